@@ -1,4 +1,4 @@
-"""An audit's answer in brief, for a terminal or a notebook: the verdict, and then the boxes of the first page."""
+"""An audit's answer in brief, for a terminal or a notebook: the verdict, and then the callouts of the first page."""
 
 from collections.abc import Iterable
 
@@ -31,13 +31,13 @@ def verdict_line(conclusion: Conclusion) -> Words:
 
 
 def answer_blocks(analysis: Analysis) -> list[TextBlock]:
-    """Return the verdict, what was examined, and the boxes of the first page."""
+    """Return the verdict, a sentence on what was examined, and the callouts of the report's first page."""
     what = examined(analysis.audited, analysis.comparisons.names_classes)
     return [Heading(verdict_line(analysis.conclusion())), Text(what), *opening_callouts(analysis)]
 
 
 def as_plain_text(blocks: Iterable[TextBlock]) -> str:
-    """Return the blocks as paragraphs. The lines of a box are indented under its title."""
+    """Return the blocks as plain paragraphs, with each callout's lines indented under its title."""
     paragraphs = (
         "\n  ".join([f"{block.title}.", *map(str, block.lines)]) if isinstance(block, Callout) else str(block.text)
         for block in blocks
@@ -46,6 +46,6 @@ def as_plain_text(blocks: Iterable[TextBlock]) -> str:
 
 
 def as_notebook_html(blocks: Iterable[TextBlock]) -> str:
-    """Return the blocks as they look on the pages, with all the user's text escaped."""
+    """Return the blocks as HTML that looks as it does in the dashboard, with all the user's text escaped."""
     parts = "".join(map(as_html, blocks))
     return f'<style>{stylesheet()}</style><div style="display: grid; gap: 0.6rem; max-width: 52rem">{parts}</div>'

@@ -34,6 +34,7 @@ class Text:
 
 
 class Tone(StrEnum):
+    """The colour of a callout, which tells the reader how serious its content is."""
     FINDING = "finding"
     CAUTION = "caution"
     CLEAR = "clear"
@@ -42,6 +43,7 @@ class Tone(StrEnum):
 
 @dataclass(frozen=True)
 class Callout:
+    """A coloured box with a title and some lines of text."""
     tone: Tone
     title: Words
     lines: Sequence[Words] = ()
@@ -52,14 +54,17 @@ class Callout:
 
 @dataclass(frozen=True)
 class Tiles:
-    """Headline figures: label, value, and a line beneath."""
+    """A row of headline figures, each with a label, a value and a line beneath."""
 
     tiles: Sequence[tuple[Words, Words, Words]]
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """A picture that is shown whole or not at all, or else one whose `marks` can be left out singly."""
+    """A chart and the people it is about.
+
+    It is withheld as a whole, unless it has `marks` that can be left out singly.
+    """
 
     draw: Callable[[Speak, Sequence[int]], go.Figure]  # with the marks at these places
     description: Words
@@ -70,7 +75,7 @@ class Chart:
 
     @staticmethod
     def whole(draw: Callable[[Speak], go.Figure], of: Figures, description: Words) -> "Chart":
-        """Return a picture of figures about the same people."""
+        """Return a chart that is shown or withheld as a whole, because all its figures are about the same people."""
         return Chart(lambda speak, _: draw(speak), description, of.about)
 
     @staticmethod
@@ -80,18 +85,21 @@ class Chart:
         about: Iterable[About],
         description: Words,
     ) -> "Chart":
-        """Return a picture of some `marks`. `about` has the people behind each, as its result knows them."""
+        """Return a chart whose `marks` can be withheld singly. `about` gives the people behind each mark."""
         return Chart(lambda speak, kept: draw(speak, [marks[at] for at in kept]), description, NOBODY, list(about))
 
     @staticmethod
     def histogram(
         draw: Callable[[Speak, Sequence[int]], go.Figure], about: Sequence[About], description: Words
     ) -> "Chart":
-        """Return a picture whose marks are the ends of its bars. `about` has the people up to each end."""
+        """Return a histogram whose bars can be merged to hide small counts.
+
+        `about` gives the people up to each bar's end.
+        """
         return Chart(draw, description, NOBODY, about, is_in_steps=True)
 
     def figure(self, voice: Voice = ENGLISH) -> go.Figure:
-        """Return it drawn. That is done once."""
+        """Return the chart as a Plotly figure in the voice's language. It is drawn once and then cached."""
         signs = get_decimal_symbol(voice.locale) + get_group_symbol(voice.locale)
         marks = range(len(self.marks))
         return self.memo.get("figure", voice, lambda: self.draw(voice, marks).update_layout(separators=signs))
@@ -99,7 +107,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Fold:
-    """Folded away on a page; open in the report."""
+    """A titled group of blocks that is collapsed in the dashboard, and printed open in the report."""
 
     title: Words
     blocks: Sequence["Block"]
@@ -110,6 +118,7 @@ Block = Heading | Text | Callout | Tiles | Chart | Table | Fold
 
 @dataclass(frozen=True, eq=False)
 class Chapter:
+    """One titled part of a document."""
     title: Words
     blocks: Sequence[Block]
     section: Section | None = None  # in the report
@@ -117,7 +126,7 @@ class Chapter:
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """What is handed in, whether as HTML, as a PDF, as a Word file or as a workbook."""
+    """A report or a statutory document, ready to be rendered as HTML, a PDF, a Word file or a workbook."""
 
     title: Words
     byline: Sequence[Words]
@@ -135,7 +144,7 @@ class Document:
         return replace(self, chapters=[*self.chapters[:-1], *last])
 
     def blocks_of(self, section: Section) -> Sequence[Block]:
-        """Return those of one section of a report, or none."""
+        """Return the blocks of one section of a report, or nothing if the report lacks that section."""
         return next((one.blocks for one in self.chapters if one.section == section), ())
 
 
@@ -170,10 +179,10 @@ def rewritten(block: Block, change: Change) -> Block:
 
 
 def labelled(study: Study, blocks: Iterable[Block]) -> list[Block]:
-    """Return the blocks under the user's own names."""
+    """Return the blocks with the user's own labels in place of the table's column names and values."""
     return [rewritten(block, Names(study).labelled) for block in blocks] if study.labels else list(blocks)
 
 
 def footnote(text: Words) -> Text:
-    """Return it as small print."""
+    """Return a block of text in small print."""
     return Text(text, small=True)

@@ -17,7 +17,9 @@ def _is_note(block: Block) -> bool:
 
 
 def _opening(section: Section | None, blocks: Sequence[Block]) -> list[Block]:
-    """Return its first box and its first picture, if it has something to add to page 1."""
+    """Return what the short report keeps of a section: its first callout and chart if they add to page 1, or its key
+    tables.
+    """
     box = next((block for block in blocks if isinstance(block, Callout) and not _is_note(block)), None)
     chart = next((block for block in blocks if isinstance(block, Chart)), None)
     is_alarming = box and box.tone in (Tone.FINDING, Tone.CAUTION) and not box.repeats_page_one
@@ -27,9 +29,9 @@ def _opening(section: Section | None, blocks: Sequence[Block]) -> list[Block]:
 
 
 def short_report(whole: Document) -> Document:
-    """Return page 1, the opening of each section that found something, and all the auditor's notes.
+    """Return the client's report: page 1, the opening of each section that found something, and the auditor's notes.
 
-    Without page 1 there is nothing to shorten it to, so the sections that were chosen stay whole.
+    Without page 1 there is nothing to shorten the report to, so the chosen sections stay complete.
     """
     if not whole.blocks_of(Section.SUMMARY):
         return whole
@@ -48,6 +50,6 @@ def short_report(whole: Document) -> Document:
 
 
 def appendix(whole: Document) -> Document:
-    """Return all that an opposing expert needs."""
+    """Return the technical appendix for an opposing expert: every chapter of the full report except the summary."""
     chapters = [chapter for chapter in whole.chapters if chapter.section != Section.SUMMARY]
     return replace(whole, title=say("Technical appendix to a fairness audit"), chapters=chapters, cover=False)

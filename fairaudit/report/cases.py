@@ -86,7 +86,7 @@ def _lists(analysis: Analysis, with_repair: bool) -> dict[Words, pd.DataFrame]:
 
 
 def case_lists(analysis: Analysis, notes: Notes) -> bytes:
-    """The people to look into, with the notes on them."""
+    """Return a workbook that lists the people whose cases should be reviewed, with the auditor's notes on them."""
     lists = _lists(analysis, Section.REPAIR in analysis.request.sections or bool(analysis.request.repair))
     lists |= {_CASES: _cases(analysis), _MEMBERS: _members(analysis), _NOTES: _noted(analysis.study, notes)}
     frames = [(name, lists[name]) for name in _CONTENTS if len(lists.get(name, ()))]
@@ -96,7 +96,10 @@ def case_lists(analysis: Analysis, notes: Notes) -> bytes:
 
 
 def _tables(analysis: Analysis) -> Iterator[tuple[Words, pd.DataFrame]]:
-    """Yield those of the report and of any statutory documents. The latter's names begin with their law's."""
+    """Yield the name and the unrounded data of every table in the report and the statutory documents.
+
+    A statutory table's name begins with the name of its law.
+    """
     documents = {"": report_of(analysis, Notes(), list(Section))}
     documents |= {one.short_name: one.document for one in statutory_documents(analysis)}
     for law, document in documents.items():
@@ -106,7 +109,7 @@ def _tables(analysis: Analysis) -> Iterator[tuple[Words, pd.DataFrame]]:
 
 
 def personal_workbook(analysis: Analysis) -> bytes:
-    """Every table of the whole audit, unrounded; then the mined rules, the scores, and who is not handed in."""
+    """Return a workbook of every table unrounded, the mined rules, the scores, and the people left out for privacy."""
     callouts = opening_callouts(analysis)
     lines = [
         *(line for callout in callouts for line in (callout.title, *callout.lines)),

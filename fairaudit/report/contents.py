@@ -1,4 +1,4 @@
-"""Every result of an audit, and the report that they make."""
+"""The list of all the parts of an audit's report, and the functions that assemble the report and `summary.json`."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -88,7 +88,7 @@ _OF_A_FINDING = (
 
 
 def _parts_for(analysis: Analysis) -> list[Part[Any]]:
-    """Return those that mean something for its shape of table."""
+    """Return the parts of the report that apply to the audited table's shape."""
     has_people = analysis.request.question.has_detail
     return [
         part for part in PARTS if analysis.offers(part.section) and (has_people or part not in (LAYOFFS, MISJUDGED))
@@ -96,7 +96,7 @@ def _parts_for(analysis: Analysis) -> list[Part[Any]]:
 
 
 def opening_callouts(analysis: Analysis) -> list[Callout]:
-    """The boxes of the first page."""
+    """Return the callouts on the report's first page."""
     return [block for block in section_blocks(analysis, Section.SUMMARY) if isinstance(block, Callout)]
 
 
@@ -121,7 +121,7 @@ def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Bl
 
 
 def _further_findings(analysis: Analysis, section: Section) -> Iterator[Block]:
-    """Yield the box on the groups or the people of each finding on page 1, but for the one that is told in full."""
+    """Yield the callout on groups or on people for each finding on page 1, except the finding reported in full."""
     names, in_full = Names(analysis.audited), analysis.result().comparison
     for finding in (one for one in analysis.findings()[:MAX_NARRATED_FINDINGS] if one.comparison != in_full):
         opened = analysis.opened(finding)
@@ -133,7 +133,7 @@ def _further_findings(analysis: Analysis, section: Section) -> Iterator[Block]:
 
 
 def made_today() -> list[Words]:
-    """Return the date and the program, for a byline."""
+    """Return today's date and FairAudit's version, for a document's byline."""
     return [today(), Verbatim(f"FairAudit {VERSION}")]
 
 
@@ -159,7 +159,7 @@ def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> 
 
 
 def summary_json(analysis: Analysis) -> bytes:
-    """The audit's figures, for other programs."""
+    """Return the content of `summary.json`, which holds the audit's figures for other programs."""
     summary: dict[str, Any] = {
         "verdict": analysis.conclusion().verdict,
         "headline": [str(paragraph(sentence(one.title), *one.lines)) for one in opening_callouts(analysis)],

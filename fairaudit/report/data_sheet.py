@@ -44,7 +44,7 @@ def _reasons(repaired: Repaired) -> Words | None:
 
 
 def _what_to_train_on(repaired: Repaired) -> Iterator[Words]:
-    """Yield which columns hold the repair."""
+    """Yield sentences that say which columns and rows of the repaired table to train on."""
     question, method = repaired.question, repaired.plan.method
     if method == Method.REWEIGH:
         yield say(
@@ -79,7 +79,7 @@ def _what_it_is(repaired: Repaired) -> Words:
 
 
 def data_sheet_document(analysis: Analysis) -> Document:
-    """Return what was changed, how, and how to use it."""
+    """Return the data sheet of the repaired table: what was changed, how, and how to use the table."""
     repaired, dataset, names = analysis.repair(), analysis.columns.dataset, Names(analysis.audited)
     source, is_changed = dataset.source, len(repaired.changes) > 0
     facts = [
@@ -102,5 +102,5 @@ def data_sheet_document(analysis: Analysis) -> Document:
 
 
 def data_sheet(analysis: Analysis) -> bytes:
-    """Return it as a PDF."""
+    """Return the data sheet of the repaired table as a PDF."""
     return pdf(data_sheet_document(analysis), analysis.request.outputs.paper).content

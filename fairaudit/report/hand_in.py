@@ -1,4 +1,5 @@
-"""All that one audit hands in: the report and any statutory tables, protected together."""
+"""The documents that one audit hands in: the report and any statutory tables, with disclosure control across them all.
+"""
 
 import io
 import zipfile
@@ -78,7 +79,7 @@ _SEE_THE_EMPLOYERS = say(
 
 
 class StatutoryDocument(NamedTuple):
-    """With nothing withheld yet."""
+    """A document that a law requires, with its warnings, before anything has been withheld from it."""
 
     name: str  # of its files
     short_name: str  # of its law
@@ -91,7 +92,10 @@ def _employees(figures: Sequence[PayFigures], law: Law) -> int:
 
 
 def statutory_documents(analysis: Analysis, whole: Analysis | None = None) -> Iterator[StatutoryDocument]:
-    """Yield those that were asked for. If the `analysis` leaves out a few, the `whole` one still has their number."""
+    """Yield the statutory documents that were asked for.
+
+    If the `analysis` leaves out a few people, `whole` is the audit with everybody, which gives their number.
+    """
     if analysis.request.outputs.local_law_144 or analysis.request.outputs.pay_report:
         analysis.check_offered(Section.GAPS)
     population, asked, omit_small = analysis.audited.population, analysis.request.outputs, analysis.settings.omit_small
@@ -119,7 +123,7 @@ def statutory_documents(analysis: Analysis, whole: Analysis | None = None) -> It
 
 
 def _on_categories(whole: Analysis) -> list[Words]:
-    """Return what the employer must know of them, whatever others may see."""
+    """Return the warnings that the employer needs about the worker categories, whatever other readers may see."""
     duty, asked = pay_duties(whole)[0], whole.request.outputs
     told = [marked_categories(pay_duties(whole), asked)]
     if duty.year.are_hours_assumed:
@@ -130,7 +134,9 @@ def _on_categories(whole: Analysis) -> list[Words]:
 
 
 def employers_assessment(whole: Analysis) -> bytes:
-    """Return the Word file with a sheet for every category from 5%, however few people it has."""
+    """Return the employer's Word file, with a sheet for every category whose pay gap is 5% or more, however small it
+    is.
+    """
     asked = whole.request.outputs
     legend = say("For the employer only. Nothing is withheld, so single people's pay may be recognised.")
     document = assessment_document(pay_duties(whole), asked, fewest=1)
@@ -138,7 +144,7 @@ def employers_assessment(whole: Analysis) -> bytes:
 
 
 def pay_letters(whole: Analysis, notes: Notes) -> Document:
-    """Return the workers' letters. Their averages are withheld as in what is handed in, whoever reads the rest."""
+    """Return the workers' pay letters. Their averages are withheld as for outsiders, whoever reads the other files."""
     asked = whole.request.outputs
     if not pay_duties(whole):
         raise InputError(
@@ -151,7 +157,7 @@ def pay_letters(whole: Analysis, notes: Notes) -> Document:
 
 
 def who_is_left_out(few: SuppressedPeople) -> Words:
-    """Return the sentences that open every document which leaves out a few."""
+    """Return the sentences that open a document from which a few people were left out for privacy."""
     told = say_count(
         "{count} person is left out of every figure here. Otherwise their own outcome could be worked out.",
         "{count} people are left out of every figure here. Otherwise single people's outcomes could be worked out.",
@@ -173,7 +179,9 @@ def _withheld_warning(smallest: int) -> Words:
 
 
 def _most_needed(analysis: Analysis) -> list[About]:
-    """Return the figures that no other may push out: the audit's own gaps, and each category's rate or pay."""
+    """Return the people behind the figures with priority for publication: the main gaps, and each category's rate or
+    pay.
+    """
     conclusion = analysis.conclusion()
     levels = (level for duty in pay_duties(analysis) for sexes in duty.levels.values() for level in sexes)
     equation = [conclusion.detail.overview.equation] if conclusion.detail else []
@@ -187,7 +195,7 @@ def _most_needed(analysis: Analysis) -> list[About]:
 
 @dataclass(frozen=True, eq=False)
 class HandIn:
-    """Documents by name, as their readers may have them."""
+    """The documents of one audit by name, with everything withheld that their readers may not see."""
 
     analysis: Analysis  # that they tell of, which may be without a few people
     documents: dict[str, Document]
@@ -198,7 +206,11 @@ class HandIn:
 
     @staticmethod
     def of(whole: Analysis, notes: Notes, voice: Voice | None = None) -> "HandIn":
-        """The only way from an analysis to a document for others. A `voice` overrules the language, for all of them."""
+        """Return an analysis's documents with disclosure control applied. No other path makes documents for other
+        readers.
+
+        A `voice` overrides the language of them all.
+        """
         analysis, asked = audit_for_outsiders(whole), whole.request.outputs
         statutory = list(statutory_documents(analysis, whole))
         documents = {one.name: one.document for one in statutory}
@@ -228,7 +240,8 @@ class HandIn:
         return HandIn(analysis, documents, warnings, asked.paper, shown)
 
     def differences(self, whole: Analysis) -> list[Words]:
-        """Return what the auditor must know if its findings are not those of the `whole` table."""
+        """Return sentences on the findings that appear or vanish because a few people are left out of these documents.
+        """
         names, ours, theirs = Names(whole.audited), whole.findings(), self.analysis.findings()
         lost, new = (
             listed(
@@ -241,17 +254,17 @@ class HandIn:
 
     @property
     def names(self) -> list[str]:
-        """Of its files."""
+        """The names of the files that can be made from these documents."""
         return [file for file, name in FILES.items() if name in self.documents]
 
     @kept
     def printed(self, name: str) -> Pdf:
-        """One document as a PDF."""
+        """Return the document called `name` as a PDF."""
         return pdf(self.documents[name], self.paper)
 
     @kept
     def content(self, file: str) -> bytes:
-        """Of one of its files."""
+        """Return the bytes of one file, in the format that its extension names."""
         document = self.documents[FILES[file]]
         if file.endswith(".pdf"):
             return self.printed(FILES[file]).content
@@ -260,7 +273,7 @@ class HandIn:
         return html_bytes(document) if file.endswith(".html") else workbook_bytes(document, self.paper)
 
     def archive(self) -> bytes:
-        """All its files in one."""
+        """Return a zip archive of all the files."""
         with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for file in self.names:
                 archive.writestr(file, self.content(file))

@@ -18,7 +18,7 @@ _GROUP_FIGURES = "size rate comparable_size comparable_rate odds_ratio low high 
 
 
 def groups_frame(searches: Sequence[FlaggedGroups]) -> pd.DataFrame:
-    """One line per flagged group."""
+    """Return a data frame with one row of figures for each flagged group."""
     figures = _GROUP_FIGURES.split()
     groups = [(found.compare, group) for found in searches for group in found]
     if any(not group.measure.is_rate for _, group in groups):
@@ -28,7 +28,7 @@ def groups_frame(searches: Sequence[FlaggedGroups]) -> pd.DataFrame:
 
 
 def identities(study: Study, positions: Ints) -> pd.DataFrame:
-    """Rows' numbers in the file, with their IDs and counts where the question has such columns."""
+    """Return the file's row numbers of some rows, with their IDs and head counts if the question has such columns."""
     question, columns = study.question, study.columns
     frame = pd.DataFrame({"row": columns.dataset.row_numbers[positions]})
     for heading, name in (("id", question.id_column), ("people", question.count)):
@@ -38,14 +38,14 @@ def identities(study: Study, positions: Ints) -> pd.DataFrame:
 
 
 def scores_frame(study: Study, people: People) -> pd.DataFrame:
-    """One line per protected row, in the table's order."""
+    """Return a data frame of the individual scores of each protected row, in the table's order."""
     scores, (positions, places) = people.scores, study.scored_rows
     values = {name.value: np.round(scores[name].values[places], 6) for name in LISTED_SCORES}
     return identities(study, positions).assign(**values)
 
 
 def changes_frame(study: Study, repaired: Repaired) -> pd.DataFrame:
-    """One line per change, with the finding that it answers under the user's names."""
+    """Return a data frame of a repair's changes, each with the finding that it answers, under the user's labels."""
     changes, names = repaired.changes, Names(study)
     called = {label: str(value_of(label).rewritten(names.labelled)) for label in repaired.reasons}
     return changes.assign(**{name: changes[name].map(called) for name in REASONS if name in changes and study.labels})

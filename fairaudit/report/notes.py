@@ -1,4 +1,4 @@
-"""Where each of the auditor's notes belongs: with a finding, a square or a group of one comparison."""
+"""Match each of the auditor's notes to the finding, comparison or flagged group that it is about."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from fairaudit.study.labels import describe
 
 @dataclass(frozen=True)
 class Placed:
-    """A note whose people the audit has."""
+    """An auditor's note, matched to a comparison or a group that the audit still has."""
 
     place: str
     label: str
@@ -22,12 +22,15 @@ class Placed:
 
 
 def place_of(comparison: Comparison) -> str:
-    """The key under which the notes on a comparison and on its groups are kept."""
+    """Return the key under which the notes on a comparison and on its groups are stored."""
     return place_key(comparison.stage, comparison.unit, comparison.period)
 
 
 def group_label(comparison: Comparison, group: Group) -> str:
-    """That of a group within a comparison. It is a finding's own label, if they are the same people."""
+    """Return the label of a flagged group within a comparison.
+
+    It equals a finding's label if the people are the same.
+    """
     return describe(dict(list(group.conditions.items())[:1]) | comparison.conditions | group.conditions)
 
 
@@ -45,7 +48,7 @@ def _groups_of(analysis: Analysis) -> dict[tuple[str, str], Words]:
 
 
 def placed_notes(analysis: Analysis, notes: Notes) -> list[Placed]:
-    """The notes on results and on groups that the audit still has."""
+    """Return the auditor's notes on those comparisons and groups that the audit still has."""
     written = {(place, label): text for place, one in notes.comments.items() for label, text in one.groups.items()}
     if not written:
         return []

@@ -1,4 +1,4 @@
-"""What a result must say of itself, to be in the pages, the report, the workbooks and `summary.json`."""
+"""The interface through which a result reaches the pages, the report, the workbooks and `summary.json`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,10 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Part(Generic[Result]):
-    """One result. `report/contents.py` lists them all."""
+    """One part of the report: how to compute a result, show it as blocks, and write it to `summary.json`.
+
+    `report/contents.py` lists all the parts.
+    """
 
     section: Section
     compute: Callable[[Analysis], Result | None]  # None where the table lacks what it needs
@@ -22,11 +25,11 @@ class Part(Generic[Result]):
     is_record: bool = False  # of the table as it is, so that the user's names are not put in
 
     def result(self, analysis: Analysis) -> Result | None:
-        """Worked out once for each analysis."""
+        """Return this part's result, which is computed once for each analysis."""
         return analysis.memo.get(self.compute, (), lambda: self.compute(analysis))
 
     def shown(self, analysis: Analysis) -> list[Block]:
-        """Its blocks, with nothing withheld. They too are made once."""
+        """Return this part's blocks with nothing withheld. They are made once for each analysis."""
         return list(analysis.memo.get(self, (), lambda: self._blocks(analysis)))
 
     def _blocks(self, analysis: Analysis) -> list[Block]:

@@ -12,9 +12,9 @@ from fairaudit.spec.declaration import Options
 
 
 def in_words(result: Any) -> Any:
-    """A copy in which every note is a sentence, and every concern and step of the ladder has its words.
+    """Return a copy of a result in which every note is a sentence, and every concern and ladder step has its text.
 
-    A field that a dataclass keeps out of its repr is the package's own, and stays as it is.
+    A field that a dataclass keeps out of its repr is internal, and is left unchanged.
     """
     match result:
         case Note():

@@ -17,7 +17,7 @@ def plain(cells: pd.Series) -> pd.Series:
 
 
 def parse(texts: pd.Series, form: dict[str, Any]) -> pd.Series:
-    """Numbers, or dates as days. `form["odd"]` has the cells that this simple reading gets wrong."""
+    """Return texts as numbers, or dates as days. `form["odd"]` gives the cells that this simple reading gets wrong."""
     if "dayfirst" in form:
         dates = pd.to_datetime(texts, errors="coerce", format="mixed", dayfirst=form["dayfirst"], utc=True)
         numbers = (dates - pd.Timestamp("1899-12-30", tz="UTC")).dt.days
@@ -28,7 +28,7 @@ def parse(texts: pd.Series, form: dict[str, Any]) -> pd.Series:
 
 
 def read(audit: dict[str, Any], path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each column's labels and numbers, for the rows of decisions."""
+    """Return the labels and the numbers of each column in use, for the rows that hold decisions."""
     cells = getattr(pd, audit["reader"])(path, **audit["reading"]).drop(index=audit["not_people"], errors="ignore")
     labels, numbers = pd.DataFrame(index=cells.index), pd.DataFrame(index=cells.index)
     for name, column in audit["columns"].items():
@@ -42,7 +42,8 @@ def read(audit: dict[str, Any], path: Path) -> tuple[pd.DataFrame, pd.DataFrame]
 
 
 def people(audit: dict[str, Any], labels: pd.DataFrame, numbers: pd.DataFrame) -> pd.DataFrame:
-    """One line per row with an outcome: y, its people n, their weight w, and their category in each table."""
+    """Return one line for each row with an outcome: the outcome y, its head count n, its weight w, and its categories.
+    """
     outcome, cutoff = labels[audit["outcome"]], audit["cutoff"]
     y = getattr(numbers[audit["outcome"]], cutoff[0])(cutoff[1]) if cutoff else outcome.isin(audit["favourable"])
     if amount := audit["amount"]:

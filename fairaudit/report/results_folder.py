@@ -76,14 +76,15 @@ def path_from(folder: Path, file: Path) -> str:
 
 @dataclass
 class _Contents:
-    """The files by name, and what the user should be told of them."""
+    """The files of a results folder by name as they are collected, and the remarks on them for the user."""
 
     analysis: Analysis
     files: dict[str, Content] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
     def add_hand_in(self, notes: Notes) -> None:
-        """All from which small cells are withheld."""
+        """Add the documents to hand in, from which small cells are withheld, and any pay files for the employer alone.
+        """
         made = HandIn.of(self.analysis, notes)
         self.files |= {name: made.content(name) for name in made.names} | {ARCHIVE: made.archive()}
         asked = self.analysis.request.outputs
@@ -108,7 +109,7 @@ class _Contents:
         ]
 
     def add_tables(self) -> None:
-        """The CSV files that mean something for this shape of table."""
+        """Add the CSV files that apply to this shape of table."""
         analysis, asked = self.analysis, self.analysis.request.outputs
         tables = {}
         if analysis.offers(Section.GROUPS):
@@ -143,7 +144,10 @@ class _Contents:
         return tables
 
     def add_records(self, saved: Request, notes: Notes, file: str | None) -> None:
-        """Add what records the audit. `file` is the source's path from the folder, or None for a table in memory."""
+        """Add the files that record the audit.
+
+        `file` is the source's path from the folder, or None for a table in memory.
+        """
         analysis = self.analysis
         self.files |= {
             "summary.json": summary_json(analysis),

@@ -34,7 +34,7 @@ _TYPED_READERS = {FileKind.PARQUET: "read_parquet", FileKind.SPSS: "read_spss", 
 
 
 def _value(column: Column, code: int) -> str | float:
-    """As the script holds it: a number, a word, or an empty text for a blank."""
+    """Return a column's value as the reproduction script holds it: a number, a word, or an empty text for a blank."""
     return "" if code < 0 else float(column.numbers[code]) if code < len(column.numbers) else str(column.label(code))
 
 
@@ -62,7 +62,8 @@ def prepared_table(study: Study, has_file: bool = True) -> bytes | None:
 
 
 def is_prepared(study: Study) -> bool:
-    """Whether the source file alone does not hold what was audited."""
+    """Return whether the reproduction script needs a prepared table, as the source file does not hold what was audited.
+    """
     derived = study.question.stages or set(study.question.derived).intersection(_used(study))
     return bool(study.columns.dataset.source.combined or derived)
 
@@ -105,7 +106,7 @@ def _reader(study: Study) -> dict[str, Any]:
 
 
 def _column(study: Study, columns: Columns, name: str) -> dict[str, Any]:
-    """Where it is, and every cell that the script's own simple reading would take otherwise than FairAudit does."""
+    """Return the script's description of a column: where it is, and each cell that it would read unlike FairAudit."""
     column, source, cells = columns[name], columns.dataset.source, _cells(columns, name)
     by_name = source.kind in _TYPED_READERS or is_prepared(study)
     found: dict[str, Any] = {"at": name if by_name else columns.position(name)}
@@ -130,7 +131,7 @@ def _column(study: Study, columns: Columns, name: str) -> dict[str, Any]:
 
 
 def _categories(study: Study, attribute: Attribute) -> tuple[list[float], dict[Any, str]]:
-    """The edges of its bands, if it has any, and the label of each band or value."""
+    """Return the edges of a trait's bands, if it has any, and the label of each band or value."""
     column, rows = attribute.column, row_of_each_rank(attribute.column.codes + 1)
     known = [row for row in np.unique(rows[np.unique(column.codes + 1)]) if attribute.codes[row] >= 0]
     edges = given_edges(column, study.question.bins[column.name]) if attribute.banded else []
@@ -140,7 +141,7 @@ def _categories(study: Study, attribute: Attribute) -> tuple[list[float], dict[A
 
 
 def _filter(column: Column, values: Iterable[str]) -> tuple[list[str | float], list[tuple[float, float]]]:
-    """The values to keep, and the first and last day of each year to keep."""
+    """Return the values that a row filter keeps, and the first and last day of each year that it keeps."""
     of_day = years(column) if column.kind == Kind.DATE else np.zeros(0, int)
     chosen = [value for value in values if value.isdecimal() and int(value) in of_day]
     days = [column.numbers[of_day == int(year)] for year in chosen]
@@ -197,7 +198,7 @@ def _audit(analysis: Analysis, file: str | None) -> dict[str, Any]:
 
 
 def script(analysis: Analysis, file: str | None) -> bytes:
-    """Return the script, in which users' text stands only inside Python's own literals.
+    """Return the script that reproduces an audit's figures. Users' text appears in it only inside Python literals.
 
     `file` is the source's path from the script's folder, or None for a table that is only in memory.
     """

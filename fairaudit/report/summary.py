@@ -18,7 +18,10 @@ def _is_simple(value: object) -> bool:
 
 
 def figures_of(result: Any) -> dict[str, Any]:
-    """A dataclass's fields but those that it keeps out of its repr, and its properties that are numbers or texts."""
+    """Return the fields in a dataclass's repr, and its properties that are numbers or texts, by their JSON keys.
+
+    A field's key is its name, unless its metadata gives another under "json".
+    """
     own = {one.name: getattr(result, one.name) for one in fields(result) if one.repr}
     properties = (name for name, member in vars(type(result)).items() if isinstance(member, property))
     derived = {name: getattr(result, name) for name in properties}
@@ -26,7 +29,7 @@ def figures_of(result: Any) -> dict[str, Any]:
 
 
 def as_json(value: Any) -> Any:
-    """JSON has no NaN: what cannot be estimated is null."""
+    """Return a result as plain data for JSON. A figure that cannot be estimated becomes null, as JSON has no NaN."""
     match value:
         case Note():
             return str(worded(value))

@@ -15,6 +15,7 @@ Row = dict[Words, Slot | None]  # cells by their headings; None is an empty one
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A named table for a page or a report, whose headings and cells are messages or figures, and not yet text."""
     name: Words
     columns: Mapping[Words, Sequence[Words | None]]  # by heading
     is_in_brief: bool = False  # whether the short report has it
@@ -40,7 +41,7 @@ class Table:
 
     @property
     def rows(self) -> list[tuple[Words | None, ...]]:
-        """Its cells, line by line."""
+        """The table's cells, row by row."""
         return list(zip(*self.columns.values(), strict=True))
 
     @property
@@ -49,7 +50,7 @@ class Table:
         return [any(isinstance(cell, Count | Interval) for cell in cells) for cells in self.columns.values()]
 
     def rewritten(self, change: Change) -> "Table":
-        """Return a copy in which `change` was applied to all its words."""
+        """Return a copy in which `change` was applied to the table's name, headings and cells."""
         columns = {
             heading.rewritten(change): [cell and cell.rewritten(change) for cell in cells]
             for heading, cells in self.columns.items()
@@ -68,12 +69,15 @@ class Table:
         return replace(self, columns=columns)
 
     def shown(self, voice: Voice = ENGLISH) -> pd.DataFrame:
-        """Return it as texts."""
+        """Return the table as a data frame of the texts that a reader sees."""
         texts = [["" if cell is None else voice(cell) for cell in row] for row in self.rows]
         return pd.DataFrame(texts, columns=list(map(voice, self.columns)), dtype=object)
 
     def unrounded(self, voice: Voice = ENGLISH) -> pd.DataFrame:
-        """Return it with the numbers behind its figures, to be sorted or to be worked with. It is never handed in."""
+        """Return the table as a data frame with unrounded numbers, for sorting or further work.
+
+        It is never handed in.
+        """
         apart = self.with_ends_apart()
         frame = apart.shown(voice)
         for place, cells in enumerate(apart.columns.values()):

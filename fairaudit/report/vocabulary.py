@@ -20,7 +20,7 @@ RARE = say("(a rare value)")
 
 
 class Vocabulary:
-    """Of one audit's table."""
+    """The values of one audit's table that outsiders may read, because at least `smallest` people have them."""
 
     def __init__(self, study: Study, places: Places, smallest: int) -> None:
         self._study, self._smallest, question = study, smallest, study.question
@@ -36,7 +36,7 @@ class Vocabulary:
         self._holders = cache(self._count_holders)
 
     def _count_holders(self, name: str, mended: bool) -> tuple[Column, Ints]:
-        """Return a column, and the people in the whole table who hold each of its values."""
+        """Return a column, and how many people in the whole table have each of its values."""
         columns, question, person = self._study.columns, self._study.question, self._study.population.person
         column = columns[name] if mended else columns.written(name)
         codes, people = column.codes + 1, np.nan_to_num(columns[question.count].values()) if question.count else None
@@ -45,7 +45,10 @@ class Vocabulary:
         return column, np.bincount(codes, people, column.levels + 1)[1:]
 
     def _is_common(self, text: str, name: str) -> bool:
-        """Return whether enough people have it in a column. One that was renamed counts as it was written."""
+        """Return whether enough people have a value in a column.
+
+        A value that was renamed counts as it was first written.
+        """
         for mended in (False, True) if any(self._study.columns.mends.of_column(name)) else (True,):
             column, holders = self._holders(name, mended)
             if column.kind == Kind.DATE and text.isdecimal() and (of_year := years(column) == int(text)).any():
@@ -62,7 +65,10 @@ class Vocabulary:
         return any(self._is_common(value.text, name) for name in columns if name)
 
     def vetted(self, words: Words) -> Words:
-        """Return a slot as outsiders may read it. This is a `Change`, for `Words.rewritten`."""
+        """Return a message's slot with any rare value or private text hidden.
+
+        This is a `Change`, for `Words.rewritten`.
+        """
         if isinstance(words, Private):
             return words.discreet
         return RARE if isinstance(words, Value) and not self._may_quote(words) else words

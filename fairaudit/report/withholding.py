@@ -1,4 +1,4 @@
-"""The one pass over all that is handed in. It takes out whatever is about a few people, before any of it is worded."""
+"""Disclosure control for all that is handed in: remove whatever is about a few people, before it becomes text."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -37,7 +37,8 @@ def _is_dash(cell: Words | None) -> bool:
 
 @dataclass(frozen=True)
 class _Pass:
-    """It is made twice: to hear of every figure, and then to keep those that may be shown."""
+    """One walk over a document that asks `judge` about each figure: first to list them all, then to keep the safe ones.
+    """
 
     judge: Judge
     smallest: int
@@ -57,7 +58,7 @@ class _Pass:
         return replace(callout, lines=lines)
 
     def _refused(self, row: Sequence[Words | None], length: int) -> list[bool] | None:
-        """Return which cells of a line are withheld, or None if all its figures are. Then it is not even named."""
+        """Return which cells of a table's row are withheld, or None if the whole row is, its label included."""
         abouts = [people_behind(cell) if cell else () for cell in row]
         fewest = min((cell.people for about in abouts for cell in about if cell.people), default=0)
         refused = [not self.judge(about, (_TABLES, length, -fewest)) for about in abouts]
@@ -65,7 +66,10 @@ class _Pass:
         return None if refused[0] or (any(refused) and not has_a_figure_left) else refused
 
     def _table(self, table: Table) -> list[Block]:
-        """Short tables go first, and in each the largest lines."""
+        """Return a table with its unsafe cells withheld.
+
+        Short tables have priority, and within each the largest rows.
+        """
         lines = [(row, refused) for row in table.rows if (refused := self._refused(row, len(table))) is not None]
         columns = dict[Words, list[Words | None]]()
         for place, heading in enumerate(table.columns):
@@ -97,7 +101,7 @@ class _Pass:
         return [thinned] if chart.is_in_steps else [thinned, footnote(note)]
 
     def _blocks(self, blocks: Sequence[Block], rank: int) -> list[Block]:
-        """Return what is left of them. A heading goes with the last thing under it."""
+        """Return the blocks that remain after withholding. A heading is dropped if nothing remains under it."""
         kept = list[Block]()
         for block in unfolded(blocks):
             match block:
@@ -115,7 +119,8 @@ class _Pass:
         return [one for one, then in pairs if not (isinstance(one, Heading) and isinstance(then, Heading))]
 
     def document(self, document: Document) -> Document:
-        """Return what is left of its chapters."""
+        """Return the document without the figures that the judge refuses, and without any chapter that is left empty.
+        """
         chapters = [
             replace(
                 chapter, blocks=self._blocks(chapter.blocks, _COVER if document.cover and not place else _SENTENCES)
@@ -127,7 +132,7 @@ class _Pass:
 
 
 def _figures(document: Document) -> list[About]:
-    """Return whom each of its figures is about, in the order in which they get their turn."""
+    """Return the people behind each figure of a document, in order of priority for being shown."""
     heard: list[tuple[tuple[int, ...], About]] = []
 
     def hear(about: About, place: tuple[int, ...]) -> bool:
@@ -143,7 +148,8 @@ def _with_blocks(document: Document, change: Callable[[Block], Block]) -> Docume
 
 
 def _without_green(block: Block) -> Block:
-    """Green would vouch for those who are withheld."""
+    """Return the block, turning a green callout neutral, since green would vouch for people whose figures are withheld.
+    """
     return replace(block, tone=Tone.NOTE) if isinstance(block, Callout) and block.tone == Tone.CLEAR else block
 
 
@@ -161,9 +167,10 @@ def _rule(document: Document, smallest: int) -> Words:
 def for_outsiders(
     documents: Mapping[str, Document], first: Iterable[About], census: Census, vocabulary: Vocabulary, smallest: int
 ) -> tuple[dict[str, Document], set[str], set[Cell]]:
-    """Return the documents as they can be handed in together, those that lose something, and the cells shown.
+    """Return the documents as they can be handed in together, the names of those that lost figures, and the cells
+    shown.
 
-    Where two figures cannot both be shown, those that are named `first` win, and then those of the earlier document.
+    Where two figures cannot both be shown, those listed in `first` win, and then those of the earlier document.
     """
     vetted = {name: _with_blocks(one, partial(rewritten, change=vocabulary.vetted)) for name, one in documents.items()}
     figures = {name: _figures(document) for name, document in vetted.items()}

@@ -1,4 +1,4 @@
-"""The charts that only an amount has."""
+"""The charts that apply only where the outcome is an amount, such as pay."""
 
 from collections.abc import Sequence
 
@@ -37,7 +37,7 @@ MOST_DOTS = 2_500  # of each class
 
 
 def distributions(histogram: Histogram, names: Names, speak: Speak, ends: Sequence[int]) -> go.Figure:
-    """Return each class's amounts, with steps after the bars `ends` alone."""
+    """Return a step histogram of each class's amounts, with the bars merged so that steps occur only at `ends`."""
     measure, figure = names.study.outcome.measure, go.Figure()
     centres = (measure.shown * (histogram.edges[1:] + histogram.edges[:-1]) / 2).tolist()
     for (side, name), counts in zip(side_names(names, speak).items(), histogram.counts.T, strict=True):
@@ -50,7 +50,7 @@ def distributions(histogram: Histogram, names: Names, speak: Speak, ends: Sequen
 
 
 def explained(measure: Measure, steps: Sequence[tuple[Words, Figure]], speak: Speak) -> go.Figure:
-    """Return bars of which the first and the last are whole gaps, and those between lead from one to the other."""
+    """Return a waterfall chart that leads from the raw gap, through each variable's part, to the like-for-like gap."""
     figure = go.Figure()
     add_steps(figure, plotted(measure) * np.array([size.value for _, size in steps]))
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
@@ -58,7 +58,7 @@ def explained(measure: Measure, steps: Sequence[tuple[Words, Figure]], speak: Sp
 
 
 def group_gaps(speak: Speak, groups: Sequence[Group]) -> go.Figure:
-    """Return each flagged group's gap."""
+    """Return a chart of each flagged group's gap with its interval."""
     figure, groups, measure = go.Figure(), groups[:MOST_BARS], groups[0].measure
     estimates = plotted(measure) * np.array([[g.gap, g.low, g.high] for g in groups])
     add_dots(figure, range(len(groups)), estimates, hoverinfo="skip")
@@ -68,7 +68,7 @@ def group_gaps(speak: Speak, groups: Sequence[Group]) -> go.Figure:
 
 
 def actual_against_expected(names: Names, actual: Floats, expected: Floats, speak: Speak) -> go.Figure:
-    """Return a dot for each person."""
+    """Return a scatter plot of each person's amount against the amount expected for a comparable reference person."""
     study, figure = names.study, go.Figure()
     factor, rows = study.outcome.measure.shown, study.columns.dataset.row_numbers[study.positions]
     hover = say(
@@ -95,7 +95,7 @@ def actual_against_expected(names: Names, actual: Floats, expected: Floats, spea
 
 
 def prices_chart(measure: Measure, cost: float, speak: Speak, prices: Sequence[Price]) -> go.Figure:
-    """Return the gap that is left at each price, with a line at the `cost` that was chosen."""
+    """Return a chart of the remaining gap against the cost of the raises, with a line at the chosen `cost`."""
     costs, gaps = [measure.shown * one.cost for one in prices], [plotted(measure) * one.gap for one in prices]
     figure = go.Figure(go.Scatter(x=costs, y=gaps, name=speak(say("Remaining gap")), line_color=PURPLE))
     figure.add_hline(0, line={"color": GREY, "width": 1})

@@ -26,7 +26,7 @@ _PERSON_Y = np.r_[
 
 
 class Crowd(NamedTuple):
-    """One row of figures. `colours` says how many figures have each colour, from left to right."""
+    """One row of person icons in a pictogram. `colours` says how many icons have each colour, from left to right."""
 
     label: Words
     colours: Mapping[str, int]
@@ -39,7 +39,7 @@ class Crowd(NamedTuple):
 
 
 def _people(lefts: Floats, tops: Floats, height: float, colour: str) -> go.Scatter:
-    """Return a trace with one figure at each pair of a left and a top edge."""
+    """Return a trace with one person icon at each pair of a left and a top edge."""
     xs, ys = np.add.outer(lefts, _PERSON_X), np.add.outer(tops, height * _PERSON_Y)
     outlines = go.Scatter(x=xs.ravel().astype(np.float32), y=ys.ravel().astype(np.float32), mode="none")
     return outlines.update(fill="toself", fillcolor=colour, hoverinfo="skip", showlegend=False)
@@ -60,7 +60,7 @@ def with_large_text(figure: go.Figure, size: int) -> go.Figure:
 
 
 def crowds_chart(crowds: Sequence[Crowd], caption: Words, speak: Speak) -> go.Figure:
-    """Return crowds of up to a hundred figures, one under the other, so that they can be compared like bars."""
+    """Return a pictogram with rows of up to a hundred person icons, which can be compared like bars."""
     figure, height = go.Figure(), 0.84 / _LINES
     for row, crowd in enumerate(crowds):
         first = 0
@@ -75,7 +75,10 @@ def crowds_chart(crowds: Sequence[Crowd], caption: Words, speak: Speak) -> go.Fi
 def spread_chart(
     counts: Mapping[Words, Sequence[int]], sides: Sequence[Words], caption: Words, speak: Speak
 ) -> go.Figure:
-    """Return how the figures of two sides are spread over some rows. `counts` has both sides' numbers for each row."""
+    """Return a pictogram of how two classes are spread over some rows.
+
+    `counts` has both classes' icons for each row.
+    """
     figure = go.Figure()
     for side, (name, colour) in enumerate(zip(sides, (PROTECTED, REFERENCE), strict=True)):
         sizes = [pair[side] for pair in counts.values()]
@@ -96,7 +99,7 @@ def _with_room_for_labels(low: float, high: float) -> tuple[float, float]:
 def two_dots_chart(
     levels: Mapping[Words, tuple[Figure, Figure]], sides: Sequence[Words], axis_title: Words, speak: Speak
 ) -> go.Figure:
-    """Return rows that each have a dot for each of two sides, joined by a line that is as long as their gap."""
+    """Return a dumbbell chart, in which each row has a dot for each of two classes, joined by a line."""
     figure, rows = go.Figure(), list(range(len(levels)))
     places = np.array([[one.shown for one in pair] for pair in levels.values()])
     for row in rows:
@@ -126,7 +129,8 @@ def things_per_dot(count: int) -> int:
 
 
 def narrowing_chart(fields: Mapping[Words, int], names: Sequence[Words], caption: Words, speak: Speak) -> go.Figure:
-    """Return a field of dots for each count, ever smaller, and under them one large dot for each of the `names`."""
+    """Return a chart with a shrinking field of dots for each count, and below it a large dot for each of the `names`.
+    """
     figure, per_dot = go.Figure(), things_per_dot(max(fields.values()))
     most = max(math.ceil(max(fields.values()) / per_dot), 1)
     lines = math.ceil(math.sqrt(most / 14))

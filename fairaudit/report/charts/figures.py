@@ -32,7 +32,7 @@ _HOVER = "%{x:+,.2f}<extra></extra>"
 
 
 def literal(text: str, width: int = 38) -> str:
-    """Text that plotly shows as it is, wrapped. A dollar sign would start a formula, and %{ a template."""
+    """Return text wrapped and escaped so that Plotly shows it literally: $ would start a formula, and %{ a template."""
     lines = textwrap.wrap(text, width, max_lines=4, placeholder="…") or [""]
     return "<br>".join(html.escape(line, quote=False).replace("$", "&#36;").replace("%{", "%&#123;") for line in lines)
 
@@ -44,6 +44,7 @@ def side_names(names: Names, speak: Speak) -> dict[str, str]:
 
 
 def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
+    """Return the figure with the product's common layout, the given height, and any further layout settings."""
     defaults = {
         "template": "none",
         "height": height,
@@ -55,26 +56,30 @@ def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
 
 
 def row_chart(figure: go.Figure, labels: Sequence[str], axis: dict[str, Any], per_row: int = 38) -> go.Figure:
-    """Rows are numbered and then named, so that labels which look like numbers or dates stay labels."""
+    """Return the figure with a labelled row for each label.
+
+    Rows are numbered, so labels like numbers or dates stay text.
+    """
     ticks = {"tickvals": list(range(len(labels))), "ticktext": [literal(label) for label in labels]}
     rows = ticks | {"range": [len(labels) - 0.5, -0.5], "showgrid": False, "zeroline": False}
     return styled(figure, 120 + per_row * len(labels), xaxis={"showgrid": True, "zeroline": False} | axis, yaxis=rows)
 
 
 def whiskers(values: Any, lows: Any, highs: Any, colour: str) -> dict[str, Any]:
+    """Return Plotly's settings for error bars that run from `lows` to `highs` around the `values`."""
     values, lows, highs = (np.asarray(array, float) for array in (values, lows, highs))
     return {"array": (highs - values).tolist(), "arrayminus": (values - lows).tolist(), "color": colour, "thickness": 2}
 
 
 def add_dots(figure: go.Figure, rows: Iterable[int], estimates: Any, colour: str = PROTECTED, **look: Any) -> None:
-    """Add a dot to each of the rows. Each of the `estimates` is a value and the two ends of its interval."""
+    """Add a dot with error bars to each row. Each of the `estimates` is a value and the two ends of its interval."""
     values, lows, highs = np.transpose(estimates)
     dots = go.Scatter(x=values.tolist(), y=list(rows), mode="markers", marker={"color": colour, "size": 11})
     figure.add_trace(dots.update(error_x=whiskers(values, lows, highs, colour), **look))
 
 
 def add_steps(figure: go.Figure, sizes: Floats, **look: Any) -> None:
-    """Add bars of which the first and the last start at nought, and those between lead from one to the other."""
+    """Add the bars of a waterfall chart, of which the first and the last start at zero."""
     base, colours = [0, *np.cumsum(sizes[:-2]).tolist(), 0], [PROTECTED, *[GREEN] * (len(sizes) - 2), PROTECTED]
     bars = go.Bar(x=sizes.tolist(), base=base, y=list(range(len(sizes))), orientation="h", marker_color=colours)
     figure.add_trace(bars.update(hoverinfo="skip", **look))
@@ -97,7 +102,7 @@ def add_dashed_line(figure: go.Figure, name: str, at: float, upright: bool = Tru
 
 
 def plotted(measure: Measure) -> int:
-    """The factor from a gap to its place on an axis."""
+    """Return the factor by which a gap is multiplied for an axis, such as 100 for percentage points."""
     return 100 if measure.is_rate or measure.is_relative else measure.shown
 
 
@@ -115,7 +120,7 @@ def gap_axis(measure: Measure, speak: Speak, with_interval: bool = False) -> dic
 
 
 def rates_chart(names: Names, speak: Speak, rates: Sequence[Rate]) -> go.Figure:
-    """Return a bar for each category, in the colour of its class."""
+    """Return a bar chart of each category's favourable rate, coloured by class, with the four-fifths line."""
     rates = sorted(rates, key=lambda rate: -rate.favoured.total)[:MOST_BARS]
     figure, sides = go.Figure(), side_names(names, speak)
     for side in ("protected", "reference", None):
@@ -154,12 +159,12 @@ def _gaps_chart(speak: Speak, named: Sequence[tuple[Words, Gap]]) -> go.Figure:
 
 
 def gaps_block(gaps: Sequence[tuple[Words, Gap]], description: Words) -> Chart:
-    """Return the picture with a row for each named gap."""
+    """Return a chart with the raw gap, the like-for-like gap and its interval for each named gap."""
     return Chart.of(_gaps_chart, gaps, (gap.about for _, gap in gaps), description)
 
 
 def ladder_chart(rungs: Sequence[Rung], labels: Sequence[Words], speak: Speak) -> go.Figure:
-    """Return a dot for each step of the ladder."""
+    """Return a chart of the gap and its interval as the context variables are added step by step."""
     figure, measure = go.Figure(), rungs[0].gap.measure
     estimates = plotted(measure) * np.array([[rung.gap.estimate, rung.gap.low, rung.gap.high] for rung in rungs])
     for in_doubt, name, colour in ((False, say("Not in doubt"), REFERENCE), (True, say("In doubt"), PROTECTED)):
@@ -172,7 +177,7 @@ def ladder_chart(rungs: Sequence[Rung], labels: Sequence[Words], speak: Speak) -
 
 
 def effects_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
-    """Return each flagged group's odds ratio."""
+    """Return a chart of each flagged group's odds ratio with its interval."""
     figure, groups = go.Figure(), groups[:MOST_BARS]
     odds = np.nan_to_num([[g.odds_ratio, g.low, g.high] for g in groups], nan=1.0)
     add_dots(figure, range(len(groups)), odds, hovertemplate="%{x:.2f}<extra></extra>")
@@ -184,7 +189,7 @@ def effects_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
 
 
 def group_rates_chart(group: Group, others: Words, speak: Speak) -> go.Figure:
-    """Return one group's rate beside that of the `others`."""
+    """Return a bar chart of one flagged group's favourable rate beside the rate of the `others`."""
     rates, of = [group.rate, group.comparable_rate], Figures.of(group)
     lengths = [100 * rate for rate in rates]
     bars = go.Bar(x=lengths, y=[0, 1], orientation="h", marker_color=[PROTECTED, REFERENCE], hoverinfo="skip")
@@ -197,7 +202,7 @@ def group_rates_chart(group: Group, others: Words, speak: Speak) -> go.Figure:
 def histogram(
     people: People, name: ScoreName, measure: Measure, log_scale: bool, speak: Speak, ends: Sequence[int]
 ) -> go.Figure:
-    """Return one score beside its chance level, with steps after the bars `ends` alone."""
+    """Return a histogram of one individual score beside its chance level, with bars merged to step only at `ends`."""
     ruler, factor = people.ruler, 1 if measure.is_rate else plotted(measure)
     edges, mark, end = factor * ruler.edges, factor * ruler.mark, 1.05 * factor * ruler.reach
     score, centres, worse = people.scores[name], ((edges[1:] + edges[:-1]) / 2).round(9).tolist(), ruler.worse(name)
@@ -219,12 +224,13 @@ def histogram(
 
 
 def step_labels(steps: Iterable[tuple[Words, Figure]], speak: Speak) -> list[str]:
-    """Return the name of each step, with its size."""
+    """Return the label of each bar of a waterfall chart: its name and its size."""
     return [speak(say("{name}: {what}", name=name, what=size)) for name, size in steps]
 
 
 def waterfall(people: People, of: Figures, speak: Speak) -> go.Figure:
-    """Return the steps from the raw gap to the mean of D."""
+    """Return a waterfall chart that leads from the raw gap, through each variable's part, to the mean of the score D.
+    """
     figure, rest = go.Figure(), people.scores[ScoreName.D].mean
     parts = ((name, -part) for name, part in largest_parts(people.parts, 12))
     steps = [(say("Raw gap"), people.raw_gap), *parts, (say("The rest (mean D)"), rest.observed)]
@@ -250,7 +256,7 @@ def two_sides_chart(
     speak: Speak,
     colours: Sequence[str] = (PROTECTED, REFERENCE),
 ) -> go.Figure:
-    """Return rows that each have a bar for each of the two sides."""
+    """Return a bar chart in which each row has one bar for each of two sides."""
     figure = go.Figure()
     for place, (name, colour) in enumerate(zip(sides, colours, strict=True)):
         figure.add_bar(

@@ -1,4 +1,4 @@
-"""The picture of the findings: comparisons down, and units across."""
+"""The grid chart of the findings, with a row for each comparison and a column for each unit."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _LOOKS = {  # the square's colour, and that of its text
 
 @dataclass(frozen=True)
 class Square:
-    """One cell."""
+    """One cell of the grid chart: the gap of one comparison in one unit."""
 
     key: int  # what a click on it gives
     row: Words
@@ -32,13 +32,13 @@ class Square:
 
 
 def _text(gap: Gap, speak: Speak) -> str:
-    """A number only where it says something."""
+    """Return the gap to print in a square, or nothing unless the gap is established or may be chance."""
     says_something = gap.is_established or gap.verdict == Verdict.MAY_BE_CHANCE
     return speak(Figures.of(gap).gap(gap.estimate)) if says_something else ""
 
 
 def grid_chart(speak: Speak, squares: Sequence[Square]) -> go.Figure:
-    """Rows and columns stand in the order in which they first come."""
+    """Return the grid of squares, coloured by verdict, with rows and columns in order of first appearance."""
     rows, columns = (_places([getattr(one, part) for one in squares]) for part in ("row", "column"))
     figure = go.Figure()
     for verdict, (colour, ink) in _LOOKS.items():

@@ -35,7 +35,7 @@ _MARKS = {"today": (say("Today"), "#555555", "circle"), "nearest": (say("Nearest
 
 
 def funnel_chart(names: Names, speak: Speak, stages: Sequence[Stage]) -> go.Figure:
-    """Return the share of each class that got to each stage."""
+    """Return a bar chart of the share of each class that reached each stage."""
     figure = go.Figure()
     for side, offset in (("protected", -0.2), ("reference", 0.2)):
         people = [getattr(stage, side) for stage in stages]
@@ -60,7 +60,7 @@ def funnel_chart(names: Names, speak: Speak, stages: Sequence[Stage]) -> go.Figu
 
 
 def cutoffs_chart(found: Cutoffs, speak: Speak, lines: Sequence[int]) -> go.Figure:
-    """Through some `lines` of the table of cut-offs."""
+    """Return curves of the impact ratio, accuracy and pass rate, through the given `lines` of the table of cut-offs."""
     some, figure, factor = found.table.loc[list(lines)], go.Figure(), 100 if found.column.percent else 1
     for column, (name, colour, width) in _CURVES.items():
         if column in some:
@@ -83,7 +83,7 @@ def cutoffs_chart(found: Cutoffs, speak: Speak, lines: Sequence[int]) -> go.Figu
 
 
 def distribution_chart(names: Names, found: Cutoffs, speak: Speak, ends: Sequence[int]) -> go.Figure:
-    """The score in each class, with steps after the bars `ends` alone."""
+    """Return a step histogram of the score in each class, with the bars merged so that steps occur only at `ends`."""
     validity, figure = found.validity, go.Figure()
     edges = validity.histogram.edges * (100 if found.column.percent else 1)
     single = edges[1] - edges[0] == 1 and not np.any(found.column.numbers % 1)
@@ -99,7 +99,7 @@ def distribution_chart(names: Names, found: Cutoffs, speak: Speak, ends: Sequenc
 
 
 def calibration_chart(names: Names, found: Cutoffs, speak: Speak, shown: Sequence[CalibrationBand]) -> go.Figure:
-    """Return how often people did well at each score, in each class."""
+    """Return a chart of the share with a favourable true outcome at each score, for each class."""
     figure, factor = go.Figure(), 100 if found.column.percent else 1
     for side, name in side_names(names, speak).items():
         bands = [band for band in shown if getattr(band, side).total]

@@ -1,4 +1,4 @@
-"""The charts of a repair's proof, and of the search for another rule."""
+"""The charts of a repair's effect, and of the search for a less discriminatory rule."""
 
 from collections.abc import Sequence
 
@@ -23,14 +23,14 @@ from fairaudit.report.charts.figures import (
 
 
 def passed_chart(speak: Speak, lines: Sequence[tuple[Words, float, float]]) -> go.Figure:
-    """Each line has a category, and the share whom a model passes before and after."""
+    """Return a bar chart of the share of each category that a model passes, trained before and after the repair."""
     levels = {name: (100 * old, 100 * new) for name, old, new in lines}
     sides = (say("From the old table"), say("From the repaired table"))
     return two_sides_chart(levels, sides, say("Passed by a model that learnt from the table (%)"), speak, (GREY, GREEN))
 
 
 def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int, speak: Speak) -> go.Figure:
-    """Return the gap and the accuracy as more people are relabelled, with a line at the number that was `chosen`."""
+    """Return charts of the gap and the accuracy as more people are relabelled, with a line at the number `chosen`."""
     changed, gaps = [step.changed for step in steps], [100 * step.gap for step in steps]
     figure = make_subplots(cols=2, horizontal_spacing=0.12)
     figure.add_scatter(x=changed, y=gaps, name=speak(say("Remaining gap")), line_color=PURPLE)
@@ -50,7 +50,7 @@ def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int, speak: Speak) -
 
 
 def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], speak: Speak) -> go.Figure:
-    """Further right is more even, and higher is more accurate."""
+    """Return a scatter plot of each selection rule's accuracy against its lowest impact ratio."""
     figure, table = go.Figure(), table.assign(label=[literal(speak(label)) for label in labels])
     others = ~table["better"] & (table.index > 0)
     kinds = {

@@ -1,4 +1,4 @@
-"""How the table was understood, in words."""
+"""The wording of how each value of the table was interpreted."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -24,7 +24,7 @@ PLACES = {
 
 
 def item_name(item: Item) -> Words:
-    """Return its value, or that it is about repeated IDs."""
+    """Return an item's value in quotation marks, or “rows whose ID repeats” for the item on repeated IDs."""
     return say("rows whose ID repeats") if item.value is None else in_quotes(Value(item.value, item.column))
 
 
@@ -38,7 +38,7 @@ def column_sentence(items: Sequence[Item]) -> Words:
 
 
 def account_blocks(study: Study) -> list[Block]:
-    """Return the table of them, for the record."""
+    """Return a table of what each value of the outcome and the traits counts as, for the record."""
     rows: list[Row] = [
         {
             say("Column"): Header(item.column),

@@ -60,7 +60,7 @@ def _name(found: Alternatives, place: int) -> Words:
 
 
 def alternative_callout(found: Alternatives) -> Callout:
-    """Return the box on the best candidate, if one beats today's rule."""
+    """Return the callout on the best less discriminatory rule, or one saying that no rule beats the current one."""
     today, best, of = found.table.iloc[0], found.best, Figures.of(found)
     if best is None:
         line = say_count(

@@ -120,7 +120,7 @@ def _strata(study: Study, levels: RawAmounts) -> list[Block]:
 
 
 def amount_blocks(study: Study, overview: Overview) -> list[Block]:
-    """Return what makes up the raw gap, and the means by category and by unit."""
+    """Return the blocks on what makes up an amount's raw gap, and on its means by category and by unit."""
     if (levels := overview.amounts) is None:
         return []
     if not study.outcome.measure.pooled:
@@ -132,7 +132,7 @@ def amount_blocks(study: Study, overview: Overview) -> list[Block]:
 
 
 def expectation_blocks(study: Study, baseline: Baseline) -> list[Block]:
-    """Return the picture in which each dot is a person. Outsiders would not get it."""
+    """Return the chart of actual against expected amounts. Each dot is a person, so outsiders never get it."""
     outcome = study.outcome
     if not isinstance(outcome, Amount) or not (study.context and outcome.measure.pooled):
         return []

@@ -18,12 +18,12 @@ from fairaudit.tables import hints
 
 
 def crowd_of(name: Words, share: Figure, colour: str) -> Crowd:
-    """Return a hundred figures, of which the `share` is coloured, labelled with a name and that share."""
+    """Return a row of a hundred person icons with `share` of them coloured, labelled with a name and that share."""
     return Crowd.of_share(capitalised(say("{name}: {what}", name=name, what=share)), share.value, colour)
 
 
 def crowd_caption(happened: Happened) -> Words:
-    """Return what the figures of a crowd stand for."""
+    """Return the caption that says what a pictogram's coloured icons stand for."""
     return say("Of every 100, the coloured figures {happened}", happened=happened.phrase)
 
 
@@ -36,7 +36,7 @@ def amount_axis(names: Names) -> Words:
 
 
 def has_an_estimate(result: Result) -> bool:
-    """Return whether the result estimates what comparable people got, beside what the other side got as counted."""
+    """Return whether a result has an estimate for comparable people, besides the reference class's raw figure."""
     return bool(result.pair.study.context) and not (result.gap.obstacle or result.pair.question.versions_of)
 
 
@@ -54,7 +54,10 @@ def _against_the_population(names: Names, result: Result) -> Chart:
 
 
 def comparison_picture(names: Names, result: Result, with_estimate: bool = True) -> list[Chart]:
-    """Return the two sides as counted, and comparable people as estimated. Amounts in mixed units have no picture."""
+    """Return the chart of both classes' raw figures and the estimate for comparable people.
+
+    Mixed units give no chart.
+    """
     names, gap, of = names.at_cut_of(result.pair.study), result.gap, Figures.of(result.gap)
     if names.study.question.shape == Shape.CHOSEN:
         return [_against_the_population(names, result)]

@@ -1,4 +1,4 @@
-"""What each context variable does to the gap, the doubts about it, and the ladder."""
+"""The report's section on the context: each variable's effect on the gap, the concerns, and the gap step by step."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -27,17 +27,17 @@ ANSWERS = {
 
 
 def reasons(concern: Concern, of: Figures = SETTINGS) -> Words:
-    """Return why it is raised. Where that may be handed in, its figures are made by `of`."""
+    """Return the sentences on why a concern is raised. If they may be handed in, `of` must make their figures."""
     return paragraph(*(worded(reason, of) for reason in concern.reasons))
 
 
 def subject_of(concern: Concern) -> Words:
-    """Return its column, or else the table."""
+    """Return the name of the column that a concern is about, or “The table”."""
     return say("The table") if concern.column is None else Header(concern.column)
 
 
 def concern_message(concern: Concern) -> Words:
-    """Return all that there is to say of it."""
+    """Return a concern's full text: its column, its reasons, and the question to answer or the rows affected."""
     told = reasons(concern)
     if concern.column is not None:
         told = say("“{column}”: {note}", column=Header(concern.column), note=told)
@@ -48,7 +48,7 @@ def concern_message(concern: Concern) -> Words:
 
 
 def doubt_blocks(doubts: Sequence[Concern]) -> list[Block]:
-    """Return a box for each."""
+    """Return a callout for each unsettled doubt about the data, after an introductory line."""
     callouts = [Callout(Tone.CAUTION, subject_of(one), [reasons(one)]) for one in doubts]
     return [Text(say("These doubts about the data have not been settled.")), *callouts] if callouts else []
 
@@ -62,14 +62,14 @@ def rests_on(in_doubt: Sequence[str]) -> Words:
 
 
 def rung_name(rung: Rung) -> Words:
-    """Return what a step of the ladder adds."""
+    """Return the label of one step of the ladder of gaps, which names the context that the step adds."""
     if rung.in_doubt or len(rung.added) == 1:
         return say("With {column}", column=Header(rung.added[0]))
     return say("With the context not in doubt") if rung.added else say("No context")
 
 
 def ladder_blocks(overview: Overview) -> list[Block]:
-    """Return the picture of the ladder, and how to read it."""
+    """Return the chart of the gap as the context is added step by step, and a note on how to read it."""
     rungs, of = overview.ladder, Figures.of(overview.gap)
     not_raw = say("With no context it is not quite the raw gap, in which the highest amounts weigh more.")
     note = paragraph(
@@ -83,7 +83,7 @@ def ladder_blocks(overview: Overview) -> list[Block]:
 
 
 def ladder_table(overview: Overview) -> Table:
-    """Return its steps with their gaps."""
+    """Return the table of the gap and its interval as the context is added step by step."""
     of, error = Figures.of(overview.gap), overview.raw_error
     steps = (
         (rung_name(one), of.gap_interval(one.gap.estimate, one.gap.low, one.gap.high, error)) for one in overview.ladder
@@ -99,7 +99,7 @@ def _answer(analysis: Analysis, name: str, has_concern: bool) -> Words | None:
 
 
 def context_blocks(analysis: Analysis, scrutiny: Scrutiny) -> list[Block]:
-    """Return the ladder, and each variable with its concern and the auditor's answer."""
+    """Return the gap as the context is added, and a table of each variable's effect, concern and auditor's answer."""
     study, overview = analysis.study, analysis.overview()
     if not study.context:
         return [Text(say("No context was taken into account."))]

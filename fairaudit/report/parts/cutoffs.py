@@ -29,12 +29,12 @@ def _rule(found: Cutoffs, cutoff: float) -> Words:
 
 
 def _passing(found: Cutoffs, line: pd.Series) -> Figures:
-    """Return the maker of figures on who passes a cut-off."""
+    """Return the factory for figures about the people who pass one cut-off."""
     return Figures.of(*found.scored.behind(line["cutoff"]))
 
 
 def _judged(found: Cutoffs, line: pd.Series) -> Figures:
-    """Return the maker of figures on who passes a cut-off, and on how they really did."""
+    """Return the factory for figures about the people who pass one cut-off, and about their true outcomes."""
     return Figures.of(_passing(found, line), *found.scored.behind(line["cutoff"], judged=True))
 
 
@@ -93,7 +93,7 @@ def _how_known(found: Cutoffs, of: Figures) -> list[Words]:
 
 
 def cutoffs_callout(names: Names, found: Cutoffs) -> Callout:
-    """Return the verdict on today's cut-off, and the nearest one that passes."""
+    """Return the callout on whether the current cut-off meets the four-fifths rule, and on the nearest that does."""
     today, nearest, score = found.line("today"), found.line("nearest"), Header(found.column.name)
     classes = Figures.of(found.validity.protected, found.validity.reference)
     known = _how_known(found, classes)
@@ -131,7 +131,7 @@ def cutoffs_callout(names: Names, found: Cutoffs) -> Callout:
 
 
 def _chart(found: Cutoffs) -> Chart:
-    """Return the curves, without the strictest cut-offs, at which a handful of people swing the ratio."""
+    """Return the chart of the cut-offs, without the strictest, at which a handful of people swing the impact ratio."""
     table = found.table
     steady, marked = table.index[table["reference_passed"] >= 10], table.index[table["today"] | table["nearest"]]
     lines = sorted({*steady[:: len(steady) // _MOST_POINTS + 1], *marked})
@@ -207,7 +207,7 @@ def _rivals(found: Cutoffs) -> list[Block]:
 
 
 def cutoffs_blocks(analysis: Analysis, found: Cutoffs) -> list[Block]:
-    """Return the cut-offs, two scores side by side, and the score in each class."""
+    """Return the blocks on a score's cut-offs, on two scores side by side, and on the score in each class."""
     remarks, table = [footnote(say("These are raw rates, with no context."))], list[Block]([_cutoffs_table(found)])
     if "accuracy" in found.table:
         table.append(footnote(say("Wrongly refused is of those who did well, and wrongly passed of the others.")))
@@ -234,7 +234,7 @@ def cutoffs_blocks(analysis: Analysis, found: Cutoffs) -> list[Block]:
 
 
 def _summary(found: Cutoffs | None) -> dict[str, Any]:
-    """The whole table is a file of its own."""
+    """Return the cut-offs' entry in `summary.json`. The full table of cut-offs is a file of its own."""
     if found is None:
         return {"cutoffs": None}
     table = found.table

@@ -1,4 +1,4 @@
-"""What the other side's expert will ask for."""
+"""The report's section for an opposing expert: robustness checks and the conventional regression."""
 
 import numpy as np
 
@@ -206,7 +206,7 @@ def _balance(overview: Overview) -> Words | None:
 
 
 def expert_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
-    """Return the checks on the gap, and the regression that a court would expect."""
+    """Return the blocks on the gap's robustness, and on the regression that a court would expect."""
     study = analysis.study
     told = [_test(overview), _stand_ins(overview), _robustness(overview), _joint(study, overview), _balance(overview)]
     checks = [Text(check) for check in (*told, _bounds(overview)) if check]

@@ -28,7 +28,7 @@ MOST_UNITS, _MOST_ROWS = 12, 12  # in the picture
 
 
 def worst_units(findings: Findings) -> list[str]:
-    """All of them: those with an established gap, the clearest first; then the largest, since the rest is noise."""
+    """Return all the units: first those with an established gap, clearest first, and then the rest by size."""
     cells = [cell for cell in findings.tested if cell.unit is not None]
     cells.sort(key=lambda one: (-abs(one.gap.test.z) if one.gap.is_established else 0, -one.gap.size))
     return list(dict.fromkeys(one.unit for one in (*findings, *cells) if one.unit is not None))
@@ -50,7 +50,10 @@ def _row_name(names: Names, findings: Findings, result: Result) -> Words:
 
 
 def grid_picture(names: Names, findings: Findings, units: Collection[str] = ()) -> Chart:
-    """Of some `units`, or else of the worst. A square's key is its result's place among all that were tested."""
+    """Return the grid chart of gaps in the given `units`, or else in the worst ones.
+
+    A square's key is the index of its result among all that were tested.
+    """
     chosen = [None, *(units or worst_units(findings)[:MOST_UNITS])]
     told = {one.everywhere() for finding in findings for one in (finding, finding.reversed())}
     results = [
@@ -74,7 +77,7 @@ def grid_picture(names: Names, findings: Findings, units: Collection[str] = ()) 
 
 
 def grid_note(names: Names, findings: Findings) -> Text:
-    """Return how to read it."""
+    """Return the footnote on how to read the grid chart of gaps."""
     units, count = gap_units(names.study.outcome.measure), len(worst_units(findings))
     told = say("A number is the estimated gap between comparable people, in {units}.", units=units)
     if names.study.question.shape == Shape.CHOSEN:
@@ -91,7 +94,7 @@ def grid_note(names: Names, findings: Findings) -> Text:
 
 
 def _counts(names: Names, result: Result) -> Row:
-    """Return whom a result is of, in the terms of the table's shape."""
+    """Return the table cells that count a result's people, in terms that suit the table's shape."""
     gap, of, question = result.gap, Figures.of(result.gap), result.pair.question
     if question.shape == Shape.CHOSEN:
         return {

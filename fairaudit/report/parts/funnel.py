@@ -26,12 +26,12 @@ _FIRST_TO_LAST = say("First to last")
 
 
 def passage_name(passage: Passage) -> Words:
-    """Return its two stages, with an arrow between them."""
+    """Return the names of a passage's two stages, with an arrow between them."""
     return separated(" → ", [Header(passage.start), Header(passage.end)])
 
 
 def _where(passages: Sequence[Passage]) -> Words:
-    """Return some passages. To single one out is to tell how its people fared."""
+    """Return “between A and B” for each passage. Naming one reveals how its people fared, so it can be withheld."""
     return listed(
         Figures.of(one.gap).statement(
             say("between “{start}” and “{end}”", start=Header(one.start), end=Header(one.end))
@@ -62,7 +62,7 @@ def _doubt(passage: Passage) -> Words:
 
 
 def funnel_callout(study: Study, funnel: Funnel) -> Callout:
-    """Return the verdict on the stages."""
+    """Return the callout that says at which stage, if any, a class fared worse."""
     names, of, doubted = Names(study), Figures.of(study), [one for one in funnel if one.rests_on_doubts]
     lines = [*(_finding(names, one) for one in (*funnel.at_fault, *funnel.reversed)), *map(_doubt, doubted)]
     lines += [
@@ -153,7 +153,7 @@ def _oddities_table(funnel: Funnel) -> Table:
 
 
 def funnel_blocks(analysis: Analysis, funnel: Funnel) -> list[Block]:
-    """Return the verdict, and then the figures of each passage."""
+    """Return the callout on the stages, and then the charts and tables of each passage between stages."""
     study, stages = analysis.study, funnel.stages
     gaps = [*((passage_name(one), one.gap) for one in funnel), (_FIRST_TO_LAST, funnel.overall)]
     note = say(

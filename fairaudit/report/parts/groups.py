@@ -48,7 +48,7 @@ def _row(group: Group, parent: Group | None = None) -> Row:
 
 
 def groups_table(findings: FlaggedGroups) -> Table:
-    """Return each group, followed by those that are part of it."""
+    """Return the table of the flagged groups, each followed by the narrower groups within it."""
     rows = [row for group in findings for row in (_row(group), *(_row(part, group) for part in group.within))]
     if findings.compare == CompareWith.LIKE_FOR_LIKE:
         return Table.of(say("Groups"), rows)
@@ -91,7 +91,7 @@ def _could_have_shown(study: Study, findings: FlaggedGroups) -> list[Words]:
 
 
 def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str] = ()) -> Callout:
-    """Return what a search found, or why it could find nothing. Each group has a sentence of its own."""
+    """Return the callout on what a search for groups found, or on why it could find nothing."""
     if refusal := _not_searched(study, findings):
         return refusal
     of, is_against_everyone = Figures.of(study), findings.compare == CompareWith.EVERYONE
@@ -133,7 +133,7 @@ def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[st
 
 
 def groups_blocks(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str] = ()) -> list[Block]:
-    """Return the box on one search, and the picture and the table of its groups."""
+    """Return the callout on one search for groups, and the chart and the table of the groups that it flagged."""
     blocks: list[Block] = [groups_headline(study, findings, in_doubt)]
     if findings.compare != CompareWith.EVERYONE and in_doubt and not (findings.obstacle or findings.hidden):
         blocks.append(Text(rests_on(in_doubt)))
@@ -160,7 +160,7 @@ def _isolated_row(measure: Measure, one: IsolatedGroup) -> Row:
 
 
 def untested_blocks(study: Study, findings: FlaggedGroups) -> list[Block]:
-    """Return the situations and the categories that the search can neither flag nor clear."""
+    """Return the blocks on the situations and categories that the search for groups can neither flag nor clear."""
     blocks: list[Block] = []
     if findings.isolated:
         told = say(
@@ -178,7 +178,7 @@ def untested_blocks(study: Study, findings: FlaggedGroups) -> list[Block]:
 
 
 def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Block]:
-    """Return all that the page tells of one group."""
+    """Return the sentences, headline figures and chart that the Groups page shows for one flagged group."""
     of, charts, others = Figures.of(group), list[Block](), _others(findings)
     spell = of.odds if group.measure.is_rate else of.gap
     span = say("interval {low} to {high}", low=spell(group.low), high=spell(group.high))
@@ -220,16 +220,16 @@ GROUPS_METHOD = Fold(
 
 
 def is_only_a_lead(analysis: Analysis) -> bool:
-    """Return whether the audit has no finding in this comparison, so that what its details show is only a lead."""
+    """Return whether the comparison in focus has no finding, so that its detailed results are only a lead."""
     result = analysis.result()
     found = (one.everywhere() == result.everywhere() and result.unit in (None, one.unit) for one in analysis.findings())
     return not (result.is_harm or any(found))
 
 
 def as_told_by_the_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]:
-    """Return the blocks on the groups or the periods of one comparison, with a first box that says where that is.
+    """Return the blocks on one comparison's groups or periods, with the first callout saying where that comparison is.
 
-    They have tests of their own, which make no further finding.
+    Their own tests make no further finding, so the callout is marked as a lead if the audit has none there.
     """
     box, result = blocks[0], analysis.result()
     assert isinstance(box, Callout)
@@ -247,7 +247,7 @@ def as_told_by_the_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]
 
 
 def _is_on_page_one(analysis: Analysis, group: Group) -> bool:
-    """Return whether the group has just the people of a finding that the first page tells."""
+    """Return whether a flagged group has exactly the people of a finding on the first page."""
     findings, own = analysis.findings(), {**analysis.result().conditions, **group.conditions}
     units = ({findings.places.unit: one.unit} if one.unit else {} for one in findings)
     told = (

@@ -17,7 +17,7 @@ _LIMITS = (
 
 
 def _limits(analysis: Analysis) -> tuple[Words, ...]:
-    """Return them all; but nothing unrecorded can explain a gap between versions of one case."""
+    """Return the statements of an audit's limits, without those that cannot apply to versions of one case."""
     return (_LIMITS[0], _LIMITS[-1]) if analysis.request.question.versions_of else _LIMITS
 
 

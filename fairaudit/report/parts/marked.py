@@ -1,4 +1,4 @@
-"""What the first page says of the categories of workers that the EU's directive marks."""
+"""The first page's callout on the worker categories whose pay gap reaches the EU directive's threshold of 5%."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,14 +23,14 @@ _OTHER_SUMS = say(
 
 
 def _duties(analysis: Analysis) -> Sequence[PayDuty] | None:
-    """Return them, if they are asked for. Where they cannot be had yet, their own form says why."""
+    """Return the EU pay figures, or None if they are not asked for or cannot be made yet. Their own form says why."""
     with suppress(InputError):
         return pay_duties(analysis) or None
     return None
 
 
 def marked_categories(duties: Sequence[PayDuty], options: Statutory) -> Words:
-    """Return the sentence that names every one of them to the employer, however small."""
+    """Return the sentence that tells the employer every worker category with a pay gap of 5% or more, however small."""
     named = [
         say(
             "{name}: {what}",
@@ -58,7 +58,10 @@ def _for_the_employer(duties: Sequence[PayDuty], options: Statutory) -> Words:
 
 
 def _blocks(analysis: Analysis, duties: Sequence[PayDuty]) -> list[Block]:
-    """Return the box. Outsiders get the same one whatever is marked, as that may be a category of two."""
+    """Return the callout on pay gaps of 5% or more.
+
+    Outsiders get a fixed text, as a category may have only two people.
+    """
     elsewhere = say(
         "The joint pay assessment lists those in which women's and men's average pay differs by 5% or more."
     )

@@ -1,4 +1,4 @@
-"""The Overview, below its headline."""
+"""The report's Overview section: the raw and like-for-like gaps of one comparison, and the stand-ins."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -28,7 +28,7 @@ from fairaudit.study.prepare import Study
 
 
 def gaps_table(name: Words, heading: Words, gaps: Sequence[tuple[Words, Gap]], also: Figures = SETTINGS) -> Table:
-    """Return a line for each named gap. All of them may `also` tell of some other people."""
+    """Return a table with a row for each named gap. `also` adds other people whom every row reveals something about."""
     error = min((gap.error for _, gap in gaps if gap.error > 0), default=0)
 
     def row(label: Words, gap: Gap) -> Row:
@@ -69,7 +69,7 @@ def _gaps_note(study: Study, overview: Overview, has_categories: bool) -> Words:
 
 
 def gap_blocks(study: Study, overview: Overview) -> list[Block]:
-    """Return the gaps of the protected class and of each of its categories."""
+    """Return the chart and the table of the gaps of the protected class and of each of its categories."""
     by_label = {study.population.protected_class.label: overview.gap} | overview.category_gaps
     gaps = [(value_of(label), gap) for label, gap in by_label.items()]
     return [
@@ -108,7 +108,7 @@ def _stand_in_blocks(analysis: Analysis, stand_ins: Sequence[StandIn]) -> list[B
 
 
 def class_tiles(study: Study) -> list[tuple[Words, Words, Words]]:
-    """Return what each class got. It needs no model."""
+    """Return a headline tile with each class's raw rate or mean, which needs no model."""
     names, of, tiles = Names(study), Figures.of(study), list[tuple[Words, Words, Words]]()
     sides = [(names.protected, study.protected), (names.reference, ~study.protected)]
     for (who, side), cell in zip(sides, study.about, strict=True):
@@ -125,7 +125,7 @@ def class_tiles(study: Study) -> list[tuple[Words, Words, Words]]:
 
 
 def first_blocks(study: Study, omit_small: bool) -> list[Block]:
-    """Return what needs no model, to be read while they are fitted."""
+    """Return the raw figures, which need no model, to be read while the models are being fitted."""
     rates = category_rates(study.population, omit_small) if study.outcome.measure.is_rate else ()
     return [
         Text(say("These are the raw figures, and no verdict. Comparable people are being compared now.")),
@@ -135,7 +135,7 @@ def first_blocks(study: Study, omit_small: bool) -> list[Block]:
 
 
 def gap_tiles(study: Study, overview: Overview) -> list[tuple[Words, Words, Words]]:
-    """Return the four figures to cite."""
+    """Return the four headline tiles: each class's rate or mean, the raw gap and the like-for-like gap."""
     gap, of = overview.gap, Figures.of(overview.gap)
     alike = (
         (of.gap(np.nan), say("cannot be tested"))

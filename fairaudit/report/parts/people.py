@@ -50,7 +50,7 @@ def _bad_scores(study: Study, people: People, of: Figures) -> Words:
 
 
 def people_headline(study: Study, people: People, gap: Gap) -> Callout:
-    """Return the box on the scores as a whole, against chance."""
+    """Return the callout on whether the individual scores, taken together, are worse than chance would give."""
     mean, of = people.scores[ScoreName.D].mean, Figures.of(gap)
     error = (mean.high - mean.low) / 4
     average = say(
@@ -85,7 +85,7 @@ def people_headline(study: Study, people: People, gap: Gap) -> Callout:
 
 
 def score_figure(of: Figures, value: float, decimals: int = 2) -> Figure:
-    """Return a score: of a decision a plain number, and of an amount a gap."""
+    """Return an individual score for display: as a signed number for a decision, and as a gap for an amount."""
     return of.signed(value, decimals) if of.measure.is_rate else of.gap(value)
 
 
@@ -169,13 +169,13 @@ def _parts_blocks(people: People, gap: Gap) -> list[Block]:
 
 
 def people_verdict(analysis: Analysis) -> list[Block]:
-    """Return the box on the scores as a whole, and the variables in doubt that they rest on."""
+    """Return the callout on the individual scores, and a warning if they rest on context variables in doubt."""
     headline, in_doubt = people_headline(analysis.study, analysis.people(), analysis.gap()), analysis.in_doubt()
     return [headline, Text(rests_on(in_doubt))] if in_doubt else [headline]
 
 
 def score_details(analysis: Analysis) -> list[Block]:
-    """Return the table of the three scores, and what makes up the raw gap."""
+    """Return the summary table of the three individual scores, and the blocks on what makes up the raw gap."""
     people, of = analysis.people(), Figures.of(analysis.study)
     return [
         Table.of(say("Score summary"), (_score_row(of, people, name) for name in LISTED_SCORES)),

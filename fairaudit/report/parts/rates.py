@@ -53,7 +53,10 @@ def _category(rate: Rate) -> Words:
 
 
 def rates_table(rates: Sequence[Rate], sides: bool = True) -> Table:
-    """Return that of one column. Without `sides`, no category is said to be in a class."""
+    """Return the table of one column's category rates and impact ratios.
+
+    With `sides`, it gives each category's class.
+    """
     by_label = {rate.label: rate for rate in rates}
 
     def row(rate: Rate) -> Row:
@@ -71,7 +74,7 @@ def rates_table(rates: Sequence[Rate], sides: bool = True) -> Table:
 
 
 def _unknown_notes(every: Sequence[Rate], rates: Sequence[Rate]) -> list[Block]:
-    """Return how many of a table's people are of unknown category; and how many more the verdict leaves out, if any."""
+    """Return footnotes on how many people are of unknown category, and on how many more the verdict leaves out."""
     own = sum(rate.about[0].people for rate in rates if rate.side == Side.UNKNOWN)
     # The intersection has the most unknown people, and they are the ones who are in no class.
     more = max((rate.about[0].people for rate in every if rate.side == Side.UNKNOWN), default=0) - own
@@ -85,7 +88,10 @@ def _unknown_notes(every: Sequence[Rate], rates: Sequence[Rate]) -> list[Block]:
 
 
 def rate_blocks(every: Sequence[Rate], names: Names | None = None) -> list[Block]:
-    """Return those of each column. With the `names` of two classes, each category's class is told and drawn."""
+    """Return a table of category rates for each sensitive column.
+
+    Given `names`, it also shows the classes and a chart.
+    """
     blocks: list[Block] = []
     for column in dict.fromkeys(rate.column for rate in every):
         rates = [rate for rate in every if rate.column == column]
@@ -143,7 +149,7 @@ def _widest_gaps(errors: ErrorRates) -> Iterator[Block]:
 
 
 def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
-    """Return the error rates of the two classes and of each category."""
+    """Return the blocks on the true and false positive rates of the two classes and of each category."""
     protected, other = errors.protected, errors.reference
     named = [
         (say("Protected: {category}", category=protected.label), protected),
@@ -214,7 +220,7 @@ def _common_gap(study: Study, breakdown: Breakdown) -> Words:
 
 
 def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
-    """Return the two classes' rates within each unit."""
+    """Return the blocks on the two classes' rates within each unit, with the Mantel-Haenszel test."""
     strata, some = list(breakdown.strata), None
     if len(strata) > MOST_UNITS_LISTED:
         some = say(

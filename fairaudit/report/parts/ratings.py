@@ -15,7 +15,7 @@ from fairaudit.report.text.numbers import Figures
 
 
 def ratings_picture(names: Names, result: Result, places: Places) -> Chart:
-    """Return the share of each side that got each rating, the highest first."""
+    """Return a bar chart of the share of each class that got each rating, the highest rating first."""
     pair, study = result.pair, result.pair.study
     column, there = study.population.columns[study.question.outcome], places.entries(study, result)
     codes, sides = column.codes[study.rows], [there & study.members(side) for side in (pair.members, pair.others)]

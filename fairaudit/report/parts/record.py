@@ -1,4 +1,4 @@
-"""What was asked of which file, and with which settings."""
+"""The report's record of the data, the question and the settings."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -67,7 +67,7 @@ _SEPARATORS = {
 
 
 def how_read(dataset: Dataset) -> Words:
-    """Return a table's size, and the form that its file was taken to have."""
+    """Return a phrase on a table's size, and on the file format that it was read as."""
     table, source = (dataset.reshaped_from or dataset).table, dataset.source
     parts: list[Words] = [Verbatim(source.kind)]
     if source.sheet:
@@ -86,13 +86,16 @@ def how_read(dataset: Dataset) -> Words:
 
 
 def left_out(study: Study, every_trait: bool = False) -> dict[Note, int]:
-    """Return people by reason. Where `every_trait` is audited, an unknown one keeps a person out of that one alone."""
+    """Return the number of people left out for each reason.
+
+    If `every_trait` is audited, an unknown category is no such reason, as it keeps a person out of that trait alone.
+    """
     apart = study.population.left_out.items()
     return {why: people for why, people in apart if not (every_trait and why.code == Code.UNKNOWN_CATEGORY)}
 
 
 def left_out_table(study: Study, every_trait: bool, few: SuppressedPeople | None = None) -> Table:
-    """Return the table that accounts for every row."""
+    """Return the table that accounts for every row, as either compared or left out for a stated reason."""
     apart = {worded(why): people for why, people in left_out(study, every_trait).items()}
     compared = study.size + sum(study.population.left_out.values()) - sum(apart.values())
     if few is not None:
@@ -104,7 +107,9 @@ def left_out_table(study: Study, every_trait: bool, few: SuppressedPeople | None
 
 
 def exclusions(reasons: dict[str, Note]) -> list[tuple[list[str], Note]]:
-    """Return line by line the columns and why they are not context. Many with one reason share a line."""
+    """Return the columns that are not context with their reasons, one per line, or all in one if over five share a
+    reason.
+    """
     names_by_reason: dict[Note, list[str]] = {}
     for name, why in reasons.items():
         names_by_reason.setdefault(why, []).append(name)
@@ -116,7 +121,7 @@ def exclusions(reasons: dict[str, Note]) -> list[tuple[list[str], Note]]:
 
 
 def excluded_table(reasons: dict[str, Note]) -> Table:
-    """Return the columns that are not context, each with its reason."""
+    """Return the table of the columns that are not used as context, each with its reason."""
     rows = (
         (quoted(map(Header, line), 5) if line[1:] else Header(line[0]), worded(why))
         for line, why in exclusions(reasons)
@@ -125,7 +130,7 @@ def excluded_table(reasons: dict[str, Note]) -> Table:
 
 
 def bins_table(study: Study) -> Table:
-    """Return the bins of each numeric context variable."""
+    """Return the table of the bins of each numeric context variable."""
     rows = (
         (Header(one.name), separated("; ", values_in_quotes(one.labels, one.name)))
         for one in study.context
@@ -135,7 +140,7 @@ def bins_table(study: Study) -> Table:
 
 
 def all_notes(study: Study) -> list[Words]:
-    """Return what was assumed in reading the file and preparing the question."""
+    """Return a sentence for each assumption made in reading the file and preparing the question."""
     notes = (*study.columns.dataset.source.notes, *study.notes)
     blanks = [dict(note.values) for note in notes if note.code == Code.READ_AS_BLANK]
     if len(blanks) > 2:  # one for them all
@@ -146,7 +151,7 @@ def all_notes(study: Study) -> list[Words]:
 
 
 def assumptions(study: Study) -> list[Words]:
-    """Return those notes, and one on any sampling."""
+    """Return the assumptions made in reading the file and preparing the question, and a note on any sampling."""
     sampled = say(
         "The models learn from samples of up to {most} rows; the gaps are from all rows.", most=MOST_TRAINING_ROWS
     )
@@ -154,7 +159,7 @@ def assumptions(study: Study) -> list[Words]:
 
 
 def mends(study: Study) -> list[Words]:
-    """Return a sentence for each that was made."""
+    """Return a sentence for each correction that was applied in reading the table."""
     return [step.sentence for step in steps({name: getattr(study.question, name) for name in STEPS})]
 
 

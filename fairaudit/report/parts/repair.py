@@ -81,7 +81,7 @@ def _proof_blocks(names: Names, review: Review) -> list[Block]:
 
 
 def _side_by_side(analysis: Analysis, names: Names, review: Review) -> list[Block]:
-    """Return the four methods, each with its defaults, and whom a model then passes of the harmed."""
+    """Return a table of the four default repairs, with the share of the harmed categories that a model then passes."""
     repairs = analysis.repairs(Plan())
     original = repairs.learnt(None)
     harmed = [(at, one) for at, one in enumerate(original.passed) if (one.trait, one.category) in review.harmed][:2]
@@ -115,7 +115,7 @@ def _unit_blocks(study: Study, repaired: Repaired) -> list[Block]:
 
 
 def opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
-    """Return one box and one picture."""
+    """Return the start of the section on a repair: its callout, its chart, and any notes and warnings."""
     study, repaired = analysis.audited, analysis.repair()
     if not len(repaired.changes):
         return [repair_headline(analysis, review)]
@@ -126,7 +126,7 @@ def opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
 
 
 def detail_blocks(analysis: Analysis, review: Review) -> list[Block]:
-    """Return the cost by unit, and the audit of the repaired table. After a full review, also the other methods."""
+    """Return a repair's cost by unit and the audit of the repaired table, and after a full review the other methods."""
     study, repaired = analysis.audited, analysis.repair()
     plan, of, blocks = repaired.plan, of_repair(analysis.study, repaired), _unit_blocks(study, repaired)
     if not len(repaired.changes):
@@ -260,7 +260,7 @@ def _summary(result: tuple[Repaired, Review]) -> dict[str, Any]:
 
 
 def review_for_files(analysis: Analysis) -> Review:
-    """It is a full one only if the report tells of the repair."""
+    """Return the repair's review, with the slow search for groups only if the report has a section on the repair."""
     return analysis.review(groups=Section.REPAIR in analysis.request.sections)
 
 

@@ -55,7 +55,7 @@ def _step(of: Figures, whom: Words, trend: Trend) -> Words:
 
 
 def latest_period(trend: Trend) -> list[Words]:
-    """Return a sentence on its gap, if that can be relied on."""
+    """Return a sentence on the gap in the latest period, if that gap can be relied on."""
     name, gap = trend[-1].name, trend[-1].gap
     told = say("In “{period}” the gap between comparable people is {gap}.", period=name, gap=likely(gap))
     return [] if gap.obstacle or gap.few_events else [told]
@@ -86,7 +86,7 @@ def _where_it_shows(trend: Trend) -> list[Words]:
 
 
 def trend_callout(study: Study, trend: Trend) -> Callout:
-    """Return whether the gap changed. That is a model's figure, over all the periods."""
+    """Return the callout on whether the gap changed over time, which rests on a model of all the periods."""
     change, of, whom = trend.change, Figures.of(study), Names(study).protected
     if change.movement == Movement.TOO_LITTLE_DATA:
         why = say("Fewer than two periods have enough comparable people of both classes. Try longer periods.")
@@ -155,7 +155,7 @@ def _groups(trend: Trend) -> list[Block]:
 
 
 def trend_blocks(analysis: Analysis, trend: Trend) -> list[Block]:
-    """Return the verdict on a change, each period's gap, and the flagged groups over time."""
+    """Return the blocks on whether the gap changed, on each period's gap, and on the flagged groups over time."""
     note = say(
         "Periods are by “{column}”, in the order shown. Gaps are in {units}, with 95% intervals. Each interval "
         "stands alone, while the verdicts allow for the number of periods. "

@@ -103,5 +103,5 @@ def _calibration(names: Names, found: Cutoffs) -> list[Block]:
 
 
 def validity_blocks(names: Names, found: Cutoffs) -> list[Block]:
-    """Return the score's spread in each class, and with true outcomes its calibration."""
+    """Return the blocks on a score's distribution in each class and, given true outcomes, on its calibration."""
     return [*_classes(names, found), *_calibration(names, found)]

@@ -34,14 +34,14 @@ _SIGN = say("A gap in points is of the favourable outcome, so one under 0 means 
 
 
 def _other_searches(analysis: Analysis) -> list[Block]:
-    """Return the groups under any other comparison that the user chose on the Groups page. They are no findings."""
+    """Return callouts on the groups under any other comparison chosen on the Groups page. They are not findings."""
     chosen = [one for one in analysis.request.outputs.compare if one != CompareWith.LIKE_FOR_LIKE]
     boxes = (groups_headline(analysis.study, found) for found in map(analysis.groups, chosen) if found)
     return [replace(box, tone=Tone.CAUTION) for box in boxes]
 
 
 def unseen_reasons_line(analysis: Analysis) -> list[Text]:
-    """Return the line on which a reader would notice a trait among the fair reasons."""
+    """Return the footnote that names the strongest unreviewed context variables, so a reader may spot a trait there."""
     names, reasons = Names(analysis.audited), unseen_reasons(analysis)
 
     def its_values(name: str) -> Words | None:
@@ -61,7 +61,10 @@ def _was_tested(findings: Findings) -> bool:
 
 
 def _pictures(names: Names, conclusion: Conclusion) -> list[Block]:
-    """Return a grid, unless one comparison says it all. Ratings always have the picture of who got each."""
+    """Return page 1's charts: the grid of gaps, or the chart of a single comparison.
+
+    Ratings always get their own chart.
+    """
     findings, main = conclusion.search, conclusion.main
     is_single = main is not None and not any(one.unit for one in findings)
     grid: list[Block] = [] if is_single else [grid_picture(names, findings), grid_note(names, findings)]
@@ -74,7 +77,7 @@ def _pictures(names: Names, conclusion: Conclusion) -> list[Block]:
 
 
 def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
-    """Return what was examined, what was found, and its picture."""
+    """Return the blocks of page 1: what was examined, what was found, and a chart."""
     names, findings = Names(analysis.audited), conclusion.search
     boxes = headline(names, conclusion)
     alarm = say(

@@ -1,4 +1,4 @@
-"""Page 1 is one page. This works out how small its type must be, and whether its picture has to go overleaf."""
+"""Fit the report's first chapter on one page, by shrinking its type or by moving its chart overleaf."""
 
 import math
 from dataclasses import replace
@@ -19,7 +19,7 @@ def _text_height(text: str, size: float) -> float:
 
 
 def _height(block: Block, voice: Voice, size: float) -> float:
-    """Return about how many points of a page it takes. It errs towards more."""
+    """Return an estimate of a block's height on the page, in points, erring on the high side."""
     match block:
         case Heading(text) | Text(text):
             return _text_height(voice(text), size) + 0.7 * size
@@ -33,7 +33,7 @@ def _height(block: Block, voice: Voice, size: float) -> float:
 
 
 def type_size(document: Document, paper: Paper) -> float | None:
-    """Return the largest at which its first chapter fills no more than a page, or None if none is small enough."""
+    """Return the largest font size at which a document's first chapter fits on one page, or None if no size does."""
     blocks = [*unfolded(document.chapters[0].blocks), *([Text(document.preface)] if document.preface else [])]
     return next(
         (size for size in SIZES if sum(_height(one, document.voice, size) for one in blocks) <= _ROOM[paper]), None

@@ -26,6 +26,7 @@ _LINE, _BELOW, _TOP = 9.5, 28, 12  # a line of text; the room for the scale and 
 
 @dataclass(frozen=True)
 class _Scale:
+    """A linear map from the values of one axis to positions on the page."""
     low: float
     high: float
     start: float
@@ -36,7 +37,7 @@ class _Scale:
         return round(self.start + (self.end - self.start) * min(max(share, 0), 1), 2)
 
     def ticks(self, separators: str | None) -> dict[float, str]:
-        """Return round values with their texts. The `separators` are the signs for decimals and for thousands."""
+        """Return round axis values with their labels. The `separators` are the decimal and the thousands signs."""
         signs = str.maketrans(".,-", f"{separators or '.,'}−")
         rough = (self.high - self.low) / max(abs(self.end - self.start) / 45, 3)
         step = round_step(0.8 * rough)
@@ -49,7 +50,7 @@ def _numbers(values: Any) -> np.ndarray:
 
 
 def _text(words: str, x: float, y: float, width: float, align: str, turned: bool = False) -> Shape:
-    """In a box of this width that starts at `x`, with its middle at the height `y`."""
+    """Return a text shape in a box of this width that starts at `x`, centred vertically on `y`."""
     words = html.unescape(words.replace("<br>", " "))
     return {"shape": "text", "words": words, "x": x, "y": y, "width": width, "align": align, "turned": turned}
 
@@ -73,7 +74,7 @@ def _nth(value: Any, place: int) -> Any:
 
 
 def _ends(trace: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Where a trace's points or bars lie along x: from, and to."""
+    """Return where each of a trace's bars or points starts and ends along the x axis."""
     base = _numbers(trace.base) if trace.type == "bar" and trace.base else np.zeros(len(trace.x))
     return base, base + _numbers(trace.x)
 
@@ -162,7 +163,7 @@ def _trace(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
 
 
 def _guides(layout: Any, suffix: str, x: _Scale, y: _Scale, kind: str) -> Iterator[Shape]:
-    """The lines or the bands that run across the plot."""
+    """Yield the reference lines or the shaded bands that run across the plot."""
     for shape in (shape for shape in layout.shapes if shape.xref.split()[0] == f"x{suffix}" and shape.type == kind):
         xs = [x.start, x.end] if "domain" in shape.xref else [x(shape.x0), x(shape.x1)]
         ys = [y.start, y.end] if "domain" in shape.yref else [y(shape.y0), y(shape.y1)]
@@ -236,7 +237,7 @@ def _key(trace: Any) -> Shape:
 
 
 def drawing(figure: go.Figure) -> dict[str, Any]:
-    """The size, shapes and legend that the PDF's template draws."""
+    """Return a Plotly figure as the size, shapes and legend that the PDF's template draws."""
     labels, columns = _row_labels(figure.layout), figure.layout.xaxis.ticktext or ()
     if labels:
         widest = max(map(_breadth, labels))

@@ -27,7 +27,10 @@ def _parts(blocks: Sequence[Block], voice: Voice, numbers: Iterator[int]) -> Ite
 
 
 def html_bytes(document: Document) -> bytes:
-    """Return the file. Its legend stays in sight on the screen, and heads every page in print."""
+    """Return a document as an HTML file.
+
+    Its confidentiality notice stays in view on screen, and heads each printed page.
+    """
     numbers, voice = count(), document.voice
     sections = [(voice(one.title), list(_parts(one.blocks, voice, numbers))) for one in document.chapters]
     legend = voice(document.legend) if document.legend else ""

@@ -15,4 +15,5 @@ def stylesheet() -> str:
 
 
 def as_html(block: Heading | Text | Callout | Tiles | Table, voice: Voice = ENGLISH) -> Markup:
+    """Return one block as escaped HTML, in the voice's language."""
     return Markup(getattr(TEMPLATES.get_template("blocks.html").module, type(block).__name__)(block, voice))

@@ -28,18 +28,20 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff](?:[^“”\n]*”|(?=[:,;]| [=(×]|
 
 @dataclass(frozen=True)
 class Pdf:
+    """A rendered PDF, with the characters that no font could print."""
     content: bytes
     unprintable: list[str]  # the characters that no font has; each is printed as its code
 
 
 @cache
 def _fonts() -> typst.Fonts:
-    """Noto for the most written scripts, and the machine's own fonts for any other."""
+    """Return the fonts for the PDF: Noto for the most widely written scripts, and the machine's own for any other."""
     return typst.Fonts(font_paths=[str(files(f"justmytype_{pack}") / "fonts") for pack in _FONT_PACKS])
 
 
 def _compile(data: dict[str, Any], as_picture: bool = False) -> bytes:
-    """Or else as PDF/A, under which a letter that no font has is an error, and not an empty box."""
+    """Return the data typeset as a PNG picture, or as PDF/A, in which a missing glyph is an error and not an empty box.
+    """
     with as_file(files("fairaudit.report.render") / "templates" / "report.typ") as template:
         compiler = typst.Compiler(str(template), font_paths=_fonts(), sys_inputs={"data": json.dumps(data)})
         form: Any = {"format": "png", "ppi": 200} if as_picture else {"format": "pdf", "pdf_standards": ["a-2b"]}
@@ -59,7 +61,10 @@ def _unprintable(letters: Collection[str]) -> list[str]:
 
 
 def column_widths(shown: pd.DataFrame, numeric: Sequence[bool]) -> tuple[list[float], float]:
-    """In characters, and how far the type must shrink. Text gives way before numbers do, and no number is broken."""
+    """Return the widths of a table's columns in characters, and the factor by which its type must shrink to fit.
+
+    Text columns narrow before numeric ones do, and no number is broken.
+    """
     least, wanted = [], []
     for (name, cells), is_numeric in zip(shown.items(), numeric, strict=True):
         word, longest = (max(map(len, texts)) for texts in (" ".join([name, *cells]).split(" "), [*cells, ""]))
@@ -103,7 +108,9 @@ def _section(voice: Voice, chapter: Chapter) -> dict[str, Any]:
 
 
 def _respelt(part: Any, codes: dict[int, str]) -> Any:
-    """A name that runs from right to left must not pull the figures after it along."""
+    """Return the data with characters replaced by `codes`, and a mark after right-to-left names so figures stay in
+    place.
+    """
     if isinstance(part, str):
         return _RIGHT_TO_LEFT.sub("\\g<0>\u200e", part.translate(codes))
     if isinstance(part, dict):
@@ -112,7 +119,7 @@ def _respelt(part: Any, codes: dict[int, str]) -> Any:
 
 
 def pdf(document: Document, paper: Paper) -> Pdf:
-    """A character that no font has is printed as its code."""
+    """Return a document as a PDF. A character that no font has is printed as its code point."""
     document, voice = with_short_cover(document, paper), document.voice
     data = {
         "title": voice(document.title),
@@ -135,12 +142,12 @@ def pdf(document: Document, paper: Paper) -> Pdf:
 
 
 def picture(chart: Chart, voice: Voice) -> bytes:
-    """One chart as a PNG."""
+    """Return one chart as a PNG image."""
     return _compile(_BLANK | {"picture": _block(voice, chart, None, None)}, as_picture=True)
 
 
 def unprintable_sentence(made: Pdf) -> Words:
-    """Return what to do about the characters that no font has."""
+    """Return the advice on what to do about the characters that no font could print in a PDF."""
     return say(
         "No font on this machine has {characters}, so the PDF gives such a character by its code. "
         "Install a font that has it and start FairAudit again, or hand in the HTML report.",

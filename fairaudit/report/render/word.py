@@ -31,12 +31,12 @@ _COLOURS = {  # of a box's edge, and of its ground
 
 
 def _plain(text: str) -> str:
-    """XML cannot hold control characters."""
+    """Return the text with spaces in place of the control characters, which XML cannot hold."""
     return re.sub("[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", text)
 
 
 def _element(tag: str, **attributes: object) -> Any:
-    """Return a piece of Word's own XML, for what python-docx has no call for."""
+    """Return an element of Word's own XML, for features that python-docx has no call for."""
     return OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
 
 
@@ -98,7 +98,7 @@ def _add(file: Any, block: Block, voice: Voice, width: int) -> None:
 
 
 def _add_margins(page: Any, document: Document) -> None:
-    """Put the legend above every page, and its number below."""
+    """Put the confidentiality notice in the header of every page, and the page number in the footer."""
     if document.legend:
         head = page.header.paragraphs[0]
         head.alignment, legend = WD_ALIGN_PARAGRAPH.CENTER, head.add_run(_plain(document.voice(document.legend)))
@@ -116,7 +116,7 @@ def _add_margins(page: Any, document: Document) -> None:
 
 
 def word_bytes(document: Document, paper: Paper) -> bytes:
-    """Return the file. Its chapters are Word's own headings."""
+    """Return a document as a Word file, whose chapters have real Word headings."""
     document, voice = with_short_cover(document, paper), document.voice
     file, (width, height) = docx.Document(), _PAPERS[paper]
     page, facts = file.sections[0], file.core_properties

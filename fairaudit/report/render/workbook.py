@@ -22,21 +22,21 @@ _FONT = {"font_name": "Arial", "font_size": 10}
 
 
 def sheet_title(name: str, taken: Collection[str]) -> str:
-    """A name that Excel accepts, and that is not `taken`."""
+    """Return a version of `name` that Excel accepts for a sheet, and that is not among those `taken`."""
     title = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", name)
     title = title.encode("utf-16-le")[:54].decode("utf-16-le", "ignore").strip()  # Excel counts an emoji as two
     return f"{title} {len(taken)}" if title.lower() in map(str.lower, taken) else title
 
 
 def _height(text: str, width: float, size: float = 10) -> float:
-    """In points. LibreOffice does not fit a row to its text."""
+    """Return the row height in points that a text needs, since LibreOffice does not fit a row to its text."""
     wide = "".join("xx" if unicodedata.east_asian_width(letter) in "WF" else letter for letter in text)
     crowded = 1 + 0.3 * sum(map(str.isupper, text)) / max(len(text), 1)
     return 1.3 * size * max(len(textwrap.wrap(wide, max(int(10 * width / size / crowded), 1))), 1) + 3
 
 
 def _number(cell: Words | None) -> tuple[float, str] | None:
-    """Return the number that a cell shows, with a spreadsheet's pattern for it. Nothing hides behind the rounding."""
+    """Return the rounded number that a cell shows, with its spreadsheet format, so that no hidden digits are stored."""
     if not isinstance(cell, Figure):
         return (cell.value, "#,##0") if isinstance(cell, Count) else None
     if not cell.is_plain:
@@ -48,6 +48,7 @@ def _number(cell: Words | None) -> tuple[float, str] | None:
 
 
 class _Book:
+    """A workbook being written, with a document's text on the first sheet and each table on a sheet of its own."""
     def __init__(self, book: Any, document: Document, paper: Paper) -> None:
         self._book, self._document, self._voice, self._paper = book, document, document.voice, paper
         self._style = cache(lambda **style: book.add_format({"text_wrap": True, "valign": "top"} | style))
@@ -69,7 +70,7 @@ class _Book:
         return sheet
 
     def write(self, words: Words, apart: bool = False, **style: Any) -> None:
-        """Add to the first sheet. A row is only so high, so a long text takes several."""
+        """Append text to the first sheet. A long text takes several rows, since a row's height is limited."""
         self._line += apart
         for part in textwrap.wrap(self._voice(words), 10 * _PAGE):
             self._front.write_string(self._line, 0, part, self._style(**style))
@@ -77,7 +78,7 @@ class _Book:
             self._line += 1
 
     def table(self, table: Table, footnotes: Sequence[Words]) -> None:
-        """Add a sheet for it."""
+        """Add a sheet with one table and its footnotes, and refer to it on the first sheet."""
         table, legend = table.with_ends_apart(), self._document.legend
         columns = [[heading, *texts] for heading, texts in table.shown(self._voice).items()]
         widths = [min(_WIDEST, 3 + max(map(len, [*head.split(), *texts]))) for head, *texts in columns]
@@ -105,7 +106,7 @@ class _Book:
         self.write(say("See the sheet “{sheet}”.", sheet=Verbatim(sheet.name)), italic=True)
 
     def chapter(self, chapter: Chapter) -> None:
-        """Add its sentences and its tables."""
+        """Add a chapter's text to the first sheet, and a sheet for each of its tables."""
         self.write(chapter.title, apart=True, bold=True, font_size=14, bottom=2)
         blocks = list(unfolded(chapter.blocks))
         while blocks:
@@ -129,7 +130,7 @@ class _Book:
 
 
 def _take_footnotes(blocks: list[Any]) -> list[Words]:
-    """Those that come first."""
+    """Remove the footnotes at the start of a list of blocks, and return their text."""
     footnotes = []
     while blocks and isinstance(blocks[0], Text) and blocks[0].small:
         footnotes.append(blocks.pop(0).text)
@@ -137,7 +138,10 @@ def _take_footnotes(blocks: list[Any]) -> list[Words]:
 
 
 def workbook_bytes(document: Document, paper: Paper) -> bytes:
-    """Text is always stored as text. Charts are left out, with their notes: the tables hold their figures."""
+    """Return a document as an Excel workbook, in which text is always stored as text.
+
+    Charts and their notes are left out, since the tables hold their figures.
+    """
     with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True, "default_format_properties": _FONT}) as raw:
         book = _Book(raw, document, paper)
         if document.legend:

@@ -54,7 +54,8 @@ def _table(title: Words, categories: SelectionTable, scoring: bool) -> Table:
 
 
 def _notes(unknown: Words, categories: SelectionTable, everyone: SelectionTable, why: str) -> Iterator[Words]:
-    """Yield who is not in one table, and who is not in its ratios."""
+    """Yield the notes on who is missing from one table of the summary, and on who is excluded from its impact ratios.
+    """
     yield say(
         "Assessed, but not in this table because their {trait} is unknown: {people}.",
         trait=unknown,
@@ -89,7 +90,10 @@ def _data(audit: BiasAudit) -> list[Text]:
 
 
 def local_law_document(audit: BiasAudit, everyone: BiasAudit, asked: Output) -> Document:
-    """Return the three tables, with the statements that the rule asks for. `everyone` also has any who are left out."""
+    """Return the Local Law 144 summary: its three tables and the required statements.
+
+    `everyone` is the same bias audit with the people who are left out for privacy.
+    """
     facts = {
         say("Date of the bias audit"): asked.audit_date or datetime.date.today().isoformat(),
         say("Independent auditor"): asked.auditor,
@@ -127,7 +131,7 @@ def _unstated(audit: BiasAudit, asked: Output) -> list[Words]:
 
 
 def local_law_warnings(audit: BiasAudit, asked: Output) -> list[Words]:
-    """Return what to know before publishing it."""
+    """Return the warnings to read before the Local Law 144 summary is published."""
     question, warnings = audit.population.question, _unstated(audit, asked)
     lines = [line for table in audit.tables for line in table.lines]
     if lucky := quoted(line.label for line in lines if line.ratio == 1 and line.people < SMALL_CATEGORY_SIZE):

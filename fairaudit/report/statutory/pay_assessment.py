@@ -133,9 +133,9 @@ def _sheet(duty: PayDuty, label: str, options: Statutory) -> Chapter:
 
 
 def assessment_document(duties: Sequence[PayDuty], options: Statutory, fewest: int) -> Document:
-    """Return a page on the whole, and then a sheet for each category whose gap is 5% or more.
+    """Return the joint pay assessment: a summary page, and a sheet for each category whose gap is 5% or more.
 
-    One with under the `fewest` women or men is passed over in silence, since to withhold it would tell of its gap.
+    A category with under `fewest` women or men is silently skipped, since marking it as withheld would reveal its gap.
     """
     marked = [(duty, label) for duty in duties for label in duty.assessments]
     marked = [(duty, label) for duty, label in marked if min(level.people for level in duty.levels[label]) >= fewest]

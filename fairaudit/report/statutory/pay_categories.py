@@ -22,7 +22,7 @@ SIGN = say("Each gap is men's pay less women's, as a share of men's. A positive 
 
 
 def category_name(label: str, options: Statutory) -> Words:
-    """Return a category's name. A bare number or band needs its column's."""
+    """Return the name of a category of workers, preceded by its column's name if it is a bare number or band."""
     named = value_of(label, options.worker_category[0])
     is_bare = len(options.worker_category) == 1 and (options.category_bands or not any(map(str.isalpha, label)))
     return say("{column} {values}", column=Header(options.worker_category[0]), values=named) if is_bare else named
@@ -34,13 +34,13 @@ def money(duty: PayDuty, of: Figures, amount: float, decimals: int = 0) -> Figur
 
 
 def by_year_and_hour(duty: PayDuty, mean: Mean) -> tuple[Figure, Figure]:
-    """Return an average for a full-time year, and for an hour."""
+    """Return an average pay as an amount per full-time year and an amount per hour."""
     of = Figures.of(mean)
     return money(duty, of, duty.year.yearly(mean.value)), money(duty, of, duty.year.hourly(mean.value), 2)
 
 
 def about_the_levels(duty: PayDuty) -> list[Words]:
-    """Return how pay by the year and by the hour was worked out."""
+    """Return sentences on how yearly and hourly pay were worked out."""
     told = say(
         "Yearly pay is gross, and for full time. A full-time year is taken to have {hours} paid hours.",
         hours=setting(duty.year.hours),
@@ -52,7 +52,7 @@ def about_the_levels(duty: PayDuty) -> list[Words]:
 
 
 def of_entity(duty: PayDuty, options: Statutory) -> list[Block]:
-    """Return the line that names its employing entity, if there are several."""
+    """Return a line that names the employing entity, or nothing if there is only one."""
     return [] if duty.figures.entity is None else [Text(which_entity(duty.figures, options))]
 
 
@@ -114,7 +114,7 @@ def _blocks(duty: PayDuty, options: Statutory) -> list[Block]:
 
 
 def categories_document(duties: Sequence[PayDuty], options: Statutory) -> Document:
-    """Return the gaps and the pay levels of each category, for each employing entity."""
+    """Return the document of the pay gaps and pay levels in each category of workers, for each employing entity."""
     readers = say("This is for the workers, their representatives and the authorities. It is not for publication.")
     made_of = say("The categories of workers are by {columns}.", columns=listed(map(Header, options.worker_category)))
     titles = [

@@ -50,7 +50,7 @@ def _is_hourly(figures: PayFigures) -> bool:
 
 
 def gap_in_percent(of: Figures, gap: float) -> Figure:
-    """Return it with one decimal, or with as many as show that it is just under the mark of 5%."""
+    """Return a pay gap in per cent with one decimal, or with as many as are needed to show that it is just under 5%."""
     is_under = abs(gap) < ARTICLE_10_THRESHOLD - 1e-12
     return of.percent(
         gap,
@@ -66,12 +66,12 @@ def gap_in_percent(of: Figures, gap: float) -> Figure:
 
 
 def mean_gap(gap: PayGap) -> Figure:
-    """Return the gap between the means."""
+    """Return the gap between men's and women's mean pay, in per cent."""
     return gap_in_percent(Figures.of(gap), gap.mean)
 
 
 def _of_sizes(*numbers: int) -> Figures:
-    """Return the maker of figures that are no sums, and so are judged only by how many people are behind them."""
+    """Return the factory for figures that are not sums, such as medians, and so are withheld by head count alone."""
     return Figures.of(*head_count(*numbers))
 
 
@@ -105,7 +105,7 @@ def _shares(name: Words, heading: Words, lines: Sequence[tuple[Words, float, flo
 
 
 def about_the_data(figures: PayFigures, options: Statutory) -> Iterator[Words]:
-    """Yield who is counted, and what pay is."""
+    """Yield sentences on which employees are counted, and on what counts as pay."""
     (column, women, men), (female, male), paid = figures.sex, figures.employees, figures.gaps.pay
     yield say(
         "The figures are of {women} ({column} “{female}”) and {men} (“{male}”).",
@@ -161,7 +161,7 @@ def _chapters(figures: PayFigures, options: Statutory) -> list[Chapter]:
 
 
 def which_entity(figures: PayFigures, options: Statutory) -> Words:
-    """Return the sentence that names their employing entity."""
+    """Return the sentence that names the employing entity of some pay figures."""
     assert figures.entity is not None
     return say(
         "“{column}” is “{value}”.", column=Header(options.entity or ""), value=Value(figures.entity, options.entity)
@@ -169,7 +169,7 @@ def which_entity(figures: PayFigures, options: Statutory) -> Words:
 
 
 def pay_document(entities: Sequence[PayFigures], options: Statutory) -> Document:
-    """Return one law's figures, for each employing entity."""
+    """Return the document of one law's gender pay gap figures, for each employing entity."""
     law, chapters = entities[0].law, list[Chapter]()
     for number, figures in enumerate(entities, start=1):
         if figures.entity is None:
@@ -185,7 +185,7 @@ def pay_document(entities: Sequence[PayFigures], options: Statutory) -> Document
 
 
 def pay_warnings(figures: PayFigures, options: Statutory) -> list[Words]:
-    """Return what to know before publishing them."""
+    """Return the warnings to read before the gender pay gap figures are published."""
     question, warnings = figures.population.question, list[Words]()
     if not _is_hourly(figures):
         warnings.append(

@@ -62,7 +62,10 @@ def _line(name: Words, yearly: Words, hourly: Words) -> Row:
 def _letter(
     duty: PayDuty, row: int, label: str, averages: Sequence[PayLevel | None], options: Statutory
 ) -> list[Block]:
-    """`averages` has the level of the women and that of the men, or None for one that may not be shown."""
+    """Return the blocks of one worker's letter.
+
+    `averages` has the women's pay level and the men's, with None for a level that may not be shown.
+    """
     payroll, has_pay = duty.figures.payroll, duty.figures.payroll.pay[row] > 0
     blocks: list[Block] = [
         footnote(separated(" · ", [say("Directive (EU) 2023/970, article 7"), today()])),
@@ -102,7 +105,7 @@ def _letter(
 
 
 def addressees(population: Population, options: Statutory) -> Bools:
-    """Return the rows that get a letter. An `InputError` says why none can be written."""
+    """Return a mask of the rows that get a pay letter, or raise an `InputError` if no letters can be written."""
     if population.question.count or (population.person and not population.question.per_person):
         raise InputError(
             say("A letter needs one row for each worker. Say how a person's rows count, or keep one period.")

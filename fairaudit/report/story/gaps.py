@@ -34,14 +34,15 @@ def telling_variable(analysis: Analysis) -> Variable | None:
 
 
 def _spread(analysis: Analysis) -> tuple[str, list[BinCount]]:
-    """Return the name of the telling variable, and the figures of its bins."""
+    """Return the name of the context variable that moves the gap most, and the counts and outcomes in its bins."""
     variable = telling_variable(analysis)
     assert variable is not None
     return variable.name, spread_over(analysis.study, variable)
 
 
 def shared_bins(analysis: Analysis) -> list[BinCount]:
-    """Return the bins of the telling variable in which both sides have enough people for a rate or a mean."""
+    """Return the bins of the most influential variable in which both classes have enough people for a rate or a mean.
+    """
     return [one for one in _spread(analysis)[1] if one.label is not None and min(one.people) >= _FEWEST_IN_A_ROW]
 
 
@@ -55,7 +56,7 @@ def level_figure(names: Names, level: float) -> Figure:
 
 
 def level_axis(names: Names) -> Words:
-    """Return what the figures of `level_figure` measure."""
+    """Return the title of an axis of rates or mean amounts, as `level_figure` gives them."""
     if names.study.outcome.measure.is_rate:
         return say("Share who {happened} (%)", happened=names.happened().phrase)
     return amount_axis(names)
@@ -69,7 +70,7 @@ def _picture(analysis: Analysis, with_estimate: bool) -> list[Chart]:
 
 
 def two_crowds(analysis: Analysis) -> Scene:
-    """Return the two sides as they were counted."""
+    """Return the scene that shows the two classes' raw rates or means."""
     result = analysis.result()
     names, gap = Names(analysis.audited).at_cut_of(result.pair.study), result.gap
     if result.pair.question.shape == Shape.CHOSEN:
@@ -85,7 +86,7 @@ def two_crowds(analysis: Analysis) -> Scene:
 
 
 def _in_whole_figures(shares: list[float]) -> list[int]:
-    """Return shares as numbers of figures that add up to one crowd, by the method of largest remainders."""
+    """Return shares as whole numbers of icons that add up to a hundred, by the method of largest remainders."""
     exact = CROWD * np.array(shares)
     figures = np.floor(exact).astype(int)
     figures[np.argsort(figures - exact, kind="stable")[: CROWD - figures.sum()]] += 1
@@ -97,7 +98,7 @@ def _bin_name(column: str, count: BinCount) -> Words:
 
 
 def who_is_where(analysis: Analysis) -> Scene:
-    """Return how each side is spread over the variable that moves the gap most."""
+    """Return the scene that shows how each class is spread over the variable that moves the gap most."""
     names, of, (column, counts) = Names(analysis.study), Figures.of(analysis.study), _spread(analysis)
     labels = []
     for count in counts:
@@ -121,7 +122,7 @@ def who_is_where(analysis: Analysis) -> Scene:
 
 
 def part_by_part(analysis: Analysis) -> Scene:
-    """Return the raw gap of everybody, and under it the raw gap within each bin of the telling variable."""
+    """Return the scene that shows the raw gap overall, and within each bin of the variable that moves it most."""
     study, gap, counts = analysis.study, analysis.gap(), shared_bins(analysis)
     names, column = Names(study), _spread(analysis)[0]
     rows: dict[Words, tuple[float, float]] = {say("All together"): (gap.rate, gap.reference_rate)}
@@ -143,7 +144,8 @@ def part_by_part(analysis: Analysis) -> Scene:
 
 
 def verdict(analysis: Analysis) -> Scene:
-    """Return the audit's verdict on the comparison, with what it takes to be fair reasons."""
+    """Return the scene with the audit's verdict on the comparison, and the variables that it takes to be fair reasons.
+    """
     names, result = Names(analysis.audited), analysis.result()
     title = result_callout(names, result, analysis.findings().detectable(result)).title
     sure = sureness(result.p_value) if result.gap.is_established else None

@@ -34,7 +34,9 @@ def _outcome_of_the_search(analysis: Analysis, search: FlaggedGroups) -> Words:
 
 
 def rules_narrowing(analysis: Analysis, compare: CompareWith = CompareWith.LIKE_FOR_LIKE) -> Scene:
-    """Return all the mined rules, those that overlap a flagged group, and the flagged groups by name."""
+    """Return the scene in which all the mined rules narrow to those that overlap a flagged group, and then to the
+    groups.
+    """
     search, names = analysis.groups(compare), Names(analysis.study)
     mined = len(search.rules)
     fields: dict[Words, int] = {say_count("{count} mix of facts", "{count} mixes of facts", mined): mined}

@@ -29,7 +29,7 @@ _IN_PLAIN_WORDS = {
 
 
 def _step_label(names: Names, person: int, step: MatchingStep, facts: int) -> Words:
-    """Return the name of a row, which adds so many `facts` to the row above it."""
+    """Return the label of one matching step's row, which adds `facts` context variables to the row above."""
     if step.added is None:
         name: Words = capitalised(names.reference)
     elif facts > 1:
@@ -41,7 +41,8 @@ def _step_label(names: Names, person: int, step: MatchingStep, facts: int) -> Wo
 
 
 def _matches_chart(names: Names, person: int, steps: list[MatchingStep]) -> Chart:
-    """Return a crowd for each step, all on one scale, and the last one again with a figure for each person."""
+    """Return a pictogram of a person's matches at each step, on one scale, and the last step again with an icon each.
+    """
     of, per_figure = Figures.of(names.study), math.ceil(steps[0].people / CROWD)
 
     def crowd(label: Words, step: MatchingStep, size: int) -> Crowd:
@@ -62,14 +63,14 @@ def _matches_chart(names: Names, person: int, steps: list[MatchingStep]) -> Char
 
 
 def _strongest_case(analysis: Analysis, in_a_group: bool) -> int:
-    """Return the entry with the strongest evidence, perhaps among those of the first flagged group."""
+    """Return the entry with the strongest evidence of harm, optionally within the first flagged group."""
     people, groups = analysis.people(), analysis.flagged() if in_a_group else ()
     is_eligible = np.isin(people.people, groups[0].people) if groups else True
     return int(people.people[np.argmin(np.where(is_eligible, people.evidence, np.inf))])
 
 
 def one_person(analysis: Analysis, in_a_group: bool = True) -> Scene:
-    """Return the strongest case, and how its matches narrow as the variables are added in order of influence."""
+    """Return the scene in which the strongest case's matches narrow, as variables are added in order of influence."""
     study = analysis.study
     names, person = Names(study), _strongest_case(analysis, in_a_group)
     row = int(study.columns.dataset.row_numbers[study.positions[person]])
@@ -100,7 +101,7 @@ def one_person(analysis: Analysis, in_a_group: bool = True) -> Scene:
 
 
 def every_person(analysis: Analysis, log_scale: bool = False) -> Scene:
-    """Return the histograms of D, D̄ and δ, each beside its chance level."""
+    """Return the scene with the histograms of the scores D, D̄ and δ, each beside its chance level."""
     study, people = analysis.study, analysis.people()
 
     def draw(name: ScoreName, speak: Speak) -> go.Figure:

@@ -18,7 +18,7 @@ from fairaudit.spec.plan import Plan
 
 
 def _before_and_after(analysis: Analysis) -> Chart:
-    """Return the people of the comparison, in the original table and in the repaired one."""
+    """Return a chart of the protected class's outcomes in the original table and in the repaired one."""
     names, result, review = Names(analysis.audited), analysis.result(), analysis.review(Plan(), groups=False)
     before, after, of = review.before.gap, review.after.gap, Figures.of(result.gap)
     whom, description = who(names, result), say("The same people, before and after the repair")
@@ -43,7 +43,7 @@ def _before_and_after(analysis: Analysis) -> Chart:
 
 
 def who_changes(analysis: Analysis) -> Scene:
-    """Return how many people the repair changes, and what that does for the people of the comparison."""
+    """Return the scene on how many people the repair changes, and on what that does for the protected class."""
     repaired = analysis.repair(Plan())
     method = say("A repair changes a copy of the table, and only where harm was found. No real decision changes.")
     if len(repaired.changes):
@@ -54,7 +54,8 @@ def who_changes(analysis: Analysis) -> Scene:
 
 
 def what_a_model_learns(analysis: Analysis) -> Scene:
-    """Return whom a model passes of the comparison's two categories, trained on the old table and on the new."""
+    """Return the scene on the share of each class that a model passes, trained on the original and the repaired table.
+    """
     names, result, review = Names(analysis.audited), analysis.result(), analysis.review(Plan(), groups=False)
     pairs = list(zip(review.passed_before, review.passed_after, strict=True))
     harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.harmed]

@@ -9,7 +9,7 @@ from fairaudit.report.blocks import Chart
 
 @dataclass(frozen=True)
 class Scene:
-    """A few words and their picture. Several charts are the panels of one picture, and stand side by side."""
+    """The text and the picture of one step of the story. Several charts are panels of one picture, side by side."""
 
     words: Words
     charts: Sequence[Chart]

@@ -18,7 +18,7 @@ from fairaudit.study.prepare import Study
 
 
 def direction(names: Names, who: Words, others: Words, gap: float, stage: str | None = None) -> Words:
-    """Return who was behind or ahead, as a sentence without its full stop or its capital."""
+    """Return a clause on whether `who` fared worse or better than `others`, without a capital or a full stop."""
     if names.study.question.shape == Shape.CHOSEN:
         if not gap:
             return say("{who} are about as common among the chosen as in the population", who=who)
@@ -63,7 +63,10 @@ def claim(
     standard_error: float = 0,
     is_estimate: bool = False,
 ) -> Words:
-    """Return a sentence without its full stop or its capital, from the first side's rate or mean and its `gap`."""
+    """Return a clause that compares two sides, from the first side's rate or mean and its `gap` to the second.
+
+    It has no capital or full stop.
+    """
 
     def marked(figure: Words) -> Words:
         return say("an estimated {figure}", figure=figure) if is_estimate else figure
@@ -79,42 +82,42 @@ def claim(
 
 
 def sentence(clause: Words) -> Words:
-    """Return a claim with its capital and its full stop."""
+    """Return a clause as a sentence, with a capital and a full stop."""
     return capitalised(say("{claim}.", claim=clause))
 
 
 def comparable(others: Words) -> Words:
-    """Return those of the other side who are in the same situation."""
+    """Return a name of some people with “comparable” in front, as in “comparable men”."""
     return say("comparable {people}", people=others)
 
 
 def of_repair(study: Study, repaired: Repaired) -> Figures:
-    """Return the maker of a repair's figures. What raises cost tells what those who get them are paid."""
+    """Return the factory for a repair's figures. It covers those who get raises, as the cost reveals their pay."""
     return Figures.of(study, *repaired.raised)
 
 
 def for_its_period(repaired: Repaired, words: Words) -> Words:
-    """Return what is said of some raises, with the period that they are for if the table has several."""
+    """Return a phrase about some raises, followed by the period that they are for if the table has several."""
     period = repaired.costing and repaired.costing.period
     return say("{what} for {period}", what=words, period=period) if period else words
 
 
 def sureness(p_value: float) -> Words:
-    """Return how sure a gap is that is established."""
+    """Return the sentence on how unlikely chance is to explain an established gap."""
     return (
         say("Chance is very unlikely to explain it.") if p_value < 0.001 else say("Chance is unlikely to explain it.")
     )
 
 
 def likely(gap: Gap, of: Figures | None = None) -> Words:
-    """Return a gap that may be chance, with its range."""
+    """Return a gap with its confidence interval, as in “−3.0 points (likely −5.0 to −1.0)”."""
     of = of or Figures.of(gap)
     size, low, high = of.gap_with_unit(gap.estimate, gap.error), of.gap(gap.low, gap.error), of.gap(gap.high, gap.error)
     return say("{gap} (likely {low} to {high})", gap=size, low=low, high=high)
 
 
 def some_columns(names: Names, columns: Sequence[str], most: int = 5) -> list[Words]:
-    """Return the names of up to `most` columns, or else of one fewer with the number of the rest."""
+    """Return the names of the columns. If there are over `most`, the last name is a count of the rest."""
     if len(columns) <= most:
         return list(map(names.column, columns))
     rest = say_count("{count} more column", "{count} more columns", len(columns) - most + 1)
@@ -122,7 +125,7 @@ def some_columns(names: Names, columns: Sequence[str], most: int = 5) -> list[Wo
 
 
 def alike_in(names: Names, more: Sequence[Words] = ()) -> Words:
-    """Return what makes people comparable."""
+    """Return the sentence that says in which context variables comparable people are alike."""
     if names.study.question.versions_of:
         return say("Each case is compared with its own other versions.")
     if context := listed([*some_columns(names, names.study.question.context or ()), *more]):
@@ -146,7 +149,7 @@ def _looks_at(names: Names) -> Words:
 
 
 def examined(study: Study, names_classes: bool) -> Words:
-    """Return what an audit looks at: two named classes, or every trait."""
+    """Return the sentences on what an audit compares: two named classes or every trait, and on which outcome."""
     names, question, population = Names(study), study.question, study.population
     if question.ratings:
         what: Words = say("{column}, at every cut of its scale", column=names.column(question.outcome))

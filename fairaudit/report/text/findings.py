@@ -26,7 +26,10 @@ def _is_of_the_chosen(result: Result) -> bool:
 
 
 def who(names: Names, result: Result) -> Statement:
-    """Return the people of its class. To name them is to tell of them, so that goes wherever its figures go."""
+    """Return the name of a result's protected class, such as “women in Sales”.
+
+    It is withheld whenever its figures are.
+    """
     told = names.people({**result.pair.members.conditions, **result.conditions})
     if result.unit is not None:
         told = say("{people} in {place}", people=told, place=names.unit(result.unit))
@@ -34,22 +37,22 @@ def who(names: Names, result: Result) -> Statement:
 
 
 def whom(names: Names, result: Result) -> Words:
-    """Return those that they are compared with."""
+    """Return the name of a result's reference class, or “the population” for a table of only the chosen."""
     return POPULATION if _is_of_the_chosen(result) else names.others(result.pair.others)
 
 
 def versus(names: Names, result: Result) -> Words:
-    """Return the name of its comparison."""
+    """Return the name of a result's comparison, such as “women against men”."""
     return say("{who} against {others}", who=who(names, result), others=whom(names, result))
 
 
 def in_period(people: Words, result: Result) -> Words:
-    """Return some people, with the result's period if it has one."""
+    """Return a name of some people, followed by the result's period if it has one."""
     return say("{people} in {place}", people=people, place=result.period) if result.period else people
 
 
 def situation(names: Names, result: Result) -> Words:
-    """Return the people of both sides, for a comparison in a part of the table."""
+    """Return the name of both classes together in a result's subgroup, unit or period, such as “people in Sales”."""
     told = names.people(result.conditions)
     return in_period(
         say("{people} in {place}", people=told, place=names.unit(result.unit)) if result.unit else told, result
@@ -57,14 +60,14 @@ def situation(names: Names, result: Result) -> Words:
 
 
 def where_else(name: Words, result: Result) -> Words:
-    """Return a name of a result, followed by its stage and its period."""
+    """Return a result's name followed by its stage and its period, if it has them."""
     if result.stage:
         name = say("{who}, on the way to {stage}", who=name, stage=Header(result.stage))
     return say("{who}, in {period}", who=name, period=result.period) if result.period else name
 
 
 def _others(names: Names, result: Result) -> Words:
-    """Return the object of a sentence on it. With no context, nobody is called comparable."""
+    """Return the name of the reference class for a sentence, calling it “comparable” only if there is context."""
     if result.pair.question.versions_of:
         return say("{people} in the same case", people=whom(names, result))
     return comparable(whom(names, result)) if result.pair.study.context else whom(names, result)
@@ -75,7 +78,7 @@ def _dated(told: Words, result: Result) -> Words:
 
 
 def in_short(names: Names, result: Result) -> Words:
-    """Return who fared how, in one sentence."""
+    """Return one sentence on how a result's protected class fared against the reference class."""
     names = names.at_cut_of(result.pair.study)
     gap, is_estimate = result.gap, bool(result.pair.study.context) or result.gap.measure.is_relative
     sides = who(names, result), _others(names, result)
@@ -88,14 +91,14 @@ def _is_plain_count(result: Result) -> bool:
 
 
 def whom_there(names: Names, result: Result) -> Words:
-    """Return the people of the reference, with a word on their unit or group if the comparison is within one."""
+    """Return the name of the reference class, adding “there” or “in that group” if the comparison is within a part."""
     if result.conditions:
         return say("{people} in that group", people=whom(names, result))
     return say("{people} there", people=whom(names, result)) if result.unit else whom(names, result)
 
 
 def _sizes(names: Names, result: Result) -> tuple[Words, Words]:
-    """Return how many each side has."""
+    """Return a phrase for the size of each class, such as “these 120” and “340 men”."""
     gap, others = result.gap, whom_there(names, result)
     if result.pair.question.versions_of:
         return say("these {size} versions", size=gap.size), say(
@@ -132,7 +135,7 @@ def _counted_amounts(names: Names, result: Result) -> Words:
 
 
 def counted(names: Names, result: Result) -> list[Words]:
-    """Return what the table itself shows of the two sides. Amounts in mixed units have no average."""
+    """Return the sentence on the two classes' raw counts or means, or nothing for amounts in mixed units."""
     names, gap, of = names.at_cut_of(result.pair.study), result.gap, Figures.of(result.gap)
     if _is_of_the_chosen(result):
         return [counted_among_the_chosen(names, result)]
@@ -166,7 +169,10 @@ def counted(names: Names, result: Result) -> list[Words]:
 
 
 def counted_by_name(names: Names, result: Result) -> list[Words]:
-    """Return the two sides' counts for a place where no title has named them. Only plain decisions have such."""
+    """Return a sentence that names both classes with their counts, for use without a title.
+
+    Only unweighted decisions with one row per person have such a sentence.
+    """
     gap, of, happened = result.gap, Figures.of(result.gap), names.at_cut_of(result.pair.study).happened(result.stage)
     if (
         not (gap.measure.is_rate and _is_plain_count(result))
@@ -196,12 +202,12 @@ def _span(least: Words, most: Words, reaches_nothing: bool) -> Words:
 
 
 def _roughly(value: float) -> float:
-    """Return it to two digits."""
+    """Return a positive value rounded to two significant digits, and 0 for any other."""
     return round(value, 1 - floor(log10(value))) if value > 0 else 0.0
 
 
 def lost(names: Names, gap: Gap, stage: str | None) -> Words:
-    """Return so many decisions fewer, or more of an adverse kind."""
+    """Return a gap's shortfall as “12 fewer”, or as “12 more” if the decision being described is an adverse one."""
     number = Figures.of(gap).number(gap.missing)
     return (
         say("{number} more", number=number)
@@ -235,7 +241,7 @@ def _estimated_amounts(names: Names, result: Result) -> list[Words]:
 
 
 def estimated(names: Names, result: Result) -> list[Words]:
-    """Return what the class would have had at the rate of the others, and how much it lacks."""
+    """Return sentences on what the protected class would have had at the reference rate, and on its shortfall."""
     gap, of, others = result.gap, Figures.of(result.gap), _others(names, result)
     if _is_of_the_chosen(result):
         return [short_of_the_population(result)]
@@ -268,13 +274,13 @@ def _without_counterparts(gap: Gap) -> list[Words]:
 
 
 def _turned_round(gap: Gap) -> list[Words]:
-    """Return a word on why the counted figures seem to contradict the title above them, if they do."""
+    """Return a sentence on why the raw figures seem to contradict the like-for-like gap, if they do."""
     is_turned = gap.raw * gap.estimate <= 0 and gap.measure.pooled
     return [say("But the two sides are in different situations.")] if is_turned else []
 
 
 def exact_sentence(result: Result) -> list[Words]:
-    """Return one for so few people that every way to decide their cases was counted."""
+    """Return the sentence on the exact permutation test, if the people were few enough for one."""
     exact, of = result.gap.test.exact, of_test(result.gap)
     if exact is None or exact.ways is None or exact.ways > 1e7:
         return []
@@ -322,7 +328,7 @@ def _over_time(result: Result) -> list[Words]:
 
 
 def harm_callout(names: Names, result: Result, tone: Tone) -> Callout:
-    """Return the box on who fared worse, by how much and how surely."""
+    """Return the callout on an established gap: who fared worse, by how much and how surely."""
     names, gap = names.at_cut_of(result.pair.study), result.gap
     lines = [*counted(names, result), *_turned_round(gap), *estimated(names, result), *_without_counterparts(gap)]
     exact = exact_sentence(result)
@@ -361,7 +367,7 @@ def _why_unsure(result: Result, detectable: float) -> list[Words]:
 
 
 def unestablished_callout(names: Names, result: Result, detectable: float, tone: Tone) -> Callout:
-    """Return the box on a result that does not show that its class fared worse."""
+    """Return the callout on a result that does not establish that the protected class fared worse."""
     names = names.at_cut_of(result.pair.study)
     gap, subject, others = result.gap, in_period(who(names, result), result), _others(names, result)
     if gap.obstacle:
@@ -390,7 +396,7 @@ def unestablished_callout(names: Names, result: Result, detectable: float, tone:
 
 
 def result_callout(names: Names, result: Result, detectable: float) -> Callout:
-    """Return the box on any result, when it is looked at by itself."""
+    """Return the callout on any single result, whether or not it establishes a harm."""
     if result.is_harm:
         return harm_callout(names, result, Tone.FINDING)
     is_settled = result.gap.verdict in (Verdict.NO_GAP, Verdict.REFERENCE_WORSE)

@@ -50,7 +50,7 @@ def _compared_with(names: Names, findings: FlaggedGroups) -> Words:
 
 
 def group_sentence(study: Study, group: Group, findings: FlaggedGroups) -> Words:
-    """Return how a flagged group fared."""
+    """Return a sentence on how a flagged group fared against the people that it was compared with."""
     names = Names(study)
     sides = names.people(group.conditions), _compared_with(names, findings)
     is_estimate = group.contrast is not None and (bool(study.context) or group.measure.is_relative)

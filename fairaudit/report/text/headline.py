@@ -48,7 +48,7 @@ _TONES = {
 
 
 class Headline(NamedTuple):
-    """The boxes of the verdict. The picture stands between the two parts."""
+    """The callouts of an audit's verdict: those on what was found, before the chart, and on what was not, after it."""
 
     found: list[Callout]
     not_found: list[Callout]
@@ -89,7 +89,7 @@ def _findings(names: Names, conclusion: Conclusion) -> list[Callout]:
 
 
 def _main(names: Names, conclusion: Conclusion) -> list[Callout]:
-    """Return the box on the audit's one comparison, unless a finding has told of it."""
+    """Return the callout on the audit's main comparison, unless a finding already covers that comparison."""
     main, found = conclusion.main, conclusion.findings
     if main is None or main.is_harm or main in explained_by(conclusion.search).values():
         return []
@@ -101,14 +101,16 @@ def _main(names: Names, conclusion: Conclusion) -> list[Callout]:
 
 
 def _remarks(names: Names, conclusion: Conclusion) -> list[Callout]:
-    """Return the box on the largest gap against the younger, with the reason why it is no finding."""
+    """Return the callout on the largest gap against younger people, with the reason why it is not a finding."""
     why = setting_of(names.study.question).on_the_younger
     lines = [paragraph(in_short(names, one), *counted(names, one)) for one in conclusion.remarks[:1]]
     return [Callout(Tone.NOTE, say("A remark on age"), [*lines, why])] if lines else []
 
 
 def _the_older(names: Names, conclusion: Conclusion) -> list[Callout]:
-    """Return the box that counts the older people, where the setting always wants them and no other box does."""
+    """Return a callout with the older people's counts, if the legal setting always wants them and no other callout has
+    them.
+    """
     question, search = names.study.question, conclusion.search
     if not (setting_of(question).always_tells_age and question.has_detail):
         return []
@@ -129,7 +131,7 @@ def _the_older(names: Names, conclusion: Conclusion) -> list[Callout]:
 
 
 def _changes(names: Names, conclusion: Conclusion) -> list[Callout]:
-    """Return the box on how often a tool's answer changed with a trait, whichever way it went."""
+    """Return the callout on how often a tool's answer changed with a trait alone, in either direction."""
     ranked = sorted(conclusion.changes, key=lambda one: (-abs(one[1].worse - one[1].better), -one[1].changed))
     lines = [changed_with_the_trait(names, result, changes) for result, changes in ranked[: 2 * _MOST_LINES]]
     return [Callout(Tone.NOTE, say("How often the answer changed with the trait alone"), lines)] if lines else []
@@ -150,7 +152,7 @@ def _may_be_chance(names: Names, conclusion: Conclusion) -> list[Callout]:
 
 
 def _asides(names: Names, conclusion: Conclusion) -> Iterator[Callout]:
-    """Yield what the stages, the periods and the categories add to the one comparison."""
+    """Yield callouts on what the stages, the periods and the categories add to the main comparison."""
     if (detail := conclusion.detail) is None or conclusion.main is None:
         return
     if Caveat.STAGE_IN_DOUBT in conclusion.caveats and detail.funnel is not None:
@@ -187,7 +189,7 @@ def _without_doubt(names: Names, result: Result) -> Words:
 
 
 def _still_open(names: Names, conclusion: Conclusion) -> list[Callout]:
-    """Return the box on what would follow, if some of the context is no fair reason."""
+    """Return the callout on what the result would be if the context variables in doubt were not fair reasons."""
     what, count = listed(some_columns(names, conclusion.in_doubt)), len(conclusion.in_doubt)
     lines = [_without_doubt(names, one) for one in conclusion.without_doubts[:_MOST_LINES]]
     if rest := len(conclusion.without_doubts[_MOST_LINES:]):
@@ -203,7 +205,7 @@ def _still_open(names: Names, conclusion: Conclusion) -> list[Callout]:
 
 
 def _could_be_missed(names: Names, search: Findings, results: Sequence[Result]) -> Words:
-    """Return how large a gap the tests of one trait could have missed."""
+    """Return a sentence on how large a gap the tests of one trait could have missed."""
     reach, widest = list(map(search.detectable, results)), results[0].pair.study.outcome.widest_gap
     of, trait = Figures.of(results[int(np.argmin(reach))].gap), names.column(results[0].trait)
     least, most = (of.gap_size(min(size, widest), size / 4) for size in (min(reach), max(reach)))
@@ -221,7 +223,7 @@ def _could_be_missed(names: Names, search: Findings, results: Sequence[Result]) 
 
 
 def _unshown(names: Names, conclusion: Conclusion, trait: str) -> list[Words]:
-    """Return a plain word on a trait that has no finding, and is not cleared."""
+    """Return sentences on a trait that has no finding, but for which a gap is not ruled out either."""
     results = [one for one in conclusion.search.whole_table if one.trait == trait]
     if tested := [one for one in results if not (one.gap.obstacle or one.gap.few_events)]:
         only = tested[0].gap
@@ -264,7 +266,7 @@ def _untested(names: Names, conclusion: Conclusion) -> Iterator[Words]:
 
 
 def _not_found(names: Names, conclusion: Conclusion) -> list[Words]:
-    """Return lines on the traits and the categories that nothing above has told of."""
+    """Return sentences on the traits and categories that no earlier callout covers."""
     search, main = conclusion.search, conclusion.main
     told = {name for one in conclusion.findings for name in (one.trait, *one.conditions)}
     told |= {one.trait for one in conclusion.remarks}
@@ -282,7 +284,9 @@ def _not_found(names: Names, conclusion: Conclusion) -> list[Words]:
 
 
 def headline(names: Names, conclusion: Conclusion) -> Headline:
-    """Return each finding in turn; what may be chance; what turns on an open question; and what was not found."""
+    """Return page 1's callouts: each finding, what may be chance, what depends on an open question, and what was not
+    found.
+    """
     provisional = [provisional_callout(names, conclusion.questions)] if conclusion.is_provisional else []
     first, lines = [*_findings(names, conclusion), *_main(names, conclusion)], _not_found(names, conclusion)
     rest = [*_changes(names, conclusion), *_the_older(names, conclusion), *_remarks(names, conclusion)]

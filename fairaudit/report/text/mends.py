@@ -24,6 +24,7 @@ from fairaudit.spec.shape import Shape
 
 
 class MendStep(NamedTuple):
+    """One correction to how the table is read: its option, its column, and a sentence that describes it."""
     option: str
     column: str | None  # for an option with values per column
     sentence: Words
@@ -157,7 +158,7 @@ def _of_table(option: str, value: Any) -> Words:
 
 
 def steps(options: Mapping[str, Any]) -> Iterator[MendStep]:
-    """A sentence for each mend among some options."""
+    """Yield a step with a sentence for each correction among the options."""
     for option, value in options.items():
         if isinstance(value, Mapping) and option != "stages":
             yield from (MendStep(option, name, _of_column(option, name, part)) for name, part in value.items() if part)
@@ -166,7 +167,7 @@ def steps(options: Mapping[str, Any]) -> Iterator[MendStep]:
 
 
 def news(options: Mapping[str, Any], standing: Mapping[str, Any]) -> dict[str, Any]:
-    """Of proposed options, which repeat all that is `standing`, only what they add."""
+    """Return only what the proposed options add to the `standing` ones, which they otherwise repeat."""
 
     def added(new: Any, old: Any) -> Any:
         if isinstance(new, Mapping):
@@ -178,5 +179,5 @@ def news(options: Mapping[str, Any], standing: Mapping[str, Any]) -> dict[str, A
 
 
 def proposal(options: Mapping[str, Any], standing: Mapping[str, Any]) -> Words:
-    """Return the sentences of all that some options add to those that are `standing`."""
+    """Return sentences on what the proposed options add to the `standing` ones."""
     return paragraph(*(step.sentence for step in steps(news(options, standing))))

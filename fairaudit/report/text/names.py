@@ -26,7 +26,7 @@ _WOMEN, _MEN = say("women"), say("men")
 
 
 class _Place(Enum):
-    """Where a description stands, as in “Black women in Sales with a degree”."""
+    """The position of a description in a noun phrase such as “Black women in Sales with a degree”."""
 
     ADJECTIVE = auto()
     NOUN = auto()
@@ -55,7 +55,7 @@ _OF_TICKS = {  # by heading: those with a no, and those with a yes
 
 
 def _phrase(descriptions: Sequence[_Description]) -> Words:
-    """Return the people who fit all these descriptions."""
+    """Return the noun phrase for the people who fit all the descriptions."""
     adjectives, nouns, after, marks, excepted = (
         [one.words for one in descriptions if one.place == place] for place in _Place
     )
@@ -72,7 +72,7 @@ def _phrase(descriptions: Sequence[_Description]) -> Words:
 
 
 def _sex_named_by(word: str, is_so: bool = True) -> Words | None:
-    """Return women or men, if a whole word says which. Unless it `is_so`, they are the other ones."""
+    """Return “women” or “men” if a whole word names that sex, or the opposite sex if `is_so` is false."""
     if len(word := fold(word)) <= 2 or word not in hints.FEMALE | hints.MALE:
         return None
     return _WOMEN if (word in hints.FEMALE) == is_so else _MEN
@@ -80,12 +80,15 @@ def _sex_named_by(word: str, is_so: bool = True) -> Words | None:
 
 @dataclass(frozen=True)
 class Names:
-    """Those of one audit."""
+    """The wording of one audit's people, columns and units, using the user's labels where there are any."""
 
     study: Study
 
     def labelled(self, words: Words) -> Words:
-        """Return a slot under the user's name for it. This is a `Change`, for `Words.rewritten`."""
+        """Return a message's slot with the user's label for its column or value.
+
+        This is a `Change`, for `Words.rewritten`.
+        """
         match words:
             case Condition(Header(column), Value(text)) if label := self.study.label(column, text):
                 return Value(text, column, label)
@@ -96,17 +99,17 @@ class Names:
         return words
 
     def at_cut_of(self, study: Study) -> "Names":
-        """Return the names for a result of another study. Of ratings, each has its own cut of the scale to tell of."""
+        """Return the names to use for another study's result. With ratings, each study has its own cut of the scale."""
         return Names(replace(study, labels=self.study.labels)) if study.question.ratings else self
 
     def column(self, name: str) -> Words:
-        """Return a column's name, without the underscores of a program's heading."""
+        """Return a column's display name: the user's label, or else its heading with spaces for underscores."""
         if name in self.study.question.age_at and not self.study.label(name):
             return say("age")  # and not “date of birth”
         return Header(name, self.study.label(name) or name.replace("_", " "))
 
     def unit(self, value: str) -> Words:
-        """Return a unit's name. A number or a letter needs its column's."""
+        """Return a unit's display name, preceded by its column's name if it is only a number or a letter."""
         by = self.study.question.by
         named = Value(value, by, self.study.label(by, value) if by else None)
         if named.label or re.search(r"[^\W\d]{2}", value):
@@ -114,7 +117,8 @@ class Names:
         return say("{column} {values}", column=self.column(by) if by else say("unit"), values=named)
 
     def _sex(self, column: str, value: str) -> Words | None:
-        """Return women or men, by the value, or by a yes or a no under a heading such as “female”."""
+        """Return “women” or “men” for a value that names a sex, or for a yes or a no under a heading such as “female”.
+        """
         folded, columns = fold(value), self.study.columns
         if column not in columns.names:
             return None
@@ -131,7 +135,7 @@ class Names:
         return _WOMEN if folded in hints.FEMALE else _MEN if folded in hints.MALE else None
 
     def _is_of_two_traits(self, column: str, value: str) -> bool:
-        """Return whether another column in use has that value too, as a defendant's race and a victim's do."""
+        """Return whether another column in use has the same value, as a defendant's race and a victim's race do."""
         question, columns = self.study.question, self.study.columns
         others = (name for name in (*question.sensitive, *(question.context or ())) if name != column)
         is_word = column in columns.names and not re.search(r"\d", value) and len(value) > 1
@@ -146,7 +150,7 @@ class Names:
         return _Description(_Place.ADJECTIVE if is_adjective else _Place.NOUN, Value(value, column, label))
 
     def _by_label_of_the_other(self, column: str, value: str) -> _Description | None:
-        """Return what follows for one of a trait's two categories, where the user has named only the other."""
+        """Return a description of one of a trait's two categories, derived from the user's label for the other."""
         traits = (one for one in self.study.population.classes.attributes if one.column.name == column)
         others = [label for trait in traits for label in trait.labels if label != value]
         if len(others) != 1 or (named := self._by_label(column, others[0])) is None:
@@ -214,7 +218,10 @@ class Names:
         return _Description(_Place.EXCEPT, _phrase(descriptions))
 
     def _any_of(self, parts: Sequence[str]) -> Words:
-        """Return a class of several categories. Only large ones are named, so that a name tells on nobody."""
+        """Return the name of a class of several categories.
+
+        Only large categories are named, so that nobody is revealed.
+        """
         classes, sizes = self.study.population.classes, np.bincount(self.study.cell, self.study.design.counts)
         own = (one for one in classes.categories() if one.label in parts)
         large = [one for one in own if sizes[one.cells[one.cells < len(sizes)]].sum() >= MIN_CATEGORY_SIZE][:2]
@@ -230,7 +237,7 @@ class Names:
 
     @cached_property
     def _known_labels(self) -> dict[tuple[str, str], str]:
-        """The traits' own labels, for those that have come through a DataFrame and so lost what they are made of."""
+        """The traits' band labels by column and text, to restore labels that became plain strings in a data frame."""
         traits = self.study.population.classes.attributes
         return {(one.column.name, label): label for one in traits if one.banded for label in one.labels}
 
@@ -252,11 +259,14 @@ class Names:
         return value_of(self._known_labels.get((column, text), text), column)
 
     def people(self, conditions: Mapping[str, str]) -> Words:
-        """Return those who meet all the conditions, by column. A value may be a category, or a class of several."""
+        """Return a noun phrase for the people who meet all the conditions.
+
+        A value may be a category or a class of several.
+        """
         return _phrase(self._descriptions(conditions))
 
     def others(self, category: Category) -> Words:
-        """Return a category that has just been set against another. If only that one has a name, these are “others”."""
+        """Return the name of a category that another is compared with, or “others” if only that other has a label."""
         is_unnamed = len(category.conditions) == 1 and not isinstance(
             next(iter(category.conditions.values())), PooledLabel
         )
@@ -267,12 +277,12 @@ class Names:
 
     @property
     def protected(self) -> Words:
-        """That class."""
+        """The name of the protected class, such as “women”."""
         return self.people(self.study.population.protected_class.conditions)
 
     @property
     def reference(self) -> Words:
-        """That class."""
+        """The name of the reference class, such as “men”."""
         return self.others(self.study.population.reference_class)
 
     def happened(self, stage: str | None = None) -> Happened:

@@ -40,7 +40,8 @@ def _questions(names: Names, analysis: Analysis) -> Iterator[Words]:
 
 
 def _files_to_read(names: Names, found: Sequence[Result]) -> Words:
-    """Return the step on the first two findings that are about different people, or on one if both are long to name."""
+    """Return the advice to read the files of the first two findings' people, or of one finding if both names are long.
+    """
     first = list({replace(one.comparison, stage=None, reference=""): one for one in reversed(found)}.values())
     first = sorted(first, key=list(found).index)[:2]
     if sum(1 + len(one.conditions) + bool(one.unit) + bool(one.period) for one in first) > _MOST_CONDITIONS:
@@ -103,7 +104,7 @@ def _on_the_score(names: Names, analysis: Analysis) -> Iterator[Words]:
 
 
 def next_steps(analysis: Analysis) -> Callout:
-    """Return the box of them, the most pressing first."""
+    """Return the callout that lists what to do next, the most pressing step first."""
     names, conclusion = Names(analysis.audited), analysis.conclusion()
     steps = [*_questions(names, analysis), *_on_findings(names, analysis), *_on_the_score(names, analysis)]
     if not (names.study.question.has_detail or conclusion.findings):

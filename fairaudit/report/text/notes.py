@@ -1,4 +1,4 @@
-"""Notes as messages. The name of each slot tells its type."""
+"""Turn notes into messages. The type of each slot is inferred from its name."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -48,7 +48,7 @@ _MOST_LISTED = {"ids": 3, "parts": 12, "stages": 20, "columns": 50}
 
 @dataclass(frozen=True)
 class Private(Words):
-    """Words that quote somebody's row, ID or value, and those that outsiders get in their place."""
+    """A message that quotes somebody's row, ID or value, together with the version that outsiders get instead."""
 
     whole: Words
     discreet: Words
@@ -64,7 +64,7 @@ class Private(Words):
 
 
 def discreetly(words: Words) -> Words:
-    """Return them without anybody's row, ID or value, as far as they have another form."""
+    """Return the message with each part that quotes a row, an ID or a value replaced by its version for outsiders."""
     return words.rewritten(lambda one: one.discreet if isinstance(one, Private) else one)
 
 
@@ -156,7 +156,7 @@ def _slot(note: Note, name: str, value: Any, of: Figures) -> Slot:
 
 
 def worded(note: Note, of: Figures = SETTINGS) -> Words:
-    """Return a note's message. If it has figures about people, they are made by `of`."""
+    """Return a note as a message. Any figures about people in it are made by `of`."""
     values, form = dict(note.values), note.code.value
     slots = {name: as_words(_slot(note, name, value, of)) for name, value in values.items()}
     if isinstance(form, Plural):

@@ -1,4 +1,4 @@
-"""Figures, as an auditor would read them out. Each is made from the people behind it, and goes on knowing them."""
+"""Numbers formatted for readers. Each remembers the people behind it, so that it can be withheld."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,7 @@ _ENDLESS = 1e20
 
 @dataclass(frozen=True)
 class Figure(Count):
-    """A number that tells how some people fared. `Figures` makes them."""
+    """A formatted number about how some people fared, which remembers those people. `Figures` makes it."""
 
     about: About
     decimals: int = 0
@@ -29,17 +29,17 @@ class Figure(Count):
 
     @property
     def shown(self) -> float:
-        """The number that a reader sees. Nothing more may be stored for outsiders."""
+        """The rounded number that a reader sees. Files for outsiders may store no more digits than this."""
         return round(float(self.factor * self.value), self.decimals) + 0.0
 
     @property
     def is_plain(self) -> bool:
-        """Whether it is shown as a number."""
+        """Whether the figure is shown as a number, and not as words, a dash or ∞."""
         return self.instead is None and abs(self.factor * self.value) < _ENDLESS
 
     @property
     def digits(self) -> str:
-        """The pattern of its digits, as Babel and spreadsheets write it."""
+        """The figure's number format, such as “#,##0.0”, as Babel and spreadsheets write it."""
         return "#,##0" + ("." + "0" * self.decimals if self.decimals else "")
 
     def spoken(self, voice: Voice) -> str:
@@ -58,7 +58,7 @@ class Figure(Count):
         )
 
     def or_else(self, missing: Words) -> "Figure":
-        """Return the same figure, with words in place of a dash."""
+        """Return the same figure, which shows the words `missing` instead of a dash if its value is NaN."""
         return replace(self, instead=missing) if isnan(self.value) else self
 
 
@@ -78,7 +78,7 @@ class Interval(Words):
 
 @dataclass(frozen=True)
 class Statement(Words):
-    """Words that tell how some people fared without a number, as a verdict does."""
+    """Words without a number, such as a verdict, that reveal how some people fared and so may have to be withheld."""
 
     words: Words
     about: About
@@ -94,20 +94,20 @@ class Statement(Words):
 
 
 def people_behind(words: Words) -> About:
-    """Return the cells of all the figures and statements among some words."""
+    """Return the cells of people behind all the figures and statements in a message."""
     told = (one.figure if isinstance(one, Interval) else one for one in words.walk())
     return tuple(dict.fromkeys(cell for one in told if isinstance(one, Figure | Statement) for cell in one.about))
 
 
 class KnowsPeople(Protocol):
-    """A study, or a result of a method."""
+    """Anything that knows the people behind its figures, such as a study or a method's result."""
 
     @property
     def about(self) -> About: ...
 
 
 def _decimals(size: float) -> int:
-    """Return those of hundredths: one, unless a figure of this size needs more to show two digits."""
+    """Return the decimals for a share shown in per cent: one, unless it needs more to show two significant digits."""
     return 1 if not 0 < size < 0.00995 else min(1 - floor(log10(100 * size * 1.005)), 5)
 
 
@@ -116,7 +116,7 @@ def _in_points(measure: Measure) -> bool:
 
 
 def gap_units(measure: Measure) -> Words:
-    """Return what gaps are measured in, to follow “in”."""
+    """Return the name of the units in which gaps are measured, such as “percentage points”."""
     if _in_points(measure):
         return say("percentage points")
     return say("percent") if measure.is_relative else say("the amount's units")
@@ -124,20 +124,22 @@ def gap_units(measure: Measure) -> Words:
 
 @dataclass(frozen=True)
 class Figures:
-    """The maker of all figures about some people. A message takes a fraction in no other way."""
+    """A factory for the formatted figures about one set of people. A message accepts a fraction in no other form."""
 
     about: About
     measure: Measure = field(default_factory=Measure)
 
     @staticmethod
     def of(*sources: KnowsPeople | Cell) -> "Figures":
-        """Return the maker for some results, studies or cells together, in the measure of the first that has one."""
+        """Return the factory for the people of some results, studies or cells, in the measure of the first that has
+        one.
+        """
         about = tuple(cell for one in sources for cell in ((one,) if isinstance(one, Cell) else one.about))
         measures = (one.outcome.measure if isinstance(one, Study) else getattr(one, "measure", None) for one in sources)
         return Figures(about, next(filter(None, measures), Measure()))
 
     def measured_in(self, measure: Measure) -> "Figures":
-        """Return the same maker, for results that do not carry their measure."""
+        """Return the same factory with the given measure, for results that do not carry their own."""
         return replace(self, measure=measure)
 
     def statement(self, words: Words) -> Statement:
@@ -149,7 +151,7 @@ class Figures:
         return Figure(value, self.about, decimals)
 
     def significant(self, value: float) -> Figure:
-        """Return a number to three digits, or else whole."""
+        """Return a number rounded to three significant digits, or to a whole number from 100 up."""
         return self.number(value, min(2 - floor(log10(abs(value))), 9) if 1e-8 < abs(value) < 100 else 0)
 
     def decisions(self, value: float) -> Figure:
@@ -181,12 +183,12 @@ class Figures:
         return Figure(value, self.about, decimals, 100, symbol="%")
 
     def two_rates(self, one: float, other: float) -> tuple[Figure, Figure]:
-        """Return them in whole percent, unless that would blur their difference."""
+        """Return two rates in whole per cent, or with decimals if rounding would blur their difference."""
         decimals = 0 if abs(one - other) >= 0.03 and max(one, other) >= 0.15 else None
         return self.percent(one, decimals), self.percent(other, decimals)
 
     def points(self, value: float, standard_error: float = 0.0) -> Figure:
-        """Return a gap in percentage points, with its sign. A small standard `standard_error` calls for more digits."""
+        """Return a gap in percentage points, with its sign. A small `standard_error` calls for more digits."""
         return Figure(
             value,
             self.about,
@@ -209,11 +211,11 @@ class Figures:
         return Figure(value if measure.pooled else nan, self.about, decimals, measure.shown, symbol=measure.symbol)
 
     def level(self, value: float) -> Figure:
-        """Return what some people got: a rate, or a mean."""
+        """Return a rate as a percentage, or a mean as an amount, according to the measure."""
         return self.percent(value) if self.measure.is_rate else self.amount(value)
 
     def gap(self, value: float, standard_error: float = 0.0) -> Figure:
-        """Return a gap with its sign. Points are left for a heading or a sentence to name."""
+        """Return a gap with its sign. The word “points” is left for a heading or a sentence to add."""
         measure = self.measure
         if measure.scale != Scale.UNITS:
             return replace(self.points(value, standard_error), symbol="%" if measure.is_relative else "")
@@ -238,7 +240,7 @@ class Figures:
 
 
 def interval(spell: Callable[[float], Figure], value: float, low: float, high: float) -> Interval:
-    """Return a figure with its interval, all three spelt alike."""
+    """Return a value with the two ends of its interval, all three formatted by `spell`."""
     return Interval(spell(value), spell(low), spell(high))
 
 
@@ -246,7 +248,7 @@ SETTINGS = Figures(NOBODY)  # for numbers that are chosen and not found, such as
 
 
 def setting(value: float, symbol: str = "") -> Figure:
-    """Return a chosen number with just the decimals that it has. With the `symbol` %, 0.05 is 5%."""
+    """Return the value of a setting with just the decimals that it has. With the `symbol` %, 0.05 is shown as 5%."""
     factor = 100 if symbol == "%" else 1
     decimals = next((places for places in range(12) if abs(round(factor * value, places) - factor * value) < 1e-12), 12)
     return Figure(value, NOBODY, decimals, factor, symbol=symbol)

@@ -19,7 +19,10 @@ from fairaudit.study.prepare import Study
 
 
 def way_sentence(study: Study, doubt: Concern, way: Way) -> Words:
-    """Return one answer, with the gap that it would give. Two answers differ by the rows in doubt."""
+    """Return one answer to a doubt about the data, with the gap that it would give.
+
+    Two answers differ by the rows in doubt, so the gap counts as a figure about those rows.
+    """
     is_mend, names = way.what == Code.MENDED(), Names(study)
     if is_mend:  # a mend quotes values
         what: Words = Private(proposal(way.options, study.question.values()), sentence(worded(Code.IF_MENDED())))
@@ -41,7 +44,7 @@ def way_sentence(study: Study, doubt: Concern, way: Way) -> Words:
 
 
 def provisional_callout(names: Names, questions: Sequence[Concern]) -> Callout:
-    """Return the box that says that the table may need mending, and what the weightiest question could come to."""
+    """Return the callout that says that the data may need correcting, and how the top question could change the gap."""
     doubts = [one for one in questions if one.is_about_data]
     columns = dict.fromkeys(one.column for one in doubts)
     what, first = listed(say("the rows") if name is None else names.column(name) for name in columns), doubts[0]

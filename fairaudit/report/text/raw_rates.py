@@ -1,4 +1,4 @@
-"""The headline's last box: the raw rates and the four-fifths rule, or the raw means."""
+"""The headline's last callout: the raw rates and the four-fifths rule, or the raw means."""
 
 from collections.abc import Iterator, Sequence
 
@@ -30,7 +30,8 @@ _ALIKE = (RawVerdict.PASSES, RawVerdict.PASSES_BUT_FOR_FEW, RawVerdict.MEANS_ALI
 
 
 def _ratio(names: Names, of: Figures, ratio: float) -> Words:
-    """Return the sentence on an impact ratio. It is of the favourable outcome, whichever one the verb tells of."""
+    """Return the sentence on an impact ratio, which is always of the favourable outcome, even if the verb is adverse.
+    """
     share = of.percent(ratio, 0 if ratio < 0.79 else 1)
     if names.happened().is_adverse:
         return say("For the favourable outcome, the ratio of their rates is {ratio}.", ratio=share)
@@ -38,14 +39,17 @@ def _ratio(names: Names, of: Figures, ratio: float) -> Words:
 
 
 def _threshold(names: Names, columns: Sequence[str]) -> Words | None:
-    """Return what the setting says of a low ratio. A law's guideline is cited only if it covers all these traits."""
+    """Return what the legal setting says of a low impact ratio.
+
+    A guideline is cited only if it covers all these traits.
+    """
     setting, table = setting_of(names.study.question), names.study.columns
     said = {setting.on_a_low_ratio(trait_in(table[name]) if name in table.names else None) for name in columns}
     return said.pop() if len(said) == 1 else setting.rule_of_thumb
 
 
 def under_four_fifths(names: Names, rates: Sequence[Rate]) -> list[Words]:
-    """Return a sentence on each of the two categories that are furthest under."""
+    """Return a sentence on each of the two categories that fail the four-fifths rule by most."""
     under = sorted(
         decisive_failures(rates), key=lambda rate: rate.against_benchmark.ratio if rate.against_benchmark else 1
     )
@@ -98,7 +102,7 @@ def _of_amounts(overview: Overview, verdict: RawVerdict) -> Iterator[Words]:
 
 
 def _of_one_comparison(conclusion: Conclusion, detail: Detail) -> Callout:
-    """Return its box, which is green only under a green verdict."""
+    """Return the callout on the main comparison's raw figures, which is green only if the audit's verdict is clear."""
     study, overview = detail.study, detail.overview
     names, gap, verdict = Names(study), overview.gap, raw_verdict(overview.gap, overview.raw, overview.rates)
     if not gap.measure.pooled:
@@ -135,7 +139,7 @@ def _raw_amount(names: Names, result: Result) -> Words:
 
 
 def raw_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
-    """Return what the figures say before any context: of the one comparison, or of whoever is far behind."""
+    """Return the callout on the figures before any context: for the main comparison, or for whoever is far behind."""
     if conclusion.detail is not None:
         return [_of_one_comparison(conclusion, conclusion.detail)]
     if conclusion.fails_four_fifths:

@@ -1,4 +1,4 @@
-"""The box on a repair: what was changed, for whom, at what cost, and what that achieves."""
+"""The callout on a repair: what was changed, for whom, at what cost, and what that achieves."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -42,7 +42,7 @@ def _remedy_title(study: Study, repaired: Repaired) -> Words:
 
 
 def repair_title(study: Study, repaired: Repaired) -> Words:
-    """Return what a repair changed, in one clause."""
+    """Return one clause on what a repair changed, such as “12 refusals became favourable”."""
     count = of_repair(study, repaired).number(repaired.changed)
     match repaired.plan.method:
         case Method.REWEIGH:
@@ -61,7 +61,8 @@ def repair_title(study: Study, repaired: Repaired) -> Words:
 
 
 def _achieved(names: Names, review: Review) -> list[Words]:
-    """Return what a model learns, for the harmed category whose lot changes most."""
+    """Return sentences on how the repair changes a trained model, for the harmed category whose pass rate moves most.
+    """
     if not review.passed_before:
         return []
     was, now = (
@@ -138,7 +139,8 @@ def _cost_lines(study: Study, repaired: Repaired) -> Iterator[Words]:
 
 
 def _answers(names: Names, findings: Findings, repaired: Repaired) -> Iterator[Words]:
-    """Yield a line for each finding, with the number that the finding itself tells."""
+    """Yield a line for each finding with the number of changes made for it, which matches the finding's own shortfall.
+    """
     for answer in sorted(repaired.answers, key=lambda one: -one.changed - one.counted)[:MAX_NARRATED_FINDINGS]:
         if (result := findings.result(answer.finding)) is None:
             continue
@@ -164,7 +166,7 @@ def _answers(names: Names, findings: Findings, repaired: Repaired) -> Iterator[W
 
 
 def repair_headline(analysis: Analysis, review: Review) -> Callout:
-    """Return what was changed, and what that achieves."""
+    """Return the callout on what the repair changed, and on what that achieves."""
     study, repaired, still_open = analysis.audited, analysis.repair(), analysis.open_in_repair()
     names = Names(study)
     if not len(repaired.changes):

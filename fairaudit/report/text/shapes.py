@@ -1,4 +1,4 @@
-"""The sentences that only a population, a test in versions or a table of means has."""
+"""The sentences for special shapes of table: a comparison with a population, a test in versions, and group means."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ NO_SPREAD = say(
 
 
 def source_of_shares(question: Question) -> Words:
-    """Return the sentence that names it, or says that it is lacking."""
+    """Return the sentence that names the source of the population's shares, or says that none was given."""
     if source := (question.population_source or "").strip():
         return say(
             "The result rests on the population's shares, which are from: {source}.",
@@ -27,7 +27,7 @@ def source_of_shares(question: Question) -> Words:
 
 
 def counted_among_the_chosen(names: Names, result: Result) -> Words:
-    """Return how many of the chosen are in a category, beside its share of the population."""
+    """Return a sentence on how many of the chosen are in a category, beside its share of the population."""
     gap, of = result.gap, Figures.of(result.gap)
     rate, share = of.percent(gap.rate), of.percent(gap.reference_rate)
     chosen = say("the {size} chosen there", size=gap.size) if result.unit else say("the {size} chosen", size=gap.size)
@@ -42,7 +42,7 @@ def counted_among_the_chosen(names: Names, result: Result) -> Words:
 
 
 def short_of_the_population(result: Result) -> Words:
-    """Return the expected number, and how far the count is under it, in people and in standard deviations."""
+    """Return a sentence on a category's expected number among the chosen, and its shortfall in standard deviations."""
     gap, of = result.gap, Figures.of(result.gap)
     return say(
         "At that share, about {expected} would be. That is {missing} fewer, or {deviations} standard deviations.",
@@ -53,7 +53,7 @@ def short_of_the_population(result: Result) -> Words:
 
 
 def changed_with_the_trait(names: Names, result: Result, changes: ChangedCases) -> Words:
-    """Return in how many cases the answer differed between two categories, and for whom it was worse."""
+    """Return sentences on how many cases got different answers in two categories, and for which it was worse."""
     of, who, others = (
         Figures.of(changes),
         names.people(result.pair.members.conditions),
@@ -85,7 +85,7 @@ def changed_with_the_trait(names: Names, result: Result, changes: ChangedCases) 
 
 
 def versions_of_cases(versions: int, cases: int) -> Words:
-    """Return what a test of a tool is made of."""
+    """Return the size of a test of a screening tool, as in “200 versions of 50 cases”."""
     return say_count(
         "{versions} versions of {count} case", "{versions} versions of {count} cases", cases, versions=versions
     )

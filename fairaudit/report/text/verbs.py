@@ -1,4 +1,7 @@
-"""What happened to people, as a verb. It belongs to the value that it describes, so it cannot turn a finding round."""
+"""The verb for what happened to people.
+
+It is tied to the outcome value that it describes, so it cannot invert a finding.
+"""
 
 import re
 from collections.abc import Sequence
@@ -30,7 +33,7 @@ _WOULD_HAVE_BEEN, _WOULD_HAVE = say("would have been"), say("would have")
 
 @dataclass(frozen=True)
 class Happened:
-    """What a rate counts, to follow a plural subject: “were hired”."""
+    """The verb phrase for the outcome that a rate counts, such as “were hired”, to follow a plural subject."""
 
     phrase: Words
     would: Words = _WOULD_HAVE_BEEN  # what is said of people who would have fared so
@@ -38,7 +41,7 @@ class Happened:
     is_raw: bool = False  # whether it only quotes the table, for want of a word
 
     def rate(self, favoured: float) -> float:
-        """Return the share to whom it happened."""
+        """Return the share of people that the verb applies to, given the share with a favourable outcome."""
         return 1 - favoured if self.is_adverse else favoured
 
 
@@ -82,7 +85,8 @@ def _participle(label: str) -> str:
 
 
 def _by_label(label: str) -> Happened:
-    """Return the user's own word as a verb: “denial”, “Searched”, “no loan” and “got a loan” all make one."""
+    """Return the user's label for an outcome as a verb phrase, from forms such as “denial”, “no loan” or “got a loan”.
+    """
     label = label[:1].lower() + label[1:] if label[1:].islower() else label
     if (harm := hints.HARMS.get(fold(label))) in _HARMS:
         return Happened(_HARMS[harm])
@@ -96,7 +100,7 @@ def _by_label(label: str) -> Happened:
 
 
 def _harm_in_heading(study: Study) -> str | None:
-    """Return what was done to those with a yes, where a no is the favourable outcome of a column such as “deny”."""
+    """Return the harm that the outcome's heading names, such as “deny”, if “no” is the favourable value."""
     question = study.question
     heading = study.label(question.outcome) or question.outcome
     return hints.harm_named(heading) if set(map(fold, question.favourable)) <= hints.NO else None
@@ -119,7 +123,8 @@ def _quoting(study: Study, values: Sequence[str]) -> Happened:
 
 
 def _by_labels(study: Study, values: Sequence[str]) -> Happened | None:
-    """Return what the user says happened to those with any of the values of one side. None without a label on them."""
+    """Return the verb phrase that the user's labels give to some outcome values, or None if none of them has a label.
+    """
     labels = {value: study.label(study.question.outcome, value) for value in values}
     told = [_by_label(label) for label in dict.fromkeys(labels.values()) if label]
     if not told:
@@ -158,7 +163,7 @@ def _of_values(study: Study) -> Happened:
 
 
 def _rated(study: Study, column: Words) -> Words:
-    """Return the good side of a scale's cut."""
+    """Return the verb phrase for the favourable side of a cut in a rating scale, such as “had 4 or more for rating”."""
     question, scale = study.question, study.population.columns[study.question.outcome].numbers
     rating, is_upwards = Verbatim(question.cutoff or ""), question.ratings == Better.HIGHER
     if study.population.cutoff == scale[-1 if is_upwards else 0]:

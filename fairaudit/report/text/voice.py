@@ -79,5 +79,5 @@ def voice_of(language: Language) -> Voice:
 
 
 def names_a_control(words: Words) -> bool:
-    """Return whether they tell the user of an option that a page has a control for."""
+    """Return whether a message mentions an option for which the dashboard has a control."""
     return any(flag in CONTROLS for one in words.walk() if isinstance(one, Message) for flag in one.flags)

@@ -101,32 +101,32 @@ KINDS_IN_WORDS = {
 
 
 def is_pay(study: Study) -> bool:
-    """Return whether its outcome is what people are paid."""
+    """Return whether a study's outcome is what people are paid."""
     return study.question.better == Better.HIGHER and hints.names_pay(study.question.outcome)
 
 
 def score_name(name: ScoreName) -> Words:
-    """Return a score's letter."""
+    """Return the symbol of an individual score, such as D or δ."""
     return Verbatim(SCORE_NAMES[name])
 
 
 def score_meaning(measure: Measure, name: ScoreName) -> Words:
-    """Return what a score says of a person."""
+    """Return a phrase that explains what an individual score measures."""
     return (SCORE_MEANINGS if measure.is_rate else _AMOUNT_MEANINGS)[name]
 
 
 def people(number: Count | int) -> Words:
-    """Return “1 person”, or “2,000 people”."""
+    """Return a head count in words, such as “1 person” or “2,000 people”."""
     return say_count("{count} person", "{count} people", number)
 
 
 def row_count(number: int) -> Words:
-    """Return “1 row”, or “2,000 rows”."""
+    """Return a number of rows in words, such as “1 row” or “2,000 rows”."""
     return say_count("{count} row", "{count} rows", number)
 
 
 def columns_in_quotes(names: Iterable[str]) -> Words:
-    """Return “a”, “b” and “c”, for columns or stages."""
+    """Return the names of columns or stages as a quoted list: “a”, “b” and “c”."""
     return listed(in_quotes(Header(name)) for name in names)
 
 
@@ -146,7 +146,7 @@ def in_table_terms(category: Category) -> Words:
 
 
 def threshold(direction: Direction, mark: Words) -> Words:
-    """Return which side of a mark passes."""
+    """Return the phrase for the passing side of a cut-off, such as “at least 70”."""
     return {
         Direction.AT_LEAST: say("at least {mark}", mark=mark),
         Direction.ABOVE: say("above {mark}", mark=mark),
@@ -179,13 +179,13 @@ def favourable_means(population: Population) -> Words:
 
 
 def sum_of(columns: Sequence[str]) -> Words:
-    """Return “salary plus bonus”."""
+    """Return the phrase for a sum of columns, such as “salary plus bonus”."""
     first: Words = Header(columns[0])
     return say("{amount} plus {more}", amount=first, more=sum_of(columns[1:])) if columns[1:] else first
 
 
 def amount_means(population: Population) -> Words:
-    """Return how the amount is worked out."""
+    """Return a phrase on how the audited amount is made: its columns, any conversion, and any scaling to full time."""
     question = population.question
     amount = sum_of((question.outcome, *question.plus))
     if units := [in_quotes(Value(value, name)) for name, value in common_units(population.columns, question)]:
@@ -199,29 +199,32 @@ def amount_means(population: Population) -> Words:
 
 
 def likely_range(gap: Gap) -> Words:
-    """Return the ends of a gap's interval."""
+    """Return a gap's confidence interval in words, such as “likely −5.0 to −1.0”."""
     of = Figures.of(gap)
     return say("likely {low} to {high}", low=of.gap(gap.low, gap.error), high=of.gap(gap.high, gap.error))
 
 
 def verdict_label(gap: Gap) -> Words:
-    """Return its verdict, for a table."""
+    """Return a gap's verdict in a few words, for a table."""
     return Figures.of(gap).statement(VERDICT_LABELS[gap.verdict])
 
 
 def of_test(gap: Gap) -> Figures:
-    """Return the maker of its p-value. An exact test of ages tells how old single people are who lost out."""
+    """Return the factory for a gap's p-value.
+
+    An exact test of ages reveals individuals' ages, so outsiders never get it.
+    """
     return Figures.of(gap, *(head_count(1) if gap.test.sees_ages else ()))
 
 
 def head_counts(cell: Cell, rows: int, headings: tuple[Words, Words] | None = None) -> Row:
-    """Return the cells of a table's line for its people, and where people have several rows, for those too."""
+    """Return a table row's cell for its number of people, and one for its rows if people have several."""
     of_people, of_rows = headings or (say("People"), say("Rows"))
     return {of_people: cell.people} if cell.census.persons is None else {of_people: cell.people, of_rows: rows}
 
 
 def side_columns(of: Figures, ours: float, theirs: float) -> Row:
-    """Return the cells of a table's line for the people of each class, and for their rate or mean."""
+    """Return a table row's cells for each class's number of people, and for its rate or mean."""
     own, other = (
         (say("Their rate"), say("Reference rate")) if of.measure.is_rate else (say("Their mean"), say("Reference mean"))
     )
@@ -230,7 +233,7 @@ def side_columns(of: Figures, ours: float, theirs: float) -> Row:
 
 
 def gap_columns(gap: Gap, of: Figures, standard_error: float = 0.0) -> Row:
-    """Return the cells of a table's line for the raw gap, and for the like-for-like gap with its interval."""
+    """Return a table row's cells for the raw gap, and for the like-for-like gap with its interval."""
     alike = of.gap_interval(gap.estimate, gap.low, gap.high, standard_error)
     return {say("Raw gap"): of.gap(gap.raw, standard_error), say("Like-for-like gap"): alike}
 
