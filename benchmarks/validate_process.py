@@ -12,7 +12,7 @@ from validation.document import fill
 
 from fairaudit.core import work
 from fairaudit.engine.analysis import Analysis
-from fairaudit.experiments.process import QUESTION, STAGES, Truth, process
+from fairaudit.experiments.process import QUESTION, STAGES, PlantedBarrier, process
 from fairaudit.methods.gap.results import Verdict
 from fairaudit.methods.process.periods import periods_of
 from fairaudit.methods.process.trend import Movement, trend
@@ -21,16 +21,16 @@ from fairaudit.spec.followups import Unit
 DRAWS = 100
 NO_BARRIER, BARRIER = "No barrier", "A barrier of 15 points at one of the four"
 OVER_TIME = {  # at the first passage, which all 5,000 applicants reach
-    "No barrier": Truth(None),
-    "No barrier; the mix moves": Truth(None, mix_moves=True),
-    "A steady barrier; the mix moves": Truth(STAGES[1], mix_moves=True),
-    "A barrier from Q2, Q3 or Q4 on": Truth(STAGES[1], since=2),
-    "The same, and the mix moves": Truth(STAGES[1], since=2, mix_moves=True),
+    "No barrier": PlantedBarrier(None),
+    "No barrier; the mix moves": PlantedBarrier(None, mix_moves=True),
+    "A steady barrier; the mix moves": PlantedBarrier(STAGES[1], mix_moves=True),
+    "A barrier from Q2, Q3 or Q4 on": PlantedBarrier(STAGES[1], since=2),
+    "The same, and the mix moves": PlantedBarrier(STAGES[1], since=2, mix_moves=True),
 }
 
 
 def stage_trial(planted: str, number: int) -> dict[str, Any]:
-    truth = Truth(STAGES[1 + number % 4] if planted == BARRIER else None)
+    truth = PlantedBarrier(STAGES[1 + number % 4] if planted == BARRIER else None)
     funnel = Analysis.of(process(truth, seed=1_000 * (1 + (planted == BARRIER)) + number), QUESTION).funnel()
     blamed, others = [one.end for one in funnel.at_fault], [one for one in funnel if one.end != truth.stage]
     held = [one.gap.low <= -truth.barrier * (one.end == truth.stage) <= one.gap.high for one in funnel]

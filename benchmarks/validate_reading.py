@@ -15,7 +15,7 @@ from validation.worlds import DATA
 
 from fairaudit import Audit, InputError, read_table
 from fairaudit.core import work
-from fairaudit.experiments.employer import applicants, decided
+from fairaudit.experiments.employer import applicants, with_hiring_decisions
 from fairaudit.experiments.payroll import payroll
 from fairaudit.methods.gap.results import Gap
 
@@ -62,7 +62,7 @@ def clean_case(number: int, rng: np.random.Generator, of_amount: bool) -> Case:
         )
     else:
         table, log_odds = applicants(800, 4, rng)
-        table = decided(table, expit(log_odds) - rng.choice([0, 0.15]) * (table["Sex"] == "Female"), rng)
+        table = with_hiring_decisions(table, expit(log_odds) - rng.choice([0, 0.15]) * (table["Sex"] == "Female"), rng)
         question = asked("Hired", "Yes", "Sex", "Female", "Department,Degree,Years of experience")
     used = table[[question["outcome"], question["sensitive"], *question["context"]]]
     return Case(used.iloc[rng.permutation(len(used))[:MOST_ROWS]].reset_index(drop=True), question)
@@ -97,11 +97,11 @@ def trial(number: int) -> dict[str, Any]:
     named = any(one.column == case.cause for one in questions)
     mended = (gap_of(Audit(case.table, **case.question | one.options)) for one in questions if one.options)
     return record | {
-        "Right, unasked": not named and off <= truth.error,
+        "Right, unasked": not named and off <= truth.standard_error,
         "Asked": named,
-        "Wrong, unasked": not named and not off <= truth.error,
+        "Wrong, unasked": not named and not off <= truth.standard_error,
         "Wrong head count, unasked": not named and head_counts(gap_of(audit)) != head_counts(truth),
-        "A mend misled": any(abs(gap.estimate - truth.estimate) > off + truth.error / 10 for gap in mended),
+        "A mend misled": any(abs(gap.estimate - truth.estimate) > off + truth.standard_error / 10 for gap in mended),
     }
 
 

@@ -3,7 +3,7 @@ import streamlit as st
 from fairaudit.core.messages import say
 from fairaudit.dashboard import files
 from fairaudit.dashboard.followup_forms import score_controls
-from fairaudit.dashboard.shell import need_question, page
+from fairaudit.dashboard.shell import page, require_analysis
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import download
 from fairaudit.report.blocks import Text, footnote
@@ -11,7 +11,7 @@ from fairaudit.report.contents import section_blocks
 from fairaudit.spec.handover import Section
 
 with page("Cut-offs") as workspace:
-    analysis = need_question(workspace)
+    analysis = require_analysis(workspace)
     found = st.container()
     score_controls(workspace, analysis)
     if not (blocks := section_blocks(workspace.current(), Section.CUTOFFS)):
@@ -26,5 +26,5 @@ with page("Cut-offs") as workspace:
                     say("For accuracy, AUC and calibration, name a true outcome under “More” on the Question page.")
                 )
             )
-        download(workspace, "Every cut-off", "cutoffs.csv", files.cutoffs)
+        download(workspace, "Every cut-off", "cutoffs.csv", files.cutoffs_csv)
     show(*section_blocks(workspace.current(), Section.ALTERNATIVES))

@@ -3,24 +3,24 @@ import streamlit as st
 
 from fairaudit.core.limits import HUGE
 from fairaudit.core.messages import say, say_count
-from fairaudit.dashboard.checks import remedies
+from fairaudit.dashboard.checks import remedy_buttons
 from fairaudit.dashboard.data_form import choose_table, describe_columns, kind_controls, reading_controls
 from fairaudit.dashboard.files_form import files_form
-from fairaudit.dashboard.keeping import how_long
+from fairaudit.dashboard.keeping import retention_time
 from fairaudit.dashboard.shell import link, page
-from fairaudit.dashboard.show import grid, show, table_rows
-from fairaudit.dashboard.tool_test import tool_test
-from fairaudit.dashboard.typed_totals import typed_totals
+from fairaudit.dashboard.show import data_grid, show, table_rows
+from fairaudit.dashboard.tool_test import tool_test_form
+from fairaudit.dashboard.typed_totals import typed_totals_form
 from fairaudit.report.blocks import Callout, Heading, Text, Tone
-from fairaudit.report.parts.record import how_read
-from fairaudit.report.text.notes import worded
+from fairaudit.report.parts.record import file_description
+from fairaudit.report.text.notes import note_message
 
 INTRODUCTION = say("Find out which groups and which people were treated worse than comparable others.")
 
 with page("FairAudit", INTRODUCTION) as workspace:
     choose_table(workspace)
-    typed_totals(workspace)
-    tool_test(workspace)
+    typed_totals_form(workspace)
+    tool_test_form(workspace)
     workspace.load()
     if workspace.problem:
         several = workspace.case.files is not None and (workspace.case.files.joined or workspace.case.files.stacked)
@@ -30,7 +30,7 @@ with page("FairAudit", INTRODUCTION) as workspace:
             else say("“{name}” could not be read", name=workspace.case.name)
         )
         show(Callout(Tone.CAUTION, title, [workspace.problem.words]))
-        remedies(workspace, workspace.problem)
+        remedy_buttons(workspace, workspace.problem)
         reading_controls(workspace, expanded=not workspace.problem.remedies)
         if workspace.case.files is not None:
             files_form(workspace, workspace.case.files)
@@ -38,7 +38,7 @@ with page("FairAudit", INTRODUCTION) as workspace:
         kept = say(
             "Your table stays on the machine that runs FairAudit, until {time} after you leave. It is sent nowhere "
             "else. It is held in memory, and past {rows} rows also in temporary files, which go with it.",
-            time=how_long(),
+            time=retention_time(),
             rows=HUGE,
         )
         show(Text(kept, small=True))
@@ -49,21 +49,21 @@ with page("FairAudit", INTRODUCTION) as workspace:
     described = workspace.memo.get("columns", (), lambda: describe_columns(columns))
     doubts = [doubt for name in columns.names if (doubt := columns[name].doubt)]
     remarks = [*reshaped.source.notes, *(note for name in columns.names for note in columns[name].notes)]
-    notes = list(map(worded, remarks[:12]))
+    notes = list(map(note_message, remarks[:12]))
     if len(remarks) > len(notes):
         notes.append(
             say_count(
                 "And {count} more note of this kind.", "And {count} more notes of this kind.", len(remarks) - len(notes)
             )
         )
-    title = say("{name}: {what}", name=workspace.case.name, what=how_read(columns.dataset))
+    title = say("{name}: {what}", name=workspace.case.name, what=file_description(columns.dataset))
     show(Callout(Tone.NOTE, title, [*filter(None, [workspace.case.hint]), *notes]))
     if doubts:
         show(Callout(Tone.CAUTION, say("Some columns cannot be read yet"), doubts[:5]))
     link("Question", "Next: ask the question")
 
     show(Heading(say("The first rows")))
-    grid(table_rows(columns, np.arange(min(100, len(columns.table)))))
+    data_grid(table_rows(columns, np.arange(min(100, len(columns.table)))))
     if workspace.case.files is not None:
         reading_controls(workspace, expanded=bool(doubts))
         files_form(workspace, workspace.case.files)

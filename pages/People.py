@@ -2,23 +2,23 @@ import streamlit as st
 
 from fairaudit.core.messages import say
 from fairaudit.dashboard import files
-from fairaudit.dashboard.ahead import prepare_ahead
+from fairaudit.dashboard.ahead import precompute_in_background
 from fairaudit.dashboard.people_list import people_list
-from fairaudit.dashboard.shell import link_onwards, need_question, page
+from fairaudit.dashboard.shell import link_onwards, page, require_analysis
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.story import show_scene
-from fairaudit.dashboard.widgets import control, download, tick, view
+from fairaudit.dashboard.widgets import checkbox, download, option_widget, view_slot
 from fairaudit.engine.analysis import Analysis
-from fairaudit.report.blocks import Fold, labelled
+from fairaudit.report.blocks import Fold, with_user_labels
 from fairaudit.report.parts.amounts import expectation_blocks
 from fairaudit.report.parts.people import SCORES_METHOD, people_verdict, score_details, score_meanings
-from fairaudit.report.story.people import every_person, one_person
+from fairaudit.report.story.people import one_person_scene, score_histograms_scene
 
 with page("People") as workspace:
-    analysis = need_question(workspace)
-    show_scene(analysis, one_person(analysis, in_a_group=False))
+    analysis = require_analysis(workspace)
+    show_scene(analysis, one_person_scene(analysis, in_a_group=False))
     histograms = st.container()
-    show(*labelled(analysis.study, people_verdict(analysis)))
+    show(*with_user_labels(analysis.study, people_verdict(analysis)))
     people_list(workspace, analysis)
     details = [
         *score_meanings(analysis.study),
@@ -26,17 +26,17 @@ with page("People") as workspace:
         *expectation_blocks(analysis.study, analysis.baseline),
         *SCORES_METHOD.blocks,
     ]
-    show(*labelled(analysis.study, [Fold(say("How people are scored, and the scores in figures"), details)]))
+    show(*with_user_labels(analysis.study, [Fold(say("How people are scored, and the scores in figures"), details)]))
     with st.expander("Advanced settings"):
-        log_scale = tick("Magnify the histograms' tails (log scale)", view(workspace, "log scale"))
+        log_scale = checkbox("Magnify the histograms' tails (log scale)", view_slot(workspace, "log scale"))
         left, right = st.columns(2)
         with left:
-            control(workspace, "Neighbours for δ", "neighbours")
+            option_widget(workspace, "Neighbours for δ", "neighbours")
         with right:
             hint = "The paper averages over 100. Leave this empty for the exact average over all orders."
-            control(workspace, "Random orders of matching (M)", "orders", placeholder="All orders", help=hint)
+            option_widget(workspace, "Random orders of matching (M)", "orders", placeholder="All orders", help=hint)
     with histograms:
-        show_scene(analysis, every_person(analysis, log_scale))
-    download(workspace, "Everyone's scores", "scores.csv", files.scores)
+        show_scene(analysis, score_histograms_scene(analysis, log_scale))
+    download(workspace, "Everyone's scores", "scores.csv", files.scores_csv)
     link_onwards(analysis, "Repair", "Next: repair the table")
-    prepare_ahead(workspace, analysis, Analysis.review)
+    precompute_in_background(workspace, analysis, Analysis.review)

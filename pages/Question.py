@@ -1,25 +1,25 @@
 import streamlit as st
 
-from fairaudit.dashboard.account_form import account_form
-from fairaudit.dashboard.checks import doubts_form, open_doubts, settled_form
+from fairaudit.dashboard.account_form import interpretation_form
+from fairaudit.dashboard.checks import doubts_form, open_doubts, settled_doubts_form
 from fairaudit.dashboard.mend_form import mend_form
 from fairaudit.dashboard.question_form import load_saved_question, question_form
 from fairaudit.dashboard.roles_form import roles_form
-from fairaudit.dashboard.shell import go_to, mendable, need_table, page
-from fairaudit.dashboard.show import beside, show
+from fairaudit.dashboard.shell import go_to, page, require_table, showing_input_errors
+from fairaudit.dashboard.show import button_beside, show
 from fairaudit.report.blocks import Text
 from fairaudit.report.parts.record import left_out_table
-from fairaudit.report.text.claims import examined
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.claims import audit_scope_text
+from fairaudit.report.text.notes import note_message
 from fairaudit.spec.shape import Shape
 
 with page("Question") as workspace:
-    need_table(workspace)
+    require_table(workspace)
     asked, choices, understood, listed, folded = (st.container() for _ in range(5))
     study = None
     with asked:
         load_saved_question(workspace, folded)
-    with choices, mendable(workspace):
+    with choices, showing_input_errors(workspace):
         study = question_form(workspace, folded)
     with listed:
         if workspace.draft["shape"] != Shape.CHOSEN:
@@ -29,14 +29,17 @@ with page("Question") as workspace:
     if study is not None:  # after st.stop(), a widget that comes back would be drawn empty
         names_classes = workspace.draft.names_classes
         with understood:
-            account_form(workspace, study)
-            settled_form(workspace)
+            interpretation_form(workspace, study)
+            settled_doubts_form(workspace)
             doubts_form(workspace, study, open_doubts(workspace))
         with folded.expander("Who is left out, and what was assumed"):
-            show(left_out_table(study, not names_classes), *(Text(worded(note), small=True) for note in study.notes))
-        told = Text(examined(study, names_classes))
+            show(
+                left_out_table(study, not names_classes),
+                *(Text(note_message(note), small=True) for note in study.notes),
+            )
+        scope = Text(audit_scope_text(study, names_classes))
         with asked:
-            if beside(told, "Run this audit", type="primary"):
-                workspace.look_at(None)
+            if button_beside(scope, "Run this audit", type="primary"):
+                workspace.set_focus(None)
                 workspace.confirm()
                 go_to("Overview")

@@ -1,19 +1,19 @@
 import streamlit as st
 
-from fairaudit.dashboard.repair_form import choose_plan, exports, open_questions
-from fairaudit.dashboard.shell import link, need_question, page
+from fairaudit.dashboard.repair_form import choose_plan, open_questions, repair_downloads
+from fairaudit.dashboard.shell import link, page, require_analysis
 from fairaudit.dashboard.show import show
-from fairaudit.report.blocks import labelled
-from fairaudit.report.parts.repair import detail_blocks, opening_blocks
+from fairaudit.report.blocks import with_user_labels
+from fairaudit.report.parts.repair import repair_detail_blocks, repair_opening_blocks
 
 with page("Repair") as workspace:
-    analysis = need_question(workspace, of_all=True)
+    analysis = require_analysis(workspace, covers_all_findings=True)
     opening = st.container()
     with st.expander("Choose another repair"):
         choose_plan(workspace, analysis)
     with opening:
-        show(*labelled(analysis.audited, opening_blocks(analysis, analysis.review())))
+        show(*with_user_labels(analysis.audited, repair_opening_blocks(analysis, analysis.review())))
         open_questions(workspace, analysis)
-        exports(workspace, analysis, analysis.repair())
-    show(*labelled(analysis.audited, detail_blocks(analysis, analysis.review())))
+        repair_downloads(workspace, analysis, analysis.repair())
+    show(*with_user_labels(analysis.audited, repair_detail_blocks(analysis, analysis.review())))
     link("Report", "Next: the report")

@@ -8,15 +8,15 @@ from fairaudit.dashboard.report_form import (
     TO_HAND_IN,
     TO_KEEP,
     choose_readers,
+    download_buttons,
     local_law_form,
-    offers,
     owbpa_form,
     report_choices,
     script_downloads,
     unused_notes,
-    what_readers_get,
+    withholding_notice,
 )
-from fairaudit.dashboard.shell import link, need_question, page
+from fairaudit.dashboard.shell import link, page, require_analysis
 from fairaudit.dashboard.show import show
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST
 from fairaudit.report.blocks import Callout, Heading, Tone, footnote
@@ -27,8 +27,8 @@ from fairaudit.spec.handover import Section
 from fairaudit.spec.question import Better
 
 with page("Report") as workspace:
-    workspace.look_at(None)  # the report is of the whole audit
-    analysis = need_question(workspace, of_all=True)
+    workspace.set_focus(None)  # the report is of the whole audit
+    analysis = require_analysis(workspace, covers_all_findings=True)
     for name, step in (("Periods", analysis.trend), ("Cut-offs", analysis.cutoffs)):
         try:
             step()
@@ -47,8 +47,8 @@ with page("Report") as workspace:
     report_choices(workspace, analysis)
     made = files.hand_in(workspace)
     document = made.documents[REPORT]
-    offers(workspace, TO_HAND_IN)
-    show(what_readers_get(made, analysis))
+    download_buttons(workspace, TO_HAND_IN)
+    show(withholding_notice(made, analysis))
     remarks = st.container()
     has_people, has_figures = analysis.offers(Section.PEOPLE), analysis.offers(Section.GAPS)
     if has_people and analysis.study.question.better == Better.HIGHER:
@@ -60,12 +60,12 @@ with page("Report") as workspace:
         owbpa_form(workspace, analysis)
 
     show(Heading(say("To keep")))
-    offers(workspace, TO_KEEP if has_people else TO_KEEP[1:])
+    download_buttons(workspace, TO_KEEP if has_people else TO_KEEP[1:])
     if workspace.case.files and has_figures:
         script_downloads(workspace, analysis)
     if summary := document.blocks_of(Section.SUMMARY):
         show(Heading(say("How the report opens")), *map(footnote, filter(None, [document.preface])), *summary)
     with remarks:
         unused_notes(workspace, analysis)
-        if (printed := made.printed(APPENDIX)).unprintable:
+        if (printed := made.as_pdf(APPENDIX)).unprintable:
             show(Callout(Tone.CAUTION, say("Some characters cannot be printed"), [unprintable_sentence(printed)]))

@@ -2,14 +2,14 @@ import streamlit as st
 
 from fairaudit.core.messages import say
 from fairaudit.dashboard.followup_forms import odd_records, stage_buttons, stage_concerns
-from fairaudit.dashboard.shell import link, need_question, page
+from fairaudit.dashboard.shell import link, page, require_analysis
 from fairaudit.dashboard.show import show
 from fairaudit.report.blocks import Text
 from fairaudit.report.contents import section_blocks
 from fairaudit.spec.handover import Section
 
 with page("Stages") as workspace:
-    analysis = need_question(workspace)
+    analysis = require_analysis(workspace)
     if (funnel := analysis.funnel()) is not None:
         verdict, *rest = section_blocks(analysis, Section.STAGES)
         show(verdict)

@@ -1,5 +1,5 @@
-from fairaudit.dashboard.shell import need_question, page
+from fairaudit.dashboard.shell import page, require_analysis
 from fairaudit.dashboard.story import story
 
 with page("Story") as workspace:
-    story(workspace, need_question(workspace))
+    story(workspace, require_analysis(workspace))

@@ -8,7 +8,7 @@ from fairaudit.report.blocks import Callout, Chart, Table, Text, Tiles, unfolded
 from fairaudit.report.contents import section_blocks, summary_json
 from fairaudit.report.text.findings import result_callout
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.questions import way_sentence
+from fairaudit.report.text.questions import answer_sentence
 from fairaudit.spec.handover import Section
 
 DETAILS = (Section.GAPS, Section.STAGES, Section.PERIODS, Section.GROUPS, Section.REPAIR)
@@ -45,7 +45,7 @@ def first_page(analysis):
     page = page_of(block for section in sections for block in section_blocks(analysis, section))
     page.boxes += page_of(section_blocks(analysis, Section.REPAIR)[:1]).boxes
     page.boxes += [
-        Box(str(way_sentence(analysis.audited, one, way))) for one in analysis.doubts() for way in one.answers
+        Box(str(answer_sentence(analysis.audited, one, way))) for one in analysis.doubts() for way in one.answers
     ]
     page.repaired = analysis.repair().table
     return page

@@ -11,7 +11,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 from fairaudit import Audit, InputError, versions
 from fairaudit.cli import main
-from fairaudit.propose.shapes.population_file import shares_in
+from fairaudit.propose.shapes.population_file import read_population_shares
 from fairaudit.report.contents import section_blocks
 from fairaudit.spec.handover import Section
 from fairaudit.tables.dataset import Dataset
@@ -114,8 +114,8 @@ def test_means_alone_have_raw_gaps_and_no_test():
 
 def test_with_standard_deviations_they_give_what_the_people_do():
     ours, theirs = (one.findings().tested[0].gap for one in (Audit(MEANS), Audit(STAFF, "Pay", scale="units")))
-    assert (ours.estimate, ours.error, ours.test.z) == pytest.approx(
-        (theirs.estimate, theirs.error, theirs.test.z), rel=0.02
+    assert (ours.estimate, ours.standard_error, ours.test.z) == pytest.approx(
+        (theirs.estimate, theirs.standard_error, theirs.test.z), rel=0.02
     )
 
 
@@ -135,7 +135,11 @@ def test_castaneda_against_partida():
     """430 U.S. 482, note 17: about 688 were expected, the standard deviation is about 12, and 339 is 29 of them off."""
     audit = Audit(chosen(Hispanic=339, White=531), population={"Hispanic": 0.791}, population_source="the census")
     (gap,) = (one.gap for one in audit.findings())
-    assert (round(gap.missing), round(gap.size * gap.error), round(gap.estimate / gap.error)) == (349, 12, -29)
+    assert (round(gap.missing), round(gap.size * gap.standard_error), round(gap.estimate / gap.standard_error)) == (
+        349,
+        12,
+        -29,
+    )
     assert gap.test.p_value == pytest.approx(stats.binomtest(339, 870, 0.791).pvalue) and gap.test.p_value < 1e-140
     assert "about 688 would be" in page_one(audit) and "are from: the census." in page_one(audit)
 
@@ -188,7 +192,7 @@ def test_shares_that_do_not_fit_are_refused(population, told):
 
 def test_a_file_of_shares_may_be_long_or_wide():
     wide = pd.DataFrame({"Job": ["Driver", "Clerk"], "Black": ["20%", "10%"], "White": ["80%", "90%"]})
-    one, other = (shares_in(Columns(Dataset.of(table))) for table in (wide, wide.melt("Job")))
+    one, other = (read_population_shares(Columns(Dataset.of(table))) for table in (wide, wide.melt("Job")))
     assert one == other and one["Clerk=Black"] == "10%"
 
 
@@ -209,7 +213,7 @@ def test_scores_in_versions_have_the_paired_t_test():
     means = table.pivot_table("Score", "Case", "Race")
     paired = stats.ttest_rel(means["Black"], means["White"])
     assert finding.category == "Black" and finding.gap.test.p_value == pytest.approx(paired.pvalue)
-    assert (finding.gap.estimate, finding.gap.estimate / finding.gap.error) == pytest.approx(
+    assert (finding.gap.estimate, finding.gap.estimate / finding.gap.standard_error) == pytest.approx(
         ((means["Black"] - means["White"]).mean(), paired.statistic)
     )
 

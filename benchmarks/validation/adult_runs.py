@@ -52,7 +52,7 @@ class AdultRuns:
         return pd.DataFrame(rows, columns=["D", "Correlation", "Largest difference for one person"])
 
     def table_one(self) -> pd.DataFrame:
-        ours, paper = adult.table_one(self.original), adult.PAPER_TABLE
+        ours, paper = adult.reproduce_table_one(self.original), adult.PAPER_TABLE
         columns = {
             f"{name.capitalize()} (paper)": ours[name].map("{:.2f}".format) + paper[name].map(" ({:.2f})".format)
             for name in ("all", "reference", "protected")

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.engine.analysis import Analysis
-from fairaudit.experiments.employer import QUESTION, applicants, decided
+from fairaudit.experiments.employer import QUESTION, applicants, with_hiring_decisions
 from fairaudit.methods.findings.results import Result
 from fairaudit.spec.question import Question
 
@@ -108,7 +108,7 @@ def _drawer(world: Employer, rng: np.random.Generator) -> tuple[pd.DataFrame, Ca
             fair = 40_000 * np.exp(0.3 * log_odds + rng.normal(0, 0.12, len(table)))
             return table.assign(Hired=np.round(fair * (1 + effects)))
         own = rng.normal(0, 1.2 * (world.applications > 1), people)[person]
-        return decided(table, expit(log_odds + own) + effects, rng)
+        return with_hiring_decisions(table, expit(log_odds + own) + effects, rng)
 
     return table, draw
 

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import hiring
-from fairaudit.experiments.employer import applicants, decided
+from fairaudit.experiments.employer import applicants, with_hiring_decisions
 from fairaudit.methods.gap.results import Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.spec.question import Question
@@ -102,7 +102,7 @@ def group_interval(draw: int) -> Records:
     """Women with a degree have 0.6 times the odds. Only a group that is flagged as exactly that is recorded."""
     table, log_odds = applicants(2_500, 4, rng := _rng(97, draw))
     victims = (table["Sex"] == "Female") & (table["Degree"] == "Yes")
-    table = decided(table, expit(log_odds + np.log(0.6) * victims), rng)
+    table = with_hiring_decisions(table, expit(log_odds + np.log(0.6) * victims), rng)
     context = ("Department", "Years of experience", "Degree")
     found = Analysis.of(table, Question("Hired", ("Sex",), ("Yes",), protected=("Female",), context=context)).flagged()
     exact = (group for group in found if group.conditions == {"Sex": "Female", "Degree": "Yes"})
@@ -167,7 +167,7 @@ def hiring_design(groups: int, noise: bool, overlap: bool, shared_age: bool, see
         "found": len(found),
         "recovered": made.recovered([group.members for group in found]),
     }
-    return [default, *([] if shared_age else hiring.sweep(made).to_dict("records"))]
+    return [default, *([] if shared_age else hiring.sweep_thresholds(made).to_dict("records"))]
 
 
 def hiring_findings(groups: int, noise: bool, overlap: bool, seed: int) -> Records:

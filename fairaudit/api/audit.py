@@ -29,11 +29,11 @@ from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review
 from fairaudit.propose.proposal import propose
 from fairaudit.report.answer import answer_blocks, as_notebook_html, as_plain_text
-from fairaudit.report.parts.record import all_notes, left_out
+from fairaudit.report.parts.record import all_notes, left_out_counts
 from fairaudit.report.public import in_words
-from fairaudit.report.results_folder import ALWAYS, Written, path_from, write_results
+from fairaudit.report.results_folder import STANDARD_FILES, Written, path_from, write_results
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.declaration import OneOf
 from fairaudit.spec.handover import Section
@@ -357,16 +357,16 @@ class Audit:
     @property
     def left_out(self) -> dict[str, int]:
         """How many people were left out of the comparison, by reason."""
-        return dict(in_words(left_out(self._detail.study)))
+        return dict(in_words(left_out_counts(self._detail.study)))
 
     @property
     def notes(self) -> list[str]:
         """What was assumed in reading the file and preparing the question."""
         analysis = self._analysis
         notes = [
-            *map(worded, analysis.proposed),
+            *map(note_message, analysis.proposed),
             *all_notes(analysis.audited),
-            *map(worded, analysis.checked().assumed),
+            *map(note_message, analysis.data_check().assumed),
         ]
         return list(map(str, notes))
 
@@ -713,7 +713,7 @@ class Audit:
         'report.pdf'
         """
         options = _options_given(locals(), "folder")
-        results = ResultsFolder(Path(folder), ALWAYS, [self._file] if self._file else [])
+        results = ResultsFolder(Path(folder), STANDARD_FILES, [self._file] if self._file else [])
         source = path_from(results.path, self._file) if self._file else None
         proposal = propose(self._dataset, self._options | options)  # a law on pay may add to the question
         analysis = run(proposal, earlier=self._analysis.opened(None))

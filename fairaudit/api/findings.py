@@ -8,7 +8,7 @@ from fairaudit.core.messages import say, say_count
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.report.answer import TextBlock, as_notebook_html, as_plain_text
 from fairaudit.report.blocks import Text, Tone
-from fairaudit.report.text.findings import harm_callout, in_short
+from fairaudit.report.text.findings import harm_callout, result_sentence
 from fairaudit.report.text.names import Names
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Finding(Result):
         return harm_callout(self._names, self, Tone.FINDING)
 
     def __repr__(self) -> str:
-        return f"<Finding: {in_short(self._names, self)}>"
+        return f"<Finding: {result_sentence(self._names, self)}>"
 
     def __str__(self) -> str:
         return as_plain_text([self._box()])
@@ -80,7 +80,7 @@ class FindingList(Findings):
 
     def __repr__(self) -> str:
         count = say_count("{count} finding", "{count} findings", len(self))
-        lines = [f"\n  {in_short(one._names, one)}" for one in self.findings[:_MOST_IN_A_REPR]]
+        lines = [f"\n  {result_sentence(one._names, one)}" for one in self.findings[:_MOST_IN_A_REPR]]
         return f"<{count}{''.join(lines)}{' …' if len(self) > _MOST_IN_A_REPR else ''}>"
 
     def __str__(self) -> str:

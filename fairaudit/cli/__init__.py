@@ -11,7 +11,7 @@ from fairaudit.core.errors import InputError
 
 
 @contextmanager
-def _stoppable() -> Iterator[None]:
+def _signals_as_keyboard_interrupt() -> Iterator[None]:
     """Treat a termination signal or a closed terminal like Ctrl-C, so that no half-written file stays behind."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -42,7 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
             serve(given["port"], not given["no_browser"], given.get("file"))
             return 0
-        with _stoppable():
+        with _signals_as_keyboard_interrupt():
             from fairaudit.cli.run import run_audit  # the scientific libraries take seconds to load
 
             has_finding = run_audit(given)

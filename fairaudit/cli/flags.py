@@ -30,7 +30,7 @@ from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.request import DECLARED, Request
 from fairaudit.spec.settings import Settings
 
-_TITLES: dict[type[Options], str] = {
+_FLAG_GROUP_TITLES: dict[type[Options], str] = {
     Question: "the question (repeat a flag to give several values)",
     Followups: "periods and cut-offs",
     Reading: "reading the file (worked out unless given)",
@@ -46,7 +46,7 @@ _TITLES: dict[type[Options], str] = {
 }
 
 
-class _Once(argparse.Action):
+class _SingleValueAction(argparse.Action):
     """An argparse action that refuses a second value for a flag, which would otherwise silently replace the first."""
 
     def __call__(
@@ -57,7 +57,7 @@ class _Once(argparse.Action):
         setattr(given, self.dest, value)
 
 
-def _parsing(kind: ValueType) -> dict[str, Any]:
+def _argparse_keywords(kind: ValueType) -> dict[str, Any]:
     match kind:
         case Switch():
             return {"action": "store_true"}
@@ -69,12 +69,12 @@ def _parsing(kind: ValueType) -> dict[str, Any]:
             return {"choices": list(map(str, kind.choices)), "action": "append"}
         case Texts() | PerColumn() | Sequenced() | Mapped():
             return {"action": "append"}
-    return {"action": _Once}
+    return {"action": _SingleValueAction}
 
 
 def _add_flags(add: Callable[..., object], name: str, declared: Option) -> None:
     flag, *metavar = declared.flag.split()
-    parsing, description = _parsing(declared.type), declared.help.replace("%", "%%")
+    parsing, description = _argparse_keywords(declared.type), declared.help.replace("%", "%%")
     if metavar:
         parsing["metavar"] = metavar[0]
     if isinstance(declared.type, Number | OneOf) and declared.default is not None:
@@ -111,37 +111,37 @@ def build_parser(with_command: bool = True) -> argparse.ArgumentParser:
     run.add_argument("--settings", type=Path, metavar="JSON", help="a saved question; other flags override it")
     run.add_argument("--stack", type=Path, action="append", metavar="FILE", help="more rows, in the same layout")
     run.add_argument("--join", type=Path, metavar="FILE", help="more columns, by an ID")
-    for options, title in _TITLES.items():
+    for options, title in _FLAG_GROUP_TITLES.items():
         group = run.add_argument_group(title)
         for name, declared in options.declared().items():
             _add_flags(group.add_argument, name, declared)
     return parser
 
 
-def _not_a_pair(flag: str, text: str) -> InputError:
+def _malformed_pair_error(flag: str, text: str) -> InputError:
     name, form = flag.split()
     return InputError(say("{flag} takes {form}, not “{text}”.", flag=name, form=form, text=text))
 
 
-def _per_column(flag: str, kind: PerColumn, texts: Sequence[str]) -> dict[str, Any]:
+def _parse_per_column(flag: str, kind: PerColumn, texts: Sequence[str]) -> dict[str, Any]:
     pairs: dict[str, list[str]] = {}
     for text in texts:
         column, equals, value = text.partition("=")
         if not equals or (isinstance(kind.each, Mapped) and "=" not in value):
-            raise _not_a_pair(flag, text)
+            raise _malformed_pair_error(flag, text)
         pairs.setdefault(column, []).append(value)
     if isinstance(kind.each, Mapped):
         return {column: dict(value.rsplit("=", 1) for value in values) for column, values in pairs.items()}
     return {column: values if isinstance(kind.each, Texts) else values[-1] for column, values in pairs.items()}
 
 
-def _mapped(flag: str, texts: Sequence[str]) -> dict[str, str]:
+def _parse_mapping(flag: str, texts: Sequence[str]) -> dict[str, str]:
     if odd := [text for text in texts if "=" not in text]:
-        raise _not_a_pair(flag, odd[0])
+        raise _malformed_pair_error(flag, odd[0])
     return dict(text.rsplit("=", 1) for text in texts)
 
 
-def _sequenced(texts: Sequence[str]) -> dict[str, list[str]]:
+def _parse_sequence(texts: Sequence[str]) -> dict[str, list[str]]:
     named: dict[str, list[str]] = {}
     for name, equals, value in (text.partition("=") for text in texts):
         named.setdefault(name, []).extend([value] if equals else [])
@@ -192,11 +192,11 @@ def read_options(given: Mapping[str, Any], audited: Mapping[str, Any] | None = N
     options = {name: value for name, value in options.items() if name not in replaced}
     for name, value in flags.items():
         if isinstance(kind := DECLARED[name].type, PerColumn):
-            saved, value = options.get(name, {}), _per_column(DECLARED[name].flag, kind, value)
+            saved, value = options.get(name, {}), _parse_per_column(DECLARED[name].flag, kind, value)
             value = merged(saved, value) if name in STEPS else saved | value  # a mend adds to the saved ones
         elif isinstance(kind, Mapped):
-            value = options.get(name, {}) | _mapped(DECLARED[name].flag, value)
+            value = options.get(name, {}) | _parse_mapping(DECLARED[name].flag, value)
         elif isinstance(kind, Sequenced):
-            value = _sequenced(value)
+            value = _parse_sequence(value)
         options[name] = value
     return options

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from fairaudit.cli.flags import read_options, saved_request
-from fairaudit.cli.tell import tell
+from fairaudit.cli.tell import print_summary
 from fairaudit.core import work
 from fairaudit.core.disk import ResultsFolder
 from fairaudit.core.errors import InputError
@@ -16,8 +16,8 @@ from fairaudit.engine.analysis import Analysis, run
 from fairaudit.engine.audit_file import SavedAudit, is_audit_file, read_audits
 from fairaudit.propose.carry import skipped_decisions
 from fairaudit.propose.proposal import propose
-from fairaudit.report.results_folder import ALWAYS, path_from, write_results
-from fairaudit.report.text.notes import worded
+from fairaudit.report.results_folder import STANDARD_FILES, path_from, write_results
+from fairaudit.report.text.notes import note_message
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Extras
 from fairaudit.spec.plan import Plan
@@ -28,7 +28,7 @@ from fairaudit.tables.dataset import Dataset
 
 
 @contextmanager
-def _progress() -> Iterator[None]:
+def _terminal_progress() -> Iterator[None]:
     def show(label: str, fraction: float) -> None:
         if sys.stderr.isatty():
             print(f"\r{f'{label}… {fraction:.0%}' if label else '':<70}\r", end="", file=sys.stderr)
@@ -40,7 +40,7 @@ def _progress() -> Iterator[None]:
         show("", 0)
 
 
-def _opened(given: dict[str, Any], remarks: list[str]) -> SavedAudit:
+def _open_audit(given: dict[str, Any], remarks: list[str]) -> SavedAudit:
     """Return the audit in the file that the command names. A plain table becomes an audit with no options chosen."""
     main = Upload.of(given["file"])
     audits = read_audits(main) if is_audit_file(main) else [SavedAudit(main.name, Files(main), {}, True, Notes())]
@@ -58,7 +58,7 @@ def _opened(given: dict[str, Any], remarks: list[str]) -> SavedAudit:
     return replace(audit, origin=Files(files.main, stacked, joined))
 
 
-def _read(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> Dataset:
+def _read_dataset(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> Dataset:
     """Return the audit's table, read under the given options.
 
     A settings file may come from another table, so it may skip rows of decisions only if a flag confirms that.
@@ -71,14 +71,14 @@ def _read(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> 
             raise InputError(
                 say(
                     "{note} That option is from the settings file: give it again, as it should be for this table.",
-                    note=worded(note),
+                    note=note_message(note),
                 ),
                 remedies=[{name: int(name == "header_row")}, {name: options[name]}],
             )
     return dataset
 
 
-def _for_this_table(
+def _without_stale_options(
     options: dict[str, Any], dataset: Dataset, given: dict[str, Any], remarks: list[str]
 ) -> dict[str, Any]:
     """Return the options without any audit date or data source that was saved for a different table."""
@@ -97,26 +97,26 @@ def analysis_for(given: dict[str, Any], remarks: list[str]) -> tuple[Analysis, S
 
     Append messages for the user to `remarks`.
     """
-    audit = _opened(given, remarks)
+    audit = _open_audit(given, remarks)
     options = read_options(given, audit.options)
     if "stack" in given and audit.options and "period" not in given:  # next quarter's file, on a saved audit
         options["period"] = Combining.of(options).part_column
     Plan.of(options)  # a wrong repair is refused before a long file is read
-    dataset = _read(audit, options, given)
-    return run(propose(dataset, _for_this_table(options, dataset, given, remarks))), audit
+    dataset = _read_dataset(audit, options, given)
+    return run(propose(dataset, _without_stale_options(options, dataset, given, remarks))), audit
 
 
 def run_audit(given: dict[str, Any]) -> bool:
     """Audit a file, write all the results or none, and print the answer. Return whether there is a finding."""
     file, folder, remarks = given["file"], given["out"], list[str]()
     tables = filter(None, [file, given.get("join"), *given.get("stack", ())])
-    results = ResultsFolder(folder, ALWAYS, tables, given.get("settings"))
-    with _progress():
+    results = ResultsFolder(folder, STANDARD_FILES, tables, given.get("settings"))
+    with _terminal_progress():
         analysis, audit = analysis_for(given, remarks)
         request, source = analysis.request, path_from(folder, file) if audit.name == file.name else audit.name
         lasting = {name: value for name, value in request.output.items() if name not in Extras.among(given)}
         written = write_results(results, analysis, replace(request, output=lasting), audit.notes, source)
-    tell(analysis)
+    print_summary(analysis)
     for remark in remarks:
         print(f"  {remark}")
     print(f"\n{written}")

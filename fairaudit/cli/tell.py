@@ -7,57 +7,64 @@ from fairaudit.report.answer import answer_blocks, as_plain_text
 from fairaudit.report.blocks import Callout
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.parts.context import concern_message
-from fairaudit.report.parts.record import assumptions, exclusions, how_read, left_out, mends
-from fairaudit.report.parts.verdict import unseen_reasons_line
-from fairaudit.report.text.mends import news
-from fairaudit.report.text.notes import worded
-from fairaudit.report.text.questions import way_sentence
+from fairaudit.report.parts.record import (
+    assumptions,
+    excluded_column_lines,
+    file_description,
+    left_out_counts,
+    mend_sentences,
+)
+from fairaudit.report.parts.verdict import unreviewed_context_footnote
+from fairaudit.report.text.mends import added_options
+from fairaudit.report.text.notes import note_message
+from fairaudit.report.text.questions import answer_sentence
 from fairaudit.spec.handover import Section
 
 
-def _tell_how_it_was_read(analysis: Analysis) -> None:
+def _print_how_file_was_read(analysis: Analysis) -> None:
     study, names_classes = analysis.audited, analysis.comparisons.names_classes
     print("\nHow the file was read:")
-    print(f"  {how_read(study.columns.dataset)}")
+    print(f"  {file_description(study.columns.dataset)}")
     for note in analysis.proposed:
-        print(f"  Proposed: {worded(note)}")
-    for why, people in left_out(study, not names_classes).items():
-        print(f"  Left out, {worded(why)}: {people:,}")
-    for names, why in exclusions(study.recipe.excluded):
-        print(f"  Not in the context, {quoted(names, 5)}: {worded(why)}.")
-    for step in mends(study):
+        print(f"  Proposed: {note_message(note)}")
+    for why, people in left_out_counts(study, not names_classes).items():
+        print(f"  Left out, {note_message(why)}: {people:,}")
+    for names, why in excluded_column_lines(study.recipe.excluded):
+        print(f"  Not in the context, {quoted(names, 5)}: {note_message(why)}.")
+    for step in mend_sentences(study):
         print(f"  Mend: {step}")
-    for assumption in [*assumptions(study), *map(worded, analysis.checked().assumed)]:
+    for assumption in [*assumptions(study), *map(note_message, analysis.data_check().assumed)]:
         print(f"  Note: {assumption}")
 
 
-def _tell_results(analysis: Analysis) -> None:
+def _print_results(analysis: Analysis) -> None:
     """Print the verdict, the report's first page, and the opening callout of some later sections."""
     of_classes = (Section.GROUPS, Section.PERIODS) if analysis.conclusion().main else ()
     opening = (section_blocks(analysis, one)[:1] for one in (*of_classes, Section.CUTOFFS, Section.REPAIR))
     boxes = [block for blocks in opening for block in blocks if isinstance(block, Callout)]
-    print(as_plain_text([*answer_blocks(analysis), *boxes, *unseen_reasons_line(analysis)]))
+    print(as_plain_text([*answer_blocks(analysis), *boxes, *unreviewed_context_footnote(analysis)]))
 
 
-def _tell_questions(analysis: Analysis) -> None:
+def _print_questions(analysis: Analysis) -> None:
     study, funnel, questions = analysis.audited, analysis.funnel(), analysis.questions()
     for doubt in (one for one in questions if one.is_about_data):
         print(f"\nQuestion about the data. {concern_message(doubt)}")
         for way in doubt.answers:
-            print(f"  {way_sentence(study, doubt, way)} Give {as_flags(news(way.options, study.question.values()))}")
+            flags = as_flags(added_options(way.options, study.question.values()))
+            print(f"  {answer_sentence(study, doubt, way)} Give {flags}")
     for passage in funnel or ():
         if passage.rests_on_doubts:
             print(f"\nFor {passage.name}, answer for {quoted(passage.in_doubt)} with --accepted or --doubtful.")
     for oddity in funnel.oddities if funnel else ():
         rows = study.columns.dataset.row_numbers[oddity.positions]
-        print(f"\nOdd records, {oddity.people:,}: {worded(oddity.what)}. Rows {quoted(rows, 5)}.")
+        print(f"\nOdd records, {oddity.people:,}: {note_message(oddity.what)}. Rows {quoted(rows, 5)}.")
     if concerns := [one for one in questions if not one.is_about_data]:
         print("\nOpen concerns. Answer each with --accepted or --doubtful, or leave the column out of the context.")
         print(*(f"  {concern_message(concern)}" for concern in concerns), sep="\n")
 
 
-def tell(analysis: Analysis) -> None:
+def print_summary(analysis: Analysis) -> None:
     """Print what was found, what is still open, and how the file was read."""
-    _tell_results(analysis)
-    _tell_questions(analysis)
-    _tell_how_it_was_read(analysis)
+    _print_results(analysis)
+    _print_questions(analysis)
+    _print_how_file_was_read(analysis)

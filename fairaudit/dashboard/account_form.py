@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.messages import Header, in_quotes, say, separated
-from fairaudit.dashboard.show import row_with, show
-from fairaudit.dashboard.widgets import required, slot, text
+from fairaudit.dashboard.show import column_beside, show
+from fairaudit.dashboard.widgets import make_slot, required_select, text_input
 from fairaudit.engine.workspace import Workspace
-from fairaudit.propose.account import Item, account
+from fairaudit.propose.account import InterpretedValue, interpreted_values
 from fairaudit.report.blocks import Text, footnote
 from fairaudit.report.parts.account import column_sentence, item_name
 from fairaudit.report.text.words import row_count
@@ -21,11 +21,13 @@ from fairaudit.tables.numbers import number_text, read_numbers
 _MOST_UNITS = 40
 
 
-def _item(workspace: Workspace, item: Item) -> None:
-    with row_with(Text(separated(", ", [item_name(item), row_count(item.rows)]))):
+def _interpretation_row(workspace: Workspace, item: InterpretedValue) -> None:
+    with column_beside(Text(separated(", ", [item_name(item), row_count(item.rows)]))):
         moves = item.moves
-        place = slot(workspace, f"place/{item.column}/{item.value}", item.place, lambda to: workspace.apply(moves[to]))
-        required("Counts as", place, list(moves), label_visibility="collapsed", disabled=len(moves) < 2)
+        place = make_slot(
+            workspace, f"place/{item.column}/{item.value}", item.place, lambda to: workspace.apply(moves[to])
+        )
+        required_select("Counts as", place, list(moves), label_visibility="collapsed", disabled=len(moves) < 2)
 
 
 def _as_factor(workspace: Workspace, typed: str) -> str:
@@ -35,7 +37,7 @@ def _as_factor(workspace: Workspace, typed: str) -> str:
     return number_text(number) if np.isfinite(number) else typed
 
 
-def _factor(workspace: Workspace, value: str, typed: str) -> None:
+def _store_factor(workspace: Workspace, value: str, typed: str) -> None:
     factors = workspace.draft["factors"] | {value: _as_factor(workspace, typed.strip())}
     workspace.draft.choose("factors", {unit: factor for unit, factor in factors.items() if factor})
 
@@ -46,27 +48,27 @@ def factors_form(workspace: Workspace) -> None:
     if not (columns := [draft.columns[draft[name]] for name in ("amounts_in", "pay_basis") if draft[name]]):
         return
     for column in columns:
-        told = say(
+        message = say(
             "People are compared within each “{column}”. For averages and costs, type what each amount is to be "
             "multiplied by, and 1 for those that stay as they are.",
             column=Header(column.name),
         )
-        show(footnote(told))
+        show(footnote(message))
         hint = "Such as 0.09" if holds_currencies(column) else "Such as 2080 for an hour's pay"
         for code in np.argsort(-column.counts, kind="stable")[:_MOST_UNITS]:
             label = column.label(code)
-            with row_with(Text(separated(", ", [in_quotes(label), row_count(column.counts[code])]))):
-                store = partial(_factor, workspace, label)
-                place = slot(workspace, f"factor/{label}", draft["factors"].get(label), store)
-                text("Worth", place, label_visibility="collapsed", placeholder=hint)
+            with column_beside(Text(separated(", ", [in_quotes(label), row_count(column.counts[code])]))):
+                store = partial(_store_factor, workspace, label)
+                place = make_slot(workspace, f"factor/{label}", draft["factors"].get(label), store)
+                text_input("Worth", place, label_visibility="collapsed", placeholder=hint)
 
 
-def account_form(workspace: Workspace, study: Study) -> None:
+def interpretation_form(workspace: Workspace, study: Study) -> None:
     """Draw a line for each column that says how its values were interpreted, with a control to change that."""
-    items = workspace.memo.get(account, study, lambda: account(study))
+    items = workspace.memo.get(interpreted_values, study, lambda: interpreted_values(study))
     for name, of_column in groupby(items, lambda item: item.column):
         some = list(of_column)
-        right = row_with(Text(column_sentence(some), small=True), (7, 1))
+        right = column_beside(Text(column_sentence(some), small=True), (7, 1))
         with right.popover("Change", type="tertiary", key=f"change {name}"):
             for item in some:
-                _item(workspace, item)
+                _interpretation_row(workspace, item)

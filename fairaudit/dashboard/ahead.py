@@ -14,11 +14,11 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.spec.question import Question
 
 
-class _MovedOn(Exception):
+class _QuestionChanged(Exception):
     """Raised to abandon background work, because the visitor has asked another question."""
 
 
-def prepare_ahead(workspace: Workspace, analysis: Analysis, step: Callable[[Analysis], object]) -> None:
+def precompute_in_background(workspace: Workspace, analysis: Analysis, step: Callable[[Analysis], object]) -> None:
     """Start one step of the analysis in a background thread.
 
     Errors are left for the page that needs the result to show.
@@ -27,7 +27,7 @@ def prepare_ahead(workspace: Workspace, analysis: Analysis, step: Callable[[Anal
 
     def check(_label: str, _fraction: float) -> None:
         if workspace.memo is not memo or workspace.case.confirmed != asked:
-            raise _MovedOn
+            raise _QuestionChanged
 
     def run() -> None:
         try:

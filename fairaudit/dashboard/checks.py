@@ -8,24 +8,24 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import separated
 from fairaudit.core.notes import Code
-from fairaudit.dashboard.show import beside, show
+from fairaudit.dashboard.show import button_beside, show
 from fairaudit.engine.workspace import Workspace
-from fairaudit.propose.doubts import check
+from fairaudit.propose.doubts import check_data
 from fairaudit.report.blocks import Callout, Text, Tone
-from fairaudit.report.parts.context import reasons, subject_of
-from fairaudit.report.text.mends import proposal
-from fairaudit.report.text.notes import worded
-from fairaudit.report.text.questions import way_sentence
+from fairaudit.report.parts.context import concern_reasons, concern_subject
+from fairaudit.report.text.mends import proposed_mends_text
+from fairaudit.report.text.notes import note_message
+from fairaudit.report.text.questions import answer_sentence
 from fairaudit.report.text.words import row_count
 from fairaudit.study.prepare import Study
 
 _BUTTONS = {Code.AS_IT_STANDS: "It is right as it is", Code.MENDED: "Mend it"}
 
 
-def remedies(workspace: Workspace, error: InputError) -> None:
+def remedy_buttons(workspace: Workspace, error: InputError) -> None:
     """Draw a button for each set of options that would resolve an input error and let the audit go on."""
     for place, options in enumerate(error.remedies):
-        if beside(Text(proposal(options, {})), "Do this", key=f"remedy {place}"):
+        if button_beside(Text(proposed_mends_text(options, {})), "Do this", key=f"remedy {place}"):
             workspace.apply(options)
             st.rerun()
 
@@ -36,20 +36,22 @@ def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], a
     With `audit`, a click also confirms the changed question, so that the open page goes on with it.
     """
     for place, doubt in enumerate(doubts):
-        title = separated(", ", [subject_of(doubt), *([row_count(doubt.rows)] if doubt.rows else [])])
-        show(Callout(Tone.CAUTION, title, [reasons(doubt)]))
+        title = separated(", ", [concern_subject(doubt), *([row_count(doubt.rows)] if doubt.rows else [])])
+        show(Callout(Tone.CAUTION, title, [concern_reasons(doubt)]))
         for number, way in enumerate(doubt.answers):
             label = _BUTTONS.get(way.what.code, "This is right")
-            if beside(Text(way_sentence(study, doubt, way)), label, key=f"answer {place} {number} {title}"):
+            if button_beside(Text(answer_sentence(study, doubt, way)), label, key=f"answer {place} {number} {title}"):
                 workspace.apply(way.options, audit)
                 st.rerun()
 
 
-def settled_form(workspace: Workspace) -> None:
+def settled_doubts_form(workspace: Workspace) -> None:
     """Show each likelier reading of the data that was applied without asking, with a button that undoes it."""
     for place, doubt in enumerate(workspace.draft.likelier_reading().settled):
         assert doubt.likelier is not None
-        if beside(Text(worded(doubt.likelier.what)), "Keep it as written", key=f"settled {place} {doubt.column}"):
+        if button_beside(
+            Text(note_message(doubt.likelier.what)), "Keep it as written", key=f"settled {place} {doubt.column}"
+        ):
             workspace.apply(doubt.dismissal)
             st.rerun()
 
@@ -57,4 +59,4 @@ def settled_form(workspace: Workspace) -> None:
 def open_doubts(workspace: Workspace) -> tuple[Concern, ...]:
     """Return the unanswered doubts about the data for the draft question, before it is confirmed."""
     asked = workspace.draft.study(), workspace.draft.names_classes, workspace.draft["seed"]
-    return workspace.memo.get(check, asked, lambda: check(*asked)).asked
+    return workspace.memo.get(check_data, asked, lambda: check_data(*asked)).asked

@@ -5,17 +5,17 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.core.messages import Header, Words, say
-from fairaudit.dashboard.show import beside, row_with, show
-from fairaudit.dashboard.widgets import radio, slot
+from fairaudit.dashboard.show import button_beside, column_beside, show
+from fairaudit.dashboard.widgets import make_slot, radio
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.reasons import unseen_reasons
+from fairaudit.engine.reasons import strongest_unreviewed_context
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.gap.scrutiny import gap_shift_note
-from fairaudit.propose.proposal import CLASSES
+from fairaudit.propose.proposal import CLASS_OPTIONS
 from fairaudit.propose.roles import Role, could_be_a_trait, give_role
-from fairaudit.report.blocks import Callout, Heading, Text, Tone, labelled
-from fairaudit.report.parts.context import ANSWERS, ladder_blocks, reasons
-from fairaudit.report.text.notes import worded
+from fairaudit.report.blocks import Callout, Heading, Text, Tone, with_user_labels
+from fairaudit.report.parts.context import ANSWERS, concern_reasons, ladder_blocks
+from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.question import Answer
 
@@ -33,7 +33,7 @@ FAIR_REASONS = (
 )
 
 
-def _store(workspace: Workspace, column: str, chosen: str) -> None:
+def _store_answer(workspace: Workspace, column: str, chosen: str) -> None:
     if chosen == _LEAVE_OUT:
         workspace.leave_out(column)
     else:
@@ -41,29 +41,36 @@ def _store(workspace: Workspace, column: str, chosen: str) -> None:
 
 
 def answer_row(
-    workspace: Workspace, name: str, told: Words, answer: Answer, is_concern: bool = True, may_leave_out: bool = True
+    workspace: Workspace,
+    name: str,
+    description: Words,
+    answer: Answer,
+    is_concern: bool = True,
+    may_leave_out: bool = True,
 ) -> None:
     """Draw what is known of one context variable, beside radio buttons for whether it is a fair reason."""
     tone = Tone.CAUTION if answer == Answer.DOUBTFUL or (is_concern and answer == Answer.NONE) else Tone.NOTE
     choices = [*_CHOICES.values(), _LEAVE_OUT] if may_leave_out else list(_CHOICES.values())
-    with row_with(Callout(tone, Header(name), [told]), (3, 2)):
-        place = slot(workspace, f"answer/{name}", _CHOICES[answer], partial(_store, workspace, name))
+    with column_beside(Callout(tone, Header(name), [description]), (3, 2)):
+        place = make_slot(workspace, f"answer/{name}", _CHOICES[answer], partial(_store_answer, workspace, name))
         radio("Is it a fair reason?", place, choices, label_visibility="collapsed")
 
 
 def trait_buttons(workspace: Workspace, analysis: Analysis) -> None:
     """Draw a button for each context variable named on page 1, which audits that variable as a protected trait."""
-    for place, name in enumerate(unseen_reasons(analysis)):
-        told = Text(say("Is “{column}” a trait, and no fair reason?", column=Header(name)), small=True)
-        if could_be_a_trait(analysis.columns[name]) and beside(told, "Audit it as a trait", key=f"as a trait {place}"):
-            for side in CLASSES:  # every category of every trait is audited
+    for place, name in enumerate(strongest_unreviewed_context(analysis)):
+        message = Text(say("Is “{column}” a trait, and no fair reason?", column=Header(name)), small=True)
+        if could_be_a_trait(analysis.columns[name]) and button_beside(
+            message, "Audit it as a trait", key=f"as a trait {place}"
+        ):
+            for side in CLASS_OPTIONS:  # every category of every trait is audited
                 workspace.draft.choose(side, ())
             give_role(workspace.draft, name, Role.TRAIT, analysis.request.question.sensitive)
             workspace.confirm()
             st.rerun()
 
 
-def context_form(workspace: Workspace, analysis: Analysis, is_of_one: bool) -> None:
+def context_form(workspace: Workspace, analysis: Analysis, is_single_comparison: bool) -> None:
     """Ask whether each context variable is a fair reason. Those with a concern stay in view, even once answered.
 
     On a page about a single comparison, also show how each variable moves that comparison's gap.
@@ -72,16 +79,16 @@ def context_form(workspace: Workspace, analysis: Analysis, is_of_one: bool) -> N
     if concerns:
         show(*FAIR_REASONS)
     for concern in concerns:
-        answer_row(workspace, concern.column or "", reasons(concern), question.answer(concern.column or ""))
-    if not is_of_one:
+        answer_row(workspace, concern.column or "", concern_reasons(concern), question.answer(concern.column or ""))
+    if not is_single_comparison:
         return
     overview, asked = analysis.overview(), set(question.context or ()) - {concern.column for concern in concerns}
     if concerns:
-        show(*labelled(analysis.study, ladder_blocks(overview)))
+        show(*with_user_labels(analysis.study, ladder_blocks(overview)))
     if others := [covariate for covariate in overview.covariates if covariate.name in asked]:
         with st.expander("The other context variables" if concerns else "What the context does to the gap"):
             for covariate in others:
-                told = worded(gap_shift_note(overview.gap.measure, covariate))
-                answer_row(workspace, covariate.name, told, question.answer(covariate.name), is_concern=False)
+                message = note_message(gap_shift_note(overview.gap.measure, covariate))
+                answer_row(workspace, covariate.name, message, question.answer(covariate.name), is_concern=False)
             if not concerns:
-                show(*labelled(analysis.study, ladder_blocks(overview)))
+                show(*with_user_labels(analysis.study, ladder_blocks(overview)))

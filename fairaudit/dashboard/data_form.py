@@ -9,11 +9,18 @@ import streamlit as st
 from fairaudit.core import work
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Header, Words, say, separated
-from fairaudit.dashboard.opening import compare_with_previous, open_asked, open_audits, open_table
-from fairaudit.dashboard.server import KEY, claim
-from fairaudit.dashboard.shell import go_to, mendable
-from fairaudit.dashboard.show import beside, in_threes, show
-from fairaudit.dashboard.widgets import control, one, option, option_part, take_upload, view
+from fairaudit.dashboard.opening import compare_with_previous, open_audits, open_table, open_with_options
+from fairaudit.dashboard.server import UPLOAD_TOKEN_PARAMETER, claim_upload
+from fairaudit.dashboard.shell import go_to, showing_input_errors
+from fairaudit.dashboard.show import button_beside, columns_in_threes, show
+from fairaudit.dashboard.widgets import (
+    column_option_slot,
+    option_slot,
+    option_widget,
+    optional_select,
+    take_upload,
+    view_slot,
+)
 from fairaudit.engine.audit_file import EXTENSION, is_audit_file, read_audits
 from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments.samples import SAMPLES
@@ -45,7 +52,7 @@ _ENCODINGS = {
 }
 
 
-def _take(workspace: Workspace, upload: Upload, unread: bool = False) -> None:
+def _open_upload(workspace: Workspace, upload: Upload, unread: bool = False) -> None:
     workspace.view.pop("refused table", None)
     try:
         if is_audit_file(upload):
@@ -62,20 +69,20 @@ def _take(workspace: Workspace, upload: Upload, unread: bool = False) -> None:
     st.rerun()
 
 
-def _refusal(workspace: Workspace, name: str, why: Words, upload: Upload | None) -> None:
+def _show_refused_upload(workspace: Workspace, name: str, why: Words, upload: Upload | None) -> None:
     unchanged = [say("Your audit is as it was.")] if workspace.case.origin is not None else []
     show(Callout(Tone.CAUTION, say("“{name}” was not opened", name=name), [why, *unchanged]))
     with st.container(horizontal=True):
         if upload and st.button("Open it, and let me say how to read it"):
-            _take(workspace, upload, unread=True)
+            _open_upload(workspace, upload, unread=True)
         st.button("Never mind", on_click=workspace.view.pop, args=("refused table", None))
 
 
-def way_back(workspace: Workspace) -> None:
+def previous_audit_button(workspace: Workspace) -> None:
     """Draw a button that returns to the audit that was open before the current one."""
     if (previous := workspace.book.previous) is None:
         return
-    if beside(
+    if button_beside(
         Text(say("Your audit of “{name}” is still there, with its notes.", name=previous.name), small=True),
         "Go back to it",
     ):
@@ -83,10 +90,10 @@ def way_back(workspace: Workspace) -> None:
         st.rerun()
 
 
-def _offer_comparison(workspace: Workspace) -> None:
+def _offer_period_comparison(workspace: Workspace) -> None:
     question = Text(say("Is this the next period? Put it after the earlier table, and see what changed."))
-    if beside(question, "Compare the periods", type="primary"):
-        with mendable(workspace):
+    if button_beside(question, "Compare the periods", type="primary"):
+        with showing_input_errors(workspace):
             compare_with_previous(workspace)
             go_to("Periods" if workspace.is_confirmed else "Question")
 
@@ -94,29 +101,29 @@ def _offer_comparison(workspace: Workspace) -> None:
 def choose_table(workspace: Workspace) -> None:
     """Draw the file uploader, any message about the last upload, and the sample tables."""
     label = "Upload a table of decisions or of totals, or a saved audit"
-    if KEY in st.query_params:  # what it names stays in the view, in case this run is cut off
-        workspace.view["named"] = claim(st.query_params.pop(KEY))
+    if UPLOAD_TOKEN_PARAMETER in st.query_params:  # what it names stays in the view, in case this run is cut off
+        workspace.view["named"] = claim_upload(st.query_params.pop(UPLOAD_TOKEN_PARAMETER))
     if workspace.view.get("named", True) is None and workspace.case.origin is None:
         show(
             Callout(Tone.NOTE, say("That address works only once"), [say("Start the command again to get a new one.")])
         )
     if upload := take_upload(label, "table", [*EXTENSIONS, EXTENSION]) or workspace.view.get("named"):
-        _take(workspace, upload)
+        _open_upload(workspace, upload)
     with st.container():
         if refused := workspace.view.get("refused table"):
-            _refusal(workspace, *refused)
+            _show_refused_upload(workspace, *refused)
         if carried := workspace.view.get("carried"):
             show(carried)
         if workspace.view.get("comparable"):
-            _offer_comparison(workspace)
-        way_back(workspace)
+            _offer_period_comparison(workspace)
+        previous_audit_button(workspace)
     with st.expander("Or open a sample", expanded=not workspace.case.name):
-        for column, sample in zip(in_threes(len(SAMPLES)), SAMPLES, strict=True):
+        for column, sample in zip(columns_in_threes(len(SAMPLES)), SAMPLES, strict=True):
             with column:
                 if st.button(sample.title, width="stretch"):
                     origin = Files(Upload(sample.file, sample.path.read_bytes()))
                     options = sample.question.values() | sample.followups.values()
-                    open_asked(workspace, sample.file, origin, options, sample.look_for)
+                    open_with_options(workspace, sample.file, origin, options, sample.look_for)
                     go_to("Overview")
                 show(Text(sample.look_for), Text(sample.credit, small=True))
 
@@ -130,18 +137,18 @@ def reading_controls(workspace: Workspace, expanded: bool) -> None:
     automatic: dict[str, Any] = {"placeholder": "Automatic"}
 
     def pick(label: str, name: str, choices: Mapping[Any, str]) -> None:
-        place = option(workspace, name)
+        place = option_slot(workspace, name)
         offered = [*choices, *([] if place.value in (None, *choices) else [place.value])]
-        one(label, place, offered, format_func=lambda choice: choices.get(choice, choice), **automatic)
+        optional_select(label, place, offered, format_func=lambda choice: choices.get(choice, choice), **automatic)
 
     with st.expander("Change how the file is read", expanded=expanded):
         left, middle, right = st.columns(3)
         with left:
             pick("Separator", "separator", {name: name for name in SEPARATORS.values()})
-            control(workspace, "Header row (0 for none)", "header_row", **automatic)
+            option_widget(workspace, "Header row (0 for none)", "header_row", **automatic)
         with middle:
             pick("Encoding", "encoding", _ENCODINGS)
-            control(workspace, "Rows of totals or notes to skip at the end", "footer_rows", **automatic)
+            option_widget(workspace, "Rows of totals or notes to skip at the end", "footer_rows", **automatic)
         with right:
             pick("Decimal mark", "decimal", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"})
             pick("Order of dates", "day_first", {True: "Day first: 31/12/2024", False: "Month first: 12/31/2024"})
@@ -181,8 +188,8 @@ def kind_controls(workspace: Workspace, columns: Columns) -> None:
         )
         left, right = st.columns(2)
         with left:
-            name = one("Column", view(workspace, "column to change"), columns.names)
+            name = optional_select("Column", view_slot(workspace, "column to change"), columns.names)
         if name is not None:
             with right:
-                place = option_part(workspace, "kinds", name, columns.mends.kinds.get(name))
-                one("Kind", place, KINDS, placeholder="Automatic")
+                place = column_option_slot(workspace, "kinds", name, columns.mends.kinds.get(name))
+                optional_select("Kind", place, KINDS, placeholder="Automatic")

@@ -25,7 +25,10 @@ from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.io.write import csv_bytes, excel_bytes, list_bytes
 from fairaudit.tables.text import name_words
 
-STATUTORY = {"local_law_144": False, "pay_report": ()}  # the options that ask for such documents, when they do not
+STATUTORY_OPTIONS_OFF = {
+    "local_law_144": False,
+    "pay_report": (),
+}  # the options that ask for such documents, when they do not
 
 
 def stem(name: str) -> str:
@@ -36,12 +39,12 @@ def stem(name: str) -> str:
     return path.name
 
 
-def name_for(label: str) -> str:
+def csv_name_for(label: str) -> str:
     """Return a safe name for a CSV file, made from the label of a group or a list."""
     return f"{'-'.join(name_words(label))[:100] or 'rows'}.csv"
 
 
-def output(workspace: Workspace) -> Output:
+def output_options(workspace: Workspace) -> Output:
     """Return the options that the user has chosen for the report and the other output files."""
     return Output.of(workspace.draft.chosen_among(Output))
 
@@ -56,7 +59,7 @@ def hand_in(workspace: Workspace) -> HandIn:
 def _with_usable_statutory(analysis: Analysis) -> Analysis:
     """Return the analysis without the statutory tables that cannot be made yet. Their own forms say why."""
     unusable = {}
-    for name, nothing in STATUTORY.items():
+    for name, nothing in STATUTORY_OPTIONS_OFF.items():
         try:
             check_statutory(analysis, name)
         except InputError:
@@ -66,82 +69,82 @@ def _with_usable_statutory(analysis: Analysis) -> Analysis:
 
 def check_statutory(analysis: Analysis, name: str) -> None:
     """Raise an `InputError` if the statutory documents that the option `name` asks for cannot be made."""
-    alone = {other: nothing for other, nothing in STATUTORY.items() if other != name}
+    alone = {other: nothing for other, nothing in STATUTORY_OPTIONS_OFF.items() if other != name}
     analysis.memo.get((check_statutory, name), (), lambda: list(statutory_documents(analysis.with_options(**alone))))
 
 
-def handed_in(name: str, workspace: Workspace) -> bytes:
+def hand_in_file(name: str, workspace: Workspace) -> bytes:
     """Return the content of one file to hand in, or of the zip archive of them all."""
     return hand_in(workspace).archive() if name == ARCHIVE else hand_in(workspace).content(name)
 
 
-def employers_own(workspace: Workspace) -> bytes:
+def employers_assessment_file(workspace: Workspace) -> bytes:
     """Return the employer's copy of the joint pay assessment, with every category whose gap is 5% or more."""
     return employers_assessment(workspace.current())
 
 
-def letters(workspace: Workspace) -> bytes:
+def pay_letters_file(workspace: Workspace) -> bytes:
     """Return a Word file of the pay letters for the chosen workers, or for all workers if none is chosen."""
     return word_bytes(pay_letters(workspace.current(), workspace.case.notes.written()), workspace.draft["paper"])
 
 
-def audit(workspace: Workspace) -> bytes:
+def saved_audit_file(workspace: Workspace) -> bytes:
     """Return the open audit as the content of a saved-audit file."""
     return audits_bytes(workspace.saved([workspace.case]))
 
 
-def all_audits(workspace: Workspace) -> bytes:
+def all_audits_file(workspace: Workspace) -> bytes:
     """Return all the visitor's audits as the content of one saved-audit file."""
     return audits_bytes(workspace.saved(workspace.book.cases))
 
 
-def cases(workspace: Workspace) -> bytes:
+def case_lists_file(workspace: Workspace) -> bytes:
     """Return the workbook that lists the people to review, with the auditor's notes on them."""
     return case_lists(workspace.current(), workspace.case.notes)
 
 
-def prepared(workspace: Workspace) -> bytes:
+def prepared_table_file(workspace: Workspace) -> bytes:
     """Return the audited columns as JSON for `reproduce.py`, or nothing if that script can read the source file."""
     return prepared_table(workspace.current().study) or b""
 
 
-def reproduction(workspace: Workspace) -> bytes:
+def reproduction_script(workspace: Workspace) -> bytes:
     """Return the script that reproduces the raw rates and the conventional regression without FairAudit."""
     return script(workspace.current(), workspace.case.name)
 
 
-def personal(workspace: Workspace) -> bytes:
+def personal_workbook_file(workspace: Workspace) -> bytes:
     """Return the workbook that holds every table with nothing withheld, personal data included."""
     return personal_workbook(_with_usable_statutory(workspace.current()))
 
 
-def settings(workspace: Workspace) -> bytes:
+def settings_file(workspace: Workspace) -> bytes:
     """Return the audit's question and settings as the content of a JSON settings file."""
     analysis = workspace.current()
     return analysis.request.to_json(analysis.columns.dataset.digest).encode()
 
 
-def listing(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = True) -> bytes:
+def frame_as_csv(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = True) -> bytes:
     """Return a data frame as the content of a CSV file. With `neutralise`, no cell can run as a spreadsheet formula."""
     return list_bytes(frame, workspace.draft.columns.dataset.source, neutralise=neutralise)
 
 
 def job_titles_and_ages(workspace: Workspace) -> bytes:
     """Return the CSV list of job titles and ages that the Older Workers Benefit Protection Act requires."""
-    return listing(workspace, owbpa_list(workspace.audit().audited.population, workspace.draft["job_title"]))
+    return frame_as_csv(workspace, owbpa_list(workspace.audit().audited.population, workspace.draft["job_title"]))
 
 
-def cutoffs(workspace: Workspace) -> bytes:
+def cutoffs_csv(workspace: Workspace) -> bytes:
     """Return the CSV table of what each cut-off of the score would do."""
     found = workspace.current().cutoffs()
     assert found is not None
-    return listing(workspace, found.table)
+    return frame_as_csv(workspace, found.table)
 
 
-def scores(workspace: Workspace) -> bytes:
+def scores_csv(workspace: Workspace) -> bytes:
     """Return the CSV list of every protected person's scores."""
     analysis = workspace.current()
-    return listing(workspace, scores_frame(analysis.study, analysis.people()))
+    return frame_as_csv(workspace, scores_frame(analysis.study, analysis.people()))
 
 
 def repaired_csv(neutralise: bool, workspace: Workspace) -> bytes:
@@ -152,21 +155,21 @@ def repaired_excel(workspace: Workspace) -> bytes:
     return excel_bytes({"Repaired": workspace.current().repair().dataset})
 
 
-def changes(neutralise: bool, workspace: Workspace) -> bytes:
+def changes_csv(neutralise: bool, workspace: Workspace) -> bytes:
     """Return the CSV list of the changes that the repair makes."""
-    return listing(workspace, changes_frame(workspace.current().audited, workspace.current().repair()), neutralise)
+    return frame_as_csv(workspace, changes_frame(workspace.current().audited, workspace.current().repair()), neutralise)
 
 
-def back_pay(workspace: Workspace) -> bytes:
+def back_pay_csv(workspace: Workspace) -> bytes:
     """Return the CSV list of the back pay that is due to each person."""
     costing = workspace.current().repair().costing
     assert costing is not None
-    return listing(workspace, costing.back_pay.by_row)
+    return frame_as_csv(workspace, costing.back_pay.by_row)
 
 
-def rows(positions: Ints, workspace: Workspace) -> bytes:
+def rows_csv(positions: Ints, workspace: Workspace) -> bytes:
     """Return some rows of the table as CSV, with their cells as written and their row numbers in front."""
     study = workspace.current().audited
     cells = taken_rows(study.columns.table, positions).reset_index(drop=True)
     cells.insert(0, "row", study.columns.dataset.row_numbers[positions], allow_duplicates=True)
-    return listing(workspace, cells)
+    return frame_as_csv(workspace, cells)

@@ -8,7 +8,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import paragraph, say
 from fairaudit.dashboard.opening import add_file
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import control, one, option, several, take_upload
+from fairaudit.dashboard.widgets import multiselect, option_slot, option_widget, optional_select, take_upload
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.tables.combine import Files, Upload
@@ -16,10 +16,10 @@ from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _added(workspace: Workspace, files: Files, file: Upload, place: int) -> None:
+def _added_file_row(workspace: Workspace, files: Files, file: Upload, place: int) -> None:
     is_joined = file is files.joined
-    told, other, remove = st.columns([3, 1, 1], vertical_alignment="center")
-    with told:
+    description_column, other, remove = st.columns([3, 1, 1], vertical_alignment="center")
+    with description_column:
         show(
             Text(
                 say("Joined, as more columns: {name}", name=file.name)
@@ -31,7 +31,7 @@ def _added(workspace: Workspace, files: Files, file: Upload, place: int) -> None
     if remove.button("Remove", key=f"remove {place}", width="stretch"):
         workspace.case.origin = files.without(file)
     elif turned:
-        _add(workspace, file, stacked=is_joined)
+        _try_adding_file(workspace, file, stacked=is_joined)
     else:
         return
     if is_joined and (now := workspace.case.files) and now.joined is None:
@@ -39,26 +39,28 @@ def _added(workspace: Workspace, files: Files, file: Upload, place: int) -> None
     st.rerun()
 
 
-def _add(workspace: Workspace, upload: Upload, stacked: bool | None = None) -> None:
+def _try_adding_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) -> None:
     try:
         add_file(workspace, upload, stacked)
     except InputError as error:
         workspace.view["refused file"] = paragraph(say("“{name}” was not added.", name=upload.name), error.words)
 
 
-def _keys(workspace: Workspace) -> None:
+def _join_key_controls(workspace: Workspace) -> None:
     left, right = workspace.sides()
     if right is not None:
         ours, theirs = st.columns(2)
         with ours:
-            chosen = one("Join by", option(workspace, "on"), Columns(left).names, placeholder="Automatic")
+            chosen = optional_select(
+                "Join by", option_slot(workspace, "on"), Columns(left).names, placeholder="Automatic"
+            )
         with theirs:
             names = Columns(right).names
-            place = option(workspace, "right_on")
-            one("Its name in the other file", place, names, placeholder="The same", disabled=not chosen)
+            place = option_slot(workspace, "right_on")
+            optional_select("Its name in the other file", place, names, placeholder="The same", disabled=not chosen)
         if workspace.draft["repeated_ids"]:
             with ours:
-                control(workspace, "Of an ID's several rows, use", "repeated_ids")
+                option_widget(workspace, "Of an ID's several rows, use", "repeated_ids")
 
 
 def files_form(workspace: Workspace, files: Files) -> None:
@@ -71,19 +73,19 @@ def files_form(workspace: Workspace, files: Files) -> None:
         )
         show(Text(advice, small=True))
         if upload := take_upload("Another file", "other", EXTENSIONS):
-            _add(workspace, upload)
+            _try_adding_file(workspace, upload)
             st.rerun()
         if refusal:
             show(Callout(Tone.CAUTION, refusal))
         for place, file in enumerate(files.uploads[1:]):
-            _added(workspace, files, file, place)
+            _added_file_row(workspace, files, file, place)
         if len(sheets) > 1:
-            several("Stack these sheets", option(workspace, "sheets"), sheets, placeholder="None")
+            multiselect("Stack these sheets", option_slot(workspace, "sheets"), sheets, placeholder="None")
         if files.stacked or workspace.draft["sheets"]:
-            control(workspace, "Name of the new column", "part_column")
+            option_widget(workspace, "Name of the new column", "part_column")
         with suppress(InputError):  # the page has said why the files cannot be read
             right = workspace.sides()[1]
             if len(others := right.source.sheets if right else sheets) > 1:
                 empty = "Automatic" if files.joined else "None"
-                one("Join this sheet", option(workspace, "right_sheet"), others, placeholder=empty)
-            _keys(workspace)
+                optional_select("Join this sheet", option_slot(workspace, "right_sheet"), others, placeholder=empty)
+            _join_key_controls(workspace)

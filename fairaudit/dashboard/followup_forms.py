@@ -10,22 +10,31 @@ from fairaudit.core.messages import capitalised, say
 from fairaudit.dashboard import files
 from fairaudit.dashboard.context_form import answer_row
 from fairaudit.dashboard.shell import go_to
-from fairaudit.dashboard.show import beside, grid, show, table_rows
-from fairaudit.dashboard.widgets import control, download, one, option, option_part, several, slot, text
+from fairaudit.dashboard.show import button_beside, data_grid, show, table_rows
+from fairaudit.dashboard.widgets import (
+    column_option_slot,
+    download,
+    make_slot,
+    multiselect,
+    option_slot,
+    option_widget,
+    optional_select,
+    text_input,
+)
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.process.funnel import Funnel
 from fairaudit.methods.process.scored import possible_scores
 from fairaudit.propose.draft import Draft
 from fairaudit.report.blocks import Heading, Text
-from fairaudit.report.parts.context import reasons
+from fairaudit.report.parts.context import concern_reasons
 from fairaudit.report.parts.funnel import passage_name
 from fairaudit.report.text.claims import sentence
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 from fairaudit.spec.question import Better
 from fairaudit.spec.reading import Kind
 
-_MOST_SHOWN = 1_000  # rows
+_MAX_ROWS_SHOWN = 1_000  # rows
 
 
 def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> None:
@@ -34,13 +43,13 @@ def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> 
         what = say("its groups, people and repair") if passage.question else say("nothing to audit")
         look: dict[str, Any] = {"key": f"stage {only_at_fault} {passage.name}", "disabled": passage.question is None}
         look["type"] = "primary" if passage.at_fault else "secondary"
-        if beside(
+        if button_beside(
             Text(sentence(say("{name}: {what}", name=passage_name(passage), what=what))),
             "Audit this stage",
             (3, 1),
             **look,
         ):
-            workspace.look_at(workspace.current().of_stage(passage.end).result())
+            workspace.set_focus(workspace.current().at_stage(passage.end).result())
             go_to("Overview")
 
 
@@ -57,8 +66,8 @@ def stage_concerns(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> 
     if concerns:
         show(Heading(say("Are these fair reasons?")))
     for name, (passage, concern) in concerns.items():
-        told = say("{name}: {what}", name=passage_name(passage), what=reasons(concern))
-        answer_row(workspace, name, told, question.answer(name), may_leave_out=False)
+        message = say("{name}: {what}", name=passage_name(passage), what=concern_reasons(concern))
+        answer_row(workspace, name, message, question.answer(name), may_leave_out=False)
 
 
 def odd_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
@@ -66,9 +75,9 @@ def odd_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> Non
     if funnel.oddities:
         with st.expander("See the odd records"):
             for place, oddity in enumerate(funnel.oddities):
-                show(Text(capitalised(say("{what}:", what=worded(oddity.what)))))
-                grid(table_rows(analysis.columns, oddity.positions[:_MOST_SHOWN]))
-                content = partial(files.rows, oddity.positions)
+                show(Text(capitalised(say("{what}:", what=note_message(oddity.what)))))
+                data_grid(table_rows(analysis.columns, oddity.positions[:_MAX_ROWS_SHOWN]))
+                content = partial(files.rows_csv, oddity.positions)
                 download(workspace, "These rows", "odd-records.csv", content, key=f"odd {place}")
 
 
@@ -76,15 +85,19 @@ def period_controls(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for the column of periods, and for the periods' length or order."""
     left, right, _ = st.columns(3)
     with left:
-        place = option(workspace, "period").as_shown(workspace.current().followups().period)
-        name = one("Periods from", place, analysis.columns.names, placeholder="A column of dates or periods")
+        place = option_slot(workspace, "period").as_shown(workspace.current().followups().period)
+        name = optional_select(
+            "Periods from", place, analysis.columns.names, placeholder="A column of dates or periods"
+        )
     if name and analysis.columns[name].kind == Kind.DATE:
         with right:
-            control(workspace, "By", "period_unit", format_func=str.capitalize, placeholder="Automatic")
+            option_widget(workspace, "By", "period_unit", format_func=str.capitalize, placeholder="Automatic")
     elif name:
         with right:
             offered = analysis.columns[name].commonest(MAX_PERIODS)
-            several("Earliest first", option(workspace, "period_order"), offered, placeholder="In the order shown")
+            multiselect(
+                "Earliest first", option_slot(workspace, "period_order"), offered, placeholder="In the order shown"
+            )
 
 
 def _set_score(draft: Draft, scores: tuple[str, ...], place: int, name: str | None) -> None:
@@ -104,10 +117,14 @@ def score_controls(workspace: Workspace, analysis: Analysis) -> None:
     for place, (part, label) in enumerate(zip(parts := st.columns(3), ("Score", "A second score"), strict=False)):
         with part:
             store = partial(_set_score, draft, scores, place)
-            chosen = slot(workspace, f"score/{place}", next(iter(scores[place:]), None), store)
-            if name := one(label, chosen, [n for n in numeric if n not in scores[:place]], placeholder="None"):
-                side = option_part(workspace, "score_better", name, draft["score_better"].get(name))
-                one("Better for the person", side, list(Better), format_func=str.capitalize, placeholder="Automatic")
+            chosen = make_slot(workspace, f"score/{place}", next(iter(scores[place:]), None), store)
+            if name := optional_select(
+                label, chosen, [n for n in numeric if n not in scores[:place]], placeholder="None"
+            ):
+                side = column_option_slot(workspace, "score_better", name, draft["score_better"].get(name))
+                optional_select(
+                    "Better for the person", side, list(Better), format_func=str.capitalize, placeholder="Automatic"
+                )
     with parts[2]:
-        typed = option(workspace, "pass_mark").as_shown(draft["pass_mark"], lambda mark: mark.strip() or None)
-        text("Today's cut-off", typed, placeholder="Worked out from the table")
+        typed = option_slot(workspace, "pass_mark").as_shown(draft["pass_mark"], lambda mark: mark.strip() or None)
+        text_input("Today's cut-off", typed, placeholder="Worked out from the table")

@@ -9,17 +9,17 @@ from fairaudit.dashboard import files
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.visit import VAULT, free_memory
 from fairaudit.dashboard.widgets import download
-from fairaudit.engine.audit_file import EXTENSION, fits
+from fairaudit.engine.audit_file import EXTENSION, fits_in_audit_file
 from fairaudit.engine.casebook import Case
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Callout, Text, Tone
-from fairaudit.report.text.numbers import setting
+from fairaudit.report.text.numbers import setting_figure
 from fairaudit.tables.text import unique_names
 
 
-def how_long() -> Words:
+def retention_time() -> Words:
     """Return the time for which an audit is kept."""
-    return say_count("{count} hour", "{count} hours", setting(VAULT.keeping.hours))
+    return say_count("{count} hour", "{count} hours", setting_figure(VAULT.keeping.hours))
 
 
 def expired_callout() -> Callout:
@@ -27,7 +27,7 @@ def expired_callout() -> Callout:
     why = say(
         "An audit is kept for {time} after you leave it, unless FairAudit is stopped or runs out of room. "
         "If you saved it, upload the saved file on the Data page.",
-        time=how_long(),
+        time=retention_time(),
     )
     return Callout(Tone.CAUTION, say("Your earlier audit is no longer here"), [why])
 
@@ -41,15 +41,15 @@ def _choose_audit(workspace: Workspace) -> None:
         st.rerun()
 
 
-def _save(
+def _save_button(
     workspace: Workspace, label: str, name: str, cases: Sequence[Case], content: Callable[[Workspace], bytes]
 ) -> None:
-    too_large = not fits(file for case in cases if case.files for file in case.files.uploads)
+    too_large = not fits_in_audit_file(file for case in cases if case.files for file in case.files.uploads)
     hint = "The files are too large. Save the question and settings, on the Report page." if too_large else None
     download(workspace, label, f"{name}.{EXTENSION}", content, disabled=too_large, help=hint, width="stretch")
 
 
-def keeping_controls(workspace: Workspace) -> None:
+def audit_sidebar(workspace: Workspace) -> None:
     """Draw the sidebar controls that switch between the visitor's audits, save them or delete them."""
     case, cases = workspace.case, workspace.book.cases
     if case.origin is None:
@@ -59,9 +59,9 @@ def keeping_controls(workspace: Workspace) -> None:
             _choose_audit(workspace)
         else:
             show(Text(Verbatim(case.name), small=True))
-        _save(workspace, "Save this audit", files.stem(case.name), [case], files.audit)
+        _save_button(workspace, "Save this audit", files.stem(case.name), [case], files.saved_audit_file)
         if len(cases) > 1:
-            _save(workspace, "Save all audits", "audits", cases, files.all_audits)
+            _save_button(workspace, "Save all audits", "audits", cases, files.all_audits_file)
         show(Text(say("The saved file holds your table, so it has personal data."), small=True))
         with st.popover("Forget this audit", width="stretch"):
             show(Text(say("This takes the table, your choices and your notes out of memory. It cannot be undone.")))
@@ -73,7 +73,7 @@ def keeping_controls(workspace: Workspace) -> None:
                     st.rerun()
         show(
             Text(
-                say("Otherwise it is kept for {time} after you leave, while FairAudit runs.", time=how_long()),
+                say("Otherwise it is kept for {time} after you leave, while FairAudit runs.", time=retention_time()),
                 small=True,
             )
         )

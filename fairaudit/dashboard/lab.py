@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from fairaudit.core.messages import say
-from fairaudit.dashboard.opening import open_asked
+from fairaudit.dashboard.opening import open_with_options
 from fairaudit.dashboard.shell import go_to
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import Slot, number, radio, tick, view
+from fairaudit.dashboard.widgets import Slot, checkbox, number_input, radio, view_slot
 from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments import adult, hiring, process
 from fairaudit.experiments.lab import adult_blocks, hiring_blocks, process_blocks
@@ -18,25 +18,27 @@ from fairaudit.spec.question import Question
 from fairaudit.spec.settings import CompareWith
 from fairaudit.tables.dataset import Dataset
 
-_DIAL = "lab/"  # begins the names of what stays set when the Lab sends its table on
+_LAB_KEY_PREFIX = "lab/"  # begins the names of what stays set when the Lab sends its table on
 
 
-def _dial(workspace: Workspace, name: str, default: object = None) -> Slot:
-    return view(workspace, _DIAL + name, default)
+def _lab_slot(workspace: Workspace, name: str, default: object = None) -> Slot:
+    return view_slot(workspace, _LAB_KEY_PREFIX + name, default)
 
 
-def _was_run(workspace: Workspace, choice: tuple[object, ...]) -> bool:
+def _run_button(workspace: Workspace, choice: tuple[object, ...]) -> bool:
     if st.button("Run", type="primary"):
-        workspace.view[f"{_DIAL}ran"] = choice
-    return workspace.view.get(f"{_DIAL}ran") == choice
+        workspace.view[f"{_LAB_KEY_PREFIX}ran"] = choice
+    return workspace.view.get(f"{_LAB_KEY_PREFIX}ran") == choice
 
 
-def _send_on(workspace: Workspace, name: str, table: pd.DataFrame, question: Question, compare: CompareWith) -> None:
+def _audit_table_button(
+    workspace: Workspace, name: str, table: pd.DataFrame, question: Question, compare: CompareWith
+) -> None:
     if st.button("Audit this table", icon=":material/arrow_forward:", help="Opens it as a new audit."):
         dials = workspace.view
         options = question.values() | {"compare": compare}
-        open_asked(workspace, name, Dataset(table), options)
-        workspace.view |= {dial: value for dial, value in dials.items() if dial.startswith(_DIAL)}
+        open_with_options(workspace, name, Dataset(table), options)
+        workspace.view |= {dial: value for dial, value in dials.items() if dial.startswith(_LAB_KEY_PREFIX)}
         go_to("Overview")
 
 
@@ -52,21 +54,23 @@ def hiring_lab(workspace: Workspace) -> None:
     )
     left, middle, right = st.columns(3)
     with left:
-        groups = radio("Planted groups", _dial(workspace, "groups", 2), (1, 2, 3), horizontal=True)
-        refused = number("Their refusal rate (%); 50 plants nothing", _dial(workspace, "refused", 80), 50, 100, step=5)
+        groups = radio("Planted groups", _lab_slot(workspace, "groups", 2), (1, 2, 3), horizontal=True)
+        refused = number_input(
+            "Their refusal rate (%); 50 plants nothing", _lab_slot(workspace, "refused", 80), 50, 100, step=5
+        )
     with middle:
-        noise = tick("Noise: others share the groups' context values", _dial(workspace, "noise", True))
-        overlap = tick("Overlap: the groups share a context value", _dial(workspace, "overlap"))
-        shared_age = tick("Harder: two groups share an age band", _dial(workspace, "shared_age"))
+        noise = checkbox("Noise: others share the groups' context values", _lab_slot(workspace, "noise", True))
+        overlap = checkbox("Overlap: the groups share a context value", _lab_slot(workspace, "overlap"))
+        shared_age = checkbox("Harder: two groups share an age band", _lab_slot(workspace, "shared_age"))
     with right:
-        seed = number("Seed", _dial(workspace, "seed", 0), 0, 9_999)
+        seed = number_input("Seed", _lab_slot(workspace, "seed", 0), 0, 9_999)
     design = hiring.Scenario(groups, noise, overlap, shared_age)
-    if _was_run(workspace, choice := (design, refused, seed)):
+    if _run_button(workspace, choice := (design, refused, seed)):
         made = workspace.memo.get("lab table", choice, lambda: hiring.generate(design, seed, refused=refused / 100))
         blocks = workspace.memo.get("lab result", choice, lambda: hiring_blocks(made, refused / 100))
         free = [age for age in hiring.AGES if all(group["Age"] != age for group in made.planted)]
         question = replace(hiring.QUESTION, reference=tuple(free))
-        _send_on(workspace, "Generated hiring table", made.table, question, CompareWith.EVERYONE)
+        _audit_table_button(workspace, "Generated hiring table", made.table, question, CompareWith.EVERYONE)
         show(*blocks)
 
 
@@ -77,23 +81,25 @@ def adult_lab(workspace: Workspace) -> None:
     )
     left, middle, right = st.columns([2, 1, 1])
     with left:
-        place = _dial(workspace, "scenario", "c")
+        place = _lab_slot(workspace, "scenario", "c")
         name = radio("Scenario", place, list(adult.SCENARIOS), format_func=adult.SCENARIOS.get)
     with middle:
         idle = name != "c"
-        harmed = number(
-            "Non-white people turned down", _dial(workspace, "harmed", 200), 0, 2_000, step=50, disabled=idle
+        harmed = number_input(
+            "Non-white people turned down", _lab_slot(workspace, "harmed", 200), 0, 2_000, step=50, disabled=idle
         )
-        helped = number("White people favoured", _dial(workspace, "helped", 2_000), 0, 5_000, step=250, disabled=idle)
+        helped = number_input(
+            "White people favoured", _lab_slot(workspace, "helped", 2_000), 0, 5_000, step=250, disabled=idle
+        )
     with right:
-        neighbours = radio("Neighbours for δ", _dial(workspace, "k", 16), (8, 16, 32), horizontal=True)
-        seed = number("Seed", _dial(workspace, "seed", 0), 0, 9_999)
-    if _was_run(workspace, choice := (name, harmed, helped, neighbours, seed)):
+        neighbours = radio("Neighbours for δ", _lab_slot(workspace, "k", 16), (8, 16, 32), horizontal=True)
+        seed = number_input("Seed", _lab_slot(workspace, "seed", 0), 0, 9_999)
+    if _run_button(workspace, choice := (name, harmed, helped, neighbours, seed)):
         memo = workspace.memo
         original = memo.get("lab adult", (), adult.original)
         table, question = memo.get("lab table", choice, lambda: adult.scenario(original, name, seed, harmed, helped))
         blocks = memo.get("lab result", choice, lambda: adult_blocks(original, name, table, question, neighbours))
-        _send_on(workspace, f"Adult, scenario {name}", table, question, CompareWith.LIKE_FOR_LIKE)
+        _audit_table_button(workspace, f"Adult, scenario {name}", table, question, CompareWith.LIKE_FOR_LIKE)
         show(*blocks)
 
 
@@ -102,18 +108,22 @@ def process_lab(workspace: Workspace) -> None:
     show(Text(say("5,000 made-up applicants over one year. They are screened, interviewed, made an offer and hired.")))
     left, middle, right = st.columns(3)
     with left:
-        stage = radio("Women are held back from being", _dial(workspace, "stage", "Interviewed"), process.STAGES[1:])
+        stage = radio(
+            "Women are held back from being", _lab_slot(workspace, "stage", "Interviewed"), process.STAGES[1:]
+        )
     with middle:
-        barrier = number("By so many points; 0 plants nothing", _dial(workspace, "barrier", 15), 0, 25, step=5)
-        since = radio("From the quarter", _dial(workspace, "since", 1), (1, 2, 3, 4), horizontal=True)
-        mix = tick("From July on, the mix of applicants moves", _dial(workspace, "mix"))
+        barrier = number_input(
+            "By so many points; 0 plants nothing", _lab_slot(workspace, "barrier", 15), 0, 25, step=5
+        )
+        since = radio("From the quarter", _lab_slot(workspace, "since", 1), (1, 2, 3, 4), horizontal=True)
+        mix = checkbox("From July on, the mix of applicants moves", _lab_slot(workspace, "mix"))
     with right:
-        place = _dial(workspace, "test", 0.0)
-        lower = number("The test underrates women by (standard deviations)", place, 0.0, 1.0, step=0.25)
-        seed = number("Seed", _dial(workspace, "seed", 0), 0, 9_999)
-    truth = process.Truth(stage if barrier else None, barrier / 100, since, mix, lower)
-    if _was_run(workspace, choice := (truth, seed)):
+        place = _lab_slot(workspace, "test", 0.0)
+        lower = number_input("The test underrates women by (standard deviations)", place, 0.0, 1.0, step=0.25)
+        seed = number_input("Seed", _lab_slot(workspace, "seed", 0), 0, 9_999)
+    truth = process.PlantedBarrier(stage if barrier else None, barrier / 100, since, mix, lower)
+    if _run_button(workspace, choice := (truth, seed)):
         table = workspace.memo.get("lab table", choice, lambda: process.process(truth, seed=seed))
         blocks = workspace.memo.get("lab result", choice, lambda: process_blocks(table, truth))
-        _send_on(workspace, "Generated hiring process", table, process.QUESTION, CompareWith.LIKE_FOR_LIKE)
+        _audit_table_button(workspace, "Generated hiring process", table, process.QUESTION, CompareWith.LIKE_FOR_LIKE)
         show(*blocks)

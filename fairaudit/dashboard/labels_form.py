@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.core.messages import Header, Value, Words, say
-from fairaudit.dashboard.show import row_with, show
-from fairaudit.dashboard.widgets import slot, text
+from fairaudit.dashboard.show import column_beside, show
+from fairaudit.dashboard.widgets import make_slot, text_input
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text, footnote
 from fairaudit.report.text.names import Names
@@ -19,15 +19,17 @@ from fairaudit.study.prepare import Study
 _MOST_CATEGORIES, _MOST_COLUMNS, _MOST_OUTCOMES = 6, 12, 3
 
 
-def _store(workspace: Workspace, key: str, typed: str) -> None:
+def _store_label(workspace: Workspace, key: str, typed: str) -> None:
     labels = workspace.draft["labels"] | {key: typed.strip()}
     workspace.draft.choose("labels", {name: label for name, label in labels.items() if label})
 
 
-def _field(workspace: Workspace, key: str, prompt: Words, hint: str) -> None:
-    with row_with(Text(prompt)):
-        place = slot(workspace, f"label/{key}", workspace.draft["labels"].get(key), partial(_store, workspace, key))
-        text("Your name for it", place, label_visibility="collapsed", placeholder=hint)
+def _label_field(workspace: Workspace, key: str, prompt: Words, hint: str) -> None:
+    with column_beside(Text(prompt)):
+        place = make_slot(
+            workspace, f"label/{key}", workspace.draft["labels"].get(key), partial(_store_label, workspace, key)
+        )
+        text_input("Your name for it", place, label_visibility="collapsed", placeholder=hint)
 
 
 def _outcome_fields(workspace: Workspace, study: Study) -> None:
@@ -36,11 +38,13 @@ def _outcome_fields(workspace: Workspace, study: Study) -> None:
     if not question.favourable or question.stages:
         return
     for values, is_adverse in ((question.favourable, False), (unfavourable_values(study), True)):
-        is_told = happened.is_adverse == is_adverse and not happened.is_raw
+        is_told = happened.is_adverse == is_adverse and not happened.is_quoted_value
         for value in values[:_MOST_OUTCOMES]:
             whose = Condition(Header(question.outcome), Value(value))
             hint = ENGLISH(happened.phrase) if is_told and len(values) == 1 else "were …"
-            _field(workspace, f"{question.outcome}={value}", say("Those with {condition} …", condition=whose), hint)
+            _label_field(
+                workspace, f"{question.outcome}={value}", say("Those with {condition} …", condition=whose), hint
+            )
 
 
 def labels_form(workspace: Workspace, study: Study) -> None:
@@ -50,7 +54,7 @@ def labels_form(workspace: Workspace, study: Study) -> None:
     """
     names, question = Names(study), study.question
     has_outcome = question.shape != Shape.CHOSEN
-    lacks_verb = has_outcome and study.outcome.measure.is_rate and names.happened().is_raw
+    lacks_verb = has_outcome and study.outcome.measure.is_rate and names.happened().is_quoted_value
     is_wanted = workspace.view.setdefault("asks for words", lacks_verb)
     with st.expander("Use your own words", expanded=is_wanted, icon=":material/edit:"):
         show(
@@ -67,10 +71,10 @@ def labels_form(workspace: Workspace, study: Study) -> None:
             for label in trait.labels[:_MOST_CATEGORIES]:
                 column = trait.column.name
                 usual = ENGLISH(names.people({column: label}))
-                _field(workspace, f"{column}={label}", Condition(Header(column), Value(label)), usual)
+                _label_field(workspace, f"{column}={label}", Condition(Header(column), Value(label)), usual)
         for name in (
             *([question.outcome] if has_outcome else []),
             *question.sensitive,
             *(question.context or ())[:_MOST_COLUMNS],
         ):
-            _field(workspace, name, Header(name), ENGLISH(names.column(name)))
+            _label_field(workspace, name, Header(name), ENGLISH(names.column(name)))

@@ -5,60 +5,66 @@ from typing import Any
 import streamlit as st
 
 from fairaudit.core.messages import say
-from fairaudit.dashboard.show import beside, show
-from fairaudit.dashboard.widgets import MOST_OPTIONS, one, several, text, view
+from fairaudit.dashboard.show import button_beside, show
+from fairaudit.dashboard.widgets import MAX_LISTED_OPTIONS, multiselect, optional_select, text_input, view_slot
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text
-from fairaudit.report.text.mends import steps
+from fairaudit.report.text.mends import mend_steps
 from fairaudit.spec.question import STEPS, merged
 from fairaudit.spec.reading import Kind
 from fairaudit.tables.meaning.column import BLANK, Column
 
 
-def _add(workspace: Workspace, option: str, column: str, part: Any) -> None:
+def _add_mend(workspace: Workspace, option: str, column: str, part: Any) -> None:
     workspace.apply({option: merged(workspace.draft[option], {column: part})})
     for name in ("values to mend", "new name"):
         workspace.view.pop(f"{name}/{column}", None)
     st.rerun()
 
 
-def _values(workspace: Workspace, column: Column) -> None:
-    name, offered = column.name, column.commonest(MOST_OPTIONS) + ([BLANK] if (column.codes < 0).any() else [])
+def _value_editor(workspace: Workspace, column: Column) -> None:
+    name, offered = column.name, column.commonest(MAX_LISTED_OPTIONS) + ([BLANK] if (column.codes < 0).any() else [])
     left, right = st.columns(2)
     with left:
-        chosen = several("Values to mend", view(workspace, f"values to mend/{name}", ()), offered)
+        chosen = multiselect("Values to mend", view_slot(workspace, f"values to mend/{name}", ()), offered)
     with right:
-        new = text("Their new name", view(workspace, f"new name/{name}"), placeholder="To merge them, a name in use")
+        new = text_input(
+            "Their new name", view_slot(workspace, f"new name/{name}"), placeholder="To merge them, a name in use"
+        )
     # A value that is itself a new name stands for all that were given it.
     written = [*chosen, *(old for old, now in workspace.draft["recode"].get(name, {}).items() if now in chosen)]
     rename, unknown, leave = st.columns(3)
     if rename.button("Merge or rename", disabled=not (chosen and new), width="stretch"):
-        _add(workspace, "recode", name, dict.fromkeys(written, new))
+        _add_mend(workspace, "recode", name, dict.fromkeys(written, new))
     if unknown.button("Mark as not known", disabled=not chosen, width="stretch"):
-        _add(workspace, "missing", name, written)
+        _add_mend(workspace, "missing", name, written)
     if leave.button("Leave these rows out", disabled=not chosen, width="stretch"):
-        _add(workspace, "leave_out_rows", name, written)
+        _add_mend(workspace, "leave_out_rows", name, written)
 
 
-def _ages(workspace: Workspace, name: str) -> None:
+def _age_controls(workspace: Workspace, name: str) -> None:
     dated = workspace.draft.columns.dates_besides(name)
     left, middle, right = st.columns(3, vertical_alignment="bottom")
     with left:
-        when = one("Ages at the date in", view(workspace, "ages at"), dated, placeholder="A column of dates")
+        when = optional_select(
+            "Ages at the date in", view_slot(workspace, "ages at"), dated, placeholder="A column of dates"
+        )
     with middle:
-        when = text("Or on this day", view(workspace, "ages on"), placeholder="2024-12-31") or when
+        when = text_input("Or on this day", view_slot(workspace, "ages on"), placeholder="2024-12-31") or when
     if right.button("Read as ages", disabled=not when, width="stretch"):
-        _add(workspace, "age_at", name, when)
+        _add_mend(workspace, "age_at", name, when)
 
 
-def _us_rule(workspace: Workspace, name: str) -> None:
+def _hispanic_first_controls(workspace: Workspace, name: str) -> None:
     others = [other for other in workspace.draft.columns.names if other != name]
     left, right = st.columns([2, 1], vertical_alignment="bottom")
     with left:
         hint = "US reports count Hispanic people of any race first, and then those of two or more races."
-        ethnicity = one("For a race: the column of Hispanic ethnicity", view(workspace, "ethnicity"), others, help=hint)
+        ethnicity = optional_select(
+            "For a race: the column of Hispanic ethnicity", view_slot(workspace, "ethnicity"), others, help=hint
+        )
     if right.button("Apply the US rule", disabled=not ethnicity, width="stretch"):
-        _add(workspace, "hispanic_first", name, ethnicity)
+        _add_mend(workspace, "hispanic_first", name, ethnicity)
 
 
 def mend_form(workspace: Workspace) -> None:
@@ -68,18 +74,20 @@ def mend_form(workspace: Workspace) -> None:
         show(
             Text(say("A mend changes how the table is read. Its cells stay as they are, in downloads too."), small=True)
         )
-        if (name := one("Column to mend", view(workspace, "column to mend"), draft.columns.names)) is not None:
+        if (
+            name := optional_select("Column to mend", view_slot(workspace, "column to mend"), draft.columns.names)
+        ) is not None:
             column = draft.columns[name]
             are_years = len(column.numbers) and 1850 < column.numbers[len(column.numbers) // 2] < 2100
             if column.kind == Kind.DATE or are_years:
-                _ages(workspace, name)
-            _values(workspace, column)
+                _age_controls(workspace, name)
+            _value_editor(workspace, column)
             if name in draft["sensitive"] and not column.ordered:
-                _us_rule(workspace, name)
-        for step in steps({option: draft[option] for option in STEPS}):
-            if beside(Text(step.sentence), "Undo", key=f"undo {step.option} {step.column}"):
+                _hispanic_first_controls(workspace, name)
+        for step in mend_steps({option: draft[option] for option in STEPS}):
+            if button_beside(Text(step.sentence), "Undo", key=f"undo {step.option} {step.column}"):
                 if step.column is None:
                     draft.choose(step.option, None)
                 else:
-                    draft.choose_for(step.option, step.column, None)
+                    draft.choose_for_column(step.option, step.column, None)
                 st.rerun()

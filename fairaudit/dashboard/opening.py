@@ -13,7 +13,7 @@ from fairaudit.propose import carry
 from fairaudit.propose.choices import Choices
 from fairaudit.propose.shapes import reshaped
 from fairaudit.report.blocks import Callout, Tone
-from fairaudit.report.text.words import people
+from fairaudit.report.text.words import people_count
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.request import OF_ONE_TABLE, Request
 from fairaudit.spec.shape import Shape
@@ -23,10 +23,12 @@ from fairaudit.tables.joining import candidate_join_keys
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.stacking import can_be_stacked, check_layout, shared_layout
 
-_SAME_LAYOUT = 0.6  # the share of its columns that a file has in common with another, to be stacked on it
-_RELATED = 0.5  # likewise, to take over its choices
-_STATE_ANEW = say("The audit's date and the source of the data, on the Report page, must be given anew.")
-_OF_FILES = {
+_MIN_SHARED_COLUMNS_TO_STACK = (
+    0.6  # the share of its columns that a file has in common with another, to be stacked on it
+)
+_MIN_SHARED_COLUMNS_TO_INHERIT = 0.5  # likewise, to take over its choices
+_RESTATE_DATE_AND_SOURCE = say("The audit's date and the source of the data, on the Report page, must be given anew.")
+_READING_OPTION_NAMES = {
     "sheet": say("the sheet"),
     "sheets": say("the sheets to stack"),
     "right_sheet": say("the sheet to join"),
@@ -39,7 +41,7 @@ _OF_FILES = {
 }
 
 
-def open_asked(
+def open_with_options(
     workspace: Workspace, name: str, origin: Files | Dataset, options: Mapping[str, Any], hint: Words | None = None
 ) -> None:
     """Open a table as a new audit, and confirm its question if the `options` name an outcome."""
@@ -58,8 +60,8 @@ def open_audits(workspace: Workspace, audits: Sequence[SavedAudit]) -> None:
             workspace.confirm()
 
 
-def _not_taken_over(unfit: list[str]) -> list[Words]:
-    what = listed(_OF_FILES[name] for name in unfit)
+def _dropped_options_message(unfit: list[str]) -> list[Words]:
+    what = listed(_READING_OPTION_NAMES[name] for name in unfit)
     return (
         [say("Not taken over, as this file is laid out differently: {what}. See the Data page.", what=what)]
         if unfit
@@ -67,24 +69,27 @@ def _not_taken_over(unfit: list[str]) -> list[Words]:
     )
 
 
-def _about_notes(old: Notes, new: Notes) -> list[Words]:
+def _carried_notes_message(old: Notes, new: Notes) -> list[Words]:
     lines: list[Words] = [say("Your notes were kept too. Check that they still hold.")] if new else []
     before, after = (sum(map(len, notes.people.values())) for notes in (old, new))
     if before > after:
         lines.append(
             say(
                 "Notes on {people} who could not be found here stay with the earlier audit.",
-                people=people(before - after),
+                people=people_count(before - after),
             )
         )
     return lines
 
 
-def _is_related(workspace: Workspace, table: Dataset) -> bool:
+def _resembles_open_table(workspace: Workspace, table: Dataset) -> bool:
     if workspace.written is None:  # the choices may be those of the table before
         return True
-    asked = carry.subjects({name: workspace.draft[name] for name in ("outcome", "sensitive")})
-    return carry.share_present(workspace.written.names, table) >= _RELATED or carry.share_present(asked, table) == 1
+    asked = carry.outcome_and_trait_columns({name: workspace.draft[name] for name in ("outcome", "sensitive")})
+    return (
+        carry.share_present(workspace.written.names, table) >= _MIN_SHARED_COLUMNS_TO_INHERIT
+        or carry.share_present(asked, table) == 1
+    )
 
 
 def _own_columns(workspace: Workspace) -> Columns:
@@ -99,13 +104,13 @@ def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Ca
 
     With `unread`, the file is not read until the user has said how to read it.
     """
-    told = _open_table(workspace, upload, unread)
+    callout = _open_table(workspace, upload, unread)
     workspace.case.mark_untouched()
-    return told
+    return callout
 
 
 def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout | None:
-    if workspace.book.previous is not None and workspace.book.is_detour and not unread:
+    if workspace.book.previous is not None and workspace.book.has_work_only_in_previous and not unread:
         upload.read()  # a file that fails must change nothing
         workspace.open(workspace.book.previous)
         workspace.load()
@@ -115,30 +120,32 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
         return None
     if old.files and old.files.joined:
         options.pop("right_sheet", None)
-    table, unfit = (None, list(_OF_FILES)) if unread else carry.unfit_options(upload, options)
-    if table is not None and not _is_related(workspace, table):
+    table, unfit = (None, list(_READING_OPTION_NAMES)) if unread else carry.read_with_suitable_options(upload, options)
+    if table is not None and not _resembles_open_table(workspace, table):
         workspace.open(Case(upload.name, Files(upload)).with_handover_of(old))
         return None
-    choices = carry.pinned(workspace.draft, old.confirmed if workspace.is_confirmed else None)
+    choices = carry.choices_with_pinned_defaults(workspace.draft, old.confirmed if workspace.is_confirmed else None)
     if table is not None and workspace.columns is not None:
-        choices = carry.for_headings(choices, workspace.columns, Columns(table))
-    dropped = {*OF_ONE_TABLE, *(_OF_FILES.keys() - (options.keys() - unfit))}
+        choices = carry.choices_for_new_headings(choices, workspace.columns, Columns(table))
+    dropped = {*OF_ONE_TABLE, *(_READING_OPTION_NAMES.keys() - (options.keys() - unfit))}
     choices.options = {name: chosen for name, chosen in choices.options.items() if name not in dropped}
-    notes = carry.notes_for(old.notes, workspace.columns, table, options.get("id_column"))
+    notes = carry.notes_for_new_table(old.notes, workspace.columns, table, options.get("id_column"))
     is_another = old.files is not None and upload[1:] not in (one[1:] for one in old.files.uploads)
     follows = workspace.is_confirmed and is_another
     comparable = follows and table is not None and can_be_stacked(_own_columns(workspace), Columns(table))
     workspace.open(Case(upload.name, Files(upload), choices, notes))
     workspace.view["comparable"] = comparable
     if table is not None:
-        workspace.was_read(table)
-    lines = _not_taken_over([name for name in unfit if options.get(name)]) + _about_notes(old.notes, notes)
+        workspace.cache_main_table(table)
+    lines = _dropped_options_message([name for name in unfit if options.get(name)]) + _carried_notes_message(
+        old.notes, notes
+    )
     if old.files and (others := [file.name for file in old.files.uploads[1:]]):
         lines.append(
             say("If you need {files} again, use “Add another file or sheet”.", files=listed(map(in_quotes, others)))
         )
     if any(map(options.get, OF_ONE_TABLE)):
-        lines.append(_STATE_ANEW)
+        lines.append(_RESTATE_DATE_AND_SOURCE)
     title = say("Your choices for “{name}” were kept, where they fit", name=old.name)
     return Callout(Tone.NOTE, title, lines) if choices != Choices() or lines else None
 
@@ -149,7 +156,7 @@ def compare_with_previous(workspace: Workspace) -> None:
     assert earlier is not None and earlier.files is not None and new.files is not None
     workspace.open(earlier)
     workspace.load()
-    choices = carry.pinned(workspace.draft, earlier.confirmed)
+    choices = carry.choices_with_pinned_defaults(workspace.draft, earlier.confirmed)
     choices.put("period", workspace.draft["part_column"], ())
     choices.options = {name: chosen for name, chosen in choices.options.items() if name not in OF_ONE_TABLE}
     earlier.origin = replace(earlier.files, stacked=(*earlier.files.stacked, new.files.main))
@@ -167,7 +174,8 @@ def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) 
     ours, theirs = _own_columns(workspace), Columns(upload.read())
     shared = shared_layout(ours, theirs)
     if stacked or (
-        stacked is None and (shared == 1 or (shared > _SAME_LAYOUT and not candidate_join_keys(ours, theirs)))
+        stacked is None
+        and (shared == 1 or (shared > _MIN_SHARED_COLUMNS_TO_STACK and not candidate_join_keys(ours, theirs)))
     ):
         check_layout({case.name: ours, upload.name: theirs})
         case.origin = replace(files, stacked=(*files.stacked, upload))
@@ -184,18 +192,21 @@ def load_settings(workspace: Workspace, saved: Request) -> Callout:
     """
     old, options, unfit = workspace.case, saved.values(), list[str]()
     if old.files:
-        unfit = carry.unfit_options(old.files.main, options, joined=old.files.joined)[1]
+        unfit = carry.read_with_suitable_options(old.files.main, options, joined=old.files.joined)[1]
         options = {name: value for name, value in options.items() if name not in unfit}
     table = workspace.read(options)
     if options.get("shape") not in (None, Shape.PEOPLE):
         table = reshaped(Columns(table), options)
-    if not carry.share_present(asked := carry.subjects(options), table):
+    if not carry.share_present(asked := carry.outcome_and_trait_columns(options), table):
         raise InputError(
             say("The settings are about {asked}, and this table has no such columns.", asked=quoted(asked))
         )
     stale = saved.not_for(table.digest)
     options = {name: value for name, value in options.items() if name not in stale}
-    choices, anew = Choices.of(carry.respelt(options, Columns(table))), [_STATE_ANEW] if stale else []
+    choices, anew = (
+        Choices.of(carry.with_table_spelling(options, Columns(table))),
+        [_RESTATE_DATE_AND_SOURCE] if stale else [],
+    )
     workspace.open(Case(old.name, old.origin, choices, old.notes.written(), old.hint).with_handover_of(old))
     workspace.load()
     if not (unfit or carry.absent_columns(workspace.draft)):
@@ -203,5 +214,7 @@ def load_settings(workspace: Workspace, saved: Request) -> Callout:
     if workspace.is_confirmed:
         return Callout(Tone.CLEAR, say("The saved question is loaded"), anew)
     return Callout(
-        Tone.CAUTION, say("The saved question fits only in part. Check it below"), [*_not_taken_over(unfit), *anew]
+        Tone.CAUTION,
+        say("The saved question fits only in part. Check it below"),
+        [*_dropped_options_message(unfit), *anew],
     )

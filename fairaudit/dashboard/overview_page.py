@@ -3,55 +3,57 @@
 import streamlit as st
 
 from fairaudit.core.messages import say
-from fairaudit.dashboard.ahead import prepare_ahead
+from fairaudit.dashboard.ahead import precompute_in_background
 from fairaudit.dashboard.checks import doubts_form
 from fairaudit.dashboard.context_form import context_form, trait_buttons
 from fairaudit.dashboard.followup_forms import stage_buttons
 from fairaudit.dashboard.labels_form import labels_form
 from fairaudit.dashboard.shell import link
-from fairaudit.dashboard.show import beside, clicked, show
-from fairaudit.dashboard.widgets import control, note, several, view
+from fairaudit.dashboard.show import button_beside, clickable_chart, show
+from fairaudit.dashboard.widgets import multiselect, note_input, option_widget, view_slot
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.gap.stand_ins import is_leave_one_out_cheap
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Text, labelled
+from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Text, with_user_labels
 from fairaudit.report.contents import section_blocks
-from fairaudit.report.notes import place_of
+from fairaudit.report.notes import notes_key_of
 from fairaudit.report.parts.comparison_picture import comparison_picture
 from fairaudit.report.parts.findings import MOST_UNITS, grid_picture, worst_units
-from fairaudit.report.parts.overview import GAP_METHOD, first_blocks
-from fairaudit.report.text.claims import alike_in, examined
+from fairaudit.report.parts.overview import GAP_METHOD, raw_figure_blocks
+from fairaudit.report.text.claims import audit_scope_text, comparability_sentence
 from fairaudit.report.text.findings import result_callout
 from fairaudit.report.text.names import Names
 from fairaudit.spec.handover import Section
 
 
-def _open(workspace: Workspace, result: Comparison) -> None:
-    workspace.look_at(result)
+def _open_comparison(workspace: Workspace, result: Comparison) -> None:
+    workspace.set_focus(result)
     workspace.view["clicks"] = workspace.view.get("clicks", 0) + 1  # the picture comes back with nothing selected
     st.rerun()
 
 
-def _grid(workspace: Workspace, names: Names, findings: Findings, usual: Chart) -> None:
+def _clickable_grid(workspace: Workspace, names: Names, findings: Findings, usual: Chart) -> None:
     units, chosen = worst_units(findings), list[str]()
     if len(units) > MOST_UNITS:
-        place = view(workspace, "units", ())
+        place = view_slot(workspace, "units", ())
         place = place.as_shown([unit for unit in place.value if unit in units])
-        chosen = several("Search the units", place, units, max_selections=MOST_UNITS, placeholder="The clearest gaps")
-    (chart,) = labelled(names.study, [grid_picture(names, findings, chosen)]) if chosen else (usual,)
+        chosen = multiselect(
+            "Search the units", place, units, max_selections=MOST_UNITS, placeholder="The clearest gaps"
+        )
+    (chart,) = with_user_labels(names.study, [grid_picture(names, findings, chosen)]) if chosen else (usual,)
     assert isinstance(chart, Chart)
-    if (key := clicked(chart, f"{workspace.edition}/picture/{workspace.view.get('clicks')}")) is not None:
+    if (key := clickable_chart(chart, f"{workspace.edition}/picture/{workspace.view.get('clicks')}")) is not None:
         square = findings.tested[key]  # one in which the others fared worse opens as their finding
-        _open(workspace, next((one for one in findings if one.comparison == square.reversed()), square))
+        _open_comparison(workspace, next((one for one in findings if one.comparison == square.reversed()), square))
 
 
 def _with_a_picture_first(analysis: Analysis, blocks: list[Block]) -> list[Block]:
     """Return page 1's blocks with a chart before the first result: the first finding's, or the page's own."""
     findings, own = analysis.findings(), next((block for block in blocks if isinstance(block, Chart)), None)
     if findings and (own is None or own.marks):  # the grid stays where it is
-        pictures = labelled(analysis.audited, comparison_picture(Names(analysis.audited), findings[0]))
+        pictures = with_user_labels(analysis.audited, comparison_picture(Names(analysis.audited), findings[0]))
     elif own is not None:
         at = blocks.index(own)
         has_key = bool(own.marks) and isinstance(blocks[at + 1], Text)
@@ -68,39 +70,39 @@ def _first_page(workspace: Workspace, analysis: Analysis) -> None:
     if has_raw_figures and not analysis.comparisons.memo.has("findings"):
         with meanwhile.container():
             show(
-                Text(examined(names.study, names_classes=True)),
-                *labelled(names.study, first_blocks(names.study, analysis.settings.omit_small)),
+                Text(audit_scope_text(names.study, names_classes=True)),
+                *with_user_labels(names.study, raw_figure_blocks(names.study, analysis.settings.omit_small)),
             )
     blocks, findings = _with_a_picture_first(analysis, section_blocks(analysis, Section.SUMMARY)), analysis.findings()
     meanwhile.empty()
     for place, block in enumerate(blocks):
         if isinstance(block, Chart) and block.marks:
-            _grid(workspace, names, findings, block)
+            _clickable_grid(workspace, names, findings, block)
         elif isinstance(block, Callout) and block.finding and analysis.offers(Section.GAPS):
-            if beside(block, "Look into it", key=f"finding {place}"):
-                _open(workspace, block.finding)
+            if button_beside(block, "Look into it", key=f"finding {place}"):
+                _open_comparison(workspace, block.finding)
         else:
             show(block)
 
 
-def _one_result(workspace: Workspace, analysis: Analysis) -> None:
+def _focused_result(workspace: Workspace, analysis: Analysis) -> None:
     names, result = Names(analysis.audited), analysis.result()
-    show(*labelled(analysis.audited, comparison_picture(names, result)))
+    show(*with_user_labels(analysis.audited, comparison_picture(names, result)))
     show(result_callout(names, result, analysis.findings().detectable(result)))
-    alike = [Text(alike_in(Names(analysis.study)), small=True)] if analysis.offers(Section.GAPS) else []
+    alike = [Text(comparability_sentence(Names(analysis.study)), small=True)] if analysis.offers(Section.GAPS) else []
     show(*alike)
-    comments, hint = workspace.case.notes.on(place_of(result)), "It is printed in the report, as you wrote it."
-    note(
+    comments, hint = workspace.case.notes.on(notes_key_of(result)), "It is printed in the report, as you wrote it."
+    note_input(
         workspace,
         "Your note on this comparison",
-        f"group/{place_of(result)}",
+        f"group/{notes_key_of(result)}",
         comments.groups,
         result.label(),
         help=hint,
     )
 
 
-def _detail(workspace: Workspace, analysis: Analysis) -> None:
+def _comparison_details(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the tables and charts behind a single comparison's gap."""
     if (funnel := analysis.funnel()) is not None:
         stage_buttons(workspace, funnel, only_at_fault=True)
@@ -109,28 +111,28 @@ def _detail(workspace: Workspace, analysis: Analysis) -> None:
     show(*section_blocks(analysis, Section.GAPS))
     if not is_leave_one_out_cheap(analysis.study):
         hint = "Refits the models once for each."
-        control(workspace, "Show the gap without each variable", "without_each", help=hint)
+        option_widget(workspace, "Show the gap without each variable", "without_each", help=hint)
     if analysis.overview().rates:
-        control(workspace, "Leave categories under 2% out of the impact ratios", "omit_small")
+        option_widget(workspace, "Leave categories under 2% out of the impact ratios", "omit_small")
     expert = section_blocks(analysis, Section.EXPERT)
     show(Fold(say("For an expert: how firm it is, and the conventional regression"), expert), GAP_METHOD)
     if analysis.offers(Section.PEOPLE):
-        prepare_ahead(workspace, analysis, Analysis.people)
+        precompute_in_background(workspace, analysis, Analysis.people)
 
 
 def overview_page(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the Overview page: the verdict, the open questions, and then the figures behind the verdict."""
-    (_one_result if analysis.focus else _first_page)(workspace, analysis)
-    is_of_one = bool(analysis.focus or analysis.conclusion().main) and analysis.offers(Section.GAPS)
+    (_focused_result if analysis.focus else _first_page)(workspace, analysis)
+    is_single_comparison = bool(analysis.focus or analysis.conclusion().main) and analysis.offers(Section.GAPS)
     if analysis.focus is None:
         trait_buttons(workspace, analysis)
     labels_form(workspace, analysis.audited)
     if doubts := analysis.doubts():
         show(Heading(say("Is the data right?")))
         doubts_form(workspace, analysis.audited, doubts, audit=True)
-    context_form(workspace, analysis, is_of_one)
-    if is_of_one:
-        _detail(workspace, analysis)
+    context_form(workspace, analysis, is_single_comparison)
+    if is_single_comparison:
+        _comparison_details(workspace, analysis)
     else:
         link("Report", "Next: the report")
     if analysis.focus is None:

@@ -7,22 +7,22 @@ import streamlit as st
 from fairaudit.core.messages import say
 from fairaudit.dashboard import files
 from fairaudit.dashboard.report_form import statutory_files
-from fairaudit.dashboard.shell import mendable
+from fairaudit.dashboard.shell import showing_input_errors
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
-    MOST_OPTIONS,
-    control,
+    MAX_LISTED_OPTIONS,
+    band_edges_input,
+    checkbox,
+    column_option_slot,
     download,
-    edges,
-    one,
-    option,
-    option_part,
-    several,
-    slot,
-    tick,
+    make_slot,
+    multiselect,
+    option_slot,
+    option_widget,
+    optional_select,
 )
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.pay_duty import pay_criteria, pay_duties
+from fairaudit.engine.pay_duty import entity_pay_reports, pay_criteria
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.statutory.pay_laws import sex_column, sexes
 from fairaudit.methods.statutory.pay_year import PayYear, pay_year
@@ -39,9 +39,8 @@ _PERIODS = {PayPeriod.YEAR: "A year", PayPeriod.MONTH: "A month", PayPeriod.HOUR
 _LABELS = {Law.GB: "Make Great Britain's gender pay gap figures", Law.EU: "Make the figures of the EU's pay directive"}
 
 
-def _store(workspace: Workspace, name: str, value: object) -> None:
-    """Store a pay option and confirm the question again, since the option may add variable pay to the audited amount.
-    """
+def _store_and_confirm(workspace: Workspace, name: str, value: object) -> None:
+    """Store a pay option and confirm the question again, as the option may add variable pay to the audited amount."""
     workspace.apply({name: value}, audit=True)
 
 
@@ -54,92 +53,96 @@ def _named_like_bonuses(workspace: Workspace) -> list[str]:
     ]
 
 
-def _choose(workspace: Workspace, law: Law, wanted: bool) -> None:
+def _toggle_pay_law(workspace: Workspace, law: Law, wanted: bool) -> None:
     chosen = workspace.draft["pay_report"]
     # Only the EU counts overtime and the like. The guess is in plain sight, in the form that opens.
     if wanted and law == Law.EU and not chosen and not workspace.draft.is_chosen("variable_pay"):
         workspace.draft.choose("variable_pay", _named_like_bonuses(workspace))
-    _store(workspace, "pay_report", [one for one in Law if (wanted if one == law else one in chosen)])
+    _store_and_confirm(workspace, "pay_report", [one for one in Law if (wanted if one == law else one in chosen)])
 
 
-def _some_columns(workspace: Workspace, label: str, name: str, hint: str) -> None:
-    place = slot(workspace, name, workspace.draft[name], partial(_store, workspace, name))
-    several(label, place, workspace.draft.columns.names, placeholder=hint)
+def _columns_select(workspace: Workspace, label: str, name: str, hint: str) -> None:
+    place = make_slot(workspace, name, workspace.draft[name], partial(_store_and_confirm, workspace, name))
+    multiselect(label, place, workspace.draft.columns.names, placeholder=hint)
 
 
-def _columns(workspace: Workspace, analysis: Analysis) -> None:
-    columns, chosen = analysis.columns, files.output(workspace)
+def _pay_column_controls(workspace: Workspace, analysis: Analysis) -> None:
+    columns, chosen = analysis.columns, files.output_options(workspace)
     sex = columns[sex_column(analysis.audited.population, chosen)]
     left, middle, right = st.columns(3)
     with left:
-        one("Column of sex", option(workspace, "sex_column").as_shown(sex.name), columns.names)
-        _some_columns(workspace, "Bonus or variable pay", "variable_pay", "None")
+        optional_select("Column of sex", option_slot(workspace, "sex_column").as_shown(sex.name), columns.names)
+        _columns_select(workspace, "Bonus or variable pay", "variable_pay", "None")
     for place, label, guess in zip((middle, right), ("Women", "Men"), sexes(sex, chosen), strict=True):
         with place:
-            one(label, option(workspace, label.lower()).as_shown(guess), sex.commonest(20))
+            optional_select(label, option_slot(workspace, label.lower()).as_shown(guess), sex.commonest(20))
     if Law.EU in chosen.pay_report:
         with middle:
-            _some_columns(workspace, "Categories of workers", "worker_category", "Such as the job and the grade")
+            _columns_select(workspace, "Categories of workers", "worker_category", "Such as the job and the grade")
         with right:
-            control(workspace, "Employing entity", "entity", placeholder="All are one employer")
+            option_widget(workspace, "Employing entity", "entity", placeholder="All are one employer")
         year = pay_year(analysis.audited.population, chosen)
-        _periods(workspace, analysis, year)
+        _pay_period_controls(workspace, analysis, year)
         if chosen.worker_category:
-            _categories(workspace, analysis, year)
+            _worker_category_controls(workspace, analysis, year)
 
 
-def _period(workspace: Workspace, label: str, name: str, shown: PayPeriod | None) -> None:
-    place = slot(workspace, name, shown, partial(_store, workspace, name))
-    one(label, place, list(PayPeriod), format_func=_PERIODS.get, placeholder="Choose")
+def _pay_period_select(workspace: Workspace, label: str, name: str, shown: PayPeriod | None) -> None:
+    place = make_slot(workspace, name, shown, partial(_store_and_confirm, workspace, name))
+    optional_select(label, place, list(PayPeriod), format_func=_PERIODS.get, placeholder="Choose")
 
 
-def _periods(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
+def _pay_period_controls(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
     """Draw the controls for the pay period and the hours, from which yearly and hourly pay are worked out."""
-    chosen = files.output(workspace)
+    chosen = files.output_options(workspace)
     left, middle, right = st.columns(3)
     with left:
-        _period(workspace, "The pay is for", "pay_period", None if year.periods.is_doubtful else year.period)
+        _pay_period_select(workspace, "The pay is for", "pay_period", None if year.periods.is_doubtful else year.period)
         if year.period == PayPeriod.HOUR:
-            one("Hours worked", option(workspace, "hours_worked").as_shown(year.hours_column), analysis.columns.names)
+            optional_select(
+                "Hours worked",
+                option_slot(workspace, "hours_worked").as_shown(year.hours_column),
+                analysis.columns.names,
+            )
     with middle:
-        control(workspace, "Paid hours of a full-time year", "yearly_hours", placeholder=f"{year.hours:g}")
+        option_widget(workspace, "Paid hours of a full-time year", "yearly_hours", placeholder=f"{year.hours:g}")
     if periods := set(map(year.periods.variable, chosen.variable_pay)):
         with right:
             shown = chosen.variable_pay_period or (periods.pop() if len(periods) == 1 else None)
-            _period(workspace, "The variable pay is for", "variable_pay_period", shown)
+            _pay_period_select(workspace, "The variable pay is for", "variable_pay_period", shown)
 
 
-def _categories(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
+def _worker_category_controls(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
     """Draw the controls for banding a numeric column of worker categories, and for the employer's pay criteria."""
-    population, chosen = analysis.audited.population, files.output(workspace)
+    population, chosen = analysis.audited.population, files.output_options(workspace)
     for name in (name for name in chosen.worker_category if len(analysis.columns[name].numbers) > _MOST_GRADES):
         show(footnote(say("Bands of “{name}”:", name=name)))
-        place = option_part(workspace, "category_bands", name, chosen.category_bands.get(name, ()))
-        edges("Where bands start", place, placeholder="For example 200; 300; 450")
-    place = option(workspace, "pay_criteria").as_shown(pay_criteria(analysis, year))
-    several("The employer's criteria of pay", place, population.candidates, placeholder="None")
+        place = column_option_slot(workspace, "category_bands", name, chosen.category_bands.get(name, ()))
+        band_edges_input("Where bands start", place, placeholder="For example 200; 300; 450")
+    place = option_slot(workspace, "pay_criteria").as_shown(pay_criteria(analysis, year))
+    multiselect("The employer's criteria of pay", place, population.candidates, placeholder="None")
 
 
-def _by_category(workspace: Workspace, analysis: Analysis) -> None:
+def _worker_category_downloads(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the EU downloads by worker category: for the representatives, the joint pay assessment and the letters."""
     show(Heading(say("For the workers' representatives (article 9)")))
     statutory_files(workspace, CATEGORIES, "By category", is_published=False)
     show(Heading(say("The joint pay assessment (article 10)")))
     statutory_files(workspace, ASSESSMENT, "Assessment", is_published=False)
-    download(workspace, "The employer's own copy (Word)", EMPLOYERS_ASSESSMENT, files.employers_own)
+    download(workspace, "The employer's own copy (Word)", EMPLOYERS_ASSESSMENT, files.employers_assessment_file)
     show(Heading(say("Letters to workers (article 7)")))
     population = analysis.audited.population
     if ids := id_column(population):
-        several(
+        multiselect(
             "Letters for",
-            option(workspace, "letter_for"),
-            ids.commonest(MOST_OPTIONS),
+            option_slot(workspace, "letter_for"),
+            ids.commonest(MAX_LISTED_OPTIONS),
             placeholder="All workers",
             accept_new_options=True,
         )
-    addressees(population, files.output(workspace))  # says what stands in the way
+    addressees(population, files.output_options(workspace))  # says what stands in the way
     show(footnote(say("Each page is one worker's, and has their own pay. Give it to that worker alone.")))
-    download(workspace, "Letters (Word)", LETTERS, files.letters)
+    download(workspace, "Letters (Word)", LETTERS, files.pay_letters_file)
 
 
 def pay_form(workspace: Workspace, analysis: Analysis) -> None:
@@ -148,14 +151,19 @@ def pay_form(workspace: Workspace, analysis: Analysis) -> None:
     for law, label in _LABELS.items():
         if PAY_REPORTS[law] not in draft.setting.files and law not in draft["pay_report"]:
             continue
-        tick(label, slot(workspace, f"pay report/{law}", law in draft["pay_report"], partial(_choose, workspace, law)))
+        checkbox(
+            label,
+            make_slot(
+                workspace, f"pay report/{law}", law in draft["pay_report"], partial(_toggle_pay_law, workspace, law)
+            ),
+        )
     if not draft["pay_report"]:
         return
-    with st.container(border=True), mendable(workspace):
-        _columns(workspace, analysis)
+    with st.container(border=True), showing_input_errors(workspace):
+        _pay_column_controls(workspace, analysis)
         files.check_statutory(workspace.current(), "pay_report")
         for law in draft["pay_report"]:
             show(Heading(LAW_TITLES[law]))
             statutory_files(workspace, PAY_REPORTS[law], f"{law} figures")
-        if pay_duties(analysis):
-            _by_category(workspace, analysis)
+        if entity_pay_reports(analysis):
+            _worker_category_downloads(workspace, analysis)

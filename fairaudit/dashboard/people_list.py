@@ -11,20 +11,20 @@ import streamlit as st
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.messages import Header, Words, paragraph, say, separated
 from fairaudit.dashboard import files
-from fairaudit.dashboard.show import grid, grid_height, show, table_rows
-from fairaudit.dashboard.widgets import download, note, required, text, view
+from fairaudit.dashboard.show import data_grid, grid_height, show, table_rows
+from fairaudit.dashboard.widgets import download, note_input, required_select, text_input, view_slot
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.people.cem import comparison_weights
 from fairaudit.methods.people.neighbours import neighbours_of
 from fairaudit.methods.people.scores import LISTED, LISTED_SCORES, delta_of
 from fairaudit.report.blocks import Heading, Text, footnote
-from fairaudit.report.lists import identities, scores_frame
+from fairaudit.report.lists import row_identifiers, scores_frame
 from fairaudit.report.parts.people import score_figure
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
 from fairaudit.report.text.voice import ENGLISH
-from fairaudit.report.text.words import SCORE_NAMES, people, score_name
+from fairaudit.report.text.words import SCORE_NAMES, people_count, score_name
 from fairaudit.spec.plan import ScoreName
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
@@ -36,12 +36,13 @@ _ROWS_IN_SIGHT = 5  # of each list, so that the page stays within three screens
 @dataclass(frozen=True, eq=False)
 class _Comparators:
     """The people with whom one person is compared under one score, and a sentence on how they fared."""
+
     sentence: Words
     frame: pd.DataFrame  # the person, then those they were compared with
     positions: Ints
 
 
-def _differences(study: Study, person: int, entries: Ints) -> np.ndarray:
+def _differing_variables(study: Study, person: int, entries: Ints) -> np.ndarray:
     """Return for each entry the names of the context variables in which its bin differs from the person's."""
     bins = study.bins()
     patterns, pattern = np.unique(bins[entries] != bins[person], axis=0, return_inverse=True)
@@ -56,50 +57,51 @@ def _comparators(study: Study, person: int, weights: Floats, distances: Floats |
     share, rows = np.bincount(row, weights[entries]), entries[first]
     order = np.lexsort((np.zeros(len(rows)) if distances is None else distances[rows], -share))
     shown = np.r_[person, rows[order]]
-    lead = identities(study, study.positions[shown])
+    lead = row_identifiers(study, study.positions[shown])
     lead["weight (%)"] = np.r_[np.nan, (100 * share[order]).round(2)]
     if distances is not None:
         lead["distance"] = distances[shown].round(3)
-    differences = _differences(study, person, shown[1:]) if study.context else [""] * len(rows)
+    differences = _differing_variables(study, person, shown[1:]) if study.context else [""] * len(rows)
     lead["differs in"] = [ENGLISH(say("(this person)")), *differences]
     question = study.question
     frame = table_rows(study.columns, study.positions[shown], lead, [question.outcome, *(question.context or ())])
     frame.insert(0, question.outcome, frame.pop(question.outcome))
-    outcome, of = study.outcome, _of_entries(study, entries)
+    outcome, of = study.outcome, _figures_about_entries(study, entries)
     if isinstance(outcome, Amount):
         got = say(
-            "By weight, they got {amount}.", amount=_amount(study, of, outcome.measure.amount(weights @ outcome.values))
+            "By weight, they got {amount}.",
+            amount=_amount_in_words(study, of, outcome.measure.amount(weights @ outcome.values)),
         )
     else:
         happened = Names(study).happened()
         rate = of.percent(happened.rate(weights[outcome.favoured].sum()))
         got = say("By weight, {share} of them {happened}.", share=rate, happened=happened.phrase)
     poor = say("Nobody in the reference class is alike in all the context, so these are a poor match.")
-    compared = say("Compared with {people}.", people=people(study.design.people(entries)))
+    compared = say("Compared with {people}.", people=people_count(study.design.people(entries)))
     return _Comparators(
         paragraph(compared, got, None if _has_exact_match(study, person) else poor), frame, study.positions[shown]
     )
 
 
-def _of_entries(study: Study, entries: Ints) -> Figures:
+def _figures_about_entries(study: Study, entries: Ints) -> Figures:
     return Figures.of(study.behind(entries)).measured_in(study.outcome.measure)
 
 
-def _amount(study: Study, of: Figures, value: float) -> Words:
+def _amount_in_words(study: Study, of: Figures, value: float) -> Words:
     """Return an amount in words, saying that it is scaled to full time if it is."""
     if study.question.per is None:
         return of.amount(value)
     return say("{amount} when scaled to full time", amount=of.amount(value))
 
 
-def _what_they_got(study: Study, person: int, line: pd.Series) -> Words:
+def _outcome_and_scores_text(study: Study, person: int, line: pd.Series) -> Words:
     """Return the sentences on one person's outcome and scores."""
-    outcome, of = study.outcome, _of_entries(study, np.array([person]))
+    outcome, of = study.outcome, _figures_about_entries(study, np.array([person]))
     who = say("Row {row}", row=int(line["row"]))
     if "id" in line:
         who = say("{row} (ID {id})", row=who, id=str(line["id"]))
     if isinstance(outcome, Amount):
-        got = say("{who} got {amount}.", who=who, amount=_amount(study, of, outcome.amounts[person]))
+        got = say("{who} got {amount}.", who=who, amount=_amount_in_words(study, of, outcome.amounts[person]))
     elif outcome.favoured[person]:
         got = say("{who} had a favourable outcome.", who=who)
     else:
@@ -127,32 +129,32 @@ def _comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
     return {title: _comparators(study, person, *found) for title, found in lists.items() if found[0].any()}
 
 
-def _one_person(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, line: int) -> None:
+def _person_details(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, line: int) -> None:
     study, row = analysis.study, scores["row"].iloc[line]
     person = int(analysis.people().people[study.scored_rows[1][line]])
-    show(Text(_what_they_got(study, person, scores.iloc[[line]].astype(object).iloc[0])))
+    show(Text(_outcome_and_scores_text(study, person, scores.iloc[[line]].astype(object).iloc[0])))
     bins = (
         say("{column} {values}", column=Header(one.name), values=one.labels[one.bins[person]])
         for one in study.context
         if one.edges
     )
-    if told := separated("; ", bins):
-        show(footnote(say("For matching, these count as the same as theirs: {bins}.", bins=told)))
+    if message := separated("; ", bins):
+        show(footnote(say("For matching, these count as the same as theirs: {bins}.", bins=message)))
     file, number = study.columns.dataset.origin_of(int(study.scored_rows[0][line]))
     notes = workspace.case.notes.people.setdefault(file, {})
     hint = "It goes into the case lists and the saved audit, and never into the report."
-    note(workspace, "Your note on this person", f"person/{file}", notes, number, help=hint)
+    note_input(workspace, "Your note on this person", f"person/{file}", notes, number, help=hint)
     asked = (study, analysis.settings, line)
     lists = workspace.memo.get("comparisons", asked, lambda: _comparators_of(analysis, person))
     for tab, (title, found) in zip(st.tabs(list(lists)) if lists else (), lists.items(), strict=True):
         with tab:
             show(Text(found.sentence))
-            grid(found.frame, _ROWS_IN_SIGHT)
-            name = files.name_for(f"row {row} {title.partition(' (')[0]}")
-            download(workspace, "These rows", name, partial(files.rows, found.positions), key=title)
+            data_grid(found.frame, _ROWS_IN_SIGHT)
+            name = files.csv_name_for(f"row {row} {title.partition(' (')[0]}")
+            download(workspace, "These rows", name, partial(files.rows_csv, found.positions), key=title)
 
 
-def _listed(analysis: Analysis) -> tuple[pd.DataFrame, Floats]:
+def _scores_and_evidence(analysis: Analysis) -> tuple[pd.DataFrame, Floats]:
     found, places = analysis.people(), analysis.study.scored_rows[1]
     scores = scores_frame(analysis.study, found).assign(**{"exact matches": found.matches[places]})
     return scores, found.evidence[places]
@@ -175,11 +177,11 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     left, right = st.columns(2)
     with left:
         hint = "The evidence is strongest where a bad outcome stands against many matches, and against the model."
-        score = orders[required("Worst first, by", view(workspace, "sort by"), list(orders), help=hint)]
+        score = orders[required_select("Worst first, by", view_slot(workspace, "sort by"), list(orders), help=hint)]
     with right:
-        wanted = text("Find a row number or an ID", view(workspace, "find person"))
-    scores, evidence = workspace.memo.get("scores", (study, analysis.settings), lambda: _listed(analysis))
-    merit = evidence if score is None else -analysis.people().ruler.worse(score) * scores[score].to_numpy()
+        wanted = text_input("Find a row number or an ID", view_slot(workspace, "find person"))
+    scores, evidence = workspace.memo.get("scores", (study, analysis.settings), lambda: _scores_and_evidence(analysis))
+    merit = evidence if score is None else -analysis.people().score_scale.worse(score) * scores[score].to_numpy()
     lines = np.lexsort((evidence, merit))
     if wanted:
         hits = scores["row"] == (int(digits) if (digits := wanted.replace(",", "")).isdecimal() else -1)
@@ -225,7 +227,7 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     how = say("Click a heading to sort; tick a row to see whom that person was compared with.")
     show(footnote(paragraph(some, how)))
     show(Heading(say("Whom this person was compared with")))
-    _one_person(workspace, analysis, scores, int(shown[next(iter(picked), 0)]))
+    _person_details(workspace, analysis, scores, int(shown[next(iter(picked), 0)]))
     if notes := study.columns.dataset.by_position(workspace.case.notes.people):
         with st.expander(f"All your notes on people ({len(notes):,})"):
-            grid(pd.DataFrame({"row": study.columns.dataset.row_numbers[list(notes)], "note": notes.values()}))
+            data_grid(pd.DataFrame({"row": study.columns.dataset.row_numbers[list(notes)], "note": notes.values()}))

@@ -15,22 +15,22 @@ from fairaudit.core.messages import say
 from fairaudit.dashboard.account_form import factors_form
 from fairaudit.dashboard.opening import load_settings
 from fairaudit.dashboard.shape_form import population_form, shape_form
-from fairaudit.dashboard.show import beside, show
-from fairaudit.dashboard.stages_form import known_form, staged_tick, stages_form
+from fairaudit.dashboard.show import button_beside, show
+from fairaudit.dashboard.stages_form import known_from_form, stages_checkbox, stages_form
 from fairaudit.dashboard.widgets import (
-    MOST_OPTIONS,
+    MAX_LISTED_OPTIONS,
     Slot,
-    control,
-    edges,
-    named_by,
-    one,
-    option,
-    option_part,
+    band_edges_input,
+    column_option_slot,
+    display_name_formatter,
+    make_slot,
+    multiselect,
+    option_slot,
+    option_widget,
+    optional_select,
     radio,
-    several,
-    slot,
     take_upload,
-    text,
+    text_input,
 )
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.carry import absent_columns
@@ -82,26 +82,26 @@ def load_saved_question(workspace: Workspace, folded: DeltaGenerator) -> None:
     with folded.expander("Load a saved question"):
         if upload := take_upload("A settings file from the Report page", "settings", ["json"]):
             try:
-                news = load_settings(workspace, Request.from_json(upload.raw))
+                notice = load_settings(workspace, Request.from_json(upload.raw))
             except InputError as error:
-                news = Callout(Tone.CAUTION, say("“{name}” was not loaded", name=upload.name), [error.words])
-            workspace.view["settings"] = news
+                notice = Callout(Tone.CAUTION, say("“{name}” was not loaded", name=upload.name), [error.words])
+            workspace.view["settings"] = notice
             st.rerun()  # also after a refusal, for an empty uploader
     with st.container():
-        if told := workspace.view.pop("settings", None):
-            show(told)
+        if callout := workspace.view.pop("settings", None):
+            show(callout)
         if absent := absent_columns(workspace.draft):
-            _absent(workspace, absent)
+            _warn_of_absent_columns(workspace, absent)
 
 
-def _absent(workspace: Workspace, absent: Mapping[str, Sequence[str]]) -> None:
+def _warn_of_absent_columns(workspace: Workspace, absent: Mapping[str, Sequence[str]]) -> None:
     lines = [
         sentence(say("{name}: {what}", name=_ROLES[name], what=columns_in_quotes(columns)))
         for name, columns in absent.items()
     ]
     advice = say("The question below goes without them. Choose others, or add the file that has them on the Data page.")
-    told = Callout(Tone.CAUTION, say("This table lacks columns that you chose earlier"), [*lines, advice])
-    if beside(told, "Go on without them"):
+    callout = Callout(Tone.CAUTION, say("This table lacks columns that you chose earlier"), [*lines, advice])
+    if button_beside(callout, "Go on without them"):
         workspace.draft.apply({name: workspace.draft[name] for name in absent})
         st.rerun()
 
@@ -115,185 +115,199 @@ def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
     if shape == Shape.CHOSEN:
         population_form(workspace)
         with folded, st.expander("More: filter, bands, head counts"):
-            _filters(workspace)
-            _bands(workspace)
-            control(workspace, "Count column", "count", placeholder="One person per row")
+            _filter_controls(workspace)
+            _band_controls(workspace)
+            option_widget(workspace, "Count column", "count", placeholder="One person per row")
         return draft.study()
     if draft.shape_problem and shape != Shape.PEOPLE:
         return draft.study()  # which says what is wrong
-    _outcome(workspace, shape)
-    _setting(workspace)
+    _outcome_controls(workspace, shape)
+    _legal_setting_controls(workspace)
     can_be_staged = bool(draft["outcome"]) and draft.form == OutcomeForm.VALUES and shape == Shape.PEOPLE
     was_chosen = can_be_staged and (choice := draft.choice("stages")) is not None and choice.value is not None
     if shown := can_be_staged and bool(draft["stages"] or was_chosen or workspace.view.get("staged")):
         with st.container():
-            if staged_tick(workspace):
+            if stages_checkbox(workspace):
                 stages_form(workspace)
-    _classes(workspace)
+    _class_controls(workspace)
     with folded:
-        _more(workspace, can_be_staged and not shown)
-    return draft.study() if shape == Shape.VERSIONS else _context(workspace, folded)
+        _advanced_controls(workspace, can_be_staged and not shown)
+    return draft.study() if shape == Shape.VERSIONS else _context_controls(workspace, folded)
 
 
-def _columns_of(workspace: Workspace, name: str, offered: Sequence[str]) -> Slot:
+def _per_column_option_slot(workspace: Workspace, name: str, offered: Sequence[str]) -> Slot:
     """Return the widget slot that chooses for which columns a per-column option has values."""
     chosen = [column for column in workspace.draft[name] if column in offered]
-    return slot(workspace, name, chosen, partial(workspace.draft.choose_columns, name, offered=offered))
+    return make_slot(workspace, name, chosen, partial(workspace.draft.choose_columns, name, offered=offered))
 
 
-def _amount(workspace: Workspace, middle: DeltaGenerator, right: DeltaGenerator) -> None:
+def _amount_controls(workspace: Workspace, middle: DeltaGenerator, right: DeltaGenerator) -> None:
     with middle:
-        control(workspace, "Better for the person", "better", format_func=str.capitalize, placeholder="Higher or lower")
+        option_widget(
+            workspace, "Better for the person", "better", format_func=str.capitalize, placeholder="Higher or lower"
+        )
         hint = "Percent suits pay and prices. Units suit scores, rates of interest, and amounts that are often 0."
-        control(workspace, "Compare in", "scale", format_func=str.capitalize, help=hint)
+        option_widget(workspace, "Compare in", "scale", format_func=str.capitalize, help=hint)
     with right:
         hint = "Other parts of the same amount, such as allowances. A blank counts as 0."
-        control(workspace, "Add these columns", "plus", help=hint, placeholder="None")
+        option_widget(workspace, "Add these columns", "plus", help=hint, placeholder="None")
         hint = "Unless the amount is already per hour or for full time."
-        control(workspace, "Scale by hours or a full-time share", "per", help=hint, placeholder="None")
+        option_widget(workspace, "Scale by hours or a full-time share", "per", help=hint, placeholder="None")
         if workspace.draft["per"]:
-            control(workspace, "Where that is blank, by", "per_else", placeholder="None")
+            option_widget(workspace, "Where that is blank, by", "per_else", placeholder="None")
     with middle:
-        control(workspace, "Currency or pay basis", "amounts_in", placeholder="All in one")
+        option_widget(workspace, "Currency or pay basis", "amounts_in", placeholder="All in one")
         if workspace.draft["amounts_in"]:
-            control(workspace, "And the pay basis, if that is apart", "pay_basis", placeholder="None")
+            option_widget(workspace, "And the pay basis, if that is apart", "pay_basis", placeholder="None")
     factors_form(workspace)
 
 
-def _outcome(workspace: Workspace, shape: Shape) -> None:
+def _outcome_controls(workspace: Workspace, shape: Shape) -> None:
     draft = workspace.draft
     left, middle, right = st.columns(3)
     with left:
         is_settled = shape not in (Shape.PEOPLE, Shape.VERSIONS)  # by the shape's own controls
-        if (name := control(workspace, "Look at the outcome", "outcome", disabled=is_settled)) is None:
+        if (name := option_widget(workspace, "Look at the outcome", "outcome", disabled=is_settled)) is None:
             return
         if draft.columns[name].ordered and len(draft.columns[name].numbers) > 2 and not is_settled:
             is_short = len(draft.columns[name].numbers) <= LONGEST_SCALE
             forms = [form for form in OutcomeForm if is_short or form != OutcomeForm.RATINGS]
-            radio("Take it as", slot(workspace, "form", draft.form, draft.choose_form), forms, format_func=_FORMS.get)
+            radio(
+                "Take it as", make_slot(workspace, "form", draft.form, draft.choose_form), forms, format_func=_FORMS.get
+            )
     if draft.form == OutcomeForm.RATINGS or shape == Shape.MEANS:
         with middle:
             way = "better" if shape == Shape.MEANS else "ratings"
-            control(workspace, "Better for the person", way, format_func=str.capitalize, placeholder="Higher or lower")
+            option_widget(
+                workspace, "Better for the person", way, format_func=str.capitalize, placeholder="Higher or lower"
+            )
         return
     if draft.form == OutcomeForm.AMOUNT:
-        _amount(workspace, middle, right)
+        _amount_controls(workspace, middle, right)
         return
     with middle:
         if draft.form == OutcomeForm.CUTOFF:
-            typed = option(workspace, "cutoff").as_shown(draft["cutoff"], lambda cutoff: cutoff.strip() or None)
-            cutoff = text("Cut-off: a number, or “median”", typed)
-            control(workspace, "Favourable when the value is", "direction", placeholder=default_direction(cutoff))
+            typed = option_slot(workspace, "cutoff").as_shown(draft["cutoff"], lambda cutoff: cutoff.strip() or None)
+            cutoff = text_input("Cut-off: a number, or “median”", typed)
+            option_widget(workspace, "Favourable when the value is", "direction", placeholder=default_direction(cutoff))
         else:
             empty = "Any date" if draft.columns[name].kind == Kind.DATE and draft["stages"] else None
-            control(workspace, "which is favourable when it is", "favourable", placeholder=empty)
+            option_widget(workspace, "which is favourable when it is", "favourable", placeholder=empty)
     with right:
         if draft.form == OutcomeForm.VALUES and not (draft["favourable"] or draft["stages"]):
-            _unfavourable(workspace, name)
+            _unfavourable_value_select(workspace, name)
             return
         hint = "Such as withdrawn or pending. Other values count as unfavourable."
-        most = dict.fromkeys(draft.decision_columns, 20) | {name: MOST_OPTIONS}
+        most = dict.fromkeys(draft.decision_columns, 20) | {name: MAX_LISTED_OPTIONS}
         offered = [value for column in most for value in draft.columns[column].commonest(most[column])]
-        several("leaving out", option(workspace, "leave_out"), offered, help=hint, placeholder="None")
+        multiselect("leaving out", option_slot(workspace, "leave_out"), offered, help=hint, placeholder="None")
         if (draft.columns[name].codes < 0).any():
-            control(workspace, "A blank means unfavourable", "blank_unfavourable")
+            option_widget(workspace, "A blank means unfavourable", "blank_unfavourable")
 
 
-def _setting(workspace: Workspace) -> None:
+def _legal_setting_controls(workspace: Workspace) -> None:
     left, middle, _ = st.columns(3)
     with left:
         kinds = {kind: setting_for(kind, None).kind_name for kind in DecisionKind}
-        control(workspace, "Kind of decision", "decision", format_func=named_by(kinds))
+        option_widget(workspace, "Kind of decision", "decision", format_func=display_name_formatter(kinds))
     with middle:
         hint = "It sets the traits, the rule for age, and what is cited."
-        control(workspace, "Under the law of", "law", format_func=_LAWS.get, help=hint, placeholder="None is assumed")
+        option_widget(
+            workspace, "Under the law of", "law", format_func=_LAWS.get, help=hint, placeholder="None is assumed"
+        )
 
 
-def _classes(workspace: Workspace) -> None:
+def _class_controls(workspace: Workspace) -> None:
     draft = workspace.draft
     left, middle, right, last = st.columns([3, 2, 2, 2])
     with left:
-        if not control(workspace, "Compare people by", "sensitive"):
+        if not option_widget(workspace, "Compare people by", "sensitive"):
             return
     classes = draft.classes()
     categories = workspace.memo.get("categories", classes, lambda: [one.label for one in classes.categories()])
     with middle:
         hint = "Those who may have been treated worse."
         empty = "Everyone else" if draft.names_classes else "Each category"
-        several("setting", option(workspace, "protected"), categories, help=hint, placeholder=empty)
+        multiselect("setting", option_slot(workspace, "protected"), categories, help=hint, placeholder=empty)
     with right:
         hint = "Those they are compared with. Name neither class to audit every trait."
-        several("against", option(workspace, "reference"), categories, help=hint, placeholder=empty)
+        multiselect("against", option_slot(workspace, "reference"), categories, help=hint, placeholder=empty)
     with last:
-        control(workspace, "over all and in each", "by", placeholder="Such as department")
+        option_widget(workspace, "over all and in each", "by", placeholder="Such as department")
 
 
-def _bands(workspace: Workspace) -> None:
+def _band_controls(workspace: Workspace) -> None:
     draft = workspace.draft
     for name, starts in draft.bands().items():
         show(Text(say("Bands of “{name}”:", name=name), small=True))
         hint = "40 gives “under 40” and “40 and over”. For more bands: 30; 40; 50."
-        edges("Cut-off", slot(workspace, f"bands/{name}", starts, partial(draft.choose_bands, name)), help=hint)
-    held = [(name, value) for name in draft["sensitive"] for value in draft.columns[name].commonest(MOST_OPTIONS)]
+        band_edges_input(
+            "Cut-off", make_slot(workspace, f"bands/{name}", starts, partial(draft.choose_bands, name)), help=hint
+        )
+    held = [(name, value) for name in draft["sensitive"] for value in draft.columns[name].commonest(MAX_LISTED_OPTIONS)]
     traits_with = Counter(fold(value) for _, value in held)
     offered = [f"{name}={value}" if traits_with[fold(value)] > 1 else value for name, value in held]
-    several("Values that mean unknown", option(workspace, "unknown"), offered, placeholder="None")
+    multiselect("Values that mean unknown", option_slot(workspace, "unknown"), offered, placeholder="None")
 
 
-def _unfavourable(workspace: Workspace, name: str) -> None:
+def _unfavourable_value_select(workspace: Workspace, name: str) -> None:
     """Draw a list in which to pick the unfavourable outcome value, instead of picking the favourable ones."""
-    values = workspace.draft.columns[name].commonest(MOST_OPTIONS)
+    values = workspace.draft.columns[name].commonest(MAX_LISTED_OPTIONS)
 
     def store(bad: str | None) -> None:
         apart = {bad, *workspace.draft["leave_out"]}
         workspace.draft.choose("favourable", [value for value in values if bad and value not in apart])
 
-    place = slot(workspace, "unfavourable", None, store)
-    one("or else the bad outcome is", place, values, placeholder="Such as denied")
+    place = make_slot(workspace, "unfavourable", None, store)
+    optional_select("or else the bad outcome is", place, values, placeholder="Such as denied")
 
 
-def _filters(workspace: Workspace) -> None:
+def _filter_controls(workspace: Workspace) -> None:
     draft = workspace.draft
-    place = _columns_of(workspace, "where", draft.columns.names)
-    for name in several("Keep only some rows, by", place, draft.columns.names, placeholder="All rows"):
+    place = _per_column_option_slot(workspace, "where", draft.columns.names)
+    for name in multiselect("Keep only some rows, by", place, draft.columns.names, placeholder="All rows"):
         show(Text(say("Values of “{name}”:", name=name), small=True))
         column = draft.columns[name]
         offered = [str(year) for year in np.unique(years(column))] if column.kind == Kind.DATE else []
         if (column.codes < 0).any():
             offered.append(BLANK)
-        chosen = draft["where"][name] if column.kind == Kind.DATE else draft.spelt(name, draft["where"][name])
-        offered += column.commonest(MOST_OPTIONS)
-        several("Values to keep", option_part(workspace, "where", name, chosen), offered)
+        chosen = (
+            draft["where"][name] if column.kind == Kind.DATE else draft.as_column_spells(name, draft["where"][name])
+        )
+        offered += column.commonest(MAX_LISTED_OPTIONS)
+        multiselect("Values to keep", column_option_slot(workspace, "where", name, chosen), offered)
 
 
-def _more(workspace: Workspace, offer_stages: bool) -> None:
+def _advanced_controls(workspace: Workspace, offer_stages: bool) -> None:
     with st.expander("More: filter, bands, true outcome, counts, IDs"):
         left, middle, right = st.columns(3)
         with left:
-            _filters(workspace)
-            _bands(workspace)
+            _filter_controls(workspace)
+            _band_controls(workspace)
         with middle:
             hint = "What really happened later, such as whether the loan was repaid."
             is_decision = workspace.draft.form != OutcomeForm.AMOUNT
-            if is_decision and control(workspace, "True outcome column", "truth", help=hint, placeholder="None"):
-                control(workspace, "Favourable true outcomes", "truth_favourable")
+            if is_decision and option_widget(workspace, "True outcome column", "truth", help=hint, placeholder="None"):
+                option_widget(workspace, "Favourable true outcomes", "truth_favourable")
             hint = "A column of dates, or of rounds or seasons. The Periods page compares them."
-            control(workspace, "Periods from", "period", help=hint, placeholder="Worked out from the table")
+            option_widget(workspace, "Periods from", "period", help=hint, placeholder="Worked out from the table")
             if offer_stages:
-                staged_tick(workspace)
+                stages_checkbox(workspace)
         with right:
             hint = "For a table in which each row stands for several people."
-            control(workspace, "Count column", "count", help=hint, placeholder="One person per row")
-            control(workspace, "ID column", "id_column", placeholder="None")
+            option_widget(workspace, "Count column", "count", help=hint, placeholder="One person per row")
+            option_widget(workspace, "ID column", "id_column", placeholder="None")
             hint = (
                 "Such as an applicant who applied several times, or a team. An ID that repeats needs no second mention."
             )
-            control(workspace, "Rows belong together by", "cluster", help=hint, placeholder="Worked out from the table")
+            option_widget(
+                workspace, "Rows belong together by", "cluster", help=hint, placeholder="Worked out from the table"
+            )
             hint = "For a survey or a sample in which some people were likelier to be drawn."
-            control(workspace, "Sampling weights", "weight", help=hint, placeholder="None")
+            option_widget(workspace, "Sampling weights", "weight", help=hint, placeholder="None")
 
 
-def _context(workspace: Workspace, folded: DeltaGenerator) -> Study:
+def _context_controls(workspace: Workspace, folded: DeltaGenerator) -> Study:
     draft = workspace.draft
     advice = "Keep only what was known before the decision. Too much context explains real discrimination away."
     population = draft.population()  # what is wrong with it is about the steps above
@@ -303,26 +317,26 @@ def _context(workspace: Workspace, folded: DeltaGenerator) -> Study:
                 say(
                     "{count} columns are suitable. Those that bear most on the outcome are listed first. Choose at "
                     "most {most}.",
-                    count=len(draft.suitable()),
+                    count=len(draft.suitable_context()),
                     most=MAX_CONTEXT,
                 )
             )
         )
     offered = [*population.default_context, *population.too_many, *population.candidates]
-    place, empty = option(workspace, "context"), "Nothing: compare the raw rates"
-    chosen = several("among people who are alike in", place, offered, placeholder=empty, help=advice)
+    place, empty = option_slot(workspace, "context"), "Nothing: compare the raw rates"
+    chosen = multiselect("among people who are alike in", place, offered, placeholder=empty, help=advice)
     if population.progress is not None:
-        known_form(workspace, population)
+        known_from_form(workspace, population)
     with folded.expander("Columns that were left out, and bins"):
         if left_out := {name: why for name, why in population.unfit.items() if name not in chosen}:
             show(excluded_table(left_out))
         table = st.container()
         binned = [name for name in dict.fromkeys([*chosen, draft["by"]]) if name and draft.columns[name].ordered]
-        place = _columns_of(workspace, "bins", binned)
-        for name in several("Set the bins yourself for", place, binned, placeholder="None"):
+        place = _per_column_option_slot(workspace, "bins", binned)
+        for name in multiselect("Set the bins yourself for", place, binned, placeholder="None"):
             show(Text(say("Bins of “{name}”:", name=name), small=True))
-            starts = option_part(workspace, "bins", name, draft["bins"][name])
-            edges("Where bins start", starts, placeholder="For example 30; 40; 50")
+            starts = column_option_slot(workspace, "bins", name, draft["bins"][name])
+            band_edges_input("Where bins start", starts, placeholder="For example 30; 40; 50")
     study = draft.study()
     with table:
         show(*filter(None, [bins_table(study)]))

@@ -9,53 +9,63 @@ from fairaudit.core.limits import MAX_BYTES
 from fairaudit.core.messages import Header, Words, listed, say, say_count
 from fairaudit.dashboard import files
 from fairaudit.dashboard.context_form import answer_row
-from fairaudit.dashboard.opening import open_asked
+from fairaudit.dashboard.opening import open_with_options
 from fairaudit.dashboard.shell import go_to
-from fairaudit.dashboard.show import grid, show
-from fairaudit.dashboard.widgets import control, download, named_by, number, one, option, radio, several, slot
+from fairaudit.dashboard.show import data_grid, show
+from fairaudit.dashboard.widgets import (
+    display_name_formatter,
+    download,
+    make_slot,
+    multiselect,
+    number_input,
+    option_slot,
+    option_widget,
+    optional_select,
+    radio,
+)
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.propose.choices import Extent
+from fairaudit.propose.choices import RelabelExtent
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.data_sheet import DATA_SHEET, data_sheet
 from fairaudit.report.lists import changes_frame
-from fairaudit.report.parts.context import reasons
-from fairaudit.report.text.claims import of_repair
+from fairaudit.report.parts.context import concern_reasons
+from fairaudit.report.text.claims import repair_figures_factory
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.report.text.words import METHOD_NAMES, METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
 from fairaudit.spec.plan import Method
 from fairaudit.spec.question import Answer
 from fairaudit.tables.io.write import EXCEL_ROWS, formula_cells
 
-_AMOUNTS = {
-    Extent.ENOUGH: "Until like is treated alike",
-    Extent.THRESHOLD: "By a score threshold",
-    Extent.SHARE: "By a share of the protected class",
+_EXTENT_LABELS = {
+    RelabelExtent.ENOUGH: "Until like is treated alike",
+    RelabelExtent.THRESHOLD: "By a score threshold",
+    RelabelExtent.SHARE: "By a share of the protected class",
 }
 
 
-def _relabelling(workspace: Workspace, favourable: Sequence[str]) -> None:
+def _relabelling_controls(workspace: Workspace, favourable: Sequence[str]) -> None:
     draft = workspace.draft
     left, middle, right = st.columns(3)
     with left:
-        place = slot(workspace, "amount", draft.choices.amount, draft.choose_amount)
-        amount = radio("How many", place, list(Extent), format_func=_AMOUNTS.get)
+        place = make_slot(workspace, "amount", draft.choices.amount, draft.choose_extent)
+        amount = radio("How many", place, list(RelabelExtent), format_func=_EXTENT_LABELS.get)
     with middle:
-        score = control(workspace, "Worst first, by the score", "score", format_func=SCORE_NAMES.get)
+        score = option_widget(workspace, "Worst first, by the score", "score", format_func=SCORE_NAMES.get)
         meaning = SCORE_MEANINGS[score]
         show(Text(say("For each protected person: {meaning}.", meaning=meaning), small=True))
-        if amount == Extent.THRESHOLD:
-            distance = option(workspace, "threshold").as_shown(abs(draft["threshold"]), float)
-            number("At least this far to the worse side", distance, 0.0, 1.0, step=0.05)
-        elif amount == Extent.SHARE:
-            percent = option(workspace, "share").as_shown(100 * draft["share"], lambda shown: shown / 100)
-            number("Share to relabel (%)", percent, 0.0, 100.0, step=0.5)
+        if amount == RelabelExtent.THRESHOLD:
+            distance = option_slot(workspace, "threshold").as_shown(abs(draft["threshold"]), float)
+            number_input("At least this far to the worse side", distance, 0.0, 1.0, step=0.05)
+        elif amount == RelabelExtent.SHARE:
+            percent = option_slot(workspace, "share").as_shown(100 * draft["share"], lambda shown: shown / 100)
+            number_input("Share to relabel (%)", percent, 0.0, 100.0, step=0.5)
     with right:
         if len(favourable) > 1:
-            value = option(workspace, "value").as_shown(draft.repair().get("value"))
-            one("Value to write", value, favourable, placeholder="The commonest")
-        control(workspace, "Only inside flagged groups", "groups_only")
+            value = option_slot(workspace, "value").as_shown(draft.repair().get("value"))
+            optional_select("Value to write", value, favourable, placeholder="The commonest")
+        option_widget(workspace, "Only inside flagged groups", "groups_only")
 
 
 def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
@@ -64,30 +74,36 @@ def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
         left, right = st.columns(2, vertical_alignment="bottom")
         with left:
             budget, shown = workspace.draft["budget"], analysis.study.outcome.measure.shown
-            place = option(workspace, "budget").as_shown(
+            place = option_slot(workspace, "budget").as_shown(
                 budget and shown * budget, lambda typed: typed and typed / shown
             )
-            number("Budget", place, 0.0, 1e15, value=None, placeholder="As much as closes the gap", format="%.12g")
-            control(workspace, "Only inside flagged groups", "groups_only")
+            number_input(
+                "Budget", place, 0.0, 1e15, value=None, placeholder="As much as closes the gap", format="%.12g"
+            )
+            option_widget(workspace, "Only inside flagged groups", "groups_only")
         with right:
-            control(workspace, "Months of back pay", "back_pay", placeholder="None")
-            control(workspace, "The amounts are a month's, not a year's", "monthly")
+            option_widget(workspace, "Months of back pay", "back_pay", placeholder="None")
+            option_widget(workspace, "The amounts are a month's, not a year's", "monthly")
         return
     question, uses = analysis.audited.question, [ENGLISH(METHOD_USES[method]) for method in Method]
     method = radio(
-        "Method", option(workspace, "method"), list(Method), format_func=named_by(METHOD_NAMES), captions=uses
+        "Method",
+        option_slot(workspace, "method"),
+        list(Method),
+        format_func=display_name_formatter(METHOD_NAMES),
+        captions=uses,
     )
     if method == Method.RELABEL:
-        _relabelling(workspace, question.favourable)
+        _relabelling_controls(workspace, question.favourable)
     elif method == Method.REMOVE:
         others = [name for name in analysis.columns.names if name not in (question.outcome, *question.sensitive)]
         offered = [*(stand_in.name for stand_in in analysis.overview().stand_ins), *others]
-        dropped = option(workspace, "drop").as_shown(workspace.draft.repair()["drop"], tuple)
-        several("Stand-ins to remove as well (the most telling first)", dropped, offered)
+        dropped = option_slot(workspace, "drop").as_shown(workspace.draft.repair()["drop"], tuple)
+        multiselect("Stand-ins to remove as well (the most telling first)", dropped, offered)
 
 
-def _extent(analysis: Analysis, repaired: Repaired) -> Words:
-    of = of_repair(analysis.audited, repaired)
+def _repair_size_phrase(analysis: Analysis, repaired: Repaired) -> Words:
+    of = repair_figures_factory(analysis.audited, repaired)
     if repaired.costing:
         return say("costs {amount}", amount=of.amount(repaired.cost))
     return say("changes {number}", number=of.number(repaired.changed))
@@ -98,21 +114,21 @@ def open_questions(workspace: Workspace, analysis: Analysis) -> None:
     if (found := analysis.repair_without_doubts()) is None:
         return
     names, other = found
-    ours, theirs = (_extent(analysis, made) for made in (analysis.repair(), other))
-    told = say(
+    ours, theirs = (_repair_size_phrase(analysis, made) for made in (analysis.repair(), other))
+    message = say(
         "If {columns} may count, the repair {ours}. If not, it {theirs}.",
         columns=listed(map(Header, names)),
         ours=ours,
         theirs=theirs,
     )
     no_acquittal = say("Nothing is repaired where no gap is established. That does not show that there is none.")
-    lines = [told] if other.changed else [told, no_acquittal]
+    lines = [message] if other.changed else [message, no_acquittal]
     show(Callout(Tone.CAUTION, say("Answer this before you download"), lines))
     for concern in (asked for asked in analysis.questions() if asked.column in names and not asked.is_about_data):
-        answer_row(workspace, concern.column or "", reasons(concern), Answer.NONE)
+        answer_row(workspace, concern.column or "", concern_reasons(concern), Answer.NONE)
 
 
-def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> None:
+def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> None:
     """Draw the downloads of the repaired table and its changes, with a warning about cells that look like formulas."""
     risky = workspace.memo.get("formulas", repaired, lambda: formula_cells(repaired.dataset))
     neutralise = True
@@ -125,8 +141,8 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
         )
         show(Callout(Tone.CAUTION, title, lines))
         with st.expander("Which cells"):
-            grid(risky)
-        neutralise = not control(workspace, "Leave these cells untouched in the CSV files", "keep_formulas")
+            data_grid(risky)
+        neutralise = not option_widget(workspace, "Leave these cells untouched in the CSV files", "keep_formulas")
     stem = files.stem(workspace.case.name)
     if too_large := workspace.case.size > MAX_BYTES or repaired.table.size > MAX_BYTES // 4:
         show(
@@ -140,7 +156,7 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
         )
     too_long = len(repaired.table) >= EXCEL_ROWS
     why = "This table has more rows than an Excel sheet holds." if too_long else None
-    as_csv, changes = partial(files.repaired_csv, neutralise), partial(files.changes, neutralise)
+    as_csv, changes = partial(files.repaired_csv, neutralise), partial(files.changes_csv, neutralise)
     with st.container(horizontal=True):
         download(workspace, "Repaired CSV", f"{stem}-repaired.csv", as_csv, type="primary", disabled=too_large)
         download(
@@ -148,19 +164,19 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
         )
         download(workspace, "List of changes", f"{stem}-changes.csv", changes)
         if repaired.costing and len(repaired.costing.back_pay.by_row):
-            download(workspace, "Back pay by person", f"{stem}-back-pay.csv", files.back_pay)
+            download(workspace, "Back pay by person", f"{stem}-back-pay.csv", files.back_pay_csv)
         download(workspace, "Data sheet", f"{stem}-{DATA_SHEET}", lambda w: data_sheet(w.current()))
         if st.button("Open as the new dataset", icon=":material/open_in_new:"):
-            _reopen(workspace, analysis, repaired, f"{stem}-repaired")
+            _open_repaired_table(workspace, analysis, repaired, f"{stem}-repaired")
     if repaired.costing and len(repaired.costing.to_check):
         with st.expander("The people to check by hand"):
-            grid(repaired.costing.to_check)
+            data_grid(repaired.costing.to_check)
     if len(repaired.changes):
         with st.expander("See the changes"):
-            grid(changes_frame(analysis.audited, repaired))
+            data_grid(changes_frame(analysis.audited, repaired))
 
 
-def _reopen(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: str) -> None:
+def _open_repaired_table(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: str) -> None:
     origin = repaired.dataset.source.name or workspace.case.name
     table = repaired.dataset.with_table(repaired.table, name=f"{name} (repaired from {origin})", sha256="")
     method = repaired.plan.method
@@ -170,5 +186,5 @@ def _reopen(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: 
         options |= repaired.question.values()
         options |= {"sensitive": asked.sensitive, "protected": asked.protected, "reference": asked.reference}
     options |= {answer: workspace.draft[answer] for answer in ("accepted", "doubtful")}
-    open_asked(workspace, name, table, options, unweighted if method == Method.REWEIGH else None)
+    open_with_options(workspace, name, table, options, unweighted if method == Method.REWEIGH else None)
     go_to("Data" if method == Method.REMOVE else "Overview")

@@ -8,9 +8,19 @@ import streamlit as st
 
 from fairaudit.core.messages import Verbatim, Words, say
 from fairaudit.dashboard import files
-from fairaudit.dashboard.shell import mendable
-from fairaudit.dashboard.show import in_threes, show
-from fairaudit.dashboard.widgets import control, download, long_text, named_by, one, option, radio, several, slot
+from fairaudit.dashboard.shell import showing_input_errors
+from fairaudit.dashboard.show import columns_in_threes, show
+from fairaudit.dashboard.widgets import (
+    display_name_formatter,
+    download,
+    make_slot,
+    multiselect,
+    option_slot,
+    option_widget,
+    optional_select,
+    radio,
+    text_area,
+)
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.gap.stand_ins import is_leave_one_out_cheap
@@ -18,41 +28,45 @@ from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list, suggest_jo
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
 from fairaudit.report.blocks import Block, Callout, Heading, Text, Tone, footnote
 from fairaudit.report.contents import TITLES
-from fairaudit.report.hand_in import ARCHIVE, FILES, LOCAL_LAW, PERSONAL_WORKBOOK, HandIn, who_is_left_out
+from fairaudit.report.hand_in import ARCHIVE, FILES, LOCAL_LAW, PERSONAL_WORKBOOK, HandIn, suppression_notice
 from fairaudit.report.notes import placed_notes
-from fairaudit.report.script import PREPARED, is_prepared
-from fairaudit.report.text.words import people
+from fairaudit.report.script import PREPARED_TABLE_FILE, needs_prepared_table
+from fairaudit.report.text.words import people_count
 from fairaudit.spec.handover import Language, Section
 
-Offer = tuple[str, str, Callable[[Workspace], bytes], Words]  # its label, its file's name, its content and its use
-_KINDS = {"pdf": "PDF", "html": "HTML", "xlsx": "Excel", "docx": "Word"}
+DownloadOffer = tuple[
+    str, str, Callable[[Workspace], bytes], Words
+]  # its label, its file's name, its content and its use
+_FORMAT_NAMES = {"pdf": "PDF", "html": "HTML", "xlsx": "Excel", "docx": "Word"}
 _LANGUAGES = {
     Language.ENGLISH: "English",
     Language.GERMAN: "Deutsch",
     Language.FRENCH: "Français",
     Language.SPANISH: "Español",
 }
-_OF_PAGES = {"Stages": Section.STAGES, "Periods": Section.PERIODS, "Cut-offs": Section.CUTOFFS}
+_SECTION_BY_PAGE = {"Stages": Section.STAGES, "Periods": Section.PERIODS, "Cut-offs": Section.CUTOFFS}
 _READERS = {False: "A client, a regulator or the public", True: "Only our counsel"}
 
 
-def _handed_in(label: str, name: str, use: Words) -> Offer:
-    return label, name, partial(files.handed_in, name), use
+def _hand_in_offer(label: str, name: str, use: Words) -> DownloadOffer:
+    return label, name, partial(files.hand_in_file, name), use
 
 
-TO_HAND_IN: list[Offer] = [
-    _handed_in("All to hand in (ZIP)", ARCHIVE, say("These, and any statutory tables that you ask for below.")),
-    _handed_in("Report (PDF)", "report.pdf", say("A few pages for the client. The first stands alone.")),
-    _handed_in("Report (Word)", "report.docx", say("The same, to edit before you sign.")),
-    _handed_in("Appendix (PDF)", "appendix.pdf", say("Every figure, the method and the settings, for an expert.")),
-    _handed_in("Report (HTML)", "report.html", say("The report and its appendix, as one web page that opens offline.")),
-    _handed_in("All tables (Excel)", "tables.xlsx", say("The appendix's tables, set up for printing.")),
+TO_HAND_IN: list[DownloadOffer] = [
+    _hand_in_offer("All to hand in (ZIP)", ARCHIVE, say("These, and any statutory tables that you ask for below.")),
+    _hand_in_offer("Report (PDF)", "report.pdf", say("A few pages for the client. The first stands alone.")),
+    _hand_in_offer("Report (Word)", "report.docx", say("The same, to edit before you sign.")),
+    _hand_in_offer("Appendix (PDF)", "appendix.pdf", say("Every figure, the method and the settings, for an expert.")),
+    _hand_in_offer(
+        "Report (HTML)", "report.html", say("The report and its appendix, as one web page that opens offline.")
+    ),
+    _hand_in_offer("All tables (Excel)", "tables.xlsx", say("The appendix's tables, set up for printing.")),
 ]
-TO_KEEP: list[Offer] = [
+TO_KEEP: list[DownloadOffer] = [
     (
         "Case lists (Excel)",
         "cases.xlsx",
-        files.cases,
+        files.case_lists_file,
         say(
             "Personal data: people by row number and ID, with their scores, their flagged groups and your notes on "
             "them."
@@ -61,13 +75,13 @@ TO_KEEP: list[Offer] = [
     (
         "Nothing withheld (Excel)",
         PERSONAL_WORKBOOK,
-        files.personal,
+        files.personal_workbook_file,
         say("Personal data: every table whole and unrounded, with the scores and changes."),
     ),
     (
         "Question and settings",
         "settings.json",
-        files.settings,
+        files.settings_file,
         say("No rows. Load it on the Question page to repeat this audit, or to run it on a new file."),
     ),
 ]
@@ -78,9 +92,9 @@ def _file_name(workspace: Workspace, name: str) -> str:
     return f"counsel-only-{name}" if workspace.draft["for_counsel"] and name in (ARCHIVE, *FILES) else name
 
 
-def offers(workspace: Workspace, offered: list[Offer]) -> None:
+def download_buttons(workspace: Workspace, offered: list[DownloadOffer]) -> None:
     """Draw a download button for each offered file, with a line on what the file is for."""
-    for column, (label, name, content, use) in zip(in_threes(len(offered)), offered, strict=True):
+    for column, (label, name, content, use) in zip(columns_in_threes(len(offered)), offered, strict=True):
         with column:
             look: dict[str, Any] = {"type": "primary"} if name == ARCHIVE else {}
             download(workspace, label, _file_name(workspace, name), content, width="stretch", **look)
@@ -89,17 +103,19 @@ def offers(workspace: Workspace, offered: list[Offer]) -> None:
 
 def choose_readers(workspace: Workspace) -> None:
     """Draw the controls for who will read the files, their language, and whether they are marked as privileged."""
-    place = option(workspace, "for_counsel")
+    place = option_slot(workspace, "for_counsel")
     radio("Who will read these files?", place, list(_READERS), format_func=_READERS.get, horizontal=True)
     hint = "The appendix stays in English. The translations are model-made, and have had no legal review."
     with st.columns(3)[0]:
-        control(workspace, "Language of the report", "language", format_func=_LANGUAGES.get, help=hint)
-    control(workspace, "Mark every page of the report as privileged", "privileged", help="Ask counsel whether it is.")
+        option_widget(workspace, "Language of the report", "language", format_func=_LANGUAGES.get, help=hint)
+    option_widget(
+        workspace, "Mark every page of the report as privileged", "privileged", help="Ask counsel whether it is."
+    )
 
 
-def what_readers_get(made: HandIn, whole: Analysis) -> Block:
+def withholding_notice(made: HandIn, full_analysis: Analysis) -> Block:
     """Return a block on what is withheld from the chosen readers, and on how that changes the findings."""
-    asked = whole.request.outputs
+    asked = full_analysis.request.outputs
     if asked.for_counsel:
         return Callout(
             Tone.CAUTION,
@@ -108,7 +124,7 @@ def what_readers_get(made: HandIn, whole: Analysis) -> Block:
         )
     if not asked.withholds:
         return footnote(say("These list nobody, but withhold no figure, however few people it is about."))
-    if (few := made.analysis.few) is None:
+    if (few := made.analysis.suppressed) is None:
         return footnote(
             say(
                 "These list nobody, and withhold figures about fewer than {smallest} people.",
@@ -117,7 +133,7 @@ def what_readers_get(made: HandIn, whole: Analysis) -> Block:
         )
     title = say(
         "These files leave out {people}, so their figures differ a little from the other pages",
-        people=people(few.people),
+        people=people_count(few.people),
     )
     why = say(
         "Fewer than {smallest} people share their category, or their category and their unit, period or stage. Any "
@@ -125,8 +141,8 @@ def what_readers_get(made: HandIn, whole: Analysis) -> Block:
         "everyone.",
         smallest=asked.smallest_cell,
     )
-    differences = made.differences(whole)
-    at_a_stage = [who_is_left_out(few)] if few.is_at_a_stage else []
+    differences = made.differences(full_analysis)
+    at_a_stage = [suppression_notice(few)] if few.is_at_a_stage else []
     return Callout(Tone.CAUTION if differences or at_a_stage else Tone.NOTE, title, [why, *at_a_stage, *differences])
 
 
@@ -137,23 +153,23 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
     with st.expander("Your name, your note, and what goes in"):
         left, middle, right = st.columns([2, 1, 1])
         with left:
-            control(workspace, "Auditor", "auditor", placeholder="Your name")
+            option_widget(workspace, "Auditor", "auditor", placeholder="Your name")
         with middle:
             hint, is_idle = "So that nobody can be recognised.", workspace.draft["for_counsel"]
-            control(workspace, "Withhold figures under (people)", "smallest_cell", help=hint, disabled=is_idle)
+            option_widget(workspace, "Withhold figures under (people)", "smallest_cell", help=hint, disabled=is_idle)
         with right:
-            control(workspace, "Paper", "paper")
-        place = slot(workspace, f"note/verdict/{stage}", notes.verdict, partial(setattr, notes, "verdict"))
-        long_text("Your note on the verdict", place, help="It is printed on the first page, as you wrote it.")
+            option_widget(workspace, "Paper", "paper")
+        place = make_slot(workspace, f"note/verdict/{stage}", notes.verdict, partial(setattr, notes, "verdict"))
+        text_area("Your note on the verdict", place, help="It is printed on the first page, as you wrote it.")
         sections = analysis.request.sections
-        absent = [section for page, section in _OF_PAGES.items() if page not in workspace.view.get("pages", ())]
+        absent = [section for page, section in _SECTION_BY_PAGE.items() if page not in workspace.view.get("pages", ())]
         sections, offered = (
             [one for one in part if one not in absent] for part in (sections, analysis.request.offered)
         )
-        place = option(workspace, "sections").as_shown(sections, lambda kept: (*kept, *absent) if kept else ())
-        several("Sections", place, offered, format_func=named_by(TITLES))
+        place = option_slot(workspace, "sections").as_shown(sections, lambda kept: (*kept, *absent) if kept else ())
+        multiselect("Sections", place, offered, format_func=display_name_formatter(TITLES))
         if analysis.offers(Section.GAPS) and not is_leave_one_out_cheap(analysis.study):
-            control(workspace, "Add the gap without each context variable (takes longer)", "without_each")
+            option_widget(workspace, "Add the gap without each context variable (takes longer)", "without_each")
 
 
 def unused_notes(workspace: Workspace, analysis: Analysis) -> None:
@@ -191,9 +207,9 @@ def statutory_files(workspace: Workspace, name: str, label: str, is_published: b
         for file in (file for file, document in FILES.items() if document == name):
             download(
                 workspace,
-                f"{label} ({_KINDS[file.rpartition('.')[2]]})",
+                f"{label} ({_FORMAT_NAMES[file.rpartition('.')[2]]})",
                 _file_name(workspace, file),
-                partial(files.handed_in, file),
+                partial(files.hand_in_file, file),
             )
     document = made.documents[name]
     with st.expander(f"{label}: what it says"):
@@ -203,23 +219,25 @@ def statutory_files(workspace: Workspace, name: str, label: str, is_published: b
 
 def local_law_form(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the form for New York City's Local Law 144 summary. Nothing is computed until the user asks for it."""
-    if not control(workspace, "Make the summary that New York City's Local Law 144 requires", "local_law_144"):
+    if not option_widget(workspace, "Make the summary that New York City's Local Law 144 requires", "local_law_144"):
         return
-    with st.container(border=True), mendable(workspace):
-        guesses = sex_and_race(analysis.audited.population, files.output(workspace))
+    with st.container(border=True), showing_input_errors(workspace):
+        guesses = sex_and_race(analysis.audited.population, files.output_options(workspace))
         left, right = st.columns(2)
         with left:
-            one("Column of sex", option(workspace, "sex_column").as_shown(guesses[0]), analysis.columns.names)
-            control(workspace, "Name of the tool", "tool")
-            control(workspace, "Date of this audit", "audit_date", placeholder="Today")
+            optional_select(
+                "Column of sex", option_slot(workspace, "sex_column").as_shown(guesses[0]), analysis.columns.names
+            )
+            option_widget(workspace, "Name of the tool", "tool")
+            option_widget(workspace, "Date of this audit", "audit_date", placeholder="Today")
         with right:
-            place = option(workspace, "race_column").as_shown(guesses[1])
-            one("Column of race or ethnicity", place, analysis.columns.names)
-            control(workspace, "When the employer began to use the tool", "tool_date")
+            place = option_slot(workspace, "race_column").as_shown(guesses[1])
+            optional_select("Column of race or ethnicity", place, analysis.columns.names)
+            option_widget(workspace, "When the employer began to use the tool", "tool_date")
             hint = "Whose data it is, of when, and whether historical"
-            control(workspace, "Source of the data", "data_source", placeholder=hint)
-        if control(workspace, "Exclude categories under 2% from the impact ratios", "omit_small"):
-            control(workspace, "Why they are excluded", "why_omitted")
+            option_widget(workspace, "Source of the data", "data_source", placeholder=hint)
+        if option_widget(workspace, "Exclude categories under 2% from the impact ratios", "omit_small"):
+            option_widget(workspace, "Why they are excluded", "why_omitted")
         files.check_statutory(workspace.current(), "local_law_144")
         statutory_files(workspace, LOCAL_LAW, "Summary")
 
@@ -235,10 +253,12 @@ def owbpa_form(workspace: Workspace, analysis: Analysis) -> None:
         "description, the criteria and the time limits."
     )
     show(Heading(say("For the waivers")), Text(use, small=True))
-    with mendable(workspace):
+    with showing_input_errors(workspace):
         guess = workspace.draft["job_title"] or suggest_job_title(analysis.columns)
         with st.columns(3)[0]:
-            title = one("Column of job titles", option(workspace, "job_title").as_shown(guess), analysis.columns.names)
+            title = optional_select(
+                "Column of job titles", option_slot(workspace, "job_title").as_shown(guess), analysis.columns.names
+            )
         owbpa_list(analysis.audited.population, title)  # says what it lacks
         download(workspace, "Job titles and ages (CSV)", f"{OWBPA_LIST}.csv", files.job_titles_and_ages)
 
@@ -254,9 +274,9 @@ def script_downloads(workspace: Workspace, analysis: Analysis) -> None:
                 )
             )
         )
-        download(workspace, "Script", "reproduce.py", files.reproduction)
-        if is_prepared(analysis.study):
+        download(workspace, "Script", "reproduce.py", files.reproduction_script)
+        if needs_prepared_table(analysis.study):
             show(
                 Text(say("Your files alone do not hold what was audited, so it reads this one. It has personal data."))
             )
-            download(workspace, "The audited columns", PREPARED, files.prepared)
+            download(workspace, "The audited columns", PREPARED_TABLE_FILE, files.prepared_table_file)

@@ -5,24 +5,24 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.core.messages import Header, Words, quoted, say
-from fairaudit.dashboard.show import row_with, show
-from fairaudit.dashboard.widgets import required, slot, view
+from fairaudit.dashboard.show import column_beside, show
+from fairaudit.dashboard.widgets import make_slot, required_select, view_slot
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.roles import Role, give_role, roles
 from fairaudit.report.blocks import Heading, Text
 from fairaudit.tables.meaning.column import Column
 
-_AT_ONCE, _MOST_VALUES, _MOST_LETTERS = 24, 3, 30
+_COLUMNS_PER_PAGE, _MOST_VALUES, _MOST_LETTERS = 24, 3, 30
 
 
-def _with_values(column: Column) -> Words:
+def _name_with_examples(column: Column) -> Words:
     values = quoted(value[:_MOST_LETTERS] for value in column.commonest(_MOST_VALUES))
     if column.levels > _MOST_VALUES:
         return say("{column}, such as {values}", column=Header(column.name), values=values)
     return say("{name}: {what}", name=Header(column.name), what=values or say("empty"))
 
 
-def _store(workspace: Workspace, name: str, role: Role) -> None:
+def _store_role(workspace: Workspace, name: str, role: Role) -> None:
     give_role(workspace.draft, name, role, workspace.draft["sensitive"])
 
 
@@ -32,16 +32,22 @@ def roles_form(workspace: Workspace) -> None:
     if workspace.draft.implied:  # a count that was worked out in reshaping has values that the file does not
         found = {name: role for name, role in found.items() if role != Role.OTHER}
     show(Heading(say("What each column is")))
-    if len(found) > _AT_ONCE:
+    if len(found) > _COLUMNS_PER_PAGE:
         parts = {
-            first: f"{first + 1} to {min(first + _AT_ONCE, len(found))}" for first in range(0, len(found), _AT_ONCE)
+            first: f"{first + 1} to {min(first + _COLUMNS_PER_PAGE, len(found))}"
+            for first in range(0, len(found), _COLUMNS_PER_PAGE)
         }
-        start = required("Columns shown", view(workspace, "first role", 0), list(parts), format_func=parts.get)
-    for place, name in enumerate(list(found)[start : start + _AT_ONCE]):
+        start = required_select(
+            "Columns shown", view_slot(workspace, "first role", 0), list(parts), format_func=parts.get
+        )
+    for place, name in enumerate(list(found)[start : start + _COLUMNS_PER_PAGE]):
         if place % 2 == 0:
             halves = st.columns(2)
         is_fixed = found[name] == Role.OTHER
-        with halves[place % 2], row_with(Text(_with_values(workspace.draft.columns[name]), small=True), (6, 5)):
-            shown = slot(workspace, f"role/{name}", found[name], partial(_store, workspace, name))
+        with (
+            halves[place % 2],
+            column_beside(Text(_name_with_examples(workspace.draft.columns[name]), small=True), (6, 5)),
+        ):
+            shown = make_slot(workspace, f"role/{name}", found[name], partial(_store_role, workspace, name))
             offered = [role for role in Role if (role == Role.OTHER) == is_fixed]
-            required("Its role", shown, offered, label_visibility="collapsed", disabled=is_fixed)
+            required_select("Its role", shown, offered, label_visibility="collapsed", disabled=is_fixed)

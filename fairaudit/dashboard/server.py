@@ -13,34 +13,33 @@ from streamlit.web.cli import main as streamlit
 from fairaudit.core.paths import APP_FOLDER
 from fairaudit.tables.combine import Upload
 
-KEY = "open"  # in the address
-_offered: dict[str, Upload] = {}
+UPLOAD_TOKEN_PARAMETER = "open"  # in the address
+_uploads_by_token: dict[str, Upload] = {}
 
 
-def claim(token: str) -> Upload | None:
+def claim_upload(token: str) -> Upload | None:
     """Return the file that the command line named, in exchange for its single-use token.
 
     No visitor ever names a path.
     """
-    return _offered.pop(token, None)
+    return _uploads_by_token.pop(token, None)
 
 
-def _invite(token: str, name: str, browser: bool) -> None:
+def _announce_address(token: str, name: str, browser: bool) -> None:
     while not runtime.exists() or runtime.get_instance().state == runtime.RuntimeState.INITIAL:
         time.sleep(0.1)  # until it has found a free port
-    address = f"http://localhost:{st.get_option('server.port')}/?{KEY}={token}"
+    address = f"http://localhost:{st.get_option('server.port')}/?{UPLOAD_TOKEN_PARAMETER}={token}"
     print(f"\n  This address opens “{name}”, once: {address}\n", flush=True)
     if browser:
         webbrowser.open(address)
 
 
 def serve(port: int | None, browser: bool, file: Path | None = None) -> None:
-    """Run the dashboard's Streamlit server, which reads its privacy settings from the .streamlit folder beside app.py.
-    """
+    """Run the Streamlit server, which reads its privacy settings from the .streamlit folder beside app.py."""
     options = [] if port is None else [f"--server.port={port}"]
     if file is not None:
-        _offered[token := secrets.token_urlsafe(32)] = Upload.of(file.absolute())
-        threading.Thread(target=_invite, args=(token, file.name, browser), daemon=True).start()
+        _uploads_by_token[token := secrets.token_urlsafe(32)] = Upload.of(file.absolute())
+        threading.Thread(target=_announce_address, args=(token, file.name, browser), daemon=True).start()
     if not browser or file is not None:
         options.append("--server.headless=true")
     streamlit(["run", str(APP_FOLDER / "app.py"), *options], prog_name="fairaudit")

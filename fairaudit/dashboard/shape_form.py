@@ -5,17 +5,27 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.core.messages import in_quotes, say, say_count
-from fairaudit.dashboard.show import beside, row_with, show
-from fairaudit.dashboard.widgets import MOST_OPTIONS, control, one, option, required, slot, take_upload, text, view
+from fairaudit.dashboard.show import button_beside, column_beside, show
+from fairaudit.dashboard.widgets import (
+    MAX_LISTED_OPTIONS,
+    make_slot,
+    option_slot,
+    option_widget,
+    optional_select,
+    required_select,
+    take_upload,
+    text_input,
+    view_slot,
+)
 from fairaudit.engine.workspace import Workspace
-from fairaudit.propose.shapes.population_file import shares_in
+from fairaudit.propose.shapes.population_file import read_population_shares
 from fairaudit.propose.shapes.wide import with_a_row_per_group
 from fairaudit.report.blocks import Text, footnote
 from fairaudit.spec.shape import Shape, shape_told_by
 from fairaudit.study.shares import split_key
 from fairaudit.tables.meaning.columns import Columns
 
-_NAMES = {
+_SHAPE_LABELS = {
     Shape.PEOPLE: "A person, or one decision",
     Shape.TOTALS: "A group, with its totals",
     Shape.MEANS: "A group, with its average",
@@ -32,41 +42,41 @@ def shape_of(workspace: Workspace) -> Shape:
     return shape_told_by({name: draft[name] for name in ("shape", "within", "versions_of")}) or Shape.PEOPLE
 
 
-def _written_column(workspace: Workspace, label: str, name: str, written: Columns) -> None:
+def _source_column_select(workspace: Workspace, label: str, name: str, written: Columns) -> None:
     """Draw a list of the file's original columns, which the reshaped table may no longer have."""
     draft = workspace.draft
     shown = draft.implied.get(name) or draft.shaping.get(name)
-    one(label, slot(workspace, f"written/{name}", shown, partial(draft.choose, name)), written.names)
+    optional_select(label, make_slot(workspace, f"written/{name}", shown, partial(draft.choose, name)), written.names)
 
 
-def _totals(workspace: Workspace, written: Columns) -> None:
+def _totals_controls(workspace: Workspace, written: Columns) -> None:
     left, middle, right = st.columns(3, vertical_alignment="bottom")
     with left:
-        _written_column(workspace, "Those who got it", "outcome", written)
+        _source_column_select(workspace, "Those who got it", "outcome", written)
     with middle:
-        _written_column(workspace, "Out of", "out_of", written)
+        _source_column_select(workspace, "Out of", "out_of", written)
     with right:
         if workspace.draft["out_of"]:
-            control(workspace, "The first is a percentage", "in_percent")
+            option_widget(workspace, "The first is a percentage", "in_percent")
         else:
-            _written_column(workspace, "Or else the others are in", "rest", written)
+            _source_column_select(workspace, "Or else the others are in", "rest", written)
 
 
-def _means(workspace: Workspace, written: Columns) -> None:
+def _means_controls(workspace: Workspace, written: Columns) -> None:
     labels = {"outcome": "Average", "count": "Head count", "spread": "Standard deviation, if there is one"}
     for column, (name, label) in zip(st.columns(3), labels.items(), strict=True):
         with column:
-            _written_column(workspace, label, name, written)
+            _source_column_select(workspace, label, name, written)
 
 
-def _times(workspace: Workspace, written: Columns) -> None:
+def _waiting_time_controls(workspace: Workspace, written: Columns) -> None:
     left, middle, right = st.columns(3)
     with left:
-        _written_column(workspace, "Time of waiting", "outcome", written)
+        _source_column_select(workspace, "Time of waiting", "outcome", written)
     with middle:
-        control(workspace, "Within", "within", help="In the same units as the wait.", step=1.0, format="%g")
+        option_widget(workspace, "Within", "within", help="In the same units as the wait.", step=1.0, format="%g")
     with right:
-        _written_column(workspace, "Start date or length of service", "since", written)
+        _source_column_select(workspace, "Start date or length of service", "since", written)
 
 
 def _store_share(workspace: Workspace, key: str, typed: str) -> None:
@@ -74,18 +84,22 @@ def _store_share(workspace: Workspace, key: str, typed: str) -> None:
     workspace.draft.choose("population", {key: share for key, share in shares.items() if share})
 
 
-def _shares(workspace: Workspace, trait: str, unit: str | None) -> None:
+def _population_share_fields(workspace: Workspace, trait: str, unit: str | None) -> None:
     """Draw a field for each category's share of the population, overall or in one unit."""
     draft, bands = workspace.draft, workspace.draft.band_labels(trait)
     typed = [split_key(key)[1] for key in draft["population"]]
-    absent = text("A category of which nobody was chosen", view(workspace, "absent category"), placeholder="None")
+    absent = text_input(
+        "A category of which nobody was chosen", view_slot(workspace, "absent category"), placeholder="None"
+    )
     for category in dict.fromkeys(
         filter(None, [*(bands or draft.columns[trait].commonest(_MOST_CATEGORIES)), *typed, absent])
     ):
         key = category if unit is None else f"{unit}={category}"
-        with row_with(Text(in_quotes(category))):
-            place = slot(workspace, f"share/{key}", draft["population"].get(key), partial(_store_share, workspace, key))
-            text("Share", place, label_visibility="collapsed", placeholder="Its share, such as 15.4%")
+        with column_beside(Text(in_quotes(category))):
+            place = make_slot(
+                workspace, f"share/{key}", draft["population"].get(key), partial(_store_share, workspace, key)
+            )
+            text_input("Share", place, label_visibility="collapsed", placeholder="Its share, such as 15.4%")
 
 
 def population_form(workspace: Workspace) -> None:
@@ -93,38 +107,37 @@ def population_form(workspace: Workspace) -> None:
     draft, unit = workspace.draft, None
     left, middle, right = st.columns(3)
     with left:
-        place = option(workspace, "sensitive").as_shown(next(iter(draft["sensitive"]), None))
-        trait = one("Compare people by", place, draft.columns.names)
+        place = option_slot(workspace, "sensitive").as_shown(next(iter(draft["sensitive"]), None))
+        trait = optional_select("Compare people by", place, draft.columns.names)
     with middle:
-        by = control(workspace, "over all and in each", "by", placeholder="Such as job group")
+        by = option_widget(workspace, "over all and in each", "by", placeholder="Such as job group")
     with right:
         if by:
-            offered = [_EVERYWHERE, *draft.columns[by].commonest(MOST_OPTIONS)]
+            offered = [_EVERYWHERE, *draft.columns[by].commonest(MAX_LISTED_OPTIONS)]
             first = next((split_key(key)[0] for key in draft["population"]), None)
-            shown = required("Shares shown", view(workspace, "shares of", first), offered)
+            shown = required_select("Shares shown", view_slot(workspace, "shares of", first), offered)
             unit = None if shown == _EVERYWHERE else shown
     show(footnote(say("Give the shares of those who could have been chosen. Categories left empty make up the rest.")))
     if trait:
-        _shares(workspace, trait, unit)
-    control(
+        _population_share_fields(workspace, trait, unit)
+    option_widget(
         workspace,
         "Where the shares are from",
         "population_source",
         placeholder="Such as a census, with its year and area",
     )
     given = say_count("{count} share is given.", "{count} shares are given.", len(draft["population"]))
-    if draft["population"] and beside(footnote(given), "Clear the shares"):
+    if draft["population"] and button_beside(footnote(given), "Clear the shares"):
         draft.choose("population", {})
         st.rerun()
     with st.expander("Or upload the shares"):
         if upload := take_upload("A unit if you like, a category and its share", "shares", ["csv", "xlsx"]):
-            draft.choose("population", shares_in(Columns(upload.read())))
+            draft.choose("population", read_population_shares(Columns(upload.read())))
             st.rerun()
 
 
 def _choose_shape(workspace: Workspace, shape: Shape) -> None:
-    """Store a new table shape, and drop the options that the old shape implied, even if a saved audit spelt them out.
-    """
+    """Store a table shape, and drop the options that the old shape implied, even if a saved audit spelt them out."""
     for name in workspace.draft.implied:
         workspace.draft.choices.options.pop(name, None)
     workspace.draft.choose("shape", shape)
@@ -136,17 +149,17 @@ def shape_form(workspace: Workspace) -> Shape:
     assert written is not None
     left, middle, _ = st.columns(3)
     with left:
-        place = slot(workspace, "shape", shape, partial(_choose_shape, workspace))
-        required("Each row of the table is", place, list(Shape), format_func=_NAMES.get)
+        place = make_slot(workspace, "shape", shape, partial(_choose_shape, workspace))
+        required_select("Each row of the table is", place, list(Shape), format_func=_SHAPE_LABELS.get)
     with st.container():
         match shape:
             case Shape.TOTALS:
-                _totals(workspace, with_a_row_per_group(written))
+                _totals_controls(workspace, with_a_row_per_group(written))
             case Shape.MEANS:
-                _means(workspace, with_a_row_per_group(written))
+                _means_controls(workspace, with_a_row_per_group(written))
             case Shape.TIMES:
-                _times(workspace, written)
+                _waiting_time_controls(workspace, written)
             case Shape.VERSIONS:
                 with middle:
-                    control(workspace, "Column of cases", "versions_of")
+                    option_widget(workspace, "Column of cases", "versions_of")
     return shape

@@ -13,16 +13,16 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Words, say
 from fairaudit.core.paths import APP_FOLDER
 from fairaudit.dashboard.ahead import warm_up
-from fairaudit.dashboard.checks import remedies
-from fairaudit.dashboard.keeping import expired_callout, keeping_controls
-from fairaudit.dashboard.show import beside, show
+from fairaudit.dashboard.checks import remedy_buttons
+from fairaudit.dashboard.keeping import audit_sidebar, expired_callout
+from fairaudit.dashboard.show import button_beside, show
 from fairaudit.dashboard.visit import visitors_workspace
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.process.scored import possible_scores
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.render.markup import stylesheet
-from fairaudit.report.text.findings import versus, where_else
+from fairaudit.report.text.findings import comparison_name, with_stage_and_period
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.questions import provisional_callout
 from fairaudit.spec.handover import Section
@@ -42,7 +42,7 @@ PAGES = {
     "Report": "description",
     "Lab": "science",
 }
-_ON_DEMAND = ("Stages", "Periods", "Cut-offs")  # in the menu only where the table has what they need
+_OPTIONAL_PAGES = ("Stages", "Periods", "Cut-offs")  # in the menu only where the table has what they need
 _SECTIONS = {  # of the pages that some shapes of table lack
     "Stages": Section.STAGES,
     "Periods": Section.PERIODS,
@@ -51,19 +51,19 @@ _SECTIONS = {  # of the pages that some shapes of table lack
     "People": Section.PEOPLE,
     "Repair": Section.REPAIR,
 }
-_USUAL = tuple(name for name in PAGES if name not in _ON_DEMAND)
-_LAYOUT = '[data-testid="stMainBlockContainer"] { max-width: 1180px; padding: 2.5rem 2.5rem 4rem; }'
+_DEFAULT_PAGES = tuple(name for name in PAGES if name not in _OPTIONAL_PAGES)
+_LAYOUT_CSS = '[data-testid="stMainBlockContainer"] { max-width: 1180px; padding: 2.5rem 2.5rem 4rem; }'
 
 
 def _page(name: str) -> st.Page:
-    hidden = name not in st.session_state.get("pages", _USUAL)
+    hidden = name not in st.session_state.get("pages", _DEFAULT_PAGES)
     script, icon = APP_FOLDER / "pages" / f"{name.replace('-', '')}.py", f":material/{PAGES[name]}:"
     return st.Page(script, title=name, icon=icon, default=name == "Data", visibility="hidden" if hidden else "visible")
 
 
 def _update_menu(workspace: Workspace) -> None:
     """Rerun the page if the menu should list other pages, since the menu is drawn before the workspace is known."""
-    if (pages := workspace.view.get("pages", _USUAL)) != st.session_state.get("pages", _USUAL):
+    if (pages := workspace.view.get("pages", _DEFAULT_PAGES)) != st.session_state.get("pages", _DEFAULT_PAGES):
         st.session_state["pages"] = pages
         st.rerun()
 
@@ -74,7 +74,7 @@ def _pages_for(analysis: Analysis) -> tuple[str, ...]:
     scores = analysis.offers(Section.CUTOFFS) and (
         asked.score_columns or study.question.truth or possible_scores(study)
     )
-    needs = dict(zip(_ON_DEMAND, (study.question.stages, periods, scores), strict=True))
+    needs = dict(zip(_OPTIONAL_PAGES, (study.question.stages, periods, scores), strict=True))
     return tuple(
         name for name in PAGES if needs.get(name, True) and analysis.offers(_SECTIONS.get(name, Section.SUMMARY))
     )
@@ -106,7 +106,7 @@ def go_to(name: str) -> NoReturn:
 
 
 @contextmanager
-def _progress() -> Iterator[None]:
+def _progress_bar() -> Iterator[None]:
     """Show a progress bar for long work. Drawing it also lets Streamlit abandon a run that the visitor has left."""
     slot, drawn = st.container(key="progress").empty(), time.monotonic()
 
@@ -124,13 +124,13 @@ def _progress() -> Iterator[None]:
 
 
 @contextmanager
-def mendable(workspace: Workspace) -> Iterator[None]:
+def showing_input_errors(workspace: Workspace) -> Iterator[None]:
     """Catch an `InputError`, show its message and its remedies, and let the rest of the page run."""
     try:
         yield
     except InputError as error:
         show(Callout(Tone.CAUTION, error.words))
-        remedies(workspace, error)
+        remedy_buttons(workspace, error)
 
 
 @contextmanager
@@ -143,16 +143,16 @@ def page(title: str, introduction: Words | None = None) -> Iterator[Workspace]:
     workspace.view["page"] = title
     _update_menu(workspace)
     warm_up()
-    st.html(f"<style>{stylesheet()}{_LAYOUT}</style>")
+    st.html(f"<style>{stylesheet()}{_LAYOUT_CSS}</style>")
     st.title(title, anchor=False)
     if introduction:
         show(Text(introduction))
-    keeping_controls(workspace)
+    audit_sidebar(workspace)
     with st.container():
         if workspace.view.get("expired"):
             show(expired_callout())
     try:
-        with _progress(), mendable(workspace):
+        with _progress_bar(), showing_input_errors(workspace):
             yield workspace
     except MemoryError:
         show(Callout(Tone.CAUTION, say("This machine ran out of memory. Audit fewer rows or columns at a time.")))
@@ -162,7 +162,7 @@ def page(title: str, introduction: Words | None = None) -> Iterator[Workspace]:
         show(Callout(Tone.CAUTION, say("FairAudit met a fault of its own on this page."), lines))
 
 
-def need_table(workspace: Workspace) -> Columns:
+def require_table(workspace: Workspace) -> Columns:
     """Return the open table's columns. If no table is open, say so and stop the page."""
     workspace.load()
     if workspace.columns is None:
@@ -173,9 +173,9 @@ def need_table(workspace: Workspace) -> Columns:
     return workspace.columns
 
 
-def _one_comparison(workspace: Workspace, analysis: Analysis) -> None:
+def _comparison_banner(workspace: Workspace, analysis: Analysis) -> None:
     result = analysis.result()
-    comparison = where_else(versus(Names(analysis.audited), result), result)
+    comparison = with_stage_and_period(comparison_name(Names(analysis.audited), result), result)
     if analysis.focus is None:
         show(
             Text(
@@ -185,15 +185,15 @@ def _one_comparison(workspace: Workspace, analysis: Analysis) -> None:
                 )
             )
         )
-    elif beside(
+    elif button_beside(
         Text(say("This is one comparison of the audit: {comparison}.", comparison=comparison)), "Back to all findings"
     ):
-        workspace.look_at(None)
+        workspace.set_focus(None)
         go_to("Overview")
 
 
-def _one_stage(workspace: Workspace, stage: str) -> None:
-    if beside(
+def _stage_banner(workspace: Workspace, stage: str) -> None:
+    if button_beside(
         Text(say("This is the audit of one passage alone: that to “{stage}”.", stage=stage)),
         "Back to the whole process",
     ):
@@ -201,12 +201,12 @@ def _one_stage(workspace: Workspace, stage: str) -> None:
         go_to("Stages")
 
 
-def need_question(workspace: Workspace, of_all: bool = False) -> Analysis:
+def require_analysis(workspace: Workspace, covers_all_findings: bool = False) -> Analysis:
     """Return the analysis of the confirmed question. If none is confirmed, say so and stop the page.
 
-    A page that covers all the findings (`of_all`) gets no line on which comparison it shows.
+    A page that covers all the findings (`covers_all_findings`) gets no line on which comparison it shows.
     """
-    need_table(workspace)
+    require_table(workspace)
     if not workspace.is_confirmed:
         show(
             Callout(
@@ -224,8 +224,8 @@ def need_question(workspace: Workspace, of_all: bool = False) -> Analysis:
     if workspace.view.get("page") not in ("Overview", "Report") and (doubts := analysis.doubts()):
         show(provisional_callout(Names(analysis.audited), doubts))
         link("Overview", "Answer it on the Overview")
-    if analysis.focus or not (of_all or analysis.comparisons.names_classes):
-        _one_comparison(workspace, analysis)
+    if analysis.focus or not (covers_all_findings or analysis.comparisons.names_classes):
+        _comparison_banner(workspace, analysis)
     elif analysis.audited.question.stage is not None:
-        _one_stage(workspace, analysis.audited.question.stage)
+        _stage_banner(workspace, analysis.audited.question.stage)
     return analysis

@@ -30,12 +30,12 @@ def show(*blocks: Block) -> None:
         elif isinstance(block, Chart):
             st.plotly_chart(block.figure(), config=_CHART_TOOLS, alt=ENGLISH(block.description))
         elif isinstance(block, Table) and len(block) > _LONG_TABLE:
-            _sortable(block)
+            _sortable_table(block)
         else:
             st.html(str(as_html(block)))
 
 
-def clicked(chart: Chart, key: str) -> int | None:
+def clickable_chart(chart: Chart, key: str) -> int | None:
     """Draw a chart whose marks can be clicked, and return the `customdata` of the clicked mark, if any."""
     event = st.plotly_chart(
         chart.figure(),
@@ -48,7 +48,7 @@ def clicked(chart: Chart, key: str) -> int | None:
     return next((int(np.ravel(point["customdata"])[0]) for point in event["selection"]["points"]), None)
 
 
-def _sortable(table: Table) -> None:
+def _sortable_table(table: Table) -> None:
     """Draw a table as a grid that sorts by the unrounded numbers, with a column for each end of an interval."""
     numbers, texts = table.unrounded(), table.with_ends_apart().shown()
     spelt = {name: dict(zip(numbers[name], texts[name], strict=True)) for name in numbers.select_dtypes("number")}
@@ -61,7 +61,7 @@ def grid_height(frame: pd.DataFrame, most_rows: int) -> int:
     return _ROW_HEIGHT * (min(max(len(frame), 1), most_rows) + 1) + 3
 
 
-def grid(frame: pd.DataFrame, most_rows: int = 10) -> None:
+def data_grid(frame: pd.DataFrame, most_rows: int = 10) -> None:
     """Draw a data frame as a scrolling grid. The grid gets every row, so that sorting or saving it misses none."""
     st.dataframe(frame, hide_index=True, placeholder="", lazy=len(frame) > 20_000, height=grid_height(frame, most_rows))
 
@@ -86,7 +86,7 @@ def table_rows(
     return rows.set_axis(names[len(cells) :] + names[: len(cells)], axis=1)
 
 
-def row_with(block: Block, widths: Sequence[int] = (1, 1)) -> DeltaGenerator:
+def column_beside(block: Block, widths: Sequence[int] = (1, 1)) -> DeltaGenerator:
     """Draw a block at the left of a new row, and return the column at its right."""
     left, right = st.columns(widths, vertical_alignment="center")
     with left:
@@ -94,11 +94,11 @@ def row_with(block: Block, widths: Sequence[int] = (1, 1)) -> DeltaGenerator:
     return right
 
 
-def beside(block: Block, label: str, widths: Sequence[int] = (4, 1), **look: Any) -> bool:
+def button_beside(block: Block, label: str, widths: Sequence[int] = (4, 1), **look: Any) -> bool:
     """Draw a block with a button at its right, and return whether the button was clicked."""
-    return row_with(block, widths).button(label, width="stretch", **look)
+    return column_beside(block, widths).button(label, width="stretch", **look)
 
 
-def in_threes(count: int) -> list[DeltaGenerator]:
+def columns_in_threes(count: int) -> list[DeltaGenerator]:
     """Return `count` layout columns, arranged in rows of three."""
     return [column for _ in range(0, count, 3) for column in st.columns(3)][:count]

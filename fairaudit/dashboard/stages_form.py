@@ -7,7 +7,15 @@ import streamlit as st
 
 from fairaudit.core.messages import say
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import MOST_OPTIONS, one, option, radio, several, slot, tick
+from fairaudit.dashboard.widgets import (
+    MAX_LISTED_OPTIONS,
+    checkbox,
+    make_slot,
+    multiselect,
+    option_slot,
+    optional_select,
+    radio,
+)
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.draft import Draft
 from fairaudit.propose.suggest_stages import stage_values
@@ -18,23 +26,25 @@ _LAYOUTS = {False: "The values of one column", True: "A column each: yes or no, 
 _BY_COLUMNS = "stages by columns"
 
 
-def _switch(workspace: Workspace, wanted: bool) -> None:
+def _toggle_stages(workspace: Workspace, wanted: bool) -> None:
     """Turn the stages on or off. Turning them on again restores the stages that were set before."""
     draft, view = workspace.draft, workspace.view
     view["staged"] = wanted
     if not wanted:
         view["stages/" + draft["outcome"]] = draft["stages"]
-    draft.choose("stages", view.get("stages/" + draft["outcome"]) or _guessed(draft) if wanted else ())
+    draft.choose("stages", view.get("stages/" + draft["outcome"]) or _guessed_stages(draft) if wanted else ())
 
 
-def _guessed(draft: Draft) -> object:
+def _guessed_stages(draft: Draft) -> object:
     return stage_values(draft.columns, draft["stage_column"] or draft["outcome"], insist=True) or ()
 
 
-def staged_tick(workspace: Workspace) -> bool:
+def stages_checkbox(workspace: Workspace) -> bool:
     """Draw the checkbox for whether the decision was made in stages, and return whether it is ticked."""
     staged = bool(workspace.draft["stages"] or workspace.view.get("staged"))
-    return tick("It was decided in stages", slot(workspace, "staged", staged, partial(_switch, workspace)))
+    return checkbox(
+        "It was decided in stages", make_slot(workspace, "staged", staged, partial(_toggle_stages, workspace))
+    )
 
 
 def _set_layout(workspace: Workspace, by_columns: bool) -> None:
@@ -45,7 +55,7 @@ def _set_layout(workspace: Workspace, by_columns: bool) -> None:
 def _set_column(workspace: Workspace, name: str | None) -> None:
     workspace.view["staged"], draft = True, workspace.draft
     draft.choose("stage_column", None if name == draft["outcome"] else name)
-    draft.choose("stages", _guessed(draft))
+    draft.choose("stages", _guessed_stages(draft))
 
 
 def _set_order(workspace: Workspace, names: Sequence[str]) -> None:
@@ -64,21 +74,21 @@ def stages_form(workspace: Workspace) -> None:
     workspace.view[_BY_COLUMNS] = by_columns
     holder = draft.columns[draft["stage_column"] or draft["outcome"]]
     hint = "Check the order. To change it, take stages out and add them again."
-    offered = draft.columns.names if by_columns else holder.commonest(MOST_OPTIONS)
-    place = slot(workspace, "stages", list(stages), partial(_set_order, workspace))
-    several("Stages, in order", place, offered, help=hint)
+    offered = draft.columns.names if by_columns else holder.commonest(MAX_LISTED_OPTIONS)
+    place = make_slot(workspace, "stages", list(stages), partial(_set_order, workspace))
+    multiselect("Stages, in order", place, offered, help=hint)
     with st.expander("How the table records the stages", expanded=not stages):
         left, right = st.columns(2)
         with left:
-            place = slot(workspace, "stage layout", by_columns, partial(_set_layout, workspace))
+            place = make_slot(workspace, "stage layout", by_columns, partial(_set_layout, workspace))
             radio("The stages are", place, list(_LAYOUTS), format_func=_LAYOUTS.get)
         if not by_columns:
             with right:
-                place = slot(workspace, "stage_column", holder.name, partial(_set_column, workspace))
-                one("Column of stages", place, draft.columns.names)
+                place = make_slot(workspace, "stage_column", holder.name, partial(_set_column, workspace))
+                optional_select("Column of stages", place, draft.columns.names)
                 rows = {None: "Worked out from the table", True: "A candidate and a stage", False: "A candidate"}
-                place = option(workspace, "row_per_stage")
-                one("Each row is", place, [True, False], format_func=rows.get, placeholder=rows[None])
+                place = option_slot(workspace, "row_per_stage")
+                optional_select("Each row is", place, [True, False], format_func=rows.get, placeholder=rows[None])
         for name, values in stages.items():
             if not by_columns or (name != draft["outcome"] and name in draft.columns.names):
                 column = draft.columns[name] if by_columns else holder
@@ -89,17 +99,17 @@ def stages_form(workspace: Workspace) -> None:
                         else say("Values that mean getting as far as “{name}”:", name=name)
                     )
                 )
-                place = slot(workspace, f"stage/{name}", values, partial(_set_values, draft, name))
+                place = make_slot(workspace, f"stage/{name}", values, partial(_set_values, draft, name))
                 empty = "A date, or a plain yes" if by_columns else "Its own name"
-                several("Values", place, column.commonest(50), placeholder=empty, label_visibility="collapsed")
+                multiselect("Values", place, column.commonest(50), placeholder=empty, label_visibility="collapsed")
 
 
-def _set_known(draft: Draft, stage: str, names: Sequence[str]) -> None:
+def _set_known_from(draft: Draft, stage: str, names: Sequence[str]) -> None:
     others = {name: since for name, since in draft["known_from"].items() if since != stage}
     draft.choose("known_from", others | dict.fromkeys(names, stage))
 
 
-def known_form(workspace: Workspace, population: Population) -> None:
+def known_from_form(workspace: Workspace, population: Population) -> None:
     """Draw the controls for which context variables became known only at a later stage."""
     draft, progress = workspace.draft, population.progress
     assert progress is not None
@@ -109,5 +119,7 @@ def known_form(workspace: Workspace, population: Population) -> None:
         for stage in progress.names[1:-1]:
             show(Text(say("Known of those who reached “{stage}”:", stage=stage), small=True))
             chosen = [name for name, since in draft["known_from"].items() if since == stage]
-            place = slot(workspace, f"known/{stage}", chosen, partial(_set_known, draft, stage))
-            several("Known from this stage", place, offered, placeholder="Nothing new", label_visibility="collapsed")
+            place = make_slot(workspace, f"known/{stage}", chosen, partial(_set_known_from, draft, stage))
+            multiselect(
+                "Known from this stage", place, offered, placeholder="Nothing new", label_visibility="collapsed"
+            )

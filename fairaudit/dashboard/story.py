@@ -8,7 +8,7 @@ from fairaudit.core.messages import say
 from fairaudit.dashboard.show import show
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
-from fairaudit.report.blocks import Chart, Heading, Text, labelled
+from fairaudit.report.blocks import Chart, Heading, Text, with_user_labels
 from fairaudit.report.charts.crowds import with_large_text
 from fairaudit.report.story import steps_for
 from fairaudit.report.story.scene import Scene
@@ -19,7 +19,7 @@ _PROJECTED_STYLE = ".st-key-projected .fa-text { font-size: 1.5rem; line-height:
 
 def show_scene(analysis: Analysis, scene: Scene, is_projected: bool = False) -> None:
     """Draw a story scene's text and charts, with the user's own labels applied."""
-    words, *charts = labelled(analysis.audited, [Text(scene.words), *scene.charts])
+    words, *charts = with_user_labels(analysis.audited, [Text(scene.words), *scene.charts])
     show(words)
     for column, chart in zip(st.columns(len(charts)), charts, strict=True):
         assert isinstance(chart, Chart)
@@ -31,12 +31,12 @@ def show_scene(analysis: Analysis, scene: Scene, is_projected: bool = False) -> 
 
 def story(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the current step, with buttons that the arrow keys press too. Another comparison starts at step 1."""
-    steps, told = steps_for(analysis), (workspace.edition, analysis.result().comparison)
-    last_told, place = workspace.view.get("story", (told, 0))
-    place = min(place, len(steps) - 1) if last_told == told else 0
+    steps, story_key = steps_for(analysis), (workspace.edition, analysis.result().comparison)
+    last_story_key, place = workspace.view.get("story", (story_key, 0))
+    place = min(place, len(steps) - 1) if last_story_key == story_key else 0
 
     def go_to(step: int) -> None:
-        workspace.view["story"] = told, step
+        workspace.view["story"] = story_key, step
 
     title, back, forth = st.columns([4, 1, 1], vertical_alignment="bottom")
     with title:

@@ -1,5 +1,4 @@
-"""The form that prepares a test of a screening tool, by copying the user's cases into versions that differ in a trait.
-"""
+"""The form that prepares a test of a screening tool, by copying cases into versions that differ in a trait."""
 
 from functools import partial
 
@@ -8,9 +7,9 @@ import streamlit as st
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.dashboard.shell import mendable
-from fairaudit.dashboard.show import grid, show
-from fairaudit.dashboard.widgets import download, long_text, take_upload, view
+from fairaudit.dashboard.shell import showing_input_errors
+from fairaudit.dashboard.show import data_grid, show
+from fairaudit.dashboard.widgets import download, take_upload, text_area, view_slot
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text, footnote
 from fairaudit.tables.dataset import Dataset
@@ -19,7 +18,7 @@ from fairaudit.tables.io.write import csv_bytes
 from fairaudit.tables.versions import versions
 
 _CASES, _NAMES, _TRAITS = "cases to vary", "names to give", "traits to vary"
-_USUAL = "Sex: Female, Male"
+_DEFAULT_TRAITS = "Sex: Female, Male"
 
 
 def typed_traits(text: str) -> dict[str, list[str]]:
@@ -32,29 +31,29 @@ def typed_traits(text: str) -> dict[str, list[str]]:
     return traits
 
 
-def _made(workspace: Workspace) -> pd.DataFrame:
+def _versions_table(workspace: Workspace) -> pd.DataFrame:
     """Return the table of each case's versions.
 
     A trait that the uploaded names already signal is not varied separately.
     """
-    names, traits = workspace.view.get(_NAMES), typed_traits(workspace.view.get(_TRAITS, _USUAL))
+    names, traits = workspace.view.get(_NAMES), typed_traits(workspace.view.get(_TRAITS, _DEFAULT_TRAITS))
     traits = {heading: values for heading, values in traits.items() if names is None or heading not in names.columns}
     return versions(workspace.view[_CASES], traits, names)
 
 
-def _content(workspace: Workspace) -> bytes:
-    return csv_bytes(Dataset(_made(workspace)), neutralise=True)
+def _versions_csv(workspace: Workspace) -> bytes:
+    return csv_bytes(Dataset(_versions_table(workspace)), neutralise=True)
 
 
-def _take(workspace: Workspace, label: str, name: str) -> None:
+def _table_uploader(workspace: Workspace, label: str, name: str) -> None:
     if upload := take_upload(label, name, EXTENSIONS):
         workspace.view[name] = upload.read().table
         st.rerun()
 
 
-def tool_test(workspace: Workspace) -> None:
+def tool_test_form(workspace: Workspace) -> None:
     """Draw the uploaders of cases and names, the traits to vary, a preview of the versions, and their download."""
-    with st.expander("Or test a screening tool", expanded=_CASES in workspace.view), mendable(workspace):
+    with st.expander("Or test a screening tool", expanded=_CASES in workspace.view), showing_input_errors(workspace):
         steps = say(
             "Upload some cases, and download each in versions that differ only in a trait or a name. Run those through "
             "the tool, add its answer as a column, and upload that file above. FairAudit calls no service."
@@ -62,15 +61,15 @@ def tool_test(workspace: Workspace) -> None:
         show(Text(steps, small=True))
         left, right = st.columns(2)
         with left:
-            _take(workspace, "Cases, one to a row", _CASES)
-            long_text("Traits to vary, one to a line", view(workspace, _TRAITS, _USUAL))
+            _table_uploader(workspace, "Cases, one to a row", _CASES)
+            text_area("Traits to vary, one to a line", view_slot(workspace, _TRAITS, _DEFAULT_TRAITS))
         with right:
-            _take(workspace, "Names, if you like: the name, and then its traits", _NAMES)
+            _table_uploader(workspace, "Names, if you like: the name, and then its traits", _NAMES)
             if _NAMES in workspace.view:
                 show(footnote(say("Show the tool the names, and not the columns that say what each suggests.")))
                 st.button("Use no names", on_click=partial(workspace.view.pop, _NAMES, None))
         if _CASES in workspace.view:
-            made = _made(workspace)
+            made = _versions_table(workspace)
             show(footnote(say("There are {count} versions. These are the first.", count=len(made))))
-            grid(made.head(5).astype("str"))
-            download(workspace, "The versions (CSV)", "versions.csv", _content, type="primary")
+            data_grid(made.head(5).astype("str"))
+            download(workspace, "The versions (CSV)", "versions.csv", _versions_csv, type="primary")

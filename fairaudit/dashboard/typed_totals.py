@@ -6,8 +6,8 @@ import streamlit as st
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_PEOPLE
 from fairaudit.core.messages import say
-from fairaudit.dashboard.opening import open_asked
-from fairaudit.dashboard.shell import go_to, mendable
+from fairaudit.dashboard.opening import open_with_options
+from fairaudit.dashboard.shell import go_to, showing_input_errors
 from fairaudit.dashboard.show import show
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.shapes.remade import NO, YES
@@ -34,7 +34,7 @@ def totals_table(grid: pd.DataFrame, counted: str) -> pd.DataFrame:
     )
 
 
-def typed_totals(workspace: Workspace) -> None:
+def typed_totals_form(workspace: Workspace) -> None:
     """Draw a grid for typing group totals, filled with the totals typed last if their audit is open."""
     origin, counted = workspace.case.origin, next(iter(_FAVOURABLE))
     start = pd.DataFrame({"Group": ["Women", "Men"], "People": [None] * 2, "Of them": [None] * 2})
@@ -57,7 +57,7 @@ def typed_totals(workspace: Workspace) -> None:
         kinds = list(_FAVOURABLE)
         counted = left.selectbox("“Of them” counts those who were", kinds, kinds.index(counted), format_func=str.lower)
         if right.button("Audit these totals", type="primary", width="stretch"):
-            with mendable(workspace):
+            with showing_input_errors(workspace):
                 options: dict[str, object] = {
                     "shape": Shape.TOTALS,
                     "outcome": counted,
@@ -65,5 +65,5 @@ def typed_totals(workspace: Workspace) -> None:
                     "in_percent": False,
                 }
                 options |= {"sensitive": ["Group"], "favourable": [_FAVOURABLE[counted]]}
-                open_asked(workspace, _NAME, Dataset.of(totals_table(grid, counted)), options)
+                open_with_options(workspace, _NAME, Dataset.of(totals_table(grid, counted)), options)
                 go_to("Overview" if workspace.is_confirmed else "Question")

@@ -10,7 +10,7 @@ from fairaudit.engine.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Keeping:
+class RetentionLimits:
     """The limits on audits that no browser has open. Past a limit, those left longest ago go first."""
 
     hours: float = field(default_factory=lambda: float(os.environ.get("FAIRAUDIT_KEEP_HOURS", "24")))
@@ -22,8 +22,9 @@ class Keeping:
 
 
 @dataclass(eq=False)
-class _Held:
+class _VaultEntry:
     """One workspace in the vault, with its browser sessions and the time at which it was last seen."""
+
     workspace: Workspace
     seen: float
     sessions: set[str] = field(default_factory=set)
@@ -32,16 +33,19 @@ class _Held:
 
 class Vault:
     """The server's store of visitors' workspaces by token, which discards those that have been left for too long."""
-    def __init__(self, keeping: Keeping, is_connected: Callable[[str], bool], clock: Callable[[], float]) -> None:
+
+    def __init__(
+        self, keeping: RetentionLimits, is_connected: Callable[[str], bool], clock: Callable[[], float]
+    ) -> None:
         self.keeping, self._is_connected, self._clock = keeping, is_connected, clock
-        self._held: dict[str, _Held] = {}
+        self._held: dict[str, _VaultEntry] = {}
         self._lock = threading.Lock()
 
-    def issue(self) -> str:
+    def issue_token(self) -> str:
         """Create an empty workspace, and return the new token that identifies it."""
         token = secrets.token_urlsafe(32)
         with self._lock:
-            self._held[token] = _Held(Workspace(), self._clock())
+            self._held[token] = _VaultEntry(Workspace(), self._clock())
         return token
 
     def enter(self, token: str, session: str) -> Workspace | None:

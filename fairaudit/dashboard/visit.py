@@ -12,12 +12,12 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from fairaudit.core import work
 from fairaudit.core.limits import MAX_BYTES
-from fairaudit.dashboard.vault import Keeping, Vault
+from fairaudit.dashboard.vault import RetentionLimits, Vault
 from fairaudit.engine.workspace import Workspace
 
 SWEEP_SECONDS = 30.0
 # A tab keeps its own token. The browser keeps that of the last audit, for a tab that is opened after the others closed.
-_KEEPER = """
+_TOKEN_STORAGE_SCRIPT = """
 export default function ({ data, setStateValue }) {
     const name = "fairaudit";
     let stored = {};
@@ -50,7 +50,7 @@ def _is_connected(session: str) -> bool:
 
 
 MultiPartParser.spool_max_size = 2 * MAX_BYTES  # else an upload of over 1 MB passes through a temporary file
-VAULT = Vault(Keeping(), _is_connected, time.time)
+VAULT = Vault(RetentionLimits(), _is_connected, time.time)
 
 
 def free_memory() -> None:
@@ -74,10 +74,12 @@ def _start_sweeping() -> None:
 
 def _tell_browser(**data: object) -> None:
     st.html("<style>.st-key-keeper { display: none; }</style>")
-    st.components.v2.component("keeper", js=_KEEPER)(key="keeper", data=data, on_stored_change=lambda: None)
+    st.components.v2.component("keeper", js=_TOKEN_STORAGE_SCRIPT)(
+        key="keeper", data=data, on_stored_change=lambda: None
+    )
 
 
-def _claimed() -> tuple[str, bool]:
+def _token_from_browser() -> tuple[str, bool]:
     """Return the token that the browser holds for this tab, and whether its workspace had a table.
 
     The script run stops if the browser has not answered yet.
@@ -99,9 +101,9 @@ def visitors_workspace() -> Workspace:
     context, state, in_browser = get_script_run_ctx(), st.session_state, bool(st.context.url)
     session = context.session_id if context else ""
     if "token" not in state:
-        state["token"], state["used"] = _claimed() if in_browser else ("", False)
+        state["token"], state["used"] = _token_from_browser() if in_browser else ("", False)
     if (workspace := VAULT.enter(state["token"], session)) is None:
-        state["lost"], state["token"] = state["token"], VAULT.issue()
+        state["lost"], state["token"] = state["token"], VAULT.issue_token()
         workspace = VAULT.enter(state["token"], session)
         assert workspace is not None
         workspace.view["expired"] = state["used"]

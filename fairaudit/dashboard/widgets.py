@@ -22,9 +22,9 @@ from fairaudit.spec.declaration import ColumnName, ColumnNames, Number, OneOf, S
 from fairaudit.spec.request import DECLARED
 from fairaudit.tables.combine import Upload
 
-MOST_OPTIONS = 2_000
-_MOST_LETTERS = 5_000
-_LAST_WORD_SECONDS = 0.7  # a field reports its text when it is left, which may be by the very click on a download
+MAX_LISTED_OPTIONS = 2_000
+_MAX_TEXT_LENGTH = 5_000
+_DOWNLOAD_DELAY_SECONDS = 0.7  # a field reports its text when it is left, which may be by the very click on a download
 
 
 @dataclass(frozen=True)
@@ -44,24 +44,26 @@ class Slot:
         return Slot(self.key, value, lambda shown: store(meaning(shown)))
 
 
-def slot(workspace: Workspace, name: str, value: Any, store: Callable[[Any], None]) -> Slot:
+def make_slot(workspace: Workspace, name: str, value: Any, store: Callable[[Any], None]) -> Slot:
     """Return a widget slot whose key is unique to the open audit."""
     return Slot(f"{workspace.edition}/{name}", value, store)
 
 
-def option(workspace: Workspace, name: str) -> Slot:
+def option_slot(workspace: Workspace, name: str) -> Slot:
     """Return the widget slot that shows and stores one of the audit's options."""
-    return slot(workspace, name, workspace.draft[name], partial(workspace.draft.choose, name))
+    return make_slot(workspace, name, workspace.draft[name], partial(workspace.draft.choose, name))
 
 
-def option_part(workspace: Workspace, name: str, column: str, shown: Any) -> Slot:
+def column_option_slot(workspace: Workspace, name: str, column: str, shown: Any) -> Slot:
     """Return the widget slot for one column's value of a per-column option."""
-    return slot(workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for, name, column))
+    return make_slot(workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for_column, name, column))
 
 
-def view(workspace: Workspace, name: str, default: Any = None) -> Slot:
+def view_slot(workspace: Workspace, name: str, default: Any = None) -> Slot:
     """Return the widget slot for a display setting, which changes what a page shows but no result."""
-    return slot(workspace, f"view/{name}", workspace.view.get(name, default), partial(workspace.view.__setitem__, name))
+    return make_slot(
+        workspace, f"view/{name}", workspace.view.get(name, default), partial(workspace.view.__setitem__, name)
+    )
 
 
 # Labels are the product's own words. Users' text appears only among a list's options, which are never Markdown.
@@ -79,18 +81,18 @@ def _draw(widget: Callable[..., Any], label: str, place: Slot, shown: Any, /, **
     return widget(label, key=key, on_change=keep, **details)
 
 
-def named_by(names: Mapping[Any, Words]) -> Callable[[Any], str]:
+def display_name_formatter(names: Mapping[Any, Words]) -> Callable[[Any], str]:
     """Return a `format_func` that shows each choice of a widget under its name in `names`."""
     return lambda choice: ENGLISH(names[choice])
 
 
-def one(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
+def optional_select(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
     """Draw a select box that may be left empty, and return the selected choice or None."""
     shown = place.value if place.value in choices else None
     return _draw(st.selectbox, label, place, shown, options=choices, index=None, **details)
 
 
-def required(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
+def required_select(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
     """Draw a select box that cannot be left empty, and return the selected choice."""
     shown = place.value if place.value in choices else choices[0]
     return _draw(st.selectbox, label, place, shown, options=choices, **details)
@@ -101,30 +103,30 @@ def radio(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> An
     return _draw(st.radio, label, place, shown, options=choices, **details)
 
 
-def several(label: str, place: Slot, choices: Sequence[str], **details: Any) -> list[str]:
+def multiselect(label: str, place: Slot, choices: Sequence[str], **details: Any) -> list[str]:
     """Draw a multi-select and return the selected values. Values already selected are always among the options."""
     offered, details = list(dict.fromkeys([*choices, *place.value])), {"select_all": False, "wrap": True} | details
     return list(_draw(st.multiselect, label, place, list(place.value), options=offered, **details))
 
 
-def number(label: str, place: Slot, low: float, high: float, **details: Any) -> Any:
+def number_input(label: str, place: Slot, low: float, high: float, **details: Any) -> Any:
     return _draw(st.number_input, label, place, place.value, min_value=low, max_value=high, **details)
 
 
-def text(label: str, place: Slot, **details: Any) -> str:
+def text_input(label: str, place: Slot, **details: Any) -> str:
     return str(_draw(st.text_input, label, place, place.value or "", **details)).strip()
 
 
-def edges(label: str, place: Slot, **details: Any) -> None:
+def band_edges_input(label: str, place: Slot, **details: Any) -> None:
     """Draw a text field for the values at which bands start, typed as “30; 40; 50”."""
 
     def parsed(typed: str) -> list[str]:
         return [edge for edge in re.split(r"\s*;\s*|,\s+", typed.strip()) if edge]
 
-    text(label, place.as_shown("; ".join(place.value), parsed), **details)
+    text_input(label, place.as_shown("; ".join(place.value), parsed), **details)
 
 
-def note(workspace: Workspace, label: str, name: str, notes: dict[Any, str], about: Any, **details: Any) -> None:
+def note_input(workspace: Workspace, label: str, name: str, notes: dict[Any, str], about: Any, **details: Any) -> None:
     """Draw a text area for one of the auditor's notes, which is stored in `notes` under the key `about`."""
 
     def store(written: str) -> None:
@@ -133,39 +135,43 @@ def note(workspace: Workspace, label: str, name: str, notes: dict[Any, str], abo
         else:
             notes.pop(about, None)
 
-    place = slot(workspace, f"note/{name}/{about}", notes.get(about, ""), store)
-    long_text(label, place, **details)
+    place = make_slot(workspace, f"note/{name}/{about}", notes.get(about, ""), store)
+    text_area(label, place, **details)
 
 
-def long_text(label: str, place: Slot, **details: Any) -> None:
-    _draw(st.text_area, label, place, place.value, max_chars=_MOST_LETTERS, height="content", **details)
+def text_area(label: str, place: Slot, **details: Any) -> None:
+    _draw(st.text_area, label, place, place.value, max_chars=_MAX_TEXT_LENGTH, height="content", **details)
 
 
-def tick(label: str, place: Slot, **details: Any) -> bool:
+def checkbox(label: str, place: Slot, **details: Any) -> bool:
     """Draw a checkbox, and return whether it is ticked."""
     return bool(_draw(st.checkbox, label, place, bool(place.value), **details))
 
 
-def control(workspace: Workspace, label: str, name: str, **details: Any) -> Any:
+def option_widget(workspace: Workspace, label: str, name: str, **details: Any) -> Any:
     """Draw the widget that suits the declared type of the option `name`, and return its value."""
-    declared, place, draft = DECLARED[name], option(workspace, name), workspace.draft
+    declared, place, draft = DECLARED[name], option_slot(workspace, name), workspace.draft
     match kind := declared.type:
         case Switch():
-            return tick(label, place, **details)
+            return checkbox(label, place, **details)
         case Number():
             low, high = (kind.low, kind.high) if kind.is_integer else (float(kind.low), float(kind.high))
             may_be_empty = {"value": None} if declared.default is None else {}
-            return number(label, place, low, high, **details, **may_be_empty)
+            return number_input(label, place, low, high, **details, **may_be_empty)
         case OneOf():
-            return (one if declared.default is None else required)(label, place, list(kind.choices), **details)
+            return (optional_select if declared.default is None else required_select)(
+                label, place, list(kind.choices), **details
+            )
         case ColumnName():
-            return one(label, place, draft.columns.names, **details)
+            return optional_select(label, place, draft.columns.names, **details)
         case ColumnNames():
-            return several(label, place, draft.columns.names, **details)
+            return multiselect(label, place, draft.columns.names, **details)
         case Texts():
             columns = map(draft.columns.__getitem__, as_names(draft[declared.about]))
-            return several(label, place, [v for column in columns for v in column.commonest(MOST_OPTIONS)], **details)
-    return text(label, place, **details)
+            return multiselect(
+                label, place, [v for column in columns for v in column.commonest(MAX_LISTED_OPTIONS)], **details
+            )
+    return text_input(label, place, **details)
 
 
 def take_upload(label: str, name: str, types: Sequence[str]) -> Upload | None:
@@ -192,7 +198,7 @@ def download(
     options = {"key": f"download/{label}", "on_click": "ignore", "icon": ":material/download:"} | options
 
     def made() -> bytes:
-        time.sleep(_LAST_WORD_SECONDS)
+        time.sleep(_DOWNLOAD_DELAY_SECONDS)
         return content(workspace)
 
     st.download_button(label, made, file_name, kind, **options)

@@ -15,7 +15,7 @@ from fairaudit.core.memo import Memo, kept
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Note
 from fairaudit.engine.comparisons import Comparisons
-from fairaudit.engine.conclusion import Conclusion, Detail, conclude, main_result
+from fairaudit.engine.conclusion import Conclusion, MainComparisonDetail, conclude, main_result
 from fairaudit.engine.repairs import Repairs
 from fairaudit.engine.results import Results
 from fairaudit.methods.findings.comparison import Comparison
@@ -36,7 +36,7 @@ from fairaudit.methods.raw.rates import category_rates
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review
 from fairaudit.propose.choices import as_names
-from fairaudit.propose.doubts import Checked
+from fairaudit.propose.doubts import DataCheck
 from fairaudit.propose.proposal import Proposal
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.handover import Section
@@ -50,7 +50,7 @@ from fairaudit.study.prepare import Study, prepare
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
-_ABOUT_THE_SAME = 0.75  # of two repairs, the smaller over the larger
+_SIMILAR_REPAIR_RATIO = 0.75  # of two repairs, the smaller over the larger
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class Analysis:
     request: Request
     proposed: tuple[Note, ...] = ()  # the defaults that shaped the question
     focus: Comparison | None = None
-    few: SuppressedPeople | None = None  # who are not in its table, if it is the audit that outsiders get
+    suppressed: SuppressedPeople | None = None  # who are not in its table, if it is the audit that outsiders get
     shared: Memo = field(default_factory=partial(Memo, 3))  # by all requests and all foci on the same comparisons
     memo: Memo = field(default_factory=Memo, init=False)
 
@@ -141,39 +141,41 @@ class Analysis:
         score = score if self.offers(Section.CUTOFFS) else None
         return replace(asked, period=asked.period or period, score_columns=asked.score_columns or as_names(score))
 
-    def _of_time(self) -> Followups:
+    def _period_options(self) -> Followups:
         return replace(self.followups(), score_columns=(), score_better={}, pass_mark=None)
 
-    def _of_scores(self) -> Followups:
+    def _score_options(self) -> Followups:
         return replace(self.followups(), period=None, period_unit=None, period_order=())
 
-    def _answered(self, results: Results) -> Study:
+    def _study_with_answers(self, results: Results) -> Study:
         """Return the results' study with the user's labels and answers.
 
         Other traits that are held fixed count as accepted.
         """
         asked, own = self.request.question, results.study.question
         traits = [name for name in own.context or () if name not in (asked.context or ()) and name in own.accepted]
-        return results.answered((*asked.accepted, *traits), asked.doubtful, self.request.output.get("labels", {}))
+        return results.study_with_answers(
+            (*asked.accepted, *traits), asked.doubtful, self.request.output.get("labels", {})
+        )
 
     # The audit as a whole
 
     @property
     def audited(self) -> Study:
         """The study of the question as it was asked, with the user's labels and answers about the context."""
-        return self._answered(self.comparisons.as_asked)
+        return self._study_with_answers(self.comparisons.as_asked)
 
     def findings(self, without: Sequence[str] = ()) -> Findings:
         """Return the findings (who fared worse, where and by how much), optionally `without` some context variables."""
-        return self.comparisons.without(without).findings(self.settings.of_groups, self._of_time())
+        return self.comparisons.without(without).findings(self.settings.of_groups, self._period_options())
 
-    def checked(self) -> Checked:
+    def data_check(self) -> DataCheck:
         """Return the result of checking the data: the doubts to ask about, and notes on those that do not matter."""
-        return self.comparisons.checked().given_the_labels(self.audited)
+        return self.comparisons.data_check().without_labelled_doubts(self.audited)
 
     def doubts(self) -> tuple[Concern, ...]:
         """Return the unanswered questions about the data."""
-        return self.checked().asked
+        return self.data_check().asked
 
     def questions(self) -> tuple[Concern, ...]:
         """Return the unanswered questions: first those about the data, then those about context variables."""
@@ -181,10 +183,9 @@ class Analysis:
         return (*self.doubts(), *(one for one in concerns if question.answer(one.column or "") == Answer.NONE))
 
     def in_doubt(self) -> tuple[str, ...]:
-        """Return the context variables that are doubtful or still unanswered, starting with those that move a gap most.
-        """
+        """Return the context variables that are doubtful or unanswered, starting with those that move a gap most."""
         traits = self.comparisons.traits() if self.request.question.context and self.request.question.has_detail else ()
-        doubted = (name for trait in traits for name in trait.scrutiny().in_doubt(self._answered(trait)))
+        doubted = (name for trait in traits for name in trait.scrutiny().in_doubt(self._study_with_answers(trait)))
         return tuple(name for name in dict.fromkeys(doubted) if name in (self.request.question.context or ()))
 
     def conclusion(self) -> Conclusion:
@@ -197,7 +198,7 @@ class Analysis:
             one = self if main.comparison == self.result().comparison else self.opened(main)
             with suppress(InputError):  # asking for the trend says why
                 trend = one.trend()
-            detail = Detail(one.study, one.overview(), one.flagged(), one.funnel(), trend)
+            detail = MainComparisonDetail(one.study, one.overview(), one.flagged(), one.funnel(), trend)
         question = self.request.question
         has_rates = self.audited.outcome.measure.is_rate and question.has_detail and not question.ratings
         populations = self.comparisons.populations() if has_rates else ()
@@ -216,25 +217,25 @@ class Analysis:
         if self.audited.population.truth is None:
             return None
         sound = self.comparisons.without(self.unsound())
-        return sound.as_asked.alternatives(self._of_scores(), self.opened(None).repair(Plan()))
+        return sound.as_asked.alternatives(self._score_options(), self.opened(None).repair(Plan()))
 
     # The comparison in detail
 
     @kept
     def result(self) -> Result:
         """Return the tested result of the comparison in focus."""
-        return self.comparisons.result(self.focus, self.settings, self._of_time())
+        return self.comparisons.result(self.focus, self.settings, self._period_options())
 
     @property
     @kept
     def results(self) -> Results:
         """The detailed methods, run on the people of the comparison in focus."""
-        return self.comparisons.detail(self.focus, self.settings, self._of_time())
+        return self.comparisons.detail(self.focus, self.settings, self._period_options())
 
     @property
     def study(self) -> Study:
         """The study of the two classes in focus, with the user's labels and answers about the context."""
-        return self._answered(self.results)
+        return self._study_with_answers(self.results)
 
     @property
     def baseline(self) -> Baseline:
@@ -246,7 +247,9 @@ class Analysis:
         return self.result().gap
 
     def _gap_without(self, names: Sequence[str]) -> Gap:
-        found = self.comparisons.without(names).result_like(self.result(), self._of_time()) if names else None
+        found = (
+            self.comparisons.without(names).matching_result(self.result(), self._period_options()) if names else None
+        )
         return found.gap if found else self.gap()
 
     def _category_gaps(self, own: dict[str, Gap]) -> dict[str, Gap]:
@@ -319,18 +322,17 @@ class Analysis:
         found = self.results.flagged(self.settings)
         if not found or self.study.outcome.measure.is_rate:
             return found
-        told = {(one.gap.size, round(one.gap.estimate, 9)): one.gap for one in self.findings()}
-        pairs = ((group, told.get((group.size, round(group.gap, 9)))) for group in found)
+        finding_gaps = {(one.gap.size, round(one.gap.estimate, 9)): one.gap for one in self.findings()}
+        pairs = ((group, finding_gaps.get((group.size, round(group.gap, 9)))) for group in found)
         return replace(
             found, groups=tuple(replace(one, low=gap.low, high=gap.high) if gap else one for one, gap in pairs)
         )
 
-    def searches(self) -> tuple[FlaggedGroups, ...]:
-        """Return the subgroup searches: like for like first, and then each other kind of comparison that was asked for.
-        """
+    def group_searches(self) -> tuple[FlaggedGroups, ...]:
+        """Return the subgroup searches: like for like first, then each other kind of comparison that was asked for."""
         return tuple(map(self.groups, dict.fromkeys([CompareWith.LIKE_FOR_LIKE, *self.request.outputs.compare])))
 
-    def of_stage(self, stage: str) -> "Analysis":
+    def at_stage(self, stage: str) -> "Analysis":
         """Return the analysis of the same comparison at the passage to one stage, or this one if there is only one
         passage.
         """
@@ -343,7 +345,7 @@ class Analysis:
         result, progress = self.result(), self.audited.population.progress
         if progress is None or result.stage is not None:
             return None
-        opened = {name: self.of_stage(name) for name in progress.names[1:]}
+        opened = {name: self.at_stage(name) for name in progress.names[1:]}
         opened = {name: one for name, one in opened.items() if one is not self or len(opened) == 1}
         opened = {
             name: one
@@ -371,12 +373,12 @@ class Analysis:
             return None
         trend = self.results.trend(asked.period, asked.period_unit, asked.period_order, self.settings.of_groups)
         own = self.result().comparison
-        told = {one.period: one.gap for one in self.findings() if replace(one.comparison, period=None) == own}
-        return replace(trend, periods=tuple(replace(one, gap=told.get(one.name, one.gap)) for one in trend))
+        finding_gaps = {one.period: one.gap for one in self.findings() if replace(one.comparison, period=None) == own}
+        return replace(trend, periods=tuple(replace(one, gap=finding_gaps.get(one.name, one.gap)) for one in trend))
 
     def cutoffs(self) -> Cutoffs | None:
         """Return what each cut-off of the score would do, or None if there is no score column."""
-        asked = self._of_scores()
+        asked = self._score_options()
         everyone = self.study if self.focus and not self.focus.is_whole else self.comparisons.study
         return self.results.cutoffs(asked, everyone.population) if asked.score_columns else None
 
@@ -400,10 +402,10 @@ class Analysis:
         The paper's worst-first repair uses the whole context. Every other repair leaves out the unsound variables.
         """
         unsound = () if (plan or self.request.plan).is_worst_first else (*self.unsound(), *also_without)
-        given = (unsound, self.settings, self._of_time(), self.focus)
+        given = (unsound, self.settings, self._period_options(), self.focus)
         return self.shared.get(Repairs, given, lambda: Repairs(self.comparisons.without(unsound), *given))
 
-    def open_in_repair(self) -> list[str]:
+    def unanswered_in_repair(self) -> list[str]:
         """Return the unanswered context variables that the repair treats as fair reasons."""
         if self.request.plan.is_worst_first or self.request.plan.method == Method.REMOVE:
             return []
@@ -412,11 +414,11 @@ class Analysis:
 
     def repair_without_doubts(self) -> tuple[tuple[str, ...], Repaired] | None:
         """Return the unanswered context variables and the repair without them, if that repair differs by much."""
-        if not (names := self.open_in_repair()):
+        if not (names := self.unanswered_in_repair()):
             return None
         ours, other = self.repair(), self.repairs(None, names).repair(self.request.plan)
         less, more = sorted(one.cost or one.changed for one in (ours, other))
-        return (tuple(names), other) if less < _ABOUT_THE_SAME * more else None
+        return (tuple(names), other) if less < _SIMILAR_REPAIR_RATIO * more else None
 
     def repair(self, plan: Plan | None = None) -> Repaired:
         """Return the table repaired under `plan`, which is by default the request's own plan."""

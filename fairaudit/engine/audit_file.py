@@ -27,7 +27,7 @@ from fairaudit.tables.dataset import Dataset
 
 EXTENSION = "fairaudit"
 _FORMAT, _VERSION, _INDEX = "fairaudit-audit", 3, "audit.json"
-MOST_BYTES, _MOST_INDEX_BYTES = 2 * MAX_BYTES, 2**25
+MAX_AUDIT_FILE_BYTES, _MOST_INDEX_BYTES = 2 * MAX_BYTES, 2**25
 _MAIN, _STACKED, _JOINED, _MADE = "main", "stacked", "joined", "made"
 
 
@@ -49,21 +49,21 @@ class SavedAudit:
         return [(_MAIN, origin.main), *((_STACKED, file) for file in origin.stacked), *joined]
 
 
-def fits(uploads: Iterable[Upload]) -> bool:
+def fits_in_audit_file(uploads: Iterable[Upload]) -> bool:
     """Return whether the uploads are small enough to be saved together in one file."""
     sizes = [file.size for file in set(uploads)]
-    return sum(sizes) <= MOST_BYTES and max(sizes, default=0) <= MAX_BYTES
+    return sum(sizes) <= MAX_AUDIT_FILE_BYTES and max(sizes, default=0) <= MAX_BYTES
 
 
 def audits_bytes(audits: Sequence[SavedAudit]) -> bytes:
     """Return the content of a saved-audit file. A table that several audits share is stored once."""
     parts = [audit.parts() for audit in audits]
     files = list(dict.fromkeys(file for listed in parts for _, file in listed))
-    _check_total(sum(file.size for file in files))
+    _check_total_size(sum(file.size for file in files))
     check_size(size=max(file.size for file in files))
     contents = {file: file.path.read_bytes() if file.path else file.raw for file in files}
     entries = {
-        file: {"name": file.name, "member": _member(place, file.name), "sha256": _digest(contents[file])}
+        file: {"name": file.name, "member": _zip_member_name(place, file.name), "sha256": _digest(contents[file])}
         for place, file in enumerate(files)
     }
     described = [
@@ -83,7 +83,7 @@ def read_audits(upload: Upload) -> list[SavedAudit]:
     """Return the audits in a saved file of any version. The audit that was open comes last."""
     try:
         with upload.open() as file:
-            return _read(zipfile.ZipFile(file))
+            return _read_archive(zipfile.ZipFile(file))
     except (InputError, MemoryError):
         raise
     except Exception as error:  # the archive, the JSON and Parquet each have exceptions of their own
@@ -105,41 +105,43 @@ def _digest(raw: bytes) -> str:
     return hashlib.sha256(raw).hexdigest()
 
 
-def _member(place: int, name: str) -> str:
+def _zip_member_name(place: int, name: str) -> str:
     return f"tables/{place + 1}/{PureWindowsPath(name).name}"
 
 
-def _check_total(size: int) -> None:
-    if size > MOST_BYTES:
+def _check_total_size(size: int) -> None:
+    if size > MAX_AUDIT_FILE_BYTES:
         raise InputError(say("The audit's files hold more than 2 GB together, which is the limit of a saved audit."))
 
 
-def _of_type(value: Any, kind: type) -> Any:
+def _checked_type(value: Any, kind: type) -> Any:
     if type(value) is not kind:
         raise TypeError(value)
     return value
 
 
-def _made_table(raw: bytes) -> Dataset:
+def _read_generated_table(raw: bytes) -> Dataset:
     about = pq.read_metadata(io.BytesIO(raw))
     size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
     check_size(size=size, rows=about.num_rows, columns=about.num_columns - 1)
     return Dataset.of(pd.read_parquet(io.BytesIO(raw)))
 
 
-def _notes(stored: dict[str, Any]) -> Notes:
+def _parse_notes(stored: dict[str, Any]) -> Notes:
     def texts(part: dict[str, Any]) -> dict[str, str]:
-        return {key: _of_type(text, str) for key, text in part.items()}
+        return {key: _checked_type(text, str) for key, text in part.items()}
 
     def comments(by_place: dict[str, Any]) -> dict[str, Comments]:
-        return {place: Comments(_of_type(one["verdict"], str), texts(one["groups"])) for place, one in by_place.items()}
+        return {
+            place: Comments(_checked_type(one["verdict"], str), texts(one["groups"])) for place, one in by_place.items()
+        }
 
     people = {key: {int(row): text for row, text in texts(rows).items()} for key, rows in stored["people"].items()}
     aside = {question: comments(part) for question, part in stored.get("put_aside", {}).items()}  # from version 3 on
     return Notes(comments(stored["comments"]), people, aside)
 
 
-def _origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -> Files | Dataset:
+def _parse_origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -> Files | Dataset:
     parts: dict[str, list[Upload]] = {role: [] for role in (_MAIN, _STACKED, _JOINED, _MADE)}
     for entry in listed:
         if _digest(raw := contents[entry["member"]]) != entry["sha256"]:
@@ -148,20 +150,20 @@ def _origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -> File
             )
         parts[entry["role"]].append(Upload(entry["name"], raw))
     if parts[_MADE]:
-        return _made_table(parts[_MADE][0].raw)
+        return _read_generated_table(parts[_MADE][0].raw)
     (main,) = parts[_MAIN]
     return Files(main, tuple(parts[_STACKED]), next(iter(parts[_JOINED]), None))
 
 
-def _audit(contents: Mapping[str, bytes], stored: dict[str, Any]) -> SavedAudit:
+def _parse_audit(contents: Mapping[str, bytes], stored: dict[str, Any]) -> SavedAudit:
     options = {name: DECLARED[name].clean(name, value) for name, value in stored["options"].items()}
-    origin, confirmed = _origin(contents, stored["files"]), _of_type(stored["confirmed"], bool)
-    return SavedAudit(_of_type(stored["name"], str), origin, options, confirmed, _notes(stored["notes"]))
+    origin, confirmed = _parse_origin(contents, stored["files"]), _checked_type(stored["confirmed"], bool)
+    return SavedAudit(_checked_type(stored["name"], str), origin, options, confirmed, _parse_notes(stored["notes"]))
 
 
 def _from_version_1(index: dict[str, Any]) -> dict[str, Any]:
     """Convert the index of a version 1 file, which held one audit with the notes of one stage, to an audit entry."""
-    files = [entry | {"member": _member(place, entry["name"])} for place, entry in enumerate(index["files"])]
+    files = [entry | {"member": _zip_member_name(place, entry["name"])} for place, entry in enumerate(index["files"])]
     notes = {"comments": {index["options"].get("stage") or "": index["notes"]}, "people": index["notes"]["people"]}
     return index | {"files": files, "notes": notes}
 
@@ -182,22 +184,22 @@ def _renumber_stack(audit: SavedAudit) -> None:
             people[file][row] = "\n".join(dict.fromkeys([earlier, text]))
 
 
-def _read(archive: zipfile.ZipFile) -> list[SavedAudit]:
+def _read_archive(archive: zipfile.ZipFile) -> list[SavedAudit]:
     if archive.getinfo(_INDEX).file_size > _MOST_INDEX_BYTES:
         raise InputError(say("The saved audit's choices and notes take more than 32 MB, which is the limit."))
     index = json.loads(archive.read(_INDEX))
     if index["format"] != _FORMAT:
         raise ValueError(index["format"])
-    if _of_type(index["version"], int) > _VERSION or index["options_version"] > SETTINGS_VERSION:
+    if _checked_type(index["version"], int) > _VERSION or index["options_version"] > SETTINGS_VERSION:
         raise InputError(say("This audit was saved by a newer FairAudit. Update FairAudit to open it."))
     stored = [_from_version_1(index)] if index["version"] == 1 else index["audits"]
     if not 0 < len(stored) <= MAX_AUDITS:
         raise ValueError(len(stored))
     members = {entry["member"]: archive.getinfo(entry["member"]) for one in stored for entry in one["files"]}
-    _check_total(sum(member.file_size for member in members.values()))
+    _check_total_size(sum(member.file_size for member in members.values()))
     check_size(size=max(member.file_size for member in members.values()))
     contents = {name: archive.read(member) for name, member in members.items()}
-    audits = [_audit(contents, one) for one in stored]
+    audits = [_parse_audit(contents, one) for one in stored]
     if index["version"] == 1:
         _renumber_stack(audits[0])
     return audits

@@ -81,7 +81,7 @@ class Casebook:
         return self.cases[-2] if len(self.cases) > 1 else None
 
     @property
-    def is_detour(self) -> bool:
+    def has_work_only_in_previous(self) -> bool:
         """Whether the previous audit has work and the current one has none, as after an upload of the wrong file."""
         return self.previous is not None and self.previous.has_work and not self.current.has_work
 
@@ -90,7 +90,7 @@ class Casebook:
 
         Of the audits without work, only the last is kept, as a way back.
         """
-        way_back = None if self.is_detour or self.current.origin is None else self.current
+        way_back = None if self.has_work_only_in_previous or self.current.origin is None else self.current
         others = [one for one in self.cases if one is not case and (one.has_work or one is way_back)]
         self.check_room(case not in self.cases)
         self.cases = [*others, case]

@@ -31,7 +31,7 @@ from fairaudit.methods.findings.search import search_for_findings
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.excerpt import Excerpt
 from fairaudit.methods.process.periods import periods_of
-from fairaudit.propose.doubts import Checked, check
+from fairaudit.propose.doubts import DataCheck, check_data
 from fairaudit.propose.suggest import suggest_unit
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.followups import Followups
@@ -43,7 +43,7 @@ from fairaudit.study.traits import has_several_categories, study_of_question, tr
 
 
 @dataclass(frozen=True)
-class Listed:
+class PlannedComparisons:
     """The pairs of categories that an audit will test, and the comparisons that it cannot test."""
 
     pairs: tuple[Pair, ...]
@@ -67,22 +67,22 @@ class Comparisons:
         return self.as_asked if study is self.study else Results(Baseline(study, self.seed, *self._earlier))
 
     @kept
-    def named_trait(self) -> Results:
+    def named_trait_results(self) -> Results:
         """Return the results for the whole trait to which the user's named classes belong."""
         return self._results(study_of_named_classes(self.study))
 
     def named_pair(self) -> Pair:
         """Return the pair of the protected class and the reference class that the user named."""
         if self.study.question.ratings:
-            return self.listed().pairs[0]
-        return replace(pair_named_by(self.named_trait().baseline, self.study.question), is_named=True)
+            return self.planned().pairs[0]
+        return replace(pair_named_by(self.named_trait_results().baseline, self.study.question), is_named=True)
 
     @kept
     def _traits(self) -> tuple[list[Results], list[Untested]]:
         question, found, untested = self.study.question, list[Results](), list[Untested]()
         if question.shape == Shape.CHOSEN:
             return [self.as_asked], []
-        named = self.named_trait().study.question.sensitive if self.names_classes else ()
+        named = self.named_trait_results().study.question.sensitive if self.names_classes else ()
         for trait in (trait for trait in traits_of(self.study) if trait[0] not in named):
             if len(question.sensitive) > len(trait) and not has_several_categories(self.study, trait):
                 untested.append(Untested(JOINER.join(trait), None, Code.ONE_CATEGORY(), question.stage))
@@ -103,7 +103,7 @@ class Comparisons:
 
     def baselines(self) -> list[Baseline]:
         """Return the baseline models made so far, for reuse in an audit of other outcomes of the same people."""
-        made = [self.as_asked, *([self.named_trait()] if self.memo.has("named_trait") else [])]
+        made = [self.as_asked, *([self.named_trait_results()] if self.memo.has("named_trait_results") else [])]
         return [results.baseline for results in (*made, *(self.traits() if self.memo.has("_traits") else ()))]
 
     def populations(self) -> Iterator[Population]:
@@ -124,11 +124,11 @@ class Comparisons:
         return [one for name, one in found.items() if name in (question.context or ())]
 
     @kept
-    def checked(self) -> Checked:
+    def data_check(self) -> DataCheck:
         """Return the result of checking the data for doubts that could change the findings."""
-        return check(self.study, self.names_classes, self.seed, lambda: self.listed().pairs)
+        return check_data(self.study, self.names_classes, self.seed, lambda: self.planned().pairs)
 
-    def _of_trait(self, baseline: Baseline, is_named: bool) -> tuple[list[Pair], list[Untested]]:
+    def _pairs_of_trait(self, baseline: Baseline, is_named: bool) -> tuple[list[Pair], list[Untested]]:
         if self.study.question.shape == Shape.CHOSEN:
             return population_pairs(baseline), []
         if is_named:
@@ -146,11 +146,14 @@ class Comparisons:
         ], untested
 
     @kept
-    def listed(self) -> Listed:
+    def planned(self) -> PlannedComparisons:
         """Return the pairs to test for each trait: from the first stage to the outcome, and then at each stage."""
         progress, (others, untested) = self.study.population.progress, self._traits()
         stages = progress.names[1:] if progress and len(progress.names) > 2 and not self.study.question.stage else ()
-        traits = [*([(self.named_trait(), True)] if self.names_classes else []), *((one, False) for one in others)]
+        traits = [
+            *([(self.named_trait_results(), True)] if self.names_classes else []),
+            *((one, False) for one in others),
+        ]
         pairs, untested = list[Pair](), list(untested)
         for stage in (None, *stages):
             for trait, is_named in traits:
@@ -160,7 +163,7 @@ class Comparisons:
                         study = study_of_question(
                             study, replace(study.question, stage=stage, cluster=study.population.cluster)
                         )
-                    some, not_tested = self._of_trait(
+                    some, not_tested = self._pairs_of_trait(
                         self._results(study).baseline if stage else trait.baseline, is_named
                     )
                 except InputError as error:  # nobody of a class reached that stage
@@ -170,7 +173,7 @@ class Comparisons:
             raise InputError(
                 next(dict(one.reason.values)["text"] for one in untested if one.reason.code == Code.AS_WRITTEN)
             )
-        return Listed(tuple(pairs), tuple(untested))
+        return PlannedComparisons(tuple(pairs), tuple(untested))
 
     @kept
     def places(self, followups: Followups) -> Places:
@@ -188,7 +191,7 @@ class Comparisons:
     @kept
     def findings(self, settings: Settings, followups: Followups) -> Findings:
         """Return the gaps that are established when all the tests share one α."""
-        listed = self.listed()
+        listed = self.planned()
         return search_for_findings(listed.pairs, listed.untested, settings, self.places(followups))
 
     def result(self, comparison: Comparison | None, settings: Settings, followups: Followups) -> Result:
@@ -206,15 +209,20 @@ class Comparisons:
         question = self.study.question
         if not question.has_detail:
             return self.as_asked
-        if self.names_classes and comparison is None and self.named_trait() is self.as_asked and not question.ratings:
+        if (
+            self.names_classes
+            and comparison is None
+            and self.named_trait_results() is self.as_asked
+            and not question.ratings
+        ):
             return self.as_asked  # before any model is fitted
         return self.opened(self.result(comparison, settings, followups), followups)
 
     def opened(self, result: Result, followups: Followups) -> Results:
         """Return the detailed methods for a result: a study of its people alone, on the models that gave the result."""
-        return self.memo.get("opened", (result.comparison, followups), lambda: self._opened(result, followups))
+        return self.memo.get("opened", (result.comparison, followups), lambda: self._build_results(result, followups))
 
-    def _opened(self, result: Result, followups: Followups) -> Results:
+    def _build_results(self, result: Result, followups: Followups) -> Results:
         pair, question = result.pair, result.pair.question
         is_as_named = pair.is_named and result.everywhere() == self.named_pair().comparison
         if result.is_whole:
@@ -227,9 +235,9 @@ class Comparisons:
             study = study_of_question(pair.study, replace(question, by=None) if result.unit else question, among)
         return Results(Excerpt(study, pair.baseline, (pair.members, pair.others)))
 
-    def result_like(self, result: Result, followups: Followups) -> Result | None:
+    def matching_result(self, result: Result, followups: Followups) -> Result | None:
         """Return this audit's uncorrected result for a comparison that comes from another audit of the same people."""
-        pairs = [pair for listed in self.listed().pairs for pair in (listed, listed.reversed())]
+        pairs = [pair for listed in self.planned().pairs for pair in (listed, listed.reversed())]
         pair = next((pair for pair in pairs if pair.comparison == result.everywhere()), None)
         asked = result.pair.question
         same_trait = (

@@ -40,11 +40,11 @@ class Caveat(StrEnum):
     REGRESSION_DISAGREES = "the conventional regression disagrees"
 
 
-_BAR_A_CLEAN_BILL = {Caveat.CATEGORIES_DIFFER, Caveat.ISOLATED, Caveat.STAGE_IN_DOUBT, Caveat.PERIODS_DIFFER}
+_INCONCLUSIVE_CAVEATS = {Caveat.CATEGORIES_DIFFER, Caveat.ISOLATED, Caveat.STAGE_IN_DOUBT, Caveat.PERIODS_DIFFER}
 
 
 @dataclass(frozen=True, eq=False)
-class Detail:
+class MainComparisonDetail:
     """The detailed results for an audit's main comparison: its overview, flagged groups, stages and trend."""
 
     study: Study
@@ -75,7 +75,7 @@ class Conclusion:
     changes: tuple[tuple[Result, ChangedCases], ...] = field(repr=False)  # where each case is in several versions
     rates: tuple[Rate, ...] = field(compare=False, repr=False)  # of each trait, before any context
     search: Findings = field(compare=False, repr=False)
-    detail: Detail | None = field(compare=False, repr=False)  # of the main comparison
+    detail: MainComparisonDetail | None = field(compare=False, repr=False)  # of the main comparison
 
     @property
     def is_provisional(self) -> bool:
@@ -90,7 +90,9 @@ class Conclusion:
         if self.detail is None or self.detail.overview.gap.measure.is_rate or not self.detail.study.context:
             return None
         gap, conventional = self.detail.overview.gap, self.detail.overview.regression.estimate
-        return conventional if abs(conventional - gap.estimate) > max(gap.error, abs(gap.estimate) / 5) else None
+        return (
+            conventional if abs(conventional - gap.estimate) > max(gap.standard_error, abs(gap.estimate) / 5) else None
+        )
 
     @property
     def fails_four_fifths(self) -> bool:
@@ -100,22 +102,21 @@ class Conclusion:
 
 def main_result(findings: Findings) -> Result | None:
     """Return the result of the comparison that the user named, or of the only comparison, or else None."""
-    first, *others = (one for one in findings.whole_table if one.pair.ways == 1)
+    first, *others = (one for one in findings.whole_table if one.pair.alternatives_tried == 1)
     return first if first.pair.is_named or not others else None
 
 
-def from_behind(findings: Findings, result: Result, gap: float) -> Result:
+def from_disadvantaged_side(findings: Findings, result: Result, gap: float) -> Result:
     """Return the result, or the reversed comparison's result if `gap` is in favour of the result's own category."""
     return (result.gap.measure.sign * gap > 0 and findings.result(result.reversed())) or result
 
 
-def _as_told(findings: Findings, result: Result) -> Result:
-    """Return the result as seen from the disadvantaged side, unless its reference class cannot be reported as harmed.
-    """
-    return from_behind(findings, result, result.gap.estimate) if result.pair.is_mutual else result
+def _in_reported_direction(findings: Findings, result: Result) -> Result:
+    """Return the result from the disadvantaged side, unless its reference class cannot be reported as harmed."""
+    return from_disadvantaged_side(findings, result, result.gap.estimate) if result.pair.is_mutual else result
 
 
-def _is_about(finding: Result, result: Result) -> bool:
+def _singles_out_category(finding: Result, result: Result) -> bool:
     """Return whether a finding singles out people of the result's category."""
     named = finding.conditions | {finding.trait: finding.category}
     is_part = finding.pair.study is result.pair.study and set(finding.pair.members.cells) <= set(
@@ -124,38 +125,39 @@ def _is_about(finding: Result, result: Result) -> bool:
     return is_part or named.get(result.trait) == result.category or (result.pair.is_age and result.trait in named)
 
 
-def explained_by(findings: Findings) -> dict[Result, Result]:
+def overall_gaps_by_finding(findings: Findings) -> dict[Result, Result]:
     """Return, for each narrower finding, the result in the whole table whose gap that finding accounts for."""
     found = {}
-    for result in (_as_told(findings, one) for one in findings.whole_table):
-        own = [one for one in findings if _is_about(one, result)]
+    for result in (_in_reported_direction(findings, one) for one in findings.whole_table):
+        own = [one for one in findings if _singles_out_category(one, result)]
         is_told = any(one.comparison == result.comparison for one in own)
         if own and not is_told and (result.is_harm or own[0].stage != result.stage or result.pair.is_named):
             found[own[0]] = result
     return found
 
 
-def _may_be_chance(findings: Findings) -> list[Result]:
+def _gaps_that_may_be_chance(findings: Findings) -> list[Result]:
     unsure = (one for one in findings.whole_table if one.gap.verdict == Verdict.MAY_BE_CHANCE)
-    behind = (_as_told(findings, one) for one in unsure)
+    behind = (_in_reported_direction(findings, one) for one in unsure)
     behind = (one for one in behind if not one.pair.is_only_remarked)
-    untold = (one for one in behind if not any(_is_about(finding, one) for finding in findings))
+    untold = (one for one in behind if not any(_singles_out_category(finding, one) for finding in findings))
     return sorted(untold, key=lambda one: one.gap.test.p_value)
 
 
-def _without_doubts(findings: Findings, sound: Findings, in_doubt: Sequence[str], main: Result | None) -> list[Result]:
-    """Return the findings that appear, vanish or change size without the variables in doubt, or else the main result.
-    """
+def _changes_without_doubted_context(
+    findings: Findings, sound: Findings, in_doubt: Sequence[str], main: Result | None
+) -> list[Result]:
+    """Return the findings that appear, vanish or change size without the variables in doubt, or the main result."""
 
     def moves(one: Result | None, other: Result | None) -> bool:
-        return one is None or other is None or not abs(one.gap.estimate - other.gap.estimate) <= one.gap.error
+        return one is None or other is None or not abs(one.gap.estimate - other.gap.estimate) <= one.gap.standard_error
 
-    news = [one for one in sound if moves(one, findings.result(one))]
+    changed_findings = [one for one in sound if moves(one, findings.result(one))]
     theirs = ((one, sound.result(one)) for one in findings if one.conditions.keys().isdisjoint(in_doubt))
     lapsed = [other for one, other in theirs if other and not other.is_harm and moves(one, other)]
-    if news or lapsed or main is None or (same := sound.result(main)) is None:
-        return [*news, *lapsed]
-    return [from_behind(sound, same, same.gap.estimate)]
+    if changed_findings or lapsed or main is None or (same := sound.result(main)) is None:
+        return [*changed_findings, *lapsed]
+    return [from_disadvantaged_side(sound, same, same.gap.estimate)]
 
 
 def is_mostly_explained(gap: Gap) -> bool:
@@ -164,7 +166,7 @@ def is_mostly_explained(gap: Gap) -> bool:
     return raw < 0 and min(ends) > raw / 2
 
 
-def _caveats(findings: Findings, detail: Detail) -> tuple[Caveat, ...]:
+def _caveats(findings: Findings, detail: MainComparisonDetail) -> tuple[Caveat, ...]:
     overview, gap, funnel, trend = detail.overview, detail.overview.gap, detail.funnel, detail.trend
     has_raw_gap = not (gap.obstacle or gap.few_events) and overview.covariates and overview.raw.is_significant
     is_timed = any(one.over_time and (one.period or one.over_time.changed) for one in findings)
@@ -189,33 +191,33 @@ def conclude(
     in_doubt: Sequence[str],
     questions: Sequence[Concern],
     rates: Sequence[Rate],
-    detail: Detail | None,
+    detail: MainComparisonDetail | None,
 ) -> Conclusion:
     """Return the conclusion of an audit. `sound` has the findings without the variables `in_doubt`.
 
     The verdict is clear only if a gap is ruled out for every trait, no raw gap exceeds chance, and no question is open.
     """
     main, results = main_result(findings), findings.whole_table
-    without_doubts = _without_doubts(findings, sound, in_doubt, main) if in_doubt else []
+    without_doubts = _changes_without_doubted_context(findings, sound, in_doubt, main) if in_doubt else []
     untested = [one for one in findings.untested if one.stage == findings.stage]
-    told = {name for one in (*findings, *sound) for name in (one.trait, *one.conditions)}
-    told |= {one.trait for one in findings.remarks}
+    reported_traits = {name for one in (*findings, *sound) for name in (one.trait, *one.conditions)}
+    reported_traits |= {one.trait for one in findings.remarks}
     unshown = {one.trait for one in untested} | {one.trait for one in results if one.gap.verdict != Verdict.NO_GAP}
     traits = list(dict.fromkeys(one.trait for one in results))
     cleared, caveats = (
-        [one for one in traits if one not in told | unshown],
+        [one for one in traits if one not in reported_traits | unshown],
         _caveats(findings, detail) if detail else (),
     )
-    of_versions = (one for one in results if one.pair.question.versions_of and one.pair.ways == 1)
+    of_versions = (one for one in results if one.pair.question.versions_of and one.pair.alternatives_tried == 1)
     changed = tuple((one, changed_cases(one.pair.baseline, one.pair.contrast)) for one in of_versions)
     if any(question.is_about_data for question in questions):
         verdict = AuditVerdict.PROVISIONAL
     elif findings:
         verdict = AuditVerdict.FINDING
-    elif unshown or cleared != traits or _BAR_A_CLEAN_BILL.intersection(caveats):
+    elif unshown or cleared != traits or _INCONCLUSIVE_CAVEATS.intersection(caveats):
         verdict = AuditVerdict.INCONCLUSIVE
     else:
-        uneven = any(abs(one.gap.raw) > findings.critical * one.gap.error for one in results)
+        uneven = any(abs(one.gap.raw) > findings.critical * one.gap.standard_error for one in results)
         has_doubts = (
             any(one.changed for _, one in changed)
             or questions
@@ -230,7 +232,7 @@ def conclude(
         findings=tuple(findings),
         remarks=findings.remarks,
         main=main,
-        may_be_chance=tuple(_may_be_chance(findings)),
+        may_be_chance=tuple(_gaps_that_may_be_chance(findings)),
         without_doubts=tuple(without_doubts),
         in_doubt=tuple(in_doubt),
         questions=tuple(questions),

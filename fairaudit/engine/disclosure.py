@@ -19,9 +19,9 @@ from fairaudit.core.cell import About, Cell, Census
 from fairaudit.core.compact import compact_array, is_ones, narrow_codes, one_at_a_time, ones
 
 _PRIME = 33_554_393  # arithmetic modulo this is exact, and 8,000 of its products add up within 64 bits
-_MOST_ATOMS = 4_000
-_MOST_EQUATIONS = 1_000  # of one quantity, among atoms of which some are small
-_MOST_STEPS = 2_000  # of the search for one figure
+_MAX_ATOMS = 4_000
+_MAX_EQUATIONS = 1_000  # of one quantity, among atoms of which some are small
+_MAX_SEARCH_STEPS = 2_000  # of the search for one figure
 # Past either of the last two limits, a figure is withheld.
 
 
@@ -50,7 +50,7 @@ class _Atoms:
         self._in_use = self._in_use[np.lexsort((signatures[self._in_use], sizes[self._in_use]))]
         # Too many atoms share columns, with random factors. A column then counts as its smallest atom, to be safe.
         count = len(self._in_use)
-        self._starts = np.unique(np.arange(_MOST_ATOMS) * count // _MOST_ATOMS)[:count]
+        self._starts = np.unique(np.arange(_MAX_ATOMS) * count // _MAX_ATOMS)[:count]
         self._factors = rng.integers(1, _PRIME, count)
         self.sizes = sizes[self._in_use[self._starts]]
 
@@ -75,7 +75,7 @@ def _eliminated(rows: Ints, by: Ints, column: int) -> Ints:
     return left - left // _PRIME * _PRIME  # several times quicker than %
 
 
-def _can_be_narrow(vector: Ints, basis: Ints, sizes: Ints, most: int, steps: Iterator[int]) -> bool:
+def _has_small_support(vector: Ints, basis: Ints, sizes: Ints, most: int, steps: Iterator[int]) -> bool:
     """Whether `vector`, plus some mix of the `basis`, is non-zero on at most `most` people. Branch and bound.
 
     The basis is in reduced echelon form with the `vector` 0 at its pivots, and its last column has each pivot's size.
@@ -95,20 +95,20 @@ def _can_be_narrow(vector: Ints, basis: Ints, sizes: Ints, most: int, steps: Ite
     if (left := most - int(sizes[atom])) >= 0:
         paid, rest = vector.copy(), basis[basis[:, -1] <= left]
         paid[atom] = rest[:, atom] = 0
-        if _can_be_narrow(paid, rest, sizes, left, steps):
+        if _has_small_support(paid, rest, sizes, left, steps):
             return True
     for place in np.flatnonzero(basis[:, atom]):
         if (left := most - int(basis[place, -1])) >= 0:
             row, rest = basis[place, :-1], basis[(basis[:, -1] <= left) & (np.arange(len(basis)) != place)]
             touched = np.flatnonzero(rest[:, atom])
             rest[touched, :-1] = _eliminated(rest[touched, :-1], row, atom)
-            if _can_be_narrow(_eliminated(vector, row, atom), rest, sizes, left, steps):
+            if _has_small_support(_eliminated(vector, row, atom), rest, sizes, left, steps):
                 return True
     return False
 
 
 @dataclass(frozen=True)
-class _Ledger:
+class _PublishedEquations:
     """The equations that are shown of one quantity, in reduced row echelon form.
 
     A row's pivot is its largest atom, so only rows with small pivots can be part of a mix over a few people.
@@ -118,35 +118,35 @@ class _Ledger:
     smallest: int
     rows: Mapping[int, Ints] = field(default_factory=dict)  # by pivot, at which each is 1
 
-    def with_cell(self, cell: Cell) -> "_Ledger | None":
+    def with_cell(self, cell: Cell) -> "_PublishedEquations | None":
         """Return the ledger with a cell's equation added, or None if that figure would reveal a few people's values."""
         sizes = self.atoms.sizes
         if not len(sizes) or sizes[0] >= self.smallest:
             return self
-        if len(self.rows) >= _MOST_EQUATIONS:
+        if len(self.rows) >= _MAX_EQUATIONS:
             return None
         new = self.atoms.equation(cell)
         new = (new - sum(new[pivot] * row for pivot, row in self.rows.items() if new[pivot])) % _PRIME
         if not new.any():
             return self
         pivot = int(np.flatnonzero(new)[-1])  # the atoms are in the order of their sizes
-        if sizes[pivot] < self.smallest and self._gives_away(new):
+        if sizes[pivot] < self.smallest and self._reveals_few_people(new):
             return None
         new = new * pow(int(new[pivot]), -1, _PRIME) % _PRIME
         rows = {at: _eliminated(row, new, pivot) if row[pivot] else row for at, row in self.rows.items()}
         return replace(self, rows=rows | {pivot: new})
 
-    def _gives_away(self, new: Ints) -> bool:
+    def _reveals_few_people(self, new: Ints) -> bool:
         sizes = self.atoms.sizes
         pivots = [at for at in self.rows if sizes[at] < self.smallest]
         basis = np.array([self.rows[at] for at in pivots], np.int64).reshape(-1, len(sizes))
         basis[:, pivots] = 0
         used = np.flatnonzero(basis.any(axis=0) | (new != 0))
         basis = np.column_stack([basis[:, used], sizes[pivots]])
-        return _can_be_narrow(new[used], basis, sizes[used], self.smallest - 1, iter(range(_MOST_STEPS)))
+        return _has_small_support(new[used], basis, sizes[used], self.smallest - 1, iter(range(_MAX_SEARCH_STEPS)))
 
 
-def showable(census: Census, figures: Sequence[About], smallest: int) -> set[Cell]:
+def publishable_cells(census: Census, figures: Sequence[About], smallest: int) -> set[Cell]:
     """Return the cells that can be published together without revealing anything about fewer than `smallest` people.
 
     Each figure is accepted or refused as a whole, and earlier figures have priority.
@@ -160,7 +160,9 @@ def showable(census: Census, figures: Sequence[About], smallest: int) -> set[Cel
     for cell in dict.fromkeys(cell for about in figures for cell in about if cell.quantity):
         by_quantity[cell.quantity].append(cell)
     shown = set[Cell]()
-    ledgers = {name: _Ledger(_Atoms(census, cells), smallest) for name, cells in one_at_a_time(by_quantity.items())}
+    ledgers = {
+        name: _PublishedEquations(_Atoms(census, cells), smallest) for name, cells in one_at_a_time(by_quantity.items())
+    }
     for done, about in enumerate(figures):
         work.report("Checking that nobody can be recognised", done / len(figures))
         trial = dict(ledgers)

@@ -10,7 +10,7 @@ from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.errors import InputError
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.comparisons import Comparisons
-from fairaudit.engine.disclosure import showable
+from fairaudit.engine.disclosure import publishable_cells
 from fairaudit.methods.statutory.local_law import by_sex_and_race
 from fairaudit.methods.statutory.pay_laws import sex_column, sexes
 from fairaudit.spec.question import Question
@@ -22,7 +22,7 @@ from fairaudit.study.prepare import prepare
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _places(analysis: Analysis) -> Iterator[Ints]:
+def _breakdown_codes(analysis: Analysis) -> Iterator[Ints]:
     """Yield, for each breakdown of the figures (such as by unit), every decided row's part, or −1 if it is not
     compared.
     """
@@ -39,30 +39,30 @@ def _places(analysis: Analysis) -> Iterator[Ints]:
         yield study.population.classes.cell[study.population.decided]
 
 
-def _gap_needs_them_out(analysis: Analysis) -> bool:
+def _gap_reveals_unmatched_people(analysis: Analysis) -> bool:
     """Return whether the like-for-like gap and the two means together reveal the people who have no counterpart."""
     if (detail := analysis.conclusion().detail) is None:
         return False
     figures, census = [detail.overview.equation, detail.overview.gap.about], analysis.audited.population.census
-    return not showable(census, figures, analysis.request.outputs.smallest_cell).issuperset(figures[1])
+    return not publishable_cells(census, figures, analysis.request.outputs.smallest_cell).issuperset(figures[1])
 
 
 def _statutory_employees(analysis: Analysis) -> Bools | bool:
     """Return a mask of the decided rows that a pay law counts. They stay in, unless no gap could then be shown."""
     population, asked = analysis.audited.population, analysis.request.outputs
-    if not asked.pay_report or _gap_needs_them_out(analysis):
+    if not asked.pay_report or _gap_reveals_unmatched_people(analysis):
         return False
     column = population.columns[sex_column(population, asked)]
     return column.holding([value for value in sexes(column, asked) if value])[population.decided]
 
 
-def _the_few(analysis: Analysis) -> tuple[Ints, bool]:
+def _rows_to_suppress(analysis: Analysis) -> tuple[Ints, bool]:
     """Return the rows to suppress, and whether any is suppressed for being alone of its category at a stage."""
     population, asked = analysis.audited.population, analysis.request.outputs
     rows, progress, smallest = population.decided, population.progress, asked.smallest_cell
     traits = [one.codes[rows] for one in population.classes.attributes]
     published = by_sex_and_race(population, asked).classes.attributes if asked.local_law_144 else ()
-    crossed, places = [one.codes[rows] for one in published], list(_places(analysis))
+    crossed, places = [one.codes[rows] for one in published], list(_breakdown_codes(analysis))
     stages = [progress.reached[rows] >= stage for stage in range(1, progress.goal)] if progress else []
     # Where each situation is simply compared by itself, the gaps are further equations, so it takes more to hide in.
     most = 2 * smallest if analysis.comparisons.as_asked.baseline.has_few_situations else smallest
@@ -77,7 +77,7 @@ def _the_few(analysis: Analysis) -> tuple[Ints, bool]:
             return rows[counts.left_out], is_at_a_stage
 
 
-def _positions(population: Population, rows: Ints) -> Ints:
+def _source_positions(population: Population, rows: Ints) -> Ints:
     """Return the positions of some rows in the whole table, with those of all the rows that they stand in for."""
     positions = population.positions[rows]
     candidate = population.progress.candidate if population.progress else None
@@ -110,17 +110,21 @@ def _question_without(analysis: Analysis, rows: Ints, columns: Columns) -> Quest
 
 def _audit_without(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> Analysis | None:
     """Return the audit run again without the given rows, or None if nothing could be audited without them."""
-    population, whole = analysis.audited.population, analysis.columns
-    positions = _positions(population, rows)
+    population, all_columns = analysis.audited.population, analysis.columns
+    positions = _source_positions(population, rows)
     few = SuppressedPeople(
-        whole.dataset, positions, population.census.people(rows), int(population.counts[rows].sum()), is_at_a_stage
+        all_columns.dataset,
+        positions,
+        population.census.people(rows),
+        int(population.counts[rows].sum()),
+        is_at_a_stage,
     )
     with suppress(InputError):
-        columns = whole.of_rows(np.delete(np.arange(len(whole.table)), positions))
+        columns = all_columns.of_rows(np.delete(np.arange(len(all_columns.table)), positions))
         study = prepare(build_population(columns, _question_without(analysis, rows, columns)))
         comparisons = Comparisons(study, analysis.settings.seed, analysis.comparisons.names_classes)
-        comparisons.listed()
-        return Analysis(comparisons, analysis.request, analysis.proposed, few=few)
+        comparisons.planned()
+        return Analysis(comparisons, analysis.request, analysis.proposed, suppressed=few)
     return None
 
 
@@ -132,7 +136,7 @@ def audit_for_outsiders(analysis: Analysis) -> Analysis:
     asked, analysis = analysis.request.outputs, analysis.opened(None)
     if not asked.withholds or analysis.request.question.shape == Shape.CHOSEN:  # there a small category is the finding
         return analysis
-    rows, is_at_a_stage = analysis.memo.get(_the_few, (), lambda: _the_few(analysis))
+    rows, is_at_a_stage = analysis.memo.get(_rows_to_suppress, (), lambda: _rows_to_suppress(analysis))
     if not len(rows):
         return analysis
     without = analysis.shared.get(

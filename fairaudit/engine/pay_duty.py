@@ -11,7 +11,7 @@ from fairaudit.spec.handover import Law
 
 
 @dataclass(frozen=True, eq=False)
-class PayDuty:
+class EntityPayReport:
     """One employing entity's figures under the EU pay directive.
 
     Levels and assessments are keyed by worker category.
@@ -31,12 +31,12 @@ def pay_criteria(analysis: Analysis, year: PayYear) -> list[str]:
     return criteria_of(analysis.audited.population, context, analysis.request.outputs, year)
 
 
-def pay_duties(analysis: Analysis) -> list[PayDuty]:
+def entity_pay_reports(analysis: Analysis) -> list[EntityPayReport]:
     """Return the EU pay figures of each employing entity, or an empty list unless they are asked for by worker
     category.
     """
 
-    def worked_out() -> list[PayDuty]:
+    def worked_out() -> list[EntityPayReport]:
         population, asked = analysis.audited.population, analysis.request.outputs
         if Law.EU not in asked.pay_report or not asked.worker_category:
             return []
@@ -44,8 +44,8 @@ def pay_duties(analysis: Analysis) -> list[PayDuty]:
         year = pay_year(population, asked)
         criteria = pay_criteria(analysis, year)
         return [
-            PayDuty(one, year, pay_levels(one), criteria, assessments(one, criteria), bool(asked.variable_pay))
+            EntityPayReport(one, year, pay_levels(one), criteria, assessments(one, criteria), bool(asked.variable_pay))
             for one in entities
         ]
 
-    return analysis.memo.get(pay_duties, (), worked_out)
+    return analysis.memo.get(entity_pay_reports, (), worked_out)

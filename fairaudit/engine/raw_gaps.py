@@ -3,11 +3,11 @@
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.engine.conclusion import from_behind, is_mostly_explained
+from fairaudit.engine.conclusion import from_disadvantaged_side, is_mostly_explained
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.study.coarsen import Variable
 
-_MOST_TOLD = 2
+_MAX_RAW_GAPS_REPORTED = 2
 
 
 def clearest_raw_gaps(findings: Findings) -> list[Result]:
@@ -18,11 +18,11 @@ def clearest_raw_gaps(findings: Findings) -> list[Result]:
         return float(abs(gap.raw) / np.sqrt(1 / gap.size + 1 / gap.reference_size))
 
     of_trait = {one.trait: one for one in sorted(findings.whole_table, key=clearness) if not one.gap.few_events}
-    largest = sorted(of_trait.values(), key=lambda one: -abs(one.gap.raw))[:_MOST_TOLD]
-    return [from_behind(findings, one, one.gap.raw) for one in largest]
+    largest = sorted(of_trait.values(), key=lambda one: -abs(one.gap.raw))[:_MAX_RAW_GAPS_REPORTED]
+    return [from_disadvantaged_side(findings, one, one.gap.raw) for one in largest]
 
 
-def gap_within_cells(result: Result) -> float:
+def gap_within_strata(result: Result) -> float:
     """Return the class's gap against the others within its own strata of the context, which needs only means."""
     study, contrast = result.pair.study, result.pair.contrast
     cells, amounts = result.pair.baseline.profiles[contrast.rows], study.outcome.recorded[contrast.rows]
@@ -34,7 +34,7 @@ def gap_within_cells(result: Result) -> float:
     return float(study.outcome.measure.between(*(np.average(one, weights=matched) for one in (amounts, due))))
 
 
-def _bands(variable: Variable) -> Ints:
+def _fine_bins(variable: Variable) -> Ints:
     """Return each entry's category or, for a number, its twentieth of the distribution, as the usual bins may be only
     two.
     """
@@ -43,14 +43,14 @@ def _bands(variable: Variable) -> Ints:
     return np.searchsorted(np.quantile(variable.codes, np.linspace(0, 1, 21)[1:-1]), variable.codes)
 
 
-def main_explanation(result: Result) -> str | None:
+def main_explaining_variable(result: Result) -> str | None:
     """Return the context variable that alone explains most of a raw gap which vanishes among comparable people."""
     study, contrast = result.pair.study, result.pair.contrast
     weights, values, inside = contrast.design.weights, study.outcome.values[contrast.rows], contrast.inside
 
     def gap_within(variable: Variable | None) -> float:
         """Return the size of the least-squares gap, with a fixed effect for each band of the variable."""
-        bins = np.zeros(len(values), np.int64) if variable is None else _bands(variable)[contrast.rows]
+        bins = np.zeros(len(values), np.int64) if variable is None else _fine_bins(variable)[contrast.rows]
         shares = np.bincount(bins, weights * inside) / np.maximum(np.bincount(bins, weights), 1e-300)
         residuals = inside - shares[bins]
         information = weights @ residuals**2

@@ -3,13 +3,13 @@
 import numpy as np
 
 from fairaudit.engine.analysis import Analysis
-from fairaudit.propose.suggest import MOST_OF_A_LIKELY_TRAIT
+from fairaudit.propose.suggest import MAX_CATEGORIES_OF_LIKELY_TRAIT
 
-_MOST_OF_EACH = 2
+_MAX_VARIABLES_PER_KIND = 2
 _LEAST_CHI_SQUARE = 4  # about two standard errors; each further term of a column adds 2
 
 
-def unseen_reasons(analysis: Analysis) -> list[str]:
+def strongest_unreviewed_context(analysis: Analysis) -> list[str]:
     """Return the unreviewed context variables that best predict the outcome, given the others.
 
     These are the strongest two, and the strongest two with few values, as a score would otherwise always hide those.
@@ -20,8 +20,8 @@ def unseen_reasons(analysis: Analysis) -> list[str]:
     columns, size = trait.study.population.columns, trait.study.size
     unanswered = set(question.context or ()) - {*question.accepted, *question.doubtful}
     shares = {one.name: one.partial_r2_outcome for one in trait.scrutiny().covariates if one.name in unanswered}
-    terms = {name: np.clip(columns[name].levels - 1, 1, MOST_OF_A_LIKELY_TRAIT) for name in shares}
+    terms = {name: np.clip(columns[name].levels - 1, 1, MAX_CATEGORIES_OF_LIKELY_TRAIT) for name in shares}
     telling = (name for name in shares if size * shares[name] >= _LEAST_CHI_SQUARE + 2 * (terms[name] - 1))
     ranked = sorted(telling, key=lambda name: (-round(shares[name], 6), name))
-    of_few = [name for name in ranked if columns[name].levels <= MOST_OF_A_LIKELY_TRAIT]
-    return [name for name in ranked if name in (*ranked[:_MOST_OF_EACH], *of_few[:_MOST_OF_EACH])]
+    of_few = [name for name in ranked if columns[name].levels <= MAX_CATEGORIES_OF_LIKELY_TRAIT]
+    return [name for name in ranked if name in (*ranked[:_MAX_VARIABLES_PER_KIND], *of_few[:_MAX_VARIABLES_PER_KIND])]

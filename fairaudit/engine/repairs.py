@@ -47,8 +47,8 @@ class Repairs:
 
     def _classes_of(self, result: Result) -> Results:
         """Return the detailed methods for a result's two classes in the whole table."""
-        whole = self._findings(self.audit).result(result.everywhere()) or result
-        return self.audit.opened(whole, self.followups)
+        overall = self._findings(self.audit).result(result.everywhere()) or result
+        return self.audit.opened(overall, self.followups)
 
     @kept
     def harms(self, groups_only: bool) -> tuple[list[tuple[Harm, Results]], list[Note]]:
@@ -91,7 +91,7 @@ class Repairs:
     def _raises(self, plan: Plan) -> Repaired:
         found, notes = self.harms(plan.groups_only)
         raised = remedy(self.study, [harm for harm, _ in found], plan, self.audit.places(self.followups).periods)
-        in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.audit.checked().asked else []
+        in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.audit.data_check().asked else []
         return replace(raised, notes=(*in_doubt, *raised.notes, *notes))
 
     def _worst_first(self, plan: Plan) -> Repaired:
@@ -102,7 +102,7 @@ class Repairs:
             detail.study, worst_first(detail.baseline, badness, plan, lambda: detail.flagged(settings)), plan
         )
 
-    def _made(self, plan: Plan) -> Repaired:
+    def _apply_plan(self, plan: Plan) -> Repaired:
         study = self.study
         if plan.method == Method.REMOVE:
             return remove(study, plan)
@@ -122,7 +122,7 @@ class Repairs:
     def repair(self, plan: Plan) -> Repaired:
         """Return a copy of the table, repaired under a plan."""
         plan.check_for(self.study.question)
-        made = self._made(plan)
+        made = self._apply_plan(plan)
         left_out = [Code.WITHOUT_UNSOUND(columns=self.unsound)] if self.unsound and plan.method != Method.REMOVE else []
         return replace(made, notes=(*made.notes, *left_out))
 
@@ -147,29 +147,29 @@ class Repairs:
         return Comparisons(again, audit.seed, audit.names_classes, audit.baselines())
 
     @kept
-    def _classroom(self) -> ModelRefitter:
+    def _refitter(self) -> ModelRefitter:
         return ModelRefitter(self.study, self.settings.seed)
 
     @kept
-    def learnt(self, plan: Plan | None) -> RefitResult:
+    def refitted_model(self, plan: Plan | None) -> RefitResult:
         """Return the pass rates and accuracy of a typical model trained on the repaired table, or for None on the
         original.
         """
         if not self.study.outcome.measure.is_rate:
             return RefitResult((), Accuracy())
-        study, classroom = self.study, self._classroom()
+        study, refitter = self.study, self._refitter()
         if plan is None:
-            return classroom.original
+            return refitter.original
         if plan.method == Method.RELABEL:
-            return classroom.refit(self.repair(plan).taken)
+            return refitter.refit(self.repair(plan).taken)
         if plan.method == Method.REMOVE:
-            return classroom.refit(without=list(self.repair(plan).changes["column"]))
+            return refitter.refit(without=list(self.repair(plan).changes["column"]))
         factors = self._selection(plan.groups_only, plan.score).weights  # so that no table need be written out
         if plan.method == Method.RESAMPLE:
             factors = drawn_copies(study, factors, self.settings.seed) / np.maximum(study.population.counts, 1)
-        return classroom.refit(factors=factors)
+        return refitter.refit(factors=factors)
 
-    def _left(self, plan: Plan) -> Findings:
+    def _remaining_findings(self, plan: Plan) -> Findings:
         """Return the findings that remain after a repair. Pay raises are judged in the period that they apply to."""
         found = self._findings(self.audited_again(plan))
         if self.study.outcome.measure.is_rate or (periods := found.places.periods) is None:
@@ -190,7 +190,7 @@ class Repairs:
         findings = self._findings(audit)
         result = findings.in_outcome(audit.result(self.focus, settings, followups))
         compared = audit.opened(result, followups)
-        like = repaired.result_like(result, followups)
+        like = repaired.matching_result(result, followups)
         again = repaired.opened(like, followups) if like else compared
         before, after = (results.gaps(settings.omit_small) for results in (compared, again))
         return Review(
@@ -198,12 +198,12 @@ class Repairs:
             after=after,
             groups_before=compared.flagged(settings),
             groups_after=again.flagged(settings) if groups else None,
-            accuracy_before=self.learnt(None).accuracy,
-            accuracy_after=self.learnt(plan).accuracy,
+            accuracy_before=self.refitted_model(None).accuracy,
+            accuracy_after=self.refitted_model(plan).accuracy,
             leakage=(leakage(compared.baseline), leakage(again.baseline)),
             setbacks=setbacks(before, after) + reversals(compared.baseline, again.baseline),
-            passed_before=self.learnt(None).passed,
-            passed_after=self.learnt(plan).passed,
+            passed_before=self.refitted_model(None).passed,
+            passed_after=self.refitted_model(plan).passed,
             harmed=frozenset(
                 (name, label)
                 for one in ([result] if self.focus else findings)
@@ -211,5 +211,5 @@ class Repairs:
                 if category.cells[0] in one.pair.members.cells
                 for name, label in category.conditions.items()
             ),
-            findings_after=None if plan.method == Method.REMOVE else self._left(plan),
+            findings_after=None if plan.method == Method.REMOVE else self._remaining_findings(plan),
         )

@@ -24,7 +24,7 @@ from fairaudit.methods.repair.accuracy import TradeOffPoint, trade_off
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.selection import severity
 from fairaudit.propose.doubts.numbers import number_doubts
-from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.propose.suggest import suggest_band, suggest_traits
 from fairaudit.spec.followups import Followups, Unit
 from fairaudit.spec.plan import ScoreName
@@ -34,7 +34,7 @@ from fairaudit.study.laws import setting_of
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 
-_MOST_RESULTS = 4  # of each step
+_MAX_CACHED_RESULTS = 4  # of each step
 
 
 def _other_traits(study: Study) -> Iterator[Attribute]:
@@ -59,10 +59,10 @@ class Results:
     """
 
     def __init__(self, baseline: Baseline) -> None:
-        self.study, self.baseline, self.memo = baseline.study, baseline, Memo(_MOST_RESULTS)
+        self.study, self.baseline, self.memo = baseline.study, baseline, Memo(_MAX_CACHED_RESULTS)
 
     @kept
-    def answered(self, accepted: Sequence[str], doubtful: Sequence[str], labels: Mapping[str, str]) -> Study:
+    def study_with_answers(self, accepted: Sequence[str], doubtful: Sequence[str], labels: Mapping[str, str]) -> Study:
         """Return the study with the user's answers about the context variables, and the user's labels."""
         return replace(self.study.with_answers(accepted, doubtful), labels=labels)
 
@@ -98,8 +98,7 @@ class Results:
 
     @kept
     def search(self, settings: Settings, compare: CompareWith, without: Sequence[str]) -> FlaggedGroups:
-        """Return the subgroups that fared worse, searching with the whole context or `without` some of its variables.
-        """
+        """Return the subgroups that fared worse, searching with the whole context or `without` some variables."""
         baseline = self.baseline.within([one.name for one in self.study.context if one.name not in without])
         search = Search(baseline, compare, settings, self.study.columns.table.index)
         return search.find(settings.support, settings.confidence)
@@ -125,7 +124,7 @@ class Results:
     def cutoffs(self, followups: Followups, everyone: Population) -> Cutoffs:
         """Return what each cut-off of a score would do to the two classes, and to the categories of `everyone`."""
         found = cutoffs(self.study, followups, everyone)
-        return replace(found, doubts=tuple(number_doubts(Subject(self.study, found.column))))
+        return replace(found, doubts=tuple(number_doubts(CheckedColumn(self.study, found.column))))
 
     @kept
     def alternatives(self, followups: Followups, repaired: Repaired) -> Alternatives:

@@ -27,7 +27,7 @@ class Workspace:
     def __init__(self, book: Casebook | None = None) -> None:
         self.edition = 0  # part of every widget's key, so that widgets start afresh with another case
         self.draft, self.book = Draft(), book or Casebook()
-        self._take_up()
+        self._reset_for_open_case()
 
     @property
     def case(self) -> Case:
@@ -37,15 +37,15 @@ class Workspace:
     def open(self, case: Case) -> None:
         """Make a new or an earlier audit the open one, and drop the results of the last."""
         self.book.open(case)
-        self._take_up()
+        self._reset_for_open_case()
 
     def forget(self, *cases: Case) -> None:
         """Remove some audits from memory."""
         for case in cases:
             self.book.forget(case)
-        self._take_up()
+        self._reset_for_open_case()
 
-    def _take_up(self) -> None:
+    def _reset_for_open_case(self) -> None:
         self.draft.choices = self.case.choices
         self.view: dict[str, Any] = {}  # how the pages show things; none of it reaches a result
         self.edition += 1
@@ -56,15 +56,15 @@ class Workspace:
         self._sides = Memo()  # the two tables of a join, as they were read
         self._read_as: object = None
         self.problem: InputError | None = None  # why the files could not be read
-        self._take(None)
+        self._set_source_table(None)
 
-    def _take(self, written: Columns | None) -> None:
+    def _set_source_table(self, written: Columns | None) -> None:
         """Start afresh with the table as the files have it, before any reshaping or mending."""
         self.written = written
         self._shaped_as: dict[str, Any] | None = None
-        self._use(written)
+        self._set_columns(written)
 
-    def _use(self, columns: Columns | None) -> None:
+    def _set_columns(self, columns: Columns | None) -> None:
         """Switch to another reading of the table, and drop whatever was computed from the previous reading."""
         self.columns, self.memo = columns, Memo()
         self._analysis: Analysis | None = None
@@ -77,17 +77,19 @@ class Workspace:
         files, options = self.case.files, self.draft.reading | self.draft.combining if options is None else options
         assert files is not None
         reading, combining = Reading.of(options), Combining.of(options)
-        left = _left_key(files, reading, combining)
+        left = _stacked_table_cache_key(files, reading, combining)
         return (
             self._sides.get("left", left, lambda: files.left(reading, combining)),
             self._sides.get("right", (files.joined, combining.right_sheet), lambda: files.right(combining)),
         )
 
-    def was_read(self, main: Dataset) -> None:
+    def cache_main_table(self, main: Dataset) -> None:
         """Cache the main file's table if nothing is stacked on it, so that the file need not be read twice."""
         files, combining = self.case.files, Combining.of(self.draft.combining)
         if files and not (files.stacked or combining.sheets):
-            self._sides.get("left", _left_key(files, Reading.of(self.draft.reading), combining), lambda: main)
+            self._sides.get(
+                "left", _stacked_table_cache_key(files, Reading.of(self.draft.reading), combining), lambda: main
+            )
 
     def read(self, options: Mapping[str, Any]) -> Dataset:
         """Return the open audit's table read under the given options, whatever the draft says."""
@@ -105,7 +107,7 @@ class Workspace:
         options = self.draft.reading | self.draft.combining
         if (asked := (self.edition, self.case.files, options)) != self._read_as:
             self._read_as, self.problem = asked, None
-            self._take(None)
+            self._set_source_table(None)
         if self.columns is None and not self.problem:
             try:
                 columns, problem = Columns(self.read(options)), None
@@ -113,22 +115,21 @@ class Workspace:
                 columns, problem = None, InputError(error.words, remedies=error.remedies)
             if asked == self._read_as:  # else the visitor has moved on
                 self.problem = problem
-                self._take(columns)
+                self._set_source_table(columns)
         self._reshape()
         if self.columns is not None and self.draft.mends != self.columns.mends:
-            self._use(self.columns.mended(self.draft.mends))
+            self._set_columns(self.columns.mended(self.draft.mends))
 
     def _reshape(self) -> None:
-        """Give the draft the table in the shape that it asks for, or else record in the draft why that is impossible.
-        """
+        """Give the draft the table in the shape that it asks for, or record in the draft why that is impossible."""
         if self.written is None or self.columns is None or (asked := self.draft.shaping) == self._shaped_as:
             return
         try:
             dataset, self.draft.shape_problem = reshaped(self.written, asked), None
         except InputError as error:
             dataset, self.draft.shape_problem = self.written.dataset, InputError(error.words, remedies=error.remedies)
-        if not _is_same(dataset, self.columns.dataset):
-            self._use(self.written if dataset is self.written.dataset else Columns(dataset))
+        if not _is_same_table(dataset, self.columns.dataset):
+            self._set_columns(self.written if dataset is self.written.dataset else Columns(dataset))
         self._shaped_as = asked
 
     # The audit
@@ -139,7 +140,7 @@ class Workspace:
             self.load()
             if (question := self.draft.study().question) != self.case.confirmed:
                 if self.case.confirmed is not None:
-                    self.case.notes.turn(_subject(self.case.confirmed), _subject(question))
+                    self.case.notes.turn(_notes_key(self.case.confirmed), _notes_key(question))
                 self.case.confirmed, self.case.focus = question, None
 
     @property
@@ -173,7 +174,7 @@ class Workspace:
         """Return the analysis of the confirmed question, focused on the comparison that the user is looking at."""
         return self.audit().opened(self.case.focus)
 
-    def look_at(self, comparison: Comparison | None) -> None:
+    def set_focus(self, comparison: Comparison | None) -> None:
         """Focus the pages on one comparison, such as a finding or a stage, or on the whole audit again for None."""
         self.case.focus = comparison and comparison.comparison
 
@@ -188,11 +189,11 @@ class Workspace:
         return SavedAudit(case.name, case.origin, options, confirmed, case.notes.written())
 
 
-def _is_same(one: Dataset, other: Dataset) -> bool:
+def _is_same_table(one: Dataset, other: Dataset) -> bool:
     return one is other or bool(one.implied and one.implied == other.implied and one.table.equals(other.table))
 
 
-def _subject(question: Question) -> str:
+def _notes_key(question: Question) -> str:
     """Return the key under which the notes on a question are kept. A change of context or a mend leaves it the same."""
     where = [f"{name} = {', '.join(values)}" for name, values in question.where.items()]
     classes = (question.sensitive, question.protected, question.reference)
@@ -200,5 +201,5 @@ def _subject(question: Question) -> str:
     return "; ".join(filter(None, parts))
 
 
-def _left_key(files: Files, reading: Reading, combining: Combining) -> tuple[object, ...]:
+def _stacked_table_cache_key(files: Files, reading: Reading, combining: Combining) -> tuple[object, ...]:
     return (files.main, files.stacked, reading, combining.sheets, combining.part_column)

@@ -92,9 +92,8 @@ def stability(adult: Analysis) -> pd.DataFrame:
     return pd.DataFrame({name: study.outcome.favoured[study.protected] - rate for name, rate in rates.items()})
 
 
-def table_one(adult: Analysis) -> pd.DataFrame:
-    """Return the paper's Table 1: test accuracy in per cent after relabelling protected training rows, lowest D first.
-    """
+def reproduce_table_one(adult: Analysis) -> pd.DataFrame:
+    """Return the paper's Table 1: test accuracy (%) after relabelling protected training rows, lowest D first."""
     study = adult.study
     train, test = np.flatnonzero(study.positions < TRAINING_ROWS), np.flatnonzero(study.positions >= TRAINING_ROWS)
     protected = train[study.protected[train]]

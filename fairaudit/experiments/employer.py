@@ -61,15 +61,14 @@ def applicants(rows: int, units: int, rng: np.random.Generator, tied: bool = Fal
     return table, -0.9 + 0.3 * np.sqrt(experience) + 0.5 * degree + rng.normal(0, 0.3, units)[unit]
 
 
-def decided(table: pd.DataFrame, chance: Floats, rng: np.random.Generator) -> pd.DataFrame:
+def with_hiring_decisions(table: pd.DataFrame, chance: Floats, rng: np.random.Generator) -> pd.DataFrame:
     """Return the table with a column “Hired”, drawn at random with each applicant's `chance`."""
     return table.assign(Hired=np.where(rng.random(len(table)) < chance, "Yes", "No"))
 
 
 def employer(seed: int = 1) -> pd.DataFrame:
-    """Return the sample table, in which disabled people are hired 10 points less often, and women in Sales 22 points.
-    """
+    """Return the sample table, in which disabled people are hired 10 points less often, and women in Sales 22."""
     rng = np.random.default_rng(seed)
     table, log_odds = applicants(9_000, len(DEPARTMENTS), rng)
     in_sales = (table["Sex"] == "Female") & (table["Department"] == "Sales")
-    return decided(table, expit(log_odds) - 0.1 * (table["Disability"] == "Yes") - 0.22 * in_sales, rng)
+    return with_hiring_decisions(table, expit(log_odds) - 0.1 * (table["Disability"] == "Yes") - 0.22 * in_sales, rng)

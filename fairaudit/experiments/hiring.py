@@ -27,7 +27,7 @@ DOMAINS = {
 }
 QUESTION = Question("Hired", ("Age",), ("Y",), context=tuple(DOMAINS))
 GRADES = ("exact", "too general", "too specific", "partial", "off target")
-USEFUL = GRADES[:2]
+USEFUL_GRADES = GRADES[:2]
 SUPPORTS = tuple(percent / 100 for percent in range(1, 11))
 CONFIDENCES = tuple(percent / 100 for percent in range(50, 100, 5))
 
@@ -35,6 +35,7 @@ CONFIDENCES = tuple(percent / 100 for percent in range(50, 100, 5))
 @dataclass(frozen=True)
 class Scenario:
     """The design of one generated hiring table: how many groups are planted, and how hard they are to tell apart."""
+
     groups: int
     noise: bool  # people outside a group may have its context values
     overlap: bool  # the groups share a context value
@@ -49,8 +50,9 @@ DESIGNS = tuple(Scenario(*parts) for parts in product((1, 2, 3), (False, True), 
 
 
 @dataclass(frozen=True, eq=False)
-class Hiring:
+class HiringTable:
     """A generated hiring table, with the conditions that define each planted group."""
+
     table: pd.DataFrame
     planted: tuple[dict[str, str], ...]
 
@@ -64,7 +66,7 @@ class Hiring:
         return sum(any(np.array_equal(truth, found) for found in members) for truth in truths)
 
 
-def _plant(design: Scenario, rng: np.random.Generator) -> list[dict[str, str]]:
+def _planted_conditions(design: Scenario, rng: np.random.Generator) -> list[dict[str, str]]:
     """Return the conditions of each planted group.
 
     Each context variable is used once, apart from the shared one, so that each keeps a value for everyone else.
@@ -87,12 +89,12 @@ def _plant(design: Scenario, rng: np.random.Generator) -> list[dict[str, str]]:
     return planted
 
 
-def generate(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0.8) -> Hiring:
+def generate(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0.8) -> HiringTable:
     """Return a table in which each planted group is a quarter of the rows and has the `refused` rate; the rest have
     50%.
     """
     rng = np.random.default_rng([seed, design.groups, design.noise, design.overlap])
-    planted = _plant(design, rng)
+    planted = _planted_conditions(design, rng)
     reserved = set() if design.noise else {pair for group in planted for pair in group.items() if pair[0] != "Age"}
     free = {
         name: [v for v in values if (name, v) not in reserved] for name, values in ({"Age": AGES} | DOMAINS).items()
@@ -101,13 +103,13 @@ def generate(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0
     def people(group: dict[str, str], count: int) -> pd.DataFrame:
         """Return people with the group's values and random other values, who belong to no other planted group."""
         drawn = pd.DataFrame({name: rng.choice(values, 20 * count) for name, values in free.items()}).assign(**group)
-        stray = [Hiring(drawn, ()).rows(other) for other in planted if other != group]
+        stray = [HiringTable(drawn, ()).rows(other) for other in planted if other != group]
         drawn = drawn[~np.any([np.zeros(len(drawn), bool), *stray], axis=0)].head(count)
         return drawn.assign(Hired=np.where(rng.random(len(drawn)) < (refused if group else 0.5), "N", "Y"))
 
     parts = [people(group, rows // 4) for group in planted] + [people({}, rows - len(planted) * (rows // 4))]
     table = pd.concat(parts)
-    return Hiring(table.iloc[rng.permutation(len(table))].reset_index(drop=True), tuple(planted))
+    return HiringTable(table.iloc[rng.permutation(len(table))].reset_index(drop=True), tuple(planted))
 
 
 def grade(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -> str:
@@ -117,7 +119,7 @@ def grade(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -
     return GRADES[min(earned, default=len(GRADES) - 1)]
 
 
-def sweep(hiring: Hiring) -> pd.DataFrame:
+def sweep_thresholds(hiring: HiringTable) -> pd.DataFrame:
     """Return how many found groups earn each grade at each support and confidence, before and after the regression
     filter.
     """
@@ -135,5 +137,7 @@ def sweep(hiring: Hiring) -> pd.DataFrame:
         for method, which in found.items():
             counts: Counter[str] = Counter(grades[which])
             row = {"method": method, "support": support, "confidence": confidence, "found": counts.total()}
-            rows.append(row | {name: counts[name] for name in GRADES} | {"useful": sum(counts[g] for g in USEFUL)})
+            rows.append(
+                row | {name: counts[name] for name in GRADES} | {"useful": sum(counts[g] for g in USEFUL_GRADES)}
+            )
     return pd.DataFrame(rows)

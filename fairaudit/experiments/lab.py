@@ -19,9 +19,9 @@ from fairaudit.report.parts.funnel import funnel_blocks
 from fairaudit.report.parts.overview import gaps_table
 from fairaudit.report.parts.trend import trend_blocks
 from fairaudit.report.tables import Row
-from fairaudit.report.text.claims import likely
+from fairaudit.report.text.claims import gap_with_interval
 from fairaudit.report.text.gaps import VERDICT_TITLES
-from fairaudit.report.text.numbers import SETTINGS, Figures, setting
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figures, setting_figure
 from fairaudit.report.text.words import SCORE_NAMES
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import CompareWith
@@ -35,7 +35,7 @@ _GRADES = dict(
         strict=True,
     )
 )
-_MADE_UP = SETTINGS  # the Lab's tables are about nobody
+_SYNTHETIC_FIGURES = IMPERSONAL_FIGURES  # the Lab's tables are about nobody
 _MOST_DOTS = 2_000
 _DIAGONAL = {"mode": "lines", "line": {"color": GREY, "dash": "dash", "width": 1}, "hoverinfo": "skip"}
 
@@ -67,7 +67,7 @@ def rules_against_groups(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
     return styled(figure, 280, xaxis={"title": speak(say("Rules mined (log scale)")), "type": "log"}, yaxis=yaxis)
 
 
-def hiring_blocks(made: hiring.Hiring, refused: float) -> list[Block]:
+def hiring_blocks(made: hiring.HiringTable, refused: float) -> list[Block]:
     """Return the blocks that compare the groups found in a generated hiring table with the planted ones."""
     found = Analysis.of(made.table, hiring.QUESTION).against_the_largest().groups(CompareWith.EVERYONE)
     planted = made.planted if refused > 0.5 else ()
@@ -80,7 +80,11 @@ def hiring_blocks(made: hiring.Hiring, refused: float) -> list[Block]:
     )
     tone = Tone.CLEAR if recovered == len(planted) == len(found) else Tone.CAUTION
     truth: list[Row] = [
-        {say("Planted"): describe(one), say("People"): made.rows(one).sum(), say("Refused"): _MADE_UP.percent(refused)}
+        {
+            say("Planted"): describe(one),
+            say("People"): made.rows(one).sum(),
+            say("Refused"): _SYNTHETIC_FIGURES.percent(refused),
+        }
         for one in planted
     ]
     graded: list[Row] = [
@@ -99,7 +103,7 @@ def hiring_blocks(made: hiring.Hiring, refused: float) -> list[Block]:
         Callout(tone, title if planted else say("Nothing was planted"), [narrowing]),
         *filter(None, [Table.of(say("Planted"), truth), Table.of(say("Found"), graded)]),
     ]
-    return blocks + _sweep_blocks(hiring.sweep(made)) if planted else blocks
+    return blocks + _sweep_blocks(hiring.sweep_thresholds(made)) if planted else blocks
 
 
 def _sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
@@ -108,7 +112,7 @@ def _sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
     rows: list[Row] = [
         {
             say("Mean per run"): name,
-            **{heading: _MADE_UP.number(means[key][method], 2) for key, heading in headings.items()},
+            **{heading: _SYNTHETIC_FIGURES.number(means[key][method], 2) for key, heading in headings.items()},
         }
         for method, name in _METHODS.items()
     ]
@@ -116,10 +120,14 @@ def _sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
         footnote(say("Without noise, a shorter description may cover the very same rows. It is graded too general.")),
         Heading(say("Across 100 pairs of thresholds")),
         footnote(say("The share of findings that are useful: exact or too general. An empty square had no findings.")),
-        Chart.whole(
-            partial(usefulness_maps, sweep), _MADE_UP, say("Share of useful findings by support and confidence")
+        Chart.indivisible(
+            partial(usefulness_maps, sweep),
+            _SYNTHETIC_FIGURES,
+            say("Share of useful findings by support and confidence"),
         ),
-        Chart.whole(partial(rules_against_groups, sweep), _MADE_UP, say("Rules mined against groups kept")),
+        Chart.indivisible(
+            partial(rules_against_groups, sweep), _SYNTHETIC_FIGURES, say("Rules mined against groups kept")
+        ),
         Table.of(say("Grades"), rows),
     ]
 
@@ -139,7 +147,7 @@ def score_plots(before: pd.DataFrame, after: pd.DataFrame, quantiles: bool, spea
     return styled(figure, 320, showlegend=False, yaxis_title=speak(say("Scenario")))
 
 
-def _truth(original: Analysis, name: str, table: pd.DataFrame) -> Words:
+def _planted_truth_sentence(original: Analysis, name: str, table: pd.DataFrame) -> Words:
     if name == "a":
         return say("Truth: the added variable has no bearing on income, so the like-for-like gap is the original's.")
     if name == "b":
@@ -156,7 +164,7 @@ def _truth(original: Analysis, name: str, table: pd.DataFrame) -> Words:
 
 def _paper_checks(original: Analysis) -> list[Block]:
     runs, of = adult.stability(original), Figures.of(original.study)
-    told = say(
+    message = say(
         "Two runs of 100 random orders give D a correlation of {correlation}. "
         "One run differs from the exact average by up to {most} for a single person.",
         correlation=of.number(runs.corr().iloc[0, 1], 4),
@@ -164,7 +172,7 @@ def _paper_checks(original: Analysis) -> list[Block]:
     )
     whose = (say("everyone"), say("reference"), say("protected"))
     headings = [*(say("Accuracy: {who}", who=who) for who in whose), *(say("Paper: {who}", who=who) for who in whose)]
-    lines = adult.table_one(original).merge(adult.PAPER_TABLE, on="changed").itertuples(index=False)
+    lines = adult.reproduce_table_one(original).merge(adult.PAPER_TABLE, on="changed").itertuples(index=False)
     rows: list[Row] = [
         {
             say("Protected relabelled (%)"): changed,
@@ -172,7 +180,7 @@ def _paper_checks(original: Analysis) -> list[Block]:
         }
         for changed, *figures in lines
     ]
-    return [Text(told), Table.of(say("Table 1"), rows)]
+    return [Text(message), Table.of(say("Table 1"), rows)]
 
 
 def adult_blocks(
@@ -183,10 +191,12 @@ def adult_blocks(
     gap = changed.gap()
     before, after = adult.scores(original, neighbours), adult.scores(changed, neighbours)
     checks = original.memo.get("paper", (), lambda: _paper_checks(original))
-    found = say("Found: a like-for-like gap of {gap}.", gap=likely(gap))
+    found = say("Found: a like-for-like gap of {gap}.", gap=gap_with_interval(gap))
     plots, of = partial(score_plots, before, after), Figures.of(gap)
     return [
-        Callout(Tone.NOTE, capitalised(VERDICT_TITLES[gap.verdict]), [_truth(original, name, table), found]),
+        Callout(
+            Tone.NOTE, capitalised(VERDICT_TITLES[gap.verdict]), [_planted_truth_sentence(original, name, table), found]
+        ),
         gaps_table(say("Gaps"), say("Table"), [(say("Original"), original.gap()), (say("Scenario"), gap)]),
         Heading(say("The scores, before and after")),
         footnote(
@@ -195,28 +205,28 @@ def adult_blocks(
                 most=_MOST_DOTS,
             )
         ),
-        Chart.whole(partial(plots, False), of, say("Scatter plots of the three scores")),
+        Chart.indivisible(partial(plots, False), of, say("Scatter plots of the three scores")),
         footnote(say("Quantile against quantile. Discrimination pulls D below the line, and lifts D̄ and δ above it.")),
-        Chart.whole(partial(plots, True), of, say("Q-Q plots of the three scores")),
+        Chart.indivisible(partial(plots, True), of, say("Q-Q plots of the three scores")),
         Fold(say("The paper's stability check and its Table 1"), checks),
     ]
 
 
-def process_blocks(table: pd.DataFrame, truth: process.Truth) -> list[Block]:
+def process_blocks(table: pd.DataFrame, truth: process.PlantedBarrier) -> list[Block]:
     """Return the blocks that compare the barrier planted in a hiring process with what the audit finds."""
-    whole = Analysis.of(table, process.QUESTION).with_options(score_columns=process.SCORES)
-    funnel, cutoffs = whole.funnel(), whole.cutoffs()
-    at_stage = Analysis.of(table, replace(whole.study.question, stage=truth.stage)) if truth.stage else whole
+    all_stages = Analysis.of(table, process.QUESTION).with_options(score_columns=process.SCORES)
+    funnel, cutoffs = all_stages.funnel(), all_stages.cutoffs()
+    at_stage = Analysis.of(table, replace(all_stages.study.question, stage=truth.stage)) if truth.stage else all_stages
     trend = at_stage.trend()
     assert funnel is not None and trend is not None and cutoffs is not None
-    stage, size = truth.stage or process.STAGES[-1], _MADE_UP.gap_size(truth.barrier)
+    stage, size = truth.stage or process.STAGES[-1], _SYNTHETIC_FIGURES.gap_size(truth.barrier)
     barrier = say(
         "Women reach “{stage}” {size} less often, from quarter {quarter} on.",
         stage=stage,
         size=size,
         quarter=truth.since,
     )
-    underrated = say("The test underrates women by {size} standard deviations.", size=setting(truth.test_gap))
+    underrated = say("The test underrates women by {size} standard deviations.", size=setting_figure(truth.test_gap))
     lines = [
         barrier if truth.stage else say("No stage has a barrier."),
         *([say("From July on, other women apply.")] if truth.mix_moves else []),
@@ -224,9 +234,9 @@ def process_blocks(table: pd.DataFrame, truth: process.Truth) -> list[Block]:
     ]
     return [
         Callout(Tone.NOTE, say("What was planted"), lines),
-        *funnel_blocks(whole, funnel)[:2],
+        *funnel_blocks(all_stages, funnel)[:2],
         Heading(say("Reaching “{stage}”, over time", stage=stage)),
         *trend_blocks(at_stage, trend)[:2],
         Heading(say("The test")),
-        *cutoffs_blocks(whole, cutoffs)[:2],
+        *cutoffs_blocks(all_stages, cutoffs)[:2],
     ]

@@ -25,7 +25,7 @@ SCORES = ("Test score", "Work sample")
 
 
 @dataclass(frozen=True)
-class Truth:
+class PlantedBarrier:
     """The discrimination planted in a made-up hiring process.
 
     All else depends on the context and on an unrecorded talent.
@@ -38,10 +38,10 @@ class Truth:
     test_gap: float = 0.0  # how many standard deviations lower women score in the test, at the same talent
 
 
-SAMPLE = Truth(barrier=0.25, since=3, test_gap=0.5)
+SAMPLE = PlantedBarrier(barrier=0.25, since=3, test_gap=0.5)
 
 
-def process(truth: Truth = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
+def process(truth: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
     """Return a table of made-up applicants who go through the hiring stages, with the `truth` planted."""
     rng = np.random.default_rng(seed)
     applied = pd.Timestamp("2025-01-01") + pd.to_timedelta(np.sort(rng.integers(365, size=people)), "D")

@@ -28,6 +28,7 @@ ADULT_CONTEXT = (
 @dataclass(frozen=True)
 class Sample:
     """A sample table that ships with FairAudit, with its question, a hint on what to look for, and its source."""
+
     title: str
     file: str
     question: Question

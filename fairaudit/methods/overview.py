@@ -68,7 +68,7 @@ class Overview:
     def reversed(self) -> bool:
         """Return whether a significant raw gap and a non-negligible like-for-like gap point in opposite directions."""
         gap = self.gap
-        sizeable = abs(gap.estimate) >= max(abs(gap.raw) / 10, gap.error / 2)
+        sizeable = abs(gap.estimate) >= max(abs(gap.raw) / 10, gap.standard_error / 2)
         is_opposite = gap.raw * gap.estimate < 0 and not gap.low <= gap.raw <= gap.high
         return bool(is_opposite and self.raw.is_significant and sizeable)
 
@@ -80,7 +80,7 @@ class Overview:
         return bool(self.reversed or (is_gone and not gap.low <= gap.raw <= gap.high))
 
     @property
-    def raw_error(self) -> float:
+    def raw_standard_error(self) -> float:
         """Return the standard error of the raw gap."""
         return abs(self.gap.raw / self.raw.deviations) if self.raw.deviations else 0.0
 
@@ -88,11 +88,11 @@ class Overview:
     def regression_disagrees(self) -> bool:
         """Return whether the regression and θ differ by two standard errors, or by one if only one is significant."""
         gap, other = self.gap, self.regression
-        theta, error = gap.theta, gap.measure.standard_error(gap.test.theta, gap.test.standard_error)
+        theta, standard_error = gap.theta, gap.measure.standard_error(gap.test.theta, gap.test.standard_error)
         bar = 2 if (gap.test.p_value < 0.05) == (other.p_value < 0.05) else 1
         # On a strict pay scale the gap has no error at all, while a straight line has.
-        error = error if gap.measure.is_rate else max(error, (other.high - other.low) / 4)
-        return bool(not gap.few_events and abs(theta - other.estimate) > bar * error)
+        standard_error = standard_error if gap.measure.is_rate else max(standard_error, (other.high - other.low) / 4)
+        return bool(not gap.few_events and abs(theta - other.estimate) > bar * standard_error)
 
     @property
     def doubts(self) -> list[Concern]:

@@ -1,5 +1,4 @@
-"""How the table was interpreted: what each value of the outcome and of each trait counts as, and how many rows have it.
-"""
+"""How the table was interpreted: what each outcome value and trait value counts as, and how many rows have it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ import numpy as np
 
 from fairaudit.core.cell import NOBODY, About
 from fairaudit.core.folding import fold
-from fairaudit.propose.doubts.repeated_ids import repeating_id
+from fairaudit.propose.doubts.repeated_ids import repeating_id_column
 from fairaudit.spec.question import PerPerson, Question
 from fairaudit.spec.shape import Shape
 from fairaudit.study.persons import representative_rows
@@ -20,7 +19,7 @@ from fairaudit.tables.meaning.column import BLANK, Column
 _MOST_VALUES = 12  # of a column: the rest follow the defaults, and “Mend values” reaches them
 
 
-class Place(StrEnum):
+class Interpretation(StrEnum):
     """What a value counts as in the audit, such as a favourable outcome or an unknown category."""
 
     FAVOURABLE = "favourable"
@@ -34,11 +33,15 @@ class Place(StrEnum):
     SUM = "added up"
 
 
-_PER_PERSON = {PerPerson.SEPARATE: Place.SEPARATE, PerPerson.LATEST: Place.LATEST, PerPerson.SUM: Place.SUM}
+_PER_PERSON = {
+    PerPerson.SEPARATE: Interpretation.SEPARATE,
+    PerPerson.LATEST: Interpretation.LATEST,
+    PerPerson.SUM: Interpretation.SUM,
+}
 
 
 @dataclass(frozen=True)
-class Item:
+class InterpretedValue:
     """The rows that have one value in one column, what they count as, and the options that would make them count
     otherwise.
     """
@@ -46,12 +49,12 @@ class Item:
     column: str
     value: str | None  # None for the IDs that repeat
     rows: int
-    place: Place
-    moves: dict[Place, dict[str, Any]]
+    place: Interpretation
+    moves: dict[Interpretation, dict[str, Any]]
     about: About = NOBODY  # for an outcome's value: all who have an outcome, since its rows are a sum over them
 
 
-def _values(study: Study, column: Column) -> Iterator[tuple[int, str, int]]:
+def _commonest_values(study: Study, column: Column) -> Iterator[tuple[int, str, int]]:
     population = study.population
     counts = population.counts
     if study.question.per_person:
@@ -61,79 +64,93 @@ def _values(study: Study, column: Column) -> Iterator[tuple[int, str, int]]:
     return ((code - 1, column.label(code - 1), int(sizes[code])) for code in largest if sizes[code])
 
 
-def _but(column: Column, values: tuple[str, ...], code: int) -> list[str]:
+def _without_value(column: Column, values: tuple[str, ...], code: int) -> list[str]:
     return [value for value in values if column.find(value) != code]
 
 
-def _outcome(study: Study, question: Question) -> Iterator[Item]:
+def _outcome_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
     column = study.population.columns[name := question.outcome]
     favourable, undecided = (set(map(column.find, values)) for values in (question.favourable, question.leave_out))
     everyone = (study.population.census.cell(study.population.decided, study.quantity),)
-    for code, label, rows in _values(study, column) if question.favourable else ():
-        yes, apart = _but(column, question.favourable, code), _but(column, question.leave_out, code)
-        moves: dict[Place, dict[str, Any]] = {
-            Place.FAVOURABLE: {"favourable": [*yes, label], "leave_out": apart},
-            Place.UNFAVOURABLE: {"favourable": yes, "leave_out": apart}
+    for code, label, rows in _commonest_values(study, column) if question.favourable else ():
+        yes, apart = _without_value(column, question.favourable, code), _without_value(column, question.leave_out, code)
+        moves: dict[Interpretation, dict[str, Any]] = {
+            Interpretation.FAVOURABLE: {"favourable": [*yes, label], "leave_out": apart},
+            Interpretation.UNFAVOURABLE: {"favourable": yes, "leave_out": apart}
             | question.adding("as_written", {name: [label]}),
-            Place.UNDECIDED: {"favourable": yes, "leave_out": [*apart, label]},
+            Interpretation.UNDECIDED: {"favourable": yes, "leave_out": [*apart, label]},
         }
-        place = Place.FAVOURABLE if code in favourable else Place.UNDECIDED if code in undecided else Place.UNFAVOURABLE
+        place = (
+            Interpretation.FAVOURABLE
+            if code in favourable
+            else Interpretation.UNDECIDED
+            if code in undecided
+            else Interpretation.UNFAVOURABLE
+        )
         if code >= 0:
-            about = NOBODY if place == Place.UNDECIDED else everyone
-            yield Item(name, label, rows, place, moves if yes else {Place.FAVOURABLE: {}}, about)
+            about = NOBODY if place == Interpretation.UNDECIDED else everyone
+            yield InterpretedValue(name, label, rows, place, moves if yes else {Interpretation.FAVOURABLE: {}}, about)
 
 
-def _blanks(study: Study, question: Question) -> Iterator[Item]:
+def _blank_outcome_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
     name, columns = question.outcome, study.population.columns
     if not (rows := int(study.population.counts @ (columns.written(name).codes < 0))):
         return
     settled, renamed = question.adding("as_written", {name: [BLANK]}), question.recode.get(name, {})
     if question.better is None:
         moves = {
-            Place.UNDECIDED: {"blank_unfavourable": False} | settled,
-            Place.UNFAVOURABLE: {"blank_unfavourable": True},
+            Interpretation.UNDECIDED: {"blank_unfavourable": False} | settled,
+            Interpretation.UNFAVOURABLE: {"blank_unfavourable": True},
         }
-        yield Item(name, BLANK, rows, Place.UNFAVOURABLE if question.blank_unfavourable else Place.UNDECIDED, moves)
+        yield InterpretedValue(
+            name,
+            BLANK,
+            rows,
+            Interpretation.UNFAVOURABLE if question.blank_unfavourable else Interpretation.UNDECIDED,
+            moves,
+        )
         return
     others = question.recode | {name: {old: new for old, new in renamed.items() if old != BLANK}}
     nothing = question.adding("recode", {name: {BLANK: "0"}}) | {"scale": "units"}
-    moves = {Place.UNKNOWN: {"recode": others} | settled, Place.NOTHING: nothing}
-    yield Item(name, BLANK, rows, Place.NOTHING if BLANK in renamed else Place.UNKNOWN, moves)
+    moves = {Interpretation.UNKNOWN: {"recode": others} | settled, Interpretation.NOTHING: nothing}
+    yield InterpretedValue(
+        name, BLANK, rows, Interpretation.NOTHING if BLANK in renamed else Interpretation.UNKNOWN, moves
+    )
 
 
-def _traits(study: Study, question: Question) -> Iterator[Item]:
+def _trait_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
     for trait in study.population.classes.attributes:
         column, name = trait.column, trait.column.name
-        for code, label, rows in _values(study, column):
+        for code, label, rows in _commonest_values(study, column):
             is_unknown = trait.codes[np.argmax(column.codes == code)] < 0
             known = {"unknown": [value for value in question.unknown if fold(value) != fold(label)]}
             moves = {
-                Place.CATEGORY: known | question.adding("as_written", {name: [label]}),
-                Place.UNKNOWN: question.adding("unknown", [label]),
+                Interpretation.CATEGORY: known | question.adding("as_written", {name: [label]}),
+                Interpretation.UNKNOWN: question.adding("unknown", [label]),
             }
             if is_unknown or not trait.banded:
-                place = Place.UNKNOWN if is_unknown else Place.CATEGORY
-                yield Item(name, label, rows, place, {place: {}} if code < 0 or trait.banded else moves)
+                place = Interpretation.UNKNOWN if is_unknown else Interpretation.CATEGORY
+                yield InterpretedValue(name, label, rows, place, {place: {}} if code < 0 or trait.banded else moves)
 
 
-def _persons(study: Study, question: Question) -> Iterator[Item]:
-    if name := next(iter(question.per_person), None) or repeating_id(study):
+def _repeated_id_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
+    if name := next(iter(question.per_person), None) or repeating_id_column(study):
         sizes = study.population.columns[name].counts
         hows = (how for how in PerPerson if question.better or how != PerPerson.SUM)
         moves = {_PER_PERSON[how]: {"per_person": {name: how.value}} for how in hows}
         place = _PER_PERSON[question.per_person.get(name, PerPerson.SEPARATE)]
-        yield Item(name, None, int(sizes[sizes > 1].sum()), place, moves)
+        yield InterpretedValue(name, None, int(sizes[sizes > 1].sum()), place, moves)
 
 
-def account(study: Study) -> list[Item]:
+def interpreted_values(study: Study) -> list[InterpretedValue]:
     """Return how each value of the outcome and the traits is interpreted, and how repeated IDs are.
 
     The outcome's values are left out if there are stages, which have a form of their own.
     """
     question = study.question
     parts = (
-        (_traits, _persons)
+        (_trait_items, _repeated_id_items)
         if question.stages or question.shape == Shape.CHOSEN
-        else (_outcome, _blanks, _traits, _persons)
+        else (_outcome_items, _blank_outcome_items, _trait_items, _repeated_id_items)
     )
     return [item for part in parts for item in part(study, question)]

@@ -11,7 +11,7 @@ import pandas as pd
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
-from fairaudit.propose.choices import Choices, Extent, Names, OutcomeForm, as_names
+from fairaudit.propose.choices import Choices, Names, OutcomeForm, RelabelExtent, as_names
 from fairaudit.propose.draft import Draft
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.question import Question
@@ -21,7 +21,7 @@ from fairaudit.tables.combine import Upload
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
-_WITH_COLUMNS = (
+_OPTIONS_NAMING_COLUMNS = (
     "outcome",
     "plus",
     "per",
@@ -40,21 +40,21 @@ _WITH_COLUMNS = (
     "stage_column",
     "versions_of",
 )
-_PINNED = (
+_PINNED_OPTIONS = (
     *("outcome", "sensitive", "favourable", "better", "ratings", "scale", "protected", "reference", "context", "by"),
     *("stage_column", "stages", "known_from", "decision", "age_at"),
 )
-_SKIPPING = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer_rows"}
+_ROW_SKIPPING_OPTIONS = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer_rows"}
 
 
 def skipped_decisions(dataset: Dataset) -> dict[str, Note]:
     """Return, by the name of a reading option, the note that it skips rows which look like decisions."""
     notes = list(dataset.source.notes)
     notes += [inner for note in notes if isinstance(inner := dict(note.values).get("note"), Note)]
-    return {_SKIPPING[note.code]: note for note in notes if note.code in _SKIPPING}
+    return {_ROW_SKIPPING_OPTIONS[note.code]: note for note in notes if note.code in _ROW_SKIPPING_OPTIONS}
 
 
-def subjects(options: Mapping[str, Any]) -> tuple[str, ...]:
+def outcome_and_trait_columns(options: Mapping[str, Any]) -> tuple[str, ...]:
     """Return the names of the columns that a question is about: the outcome and the sensitive columns."""
     return (*as_names(options.get("outcome")), *as_names(options.get("sensitive")))
 
@@ -65,7 +65,7 @@ def share_present(names: Collection[str], dataset: Dataset) -> float:
     return sum(fold(name) in present for name in names) / max(len(names), 1)
 
 
-def unfit_options(
+def read_with_suitable_options(
     upload: Upload, options: Mapping[str, Any], joined: Upload | None = None
 ) -> tuple[Dataset, list[str]]:
     """Return the file read with as many reading options as suit it, and the names of the options that do not.
@@ -73,7 +73,7 @@ def unfit_options(
     An option does not suit if it makes the file unreadable, skips decisions, or loses some of the question's columns.
     """
     reading = {name: value for name, value in Reading.among(options).items() if value is not None}
-    wanted, best = subjects(options), None
+    wanted, best = outcome_and_trait_columns(options), None
     for size in range(len(reading) + 1):
         for dropped in combinations(reading, size):
             try:
@@ -94,7 +94,7 @@ def unfit_options(
     return best[1], [*best[2], *absent]
 
 
-def respelt(options: Mapping[str, Any], columns: Columns) -> dict[str, Any]:
+def with_table_spelling(options: Mapping[str, Any], columns: Columns) -> dict[str, Any]:
     """Return the options with each column name spelt as the table spells it."""
 
     def own(name: str) -> str:
@@ -108,22 +108,22 @@ def respelt(options: Mapping[str, Any], columns: Columns) -> dict[str, Any]:
 def absent_columns(draft: Draft) -> dict[str, Names]:
     """Return, by option, the chosen columns that the table lacks. The choices are kept in case they return."""
     lacking = {}
-    for name in _WITH_COLUMNS:
+    for name in _OPTIONS_NAMING_COLUMNS:
         value = choice.value if (choice := draft.choice(name)) else None
         named = tuple(value) if isinstance(value, Mapping) else as_names(value)
         lacking[name] = tuple(column for column in named if column not in draft.columns.names)
     return {name: columns for name, columns in lacking.items() if columns}
 
 
-def for_headings(choices: Choices, old: Columns, new: Columns) -> Choices:
+def choices_for_new_headings(choices: Choices, old: Columns, new: Columns) -> Choices:
     """Return the choices with column names respelt for a new file, whose headings may differ in case or spacing."""
     draft = Draft(choices)
     draft.use(old)
     values = chosen_so_far(draft)
-    return choices if (renamed := respelt(values, new)) == values else Choices.of(renamed)
+    return choices if (renamed := with_table_spelling(values, new)) == values else Choices.of(renamed)
 
 
-def notes_for(notes: Notes, old: Columns | None, new: Dataset | None, id_column: str | None) -> Notes:
+def notes_for_new_table(notes: Notes, old: Columns | None, new: Dataset | None, id_column: str | None) -> Notes:
     """Return the notes for a new table. A note on a person follows their ID or, without IDs, their unchanged row."""
     kept = Notes(deepcopy(notes.comments))
     if old is None or new is None or not (noted := old.dataset.by_position(notes.people)):
@@ -146,14 +146,13 @@ def notes_for(notes: Notes, old: Columns | None, new: Dataset | None, id_column:
     return kept
 
 
-def pinned(draft: Draft, question: Question | None) -> Choices:
-    """Return the draft's choices, plus those defaults of a confirmed question that must not change with another table.
-    """
+def choices_with_pinned_defaults(draft: Draft, question: Question | None) -> Choices:
+    """Return the draft's choices, plus those defaults of a confirmed question that another table must not change."""
     choices = deepcopy(draft.choices)
     if question is None:
         return choices
     choices.forms[question.outcome] = draft.form
-    for name in (name for name in _PINNED if name != "reference" or draft.names_classes):
+    for name in (name for name in _PINNED_OPTIONS if name != "reference" or draft.names_classes):
         if getattr(question, name, None) and not getattr(draft.choice(name), "value", None):
             choices.put(name, getattr(question, name), draft.about(name))
     return choices
@@ -170,6 +169,6 @@ def chosen_so_far(draft: Draft) -> dict[str, Any]:
         values["cutoff"] = draft["cutoff"] if draft.form == OutcomeForm.CUTOFF else None
         values["ratings"] = draft["ratings"] if draft.form == OutcomeForm.RATINGS else None
         values["better"] = draft["better"] if draft.form == OutcomeForm.AMOUNT else None
-    for amount in (Extent.THRESHOLD, Extent.SHARE):
+    for amount in (RelabelExtent.THRESHOLD, RelabelExtent.SHARE):
         values[amount.value] = draft[amount] if amount == draft.choices.amount else None
     return {name: value for name, value in values.items() if value is not None}

@@ -10,10 +10,10 @@ from fairaudit.spec.question import OF_AMOUNTS
 from fairaudit.spec.request import DECLARED
 
 Names = tuple[str, ...]
-_OF_DECISIONS = ("blank_unfavourable", "truth", "truth_favourable")
+_DECISION_ONLY_OPTIONS = ("blank_unfavourable", "truth", "truth_favourable")
 
 
-class Extent(StrEnum):
+class RelabelExtent(StrEnum):
     """The rule for how many people a repair relabels: just enough, up to a score threshold, or a fixed share.
 
     The last two values are also the names of their options.
@@ -42,18 +42,18 @@ class OutcomeForm(StrEnum):
         return OutcomeForm.VALUES if values.get("cutoff") is None else OutcomeForm.CUTOFF
 
     @staticmethod
-    def is_told(values: Mapping[str, Any]) -> bool:
+    def is_specified(values: Mapping[str, Any]) -> bool:
         """Return whether the options say which kind of outcome is meant."""
         return values.get("cutoff") is not None or any(map(values.get, ("better", "ratings", "favourable", "stages")))
 
     @property
-    def idle(self) -> Names:
+    def inapplicable_options(self) -> Names:
         """The names of the options that apply only to the other kinds of outcome."""
         own = {
             OutcomeForm.AMOUNT: OF_AMOUNTS,
-            OutcomeForm.CUTOFF: ("cutoff", "direction", *_OF_DECISIONS),
+            OutcomeForm.CUTOFF: ("cutoff", "direction", *_DECISION_ONLY_OPTIONS),
             OutcomeForm.RATINGS: ("ratings",),
-            OutcomeForm.VALUES: ("favourable", "stages", *_OF_DECISIONS),
+            OutcomeForm.VALUES: ("favourable", "stages", *_DECISION_ONLY_OPTIONS),
         }
         return tuple(name for names in own.values() for name in names if name not in own[self])
 
@@ -61,6 +61,7 @@ class OutcomeForm(StrEnum):
 @dataclass(frozen=True)
 class Choice:
     """A value that the user chose for an option, with the columns whose values were on offer at the time."""
+
     value: Any  # as its option's declaration cleans it
     about: Names  # the columns whose values were on offer
 
@@ -68,13 +69,14 @@ class Choice:
 @dataclass
 class Choices:
     """Everything that the user has chosen explicitly for one audit, without any defaults."""
+
     options: dict[str, list[Choice]] = field(default_factory=dict)  # oldest first
     forms: dict[str, OutcomeForm] = field(default_factory=dict)  # by outcome column
     bands: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
     band_ends: dict[str, tuple[str, int]] = field(default_factory=dict)  # an earlier band -> its column, and 0 or -1
     # Context that was chosen although it is unfit, with the outcome and the sensitive columns of that time.
-    insisted: dict[str, Names] = field(default_factory=dict)
-    amount: Extent = Extent.ENOUGH
+    forced_context: dict[str, Names] = field(default_factory=dict)
+    amount: RelabelExtent = RelabelExtent.ENOUGH
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Choices":
@@ -82,10 +84,10 @@ class Choices:
         sensitive, bins = values.get("sensitive", ()), values.get("bins", {})
         choices = Choices(
             bands={name: bins.get(name, ()) for name in sensitive if "bins" in values},
-            insisted=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
-            amount=next((amount for amount in Extent if values.get(amount) is not None), Extent.ENOUGH),
+            forced_context=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
+            amount=next((amount for amount in RelabelExtent if values.get(amount) is not None), RelabelExtent.ENOUGH),
         )
-        if "outcome" in values and OutcomeForm.is_told(values):
+        if "outcome" in values and OutcomeForm.is_specified(values):
             choices.forms[values["outcome"]] = OutcomeForm.of(values)
         others = {"bins": {name: edges for name, edges in bins.items() if name not in sensitive}}
         spelt_out = values.get("known_from") or (values.get("stages") and values.get("context") is not None)

@@ -11,10 +11,10 @@ from fairaudit.tables.meaning.columns import Columns
 _MOST_OUTCOMES = 12
 
 
-def could_count(column: Column) -> bool:
+def could_be_head_count(column: Column) -> bool:
     """Return whether a column could be a head count: it holds varying whole numbers from 0 up, some above 1."""
-    whole = column.kind == Kind.NUMBER and not np.any(column.numbers % 1) and not len(column.words)
-    return bool(whole and column.numbers[0] >= 0 and column.numbers[-1] > 1 and column.levels > 1)
+    is_integer = column.kind == Kind.NUMBER and not np.any(column.numbers % 1) and not len(column.words)
+    return bool(is_integer and column.numbers[0] >= 0 and column.numbers[-1] > 1 and column.levels > 1)
 
 
 def is_cross_table(columns: Columns, outcome: str, count: str) -> bool:
@@ -36,4 +36,6 @@ def suggest_count(columns: Columns, outcome: str) -> str | None:
     Either alone raises a doubt.
     """
     named = (name for name in columns.names if name != outcome and hints.names_a_count(name))
-    return next((name for name in named if could_count(columns[name]) and is_cross_table(columns, outcome, name)), None)
+    return next(
+        (name for name in named if could_be_head_count(columns[name]) and is_cross_table(columns, outcome, name)), None
+    )

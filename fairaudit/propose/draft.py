@@ -13,9 +13,9 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.methods.gap.stand_ins import rank_stand_ins
 from fairaudit.propose import suggest
-from fairaudit.propose.choices import Choice, Choices, Extent, Names, OutcomeForm, as_names
-from fairaudit.propose.proposal import CLASSES, Proposal
-from fairaudit.propose.shapes import SHAPED_BY
+from fairaudit.propose.choices import Choice, Choices, Names, OutcomeForm, RelabelExtent, as_names
+from fairaudit.propose.proposal import CLASS_OPTIONS, Proposal
+from fairaudit.propose.shapes import RESHAPING_OPTIONS
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
 from fairaudit.spec.declaration import ColumnName, ColumnNames, Mapped, Options, PerColumn, Texts
 from fairaudit.spec.plan import Method, Plan
@@ -31,7 +31,7 @@ from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.progress import EVERYONE
 from fairaudit.tables import hints
 
-_OPENING_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
+_INITIAL_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
 
 
 class Draft(Proposal):
@@ -55,8 +55,8 @@ class Draft(Proposal):
             self.choices.put("stage_column", self["stage_column"], self.about(name))
         if name == "unknown":  # what would be unknown by itself, and was taken off the list, stands as it is written
             for column in self["sensitive"]:
-                if standing := [label for label in self._unstated([column]) if label not in (value or ())]:
-                    self.choose_for("as_written", column, [*self["as_written"].get(column, ()), *standing])
+                if standing := [label for label in self._unstated_values([column]) if label not in (value or ())]:
+                    self.choose_for_column("as_written", column, [*self["as_written"].get(column, ()), *standing])
         self.choices.put(name, value, self.about(name))
 
     def apply(self, options: Mapping[str, Any]) -> None:
@@ -64,20 +64,20 @@ class Draft(Proposal):
         for name, value in options.items():
             if name != "bins":
                 self.choose(name, value)
-        if OutcomeForm.is_told(options) and self["outcome"]:
+        if OutcomeForm.is_specified(options) and self["outcome"]:
             self.choose_form(OutcomeForm.of(options))
         for column, edges in options.get("bins", {}).items():
             if column in self["sensitive"]:
                 self.choose_bands(column, edges)
             else:
-                self.choose_for("bins", column, edges)
+                self.choose_for_column("bins", column, edges)
 
     def choose_columns(self, name: str, chosen: Sequence[str], offered: Sequence[str]) -> None:
         """Set which of the `offered` columns a per-column option has values for."""
         kept = {column: values for column, values in self[name].items() if column in chosen or column not in offered}
         self.choose(name, kept | {column: () for column in chosen if column not in kept})
 
-    def choose_for(self, name: str, column: str, value: Any) -> None:
+    def choose_for_column(self, name: str, column: str, value: Any) -> None:
         """Set one column's value of a per-column option, or remove that column with None."""
         self.choose(name, {c: part for c, part in (self[name] | {column: value}).items() if part is not None})
 
@@ -97,7 +97,7 @@ class Draft(Proposal):
             others = [other for other in self[name] if other != column]
             self.choose(name, [*others, column] if answer == name else others)
 
-    def choose_amount(self, amount: Extent) -> None:
+    def choose_extent(self, amount: RelabelExtent) -> None:
         """Set the rule for how many people a repair relabels."""
         self.choices.amount = amount
 
@@ -106,7 +106,7 @@ class Draft(Proposal):
         return.
         """
         shown, earlier, unfit = self["context"], self.choices.latest("context"), self.population().unfit
-        self.choices.insisted |= {name: self._subjects for name in chosen if name in unfit}
+        self.choices.forced_context |= {name: self._subjects for name in chosen if name in unfit}
         kept = unfit if earlier is None or earlier.value is None else earlier.value
         hidden = [name for name in kept if name not in shown]
         return [*chosen, *(name for name in hidden if name not in chosen)]
@@ -123,10 +123,10 @@ class Draft(Proposal):
         if (
             choice is None
             or is_settled
-            or (choice.value is None and name in ("context", "better", "scale", "decision", *_OPENING_VALUES))
+            or (choice.value is None and name in ("context", "better", "scale", "decision", *_INITIAL_VALUES))
         ):
             return DECLARED[name].clean(name, self._default(name))
-        fitting = self._fitting(name, choice)
+        fitting = self._fitting_part(name, choice)
         if choice.value and not fitting and name not in ("context", "known_from"):
             return DECLARED[name].clean(name, self._default(name))
         return fitting
@@ -159,11 +159,11 @@ class Draft(Proposal):
             case "scale" if self["outcome"]:
                 return default_scale(self.columns, self["outcome"], self["plus"])
             case "unknown":
-                return self._unstated(self["sensitive"])
-        return _OPENING_VALUES[name] if name in _OPENING_VALUES else super()._default(name)
+                return self._unstated_values(self["sensitive"])
+        return _INITIAL_VALUES[name] if name in _INITIAL_VALUES else super()._default(name)
 
     def _named_categories(self) -> Names:
-        latest = (choice for side in CLASSES for choice in self.choices.options.get(side, ())[-1:])
+        latest = (choice for side in CLASS_OPTIONS for choice in self.choices.options.get(side, ())[-1:])
         return tuple(value for choice in latest for value in choice.value)
 
     def _may_read_births(self) -> bool:
@@ -179,15 +179,17 @@ class Draft(Proposal):
     def _proposed_band(self, name: str) -> Names:
         return () if name in self.choices.bands else suggest.suggest_band(self.columns, name, self.setting)
 
-    def _fitting(self, name: str, choice: Choice) -> Any:
+    def _fitting_part(self, name: str, choice: Choice) -> Any:
         """Return as much of a choice as fits the table and the other choices."""
         value, declared = choice.value, DECLARED[name]
         match name, declared.type:
             case "context", _ if self["shape"] == Shape.CHOSEN:
                 return ()
             case "context", _:
-                insisted = {column for column, subjects in self.choices.insisted.items() if subjects == self._subjects}
-                fit = {*self.suitable(), *insisted.intersection(self.population().candidates)}
+                insisted = {
+                    column for column, subjects in self.choices.forced_context.items() if subjects == self._subjects
+                }
+                fit = {*self.suitable_context(), *insisted.intersection(self.population().candidates)}
                 return tuple(column for column in value if column in fit)
             case "protected" | "reference", _:
                 return tuple(dict.fromkeys(filter(None, (self._category(entry, choice.about) for entry in value))))
@@ -195,7 +197,9 @@ class Draft(Proposal):
                 columns = self["sensitive"]
                 if columns != choice.about:
                     value = [one for one in value if any_column_has(one, map(self.columns.__getitem__, columns))]
-                return tuple(dict.fromkeys([*value, *self._unstated(c for c in columns if c not in choice.about)]))
+                return tuple(
+                    dict.fromkeys([*value, *self._unstated_values(c for c in columns if c not in choice.about)])
+                )
             case _, ColumnName():
                 return value if value in self.columns.names else None
             case _, ColumnNames():
@@ -208,10 +212,10 @@ class Draft(Proposal):
             case "leave_out", _ if len(self.decision_columns) > 1:
                 return value
             case _, Texts() if choice.about:
-                return self.spelt(choice.about[0], value)
+                return self.as_column_spells(choice.about[0], value)
         return value
 
-    def _unstated(self, names: Iterable[str]) -> Names:
+    def _unstated_values(self, names: Iterable[str]) -> Names:
         found = (self._suggested(suggest.suggest_unknown, self.columns[name]) for name in names)
         return tuple(dict.fromkeys(label for labels in found for label in labels))
 
@@ -234,7 +238,7 @@ class Draft(Proposal):
 
     def classes(self) -> Classes:
         """Return the categories of the sensitive columns in the whole table, as they are when no class is named."""
-        question = self._about_classes(self["sensitive"])
+        question = self._question_for_traits(self["sensitive"])
 
         def sort() -> Classes:
             everyone = np.arange(len(self.columns.table))
@@ -254,11 +258,12 @@ class Draft(Proposal):
             names += [labels[end]] if (labels := self.band_labels(column)) else []
         return next(filter(self.classes().has, names), entry if set(about) <= set(self["sensitive"]) else None)
 
-    def _asked(self) -> dict[str, Any]:
-        """Return the question's options, except the context and the answers about it, which depend on the population.
-        """
+    def _question_options(self) -> dict[str, Any]:
+        """Return the question's options but the context and the answers about it, which depend on the population."""
         later = ("context", "bins", "known_from", *Answer)
-        asked = {name: self[name] for name in Question.declared() if name not in later} | dict.fromkeys(self.form.idle)
+        asked = {name: self[name] for name in Question.declared() if name not in later} | dict.fromkeys(
+            self.form.inapplicable_options
+        )
         if self["shape"] == Shape.CHOSEN:
             asked["context"] = ()
         if not asked["stages"]:
@@ -273,22 +278,21 @@ class Draft(Proposal):
         if self.shape_problem:
             raise InputError(self.shape_problem.words, remedies=self.shape_problem.remedies)
         self._check_traits()
-        self._check_sense()
-        asked = self._asked()
+        self._check_outcome_direction()
+        asked = self._question_options()
         lacks_favourable = self.form == OutcomeForm.VALUES and not (asked["favourable"] or asked["stages"])
         if lacks_favourable and self["outcome"] and self["sensitive"]:
             raise InputError(say("Say which values of “{value}” are favourable.", value=self["outcome"]))
         question = Question.of(asked)
         return self._memo.get("population", question, lambda: build_population(self.columns, question))
 
-    def suitable(self) -> list[str]:
+    def suitable_context(self) -> list[str]:
         """Return the columns that are fit to be context variables."""
         population = self.population()
         return [name for name in population.candidates if name not in population.unfit]
 
     def _study_as_written(self) -> Study:
-        """Return the study before any likelier reading, and without the answers about the context, which affect no fit.
-        """
+        """Return the study before any likelier reading, and without answers about the context, which affect no fit."""
         population, context = self.population(), self["context"]
         bins = {name: edges for name, edges in self["bins"].items() if edges and name in (*context, self["by"])}
         question = replace(population.question, bins=population.question.bins | bins)
@@ -314,7 +318,7 @@ class Draft(Proposal):
         """The user's choices among the options that decide how the table is reshaped."""
         outcome = self.choices.latest("outcome")
         about = as_names(outcome.value if outcome else None)
-        choices = {name: self.choices.latest(name, about if DECLARED[name].about else ()) for name in SHAPED_BY}
+        choices = {name: self.choices.latest(name, about if DECLARED[name].about else ()) for name in RESHAPING_OPTIONS}
         return {name: choice.value for name, choice in choices.items() if choice}
 
     @property
@@ -343,8 +347,11 @@ class Draft(Proposal):
             options["drop"] = self["drop"] if self.is_chosen("drop") else self._strong_stand_ins()
         elif self["method"] == Method.RELABEL:
             options |= {name: self[name] for name in ("score", "groups_only")}
-            if self.choices.amount != Extent.ENOUGH:
+            if self.choices.amount != RelabelExtent.ENOUGH:
                 options[self.choices.amount.value] = self[self.choices.amount]
-            if self["value"] and (value := self.spelt(self["outcome"], [self["value"]])[0]) in self["favourable"]:
+            if (
+                self["value"]
+                and (value := self.as_column_spells(self["outcome"], [self["value"]])[0]) in self["favourable"]
+            ):
                 options["value"] = value
         return options

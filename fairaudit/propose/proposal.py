@@ -15,7 +15,7 @@ from fairaudit.propose import suggest
 from fairaudit.propose.choices import Names, OutcomeForm, as_names
 from fairaudit.propose.counts import suggest_count
 from fairaudit.propose.doubts.likelier import LikelierReading, likelier_reading
-from fairaudit.propose.shapes import SHAPED_BY, reshaped
+from fairaudit.propose.shapes import RESHAPING_OPTIONS, reshaped
 from fairaudit.propose.shapes.horizon import suggest_end_of_wait
 from fairaudit.propose.shapes.remade import NO, YES
 from fairaudit.propose.shapes.versions import suggest_versions
@@ -51,7 +51,7 @@ from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
-CLASSES = ("protected", "reference")
+CLASS_OPTIONS = ("protected", "reference")
 _MOST_SUGGESTIONS = 8  # of one kind, as for several sensitive columns
 
 
@@ -110,7 +110,7 @@ class Proposal:
             return self.layout.outcome, Code.IN_LAYOUT(layout=self.layout.title)
         return cast(tuple[str, Note] | None, self._suggested(suggest_outcome, self.columns))
 
-    def _as_it_stands(self) -> list[str]:
+    def _columns_taken_as_written(self) -> list[str]:
         """Return the columns that the user wants to be read exactly as they are written."""
         return [name for name, values in self["as_written"].items() if ALL in values]
 
@@ -121,7 +121,7 @@ class Proposal:
         if name not in Question.declared() or not (layout := self.layout):
             return None
         if name in ("favourable", "leave_out") and self["outcome"] == layout.outcome:
-            return self.spelt(layout.outcome, layout.outcomes(self.columns)[name]) or None
+            return self.as_column_spells(layout.outcome, layout.outcomes(self.columns)[name]) or None
         return layout.mends(self.columns).get(name)
 
     @property
@@ -130,8 +130,7 @@ class Proposal:
         return {} if self._columns is None else self._columns.dataset.implied
 
     def _audits_all_pay(self) -> bool:
-        """Return whether variable pay is added by default, so that the findings and the EU tables cover the same pay.
-        """
+        """Return whether variable pay is added by default, so that the findings and EU tables cover the same pay."""
         return bool(self["pay_report"] == (Law.EU,) and self["worker_category"] and self.form == OutcomeForm.AMOUNT)
 
     def _variable_pay_to_add(self) -> list[str]:
@@ -150,7 +149,7 @@ class Proposal:
         if name in self.implied:
             return self.implied[name]
         if name == "leave_out" and self["outcome"]:
-            return self._undecided()
+            return self._undecided_values()
         if (proposed := self._from_layout(name)) is not None:
             return proposed
         match name:
@@ -179,8 +178,8 @@ class Proposal:
             case "leave_out_rows" if self["protected"] and not self["reference"] and len(self["sensitive"]) == 1:
                 return self._suggested(suggest.suggest_third_categories, self.columns, self["sensitive"][0])
             case "by":
-                taken = (*self._with_roles(), *self._as_it_stands())
-                return self._suggested(suggest.suggest_unit, self.columns, taken) or self._only_label(taken)
+                taken = (*self._columns_with_roles(), *self._columns_taken_as_written())
+                return self._suggested(suggest.suggest_unit, self.columns, taken) or self._sole_text_column(taken)
             case "count" if self["outcome"] and not self["weight"]:
                 found = self._suggested(suggest_count, self.columns, self["outcome"])
                 return None if found in (*self["as_written"], *self._chosen_context()) else found
@@ -188,7 +187,7 @@ class Proposal:
                 outcome = (self.columns[self["outcome"]], self["decision"], self.is_chosen("decision"))
                 return self._last_stage() or self._suggested(suggest_favourable, *outcome)
             case "stage_column" | "stages" if self["outcome"] and self._may_have_stages():
-                return self._staged(name)
+                return self._suggested_stage_option(name)
             case "amounts_in" | "pay_basis" if self["outcome"] and self.form == OutcomeForm.AMOUNT:
                 roles = (as_names(self[role]) for role in ("outcome", "sensitive", "plus", "per", "per_else", "weight"))
                 unit = as_names(self["by"] if self.is_chosen("by") else None)
@@ -205,10 +204,10 @@ class Proposal:
     @property
     def names_classes(self) -> bool:
         """Whether the user named a protected or a reference class. If not, every category of every trait is audited."""
-        return any(self[side] for side in CLASSES) and self["shape"] != Shape.CHOSEN
+        return any(self[side] for side in CLASS_OPTIONS) and self["shape"] != Shape.CHOSEN
 
     def _named_categories(self) -> Names:
-        return tuple(value for side in CLASSES for value in as_names(self._chosen.get(side)))
+        return tuple(value for side in CLASS_OPTIONS for value in as_names(self._chosen.get(side)))
 
     def _traits(self) -> list[str]:
         """Return the columns that look like protected traits or, if classes are named, the columns that those belong
@@ -250,9 +249,8 @@ class Proposal:
                 remedies=[{"sensitive": [name]} for name in likely],
             )
 
-    def _only_label(self, taken: Names) -> str | None:
-        """Return the only text column that a table of totals has besides its traits, such as the job, if there is one.
-        """
+    def _sole_text_column(self, taken: Names) -> str | None:
+        """Return the only text column that a table of totals has besides its traits, such as the job, or None."""
         labels = [name for name in self.columns.names if name not in taken] if self["shape"] == Shape.TOTALS else []
         return (
             labels[0]
@@ -260,7 +258,7 @@ class Proposal:
             else None
         )
 
-    def _check_sense(self) -> None:
+    def _check_outcome_direction(self) -> None:
         """Raise an `InputError` if it is unknown whether a counted outcome is good, or which end of a rating scale is.
 
         The direction of a scale is never guessed, as 1 is the top rating in many firms.
@@ -280,14 +278,14 @@ class Proposal:
                 remedies=[{"ratings": way.value} for way in Better],
             )
 
-    def _with_roles(self) -> Names:
+    def _columns_with_roles(self) -> Names:
         roles = (name for name, declared in Question.declared().items() if declared.role and not declared.shared_role)
         return tuple(column for name in roles for column in as_names(self[name]))
 
     def _chosen_context(self) -> Names:
         return as_names(self._chosen.get("context"))
 
-    def _undecided(self) -> list[str]:
+    def _undecided_values(self) -> list[str]:
         """Return the outcome values that mean no decision, except those that the user called favourable or right as
         written.
         """
@@ -310,11 +308,10 @@ class Proposal:
         return tuple(value for value in values or [name] if self.columns[outcome].find(value) is not None)
 
     def _may_have_stages(self) -> bool:
-        """Return whether the outcome could be the end of a process, which a harm such as a search or a layoff cannot.
-        """
+        """Return whether the outcome could be the end of a process, which a harm such as a search or layoff cannot."""
         return self.form == OutcomeForm.VALUES and not (hints.harm_named(self["outcome"]) or self["versions_of"])
 
-    def _staged(self, name: str) -> Any:
+    def _suggested_stage_option(self, name: str) -> Any:
         """Return the suggested stages or their column. No column is suggested once the user has chosen the stages."""
         if name == "stage_column" and self.is_chosen("stages"):
             return None
@@ -330,7 +327,7 @@ class Proposal:
 
     def reasons(self) -> tuple[Note, ...]:
         """Return a note on each proposed default that shapes the question. The study has further notes of its own."""
-        asked, outcome = self._asked(), self["outcome"]
+        asked, outcome = self._question_options(), self["outcome"]
         why = self.suggested_outcome[1] if not self.is_chosen("outcome") and self.suggested_outcome else None
         notes: dict[str, Any] = {
             "outcome": why and Code.TAKEN_AS_OUTCOME(column=outcome, note=why),
@@ -370,7 +367,7 @@ class Proposal:
     @property
     def form(self) -> OutcomeForm:
         """The kind of outcome: an amount, a number with a cut-off, ratings or listed values."""
-        return OutcomeForm.of(self._chosen) if OutcomeForm.is_told(self._chosen) else self._usual_form()
+        return OutcomeForm.of(self._chosen) if OutcomeForm.is_specified(self._chosen) else self._usual_form()
 
     def _usual_form(self) -> OutcomeForm:
         if (name := self["outcome"]) is None:
@@ -398,7 +395,7 @@ class Proposal:
         others = self["stages"] if self.stages_are_columns else [self["stage_column"]]
         return tuple(dict.fromkeys([self["outcome"], *(name for name in others if name in self.columns.names)]))
 
-    def spelt(self, name: str, values: Iterable[str]) -> Names:
+    def as_column_spells(self, name: str, values: Iterable[str]) -> Names:
         """Return the values as the column `name` spells them. A value that the column lacks is kept, to be queried."""
         column = self.columns[name]
         return tuple(dict.fromkeys(v if (code := column.find(v)) is None else column.label(code) for v in values))
@@ -407,7 +404,7 @@ class Proposal:
         """Return where the bands of each sensitive column start."""
         return {name: self["bins"].get(name) or self._proposed_band(name) for name in self["sensitive"]}
 
-    def _about_classes(self, names: Names) -> Question:
+    def _question_for_traits(self, names: Names) -> Question:
         bins = {name: edges for name, edges in self.bands().items() if edges}
         others = {name: self[name] for name in ("unknown", "as_written", "age_at")}
         return Question("", names, ("",), bins=bins, **others)
@@ -417,7 +414,7 @@ class Proposal:
         if not self.bands().get(column):
             return ()
         try:
-            return read_attributes(self.columns, self._about_classes((column,)))[0].labels
+            return read_attributes(self.columns, self._question_for_traits((column,)))[0].labels
         except InputError:  # a mistyped edge must not keep the user from typing another
             return ()
 
@@ -428,14 +425,14 @@ class Proposal:
         """The corrections, such as recodings, that are applied when the columns are read."""
         return Mends.of({name: self[name] for name in Mends.declared()})
 
-    def _asked(self) -> dict[str, Any]:
+    def _question_options(self) -> dict[str, Any]:
         """Return the question's options.
 
         Defaults for other kinds of outcome become None; a choice for one is later an error.
         """
         self._check_traits()
-        self._check_sense()
-        idle = [name for name in self.form.idle if not self.is_chosen(name)]
+        self._check_outcome_direction()
+        idle = [name for name in self.form.inapplicable_options if not self.is_chosen(name)]
         asked = {name: None if name in idle else self[name] for name in Question.declared()}
         return asked | {"bins": self["bins"] | {name: edges for name, edges in self.bands().items() if edges}}
 
@@ -449,7 +446,7 @@ class Proposal:
         return self._memo.get(likelier_reading, asked, lambda: likelier_reading(*asked))
 
     def _study_as_written(self) -> Study:
-        return prepare(build_population(self.columns, Question.of(self._asked())))
+        return prepare(build_population(self.columns, Question.of(self._question_options())))
 
     def request(self, study: Study) -> Request:
         """Return all the options, with the question as the `study` spells it out.
@@ -463,8 +460,7 @@ class Proposal:
 
 
 def _may_mean_ratings(columns: Columns, chosen: Mapping[str, Any]) -> bool:
-    """Return whether an outcome that was given as an amount is a short rating scale, with no other amount option set.
-    """
+    """Return whether an outcome given as an amount is a short rating scale, with no other amount option set."""
     is_plain = not any(chosen.get(name) for name in (*OF_AMOUNTS[1:], "count", "shape")) and not columns.dataset.implied
     return bool(is_plain and chosen.get("outcome") and could_be_ratings(columns[chosen["outcome"]]))
 
@@ -473,7 +469,7 @@ def propose(dataset: Dataset, chosen: Mapping[str, Any]) -> Proposal:
     """Return the proposal for a table: the options that the user has `chosen`, and suggested defaults for the rest."""
     check_size(rows=len(dataset.table), columns=dataset.table.shape[1])
     columns, chosen = Columns(dataset), {name: DECLARED[name].clean(name, value) for name, value in chosen.items()}
-    if (shaped := reshaped(columns, {name: chosen.get(name) for name in SHAPED_BY})) is not dataset:
+    if (shaped := reshaped(columns, {name: chosen.get(name) for name in RESHAPING_OPTIONS})) is not dataset:
         settled = {"outcome", "count", *Shaping.declared()}.intersection(shaped.implied)
         columns, chosen = Columns(shaped), {name: value for name, value in chosen.items() if name not in settled}
     for name in chosen.keys() & {*Question.declared(), *Followups.declared()}:

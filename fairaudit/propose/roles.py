@@ -10,13 +10,19 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code
 from fairaudit.propose.choices import as_names
 from fairaudit.propose.draft import Draft
-from fairaudit.propose.suggest import MOST_OF_A_LIKELY_TRAIT
+from fairaudit.propose.suggest import MAX_CATEGORIES_OF_LIKELY_TRAIT
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Kind
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.traits import MOST_CATEGORIES
 
-_FOLLOWING = {Code.SAID_TO_FOLLOW, Code.ANOTHER_DECISION, Code.FIXES_OUTCOME, Code.DRIVEN_BY_SCORE, Code.IS_A_STAGE}
+_POST_DECISION_CODES = {
+    Code.SAID_TO_FOLLOW,
+    Code.ANOTHER_DECISION,
+    Code.FIXES_OUTCOME,
+    Code.DRIVEN_BY_SCORE,
+    Code.IS_A_STAGE,
+}
 
 
 class Role(StrEnum):
@@ -43,7 +49,7 @@ def roles(draft: Draft) -> dict[str, Role]:
     found = dict.fromkeys(draft.columns.names, Role.NOT_USED)
     following, context = list(draft["follows"]), _context(draft)
     if context is not None:
-        following += [name for name, why in draft.population().unfit.items() if why.code in _FOLLOWING]
+        following += [name for name, why in draft.population().unfit.items() if why.code in _POST_DECISION_CODES]
     jobs = (name for name, declared in Question.declared().items() if declared.role and not declared.shared_role)
     found |= dict.fromkeys(following, Role.FOLLOWS) | dict.fromkeys(context or (), Role.FAIR_REASON)
     found |= {column: Role.OTHER for job in jobs for column in as_names(draft[job])}
@@ -70,7 +76,7 @@ def give_role(draft: Draft, name: str, role: Role, traits: Sequence[str]) -> Non
     _set_membership(draft, "sensitive", traits, name, role == Role.TRAIT)
     _set_membership(draft, "follows", draft["follows"], name, role == Role.FOLLOWS)
     column = draft.columns[name]
-    if role == Role.TRAIT and len(column.numbers) > MOST_OF_A_LIKELY_TRAIT and not draft.bands().get(name):
+    if role == Role.TRAIT and len(column.numbers) > MAX_CATEGORIES_OF_LIKELY_TRAIT and not draft.bands().get(name):
         middle = np.nanquantile(column.values(), 0.5, method="higher")
         draft.choose_bands(name, [column.spell(float(max(middle, column.numbers[1])))])
     if role in (Role.FAIR_REASON, Role.NOT_USED, Role.FOLLOWS) and (context := _context(draft)) is not None:

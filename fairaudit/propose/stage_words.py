@@ -10,32 +10,32 @@ _LONGEST = 200  # characters that are looked at: the patterns are slow on an ess
 Stages = dict[str, tuple[str, ...]]
 
 
-def _text(label: str) -> str:
+def _normalised_label(label: str) -> str:
     return " ".join(name_words(label[:_LONGEST]))
 
 
-def _highest(text: str) -> int | None:
+def _furthest_stage_rank(text: str) -> int | None:
     return max((rank for rank, pattern in enumerate(hints.STAGES) if pattern.search(text)), default=None)
 
 
-def rank(label: str) -> int | None:
+def stage_rank(label: str) -> int | None:
     """Return the usual position of the stage that a label says was reached: “interviewed, not hired” is at the
     interview.
     """
-    return _highest(hints.NOT_REACHED.sub("", _text(label)))
+    return _furthest_stage_rank(hints.NOT_REACHED.sub("", _normalised_label(label)))
 
 
 def is_midway(label: str) -> bool:
     """Return whether a label names a stage after the application and before the offer."""
-    return 0 < (rank(label) or 0) < hints.OFFER
+    return 0 < (stage_rank(label) or 0) < hints.OFFER
 
 
 def is_ending(label: str) -> bool:
     """Return whether a label says that the process ended, or that a stage was not reached."""
-    return bool(hints.ENDED.search(_text(label)) or hints.NOT_REACHED.search(_text(label)))
+    return bool(hints.ENDED.search(_normalised_label(label)) or hints.NOT_REACHED.search(_normalised_label(label)))
 
 
-def number(label: str) -> int:
+def stage_number(label: str) -> int:
     """Return the number or ordinal in a label, such as 2 for “second interview”, or 5 if it has none."""
     digits = re.search(r"[0-9]+", label)
     return int(digits[0]) if digits else next((hints.ORDINALS[w] for w in name_words(label) if w in hints.ORDINALS), 5)
@@ -43,7 +43,7 @@ def number(label: str) -> int:
 
 def _stage_name(label: str) -> str:
     """Return the name of the stage in a label: “Interview” for “Rejected after interview”."""
-    words = hints.ENDED.sub("", hints.NOT_REACHED.sub("", _text(label))).split()
+    words = hints.ENDED.sub("", hints.NOT_REACHED.sub("", _normalised_label(label))).split()
     return " ".join(word for word in words if word not in hints.LINKS).capitalize() if is_ending(label) else label
 
 
@@ -52,20 +52,20 @@ def _stage_before(label: str, stages: Stages) -> str | None:
 
     “Not hired” and “rejected without interview” may be at any stage.
     """
-    found = hints.NOT_REACHED.search(_text(label))
-    if found is None or (missed := _highest(found[0])) is None:
+    found = hints.NOT_REACHED.search(_normalised_label(label))
+    if found is None or (missed := _furthest_stage_rank(found[0])) is None:
         return None
-    earlier = [name for name, values in stages.items() if (rank(values[0]) or 0) < missed]
+    earlier = [name for name, values in stages.items() if (stage_rank(values[0]) or 0) < missed]
     is_plain = not found["loosely"] and missed < hints.OFFER
     return label if not earlier else earlier[-1] if is_plain or len(earlier) == 1 else None
 
 
-def by_words(labels: Sequence[str]) -> Stages | None:
+def stages_from_labels(labels: Sequence[str]) -> Stages | None:
     """Return the stages in order with their labels, or None unless every label belongs to exactly one stage.
 
     For example, “Rejected at interview” belongs to “Interview”.
     """
-    places = {label: (place, number(label)) for label in labels if (place := rank(label)) is not None}
+    places = {label: (place, stage_number(label)) for label in labels if (place := stage_rank(label)) is not None}
     if not any(place < hints.OFFER for place, _ in places.values()) or len({p for p, _ in places.values()}) < 2:
         return None
     stages: Stages = {}

@@ -21,7 +21,7 @@ from fairaudit.tables.text import name_words
 _MOST_TRAITS, _MOST_LIKELY = 8, 6
 _INITIALS_OF_SEXES = ({"f", "m"}, {"m", "w"}, {"m", "v"}, {"f", "h"})
 _OTHER_AGES = (50, 30, 60)
-MOST_OF_A_LIKELY_TRAIT = 12  # categories
+MAX_CATEGORIES_OF_LIKELY_TRAIT = 12  # categories
 
 
 def _could_be_trait(columns: Columns, name: str, setting: Setting) -> bool:
@@ -31,7 +31,7 @@ def _could_be_trait(columns: Columns, name: str, setting: Setting) -> bool:
     return bool(suggest_band(columns, name, setting)) or column.is_tick_box or 1 < column.levels <= MOST_CATEGORIES
 
 
-def day_of_decision(columns: Columns, births: str) -> str | None:
+def decision_date_column(columns: Columns, births: str) -> str | None:
     """Return the date column at which to compute ages. A hiring date will not do, as it is blank for those refused."""
     dated = (name for name in columns.dates_besides(births) if np.mean(columns[name].codes >= 0) >= 0.95)
     named = (name for name in dated if hints.names_an_application(name) or hints.names_the_decision(name, ""))
@@ -44,7 +44,7 @@ def suggest_ages(columns: Columns) -> dict[str, str]:
         return {}
     for name in filter(hints.names_a_birth_date, columns.searched):
         written = columns.written(name)
-        if written.kind == Kind.DATE and not written.doubt and (when := day_of_decision(columns, name)):
+        if written.kind == Kind.DATE and not written.doubt and (when := decision_date_column(columns, name)):
             return {name: when}
     return {}
 
@@ -65,9 +65,12 @@ def _traits_by_column(columns: Columns, outcome: str | None) -> dict[str, str]:
 
 
 def likely_traits(columns: Columns, outcome: str) -> list[str]:
-    """Return the columns that divide people into a few groups: text columns first, and those with fewest values first.
-    """
-    few = (name for name in columns.searched if name != outcome and 1 < columns[name].levels <= MOST_OF_A_LIKELY_TRAIT)
+    """Return the columns that divide people into a few groups: first text columns, and those with fewest values."""
+    few = (
+        name
+        for name in columns.searched
+        if name != outcome and 1 < columns[name].levels <= MAX_CATEGORIES_OF_LIKELY_TRAIT
+    )
     return sorted(few, key=lambda name: (columns[name].ordered, columns[name].levels))[:_MOST_LIKELY]
 
 
@@ -92,8 +95,8 @@ def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
         return layout.unit if layout.unit not in taken and 1 < columns[layout.unit].levels <= MOST_STRATA else None
     most = min(len(columns.table) // 10, MOST_STRATA) if len(columns.table) > 100 else 12
     named = (name for name in columns.named(hints.UNITS) if name not in taken and not columns[name].doubt)
-    whole = (name for name in named if not np.any(columns[name].numbers % 1) and columns[name].kind != Kind.DATE)
-    fitting = (name for name in whole if 1 < columns[name].levels <= most)
+    discrete = (name for name in named if not np.any(columns[name].numbers % 1) and columns[name].kind != Kind.DATE)
+    fitting = (name for name in discrete if 1 < columns[name].levels <= most)
     return next((name for name in fitting if name_words(name)[-1] in (*hints.UNITS, "name", "id", "code", "no")), None)
 
 

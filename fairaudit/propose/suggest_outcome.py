@@ -78,7 +78,7 @@ def suggest_decision(columns: Columns, outcome: str) -> DecisionKind:
     return leaders[0] if len(leaders) == 1 else DecisionKind.OTHER
 
 
-def _spared(column: Column, is_certain: bool) -> list[str]:
+def _values_of_those_retained(column: Column, is_certain: bool) -> list[str]:
     """Return the outcome values of people who were not laid off. Unless a layoff `is_certain`, a word must say so."""
     labels = [label for label in column.commonest(20) if not hints.is_undecided(label)]
     if ticked_rows(column) is not None:
@@ -98,7 +98,7 @@ def suggest_favourable(column: Column, kind: DecisionKind | None = None, is_chos
     `is_chosen` says that the user chose the `kind` of decision.
     """
     if kind == DecisionKind.LAYOFF:
-        return _spared(column, is_chosen or _kind_in_outcome(column) == kind)
+        return _values_of_those_retained(column, is_chosen or _kind_in_outcome(column) == kind)
     if hints.harm_named(column.name) and ticked_rows(column) is not None:
         return [label for label in column.commonest(2) if fold(label) in hints.NO]
     if hints.may_name_a_harm(column.name):  # a dismissal that is “approved” is no favour

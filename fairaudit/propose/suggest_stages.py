@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools
 from fairaudit.core.folding import fold
-from fairaudit.propose.stage_words import Stages, by_words, is_ending, is_midway, number, rank
+from fairaudit.propose.stage_words import Stages, is_ending, is_midway, stage_number, stage_rank, stages_from_labels
 from fairaudit.spec.reading import Kind
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.stages import MAX_ERROR_SHARE, blanks, candidate_column
@@ -16,36 +16,35 @@ from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.text import name_words
 
 _MOST_SEARCHED, _MOST_VALUES = 100, 20
-_FEWEST_BARRED = 10  # people who would be in the later stage without the earlier, if the two were unrelated
+_MIN_EXPECTED_SKIPPERS = 10  # people who would be in the later stage without the earlier, if the two were unrelated
 
 
-def _by_data(columns: Columns, column: Column, labels: Sequence[str]) -> Stages:
+def _stages_from_data(columns: Columns, column: Column, labels: Sequence[str]) -> Stages:
     """Return the stages ordered by a leading number, or else taking later stages to have more filled cells and fewer
     people.
     """
     if all(label[0].isdecimal() for label in labels):
-        return dict.fromkeys(sorted(labels, key=number), ())
+        return dict.fromkeys(sorted(labels, key=stage_number), ())
     filled = sum((columns[name].codes >= 0).astype(int) for name in columns.names[:_MOST_SEARCHED])
     cells = {label: round(float(np.mean(np.asarray(filled)[column.holding([label])]))) for label in labels}
     return dict.fromkeys(sorted(labels, key=lambda label: (fold(label) in hints.GOOD, cells[label])), ())
 
 
 def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | None:
-    """Return a column's values as ordered stages, if they or the heading suggest stages, or the rows nest as stages do.
-    """
+    """Return a column's values as ordered stages, if they or the heading suggest so, or the rows nest as stages do."""
     column = columns[name]
     if not 3 <= column.levels <= _MOST_VALUES or column.kind == Kind.DATE:
         return None
     labels = [label for label in column.commonest(_MOST_VALUES) if fold(label) not in hints.UNDECIDED]
-    ends = [label for label in labels if rank(label) is None and is_ending(label)]
+    ends = [label for label in labels if stage_rank(label) is None and is_ending(label)]
     plain = [label for label in labels if label not in ends]
     if len(plain) < 2 or len(labels) < 3:
         return None
     numbered = all(label[0].isdecimal() for label in plain)
-    whole = None if numbered else by_words(labels)
-    worded = whole or (None if numbered else by_words(plain))
-    stages = worded or _by_data(columns, column, plain)
-    if insist or (len(stages) >= 3 and (whole or (not ends and hints.names_stages(name)))):
+    from_all_labels = None if numbered else stages_from_labels(labels)
+    worded = from_all_labels or (None if numbered else stages_from_labels(plain))
+    stages = worded or _stages_from_data(columns, column, plain)
+    if insist or (len(stages) >= 3 and (from_all_labels or (not ends and hints.names_stages(name)))):
         return stages
     by_size = np.select([column.holding([label]) for label in plain], range(len(plain)), -1)
     if len(plain) >= 3 and candidate_column(columns, by_size, columns.names[:_MOST_SEARCHED]):
@@ -59,7 +58,7 @@ def _has_a_sure_end(columns: Columns, name: str, stages: Stages) -> bool:
     It becomes the favourable outcome, so it is never guessed from rarity.
     """
     last = next(reversed(stages))
-    spoken = fold(last) in hints.GOOD or last[0].isdecimal() or rank(last) is not None
+    spoken = fold(last) in hints.GOOD or last[0].isdecimal() or stage_rank(last) is not None
     return spoken or _is_nested(columns, name, stages)
 
 
@@ -72,14 +71,14 @@ def suggest_stage_column(columns: Columns, outcome: str | None) -> tuple[str, St
     for name in columns.names[:_MOST_SEARCHED]:
         column = columns[name]
         if name != outcome and 3 <= len(column.words) <= _MOST_VALUES:
-            ranked = [word for word in column.words if rank(word) is not None]
+            ranked = [word for word in column.words if stage_rank(word) is not None]
             speaks = len(ranked) >= 3
             if (speaks or hints.names_stages(name)) and (stages := stage_values(columns, name)):
                 return name, stages
     return None
 
 
-def _gate(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
+def _who_passed(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
     """Return who passed a stage column and which values mean passing, if nearly all who reached the `later` stage
     passed.
 
@@ -97,7 +96,7 @@ def _gate(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
     else:
         return None
     outside, by_chance = np.mean(~passed[later]), np.mean(~passed)
-    strict = passed.sum() > (1 + MAX_ERROR_SHARE) * later.sum() and by_chance * later.sum() >= _FEWEST_BARRED
+    strict = passed.sum() > (1 + MAX_ERROR_SHARE) * later.sum() and by_chance * later.sum() >= _MIN_EXPECTED_SKIPPERS
     return (passed, values) if strict and outside <= min(0.15, by_chance / 3) else None
 
 
@@ -110,15 +109,17 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
     later = np.isfinite(last.values()) if last.kind == Kind.DATE else last.holding(favourable)
     if not later.any() or later.all() or layout_of(columns):
         return None
-    gates = {n: gate for n in columns.names[:_MOST_SEARCHED] if n != outcome and (gate := _gate(columns[n], later))}
+    gates = {
+        n: gate for n in columns.names[:_MOST_SEARCHED] if n != outcome and (gate := _who_passed(columns[n], later))
+    }
     chain: Stages = {outcome: ()}
     structural, inner = False, last
     for name in sorted(gates, key=lambda name: gates[name][0].sum()):
-        if gate := _gate(columns[name], later):
+        if gate := _who_passed(columns[name], later):
             unfilled = inner.kind == Kind.DATE or blanks(inner)[~gate[0]].mean() >= 1 - MAX_ERROR_SHARE
             structural |= bool(unfilled and (inner.levels > 1 or columns[name].kind == Kind.DATE))
             chain, later, inner = {name: gate[1]} | chain, gate[0], columns[name]
-    named = {name: values for name, values in chain.items() if name == outcome or rank(name) or not values}
+    named = {name: values for name, values in chain.items() if name == outcome or stage_rank(name) or not values}
     if len(named) > 1 and any(map(is_midway, named)):
         return named
     return chain if len(chain) > 2 or (structural and len(chain) > 1) else None
@@ -128,11 +129,11 @@ def last_dated_stage(columns: Columns) -> str | None:
     """Return the last stage among columns of dates: the furthest by its heading, or else the least often filled."""
     dated = [name for name in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE]
     onward = [name for name in dated if not hints.names_an_ending(name) and not is_ending(name)]
-    last = min(onward, key=lambda name: (-(rank(name) or 0), columns[name].counts.sum()), default=None)
+    last = min(onward, key=lambda name: (-(stage_rank(name) or 0), columns[name].counts.sum()), default=None)
     return last if last and len(onward) > 2 and suggest_stage_columns(columns, last, ()) else None
 
 
-def _leads_to(columns: Columns, name: str, stages: Stages, got: Bools) -> bool:
+def _stages_lead_to_outcome(columns: Columns, name: str, stages: Stages, got: Bools) -> bool:
     """Return whether the people who `got` the outcome are at a column's last stages, unlike for a “career stage” or job
     title.
     """
@@ -142,14 +143,15 @@ def _leads_to(columns: Columns, name: str, stages: Stages, got: Bools) -> bool:
 
 
 def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) -> tuple[str | None, Stages] | None:
-    """Return the column that holds the stages (None for the outcome or a column each) and the stages, if any are found.
-    """
+    """Return the column that holds the stages (None for the outcome or a column each) and the stages, if any."""
     if found := suggest_stage_column(columns, outcome):
         if found[0] == outcome:
             got = columns[outcome].holding(favourable)
             rows = (columns[outcome].holding(values or [stage]) for stage, values in found[1].items())
             return None if any(0 < got[stage].mean() < 1 for stage in rows) else (None, found[1])
-        if _leads_to(columns, *found, columns[outcome].holding(favourable)) or _is_nested(columns, *found):
+        if _stages_lead_to_outcome(columns, *found, columns[outcome].holding(favourable)) or _is_nested(
+            columns, *found
+        ):
             return found
     stages = suggest_stage_columns(columns, outcome, favourable)
     return (None, stages) if stages else None

@@ -8,7 +8,7 @@ from fairaudit.engine.conclusion import AuditVerdict, Conclusion
 from fairaudit.report.blocks import Callout, Heading, Text
 from fairaudit.report.contents import opening_callouts
 from fairaudit.report.render.markup import as_html, stylesheet
-from fairaudit.report.text.claims import examined
+from fairaudit.report.text.claims import audit_scope_text
 
 TextBlock = Heading | Text | Callout
 _WITHOUT_A_COUNT = {
@@ -32,7 +32,7 @@ def verdict_line(conclusion: Conclusion) -> Words:
 
 def answer_blocks(analysis: Analysis) -> list[TextBlock]:
     """Return the verdict, a sentence on what was examined, and the callouts of the report's first page."""
-    what = examined(analysis.audited, analysis.comparisons.names_classes)
+    what = audit_scope_text(analysis.audited, analysis.comparisons.names_classes)
     return [Heading(verdict_line(analysis.conclusion())), Text(what), *opening_callouts(analysis)]
 
 

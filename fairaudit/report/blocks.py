@@ -35,6 +35,7 @@ class Text:
 
 class Tone(StrEnum):
     """The colour of a callout, which tells the reader how serious its content is."""
+
     FINDING = "finding"
     CAUTION = "caution"
     CLEAR = "clear"
@@ -44,11 +45,12 @@ class Tone(StrEnum):
 @dataclass(frozen=True)
 class Callout:
     """A coloured box with a title and some lines of text."""
+
     tone: Tone
     title: Words
     lines: Sequence[Words] = ()
     finding: Comparison | None = None  # that it tells of
-    is_the_auditors: bool = False  # whether it is a note of theirs
+    is_auditors_note: bool = False  # whether it is a note of theirs
     repeats_page_one: bool = False
 
 
@@ -70,11 +72,11 @@ class Chart:
     description: Words
     about: About
     marks: Sequence[About] = ()
-    is_in_steps: bool = False  # whether a mark that is left out is merged with the next, so that nobody is missing
+    is_histogram: bool = False  # whether a mark that is left out is merged with the next, so that nobody is missing
     memo: Memo = field(default_factory=Memo, init=False)
 
     @staticmethod
-    def whole(draw: Callable[[Speak], go.Figure], of: Figures, description: Words) -> "Chart":
+    def indivisible(draw: Callable[[Speak], go.Figure], of: Figures, description: Words) -> "Chart":
         """Return a chart that is shown or withheld as a whole, because all its figures are about the same people."""
         return Chart(lambda speak, _: draw(speak), description, of.about)
 
@@ -96,7 +98,7 @@ class Chart:
 
         `about` gives the people up to each bar's end.
         """
-        return Chart(draw, description, NOBODY, about, is_in_steps=True)
+        return Chart(draw, description, NOBODY, about, is_histogram=True)
 
     def figure(self, voice: Voice = ENGLISH) -> go.Figure:
         """Return the chart as a Plotly figure in the voice's language. It is drawn once and then cached."""
@@ -119,6 +121,7 @@ Block = Heading | Text | Callout | Tiles | Chart | Table | Fold
 @dataclass(frozen=True, eq=False)
 class Chapter:
     """One titled part of a document."""
+
     title: Words
     blocks: Sequence[Block]
     section: Section | None = None  # in the report
@@ -178,7 +181,7 @@ def rewritten(block: Block, change: Change) -> Block:
             return Fold(new(block.title), [rewritten(one, change) for one in block.blocks])
 
 
-def labelled(study: Study, blocks: Iterable[Block]) -> list[Block]:
+def with_user_labels(study: Study, blocks: Iterable[Block]) -> list[Block]:
     """Return the blocks with the user's own labels in place of the table's column names and values."""
     return [rewritten(block, Names(study).labelled) for block in blocks] if study.labels else list(blocks)
 

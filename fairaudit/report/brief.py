@@ -7,49 +7,51 @@ from fairaudit.core.messages import say
 from fairaudit.report.blocks import Block, Callout, Chapter, Chart, Document, Table, Tone, footnote, unfolded
 from fairaudit.spec.handover import Section
 
-_WHOLE = (Section.SUMMARY, Section.LIMITS)
-_IF_FOUND = (Section.STAGES, Section.PERIODS, Section.CUTOFFS, Section.ALTERNATIVES, Section.GROUPS)
+_SECTIONS_KEPT_IN_FULL = (Section.SUMMARY, Section.LIMITS)
+_SECTIONS_KEPT_IF_FLAGGED = (Section.STAGES, Section.PERIODS, Section.CUTOFFS, Section.ALTERNATIVES, Section.GROUPS)
 _MOST_PICTURES = 3
 
 
 def _is_note(block: Block) -> bool:
-    return isinstance(block, Callout) and block.is_the_auditors
+    return isinstance(block, Callout) and block.is_auditors_note
 
 
-def _opening(section: Section | None, blocks: Sequence[Block]) -> list[Block]:
+def _section_opening(section: Section | None, blocks: Sequence[Block]) -> list[Block]:
     """Return what the short report keeps of a section: its first callout and chart if they add to page 1, or its key
     tables.
     """
     box = next((block for block in blocks if isinstance(block, Callout) and not _is_note(block)), None)
     chart = next((block for block in blocks if isinstance(block, Chart)), None)
     is_alarming = box and box.tone in (Tone.FINDING, Tone.CAUTION) and not box.repeats_page_one
-    if section == Section.REPAIR or (section in _IF_FOUND and is_alarming):
+    if section == Section.REPAIR or (section in _SECTIONS_KEPT_IF_FLAGGED and is_alarming):
         return [block for block in (box, chart) if block]
     return [block for block in blocks if isinstance(block, Table) and block.is_in_brief]
 
 
-def short_report(whole: Document) -> Document:
+def short_report(full_report: Document) -> Document:
     """Return the client's report: page 1, the opening of each section that found something, and the auditor's notes.
 
     Without page 1 there is nothing to shorten the report to, so the chosen sections stay complete.
     """
-    if not whole.blocks_of(Section.SUMMARY):
-        return whole
+    if not full_report.blocks_of(Section.SUMMARY):
+        return full_report
     chapters, pictures = list[Chapter](), 0
-    for chapter in whole.chapters:
+    for chapter in full_report.chapters:
         blocks: list[Block] = list(unfolded(chapter.blocks))
-        if chapter.section not in _WHOLE:
+        if chapter.section not in _SECTIONS_KEPT_IN_FULL:
             has_room = pictures < _MOST_PICTURES
-            opening = [one for one in _opening(chapter.section, blocks) if has_room or not isinstance(one, Chart)]
+            opening = [
+                one for one in _section_opening(chapter.section, blocks) if has_room or not isinstance(one, Chart)
+            ]
             pictures += any(isinstance(block, Chart) for block in opening)
             blocks = [*opening, *filter(_is_note, blocks)]
         chapters += [replace(chapter, blocks=blocks)] if blocks else []
-    return replace(whole, chapters=chapters).ending_with(
+    return replace(full_report, chapters=chapters).ending_with(
         footnote(say("The technical appendix has every figure, the method and the settings."))
     )
 
 
-def appendix(whole: Document) -> Document:
+def appendix(full_report: Document) -> Document:
     """Return the technical appendix for an opposing expert: every chapter of the full report except the summary."""
-    chapters = [chapter for chapter in whole.chapters if chapter.section != Section.SUMMARY]
-    return replace(whole, title=say("Technical appendix to a fairness audit"), chapters=chapters, cover=False)
+    chapters = [chapter for chapter in full_report.chapters if chapter.section != Section.SUMMARY]
+    return replace(full_report, title=say("Technical appendix to a fairness audit"), chapters=chapters, cover=False)

@@ -11,12 +11,12 @@ from fairaudit.engine.outsiders import audit_for_outsiders
 from fairaudit.report.blocks import Table, unfolded
 from fairaudit.report.contents import opening_callouts, report_of
 from fairaudit.report.hand_in import statutory_documents
-from fairaudit.report.lists import changes_frame, identities, scores_frame
+from fairaudit.report.lists import changes_frame, row_identifiers, scores_frame
 from fairaudit.report.parts import record
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.render.workbook import sheet_title
-from fairaudit.report.text.claims import examined
-from fairaudit.report.text.findings import where_else
+from fairaudit.report.text.claims import audit_scope_text
+from fairaudit.report.text.findings import with_stage_and_period
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
@@ -25,7 +25,9 @@ from fairaudit.study.prepare import Study
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import EXCEL_ROWS, excel_bytes
 
-PERSONAL = say("This workbook holds personal data: it lists people by row number and ID. Do not hand it in.")
+PERSONAL_DATA_WARNING = say(
+    "This workbook holds personal data: it lists people by row number and ID. Do not hand it in."
+)
 _MOST_FINDINGS = 20  # whose people are listed
 _CASES, _SCORES, _MEMBERS, _NOTES = say("Cases"), say("Scores"), say("Members"), say("Notes")
 _CHANGES, _BACK_PAY, _RULES, _LEFT_OUT = say("Changes"), say("Back pay"), say("Rules"), say("Not handed in")
@@ -51,28 +53,28 @@ def _workbook(first: Words, lines: Sequence[Words], frames: Sequence[tuple[Words
     return excel_bytes({name: Dataset(frame) for name, frame in sheets.items()}, prose=title)
 
 
-def _members(analysis: Analysis) -> pd.DataFrame:
-    study, groups = analysis.study, {group.label: group for found in analysis.searches() for group in found}
-    parts = [identities(study, g.positions).assign(group=label) for label, g in groups.items()]
+def _group_members_frame(analysis: Analysis) -> pd.DataFrame:
+    study, groups = analysis.study, {group.label: group for found in analysis.group_searches() for group in found}
+    parts = [row_identifiers(study, g.positions).assign(group=label) for label, g in groups.items()]
     return pd.concat(parts) if parts else pd.DataFrame()
 
 
-def _cases(analysis: Analysis) -> pd.DataFrame:
+def _finding_cases_frame(analysis: Analysis) -> pd.DataFrame:
     findings, parts = analysis.findings(), []
     for finding in findings[:_MOST_FINDINGS]:
         study, people = analysis.opened(finding).study, analysis.opened(finding).people()
         order = np.argsort(people.evidence[study.scored_rows[1]], kind="stable")
-        label = str(where_else(value_of(finding.label(findings.places.unit)), finding))
+        label = str(with_stage_and_period(value_of(finding.label(findings.places.unit)), finding))
         parts.append(scores_frame(study, people).iloc[order].assign(finding=label))
     return pd.concat(parts) if parts else pd.DataFrame()
 
 
-def _noted(study: Study, notes: Notes) -> pd.DataFrame:
+def _noted_people_frame(study: Study, notes: Notes) -> pd.DataFrame:
     noted = dict(sorted(study.columns.dataset.by_position(notes.people).items()))
-    return identities(study, np.array(list(noted), int)).assign(note=list(noted.values()))
+    return row_identifiers(study, np.array(list(noted), int)).assign(note=list(noted.values()))
 
 
-def _lists(analysis: Analysis, with_repair: bool) -> dict[Words, pd.DataFrame]:
+def _detail_frames(analysis: Analysis, with_repair: bool) -> dict[Words, pd.DataFrame]:
     lists: dict[Words, pd.DataFrame] = {}
     if analysis.offers(Section.GROUPS):
         lists[_RULES] = analysis.groups().rules
@@ -87,15 +89,19 @@ def _lists(analysis: Analysis, with_repair: bool) -> dict[Words, pd.DataFrame]:
 
 def case_lists(analysis: Analysis, notes: Notes) -> bytes:
     """Return a workbook that lists the people whose cases should be reviewed, with the auditor's notes on them."""
-    lists = _lists(analysis, Section.REPAIR in analysis.request.sections or bool(analysis.request.repair))
-    lists |= {_CASES: _cases(analysis), _MEMBERS: _members(analysis), _NOTES: _noted(analysis.study, notes)}
+    lists = _detail_frames(analysis, Section.REPAIR in analysis.request.sections or bool(analysis.request.repair))
+    lists |= {
+        _CASES: _finding_cases_frame(analysis),
+        _MEMBERS: _group_members_frame(analysis),
+        _NOTES: _noted_people_frame(analysis.study, notes),
+    }
     frames = [(name, lists[name]) for name in _CONTENTS if len(lists.get(name, ()))]
     contents = [say("“{name}”: {contents}.", name=name, contents=_CONTENTS[name]) for name, _ in frames]
-    asked = examined(analysis.audited, analysis.comparisons.names_classes)
-    return _workbook(say("About"), [PERSONAL, asked, *contents], frames)
+    asked = audit_scope_text(analysis.audited, analysis.comparisons.names_classes)
+    return _workbook(say("About"), [PERSONAL_DATA_WARNING, asked, *contents], frames)
 
 
-def _tables(analysis: Analysis) -> Iterator[tuple[Words, pd.DataFrame]]:
+def _unrounded_tables(analysis: Analysis) -> Iterator[tuple[Words, pd.DataFrame]]:
     """Yield the name and the unrounded data of every table in the report and the statutory documents.
 
     A statutory table's name begins with the name of its law.
@@ -113,16 +119,16 @@ def personal_workbook(analysis: Analysis) -> bytes:
     callouts = opening_callouts(analysis)
     lines = [
         *(line for callout in callouts for line in (callout.title, *callout.lines)),
-        examined(analysis.audited, analysis.comparisons.names_classes),
+        audit_scope_text(analysis.audited, analysis.comparisons.names_classes),
         *map(concern_message, analysis.questions()),
         *record.assumptions(analysis.audited),
         say("Rates, and gaps in points or percent, are fractions in this workbook: 0.25 is 25%, or 25 points."),
-        PERSONAL,
+        PERSONAL_DATA_WARNING,
     ]
-    lists = _lists(analysis, with_repair=True)
-    if (few := audit_for_outsiders(analysis).few) and analysis.request.question.shape not in (
+    lists = _detail_frames(analysis, with_repair=True)
+    if (few := audit_for_outsiders(analysis).suppressed) and analysis.request.question.shape not in (
         Shape.TOTALS,
         Shape.MEANS,
     ):
-        lists[_LEFT_OUT] = identities(analysis.audited, few.positions)
-    return _workbook(say("Summary"), lines, [*_tables(analysis), *lists.items()])
+        lists[_LEFT_OUT] = row_identifiers(analysis.audited, few.positions)
+    return _workbook(say("Summary"), lines, [*_unrounded_tables(analysis), *lists.items()])

@@ -8,7 +8,7 @@ from fairaudit.core.messages import Verbatim, Words, paragraph, say, today
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
-from fairaudit.report.blocks import Block, Callout, Chapter, Document, Text, Tone, labelled
+from fairaudit.report.blocks import Block, Callout, Chapter, Document, Text, Tone, with_user_labels
 from fairaudit.report.notes import placed_notes
 from fairaudit.report.part import Part
 from fairaudit.report.parts.alternatives import ALTERNATIVES, MISJUDGED
@@ -20,7 +20,7 @@ from fairaudit.report.parts.funnel import STAGES, passage_name
 from fairaudit.report.parts.groups import GROUPS, groups_headline
 from fairaudit.report.parts.layoffs import LAYOFFS
 from fairaudit.report.parts.limits import LIMITS
-from fairaudit.report.parts.marked import MARKED
+from fairaudit.report.parts.marked import EU_PAY_CATEGORIES
 from fairaudit.report.parts.overview import GAPS, STAND_INS
 from fairaudit.report.parts.people import PEOPLE, people_headline
 from fairaudit.report.parts.record import DATA, METHOD
@@ -28,8 +28,8 @@ from fairaudit.report.parts.repair import REPAIR
 from fairaudit.report.parts.trend import PERIODS
 from fairaudit.report.parts.verdict import NEXT_STEPS, VERDICT
 from fairaudit.report.summary import as_json
-from fairaudit.report.text.claims import examined, sentence
-from fairaudit.report.text.findings import versus, where_else
+from fairaudit.report.text.claims import audit_scope_text, sentence
+from fairaudit.report.text.findings import comparison_name, with_stage_and_period
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
 from fairaudit.spec.auditor_notes import Notes
@@ -38,7 +38,7 @@ from fairaudit.spec.handover import Section
 PARTS: tuple[Part[Any], ...] = (
     VERDICT,
     MISJUDGED,
-    MARKED,
+    EU_PAY_CATEGORIES,
     NEXT_STEPS,
     TESTED,
     LAYOFFS,
@@ -76,7 +76,7 @@ TITLES = {
 }
 
 # Among many comparisons without a finding these are left out, as their own tests stand outside the one error budget.
-_OF_A_FINDING = (
+_SECTIONS_NEEDING_A_FINDING = (
     Section.GAPS,
     Section.STAGES,
     Section.PERIODS,
@@ -106,18 +106,20 @@ def section_blocks(analysis: Analysis, section: Section) -> list[Block]:
     return [block for part in parts for block in part.shown(analysis)]
 
 
-def _note(title: Words, text: str) -> list[Block]:
+def _auditor_note_callout(title: Words, text: str) -> list[Block]:
     lines = [Verbatim(line) for line in text.splitlines() if line.strip()]
-    return [Callout(Tone.NOTE, title, lines, is_the_auditors=True)] if lines else []
+    return [Callout(Tone.NOTE, title, lines, is_auditors_note=True)] if lines else []
 
 
 def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Block]:
     if section == Section.SUMMARY:
-        yield from _note(say("The auditor's note"), notes.on(analysis.audited.question.stage).verdict)
+        yield from _auditor_note_callout(say("The auditor's note"), notes.on(analysis.audited.question.stage).verdict)
     for passage in analysis.funnel() or () if section == Section.STAGES else ():
-        yield from _note(say("The auditor's note on {what}", what=passage_name(passage)), notes.on(passage.end).verdict)
+        yield from _auditor_note_callout(
+            say("The auditor's note on {what}", what=passage_name(passage)), notes.on(passage.end).verdict
+        )
     for one in placed_notes(analysis, notes) if section == Section.FINDINGS else ():
-        yield from _note(say("The auditor's note on {what}", what=one.subject), one.text)
+        yield from _auditor_note_callout(say("The auditor's note on {what}", what=one.subject), one.text)
 
 
 def _further_findings(analysis: Analysis, section: Section) -> Iterator[Block]:
@@ -129,10 +131,13 @@ def _further_findings(analysis: Analysis, section: Section) -> Iterator[Block]:
             box = groups_headline(opened.study, opened.flagged())
         else:
             box = people_headline(opened.study, opened.people(), finding.gap)
-        yield from (Text(say("Of {comparison}:", comparison=where_else(versus(names, finding), finding))), box)
+        yield from (
+            Text(say("Of {comparison}:", comparison=with_stage_and_period(comparison_name(names, finding), finding))),
+            box,
+        )
 
 
-def made_today() -> list[Words]:
+def date_and_version() -> list[Words]:
     """Return today's date and FairAudit's version, for a document's byline."""
     return [today(), Verbatim(f"FairAudit {VERSION}")]
 
@@ -143,18 +148,20 @@ def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> 
     name = analysis.columns.dataset.source.name
     signed = [say("Auditor: {name}", name=Verbatim(auditor))] if auditor else []
     if not (conclusion.main or conclusion.findings):
-        sections = [one for one in sections if one not in _OF_A_FINDING]
+        sections = [one for one in sections if one not in _SECTIONS_NEEDING_A_FINDING]
     parts = {one: section_blocks(analysis, one) for one in sections if analysis.offers(one)}
     for section, blocks in parts.items():
         further = _further_findings(analysis, section) if section in (Section.GROUPS, Section.PEOPLE) else ()
-        blocks += labelled(analysis.audited, [*_notes_in(section, analysis, notes), *further])
-    if not conclusion.main and (first := next((one for one in parts if one in _OF_A_FINDING and parts[one]), None)):
-        told = paragraph(
-            say("From here on, the first finding's comparison is told in full."), examined(analysis.study, True)
+        blocks += with_user_labels(analysis.audited, [*_notes_in(section, analysis, notes), *further])
+    if not conclusion.main and (
+        first := next((one for one in parts if one in _SECTIONS_NEEDING_A_FINDING and parts[one]), None)
+    ):
+        message = paragraph(
+            say("From here on, the first finding's comparison is told in full."), audit_scope_text(analysis.study, True)
         )
-        parts[first].insert(0, Text(Figures.of(analysis.study).statement(told)))
+        parts[first].insert(0, Text(Figures.of(analysis.study).statement(message)))
     chapters = [Chapter(TITLES[section], blocks, section) for section, blocks in parts.items() if blocks]
-    byline = [Verbatim(name) if name else say("Table"), *signed, *made_today()]
+    byline = [Verbatim(name) if name else say("Table"), *signed, *date_and_version()]
     return Document(say("Fairness audit"), byline, chapters, cover=Section.SUMMARY in sections)
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from fairaudit.core.messages import Verbatim, Words, in_quotes, listed, say, say_count, value_of
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.report.blocks import Chapter, Document, Heading, Text, labelled
-from fairaudit.report.contents import made_today
-from fairaudit.report.lists import REASONS
-from fairaudit.report.parts.record import how_read
-from fairaudit.report.parts.repair import opening_blocks, review_for_files
+from fairaudit.report.blocks import Chapter, Document, Heading, Text, with_user_labels
+from fairaudit.report.contents import date_and_version
+from fairaudit.report.lists import REASON_COLUMNS
+from fairaudit.report.parts.record import file_description
+from fairaudit.report.parts.repair import repair_opening_blocks, review_for_files
 from fairaudit.report.render.pdf import pdf
-from fairaudit.report.text.claims import alike_in
+from fairaudit.report.text.claims import comparability_sentence
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.words import METHOD_USES, row_count
 from fairaudit.spec.plan import Method
@@ -29,8 +29,8 @@ _ADVICE = (
 )
 
 
-def _reasons(repaired: Repaired) -> Words | None:
-    counts = next((repaired.changes[name].value_counts() for name in REASONS if name in repaired.changes), None)
+def _findings_answered_sentence(repaired: Repaired) -> Words | None:
+    counts = next((repaired.changes[name].value_counts() for name in REASON_COLUMNS if name in repaired.changes), None)
     if counts is None or counts.empty:
         return None
     labels = {label: value_of(label) for label in repaired.reasons}
@@ -65,7 +65,7 @@ def _what_to_train_on(repaired: Repaired) -> Iterator[Words]:
         yield say("Use the rows of {period} alone: earlier periods keep their gaps.", period=period)
 
 
-def _what_it_is(repaired: Repaired) -> Words:
+def _table_purpose_sentence(repaired: Repaired) -> Words:
     if not len(repaired.changes):
         return say("Nothing was changed: this is the source's own table.")
     if repaired.costing:
@@ -86,19 +86,19 @@ def data_sheet_document(analysis: Analysis) -> Document:
         say(
             "The source is {name}, with {form}.",
             name=Verbatim(source.name) if source.name else say("a table"),
-            form=how_read(dataset),
+            form=file_description(dataset),
         ),
         METHOD_USES[repaired.plan.method] if is_changed and repaired.question.better is None else None,
-        _reasons(repaired),
-        alike_in(names),
+        _findings_answered_sentence(repaired),
+        comparability_sentence(names),
     ]
-    use = [_what_it_is(repaired), *(_what_to_train_on(repaired) if is_changed else ()), *_ADVICE]
-    blocks = opening_blocks(analysis, review_for_files(analysis))
+    use = [_table_purpose_sentence(repaired), *(_what_to_train_on(repaired) if is_changed else ()), *_ADVICE]
+    blocks = repair_opening_blocks(analysis, review_for_files(analysis))
     blocks += [Heading(say("How it was made")), *map(Text, filter(None, facts))]
     blocks += [Heading(say("Before you use it")), *map(Text, use)]
     digest = [say("SHA-256 of the source: {digest}", digest=Verbatim(source.sha256))] if source.sha256 else []
-    chapter = Chapter(say("What was changed"), labelled(names.study, blocks))
-    return Document(say("Data sheet of a repaired table"), [*made_today(), *digest], [chapter], cover=True)
+    chapter = Chapter(say("What was changed"), with_user_labels(names.study, blocks))
+    return Document(say("Data sheet of a repaired table"), [*date_and_version(), *digest], [chapter], cover=True)
 
 
 def data_sheet(analysis: Analysis) -> bytes:

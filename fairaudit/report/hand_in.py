@@ -1,5 +1,4 @@
-"""The documents that one audit hands in: the report and any statutory tables, with disclosure control across them all.
-"""
+"""What one audit hands in: the report and any statutory tables, with disclosure control across them all."""
 
 import io
 import zipfile
@@ -15,13 +14,13 @@ from fairaudit.core.memo import Memo, kept
 from fairaudit.core.messages import Voice, Words, listed, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.outsiders import audit_for_outsiders
-from fairaudit.engine.pay_duty import pay_duties
+from fairaudit.engine.pay_duty import entity_pay_reports
 from fairaudit.methods.statutory.local_law import bias_audit
 from fairaudit.methods.statutory.pay_laws import PayFigures, pay_figures
 from fairaudit.report.blocks import Document
 from fairaudit.report.brief import appendix, short_report
 from fairaudit.report.contents import report_of
-from fairaudit.report.parts.marked import marked_categories
+from fairaudit.report.parts.marked import categories_over_threshold_sentence
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.render.pdf import Pdf, pdf
 from fairaudit.report.render.word import word_bytes
@@ -31,10 +30,10 @@ from fairaudit.report.statutory.pay_assessment import assessment_document
 from fairaudit.report.statutory.pay_categories import categories_document
 from fairaudit.report.statutory.pay_laws import pay_document, pay_warnings
 from fairaudit.report.statutory.pay_letters import letters_document
-from fairaudit.report.text.findings import where_else, who
+from fairaudit.report.text.findings import protected_name, with_stage_and_period
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.voice import ENGLISH, voice_of
-from fairaudit.report.vocabulary import Vocabulary
+from fairaudit.report.vocabulary import QuotableValues
 from fairaudit.report.withholding import for_outsiders
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Law, Paper, Section
@@ -42,7 +41,7 @@ from fairaudit.study.few import SuppressedPeople
 
 PERSONAL_WORKBOOK = "personal-data-do-not-share.xlsx"  # has all that is withheld here
 REPORT, LOCAL_LAW, ARCHIVE = "report", "local-law-144", "hand-in.zip"
-APPENDIX, WHOLE = "appendix", "whole"  # the report is short; the whole is it and its appendix together
+APPENDIX, FULL_REPORT = "appendix", "whole"  # the report is short; the whole is it and its appendix together
 PAY_REPORTS = {law: f"pay-gap-{law.lower()}" for law in Law}
 CATEGORIES, ASSESSMENT = "pay-categories-eu", "pay-assessment-eu"
 EMPLOYERS_ASSESSMENT, LETTERS = "employer-only-pay-assessment.docx", "personal-pay-letters.docx"  # in no archive
@@ -56,7 +55,7 @@ _FEWEST_IN_A_LETTER = 3  # of two, each could work out the other's pay
 FILES = {  # the document in each
     **dict.fromkeys(("report.pdf", "report.docx"), REPORT),
     "appendix.pdf": APPENDIX,
-    **dict.fromkeys(("report.html", "tables.xlsx"), WHOLE),
+    **dict.fromkeys(("report.html", "tables.xlsx"), FULL_REPORT),
     **{f"{LOCAL_LAW}.{ending}": LOCAL_LAW for ending in ("pdf", "html")},
     **{f"{name}.{ending}": name for name in (*PAY_REPORTS.values(), CATEGORIES) for ending in ("pdf", "xlsx")},
     f"{ASSESSMENT}.docx": ASSESSMENT,
@@ -91,74 +90,80 @@ def _employees(figures: Sequence[PayFigures], law: Law) -> int:
     return sum(sum(one.employees) for one in figures if one.law == law)
 
 
-def statutory_documents(analysis: Analysis, whole: Analysis | None = None) -> Iterator[StatutoryDocument]:
+def statutory_documents(analysis: Analysis, full_analysis: Analysis | None = None) -> Iterator[StatutoryDocument]:
     """Yield the statutory documents that were asked for.
 
-    If the `analysis` leaves out a few people, `whole` is the audit with everybody, which gives their number.
+    If the `analysis` leaves out a few people, `full_analysis` is the audit with everybody, which gives their number.
     """
     if analysis.request.outputs.local_law_144 or analysis.request.outputs.pay_report:
         analysis.check_offered(Section.GAPS)
     population, asked, omit_small = analysis.audited.population, analysis.request.outputs, analysis.settings.omit_small
     if asked.local_law_144:
         audit = bias_audit(population, asked, omit_small)
-        everyone = bias_audit(whole.audited.population, asked, omit_small) if whole and analysis.few else audit
+        everyone = (
+            bias_audit(full_analysis.audited.population, asked, omit_small)
+            if full_analysis and analysis.suppressed
+            else audit
+        )
         document = local_law_document(audit, everyone, asked)
         yield StatutoryDocument(LOCAL_LAW, "LL144", document, local_law_warnings(audit, asked))
     for law, entities in groupby(pay_figures(population, asked) if asked.pay_report else (), lambda one: one.law):
         figures = list(entities)
         warnings = pay_warnings(figures[0], asked)
         if (
-            whole
-            and analysis.few
-            and _employees(figures, law) < _employees(pay_figures(whole.audited.population, asked), law)
+            full_analysis
+            and analysis.suppressed
+            and _employees(figures, law) < _employees(pay_figures(full_analysis.audited.population, asked), law)
         ):
             warnings.insert(0, _NOT_EVERY_EMPLOYEE)
         yield StatutoryDocument(PAY_REPORTS[law], law, pay_document(figures, asked), warnings)
-    if duties := pay_duties(analysis):
+    if duties := entity_pay_reports(analysis):
         yield StatutoryDocument(
-            CATEGORIES, Law.EU, categories_document(duties, asked), _on_categories(whole or analysis)
+            CATEGORIES, Law.EU, categories_document(duties, asked), _worker_category_warnings(full_analysis or analysis)
         )
         fewest = asked.smallest_cell if asked.withholds else 1
         yield StatutoryDocument(ASSESSMENT, "Art. 10", assessment_document(duties, asked, fewest), [])
 
 
-def _on_categories(whole: Analysis) -> list[Words]:
+def _worker_category_warnings(full_analysis: Analysis) -> list[Words]:
     """Return the warnings that the employer needs about the worker categories, whatever other readers may see."""
-    duty, asked = pay_duties(whole)[0], whole.request.outputs
-    told = [marked_categories(pay_duties(whole), asked)]
+    duty, asked = entity_pay_reports(full_analysis)[0], full_analysis.request.outputs
+    warnings = [categories_over_threshold_sentence(entity_pay_reports(full_analysis), asked)]
     if duty.year.are_hours_assumed:
-        told.append(say("A full-time year is taken to have 2,080 paid hours. Give yours with {--yearly-hours}."))
+        warnings.append(say("A full-time year is taken to have 2,080 paid hours. Give yours with {--yearly-hours}."))
     if duty.year.periods.is_doubtful:
-        told.append(say("The pay looks low for a year. Say what it is for with {--pay-period}."))
-    return told
+        warnings.append(say("The pay looks low for a year. Say what it is for with {--pay-period}."))
+    return warnings
 
 
-def employers_assessment(whole: Analysis) -> bytes:
+def employers_assessment(full_analysis: Analysis) -> bytes:
     """Return the employer's Word file, with a sheet for every category whose pay gap is 5% or more, however small it
     is.
     """
-    asked = whole.request.outputs
+    asked = full_analysis.request.outputs
     legend = say("For the employer only. Nothing is withheld, so single people's pay may be recognised.")
-    document = assessment_document(pay_duties(whole), asked, fewest=1)
+    document = assessment_document(entity_pay_reports(full_analysis), asked, fewest=1)
     return word_bytes(replace(document, legend=legend, voice=voice_of(asked.language)), asked.paper)
 
 
-def pay_letters(whole: Analysis, notes: Notes) -> Document:
+def pay_letters(full_analysis: Analysis, notes: Notes) -> Document:
     """Return the workers' pay letters. Their averages are withheld as for outsiders, whoever reads the other files."""
-    asked = whole.request.outputs
-    if not pay_duties(whole):
+    asked = full_analysis.request.outputs
+    if not entity_pay_reports(full_analysis):
         raise InputError(
             say("The letters need the EU's figures, and the categories of workers: name them with {--worker-category}.")
         )
     smallest = max(asked.smallest_cell, _FEWEST_IN_A_LETTER)
-    made = HandIn.of(whole.with_options(for_counsel=False, smallest_cell=smallest), notes)
-    document = letters_document(pay_duties(whole), pay_duties(made.analysis), made.shown.issuperset, asked)
+    made = HandIn.of(full_analysis.with_options(for_counsel=False, smallest_cell=smallest), notes)
+    document = letters_document(
+        entity_pay_reports(full_analysis), entity_pay_reports(made.analysis), made.shown.issuperset, asked
+    )
     return replace(document, voice=voice_of(asked.language))
 
 
-def who_is_left_out(few: SuppressedPeople) -> Words:
+def suppression_notice(few: SuppressedPeople) -> Words:
     """Return the sentences that open a document from which a few people were left out for privacy."""
-    told = say_count(
+    message = say_count(
         "{count} person is left out of every figure here. Otherwise their own outcome could be worked out.",
         "{count} people are left out of every figure here. Otherwise single people's outcomes could be worked out.",
         few.people,
@@ -167,7 +172,7 @@ def who_is_left_out(few: SuppressedPeople) -> Words:
         "Among them is the only person of some category to reach a stage. "
         "That category's rates are too low by that one person, and a rate of 0% may not be true of the whole table."
     )
-    return paragraph(told, understated if few.is_at_a_stage else None)
+    return paragraph(message, understated if few.is_at_a_stage else None)
 
 
 def _withheld_warning(smallest: int) -> Words:
@@ -178,12 +183,12 @@ def _withheld_warning(smallest: int) -> Words:
     )
 
 
-def _most_needed(analysis: Analysis) -> list[About]:
+def _priority_figures(analysis: Analysis) -> list[About]:
     """Return the people behind the figures with priority for publication: the main gaps, and each category's rate or
     pay.
     """
     conclusion = analysis.conclusion()
-    levels = (level for duty in pay_duties(analysis) for sexes in duty.levels.values() for level in sexes)
+    levels = (level for duty in entity_pay_reports(analysis) for sexes in duty.levels.values() for level in sexes)
     equation = [conclusion.detail.overview.equation] if conclusion.detail else []
     return [
         *equation,
@@ -205,52 +210,53 @@ class HandIn:
     memo: Memo = field(default_factory=partial(Memo, len(FILES)))
 
     @staticmethod
-    def of(whole: Analysis, notes: Notes, voice: Voice | None = None) -> "HandIn":
+    def of(full_analysis: Analysis, notes: Notes, voice: Voice | None = None) -> "HandIn":
         """Return an analysis's documents with disclosure control applied. No other path makes documents for other
         readers.
 
         A `voice` overrides the language of them all.
         """
-        analysis, asked = audit_for_outsiders(whole), whole.request.outputs
-        statutory = list(statutory_documents(analysis, whole))
+        analysis, asked = audit_for_outsiders(full_analysis), full_analysis.request.outputs
+        statutory = list(statutory_documents(analysis, full_analysis))
         documents = {one.name: one.document for one in statutory}
-        documents[WHOLE] = report_of(analysis, notes, analysis.request.sections)
+        documents[FULL_REPORT] = report_of(analysis, notes, analysis.request.sections)
         warnings = {one.name: one.warnings for one in statutory}
         shown = set[Cell]()
         if asked.withholds:
             study, smallest = analysis.audited, asked.smallest_cell
-            vocabulary, census = Vocabulary(study, analysis.findings().places, smallest), study.population.census
+            vocabulary, census = QuotableValues(study, analysis.findings().places, smallest), study.population.census
             documents, incomplete, shown = for_outsiders(
-                documents, _most_needed(analysis), census, vocabulary, smallest
+                documents, _priority_figures(analysis), census, vocabulary, smallest
             )
             for name in incomplete & warnings.keys():
                 warnings[name].insert(
                     0, _SEE_THE_EMPLOYERS if name in (CATEGORIES, ASSESSMENT) else _withheld_warning(smallest)
                 )
         legend = FOR_COUNSEL if asked.for_counsel else None
-        preface = who_is_left_out(analysis.few) if analysis.few else None
+        preface = suppression_notice(analysis.suppressed) if analysis.suppressed else None
         documents = {name: replace(one, legend=legend, preface=preface) for name, one in documents.items()}
         if asked.privileged:  # a statutory document is made to be published
-            documents[WHOLE] = replace(documents[WHOLE], legend=paragraph(PRIVILEGED, legend))
-        report = documents[WHOLE]  # it is cut only now, so that its parts are protected together
+            documents[FULL_REPORT] = replace(documents[FULL_REPORT], legend=paragraph(PRIVILEGED, legend))
+        report = documents[FULL_REPORT]  # it is cut only now, so that its parts are protected together
         documents |= {REPORT: short_report(report), APPENDIX: appendix(report)}
         for name, document in documents.items():
             own = voice_of(asked.language) if name in _TRANSLATED else ENGLISH
             documents[name] = replace(document, voice=voice or own)
         return HandIn(analysis, documents, warnings, asked.paper, shown)
 
-    def differences(self, whole: Analysis) -> list[Words]:
-        """Return sentences on the findings that appear or vanish because a few people are left out of these documents.
-        """
-        names, ours, theirs = Names(whole.audited), whole.findings(), self.analysis.findings()
+    def differences(self, full_analysis: Analysis) -> list[Words]:
+        """Return sentences on the findings that appear or vanish because these documents leave out a few people."""
+        names, ours, theirs = Names(full_analysis.audited), full_analysis.findings(), self.analysis.findings()
         lost, new = (
             listed(
-                where_else(who(names, one), one) for one in some if one.comparison not in {x.comparison for x in others}
+                with_stage_and_period(protected_name(names, one), one)
+                for one in some
+                if one.comparison not in {x.comparison for x in others}
             )
             for some, others in ((ours, theirs), (theirs, ours))
         )
-        told = [say("Without them, there is no finding about {who}.", who=lost)] if lost else []
-        return [*told, say("Without them, there is a finding about {who}.", who=new)] if new else list(told)
+        message = [say("Without them, there is no finding about {who}.", who=lost)] if lost else []
+        return [*message, say("Without them, there is a finding about {who}.", who=new)] if new else list(message)
 
     @property
     def names(self) -> list[str]:
@@ -258,7 +264,7 @@ class HandIn:
         return [file for file, name in FILES.items() if name in self.documents]
 
     @kept
-    def printed(self, name: str) -> Pdf:
+    def as_pdf(self, name: str) -> Pdf:
         """Return the document called `name` as a PDF."""
         return pdf(self.documents[name], self.paper)
 
@@ -267,7 +273,7 @@ class HandIn:
         """Return the bytes of one file, in the format that its extension names."""
         document = self.documents[FILES[file]]
         if file.endswith(".pdf"):
-            return self.printed(FILES[file]).content
+            return self.as_pdf(FILES[file]).content
         if file.endswith(".docx"):
             return word_bytes(document, self.paper)
         return html_bytes(document) if file.endswith(".html") else workbook_bytes(document, self.paper)

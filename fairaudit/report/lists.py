@@ -13,7 +13,7 @@ from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.text.names import Names
 from fairaudit.study.prepare import Study
 
-REASONS = ("finding", "to close the gap of")  # a list of changes has one of these columns
+REASON_COLUMNS = ("finding", "to close the gap of")  # a list of changes has one of these columns
 _GROUP_FIGURES = "size rate comparable_size comparable_rate odds_ratio low high p_value excess"
 
 
@@ -27,7 +27,7 @@ def groups_frame(searches: Sequence[FlaggedGroups]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["compare", "group", *figures])
 
 
-def identities(study: Study, positions: Ints) -> pd.DataFrame:
+def row_identifiers(study: Study, positions: Ints) -> pd.DataFrame:
     """Return the file's row numbers of some rows, with their IDs and head counts if the question has such columns."""
     question, columns = study.question, study.columns
     frame = pd.DataFrame({"row": columns.dataset.row_numbers[positions]})
@@ -41,11 +41,13 @@ def scores_frame(study: Study, people: People) -> pd.DataFrame:
     """Return a data frame of the individual scores of each protected row, in the table's order."""
     scores, (positions, places) = people.scores, study.scored_rows
     values = {name.value: np.round(scores[name].values[places], 6) for name in LISTED_SCORES}
-    return identities(study, positions).assign(**values)
+    return row_identifiers(study, positions).assign(**values)
 
 
 def changes_frame(study: Study, repaired: Repaired) -> pd.DataFrame:
     """Return a data frame of a repair's changes, each with the finding that it answers, under the user's labels."""
     changes, names = repaired.changes, Names(study)
     called = {label: str(value_of(label).rewritten(names.labelled)) for label in repaired.reasons}
-    return changes.assign(**{name: changes[name].map(called) for name in REASONS if name in changes and study.labels})
+    return changes.assign(
+        **{name: changes[name].map(called) for name in REASON_COLUMNS if name in changes and study.labels}
+    )

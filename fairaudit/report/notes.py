@@ -12,7 +12,7 @@ from fairaudit.study.labels import describe
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedNote:
     """An auditor's note, matched to a comparison or a group that the audit still has."""
 
     place: str
@@ -21,7 +21,7 @@ class Placed:
     subject: Words  # whom it is on, and where
 
 
-def place_of(comparison: Comparison) -> str:
+def notes_key_of(comparison: Comparison) -> str:
     """Return the key under which the notes on a comparison and on its groups are stored."""
     return place_key(comparison.stage, comparison.unit, comparison.period)
 
@@ -34,29 +34,29 @@ def group_label(comparison: Comparison, group: Group) -> str:
     return describe(dict(list(group.conditions.items())[:1]) | comparison.conditions | group.conditions)
 
 
-def _subject(comparison: Comparison, label: str, people: KnowsPeople) -> tuple[tuple[str, str], Words]:
+def _note_key_and_subject(comparison: Comparison, label: str, people: KnowsPeople) -> tuple[tuple[str, str], Words]:
     """Return the key of a note on some people of a comparison, and what to call them."""
     name = value_of(label)
     for place in (comparison.stage and Header(comparison.stage), comparison.unit, comparison.period):
         name = say("{who}, in {period}", who=name, period=place) if place else name
-    return (place_of(comparison), label), Figures.of(people).statement(name)
+    return (notes_key_of(comparison), label), Figures.of(people).statement(name)
 
 
 def _groups_of(analysis: Analysis) -> dict[tuple[str, str], Words]:
-    result, groups = analysis.result(), (group for found in analysis.searches() for group in found)
-    return dict(_subject(result, group_label(result, group), group) for group in groups)
+    result, groups = analysis.result(), (group for found in analysis.group_searches() for group in found)
+    return dict(_note_key_and_subject(result, group_label(result, group), group) for group in groups)
 
 
-def placed_notes(analysis: Analysis, notes: Notes) -> list[Placed]:
+def placed_notes(analysis: Analysis, notes: Notes) -> list[PlacedNote]:
     """Return the auditor's notes on those comparisons and groups that the audit still has."""
     written = {(place, label): text for place, one in notes.comments.items() for label, text in one.groups.items()}
     if not written:
         return []
     findings = analysis.findings()
     results = [*findings, *findings.tested]
-    known = _groups_of(analysis) | dict(_subject(one, one.label(), one.gap) for one in reversed(results))
+    known = _groups_of(analysis) | dict(_note_key_and_subject(one, one.label(), one.gap) for one in reversed(results))
     for result in results:
-        unplaced = (label for place, label in written.keys() - known.keys() if place == place_of(result))
+        unplaced = (label for place, label in written.keys() - known.keys() if place == notes_key_of(result))
         if any(label.startswith(result.label()) for label in unplaced):
             known = _groups_of(analysis.opened(result)) | known
-    return [Placed(*key, text, known[key]) for key, text in written.items() if key in known]
+    return [PlacedNote(*key, text, known[key]) for key, text in written.items() if key in known]

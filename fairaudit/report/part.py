@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from fairaudit.engine.analysis import Analysis
-from fairaudit.report.blocks import Block, labelled
+from fairaudit.report.blocks import Block, with_user_labels
 from fairaudit.spec.handover import Section
 
 Result = TypeVar("Result")
@@ -35,4 +35,4 @@ class Part(Generic[Result]):
     def _blocks(self, analysis: Analysis) -> list[Block]:
         result = self.result(analysis)
         blocks = [] if result is None else list(self.blocks(analysis, result))
-        return blocks if self.is_record else labelled(analysis.study, blocks)
+        return blocks if self.is_record else with_user_labels(analysis.study, blocks)

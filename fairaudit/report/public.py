@@ -7,7 +7,7 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.ladder import Rung
 from fairaudit.report.parts.context import concern_message, rung_name
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 from fairaudit.spec.declaration import Options
 
 
@@ -18,7 +18,7 @@ def in_words(result: Any) -> Any:
     """
     match result:
         case Note():
-            return str(worded(result))
+            return str(note_message(result))
         case Concern():
             return replace(result, message=str(concern_message(result)), answers=in_words(result.answers))
         case Rung():

@@ -42,8 +42,7 @@ def read(audit: dict[str, Any], path: Path) -> tuple[pd.DataFrame, pd.DataFrame]
 
 
 def people(audit: dict[str, Any], labels: pd.DataFrame, numbers: pd.DataFrame) -> pd.DataFrame:
-    """Return one line for each row with an outcome: the outcome y, its head count n, its weight w, and its categories.
-    """
+    """Return a line per row with an outcome: the outcome y, its head count n, its weight w, and its categories."""
     outcome, cutoff = labels[audit["outcome"]], audit["cutoff"]
     y = getattr(numbers[audit["outcome"]], cutoff[0])(cutoff[1]) if cutoff else outcome.isin(audit["favourable"])
     if amount := audit["amount"]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from fairaudit.core.disk import Content, ResultsFolder
 from fairaudit.core.messages import listed, paragraph, say_count
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.pay_duty import pay_duties
+from fairaudit.engine.pay_duty import entity_pay_reports
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list
 from fairaudit.report.cases import case_lists, personal_workbook
 from fairaudit.report.contents import summary_json
@@ -19,27 +19,27 @@ from fairaudit.report.hand_in import (
     CATEGORIES,
     EMPLOYERS_ASSESSMENT,
     FILES,
+    FULL_REPORT,
     LETTERS,
     PERSONAL_WORKBOOK,
     REPORT,
-    WHOLE,
     HandIn,
     employers_assessment,
     pay_letters,
-    who_is_left_out,
+    suppression_notice,
 )
 from fairaudit.report.lists import changes_frame, groups_frame, scores_frame
 from fairaudit.report.render.pdf import unprintable_sentence
 from fairaudit.report.render.word import word_bytes
-from fairaudit.report.script import PREPARED, prepared_table, script
+from fairaudit.report.script import PREPARED_TABLE_FILE, prepared_table, script
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 from fairaudit.spec.request import Request
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import csv_blocks, formula_cells
 
-ALWAYS = (
-    *(file for file, name in FILES.items() if name in (REPORT, APPENDIX, WHOLE)),
+STANDARD_FILES = (
+    *(file for file, name in FILES.items() if name in (REPORT, APPENDIX, FULL_REPORT)),
     *(ARCHIVE, PERSONAL_WORKBOOK, "summary.json", "settings.json", "reproduce.py"),
     *("findings.csv", "groups.csv", "scores.csv", "repaired.csv", "changes.csv", DATA_SHEET),
 )
@@ -83,29 +83,30 @@ class _Contents:
     remarks: list[str] = field(default_factory=list)
 
     def add_hand_in(self, notes: Notes) -> None:
-        """Add the documents to hand in, from which small cells are withheld, and any pay files for the employer alone.
-        """
+        """Add the documents to hand in, from which small cells are withheld, and the employer's own pay files."""
         made = HandIn.of(self.analysis, notes)
         self.files |= {name: made.content(name) for name in made.names} | {ARCHIVE: made.archive()}
         asked = self.analysis.request.outputs
-        if pay_duties(self.analysis):
+        if entity_pay_reports(self.analysis):
             self.files[EMPLOYERS_ASSESSMENT] = employers_assessment(self.analysis)
         if asked.pay_letters or asked.letter_for:
             self.files[LETTERS] = word_bytes(pay_letters(self.analysis, notes), asked.paper)
-        if (printed := made.printed(APPENDIX)).unprintable:
+        if (printed := made.as_pdf(APPENDIX)).unprintable:
             self.remarks.append(str(unprintable_sentence(printed)))
-        if few := made.analysis.few:
-            told = paragraph(who_is_left_out(few), *made.differences(self.analysis))
-            self.remarks.append(f"The files to hand in differ from the above. {told} --for-counsel leaves out nobody.")
+        if few := made.analysis.suppressed:
+            message = paragraph(suppression_notice(few), *made.differences(self.analysis))
+            self.remarks.append(
+                f"The files to hand in differ from the above. {message} --for-counsel leaves out nobody."
+            )
         self.remarks += [
             "\n  ".join(
                 [
                     f"Before you publish {name}.pdf:" if name not in (CATEGORIES, ASSESSMENT) else f"On {name}:",
-                    *map(str, told),
+                    *map(str, message),
                 ]
             )
-            for name, told in made.warnings.items()
-            if told
+            for name, message in made.warnings.items()
+            if message
         ]
 
     def add_tables(self) -> None:
@@ -113,7 +114,7 @@ class _Contents:
         analysis, asked = self.analysis, self.analysis.request.outputs
         tables = {}
         if analysis.offers(Section.GROUPS):
-            tables["groups.csv"] = Dataset(groups_frame(analysis.searches()))
+            tables["groups.csv"] = Dataset(groups_frame(analysis.group_searches()))
         if analysis.offers(Section.PEOPLE):
             tables["scores.csv"] = Dataset(scores_frame(analysis.study, analysis.people()))
         tables["findings.csv"] = Dataset(analysis.findings().cells)
@@ -157,7 +158,7 @@ class _Contents:
         if analysis.offers(Section.EXPERT):
             self.files["reproduce.py"] = script(analysis, file)
             if prepared := prepared_table(analysis.study, has_file=file is not None):
-                self.files[PREPARED] = prepared
+                self.files[PREPARED_TABLE_FILE] = prepared
         if any(notes.people.values()) and analysis.offers(Section.PEOPLE):
             self.files["cases.xlsx"] = case_lists(analysis, notes)
 

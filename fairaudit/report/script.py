@@ -28,8 +28,8 @@ from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.source import FileKind
 
-PREPARED = "audited.json"
-_PASSES = {Direction.AT_LEAST: "ge", Direction.ABOVE: "gt", Direction.AT_MOST: "le", Direction.BELOW: "lt"}
+PREPARED_TABLE_FILE = "audited.json"
+_COMPARISON_METHODS = {Direction.AT_LEAST: "ge", Direction.ABOVE: "gt", Direction.AT_MOST: "le", Direction.BELOW: "lt"}
 _TYPED_READERS = {FileKind.PARQUET: "read_parquet", FileKind.SPSS: "read_spss", FileKind.STATA: "read_stata"}
 
 
@@ -54,28 +54,27 @@ def _as_the_script_sees_it(study: Study, has_file: bool) -> Study:
 
 def prepared_table(study: Study, has_file: bool = True) -> bytes | None:
     """Return the columns in use for the script to read, or None if the source file holds what was audited."""
-    if has_file and not is_prepared(study):
+    if has_file and not needs_prepared_table(study):
         return None
     study = _as_the_script_sees_it(study, has_file)
-    cells = {name: _cells(study.columns, name).astype("str").array for name in _used(study)}
+    cells = {name: _cells(study.columns, name).astype("str").array for name in _columns_in_use(study)}
     return str(pd.DataFrame(cells).to_json(orient="split", index=False)).encode()
 
 
-def is_prepared(study: Study) -> bool:
-    """Return whether the reproduction script needs a prepared table, as the source file does not hold what was audited.
-    """
-    derived = study.question.stages or set(study.question.derived).intersection(_used(study))
+def needs_prepared_table(study: Study) -> bool:
+    """Return whether the reproduction script needs a prepared table, as the source file lacks what was audited."""
+    derived = study.question.stages or set(study.question.derived).intersection(_columns_in_use(study))
     return bool(study.columns.dataset.source.combined or derived)
 
 
-def _within(study: Study) -> list[str]:
+def _breakdown_columns(study: Study) -> list[str]:
     return [name for name in (None if study.recipe.breakdown else study.question.by, study.question.truth) if name]
 
 
-def _used(study: Study) -> list[str]:
+def _columns_in_use(study: Study) -> list[str]:
     question = study.question
     used = [question.outcome, *question.amount_columns[1:], *question.sensitive, *(question.context or ())]
-    others = [question.count, question.weight, study.population.cluster, *_within(study), *question.where]
+    others = [question.count, question.weight, study.population.cluster, *_breakdown_columns(study), *question.where]
     return [name for name in (*used, *others) if name]
 
 
@@ -86,13 +85,13 @@ def _cells(columns: Columns, name: str) -> pd.Series:
     return pd.Series(np.array([*map(column.label, range(column.levels)), ""], object)[column.codes], dtype="str")
 
 
-def _reader(study: Study) -> dict[str, Any]:
+def _reader_spec(study: Study) -> dict[str, Any]:
     dataset, population = study.columns.dataset, study.population
     counted = population.positions[population.counts > 0]
     source, totals = dataset.source, np.setdiff1d(filtered_rows(study.columns, study.question), counted, True)
-    if is_prepared(study):
+    if needs_prepared_table(study):
         as_text = {"orient": "split", "dtype": False, "convert_dates": False, "convert_axes": False}
-        return {"file": PREPARED, "reader": "read_json", "reading": as_text, "not_people": totals.tolist()}
+        return {"file": PREPARED_TABLE_FILE, "reader": "read_json", "reading": as_text, "not_people": totals.tolist()}
     if source.kind in _TYPED_READERS:
         return {"reader": _TYPED_READERS[source.kind], "reading": {}, "not_people": totals.tolist()}
     others = sorted([*source.set_aside, *([source.header_row - 1] if source.header_row else [])])
@@ -105,10 +104,10 @@ def _reader(study: Study) -> dict[str, Any]:
     return {"reader": "read_csv", "reading": reading, "not_people": totals.tolist()}
 
 
-def _column(study: Study, columns: Columns, name: str) -> dict[str, Any]:
+def _column_spec(study: Study, columns: Columns, name: str) -> dict[str, Any]:
     """Return the script's description of a column: where it is, and each cell that it would read unlike FairAudit."""
     column, source, cells = columns[name], columns.dataset.source, _cells(columns, name)
-    by_name = source.kind in _TYPED_READERS or is_prepared(study)
+    by_name = source.kind in _TYPED_READERS or needs_prepared_table(study)
     found: dict[str, Any] = {"at": name if by_name else columns.position(name)}
     if Code.MERGED_CELLS() in source.notes and column.codes.min() >= 0:
         found["merged"] = True
@@ -140,7 +139,7 @@ def _categories(study: Study, attribute: Attribute) -> tuple[list[float], dict[A
     return edges, {key: str(attribute.labels[attribute.codes[row]]) for key, row in zip(keys, known, strict=True)}
 
 
-def _filter(column: Column, values: Iterable[str]) -> tuple[list[str | float], list[tuple[float, float]]]:
+def _filter_spec(column: Column, values: Iterable[str]) -> tuple[list[str | float], list[tuple[float, float]]]:
     """Return the values that a row filter keeps, and the first and last day of each year that it keeps."""
     of_day = years(column) if column.kind == Kind.DATE else np.zeros(0, int)
     chosen = [value for value in values if value.isdecimal() and int(value) in of_day]
@@ -148,13 +147,13 @@ def _filter(column: Column, values: Iterable[str]) -> tuple[list[str | float], l
     return _values(column, [v for v in values if v not in chosen]), [(float(d[0]), float(d[-1])) for d in days]
 
 
-def _amount(study: Study) -> dict[str, Any]:
+def _amount_spec(study: Study) -> dict[str, Any]:
     question = study.question
     full = 1.0 if question.per is None else full_time(study.population.columns[question.per])
     return {"plus": list(question.plus), "per": question.per, "full_time": full, "percent": question.scale == "percent"}
 
 
-def _audit(analysis: Analysis, file: str | None) -> dict[str, Any]:
+def _audit_spec(analysis: Analysis, file: str | None) -> dict[str, Any]:
     study, overview = _as_the_script_sees_it(analysis.study, has_file=file is not None), analysis.overview()
     question, population, columns = study.question, study.population, study.population.columns
     outcome, classes, cutoff = columns[question.outcome], population.classes, population.cutoff
@@ -170,15 +169,16 @@ def _audit(analysis: Analysis, file: str | None) -> dict[str, Any]:
         reported[called] = overview.regression.estimate
     return {
         "file": file,
-        **_reader(study),
+        **_reader_spec(study),
         "columns": {
-            name: _column(study, study.columns if name in question.where else columns, name) for name in _used(study)
+            name: _column_spec(study, study.columns if name in question.where else columns, name)
+            for name in _columns_in_use(study)
         },
-        "where": {name: _filter(study.columns[name], values) for name, values in question.where.items()},
+        "where": {name: _filter_spec(study.columns[name], values) for name, values in question.where.items()},
         "outcome": question.outcome,
-        "amount": question.better and _amount(study),
+        "amount": question.better and _amount_spec(study),
         "favourable": _values(outcome, question.favourable),
-        "cutoff": question.direction and cutoff is not None and (_PASSES[question.direction], cutoff),
+        "cutoff": question.direction and cutoff is not None and (_COMPARISON_METHODS[question.direction], cutoff),
         "left_out": left_out + ([] if cutoff is None else list(map(str, outcome.words))),
         "sensitive": {one.column.name: _categories(study, one) for one in classes.attributes},
         "unknown": {
@@ -191,7 +191,7 @@ def _audit(analysis: Analysis, file: str | None) -> dict[str, Any]:
         "count": question.count,
         "weight": question.weight,
         "cluster": population.cluster,
-        "within": _within(study),
+        "within": _breakdown_columns(study),
         "benchmarks": {key: benchmarks.get(name) for key, name in tables.items()},
         "reported": {name: float(figure) for name, figure in reported.items()},
     }
@@ -202,5 +202,5 @@ def script(analysis: Analysis, file: str | None) -> bytes:
 
     `file` is the source's path from the script's folder, or None for a table that is only in memory.
     """
-    audit = pformat(_audit(analysis, file), width=120, compact=True, sort_dicts=False)
+    audit = pformat(_audit_spec(analysis, file), width=120, compact=True, sort_dicts=False)
     return f"{inspect.getsource(reproduce)}\n\nAUDIT = {audit}\n\nmain(AUDIT)\n".encode()

@@ -10,7 +10,7 @@ import numpy as np
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
 from fairaudit.report.public import in_words
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 
 
 def _is_simple(value: object) -> bool:
@@ -22,7 +22,7 @@ def figures_of(result: Any) -> dict[str, Any]:
 
     A field's key is its name, unless its metadata gives another under "json".
     """
-    own = {one.name: getattr(result, one.name) for one in fields(result) if one.repr}
+    own = {one.metadata.get("json", one.name): getattr(result, one.name) for one in fields(result) if one.repr}
     properties = (name for name, member in vars(type(result)).items() if isinstance(member, property))
     derived = {name: getattr(result, name) for name in properties}
     return own | {name: value for name, value in derived.items() if _is_simple(value)}
@@ -32,7 +32,7 @@ def as_json(value: Any) -> Any:
     """Return a result as plain data for JSON. A figure that cannot be estimated becomes null, as JSON has no NaN."""
     match value:
         case Note():
-            return str(worded(value))
+            return str(note_message(value))
         case Concern():
             return as_json({name: part for name, part in vars(in_words(value)).items() if name != "reasons"})
         case dict():

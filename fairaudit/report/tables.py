@@ -16,6 +16,7 @@ Row = dict[Words, Slot | None]  # cells by their headings; None is an empty one
 @dataclass(frozen=True, eq=False)
 class Table:
     """A named table for a page or a report, whose headings and cells are messages or figures, and not yet text."""
+
     name: Words
     columns: Mapping[Words, Sequence[Words | None]]  # by heading
     is_in_brief: bool = False  # whether the short report has it

@@ -16,10 +16,10 @@ from fairaudit.study.rows import years
 from fairaudit.study.sampling import cluster_codes
 from fairaudit.tables.meaning.column import BLANK, Column
 
-RARE = say("(a rare value)")
+RARE_VALUE = say("(a rare value)")
 
 
-class Vocabulary:
+class QuotableValues:
     """The values of one audit's table that outsiders may read, because at least `smallest` people have them."""
 
     def __init__(self, study: Study, places: Places, smallest: int) -> None:
@@ -70,5 +70,5 @@ class Vocabulary:
         This is a `Change`, for `Words.rewritten`.
         """
         if isinstance(words, Private):
-            return words.discreet
-        return RARE if isinstance(words, Value) and not self._may_quote(words) else words
+            return words.for_outsiders
+        return RARE_VALUE if isinstance(words, Value) and not self._may_quote(words) else words

@@ -8,7 +8,7 @@ from math import isnan
 
 from fairaudit.core.cell import OUTCOME, About, Cell, Census
 from fairaudit.core.messages import Words, paragraph, say, say_count
-from fairaudit.engine.disclosure import showable
+from fairaudit.engine.disclosure import publishable_cells
 from fairaudit.report.blocks import (
     Block,
     Callout,
@@ -24,7 +24,7 @@ from fairaudit.report.blocks import (
     unfolded,
 )
 from fairaudit.report.text.numbers import Figure, people_behind
-from fairaudit.report.vocabulary import Vocabulary
+from fairaudit.report.vocabulary import QuotableValues
 
 WITHHELD = say("withheld")
 _COVER, _SENTENCES, _TABLES, _CHARTS = range(4)  # who goes first, where two figures cannot both be shown
@@ -36,9 +36,8 @@ def _is_dash(cell: Words | None) -> bool:
 
 
 @dataclass(frozen=True)
-class _Pass:
-    """One walk over a document that asks `judge` about each figure: first to list them all, then to keep the safe ones.
-    """
+class _WithholdingPass:
+    """One walk over a document that asks `judge` about each figure: first to list them, then to keep the safe ones."""
 
     judge: Judge
     smallest: int
@@ -57,7 +56,7 @@ class _Pass:
             lines.append(say_count("{count} line is withheld here.", "{count} lines are withheld here.", lost))
         return replace(callout, lines=lines)
 
-    def _refused(self, row: Sequence[Words | None], length: int) -> list[bool] | None:
+    def _withheld_cells(self, row: Sequence[Words | None], length: int) -> list[bool] | None:
         """Return which cells of a table's row are withheld, or None if the whole row is, its label included."""
         abouts = [people_behind(cell) if cell else () for cell in row]
         fewest = min((cell.people for about in abouts for cell in about if cell.people), default=0)
@@ -70,7 +69,7 @@ class _Pass:
 
         Short tables have priority, and within each the largest rows.
         """
-        lines = [(row, refused) for row in table.rows if (refused := self._refused(row, len(table))) is not None]
+        lines = [(row, refused) for row in table.rows if (refused := self._withheld_cells(row, len(table))) is not None]
         columns = dict[Words, list[Words | None]]()
         for place, heading in enumerate(table.columns):
             hides_dashes = any(refused[place] for _, refused in lines)  # else the marks would tell where the few are
@@ -98,7 +97,7 @@ class _Pass:
             "Withheld from this picture, to protect a few people: {lost} of its figures.", lost=len(marks) - len(kept)
         )
         thinned = Chart(lambda speak, _: chart.draw(speak, kept), chart.description, chart.about)
-        return [thinned] if chart.is_in_steps else [thinned, footnote(note)]
+        return [thinned] if chart.is_histogram else [thinned, footnote(note)]
 
     def _blocks(self, blocks: Sequence[Block], rank: int) -> list[Block]:
         """Return the blocks that remain after withholding. A heading is dropped if nothing remains under it."""
@@ -119,8 +118,7 @@ class _Pass:
         return [one for one, then in pairs if not (isinstance(one, Heading) and isinstance(then, Heading))]
 
     def document(self, document: Document) -> Document:
-        """Return the document without the figures that the judge refuses, and without any chapter that is left empty.
-        """
+        """Return the document without the figures that the judge refuses, and without any chapter left empty."""
         chapters = [
             replace(
                 chapter, blocks=self._blocks(chapter.blocks, _COVER if document.cover and not place else _SENTENCES)
@@ -131,7 +129,7 @@ class _Pass:
         return replace(document, chapters=[chapter for chapter in chapters if chapter.blocks])
 
 
-def _figures(document: Document) -> list[About]:
+def _figures_by_priority(document: Document) -> list[About]:
     """Return the people behind each figure of a document, in order of priority for being shown."""
     heard: list[tuple[tuple[int, ...], About]] = []
 
@@ -139,7 +137,7 @@ def _figures(document: Document) -> list[About]:
         heard.append((place, about))
         return True
 
-    _Pass(hear, 0).document(document)
+    _WithholdingPass(hear, 0).document(document)
     return list(dict.fromkeys(about for _, about in sorted(heard, key=lambda one: one[0]) if about))
 
 
@@ -148,24 +146,23 @@ def _with_blocks(document: Document, change: Callable[[Block], Block]) -> Docume
 
 
 def _without_green(block: Block) -> Block:
-    """Return the block, turning a green callout neutral, since green would vouch for people whose figures are withheld.
-    """
+    """Return the block, turning a green callout neutral, as green would vouch for people whose figures are withheld."""
     return replace(block, tone=Tone.NOTE) if isinstance(block, Callout) and block.tone == Tone.CLEAR else block
 
 
-def _rule(document: Document, smallest: int) -> Words:
-    told = say(
+def _withholding_note(document: Document, smallest: int) -> Words:
+    message = say(
         "Figures about fewer than {smallest} people are withheld, and so are others from which they could be worked "
         "out.",
         smallest=smallest,
     )
     blocks = unfolded(block for chapter in document.chapters for block in chapter.blocks)
-    has_steps = any(isinstance(block, Chart) and block.is_in_steps for block in blocks)
-    return paragraph(told, say("In histograms, thin steps are merged with their neighbours.") if has_steps else None)
+    has_steps = any(isinstance(block, Chart) and block.is_histogram for block in blocks)
+    return paragraph(message, say("In histograms, thin steps are merged with their neighbours.") if has_steps else None)
 
 
 def for_outsiders(
-    documents: Mapping[str, Document], first: Iterable[About], census: Census, vocabulary: Vocabulary, smallest: int
+    documents: Mapping[str, Document], first: Iterable[About], census: Census, vocabulary: QuotableValues, smallest: int
 ) -> tuple[dict[str, Document], set[str], set[Cell]]:
     """Return the documents as they can be handed in together, the names of those that lost figures, and the cells
     shown.
@@ -173,15 +170,15 @@ def for_outsiders(
     Where two figures cannot both be shown, those listed in `first` win, and then those of the earlier document.
     """
     vetted = {name: _with_blocks(one, partial(rewritten, change=vocabulary.vetted)) for name, one in documents.items()}
-    figures = {name: _figures(document) for name, document in vetted.items()}
-    shown = showable(census, [*first, *(about for heard in figures.values() for about in heard)], smallest)
-    keeping = _Pass(lambda about, _place: shown.issuperset(about), smallest)
+    figures = {name: _figures_by_priority(document) for name, document in vetted.items()}
+    shown = publishable_cells(census, [*first, *(about for heard in figures.values() for about in heard)], smallest)
+    keeping = _WithholdingPass(lambda about, _place: shown.issuperset(about), smallest)
     kept, incomplete = {}, set()
     for name, document in vetted.items():
         lost = [cell for about in figures[name] if not shown.issuperset(about) for cell in about]
         kept[name] = keeping.document(document)
         if lost or document.cover:
-            kept[name] = kept[name].ending_with(footnote(_rule(document, smallest)))
+            kept[name] = kept[name].ending_with(footnote(_withholding_note(document, smallest)))
         if any(cell.quantity == OUTCOME for cell in lost):
             kept[name] = _with_blocks(kept[name], _without_green)
         if lost:

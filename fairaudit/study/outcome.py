@@ -55,7 +55,7 @@ class Outcome(ABC):
         return ~self.worse
 
     @abstractmethod
-    def tolerated(self, reference: float) -> tuple[float, float]:
+    def tolerated_gap(self, reference: float) -> tuple[float, float]:
         """Return the equivalence bounds: an interval within them rules out a gap, given the reference's mean."""
 
     @abstractmethod
@@ -115,7 +115,7 @@ class Decision(Outcome):
     def worse(self) -> Bools:
         return np.logical_not(self.values)
 
-    def tolerated(self, reference: float) -> tuple[float, float]:
+    def tolerated_gap(self, reference: float) -> tuple[float, float]:
         """Return the differences within which both the favourable and the adverse rates meet the four-fifths rule."""
         adverse = 1 - reference
         return -min(reference / 5, adverse / 4), min(reference / 4, adverse / 5)
@@ -185,7 +185,7 @@ class Amount(Outcome):
     def worse(self) -> Bools:
         return self.values < self.middle
 
-    def tolerated(self, reference: float) -> tuple[float, float]:
+    def tolerated_gap(self, reference: float) -> tuple[float, float]:
         most = abs(self.measure.difference(-_TOLERATED_PAY_GAP)) if self.measure.is_relative else _SMALL_EFFECT_SIZE
         return -most, most
 

@@ -6,7 +6,7 @@ import pytest
 from made_up import applicants, audit, read
 
 from fairaudit.core.notes import Code
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from fairaudit.report.text.notes import worded
     ],
 )
 def test_values_are_spelt_out_and_stay_text(note, sentence):
-    assert str(worded(note)) == sentence
+    assert str(note_message(note)) == sentence
 
 
 def test_the_public_interface_gives_plain_sentences():

@@ -15,7 +15,7 @@ from employers import firm
 from made_up import applicants, audit, pdf_pages
 from playwright.sync_api import expect
 
-from fairaudit.experiments.process import STAGES, Truth, process
+from fairaudit.experiments.process import STAGES, PlantedBarrier, process
 from fairaudit.experiments.samples import ADULT
 from fairaudit.report.text.words import SCORE_NAMES, likely_range
 
@@ -398,7 +398,7 @@ def test_the_wheel_serves_every_page_and_sample_outside_the_checkout(browser, tm
 
 
 def test_from_two_uploaded_files_to_the_stage_at_fault(visit, tmp_path):
-    table = process(Truth("Offered", 0.25), 2_000, seed=2).drop(columns=["Work sample", "Licensed later"])
+    table = process(PlantedBarrier("Offered", 0.25), 2_000, seed=2).drop(columns=["Work sample", "Licensed later"])
     table.drop(columns="Sex").to_csv(tmp_path / "applications.csv", index=False)
     table[["Candidate", "Sex"]].sample(frac=1, random_state=0).to_excel(tmp_path / "self-id.xlsx", index=False)
     visitor = visit()

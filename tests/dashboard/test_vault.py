@@ -6,7 +6,7 @@ import pytest
 from made_up import applicants
 
 from fairaudit.dashboard.opening import open_table
-from fairaudit.dashboard.vault import Keeping, Vault
+from fairaudit.dashboard.vault import RetentionLimits, Vault
 from fairaudit.tables.combine import Upload
 
 FILE = Upload("a.csv", applicants().to_csv(index=False).encode())
@@ -15,11 +15,11 @@ FILE = Upload("a.csv", applicants().to_csv(index=False).encode())
 class Server:
     def __init__(self, **limits):
         self.connected, self.minutes = set(), 0
-        self.vault = Vault(Keeping(hours=2, **limits), self.connected.__contains__, lambda: 60 * self.minutes)
+        self.vault = Vault(RetentionLimits(hours=2, **limits), self.connected.__contains__, lambda: 60 * self.minutes)
 
     def visit(self):
         """A minute's visit. Its session is named by its token."""
-        token = self.vault.issue()
+        token = self.vault.issue_token()
         workspace = self.vault.enter(token, token)
         open_table(workspace, FILE)
         workspace.confirm()

@@ -21,7 +21,7 @@ from fairaudit.core.cell import Census
 from fairaudit.core.messages import Verbatim, say
 from fairaudit.engine import disclosure
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.disclosure import showable
+from fairaudit.engine.disclosure import publishable_cells
 from fairaudit.engine.outsiders import audit_for_outsiders
 from fairaudit.report import contents
 from fairaudit.report.blocks import Callout, Chart, Heading, Table, Text, Tiles, Tone, unfolded
@@ -57,19 +57,19 @@ def test_a_figure_is_refused_exactly_where_it_would_expose_somebody(seed):
     census = Census(sizes := rng.choice([1, 1, 2, 3, 4, 9], 14))
     masks = rng.random((14, 14)) < rng.choice([0.3, 0.5, 0.8])
     cells, equations = [census.cell(mask) for mask in masks], []
-    shown = showable(census, [(cell,) for cell in cells], 5)
+    shown = publishable_cells(census, [(cell,) for cell in cells], 5)
     for cell, mask in zip(cells, masks, strict=True):
         assert (cell in shown) != exposes([*equations, mask], sizes)
         equations += [mask] * (cell in shown)
 
 
-@pytest.mark.parametrize(("limit", "value"), [("_MOST_ATOMS", 8), ("_MOST_STEPS", 1), ("_MOST_EQUATIONS", 2)])
+@pytest.mark.parametrize(("limit", "value"), [("_MAX_ATOMS", 8), ("_MAX_SEARCH_STEPS", 1), ("_MAX_EQUATIONS", 2)])
 def test_past_a_limit_it_errs_towards_withholding(limit, value, monkeypatch):
     monkeypatch.setattr(disclosure, limit, value)
     for rng in map(np.random.default_rng, range(20)):
         census, masks = Census(rng.choice([1, 1, 2, 3, 4, 9], 14)), rng.random((14, 14)) < 0.6
         cells = [census.cell(mask) for mask in masks]
-        shown = showable(census, [(cell,) for cell in cells], 5)
+        shown = publishable_cells(census, [(cell,) for cell in cells], 5)
         assert shown and not exposes(masks[[cell in shown for cell in cells]], census.counts)
 
 
@@ -152,7 +152,9 @@ def leaks(seed, smallest):
         period="period",
     )
     options = {"smallest_cell": smallest, **laws}
-    if few := audit_for_outsiders(one._analysis.with_options(**options)).few:  # a colleague could tell who they are
+    if few := audit_for_outsiders(
+        one._analysis.with_options(**options)
+    ).suppressed:  # a colleague could tell who they are
         table = table.drop(index=few.positions)
     documents = handed_in(one._analysis, **options)
     equations = [np.bincount(table["id"], rows) for rows in published(table, documents, reference)]
@@ -235,7 +237,7 @@ def test_a_figure_about_a_few_is_withheld_wherever_a_new_part_puts_it(monkeypatc
     def blocks(analysis, _gap):
         of = Figures.of(analysis.study.behind(np.arange(2)))
         secret, word = say("{what}:", what=of.number(987_654)), Verbatim("x")
-        drawn = Chart.whole(lambda _: go.Figure(go.Scatter(x=[987_654], y=[1]), {"height": 99}), of, word)
+        drawn = Chart.indivisible(lambda _: go.Figure(go.Scatter(x=[987_654], y=[1]), {"height": 99}), of, word)
         table = Table.of(word, [{word: word, Verbatim("y"): secret}])
         boxes = [Callout(Tone.NOTE, secret), Callout(Tone.NOTE, word, [secret])]
         return [Heading(secret), Text(secret), Tiles([(word, word, secret)]), table, drawn, *boxes]

@@ -16,9 +16,9 @@ from fairaudit.dashboard.opening import (
     add_file,
     compare_with_previous,
     load_settings,
-    open_asked,
     open_audits,
     open_table,
+    open_with_options,
 )
 from fairaudit.engine import audit_file, casebook
 from fairaudit.engine.audit_file import read_audits
@@ -54,7 +54,7 @@ def question(workspace):
 
 def loaded(saved, file):
     workspace = opened(file)
-    told = load_settings(workspace, Request.from_json(files.settings(saved)))
+    told = load_settings(workspace, Request.from_json(files.settings_file(saved)))
     return workspace, text_of([told])
 
 
@@ -134,7 +134,7 @@ def test_saved_footer_rows_never_drop_decisions(tmp_path, capsys):
     first = opened(upload(TABLE, after="Printed\nby\nthe office\n"), footer_rows=3)
     second, told = loaded(first, upload(TABLE))
     assert len(second.columns.table) == 360 and "rows to skip" in told
-    (tmp_path / "s.json").write_bytes(files.settings(first))
+    (tmp_path / "s.json").write_bytes(files.settings_file(first))
     (tmp_path / "a.csv").write_bytes(upload(TABLE).raw)
     assert main(["run", str(tmp_path / "a.csv"), "--settings", str(tmp_path / "s.json"), "--out", str(tmp_path)]) == 2
     assert "--footer-rows" in capsys.readouterr().err
@@ -166,19 +166,21 @@ def worked():
 
 @pytest.mark.slow
 def test_a_saved_audit_reopens_to_the_same_report(worked):
-    again = reopened(files.audit(worked))
+    again = reopened(files.saved_audit_file(worked))
     assert (
-        files.handed_in("report.html", again) == files.handed_in("report.html", worked)
+        files.hand_in_file("report.html", again) == files.hand_in_file("report.html", worked)
         and again.case.notes == worked.case.notes
     )
-    assert files.scores(again) == files.scores(worked) and again.current().request == worked.current().request
+    assert files.scores_csv(again) == files.scores_csv(worked) and again.current().request == worked.current().request
 
 
 @pytest.mark.parametrize("source", ["now", "v1", "v2"])
 @pytest.mark.slow
 def test_the_command_runs_a_saved_audit(worked, tmp_path, source):
     content = (
-        files.audit(worked) if source == "now" else (FIXTURES / "released" / f"audit-{source}.fairaudit").read_bytes()
+        files.saved_audit_file(worked)
+        if source == "now"
+        else (FIXTURES / "released" / f"audit-{source}.fairaudit").read_bytes()
     )
     (tmp_path / "a.fairaudit").write_bytes(content)
     assert main(["run", str(tmp_path / "a.fairaudit"), "--out", str(tmp_path)]) == 0
@@ -193,7 +195,7 @@ def test_the_command_runs_a_saved_audit(worked, tmp_path, source):
 
 def test_an_audit_can_be_saved_before_its_question_is_whole():
     first = opened(upload(TABLE), **CHOSEN, reference=["M"])
-    second = reopened(files.audit(first))
+    second = reopened(files.saved_audit_file(first))
     second.load()
     second.draft.choose("reference", ["F"])
     assert not second.is_confirmed and (question(second).id_column, question(second).context) == ("id", ("score",))
@@ -201,8 +203,10 @@ def test_an_audit_can_be_saved_before_its_question_is_whole():
 
 def test_an_audit_of_a_table_that_fairaudit_made_reopens():
     first = Workspace()
-    open_asked(first, "made", Dataset.of(TABLE), {"outcome": "hired", "favourable": ["yes"], "sensitive": ["sex"]})
-    assert files.scores(reopened(files.audit(first))) == files.scores(first)
+    open_with_options(
+        first, "made", Dataset.of(TABLE), {"outcome": "hired", "favourable": ["yes"], "sensitive": ["sex"]}
+    )
+    assert files.scores_csv(reopened(files.saved_audit_file(first))) == files.scores_csv(first)
 
 
 def rewritten(content, member, change):
@@ -225,15 +229,15 @@ def rewritten(content, member, change):
 )
 def test_a_damaged_or_newer_audit_is_named(worked, member, old, new, message):
     with pytest.raises(InputError, match=message):
-        reopened(rewritten(files.audit(worked), member, lambda content: content.replace(old, new)))
+        reopened(rewritten(files.saved_audit_file(worked), member, lambda content: content.replace(old, new)))
 
 
 def test_a_cut_off_or_oversized_audit_is_named(worked, monkeypatch):
-    content = files.audit(worked)
+    content = files.saved_audit_file(worked)
     for length in range(0, len(content), 500):
         with pytest.raises(InputError, match="is damaged"):
             reopened(content[:length])
-    monkeypatch.setattr(audit_file, "MOST_BYTES", 1_000)
+    monkeypatch.setattr(audit_file, "MAX_AUDIT_FILE_BYTES", 1_000)
     with pytest.raises(InputError, match="limit of a saved audit"):
         reopened(content)
 
@@ -259,7 +263,11 @@ def test_a_note_stays_with_its_person_whatever_is_stacked_or_taken_away():
     noted(workspace, 250, "third")
     assert notes_by_id(workspace) == {"P7": "first", "P250": "third"}
     workspace.case.origin = replace(workspace.case.files, stacked=workspace.case.files.stacked[1:])
-    assert notes_by_id(workspace) == notes_by_id(reopened(files.audit(workspace))) == {"P7": "first", "P250": "third"}
+    assert (
+        notes_by_id(workspace)
+        == notes_by_id(reopened(files.saved_audit_file(workspace)))
+        == {"P7": "first", "P250": "third"}
+    )
 
 
 def test_comparing_the_periods_keeps_the_notes_of_both():
@@ -280,7 +288,7 @@ def test_no_upload_drops_an_audit_with_work_and_one_file_saves_them_all():
         workspace.confirm()
     for name in ("untouched.csv", "last.csv"):
         open_table(workspace, upload(TABLE.add_prefix(name), name))
-    again = reopened(files.all_audits(workspace))
+    again = reopened(files.all_audits_file(workspace))
     for one in (workspace, again):
         assert [case.name for case in one.book.cases] == ["a.csv", "b.csv", "c.csv", "d.csv", "last.csv"]
         one.open(one.book.cases[0])
@@ -297,16 +305,16 @@ def test_past_the_limit_a_new_audit_is_refused_and_none_is_dropped(monkeypatch):
 
 def test_a_stage_is_part_of_its_audit_with_notes_of_its_own():
     workspace = Workspace()
-    open_asked(
+    open_with_options(
         workspace, "p.csv", Files(upload(process.process(process.SAMPLE, seed=0)[:600])), process.QUESTION.values()
     )
     workspace.case.notes.on(None).verdict = "On the whole"
-    workspace.look_at(workspace.audit().of_stage("Interviewed").result())
+    workspace.set_focus(workspace.audit().at_stage("Interviewed").result())
     workspace.case.notes.on("Interviewed").verdict = "On the interview"
     assert workspace.current().gap().estimate == workspace.audit().funnel()[1].gap.estimate
-    again = reopened(files.audit(workspace))
+    again = reopened(files.saved_audit_file(workspace))
     assert again.current().funnel() and all(
-        text in files.handed_in("report.html", again) for text in (b"On the whole", b"On the interview")
+        text in files.hand_in_file("report.html", again) for text in (b"On the whole", b"On the interview")
     )
 
 
@@ -321,7 +329,7 @@ def test_a_note_stays_with_its_question_and_is_saved_with_it():
     workspace = opened(upload(TABLE), protected=["F"])
     workspace.case.notes.on(None).verdict = "On the women"
     workspace.apply({"protected": ["M"], "reference": ["F"]}, audit=True)
-    again = reopened(files.audit(workspace))
+    again = reopened(files.saved_audit_file(workspace))
     assert not again.case.notes.on(None).verdict
     again.apply({"protected": ["F"], "reference": []}, audit=True)
     assert again.case.notes.on(None).verdict == "On the women"

@@ -44,13 +44,13 @@ def test_the_five_grades():
 
 
 def test_the_filter_is_useful_where_rules_alone_are_not():
-    totals = hiring.sweep(hiring.generate(hiring.Scenario(3, False, False), seed=11)).groupby("method").sum()
+    totals = hiring.sweep_thresholds(hiring.generate(hiring.Scenario(3, False, False), seed=11)).groupby("method").sum()
     useful = totals["useful"] / totals["found"]
     assert useful["filter"] >= 0.95 and useful["rules"] < 0.3
 
 
 def test_table_one_is_close_to_the_papers(original):
-    distance = (adult.table_one(original) - adult.PAPER_TABLE).abs().max()
+    distance = (adult.reproduce_table_one(original) - adult.PAPER_TABLE).abs().max()
     assert distance["all"] < 1 and distance["protected"] < 2
 
 

@@ -15,7 +15,7 @@ def draws(world, count, gap=0.0):
 def test_fair_decisions_are_not_accused():
     gaps = {name: [analysis.gap() for analysis in draws(world, 5)] for name, world in traps.FAIR.items()}
     for name, found in gaps.items():
-        assert abs(np.mean([gap.estimate / gap.error for gap in found])) < 3 / np.sqrt(5), name
+        assert abs(np.mean([gap.estimate / gap.standard_error for gap in found])) < 3 / np.sqrt(5), name
     assert np.mean([gap.low <= 0 <= gap.high for found in gaps.values() for gap in found]) > 0.88
 
 

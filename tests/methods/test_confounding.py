@@ -37,7 +37,7 @@ def test_the_gap_is_the_planted_one_on_average(world, planted):
         table = pd.DataFrame(context | {"s": protected, "y": rng.random(len(share)) < chance - planted * protected})
         gap = Audit(table, "y", True, "s", protected=True).overview().gap
         assert gap.raw < -0.1
-        errors.append((gap.estimate + planted) / gap.error)
+        errors.append((gap.estimate + planted) / gap.standard_error)
     assert abs(np.mean(errors)) < 1.5  # three standard errors of a mean of four
 
 

@@ -9,11 +9,11 @@ from made_up import document_of, sections_of
 from sklearn.metrics import roc_auc_score
 
 from fairaudit import Audit, InputError, read_table
-from fairaudit.experiments.process import Truth, process
+from fairaudit.experiments.process import PlantedBarrier, process
 from fairaudit.report.blocks import Chart
 
 WHO = {"sensitive": "Sex", "protected": "Female"}
-TABLE = process(Truth(None, test_gap=0.6), 2_500)[["Sex", "Test score", "Work sample", "Licensed later"]]
+TABLE = process(PlantedBarrier(None, test_gap=0.6), 2_500)[["Sex", "Test score", "Work sample", "Licensed later"]]
 TEST = WHO | {"outcome": "Test score", "cutoff": 60, "truth": "Licensed later", "truth_favourable": "Yes"}
 
 

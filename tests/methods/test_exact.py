@@ -28,7 +28,7 @@ def test_every_way_is_counted_once(seed, levels):
         as_extreme = np.bincount(sums)[sums] <= (sums == seen).sum()
     else:
         as_extreme = np.abs(sums - sums.mean()) >= abs(seen - sums.mean()) - 1e-9
-    assert exact.ways == len(sums) and exact.p_value == pytest.approx(as_extreme.mean())
+    assert exact.permutations == len(sums) and exact.p_value == pytest.approx(as_extreme.mean())
     assert exact.one_sided == pytest.approx((sums <= seen).mean() if exact.is_adverse else (sums >= seen).mean())
 
 

@@ -91,7 +91,7 @@ def test_the_joint_test_holds_its_level_where_the_context_explains_the_differenc
 def test_single_categories_are_corrected_for_their_number():
     view = audit(origins(1), sensitive="origin", protected=None, context=["department"]).overview()
     gaps = list(view.category_gaps.values())
-    alone = [2 * stats.norm.sf(abs(gap.estimate / gap.error)) for gap in gaps]
+    alone = [2 * stats.norm.sf(abs(gap.estimate / gap.standard_error)) for gap in gaps]
     assert [gap.p_value for gap in gaps] == pytest.approx(multipletests(alone, method="holm")[1], abs=0.01)
 
 

@@ -11,7 +11,7 @@ from made_up import audit, handed_in, sections_of, tables_of, text_of
 from scipy.special import expit
 
 from fairaudit import Audit, read_table, stack
-from fairaudit.experiments.employer import applicants, decided
+from fairaudit.experiments.employer import applicants, with_hiring_decisions
 from fairaudit.experiments.samples import EMPLOYER
 from fairaudit.methods.findings.budget import effective_number_of_tests
 from fairaudit.report.contents import opening_callouts, section_blocks, summary_json
@@ -25,7 +25,7 @@ def told(findings):
 
 def firm(harm, rows=4_000, seed=0, tied=False):
     table, log_odds = applicants(rows, 4, rng := np.random.default_rng(seed), tied)
-    return decided(table, expit(log_odds) - harm(table), rng)
+    return with_hiring_decisions(table, expit(log_odds) - harm(table), rng)
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +120,7 @@ def test_what_is_new_in_the_latest_period_leads(named):
 def test_a_layoff_of_ten_gets_the_exact_test(real_file):
     found = Audit(read_table(real_file("westvaco.csv")), "laid_off", "no", "age").findings()
     exact = found.tested[0].gap.test.exact
-    assert (exact.ways, exact.one_sided) == (120, pytest.approx(0.05)) and not found
+    assert (exact.permutations, exact.one_sided) == (120, pytest.approx(0.05)) and not found
 
 
 def test_tests_count_as_few_as_far_as_they_agree():

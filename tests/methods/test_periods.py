@@ -39,9 +39,10 @@ def test_each_period_has_the_gap_of_its_own_audit_and_the_change_is_named():
     for period in trend:
         alone = audit(parts[period.name]).overview().gap
         assert (
-            period.gap.raw == pytest.approx(alone.raw) and abs(period.gap.estimate - alone.estimate) < alone.error / 2
+            period.gap.raw == pytest.approx(alone.raw)
+            and abs(period.gap.estimate - alone.estimate) < alone.standard_error / 2
         )
-        assert period.gap.error == pytest.approx(alone.error, rel=0.1)
+        assert period.gap.standard_error == pytest.approx(alone.standard_error, rel=0.1)
     assert (trend.change.movement, trend.change.periods) == ("changed", ("Q3 2025", "Q4 2025"))
 
 

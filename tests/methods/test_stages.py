@@ -12,15 +12,15 @@ from made_up import columns_of, document_of, pdf_pages, sections_of, text_of
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
 from fairaudit.engine.analysis import run
-from fairaudit.experiments.process import STAGES, Truth, process
+from fairaudit.experiments.process import STAGES, PlantedBarrier, process
 from fairaudit.propose.draft import Draft
 from fairaudit.propose.proposal import propose
-from fairaudit.propose.stage_words import by_words
+from fairaudit.propose.stage_words import stages_from_labels
 from fairaudit.report.blocks import Table
 from fairaudit.report.contents import opening_callouts
 from fairaudit.tables.dataset import Dataset
 
-TABLE = process(Truth("Interviewed", 0.25), 1_500, seed=4).drop(columns=["Work sample", "Licensed later"])
+TABLE = process(PlantedBarrier("Interviewed", 0.25), 1_500, seed=4).drop(columns=["Work sample", "Licensed later"])
 FURTHEST, REACHED = "Furthest stage", TABLE["Furthest stage"].map(STAGES.index)
 WITHDRAWN, PEOPLE = TABLE["Status"] == "Withdrawn", TABLE.drop(columns=["Furthest stage", "Status"])
 WHO = {"sensitive": "Sex", "protected": "Female"}
@@ -122,7 +122,7 @@ def test_a_biased_rating_gives_no_clean_bill():
 
 
 def test_a_test_with_a_pass_mark_is_no_context_of_its_own_passage():
-    table = process(Truth(None, test_gap=0.8), 1_200)
+    table = process(PlantedBarrier(None, test_gap=0.8), 1_200)
     passed = table["Test score"] >= 55
     table["Stage"] = np.select([passed & (table["Status"] == "Hired"), passed], ["Hired", "Tested"], "Applied")
     one = Audit(table, outcome="Stage", stages=["Applied", "Tested", "Hired"], context=["Test score"], **WHO)
@@ -235,7 +235,7 @@ def drafted(table):
 )
 def test_labels_are_put_in_their_order(stages):
     expected = [tuple(stage.split("+")) for stage in stages.split("|")]
-    found = by_words(sorted(label for stage in expected for label in stage))
+    found = stages_from_labels(sorted(label for stage in expected for label in stage))
     assert [values or (name,) for name, values in found.items()] == expected
 
 
@@ -251,7 +251,7 @@ def test_labels_are_put_in_their_order(stages):
     ],
 )
 def test_a_label_that_could_be_at_several_stages_is_not_placed(loose):
-    assert by_words(["Applied", "Screened", "Interviewed", "Hired", loose]) is None
+    assert stages_from_labels(["Applied", "Screened", "Interviewed", "Hired", loose]) is None
 
 
 def test_categories_that_sound_like_stages_are_context():

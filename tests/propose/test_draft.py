@@ -13,7 +13,7 @@ from made_up import FIXTURES, applicants, audit, columns_of
 from fairaudit import InputError
 from fairaudit.dashboard.opening import load_settings, open_table
 from fairaudit.engine.workspace import Workspace
-from fairaudit.propose.choices import Choices, Extent, OutcomeForm
+from fairaudit.propose.choices import Choices, OutcomeForm, RelabelExtent
 from fairaudit.propose.draft import Draft
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.request import DECLARED, Request
@@ -166,7 +166,7 @@ def edit_at_random(draft, rng):
         elif name == "protected":
             draft.choose(name, [rng.choice(list(draft.classes().categories())).label])
         else:
-            draft.choose(name, [column for column in draft.suitable() if rng.random() < 0.6])
+            draft.choose(name, [column for column in draft.suitable_context() if rng.random() < 0.6])
     return name
 
 
@@ -208,7 +208,7 @@ def test_a_repair_holds_only_what_applies_and_remembers_the_rest(draft):
         return Plan.of(draft.repair())
 
     assert plan() == Plan()
-    draft.choose_amount(Extent.SHARE)
+    draft.choose_extent(RelabelExtent.SHARE)
     draft.choose("share", 0.2)
     draft.choose("method", "remove")
     assert plan() == Plan("remove", drop=[])

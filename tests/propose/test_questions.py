@@ -15,7 +15,7 @@ from fairaudit import Audit, InputError, join, stack
 from fairaudit.core.concern import Concern, Way
 from fairaudit.core.notes import Code
 from fairaudit.experiments.payroll import payroll
-from fairaudit.propose.account import Place, account
+from fairaudit.propose.account import Interpretation, interpreted_values
 from fairaudit.propose.doubts.weighing import Sensitivity
 from fairaudit.spec.reading import Combining
 from fairaudit.tables.combine import joined
@@ -64,7 +64,7 @@ def test_a_rewritten_table_is_read_right_or_one_of_the_answers_is(rewriting, cle
     one = Audit(case.table, **case.question)
     asked = [concern for concern in questions(one) if concern.column == case.cause]
     answered = [Audit(case.table, **case.question | way.options) for concern in asked for way in concern.answers]
-    assert min(abs(gap(some).estimate - truth.estimate) for some in [one, *answered]) <= truth.error
+    assert min(abs(gap(some).estimate - truth.estimate) for some in [one, *answered]) <= truth.standard_error
     assert not any(concern.options for concern in asked)
 
 
@@ -84,7 +84,7 @@ def test_an_answer_that_doubles_the_gap_is_weighed_so_though_it_doubles_the_spre
     table = PAYROLL.assign(Salary=PAYROLL["Salary"] * np.where(PAYROLL["Sex"] == "Female", 0.9, 1))
     study = Audit(table.assign(Squared=table["Salary"] ** 2), **OF_PAY)._analysis.study
     squared = Concern("Salary", (), answers=(Way(Code.MENDED(), {"outcome": "Squared"}),))
-    _, move = Sensitivity(study, names_classes=True).weighed(squared)
+    _, move = Sensitivity(study, names_classes=True).weigh(squared)
     fit = smf.ols("np.log(Salary) ~ Sex + C(Grade) + Department", table).fit(cov_type="HC0")
     assert move == pytest.approx(abs(fit.tvalues["Sex[T.Male]"]), rel=0.15)
 
@@ -92,15 +92,15 @@ def test_an_answer_that_doubles_the_gap_is_weighed_so_though_it_doubles_the_spre
 def test_every_row_is_accounted_for_and_can_be_moved():
     table = HIRING.assign(hired=HIRING["hired"].mask(HIRING.index % 9 == 0, "pending").mask(HIRING.index % 50 == 1))
     table["sex"] = table["sex"].mask(table.index % 30 == 0, "declined")
-    items = account(audit(table)._analysis.study)
+    items = interpreted_values(audit(table)._analysis.study)
     assert all(sum(item.rows for item in items if item.column == name) == len(table) for name in ("hired", "sex"))
     assert {item.value: item.place for item in items}.items() >= {
-        "pending": Place.UNDECIDED,
-        "declined": Place.UNKNOWN,
+        "pending": Interpretation.UNDECIDED,
+        "declined": Interpretation.UNKNOWN,
     }.items()
     for item in (item for item in items if item.value in ("pending", "declined", "(blank)")):
         for place, options in item.moves.items():
-            moved = account(audit(table, **options)._analysis.study)
+            moved = interpreted_values(audit(table, **options)._analysis.study)
             assert next(one.place for one in moved if one.value == item.value) == place
 
 
@@ -207,7 +207,7 @@ def test_a_stage_is_audited_on_its_own_rows():
         (f"C{n}", "FM"[n % 2], stage) for n, last in enumerate(reached) for stage in ["Applied", "Test", "Hired"][:last]
     ]
     table = pd.DataFrame(rows, columns=["id", "sex", "hired"])
-    study = audit(table, favourable="Hired", stages=["Applied", "Test", "Hired"])._analysis.of_stage("Hired").study
+    study = audit(table, favourable="Hired", stages=["Applied", "Test", "Hired"])._analysis.at_stage("Hired").study
     assert set(table["hired"][study.positions]) == {"Test"} and study.size == (reached > 1).sum()
 
 

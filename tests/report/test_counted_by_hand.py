@@ -15,7 +15,7 @@ from fairaudit.experiments import hiring
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.cases import case_lists
 from fairaudit.report.contents import opening_callouts, summary_json
-from fairaudit.report.notes import place_of
+from fairaudit.report.notes import notes_key_of
 from fairaudit.spec.auditor_notes import Notes
 
 pytestmark = pytest.mark.slow
@@ -140,8 +140,8 @@ def test_the_second_finding_has_its_groups_its_people_its_notes_and_its_cases():
     )
     analysis, notes = Audit(table)._analysis, Notes()
     first, second = analysis.findings()
-    notes.on(place_of(second)).groups[second.label()] = "Ask the head of Sales"
-    notes.on(place_of(second.everywhere())).groups[second.label()] = "Of the whole firm"
+    notes.on(notes_key_of(second)).groups[second.label()] = "Ask the head of Sales"
+    notes.on(notes_key_of(second.everywhere())).groups[second.label()] = "Of the whole firm"
     sections = sections_of(handed_in(analysis, notes)["report"])
     assert all("Of women in Sales against men:" in text_of(sections[name]) for name in ("Groups", "People"))
     told = text_of(sections["Findings"])

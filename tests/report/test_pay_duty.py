@@ -12,7 +12,7 @@ from employers import firm
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.engine.pay_duty import pay_duties
+from fairaudit.engine.pay_duty import entity_pay_reports
 from fairaudit.report.hand_in import HandIn
 from fairaudit.spec.auditor_notes import Notes
 
@@ -198,7 +198,7 @@ def test_a_gap_just_under_five_percent_is_not_printed_as_five():
 @pytest.mark.parametrize(("heading", "divisor"), [("Monthly salary", 12), ("Hourly pay", 2_080), ("Salary", 1)])
 def test_pay_for_any_period_gives_the_same_levels(heading, divisor):
     table = STAFF[["Sex", "Job"]].assign(**{heading: STAFF["Basic"] / divisor})
-    (duty,) = pay_duties(Audit(table, heading)._analysis.with_options(pay_report="EU", worker_category="Job"))
+    (duty,) = entity_pay_reports(Audit(table, heading)._analysis.with_options(pay_report="EU", worker_category="Job"))
     women = STAFF.query("Job == 'Sales' and Sex == 'Female'")["Basic"].mean()
     assert duty.year.yearly(duty.levels["Sales"][0].pay.value) == pytest.approx(women)
 
@@ -215,7 +215,7 @@ def test_without_a_column_of_bonuses_nobody_is_said_to_have_had_none(tmp_path):
 def duty_of(table, outcome, **options):
     asked = {"pay_report": "EU", "worker_category": "Job", "pay_criteria": []} | options
     per = asked.pop("per", None)
-    return pay_duties(Audit(table, outcome, better="higher", per=per)._analysis.with_options(**asked))[0]
+    return entity_pay_reports(Audit(table, outcome, better="higher", per=per)._analysis.with_options(**asked))[0]
 
 
 @pytest.mark.parametrize(

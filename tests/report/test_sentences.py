@@ -52,7 +52,7 @@ def with_verdict(gap, verdict):
     return replace(
         gap,
         estimate=estimate,
-        error=error,
+        standard_error=error,
         low=estimate - 2 * error,
         high=estimate + 2 * error,
         p_value=1e-6 if abs(estimate) > 2 * error else 0.6,

@@ -19,8 +19,8 @@ class Wider(Question):
 
 @pytest.fixture
 def with_a_new_option(monkeypatch):
-    monkeypatch.setitem(flags._TITLES, Wider, flags._TITLES[Question])
-    monkeypatch.delitem(flags._TITLES, Question)
+    monkeypatch.setitem(flags._FLAG_GROUP_TITLES, Wider, flags._FLAG_GROUP_TITLES[Question])
+    monkeypatch.delitem(flags._FLAG_GROUP_TITLES, Question)
     monkeypatch.setitem(saved.SECTIONS, "question", Wider)
     monkeypatch.setitem(saved.DECLARED, "desk", Wider.declared()["desk"])
     monkeypatch.setattr(saved, "Question", Wider)

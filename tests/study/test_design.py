@@ -79,12 +79,12 @@ def test_forty_million_people_cost_by_their_forty_rows(harm):
     one = audit(table, count="n")
     gap = one.overview().gap
     assert len(one._analysis.study) == 80 and gap.size + gap.reference_size == 40_000_000
-    assert abs(gap.theta - stratified_gap(table)) < gap.error / 4 < 5e-5
+    assert abs(gap.theta - stratified_gap(table)) < gap.standard_error / 4 < 5e-5
     assert [group.conditions for group in one.groups()] == ([{"sex": "F", "region": "d"}] if harm else [])
     repaired = one.repair()
     assert repaired.table["n"].sum() == 40_000_000 and len(one.scores()) == 20
     harmed = repaired.table.query("region == 'd'")
-    assert abs(stratified_gap(harmed)) < gap.error / 4 if harm else repaired.changes.empty
+    assert abs(stratified_gap(harmed)) < gap.standard_error / 4 if harm else repaired.changes.empty
     rates = one.repair("resample").table.pivot_table("n", "sex", "hired", "sum").eval("yes / (yes + no)")
     aim = repaired.table.pivot_table("n", "sex", "hired", "sum").eval("yes / (yes + no)")
     assert rates.tolist() == pytest.approx(aim.tolist(), abs=1e-5)
@@ -99,8 +99,8 @@ def test_dealt_rows_give_what_single_people_give(monkeypatch):
     assert len(dealt._analysis.study) == 80 and dealt.overview().rates == single.overview().rates
     pd.testing.assert_frame_equal(dealt.scores(), single.scores(), atol=1e-6)
     gaps, people = [one.overview().gap for one in (dealt, single)], [one._analysis.people() for one in (dealt, single)]
-    assert gaps[0].estimate == pytest.approx(gaps[1].estimate, abs=gaps[1].error / 4)
-    assert gaps[0].error == pytest.approx(gaps[1].error, rel=0.01)
+    assert gaps[0].estimate == pytest.approx(gaps[1].estimate, abs=gaps[1].standard_error / 4)
+    assert gaps[0].standard_error == pytest.approx(gaps[1].standard_error, rel=0.01)
     assert [(g.conditions, g.size) for g in dealt.groups()] == [(g.conditions, g.size) for g in single.groups()]
     for name in ("D", "delta"):
         ours, plain = (one.scores[name] for one in people)

@@ -48,7 +48,7 @@ def test_gaps_and_rates_are_those_of_weighted_least_squares(options):
     cells = table.assign(w=weights, wy=weights * table["y"]).groupby(["department", "sex"])[["w", "wy"]].sum().unstack()
     means = cells["wy"] / cells["w"]
     assert view.gap.estimate == pytest.approx(np.average(means["F"] - means["M"], weights=cells["w", "F"]))
-    assert view.gap.error == pytest.approx(within.bse["s"], rel=0.1)
+    assert view.gap.standard_error == pytest.approx(within.bse["s"], rel=0.1)
     assert view.gap.raw == pytest.approx(raw.params["s"]) and view.raw.deviations == pytest.approx(
         raw.tvalues["s"], rel=0.05
     )
@@ -71,7 +71,7 @@ def test_a_table_exported_five_times_is_no_surer_with_its_ids():
     table = applicants(500, bias=0.4).assign(ref=lambda t: "A" + t.index.astype(str))
     once, five = (audit(pd.concat([table] * n), id_column="ref", context=["department"]) for n in (1, 5))
     assert "“ref”" in " ".join(five.notes) and "“ref”" not in " ".join(once.notes)
-    assert five.overview().gap.error == pytest.approx(once.overview().gap.error, rel=0.02)
+    assert five.overview().gap.standard_error == pytest.approx(once.overview().gap.standard_error, rel=0.02)
     assert five.overview().raw.deviations == pytest.approx(once.overview().raw.deviations, rel=0.02)
     assert len(five.groups()) == len(once.groups())
     levels = [one._analysis.people().scores["D"].mean for one in (once, five)]

@@ -88,20 +88,20 @@ def worst_age_ranges(pair: Pair) -> list[Pair]:
     possible = is_usual | (np.minimum(people, study.size - people) >= _MIN_PEOPLE_PER_SIDE)
     kinds = 2 * ~is_round + ~is_open_ended
     tests = np.bincount(kinds[possible & ~is_usual], minlength=4) / 2  # each is tested on one side alone
-    ways = np.where(is_usual, 2, np.maximum(tests, 1)[kinds] / _ALPHA_SHARES[kinds])
-    chances = np.where(possible, stats.norm.logcdf(z) + np.log(2 * ways), np.inf)
+    alternatives_tried = np.where(is_usual, 2, np.maximum(tests, 1)[kinds] / _ALPHA_SHARES[kinds])
+    chances = np.where(possible, stats.norm.logcdf(z) + np.log(2 * alternatives_tried), np.inf)
     are_older = _are_older(pair, starts, ends)
     worst = {int(chances.argmin())}
     if are_older.any() and pair.reversed().is_only_remarked:
         worst.add(int(np.where(are_older, chances, np.inf).argmin()))
     return [
-        _pair_of_range(pair, starts[one], ends[one], float(ways[one]), bool(are_older[one]))
+        _pair_of_range(pair, starts[one], ends[one], float(alternatives_tried[one]), bool(are_older[one]))
         for one in sorted(worst)
         if chances[one] <= np.log(_MAX_P_VALUE_TO_REFIT) and not is_usual[one]
     ]
 
 
-def _pair_of_range(pair: Pair, start: int, end: int, ways: float, is_older: bool) -> Pair:
+def _pair_of_range(pair: Pair, start: int, end: int, alternatives_tried: float, is_older: bool) -> Pair:
     study, name = pair.study, pair.comparison.trait
     bounds = tuple(str(edge) for edge in (start, end) if 0 < edge <= _OLDEST)
     question = replace(study.question, bins=study.question.bins | {name: bounds}, protected=(), reference=())
@@ -114,7 +114,9 @@ def _pair_of_range(pair: Pair, start: int, end: int, ways: float, is_older: bool
         others = Category({name: PooledLabel.all_but(CategoryLabel.meeting({name: labels[place]}))}, others.cells)
     found = pair_of(own, members, others, own.study.question)
     younger = others if is_older else members
-    return replace(found, is_mutual=False, is_searched=False, is_age=True, ways=ways, younger=younger)
+    return replace(
+        found, is_mutual=False, is_searched=False, is_age=True, alternatives_tried=alternatives_tried, younger=younger
+    )
 
 
 def gap_in_whole_table(pair: Pair) -> Gap:
@@ -125,13 +127,13 @@ def gap_in_whole_table(pair: Pair) -> Gap:
     """
     gap, contrast, study = like_for_like(pair.baseline, pair.contrast), pair.contrast, pair.study
     is_small = study.size <= _MAX_PEOPLE_FOR_EXACT_TEST and study.design.is_simple and gap.measure.is_rate
-    if not (pair.is_age and pair.ways == 1 and is_small and gap.test.exact):
+    if not (pair.is_age and pair.alternatives_tried == 1 and is_small and gap.test.exact):
         return gap
     ages = np.round(_ages(pair)).astype(np.int64)
     are_older = ages[contrast.inside].mean() > ages.mean()
     strata = exact_test_strata(study, contrast.rows, study.outcome.worse, contrast.expected)
     of_ages = exact_test(-ages if are_older else ages, study.outcome.worse, study.design.counts, strata)
     exact = min(replace(of_ages, is_of_ages=True), gap.test.exact, key=lambda one: one.p_value)
-    p_value, least = min(2 * exact.p_value, 1), 2 / (of_ages.ways or np.inf)
+    p_value, least = min(2 * exact.p_value, 1), 2 / (of_ages.permutations or np.inf)
     test = replace(gap.test, p_value=p_value, least_p_value=least, exact=exact, sees_ages=True)
     return replace(gap, test=test).judged(p_value)

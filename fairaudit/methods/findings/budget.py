@@ -43,18 +43,18 @@ class AlphaBudget:
         in_use = sum(_FAMILY_WEIGHTS[one] for one, tests in self.tests.items() if tests)
         return self.part * _FAMILY_WEIGHTS[family] / max(in_use, _FAMILY_WEIGHTS[family])
 
-    def corrected(self, family: Family, p_value: float, ways: float = 1) -> float:
+    def corrected(self, family: Family, p_value: float, alternatives_tried: float = 1) -> float:
         """Return a test's p-value, adjusted for multiplicity (Šidák, 1967, in a family; Bonferroni between families).
 
-        `ways` is the number of alternatives from which the test itself was picked.
+        `alternatives_tried` is the number of alternatives from which the test itself was picked.
         """
-        tests = max(self.tests[family], 1) * ways
+        tests = max(self.tests[family], 1) * alternatives_tried
         chance = p_value if tests == 1 or p_value >= 1 else -np.expm1(tests * np.log1p(-p_value))
         return float(np.minimum(chance / self.share(family), 1))
 
-    def critical(self, family: Family, ways: float = 1) -> float:
+    def critical(self, family: Family, alternatives_tried: float = 1) -> float:
         """Return the critical z that a test of this family must pass to be significant."""
-        tests = max(self.tests[family], 1) * ways
+        tests = max(self.tests[family], 1) * alternatives_tried
         return critical_value(-np.expm1(np.log1p(-self.alpha * self.share(family)) / tests))
 
 

@@ -65,7 +65,7 @@ def _one_per_set_of_people(candidates: Sequence[Candidate]) -> list[Candidate]:
     def rank(one: Candidate) -> tuple[int, float, int, tuple[float, float]]:
         pair = one.result.pair
         breadth = len(pair.members.cells) if one.result.conditions else not pair.is_named
-        return len(one.where), -pair.ways, breadth, _significance_key(one)
+        return len(one.where), -pair.alternatives_tried, breadth, _significance_key(one)
 
     for one in sorted(candidates, key=rank):
         kept += [] if any(is_same(one, other) for other in one.meeting(kept)) else [one]

@@ -47,7 +47,7 @@ class Pair:
     is_mutual: bool = True  # whether its reference can be told as harmed too
     is_searched: bool = True  # whether it is also tested in units, groups and periods
     is_age: bool = False  # whether its members are those of some ages
-    ways: float = 1  # among how many others it was picked, for a range of ages
+    alternatives_tried: float = 1  # among how many others it was picked, for a range of ages
     younger: Category | None = None  # whichever side that is, if it is one of ages
 
     @property

@@ -183,9 +183,11 @@ class _Search:
 
     def judged(self, result: Result, budget: AlphaBudget, family: Family) -> tuple[Result, list[Candidate]]:
         """Return a result with its p-value and verdict adjusted for the search, and its candidate findings."""
-        ways = result.pair.ways
-        critical = budget.critical(family, ways)
-        result = result.judged(budget.corrected(family, result.gap.test.p_value, ways), budget.alpha, critical)
+        alternatives_tried = result.pair.alternatives_tried
+        critical = budget.critical(family, alternatives_tried)
+        result = result.judged(
+            budget.corrected(family, result.gap.test.p_value, alternatives_tried), budget.alpha, critical
+        )
         return result, list(self.candidates(result, critical))
 
     def over_time(self, finding: Result) -> OverTime | None:
@@ -252,8 +254,8 @@ def search_for_findings(
         "Comparing by {} in each unit",
     )
     families = {
-        Family.WHOLE: [one for one in search.whole_table[len(named) :] if one.pair.ways == 1],
-        Family.AGES: [one for one in search.whole_table if one.pair.ways > 1],
+        Family.WHOLE: [one for one in search.whole_table[len(named) :] if one.pair.alternatives_tried == 1],
+        Family.AGES: [one for one in search.whole_table if one.pair.alternatives_tried > 1],
         Family.UNITS: [one for some in by_pair for one in some],
         Family.LATEST: list(search.latest()),
         Family.GROUPS: list(search.in_each_situation()),
@@ -264,7 +266,7 @@ def search_for_findings(
     scores = (_score_terms(one.pair) for one in families[Family.WHOLE] if _has_normal_test(one.gap))
     normal[Family.WHOLE] = effective_number_of_tests(scores, study.population.design, alpha / 2, settings.seed)
     tests = {family: _count_tests(some, normal[family], alpha) for family, some in families.items()}
-    tests[Family.AGES] = sum(pair.is_age and pair.ways == 1 for pair in pairs)
+    tests[Family.AGES] = sum(pair.is_age and pair.alternatives_tried == 1 for pair in pairs)
     tests[Family.GROUPS] += len(search.sides())
     budget = AlphaBudget(alpha, tests, share / max(len(study.population.cuts), 1))
 

@@ -48,7 +48,7 @@ def _binomial_gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
         low=np.nan,
         high=np.nan,
         verdict=Verdict.TOO_LITTLE_DATA,
-        error=standard_error,
+        standard_error=standard_error,
         size=size,
         rate=rate,
         reference_size=0,
@@ -58,7 +58,7 @@ def _binomial_gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
         information=size,
         test=GapTest(rate - expected, standard_error, margin, p_value, 0.0),
         margin=margin,
-        tolerated=(-expected / 5, expected / 4),
+        tolerated_gap=(-expected / 5, expected / 4),
         limits=(-expected, 1 - expected),
         about=(everybody,),
     )

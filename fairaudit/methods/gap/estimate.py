@@ -229,14 +229,14 @@ def _modelled_gaps(
             gap,
             obstacle=None,
             estimate=float(measure.gap(difference)),
-            error=measure.standard_error(difference, standard_error[at]),
+            standard_error=measure.standard_error(difference, standard_error[at]),
             margin=float(margins[at]),
             information=float(information[at]),
             robustness=float(robustness[at]),
             test=GapTest(
                 float(theta[at]), float(theta_error[at]), float(theta_margins[at]), p_value, float(least[at]), exact
             ),
-            tolerated=outcome.tolerated(other),
+            tolerated_gap=outcome.tolerated_gap(other),
         ).judged(p_value)
     return gaps
 
@@ -272,7 +272,7 @@ def _gap_of_raw_figures(
     outcome: Outcome, rate: float, other: float, size: int, others: int, obstacle: Obstacle, about: About
 ) -> Gap:
     unknown: dict[str, Any] = dict.fromkeys(
-        ("estimate", "low", "high", "error", "covered", "reference_covered"), np.nan
+        ("estimate", "low", "high", "standard_error", "covered", "reference_covered"), np.nan
     )
     return Gap(
         raw=float(outcome.measure.between(rate, other)),

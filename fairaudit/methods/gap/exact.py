@@ -18,7 +18,7 @@ class ExactTest:
 
     p_value: float  # two-sided
     one_sided: float  # the chance of a result as far out on the same side
-    ways: int | None  # None where they are too many to tell
+    permutations: int | None  # None where they are too many to tell
     is_adverse: bool  # whether the chosen have lower values than chance would give them
     is_of_ages: bool = False  # else the chosen are a class, and the values are what they got
 
@@ -48,14 +48,14 @@ def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> Exact
     With values of 0 and 1 this is Fisher's test, whose two-sided p-value counts the results no likelier than the one
     observed. With other values, it counts the results at least as far from the mean.
     """
-    chances, seen, log_ways = np.ones(1), 0, 0.0
+    chances, seen, log_permutations = np.ones(1), 0, 0.0
     for part in split_by(strata, np.arange(len(strata))).values():
         everyone, drawn = int(people[part].sum()), int(people[part] @ chosen[part])
         if 0 < drawn < everyone:
             own = values[part] - values[part].min()
             chances = np.convolve(chances, _distribution_of_sum(own, people[part], drawn))
             seen += int((own * people[part]) @ chosen[part])
-            log_ways += float(_log_binomial(everyone, drawn))
+            log_permutations += float(_log_binomial(everyone, drawn))
     distances = np.arange(len(chances)) - np.arange(len(chances)) @ chances
     if np.ptp(values) <= 1:
         as_extreme = chances <= chances[seen] * (1 + 1e-7)
@@ -63,7 +63,7 @@ def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> Exact
         as_extreme = np.abs(distances) >= abs(distances[seen]) - 1e-7
     is_adverse = bool(distances[seen] < 0)
     one_sided = chances[: seen + 1].sum() if is_adverse else chances[seen:].sum()
-    ways = round(float(np.exp(log_ways))) if log_ways < np.log(_MAX_REPORTED_PERMUTATIONS) else None
+    ways = round(float(np.exp(log_permutations))) if log_permutations < np.log(_MAX_REPORTED_PERMUTATIONS) else None
     return ExactTest(min(float(chances[as_extreme].sum()), 1.0), min(float(one_sided), 1.0), ways, is_adverse)
 
 

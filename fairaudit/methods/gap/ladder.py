@@ -47,7 +47,7 @@ def approximate_gap(
         known,
         obstacle=None,
         estimate=float(measure.gap(gap)),
-        error=measure.standard_error(gap, standard_error),
+        standard_error=measure.standard_error(gap, standard_error),
         margin=margin,
         test=GapTest() if known.few_events else GapTest(gap, standard_error, margin, p_value),
         information=np.nan,

@@ -109,7 +109,7 @@ def _paired_gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
         low=np.nan,
         high=np.nan,
         verdict=Verdict.CANNOT_BE_TESTED,
-        error=measure.standard_error(test.theta, test.standard_error),
+        standard_error=measure.standard_error(test.theta, test.standard_error),
         size=len(ours),
         rate=rate,
         reference_size=len(theirs),
@@ -120,7 +120,7 @@ def _paired_gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
         information=len(ours),
         test=test,
         margin=test.margin,
-        tolerated=outcome.tolerated(other),
+        tolerated_gap=outcome.tolerated_gap(other),
         measure=measure,
         about=(study.behind(ours), study.behind(theirs)),
     )

@@ -78,7 +78,7 @@ class Gap(OfPeople):
     low: float
     high: float
     verdict: Verdict
-    error: float  # the standard error of the estimate
+    standard_error: float = field(metadata={"json": "error"})  # of the estimate
     size: int
     rate: float  # of an amount, the mean
     reference_size: int
@@ -92,7 +92,9 @@ class Gap(OfPeople):
     few_events: bool = False  # whether a side has too few people, clusters or events for any test but an exact one
     test: GapTest = field(default_factory=GapTest)
     margin: float = field(default=np.nan, repr=False)  # half the width of the plain 95% interval, in values
-    tolerated: tuple[float, float] = field(default=(0, 0), repr=False)  # the differences between which a gap is small
+    tolerated_gap: tuple[float, float] = field(
+        default=(0, 0), repr=False
+    )  # the differences between which a gap is small
     measure: Measure = field(default_factory=Measure, repr=False)
     limits: tuple[float, float] | None = field(default=None, repr=False)  # of a gap against a rate that is known
 
@@ -142,7 +144,7 @@ class Gap(OfPeople):
     @property
     def is_exactly_none(self) -> bool:
         """Return whether comparable people got exactly the same amount, as on a strict pay scale."""
-        tiny = max(abs(self.estimate), self.error) < self.measure.standard_error(0, 1e-4)
+        tiny = max(abs(self.estimate), self.standard_error) < self.measure.standard_error(0, 1e-4)
         return bool(tiny and not (self.measure.is_rate or self.few_events))
 
     @property
@@ -187,7 +189,7 @@ class Gap(OfPeople):
             return replace(gap, verdict=Verdict.PROTECTED_WORSE if difference < 0 else Verdict.REFERENCE_WORSE)
         if self.test.p_value < UNADJUSTED_ALPHA or (abs(difference) > self.margin and not self.few_events):
             return replace(gap, verdict=Verdict.MAY_BE_CHANCE)
-        is_small = self.tolerated[0] < difference - self.margin and difference + self.margin < self.tolerated[1]
+        is_small = self.tolerated_gap[0] < difference - self.margin and difference + self.margin < self.tolerated_gap[1]
         is_of_all = self.covered >= MIN_OVERLAP_TO_RULE_OUT and not self.few_events
         return replace(gap, verdict=Verdict.NO_GAP if is_small and is_of_all else Verdict.TOO_LITTLE_DATA)
 

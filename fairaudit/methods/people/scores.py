@@ -95,9 +95,9 @@ class People(LongLived):
     parts: dict[str, float]  # of a rate: these and mean D add up to the raw gap
     redraws: int
     orders: Ints | None  # the sampled orders, or None for the exact average
-    order_error: float  # the largest standard error that sampling orders leaves in a D
+    order_standard_error: float  # the largest standard error that sampling orders leaves in a D
     sampled: int | None  # how many entries δ's figures are from, where it is not known for all
-    ruler: ScoreScale
+    score_scale: ScoreScale
 
     @property
     def more_score_badly(self) -> bool:
@@ -112,7 +112,7 @@ class People(LongLived):
         Unlike the count, this works at any base rate.
         """
         mean = self.scores[ScoreName.D].mean
-        return mean.observed < mean.low if self.ruler.sign > 0 else mean.observed > mean.high
+        return mean.observed < mean.low if self.score_scale.sign > 0 else mean.observed > mean.high
 
 
 def _rounded(values: Floats) -> Floats:
@@ -266,9 +266,9 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
         },
         redraws=redraws,
         orders=matching.orders,
-        order_error=0.0
+        order_standard_error=0.0
         if matching.standard_error is None
         else measure.standard_error(0, matching.standard_error.max()),
         sampled=sampled,
-        ruler=ruler,
+        score_scale=ruler,
     )

@@ -38,7 +38,7 @@ class Raises:
     sums: Floats  # what each of its people gets on top, for their hours; negative where less is better
     expected: Floats  # what comparable others get, for those hours
     harm: Ints  # the first that it helps to undo
-    astray: Bools
+    outliers: Bools
     price: Price
     prices: tuple[Price, ...]
     notes: tuple[Note, ...]
@@ -53,7 +53,7 @@ def _bisect_highest(holds: Callable[[Floats], Bools], low: Floats, high: Floats)
 
 
 class _GapToClose:
-    """One harm's gap in an amount. The arrays cover its members, except the outliers in `astray`."""
+    """One harm's gap in an amount. The arrays cover its members, except the `outliers`."""
 
     def __init__(self, harm: Harm) -> None:
         study, outcome, there = harm.study, harm.study.outcome, np.flatnonzero(harm.situation)
@@ -65,10 +65,14 @@ class _GapToClose:
         behind, amounts = due - outcome.values[entries], outcome.amounts[entries]
         typical = np.median(behind)
         spread = np.median(np.abs(behind - typical)) / 0.6745
-        astray = np.abs(outcome.measure.amount(due) - amounts) > _OUTLIER_SHARE * np.abs(amounts)
-        astray &= behind > max(typical, 0) + _OUTLIER_DEVIATIONS * spread
-        self.astray, self.astray_due, entries = study.rows[entries[astray]], due[astray], entries[~astray]
-        self.rows, self.values, self.due = study.rows[entries], outcome.values[entries], due[~astray]
+        is_outlier = np.abs(outcome.measure.amount(due) - amounts) > _OUTLIER_SHARE * np.abs(amounts)
+        is_outlier &= behind > max(typical, 0) + _OUTLIER_DEVIATIONS * spread
+        self.outliers, self.outliers_due, entries = (
+            study.rows[entries[is_outlier]],
+            due[is_outlier],
+            entries[~is_outlier],
+        )
+        self.rows, self.values, self.due = study.rows[entries], outcome.values[entries], due[~is_outlier]
         self.weights, counts = study.design.weights[entries], study.design.counts[entries]
         shares = np.linspace(0, 1, int(np.clip(counts.sum() // _MIN_PEOPLE_PER_BAND, 1, _BANDS)) + 1)[1:-1]
         self.band = np.searchsorted(np.quantile(self.due, shares, method="inverted_cdf", weights=counts), self.due)
@@ -112,10 +116,10 @@ class _Payroll:
             conversion_factors(population.columns, population.question),
         )
         self.shares = time_shares(population.columns, population.question) / self.worth  # to a row's own hours and unit
-        self.due, self.astray = np.full(len(self.people), -np.inf), np.zeros(len(self.people), bool)
+        self.due, self.outliers = np.full(len(self.people), -np.inf), np.zeros(len(self.people), bool)
         for gap in self.gaps:
-            np.maximum.at(self.due, np.r_[gap.rows, gap.astray], np.r_[gap.due, gap.astray_due])
-            self.astray[gap.astray] = True
+            np.maximum.at(self.due, np.r_[gap.rows, gap.outliers], np.r_[gap.due, gap.outliers_due])
+            self.outliers[gap.outliers] = True
 
     def _in_steps(self, rows: Ints, values: Floats) -> Floats:
         moved = np.abs(self.outcome.measure.amount(values) - self.outcome.amounts[rows])
@@ -174,4 +178,4 @@ def raises(population: Population, harms: Sequence[Harm], budget: float | None, 
         notes.append(Code.NOT_ENOUGH())
     (sums, harm), measure = payroll.sums(part), population.outcome.measure
     expected = measure.amount(np.where(np.isfinite(payroll.due), payroll.due, np.nan)) * payroll.shares
-    return Raises(measure.sign * sums, expected, harm, payroll.astray, payroll.price(sums), prices, tuple(notes))
+    return Raises(measure.sign * sums, expected, harm, payroll.outliers, payroll.price(sums), prices, tuple(notes))

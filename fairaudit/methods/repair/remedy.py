@@ -85,10 +85,10 @@ def _costing(history: _HarmsByPeriod, harms: Sequence[Harm], found: Raises, back
         cells = population.census.cells(rows, column.codes[rows], None)
         sums = pd.Series(costs).groupby(column.codes[rows]).sum().sort_values(ascending=False)
         units = [UnitCost(column.label(code), cost, about=(cells[code],)) for code, cost in sums.items()]
-    astray = np.flatnonzero(found.astray)
-    figures = {"amount": row_totals(population.columns, [study.question.outcome, *study.question.plus])[astray]}
-    figures["comparable others get"] = found.expected[astray].round(2)
-    to_check = change_list(study, population.positions[astray], **figures)
+    outliers = np.flatnonzero(found.outliers)
+    figures = {"amount": row_totals(population.columns, [study.question.outcome, *study.question.plus])[outliers]}
+    figures["comparable others get"] = found.expected[outliers].round(2)
+    to_check = change_list(study, population.positions[outliers], **figures)
     return Costing(float(low), float(high), tuple(units), back_pay, period, to_check)
 
 
@@ -119,8 +119,8 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | N
         notes.append(Code.UNCHANGED_GAP_GONE(period=periods.labels[-1]))
     if plan.back_pay and periods and periods.months == 1 and not plan.monthly:
         notes.append(Code.MAY_BE_MONTHLY())
-    if found.astray.any():
-        notes.append(Code.ASTRAY(people=population.counts[found.astray].sum()))
+    if found.outliers.any():
+        notes.append(Code.ASTRAY(people=population.counts[found.outliers].sum()))
     figures = {"old": old, "new": old + sums, "change": sums}
     details: dict[str, object] = {"column": " + ".join((study.question.outcome, *study.question.plus))}
     details |= {key: part.round(decimals + 2) for key, part in figures.items()}

@@ -14,13 +14,13 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.pairs import Pair
 from fairaudit.propose.doubts.amounts import amount_doubts
-from fairaudit.propose.doubts.answers import with_gaps
+from fairaudit.propose.doubts.answers import with_gap_per_answer
 from fairaudit.propose.doubts.labels import label_doubts
 from fairaudit.propose.doubts.numbers import number_doubts
 from fairaudit.propose.doubts.rows import row_doubts
 from fairaudit.propose.doubts.stages import stage_doubts
-from fairaudit.propose.doubts.subject import subjects
-from fairaudit.propose.doubts.unplaced import unplaced
+from fairaudit.propose.doubts.subject import columns_to_check
+from fairaudit.propose.doubts.unplaced import unclassified_value_doubts
 from fairaudit.propose.doubts.weighing import sensitivity_by_column
 from fairaudit.spec.shape import Shape
 from fairaudit.study.prepare import Study
@@ -37,59 +37,63 @@ _ALWAYS_ASKED = (  # as no gap shows what turns on them
 
 
 @dataclass(frozen=True)
-class Checked:
+class DataCheck:
     """The result of checking the data: the doubts that could change the findings, and a note on each other doubt."""
 
     asked: tuple[Concern, ...]
     assumed: tuple[Note, ...]
 
-    def given_the_labels(self, study: Study) -> "Checked":
+    def without_labelled_doubts(self, study: Study) -> "DataCheck":
         """Return the check without the doubts about trait codes that the user has explained by labelling them."""
 
         def is_named(concern: Concern) -> bool:
-            labels = (study.label(concern.column or "", value) for value in _values(concern))
+            labels = (study.label(concern.column or "", value) for value in _doubted_values(concern))
             return all(label and not hints.is_unstated(label) for label in labels)
 
         asked = (one for one in self.asked if not (one.reasons[0].code == Code.CATEGORY_UNPLACED and is_named(one)))
-        return Checked(tuple(asked), self.assumed)
+        return DataCheck(tuple(asked), self.assumed)
 
 
-def suspicions(study: Study) -> tuple[Concern, ...]:
+def all_doubts(study: Study) -> tuple[Concern, ...]:
     """Return a doubt for everything that looks wrong in the rows and the columns in use, whether or not it matters."""
     found = [*row_doubts(study), *amount_doubts(study), *stage_doubts(study)]
-    for subject in subjects(study):
+    for subject in columns_to_check(study):
         found += [*label_doubts(subject), *number_doubts(subject)]
     return tuple(found)
 
 
-def check(study: Study, names_classes: bool, seed: int, standing: Callable[[], Sequence[Pair]] = tuple) -> Checked:
+def check_data(
+    study: Study, names_classes: bool, seed: int, standing: Callable[[], Sequence[Pair]] = tuple
+) -> DataCheck:
     """Return which doubts about the data to ask the user, and which to pass over with a note.
 
     The most influential are asked, until all the rest together could move no gap by one standard error. `standing`
     returns the audit's own pairs, if it has any, so that their models are not fitted twice.
     """
     if study.question.shape == Shape.CHOSEN:  # all have one outcome, and each value was matched with a share
-        return Checked((), ())
-    suspected, of_column = suspicions(study), sensitivity_by_column(study, names_classes)
+        return DataCheck((), ())
+    suspected, of_column = all_doubts(study), sensitivity_by_column(study, names_classes)
     sensitivity = of_column.pop(None)
-    covered = {(one.column, value) for one in suspected for value in _values(one)}
-    open_ones = unplaced(study, names_classes)
-    others = (one for one in open_ones if covered.isdisjoint((one.column, value) for value in _values(one)))
-    weighed = [of_column.get(one.column, sensitivity).weighed(one) for one in (*suspected, *others)]
+    covered = {(one.column, value) for one in suspected for value in _doubted_values(one)}
+    open_ones = unclassified_value_doubts(study, names_classes)
+    others = (one for one in open_ones if covered.isdisjoint((one.column, value) for value in _doubted_values(one)))
+    weighed = [of_column.get(one.column, sensitivity).weigh(one) for one in (*suspected, *others)]
     asked, assumed, unasked = [], [], 0.0
     for concern, move in sorted(weighed, key=lambda pair: pair[1]):
         if (unasked := unasked + move) > 1 or concern.reasons[0].code in _ALWAYS_ASKED:
-            told = with_gaps(concern, sensitivity.studies_under(concern), seed, standing())
-            if concern.column in of_column and np.ptp([way.gap for way in told.answers]) < 1e-9:
+            with_answers = with_gap_per_answer(concern, sensitivity.studies_under(concern), seed, standing())
+            if concern.column in of_column and np.ptp([way.gap for way in with_answers.answers]) < 1e-9:
                 # Another trait of the same people is not known either, which hides what the answers would do.
-                told = with_gaps(concern, of_column[concern.column].studies_under(concern), seed, standing())
-            asked.append(told)
+                with_answers = with_gap_per_answer(
+                    concern, of_column[concern.column].studies_under(concern), seed, standing()
+                )
+            asked.append(with_answers)
         else:
             assumed.append(Code.MAKES_NO_DIFFERENCE(column=concern.column or "The rows", note=concern.reasons[0]))
-    return Checked(tuple(reversed(asked)), tuple(assumed))
+    return DataCheck(tuple(reversed(asked)), tuple(assumed))
 
 
-def _values(concern: Concern) -> list[str]:
+def _doubted_values(concern: Concern) -> list[str]:
     """Return the values of a column that a concern is about."""
-    told = dict(concern.reasons[0].values)
-    return [*told.get("values", ()), *(old for old, _ in told.get("pairs", ()))]
+    slots = dict(concern.reasons[0].values)
+    return [*slots.get("values", ()), *(old for old, _ in slots.get("pairs", ()))]

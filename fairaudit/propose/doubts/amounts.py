@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.core.concern import Concern
 from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code
-from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.spec.question import ALL, Scale
 from fairaudit.spec.reading import Kind
 from fairaudit.study.amounts import full_time
@@ -20,7 +20,7 @@ from fairaudit.tables.numbers import number_text
 _LEFT_OUT = "(left out)"  # in place of a value that is right as it is written
 
 
-def _without_amount(study: Study) -> Iterator[Concern]:
+def _missing_amount_doubts(study: Study) -> Iterator[Concern]:
     question = study.question
     for why, people in study.population.left_out.items():
         if why.code in (Code.NOT_A_NUMBER, Code.NO_HOURS, Code.NOT_POSITIVE):
@@ -35,21 +35,21 @@ def _without_amount(study: Study) -> Iterator[Concern]:
                 )
 
 
-def _odd_hours(study: Study, name: str) -> Iterator[Concern]:
+def _odd_hours_doubts(study: Study, name: str) -> Iterator[Concern]:
     """Yield a doubt about hours that are far above or below full time, as when 0.8 and 80 are in one column."""
-    subject = Subject(study, column := study.population.columns[name])
+    subject = CheckedColumn(study, column := study.population.columns[name])
     held, full = np.flatnonzero(subject.sizes[: len(column.numbers)]), full_time(column)
     hours = column.numbers[held]
-    if not (codes := subject.unsettled(held[(hours > 3 * full) | (hours < full / 30)].tolist())):
+    if not (codes := subject.unconfirmed(held[(hours > 3 * full) | (hours < full / 30)].tolist())):
         return
     options, large = subject.mend("missing", subject.labels(codes)), hours > 1.5
     if large.any() and not large.all() and hours[large].min() >= 5 and hours[-1] <= 150:
-        whole = 100 if hours[-1] > 60 else hours[large][subject.sizes[held][large].argmax()]
-        options = subject.mend("rescale", {"2": number_text(whole)})
+        full_time_hours = 100 if hours[-1] > 60 else hours[large][subject.sizes[held][large].argmax()]
+        options = subject.mend("rescale", {"2": number_text(full_time_hours)})
     yield subject.doubt(Code.ODD_HOURS(full=column.spell(full), values=subject.labels(codes)), codes, options)
 
 
-def _part_timers(study: Study, outcome: Amount, column: Column) -> int:
+def _count_part_timers(study: Study, outcome: Amount, column: Column) -> int:
     """Return how many people work other than full time, if a column looks like hours and the amount is proportional."""
     hours, amounts = column.values()[study.rows], outcome.amounts
     known = (hours > 0) & (amounts > 0)
@@ -69,13 +69,17 @@ def amount_doubts(study: Study) -> Iterator[Concern]:
     question, population, outcome = study.question, study.population, study.outcome
     if not isinstance(outcome, Amount):
         return
-    yield from _without_amount(study)
+    yield from _missing_amount_doubts(study)
     if question.per is not None:
-        yield from _odd_hours(study, question.per)
+        yield from _odd_hours_doubts(study, question.per)
     may_lack_hours = question.per is None and outcome.measure.sign > 0
     for name in population.candidates[:MOST_SEARCHED_COLUMNS] if may_lack_hours else ():
         column = population.columns[name]
-        if column.kind == Kind.NUMBER and not question.stands(name) and (rows := _part_timers(study, outcome, column)):
+        if (
+            column.kind == Kind.NUMBER
+            and not question.stands(name)
+            and (rows := _count_part_timers(study, outcome, column))
+        ):
             context = [other for other in question.context or () if other != name]
             yield Concern(
                 name,

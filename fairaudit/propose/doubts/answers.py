@@ -18,7 +18,7 @@ from fairaudit.study.prepare import Study
 from fairaudit.study.traits import traits_of
 
 
-def _pairs(study: Study, trait: str, seed: int) -> list[Pair]:
+def _pairs_of_trait(study: Study, trait: str, seed: int) -> list[Pair]:
     """Return the pairs of categories of one trait, or the named classes if `trait` is empty. No model is fitted yet."""
     if not trait:
         return [pair_named_by(Baseline(study_of_named_classes(study), seed), study.question)]
@@ -26,17 +26,16 @@ def _pairs(study: Study, trait: str, seed: int) -> list[Pair]:
     return category_pairs(Baseline(study_of_trait(study, columns), seed))[0] if columns else []
 
 
-def _rows(pair: Pair, side: Category) -> Ints:
+def _row_numbers(pair: Pair, side: Category) -> Ints:
     study = pair.study
     return np.unique(study.columns.dataset.row_numbers[study.positions[study.members(side)]])
 
 
-def _of_the_same_people(pair: Pair, others: Sequence[Pair]) -> Pair | None:
-    """Return the pair among `others` with most nearly the same people, since an answer may rename or merge categories.
-    """
+def _pair_with_same_people(pair: Pair, others: Sequence[Pair]) -> Pair | None:
+    """Return the pair among `others` with most nearly the same people, as an answer may rename or merge categories."""
 
     def shared(ours: Category, other: Pair, theirs: Category) -> float:
-        first, second = _rows(pair, ours), _rows(other, theirs)
+        first, second = _row_numbers(pair, ours), _row_numbers(other, theirs)
         return len(np.intersect1d(first, second, assume_unique=True)) / max(min(len(first), len(second)), 1)
 
     alike = {other: shared(pair.members, other, other.members) for other in others}
@@ -44,7 +43,7 @@ def _of_the_same_people(pair: Pair, others: Sequence[Pair]) -> Pair | None:
     return max(same, key=lambda other: alike[other] + shared(pair.others, other, other.others), default=None)
 
 
-def with_gaps(concern: Concern, studies: Sequence[Study], seed: int, standing: Sequence[Pair]) -> Concern:
+def with_gap_per_answer(concern: Concern, studies: Sequence[Study], seed: int, standing: Sequence[Pair]) -> Concern:
     """Return the concern with the gap that each of its answers would give.
 
     `studies` has the study under each answer, and `standing` the audit's own pairs, if it has any yet.
@@ -54,13 +53,13 @@ def with_gaps(concern: Concern, studies: Sequence[Study], seed: int, standing: S
         with suppress(InputError):  # under this answer the trait has nobody to compare
             listed = (one for one in standing if trait in one.question.sensitive or (one.is_named and not trait))
             pairs = [one for one in listed if one.comparison.stage == study.question.stage and not place]
-            pairs = pairs or _pairs(study, trait, seed)
+            pairs = pairs or _pairs_of_trait(study, trait, seed)
             pairs = [pair for one in pairs for pair in (one, one.reversed())] if trait else pairs[:1]
             if followed is None:
                 named = (one for one in pairs if not trait or one.members.conditions.get(trait) == category)
                 pair = followed = max(named, key=lambda one: one.others.bare_label == reference, default=None)
             else:
-                pair = _of_the_same_people(followed, pairs) if trait else pairs[0]
+                pair = _pair_with_same_people(followed, pairs) if trait else pairs[0]
             places = Places(study.question.by, None)
             if pair and (result := measure_comparison(pair, replace(pair.comparison, unit=unit), places)):
                 answers[place] = replace(answers[place], gap=result.gap.estimate, category=result.category)

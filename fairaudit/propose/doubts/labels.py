@@ -7,17 +7,17 @@ import numpy as np
 from fairaudit.core.concern import Concern
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
-from fairaudit.propose.doubts.spellings import may_be_another_word, spellings
-from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.doubts.spellings import may_be_another_word, suspected_misspellings
+from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.mending import hispanic_values, reported_as, several_answers
 
 _MOST_VALUES = 60  # among more, near twins are as likely to be different things
 
 
-def _several(subject: Subject) -> Iterator[Concern]:
+def _multiple_answer_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     column, columns = subject.column, subject.study.population.columns
-    if codes := subject.unsettled([column.require(label) for label in several_answers(column)]):
+    if codes := subject.unconfirmed([column.require(label) for label in several_answers(column)]):
         others = [name for name in columns.searched if name != column.name and hints.names_an_ethnicity(name)]
         unused = (name for name in others if name not in subject.question.sensitive)
         ethnicity = next((name for name in unused if hispanic_values(columns[name])), None)
@@ -27,14 +27,14 @@ def _several(subject: Subject) -> Iterator[Concern]:
         yield subject.doubt(Code.SEVERAL_ANSWERS(values=subject.labels(codes)), codes, options)
 
 
-def label_doubts(subject: Subject) -> Iterator[Concern]:
+def label_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     """Yield the doubts about one column's labels: cells with several answers, and variant spellings of a value."""
     column, question, codes = subject.column, subject.question, np.flatnonzero(subject.sizes).tolist()
     as_amounts = column.name in question.bins or (subject.is_outcome and not question.favourable)
     if len(codes) > _MOST_VALUES or as_amounts or (len(column.numbers) > 6 and not subject.is_sensitive):
         return
-    yield from _several(subject) if subject.is_sensitive else ()
-    if meant := spellings(subject, codes):
+    yield from _multiple_answer_doubts(subject) if subject.is_sensitive else ()
+    if meant := suspected_misspellings(subject, codes):
         renamed = dict(zip(subject.labels(list(meant)), subject.labels(list(meant.values())), strict=True))
         reason = Code.MAY_BE_SPELLINGS(pairs=renamed.items())
         are_slips = not any(may_be_another_word(old, new) for old, new in renamed.items())

@@ -11,10 +11,10 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Note
 from fairaudit.propose.doubts.labels import label_doubts
 from fairaudit.propose.doubts.numbers import number_doubts
-from fairaudit.propose.doubts.repeated_ids import repeated_ids
-from fairaudit.propose.doubts.rows import repeated_rows, rows_of_sums
-from fairaudit.propose.doubts.subject import subjects
-from fairaudit.propose.doubts.unplaced import unplaced_categories
+from fairaudit.propose.doubts.repeated_ids import repeated_id_doubts
+from fairaudit.propose.doubts.rows import duplicate_row_doubts, total_row_doubts
+from fairaudit.propose.doubts.subject import columns_to_check
+from fairaudit.propose.doubts.unplaced import unclear_category_doubts
 from fairaudit.propose.doubts.weighing import sensitivity_by_column
 from fairaudit.spec.question import merged
 from fairaudit.study.population import build_population
@@ -29,14 +29,14 @@ class LikelierReading(NamedTuple):
 
 
 def _value_doubts(study: Study) -> Iterator[Concern]:
-    for subject in subjects(study):
+    for subject in columns_to_check(study):
         yield from label_doubts(subject)
         yield from number_doubts(subject) if subject.is_sensitive else ()
 
 
 def _category_doubts(study: Study) -> Iterator[Concern]:
     for name in study.question.sensitive:
-        yield from unplaced_categories(study, name)
+        yield from unclear_category_doubts(study, name)
 
 
 def _mended(study: Study, options: dict[str, Any], names_classes: bool) -> Study:
@@ -52,12 +52,10 @@ def likelier_reading(study: Study, names_classes: bool) -> LikelierReading:
     Duplicate rows are handled first, as they would also pass for repeated IDs.
     """
     settled, notes = list[Concern](), list[Note]()
-    for find_doubts in (repeated_rows, rows_of_sums, _value_doubts, _category_doubts, repeated_ids):
+    for find_doubts in (duplicate_row_doubts, total_row_doubts, _value_doubts, _category_doubts, repeated_id_doubts):
         sensitivities = sensitivity_by_column(study, names_classes)
         moves = (
-            sensitivities.get(one.column, sensitivities[None]).weighed(one)
-            for one in find_doubts(study)
-            if one.likelier
+            sensitivities.get(one.column, sensitivities[None]).weigh(one) for one in find_doubts(study) if one.likelier
         )
         taken = [(doubt, doubt.likelier) for doubt, move in moves if doubt.likelier and move <= 1]
         if taken:

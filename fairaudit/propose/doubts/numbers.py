@@ -9,7 +9,7 @@ import pandas as pd
 from fairaudit.core.arrays import Bools, Floats, Ints, median
 from fairaudit.core.concern import Concern, Way
 from fairaudit.core.notes import Code
-from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.spec.reading import Kind
 from fairaudit.study.coarsen import range_without_outliers
 from fairaudit.tables import hints
@@ -18,19 +18,19 @@ from fairaudit.tables.meaning.ranges import read_spans, same_unit
 from fairaudit.tables.numbers import number_text
 from fairaudit.tables.text import folded
 
-_CODE_LIKE = re.compile(r"-?(9+[5-9]?|([1-8])\2{2,}|77|88)(\.9+)?|-[1-9]")
+_MISSING_CODE_PATTERN = re.compile(r"-?(9+[5-9]?|([1-8])\2{2,}|77|88)(\.9+)?|-[1-9]")
 _MOST_CODES, _MOST_NEGATIVE = 8, 3  # more small negative numbers are the low end of a real amount
 _OLDEST = 110
-_HALF_AND_HALF = 0.6  # with so many people for each of the rest, some numbers are no more astray than the rest are
-_CLUMP = 0.02  # the least share of the people in one, whatever the factor
+_MAX_OUTLIER_RATIO = 0.6  # with so many people for each of the rest, some numbers are no more astray than the rest are
+_MIN_CLUSTER_SHARE = 0.02  # the least share of the people in one, whatever the factor
 # Weeks in a month; fortnights and weeks in a year; hours in a month; days in a year.
 _PAY_FACTORS = (4, 26, 52, 173, 260)
-_TIMES = 8  # beyond a quartile, for an amount to be far out
+_EXTREME_FACTOR = 8  # beyond a quartile, for an amount to be far out
 _PLACEHOLDER_DAYS = ("-01-01", "-12-30", "-12-31")
-_FACTORS = (12, 100, 1_000, 2_080)  # months in a year, per cent, thousands, working hours in a year
+_UNIT_FACTORS = (12, 100, 1_000, 2_080)  # months in a year, per cent, thousands, working hours in a year
 
 
-def _stretch(numbers: Floats) -> Floats:
+def _signed_log(numbers: Floats) -> Floats:
     """Return the numbers on a signed log scale, in units of the smallest non-zero one, so that a long tail shows no
     gap.
     """
@@ -38,19 +38,19 @@ def _stretch(numbers: Floats) -> Floats:
     return np.sign(numbers) * np.log1p(np.abs(numbers) / sizes.min()) if len(sizes) else numbers
 
 
-def _is_apart(value: float, people: int, rest: Floats, sizes: Ints, column: Column) -> bool:
+def _is_outlying(value: float, people: int, rest: Floats, sizes: Ints, column: Column) -> bool:
     """Return whether a value beyond all the `rest` is too far from them to be a natural extreme."""
     above, extent = value > rest[-1], rest[-1] - rest[0]
     gap = value - rest[-1] if above else rest[0] - value
     if column.kind == Kind.DATE:
         return bool(gap > extent / 2 and column.spell(value).endswith(_PLACEHOLDER_DAYS) and gap > 3_650)
     with np.errstate(all="ignore"):
-        low, high, place = _stretch(np.array([rest[0], rest[-1], value, *rest[rest != 0][:1]]))[:3]
+        low, high, place = _signed_log(np.array([rest[0], rest[-1], value, *rest[rest != 0][:1]]))[:3]
         leap = (place - high if above else low - place) / (high - low)
     few = people <= sizes.sum() / 3
     if value == 0:  # among ages or credit scores, but not among bonuses
         return bool(few and not above and gap >= 0.28 * extent and gap > 4 * np.diff(rest[:6]).max())
-    if not _CODE_LIKE.fullmatch(number_text(value)):
+    if not _MISSING_CODE_PATTERN.fullmatch(number_text(value)):
         return bool(few and len(rest) >= 4 and gap > 3 * extent and leap >= 0.5)
     if value < 0 <= rest[0]:
         return len(rest) >= 4 or value < -1
@@ -60,39 +60,39 @@ def _is_apart(value: float, people: int, rest: Floats, sizes: Ints, column: Colu
     return bool(wide and (leap >= 0.25 or spike) and (above or value < 0))
 
 
-def _are_apart(column: Column, sizes: Ints, outer: Ints, inner: Ints) -> bool:
+def _are_outlying(column: Column, sizes: Ints, outer: Ints, inner: Ints) -> bool:
     numbers = column.numbers
     if np.count_nonzero((numbers[outer] < 0) & (numbers[outer] > -9)) > _MOST_NEGATIVE:
         return False
     if len(outer) > _MOST_CODES and sizes[outer].sum() > sizes[inner].sum() / 3:
         return False
-    are_codes = all(number == 0 or _CODE_LIKE.fullmatch(number_text(number)) for number in numbers[outer])
-    if not are_codes and sizes[outer].sum() > _HALF_AND_HALF * sizes[inner].sum():
+    are_codes = all(number == 0 or _MISSING_CODE_PATTERN.fullmatch(number_text(number)) for number in numbers[outer])
+    if not are_codes and sizes[outer].sum() > _MAX_OUTLIER_RATIO * sizes[inner].sum():
         return False
     low = numbers[inner] <= 0
     are_few = low.sum() <= _MOST_NEGATIVE < (~low).sum() and 5 * sizes[inner[low]].sum() < sizes[inner].sum()
     if outer[0] > inner[-1] and are_few:
         inner = inner[~low]  # codes at the bottom must not hide those at the top
-    tests = (_is_apart(numbers[code], sizes[code], numbers[inner], sizes[inner], column) for code in outer)
+    tests = (_is_outlying(numbers[code], sizes[code], numbers[inner], sizes[inner], column) for code in outer)
     return all(tests) and not any(numbers[code] in column.spans for code in outer)
 
 
-def _impossible_ages(subject: Subject) -> Iterator[Concern]:
+def _impossible_age_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     """Yield a doubt about dates of birth that give impossible ages.
 
     It names the dates as written, which do not change with the day on which ages are taken.
     """
     column = subject.column
     born, ages = subject.study.population.columns.written(column.name), column.values()
-    dates = Subject(subject.study, born)
-    if codes := dates.unsettled(np.unique(born.codes[(ages < 0) | (ages > _OLDEST)]).tolist()):
+    dates = CheckedColumn(subject.study, born)
+    if codes := dates.unconfirmed(np.unique(born.codes[(ages < 0) | (ages > _OLDEST)]).tolist()):
         labels = dates.labels(codes)
         reason = Code.IMPOSSIBLE_AGES(values=labels, row=dates.first_row(codes))
         likelier = Code.TAKEN_AS_CODES(column=column.name, values=labels)
         yield dates.doubt(reason, codes, dates.mend("missing", labels), likelier=likelier)
 
 
-def _far_out(numbers: Floats, sizes: Ints) -> Bools:
+def _extreme_amounts(numbers: Floats, sizes: Ints) -> Bools:
     """Return a mask of the positive amounts that are many times more or less than most.
 
     One such can dominate a mean.
@@ -101,11 +101,11 @@ def _far_out(numbers: Floats, sizes: Ints) -> Bools:
         return np.zeros(len(numbers), bool)
     logs = np.log(np.where(positive, numbers, 1))
     low, high = np.quantile(logs[positive], [0.25, 0.75], weights=sizes[positive], method="inverted_cdf")
-    reach = max(4 * (high - low), np.log(_TIMES))
+    reach = max(4 * (high - low), np.log(_EXTREME_FACTOR))
     return positive & ((logs < low - reach) | (logs > high + reach))
 
 
-def _apart(subject: Subject) -> tuple[list[int], Ints]:
+def _split_off_outliers(subject: CheckedColumn) -> tuple[list[int], Ints]:
     """Return the value codes of a column's outlying numbers, at either end, and the codes of its other numbers."""
     column, sizes = subject.column, subject.sizes
     held = np.flatnonzero(sizes[: len(column.numbers)])
@@ -116,15 +116,15 @@ def _apart(subject: Subject) -> tuple[list[int], Ints]:
         counts = {*range(1, _MOST_CODES + 1), beyond_widest_gap} & set(range(1, len(rest) - 2))
         for taken in sorted(counts, reverse=True):
             outer, inner = rest[end][:taken], rest[end][taken:][end]
-            if _are_apart(column, sizes, outer, inner):
+            if _are_outlying(column, sizes, outer, inner):
                 rest = inner
                 break
     if subject.is_amount:
-        rest = rest[~_far_out(column.numbers[rest], sizes[rest])]
+        rest = rest[~_extreme_amounts(column.numbers[rest], sizes[rest])]
     return np.setdiff1d(held, rest).tolist(), rest
 
 
-def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
+def _mixed_scale_doubt(subject: CheckedColumn, codes: Ints) -> Concern | None:
     """Return a doubt if the amounts form two clusters that differ by a factor, such as monthly and yearly pay."""
     column = subject.column
     codes = codes[column.numbers[codes] > 0]
@@ -139,12 +139,12 @@ def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
         return None
     small, large = (median(numbers[side], sizes[side]) for side in sides)
     ratio = large / small
-    usual = (*_FACTORS, *_PAY_FACTORS) if subject.is_amount else _FACTORS
+    usual = (*_UNIT_FACTORS, *_PAY_FACTORS) if subject.is_amount else _UNIT_FACTORS
     factor = min(usual, key=lambda factor: abs(np.log(ratio / factor)))
     is_usual = abs(np.log(ratio / factor)) <= np.log(1.6)
     among = subject.is_amount and ratio > 50 and numbers[split] / 2 <= small * factor <= numbers[-1]
-    are_clumps = subject.is_amount and min(sizes[side].sum() for side in sides) >= _CLUMP * sizes.sum()
-    if not (is_usual or among or are_clumps) or not subject.unsettled(codes[:split].tolist()):
+    are_clumps = subject.is_amount and min(sizes[side].sum() for side in sides) >= _MIN_CLUSTER_SHARE * sizes.sum()
+    if not (is_usual or among or are_clumps) or not subject.unconfirmed(codes[:split].tolist()):
         return None
     factor = factor if is_usual or among else round(ratio)
     limit = float(f"{np.sqrt(numbers[split] * numbers[split - 1]):.2g}")
@@ -155,14 +155,14 @@ def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
     return subject.doubt(reason, codes[:split].tolist(), options)
 
 
-def _units_in_words(subject: Subject) -> Iterator[Concern]:
+def _mixed_unit_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     """Yield a doubt about a column that mixes units, such as “2 years” and “18 months”, and was read as categories."""
     column = subject.column
     keys = folded(pd.Series(column.words, dtype="str"))
     spans = read_spans(keys, column.decimal or ".")
     found = {len(column.numbers) + place: spans[key] for place, key in enumerate(keys) if key in spans}
     units = pd.Series([span.unit for span in found.values()], dtype="str")
-    if 2 * len(found) <= len(keys) or len(found) < 6 or units.nunique() > 6 or not subject.unsettled(list(found)):
+    if 2 * len(found) <= len(keys) or len(found) < 6 or units.nunique() > 6 or not subject.unconfirmed(list(found)):
         return
     usual = max(
         units, key=lambda unit: sum(subject.sizes[c] for c, s in found.items() if s.unit and same_unit(unit, s.unit))
@@ -173,11 +173,11 @@ def _units_in_words(subject: Subject) -> Iterator[Concern]:
             amounts = {c: found[c].number * hints.MONTHS[found[c].unit] / hints.MONTHS[usual] for c in odd}
             options = subject.mend("recode", {column.label(c): f"{n:.2f} {usual}" for c, n in amounts.items()})
         example = subject.labels([next(code for code in found if code not in odd), odd[0]])
-        if subject.unsettled(odd):
+        if subject.unconfirmed(odd):
             yield subject.doubt(Code.MIXED_UNITS(values=example), odd, options)
 
 
-def number_doubts(subject: Subject) -> Iterator[Concern]:
+def number_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     """Yield the doubts about one column's numbers: missing-value codes, outliers, impossible ages and mixed units."""
     column, question = subject.column, subject.question
     has_favourable = subject.is_outcome and question.favourable
@@ -185,21 +185,21 @@ def number_doubts(subject: Subject) -> Iterator[Concern]:
     if as_categories or (subject.is_amount and question.unit_columns):
         return
     if not column.ordered:
-        yield from _units_in_words(subject)
+        yield from _mixed_unit_doubts(subject)
         return
     if column.name in question.age_at:
-        yield from _impossible_ages(subject)
+        yield from _impossible_age_doubts(subject)
         return
-    apart, rest = _apart(subject)
-    coded = [code for code in apart if _CODE_LIKE.fullmatch(number_text(column.numbers[code]))]
-    if scales := _two_scales(subject, np.setdiff1d(np.union1d(rest, apart), coded).astype(int)):
+    apart, rest = _split_off_outliers(subject)
+    coded = [code for code in apart if _MISSING_CODE_PATTERN.fullmatch(number_text(column.numbers[code]))]
+    if scales := _mixed_scale_doubt(subject, np.setdiff1d(np.union1d(rest, apart), coded).astype(int)):
         apart = coded
         yield scales
-    elif scales := _two_scales(subject, rest):
+    elif scales := _mixed_scale_doubt(subject, rest):
         yield scales
     if column.name in question.plus:  # a part of an amount may well be negative, or rare and large
         apart = coded
-    if codes := subject.unsettled(apart):
+    if codes := subject.unconfirmed(apart):
         labels, (low, high) = subject.labels(codes), subject.labels(rest[[0, -1]].tolist())
         reason = Code.MAY_BE_MISSING(values=labels, low=low, high=high, row=subject.first_row(codes))
         options = subject.mend("missing", labels)

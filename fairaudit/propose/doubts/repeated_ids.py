@@ -20,9 +20,9 @@ from fairaudit.tables.meaning.column import Column
 
 _MOST_SEARCHED = 60  # columns
 _FEWEST_REPEATS = 5  # in a column that may be something else
-_MOST_ROWS = 4  # decisions of one ID, on average: more are no slip
-_SAME_CLASS = 0.95  # the share of an ID's further rows that must be of its first row's class
-_MOST_REPEATED = 2 / 3  # of the IDs. Where more have several rows, the table follows people over time
+_MAX_MEAN_ROWS_PER_ID = 4  # decisions of one ID, on average: more are no slip
+_MIN_SAME_CLASS_SHARE = 0.95  # the share of an ID's further rows that must be of its first row's class
+_MAX_REPEATED_ID_SHARE = 2 / 3  # of the IDs. Where more have several rows, the table follows people over time
 
 
 def _is_plainly_an_id(column: Column) -> bool:
@@ -31,9 +31,8 @@ def _is_plainly_an_id(column: Column) -> bool:
     return hints.names_an_id(column.name) or are_codes
 
 
-def repeating_id(study: Study) -> str | None:
-    """Return the column of person IDs, or else a column whose values are mostly unique and repeat only within a class.
-    """
+def repeating_id_column(study: Study) -> str | None:
+    """Return the column of person IDs, or a column whose values are mostly unique and repeat only within a class."""
     population = study.population
     if not study.question.has_detail:
         return None
@@ -45,7 +44,7 @@ def repeating_id(study: Study) -> str | None:
             codes, cells = (pd.Series(part[population.compared]) for part in (column.codes, population.classes.cell))
             again = codes.duplicated() & (codes >= 0)
             is_enough = again.sum() >= (1 if _is_plainly_an_id(column) else _FEWEST_REPEATS)
-            if is_enough and (cells == cells.groupby(codes).transform("first"))[again].mean() >= _SAME_CLASS:
+            if is_enough and (cells == cells.groupby(codes).transform("first"))[again].mean() >= _MIN_SAME_CLASS_SHARE:
                 return name
     return None
 
@@ -62,13 +61,15 @@ def _differing_columns(study: Study, name: str) -> list[str]:
     return [other for other in differing if not hints.names_a_row_number(other)]
 
 
-def _likelier(study: Study, name: str, further: int, ways: dict[PerPerson, Way]) -> Way | None:
+def _likelier_answer(study: Study, name: str, further: int, ways: dict[PerPerson, Way]) -> Way | None:
     """Return the answer that the rows support: parts of one amount, or entries made twice.
 
     Return None if the rows differ in anything else, as they are then separate cases.
     """
     columns, outcome = study.population.columns, study.question.outcome
-    if not _is_plainly_an_id(columns[name]) or further > _MOST_REPEATED * (len(study.population.compared) - further):
+    if not _is_plainly_an_id(columns[name]) or further > _MAX_REPEATED_ID_SHARE * (
+        len(study.population.compared) - further
+    ):
         return None
     if not (differing := _differing_columns(study, name)) and study.question.drop_repeats is False:
         return None  # the user has said that identical rows are different decisions
@@ -79,20 +80,20 @@ def _likelier(study: Study, name: str, further: int, ways: dict[PerPerson, Way])
     return None
 
 
-def repeated_ids(study: Study) -> Iterator[Concern]:
+def repeated_id_doubts(study: Study) -> Iterator[Concern]:
     """Yield a doubt if several rows share an ID. A payroll with one row per person and period raises none."""
     question, columns = study.question, study.population.columns
-    if question.per_person or (name := repeating_id(study)) is None:
+    if question.per_person or (name := repeating_id_column(study)) is None:
         return
     period = suggest_period(study)
     rows = pd.DataFrame({part: columns[part].codes[study.population.compared] for part in filter(None, [name, period])})
     is_payroll = period and rows.duplicated().mean() < 0.01
     is_money = question.better and not is_score(columns, question)
-    if is_payroll if is_money else len(rows) > _MOST_ROWS * rows[name].nunique():
+    if is_payroll if is_money else len(rows) > _MAX_MEAN_ROWS_PER_ID * rows[name].nunique():
         return
-    told = {PerPerson.SUM: Code.AS_SUM} if is_money else {}
-    told[PerPerson.LATEST] = Code.AS_LATEST
-    ways = {how: Way(what(), {"per_person": {name: how.value}}) for how, what in told.items()}
+    answer_codes = {PerPerson.SUM: Code.AS_SUM} if is_money else {}
+    answer_codes[PerPerson.LATEST] = Code.AS_LATEST
+    ways = {how: Way(what(), {"per_person": {name: how.value}}) for how, what in answer_codes.items()}
     further = int((rows[name].duplicated() & (rows[name] >= 0)).sum())
     yield Concern(
         name,
@@ -100,5 +101,5 @@ def repeated_ids(study: Study) -> Iterator[Concern]:
         dismissal={"per_person": {name: PerPerson.SEPARATE.value}},
         rows=further,
         answers=tuple(ways.values()),
-        likelier=_likelier(study, name, further, ways),
+        likelier=_likelier_answer(study, name, further, ways),
     )

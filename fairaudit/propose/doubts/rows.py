@@ -8,8 +8,8 @@ import numpy as np
 from fairaudit.core.concern import Concern, Way
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
-from fairaudit.propose.counts import could_count, is_cross_table
-from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.counts import could_be_head_count, is_cross_table
+from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.spec.question import ALL
 from fairaudit.spec.shape import Shape
 from fairaudit.study.prepare import Study
@@ -21,7 +21,7 @@ from fairaudit.tables.meaning.column import Column
 _MOST_COLUMNS, _MOST_ROWS = 30, 200_000  # of a table of counts
 
 
-def repeated_rows(study: Study) -> Iterator[Concern]:
+def duplicate_row_doubts(study: Study) -> Iterator[Concern]:
     """Yield a doubt about identical rows.
 
     Unless the table has IDs, they may be different people who tie in everything.
@@ -43,24 +43,24 @@ def repeated_rows(study: Study) -> Iterator[Concern]:
             yield replace(doubt, likelier=likelier) if are_copies else doubt
 
 
-def _counts(study: Study) -> Iterator[Concern]:
+def _head_count_doubts(study: Study) -> Iterator[Concern]:
     question, columns = study.question, study.columns
     if question.count is not None or question.weight is not None or len(columns.names) > _MOST_COLUMNS:
         return
     for name in sorted(study.population.candidates, key=hints.names_a_count)[::-1]:
         named = hints.names_a_count(name) and not any(map(hints.names_a_key, columns.names))
-        if could_count(columns[name]) and (
+        if could_be_head_count(columns[name]) and (
             named or (len(columns.table) <= _MOST_ROWS and is_cross_table(columns, question.outcome, name))
         ):
             if not question.stands(name):
                 options: dict[str, object] = {"count": name}
                 if name in (asked := study.population.question.context or ()):
                     options["context"] = [other for other in asked if other != name]
-                yield Subject(study, columns[name]).doubt(Code.MAY_BE_COUNTS(), [], options)
+                yield CheckedColumn(study, columns[name]).doubt(Code.MAY_BE_COUNTS(), [], options)
             return
 
 
-def _called_total(column: Column, word: str, of_counts: bool) -> bool:
+def _is_total_label(column: Column, word: str, of_counts: bool) -> bool:
     """Return whether a label marks a row of totals, as “Sales total” does but a department “Total Rewards” does not."""
     if of_counts:
         return bool(hints.SUMMING.search(fold(word)))
@@ -68,17 +68,17 @@ def _called_total(column: Column, word: str, of_counts: bool) -> bool:
     return bool(hints.TOTAL_LABEL.fullmatch(fold(word)) and (not rest or column.find(rest) is not None))
 
 
-def rows_of_sums(study: Study) -> Iterator[Concern]:
+def total_row_doubts(study: Study) -> Iterator[Concern]:
     """Yield doubts about rows that are labelled as totals but do not add up, or that add up but are not labelled so."""
     population, count = study.population, study.question.count
     names = population.columns.names if count else [*study.question.sensitive, *(study.question.context or ())]
     adding = dict(possible_total_values(population.columns, count, population.counts)) if count else {}
-    for subject in (Subject(study, population.columns[name]) for name in names):
+    for subject in (CheckedColumn(study, population.columns[name]) for name in names):
         column, first = subject.column, len(subject.column.numbers)
         words = enumerate(column.words[:2_000], start=first)
-        called = [code for code, word in words if _called_total(column, word, bool(count))]
+        called = [code for code, word in words if _is_total_label(column, word, bool(count))]
         rare = [code for code in called if subject.sizes[code] and (count or subject.sizes[code] <= 2)]
-        if codes := subject.unsettled(list(dict.fromkeys([*rare, *adding.get(column.name, ())]))):
+        if codes := subject.unconfirmed(list(dict.fromkeys([*rare, *adding.get(column.name, ())]))):
             labels = subject.labels(codes)
             reason = Code.MAY_BE_TOTALS if rare else Code.ADDS_UP
             likelier = Code.TAKEN_AS_TOTALS(column=column.name, values=labels) if rare == codes else None
@@ -101,7 +101,7 @@ def _unsaved_formulas(study: Study) -> Iterator[Concern]:
                 yield Concern(None, (note,), dismissal=dismissal, rows=min(dict(note.values)["cells"], study.size))
 
 
-def _too_wide(study: Study) -> Iterator[Concern]:
+def _too_many_columns_doubts(study: Study) -> Iterator[Concern]:
     population, context = study.population, list(study.question.context or ())
     if population.question.context is None and population.too_many:
         reason = Code.CONTEXT_PICKED(columns=len(context) + len(population.too_many), kept=len(context))
@@ -109,7 +109,12 @@ def _too_wide(study: Study) -> Iterator[Concern]:
 
 
 def row_doubts(study: Study) -> Iterator[Concern]:
-    """Yield the doubts about whole rows and the file: duplicates, head counts, totals, formulas and too many columns.
-    """
-    for check in (repeated_rows, _counts, rows_of_sums, _unsaved_formulas, _too_wide):
+    """Yield doubts about whole rows and the file: duplicates, head counts, totals, formulas and too many columns."""
+    for check in (
+        duplicate_row_doubts,
+        _head_count_doubts,
+        total_row_doubts,
+        _unsaved_formulas,
+        _too_many_columns_doubts,
+    ):
         yield from check(study)

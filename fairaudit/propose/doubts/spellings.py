@@ -10,21 +10,24 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from fairaudit.core.folding import fold
-from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.tables import hints
 from fairaudit.tables.text import answers
 
-_RARER = 4, 15  # how much rarer a slip is than the word that was meant; with another letter, it is often another word
+_MIN_TYPO_RARITY = (
+    4,
+    15,
+)  # how much rarer a slip is than the word that was meant; with another letter, it is often another word
 
 
-def _bare(label: str) -> str:
+def _normalised(label: str) -> str:
     """Return a label without accents or separators between words, and with multiple answers sorted."""
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(label))).replace("ı", "i")
     parts = [text] if re.search("[0-9]", text) else sorted(answers(text, "/+&")) if len(text) > 8 else [text]
     return re.sub(r"(?<=[^\W\d])[-_. ]+(?=[^\W\d])", "", ";".join(parts))
 
 
-def _is_slip(rare: str, meant: str, shortest: int) -> bool:
+def _is_typo(rare: str, meant: str, shortest: int) -> bool:
     """Return whether `rare` is `meant` with one letter wrong, missing, extra or swapped.
 
     The first letter does not count, and nor does a short word, as in “Team B”.
@@ -46,18 +49,20 @@ def _has_another_letter(one: str, other: str) -> bool:
 def may_be_another_word(doubted: str, meant: str) -> bool:
     """Return whether one letter is all that tells two labels apart, as it does Iceland and Ireland."""
     is_known = hints.is_a_category(meant) or fold(meant) in hints.DECISIONS
-    return _has_another_letter(_bare(doubted), _bare(meant)) and not is_known
+    return _has_another_letter(_normalised(doubted), _normalised(meant)) and not is_known
 
 
-def _alike(subject: Subject, codes: Sequence[int]) -> list[list[int]]:
+def _variant_groups(subject: CheckedColumn, codes: Sequence[int]) -> list[list[int]]:
     """Return the groups of value codes whose labels seem to be spellings of the same value."""
     texts, sizes = [fold(label) for label in subject.labels(codes)], subject.sizes[list(codes)]
-    bare, central = list(map(_bare, texts)), subject.is_outcome or subject.is_sensitive
+    bare, central = list(map(_normalised, texts)), subject.is_outcome or subject.is_sensitive
     linked, shortened = np.zeros((len(codes), len(codes)), bool), set()
     for one, other in permutations(range(len(codes)), 2):
         other_letter = _has_another_letter(texts[one], texts[other])
         shortest = 4 if central and not other_letter else 5 if central else 6
-        slip = _RARER[other_letter] * sizes[one] <= sizes[other] and _is_slip(texts[one], texts[other], shortest)
+        slip = _MIN_TYPO_RARITY[other_letter] * sizes[one] <= sizes[other] and _is_typo(
+            texts[one], texts[other], shortest
+        )
         linked[one, other] = slip or bare[one] == bare[other]
     for short in range(len(codes)) if central and len(codes) <= 12 else ():
         longer = [place for place, text in enumerate(bare) if len(text) > 3 and text.startswith(bare[short])]
@@ -80,7 +85,7 @@ def _alike(subject: Subject, codes: Sequence[int]) -> list[list[int]]:
     return [members for members in sets if len(members) > 1] if len(sets) > 1 else []
 
 
-def spellings(subject: Subject, codes: Sequence[int]) -> dict[int, int]:
+def suspected_misspellings(subject: CheckedColumn, codes: Sequence[int]) -> dict[int, int]:
     """Return a map from each suspected misspelling's code to the code of the value that it seems to mean.
 
     That value is a whole word, and the user's own spelling if there is one.
@@ -89,10 +94,10 @@ def spellings(subject: Subject, codes: Sequence[int]) -> dict[int, int]:
     typed = question.favourable if subject.is_outcome else (*question.protected, *question.reference)
     named = set(map(column.find, typed))
     meant: dict[int, int] = {}
-    for members in _alike(subject, codes):
+    for members in _variant_groups(subject, codes):
         if subject.is_outcome and len({code in named for code in members}) == 1:
             continue
         usual = [code for code in members if fold(column.label(code)) in hints.USUAL]
         best = max(members, key=lambda c: (len(column.label(c)) > 1, c in named, c in usual, subject.sizes[c]))
-        meant |= {code: best for code in subject.unsettled(members) if code != best}
+        meant |= {code: best for code in subject.unconfirmed(members) if code != best}
     return meant

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from fairaudit.core.concern import Concern
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
-from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.propose.suggest_outcome import suggest_left_out
 from fairaudit.propose.suggest_stages import suggest_stages
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 
 
-def _unnamed(study: Study) -> Iterator[Concern]:
+def _unnamed_stage_doubts(study: Study) -> Iterator[Concern]:
     question = study.question
     if question.favourable and (found := suggest_stages(study.columns, question.outcome, question.favourable)):
         options = {"stages": found[1]} | ({"stage_column": found[0]} if found[0] else {})
@@ -23,11 +23,11 @@ def stage_doubts(study: Study) -> Iterator[Concern]:
     """Yield the doubts about stages that the question does not name, and about values that may mean “still pending”."""
     question, progress = study.question, study.population.progress
     if question.stages is None:
-        yield from _unnamed(study)
+        yield from _unnamed_stage_doubts(study)
     for name in dict.fromkeys([*progress.columns, question.outcome]) if progress else ():
-        subject = Subject(study, column := study.columns[name])
+        subject = CheckedColumn(study, column := study.columns[name])
         labels = [label for label in suggest_left_out(column) if fold(label) not in hints.NO_VALUE]
         left_out = set(map(column.find, question.leave_out))
-        if codes := subject.unsettled([code for code in map(column.require, labels) if code not in left_out]):
+        if codes := subject.unconfirmed([code for code in map(column.require, labels) if code not in left_out]):
             labels = subject.labels(codes)
             yield subject.doubt(Code.MAY_BE_UNDECIDED(values=labels), codes, question.adding("leave_out", labels))

@@ -16,8 +16,9 @@ from fairaudit.tables.meaning.column import Column
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class CheckedColumn:
     """One column that is being checked for doubtful data, together with its study."""
+
     study: Study
     column: Column
 
@@ -46,7 +47,7 @@ class Subject:
             rows = rows[population.classes.attributes[self.question.sensitive.index(self.column.name)].codes[rows] >= 0]
         return np.bincount(codes[rows] + 1, population.counts[rows], self.column.levels + 1)[1:].astype(np.int64)
 
-    def unsettled(self, codes: Sequence[int]) -> list[int]:
+    def unconfirmed(self, codes: Sequence[int]) -> list[int]:
         """Return those of the value codes that the user has not confirmed to be right as written."""
         return [code for code in codes if not self.question.stands(self.column.name, self.column.label(code))]
 
@@ -75,9 +76,9 @@ class Subject:
         return replace(concern, likelier=Way(likelier, options)) if likelier else concern
 
 
-def subjects(study: Study) -> list[Subject]:
+def columns_to_check(study: Study) -> list[CheckedColumn]:
     """Return the columns in use, to be checked. With stages the outcome is left out, as its values are all assigned."""
     question = study.question
     outcome = [] if question.stages else [question.outcome]
     used = [*outcome, *question.plus, *question.sensitive, *(question.context or ()), *filter(None, [question.by])]
-    return [Subject(study, study.population.columns[name]) for name in dict.fromkeys(used)]
+    return [CheckedColumn(study, study.population.columns[name]) for name in dict.fromkeys(used)]

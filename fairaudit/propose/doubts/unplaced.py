@@ -13,9 +13,9 @@ import numpy as np
 from fairaudit.core.arrays import minority_count
 from fairaudit.core.concern import Concern, Way
 from fairaudit.core.notes import Code
-from fairaudit.propose.doubts.repeated_ids import repeated_ids
-from fairaudit.propose.doubts.subject import Subject
-from fairaudit.propose.suggest import day_of_decision
+from fairaudit.propose.doubts.repeated_ids import repeated_id_doubts
+from fairaudit.propose.doubts.subject import CheckedColumn
+from fairaudit.propose.suggest import decision_date_column
 from fairaudit.spec.question import Question, Scale
 from fairaudit.spec.reading import Kind
 from fairaudit.study.attributes import Attribute
@@ -25,33 +25,35 @@ from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK
 
-_MOST_SINGLY, _MOST_UNKNOWN = 6, 4
+_MAX_ASKED_SINGLY, _MOST_UNKNOWN = 6, 4
 _MOST_BESIDE_A_REFUSAL = 2  # more values than this are likelier to be the reasons for refusals
-_NOTICEABLE = (
+_NOTICEABLE_SHARE = (
     0.02  # the share of those with the rarer outcome from which a head count is wrong enough to be asked about
 )
 _MANY_BLANKS = 0.25  # for each row that has an outcome
-_MOST_NOT_GIVEN = 0.75  # a value that more of the people have is a category
-_UNLIKE = 3  # standard errors
+_MAX_UNSTATED_SHARE = 0.75  # a value that more of the people have is a category
+_CRITICAL_Z = 3  # standard errors
 _NOT_KNOWN = "(not known)"  # in place of a value that is right as it is written
 
 
-def _outcome_values(study: Study) -> Iterator[Concern]:
+def _outcome_value_doubts(study: Study) -> Iterator[Concern]:
     """Yield doubts about outcome values that are neither favourable nor plainly refusals. A sole other value is one."""
     question = study.question
-    subject = Subject(study, column := study.population.columns[question.outcome])
+    subject = CheckedColumn(study, column := study.population.columns[question.outcome])
     favourable = set(map(column.find, question.favourable))
     largest_first = np.argsort(-subject.sizes, kind="stable").tolist()
     others = [code for code in largest_first if subject.sizes[code] and code not in favourable]
     refusals = [code for code in others if hints.is_a_refusal(column.label(code))]
     refusals = [code for code in refusals if not hints.may_be_own_choice(column.label(code))] or refusals
-    unplaced = [code for code in subject.unsettled(others) if code not in refusals]
-    singly = [[code] for code in unplaced[:_MOST_SINGLY]] + [unplaced[_MOST_SINGLY:]] * bool(unplaced[_MOST_SINGLY:])
+    unplaced = [code for code in subject.unconfirmed(others) if code not in refusals]
+    singly = [[code] for code in unplaced[:_MAX_ASKED_SINGLY]] + [unplaced[_MAX_ASKED_SINGLY:]] * bool(
+        unplaced[_MAX_ASKED_SINGLY:]
+    )
     for codes in singly if len(others) > 1 else ():
         labels = subject.labels(codes)
         left_out = Way(Code.AS_NO_DECISION(), question.adding("leave_out", labels))
         favoured = Way(Code.AS_FAVOURABLE(), question.adding("favourable", labels))
-        is_noticeable = subject.sizes[codes].sum() >= _NOTICEABLE * minority_count(
+        is_noticeable = subject.sizes[codes].sum() >= _NOTICEABLE_SHARE * minority_count(
             study.outcome.favoured, study.design.counts
         )
         stands_out = refusals and len(unplaced) <= _MOST_BESIDE_A_REFUSAL and is_noticeable
@@ -59,10 +61,10 @@ def _outcome_values(study: Study) -> Iterator[Concern]:
         yield subject.doubt(reason(values=labels), codes, {}, left_out, favoured)
 
 
-def _blanks(study: Study) -> Iterator[Concern]:
+def _blank_outcome_doubts(study: Study) -> Iterator[Concern]:
     question, population = study.question, study.population
     if len(population.unrecorded) and not question.stands(question.outcome, BLANK):
-        subject = Subject(study, population.columns[question.outcome])
+        subject = CheckedColumn(study, population.columns[question.outcome])
         nothing = subject.mend("recode", {BLANK: "0"}) | {"scale": Scale.UNITS.value}
         refused = Way(Code.AS_REFUSED(), {"blank_unfavourable": True})
         reason = (
@@ -79,21 +81,21 @@ def _has_two_plain_sides(question: Question, present: list[int], known: list[int
     return is_one_against_the_rest and len(known) == 2 and len(present) == 3
 
 
-def unplaced_categories(study: Study, name: str) -> Iterator[Concern]:
+def unclear_category_doubts(study: Study, name: str) -> Iterator[Concern]:
     """Yield a doubt for each value of a trait that is not plainly a category, if there are only a few.
 
     Among many such values, as in a list of countries, nothing marks any one as doubtful.
     """
     question, classes = study.question, study.population.classes
-    subject = Subject(study, column := study.population.columns[name])
+    subject = CheckedColumn(study, column := study.population.columns[name])
     present = np.flatnonzero(subject.sizes).tolist()
     known = [code for code in present if hints.is_a_category(column.label(code))]
     if name in question.bins or column.spans or len(present) <= 2 or len(present) - len(known) > _MOST_UNKNOWN:
         return
     named = set(map(column.find, (*question.protected, *question.reference)))
     place = question.sensitive.index(name)
-    minor = [code for code in present if subject.sizes[code] <= _MOST_NOT_GIVEN * subject.sizes.sum()]
-    for code in subject.unsettled([code for code in minor if code not in (*known, *named)]):
+    minor = [code for code in present if subject.sizes[code] <= _MAX_UNSTATED_SHARE * subject.sizes.sum()]
+    for code in subject.unconfirmed([code for code in minor if code not in (*known, *named)]):
         if (side := classes.category({place: code}).side) == Side.NEITHER:
             continue
         labels, own = subject.labels([code]), [value for value in question.protected if column.find(value) is not None]
@@ -109,16 +111,15 @@ def unplaced_categories(study: Study, name: str) -> Iterator[Concern]:
         yield doubt
 
 
-def _not_known(study: Study, trait: Attribute) -> Iterator[Concern]:
-    """Yield a doubt if the people of unknown category fared unlike the rest, as leaving them out is then not neutral.
-    """
+def _unknown_category_doubts(study: Study, trait: Attribute) -> Iterator[Concern]:
+    """Yield a doubt if people of unknown category fared unlike the rest, as leaving them out is then not neutral."""
     population, question, name = study.population, study.question, trait.column.name
-    rows, subject = population.decided, Subject(study, trait.column)
+    rows, subject = population.decided, CheckedColumn(study, trait.column)
     design, values, unknown = population.design[rows], population.outcome.values[rows], trait.codes[rows] < 0
     if trait.banded or not unknown.any() or question.stands(name, _NOT_KNOWN):
         return
     terms = (unknown - design.mean(unknown)) * (values - design.mean(values))
-    if design.total(terms) ** 2 > _UNLIKE**2 * design.variance(terms):
+    if design.total(terms) ** 2 > _CRITICAL_Z**2 * design.variance(terms):
         labels = subject.labels(np.unique(trait.column.codes[rows[unknown]]).tolist())
         largest = subject.labels(np.argsort(-subject.sizes, kind="stable")[:2].tolist())
         blanks = ((other, population.columns[other].codes[rows] < 0) for other in question.context or ())
@@ -130,7 +131,7 @@ def _not_known(study: Study, trait: Attribute) -> Iterator[Concern]:
         yield Concern(name, reasons, dismissal=dismissal, rows=design.people(unknown), answers=tuple(ways))
 
 
-def _unused(study: Study, names_classes: bool) -> Iterator[Concern]:
+def _unused_column_doubts(study: Study, names_classes: bool) -> Iterator[Concern]:
     """Yield doubts about columns that are named like sampling weights or dates of birth, but are not used as such."""
     question, columns = study.question, study.population.columns
     lacks_age = not (question.age_at or any(map(hints.names_an_age, question.sensitive)))
@@ -138,18 +139,18 @@ def _unused(study: Study, names_classes: bool) -> Iterator[Concern]:
         others = {"context": [other for other in question.context or () if other != name]}
         if hints.names_a_weight(name) and not (question.weight or question.count):
             way = Way(Code.AS_WEIGHTED(), others | {"weight": name})
-            yield Subject(study, columns[name]).doubt(Code.MAY_BE_WEIGHTS(), [], {}, way)
+            yield CheckedColumn(study, columns[name]).doubt(Code.MAY_BE_WEIGHTS(), [], {}, way)
         elif not names_classes and lacks_age and hints.names_a_birth(name) and columns[name].kind == Kind.DATE:
-            when = day_of_decision(columns, name) or str(date.today())
+            when = decision_date_column(columns, name) or str(date.today())
             ages = {"sensitive": [*question.sensitive, name], "age_at": {name: when}}
             way = Way(
                 Code.AS_AGES(when=when),
                 others | ages | question.adding("bins", {name: [str(setting_of(question).age)]}),
             )
-            yield Subject(study, columns[name]).doubt(Code.MAY_BE_BIRTHS(), [], {}, way)
+            yield CheckedColumn(study, columns[name]).doubt(Code.MAY_BE_BIRTHS(), [], {}, way)
 
 
-def unplaced(study: Study, names_classes: bool) -> Iterator[Concern]:
+def unclassified_value_doubts(study: Study, names_classes: bool) -> Iterator[Concern]:
     """Yield every doubt about unclassified values.
 
     With stages the outcome is skipped, as its values are all assigned.
@@ -157,11 +158,11 @@ def unplaced(study: Study, names_classes: bool) -> Iterator[Concern]:
     question = study.question
     if not question.stages:
         is_a_job = hints.names_a_job(question.outcome)  # then every value is one, and none is a case that is still open
-        yield from _outcome_values(study) if question.favourable and not is_a_job else ()
-        yield from _blanks(study)
+        yield from _outcome_value_doubts(study) if question.favourable and not is_a_job else ()
+        yield from _blank_outcome_doubts(study)
     for name in question.sensitive:
-        yield from unplaced_categories(study, name)
+        yield from unclear_category_doubts(study, name)
     for trait in study.population.classes.attributes:
-        yield from _not_known(study, trait)
-    yield from _unused(study, names_classes)
-    yield from repeated_ids(study)
+        yield from _unknown_category_doubts(study, trait)
+    yield from _unused_column_doubts(study, names_classes)
+    yield from repeated_id_doubts(study)

@@ -22,11 +22,14 @@ from fairaudit.study.population import build_population
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.traits import usual_reference
 
-_SHOWS, _SHOWS_AMONG_MANY = 1.96, 2.5  # standard errors
-_FLICKER, _FLICKER_IN_UNIT = 0.25, 1.0  # standard errors: so small a move across the threshold changes nothing
+_CRITICAL_Z, _CRITICAL_Z_AMONG_MANY = 1.96, 2.5  # standard errors
+_NEGLIGIBLE_MOVE, _NEGLIGIBLE_MOVE_IN_UNIT = (
+    0.25,
+    1.0,
+)  # standard errors: so small a move across the threshold changes nothing
 _UNITS_ALPHA = 0.0125
 _MOST_ROWS = 200_000  # past this, the answers are weighed on a sample of half as many
-_UNWEIGHABLE = 0.02  # the share of the rows from which a doubt that has no other way is asked about
+_MIN_ROW_SHARE_TO_ASK = 0.02  # the share of the rows from which a doubt that has no other way is asked about
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +59,7 @@ class Sensitivity:
         return None if self.names_classes else usual
 
     @cached_property
-    def _standing(self) -> tuple[Study, dict[QuickGapKey, QuickGap]]:
+    def _unmended_gaps(self) -> tuple[Study, dict[QuickGapKey, QuickGap]]:
         study = self.fitted({})
         return study, quick_gaps(study, self._references)
 
@@ -65,11 +68,13 @@ class Sensitivity:
 
         A gap within a unit counts only if it is a finding.
         """
-        (study, standing), is_unit = self._standing, where.unit is not None
+        (study, standing), is_unit = self._unmended_gaps, where.unit is not None
         one, finer = standing.get(where), np.sqrt(min(study.size / self.study.size, 1))
-        bar = finer * (self._bar_in_units if is_unit else _SHOWS if self.names_classes else _SHOWS_AMONG_MANY)
+        bar = finer * (
+            self._critical_z_in_units if is_unit else _CRITICAL_Z if self.names_classes else _CRITICAL_Z_AMONG_MANY
+        )
         first, second = (abs(some.z) if some else 0.0 for some in (one, other))
-        flicker = finer * (_FLICKER_IN_UNIT if is_unit else _FLICKER)
+        flicker = finer * (_NEGLIGIBLE_MOVE_IN_UNIT if is_unit else _NEGLIGIBLE_MOVE)
         if (first > bar) != (second > bar) and abs(first - second) > flicker:
             return np.inf
         own = study.outcome.measure
@@ -81,12 +86,12 @@ class Sensitivity:
         return float(max(shifted, recounted) / min(one.standard_error, stretch * other.standard_error) / finer)
 
     @cached_property
-    def _bar_in_units(self) -> float:
+    def _critical_z_in_units(self) -> float:
         """The critical z for a gap within a unit.
 
         It is infinite on a sample of the rows, which cannot show such a gap.
         """
-        study, cells = self._standing
+        study, cells = self._unmended_gaps
         tests = sum(where.unit is not None for where in cells)
         return critical_value(_UNITS_ALPHA / tests) if tests and study.size >= self.study.size else np.inf
 
@@ -95,37 +100,38 @@ class Sensitivity:
 
         One outlier can dominate a mean.
         """
-        standing = self._standing[0]
+        standing = self._unmended_gaps[0]
         if not (isinstance(standing.outcome, Amount) and isinstance(other.outcome, Amount)):
             return 0.0
         tests = [raw_means_test(one, cast(Amount, one.outcome)) for one in (standing, other)]
-        errors = [abs((test.ratio - 1) / test.deviations) for test in tests if test.deviations]
-        return float(np.nan_to_num(abs(tests[0].ratio - tests[1].ratio) / max(min(errors, default=1), 1e-12)))
+        standard_errors = [abs((test.ratio - 1) / test.deviations) for test in tests if test.deviations]
+        return float(np.nan_to_num(abs(tests[0].ratio - tests[1].ratio) / max(min(standard_errors, default=1), 1e-12)))
 
-    def _first(self) -> QuickGapKey:
+    def _fallback_comparison(self) -> QuickGapKey:
         """Return the comparison to report when the table is too small for any gap to be screened."""
-        trait = self._standing[0].population.classes.attributes[0]
+        trait = self._unmended_gaps[0].population.classes.attributes[0]
         reference = (self._references or {}).get(trait.column.name)
         others = (label for label in trait.labels if label != reference)
         return QuickGapKey(trait.column.name, next(others, ""), reference) if reference else QuickGapKey()
 
     def studies_under(self, concern: Concern) -> list[Study]:
-        """Return the study under each answer to a weighed doubt, or an empty list if the table allows no other answer.
-        """
+        """Return the study under each answer to a weighed doubt, or nothing if the table allows no other answer."""
         try:
             others = [self.fitted(way.options) for way in concern.answers[1:]]
         except InputError:
             return []
-        return [self._standing[0], *others] if others else []
+        return [self._unmended_gaps[0], *others] if others else []
 
-    def weighed(self, concern: Concern) -> tuple[Concern, float]:
-        """Return the concern with its answers and the comparison that they move most, and that move in standard errors.
-        """
+    def weigh(self, concern: Concern) -> tuple[Concern, float]:
+        """Return the concern with its answers and the comparison they move most, and the move in standard errors."""
         if self.study.question.shape == Shape.CHOSEN:  # no gap within the table could move
             return concern, 0.0
         mended = (Way(Code.MENDED(), concern.options),) * (concern.options not in ({}, concern.dismissal))
-        (study, standing), as_it_stands = self._standing, Way(Code.AS_IT_STANDS(), concern.dismissal)
-        found, moves = [(as_it_stands, study.outcome.measure, standing)], {next(iter(standing), self._first()): 0.0}
+        (study, standing), as_it_stands = self._unmended_gaps, Way(Code.AS_IT_STANDS(), concern.dismissal)
+        found, moves = (
+            [(as_it_stands, study.outcome.measure, standing)],
+            {next(iter(standing), self._fallback_comparison()): 0.0},
+        )
         for way in concern.answers or mended:
             with suppress(InputError):  # the table allows no such answer
                 other = self.fitted(way.options)
@@ -135,12 +141,12 @@ class Sensitivity:
                     move = self._move(where, cells.get(where), other.outcome.measure)
                     moves[where] = max(moves.get(where, 0.0), move, 0.0 if place else raw)
         if len(found) == 1:
-            many = bool(concern.options) or concern.rows >= _UNWEIGHABLE * self.study.size
+            many = bool(concern.options) or concern.rows >= _MIN_ROW_SHARE_TO_ASK * self.study.size
             return replace(concern, answers=(as_it_stands, *mended)), np.inf if many else 0.0
 
         def clearest(where: QuickGapKey) -> float:
             seen = [cells[where].z for *_, cells in found if where in cells]  # as it stands first
-            return next((z for z in seen if abs(z) > _SHOWS), max(seen, key=abs, default=0.0))
+            return next((z for z in seen if abs(z) > _CRITICAL_Z), max(seen, key=abs, default=0.0))
 
         where = max(moves, key=lambda where: (moves[where], abs(clearest(where))))
         worse = where.reversed() if where.trait and clearest(where) > 0 else where  # told of those who fared worse

@@ -9,48 +9,60 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
-from fairaudit.propose.shapes.horizon import is_a_wait, within_horizon
-from fairaudit.propose.shapes.means import as_means, head_count_in, holds_means, mean_in
-from fairaudit.propose.shapes.remade import MOST_GROUPS, NO, YES, has_a_row_per_group, remade
+from fairaudit.propose.shapes.horizon import is_waiting_time, within_horizon
+from fairaudit.propose.shapes.means import as_means, find_head_count_column, find_mean_column, holds_means
+from fairaudit.propose.shapes.remade import MOST_GROUPS, NO, YES, derived_dataset, has_a_row_per_group
 from fairaudit.propose.shapes.totals import Totals, as_counts, suggest_totals
-from fairaudit.propose.shapes.wide import measure_named, with_a_row_per_group, with_heads_in_rows
+from fairaudit.propose.shapes.wide import column_for_wide_heading, unpivot_head_counts, with_a_row_per_group
 from fairaudit.spec.shape import Shape, Shaping, shape_told_by
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
-SHAPED_BY = (*Shaping.declared(), "outcome", "count", "favourable", "cutoff", "better", "ratings", "scale", "where")
+RESHAPING_OPTIONS = (
+    *Shaping.declared(),
+    "outcome",
+    "count",
+    "favourable",
+    "cutoff",
+    "better",
+    "ratings",
+    "scale",
+    "where",
+)
 """The options that `reshaped` reads."""
 
 
-def _column(written: Columns, columns: Columns, name: str | None) -> str | None:
+def _resolve_column(written: Columns, columns: Columns, name: str | None) -> str | None:
     """Return the column that the user named, which may have been spread over a column for each group."""
-    return name and ((columns is not written and measure_named(columns, name)) or columns.resolve(name))
+    return name and ((columns is not written and column_for_wide_heading(columns, name)) or columns.resolve(name))
 
 
-def _of_totals(written: Columns, chosen: Mapping[str, Any], is_told: bool) -> Dataset | None:
+def _reshape_totals(written: Columns, chosen: Mapping[str, Any], is_specified: bool) -> Dataset | None:
     columns = with_a_row_per_group(written)
-    outcome, out_of, rest = (_column(written, columns, chosen.get(name)) for name in ("outcome", "out_of", "rest"))
+    outcome, out_of, rest = (
+        _resolve_column(written, columns, chosen.get(name)) for name in ("outcome", "out_of", "rest")
+    )
     totals = None if outcome and (out_of or rest) else suggest_totals(columns, outcome)
     outcome = outcome or (totals and totals.counted)
-    if outcome and (out_of or rest or (is_told and totals is None)):
+    if outcome and (out_of or rest or (is_specified and totals is None)):
         totals = Totals(outcome, out_of, None if out_of else rest)
-    if totals is None and is_told:
+    if totals is None and is_specified:
         raise InputError(say("Choose the column that counts those who got the outcome, such as the hires."))
     return totals and as_counts(columns, totals, chosen)
 
 
-def _of_means(written: Columns, chosen: Mapping[str, Any], is_told: bool) -> Dataset | None:
+def _reshape_means(written: Columns, chosen: Mapping[str, Any], is_specified: bool) -> Dataset | None:
     columns = with_a_row_per_group(written)
-    outcome = _column(written, columns, chosen.get("outcome")) or mean_in(columns)
-    count = _column(written, columns, chosen.get("count")) or head_count_in(columns, outcome)
-    if outcome and count and (is_told or holds_means(columns, outcome, count, bool(chosen.get("better")))):
+    outcome = _resolve_column(written, columns, chosen.get("outcome")) or find_mean_column(columns)
+    count = _resolve_column(written, columns, chosen.get("count")) or find_head_count_column(columns, outcome)
+    if outcome and count and (is_specified or holds_means(columns, outcome, count, bool(chosen.get("better")))):
         return as_means(columns, outcome, count, chosen)
-    if is_told:
+    if is_specified:
         raise InputError(say("Choose the column of averages as the outcome, and the head count with {--count}."))
     return None
 
 
-def _of_the_chosen(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
+def _reshape_chosen_only(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
     """Return a table of only the selected people, with an added outcome column that is “yes” for everybody."""
     outcome = chosen.get("outcome")
     if (
@@ -76,30 +88,36 @@ def _of_the_chosen(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
         "stages": (),
         "leave_out": (),
     }
-    count = None if chosen.get("count") else head_count_in(columns, None)
+    count = None if chosen.get("count") else find_head_count_column(columns, None)
     implied |= {"count": count} if count and has_a_row_per_group(columns, [count]) else {}
-    return remade(columns, np.arange(size), columns.names, {name: [YES] * size}, Code.ONLY_THE_CHOSEN(), implied)
+    return derived_dataset(
+        columns, np.arange(size), columns.names, {name: [YES] * size}, Code.ONLY_THE_CHOSEN(), implied
+    )
 
 
 def reshaped(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
     """Return the table in a form that can be audited, or the very same dataset if each row is already a decision."""
     shape, outcome = shape_told_by(chosen), chosen.get("outcome")
     if shape == Shape.CHOSEN:
-        return _of_the_chosen(with_heads_in_rows(columns), chosen)
+        return _reshape_chosen_only(unpivot_head_counts(columns), chosen)
     has_own_values = not set(map(fold, chosen.get("favourable") or ())) <= {YES, NO} or chosen.get("cutoff") is not None
     is_open = shape is None and not has_own_values and not chosen.get("ratings")
-    if outcome and (shape == Shape.TIMES or (is_open and outcome in columns.names and is_a_wait(columns, outcome))):
+    if outcome and (
+        shape == Shape.TIMES or (is_open and outcome in columns.names and is_waiting_time(columns, outcome))
+    ):
         return within_horizon(columns, columns.resolve(outcome), chosen)
     if shape in (Shape.MEANS, Shape.TOTALS):
-        return (_of_means if shape == Shape.MEANS else _of_totals)(columns, chosen, is_told=True) or columns.dataset
-    if not is_open or len(columns.table) > MOST_GROUPS or not _has(columns, outcome):
+        return (_reshape_means if shape == Shape.MEANS else _reshape_totals)(
+            columns, chosen, is_specified=True
+        ) or columns.dataset
+    if not is_open or len(columns.table) > MOST_GROUPS or not _has_outcome_column(columns, outcome):
         return columns.dataset
-    found = _of_means(columns, chosen, is_told=False)
+    found = _reshape_means(columns, chosen, is_specified=False)
     if found is None and not (chosen.get("scale") or chosen.get("count")):
-        found = _of_totals(columns, chosen, is_told=False)
+        found = _reshape_totals(columns, chosen, is_specified=False)
     return found or columns.dataset
 
 
-def _has(columns: Columns, outcome: str | None) -> bool:
+def _has_outcome_column(columns: Columns, outcome: str | None) -> bool:
     """Return whether the named outcome, if any, is a column of the table or is spread over a column for each group."""
     return outcome is None or any(fold(outcome) in fold(name) for name in columns.names)

@@ -9,7 +9,7 @@ from fairaudit.core.arrays import Floats
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import paragraph, say
 from fairaudit.core.notes import Code
-from fairaudit.propose.shapes.remade import NO, YES, remade
+from fairaudit.propose.shapes.remade import NO, YES, derived_dataset
 from fairaudit.spec.reading import Kind
 from fairaudit.spec.shape import Shape
 from fairaudit.tables import hints
@@ -22,7 +22,7 @@ _DAYS_IN_MONTH = 365.25 / 12
 _ROUND_MONTHS = (1, 3, 6, 12, 24, 36, 60, 120)
 
 
-def is_a_wait(columns: Columns, outcome: str) -> bool:
+def is_waiting_time(columns: Columns, outcome: str) -> bool:
     """Return whether the outcome column is named like a time until an event, and is blank for some people."""
     column = columns[outcome]
     return hints.names_a_wait(outcome) and column.kind == Kind.NUMBER and bool(np.any(column.codes < 0))
@@ -35,7 +35,7 @@ def suggest_end_of_wait(outcome: str) -> list[str]:
     return [YES] if hints.names_a_result(outcome) and not hints.may_name_a_harm(outcome) else []
 
 
-def _time_there(columns: Columns, outcome: str, since: str) -> tuple[Floats, str | None]:
+def _time_observed(columns: Columns, outcome: str, since: str) -> tuple[Floats, str | None]:
     """Return each person's time under observation, in the wait's units, and its end date if it is counted from dates.
 
     The end date is the last day on which the table records anybody's start or the end of anybody's wait.
@@ -57,7 +57,7 @@ def _time_there(columns: Columns, outcome: str, since: str) -> tuple[Floats, str
     return (last - start.values()) / days, date_text(np.floor(last))
 
 
-def _offers(columns: Columns, outcome: str) -> list[dict[str, Any]]:
+def _horizon_suggestions(columns: Columns, outcome: str) -> list[dict[str, Any]]:
     """Return options for the two round time limits nearest to the median wait, if some column gives the start."""
     months, usual = hints.months_in_unit(outcome), np.nanmedian(columns[outcome].values())
     starts = (name for name in columns.searched if name != outcome and hints.names_service(name))
@@ -69,11 +69,10 @@ def _offers(columns: Columns, outcome: str) -> list[dict[str, Any]]:
 
 
 def within_horizon(columns: Columns, outcome: str, chosen: Mapping[str, Any]) -> Dataset:
-    """Return the table with a yes-or-no outcome for everyone observed for long enough, and without length of service.
-    """
+    """Return the table with a yes-or-no outcome for everyone observed long enough, and without length of service."""
     within, since = chosen.get("within"), chosen.get("since")
     if not (within and since):
-        offers = _offers(columns, outcome)
+        offers = _horizon_suggestions(columns, outcome)
         why = say(
             "“{column}” is a wait that has not ended for everybody, so it cannot be averaged, and a blank is not 0. "
             "It needs a fixed time, as in “within three years”, among those who have been there so long.",
@@ -82,10 +81,10 @@ def within_horizon(columns: Columns, outcome: str, chosen: Mapping[str, Any]) ->
         bring = say("Give that time with {--within}, and a column of start dates with {--since}.")
         raise InputError(paragraph(why, None if offers else bring), remedies=offers)
     since = columns.resolve(since)
-    there, last_day = _time_there(columns, outcome, since)
+    there, last_day = _time_observed(columns, outcome, since)
     decisions = np.where(there >= within, np.where(columns.usable(outcome).values() <= within, YES, NO), TOO_RECENT)
     kept = [name for name in columns.names if name != since and not hints.names_service(name)]
     note = Code.WITHIN_HORIZON(column=outcome, time=float(within), other=since)
     note = Code.UP_TO_DAY(note=note, when=last_day) if last_day else note
     implied = {"shape": Shape.TIMES, "outcome": outcome, "since": since, "leave_out": (TOO_RECENT,), "stages": ()}
-    return remade(columns, np.arange(len(there)), kept, {outcome: decisions}, note, implied)
+    return derived_dataset(columns, np.arange(len(there)), kept, {outcome: decisions}, note, implied)

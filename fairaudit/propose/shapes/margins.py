@@ -27,7 +27,7 @@ def _trait_of(label: str) -> str | None:
     return "race" if hints.RACES.search(fold(label)) else "age" if hints.is_a_range(label) else None
 
 
-def _blocks(column: Column, rows: Bools, figures: Floats) -> list[list[str]]:
+def _separate_listings(column: Column, rows: Bools, figures: Floats) -> list[list[str]]:
     """Return the labels of each separate listing of the same people, found by their words or as two halves with equal
     sums.
     """
@@ -51,7 +51,7 @@ def check_listed_once(columns: Columns, labels: Sequence[str], figures: Floats, 
     for name, values in (chosen.get("where") or {}).items():
         rows &= columns[name].holding(values)
     for name in labels:
-        if rows.any() and (blocks := _blocks(columns[name], rows, figures)):
+        if rows.any() and (blocks := _separate_listings(columns[name], rows, figures)):
             raise InputError(
                 say(
                     "“{column}” seems to list the same people more than once, by one trait after another. "

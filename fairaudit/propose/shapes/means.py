@@ -8,9 +8,14 @@ import numpy as np
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
-from fairaudit.propose.counts import could_count
+from fairaudit.propose.counts import could_be_head_count
 from fairaudit.propose.shapes.margins import check_listed_once
-from fairaudit.propose.shapes.remade import has_a_row_per_group, labels_of_groups, numbers_in, remade
+from fairaudit.propose.shapes.remade import (
+    derived_dataset,
+    group_label_columns,
+    has_a_row_per_group,
+    nonnegative_numbers,
+)
 from fairaudit.spec.question import Scale
 from fairaudit.spec.reading import Kind
 from fairaudit.spec.shape import Shape
@@ -19,23 +24,23 @@ from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
 
-def head_count_in(columns: Columns, outcome: str | None) -> str | None:
+def find_head_count_column(columns: Columns, outcome: str | None) -> str | None:
     """Return a column whose name and values suggest the number of people in each group."""
     named = (
         name for name in columns.names if name != outcome and (hints.names_a_count(name) or hints.names_a_base(name))
     )
-    return next((name for name in named if could_count(columns[name]) and not hints.names_pay(name)), None)
+    return next((name for name in named if could_be_head_count(columns[name]) and not hints.names_pay(name)), None)
 
 
-def mean_in(columns: Columns) -> str | None:
+def find_mean_column(columns: Columns) -> str | None:
     """Return a numeric column that is named like an average, preferring an average of pay."""
     named = [name for name in columns.names if hints.names_a_mean(name) and columns[name].kind == Kind.NUMBER]
     return min(named, key=lambda name: (not hints.names_pay(name), hints.names_a_median(name)), default=None)
 
 
-def holds_means(columns: Columns, outcome: str, count: str, is_told: bool) -> bool:
-    """Return whether each row is a group with its mean amount. `is_told` means that the user called it an amount."""
-    is_amount = hints.names_a_mean(outcome) or is_told
+def holds_means(columns: Columns, outcome: str, count: str, is_specified: bool) -> bool:
+    """Return whether each row is a group with its mean amount. `is_specified` means the user called it an amount."""
+    is_amount = hints.names_a_mean(outcome) or is_specified
     return is_amount and columns[outcome].kind == Kind.NUMBER and has_a_row_per_group(columns, (outcome, count))
 
 
@@ -52,12 +57,12 @@ def as_means(columns: Columns, outcome: str, count: str, chosen: Mapping[str, An
             )
         )
     spread = chosen.get("spread") or next((name for name in columns.names if hints.names_a_spread(name)), None)
-    labels, sizes = labels_of_groups(columns, (outcome, count, spread or "")), numbers_in(columns, count)
+    labels, sizes = group_label_columns(columns, (outcome, count, spread or "")), nonnegative_numbers(columns, count)
     check_listed_once(columns, labels, sizes[:, None], chosen)
     implied = {"shape": Shape.MEANS, "outcome": outcome, "count": count, "spread": spread}
     if spread is None:
         kept, note = [*labels, count, outcome], Code.MEANS_ALONE(column=outcome, other=count)
-        return remade(columns, np.arange(len(sizes)), kept, {}, note, implied)
+        return derived_dataset(columns, np.arange(len(sizes)), kept, {}, note, implied)
     means, deviations = columns.usable(outcome).values(), columns.usable(spread).values()
     if np.any(lacking := (sizes > 1) & ~(deviations >= 0)):
         row = columns.dataset.row_numbers[lacking.argmax()]
@@ -69,4 +74,4 @@ def as_means(columns: Columns, outcome: str, count: str, chosen: Mapping[str, An
         count: np.column_stack([halves, sizes % 2, halves]).ravel().astype(np.int64),
     }
     note, rows = Code.MEANS_WITH_SPREAD(column=outcome, other=spread), np.repeat(np.arange(len(sizes)), 3)
-    return remade(columns, rows, labels, new, note, implied | {"scale": Scale.UNITS})
+    return derived_dataset(columns, rows, labels, new, note, implied | {"scale": Scale.UNITS})

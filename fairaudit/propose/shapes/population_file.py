@@ -11,7 +11,7 @@ from fairaudit.tables.meaning.columns import Columns
 _MOST_ROWS = 5_000
 
 
-def shares_in(columns: Columns) -> dict[str, str]:
+def read_population_shares(columns: Columns) -> dict[str, str]:
     """Return the value of the option `population` from a file of population shares.
 
     Each row has an optional unit, and then either a category and its share, or a column for each category.

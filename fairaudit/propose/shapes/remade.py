@@ -20,7 +20,7 @@ YES, NO = "yes", "no"
 MOST_GROUPS = 20_000  # rows of a table of totals or of means
 
 
-def remade(
+def derived_dataset(
     columns: Columns, rows: Ints, kept: Collection[str], new: Mapping[str, Any], note: Note, implied: Mapping[str, Any]
 ) -> Dataset:
     """Return a table of some `rows`, which may repeat, with the `kept` columns as written and the `new` ones after."""
@@ -40,7 +40,7 @@ def remade(
     return replace(changed, reshaped_from=dataset.reshaped_from or dataset, implied=implied)
 
 
-def numbers_in(columns: Columns, name: str, are_whole: bool = True) -> Floats:
+def nonnegative_numbers(columns: Columns, name: str, are_whole: bool = True) -> Floats:
     """Return a column's numbers, and refuse a blank or negative one, so that a suppressed count never passes for 0."""
     column = columns.usable(name)
     values = column.values()
@@ -60,19 +60,21 @@ def numbers_in(columns: Columns, name: str, are_whole: bool = True) -> Floats:
     return values
 
 
-def groups_in(columns: Columns, names: Collection[str]) -> int:
+def count_groups(columns: Columns, names: Collection[str]) -> int:
     """Return the number of distinct combinations of values in the named columns."""
     return int(joint_rank([columns[name].codes + 1 for name in names], len(columns.table)).max()) + 1
 
 
-def labels_of_groups(columns: Columns, figures: Collection[str]) -> list[str]:
+def group_label_columns(columns: Columns, figures: Collection[str]) -> list[str]:
     """Return the columns that identify each row's group. A numeric one, such as a year, counts only if it is needed."""
     others = [name for name in columns.names if name not in figures]
     numeric = [name for name in others if columns[name].kind == Kind.NUMBER and not columns[name].spans]
     labels = [name for name in others if name not in numeric or not np.any(columns[name].numbers % 1)]
     for name in sorted(set(numeric).intersection(labels), key=lambda name: (-columns[name].levels, name)):
         without = [other for other in labels if other != name]
-        if columns[name].levels > len(columns.table) / 2 or groups_in(columns, without) == groups_in(columns, labels):
+        if columns[name].levels > len(columns.table) / 2 or count_groups(columns, without) == count_groups(
+            columns, labels
+        ):
             labels = without
     return labels
 
@@ -80,7 +82,7 @@ def labels_of_groups(columns: Columns, figures: Collection[str]) -> list[str]:
 def has_a_row_per_group(columns: Columns, figures: Collection[str]) -> bool:
     """Return whether a few categorical columns tell all the rows apart, as in no table of individual people."""
     size = len(columns.table)
-    if size > MOST_GROUPS or len(columns.names) > 30 or not (labels := labels_of_groups(columns, figures)):
+    if size > MOST_GROUPS or len(columns.names) > 30 or not (labels := group_label_columns(columns, figures)):
         return False
     is_a_list_of_names = size > 12 and any(columns[name].levels > 0.75 * size for name in labels)
-    return not is_a_list_of_names and groups_in(columns, labels) == size
+    return not is_a_list_of_names and count_groups(columns, labels) == size

@@ -1,5 +1,4 @@
-"""Turn successes out of a total into a table of counts, with one row for each group's successes and one for the rest.
-"""
+"""Turn successes out of a total into a table of counts, with a row for each group's successes and one for the rest."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -10,9 +9,16 @@ from fairaudit.core.arrays import Floats
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
-from fairaudit.propose.counts import could_count
+from fairaudit.propose.counts import could_be_head_count
 from fairaudit.propose.shapes.margins import check_listed_once
-from fairaudit.propose.shapes.remade import NO, YES, has_a_row_per_group, labels_of_groups, numbers_in, remade
+from fairaudit.propose.shapes.remade import (
+    NO,
+    YES,
+    derived_dataset,
+    group_label_columns,
+    has_a_row_per_group,
+    nonnegative_numbers,
+)
 from fairaudit.spec.reading import Kind
 from fairaudit.spec.shape import Shape
 from fairaudit.study.amounts import symbol_of
@@ -45,7 +51,7 @@ def _is_a_percentage(columns: Columns, name: str, base: Floats) -> bool:
     return bool(np.nanmax(values) <= 100 and (hints.names_a_rate(name) or np.any(values > base)))
 
 
-def _fits(counted: Column, base: Column) -> bool:
+def _could_be_out_of(counted: Column, base: Column) -> bool:
     is_a_rate = hints.names_a_rate(counted.name) and counted.numbers[-1] <= 100
     return bool(is_a_rate or not (np.any(counted.numbers % 1) or np.any(counted.values() > base.values())))
 
@@ -55,7 +61,7 @@ def _holds_figures(column: Column) -> bool:
     return column.kind == Kind.NUMBER and not column.doubt and column.numbers[0] >= 0
 
 
-def _named_pairs(columns: Columns, outcome: str | None) -> Iterator[Totals]:
+def _candidate_totals(columns: Columns, outcome: str | None) -> Iterator[Totals]:
     """Yield the pairs of count and total columns that both headings and values suggest, the likeliest first."""
     numeric = [name for name in columns.names if _holds_figures(columns[name]) and not hints.names_pay(name)]
     bases = [name for name in numeric if hints.names_a_base(name) and not hints.names_a_rate(name)]
@@ -67,7 +73,9 @@ def _named_pairs(columns: Columns, outcome: str | None) -> Iterator[Totals]:
     for name in [outcome] if outcome in numeric else () if outcome else telling:
         if hints.names_a_mean(name):
             continue
-        yield from (Totals(name, base) for base in bases if base != name and _fits(columns[name], columns[base]))
+        yield from (
+            Totals(name, base) for base in bases if base != name and _could_be_out_of(columns[name], columns[base])
+        )
         yield from (Totals(name, rest=other) for other in numeric if hints.are_opposites(name, other))
 
 
@@ -76,11 +84,11 @@ def suggest_totals(columns: Columns, outcome: str | None) -> Totals | None:
 
     If only the values suggest one, an `InputError` asks the user.
     """
-    if found := next((one for one in _named_pairs(columns, outcome) if _is_of_groups(columns, one)), None):
+    if found := next((one for one in _candidate_totals(columns, outcome) if _rows_are_groups(columns, one)), None):
         return found
-    if outcome is None or len(columns.table) > _MOST_UNNAMED or not could_count(columns[outcome]):
+    if outcome is None or len(columns.table) > _MOST_UNNAMED or not could_be_head_count(columns[outcome]):
         return None
-    others = (name for name in columns.names if name != outcome and could_count(columns[name]))
+    others = (name for name in columns.names if name != outcome and could_be_head_count(columns[name]))
     larger = [name for name in others if np.all(columns[name].values() >= columns[outcome].values())]
     possible = [Totals(outcome, name) for name in larger if has_a_row_per_group(columns, (outcome, name))]
     if not possible or hints.names_pay(outcome):
@@ -91,13 +99,13 @@ def suggest_totals(columns: Columns, outcome: str | None) -> Totals | None:
     )
 
 
-def _is_of_groups(columns: Columns, totals: Totals) -> bool:
+def _rows_are_groups(columns: Columns, totals: Totals) -> bool:
     return has_a_row_per_group(columns, [name for name in totals if name])
 
 
 def _from_percent(columns: Columns, name: str, everybody: Floats) -> Floats:
     """Return a column of percentages of `everybody` as the nearest whole numbers of people."""
-    values = numbers_in(columns, name, are_whole=False)
+    values = nonnegative_numbers(columns, name, are_whole=False)
     are_shares = columns[name].percent or (values.max() <= 1 and symbol_of(columns, name) != "%")
     return np.round(everybody * values / (1 if are_shares else 100))
 
@@ -109,11 +117,11 @@ def as_counts(columns: Columns, totals: Totals, chosen: Mapping[str, Any]) -> Da
         raise InputError(
             say("Say which column holds the number that “{column}” is out of, with {--out-of}.", column=name)
         )
-    everybody, in_percent = numbers_in(columns, other), chosen.get("in_percent")
+    everybody, in_percent = nonnegative_numbers(columns, other), chosen.get("in_percent")
     if in_percent is None:
         in_percent = totals.rest is None and _is_a_percentage(columns, name, everybody)
-        in_percent = in_percent and _is_plainly_so(columns, name, everybody, totals)
-    got = _from_percent(columns, name, everybody) if in_percent else numbers_in(columns, name)
+        in_percent = in_percent and _confirm_percentage(columns, name, everybody, totals)
+    got = _from_percent(columns, name, everybody) if in_percent else nonnegative_numbers(columns, name)
     everybody = everybody + got if totals.rest else everybody
     if np.any(too_many := got > everybody):
         raise InputError(
@@ -124,17 +132,18 @@ def as_counts(columns: Columns, totals: Totals, chosen: Mapping[str, Any]) -> Da
                 other=other,
             )
         )
-    labels, count = labels_of_groups(columns, (name, other)), other if totals.out_of else columns.new_name("People")
+    labels, count = group_label_columns(columns, (name, other)), other if totals.out_of else columns.new_name("People")
     check_listed_once(columns, labels, np.column_stack([got, everybody]), chosen)
     new = {name: [YES, NO] * len(got), count: np.column_stack([got, everybody - got]).ravel().astype(np.int64)}
     implied = totals.options | {"in_percent": in_percent, "count": count, "stages": ()}
-    implied["favourable"] = _favourable(name, other)
-    return remade(columns, np.repeat(np.arange(len(got)), 2), labels, new, _note(totals, in_percent), implied)
+    implied["favourable"] = _favourable_value(name, other)
+    return derived_dataset(
+        columns, np.repeat(np.arange(len(got)), 2), labels, new, _reshaping_note(totals, in_percent), implied
+    )
 
 
-def _favourable(counted: str, other: str) -> tuple[str, ...]:
-    """Return the favourable value, “yes” or “no”, or nothing if the headings are ambiguous, as “selected” is for staff.
-    """
+def _favourable_value(counted: str, other: str) -> tuple[str, ...]:
+    """Return the favourable value, “yes” or “no”, or nothing if a heading is ambiguous, as “selected” is for staff."""
     if hints.harm_named(counted):
         return (NO,)
     meanings = {hints.FAVOURS[word] for word in hints.phrases_in(counted, hints.FAVOURS)}
@@ -143,9 +152,8 @@ def _favourable(counted: str, other: str) -> tuple[str, ...]:
     return (YES,) if is_good and not (is_open or hints.may_name_a_harm(counted)) else ()
 
 
-def _is_plainly_so(columns: Columns, name: str, everybody: Floats, totals: Totals) -> bool:
-    """Return True if a column is plainly a percentage, and else ask with an `InputError`: a high count may be a typo.
-    """
+def _confirm_percentage(columns: Columns, name: str, everybody: Floats, totals: Totals) -> bool:
+    """Return True if a column is plainly a percentage, or else ask with an `InputError`: a high count may be a typo."""
     column = columns[name]
     is_marked = symbol_of(columns, name) == "%" or hints.names_a_rate(name) or np.any(column.numbers % 1)
     grows_with_the_base = (
@@ -165,7 +173,7 @@ def _is_plainly_so(columns: Columns, name: str, everybody: Floats, totals: Total
     )
 
 
-def _note(totals: Totals, in_percent: bool) -> Note:
+def _reshaping_note(totals: Totals, in_percent: bool) -> Note:
     if totals.rest:
         return Code.TOTALS_AND_REST(column=totals.counted, other=totals.rest)
     return (Code.TOTALS_IN_PERCENT if in_percent else Code.TOTALS_OUT_OF)(column=totals.counted, other=totals.out_of)

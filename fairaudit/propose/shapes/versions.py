@@ -12,7 +12,7 @@ from fairaudit.tables.versions import MOST_ROWS, MOST_VERSIONS
 
 _FEWEST_CASES = 5
 _LONG_TEXT = 40  # characters
-_MOSTLY = 0.9  # of the cases, as a tool may fail to answer for a few versions
+_MIN_SHARE_OF_CASES = 0.9  # of the cases, as a tool may fail to answer for a few versions
 
 
 def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> str | None:
@@ -28,11 +28,16 @@ def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> s
         varying = [one for one in traits if joint_rank([cases, columns[one].codes + 1], size).max() >= 1.5 * count]
         mixes = joint_rank([columns[one].codes + 1 for one in varying], size)
         is_each_once = joint_rank([cases, mixes], size).max() + 1 == size
-        has_them_all = np.mean(np.bincount(cases)[1:] == mixes.max() + 1) >= _MOSTLY
+        has_them_all = np.mean(np.bincount(cases)[1:] == mixes.max() + 1) >= _MIN_SHARE_OF_CASES
         if not hints.names_a_made_up_case(name) and _has_one_winner_each(columns[outcome], cases):
             continue
         facts = (one for one in others if not (hints.names_a_serial(one) or hints.is_of_a_version(one)))
-        if varying and is_each_once and has_them_all and all(_is_alike(columns, one, cases, mixes) for one in facts):
+        if (
+            varying
+            and is_each_once
+            and has_them_all
+            and all(_is_constant_within_cases(columns, one, cases, mixes) for one in facts)
+        ):
             return name
     return None
 
@@ -40,10 +45,10 @@ def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> s
 def _has_one_winner_each(outcome: Column, cases: Ints) -> bool:
     """Return whether just one row of nearly every ID has some outcome, as among the finalists for a post."""
     codes = range(outcome.levels) if outcome.levels == 2 else ()
-    return any(np.mean(np.bincount(cases, outcome.codes == code)[1:] == 1) >= _MOSTLY for code in codes)
+    return any(np.mean(np.bincount(cases, outcome.codes == code)[1:] == 1) >= _MIN_SHARE_OF_CASES for code in codes)
 
 
-def _is_alike(columns: Columns, name: str, cases: Ints, mixes: Ints) -> bool:
+def _is_constant_within_cases(columns: Columns, name: str, cases: Ints, mixes: Ints) -> bool:
     """Return whether a column is the same in each case's versions, or only shows the traits, as a name does.
 
     Long text may differ too, as it can hold that name.

@@ -6,8 +6,8 @@ import numpy as np
 
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
-from fairaudit.propose.counts import could_count
-from fairaudit.propose.shapes.remade import MOST_GROUPS, numbers_in, remade
+from fairaudit.propose.counts import could_be_head_count
+from fairaudit.propose.shapes.remade import MOST_GROUPS, derived_dataset, nonnegative_numbers
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
@@ -17,7 +17,7 @@ GROUP = "Group"  # the heading of the column that is made
 _MOST_LINES = 6  # of a table that has the groups across and the things counted down
 
 
-def _without(heading: str, words: str) -> str | None:
+def _strip_words(heading: str, words: str) -> str | None:
     """Return the rest of a heading that begins or ends with some words."""
     text = " ".join(name_words(heading))
     if text.startswith(f"{words} "):
@@ -30,31 +30,31 @@ def _columns_by_measure(columns: Columns) -> dict[str, dict[str, str]]:
     numeric = [name for name in columns.names if columns[name].kind == Kind.NUMBER]
     bases = (base for name in numeric for base in hints.phrases_in(name, hints.BASES))
     for base in sorted(dict.fromkeys(bases), key=lambda base: bool(hints.SUMMING.fullmatch(base))):
-        groups = [rest for name in numeric if (rest := _without(name, base))]
+        groups = [rest for name in numeric if (rest := _strip_words(name, base))]
         found = defaultdict[str, dict[str, str]](dict)
         for name in numeric:
             for group in sorted(groups, key=len, reverse=True):  # “non white” before “white”
-                if measure := _without(name, group):
+                if measure := _strip_words(name, group):
                     found[measure][group] = name
                     break
         groups = [group for group in groups if not hints.SUMMING.fullmatch(group)]
-        whole = {measure: of_group for measure, of_group in found.items() if of_group.keys() >= set(groups)}
-        if len(groups) > 1 and len(whole) > 1 and any(map(hints.is_a_group, groups)):
-            return {measure: {group: names[group] for group in groups} for measure, names in whole.items()}
+        complete = {measure: of_group for measure, of_group in found.items() if of_group.keys() >= set(groups)}
+        if len(groups) > 1 and len(complete) > 1 and any(map(hints.is_a_group, groups)):
+            return {measure: {group: names[group] for group in groups} for measure, names in complete.items()}
     return {}
 
 
-def _of_headings(columns: Columns, measures: dict[str, dict[str, str]]) -> Columns:
+def _unpivot(columns: Columns, measures: dict[str, dict[str, str]]) -> Columns:
     groups, size = list(next(iter(measures.values()))), len(columns.table)
-    counted = {name for name in columns.names if any(_without(name, measure) for measure in measures)}
+    counted = {name for name in columns.names if any(_strip_words(name, measure) for measure in measures)}
     new = {columns.new_name(GROUP): np.repeat([group.capitalize() for group in groups], size)}
     for measure, names in measures.items():
-        new[measure] = np.concatenate([numbers_in(columns, names[group], are_whole=False) for group in groups])
+        new[measure] = np.concatenate([nonnegative_numbers(columns, names[group], are_whole=False) for group in groups])
     kept, rows = [name for name in columns.names if name not in counted], np.tile(np.arange(size), len(groups))
-    return Columns(remade(columns, rows, kept, new, Code.COLUMN_PER_GROUP(groups=groups), {}))
+    return Columns(derived_dataset(columns, rows, kept, new, Code.COLUMN_PER_GROUP(groups=groups), {}))
 
 
-def _turned(columns: Columns) -> Columns | None:
+def _transposed(columns: Columns) -> Columns | None:
     """Return the table transposed, if its rows are counted quantities, such as “Applicants”, and its columns are
     groups.
     """
@@ -65,38 +65,44 @@ def _turned(columns: Columns) -> Columns | None:
         return None
     if not any(map(hints.names_a_base, lines)) or any(columns[name].kind != Kind.NUMBER for name in groups):
         return None
-    figures = np.array([numbers_in(columns, name, are_whole=False) for name in groups])
+    figures = np.array([nonnegative_numbers(columns, name, are_whole=False) for name in groups])
     new = {GROUP: groups} | dict(zip(lines, figures.T, strict=True))
-    return Columns(remade(columns, np.zeros(len(groups), np.int64), (), new, Code.COLUMN_PER_GROUP(groups=groups), {}))
+    return Columns(
+        derived_dataset(columns, np.zeros(len(groups), np.int64), (), new, Code.COLUMN_PER_GROUP(groups=groups), {})
+    )
 
 
-def with_heads_in_rows(columns: Columns) -> Columns:
+def unpivot_head_counts(columns: Columns) -> Columns:
     """Return a wide table of head counts, with columns such as “Men” and “Women”, with one row for each group."""
-    counts = [name for name in columns.names if could_count(columns[name])] if len(columns.table) <= MOST_GROUPS else []
+    counts = (
+        [name for name in columns.names if could_be_head_count(columns[name])]
+        if len(columns.table) <= MOST_GROUPS
+        else []
+    )
     groups = [name for name in counts if not hints.SUMMING.fullmatch(fold(name))]
     if sum(hints.is_a_category(name) or hints.is_a_range(name) for name in groups) < 2:
         return columns
-    heads = np.concatenate([numbers_in(columns, name) for name in groups]).astype(np.int64)
+    heads = np.concatenate([nonnegative_numbers(columns, name) for name in groups]).astype(np.int64)
     new = {columns.new_name(GROUP): np.repeat(groups, len(columns.table)), columns.new_name("People"): heads}
     kept, rows = (
         [name for name in columns.names if name not in counts],
         np.tile(np.arange(len(columns.table)), len(groups)),
     )
-    return Columns(remade(columns, rows, kept, new, Code.COLUMN_PER_GROUP(groups=groups), {}))
+    return Columns(derived_dataset(columns, rows, kept, new, Code.COLUMN_PER_GROUP(groups=groups), {}))
 
 
 def with_a_row_per_group(columns: Columns) -> Columns:
     """Return a wide table with one row for each group, or the same object if its headings name no groups."""
     if len(columns.table) > MOST_GROUPS or not 2 < len(columns.names) <= 100:
         return columns
-    if len(columns.table) <= _MOST_LINES and (turned := _turned(columns)):
+    if len(columns.table) <= _MOST_LINES and (turned := _transposed(columns)):
         return turned
     if not any(map(hints.names_a_base, columns.names)):
         return columns
-    return _of_headings(columns, measures) if (measures := _columns_by_measure(columns)) else columns
+    return _unpivot(columns, measures) if (measures := _columns_by_measure(columns)) else columns
 
 
-def measure_named(columns: Columns, heading: str) -> str | None:
+def column_for_wide_heading(columns: Columns, heading: str) -> str | None:
     """Return the column that a heading of the wide table went into: “awards”, for “awards_total”."""
-    found = (name for name in columns.names if fold(name) == fold(heading) or _without(heading, name))
+    found = (name for name in columns.names if fold(name) == fold(heading) or _strip_words(heading, name))
     return max(found, key=len, default=None)

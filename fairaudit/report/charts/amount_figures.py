@@ -19,10 +19,10 @@ from fairaudit.report.charts.figures import (
     SIDE_COLOURS,
     add_dashed_line,
     add_dots,
-    add_steps,
+    add_waterfall_bars,
+    axis_factor,
     gap_axis,
-    literal,
-    plotted,
+    plotly_literal,
     row_chart,
     side_names,
     step_labels,
@@ -30,13 +30,13 @@ from fairaudit.report.charts.figures import (
 )
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figure, gap_units
-from fairaudit.report.text.words import amount_means
+from fairaudit.report.text.words import amount_definition
 from fairaudit.study.measure import Measure
 
 MOST_DOTS = 2_500  # of each class
 
 
-def distributions(histogram: Histogram, names: Names, speak: Speak, ends: Sequence[int]) -> go.Figure:
+def distributions_chart(histogram: Histogram, names: Names, speak: Speak, ends: Sequence[int]) -> go.Figure:
     """Return a step histogram of each class's amounts, with the bars merged so that steps occur only at `ends`."""
     measure, figure = names.study.outcome.measure, go.Figure()
     centres = (measure.shown * (histogram.edges[1:] + histogram.edges[:-1]) / 2).tolist()
@@ -44,23 +44,23 @@ def distributions(histogram: Histogram, names: Names, speak: Speak, ends: Sequen
         heights = (100 * merged_bars(counts, ends) / counts.sum()).round(1)
         line = {"color": SIDE_COLOURS[side], "shape": "hvh", "width": 2}
         figure.add_scatter(x=centres, y=heights.tolist(), name=name, mode="lines", line=line)
-    xaxis = {"title": literal(speak(amount_means(names.study.population)), 90)}
+    xaxis = {"title": plotly_literal(speak(amount_definition(names.study.population)), 90)}
     yaxis = {"title": speak(say("Share of the class (%)")), "rangemode": "tozero"}
     return styled(figure, 300, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
 
-def explained(measure: Measure, steps: Sequence[tuple[Words, Figure]], speak: Speak) -> go.Figure:
+def decomposition_chart(measure: Measure, steps: Sequence[tuple[Words, Figure]], speak: Speak) -> go.Figure:
     """Return a waterfall chart that leads from the raw gap, through each variable's part, to the like-for-like gap."""
     figure = go.Figure()
-    add_steps(figure, plotted(measure) * np.array([size.value for _, size in steps]))
+    add_waterfall_bars(figure, axis_factor(measure) * np.array([size.value for _, size in steps]))
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
     return row_chart(figure, step_labels(steps, speak), gap_axis(measure, speak), per_row=30).update_layout(margin_t=10)
 
 
-def group_gaps(speak: Speak, groups: Sequence[Group]) -> go.Figure:
+def group_gaps_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
     """Return a chart of each flagged group's gap with its interval."""
     figure, groups, measure = go.Figure(), groups[:MOST_BARS], groups[0].measure
-    estimates = plotted(measure) * np.array([[g.gap, g.low, g.high] for g in groups])
+    estimates = axis_factor(measure) * np.array([[g.gap, g.low, g.high] for g in groups])
     add_dots(figure, range(len(groups)), estimates, hoverinfo="skip")
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
     labels = [speak(value_of(group.label)) for group in groups]
@@ -94,9 +94,9 @@ def actual_against_expected(names: Names, actual: Floats, expected: Floats, spea
     return styled(figure, 440, xaxis_title=across, yaxis_title=speak(say("Actual")))
 
 
-def prices_chart(measure: Measure, cost: float, speak: Speak, prices: Sequence[Price]) -> go.Figure:
+def cost_curve_chart(measure: Measure, cost: float, speak: Speak, prices: Sequence[Price]) -> go.Figure:
     """Return a chart of the remaining gap against the cost of the raises, with a line at the chosen `cost`."""
-    costs, gaps = [measure.shown * one.cost for one in prices], [plotted(measure) * one.gap for one in prices]
+    costs, gaps = [measure.shown * one.cost for one in prices], [axis_factor(measure) * one.gap for one in prices]
     figure = go.Figure(go.Scatter(x=costs, y=gaps, name=speak(say("Remaining gap")), line_color=PURPLE))
     figure.add_hline(0, line={"color": GREY, "width": 1})
     add_dashed_line(figure, speak(say("This remedy")), measure.shown * cost)

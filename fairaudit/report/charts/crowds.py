@@ -9,10 +9,10 @@ import plotly.graph_objects as go
 
 from fairaudit.core.arrays import Floats
 from fairaudit.core.messages import Speak, Words
-from fairaudit.report.charts.figures import GREY, PROTECTED, REFERENCE, literal, row_chart
+from fairaudit.report.charts.figures import GREY, PROTECTED, REFERENCE, plotly_literal, row_chart
 from fairaudit.report.text.numbers import Figure
 
-CROWD = 100  # figures
+CROWD_SIZE = 100  # figures
 PALE = "#C9CDD4"
 _LINES = 2  # in which a crowd stands
 _MOST_DOTS = 3_000
@@ -32,22 +32,22 @@ class Crowd(NamedTuple):
     colours: Mapping[str, int]
 
     @staticmethod
-    def of_share(label: Words, share: float, colour: str, size: int = CROWD) -> "Crowd":
+    def of_share(label: Words, share: float, colour: str, size: int = CROWD_SIZE) -> "Crowd":
         """Return a crowd in which a `share` of the figures is coloured, and the others are pale."""
         coloured = round(size * float(np.clip(share, 0, 1)))
         return Crowd(label, {colour: coloured, PALE: size - coloured})
 
 
-def _people(lefts: Floats, tops: Floats, height: float, colour: str) -> go.Scatter:
+def _person_icons(lefts: Floats, tops: Floats, height: float, colour: str) -> go.Scatter:
     """Return a trace with one person icon at each pair of a left and a top edge."""
     xs, ys = np.add.outer(lefts, _PERSON_X), np.add.outer(tops, height * _PERSON_Y)
     outlines = go.Scatter(x=xs.ravel().astype(np.float32), y=ys.ravel().astype(np.float32), mode="none")
     return outlines.update(fill="toself", fillcolor=colour, hoverinfo="skip", showlegend=False)
 
 
-def _in_rows(figure: go.Figure, labels: Sequence[str], caption: str, per_row: int, width: float) -> go.Figure:
+def _pictogram_layout(figure: go.Figure, labels: Sequence[str], caption: str, per_row: int, width: float) -> go.Figure:
     """Return the figure with named rows and a caption, and without a scale."""
-    axis = {"title": literal(caption, 90), "range": [0, width], "showgrid": False, "showticklabels": False}
+    axis = {"title": plotly_literal(caption, 90), "range": [0, width], "showgrid": False, "showticklabels": False}
     figure = with_large_text(row_chart(figure, labels, axis, per_row), _TEXT_SIZE)
     figure.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True, ticklabelstandoff=8)
     return figure.update_layout(height=60 + per_row * len(labels), margin={"t": 10, "b": 50})
@@ -66,10 +66,10 @@ def crowds_chart(crowds: Sequence[Crowd], caption: Words, speak: Speak) -> go.Fi
         first = 0
         for colour, count in crowd.colours.items():
             column, line = np.divmod(np.arange(first, first + count, dtype=float), _LINES)
-            figure.add_trace(_people(column, row - 0.42 + height * line, height, colour))
+            figure.add_trace(_person_icons(column, row - 0.42 + height * line, height, colour))
             first += count
     labels = [speak(crowd.label) for crowd in crowds]
-    return _in_rows(figure, labels, speak(caption), 72 if len(crowds) < 5 else 52, CROWD / _LINES)
+    return _pictogram_layout(figure, labels, speak(caption), 72 if len(crowds) < 5 else 52, CROWD_SIZE / _LINES)
 
 
 def spread_chart(
@@ -84,9 +84,11 @@ def spread_chart(
         sizes = [pair[side] for pair in counts.values()]
         lefts = np.concatenate([np.arange(size, dtype=float) for size in sizes])
         tops = np.repeat(np.arange(len(sizes)) - 0.44 * (1 - side), sizes)
-        figure.add_trace(_people(lefts, tops, 0.44, colour).update(name=literal(speak(name), 80), showlegend=True))
-    widest = max(CROWD / _LINES, *map(max, counts.values()))
-    figure = _in_rows(figure, list(map(speak, counts)), speak(caption), 58 if len(counts) < 7 else 46, widest)
+        figure.add_trace(
+            _person_icons(lefts, tops, 0.44, colour).update(name=plotly_literal(speak(name), 80), showlegend=True)
+        )
+    widest = max(CROWD_SIZE / _LINES, *map(max, counts.values()))
+    figure = _pictogram_layout(figure, list(map(speak, counts)), speak(caption), 58 if len(counts) < 7 else 46, widest)
     return figure.update_layout(margin_t=40, height=figure.layout.height + 30)
 
 
@@ -110,14 +112,14 @@ def two_dots_chart(
         figure.add_scatter(
             x=places[:, side].tolist(),
             y=rows,
-            name=literal(speak(name), 80),
+            name=plotly_literal(speak(name), 80),
             mode="markers+text",
             marker={"color": colour, "size": 18, "opacity": 0.9},
-            text=[f" {literal(speak(pair[side]))} " for pair in levels.values()],
+            text=[f" {plotly_literal(speak(pair[side]))} " for pair in levels.values()],
             textposition=np.where(is_left, "middle left", "middle right").tolist(),
             cliponaxis=False,
         )
-    axis = {"title": literal(speak(axis_title), 90), "range": _with_room_for_labels(places.min(), places.max())}
+    axis = {"title": plotly_literal(speak(axis_title), 90), "range": _with_room_for_labels(places.min(), places.max())}
     per_row = 46 if len(levels) < 8 else 36
     figure = row_chart(figure.update_traces(hoverinfo="skip"), list(map(speak, levels)), axis, per_row)
     return with_large_text(figure, _TEXT_SIZE)
@@ -129,8 +131,7 @@ def things_per_dot(count: int) -> int:
 
 
 def narrowing_chart(fields: Mapping[Words, int], names: Sequence[Words], caption: Words, speak: Speak) -> go.Figure:
-    """Return a chart with a shrinking field of dots for each count, and below it a large dot for each of the `names`.
-    """
+    """Return a chart with a shrinking field of dots for each count, and below a large dot for each of the `names`."""
     figure, per_dot = go.Figure(), things_per_dot(max(fields.values()))
     most = max(math.ceil(max(fields.values()) / per_dot), 1)
     lines = math.ceil(math.sqrt(most / 14))
@@ -145,8 +146,10 @@ def narrowing_chart(fields: Mapping[Words, int], names: Sequence[Words], caption
             y=[len(fields) + 0.5 * place - 0.2 for place in range(len(names))],
             mode="markers+text",
             marker={"color": PROTECTED, "size": 20},
-            text=[f"  {literal(speak(name), 75)}" for name in names],
+            text=[f"  {plotly_literal(speak(name), 75)}" for name in names],
             textposition="middle right",
         )
     labels = [*map(speak, fields), *[""] * math.ceil(len(names) / 2)]
-    return _in_rows(figure.update_traces(hoverinfo="skip", showlegend=False), labels, speak(caption), 84, width + 1)
+    return _pictogram_layout(
+        figure.update_traces(hoverinfo="skip", showlegend=False), labels, speak(caption), 84, width + 1
+    )

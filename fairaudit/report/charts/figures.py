@@ -31,7 +31,7 @@ MOST_BARS = 25
 _HOVER = "%{x:+,.2f}<extra></extra>"
 
 
-def literal(text: str, width: int = 38) -> str:
+def plotly_literal(text: str, width: int = 38) -> str:
     """Return text wrapped and escaped so that Plotly shows it literally: $ would start a formula, and %{ a template."""
     lines = textwrap.wrap(text, width, max_lines=4, placeholder="…") or [""]
     return "<br>".join(html.escape(line, quote=False).replace("$", "&#36;").replace("%{", "%&#123;") for line in lines)
@@ -40,7 +40,7 @@ def literal(text: str, width: int = 38) -> str:
 def side_names(names: Names, speak: Speak) -> dict[str, str]:
     """Return what a legend calls each class, by the keys of `SIDE_COLOURS`."""
     sides = {"protected": names.protected, "reference": names.reference}
-    return {side: literal(speak(capitalised(name)), 80) for side, name in sides.items()}
+    return {side: plotly_literal(speak(capitalised(name)), 80) for side, name in sides.items()}
 
 
 def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
@@ -60,12 +60,12 @@ def row_chart(figure: go.Figure, labels: Sequence[str], axis: dict[str, Any], pe
 
     Rows are numbered, so labels like numbers or dates stay text.
     """
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [literal(label) for label in labels]}
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": [plotly_literal(label) for label in labels]}
     rows = ticks | {"range": [len(labels) - 0.5, -0.5], "showgrid": False, "zeroline": False}
     return styled(figure, 120 + per_row * len(labels), xaxis={"showgrid": True, "zeroline": False} | axis, yaxis=rows)
 
 
-def whiskers(values: Any, lows: Any, highs: Any, colour: str) -> dict[str, Any]:
+def error_bars(values: Any, lows: Any, highs: Any, colour: str) -> dict[str, Any]:
     """Return Plotly's settings for error bars that run from `lows` to `highs` around the `values`."""
     values, lows, highs = (np.asarray(array, float) for array in (values, lows, highs))
     return {"array": (highs - values).tolist(), "arrayminus": (values - lows).tolist(), "color": colour, "thickness": 2}
@@ -75,10 +75,10 @@ def add_dots(figure: go.Figure, rows: Iterable[int], estimates: Any, colour: str
     """Add a dot with error bars to each row. Each of the `estimates` is a value and the two ends of its interval."""
     values, lows, highs = np.transpose(estimates)
     dots = go.Scatter(x=values.tolist(), y=list(rows), mode="markers", marker={"color": colour, "size": 11})
-    figure.add_trace(dots.update(error_x=whiskers(values, lows, highs, colour), **look))
+    figure.add_trace(dots.update(error_x=error_bars(values, lows, highs, colour), **look))
 
 
-def add_steps(figure: go.Figure, sizes: Floats, **look: Any) -> None:
+def add_waterfall_bars(figure: go.Figure, sizes: Floats, **look: Any) -> None:
     """Add the bars of a waterfall chart, of which the first and the last start at zero."""
     base, colours = [0, *np.cumsum(sizes[:-2]).tolist(), 0], [PROTECTED, *[GREEN] * (len(sizes) - 2), PROTECTED]
     bars = go.Bar(x=sizes.tolist(), base=base, y=list(range(len(sizes))), orientation="h", marker_color=colours)
@@ -101,7 +101,7 @@ def add_dashed_line(figure: go.Figure, name: str, at: float, upright: bool = Tru
     figure.add_scatter(x=[None], y=[None], mode="lines", line=DASHED, name=name)
 
 
-def plotted(measure: Measure) -> int:
+def axis_factor(measure: Measure) -> int:
     """Return the factor by which a gap is multiplied for an axis, such as 100 for percentage points."""
     return 100 if measure.is_rate or measure.is_relative else measure.shown
 
@@ -135,7 +135,7 @@ def rates_chart(names: Names, speak: Speak, rates: Sequence[Rate]) -> go.Figure:
                 orientation="h",
                 name=sides[side] if side else speak(say("Other")),
                 marker_color=SIDE_COLOURS.get(side or "", "#B8BCC4"),
-                error_x=whiskers(values, lows, highs, GREY),
+                error_x=error_bars(values, lows, highs, GREY),
                 hovertemplate="%{x:.1f}%<extra></extra>",
             )
     best = next((rate.favoured.value for rate in rates if rate.label == rate.benchmark), 0)
@@ -147,7 +147,7 @@ def rates_chart(names: Names, speak: Speak, rates: Sequence[Rate]) -> go.Figure:
 
 def _gaps_chart(speak: Speak, named: Sequence[tuple[Words, Gap]]) -> go.Figure:
     gaps = [gap for _, gap in named]
-    factor = plotted(measure := gaps[0].measure)
+    factor = axis_factor(measure := gaps[0].measure)
     figure, rows, raw = go.Figure(), list(range(len(gaps))), [factor * gap.raw for gap in gaps]
     marker = {"color": GREY, "size": 11, "symbol": "diamond-open", "line_width": 2}
     figure.add_scatter(x=raw, y=rows, name=speak(say("Raw gap")), mode="markers", marker=marker, hovertemplate=_HOVER)
@@ -166,7 +166,7 @@ def gaps_block(gaps: Sequence[tuple[Words, Gap]], description: Words) -> Chart:
 def ladder_chart(rungs: Sequence[Rung], labels: Sequence[Words], speak: Speak) -> go.Figure:
     """Return a chart of the gap and its interval as the context variables are added step by step."""
     figure, measure = go.Figure(), rungs[0].gap.measure
-    estimates = plotted(measure) * np.array([[rung.gap.estimate, rung.gap.low, rung.gap.high] for rung in rungs])
+    estimates = axis_factor(measure) * np.array([[rung.gap.estimate, rung.gap.low, rung.gap.high] for rung in rungs])
     for in_doubt, name, colour in ((False, say("Not in doubt"), REFERENCE), (True, say("In doubt"), PROTECTED)):
         if rows := [row for row, rung in enumerate(rungs) if rung.in_doubt == in_doubt]:
             symbols = ["circle-open" if rungs[row].approximate else "circle" for row in rows]
@@ -176,7 +176,7 @@ def ladder_chart(rungs: Sequence[Rung], labels: Sequence[Words], speak: Speak) -
     return row_chart(figure, list(map(speak, labels)), gap_axis(measure, speak, with_interval=True))
 
 
-def effects_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
+def odds_ratios_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
     """Return a chart of each flagged group's odds ratio with its interval."""
     figure, groups = go.Figure(), groups[:MOST_BARS]
     odds = np.nan_to_num([[g.odds_ratio, g.low, g.high] for g in groups], nan=1.0)
@@ -203,7 +203,7 @@ def histogram(
     people: People, name: ScoreName, measure: Measure, log_scale: bool, speak: Speak, ends: Sequence[int]
 ) -> go.Figure:
     """Return a histogram of one individual score beside its chance level, with bars merged to step only at `ends`."""
-    ruler, factor = people.ruler, 1 if measure.is_rate else plotted(measure)
+    ruler, factor = people.score_scale, 1 if measure.is_rate else axis_factor(measure)
     edges, mark, end = factor * ruler.edges, factor * ruler.mark, 1.05 * factor * ruler.reach
     score, centres, worse = people.scores[name], ((edges[1:] + edges[:-1]) / 2).round(9).tolist(), ruler.worse(name)
     observed, expected = merged_bars(score.counts, ends).round(1).tolist(), score.expected_counts.round(1).tolist()
@@ -229,19 +229,18 @@ def step_labels(steps: Iterable[tuple[Words, Figure]], speak: Speak) -> list[str
 
 
 def waterfall(people: People, of: Figures, speak: Speak) -> go.Figure:
-    """Return a waterfall chart that leads from the raw gap, through each variable's part, to the mean of the score D.
-    """
+    """Return a waterfall chart that leads from the raw gap, through each variable's part, to the mean score D."""
     figure, rest = go.Figure(), people.scores[ScoreName.D].mean
     parts = ((name, -part) for name, part in largest_parts(people.parts, 12))
     steps = [(say("Raw gap"), people.raw_gap), *parts, (say("The rest (mean D)"), rest.observed)]
-    add_steps(figure, 100 * np.array([size for _, size in steps]), showlegend=False)
+    add_waterfall_bars(figure, 100 * np.array([size for _, size in steps]), showlegend=False)
     figure.add_scatter(
         x=[100 * rest.expected],
         y=[len(steps) - 1],
         mode="markers",
         name=speak(say("The rest by chance alone, with its 95% range")),
         marker={"color": GREY, "size": 9, "symbol": "diamond"},
-        error_x=whiskers([100 * rest.expected], [100 * rest.low], [100 * rest.high], GREY),
+        error_x=error_bars([100 * rest.expected], [100 * rest.low], [100 * rest.high], GREY),
         hovertemplate=_HOVER,
     )
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
@@ -264,9 +263,9 @@ def two_sides_chart(
             y=[row - 0.19 + 0.38 * place for row in range(len(levels))],
             width=0.36,
             orientation="h",
-            name=literal(speak(name), 80),
+            name=plotly_literal(speak(name), 80),
             marker_color=colour,
             hovertemplate="%{x:,.1f}<extra></extra>",
         )
-    axis, labels = {"title": literal(speak(title), 120), "rangemode": "tozero"}, list(map(speak, levels))
+    axis, labels = {"title": plotly_literal(speak(title), 120), "rangemode": "tozero"}, list(map(speak, levels))
     return row_chart(figure.update_layout(barmode="overlay"), labels, axis, per_row=52 if len(levels) < 4 else 30)

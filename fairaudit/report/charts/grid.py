@@ -7,11 +7,11 @@ import plotly.graph_objects as go
 
 from fairaudit.core.messages import Speak, Words, capitalised
 from fairaudit.methods.gap.results import Gap, Verdict
-from fairaudit.report.charts.figures import PROTECTED, REFERENCE, literal, row_chart
+from fairaudit.report.charts.figures import PROTECTED, REFERENCE, plotly_literal, row_chart
 from fairaudit.report.text.numbers import Figures
 from fairaudit.report.text.words import VERDICT_LABELS
 
-_LOOKS = {  # the square's colour, and that of its text
+_VERDICT_COLOURS = {  # the square's colour, and that of its text
     Verdict.PROTECTED_WORSE: (PROTECTED, "#FFFFFF"),
     Verdict.REFERENCE_WORSE: (REFERENCE, "#FFFFFF"),
     Verdict.MAY_BE_CHANCE: ("#F6DFA8", "#1C1F24"),
@@ -31,7 +31,7 @@ class Square:
     hover: Words
 
 
-def _text(gap: Gap, speak: Speak) -> str:
+def _square_text(gap: Gap, speak: Speak) -> str:
     """Return the gap to print in a square, or nothing unless the gap is established or may be chance."""
     says_something = gap.is_established or gap.verdict == Verdict.MAY_BE_CHANCE
     return speak(Figures.of(gap).gap(gap.estimate)) if says_something else ""
@@ -39,9 +39,9 @@ def _text(gap: Gap, speak: Speak) -> str:
 
 def grid_chart(speak: Speak, squares: Sequence[Square]) -> go.Figure:
     """Return the grid of squares, coloured by verdict, with rows and columns in order of first appearance."""
-    rows, columns = (_places([getattr(one, part) for one in squares]) for part in ("row", "column"))
+    rows, columns = (_index_by_name([getattr(one, part) for one in squares]) for part in ("row", "column"))
     figure = go.Figure()
-    for verdict, (colour, ink) in _LOOKS.items():
+    for verdict, (colour, ink) in _VERDICT_COLOURS.items():
         untested = Verdict.CANNOT_BE_TESTED if verdict == Verdict.TOO_LITTLE_DATA else None
         if some := [one for one in squares if one.gap.verdict in (verdict, untested)]:
             figure.add_scatter(
@@ -50,15 +50,15 @@ def grid_chart(speak: Speak, squares: Sequence[Square]) -> go.Figure:
                 name=speak(capitalised(VERDICT_LABELS[verdict])),
                 mode="markers+text",
                 marker={"symbol": "square", "size": 36, "color": colour},
-                text=[_text(one.gap, speak) for one in some],
+                text=[_square_text(one.gap, speak) for one in some],
                 textfont={"color": ink, "size": 11},
                 customdata=[one.key for one in some],
-                hovertext=[literal(speak(one.hover), 60) for one in some],
+                hovertext=[plotly_literal(speak(one.hover), 60) for one in some],
                 hoverinfo="text",
             )
     across = {
         "tickvals": list(columns.values()),
-        "ticktext": [literal(speak(name), 12) for name in columns],
+        "ticktext": [plotly_literal(speak(name), 12) for name in columns],
         "side": "top",
     }
     across |= {"range": [-0.6, max(len(columns), 6) - 0.4], "showgrid": False, "fixedrange": True}
@@ -67,5 +67,5 @@ def grid_chart(speak: Speak, squares: Sequence[Square]) -> go.Figure:
     )
 
 
-def _places(names: Sequence[Words]) -> Mapping[Words, int]:
+def _index_by_name(names: Sequence[Words]) -> Mapping[Words, int]:
     return {name: place for place, name in enumerate(dict.fromkeys(names))}

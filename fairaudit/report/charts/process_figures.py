@@ -17,14 +17,14 @@ from fairaudit.report.charts.figures import (
     PURPLE,
     SIDE_COLOURS,
     add_dashed_line,
-    literal,
+    plotly_literal,
     row_chart,
     side_names,
     styled,
 )
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
-from fairaudit.report.text.words import threshold
+from fairaudit.report.text.words import threshold_phrase
 
 _CURVES = {
     "impact_ratio": (say("Impact ratio"), PROTECTED, 2.5),
@@ -75,9 +75,9 @@ def cutoffs_chart(found: Cutoffs, speak: Speak, lines: Sequence[int]) -> go.Figu
     rule = say(
         "Cut-off: {column} {threshold}",
         column=Header(found.column.name),
-        threshold=threshold(found.direction, Verbatim("…")),
+        threshold=threshold_phrase(found.direction, Verbatim("…")),
     )
-    xaxis = {"title": literal(speak(rule), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(speak(rule), 80), "zeroline": False}
     yaxis = {"title": speak(say("Ratio or share")), "rangemode": "tozero"}
     return styled(figure, 380, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
@@ -92,7 +92,7 @@ def distribution_chart(names: Names, found: Cutoffs, speak: Speak, ends: Sequenc
         shares = 100 * merged_bars(counts, ends) / getattr(validity, side).people
         line = {"color": SIDE_COLOURS[side], "shape": "hvh"}
         figure.add_scatter(x=centres, y=shares.round(2).tolist(), name=name, mode="lines", line=line)
-    xaxis = {"title": literal(speak(Header(found.column.name)), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(speak(Header(found.column.name)), 80), "zeroline": False}
     return styled(
         figure, 280, xaxis=xaxis, yaxis={"title": speak(say("Share of the class (%)")), "rangemode": "tozero"}
     )
@@ -105,7 +105,7 @@ def calibration_chart(names: Names, found: Cutoffs, speak: Speak, shown: Sequenc
         bands = [band for band in shown if getattr(band, side).total]
         x, y = [factor * (b.low + b.high) / 2 for b in bands], [round(100 * getattr(b, side).value, 1) for b in bands]
         figure.add_scatter(x=x, y=y, name=name, mode="lines+markers", line={"color": SIDE_COLOURS[side]})
-    xaxis = {"title": literal(speak(Header(found.column.name)), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(speak(Header(found.column.name)), 80), "zeroline": False}
     return styled(
         figure, 280, xaxis=xaxis, yaxis={"title": speak(say("Favourable true outcomes (%)")), "rangemode": "tozero"}
     )

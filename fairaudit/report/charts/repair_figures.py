@@ -15,14 +15,14 @@ from fairaudit.report.charts.figures import (
     PURPLE,
     REFERENCE,
     add_dashed_line,
-    literal,
+    error_bars,
+    plotly_literal,
     styled,
     two_sides_chart,
-    whiskers,
 )
 
 
-def passed_chart(speak: Speak, lines: Sequence[tuple[Words, float, float]]) -> go.Figure:
+def pass_rates_chart(speak: Speak, lines: Sequence[tuple[Words, float, float]]) -> go.Figure:
     """Return a bar chart of the share of each category that a model passes, trained before and after the repair."""
     levels = {name: (100 * old, 100 * new) for name, old, new in lines}
     sides = (say("From the old table"), say("From the repaired table"))
@@ -51,7 +51,7 @@ def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int, speak: Speak) -
 
 def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], speak: Speak) -> go.Figure:
     """Return a scatter plot of each selection rule's accuracy against its lowest impact ratio."""
-    figure, table = go.Figure(), table.assign(label=[literal(speak(label)) for label in labels])
+    figure, table = go.Figure(), table.assign(label=[plotly_literal(speak(label)) for label in labels])
     others = ~table["better"] & (table.index > 0)
     kinds = {
         say("Other rules"): (others, GREY),
@@ -66,7 +66,7 @@ def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], speak: Spea
                 name=speak(name),
                 mode="markers",
                 marker={"color": colour, "size": 10},
-                error_x=whiskers(some["ratio"], some["ratio_low"], some["ratio_high"], colour),
+                error_x=error_bars(some["ratio"], some["ratio_low"], some["ratio_high"], colour),
                 hovertext=some["label"].tolist(),
                 hoverinfo="text",
             )

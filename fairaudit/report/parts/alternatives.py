@@ -19,7 +19,7 @@ from fairaudit.spec.handover import Section
 _MOST_LINES = 8
 
 
-def _errors(analysis: Analysis) -> list[CategoryErrorRates] | None:
+def _category_error_rates(analysis: Analysis) -> list[CategoryErrorRates] | None:
     if analysis.audited.population.truth is None:
         return None
     found = filter(None, map(error_rates, analysis.comparisons.populations()))
@@ -37,15 +37,15 @@ def _error_blocks(analysis: Analysis, errors: list[CategoryErrorRates]) -> list[
         }
         for one in errors
     ]
-    told = say(
+    message = say(
         "Who really did well is known from {truth}. Wrongly refused: of those who did well, the share who were "
         "refused. Wrongly passed: of those who did not, the share who were passed.",
         truth=names.column(analysis.audited.question.truth or ""),
     )
-    return [Heading(say("Who was misjudged")), Table.of(say("Misjudged"), rows), footnote(told)]
+    return [Heading(say("Who was misjudged")), Table.of(say("Misjudged"), rows), footnote(message)]
 
 
-def _name(found: Alternatives, place: int) -> Words:
+def _rule_name(found: Alternatives, place: int) -> Words:
     label = found.details[place]
     detail = label.words if isinstance(label, Label) else Verbatim(label)
     return {
@@ -80,7 +80,7 @@ def alternative_callout(found: Alternatives) -> Callout:
         accuracy=of.percent(best["accuracy"]),
         today=of.percent(today["accuracy"]),
     )
-    title = say("There is a less discriminatory rule: {rule}", rule=_name(found, best.name))
+    title = say("There is a less discriminatory rule: {rule}", rule=_rule_name(found, best.name))
     return Callout(Tone.CAUTION, of.statement(title), [evenness, accuracy])
 
 
@@ -92,7 +92,7 @@ def _alternatives(analysis: Analysis) -> Alternatives | None:
 
 def _alternative_blocks(analysis: Analysis, found: Alternatives) -> list[Block]:
     table, of, names = found.table, Figures.of(found), Names(analysis.audited)
-    labels = [capitalised(_name(found, place)) for place in range(len(table))]
+    labels = [capitalised(_rule_name(found, place)) for place in range(len(table))]
     rows: list[Row] = [
         {
             say("Rule"): label,
@@ -111,13 +111,13 @@ def _alternative_blocks(analysis: Analysis, found: Alternatives) -> list[Block]:
     return [
         Heading(say("Would another rule do less harm?")),
         alternative_callout(found),
-        Chart.whole(partial(alternatives_chart, table, labels), of, description),
+        Chart.indivisible(partial(alternatives_chart, table, labels), of, description),
         footnote(note),
         Fold(say("The rules as a table"), [Table.of(say("Alternatives"), rows)]),
     ]
 
 
-MISJUDGED = Part(Section.SUMMARY, _errors, _error_blocks)
+MISJUDGED = Part(Section.SUMMARY, _category_error_rates, _error_blocks)
 ALTERNATIVES = Part(
     Section.ALTERNATIVES,
     _alternatives,

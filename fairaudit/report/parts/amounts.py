@@ -20,14 +20,14 @@ from fairaudit.report.charts.figures import largest_parts
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
-from fairaudit.report.text.words import SIDES, side_columns
+from fairaudit.report.text.words import SIDES, class_cells
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
 
 _MOST_STEPS = 10
 
 
-def _explained(overview: Overview, levels: RawAmounts) -> list[Block]:
+def _decomposition_blocks(overview: Overview, levels: RawAmounts) -> list[Block]:
     if (parts := levels.explained) is None:
         return []
     gap, of = overview.gap, Figures.of(overview.gap)
@@ -49,18 +49,18 @@ def _explained(overview: Overview, levels: RawAmounts) -> list[Block]:
         ),
         say("The highest amounts weigh more in an average than in a comparison in percent.") if extremes else None,
     )
-    draw = partial(amount_figures.explained, gap.measure, steps)
+    draw = partial(amount_figures.decomposition_chart, gap.measure, steps)
     return [
         Heading(say("What explains the raw gap")),
-        Chart.whole(draw, of, say("From the raw gap to the like-for-like gap")),
+        Chart.indivisible(draw, of, say("From the raw gap to the like-for-like gap")),
         footnote(of.statement(note)),
         Fold(say("The steps as a table"), [Table.of_pairs(say("Explained"), (say("Step"), say("Gap")), steps)]),
     ]
 
 
-def _distributions(study: Study, levels: RawAmounts) -> list[Block]:
+def _distribution_blocks(study: Study, levels: RawAmounts) -> list[Block]:
     bars = levels.histogram
-    draw = partial(amount_figures.distributions, bars, Names(study))
+    draw = partial(amount_figures.distributions_chart, bars, Names(study))
     return [
         Heading(say("How the amounts are spread")),
         Chart.histogram(draw, bars.about, say("The two classes' amounts")),
@@ -82,7 +82,7 @@ def _category_row(study: Study, base: AmountSummary, one: CategoryAmounts) -> Ro
     }
 
 
-def _categories(study: Study, levels: RawAmounts, column: str) -> list[Block]:
+def _category_blocks(study: Study, levels: RawAmounts, column: str) -> list[Block]:
     rows = (_category_row(study, levels.reference, one) for one in levels.categories if one.column == column)
     return [
         Heading(say("Means and medians by {column}", column=Header(column))),
@@ -91,7 +91,7 @@ def _categories(study: Study, levels: RawAmounts, column: str) -> list[Block]:
     ]
 
 
-def _strata(study: Study, levels: RawAmounts) -> list[Block]:
+def _strata_blocks(study: Study, levels: RawAmounts) -> list[Block]:
     if not levels.strata:
         return []
     measure, by, strata, notes = study.outcome.measure, study.question.by or "", list(levels.strata), []
@@ -110,7 +110,7 @@ def _strata(study: Study, levels: RawAmounts) -> list[Block]:
     def row(one: StratumAmounts) -> Row:
         of, ours, theirs = Figures.of(one).measured_in(measure), one.protected.mean, one.reference.mean
         gap = of.gap(measure.between(ours, theirs))
-        return {say("Value"): Value(one.label, by), **side_columns(of, ours, theirs), say("Raw gap"): gap}
+        return {say("Value"): Value(one.label, by), **class_cells(of, ours, theirs), say("Raw gap"): gap}
 
     return [
         Heading(say("Means within each {column}", column=Header(by))),
@@ -124,11 +124,11 @@ def amount_blocks(study: Study, overview: Overview) -> list[Block]:
     if (levels := overview.amounts) is None:
         return []
     if not study.outcome.measure.pooled:
-        return _explained(overview, levels)
-    blocks = [*_explained(overview, levels), *_distributions(study, levels)]
+        return _decomposition_blocks(overview, levels)
+    blocks = [*_decomposition_blocks(overview, levels), *_distribution_blocks(study, levels)]
     for column in dict.fromkeys(one.column for one in levels.categories):
-        blocks += _categories(study, levels, column)
-    return blocks + _strata(study, levels)
+        blocks += _category_blocks(study, levels, column)
+    return blocks + _strata_blocks(study, levels)
 
 
 def expectation_blocks(study: Study, baseline: Baseline) -> list[Block]:
@@ -148,5 +148,5 @@ def expectation_blocks(study: Study, baseline: Baseline) -> list[Block]:
     return [
         Heading(say("Actual against expected")),
         footnote(paragraph(note, some if is_thinned else None)),
-        Chart.whole(draw, Figures.of(*head_count(1)), say("Actual against expected amounts")),
+        Chart.indivisible(draw, Figures.of(*head_count(1)), say("Actual against expected amounts")),
     ]

@@ -8,10 +8,10 @@ from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.crowds import Crowd, crowds_chart, two_dots_chart
 from fairaudit.report.charts.figures import PROTECTED, REFERENCE
 from fairaudit.report.text.claims import comparable
-from fairaudit.report.text.findings import in_period, who, whom, whom_there
+from fairaudit.report.text.findings import in_period, local_reference_name, protected_name, reference_name
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figure, Figures
-from fairaudit.report.text.verbs import Happened
+from fairaudit.report.text.verbs import OutcomeVerb
 from fairaudit.report.text.words import sum_of
 from fairaudit.spec.shape import Shape
 from fairaudit.tables import hints
@@ -22,7 +22,7 @@ def crowd_of(name: Words, share: Figure, colour: str) -> Crowd:
     return Crowd.of_share(capitalised(say("{name}: {what}", name=name, what=share)), share.value, colour)
 
 
-def crowd_caption(happened: Happened) -> Words:
+def crowd_caption(happened: OutcomeVerb) -> Words:
     """Return the caption that says what a pictogram's coloured icons stand for."""
     return say("Of every 100, the coloured figures {happened}", happened=happened.phrase)
 
@@ -47,8 +47,8 @@ def _against_the_population(names: Names, result: Result) -> Chart:
         crowd_of(say("Among the chosen"), chosen, PROTECTED),
         crowd_of(say("In the population"), population, PROTECTED),
     ]
-    caption = say("Of every 100, the coloured figures are {who}", who=who(names, result))
-    return Chart.whole(
+    caption = say("Of every 100, the coloured figures are {who}", who=protected_name(names, result))
+    return Chart.indivisible(
         partial(crowds_chart, crowds, caption), of, say("Their share of the chosen, and of the population")
     )
 
@@ -63,7 +63,7 @@ def comparison_picture(names: Names, result: Result, with_estimate: bool = True)
         return [_against_the_population(names, result)]
     if not gap.measure.pooled:
         return []
-    ours, theirs = in_period(who(names, result), result), whom_there(names, result)
+    ours, theirs = in_period(protected_name(names, result), result), local_reference_name(names, result)
     is_estimated = with_estimate and has_an_estimate(result)
     description = say("The two sides: as counted, and then among comparable people")
     if not gap.measure.is_rate:
@@ -73,14 +73,18 @@ def comparison_picture(names: Names, result: Result, with_estimate: bool = True)
         if is_estimated:
             levels[say("Comparable people, estimated")] = of.amount(gap.rate), of.amount(gap.comparable_rate)
         draw = partial(two_dots_chart, levels, [capitalised(ours), capitalised(theirs)], amount_axis(names))
-        return [Chart.whole(draw, of, description)]
+        return [Chart.indivisible(draw, of, description)]
     happened = names.happened(result.stage)
     rows = [(ours, gap.rate, PROTECTED), (theirs, gap.reference_rate, REFERENCE)]
     if is_estimated:
         rows.append(
-            (say("{people}, estimated", people=comparable(whom(names, result))), gap.comparable_rate, REFERENCE)
+            (
+                say("{people}, estimated", people=comparable(reference_name(names, result))),
+                gap.comparable_rate,
+                REFERENCE,
+            )
         )
     other = gap.comparable_rate if is_estimated and gap.is_established else gap.reference_rate
     decimals = of.two_rates(happened.rate(gap.rate), happened.rate(other))[0].decimals
     crowds = [crowd_of(name, of.percent(happened.rate(rate), decimals), colour) for name, rate, colour in rows]
-    return [Chart.whole(partial(crowds_chart, crowds, crowd_caption(happened)), of, description)]
+    return [Chart.indivisible(partial(crowds_chart, crowds, crowd_caption(happened)), of, description)]

@@ -13,8 +13,8 @@ from fairaudit.report.blocks import Block, Callout, Chart, Table, Text, Tone, fo
 from fairaudit.report.charts import figures
 from fairaudit.report.part import Part
 from fairaudit.report.tables import Row
-from fairaudit.report.text.notes import worded
-from fairaudit.report.text.numbers import SETTINGS, Figures, gap_units
+from fairaudit.report.text.notes import note_message
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figures, gap_units
 from fairaudit.report.text.words import columns_in_quotes
 from fairaudit.spec.handover import Section
 from fairaudit.spec.question import Answer
@@ -26,34 +26,34 @@ ANSWERS = {
 }
 
 
-def reasons(concern: Concern, of: Figures = SETTINGS) -> Words:
+def concern_reasons(concern: Concern, of: Figures = IMPERSONAL_FIGURES) -> Words:
     """Return the sentences on why a concern is raised. If they may be handed in, `of` must make their figures."""
-    return paragraph(*(worded(reason, of) for reason in concern.reasons))
+    return paragraph(*(note_message(reason, of) for reason in concern.reasons))
 
 
-def subject_of(concern: Concern) -> Words:
+def concern_subject(concern: Concern) -> Words:
     """Return the name of the column that a concern is about, or “The table”."""
     return say("The table") if concern.column is None else Header(concern.column)
 
 
 def concern_message(concern: Concern) -> Words:
     """Return a concern's full text: its column, its reasons, and the question to answer or the rows affected."""
-    told = reasons(concern)
+    message = concern_reasons(concern)
     if concern.column is not None:
-        told = say("“{column}”: {note}", column=Header(concern.column), note=told)
+        message = say("“{column}”: {note}", column=Header(concern.column), note=message)
     if not concern.is_about_data:
-        return paragraph(told, say("Was it known before the decision, and is it a lawful reason?"))
+        return paragraph(message, say("Was it known before the decision, and is it a lawful reason?"))
     touches = say_count("It touches {count} row.", "It touches {count} rows.", concern.rows)
-    return paragraph(told, touches if concern.rows else None)
+    return paragraph(message, touches if concern.rows else None)
 
 
 def doubt_blocks(doubts: Sequence[Concern]) -> list[Block]:
     """Return a callout for each unsettled doubt about the data, after an introductory line."""
-    callouts = [Callout(Tone.CAUTION, subject_of(one), [reasons(one)]) for one in doubts]
+    callouts = [Callout(Tone.CAUTION, concern_subject(one), [concern_reasons(one)]) for one in doubts]
     return [Text(say("These doubts about the data have not been settled.")), *callouts] if callouts else []
 
 
-def rests_on(in_doubt: Sequence[str]) -> Words:
+def doubted_context_warning(in_doubt: Sequence[str]) -> Words:
     """Return the warning that a result takes some doubted variables to be fair."""
     return say(
         "This takes {columns} to be fair. That is in doubt, so more may lie hidden: see the Overview.",
@@ -79,14 +79,18 @@ def ladder_blocks(overview: Overview) -> list[Block]:
         say("A step without a dot cannot be tested.") if any(rung.gap.obstacle for rung in rungs) else None,
     )
     draw = partial(figures.ladder_chart, rungs, list(map(rung_name, rungs)))
-    return [Chart.whole(draw, of, say("The gap as the context is added, step by step")), footnote(of.statement(note))]
+    return [
+        Chart.indivisible(draw, of, say("The gap as the context is added, step by step")),
+        footnote(of.statement(note)),
+    ]
 
 
 def ladder_table(overview: Overview) -> Table:
     """Return the table of the gap and its interval as the context is added step by step."""
-    of, error = Figures.of(overview.gap), overview.raw_error
+    of, standard_error = Figures.of(overview.gap), overview.raw_standard_error
     steps = (
-        (rung_name(one), of.gap_interval(one.gap.estimate, one.gap.low, one.gap.high, error)) for one in overview.ladder
+        (rung_name(one), of.gap_interval(one.gap.estimate, one.gap.low, one.gap.high, standard_error))
+        for one in overview.ladder
     )
     return Table.of_pairs(say("Ladder"), (say("Step"), say("Gap")), steps)
 
@@ -104,11 +108,11 @@ def context_blocks(analysis: Analysis, scrutiny: Scrutiny) -> list[Block]:
     if not study.context:
         return [Text(say("No context was taken into account."))]
     of = Figures.of(study)
-    concerns = {concern.column: reasons(concern, of) for concern in scrutiny.concerns}
+    concerns = {concern.column: concern_reasons(concern, of) for concern in scrutiny.concerns}
     rows: list[Row] = [
         {
             say("Variable"): of.statement(Header(one.name)),
-            say("Leaving it out moves the gap by"): of.gap(one.shift, overview.raw_error),
+            say("Leaving it out moves the gap by"): of.gap(one.shift, overview.raw_standard_error),
             say("Concern"): concerns.get(one.name),
             say("The auditor's answer"): _answer(analysis, one.name, one.name in concerns),
         }

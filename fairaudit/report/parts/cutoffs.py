@@ -12,34 +12,34 @@ from fairaudit.methods.process.cutoffs import Cutoffs, CutoffVerdict, RivalScore
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
 from fairaudit.report.charts.process_figures import cutoffs_chart
 from fairaudit.report.part import Part
-from fairaudit.report.parts.context import reasons
+from fairaudit.report.parts.context import concern_reasons
 from fairaudit.report.parts.validity import validity_blocks
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures, setting
-from fairaudit.report.text.words import people, threshold
+from fairaudit.report.text.numbers import Figures, setting_figure
+from fairaudit.report.text.words import people_count, threshold_phrase
 from fairaudit.spec.handover import Section
 
 _MOST_LINES, _MOST_POINTS = 25, 80
 _PEOPLE_PER_LINE = 12  # of the smaller class: closer lines would be withheld
 
 
-def _rule(found: Cutoffs, cutoff: float) -> Words:
-    return threshold(found.direction, Verbatim(found.column.spell(cutoff)))
+def _cutoff_phrase(found: Cutoffs, cutoff: float) -> Words:
+    return threshold_phrase(found.direction, Verbatim(found.column.spell(cutoff)))
 
 
-def _passing(found: Cutoffs, line: pd.Series) -> Figures:
+def _figures_about_passers(found: Cutoffs, line: pd.Series) -> Figures:
     """Return the factory for figures about the people who pass one cut-off."""
     return Figures.of(*found.scored.behind(line["cutoff"]))
 
 
-def _judged(found: Cutoffs, line: pd.Series) -> Figures:
+def _figures_with_true_outcomes(found: Cutoffs, line: pd.Series) -> Figures:
     """Return the factory for figures about the people who pass one cut-off, and about their true outcomes."""
-    return Figures.of(_passing(found, line), *found.scored.behind(line["cutoff"], judged=True))
+    return Figures.of(_figures_about_passers(found, line), *found.scored.behind(line["cutoff"], judged=True))
 
 
-def _effect(names: Names, found: Cutoffs, line: pd.Series) -> Words:
-    of = _passing(found, line)
+def _impact_phrase(names: Names, found: Cutoffs, line: pd.Series) -> Words:
+    of = _figures_about_passers(found, line)
     if line["lowest_trait"] is None:
         return say("the impact ratio is {ratio}", ratio=of.ratio(line["lowest_ratio"]))
     return say(
@@ -50,8 +50,11 @@ def _effect(names: Names, found: Cutoffs, line: pd.Series) -> Words:
     )
 
 
-def _cost(found: Cutoffs, today: pd.Series, nearest: pd.Series) -> Words:
-    of, more = Figures.of(_judged(found, today), _judged(found, nearest)), nearest["passed"] - today["passed"]
+def _cost_of_moving_cutoff(found: Cutoffs, today: pd.Series, nearest: pd.Series) -> Words:
+    of, more = (
+        Figures.of(_figures_with_true_outcomes(found, today), _figures_with_true_outcomes(found, nearest)),
+        nearest["passed"] - today["passed"],
+    )
     number = of.number(abs(more))
     cost = say(
         "It would pass {change} in all, {rate} against {today} today.",
@@ -65,7 +68,7 @@ def _cost(found: Cutoffs, today: pd.Series, nearest: pd.Series) -> Words:
     return paragraph(cost, say("Accuracy would go from {before} to {after}.", before=before, after=after))
 
 
-def _how_known(found: Cutoffs, of: Figures) -> list[Words]:
+def _cutoff_source_lines(found: Cutoffs, of: Figures) -> list[Words]:
     today, lines = found.today, list[Words]()
     what = say("who reached “{stage}”", stage=Header(today.stage)) if today.stage else say("the decisions")
     if today.stage:
@@ -96,10 +99,10 @@ def cutoffs_callout(names: Names, found: Cutoffs) -> Callout:
     """Return the callout on whether the current cut-off meets the four-fifths rule, and on the nearest that does."""
     today, nearest, score = found.line("today"), found.line("nearest"), Header(found.column.name)
     classes = Figures.of(found.validity.protected, found.validity.reference)
-    known = _how_known(found, classes)
+    known = _cutoff_source_lines(found, classes)
     ask = [say("If there is a cut-off today, give it with {--pass-mark} to find the nearest that passes four fifths.")]
     if found.verdict == CutoffVerdict.DIFFERENT_BARS:
-        ours, theirs = (_rule(found, bar) for bar in found.today.bars or ())
+        ours, theirs = (_cutoff_phrase(found, bar) for bar in found.today.bars or ())
         said = say(
             "In “{score}” the protected class needed {ours}, and the reference {theirs}.",
             score=score,
@@ -110,9 +113,9 @@ def cutoffs_callout(names: Names, found: Cutoffs) -> Callout:
         return Callout(Tone.FINDING, title, [said, *known, *(ask if today is None else ())])
     if today is None:
         return Callout(Tone.NOTE, say("What each cut-off of “{score}” would do", score=score), [*known, *ask])
-    of, rule = _passing(found, today), _rule(found, today["cutoff"])
+    of, rule = _figures_about_passers(found, today), _cutoff_phrase(found, today["cutoff"])
     lines = [
-        say("With “{score}” {rule}, {effect}.", score=score, rule=rule, effect=_effect(names, found, today)),
+        say("With “{score}” {rule}, {effect}.", score=score, rule=rule, effect=_impact_phrase(names, found, today)),
         *known,
     ]
     if found.verdict == CutoffVerdict.PASSES:
@@ -120,9 +123,9 @@ def cutoffs_callout(names: Names, found: Cutoffs) -> Callout:
     if nearest is None:
         title = of.statement(say("No cut-off that still selects passes the four-fifths rule"))
         return Callout(Tone.CAUTION, title, [*lines, say("The score itself is what to question.")])
-    rule = _rule(found, nearest["cutoff"])
-    effect = say("With {rule}, {effect}.", rule=rule, effect=_effect(names, found, nearest))
-    lines.append(paragraph(effect, _cost(found, today, nearest)))
+    rule = _cutoff_phrase(found, nearest["cutoff"])
+    effect = say("With {rule}, {effect}.", rule=rule, effect=_impact_phrase(names, found, nearest))
+    lines.append(paragraph(effect, _cost_of_moving_cutoff(found, today, nearest)))
     lines.append(say("That is one cut-off for everyone. It was picked on these people, so on others it may not pass."))
     title = of.statement(
         say("Today's cut-off fails the four-fifths rule; the nearest that passes is {rule}", rule=rule)
@@ -135,14 +138,14 @@ def _chart(found: Cutoffs) -> Chart:
     table = found.table
     steady, marked = table.index[table["reference_passed"] >= 10], table.index[table["today"] | table["nearest"]]
     lines = sorted({*steady[:: len(steady) // _MOST_POINTS + 1], *marked})
-    about = (_judged(found, table.loc[line]).about for line in lines)
+    about = (_figures_with_true_outcomes(found, table.loc[line]).about for line in lines)
     return Chart.of(partial(cutoffs_chart, found), lines, about, say("Impact ratio at each cut-off"))
 
 
 def _cutoff_row(found: Cutoffs, line: pd.Series) -> Row:
-    of, judged = _passing(found, line), _judged(found, line)
+    of, judged = _figures_about_passers(found, line), _figures_with_true_outcomes(found, line)
     row: Row = {
-        say("Cut-off"): setting(line["cutoff"], "%" if found.column.percent else ""),
+        say("Cut-off"): setting_figure(line["cutoff"], "%" if found.column.percent else ""),
         say("Note"): say("today") if line["today"] else say("nearest") if line["nearest"] else None,
         say("Pass"): of.number(line["passed"]),
         say("Protected"): of.percent(line["protected_rate"]),
@@ -166,7 +169,7 @@ def _cutoffs_table(found: Cutoffs) -> Table:
     return Table.of(say("Cut-offs"), (_cutoff_row(found, line) for _, line in some.iterrows()))
 
 
-def _rivals(found: Cutoffs) -> list[Block]:
+def _two_scores_blocks(found: Cutoffs) -> list[Block]:
     if not found.rivals:
         return []
     (first, second), of = found.rivals, Figures.of(*found.rivals)
@@ -176,7 +179,7 @@ def _rivals(found: Cutoffs) -> list[Block]:
         own = Figures.of(one)
         return {
             say("Score"): Header(one.name),
-            say("Cut-off"): threshold(one.direction, Verbatim(f"{one.cutoff:.6g}")),
+            say("Cut-off"): threshold_phrase(one.direction, Verbatim(f"{one.cutoff:.6g}")),
             say("Protected"): own.percent(one.protected_rate),
             say("Reference"): own.percent(one.reference_rate),
             say("Impact ratio"): own.ratio(one.impact_ratio),
@@ -188,7 +191,7 @@ def _rivals(found: Cutoffs) -> list[Block]:
         "If each passed {rate} of the {people} who have both, “{second}” would give an impact ratio of {ratio}, "
         "and “{first}” {other_ratio}.",
         rate=of.percent(found.pass_rate),
-        people=people(found.both_scored),
+        people=people_count(found.both_scored),
         second=Header(second.name),
         ratio=of.ratio(second.impact_ratio),
         first=Header(first.name),
@@ -215,7 +218,9 @@ def cutoffs_blocks(analysis: Analysis, found: Cutoffs) -> list[Block]:
         remarks.append(
             footnote(say("People without this score, who are left out here alone: {count}.", count=found.unscored))
         )
-    cautions = [Callout(Tone.CAUTION, say("A doubt about the score"), [reasons(doubt)]) for doubt in found.doubts]
+    cautions = [
+        Callout(Tone.CAUTION, say("A doubt about the score"), [concern_reasons(doubt)]) for doubt in found.doubts
+    ]
     if found.is_judged_selectively:
         caveat = say(
             "Mostly those who passed have a true outcome. "
@@ -228,7 +233,7 @@ def cutoffs_blocks(analysis: Analysis, found: Cutoffs) -> list[Block]:
         _chart(found),
         *remarks,
         Fold(say("The table of cut-offs"), table),
-        *_rivals(found),
+        *_two_scores_blocks(found),
         *validity_blocks(Names(analysis.study), found),
     ]
 

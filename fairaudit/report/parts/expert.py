@@ -10,12 +10,12 @@ from fairaudit.report.blocks import Block, Heading, Table, Text, footnote
 from fairaudit.report.part import Part
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import Figures, Interval, interval
-from fairaudit.report.text.words import columns_in_quotes, in_table_terms, of_test, people
+from fairaudit.report.text.words import columns_in_quotes, in_table_terms, p_value_figures, people_count
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
 
-def _term(term: Term | None) -> Words:
+def _term_name(term: Term | None) -> Words:
     if term is None:
         return say("Intercept")
     if term.value is None:
@@ -25,15 +25,15 @@ def _term(term: Term | None) -> Words:
 
 
 def _regression_result(study: Study, overview: Overview) -> Words:
-    found, of, error = overview.regression, Figures.of(study), overview.raw_error
+    found, of, standard_error = overview.regression, Figures.of(study), overview.raw_standard_error
     tested = say(
         "{errors} 95% interval {low} to {high}; p {p}",
         errors=say("clustered") if study.design.clusters is not None else say("robust"),
-        low=of.gap(found.low, error),
-        high=of.gap(found.high, error),
+        low=of.gap(found.low, standard_error),
+        high=of.gap(found.high, standard_error),
         p=of.p_value(found.p_value),
     )
-    gap = of.gap_with_unit(found.estimate, error)
+    gap = of.gap_with_unit(found.estimate, standard_error)
     if not of.measure.is_rate:
         what = say("the amount's logarithm") if of.measure.is_relative else say("the amount")
         return say(
@@ -51,8 +51,8 @@ def _regression_result(study: Study, overview: Overview) -> Words:
     )
 
 
-def _agreement(overview: Overview) -> Words | None:
-    theta = Figures.of(overview.gap).gap(overview.gap.theta, overview.gap.error)
+def _agreement_sentence(overview: Overview) -> Words | None:
+    theta = Figures.of(overview.gap).gap(overview.gap.theta, overview.gap.standard_error)
     if overview.regression_disagrees:
         return say(
             "That disagrees with the like-for-like test's θ of {theta}. The regression takes numbers to act in "
@@ -77,30 +77,37 @@ def _coefficient_row(study: Study, one: Coefficient, name: Words) -> Row:
     }
 
 
-def _regression(study: Study, overview: Overview) -> list[Block]:
+def _regression_blocks(study: Study, overview: Overview) -> list[Block]:
     found, of = overview.regression, Figures.of(study)
     if not found.coefficients:
         apart = say("It has no answer here: the context or the class separates the outcomes completely.")
         return [
             Text(of.statement(apart if of.measure.is_rate else say("It has no answer here: it has too many terms.")))
         ]
-    sample = say("It is from a sample of {people}.", people=people(found.people)) if found.people < study.size else None
+    sample = (
+        say("It is from a sample of {people}.", people=people_count(found.people))
+        if found.people < study.size
+        else None
+    )
     of_class, *others = found.coefficients
     name = say("Protected class: {who}", who=in_table_terms(study.population.protected_class))
-    rows = [_coefficient_row(study, of_class, name), *(_coefficient_row(study, one, _term(one.term)) for one in others)]
+    rows = [
+        _coefficient_row(study, of_class, name),
+        *(_coefficient_row(study, one, _term_name(one.term)) for one in others),
+    ]
     note = paragraph(
         say(
             "Each category is set against its column's commonest. "
             "A dash means that all with that value had one outcome, or that other terms say the same."
         ),
-        say("Values of under {people} share a term.", people=people(found.fewest)) if found.fewest > 1 else None,
+        say("Values of under {people} share a term.", people=people_count(found.fewest)) if found.fewest > 1 else None,
     )
-    told = paragraph(_regression_result(study, overview), _agreement(overview), sample)
-    return [Text(told), Table.of(say("Regression"), rows), footnote(of.statement(note))]
+    message = paragraph(_regression_result(study, overview), _agreement_sentence(overview), sample)
+    return [Text(message), Table.of(say("Regression"), rows), footnote(of.statement(note))]
 
 
-def _test(overview: Overview) -> Words | None:
-    gap, test, of = overview.gap, overview.gap.test, of_test(overview.gap)
+def _test_sentence(overview: Overview) -> Words | None:
+    gap, test, of = overview.gap, overview.gap.test, p_value_figures(overview.gap)
     if gap.obstacle or np.isnan(test.p_value):
         return None
     if test.exact:
@@ -110,13 +117,13 @@ def _test(overview: Overview) -> Words | None:
     return say(
         "The test is of θ, which weighs most the situations where both classes are common: {theta}, with p {p} before "
         "any correction. The size that is told, {size}, is of the class's own people.",
-        theta=of.gap_with_unit(gap.theta, gap.error),
+        theta=of.gap_with_unit(gap.theta, gap.standard_error),
         p=of.p_value(test.p_value),
-        size=of.gap_with_unit(gap.estimate, gap.error),
+        size=of.gap_with_unit(gap.estimate, gap.standard_error),
     )
 
 
-def _stand_ins(overview: Overview) -> Words | None:
+def _stand_ins_sentence(overview: Overview) -> Words | None:
     strong = columns_in_quotes(one.name for one in overview.stand_ins if one.strong)
     return (
         say("These largely stand in for the trait, and can hide a real gap: {columns}.", columns=strong)
@@ -125,17 +132,17 @@ def _stand_ins(overview: Overview) -> Words | None:
     )
 
 
-def _robustness(overview: Overview) -> Words | None:
+def _robustness_sentence(overview: Overview) -> Words | None:
     gap, of = overview.gap, Figures.of(overview.gap)
     if not gap.is_significant:
         return None
-    told = say(
+    message = say(
         "To erase the gap, a factor that the table lacks would have to explain {share} of what the context leaves "
         "unexplained, both in who is in the protected class and in the outcome (the robustness value).",
         share=of.percent(gap.robustness),
     )
     if not overview.covariates:
-        return told
+        return message
     strongest = max(overview.covariates, key=lambda one: one.partial_r2_class * one.partial_r2_outcome)
     yardstick = say(
         "The strongest variable present, “{column}”, explains {one} of the one and {other} of the other.",
@@ -143,14 +150,14 @@ def _robustness(overview: Overview) -> Words | None:
         one=of.percent(strongest.partial_r2_class),
         other=of.percent(strongest.partial_r2_outcome),
     )
-    return paragraph(told, yardstick)
+    return paragraph(message, yardstick)
 
 
-def _joint(study: Study, overview: Overview) -> Words | None:
+def _joint_test_sentence(study: Study, overview: Overview) -> Words | None:
     joint, of = overview.joint, Figures.of(study)
     if joint.df < 2:
         return None
-    told = say(
+    message = say(
         "Given the context, the categories of {traits} {differ}: χ² {statistic} on {df} degrees of freedom, p {p}.",
         traits=columns_in_quotes(study.question.sensitive),
         differ=say("differ by more than chance") if joint.is_significant else say("differ by no more than chance"),
@@ -159,10 +166,10 @@ def _joint(study: Study, overview: Overview) -> Words | None:
         p=of.p_value(joint.p_value),
     )
     if not overview.regression.categories:
-        return told
+        return message
     statistic, df, p = overview.regression.categories
     return paragraph(
-        told,
+        message,
         say(
             "The conventional likelihood-ratio test gives χ² {statistic} on {df}, p {p}.",
             statistic=of.number(statistic, 1),
@@ -172,23 +179,23 @@ def _joint(study: Study, overview: Overview) -> Words | None:
     )
 
 
-def _bounds(overview: Overview) -> Words | None:
+def _missing_data_bounds_sentence(overview: Overview) -> Words | None:
     if (bounds := overview.bounds) is None:
         return None
-    of, error = Figures.of(overview.gap, bounds), overview.raw_error
-    lacking = [say("the class of {people}", people=people(bounds.no_class))] if bounds.no_class else []
-    lacking += [say("the outcome of {people}", people=people(bounds.no_outcome))] if bounds.no_outcome else []
+    of, standard_error = Figures.of(overview.gap, bounds), overview.raw_standard_error
+    lacking = [say("the class of {people}", people=people_count(bounds.no_class))] if bounds.no_class else []
+    lacking += [say("the outcome of {people}", people=people_count(bounds.no_outcome))] if bounds.no_outcome else []
     return say(
         "The table lacks {what}. With all of them placed at one extreme or the other, the raw gap of {gap} points "
         "would be from {low} to {high}.",
         what=listed(lacking),
-        gap=of.points(overview.gap.raw, error),
-        low=of.points(bounds.low, error),
-        high=of.points(bounds.high, error),
+        gap=of.points(overview.gap.raw, standard_error),
+        low=of.points(bounds.low, standard_error),
+        high=of.points(bounds.high, standard_error),
     )
 
 
-def _balance(overview: Overview) -> Words | None:
+def _balance_check_sentence(overview: Overview) -> Words | None:
     cells = listed(
         say_count(
             "within each value of {columns}",
@@ -208,10 +215,16 @@ def _balance(overview: Overview) -> Words | None:
 def expert_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
     """Return the blocks on the gap's robustness, and on the regression that a court would expect."""
     study = analysis.study
-    told = [_test(overview), _stand_ins(overview), _robustness(overview), _joint(study, overview), _balance(overview)]
-    checks = [Text(check) for check in (*told, _bounds(overview)) if check]
+    message = [
+        _test_sentence(overview),
+        _stand_ins_sentence(overview),
+        _robustness_sentence(overview),
+        _joint_test_sentence(study, overview),
+        _balance_check_sentence(overview),
+    ]
+    checks = [Text(check) for check in (*message, _missing_data_bounds_sentence(overview)) if check]
     heading = [Heading(say("How firm it is"))] if checks else []
-    return [*heading, *checks, Heading(say("The conventional regression")), *_regression(study, overview)]
+    return [*heading, *checks, Heading(say("The conventional regression")), *_regression_blocks(study, overview)]
 
 
 EXPERT = Part(Section.EXPERT, Analysis.overview, expert_blocks)

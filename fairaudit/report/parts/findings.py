@@ -8,7 +8,7 @@ import numpy as np
 from fairaudit.core.messages import Words, capitalised, paragraph, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
-from fairaudit.engine.raw_gaps import gap_within_cells
+from fairaudit.engine.raw_gaps import gap_within_strata
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.gap.results import Obstacle
 from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, footnote
@@ -17,10 +17,10 @@ from fairaudit.report.part import Part
 from fairaudit.report.parts.rates import rate_blocks
 from fairaudit.report.tables import Row
 from fairaudit.report.text.claims import sentence
-from fairaudit.report.text.findings import versus, where_else, who, whom
+from fairaudit.report.text.findings import comparison_name, protected_name, reference_name, with_stage_and_period
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures, gap_units
-from fairaudit.report.text.words import of_test, verdict_label
+from fairaudit.report.text.words import p_value_figures, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.spec.shape import Shape
 
@@ -34,19 +34,19 @@ def worst_units(findings: Findings) -> list[str]:
     return list(dict.fromkeys(one.unit for one in (*findings, *cells) if one.unit is not None))
 
 
-def _hover(names: Names, findings: Findings, result: Result) -> Words:
+def _hover_text(names: Names, findings: Findings, result: Result) -> Words:
     gap = result.gap
-    told = sentence(say("{name}: {what}", name=versus(names, result), what=verdict_label(gap)))
+    message = sentence(say("{name}: {what}", name=comparison_name(names, result), what=verdict_label(gap)))
     if gap.obstacle or gap.few_events or gap.is_established:
-        return told
+        return message
     return paragraph(
-        told, say("It could have shown a gap of {size}.", size=Figures.of(gap).gap_size(findings.detectable(result)))
+        message, say("It could have shown a gap of {size}.", size=Figures.of(gap).gap_size(findings.detectable(result)))
     )
 
 
 def _row_name(names: Names, findings: Findings, result: Result) -> Words:
-    name = capitalised(versus(names, result))
-    return name if result.stage == findings.stage else where_else(name, result)
+    name = capitalised(comparison_name(names, result))
+    return name if result.stage == findings.stage else with_stage_and_period(name, result)
 
 
 def grid_picture(names: Names, findings: Findings, units: Collection[str] = ()) -> Chart:
@@ -55,11 +55,13 @@ def grid_picture(names: Names, findings: Findings, units: Collection[str] = ()) 
     A square's key is the index of its result among all that were tested.
     """
     chosen = [None, *(units or worst_units(findings)[:MOST_UNITS])]
-    told = {one.everywhere() for finding in findings for one in (finding, finding.reversed())}
+    reported = {one.everywhere() for finding in findings for one in (finding, finding.reversed())}
     results = [
-        one for one in findings.tested if one.is_whole and (one.stage == findings.stage or one.comparison in told)
+        one for one in findings.tested if one.is_whole and (one.stage == findings.stage or one.comparison in reported)
     ]
-    leading = sorted(results, key=lambda one: (one.comparison not in told, not one.gap.is_established, -one.gap.size))
+    leading = sorted(
+        results, key=lambda one: (one.comparison not in reported, not one.gap.is_established, -one.gap.size)
+    )
     rows = {one.comparison: _row_name(names, findings, one) for one in results if one in leading[:_MOST_ROWS]}
     keyed = [(key, one) for key, one in enumerate(findings.tested) if one.everywhere() in rows and one.unit in chosen]
     squares = [
@@ -68,7 +70,7 @@ def grid_picture(names: Names, findings: Findings, units: Collection[str] = ()) 
             rows[one.everywhere()],
             names.unit(one.unit) if one.unit else say("All"),
             one.gap,
-            _hover(names, findings, one),
+            _hover_text(names, findings, one),
         )
         for key, one in sorted(keyed, key=lambda pair: chosen.index(pair[1].unit))
     ]
@@ -79,9 +81,9 @@ def grid_picture(names: Names, findings: Findings, units: Collection[str] = ()) 
 def grid_note(names: Names, findings: Findings) -> Text:
     """Return the footnote on how to read the grid chart of gaps."""
     units, count = gap_units(names.study.outcome.measure), len(worst_units(findings))
-    told = say("A number is the estimated gap between comparable people, in {units}.", units=units)
+    message = say("A number is the estimated gap between comparable people, in {units}.", units=units)
     if names.study.question.shape == Shape.CHOSEN:
-        told = say(
+        message = say(
             "A number is a category's share of the chosen less its share of the population, in {units}.", units=units
         )
         sign = say("Under 0, it is under-represented.")
@@ -90,10 +92,10 @@ def grid_note(names: Names, findings: Findings) -> Text:
     else:
         sign = say("Under 0, those named first got less.")
     some = say("These are {some} of {all} units: any with a clear gap, then the largest.", some=MOST_UNITS, all=count)
-    return footnote(paragraph(told, sign, some if count > MOST_UNITS else None))
+    return footnote(paragraph(message, sign, some if count > MOST_UNITS else None))
 
 
-def _counts(names: Names, result: Result) -> Row:
+def _count_cells(names: Names, result: Result) -> Row:
     """Return the table cells that count a result's people, in terms that suit the table's shape."""
     gap, of, question = result.gap, Figures.of(result.gap), result.pair.question
     if question.shape == Shape.CHOSEN:
@@ -101,7 +103,7 @@ def _counts(names: Names, result: Result) -> Row:
             say("All chosen"): gap.size,
             say("Of this category"): of.number(gap.rate * gap.size),
             say("Expected"): of.number(gap.reference_rate * gap.size, 1),
-            say("Standard deviations"): of.signed(gap.estimate / gap.error, 1),
+            say("Standard deviations"): of.signed(gap.estimate / gap.standard_error, 1),
         }
     heads: Row = {say("Cases") if question.versions_of else say("People"): gap.about[0].people}
     return (
@@ -112,11 +114,11 @@ def _counts(names: Names, result: Result) -> Row:
 def _row(names: Names, result: Result) -> Row:
     gap = result.gap
     return {
-        say("Who"): where_else(capitalised(who(names, result)), result),
-        say("Against"): whom(names, result),
-        **_counts(names, result),
+        say("Who"): with_stage_and_period(capitalised(protected_name(names, result)), result),
+        say("Against"): reference_name(names, result),
+        **_count_cells(names, result),
         say("Gap"): Figures.of(gap).gap_interval(gap.estimate, gap.low, gap.high),
-        say("By chance (p)"): of_test(gap).p_value(gap.p_value),
+        say("By chance (p)"): p_value_figures(gap).p_value(gap.p_value),
     }
 
 
@@ -143,13 +145,13 @@ def _tested_row(names: Names, findings: Findings, result: Result) -> Row:
 def _raw_row(names: Names, result: Result) -> Row:
     gap, of = result.gap, Figures.of(result.gap)
     return {
-        say("Who"): capitalised(who(names, result)),
-        say("Against"): whom(names, result),
+        say("Who"): capitalised(protected_name(names, result)),
+        say("Against"): reference_name(names, result),
         say("People"): gap.size,
         say("Their average"): of.amount(gap.rate),
         say("The others' average"): of.amount(gap.reference_rate),
         say("Raw gap"): of.gap(gap.raw),
-        say("Group by group"): of.gap(gap_within_cells(result)),
+        say("Group by group"): of.gap(gap_within_strata(result)),
     }
 
 

@@ -14,11 +14,11 @@ from fairaudit.report.charts import figures
 from fairaudit.report.charts.process_figures import funnel_chart
 from fairaudit.report.part import Part
 from fairaudit.report.tables import Row
-from fairaudit.report.text.claims import claim, comparable, sentence
+from fairaudit.report.text.claims import comparable, gap_clause, sentence
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import Figures, interval
-from fairaudit.report.text.words import columns_in_quotes, gap_columns, side_columns, verdict_label
+from fairaudit.report.text.words import class_cells, columns_in_quotes, gap_cells, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
@@ -30,7 +30,7 @@ def passage_name(passage: Passage) -> Words:
     return separated(" → ", [Header(passage.start), Header(passage.end)])
 
 
-def _where(passages: Sequence[Passage]) -> Words:
+def _between_stages_phrase(passages: Sequence[Passage]) -> Words:
     """Return “between A and B” for each passage. Naming one reveals how its people fared, so it can be withheld."""
     return listed(
         Figures.of(one.gap).statement(
@@ -40,22 +40,22 @@ def _where(passages: Sequence[Passage]) -> Words:
     )
 
 
-def _finding(names: Names, passage: Passage) -> Words:
+def _passage_finding_sentence(names: Names, passage: Passage) -> Words:
     gap, of = passage.gap, Figures.of(passage.gap)
-    told = claim(
+    message = gap_clause(
         names, of, (names.protected, comparable(names.reference)), gap.rate, gap.estimate, passage.end, is_estimate=True
     )
     size = say("That is about {number} fewer of these {size}.", number=of.number(gap.missing), size=gap.size)
-    return paragraph(sentence(told), size if passage.at_fault else None)
+    return paragraph(sentence(message), size if passage.at_fault else None)
 
 
-def _doubt(passage: Passage) -> Words:
+def _passage_doubt_sentence(passage: Passage) -> Words:
     assert passage.without_doubts is not None
     return say_count(
         "The answer {where} takes {columns} to be fair. Without it, the gap there is about {gap}.",
         "The answer {where} takes {columns} to be fair. Without them, the gap there is about {gap}.",
         len(passage.in_doubt),
-        where=_where([passage]),
+        where=_between_stages_phrase([passage]),
         columns=columns_in_quotes(passage.in_doubt),
         gap=Figures.of(passage.gap).gap_with_unit(passage.without_doubts.estimate),
     )
@@ -64,7 +64,10 @@ def _doubt(passage: Passage) -> Words:
 def funnel_callout(study: Study, funnel: Funnel) -> Callout:
     """Return the callout that says at which stage, if any, a class fared worse."""
     names, of, doubted = Names(study), Figures.of(study), [one for one in funnel if one.rests_on_doubts]
-    lines = [*(_finding(names, one) for one in (*funnel.at_fault, *funnel.reversed)), *map(_doubt, doubted)]
+    lines = [
+        *(_passage_finding_sentence(names, one) for one in (*funnel.at_fault, *funnel.reversed)),
+        *map(_passage_doubt_sentence, doubted),
+    ]
     lines += [
         say(
             "{columns} decides who reaches “{stage}”, so the gap there is that of the test itself.",
@@ -75,13 +78,18 @@ def funnel_callout(study: Study, funnel: Funnel) -> Callout:
         if one.tests
     ]
     if funnel.unsure:
-        lines.append(say("The table cannot tell whether like was treated alike {where}.", where=_where(funnel.unsure)))
+        lines.append(
+            say(
+                "The table cannot tell whether like was treated alike {where}.",
+                where=_between_stages_phrase(funnel.unsure),
+            )
+        )
     match funnel.verdict:
         case StagesVerdict.AT_FAULT:
-            title = say("{who} fared worse {where}", who=names.protected, where=_where(funnel.at_fault))
+            title = say("{who} fared worse {where}", who=names.protected, where=_between_stages_phrase(funnel.at_fault))
             return Callout(Tone.FINDING, capitalised(title), lines)
         case StagesVerdict.REFERENCE_WORSE:
-            title = say("{who} fared worse {where}", who=names.reference, where=_where(funnel.reversed))
+            title = say("{who} fared worse {where}", who=names.reference, where=_between_stages_phrase(funnel.reversed))
             return Callout(Tone.CAUTION, capitalised(title), lines)
         case StagesVerdict.IN_DOUBT:
             in_doubt = columns_in_quotes(dict.fromkeys(name for one in doubted for name in one.in_doubt))
@@ -101,7 +109,7 @@ def _rates_row(passage: Passage) -> Row:
     gap, of = passage.gap, Figures.of(passage.gap)
     return {
         say("Passage"): passage_name(passage),
-        **side_columns(of, gap.rate, gap.reference_rate),
+        **class_cells(of, gap.rate, gap.reference_rate),
         say("Impact ratio"): of.ratio(passage.ratio),
         say("Pending or withdrawn"): passage.waiting,
     }
@@ -114,7 +122,7 @@ def _gaps_table(funnel: Funnel) -> Table:
         of, part = Figures.of(gap), None if np.isnan(share) else of_all.percent(share, 0)
         return {
             say("Passage"): name,
-            **gap_columns(gap, of),
+            **gap_cells(gap, of),
             say("Shortfall"): interval(of.decisions, gap.missing, *gap.missing_interval),
             **({say("Part of the overall ratio"): part} if has_shares else {}),
             say("Verdict"): verdict_label(gap),
@@ -136,19 +144,19 @@ def _context_row(passage: Passage) -> Row:
     }
 
 
-def _selection(funnel: Funnel) -> list[Block]:
+def _selection_bias_warning(funnel: Funnel) -> list[Block]:
     if not (earlier := [one for one in funnel[:-1] if one.at_fault]):
         return []
-    told = say(
+    message = say(
         "Those of the protected class who reached “{stage}” cleared a higher bar, and may be stronger than "
         "the table shows. So the later stages can look fair, or even tilted their way, without being so.",
         stage=Header(earlier[0].end),
     )
-    return [Text(Figures.of(earlier[0].gap).statement(told))]
+    return [Text(Figures.of(earlier[0].gap).statement(message))]
 
 
 def _oddities_table(funnel: Funnel) -> Table:
-    pairs = ((capitalised(worded(one.what)), one.people) for one in funnel.oddities)
+    pairs = ((capitalised(note_message(one.what)), one.people) for one in funnel.oddities)
     return Table.of_pairs(say("Odd records"), (say("Odd records"), say("People")), pairs)
 
 
@@ -171,7 +179,7 @@ def funnel_blocks(analysis: Analysis, funnel: Funnel) -> list[Block]:
         figures.gaps_block(gaps, say("Raw and like-for-like gap at each passage")),
         _gaps_table(funnel),
         footnote(note),
-        *_selection(funnel),
+        *_selection_bias_warning(funnel),
         Table.of(say("Stages, context"), (_context_row(one) for one in funnel if one.question)),
         *([_oddities_table(funnel)] if funnel.oddities else []),
     ]

@@ -11,12 +11,12 @@ from fairaudit.methods.groups.results import FlaggedGroups, Group, IsolatedGroup
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone, footnote
 from fairaudit.report.charts import amount_figures, figures
 from fairaudit.report.part import Part
-from fairaudit.report.parts.context import rests_on
+from fairaudit.report.parts.context import doubted_context_warning
 from fairaudit.report.tables import Row
-from fairaudit.report.text.findings import situation
+from fairaudit.report.text.findings import subgroup_name
 from fairaudit.report.text.gaps import group_sentence, obstacle_sentence
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import Figures, interval
 from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS
 from fairaudit.spec.handover import Section
@@ -26,7 +26,7 @@ from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
 
 
-def _others(findings: FlaggedGroups) -> Words:
+def _comparison_group_name(findings: FlaggedGroups) -> Words:
     return say("everybody else") if findings.compare == CompareWith.EVERYONE else say("comparable others")
 
 
@@ -55,7 +55,7 @@ def groups_table(findings: FlaggedGroups) -> Table:
     return Table.of(say("Groups: {comparison}", comparison=COMPARISON_NAMES[findings.compare]), rows)
 
 
-def _not_searched(study: Study, findings: FlaggedGroups) -> Callout | None:
+def _no_search_callout(study: Study, findings: FlaggedGroups) -> Callout | None:
     if findings.obstacle:
         why = obstacle_sentence(study, findings.obstacle)
         return Callout(Tone.CAUTION, say("Groups cannot be compared like for like"), [why])
@@ -68,18 +68,18 @@ def _not_searched(study: Study, findings: FlaggedGroups) -> Callout | None:
     return None
 
 
-def _basis(study: Study, findings: FlaggedGroups) -> Words:
+def _comparability_sentence(study: Study, findings: FlaggedGroups) -> Words:
     if findings.compare == CompareWith.EVERYONE:
         return say("This comparison takes no account of context: a lawful reason may explain any of these.")
     context = listed(map(Header, study.question.context or ()))
     return say("Comparable means alike in {context}.", context=context) if context else say("No context was given.")
 
 
-def _could_have_shown(study: Study, findings: FlaggedGroups) -> list[Words]:
+def _detectable_gap_lines(study: Study, findings: FlaggedGroups) -> list[Words]:
     of = Figures.of(study)
     widest = 1 if of.measure.is_relative else study.outcome.widest_gap
     reach = either(
-        say("{size} in {group}", size=of.gap_size(gap, gap / 4), group=worded(kind))
+        say("{size} in {group}", size=of.gap_size(gap, gap / 4), group=note_message(kind))
         for kind, gap in findings.detectable.items()
         if gap < widest
     )
@@ -92,7 +92,7 @@ def _could_have_shown(study: Study, findings: FlaggedGroups) -> list[Words]:
 
 def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str] = ()) -> Callout:
     """Return the callout on what a search for groups found, or on why it could find nothing."""
-    if refusal := _not_searched(study, findings):
+    if refusal := _no_search_callout(study, findings):
         return refusal
     of, is_against_everyone = Figures.of(study), findings.compare == CompareWith.EVERYONE
     narrowing = say(
@@ -105,15 +105,15 @@ def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[st
             "{count} group fared worse than {others}",
             "{count} groups fared worse than {others}",
             len(findings),
-            others=_others(findings),
+            others=_comparison_group_name(findings),
         )
         lines = [
             *(group_sentence(study, group, findings) for group in findings[:3]),
             narrowing,
-            _basis(study, findings),
+            _comparability_sentence(study, findings),
         ]
         return Callout(Tone.CAUTION if is_against_everyone else Tone.FINDING, of.statement(title), lines)
-    lines = [narrowing] if is_against_everyone else [narrowing, _basis(study, findings)]
+    lines = [narrowing] if is_against_everyone else [narrowing, _comparability_sentence(study, findings)]
     if findings.hidden:
         hidden = [group_sentence(study, group, findings) for group in findings.hidden[:3]]
         title = say_count(
@@ -128,26 +128,26 @@ def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[st
         "A group must clear a higher bar than the Overview's gaps, because so many are searched. So this takes back "
         "nothing that the Overview shows."
     )
-    title = say("No group was shown to fare worse than {others}", others=_others(findings))
-    return Callout(Tone.NOTE, of.statement(title), [*lines, *_could_have_shown(study, findings), higher_bar])
+    title = say("No group was shown to fare worse than {others}", others=_comparison_group_name(findings))
+    return Callout(Tone.NOTE, of.statement(title), [*lines, *_detectable_gap_lines(study, findings), higher_bar])
 
 
 def groups_blocks(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str] = ()) -> list[Block]:
     """Return the callout on one search for groups, and the chart and the table of the groups that it flagged."""
     blocks: list[Block] = [groups_headline(study, findings, in_doubt)]
     if findings.compare != CompareWith.EVERYONE and in_doubt and not (findings.obstacle or findings.hidden):
-        blocks.append(Text(rests_on(in_doubt)))
+        blocks.append(Text(doubted_context_warning(in_doubt)))
     if findings:
         caveat = say(
             "These groups were picked for standing out. Their intervals and p-values allow for that, and for "
             "every rule that was searched."
         )
-        draw = figures.effects_chart if study.outcome.measure.is_rate else amount_figures.group_gaps
+        draw = figures.odds_ratios_chart if study.outcome.measure.is_rate else amount_figures.group_gaps_chart
         chart = Chart.of(
             draw, findings, (one.about for one in findings), say("How much worse each flagged group fared")
         )
         blocks += [chart, groups_table(findings), footnote(caveat)]
-    return blocks + [footnote(worded(note)) for note in findings.notes]
+    return blocks + [footnote(note_message(note)) for note in findings.notes]
 
 
 def _isolated_row(measure: Measure, one: IsolatedGroup) -> Row:
@@ -163,23 +163,26 @@ def untested_blocks(study: Study, findings: FlaggedGroups) -> list[Block]:
     """Return the blocks on the situations and categories that the search for groups can neither flag nor clear."""
     blocks: list[Block] = []
     if findings.isolated:
-        told = say(
+        message = say(
             "These people fare badly, but almost nobody on the other side shares their situation. "
             "They are neither flagged nor cleared."
         )
         rows = (_isolated_row(study.outcome.measure, one) for one in findings.isolated)
-        blocks += [Text(Figures.of(findings.isolated[0]).statement(told)), Table.of(say("Untestable situations"), rows)]
+        blocks += [
+            Text(Figures.of(findings.isolated[0]).statement(message)),
+            Table.of(say("Untestable situations"), rows),
+        ]
     for reason in dict.fromkeys(findings.untested.values()):
         labels = quoted((label for label, why in findings.untested.items() if why == reason), 40)
         blocks.append(
-            Text(say("Not tested on their own ({why}): {categories}.", why=worded(reason), categories=labels))
+            Text(say("Not tested on their own ({why}): {categories}.", why=note_message(reason), categories=labels))
         )
     return [Heading(say("What could not be tested")), *blocks] if blocks else []
 
 
 def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Block]:
     """Return the sentences, headline figures and chart that the Groups page shows for one flagged group."""
-    of, charts, others = Figures.of(group), list[Block](), _others(findings)
+    of, charts, others = Figures.of(group), list[Block](), _comparison_group_name(findings)
     spell = of.odds if group.measure.is_rate else of.gap
     span = say("interval {low} to {high}", low=spell(group.low), high=spell(group.high))
     of_kind: list[tuple[Words, Words, Words]]
@@ -190,7 +193,7 @@ def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Bl
             (say("Odds ratio"), of.odds(group.odds_ratio), span),
         ]
         draw = partial(figures.group_rates_chart, group, capitalised(others))
-        charts = [Chart.whole(draw, of, say("The group's rate beside the others'"))]
+        charts = [Chart.indivisible(draw, of, say("The group's rate beside the others'"))]
     else:
         theirs = say("{amount} for {others}", amount=of.amount(group.comparable_rate), others=others)
         of_kind = [(say("On average"), of.amount(group.rate), theirs), (say("Gap"), of.gap_with_unit(group.gap), span)]
@@ -226,7 +229,7 @@ def is_only_a_lead(analysis: Analysis) -> bool:
     return not (result.is_harm or any(found))
 
 
-def as_told_by_the_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]:
+def qualified_by_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]:
     """Return the blocks on one comparison's groups or periods, with the first callout saying where that comparison is.
 
     Their own tests make no further finding, so the callout is marked as a lead if the audit has none there.
@@ -236,13 +239,15 @@ def as_told_by_the_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]
     if not result.is_whole:
         box = replace(
             box,
-            title=say("{title}, among {people}", title=box.title, people=situation(Names(analysis.audited), result)),
+            title=say(
+                "{title}, among {people}", title=box.title, people=subgroup_name(Names(analysis.audited), result)
+            ),
         )
     if box.tone == Tone.FINDING and is_only_a_lead(analysis):
-        told = say(
+        message = say(
             "This is a lead, and no finding of the audit: among all that it searched, chance could give as much."
         )
-        box = replace(box, tone=Tone.CAUTION, lines=[*box.lines, told])
+        box = replace(box, tone=Tone.CAUTION, lines=[*box.lines, message])
     return [box, *blocks[1:]]
 
 
@@ -250,16 +255,16 @@ def _is_on_page_one(analysis: Analysis, group: Group) -> bool:
     """Return whether a flagged group has exactly the people of a finding on the first page."""
     findings, own = analysis.findings(), {**analysis.result().conditions, **group.conditions}
     units = ({findings.places.unit: one.unit} if one.unit else {} for one in findings)
-    told = (
+    reported = (
         {**one.pair.members.conditions, **unit, **one.conditions}
         for one, unit in zip(findings[:MAX_NARRATED_FINDINGS], units, strict=False)
     )
-    return own in told
+    return own in reported
 
 
 def _searches_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) -> list[Block]:
     study, in_doubt, (alike, *others) = analysis.study, analysis.in_doubt(), searches
-    box, *blocks = as_told_by_the_audit(analysis, groups_blocks(study, alike, in_doubt))
+    box, *blocks = qualified_by_audit(analysis, groups_blocks(study, alike, in_doubt))
     assert isinstance(box, Callout)
     box = replace(box, repeats_page_one=bool(alike) and _is_on_page_one(analysis, alike[0]))
     blocks = [box, *blocks, *untested_blocks(study, alike)]
@@ -271,7 +276,7 @@ def _searches_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) -> l
 
 GROUPS = Part(
     Section.GROUPS,
-    Analysis.searches,
+    Analysis.group_searches,
     _searches_blocks,
     lambda searches: {"groups": {one.compare: one.groups for one in searches}},
 )

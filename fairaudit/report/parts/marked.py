@@ -6,7 +6,7 @@ from contextlib import suppress
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Words, paragraph, say, separated
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.pay_duty import PayDuty, pay_duties
+from fairaudit.engine.pay_duty import EntityPayReport, entity_pay_reports
 from fairaudit.report.blocks import Block, Callout, Tone
 from fairaudit.report.part import Part
 from fairaudit.report.statutory.pay_assessment import NOT_THE_SAME_TEST
@@ -17,19 +17,19 @@ from fairaudit.report.text.numbers import Figures
 from fairaudit.spec.handover import PayPeriod, Section, Statutory
 from fairaudit.study.pay_periods import PERIODS
 
-_OTHER_SUMS = say(
+_COSTS_DIFFER_NOTE = say(
     "The audit's raises close only its findings, and so differ from the costs in the joint pay assessment."
 )
 
 
-def _duties(analysis: Analysis) -> Sequence[PayDuty] | None:
+def _pay_reports_if_available(analysis: Analysis) -> Sequence[EntityPayReport] | None:
     """Return the EU pay figures, or None if they are not asked for or cannot be made yet. Their own form says why."""
     with suppress(InputError):
-        return pay_duties(analysis) or None
+        return entity_pay_reports(analysis) or None
     return None
 
 
-def marked_categories(duties: Sequence[PayDuty], options: Statutory) -> Words:
+def categories_over_threshold_sentence(duties: Sequence[EntityPayReport], options: Statutory) -> Words:
     """Return the sentence that tells the employer every worker category with a pay gap of 5% or more, however small."""
     named = [
         say(
@@ -48,16 +48,16 @@ def marked_categories(duties: Sequence[PayDuty], options: Statutory) -> Words:
     )
 
 
-def _for_the_employer(duties: Sequence[PayDuty], options: Statutory) -> Words:
+def _for_the_employer(duties: Sequence[EntityPayReport], options: Statutory) -> Words:
     found = [(duty, one) for duty in duties for one in duty.assessments.values()]
     total = money(
         duties[0], Figures.of(*(one for _, one in found)), sum(duty.year.yearly(one.cost) for duty, one in found)
     )
     cost = [say("To close these gaps wholly would cost {cost} a year.", cost=total)] if found else []
-    return separated(" ", [marked_categories(duties, options), *cost])
+    return separated(" ", [categories_over_threshold_sentence(duties, options), *cost])
 
 
-def _blocks(analysis: Analysis, duties: Sequence[PayDuty]) -> list[Block]:
+def _blocks(analysis: Analysis, duties: Sequence[EntityPayReport]) -> list[Block]:
     """Return the callout on pay gaps of 5% or more.
 
     Outsiders get a fixed text, as a category may have only two people.
@@ -65,10 +65,10 @@ def _blocks(analysis: Analysis, duties: Sequence[PayDuty]) -> list[Block]:
     elsewhere = say(
         "The joint pay assessment lists those in which women's and men's average pay differs by 5% or more."
     )
-    told = Private(_for_the_employer(duties, analysis.request.outputs), elsewhere)
+    message = Private(_for_the_employer(duties, analysis.request.outputs), elsewhere)
     period = say("The audit's sums are for {period}.", period=PERIODS[duties[0].year.period])
-    sums = paragraph(_OTHER_SUMS, None if duties[0].year.period == PayPeriod.YEAR else period)
-    return [Callout(Tone.NOTE, say("Categories of workers under the EU directive"), [told, NOT_THE_SAME_TEST, sums])]
+    sums = paragraph(_COSTS_DIFFER_NOTE, None if duties[0].year.period == PayPeriod.YEAR else period)
+    return [Callout(Tone.NOTE, say("Categories of workers under the EU directive"), [message, NOT_THE_SAME_TEST, sums])]
 
 
-MARKED = Part(Section.SUMMARY, _duties, _blocks)
+EU_PAY_CATEGORIES = Part(Section.SUMMARY, _pay_reports_if_available, _blocks)

@@ -20,16 +20,18 @@ from fairaudit.report.public import in_words
 from fairaudit.report.summary import figures_of
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.notes import worded
-from fairaudit.report.text.numbers import SETTINGS, Figure, Figures, gap_units, interval
-from fairaudit.report.text.words import gap_columns, in_table_terms, likely_range, people, verdict_label
+from fairaudit.report.text.notes import note_message
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figure, Figures, gap_units, interval
+from fairaudit.report.text.words import gap_cells, in_table_terms, likely_range, people_count, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
 
-def gaps_table(name: Words, heading: Words, gaps: Sequence[tuple[Words, Gap]], also: Figures = SETTINGS) -> Table:
+def gaps_table(
+    name: Words, heading: Words, gaps: Sequence[tuple[Words, Gap]], also: Figures = IMPERSONAL_FIGURES
+) -> Table:
     """Return a table with a row for each named gap. `also` adds other people whom every row reveals something about."""
-    error = min((gap.error for _, gap in gaps if gap.error > 0), default=0)
+    standard_error = min((gap.standard_error for _, gap in gaps if gap.standard_error > 0), default=0)
 
     def row(label: Words, gap: Gap) -> Row:
         of = Figures.of(gap, also)
@@ -37,7 +39,7 @@ def gaps_table(name: Words, heading: Words, gaps: Sequence[tuple[Words, Gap]], a
         return {
             heading: of.statement(label),
             say("People"): gap.about[0].people,
-            **gap_columns(gap, of, error),
+            **gap_cells(gap, of, standard_error),
             say("With counterparts"): of.percent(gap.covered, 0),
             say("Verdict"): verdict_label(gap),
             **({say("Shortfall"): shortfall} if gap.measure.is_rate else {}),
@@ -48,7 +50,7 @@ def gaps_table(name: Words, heading: Words, gaps: Sequence[tuple[Words, Gap]], a
 
 def _gaps_note(study: Study, overview: Overview, has_categories: bool) -> Words:
     measure = overview.gap.measure
-    told = say(
+    message = say(
         "Gaps are in {units} against people with {reference}. "
         "An interval is a 95% one, or wider where a search established the gap.",
         units=gap_units(measure),
@@ -58,10 +60,10 @@ def _gaps_note(study: Study, overview: Overview, has_categories: bool) -> Words:
         "The shortfall is how many more would have been favoured at the rate of comparable others; "
         "a negative one is a surplus."
     )
-    why = separated("; ", map(worded, dict.fromkeys(overview.untested.values())))
+    why = separated("; ", map(note_message, dict.fromkeys(overview.untested.values())))
     untested = say("No gap of their own for {categories}: {why}.", categories=quoted(overview.untested), why=why)
     return paragraph(
-        told,
+        message,
         shortfall if measure.is_rate else None,
         say("The categories' verdicts allow for how many there are.") if has_categories else None,
         untested if overview.untested and len(study.population.protected_class.cells) > 1 else None,
@@ -93,13 +95,13 @@ def _stand_in_blocks(analysis: Analysis, stand_ins: Sequence[StandIn]) -> list[B
         return of.gap(value).or_else(say("cannot be tested"))
 
     if sensitivity:
-        whole = analysis.gap() if sensitivity.rows == study.size else sensitivity.with_all
+        full_context_gap = analysis.gap() if sensitivity.rows == study.size else sensitivity.with_all
         for row, gap in zip(rows, (sensitivity.without[one.name] for one in stand_ins), strict=True):
-            row[say("Gap with it")] = spell(whole.estimate)
+            row[say("Gap with it")] = spell(full_context_gap.estimate)
             row[say("Gap without it")] = interval(spell, gap.estimate, gap.low, gap.high)
         notes.append(say("Gaps are like for like, in {units}.", units=gap_units(of.measure)))
         if sensitivity.rows < study.size:
-            notes.append(say("They are from a sample of {people}.", people=people(sensitivity.rows)))
+            notes.append(say("They are from a sample of {people}.", people=people_count(sensitivity.rows)))
     return [
         Heading(say("Stand-ins for the sensitive attribute")),
         Table.of(say("Stand-ins"), rows),
@@ -120,11 +122,11 @@ def class_tiles(study: Study) -> list[tuple[Words, Words, Words]]:
             )
         else:
             label = say("{who}, on average", who=who)
-        tiles.append((capitalised(label), of.level(level), say("of {people}", people=people(cell.people))))
+        tiles.append((capitalised(label), of.level(level), say("of {people}", people=people_count(cell.people))))
     return tiles
 
 
-def first_blocks(study: Study, omit_small: bool) -> list[Block]:
+def raw_figure_blocks(study: Study, omit_small: bool) -> list[Block]:
     """Return the raw figures, which need no model, to be read while the models are being fitted."""
     rates = category_rates(study.population, omit_small) if study.outcome.measure.is_rate else ()
     return [
@@ -140,7 +142,7 @@ def gap_tiles(study: Study, overview: Overview) -> list[tuple[Words, Words, Word
     alike = (
         (of.gap(np.nan), say("cannot be tested"))
         if gap.obstacle
-        else (of.gap_with_unit(gap.estimate, gap.error), likely_range(gap))
+        else (of.gap_with_unit(gap.estimate, gap.standard_error), likely_range(gap))
     )
     is_turned = (
         of.measure.is_rate and Names(study).happened().is_adverse
@@ -148,7 +150,7 @@ def gap_tiles(study: Study, overview: Overview) -> list[tuple[Words, Words, Word
     basis = say("in favourable outcomes, as counted") if is_turned else say("as counted")
     return [
         *class_tiles(study),
-        (say("Raw gap"), of.gap_with_unit(gap.raw, overview.raw_error), basis),
+        (say("Raw gap"), of.gap_with_unit(gap.raw, overview.raw_standard_error), basis),
         (say("Like-for-like gap"), *alike),
     ]
 

@@ -11,7 +11,7 @@ from fairaudit.methods.people.scores import LISTED_SCORES, People
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.part import Part
-from fairaudit.report.parts.context import rests_on
+from fairaudit.report.parts.context import doubted_context_warning
 from fairaudit.report.tables import Row
 from fairaudit.report.text.gaps import obstacle_sentence
 from fairaudit.report.text.names import Names
@@ -22,22 +22,22 @@ from fairaudit.spec.plan import ScoreName
 from fairaudit.study.prepare import Study
 
 
-def _unmatched(study: Study) -> list[Words]:
+def _merged_values_warning(study: Study) -> list[Words]:
     merged = columns_in_quotes(variable.name for variable in study.context if variable.merged_share >= 0.1)
-    told = say(
+    message = say(
         "{columns} has too many values to match on: its rare ones count as one. What it explains stays in D, so "
         "read D only against its chance level.",
         columns=merged,
     )
-    return [told] if merged else []
+    return [message] if merged else []
 
 
-def _bad_scores(study: Study, people: People, of: Figures) -> Words:
+def _bad_scores_sentence(study: Study, people: People, of: Figures) -> Words:
     marked, size = people.scores[ScoreName.D].marked, Count(people.size)
     if of.measure.is_rate:
         badly = say("were refused where at least half of their matches were favoured")
     else:
-        badly = say("did at least {size} worse than their matches", size=of.gap_size(people.ruler.mark))
+        badly = say("did at least {size} worse than their matches", size=of.gap_size(people.score_scale.mark))
     return say(
         "{number} of {size} {fared_badly}, against about {expected} (usually {low} to {high}) by chance.",
         number=of.number(marked.observed),
@@ -52,17 +52,17 @@ def _bad_scores(study: Study, people: People, of: Figures) -> Words:
 def people_headline(study: Study, people: People, gap: Gap) -> Callout:
     """Return the callout on whether the individual scores, taken together, are worse than chance would give."""
     mean, of = people.scores[ScoreName.D].mean, Figures.of(gap)
-    error = (mean.high - mean.low) / 4
+    standard_error = (mean.high - mean.low) / 4
     average = say(
         "Each is scored against the {others} matched with them, and the average score is {score}. "
         "Chance alone gives {low} to {high}.",
         others=Names(study).reference,
-        score=of.gap_with_unit(mean.observed, error),
-        low=of.gap(mean.low, error),
-        high=of.gap(mean.high, error),
+        score=of.gap_with_unit(mean.observed, standard_error),
+        low=of.gap(mean.low, standard_error),
+        high=of.gap(mean.high, standard_error),
     )
     luck = say("A single score is mostly luck. It marks a case to review, and proves nothing about that person.")
-    lines = [average, _bad_scores(study, people, of), *_unmatched(study), luck]
+    lines = [average, _bad_scores_sentence(study, people, of), *_merged_values_warning(study), luck]
     established, tone = gap.verdict == Verdict.PROTECTED_WORSE, Tone.CAUTION
     if gap.obstacle:
         title, lines = say("With this context, the scores say little"), [obstacle_sentence(study, gap.obstacle), *lines]
@@ -90,8 +90,8 @@ def score_figure(of: Figures, value: float, decimals: int = 2) -> Figure:
 
 
 def _score_row(of: Figures, people: People, name: ScoreName) -> Row:
-    mean, marked, side = people.scores[name].mean, people.scores[name].marked, people.ruler.worse(name)
-    mark, spell = score_figure(of, side * people.ruler.mark, 1), partial(score_figure, of, decimals=3)
+    mean, marked, side = people.scores[name].mean, people.scores[name].marked, people.score_scale.worse(name)
+    mark, spell = score_figure(of, side * people.score_scale.mark, 1), partial(score_figure, of, decimals=3)
     return {
         say("Score"): score_name(name),
         say("Mean"): spell(mean.observed),
@@ -113,7 +113,7 @@ def _sampling_note(of: Figures, people: People) -> Words:
             "Matching is averaged over a sample of {count} random orders of the variables, "
             "which leaves a standard error of at most {error} in a person's D.",
             count=len(people.orders),
-            error=of.number(people.order_error, 3),
+            error=of.number(people.order_standard_error, 3),
         )
     if not people.sampled:
         return paragraph(redraws, orders)
@@ -126,7 +126,7 @@ def _sampling_note(of: Figures, people: People) -> Words:
 
 
 def _histogram_blocks(study: Study, people: People, name: ScoreName) -> list[Block]:
-    measure, edges = study.outcome.measure, people.ruler.edges
+    measure, edges = study.outcome.measure, people.score_scale.edges
     below = partial(study.population.census.below, study.rows[people.people], people.scores[name].values)
     about = [(below(edge, f"rank by {name}"),) for edge in (*edges[1:-1], np.inf)]
     draw = partial(figures.histogram, people, name, measure, False)
@@ -139,14 +139,14 @@ def _histogram_blocks(study: Study, people: People, name: ScoreName) -> list[Blo
     return [Heading(SCORE_TITLES[name]), footnote(Figures.of(study).statement(note)), chart]
 
 
-def _parts_blocks(people: People, gap: Gap) -> list[Block]:
+def _decomposition_blocks(people: People, gap: Gap) -> list[Block]:
     rest, of = people.scores[ScoreName.D].mean, Figures.of(gap)
     steps = [
         (say("Raw gap"), of.points(people.raw_gap)),
         *((Header(name), of.points(-part)) for name, part in people.parts.items()),
         (say("The rest (mean D)"), of.points(rest.observed)),
     ]
-    told = say(
+    message = say(
         "Matching on each variable in turn takes the raw gap of {raw} points to a rest of {rest}, where chance alone "
         "leaves {low} to {high}. Bins leave some of the context in that rest.",
         raw=of.points(people.raw_gap),
@@ -157,8 +157,8 @@ def _parts_blocks(people: People, gap: Gap) -> list[Block]:
     cite = None if gap.obstacle else say("So the figure to cite is the Overview's like-for-like gap.")
     return [
         Heading(say("What makes up the raw gap")),
-        Text(paragraph(told, cite)),
-        Chart.whole(
+        Text(paragraph(message, cite)),
+        Chart.indivisible(
             partial(figures.waterfall, people, of), of, say("The raw gap split into a part per variable and a rest")
         ),
         Fold(
@@ -171,7 +171,7 @@ def _parts_blocks(people: People, gap: Gap) -> list[Block]:
 def people_verdict(analysis: Analysis) -> list[Block]:
     """Return the callout on the individual scores, and a warning if they rest on context variables in doubt."""
     headline, in_doubt = people_headline(analysis.study, analysis.people(), analysis.gap()), analysis.in_doubt()
-    return [headline, Text(rests_on(in_doubt))] if in_doubt else [headline]
+    return [headline, Text(doubted_context_warning(in_doubt))] if in_doubt else [headline]
 
 
 def score_details(analysis: Analysis) -> list[Block]:
@@ -180,7 +180,7 @@ def score_details(analysis: Analysis) -> list[Block]:
     return [
         Table.of(say("Score summary"), (_score_row(of, people, name) for name in LISTED_SCORES)),
         footnote(of.statement(_sampling_note(of, people))),
-        *(_parts_blocks(people, analysis.gap()) if people.parts else ()),
+        *(_decomposition_blocks(people, analysis.gap()) if people.parts else ()),
     ]
 
 

@@ -16,14 +16,14 @@ from fairaudit.report.charts import figures
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures, interval
-from fairaudit.report.text.words import SIDES, head_counts, people, side_columns
+from fairaudit.report.text.words import SIDES, class_cells, head_counts, people_count
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
 
-_CANNOT = say("cannot be estimated")
+_NOT_ESTIMABLE = say("cannot be estimated")
 
 
-def _comparison(of: Figures, against: RateComparison | None, with_adverse: bool = True) -> Row:
+def _impact_ratio_cells(of: Figures, against: RateComparison | None, with_adverse: bool = True) -> Row:
     if against is None:
         rule, (ratio, adverse, deviations, p_value) = say("not rated"), [np.nan] * 4
     else:
@@ -44,7 +44,7 @@ def _comparison(of: Figures, against: RateComparison | None, with_adverse: bool 
     }
 
 
-def _category(rate: Rate) -> Words:
+def _category_label(rate: Rate) -> Words:
     marks = [say("too small to rely on")] if rate.too_small else []
     marks += [say("under 2%")] if rate.under_two_percent else []
     if marks and rate.side != Side.UNKNOWN:
@@ -62,12 +62,12 @@ def rates_table(rates: Sequence[Rate], sides: bool = True) -> Table:
     def row(rate: Rate) -> Row:
         of, benchmark = Figures.of(rate), by_label.get(rate.benchmark or "", rate)
         return {
-            say("Category"): _category(rate),
+            say("Category"): _category_label(rate),
             **({say("Class"): SIDES[rate.side]} if sides else {}),
             **head_counts(rate.about[0], rate.favoured.total),
             say("Favoured"): of.number(rate.favoured.count),
             say("Rate"): interval(of.percent, rate.favoured.value, *rate.favoured.interval),
-            **_comparison(Figures.of(rate, benchmark), rate.against_benchmark),
+            **_impact_ratio_cells(Figures.of(rate, benchmark), rate.against_benchmark),
         }
 
     return Table.of(say("Rates by {column}", column=Header(rates[0].column)), map(row, rates))
@@ -81,9 +81,9 @@ def _unknown_notes(every: Sequence[Rate], rates: Sequence[Rate]) -> list[Block]:
     others = say(
         "This table includes {people} whom the verdict leaves out, because another of their sensitive values "
         "is unknown. So its rates can differ from the verdict's.",
-        people=people(more),
+        people=people_count(more),
     )
-    unknown = [footnote(say("{people} of unknown category.", people=people(own)))] if own else []
+    unknown = [footnote(say("{people} of unknown category.", people=people_count(own)))] if own else []
     return [*unknown, *([footnote(others)] if more else [])]
 
 
@@ -125,27 +125,27 @@ def _errors_row(study: Study, name: Words, one: CategoryErrorRates) -> Row:
         say("Category"): name,
         say("People"): study.population.census.people(judged),
         **{
-            heading: interval(lambda value: of.percent(value).or_else(_CANNOT), share.value, *share.interval)
+            heading: interval(lambda value: of.percent(value).or_else(_NOT_ESTIMABLE), share.value, *share.interval)
             for heading, share in shares.items()
         },
     }
 
 
-def _odds_gap(of: Figures, gap: float) -> Words:
-    return _CANNOT if np.isnan(gap) else of.gap_size(gap)
+def _equalized_odds_text(of: Figures, gap: float) -> Words:
+    return _NOT_ESTIMABLE if np.isnan(gap) else of.gap_size(gap)
 
 
-def _widest_gaps(errors: ErrorRates) -> Iterator[Block]:
+def _equalized_odds_notes(errors: ErrorRates) -> Iterator[Block]:
     for column in dict.fromkeys(row.column for row in errors.categories):
         large = with_enough_people([row for row in errors.categories if row.column == column])
-        told = say(
+        message = say(
             "Equalized-odds gap across {column}: {gap}. "
             "It is of the categories with at least {small} people of each true outcome.",
             column=Header(column),
-            gap=_odds_gap(Figures.of(*large), equalized_odds_gap(large) if len(large) > 1 else np.nan),
+            gap=_equalized_odds_text(Figures.of(*large), equalized_odds_gap(large) if len(large) > 1 else np.nan),
             small=SMALL_CATEGORY_SIZE,
         )
-        yield footnote(told)
+        yield footnote(message)
 
 
 def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
@@ -157,25 +157,25 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
         *((value_of(row.label), row) for row in errors.categories),
     ]
     of = Figures.of(protected, other)
-    told = say(
+    message = say(
         "Of those whose true outcome ({truth}) was favourable, the share refused is {refused} in the protected class "
         "and {others_refused} in the reference. Of the others, the share favoured is {favoured} and {others_favoured}. "
         "Equalized-odds gap between the classes: {gap}.",
         truth=Header(study.question.truth or ""),
-        refused=of.percent(1 - protected.true_positives.value).or_else(_CANNOT),
-        others_refused=of.percent(1 - other.true_positives.value).or_else(_CANNOT),
-        favoured=of.percent(protected.false_positives.value).or_else(_CANNOT),
-        others_favoured=of.percent(other.false_positives.value).or_else(_CANNOT),
-        gap=_odds_gap(of, errors.gap),
+        refused=of.percent(1 - protected.true_positives.value).or_else(_NOT_ESTIMABLE),
+        others_refused=of.percent(1 - other.true_positives.value).or_else(_NOT_ESTIMABLE),
+        favoured=of.percent(protected.false_positives.value).or_else(_NOT_ESTIMABLE),
+        others_favoured=of.percent(other.false_positives.value).or_else(_NOT_ESTIMABLE),
+        gap=_equalized_odds_text(of, errors.gap),
     )
     return [
         Heading(say("Who is misjudged")),
-        Text(told),
+        Text(message),
         Table.of(say("Error rates"), (_errors_row(study, *one) for one in named)),
         footnote(
             say("Positive means favourable. Precision is the share of the favoured whose true outcome was favourable.")
         ),
-        *_widest_gaps(errors),
+        *_equalized_odds_notes(errors),
         footnote(say("People with no true outcome: {count}.", count=errors.unknown)),
     ]
 
@@ -185,13 +185,13 @@ def _stratum_row(column: str, stratum: Stratum) -> Row:
     lower = SIDES[Side.PROTECTED] if difference < 0 else SIDES[Side.REFERENCE] if difference > 0 else None
     return {
         say("Value"): Value(stratum.label, column),
-        **side_columns(of, stratum.protected.value, stratum.reference.value),
+        **class_cells(of, stratum.protected.value, stratum.reference.value),
         say("Lower rate"): lower and of.statement(lower),
-        **_comparison(of, stratum.comparison, with_adverse=False),
+        **_impact_ratio_cells(of, stratum.comparison, with_adverse=False),
     }
 
 
-def _common_gap(study: Study, breakdown: Breakdown) -> Words:
+def _mantel_haenszel_text(study: Study, breakdown: Breakdown) -> Words:
     of, column = Figures.of(study), Header(breakdown.column)
     p = of.p_value(breakdown.p_value)
     if np.isnan(breakdown.p_value):
@@ -231,7 +231,7 @@ def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
         strata.sort(key=lambda one: -one.shortfall.low if one.shortfall else np.inf)
     return [
         Heading(say("Rates within each {column}", column=Header(breakdown.column))),
-        Text(_common_gap(study, breakdown)),
+        Text(_mantel_haenszel_text(study, breakdown)),
         Table.of(say("Breakdown"), (_stratum_row(breakdown.column, one) for one in strata[:MOST_UNITS_LISTED])),
         footnote(paragraph(say("The impact ratio is the lower rate over the higher."), some)),
     ]

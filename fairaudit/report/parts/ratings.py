@@ -9,7 +9,7 @@ from fairaudit.methods.findings.places import Places
 from fairaudit.methods.findings.results import Result
 from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.figures import two_sides_chart
-from fairaudit.report.text.findings import who, whom
+from fairaudit.report.text.findings import protected_name, reference_name
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
 
@@ -24,6 +24,11 @@ def ratings_picture(names: Names, result: Result, places: Places) -> Chart:
         for code in np.unique(codes)[::-1].tolist()
     }
     axis = say("Share with each {column} (%)", column=names.column(column.name))
-    draw = partial(two_sides_chart, levels, [capitalised(who(names, result)), capitalised(whom(names, result))], axis)
+    draw = partial(
+        two_sides_chart,
+        levels,
+        [capitalised(protected_name(names, result)), capitalised(reference_name(names, result))],
+        axis,
+    )
     about = (study.behind(side, f"a rating of {cut}") for cut in study.population.cuts for side in sides)
-    return Chart.whole(draw, Figures.of(*about), say("The share of each side that got each rating"))
+    return Chart.indivisible(draw, Figures.of(*about), say("The share of each side that got each rating"))

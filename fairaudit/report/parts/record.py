@@ -22,23 +22,23 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.models.learners import MOST_TRAINING_ROWS
 from fairaudit.report.blocks import Block, Heading, Table, Text
 from fairaudit.report.part import Part
-from fairaudit.report.parts.account import account_blocks
+from fairaudit.report.parts.account import interpretation_blocks
 from fairaudit.report.parts.context import doubt_blocks
 from fairaudit.report.parts.groups import GROUPS_METHOD
 from fairaudit.report.parts.overview import GAP_METHOD
 from fairaudit.report.parts.people import SCORES_METHOD
 from fairaudit.report.public import in_words
-from fairaudit.report.text.mends import steps
-from fairaudit.report.text.notes import worded
-from fairaudit.report.text.numbers import setting
+from fairaudit.report.text.mends import mend_steps
+from fairaudit.report.text.notes import note_message
+from fairaudit.report.text.numbers import setting_figure
 from fairaudit.report.text.shapes import METHODS, source_of_shares
 from fairaudit.report.text.words import (
     BETTER,
     METHOD_NAMES,
     SCALES,
-    amount_means,
+    amount_definition,
     column_holding,
-    favourable_means,
+    favourable_definition,
     in_table_terms,
     row_count,
     score_name,
@@ -66,7 +66,7 @@ _SEPARATORS = {
 }
 
 
-def how_read(dataset: Dataset) -> Words:
+def file_description(dataset: Dataset) -> Words:
     """Return a phrase on a table's size, and on the file format that it was read as."""
     table, source = (dataset.reshaped_from or dataset).table, dataset.source
     parts: list[Words] = [Verbatim(source.kind)]
@@ -85,7 +85,7 @@ def how_read(dataset: Dataset) -> Words:
     )
 
 
-def left_out(study: Study, every_trait: bool = False) -> dict[Note, int]:
+def left_out_counts(study: Study, every_trait: bool = False) -> dict[Note, int]:
     """Return the number of people left out for each reason.
 
     If `every_trait` is audited, an unknown category is no such reason, as it keeps a person out of that trait alone.
@@ -96,7 +96,7 @@ def left_out(study: Study, every_trait: bool = False) -> dict[Note, int]:
 
 def left_out_table(study: Study, every_trait: bool, few: SuppressedPeople | None = None) -> Table:
     """Return the table that accounts for every row, as either compared or left out for a stated reason."""
-    apart = {worded(why): people for why, people in left_out(study, every_trait).items()}
+    apart = {note_message(why): people for why, people in left_out_counts(study, every_trait).items()}
     compared = study.size + sum(study.population.left_out.values()) - sum(apart.values())
     if few is not None:
         apart[say("so few that they could be recognised")] = few.rows
@@ -106,7 +106,7 @@ def left_out_table(study: Study, every_trait: bool, few: SuppressedPeople | None
     )
 
 
-def exclusions(reasons: dict[str, Note]) -> list[tuple[list[str], Note]]:
+def excluded_column_lines(reasons: dict[str, Note]) -> list[tuple[list[str], Note]]:
     """Return the columns that are not context with their reasons, one per line, or all in one if over five share a
     reason.
     """
@@ -123,8 +123,8 @@ def exclusions(reasons: dict[str, Note]) -> list[tuple[list[str], Note]]:
 def excluded_table(reasons: dict[str, Note]) -> Table:
     """Return the table of the columns that are not used as context, each with its reason."""
     rows = (
-        (quoted(map(Header, line), 5) if line[1:] else Header(line[0]), worded(why))
-        for line, why in exclusions(reasons)
+        (quoted(map(Header, line), 5) if line[1:] else Header(line[0]), note_message(why))
+        for line, why in excluded_column_lines(reasons)
     )
     return Table.of_pairs(say("Columns left out"), (say("Not in the context"), say("Why")), rows)
 
@@ -144,10 +144,10 @@ def all_notes(study: Study) -> list[Words]:
     notes = (*study.columns.dataset.source.notes, *study.notes)
     blanks = [dict(note.values) for note in notes if note.code == Code.READ_AS_BLANK]
     if len(blanks) > 2:  # one for them all
-        values = dict.fromkeys(value for told in blanks for value in told["values"])
-        together = Code.READ_AS_BLANK_IN(columns=[told["column"] for told in blanks], values=values)
+        values = dict.fromkeys(value for slots in blanks for value in slots["values"])
+        together = Code.READ_AS_BLANK_IN(columns=[slots["column"] for slots in blanks], values=values)
         notes = (*(note for note in notes if note.code != Code.READ_AS_BLANK), together)
-    return list(map(worded, notes))
+    return list(map(note_message, notes))
 
 
 def assumptions(study: Study) -> list[Words]:
@@ -158,27 +158,27 @@ def assumptions(study: Study) -> list[Words]:
     return [*all_notes(study), sampled] if len(study) > 2 * MOST_TRAINING_ROWS else all_notes(study)
 
 
-def mends(study: Study) -> list[Words]:
+def mend_sentences(study: Study) -> list[Words]:
     """Return a sentence for each correction that was applied in reading the table."""
-    return [step.sentence for step in steps({name: getattr(study.question, name) for name in STEPS})]
+    return [step.sentence for step in mend_steps({name: getattr(study.question, name) for name in STEPS})]
 
 
 def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
-    made, dataset = mends(study), analysis.few.dataset if analysis.few else study.columns.dataset
+    made, dataset = mend_sentences(study), analysis.suppressed.dataset if analysis.suppressed else study.columns.dataset
     source = dataset.source
     facts = [
         (say("File"), Verbatim(source.name) if source.name else say("(not from a file)")),
         (say("SHA-256"), Verbatim(source.sha256) if source.sha256 else None),
-        (say("Contents"), how_read(dataset)),
+        (say("Contents"), file_description(dataset)),
     ]
     return [
         *doubt_blocks(analysis.doubts()),
-        *account_blocks(study),
+        *interpretation_blocks(study),
         Table.of_pairs(say("File"), (say("Item"), say("Value")), facts),
-        left_out_table(study, not analysis.comparisons.names_classes, analysis.few),
+        left_out_table(study, not analysis.comparisons.names_classes, analysis.suppressed),
         *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
         *map(Text, assumptions(study)),
-        *(Text(worded(note)) for note in analysis.checked().assumed),
+        *(Text(note_message(note)) for note in analysis.data_check().assumed),
         *([Table(say("Mends"), {say("How the table was mended"): made})] if made else []),
     ]
 
@@ -188,11 +188,11 @@ def _plan_in_words(plan: Plan, question: Question) -> Words:
         return METHOD_NAMES[plan.method]
     extent: list[Words] = []
     if plan.threshold is not None:
-        extent.append(say("threshold {threshold}", threshold=setting(plan.threshold)))
+        extent.append(say("threshold {threshold}", threshold=setting_figure(plan.threshold)))
     if plan.share is not None:
-        extent.append(say("share {share}", share=setting(plan.share)))
+        extent.append(say("share {share}", share=setting_figure(plan.share)))
     if plan.budget is not None:
-        extent.append(say("within a budget of {budget}", budget=setting(plan.budget)))
+        extent.append(say("within a budget of {budget}", budget=setting_figure(plan.budget)))
     what = say("raises") if question.better else say("relabel, by {score}", score=score_name(plan.score))
     where = [say("inside flagged groups")] if plan.groups_only else []
     return separated(", ", [what, *(extent or [say("just enough")]), *where])
@@ -208,19 +208,19 @@ def _question_facts(study: Study) -> Iterator[tuple[Words, Words | None]]:
         yield say("Source"), source_of_shares(question)
         return
     if question.better and question.scale:
-        told = say(
+        message = say(
             "{amount}; {side} is better; in {scale}",
-            amount=amount_means(population),
+            amount=amount_definition(population),
             side=BETTER[question.better],
             scale=SCALES[question.scale],
         )
-        yield say("Amount"), told
+        yield say("Amount"), message
         factors = (
             say("{name}: {what}", name=in_quotes(unit), what=Verbatim(by)) for unit, by in question.factors.items()
         )
         yield say("Amounts are multiplied by"), separated("; ", factors)
     else:
-        yield say("Favourable outcome"), favourable_means(population)
+        yield say("Favourable outcome"), favourable_definition(population)
     yield say("Stages"), separated(" → ", map(Header, population.progress.names if population.progress else ()))
     later = (
         say("{column} (“{stage}”)", column=Header(name), stage=Header(stage))
@@ -252,12 +252,12 @@ def _method_facts(analysis: Analysis, question: Question) -> Iterator[tuple[Word
         "support {support}, confidence {confidence}, up to {count} condition",
         "support {support}, confidence {confidence}, up to {count} conditions",
         settings.depth,
-        support=setting(settings.support),
-        confidence=setting(settings.confidence),
+        support=setting_figure(settings.support),
+        confidence=setting_figure(settings.confidence),
     )
     if analysis.offers(Section.GROUPS):
         yield say("Rules"), rules
-    yield say("Accepted chance of any false finding"), paragraph(setting(settings.alpha, "%"))
+    yield say("Accepted chance of any false finding"), paragraph(setting_figure(settings.alpha, "%"))
     if analysis.offers(Section.PEOPLE):
         yield say("Neighbours"), Verbatim(str(settings.neighbours))
     if Section.REPAIR in request.sections:
@@ -289,7 +289,7 @@ def _summary(study: Study) -> dict[str, Any]:
             "rows": len((dataset.reshaped_from or dataset).table),
         },
         "compared": study.size,
-        "left_out": in_words(left_out(study)),
+        "left_out": in_words(left_out_counts(study)),
         "excluded": study.recipe.excluded,
         "notes": list(map(str, all_notes(study))),
     }

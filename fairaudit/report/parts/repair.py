@@ -16,15 +16,15 @@ from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review, Setback
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone, footnote
 from fairaudit.report.charts import amount_figures
-from fairaudit.report.charts.repair_figures import passed_chart, trade_off_chart
+from fairaudit.report.charts.repair_figures import pass_rates_chart, trade_off_chart
 from fairaudit.report.part import Part
 from fairaudit.report.parts.overview import gaps_table
 from fairaudit.report.tables import Row
-from fairaudit.report.text.claims import of_repair
-from fairaudit.report.text.findings import who
+from fairaudit.report.text.claims import repair_figures_factory
+from fairaudit.report.text.findings import protected_name
 from fairaudit.report.text.gaps import VERDICT_TITLES
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import Figures
 from fairaudit.report.text.repairs import repair_headline
 from fairaudit.report.text.words import METHOD_NAMES, METHOD_USES
@@ -35,7 +35,7 @@ from fairaudit.study.prepare import Study
 _MOST_SETBACKS = 8
 
 
-def _purpose(study: Study) -> Words:
+def _purpose_note(study: Study) -> Words:
     if study.outcome.measure.is_rate:
         return say(
             "A repair makes a copy of the table fairer as training data. It does not amend any real decision, "
@@ -47,19 +47,19 @@ def _purpose(study: Study) -> Words:
     )
 
 
-def _setback(review: Review, setback: Setback, of: Figures) -> Words:
+def _setback_sentence(review: Review, setback: Setback, of: Figures) -> Words:
     if (category := dict(setback.measure.values).get("category")) is not None:
         of = Figures.of(of, review.before.category_gaps[category])
     return say(
         "From {before} to {after}: {gap}.",
         before=of.gap(setback.before),
         after=of.gap_with_unit(setback.after),
-        gap=worded(setback.measure),
+        gap=note_message(setback.measure),
     )
 
 
 def _warnings(review: Review, of: Figures) -> list[Block]:
-    lines = [_setback(review, setback, of) for setback in review.setbacks[:_MOST_SETBACKS]]
+    lines = [_setback_sentence(review, setback, of) for setback in review.setbacks[:_MOST_SETBACKS]]
     if more := len(review.setbacks[_MOST_SETBACKS:]):
         lines.append(say_count("And {count} more.", "And {count} more.", more))
     if review.overshoots:
@@ -67,7 +67,7 @@ def _warnings(review: Review, of: Figures) -> list[Block]:
     return [Callout(Tone.CAUTION, of.statement(say("This repair makes some gaps worse")), lines)] if lines else []
 
 
-def _proof_blocks(names: Names, review: Review) -> list[Block]:
+def _model_pass_rate_blocks(names: Names, review: Review) -> list[Block]:
     pairs = list(zip(review.passed_before, review.passed_after, strict=True))
     lines = [(capitalised(names.people({old.trait: old.category})), old.share, new.share) for old, new in pairs]
     note = say(
@@ -75,15 +75,15 @@ def _proof_blocks(names: Names, review: Review) -> list[Block]:
         "The pass mark is the same before and after."
     )
     chart = Chart.of(
-        passed_chart, lines, (old.about for old, _ in pairs), say("Whom a usual model passes, before and after")
+        pass_rates_chart, lines, (old.about for old, _ in pairs), say("Whom a usual model passes, before and after")
     )
     return [chart, footnote(note)] if lines else []
 
 
-def _side_by_side(analysis: Analysis, names: Names, review: Review) -> list[Block]:
+def _method_comparison_blocks(analysis: Analysis, names: Names, review: Review) -> list[Block]:
     """Return a table of the four default repairs, with the share of the harmed categories that a model then passes."""
     repairs = analysis.repairs(Plan())
-    original = repairs.learnt(None)
+    original = repairs.refitted_model(None)
     harmed = [(at, one) for at, one in enumerate(original.passed) if (one.trait, one.category) in review.harmed][:2]
 
     def row(name: Words, use: Words | None, learnt: RefitResult) -> Row:
@@ -96,7 +96,7 @@ def _side_by_side(analysis: Analysis, names: Names, review: Review) -> list[Bloc
             say("Agrees with the old decisions"): Figures.of(names.study).percent(learnt.accuracy.everyone),
         }
 
-    rows = (row(METHOD_NAMES[method], METHOD_USES[method], repairs.learnt(Plan(method))) for method in Method)
+    rows = (row(METHOD_NAMES[method], METHOD_USES[method], repairs.refitted_model(Plan(method))) for method in Method)
     return [Heading(say("The four repairs")), Table.of(say("Repairs"), [row(say("No repair"), None, original), *rows])]
 
 
@@ -114,26 +114,26 @@ def _unit_blocks(study: Study, repaired: Repaired) -> list[Block]:
     return [Heading(say("The cost by unit")), Table.of(say("Cost by unit"), rows)]
 
 
-def opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
+def repair_opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
     """Return the start of the section on a repair: its callout, its chart, and any notes and warnings."""
     study, repaired = analysis.audited, analysis.repair()
     if not len(repaired.changes):
         return [repair_headline(analysis, review)]
-    of = of_repair(study, repaired)
-    picture = [*_proof_blocks(Names(study), review), *_price_blocks(repaired, of)]
-    notes = [footnote(of.statement(worded(note))) for note in repaired.notes if note.code != Code.MAY_BE_MONTHLY]
+    of = repair_figures_factory(study, repaired)
+    picture = [*_model_pass_rate_blocks(Names(study), review), *_cost_curve_blocks(repaired, of)]
+    notes = [footnote(of.statement(note_message(note))) for note in repaired.notes if note.code != Code.MAY_BE_MONTHLY]
     return [repair_headline(analysis, review), *picture, *notes, *_warnings(review, of)]
 
 
-def detail_blocks(analysis: Analysis, review: Review) -> list[Block]:
+def repair_detail_blocks(analysis: Analysis, review: Review) -> list[Block]:
     """Return a repair's cost by unit and the audit of the repaired table, and after a full review the other methods."""
     study, repaired = analysis.audited, analysis.repair()
-    plan, of, blocks = repaired.plan, of_repair(analysis.study, repaired), _unit_blocks(study, repaired)
+    plan, of, blocks = repaired.plan, repair_figures_factory(analysis.study, repaired), _unit_blocks(study, repaired)
     if not len(repaired.changes):
-        return [footnote(_purpose(study))]
+        return [footnote(_purpose_note(study))]
     if study.outcome.measure.is_rate and review.groups_after is not None:
-        blocks += _side_by_side(analysis, Names(study), review)
-    whom = who(Names(study), analysis.result())
+        blocks += _method_comparison_blocks(analysis, Names(study), review)
+    whom = protected_name(Names(study), analysis.result())
     if repaired.costing and repaired.costing.period:
         blocks.append(Heading(say("The gap of {who}, audited again over all periods", who=whom)))
     else:
@@ -141,16 +141,20 @@ def detail_blocks(analysis: Analysis, review: Review) -> list[Block]:
     blocks += _review_blocks(plan, review, of)
     if plan.is_worst_first:
         blocks += _trade_off_blocks(analysis.results.trade_off(plan.score, analysis.settings.of_people), repaired, of)
-    return [*blocks, footnote(_purpose(study))]
+    return [*blocks, footnote(_purpose_note(study))]
 
 
 def _review_tiles(review: Review, of: Figures) -> Tiles:
-    before, after, error = review.before.gap, review.after.gap, review.before.raw_error
+    before, after, standard_error = review.before.gap, review.after.gap, review.before.raw_standard_error
 
     def change(old: float, new: float) -> Words:
-        return separated(" → ", [of.gap(old, error), of.gap(new, error)])
+        return separated(" → ", [of.gap(old, standard_error), of.gap(new, standard_error)])
 
-    now = say("now likely {low} to {high}", low=of.gap(after.low, after.error), high=of.gap(after.high, after.error))
+    now = say(
+        "now likely {low} to {high}",
+        low=of.gap(after.low, after.standard_error),
+        high=of.gap(after.high, after.standard_error),
+    )
     tiles = [
         (
             say("Raw gap, in points") if of.measure.is_rate else say("Raw gap"),
@@ -177,7 +181,7 @@ def _review_blocks(plan: Plan, review: Review, of: Figures) -> list[Block]:
         after=of.percent(review.leakage[1]),
         before=of.percent(review.leakage[0]),
     )
-    told = paragraph(
+    message = paragraph(
         say("Audited again, by itself: {verdict}.", verdict=of.statement(VERDICT_TITLES[after.verdict])),
         say("The weights were judged on a copy resampled in proportion to them.")
         if plan.method == Method.REWEIGH
@@ -200,13 +204,13 @@ def _review_blocks(plan: Plan, review: Review, of: Figures) -> list[Block]:
     table = gaps_table(say("Gaps after repair"), say("Category"), gaps, also=of)
     return [
         _review_tiles(review, of),
-        Text(told),
+        Text(message),
         *map(Text, flagged),
         Fold(say("Gaps before and after, by category"), [table]),
     ]
 
 
-def _price_blocks(repaired: Repaired, of: Figures) -> list[Block]:
+def _cost_curve_blocks(repaired: Repaired, of: Figures) -> list[Block]:
     if len(prices := repaired.prices) < 2 or not of.measure.pooled:
         return []
     makers = [Figures.of(of, one) for one in prices]
@@ -214,7 +218,7 @@ def _price_blocks(repaired: Repaired, of: Figures) -> list[Block]:
         {say("Cost"): own.amount(one.cost), say("People"): one.people, say("Gap left"): own.gap(one.gap)}
         for one, own in zip(prices, makers, strict=True)
     ]
-    draw = partial(amount_figures.prices_chart, of.measure, repaired.cost)
+    draw = partial(amount_figures.cost_curve_chart, of.measure, repaired.cost)
     note = say(
         "The cost is for the period that the amounts are for, at the hours that people work, with nothing for taxes or "
         "back pay. The gap is before the models are fitted again, so a new audit can differ a little."
@@ -239,7 +243,7 @@ def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired, of: Fi
     ]
     draw = partial(trade_off_chart, steps, repaired.changed)
     return [
-        Chart.whole(draw, of, say("Rows changed against remaining gap and accuracy")),
+        Chart.indivisible(draw, of, say("Rows changed against remaining gap and accuracy")),
         footnote(
             say("The curves relabel any protected person, worst score first. A gap above zero has been reversed.")
         ),
@@ -267,6 +271,6 @@ def review_for_files(analysis: Analysis) -> Review:
 REPAIR = Part(
     Section.REPAIR,
     lambda analysis: (analysis.repair(), review_for_files(analysis)),
-    lambda analysis, made: [*opening_blocks(analysis, made[1]), *detail_blocks(analysis, made[1])],
+    lambda analysis, made: [*repair_opening_blocks(analysis, made[1]), *repair_detail_blocks(analysis, made[1])],
     _summary,
 )

@@ -8,12 +8,12 @@ from fairaudit.methods.process.trend import Change, GroupTrend, Movement, Period
 from fairaudit.report.blocks import Block, Callout, Fold, Heading, Table, Tone, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.part import Part
-from fairaudit.report.parts.groups import as_told_by_the_audit
+from fairaudit.report.parts.groups import qualified_by_audit
 from fairaudit.report.tables import Row
-from fairaudit.report.text.claims import likely
+from fairaudit.report.text.claims import gap_with_interval
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures, gap_units
-from fairaudit.report.text.words import gap_columns, side_columns, verdict_label
+from fairaudit.report.text.words import class_cells, gap_cells, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
@@ -32,12 +32,12 @@ _MOVEMENTS = {
 _MOST_NAMED = 6  # periods in a sentence
 
 
-def _when(change: Change) -> Words:
+def _change_periods_phrase(change: Change) -> Words:
     first = change.periods[0]
     return say("from “{period}” on", period=first) if len(change.periods) > 1 else say("in “{period}”", period=first)
 
 
-def _step(of: Figures, whom: Words, trend: Trend) -> Words:
+def _change_sentence(of: Figures, whom: Words, trend: Trend) -> Words:
     change = trend.change
     return say(
         "For the same mix of people, {who} stood {size} {side} {when} than {otherwise} "
@@ -45,7 +45,7 @@ def _step(of: Figures, whom: Words, trend: Trend) -> Words:
         who=whom,
         size=of.gap_size(change.estimate),
         side=say("worse") if trend.moved_against else say("better"),
-        when=_when(change),
+        when=_change_periods_phrase(change),
         otherwise=say("before") if trend[-1].name in change.periods else say("in the other periods"),
         change=of.gap(change.estimate),
         low=of.gap(change.low),
@@ -54,15 +54,15 @@ def _step(of: Figures, whom: Words, trend: Trend) -> Words:
     )
 
 
-def latest_period(trend: Trend) -> list[Words]:
+def latest_period_sentence(trend: Trend) -> list[Words]:
     """Return a sentence on the gap in the latest period, if that gap can be relied on."""
     name, gap = trend[-1].name, trend[-1].gap
-    told = say("In “{period}” the gap between comparable people is {gap}.", period=name, gap=likely(gap))
-    return [] if gap.obstacle or gap.few_events else [told]
+    message = say("In “{period}” the gap between comparable people is {gap}.", period=name, gap=gap_with_interval(gap))
+    return [] if gap.obstacle or gap.few_events else [message]
 
 
-def _changed(of: Figures, whom: Words, trend: Trend) -> Callout:
-    when, is_harm = _when(trend.change), trend.moved_against and trend.worse
+def _gap_changed_callout(of: Figures, whom: Words, trend: Trend) -> Callout:
+    when, is_harm = _change_periods_phrase(trend.change), trend.moved_against and trend.worse
     if not trend.moved_against:
         title = say("The gap moved in favour of {who} {when}", who=whom, when=when)
     elif is_harm:
@@ -73,11 +73,15 @@ def _changed(of: Figures, whom: Words, trend: Trend) -> Callout:
         "This takes “{period}” to be the earliest period. If it is not, say so with {--period-order}.",
         period=trend[0].name,
     )
-    lines = [_step(of, whom, trend), *latest_period(trend), *([order] if trend.order_assumed else [])]
+    lines = [
+        _change_sentence(of, whom, trend),
+        *latest_period_sentence(trend),
+        *([order] if trend.order_assumed else []),
+    ]
     return Callout(Tone.FINDING if is_harm else Tone.CAUTION, of.statement(title), lines)
 
 
-def _where_it_shows(trend: Trend) -> list[Words]:
+def _periods_with_gap_sentence(trend: Trend) -> list[Words]:
     if not 0 < len(worse := trend.worse) < len(trend):
         return []
     some = [Figures.of(one.gap).statement(in_quotes(one.name)) for one in worse[:_MOST_NAMED]]
@@ -92,9 +96,9 @@ def trend_callout(study: Study, trend: Trend) -> Callout:
         why = say("Fewer than two periods have enough comparable people of both classes. Try longer periods.")
         return Callout(Tone.CAUTION, say("Too little data to compare periods"), [why])
     if change.movement == Movement.CHANGED:
-        return _changed(of, whom, trend)
+        return _gap_changed_callout(of, whom, trend)
     missed = say("A change of under about {size} could be missed.", size=of.gap_size(change.detectable))
-    lines = [*_where_it_shows(trend), missed, *latest_period(trend)]
+    lines = [*_periods_with_gap_sentence(trend), missed, *latest_period_sentence(trend)]
     if change.movement == Movement.MIX_ONLY:
         most = say("The mix of people moved, most of all in “{column}”.", column=Header(trend.moved or ""))
         same = say("For the same mix, the gap did not change beyond chance (p {p}).", p=of.p_value(change.p_value))
@@ -102,7 +106,7 @@ def trend_callout(study: Study, trend: Trend) -> Callout:
         return Callout(Tone.NOTE, of.statement(say("The gap only looks changed")), [reason, *lines])
     if change.movement == Movement.UNCLEAR:
         raw = say("The raw gap changed, but the table cannot tell whether the treatment or the mix of people did.")
-        reason = _step(of, whom, trend) if change.is_significant else raw
+        reason = _change_sentence(of, whom, trend) if change.is_significant else raw
         return Callout(Tone.CAUTION, of.statement(say("The gap may have changed")), [reason, *lines])
     return Callout(Tone.NOTE, of.statement(say("No change between periods beyond chance")), lines)
 
@@ -111,8 +115,8 @@ def _row(period: Period) -> Row:
     gap, of = period.gap, Figures.of(period.gap)
     return {
         say("Period"): period.name,
-        **side_columns(of, gap.rate, gap.reference_rate),
-        **gap_columns(gap, of),
+        **class_cells(of, gap.rate, gap.reference_rate),
+        **gap_cells(gap, of),
         say("Verdict"): verdict_label(gap),
     }
 
@@ -120,7 +124,7 @@ def _row(period: Period) -> Row:
 def _group_row(group: GroupTrend) -> Row:
     of, change = Figures.of(group.periods[-1].gap), group.change
     movement = (
-        say("changed {when}", when=_when(change))
+        say("changed {when}", when=_change_periods_phrase(change))
         if change.movement == Movement.CHANGED
         else _MOVEMENTS[change.movement]
     )
@@ -138,7 +142,7 @@ def _group_period_row(group: GroupTrend, period: Period) -> Row:
     return {say("Group"): group.label, say("Period"): period.name, say("Like-for-like gap"): cell}
 
 
-def _groups(trend: Trend) -> list[Block]:
+def _group_trend_blocks(trend: Trend) -> list[Block]:
     if not trend.groups:
         return []
     by_period = (_group_period_row(group, period) for group in trend.groups for period in group.periods)
@@ -165,14 +169,14 @@ def trend_blocks(analysis: Analysis, trend: Trend) -> list[Block]:
     )
     undated = say("People without a period, who are left out here alone: {count}.", count=trend.undated)
     return [
-        as_told_by_the_audit(analysis, [trend_callout(analysis.study, trend)])[0],
+        qualified_by_audit(analysis, [trend_callout(analysis.study, trend)])[0],
         figures.gaps_block(
             [(Value(one.name), one.gap) for one in trend], say("Raw and like-for-like gap in each period")
         ),
         Table.of(say("Periods"), map(_row, trend)),
         footnote(note),
         *([footnote(undated)] if trend.undated else []),
-        *_groups(trend),
+        *_group_trend_blocks(trend),
     ]
 
 

@@ -15,7 +15,7 @@ from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures, interval
 
 
-def _classes(names: Names, found: Cutoffs) -> list[Block]:
+def _score_by_class_blocks(names: Names, found: Cutoffs) -> list[Block]:
     validity, difference = found.validity, found.validity.difference
     sides = {say("Protected"): validity.protected, say("Reference"): validity.reference}
     is_judged = any(not np.isnan(side.auc.value) for side in sides.values())
@@ -31,7 +31,7 @@ def _classes(names: Names, found: Cutoffs) -> list[Block]:
         }
         for name, side in sides.items()
     ]
-    told = say(
+    message = say(
         "On average the protected class scores {size} standard deviations {side} (standardised difference "
         "{difference}, 95% interval {low} to {high}). By convention 0.2 is small, and 0.8 large.",
         size=of.number(abs(difference.value), 2),
@@ -44,7 +44,7 @@ def _classes(names: Names, found: Cutoffs) -> list[Block]:
     draw, bars = partial(distribution_chart, names, found), validity.histogram.about
     return [
         Heading(say("The score in each class")),
-        *([] if np.isnan(difference.value) else [Text(told)]),
+        *([] if np.isnan(difference.value) else [Text(message)]),
         Chart.histogram(draw, bars, say("The distribution of the score in each class")),
         Table.of(say("Score by class"), rows),
         *([footnote(auc)] if is_judged else []),
@@ -104,4 +104,4 @@ def _calibration(names: Names, found: Cutoffs) -> list[Block]:
 
 def validity_blocks(names: Names, found: Cutoffs) -> list[Block]:
     """Return the blocks on a score's distribution in each class and, given true outcomes, on its calibration."""
-    return [*_classes(names, found), *_calibration(names, found)]
+    return [*_score_by_class_blocks(names, found), *_calibration(names, found)]

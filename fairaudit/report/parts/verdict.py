@@ -6,31 +6,31 @@ from typing import Any
 from fairaudit.core.messages import Message, Words, listed, paragraph, quoted, say, value_of
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
-from fairaudit.engine.reasons import unseen_reasons
+from fairaudit.engine.reasons import strongest_unreviewed_context
 from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.gap.results import Obstacle
-from fairaudit.propose.suggest import MOST_OF_A_LIKELY_TRAIT
+from fairaudit.propose.suggest import MAX_CATEGORIES_OF_LIKELY_TRAIT
 from fairaudit.report.blocks import Block, Callout, Text, Tone, footnote
 from fairaudit.report.part import Part
 from fairaudit.report.parts.comparison_picture import comparison_picture
 from fairaudit.report.parts.findings import grid_note, grid_picture
 from fairaudit.report.parts.groups import groups_headline
 from fairaudit.report.parts.ratings import ratings_picture
-from fairaudit.report.text.claims import examined
+from fairaudit.report.text.claims import audit_scope_text
 from fairaudit.report.text.headline import headline
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.next_steps import next_steps
-from fairaudit.report.text.numbers import Figures, setting
+from fairaudit.report.text.numbers import Figures, setting_figure
 from fairaudit.report.text.raw_rates import raw_callouts
 from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import CompareWith
 from fairaudit.study.layouts import layout_of
 
-_PROVES = say(
+_NO_PROOF_OF_INTENT = say(
     "A gap is a pattern in the records. It does not prove intent. Facts that were not recorded may explain it."
 )
-_OF_MADE_UP_CASES = say("The result holds for these cases and this version of the tool. It does not prove intent.")
-_SIGN = say("A gap in points is of the favourable outcome, so one under 0 means that they fared worse.")
+_TOOL_TEST_CAVEAT = say("The result holds for these cases and this version of the tool. It does not prove intent.")
+_SIGN_NOTE = say("A gap in points is of the favourable outcome, so one under 0 means that they fared worse.")
 
 
 def _other_searches(analysis: Analysis) -> list[Block]:
@@ -40,20 +40,20 @@ def _other_searches(analysis: Analysis) -> list[Block]:
     return [replace(box, tone=Tone.CAUTION) for box in boxes]
 
 
-def unseen_reasons_line(analysis: Analysis) -> list[Text]:
+def unreviewed_context_footnote(analysis: Analysis) -> list[Text]:
     """Return the footnote that names the strongest unreviewed context variables, so a reader may spot a trait there."""
-    names, reasons = Names(analysis.audited), unseen_reasons(analysis)
+    names, reasons = Names(analysis.audited), strongest_unreviewed_context(analysis)
 
     def its_values(name: str) -> Words | None:
         column = names.study.population.columns[name]
-        if column.levels > MOST_OF_A_LIKELY_TRAIT or (column.ordered and column.levels > 2):
+        if column.levels > MAX_CATEGORIES_OF_LIKELY_TRAIT or (column.ordered and column.levels > 2):
             return None
         values = quoted((value_of(one, name) for one in column.commonest(column.levels)), 3)
         return say("In {column} there are {values}.", column=names.column(name), values=values)
 
     named = say("Taken as fair reasons, these matter most: {columns}.", columns=listed(map(names.column, reasons)))
-    told = paragraph(named, *map(its_values, reasons))
-    return [footnote(Figures.of(names.study).statement(told))] if reasons else []
+    message = paragraph(named, *map(its_values, reasons))
+    return [footnote(Figures.of(names.study).statement(message))] if reasons else []
 
 
 def _was_tested(findings: Findings) -> bool:
@@ -82,25 +82,25 @@ def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     boxes = headline(names, conclusion)
     alarm = say(
         "Where all are treated alike, such an audit raises a false alarm about {chance} of the time.",
-        chance=setting(findings.alpha, "%"),
+        chance=setting_figure(findings.alpha, "%"),
     )
     is_adverse = names.study.outcome.measure.is_rate and names.happened().is_adverse
     return [
-        Text(examined(analysis.audited, analysis.comparisons.names_classes)),
+        Text(audit_scope_text(analysis.audited, analysis.comparisons.names_classes)),
         *boxes.found,
-        *([footnote(paragraph(alarm, _SIGN if is_adverse else None))] if _was_tested(findings) else []),
+        *([footnote(paragraph(alarm, _SIGN_NOTE if is_adverse else None))] if _was_tested(findings) else []),
         *_pictures(names, conclusion),
         *boxes.not_found,
         *raw_callouts(names, conclusion),
         *_other_searches(analysis),
-        *unseen_reasons_line(analysis),
+        *unreviewed_context_footnote(analysis),
     ]
 
 
 def _next_steps_blocks(analysis: Analysis, steps: Callout) -> list[Block]:
     layout = layout_of(analysis.columns)
     lacking = say("This table has no {fact}.", fact=Message(layout.lacks)) if layout else None
-    proves = _OF_MADE_UP_CASES if analysis.request.question.versions_of else _PROVES
+    proves = _TOOL_TEST_CAVEAT if analysis.request.question.versions_of else _NO_PROOF_OF_INTENT
     return [steps, footnote(paragraph(proves, lacking))]
 
 

@@ -8,9 +8,9 @@ from fairaudit.report.blocks import Block, Callout, Chapter, Chart, Document, He
 from fairaudit.report.render.drawing import WIDTH, drawing
 from fairaudit.spec.handover import Paper
 
-SIZES = (10, 9.5, 9, 8.5, 8, 7.5)  # of its type, in points
-_LEAST_WITH_PICTURE = 8
-_ROOM = {Paper.A4: 640, Paper.LETTER: 590}  # points under the title and the first heading
+FONT_SIZES = (10, 9.5, 9, 8.5, 8, 7.5)  # of its type, in points
+_MIN_FONT_SIZE_WITH_PICTURE = 8
+_PAGE_HEIGHTS = {Paper.A4: 640, Paper.LETTER: 590}  # points under the title and the first heading
 _LETTER, _LINE = 0.49, 1.25  # the mean width of a letter and the height of a line, as shares of the type's size
 
 
@@ -36,13 +36,18 @@ def type_size(document: Document, paper: Paper) -> float | None:
     """Return the largest font size at which a document's first chapter fits on one page, or None if no size does."""
     blocks = [*unfolded(document.chapters[0].blocks), *([Text(document.preface)] if document.preface else [])]
     return next(
-        (size for size in SIZES if sum(_height(one, document.voice, size) for one in blocks) <= _ROOM[paper]), None
+        (
+            size
+            for size in FONT_SIZES
+            if sum(_height(one, document.voice, size) for one in blocks) <= _PAGE_HEIGHTS[paper]
+        ),
+        None,
     )
 
 
 def with_short_cover(document: Document, paper: Paper) -> Document:
     """Return the document, with the pictures and tables of its cover overleaf if they leave no room for its words."""
-    if not (document.cover and document.chapters) or (type_size(document, paper) or 0) >= _LEAST_WITH_PICTURE:
+    if not (document.cover and document.chapters) or (type_size(document, paper) or 0) >= _MIN_FONT_SIZE_WITH_PICTURE:
         return document
     (cover, *others), stays, goes = document.chapters, list[Block](), list[Block]()
     blocks = list(unfolded(cover.blocks))

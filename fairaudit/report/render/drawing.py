@@ -17,8 +17,8 @@ from fairaudit.core.arrays import round_step
 
 Shape = dict[str, Any]
 WIDTH = 490
-_TYPE, _DIGIT = 7.5, 0.56  # the size of the type, and a digit's width as a share of that
-_TURNED = 72  # the room for the name of a column that is written upwards
+_FONT_SIZE, _DIGIT_WIDTH = 7.5, 0.56  # the size of the type, and a digit's width as a share of that
+_ROTATED_LABEL_HEIGHT = 72  # the room for the name of a column that is written upwards
 _ROW, _CROWD_ROW = 17, 28  # the least height of a row, and of one that holds a crowd
 _GRID = "#E3E5E8"
 _LINE, _BELOW, _TOP = 9.5, 28, 12  # a line of text; the room for the scale and its title; and above the plot
@@ -27,6 +27,7 @@ _LINE, _BELOW, _TOP = 9.5, 28, 12  # a line of text; the room for the scale and 
 @dataclass(frozen=True)
 class _Scale:
     """A linear map from the values of one axis to positions on the page."""
+
     low: float
     high: float
     start: float
@@ -73,7 +74,7 @@ def _nth(value: Any, place: int) -> Any:
     return value[place] if isinstance(value, tuple | list) else value
 
 
-def _ends(trace: Any) -> tuple[np.ndarray, np.ndarray]:
+def _bar_ends(trace: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return where each of a trace's bars or points starts and ends along the x axis."""
     base = _numbers(trace.base) if trace.type == "bar" and trace.base else np.zeros(len(trace.x))
     return base, base + _numbers(trace.x)
@@ -84,7 +85,7 @@ def _whiskers(trace: Any) -> list[np.ndarray]:
     return [middle - _numbers(bars.arrayminus), middle + _numbers(bars.array)] if bars.array else []
 
 
-def _extent(axis: Any, parts: Sequence[np.ndarray], from_zero: bool) -> tuple[float, float]:
+def _axis_range(axis: Any, parts: Sequence[np.ndarray], from_zero: bool) -> tuple[float, float]:
     if axis.range:
         return axis.range[0], axis.range[1]
     values = np.concatenate([*parts, [0.0] if from_zero or axis.rangemode == "tozero" else []])
@@ -95,7 +96,7 @@ def _extent(axis: Any, parts: Sequence[np.ndarray], from_zero: bool) -> tuple[fl
 
 
 def _bars(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
-    for place, (start, end, across) in enumerate(zip(*_ends(trace), _numbers(trace.y), strict=True)):
+    for place, (start, end, across) in enumerate(zip(*_bar_ends(trace), _numbers(trace.y), strict=True)):
         colour = _nth(trace.marker.color, place)
         if trace.orientation == "h" and np.isfinite(end):
             yield _box([x(start), x(end)], [y(across + side * (trace.width or 0.72) / 2) for side in (-1, 1)], colour)
@@ -106,7 +107,7 @@ def _bars(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
 
 def _fitting_size(number: str, room: float) -> float:
     """Return the size of type, in points, at which a number stays inside its square."""
-    return round(min(_TYPE, (room - 2) / max(_DIGIT * len(number), 1)), 1)
+    return round(min(_FONT_SIZE, (room - 2) / max(_DIGIT_WIDTH * len(number), 1)), 1)
 
 
 def _is_grid(trace: Any) -> bool:
@@ -137,7 +138,7 @@ def _dot_labels(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
             yield _text(words, x(across) + 6, y(up), 60, "left")
 
 
-def _trace(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
+def _trace_shapes(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
     if _is_crowd(trace):
         yield _outlines(trace, x, y)
         return
@@ -162,7 +163,7 @@ def _trace(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
         yield from _dot_labels(trace, x, y) if trace.mode == "markers+text" else ()
 
 
-def _guides(layout: Any, suffix: str, x: _Scale, y: _Scale, kind: str) -> Iterator[Shape]:
+def _reference_lines(layout: Any, suffix: str, x: _Scale, y: _Scale, kind: str) -> Iterator[Shape]:
     """Yield the reference lines or the shaded bands that run across the plot."""
     for shape in (shape for shape in layout.shapes if shape.xref.split()[0] == f"x{suffix}" and shape.type == kind):
         xs = [x.start, x.end] if "domain" in shape.xref else [x(shape.x0), x(shape.x1)]
@@ -177,7 +178,7 @@ def _row_labels(layout: Any) -> list[str]:
     return [label.replace("<br>", " ") for label in layout.yaxis.ticktext or ()]
 
 
-def _breadth(line: str) -> float:
+def _text_width(line: str) -> float:
     return sum(
         8 if unicodedata.east_asian_width(letter) in "WF" else 5.4 if letter.isupper() else 4.3 for letter in line
     )
@@ -187,7 +188,7 @@ def _columns_fit(layout: Any, width: float) -> bool:
     """Return whether the names of a grid's columns can stand under them in two lines, or else must be turned."""
     names = [words.split("<br>") for words in layout.xaxis.ticktext or ()]
     room = width / max(len(names), 6) - 4
-    return all(len(lines) <= 2 and max(map(_breadth, lines)) < room for lines in names)
+    return all(len(lines) <= 2 and max(map(_text_width, lines)) < room for lines in names)
 
 
 def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: float) -> Iterator[Shape]:
@@ -195,10 +196,10 @@ def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: fl
     traces = [trace for trace in figure.data if (trace.xaxis or "x") == f"x{suffix}"]
     across, up = layout[f"xaxis{suffix}"], layout[f"yaxis{suffix}"]
     marks = [np.array([shape.x0]) for shape in layout.shapes if shape.xref == f"x{suffix}"]
-    xs = [part for trace in traces for part in (_ends(trace)[1], *_whiskers(trace))]
+    xs = [part for trace in traces for part in (_bar_ends(trace)[1], *_whiskers(trace))]
     has_bars = any(trace.type == "bar" for trace in traces)
-    x = _Scale(*_extent(across, [*xs, *marks], has_bars), left, right)
-    y = _Scale(*_extent(up, [_numbers(trace.y) for trace in traces], has_bars), bottom, _TOP)
+    x = _Scale(*_axis_range(across, [*xs, *marks], has_bars), left, right)
+    y = _Scale(*_axis_range(up, [_numbers(trace.y) for trace in traces], has_bars), bottom, _TOP)
     fit = _columns_fit(layout, right - left)
     for value, words in zip(across.tickvals or (), across.ticktext or (), strict=True):  # a grid's columns
         if fit:
@@ -206,7 +207,14 @@ def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: fl
         else:
             name = html.unescape(words.replace("<br>", " "))
             name = html.escape(name if len(name) <= 30 else f"{name[:29]}…")
-            yield _text(name, x(value) - _TURNED / 2, bottom + 3 + _TURNED / 2, _TURNED, "right", turned=True)
+            yield _text(
+                name,
+                x(value) - _ROTATED_LABEL_HEIGHT / 2,
+                bottom + 3 + _ROTATED_LABEL_HEIGHT / 2,
+                _ROTATED_LABEL_HEIGHT,
+                "right",
+                turned=True,
+            )
     for value, words in (
         {} if across.ticktext or across.showticklabels is False else x.ticks(figure.layout.separators)
     ).items():
@@ -220,15 +228,15 @@ def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: fl
             yield _line([(left, y(value)), (right, y(value))], _GRID, 0.5)
             yield _text(words, left - 44, y(value), 40, "right")
         yield _text(up.title.text or "", left - 42 - 80, (bottom + _TOP) / 2, 160, "center", turned=True)
-    yield from _guides(layout, suffix, x, y, "rect")
+    yield from _reference_lines(layout, suffix, x, y, "rect")
     for trace in traces:
-        yield from _trace(trace, x, y)
-    yield from _guides(layout, suffix, x, y, "line")
+        yield from _trace_shapes(trace, x, y)
+    yield from _reference_lines(layout, suffix, x, y, "line")
     for note in layout.annotations if not suffix else ():
         yield _text(note.text, x(note.x) - 50, _TOP - 6, 100, "center")
 
 
-def _key(trace: Any) -> Shape:
+def _legend_symbol(trace: Any) -> Shape:
     if trace.type == "bar" or _is_grid(trace):
         return _box([0, 12], [1, 8], _nth(trace.marker.color, 0))
     if "markers" in (trace.mode or ""):
@@ -240,7 +248,7 @@ def drawing(figure: go.Figure) -> dict[str, Any]:
     """Return a Plotly figure as the size, shapes and legend that the PDF's template draws."""
     labels, columns = _row_labels(figure.layout), figure.layout.xaxis.ticktext or ()
     if labels:
-        widest = max(map(_breadth, labels))
+        widest = max(map(_text_width, labels))
         left = min(widest + 14, (0.45 if len(columns) <= 8 else 0.32) * WIDTH)
         lines = math.ceil(1.1 * widest / (left - 8)) if widest + 14 > left else 1
         least = _CROWD_ROW if any(map(_is_crowd, figure.data)) else _ROW
@@ -256,7 +264,9 @@ def drawing(figure: go.Figure) -> dict[str, Any]:
     ]
     named = [trace for trace in figure.data if trace.name and trace.showlegend is not False]
     has_legend = len(figure.data) > 1 or columns
-    legend = [{"name": html.unescape(trace.name), "key": _key(trace)} for trace in named if has_legend]
-    turned = min(max((_breadth(name.replace("<br>", " ")) for name in columns), default=0), _TURNED) + 6
+    legend = [{"name": html.unescape(trace.name), "key": _legend_symbol(trace)} for trace in named if has_legend]
+    turned = (
+        min(max((_text_width(name.replace("<br>", " ")) for name in columns), default=0), _ROTATED_LABEL_HEIGHT) + 6
+    )
     height = bottom + (_BELOW if _columns_fit(figure.layout, WIDTH - 12 - left) else turned)
     return {"width": WIDTH, "height": height, "shapes": shapes, "legend": legend}

@@ -22,13 +22,14 @@ from fairaudit.spec.handover import Paper
 _FONT_PACKS = ("western_core", "intl_cjk", "intl_rtl", "intl_sea", "intl_south_asia", "intl_africa")
 _PAPERS = {Paper.A4: "a4", Paper.LETTER: "us-letter"}
 _BLANK: dict[str, Any] = {"title": "-", "byline": [], "paper": "a4", "language": "en", "cover": False, "sections": []}
-_ROOM = 104  # characters in a line of a table
+_TABLE_WIDTH_IN_CHARACTERS = 104  # characters in a line of a table
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff](?:[^“”\n]*”|(?=[:,;]| [=(×]|$))")
 
 
 @dataclass(frozen=True)
 class Pdf:
     """A rendered PDF, with the characters that no font could print."""
+
     content: bytes
     unprintable: list[str]  # the characters that no font has; each is printed as its code
 
@@ -40,8 +41,7 @@ def _fonts() -> typst.Fonts:
 
 
 def _compile(data: dict[str, Any], as_picture: bool = False) -> bytes:
-    """Return the data typeset as a PNG picture, or as PDF/A, in which a missing glyph is an error and not an empty box.
-    """
+    """Return the data typeset as a PNG picture, or as PDF/A, in which a missing glyph is an error, not an empty box."""
     with as_file(files("fairaudit.report.render") / "templates" / "report.typ") as template:
         compiler = typst.Compiler(str(template), font_paths=_fonts(), sys_inputs={"data": json.dumps(data)})
         form: Any = {"format": "png", "ppi": 200} if as_picture else {"format": "pdf", "pdf_standards": ["a-2b"]}
@@ -73,10 +73,12 @@ def column_widths(shown: pd.DataFrame, numeric: Sequence[bool]) -> tuple[list[fl
         else:
             least.append(3.2 + max(min(word, 14), min(longest / 3.5, 28)))
         wanted.append(max(least[-1], 3.2 + min(max(longest, len(name) / 2 + 2), 80)))
-    if sum(wanted) <= _ROOM:
+    if sum(wanted) <= _TABLE_WIDTH_IN_CHARACTERS:
         return wanted, 1
-    slack = max(_ROOM - sum(least), 0) / max(sum(wanted) - sum(least), 1)
-    return [low + slack * (high - low) for low, high in zip(least, wanted, strict=True)], min(1, _ROOM / sum(least))
+    slack = max(_TABLE_WIDTH_IN_CHARACTERS - sum(least), 0) / max(sum(wanted) - sum(least), 1)
+    return [low + slack * (high - low) for low, high in zip(least, wanted, strict=True)], min(
+        1, _TABLE_WIDTH_IN_CHARACTERS / sum(least)
+    )
 
 
 def _block(voice: Voice, block: Block, before: Block | None, after: Block | None) -> dict[str, Any]:
@@ -87,7 +89,7 @@ def _block(voice: Voice, block: Block, before: Block | None, after: Block | None
             shown = block.shown(voice)
             widths, shrink = column_widths(shown, block.numeric)
             parts = {"head": list(shown), "rows": shown.to_numpy().tolist(), "widths": widths, "shrink": shrink}
-            parts |= {"numeric": block.numeric, "share": min(max(sum(widths) / _ROOM, 0.6), 1)}
+            parts |= {"numeric": block.numeric, "share": min(max(sum(widths) / _TABLE_WIDTH_IN_CHARACTERS, 0.6), 1)}
         case Callout(tone, title, lines):
             parts = {"tone": tone, "title": voice(title), "lines": list(map(voice, lines))}
         case Text(text, small):
@@ -107,15 +109,15 @@ def _section(voice: Voice, chapter: Chapter) -> dict[str, Any]:
     return {"title": voice(chapter.title), "blocks": list(parts)}
 
 
-def _respelt(part: Any, codes: dict[int, str]) -> Any:
+def _made_printable(part: Any, codes: dict[int, str]) -> Any:
     """Return the data with characters replaced by `codes`, and a mark after right-to-left names so figures stay in
     place.
     """
     if isinstance(part, str):
         return _RIGHT_TO_LEFT.sub("\\g<0>\u200e", part.translate(codes))
     if isinstance(part, dict):
-        return {key: _respelt(value, codes) for key, value in part.items()}
-    return [_respelt(value, codes) for value in part] if isinstance(part, list | tuple) else part
+        return {key: _made_printable(value, codes) for key, value in part.items()}
+    return [_made_printable(value, codes) for value in part] if isinstance(part, list | tuple) else part
 
 
 def pdf(document: Document, paper: Paper) -> Pdf:
@@ -134,14 +136,14 @@ def pdf(document: Document, paper: Paper) -> Pdf:
     }
     codes = {code: " " for code in range(160) if unicodedata.category(chr(code)) == "Cc" and chr(code) != "\n"}
     try:
-        return Pdf(_compile(_respelt(data, codes)), [])
+        return Pdf(_compile(_made_printable(data, codes)), [])
     except typst.TypstError:
         lacking = _unprintable({letter for letter in json.dumps(data, ensure_ascii=False) if ord(letter) >= 160})
         codes |= {ord(letter): f"[U+{ord(letter):04X}]" for letter in lacking}
-        return Pdf(_compile(_respelt(data, codes)), lacking)
+        return Pdf(_compile(_made_printable(data, codes)), lacking)
 
 
-def picture(chart: Chart, voice: Voice) -> bytes:
+def chart_png(chart: Chart, voice: Voice) -> bytes:
     """Return one chart as a PNG image."""
     return _compile(_BLANK | {"picture": _block(voice, chart, None, None)}, as_picture=True)
 

@@ -15,8 +15,8 @@ from docx.shared import Mm, Pt, RGBColor
 
 from fairaudit.core.messages import Voice, separated
 from fairaudit.report.blocks import Block, Callout, Chart, Document, Heading, Table, Text, Tiles, Tone, unfolded
-from fairaudit.report.render.cover import SIZES, type_size, with_short_cover
-from fairaudit.report.render.pdf import column_widths, picture
+from fairaudit.report.render.cover import FONT_SIZES, type_size, with_short_cover
+from fairaudit.report.render.pdf import chart_png, column_widths
 from fairaudit.report.text.words import page_number
 from fairaudit.spec.handover import Paper
 
@@ -30,7 +30,7 @@ _COLOURS = {  # of a box's edge, and of its ground
 }
 
 
-def _plain(text: str) -> str:
+def _without_control_characters(text: str) -> str:
     """Return the text with spaces in place of the control characters, which XML cannot hold."""
     return re.sub("[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", text)
 
@@ -70,22 +70,22 @@ def _add_table(file: Any, rows: list[list[str]], numeric: list[bool], width: int
         for cell, text, is_number in zip(line.cells, texts, numeric, strict=True):
             paragraph = cell.paragraphs[0]
             paragraph.style, paragraph.alignment = "Cell", WD_ALIGN_PARAGRAPH.RIGHT if is_number else None
-            paragraph.add_run(_plain(text)).bold = texts is rows[0]
+            paragraph.add_run(_without_control_characters(text)).bold = texts is rows[0]
     for cell in table.rows[0].cells:
         cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill="EEF1F4"))
     file.add_paragraph(style="Small")
 
 
-def _add(file: Any, block: Block, voice: Voice, width: int) -> None:
+def _add_block(file: Any, block: Block, voice: Voice, width: int) -> None:
     match block:
         case Heading(text):
-            file.add_heading(_plain(voice(text)), 2)
+            file.add_heading(_without_control_characters(voice(text)), 2)
         case Text(text, small):
-            file.add_paragraph(_plain(voice(text)), "Small" if small else None)
+            file.add_paragraph(_without_control_characters(voice(text)), "Small" if small else None)
         case Callout(tone, title, lines):
             paragraph = file.add_paragraph(style=tone.capitalize())
-            paragraph.add_run(_plain(voice(title))).bold = True
-            paragraph.add_run(_plain("".join(f"\n{voice(line)}" for line in lines)))
+            paragraph.add_run(_without_control_characters(voice(title))).bold = True
+            paragraph.add_run(_without_control_characters("".join(f"\n{voice(line)}" for line in lines)))
             file.add_paragraph(style="Gap")  # else Word runs two boxes into one
         case Tiles(tiles):
             _add_table(file, [list(map(voice, part)) for part in zip(*tiles, strict=True)], [False] * len(tiles), width)
@@ -93,15 +93,18 @@ def _add(file: Any, block: Block, voice: Voice, width: int) -> None:
             shown = block.shown(voice)
             _add_table(file, [list(shown), *shown.to_numpy().tolist()], block.numeric, width)
         case Chart():
-            drawn = file.add_picture(io.BytesIO(picture(block, voice)), Mm(width))
+            drawn = file.add_picture(io.BytesIO(chart_png(block, voice)), Mm(width))
             drawn._inline.docPr.set("descr", voice(block.description))
 
 
-def _add_margins(page: Any, document: Document) -> None:
+def _add_header_and_footer(page: Any, document: Document) -> None:
     """Put the confidentiality notice in the header of every page, and the page number in the footer."""
     if document.legend:
         head = page.header.paragraphs[0]
-        head.alignment, legend = WD_ALIGN_PARAGRAPH.CENTER, head.add_run(_plain(document.voice(document.legend)))
+        head.alignment, legend = (
+            WD_ALIGN_PARAGRAPH.CENTER,
+            head.add_run(_without_control_characters(document.voice(document.legend))),
+        )
         legend.bold, legend.font.size, legend.font.color.rgb = True, Pt(8.5), RGBColor.from_string("A33F00")
     if not document.has_title:
         return
@@ -131,17 +134,21 @@ def word_bytes(document: Document, paper: Paper) -> bytes:
     )
     facts.created = facts.modified = datetime.datetime.now(datetime.UTC)
     has_cover = document.cover and bool(document.chapters)
-    _add_styles(file, (type_size(document, paper) or SIZES[-1]) if has_cover else SIZES[0], voice.language_tag)
-    _add_margins(page, document)
+    _add_styles(
+        file, (type_size(document, paper) or FONT_SIZES[-1]) if has_cover else FONT_SIZES[0], voice.language_tag
+    )
+    _add_header_and_footer(page, document)
     if document.has_title:
         file.add_heading(voice(document.title), 0)
-        file.add_paragraph(_plain(voice(separated(" · ", document.byline))), "Small")
+        file.add_paragraph(_without_control_characters(voice(separated(" · ", document.byline))), "Small")
     if document.preface:
         file.add_paragraph(voice(document.preface))
     for place, chapter in enumerate(document.chapters):
         starts_a_page = place > 0 if document.has_page_per_chapter else has_cover and place == 1
-        file.add_heading(_plain(voice(chapter.title)), 1).paragraph_format.page_break_before = starts_a_page
+        file.add_heading(
+            _without_control_characters(voice(chapter.title)), 1
+        ).paragraph_format.page_break_before = starts_a_page
         for block in unfolded(chapter.blocks):
-            _add(file, block, voice, width - 2 * _MARGIN)
+            _add_block(file, block, voice, width - 2 * _MARGIN)
     file.save(buffer := io.BytesIO())
     return buffer.getvalue()

@@ -49,6 +49,7 @@ def _number(cell: Words | None) -> tuple[float, str] | None:
 
 class _Book:
     """A workbook being written, with a document's text on the first sheet and each table on a sheet of its own."""
+
     def __init__(self, book: Any, document: Document, paper: Paper) -> None:
         self._book, self._document, self._voice, self._paper = book, document, document.voice, paper
         self._style = cache(lambda **style: book.add_format({"text_wrap": True, "valign": "top"} | style))
@@ -121,8 +122,8 @@ class _Book:
                         self.write(line, bg_color="#EEF1F4")
                 case Tiles(tiles):
                     for place, (label, value, detail) in enumerate(tiles):
-                        told = say("{label}: {value} ({detail})", label=label, value=value, detail=detail)
-                        self.write(told, apart=not place)
+                        message = say("{label}: {value} ({detail})", label=label, value=value, detail=detail)
+                        self.write(message, apart=not place)
                 case Table() as table:
                     self.table(table, _take_footnotes(blocks))
                 case Chart():

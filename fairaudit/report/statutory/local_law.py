@@ -8,18 +8,18 @@ from fairaudit.core.messages import Header, Verbatim, Words, either, listed, par
 from fairaudit.core.notes import Code
 from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE
 from fairaudit.methods.statutory.local_law import BiasAudit, SelectionLine, SelectionTable
-from fairaudit.propose.doubts import suspicions
+from fairaudit.propose.doubts import all_doubts
 from fairaudit.report.blocks import Chapter, Document, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.tables import Row
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import Figures
 from fairaudit.report.text.words import (
     column_holding,
     columns_in_quotes,
-    favourable_means,
+    favourable_definition,
     head_counts,
-    people,
+    people_count,
     values_in_quotes,
 )
 from fairaudit.spec.question import MEDIAN
@@ -54,27 +54,28 @@ def _table(title: Words, categories: SelectionTable, scoring: bool) -> Table:
 
 
 def _notes(unknown: Words, categories: SelectionTable, everyone: SelectionTable, why: str) -> Iterator[Words]:
-    """Yield the notes on who is missing from one table of the summary, and on who is excluded from its impact ratios.
-    """
+    """Yield notes on who is missing from one table of the summary, and on who is excluded from its impact ratios."""
     yield say(
         "Assessed, but not in this table because their {trait} is unknown: {people}.",
         trait=unknown,
-        people=people(everyone.unknown),
+        people=people_count(everyone.unknown),
     )
     if few := sum(line.people for line in everyone.lines) - sum(line.people for line in categories.lines):
-        yield say("Assessed, but not in this table because they could be recognised: {people}.", people=people(few))
+        yield say(
+            "Assessed, but not in this table because they could be recognised: {people}.", people=people_count(few)
+        )
     if omitted := listed(values_in_quotes(line.label for line in categories.lines if line.omitted)):
         yield say("Excluded from the impact ratios, as under 2% of the data: {categories}.", categories=omitted)
         yield say("The auditor's justification: {why}", why=Verbatim(why) if why else say("not stated"))
 
 
-def _data(audit: BiasAudit) -> list[Text]:
-    population, means = audit.population, favourable_means(audit.population)
+def _data_description(audit: BiasAudit) -> list[Text]:
+    population, means = audit.population, favourable_definition(audit.population)
     where = listed(column_holding(column, values) for column, values in population.question.where.items())
-    told = paragraph(
+    message = paragraph(
         say(
             "The figures are of {people}, by the columns {columns}.",
-            people=people(population.counts[population.decided].sum()),
+            people=people_count(population.counts[population.decided].sum()),
             columns=columns_in_quotes(population.question.sensitive),
         ),
         say("Scoring above the median means {rule}.", rule=means)
@@ -84,8 +85,11 @@ def _data(audit: BiasAudit) -> list[Text]:
     )
     apart = {why: count for why, count in population.left_out.items() if why.code != Code.UNKNOWN_CATEGORY}
     return [
-        Text(told),
-        *(Text(say("Not counted: {why} ({count}).", why=worded(why), count=count)) for why, count in apart.items()),
+        Text(message),
+        *(
+            Text(say("Not counted: {why} ({count}).", why=note_message(why), count=count))
+            for why, count in apart.items()
+        ),
     ]
 
 
@@ -109,7 +113,7 @@ def local_law_document(audit: BiasAudit, everyone: BiasAudit, asked: Output) -> 
         meaning = say(
             "An impact ratio is a category's selection rate divided by the highest selection rate in its table."
         )
-    chapters = [Chapter(say("The audit"), [table, *_data(audit), Text(meaning)])]
+    chapters = [Chapter(say("The audit"), [table, *_data_description(audit), Text(meaning)])]
     for title, unknown, categories, of_everyone in zip(_TITLES, _UNKNOWN, audit.tables, everyone.tables, strict=True):
         notes = map(footnote, _notes(unknown, categories, of_everyone, asked.why_omitted))
         chapters.append(Chapter(title, [_table(title, categories, audit.scoring), *notes]))
@@ -118,7 +122,7 @@ def local_law_document(audit: BiasAudit, everyone: BiasAudit, asked: Output) -> 
     )
 
 
-def _unstated(audit: BiasAudit, asked: Output) -> list[Words]:
+def _missing_statements_warning(audit: BiasAudit, asked: Output) -> list[Words]:
     needed = {
         say("the source of the data"): asked.data_source,
         say("the tool's distribution date"): asked.tool_date,
@@ -132,7 +136,7 @@ def _unstated(audit: BiasAudit, asked: Output) -> list[Words]:
 
 def local_law_warnings(audit: BiasAudit, asked: Output) -> list[Words]:
     """Return the warnings to read before the Local Law 144 summary is published."""
-    question, warnings = audit.population.question, _unstated(audit, asked)
+    question, warnings = audit.population.question, _missing_statements_warning(audit, asked)
     lines = [line for table in audit.tables for line in table.lines]
     if lucky := quoted(line.label for line in lines if line.ratio == 1 and line.people < SMALL_CATEGORY_SIZE):
         warnings.append(
@@ -156,4 +160,4 @@ def local_law_warnings(audit: BiasAudit, asked: Output) -> list[Words]:
         warnings.append(
             say("These are selection rates. For a tool that only scores, the rule counts those {where}.", where=advice)
         )
-    return warnings + [concern_message(doubt) for doubt in suspicions(prepare(audit.population))]
+    return warnings + [concern_message(doubt) for doubt in all_doubts(prepare(audit.population))]

@@ -6,17 +6,17 @@ import numpy as np
 
 from fairaudit.core.cell import head_count
 from fairaudit.core.messages import Header, Verbatim, Words, listed, say, say_count, today
-from fairaudit.engine.pay_duty import PayDuty
+from fairaudit.engine.pay_duty import EntityPayReport
 from fairaudit.methods.statutory.assessment import Assessment
 from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.statutory.pay_categories import (
+    GAP_SIGN_NOTE,
     SEXES,
-    SIGN,
-    about_the_levels,
     category_name,
+    entity_line,
     level_cells,
     money,
-    of_entity,
+    pay_level_notes,
 )
 from fairaudit.report.statutory.pay_laws import NO_VARIABLE_PAY, gap_in_percent
 from fairaudit.report.tables import Row
@@ -27,7 +27,7 @@ NOT_THE_SAME_TEST = say(
     "The law's mark of 5% takes no account of chance or of fair reasons. A finding of the audit allows for both. So a "
     "marked gap need not be a finding, and the employer must justify or remedy it all the same."
 )
-_WHEN = say(
+_WHEN_ASSESSMENT_IS_DUE = say(
     "A joint pay assessment is due where such a gap is neither justified by objective, gender-neutral criteria nor "
     "remedied within six months of the report. The member state's own law may ask for more."
 )
@@ -37,10 +37,10 @@ _FOR_THE_EMPLOYER = (
     say("The measures to remedy what is not justified, and by when"),
     say("How well the measures of earlier assessments have worked"),
 )
-_ROOM = Verbatim("…" * 40)
+_BLANK_LINE = Verbatim("…" * 40)
 
 
-def _people_rows(duty: PayDuty, label: str) -> Iterator[Row]:
+def _people_rows(duty: EntityPayReport, label: str) -> Iterator[Row]:
     census, payroll, rows = duty.figures.population.census, duty.figures.payroll, duty.figures.members[label]
     everybody = census.people(rows)
     for sex, is_of_it in zip(SEXES, (payroll.is_woman, payroll.is_man), strict=True):
@@ -54,7 +54,7 @@ def _people_rows(duty: PayDuty, label: str) -> Iterator[Row]:
         }
 
 
-def _explanation(duty: PayDuty, found: Assessment) -> Iterator[Words]:
+def _explanation(duty: EntityPayReport, found: Assessment) -> Iterator[Words]:
     of = Figures.of(found)
     yield say("The gap in average pay is {gap}.", gap=gap_in_percent(of, found.gap))
     if np.isnan(found.left):
@@ -100,25 +100,25 @@ def _explanation(duty: PayDuty, found: Assessment) -> Iterator[Words]:
         )
 
 
-def _costs(duty: PayDuty, found: Assessment) -> Iterator[Words]:
+def _costs(duty: EntityPayReport, found: Assessment) -> Iterator[Words]:
     of = Figures.of(found)
-    whole, part = (
+    total_cost, part = (
         money(duty, of, duty.year.yearly(cost)) if np.isfinite(cost) else None
         for cost in (found.cost, found.cost_of_what_is_left)
     )
-    assert whole is not None
+    assert total_cost is not None
     if found.gap > 0:
-        yield say("To bring the women's average up to the men's would cost {cost} a year.", cost=whole)
+        yield say("To bring the women's average up to the men's would cost {cost} a year.", cost=total_cost)
     else:
-        yield say("To bring the men's average up to the women's would cost {cost} a year.", cost=whole)
+        yield say("To bring the men's average up to the women's would cost {cost} a year.", cost=total_cost)
     if part and duty.criteria and 0 < found.left / found.gap < 1:
         yield say("To close only what is left would cost {cost} a year.", cost=part)
 
 
-def _sheet(duty: PayDuty, label: str, options: Statutory) -> Chapter:
+def _category_sheet(duty: EntityPayReport, label: str, options: Statutory) -> Chapter:
     found, levels = duty.assessments[label], zip(SEXES, duty.levels[label], strict=True)
     blocks: list[Block] = [
-        *of_entity(duty, options),
+        *entity_line(duty, options),
         Table.of(say("People"), _people_rows(duty, label)),
         Heading(say("Average pay levels")),
         Table.of(say("Pay levels"), ({say("Sex"): sex, **level_cells(duty, level)} for sex, level in levels)),
@@ -127,19 +127,19 @@ def _sheet(duty: PayDuty, label: str, options: Statutory) -> Chapter:
         Heading(say("What closing it would cost")),
         *map(Text, _costs(duty, found)),
         Heading(say("For the employer to fill in")),
-        *(Text(line) for prompt in _FOR_THE_EMPLOYER for line in (prompt, _ROOM, _ROOM)),
+        *(Text(line) for prompt in _FOR_THE_EMPLOYER for line in (prompt, _BLANK_LINE, _BLANK_LINE)),
     ]
     return Chapter(Figures.of(found).statement(category_name(label, options)), blocks)
 
 
-def assessment_document(duties: Sequence[PayDuty], options: Statutory, fewest: int) -> Document:
+def assessment_document(duties: Sequence[EntityPayReport], options: Statutory, fewest: int) -> Document:
     """Return the joint pay assessment: a summary page, and a sheet for each category whose gap is 5% or more.
 
     A category with under `fewest` women or men is silently skipped, since marking it as withheld would reveal its gap.
     """
     marked = [(duty, label) for duty in duties for label in duty.assessments]
     marked = [(duty, label) for duty, label in marked if min(level.people for level in duty.levels[label]) >= fewest]
-    sheets = [_sheet(duty, label, options) for duty, label in marked]
+    sheets = [_category_sheet(duty, label, options) for duty, label in marked]
     count = say_count(
         "In {count} category, women's and men's average pay differs by 5% or more.",
         "In {count} categories, women's and men's average pay differs by 5% or more.",
@@ -156,9 +156,9 @@ def assessment_document(duties: Sequence[PayDuty], options: Statutory, fewest: i
     )
     opening = [
         Text(uncounted if fewest > 1 else count),
-        Text(_WHEN),
+        Text(_WHEN_ASSESSMENT_IS_DUE),
         Text(NOT_THE_SAME_TEST),
-        *map(footnote, [SIGN, method, *about_the_levels(duties[0])]),
+        *map(footnote, [GAP_SIGN_NOTE, method, *pay_level_notes(duties[0])]),
         *([] if duties[0].knows_variable_pay else [footnote(NO_VARIABLE_PAY)]),
     ]
     byline = [say("Directive (EU) 2023/970, article 10"), today()]

@@ -7,18 +7,20 @@ import numpy as np
 
 from fairaudit.core.cell import head_count
 from fairaudit.core.messages import Header, Words, listed, say, today, value_of
-from fairaudit.engine.pay_duty import PayDuty
+from fairaudit.engine.pay_duty import EntityPayReport
 from fairaudit.methods.statutory.pay_laws import PayGaps
 from fairaudit.methods.statutory.pay_levels import Mean, PayLevel
 from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
-from fairaudit.report.statutory.pay_laws import about_the_data, mean_gap, which_entity
+from fairaudit.report.statutory.pay_laws import entity_sentence, mean_gap, pay_data_notes
 from fairaudit.report.tables import Row
-from fairaudit.report.text.numbers import Figure, Figures, setting
+from fairaudit.report.text.numbers import Figure, Figures, setting_figure
 from fairaudit.spec.handover import Statutory
 from fairaudit.study.pay_periods import PERIODS
 
 SEXES = (say("Women"), say("Men"))
-SIGN = say("Each gap is men's pay less women's, as a share of men's. A positive gap means that women are paid less.")
+GAP_SIGN_NOTE = say(
+    "Each gap is men's pay less women's, as a share of men's. A positive gap means that women are paid less."
+)
 
 
 def category_name(label: str, options: Statutory) -> Words:
@@ -28,32 +30,32 @@ def category_name(label: str, options: Statutory) -> Words:
     return say("{column} {values}", column=Header(options.worker_category[0]), values=named) if is_bare else named
 
 
-def money(duty: PayDuty, of: Figures, amount: float, decimals: int = 0) -> Figure:
+def money(duty: EntityPayReport, of: Figures, amount: float, decimals: int = 0) -> Figure:
     """Return an amount with the table's own currency sign, if it has one."""
     return replace(of.number(amount, decimals), symbol=duty.figures.population.outcome.measure.symbol)
 
 
-def by_year_and_hour(duty: PayDuty, mean: Mean) -> tuple[Figure, Figure]:
+def by_year_and_hour(duty: EntityPayReport, mean: Mean) -> tuple[Figure, Figure]:
     """Return an average pay as an amount per full-time year and an amount per hour."""
     of = Figures.of(mean)
     return money(duty, of, duty.year.yearly(mean.value)), money(duty, of, duty.year.hourly(mean.value), 2)
 
 
-def about_the_levels(duty: PayDuty) -> list[Words]:
+def pay_level_notes(duty: EntityPayReport) -> list[Words]:
     """Return sentences on how yearly and hourly pay were worked out."""
-    told = say(
+    message = say(
         "Yearly pay is gross, and for full time. A full-time year is taken to have {hours} paid hours.",
-        hours=setting(duty.year.hours),
+        hours=setting_figure(duty.year.hours),
     )
     period = say("Basic pay in the table is taken to be for {period}.", period=PERIODS[duty.year.period])
     if duty.year.hours_column is None:
-        return [told, period, say("No hours are taken into account: everybody counts as working full time.")]
-    return [told, period, say("The hours worked are those in “{column}”.", column=Header(duty.year.hours_column))]
+        return [message, period, say("No hours are taken into account: everybody counts as working full time.")]
+    return [message, period, say("The hours worked are those in “{column}”.", column=Header(duty.year.hours_column))]
 
 
-def of_entity(duty: PayDuty, options: Statutory) -> list[Block]:
+def entity_line(duty: EntityPayReport, options: Statutory) -> list[Block]:
     """Return a line that names the employing entity, or nothing if there is only one."""
-    return [] if duty.figures.entity is None else [Text(which_entity(duty.figures, options))]
+    return [] if duty.figures.entity is None else [Text(entity_sentence(duty.figures, options))]
 
 
 def _gap_row(name: Words, gaps: PayGaps) -> Row:
@@ -69,7 +71,7 @@ def _gap_row(name: Words, gaps: PayGaps) -> Row:
     }
 
 
-def level_cells(duty: PayDuty, level: PayLevel) -> Row:
+def level_cells(duty: EntityPayReport, level: PayLevel) -> Row:
     """Return the cells of one sex's average pay: all of it, basic and variable, each by the year and by the hour."""
     headings = {(say("All, a year"), say("All, an hour")): level.pay}
     if duty.knows_variable_pay:
@@ -82,7 +84,7 @@ def level_cells(duty: PayDuty, level: PayLevel) -> Row:
     }
 
 
-def _level_rows(duty: PayDuty, options: Statutory) -> Iterator[Row]:
+def _level_rows(duty: EntityPayReport, options: Statutory) -> Iterator[Row]:
     for label, levels in duty.levels.items():
         for sex, level in (one for one in zip(SEXES, levels, strict=True) if one[1].people):
             name = Figures.of(*head_count(level.people)).statement(category_name(label, options))
@@ -94,26 +96,26 @@ def _level_rows(duty: PayDuty, options: Statutory) -> Iterator[Row]:
             }
 
 
-def _blocks(duty: PayDuty, options: Statutory) -> list[Block]:
+def _blocks(duty: EntityPayReport, options: Statutory) -> list[Block]:
     gaps = (_gap_row(category_name(label, options), one) for label, one in duty.figures.categories.items())
     marks = say(
         "These are gaps in means, and that in variable pay is among those who had any. A gap of 5% or more in all pay "
         "is marked, whichever sex it is against."
     )
     return [
-        *of_entity(duty, options),
+        *entity_line(duty, options),
         Heading(say("The gaps")),
         Table.of(say("Categories of workers"), gaps),
-        footnote(SIGN),
+        footnote(GAP_SIGN_NOTE),
         footnote(marks),
         Heading(say("Average pay levels")),
         Table.of(say("Pay levels"), _level_rows(duty, options)),
-        *map(footnote, about_the_levels(duty)),
-        *map(footnote, about_the_data(duty.figures, options)),
+        *map(footnote, pay_level_notes(duty)),
+        *map(footnote, pay_data_notes(duty.figures, options)),
     ]
 
 
-def categories_document(duties: Sequence[PayDuty], options: Statutory) -> Document:
+def categories_document(duties: Sequence[EntityPayReport], options: Statutory) -> Document:
     """Return the document of the pay gaps and pay levels in each category of workers, for each employing entity."""
     readers = say("This is for the workers, their representatives and the authorities. It is not for publication.")
     made_of = say("The categories of workers are by {columns}.", columns=listed(map(Header, options.worker_category)))

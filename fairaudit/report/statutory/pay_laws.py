@@ -8,12 +8,12 @@ from fairaudit.core.cell import head_count
 from fairaudit.core.messages import Header, Value, Words, say, say_count, separated, today
 from fairaudit.methods.statutory.pay_laws import ARTICLE_10_THRESHOLD, PayFigures, PayGap
 from fairaudit.methods.statutory.pay_year import pay_year
-from fairaudit.propose.doubts import suspicions
+from fairaudit.propose.doubts import all_doubts
 from fairaudit.report.blocks import Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import Figure, Figures
-from fairaudit.report.text.words import amount_means, columns_in_quotes
+from fairaudit.report.text.words import amount_definition, columns_in_quotes
 from fairaudit.spec.handover import Law, Statutory
 from fairaudit.study.pay_periods import PERIODS
 from fairaudit.study.prepare import prepare
@@ -70,7 +70,7 @@ def mean_gap(gap: PayGap) -> Figure:
     return gap_in_percent(Figures.of(gap), gap.mean)
 
 
-def _of_sizes(*numbers: int) -> Figures:
+def _figures_by_head_count(*numbers: int) -> Figures:
     """Return the factory for figures that are not sums, such as medians, and so are withheld by head count alone."""
     return Figures.of(*head_count(*numbers))
 
@@ -90,21 +90,21 @@ def _gaps_table(figures: PayFigures) -> Table:
         {
             say("Pay"): name,
             say("Mean gap"): mean_gap(gap),
-            say("Median gap"): _of_sizes(gap.women, gap.men).percent(gap.median, 1),
+            say("Median gap"): _figures_by_head_count(gap.women, gap.men).percent(gap.median, 1),
         }
         for name, gap in lines.items()
     ]
     return Table.of(say("Gaps"), rows)
 
 
-def _shares(name: Words, heading: Words, lines: Sequence[tuple[Words, float, float]], of: Figures) -> Table:
+def _shares_table(name: Words, heading: Words, lines: Sequence[tuple[Words, float, float]], of: Figures) -> Table:
     rows: list[Row] = [
         {heading: label, say("Women"): of.percent(women), say("Men"): of.percent(men)} for label, women, men in lines
     ]
     return Table.of(name, rows)
 
 
-def about_the_data(figures: PayFigures, options: Statutory) -> Iterator[Words]:
+def pay_data_notes(figures: PayFigures, options: Statutory) -> Iterator[Words]:
     """Yield sentences on which employees are counted, and on what counts as pay."""
     (column, women, men), (female, male), paid = figures.sex, figures.employees, figures.gaps.pay
     yield say(
@@ -119,7 +119,7 @@ def about_the_data(figures: PayFigures, options: Statutory) -> Iterator[Words]:
         yield say("People who are recorded as neither are left out ({count}).", count=figures.neither)
     if unpaid := female + male - paid.women - paid.men:
         yield say("Those without pay or hours are in no pay gap and no band ({count}).", count=unpaid)
-    yield say("Pay is {amount}.", amount=amount_means(figures.population))
+    yield say("Pay is {amount}.", amount=amount_definition(figures.population))
     columns = columns_in_quotes(options.variable_pay)
     if not columns:
         yield NO_VARIABLE_PAY
@@ -145,22 +145,27 @@ def _chapters(figures: PayFigures, options: Statutory) -> list[Chapter]:
         variable_pay=what,
     )
     recipients, paid = (variable.women, variable.men), figures.gaps.pay
-    women, men = (part / whole if whole else np.nan for part, whole in zip(recipients, figures.employees, strict=True))
+    women, men = (
+        part / employees if employees else np.nan for part, employees in zip(recipients, figures.employees, strict=True)
+    )
     had_any = [(say("With {variable_pay}", variable_pay=what), women, men)]
     unnamed = Text(say("This is not known, as no column of it was named. If nobody had any, both shares are 0%."))
-    shares = _shares(say("Recipients"), say("Share of each sex"), had_any, _of_sizes(*figures.employees, *recipients))
+    shares = _shares_table(
+        say("Recipients"), say("Share of each sex"), had_any, _figures_by_head_count(*figures.employees, *recipients)
+    )
     bands = [(band, share, 1 - share) for band, share in zip(_BANDS, figures.quartiles.round(3), strict=True)]
     chapters = [
         Chapter(say("The gaps"), [_gaps_table(figures), footnote(sign)]),
         Chapter(say("Who had {variable_pay}", variable_pay=what), [shares if options.variable_pay else unnamed]),
         Chapter(
-            say("Quartile pay bands"), [_shares(say("Quartiles"), say("Band"), bands, _of_sizes(paid.women, paid.men))]
+            say("Quartile pay bands"),
+            [_shares_table(say("Quartiles"), say("Band"), bands, _figures_by_head_count(paid.women, paid.men))],
         ),
     ]
-    return [*chapters, Chapter(say("The data"), list(map(Text, about_the_data(figures, options))))]
+    return [*chapters, Chapter(say("The data"), list(map(Text, pay_data_notes(figures, options))))]
 
 
-def which_entity(figures: PayFigures, options: Statutory) -> Words:
+def entity_sentence(figures: PayFigures, options: Statutory) -> Words:
     """Return the sentence that names the employing entity of some pay figures."""
     assert figures.entity is not None
     return say(
@@ -177,7 +182,7 @@ def pay_document(entities: Sequence[PayFigures], options: Statutory) -> Document
             continue
         parts = (block for one in _chapters(figures, options) for block in (Heading(one.title), *one.blocks))
         chapters.append(
-            Chapter(say("Employer {number}", number=number), [Text(which_entity(figures, options)), *parts])
+            Chapter(say("Employer {number}", number=number), [Text(entity_sentence(figures, options)), *parts])
         )
     if law == Law.GB:
         chapters.append(Chapter(say("What is left to the employer"), list(map(Text, _LEFT_TO_THE_EMPLOYER))))
@@ -206,4 +211,4 @@ def pay_warnings(figures: PayFigures, options: Statutory) -> list[Words]:
                 column=Header(person),
             )
         )
-    return warnings + [concern_message(doubt) for doubt in suspicions(prepare(figures.population))]
+    return warnings + [concern_message(doubt) for doubt in all_doubts(prepare(figures.population))]

@@ -12,12 +12,12 @@ from fairaudit.core.arrays import Bools
 from fairaudit.core.cell import About
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Verbatim, Words, say, separated, today
-from fairaudit.engine.pay_duty import PayDuty
+from fairaudit.engine.pay_duty import EntityPayReport
 from fairaudit.methods.statutory.pay_levels import PayLevel
 from fairaudit.report.blocks import Block, Chapter, Document, Table, Text, footnote
-from fairaudit.report.statutory.pay_categories import about_the_levels, by_year_and_hour, category_name, money
+from fairaudit.report.statutory.pay_categories import by_year_and_hour, category_name, money, pay_level_notes
 from fairaudit.report.tables import Row
-from fairaudit.report.text.numbers import SETTINGS
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES
 from fairaudit.spec.handover import Statutory
 from fairaudit.study.population import Population
 from fairaudit.study.screen import is_identifier
@@ -25,7 +25,7 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
 
 MOST_LETTERS = 5_000
-_ELSEWHERE = say(
+_WITHHELD_AVERAGE_NOTE = say(
     "An average is not given where it could reveal a colleague's pay. You may turn to your workers' representatives, "
     "the labour inspectorate or the equality body. They can obtain it, and advise you without disclosing anybody's pay "
     "(article 12)."
@@ -45,14 +45,14 @@ def id_column(population: Population) -> Column | None:
     return None if name is None else columns[name]
 
 
-def _own_rows(duty: PayDuty, row: int) -> Iterator[Row]:
+def _own_rows(duty: EntityPayReport, row: int) -> Iterator[Row]:
     payroll = duty.figures.payroll
     lines = {say("Your pay level"): payroll.pay}
     if duty.knows_variable_pay:
         lines |= {say("of which basic pay"): payroll.basic, say("of which complementary or variable"): payroll.variable}
     for name, amounts in lines.items():
         yearly, hourly = duty.year.yearly(amounts[row]), duty.year.hourly(amounts[row])
-        yield _line(name, money(duty, SETTINGS, yearly), money(duty, SETTINGS, hourly, 2))
+        yield _line(name, money(duty, IMPERSONAL_FIGURES, yearly), money(duty, IMPERSONAL_FIGURES, hourly, 2))
 
 
 def _line(name: Words, yearly: Words, hourly: Words) -> Row:
@@ -60,7 +60,7 @@ def _line(name: Words, yearly: Words, hourly: Words) -> Row:
 
 
 def _letter(
-    duty: PayDuty, row: int, label: str, averages: Sequence[PayLevel | None], options: Statutory
+    duty: EntityPayReport, row: int, label: str, averages: Sequence[PayLevel | None], options: Statutory
 ) -> list[Block]:
     """Return the blocks of one worker's letter.
 
@@ -89,19 +89,19 @@ def _letter(
     if not has_pay:
         blocks.append(Text(say("No pay or no hours are recorded for you. Please ask your employer about this.")))
     elif not np.isclose(share := payroll.shares[row], 1):
-        own = money(duty, SETTINGS, duty.year.yearly(payroll.pay[row] * share))
+        own = money(duty, IMPERSONAL_FIGURES, duty.year.yearly(payroll.pay[row] * share))
         blocks.append(
             Text(
                 say(
                     "You work {share} of full time, so your own pay comes to {amount} a year.",
-                    share=SETTINGS.percent(share, 1),
+                    share=IMPERSONAL_FIGURES.percent(share, 1),
                     amount=own,
                 )
             )
         )
     blocks += [] if duty.knows_variable_pay else [Text(say("These figures do not include any bonus or variable pay."))]
-    blocks += [Text(_ELSEWHERE)] if None in averages else []
-    return [*blocks, Text(_RIGHTS), footnote(about_the_levels(duty)[0])]
+    blocks += [Text(_WITHHELD_AVERAGE_NOTE)] if None in averages else []
+    return [*blocks, Text(_RIGHTS), footnote(pay_level_notes(duty)[0])]
 
 
 def addressees(population: Population, options: Statutory) -> Bools:
@@ -125,7 +125,10 @@ def addressees(population: Population, options: Statutory) -> Bools:
 
 
 def letters_document(
-    own: Sequence[PayDuty], public: Sequence[PayDuty], may_show: Callable[[About], bool], options: Statutory
+    own: Sequence[EntityPayReport],
+    public: Sequence[EntityPayReport],
+    may_show: Callable[[About], bool],
+    options: Statutory,
 ) -> Document:
     """Return a page for each worker, with their `own` pay from the whole table, and the `public` averages."""
     population = own[0].figures.population
@@ -136,8 +139,8 @@ def letters_document(
         for label, rows in duty.figures.members.items():
             pairs = zip(levels.get(duty.figures.entity, {}).get(label, (None, None)), duty.levels[label], strict=True)
             averages = [
-                level if level and level.people == whole.people and may_show(level.pay.about) else None
-                for level, whole in pairs
+                level if level and level.people == full_level.people and may_show(level.pay.about) else None
+                for level, full_level in pairs
             ]
             for row in rows[wanted[rows]].tolist():
                 who = (

@@ -24,18 +24,23 @@ class Step(NamedTuple):
 def steps_for(analysis: Analysis) -> list[Step]:
     """Return the steps that mean something for this table, in the order in which they are told."""
     result = analysis.result()
-    steps = [Step(say("Two crowds"), gaps.two_crowds)]
-    if analysis.offers(Section.GAPS) and result.gap.measure.pooled and gaps.telling_variable(analysis):
-        steps.append(Step(say("Who is where"), gaps.who_is_where))
+    steps = [Step(say("Two crowds"), gaps.raw_gap_scene)]
+    if analysis.offers(Section.GAPS) and result.gap.measure.pooled and gaps.most_influential_variable(analysis):
+        steps.append(Step(say("Who is where"), gaps.distribution_scene))
         if gaps.shared_bins(analysis):
-            steps.append(Step(say("The gap, part by part"), gaps.part_by_part))
-    steps.append(Step(say("Comparable people") if has_an_estimate(result) else say("Could it be luck?"), gaps.verdict))
+            steps.append(Step(say("The gap, part by part"), gaps.gap_by_bin_scene))
+    steps.append(
+        Step(say("Comparable people") if has_an_estimate(result) else say("Could it be luck?"), gaps.verdict_scene)
+    )
     if analysis.offers(Section.GROUPS):
-        steps.append(Step(say("The search for groups"), groups.rules_narrowing))
+        steps.append(Step(say("The search for groups"), groups.rule_mining_scene))
     if analysis.offers(Section.PEOPLE):
-        steps += [Step(say("One person"), people.one_person), Step(say("Every person"), people.every_person)]
+        steps += [
+            Step(say("One person"), people.one_person_scene),
+            Step(say("Every person"), people.score_histograms_scene),
+        ]
     if analysis.offers(Section.REPAIR):
-        steps.append(Step(say("The repair"), repair.who_changes))
+        steps.append(Step(say("The repair"), repair.repair_scene))
         if result.is_harm and result.gap.measure.is_rate:
-            steps.append(Step(say("What a model learns"), repair.what_a_model_learns))
+            steps.append(Step(say("What a model learns"), repair.trained_model_scene))
     return steps

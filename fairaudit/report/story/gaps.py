@@ -8,12 +8,18 @@ from fairaudit.core.messages import Words, capitalised, listed, paragraph, say, 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.raw.spread import BinCount, spread_over
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.crowds import CROWD, spread_chart, two_dots_chart
+from fairaudit.report.charts.crowds import CROWD_SIZE, spread_chart, two_dots_chart
 from fairaudit.report.charts.figures import gaps_block
 from fairaudit.report.parts.comparison_picture import amount_axis, comparison_picture, has_an_estimate
 from fairaudit.report.story.scene import Scene
-from fairaudit.report.text.claims import claim, sentence, some_columns, sureness
-from fairaudit.report.text.findings import counted, in_period, result_callout, who, whom_there
+from fairaudit.report.text.claims import abridged_column_names, gap_clause, sentence, significance_sentence
+from fairaudit.report.text.findings import (
+    in_period,
+    local_reference_name,
+    protected_name,
+    raw_count_sentences,
+    result_callout,
+)
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figure, Figures
 from fairaudit.spec.shape import Shape
@@ -28,22 +34,25 @@ def variables_by_influence(analysis: Analysis) -> list[Variable]:
     return sorted(analysis.study.context, key=lambda variable: ranks.get(variable.name, len(ranks)))
 
 
-def telling_variable(analysis: Analysis) -> Variable | None:
+def most_influential_variable(analysis: Analysis) -> Variable | None:
     """Return the variable that moves the gap most, among those that put these people into more than one bin."""
     return next((one for one in variables_by_influence(analysis) if one.bins.min() < one.bins.max()), None)
 
 
-def _spread(analysis: Analysis) -> tuple[str, list[BinCount]]:
+def _influential_variable_bins(analysis: Analysis) -> tuple[str, list[BinCount]]:
     """Return the name of the context variable that moves the gap most, and the counts and outcomes in its bins."""
-    variable = telling_variable(analysis)
+    variable = most_influential_variable(analysis)
     assert variable is not None
     return variable.name, spread_over(analysis.study, variable)
 
 
 def shared_bins(analysis: Analysis) -> list[BinCount]:
-    """Return the bins of the most influential variable in which both classes have enough people for a rate or a mean.
-    """
-    return [one for one in _spread(analysis)[1] if one.label is not None and min(one.people) >= _FEWEST_IN_A_ROW]
+    """Return the bins of the most influential variable in which both classes have enough people for a rate or mean."""
+    return [
+        one
+        for one in _influential_variable_bins(analysis)[1]
+        if one.label is not None and min(one.people) >= _FEWEST_IN_A_ROW
+    ]
 
 
 def level_figure(names: Names, level: float) -> Figure:
@@ -65,19 +74,21 @@ def level_axis(names: Names) -> Words:
 def _picture(analysis: Analysis, with_estimate: bool) -> list[Chart]:
     """Return the picture of the comparison. Amounts in mixed units have no mean, so only their gap is drawn."""
     names, result = Names(analysis.audited), analysis.result()
-    of_the_gap = gaps_block([(capitalised(who(names, result)), result.gap)], say("The gap between the two sides"))
+    of_the_gap = gaps_block(
+        [(capitalised(protected_name(names, result)), result.gap)], say("The gap between the two sides")
+    )
     return comparison_picture(names, result, with_estimate) or [of_the_gap]
 
 
-def two_crowds(analysis: Analysis) -> Scene:
+def raw_gap_scene(analysis: Analysis) -> Scene:
     """Return the scene that shows the two classes' raw rates or means."""
     result = analysis.result()
     names, gap = Names(analysis.audited).at_cut_of(result.pair.study), result.gap
     if result.pair.question.shape == Shape.CHOSEN:
-        count = paragraph(*counted(names, result))
+        count = paragraph(*raw_count_sentences(names, result))
     else:
-        sides = in_period(who(names, result), result), whom_there(names, result)
-        count = sentence(claim(names, Figures.of(gap), sides, gap.rate, gap.raw, result.stage))
+        sides = in_period(protected_name(names, result), result), local_reference_name(names, result)
+        count = sentence(gap_clause(names, Figures.of(gap), sides, gap.rate, gap.raw, result.stage))
     if has_an_estimate(result):
         doubt = say("A count alone proves little. The two sides may differ in something that matters.")
     else:
@@ -85,11 +96,11 @@ def two_crowds(analysis: Analysis) -> Scene:
     return Scene(paragraph(count, doubt), _picture(analysis, with_estimate=False))
 
 
-def _in_whole_figures(shares: list[float]) -> list[int]:
+def _icon_counts(shares: list[float]) -> list[int]:
     """Return shares as whole numbers of icons that add up to a hundred, by the method of largest remainders."""
-    exact = CROWD * np.array(shares)
+    exact = CROWD_SIZE * np.array(shares)
     figures = np.floor(exact).astype(int)
-    figures[np.argsort(figures - exact, kind="stable")[: CROWD - figures.sum()]] += 1
+    figures[np.argsort(figures - exact, kind="stable")[: CROWD_SIZE - figures.sum()]] += 1
     return figures.tolist()
 
 
@@ -97,14 +108,18 @@ def _bin_name(column: str, count: BinCount) -> Words:
     return say("All others") if count.label is None else value_of(count.label, column)
 
 
-def who_is_where(analysis: Analysis) -> Scene:
+def distribution_scene(analysis: Analysis) -> Scene:
     """Return the scene that shows how each class is spread over the variable that moves the gap most."""
-    names, of, (column, counts) = Names(analysis.study), Figures.of(analysis.study), _spread(analysis)
+    names, of, (column, counts) = (
+        Names(analysis.study),
+        Figures.of(analysis.study),
+        _influential_variable_bins(analysis),
+    )
     labels = []
     for count in counts:
         label = say("{name}: {what}", name=_bin_name(column, count), what=level_figure(names, count.level))
         labels.append(say("{label} ▼", label=label) if count.is_below_average else label)
-    figures = zip(*(_in_whole_figures([count.shares[side] for count in counts]) for side in (0, 1)), strict=True)
+    figures = zip(*(_icon_counts([count.shares[side] for count in counts]) for side in (0, 1)), strict=True)
     ours, theirs = (sum(count.shares[side] for count in counts if count.is_below_average) for side in (0, 1))
     words = say(
         "Now the two sides are sorted by {column}. In the rows marked ▼, people fare worse than the average. "
@@ -118,13 +133,13 @@ def who_is_where(analysis: Analysis) -> Scene:
     caption = say("Each side is 100 figures. Beside each row, for both together: {level}", level=level_axis(names))
     sides = [capitalised(names.protected), capitalised(names.reference)]
     draw = partial(spread_chart, dict(zip(labels, figures, strict=True)), sides, caption)
-    return Scene(words, [Chart.whole(draw, of, say("How the two sides are spread over one column"))])
+    return Scene(words, [Chart.indivisible(draw, of, say("How the two sides are spread over one column"))])
 
 
-def part_by_part(analysis: Analysis) -> Scene:
+def gap_by_bin_scene(analysis: Analysis) -> Scene:
     """Return the scene that shows the raw gap overall, and within each bin of the variable that moves it most."""
     study, gap, counts = analysis.study, analysis.gap(), shared_bins(analysis)
-    names, column = Names(study), _spread(analysis)[0]
+    names, column = Names(study), _influential_variable_bins(analysis)[0]
     rows: dict[Words, tuple[float, float]] = {say("All together"): (gap.rate, gap.reference_rate)}
     rows |= {_bin_name(column, count): count.levels for count in counts}
     levels = {name: (level_figure(names, ours), level_figure(names, theirs)) for name, (ours, theirs) in rows.items()}
@@ -140,19 +155,18 @@ def part_by_part(analysis: Analysis) -> Scene:
     )
     sides = [capitalised(names.protected), capitalised(names.reference)]
     draw = partial(two_dots_chart, levels, sides, level_axis(names))
-    return Scene(words, [Chart.whole(draw, Figures.of(study), say("The gap over all, and within each part"))])
+    return Scene(words, [Chart.indivisible(draw, Figures.of(study), say("The gap over all, and within each part"))])
 
 
-def verdict(analysis: Analysis) -> Scene:
-    """Return the scene with the audit's verdict on the comparison, and the variables that it takes to be fair reasons.
-    """
+def verdict_scene(analysis: Analysis) -> Scene:
+    """Return the scene with the audit's verdict on the comparison, and the variables taken to be fair reasons."""
     names, result = Names(analysis.audited), analysis.result()
     title = result_callout(names, result, analysis.findings().detectable(result)).title
-    sure = sureness(result.p_value) if result.gap.is_established else None
+    sure = significance_sentence(result.p_value) if result.gap.is_established else None
     basis = None
     if has_an_estimate(result) and (columns := [one.name for one in variables_by_influence(analysis)]):
         basis = say(
             "Comparable means alike in {columns}. You must judge if that is fair.",
-            columns=listed(some_columns(names, columns, most=3)),
+            columns=listed(abridged_column_names(names, columns, most=3)),
         )
     return Scene(paragraph(sentence(title), sure, basis), _picture(analysis, with_estimate=True))

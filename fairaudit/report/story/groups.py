@@ -33,7 +33,7 @@ def _outcome_of_the_search(analysis: Analysis, search: FlaggedGroups) -> Words:
     return paragraph(left, say("That is a lead, and no finding of the audit.") if is_lead else None)
 
 
-def rules_narrowing(analysis: Analysis, compare: CompareWith = CompareWith.LIKE_FOR_LIKE) -> Scene:
+def rule_mining_scene(analysis: Analysis, compare: CompareWith = CompareWith.LIKE_FOR_LIKE) -> Scene:
     """Return the scene in which all the mined rules narrow to those that overlap a flagged group, and then to the
     groups.
     """
@@ -53,5 +53,5 @@ def rules_narrowing(analysis: Analysis, compare: CompareWith = CompareWith.LIKE_
     )
     method = say("A fair average can hide an unfair corner. So every common mix of a few facts about people is tried.")
     draw = partial(narrowing_chart, fields, named, caption if named else say("None is left."))
-    chart = Chart.whole(draw, Figures.of(analysis.study), say("Many mixes of facts, narrowing to a few groups"))
+    chart = Chart.indivisible(draw, Figures.of(analysis.study), say("Many mixes of facts, narrowing to a few groups"))
     return Scene(paragraph(method, _outcome_of_the_search(analysis, search)), [chart])

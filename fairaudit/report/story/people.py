@@ -11,8 +11,8 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.people.narrowing import MatchingStep, matching_steps
 from fairaudit.methods.people.scores import LISTED_SCORES
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.crowds import CROWD, Crowd, crowds_chart
-from fairaudit.report.charts.figures import REFERENCE, histogram, literal
+from fairaudit.report.charts.crowds import CROWD_SIZE, Crowd, crowds_chart
+from fairaudit.report.charts.figures import REFERENCE, histogram, plotly_literal
 from fairaudit.report.story.gaps import level_figure, variables_by_influence
 from fairaudit.report.story.scene import Scene
 from fairaudit.report.text.names import Names
@@ -41,9 +41,8 @@ def _step_label(names: Names, person: int, step: MatchingStep, facts: int) -> Wo
 
 
 def _matches_chart(names: Names, person: int, steps: list[MatchingStep]) -> Chart:
-    """Return a pictogram of a person's matches at each step, on one scale, and the last step again with an icon each.
-    """
-    of, per_figure = Figures.of(names.study), math.ceil(steps[0].people / CROWD)
+    """Return a pictogram of a person's matches at each step, on one scale, and the last again with an icon each."""
+    of, per_figure = Figures.of(names.study), math.ceil(steps[0].people / CROWD_SIZE)
 
     def crowd(label: Words, step: MatchingStep, size: int) -> Crowd:
         share = names.happened().rate(step.level) if of.measure.is_rate else step.share_better_off
@@ -54,12 +53,14 @@ def _matches_chart(names: Names, person: int, steps: list[MatchingStep]) -> Char
     for before, place in zip([0, *shown], shown, strict=False):
         label = _step_label(names, person, steps[place], place - before)
         crowds.append(crowd(label, steps[place], math.ceil(steps[place].people / per_figure)))
-    if per_figure > 1 and steps[-1].people <= CROWD:
+    if per_figure > 1 and steps[-1].people <= CROWD_SIZE:
         crowds.append(crowd(say("The same, one by one"), steps[-1], steps[-1].people))
     scale = say_count("A figure is {count} person.", "A figure is up to {count} people.", per_figure)
     coloured = names.happened().phrase if of.measure.is_rate else say("fared better than this person")
     caption = paragraph(scale, say("The coloured ones {happened}.", happened=coloured))
-    return Chart.whole(partial(crowds_chart, crowds, caption), of, say("One person's matches, as each fact is added"))
+    return Chart.indivisible(
+        partial(crowds_chart, crowds, caption), of, say("One person's matches, as each fact is added")
+    )
 
 
 def _strongest_case(analysis: Analysis, in_a_group: bool) -> int:
@@ -69,7 +70,7 @@ def _strongest_case(analysis: Analysis, in_a_group: bool) -> int:
     return int(people.people[np.argmin(np.where(is_eligible, people.evidence, np.inf))])
 
 
-def one_person(analysis: Analysis, in_a_group: bool = True) -> Scene:
+def one_person_scene(analysis: Analysis, in_a_group: bool = True) -> Scene:
     """Return the scene in which the strongest case's matches narrow, as variables are added in order of influence."""
     study = analysis.study
     names, person = Names(study), _strongest_case(analysis, in_a_group)
@@ -100,14 +101,14 @@ def one_person(analysis: Analysis, in_a_group: bool = True) -> Scene:
     return Scene(words, [_matches_chart(names, person, steps)])
 
 
-def every_person(analysis: Analysis, log_scale: bool = False) -> Scene:
+def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene:
     """Return the scene with the histograms of the scores D, D̄ and δ, each beside its chance level."""
     study, people = analysis.study, analysis.people()
 
     def draw(name: ScoreName, speak: Speak) -> go.Figure:
-        every_bar = range(len(people.ruler.edges) - 1)
+        every_bar = range(len(people.score_scale.edges) - 1)
         figure = histogram(people, name, study.outcome.measure, log_scale, speak, every_bar)
-        title = literal(speak(say("{name}: {what}", name=score_name(name), what=_IN_PLAIN_WORDS[name])), 30)
+        title = plotly_literal(speak(say("{name}: {what}", name=score_name(name), what=_IN_PLAIN_WORDS[name])), 30)
         figure.update_annotations(y=1, yanchor="bottom", font_size=13)
         return figure.update_layout(title={"text": title, "x": 0, "y": 0.93}, showlegend=False, margin_t=80, height=320)
 
@@ -117,7 +118,7 @@ def every_person(analysis: Analysis, log_scale: bool = False) -> Scene:
         who=Names(study).protected,
     )
     charts = [
-        Chart.whole(
+        Chart.indivisible(
             partial(draw, name),
             Figures.of(study),
             say("Histogram of {score} with its chance level", score=score_name(name)),

@@ -5,12 +5,12 @@ from functools import partial
 from fairaudit.core.messages import Words, capitalised, paragraph, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.crowds import CROWD, PALE, Crowd, crowds_chart, two_dots_chart
+from fairaudit.report.charts.crowds import CROWD_SIZE, PALE, Crowd, crowds_chart, two_dots_chart
 from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE, gaps_block
 from fairaudit.report.parts.comparison_picture import amount_axis, crowd_of
 from fairaudit.report.story.scene import Scene
 from fairaudit.report.text.claims import sentence
-from fairaudit.report.text.findings import who
+from fairaudit.report.text.findings import protected_name
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
 from fairaudit.report.text.repairs import repair_title
@@ -21,7 +21,7 @@ def _before_and_after(analysis: Analysis) -> Chart:
     """Return a chart of the protected class's outcomes in the original table and in the repaired one."""
     names, result, review = Names(analysis.audited), analysis.result(), analysis.review(Plan(), groups=False)
     before, after, of = review.before.gap, review.after.gap, Figures.of(result.gap)
-    whom, description = who(names, result), say("The same people, before and after the repair")
+    whom, description = protected_name(names, result), say("The same people, before and after the repair")
     if not of.measure.pooled:
         return gaps_block([(say("Before"), before), (say("After"), after)], description)
     if not of.measure.is_rate:
@@ -31,31 +31,30 @@ def _before_and_after(analysis: Analysis) -> Chart:
         }
         levels = {name: (of.amount(own), of.amount(due)) for name, (own, due) in gaps.items()}
         sides = [capitalised(whom), say("Comparable people, estimated")]
-        return Chart.whole(partial(two_dots_chart, levels, sides, amount_axis(names)), of, description)
+        return Chart.indivisible(partial(two_dots_chart, levels, sides, amount_axis(names)), of, description)
     old, new = of.two_rates(before.rate, after.rate)
     first = crowd_of(say("Before"), old, PROTECTED)
-    favoured, changed = first.colours[PROTECTED], max(round(CROWD * after.rate) - first.colours[PROTECTED], 0)
-    colours = {PROTECTED: favoured, GREEN: changed, PALE: CROWD - favoured - changed}
+    favoured, changed = first.colours[PROTECTED], max(round(CROWD_SIZE * after.rate) - first.colours[PROTECTED], 0)
+    colours = {PROTECTED: favoured, GREEN: changed, PALE: CROWD_SIZE - favoured - changed}
     crowds = [first, Crowd(say("{name}: {what}", name=say("After"), what=new), colours)]
     caption: Words = say("Of every 100 {who}, the coloured ones have a favourable outcome.", who=whom)
     caption = paragraph(caption, say("The green ones were changed.") if changed else None)
-    return Chart.whole(partial(crowds_chart, crowds, caption), of, description)
+    return Chart.indivisible(partial(crowds_chart, crowds, caption), of, description)
 
 
-def who_changes(analysis: Analysis) -> Scene:
+def repair_scene(analysis: Analysis) -> Scene:
     """Return the scene on how many people the repair changes, and on what that does for the protected class."""
     repaired = analysis.repair(Plan())
     method = say("A repair changes a copy of the table, and only where harm was found. No real decision changes.")
     if len(repaired.changes):
         done = sentence(repair_title(analysis.audited, repaired))
     else:
-        done = say("For {who}, it changes nothing.", who=who(Names(analysis.audited), analysis.result()))
+        done = say("For {who}, it changes nothing.", who=protected_name(Names(analysis.audited), analysis.result()))
     return Scene(paragraph(method, done), [_before_and_after(analysis)])
 
 
-def what_a_model_learns(analysis: Analysis) -> Scene:
-    """Return the scene on the share of each class that a model passes, trained on the original and the repaired table.
-    """
+def trained_model_scene(analysis: Analysis) -> Scene:
+    """Return the scene on the share of each class that a model passes, trained before and after the repair."""
     names, result, review = Names(analysis.audited), analysis.result(), analysis.review(Plan(), groups=False)
     pairs = list(zip(review.passed_before, review.passed_after, strict=True))
     harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.harmed]
@@ -80,5 +79,5 @@ def what_a_model_learns(analysis: Analysis) -> Scene:
         after=after,
     )
     draw = partial(crowds_chart, crowds, say("Of every 100, the model passes the coloured figures"))
-    chart = Chart.whole(draw, Figures.of(old), say("Whom a usual model passes, before and after"))
+    chart = Chart.indivisible(draw, Figures.of(old), say("Whom a usual model passes, before and after"))
     return Scene(paragraph(method, effect, say("These are not the table's own rates.")), [chart])

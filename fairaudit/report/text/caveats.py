@@ -3,27 +3,27 @@
 from collections.abc import Callable
 
 from fairaudit.core.messages import Words, capitalised, listed, quoted, say, value_of
-from fairaudit.engine.conclusion import Caveat, Detail
+from fairaudit.engine.conclusion import Caveat, MainComparisonDetail
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
 
 
-def _categories_differ(names: Names, detail: Detail) -> Words:
+def _categories_differ(names: Names, detail: MainComparisonDetail) -> Words:
     traits = listed(map(names.column, detail.study.question.sensitive))
-    told = say(
+    message = say(
         "Comparable people fared differently by {traits}, beyond chance, but no single category stands out.",
         traits=traits,
     )
-    return Figures.of(detail.study).statement(told)
+    return Figures.of(detail.study).statement(message)
 
 
-def _isolated(names: Names, detail: Detail) -> Words:
+def _isolated_group_text(names: Names, detail: MainComparisonDetail) -> Words:
     one = detail.groups.isolated[0]
     who, got = names.people(one.conditions), Figures.of(one).measured_in(detail.study.outcome.measure).level(one.rate)
     return capitalised(say("{who} fared badly ({got}). They have almost nobody to be compared with.", who=who, got=got))
 
 
-def _reversed(names: Names, detail: Detail) -> Words:
+def _raw_gap_reversed_text(names: Names, detail: MainComparisonDetail) -> Words:
     mix = detail.overview.mix
     if mix is None or (mix.protected - mix.reference) * detail.overview.gap.raw >= 0:
         return say("The raw gap comes from the two sides being in different situations.")
@@ -45,10 +45,16 @@ def _reversed(names: Names, detail: Detail) -> Words:
     )
 
 
-def _explained(_names: Names, _detail: Detail) -> Words:
+def _raw_gap_explained_text(_names: Names, _detail: MainComparisonDetail) -> Words:
     return say("Most of that goes away among comparable people. What makes them comparable must in turn be justified.")
 
 
-CaveatWording = Callable[[Names, Detail], Words]
-ON_THE_RAW_GAP: dict[Caveat, CaveatWording] = {Caveat.RAW_GAP_REVERSED: _reversed, Caveat.RAW_GAP_EXPLAINED: _explained}
-NOT_SHOWN: dict[Caveat, CaveatWording] = {Caveat.CATEGORIES_DIFFER: _categories_differ, Caveat.ISOLATED: _isolated}
+CaveatWording = Callable[[Names, MainComparisonDetail], Words]
+RAW_GAP_CAVEATS: dict[Caveat, CaveatWording] = {
+    Caveat.RAW_GAP_REVERSED: _raw_gap_reversed_text,
+    Caveat.RAW_GAP_EXPLAINED: _raw_gap_explained_text,
+}
+UNESTABLISHED_CAVEATS: dict[Caveat, CaveatWording] = {
+    Caveat.CATEGORIES_DIFFER: _categories_differ,
+    Caveat.ISOLATED: _isolated_group_text,
+}

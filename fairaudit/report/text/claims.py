@@ -10,14 +10,14 @@ from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
 from fairaudit.report.text.shapes import source_of_shares, versions_of_cases
-from fairaudit.report.text.words import amount_means, is_pay, people
+from fairaudit.report.text.words import amount_definition, is_pay, people_count
 from fairaudit.spec.shape import Shape
 from fairaudit.study.laws import setting_of
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 
 
-def direction(names: Names, who: Words, others: Words, gap: float, stage: str | None = None) -> Words:
+def direction_clause(names: Names, who: Words, others: Words, gap: float, stage: str | None = None) -> Words:
     """Return a clause on whether `who` fared worse or better than `others`, without a capital or a full stop."""
     if names.study.question.shape == Shape.CHOSEN:
         if not gap:
@@ -43,7 +43,7 @@ def direction(names: Names, who: Words, others: Words, gap: float, stage: str | 
     )
 
 
-def _by_how_much(names: Names, who: Words, others: Words, gap: float, size: Words) -> Words:
+def _amount_gap_clause(names: Names, who: Words, others: Words, gap: float, size: Words) -> Words:
     if is_pay(names.study):
         less = say("{who} were paid {size} less than {others}", who=who, size=size, others=others)
         return less if gap < 0 else say("{who} were paid {size} more than {others}", who=who, size=size, others=others)
@@ -53,7 +53,7 @@ def _by_how_much(names: Names, who: Words, others: Words, gap: float, size: Word
     return say("{who} had {size} higher {outcome} than {others}", who=who, size=size, outcome=outcome, others=others)
 
 
-def claim(
+def gap_clause(
     names: Names,
     of: Figures,
     sides: tuple[Words, Words],
@@ -73,12 +73,12 @@ def claim(
 
     if not of.measure.is_rate:
         if not of.gap(gap, standard_error).shown:
-            return of.statement(direction(names, *sides, 0))
-        return _by_how_much(names, *sides, gap, marked(of.gap_size(gap, standard_error)))
+            return of.statement(direction_clause(names, *sides, 0))
+        return _amount_gap_clause(names, *sides, gap, marked(of.gap_size(gap, standard_error)))
     happened = names.happened(stage)
     one, other = of.two_rates(happened.rate(level), happened.rate(float(np.clip(level - gap, 0, 1))))
-    told = direction(names, *sides, 0 if one.shown == other.shown else gap, stage)
-    return say("{claim}: {rate} against {other_rate}", claim=told, rate=one, other_rate=marked(other))
+    message = direction_clause(names, *sides, 0 if one.shown == other.shown else gap, stage)
+    return say("{claim}: {rate} against {other_rate}", claim=message, rate=one, other_rate=marked(other))
 
 
 def sentence(clause: Words) -> Words:
@@ -91,32 +91,36 @@ def comparable(others: Words) -> Words:
     return say("comparable {people}", people=others)
 
 
-def of_repair(study: Study, repaired: Repaired) -> Figures:
+def repair_figures_factory(study: Study, repaired: Repaired) -> Figures:
     """Return the factory for a repair's figures. It covers those who get raises, as the cost reveals their pay."""
     return Figures.of(study, *repaired.raised)
 
 
-def for_its_period(repaired: Repaired, words: Words) -> Words:
+def with_repair_period(repaired: Repaired, words: Words) -> Words:
     """Return a phrase about some raises, followed by the period that they are for if the table has several."""
     period = repaired.costing and repaired.costing.period
     return say("{what} for {period}", what=words, period=period) if period else words
 
 
-def sureness(p_value: float) -> Words:
+def significance_sentence(p_value: float) -> Words:
     """Return the sentence on how unlikely chance is to explain an established gap."""
     return (
         say("Chance is very unlikely to explain it.") if p_value < 0.001 else say("Chance is unlikely to explain it.")
     )
 
 
-def likely(gap: Gap, of: Figures | None = None) -> Words:
+def gap_with_interval(gap: Gap, of: Figures | None = None) -> Words:
     """Return a gap with its confidence interval, as in “−3.0 points (likely −5.0 to −1.0)”."""
     of = of or Figures.of(gap)
-    size, low, high = of.gap_with_unit(gap.estimate, gap.error), of.gap(gap.low, gap.error), of.gap(gap.high, gap.error)
+    size, low, high = (
+        of.gap_with_unit(gap.estimate, gap.standard_error),
+        of.gap(gap.low, gap.standard_error),
+        of.gap(gap.high, gap.standard_error),
+    )
     return say("{gap} (likely {low} to {high})", gap=size, low=low, high=high)
 
 
-def some_columns(names: Names, columns: Sequence[str], most: int = 5) -> list[Words]:
+def abridged_column_names(names: Names, columns: Sequence[str], most: int = 5) -> list[Words]:
     """Return the names of the columns. If there are over `most`, the last name is a count of the rest."""
     if len(columns) <= most:
         return list(map(names.column, columns))
@@ -124,23 +128,23 @@ def some_columns(names: Names, columns: Sequence[str], most: int = 5) -> list[Wo
     return [*map(names.column, columns[: most - 1]), rest]
 
 
-def alike_in(names: Names, more: Sequence[Words] = ()) -> Words:
+def comparability_sentence(names: Names, more: Sequence[Words] = ()) -> Words:
     """Return the sentence that says in which context variables comparable people are alike."""
     if names.study.question.versions_of:
         return say("Each case is compared with its own other versions.")
-    if context := listed([*some_columns(names, names.study.question.context or ()), *more]):
+    if context := listed([*abridged_column_names(names, names.study.question.context or ()), *more]):
         return say("Comparable means alike in {context}.", context=context)
     return say("Nothing else was taken into account.")
 
 
-def _everyone(population: Population) -> Words:
+def _population_size_phrase(population: Population) -> Words:
     size = int(population.counts[population.decided].sum())
     if population.question.versions_of:
         return versions_of_cases(size, population.census.people(population.decided))
-    return people(size) if population.person is None else say_count("{count} record", "{count} records", size)
+    return people_count(size) if population.person is None else say_count("{count} record", "{count} records", size)
 
 
-def _looks_at(names: Names) -> Words:
+def _traits_sentence(names: Names) -> Words:
     question = names.study.question
     traits = listed(map(names.column, question.sensitive))
     if question.by:
@@ -148,20 +152,22 @@ def _looks_at(names: Names) -> Words:
     return say("It looks at {traits}.", traits=traits)
 
 
-def examined(study: Study, names_classes: bool) -> Words:
+def audit_scope_text(study: Study, names_classes: bool) -> Words:
     """Return the sentences on what an audit compares: two named classes or every trait, and on which outcome."""
     names, question, population = Names(study), study.question, study.population
     if question.ratings:
         what: Words = say("{column}, at every cut of its scale", column=names.column(question.outcome))
     elif question.better:
-        what = amount_means(population).rewritten(names.labelled)
+        what = amount_definition(population).rewritten(names.labelled)
     else:
         what = say("how often they {happened}", happened=names.happened().phrase)
     held: set[str] = set()
     if question.shape == Shape.CHOSEN:
-        told = say("This audit compares {everyone} who were chosen with a population.", everyone=people(study.size))
+        message = say(
+            "This audit compares {everyone} who were chosen with a population.", everyone=people_count(study.size)
+        )
     elif names_classes and not question.versions_of:
-        told = say(
+        message = say(
             "This audit compares {protected} ({size}) with {reference} ({reference_size}) on {what}.",
             protected=names.protected,
             size=study.about[0].people,
@@ -171,18 +177,20 @@ def examined(study: Study, names_classes: bool) -> Words:
         )
         held = set(question.sensitive) - set(population.classes.columns_in((*question.protected, *question.reference)))
     else:
-        told = say("This audit compares {everyone} on {what}.", everyone=_everyone(population), what=what)
+        message = say(
+            "This audit compares {everyone} on {what}.", everyone=_population_size_phrase(population), what=what
+        )
         held = set(question.sensitive[1:])
     only = listed(
         say("{column} {values}", column=names.column(name), values=either(value_of(one, name) for one in values))
         for name, values in question.where.items()
     )
     return paragraph(
-        told,
-        None if names_classes and not question.versions_of else _looks_at(names),
+        message,
+        None if names_classes and not question.versions_of else _traits_sentence(names),
         say("It is of rows with {filter}.", filter=only) if only else None,
         source_of_shares(question)
         if question.shape == Shape.CHOSEN
-        else alike_in(names, [say("the other traits")] if held else []),
+        else comparability_sentence(names, [say("the other traits")] if held else []),
         say("It goes by {law}.", law=law) if (law := setting_of(question).law_name) else None,
     )

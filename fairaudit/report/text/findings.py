@@ -9,41 +9,48 @@ from fairaudit.methods.findings.results import Result
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.blocks import Callout, Tone
-from fairaudit.report.text.claims import claim, comparable, direction, likely, sentence, sureness
+from fairaudit.report.text.claims import (
+    comparable,
+    direction_clause,
+    gap_clause,
+    gap_with_interval,
+    sentence,
+    significance_sentence,
+)
 from fairaudit.report.text.gaps import obstacle_sentence
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import Private
 from fairaudit.report.text.numbers import Figures, Statement
 from fairaudit.report.text.shapes import POPULATION, counted_among_the_chosen, short_of_the_population
-from fairaudit.report.text.words import is_pay, of_test
+from fairaudit.report.text.words import is_pay, p_value_figures
 from fairaudit.spec.shape import Shape
 
-_MOST_ALONE = 0.05  # the share of a class that may have nobody to compare with, without a word on it
+_MAX_UNMATCHED_SHARE = 0.05  # the share of a class that may have nobody to compare with, without a word on it
 
 
 def _is_of_the_chosen(result: Result) -> bool:
     return result.pair.question.shape == Shape.CHOSEN
 
 
-def who(names: Names, result: Result) -> Statement:
+def protected_name(names: Names, result: Result) -> Statement:
     """Return the name of a result's protected class, such as “women in Sales”.
 
     It is withheld whenever its figures are.
     """
-    told = names.people({**result.pair.members.conditions, **result.conditions})
+    message = names.people({**result.pair.members.conditions, **result.conditions})
     if result.unit is not None:
-        told = say("{people} in {place}", people=told, place=names.unit(result.unit))
-    return Figures.of(result.gap).statement(told)
+        message = say("{people} in {place}", people=message, place=names.unit(result.unit))
+    return Figures.of(result.gap).statement(message)
 
 
-def whom(names: Names, result: Result) -> Words:
+def reference_name(names: Names, result: Result) -> Words:
     """Return the name of a result's reference class, or “the population” for a table of only the chosen."""
     return POPULATION if _is_of_the_chosen(result) else names.others(result.pair.others)
 
 
-def versus(names: Names, result: Result) -> Words:
+def comparison_name(names: Names, result: Result) -> Words:
     """Return the name of a result's comparison, such as “women against men”."""
-    return say("{who} against {others}", who=who(names, result), others=whom(names, result))
+    return say("{who} against {others}", who=protected_name(names, result), others=reference_name(names, result))
 
 
 def in_period(people: Words, result: Result) -> Words:
@@ -51,55 +58,57 @@ def in_period(people: Words, result: Result) -> Words:
     return say("{people} in {place}", people=people, place=result.period) if result.period else people
 
 
-def situation(names: Names, result: Result) -> Words:
+def subgroup_name(names: Names, result: Result) -> Words:
     """Return the name of both classes together in a result's subgroup, unit or period, such as “people in Sales”."""
-    told = names.people(result.conditions)
+    message = names.people(result.conditions)
     return in_period(
-        say("{people} in {place}", people=told, place=names.unit(result.unit)) if result.unit else told, result
+        say("{people} in {place}", people=message, place=names.unit(result.unit)) if result.unit else message, result
     )
 
 
-def where_else(name: Words, result: Result) -> Words:
+def with_stage_and_period(name: Words, result: Result) -> Words:
     """Return a result's name followed by its stage and its period, if it has them."""
     if result.stage:
         name = say("{who}, on the way to {stage}", who=name, stage=Header(result.stage))
     return say("{who}, in {period}", who=name, period=result.period) if result.period else name
 
 
-def _others(names: Names, result: Result) -> Words:
+def _comparable_reference_name(names: Names, result: Result) -> Words:
     """Return the name of the reference class for a sentence, calling it “comparable” only if there is context."""
     if result.pair.question.versions_of:
-        return say("{people} in the same case", people=whom(names, result))
-    return comparable(whom(names, result)) if result.pair.study.context else whom(names, result)
+        return say("{people} in the same case", people=reference_name(names, result))
+    return comparable(reference_name(names, result)) if result.pair.study.context else reference_name(names, result)
 
 
-def _dated(told: Words, result: Result) -> Words:
-    return say("in {period}, {claim}", period=result.period, claim=told) if result.period else told
+def _with_period_prefix(message: Words, result: Result) -> Words:
+    return say("in {period}, {claim}", period=result.period, claim=message) if result.period else message
 
 
-def in_short(names: Names, result: Result) -> Words:
+def result_sentence(names: Names, result: Result) -> Words:
     """Return one sentence on how a result's protected class fared against the reference class."""
     names = names.at_cut_of(result.pair.study)
     gap, is_estimate = result.gap, bool(result.pair.study.context) or result.gap.measure.is_relative
-    sides = who(names, result), _others(names, result)
-    told = claim(names, Figures.of(gap), sides, gap.rate, gap.estimate, result.stage, gap.error, is_estimate)
-    return sentence(_dated(told, result))
+    sides = protected_name(names, result), _comparable_reference_name(names, result)
+    message = gap_clause(
+        names, Figures.of(gap), sides, gap.rate, gap.estimate, result.stage, gap.standard_error, is_estimate
+    )
+    return sentence(_with_period_prefix(message, result))
 
 
-def _is_plain_count(result: Result) -> bool:
+def _is_unweighted(result: Result) -> bool:
     return result.pair.study.question.weight is None
 
 
-def whom_there(names: Names, result: Result) -> Words:
+def local_reference_name(names: Names, result: Result) -> Words:
     """Return the name of the reference class, adding “there” or “in that group” if the comparison is within a part."""
     if result.conditions:
-        return say("{people} in that group", people=whom(names, result))
-    return say("{people} there", people=whom(names, result)) if result.unit else whom(names, result)
+        return say("{people} in that group", people=reference_name(names, result))
+    return say("{people} there", people=reference_name(names, result)) if result.unit else reference_name(names, result)
 
 
-def _sizes(names: Names, result: Result) -> tuple[Words, Words]:
+def _class_size_phrases(names: Names, result: Result) -> tuple[Words, Words]:
     """Return a phrase for the size of each class, such as “these 120” and “340 men”."""
-    gap, others = result.gap, whom_there(names, result)
+    gap, others = result.gap, local_reference_name(names, result)
     if result.pair.question.versions_of:
         return say("these {size} versions", size=gap.size), say(
             "{size} versions as {people}", size=gap.reference_size, people=others
@@ -111,13 +120,13 @@ def _sizes(names: Names, result: Result) -> tuple[Words, Words]:
 
 
 def _counted_amounts(names: Names, result: Result) -> Words:
-    gap, of, (ours, theirs) = result.gap, Figures.of(result.gap), _sizes(names, result)
+    gap, of, (ours, theirs) = result.gap, Figures.of(result.gap), _class_size_phrases(names, result)
     mean: Words = of.amount(gap.rate)
     mean, other = (
         say("{amount} at full time", amount=mean) if names.study.question.per else mean,
         of.amount(gap.reference_rate),
     )
-    if _is_plain_count(result):
+    if _is_unweighted(result):
         return say(
             "The average of {ours} is {mean}, against {other} for {theirs}.",
             ours=ours,
@@ -134,17 +143,17 @@ def _counted_amounts(names: Names, result: Result) -> Words:
     )
 
 
-def counted(names: Names, result: Result) -> list[Words]:
+def raw_count_sentences(names: Names, result: Result) -> list[Words]:
     """Return the sentence on the two classes' raw counts or means, or nothing for amounts in mixed units."""
     names, gap, of = names.at_cut_of(result.pair.study), result.gap, Figures.of(result.gap)
     if _is_of_the_chosen(result):
         return [counted_among_the_chosen(names, result)]
     if not gap.measure.is_rate:
         return [_counted_amounts(names, result)] if gap.measure.pooled else []
-    happened, (ours, theirs) = names.happened(result.stage), _sizes(names, result)
+    happened, (ours, theirs) = names.happened(result.stage), _class_size_phrases(names, result)
     rate, other_rate = happened.rate(gap.rate), happened.rate(gap.reference_rate)
     one, other = of.two_rates(rate, other_rate)
-    if not _is_plain_count(result):
+    if not _is_unweighted(result):
         return [
             say(
                 "By weight, {rate} of {ours} {happened}, against {other_rate} of {theirs}.",
@@ -155,7 +164,7 @@ def counted(names: Names, result: Result) -> list[Words]:
                 theirs=theirs,
             )
         ]
-    told = say(
+    message = say(
         "{number} of {ours} {happened} ({rate}), against {other_number} of {theirs} ({other_rate}).",
         number=of.number(rate * gap.size),
         ours=ours,
@@ -165,35 +174,35 @@ def counted(names: Names, result: Result) -> list[Words]:
         theirs=theirs,
         other_rate=other,
     )
-    return [told]
+    return [message]
 
 
-def counted_by_name(names: Names, result: Result) -> list[Words]:
+def named_count_sentences(names: Names, result: Result) -> list[Words]:
     """Return a sentence that names both classes with their counts, for use without a title.
 
     Only unweighted decisions with one row per person have such a sentence.
     """
     gap, of, happened = result.gap, Figures.of(result.gap), names.at_cut_of(result.pair.study).happened(result.stage)
     if (
-        not (gap.measure.is_rate and _is_plain_count(result))
+        not (gap.measure.is_rate and _is_unweighted(result))
         or _is_of_the_chosen(result)
         or result.pair.study.population.person
     ):
         return []
-    told = say(
+    message = say(
         "{number} of {size} {who} {happened}, against {other_number} of {other_size} {others}.",
         number=of.number(happened.rate(gap.rate) * gap.size),
         size=gap.size,
-        who=who(names, result),
+        who=protected_name(names, result),
         happened=happened.phrase,
         other_number=of.number(happened.rate(gap.reference_rate) * gap.reference_size),
         other_size=gap.reference_size,
-        others=whom(names, result),
+        others=reference_name(names, result),
     )
-    return [told]
+    return [message]
 
 
-def _span(least: Words, most: Words, reaches_nothing: bool) -> Words:
+def _interval_phrase(least: Words, most: Words, reaches_nothing: bool) -> Words:
     return (
         say("likely up to {high}", high=most)
         if reaches_nothing
@@ -201,12 +210,12 @@ def _span(least: Words, most: Words, reaches_nothing: bool) -> Words:
     )
 
 
-def _roughly(value: float) -> float:
+def _round_to_two_digits(value: float) -> float:
     """Return a positive value rounded to two significant digits, and 0 for any other."""
     return round(value, 1 - floor(log10(value))) if value > 0 else 0.0
 
 
-def lost(names: Names, gap: Gap, stage: str | None) -> Words:
+def shortfall_phrase(names: Names, gap: Gap, stage: str | None) -> Words:
     """Return a gap's shortfall as “12 fewer”, or as “12 more” if the decision being described is an adverse one."""
     number = Figures.of(gap).number(gap.missing)
     return (
@@ -217,32 +226,32 @@ def lost(names: Names, gap: Gap, stage: str | None) -> Words:
 
 
 def _estimated_amounts(names: Names, result: Result) -> list[Words]:
-    gap, of, others = result.gap, Figures.of(result.gap), _others(names, result)
+    gap, of, others = result.gap, Figures.of(result.gap), _comparable_reference_name(names, result)
     near, far = sorted((gap.low, gap.high), key=lambda end: -gap.measure.sign * end)
-    size, least, most = (of.gap_size(one, gap.error) for one in (gap.estimate, near, far))
-    span = _span(least, most, gap.missing_interval[0] <= 0)
+    size, least, most = (of.gap_size(one, gap.standard_error) for one in (gap.estimate, near, far))
+    span = _interval_phrase(least, most, gap.missing_interval[0] <= 0)
     if result.pair.question.versions_of:
-        return [say("Case for case, the difference is {gap}.", gap=likely(gap))]
+        return [say("Case for case, the difference is {gap}.", gap=gap_with_interval(gap))]
     if gap.estimate < 0:
-        told = say(
+        message = say(
             "Person for person, they get about {size} less than {others}, {span}.", size=size, others=others, span=span
         )
     else:
-        told = say(
+        message = say(
             "Person for person, they get about {size} more than {others}, {span}.", size=size, others=others, span=span
         )
     if not (is_pay(names.study) and gap.measure.pooled):
-        return [told]
-    in_all: Words = of.amount(_roughly(gap.missing))
+        return [message]
+    in_all: Words = of.amount(_round_to_two_digits(gap.missing))
     in_all = say("{amount} at full time", amount=in_all) if names.study.question.per else in_all
     if result.over_time and result.period is None:
-        return [told, say("Together that is about {amount} over all periods.", amount=in_all)]
-    return [told, say("Together that is about {amount}.", amount=in_all)]
+        return [message, say("Together that is about {amount} over all periods.", amount=in_all)]
+    return [message, say("Together that is about {amount}.", amount=in_all)]
 
 
-def estimated(names: Names, result: Result) -> list[Words]:
+def estimate_sentences(names: Names, result: Result) -> list[Words]:
     """Return sentences on what the protected class would have had at the reference rate, and on its shortfall."""
-    gap, of, others = result.gap, Figures.of(result.gap), _others(names, result)
+    gap, of, others = result.gap, Figures.of(result.gap), _comparable_reference_name(names, result)
     if _is_of_the_chosen(result):
         return [short_of_the_population(result)]
     if not gap.measure.is_rate:
@@ -251,7 +260,7 @@ def estimated(names: Names, result: Result) -> list[Words]:
     rate = of.two_rates(happened.rate(gap.comparable_rate), happened.rate(gap.rate))[0]
     number = round(happened.rate(gap.rate) * gap.size) + round(gap.missing) * (-1 if happened.is_adverse else 1)
     would = happened.would
-    if not _is_plain_count(result):
+    if not _is_unweighted(result):
         due = say("At the rate of {others}, about {rate} {would}.", others=others, rate=rate, would=would)
     elif number or not happened.rate(gap.comparable_rate) > 1e-9:
         due = say(
@@ -263,30 +272,32 @@ def estimated(names: Names, result: Result) -> list[Words]:
         )
     else:
         due = say("At the rate of {others}, hardly any {would} ({rate}).", others=others, would=would, rate=rate)
-    span = _span(of.number(least), of.number(most), round(least) < 1)
-    return [paragraph(due, say("That is {lost}, {span}.", lost=lost(names, gap, result.stage), span=span))]
+    span = _interval_phrase(of.number(least), of.number(most), round(least) < 1)
+    return [paragraph(due, say("That is {lost}, {span}.", lost=shortfall_phrase(names, gap, result.stage), span=span))]
 
 
 def _without_counterparts(gap: Gap) -> list[Words]:
     share = Figures.of(gap).percent(1 - gap.covered, 0)
-    told = say("{share} of them have hardly anyone to be compared with. The estimate rests on the others.", share=share)
-    return [told] if gap.covered < 1 - _MOST_ALONE else []
+    message = say(
+        "{share} of them have hardly anyone to be compared with. The estimate rests on the others.", share=share
+    )
+    return [message] if gap.covered < 1 - _MAX_UNMATCHED_SHARE else []
 
 
-def _turned_round(gap: Gap) -> list[Words]:
+def _reversal_note(gap: Gap) -> list[Words]:
     """Return a sentence on why the raw figures seem to contradict the like-for-like gap, if they do."""
     is_turned = gap.raw * gap.estimate <= 0 and gap.measure.pooled
     return [say("But the two sides are in different situations.")] if is_turned else []
 
 
-def exact_sentence(result: Result) -> list[Words]:
+def exact_test_sentence(result: Result) -> list[Words]:
     """Return the sentence on the exact permutation test, if the people were few enough for one."""
-    exact, of = result.gap.test.exact, of_test(result.gap)
-    if exact is None or exact.ways is None or exact.ways > 1e7:
+    exact, of = result.gap.test.exact, p_value_figures(result.gap)
+    if exact is None or exact.permutations is None or exact.permutations > 1e7:
         return []
-    ways = of.number(exact.ways)
+    ways = of.number(exact.permutations)
     if not exact.is_of_ages:
-        uneven = of.number(exact.p_value * exact.ways)
+        uneven = of.number(exact.p_value * exact.permutations)
         return [
             say(
                 "Of the {ways} ways in which chance could deal this out, {uneven} would be as uneven.",
@@ -297,24 +308,24 @@ def exact_sentence(result: Result) -> list[Words]:
     study = result.pair.study
     ages = study.population.columns[result.trait].values()[study.rows]
     theirs, others = (study.design.mean(ages, side) for side in (study.outcome.worse, study.outcome.favoured))
-    told = say(
+    message = say(
         "Those who lost out were {age} years old on average, and the others {other_age}. "
         "By chance alone, {some} of the {ways} ways to choose them give {such_a_group}: {chance}.",
         age=of.number(theirs, 1),
         other_age=of.number(others, 1),
-        some=of.number(exact.one_sided * exact.ways),
+        some=of.number(exact.one_sided * exact.permutations),
         ways=ways,
         such_a_group=say("as old a group") if theirs > others else say("as young a group"),
         chance=of.percent(exact.one_sided),
     )
-    return [told]
+    return [message]
 
 
 def _over_time(result: Result) -> list[Words]:
     if (time := result.over_time) is None:
         return []
     during, otherwise = (
-        Figures.of(gap).gap_with_unit(gap.estimate, gap.error) for gap in (time.during, time.otherwise)
+        Figures.of(gap).gap_with_unit(gap.estimate, gap.standard_error) for gap in (time.during, time.otherwise)
     )
     period = time.periods[0]
     if not (time.changed or result.period):
@@ -330,15 +341,22 @@ def _over_time(result: Result) -> list[Words]:
 def harm_callout(names: Names, result: Result, tone: Tone) -> Callout:
     """Return the callout on an established gap: who fared worse, by how much and how surely."""
     names, gap = names.at_cut_of(result.pair.study), result.gap
-    lines = [*counted(names, result), *_turned_round(gap), *estimated(names, result), *_without_counterparts(gap)]
-    exact = exact_sentence(result)
+    lines = [
+        *raw_count_sentences(names, result),
+        *_reversal_note(gap),
+        *estimate_sentences(names, result),
+        *_without_counterparts(gap),
+    ]
+    exact = exact_test_sentence(result)
     lines += (
-        [Private(exact[0], sureness(result.p_value))]
+        [Private(exact[0], significance_sentence(result.p_value))]
         if exact and gap.test.sees_ages
-        else exact or [sureness(result.p_value)]
+        else exact or [significance_sentence(result.p_value)]
     )
-    title = direction(names, who(names, result), _others(names, result), gap.estimate, result.stage)
-    return Callout(tone, capitalised(_dated(title, result)), [*lines, *_over_time(result)], finding=result)
+    title = direction_clause(
+        names, protected_name(names, result), _comparable_reference_name(names, result), gap.estimate, result.stage
+    )
+    return Callout(tone, capitalised(_with_period_prefix(title, result)), [*lines, *_over_time(result)], finding=result)
 
 
 def _why_unsure(result: Result, detectable: float) -> list[Words]:
@@ -349,18 +367,18 @@ def _why_unsure(result: Result, detectable: float) -> list[Words]:
         few = say(
             "One side has fewer than {fewest} people, so only a stark difference could show.", fewest=MIN_CATEGORY_SIZE
         )
-        return [few, *exact_sentence(result)]
+        return [few, *exact_test_sentence(result)]
     if gap.few_events:
         few = say(
             "One side has too few separate people, or too few with one of the outcomes, so only a stark difference "
             "could show."
         )
-        return [few, *exact_sentence(result)]
-    reach = Figures.of(gap).gap_size(np.minimum(detectable, result.pair.study.outcome.widest_gap), gap.error)
+        return [few, *exact_test_sentence(result)]
+    reach = Figures.of(gap).gap_size(np.minimum(detectable, result.pair.study.outcome.widest_gap), gap.standard_error)
     return [
         say(
             "The estimated difference is {gap}. A gap of under about {reach} could have been missed.",
-            gap=likely(gap),
+            gap=gap_with_interval(gap),
             reach=reach,
         )
     ]
@@ -369,11 +387,15 @@ def _why_unsure(result: Result, detectable: float) -> list[Words]:
 def unestablished_callout(names: Names, result: Result, detectable: float, tone: Tone) -> Callout:
     """Return the callout on a result that does not establish that the protected class fared worse."""
     names = names.at_cut_of(result.pair.study)
-    gap, subject, others = result.gap, in_period(who(names, result), result), _others(names, result)
+    gap, subject, others = (
+        result.gap,
+        in_period(protected_name(names, result), result),
+        _comparable_reference_name(names, result),
+    )
     if gap.obstacle:
-        lines = [*counted(names, result), obstacle_sentence(result.pair.study, gap.obstacle)]
+        lines = [*raw_count_sentences(names, result), obstacle_sentence(result.pair.study, gap.obstacle)]
         return Callout(tone, say("Whether {who} were treated fairly cannot be tested", who=subject), lines)
-    side = capitalised(direction(names, subject, others, gap.estimate, result.stage))
+    side = capitalised(direction_clause(names, subject, others, gap.estimate, result.stage))
     is_named = result.pair.is_named and result.is_whole
     title = {
         Verdict.REFERENCE_WORSE: side,
@@ -384,9 +406,14 @@ def unestablished_callout(names: Names, result: Result, detectable: float, tone:
         else say("The table cannot tell whether {who} fared worse than {others}", who=subject, others=others),
     }[gap.verdict]
     is_sided = gap.verdict in (Verdict.REFERENCE_WORSE, Verdict.MAY_BE_CHANCE)
-    lines = [*counted(names, result), *(_turned_round(gap) if is_sided else ())]
+    lines = [*raw_count_sentences(names, result), *(_reversal_note(gap) if is_sided else ())]
     if gap.verdict == Verdict.REFERENCE_WORSE:
-        lines.append(paragraph(say("The estimated difference is {gap}.", gap=likely(gap)), sureness(result.p_value)))
+        lines.append(
+            paragraph(
+                say("The estimated difference is {gap}.", gap=gap_with_interval(gap)),
+                significance_sentence(result.p_value),
+            )
+        )
     else:
         lines += _why_unsure(result, detectable)
     lines += _without_counterparts(gap)

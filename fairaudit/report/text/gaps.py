@@ -3,7 +3,7 @@
 from fairaudit.core.messages import Words, listed, say
 from fairaudit.methods.gap.results import Obstacle, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups, Group
-from fairaudit.report.text.claims import claim, comparable, sentence
+from fairaudit.report.text.claims import comparable, gap_clause, sentence
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
 from fairaudit.report.text.shapes import NO_SPREAD
@@ -54,4 +54,4 @@ def group_sentence(study: Study, group: Group, findings: FlaggedGroups) -> Words
     names = Names(study)
     sides = names.people(group.conditions), _compared_with(names, findings)
     is_estimate = group.contrast is not None and (bool(study.context) or group.measure.is_relative)
-    return sentence(claim(names, Figures.of(group), sides, group.rate, group.gap, is_estimate=is_estimate))
+    return sentence(gap_clause(names, Figures.of(group), sides, group.rate, group.gap, is_estimate=is_estimate))

@@ -8,28 +8,28 @@ import numpy as np
 
 from fairaudit.core.messages import Words, capitalised, either, listed, paragraph, say, say_count
 from fairaudit.core.notes import Code
-from fairaudit.engine.conclusion import AuditVerdict, Caveat, Conclusion, explained_by
+from fairaudit.engine.conclusion import AuditVerdict, Caveat, Conclusion, overall_gaps_by_finding
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
 from fairaudit.methods.gap.results import MIN_OVERLAP_TO_RULE_OUT, Obstacle, Verdict
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.parts.funnel import funnel_callout
-from fairaudit.report.parts.trend import latest_period, trend_callout
-from fairaudit.report.text.caveats import NOT_SHOWN
-from fairaudit.report.text.claims import comparable, likely, some_columns
+from fairaudit.report.parts.trend import latest_period_sentence, trend_callout
+from fairaudit.report.text.caveats import UNESTABLISHED_CAVEATS
+from fairaudit.report.text.claims import abridged_column_names, comparable, gap_with_interval
 from fairaudit.report.text.findings import (
-    counted,
-    counted_by_name,
-    exact_sentence,
+    exact_test_sentence,
     harm_callout,
-    in_short,
-    lost,
+    named_count_sentences,
+    protected_name,
+    raw_count_sentences,
+    reference_name,
+    result_sentence,
+    shortfall_phrase,
     unestablished_callout,
-    who,
-    whom,
 )
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import Figures
 from fairaudit.report.text.questions import provisional_callout
 from fairaudit.report.text.shapes import NO_SPREAD, changed_with_the_trait
@@ -37,7 +37,9 @@ from fairaudit.study.laws import setting_of
 from fairaudit.tables.meaning.traits import holds_ages
 
 _MOST_LINES = 3  # of one kind in a box
-_NEARLY = 0.1  # the p-value under which a gap is told with its range, as another expert's model may well find it
+_NEAR_SIGNIFICANT_P = (
+    0.1  # the p-value under which a gap is told with its range, as another expert's model may well find it
+)
 _TONES = {
     AuditVerdict.FINDING: Tone.FINDING,
     AuditVerdict.PROVISIONAL: Tone.CAUTION,
@@ -54,32 +56,32 @@ class Headline(NamedTuple):
     not_found: list[Callout]
 
 
-def _explains(names: Names, finding: Result, wider: Result) -> Words:
+def _overall_gap_sentence(names: Names, finding: Result, wider: Result) -> Words:
     gap = wider.gap
     if finding.stage == wider.stage or not gap.measure.is_rate or finding.everywhere() != finding.comparison:
-        return say("Over all, the gap of {who} is {gap}.", who=who(names, wider), gap=likely(gap))
+        return say("Over all, the gap of {who} is {gap}.", who=protected_name(names, wider), gap=gap_with_interval(gap))
     if gap.missing < 0.5:
         return Figures.of(gap).statement(say("It does not show in the final outcome."))
     return say(
         "In the end, about {fewer} of them {happened} than at the rate of {others}.",
-        fewer=lost(names, gap, wider.stage),
+        fewer=shortfall_phrase(names, gap, wider.stage),
         happened=names.happened().phrase,
-        others=comparable(whom(names, wider)),
+        others=comparable(reference_name(names, wider)),
     )
 
 
-def _findings(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _finding_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
     found, tone, callouts = conclusion.findings, _TONES[conclusion.verdict], []
-    wider = explained_by(conclusion.search)
+    wider = overall_gaps_by_finding(conclusion.search)
     for finding in found[:MAX_NARRATED_FINDINGS]:
         callout = harm_callout(names, finding, tone)
-        more = [_explains(names, finding, wider[finding])] if finding in wider else []
+        more = [_overall_gap_sentence(names, finding, wider[finding])] if finding in wider else []
         if (
             conclusion.main
             and finding.comparison == conclusion.main.comparison
             and (conventional := conclusion.conventional_gap) is not None
         ):
-            gap = Figures.of(finding.gap).gap_with_unit(conventional, finding.gap.error)
+            gap = Figures.of(finding.gap).gap_with_unit(conventional, finding.gap.standard_error)
             more.append(say("The usual regression, which many experts would run, gives {gap}.", gap=gap))
         callouts.append(replace(callout, lines=[*callout.lines, *more]))
     if smaller := len(found[MAX_NARRATED_FINDINGS:]):
@@ -88,26 +90,28 @@ def _findings(names: Names, conclusion: Conclusion) -> list[Callout]:
     return callouts
 
 
-def _main(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _main_comparison_callout(names: Names, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on the audit's main comparison, unless a finding already covers that comparison."""
     main, found = conclusion.main, conclusion.findings
-    if main is None or main.is_harm or main in explained_by(conclusion.search).values():
+    if main is None or main.is_harm or main in overall_gaps_by_finding(conclusion.search).values():
         return []
-    if any(one.comparison == main.reversed() or one.pair.ways > 1 for one in (*found, *conclusion.remarks)):
+    if any(
+        one.comparison == main.reversed() or one.pair.alternatives_tried > 1 for one in (*found, *conclusion.remarks)
+    ):
         return []
     tone = Tone.NOTE if found else _TONES[conclusion.verdict]
     callout = unestablished_callout(names, main, conclusion.search.detectable(main), tone)
     return [replace(callout, title=say("Over the whole table: {title}", title=callout.title)) if found else callout]
 
 
-def _remarks(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _younger_people_callout(names: Names, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on the largest gap against younger people, with the reason why it is not a finding."""
     why = setting_of(names.study.question).on_the_younger
-    lines = [paragraph(in_short(names, one), *counted(names, one)) for one in conclusion.remarks[:1]]
+    lines = [paragraph(result_sentence(names, one), *raw_count_sentences(names, one)) for one in conclusion.remarks[:1]]
     return [Callout(Tone.NOTE, say("A remark on age"), [*lines, why])] if lines else []
 
 
-def _the_older(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _older_people_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
     """Return a callout with the older people's counts, if the legal setting always wants them and no other callout has
     them.
     """
@@ -117,41 +121,41 @@ def _the_older(names: Names, conclusion: Conclusion) -> list[Callout]:
     has_ages = any(holds_ages(name, question) for name in question.sensitive)
     if not (has_ages or search.tested[0].pair.is_named):
         return [Callout(Tone.CAUTION, say("Age was not audited"), [say("Add a column of ages, or of dates of birth.")])]
-    told = {one.comparison for one in (*conclusion.findings[:MAX_NARRATED_FINDINGS], *conclusion.remarks[:1])}
-    if conclusion.main and _main(names, conclusion):
-        told.add(conclusion.main.comparison)
-    pairs = (one for one in search.whole_table if one.pair.younger and one.pair.ways == 1)
-    untold = (one for one in pairs if told.isdisjoint((one.comparison, one.reversed())))
+    reported = {one.comparison for one in (*conclusion.findings[:MAX_NARRATED_FINDINGS], *conclusion.remarks[:1])}
+    if conclusion.main and _main_comparison_callout(names, conclusion):
+        reported.add(conclusion.main.comparison)
+    pairs = (one for one in search.whole_table if one.pair.younger and one.pair.alternatives_tried == 1)
+    untold = (one for one in pairs if reported.isdisjoint((one.comparison, one.reversed())))
     older = (search.result(one.reversed()) if one.pair.members is one.pair.younger else one for one in untold)
     verdicts = {one: [] if one.is_harm else [say("This is no finding.")] for one in older if one}
     return [
-        Callout(Tone.NOTE, capitalised(who(names, one)), [*counted(names, one), *told])
-        for one, told in verdicts.items()
+        Callout(Tone.NOTE, capitalised(protected_name(names, one)), [*raw_count_sentences(names, one), *reported])
+        for one, reported in verdicts.items()
     ]
 
 
-def _changes(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _changed_answers_callout(names: Names, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on how often a tool's answer changed with a trait alone, in either direction."""
     ranked = sorted(conclusion.changes, key=lambda one: (-abs(one[1].worse - one[1].better), -one[1].changed))
     lines = [changed_with_the_trait(names, result, changes) for result, changes in ranked[: 2 * _MOST_LINES]]
     return [Callout(Tone.NOTE, say("How often the answer changed with the trait alone"), lines)] if lines else []
 
 
-def _may_be_chance(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _may_be_chance_callout(names: Names, conclusion: Conclusion) -> list[Callout]:
     main = conclusion.main
     unsure = [
         one
         for one in conclusion.may_be_chance
         if main is None or main.comparison not in (one.comparison, one.reversed())
     ]
-    lines = [in_short(names, one) for one in unsure[:_MOST_LINES]]
+    lines = [result_sentence(names, one) for one in unsure[:_MOST_LINES]]
     if rest := len(unsure[_MOST_LINES:]):
         lines.append(say_count("And {count} more in the appendix.", "And {count} more in the appendix.", rest))
     title = say_count("A gap that may be chance", "Gaps that may be chance", len(unsure))
     return [Callout(Tone.CAUTION, title, lines)] if lines else []
 
 
-def _asides(names: Names, conclusion: Conclusion) -> Iterator[Callout]:
+def _caveat_callouts(names: Names, conclusion: Conclusion) -> Iterator[Callout]:
     """Yield callouts on what the stages, the periods and the categories add to the main comparison."""
     if (detail := conclusion.detail) is None or conclusion.main is None:
         return
@@ -163,35 +167,41 @@ def _asides(names: Names, conclusion: Conclusion) -> Iterator[Callout]:
                 listed(one.name for one in trend.worse[:_MOST_LINES]),
                 Figures.of(*(one.gap for one in trend.worse)),
             )
-            title = say("In {periods}, {who} were behind", periods=periods, who=who(names, conclusion.main))
+            title = say("In {periods}, {who} were behind", periods=periods, who=protected_name(names, conclusion.main))
             yield Callout(Tone.CAUTION, of.statement(title), [say("That is no finding of this audit.")])
         else:
-            yield replace(trend_callout(detail.study, trend), lines=latest_period(trend), tone=Tone.CAUTION)
-    if unshown := [NOT_SHOWN[one](Names(detail.study), detail) for one in conclusion.caveats if one in NOT_SHOWN]:
+            yield replace(trend_callout(detail.study, trend), lines=latest_period_sentence(trend), tone=Tone.CAUTION)
+    if unshown := [
+        UNESTABLISHED_CAVEATS[one](Names(detail.study), detail)
+        for one in conclusion.caveats
+        if one in UNESTABLISHED_CAVEATS
+    ]:
         yield Callout(Tone.CAUTION, say("What could not be shown"), unshown)
 
 
 def _not_established(names: Names, result: Result) -> Words:
     return say(
-        "No gap is established for {who}: the difference is {gap}.", who=who(names, result), gap=likely(result.gap)
+        "No gap is established for {who}: the difference is {gap}.",
+        who=protected_name(names, result),
+        gap=gap_with_interval(result.gap),
     )
 
 
-def _without_doubt(names: Names, result: Result) -> Words:
+def _result_without_doubted_context(names: Names, result: Result) -> Words:
     gap = result.gap
     if gap.obstacle:
-        return say("Whether {who} fared worse cannot be tested.", who=who(names, result))
+        return say("Whether {who} fared worse cannot be tested.", who=protected_name(names, result))
     if result.is_harm:
-        return in_short(names, result)
+        return result_sentence(names, result)
     if gap.verdict == Verdict.MAY_BE_CHANCE or not gap.low <= 0 <= gap.high:
-        return paragraph(in_short(names, result), say("That may be chance."))
+        return paragraph(result_sentence(names, result), say("That may be chance."))
     return _not_established(names, result)
 
 
-def _still_open(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _doubted_context_callout(names: Names, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on what the result would be if the context variables in doubt were not fair reasons."""
-    what, count = listed(some_columns(names, conclusion.in_doubt)), len(conclusion.in_doubt)
-    lines = [_without_doubt(names, one) for one in conclusion.without_doubts[:_MOST_LINES]]
+    what, count = listed(abridged_column_names(names, conclusion.in_doubt)), len(conclusion.in_doubt)
+    lines = [_result_without_doubted_context(names, one) for one in conclusion.without_doubts[:_MOST_LINES]]
     if rest := len(conclusion.without_doubts[_MOST_LINES:]):
         lines.append(say_count("And {count} more change.", "And {count} more changes.", rest))
     title = say_count(
@@ -204,7 +214,7 @@ def _still_open(names: Names, conclusion: Conclusion) -> list[Callout]:
     return [Callout(Tone.CAUTION, title, [lead, *lines])] if lines else []
 
 
-def _could_be_missed(names: Names, search: Findings, results: Sequence[Result]) -> Words:
+def _detectable_gap_sentence(names: Names, search: Findings, results: Sequence[Result]) -> Words:
     """Return a sentence on how large a gap the tests of one trait could have missed."""
     reach, widest = list(map(search.detectable, results)), results[0].pair.study.outcome.widest_gap
     of, trait = Figures.of(results[int(np.argmin(reach))].gap), names.column(results[0].trait)
@@ -222,64 +232,76 @@ def _could_be_missed(names: Names, search: Findings, results: Sequence[Result]) 
     )
 
 
-def _unshown(names: Names, conclusion: Conclusion, trait: str) -> list[Words]:
+def _inconclusive_trait_lines(names: Names, conclusion: Conclusion, trait: str) -> list[Words]:
     """Return sentences on a trait that has no finding, but for which a gap is not ruled out either."""
     results = [one for one in conclusion.search.whole_table if one.trait == trait]
     if tested := [one for one in results if not (one.gap.obstacle or one.gap.few_events)]:
         only = tested[0].gap
-        is_near = len(tested) == 1 and only.verdict == Verdict.TOO_LITTLE_DATA and only.test.p_value < _NEARLY
-        told = _not_established(names, tested[0]) if is_near else _could_be_missed(names, conclusion.search, tested)
+        is_near = (
+            len(tested) == 1 and only.verdict == Verdict.TOO_LITTLE_DATA and only.test.p_value < _NEAR_SIGNIFICANT_P
+        )
+        message = (
+            _not_established(names, tested[0])
+            if is_near
+            else _detectable_gap_sentence(names, conclusion.search, tested)
+        )
     elif all(one.gap.obstacle == Obstacle.NO_SPREAD for one in results):
-        told = capitalised(say("{trait} cannot be tested on averages alone.", trait=names.column(trait)))
+        message = capitalised(say("{trait} cannot be tested on averages alone.", trait=names.column(trait)))
     elif all(one.gap.obstacle for one in results):
-        told = capitalised(say("{trait} cannot be tested: there are no comparable people.", trait=names.column(trait)))
+        message = capitalised(
+            say("{trait} cannot be tested: there are no comparable people.", trait=names.column(trait))
+        )
     else:
-        told = say("By {trait} there are too few people to establish a gap.", trait=names.column(trait))
-    lines = [told, *(line for one in results if one.pair.is_age for line in exact_sentence(one))]
+        message = say("By {trait} there are too few people to establish a gap.", trait=names.column(trait))
+    lines = [message, *(line for one in results if one.pair.is_age for line in exact_test_sentence(one))]
     is_one_of_two = (
         len(results) == 1 and len(conclusion.search.whole_table) == 2
     )  # with more, the grid has to tell them
     if is_one_of_two and not results[0].pair.younger:
-        lines += counted_by_name(names, results[0])
+        lines += named_count_sentences(names, results[0])
     if (alone := min(results, key=lambda one: one.gap.covered)).gap.covered < MIN_OVERLAP_TO_RULE_OUT:
         share = Figures.of(alone.gap).percent(1 - alone.gap.covered, 0)
         lines.append(
             say(
                 "{share} of {who} have hardly anyone to be compared with, and are not cleared.",
                 share=share,
-                who=who(names, alone),
+                who=protected_name(names, alone),
             )
         )
     return lines
 
 
-def _untested(names: Names, conclusion: Conclusion) -> Iterator[Words]:
+def _untested_lines(names: Names, conclusion: Conclusion) -> Iterator[Words]:
     for trait, reason in dict.fromkeys((one.trait, one.reason) for one in conclusion.untested):
         left = [one.category for one in conclusion.untested if (one.trait, one.reason) == (trait, reason)]
         what = names.column(trait)
         if left != [None]:
             what = say_count("{count} category of {trait}", "{count} categories of {trait}", len(left), trait=what)
         if reason.code == Code.AS_WRITTEN:  # whole sentences
-            yield paragraph(say("Not tested: {what}.", what=what), worded(reason))
+            yield paragraph(say("Not tested: {what}.", what=what), note_message(reason))
         else:
-            yield say("Not tested: {what} ({why}).", what=what, why=worded(reason))
+            yield say("Not tested: {what} ({why}).", what=what, why=note_message(reason))
 
 
-def _not_found(names: Names, conclusion: Conclusion) -> list[Words]:
+def _not_found_lines(names: Names, conclusion: Conclusion) -> list[Words]:
     """Return sentences on the traits and categories that no earlier callout covers."""
     search, main = conclusion.search, conclusion.main
-    told = {name for one in conclusion.findings for name in (one.trait, *one.conditions)}
-    told |= {one.trait for one in conclusion.remarks}
-    told |= {one.trait for one in search.whole_table if main and one.pair.study is main.pair.study}
-    cleared = either(names.column(trait) for trait in conclusion.cleared if trait not in told)
+    reported_traits = {name for one in conclusion.findings for name in (one.trait, *one.conditions)}
+    reported_traits |= {one.trait for one in conclusion.remarks}
+    reported_traits |= {one.trait for one in search.whole_table if main and one.pair.study is main.pair.study}
+    cleared = either(names.column(trait) for trait in conclusion.cleared if trait not in reported_traits)
     lines: list[Words] = [say("Over all, a large gap by {traits} is ruled out.", traits=cleared)] if cleared else []
     for trait in dict.fromkeys(one.trait for one in search.whole_table):
-        lines += _unshown(names, conclusion, trait) if trait not in (*told, *conclusion.cleared) else []
+        lines += (
+            _inconclusive_trait_lines(names, conclusion, trait)
+            if trait not in (*reported_traits, *conclusion.cleared)
+            else []
+        )
     ahead = [one for one in search.whole_table if one.gap.verdict == Verdict.REFERENCE_WORSE and not one.pair.is_mutual]
     return [
         *lines,
-        *(in_short(names, one) for one in ahead[:1] if one.trait not in told),
-        *_untested(names, conclusion),
+        *(result_sentence(names, one) for one in ahead[:1] if one.trait not in reported_traits),
+        *_untested_lines(names, conclusion),
     ]
 
 
@@ -288,9 +310,20 @@ def headline(names: Names, conclusion: Conclusion) -> Headline:
     found.
     """
     provisional = [provisional_callout(names, conclusion.questions)] if conclusion.is_provisional else []
-    first, lines = [*_findings(names, conclusion), *_main(names, conclusion)], _not_found(names, conclusion)
-    rest = [*_changes(names, conclusion), *_the_older(names, conclusion), *_remarks(names, conclusion)]
-    rest += [*_may_be_chance(names, conclusion), *_asides(names, conclusion), *_still_open(names, conclusion)]
+    first, lines = (
+        [*_finding_callouts(names, conclusion), *_main_comparison_callout(names, conclusion)],
+        _not_found_lines(names, conclusion),
+    )
+    rest = [
+        *_changed_answers_callout(names, conclusion),
+        *_older_people_callouts(names, conclusion),
+        *_younger_people_callout(names, conclusion),
+    ]
+    rest += [
+        *_may_be_chance_callout(names, conclusion),
+        *_caveat_callouts(names, conclusion),
+        *_doubted_context_callout(names, conclusion),
+    ]
     if first:
         return Headline(
             [*provisional, *first, *rest], [Callout(Tone.NOTE, say("What was not found"), lines)] if lines else []

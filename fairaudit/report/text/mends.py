@@ -16,7 +16,7 @@ from fairaudit.core.messages import (
     say_count,
     separated,
 )
-from fairaudit.report.text.numbers import setting
+from fairaudit.report.text.numbers import setting_figure
 from fairaudit.report.text.words import BETTER, KINDS_IN_WORDS, SCALES
 from fairaudit.spec.question import ALL, Better, PerPerson, Scale
 from fairaudit.spec.reading import Kind, RepeatedIds
@@ -25,6 +25,7 @@ from fairaudit.spec.shape import Shape
 
 class MendStep(NamedTuple):
     """One correction to how the table is read: its option, its column, and a sentence that describes it."""
+
     option: str
     column: str | None  # for an option with values per column
     sentence: Words
@@ -38,7 +39,7 @@ def _renamings(column: str, pairs: Mapping[str, str]) -> Words:
     return listed(parts if len(parts) <= 8 else [*parts[:8], say_count("{count} more", "{count} more", len(parts) - 8)])
 
 
-def _of_values(option: str, name: str, values: Sequence[str]) -> Words:
+def _value_mend_sentence(option: str, name: str, values: Sequence[str]) -> Words:
     column, some = Header(name), quoted(Value(str(value), name, str(value)) for value in values)
     if option == "missing":
         return say("In “{column}”, read {values} as not known.", column=column, values=some)
@@ -51,7 +52,7 @@ def _of_values(option: str, name: str, values: Sequence[str]) -> Words:
     return say("In “{column}”, take {values} as written.", column=column, values=some)
 
 
-def _of_column(option: str, name: str, part: Any) -> Words:
+def _column_mend_sentence(option: str, name: str, part: Any) -> Words:
     column = Header(name)
     match option, part:
         case "recode", _:
@@ -80,10 +81,10 @@ def _of_column(option: str, name: str, part: Any) -> Words:
             return say("Rows with the same “{column}” are added up.", column=column)
         case "bins", _:
             return say("Cut “{column}” at {edges}.", column=column, edges=listed(Verbatim(str(edge)) for edge in part))
-    return _of_values(option, name, part)
+    return _value_mend_sentence(option, name, part)
 
 
-def _of_reading(option: str, value: Any) -> Words:
+def _reading_mend_sentence(option: str, value: Any) -> Words:
     match option:
         case "loose_ids":
             return say("They are the same people.") if value else say("They are different people.")
@@ -106,7 +107,7 @@ def _of_reading(option: str, value: Any) -> Words:
     }[value]
 
 
-def _of_table(option: str, value: Any) -> Words:
+def _table_mend_sentence(option: str, value: Any) -> Words:
     match option:
         case "drop_repeats":
             return (
@@ -149,24 +150,28 @@ def _of_table(option: str, value: Any) -> Words:
         case "in_percent":
             return say("It is a percentage.")
         case "within":
-            return say("Ask who waited at most {time}, in the units of the wait.", time=setting(value))
+            return say("Ask who waited at most {time}, in the units of the wait.", time=setting_figure(value))
         case "since":
             return say("Tell from “{column}” who has been there so long.", column=Header(value))
         case "blank_unfavourable":
             return say("Read a blank outcome as unfavourable.")
-    return _of_reading(option, value)
+    return _reading_mend_sentence(option, value)
 
 
-def steps(options: Mapping[str, Any]) -> Iterator[MendStep]:
+def mend_steps(options: Mapping[str, Any]) -> Iterator[MendStep]:
     """Yield a step with a sentence for each correction among the options."""
     for option, value in options.items():
         if isinstance(value, Mapping) and option != "stages":
-            yield from (MendStep(option, name, _of_column(option, name, part)) for name, part in value.items() if part)
+            yield from (
+                MendStep(option, name, _column_mend_sentence(option, name, part))
+                for name, part in value.items()
+                if part
+            )
         elif value is not None:
-            yield MendStep(option, None, _of_table(option, value))
+            yield MendStep(option, None, _table_mend_sentence(option, value))
 
 
-def news(options: Mapping[str, Any], standing: Mapping[str, Any]) -> dict[str, Any]:
+def added_options(options: Mapping[str, Any], standing: Mapping[str, Any]) -> dict[str, Any]:
     """Return only what the proposed options add to the `standing` ones, which they otherwise repeat."""
 
     def added(new: Any, old: Any) -> Any:
@@ -174,10 +179,13 @@ def news(options: Mapping[str, Any], standing: Mapping[str, Any]) -> dict[str, A
             return {key: part for key in new if (part := added(new[key], (old or {}).get(key)))}
         return [one for one in new if one not in (old or ())] if isinstance(new, list) else new if new != old else None
 
-    whole = ("context", "bins", "stages")
-    return {name: value if name in whole else added(value, standing.get(name)) for name, value in options.items()}
+    replaced_entirely = ("context", "bins", "stages")
+    return {
+        name: value if name in replaced_entirely else added(value, standing.get(name))
+        for name, value in options.items()
+    }
 
 
-def proposal(options: Mapping[str, Any], standing: Mapping[str, Any]) -> Words:
+def proposed_mends_text(options: Mapping[str, Any], standing: Mapping[str, Any]) -> Words:
     """Return sentences on what the proposed options add to the `standing` ones."""
-    return paragraph(*(step.sentence for step in steps(news(options, standing))))
+    return paragraph(*(step.sentence for step in mend_steps(added_options(options, standing))))

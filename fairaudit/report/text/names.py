@@ -12,7 +12,7 @@ import numpy as np
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import Header, Label, Value, Words, capitalised, either, listed, say, value_of
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
-from fairaudit.report.text.verbs import Happened, what_happened
+from fairaudit.report.text.verbs import OutcomeVerb, outcome_verb
 from fairaudit.spec.reading import Kind
 from fairaudit.study.classes import Category
 from fairaudit.study.labels import BandLabel, CategoryLabel, Condition, PooledLabel
@@ -25,7 +25,7 @@ _MOST_WORDS = 50  # of another column, that are searched for a value
 _WOMEN, _MEN = say("women"), say("men")
 
 
-class _Place(Enum):
+class _PhrasePosition(Enum):
     """The position of a description in a noun phrase such as “Black women in Sales with a degree”."""
 
     ADJECTIVE = auto()
@@ -36,28 +36,40 @@ class _Place(Enum):
 
 
 class _Description(NamedTuple):
-    place: _Place
+    place: _PhrasePosition
     words: Words
 
 
-_DISABILITY = _Description(_Place.AFTER, say("without a disability")), _Description(_Place.WITH, say("a disability"))
-_OF_TICKS = {  # by heading: those with a no, and those with a yes
+_DISABILITY = (
+    _Description(_PhrasePosition.AFTER, say("without a disability")),
+    _Description(_PhrasePosition.WITH, say("a disability")),
+)
+_TICK_BOX_DESCRIPTIONS = {  # by heading: those with a no, and those with a yes
     "disability": _DISABILITY,
     "disabled": _DISABILITY,
-    "nonwhite": (_Description(_Place.ADJECTIVE, say("White")), _Description(_Place.ADJECTIVE, say("non-White"))),
-    "minority": (_Description(_Place.AFTER, say("in no minority")), _Description(_Place.AFTER, say("in a minority"))),
-    "married": (_Description(_Place.ADJECTIVE, say("unmarried")), _Description(_Place.ADJECTIVE, say("married"))),
+    "nonwhite": (
+        _Description(_PhrasePosition.ADJECTIVE, say("White")),
+        _Description(_PhrasePosition.ADJECTIVE, say("non-White")),
+    ),
+    "minority": (
+        _Description(_PhrasePosition.AFTER, say("in no minority")),
+        _Description(_PhrasePosition.AFTER, say("in a minority")),
+    ),
+    "married": (
+        _Description(_PhrasePosition.ADJECTIVE, say("unmarried")),
+        _Description(_PhrasePosition.ADJECTIVE, say("married")),
+    ),
     "pregnant": (
-        _Description(_Place.AFTER, say("who are not pregnant")),
-        _Description(_Place.ADJECTIVE, say("pregnant")),
+        _Description(_PhrasePosition.AFTER, say("who are not pregnant")),
+        _Description(_PhrasePosition.ADJECTIVE, say("pregnant")),
     ),
 }
 
 
-def _phrase(descriptions: Sequence[_Description]) -> Words:
+def _noun_phrase(descriptions: Sequence[_Description]) -> Words:
     """Return the noun phrase for the people who fit all the descriptions."""
     adjectives, nouns, after, marks, excepted = (
-        [one.words for one in descriptions if one.place == place] for place in _Place
+        [one.words for one in descriptions if one.place == place] for place in _PhrasePosition
     )
     who = nouns[0] if nouns else say("people")
     for adjective in reversed(adjectives):
@@ -117,8 +129,7 @@ class Names:
         return say("{column} {values}", column=self.column(by) if by else say("unit"), values=named)
 
     def _sex(self, column: str, value: str) -> Words | None:
-        """Return “women” or “men” for a value that names a sex, or for a yes or a no under a heading such as “female”.
-        """
+        """Return “women” or “men” for a value that names a sex, or for a yes or no under a heading such as “female”."""
         folded, columns = fold(value), self.study.columns
         if column not in columns.names:
             return None
@@ -145,9 +156,11 @@ class Names:
         if (label := self.study.label(column, value)) is None:
             return None
         if fold(label) in ("female", "male"):
-            return _Description(_Place.NOUN, _WOMEN if fold(label) == "female" else _MEN)
+            return _Description(_PhrasePosition.NOUN, _WOMEN if fold(label) == "female" else _MEN)
         is_adjective = hints.RACES.fullmatch(fold(label))
-        return _Description(_Place.ADJECTIVE if is_adjective else _Place.NOUN, Value(value, column, label))
+        return _Description(
+            _PhrasePosition.ADJECTIVE if is_adjective else _PhrasePosition.NOUN, Value(value, column, label)
+        )
 
     def _by_label_of_the_other(self, column: str, value: str) -> _Description | None:
         """Return a description of one of a trait's two categories, derived from the user's label for the other."""
@@ -156,68 +169,71 @@ class Names:
         if len(others) != 1 or (named := self._by_label(column, others[0])) is None:
             return None
         if sex := _sex_named_by(self.study.label(column, others[0]) or "", is_so=False):
-            return _Description(_Place.NOUN, sex)
-        return _Description(_Place.EXCEPT, _phrase([named]))
+            return _Description(_PhrasePosition.NOUN, sex)
+        return _Description(_PhrasePosition.EXCEPT, _noun_phrase([named]))
 
-    def _of_a_tick(self, column: str, is_ticked: bool) -> _Description | None:
-        if sides := _OF_TICKS.get("".join(name_words(column))):
+    def _describe_tick_box(self, column: str, is_ticked: bool) -> _Description | None:
+        if sides := _TICK_BOX_DESCRIPTIONS.get("".join(name_words(column))):
             return sides[is_ticked]
         if not hints.RACES.fullmatch(fold(column)) or hints.trait_named(column) == "nationality":
             return None
         race = capitalised(self.column(column))
         if is_ticked:
-            return _Description(_Place.ADJECTIVE, race)
-        return _Description(_Place.AFTER, say("who are not {race}", race=race))
+            return _Description(_PhrasePosition.ADJECTIVE, race)
+        return _Description(_PhrasePosition.AFTER, say("who are not {race}", race=race))
 
-    def _of_a_race(self, column: str, value: str) -> _Description | None:
+    def _describe_race(self, column: str, value: str) -> _Description | None:
         folded, is_trait = fold(value), column in self.study.question.sensitive or hints.names_a_trait(column)
         is_race = hints.RACES.search(folded) and is_trait
         if "races" in folded or not (is_race or column not in self.study.columns.names):
             return None
         if isinstance(value, Label) and column not in self.study.columns.names and hints.says_more_than_a_race(value):
-            return _Description(_Place.AFTER, say("marked “{heading}”", heading=Value(value, column)))
+            return _Description(_PhrasePosition.AFTER, say("marked “{heading}”", heading=Value(value, column)))
         if folded.startswith("not ") and not isinstance(value, Label):  # as in “Not Hispanic or Latino”
-            return _Description(_Place.AFTER, say("who are not {race}", race=Value(value, column, value[4:])))
+            return _Description(_PhrasePosition.AFTER, say("who are not {race}", race=Value(value, column, value[4:])))
         if numbered := re.fullmatch(r"\d+\. (.+)", value):  # as in “2. Black”
-            return _Description(_Place.ADJECTIVE, capitalised(Value(value, column, numbered[1])))
-        return _Description(_Place.ADJECTIVE, capitalised(Value(value, column)))
+            return _Description(_PhrasePosition.ADJECTIVE, capitalised(Value(value, column, numbered[1])))
+        return _Description(_PhrasePosition.ADJECTIVE, capitalised(Value(value, column)))
 
     def _description(self, column: str, value: str) -> _Description:
         question, folded = self.study.question, fold(value)
         is_unit, is_tick = column == question.by, folded in hints.YES | hints.NO
-        plain = _Description(_Place.WITH, Condition(self.column(column), Value(value, column)))
+        plain = _Description(_PhrasePosition.WITH, Condition(self.column(column), Value(value, column)))
         if not is_unit and (named := self._by_label(column, value)):
             return named
         if not (is_unit or is_tick) and (hints.names_another_person(column) or self._is_of_two_traits(column, value)):
             return plain
         if sex := self._sex(column, value):
-            return _Description(_Place.NOUN, sex)
+            return _Description(_PhrasePosition.NOUN, sex)
         if holds_ages(column, question) and re.search(r"\d", value):
             if isinstance(value, BandLabel) and value.onward_from:
-                return _Description(_Place.AFTER, say("aged {age} or over", age=value.onward_from))
-            return _Description(_Place.AFTER, say("aged {ages}", ages=Value(value, column)))
+                return _Description(_PhrasePosition.AFTER, say("aged {age} or over", age=value.onward_from))
+            return _Description(_PhrasePosition.AFTER, say("aged {ages}", ages=Value(value, column)))
         if is_unit:
-            return _Description(_Place.AFTER, say("in {place}", place=self.unit(value)))
+            return _Description(_PhrasePosition.AFTER, say("in {place}", place=self.unit(value)))
         if isinstance(value, BandLabel) and self.study.columns[column].kind == Kind.DATE:
             return _Description(
-                _Place.AFTER, say("whose “{column}” is {dates}", column=self.column(column), dates=Value(value, column))
+                _PhrasePosition.AFTER,
+                say("whose “{column}” is {dates}", column=self.column(column), dates=Value(value, column)),
             )
         if isinstance(value, BandLabel):
             return _Description(
-                _Place.WITH, say("{column} {values}", column=self.column(column), values=Value(value, column))
+                _PhrasePosition.WITH, say("{column} {values}", column=self.column(column), values=Value(value, column))
             )
-        known = self._of_a_tick(column, folded in hints.YES) if is_tick else self._of_a_race(column, value)
+        known = self._describe_tick_box(column, folded in hints.YES) if is_tick else self._describe_race(column, value)
         return known or self._by_label_of_the_other(column, value) or plain
 
-    def _all_but(self, part: str, trait: str) -> _Description:
+    def _describe_all_except(self, part: str, trait: str) -> _Description:
         if holds_ages(trait, self.study.question):
-            return _Description(_Place.AFTER, say("of other ages"))
+            return _Description(_PhrasePosition.AFTER, say("of other ages"))
         match descriptions := self._descriptions({trait: part}):
             case [_Description(words=Condition(column, value))]:
-                return _Description(_Place.AFTER, say("whose {column} is not {value}", column=column, value=value))
-        return _Description(_Place.EXCEPT, _phrase(descriptions))
+                return _Description(
+                    _PhrasePosition.AFTER, say("whose {column} is not {value}", column=column, value=value)
+                )
+        return _Description(_PhrasePosition.EXCEPT, _noun_phrase(descriptions))
 
-    def _any_of(self, parts: Sequence[str]) -> Words:
+    def _pooled_class_name(self, parts: Sequence[str]) -> Words:
         """Return the name of a class of several categories.
 
         Only large categories are named, so that nobody is revealed.
@@ -230,10 +246,10 @@ class Names:
             case []:
                 return say("some people")
             case [[(_, Condition(column, one))], [(_, Condition(same, other))]] if column == same and not others:
-                return _phrase([_Description(_Place.WITH, Condition(column, either([one, other])))])
-            case [[(_Place.ADJECTIVE, Words() as one)], [(_Place.ADJECTIVE, _)]]:
-                return listed([one, _phrase(described[1]), *others])
-        return listed([*map(_phrase, described), *others])
+                return _noun_phrase([_Description(_PhrasePosition.WITH, Condition(column, either([one, other])))])
+            case [[(_PhrasePosition.ADJECTIVE, Words() as one)], [(_PhrasePosition.ADJECTIVE, _)]]:
+                return listed([one, _noun_phrase(described[1]), *others])
+        return listed([*map(_noun_phrase, described), *others])
 
     @cached_property
     def _known_labels(self) -> dict[tuple[str, str], str]:
@@ -247,9 +263,9 @@ class Names:
             if isinstance(value, CategoryLabel):
                 found += self._descriptions(value.conditions)
             elif isinstance(value, PooledLabel) and value.is_the_rest:
-                found.append(self._all_but(value.parts[0], column))
+                found.append(self._describe_all_except(value.parts[0], column))
             elif isinstance(value, PooledLabel):
-                found.append(_Description(_Place.NOUN, self._any_of(value.parts)))
+                found.append(_Description(_PhrasePosition.NOUN, self._pooled_class_name(value.parts)))
             else:
                 found.append(self._description(column, self._known_labels.get((column, value), value)))
         return found
@@ -263,7 +279,7 @@ class Names:
 
         A value may be a category or a class of several.
         """
-        return _phrase(self._descriptions(conditions))
+        return _noun_phrase(self._descriptions(conditions))
 
     def others(self, category: Category) -> Words:
         """Return the name of a category that another is compared with, or “others” if only that other has a label."""
@@ -271,7 +287,7 @@ class Names:
             next(iter(category.conditions.values())), PooledLabel
         )
         match self._descriptions(category.conditions):
-            case [_Description(place=_Place.EXCEPT)] if is_unnamed:
+            case [_Description(place=_PhrasePosition.EXCEPT)] if is_unnamed:
                 return say("others")
         return self.people(category.conditions)
 
@@ -285,6 +301,6 @@ class Names:
         """The name of the reference class, such as “men”."""
         return self.others(self.study.population.reference_class)
 
-    def happened(self, stage: str | None = None) -> Happened:
+    def happened(self, stage: str | None = None) -> OutcomeVerb:
         """Return the verb of the decision, or of the passage to one of its stages."""
-        return what_happened(self.study, stage)
+        return outcome_verb(self.study, stage)

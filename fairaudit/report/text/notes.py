@@ -21,13 +21,13 @@ from fairaudit.core.messages import (
     value_of,
 )
 from fairaudit.core.notes import Code, Note, Plural
-from fairaudit.report.text.numbers import SETTINGS, Figures, setting
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figures, setting_figure
 from fairaudit.report.text.words import BETTER
 from fairaudit.spec.question import Better
 from fairaudit.spec.reading import Kind
 
-_COLUMNS = ("column", "other", "outcome", "columns", "stage", "stages")
-_NAMES = (
+_COLUMN_SLOTS = ("column", "other", "outcome", "columns", "stage", "stages")
+_VERBATIM_SLOTS = (
     "name",
     "names",
     "sheet",
@@ -42,7 +42,7 @@ _NAMES = (
     "when",
     "groups",
 )
-_SHARES = ("accuracy", "auc", "share")
+_PERCENT_SLOTS = ("accuracy", "auc", "share")
 _MOST_LISTED = {"ids": 3, "parts": 12, "stages": 20, "columns": 50}
 
 
@@ -50,25 +50,25 @@ _MOST_LISTED = {"ids": 3, "parts": 12, "stages": 20, "columns": 50}
 class Private(Words):
     """A message that quotes somebody's row, ID or value, together with the version that outsiders get instead."""
 
-    whole: Words
-    discreet: Words
+    full: Words
+    for_outsiders: Words
 
     def spoken(self, voice: Voice) -> str:
-        return voice(self.whole)
+        return voice(self.full)
 
     def parts(self) -> tuple[Words, ...]:
-        return (self.whole,)
+        return (self.full,)
 
     def with_parts(self, parts: tuple[Words, ...]) -> Words:
-        return Private(parts[0], self.discreet)
+        return Private(parts[0], self.for_outsiders)
 
 
-def discreetly(words: Words) -> Words:
+def redacted(words: Words) -> Words:
     """Return the message with each part that quotes a row, an ID or a value replaced by its version for outsiders."""
-    return words.rewritten(lambda one: one.discreet if isinstance(one, Private) else one)
+    return words.rewritten(lambda one: one.for_outsiders if isinstance(one, Private) else one)
 
 
-def _discreet_form(code: Code, slots: dict[str, Any]) -> Words | None:
+def _redacted_form(code: Code, slots: dict[str, Any]) -> Words | None:
     rows, column = slots.get("rows", 0), slots.get("column", "")
     match code:
         case Code.SUBTOTALS:
@@ -128,14 +128,14 @@ def _text_slot(name: str, text: str, column: str | None) -> Words:
         return say("dates") if text == Kind.DATE else say("numbers")
     if name == "side":
         return BETTER[Better(text)]
-    if name in _COLUMNS:
+    if name in _COLUMN_SLOTS:
         return Header(text)
-    return Verbatim(text) if name in _NAMES else value_of(text, column)
+    return Verbatim(text) if name in _VERBATIM_SLOTS else value_of(text, column)
 
 
 def _slot(note: Note, name: str, value: Any, of: Figures) -> Slot:
     column = dict(note.values).get("column")
-    if name in _SHARES:
+    if name in _PERCENT_SLOTS:
         return of.percent(value, 0)
     if name == "shift":
         return of.measured_in(value[0]).gap_with_unit(value[1]) if isinstance(value, tuple) else of.points(value)
@@ -143,7 +143,7 @@ def _slot(note: Note, name: str, value: Any, of: Figures) -> Slot:
         return separated("; ", (listed(map(in_quotes, pair)) for pair in value[:8]))
     match value:
         case Note():
-            return worded(value, of)
+            return note_message(value, of)
         case tuple():
             parts = [_text_slot(name, part if isinstance(part, str) else str(part), column) for part in value]
             is_choice = note.code == Code.UNKNOWN_CATEGORY
@@ -151,17 +151,17 @@ def _slot(note: Note, name: str, value: Any, of: Figures) -> Slot:
         case str():
             return Verbatim(value) if note.code == Code.AS_WRITTEN else _text_slot(name, value, column)
         case float():
-            return setting(value)
+            return setting_figure(value)
     return as_words(value)
 
 
-def worded(note: Note, of: Figures = SETTINGS) -> Words:
+def note_message(note: Note, of: Figures = IMPERSONAL_FIGURES) -> Words:
     """Return a note as a message. Any figures about people in it are made by `of`."""
     values, form = dict(note.values), note.code.value
     slots = {name: as_words(_slot(note, name, value, of)) for name, value in values.items()}
     if isinstance(form, Plural):
-        whole = Message(form.one, (*slots.items(), ("count", slots[form.by])), form.other, values[form.by])
+        message = Message(form.one, (*slots.items(), ("count", slots[form.by])), form.other, values[form.by])
     else:
-        whole = Message(form, tuple(slots.items()))
-    discreet = _discreet_form(note.code, slots)
-    return whole if discreet is None else Private(whole, discreet)
+        message = Message(form, tuple(slots.items()))
+    discreet = _redacted_form(note.code, slots)
+    return message if discreet is None else Private(message, discreet)

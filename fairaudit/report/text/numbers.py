@@ -13,7 +13,7 @@ from fairaudit.spec.question import Scale
 from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
 
-_ENDLESS = 1e20
+_SHOWN_AS_INFINITE = 1e20
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Figure(Count):
     @property
     def is_plain(self) -> bool:
         """Whether the figure is shown as a number, and not as words, a dash or ∞."""
-        return self.instead is None and abs(self.factor * self.value) < _ENDLESS
+        return self.instead is None and abs(self.factor * self.value) < _SHOWN_AS_INFINITE
 
     @property
     def digits(self) -> str:
@@ -95,8 +95,8 @@ class Statement(Words):
 
 def people_behind(words: Words) -> About:
     """Return the cells of people behind all the figures and statements in a message."""
-    told = (one.figure if isinstance(one, Interval) else one for one in words.walk())
-    return tuple(dict.fromkeys(cell for one in told if isinstance(one, Figure | Statement) for cell in one.about))
+    parts = (one.figure if isinstance(one, Interval) else one for one in words.walk())
+    return tuple(dict.fromkeys(cell for one in parts if isinstance(one, Figure | Statement) for cell in one.about))
 
 
 class KnowsPeople(Protocol):
@@ -244,10 +244,10 @@ def interval(spell: Callable[[float], Figure], value: float, low: float, high: f
     return Interval(spell(value), spell(low), spell(high))
 
 
-SETTINGS = Figures(NOBODY)  # for numbers that are chosen and not found, such as a threshold
+IMPERSONAL_FIGURES = Figures(NOBODY)  # for numbers that are chosen and not found, such as a threshold
 
 
-def setting(value: float, symbol: str = "") -> Figure:
+def setting_figure(value: float, symbol: str = "") -> Figure:
     """Return the value of a setting with just the decimals that it has. With the `symbol` %, 0.05 is shown as 5%."""
     factor = 100 if symbol == "%" else 1
     decimals = next((places for places in range(12) if abs(round(factor * value, places) - factor * value) < 1e-12), 12)

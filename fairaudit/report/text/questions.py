@@ -10,24 +10,26 @@ from fairaudit.core.messages import Words, listed, paragraph, say
 from fairaudit.core.notes import Code
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.text.claims import sentence
-from fairaudit.report.text.mends import proposal
+from fairaudit.report.text.mends import proposed_mends_text
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.notes import Private, discreetly, worded
+from fairaudit.report.text.notes import Private, note_message, redacted
 from fairaudit.report.text.numbers import Figures
 from fairaudit.spec.question import Scale
 from fairaudit.study.prepare import Study
 
 
-def way_sentence(study: Study, doubt: Concern, way: Way) -> Words:
+def answer_sentence(study: Study, doubt: Concern, way: Way) -> Words:
     """Return one answer to a doubt about the data, with the gap that it would give.
 
     Two answers differ by the rows in doubt, so the gap counts as a figure about those rows.
     """
     is_mend, names = way.what == Code.MENDED(), Names(study)
     if is_mend:  # a mend quotes values
-        what: Words = Private(proposal(way.options, study.question.values()), sentence(worded(Code.IF_MENDED())))
+        what: Words = Private(
+            proposed_mends_text(way.options, study.question.values()), sentence(note_message(Code.IF_MENDED()))
+        )
     else:
-        what = sentence(worded(way.what))
+        what = sentence(note_message(way.what))
     if math.isnan(way.gap):
         is_lost = any(not math.isnan(other.gap) for other in doubt.answers)
         return paragraph(what, say("Then this gap falls away.") if is_lost else None)
@@ -50,7 +52,7 @@ def provisional_callout(names: Names, questions: Sequence[Concern]) -> Callout:
     what, first = listed(say("the rows") if name is None else names.column(name) for name in columns), doubts[0]
     lines = [
         say("The figures turn on how {columns} should be read, and may change.", columns=what),
-        worded(first.reasons[0]),
+        note_message(first.reasons[0]),
     ]
-    lines += [way_sentence(names.study, first, way) for way in first.answers if len(first.answers) > 1]
-    return Callout(Tone.CAUTION, say("Provisional: a question about the data is open"), list(map(discreetly, lines)))
+    lines += [answer_sentence(names.study, first, way) for way in first.answers if len(first.answers) > 1]
+    return Callout(Tone.CAUTION, say("Provisional: a question about the data is open"), list(map(redacted, lines)))

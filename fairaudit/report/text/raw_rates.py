@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fairaudit.core.messages import Words, listed, paragraph, say
-from fairaudit.engine.conclusion import AuditVerdict, Conclusion, Detail
-from fairaudit.engine.raw_gaps import clearest_raw_gaps, gap_within_cells, main_explanation
+from fairaudit.engine.conclusion import AuditVerdict, Conclusion, MainComparisonDetail
+from fairaudit.engine.raw_gaps import clearest_raw_gaps, gap_within_strata, main_explaining_variable
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.gap.results import Obstacle
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.four_fifths import RawVerdict, decisive_failures, raw_verdict
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.report.blocks import Callout, Tone
-from fairaudit.report.text.caveats import ON_THE_RAW_GAP
-from fairaudit.report.text.claims import claim, comparable, sentence
-from fairaudit.report.text.findings import who, whom
+from fairaudit.report.text.caveats import RAW_GAP_CAVEATS
+from fairaudit.report.text.claims import comparable, gap_clause, sentence
+from fairaudit.report.text.findings import protected_name, reference_name
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
 from fairaudit.study.laws import setting_of
@@ -23,22 +23,21 @@ from fairaudit.study.units import units_without_factors
 from fairaudit.tables.meaning.traits import trait_in
 
 _MANY_UNKNOWN = 0.1
-_CHANCE_COULD = say("Chance alone could give that.")
-_BY_CHANCE = (RawVerdict.FAILS_BY_CHANCE, RawVerdict.CATEGORIES_FAIL_BY_CHANCE)
-_GRAVE = (RawVerdict.FAILS, RawVerdict.CATEGORIES_FAIL)
-_ALIKE = (RawVerdict.PASSES, RawVerdict.PASSES_BUT_FOR_FEW, RawVerdict.MEANS_ALIKE, RawVerdict.MEANS_OF_FEW)
+_COULD_BE_CHANCE = say("Chance alone could give that.")
+_CHANCE_VERDICTS = (RawVerdict.FAILS_BY_CHANCE, RawVerdict.CATEGORIES_FAIL_BY_CHANCE)
+_FAILING_VERDICTS = (RawVerdict.FAILS, RawVerdict.CATEGORIES_FAIL)
+_PASSING_VERDICTS = (RawVerdict.PASSES, RawVerdict.PASSES_BUT_FOR_FEW, RawVerdict.MEANS_ALIKE, RawVerdict.MEANS_OF_FEW)
 
 
-def _ratio(names: Names, of: Figures, ratio: float) -> Words:
-    """Return the sentence on an impact ratio, which is always of the favourable outcome, even if the verb is adverse.
-    """
+def _impact_ratio_sentence(names: Names, of: Figures, ratio: float) -> Words:
+    """Return the sentence on an impact ratio, which is of the favourable outcome even if the verb is adverse."""
     share = of.percent(ratio, 0 if ratio < 0.79 else 1)
     if names.happened().is_adverse:
         return say("For the favourable outcome, the ratio of their rates is {ratio}.", ratio=share)
     return say("The ratio of these rates is {ratio}.", ratio=share)
 
 
-def _threshold(names: Names, columns: Sequence[str]) -> Words | None:
+def _guideline_sentence(names: Names, columns: Sequence[str]) -> Words | None:
     """Return what the legal setting says of a low impact ratio.
 
     A guideline is cited only if it covers all these traits.
@@ -54,26 +53,32 @@ def under_four_fifths(names: Names, rates: Sequence[Rate]) -> list[Words]:
         decisive_failures(rates), key=lambda rate: rate.against_benchmark.ratio if rate.against_benchmark else 1
     )
     lines: list[Words] = []
-    told = [rate for rate in under if rate.column in names.study.columns.names][:2] or under[:1]
-    for rate in told:
+    reported = [rate for rate in under if rate.column in names.study.columns.names][:2] or under[:1]
+    for rate in reported:
         best = next(one for one in rates if (one.column, one.label) == (rate.column, rate.benchmark))
         sides = names.people({rate.column: rate.label}), names.people({best.column: best.label})
         of, ours, theirs = Figures.of(rate, best), rate.favoured.value, best.favoured.value
         lines.append(
-            paragraph(sentence(claim(names, of, sides, ours, ours - theirs)), _ratio(names, of, ours / theirs))
+            paragraph(
+                sentence(gap_clause(names, of, sides, ours, ours - theirs)),
+                _impact_ratio_sentence(names, of, ours / theirs),
+            )
         )
-    threshold = _threshold(names, [rate.column for rate in told])
+    threshold = _guideline_sentence(names, [rate.column for rate in reported])
     return [*lines, threshold] if lines and threshold else lines
 
 
-def _of_rates(names: Names, overview: Overview, verdict: RawVerdict) -> Iterator[Words]:
+def _raw_rate_lines(names: Names, overview: Overview, verdict: RawVerdict) -> Iterator[Words]:
     of = Figures.of(overview.gap)
     if overview.raw.below_four_fifths and len(overview.category_gaps) <= 1:
-        yield paragraph(_ratio(names, of, overview.raw.ratio), _threshold(names, names.study.question.sensitive))
+        yield paragraph(
+            _impact_ratio_sentence(names, of, overview.raw.ratio),
+            _guideline_sentence(names, names.study.question.sensitive),
+        )
     else:
         yield from under_four_fifths(names, overview.rates)
-    if verdict in _BY_CHANCE or (verdict in _ALIKE and overview.gap.raw):
-        yield _CHANCE_COULD
+    if verdict in _CHANCE_VERDICTS or (verdict in _PASSING_VERDICTS and overview.gap.raw):
+        yield _COULD_BE_CHANCE
     if overview.raw.fails_only_in_refusals:
         times = of.number(overview.raw.adverse_ratio, 1)
         yield say("For {who}, the unfavourable outcome was {times} times as common.", who=names.protected, times=times)
@@ -87,7 +92,7 @@ def _of_rates(names: Names, overview: Overview, verdict: RawVerdict) -> Iterator
         )
 
 
-def _of_amounts(overview: Overview, verdict: RawVerdict) -> Iterator[Words]:
+def _raw_amount_lines(overview: Overview, verdict: RawVerdict) -> Iterator[Words]:
     assert overview.amounts is not None
     of, one, other = Figures.of(overview.gap), overview.amounts.protected, overview.amounts.reference
     yield say(
@@ -97,11 +102,11 @@ def _of_amounts(overview: Overview, verdict: RawVerdict) -> Iterator[Words]:
         median=of.amount(one.median),
         other_median=of.amount(other.median),
     )
-    if verdict in _ALIKE and overview.gap.raw:
-        yield _CHANCE_COULD
+    if verdict in _PASSING_VERDICTS and overview.gap.raw:
+        yield _COULD_BE_CHANCE
 
 
-def _of_one_comparison(conclusion: Conclusion, detail: Detail) -> Callout:
+def _main_comparison_callout(conclusion: Conclusion, detail: MainComparisonDetail) -> Callout:
     """Return the callout on the main comparison's raw figures, which is green only if the audit's verdict is clear."""
     study, overview = detail.study, detail.overview
     names, gap, verdict = Names(study), overview.gap, raw_verdict(overview.gap, overview.raw, overview.rates)
@@ -111,42 +116,59 @@ def _of_one_comparison(conclusion: Conclusion, detail: Detail) -> Callout:
             column=listed(map(names.column, units_without_factors(study.population.columns, study.question))),
         )
         return Callout(Tone.NOTE, say("No average can be given yet"), [line])
-    lines = list(_of_amounts(overview, verdict) if overview.amounts else _of_rates(names, overview, verdict))
-    lines += [ON_THE_RAW_GAP[one](names, detail) for one in conclusion.caveats if one in ON_THE_RAW_GAP]
-    tone = Tone.CLEAR if conclusion.verdict == AuditVerdict.CLEAR else Tone.CAUTION if verdict in _GRAVE else Tone.NOTE
-    told = claim(
-        names, Figures.of(gap), (names.protected, names.reference), gap.rate, gap.raw, standard_error=overview.raw_error
+    lines = list(
+        _raw_amount_lines(overview, verdict) if overview.amounts else _raw_rate_lines(names, overview, verdict)
     )
-    return Callout(tone, say("In the raw figures, {claim}", claim=told), lines)
+    lines += [RAW_GAP_CAVEATS[one](names, detail) for one in conclusion.caveats if one in RAW_GAP_CAVEATS]
+    tone = (
+        Tone.CLEAR
+        if conclusion.verdict == AuditVerdict.CLEAR
+        else Tone.CAUTION
+        if verdict in _FAILING_VERDICTS
+        else Tone.NOTE
+    )
+    message = gap_clause(
+        names,
+        Figures.of(gap),
+        (names.protected, names.reference),
+        gap.rate,
+        gap.raw,
+        standard_error=overview.raw_standard_error,
+    )
+    return Callout(tone, say("In the raw figures, {claim}", claim=message), lines)
 
 
-def _raw_amount(names: Names, result: Result) -> Words:
+def _raw_amount_sentence(names: Names, result: Result) -> Words:
     """Return the sentence on a raw gap, and one on the column that accounts for most of it, if one does."""
     gap, of = result.gap, Figures.of(result.gap)
-    told = sentence(claim(names, of, (who(names, result), whom(names, result)), gap.rate, gap.raw))
+    message = sentence(
+        gap_clause(names, of, (protected_name(names, result), reference_name(names, result)), gap.rate, gap.raw)
+    )
     if (
         gap.obstacle == Obstacle.NO_SPREAD
         and result.pair.study.context
-        and np.isfinite(within := gap_within_cells(result))
+        and np.isfinite(within := gap_within_strata(result))
     ):
-        alike = claim(names, of, (who(names, result), comparable(whom(names, result))), gap.rate, within)
-        return paragraph(told, say("Group by group, {claim}.", claim=alike))
-    if (column := main_explanation(result)) is None:
-        return told
+        alike = gap_clause(
+            names, of, (protected_name(names, result), comparable(reference_name(names, result))), gap.rate, within
+        )
+        return paragraph(message, say("Group by group, {claim}.", claim=alike))
+    if (column := main_explaining_variable(result)) is None:
+        return message
     return paragraph(
-        told, of.statement(say("Differences in {column} account for most of that.", column=names.column(column)))
+        message, of.statement(say("Differences in {column} account for most of that.", column=names.column(column)))
     )
 
 
 def raw_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on the figures before any context: for the main comparison, or for whoever is far behind."""
     if conclusion.detail is not None:
-        return [_of_one_comparison(conclusion, conclusion.detail)]
+        return [_main_comparison_callout(conclusion, conclusion.detail)]
     if conclusion.fails_four_fifths:
         lines = under_four_fifths(names, conclusion.rates)
         return [Callout(Tone.CAUTION, say("In the raw figures, some are far behind"), lines)]
     measure = names.study.outcome.measure
     if measure.is_rate or names.study.question.versions_of:
         return []
-    lines = [_raw_amount(names, one) for one in clearest_raw_gaps(conclusion.search) if measure.pooled]
+    lines = [_raw_amount_sentence(names, one) for one in clearest_raw_gaps(conclusion.search) if measure.pooled]
     return [Callout(Tone.NOTE, say("In the raw figures"), lines)] if lines else []

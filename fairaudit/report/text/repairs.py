@@ -13,37 +13,37 @@ from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
 from fairaudit.methods.repair.result import Costing, Repaired
 from fairaudit.methods.repair.review import Review
 from fairaudit.report.blocks import Callout, Tone
-from fairaudit.report.text.claims import for_its_period, of_repair, sentence
-from fairaudit.report.text.findings import where_else, who
+from fairaudit.report.text.claims import repair_figures_factory, sentence, with_repair_period
+from fairaudit.report.text.findings import protected_name, with_stage_and_period
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import Figures, Statement
-from fairaudit.report.text.words import is_pay, people
+from fairaudit.report.text.words import is_pay, people_count
 from fairaudit.spec.plan import Method
 from fairaudit.spec.question import DecisionKind, Scale
 from fairaudit.study.prepare import Study
 
 
 def _remedy_title(study: Study, repaired: Repaired) -> Words:
-    of = of_repair(study, repaired)
-    whom = people(of.number(repaired.raised[0].people))
+    of = repair_figures_factory(study, repaired)
+    whom = people_count(of.number(repaired.raised[0].people))
     what = say("Raises for {people}", people=whom) if is_pay(study) else say("Changes for {people}", people=whom)
     if not of.measure.pooled:
         return say("{changes}, each in their own unit", changes=what)
     if is_pay(study):
         return say(
-            "{changes}, which come to {cost}", changes=what, cost=for_its_period(repaired, of.amount(repaired.cost))
+            "{changes}, which come to {cost}", changes=what, cost=with_repair_period(repaired, of.amount(repaired.cost))
         )
     in_units = of.measured_in(replace(of.measure, scale=Scale.UNITS))
     each, total = in_units.gap_size(repaired.cost / repaired.changed), in_units.gap_size(repaired.cost)
-    return for_its_period(
+    return with_repair_period(
         repaired, say("{changes}, of {each} on average and {total} in all", changes=what, each=each, total=total)
     )
 
 
 def repair_title(study: Study, repaired: Repaired) -> Words:
     """Return one clause on what a repair changed, such as “12 refusals became favourable”."""
-    count = of_repair(study, repaired).number(repaired.changed)
+    count = repair_figures_factory(study, repaired).number(repaired.changed)
     match repaired.plan.method:
         case Method.REWEIGH:
             return say_count("{count} person got a weight", "{count} people got a weight", count)
@@ -53,16 +53,15 @@ def repair_title(study: Study, repaired: Repaired) -> Words:
             return say_count("{count} column removed", "{count} columns removed", len(repaired.changes))
     if study.outcome.measure.is_rate and study.question.decision == DecisionKind.LAYOFF:
         return say_count("{count} person is kept on after all", "{count} people are kept on after all", count)
-    if study.outcome.measure.is_rate and (happened := Names(study).happened()).is_adverse and happened.is_raw:
+    if study.outcome.measure.is_rate and (happened := Names(study).happened()).is_adverse and happened.is_quoted_value:
         return say_count("{count} decision became favourable", "{count} decisions became favourable", count)
     if study.outcome.measure.is_rate:
         return say_count("{count} refusal became favourable", "{count} refusals became favourable", count)
     return _remedy_title(study, repaired)
 
 
-def _achieved(names: Names, review: Review) -> list[Words]:
-    """Return sentences on how the repair changes a trained model, for the harmed category whose pass rate moves most.
-    """
+def _model_effect_lines(names: Names, review: Review) -> list[Words]:
+    """Return sentences on how the repair changes a trained model, for the harmed category that is affected most."""
     if not review.passed_before:
         return []
     was, now = (
@@ -92,22 +91,24 @@ def _achieved(names: Names, review: Review) -> list[Words]:
     ]
 
 
-def _what_is_left(names: Names, repaired: Repaired, review: Review, focus: Comparison | None) -> list[Words]:
+def _remaining_findings_lines(
+    names: Names, repaired: Repaired, review: Review, focus: Comparison | None
+) -> list[Words]:
     if (found := review.findings_after) is None:
         return []
     if focus is not None:
         return [say("This repairs one finding alone. Go back to all findings for a table with all of them repaired.")]
     if not found:
-        return [sentence(for_its_period(repaired, say("Audited again, the repaired table has no finding")))]
+        return [sentence(with_repair_period(repaired, say("Audited again, the repaired table has no finding")))]
     # These are the people of another table, so only their number can be judged.
-    whom = listed(Statement(who(names, one).words, head_count(one.gap.size)) for one in found[:3])
+    whom = listed(Statement(protected_name(names, one).words, head_count(one.gap.size)) for one in found[:3])
     return [say("Audited again, it has a finding about {who}.", who=whom)]
 
 
 def _back_pay(study: Study, months: int, costing: Costing) -> Words:
     owed = costing.back_pay
     of = Figures.of(study, owed)
-    told = say_count(
+    message = say_count(
         "Back pay for {count} month comes to {cost} (likely {low} to {high}), taking each amount to be {basis}.",
         "Back pay for {count} months comes to {cost} (likely {low} to {high}), taking each amount to be {basis}.",
         months,
@@ -116,11 +117,11 @@ def _back_pay(study: Study, months: int, costing: Costing) -> Words:
         high=of.amount(owed.high),
         basis=say("a month's") if owed.monthly else say("a year's"),
     )
-    return paragraph(told, say("Each period counts at its own gap.") if costing.period else None)
+    return paragraph(message, say("Each period counts at its own gap.") if costing.period else None)
 
 
 def _cost_lines(study: Study, repaired: Repaired) -> Iterator[Words]:
-    of, plan = of_repair(study, repaired), repaired.plan
+    of, plan = repair_figures_factory(study, repaired), repaired.plan
     if (costing := repaired.costing) is None or not (is_pay(study) and of.measure.pooled):
         return
     if repaired.cost > 0 and plan.budget is None:
@@ -138,13 +139,12 @@ def _cost_lines(study: Study, repaired: Repaired) -> Iterator[Words]:
         yield _back_pay(study, plan.back_pay, costing)
 
 
-def _answers(names: Names, findings: Findings, repaired: Repaired) -> Iterator[Words]:
-    """Yield a line for each finding with the number of changes made for it, which matches the finding's own shortfall.
-    """
+def _changes_per_finding_lines(names: Names, findings: Findings, repaired: Repaired) -> Iterator[Words]:
+    """Yield a line for each finding with the number of changes made for it, which matches the finding's shortfall."""
     for answer in sorted(repaired.answers, key=lambda one: -one.changed - one.counted)[:MAX_NARRATED_FINDINGS]:
         if (result := findings.result(answer.finding)) is None:
             continue
-        of, whom = Figures.of(answer), where_else(who(names, result), result)
+        of, whom = Figures.of(answer), with_stage_and_period(protected_name(names, result), result)
         number = of.number(answer.changed + answer.counted)
         if answer.counted:
             yield say(
@@ -167,18 +167,24 @@ def _answers(names: Names, findings: Findings, repaired: Repaired) -> Iterator[W
 
 def repair_headline(analysis: Analysis, review: Review) -> Callout:
     """Return the callout on what the repair changed, and on what that achieves."""
-    study, repaired, still_open = analysis.audited, analysis.repair(), analysis.open_in_repair()
+    study, repaired, still_open = analysis.audited, analysis.repair(), analysis.unanswered_in_repair()
     names = Names(study)
     if not len(repaired.changes):
         return Callout(
-            Tone.NOTE, say("The table is unchanged"), [*map(worded, repaired.notes), *_cost_lines(study, repaired)]
+            Tone.NOTE,
+            say("The table is unchanged"),
+            [*map(note_message, repaired.notes), *_cost_lines(study, repaired)],
         )
     lines = [
-        *(_answers(names, analysis.findings(analysis.unsound()), repaired) if repaired.answers else ()),
-        *_achieved(names, review),
+        *(
+            _changes_per_finding_lines(names, analysis.findings(analysis.unsound()), repaired)
+            if repaired.answers
+            else ()
+        ),
+        *_model_effect_lines(names, review),
         *_cost_lines(study, repaired),
-        *_what_is_left(names, repaired, review, analysis.focus),
-        *(worded(note) for note in repaired.notes if note.code == Code.MAY_BE_MONTHLY),
-        *([worded(Code.RESTS_ON_OPEN(columns=still_open))] if still_open else []),
+        *_remaining_findings_lines(names, repaired, review, analysis.focus),
+        *(note_message(note) for note in repaired.notes if note.code == Code.MAY_BE_MONTHLY),
+        *([note_message(Code.RESTS_ON_OPEN(columns=still_open))] if still_open else []),
     ]
     return Callout(Tone.NOTE, repair_title(study, repaired), lines)

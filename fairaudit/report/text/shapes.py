@@ -48,7 +48,7 @@ def short_of_the_population(result: Result) -> Words:
         "At that share, about {expected} would be. That is {missing} fewer, or {deviations} standard deviations.",
         expected=of.number(round(gap.rate * gap.size) + round(gap.missing)),
         missing=of.number(gap.missing),
-        deviations=of.number(abs(gap.estimate) / gap.error, 1),
+        deviations=of.number(abs(gap.estimate) / gap.standard_error, 1),
     )
 
 
@@ -68,7 +68,7 @@ def changed_with_the_trait(names: Names, result: Result, changes: ChangedCases) 
                 cases=changes.cases,
             )
         )
-    told = say(
+    message = say(
         "Between {who} and {others}, it changed in {changed} of {cases} cases.",
         who=who,
         others=others,
@@ -81,7 +81,7 @@ def changed_with_the_trait(names: Names, result: Result, changes: ChangedCases) 
         worse=of.number(changes.worse),
         better=of.number(changes.better),
     )
-    return paragraph(told, sides)
+    return paragraph(message, sides)
 
 
 def versions_of_cases(versions: int, cases: int) -> Words:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import Header, Verbatim, Words, either, say
-from fairaudit.report.text.numbers import setting
+from fairaudit.report.text.numbers import setting_figure
 from fairaudit.report.text.words import passing_rule, values_in_quotes
 from fairaudit.spec.question import Better
 from fairaudit.spec.shape import Shape
@@ -27,18 +27,18 @@ _ACTIVE = re.compile(  # the user's words that need no “were”
     re.IGNORECASE,
 )
 _NEGATIVE = re.compile(r"(?:did not|didn.t|never) ", re.IGNORECASE)
-_THING = re.compile(r"(?:an?|no|the) ", re.IGNORECASE)  # as in “no loan”
+_STARTS_WITH_ARTICLE = re.compile(r"(?:an?|no|the) ", re.IGNORECASE)  # as in “no loan”
 _WOULD_HAVE_BEEN, _WOULD_HAVE = say("would have been"), say("would have")
 
 
 @dataclass(frozen=True)
-class Happened:
+class OutcomeVerb:
     """The verb phrase for the outcome that a rate counts, such as “were hired”, to follow a plural subject."""
 
     phrase: Words
     would: Words = _WOULD_HAVE_BEEN  # what is said of people who would have fared so
     is_adverse: bool = False  # whether it is the unfavourable outcome
-    is_raw: bool = False  # whether it only quotes the table, for want of a word
+    is_quoted_value: bool = False  # whether it only quotes the table, for want of a word
 
     def rate(self, favoured: float) -> float:
         """Return the share of people that the verb applies to, given the share with a favourable outcome."""
@@ -46,19 +46,19 @@ class Happened:
 
 
 _BY_MEANING = {  # by the keys of the word lists
-    "hired": Happened(say("were hired")),
-    "approved": Happened(say("were approved")),
-    "admitted": Happened(say("were admitted")),
-    "accepted": Happened(say("were accepted")),
-    "selected": Happened(say("were selected")),
-    "promoted": Happened(say("were promoted")),
-    "shortlisted": Happened(say("were shortlisted")),
-    "funded": Happened(say("were funded")),
-    "kept": Happened(say("were kept")),
-    "awarded": Happened(say("got an award"), _WOULD_HAVE),
-    "offered": Happened(say("got an offer"), _WOULD_HAVE),
-    "called_back": Happened(say("were called back")),
-    "passed": Happened(say("passed"), _WOULD_HAVE),
+    "hired": OutcomeVerb(say("were hired")),
+    "approved": OutcomeVerb(say("were approved")),
+    "admitted": OutcomeVerb(say("were admitted")),
+    "accepted": OutcomeVerb(say("were accepted")),
+    "selected": OutcomeVerb(say("were selected")),
+    "promoted": OutcomeVerb(say("were promoted")),
+    "shortlisted": OutcomeVerb(say("were shortlisted")),
+    "funded": OutcomeVerb(say("were funded")),
+    "kept": OutcomeVerb(say("were kept")),
+    "awarded": OutcomeVerb(say("got an award"), _WOULD_HAVE),
+    "offered": OutcomeVerb(say("got an offer"), _WOULD_HAVE),
+    "called_back": OutcomeVerb(say("were called back")),
+    "passed": OutcomeVerb(say("passed"), _WOULD_HAVE),
 }
 _FAVOURS = {word: _BY_MEANING[meaning] for word, meaning in hints.FAVOURS.items() if meaning in _BY_MEANING}
 _HARMS = {  # likewise
@@ -84,19 +84,18 @@ def _participle(label: str) -> str:
     return label[found.end() :] if (found := _PASSIVE.match(label)) else label
 
 
-def _by_label(label: str) -> Happened:
-    """Return the user's label for an outcome as a verb phrase, from forms such as “denial”, “no loan” or “got a loan”.
-    """
+def _verb_from_label(label: str) -> OutcomeVerb:
+    """Return the user's label for an outcome as a verb phrase, from forms like “denial”, “no loan” or “got a loan”."""
     label = label[:1].lower() + label[1:] if label[1:].islower() else label
     if (harm := hints.HARMS.get(fold(label))) in _HARMS:
-        return Happened(_HARMS[harm])
+        return OutcomeVerb(_HARMS[harm])
     if _NEGATIVE.match(label):
-        return Happened(Verbatim(label), say("would not have"))
+        return OutcomeVerb(Verbatim(label), say("would not have"))
     if _ACTIVE.match(label):
-        return Happened(Verbatim(label), _WOULD_HAVE)
-    if _THING.match(label):
-        return Happened(say("got {thing}", thing=Verbatim(label)), _WOULD_HAVE)
-    return _FAVOURS.get(fold(label)) or Happened(say("were {done}", done=Verbatim(_participle(label))))
+        return OutcomeVerb(Verbatim(label), _WOULD_HAVE)
+    if _STARTS_WITH_ARTICLE.match(label):
+        return OutcomeVerb(say("got {thing}", thing=Verbatim(label)), _WOULD_HAVE)
+    return _FAVOURS.get(fold(label)) or OutcomeVerb(say("were {done}", done=Verbatim(_participle(label))))
 
 
 def _harm_in_heading(study: Study) -> str | None:
@@ -115,40 +114,39 @@ def unfavourable_values(study: Study) -> list[str]:
     return [*values, BLANK] if question.blank_unfavourable and (column.codes < 0).any() else values
 
 
-def _quoting(study: Study, values: Sequence[str]) -> Happened:
+def _verb_quoting_values(study: Study, values: Sequence[str]) -> OutcomeVerb:
     name = study.question.outcome
     column = Header(name, study.label(name) or name.replace("_", " "))
     phrase = say("got {values} for {column}", values=either(values_in_quotes(values, name)), column=column)
-    return Happened(phrase, _WOULD_HAVE, is_raw=True)
+    return OutcomeVerb(phrase, _WOULD_HAVE, is_quoted_value=True)
 
 
-def _by_labels(study: Study, values: Sequence[str]) -> Happened | None:
-    """Return the verb phrase that the user's labels give to some outcome values, or None if none of them has a label.
-    """
+def _verb_from_labels(study: Study, values: Sequence[str]) -> OutcomeVerb | None:
+    """Return the verb phrase that the user's labels give to some outcome values, or None if none has a label."""
     labels = {value: study.label(study.question.outcome, value) for value in values}
-    told = [_by_label(label) for label in dict.fromkeys(labels.values()) if label]
-    if not told:
+    verbs = [_verb_from_label(label) for label in dict.fromkeys(labels.values()) if label]
+    if not verbs:
         return None
     if rest := [value for value, label in labels.items() if label is None]:
-        told.append(_quoting(study, rest))
-    return Happened(either(one.phrase for one in told), told[0].would)
+        verbs.append(_verb_quoting_values(study, rest))
+    return OutcomeVerb(either(one.phrase for one in verbs), verbs[0].would)
 
 
-def _of_values(study: Study) -> Happened:
+def _verb_from_values(study: Study) -> OutcomeVerb:
     question, harm = study.question, _harm_in_heading(study)
     labels = (study.label(question.outcome, value) or "" for value in question.favourable)
     # “Denied” cannot be the word for those with a no under “deny”: it was meant for the others.
     is_misplaced = harm is not None and harm in (hints.HARMS.get(fold(_participle(label))) for label in labels)
-    if not is_misplaced and (favoured := _by_labels(study, question.favourable)):
+    if not is_misplaced and (favoured := _verb_from_labels(study, question.favourable)):
         return favoured
     others = unfavourable_values(study) if study.labels else []
-    if len(others) <= _MOST_VALUES and (refused := _by_labels(study, others)):
+    if len(others) <= _MOST_VALUES and (refused := _verb_from_labels(study, others)):
         return replace(refused, is_adverse=True)
     if harm in _HARMS:
-        return Happened(_HARMS[harm], is_adverse=True)
+        return OutcomeVerb(_HARMS[harm], is_adverse=True)
     kind = setting_of(question)
     if kind.verb and kind.verb_is_adverse:
-        return Happened(kind.verb, is_adverse=True)
+        return OutcomeVerb(kind.verb, is_adverse=True)
     folded, heading = set(map(fold, question.favourable)), name_words(study.label(question.outcome) or question.outcome)
     is_a_yes = folded <= hints.YES and {"no", "non", "not"}.isdisjoint(heading)
     by_heading = is_a_yes and (len(heading) == 1 or hints.names_something_good(question.outcome))
@@ -156,13 +154,13 @@ def _of_values(study: Study) -> Happened:
     said = hints.phrases_in(question.outcome, _FAVOURS) if is_a_yes and question.shape == Shape.TOTALS else said
     known = {_FAVOURS[word] for word in said if word in _FAVOURS}
     if is_a_yes and kind.verb and hints.names_any_decision(question.outcome):
-        return Happened(kind.verb)
+        return OutcomeVerb(kind.verb)
     if folded <= hints.NO and len(bad := unfavourable_values(study)) == 1:  # “got a no less often” is hard to follow
-        return replace(_quoting(study, bad), is_adverse=True)
-    return known.pop() if len(known) == 1 else _quoting(study, question.favourable)
+        return replace(_verb_quoting_values(study, bad), is_adverse=True)
+    return known.pop() if len(known) == 1 else _verb_quoting_values(study, question.favourable)
 
 
-def _rated(study: Study, column: Words) -> Words:
+def _rating_verb(study: Study, column: Words) -> Words:
     """Return the verb phrase for the favourable side of a cut in a rating scale, such as “had 4 or more for rating”."""
     question, scale = study.question, study.population.columns[study.question.outcome].numbers
     rating, is_upwards = Verbatim(question.cutoff or ""), question.ratings == Better.HIGHER
@@ -173,40 +171,40 @@ def _rated(study: Study, column: Words) -> Words:
     return say("had {rating} or less for {column}", rating=rating, column=column)
 
 
-def _in_time(study: Study) -> Happened:
+def _waiting_time_verb(study: Study) -> OutcomeVerb:
     """Return the verb of a wait that ended within a fixed time, as in “were promoted within 36 months”."""
-    heading, time = study.question.outcome, setting(study.question.within or 0)
+    heading, time = study.question.outcome, setting_figure(study.question.within or 0)
     good = [_FAVOURS[word] for word in hints.phrases_in(heading, _FAVOURS)]
     harm, unit = (
         hints.harm_mentioned(heading),
         next((word for word in name_words(heading) if word in hints.MONTHS), None),
     )
     is_adverse = set(map(fold, study.question.favourable)) <= hints.NO
-    verb = Happened(_HARMS[harm]) if harm in _HARMS else next(iter(good), None)
+    verb = OutcomeVerb(_HARMS[harm]) if harm in _HARMS else next(iter(good), None)
     if verb is None or unit is None:
-        return Happened(
+        return OutcomeVerb(
             say("had at most {time} for {column}", time=time, column=Header(heading)), _WOULD_HAVE, is_adverse
         )
-    return Happened(
+    return OutcomeVerb(
         say("{happened} within {time} {unit}", happened=verb.phrase, time=time, unit=Verbatim(unit)),
         verb.would,
         is_adverse,
     )
 
 
-def what_happened(study: Study, stage: str | None = None) -> Happened:
+def outcome_verb(study: Study, stage: str | None = None) -> OutcomeVerb:
     """Return the verb of a study's decision, or of the passage to one of its stages."""
     population, question = study.population, study.question
     if (progress := population.progress) is not None:
         name = progress.names[progress.span(stage or question.stage)[1]]
-        reached = Happened(say("reached the {stage} stage", stage=Header(name, study.label(name))), _WOULD_HAVE)
+        reached = OutcomeVerb(say("reached the {stage} stage", stage=Header(name, study.label(name))), _WOULD_HAVE)
         is_last = name == progress.names[-1] and not (stage or question.stage)
         return _FAVOURS.get(fold(name), reached) if is_last else reached
     if question.shape == Shape.TIMES:
-        return _in_time(study)
+        return _waiting_time_verb(study)
     if population.cutoff is not None:
         column = Header(question.outcome, study.label(question.outcome) or question.outcome.replace("_", " "))
         if question.ratings:
-            return Happened(_rated(study, column), _WOULD_HAVE)
-        return Happened(say("passed ({rule})", rule=passing_rule(population, column)), _WOULD_HAVE)
-    return _of_values(study)
+            return OutcomeVerb(_rating_verb(study, column), _WOULD_HAVE)
+        return OutcomeVerb(say("passed ({rule})", rule=passing_rule(population, column)), _WOULD_HAVE)
+    return _verb_from_values(study)

@@ -115,7 +115,7 @@ def score_meaning(measure: Measure, name: ScoreName) -> Words:
     return (SCORE_MEANINGS if measure.is_rate else _AMOUNT_MEANINGS)[name]
 
 
-def people(number: Count | int) -> Words:
+def people_count(number: Count | int) -> Words:
     """Return a head count in words, such as “1 person” or “2,000 people”."""
     return say_count("{count} person", "{count} people", number)
 
@@ -145,7 +145,7 @@ def in_table_terms(category: Category) -> Words:
     return listed(column_holding(column, [value]) for column, value in category.conditions.items())
 
 
-def threshold(direction: Direction, mark: Words) -> Words:
+def threshold_phrase(direction: Direction, mark: Words) -> Words:
     """Return the phrase for the passing side of a cut-off, such as “at least 70”."""
     return {
         Direction.AT_LEAST: say("at least {mark}", mark=mark),
@@ -162,10 +162,10 @@ def passing_rule(population: Population, column: Words, name_the_median: bool = 
     mark: Words = Verbatim(population.columns[question.outcome].spell(float(f"{population.cutoff:.14g}")))
     if name_the_median and question.cutoff == MEDIAN:
         mark = say("the median, {mark}", mark=mark)
-    return say("{column} {threshold}", column=column, threshold=threshold(question.direction, mark))
+    return say("{column} {threshold}", column=column, threshold=threshold_phrase(question.direction, mark))
 
 
-def favourable_means(population: Population) -> Words:
+def favourable_definition(population: Population) -> Words:
     """Return what counts as favourable, in the table's own terms."""
     question = population.question
     if (progress := population.progress) is not None:
@@ -184,7 +184,7 @@ def sum_of(columns: Sequence[str]) -> Words:
     return say("{amount} plus {more}", amount=first, more=sum_of(columns[1:])) if columns[1:] else first
 
 
-def amount_means(population: Population) -> Words:
+def amount_definition(population: Population) -> Words:
     """Return a phrase on how the audited amount is made: its columns, any conversion, and any scaling to full time."""
     question = population.question
     amount = sum_of((question.outcome, *question.plus))
@@ -201,7 +201,9 @@ def amount_means(population: Population) -> Words:
 def likely_range(gap: Gap) -> Words:
     """Return a gap's confidence interval in words, such as “likely −5.0 to −1.0”."""
     of = Figures.of(gap)
-    return say("likely {low} to {high}", low=of.gap(gap.low, gap.error), high=of.gap(gap.high, gap.error))
+    return say(
+        "likely {low} to {high}", low=of.gap(gap.low, gap.standard_error), high=of.gap(gap.high, gap.standard_error)
+    )
 
 
 def verdict_label(gap: Gap) -> Words:
@@ -209,7 +211,7 @@ def verdict_label(gap: Gap) -> Words:
     return Figures.of(gap).statement(VERDICT_LABELS[gap.verdict])
 
 
-def of_test(gap: Gap) -> Figures:
+def p_value_figures(gap: Gap) -> Figures:
     """Return the factory for a gap's p-value.
 
     An exact test of ages reveals individuals' ages, so outsiders never get it.
@@ -223,7 +225,7 @@ def head_counts(cell: Cell, rows: int, headings: tuple[Words, Words] | None = No
     return {of_people: cell.people} if cell.census.persons is None else {of_people: cell.people, of_rows: rows}
 
 
-def side_columns(of: Figures, ours: float, theirs: float) -> Row:
+def class_cells(of: Figures, ours: float, theirs: float) -> Row:
     """Return a table row's cells for each class's number of people, and for its rate or mean."""
     own, other = (
         (say("Their rate"), say("Reference rate")) if of.measure.is_rate else (say("Their mean"), say("Reference mean"))
@@ -232,7 +234,7 @@ def side_columns(of: Figures, ours: float, theirs: float) -> Row:
     return {say("Protected"): protected, own: of.level(ours), say("Reference"): reference, other: of.level(theirs)}
 
 
-def gap_columns(gap: Gap, of: Figures, standard_error: float = 0.0) -> Row:
+def gap_cells(gap: Gap, of: Figures, standard_error: float = 0.0) -> Row:
     """Return a table row's cells for the raw gap, and for the like-for-like gap with its interval."""
     alike = of.gap_interval(gap.estimate, gap.low, gap.high, standard_error)
     return {say("Raw gap"): of.gap(gap.raw, standard_error), say("Like-for-like gap"): alike}
