@@ -63,7 +63,7 @@ def visit(browser, address):
 
 @pytest.fixture
 def session(monkeypatch):
-    """Opens sessions of the dashboard in this process. No work is done ahead, and a download does not wait for notes."""
+    """Opens sessions of the dashboard in this process. No work is done ahead, and no download is delayed."""
     import streamlit as st
     from session import Session
 
@@ -76,8 +76,8 @@ def session(monkeypatch):
         return draw(label, make, name, *arguments, **options)
 
     monkeypatch.setattr(st, "download_button", record)
-    monkeypatch.setattr(ahead, "prepare_ahead", lambda *_: None)
-    monkeypatch.setattr(widgets, "_LAST_WORD_SECONDS", 0)
+    monkeypatch.setattr(ahead, "precompute_in_background", lambda *_: None)
+    monkeypatch.setattr(widgets, "_DOWNLOAD_DELAY_SECONDS", 0)
     return lambda: Session(downloads)
 
 

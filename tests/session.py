@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 from streamlit.runtime.state.common import TESTING_KEY as _FORMATS
 from streamlit.testing.v1 import AppTest
 
-from fairaudit.dashboard.shell import _USUAL
+from fairaudit.dashboard.shell import _DEFAULT_PAGES
 
 ROOT = Path(__file__).resolve().parent.parent
 FIELDS = ("selectbox", "multiselect", "text_input", "number_input", "text_area", "radio", "checkbox")
@@ -51,7 +51,7 @@ class Session:
         return self.app.title[0].value
 
     def menu(self):
-        return self.app.session_state.get("pages", _USUAL)
+        return self.app.session_state.get("pages", _DEFAULT_PAGES)
 
     def nodes(self, *kinds):
         return [node for node in self.app.main if node.type in kinds]
@@ -96,9 +96,12 @@ class Session:
         self.run()
         self.sees(then)
 
-    def field(self, label, at=0):
+    def fields(self, label):
         """By its label or its placeholder."""
-        return [one for one in self.nodes(*FIELDS) if label in (one.label, getattr(one.proto, "placeholder", None))][at]
+        return [one for one in self.nodes(*FIELDS) if label in (one.label, getattr(one.proto, "placeholder", None))]
+
+    def field(self, label, at=0):
+        return self.fields(label)[at]
 
     @staticmethod
     def _meant_by(field, shown):

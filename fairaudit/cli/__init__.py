@@ -13,8 +13,8 @@ from fairaudit.core.errors import InputError
 
 
 @contextmanager
-def _stoppable() -> Iterator[None]:
-    """A request to end, or a closed terminal, is taken as Ctrl-C is, so that nothing half written stays behind."""
+def _signals_as_keyboard_interrupt() -> Iterator[None]:
+    """Treat a termination signal or a closed terminal like Ctrl-C, so that no half-written file stays behind."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -64,7 +64,7 @@ def main(
                 from fairaudit.dashboard.server import serve  # only the dashboard needs Streamlit
             serve(given["port"], not given["no_browser"], given.get("file"))
             return 0
-        with _stoppable():
+        with _signals_as_keyboard_interrupt():
             with loading():
                 from fairaudit.cli.run import run_audit  # the scientific libraries take seconds to load
             has_finding = run_audit(given)

@@ -1,4 +1,4 @@
-"""Work that is done while the visitor reads: the next page's results, and the compiling of a new installation."""
+"""Background work while the visitor reads: computing the next page's results, and compiling the numba kernels."""
 
 import logging
 import threading
@@ -20,11 +20,11 @@ from fairaudit.spec.handover import Section
 PAUSE_SECONDS = 0.5  # before work ahead begins, so that it slows neither the drawing of the page nor a quick next click
 
 
-class _MovedOn(Exception):
-    """The visitor has asked another question."""
+class _QuestionChanged(Exception):
+    """Raised to abandon background work, because the visitor has asked another question."""
 
 
-def prepare_ahead(workspace: Workspace, analysis: Analysis, *steps: Callable[[Analysis], object]) -> None:
+def precompute_in_background(workspace: Workspace, analysis: Analysis, *steps: Callable[[Analysis], object]) -> None:
     """Work out some results in a thread, until the visitor asks another question.
 
     An error is left for the page that needs the result to meet again, and to show.
@@ -32,7 +32,7 @@ def prepare_ahead(workspace: Workspace, analysis: Analysis, *steps: Callable[[An
 
     def check(_label: str, _fraction: float) -> None:
         if not workspace.holds(analysis):
-            raise _MovedOn
+            raise _QuestionChanged
 
     def run() -> None:
         try:
@@ -55,20 +55,20 @@ def _report_sections(analysis: Analysis) -> None:
     report_of(analysis, Notes(), analysis.request.sections)
 
 
-def prepare_findings(workspace: Workspace) -> None:
+def precompute_findings(workspace: Workspace) -> None:
     """Start on the audit of a small table while the visitor still checks the question."""
     if not (workspace.is_confirmed or is_large(len(workspace.draft.columns.table))):
         with suppress(InputError):  # running the audit says why
-            prepare_ahead(workspace, workspace.draft_audit(), Analysis.conclusion)
+            precompute_in_background(workspace, workspace.draft_audit(), Analysis.conclusion)
 
 
-def prepare_later_pages(workspace: Workspace, analysis: Analysis) -> None:
+def precompute_later_pages(workspace: Workspace, analysis: Analysis) -> None:
     """Start on the scores while the visitor reads the Overview, and for a small table on the repair and the report."""
     steps: list[Callable[[Analysis], object]] = [Analysis.people] if analysis.offers(Section.PEOPLE) else []
     if not is_large(len(analysis.columns.table)):
         steps += [Analysis.review] if analysis.offers(Section.REPAIR) else []
         steps += [_report_sections] if analysis.focus is None else []
-    prepare_ahead(workspace, analysis, *steps)
+    precompute_in_background(workspace, analysis, *steps)
 
 
 @st.cache_resource(show_spinner=False)

@@ -1,4 +1,4 @@
-"""Start the dashboard, perhaps with a file for whoever started it."""
+"""Start the dashboard's server, optionally with a file to open for the user who started it."""
 
 import secrets
 import threading
@@ -16,19 +16,22 @@ from fairaudit.core.paths import APP_FOLDER
 from fairaudit.engine.warm_up import load_kernels
 from fairaudit.tables.combine import Upload
 
-KEY = "open"  # in the address
-_offered: dict[str, Upload] = {}
+UPLOAD_TOKEN_PARAMETER = "open"  # in the address
+_uploads_by_token: dict[str, Upload] = {}
 
 
-def claim(token: str) -> Upload | None:
-    """The file that the command named. Its token works once, and no visitor ever names a path."""
-    return _offered.pop(token, None)
+def claim_upload(token: str) -> Upload | None:
+    """Return the file that the command line named, in exchange for its single-use token.
+
+    No visitor ever names a path.
+    """
+    return _uploads_by_token.pop(token, None)
 
 
-def _invite(token: str, name: str, browser: bool) -> None:
+def _announce_address(token: str, name: str, browser: bool) -> None:
     while not runtime.exists() or runtime.get_instance().state == runtime.RuntimeState.INITIAL:
         time.sleep(0.1)  # until it has found a free port
-    address = f"http://localhost:{st.get_option('server.port')}/?{KEY}={token}"
+    address = f"http://localhost:{st.get_option('server.port')}/?{UPLOAD_TOKEN_PARAMETER}={token}"
     print(f"\n  This address opens “{name}”, once: {address}\n", flush=True)
     if browser:
         webbrowser.open(address)
@@ -51,8 +54,8 @@ def serve(port: int | None, browser: bool, file: Path | None = None) -> None:
     _prepare_kernels()
     options = [] if port is None else [f"--server.port={port}"]
     if file is not None:
-        _offered[token := secrets.token_urlsafe(32)] = Upload.of(file.absolute())
-        threading.Thread(target=_invite, args=(token, file.name, browser), daemon=True).start()
+        _uploads_by_token[token := secrets.token_urlsafe(32)] = Upload.of(file.absolute())
+        threading.Thread(target=_announce_address, args=(token, file.name, browser), daemon=True).start()
     if not browser or file is not None:
         options.append("--server.headless=true")
     streamlit(["run", str(APP_FOLDER / "app.py"), *options], prog_name="fairaudit")

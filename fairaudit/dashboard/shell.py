@@ -13,16 +13,16 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Words, say
 from fairaudit.core.paths import APP_FOLDER
 from fairaudit.dashboard.ahead import warm_up
-from fairaudit.dashboard.checks import remedies
-from fairaudit.dashboard.keeping import expired_callout, keeping_controls
-from fairaudit.dashboard.show import beside, show
+from fairaudit.dashboard.checks import remedy_buttons
+from fairaudit.dashboard.keeping import audit_sidebar, expired_callout
+from fairaudit.dashboard.show import button_beside, show
 from fairaudit.dashboard.visit import visitors_workspace
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.process.scored import possible_scores
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.render.markup import stylesheet
-from fairaudit.report.text.findings import versus, where_else
+from fairaudit.report.text.findings import comparison_name, with_stage_and_period
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.questions import provisional_callout
 from fairaudit.spec.handover import Section
@@ -42,7 +42,7 @@ PAGES = {
     "Report": "description",
     "Lab": "science",
 }
-_ON_DEMAND = ("Stages", "Periods", "Cut-offs")  # in the menu only where the table has what they need
+_OPTIONAL_PAGES = ("Stages", "Periods", "Cut-offs")  # in the menu only where the table has what they need
 _SECTIONS = {  # of the pages that some shapes of table lack
     "Stages": Section.STAGES,
     "Periods": Section.PERIODS,
@@ -51,19 +51,19 @@ _SECTIONS = {  # of the pages that some shapes of table lack
     "People": Section.PEOPLE,
     "Repair": Section.REPAIR,
 }
-_USUAL = tuple(name for name in PAGES if name not in _ON_DEMAND)
-_LAYOUT = '[data-testid="stMainBlockContainer"] { max-width: 1180px; padding: 2.5rem 2.5rem 4rem; }'
+_DEFAULT_PAGES = tuple(name for name in PAGES if name not in _OPTIONAL_PAGES)
+_LAYOUT_CSS = '[data-testid="stMainBlockContainer"] { max-width: 1180px; padding: 2.5rem 2.5rem 4rem; }'
 
 
 def _page(name: str) -> st.Page:
-    hidden = name not in st.session_state.get("pages", _USUAL)
+    hidden = name not in st.session_state.get("pages", _DEFAULT_PAGES)
     script, icon = APP_FOLDER / "pages" / f"{name.replace('-', '')}.py", f":material/{PAGES[name]}:"
     return st.Page(script, title=name, icon=icon, default=name == "Data", visibility="hidden" if hidden else "visible")
 
 
 def _update_menu(workspace: Workspace) -> None:
-    """The menu is drawn before the visitor's workspace is known."""
-    if (pages := workspace.view.get("pages", _USUAL)) != st.session_state.get("pages", _USUAL):
+    """Rerun the page if the menu should list other pages, since the menu is drawn before the workspace is known."""
+    if (pages := workspace.view.get("pages", _DEFAULT_PAGES)) != st.session_state.get("pages", _DEFAULT_PAGES):
         st.session_state["pages"] = pages
         st.rerun()
 
@@ -74,7 +74,7 @@ def _pages_for(analysis: Analysis) -> tuple[str, ...]:
     scores = analysis.offers(Section.CUTOFFS) and (
         asked.score_columns or study.question.truth or possible_scores(study)
     )
-    needs = dict(zip(_ON_DEMAND, (study.question.stages, periods, scores), strict=True))
+    needs = dict(zip(_OPTIONAL_PAGES, (study.question.stages, periods, scores), strict=True))
     return tuple(
         name for name in PAGES if needs.get(name, True) and analysis.offers(_SECTIONS.get(name, Section.SUMMARY))
     )
@@ -82,17 +82,19 @@ def _pages_for(analysis: Analysis) -> tuple[str, ...]:
 
 def navigate() -> None:
     # Without an icon of its own, the browser's tab would fetch each page's icon from Google.
+    """Configure the app, draw the menu and run the page that is selected."""
     st.set_page_config(page_title="FairAudit", page_icon="⚖️", layout="wide", initial_sidebar_state=230)
     st.session_state["navigated"] = True
     st.navigation([_page(name) for name in PAGES]).run()
 
 
 def link(name: str, label: str) -> None:
+    """Draw a link to the page called `name`."""
     st.page_link(_page(name), label=label, icon=":material/arrow_forward:")
 
 
 def link_onwards(analysis: Analysis, name: str, label: str) -> None:
-    """Link to a later page, or to the report where the table's shape lacks that."""
+    """Draw a link to a later page, or to the Report page if the table's shape does not support that page."""
     if analysis.offers(_SECTIONS[name]):
         link(name, label)
     else:
@@ -104,8 +106,8 @@ def go_to(name: str) -> NoReturn:
 
 
 @contextmanager
-def _progress() -> Iterator[None]:
-    """A bar for long work. Drawing it is also where Streamlit abandons a run that the visitor has moved on from."""
+def _progress_bar() -> Iterator[None]:
+    """Show a progress bar for long work. Drawing it also lets Streamlit abandon a run that the visitor has left."""
     slot, drawn = st.container(key="progress").empty(), time.monotonic()
 
     def draw(label: str, fraction: float) -> None:
@@ -122,18 +124,18 @@ def _progress() -> Iterator[None]:
 
 
 @contextmanager
-def mendable(workspace: Workspace) -> Iterator[None]:
-    """Show bad input as a sentence, and go on with the page."""
+def showing_input_errors(workspace: Workspace) -> Iterator[None]:
+    """Catch an `InputError`, show its message and its remedies, and let the rest of the page run."""
     try:
         yield
     except InputError as error:
         show(Callout(Tone.CAUTION, error.words))
-        remedies(workspace, error)
+        remedy_buttons(workspace, error)
 
 
 @contextmanager
 def page(title: str, introduction: Words | None = None) -> Iterator[Workspace]:
-    """Surround a page's script: give it the visitor's workspace, and show its errors as sentences."""
+    """Set up a page, yield the visitor's workspace, and show any error of the page's script as a sentence."""
     if "navigated" not in st.session_state:  # Streamlit ran this page's script directly, as it does after a start
         navigate()
         st.stop()
@@ -141,16 +143,16 @@ def page(title: str, introduction: Words | None = None) -> Iterator[Workspace]:
     workspace.view["page"] = title
     _update_menu(workspace)
     warm_up()
-    st.html(f"<style>{stylesheet()}{_LAYOUT}</style>")
+    st.html(f"<style>{stylesheet()}{_LAYOUT_CSS}</style>")
     st.title(title, anchor=False)
     if introduction:
         show(Text(introduction))
-    keeping_controls(workspace)
+    audit_sidebar(workspace)
     with st.container():
         if workspace.view.get("expired"):
             show(expired_callout())
     try:
-        with _progress(), mendable(workspace):
+        with _progress_bar(), showing_input_errors(workspace):
             yield workspace
     except MemoryError:
         show(Callout(Tone.CAUTION, say("This machine ran out of memory. Audit fewer rows or columns at a time.")))
@@ -160,8 +162,8 @@ def page(title: str, introduction: Words | None = None) -> Iterator[Workspace]:
         show(Callout(Tone.CAUTION, say("FairAudit met a fault of its own on this page."), lines))
 
 
-def need_table(workspace: Workspace) -> Columns:
-    """The open table. Without one, the page says so and stops."""
+def require_table(workspace: Workspace) -> Columns:
+    """Return the open table's columns. If no table is open, say so and stop the page."""
     workspace.load()
     if workspace.columns is None:
         why = workspace.problem.words if workspace.problem else say("Upload your own, or open a sample.")
@@ -171,9 +173,9 @@ def need_table(workspace: Workspace) -> Columns:
     return workspace.columns
 
 
-def _one_comparison(workspace: Workspace, analysis: Analysis) -> None:
+def _comparison_banner(workspace: Workspace, analysis: Analysis) -> None:
     result = analysis.result()
-    comparison = where_else(versus(Names(analysis.audited), result), result)
+    comparison = with_stage_and_period(comparison_name(Names(analysis.audited), result), result)
     if analysis.focus is None:
         show(
             Text(
@@ -183,15 +185,15 @@ def _one_comparison(workspace: Workspace, analysis: Analysis) -> None:
                 )
             )
         )
-    elif beside(
+    elif button_beside(
         Text(say("This is one comparison of the audit: {comparison}.", comparison=comparison)), "Back to all findings"
     ):
-        workspace.look_at(None)
+        workspace.set_focus(None)
         go_to("Overview")
 
 
-def _one_stage(workspace: Workspace, stage: str) -> None:
-    if beside(
+def _stage_banner(workspace: Workspace, stage: str) -> None:
+    if button_beside(
         Text(say("This is the audit of one passage alone: that to “{stage}”.", stage=stage)),
         "Back to the whole process",
     ):
@@ -199,12 +201,12 @@ def _one_stage(workspace: Workspace, stage: str) -> None:
         go_to("Stages")
 
 
-def need_question(workspace: Workspace, of_all: bool = False) -> Analysis:
-    """The confirmed question's analysis. Without one, the page says so and stops.
+def require_analysis(workspace: Workspace, covers_all_findings: bool = False) -> Analysis:
+    """Return the analysis of the confirmed question. If none is confirmed, say so and stop the page.
 
-    A page that can tell `of_all` the findings needs no word on which comparison it shows.
+    A page that covers all the findings (`covers_all_findings`) gets no line on which comparison it shows.
     """
-    need_table(workspace)
+    require_table(workspace)
     if not workspace.is_confirmed:
         show(
             Callout(
@@ -222,8 +224,8 @@ def need_question(workspace: Workspace, of_all: bool = False) -> Analysis:
     if workspace.view.get("page") not in ("Overview", "Report") and (doubts := analysis.doubts()):
         show(provisional_callout(Names(analysis.audited), doubts))
         link("Overview", "Answer it on the Overview")
-    if analysis.focus or not (of_all or analysis.comparisons.names_classes):
-        _one_comparison(workspace, analysis)
+    if analysis.focus or not (covers_all_findings or analysis.comparisons.names_classes):
+        _comparison_banner(workspace, analysis)
     elif analysis.audited.question.stage is not None:
-        _one_stage(workspace, analysis.audited.question.stage)
+        _stage_banner(workspace, analysis.audited.question.stage)
     return analysis

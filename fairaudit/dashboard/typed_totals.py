@@ -6,8 +6,8 @@ import streamlit as st
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_PEOPLE
 from fairaudit.core.messages import say
-from fairaudit.dashboard.opening import open_asked
-from fairaudit.dashboard.shell import go_to, mendable
+from fairaudit.dashboard.opening import open_with_options
+from fairaudit.dashboard.shell import go_to, showing_input_errors
 from fairaudit.dashboard.show import show
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.shapes.remade import NO, YES
@@ -23,7 +23,7 @@ _FAVOURABLE = {  # by the heading of the count, from which the verb follows
 
 
 def totals_table(grid: pd.DataFrame, counted: str) -> pd.DataFrame:
-    """Return the lines of the grid that have anything in them, under the heading of what was counted."""
+    """Return the non-empty rows of the typed grid as a table of totals, whose last column is headed `counted`."""
     grid = grid.assign(Group=grid["Group"].astype("str").str.strip().replace("", None)).dropna(how="all")
     if grid.isna().any(axis=None) or len(grid) < 2 or grid["Group"].duplicated().any():
         raise InputError(say("Give at least two groups, each once, with a name and both of its numbers."))
@@ -34,8 +34,8 @@ def totals_table(grid: pd.DataFrame, counted: str) -> pd.DataFrame:
     )
 
 
-def typed_totals(workspace: Workspace) -> None:
-    """Draw the grid, with what was typed last if that audit is open."""
+def typed_totals_form(workspace: Workspace) -> None:
+    """Draw a grid for typing group totals, filled with the totals typed last if their audit is open."""
     origin, counted = workspace.case.origin, next(iter(_FAVOURABLE))
     start = pd.DataFrame({"Group": ["Women", "Men"], "People": [None] * 2, "Of them": [None] * 2})
     if is_open := (workspace.case.name == _NAME and isinstance(origin, Dataset) and origin.table.shape[1] == 3):
@@ -57,7 +57,7 @@ def typed_totals(workspace: Workspace) -> None:
         kinds = list(_FAVOURABLE)
         counted = left.selectbox("“Of them” counts those who were", kinds, kinds.index(counted), format_func=str.lower)
         if right.button("Audit these totals", type="primary", width="stretch"):
-            with mendable(workspace):
+            with showing_input_errors(workspace):
                 options: dict[str, object] = {
                     "shape": Shape.TOTALS,
                     "outcome": counted,
@@ -65,5 +65,5 @@ def typed_totals(workspace: Workspace) -> None:
                     "in_percent": False,
                 }
                 options |= {"sensitive": ["Group"], "favourable": [_FAVOURABLE[counted]]}
-                open_asked(workspace, _NAME, Dataset.of(totals_table(grid, counted)), options)
+                open_with_options(workspace, _NAME, Dataset.of(totals_table(grid, counted)), options)
                 go_to("Overview" if workspace.is_confirmed else "Question")

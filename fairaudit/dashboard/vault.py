@@ -10,7 +10,7 @@ from fairaudit.engine.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Keeping:
+class RetentionLimits:
     """The limits on audits that no browser has open. Past a limit, those left longest ago go first."""
 
     hours: float = field(default_factory=lambda: float(os.environ.get("FAIRAUDIT_KEEP_HOURS", "24")))
@@ -22,7 +22,9 @@ class Keeping:
 
 
 @dataclass(eq=False)
-class _Held:
+class _VaultEntry:
+    """One workspace in the vault, with its browser sessions and the time at which it was last seen."""
+
     workspace: Workspace
     seen: float
     sessions: set[str] = field(default_factory=set)
@@ -30,20 +32,24 @@ class _Held:
 
 
 class Vault:
-    def __init__(self, keeping: Keeping, is_connected: Callable[[str], bool], clock: Callable[[], float]) -> None:
+    """The server's store of visitors' workspaces by token, which discards those that have been left for too long."""
+
+    def __init__(
+        self, keeping: RetentionLimits, is_connected: Callable[[str], bool], clock: Callable[[], float]
+    ) -> None:
         self.keeping, self._is_connected, self._clock = keeping, is_connected, clock
-        self._held: dict[str, _Held] = {}
+        self._held: dict[str, _VaultEntry] = {}
         self._lock = threading.Lock()
 
-    def issue(self) -> str:
-        """A new token, with an empty workspace."""
+    def issue_token(self) -> str:
+        """Create an empty workspace, and return the new token that identifies it."""
         token = secrets.token_urlsafe(32)
         with self._lock:
-            self._held[token] = _Held(Workspace(), self._clock())
+            self._held[token] = _VaultEntry(Workspace(), self._clock())
         return token
 
     def enter(self, token: str, session: str) -> Workspace | None:
-        """The token's workspace, or None if it has been let go."""
+        """Register a browser session with the token's workspace and return that, or None if it has been discarded."""
         with self._lock:
             if (held := self._held.get(token)) is None:
                 return None
@@ -52,12 +58,12 @@ class Vault:
             return held.workspace
 
     def is_open(self, token: str) -> bool:
-        """Whether some browser tab shows it now."""
+        """Return whether a connected browser tab is showing the token's workspace."""
         with self._lock:
             return token in self._held and any(map(self._is_connected, self._held[token].sessions))
 
     def sweep(self) -> bool:
-        """Apply the limits, and say whether anything was let go."""
+        """Discard the workspaces and results that are past the limits, and return whether anything was discarded."""
         with self._lock:
             now, keeping, left = self._clock(), self.keeping, {}
             for token, held in self._held.items():

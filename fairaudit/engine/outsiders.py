@@ -1,4 +1,4 @@
-"""The audit that outsiders get: the same one, made again without the few whom its totals would give away."""
+"""The audit for outside readers: the same audit, run again without the few people whom its totals would reveal."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +10,7 @@ from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.errors import InputError
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.comparisons import Comparisons
-from fairaudit.engine.disclosure import showable
+from fairaudit.engine.disclosure import publishable_cells
 from fairaudit.methods.statutory.local_law import by_sex_and_race
 from fairaudit.methods.statutory.pay_laws import sex_column, sexes
 from fairaudit.spec.question import Question
@@ -22,8 +22,10 @@ from fairaudit.study.prepare import prepare
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _places(analysis: Analysis) -> Iterator[Ints]:
-    """Yield for each way in which figures are split the place of every decided row, or −1 if it is not compared."""
+def _breakdown_codes(analysis: Analysis) -> Iterator[Ints]:
+    """Yield, for each breakdown of the figures (such as by unit), every decided row's part, or −1 if it is not
+    compared.
+    """
     study, places = analysis.comparisons.study, analysis.findings().places
     of_entries = [places.units(study)] if places.unit else []
     of_entries += [places.periods_of(study).codes] if places.periods else []
@@ -37,30 +39,30 @@ def _places(analysis: Analysis) -> Iterator[Ints]:
         yield study.population.classes.cell[study.population.decided]
 
 
-def _gap_needs_them_out(analysis: Analysis) -> bool:
-    """Return whether the like-for-like gap and the two means together give away whoever has no counterpart."""
+def _gap_reveals_unmatched_people(analysis: Analysis) -> bool:
+    """Return whether the like-for-like gap and the two means together reveal the people who have no counterpart."""
     if (detail := analysis.conclusion().detail) is None:
         return False
     figures, census = [detail.overview.equation, detail.overview.gap.about], analysis.audited.population.census
-    return not showable(census, figures, analysis.request.outputs.smallest_cell).issuperset(figures[1])
+    return not publishable_cells(census, figures, analysis.request.outputs.smallest_cell).issuperset(figures[1])
 
 
 def _statutory_employees(analysis: Analysis) -> Bools | bool:
-    """Return the decided rows that a law on pay counts. They stay, unless no gap could then be shown at all."""
+    """Return a mask of the decided rows that a pay law counts. They stay in, unless no gap could then be shown."""
     population, asked = analysis.audited.population, analysis.request.outputs
-    if not asked.pay_report or _gap_needs_them_out(analysis):
+    if not asked.pay_report or _gap_reveals_unmatched_people(analysis):
         return False
     column = population.columns[sex_column(population, asked)]
     return column.holding([value for value in sexes(column, asked) if value])[population.decided]
 
 
-def _the_few(analysis: Analysis) -> tuple[Ints, bool]:
-    """Return their rows, and whether any of them is there for being alone at a stage."""
+def _rows_to_suppress(analysis: Analysis) -> tuple[Ints, bool]:
+    """Return the rows to suppress, and whether any is suppressed for being alone of its category at a stage."""
     population, asked = analysis.audited.population, analysis.request.outputs
     rows, progress, smallest = population.decided, population.progress, asked.smallest_cell
     traits = [one.codes[rows] for one in population.classes.attributes]
     published = by_sex_and_race(population, asked).classes.attributes if asked.local_law_144 else ()
-    crossed, places = [one.codes[rows] for one in published], list(_places(analysis))
+    crossed, places = [one.codes[rows] for one in published], list(_breakdown_codes(analysis))
     stages = [progress.reached[rows] >= stage for stage in range(1, progress.goal)] if progress else []
     # Where each situation is simply compared by itself, the gaps are further equations, so it takes more to hide in.
     most = 2 * smallest if analysis.comparisons.as_asked.baseline.has_few_situations else smallest
@@ -75,8 +77,8 @@ def _the_few(analysis: Analysis) -> tuple[Ints, bool]:
             return rows[counts.left_out], is_at_a_stage
 
 
-def _positions(population: Population, rows: Ints) -> Ints:
-    """Return where some rows stand in the whole table, with all those that they were counted in place of."""
+def _source_positions(population: Population, rows: Ints) -> Ints:
+    """Return the positions of some rows in the whole table, with those of all the rows that they stand in for."""
     positions = population.positions[rows]
     candidate = population.progress.candidate if population.progress else None
     for name in filter(None, [*population.question.per_person, candidate]):
@@ -86,7 +88,7 @@ def _positions(population: Population, rows: Ints) -> Ints:
 
 
 def _question_without(analysis: Analysis, rows: Ints, columns: Columns) -> Question:
-    """Return the same question, without the values that only the few had."""
+    """Return the audit's question without the category values that only the suppressed rows had."""
     question, population = analysis.request.question, analysis.audited.population
     remaining = population.classes.cell[np.setdiff1d(population.decided, rows)]
     occupied = np.bincount(remaining + 1, minlength=len(population.classes.sides) + 1)[1:] > 0
@@ -107,27 +109,34 @@ def _question_without(analysis: Analysis, rows: Ints, columns: Columns) -> Quest
 
 
 def _audit_without(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> Analysis | None:
-    """Return None if nothing could be audited without them."""
-    population, whole = analysis.audited.population, analysis.columns
-    positions = _positions(population, rows)
+    """Return the audit run again without the given rows, or None if nothing could be audited without them."""
+    population, all_columns = analysis.audited.population, analysis.columns
+    positions = _source_positions(population, rows)
     few = SuppressedPeople(
-        whole.dataset, positions, population.census.people(rows), int(population.counts[rows].sum()), is_at_a_stage
+        all_columns.dataset,
+        positions,
+        population.census.people(rows),
+        int(population.counts[rows].sum()),
+        is_at_a_stage,
     )
     with suppress(InputError):
-        columns = whole.of_rows(np.delete(np.arange(len(whole.table)), positions))
+        columns = all_columns.of_rows(np.delete(np.arange(len(all_columns.table)), positions))
         study = prepare(build_population(columns, _question_without(analysis, rows, columns)))
         comparisons = Comparisons(study, analysis.settings.seed, analysis.comparisons.names_classes)
-        comparisons.listed()
-        return Analysis(comparisons, analysis.request, analysis.proposed, few=few)
+        comparisons.planned()
+        return Analysis(comparisons, analysis.request, analysis.proposed, suppressed=few)
     return None
 
 
 def audit_for_outsiders(analysis: Analysis) -> Analysis:
-    """Return the audit that is handed in. It is the same one if nobody is nearly alone, or if nothing is withheld."""
+    """Return the audit to hand in, which leaves out people who could be recognised.
+
+    It is the same audit if there are no such people, or if nothing is to be withheld.
+    """
     asked, analysis = analysis.request.outputs, analysis.opened(None)
     if not asked.withholds or analysis.request.question.shape == Shape.CHOSEN:  # there a small category is the finding
         return analysis
-    rows, is_at_a_stage = analysis.memo.get(_the_few, (), lambda: _the_few(analysis))
+    rows, is_at_a_stage = analysis.memo.get(_rows_to_suppress, (), lambda: _rows_to_suppress(analysis))
     if not len(rows):
         return analysis
     without = analysis.shared.get(

@@ -11,8 +11,11 @@ from fairaudit.spec.handover import Law
 
 
 @dataclass(frozen=True, eq=False)
-class PayDuty:
-    """Of one employing entity. Levels and assessments are by the label of their category."""
+class EntityPayReport:
+    """One employing entity's figures under the EU pay directive.
+
+    Levels and assessments are keyed by worker category.
+    """
 
     figures: PayFigures
     year: PayYear
@@ -23,15 +26,17 @@ class PayDuty:
 
 
 def pay_criteria(analysis: Analysis, year: PayYear) -> list[str]:
-    """Return the employer's criteria of pay. By default they are from the context that is not doubted."""
+    """Return the columns that are the employer's pay criteria. By default they come from the undoubted context."""
     context = analysis.request.question.without(analysis.unsound()).context or ()
     return criteria_of(analysis.audited.population, context, analysis.request.outputs, year)
 
 
-def pay_duties(analysis: Analysis) -> list[PayDuty]:
-    """Return one for each entity; or none, unless the EU's figures are asked for by category."""
+def entity_pay_reports(analysis: Analysis) -> list[EntityPayReport]:
+    """Return the EU pay figures of each employing entity, or an empty list unless they are asked for by worker
+    category.
+    """
 
-    def worked_out() -> list[PayDuty]:
+    def worked_out() -> list[EntityPayReport]:
         population, asked = analysis.audited.population, analysis.request.outputs
         if Law.EU not in asked.pay_report or not asked.worker_category:
             return []
@@ -39,8 +44,8 @@ def pay_duties(analysis: Analysis) -> list[PayDuty]:
         year = pay_year(population, asked)
         criteria = pay_criteria(analysis, year)
         return [
-            PayDuty(one, year, pay_levels(one), criteria, assessments(one, criteria), bool(asked.variable_pay))
+            EntityPayReport(one, year, pay_levels(one), criteria, assessments(one, criteria), bool(asked.variable_pay))
             for one in entities
         ]
 
-    return analysis.memo.get(pay_duties, (), worked_out)
+    return analysis.memo.get(entity_pay_reports, (), worked_out)

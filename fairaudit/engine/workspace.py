@@ -22,50 +22,50 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 class Workspace:
-    """It knows nothing of Streamlit."""
+    """One user's audits, with the tables and results computed for the open one. It does not depend on Streamlit."""
 
     def __init__(self, book: Casebook | None = None) -> None:
         self.edition = 0  # part of every widget's key, so that widgets start afresh with another case
         self.draft, self.book = Draft(), book or Casebook()
-        self._take_up()
+        self._reset_for_open_case()
 
     @property
     def case(self) -> Case:
-        """The open one."""
+        """The audit that is open."""
         return self.book.current
 
     def open(self, case: Case) -> None:
-        """A new case, or an earlier one again."""
+        """Make a new or an earlier audit the open one, and drop the results of the last."""
         self.book.open(case)
-        self._take_up()
+        self._reset_for_open_case()
 
     def forget(self, *cases: Case) -> None:
-        """Take some cases out of memory."""
+        """Remove some audits from memory."""
         for case in cases:
             self.book.forget(case)
-        self._take_up()
+        self._reset_for_open_case()
 
-    def _take_up(self) -> None:
+    def _reset_for_open_case(self) -> None:
         self.draft.choices = self.case.choices
         self.view: dict[str, Any] = {}  # how the pages show things; none of it reaches a result
         self.edition += 1
         self.drop_results()
 
     def drop_results(self) -> None:
-        """Let go of all that can be worked out again."""
+        """Free the parsed tables and the results, all of which can be computed again."""
         self._sides = Memo()  # the two tables of a join, as they were read
         self._read_as: object = None
         self.problem: InputError | None = None  # why the files could not be read
-        self._take(None)
+        self._set_source_table(None)
 
-    def _take(self, written: Columns | None) -> None:
-        """Begin anew with the table as the files have it."""
+    def _set_source_table(self, written: Columns | None) -> None:
+        """Start afresh with the table as the files have it, before any reshaping or mending."""
         self.written = written
         self._shaped_as: dict[str, Any] | None = None
-        self._use(written)
+        self._set_columns(written)
 
-    def _use(self, columns: Columns | None) -> None:
-        """Whatever was worked out from another reading of the table goes with it."""
+    def _set_columns(self, columns: Columns | None) -> None:
+        """Switch to another reading of the table, and drop whatever was computed from the previous reading."""
         self.columns, self.memo = columns, Memo()
         self._analysis: Analysis | None = None
         self.draft.use(columns)
@@ -73,36 +73,41 @@ class Workspace:
     # The table
 
     def sides(self, options: Mapping[str, Any] | None = None) -> tuple[Dataset, Dataset | None]:
-        """The stacked table, and the one that is to be joined to it."""
+        """Return the two sides of the join: the stacked table, and the table to be joined to it, if any."""
         files, options = self.case.files, self.draft.reading | self.draft.combining if options is None else options
         assert files is not None
         reading, combining = Reading.of(options), Combining.of(options)
-        left = _left_key(files, reading, combining)
+        left = _stacked_table_cache_key(files, reading, combining)
         return (
             self._sides.get("left", left, lambda: files.left(reading, combining)),
             self._sides.get("right", (files.joined, combining.right_sheet), lambda: files.right(combining)),
         )
 
-    def was_read(self, main: Dataset) -> None:
-        """Spare a second reading of a file that stands alone."""
+    def cache_main_table(self, main: Dataset) -> None:
+        """Cache the main file's table if nothing is stacked on it, so that the file need not be read twice."""
         files, combining = self.case.files, Combining.of(self.draft.combining)
         if files and not (files.stacked or combining.sheets):
-            self._sides.get("left", _left_key(files, Reading.of(self.draft.reading), combining), lambda: main)
+            self._sides.get(
+                "left", _stacked_table_cache_key(files, Reading.of(self.draft.reading), combining), lambda: main
+            )
 
     def read(self, options: Mapping[str, Any]) -> Dataset:
-        """The case's table under some options of reading, whatever the draft says."""
+        """Return the open audit's table read under the given options, whatever the draft says."""
         if isinstance(self.case.origin, Dataset):
             return self.case.origin
         return joined(*self.sides(options), Combining.of(options))
 
     def load(self) -> None:
-        """Read the files as the draft asks, if that has not been done. A rerun that interrupts this starts it again."""
+        """Read the files as the draft asks, unless that is already done.
+
+        A rerun that interrupts the reading restarts it.
+        """
         if self.case.origin is None:
             return
         options = self.draft.reading | self.draft.combining
         if (asked := (self.edition, self.case.files, options)) != self._read_as:
             self._read_as, self.problem = asked, None
-            self._take(None)
+            self._set_source_table(None)
         if self.columns is None and not self.problem:
             try:
                 columns, problem = Columns(self.read(options)), None
@@ -110,32 +115,32 @@ class Workspace:
                 columns, problem = None, InputError(error.words, remedies=error.remedies)
             if asked == self._read_as:  # else the visitor has moved on
                 self.problem = problem
-                self._take(columns)
+                self._set_source_table(columns)
         self._reshape()
         if self.columns is not None and self.draft.mends != self.columns.mends:
-            self._use(self.columns.mended(self.draft.mends))
+            self._set_columns(self.columns.mended(self.draft.mends))
 
     def _reshape(self) -> None:
-        """Give the draft the table in the shape that it asks for. If that cannot be had, the draft says why."""
+        """Give the draft the table in the shape that it asks for, or record in the draft why that is impossible."""
         if self.written is None or self.columns is None or (asked := self.draft.shaping) == self._shaped_as:
             return
         try:
             dataset, self.draft.shape_problem = reshaped(self.written, asked), None
         except InputError as error:
             dataset, self.draft.shape_problem = self.written.dataset, InputError(error.words, remedies=error.remedies)
-        if not _is_same(dataset, self.columns.dataset):
-            self._use(self.written if dataset is self.written.dataset else Columns(dataset))
+        if not _is_same_table(dataset, self.columns.dataset):
+            self._set_columns(self.written if dataset is self.written.dataset else Columns(dataset))
         self._shaped_as = asked
 
     # The audit
 
     def confirm(self) -> None:
-        """Agree to the question that the draft asks, if it asks one."""
+        """Confirm the draft's question, if it is complete, so that its results can be shown."""
         with suppress(InputError):  # the Question page says what is missing
             self.load()
             if (question := self.draft.study().question) != self.case.confirmed:
                 if self.case.confirmed is not None:
-                    self.case.notes.turn(_subject(self.case.confirmed), _subject(question))
+                    self.case.notes.turn(_notes_key(self.case.confirmed), _notes_key(question))
                 self.case.confirmed, self.case.focus = question, None
 
     @property
@@ -147,19 +152,19 @@ class Workspace:
             return False
 
     def apply(self, options: Mapping[str, Any], audit: bool = False) -> None:
-        """Take a proposed mend, and perhaps go on to `audit` the mended table."""
+        """Apply proposed options to the draft. With `audit`, also confirm the changed question."""
         self.draft.apply(options)
         if audit:
             self.confirm()
 
     def leave_out(self, column: str) -> None:
-        """Take a variable out of the confirmed question's context."""
+        """Remove a variable from the context, and confirm the question again."""
         later = {name: stage for name, stage in self.draft["known_from"].items() if name != column}
         context = [name for name in self.draft["context"] if name != column]
         self.apply({"context": context} | ({"known_from": later} if self.draft["stages"] else {}), audit=True)
 
     def audit(self) -> Analysis:
-        """The confirmed question's analysis, under the settings and the answers as they stand."""
+        """Return the analysis of the confirmed question, under the current settings and answers."""
         if not self.is_confirmed:
             raise InputError(say("Confirm the question first."))
         return self.draft_audit()
@@ -175,15 +180,15 @@ class Workspace:
         return latest is not None and latest.comparisons is analysis.comparisons
 
     def current(self) -> Analysis:
-        """The same, with the comparison in focus that is being looked at."""
+        """Return the analysis of the confirmed question, focused on the comparison that the user is looking at."""
         return self.audit().opened(self.case.focus)
 
-    def look_at(self, comparison: Comparison | None) -> None:
-        """One finding, square or stage of the audit, or all of it again."""
+    def set_focus(self, comparison: Comparison | None) -> None:
+        """Focus the pages on one comparison, such as a finding or a stage, or on the whole audit again for None."""
         self.case.focus = comparison and comparison.comparison
 
     def saved(self, cases: Sequence[Case]) -> list[SavedAudit]:
-        """Some of its cases, ready to be written."""
+        """Return some of the workspace's audits in the form in which they are written to a file."""
         return [(self if case is self.case else Workspace(Casebook([case])))._saved() for case in cases]
 
     def _saved(self) -> SavedAudit:
@@ -193,17 +198,17 @@ class Workspace:
         return SavedAudit(case.name, case.origin, options, confirmed, case.notes.written())
 
 
-def _is_same(one: Dataset, other: Dataset) -> bool:
+def _is_same_table(one: Dataset, other: Dataset) -> bool:
     return one is other or bool(one.implied and one.implied == other.implied and one.table.equals(other.table))
 
 
-def _subject(question: Question) -> str:
-    """What a note is about. It stays with its question when only the context or a mend changes."""
+def _notes_key(question: Question) -> str:
+    """Return the key under which the notes on a question are kept. A change of context or a mend leaves it the same."""
     where = [f"{name} = {', '.join(values)}" for name, values in question.where.items()]
     classes = (question.sensitive, question.protected, question.reference)
     parts = [question.outcome, ", ".join(question.favourable), question.cutoff, *map(", ".join, classes), *where]
     return "; ".join(filter(None, parts))
 
 
-def _left_key(files: Files, reading: Reading, combining: Combining) -> tuple[object, ...]:
+def _stacked_table_cache_key(files: Files, reading: Reading, combining: Combining) -> tuple[object, ...]:
     return (files.main, files.stacked, reading, combining.sheets, combining.part_column)

@@ -34,7 +34,10 @@ DEPARTMENTS = (
 
 
 def applicants(rows: int, units: int, rng: np.random.Generator, tied: bool = False) -> tuple[pd.DataFrame, Floats]:
-    """People, and each one's fair log odds. Their traits go with what decides; if `tied`, with each other too."""
+    """Return made-up applicants, and each one's fair log odds of being hired.
+
+    Their traits correlate with their qualifications and, if `tied`, also with each other.
+    """
     names = np.array(DEPARTMENTS if units <= len(DEPARTMENTS) else [f"Branch {n}" for n in range(units)])
     unit, age = rng.integers(units, size=rows), rng.integers(20, 66, rows)
     female = rng.random(rows) < rng.uniform(0.35, 0.65, units)[unit]
@@ -58,14 +61,14 @@ def applicants(rows: int, units: int, rng: np.random.Generator, tied: bool = Fal
     return table, -0.9 + 0.3 * np.sqrt(experience) + 0.5 * degree + rng.normal(0, 0.3, units)[unit]
 
 
-def decided(table: pd.DataFrame, chance: Floats, rng: np.random.Generator) -> pd.DataFrame:
-    """With who was hired."""
+def with_hiring_decisions(table: pd.DataFrame, chance: Floats, rng: np.random.Generator) -> pd.DataFrame:
+    """Return the table with a column “Hired”, drawn at random with each applicant's `chance`."""
     return table.assign(Hired=np.where(rng.random(len(table)) < chance, "Yes", "No"))
 
 
 def employer(seed: int = 1) -> pd.DataFrame:
-    """The sample: disabled people are hired 10 points less often, and women in Sales 22."""
+    """Return the sample table, in which disabled people are hired 10 points less often, and women in Sales 22."""
     rng = np.random.default_rng(seed)
     table, log_odds = applicants(9_000, len(DEPARTMENTS), rng)
     in_sales = (table["Sex"] == "Female") & (table["Department"] == "Sales")
-    return decided(table, expit(log_odds) - 0.1 * (table["Disability"] == "Yes") - 0.22 * in_sales, rng)
+    return with_hiring_decisions(table, expit(log_odds) - 0.1 * (table["Disability"] == "Yes") - 0.22 * in_sales, rng)

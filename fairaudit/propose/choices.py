@@ -10,11 +10,14 @@ from fairaudit.spec.question import OF_AMOUNTS
 from fairaudit.spec.request import DECLARED
 
 Names = tuple[str, ...]
-_OF_DECISIONS = ("blank_unfavourable", "truth", "truth_favourable")
+_DECISION_ONLY_OPTIONS = ("blank_unfavourable", "truth", "truth_favourable")
 
 
-class Extent(StrEnum):
-    """What settles how many are relabelled. A threshold and a share are named as their options are."""
+class RelabelExtent(StrEnum):
+    """The rule for how many people a repair relabels: just enough, up to a score threshold, or a fixed share.
+
+    The last two values are also the names of their options.
+    """
 
     ENOUGH = "enough"
     THRESHOLD = "threshold"
@@ -22,7 +25,7 @@ class Extent(StrEnum):
 
 
 class OutcomeForm(StrEnum):
-    """What kind of outcome a column is taken as."""
+    """The kind of outcome that a column is read as: an amount, a number with a cut-off, ratings or listed values."""
 
     AMOUNT = "amount"
     CUTOFF = "cut-off"
@@ -31,6 +34,7 @@ class OutcomeForm(StrEnum):
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "OutcomeForm":
+        """Return the kind of outcome that some options imply."""
         if values.get("ratings"):
             return OutcomeForm.RATINGS
         if values.get("better"):
@@ -38,48 +42,52 @@ class OutcomeForm(StrEnum):
         return OutcomeForm.VALUES if values.get("cutoff") is None else OutcomeForm.CUTOFF
 
     @staticmethod
-    def is_told(values: Mapping[str, Any]) -> bool:
-        """Whether some options say which form is meant."""
+    def is_specified(values: Mapping[str, Any]) -> bool:
+        """Return whether the options say which kind of outcome is meant."""
         return values.get("cutoff") is not None or any(map(values.get, ("better", "ratings", "favourable", "stages")))
 
     @property
-    def idle(self) -> Names:
-        """The options that only the other forms have."""
+    def inapplicable_options(self) -> Names:
+        """The names of the options that apply only to the other kinds of outcome."""
         own = {
             OutcomeForm.AMOUNT: OF_AMOUNTS,
-            OutcomeForm.CUTOFF: ("cutoff", "direction", *_OF_DECISIONS),
+            OutcomeForm.CUTOFF: ("cutoff", "direction", *_DECISION_ONLY_OPTIONS),
             OutcomeForm.RATINGS: ("ratings",),
-            OutcomeForm.VALUES: ("favourable", "stages", *_OF_DECISIONS),
+            OutcomeForm.VALUES: ("favourable", "stages", *_DECISION_ONLY_OPTIONS),
         }
         return tuple(name for names in own.values() for name in names if name not in own[self])
 
 
 @dataclass(frozen=True)
 class Choice:
+    """A value that the user chose for an option, with the columns whose values were on offer at the time."""
+
     value: Any  # as its option's declaration cleans it
     about: Names  # the columns whose values were on offer
 
 
 @dataclass
 class Choices:
+    """Everything that the user has chosen explicitly for one audit, without any defaults."""
+
     options: dict[str, list[Choice]] = field(default_factory=dict)  # oldest first
     forms: dict[str, OutcomeForm] = field(default_factory=dict)  # by outcome column
     bands: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
     band_ends: dict[str, tuple[str, int]] = field(default_factory=dict)  # an earlier band -> its column, and 0 or -1
     # Context that was chosen although it is unfit, with the outcome and the sensitive columns of that time.
-    insisted: dict[str, Names] = field(default_factory=dict)
-    amount: Extent = Extent.ENOUGH
+    forced_context: dict[str, Names] = field(default_factory=dict)
+    amount: RelabelExtent = RelabelExtent.ENOUGH
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Choices":
-        """As if the user had chosen all these options, such as those of a settings file."""
+        """Return choices as if the user had made all these options by hand, for example from a settings file."""
         sensitive, bins = values.get("sensitive", ()), values.get("bins", {})
         choices = Choices(
             bands={name: bins.get(name, ()) for name in sensitive if "bins" in values},
-            insisted=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
-            amount=next((amount for amount in Extent if values.get(amount) is not None), Extent.ENOUGH),
+            forced_context=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
+            amount=next((amount for amount in RelabelExtent if values.get(amount) is not None), RelabelExtent.ENOUGH),
         )
-        if "outcome" in values and OutcomeForm.is_told(values):
+        if "outcome" in values and OutcomeForm.is_specified(values):
             choices.forms[values["outcome"]] = OutcomeForm.of(values)
         others = {"bins": {name: edges for name, edges in bins.items() if name not in sensitive}}
         spelt_out = values.get("known_from") or (values.get("stages") and values.get("context") is not None)
@@ -89,13 +97,13 @@ class Choices:
         return choices
 
     def put(self, name: str, value: Any, about: Names) -> None:
-        """Keep a choice, with the columns whose values were on offer."""
+        """Store the user's value for an option, with the columns whose values were on offer."""
         declared = DECLARED[name]
         choice = Choice(declared.clean(name, declared.default if value is None else value), about)
         self.options[name] = [*(old for old in self.options.get(name, ()) if old.about != about), choice]
 
     def latest(self, name: str, about: Names = ()) -> Choice | None:
-        """The last that was chosen for any of these columns."""
+        """Return the latest choice for an option that was made about any of the columns `about`, if there is one."""
         for choice in reversed(self.options.get(name, ())):
             if choice.about == about or set(choice.about) & set(about):
                 return choice
@@ -103,4 +111,5 @@ class Choices:
 
 
 def as_names(value: str | Names | None) -> Names:
+    """Return one column name, several or None as a tuple of names."""
     return ColumnNames().clean(value, "")

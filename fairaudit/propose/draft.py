@@ -1,4 +1,7 @@
-"""A proposal while a form is being filled in. Choices change, so one that no longer fits waits, and is no error."""
+"""The audit's options while a form is being filled in.
+
+A choice that no longer fits is kept for later, and is no error.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -10,9 +13,9 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.methods.gap.stand_ins import rank_stand_ins
 from fairaudit.propose import suggest
-from fairaudit.propose.choices import Choice, Choices, Extent, Names, OutcomeForm, as_names
-from fairaudit.propose.proposal import CLASSES, Proposal
-from fairaudit.propose.shapes import SHAPED_BY
+from fairaudit.propose.choices import Choice, Choices, Names, OutcomeForm, RelabelExtent, as_names
+from fairaudit.propose.proposal import CLASS_OPTIONS, Proposal
+from fairaudit.propose.shapes import RESHAPING_OPTIONS
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
 from fairaudit.spec.declaration import ColumnName, ColumnNames, Mapped, Options, PerColumn, Texts
 from fairaudit.spec.plan import Method, Plan
@@ -28,11 +31,14 @@ from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.progress import EVERYONE
 from fairaudit.tables import hints
 
-_OPENING_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
+_INITIAL_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
 
 
 class Draft(Proposal):
-    """It also spells out the defaults that a form has to show. Reading an option never changes a choice."""
+    """A proposal that a form can edit, and that spells out the defaults to show.
+
+    Reading an option never changes a choice.
+    """
 
     def __init__(self, choices: Choices | None = None) -> None:
         self.choices = choices or Choices()
@@ -42,61 +48,65 @@ class Draft(Proposal):
     # Choosing
 
     def choose(self, name: str, value: Any) -> None:
-        """Take the user's choice, and keep what stood beside it from shifting."""
+        """Store the user's value for an option, and pin the related defaults so that they do not shift."""
         if name == "context":
             value = self._with_hidden_context(value)
         if name == "stages" and not self.choice("stage_column"):
             self.choices.put("stage_column", self["stage_column"], self.about(name))
         if name == "unknown":  # what would be unknown by itself, and was taken off the list, stands as it is written
             for column in self["sensitive"]:
-                if standing := [label for label in self._unstated([column]) if label not in (value or ())]:
-                    self.choose_for("as_written", column, [*self["as_written"].get(column, ()), *standing])
+                if standing := [label for label in self._unstated_values([column]) if label not in (value or ())]:
+                    self.choose_for_column("as_written", column, [*self["as_written"].get(column, ()), *standing])
         self.choices.put(name, value, self.about(name))
 
     def apply(self, options: Mapping[str, Any]) -> None:
-        """Choose the options that a concern or an error proposes."""
+        """Store the options that a concern or an error proposes, as if the user had chosen them."""
         for name, value in options.items():
             if name != "bins":
                 self.choose(name, value)
-        if OutcomeForm.is_told(options) and self["outcome"]:
+        if OutcomeForm.is_specified(options) and self["outcome"]:
             self.choose_form(OutcomeForm.of(options))
         for column, edges in options.get("bins", {}).items():
             if column in self["sensitive"]:
                 self.choose_bands(column, edges)
             else:
-                self.choose_for("bins", column, edges)
+                self.choose_for_column("bins", column, edges)
 
     def choose_columns(self, name: str, chosen: Sequence[str], offered: Sequence[str]) -> None:
-        """For an option with values per column: which of the `offered` columns it has."""
+        """Set which of the `offered` columns a per-column option has values for."""
         kept = {column: values for column, values in self[name].items() if column in chosen or column not in offered}
         self.choose(name, kept | {column: () for column in chosen if column not in kept})
 
-    def choose_for(self, name: str, column: str, value: Any) -> None:
-        """For an option with values per column: one column's, or None to take it out."""
+    def choose_for_column(self, name: str, column: str, value: Any) -> None:
+        """Set one column's value of a per-column option, or remove that column with None."""
         self.choose(name, {c: part for c, part in (self[name] | {column: value}).items() if part is not None})
 
     def choose_form(self, form: OutcomeForm) -> None:
+        """Set which kind of outcome the outcome column is read as."""
         self.choices.forms[self["outcome"]] = form
 
     def choose_bands(self, column: str, edges: Sequence[str]) -> None:
-        """A class that was the first or the last band stays so."""
+        """Set where a sensitive column's bands start. A class that was the first or the last band remains that band."""
         labels = self.band_labels(column)
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
         self.choices.bands[column] = tuple(edges)
 
     def answer(self, column: str, answer: Answer) -> None:
-        """Say whether a context variable is a fair reason."""
+        """Record whether the user accepts a context variable as a fair reason, or doubts it."""
         for name in (Answer.ACCEPTED, Answer.DOUBTFUL):
             others = [other for other in self[name] if other != column]
             self.choose(name, [*others, column] if answer == name else others)
 
-    def choose_amount(self, amount: Extent) -> None:
+    def choose_extent(self, amount: RelabelExtent) -> None:
+        """Set the rule for how many people a repair relabels."""
         self.choices.amount = amount
 
     def _with_hidden_context(self, chosen: Sequence[str]) -> list[str]:
-        """A column that is unfit just now, or that was chosen and has another role now, returns when that ends."""
+        """Return the chosen context plus the columns that are now hidden, as unfit or in another role, so they can
+        return.
+        """
         shown, earlier, unfit = self["context"], self.choices.latest("context"), self.population().unfit
-        self.choices.insisted |= {name: self._subjects for name in chosen if name in unfit}
+        self.choices.forced_context |= {name: self._subjects for name in chosen if name in unfit}
         kept = unfit if earlier is None or earlier.value is None else earlier.value
         hidden = [name for name in kept if name not in shown]
         return [*chosen, *(name for name in hidden if name not in chosen)]
@@ -113,27 +123,27 @@ class Draft(Proposal):
         if (
             choice is None
             or is_settled
-            or (choice.value is None and name in ("context", "better", "scale", "decision", *_OPENING_VALUES))
+            or (choice.value is None and name in ("context", "better", "scale", "decision", *_INITIAL_VALUES))
         ):
             return DECLARED[name].clean(name, self._default(name))
-        fitting = self._fitting(name, choice)
+        fitting = self._fitting_part(name, choice)
         if choice.value and not fitting and name not in ("context", "known_from"):
             return DECLARED[name].clean(name, self._default(name))
         return fitting
 
     def choice(self, name: str) -> Choice | None:
-        """What the user chose for an option, whether or not it fits."""
+        """Return what the user chose for an option, whether or not that fits the table."""
         return self.choices.latest(name, self.about(name))
 
     def is_chosen(self, name: str) -> bool:
         return (choice := self.choice(name)) is not None and not (name == "decision" and choice.value is None)
 
     def chosen_among(self, options: type[Options]) -> dict[str, Any]:
-        """Those that differ from their defaults."""
+        """Return the values of those options of one class that differ from their defaults."""
         return {name: self[name] for name in options.declared() if self[name] != DECLARED[name].default}
 
     def about(self, name: str) -> Names:
-        """The columns whose values an option holds."""
+        """Return the columns whose values the option `name` refers to."""
         return as_names(self[about]) if (about := DECLARED[name].about) else ()
 
     def _default(self, name: str) -> Any:
@@ -149,15 +159,18 @@ class Draft(Proposal):
             case "scale" if self["outcome"]:
                 return default_scale(self.columns, self["outcome"], self["plus"])
             case "unknown":
-                return self._unstated(self["sensitive"])
-        return _OPENING_VALUES[name] if name in _OPENING_VALUES else super()._default(name)
+                return self._unstated_values(self["sensitive"])
+        return _INITIAL_VALUES[name] if name in _INITIAL_VALUES else super()._default(name)
 
     def _named_categories(self) -> Names:
-        latest = (choice for side in CLASSES for choice in self.choices.options.get(side, ())[-1:])
+        latest = (choice for side in CLASS_OPTIONS for choice in self.choices.options.get(side, ())[-1:])
         return tuple(value for choice in latest for value in choice.value)
 
     def _may_read_births(self) -> bool:
-        """On a form they stay ages when the traits are changed. The mend is in sight, and can be undone."""
+        """Return whether dates of birth are read as ages.
+
+        On a form they always are, as the mend is visible and undoable.
+        """
         return self._columns is not None
 
     def _chosen_context(self) -> Names:
@@ -166,15 +179,17 @@ class Draft(Proposal):
     def _proposed_band(self, name: str) -> Names:
         return () if name in self.choices.bands else suggest.suggest_band(self.columns, name, self.setting)
 
-    def _fitting(self, name: str, choice: Choice) -> Any:
-        """As much of a choice as the table and the other choices leave room for."""
+    def _fitting_part(self, name: str, choice: Choice) -> Any:
+        """Return as much of a choice as fits the table and the other choices."""
         value, declared = choice.value, DECLARED[name]
         match name, declared.type:
             case "context", _ if self["shape"] == Shape.CHOSEN:
                 return ()
             case "context", _:
-                insisted = {column for column, subjects in self.choices.insisted.items() if subjects == self._subjects}
-                fit = {*self.suitable(), *insisted.intersection(self.population().candidates)}
+                insisted = {
+                    column for column, subjects in self.choices.forced_context.items() if subjects == self._subjects
+                }
+                fit = {*self.suitable_context(), *insisted.intersection(self.population().candidates)}
                 return tuple(column for column in value if column in fit)
             case "protected" | "reference", _:
                 return tuple(dict.fromkeys(filter(None, (self._category(entry, choice.about) for entry in value))))
@@ -182,7 +197,9 @@ class Draft(Proposal):
                 columns = self["sensitive"]
                 if columns != choice.about:
                     value = [one for one in value if any_column_has(one, map(self.columns.__getitem__, columns))]
-                return tuple(dict.fromkeys([*value, *self._unstated(c for c in columns if c not in choice.about)]))
+                return tuple(
+                    dict.fromkeys([*value, *self._unstated_values(c for c in columns if c not in choice.about)])
+                )
             case _, ColumnName():
                 return value if value in self.columns.names else None
             case _, ColumnNames():
@@ -195,10 +212,10 @@ class Draft(Proposal):
             case "leave_out", _ if len(self.decision_columns) > 1:
                 return value
             case _, Texts() if choice.about:
-                return self.spelt(choice.about[0], value)
+                return self.as_column_spells(choice.about[0], value)
         return value
 
-    def _unstated(self, names: Iterable[str]) -> Names:
+    def _unstated_values(self, names: Iterable[str]) -> Names:
         found = (self._suggested(suggest.suggest_unknown, self.columns[name]) for name in names)
         return tuple(dict.fromkeys(label for labels in found for label in labels))
 
@@ -211,7 +228,7 @@ class Draft(Proposal):
         return self.choices.forms.get(name) or self._usual_form()
 
     def bands(self) -> dict[str, Names]:
-        """The sensitive columns that can be cut into bands, with where their bands start."""
+        """Return where the bands start for each sensitive column that can be cut into bands."""
         columns, chosen = [self.columns[name] for name in self["sensitive"]], self.choices.bands
         return {
             column.name: chosen.get(column.name, self._proposed_band(column.name))
@@ -220,8 +237,8 @@ class Draft(Proposal):
         }
 
     def classes(self) -> Classes:
-        """Of the whole table, as they stand if neither is named."""
-        question = self._about_classes(self["sensitive"])
+        """Return the categories of the sensitive columns in the whole table, as they are when no class is named."""
+        question = self._question_for_traits(self["sensitive"])
 
         def sort() -> Classes:
             everyone = np.arange(len(self.columns.table))
@@ -231,17 +248,22 @@ class Draft(Proposal):
         return self._memo.get("classes", question, sort)
 
     def _category(self, entry: str, about: Names) -> str | None:
-        """What a class's entry is called now. If it has gone and its columns have not, it stays to be asked about."""
+        """Return the current label of a class's category.
+
+        If it has vanished but its columns remain, it stays, to be queried.
+        """
         names = [entry, f"{about[0]}={entry}"] if len(about) == 1 else [entry]
         if entry in self.choices.band_ends:
             column, end = self.choices.band_ends[entry]
             names += [labels[end]] if (labels := self.band_labels(column)) else []
         return next(filter(self.classes().has, names), entry if set(about) <= set(self["sensitive"]) else None)
 
-    def _asked(self) -> dict[str, Any]:
-        """Without the context and the answers about it, which are chosen among what the population offers."""
+    def _question_options(self) -> dict[str, Any]:
+        """Return the question's options but the context and the answers about it, which depend on the population."""
         later = ("context", "bins", "known_from", *Answer)
-        asked = {name: self[name] for name in Question.declared() if name not in later} | dict.fromkeys(self.form.idle)
+        asked = {name: self[name] for name in Question.declared() if name not in later} | dict.fromkeys(
+            self.form.inapplicable_options
+        )
         if self["shape"] == Shape.CHOSEN:
             asked["context"] = ()
         if not asked["stages"]:
@@ -252,25 +274,25 @@ class Draft(Proposal):
         return asked | {"bins": {name: edges for name, edges in self.bands().items() if edges}}
 
     def population(self) -> Population:
-        """Under the question without its context."""
+        """Return the population that the question selects, before any context is chosen."""
         if self.shape_problem:
             raise InputError(self.shape_problem.words, remedies=self.shape_problem.remedies)
         self._check_traits()
-        self._check_sense()
-        asked = self._asked()
+        self._check_outcome_direction()
+        asked = self._question_options()
         lacks_favourable = self.form == OutcomeForm.VALUES and not (asked["favourable"] or asked["stages"])
         if lacks_favourable and self["outcome"] and self["sensitive"]:
             raise InputError(say("Say which values of “{value}” are favourable.", value=self["outcome"]))
         question = Question.of(asked)
         return self._memo.get("population", question, lambda: build_population(self.columns, question))
 
-    def suitable(self) -> list[str]:
-        """The columns that are fit to be context."""
+    def suitable_context(self) -> list[str]:
+        """Return the columns that are fit to be context variables."""
         population = self.population()
         return [name for name in population.candidates if name not in population.unfit]
 
     def _study_as_written(self) -> Study:
-        """Without the answers about the context, as they change nothing that is fitted."""
+        """Return the study before any likelier reading, and without answers about the context, which affect no fit."""
         population, context = self.population(), self["context"]
         bins = {name: edges for name, edges in self["bins"].items() if edges and name in (*context, self["by"])}
         question = replace(population.question, bins=population.question.bins | bins)
@@ -293,10 +315,10 @@ class Draft(Proposal):
 
     @property
     def shaping(self) -> dict[str, Any]:
-        """What the user chose of the options that decide how the table is reshaped."""
+        """The user's choices among the options that decide how the table is reshaped."""
         outcome = self.choices.latest("outcome")
         about = as_names(outcome.value if outcome else None)
-        choices = {name: self.choices.latest(name, about if DECLARED[name].about else ()) for name in SHAPED_BY}
+        choices = {name: self.choices.latest(name, about if DECLARED[name].about else ()) for name in RESHAPING_OPTIONS}
         return {name: choice.value for name, choice in choices.items() if choice}
 
     @property
@@ -315,7 +337,7 @@ class Draft(Proposal):
         return tuple(one.name for one in self._suggested(rank_stand_ins, self.study()) if one.strong)
 
     def repair(self) -> dict[str, Any]:
-        """The options that apply to the chosen method. Strong stand-ins are removed unless others were chosen."""
+        """Return the options that apply to the chosen repair method. By default, removal drops the strong stand-ins."""
         if self.form == OutcomeForm.AMOUNT:
             names = ("budget", "back_pay", "monthly")
             given = {name: self[name] for name in names if self[name] != DECLARED[name].default}
@@ -325,8 +347,11 @@ class Draft(Proposal):
             options["drop"] = self["drop"] if self.is_chosen("drop") else self._strong_stand_ins()
         elif self["method"] == Method.RELABEL:
             options |= {name: self[name] for name in ("score", "groups_only")}
-            if self.choices.amount != Extent.ENOUGH:
+            if self.choices.amount != RelabelExtent.ENOUGH:
                 options[self.choices.amount.value] = self[self.choices.amount]
-            if self["value"] and (value := self.spelt(self["outcome"], [self["value"]])[0]) in self["favourable"]:
+            if (
+                self["value"]
+                and (value := self.as_column_spells(self["outcome"], [self["value"]])[0]) in self["favourable"]
+            ):
                 options["value"] = value
         return options

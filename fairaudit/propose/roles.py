@@ -10,17 +10,23 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code
 from fairaudit.propose.choices import as_names
 from fairaudit.propose.draft import Draft
-from fairaudit.propose.suggest import MOST_OF_A_LIKELY_TRAIT
+from fairaudit.propose.suggest import MAX_CATEGORIES_OF_LIKELY_TRAIT
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Kind
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.traits import MOST_CATEGORIES
 
-_FOLLOWING = {Code.SAID_TO_FOLLOW, Code.ANOTHER_DECISION, Code.FIXES_OUTCOME, Code.DRIVEN_BY_SCORE, Code.IS_A_STAGE}
+_POST_DECISION_CODES = {
+    Code.SAID_TO_FOLLOW,
+    Code.ANOTHER_DECISION,
+    Code.FIXES_OUTCOME,
+    Code.DRIVEN_BY_SCORE,
+    Code.IS_A_STAGE,
+}
 
 
 class Role(StrEnum):
-    """What a column is to the audit, under the name that the Question page shows."""
+    """The role of a column in the audit, under the name that the Question page shows."""
 
     OUTCOME = "Outcome"
     TRAIT = "Trait"
@@ -32,18 +38,18 @@ class Role(StrEnum):
 
 
 def _context(draft: Draft) -> tuple[str, ...] | None:
-    """Return it, or None while the question is not whole."""
+    """Return the draft's context variables, or None while the question is incomplete."""
     with suppress(InputError):
         return tuple(draft["context"])
     return None
 
 
 def roles(draft: Draft) -> dict[str, Role]:
-    """Return that of every column. A unit that is a fair reason too is shown as the unit."""
+    """Return the role of every column in a draft. A unit that is also a fair reason is shown as the unit."""
     found = dict.fromkeys(draft.columns.names, Role.NOT_USED)
     following, context = list(draft["follows"]), _context(draft)
     if context is not None:
-        following += [name for name, why in draft.population().unfit.items() if why.code in _FOLLOWING]
+        following += [name for name, why in draft.population().unfit.items() if why.code in _POST_DECISION_CODES]
     jobs = (name for name, declared in Question.declared().items() if declared.role and not declared.shared_role)
     found |= dict.fromkeys(following, Role.FOLLOWS) | dict.fromkeys(context or (), Role.FAIR_REASON)
     found |= {column: Role.OTHER for job in jobs for column in as_names(draft[job])}
@@ -53,7 +59,7 @@ def roles(draft: Draft) -> dict[str, Role]:
 
 
 def could_be_a_trait(column: Column) -> bool:
-    """Return whether it has few categories, or numbers that can be cut."""
+    """Return whether a column could be a protected trait: it has few categories, or numbers that can be banded."""
     return column.kind == Kind.NUMBER or (column.kind != Kind.DATE and column.levels <= MOST_CATEGORIES)
 
 
@@ -63,14 +69,14 @@ def _set_membership(draft: Draft, option: str, current: Sequence[str], name: str
 
 
 def give_role(draft: Draft, name: str, role: Role, traits: Sequence[str]) -> None:
-    """Give a column one role, and take its others away. A trait of many numbers is cut at its median at first."""
+    """Give a column one role and remove its other roles. A trait with many numbers is at first cut at its median."""
     for option, own in (("outcome", Role.OUTCOME), ("by", Role.UNIT)):
         if role == own or draft[option] == name:
             draft.choose(option, name if role == own else None)
     _set_membership(draft, "sensitive", traits, name, role == Role.TRAIT)
     _set_membership(draft, "follows", draft["follows"], name, role == Role.FOLLOWS)
     column = draft.columns[name]
-    if role == Role.TRAIT and len(column.numbers) > MOST_OF_A_LIKELY_TRAIT and not draft.bands().get(name):
+    if role == Role.TRAIT and len(column.numbers) > MAX_CATEGORIES_OF_LIKELY_TRAIT and not draft.bands().get(name):
         middle = np.nanquantile(column.values(), 0.5, method="higher")
         draft.choose_bands(name, [column.spell(float(max(middle, column.numbers[1])))])
     if role in (Role.FAIR_REASON, Role.NOT_USED, Role.FOLLOWS) and (context := _context(draft)) is not None:

@@ -13,12 +13,12 @@ from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.text.names import Names
 from fairaudit.study.prepare import Study
 
-REASONS = ("finding", "to close the gap of")  # a list of changes has one of these columns
+REASON_COLUMNS = ("finding", "to close the gap of")  # a list of changes has one of these columns
 _GROUP_FIGURES = "size rate comparable_size comparable_rate odds_ratio low high p_value excess"
 
 
 def groups_frame(searches: Sequence[FlaggedGroups]) -> pd.DataFrame:
-    """One line per flagged group."""
+    """Return a data frame with one row of figures for each flagged group."""
     figures = _GROUP_FIGURES.split()
     groups = [(found.compare, group) for found in searches for group in found]
     if any(not group.measure.is_rate for _, group in groups):
@@ -27,8 +27,8 @@ def groups_frame(searches: Sequence[FlaggedGroups]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["compare", "group", *figures])
 
 
-def identities(study: Study, positions: Ints) -> pd.DataFrame:
-    """Rows' numbers in the file, with their IDs and counts where the question has such columns."""
+def row_identifiers(study: Study, positions: Ints) -> pd.DataFrame:
+    """Return the file's row numbers of some rows, with their IDs and head counts if the question has such columns."""
     question, columns = study.question, study.columns
     frame = pd.DataFrame({"row": columns.dataset.row_numbers[positions]})
     for heading, name in (("id", question.id_column), ("people", question.count)):
@@ -38,14 +38,16 @@ def identities(study: Study, positions: Ints) -> pd.DataFrame:
 
 
 def scores_frame(study: Study, people: People) -> pd.DataFrame:
-    """One line per protected row, in the table's order."""
+    """Return a data frame of the individual scores of each protected row, in the table's order."""
     scores, (positions, places) = people.scores, study.scored_rows
     values = {name.value: np.round(scores[name].values[places], 6) for name in LISTED_SCORES}
-    return identities(study, positions).assign(**values)
+    return row_identifiers(study, positions).assign(**values)
 
 
 def changes_frame(study: Study, repaired: Repaired) -> pd.DataFrame:
-    """One line per change, with the finding that it answers under the user's names."""
+    """Return a data frame of a repair's changes, each with the finding that it answers, under the user's labels."""
     changes, names = repaired.changes, Names(study)
     called = {label: str(value_of(label).rewritten(names.labelled)) for label in repaired.reasons}
-    return changes.assign(**{name: changes[name].map(called) for name in REASONS if name in changes and study.labels})
+    return changes.assign(
+        **{name: changes[name].map(called) for name in REASON_COLUMNS if name in changes and study.labels}
+    )

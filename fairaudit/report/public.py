@@ -7,18 +7,18 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.ladder import Rung
 from fairaudit.report.parts.context import concern_message, rung_name
-from fairaudit.report.text.notes import worded
+from fairaudit.report.text.notes import note_message
 from fairaudit.spec.declaration import Options
 
 
 def in_words(result: Any) -> Any:
-    """A copy in which every note is a sentence, and every concern and step of the ladder has its words.
+    """Return a copy of a result in which every note is a sentence, and every concern and ladder step has its text.
 
-    A field that a dataclass keeps out of its repr is the package's own, and stays as it is.
+    A field that a dataclass keeps out of its repr is internal, and is left unchanged.
     """
     match result:
         case Note():
-            return str(worded(result))
+            return str(note_message(result))
         case Concern():
             return replace(result, message=str(concern_message(result)), answers=in_words(result.answers))
         case Rung():

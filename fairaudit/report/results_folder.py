@@ -7,7 +7,7 @@ from pathlib import Path
 from fairaudit.core.disk import Content, ResultsFolder
 from fairaudit.core.messages import listed, paragraph, say_count
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.pay_duty import pay_duties
+from fairaudit.engine.pay_duty import entity_pay_reports
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list
 from fairaudit.report.cases import case_lists, personal_workbook
 from fairaudit.report.contents import summary_json
@@ -19,27 +19,27 @@ from fairaudit.report.hand_in import (
     CATEGORIES,
     EMPLOYERS_ASSESSMENT,
     FILES,
+    FULL_REPORT,
     LETTERS,
     PERSONAL_WORKBOOK,
     REPORT,
-    WHOLE,
     HandIn,
     employers_assessment,
     pay_letters,
-    who_is_left_out,
+    suppression_notice,
 )
 from fairaudit.report.lists import changes_frame, groups_frame, scores_frame
 from fairaudit.report.render.pdf import unprintable_sentence
 from fairaudit.report.render.word import word_bytes
-from fairaudit.report.script import PREPARED, prepared_table, script
+from fairaudit.report.script import PREPARED_TABLE_FILE, prepared_table, script
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 from fairaudit.spec.request import Request
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import csv_blocks, formula_cells
 
-ALWAYS = (
-    *(file for file, name in FILES.items() if name in (REPORT, APPENDIX, WHOLE)),
+STANDARD_FILES = (
+    *(file for file, name in FILES.items() if name in (REPORT, APPENDIX, FULL_REPORT)),
     *(ARCHIVE, PERSONAL_WORKBOOK, "summary.json", "settings.json", "reproduce.py"),
     *("findings.csv", "groups.csv", "scores.csv", "repaired.csv", "changes.csv", DATA_SHEET),
 )
@@ -76,43 +76,45 @@ def path_from(folder: Path, file: Path) -> str:
 
 @dataclass
 class _Contents:
-    """The files by name, and what the user should be told of them."""
+    """The files of a results folder by name as they are collected, and the remarks on them for the user."""
 
     analysis: Analysis
     files: dict[str, Content] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
     def add_hand_in(self, notes: Notes) -> None:
-        """All from which small cells are withheld."""
+        """Add the documents to hand in, from which small cells are withheld, and the employer's own pay files."""
         made = HandIn.of(self.analysis, notes)
         self.files |= {name: made.content(name) for name in made.names} | {ARCHIVE: made.archive()}
         asked = self.analysis.request.outputs
-        if pay_duties(self.analysis):
+        if entity_pay_reports(self.analysis):
             self.files[EMPLOYERS_ASSESSMENT] = employers_assessment(self.analysis)
         if asked.pay_letters or asked.letter_for:
             self.files[LETTERS] = word_bytes(pay_letters(self.analysis, notes), asked.paper)
-        if (printed := made.printed(APPENDIX)).unprintable:
+        if (printed := made.as_pdf(APPENDIX)).unprintable:
             self.remarks.append(str(unprintable_sentence(printed)))
-        if few := made.analysis.few:
-            told = paragraph(who_is_left_out(few), *made.differences(self.analysis))
-            self.remarks.append(f"The files to hand in differ from the above. {told} --for-counsel leaves out nobody.")
+        if few := made.analysis.suppressed:
+            message = paragraph(suppression_notice(few), *made.differences(self.analysis))
+            self.remarks.append(
+                f"The files to hand in differ from the above. {message} --for-counsel leaves out nobody."
+            )
         self.remarks += [
             "\n  ".join(
                 [
                     f"Before you publish {name}.pdf:" if name not in (CATEGORIES, ASSESSMENT) else f"On {name}:",
-                    *map(str, told),
+                    *map(str, message),
                 ]
             )
-            for name, told in made.warnings.items()
-            if told
+            for name, message in made.warnings.items()
+            if message
         ]
 
     def add_tables(self) -> None:
-        """The CSV files that mean something for this shape of table."""
+        """Add the CSV files that apply to this shape of table."""
         analysis, asked = self.analysis, self.analysis.request.outputs
         tables = {}
         if analysis.offers(Section.GROUPS):
-            tables["groups.csv"] = Dataset(groups_frame(analysis.searches()))
+            tables["groups.csv"] = Dataset(groups_frame(analysis.group_searches()))
         if analysis.offers(Section.PEOPLE):
             tables["scores.csv"] = Dataset(scores_frame(analysis.study, analysis.people()))
         tables["findings.csv"] = Dataset(analysis.findings().cells)
@@ -143,7 +145,10 @@ class _Contents:
         return tables
 
     def add_records(self, saved: Request, notes: Notes, file: str | None) -> None:
-        """Add what records the audit. `file` is the source's path from the folder, or None for a table in memory."""
+        """Add the files that record the audit.
+
+        `file` is the source's path from the folder, or None for a table in memory.
+        """
         analysis = self.analysis
         self.files |= {
             "summary.json": summary_json(analysis),
@@ -153,7 +158,7 @@ class _Contents:
         if analysis.offers(Section.EXPERT):
             self.files["reproduce.py"] = script(analysis, file)
             if prepared := prepared_table(analysis.study, has_file=file is not None):
-                self.files[PREPARED] = prepared
+                self.files[PREPARED_TABLE_FILE] = prepared
         if any(notes.people.values()) and analysis.offers(Section.PEOPLE):
             self.files["cases.xlsx"] = case_lists(analysis, notes)
 

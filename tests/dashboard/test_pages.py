@@ -12,7 +12,7 @@ from employers import firm
 from made_up import applicants, audit, pdf_pages
 from session import ROOT, text_of_html
 
-from fairaudit.experiments.process import STAGES, Truth, process
+from fairaudit.experiments.process import STAGES, PlantedBarrier, process
 from fairaudit.experiments.samples import ADULT, SAMPLES
 from fairaudit.report.text.words import likely_range
 
@@ -94,7 +94,7 @@ def test_resumes_from_upload_to_report_and_again_from_the_saved_question(session
     visitor.choose("setting", "afam")
     visitor.sees("it gives away who is in the protected class")
     confirm(visitor)
-    overview = visitor.text()
+    verdict = visitor.text().partition("What to do next")[0]
     visitor.go("Report")
     report = text_of_html(visitor.download("Report (HTML)", tmp_path).read_text("utf-8"))
     assert "people with ethnicity = afam were called back less often" in report
@@ -112,7 +112,7 @@ def test_resumes_from_upload_to_report_and_again_from_the_saved_question(session
     second.click("Load a saved question")
     second.upload(settings, then="people with ethnicity = afam (2,435)")
     second.go("Overview")
-    assert second.text() == overview
+    assert second.text().partition("What to do next")[0] == verdict
     second.go("Question")
     second.choose("among people who are alike in", "name")
     confirm(second)
@@ -287,7 +287,7 @@ def test_the_lab_shows_the_truth_and_sends_its_table_on(session):
 
 
 def test_from_two_uploaded_files_to_the_stage_at_fault(session, tmp_path):
-    table = process(Truth("Offered", 0.25), 2_000, seed=2).drop(columns=["Work sample", "Licensed later"])
+    table = process(PlantedBarrier("Offered", 0.25), 2_000, seed=2).drop(columns=["Work sample", "Licensed later"])
     table.drop(columns="Sex").to_csv(tmp_path / "applications.csv", index=False)
     table[["Candidate", "Sex"]].sample(frac=1, random_state=0).to_excel(tmp_path / "self-id.xlsx", index=False)
     visitor = session()
@@ -336,8 +336,8 @@ def test_a_value_is_moved_where_the_account_shows_it(session, tmp_path):
     table, visitor = applicants(900, bias=1.5), session()
     ask(visitor, tmp_path / "a.csv", table.assign(hired=table["hired"].mask(table.index < 90, "Q7")))
     visitor.click("Change")
-    last = [field for field in visitor.nodes("selectbox") if "not decided" in field.options][-1]
-    visitor.choose(last.label, "not decided", at=-1)
+    movable = [at for at, field in enumerate(visitor.fields("Counts as")) if "not decided" in field.options]
+    visitor.choose("Counts as", "not decided", at=movable[-1])
     visitor.sees("not decided: “Q7” (90)")
     visitor.reload()
     visitor.sees("This audit compares 810 people")

@@ -49,7 +49,7 @@ def test_totals_are_recognised_and_can_be_taken_as_people_and_back(visitor, tmp_
 def test_a_jury_list_is_set_against_the_shares_that_are_typed_or_uploaded(visitor, tmp_path):
     asked(visitor, pd.DataFrame({"Juror": range(870), "Race": ["Hispanic"] * 339 + ["White"] * 531}), tmp_path)
     visitor.choose("Each row of the table is", "Only those who were chosen")
-    visitor.type("Its share", "79.1%", at=1)
+    visitor.type("Share", "79.1%", at=1)
     visitor.type("Where the shares are from", "the census of 1970")
     run(visitor, "That is 349 fewer, or 29.1 standard deviations")
     assert "Groups" not in visitor.menu() and "which are from: the census of 1970" in report(visitor, tmp_path)

@@ -1,4 +1,4 @@
-"""Where no finding turns on a doubt, the table is read the likelier way, and not as it is written."""
+"""Apply the likelier reading of doubtful data without asking, wherever no finding depends on the reading."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,10 +11,10 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Note
 from fairaudit.propose.doubts.labels import label_doubts
 from fairaudit.propose.doubts.numbers import number_doubts
-from fairaudit.propose.doubts.repeated_ids import repeated_ids
-from fairaudit.propose.doubts.rows import repeated_rows, rows_of_sums
-from fairaudit.propose.doubts.subject import subjects
-from fairaudit.propose.doubts.unplaced import unplaced_categories
+from fairaudit.propose.doubts.repeated_ids import repeated_id_doubts
+from fairaudit.propose.doubts.rows import duplicate_row_doubts, total_row_doubts
+from fairaudit.propose.doubts.subject import columns_to_check
+from fairaudit.propose.doubts.unplaced import unclear_category_doubts
 from fairaudit.propose.doubts.weighing import sensitivity_by_column
 from fairaudit.spec.question import merged
 from fairaudit.study.population import build_population
@@ -22,21 +22,21 @@ from fairaudit.study.prepare import Study, prepare
 
 
 class LikelierReading(NamedTuple):
-    """A study, and the doubts that were settled to make it. The `dismissal` of each undoes that."""
+    """A study, and the doubts that were settled without asking to make it. Each doubt's `dismissal` undoes that."""
 
     study: Study
     settled: tuple[Concern, ...]
 
 
 def _value_doubts(study: Study) -> Iterator[Concern]:
-    for subject in subjects(study):
+    for subject in columns_to_check(study):
         yield from label_doubts(subject)
         yield from number_doubts(subject) if subject.is_sensitive else ()
 
 
 def _category_doubts(study: Study) -> Iterator[Concern]:
     for name in study.question.sensitive:
-        yield from unplaced_categories(study, name)
+        yield from unclear_category_doubts(study, name)
 
 
 def _mended(study: Study, options: dict[str, Any], names_classes: bool) -> Study:
@@ -47,17 +47,15 @@ def _mended(study: Study, options: dict[str, Any], names_classes: bool) -> Study
 
 
 def likelier_reading(study: Study, names_classes: bool) -> LikelierReading:
-    """Return the study under each likelier reading that moves no gap by a standard error, with a note on each.
+    """Return the study with each likelier reading applied that moves no gap by a standard error, and a note on each.
 
-    Copies of rows go first, as they would also pass for repeated IDs.
+    Duplicate rows are handled first, as they would also pass for repeated IDs.
     """
     settled, notes = list[Concern](), list[Note]()
-    for find_doubts in (repeated_rows, rows_of_sums, _value_doubts, _category_doubts, repeated_ids):
+    for find_doubts in (duplicate_row_doubts, total_row_doubts, _value_doubts, _category_doubts, repeated_id_doubts):
         sensitivities = sensitivity_by_column(study, names_classes)
         moves = (
-            sensitivities.get(one.column, sensitivities[None]).weighed(one)
-            for one in find_doubts(study)
-            if one.likelier
+            sensitivities.get(one.column, sensitivities[None]).weigh(one) for one in find_doubts(study) if one.likelier
         )
         taken = [(doubt, doubt.likelier) for doubt, move in moves if doubt.likelier and move <= 1]
         if taken:

@@ -17,14 +17,14 @@ from fairaudit.report.charts.figures import (
     PURPLE,
     SIDE_COLOURS,
     add_dashed_line,
-    literal,
+    plotly_literal,
     row_chart,
     side_names,
     styled,
 )
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
-from fairaudit.report.text.words import threshold
+from fairaudit.report.text.words import threshold_phrase
 
 _CURVES = {
     "impact_ratio": (say("Impact ratio"), PROTECTED, 2.5),
@@ -35,7 +35,7 @@ _MARKS = {"today": (say("Today"), "#555555", "circle"), "nearest": (say("Nearest
 
 
 def funnel_chart(names: Names, speak: Speak, stages: Sequence[Stage]) -> go.Figure:
-    """Return the share of each class that got to each stage."""
+    """Return a bar chart of the share of each class that reached each stage."""
     figure = go.Figure()
     for side, offset in (("protected", -0.2), ("reference", 0.2)):
         people = [getattr(stage, side) for stage in stages]
@@ -60,7 +60,7 @@ def funnel_chart(names: Names, speak: Speak, stages: Sequence[Stage]) -> go.Figu
 
 
 def cutoffs_chart(found: Cutoffs, speak: Speak, lines: Sequence[int]) -> go.Figure:
-    """Through some `lines` of the table of cut-offs."""
+    """Return curves of the impact ratio, accuracy and pass rate, through the given `lines` of the table of cut-offs."""
     some, figure, factor = found.table.loc[list(lines)], go.Figure(), 100 if found.column.percent else 1
     for column, (name, colour, width) in _CURVES.items():
         if column in some:
@@ -75,15 +75,15 @@ def cutoffs_chart(found: Cutoffs, speak: Speak, lines: Sequence[int]) -> go.Figu
     rule = say(
         "Cut-off: {column} {threshold}",
         column=Header(found.column.name),
-        threshold=threshold(found.direction, Verbatim("…")),
+        threshold=threshold_phrase(found.direction, Verbatim("…")),
     )
-    xaxis = {"title": literal(speak(rule), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(speak(rule), 80), "zeroline": False}
     yaxis = {"title": speak(say("Ratio or share")), "rangemode": "tozero"}
     return styled(figure, 380, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
 
 def distribution_chart(names: Names, found: Cutoffs, speak: Speak, ends: Sequence[int]) -> go.Figure:
-    """The score in each class, with steps after the bars `ends` alone."""
+    """Return a step histogram of the score in each class, with the bars merged so that steps occur only at `ends`."""
     validity, figure = found.validity, go.Figure()
     edges = validity.histogram.edges * (100 if found.column.percent else 1)
     single = edges[1] - edges[0] == 1 and not np.any(found.column.numbers % 1)
@@ -92,20 +92,20 @@ def distribution_chart(names: Names, found: Cutoffs, speak: Speak, ends: Sequenc
         shares = 100 * merged_bars(counts, ends) / getattr(validity, side).people
         line = {"color": SIDE_COLOURS[side], "shape": "hvh"}
         figure.add_scatter(x=centres, y=shares.round(2).tolist(), name=name, mode="lines", line=line)
-    xaxis = {"title": literal(speak(Header(found.column.name)), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(speak(Header(found.column.name)), 80), "zeroline": False}
     return styled(
         figure, 280, xaxis=xaxis, yaxis={"title": speak(say("Share of the class (%)")), "rangemode": "tozero"}
     )
 
 
 def calibration_chart(names: Names, found: Cutoffs, speak: Speak, shown: Sequence[CalibrationBand]) -> go.Figure:
-    """Return how often people did well at each score, in each class."""
+    """Return a chart of the share with a favourable true outcome at each score, for each class."""
     figure, factor = go.Figure(), 100 if found.column.percent else 1
     for side, name in side_names(names, speak).items():
         bands = [band for band in shown if getattr(band, side).total]
         x, y = [factor * (b.low + b.high) / 2 for b in bands], [round(100 * getattr(b, side).value, 1) for b in bands]
         figure.add_scatter(x=x, y=y, name=name, mode="lines+markers", line={"color": SIDE_COLOURS[side]})
-    xaxis = {"title": literal(speak(Header(found.column.name)), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(speak(Header(found.column.name)), 80), "zeroline": False}
     return styled(
         figure, 280, xaxis=xaxis, yaxis={"title": speak(say("Favourable true outcomes (%)")), "rangemode": "tozero"}
     )

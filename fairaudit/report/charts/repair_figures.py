@@ -1,4 +1,4 @@
-"""The charts of a repair's proof, and of the search for another rule."""
+"""The charts of a repair's effect, and of the search for a less discriminatory rule."""
 
 from collections.abc import Sequence
 
@@ -15,22 +15,22 @@ from fairaudit.report.charts.figures import (
     PURPLE,
     REFERENCE,
     add_dashed_line,
-    literal,
+    error_bars,
+    plotly_literal,
     styled,
     two_sides_chart,
-    whiskers,
 )
 
 
-def passed_chart(speak: Speak, lines: Sequence[tuple[Words, float, float]]) -> go.Figure:
-    """Each line has a category, and the share whom a model passes before and after."""
+def pass_rates_chart(speak: Speak, lines: Sequence[tuple[Words, float, float]]) -> go.Figure:
+    """Return a bar chart of the share of each category that a model passes, trained before and after the repair."""
     levels = {name: (100 * old, 100 * new) for name, old, new in lines}
     sides = (say("From the old table"), say("From the repaired table"))
     return two_sides_chart(levels, sides, say("Passed by a model that learnt from the table (%)"), speak, (GREY, GREEN))
 
 
 def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int, speak: Speak) -> go.Figure:
-    """Return the gap and the accuracy as more people are relabelled, with a line at the number that was `chosen`."""
+    """Return charts of the gap and the accuracy as more people are relabelled, with a line at the number `chosen`."""
     changed, gaps = [step.changed for step in steps], [100 * step.gap for step in steps]
     figure = make_subplots(cols=2, horizontal_spacing=0.12)
     figure.add_scatter(x=changed, y=gaps, name=speak(say("Remaining gap")), line_color=PURPLE)
@@ -50,8 +50,8 @@ def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int, speak: Speak) -
 
 
 def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], speak: Speak) -> go.Figure:
-    """Further right is more even, and higher is more accurate."""
-    figure, table = go.Figure(), table.assign(label=[literal(speak(label)) for label in labels])
+    """Return a scatter plot of each selection rule's accuracy against its lowest impact ratio."""
+    figure, table = go.Figure(), table.assign(label=[plotly_literal(speak(label)) for label in labels])
     others = ~table["better"] & (table.index > 0)
     kinds = {
         say("Other rules"): (others, GREY),
@@ -66,7 +66,7 @@ def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], speak: Spea
                 name=speak(name),
                 mode="markers",
                 marker={"color": colour, "size": 10},
-                error_x=whiskers(some["ratio"], some["ratio_low"], some["ratio_high"], colour),
+                error_x=error_bars(some["ratio"], some["ratio_low"], some["ratio_high"], colour),
                 hovertext=some["label"].tolist(),
                 hoverinfo="text",
             )

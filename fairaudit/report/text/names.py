@@ -12,7 +12,7 @@ import numpy as np
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import Header, Label, Value, Words, capitalised, either, listed, say, value_of
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
-from fairaudit.report.text.verbs import Happened, what_happened
+from fairaudit.report.text.verbs import OutcomeVerb, outcome_verb
 from fairaudit.spec.reading import Kind
 from fairaudit.study.classes import Category
 from fairaudit.study.labels import BandLabel, CategoryLabel, Condition, PooledLabel
@@ -25,8 +25,8 @@ _MOST_WORDS = 50  # of another column, that are searched for a value
 _WOMEN, _MEN = say("women"), say("men")
 
 
-class _Place(Enum):
-    """Where a description stands, as in “Black women in Sales with a degree”."""
+class _PhrasePosition(Enum):
+    """The position of a description in a noun phrase such as “Black women in Sales with a degree”."""
 
     ADJECTIVE = auto()
     NOUN = auto()
@@ -36,28 +36,40 @@ class _Place(Enum):
 
 
 class _Description(NamedTuple):
-    place: _Place
+    place: _PhrasePosition
     words: Words
 
 
-_DISABILITY = _Description(_Place.AFTER, say("without a disability")), _Description(_Place.WITH, say("a disability"))
-_OF_TICKS = {  # by heading: those with a no, and those with a yes
+_DISABILITY = (
+    _Description(_PhrasePosition.AFTER, say("without a disability")),
+    _Description(_PhrasePosition.WITH, say("a disability")),
+)
+_TICK_BOX_DESCRIPTIONS = {  # by heading: those with a no, and those with a yes
     "disability": _DISABILITY,
     "disabled": _DISABILITY,
-    "nonwhite": (_Description(_Place.ADJECTIVE, say("White")), _Description(_Place.ADJECTIVE, say("non-White"))),
-    "minority": (_Description(_Place.AFTER, say("in no minority")), _Description(_Place.AFTER, say("in a minority"))),
-    "married": (_Description(_Place.ADJECTIVE, say("unmarried")), _Description(_Place.ADJECTIVE, say("married"))),
+    "nonwhite": (
+        _Description(_PhrasePosition.ADJECTIVE, say("White")),
+        _Description(_PhrasePosition.ADJECTIVE, say("non-White")),
+    ),
+    "minority": (
+        _Description(_PhrasePosition.AFTER, say("in no minority")),
+        _Description(_PhrasePosition.AFTER, say("in a minority")),
+    ),
+    "married": (
+        _Description(_PhrasePosition.ADJECTIVE, say("unmarried")),
+        _Description(_PhrasePosition.ADJECTIVE, say("married")),
+    ),
     "pregnant": (
-        _Description(_Place.AFTER, say("who are not pregnant")),
-        _Description(_Place.ADJECTIVE, say("pregnant")),
+        _Description(_PhrasePosition.AFTER, say("who are not pregnant")),
+        _Description(_PhrasePosition.ADJECTIVE, say("pregnant")),
     ),
 }
 
 
-def _phrase(descriptions: Sequence[_Description]) -> Words:
-    """Return the people who fit all these descriptions."""
+def _noun_phrase(descriptions: Sequence[_Description]) -> Words:
+    """Return the noun phrase for the people who fit all the descriptions."""
     adjectives, nouns, after, marks, excepted = (
-        [one.words for one in descriptions if one.place == place] for place in _Place
+        [one.words for one in descriptions if one.place == place] for place in _PhrasePosition
     )
     who = nouns[0] if nouns else say("people")
     for adjective in reversed(adjectives):
@@ -72,7 +84,7 @@ def _phrase(descriptions: Sequence[_Description]) -> Words:
 
 
 def _sex_named_by(word: str, is_so: bool = True) -> Words | None:
-    """Return women or men, if a whole word says which. Unless it `is_so`, they are the other ones."""
+    """Return “women” or “men” if a whole word names that sex, or the opposite sex if `is_so` is false."""
     if len(word := fold(word)) <= 2 or word not in hints.FEMALE | hints.MALE:
         return None
     return _WOMEN if (word in hints.FEMALE) == is_so else _MEN
@@ -80,12 +92,15 @@ def _sex_named_by(word: str, is_so: bool = True) -> Words | None:
 
 @dataclass(frozen=True)
 class Names:
-    """Those of one audit."""
+    """The wording of one audit's people, columns and units, using the user's labels where there are any."""
 
     study: Study
 
     def labelled(self, words: Words) -> Words:
-        """Return a slot under the user's name for it. This is a `Change`, for `Words.rewritten`."""
+        """Return a message's slot with the user's label for its column or value.
+
+        This is a `Change`, for `Words.rewritten`.
+        """
         match words:
             case Condition(Header(column), Value(text)) if label := self.study.label(column, text):
                 return Value(text, column, label)
@@ -96,17 +111,17 @@ class Names:
         return words
 
     def at_cut_of(self, study: Study) -> "Names":
-        """Return the names for a result of another study. Of ratings, each has its own cut of the scale to tell of."""
+        """Return the names to use for another study's result. With ratings, each study has its own cut of the scale."""
         return Names(replace(study, labels=self.study.labels)) if study.question.ratings else self
 
     def column(self, name: str) -> Words:
-        """Return a column's name, without the underscores of a program's heading."""
+        """Return a column's display name: the user's label, or else its heading with spaces for underscores."""
         if name in self.study.question.age_at and not self.study.label(name):
             return say("age")  # and not “date of birth”
         return Header(name, self.study.label(name) or name.replace("_", " "))
 
     def unit(self, value: str) -> Words:
-        """Return a unit's name. A number or a letter needs its column's."""
+        """Return a unit's display name, preceded by its column's name if it is only a number or a letter."""
         by = self.study.question.by
         named = Value(value, by, self.study.label(by, value) if by else None)
         if named.label or re.search(r"[^\W\d]{2}", value):
@@ -114,7 +129,7 @@ class Names:
         return say("{column} {values}", column=self.column(by) if by else say("unit"), values=named)
 
     def _sex(self, column: str, value: str) -> Words | None:
-        """Return women or men, by the value, or by a yes or a no under a heading such as “female”."""
+        """Return “women” or “men” for a value that names a sex, or for a yes or no under a heading such as “female”."""
         folded, columns = fold(value), self.study.columns
         if column not in columns.names:
             return None
@@ -131,7 +146,7 @@ class Names:
         return _WOMEN if folded in hints.FEMALE else _MEN if folded in hints.MALE else None
 
     def _is_of_two_traits(self, column: str, value: str) -> bool:
-        """Return whether another column in use has that value too, as a defendant's race and a victim's do."""
+        """Return whether another column in use has the same value, as a defendant's race and a victim's race do."""
         question, columns = self.study.question, self.study.columns
         others = (name for name in (*question.sensitive, *(question.context or ())) if name != column)
         is_word = column in columns.names and not re.search(r"\d", value) and len(value) > 1
@@ -141,80 +156,88 @@ class Names:
         if (label := self.study.label(column, value)) is None:
             return None
         if fold(label) in ("female", "male"):
-            return _Description(_Place.NOUN, _WOMEN if fold(label) == "female" else _MEN)
+            return _Description(_PhrasePosition.NOUN, _WOMEN if fold(label) == "female" else _MEN)
         is_adjective = hints.RACES.fullmatch(fold(label))
-        return _Description(_Place.ADJECTIVE if is_adjective else _Place.NOUN, Value(value, column, label))
+        return _Description(
+            _PhrasePosition.ADJECTIVE if is_adjective else _PhrasePosition.NOUN, Value(value, column, label)
+        )
 
     def _by_label_of_the_other(self, column: str, value: str) -> _Description | None:
-        """Return what follows for one of a trait's two categories, where the user has named only the other."""
+        """Return a description of one of a trait's two categories, derived from the user's label for the other."""
         traits = (one for one in self.study.population.classes.attributes if one.column.name == column)
         others = [label for trait in traits for label in trait.labels if label != value]
         if len(others) != 1 or (named := self._by_label(column, others[0])) is None:
             return None
         if sex := _sex_named_by(self.study.label(column, others[0]) or "", is_so=False):
-            return _Description(_Place.NOUN, sex)
-        return _Description(_Place.EXCEPT, _phrase([named]))
+            return _Description(_PhrasePosition.NOUN, sex)
+        return _Description(_PhrasePosition.EXCEPT, _noun_phrase([named]))
 
-    def _of_a_tick(self, column: str, is_ticked: bool) -> _Description | None:
-        if sides := _OF_TICKS.get("".join(name_words(column))):
+    def _describe_tick_box(self, column: str, is_ticked: bool) -> _Description | None:
+        if sides := _TICK_BOX_DESCRIPTIONS.get("".join(name_words(column))):
             return sides[is_ticked]
         if not hints.RACES.fullmatch(fold(column)) or hints.trait_named(column) == "nationality":
             return None
         race = capitalised(self.column(column))
         if is_ticked:
-            return _Description(_Place.ADJECTIVE, race)
-        return _Description(_Place.AFTER, say("who are not {race}", race=race))
+            return _Description(_PhrasePosition.ADJECTIVE, race)
+        return _Description(_PhrasePosition.AFTER, say("who are not {race}", race=race))
 
-    def _of_a_race(self, column: str, value: str) -> _Description | None:
+    def _describe_race(self, column: str, value: str) -> _Description | None:
         folded, is_trait = fold(value), column in self.study.question.sensitive or hints.names_a_trait(column)
         is_race = hints.RACES.search(folded) and is_trait
         if "races" in folded or not (is_race or column not in self.study.columns.names):
             return None
         if isinstance(value, Label) and column not in self.study.columns.names and hints.says_more_than_a_race(value):
-            return _Description(_Place.AFTER, say("marked “{heading}”", heading=Value(value, column)))
+            return _Description(_PhrasePosition.AFTER, say("marked “{heading}”", heading=Value(value, column)))
         if folded.startswith("not ") and not isinstance(value, Label):  # as in “Not Hispanic or Latino”
-            return _Description(_Place.AFTER, say("who are not {race}", race=Value(value, column, value[4:])))
+            return _Description(_PhrasePosition.AFTER, say("who are not {race}", race=Value(value, column, value[4:])))
         if numbered := re.fullmatch(r"\d+\. (.+)", value):  # as in “2. Black”
-            return _Description(_Place.ADJECTIVE, capitalised(Value(value, column, numbered[1])))
-        return _Description(_Place.ADJECTIVE, capitalised(Value(value, column)))
+            return _Description(_PhrasePosition.ADJECTIVE, capitalised(Value(value, column, numbered[1])))
+        return _Description(_PhrasePosition.ADJECTIVE, capitalised(Value(value, column)))
 
     def _description(self, column: str, value: str) -> _Description:
         question, folded = self.study.question, fold(value)
         is_unit, is_tick = column == question.by, folded in hints.YES | hints.NO
-        plain = _Description(_Place.WITH, Condition(self.column(column), Value(value, column)))
+        plain = _Description(_PhrasePosition.WITH, Condition(self.column(column), Value(value, column)))
         if not is_unit and (named := self._by_label(column, value)):
             return named
         if not (is_unit or is_tick) and (hints.names_another_person(column) or self._is_of_two_traits(column, value)):
             return plain
         if sex := self._sex(column, value):
-            return _Description(_Place.NOUN, sex)
+            return _Description(_PhrasePosition.NOUN, sex)
         if holds_ages(column, question) and re.search(r"\d", value):
             if isinstance(value, BandLabel) and value.onward_from:
-                return _Description(_Place.AFTER, say("aged {age} or over", age=value.onward_from))
-            return _Description(_Place.AFTER, say("aged {ages}", ages=Value(value, column)))
+                return _Description(_PhrasePosition.AFTER, say("aged {age} or over", age=value.onward_from))
+            return _Description(_PhrasePosition.AFTER, say("aged {ages}", ages=Value(value, column)))
         if is_unit:
-            return _Description(_Place.AFTER, say("in {place}", place=self.unit(value)))
+            return _Description(_PhrasePosition.AFTER, say("in {place}", place=self.unit(value)))
         if isinstance(value, BandLabel) and self.study.columns[column].kind == Kind.DATE:
             return _Description(
-                _Place.AFTER, say("whose “{column}” is {dates}", column=self.column(column), dates=Value(value, column))
+                _PhrasePosition.AFTER,
+                say("whose “{column}” is {dates}", column=self.column(column), dates=Value(value, column)),
             )
         if isinstance(value, BandLabel):
             return _Description(
-                _Place.WITH, say("{column} {values}", column=self.column(column), values=Value(value, column))
+                _PhrasePosition.WITH, say("{column} {values}", column=self.column(column), values=Value(value, column))
             )
-        known = self._of_a_tick(column, folded in hints.YES) if is_tick else self._of_a_race(column, value)
+        known = self._describe_tick_box(column, folded in hints.YES) if is_tick else self._describe_race(column, value)
         return known or self._by_label_of_the_other(column, value) or plain
 
-    def _all_but(self, part: str, trait: str) -> _Description:
+    def _describe_all_except(self, part: str, trait: str) -> _Description:
         if holds_ages(trait, self.study.question):
-            return _Description(_Place.AFTER, say("of other ages"))
+            return _Description(_PhrasePosition.AFTER, say("of other ages"))
         match descriptions := self._descriptions({trait: part}):
             case [_Description(words=Condition(column, value))]:
-                return _Description(_Place.AFTER, say("whose {column} is not {value}", column=column, value=value))
-        return _Description(_Place.EXCEPT, _phrase(descriptions))
+                return _Description(
+                    _PhrasePosition.AFTER, say("whose {column} is not {value}", column=column, value=value)
+                )
+        return _Description(_PhrasePosition.EXCEPT, _noun_phrase(descriptions))
 
-    def _any_of(self, parts: Sequence[str]) -> Words:
-        """Return a class of several categories. Only large ones are named, so that a name tells on nobody."""
+    def _pooled_class_name(self, parts: Sequence[str]) -> Words:
+        """Return the name of a class of several categories.
+
+        Only large categories are named, so that nobody is revealed.
+        """
         classes, sizes = self.study.population.classes, np.bincount(self.study.cell, self.study.design.counts)
         own = (one for one in classes.categories() if one.label in parts)
         large = [one for one in own if sizes[one.cells[one.cells < len(sizes)]].sum() >= MIN_CATEGORY_SIZE][:2]
@@ -223,14 +246,14 @@ class Names:
             case []:
                 return say("some people")
             case [[(_, Condition(column, one))], [(_, Condition(same, other))]] if column == same and not others:
-                return _phrase([_Description(_Place.WITH, Condition(column, either([one, other])))])
-            case [[(_Place.ADJECTIVE, Words() as one)], [(_Place.ADJECTIVE, _)]]:
-                return listed([one, _phrase(described[1]), *others])
-        return listed([*map(_phrase, described), *others])
+                return _noun_phrase([_Description(_PhrasePosition.WITH, Condition(column, either([one, other])))])
+            case [[(_PhrasePosition.ADJECTIVE, Words() as one)], [(_PhrasePosition.ADJECTIVE, _)]]:
+                return listed([one, _noun_phrase(described[1]), *others])
+        return listed([*map(_noun_phrase, described), *others])
 
     @cached_property
     def _known_labels(self) -> dict[tuple[str, str], str]:
-        """The traits' own labels, for those that have come through a DataFrame and so lost what they are made of."""
+        """The traits' band labels by column and text, to restore labels that became plain strings in a data frame."""
         traits = self.study.population.classes.attributes
         return {(one.column.name, label): label for one in traits if one.banded for label in one.labels}
 
@@ -240,9 +263,9 @@ class Names:
             if isinstance(value, CategoryLabel):
                 found += self._descriptions(value.conditions)
             elif isinstance(value, PooledLabel) and value.is_the_rest:
-                found.append(self._all_but(value.parts[0], column))
+                found.append(self._describe_all_except(value.parts[0], column))
             elif isinstance(value, PooledLabel):
-                found.append(_Description(_Place.NOUN, self._any_of(value.parts)))
+                found.append(_Description(_PhrasePosition.NOUN, self._pooled_class_name(value.parts)))
             else:
                 found.append(self._description(column, self._known_labels.get((column, value), value)))
         return found
@@ -252,29 +275,32 @@ class Names:
         return value_of(self._known_labels.get((column, text), text), column)
 
     def people(self, conditions: Mapping[str, str]) -> Words:
-        """Return those who meet all the conditions, by column. A value may be a category, or a class of several."""
-        return _phrase(self._descriptions(conditions))
+        """Return a noun phrase for the people who meet all the conditions.
+
+        A value may be a category or a class of several.
+        """
+        return _noun_phrase(self._descriptions(conditions))
 
     def others(self, category: Category) -> Words:
-        """Return a category that has just been set against another. If only that one has a name, these are “others”."""
+        """Return the name of a category that another is compared with, or “others” if only that other has a label."""
         is_unnamed = len(category.conditions) == 1 and not isinstance(
             next(iter(category.conditions.values())), PooledLabel
         )
         match self._descriptions(category.conditions):
-            case [_Description(place=_Place.EXCEPT)] if is_unnamed:
+            case [_Description(place=_PhrasePosition.EXCEPT)] if is_unnamed:
                 return say("others")
         return self.people(category.conditions)
 
     @property
     def protected(self) -> Words:
-        """That class."""
+        """The name of the protected class, such as “women”."""
         return self.people(self.study.population.protected_class.conditions)
 
     @property
     def reference(self) -> Words:
-        """That class."""
+        """The name of the reference class, such as “men”."""
         return self.others(self.study.population.reference_class)
 
-    def happened(self, stage: str | None = None) -> Happened:
+    def happened(self, stage: str | None = None) -> OutcomeVerb:
         """Return the verb of the decision, or of the passage to one of its stages."""
-        return what_happened(self.study, stage)
+        return outcome_verb(self.study, stage)
