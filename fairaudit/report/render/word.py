@@ -59,8 +59,16 @@ def _add_styles(file: Any, size: float, language: str) -> None:
         style.base_style, style.paragraph_format.keep_together, style.paragraph_format.space_after = normal, True, Pt(2)
 
 
+def _add_paragraph(file: Any, text: str, style: str | None) -> Any:
+    """Add a paragraph in the style with this ID. To find a style by name, python-docx would search all of them."""
+    paragraph = file.add_paragraph(_without_control_characters(text))
+    paragraph._p.style = style
+    return paragraph
+
+
 def _add_table(file: Any, rows: list[list[str]], numeric: list[bool], width: int) -> None:
-    table = file.add_table(len(rows), len(numeric), "Table Grid")
+    table = file._body.add_table(len(rows), len(numeric), Mm(width))  # `file.add_table` would search the whole document
+    table._tbl.tblStyle_val = "TableGrid"
     table.autofit, (letters, _) = False, column_widths(pd.DataFrame(rows[1:], columns=rows[0]), numeric)
     for column, share in zip(table.columns, letters, strict=True):
         for part in (column, *column.cells):
@@ -69,24 +77,24 @@ def _add_table(file: Any, rows: list[list[str]], numeric: list[bool], width: int
     for line, texts in zip(table.rows, rows, strict=True):
         for cell, text, is_number in zip(line.cells, texts, numeric, strict=True):
             paragraph = cell.paragraphs[0]
-            paragraph.style, paragraph.alignment = "Cell", WD_ALIGN_PARAGRAPH.RIGHT if is_number else None
+            paragraph._p.style, paragraph.alignment = "Cell", WD_ALIGN_PARAGRAPH.RIGHT if is_number else None
             paragraph.add_run(_without_control_characters(text)).bold = texts is rows[0]
     for cell in table.rows[0].cells:
         cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill="EEF1F4"))
-    file.add_paragraph(style="Small")
+    _add_paragraph(file, "", "Small")
 
 
 def _add_block(file: Any, block: Block, voice: Voice, width: int) -> None:
     match block:
         case Heading(text):
-            file.add_heading(_without_control_characters(voice(text)), 2)
+            _add_paragraph(file, voice(text), "Heading2")
         case Text(text, small):
-            file.add_paragraph(_without_control_characters(voice(text)), "Small" if small else None)
+            _add_paragraph(file, voice(text), "Small" if small else None)
         case Callout(tone, title, lines):
-            paragraph = file.add_paragraph(style=tone.capitalize())
+            paragraph = _add_paragraph(file, "", tone.capitalize())
             paragraph.add_run(_without_control_characters(voice(title))).bold = True
             paragraph.add_run(_without_control_characters("".join(f"\n{voice(line)}" for line in lines)))
-            file.add_paragraph(style="Gap")  # else Word runs two boxes into one
+            _add_paragraph(file, "", "Gap")  # else Word runs two boxes into one
         case Tiles(tiles):
             _add_table(file, [list(map(voice, part)) for part in zip(*tiles, strict=True)], [False] * len(tiles), width)
         case Table():
@@ -145,9 +153,7 @@ def word_bytes(document: Document, paper: Paper) -> bytes:
         file.add_paragraph(voice(document.preface))
     for place, chapter in enumerate(document.chapters):
         starts_a_page = place > 0 if document.has_page_per_chapter else has_cover and place == 1
-        file.add_heading(
-            _without_control_characters(voice(chapter.title)), 1
-        ).paragraph_format.page_break_before = starts_a_page
+        _add_paragraph(file, voice(chapter.title), "Heading1").paragraph_format.page_break_before = starts_a_page
         for block in unfolded(chapter.blocks):
             _add_block(file, block, voice, width - 2 * _MARGIN)
     file.save(buffer := io.BytesIO())
