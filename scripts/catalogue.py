@@ -3,6 +3,7 @@
 import ast
 import io
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,7 +59,7 @@ class Call(NamedTuple):
         return file.startswith(_READ_BY_CLIENTS) and not (self.is_raised or file.startswith("report/text/voice"))
 
 
-def calls() -> Iterator[Call]:
+def _find_calls() -> Iterator[Call]:
     """Yield each. A template that is not written out in its call is an error."""
     for path in sorted([*ROOT.glob("fairaudit/**/*.py"), *ROOT.glob("pages/*.py")]):
         nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
@@ -71,6 +72,12 @@ def calls() -> Iterator[Call]:
                     {str(one.arg) for one in node.keywords},
                 )
                 yield Call(place, forms, slots, node in raised)
+
+
+@cache
+def calls() -> list[Call]:
+    """Return every use of a message in the source, which is parsed once."""
+    return list(_find_calls())
 
 
 def _codes(for_clients: bool) -> list[Code]:

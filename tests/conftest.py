@@ -1,7 +1,9 @@
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -66,6 +68,7 @@ def session(monkeypatch):
     """Opens sessions of the dashboard in this process. No work is done ahead, and no download is delayed."""
     import streamlit as st
     from session import Session
+    from streamlit.testing.v1 import local_script_runner
 
     from fairaudit.dashboard import ahead, widgets
 
@@ -75,6 +78,8 @@ def session(monkeypatch):
         downloads[label] = make, name
         return draw(label, make, name, *arguments, **options)
 
+    # `AppTest` looks at its script a thousand times a second, and each look takes the GIL from it.
+    monkeypatch.setattr(local_script_runner, "time", SimpleNamespace(time=time.time, sleep=lambda _: time.sleep(0.02)))
     monkeypatch.setattr(st, "download_button", record)
     monkeypatch.setattr(ahead, "precompute_in_background", lambda *_: None)
     monkeypatch.setattr(widgets, "_DOWNLOAD_DELAY_SECONDS", 0)

@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.special import expit
 
 from fairaudit import Audit, read_table
 from fairaudit.core.messages import paragraph
+from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.blocks import Callout, Table, Text, unfolded
 from fairaudit.report.contents import opening_callouts
 from fairaudit.report.hand_in import HandIn
@@ -44,6 +46,14 @@ def applicants(rows=360, bias=0.0, seed=0):
 
 def audit(table, **changes):
     return Audit(table, **QUESTION | changes)
+
+
+@cache
+def audit_of_sample(file):
+    """On its own question. Many tests read it, and none changes it."""
+    sample = next(one for one in SAMPLES if one.file == file)
+    options = sample.question.values() | sample.followups.values()
+    return Audit(read_table(sample.path), **{name: value for name, value in options.items() if value})
 
 
 def command(folder, sensitive="sex"):

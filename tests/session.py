@@ -119,6 +119,13 @@ class Session:
             field.set_value([*field.value, chosen] if field.type == "multiselect" else chosen)
             self.run()
 
+    def replace(self, label, option):
+        """Choose one option in place of all that a field holds."""
+        field = self.field(label)
+        chosen = self._meant_by(field, option)
+        field.set_value([chosen] if field.type == "multiselect" else chosen)
+        self.run()
+
     def clear(self, label):
         field = self.field(label)
         field.set_value([] if field.type == "multiselect" else None)

@@ -125,7 +125,7 @@ import mmap, resource, numpy
 from fairaudit.core import limits, shelf
 resource.setrlimit(resource.RLIMIT_NOFILE, (64, {allowed}))
 limits.HUGE = 0
-kept = [shelf.shelved(numpy.arange(9)) for _ in range(200)]
+kept = [shelf.memory_mapped(numpy.arange(9)) for _ in range(200)]
 files = [open(shelf.__file__) for _ in range(10)]
 print(sum(isinstance(array.base, mmap.mmap) for array in kept))
 """

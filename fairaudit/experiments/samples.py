@@ -67,7 +67,7 @@ BERKELEY = Sample(
     Question("Admit", ("Gender",), ("Admitted",), protected=("Female",), context=("Dept",), by="Dept"),
     say(
         "Women were admitted less often overall. Compare them with men who applied to the same department, "
-        "and watch the gap change sign."
+        "and watch the gap close."
     ),
     say("Counts from Bickel, Hammel and O'Connell (1975)."),
 )

@@ -19,7 +19,7 @@ from fairaudit.propose.shapes import RESHAPING_OPTIONS
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
 from fairaudit.spec.declaration import ColumnName, ColumnNames, Mapped, Options, PerColumn, Texts
 from fairaudit.spec.plan import Method, Plan
-from fairaudit.spec.question import MEDIAN, Answer, Question, Scale
+from fairaudit.spec.question import MEDIAN, Answer, Question
 from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.request import DECLARED, Request
 from fairaudit.spec.shape import Shape
@@ -29,7 +29,6 @@ from fairaudit.study.classes import Classes
 from fairaudit.study.population import Population, build_population
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.progress import EVERYONE
-from fairaudit.tables import hints
 
 _INITIAL_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
 
@@ -150,14 +149,12 @@ class Draft(Proposal):
         if name in self.implied:
             return self.implied[name]
         match name:
-            case "scale" if self["versions_of"] and not hints.names_pay(self["outcome"]):
-                return Scale.UNITS
             case "context":
                 return tuple(self.population().default_context)
             case "known_from" if self["stages"]:
                 return self.population().timing.known_from(None)
             case "scale" if self["outcome"]:
-                return default_scale(self.columns, self["outcome"], self["plus"])
+                return default_scale(self.columns, self["outcome"], self["plus"], bool(self["versions_of"]))
             case "unknown":
                 return self._unstated_values(self["sensitive"])
         return _INITIAL_VALUES[name] if name in _INITIAL_VALUES else super()._default(name)

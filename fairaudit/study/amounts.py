@@ -68,8 +68,13 @@ def symbol_of(columns: Columns, name: str) -> str:
     return signs[0] if len(signs := currencies(texts)) == 1 else ""
 
 
-def default_scale(columns: Columns, name: str, plus: Sequence[str]) -> Scale:
-    """Return the scale for comparing an amount: percent, unless it is itself a percentage or many got nothing."""
+def default_scale(columns: Columns, name: str, plus: Sequence[str], has_versions: bool) -> Scale:
+    """Return the scale for comparing an amount: percent, unless it is itself a percentage or many got nothing.
+
+    A tool's score for versions of cases has no natural zero, so it is compared in units.
+    """
+    if has_versions and not hints.names_pay(name):
+        return Scale.UNITS
     amounts = columns[name].values() + sum(np.nan_to_num(columns[part].values()) for part in plus)
     return Scale.UNITS if symbol_of(columns, name) == "%" or np.mean(amounts <= 0) > 0.1 else Scale.PERCENT
 
@@ -78,10 +83,7 @@ def with_scale(columns: Columns, question: Question) -> Question:
     """Return the question with the default scale filled in, if it is about an amount and gives no scale."""
     if question.better is None or question.scale is not None:
         return question
-    is_a_score = question.versions_of and not hints.names_pay(question.outcome)
-    return replace(
-        question, scale=Scale.UNITS if is_a_score else default_scale(columns, question.outcome, question.plus)
-    )
+    return replace(question, scale=default_scale(columns, question.outcome, question.plus, bool(question.versions_of)))
 
 
 def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str, shown: int) -> Amount:

@@ -98,7 +98,10 @@ def test_five_visitors_at_once_get_their_own_numbers(visit, tmp_path):
         pd.testing.assert_frame_equal(repaired, audit(tables[i]).repair().table)
 
 
-def test_the_wheel_serves_every_page_and_sample_outside_the_checkout(browser, tmp_path):
+def test_the_wheel_serves_every_page_outside_the_checkout_and_no_visitor_waits_for_a_compiler(
+    browser, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("NUMBA_OPT", "0")  # it then compiles sooner
     install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", str(tmp_path), str(ROOT)]
     subprocess.run([sys.executable, "-m", *install], check=True)
     where = [sys.executable, "-c", "from fairaudit.core.paths import APP_FOLDER; print(APP_FOLDER)"]
@@ -106,6 +109,7 @@ def test_the_wheel_serves_every_page_and_sample_outside_the_checkout(browser, tm
     for sample in SAMPLES:
         assert (tmp_path / "fairaudit/_app/sample_data" / sample.file).read_bytes() == sample.path.read_bytes()
     with dashboard(folder=tmp_path) as (installed, _):
+        compiled = set(tmp_path.rglob("*.nbc"))
         visitor = Visitor(browser, installed)
         assert visitor.page.get_by_text("Deploy").count() == 0  # so its settings came along
         visitor.click("Berkeley admissions, 1973")
@@ -113,6 +117,7 @@ def test_the_wheel_serves_every_page_and_sample_outside_the_checkout(browser, tm
         for page in (*PAGES, "Lab"):
             visitor.go(page)
             assert "First " not in visitor.text()
+        assert set(tmp_path.rglob("*.nbc")) == compiled != set()
 
 
 def test_a_finding_and_a_square_open_their_comparison_and_there_is_a_way_back(visit):

@@ -35,13 +35,9 @@ def test_adult_from_upload_to_the_repaired_file(session, tmp_path):
     (tmp_path / "adult.csv").write_bytes(gzip.decompress(ADULT.path.read_bytes()))
     visitor = session()
     ask(visitor, tmp_path / "adult.csv")
-    for label, value in {
-        "Look at the outcome": "income",
-        "which is favourable when it is": ">50K",
-        "Compare people by": "race",
-    }.items():
-        visitor.clear(label)
-        visitor.choose(label, value)
+    visitor.replace("Look at the outcome", "income")
+    visitor.replace("which is favourable when it is", ">50K")
+    visitor.replace("Compare people by", "race")
     visitor.choose("against", "White")
     visitor.sees("people other than White people (6,319)")
     confirm(visitor)

@@ -7,7 +7,7 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import applicants, audit, pdf_pages, sections_of, tables_of, text_of, within_budget
+from made_up import applicants, audit, audit_of_sample, pdf_pages, sections_of, tables_of, text_of, within_budget
 
 from fairaudit import Audit, read_table
 from fairaudit.experiments.samples import SAMPLES
@@ -53,8 +53,7 @@ def check_first_page(one):
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)
 @pytest.mark.slow
 def test_page_one_of_each_sample(sample):
-    options = {name: value for name, value in (sample.question.values() | sample.followups.values()).items() if value}
-    assert any(isinstance(block, Chart) for block in check_first_page(Audit(read_table(sample.path), **options)))
+    assert any(isinstance(block, Chart) for block in check_first_page(audit_of_sample(sample.file)))
 
 
 @pytest.mark.parametrize("name", REAL)

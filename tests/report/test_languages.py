@@ -9,8 +9,9 @@ import docx
 import pytest
 from attacker import contents
 from babel.messages.pofile import read_po
+from made_up import audit_of_sample
 
-from fairaudit import Audit, read_table
+from fairaudit import read_table
 from fairaudit.core.messages import Verbatim, slots_in
 from fairaudit.experiments.samples import PAYROLL, SAMPLES
 from fairaudit.report.hand_in import ASSESSMENT, CATEGORIES, REPORT, HandIn, pay_letters
@@ -51,7 +52,7 @@ class Listening(gettext.NullTranslations):
 
 
 def audited(sample, **options):
-    analysis = Audit(read_table(sample.path), **sample.question.values() | sample.followups.values())._analysis
+    analysis = audit_of_sample(sample.file)._analysis
     laws = {"pay_report": ["EU"], "worker_category": "Department"} if sample is PAYROLL else {}
     return analysis.with_options(**laws, **options)
 

@@ -17,9 +17,9 @@ import pytest
 from attacker import contents
 from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
-from made_up import applicants, audit
+from made_up import applicants, audit, audit_of_sample
 
-from fairaudit import Audit, read_table
+from fairaudit import read_table
 from fairaudit.core.messages import Voice, say, say_count, slots_in
 from fairaudit.core.notes import Code, Plural
 from fairaudit.experiments.samples import PAYROLL, SAMPLES
@@ -150,10 +150,9 @@ def check_in_made_up_language(analysis, table, folder, name=""):
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)
 @pytest.mark.slow
 def test_every_sample_in_a_made_up_language_has_no_english_and_the_same_figures(sample, tmp_path):
-    options = {name: value for name, value in (sample.question.values() | sample.followups.values()).items() if value}
     table = read_table(sample.path)
     laws = {"pay_report": ["GB", "EU"], "worker_category": "Department"} if sample is PAYROLL else {}
-    analysis = Audit(table, **options)._analysis.with_options(sections=list(Section), **laws)
+    analysis = audit_of_sample(sample.file)._analysis.with_options(sections=list(Section), **laws)
     check_in_made_up_language(analysis, table, tmp_path, sample.file)
 
 

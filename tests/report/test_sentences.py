@@ -76,7 +76,7 @@ def test_the_people_page_never_contradicts_the_overview(verdict, monkeypatch):
     box = people_headline(found().study, found().people(), gap)
     assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE)
     monkeypatch.setattr(Analysis, "gap", lambda _: gap)
-    text = text_of(PEOPLE.shown(found()))
+    text = text_of(PEOPLE.blocks(found(), found().people()))
     assert ("like-for-like gap" in text) == (verdict != Verdict.CANNOT_BE_TESTED)
 
 

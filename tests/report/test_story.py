@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import applicants
+from made_up import applicants, audit_of_sample
 
-from fairaudit import Audit, read_table, versions
+from fairaudit import Audit, versions
 from fairaudit.core.paths import APP_FOLDER
-from fairaudit.experiments.samples import BERKELEY, HIRING, PAYROLL, PROCESS
+from fairaudit.experiments.samples import BERKELEY, HIRING, SAMPLES
 from fairaudit.report.charts.crowds import PALE
 from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE
 from fairaudit.report.story import steps_for
@@ -27,10 +27,8 @@ def story_of(audit):
 
 
 @cache
-def of_sample(title):
-    sample = next(one for one in (BERKELEY, HIRING, PAYROLL, PROCESS) if one.title == title)
-    options = {name: value for name, value in sample.question.values().items() if value}
-    return pd.read_csv(sample.path), story_of(Audit(read_table(sample.path), **options))
+def of_sample(file):
+    return pd.read_csv(APP_FOLDER / "sample_data" / file), story_of(audit_of_sample(file))
 
 
 def figures_by_row(scene):
@@ -54,9 +52,9 @@ def check_is_plain(story):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sample", [BERKELEY, HIRING, PAYROLL, PROCESS], ids=lambda one: one.file)
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda one: one.file)
 def test_each_step_has_a_picture_and_at_most_fifty_plain_words(sample):
-    check_is_plain(of_sample(sample.title)[1])
+    check_is_plain(of_sample(sample.file)[1])
 
 
 def other_shapes():
@@ -92,7 +90,7 @@ def test_every_shape_of_table_has_a_story(shape):
 
 
 def test_berkeleys_crowds_are_those_of_the_table():
-    table, story = of_sample(BERKELEY.title)
+    table, story = of_sample(BERKELEY.file)
     admitted = table["Admit"] == "Admitted"
     women, men = (100 * admitted.groupby(table["Gender"]).mean()).round().astype(int)
     assert figures_by_row(story["Two crowds"]) == [
@@ -114,7 +112,7 @@ def test_berkeleys_crowds_are_those_of_the_table():
 
 @pytest.mark.slow
 def test_thousands_of_rules_narrow_to_the_planted_two_and_the_repair_shows_who_changes():
-    table, story = of_sample(HIRING.title)
+    table, story = of_sample(HIRING.file)
     tried, overlapping, left = story["The search for groups"].charts[0].figure().data
     assert len(tried.x) > 2_000 > len(overlapping.x) > len(left.x) == 2
     assert {re.search("Full-time|East", name)[0] for name in left.text} == {"Full-time", "East"}
@@ -129,7 +127,7 @@ def test_thousands_of_rules_narrow_to_the_planted_two_and_the_repair_shows_who_c
 
 @pytest.mark.slow
 def test_one_persons_matches_are_recounted_fact_by_fact():
-    table, story = of_sample(HIRING.title)
+    table, story = of_sample(HIRING.file)
     scene = story["One person"]
     person = table.iloc[int(re.match(r"Row ([\d,]+)", str(scene.words))[1].replace(",", "")) - 2]
     assert person["Hired"] == "N" and (person["Contract"] == "Full-time" or person["Region"] == "East")

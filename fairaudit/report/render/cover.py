@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fairaudit.core.messages import Voice, say
 from fairaudit.report.blocks import Block, Callout, Chapter, Chart, Document, Heading, Table, Text, unfolded
-from fairaudit.report.render.drawing import WIDTH, drawing
+from fairaudit.report.render.drawing import WIDTH, drawing_of
 from fairaudit.spec.handover import Paper
 
 FONT_SIZES = (10, 9.5, 9, 8.5, 8, 7.5)  # of its type, in points
@@ -26,7 +26,7 @@ def _height(block: Block, voice: Voice, size: float) -> float:
         case Callout(_, title, lines):
             return sum(_text_height(voice(line), size) + 0.2 * size for line in (title, *lines)) + 1.3 * size
         case Chart():
-            return drawing(block.figure(voice))["height"] + 20
+            return drawing_of(block, voice)["height"] + 20
         case Table():
             return (len(block) + 2) * 1.7 * size
     return 6 * size

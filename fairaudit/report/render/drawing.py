@@ -14,6 +14,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fairaudit.core.arrays import round_step
+from fairaudit.core.messages import Voice
+from fairaudit.report.blocks import Chart
 
 Shape = dict[str, Any]
 WIDTH = 490
@@ -36,6 +38,12 @@ class _Scale:
     def __call__(self, value: float) -> float:
         share = (value - self.low) / (self.high - self.low)
         return round(self.start + (self.end - self.start) * min(max(share, 0), 1), 2)
+
+    def of_each(self, values: np.ndarray) -> np.ndarray:
+        """Return the positions of many values at once."""
+        return (
+            self.start + (self.end - self.start) * (values.astype(float) - self.low) / (self.high - self.low)
+        ).round(2)
 
     def ticks(self, separators: str | None) -> dict[float, str]:
         """Return round axis values with their labels. The `separators` are the decimal and the thousands signs."""
@@ -120,13 +128,10 @@ def _is_crowd(trace: Any) -> bool:
 
 def _outlines(trace: Any, x: _Scale, y: _Scale) -> Shape:
     """Return the filled outlines of a trace, which a missing value separates from each other."""
-    outlines: list[list[tuple[float, float]]] = [[]]
-    for across, up in zip(trace.x.tolist(), trace.y.tolist(), strict=True):
-        if math.isnan(across):
-            outlines.append([])
-        else:
-            outlines[-1].append((x(across), y(up)))
-    return {"shape": "outlines", "outlines": list(filter(None, outlines)), "colour": trace.fillcolor}
+    points = np.column_stack([x.of_each(trace.x), y.of_each(trace.y)])
+    parts = np.split(points, np.flatnonzero(np.isnan(trace.x)) + 1)[:-1]
+    outlines = [part[:-1].tolist() for part in parts]
+    return {"shape": "outlines", "outlines": outlines, "colour": trace.fillcolor}
 
 
 def _dot_labels(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
@@ -270,3 +275,8 @@ def drawing(figure: go.Figure) -> dict[str, Any]:
     )
     height = bottom + (_BELOW if _columns_fit(figure.layout, WIDTH - 12 - left) else turned)
     return {"width": WIDTH, "height": height, "shapes": shapes, "legend": legend}
+
+
+def drawing_of(chart: Chart, voice: Voice) -> dict[str, Any]:
+    """Return the drawing of a chart in one language. It is made once, and kept."""
+    return chart.memo.get(drawing, voice, lambda: drawing(chart.figure(voice)))

@@ -15,7 +15,7 @@ import typst
 from fairaudit.core.messages import Verbatim, Voice, Words, say
 from fairaudit.report.blocks import Block, Callout, Chapter, Chart, Document, Heading, Table, Text, Tiles, unfolded
 from fairaudit.report.render.cover import with_short_cover
-from fairaudit.report.render.drawing import drawing
+from fairaudit.report.render.drawing import drawing_of
 from fairaudit.report.text.words import page_number
 from fairaudit.spec.handover import Paper
 
@@ -84,7 +84,7 @@ def column_widths(shown: pd.DataFrame, numeric: Sequence[bool]) -> tuple[list[fl
 def _block(voice: Voice, block: Block, before: Block | None, after: Block | None) -> dict[str, Any]:
     match block:
         case Chart():
-            parts = drawing(block.figure(voice)) | {"description": voice(block.description)}
+            parts = drawing_of(block, voice) | {"description": voice(block.description)}
         case Table():
             shown = block.shown(voice)
             widths, shrink = column_widths(shown, block.numeric)
