@@ -29,7 +29,9 @@ def chromium_path():
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=["--disable-quic"])
+        browser = playwright.chromium.launch(
+            executable_path=chromium_path(), args=["--disable-quic", "--disable-smooth-scrolling"]
+        )
         yield browser
         browser.close()
 

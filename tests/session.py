@@ -67,6 +67,10 @@ class Session:
     def sees(self, text):
         assert text in self.text()
 
+    def state(self):
+        """The page's words, and what each of its fields holds."""
+        return self.text(), [field.value for field in self.nodes(*FIELDS)]
+
     def charts(self):
         return [json.loads(node.proto.spec) for node in self.nodes("plotly_chart")]
 

@@ -6,11 +6,12 @@ import sys
 import pandas as pd
 import pytest
 from browser import ROOT, Visitor, dashboard
-from made_up import applicants, audit, pdf_pages
+from made_up import applicants, pdf_pages
 from playwright.sync_api import expect
 
+from fairaudit import Audit
 from fairaudit.experiments.samples import SAMPLES
-from fairaudit.report.text.words import SCORE_NAMES, likely_range
+from fairaudit.report.text.words import SCORE_NAMES
 
 pytestmark = pytest.mark.slow
 
@@ -70,32 +71,31 @@ def test_two_repairs_of_a_large_file_are_two_downloads(visit, tmp_path):
     table = applicants(bias=1.5).assign(remark="x" * 4_000)
     visitor = visit()
     ask(visitor, tmp_path / "a.csv", table)
-    visitor.choose("setting", "F")
     confirm(visitor)
     visitor.go("Repair")
     visitor.click("Choose another repair")
     for score in ("D", "delta"):
         visitor.choose("Worst first, by the score", SCORE_NAMES[score])
         repaired = pd.read_csv(visitor.download("Repaired CSV", tmp_path))
-        pd.testing.assert_frame_equal(repaired, audit(table).repair(score=score).table)
+        pd.testing.assert_frame_equal(repaired, Audit(table, "hired").repair(score=score).table)
 
 
 def test_five_visitors_at_once_get_their_own_numbers(visit, tmp_path):
-    tables = [applicants(3_000, bias=0.3 * i, seed=i).replace("care", f"private{i}") for i in range(5)]
+    tables = [applicants(1_000, bias=1 + 0.3 * i, seed=i).replace("care", f"private{i}") for i in range(5)]
+    audits = [Audit(table, "hired") for table in tables]
     visitors = [visit() for _ in tables]
     for i, visitor in enumerate(visitors):
         (tmp_path / str(i)).mkdir()
         ask(visitor, tmp_path / str(i) / "same-name.csv", tables[i])
-        visitor.choose("setting", "F")
     for visitor in visitors:
         visitor.click("Run this audit", wait=False)
     for i, visitor in enumerate(visitors):
-        visitor.sees(str(likely_range(audit(tables[i]).overview().gap)))
+        visitor.sees(str(audits[i].findings()[0]).splitlines()[2].strip())  # its estimate and interval
     for visitor in visitors:
         visitor.go("Repair", wait=False)
     for i, visitor in enumerate(visitors):
         repaired = pd.read_csv(visitor.download("Repaired CSV", tmp_path / str(i)))
-        pd.testing.assert_frame_equal(repaired, audit(tables[i]).repair().table)
+        pd.testing.assert_frame_equal(repaired, audits[i].repair().table)
 
 
 def test_the_wheel_serves_every_page_outside_the_checkout_and_no_visitor_waits_for_a_compiler(

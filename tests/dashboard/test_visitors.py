@@ -55,29 +55,40 @@ def work_on_an_audit(visitor, folder):
     visitor.upload(folder / "Loans 2024.Q1.csv", then="600 rows")
     visitor.go("Question")
     visitor.choose("against", "M")
-    visitor.clear("among people who are alike in")
-    visitor.choose("among people who are alike in", "score")
+    visitor.replace("among people who are alike in", "score")
     visitor.click("Run this audit")
     visitor.sees("What to do next")
     visitor.go("Groups")
     visitor.click("Against everyone")
-    visitor.write("Your note on this group", "Ask the panel")
+    visitor.type("Your note on this group", "Ask the panel")
     visitor.go("People")
-    visitor.write("Your note on this person", "She appealed")
-    visitor.page.wait_for_timeout(2_500)  # the field is never left
-    visitor.reload()
+    visitor.type("Your note on this person", "She appealed")
     visitor.sees("All your notes on people (1)")
     visitor.go("Repair")
-    visitor.click("Choose another repair")
     visitor.click("Resample")
     visitor.go("Report")
-    visitor.click("Your name, your note, and what goes in")
     visitor.type("Auditor", "The audit office")
-    visitor.write("Your note on the verdict", "Geprüft")
+    visitor.type("Your note on the verdict", "Geprüft")
     report = " ".join(pdf_pages(visitor.download("Appendix (PDF)", folder).read_bytes()))
     report += " ".join(pdf_pages(visitor.download("Report (PDF)", folder).read_bytes()))
     assert all(words in report for words in ("The audit office", "Geprüft", "Ask the panel", "everybody else"))
-    return {page: visitor.go(page) or state(visitor) for page in PAGES}
+    return {page: visitor.go(page) or visitor.state() for page in PAGES}
+
+
+def test_no_page_loses_anything_by_a_reload_or_in_a_saved_audit(session, tmp_path):
+    visitor = session()
+    shown = work_on_an_audit(visitor, tmp_path)
+    for page in PAGES:
+        visitor.go(page)
+        visitor.reload()
+        assert visitor.state() == shown[page]
+    saved = visitor.download("Save this audit", tmp_path)
+    assert saved.name == "Loans 2024.Q1.fairaudit"
+    another = session()
+    another.upload(saved, then="What to do next")
+    for page in PAGES:
+        another.go(page)
+        assert another.state() == shown[page]
 
 
 def state(visitor):
@@ -85,50 +96,50 @@ def state(visitor):
     return visitor.text(), fields.evaluate_all("all => all.map(field => [field.value, field.checked])")
 
 
-def test_nothing_is_lost_by_a_reload_a_cut_line_or_a_move_to_another_server(browser, tmp_path):
+def test_a_browser_keeps_its_audit_through_a_reload_a_cut_line_and_a_closed_tab_until_it_is_forgotten(
+    browser, tmp_path
+):
     with dashboard([sys.executable, "-c", IMPATIENT]) as (address, _):
         line = Line(address)
         visitor = Visitor(browser, line.address)
-        shown = work_on_an_audit(visitor, tmp_path)
-        for page in PAGES:
-            visitor.go(page)
-            visitor.reload()
-            assert state(visitor) == shown[page]
+        visitor.click("Berkeley admissions, 1973")
+        visitor.sees("What to do next")
+        visitor.go("Report")
+        visitor.click("Your name, your note, and what goes in")
+        visitor.write("Your note on the verdict", "Geprüft")  # its field is left by the very click on the download
+        assert "Geprüft" in " ".join(pdf_pages(visitor.download("Report (PDF)", tmp_path).read_bytes()))
+        visitor.go("People")
+        visitor.write("Your note on this person", "She appealed")
+        visitor.page.wait_for_timeout(2_500)  # the field is never left
+        visitor.reload()
+        visitor.sees("All your notes on people (1)")
+        shown = state(visitor)
+        assert "She appealed" in str(shown[1])
 
-        visitor.go("Groups")
         line.is_up = False
         expect(visitor.page.get_by_text("Connection error")).to_be_visible()
         line.is_up = True
         expect(visitor.page.get_by_text("Connection error")).to_be_hidden()
         visitor.settle()
-        assert state(visitor) == shown["Groups"]
-        visitor.go("Report")
-        assert state(visitor) == shown["Report"]
+        assert state(visitor) == shown
+        visitor.go("Overview")  # the first click after the cut is what reaches the server
+        visitor.go("People")
+        assert state(visitor) == shown
 
         for context in (None, visitor.context):  # another browser, and another tab while the first is open
             stranger = Visitor(browser, visitor.page.url, context=context)
             stranger.sees("First open a table")
             stranger.page.close()
-        assert visitor.page.url == f"{line.address}/Report"
-        saved = visitor.download("Save this audit", tmp_path)
-        assert saved.name == "Loans 2024.Q1.fairaudit"
+        assert visitor.page.url == f"{line.address}/People"
         visitor.page.close()
-        visitor = Visitor(browser, line.address, "/Overview", context=visitor.context)
-        assert state(visitor) == shown["Overview"]
-        line.shutdown()
-        visitor.context.close()
-
-    with dashboard() as (address, _):
-        visitor = Visitor(browser, address)
-        visitor.upload(saved, then="What to do next")
-        for page in PAGES:
-            visitor.go(page)
-            assert state(visitor)[0].split("\n") == shown[page][0].split("\n") and state(visitor)[1] == shown[page][1]
+        visitor = Visitor(browser, line.address, "/People", context=visitor.context)
+        assert state(visitor) == shown
         visitor.sidebar.get_by_text("Forget this audit").click()
         visitor.page.get_by_text("Yes, forget it").click()
         visitor.sees("First open a table")
         visitor.reload()
         assert "First open a table" in visitor.text() and "no longer here" not in visitor.text()
+        line.shutdown()
         visitor.context.close()
 
 
