@@ -222,7 +222,8 @@ def require_analysis(workspace: Workspace, covers_all_findings: bool = False) ->
     _update_menu(workspace)
     analysis.check_offered(_SECTIONS.get(workspace.view.get("page", ""), Section.SUMMARY))
     if workspace.view.get("page") not in ("Overview", "Report") and (doubts := analysis.doubts()):
-        show(provisional_callout(Names(analysis.audited), doubts))
+        warning = provisional_callout(Names(analysis.audited), doubts)
+        show(Text(warning.title) if workspace.view.get("page") == "Story" else warning)  # a step must fit a screen
         link("Overview", "Answer it on the Overview")
     if analysis.focus or not (covers_all_findings or analysis.comparisons.names_classes):
         _comparison_banner(workspace, analysis)

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from fairaudit.core.arrays import Ints
-from fairaudit.report.blocks import Block, Chart, Fold, Table
+from fairaudit.core.messages import Verbatim
+from fairaudit.report.blocks import Block, Chart, Fold, Table, Text
 from fairaudit.report.render.markup import as_html
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.reading import Kind
@@ -28,11 +30,22 @@ def show(*blocks: Block) -> None:
             with st.expander(ENGLISH(block.title)):
                 show(*block.blocks)
         elif isinstance(block, Chart):
-            st.plotly_chart(block.figure(), config=_CHART_TOOLS, alt=ENGLISH(block.description))
+            _chart(block)
         elif isinstance(block, Table) and len(block) > _LONG_TABLE:
             _sortable_table(block)
         else:
             st.html(str(as_html(block)))
+
+
+def _chart(chart: Chart) -> None:
+    """Draw a chart. A pictogram's caption goes below it as text, because Plotly would cut it off and not wrap it."""
+    figure = chart.figure()
+    caption = (figure.layout.meta or {}).get("caption")
+    if caption:
+        figure = go.Figure(figure).update_layout(xaxis_title=None, margin_b=0, height=figure.layout.height - 50)
+    st.plotly_chart(figure, config=_CHART_TOOLS, alt=ENGLISH(chart.description))
+    if caption:
+        show(Text(Verbatim(caption), small=True))
 
 
 def clickable_chart(chart: Chart, key: str) -> int | None:

@@ -14,7 +14,10 @@ from fairaudit.report.story import steps_for
 from fairaudit.report.story.scene import Scene
 
 _PROJECTED_TEXT = 18  # pixels, in a picture
-_PROJECTED_STYLE = ".st-key-projected .fa-text { font-size: 1.5rem; line-height: 1.35; max-width: none; }"
+_PROJECTED_STYLE = """
+.st-key-projected .fa-text { font-size: 1.5rem; line-height: 1.35; max-width: none; }
+.st-key-projected .fa-small { font-size: 1.15rem; }
+"""
 
 
 def show_scene(analysis: Analysis, scene: Scene, is_projected: bool = False) -> None:
@@ -38,13 +41,13 @@ def story(workspace: Workspace, analysis: Analysis) -> None:
     def go_to(step: int) -> None:
         workspace.view["story"] = story_key, step
 
-    title, back, forth = st.columns([4, 1, 1], vertical_alignment="bottom")
-    with title:
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    with bar.container():
         show(Heading(say("{step} of {steps}: {title}", step=place + 1, steps=len(steps), title=steps[place].title)))
-    for column, label, key, step in ((back, "Back", "Left", place - 1), (forth, "Next", "Right", place + 1)):
+    for label, key, step in (("Back", "Left", place - 1), ("Next", "Right", place + 1)):
         look: Literal["primary", "secondary"] = "primary" if step > place else "secondary"
         is_off = step not in range(len(steps))
-        column.button(label, on_click=go_to, args=(step,), disabled=is_off, type=look, width="stretch", shortcut=key)
+        bar.button(label, on_click=go_to, args=(step,), disabled=is_off, type=look, shortcut=key)
     st.html(f"<style>{_PROJECTED_STYLE}</style>")
     with st.container(key="projected"):
         show_scene(analysis, steps[place].scene(analysis), is_projected=True)

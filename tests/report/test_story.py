@@ -10,7 +10,7 @@ from made_up import applicants, audit_of_sample
 
 from fairaudit import Audit, versions
 from fairaudit.core.paths import APP_FOLDER
-from fairaudit.experiments.samples import BERKELEY, HIRING, SAMPLES
+from fairaudit.experiments.samples import ADULT, BERKELEY, HIRING, SAMPLES
 from fairaudit.report.charts.crowds import PALE
 from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE
 from fairaudit.report.story import steps_for
@@ -111,6 +111,14 @@ def test_berkeleys_crowds_are_those_of_the_table():
 
 
 @pytest.mark.slow
+def test_the_story_accuses_only_as_page_1_does_where_the_overall_gap_could_be_zero():
+    audit = audit_of_sample(ADULT.file)
+    gap, words = audit.overview().gap, str(of_sample(ADULT.file)[1]["Comparable people"].words)
+    assert gap.low < 0 < gap.high and "no clear harm shows" in words
+    assert str(audit.findings()[0]).splitlines()[0] in words and "other than White" not in words
+
+
+@pytest.mark.slow
 def test_thousands_of_rules_narrow_to_the_planted_two_and_the_repair_shows_who_changes():
     table, story = of_sample(HIRING.file)
     tried, overlapping, left = story["The search for groups"].charts[0].figure().data
@@ -130,6 +138,7 @@ def test_one_persons_matches_are_recounted_fact_by_fact():
     table, story = of_sample(HIRING.file)
     scene = story["One person"]
     person = table.iloc[int(re.match(r"Row ([\d,]+)", str(scene.words))[1].replace(",", "")) - 2]
+    assert "is not among those who were hired" in str(scene.words)
     assert person["Hired"] == "N" and (person["Contract"] == "Full-time" or person["Region"] == "East")
     matches, *labels = table[table["Age"] == "25 or under"], *scene.charts[0].figure().layout.yaxis.ticktext[1:4]
     for label in labels:

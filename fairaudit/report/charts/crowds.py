@@ -16,6 +16,7 @@ CROWD_SIZE = 100  # figures
 PALE = "#C9CDD4"
 _LINES = 2  # in which a crowd stands
 _MOST_DOTS = 3_000
+_NAME_HEIGHT = 2 / 3  # of a row, for a group's name under the fields of dots
 _TEXT_SIZE = 15
 # The outline of a person in a unit square, with the top at 0: the head, a break, the body, and a break.
 _ANGLES = np.linspace(0, 2 * np.pi, 9)
@@ -45,12 +46,20 @@ def _person_icons(lefts: Floats, tops: Floats, height: float, colour: str) -> go
     return outlines.update(fill="toself", fillcolor=colour, hoverinfo="skip", showlegend=False)
 
 
+def _label_width(labels: Sequence[str]) -> int:
+    """Return a width at which the rows' labels take about two lines, to leave room for a picture on a narrow screen."""
+    return int(np.clip(0.6 * max(map(len, labels)), 20, 50))
+
+
 def _pictogram_layout(figure: go.Figure, labels: Sequence[str], caption: str, per_row: int, width: float) -> go.Figure:
-    """Return the figure with named rows and a caption, and without a scale."""
+    """Return the figure with named rows and a caption, and without a scale.
+
+    The caption is also the figure's `meta`, so that a page can set it as text, which wraps on a narrow screen.
+    """
     axis = {"title": plotly_literal(caption, 90), "range": [0, width], "showgrid": False, "showticklabels": False}
-    figure = with_large_text(row_chart(figure, labels, axis, per_row), _TEXT_SIZE)
+    figure = with_large_text(row_chart(figure, labels, axis, per_row, _label_width(labels)), _TEXT_SIZE)
     figure.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True, ticklabelstandoff=8)
-    return figure.update_layout(height=60 + per_row * len(labels), margin={"t": 10, "b": 50})
+    return figure.update_layout(height=60 + per_row * len(labels), margin={"t": 10, "b": 50}, meta={"caption": caption})
 
 
 def with_large_text(figure: go.Figure, size: int) -> go.Figure:
@@ -95,7 +104,7 @@ def spread_chart(
 def _with_room_for_labels(low: float, high: float) -> tuple[float, float]:
     """Return the range of an axis. It spans at least a third of the values' size, so that a small gap looks small."""
     span, middle = max(high - low, max(abs(low), abs(high)) / 3) or 1, (low + high) / 2
-    return middle - 0.7 * span, middle + 0.7 * span
+    return middle - 0.9 * span, middle + 0.9 * span
 
 
 def two_dots_chart(
@@ -121,7 +130,8 @@ def two_dots_chart(
         )
     axis = {"title": plotly_literal(speak(axis_title), 90), "range": _with_room_for_labels(places.min(), places.max())}
     per_row = 46 if len(levels) < 8 else 36
-    figure = row_chart(figure.update_traces(hoverinfo="skip"), list(map(speak, levels)), axis, per_row)
+    labels = list(map(speak, levels))
+    figure = row_chart(figure.update_traces(hoverinfo="skip"), labels, axis, per_row, _label_width(labels))
     return with_large_text(figure, _TEXT_SIZE)
 
 
@@ -143,13 +153,14 @@ def narrowing_chart(fields: Mapping[Words, int], names: Sequence[Words], caption
     if names:
         figure.add_scatter(
             x=[width / 60] * len(names),
-            y=[len(fields) + 0.5 * place - 0.2 for place in range(len(names))],
+            y=[len(fields) + _NAME_HEIGHT * place - 0.15 for place in range(len(names))],
             mode="markers+text",
             marker={"color": PROTECTED, "size": 20},
-            text=[f"  {plotly_literal(speak(name), 75)}" for name in names],
+            text=[plotly_literal(name, _label_width([name])) for name in map(speak, names)],
             textposition="middle right",
+            cliponaxis=False,
         )
-    labels = [*map(speak, fields), *[""] * math.ceil(len(names) / 2)]
+    labels = [*map(speak, fields), *[""] * math.ceil(_NAME_HEIGHT * len(names))]
     return _pictogram_layout(
         figure.update_traces(hoverinfo="skip", showlegend=False), labels, speak(caption), 84, width + 1
     )

@@ -55,12 +55,14 @@ def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
     return figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
 
 
-def row_chart(figure: go.Figure, labels: Sequence[str], axis: dict[str, Any], per_row: int = 38) -> go.Figure:
-    """Return the figure with a labelled row for each label.
+def row_chart(
+    figure: go.Figure, labels: Sequence[str], axis: dict[str, Any], per_row: int = 38, label_width: int = 38
+) -> go.Figure:
+    """Return the figure with a labelled row for each label, which wraps after `label_width` characters.
 
     Rows are numbered, so labels like numbers or dates stay text.
     """
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [plotly_literal(label) for label in labels]}
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": [plotly_literal(label, label_width) for label in labels]}
     rows = ticks | {"range": [len(labels) - 0.5, -0.5], "showgrid": False, "zeroline": False}
     return styled(figure, 120 + per_row * len(labels), xaxis={"showgrid": True, "zeroline": False} | axis, yaxis=rows)
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from fairaudit.core.messages import Words, capitalised, listed, paragraph, say, value_of
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.conclusion import overall_gaps_by_finding
+from fairaudit.methods.findings.results import Result
 from fairaudit.methods.raw.spread import BinCount, spread_over
 from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.crowds import CROWD_SIZE, spread_chart, two_dots_chart
@@ -71,9 +73,9 @@ def level_axis(names: Names) -> Words:
     return amount_axis(names)
 
 
-def _picture(analysis: Analysis, with_estimate: bool) -> list[Chart]:
-    """Return the picture of the comparison. Amounts in mixed units have no mean, so only their gap is drawn."""
-    names, result = Names(analysis.audited), analysis.result()
+def _picture(analysis: Analysis, result: Result, with_estimate: bool) -> list[Chart]:
+    """Return the picture of a comparison. Amounts in mixed units have no mean, so only their gap is drawn."""
+    names = Names(analysis.audited)
     of_the_gap = gaps_block(
         [(capitalised(protected_name(names, result)), result.gap)], say("The gap between the two sides")
     )
@@ -93,7 +95,7 @@ def raw_gap_scene(analysis: Analysis) -> Scene:
         doubt = say("A count alone proves little. The two sides may differ in something that matters.")
     else:
         doubt = say("A count alone proves little. Luck makes differences too.")
-    return Scene(paragraph(count, doubt), _picture(analysis, with_estimate=False))
+    return Scene(paragraph(count, doubt), _picture(analysis, result, with_estimate=False))
 
 
 def _icon_counts(shares: list[float]) -> list[int]:
@@ -144,10 +146,11 @@ def gap_by_bin_scene(analysis: Analysis) -> Scene:
     rows |= {_bin_name(column, count): count.levels for count in counts}
     levels = {name: (level_figure(names, ours), level_figure(names, theirs)) for name, (ours, theirs) in rows.items()}
     leads = [gap.measure.sign * (count.levels[0] - count.levels[1]) for count in counts]
+    is_in_bands = any(variable.edges for variable in study.context if variable.name == column)
     words = say(
-        "The top row is everybody. Each row below compares people who share the same {column}. "
+        "The top row is everybody. Each row below compares people with the same {fact}. "
         "There, {who} fared worse in {worse} of {rows}, and better in {better}. Small differences may be luck.",
-        column=names.column(column),
+        fact=say("range of {column}", column=names.column(column)) if is_in_bands else names.column(column),
         who=names.protected,
         worse=sum(lead < -1e-12 for lead in leads),
         rows=len(counts),
@@ -158,15 +161,26 @@ def gap_by_bin_scene(analysis: Analysis) -> Scene:
     return Scene(words, [Chart.indivisible(draw, Figures.of(study), say("The gap over all, and within each part"))])
 
 
+def _finding_behind_an_unclear_gap(analysis: Analysis) -> Result | None:
+    """Return the narrower finding that page 1 reports for these people, if their overall gap could be zero."""
+    result = analysis.result()
+    if result.is_harm and not result.gap.low < 0 < result.gap.high:
+        return None
+    overall_gaps = overall_gaps_by_finding(analysis.findings())
+    return next((finding for finding, wider in overall_gaps.items() if wider.comparison == result.comparison), None)
+
+
 def verdict_scene(analysis: Analysis) -> Scene:
     """Return the scene with the audit's verdict on the comparison, and the variables taken to be fair reasons."""
-    names, result = Names(analysis.audited), analysis.result()
+    names, narrower = Names(analysis.audited), _finding_behind_an_unclear_gap(analysis)
+    result = narrower or analysis.result()
+    lead = say("Over all, no clear harm shows. But in one part it does.") if narrower else None
     title = result_callout(names, result, analysis.findings().detectable(result)).title
-    sure = significance_sentence(result.p_value) if result.gap.is_established else None
+    sure = significance_sentence(result.p_value) if result.gap.is_established and not narrower else None
     basis = None
     if has_an_estimate(result) and (columns := [one.name for one in variables_by_influence(analysis)]):
         basis = say(
             "Comparable means alike in {columns}. You must judge if that is fair.",
             columns=listed(abridged_column_names(names, columns, most=3)),
         )
-    return Scene(paragraph(sentence(title), sure, basis), _picture(analysis, with_estimate=True))
+    return Scene(paragraph(lead, sentence(title), sure, basis), _picture(analysis, result, with_estimate=True))

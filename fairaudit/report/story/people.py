@@ -78,25 +78,24 @@ def one_person_scene(analysis: Analysis, in_a_group: bool = True) -> Scene:
     steps = matching_steps(study, person, variables_by_influence(analysis))
     count, level = steps[-1].people, level_figure(names, steps[-1].level)
     if study.outcome.measure.is_rate:
-        is_favoured = study.outcome.favoured[person]
-        own: Words = say("a favourable outcome") if is_favoured else say("an unfavourable outcome")
-        theirs = say(
-            "Of the last {count}, {level} {happened}.",
-            count=count,
-            level=level,
-            happened=names.happened().phrase,
-        )
+        happened = names.happened()
+        if study.outcome.favoured[person] != happened.is_adverse:
+            own = say("Row {row} is among those who {happened}.", row=row, happened=happened.phrase)
+        else:
+            own = say("Row {row} is not among those who {happened}.", row=row, happened=happened.phrase)
+        theirs = say("Of the last {count}, {level} {happened}.", count=count, level=level, happened=happened.phrase)
     else:
-        own = level_figure(names, study.summary(np.array([person])))
-        own = say("{amount} at full time", amount=own) if study.question.per else own
+        amount: Words = level_figure(names, study.summary(np.array([person])))
+        amount = say("{amount} at full time", amount=amount) if study.question.per else amount
+        own = say("Row {row} got {amount}.", row=row, amount=amount)
         theirs = say("The average of the last {count} is {level}.", count=count, level=level)
     words = paragraph(
-        say("Row {row} got {outcome}.", row=row, outcome=own),
+        own,
         say("Each fact that must match leaves fewer {others} to compare with.", others=names.reference)
         if len(steps) > 1
         else None,
         theirs,
-        say("One case proves nothing. It shows which file to read."),
+        say("One case proves nothing, but is worth reading."),
     )
     return Scene(words, [_matches_chart(names, person, steps)])
 
