@@ -171,7 +171,7 @@ def wide() -> None:
         analysis = cases.wide_table(rows, variables)
         analysis.gap()
         start = time.perf_counter()
-        whom = "a sample, and the listed" if analysis.people().sampled else "everyone"
+        whom = "a sample, and the listed" if analysis.individual_scores().delta_sample_size else "everyone"
         row(f"{rows:,}", variables, f"{time.perf_counter() - start:.0f} s", whom)
     start = time.perf_counter()
     cases.wide_table(20_000, 30, depth=4).groups()

@@ -19,7 +19,7 @@ from validation.worlds import DATA
 from fairaudit.core import work
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.samples import ADULT
-from fairaudit.spec.question import Better, Question
+from fairaudit.spec.question import BetterDirection, Question
 
 _ADULT = ["age", "workclass", "education-num", "occupation", "hours-per-week", "race"]
 SOURCES = {  # the file, its column of sex, the women, and the context
@@ -58,7 +58,9 @@ def draw(name: str, size: int, seed: list[int]) -> pd.DataFrame:
 
 
 def audit(name: str, table: pd.DataFrame, earlier: Analysis | None = None) -> Analysis:
-    question = Question("pay", ("woman",), better=Better.HIGHER, protected=("True",), context=tuple(SOURCES[name][3]))
+    question = Question(
+        "pay", ("woman",), better=BetterDirection.HIGHER, protected=("True",), context=tuple(SOURCES[name][3])
+    )
     return Analysis.of(table, question, earlier=earlier)
 
 
@@ -71,14 +73,14 @@ def fair_trial(name: str, size: int, number: int) -> dict[str, Any]:
         "People": size,
         "Holds 0": fair.gap().low <= 0 <= fair.gap().high,
         "Holds −5%": planted.low <= GAP <= planted.high,
-        "A false group": bool(fair.flagged()),
+        "A false group": bool(fair.flagged_groups()),
     }
 
 
 def cut_trial(department: str, size: int, number: int) -> dict[str, Any]:
     table = draw("County", size, [size, number, 1])
     victims = table["woman"] & (table["Department"] == department)
-    groups = audit("County", table.assign(pay=table["pay"] * (1 + CUT * victims))).flagged()
+    groups = audit("County", table.assign(pay=table["pay"] * (1 + CUT * victims))).flagged_groups()
     return {
         "Department": department,
         "People": size,

@@ -15,17 +15,17 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.process import QUESTION, STAGES, PlantedBarrier, process
 from fairaudit.methods.gap.results import Verdict
 from fairaudit.methods.process.periods import periods_of
-from fairaudit.methods.process.trend import Movement, trend
+from fairaudit.methods.process.trend import ChangeVerdict, trend
 from fairaudit.spec.followups import Unit
 
 DRAWS = 100
 NO_BARRIER, BARRIER = "No barrier", "A barrier of 15 points at one of the four"
 OVER_TIME = {  # at the first passage, which all 5,000 applicants reach
     "No barrier": PlantedBarrier(None),
-    "No barrier; the mix moves": PlantedBarrier(None, mix_moves=True),
-    "A steady barrier; the mix moves": PlantedBarrier(STAGES[1], mix_moves=True),
-    "A barrier from Q2, Q3 or Q4 on": PlantedBarrier(STAGES[1], since=2),
-    "The same, and the mix moves": PlantedBarrier(STAGES[1], since=2, mix_moves=True),
+    "No barrier; the mix moves": PlantedBarrier(None, applicant_mix_changes=True),
+    "A steady barrier; the mix moves": PlantedBarrier(STAGES[1], applicant_mix_changes=True),
+    "A barrier from Q2, Q3 or Q4 on": PlantedBarrier(STAGES[1], start_quarter=2),
+    "The same, and the mix moves": PlantedBarrier(STAGES[1], start_quarter=2, applicant_mix_changes=True),
 }
 
 
@@ -45,18 +45,18 @@ def stage_trial(planted: str, number: int) -> dict[str, Any]:
 
 def period_trial(planted: str, number: int) -> dict[str, Any]:
     truth = OVER_TIME[planted]
-    truth = replace(truth, since=2 + number % 3) if truth.since > 1 else truth
+    truth = replace(truth, start_quarter=2 + number % 3) if truth.start_quarter > 1 else truth
     table = process(truth, seed=1_000 * (3 + list(OVER_TIME).index(planted)) + number)
     analysis = Analysis.of(table, replace(QUESTION, stage=STAGES[1]))
     found = trend(analysis.baseline, periods_of(analysis.study, "Applied on", Unit.QUARTER), [])
-    movement, quarters = found.change.movement, tuple(f"2025 Q{quarter}" for quarter in range(truth.since, 5))
+    movement, quarters = found.change.movement, tuple(f"2025 Q{quarter}" for quarter in range(truth.start_quarter, 5))
     true_gaps = [-truth.barrier * (bool(truth.stage) and one.name in quarters) for one in found]
     return {
         "Planted": planted,
-        "Changed": movement == Movement.CHANGED,
-        "And its quarter named exactly": movement == Movement.CHANGED and found.change.periods == quarters,
-        "May have changed": movement == Movement.UNCLEAR,
-        "Only looks changed": movement == Movement.MIX_ONLY,
+        "Changed": movement == ChangeVerdict.CHANGED,
+        "And its quarter named exactly": movement == ChangeVerdict.CHANGED and found.change.periods == quarters,
+        "May have changed": movement == ChangeVerdict.UNCLEAR,
+        "Only looks changed": movement == ChangeVerdict.MIX_ONLY,
         "Intervals that hold the truth": sum(
             one.gap.low <= gap <= one.gap.high for one, gap in zip(found, true_gaps, strict=True)
         )

@@ -65,7 +65,7 @@ def try_table(one: Published) -> tuple[bool, int]:
     has_harms = all(any(_is_of(finding, *harm) for finding in found) for harm in one.harmed.items())
     has_no_more = all(name in traits and all(finding.trait != name for finding in found) for name in one.unharmed)
     has_harms &= any(one.says in str(callout.title) for callout in opening_callouts(analysis))
-    asked += len(analysis.questions())
+    asked += len(analysis.open_questions())
     print(
         f"\n{one.table}: {'agrees' if has_harms and has_no_more else 'DIFFERS'}; questions: {asked}; traits: {traits}"
     )

@@ -7,7 +7,7 @@ from fairaudit.dashboard.checks import remedy_buttons
 from fairaudit.dashboard.data_form import choose_table, describe_columns, kind_controls, reading_controls
 from fairaudit.dashboard.files_form import files_form
 from fairaudit.dashboard.keeping import retention_time
-from fairaudit.dashboard.shell import link, page
+from fairaudit.dashboard.shell import page, page_link
 from fairaudit.dashboard.show import data_grid, show, table_rows
 from fairaudit.dashboard.tool_test import tool_test_form
 from fairaudit.dashboard.typed_totals import typed_totals_form
@@ -21,19 +21,21 @@ with page("FairAudit", INTRODUCTION) as workspace:
     choose_table(workspace)
     typed_totals_form(workspace)
     tool_test_form(workspace)
-    workspace.load()
+    workspace.load_files()
     if workspace.problem:
-        several = workspace.case.files is not None and (workspace.case.files.joined or workspace.case.files.stacked)
+        several = workspace.open_audit.files is not None and (
+            workspace.open_audit.files.joined or workspace.open_audit.files.stacked
+        )
         title = (
             say("The files are not one table yet")
             if several
-            else say("“{name}” could not be read", name=workspace.case.name)
+            else say("“{name}” could not be read", name=workspace.open_audit.name)
         )
         show(Callout(Tone.CAUTION, title, [workspace.problem.words]))
         remedy_buttons(workspace, workspace.problem)
         reading_controls(workspace, expanded=not workspace.problem.remedies)
-        if workspace.case.files is not None:
-            files_form(workspace, workspace.case.files)
+        if workspace.open_audit.files is not None:
+            files_form(workspace, workspace.open_audit.files)
     if workspace.columns is None:
         kept = say(
             "Your table stays on the machine that runs FairAudit, until {time} after you leave. It is sent nowhere "
@@ -47,7 +49,7 @@ with page("FairAudit", INTRODUCTION) as workspace:
     reshaped = workspace.columns.dataset
     columns = workspace.written if reshaped.reshaped_from and workspace.written else workspace.columns
     described = workspace.memo.get("columns", (), lambda: describe_columns(columns))
-    doubts = [doubt for name in columns.names if (doubt := columns[name].doubt)]
+    doubts = [doubt for name in columns.names if (doubt := columns[name].reading_ambiguity)]
     remarks = [*reshaped.source.notes, *(note for name in columns.names for note in columns[name].notes)]
     notes = list(map(note_message, remarks[:12]))
     if len(remarks) > len(notes):
@@ -56,16 +58,16 @@ with page("FairAudit", INTRODUCTION) as workspace:
                 "And {count} more note of this kind.", "And {count} more notes of this kind.", len(remarks) - len(notes)
             )
         )
-    title = say("{name}: {what}", name=workspace.case.name, what=file_description(columns.dataset))
-    show(Callout(Tone.NOTE, title, [*filter(None, [workspace.case.hint]), *notes]))
+    title = say("{name}: {what}", name=workspace.open_audit.name, what=file_description(columns.dataset))
+    show(Callout(Tone.NOTE, title, [*filter(None, [workspace.open_audit.hint]), *notes]))
     if doubts:
         show(Callout(Tone.CAUTION, say("Some columns cannot be read yet"), doubts[:5]))
-    link("Question", "Next: ask the question")
+    page_link("Question", "Next: ask the question")
 
     show(Heading(say("The first rows")))
     data_grid(table_rows(columns, np.arange(min(100, len(columns.table)))))
-    if workspace.case.files is not None:
+    if workspace.open_audit.files is not None:
         reading_controls(workspace, expanded=bool(doubts))
-        files_form(workspace, workspace.case.files)
+        files_form(workspace, workspace.open_audit.files)
     show(Heading(say("The columns")), described)
     kind_controls(workspace, columns)

@@ -4,19 +4,19 @@ import streamlit as st
 
 from fairaudit.core.messages import say, say_count
 from fairaudit.dashboard import files
-from fairaudit.dashboard.shell import link_onwards, page, require_analysis
+from fairaudit.dashboard.shell import link_to_next_page, page, require_analysis
 from fairaudit.dashboard.show import data_grid, show, table_rows
 from fairaudit.dashboard.story import show_scene
 from fairaudit.dashboard.widgets import (
     display_name_formatter,
-    download,
+    display_setting_slot,
+    download_button,
     note_input,
     option_slot,
     option_widget,
     radio,
     required_select,
     text_input,
-    view_slot,
 )
 from fairaudit.report.blocks import Heading, Text, with_user_labels
 from fairaudit.report.lists import row_identifiers
@@ -37,7 +37,9 @@ with page("Groups") as workspace:
     analysis = require_analysis(workspace)
     found, controls = st.container(), st.container()
     with controls:
-        chosen = option_slot(workspace, "compare").as_shown(next(iter(workspace.draft["compare"]), None), CompareWith)
+        chosen = option_slot(workspace, "compare").with_displayed_value(
+            next(iter(workspace.draft["compare"]), None), CompareWith
+        )
         compare = radio(
             "Comparison",
             chosen,
@@ -65,16 +67,16 @@ with page("Groups") as workspace:
     findings = analysis.groups(compare)
     with found:
         show_scene(analysis, rule_mining_scene(analysis, compare))
-        blocks = qualified_by_audit(analysis, groups_blocks(analysis.study, findings, analysis.in_doubt()))
+        blocks = qualified_by_audit(analysis, groups_blocks(analysis.study, findings, analysis.variables_in_doubt()))
         show(*with_user_labels(analysis.study, blocks))
     if findings:
         show(Heading(say("Look at a group")))
         groups = {group.label: group for group in findings}
-        group = groups[required_select("Flagged group", view_slot(workspace, "group"), list(groups))]
+        group = groups[required_select("Flagged group", display_setting_slot(workspace, "group"), list(groups))]
         show(*group_detail(analysis.study, group, findings))
         hint = "It is printed in the report, as you wrote it."
-        place, label = notes_key_of(analysis.result()), group_label(analysis.result(), group)
-        notes = workspace.case.notes.on(place).groups
+        place, label = notes_key_of(analysis.focused_result()), group_label(analysis.focused_result(), group)
+        notes = workspace.open_audit.notes.comments_at(place).groups
         note_input(workspace, "Your note on this group", f"group/{place}", notes, label, help=hint)
         rows, rules = st.tabs(["Its rows", f"The rules that it explains away ({len(group.explained):,})"])
         with rows:
@@ -84,7 +86,9 @@ with page("Groups") as workspace:
                     "group", group, lambda: table_rows(study.columns, positions, row_identifiers(study, positions))
                 )
             )
-            download(workspace, "All its rows", files.csv_name_for(group.label), partial(files.rows_csv, positions))
+            download_button(
+                workspace, "All its rows", files.csv_name_for(group.label), partial(files.rows_csv, positions)
+            )
         with rules:
             data_grid(findings.rules.iloc[group.explained, :4])
     show(*with_user_labels(analysis.study, untested_blocks(analysis.study, findings)))
@@ -92,8 +96,8 @@ with page("Groups") as workspace:
     with st.expander(
         ENGLISH(say_count("Browse the {count} mined rule", "Browse the {count} mined rules", len(findings.rules)))
     ):
-        wanted = text_input("Only rules that mention", view_slot(workspace, "rule search"))
+        wanted = text_input("Only rules that mention", display_setting_slot(workspace, "rule search"))
         mined = findings.rules
         data_grid(mined[mined["rule"].str.contains(wanted, case=False, regex=False)] if wanted else mined)
     show(GROUPS_METHOD)
-    link_onwards(analysis, "People", "Next: which people")
+    link_to_next_page(analysis, "People", "Next: which people")

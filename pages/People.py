@@ -4,12 +4,12 @@ from fairaudit.core.messages import say
 from fairaudit.dashboard import files
 from fairaudit.dashboard.ahead import precompute_in_background
 from fairaudit.dashboard.people_list import people_list
-from fairaudit.dashboard.shell import link_onwards, page, require_analysis
+from fairaudit.dashboard.shell import link_to_next_page, page, require_analysis
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.story import show_scene
-from fairaudit.dashboard.widgets import checkbox, download, option_widget, view_slot
+from fairaudit.dashboard.widgets import checkbox, display_setting_slot, download_button, option_widget
 from fairaudit.engine.analysis import Analysis
-from fairaudit.report.blocks import Fold, with_user_labels
+from fairaudit.report.blocks import CollapsibleSection, with_user_labels
 from fairaudit.report.parts.amounts import expectation_blocks
 from fairaudit.report.parts.people import SCORES_METHOD, people_verdict, score_details, score_meanings
 from fairaudit.report.story.people import one_person_scene, score_histograms_scene
@@ -26,9 +26,13 @@ with page("People") as workspace:
         *expectation_blocks(analysis.study, analysis.baseline),
         *SCORES_METHOD.blocks,
     ]
-    show(*with_user_labels(analysis.study, [Fold(say("How people are scored, and the scores in figures"), details)]))
+    show(
+        *with_user_labels(
+            analysis.study, [CollapsibleSection(say("How people are scored, and the scores in figures"), details)]
+        )
+    )
     with st.expander("Advanced settings"):
-        log_scale = checkbox("Magnify the histograms' tails (log scale)", view_slot(workspace, "log scale"))
+        log_scale = checkbox("Magnify the histograms' tails (log scale)", display_setting_slot(workspace, "log scale"))
         left, right = st.columns(2)
         with left:
             option_widget(workspace, "Neighbours for δ", "neighbours")
@@ -37,6 +41,6 @@ with page("People") as workspace:
             option_widget(workspace, "Random orders of matching (M)", "orders", placeholder="All orders", help=hint)
     with histograms:
         show_scene(analysis, score_histograms_scene(analysis, log_scale))
-    download(workspace, "Everyone's scores", "scores.csv", files.scores_csv)
-    link_onwards(analysis, "Repair", "Next: repair the table")
-    precompute_in_background(workspace, analysis, Analysis.review)
+    download_button(workspace, "Everyone's scores", "scores.csv", files.scores_csv)
+    link_to_next_page(analysis, "Repair", "Next: repair the table")
+    precompute_in_background(workspace, analysis, Analysis.review_repair)

@@ -2,11 +2,11 @@ import streamlit as st
 
 from fairaudit.dashboard.account_form import interpretation_form
 from fairaudit.dashboard.ahead import precompute_findings
-from fairaudit.dashboard.checks import doubts_form, open_doubts, settled_doubts_form
+from fairaudit.dashboard.checks import doubts_form, settled_doubts_form, unanswered_doubts
 from fairaudit.dashboard.mend_form import mend_form
 from fairaudit.dashboard.question_form import load_saved_question, question_form
 from fairaudit.dashboard.roles_form import roles_form
-from fairaudit.dashboard.shell import go_to, page, require_table, showing_input_errors
+from fairaudit.dashboard.shell import page, require_table, showing_input_errors, switch_to_page
 from fairaudit.dashboard.show import button_beside, show
 from fairaudit.report.blocks import Text
 from fairaudit.report.parts.record import left_out_table
@@ -32,7 +32,7 @@ with page("Question") as workspace:
         with understood:
             interpretation_form(workspace, study)
             settled_doubts_form(workspace)
-            doubts_form(workspace, study, open_doubts(workspace))
+            doubts_form(workspace, study, unanswered_doubts(workspace))
         with folded.expander("Who is left out, and what was assumed"):
             show(
                 left_out_table(study, not names_classes),
@@ -42,6 +42,6 @@ with page("Question") as workspace:
         with asked:
             if button_beside(scope, "Run this audit", type="primary"):
                 workspace.set_focus(None)
-                workspace.confirm()
-                go_to("Overview")
+                workspace.confirm_question()
+                switch_to_page("Overview")
         precompute_findings(workspace)

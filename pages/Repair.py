@@ -1,7 +1,7 @@
 import streamlit as st
 
-from fairaudit.dashboard.repair_form import choose_plan, open_questions, repair_downloads
-from fairaudit.dashboard.shell import link, page, require_analysis
+from fairaudit.dashboard.repair_form import ask_about_unanswered_context, choose_plan, repair_downloads
+from fairaudit.dashboard.shell import page, page_link, require_analysis
 from fairaudit.dashboard.show import show
 from fairaudit.report.blocks import with_user_labels
 from fairaudit.report.parts.repair import repair_detail_blocks, repair_opening_blocks
@@ -12,8 +12,8 @@ with page("Repair") as workspace:
     with st.expander("Choose another repair"):
         choose_plan(workspace, analysis)
     with opening:
-        show(*with_user_labels(analysis.audited, repair_opening_blocks(analysis, analysis.review())))
-        open_questions(workspace, analysis)
+        show(*with_user_labels(analysis.audited_study, repair_opening_blocks(analysis, analysis.review_repair())))
+        ask_about_unanswered_context(workspace, analysis)
         repair_downloads(workspace, analysis, analysis.repair())
-    show(*with_user_labels(analysis.audited, repair_detail_blocks(analysis, analysis.review())))
-    link("Report", "Next: the report")
+    show(*with_user_labels(analysis.audited_study, repair_detail_blocks(analysis, analysis.review_repair())))
+    page_link("Report", "Next: the report")

@@ -11,12 +11,12 @@ from fairaudit.dashboard.report_form import (
     download_buttons,
     local_law_form,
     owbpa_form,
-    report_choices,
+    report_options_form,
     script_downloads,
-    unused_notes,
+    show_unused_notes,
     withholding_notice,
 )
-from fairaudit.dashboard.shell import link, page, require_analysis
+from fairaudit.dashboard.shell import page, page_link, require_analysis
 from fairaudit.dashboard.show import show
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST
 from fairaudit.report.blocks import Callout, Heading, Tone, footnote
@@ -24,7 +24,7 @@ from fairaudit.report.hand_in import APPENDIX, LOCAL_LAW, REPORT
 from fairaudit.report.render.pdf import unprintable_sentence
 from fairaudit.report.text.words import is_pay
 from fairaudit.spec.handover import Section
-from fairaudit.spec.question import Better
+from fairaudit.spec.question import BetterDirection
 
 with page("Report") as workspace:
     workspace.set_focus(None)  # the report is of the whole audit
@@ -40,20 +40,20 @@ with page("Report") as workspace:
                     [error.words],
                 )
             )
-            link(name, f"Go to {name}")
+            page_link(name, f"Go to {name}")
             st.stop()
     show(Heading(say("To hand in")))
     choose_readers(workspace)
-    report_choices(workspace, analysis)
-    made = files.hand_in(workspace)
+    report_options_form(workspace, analysis)
+    made = files.documents_to_hand_in(workspace)
     document = made.documents[REPORT]
     download_buttons(workspace, TO_HAND_IN)
     show(withholding_notice(made, analysis))
     remarks = st.container()
-    has_people, has_figures = analysis.offers(Section.PEOPLE), analysis.offers(Section.GAPS)
-    if has_people and analysis.study.question.better == Better.HIGHER:
+    has_people, has_figures = analysis.offers_section(Section.PEOPLE), analysis.offers_section(Section.GAPS)
+    if has_people and analysis.study.question.better == BetterDirection.HIGHER:
         pay_form(workspace, analysis)
-    on_offer = workspace.draft.setting.files
+    on_offer = workspace.draft.legal_setting.files
     if has_figures and not is_pay(analysis.study) and (LOCAL_LAW in on_offer or workspace.draft["local_law_144"]):
         local_law_form(workspace, analysis)
     if has_people and OWBPA_LIST in on_offer:
@@ -61,11 +61,11 @@ with page("Report") as workspace:
 
     show(Heading(say("To keep")))
     download_buttons(workspace, TO_KEEP if has_people else TO_KEEP[1:])
-    if workspace.case.files and has_figures:
+    if workspace.open_audit.files and has_figures:
         script_downloads(workspace, analysis)
-    if summary := document.blocks_of(Section.SUMMARY):
+    if summary := document.section_blocks(Section.SUMMARY):
         show(Heading(say("How the report opens")), *map(footnote, filter(None, [document.preface])), *summary)
     with remarks:
-        unused_notes(workspace, analysis)
-        if (printed := made.as_pdf(APPENDIX)).unprintable:
+        show_unused_notes(workspace, analysis)
+        if (printed := made.as_pdf(APPENDIX)).unprintable_characters:
             show(Callout(Tone.CAUTION, say("Some characters cannot be printed"), [unprintable_sentence(printed)]))

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from fairaudit.experiments.employer import employer
-from fairaudit.experiments.hiring import generate
+from fairaudit.experiments.hiring import generate_hiring_table
 from fairaudit.experiments.payroll import payroll
 from fairaudit.experiments.process import process
 from fairaudit.experiments.samples import HIRING_DESIGN, HIRING_SEED
@@ -65,7 +65,7 @@ def berkeley() -> pd.DataFrame:
 if __name__ == "__main__":
     adult(Path(sys.argv[1])).to_csv(SAMPLES / "adult.csv.gz", index=False, compression={"method": "gzip", "mtime": 0})
     berkeley().to_csv(SAMPLES / "berkeley.csv", index=False)
-    generate(HIRING_DESIGN, HIRING_SEED).table.to_csv(SAMPLES / "hiring.csv", index=False)
+    generate_hiring_table(HIRING_DESIGN, HIRING_SEED).table.to_csv(SAMPLES / "hiring.csv", index=False)
     employer().to_csv(SAMPLES / "employer.csv", index=False)
     process().to_csv(SAMPLES / "process.csv", index=False)
     payroll().to_csv(SAMPLES / "payroll.csv", index=False)

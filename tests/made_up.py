@@ -13,9 +13,9 @@ from scipy.special import expit
 from fairaudit import Audit, read_table
 from fairaudit.core.messages import paragraph
 from fairaudit.experiments.samples import SAMPLES
-from fairaudit.report.blocks import Callout, Table, Text, unfolded
+from fairaudit.report.blocks import Callout, Table, Text, flatten_blocks
 from fairaudit.report.contents import opening_callouts
-from fairaudit.report.hand_in import HandIn
+from fairaudit.report.hand_in import HandInDocuments
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.mends import Mends
@@ -100,7 +100,7 @@ def headline_text(one):
 
 def handed_in(analysis, notes=None, **options):
     """The documents for outsiders, by name. The report is whole, before its appendix is taken off."""
-    documents = dict(HandIn.of(analysis.with_options(**options), notes or Notes()).documents)
+    documents = dict(HandInDocuments.of(analysis.with_options(**options), notes or Notes()).documents)
     del documents["appendix"]
     return documents | {"report": documents.pop("whole")}
 
@@ -111,13 +111,13 @@ def document_of(analysis, **options):
 
 def sections_of(document):
     """Their blocks, by their titles."""
-    return {str(chapter.title): list(unfolded(chapter.blocks)) for chapter in document.chapters}
+    return {str(chapter.title): list(flatten_blocks(chapter.blocks)) for chapter in document.chapters}
 
 
 def tables_of(document):
     """As they are shown, by name."""
     blocks = (block for section in sections_of(document).values() for block in section)
-    return {str(block.name): block.shown() for block in blocks if isinstance(block, Table)}
+    return {str(block.name): block.as_text_frame() for block in blocks if isinstance(block, Table)}
 
 
 def pdf_pages(content):

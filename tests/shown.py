@@ -4,10 +4,10 @@ import json
 
 from opposing_expert import Box, Page
 
-from fairaudit.report.blocks import Callout, Chart, Table, Text, Tiles, unfolded
+from fairaudit.report.blocks import Callout, Chart, Table, Text, Tiles, flatten_blocks
 from fairaudit.report.contents import section_blocks, summary_json
 from fairaudit.report.text.findings import result_callout
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.questions import answer_sentence
 from fairaudit.spec.handover import Section
 
@@ -25,7 +25,7 @@ def _squares(figure):
 
 def page_of(blocks):
     page = Page()
-    for block in unfolded(blocks):
+    for block in flatten_blocks(blocks):
         if isinstance(block, Callout):
             page.boxes.append(Box(str(block.title), list(map(str, block.lines)), block.tone == "finding"))
         elif isinstance(block, Text):
@@ -33,7 +33,7 @@ def page_of(blocks):
         elif isinstance(block, Tiles):
             page.tiles += [tuple(map(str, tile[:2])) for tile in block.tiles]
         elif isinstance(block, Table):
-            page.tables[str(block.name)] = block.shown()
+            page.tables[str(block.name)] = block.as_text_frame()
         elif isinstance(block, Chart) and str(block.description).startswith("The gap of each comparison"):
             page.squares += _squares(block.figure())
     return page
@@ -45,7 +45,7 @@ def first_page(analysis):
     page = page_of(block for section in sections for block in section_blocks(analysis, section))
     page.boxes += page_of(section_blocks(analysis, Section.REPAIR)[:1]).boxes
     page.boxes += [
-        Box(str(answer_sentence(analysis.audited, one, way))) for one in analysis.doubts() for way in one.answers
+        Box(str(answer_sentence(analysis.audited_study, one, way))) for one in analysis.doubts() for way in one.answers
     ]
     page.repaired = analysis.repair().table
     return page
@@ -54,7 +54,7 @@ def first_page(analysis):
 def opened_page(analysis, result):
     """What a click on a finding or a square leads to, on all the pages."""
     opened = analysis.opened(result)
-    box = result_callout(Names(analysis.audited), opened.result(), analysis.findings().detectable(result))
+    box = result_callout(DisplayNames(analysis.audited_study), opened.result(), analysis.findings().detectable(result))
     page = page_of([box, *(block for section in DETAILS for block in section_blocks(opened, section))])
     page.repaired = opened.repair().table
     return page

@@ -40,13 +40,13 @@ def test_the_three_doors_agree(case, tmp_path):
     arguments = ["run", str(path), "--out", str(tmp_path), *shlex.split(as_flags(choices))]
     command, _ = analysis_for(vars(build_parser().parse_args(arguments)), [])
     open_table(workspace := Workspace(), Upload.of(path))
-    workspace.load()
-    workspace.apply(choices, audit=True)
+    workspace.load_files()
+    workspace.apply_options(choices, audit=True)
     python, command = Audit(path, **choices)._analysis, command
-    assert python.findings() == command.findings() == workspace.audit().findings()
-    assert python.conclusion() == command.conclusion() == workspace.current().conclusion()
-    assert python.gap().estimate == command.gap().estimate == workspace.current().gap().estimate
-    assert python.proposed == command.proposed == workspace.current().proposed
+    assert python.findings() == command.findings() == workspace.confirmed_analysis().findings()
+    assert python.conclusion() == command.conclusion() == workspace.focused_analysis().conclusion()
+    assert python.gap().estimate == command.gap().estimate == workspace.focused_analysis().gap().estimate
+    assert python.notes_on_defaults == command.notes_on_defaults == workspace.focused_analysis().notes_on_defaults
 
 
 def test_what_was_proposed_is_said_and_can_be_refused():

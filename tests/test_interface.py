@@ -18,7 +18,7 @@ from fairaudit.core.paths import APP_FOLDER
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.handover import Wording
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Reading
 from fairaudit.spec.request import Output
@@ -43,13 +43,18 @@ def parameters(function):
 
 
 def test_every_option_is_in_a_signature_with_its_default():
-    asked = Question.declared() | Settings.declared() | Followups.declared() | Wording.declared()
-    written = {name: one for name, one in Output.declared().items() if name not in asked}
+    asked = (
+        Question.declared_options()
+        | Settings.declared_options()
+        | Followups.declared_options()
+        | Wording.declared_options()
+    )
+    written = {name: one for name, one in Output.declared_options().items() if name not in asked}
     functions = [
         (Audit, asked),
-        (Audit.repair, Plan.declared()),
+        (Audit.repair, RepairPlan.declared_options()),
         (Audit.write, written),
-        (read_table, Reading.declared()),
+        (read_table, Reading.declared_options()),
     ]
     for function, declared in functions:
         found = {name: one.default for name, one in parameters(function).items() if one.default is not one.empty}

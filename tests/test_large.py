@@ -20,7 +20,7 @@ from fairaudit.core import compact, limits, shelf
 from fairaudit.experiments.payroll import payroll
 from fairaudit.experiments.process import process
 from fairaudit.methods.groups import mining
-from fairaudit.tables.cells import categorical_series, is_coded, plain_table, taken_rows
+from fairaudit.tables.cells import categorical_series, is_categorical, plain_table, taken_rows
 from fairaudit.tables.io import delimited, write
 from fairaudit.tables.io.read import read_dataset
 from fairaudit.tables.source import Source
@@ -108,7 +108,7 @@ def test_the_command_writes_the_same_from_codes(run, ending, tmp_path, monkeypat
     monkeypatch.setattr(limits, "LARGE", 0)
     monkeypatch.setattr(limits, "HUGE", 0)
     as_codes = read_dataset(path).table
-    assert is_coded(as_codes.iloc[:, 1]) and plain_table(as_codes).equals(as_text)
+    assert is_categorical(as_codes.iloc[:, 1]) and plain_table(as_codes).equals(as_text)
     assert main([*command, str(tmp_path / "codes")]) == 0
     text, codes = ({file.name: file for file in (tmp_path / way).iterdir()} for way in ("text", "codes"))
     assert text.keys() == codes.keys() and text["repaired.csv"].read_bytes() == codes["repaired.csv"].read_bytes()
@@ -152,7 +152,7 @@ def test_a_shelved_array_keeps_what_is_written_to_it_and_leaves_no_file(tmp_path
 def test_positions_are_split_by_their_codes(size):
     rng = np.random.default_rng(size)
     codes, positions = rng.integers(-1, 7, size).astype(np.int8), rng.integers(40, size=size) * 700_000
-    split = {code: part.tolist() for code, part in compact.split_by(codes, positions).items()}
+    split = {code: part.tolist() for code, part in compact.positions_by_code(codes, positions).items()}
     assert split == {code: sorted(set(positions[codes == code])) for code in set(codes)}
 
 

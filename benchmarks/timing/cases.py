@@ -14,9 +14,9 @@ from sklearn.neighbors import NearestNeighbors
 from fairaudit import cli, read_table
 from fairaudit.core import work
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.people.cem import match
-from fairaudit.methods.people.neighbours import Neighbours, nearest
-from fairaudit.spec.plan import Plan
+from fairaudit.methods.people.cem import sequential_matching
+from fairaudit.methods.people.neighbours import NeighbourRates, all_neighbour_rates
+from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.question import Question
 from fairaudit.spec.request import Request
 from fairaudit.spec.settings import Settings
@@ -27,13 +27,15 @@ Work = Callable[[], object]
 
 def matching(path: Path, question: Question) -> Work:
     study = Analysis.of(read_table(path), question).study
-    return lambda: match(study.bins(), study.protected, study.outcome.values[:, None], study.design.weights)
+    return lambda: sequential_matching(
+        study.bin_matrix(), study.protected, study.outcome.values[:, None], study.design.weights
+    )
 
 
 def matching_in_pandas(path: Path, question: Question) -> Work:
     """The paper's loop: 100 random orders, one grouping per added variable, ending when nobody is matched."""
     study = Analysis.of(read_table(path), question).study
-    frame = pd.DataFrame(study.bins()).assign(
+    frame = pd.DataFrame(study.bin_matrix()).assign(
         reference=np.where(study.protected, np.nan, study.outcome.values),
         protected=np.where(study.protected, study.outcome.values, np.nan),
     )
@@ -55,8 +57,8 @@ def matching_in_pandas(path: Path, question: Question) -> Work:
     return loop
 
 
-def neighbours_in(study: Study) -> Neighbours | None:
-    return nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
+def neighbours_in(study: Study) -> NeighbourRates | None:
+    return all_neighbour_rates(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
 
 
 def neighbours(path: Path, question: Question) -> Work:
@@ -103,9 +105,9 @@ def audit(path: Path, question: Question) -> Work:
         analysis = Analysis.of(read_table(path), question)
         analysis.overview()
         analysis.groups()
-        analysis.people()
+        analysis.individual_scores()
         with tempfile.TemporaryDirectory() as folder:
-            analysis.repair(Plan()).write(Path(folder) / "repaired.csv")
+            analysis.repair(RepairPlan()).write(Path(folder) / "repaired.csv")
 
     return whole
 

@@ -10,7 +10,7 @@ from validation.worlds import DATA
 
 from fairaudit.experiments.employer import applicants, with_hiring_decisions
 from fairaudit.experiments.samples import ADULT, PROCESS
-from fairaudit.spec.question import Better, Question
+from fairaudit.spec.question import BetterDirection, Question
 from timing import register
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
@@ -20,7 +20,7 @@ QUESTIONS: dict[str, Question] = {
     "white or not": ADULT.question,
     "process": PROCESS.question,
     "one step": replace(PROCESS.question, stages={}, stage_column=None, context=_AT_THE_START),
-    "county": Question("Base_Salary", ("Gender",), better=Better.HIGHER, protected=("F",)),
+    "county": Question("Base_Salary", ("Gender",), better=BetterDirection.HIGHER, protected=("F",)),
 }
 
 

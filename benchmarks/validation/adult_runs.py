@@ -16,9 +16,9 @@ def _scores(audit: Analysis) -> pd.DataFrame:
 
 class AdultRuns:
     def __init__(self) -> None:
-        self.original = adult.original()
+        self.original = adult.original_analysis()
         self.audits = {"Original": self.original} | {
-            f"({name})": Analysis.of(*adult.scenario(self.original, name, seed=0), earlier=self.original)
+            f"({name})": Analysis.of(*adult.scenario_table(self.original, name, seed=0), earlier=self.original)
             for name in adult.SCENARIOS
         }
         self.scores = {name: _scores(audit) for name, audit in self.audits.items()}
@@ -39,7 +39,7 @@ class AdultRuns:
         return pd.DataFrame(rows)
 
     def stability(self) -> pd.DataFrame:
-        runs = adult.stability(self.original)
+        runs = adult.scores_by_matching_order(self.original)
         pairs = (("first run", "second run"), ("first run", "exact"), ("second run", "exact"))
         rows = [
             (

@@ -50,7 +50,10 @@ def subset_scan(analysis: Analysis, penalty: float) -> Subgroup:
     logging.disable(logging.WARNING)  # on import, AIF360 lists the optional parts that are not installed
     from aif360.detectors import bias_scan
 
-    observed, expected = pd.Series(analysis.study.outcome.values.astype(int)), pd.Series(analysis.baseline.expected)
+    observed, expected = (
+        pd.Series(analysis.study.outcome.values.astype(int)),
+        pd.Series(analysis.baseline.expected_outcomes),
+    )
     with warnings.catch_warnings(action="ignore"):
         subset, _ = bias_scan(binned(analysis), observed, expected, 1, overpredicted=True, penalty=penalty)
     return {column: set(labels) for column, labels in subset.items()}

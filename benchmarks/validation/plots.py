@@ -23,7 +23,7 @@ def usefulness(hiring: pd.DataFrame, method: str) -> Figure:
         sums = _runs(hiring, method, design).groupby(["confidence", "support"])[["useful", "found"]].sum()
         shares = (100 * sums["useful"] / sums["found"]).unstack()
         mesh = axis.pcolormesh(100 * shares.columns, 100 * shares.index, shares, cmap=colours, vmin=0, vmax=100)
-        axis.set_title(f"{design.groups} planted; {design.label}", fontsize=9)
+        axis.set_title(f"{design.group_count} planted; {design.label}", fontsize=9)
     figure.colorbar(mesh, ax=axes, label="Useful findings (%); white: no findings", shrink=0.6)
     figure.supxlabel("Support (%)")
     figure.supylabel("Confidence (%)")
@@ -37,11 +37,11 @@ def rules_against_groups(hiring: pd.DataFrame) -> Figure:
     styles = [(REFERENCE, "o"), (GREEN, "s"), (PROTECTED, "^"), (PURPLE, "x")] * 3
     for design, (colour, marker) in zip(DESIGNS, styles, strict=True):
         rules, kept = (_runs(hiring, method, design)["found"].to_numpy() for method in ("rules", "filter"))
-        top, bottom = axes[:, design.groups - 1]
+        top, bottom = axes[:, design.group_count - 1]
         style = {"color": colour, "marker": marker, "s": 14, "alpha": 0.5}
         top.scatter(rules[rules > 0], kept[rules > 0], label=design.label, **style)
         bottom.scatter(rules[kept > 0], (kept / np.maximum(rules, 1))[kept > 0], **style)
-        top.set(title=f"{design.groups} planted", xscale="log", yticks=range(4))
+        top.set(title=f"{design.group_count} planted", xscale="log", yticks=range(4))
         bottom.set(yscale="log", xlabel="Rules mined")
     axes[0, 0].set_ylabel("Groups after the filter")
     axes[1, 0].set_ylabel("Groups per rule")

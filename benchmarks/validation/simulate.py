@@ -24,7 +24,7 @@ OUTCOME = "decision"
 def _network_inputs(study: Study) -> Floats:
     blocks = []
     for variable in study.context:
-        words = variable.words()
+        words = variable.non_numeric_codes()
         blocks.append(np.eye(words.max() + 1)[words])
         if variable.numbers is not None:
             numbers = np.nan_to_num(variable.numbers)
@@ -47,7 +47,9 @@ class World:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             # It is stopped early on purpose, before it learns rows by heart.
             network.fit(inputs, study.outcome.values)
-        table = real.columns.table.iloc[study.positions][[*(study.question.context or ()), *study.question.sensitive]]
+        table = real.table_columns.table.iloc[study.positions][
+            [*(study.question.context or ()), *study.question.sensitive]
+        ]
         question = Question(
             OUTCOME,
             study.question.sensitive,

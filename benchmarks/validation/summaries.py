@@ -228,7 +228,7 @@ def hiring_counts(hiring: pd.DataFrame) -> pd.DataFrame:
 
 def _recovery(design: Scenario, default: pd.DataFrame) -> dict[str, str]:
     return {
-        "Design": f"{design.groups} planted; {design.label}",
+        "Design": f"{design.group_count} planted; {design.label}",
         "Recovered row for row": _count(default["recovered"].sum(), default["groups"].sum()),
         "Other groups returned": f"{(default['found'] - default['recovered']).sum():.0f}",
     }

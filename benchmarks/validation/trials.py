@@ -50,13 +50,13 @@ def fair(name: str, size: int, sample: int) -> Records:
     people, analysis, records = _people(name, size, sample), None, []
     for draw in range(DRAWS_PER_SAMPLE):
         analysis = _draw(people, name, size, (sample, draw, 1), analysis)
-        gap, scores = analysis.gap(), analysis.people().scores
+        gap, scores = analysis.gap(), analysis.individual_scores().scores
         record = {
             "draw": draw,
             "tested": not gap.obstacle,
             "covers": gap.low <= 0 <= gap.high,
             "estimate": gap.estimate,
-            "flagged": len(analysis.flagged()),
+            "flagged": len(analysis.flagged_groups()),
             "accused": gap.verdict == Verdict.PROTECTED_WORSE,
             "rules": peers.rules_alone(analysis),
         }
@@ -79,7 +79,7 @@ def trap(name: str, draw: int) -> Records:
     record = {
         "covers": gap.low <= 0 <= gap.high,
         "accused": gap.verdict == Verdict.PROTECTED_WORSE,
-        "flagged": len(analysis.flagged()) > 0,
+        "flagged": len(analysis.flagged_groups()) > 0,
     }
     if draw % 2 and name != traps.RARE:
         gap = traps.FAIR[name](rng).audit(rng, PLANTED_GAP).gap()
@@ -89,7 +89,7 @@ def trap(name: str, draw: int) -> Records:
 
 def follower(name: str, draw: int) -> Records:
     rng = _rng(98, list(traps.FOLLOWED).index(name), draw)
-    concerns = traps.FOLLOWED[name](rng).audit(rng, PLANTED_GAP).results.scrutiny().concerns
+    concerns = traps.FOLLOWED[name](rng).audit(rng, PLANTED_GAP).method_results.context_scrutiny().concerns
     named = [concern.column == traps.FOLLOWER for concern in concerns]
     return [{"named": any(named), "other": not all(named)}]
 
@@ -104,7 +104,9 @@ def group_interval(draw: int) -> Records:
     victims = (table["Sex"] == "Female") & (table["Degree"] == "Yes")
     table = with_hiring_decisions(table, expit(log_odds + np.log(0.6) * victims), rng)
     context = ("Department", "Years of experience", "Degree")
-    found = Analysis.of(table, Question("Hired", ("Sex",), ("Yes",), protected=("Female",), context=context)).flagged()
+    found = Analysis.of(
+        table, Question("Hired", ("Sex",), ("Yes",), protected=("Female",), context=context)
+    ).flagged_groups()
     exact = (group for group in found if group.conditions == {"Sex": "Female", "Degree": "Yes"})
     return [{"held": bool(group.low <= 0.6 <= group.high), "estimate": group.odds_ratio} for group in exact]
 
@@ -128,7 +130,7 @@ def _jaccard(found: FlaggedGroups, victims: np.ndarray) -> float:
 
 def power(group: str, factor: float, draw: int) -> Records:
     analysis, victims = _power_draw(group, factor, draw)
-    found = analysis.flagged()
+    found = analysis.flagged_groups()
     return [
         {
             "victims": int(victims.sum()),
@@ -160,28 +162,30 @@ def peers_power(group: str, factor: float, draw: int) -> Records:
 
 
 def hiring_design(groups: int, noise: bool, overlap: bool, shared_age: bool, seed: int) -> Records:
-    made = hiring.generate(hiring.Scenario(groups, noise, overlap, shared_age), seed)
-    found = Analysis.of(made.table, hiring.QUESTION).against_the_largest().groups("everyone")
+    made = hiring.generate_hiring_table(hiring.Scenario(groups, noise, overlap, shared_age), seed)
+    found = Analysis.of(made.table, hiring.QUESTION).against_largest_category().groups("everyone")
     default = {
         "method": "default",
         "found": len(found),
-        "recovered": made.recovered([group.members for group in found]),
+        "recovered": made.count_recovered([group.members for group in found]),
     }
     return [default, *([] if shared_age else hiring.sweep_thresholds(made).to_dict("records"))]
 
 
 def hiring_findings(groups: int, noise: bool, overlap: bool, seed: int) -> Records:
     """The same tables, audited like for like against the ages in which nothing is planted, as the Lab does."""
-    made = hiring.generate(hiring.Scenario(groups, noise, overlap), seed)
-    unharmed = tuple(age for age in hiring.AGES if all(group["Age"] != age for group in made.planted))
+    made = hiring.generate_hiring_table(hiring.Scenario(groups, noise, overlap), seed)
+    unharmed = tuple(age for age in hiring.AGES if all(group["Age"] != age for group in made.planted_groups))
     analysis = Analysis.of(made.table, replace(hiring.QUESTION, reference=unharmed))
     findings = analysis.findings()
-    opened = [analysis.opened(one.everywhere()) for one in findings]
-    on_groups = (part for one in (analysis, *opened) for group in one.flagged() for part in (group, *group.within))
+    opened = [analysis.focused_on(one.in_whole_table()) for one in findings]
+    on_groups = (
+        part for one in (analysis, *opened) for group in one.flagged_groups() for part in (group, *group.within)
+    )
     return [
         {
-            "on groups": made.recovered([group.members for group in on_groups]),
-            "on overview": made.recovered([np.sort(one.gap.about[0].rows()) for one in findings]),
+            "on groups": made.count_recovered([group.members for group in on_groups]),
+            "on overview": made.count_recovered([np.sort(one.gap.about[0].rows()) for one in findings]),
             "findings": len(findings),
         }
     ]

@@ -16,8 +16,8 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.disk import ResultsFolder
 from fairaudit.core.errors import InputError
 from fairaudit.core.keywords import checks_keywords
-from fairaudit.core.messages import listed, say
-from fairaudit.engine.analysis import Analysis, run
+from fairaudit.core.messages import join_with_and, say
+from fairaudit.engine.analysis import Analysis, analysis_of_proposal
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
@@ -30,14 +30,14 @@ from fairaudit.methods.repair.review import Review
 from fairaudit.propose.proposal import propose
 from fairaudit.report.answer import answer_blocks, as_notebook_html, as_plain_text
 from fairaudit.report.parts.record import all_notes, left_out_counts
-from fairaudit.report.public import in_words
-from fairaudit.report.results_folder import STANDARD_FILES, Written, path_from, write_results
-from fairaudit.report.text.names import Names
+from fairaudit.report.public import with_notes_as_text
+from fairaudit.report.results_folder import STANDARD_FILES, Written, path_from_folder, write_results
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.declaration import OneOf
 from fairaudit.spec.handover import Section
-from fairaudit.spec.plan import Method, Plan
+from fairaudit.spec.plan import RepairMethod, RepairPlan
 from fairaudit.spec.settings import CompareWith
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.read import read_dataset
@@ -315,12 +315,12 @@ class Audit:
         dataset = Dataset.of(table) if isinstance(table, pd.DataFrame) else read_dataset(table)
         self._file = None if isinstance(table, pd.DataFrame) else Path(table).resolve()
         self._dataset, self._options = dataset, options
-        self._analysis = run(propose(dataset, options))
+        self._analysis = analysis_of_proposal(propose(dataset, options))
         self._repairs: WeakSet[Repaired] = WeakSet()
 
     def __repr__(self) -> str:
-        question, rows = self._analysis.request.question, len(self._analysis.columns.table)
-        return f"<Audit of “{question.outcome}” by {listed(question.sensitive)}, in {rows:,} rows>"
+        question, rows = self._analysis.request.question, len(self._analysis.table_columns.table)
+        return f"<Audit of “{question.outcome}” by {join_with_and(question.sensitive)}, in {rows:,} rows>"
 
     def __str__(self) -> str:
         return as_plain_text(answer_blocks(self._analysis))
@@ -328,16 +328,16 @@ class Audit:
     def _repr_html_(self) -> str:
         return as_notebook_html(answer_blocks(self._analysis))
 
-    def _opened(self, result: Result) -> "Audit":
+    def _focused_on(self, result: Result) -> "Audit":
         """Return the same audit, with one of its comparisons in detail."""
         opened = copy(self)
-        opened._analysis, opened._repairs = self._analysis.opened(result), WeakSet()
+        opened._analysis, opened._repairs = self._analysis.focused_on(result), WeakSet()
         return opened
 
     @property
-    def _detail(self) -> Analysis:
+    def _detailed_analysis(self) -> Analysis:
         """The analysis behind the members that are about one comparison."""
-        return self._analysis.against_the_largest()
+        return self._analysis.against_largest_category()
 
     @property
     def verdict(self) -> str:
@@ -352,31 +352,33 @@ class Audit:
     @property
     def excluded(self) -> dict[str, str]:
         """The columns that were left out of the context, each with its reason."""
-        return dict(in_words(self._analysis.audited.recipe.excluded))
+        return dict(with_notes_as_text(self._analysis.audited_study.recipe.excluded))
 
     @property
     def left_out(self) -> dict[str, int]:
         """How many people were left out of the comparison, by reason."""
-        return dict(in_words(left_out_counts(self._detail.study)))
+        return dict(with_notes_as_text(left_out_counts(self._detailed_analysis.study)))
 
     @property
     def notes(self) -> list[str]:
         """What was assumed in reading the file and preparing the question."""
         analysis = self._analysis
         notes = [
-            *map(note_message, analysis.proposed),
-            *all_notes(analysis.audited),
-            *map(note_message, analysis.data_check().assumed),
+            *map(note_message, analysis.notes_on_defaults),
+            *all_notes(analysis.audited_study),
+            *map(note_message, analysis.data_check().assumption_notes),
         ]
         return list(map(str, notes))
 
     @property
     def concerns(self) -> list[Concern]:
         """The open doubts that may change the answer, about the data and about the context."""
-        return [in_words(concern) for concern in self._analysis.questions()]
+        return [with_notes_as_text(concern) for concern in self._analysis.open_questions()]
 
-    def _in_words(self, step: Callable[..., Any], *given: object) -> Any:
-        return self._analysis.memo.get((in_words, step.__name__, *given), (), lambda: in_words(step(*given)))
+    def _with_notes_as_text(self, step: Callable[..., Any], *given: object) -> Any:
+        return self._analysis.memo.get(
+            (with_notes_as_text, step.__name__, *given), (), lambda: with_notes_as_text(step(*given))
+        )
 
     def findings(self) -> FindingList:
         """Return who fared worse than comparable others, where and by how much, starting with the largest harm.
@@ -389,9 +391,13 @@ class Audit:
         >>> finding.gap.estimate < 0
         True
         """
-        found, focus, names = self._analysis.findings(), self._analysis.focus, Names(self._analysis.audited)
+        found, focus, names = (
+            self._analysis.findings(),
+            self._analysis.focus,
+            DisplayNames(self._analysis.audited_study),
+        )
         own = (one for one in found if focus in (None, one.comparison))
-        findings = tuple(Finding(**vars(one), _names=names, _open=partial(self._opened, one)) for one in own)
+        findings = tuple(Finding(**vars(one), _names=names, _open=partial(self._focused_on, one)) for one in own)
         parts: dict[str, Any] = {part.name: getattr(found, part.name) for part in fields(found)}
         parts["findings"] = findings
         return FindingList(**parts)
@@ -408,8 +414,8 @@ class Audit:
         >>> round(gap.raw, 2), round(gap.estimate, 2)
         (-0.14, 0.0)
         """
-        self._analysis.check_offered(Section.GAPS)
-        return self._in_words(self._detail.overview)
+        self._analysis.check_section_offered(Section.GAPS)
+        return self._with_notes_as_text(self._detailed_analysis.overview)
 
     def groups(self, compare: str = "like-for-like") -> FlaggedGroups:
         """Return the groups that fared worse, found by association rules and filtered by regression, strongest first.
@@ -426,9 +432,9 @@ class Audit:
         >>> len(audit.groups())
         2
         """
-        self._analysis.check_offered(Section.GROUPS)
+        self._analysis.check_section_offered(Section.GROUPS)
         chosen = CompareWith(OneOf(CompareWith).clean(compare, "`compare`"))
-        return self._in_words(self._detail.groups, chosen)
+        return self._with_notes_as_text(self._detailed_analysis.groups, chosen)
 
     def funnel(self) -> Funnel:
         """Return the gap at each step from one of the `stages` to the next, among those who reached that step.
@@ -440,9 +446,9 @@ class Audit:
         >>> [passage.end for passage in audit.funnel() if passage.at_fault]
         ['Interviewed']
         """
-        if (funnel := self._detail.funnel()) is None:
+        if (funnel := self._detailed_analysis.funnel()) is None:
             raise InputError(say("A funnel needs the `stages` of the whole process, and no single `stage`."))
-        return in_words(funnel)
+        return with_notes_as_text(funnel)
 
     def trend(self) -> Trend:
         """Return the gap in each period, and a test of whether it changed.
@@ -454,7 +460,7 @@ class Audit:
         >>> len(audit.trend())
         4
         """
-        if (trend := self._detail.trend()) is None:
+        if (trend := self._detailed_analysis.trend()) is None:
             raise InputError(say("No column seems to tell when. Name one of dates or periods as `period`."))
         return trend
 
@@ -476,7 +482,7 @@ class Audit:
         >>> audit = Audit(read_table("sample_data/process.csv"), "Test score", cutoff=55)
         >>> review = audit.score_review()
         """
-        if (found := self._detail.cutoffs()) is None:
+        if (found := self._detailed_analysis.cutoffs()) is None:
             raise InputError(say("No column seems to be a score with a cut-off. Name it in `score_columns`."))
         return found
 
@@ -507,15 +513,18 @@ class Audit:
         >>> list(audit.scores())
         ['D', 'D_bar', 'delta']
         """
-        self._analysis.check_offered(Section.PEOPLE)
-        scores, (rows, places) = self._detail.people().scores, self._detail.study.scored_rows
+        self._analysis.check_section_offered(Section.PEOPLE)
+        scores, (rows, places) = (
+            self._detailed_analysis.individual_scores().scores,
+            self._detailed_analysis.study.scored_rows,
+        )
         values = {name.value: scores[name].values[places] for name in LISTED_SCORES}
-        return pd.DataFrame(values, index=self._analysis.columns.table.index[rows])
+        return pd.DataFrame(values, index=self._analysis.table_columns.table.index[rows])
 
     @checks_keywords
     def repair(
         self,
-        method: str = Method.RELABEL,
+        method: str = RepairMethod.RELABEL,
         *,
         score: str | None = None,
         threshold: float | None = None,
@@ -559,11 +568,11 @@ class Audit:
         >>> len(repaired.table), len(repaired.changes) > 0
         (9000, True)
         """
-        plan = Plan(**_options_given(locals()))
-        self._analysis.check_offered(Section.REPAIR)
-        repaired = (self._detail if plan.is_worst_first else self._analysis).repair(plan)
+        plan = RepairPlan(**_options_given(locals()))
+        self._analysis.check_section_offered(Section.REPAIR)
+        repaired = (self._detailed_analysis if plan.is_worst_first else self._analysis).repair(plan)
         dataset = repaired.dataset.with_table(repaired.dataset.to_frame())
-        repaired = in_words(replace(repaired, dataset=dataset, changes=repaired.changes.copy(deep=False)))
+        repaired = with_notes_as_text(replace(repaired, dataset=dataset, changes=repaired.changes.copy(deep=False)))
         self._repairs.add(repaired)
         return repaired
 
@@ -583,7 +592,9 @@ class Audit:
         """
         if repaired not in self._repairs:
             raise InputError(say("`review` takes what this audit's own `repair` returned."))
-        return in_words((self._detail if repaired.plan.is_worst_first else self._analysis).review(repaired.plan))
+        return with_notes_as_text(
+            (self._detailed_analysis if repaired.plan.is_worst_first else self._analysis).review_repair(repaired.plan)
+        )
 
     @checks_keywords
     def write(
@@ -714,7 +725,7 @@ class Audit:
         """
         options = _options_given(locals(), "folder")
         results = ResultsFolder(Path(folder), STANDARD_FILES, [self._file] if self._file else [])
-        source = path_from(results.path, self._file) if self._file else None
+        source = path_from_folder(results.path, self._file) if self._file else None
         proposal = propose(self._dataset, self._options | options)  # a law on pay may add to the question
-        analysis = run(proposal, earlier=self._analysis.opened(None))
+        analysis = analysis_of_proposal(proposal, earlier=self._analysis.focused_on(None))
         return write_results(results, analysis, analysis.request, Notes(), source)

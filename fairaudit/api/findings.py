@@ -9,7 +9,7 @@ from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.report.answer import TextBlock, as_notebook_html, as_plain_text
 from fairaudit.report.blocks import Text, Tone
 from fairaudit.report.text.findings import harm_callout, result_sentence
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 
 if TYPE_CHECKING:
     from fairaudit.api.audit import Audit
@@ -33,7 +33,7 @@ class Finding(Result):
         The p-value, corrected for all the comparisons of the audit.
     """
 
-    _names: Names = field(kw_only=True, compare=False, repr=False)
+    _names: DisplayNames = field(kw_only=True, compare=False, repr=False)
     _open: Callable[[], "Audit"] = field(kw_only=True, compare=False, repr=False)
 
     def audit(self) -> "Audit":
@@ -47,17 +47,17 @@ class Finding(Result):
         """
         return self._open()
 
-    def _box(self) -> TextBlock:
+    def _callout(self) -> TextBlock:
         return harm_callout(self._names, self, Tone.FINDING)
 
     def __repr__(self) -> str:
         return f"<Finding: {result_sentence(self._names, self)}>"
 
     def __str__(self) -> str:
-        return as_plain_text([self._box()])
+        return as_plain_text([self._callout()])
 
     def _repr_html_(self) -> str:
-        return as_notebook_html([self._box()])
+        return as_notebook_html([self._callout()])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,9 +74,9 @@ class FindingList(Findings):
 
     findings: tuple[Finding, ...]
 
-    def _blocks(self) -> list[TextBlock]:
+    def _display_blocks(self) -> list[TextBlock]:
         nothing = Text(say("There is no finding. Print the audit itself to see whether a gap is ruled out."))
-        return [finding._box() for finding in self.findings] or [nothing]
+        return [finding._callout() for finding in self.findings] or [nothing]
 
     def __repr__(self) -> str:
         count = say_count("{count} finding", "{count} findings", len(self))
@@ -84,7 +84,7 @@ class FindingList(Findings):
         return f"<{count}{''.join(lines)}{' …' if len(self) > _MOST_IN_A_REPR else ''}>"
 
     def __str__(self) -> str:
-        return as_plain_text(self._blocks())
+        return as_plain_text(self._display_blocks())
 
     def _repr_html_(self) -> str:
-        return as_notebook_html(self._blocks())
+        return as_notebook_html(self._display_blocks())

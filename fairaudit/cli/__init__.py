@@ -29,7 +29,7 @@ def _signals_as_keyboard_interrupt() -> Iterator[None]:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def _garbage_collector_paused() -> Iterator[None]:
     """Keep Python's garbage collector off the objects that are made meanwhile, now and later.
 
     Loading the libraries makes a million that never become garbage. To walk them again and again would take a fifth of
@@ -87,6 +87,6 @@ def main(
 
 def command() -> NoReturn:
     """Run the command as a process of its own, and exit with its status."""
-    status = main(loading=_collector_paused)
+    status = main(loading=_garbage_collector_paused)
     gc.freeze()  # the process ends, so a last search for garbage would only keep the user waiting
     sys.exit(status)

@@ -10,22 +10,22 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.version import VERSION
 from fairaudit.spec.declaration import (
-    Mapped,
     Number,
     OneOf,
     Option,
     Options,
+    OrderedNames,
     PerColumn,
-    Sequenced,
     SomeOf,
     Switch,
-    Texts,
+    TextList,
+    TextMapping,
     ValueType,
 )
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.handover import Extras, Handover, PayReport, Publication, Waiver, Wording
-from fairaudit.spec.plan import Plan
-from fairaudit.spec.question import STEPS, Question, merged
+from fairaudit.spec.plan import RepairPlan
+from fairaudit.spec.question import STEPS, Question, merge_option_values
 from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.request import DECLARED, Request
 from fairaudit.spec.settings import Settings
@@ -36,7 +36,7 @@ _FLAG_GROUP_TITLES: dict[type[Options], str] = {
     Reading: "reading the file (worked out unless given)",
     Combining: "several files or sheets",
     Settings: "methods",
-    Plan: "repair",
+    RepairPlan: "repair",
     Wording: "your own words",
     Extras: "what is written",
     Handover: "what is handed in",
@@ -67,7 +67,7 @@ def _argparse_keywords(kind: ValueType) -> dict[str, Any]:
             return {"choices": list(map(str, kind.choices))}
         case SomeOf():
             return {"choices": list(map(str, kind.choices)), "action": "append"}
-        case Texts() | PerColumn() | Sequenced() | Mapped():
+        case TextList() | PerColumn() | OrderedNames() | TextMapping():
             return {"action": "append"}
     return {"action": _SingleValueAction}
 
@@ -80,8 +80,8 @@ def _add_flags(add: Callable[..., object], name: str, declared: Option) -> None:
     if isinstance(declared.type, Number | OneOf) and declared.default is not None:
         description += f" ({declared.default})"
     add(flag, dest=name, help=description, **parsing)
-    if declared.negation:
-        flag, description = declared.negation
+    if declared.negative_flag:
+        flag, description = declared.negative_flag
         nothing: object = False if isinstance(declared.type, Switch) else []
         add(flag, dest=name, help=description, action="store_const", const=nothing)
 
@@ -113,7 +113,7 @@ def build_parser(with_command: bool = True) -> argparse.ArgumentParser:
     run.add_argument("--join", type=Path, metavar="FILE", help="more columns, by an ID")
     for options, title in _FLAG_GROUP_TITLES.items():
         group = run.add_argument_group(title)
-        for name, declared in options.declared().items():
+        for name, declared in options.declared_options().items():
             _add_flags(group.add_argument, name, declared)
     return parser
 
@@ -127,12 +127,12 @@ def _parse_per_column(flag: str, kind: PerColumn, texts: Sequence[str]) -> dict[
     pairs: dict[str, list[str]] = {}
     for text in texts:
         column, equals, value = text.partition("=")
-        if not equals or (isinstance(kind.each, Mapped) and "=" not in value):
+        if not equals or (isinstance(kind.value_type, TextMapping) and "=" not in value):
             raise _malformed_pair_error(flag, text)
         pairs.setdefault(column, []).append(value)
-    if isinstance(kind.each, Mapped):
+    if isinstance(kind.value_type, TextMapping):
         return {column: dict(value.rsplit("=", 1) for value in values) for column, values in pairs.items()}
-    return {column: values if isinstance(kind.each, Texts) else values[-1] for column, values in pairs.items()}
+    return {column: values if isinstance(kind.value_type, TextList) else values[-1] for column, values in pairs.items()}
 
 
 def _parse_mapping(flag: str, texts: Sequence[str]) -> dict[str, str]:
@@ -170,7 +170,7 @@ def as_flags(options: Mapping[str, Any]) -> str:
 
     words = []
     for name, value in ((name, value) for name, value in options.items() if value is not None):
-        flag, negation = DECLARED[name].flag.split()[0], DECLARED[name].negation
+        flag, negation = DECLARED[name].flag.split()[0], DECLARED[name].negative_flag
         if isinstance(value, bool) or (negation and not value):
             words.append(negation[0] if negation and not value else flag)
         else:
@@ -186,17 +186,19 @@ def read_options(given: Mapping[str, Any], audited: Mapping[str, Any] | None = N
     """
     flags = {name: value for name, value in given.items() if name in DECLARED}
     options = saved_request(given["settings"]).values() if "settings" in given else dict(audited or {})
-    replaced = {rival for name in flags for rival in DECLARED[name].rivals}
+    replaced = {rival for name in flags for rival in DECLARED[name].replaces}
     if flags.get("method") not in (None, options.get("method")):
-        replaced |= set(Plan.declared())
+        replaced |= set(RepairPlan.declared_options())
     options = {name: value for name, value in options.items() if name not in replaced}
     for name, value in flags.items():
         if isinstance(kind := DECLARED[name].type, PerColumn):
             saved, value = options.get(name, {}), _parse_per_column(DECLARED[name].flag, kind, value)
-            value = merged(saved, value) if name in STEPS else saved | value  # a mend adds to the saved ones
-        elif isinstance(kind, Mapped):
+            value = (
+                merge_option_values(saved, value) if name in STEPS else saved | value
+            )  # a mend adds to the saved ones
+        elif isinstance(kind, TextMapping):
             value = options.get(name, {}) | _parse_mapping(DECLARED[name].flag, value)
-        elif isinstance(kind, Sequenced):
+        elif isinstance(kind, OrderedNames):
             value = _parse_sequence(value)
         options[name] = value
     return options

@@ -11,19 +11,19 @@ from fairaudit.cli.tell import print_summary
 from fairaudit.core import work
 from fairaudit.core.disk import ResultsFolder
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import listed, say
-from fairaudit.engine.analysis import Analysis, run
+from fairaudit.core.messages import join_with_and, say
+from fairaudit.engine.analysis import Analysis, analysis_of_proposal
 from fairaudit.engine.audit_file import SavedAudit, is_audit_file, read_audits
 from fairaudit.propose.carry import skipped_decisions
 from fairaudit.propose.proposal import propose
-from fairaudit.report.results_folder import STANDARD_FILES, path_from, write_results
+from fairaudit.report.results_folder import STANDARD_FILES, path_from_folder, write_results
 from fairaudit.report.text.notes import note_message
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Extras
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.request import DECLARED, OF_ONE_TABLE
-from fairaudit.tables.combine import Files, Upload
+from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.dataset import Dataset
 
 
@@ -34,7 +34,7 @@ def _terminal_progress() -> Iterator[None]:
             print(f"\r{f'{label}… {fraction:.0%}' if label else '':<70}\r", end="", file=sys.stderr)
 
     try:
-        with work.listening(show):
+        with work.reporting_progress_to(show):
             yield
     finally:
         show("", 0)
@@ -43,19 +43,19 @@ def _terminal_progress() -> Iterator[None]:
 def _open_audit(given: dict[str, Any], remarks: list[str]) -> SavedAudit:
     """Return the audit in the file that the command names. A plain table becomes an audit with no options chosen."""
     main = Upload.of(given["file"])
-    audits = read_audits(main) if is_audit_file(main) else [SavedAudit(main.name, Files(main), {}, True, Notes())]
+    audits = read_audits(main) if is_audit_file(main) else [SavedAudit(main.name, InputFiles(main), {}, True, Notes())]
     *others, audit = audits
     if others:
         remarks.append(f"The file holds {len(others) + 1} audits. This is the one that was open, of “{audit.name}”.")
-    if not audit.confirmed and not {"settings", "outcome"} & set(given):
+    if not audit.is_confirmed and not {"settings", "outcome"} & set(given):
         raise InputError(say("This audit's question is not confirmed. Confirm it in the dashboard, and save it again."))
     if not {"stack", "join"} & set(given):
         return audit
-    if not isinstance(files := audit.origin, Files):
+    if not isinstance(files := audit.origin, InputFiles):
         raise InputError(say("This audit's table was made by FairAudit, and no file can be added to it."))
     stacked = (*files.stacked, *map(Upload.of, given.get("stack", ())))
     joined = Upload.of(given["join"]) if "join" in given else files.joined
-    return replace(audit, origin=Files(files.main, stacked, joined))
+    return replace(audit, origin=InputFiles(files.main, stacked, joined))
 
 
 def _read_dataset(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> Dataset:
@@ -63,7 +63,7 @@ def _read_dataset(audit: SavedAudit, options: dict[str, Any], given: dict[str, A
 
     A settings file may come from another table, so it may skip rows of decisions only if a flag confirms that.
     """
-    if not isinstance(audit.origin, Files):
+    if not isinstance(audit.origin, InputFiles):
         return audit.origin
     dataset = audit.origin.read(Reading.of(options), Combining.of(options))
     for name, note in skipped_decisions(dataset).items() if "settings" in given else ():
@@ -83,11 +83,11 @@ def _without_stale_options(
 ) -> dict[str, Any]:
     """Return the options without any audit date or data source that was saved for a different table."""
     if "settings" in given:
-        saved = saved_request(given["settings"]).not_for(dataset.digest)
+        saved = saved_request(given["settings"]).options_stale_for(dataset.digest)
     else:
         saved = [name for name in OF_ONE_TABLE if "stack" in given and options.get(name)]
     if stale := [name for name in saved if name not in given]:
-        flags = listed(DECLARED[name].flag.split()[0] for name in stale)
+        flags = join_with_and(DECLARED[name].flag.split()[0] for name in stale)
         remarks.append(f"Not taken over, as they were stated for other data: {flags}.")
     return {name: value for name, value in options.items() if name not in stale}
 
@@ -101,9 +101,9 @@ def analysis_for(given: dict[str, Any], remarks: list[str]) -> tuple[Analysis, S
     options = read_options(given, audit.options)
     if "stack" in given and audit.options and "period" not in given:  # next quarter's file, on a saved audit
         options["period"] = Combining.of(options).part_column
-    Plan.of(options)  # a wrong repair is refused before a long file is read
+    RepairPlan.of(options)  # a wrong repair is refused before a long file is read
     dataset = _read_dataset(audit, options, given)
-    return run(propose(dataset, _without_stale_options(options, dataset, given, remarks))), audit
+    return analysis_of_proposal(propose(dataset, _without_stale_options(options, dataset, given, remarks))), audit
 
 
 def run_audit(given: dict[str, Any]) -> bool:
@@ -113,8 +113,8 @@ def run_audit(given: dict[str, Any]) -> bool:
     results = ResultsFolder(folder, STANDARD_FILES, tables, given.get("settings"))
     with _terminal_progress():
         analysis, audit = analysis_for(given, remarks)
-        request, source = analysis.request, path_from(folder, file) if audit.name == file.name else audit.name
-        lasting = {name: value for name, value in request.output.items() if name not in Extras.among(given)}
+        request, source = analysis.request, path_from_folder(folder, file) if audit.name == file.name else audit.name
+        lasting = {name: value for name, value in request.output.items() if name not in Extras.own_options_in(given)}
         written = write_results(results, analysis, replace(request, output=lasting), audit.notes, source)
     print_summary(analysis)
     for remark in remarks:

@@ -1,7 +1,7 @@
 """What the command prints of an audit: the answer, the open questions, and how the file was read."""
 
 from fairaudit.cli.flags import as_flags
-from fairaudit.core.messages import quoted
+from fairaudit.core.messages import quoted_list
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.answer import answer_blocks, as_plain_text
 from fairaudit.report.blocks import Callout
@@ -22,18 +22,18 @@ from fairaudit.spec.handover import Section
 
 
 def _print_how_file_was_read(analysis: Analysis) -> None:
-    study, names_classes = analysis.audited, analysis.comparisons.names_classes
+    study, names_classes = analysis.audited_study, analysis.comparisons.names_classes
     print("\nHow the file was read:")
     print(f"  {file_description(study.columns.dataset)}")
-    for note in analysis.proposed:
+    for note in analysis.notes_on_defaults:
         print(f"  Proposed: {note_message(note)}")
     for why, people in left_out_counts(study, not names_classes).items():
         print(f"  Left out, {note_message(why)}: {people:,}")
     for names, why in excluded_column_lines(study.recipe.excluded):
-        print(f"  Not in the context, {quoted(names, 5)}: {note_message(why)}.")
+        print(f"  Not in the context, {quoted_list(names, 5)}: {note_message(why)}.")
     for step in mend_sentences(study):
         print(f"  Mend: {step}")
-    for assumption in [*assumptions(study), *map(note_message, analysis.data_check().assumed)]:
+    for assumption in [*assumptions(study), *map(note_message, analysis.data_check().assumption_notes)]:
         print(f"  Note: {assumption}")
 
 
@@ -46,7 +46,7 @@ def _print_results(analysis: Analysis) -> None:
 
 
 def _print_questions(analysis: Analysis) -> None:
-    study, funnel, questions = analysis.audited, analysis.funnel(), analysis.questions()
+    study, funnel, questions = analysis.audited_study, analysis.funnel(), analysis.open_questions()
     for doubt in (one for one in questions if one.is_about_data):
         print(f"\nQuestion about the data. {concern_message(doubt)}")
         for way in doubt.answers:
@@ -54,10 +54,10 @@ def _print_questions(analysis: Analysis) -> None:
             print(f"  {answer_sentence(study, doubt, way)} Give {flags}")
     for passage in funnel or ():
         if passage.rests_on_doubts:
-            print(f"\nFor {passage.name}, answer for {quoted(passage.in_doubt)} with --accepted or --doubtful.")
+            print(f"\nFor {passage.name}, answer for {quoted_list(passage.in_doubt)} with --accepted or --doubtful.")
     for oddity in funnel.oddities if funnel else ():
         rows = study.columns.dataset.row_numbers[oddity.positions]
-        print(f"\nOdd records, {oddity.people:,}: {note_message(oddity.what)}. Rows {quoted(rows, 5)}.")
+        print(f"\nOdd records, {oddity.people:,}: {note_message(oddity.what)}. Rows {quoted_list(rows, 5)}.")
     if concerns := [one for one in questions if not one.is_about_data]:
         print("\nOpen concerns. Answer each with --accepted or --doubtful, or leave the column out of the context.")
         print(*(f"  {concern_message(concern)}" for concern in concerns), sep="\n")

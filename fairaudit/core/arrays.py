@@ -34,7 +34,7 @@ def sorted_unique(values: Ints) -> Ints:
     return ordered[np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)]]
 
 
-def joint_rank(columns: Iterable[Any], length: int) -> Ints:
+def rank_distinct_rows(columns: Iterable[Any], length: int) -> Ints:
     """Number the distinct rows of non-negative integer columns 0, 1, … in dictionary order."""
     key: Ints = np.zeros(length, np.int64)
     span = 1
@@ -65,7 +65,7 @@ def minority_count(mask: Bools, weights: Floats | Ints | None = None) -> int:
     return round(np.bincount(mask, weights, minlength=2).min())
 
 
-def sample(length: int, most: int, seed: int) -> Ints:
+def sample_indices(length: int, most: int, seed: int) -> Ints:
     """Return a sorted random sample of at most `most` of the numbers below `length`."""
     if length <= most:
         return np.arange(length)
@@ -75,19 +75,19 @@ def sample(length: int, most: int, seed: int) -> Ints:
 def weighted_sample(weights: Floats, most: int, seed: int) -> tuple[Ints, Floats]:
     """Return at most `most` rows, sampled by weight, and the weights with which they represent all rows."""
     if len(weights) <= most or np.ptp(weights) == 0:
-        return (rows := sample(len(weights), most, seed)), weights[rows]
+        return (rows := sample_indices(len(weights), most, seed)), weights[rows]
     drawn = np.random.default_rng(seed).multinomial(most, weights / weights.sum())
     return np.flatnonzero(drawn), drawn[drawn > 0].astype(float)
 
 
-def median(values: Floats, counts: Ints) -> float:
+def weighted_median(values: Floats, counts: Ints) -> float:
     """Return the median of `values`, each repeated as often as its count."""
     order = np.argsort(values)
     ends = np.cumsum(counts[order])
     return float(values[order[np.searchsorted(ends, [(ends[-1] - 1) // 2, ends[-1] // 2], side="right")]].mean())
 
 
-def round_step(rough: float) -> float:
+def next_round_step(rough: float) -> float:
     """Return the smallest of 1, 2 and 5 times a power of ten that is at least `rough`."""
     unit = 10.0 ** np.floor(np.log10(rough))
     return float(next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * (1 - 1e-9)))

@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 from fairaudit.core.arrays import Bools
 
 
-def packed(masks: Bools) -> np.ndarray:
+def pack_bits(masks: Bools) -> np.ndarray:
     """Return each row of a Boolean matrix packed into 64-bit words."""
     words = np.zeros((len(masks), -(-masks.shape[1] // 64) * 8), np.uint8)
     words[:, : -(-masks.shape[1] // 8)] = np.packbits(masks, axis=1, bitorder="little")
@@ -28,11 +28,11 @@ def _lowest_bit(_context: Any, _word: Any) -> Any:
 lowest_bit: Any = intrinsic(_lowest_bit)
 
 
-def _bits_set(_context: Any, _word: Any) -> Any:
+def _popcount(_context: Any, _word: Any) -> Any:
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
 
     return types.uint64(types.uint64), build
 
 
-bits_set: Any = intrinsic(_bits_set)
+bits_set: Any = intrinsic(_popcount)

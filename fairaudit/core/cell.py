@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, sorted_unique
-from fairaudit.core.compact import split_by
+from fairaudit.core.compact import positions_by_code
 
 OUTCOME, TRUTH = "outcome", "true outcome"  # the quantities that most figures are sums of
 
@@ -18,13 +18,15 @@ class Census:
     """The number of people in each audited row, and which rows belong to the same person."""
 
     counts: Ints  # the people in each row
-    persons: Ints | None = None  # each row's person, where a person may have several rows
+    person_codes: Ints | None = None  # each row's person, where a person may have several rows
 
-    def people(self, rows: Ints) -> int:
+    def head_count(self, rows: Ints) -> int:
         """Return how many different people some distinct rows are about."""
-        return int(self.counts[rows].sum()) if self.persons is None else len(sorted_unique(self.persons[rows]))
+        return (
+            int(self.counts[rows].sum()) if self.person_codes is None else len(sorted_unique(self.person_codes[rows]))
+        )
 
-    def cell(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "Cell":
+    def cell_of_rows(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "Cell":
         """Return the cell of some rows, given as a mask over all rows or as positions that may repeat."""
         if rows.dtype != bool and 32 * len(rows) < len(self.counts):
             return Cell(self, partial(np.asarray, sorted_unique(np.asarray(rows))), quantity)
@@ -32,12 +34,15 @@ class Census:
         mask[rows] = True
         return Cell(self, partial(_rows_from_bits, np.packbits(mask)), quantity)
 
-    def cells(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
+    def cells_by_code(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
         """Return the cell of the `rows` that have each code. A code that no row has gives an empty cell."""
-        cells = {code: Cell(self, partial(np.asarray, part), quantity) for code, part in split_by(codes, rows).items()}
-        return defaultdict(partial(self.cell, rows[:0], quantity), cells)
+        cells = {
+            code: Cell(self, partial(np.asarray, part), quantity)
+            for code, part in positions_by_code(codes, rows).items()
+        }
+        return defaultdict(partial(self.cell_of_rows, rows[:0], quantity), cells)
 
-    def below(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "Cell":
+    def cell_below_limit(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "Cell":
         """Return the cell of the `rows` whose value is under a limit.
 
         A chart has many such cells, so each is found lazily.
@@ -46,47 +51,47 @@ class Census:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class OtherRows(Census):
+class MappedCensus(Census):
     """A census of other rows about the same people, such as a stage's, whose cells map to rows of the `main` census."""
 
     main: Census
     main_rows: Ints  # for each row, that of the same person
 
-    def cell(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "Cell":
-        return self.main.cell(self.main_rows[rows], quantity)
+    def cell_of_rows(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "Cell":
+        return self.main.cell_of_rows(self.main_rows[rows], quantity)
 
-    def cells(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
-        return self.main.cells(self.main_rows[rows], codes, quantity)
+    def cells_by_code(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
+        return self.main.cells_by_code(self.main_rows[rows], codes, quantity)
 
-    def below(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "Cell":
-        return self.main.below(self.main_rows[rows], values, limit, quantity)
+    def cell_below_limit(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "Cell":
+        return self.main.cell_below_limit(self.main_rows[rows], values, limit, quantity)
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """A set of rows over which a figure gives the sum or the mean of a `quantity`.
+    """A set of rows over which a figure gives the sum or the mean of a quantity.
 
     Figures of one quantity can be added and subtracted. If the quantity is None, the figure gives only the cell's size.
     """
 
     census: Census
     rows: Callable[[], Ints]  # gives each row once
-    quantity: str | None
-    factors: Floats | None = None  # where the sum is a weighted one: a simple fraction for each of its rows
+    quantity_name: str | None
+    row_weights: Floats | None = None  # where the sum is a weighted one: a simple fraction for each of its rows
 
     @cached_property
-    def people(self) -> int:
+    def head_count(self) -> int:
         """Return the number of different people in the cell."""
-        return self.census.people(self.rows())
+        return self.census.head_count(self.rows())
 
 
 About = tuple[Cell, ...]  # all the cells that a figure, a sentence or a line of a table tells of
 NOBODY: About = ()
 
 
-def head_count(*numbers: float) -> About:
+def head_count_cells(*numbers: float) -> About:
     """Return cells of the given sizes, for figures that only say how many people there are of some kind."""
-    return tuple(Census(np.array([round(number)])).cell(np.ones(1, bool), None) for number in numbers)
+    return tuple(Census(np.array([round(number)])).cell_of_rows(np.ones(1, bool), None) for number in numbers)
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,16 +38,16 @@ def one_at_a_time(items: Iterable[Item]) -> Iterator[Item]:
 class CodedArray:
     """A dictionary-encoded array: its distinct `values`, and each row's index among them."""
 
-    places: Ints
+    codes: Ints
     values: np.ndarray
 
     def __len__(self) -> int:
-        return len(self.places)
+        return len(self.codes)
 
     def __getitem__(self, rows: Rows) -> np.ndarray:
-        found = self.values.take(self.places[rows])
+        found = self.values.take(self.codes[rows])
         if found.size > limits.HUGE:  # else a pass over many columns would leave them all in memory
-            release_mapped_pages(self.places)
+            release_mapped_pages(self.codes)
         return found
 
 
@@ -63,7 +63,7 @@ def compact_array(array: Any) -> Any:
     return memory_mapped(array)
 
 
-def split_by(codes: Ints, positions: Ints) -> dict[int, Ints]:
+def positions_by_code(codes: Ints, positions: Ints) -> dict[int, Ints]:
     """Return the sorted, distinct positions that have each code. They are all views of one array."""
     if not len(codes):
         return {}
@@ -76,18 +76,18 @@ def split_by(codes: Ints, positions: Ints) -> dict[int, Ints]:
     return dict(zip(present, np.split(compact_array(keys & 0xFFFFFFFF), starts), strict=True))
 
 
-def ones(length: int, kind: type) -> np.ndarray:
+def read_only_ones(length: int, kind: type) -> np.ndarray:
     """Return an array of ones that must not be written to. A long one is broadcast, and takes no memory."""
     return np.broadcast_to(np.ones(1, kind), length) if is_large(length) else np.ones(length, kind)
 
 
-def is_ones(array: np.ndarray) -> bool:
-    """Return whether an array is a broadcast array of ones, as `ones` makes for a large table."""
+def is_broadcast_ones(array: np.ndarray) -> bool:
+    """Return whether an array is a broadcast array of ones, as `read_only_ones` makes for a large table."""
     return array.strides == (0,) and len(array) > 0 and bool(array[0] == 1)
 
 
 def take_rows(array: np.ndarray, rows: Rows) -> np.ndarray:
     """Return `array[rows]`, keeping a broadcast array of ones broadcast."""
-    if isinstance(rows, slice) or not is_ones(array):
+    if isinstance(rows, slice) or not is_broadcast_ones(array):
         return array[rows]
-    return ones(int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows), array.dtype.type)
+    return read_only_ones(int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows), array.dtype.type)

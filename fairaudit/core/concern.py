@@ -8,7 +8,7 @@ from fairaudit.core.notes import Code, Note
 
 
 @dataclass(frozen=True)
-class Way:
+class AnswerOption:
     """One answer to a question about the data, with the gap that it would give."""
 
     what: Note
@@ -27,9 +27,11 @@ class Concern:
     options: dict[str, Any] = field(default_factory=dict)  # those of `Audit` that mend it; none without evidence
     dismissal: dict[str, Any] = field(default_factory=dict)  # those that say that the data is right as it stands
     rows: int = 0  # that a doubt about the data touches
-    answers: tuple[Way, ...] = ()  # as it stands, and then the other ways to read it
+    answers: tuple[AnswerOption, ...] = ()  # as it stands, and then the other ways to read it
     comparison: tuple[str, str, str, str | None] = ("", "", "", None)  # trait, category, reference, unit: of that gap
-    likelier: Way | None = field(default=None, repr=False)  # a reading that is likelier than the table as it is written
+    likelier: AnswerOption | None = field(
+        default=None, repr=False
+    )  # a reading that is likelier than the table as it is written
 
     @property
     def is_recorded_later(self) -> bool:

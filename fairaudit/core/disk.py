@@ -12,19 +12,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 
 Content = bytes | Iterable[bytes]
 MANIFEST_NAME = ".fairaudit-written.json"  # in a folder of results: the SHA-256 of each file that the last run wrote
 _LOCK_TIMEOUT = 10  # seconds, for another run to put its files in place
 
 
-def _digest(path: Path) -> str:
+def _file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _write(path: Path, content: Content) -> None:
+def _write_content(path: Path, content: Content) -> None:
     with path.open("xb") as file:
         file.writelines([content] if isinstance(content, bytes) else content)
         file.flush()
@@ -36,7 +36,7 @@ def write_bytes(path: str | os.PathLike[str], content: Content) -> None:
     target = Path(path).resolve()
     draft = target.with_name(f".fairaudit-{secrets.token_hex(8)}")
     try:
-        _write(draft, content)
+        _write_content(draft, content)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
@@ -64,11 +64,11 @@ class ResultsFolder:
         """
         self.path, self._tables, self._settings = folder, list(filter(Path.exists, tables)), settings
         with self._os_errors_as_input_errors():
-            self._replaceable(names)
+            self._replaceable_files(names)
             nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
             tempfile.TemporaryFile(dir=nearest).close()
 
-    def _recorded(self) -> dict[str, str]:
+    def _recorded_digests(self) -> dict[str, str]:
         # A damaged record vouches for nothing.
         with suppress(FileNotFoundError, NotADirectoryError, ValueError, TypeError):
             return dict(json.loads((self.path / MANIFEST_NAME).read_bytes()))
@@ -77,11 +77,11 @@ class ResultsFolder:
     def _is_unedited_output(self, path: Path, digest: str | None) -> bool:
         if digest is None or path.is_symlink() or not path.is_file() or any(map(path.samefile, self._tables)):
             return False
-        return (self._settings is not None and path.samefile(self._settings)) or _digest(path) == digest
+        return (self._settings is not None and path.samefile(self._settings)) or _file_digest(path) == digest
 
-    def _replaceable(self, names: Iterable[str]) -> list[str]:
+    def _replaceable_files(self, names: Iterable[str]) -> list[str]:
         """Return the last run's files that are unedited, refusing to go on if any other file has one of the `names`."""
-        recorded, present = self._recorded(), list(self.path.iterdir()) if self.path.is_dir() else []
+        recorded, present = self._recorded_digests(), list(self.path.iterdir()) if self.path.is_dir() else []
         ours = [path.name for path in present if self._is_unedited_output(path, recorded.get(path.name))]
         if others := [name for name in names if name not in ours and os.path.lexists(self.path / name)]:
             raise InputError(
@@ -89,7 +89,7 @@ class ResultsFolder:
                     "The results would overwrite {others} in “{folder}”, which this run reads, or which no "
                     "earlier run is recorded to have left so. Nothing was changed. Move that away, or choose "
                     "another folder with --out.",
-                    others=quoted(others),
+                    others=quoted_list(others),
                     folder=str(self.path),
                 )
             )
@@ -111,14 +111,14 @@ class ResultsFolder:
     def replace_with(self, files: Mapping[str, Content]) -> list[str]:
         """Replace the last run's files with these, and return the names of any that stay because they were edited."""
         with self._os_errors_as_input_errors():
-            earlier = [name for name in self._recorded() if name not in files]
+            earlier = [name for name in self._recorded_digests() if name not in files]
             self.path.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self.path, prefix=".fairaudit-new-") as new:
                 for name, content in files.items():
-                    _write(Path(new, name), content)
-                record = {name: _digest(Path(new, name)) for name in files}
-                _write(Path(new, MANIFEST_NAME), json.dumps(record, indent=2).encode())
-                self._swap(Path(new), files)
+                    _write_content(Path(new, name), content)
+                record = {name: _file_digest(Path(new, name)) for name in files}
+                _write_content(Path(new, MANIFEST_NAME), json.dumps(record, indent=2).encode())
+                self._swap_old_files_for_new(Path(new), files)
             return [name for name in earlier if os.path.lexists(self.path / name)]
 
     def _lock_folder(self) -> Path:
@@ -136,12 +136,12 @@ class ResultsFolder:
             say("A run that was cut off left its folder's earlier results in “{old}”. Move or delete it.", old=str(old))
         )
 
-    def _swap(self, new: Path, names: Iterable[str]) -> None:
+    def _swap_old_files_for_new(self, new: Path, names: Iterable[str]) -> None:
         """Move the old files out before any new one moves in, so that even a power cut cannot leave the two mixed."""
         folder, old = self.path, self._lock_folder()
         begun = []
         try:
-            moves = [(folder / name, old / name) for name in self._replaceable(names)]
+            moves = [(folder / name, old / name) for name in self._replaceable_files(names)]
             moves += [(path, folder / path.name) for path in sorted(new.iterdir())]  # the record comes first
             for source, target in moves:
                 begun.append((source, target))

@@ -7,7 +7,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import paragraph, quoted, say
+from fairaudit.core.messages import paragraph, quoted_list, say
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -20,10 +20,10 @@ def checks_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments
     @wraps(function)
     def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         if unknown := sorted(set(keywords) - set(known)):
-            refusal = say("{function} has no option {values}.", function=name, values=quoted(unknown))
+            refusal = say("{function} has no option {values}.", function=name, values=quoted_list(unknown))
             nearest = get_close_matches(unknown[0], known, n=1)
             raise InputError(
-                paragraph(refusal, say("Did you mean {value}?", value=quoted(nearest)) if nearest else None)
+                paragraph(refusal, say("Did you mean {value}?", value=quoted_list(nearest)) if nearest else None)
             )
         return function(*arguments, **keywords)
 

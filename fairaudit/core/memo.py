@@ -31,7 +31,7 @@ class Memo:
         """Return the step's cached result for an equal `depends_on`, or else compute and cache a new one."""
         results, lock = self._steps.setdefault(step, []), self._locks.setdefault(step, threading.RLock())
         while not lock.acquire(timeout=work.REPORT_INTERVAL):
-            work.report("Finishing what was begun for this page", 0.5)
+            work.report_progress("Finishing what was begun for this page", 0.5)
         try:
             if known := [result for key, result in results if key == depends_on]:
                 return cast(Result, known[0])
@@ -47,7 +47,7 @@ class Memo:
             lock.release()
 
 
-def kept(method: Callable[Concatenate[Any, Arguments], Result]) -> Callable[Concatenate[Any, Arguments], Result]:
+def memoised(method: Callable[Concatenate[Any, Arguments], Result]) -> Callable[Concatenate[Any, Arguments], Result]:
     """Memoise a method by its arguments, as a decorator. The object must be immutable and have a `memo`."""
 
     @wraps(method)

@@ -25,30 +25,30 @@ class Words(ABC):
     """Anything that can be said: a message, or what fills one of its slots."""
 
     @abstractmethod
-    def spoken(self, voice: "Voice") -> str:
+    def render(self, voice: "Voice") -> str:
         """Return these words as text in the given voice."""
 
-    def parts(self) -> tuple["Words", ...]:
+    def children(self) -> tuple["Words", ...]:
         """Return the words that these words are made of."""
         return ()
 
-    def with_parts(self, parts: tuple["Words", ...]) -> "Words":
+    def with_children(self, parts: tuple["Words", ...]) -> "Words":
         """Return a copy of these words with their parts replaced."""
         return self
 
     def walk(self) -> Iterator["Words"]:
         """Yield these words, and then all the words nested in them, depth first."""
         yield self
-        for part in self.parts():
+        for part in self.children():
             yield from part.walk()
 
     def rewritten(self, change: "Change") -> "Words":
         """Return a copy with `change` applied to these words, and then to all the words nested in them."""
         changed = change(self)
-        return changed.with_parts(tuple(part.rewritten(change) for part in changed.parts()))
+        return changed.with_children(tuple(part.rewritten(change) for part in changed.children()))
 
     def __str__(self) -> str:
-        return self.spoken(PLAIN)
+        return self.render(PLAIN)
 
 
 Change = Callable[[Words], Words]
@@ -62,10 +62,12 @@ class Voice:
 
     locale: str = "en_GB"
     translations: gettext.NullTranslations = field(default_factory=gettext.NullTranslations)
-    controls: Mapping[str, Words] = field(default_factory=dict)  # by flag; without one, the flag itself is named
+    control_names_by_flag: Mapping[str, Words] = field(
+        default_factory=dict
+    )  # by flag; without one, the flag itself is named
 
     def __call__(self, words: Words) -> str:
-        return words.spoken(self)
+        return words.render(self)
 
     @property
     def language_tag(self) -> str:
@@ -99,7 +101,7 @@ class Verbatim(Words):
 
     text: str
 
-    def spoken(self, voice: Voice) -> str:
+    def render(self, voice: Voice) -> str:
         return voice(self.text.words) if isinstance(self.text, Label) else self.text
 
 
@@ -110,7 +112,7 @@ class Header(Words):
     name: str
     label: str | None = None
 
-    def spoken(self, voice: Voice) -> str:
+    def render(self, voice: Voice) -> str:
         return voice(Verbatim(self.label or self.name))
 
 
@@ -122,7 +124,7 @@ class Value(Words):
     column: str | None = None
     label: str | None = None
 
-    def spoken(self, voice: Voice) -> str:
+    def render(self, voice: Voice) -> str:
         return voice(Verbatim(self.label or self.text))
 
 
@@ -144,21 +146,21 @@ class Count(Words):
 
     value: float
 
-    def spoken(self, voice: Voice) -> str:
+    def render(self, voice: Voice) -> str:
         return format_decimal(self.value, "#,##0", voice.locale)
 
 
 @dataclass(frozen=True)
-class _Day(Words):
+class _DateWords(Words):
     day: datetime.date
 
-    def spoken(self, voice: Voice) -> str:
+    def render(self, voice: Voice) -> str:
         return format_date(self.day, "long", voice.locale)
 
 
 def today() -> Words:
     """Return today's date, as words that each language writes in its own way."""
-    return _Day(datetime.date.today())
+    return _DateWords(datetime.date.today())
 
 
 def as_words(slot: Slot) -> Words:
@@ -184,25 +186,25 @@ class Message(Words):
     template: str
     slots: tuple[tuple[str, Words], ...] = ()
     plural: str | None = None
-    number: int = 1  # which chooses among the plural's forms
+    plural_count: int = 1  # which chooses among the plural's forms
 
     @property
-    def flags(self) -> list[str]:
+    def flags_mentioned(self) -> list[str]:
         """Return the flags of the options that the message names."""
         return [name for name in slots_in(self.template) if name.startswith("--")]
 
-    def spoken(self, voice: Voice) -> str:
+    def render(self, voice: Voice) -> str:
         if self.plural is None:
             template = voice.translations.gettext(self.template)
         else:
-            template = voice.translations.ngettext(self.template, self.plural, self.number)
-        options = {flag: voice.controls.get(flag, Verbatim(flag)) for flag in self.flags}
+            template = voice.translations.ngettext(self.template, self.plural, self.plural_count)
+        options = {flag: voice.control_names_by_flag.get(flag, Verbatim(flag)) for flag in self.flags_mentioned}
         return template.format_map({name: voice(words) for name, words in (*self.slots, *options.items())})
 
-    def parts(self) -> tuple[Words, ...]:
+    def children(self) -> tuple[Words, ...]:
         return tuple(words for _, words in self.slots)
 
-    def with_parts(self, parts: tuple[Words, ...]) -> Words:
+    def with_children(self, parts: tuple[Words, ...]) -> Words:
         return replace(self, slots=tuple((name, part) for (name, _), part in zip(self.slots, parts, strict=True)))
 
 
@@ -219,7 +221,7 @@ def say_count(one: str, other: str, /, count: Count | SupportsIndex, **slots: Sl
 
 
 @dataclass(frozen=True)
-class _Several(Words, ABC):
+class _WordSequence(Words, ABC):
     """Words that are made of a sequence of other words. They are false if the sequence is empty."""
 
     items: tuple[Words, ...]
@@ -227,54 +229,54 @@ class _Several(Words, ABC):
     def __bool__(self) -> bool:
         return bool(self.items)
 
-    def parts(self) -> tuple[Words, ...]:
+    def children(self) -> tuple[Words, ...]:
         return self.items
 
-    def with_parts(self, parts: tuple[Words, ...]) -> Words:
+    def with_children(self, parts: tuple[Words, ...]) -> Words:
         return replace(self, items=parts)
 
 
 @dataclass(frozen=True)
-class _Listed(_Several):
-    is_choice: bool
+class _ListOfWords(_WordSequence):
+    joins_with_or: bool
 
-    def spoken(self, voice: Voice) -> str:
-        return format_list(list(map(voice, self.items)), "or" if self.is_choice else "standard", voice.locale)
-
-
-@dataclass(frozen=True)
-class _Separated(_Several):
-    sign: str
-
-    def spoken(self, voice: Voice) -> str:
-        return self.sign.join(map(voice, self.items))
+    def render(self, voice: Voice) -> str:
+        return format_list(list(map(voice, self.items)), "or" if self.joins_with_or else "standard", voice.locale)
 
 
 @dataclass(frozen=True)
-class _Capitalised(_Several):
-    def spoken(self, voice: Voice) -> str:
+class _SeparatedWords(_WordSequence):
+    separator: str
+
+    def render(self, voice: Voice) -> str:
+        return self.separator.join(map(voice, self.items))
+
+
+@dataclass(frozen=True)
+class _Capitalised(_WordSequence):
+    def render(self, voice: Voice) -> str:
         text = voice(self.items[0])
         return text[:1].upper() + text[1:]
 
 
-def listed(parts: Iterable[Slot]) -> Words:
+def join_with_and(parts: Iterable[Slot]) -> Words:
     """Return the parts as a list in the reader's language, as in “a, b and c”."""
-    return _Listed(tuple(map(as_words, parts)), is_choice=False)
+    return _ListOfWords(tuple(map(as_words, parts)), joins_with_or=False)
 
 
-def either(parts: Iterable[Slot]) -> Words:
+def join_with_or(parts: Iterable[Slot]) -> Words:
     """Return the parts as alternatives in the reader's language, as in “a, b or c”."""
-    return _Listed(tuple(map(as_words, parts)), is_choice=True)
+    return _ListOfWords(tuple(map(as_words, parts)), joins_with_or=True)
 
 
-def separated(sign: str, parts: Iterable[Slot]) -> Words:
+def join_with_separator(sign: str, parts: Iterable[Slot]) -> Words:
     """Return the parts joined by a `sign` that needs no translation, such as an arrow."""
-    return _Separated(tuple(map(as_words, parts)), sign)
+    return _SeparatedWords(tuple(map(as_words, parts)), sign)
 
 
 def paragraph(*sentences: Words | None) -> Words:
     """Return whole sentences one after the other, leaving out any None."""
-    return separated(" ", filter(None, sentences))
+    return join_with_separator(" ", filter(None, sentences))
 
 
 def capitalised(words: Words) -> Words:
@@ -287,20 +289,20 @@ def in_quotes(slot: Slot) -> Words:
     return say("“{text}”", text=slot)
 
 
-def _shortened(part: object) -> Words:
+def _truncated_text(part: object) -> Words:
     words = part if isinstance(part, Words) else value_of(part if isinstance(part, str) else str(part))
     if isinstance(words, Value) and words.label is None and len(words.text) > _LONGEST_QUOTED:
         return replace(words, label=words.text[: _LONGEST_QUOTED - 1] + "…")
     return words
 
 
-def quoted(parts: Iterable[object], most: int = 8) -> Words:
+def quoted_list(parts: Iterable[object], most: int = 8) -> Words:
     """Return the first few parts in quotes, as in “a”, “b” and 3 more.
 
     A part that is not `Words` is taken as a value.
     """
     every = list(parts)
-    some = separated(", ", (in_quotes(_shortened(part)) for part in every[:most]))
+    some = join_with_separator(", ", (in_quotes(_truncated_text(part)) for part in every[:most]))
     if len(every) <= most:
         return some
     return say_count("{some} and {count} more", "{some} and {count} more", len(every) - most, some=some)

@@ -9,9 +9,9 @@ import numpy as np
 
 
 class Plural(NamedTuple):
-    """A sentence whose form depends on the note's value `by`, which fills its slot {count}."""
+    """A sentence whose form depends on the note's value `count_slot`, which fills its slot {count}."""
 
-    by: str
+    count_slot: str
     one: str
     other: str
 

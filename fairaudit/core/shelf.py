@@ -18,7 +18,7 @@ _maps: WeakSet[mmap.mmap] = WeakSet()  # a file goes with the last array that lo
 _lock = threading.Lock()
 
 
-def _map_of(array: Any) -> mmap.mmap | None:
+def _backing_memory_map(array: Any) -> mmap.mmap | None:
     """Return the memory map behind an array, or None if the array is in ordinary memory."""
     while isinstance(array, np.ndarray):
         array = array.base
@@ -44,7 +44,7 @@ def memory_mapped(array: Array) -> Array:
 
     It stays in memory if it is short or the system has no room.
     """
-    if len(array) <= limits.HUGE or not array.size or _map_of(array) or len(_maps) >= _max_mapped_files():
+    if len(array) <= limits.HUGE or not array.size or _backing_memory_map(array) or len(_maps) >= _max_mapped_files():
         return array
     try:
         with tempfile.TemporaryFile() as file:
@@ -61,6 +61,6 @@ def memory_mapped(array: Array) -> Array:
 def release_mapped_pages(array: np.ndarray | None = None) -> None:
     """Release the memory of one memory-mapped array, or of all of them. Their pages are read again when next used."""
     with _lock:
-        maps = [mapped for mapped in _maps if array is None or mapped is _map_of(array)]
+        maps = [mapped for mapped in _maps if array is None or mapped is _backing_memory_map(array)]
     for mapped in maps if hasattr(mmap, "MADV_DONTNEED") else ():
         mapped.madvise(mmap.MADV_DONTNEED)

@@ -29,7 +29,7 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
-def listening(listener: Listener) -> Iterator[None]:
+def reporting_progress_to(listener: Listener) -> Iterator[None]:
     """Send the progress of this thread's work to `listener(label, fraction)`."""
     token = _listener.set(listener)
     try:
@@ -38,20 +38,20 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def report(label: str, fraction: float) -> None:
+def report_progress(label: str, fraction: float) -> None:
     """Tell this thread's listener how far the work has got. The listener may abandon the work by raising here."""
     if listener := _listener.get():
         listener(next(iter(DELAYS), label), fraction)
 
 
 @cache
-def _native_pools() -> ThreadpoolController:
+def _native_thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
 def _single_threaded() -> None:
     # The cores are shared out between tasks. Native thread pools inside each task would only spin against one another.
-    _native_pools().select(user_api="openmp").limit(limits=1)
+    _native_thread_pools().select(user_api="openmp").limit(limits=1)
 
 
 class _OneBlasThread:
@@ -66,7 +66,7 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit.enter_context(_native_pools().select(user_api="blas").limit(limits=1))
+                self._limit.enter_context(_native_thread_pools().select(user_api="blas").limit(limits=1))
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -81,7 +81,7 @@ one_blas_thread = _OneBlasThread()
 
 def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: str) -> Iterator[Result]:
     """Yield `task(item)` for each item, in order. Tasks should release the GIL."""
-    report(label, 0.0)
+    report_progress(label, 0.0)
     filters = warnings.filters  # scikit-learn swaps this list for copies, and its threads may put back the wrong one
     pool = ThreadPoolExecutor(WORKERS, initializer=_single_threaded)
     try:
@@ -90,8 +90,8 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: st
             for done in range(len(items)):
                 pending.extend(pool.submit(task, item) for item in items[done + len(pending) : done + ahead])
                 while not wait([pending[0]], REPORT_INTERVAL).done:
-                    report(label, done / len(items))
-                report(label, (done + 1) / len(items))
+                    report_progress(label, done / len(items))
+                report_progress(label, (done + 1) / len(items))
                 yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
@@ -104,15 +104,15 @@ def slices(length: int, size: int) -> list[slice]:
 
 
 @contextmanager
-def stage(label: str, done: int, total: int) -> Iterator[None]:
+def progress_step(label: str, done: int, total: int) -> Iterator[None]:
     """Report whatever happens inside as step `done` of `total`."""
     from fairaudit.core.shelf import (
         release_mapped_pages,  # not before it is needed: the command's help loads this module
     )
 
-    report(label, done / total)
+    report_progress(label, done / total)
     outer = _listener.get() or (lambda label, fraction: None)
-    with listening(lambda _label, _fraction: outer(next(iter(DELAYS), label), done / total)):
+    with reporting_progress_to(lambda _label, _fraction: outer(next(iter(DELAYS), label), done / total)):
         yield
     release_mapped_pages()
 

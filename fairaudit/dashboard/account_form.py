@@ -6,8 +6,8 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.messages import Header, in_quotes, say, separated
-from fairaudit.dashboard.show import column_beside, show
+from fairaudit.core.messages import Header, in_quotes, join_with_separator, say
+from fairaudit.dashboard.show import show, show_block_and_get_side_column
 from fairaudit.dashboard.widgets import make_slot, required_select, text_input
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.account import InterpretedValue, interpreted_values
@@ -22,10 +22,13 @@ _MOST_UNITS = 40
 
 
 def _interpretation_row(workspace: Workspace, item: InterpretedValue) -> None:
-    with column_beside(Text(separated(", ", [item_name(item), row_count(item.rows)]))):
-        moves = item.moves
+    with show_block_and_get_side_column(Text(join_with_separator(", ", [item_name(item), row_count(item.row_count)]))):
+        moves = item.options_by_interpretation
         place = make_slot(
-            workspace, f"place/{item.column}/{item.value}", item.place, lambda to: workspace.apply(moves[to])
+            workspace,
+            f"place/{item.column}/{item.value}",
+            item.interpretation,
+            lambda to: workspace.apply_options(moves[to]),
         )
         required_select("Counts as", place, list(moves), label_visibility="collapsed", disabled=len(moves) < 2)
 
@@ -57,7 +60,9 @@ def factors_form(workspace: Workspace) -> None:
         hint = "Such as 0.09" if holds_currencies(column) else "Such as 2080 for an hour's pay"
         for code in np.argsort(-column.counts, kind="stable")[:_MOST_UNITS]:
             label = column.label(code)
-            with column_beside(Text(separated(", ", [in_quotes(label), row_count(column.counts[code])]))):
+            with show_block_and_get_side_column(
+                Text(join_with_separator(", ", [in_quotes(label), row_count(column.counts[code])]))
+            ):
                 store = partial(_store_factor, workspace, label)
                 place = make_slot(workspace, f"factor/{label}", draft["factors"].get(label), store)
                 text_input("Worth", place, label_visibility="collapsed", placeholder=hint)
@@ -68,7 +73,7 @@ def interpretation_form(workspace: Workspace, study: Study) -> None:
     items = workspace.memo.get(interpreted_values, study, lambda: interpreted_values(study))
     for name, of_column in groupby(items, lambda item: item.column):
         some = list(of_column)
-        right = column_beside(Text(column_sentence(some), small=True), (7, 1))
+        right = show_block_and_get_side_column(Text(column_sentence(some), small=True), (7, 1))
         with right.popover("Change", type="tertiary", key=f"change {name}"):
             for item in some:
                 _interpretation_row(workspace, item)

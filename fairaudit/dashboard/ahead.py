@@ -31,14 +31,14 @@ def precompute_in_background(workspace: Workspace, analysis: Analysis, *steps: C
     """
 
     def check(_label: str, _fraction: float) -> None:
-        if not workspace.holds(analysis):
+        if not workspace.is_still_wanted(analysis):
             raise _QuestionChanged
 
     def run() -> None:
         try:
-            with work.listening(check):
+            with work.reporting_progress_to(check):
                 for step in steps:
-                    work.report("", 0)
+                    work.report_progress("", 0)
                     step(analysis)
         except Exception:
             logging.getLogger("fairaudit").debug("Work ahead was given up", exc_info=True)
@@ -59,14 +59,16 @@ def precompute_findings(workspace: Workspace) -> None:
     """Start on the audit of a small table while the visitor still checks the question."""
     if not (workspace.is_confirmed or is_large(len(workspace.draft.columns.table))):
         with suppress(InputError):  # running the audit says why
-            precompute_in_background(workspace, workspace.draft_audit(), Analysis.conclusion)
+            precompute_in_background(workspace, workspace.draft_analysis(), Analysis.conclusion)
 
 
 def precompute_later_pages(workspace: Workspace, analysis: Analysis) -> None:
     """Start on the scores while the visitor reads the Overview, and for a small table on the repair and the report."""
-    steps: list[Callable[[Analysis], object]] = [Analysis.people] if analysis.offers(Section.PEOPLE) else []
-    if not is_large(len(analysis.columns.table)):
-        steps += [Analysis.review] if analysis.offers(Section.REPAIR) else []
+    steps: list[Callable[[Analysis], object]] = (
+        [Analysis.individual_scores] if analysis.offers_section(Section.PEOPLE) else []
+    )
+    if not is_large(len(analysis.table_columns.table)):
+        steps += [Analysis.review_repair] if analysis.offers_section(Section.REPAIR) else []
         steps += [_report_sections] if analysis.focus is None else []
     precompute_in_background(workspace, analysis, *steps)
 

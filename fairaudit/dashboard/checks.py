@@ -6,7 +6,7 @@ import streamlit as st
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import separated
+from fairaudit.core.messages import join_with_separator
 from fairaudit.core.notes import Code
 from fairaudit.dashboard.show import button_beside, show
 from fairaudit.engine.workspace import Workspace
@@ -26,7 +26,7 @@ def remedy_buttons(workspace: Workspace, error: InputError) -> None:
     """Draw a button for each set of options that would resolve an input error and let the audit go on."""
     for place, options in enumerate(error.remedies):
         if button_beside(Text(proposed_mends_text(options, {})), "Do this", key=f"remedy {place}"):
-            workspace.apply(options)
+            workspace.apply_options(options)
             st.rerun()
 
 
@@ -36,27 +36,27 @@ def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], a
     With `audit`, a click also confirms the changed question, so that the open page goes on with it.
     """
     for place, doubt in enumerate(doubts):
-        title = separated(", ", [concern_subject(doubt), *([row_count(doubt.rows)] if doubt.rows else [])])
+        title = join_with_separator(", ", [concern_subject(doubt), *([row_count(doubt.rows)] if doubt.rows else [])])
         show(Callout(Tone.CAUTION, title, [concern_reasons(doubt)]))
         for number, way in enumerate(doubt.answers):
             label = _BUTTONS.get(way.what.code, "This is right")
             if button_beside(Text(answer_sentence(study, doubt, way)), label, key=f"answer {place} {number} {title}"):
-                workspace.apply(way.options, audit)
+                workspace.apply_options(way.options, audit)
                 st.rerun()
 
 
 def settled_doubts_form(workspace: Workspace) -> None:
     """Show each likelier reading of the data that was applied without asking, with a button that undoes it."""
-    for place, doubt in enumerate(workspace.draft.likelier_reading().settled):
+    for place, doubt in enumerate(workspace.draft.likelier_reading().settled_doubts):
         assert doubt.likelier is not None
         if button_beside(
             Text(note_message(doubt.likelier.what)), "Keep it as written", key=f"settled {place} {doubt.column}"
         ):
-            workspace.apply(doubt.dismissal)
+            workspace.apply_options(doubt.dismissal)
             st.rerun()
 
 
-def open_doubts(workspace: Workspace) -> tuple[Concern, ...]:
+def unanswered_doubts(workspace: Workspace) -> tuple[Concern, ...]:
     """Return the unanswered doubts about the data for the draft question, before it is confirmed."""
     asked = workspace.draft.study(), workspace.draft.names_classes, workspace.draft["seed"]
-    return workspace.memo.get(check_data, asked, lambda: check_data(*asked)).asked
+    return workspace.memo.get(check_data, asked, lambda: check_data(*asked)).doubts_to_ask

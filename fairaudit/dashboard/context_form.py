@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.core.messages import Header, Words, say
-from fairaudit.dashboard.show import button_beside, column_beside, show
+from fairaudit.dashboard.show import button_beside, show, show_block_and_get_side_column
 from fairaudit.dashboard.widgets import make_slot, radio
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.reasons import strongest_unreviewed_context
@@ -17,7 +17,7 @@ from fairaudit.report.blocks import Callout, Heading, Text, Tone, with_user_labe
 from fairaudit.report.parts.context import ANSWERS, concern_reasons, ladder_blocks
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.voice import ENGLISH
-from fairaudit.spec.question import Answer
+from fairaudit.spec.question import ContextAnswer
 
 _LEAVE_OUT = "Leave it out"
 _CHOICES = {answer: ENGLISH(words) for answer, words in ANSWERS.items()}
@@ -35,23 +35,27 @@ FAIR_REASONS = (
 
 def _store_answer(workspace: Workspace, column: str, chosen: str) -> None:
     if chosen == _LEAVE_OUT:
-        workspace.leave_out(column)
+        workspace.drop_context_variable(column)
     else:
-        workspace.draft.answer(column, next(answer for answer, words in _CHOICES.items() if words == chosen))
+        workspace.draft.answer_for_variable(
+            column, next(answer for answer, words in _CHOICES.items() if words == chosen)
+        )
 
 
 def answer_row(
     workspace: Workspace,
     name: str,
     description: Words,
-    answer: Answer,
+    answer: ContextAnswer,
     is_concern: bool = True,
     may_leave_out: bool = True,
 ) -> None:
     """Draw what is known of one context variable, beside radio buttons for whether it is a fair reason."""
-    tone = Tone.CAUTION if answer == Answer.DOUBTFUL or (is_concern and answer == Answer.NONE) else Tone.NOTE
+    tone = (
+        Tone.CAUTION if answer == ContextAnswer.DOUBTFUL or (is_concern and answer == ContextAnswer.NONE) else Tone.NOTE
+    )
     choices = [*_CHOICES.values(), _LEAVE_OUT] if may_leave_out else list(_CHOICES.values())
-    with column_beside(Callout(tone, Header(name), [description]), (3, 2)):
+    with show_block_and_get_side_column(Callout(tone, Header(name), [description]), (3, 2)):
         place = make_slot(workspace, f"answer/{name}", _CHOICES[answer], partial(_store_answer, workspace, name))
         radio("Is it a fair reason?", place, choices, label_visibility="collapsed")
 
@@ -60,13 +64,13 @@ def trait_buttons(workspace: Workspace, analysis: Analysis) -> None:
     """Draw a button for each context variable named on page 1, which audits that variable as a protected trait."""
     for place, name in enumerate(strongest_unreviewed_context(analysis)):
         message = Text(say("Is “{column}” a trait, and no fair reason?", column=Header(name)), small=True)
-        if could_be_a_trait(analysis.columns[name]) and button_beside(
+        if could_be_a_trait(analysis.table_columns[name]) and button_beside(
             message, "Audit it as a trait", key=f"as a trait {place}"
         ):
             for side in CLASS_OPTIONS:  # every category of every trait is audited
                 workspace.draft.choose(side, ())
             give_role(workspace.draft, name, Role.TRAIT, analysis.request.question.sensitive)
-            workspace.confirm()
+            workspace.confirm_question()
             st.rerun()
 
 
@@ -79,7 +83,12 @@ def context_form(workspace: Workspace, analysis: Analysis, is_single_comparison:
     if concerns:
         show(*FAIR_REASONS)
     for concern in concerns:
-        answer_row(workspace, concern.column or "", concern_reasons(concern), question.answer(concern.column or ""))
+        answer_row(
+            workspace,
+            concern.column or "",
+            concern_reasons(concern),
+            question.answer_for_variable(concern.column or ""),
+        )
     if not is_single_comparison:
         return
     overview, asked = analysis.overview(), set(question.context or ()) - {concern.column for concern in concerns}
@@ -89,6 +98,8 @@ def context_form(workspace: Workspace, analysis: Analysis, is_single_comparison:
         with st.expander("The other context variables" if concerns else "What the context does to the gap"):
             for covariate in others:
                 message = note_message(gap_shift_note(overview.gap.measure, covariate))
-                answer_row(workspace, covariate.name, message, question.answer(covariate.name), is_concern=False)
+                answer_row(
+                    workspace, covariate.name, message, question.answer_for_variable(covariate.name), is_concern=False
+                )
             if not concerns:
                 show(*with_user_labels(analysis.study, ladder_blocks(overview)))

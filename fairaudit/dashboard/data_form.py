@@ -8,18 +8,18 @@ import streamlit as st
 
 from fairaudit.core import work
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Header, Words, say, separated
+from fairaudit.core.messages import Header, Words, join_with_separator, say
 from fairaudit.dashboard.opening import compare_with_previous, open_audits, open_table, open_with_options
 from fairaudit.dashboard.server import UPLOAD_TOKEN_PARAMETER, claim_upload
-from fairaudit.dashboard.shell import go_to, showing_input_errors
+from fairaudit.dashboard.shell import showing_input_errors, switch_to_page
 from fairaudit.dashboard.show import button_beside, columns_in_threes, show
 from fairaudit.dashboard.widgets import (
     column_option_slot,
+    display_setting_slot,
     option_slot,
     option_widget,
     optional_select,
     take_upload,
-    view_slot,
 )
 from fairaudit.engine.audit_file import EXTENSION, is_audit_file, read_audits
 from fairaudit.engine.workspace import Workspace
@@ -29,7 +29,7 @@ from fairaudit.report.tables import Row
 from fairaudit.report.text.voice import names_a_control
 from fairaudit.report.text.words import KINDS_IN_WORDS
 from fairaudit.spec.reading import KINDS
-from fairaudit.tables.combine import Files, Upload
+from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.io.delimited import SEPARATORS
 from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.meaning.columns import Columns
@@ -58,7 +58,7 @@ def _open_upload(workspace: Workspace, upload: Upload, unread: bool = False) -> 
         if is_audit_file(upload):
             open_audits(workspace, read_audits(upload))
             if workspace.is_confirmed:
-                go_to("Overview")
+                switch_to_page("Overview")
         else:
             carried = open_table(workspace, upload, unread)
             workspace.view["carried"] = carried
@@ -70,7 +70,7 @@ def _open_upload(workspace: Workspace, upload: Upload, unread: bool = False) -> 
 
 
 def _show_refused_upload(workspace: Workspace, name: str, why: Words, upload: Upload | None) -> None:
-    unchanged = [say("Your audit is as it was.")] if workspace.case.origin is not None else []
+    unchanged = [say("Your audit is as it was.")] if workspace.open_audit.origin is not None else []
     show(Callout(Tone.CAUTION, say("“{name}” was not opened", name=name), [why, *unchanged]))
     with st.container(horizontal=True):
         if upload and st.button("Open it, and let me say how to read it"):
@@ -95,7 +95,7 @@ def _offer_period_comparison(workspace: Workspace) -> None:
     if button_beside(question, "Compare the periods", type="primary"):
         with showing_input_errors(workspace):
             compare_with_previous(workspace)
-            go_to("Periods" if workspace.is_confirmed else "Question")
+            switch_to_page("Periods" if workspace.is_confirmed else "Question")
 
 
 def choose_table(workspace: Workspace) -> None:
@@ -103,7 +103,7 @@ def choose_table(workspace: Workspace) -> None:
     label = "Upload a table of decisions or of totals, or a saved audit"
     if UPLOAD_TOKEN_PARAMETER in st.query_params:  # what it names stays in the view, in case this run is cut off
         workspace.view["named"] = claim_upload(st.query_params.pop(UPLOAD_TOKEN_PARAMETER))
-    if workspace.view.get("named", True) is None and workspace.case.origin is None:
+    if workspace.view.get("named", True) is None and workspace.open_audit.origin is None:
         show(
             Callout(Tone.NOTE, say("That address works only once"), [say("Start the command again to get a new one.")])
         )
@@ -117,14 +117,14 @@ def choose_table(workspace: Workspace) -> None:
         if workspace.view.get("comparable"):
             _offer_period_comparison(workspace)
         previous_audit_button(workspace)
-    with st.expander("Or open a sample", expanded=not workspace.case.name):
+    with st.expander("Or open a sample", expanded=not workspace.open_audit.name):
         for column, sample in zip(columns_in_threes(len(SAMPLES)), SAMPLES, strict=True):
             with column:
                 if st.button(sample.title, width="stretch"):
-                    origin = Files(Upload(sample.file, sample.path.read_bytes()))
+                    origin = InputFiles(Upload(sample.file, sample.path.read_bytes()))
                     options = sample.question.values() | sample.followups.values()
                     open_with_options(workspace, sample.file, origin, options, sample.look_for)
-                    go_to("Overview")
+                    switch_to_page("Overview")
                 show(Text(sample.look_for), Text(sample.credit, small=True))
 
 
@@ -160,9 +160,9 @@ def describe_columns(columns: Columns) -> Table:
     """Return a table of each column's kind, missing cells, number of distinct values and typical values."""
     rows: list[Row] = []
     for done, name in enumerate(columns.names):
-        work.report("Looking over the columns", done / len(columns.names))
+        work.report_progress("Looking over the columns", done / len(columns.names))
         column = columns[name]
-        examples = separated(", ", (label[:30] for label in column.commonest(4)))
+        examples = join_with_separator(", ", (label[:30] for label in column.commonest_values(4)))
         if len(column.numbers) > 4:
             examples = say("{low} to {high}", low=column.label(0), high=column.label(len(column.numbers) - 1))
         rows.append(
@@ -170,7 +170,7 @@ def describe_columns(columns: Columns) -> Table:
                 say("Column"): Header(name),
                 say("Kind"): KINDS_IN_WORDS[column.kind],
                 say("Missing"): np.count_nonzero(column.codes < 0),
-                say("Different values"): column.levels,
+                say("Different values"): column.distinct_count,
                 say("Range or commonest values"): examples,
             }
         )
@@ -188,7 +188,7 @@ def kind_controls(workspace: Workspace, columns: Columns) -> None:
         )
         left, right = st.columns(2)
         with left:
-            name = optional_select("Column", view_slot(workspace, "column to change"), columns.names)
+            name = optional_select("Column", display_setting_slot(workspace, "column to change"), columns.names)
         if name is not None:
             with right:
                 place = column_option_slot(workspace, "kinds", name, columns.mends.kinds.get(name))

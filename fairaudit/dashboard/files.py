@@ -11,18 +11,18 @@ import pandas as pd
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.audit_file import audits_bytes
+from fairaudit.engine.audit_file import audit_file_bytes
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.statutory.owbpa import owbpa_list
 from fairaudit.report.cases import case_lists, personal_workbook
-from fairaudit.report.hand_in import ARCHIVE, HandIn, employers_assessment, pay_letters, statutory_documents
+from fairaudit.report.hand_in import ARCHIVE, HandInDocuments, employers_assessment, pay_letters, statutory_documents
 from fairaudit.report.lists import changes_frame, scores_frame
 from fairaudit.report.render.word import word_bytes
-from fairaudit.report.script import prepared_table, script
+from fairaudit.report.script import prepared_table, reproduction_script_text
 from fairaudit.spec.request import Output
 from fairaudit.tables.cells import taken_rows
 from fairaudit.tables.io.read import EXTENSIONS
-from fairaudit.tables.io.write import csv_bytes, excel_bytes, list_bytes
+from fairaudit.tables.io.write import csv_bytes, excel_bytes, own_table_as_csv
 from fairaudit.tables.text import name_words
 
 STATUTORY_OPTIONS_OFF = {
@@ -31,7 +31,7 @@ STATUTORY_OPTIONS_OFF = {
 }  # the options that ask for such documents, when they do not
 
 
-def stem(name: str) -> str:
+def file_name_stem(name: str) -> str:
     """Return a file's name without the extensions that give its type, such as “.csv.gz”."""
     path = PurePath(name)
     while path.suffix[1:].lower() in EXTENSIONS:
@@ -46,130 +46,147 @@ def csv_name_for(label: str) -> str:
 
 def output_options(workspace: Workspace) -> Output:
     """Return the options that the user has chosen for the report and the other output files."""
-    return Output.of(workspace.draft.chosen_among(Output))
+    return Output.of(workspace.draft.chosen_options_of(Output))
 
 
-def hand_in(workspace: Workspace) -> HandIn:
+def documents_to_hand_in(workspace: Workspace) -> HandInDocuments:
     """Return the documents to hand in. They are cached, and made again whenever an option or a note changes."""
-    analysis, notes = workspace.current(), workspace.case.notes.written()
-    key = (analysis, notes.written(), datetime.date.today())
-    return workspace.memo.get(hand_in, key, lambda: HandIn.of(_with_usable_statutory(analysis), notes))
+    analysis, notes = workspace.focused_analysis(), workspace.open_audit.notes.without_empty_comments()
+    key = (analysis, notes.without_empty_comments(), datetime.date.today())
+    return workspace.memo.get(
+        documents_to_hand_in, key, lambda: HandInDocuments.of(_with_usable_statutory_options(analysis), notes)
+    )
 
 
-def _with_usable_statutory(analysis: Analysis) -> Analysis:
+def _with_usable_statutory_options(analysis: Analysis) -> Analysis:
     """Return the analysis without the statutory tables that cannot be made yet. Their own forms say why."""
     unusable = {}
     for name, nothing in STATUTORY_OPTIONS_OFF.items():
         try:
-            check_statutory(analysis, name)
+            check_statutory_options(analysis, name)
         except InputError:
             unusable[name] = nothing
     return analysis.with_options(**unusable) if unusable else analysis
 
 
-def check_statutory(analysis: Analysis, name: str) -> None:
+def check_statutory_options(analysis: Analysis, name: str) -> None:
     """Raise an `InputError` if the statutory documents that the option `name` asks for cannot be made."""
     alone = {other: nothing for other, nothing in STATUTORY_OPTIONS_OFF.items() if other != name}
-    analysis.memo.get((check_statutory, name), (), lambda: list(statutory_documents(analysis.with_options(**alone))))
+    analysis.memo.get(
+        (check_statutory_options, name), (), lambda: list(statutory_documents(analysis.with_options(**alone)))
+    )
 
 
 def hand_in_file(name: str, workspace: Workspace) -> bytes:
     """Return the content of one file to hand in, or of the zip archive of them all."""
-    return hand_in(workspace).archive() if name == ARCHIVE else hand_in(workspace).content(name)
+    return (
+        documents_to_hand_in(workspace).zip_archive()
+        if name == ARCHIVE
+        else documents_to_hand_in(workspace).file_bytes(name)
+    )
 
 
 def employers_assessment_file(workspace: Workspace) -> bytes:
     """Return the employer's copy of the joint pay assessment, with every category whose gap is 5% or more."""
-    return employers_assessment(workspace.current())
+    return employers_assessment(workspace.focused_analysis())
 
 
 def pay_letters_file(workspace: Workspace) -> bytes:
     """Return a Word file of the pay letters for the chosen workers, or for all workers if none is chosen."""
-    return word_bytes(pay_letters(workspace.current(), workspace.case.notes.written()), workspace.draft["paper"])
+    return word_bytes(
+        pay_letters(workspace.focused_analysis(), workspace.open_audit.notes.without_empty_comments()),
+        workspace.draft["paper"],
+    )
 
 
 def saved_audit_file(workspace: Workspace) -> bytes:
     """Return the open audit as the content of a saved-audit file."""
-    return audits_bytes(workspace.saved([workspace.case]))
+    return audit_file_bytes(workspace.as_saved_audits([workspace.open_audit]))
 
 
 def all_audits_file(workspace: Workspace) -> bytes:
     """Return all the visitor's audits as the content of one saved-audit file."""
-    return audits_bytes(workspace.saved(workspace.book.cases))
+    return audit_file_bytes(workspace.as_saved_audits(workspace.book.cases))
 
 
 def case_lists_file(workspace: Workspace) -> bytes:
     """Return the workbook that lists the people to review, with the auditor's notes on them."""
-    return case_lists(workspace.current(), workspace.case.notes)
+    return case_lists(workspace.focused_analysis(), workspace.open_audit.notes)
 
 
 def prepared_table_file(workspace: Workspace) -> bytes:
     """Return the audited columns as JSON for `reproduce.py`, or nothing if that script can read the source file."""
-    return prepared_table(workspace.current().study) or b""
+    return prepared_table(workspace.focused_analysis().study) or b""
 
 
 def reproduction_script(workspace: Workspace) -> bytes:
     """Return the script that reproduces the raw rates and the conventional regression without FairAudit."""
-    return script(workspace.current(), workspace.case.name)
+    return reproduction_script_text(workspace.focused_analysis(), workspace.open_audit.name)
 
 
 def personal_workbook_file(workspace: Workspace) -> bytes:
     """Return the workbook that holds every table with nothing withheld, personal data included."""
-    return personal_workbook(_with_usable_statutory(workspace.current()))
+    return personal_workbook(_with_usable_statutory_options(workspace.focused_analysis()))
 
 
 def settings_file(workspace: Workspace) -> bytes:
     """Return the audit's question and settings as the content of a JSON settings file."""
-    analysis = workspace.current()
-    return analysis.request.to_json(analysis.columns.dataset.digest).encode()
+    analysis = workspace.focused_analysis()
+    return analysis.request.to_json(analysis.table_columns.dataset.digest).encode()
 
 
 def frame_as_csv(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = True) -> bytes:
     """Return a data frame as the content of a CSV file. With `neutralise`, no cell can run as a spreadsheet formula."""
-    return list_bytes(frame, workspace.draft.columns.dataset.source, neutralise=neutralise)
+    return own_table_as_csv(frame, workspace.draft.columns.dataset.source, neutralise=neutralise)
 
 
 def job_titles_and_ages(workspace: Workspace) -> bytes:
     """Return the CSV list of job titles and ages that the Older Workers Benefit Protection Act requires."""
-    return frame_as_csv(workspace, owbpa_list(workspace.audit().audited.population, workspace.draft["job_title"]))
+    return frame_as_csv(
+        workspace, owbpa_list(workspace.confirmed_analysis().audited_study.population, workspace.draft["job_title"])
+    )
 
 
 def cutoffs_csv(workspace: Workspace) -> bytes:
     """Return the CSV table of what each cut-off of the score would do."""
-    found = workspace.current().cutoffs()
+    found = workspace.focused_analysis().cutoffs()
     assert found is not None
     return frame_as_csv(workspace, found.table)
 
 
 def scores_csv(workspace: Workspace) -> bytes:
     """Return the CSV list of every protected person's scores."""
-    analysis = workspace.current()
-    return frame_as_csv(workspace, scores_frame(analysis.study, analysis.people()))
+    analysis = workspace.focused_analysis()
+    return frame_as_csv(workspace, scores_frame(analysis.study, analysis.individual_scores()))
 
 
 def repaired_csv(neutralise: bool, workspace: Workspace) -> bytes:
-    return csv_bytes(workspace.current().repair().dataset, neutralise=neutralise)
+    return csv_bytes(workspace.focused_analysis().repair().dataset, neutralise=neutralise)
 
 
 def repaired_excel(workspace: Workspace) -> bytes:
-    return excel_bytes({"Repaired": workspace.current().repair().dataset})
+    return excel_bytes({"Repaired": workspace.focused_analysis().repair().dataset})
 
 
 def changes_csv(neutralise: bool, workspace: Workspace) -> bytes:
     """Return the CSV list of the changes that the repair makes."""
-    return frame_as_csv(workspace, changes_frame(workspace.current().audited, workspace.current().repair()), neutralise)
+    return frame_as_csv(
+        workspace,
+        changes_frame(workspace.focused_analysis().audited_study, workspace.focused_analysis().repair()),
+        neutralise,
+    )
 
 
 def back_pay_csv(workspace: Workspace) -> bytes:
     """Return the CSV list of the back pay that is due to each person."""
-    costing = workspace.current().repair().costing
+    costing = workspace.focused_analysis().repair().costing
     assert costing is not None
     return frame_as_csv(workspace, costing.back_pay.by_row)
 
 
 def rows_csv(positions: Ints, workspace: Workspace) -> bytes:
     """Return some rows of the table as CSV, with their cells as written and their row numbers in front."""
-    study = workspace.current().audited
+    study = workspace.focused_analysis().audited_study
     cells = taken_rows(study.columns.table, positions).reset_index(drop=True)
     cells.insert(0, "row", study.columns.dataset.row_numbers[positions], allow_duplicates=True)
     return frame_as_csv(workspace, cells)

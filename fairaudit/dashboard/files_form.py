@@ -11,12 +11,12 @@ from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import multiselect, option_slot, option_widget, optional_select, take_upload
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Callout, Text, Tone
-from fairaudit.tables.combine import Files, Upload
+from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _added_file_row(workspace: Workspace, files: Files, file: Upload, place: int) -> None:
+def _added_file_row(workspace: Workspace, files: InputFiles, file: Upload, place: int) -> None:
     is_joined = file is files.joined
     description_column, other, remove = st.columns([3, 1, 1], vertical_alignment="center")
     with description_column:
@@ -29,12 +29,12 @@ def _added_file_row(workspace: Workspace, files: Files, file: Upload, place: int
         )
     turned = other.button("Stack instead" if is_joined else "Join instead", key=f"turn {place}", width="stretch")
     if remove.button("Remove", key=f"remove {place}", width="stretch"):
-        workspace.case.origin = files.without(file)
+        workspace.open_audit.origin = files.without_file(file)
     elif turned:
         _try_adding_file(workspace, file, stacked=is_joined)
     else:
         return
-    if is_joined and (now := workspace.case.files) and now.joined is None:
+    if is_joined and (now := workspace.open_audit.files) and now.joined is None:
         workspace.draft.apply(dict.fromkeys(("on", "right_on", "right_sheet", "loose_ids", "repeated_ids")))
     st.rerun()
 
@@ -47,7 +47,7 @@ def _try_adding_file(workspace: Workspace, upload: Upload, stacked: bool | None 
 
 
 def _join_key_controls(workspace: Workspace) -> None:
-    left, right = workspace.sides()
+    left, right = workspace.tables_to_join()
     if right is not None:
         ours, theirs = st.columns(2)
         with ours:
@@ -63,10 +63,10 @@ def _join_key_controls(workspace: Workspace) -> None:
                 option_widget(workspace, "Of an ID's several rows, use", "repeated_ids")
 
 
-def files_form(workspace: Workspace, files: Files) -> None:
+def files_form(workspace: Workspace, files: InputFiles) -> None:
     """Draw the controls that add, remove, stack and join further files and sheets."""
     sheets, refusal = workspace.view.get("sheets", ()), workspace.view.pop("refused file", None)
-    in_use = bool(files.stacked or files.joined or workspace.draft.combining or refusal)
+    in_use = bool(files.stacked or files.joined or workspace.draft.combining_options or refusal)
     with st.expander("Add another file or sheet", expanded=in_use):
         advice = say(
             "A file with the same columns is put under this one. Any other is joined to it by an ID that both have."
@@ -84,7 +84,7 @@ def files_form(workspace: Workspace, files: Files) -> None:
         if files.stacked or workspace.draft["sheets"]:
             option_widget(workspace, "Name of the new column", "part_column")
         with suppress(InputError):  # the page has said why the files cannot be read
-            right = workspace.sides()[1]
+            right = workspace.tables_to_join()[1]
             if len(others := right.source.sheets if right else sheets) > 1:
                 empty = "Automatic" if files.joined else "None"
                 optional_select("Join this sheet", option_slot(workspace, "right_sheet"), others, placeholder=empty)

@@ -9,11 +9,11 @@ from fairaudit.core.limits import MAX_PERIODS
 from fairaudit.core.messages import capitalised, say
 from fairaudit.dashboard import files
 from fairaudit.dashboard.context_form import answer_row
-from fairaudit.dashboard.shell import go_to
+from fairaudit.dashboard.shell import switch_to_page
 from fairaudit.dashboard.show import button_beside, data_grid, show, table_rows
 from fairaudit.dashboard.widgets import (
     column_option_slot,
-    download,
+    download_button,
     make_slot,
     multiselect,
     option_slot,
@@ -29,9 +29,9 @@ from fairaudit.propose.draft import Draft
 from fairaudit.report.blocks import Heading, Text
 from fairaudit.report.parts.context import concern_reasons
 from fairaudit.report.parts.funnel import passage_name
-from fairaudit.report.text.claims import sentence
+from fairaudit.report.text.claims import as_sentence
 from fairaudit.report.text.notes import note_message
-from fairaudit.spec.question import Better
+from fairaudit.spec.question import BetterDirection
 from fairaudit.spec.reading import Kind
 
 _MAX_ROWS_SHOWN = 1_000  # rows
@@ -44,16 +44,16 @@ def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> 
         look: dict[str, Any] = {"key": f"stage {only_at_fault} {passage.name}", "disabled": passage.question is None}
         look["type"] = "primary" if passage.at_fault else "secondary"
         if button_beside(
-            Text(sentence(say("{name}: {what}", name=passage_name(passage), what=what))),
+            Text(as_sentence(say("{name}: {what}", name=passage_name(passage), what=what))),
             "Audit this stage",
             (3, 1),
             **look,
         ):
-            workspace.set_focus(workspace.current().at_stage(passage.end).result())
-            go_to("Overview")
+            workspace.set_focus(workspace.focused_analysis().at_stage(passage.end).focused_result())
+            switch_to_page("Overview")
 
 
-def stage_concerns(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
+def stage_concerns_form(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
     """Ask about the context variables on which a stage's verdict rests, and show those already answered."""
     question = analysis.request.question
     answered = {*question.accepted, *question.doubtful}
@@ -67,34 +67,36 @@ def stage_concerns(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> 
         show(Heading(say("Are these fair reasons?")))
     for name, (passage, concern) in concerns.items():
         message = say("{name}: {what}", name=passage_name(passage), what=concern_reasons(concern))
-        answer_row(workspace, name, message, question.answer(name), may_leave_out=False)
+        answer_row(workspace, name, message, question.answer_for_variable(name), may_leave_out=False)
 
 
-def odd_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
+def show_inconsistent_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
     """Show the rows whose stages are recorded inconsistently, with a download for each kind of oddity."""
     if funnel.oddities:
         with st.expander("See the odd records"):
             for place, oddity in enumerate(funnel.oddities):
                 show(Text(capitalised(say("{what}:", what=note_message(oddity.what)))))
-                data_grid(table_rows(analysis.columns, oddity.positions[:_MAX_ROWS_SHOWN]))
+                data_grid(table_rows(analysis.table_columns, oddity.positions[:_MAX_ROWS_SHOWN]))
                 content = partial(files.rows_csv, oddity.positions)
-                download(workspace, "These rows", "odd-records.csv", content, key=f"odd {place}")
+                download_button(workspace, "These rows", "odd-records.csv", content, key=f"odd {place}")
 
 
 def period_controls(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for the column of periods, and for the periods' length or order."""
     left, right, _ = st.columns(3)
     with left:
-        place = option_slot(workspace, "period").as_shown(workspace.current().followups().period)
-        name = optional_select(
-            "Periods from", place, analysis.columns.names, placeholder="A column of dates or periods"
+        place = option_slot(workspace, "period").with_displayed_value(
+            workspace.focused_analysis().followup_options().period
         )
-    if name and analysis.columns[name].kind == Kind.DATE:
+        name = optional_select(
+            "Periods from", place, analysis.table_columns.names, placeholder="A column of dates or periods"
+        )
+    if name and analysis.table_columns[name].kind == Kind.DATE:
         with right:
             option_widget(workspace, "By", "period_unit", format_func=str.capitalize, placeholder="Automatic")
     elif name:
         with right:
-            offered = analysis.columns[name].commonest(MAX_PERIODS)
+            offered = analysis.table_columns[name].commonest_values(MAX_PERIODS)
             multiselect(
                 "Earliest first", option_slot(workspace, "period_order"), offered, placeholder="In the order shown"
             )
@@ -109,10 +111,10 @@ def _set_score(draft: Draft, scores: tuple[str, ...], place: int, name: str | No
 
 def score_controls(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for up to two score columns, which way each is better, and the current cut-off."""
-    draft, columns = workspace.draft, analysis.columns
-    if not workspace.current().followups().score_columns and not draft.choice("score_columns"):
+    draft, columns = workspace.draft, analysis.table_columns
+    if not workspace.focused_analysis().followup_options().score_columns and not draft.choice("score_columns"):
         draft.choose("score_columns", possible_scores(analysis.study)[:1])  # to come here is to ask for one
-    scores = workspace.current().followups().score_columns
+    scores = workspace.focused_analysis().followup_options().score_columns
     numeric = [name for name in columns.names if columns[name].kind == Kind.NUMBER]
     for place, (part, label) in enumerate(zip(parts := st.columns(3), ("Score", "A second score"), strict=False)):
         with part:
@@ -123,8 +125,14 @@ def score_controls(workspace: Workspace, analysis: Analysis) -> None:
             ):
                 side = column_option_slot(workspace, "score_better", name, draft["score_better"].get(name))
                 optional_select(
-                    "Better for the person", side, list(Better), format_func=str.capitalize, placeholder="Automatic"
+                    "Better for the person",
+                    side,
+                    list(BetterDirection),
+                    format_func=str.capitalize,
+                    placeholder="Automatic",
                 )
     with parts[2]:
-        typed = option_slot(workspace, "pass_mark").as_shown(draft["pass_mark"], lambda mark: mark.strip() or None)
+        typed = option_slot(workspace, "pass_mark").with_displayed_value(
+            draft["pass_mark"], lambda mark: mark.strip() or None
+        )
         text_input("Today's cut-off", typed, placeholder="Worked out from the table")

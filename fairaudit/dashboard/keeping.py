@@ -8,9 +8,9 @@ from fairaudit.core.messages import Verbatim, Words, say, say_count
 from fairaudit.dashboard import files
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.visit import VAULT, free_memory
-from fairaudit.dashboard.widgets import download
+from fairaudit.dashboard.widgets import download_button
 from fairaudit.engine.audit_file import EXTENSION, fits_in_audit_file
-from fairaudit.engine.casebook import Case
+from fairaudit.engine.casebook import OpenAudit
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.text.numbers import setting_figure
@@ -19,7 +19,7 @@ from fairaudit.tables.text import unique_names
 
 def retention_time() -> Words:
     """Return the time for which an audit is kept."""
-    return say_count("{count} hour", "{count} hours", setting_figure(VAULT.keeping.hours))
+    return say_count("{count} hour", "{count} hours", setting_figure(VAULT.keeping.audit_hours))
 
 
 def expired_callout() -> Callout:
@@ -36,22 +36,22 @@ def _choose_audit(workspace: Workspace) -> None:
     names = unique_names(case.name for case in reversed(workspace.book.cases))
     cases = dict(zip(names, reversed(workspace.book.cases), strict=True))
     chosen = st.selectbox("Your audits", names, key=f"{workspace.edition}/audits")
-    if cases[chosen] is not workspace.case:
+    if cases[chosen] is not workspace.open_audit:
         workspace.open(cases[chosen])
         st.rerun()
 
 
 def _save_button(
-    workspace: Workspace, label: str, name: str, cases: Sequence[Case], content: Callable[[Workspace], bytes]
+    workspace: Workspace, label: str, name: str, cases: Sequence[OpenAudit], content: Callable[[Workspace], bytes]
 ) -> None:
     too_large = not fits_in_audit_file(file for case in cases if case.files for file in case.files.uploads)
     hint = "The files are too large. Save the question and settings, on the Report page." if too_large else None
-    download(workspace, label, f"{name}.{EXTENSION}", content, disabled=too_large, help=hint, width="stretch")
+    download_button(workspace, label, f"{name}.{EXTENSION}", content, disabled=too_large, help=hint, width="stretch")
 
 
 def audit_sidebar(workspace: Workspace) -> None:
     """Draw the sidebar controls that switch between the visitor's audits, save them or delete them."""
-    case, cases = workspace.case, workspace.book.cases
+    case, cases = workspace.open_audit, workspace.book.cases
     if case.origin is None:
         return
     with st.sidebar:
@@ -59,7 +59,7 @@ def audit_sidebar(workspace: Workspace) -> None:
             _choose_audit(workspace)
         else:
             show(Text(Verbatim(case.name), small=True))
-        _save_button(workspace, "Save this audit", files.stem(case.name), [case], files.saved_audit_file)
+        _save_button(workspace, "Save this audit", files.file_name_stem(case.name), [case], files.saved_audit_file)
         if len(cases) > 1:
             _save_button(workspace, "Save all audits", "audits", cases, files.all_audits_file)
         show(Text(say("The saved file holds your table, so it has personal data."), small=True))

@@ -5,11 +5,11 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.core.messages import Header, Value, Words, say
-from fairaudit.dashboard.show import column_beside, show
+from fairaudit.dashboard.show import show, show_block_and_get_side_column
 from fairaudit.dashboard.widgets import make_slot, text_input
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text, footnote
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.verbs import unfavourable_values
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.shape import Shape
@@ -25,7 +25,7 @@ def _store_label(workspace: Workspace, key: str, typed: str) -> None:
 
 
 def _label_field(workspace: Workspace, key: str, prompt: Words, hint: str) -> None:
-    with column_beside(Text(prompt)):
+    with show_block_and_get_side_column(Text(prompt)):
         place = make_slot(
             workspace, f"label/{key}", workspace.draft["labels"].get(key), partial(_store_label, workspace, key)
         )
@@ -34,7 +34,7 @@ def _label_field(workspace: Workspace, key: str, prompt: Words, hint: str) -> No
 
 def _outcome_fields(workspace: Workspace, study: Study) -> None:
     """Draw a label field for each outcome value. The verb now in use is the placeholder only where it applies."""
-    question, happened = study.question, Names(study).happened()
+    question, happened = study.question, DisplayNames(study).outcome_verb()
     if not question.favourable or question.stages:
         return
     for values, is_adverse in ((question.favourable, False), (unfavourable_values(study), True)):
@@ -52,9 +52,9 @@ def labels_form(workspace: Workspace, study: Study) -> None:
 
     The form starts open if no verb is known for the outcome.
     """
-    names, question = Names(study), study.question
+    names, question = DisplayNames(study), study.question
     has_outcome = question.shape != Shape.CHOSEN
-    lacks_verb = has_outcome and study.outcome.measure.is_rate and names.happened().is_quoted_value
+    lacks_verb = has_outcome and study.outcome.measure.is_rate and names.outcome_verb().is_quoted_value
     is_wanted = workspace.view.setdefault("asks for words", lacks_verb)
     with st.expander("Use your own words", expanded=is_wanted, icon=":material/edit:"):
         show(
@@ -70,7 +70,7 @@ def labels_form(workspace: Workspace, study: Study) -> None:
         for trait in study.population.classes.attributes:
             for label in trait.labels[:_MOST_CATEGORIES]:
                 column = trait.column.name
-                usual = ENGLISH(names.people({column: label}))
+                usual = ENGLISH(names.describe_people({column: label}))
                 _label_field(workspace, f"{column}={label}", Condition(Header(column), Value(label)), usual)
         for name in (
             *([question.outcome] if has_outcome else []),

@@ -6,30 +6,41 @@ import streamlit as st
 
 from fairaudit.core.messages import say
 from fairaudit.dashboard.show import button_beside, show
-from fairaudit.dashboard.widgets import MAX_LISTED_OPTIONS, multiselect, optional_select, text_input, view_slot
+from fairaudit.dashboard.widgets import (
+    MAX_LISTED_OPTIONS,
+    display_setting_slot,
+    multiselect,
+    optional_select,
+    text_input,
+)
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text
 from fairaudit.report.text.mends import mend_steps
-from fairaudit.spec.question import STEPS, merged
+from fairaudit.spec.question import STEPS, merge_option_values
 from fairaudit.spec.reading import Kind
 from fairaudit.tables.meaning.column import BLANK, Column
 
 
 def _add_mend(workspace: Workspace, option: str, column: str, part: Any) -> None:
-    workspace.apply({option: merged(workspace.draft[option], {column: part})})
+    workspace.apply_options({option: merge_option_values(workspace.draft[option], {column: part})})
     for name in ("values to mend", "new name"):
         workspace.view.pop(f"{name}/{column}", None)
     st.rerun()
 
 
 def _value_editor(workspace: Workspace, column: Column) -> None:
-    name, offered = column.name, column.commonest(MAX_LISTED_OPTIONS) + ([BLANK] if (column.codes < 0).any() else [])
+    name, offered = (
+        column.name,
+        column.commonest_values(MAX_LISTED_OPTIONS) + ([BLANK] if (column.codes < 0).any() else []),
+    )
     left, right = st.columns(2)
     with left:
-        chosen = multiselect("Values to mend", view_slot(workspace, f"values to mend/{name}", ()), offered)
+        chosen = multiselect("Values to mend", display_setting_slot(workspace, f"values to mend/{name}", ()), offered)
     with right:
         new = text_input(
-            "Their new name", view_slot(workspace, f"new name/{name}"), placeholder="To merge them, a name in use"
+            "Their new name",
+            display_setting_slot(workspace, f"new name/{name}"),
+            placeholder="To merge them, a name in use",
         )
     # A value that is itself a new name stands for all that were given it.
     written = [*chosen, *(old for old, now in workspace.draft["recode"].get(name, {}).items() if now in chosen)]
@@ -43,14 +54,16 @@ def _value_editor(workspace: Workspace, column: Column) -> None:
 
 
 def _age_controls(workspace: Workspace, name: str) -> None:
-    dated = workspace.draft.columns.dates_besides(name)
+    dated = workspace.draft.columns.other_date_columns(name)
     left, middle, right = st.columns(3, vertical_alignment="bottom")
     with left:
         when = optional_select(
-            "Ages at the date in", view_slot(workspace, "ages at"), dated, placeholder="A column of dates"
+            "Ages at the date in", display_setting_slot(workspace, "ages at"), dated, placeholder="A column of dates"
         )
     with middle:
-        when = text_input("Or on this day", view_slot(workspace, "ages on"), placeholder="2024-12-31") or when
+        when = (
+            text_input("Or on this day", display_setting_slot(workspace, "ages on"), placeholder="2024-12-31") or when
+        )
     if right.button("Read as ages", disabled=not when, width="stretch"):
         _add_mend(workspace, "age_at", name, when)
 
@@ -61,7 +74,10 @@ def _hispanic_first_controls(workspace: Workspace, name: str) -> None:
     with left:
         hint = "US reports count Hispanic people of any race first, and then those of two or more races."
         ethnicity = optional_select(
-            "For a race: the column of Hispanic ethnicity", view_slot(workspace, "ethnicity"), others, help=hint
+            "For a race: the column of Hispanic ethnicity",
+            display_setting_slot(workspace, "ethnicity"),
+            others,
+            help=hint,
         )
     if right.button("Apply the US rule", disabled=not ethnicity, width="stretch"):
         _add_mend(workspace, "hispanic_first", name, ethnicity)
@@ -75,14 +91,16 @@ def mend_form(workspace: Workspace) -> None:
             Text(say("A mend changes how the table is read. Its cells stay as they are, in downloads too."), small=True)
         )
         if (
-            name := optional_select("Column to mend", view_slot(workspace, "column to mend"), draft.columns.names)
+            name := optional_select(
+                "Column to mend", display_setting_slot(workspace, "column to mend"), draft.columns.names
+            )
         ) is not None:
             column = draft.columns[name]
             are_years = len(column.numbers) and 1850 < column.numbers[len(column.numbers) // 2] < 2100
             if column.kind == Kind.DATE or are_years:
                 _age_controls(workspace, name)
             _value_editor(workspace, column)
-            if name in draft["sensitive"] and not column.ordered:
+            if name in draft["sensitive"] and not column.is_ordered:
                 _hispanic_first_controls(workspace, name)
         for step in mend_steps({option: draft[option] for option in STEPS}):
             if button_beside(Text(step.sentence), "Undo", key=f"undo {step.option} {step.column}"):

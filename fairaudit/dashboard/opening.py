@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Words, in_quotes, listed, quoted, say
+from fairaudit.core.messages import Words, in_quotes, join_with_and, quoted_list, say
 from fairaudit.engine.audit_file import SavedAudit
-from fairaudit.engine.casebook import Case
+from fairaudit.engine.casebook import OpenAudit
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose import carry
 from fairaudit.propose.choices import Choices
@@ -17,7 +17,7 @@ from fairaudit.report.text.words import people_count
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.request import OF_ONE_TABLE, Request
 from fairaudit.spec.shape import Shape
-from fairaudit.tables.combine import Files, Upload
+from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.joining import candidate_join_keys
 from fairaudit.tables.meaning.columns import Columns
@@ -42,26 +42,26 @@ _READING_OPTION_NAMES = {
 
 
 def open_with_options(
-    workspace: Workspace, name: str, origin: Files | Dataset, options: Mapping[str, Any], hint: Words | None = None
+    workspace: Workspace, name: str, origin: InputFiles | Dataset, options: Mapping[str, Any], hint: Words | None = None
 ) -> None:
     """Open a table as a new audit, and confirm its question if the `options` name an outcome."""
-    workspace.open(Case(name, origin, Choices.of(options), hint=hint).with_handover_of(workspace.case))
+    workspace.open(OpenAudit(name, origin, Choices.of(options), hint=hint).with_handover_of(workspace.open_audit))
     if "outcome" in options:
-        workspace.confirm()
-    workspace.case.mark_untouched()
+        workspace.confirm_question()
+    workspace.open_audit.mark_untouched()
 
 
 def open_audits(workspace: Workspace, audits: Sequence[SavedAudit]) -> None:
     """Open the audits of a saved file, beside those that the visitor already has."""
-    workspace.book.check_room(len(audits))
+    workspace.book.check_room_for_more(len(audits))
     for audit in audits:
-        workspace.open(Case(audit.name, audit.origin, Choices.of(audit.options), audit.notes))
-        if audit.confirmed:
-            workspace.confirm()
+        workspace.open(OpenAudit(audit.name, audit.origin, Choices.of(audit.options), audit.notes))
+        if audit.is_confirmed:
+            workspace.confirm_question()
 
 
 def _dropped_options_message(unfit: list[str]) -> list[Words]:
-    what = listed(_READING_OPTION_NAMES[name] for name in unfit)
+    what = join_with_and(_READING_OPTION_NAMES[name] for name in unfit)
     return (
         [say("Not taken over, as this file is laid out differently: {what}. See the Data page.", what=what)]
         if unfit
@@ -87,14 +87,14 @@ def _resembles_open_table(workspace: Workspace, table: Dataset) -> bool:
         return True
     asked = carry.outcome_and_trait_columns({name: workspace.draft[name] for name in ("outcome", "sensitive")})
     return (
-        carry.share_present(workspace.written.names, table) >= _MIN_SHARED_COLUMNS_TO_INHERIT
-        or carry.share_present(asked, table) == 1
+        carry.share_of_columns_present(workspace.written.names, table) >= _MIN_SHARED_COLUMNS_TO_INHERIT
+        or carry.share_of_columns_present(asked, table) == 1
     )
 
 
-def _own_columns(workspace: Workspace) -> Columns:
+def _columns_before_combining(workspace: Workspace) -> Columns:
     """Return the columns of the open table, without those that stacking and joining added."""
-    left = workspace.sides()[0]
+    left = workspace.tables_to_join()[0]
     return Columns(left.with_table(left.table.drop(columns=left.source.part_columns)))
 
 
@@ -105,7 +105,7 @@ def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Ca
     With `unread`, the file is not read until the user has said how to read it.
     """
     callout = _open_table(workspace, upload, unread)
-    workspace.case.mark_untouched()
+    workspace.open_audit.mark_untouched()
     return callout
 
 
@@ -113,18 +113,20 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
     if workspace.book.previous is not None and workspace.book.has_work_only_in_previous and not unread:
         upload.read()  # a file that fails must change nothing
         workspace.open(workspace.book.previous)
-        workspace.load()
-    old, options = workspace.case, carry.chosen_so_far(workspace.draft)
+        workspace.load_files()
+    old, options = workspace.open_audit, carry.chosen_so_far(workspace.draft)
     if old.origin is None:
-        workspace.open(Case(upload.name, Files(upload)))
+        workspace.open(OpenAudit(upload.name, InputFiles(upload)))
         return None
     if old.files and old.files.joined:
         options.pop("right_sheet", None)
     table, unfit = (None, list(_READING_OPTION_NAMES)) if unread else carry.read_with_suitable_options(upload, options)
     if table is not None and not _resembles_open_table(workspace, table):
-        workspace.open(Case(upload.name, Files(upload)).with_handover_of(old))
+        workspace.open(OpenAudit(upload.name, InputFiles(upload)).with_handover_of(old))
         return None
-    choices = carry.choices_with_pinned_defaults(workspace.draft, old.confirmed if workspace.is_confirmed else None)
+    choices = carry.choices_with_pinned_defaults(
+        workspace.draft, old.confirmed_question if workspace.is_confirmed else None
+    )
     if table is not None and workspace.columns is not None:
         choices = carry.choices_for_new_headings(choices, workspace.columns, Columns(table))
     dropped = {*OF_ONE_TABLE, *(_READING_OPTION_NAMES.keys() - (options.keys() - unfit))}
@@ -132,8 +134,8 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
     notes = carry.notes_for_new_table(old.notes, workspace.columns, table, options.get("id_column"))
     is_another = old.files is not None and upload[1:] not in (one[1:] for one in old.files.uploads)
     follows = workspace.is_confirmed and is_another
-    comparable = follows and table is not None and can_be_stacked(_own_columns(workspace), Columns(table))
-    workspace.open(Case(upload.name, Files(upload), choices, notes))
+    comparable = follows and table is not None and can_be_stacked(_columns_before_combining(workspace), Columns(table))
+    workspace.open(OpenAudit(upload.name, InputFiles(upload), choices, notes))
     workspace.view["comparable"] = comparable
     if table is not None:
         workspace.cache_main_table(table)
@@ -142,7 +144,10 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
     )
     if old.files and (others := [file.name for file in old.files.uploads[1:]]):
         lines.append(
-            say("If you need {files} again, use “Add another file or sheet”.", files=listed(map(in_quotes, others)))
+            say(
+                "If you need {files} again, use “Add another file or sheet”.",
+                files=join_with_and(map(in_quotes, others)),
+            )
         )
     if any(map(options.get, OF_ONE_TABLE)):
         lines.append(_RESTATE_DATE_AND_SOURCE)
@@ -152,26 +157,26 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
 
 def compare_with_previous(workspace: Workspace) -> None:
     """Stack the open file under the previous audit's table as its last period, keeping the notes on its people."""
-    earlier, new = workspace.book.previous, workspace.case
+    earlier, new = workspace.book.previous, workspace.open_audit
     assert earlier is not None and earlier.files is not None and new.files is not None
     workspace.open(earlier)
-    workspace.load()
-    choices = carry.choices_with_pinned_defaults(workspace.draft, earlier.confirmed)
-    choices.put("period", workspace.draft["part_column"], ())
+    workspace.load_files()
+    choices = carry.choices_with_pinned_defaults(workspace.draft, earlier.confirmed_question)
+    choices.store_choice("period", workspace.draft["part_column"], ())
     choices.options = {name: chosen for name, chosen in choices.options.items() if name not in OF_ONE_TABLE}
     earlier.origin = replace(earlier.files, stacked=(*earlier.files.stacked, new.files.main))
     earlier.choices, earlier.hint, earlier.focus = choices, None, None
-    earlier.notes.people |= new.notes.written().people
+    earlier.notes.people |= new.notes.without_empty_comments().people
     workspace.open(earlier)
-    workspace.confirm()
+    workspace.confirm_question()
 
 
 def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) -> None:
     """Stack or join another file. By default it is stacked if it has the table's layout and no key joins the two."""
-    case = workspace.case
+    case = workspace.open_audit
     assert case.files is not None
-    files = case.files.without(upload) if stacked is not None else case.files
-    ours, theirs = _own_columns(workspace), Columns(upload.read())
+    files = case.files.without_file(upload) if stacked is not None else case.files
+    ours, theirs = _columns_before_combining(workspace), Columns(upload.read())
     shared = shared_layout(ours, theirs)
     if stacked or (
         stacked is None
@@ -190,27 +195,29 @@ def load_settings(workspace: Workspace, saved: Request) -> Callout:
 
     The question counts as confirmed only if all of it fits.
     """
-    old, options, unfit = workspace.case, saved.values(), list[str]()
+    old, options, unfit = workspace.open_audit, saved.values(), list[str]()
     if old.files:
         unfit = carry.read_with_suitable_options(old.files.main, options, joined=old.files.joined)[1]
         options = {name: value for name, value in options.items() if name not in unfit}
-    table = workspace.read(options)
+    table = workspace.read_table(options)
     if options.get("shape") not in (None, Shape.PEOPLE):
         table = reshaped(Columns(table), options)
-    if not carry.share_present(asked := carry.outcome_and_trait_columns(options), table):
+    if not carry.share_of_columns_present(asked := carry.outcome_and_trait_columns(options), table):
         raise InputError(
-            say("The settings are about {asked}, and this table has no such columns.", asked=quoted(asked))
+            say("The settings are about {asked}, and this table has no such columns.", asked=quoted_list(asked))
         )
-    stale = saved.not_for(table.digest)
+    stale = saved.options_stale_for(table.digest)
     options = {name: value for name, value in options.items() if name not in stale}
     choices, anew = (
         Choices.of(carry.with_table_spelling(options, Columns(table))),
         [_RESTATE_DATE_AND_SOURCE] if stale else [],
     )
-    workspace.open(Case(old.name, old.origin, choices, old.notes.written(), old.hint).with_handover_of(old))
-    workspace.load()
+    workspace.open(
+        OpenAudit(old.name, old.origin, choices, old.notes.without_empty_comments(), old.hint).with_handover_of(old)
+    )
+    workspace.load_files()
     if not (unfit or carry.absent_columns(workspace.draft)):
-        workspace.confirm()
+        workspace.confirm_question()
     if workspace.is_confirmed:
         return Callout(Tone.CLEAR, say("The saved question is loaded"), anew)
     return Callout(

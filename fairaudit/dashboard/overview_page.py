@@ -8,15 +8,15 @@ from fairaudit.dashboard.checks import doubts_form
 from fairaudit.dashboard.context_form import context_form, trait_buttons
 from fairaudit.dashboard.followup_forms import stage_buttons
 from fairaudit.dashboard.labels_form import labels_form
-from fairaudit.dashboard.shell import link
+from fairaudit.dashboard.shell import page_link
 from fairaudit.dashboard.show import button_beside, clickable_chart, show
-from fairaudit.dashboard.widgets import multiselect, note_input, option_widget, view_slot
+from fairaudit.dashboard.widgets import display_setting_slot, multiselect, note_input, option_widget
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.gap.stand_ins import is_leave_one_out_cheap
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Text, with_user_labels
+from fairaudit.report.blocks import Block, Callout, Chart, CollapsibleSection, Heading, Text, with_user_labels
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.notes import notes_key_of
 from fairaudit.report.parts.comparison_picture import comparison_picture
@@ -24,7 +24,7 @@ from fairaudit.report.parts.findings import MOST_UNITS, grid_picture, worst_unit
 from fairaudit.report.parts.overview import GAP_METHOD, raw_figure_blocks
 from fairaudit.report.text.claims import audit_scope_text, comparability_sentence
 from fairaudit.report.text.findings import result_callout
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.spec.handover import Section
 
 
@@ -34,11 +34,11 @@ def _open_comparison(workspace: Workspace, result: Comparison) -> None:
     st.rerun()
 
 
-def _clickable_grid(workspace: Workspace, names: Names, findings: Findings, usual: Chart) -> None:
+def _clickable_grid(workspace: Workspace, names: DisplayNames, findings: Findings, usual: Chart) -> None:
     units, chosen = worst_units(findings), list[str]()
     if len(units) > MOST_UNITS:
-        place = view_slot(workspace, "units", ())
-        place = place.as_shown([unit for unit in place.value if unit in units])
+        place = display_setting_slot(workspace, "units", ())
+        place = place.with_displayed_value([unit for unit in place.value if unit in units])
         chosen = multiselect(
             "Search the units", place, units, max_selections=MOST_UNITS, placeholder="The clearest gaps"
         )
@@ -52,21 +52,23 @@ def _clickable_grid(workspace: Workspace, names: Names, findings: Findings, usua
 def _with_a_picture_first(analysis: Analysis, blocks: list[Block]) -> list[Block]:
     """Return page 1's blocks with a chart before the first result: the first finding's, or the page's own."""
     findings, own = analysis.findings(), next((block for block in blocks if isinstance(block, Chart)), None)
-    if findings and (own is None or own.marks):  # the grid stays where it is
-        pictures = with_user_labels(analysis.audited, comparison_picture(Names(analysis.audited), findings[0]))
+    if findings and (own is None or own.people_by_mark):  # the grid stays where it is
+        pictures = with_user_labels(
+            analysis.audited_study, comparison_picture(DisplayNames(analysis.audited_study), findings[0])
+        )
     elif own is not None:
         at = blocks.index(own)
-        has_key = bool(own.marks) and isinstance(blocks[at + 1], Text)
+        has_key = bool(own.people_by_mark) and isinstance(blocks[at + 1], Text)
         pictures, blocks = blocks[at : at + 1 + has_key], [*blocks[:at], *blocks[at + 1 + has_key :]]
     else:
         return blocks
-    before = 2 if analysis.doubts() else 1  # what was examined, and any warning that the figures may change
+    before = 2 if analysis.open_data_doubts() else 1  # what was examined, and any warning that the figures may change
     return [*blocks[:before], *pictures, *blocks[before:]]
 
 
-def _first_page(workspace: Workspace, analysis: Analysis) -> None:
-    names, meanwhile = Names(analysis.audited), st.empty()
-    has_raw_figures = analysis.comparisons.names_classes and analysis.offers(Section.GAPS)
+def _show_verdict(workspace: Workspace, analysis: Analysis) -> None:
+    names, meanwhile = DisplayNames(analysis.audited_study), st.empty()
+    has_raw_figures = analysis.comparisons.names_classes and analysis.offers_section(Section.GAPS)
     if has_raw_figures and not analysis.comparisons.memo.has("findings"):
         with meanwhile.container():
             show(
@@ -76,22 +78,29 @@ def _first_page(workspace: Workspace, analysis: Analysis) -> None:
     blocks, findings = _with_a_picture_first(analysis, section_blocks(analysis, Section.SUMMARY)), analysis.findings()
     meanwhile.empty()
     for place, block in enumerate(blocks):
-        if isinstance(block, Chart) and block.marks:
+        if isinstance(block, Chart) and block.people_by_mark:
             _clickable_grid(workspace, names, findings, block)
-        elif isinstance(block, Callout) and block.finding and analysis.offers(Section.GAPS):
+        elif isinstance(block, Callout) and block.finding and analysis.offers_section(Section.GAPS):
             if button_beside(block, "Look into it", key=f"finding {place}"):
                 _open_comparison(workspace, block.finding)
         else:
             show(block)
 
 
-def _focused_result(workspace: Workspace, analysis: Analysis) -> None:
-    names, result = Names(analysis.audited), analysis.result()
-    show(*with_user_labels(analysis.audited, comparison_picture(names, result)))
-    show(result_callout(names, result, analysis.findings().detectable(result)))
-    alike = [Text(comparability_sentence(Names(analysis.study)), small=True)] if analysis.offers(Section.GAPS) else []
+def _show_focused_result(workspace: Workspace, analysis: Analysis) -> None:
+    names, result = DisplayNames(analysis.audited_study), analysis.focused_result()
+    show(*with_user_labels(analysis.audited_study, comparison_picture(names, result)))
+    show(result_callout(names, result, analysis.findings().minimum_detectable_gap(result)))
+    alike = (
+        [Text(comparability_sentence(DisplayNames(analysis.study)), small=True)]
+        if analysis.offers_section(Section.GAPS)
+        else []
+    )
     show(*alike)
-    comments, hint = workspace.case.notes.on(notes_key_of(result)), "It is printed in the report, as you wrote it."
+    comments, hint = (
+        workspace.open_audit.notes.comments_at(notes_key_of(result)),
+        "It is printed in the report, as you wrote it.",
+    )
     note_input(
         workspace,
         "Your note on this comparison",
@@ -106,8 +115,8 @@ def _comparison_details(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the tables and charts behind a single comparison's gap."""
     if (funnel := analysis.funnel()) is not None:
         stage_buttons(workspace, funnel, only_at_fault=True)
-        link("Stages", "See every stage")
-    link("Groups", "Next: which groups")
+        page_link("Stages", "See every stage")
+    page_link("Groups", "Next: which groups")
     show(*section_blocks(analysis, Section.GAPS))
     if not is_leave_one_out_cheap(analysis.study):
         hint = "Refits the models once for each."
@@ -115,25 +124,25 @@ def _comparison_details(workspace: Workspace, analysis: Analysis) -> None:
     if analysis.overview().rates:
         option_widget(workspace, "Leave categories under 2% out of the impact ratios", "omit_small")
     expert = section_blocks(analysis, Section.EXPERT)
-    show(Fold(say("For an expert: how firm it is, and the conventional regression"), expert), GAP_METHOD)
+    show(CollapsibleSection(say("For an expert: how firm it is, and the conventional regression"), expert), GAP_METHOD)
 
 
 def overview_page(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the Overview page: the verdict, the open questions, and then the figures behind the verdict."""
-    (_focused_result if analysis.focus else _first_page)(workspace, analysis)
-    is_single_comparison = bool(analysis.focus or analysis.conclusion().main) and analysis.offers(Section.GAPS)
+    (_show_focused_result if analysis.focus else _show_verdict)(workspace, analysis)
+    is_single_comparison = bool(analysis.focus or analysis.conclusion().main) and analysis.offers_section(Section.GAPS)
     if analysis.focus is None:
         trait_buttons(workspace, analysis)
-    labels_form(workspace, analysis.audited)
-    if doubts := analysis.doubts():
+    labels_form(workspace, analysis.audited_study)
+    if doubts := analysis.open_data_doubts():
         show(Heading(say("Is the data right?")))
-        doubts_form(workspace, analysis.audited, doubts, audit=True)
+        doubts_form(workspace, analysis.audited_study, doubts, audit=True)
     context_form(workspace, analysis, is_single_comparison)
     if is_single_comparison:
         _comparison_details(workspace, analysis)
     else:
-        link("Report", "Next: the report")
+        page_link("Report", "Next: the report")
     if analysis.focus is None:
         show(*section_blocks(analysis, Section.FINDINGS))
-    show(Fold(say("The data, and what was left out"), section_blocks(analysis, Section.DATA)))
+    show(CollapsibleSection(say("The data, and what was left out"), section_blocks(analysis, Section.DATA)))
     precompute_later_pages(workspace, analysis)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from fairaudit.core.messages import say
 from fairaudit.dashboard import files
-from fairaudit.dashboard.report_form import statutory_files
+from fairaudit.dashboard.report_form import show_statutory_document
 from fairaudit.dashboard.shell import showing_input_errors
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
@@ -14,7 +14,7 @@ from fairaudit.dashboard.widgets import (
     band_edges_input,
     checkbox,
     column_option_slot,
-    download,
+    download_button,
     make_slot,
     multiselect,
     option_slot,
@@ -24,7 +24,7 @@ from fairaudit.dashboard.widgets import (
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.pay_duty import entity_pay_reports, pay_criteria
 from fairaudit.engine.workspace import Workspace
-from fairaudit.methods.statutory.pay_laws import sex_column, sexes
+from fairaudit.methods.statutory.pay_laws import sex_column, values_for_women_and_men
 from fairaudit.methods.statutory.pay_year import PayYear, pay_year
 from fairaudit.report.blocks import Heading, footnote
 from fairaudit.report.hand_in import ASSESSMENT, CATEGORIES, EMPLOYERS_ASSESSMENT, LETTERS, PAY_REPORTS
@@ -41,7 +41,7 @@ _LABELS = {Law.GB: "Make Great Britain's gender pay gap figures", Law.EU: "Make 
 
 def _store_and_confirm(workspace: Workspace, name: str, value: object) -> None:
     """Store a pay option and confirm the question again, as the option may add variable pay to the audited amount."""
-    workspace.apply({name: value}, audit=True)
+    workspace.apply_options({name: value}, audit=True)
 
 
 def _named_like_bonuses(workspace: Workspace) -> list[str]:
@@ -67,21 +67,27 @@ def _columns_select(workspace: Workspace, label: str, name: str, hint: str) -> N
 
 
 def _pay_column_controls(workspace: Workspace, analysis: Analysis) -> None:
-    columns, chosen = analysis.columns, files.output_options(workspace)
-    sex = columns[sex_column(analysis.audited.population, chosen)]
+    columns, chosen = analysis.table_columns, files.output_options(workspace)
+    sex = columns[sex_column(analysis.audited_study.population, chosen)]
     left, middle, right = st.columns(3)
     with left:
-        optional_select("Column of sex", option_slot(workspace, "sex_column").as_shown(sex.name), columns.names)
+        optional_select(
+            "Column of sex", option_slot(workspace, "sex_column").with_displayed_value(sex.name), columns.names
+        )
         _columns_select(workspace, "Bonus or variable pay", "variable_pay", "None")
-    for place, label, guess in zip((middle, right), ("Women", "Men"), sexes(sex, chosen), strict=True):
+    for place, label, guess in zip(
+        (middle, right), ("Women", "Men"), values_for_women_and_men(sex, chosen), strict=True
+    ):
         with place:
-            optional_select(label, option_slot(workspace, label.lower()).as_shown(guess), sex.commonest(20))
+            optional_select(
+                label, option_slot(workspace, label.lower()).with_displayed_value(guess), sex.commonest_values(20)
+            )
     if Law.EU in chosen.pay_report:
         with middle:
             _columns_select(workspace, "Categories of workers", "worker_category", "Such as the job and the grade")
         with right:
             option_widget(workspace, "Employing entity", "entity", placeholder="All are one employer")
-        year = pay_year(analysis.audited.population, chosen)
+        year = pay_year(analysis.audited_study.population, chosen)
         _pay_period_controls(workspace, analysis, year)
         if chosen.worker_category:
             _worker_category_controls(workspace, analysis, year)
@@ -101,12 +107,12 @@ def _pay_period_controls(workspace: Workspace, analysis: Analysis, year: PayYear
         if year.period == PayPeriod.HOUR:
             optional_select(
                 "Hours worked",
-                option_slot(workspace, "hours_worked").as_shown(year.hours_column),
-                analysis.columns.names,
+                option_slot(workspace, "hours_worked").with_displayed_value(year.hours_column),
+                analysis.table_columns.names,
             )
     with middle:
         option_widget(workspace, "Paid hours of a full-time year", "yearly_hours", placeholder=f"{year.hours:g}")
-    if periods := set(map(year.periods.variable, chosen.variable_pay)):
+    if periods := set(map(year.periods.variable_pay_period, chosen.variable_pay)):
         with right:
             shown = chosen.variable_pay_period or (periods.pop() if len(periods) == 1 else None)
             _pay_period_select(workspace, "The variable pay is for", "variable_pay_period", shown)
@@ -114,42 +120,42 @@ def _pay_period_controls(workspace: Workspace, analysis: Analysis, year: PayYear
 
 def _worker_category_controls(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
     """Draw the controls for banding a numeric column of worker categories, and for the employer's pay criteria."""
-    population, chosen = analysis.audited.population, files.output_options(workspace)
-    for name in (name for name in chosen.worker_category if len(analysis.columns[name].numbers) > _MOST_GRADES):
+    population, chosen = analysis.audited_study.population, files.output_options(workspace)
+    for name in (name for name in chosen.worker_category if len(analysis.table_columns[name].numbers) > _MOST_GRADES):
         show(footnote(say("Bands of “{name}”:", name=name)))
         place = column_option_slot(workspace, "category_bands", name, chosen.category_bands.get(name, ()))
         band_edges_input("Where bands start", place, placeholder="For example 200; 300; 450")
-    place = option_slot(workspace, "pay_criteria").as_shown(pay_criteria(analysis, year))
-    multiselect("The employer's criteria of pay", place, population.candidates, placeholder="None")
+    place = option_slot(workspace, "pay_criteria").with_displayed_value(pay_criteria(analysis, year))
+    multiselect("The employer's criteria of pay", place, population.context_candidates, placeholder="None")
 
 
 def _worker_category_downloads(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the EU downloads by worker category: for the representatives, the joint pay assessment and the letters."""
     show(Heading(say("For the workers' representatives (article 9)")))
-    statutory_files(workspace, CATEGORIES, "By category", is_published=False)
+    show_statutory_document(workspace, CATEGORIES, "By category", is_published=False)
     show(Heading(say("The joint pay assessment (article 10)")))
-    statutory_files(workspace, ASSESSMENT, "Assessment", is_published=False)
-    download(workspace, "The employer's own copy (Word)", EMPLOYERS_ASSESSMENT, files.employers_assessment_file)
+    show_statutory_document(workspace, ASSESSMENT, "Assessment", is_published=False)
+    download_button(workspace, "The employer's own copy (Word)", EMPLOYERS_ASSESSMENT, files.employers_assessment_file)
     show(Heading(say("Letters to workers (article 7)")))
-    population = analysis.audited.population
+    population = analysis.audited_study.population
     if ids := id_column(population):
         multiselect(
             "Letters for",
             option_slot(workspace, "letter_for"),
-            ids.commonest(MAX_LISTED_OPTIONS),
+            ids.commonest_values(MAX_LISTED_OPTIONS),
             placeholder="All workers",
             accept_new_options=True,
         )
     addressees(population, files.output_options(workspace))  # says what stands in the way
     show(footnote(say("Each page is one worker's, and has their own pay. Give it to that worker alone.")))
-    download(workspace, "Letters (Word)", LETTERS, files.pay_letters_file)
+    download_button(workspace, "Letters (Word)", LETTERS, files.pay_letters_file)
 
 
 def pay_form(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the options and downloads for the statutory gender pay gap figures of Great Britain and the EU."""
     draft = workspace.draft
     for law, label in _LABELS.items():
-        if PAY_REPORTS[law] not in draft.setting.files and law not in draft["pay_report"]:
+        if PAY_REPORTS[law] not in draft.legal_setting.files and law not in draft["pay_report"]:
             continue
         checkbox(
             label,
@@ -161,9 +167,9 @@ def pay_form(workspace: Workspace, analysis: Analysis) -> None:
         return
     with st.container(border=True), showing_input_errors(workspace):
         _pay_column_controls(workspace, analysis)
-        files.check_statutory(workspace.current(), "pay_report")
+        files.check_statutory_options(workspace.focused_analysis(), "pay_report")
         for law in draft["pay_report"]:
             show(Heading(LAW_TITLES[law]))
-            statutory_files(workspace, PAY_REPORTS[law], f"{law} figures")
+            show_statutory_document(workspace, PAY_REPORTS[law], f"{law} figures")
         if entity_pay_reports(analysis):
             _worker_category_downloads(workspace, analysis)

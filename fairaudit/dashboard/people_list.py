@@ -9,10 +9,10 @@ import pandas as pd
 import streamlit as st
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.messages import Header, Words, paragraph, say, separated
+from fairaudit.core.messages import Header, Words, join_with_separator, paragraph, say
 from fairaudit.dashboard import files
 from fairaudit.dashboard.show import data_grid, grid_height, show, table_rows
-from fairaudit.dashboard.widgets import download, note_input, required_select, text_input, view_slot
+from fairaudit.dashboard.widgets import display_setting_slot, download_button, note_input, required_select, text_input
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.people.cem import comparison_weights
@@ -21,8 +21,8 @@ from fairaudit.methods.people.scores import LISTED, LISTED_SCORES, delta_of
 from fairaudit.report.blocks import Heading, Text, footnote
 from fairaudit.report.lists import row_identifiers, scores_frame
 from fairaudit.report.parts.people import score_figure
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.report.text.words import SCORE_NAMES, people_count, score_name
 from fairaudit.spec.plan import ScoreName
@@ -44,7 +44,7 @@ class _Comparators:
 
 def _differing_variables(study: Study, person: int, entries: Ints) -> np.ndarray:
     """Return for each entry the names of the context variables in which its bin differs from the person's."""
-    bins = study.bins()
+    bins = study.bin_matrix()
     patterns, pattern = np.unique(bins[entries] != bins[person], axis=0, return_inverse=True)
     names = np.array([variable.name for variable in study.context], object)
     return np.array([", ".join(names[differs]) for differs in patterns], object)[pattern]
@@ -70,24 +70,24 @@ def _comparators(study: Study, person: int, weights: Floats, distances: Floats |
     if isinstance(outcome, Amount):
         got = say(
             "By weight, they got {amount}.",
-            amount=_amount_in_words(study, of, outcome.measure.amount(weights @ outcome.values)),
+            amount=_amount_in_words(study, of, outcome.measure.to_amount(weights @ outcome.values)),
         )
     else:
-        happened = Names(study).happened()
-        rate = of.percent(happened.rate(weights[outcome.favoured].sum()))
+        happened = DisplayNames(study).outcome_verb()
+        rate = of.percent(happened.share_it_applies_to(weights[outcome.is_favourable].sum()))
         got = say("By weight, {share} of them {happened}.", share=rate, happened=happened.phrase)
     poor = say("Nobody in the reference class is alike in all the context, so these are a poor match.")
-    compared = say("Compared with {people}.", people=people_count(study.design.people(entries)))
+    compared = say("Compared with {people}.", people=people_count(study.design.head_count(entries)))
     return _Comparators(
         paragraph(compared, got, None if _has_exact_match(study, person) else poor), frame, study.positions[shown]
     )
 
 
-def _figures_about_entries(study: Study, entries: Ints) -> Figures:
-    return Figures.of(study.behind(entries)).measured_in(study.outcome.measure)
+def _figures_about_entries(study: Study, entries: Ints) -> FigureFormatter:
+    return FigureFormatter.of(study.people_behind(entries)).with_measure(study.outcome.measure)
 
 
-def _amount_in_words(study: Study, of: Figures, value: float) -> Words:
+def _amount_in_words(study: Study, of: FigureFormatter, value: float) -> Words:
     """Return an amount in words, saying that it is scaled to full time if it is."""
     if study.question.per is None:
         return of.amount(value)
@@ -102,23 +102,25 @@ def _outcome_and_scores_text(study: Study, person: int, line: pd.Series) -> Word
         who = say("{row} (ID {id})", row=who, id=str(line["id"]))
     if isinstance(outcome, Amount):
         got = say("{who} got {amount}.", who=who, amount=_amount_in_words(study, of, outcome.amounts[person]))
-    elif outcome.favoured[person]:
+    elif outcome.is_favourable[person]:
         got = say("{who} had a favourable outcome.", who=who)
     else:
         got = say("{who} had an unfavourable outcome.", who=who)
-    scores = (separated(" ", [score_name(name), score_figure(of, line[name])]) for name in LISTED_SCORES)
-    return paragraph(got, say("Their scores: {scores}.", scores=separated(", ", scores)))
+    scores = (join_with_separator(" ", [score_name(name), score_figure(of, line[name])]) for name in LISTED_SCORES)
+    return paragraph(got, say("Their scores: {scores}.", scores=join_with_separator(", ", scores)))
 
 
 def _has_exact_match(study: Study, person: int) -> bool:
-    bins = study.bins()
+    bins = study.bin_matrix()
     return bool((bins[~study.protected] == bins[person]).all(axis=1).any())
 
 
 def _comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
     """Return the people with whom one protected person is compared, by the title of each score's list."""
     study = analysis.study
-    matched = comparison_weights(study.bins(), study.protected, study.design.weights, person, analysis.people().orders)
+    matched = comparison_weights(
+        study.bin_matrix(), study.protected, study.design.weights, person, analysis.individual_scores().sampled_orders
+    )
     k = analysis.settings.neighbours
     distance, near = neighbours_of(study.context, study.protected, study.design.counts, person, k)
     lists = {
@@ -131,17 +133,17 @@ def _comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
 
 def _person_details(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, line: int) -> None:
     study, row = analysis.study, scores["row"].iloc[line]
-    person = int(analysis.people().people[study.scored_rows[1][line]])
+    person = int(analysis.individual_scores().protected_entries[study.scored_rows[1][line]])
     show(Text(_outcome_and_scores_text(study, person, scores.iloc[[line]].astype(object).iloc[0])))
     bins = (
         say("{column} {values}", column=Header(one.name), values=one.labels[one.bins[person]])
         for one in study.context
         if one.edges
     )
-    if message := separated("; ", bins):
+    if message := join_with_separator("; ", bins):
         show(footnote(say("For matching, these count as the same as theirs: {bins}.", bins=message)))
     file, number = study.columns.dataset.origin_of(int(study.scored_rows[0][line]))
-    notes = workspace.case.notes.people.setdefault(file, {})
+    notes = workspace.open_audit.notes.people.setdefault(file, {})
     hint = "It goes into the case lists and the saved audit, and never into the report."
     note_input(workspace, "Your note on this person", f"person/{file}", notes, number, help=hint)
     asked = (study, analysis.settings, line)
@@ -151,37 +153,45 @@ def _person_details(workspace: Workspace, analysis: Analysis, scores: pd.DataFra
             show(Text(found.sentence))
             data_grid(found.frame, _ROWS_IN_SIGHT)
             name = files.csv_name_for(f"row {row} {title.partition(' (')[0]}")
-            download(workspace, "These rows", name, partial(files.rows_csv, found.positions), key=title)
+            download_button(workspace, "These rows", name, partial(files.rows_csv, found.positions), key=title)
 
 
 def _scores_and_evidence(analysis: Analysis) -> tuple[pd.DataFrame, Floats]:
-    found, places = analysis.people(), analysis.study.scored_rows[1]
-    scores = scores_frame(analysis.study, found).assign(**{"exact matches": found.matches[places]})
-    return scores, found.evidence[places]
+    found, places = analysis.individual_scores(), analysis.study.scored_rows[1]
+    scores = scores_frame(analysis.study, found).assign(**{"exact matches": found.exact_match_counts[places]})
+    return scores, found.shrunken_d[places]
 
 
 def _fill_in_delta(analysis: Analysis, scores: pd.DataFrame, lines: Ints) -> None:
     """Compute the score δ for the given lines of `scores`, where it was computed only for a sample of people."""
-    study, found = analysis.study, analysis.people()
-    if found.sampled and len(lines := lines[scores[ScoreName.DELTA].isna().to_numpy()[lines]]):
-        entries = found.people[study.scored_rows[1][lines]]
+    study, found = analysis.study, analysis.individual_scores()
+    if found.delta_sample_size and len(lines := lines[scores[ScoreName.DELTA].isna().to_numpy()[lines]]):
+        entries = found.protected_entries[study.scored_rows[1][lines]]
         scores.loc[lines, ScoreName.DELTA] = delta_of(study, entries, analysis.settings.neighbours)
 
 
 def people_list(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the searchable list of protected people, worst treated first, and the selected person's comparators."""
     study = analysis.study
-    known = [name for name in LISTED_SCORES if name != ScoreName.DELTA or not analysis.people().sampled]
+    known = [
+        name for name in LISTED_SCORES if name != ScoreName.DELTA or not analysis.individual_scores().delta_sample_size
+    ]
     orders: dict[str, ScoreName | None] = {_EVIDENCE: None} | {SCORE_NAMES[name]: name for name in known}
     show(Heading(say("Cases to review")))
     left, right = st.columns(2)
     with left:
         hint = "The evidence is strongest where a bad outcome stands against many matches, and against the model."
-        score = orders[required_select("Worst first, by", view_slot(workspace, "sort by"), list(orders), help=hint)]
+        score = orders[
+            required_select("Worst first, by", display_setting_slot(workspace, "sort by"), list(orders), help=hint)
+        ]
     with right:
-        wanted = text_input("Find a row number or an ID", view_slot(workspace, "find person"))
+        wanted = text_input("Find a row number or an ID", display_setting_slot(workspace, "find person"))
     scores, evidence = workspace.memo.get("scores", (study, analysis.settings), lambda: _scores_and_evidence(analysis))
-    merit = evidence if score is None else -analysis.people().score_scale.worse(score) * scores[score].to_numpy()
+    merit = (
+        evidence
+        if score is None
+        else -analysis.individual_scores().score_scale.adverse_sign(score) * scores[score].to_numpy()
+    )
     lines = np.lexsort((evidence, merit))
     if wanted:
         hits = scores["row"] == (int(digits) if (digits := wanted.replace(",", "")).isdecimal() else -1)
@@ -228,6 +238,6 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     show(footnote(paragraph(some, how)))
     show(Heading(say("Whom this person was compared with")))
     _person_details(workspace, analysis, scores, int(shown[next(iter(picked), 0)]))
-    if notes := study.columns.dataset.by_position(workspace.case.notes.people):
+    if notes := study.columns.dataset.rekey_by_position(workspace.open_audit.notes.people):
         with st.expander(f"All your notes on people ({len(notes):,})"):
             data_grid(pd.DataFrame({"row": study.columns.dataset.row_numbers[list(notes)], "note": notes.values()}))

@@ -19,7 +19,7 @@ from fairaudit.dashboard.show import button_beside, show
 from fairaudit.dashboard.stages_form import known_from_form, stages_checkbox, stages_form
 from fairaudit.dashboard.widgets import (
     MAX_LISTED_OPTIONS,
-    Slot,
+    WidgetSlot,
     band_edges_input,
     column_option_slot,
     display_name_formatter,
@@ -37,16 +37,16 @@ from fairaudit.propose.carry import absent_columns
 from fairaudit.propose.choices import OutcomeForm
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.parts.record import bins_table, excluded_table
-from fairaudit.report.text.claims import sentence
+from fairaudit.report.text.claims import as_sentence
 from fairaudit.report.text.words import columns_in_quotes
 from fairaudit.spec.question import DecisionKind, Jurisdiction, default_direction
 from fairaudit.spec.reading import Kind
 from fairaudit.spec.request import Request
 from fairaudit.spec.shape import Shape
-from fairaudit.study.laws import setting_for
+from fairaudit.study.laws import legal_setting_for
 from fairaudit.study.prepare import Study
 from fairaudit.study.ratings import LONGEST_SCALE
-from fairaudit.study.rows import years
+from fairaudit.study.rows import years_of_dates
 from fairaudit.tables.meaning.column import BLANK
 
 _ROLES = {
@@ -96,7 +96,7 @@ def load_saved_question(workspace: Workspace, folded: DeltaGenerator) -> None:
 
 def _warn_of_absent_columns(workspace: Workspace, absent: Mapping[str, Sequence[str]]) -> None:
     lines = [
-        sentence(say("{name}: {what}", name=_ROLES[name], what=columns_in_quotes(columns)))
+        as_sentence(say("{name}: {what}", name=_ROLES[name], what=columns_in_quotes(columns)))
         for name, columns in absent.items()
     ]
     advice = say("The question below goes without them. Choose others, or add the file that has them on the Data page.")
@@ -123,7 +123,7 @@ def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
         return draft.study()  # which says what is wrong
     _outcome_controls(workspace, shape)
     _legal_setting_controls(workspace)
-    can_be_staged = bool(draft["outcome"]) and draft.form == OutcomeForm.VALUES and shape == Shape.PEOPLE
+    can_be_staged = bool(draft["outcome"]) and draft.outcome_form == OutcomeForm.VALUES and shape == Shape.PEOPLE
     was_chosen = can_be_staged and (choice := draft.choice("stages")) is not None and choice.value is not None
     if shown := can_be_staged and bool(draft["stages"] or was_chosen or workspace.view.get("staged")):
         with st.container():
@@ -135,7 +135,7 @@ def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
     return draft.study() if shape == Shape.VERSIONS else _context_controls(workspace, folded)
 
 
-def _per_column_option_slot(workspace: Workspace, name: str, offered: Sequence[str]) -> Slot:
+def _per_column_option_slot(workspace: Workspace, name: str, offered: Sequence[str]) -> WidgetSlot:
     """Return the widget slot that chooses for which columns a per-column option has values."""
     chosen = [column for column in workspace.draft[name] if column in offered]
     return make_slot(workspace, name, chosen, partial(workspace.draft.choose_columns, name, offered=offered))
@@ -169,37 +169,42 @@ def _outcome_controls(workspace: Workspace, shape: Shape) -> None:
         is_settled = shape not in (Shape.PEOPLE, Shape.VERSIONS)  # by the shape's own controls
         if (name := option_widget(workspace, "Look at the outcome", "outcome", disabled=is_settled)) is None:
             return
-        if draft.columns[name].ordered and len(draft.columns[name].numbers) > 2 and not is_settled:
+        if draft.columns[name].is_ordered and len(draft.columns[name].numbers) > 2 and not is_settled:
             is_short = len(draft.columns[name].numbers) <= LONGEST_SCALE
             forms = [form for form in OutcomeForm if is_short or form != OutcomeForm.RATINGS]
             radio(
-                "Take it as", make_slot(workspace, "form", draft.form, draft.choose_form), forms, format_func=_FORMS.get
+                "Take it as",
+                make_slot(workspace, "form", draft.outcome_form, draft.choose_outcome_form),
+                forms,
+                format_func=_FORMS.get,
             )
-    if draft.form == OutcomeForm.RATINGS or shape == Shape.MEANS:
+    if draft.outcome_form == OutcomeForm.RATINGS or shape == Shape.MEANS:
         with middle:
             way = "better" if shape == Shape.MEANS else "ratings"
             option_widget(
                 workspace, "Better for the person", way, format_func=str.capitalize, placeholder="Higher or lower"
             )
         return
-    if draft.form == OutcomeForm.AMOUNT:
+    if draft.outcome_form == OutcomeForm.AMOUNT:
         _amount_controls(workspace, middle, right)
         return
     with middle:
-        if draft.form == OutcomeForm.CUTOFF:
-            typed = option_slot(workspace, "cutoff").as_shown(draft["cutoff"], lambda cutoff: cutoff.strip() or None)
+        if draft.outcome_form == OutcomeForm.CUTOFF:
+            typed = option_slot(workspace, "cutoff").with_displayed_value(
+                draft["cutoff"], lambda cutoff: cutoff.strip() or None
+            )
             cutoff = text_input("Cut-off: a number, or “median”", typed)
             option_widget(workspace, "Favourable when the value is", "direction", placeholder=default_direction(cutoff))
         else:
             empty = "Any date" if draft.columns[name].kind == Kind.DATE and draft["stages"] else None
             option_widget(workspace, "which is favourable when it is", "favourable", placeholder=empty)
     with right:
-        if draft.form == OutcomeForm.VALUES and not (draft["favourable"] or draft["stages"]):
+        if draft.outcome_form == OutcomeForm.VALUES and not (draft["favourable"] or draft["stages"]):
             _unfavourable_value_select(workspace, name)
             return
         hint = "Such as withdrawn or pending. Other values count as unfavourable."
         most = dict.fromkeys(draft.decision_columns, 20) | {name: MAX_LISTED_OPTIONS}
-        offered = [value for column in most for value in draft.columns[column].commonest(most[column])]
+        offered = [value for column in most for value in draft.columns[column].commonest_values(most[column])]
         multiselect("leaving out", option_slot(workspace, "leave_out"), offered, help=hint, placeholder="None")
         if (draft.columns[name].codes < 0).any():
             option_widget(workspace, "A blank means unfavourable", "blank_unfavourable")
@@ -208,7 +213,7 @@ def _outcome_controls(workspace: Workspace, shape: Shape) -> None:
 def _legal_setting_controls(workspace: Workspace) -> None:
     left, middle, _ = st.columns(3)
     with left:
-        kinds = {kind: setting_for(kind, None).kind_name for kind in DecisionKind}
+        kinds = {kind: legal_setting_for(kind, None).kind_name for kind in DecisionKind}
         option_widget(workspace, "Kind of decision", "decision", format_func=display_name_formatter(kinds))
     with middle:
         hint = "It sets the traits, the rule for age, and what is cited."
@@ -238,13 +243,17 @@ def _class_controls(workspace: Workspace) -> None:
 
 def _band_controls(workspace: Workspace) -> None:
     draft = workspace.draft
-    for name, starts in draft.bands().items():
+    for name, starts in draft.band_starts().items():
         show(Text(say("Bands of “{name}”:", name=name), small=True))
         hint = "40 gives “under 40” and “40 and over”. For more bands: 30; 40; 50."
         band_edges_input(
             "Cut-off", make_slot(workspace, f"bands/{name}", starts, partial(draft.choose_bands, name)), help=hint
         )
-    held = [(name, value) for name in draft["sensitive"] for value in draft.columns[name].commonest(MAX_LISTED_OPTIONS)]
+    held = [
+        (name, value)
+        for name in draft["sensitive"]
+        for value in draft.columns[name].commonest_values(MAX_LISTED_OPTIONS)
+    ]
     traits_with = Counter(fold(value) for _, value in held)
     offered = [f"{name}={value}" if traits_with[fold(value)] > 1 else value for name, value in held]
     multiselect("Values that mean unknown", option_slot(workspace, "unknown"), offered, placeholder="None")
@@ -252,7 +261,7 @@ def _band_controls(workspace: Workspace) -> None:
 
 def _unfavourable_value_select(workspace: Workspace, name: str) -> None:
     """Draw a list in which to pick the unfavourable outcome value, instead of picking the favourable ones."""
-    values = workspace.draft.columns[name].commonest(MAX_LISTED_OPTIONS)
+    values = workspace.draft.columns[name].commonest_values(MAX_LISTED_OPTIONS)
 
     def store(bad: str | None) -> None:
         apart = {bad, *workspace.draft["leave_out"]}
@@ -268,13 +277,13 @@ def _filter_controls(workspace: Workspace) -> None:
     for name in multiselect("Keep only some rows, by", place, draft.columns.names, placeholder="All rows"):
         show(Text(say("Values of “{name}”:", name=name), small=True))
         column = draft.columns[name]
-        offered = [str(year) for year in np.unique(years(column))] if column.kind == Kind.DATE else []
+        offered = [str(year) for year in np.unique(years_of_dates(column))] if column.kind == Kind.DATE else []
         if (column.codes < 0).any():
             offered.append(BLANK)
         chosen = (
             draft["where"][name] if column.kind == Kind.DATE else draft.as_column_spells(name, draft["where"][name])
         )
-        offered += column.commonest(MAX_LISTED_OPTIONS)
+        offered += column.commonest_values(MAX_LISTED_OPTIONS)
         multiselect("Values to keep", column_option_slot(workspace, "where", name, chosen), offered)
 
 
@@ -286,7 +295,7 @@ def _advanced_controls(workspace: Workspace, offer_stages: bool) -> None:
             _band_controls(workspace)
         with middle:
             hint = "What really happened later, such as whether the loan was repaid."
-            is_decision = workspace.draft.form != OutcomeForm.AMOUNT
+            is_decision = workspace.draft.outcome_form != OutcomeForm.AMOUNT
             if is_decision and option_widget(workspace, "True outcome column", "truth", help=hint, placeholder="None"):
                 option_widget(workspace, "Favourable true outcomes", "truth_favourable")
             hint = "A column of dates, or of rounds or seasons. The Periods page compares them."
@@ -311,7 +320,7 @@ def _context_controls(workspace: Workspace, folded: DeltaGenerator) -> Study:
     draft = workspace.draft
     advice = "Keep only what was known before the decision. Too much context explains real discrimination away."
     population = draft.population()  # what is wrong with it is about the steps above
-    if population.too_many:
+    if population.columns_beyond_context_limit:
         show(
             Text(
                 say(
@@ -322,16 +331,16 @@ def _context_controls(workspace: Workspace, folded: DeltaGenerator) -> Study:
                 )
             )
         )
-    offered = [*population.default_context, *population.too_many, *population.candidates]
+    offered = [*population.default_context, *population.columns_beyond_context_limit, *population.context_candidates]
     place, empty = option_slot(workspace, "context"), "Nothing: compare the raw rates"
     chosen = multiselect("among people who are alike in", place, offered, placeholder=empty, help=advice)
     if population.progress is not None:
         known_from_form(workspace, population)
     with folded.expander("Columns that were left out, and bins"):
-        if left_out := {name: why for name, why in population.unfit.items() if name not in chosen}:
+        if left_out := {name: why for name, why in population.unfit_column_reasons.items() if name not in chosen}:
             show(excluded_table(left_out))
         table = st.container()
-        binned = [name for name in dict.fromkeys([*chosen, draft["by"]]) if name and draft.columns[name].ordered]
+        binned = [name for name in dict.fromkeys([*chosen, draft["by"]]) if name and draft.columns[name].is_ordered]
         place = _per_column_option_slot(workspace, "bins", binned)
         for name in multiselect("Set the bins yourself for", place, binned, placeholder="None"):
             show(Text(say("Bins of “{name}”:", name=name), small=True))

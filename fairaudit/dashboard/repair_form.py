@@ -6,15 +6,15 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.core.limits import MAX_BYTES
-from fairaudit.core.messages import Header, Words, listed, say, say_count
+from fairaudit.core.messages import Header, Words, join_with_and, say, say_count
 from fairaudit.dashboard import files
 from fairaudit.dashboard.context_form import answer_row
 from fairaudit.dashboard.opening import open_with_options
-from fairaudit.dashboard.shell import go_to
+from fairaudit.dashboard.shell import switch_to_page
 from fairaudit.dashboard.show import data_grid, show
 from fairaudit.dashboard.widgets import (
     display_name_formatter,
-    download,
+    download_button,
     make_slot,
     multiselect,
     number_input,
@@ -34,8 +34,8 @@ from fairaudit.report.parts.context import concern_reasons
 from fairaudit.report.text.claims import repair_figures_factory
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.report.text.words import METHOD_NAMES, METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
-from fairaudit.spec.plan import Method
-from fairaudit.spec.question import Answer
+from fairaudit.spec.plan import RepairMethod
+from fairaudit.spec.question import ContextAnswer
 from fairaudit.tables.io.write import EXCEL_ROWS, formula_cells
 
 _EXTENT_LABELS = {
@@ -49,32 +49,34 @@ def _relabelling_controls(workspace: Workspace, favourable: Sequence[str]) -> No
     draft = workspace.draft
     left, middle, right = st.columns(3)
     with left:
-        place = make_slot(workspace, "amount", draft.choices.amount, draft.choose_extent)
+        place = make_slot(workspace, "amount", draft.choices.relabel_extent, draft.choose_extent)
         amount = radio("How many", place, list(RelabelExtent), format_func=_EXTENT_LABELS.get)
     with middle:
         score = option_widget(workspace, "Worst first, by the score", "score", format_func=SCORE_NAMES.get)
         meaning = SCORE_MEANINGS[score]
         show(Text(say("For each protected person: {meaning}.", meaning=meaning), small=True))
         if amount == RelabelExtent.THRESHOLD:
-            distance = option_slot(workspace, "threshold").as_shown(abs(draft["threshold"]), float)
+            distance = option_slot(workspace, "threshold").with_displayed_value(abs(draft["threshold"]), float)
             number_input("At least this far to the worse side", distance, 0.0, 1.0, step=0.05)
         elif amount == RelabelExtent.SHARE:
-            percent = option_slot(workspace, "share").as_shown(100 * draft["share"], lambda shown: shown / 100)
+            percent = option_slot(workspace, "share").with_displayed_value(
+                100 * draft["share"], lambda shown: shown / 100
+            )
             number_input("Share to relabel (%)", percent, 0.0, 100.0, step=0.5)
     with right:
         if len(favourable) > 1:
-            value = option_slot(workspace, "value").as_shown(draft.repair().get("value"))
+            value = option_slot(workspace, "value").with_displayed_value(draft.repair_options().get("value"))
             optional_select("Value to write", value, favourable, placeholder="The commonest")
         option_widget(workspace, "Only inside flagged groups", "groups_only")
 
 
 def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for the repair's method and extent."""
-    if analysis.audited.question.better is not None:
+    if analysis.audited_study.question.better is not None:
         left, right = st.columns(2, vertical_alignment="bottom")
         with left:
-            budget, shown = workspace.draft["budget"], analysis.study.outcome.measure.shown
-            place = option_slot(workspace, "budget").as_shown(
+            budget, shown = workspace.draft["budget"], analysis.study.outcome.measure.display_factor
+            place = option_slot(workspace, "budget").with_displayed_value(
                 budget and shown * budget, lambda typed: typed and typed / shown
             )
             number_input(
@@ -85,31 +87,31 @@ def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
             option_widget(workspace, "Months of back pay", "back_pay", placeholder="None")
             option_widget(workspace, "The amounts are a month's, not a year's", "monthly")
         return
-    question, uses = analysis.audited.question, [ENGLISH(METHOD_USES[method]) for method in Method]
+    question, uses = analysis.audited_study.question, [ENGLISH(METHOD_USES[method]) for method in RepairMethod]
     method = radio(
         "Method",
         option_slot(workspace, "method"),
-        list(Method),
+        list(RepairMethod),
         format_func=display_name_formatter(METHOD_NAMES),
         captions=uses,
     )
-    if method == Method.RELABEL:
+    if method == RepairMethod.RELABEL:
         _relabelling_controls(workspace, question.favourable)
-    elif method == Method.REMOVE:
-        others = [name for name in analysis.columns.names if name not in (question.outcome, *question.sensitive)]
+    elif method == RepairMethod.REMOVE:
+        others = [name for name in analysis.table_columns.names if name not in (question.outcome, *question.sensitive)]
         offered = [*(stand_in.name for stand_in in analysis.overview().stand_ins), *others]
-        dropped = option_slot(workspace, "drop").as_shown(workspace.draft.repair()["drop"], tuple)
+        dropped = option_slot(workspace, "drop").with_displayed_value(workspace.draft.repair_options()["drop"], tuple)
         multiselect("Stand-ins to remove as well (the most telling first)", dropped, offered)
 
 
 def _repair_size_phrase(analysis: Analysis, repaired: Repaired) -> Words:
-    of = repair_figures_factory(analysis.audited, repaired)
+    of = repair_figures_factory(analysis.audited_study, repaired)
     if repaired.costing:
         return say("costs {amount}", amount=of.amount(repaired.cost))
     return say("changes {number}", number=of.number(repaired.changed))
 
 
-def open_questions(workspace: Workspace, analysis: Analysis) -> None:
+def ask_about_unanswered_context(workspace: Workspace, analysis: Analysis) -> None:
     """Ask about the unanswered context variables before the download, if the repair depends much on the answers."""
     if (found := analysis.repair_without_doubts()) is None:
         return
@@ -117,15 +119,15 @@ def open_questions(workspace: Workspace, analysis: Analysis) -> None:
     ours, theirs = (_repair_size_phrase(analysis, made) for made in (analysis.repair(), other))
     message = say(
         "If {columns} may count, the repair {ours}. If not, it {theirs}.",
-        columns=listed(map(Header, names)),
+        columns=join_with_and(map(Header, names)),
         ours=ours,
         theirs=theirs,
     )
     no_acquittal = say("Nothing is repaired where no gap is established. That does not show that there is none.")
     lines = [message] if other.changed else [message, no_acquittal]
     show(Callout(Tone.CAUTION, say("Answer this before you download"), lines))
-    for concern in (asked for asked in analysis.questions() if asked.column in names and not asked.is_about_data):
-        answer_row(workspace, concern.column or "", concern_reasons(concern), Answer.NONE)
+    for concern in (asked for asked in analysis.open_questions() if asked.column in names and not asked.is_about_data):
+        answer_row(workspace, concern.column or "", concern_reasons(concern), ContextAnswer.NONE)
 
 
 def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> None:
@@ -143,8 +145,8 @@ def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaire
         with st.expander("Which cells"):
             data_grid(risky)
         neutralise = not option_widget(workspace, "Leave these cells untouched in the CSV files", "keep_formulas")
-    stem = files.stem(workspace.case.name)
-    if too_large := workspace.case.size > MAX_BYTES or repaired.table.size > MAX_BYTES // 4:
+    stem = files.file_name_stem(workspace.open_audit.name)
+    if too_large := workspace.open_audit.size_in_bytes > MAX_BYTES or repaired.table.size > MAX_BYTES // 4:
         show(
             Text(
                 say(
@@ -158,14 +160,14 @@ def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaire
     why = "This table has more rows than an Excel sheet holds." if too_long else None
     as_csv, changes = partial(files.repaired_csv, neutralise), partial(files.changes_csv, neutralise)
     with st.container(horizontal=True):
-        download(workspace, "Repaired CSV", f"{stem}-repaired.csv", as_csv, type="primary", disabled=too_large)
-        download(
+        download_button(workspace, "Repaired CSV", f"{stem}-repaired.csv", as_csv, type="primary", disabled=too_large)
+        download_button(
             workspace, "Repaired Excel", f"{stem}-repaired.xlsx", files.repaired_excel, disabled=too_long, help=why
         )
-        download(workspace, "List of changes", f"{stem}-changes.csv", changes)
+        download_button(workspace, "List of changes", f"{stem}-changes.csv", changes)
         if repaired.costing and len(repaired.costing.back_pay.by_row):
-            download(workspace, "Back pay by person", f"{stem}-back-pay.csv", files.back_pay_csv)
-        download(workspace, "Data sheet", f"{stem}-{DATA_SHEET}", lambda w: data_sheet(w.current()))
+            download_button(workspace, "Back pay by person", f"{stem}-back-pay.csv", files.back_pay_csv)
+        download_button(workspace, "Data sheet", f"{stem}-{DATA_SHEET}", lambda w: data_sheet(w.focused_analysis()))
         if st.button("Open as the new dataset", icon=":material/open_in_new:"):
             _open_repaired_table(workspace, analysis, repaired, f"{stem}-repaired")
     if repaired.costing and len(repaired.costing.to_check):
@@ -173,18 +175,18 @@ def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaire
             data_grid(repaired.costing.to_check)
     if len(repaired.changes):
         with st.expander("See the changes"):
-            data_grid(changes_frame(analysis.audited, repaired))
+            data_grid(changes_frame(analysis.audited_study, repaired))
 
 
 def _open_repaired_table(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: str) -> None:
-    origin = repaired.dataset.source.name or workspace.case.name
+    origin = repaired.dataset.source.name or workspace.open_audit.name
     table = repaired.dataset.with_table(repaired.table, name=f"{name} (repaired from {origin})", sha256="")
     method = repaired.plan.method
     unweighted = say("The audit does not use the column of weights, so its figures are those of the original.")
     options, asked = analysis.settings.values(), analysis.request.question
-    if method != Method.REMOVE:
+    if method != RepairMethod.REMOVE:
         options |= repaired.question.values()
         options |= {"sensitive": asked.sensitive, "protected": asked.protected, "reference": asked.reference}
     options |= {answer: workspace.draft[answer] for answer in ("accepted", "doubtful")}
-    open_with_options(workspace, name, table, options, unweighted if method == Method.REWEIGH else None)
-    go_to("Data" if method == Method.REMOVE else "Overview")
+    open_with_options(workspace, name, table, options, unweighted if method == RepairMethod.REWEIGH else None)
+    switch_to_page("Data" if method == RepairMethod.REMOVE else "Overview")

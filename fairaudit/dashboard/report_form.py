@@ -12,7 +12,7 @@ from fairaudit.dashboard.shell import showing_input_errors
 from fairaudit.dashboard.show import columns_in_threes, show
 from fairaudit.dashboard.widgets import (
     display_name_formatter,
-    download,
+    download_button,
     make_slot,
     multiselect,
     option_slot,
@@ -28,7 +28,7 @@ from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list, suggest_jo
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
 from fairaudit.report.blocks import Block, Callout, Heading, Text, Tone, footnote
 from fairaudit.report.contents import TITLES
-from fairaudit.report.hand_in import ARCHIVE, FILES, LOCAL_LAW, PERSONAL_WORKBOOK, HandIn, suppression_notice
+from fairaudit.report.hand_in import ARCHIVE, FILES, LOCAL_LAW, PERSONAL_WORKBOOK, HandInDocuments, suppression_notice
 from fairaudit.report.notes import placed_notes
 from fairaudit.report.script import PREPARED_TABLE_FILE, needs_prepared_table
 from fairaudit.report.text.words import people_count
@@ -48,19 +48,23 @@ _SECTION_BY_PAGE = {"Stages": Section.STAGES, "Periods": Section.PERIODS, "Cut-o
 _READERS = {False: "A client, a regulator or the public", True: "Only our counsel"}
 
 
-def _hand_in_offer(label: str, name: str, use: Words) -> DownloadOffer:
+def _offered_hand_in_file(label: str, name: str, use: Words) -> DownloadOffer:
     return label, name, partial(files.hand_in_file, name), use
 
 
 TO_HAND_IN: list[DownloadOffer] = [
-    _hand_in_offer("All to hand in (ZIP)", ARCHIVE, say("These, and any statutory tables that you ask for below.")),
-    _hand_in_offer("Report (PDF)", "report.pdf", say("A few pages for the client. The first stands alone.")),
-    _hand_in_offer("Report (Word)", "report.docx", say("The same, to edit before you sign.")),
-    _hand_in_offer("Appendix (PDF)", "appendix.pdf", say("Every figure, the method and the settings, for an expert.")),
-    _hand_in_offer(
+    _offered_hand_in_file(
+        "All to hand in (ZIP)", ARCHIVE, say("These, and any statutory tables that you ask for below.")
+    ),
+    _offered_hand_in_file("Report (PDF)", "report.pdf", say("A few pages for the client. The first stands alone.")),
+    _offered_hand_in_file("Report (Word)", "report.docx", say("The same, to edit before you sign.")),
+    _offered_hand_in_file(
+        "Appendix (PDF)", "appendix.pdf", say("Every figure, the method and the settings, for an expert.")
+    ),
+    _offered_hand_in_file(
         "Report (HTML)", "report.html", say("The report and its appendix, as one web page that opens offline.")
     ),
-    _hand_in_offer("All tables (Excel)", "tables.xlsx", say("The appendix's tables, set up for printing.")),
+    _offered_hand_in_file("All tables (Excel)", "tables.xlsx", say("The appendix's tables, set up for printing.")),
 ]
 TO_KEEP: list[DownloadOffer] = [
     (
@@ -97,7 +101,7 @@ def download_buttons(workspace: Workspace, offered: list[DownloadOffer]) -> None
     for column, (label, name, content, use) in zip(columns_in_threes(len(offered)), offered, strict=True):
         with column:
             look: dict[str, Any] = {"type": "primary"} if name == ARCHIVE else {}
-            download(workspace, label, _file_name(workspace, name), content, width="stretch", **look)
+            download_button(workspace, label, _file_name(workspace, name), content, width="stretch", **look)
             show(Text(use, small=True))
 
 
@@ -113,9 +117,9 @@ def choose_readers(workspace: Workspace) -> None:
     )
 
 
-def withholding_notice(made: HandIn, full_analysis: Analysis) -> Block:
+def withholding_notice(made: HandInDocuments, full_analysis: Analysis) -> Block:
     """Return a block on what is withheld from the chosen readers, and on how that changes the findings."""
-    asked = full_analysis.request.outputs
+    asked = full_analysis.request.output_options
     if asked.for_counsel:
         return Callout(
             Tone.CAUTION,
@@ -124,7 +128,7 @@ def withholding_notice(made: HandIn, full_analysis: Analysis) -> Block:
         )
     if not asked.withholds:
         return footnote(say("These list nobody, but withhold no figure, however few people it is about."))
-    if (few := made.analysis.suppressed) is None:
+    if (few := made.analysis.suppressed_people) is None:
         return footnote(
             say(
                 "These list nobody, and withhold figures about fewer than {smallest} people.",
@@ -141,15 +145,15 @@ def withholding_notice(made: HandIn, full_analysis: Analysis) -> Block:
         "everyone.",
         smallest=asked.smallest_cell,
     )
-    differences = made.differences(full_analysis)
+    differences = made.changed_findings_sentences(full_analysis)
     at_a_stage = [suppression_notice(few)] if few.is_at_a_stage else []
     return Callout(Tone.CAUTION if differences or at_a_stage else Tone.NOTE, title, [why, *at_a_stage, *differences])
 
 
-def report_choices(workspace: Workspace, analysis: Analysis) -> None:
+def report_options_form(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for the auditor's name and note, the smallest cell size, the paper and the sections."""
-    stage = analysis.audited.question.stage
-    notes = workspace.case.notes.on(stage)
+    stage = analysis.audited_study.question.stage
+    notes = workspace.open_audit.notes.comments_at(stage)
     with st.expander("Your name, your note, and what goes in"):
         left, middle, right = st.columns([2, 1, 1])
         with left:
@@ -164,17 +168,19 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
         sections = analysis.request.sections
         absent = [section for page, section in _SECTION_BY_PAGE.items() if page not in workspace.view.get("pages", ())]
         sections, offered = (
-            [one for one in part if one not in absent] for part in (sections, analysis.request.offered)
+            [one for one in part if one not in absent] for part in (sections, analysis.request.offered_sections)
         )
-        place = option_slot(workspace, "sections").as_shown(sections, lambda kept: (*kept, *absent) if kept else ())
+        place = option_slot(workspace, "sections").with_displayed_value(
+            sections, lambda kept: (*kept, *absent) if kept else ()
+        )
         multiselect("Sections", place, offered, format_func=display_name_formatter(TITLES))
-        if analysis.offers(Section.GAPS) and not is_leave_one_out_cheap(analysis.study):
+        if analysis.offers_section(Section.GAPS) and not is_leave_one_out_cheap(analysis.study):
             option_widget(workspace, "Add the gap without each context variable (takes longer)", "without_each")
 
 
-def unused_notes(workspace: Workspace, analysis: Analysis) -> None:
+def show_unused_notes(workspace: Workspace, analysis: Analysis) -> None:
     """Show the auditor's notes that stay out of the report, as their group is not flagged or their question changed."""
-    notes = workspace.case.notes.written()
+    notes = workspace.open_audit.notes.without_empty_comments()
     placed = {(one.place, one.label) for one in placed_notes(analysis, notes)}
     lines = [
         say("“{name}”: {note}", name=Verbatim(label), note=Verbatim(text))
@@ -192,9 +198,9 @@ def unused_notes(workspace: Workspace, analysis: Analysis) -> None:
         show(Callout(Tone.NOTE, say("These notes stay out of the report, as they are on another question"), lines))
 
 
-def statutory_files(workspace: Workspace, name: str, label: str, is_published: bool = True) -> None:
+def show_statutory_document(workspace: Workspace, name: str, label: str, is_published: bool = True) -> None:
     """Draw one statutory document's warnings, its download buttons and a preview of its content."""
-    made = files.hand_in(workspace)
+    made = files.documents_to_hand_in(workspace)
     if made.warnings[name]:
         show(
             Callout(
@@ -205,7 +211,7 @@ def statutory_files(workspace: Workspace, name: str, label: str, is_published: b
         )
     with st.container(horizontal=True):
         for file in (file for file, document in FILES.items() if document == name):
-            download(
+            download_button(
                 workspace,
                 f"{label} ({_FORMAT_NAMES[file.rpartition('.')[2]]})",
                 _file_name(workspace, file),
@@ -213,7 +219,7 @@ def statutory_files(workspace: Workspace, name: str, label: str, is_published: b
             )
     document = made.documents[name]
     with st.expander(f"{label}: what it says"):
-        show(*map(footnote, filter(None, [document.legend, document.preface])))
+        show(*map(footnote, filter(None, [document.text_on_every_page, document.preface])))
         show(*(block for chapter in document.chapters for block in (Heading(chapter.title), *chapter.blocks)))
 
 
@@ -222,24 +228,26 @@ def local_law_form(workspace: Workspace, analysis: Analysis) -> None:
     if not option_widget(workspace, "Make the summary that New York City's Local Law 144 requires", "local_law_144"):
         return
     with st.container(border=True), showing_input_errors(workspace):
-        guesses = sex_and_race(analysis.audited.population, files.output_options(workspace))
+        guesses = sex_and_race(analysis.audited_study.population, files.output_options(workspace))
         left, right = st.columns(2)
         with left:
             optional_select(
-                "Column of sex", option_slot(workspace, "sex_column").as_shown(guesses[0]), analysis.columns.names
+                "Column of sex",
+                option_slot(workspace, "sex_column").with_displayed_value(guesses[0]),
+                analysis.table_columns.names,
             )
             option_widget(workspace, "Name of the tool", "tool")
             option_widget(workspace, "Date of this audit", "audit_date", placeholder="Today")
         with right:
-            place = option_slot(workspace, "race_column").as_shown(guesses[1])
-            optional_select("Column of race or ethnicity", place, analysis.columns.names)
+            place = option_slot(workspace, "race_column").with_displayed_value(guesses[1])
+            optional_select("Column of race or ethnicity", place, analysis.table_columns.names)
             option_widget(workspace, "When the employer began to use the tool", "tool_date")
             hint = "Whose data it is, of when, and whether historical"
             option_widget(workspace, "Source of the data", "data_source", placeholder=hint)
         if option_widget(workspace, "Exclude categories under 2% from the impact ratios", "omit_small"):
             option_widget(workspace, "Why they are excluded", "why_omitted")
-        files.check_statutory(workspace.current(), "local_law_144")
-        statutory_files(workspace, LOCAL_LAW, "Summary")
+        files.check_statutory_options(workspace.focused_analysis(), "local_law_144")
+        show_statutory_document(workspace, LOCAL_LAW, "Summary")
 
 
 def owbpa_form(workspace: Workspace, analysis: Analysis) -> None:
@@ -254,13 +262,15 @@ def owbpa_form(workspace: Workspace, analysis: Analysis) -> None:
     )
     show(Heading(say("For the waivers")), Text(use, small=True))
     with showing_input_errors(workspace):
-        guess = workspace.draft["job_title"] or suggest_job_title(analysis.columns)
+        guess = workspace.draft["job_title"] or suggest_job_title(analysis.table_columns)
         with st.columns(3)[0]:
             title = optional_select(
-                "Column of job titles", option_slot(workspace, "job_title").as_shown(guess), analysis.columns.names
+                "Column of job titles",
+                option_slot(workspace, "job_title").with_displayed_value(guess),
+                analysis.table_columns.names,
             )
-        owbpa_list(analysis.audited.population, title)  # says what it lacks
-        download(workspace, "Job titles and ages (CSV)", f"{OWBPA_LIST}.csv", files.job_titles_and_ages)
+        owbpa_list(analysis.audited_study.population, title)  # says what it lacks
+        download_button(workspace, "Job titles and ages (CSV)", f"{OWBPA_LIST}.csv", files.job_titles_and_ages)
 
 
 def script_downloads(workspace: Workspace, analysis: Analysis) -> None:
@@ -274,9 +284,9 @@ def script_downloads(workspace: Workspace, analysis: Analysis) -> None:
                 )
             )
         )
-        download(workspace, "Script", "reproduce.py", files.reproduction_script)
+        download_button(workspace, "Script", "reproduce.py", files.reproduction_script)
         if needs_prepared_table(analysis.study):
             show(
                 Text(say("Your files alone do not hold what was audited, so it reads this one. It has personal data."))
             )
-            download(workspace, "The audited columns", PREPARED_TABLE_FILE, files.prepared_table_file)
+            download_button(workspace, "The audited columns", PREPARED_TABLE_FILE, files.prepared_table_file)

@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.core.messages import Header, Words, quoted, say
-from fairaudit.dashboard.show import column_beside, show
-from fairaudit.dashboard.widgets import make_slot, required_select, view_slot
+from fairaudit.core.messages import Header, Words, quoted_list, say
+from fairaudit.dashboard.show import show, show_block_and_get_side_column
+from fairaudit.dashboard.widgets import display_setting_slot, make_slot, required_select
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.roles import Role, give_role, roles
 from fairaudit.report.blocks import Heading, Text
@@ -16,8 +16,8 @@ _COLUMNS_PER_PAGE, _MOST_VALUES, _MOST_LETTERS = 24, 3, 30
 
 
 def _name_with_examples(column: Column) -> Words:
-    values = quoted(value[:_MOST_LETTERS] for value in column.commonest(_MOST_VALUES))
-    if column.levels > _MOST_VALUES:
+    values = quoted_list(value[:_MOST_LETTERS] for value in column.commonest_values(_MOST_VALUES))
+    if column.distinct_count > _MOST_VALUES:
         return say("{column}, such as {values}", column=Header(column.name), values=values)
     return say("{name}: {what}", name=Header(column.name), what=values or say("empty"))
 
@@ -29,7 +29,9 @@ def _store_role(workspace: Workspace, name: str, role: Role) -> None:
 def roles_form(workspace: Workspace) -> None:
     """Draw a role selector for each column. The columns of a wide table are shown a page at a time."""
     found, start = roles(workspace.draft), 0
-    if workspace.draft.implied:  # a count that was worked out in reshaping has values that the file does not
+    if (
+        workspace.draft.options_implied_by_reshaping
+    ):  # a count that was worked out in reshaping has values that the file does not
         found = {name: role for name, role in found.items() if role != Role.OTHER}
     show(Heading(say("What each column is")))
     if len(found) > _COLUMNS_PER_PAGE:
@@ -38,7 +40,7 @@ def roles_form(workspace: Workspace) -> None:
             for first in range(0, len(found), _COLUMNS_PER_PAGE)
         }
         start = required_select(
-            "Columns shown", view_slot(workspace, "first role", 0), list(parts), format_func=parts.get
+            "Columns shown", display_setting_slot(workspace, "first role", 0), list(parts), format_func=parts.get
         )
     for place, name in enumerate(list(found)[start : start + _COLUMNS_PER_PAGE]):
         if place % 2 == 0:
@@ -46,7 +48,9 @@ def roles_form(workspace: Workspace) -> None:
         is_fixed = found[name] == Role.OTHER
         with (
             halves[place % 2],
-            column_beside(Text(_name_with_examples(workspace.draft.columns[name]), small=True), (6, 5)),
+            show_block_and_get_side_column(
+                Text(_name_with_examples(workspace.draft.columns[name]), small=True), (6, 5)
+            ),
         ):
             shown = make_slot(workspace, f"role/{name}", found[name], partial(_store_role, workspace, name))
             offered = [role for role in Role if (role == Role.OTHER) == is_fixed]

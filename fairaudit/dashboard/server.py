@@ -45,7 +45,7 @@ def _prepare_kernels() -> None:
         for delay in work.DELAYS[:1]:
             announce(f"  {delay}…")
 
-    with work.listening(tell_of_delays):
+    with work.reporting_progress_to(tell_of_delays):
         load_kernels()
 
 

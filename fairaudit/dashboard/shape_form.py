@@ -5,9 +5,10 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.core.messages import in_quotes, say, say_count
-from fairaudit.dashboard.show import button_beside, column_beside, show
+from fairaudit.dashboard.show import button_beside, show, show_block_and_get_side_column
 from fairaudit.dashboard.widgets import (
     MAX_LISTED_OPTIONS,
+    display_setting_slot,
     make_slot,
     option_slot,
     option_widget,
@@ -15,7 +16,6 @@ from fairaudit.dashboard.widgets import (
     required_select,
     take_upload,
     text_input,
-    view_slot,
 )
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.shapes.population_file import read_population_shares
@@ -45,7 +45,7 @@ def shape_of(workspace: Workspace) -> Shape:
 def _source_column_select(workspace: Workspace, label: str, name: str, written: Columns) -> None:
     """Draw a list of the file's original columns, which the reshaped table may no longer have."""
     draft = workspace.draft
-    shown = draft.implied.get(name) or draft.shaping.get(name)
+    shown = draft.options_implied_by_reshaping.get(name) or draft.shaping_options.get(name)
     optional_select(label, make_slot(workspace, f"written/{name}", shown, partial(draft.choose, name)), written.names)
 
 
@@ -89,13 +89,13 @@ def _population_share_fields(workspace: Workspace, trait: str, unit: str | None)
     draft, bands = workspace.draft, workspace.draft.band_labels(trait)
     typed = [split_key(key)[1] for key in draft["population"]]
     absent = text_input(
-        "A category of which nobody was chosen", view_slot(workspace, "absent category"), placeholder="None"
+        "A category of which nobody was chosen", display_setting_slot(workspace, "absent category"), placeholder="None"
     )
     for category in dict.fromkeys(
-        filter(None, [*(bands or draft.columns[trait].commonest(_MOST_CATEGORIES)), *typed, absent])
+        filter(None, [*(bands or draft.columns[trait].commonest_values(_MOST_CATEGORIES)), *typed, absent])
     ):
         key = category if unit is None else f"{unit}={category}"
-        with column_beside(Text(in_quotes(category))):
+        with show_block_and_get_side_column(Text(in_quotes(category))):
             place = make_slot(
                 workspace, f"share/{key}", draft["population"].get(key), partial(_store_share, workspace, key)
             )
@@ -107,15 +107,15 @@ def population_form(workspace: Workspace) -> None:
     draft, unit = workspace.draft, None
     left, middle, right = st.columns(3)
     with left:
-        place = option_slot(workspace, "sensitive").as_shown(next(iter(draft["sensitive"]), None))
+        place = option_slot(workspace, "sensitive").with_displayed_value(next(iter(draft["sensitive"]), None))
         trait = optional_select("Compare people by", place, draft.columns.names)
     with middle:
         by = option_widget(workspace, "over all and in each", "by", placeholder="Such as job group")
     with right:
         if by:
-            offered = [_EVERYWHERE, *draft.columns[by].commonest(MAX_LISTED_OPTIONS)]
+            offered = [_EVERYWHERE, *draft.columns[by].commonest_values(MAX_LISTED_OPTIONS)]
             first = next((split_key(key)[0] for key in draft["population"]), None)
-            shown = required_select("Shares shown", view_slot(workspace, "shares of", first), offered)
+            shown = required_select("Shares shown", display_setting_slot(workspace, "shares of", first), offered)
             unit = None if shown == _EVERYWHERE else shown
     show(footnote(say("Give the shares of those who could have been chosen. Categories left empty make up the rest.")))
     if trait:
@@ -138,7 +138,7 @@ def population_form(workspace: Workspace) -> None:
 
 def _choose_shape(workspace: Workspace, shape: Shape) -> None:
     """Store a table shape, and drop the options that the old shape implied, even if a saved audit spelt them out."""
-    for name in workspace.draft.implied:
+    for name in workspace.draft.options_implied_by_reshaping:
         workspace.draft.choices.options.pop(name, None)
     workspace.draft.choose("shape", shape)
 

@@ -23,7 +23,7 @@ from fairaudit.methods.process.scored import possible_scores
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.render.markup import stylesheet
 from fairaudit.report.text.findings import comparison_name, with_stage_and_period
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.questions import provisional_callout
 from fairaudit.spec.handover import Section
 from fairaudit.tables.meaning.columns import Columns
@@ -69,14 +69,16 @@ def _update_menu(workspace: Workspace) -> None:
 
 
 def _pages_for(analysis: Analysis) -> tuple[str, ...]:
-    study, asked = analysis.audited, analysis.followups()
-    periods = asked.period or study.columns.dataset.source.part_columns or study.columns.dates_besides("")
-    scores = analysis.offers(Section.CUTOFFS) and (
+    study, asked = analysis.audited_study, analysis.followup_options()
+    periods = asked.period or study.columns.dataset.source.part_columns or study.columns.other_date_columns("")
+    scores = analysis.offers_section(Section.CUTOFFS) and (
         asked.score_columns or study.question.truth or possible_scores(study)
     )
     needs = dict(zip(_OPTIONAL_PAGES, (study.question.stages, periods, scores), strict=True))
     return tuple(
-        name for name in PAGES if needs.get(name, True) and analysis.offers(_SECTIONS.get(name, Section.SUMMARY))
+        name
+        for name in PAGES
+        if needs.get(name, True) and analysis.offers_section(_SECTIONS.get(name, Section.SUMMARY))
     )
 
 
@@ -88,20 +90,20 @@ def navigate() -> None:
     st.navigation([_page(name) for name in PAGES]).run()
 
 
-def link(name: str, label: str) -> None:
+def page_link(name: str, label: str) -> None:
     """Draw a link to the page called `name`."""
     st.page_link(_page(name), label=label, icon=":material/arrow_forward:")
 
 
-def link_onwards(analysis: Analysis, name: str, label: str) -> None:
+def link_to_next_page(analysis: Analysis, name: str, label: str) -> None:
     """Draw a link to a later page, or to the Report page if the table's shape does not support that page."""
-    if analysis.offers(_SECTIONS[name]):
-        link(name, label)
+    if analysis.offers_section(_SECTIONS[name]):
+        page_link(name, label)
     else:
-        link("Report", "Next: the report")
+        page_link("Report", "Next: the report")
 
 
-def go_to(name: str) -> NoReturn:
+def switch_to_page(name: str) -> NoReturn:
     st.switch_page(_page(name))
 
 
@@ -117,7 +119,7 @@ def _progress_bar() -> Iterator[None]:
             drawn = time.monotonic()
 
     try:
-        with work.listening(draw):
+        with work.reporting_progress_to(draw):
             yield
     finally:
         slot.empty()
@@ -164,18 +166,18 @@ def page(title: str, introduction: Words | None = None) -> Iterator[Workspace]:
 
 def require_table(workspace: Workspace) -> Columns:
     """Return the open table's columns. If no table is open, say so and stop the page."""
-    workspace.load()
+    workspace.load_files()
     if workspace.columns is None:
         why = workspace.problem.words if workspace.problem else say("Upload your own, or open a sample.")
         show(Callout(Tone.NOTE, say("First open a table of decisions"), [why]))
-        link("Data", "Go to Data")
+        page_link("Data", "Go to Data")
         st.stop()
     return workspace.columns
 
 
 def _comparison_banner(workspace: Workspace, analysis: Analysis) -> None:
-    result = analysis.result()
-    comparison = with_stage_and_period(comparison_name(Names(analysis.audited), result), result)
+    result = analysis.focused_result()
+    comparison = with_stage_and_period(comparison_name(DisplayNames(analysis.audited_study), result), result)
     if analysis.focus is None:
         show(
             Text(
@@ -189,7 +191,7 @@ def _comparison_banner(workspace: Workspace, analysis: Analysis) -> None:
         Text(say("This is one comparison of the audit: {comparison}.", comparison=comparison)), "Back to all findings"
     ):
         workspace.set_focus(None)
-        go_to("Overview")
+        switch_to_page("Overview")
 
 
 def _stage_banner(workspace: Workspace, stage: str) -> None:
@@ -197,8 +199,8 @@ def _stage_banner(workspace: Workspace, stage: str) -> None:
         Text(say("This is the audit of one passage alone: that to “{stage}”.", stage=stage)),
         "Back to the whole process",
     ):
-        workspace.apply({"stage": None}, audit=True)
-        go_to("Stages")
+        workspace.apply_options({"stage": None}, audit=True)
+        switch_to_page("Stages")
 
 
 def require_analysis(workspace: Workspace, covers_all_findings: bool = False) -> Analysis:
@@ -215,18 +217,18 @@ def require_analysis(workspace: Workspace, covers_all_findings: bool = False) ->
                 [say("Say what was decided, and whom to compare with whom.")],
             )
         )
-        link("Question", "Go to Question")
+        page_link("Question", "Go to Question")
         st.stop()
-    analysis = workspace.current()
+    analysis = workspace.focused_analysis()
     workspace.view["pages"] = _pages_for(analysis)
     _update_menu(workspace)
-    analysis.check_offered(_SECTIONS.get(workspace.view.get("page", ""), Section.SUMMARY))
-    if workspace.view.get("page") not in ("Overview", "Report") and (doubts := analysis.doubts()):
-        warning = provisional_callout(Names(analysis.audited), doubts)
+    analysis.check_section_offered(_SECTIONS.get(workspace.view.get("page", ""), Section.SUMMARY))
+    if workspace.view.get("page") not in ("Overview", "Report") and (doubts := analysis.open_data_doubts()):
+        warning = provisional_callout(DisplayNames(analysis.audited_study), doubts)
         show(Text(warning.title) if workspace.view.get("page") == "Story" else warning)  # a step must fit a screen
-        link("Overview", "Answer it on the Overview")
+        page_link("Overview", "Answer it on the Overview")
     if analysis.focus or not (covers_all_findings or analysis.comparisons.names_classes):
         _comparison_banner(workspace, analysis)
-    elif analysis.audited.question.stage is not None:
-        _stage_banner(workspace, analysis.audited.question.stage)
+    elif analysis.audited_study.question.stage is not None:
+        _stage_banner(workspace, analysis.audited_study.question.stage)
     return analysis

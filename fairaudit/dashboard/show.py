@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.messages import Verbatim
-from fairaudit.report.blocks import Block, Chart, Fold, Table, Text
+from fairaudit.report.blocks import Block, Chart, CollapsibleSection, Table, Text
 from fairaudit.report.render.markup import as_html
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.reading import Kind
@@ -26,18 +26,18 @@ _CHART_TOOLS = {"displaylogo": False, "modeBarButtons": [["toImage"]]}
 def show(*blocks: Block) -> None:
     """Draw report blocks on the Streamlit page."""
     for block in blocks:
-        if isinstance(block, Fold):
+        if isinstance(block, CollapsibleSection):
             with st.expander(ENGLISH(block.title)):
                 show(*block.blocks)
         elif isinstance(block, Chart):
-            _chart(block)
+            _show_chart(block)
         elif isinstance(block, Table) and len(block) > _LONG_TABLE:
             _sortable_table(block)
         else:
             st.html(str(as_html(block)))
 
 
-def _chart(chart: Chart) -> None:
+def _show_chart(chart: Chart) -> None:
     """Draw a chart. A pictogram's caption goes below it as text, because Plotly would cut it off and not wrap it."""
     figure = chart.figure()
     caption = (figure.layout.meta or {}).get("caption")
@@ -63,7 +63,7 @@ def clickable_chart(chart: Chart, key: str) -> int | None:
 
 def _sortable_table(table: Table) -> None:
     """Draw a table as a grid that sorts by the unrounded numbers, with a column for each end of an interval."""
-    numbers, texts = table.unrounded(), table.with_ends_apart().shown()
+    numbers, texts = table.as_unrounded_frame(), table.with_interval_ends_as_columns().as_text_frame()
     spelt = {name: dict(zip(numbers[name], texts[name], strict=True)) for name in numbers.select_dtypes("number")}
     styled = numbers.style.format({name: of_number.get for name, of_number in spelt.items()}, na_rep="–")
     st.dataframe(styled, hide_index=True)
@@ -88,7 +88,9 @@ def table_rows(
     cells = {}
     for name in dict.fromkeys([*first, *columns.names]):
         column = columns[name]
-        is_plain = not (len(column.words) or column.spans or column.doubt or columns.mends.alters(name))
+        is_plain = not (
+            len(column.words) or column.range_texts or column.reading_ambiguity or columns.mends.alters_column(name)
+        )
         is_number = column.kind == Kind.NUMBER and is_plain
         if is_number and not columns.cells(name).iloc[positions[:100]].astype("str").str.contains(":").any():
             cells[name] = np.append(column.numbers, np.nan)[column.codes[positions]]
@@ -99,7 +101,7 @@ def table_rows(
     return rows.set_axis(names[len(cells) :] + names[: len(cells)], axis=1)
 
 
-def column_beside(block: Block, widths: Sequence[int] = (1, 1)) -> DeltaGenerator:
+def show_block_and_get_side_column(block: Block, widths: Sequence[int] = (1, 1)) -> DeltaGenerator:
     """Draw a block at the left of a new row, and return the column at its right."""
     left, right = st.columns(widths, vertical_alignment="center")
     with left:
@@ -109,7 +111,7 @@ def column_beside(block: Block, widths: Sequence[int] = (1, 1)) -> DeltaGenerato
 
 def button_beside(block: Block, label: str, widths: Sequence[int] = (4, 1), **look: Any) -> bool:
     """Draw a block with a button at its right, and return whether the button was clicked."""
-    return column_beside(block, widths).button(label, width="stretch", **look)
+    return show_block_and_get_side_column(block, widths).button(label, width="stretch", **look)
 
 
 def columns_in_threes(count: int) -> list[DeltaGenerator]:

@@ -74,7 +74,7 @@ def stages_form(workspace: Workspace) -> None:
     workspace.view[_BY_COLUMNS] = by_columns
     holder = draft.columns[draft["stage_column"] or draft["outcome"]]
     hint = "Check the order. To change it, take stages out and add them again."
-    offered = draft.columns.names if by_columns else holder.commonest(MAX_LISTED_OPTIONS)
+    offered = draft.columns.names if by_columns else holder.commonest_values(MAX_LISTED_OPTIONS)
     place = make_slot(workspace, "stages", list(stages), partial(_set_order, workspace))
     multiselect("Stages, in order", place, offered, help=hint)
     with st.expander("How the table records the stages", expanded=not stages):
@@ -101,7 +101,9 @@ def stages_form(workspace: Workspace) -> None:
                 )
                 place = make_slot(workspace, f"stage/{name}", values, partial(_set_values, draft, name))
                 empty = "A date, or a plain yes" if by_columns else "Its own name"
-                multiselect("Values", place, column.commonest(50), placeholder=empty, label_visibility="collapsed")
+                multiselect(
+                    "Values", place, column.commonest_values(50), placeholder=empty, label_visibility="collapsed"
+                )
 
 
 def _set_known_from(draft: Draft, stage: str, names: Sequence[str]) -> None:
@@ -115,8 +117,8 @@ def known_from_form(workspace: Workspace, population: Population) -> None:
     assert progress is not None
     with st.expander("What became known only at a later stage", expanded=bool(draft["known_from"])):
         show(footnote(say("Such as an interview's rating. It is context only for the decisions that came after it.")))
-        offered = [name for name in population.candidates if name not in progress.columns]
-        for stage in progress.names[1:-1]:
+        offered = [name for name in population.context_candidates if name not in progress.columns]
+        for stage in progress.stage_names[1:-1]:
             show(Text(say("Known of those who reached “{stage}”:", stage=stage), small=True))
             chosen = [name for name, since in draft["known_from"].items() if since == stage]
             place = make_slot(workspace, f"known/{stage}", chosen, partial(_set_known_from, draft, stage))

@@ -22,7 +22,7 @@ _PROJECTED_STYLE = """
 
 def show_scene(analysis: Analysis, scene: Scene, is_projected: bool = False) -> None:
     """Draw a story scene's text and charts, with the user's own labels applied."""
-    words, *charts = with_user_labels(analysis.audited, [Text(scene.words), *scene.charts])
+    words, *charts = with_user_labels(analysis.audited_study, [Text(scene.words), *scene.charts])
     show(words)
     for column, chart in zip(st.columns(len(charts)), charts, strict=True):
         assert isinstance(chart, Chart)
@@ -34,7 +34,7 @@ def show_scene(analysis: Analysis, scene: Scene, is_projected: bool = False) -> 
 
 def story(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the current step, with buttons that the arrow keys press too. Another comparison starts at step 1."""
-    steps, story_key = steps_for(analysis), (workspace.edition, analysis.result().comparison)
+    steps, story_key = steps_for(analysis), (workspace.edition, analysis.focused_result().comparison)
     last_story_key, place = workspace.view.get("story", (story_key, 0))
     place = min(place, len(steps) - 1) if last_story_key == story_key else 0
 

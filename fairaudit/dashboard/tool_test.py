@@ -9,7 +9,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.dashboard.shell import showing_input_errors
 from fairaudit.dashboard.show import data_grid, show
-from fairaudit.dashboard.widgets import download, take_upload, text_area, view_slot
+from fairaudit.dashboard.widgets import display_setting_slot, download_button, take_upload, text_area
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text, footnote
 from fairaudit.tables.dataset import Dataset
@@ -21,7 +21,7 @@ _CASES, _NAMES, _TRAITS = "cases to vary", "names to give", "traits to vary"
 _DEFAULT_TRAITS = "Sex: Female, Male"
 
 
-def typed_traits(text: str) -> dict[str, list[str]]:
+def parse_typed_traits(text: str) -> dict[str, list[str]]:
     """Return the values of each trait, from lines such as “Sex: Female, Male”."""
     traits = {}
     for heading, colon, values in (line.partition(":") for line in text.splitlines() if line.strip()):
@@ -36,7 +36,7 @@ def _versions_table(workspace: Workspace) -> pd.DataFrame:
 
     A trait that the uploaded names already signal is not varied separately.
     """
-    names, traits = workspace.view.get(_NAMES), typed_traits(workspace.view.get(_TRAITS, _DEFAULT_TRAITS))
+    names, traits = workspace.view.get(_NAMES), parse_typed_traits(workspace.view.get(_TRAITS, _DEFAULT_TRAITS))
     traits = {heading: values for heading, values in traits.items() if names is None or heading not in names.columns}
     return versions(workspace.view[_CASES], traits, names)
 
@@ -62,7 +62,7 @@ def tool_test_form(workspace: Workspace) -> None:
         left, right = st.columns(2)
         with left:
             _table_uploader(workspace, "Cases, one to a row", _CASES)
-            text_area("Traits to vary, one to a line", view_slot(workspace, _TRAITS, _DEFAULT_TRAITS))
+            text_area("Traits to vary, one to a line", display_setting_slot(workspace, _TRAITS, _DEFAULT_TRAITS))
         with right:
             _table_uploader(workspace, "Names, if you like: the name, and then its traits", _NAMES)
             if _NAMES in workspace.view:
@@ -72,4 +72,4 @@ def tool_test_form(workspace: Workspace) -> None:
             made = _versions_table(workspace)
             show(footnote(say("There are {count} versions. These are the first.", count=len(made))))
             data_grid(made.head(5).astype("str"))
-            download(workspace, "The versions (CSV)", "versions.csv", _versions_csv, type="primary")
+            download_button(workspace, "The versions (CSV)", "versions.csv", _versions_csv, type="primary")

@@ -7,7 +7,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_PEOPLE
 from fairaudit.core.messages import say
 from fairaudit.dashboard.opening import open_with_options
-from fairaudit.dashboard.shell import go_to, showing_input_errors
+from fairaudit.dashboard.shell import showing_input_errors, switch_to_page
 from fairaudit.dashboard.show import show
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.shapes.remade import NO, YES
@@ -36,9 +36,9 @@ def totals_table(grid: pd.DataFrame, counted: str) -> pd.DataFrame:
 
 def typed_totals_form(workspace: Workspace) -> None:
     """Draw a grid for typing group totals, filled with the totals typed last if their audit is open."""
-    origin, counted = workspace.case.origin, next(iter(_FAVOURABLE))
+    origin, counted = workspace.open_audit.origin, next(iter(_FAVOURABLE))
     start = pd.DataFrame({"Group": ["Women", "Men"], "People": [None] * 2, "Of them": [None] * 2})
-    if is_open := (workspace.case.name == _NAME and isinstance(origin, Dataset) and origin.table.shape[1] == 3):
+    if is_open := (workspace.open_audit.name == _NAME and isinstance(origin, Dataset) and origin.table.shape[1] == 3):
         assert isinstance(origin, Dataset)
         start, counted = origin.table.set_axis(_COLUMNS, axis=1), str(origin.table.columns[-1])
     with st.expander("Or type a few totals", expanded=is_open):
@@ -66,4 +66,4 @@ def typed_totals_form(workspace: Workspace) -> None:
                 }
                 options |= {"sensitive": ["Group"], "favourable": [_FAVOURABLE[counted]]}
                 open_with_options(workspace, _NAME, Dataset.of(totals_table(grid, counted)), options)
-                go_to("Overview" if workspace.is_confirmed else "Question")
+                switch_to_page("Overview" if workspace.is_confirmed else "Question")

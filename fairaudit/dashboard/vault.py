@@ -13,12 +13,12 @@ from fairaudit.engine.workspace import Workspace
 class RetentionLimits:
     """The limits on audits that no browser has open. Past a limit, those left longest ago go first."""
 
-    hours: float = field(default_factory=lambda: float(os.environ.get("FAIRAUDIT_KEEP_HOURS", "24")))
-    audits: int = 50
-    size: int = 2**31  # bytes of tables
+    audit_hours: float = field(default_factory=lambda: float(os.environ.get("FAIRAUDIT_KEEP_HOURS", "24")))
+    max_audits: int = 50
+    max_bytes: int = 2**31  # bytes of tables
     # Results are much larger than their tables, and come out the same when they are worked out again.
     result_minutes: float = 30
-    with_results: int = 3
+    max_audits_with_results: int = 3
 
 
 @dataclass(eq=False)
@@ -26,7 +26,7 @@ class _VaultEntry:
     """One workspace in the vault, with its browser sessions and the time at which it was last seen."""
 
     workspace: Workspace
-    seen: float
+    last_seen: float
     sessions: set[str] = field(default_factory=set)
     has_results: bool = True
 
@@ -48,13 +48,13 @@ class Vault:
             self._held[token] = _VaultEntry(Workspace(), self._clock())
         return token
 
-    def enter(self, token: str, session: str) -> Workspace | None:
+    def register_session(self, token: str, session: str) -> Workspace | None:
         """Register a browser session with the token's workspace and return that, or None if it has been discarded."""
         with self._lock:
             if (held := self._held.get(token)) is None:
                 return None
             held.sessions.add(session)
-            held.seen, held.has_results = self._clock(), True
+            held.last_seen, held.has_results = self._clock(), True
             return held.workspace
 
     def is_open(self, token: str) -> bool:
@@ -62,29 +62,31 @@ class Vault:
         with self._lock:
             return token in self._held and any(map(self._is_connected, self._held[token].sessions))
 
-    def sweep(self) -> bool:
+    def discard_expired(self) -> bool:
         """Discard the workspaces and results that are past the limits, and return whether anything was discarded."""
         with self._lock:
             now, keeping, left = self._clock(), self.keeping, {}
             for token, held in self._held.items():
                 if any(map(self._is_connected, held.sessions)):
-                    held.seen = now
+                    held.last_seen = now
                 else:
                     left[token] = held
             audits, size, freed = 0, 0, False
-            for token, held in sorted(left.items(), key=lambda entry: -entry[1].seen):
-                workspace, minutes = held.workspace, (now - held.seen) / 60
-                if workspace.case.origin is None:
+            for token, held in sorted(left.items(), key=lambda entry: -entry[1].last_seen):
+                workspace, minutes = held.workspace, (now - held.last_seen) / 60
+                if workspace.open_audit.origin is None:
                     gone = minutes >= keeping.result_minutes
                 else:
                     audits += 1
-                    size += sum(case.size for case in workspace.book.cases)
-                    too_much = audits > keeping.audits or (audits > 1 and size > keeping.size)
-                    gone = too_much or minutes >= 60 * keeping.hours
+                    size += sum(case.size_in_bytes for case in workspace.book.cases)
+                    too_much = audits > keeping.max_audits or (audits > 1 and size > keeping.max_bytes)
+                    gone = too_much or minutes >= 60 * keeping.audit_hours
                 if gone:
                     self._held.pop(token).workspace.forget(*workspace.book.cases)
                     freed = True
-                elif held.has_results and (minutes >= keeping.result_minutes or audits > keeping.with_results):
+                elif held.has_results and (
+                    minutes >= keeping.result_minutes or audits > keeping.max_audits_with_results
+                ):
                     workspace.drop_results()
                     held.has_results, freed = False, True
             return freed

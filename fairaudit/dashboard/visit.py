@@ -61,7 +61,7 @@ def free_memory() -> None:
 def _sweep_forever() -> None:
     while True:
         time.sleep(SWEEP_SECONDS)
-        if VAULT.sweep():
+        if VAULT.discard_expired():
             free_memory()
         if runtime.exists():  # Streamlit itself clears old downloads only when some page runs
             runtime.get_instance().media_file_mgr.remove_orphaned_files()
@@ -102,12 +102,12 @@ def visitors_workspace() -> Workspace:
     session = context.session_id if context else ""
     if "token" not in state:
         state["token"], state["used"] = _token_from_browser() if in_browser else ("", False)
-    if (workspace := VAULT.enter(state["token"], session)) is None:
+    if (workspace := VAULT.register_session(state["token"], session)) is None:
         state["lost"], state["token"] = state["token"], VAULT.issue_token()
-        workspace = VAULT.enter(state["token"], session)
+        workspace = VAULT.register_session(state["token"], session)
         assert workspace is not None
         workspace.view["expired"] = state["used"]
-    state["used"] = workspace.case.origin is not None
+    state["used"] = workspace.open_audit.origin is not None
     if in_browser:
         _tell_browser(token=state["token"], used=state["used"], lost=state.get("lost"))
     return workspace

@@ -18,7 +18,7 @@ from fairaudit.core.messages import Words
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.choices import as_names
 from fairaudit.report.text.voice import ENGLISH
-from fairaudit.spec.declaration import ColumnName, ColumnNames, Number, OneOf, Switch, Texts
+from fairaudit.spec.declaration import ColumnName, ColumnNames, Number, OneOf, Switch, TextList
 from fairaudit.spec.request import DECLARED
 from fairaudit.tables.combine import Upload
 
@@ -28,7 +28,7 @@ _DOWNLOAD_DELAY_SECONDS = 0.7  # a field reports its text when it is left, which
 
 
 @dataclass(frozen=True)
-class Slot:
+class WidgetSlot:
     """A widget's key, the value that it shows, and the function that stores a change.
 
     Drawing the widget stores nothing.
@@ -38,28 +38,28 @@ class Slot:
     value: Any
     store: Callable[[Any], None]  # outlives the page, so it must hold no table or result
 
-    def as_shown(self, value: Any, meaning: Callable[[Any], Any] = lambda shown: shown) -> "Slot":
+    def with_displayed_value(self, value: Any, meaning: Callable[[Any], Any] = lambda shown: shown) -> "WidgetSlot":
         """Return a slot that shows `value` instead, and stores what `meaning` makes of the user's input."""
         store = self.store
-        return Slot(self.key, value, lambda shown: store(meaning(shown)))
+        return WidgetSlot(self.key, value, lambda shown: store(meaning(shown)))
 
 
-def make_slot(workspace: Workspace, name: str, value: Any, store: Callable[[Any], None]) -> Slot:
+def make_slot(workspace: Workspace, name: str, value: Any, store: Callable[[Any], None]) -> WidgetSlot:
     """Return a widget slot whose key is unique to the open audit."""
-    return Slot(f"{workspace.edition}/{name}", value, store)
+    return WidgetSlot(f"{workspace.edition}/{name}", value, store)
 
 
-def option_slot(workspace: Workspace, name: str) -> Slot:
+def option_slot(workspace: Workspace, name: str) -> WidgetSlot:
     """Return the widget slot that shows and stores one of the audit's options."""
     return make_slot(workspace, name, workspace.draft[name], partial(workspace.draft.choose, name))
 
 
-def column_option_slot(workspace: Workspace, name: str, column: str, shown: Any) -> Slot:
+def column_option_slot(workspace: Workspace, name: str, column: str, shown: Any) -> WidgetSlot:
     """Return the widget slot for one column's value of a per-column option."""
     return make_slot(workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for_column, name, column))
 
 
-def view_slot(workspace: Workspace, name: str, default: Any = None) -> Slot:
+def display_setting_slot(workspace: Workspace, name: str, default: Any = None) -> WidgetSlot:
     """Return the widget slot for a display setting, which changes what a page shows but no result."""
     return make_slot(
         workspace, f"view/{name}", workspace.view.get(name, default), partial(workspace.view.__setitem__, name)
@@ -69,7 +69,7 @@ def view_slot(workspace: Workspace, name: str, default: Any = None) -> Slot:
 # Labels are the product's own words. Users' text appears only among a list's options, which are never Markdown.
 
 
-def _draw(widget: Callable[..., Any], label: str, place: Slot, shown: Any, /, **details: Any) -> Any:
+def _draw_widget(widget: Callable[..., Any], label: str, place: WidgetSlot, shown: Any, /, **details: Any) -> Any:
     key, store = place.key, place.store
 
     def keep() -> None:
@@ -86,44 +86,44 @@ def display_name_formatter(names: Mapping[Any, Words]) -> Callable[[Any], str]:
     return lambda choice: ENGLISH(names[choice])
 
 
-def optional_select(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
+def optional_select(label: str, place: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
     """Draw a select box that may be left empty, and return the selected choice or None."""
     shown = place.value if place.value in choices else None
-    return _draw(st.selectbox, label, place, shown, options=choices, index=None, **details)
+    return _draw_widget(st.selectbox, label, place, shown, options=choices, index=None, **details)
 
 
-def required_select(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
+def required_select(label: str, place: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
     """Draw a select box that cannot be left empty, and return the selected choice."""
     shown = place.value if place.value in choices else choices[0]
-    return _draw(st.selectbox, label, place, shown, options=choices, **details)
+    return _draw_widget(st.selectbox, label, place, shown, options=choices, **details)
 
 
-def radio(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
+def radio(label: str, place: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
     shown = place.value if place.value in choices else choices[0]
-    return _draw(st.radio, label, place, shown, options=choices, **details)
+    return _draw_widget(st.radio, label, place, shown, options=choices, **details)
 
 
-def multiselect(label: str, place: Slot, choices: Sequence[str], **details: Any) -> list[str]:
+def multiselect(label: str, place: WidgetSlot, choices: Sequence[str], **details: Any) -> list[str]:
     """Draw a multi-select and return the selected values. Values already selected are always among the options."""
     offered, details = list(dict.fromkeys([*choices, *place.value])), {"select_all": False, "wrap": True} | details
-    return list(_draw(st.multiselect, label, place, list(place.value), options=offered, **details))
+    return list(_draw_widget(st.multiselect, label, place, list(place.value), options=offered, **details))
 
 
-def number_input(label: str, place: Slot, low: float, high: float, **details: Any) -> Any:
-    return _draw(st.number_input, label, place, place.value, min_value=low, max_value=high, **details)
+def number_input(label: str, place: WidgetSlot, low: float, high: float, **details: Any) -> Any:
+    return _draw_widget(st.number_input, label, place, place.value, min_value=low, max_value=high, **details)
 
 
-def text_input(label: str, place: Slot, **details: Any) -> str:
-    return str(_draw(st.text_input, label, place, place.value or "", **details)).strip()
+def text_input(label: str, place: WidgetSlot, **details: Any) -> str:
+    return str(_draw_widget(st.text_input, label, place, place.value or "", **details)).strip()
 
 
-def band_edges_input(label: str, place: Slot, **details: Any) -> None:
+def band_edges_input(label: str, place: WidgetSlot, **details: Any) -> None:
     """Draw a text field for the values at which bands start, typed as “30; 40; 50”."""
 
     def parsed(typed: str) -> list[str]:
         return [edge for edge in re.split(r"\s*;\s*|,\s+", typed.strip()) if edge]
 
-    text_input(label, place.as_shown("; ".join(place.value), parsed), **details)
+    text_input(label, place.with_displayed_value("; ".join(place.value), parsed), **details)
 
 
 def note_input(workspace: Workspace, label: str, name: str, notes: dict[Any, str], about: Any, **details: Any) -> None:
@@ -139,13 +139,13 @@ def note_input(workspace: Workspace, label: str, name: str, notes: dict[Any, str
     text_area(label, place, **details)
 
 
-def text_area(label: str, place: Slot, **details: Any) -> None:
-    _draw(st.text_area, label, place, place.value, max_chars=_MAX_TEXT_LENGTH, height="content", **details)
+def text_area(label: str, place: WidgetSlot, **details: Any) -> None:
+    _draw_widget(st.text_area, label, place, place.value, max_chars=_MAX_TEXT_LENGTH, height="content", **details)
 
 
-def checkbox(label: str, place: Slot, **details: Any) -> bool:
+def checkbox(label: str, place: WidgetSlot, **details: Any) -> bool:
     """Draw a checkbox, and return whether it is ticked."""
-    return bool(_draw(st.checkbox, label, place, bool(place.value), **details))
+    return bool(_draw_widget(st.checkbox, label, place, bool(place.value), **details))
 
 
 def option_widget(workspace: Workspace, label: str, name: str, **details: Any) -> Any:
@@ -166,10 +166,10 @@ def option_widget(workspace: Workspace, label: str, name: str, **details: Any) -
             return optional_select(label, place, draft.columns.names, **details)
         case ColumnNames():
             return multiselect(label, place, draft.columns.names, **details)
-        case Texts():
-            columns = map(draft.columns.__getitem__, as_names(draft[declared.about]))
+        case TextList():
+            columns = map(draft.columns.__getitem__, as_names(draft[declared.columns_option]))
             return multiselect(
-                label, place, [v for column in columns for v in column.commonest(MAX_LISTED_OPTIONS)], **details
+                label, place, [v for column in columns for v in column.commonest_values(MAX_LISTED_OPTIONS)], **details
             )
     return text_input(label, place, **details)
 
@@ -186,7 +186,7 @@ def take_upload(label: str, name: str, types: Sequence[str]) -> Upload | None:
     return Upload(file.name, file.getvalue())
 
 
-def download(
+def download_button(
     workspace: Workspace, label: str, file_name: str, content: Callable[[Workspace], bytes], **options: Any
 ) -> None:
     """Draw a download button whose file is made on the click.

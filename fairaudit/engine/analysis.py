@@ -1,4 +1,4 @@
-"""The one way to run an audit: Python, the command and the pages each `run` a `Proposal`, and read the `Analysis`."""
+"""The one way to run an audit: Python, the command and the pages each `analysis_of_proposal` a `Proposal`, and read the `Analysis`."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,26 +11,26 @@ import pandas as pd
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
-from fairaudit.core.memo import Memo, kept
+from fairaudit.core.memo import Memo, memoised
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Note
 from fairaudit.engine.comparisons import Comparisons
 from fairaudit.engine.conclusion import Conclusion, MainComparisonDetail, conclude, main_result
 from fairaudit.engine.repairs import Repairs
-from fairaudit.engine.results import Results
+from fairaudit.engine.results import MethodResults
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.places import audited_row_mask
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.ladder import ladder
+from fairaudit.methods.gap.ladder import stepwise_adjusted_gaps
 from fairaudit.methods.gap.results import Gap, holm_corrected
 from fairaudit.methods.gap.stand_ins import LeaveOneOutGaps, is_leave_one_out_cheap
 from fairaudit.methods.groups.results import FlaggedGroups
-from fairaudit.methods.overview import Overview, mix_of
-from fairaudit.methods.people.scores import People
+from fairaudit.methods.overview import Overview, class_mix_over_variable
+from fairaudit.methods.people.scores import IndividualScores
 from fairaudit.methods.process.alternatives import Alternatives
 from fairaudit.methods.process.cutoffs import Cutoffs
-from fairaudit.methods.process.funnel import AuditedPassage, Funnel, funnel
+from fairaudit.methods.process.funnel import AuditedTransition, Funnel, funnel
 from fairaudit.methods.process.trend import Trend
 from fairaudit.methods.raw.rates import category_rates
 from fairaudit.methods.repair.result import Repaired
@@ -40,13 +40,13 @@ from fairaudit.propose.doubts import DataCheck
 from fairaudit.propose.proposal import Proposal
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.handover import Section
-from fairaudit.spec.plan import Method, Plan
-from fairaudit.spec.question import Answer, Question
+from fairaudit.spec.plan import RepairMethod, RepairPlan
+from fairaudit.spec.question import ContextAnswer, Question
 from fairaudit.spec.request import Request
 from fairaudit.spec.settings import CompareWith, Settings
 from fairaudit.study.few import SuppressedPeople
 from fairaudit.study.population import build_population
-from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.prepare import Study, prepare_study
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
@@ -63,10 +63,10 @@ class Analysis:
 
     comparisons: Comparisons
     request: Request
-    proposed: tuple[Note, ...] = ()  # the defaults that shaped the question
+    notes_on_defaults: tuple[Note, ...] = ()  # the defaults that shaped the question
     focus: Comparison | None = None
-    suppressed: SuppressedPeople | None = None  # who are not in its table, if it is the audit that outsiders get
-    shared: Memo = field(default_factory=partial(Memo, 3))  # by all requests and all foci on the same comparisons
+    suppressed_people: SuppressedPeople | None = None  # who are not in its table, if it is the audit that outsiders get
+    shared_memo: Memo = field(default_factory=partial(Memo, 3))  # by all requests and all foci on the same comparisons
     memo: Memo = field(default_factory=Memo, init=False)
 
     @staticmethod
@@ -78,8 +78,10 @@ class Analysis:
     ) -> "Analysis":
         """Return the audit of a question exactly as given, with no proposed defaults. This is meant for simulations."""
         dataset, settings = table if isinstance(table, Dataset) else Dataset.of(table), settings or Settings()
-        study, named = prepare(build_population(Columns(dataset, question), question)), question.names_classes
-        comparisons = Comparisons(study, settings.seed, named, earlier.comparisons.baselines() if earlier else ())
+        study, named = prepare_study(build_population(Columns(dataset, question), question)), question.names_classes
+        comparisons = Comparisons(
+            study, settings.seed, named, earlier.comparisons.fitted_baselines() if earlier else ()
+        )
         return Analysis(
             comparisons, Request(study.question if named else replace(study.question, reference=()), settings)
         )
@@ -90,27 +92,30 @@ class Analysis:
         if request.settings.seed == self.settings.seed:
             return replace(self, request=request)
         return Analysis(
-            Comparisons(own.study, request.settings.seed, own.names_classes), request, self.proposed, self.focus
+            Comparisons(own.study, request.settings.seed, own.names_classes),
+            request,
+            self.notes_on_defaults,
+            self.focus,
         )
 
-    def opened(self, comparison: Comparison | None) -> "Analysis":
+    def focused_on(self, comparison: Comparison | None) -> "Analysis":
         """Return the same audit with another comparison in focus, or with the default one for None."""
         focus = comparison and comparison.comparison
         if focus == self.focus:
             return self
-        return self.shared.get(("opened", focus), self.request, lambda: replace(self, focus=focus))
+        return self.shared_memo.get(("opened", focus), self.request, lambda: replace(self, focus=focus))
 
-    @kept
-    def against_the_largest(self) -> "Analysis":
+    @memoised
+    def against_largest_category(self) -> "Analysis":
         """Return the audit of everybody else against the largest category if no class is named, and else this audit."""
-        if self.comparisons.names_classes or self.focus or not self.request.question.has_detail:
+        if self.comparisons.names_classes or self.focus or not self.request.question.has_individual_outcomes:
             return self
         study = self.comparisons.study
         request = replace(self.request, question=replace(self.request.question, reference=study.question.reference))
-        return Analysis(Comparisons(study, self.settings.seed, names_classes=True), request, self.proposed)
+        return Analysis(Comparisons(study, self.settings.seed, names_classes=True), request, self.notes_on_defaults)
 
     @property
-    def columns(self) -> Columns:
+    def table_columns(self) -> Columns:
         """The columns of the whole table."""
         return self.comparisons.study.columns
 
@@ -119,13 +124,13 @@ class Analysis:
         """The settings of the statistical methods, such as α and the seed."""
         return self.request.settings
 
-    def offers(self, section: Section) -> bool:
+    def offers_section(self, section: Section) -> bool:
         """Return whether a section of the report applies to this shape of table."""
-        return section in self.request.offered
+        return section in self.request.offered_sections
 
-    def check_offered(self, section: Section) -> None:
+    def check_section_offered(self, section: Section) -> None:
         """Raise an `InputError` if a section of the report does not apply to this shape of table."""
-        if not self.offers(section):
+        if not self.offers_section(section):
             raise InputError(
                 say(
                     "That needs a table with a decision or an amount for each person. "
@@ -133,21 +138,21 @@ class Analysis:
                 )
             )
 
-    def followups(self) -> Followups:
+    def followup_options(self) -> Followups:
         """Return the options for periods and cut-offs, with a suggested period and score column where none is named."""
-        if not self.offers(Section.PERIODS):
+        if not self.offers_section(Section.PERIODS):
             return Followups()
         asked, (period, score) = self.request.followups, self.comparisons.as_asked.suggested_followups()
-        score = score if self.offers(Section.CUTOFFS) else None
+        score = score if self.offers_section(Section.CUTOFFS) else None
         return replace(asked, period=asked.period or period, score_columns=asked.score_columns or as_names(score))
 
     def _period_options(self) -> Followups:
-        return replace(self.followups(), score_columns=(), score_better={}, pass_mark=None)
+        return replace(self.followup_options(), score_columns=(), score_better={}, pass_mark=None)
 
     def _score_options(self) -> Followups:
-        return replace(self.followups(), period=None, period_unit=None, period_order=())
+        return replace(self.followup_options(), period=None, period_unit=None, period_order=())
 
-    def _study_with_answers(self, results: Results) -> Study:
+    def _study_with_answers(self, results: MethodResults) -> Study:
         """Return the results' study with the user's labels and answers.
 
         Other traits that are held fixed count as accepted.
@@ -161,104 +166,123 @@ class Analysis:
     # The audit as a whole
 
     @property
-    def audited(self) -> Study:
+    def audited_study(self) -> Study:
         """The study of the question as it was asked, with the user's labels and answers about the context."""
         return self._study_with_answers(self.comparisons.as_asked)
 
     def findings(self, without: Sequence[str] = ()) -> Findings:
         """Return the findings (who fared worse, where and by how much), optionally `without` some context variables."""
-        return self.comparisons.without(without).findings(self.settings.of_groups, self._period_options())
+        return self.comparisons.without_variables(without).findings(
+            self.settings.for_group_search, self._period_options()
+        )
 
     def data_check(self) -> DataCheck:
         """Return the result of checking the data: the doubts to ask about, and notes on those that do not matter."""
-        return self.comparisons.data_check().without_labelled_doubts(self.audited)
+        return self.comparisons.data_check().without_labelled_doubts(self.audited_study)
 
-    def doubts(self) -> tuple[Concern, ...]:
+    def open_data_doubts(self) -> tuple[Concern, ...]:
         """Return the unanswered questions about the data."""
-        return self.data_check().asked
+        return self.data_check().doubts_to_ask
 
-    def questions(self) -> tuple[Concern, ...]:
+    def open_questions(self) -> tuple[Concern, ...]:
         """Return the unanswered questions: first those about the data, then those about context variables."""
         concerns, question = self.comparisons.context_concerns(), self.request.question
-        return (*self.doubts(), *(one for one in concerns if question.answer(one.column or "") == Answer.NONE))
+        return (
+            *self.open_data_doubts(),
+            *(one for one in concerns if question.answer_for_variable(one.column or "") == ContextAnswer.NONE),
+        )
 
-    def in_doubt(self) -> tuple[str, ...]:
+    def variables_in_doubt(self) -> tuple[str, ...]:
         """Return the context variables that are doubtful or unanswered, starting with those that move a gap most."""
-        traits = self.comparisons.traits() if self.request.question.context and self.request.question.has_detail else ()
-        doubted = (name for trait in traits for name in trait.scrutiny().in_doubt(self._study_with_answers(trait)))
+        traits = (
+            self.comparisons.results_by_trait()
+            if self.request.question.context and self.request.question.has_individual_outcomes
+            else ()
+        )
+        doubted = (
+            name
+            for trait in traits
+            for name in trait.context_scrutiny().variables_in_doubt(self._study_with_answers(trait))
+        )
         return tuple(name for name in dict.fromkeys(doubted) if name in (self.request.question.context or ()))
 
     def conclusion(self) -> Conclusion:
         """Return the audit's verdict and findings, which are the same whichever comparison is in focus."""
-        return self.shared.get(Conclusion, self.request, self.opened(None)._conclusion)
+        return self.shared_memo.get(Conclusion, self.request, self.focused_on(None)._conclusion)
 
     def _conclusion(self) -> Conclusion:
-        findings, in_doubt, detail, trend = self.findings(), self.in_doubt(), None, None
-        if (main := main_result(findings)) and self.request.question.has_detail:
-            one = self if main.comparison == self.result().comparison else self.opened(main)
+        findings, in_doubt, detail, trend = self.findings(), self.variables_in_doubt(), None, None
+        if (main := main_result(findings)) and self.request.question.has_individual_outcomes:
+            one = self if main.comparison == self.focused_result().comparison else self.focused_on(main)
             with suppress(InputError):  # asking for the trend says why
                 trend = one.trend()
-            detail = MainComparisonDetail(one.study, one.overview(), one.flagged(), one.funnel(), trend)
+            detail = MainComparisonDetail(one.study, one.overview(), one.flagged_groups(), one.funnel(), trend)
         question = self.request.question
-        has_rates = self.audited.outcome.measure.is_rate and question.has_detail and not question.ratings
+        has_rates = (
+            self.audited_study.outcome.measure.is_rate and question.has_individual_outcomes and not question.ratings
+        )
         populations = self.comparisons.populations() if has_rates else ()
         rates = {
             (one.column, one.label): one
             for some in populations
             for one in category_rates(some, self.settings.omit_small)
         }
-        return conclude(findings, self.findings(in_doubt), in_doubt, self.questions(), list(rates.values()), detail)
+        return conclude(
+            findings, self.findings(in_doubt), in_doubt, self.open_questions(), list(rates.values()), detail
+        )
 
     def alternatives(self) -> Alternatives | None:
         """Return other selection rules compared with the current one, or None if the table has no true outcomes.
 
         No rule sees a protected trait, and each rule is judged on all the traits.
         """
-        if self.audited.population.truth is None:
+        if self.audited_study.population.true_outcomes is None:
             return None
-        sound = self.comparisons.without(self.unsound())
-        return sound.as_asked.alternatives(self._score_options(), self.opened(None).repair(Plan()))
+        sound = self.comparisons.without_variables(self.unsound_variables())
+        return sound.as_asked.alternatives(self._score_options(), self.focused_on(None).repair(RepairPlan()))
 
     # The comparison in detail
 
-    @kept
-    def result(self) -> Result:
+    @memoised
+    def focused_result(self) -> Result:
         """Return the tested result of the comparison in focus."""
         return self.comparisons.result(self.focus, self.settings, self._period_options())
 
     @property
-    @kept
-    def results(self) -> Results:
+    @memoised
+    def method_results(self) -> MethodResults:
         """The detailed methods, run on the people of the comparison in focus."""
-        return self.comparisons.detail(self.focus, self.settings, self._period_options())
+        return self.comparisons.method_results_for(self.focus, self.settings, self._period_options())
 
     @property
     def study(self) -> Study:
         """The study of the two classes in focus, with the user's labels and answers about the context."""
-        return self._study_with_answers(self.results)
+        return self._study_with_answers(self.method_results)
 
     @property
     def baseline(self) -> Baseline:
         """The models of the outcome and of class membership, for the comparison in focus."""
-        return self.results.baseline
+        return self.method_results.baseline
 
     def gap(self) -> Gap:
         """Return the like-for-like gap of the comparison in focus, as the audit reports it."""
-        return self.result().gap
+        return self.focused_result().gap
 
     def _gap_without(self, names: Sequence[str]) -> Gap:
         found = (
-            self.comparisons.without(names).matching_result(self.result(), self._period_options()) if names else None
+            self.comparisons.without_variables(names).matching_result(self.focused_result(), self._period_options())
+            if names
+            else None
         )
         return found.gap if found else self.gap()
 
     def _category_gaps(self, own: dict[str, Gap]) -> dict[str, Gap]:
         """Return each protected category's gap, using the audit's own result for a category that the audit tested."""
-        result, parts = self.result(), {label: gap for label, gap in own.items() if gap.size < self.gap().size}
+        result, parts = self.focused_result(), {label: gap for label, gap in own.items() if gap.size < self.gap().size}
         tested = (
             {
                 one.pair.members.label: one.gap
-                for one in self.findings().whole_table
+                for one in self.findings().whole_table_results
                 if one.reference == result.reference
             }
             if parts and self.focus is None
@@ -266,34 +290,36 @@ class Analysis:
         )
         return {label: tested.get(label, gap) if label in parts else result.gap for label, gap in own.items()}
 
-    @kept
+    @memoised
     def overview(self) -> Overview:
         """Return the raw and like-for-like figures for the classes in focus and for their categories."""
-        results, covariates = self.results, self.results.scrutiny().covariates
-        in_doubt = [one.name for one in covariates if one.name in self.in_doubt()]
-        gaps = results.gaps(self.settings.omit_small)
+        results, covariates = self.method_results, self.method_results.context_scrutiny().covariates
+        in_doubt = [one.name for one in covariates if one.name in self.variables_in_doubt()]
+        gaps = results.gap_overview(self.settings.omit_small)
         overview = replace(
             gaps,
             gap=self.gap(),
             category_gaps=self._category_gaps(gaps.category_gaps),
             regression=results.regression(),
-            ladder=ladder(self.baseline, results.least_squares(), in_doubt, self.gap(), self._gap_without(in_doubt)),
+            ladder=stepwise_adjusted_gaps(
+                self.baseline, results.least_squares(), in_doubt, self.gap(), self._gap_without(in_doubt)
+            ),
             covariates=covariates,
-            concerns=self.questions(),
+            concerns=self.open_questions(),
         )
         return (
-            replace(overview, mix=mix_of(self.study, covariates[0].name))
+            replace(overview, mix=class_mix_over_variable(self.study, covariates[0].name))
             if overview.is_due_to_the_mix and covariates
             else overview
         )
 
-    def sensitivity(self) -> LeaveOneOutGaps | None:
+    def leave_one_out_gaps(self) -> LeaveOneOutGaps | None:
         """Return the gap with each context variable left out in turn, or None if that is slow and was not asked for."""
-        if not (self.request.outputs.without_each or is_leave_one_out_cheap(self.study)):
+        if not (self.request.output_options.without_each or is_leave_one_out_cheap(self.study)):
             return None
-        found, in_doubt = self.results.gap_without_each(), self.overview().in_doubt
+        found, in_doubt = self.method_results.gap_without_each(), self.overview().in_doubt
         same = {name: self.overview().without_doubts for name in in_doubt if len(in_doubt) == 1}
-        return replace(found, without=found.without | same)
+        return replace(found, without_each=found.without_each | same)
 
     def groups(self, compare: CompareWith = CompareWith.LIKE_FOR_LIKE) -> FlaggedGroups:
         """Return the subgroups that fared worse under one kind of comparison.
@@ -301,25 +327,29 @@ class Analysis:
         If none is found like for like, the search is repeated without the variables in doubt. The two other kinds have
         no reference class, so they cover all the categories of an audited trait.
         """
-        settings = self.settings.of_groups
+        settings = self.settings.for_group_search
         if compare != CompareWith.LIKE_FOR_LIKE:
             whole_traits = (
-                () if self.comparisons.names_classes or not self.result().is_whole else self.comparisons.traits()
+                ()
+                if self.comparisons.names_classes or not self.focused_result().is_whole
+                else self.comparisons.results_by_trait()
             )
-            own = (trait for trait in whole_traits if trait.baseline is self.result().pair.baseline)
-            return next(own, self.results).search(settings, compare, ())
-        found = self.flagged()
-        if found or self.result().is_harm or not self.in_doubt():
+            own = (trait for trait in whole_traits if trait.baseline is self.focused_result().pair.baseline)
+            return next(own, self.method_results).search_for_groups(settings, compare, ())
+        found = self.flagged_groups()
+        if found or self.focused_result().is_harm or not self.variables_in_doubt():
             return found
-        return replace(found, hidden=self.results.search(settings, compare, self.in_doubt()).groups)
+        return replace(
+            found, hidden=self.method_results.search_for_groups(settings, compare, self.variables_in_doubt()).groups
+        )
 
-    @kept
-    def flagged(self) -> FlaggedGroups:
+    @memoised
+    def flagged_groups(self) -> FlaggedGroups:
         """Return the subgroups that fared worse like for like, given the whole context.
 
         For an amount, a subgroup whose gap is also a finding gets that finding's interval.
         """
-        found = self.results.flagged(self.settings)
+        found = self.method_results.flagged_groups(self.settings)
         if not found or self.study.outcome.measure.is_rate:
             return found
         finding_gaps = {(one.gap.size, round(one.gap.estimate, 9)): one.gap for one in self.findings()}
@@ -330,33 +360,35 @@ class Analysis:
 
     def group_searches(self) -> tuple[FlaggedGroups, ...]:
         """Return the subgroup searches: like for like first, then each other kind of comparison that was asked for."""
-        return tuple(map(self.groups, dict.fromkeys([CompareWith.LIKE_FOR_LIKE, *self.request.outputs.compare])))
+        return tuple(map(self.groups, dict.fromkeys([CompareWith.LIKE_FOR_LIKE, *self.request.output_options.compare])))
 
     def at_stage(self, stage: str) -> "Analysis":
         """Return the analysis of the same comparison at the passage to one stage, or this one if there is only one
         passage.
         """
-        found = self.findings().result(replace(self.result().comparison, stage=stage))
-        return self.opened(found) if found else self
+        found = self.findings().result(replace(self.focused_result().comparison, stage=stage))
+        return self.focused_on(found) if found else self
 
-    @kept
+    @memoised
     def funnel(self) -> Funnel | None:
         """Return the gap at each stage, or None if there are no stages or the comparison is of a single stage."""
-        result, progress = self.result(), self.audited.population.progress
+        result, progress = self.focused_result(), self.audited_study.population.progress
         if progress is None or result.stage is not None:
             return None
-        opened = {name: self.at_stage(name) for name in progress.names[1:]}
+        opened = {name: self.at_stage(name) for name in progress.stage_names[1:]}
         opened = {name: one for name, one in opened.items() if one is not self or len(opened) == 1}
         opened = {
             name: one
             for name, one in opened.items()
-            if one.study.outcome.worse.any() and one.study.outcome.favoured.any()
+            if one.study.outcome.is_unfavourable.any() and one.study.outcome.is_favourable.any()
         }
         gaps = [one.gap() for one in opened.values()]
         if result.is_harm and not result.is_whole:  # the audit tested stages in the whole table alone
             gaps = holm_corrected(gaps, self.settings.alpha)
         audited = {
-            name: AuditedPassage(gap, one.study, one.results.least_squares(), one.results.scrutiny())
+            name: AuditedTransition(
+                gap, one.study, one.method_results.least_squares(), one.method_results.context_scrutiny()
+            )
             for (name, one), gap in zip(opened.items(), gaps, strict=True)
         }
         studies = (self.study, *(one.study for one in opened.values()))
@@ -368,11 +400,13 @@ class Analysis:
 
         A period that is a finding gets that finding's verdict and interval.
         """
-        asked = self.followups()
+        asked = self.followup_options()
         if asked.period is None or (self.focus and self.focus.period):
             return None
-        trend = self.results.trend(asked.period, asked.period_unit, asked.period_order, self.settings.of_groups)
-        own = self.result().comparison
+        trend = self.method_results.trend(
+            asked.period, asked.period_unit, asked.period_order, self.settings.for_group_search
+        )
+        own = self.focused_result().comparison
         finding_gaps = {one.period: one.gap for one in self.findings() if replace(one.comparison, period=None) == own}
         return replace(trend, periods=tuple(replace(one, gap=finding_gaps.get(one.name, one.gap)) for one in trend))
 
@@ -380,15 +414,15 @@ class Analysis:
         """Return what each cut-off of the score would do, or None if there is no score column."""
         asked = self._score_options()
         everyone = self.study if self.focus and not self.focus.is_whole else self.comparisons.study
-        return self.results.cutoffs(asked, everyone.population) if asked.score_columns else None
+        return self.method_results.cutoffs(asked, everyone.population) if asked.score_columns else None
 
-    def people(self) -> People:
+    def individual_scores(self) -> IndividualScores:
         """Return the individual scores of the protected people in the comparison in focus."""
-        return self.results.people(self.settings.of_people)
+        return self.method_results.individual_scores(self.settings.for_individual_scores)
 
     # The repair: of all the findings, or of the comparison in focus
 
-    def unsound(self) -> tuple[str, ...]:
+    def unsound_variables(self) -> tuple[str, ...]:
         """Return the context variables that the user doubts, or that seem recorded after the decision and are not
         accepted.
         """
@@ -396,21 +430,23 @@ class Analysis:
         later = {one.column for one in concerns if one.is_recorded_later} - set(question.accepted)
         return tuple(name for name in question.context or () if name in {*question.doubtful, *later})
 
-    def repairs(self, plan: Plan | None = None, also_without: Sequence[str] = ()) -> Repairs:
+    def repairs(self, plan: RepairPlan | None = None, also_without: Sequence[str] = ()) -> Repairs:
         """Return the repairs available under a plan's context.
 
         The paper's worst-first repair uses the whole context. Every other repair leaves out the unsound variables.
         """
-        unsound = () if (plan or self.request.plan).is_worst_first else (*self.unsound(), *also_without)
+        unsound = () if (plan or self.request.plan).is_worst_first else (*self.unsound_variables(), *also_without)
         given = (unsound, self.settings, self._period_options(), self.focus)
-        return self.shared.get(Repairs, given, lambda: Repairs(self.comparisons.without(unsound), *given))
+        return self.shared_memo.get(
+            Repairs, given, lambda: Repairs(self.comparisons.without_variables(unsound), *given)
+        )
 
     def unanswered_in_repair(self) -> list[str]:
         """Return the unanswered context variables that the repair treats as fair reasons."""
-        if self.request.plan.is_worst_first or self.request.plan.method == Method.REMOVE:
+        if self.request.plan.is_worst_first or self.request.plan.method == RepairMethod.REMOVE:
             return []
-        asked = (one.column for one in self.questions() if not one.is_about_data)
-        return [name for name in asked if name and name not in self.unsound()]
+        asked = (one.column for one in self.open_questions() if not one.is_about_data)
+        return [name for name in asked if name and name not in self.unsound_variables()]
 
     def repair_without_doubts(self) -> tuple[tuple[str, ...], Repaired] | None:
         """Return the unanswered context variables and the repair without them, if that repair differs by much."""
@@ -420,20 +456,20 @@ class Analysis:
         less, more = sorted(one.cost or one.changed for one in (ours, other))
         return (tuple(names), other) if less < _SIMILAR_REPAIR_RATIO * more else None
 
-    def repair(self, plan: Plan | None = None) -> Repaired:
+    def repair(self, plan: RepairPlan | None = None) -> Repaired:
         """Return the table repaired under `plan`, which is by default the request's own plan."""
         return self.repairs(plan).repair(plan or self.request.plan)
 
-    def review(self, plan: Plan | None = None, groups: bool = True) -> Review:
+    def review_repair(self, plan: RepairPlan | None = None, groups: bool = True) -> Review:
         """Return the before-and-after review of the repair under `plan`. Searching again for `groups` takes long."""
         return self.repairs(plan).review(plan or self.request.plan, groups)
 
 
-def run(proposal: Proposal, earlier: Analysis | None = None) -> Analysis:
+def analysis_of_proposal(proposal: Proposal, earlier: Analysis | None = None) -> Analysis:
     """Return the audit that a proposal asks for, reusing whatever an `earlier` analysis computed for the same study."""
     study = proposal.study()
-    request, proposed = proposal.request(study), proposal.reasons()
-    request.plan.check_for(request.question)
+    request, proposed = proposal.request(study), proposal.notes_on_defaults()
+    request.plan.check_suits_question(request.question)
     asked = (study, request.settings.seed, request.question.names_classes)
     if earlier is None or asked != (
         earlier.comparisons.study,
@@ -441,4 +477,4 @@ def run(proposal: Proposal, earlier: Analysis | None = None) -> Analysis:
         earlier.comparisons.names_classes,
     ):
         return Analysis(Comparisons(*asked), request, proposed)
-    return earlier if earlier.request == request else replace(earlier, request=request, proposed=proposed)
+    return earlier if earlier.request == request else replace(earlier, request=request, notes_on_defaults=proposed)

@@ -22,7 +22,7 @@ from fairaudit.core.messages import say
 from fairaudit.spec.auditor_notes import Comments, Notes
 from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.request import DECLARED, SETTINGS_VERSION
-from fairaudit.tables.combine import Files, Upload
+from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.dataset import Dataset
 
 EXTENSION = "fairaudit"
@@ -36,12 +36,12 @@ class SavedAudit:
     """One audit as it is saved to a file: its tables, its options and its notes."""
 
     name: str
-    origin: Files | Dataset  # a table that FairAudit made has no file
+    origin: InputFiles | Dataset  # a table that FairAudit made has no file
     options: dict[str, Any]
-    confirmed: bool  # else the options are what had been chosen so far
+    is_confirmed: bool  # else the options are what had been chosen so far
     notes: Notes
 
-    def parts(self) -> list[tuple[str, Upload]]:
+    def table_files(self) -> list[tuple[str, Upload]]:
         """Return the audit's table files, each with its role: main, stacked, joined, or made by FairAudit."""
         if isinstance(origin := self.origin, Dataset):
             return [(_MADE, Upload("table.parquet", origin.to_frame().to_parquet()))]
@@ -55,9 +55,9 @@ def fits_in_audit_file(uploads: Iterable[Upload]) -> bool:
     return sum(sizes) <= MAX_AUDIT_FILE_BYTES and max(sizes, default=0) <= MAX_BYTES
 
 
-def audits_bytes(audits: Sequence[SavedAudit]) -> bytes:
+def audit_file_bytes(audits: Sequence[SavedAudit]) -> bytes:
     """Return the content of a saved-audit file. A table that several audits share is stored once."""
-    parts = [audit.parts() for audit in audits]
+    parts = [audit.table_files() for audit in audits]
     files = list(dict.fromkeys(file for listed in parts for _, file in listed))
     _check_total_size(sum(file.size for file in files))
     check_size(size=max(file.size for file in files))
@@ -68,7 +68,7 @@ def audits_bytes(audits: Sequence[SavedAudit]) -> bytes:
     }
     described = [
         {"name": audit.name, "files": [{"role": role} | entries[file] for role, file in listed]}
-        | {"confirmed": audit.confirmed, "options": audit.options, "notes": asdict(audit.notes)}
+        | {"confirmed": audit.is_confirmed, "options": audit.options, "notes": asdict(audit.notes)}
         for audit, listed in zip(audits, parts, strict=True)
     ]
     index = {"format": _FORMAT, "version": _VERSION, "options_version": SETTINGS_VERSION, "audits": described}
@@ -141,7 +141,7 @@ def _parse_notes(stored: dict[str, Any]) -> Notes:
     return Notes(comments(stored["comments"]), people, aside)
 
 
-def _parse_origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -> Files | Dataset:
+def _parse_origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -> InputFiles | Dataset:
     parts: dict[str, list[Upload]] = {role: [] for role in (_MAIN, _STACKED, _JOINED, _MADE)}
     for entry in listed:
         if _digest(raw := contents[entry["member"]]) != entry["sha256"]:
@@ -152,7 +152,7 @@ def _parse_origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -
     if parts[_MADE]:
         return _read_generated_table(parts[_MADE][0].raw)
     (main,) = parts[_MAIN]
-    return Files(main, tuple(parts[_STACKED]), next(iter(parts[_JOINED]), None))
+    return InputFiles(main, tuple(parts[_STACKED]), next(iter(parts[_JOINED]), None))
 
 
 def _parse_audit(contents: Mapping[str, bytes], stored: dict[str, Any]) -> SavedAudit:
@@ -168,16 +168,16 @@ def _from_version_1(index: dict[str, Any]) -> dict[str, Any]:
     return index | {"files": files, "notes": notes}
 
 
-def _renumber_stack(audit: SavedAudit) -> None:
+def _rekey_notes_on_stacked_rows(audit: SavedAudit) -> None:
     """Re-key version 1 notes on the rows of stacked files by file and row.
 
     That version keyed them by the stack's length and by the row's number in the whole stack.
     """
     people = audit.notes.people
-    if not isinstance(audit.origin, Files) or all(key.endswith(" ") for key in people):
+    if not isinstance(audit.origin, InputFiles) or all(key.endswith(" ") for key in people):
         return
     with suppress(InputError):  # if the files cannot be read as saved, the notes stay as they are
-        stack = audit.origin.left(Reading.of(audit.options), Combining.of(audit.options))
+        stack = audit.origin.main_table(Reading.of(audit.options), Combining.of(audit.options))
         for number, text in people.pop(f"{stack.file_key}{len(stack.table)}", {}).items():
             file, row = stack.origin_of(number - 2)
             earlier = people.setdefault(file, {}).get(row, text)
@@ -201,5 +201,5 @@ def _read_archive(archive: zipfile.ZipFile) -> list[SavedAudit]:
     contents = {name: archive.read(member) for name, member in members.items()}
     audits = [_parse_audit(contents, one) for one in stored]
     if index["version"] == 1:
-        _renumber_stack(audits[0])
+        _rekey_notes_on_stacked_rows(audits[0])
     return audits

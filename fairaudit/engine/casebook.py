@@ -11,97 +11,104 @@ from fairaudit.propose.choices import Choices
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Handover
 from fairaudit.spec.question import Question
-from fairaudit.tables.combine import Files
+from fairaudit.tables.combine import InputFiles
 from fairaudit.tables.dataset import Dataset
 
 
 @dataclass(eq=False)
-class Case:
+class OpenAudit:
     """One audit that a user has open: its tables (for all periods), its choices and its notes (on all stages)."""
 
     name: str = ""
-    origin: Files | Dataset | None = None  # a table that FairAudit made has no file
+    origin: InputFiles | Dataset | None = None  # a table that FairAudit made has no file
     choices: Choices = field(default_factory=Choices)
     notes: Notes = field(default_factory=Notes)
     hint: Words | None = None  # what to look for, in a sample
-    confirmed: Question | None = None  # results are shown only while the choices ask this
+    confirmed_question: Question | None = None  # results are shown only while the choices ask this
     focus: Comparison | None = None  # the one that is being looked at, in place of the whole audit
-    _untouched: object = field(default=None, init=False)
+    _untouched_state: object = field(default=None, init=False)
 
     @property
-    def files(self) -> Files | None:
-        return self.origin if isinstance(self.origin, Files) else None
+    def files(self) -> InputFiles | None:
+        return self.origin if isinstance(self.origin, InputFiles) else None
 
     @property
-    def size(self) -> int:
+    def size_in_bytes(self) -> int:
         """The size of the audit's tables, in bytes."""
         if isinstance(self.origin, Dataset):
             return int(self.origin.table.memory_usage(deep=True).sum())
         return sum(file.size for file in self.origin.uploads) if self.origin else 0
 
     def _state(self) -> object:
-        chosen = {name: part for name, part in self.choices.options.items() if name not in Handover.declared()}
-        return self.files, deepcopy(replace(self.choices, options=chosen)), self.notes.written(), self.confirmed
+        chosen = {name: part for name, part in self.choices.options.items() if name not in Handover.declared_options()}
+        return (
+            self.files,
+            deepcopy(replace(self.choices, options=chosen)),
+            self.notes.without_empty_comments(),
+            self.confirmed_question,
+        )
 
     def mark_untouched(self) -> None:
         """Record the current state as holding no work, since the same upload or sample would recreate it."""
-        self._untouched = self._state()
+        self._untouched_state = self._state()
 
     @property
-    def has_work(self) -> bool:
+    def has_unsaved_work(self) -> bool:
         """Whether discarding this audit would lose any of the user's choices or notes."""
-        return self.origin is not None and self._state() != self._untouched
+        return self.origin is not None and self._state() != self._untouched_state
 
-    def with_handover_of(self, other: "Case") -> "Case":
+    def with_handover_of(self, other: "OpenAudit") -> "OpenAudit":
         """Copy the auditor's name and report options from another audit, and return this one.
 
         The option `for_counsel` is not copied, because it belongs to one table.
         """
         lasting = {
-            name: chosen for name, chosen in Handover.among(other.choices.options).items() if name != "for_counsel"
+            name: chosen
+            for name, chosen in Handover.own_options_in(other.choices.options).items()
+            if name != "for_counsel"
         }
         self.choices.options = deepcopy(lasting) | self.choices.options
         return self
 
 
 @dataclass(eq=False)
-class Casebook:
+class OpenAudits:
     """The audits that one user has open. An audit with work in it is removed only at the user's request."""
 
-    cases: list[Case] = field(default_factory=lambda: [Case()])  # the one that is open comes last
+    cases: list[OpenAudit] = field(default_factory=lambda: [OpenAudit()])  # the one that is open comes last
 
     @property
-    def current(self) -> Case:
+    def current(self) -> OpenAudit:
         """The audit that is open. It has no table until one is opened."""
         return self.cases[-1]
 
     @property
-    def previous(self) -> Case | None:
+    def previous(self) -> OpenAudit | None:
         """The audit that was open before the current one, if any."""
         return self.cases[-2] if len(self.cases) > 1 else None
 
     @property
     def has_work_only_in_previous(self) -> bool:
         """Whether the previous audit has work and the current one has none, as after an upload of the wrong file."""
-        return self.previous is not None and self.previous.has_work and not self.current.has_work
+        return self.previous is not None and self.previous.has_unsaved_work and not self.current.has_unsaved_work
 
-    def open(self, case: Case) -> None:
+    def open(self, case: OpenAudit) -> None:
         """Make a new or an existing audit the current one.
 
         Of the audits without work, only the last is kept, as a way back.
         """
         way_back = None if self.has_work_only_in_previous or self.current.origin is None else self.current
-        others = [one for one in self.cases if one is not case and (one.has_work or one is way_back)]
-        self.check_room(case not in self.cases)
+        others = [one for one in self.cases if one is not case and (one.has_unsaved_work or one is way_back)]
+        self.check_room_for_more(case not in self.cases)
         self.cases = [*others, case]
 
-    def check_room(self, more: int) -> None:
+    def check_room_for_more(self, more: int) -> None:
         """Raise an `InputError` if `more` new audits would exceed the limit on open audits."""
-        if more and sum(case.has_work for case in self.cases) + more > MAX_AUDITS:
+        if more and sum(case.has_unsaved_work for case in self.cases) + more > MAX_AUDITS:
             raise InputError(
                 say("At most {most} audits can be open. Save those that you have, and forget some.", most=MAX_AUDITS)
             )
 
-    def forget(self, case: Case) -> None:
+    def forget(self, case: OpenAudit) -> None:
         """Remove an audit at the user's request, together with any table that was kept only as a way back."""
-        self.cases = [one for one in self.cases if one is not case and one.has_work] or [Case()]
+        self.cases = [one for one in self.cases if one is not case and one.has_unsaved_work] or [OpenAudit()]

@@ -8,14 +8,14 @@ from functools import partial
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_STAGES
-from fairaudit.core.memo import Memo, kept
+from fairaudit.core.memo import Memo, memoised
 from fairaudit.core.notes import Code
-from fairaudit.engine.results import Results
+from fairaudit.engine.results import MethodResults
 from fairaudit.methods.findings.ages import worst_age_ranges
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.cuts import at_clearest_cuts
 from fairaudit.methods.findings.pairs import (
-    Pair,
+    CategoryPair,
     Untested,
     category_pairs,
     named_pairs,
@@ -25,11 +25,11 @@ from fairaudit.methods.findings.pairs import (
     study_of_trait,
     untested_trait,
 )
-from fairaudit.methods.findings.places import Places, audited_row_mask
+from fairaudit.methods.findings.places import UnitPeriodLookup, audited_row_mask
 from fairaudit.methods.findings.results import Findings, Result, measure_comparison, named_result
 from fairaudit.methods.findings.search import search_for_findings
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.excerpt import Excerpt
+from fairaudit.methods.gap.excerpt import SubsetBaseline
 from fairaudit.methods.process.periods import periods_of
 from fairaudit.propose.doubts import DataCheck, check_data
 from fairaudit.propose.suggest import suggest_unit
@@ -46,7 +46,7 @@ from fairaudit.study.traits import has_several_categories, study_of_question, tr
 class PlannedComparisons:
     """The pairs of categories that an audit will test, and the comparisons that it cannot test."""
 
-    pairs: tuple[Pair, ...]
+    pairs: tuple[CategoryPair, ...]
     untested: tuple[Untested, ...]
 
 
@@ -61,25 +61,25 @@ class Comparisons:
         people.
         """
         self.study, self.seed, self.names_classes, self._earlier = study, seed, names_classes, earlier
-        self.as_asked, self.memo = Results(Baseline(study, seed, *earlier)), Memo(MAX_STAGES)
+        self.as_asked, self.memo = MethodResults(Baseline(study, seed, *earlier)), Memo(MAX_STAGES)
 
-    def _results(self, study: Study) -> Results:
-        return self.as_asked if study is self.study else Results(Baseline(study, self.seed, *self._earlier))
+    def _results(self, study: Study) -> MethodResults:
+        return self.as_asked if study is self.study else MethodResults(Baseline(study, self.seed, *self._earlier))
 
-    @kept
-    def named_trait_results(self) -> Results:
+    @memoised
+    def named_trait_results(self) -> MethodResults:
         """Return the results for the whole trait to which the user's named classes belong."""
         return self._results(study_of_named_classes(self.study))
 
-    def named_pair(self) -> Pair:
+    def named_pair(self) -> CategoryPair:
         """Return the pair of the protected class and the reference class that the user named."""
         if self.study.question.ratings:
-            return self.planned().pairs[0]
-        return replace(pair_named_by(self.named_trait_results().baseline, self.study.question), is_named=True)
+            return self.planned_comparisons().pairs[0]
+        return replace(pair_named_by(self.named_trait_results().baseline, self.study.question), is_named_by_user=True)
 
-    @kept
-    def _traits(self) -> tuple[list[Results], list[Untested]]:
-        question, found, untested = self.study.question, list[Results](), list[Untested]()
+    @memoised
+    def _traits(self) -> tuple[list[MethodResults], list[Untested]]:
+        question, found, untested = self.study.question, list[MethodResults](), list[Untested]()
         if question.shape == Shape.CHOSEN:
             return [self.as_asked], []
         named = self.named_trait_results().study.question.sensitive if self.names_classes else ()
@@ -95,20 +95,20 @@ class Comparisons:
                 untested.append(untested_trait(trait, error, question.stage))
         return found, untested
 
-    def traits(self) -> list[Results]:
+    def results_by_trait(self) -> list[MethodResults]:
         """Return the results for the named classes, if any, and for each other trait with the remaining traits held
         fixed.
         """
         return [self.as_asked, *self._traits()[0]] if self.names_classes else self._traits()[0]
 
-    def baselines(self) -> list[Baseline]:
+    def fitted_baselines(self) -> list[Baseline]:
         """Return the baseline models made so far, for reuse in an audit of other outcomes of the same people."""
         made = [self.as_asked, *([self.named_trait_results()] if self.memo.has("named_trait_results") else [])]
-        return [results.baseline for results in (*made, *(self.traits() if self.memo.has("_traits") else ()))]
+        return [results.baseline for results in (*made, *(self.results_by_trait() if self.memo.has("_traits") else ()))]
 
     def populations(self) -> Iterator[Population]:
         """Return the population once for each audited trait, divided into that trait's categories."""
-        return (trait.study.population for trait in self.traits())
+        return (trait.study.population for trait in self.results_by_trait())
 
     def context_concerns(self) -> list[Concern]:
         """Return a concern for each context variable that raises one.
@@ -116,19 +116,23 @@ class Comparisons:
         Among several gaps, each says which it is about.
         """
         question, found = self.study.question, dict[str | None, Concern]()
-        for trait in self.traits() if question.context and question.has_detail else ():
+        for trait in self.results_by_trait() if question.context and question.has_individual_outcomes else ():
             columns, reference = trait.study.question.sensitive, trait.study.population.reference_class.bare_label
-            whose = [Code.OF_TRAIT(columns=columns, reference=reference)] if question.by or self.traits()[1:] else []
-            for one in trait.scrutiny().concerns:
+            whose = (
+                [Code.OF_TRAIT(columns=columns, reference=reference)]
+                if question.by or self.results_by_trait()[1:]
+                else []
+            )
+            for one in trait.context_scrutiny().concerns:
                 found.setdefault(one.column, replace(one, reasons=(*one.reasons, *whose)))
         return [one for name, one in found.items() if name in (question.context or ())]
 
-    @kept
+    @memoised
     def data_check(self) -> DataCheck:
         """Return the result of checking the data for doubts that could change the findings."""
-        return check_data(self.study, self.names_classes, self.seed, lambda: self.planned().pairs)
+        return check_data(self.study, self.names_classes, self.seed, lambda: self.planned_comparisons().pairs)
 
-    def _pairs_of_trait(self, baseline: Baseline, is_named: bool) -> tuple[list[Pair], list[Untested]]:
+    def _pairs_of_trait(self, baseline: Baseline, is_named: bool) -> tuple[list[CategoryPair], list[Untested]]:
         if self.study.question.shape == Shape.CHOSEN:
             return population_pairs(baseline), []
         if is_named:
@@ -140,28 +144,32 @@ class Comparisons:
             *(
                 one
                 for pair in pairs
-                if pair.is_age and pair.question.shape != Shape.MEANS
+                if pair.is_age_range and pair.question.shape != Shape.MEANS
                 for one in worst_age_ranges(pair)
             ),
         ], untested
 
-    @kept
-    def planned(self) -> PlannedComparisons:
+    @memoised
+    def planned_comparisons(self) -> PlannedComparisons:
         """Return the pairs to test for each trait: from the first stage to the outcome, and then at each stage."""
         progress, (others, untested) = self.study.population.progress, self._traits()
-        stages = progress.names[1:] if progress and len(progress.names) > 2 and not self.study.question.stage else ()
+        stages = (
+            progress.stage_names[1:]
+            if progress and len(progress.stage_names) > 2 and not self.study.question.stage
+            else ()
+        )
         traits = [
             *([(self.named_trait_results(), True)] if self.names_classes else []),
             *((one, False) for one in others),
         ]
-        pairs, untested = list[Pair](), list(untested)
+        pairs, untested = list[CategoryPair](), list(untested)
         for stage in (None, *stages):
             for trait, is_named in traits:
                 study = trait.study
                 try:
                     if stage is not None:
                         study = study_of_question(
-                            study, replace(study.question, stage=stage, cluster=study.population.cluster)
+                            study, replace(study.question, stage=stage, cluster=study.population.cluster_column)
                         )
                     some, not_tested = self._pairs_of_trait(
                         self._results(study).baseline if stage else trait.baseline, is_named
@@ -175,8 +183,8 @@ class Comparisons:
             )
         return PlannedComparisons(tuple(pairs), tuple(untested))
 
-    @kept
-    def places(self, followups: Followups) -> Places:
+    @memoised
+    def unit_and_period_lookup(self, followups: Followups) -> UnitPeriodLookup:
         """Return the unit column and the periods within which gaps are tested.
 
         With periods, a unit is guessed if none is named.
@@ -185,14 +193,14 @@ class Comparisons:
         with suppress(InputError):  # asking for the trend says why
             if followups.period:
                 periods = periods_of(study, followups.period, followups.period_unit, followups.period_order)
-        unit = study.question.by or (suggest_unit(study.columns, study.question.roles()) if periods else None)
-        return Places(unit, periods)
+        unit = study.question.by or (suggest_unit(study.columns, study.question.column_roles()) if periods else None)
+        return UnitPeriodLookup(unit, periods)
 
-    @kept
+    @memoised
     def findings(self, settings: Settings, followups: Followups) -> Findings:
         """Return the gaps that are established when all the tests share one α."""
-        listed = self.planned()
-        return search_for_findings(listed.pairs, listed.untested, settings, self.places(followups))
+        listed = self.planned_comparisons()
+        return search_for_findings(listed.pairs, listed.untested, settings, self.unit_and_period_lookup(followups))
 
     def result(self, comparison: Comparison | None, settings: Settings, followups: Followups) -> Result:
         """Return one comparison's result: by default the named comparison's, or else the first finding's in the whole
@@ -200,14 +208,16 @@ class Comparisons:
         """
         if self.names_classes and comparison in (None, (named := self.named_pair()).comparison):
             return named_result(named, settings.alpha)  # which needs no search
-        findings = self.findings(settings.of_groups, followups)
-        first = findings.in_outcome(findings[0]).everywhere() if findings else findings.tested[0]
+        findings = self.findings(settings.for_group_search, followups)
+        first = findings.result_for_final_outcome(findings[0]).in_whole_table() if findings else findings.tested[0]
         return findings.result(comparison or first) or findings.result(first) or findings.tested[0]
 
-    def detail(self, comparison: Comparison | None, settings: Settings, followups: Followups) -> Results:
+    def method_results_for(
+        self, comparison: Comparison | None, settings: Settings, followups: Followups
+    ) -> MethodResults:
         """Return the detailed methods for one comparison, or for the default comparison if None is given."""
         question = self.study.question
-        if not question.has_detail:
+        if not question.has_individual_outcomes:
             return self.as_asked
         if (
             self.names_classes
@@ -216,29 +226,29 @@ class Comparisons:
             and not question.ratings
         ):
             return self.as_asked  # before any model is fitted
-        return self.opened(self.result(comparison, settings, followups), followups)
+        return self.method_results_of_result(self.result(comparison, settings, followups), followups)
 
-    def opened(self, result: Result, followups: Followups) -> Results:
+    def method_results_of_result(self, result: Result, followups: Followups) -> MethodResults:
         """Return the detailed methods for a result: a study of its people alone, on the models that gave the result."""
         return self.memo.get("opened", (result.comparison, followups), lambda: self._build_results(result, followups))
 
-    def _build_results(self, result: Result, followups: Followups) -> Results:
+    def _build_results(self, result: Result, followups: Followups) -> MethodResults:
         pair, question = result.pair, result.pair.question
-        is_as_named = pair.is_named and result.everywhere() == self.named_pair().comparison
+        is_as_named = pair.is_named_by_user and result.in_whole_table() == self.named_pair().comparison
         if result.is_whole:
-            for trait in self.traits():
-                if trait.baseline is pair.baseline and trait.baseline.pooled is pair.contrast:
+            for trait in self.results_by_trait():
+                if trait.baseline is pair.baseline and trait.baseline.whole_class_contrast is pair.contrast:
                     return trait
             study = self.study if is_as_named and not question.ratings else study_of_question(pair.study, question)
         else:
-            among = audited_row_mask(pair.study, self.places(followups).entries(pair.study, result))
+            among = audited_row_mask(pair.study, self.unit_and_period_lookup(followups).entry_mask(pair.study, result))
             study = study_of_question(pair.study, replace(question, by=None) if result.unit else question, among)
-        return Results(Excerpt(study, pair.baseline, (pair.members, pair.others)))
+        return MethodResults(SubsetBaseline(study, pair.baseline, (pair.members, pair.reference_category)))
 
     def matching_result(self, result: Result, followups: Followups) -> Result | None:
         """Return this audit's uncorrected result for a comparison that comes from another audit of the same people."""
-        pairs = [pair for listed in self.planned().pairs for pair in (listed, listed.reversed())]
-        pair = next((pair for pair in pairs if pair.comparison == result.everywhere()), None)
+        pairs = [pair for listed in self.planned_comparisons().pairs for pair in (listed, listed.reversed())]
+        pair = next((pair for pair in pairs if pair.comparison == result.in_whole_table()), None)
         asked = result.pair.question
         same_trait = (
             one.study for one in pairs if (one.question.sensitive, one.question.stage) == (asked.sensitive, asked.stage)
@@ -246,18 +256,18 @@ class Comparisons:
         if pair is None and (study := next(same_trait, None)) is not None:  # as for a range of ages
             question = replace(study.question, bins=asked.bins, protected=asked.protected, reference=asked.reference)
             pair = pair_named_by(Baseline(study_of_question(study, question), self.seed), question)
-            pair = replace(pair, comparison=result.everywhere())
-        return None if pair is None else measure_comparison(pair, result, self.places(followups))
+            pair = replace(pair, comparison=result.in_whole_table())
+        return None if pair is None else measure_comparison(pair, result, self.unit_and_period_lookup(followups))
 
-    def without(self, names: Sequence[str]) -> "Comparisons":
+    def without_variables(self, names: Sequence[str]) -> "Comparisons":
         """Return the comparisons of the same question without some context variables, as if the user had left those
         out.
         """
         gone = tuple(name for name in self.study.question.context or () if name in names)
-        return self._without(gone) if gone else self
+        return self._without_variables(gone) if gone else self
 
-    @kept
-    def _without(self, names: tuple[str, ...]) -> "Comparisons":
+    @memoised
+    def _without_variables(self, names: tuple[str, ...]) -> "Comparisons":
         return Comparisons(
-            study_of_question(self.study, self.study.question.without(names)), self.seed, self.names_classes
+            study_of_question(self.study, self.study.question.without_variables(names)), self.seed, self.names_classes
         )

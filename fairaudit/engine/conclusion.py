@@ -12,7 +12,7 @@ from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.process.funnel import Funnel, StagesVerdict
-from fairaudit.methods.process.trend import Movement, Trend
+from fairaudit.methods.process.trend import ChangeVerdict, Trend
 from fairaudit.methods.raw.four_fifths import decisive_failures
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.study.prepare import Study
@@ -102,8 +102,8 @@ class Conclusion:
 
 def main_result(findings: Findings) -> Result | None:
     """Return the result of the comparison that the user named, or of the only comparison, or else None."""
-    first, *others = (one for one in findings.whole_table if one.pair.alternatives_tried == 1)
-    return first if first.pair.is_named or not others else None
+    first, *others = (one for one in findings.whole_table_results if one.pair.alternatives_tried == 1)
+    return first if first.pair.is_named_by_user or not others else None
 
 
 def from_disadvantaged_side(findings: Findings, result: Result, gap: float) -> Result:
@@ -113,7 +113,7 @@ def from_disadvantaged_side(findings: Findings, result: Result, gap: float) -> R
 
 def _in_reported_direction(findings: Findings, result: Result) -> Result:
     """Return the result from the disadvantaged side, unless its reference class cannot be reported as harmed."""
-    return from_disadvantaged_side(findings, result, result.gap.estimate) if result.pair.is_mutual else result
+    return from_disadvantaged_side(findings, result, result.gap.estimate) if result.pair.is_two_sided else result
 
 
 def _singles_out_category(finding: Result, result: Result) -> bool:
@@ -122,22 +122,22 @@ def _singles_out_category(finding: Result, result: Result) -> bool:
     is_part = finding.pair.study is result.pair.study and set(finding.pair.members.cells) <= set(
         result.pair.members.cells
     )
-    return is_part or named.get(result.trait) == result.category or (result.pair.is_age and result.trait in named)
+    return is_part or named.get(result.trait) == result.category or (result.pair.is_age_range and result.trait in named)
 
 
 def overall_gaps_by_finding(findings: Findings) -> dict[Result, Result]:
     """Return, for each narrower finding, the result in the whole table whose gap that finding accounts for."""
     found = {}
-    for result in (_in_reported_direction(findings, one) for one in findings.whole_table):
+    for result in (_in_reported_direction(findings, one) for one in findings.whole_table_results):
         own = [one for one in findings if _singles_out_category(one, result)]
         is_told = any(one.comparison == result.comparison for one in own)
-        if own and not is_told and (result.is_harm or own[0].stage != result.stage or result.pair.is_named):
+        if own and not is_told and (result.is_harm or own[0].stage != result.stage or result.pair.is_named_by_user):
             found[own[0]] = result
     return found
 
 
 def _gaps_that_may_be_chance(findings: Findings) -> list[Result]:
-    unsure = (one for one in findings.whole_table if one.gap.verdict == Verdict.MAY_BE_CHANCE)
+    unsure = (one for one in findings.whole_table_results if one.gap.verdict == Verdict.MAY_BE_CHANCE)
     behind = (_in_reported_direction(findings, one) for one in unsure)
     behind = (one for one in behind if not one.pair.is_only_remarked)
     untold = (one for one in behind if not any(_singles_out_category(finding, one) for finding in findings))
@@ -177,7 +177,7 @@ def _caveats(findings: Findings, detail: MainComparisonDetail) -> tuple[Caveat, 
         Caveat.STAGE_IN_DOUBT: funnel and funnel.verdict in (StagesVerdict.IN_DOUBT, StagesVerdict.SPREAD_OUT),
         Caveat.PERIODS_DIFFER: trend
         and not is_timed
-        and (trend.change.movement == Movement.CHANGED or (trend.worse and not findings)),
+        and (trend.change.movement == ChangeVerdict.CHANGED or (trend.worse and not findings)),
         Caveat.RAW_GAP_REVERSED: has_raw_gap and overview.is_due_to_the_mix,
         Caveat.RAW_GAP_EXPLAINED: has_raw_gap and is_explained and not overview.is_due_to_the_mix,
         Caveat.REGRESSION_DISAGREES: overview.regression_disagrees,
@@ -197,7 +197,7 @@ def conclude(
 
     The verdict is clear only if a gap is ruled out for every trait, no raw gap exceeds chance, and no question is open.
     """
-    main, results = main_result(findings), findings.whole_table
+    main, results = main_result(findings), findings.whole_table_results
     without_doubts = _changes_without_doubted_context(findings, sound, in_doubt, main) if in_doubt else []
     untested = [one for one in findings.untested if one.stage == findings.stage]
     reported_traits = {name for one in (*findings, *sound) for name in (one.trait, *one.conditions)}
@@ -217,7 +217,7 @@ def conclude(
     elif unshown or cleared != traits or _INCONCLUSIVE_CAVEATS.intersection(caveats):
         verdict = AuditVerdict.INCONCLUSIVE
     else:
-        uneven = any(abs(one.gap.raw) > findings.critical * one.gap.standard_error for one in results)
+        uneven = any(abs(one.gap.raw) > findings.critical_z * one.gap.standard_error for one in results)
         has_doubts = (
             any(one.changed for _, one in changed)
             or questions

@@ -16,7 +16,7 @@ import pandas as pd
 from fairaudit.core import work
 from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import About, Cell, Census
-from fairaudit.core.compact import compact_array, is_ones, narrow_codes, one_at_a_time, ones
+from fairaudit.core.compact import compact_array, is_broadcast_ones, narrow_codes, one_at_a_time, read_only_ones
 
 _PRIME = 33_554_393  # arithmetic modulo this is exact, and 8,000 of its products add up within 64 bits
 _MAX_ATOMS = 4_000
@@ -27,25 +27,25 @@ _MAX_SEARCH_STEPS = 2_000  # of the search for one figure
 
 def _coefficients(cell: Cell) -> Ints:
     """Return the coefficient of each of a cell's rows in its equation, modulo the prime."""
-    if cell.factors is None:
+    if cell.row_weights is None:
         return np.ones(1, np.int64)
-    distinct, places = np.unique(cell.factors, return_inverse=True)
+    distinct, places = np.unique(cell.row_weights, return_inverse=True)
     fractions = (Fraction(factor).limit_denominator(_PRIME - 1) for factor in distinct.tolist())
     return np.array([one.numerator * pow(one.denominator, -1, _PRIME) % _PRIME for one in fractions])[places]
 
 
-class _Atoms:
+class _PeoplePartition:
     """A partition of the people into atoms: sets that every cell contains either wholly or not at all."""
 
     def __init__(self, census: Census, cells: Sequence[Cell]) -> None:
-        self._persons, rng = census.persons, np.random.default_rng(0)
-        heads = census.counts if self._persons is None else ones(self._persons.max() + 1, np.int64)
+        self._persons, rng = census.person_codes, np.random.default_rng(0)
+        heads = census.counts if self._persons is None else read_only_ones(self._persons.max() + 1, np.int64)
         signature = np.zeros(len(heads), np.uint64)
         for cell, salt in zip(cells, rng.integers(2**64, size=len(cells), dtype=np.uint64), strict=True):
             np.add.at(signature, self._members(cell), salt * _coefficients(cell).astype(np.uint64))
         atom, signatures = pd.factorize(signature)
         self._atom, self._members_in = compact_array(narrow_codes(atom)), np.bincount(atom)
-        sizes = self._members_in if is_ones(heads) else np.bincount(atom, heads).astype(np.int64)
+        sizes = self._members_in if is_broadcast_ones(heads) else np.bincount(atom, heads).astype(np.int64)
         self._in_use = np.flatnonzero((sizes > 0) & (signatures != 0))
         self._in_use = self._in_use[np.lexsort((signatures[self._in_use], sizes[self._in_use]))]
         # Too many atoms share columns, with random factors. A column then counts as its smallest atom, to be safe.
@@ -68,7 +68,7 @@ class _Atoms:
         return np.add.reduceat(rows_each[self._in_use] * self._factors, self._starts) % _PRIME
 
 
-def _eliminated(rows: Ints, by: Ints, column: int) -> Ints:
+def _eliminate_column(rows: Ints, by: Ints, column: int) -> Ints:
     """Return the rows minus the multiple of the row `by` that makes one column 0, modulo the prime."""
     factors = rows[..., column, None] * pow(int(by[column]), -1, _PRIME) % _PRIME
     left = rows - factors * by
@@ -101,8 +101,8 @@ def _has_small_support(vector: Ints, basis: Ints, sizes: Ints, most: int, steps:
         if (left := most - int(basis[place, -1])) >= 0:
             row, rest = basis[place, :-1], basis[(basis[:, -1] <= left) & (np.arange(len(basis)) != place)]
             touched = np.flatnonzero(rest[:, atom])
-            rest[touched, :-1] = _eliminated(rest[touched, :-1], row, atom)
-            if _has_small_support(_eliminated(vector, row, atom), rest, sizes, left, steps):
+            rest[touched, :-1] = _eliminate_column(rest[touched, :-1], row, atom)
+            if _has_small_support(_eliminate_column(vector, row, atom), rest, sizes, left, steps):
                 return True
     return False
 
@@ -114,36 +114,38 @@ class _PublishedEquations:
     A row's pivot is its largest atom, so only rows with small pivots can be part of a mix over a few people.
     """
 
-    atoms: _Atoms
-    smallest: int
-    rows: Mapping[int, Ints] = field(default_factory=dict)  # by pivot, at which each is 1
+    atoms: _PeoplePartition
+    smallest_cell_size: int
+    rows_by_pivot: Mapping[int, Ints] = field(default_factory=dict)  # by pivot, at which each is 1
 
     def with_cell(self, cell: Cell) -> "_PublishedEquations | None":
         """Return the ledger with a cell's equation added, or None if that figure would reveal a few people's values."""
         sizes = self.atoms.sizes
-        if not len(sizes) or sizes[0] >= self.smallest:
+        if not len(sizes) or sizes[0] >= self.smallest_cell_size:
             return self
-        if len(self.rows) >= _MAX_EQUATIONS:
+        if len(self.rows_by_pivot) >= _MAX_EQUATIONS:
             return None
         new = self.atoms.equation(cell)
-        new = (new - sum(new[pivot] * row for pivot, row in self.rows.items() if new[pivot])) % _PRIME
+        new = (new - sum(new[pivot] * row for pivot, row in self.rows_by_pivot.items() if new[pivot])) % _PRIME
         if not new.any():
             return self
         pivot = int(np.flatnonzero(new)[-1])  # the atoms are in the order of their sizes
-        if sizes[pivot] < self.smallest and self._reveals_few_people(new):
+        if sizes[pivot] < self.smallest_cell_size and self._reveals_few_people(new):
             return None
         new = new * pow(int(new[pivot]), -1, _PRIME) % _PRIME
-        rows = {at: _eliminated(row, new, pivot) if row[pivot] else row for at, row in self.rows.items()}
-        return replace(self, rows=rows | {pivot: new})
+        rows = {at: _eliminate_column(row, new, pivot) if row[pivot] else row for at, row in self.rows_by_pivot.items()}
+        return replace(self, rows_by_pivot=rows | {pivot: new})
 
     def _reveals_few_people(self, new: Ints) -> bool:
         sizes = self.atoms.sizes
-        pivots = [at for at in self.rows if sizes[at] < self.smallest]
-        basis = np.array([self.rows[at] for at in pivots], np.int64).reshape(-1, len(sizes))
+        pivots = [at for at in self.rows_by_pivot if sizes[at] < self.smallest_cell_size]
+        basis = np.array([self.rows_by_pivot[at] for at in pivots], np.int64).reshape(-1, len(sizes))
         basis[:, pivots] = 0
         used = np.flatnonzero(basis.any(axis=0) | (new != 0))
         basis = np.column_stack([basis[:, used], sizes[pivots]])
-        return _has_small_support(new[used], basis, sizes[used], self.smallest - 1, iter(range(_MAX_SEARCH_STEPS)))
+        return _has_small_support(
+            new[used], basis, sizes[used], self.smallest_cell_size - 1, iter(range(_MAX_SEARCH_STEPS))
+        )
 
 
 def publishable_cells(census: Census, figures: Sequence[About], smallest: int) -> set[Cell]:
@@ -153,23 +155,24 @@ def publishable_cells(census: Census, figures: Sequence[About], smallest: int) -
     """
 
     def is_safe_alone(cell: Cell) -> bool:
-        return not 0 < cell.people < smallest and (cell.quantity is None or cell.census is census)
+        return not 0 < cell.head_count < smallest and (cell.quantity_name is None or cell.census is census)
 
     figures = [about for about in figures if all(map(is_safe_alone, about))]
     by_quantity = defaultdict(list)
-    for cell in dict.fromkeys(cell for about in figures for cell in about if cell.quantity):
-        by_quantity[cell.quantity].append(cell)
+    for cell in dict.fromkeys(cell for about in figures for cell in about if cell.quantity_name):
+        by_quantity[cell.quantity_name].append(cell)
     shown = set[Cell]()
     ledgers = {
-        name: _PublishedEquations(_Atoms(census, cells), smallest) for name, cells in one_at_a_time(by_quantity.items())
+        name: _PublishedEquations(_PeoplePartition(census, cells), smallest)
+        for name, cells in one_at_a_time(by_quantity.items())
     }
     for done, about in enumerate(figures):
-        work.report("Checking that nobody can be recognised", done / len(figures))
+        work.report_progress("Checking that nobody can be recognised", done / len(figures))
         trial = dict(ledgers)
-        for cell in (cell for cell in about if cell.quantity and cell not in shown):
-            if (ledger := trial[cell.quantity].with_cell(cell)) is None:
+        for cell in (cell for cell in about if cell.quantity_name and cell not in shown):
+            if (ledger := trial[cell.quantity_name].with_cell(cell)) is None:
                 break
-            trial[cell.quantity] = ledger
+            trial[cell.quantity_name] = ledger
         else:
             ledgers = trial
             shown.update(about)

@@ -12,13 +12,13 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.comparisons import Comparisons
 from fairaudit.engine.disclosure import publishable_cells
 from fairaudit.methods.statutory.local_law import by_sex_and_race
-from fairaudit.methods.statutory.pay_laws import sex_column, sexes
+from fairaudit.methods.statutory.pay_laws import sex_column, values_for_women_and_men
 from fairaudit.spec.question import Question
 from fairaudit.spec.request import Request
 from fairaudit.spec.shape import Shape
-from fairaudit.study.few import HeadCounts, SuppressedPeople
+from fairaudit.study.few import SmallGroupSuppressor, SuppressedPeople
 from fairaudit.study.population import Population, build_population
-from fairaudit.study.prepare import prepare
+from fairaudit.study.prepare import prepare_study
 from fairaudit.tables.meaning.columns import Columns
 
 
@@ -26,47 +26,49 @@ def _breakdown_codes(analysis: Analysis) -> Iterator[Ints]:
     """Yield, for each breakdown of the figures (such as by unit), every decided row's part, or −1 if it is not
     compared.
     """
-    study, places = analysis.comparisons.study, analysis.findings().places
-    of_entries = [places.units(study)] if places.unit else []
+    study, places = analysis.comparisons.study, analysis.findings().lookup
+    of_entries = [places.unit_codes(study)] if places.unit else []
     of_entries += [places.periods_of(study).codes] if places.periods else []
     if analysis.comparisons.as_asked.baseline.has_few_situations:
         of_entries += [variable.bins for variable in study.context if variable.name != places.unit]
     for codes in of_entries:
         of_rows = np.full(len(study.population.counts), -1, np.int32)
         of_rows[study.rows] = codes
-        yield of_rows[study.population.decided]
+        yield of_rows[study.population.decided_rows]
     if analysis.comparisons.names_classes and len(study.question.sensitive) > 1:  # the traits are crossed
-        yield study.population.classes.cell[study.population.decided]
+        yield study.population.classes.cell_of_row[study.population.decided_rows]
 
 
 def _gap_reveals_unmatched_people(analysis: Analysis) -> bool:
     """Return whether the like-for-like gap and the two means together reveal the people who have no counterpart."""
     if (detail := analysis.conclusion().detail) is None:
         return False
-    figures, census = [detail.overview.equation, detail.overview.gap.about], analysis.audited.population.census
-    return not publishable_cells(census, figures, analysis.request.outputs.smallest_cell).issuperset(figures[1])
+    figures, census = [detail.overview.equation, detail.overview.gap.about], analysis.audited_study.population.census
+    return not publishable_cells(census, figures, analysis.request.output_options.smallest_cell).issuperset(figures[1])
 
 
 def _statutory_employees(analysis: Analysis) -> Bools | bool:
     """Return a mask of the decided rows that a pay law counts. They stay in, unless no gap could then be shown."""
-    population, asked = analysis.audited.population, analysis.request.outputs
+    population, asked = analysis.audited_study.population, analysis.request.output_options
     if not asked.pay_report or _gap_reveals_unmatched_people(analysis):
         return False
     column = population.columns[sex_column(population, asked)]
-    return column.holding([value for value in sexes(column, asked) if value])[population.decided]
+    return column.rows_with_values([value for value in values_for_women_and_men(column, asked) if value])[
+        population.decided_rows
+    ]
 
 
 def _rows_to_suppress(analysis: Analysis) -> tuple[Ints, bool]:
     """Return the rows to suppress, and whether any is suppressed for being alone of its category at a stage."""
-    population, asked = analysis.audited.population, analysis.request.outputs
-    rows, progress, smallest = population.decided, population.progress, asked.smallest_cell
+    population, asked = analysis.audited_study.population, analysis.request.output_options
+    rows, progress, smallest = population.decided_rows, population.progress, asked.smallest_cell
     traits = [one.codes[rows] for one in population.classes.attributes]
     published = by_sex_and_race(population, asked).classes.attributes if asked.local_law_144 else ()
     crossed, places = [one.codes[rows] for one in published], list(_breakdown_codes(analysis))
-    stages = [progress.reached[rows] >= stage for stage in range(1, progress.goal)] if progress else []
+    stages = [progress.reached[rows] >= stage for stage in range(1, progress.final_stage)] if progress else []
     # Where each situation is simply compared by itself, the gaps are further equations, so it takes more to hide in.
     most = 2 * smallest if analysis.comparisons.as_asked.baseline.has_few_situations else smallest
-    counts, is_at_a_stage = HeadCounts(population, smallest, _statutory_employees(analysis)), False
+    counts, is_at_a_stage = SmallGroupSuppressor(population, smallest, _statutory_employees(analysis)), False
     while True:  # whoever goes may leave others nearly alone
         went = [counts.leave_out_small(trait) for trait in traits]
         went += [counts.leave_out_small(*crossed)] if crossed else []
@@ -80,25 +82,27 @@ def _rows_to_suppress(analysis: Analysis) -> tuple[Ints, bool]:
 def _source_positions(population: Population, rows: Ints) -> Ints:
     """Return the positions of some rows in the whole table, with those of all the rows that they stand in for."""
     positions = population.positions[rows]
-    candidate = population.progress.candidate if population.progress else None
+    candidate = population.progress.candidate_id_column if population.progress else None
     for name in filter(None, [*population.question.per_person, candidate]):
-        codes = population.unfiltered[name].codes
+        codes = population.unfiltered_columns[name].codes
         positions = np.union1d(positions, np.flatnonzero(np.isin(codes, codes[positions]) & (codes >= 0)))
-    return np.flatnonzero(np.isin(population.originals, population.originals[positions]))
+    return np.flatnonzero(np.isin(population.original_of_repeat, population.original_of_repeat[positions]))
 
 
 def _question_without(analysis: Analysis, rows: Ints, columns: Columns) -> Question:
     """Return the audit's question without the category values that only the suppressed rows had."""
-    question, population = analysis.request.question, analysis.audited.population
-    remaining = population.classes.cell[np.setdiff1d(population.decided, rows)]
-    occupied = np.bincount(remaining + 1, minlength=len(population.classes.sides) + 1)[1:] > 0
+    question, population = analysis.request.question, analysis.audited_study.population
+    remaining = population.classes.cell_of_row[np.setdiff1d(population.decided_rows, rows)]
+    occupied = np.bincount(remaining + 1, minlength=len(population.classes.side_by_cell) + 1)[1:] > 0
 
     def still_there(names: tuple[str, ...]) -> tuple[str, ...]:
-        kept = tuple(name for name in names if (population.classes.selected([name]) & occupied).any())
+        kept = tuple(name for name in names if (population.classes.cells_named_by([name]) & occupied).any())
         return kept or names  # a class of only the few is an error, and not everybody else
 
     unknown = [
-        value for value in question.unknown if any(columns[name].find(value) is not None for name in question.sensitive)
+        value
+        for value in question.unknown
+        if any(columns[name].find_code(value) is not None for name in question.sensitive)
     ]
     return replace(
         question,
@@ -110,21 +114,21 @@ def _question_without(analysis: Analysis, rows: Ints, columns: Columns) -> Quest
 
 def _audit_without(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> Analysis | None:
     """Return the audit run again without the given rows, or None if nothing could be audited without them."""
-    population, all_columns = analysis.audited.population, analysis.columns
+    population, all_columns = analysis.audited_study.population, analysis.table_columns
     positions = _source_positions(population, rows)
     few = SuppressedPeople(
         all_columns.dataset,
         positions,
-        population.census.people(rows),
+        population.census.head_count(rows),
         int(population.counts[rows].sum()),
         is_at_a_stage,
     )
     with suppress(InputError):
         columns = all_columns.of_rows(np.delete(np.arange(len(all_columns.table)), positions))
-        study = prepare(build_population(columns, _question_without(analysis, rows, columns)))
+        study = prepare_study(build_population(columns, _question_without(analysis, rows, columns)))
         comparisons = Comparisons(study, analysis.settings.seed, analysis.comparisons.names_classes)
-        comparisons.planned()
-        return Analysis(comparisons, analysis.request, analysis.proposed, suppressed=few)
+        comparisons.planned_comparisons()
+        return Analysis(comparisons, analysis.request, analysis.notes_on_defaults, suppressed_people=few)
     return None
 
 
@@ -133,17 +137,17 @@ def audit_for_outsiders(analysis: Analysis) -> Analysis:
 
     It is the same audit if there are no such people, or if nothing is to be withheld.
     """
-    asked, analysis = analysis.request.outputs, analysis.opened(None)
+    asked, analysis = analysis.request.output_options, analysis.focused_on(None)
     if not asked.withholds or analysis.request.question.shape == Shape.CHOSEN:  # there a small category is the finding
         return analysis
     rows, is_at_a_stage = analysis.memo.get(_rows_to_suppress, (), lambda: _rows_to_suppress(analysis))
     if not len(rows):
         return analysis
-    without = analysis.shared.get(
+    without = analysis.shared_memo.get(
         SuppressedPeople, rows.tobytes(), lambda: _audit_without(analysis, rows, is_at_a_stage)
     )
     if without is None:
         return analysis
-    followups = {name: value for name, value in analysis.followups().values().items() if value}
+    followups = {name: value for name, value in analysis.followup_options().values().items() if value}
     request = replace(analysis.request, output=analysis.request.output | followups)
-    return without.shared.get(Request, request, lambda: replace(without, request=request))
+    return without.shared_memo.get(Request, request, lambda: replace(without, request=request))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.statutory.assessment import Assessment, assessments, criteria_of
+from fairaudit.methods.statutory.assessment import PayAssessment, assessments, criteria_of
 from fairaudit.methods.statutory.pay_laws import PayFigures, pay_figures
 from fairaudit.methods.statutory.pay_levels import PayLevel, pay_levels
 from fairaudit.methods.statutory.pay_year import PayYear, pay_year
@@ -19,16 +19,16 @@ class EntityPayReport:
 
     figures: PayFigures
     year: PayYear
-    levels: dict[str, tuple[PayLevel, PayLevel]]  # of the women and of the men
-    criteria: list[str]
-    assessments: dict[str, Assessment]  # of the categories whose gap is 5% or more
+    pay_levels: dict[str, tuple[PayLevel, PayLevel]]  # of the women and of the men
+    pay_criteria: list[str]
+    assessments: dict[str, PayAssessment]  # of the categories whose gap is 5% or more
     knows_variable_pay: bool  # without a column of it, nobody may be said to have had none
 
 
 def pay_criteria(analysis: Analysis, year: PayYear) -> list[str]:
     """Return the columns that are the employer's pay criteria. By default they come from the undoubted context."""
-    context = analysis.request.question.without(analysis.unsound()).context or ()
-    return criteria_of(analysis.audited.population, context, analysis.request.outputs, year)
+    context = analysis.request.question.without_variables(analysis.unsound_variables()).context or ()
+    return criteria_of(analysis.audited_study.population, context, analysis.request.output_options, year)
 
 
 def entity_pay_reports(analysis: Analysis) -> list[EntityPayReport]:
@@ -37,7 +37,7 @@ def entity_pay_reports(analysis: Analysis) -> list[EntityPayReport]:
     """
 
     def worked_out() -> list[EntityPayReport]:
-        population, asked = analysis.audited.population, analysis.request.outputs
+        population, asked = analysis.audited_study.population, analysis.request.output_options
         if Law.EU not in asked.pay_report or not asked.worker_category:
             return []
         entities = [one for one in pay_figures(population, asked) if one.law == Law.EU]

@@ -5,7 +5,7 @@ import numpy as np
 from fairaudit.core.arrays import Ints
 from fairaudit.engine.conclusion import from_disadvantaged_side, is_mostly_explained
 from fairaudit.methods.findings.results import Findings, Result
-from fairaudit.study.coarsen import Variable
+from fairaudit.study.coarsen import ContextVariable
 
 _MAX_RAW_GAPS_REPORTED = 2
 
@@ -17,7 +17,7 @@ def clearest_raw_gaps(findings: Findings) -> list[Result]:
         gap = result.gap
         return float(abs(gap.raw) / np.sqrt(1 / gap.size + 1 / gap.reference_size))
 
-    of_trait = {one.trait: one for one in sorted(findings.whole_table, key=clearness) if not one.gap.few_events}
+    of_trait = {one.trait: one for one in sorted(findings.whole_table_results, key=clearness) if not one.gap.few_events}
     largest = sorted(of_trait.values(), key=lambda one: -abs(one.gap.raw))[:_MAX_RAW_GAPS_REPORTED]
     return [from_disadvantaged_side(findings, one, one.gap.raw) for one in largest]
 
@@ -25,16 +25,19 @@ def clearest_raw_gaps(findings: Findings) -> list[Result]:
 def gap_within_strata(result: Result) -> float:
     """Return the class's gap against the others within its own strata of the context, which needs only means."""
     study, contrast = result.pair.study, result.pair.contrast
-    cells, amounts = result.pair.baseline.profiles[contrast.rows], study.outcome.recorded[contrast.rows]
+    cells, amounts = (
+        result.pair.baseline.context_profile_codes[contrast.rows],
+        study.outcome.in_table_units[contrast.rows],
+    )
     ours, theirs = (contrast.design.weights * side for side in (contrast.inside, ~contrast.inside))
     others = np.bincount(cells, theirs)
     if not (matched := ours * (others > 0)[cells]).any():
         return np.nan
     due = (np.bincount(cells, theirs * amounts) / np.maximum(others, 1e-300))[cells]
-    return float(study.outcome.measure.between(*(np.average(one, weights=matched) for one in (amounts, due))))
+    return float(study.outcome.measure.gap_between(*(np.average(one, weights=matched) for one in (amounts, due))))
 
 
-def _fine_bins(variable: Variable) -> Ints:
+def _fine_bins(variable: ContextVariable) -> Ints:
     """Return each entry's category or, for a number, its twentieth of the distribution, as the usual bins may be only
     two.
     """
@@ -48,7 +51,7 @@ def main_explaining_variable(result: Result) -> str | None:
     study, contrast = result.pair.study, result.pair.contrast
     weights, values, inside = contrast.design.weights, study.outcome.values[contrast.rows], contrast.inside
 
-    def gap_within(variable: Variable | None) -> float:
+    def gap_within(variable: ContextVariable | None) -> float:
         """Return the size of the least-squares gap, with a fixed effect for each band of the variable."""
         bins = np.zeros(len(values), np.int64) if variable is None else _fine_bins(variable)[contrast.rows]
         shares = np.bincount(bins, weights * inside) / np.maximum(np.bincount(bins, weights), 1e-300)

@@ -14,14 +14,14 @@ def strongest_unreviewed_context(analysis: Analysis) -> list[str]:
 
     These are the strongest two, and the strongest two with few values, as a score would otherwise always hide those.
     """
-    question, trait = analysis.request.question, analysis.comparisons.traits()[0]
-    if not (question.context and question.has_detail):
+    question, trait = analysis.request.question, analysis.comparisons.results_by_trait()[0]
+    if not (question.context and question.has_individual_outcomes):
         return []
     columns, size = trait.study.population.columns, trait.study.size
     unanswered = set(question.context or ()) - {*question.accepted, *question.doubtful}
-    shares = {one.name: one.partial_r2_outcome for one in trait.scrutiny().covariates if one.name in unanswered}
-    terms = {name: np.clip(columns[name].levels - 1, 1, MAX_CATEGORIES_OF_LIKELY_TRAIT) for name in shares}
+    shares = {one.name: one.partial_r2_outcome for one in trait.context_scrutiny().covariates if one.name in unanswered}
+    terms = {name: np.clip(columns[name].distinct_count - 1, 1, MAX_CATEGORIES_OF_LIKELY_TRAIT) for name in shares}
     telling = (name for name in shares if size * shares[name] >= _LEAST_CHI_SQUARE + 2 * (terms[name] - 1))
     ranked = sorted(telling, key=lambda name: (-round(shares[name], 6), name))
-    of_few = [name for name in ranked if columns[name].levels <= MAX_CATEGORIES_OF_LIKELY_TRAIT]
+    of_few = [name for name in ranked if columns[name].distinct_count <= MAX_CATEGORIES_OF_LIKELY_TRAIT]
     return [name for name in ranked if name in (*ranked[:_MAX_VARIABLES_PER_KIND], *of_few[:_MAX_VARIABLES_PER_KIND])]

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.core.memo import Memo, kept
+from fairaudit.core.memo import Memo, memoised
 from fairaudit.core.notes import Code, Note
 from fairaudit.engine.comparisons import Comparisons
-from fairaudit.engine.results import Results
+from fairaudit.engine.results import MethodResults
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.repair.accuracy import Accuracy
@@ -16,13 +16,13 @@ from fairaudit.methods.repair.harms import Harm, is_gap_absent
 from fairaudit.methods.repair.proof import ModelRefitter, RefitResult
 from fairaudit.methods.repair.rebalance import drawn_copies, resample, reweigh
 from fairaudit.methods.repair.relabel import relabel
-from fairaudit.methods.repair.remedy import remedy
-from fairaudit.methods.repair.remove import remove
+from fairaudit.methods.repair.remedy import table_with_raises
+from fairaudit.methods.repair.remove import remove_columns
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.methods.repair.review import Review, leakage, reversals, setbacks
-from fairaudit.methods.repair.selection import Selection, make_up_shortfall, severity, worst_first
+from fairaudit.methods.repair.review import Review, class_predictability, reversed_bins, setbacks
+from fairaudit.methods.repair.selection import RelabelSelection, adverse_scores, make_up_shortfall, select_worst_first
 from fairaudit.spec.followups import Followups
-from fairaudit.spec.plan import Method, Plan, ScoreName
+from fairaudit.spec.plan import RepairMethod, RepairPlan, ScoreName
 from fairaudit.spec.settings import Settings
 from fairaudit.study.prepare import prepare_like
 
@@ -40,18 +40,18 @@ class Repairs:
     ) -> None:
         """Set up the repairs for an `audit` from whose context the `unsound` variables have already been removed."""
         self.audit, self.unsound, self.focus, self.study = audit, unsound, focus, audit.study
-        self.settings, self.followups, self.memo = settings, followups, Memo(len(Method) + 2)
+        self.settings, self.followups, self.memo = settings, followups, Memo(len(RepairMethod) + 2)
 
     def _findings(self, audit: Comparisons) -> Findings:
-        return audit.findings(self.settings.of_groups, self.followups)
+        return audit.findings(self.settings.for_group_search, self.followups)
 
-    def _classes_of(self, result: Result) -> Results:
+    def _method_results_for(self, result: Result) -> MethodResults:
         """Return the detailed methods for a result's two classes in the whole table."""
-        overall = self._findings(self.audit).result(result.everywhere()) or result
-        return self.audit.opened(overall, self.followups)
+        overall = self._findings(self.audit).result(result.in_whole_table()) or result
+        return self.audit.method_results_of_result(overall, self.followups)
 
-    @kept
-    def harms(self, groups_only: bool) -> tuple[list[tuple[Harm, Results]], list[Note]]:
+    @memoised
+    def harms_to_undo(self, groups_only: bool) -> tuple[list[tuple[Harm, MethodResults]], list[Note]]:
         """Return the harms to undo, smallest group first and each with its classes' results, and notes on any not
         repaired.
 
@@ -59,7 +59,7 @@ class Repairs:
         """
         findings, notes = self._findings(self.audit), []
         named = self.audit.named_pair().comparison if self.audit.names_classes else None
-        chosen = [one for one in findings if self.focus in (None, one.comparison, one.everywhere())]
+        chosen = [one for one in findings if self.focus in (None, one.comparison, one.in_whole_table())]
         if (
             any(named and (one.trait, one.category) == (named.trait, named.reference) for one in chosen)
             and not self.focus
@@ -67,112 +67,126 @@ class Repairs:
             chosen = [one for one in chosen if named and (one.trait, one.category) != (named.trait, named.reference)]
             notes.append(Code.REFERENCE_NOT_REPAIRED())
         results = {
-            one.comparison: one for one in map(findings.in_outcome, chosen) if not (groups_only and one.is_whole)
+            one.comparison: one
+            for one in map(findings.result_for_final_outcome, chosen)
+            if not (groups_only and one.is_whole)
         }
         found = []
         for result in sorted(results.values(), key=lambda one: one.gap.size):
             if result.gap.missing > 0:
-                classes = self._classes_of(result)
-                found.append((Harm.of(result, findings.places.unit, classes.baseline), classes))
+                classes = self._method_results_for(result)
+                found.append((Harm.of(result, findings.lookup.unit, classes.baseline), classes))
         if not (found or notes):
             nothing = Code.UNCHANGED_NO_FINDING if self.focus is None else Code.UNCHANGED_NOT_THIS
             nothing = Code.UNCHANGED_WITHOUT_UNSOUND if self.unsound else nothing
             notes.append(Code.UNCHANGED_NO_GROUP() if chosen and groups_only else nothing())
         return found, notes
 
-    @kept
-    def _selection(self, groups_only: bool, score: ScoreName) -> Selection:
-        (harms, notes), selection = self.harms(groups_only), Selection.none(self.study.population)
+    @memoised
+    def _relabelling_selection(self, groups_only: bool, score: ScoreName) -> RelabelSelection:
+        (harms, notes), selection = self.harms_to_undo(groups_only), RelabelSelection.empty(self.study.population)
         for place, (harm, classes) in enumerate(harms, start=1):
-            badness = severity(harm.study, classes.people(self.settings.of_people), score)
+            badness = adverse_scores(harm.study, classes.individual_scores(self.settings.for_individual_scores), score)
             selection = make_up_shortfall(selection, [harm for harm, _ in harms[:place]], badness)
         return replace(selection, notes=(*([Code.JUST_ENOUGH()] if harms else []), *notes, *selection.notes))
 
-    def _raises(self, plan: Plan) -> Repaired:
-        found, notes = self.harms(plan.groups_only)
-        raised = remedy(self.study, [harm for harm, _ in found], plan, self.audit.places(self.followups).periods)
-        in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.audit.data_check().asked else []
+    def _pay_raises(self, plan: RepairPlan) -> Repaired:
+        found, notes = self.harms_to_undo(plan.groups_only)
+        raised = table_with_raises(
+            self.study, [harm for harm, _ in found], plan, self.audit.unit_and_period_lookup(self.followups).periods
+        )
+        in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.audit.data_check().doubts_to_ask else []
         return replace(raised, notes=(*in_doubt, *raised.notes, *notes))
 
-    def _worst_first(self, plan: Plan) -> Repaired:
+    def _relabel_worst_first(self, plan: RepairPlan) -> Repaired:
         """Return the paper's repair, which relabels the worst-scoring people of a single comparison."""
-        detail, settings = self.audit.detail(self.focus, self.settings, self.followups), self.settings
-        badness = severity(detail.study, detail.people(settings.of_people), plan.score)
+        detail, settings = self.audit.method_results_for(self.focus, self.settings, self.followups), self.settings
+        badness = adverse_scores(detail.study, detail.individual_scores(settings.for_individual_scores), plan.score)
         return relabel(
-            detail.study, worst_first(detail.baseline, badness, plan, lambda: detail.flagged(settings)), plan
+            detail.study,
+            select_worst_first(detail.baseline, badness, plan, lambda: detail.flagged_groups(settings)),
+            plan,
         )
 
-    def _apply_plan(self, plan: Plan) -> Repaired:
+    def _apply_plan(self, plan: RepairPlan) -> Repaired:
         study = self.study
-        if plan.method == Method.REMOVE:
-            return remove(study, plan)
+        if plan.method == RepairMethod.REMOVE:
+            return remove_columns(study, plan)
         if plan.is_worst_first:
-            return self._worst_first(plan)
+            return self._relabel_worst_first(plan)
         if not study.outcome.measure.is_rate:
-            return self._raises(plan)
-        selection = self._selection(plan.groups_only, plan.score)
-        if plan.method == Method.RELABEL:
-            return relabel(study, selection, plan, [harm.label for harm, _ in self.harms(plan.groups_only)[0]])
+            return self._pay_raises(plan)
+        selection = self._relabelling_selection(plan.groups_only, plan.score)
+        if plan.method == RepairMethod.RELABEL:
+            return relabel(study, selection, plan, [harm.label for harm, _ in self.harms_to_undo(plan.groups_only)[0]])
         selection = replace(selection, notes=tuple(note for note in selection.notes if note.code != Code.CUT_IN_TIE))
-        if plan.method == Method.REWEIGH:
+        if plan.method == RepairMethod.REWEIGH:
             return reweigh(study, selection, plan)
         return resample(study, selection, plan, self.settings.seed)
 
-    @kept
-    def repair(self, plan: Plan) -> Repaired:
+    @memoised
+    def repair(self, plan: RepairPlan) -> Repaired:
         """Return a copy of the table, repaired under a plan."""
-        plan.check_for(self.study.question)
+        plan.check_suits_question(self.study.question)
         made = self._apply_plan(plan)
-        left_out = [Code.WITHOUT_UNSOUND(columns=self.unsound)] if self.unsound and plan.method != Method.REMOVE else []
+        left_out = (
+            [Code.WITHOUT_UNSOUND(columns=self.unsound)] if self.unsound and plan.method != RepairMethod.REMOVE else []
+        )
         return replace(made, notes=(*made.notes, *left_out))
 
-    @kept
-    def audited_again(self, plan: Plan) -> Comparisons:
+    @memoised
+    def comparisons_after_repair(self, plan: RepairPlan) -> Comparisons:
         """Return the comparisons of the same question on the repaired table.
 
         Reweighing is judged on a resampled copy.
         """
-        repaired = self.repair(replace(plan, method=Method.RESAMPLE) if plan.method == Method.REWEIGH else plan)
+        repaired = self.repair(
+            replace(plan, method=RepairMethod.RESAMPLE) if plan.method == RepairMethod.REWEIGH else plan
+        )
         audit, question = self.audit, self.study.question
-        if plan.method == Method.REMOVE:  # the sensitive columns are needed to see what is left
-            return audit.without(list(repaired.changes["column"]))
+        if plan.method == RepairMethod.REMOVE:  # the sensitive columns are needed to see what is left
+            return audit.without_variables(list(repaired.changes["column"]))
         if not repaired.changed:
             return audit
         made_of = (
-            self.audit.detail(self.focus, self.settings, self.followups).study if plan.is_worst_first else self.study
+            self.audit.method_results_for(self.focus, self.settings, self.followups).study
+            if plan.is_worst_first
+            else self.study
         )
         asked = made_of.question.values()
         amended = {name: value for name, value in repaired.question.values().items() if value != asked[name]}
         again = prepare_like(self.study.recipe, repaired.dataset, replace(question, **amended))
-        return Comparisons(again, audit.seed, audit.names_classes, audit.baselines())
+        return Comparisons(again, audit.seed, audit.names_classes, audit.fitted_baselines())
 
-    @kept
-    def _refitter(self) -> ModelRefitter:
+    @memoised
+    def _model_refitter(self) -> ModelRefitter:
         return ModelRefitter(self.study, self.settings.seed)
 
-    @kept
-    def refitted_model(self, plan: Plan | None) -> RefitResult:
+    @memoised
+    def refitted_model(self, plan: RepairPlan | None) -> RefitResult:
         """Return the pass rates and accuracy of a typical model trained on the repaired table, or for None on the
         original.
         """
         if not self.study.outcome.measure.is_rate:
             return RefitResult((), Accuracy())
-        study, refitter = self.study, self._refitter()
+        study, refitter = self.study, self._model_refitter()
         if plan is None:
             return refitter.original
-        if plan.method == Method.RELABEL:
+        if plan.method == RepairMethod.RELABEL:
             return refitter.refit(self.repair(plan).taken)
-        if plan.method == Method.REMOVE:
+        if plan.method == RepairMethod.REMOVE:
             return refitter.refit(without=list(self.repair(plan).changes["column"]))
-        factors = self._selection(plan.groups_only, plan.score).weights  # so that no table need be written out
-        if plan.method == Method.RESAMPLE:
+        factors = self._relabelling_selection(
+            plan.groups_only, plan.score
+        ).weights  # so that no table need be written out
+        if plan.method == RepairMethod.RESAMPLE:
             factors = drawn_copies(study, factors, self.settings.seed) / np.maximum(study.population.counts, 1)
         return refitter.refit(factors=factors)
 
-    def _remaining_findings(self, plan: Plan) -> Findings:
+    def _remaining_findings(self, plan: RepairPlan) -> Findings:
         """Return the findings that remain after a repair. Pay raises are judged in the period that they apply to."""
-        found = self._findings(self.audited_again(plan))
-        if self.study.outcome.measure.is_rate or (periods := found.places.periods) is None:
+        found = self._findings(self.comparisons_after_repair(plan))
+        if self.study.outcome.measure.is_rate or (periods := found.lookup.periods) is None:
             return found
 
         def is_over(finding: Result) -> bool:
@@ -181,35 +195,40 @@ class Repairs:
 
         return replace(found, findings=tuple(one for one in found if not is_over(one)))
 
-    @kept
-    def review(self, plan: Plan, groups: bool) -> Review:
+    @memoised
+    def review(self, plan: RepairPlan, groups: bool) -> Review:
         """Return one comparison's gaps (and optionally `groups`) before and after a repair, and what a model learns
         from each.
         """
-        settings, followups, audit, repaired = self.settings, self.followups, self.audit, self.audited_again(plan)
+        settings, followups, audit, repaired = (
+            self.settings,
+            self.followups,
+            self.audit,
+            self.comparisons_after_repair(plan),
+        )
         findings = self._findings(audit)
-        result = findings.in_outcome(audit.result(self.focus, settings, followups))
-        compared = audit.opened(result, followups)
+        result = findings.result_for_final_outcome(audit.result(self.focus, settings, followups))
+        compared = audit.method_results_of_result(result, followups)
         like = repaired.matching_result(result, followups)
-        again = repaired.opened(like, followups) if like else compared
-        before, after = (results.gaps(settings.omit_small) for results in (compared, again))
+        again = repaired.method_results_of_result(like, followups) if like else compared
+        before, after = (results.gap_overview(settings.omit_small) for results in (compared, again))
         return Review(
             before=replace(before, gap=result.gap),
             after=after,
-            groups_before=compared.flagged(settings),
-            groups_after=again.flagged(settings) if groups else None,
+            groups_before=compared.flagged_groups(settings),
+            groups_after=again.flagged_groups(settings) if groups else None,
             accuracy_before=self.refitted_model(None).accuracy,
             accuracy_after=self.refitted_model(plan).accuracy,
-            leakage=(leakage(compared.baseline), leakage(again.baseline)),
-            setbacks=setbacks(before, after) + reversals(compared.baseline, again.baseline),
-            passed_before=self.refitted_model(None).passed,
-            passed_after=self.refitted_model(plan).passed,
+            leakage=(class_predictability(compared.baseline), class_predictability(again.baseline)),
+            setbacks=setbacks(before, after) + reversed_bins(compared.baseline, again.baseline),
+            passed_before=self.refitted_model(None).pass_rates,
+            passed_after=self.refitted_model(plan).pass_rates,
             harmed=frozenset(
                 (name, label)
                 for one in ([result] if self.focus else findings)
-                for category in one.pair.study.population.classes.combinations()
+                for category in one.pair.study.population.classes.category_per_combination()
                 if category.cells[0] in one.pair.members.cells
                 for name, label in category.conditions.items()
             ),
-            findings_after=None if plan.method == Method.REMOVE else self._remaining_findings(plan),
+            findings_after=None if plan.method == RepairMethod.REMOVE else self._remaining_findings(plan),
         )

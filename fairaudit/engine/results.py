@@ -5,16 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.memo import Memo, kept
+from fairaudit.core.memo import Memo, memoised
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.regression import Regression, regression
-from fairaudit.methods.gap.scrutiny import Scrutiny, scrutinise
+from fairaudit.methods.gap.scrutiny import ContextScrutiny, scrutinise_context
 from fairaudit.methods.gap.stand_ins import LeaveOneOutGaps, StandIn, gap_without_each, rank_stand_ins
 from fairaudit.methods.groups.results import FlaggedGroups
-from fairaudit.methods.groups.search import Search
+from fairaudit.methods.groups.search import SubgroupSearch
 from fairaudit.methods.overview import Overview, overview
-from fairaudit.methods.people.scores import People, score_people
+from fairaudit.methods.people.scores import IndividualScores, score_people
 from fairaudit.methods.process.alternatives import Alternatives, alternatives
 from fairaudit.methods.process.cutoffs import Cutoffs, cutoffs
 from fairaudit.methods.process.periods import periods_of, suggest_period
@@ -22,37 +22,37 @@ from fairaudit.methods.process.scored import suggest_score
 from fairaudit.methods.process.trend import Trend, trend, without_last_period
 from fairaudit.methods.repair.accuracy import TradeOffPoint, trade_off
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.methods.repair.selection import severity
+from fairaudit.methods.repair.selection import adverse_scores
 from fairaudit.propose.doubts.numbers import number_doubts
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.propose.suggest import suggest_band, suggest_traits
 from fairaudit.spec.followups import Followups, Unit
 from fairaudit.spec.plan import ScoreName
 from fairaudit.spec.settings import CompareWith, Settings
-from fairaudit.study.attributes import Attribute, read_attributes
-from fairaudit.study.laws import setting_of
+from fairaudit.study.attributes import SensitiveAttribute, read_attributes
+from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 
 _MAX_CACHED_RESULTS = 4  # of each step
 
 
-def _other_traits(study: Study) -> Iterator[Attribute]:
+def _other_traits(study: Study) -> Iterator[SensitiveAttribute]:
     """Yield the protected traits that the table seems to hold besides the audited ones, whether context or unused."""
     columns, question = study.population.columns, study.question
     for name in (
         name
-        for name in suggest_traits(columns, question.outcome, setting_of(question))
+        for name in suggest_traits(columns, question.outcome, legal_setting_of(question))
         if name not in question.sensitive
     ):
-        bins = {name: band} if (band := suggest_band(columns, name, setting_of(question))) else {}
+        bins = {name: band} if (band := suggest_band(columns, name, legal_setting_of(question))) else {}
         with suppress(InputError):  # such as dates of birth, which make no categories
             yield from read_attributes(
                 columns, replace(question, sensitive=(name,), protected=(), reference=(), bins=bins)
             )
 
 
-class Results:
+class MethodResults:
     """The cached results of each method for one study of two classes.
 
     No figure here depends on the user's answers about the context: `Analysis` adds those.
@@ -61,82 +61,84 @@ class Results:
     def __init__(self, baseline: Baseline) -> None:
         self.study, self.baseline, self.memo = baseline.study, baseline, Memo(_MAX_CACHED_RESULTS)
 
-    @kept
+    @memoised
     def study_with_answers(self, accepted: Sequence[str], doubtful: Sequence[str], labels: Mapping[str, str]) -> Study:
         """Return the study with the user's answers about the context variables, and the user's labels."""
         return replace(self.study.with_answers(accepted, doubtful), labels=labels)
 
-    @kept
-    def stand_ins(self) -> tuple[StandIn, ...]:
+    @memoised
+    def ranked_proxies(self) -> tuple[StandIn, ...]:
         """Return the context variables, ranked by how well each tells the two classes apart."""
         return rank_stand_ins(self.study)
 
-    @kept
+    @memoised
     def least_squares(self) -> LeastSquares:
         """Return the least-squares model that quickly approximates the gap under any subset of the context."""
         return LeastSquares(self.study)
 
-    @kept
-    def scrutiny(self) -> Scrutiny:
+    @memoised
+    def context_scrutiny(self) -> ContextScrutiny:
         """Return the concerns about the context variables, which need none of the baseline models."""
-        return scrutinise(self.study, self.least_squares(), self.stand_ins())
+        return scrutinise_context(self.study, self.least_squares(), self.ranked_proxies())
 
-    @kept
-    def gaps(self, omit_small: bool) -> Overview:
+    @memoised
+    def gap_overview(self, omit_small: bool) -> Overview:
         """Return the overview of the raw and like-for-like gaps, without the robustness checks."""
-        return overview(self.baseline, self.least_squares(), self.stand_ins(), omit_small)
+        return overview(self.baseline, self.least_squares(), self.ranked_proxies(), omit_small)
 
-    @kept
+    @memoised
     def regression(self) -> Regression:
         """Return the conventional regression of the outcome on the class and the context."""
         return regression(self.study, self.baseline.seed)
 
-    @kept
+    @memoised
     def gap_without_each(self) -> LeaveOneOutGaps:
         """Return the gap with each context variable left out in turn, refitting the models each time."""
         return gap_without_each(self.baseline)
 
-    @kept
-    def search(self, settings: Settings, compare: CompareWith, without: Sequence[str]) -> FlaggedGroups:
+    @memoised
+    def search_for_groups(self, settings: Settings, compare: CompareWith, without: Sequence[str]) -> FlaggedGroups:
         """Return the subgroups that fared worse, searching with the whole context or `without` some variables."""
-        baseline = self.baseline.within([one.name for one in self.study.context if one.name not in without])
-        search = Search(baseline, compare, settings, self.study.columns.table.index)
-        return search.find(settings.support, settings.confidence)
+        baseline = self.baseline.with_context([one.name for one in self.study.context if one.name not in without])
+        search = SubgroupSearch(baseline, compare, settings, self.study.columns.table.index)
+        return search.find_groups(settings.support, settings.confidence)
 
-    def flagged(self, settings: Settings) -> FlaggedGroups:
+    def flagged_groups(self, settings: Settings) -> FlaggedGroups:
         """Return the subgroups that fared worse than comparable people of the reference class."""
-        return self.search(settings.of_groups, CompareWith.LIKE_FOR_LIKE, ())
+        return self.search_for_groups(settings.for_group_search, CompareWith.LIKE_FOR_LIKE, ())
 
-    @kept
+    @memoised
     def suggested_followups(self) -> tuple[str | None, str | None]:
         """Return the names of the period column and the score column that the table suggests."""
         return suggest_period(self.study), suggest_score(self.study)
 
-    @kept
+    @memoised
     def trend(self, name: str, unit: Unit | None, order: Sequence[str], settings: Settings) -> Trend:
         """Return the gap, and each flagged group's gap, in each period of the column `name`."""
-        periods, flagged = periods_of(self.study, name, unit, order), list(self.flagged(settings))
+        periods, flagged = periods_of(self.study, name, unit, order), list(self.flagged_groups(settings))
         if periods.column in self.study.columns.dataset.source.part_columns:  # a new file must not drown what was found
-            flagged += Results(Baseline(without_last_period(self.study, periods), settings.seed)).flagged(settings)
+            flagged += MethodResults(Baseline(without_last_period(self.study, periods), settings.seed)).flagged_groups(
+                settings
+            )
         return trend(self.baseline, periods, flagged)
 
-    @kept
+    @memoised
     def cutoffs(self, followups: Followups, everyone: Population) -> Cutoffs:
         """Return what each cut-off of a score would do to the two classes, and to the categories of `everyone`."""
         found = cutoffs(self.study, followups, everyone)
         return replace(found, doubts=tuple(number_doubts(CheckedColumn(self.study, found.column))))
 
-    @kept
+    @memoised
     def alternatives(self, followups: Followups, repaired: Repaired) -> Alternatives:
         """Return other rules for who is selected, each with its impact ratio and accuracy."""
         return alternatives(self.baseline, followups, repaired.taken, list(_other_traits(self.study)))
 
-    @kept
-    def people(self, settings: Settings) -> People:
+    @memoised
+    def individual_scores(self, settings: Settings) -> IndividualScores:
         """Return the individual scores D, D̄ and δ of the protected people."""
         return score_people(self.baseline, settings)
 
-    @kept
-    def trade_off(self, score: ScoreName, settings: Settings) -> tuple[TradeOffPoint, ...]:
+    @memoised
+    def repair_trade_off(self, score: ScoreName, settings: Settings) -> tuple[TradeOffPoint, ...]:
         """Return the remaining gap and the model's accuracy as more and more people are relabelled."""
-        return trade_off(self.baseline, severity(self.study, self.people(settings), score))
+        return trade_off(self.baseline, adverse_scores(self.study, self.individual_scores(settings), score))

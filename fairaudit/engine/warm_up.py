@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.gap.balance import Fitted, FixedEffects
-from fairaudit.spec.question import Better, Question
+from fairaudit.methods.gap.balance import FixedEffects, ObservedAndFitted
+from fairaudit.spec.question import BetterDirection, Question
 
 
 @cache
@@ -18,10 +18,12 @@ def load_kernels() -> None:
     context = tuple("23456")
     for question in (
         Question("0", ("1",), ("1",), protected=("1",), context=context),
-        Question("amount", ("1",), better=Better.HIGHER, protected=("1",), context=context),
+        Question("amount", ("1",), better=BetterDirection.HIGHER, protected=("1",), context=context),
     ):
         analysis = Analysis.of(table, question)
         analysis.groups()
-        analysis.people()
+        analysis.individual_scores()
     everybody = FixedEffects((), np.zeros(len(table), np.int32))  # balanced tables like these never call for any
-    Fitted(analysis.study.outcome, analysis.baseline.expected).with_fixed_effects([everybody], analysis.study.design)
+    ObservedAndFitted(analysis.study.outcome, analysis.baseline.expected_outcomes).with_fixed_effects(
+        [everybody], analysis.study.design
+    )

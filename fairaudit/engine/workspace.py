@@ -7,16 +7,16 @@ from typing import Any
 from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo
 from fairaudit.core.messages import say
-from fairaudit.engine.analysis import Analysis, run
+from fairaudit.engine.analysis import Analysis, analysis_of_proposal
 from fairaudit.engine.audit_file import SavedAudit
-from fairaudit.engine.casebook import Case, Casebook
+from fairaudit.engine.casebook import OpenAudit, OpenAudits
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.propose.carry import chosen_so_far
 from fairaudit.propose.draft import Draft
 from fairaudit.propose.shapes import reshaped
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Combining, Reading
-from fairaudit.tables.combine import Files, joined
+from fairaudit.tables.combine import InputFiles, joined
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
@@ -24,29 +24,29 @@ from fairaudit.tables.meaning.columns import Columns
 class Workspace:
     """One user's audits, with the tables and results computed for the open one. It does not depend on Streamlit."""
 
-    def __init__(self, book: Casebook | None = None) -> None:
+    def __init__(self, book: OpenAudits | None = None) -> None:
         self.edition = 0  # part of every widget's key, so that widgets start afresh with another case
-        self.draft, self.book = Draft(), book or Casebook()
+        self.draft, self.book = Draft(), book or OpenAudits()
         self._reset_for_open_case()
 
     @property
-    def case(self) -> Case:
+    def open_audit(self) -> OpenAudit:
         """The audit that is open."""
         return self.book.current
 
-    def open(self, case: Case) -> None:
+    def open(self, case: OpenAudit) -> None:
         """Make a new or an earlier audit the open one, and drop the results of the last."""
         self.book.open(case)
         self._reset_for_open_case()
 
-    def forget(self, *cases: Case) -> None:
+    def forget(self, *cases: OpenAudit) -> None:
         """Remove some audits from memory."""
         for case in cases:
             self.book.forget(case)
         self._reset_for_open_case()
 
     def _reset_for_open_case(self) -> None:
-        self.draft.choices = self.case.choices
+        self.draft.choices = self.open_audit.choices
         self.view: dict[str, Any] = {}  # how the pages show things; none of it reaches a result
         self.edition += 1
         self.drop_results()
@@ -68,49 +68,52 @@ class Workspace:
         """Switch to another reading of the table, and drop whatever was computed from the previous reading."""
         self.columns, self.memo = columns, Memo()
         self._analysis: Analysis | None = None
-        self.draft.use(columns)
+        self.draft.switch_to_table(columns)
 
     # The table
 
-    def sides(self, options: Mapping[str, Any] | None = None) -> tuple[Dataset, Dataset | None]:
+    def tables_to_join(self, options: Mapping[str, Any] | None = None) -> tuple[Dataset, Dataset | None]:
         """Return the two sides of the join: the stacked table, and the table to be joined to it, if any."""
-        files, options = self.case.files, self.draft.reading | self.draft.combining if options is None else options
+        files, options = (
+            self.open_audit.files,
+            self.draft.reading_options | self.draft.combining_options if options is None else options,
+        )
         assert files is not None
         reading, combining = Reading.of(options), Combining.of(options)
         left = _stacked_table_cache_key(files, reading, combining)
         return (
-            self._sides.get("left", left, lambda: files.left(reading, combining)),
-            self._sides.get("right", (files.joined, combining.right_sheet), lambda: files.right(combining)),
+            self._sides.get("left", left, lambda: files.main_table(reading, combining)),
+            self._sides.get("right", (files.joined, combining.right_sheet), lambda: files.table_to_join(combining)),
         )
 
     def cache_main_table(self, main: Dataset) -> None:
         """Cache the main file's table if nothing is stacked on it, so that the file need not be read twice."""
-        files, combining = self.case.files, Combining.of(self.draft.combining)
+        files, combining = self.open_audit.files, Combining.of(self.draft.combining_options)
         if files and not (files.stacked or combining.sheets):
             self._sides.get(
-                "left", _stacked_table_cache_key(files, Reading.of(self.draft.reading), combining), lambda: main
+                "left", _stacked_table_cache_key(files, Reading.of(self.draft.reading_options), combining), lambda: main
             )
 
-    def read(self, options: Mapping[str, Any]) -> Dataset:
+    def read_table(self, options: Mapping[str, Any]) -> Dataset:
         """Return the open audit's table read under the given options, whatever the draft says."""
-        if isinstance(self.case.origin, Dataset):
-            return self.case.origin
-        return joined(*self.sides(options), Combining.of(options))
+        if isinstance(self.open_audit.origin, Dataset):
+            return self.open_audit.origin
+        return joined(*self.tables_to_join(options), Combining.of(options))
 
-    def load(self) -> None:
+    def load_files(self) -> None:
         """Read the files as the draft asks, unless that is already done.
 
         A rerun that interrupts the reading restarts it.
         """
-        if self.case.origin is None:
+        if self.open_audit.origin is None:
             return
-        options = self.draft.reading | self.draft.combining
-        if (asked := (self.edition, self.case.files, options)) != self._read_as:
+        options = self.draft.reading_options | self.draft.combining_options
+        if (asked := (self.edition, self.open_audit.files, options)) != self._read_as:
             self._read_as, self.problem = asked, None
             self._set_source_table(None)
         if self.columns is None and not self.problem:
             try:
-                columns, problem = Columns(self.read(options)), None
+                columns, problem = Columns(self.read_table(options)), None
             except InputError as error:  # a new one, as a traceback would keep the tables alive
                 columns, problem = None, InputError(error.words, remedies=error.remedies)
             if asked == self._read_as:  # else the visitor has moved on
@@ -118,11 +121,11 @@ class Workspace:
                 self._set_source_table(columns)
         self._reshape()
         if self.columns is not None and self.draft.mends != self.columns.mends:
-            self._set_columns(self.columns.mended(self.draft.mends))
+            self._set_columns(self.columns.with_mends(self.draft.mends))
 
     def _reshape(self) -> None:
         """Give the draft the table in the shape that it asks for, or record in the draft why that is impossible."""
-        if self.written is None or self.columns is None or (asked := self.draft.shaping) == self._shaped_as:
+        if self.written is None or self.columns is None or (asked := self.draft.shaping_options) == self._shaped_as:
             return
         try:
             dataset, self.draft.shape_problem = reshaped(self.written, asked), None
@@ -134,72 +137,81 @@ class Workspace:
 
     # The audit
 
-    def confirm(self) -> None:
+    def confirm_question(self) -> None:
         """Confirm the draft's question, if it is complete, so that its results can be shown."""
         with suppress(InputError):  # the Question page says what is missing
-            self.load()
-            if (question := self.draft.study().question) != self.case.confirmed:
-                if self.case.confirmed is not None:
-                    self.case.notes.turn(_notes_key(self.case.confirmed), _notes_key(question))
-                self.case.confirmed, self.case.focus = question, None
+            self.load_files()
+            if (question := self.draft.study().question) != self.open_audit.confirmed_question:
+                if self.open_audit.confirmed_question is not None:
+                    self.open_audit.notes.switch_question(
+                        _notes_key(self.open_audit.confirmed_question), _notes_key(question)
+                    )
+                self.open_audit.confirmed_question, self.open_audit.focus = question, None
 
     @property
     def is_confirmed(self) -> bool:
         try:
-            self.load()
-            return self.case.confirmed is not None and self.case.confirmed == self.draft.study().question
+            self.load_files()
+            return (
+                self.open_audit.confirmed_question is not None
+                and self.open_audit.confirmed_question == self.draft.study().question
+            )
         except InputError:
             return False
 
-    def apply(self, options: Mapping[str, Any], audit: bool = False) -> None:
+    def apply_options(self, options: Mapping[str, Any], audit: bool = False) -> None:
         """Apply proposed options to the draft. With `audit`, also confirm the changed question."""
         self.draft.apply(options)
         if audit:
-            self.confirm()
+            self.confirm_question()
 
-    def leave_out(self, column: str) -> None:
+    def drop_context_variable(self, column: str) -> None:
         """Remove a variable from the context, and confirm the question again."""
         later = {name: stage for name, stage in self.draft["known_from"].items() if name != column}
         context = [name for name in self.draft["context"] if name != column]
-        self.apply({"context": context} | ({"known_from": later} if self.draft["stages"] else {}), audit=True)
+        self.apply_options({"context": context} | ({"known_from": later} if self.draft["stages"] else {}), audit=True)
 
-    def audit(self) -> Analysis:
+    def confirmed_analysis(self) -> Analysis:
         """Return the analysis of the confirmed question, under the current settings and answers."""
         if not self.is_confirmed:
             raise InputError(say("Confirm the question first."))
-        return self.draft_audit()
+        return self.draft_analysis()
 
-    def draft_audit(self) -> Analysis:
+    def draft_analysis(self) -> Analysis:
         """Return the analysis of the draft's question, confirmed or not. Its results are kept once it is confirmed."""
-        self._analysis = analysis = run(self.draft, self._analysis)
+        self._analysis = analysis = analysis_of_proposal(self.draft, self._analysis)
         return analysis
 
-    def holds(self, analysis: Analysis) -> bool:
+    def is_still_wanted(self, analysis: Analysis) -> bool:
         """Return whether an analysis is still of the table and the question that the visitor last asked about."""
         latest = self._analysis
         return latest is not None and latest.comparisons is analysis.comparisons
 
-    def current(self) -> Analysis:
+    def focused_analysis(self) -> Analysis:
         """Return the analysis of the confirmed question, focused on the comparison that the user is looking at."""
-        return self.audit().opened(self.case.focus)
+        return self.confirmed_analysis().focused_on(self.open_audit.focus)
 
     def set_focus(self, comparison: Comparison | None) -> None:
         """Focus the pages on one comparison, such as a finding or a stage, or on the whole audit again for None."""
-        self.case.focus = comparison and comparison.comparison
+        self.open_audit.focus = comparison and comparison.comparison
 
-    def saved(self, cases: Sequence[Case]) -> list[SavedAudit]:
+    def as_saved_audits(self, cases: Sequence[OpenAudit]) -> list[SavedAudit]:
         """Return some of the workspace's audits in the form in which they are written to a file."""
-        return [(self if case is self.case else Workspace(Casebook([case])))._saved() for case in cases]
+        return [
+            (self if case is self.open_audit else Workspace(OpenAudits([case])))._as_saved_audit() for case in cases
+        ]
 
-    def _saved(self) -> SavedAudit:
-        case, confirmed = self.case, self.is_confirmed
+    def _as_saved_audit(self) -> SavedAudit:
+        case, confirmed = self.open_audit, self.is_confirmed
         assert case.origin is not None
-        options = self.audit().request.values() if confirmed else chosen_so_far(self.draft)
-        return SavedAudit(case.name, case.origin, options, confirmed, case.notes.written())
+        options = self.confirmed_analysis().request.values() if confirmed else chosen_so_far(self.draft)
+        return SavedAudit(case.name, case.origin, options, confirmed, case.notes.without_empty_comments())
 
 
 def _is_same_table(one: Dataset, other: Dataset) -> bool:
-    return one is other or bool(one.implied and one.implied == other.implied and one.table.equals(other.table))
+    return one is other or bool(
+        one.implied_options and one.implied_options == other.implied_options and one.table.equals(other.table)
+    )
 
 
 def _notes_key(question: Question) -> str:
@@ -210,5 +222,5 @@ def _notes_key(question: Question) -> str:
     return "; ".join(filter(None, parts))
 
 
-def _stacked_table_cache_key(files: Files, reading: Reading, combining: Combining) -> tuple[object, ...]:
+def _stacked_table_cache_key(files: InputFiles, reading: Reading, combining: Combining) -> tuple[object, ...]:
     return (files.main, files.stacked, reading, combining.sheets, combining.part_column)

@@ -8,8 +8,8 @@ import pandas as pd
 from fairaudit.core.arrays import Floats
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
-from fairaudit.methods.people.cem import match
-from fairaudit.methods.people.neighbours import nearest
+from fairaudit.methods.people.cem import sequential_matching
+from fairaudit.methods.people.neighbours import all_neighbour_rates
 from fairaudit.methods.people.scores import LISTED_SCORES, matching_scores, neighbour_scores
 from fairaudit.methods.repair.accuracy import HoldoutTrial, pruned_tree, tree_inputs
 from fairaudit.spec.question import Question
@@ -33,7 +33,7 @@ PAPER_TABLE = pd.DataFrame(
 )
 
 
-def original() -> Analysis:
+def original_analysis() -> Analysis:
     """Return the analysis of the unaltered Adult census table."""
     return Analysis.of(read_dataset(ADULT.path), ADULT.question)
 
@@ -41,18 +41,18 @@ def original() -> Analysis:
 def _tree_probabilities(adult: Analysis) -> Floats:
     """Return each row's probability of a high income, from a decision tree that sees everything but race."""
     study = adult.study
-    inputs = tree_inputs(study.context, study.outcome.favoured, np.arange(len(study)))
-    return pruned_tree(inputs, study.outcome.favoured).predict_proba(inputs)[np.argsort(study.positions), 1]
+    inputs = tree_inputs(study.context, study.outcome.is_favourable, np.arange(len(study)))
+    return pruned_tree(inputs, study.outcome.is_favourable).predict_proba(inputs)[np.argsort(study.positions), 1]
 
 
-def scenario(
+def scenario_table(
     adult: Analysis, name: str, seed: int, harmed: int = 200, helped: int = 2_000
 ) -> tuple[pd.DataFrame, Question]:
     """Return a scenario's table and the question to ask of it.
 
     `harmed` and `helped` count the people changed in (c).
     """
-    table, rng = adult.columns.table, np.random.default_rng(seed)
+    table, rng = adult.table_columns.table, np.random.default_rng(seed)
     protected, favourable = (table["race"] != "White").to_numpy(), (table["income"] == ">50K").to_numpy().copy()
     if name == "a":
         added = np.where(rng.random(len(table)) < np.where(protected, 0.7, 0.3), "high", "low")
@@ -72,10 +72,10 @@ def scenario(
 def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     """Return the scores D, D̄ and δ of each protected person in the table's order, without their chance levels."""
     study = audit.study
-    outcomes, design, own = study.outcome.favoured[:, None], study.design, study.protected
-    around = nearest(study.context, own, outcomes, design.counts, neighbours)
+    outcomes, design, own = study.outcome.is_favourable[:, None], study.design, study.protected
+    around = all_neighbour_rates(study.context, own, outcomes, design.counts, neighbours)
     assert around is not None
-    sets = matching_scores(match(study.bins(), own, outcomes, design.weights), outcomes[own])
+    sets = matching_scores(sequential_matching(study.bin_matrix(), own, outcomes, design.weights), outcomes[own])
     sets |= neighbour_scores(around, outcomes[own], outcomes[own])
     frame = pd.DataFrame(
         {name.value: sets[name][:, 0] for name in LISTED_SCORES}, index=study.positions[study.protected]
@@ -83,13 +83,13 @@ def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     return frame.sort_index()
 
 
-def stability(adult: Analysis) -> pd.DataFrame:
+def scores_by_matching_order(adult: Analysis) -> pd.DataFrame:
     """Return each protected person's score D from two runs of random matching orders, and from the exact average."""
     study = adult.study
     runs = {"first run": (100, 1), "second run": (100, 2), "exact": (None, 0)}
-    given = (study.bins(), study.protected, study.outcome.favoured[:, None], study.design.weights)
-    rates = {name: match(*given, *run).reference[:, 0] for name, run in runs.items()}
-    return pd.DataFrame({name: study.outcome.favoured[study.protected] - rate for name, rate in rates.items()})
+    given = (study.bin_matrix(), study.protected, study.outcome.is_favourable[:, None], study.design.weights)
+    rates = {name: sequential_matching(*given, *run).reference_rates[:, 0] for name, run in runs.items()}
+    return pd.DataFrame({name: study.outcome.is_favourable[study.protected] - rate for name, rate in rates.items()})
 
 
 def reproduce_table_one(adult: Analysis) -> pd.DataFrame:
@@ -97,13 +97,16 @@ def reproduce_table_one(adult: Analysis) -> pd.DataFrame:
     study = adult.study
     train, test = np.flatnonzero(study.positions < TRAINING_ROWS), np.flatnonzero(study.positions >= TRAINING_ROWS)
     protected = train[study.protected[train]]
-    rates = match(
-        study.bins()[train], study.protected[train], study.outcome.favoured[train, None], study.design.weights[train]
-    ).reference[:, 0]
-    line = protected[np.argsort(study.outcome.favoured[protected] - rates, kind="stable")]
+    rates = sequential_matching(
+        study.bin_matrix()[train],
+        study.protected[train],
+        study.outcome.is_favourable[train, None],
+        study.design.weights[train],
+    ).reference_rates[:, 0]
+    line = protected[np.argsort(study.outcome.is_favourable[protected] - rates, kind="stable")]
     trial, rows = HoldoutTrial(study, study.context, train, test), []
     for percent in PAPER_TABLE["changed"]:
-        outcomes = study.outcome.favoured.copy()
+        outcomes = study.outcome.is_favourable.copy()
         outcomes[line[: round(percent / 100 * len(line))]] = True
         accuracy = trial.accuracy(outcomes)
         rows.append((percent, 100 * accuracy.everyone, 100 * accuracy.reference, 100 * accuracy.protected))

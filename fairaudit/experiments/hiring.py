@@ -12,7 +12,7 @@ import pandas as pd
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.groups.search import Search
+from fairaudit.methods.groups.search import SubgroupSearch
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import CompareWith
 
@@ -36,14 +36,14 @@ CONFIDENCES = tuple(percent / 100 for percent in range(50, 100, 5))
 class Scenario:
     """The design of one generated hiring table: how many groups are planted, and how hard they are to tell apart."""
 
-    groups: int
-    noise: bool  # people outside a group may have its context values
-    overlap: bool  # the groups share a context value
-    shared_age: bool = False  # two groups have the same Age value
+    group_count: int
+    has_noise: bool  # people outside a group may have its context values
+    groups_overlap: bool  # the groups share a context value
+    groups_share_an_age: bool = False  # two groups have the same Age value
 
     @property
     def label(self) -> str:
-        return f"{'noise' if self.noise else 'no noise'}, {'overlap' if self.overlap else 'no overlap'}"
+        return f"{'noise' if self.has_noise else 'no noise'}, {'overlap' if self.groups_overlap else 'no overlap'}"
 
 
 DESIGNS = tuple(Scenario(*parts) for parts in product((1, 2, 3), (False, True), (False, True)))
@@ -54,15 +54,15 @@ class HiringTable:
     """A generated hiring table, with the conditions that define each planted group."""
 
     table: pd.DataFrame
-    planted: tuple[dict[str, str], ...]
+    planted_groups: tuple[dict[str, str], ...]
 
-    def rows(self, conditions: Mapping[str, str]) -> Bools:
+    def rows_meeting(self, conditions: Mapping[str, str]) -> Bools:
         """Return a mask of the rows that meet all the conditions."""
         return np.all([(self.table[name] == value).to_numpy() for name, value in conditions.items()], axis=0)
 
-    def recovered(self, members: Sequence[pd.Index]) -> int:
+    def count_recovered(self, members: Sequence[pd.Index]) -> int:
         """Return how many planted groups match one of the found groups row for row."""
-        truths = (np.flatnonzero(self.rows(conditions)) for conditions in self.planted)
+        truths = (np.flatnonzero(self.rows_meeting(conditions)) for conditions in self.planted_groups)
         return sum(any(np.array_equal(truth, found) for found in members) for truth in truths)
 
 
@@ -77,25 +77,25 @@ def _planted_conditions(design: Scenario, rng: np.random.Generator) -> list[dict
         name = names.pop()
         return {name: str(rng.choice(DOMAINS[name]))}
 
-    ages = [str(age) for age in rng.permutation(AGES)[: design.groups]]
-    if design.shared_age and design.groups > 1:
+    ages = [str(age) for age in rng.permutation(AGES)[: design.group_count]]
+    if design.groups_share_an_age and design.group_count > 1:
         ages[1] = ages[0]
-    shared = condition() if design.overlap and design.groups > 1 else {}
+    shared = condition() if design.groups_overlap and design.group_count > 1 else {}
     planted = []
     for age in ages:
         unshared = int(rng.integers(1, 3)) - len(shared)
-        unshared = max(unshared, int(bool(shared) and design.shared_age))  # else two groups would be one
+        unshared = max(unshared, int(bool(shared) and design.groups_share_an_age))  # else two groups would be one
         planted.append({"Age": age} | shared | {k: v for _ in range(unshared) for k, v in condition().items()})
     return planted
 
 
-def generate(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0.8) -> HiringTable:
+def generate_hiring_table(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0.8) -> HiringTable:
     """Return a table in which each planted group is a quarter of the rows and has the `refused` rate; the rest have
     50%.
     """
-    rng = np.random.default_rng([seed, design.groups, design.noise, design.overlap])
+    rng = np.random.default_rng([seed, design.group_count, design.has_noise, design.groups_overlap])
     planted = _planted_conditions(design, rng)
-    reserved = set() if design.noise else {pair for group in planted for pair in group.items() if pair[0] != "Age"}
+    reserved = set() if design.has_noise else {pair for group in planted for pair in group.items() if pair[0] != "Age"}
     free = {
         name: [v for v in values if (name, v) not in reserved] for name, values in ({"Age": AGES} | DOMAINS).items()
     }
@@ -103,7 +103,7 @@ def generate(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0
     def people(group: dict[str, str], count: int) -> pd.DataFrame:
         """Return people with the group's values and random other values, who belong to no other planted group."""
         drawn = pd.DataFrame({name: rng.choice(values, 20 * count) for name, values in free.items()}).assign(**group)
-        stray = [HiringTable(drawn, ()).rows(other) for other in planted if other != group]
+        stray = [HiringTable(drawn, ()).rows_meeting(other) for other in planted if other != group]
         drawn = drawn[~np.any([np.zeros(len(drawn), bool), *stray], axis=0)].head(count)
         return drawn.assign(Hired=np.where(rng.random(len(drawn)) < (refused if group else 0.5), "N", "Y"))
 
@@ -112,7 +112,7 @@ def generate(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0
     return HiringTable(table.iloc[rng.permutation(len(table))].reset_index(drop=True), tuple(planted))
 
 
-def grade(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -> str:
+def grade_found_group(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -> str:
     """Return the best grade, from “exact” to “off target”, that a found group earns against any planted group."""
     found, truths = set(conditions.items()), [set(group.items()) for group in planted]
     earned = [(found == truth, found < truth, found > truth, bool(found & truth), True).index(True) for truth in truths]
@@ -124,15 +124,17 @@ def sweep_thresholds(hiring: HiringTable) -> pd.DataFrame:
     filter.
     """
     analysis = Analysis.of(hiring.table, QUESTION)
-    search = Search(analysis.baseline, CompareWith.EVERYONE, analysis.settings, hiring.table.index)
+    search = SubgroupSearch(analysis.baseline, CompareWith.EVERYONE, analysis.settings, hiring.table.index)
     rule_set = search.rule_sets[0]
-    grades = np.array([grade(rule_set.conditions(rule), hiring.planted) for rule in range(len(rule_set.rules))])
+    grades = np.array(
+        [grade_found_group(rule_set.conditions(rule), hiring.planted_groups) for rule in range(len(rule_set.rules))]
+    )
     rows = []
     for done, (support, confidence) in enumerate(product(SUPPORTS, CONFIDENCES)):
-        with work.stage("Trying each pair of thresholds", done, len(SUPPORTS) * len(CONFIDENCES)):
+        with work.progress_step("Trying each pair of thresholds", done, len(SUPPORTS) * len(CONFIDENCES)):
             found: dict[str, Any] = {
-                "rules": rule_set.passing(support, confidence),
-                "filter": list(rule_set.select(support, confidence)),
+                "rules": rule_set.passes_thresholds(support, confidence),
+                "filter": list(rule_set.select_rules(support, confidence)),
             }
         for method, which in found.items():
             counts: Counter[str] = Counter(grades[which])

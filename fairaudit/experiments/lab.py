@@ -12,8 +12,8 @@ from fairaudit.core.messages import Speak, Words, capitalised, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult, hiring, process
 from fairaudit.methods.people.scores import LISTED_SCORES
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
-from fairaudit.report.charts.figures import GREY, PROTECTED, styled
+from fairaudit.report.blocks import Block, Callout, Chart, CollapsibleSection, Heading, Table, Text, Tone, footnote
+from fairaudit.report.charts.figures import GREY, PROTECTED, with_common_layout
 from fairaudit.report.parts.cutoffs import cutoffs_blocks
 from fairaudit.report.parts.funnel import funnel_blocks
 from fairaudit.report.parts.overview import gaps_table
@@ -21,11 +21,11 @@ from fairaudit.report.parts.trend import trend_blocks
 from fairaudit.report.tables import Row
 from fairaudit.report.text.claims import gap_with_interval
 from fairaudit.report.text.gaps import VERDICT_TITLES
-from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figures, setting_figure
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, FigureFormatter, setting_figure
 from fairaudit.report.text.words import SCORE_NAMES
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import CompareWith
-from fairaudit.study.labels import describe
+from fairaudit.study.labels import label_for_conditions
 
 _METHODS = {"rules": say("Rules alone"), "filter": say("After the filter")}
 _GRADES = dict(
@@ -55,7 +55,7 @@ def usefulness_maps(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
         title=speak(say("Confidence (%)")), showgrid=False
     )
     colours = {"colorscale": "Cividis", "cmin": 0, "cmax": 100, "colorbar_title": speak(say("Useful (%)"))}
-    return styled(figure, 340, coloraxis=colours)
+    return with_common_layout(figure, 340, coloraxis=colours)
 
 
 def rules_against_groups(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
@@ -64,14 +64,16 @@ def rules_against_groups(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
     marker = {"color": PROTECTED, "opacity": 0.5, "size": 9}
     figure = go.Figure(go.Scatter(x=rules, y=kept, mode="markers", marker=marker))
     yaxis = {"title": speak(say("Groups after the filter")), "dtick": 1, "rangemode": "tozero"}
-    return styled(figure, 280, xaxis={"title": speak(say("Rules mined (log scale)")), "type": "log"}, yaxis=yaxis)
+    return with_common_layout(
+        figure, 280, xaxis={"title": speak(say("Rules mined (log scale)")), "type": "log"}, yaxis=yaxis
+    )
 
 
 def hiring_blocks(made: hiring.HiringTable, refused: float) -> list[Block]:
     """Return the blocks that compare the groups found in a generated hiring table with the planted ones."""
-    found = Analysis.of(made.table, hiring.QUESTION).against_the_largest().groups(CompareWith.EVERYONE)
-    planted = made.planted if refused > 0.5 else ()
-    recovered = made.recovered([group.members for group in found])
+    found = Analysis.of(made.table, hiring.QUESTION).against_largest_category().groups(CompareWith.EVERYONE)
+    planted = made.planted_groups if refused > 0.5 else ()
+    recovered = made.count_recovered([group.members for group in found])
     title = say_count(
         "{found} of {count} planted group found row for row",
         "{found} of {count} planted groups found row for row",
@@ -81,8 +83,8 @@ def hiring_blocks(made: hiring.HiringTable, refused: float) -> list[Block]:
     tone = Tone.CLEAR if recovered == len(planted) == len(found) else Tone.CAUTION
     truth: list[Row] = [
         {
-            say("Planted"): describe(one),
-            say("People"): made.rows(one).sum(),
+            say("Planted"): label_for_conditions(one),
+            say("People"): made.rows_meeting(one).sum(),
             say("Refused"): _SYNTHETIC_FIGURES.percent(refused),
         }
         for one in planted
@@ -91,8 +93,8 @@ def hiring_blocks(made: hiring.HiringTable, refused: float) -> list[Block]:
         {
             say("Found"): one.label,
             say("People"): one.size,
-            say("Refused"): Figures.of(one).percent(1 - one.rate),
-            say("Grade"): _GRADES[hiring.grade(one.conditions, planted)],
+            say("Refused"): FigureFormatter.of(one).percent(1 - one.rate),
+            say("Grade"): _GRADES[hiring.grade_found_group(one.conditions, planted)],
         }
         for one in found
     ]
@@ -144,7 +146,7 @@ def score_plots(before: pd.DataFrame, after: pd.DataFrame, quantiles: bool, spea
         marker = {"color": PROTECTED, "size": 4, "opacity": 0.5}
         figure.add_scatter(x=x[some], y=y[some], mode="markers", marker=marker, row=1, col=column, name="")
     figure.update_xaxes(title=speak(say("Original")), zeroline=False).update_yaxes(zeroline=False)
-    return styled(figure, 320, showlegend=False, yaxis_title=speak(say("Scenario")))
+    return with_common_layout(figure, 320, showlegend=False, yaxis_title=speak(say("Scenario")))
 
 
 def _planted_truth_sentence(original: Analysis, name: str, table: pd.DataFrame) -> Words:
@@ -152,7 +154,7 @@ def _planted_truth_sentence(original: Analysis, name: str, table: pd.DataFrame) 
         return say("Truth: the added variable has no bearing on income, so the like-for-like gap is the original's.")
     if name == "b":
         return say("Truth: incomes were redrawn from a tree that never saw race, so the like-for-like gap is zero.")
-    changed = table["income"] != original.columns.table["income"]
+    changed = table["income"] != original.table_columns.table["income"]
     harmed = int((changed & (table["race"] != "White")).sum())
     return say(
         "Truth: in doubtful cases, {harmed} non-white people lost a favourable outcome "
@@ -163,7 +165,7 @@ def _planted_truth_sentence(original: Analysis, name: str, table: pd.DataFrame) 
 
 
 def _paper_checks(original: Analysis) -> list[Block]:
-    runs, of = adult.stability(original), Figures.of(original.study)
+    runs, of = adult.scores_by_matching_order(original), FigureFormatter.of(original.study)
     message = say(
         "Two runs of 100 random orders give D a correlation of {correlation}. "
         "One run differs from the exact average by up to {most} for a single person.",
@@ -192,7 +194,7 @@ def adult_blocks(
     before, after = adult.scores(original, neighbours), adult.scores(changed, neighbours)
     checks = original.memo.get("paper", (), lambda: _paper_checks(original))
     found = say("Found: a like-for-like gap of {gap}.", gap=gap_with_interval(gap))
-    plots, of = partial(score_plots, before, after), Figures.of(gap)
+    plots, of = partial(score_plots, before, after), FigureFormatter.of(gap)
     return [
         Callout(
             Tone.NOTE, capitalised(VERDICT_TITLES[gap.verdict]), [_planted_truth_sentence(original, name, table), found]
@@ -208,7 +210,7 @@ def adult_blocks(
         Chart.indivisible(partial(plots, False), of, say("Scatter plots of the three scores")),
         footnote(say("Quantile against quantile. Discrimination pulls D below the line, and lifts D̄ and δ above it.")),
         Chart.indivisible(partial(plots, True), of, say("Q-Q plots of the three scores")),
-        Fold(say("The paper's stability check and its Table 1"), checks),
+        CollapsibleSection(say("The paper's stability check and its Table 1"), checks),
     ]
 
 
@@ -219,18 +221,20 @@ def process_blocks(table: pd.DataFrame, truth: process.PlantedBarrier) -> list[B
     at_stage = Analysis.of(table, replace(all_stages.study.question, stage=truth.stage)) if truth.stage else all_stages
     trend = at_stage.trend()
     assert funnel is not None and trend is not None and cutoffs is not None
-    stage, size = truth.stage or process.STAGES[-1], _SYNTHETIC_FIGURES.gap_size(truth.barrier)
+    stage, size = truth.stage or process.STAGES[-1], _SYNTHETIC_FIGURES.unsigned_gap(truth.barrier)
     barrier = say(
         "Women reach “{stage}” {size} less often, from quarter {quarter} on.",
         stage=stage,
         size=size,
-        quarter=truth.since,
+        quarter=truth.start_quarter,
     )
-    underrated = say("The test underrates women by {size} standard deviations.", size=setting_figure(truth.test_gap))
+    underrated = say(
+        "The test underrates women by {size} standard deviations.", size=setting_figure(truth.test_score_gap)
+    )
     lines = [
         barrier if truth.stage else say("No stage has a barrier."),
-        *([say("From July on, other women apply.")] if truth.mix_moves else []),
-        *([underrated] if truth.test_gap else []),
+        *([say("From July on, other women apply.")] if truth.applicant_mix_changes else []),
+        *([underrated] if truth.test_score_gap else []),
     ]
     return [
         Callout(Tone.NOTE, say("What was planted"), lines),

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from fairaudit.spec.question import Better, Question
+from fairaudit.spec.question import BetterDirection, Question
 
 QUESTION = Question(
     "Salary",
     ("Sex",),
-    better=Better.HIGHER,
+    better=BetterDirection.HIGHER,
     per="FTE",
     protected=("Female",),
     context=("Department", "Grade", "Years of service"),

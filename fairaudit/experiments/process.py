@@ -33,12 +33,14 @@ class PlantedBarrier:
 
     stage: str | None = "Interviewed"  # women reach it less often
     barrier: float = 0.15
-    since: int = 1  # the quarter of 2025 from which the barrier stands
-    mix_moves: bool = False  # from July on, women apply with less experience, and more often where few are taken
-    test_gap: float = 0.0  # how many standard deviations lower women score in the test, at the same talent
+    start_quarter: int = 1  # the quarter of 2025 from which the barrier stands
+    applicant_mix_changes: bool = (
+        False  # from July on, women apply with less experience, and more often where few are taken
+    )
+    test_score_gap: float = 0.0  # how many standard deviations lower women score in the test, at the same talent
 
 
-SAMPLE = PlantedBarrier(barrier=0.25, since=3, test_gap=0.5)
+SAMPLE = PlantedBarrier(barrier=0.25, start_quarter=3, test_score_gap=0.5)
 
 
 def process(truth: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
@@ -46,12 +48,12 @@ def process(truth: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) 
     rng = np.random.default_rng(seed)
     applied = pd.Timestamp("2025-01-01") + pd.to_timedelta(np.sort(rng.integers(365, size=people)), "D")
     woman, quarter = rng.random(people) < 0.48, applied.quarter.to_numpy()
-    moved = woman & (quarter >= 3) & truth.mix_moves
+    moved = woman & (quarter >= 3) & truth.applicant_mix_changes
     care = rng.random(people) < 0.3 + 0.08 * woman + 0.4 * moved
     department = np.where(care, "Care", rng.choice(["Sales", "Engineering"], people))
     years = np.minimum(rng.gamma(2.5, 2.6, people) * np.where(moved, 0.45, 1), 30).astype(int)
     talent = rng.normal(size=people)
-    test = np.clip(60 + 12 * (0.7 * talent + rng.normal(0, 0.7, people) - truth.test_gap * woman), 0, 100).round()
+    test = np.clip(60 + 12 * (0.7 * talent + rng.normal(0, 0.7, people) - truth.test_score_gap * woman), 0, 100).round()
     sample = np.clip(60 + 12 * (0.65 * talent + rng.normal(0, 0.75, people)), 0, 100).round()
     rating = np.clip(3 + 0.6 * talent + rng.normal(0, 0.8, people), 1, 5).round()
     merits = (
@@ -62,7 +64,7 @@ def process(truth: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) 
     )
     reached, withdrawn = np.zeros(people, int), np.zeros(people, bool)
     for place, merit in enumerate(merits):
-        barred = woman & (STAGES[place + 1] == truth.stage) & (quarter >= truth.since)
+        barred = woman & (STAGES[place + 1] == truth.stage) & (quarter >= truth.start_quarter)
         withdrawn |= (reached == place) & (rng.random(people) < 0.02)
         reached += (
             (reached == place) & ~withdrawn & (rng.random(people) < 0.25 + 0.72 * expit(merit) - truth.barrier * barred)

@@ -9,7 +9,7 @@ from fairaudit.experiments import employer, hiring, payroll, process
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.question import Question
 
-HIRING_DESIGN, HIRING_SEED = hiring.Scenario(groups=2, noise=True, overlap=False), 1
+HIRING_DESIGN, HIRING_SEED = hiring.Scenario(group_count=2, has_noise=True, groups_overlap=False), 1
 ADULT_CONTEXT = (
     "age",
     "workclass",

@@ -10,13 +10,13 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Baseline, testable_categories
 from fairaudit.methods.gap.categories import JointTest, category_gaps, joint_test
-from fairaudit.methods.gap.estimate import disclosed_by_gap, like_for_like
-from fairaudit.methods.gap.ladder import Rung
-from fairaudit.methods.gap.linear import Covariate, LeastSquares
+from fairaudit.methods.gap.estimate import disclosed_by_gap, like_for_like_gap
+from fairaudit.methods.gap.ladder import AdjustmentStep
+from fairaudit.methods.gap.linear import CovariateEffect, LeastSquares
 from fairaudit.methods.gap.regression import Regression
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.gap.stand_ins import StandIn
-from fairaudit.methods.raw.bounds import Bounds, bounds
+from fairaudit.methods.raw.bounds import MissingDataBounds, missing_data_bounds
 from fairaudit.methods.raw.error_rates import ErrorRates, error_rates
 from fairaudit.methods.raw.levels import RawAmounts, raw_amounts, raw_means_test
 from fairaudit.methods.raw.rates import Rate, category_rates
@@ -27,7 +27,7 @@ from fairaudit.study.prepare import Study
 
 
 @dataclass(frozen=True)
-class Mix(OfPeople):
+class ClassMix(OfPeople):
     """The bins of one variable in which outcomes are worse than average, and each class's share in them."""
 
     column: str
@@ -54,15 +54,15 @@ class Overview:
     rates: tuple[Rate, ...] = ()
     errors: ErrorRates | None = None
     breakdown: Breakdown | None = None
-    bounds: Bounds | None = None  # None if nobody's class or outcome is unknown
+    bounds: MissingDataBounds | None = None  # None if nobody's class or outcome is unknown
     # Of an amount:
     amounts: RawAmounts | None = None
     # The overviews of a review lack the rest.
     regression: Regression = field(default_factory=Regression)
-    ladder: tuple[Rung, ...] = ()
-    covariates: tuple[Covariate, ...] = ()
+    ladder: tuple[AdjustmentStep, ...] = ()
+    covariates: tuple[CovariateEffect, ...] = ()
     concerns: tuple[Concern, ...] = ()  # the open ones
-    mix: Mix | None = None  # of the variable that moves the gap most
+    mix: ClassMix | None = None  # of the variable that moves the gap most
 
     @property
     def reversed(self) -> bool:
@@ -110,44 +110,50 @@ class Overview:
         return next((rung.gap for rung in reversed(self.ladder) if not rung.in_doubt), self.gap)
 
 
-def mix_of(study: Study, name: str) -> Mix | None:
+def class_mix_over_variable(study: Study, name: str) -> ClassMix | None:
     """Return how the classes are spread over one variable, to explain a reversal of the gap (Simpson, 1951)."""
     variable, design = next(one for one in study.context if one.name == name), study.design
     sizes, totals = (np.bincount(variable.bins, design.weights * part) for part in (1, study.outcome.values))
-    harsh = totals < sizes * design.mean(study.outcome.values)
+    harsh = totals < sizes * design.weighted_mean(study.outcome.values)
     if not (there := harsh[variable.bins]).any() or there.all() or not study.outcome.measure.is_rate:
         return None
     labels = tuple(variable.labels[place] for place in np.flatnonzero(harsh))
     sides = (study.protected, ~study.protected)
-    protected, reference = (design.mean(there, side) for side in sides)
-    sizes_told = (study.behind(side & part, None) for side in sides for part in (there, ~there))
-    about = (study.behind(there), study.behind(~there), *sizes_told)
-    return Mix(name, labels, protected, reference, study.summary(there), study.summary(~there), about=about)
+    protected, reference = (design.weighted_mean(there, side) for side in sides)
+    sizes_told = (study.people_behind(side & part, None) for side in sides for part in (there, ~there))
+    about = (study.people_behind(there), study.people_behind(~there), *sizes_told)
+    return ClassMix(
+        name, labels, protected, reference, study.rate_or_mean(there), study.rate_or_mean(~there), about=about
+    )
 
 
 def overview(
     baseline: Baseline, least_squares: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool
 ) -> Overview:
     """Return the like-for-like gaps of the class and its categories, with the raw figures that suit the outcome."""
-    study, gap = baseline.study, like_for_like(baseline, baseline.pooled)
+    study, gap = baseline.study, like_for_like_gap(baseline, baseline.whole_class_contrast)
     categories, untested = testable_categories(study, only_protected=True)
     common = partial(
         Overview,
         gap=gap,
-        equation=disclosed_by_gap(baseline, baseline.pooled),
+        equation=disclosed_by_gap(baseline, baseline.whole_class_contrast),
         category_gaps={category.label: one for category, one in category_gaps(baseline, categories).items()},
         untested=untested,
         stand_ins=stand_ins,
         joint=joint_test(baseline, least_squares, categories),
-        absorbed=tuple(tuple(variable.name for variable in part) for part in baseline.pooled.absorbed),
+        absorbed=tuple(
+            tuple(variable.name for variable in part) for part in baseline.whole_class_contrast.fixed_effect_sets
+        ),
     )
     if isinstance(study.outcome, Amount):
         return common(raw=raw_means_test(study, study.outcome), amounts=raw_amounts(study, least_squares, gap))
-    sides = shares_by_code(study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.favoured)
+    sides = shares_by_code(
+        study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.is_favourable
+    )
     return common(
         raw=compare_rates(sides[1], sides[0]),
         rates=category_rates(study.population, omit_small),
         errors=error_rates(study.population),
         breakdown=breakdown(baseline),
-        bounds=bounds(study.population),
+        bounds=missing_data_bounds(study.population),
     )

@@ -10,12 +10,12 @@ from fairaudit.models import _kernels
 
 
 @dataclass(frozen=True, eq=False)
-class Trees:
+class BoostedTrees:
     """A fitted ensemble of gradient-boosted trees."""
 
-    start: float
+    base_score: float
     nodes: Ints  # trees by nodes
-    values: Floats
+    leaf_values: Floats
 
     @staticmethod
     def fit(
@@ -27,7 +27,7 @@ class Trees:
         fewest: int,
         rate: float,
         ridge: float,
-    ) -> "Trees":
+    ) -> "BoostedTrees":
         """Return trees boosted on log loss for a Boolean target, or else on squared error.
 
         A leaf has at least `fewest` rows.
@@ -38,13 +38,13 @@ class Trees:
         mean = np.average(target, weights=weights)
         is_choice = target.dtype == bool
         start, shape = float(logit(mean) if is_choice else mean), (trees, 2 * leaves - 1)
-        found = Trees(start, np.zeros((*shape, 3), np.int64), np.zeros(shape))
-        scores = np.full(len(target), np.exp(found.start) if is_choice else found.start)
+        found = BoostedTrees(start, np.zeros((*shape, 3), np.int64), np.zeros(shape))
+        scores = np.full(len(target), np.exp(found.base_score) if is_choice else found.base_score)
         data = (by_column, places, starts, target.astype(float), np.array(weights, float))
-        _kernels.boost(data, fewest, ridge, rate, found.nodes, found.values, scores, is_choice)
+        _kernels.boost(data, fewest, ridge, rate, found.nodes, found.leaf_values, scores, is_choice)
         return found
 
     def scores(self, codes: Ints) -> Floats:
-        scores = np.full(len(codes), self.start)
-        _kernels.predict(np.ascontiguousarray(codes.T, np.uint8), self.nodes, self.values, scores)
+        scores = np.full(len(codes), self.base_score)
+        _kernels.predict(np.ascontiguousarray(codes.T, np.uint8), self.nodes, self.leaf_values, scores)
         return scores

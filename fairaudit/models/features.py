@@ -9,8 +9,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Floats, Ints, Rows, median
-from fairaudit.core.compact import CodedArray, is_ones
+from fairaudit.core.arrays import Floats, Ints, Rows, weighted_median
+from fairaudit.core.compact import CodedArray, is_broadcast_ones
 
 _MOST_LEVELS = 5_000
 _BLOCK_ROWS = 50_000
@@ -18,7 +18,7 @@ TREE_LEVELS = 250
 _FEWEST_FOR_TREES = 20  # rows of a category, for the trees to tell it from the other rare ones
 
 
-def _by_frequency(people: Floats | Ints) -> Ints:
+def _renumber_by_frequency(people: Floats | Ints) -> Ints:
     """Renumber categories from the commonest down. Those seen only once or twice share the last number."""
     rank = np.argsort(np.argsort(-people, kind="stable"))
     return np.minimum(rank, min(_MOST_LEVELS, int(np.count_nonzero(people > 2))))
@@ -39,7 +39,7 @@ def _quantile_codes(values: Floats, people: Floats, bins: int) -> Ints:
 def _median_imputed(values: Floats, people: Floats) -> Floats:
     """Return the values with the median in place of any NaN, and of any value that nobody has."""
     known = np.isfinite(values) & (people > 0)
-    return np.where(known, values, median(values[known], people[known].astype(np.int64)))
+    return np.where(known, values, weighted_median(values[known], people[known].astype(np.int64)))
 
 
 def _standardised(values: Floats, people: Floats) -> Floats:
@@ -53,16 +53,18 @@ def _with_value_counts(column: CodedArray | Floats | Ints, people: Ints) -> tupl
     """Return a column in dictionary-encoded form, and the number of people who have each of its values."""
     if not isinstance(column, CodedArray):
         column = CodedArray(*np.unique(column, return_inverse=True)[::-1])
-    return column, np.bincount(column.places, None if is_ones(people) else people, len(column.values)).astype(float)
+    return column, np.bincount(column.codes, None if is_broadcast_ones(people) else people, len(column.values)).astype(
+        float
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class _Encoding:
     """The features of every row, stored as look-ups in the variables' own codes."""
 
-    slopes: list[CodedArray]  # standardised numbers
-    levels: list[CodedArray]  # each category, then the step of each number
-    tree: list[CodedArray]  # small codes
+    numeric_features: list[CodedArray]  # standardised numbers
+    level_codes: list[CodedArray]  # each category, then the step of each number
+    tree_inputs: list[CodedArray]  # small codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,43 +75,45 @@ class Features:
     """
 
     encoding: _Encoding
-    sizes: Ints  # how many levels each column of `levels` has
-    categories: int  # how many of the first columns of `levels` and `tree` are categories
-    built_on: int  # rows
+    level_counts: Ints  # how many levels each column of `level_codes` has
+    categorical_column_count: int  # how many of the first columns of `level_codes` and `tree_inputs` are categories
+    fitted_row_count: int  # rows
     rows: Ints | None = None  # all
 
     def __len__(self) -> int:
-        return self.built_on if self.rows is None else len(self.rows)
+        return self.fitted_row_count if self.rows is None else len(self.rows)
 
     def __getitem__(self, rows: Rows) -> "Features":
         if self.rows is None and isinstance(rows, np.ndarray) and rows.dtype != bool:
             return replace(self, rows=cast(Ints, rows))
-        return replace(self, rows=(np.arange(self.built_on, dtype=np.int32) if self.rows is None else self.rows)[rows])
+        return replace(
+            self, rows=(np.arange(self.fitted_row_count, dtype=np.int32) if self.rows is None else self.rows)[rows]
+        )
 
     @property
     def shape(self) -> tuple[int, int]:
-        return len(self), len(self.encoding.tree)
+        return len(self), len(self.encoding.tree_inputs)
 
     def _matrix(self, columns: Sequence[CodedArray], dtype: type) -> np.ndarray:
         matrix: np.ndarray = np.empty((len(columns), len(self)), dtype)
         rows = None if self.rows is None else self.rows.astype(np.intp)
         for line, column in zip(matrix, columns, strict=True):
-            line[:] = column.values.take(column.places if rows is None else column.places.take(rows))
+            line[:] = column.values.take(column.codes if rows is None else column.codes.take(rows))
         return matrix.T
 
     @cached_property
-    def slopes(self) -> Floats:
-        return self._matrix(self.encoding.slopes, np.float32)
+    def numeric_features(self) -> Floats:
+        return self._matrix(self.encoding.numeric_features, np.float32)
 
     @cached_property
-    def levels(self) -> Ints:
-        return self._matrix(self.encoding.levels, np.int16)
+    def level_codes(self) -> Ints:
+        return self._matrix(self.encoding.level_codes, np.int16)
 
     @cached_property
-    def tree(self) -> Ints:
-        return self._matrix(self.encoding.tree, np.uint8)
+    def tree_inputs(self) -> Ints:
+        return self._matrix(self.encoding.tree_inputs, np.uint8)
 
-    def in_blocks(self, score: Callable[["Features"], Floats]) -> Floats:
+    def apply_in_row_blocks(self, score: Callable[["Features"], Floats]) -> Floats:
         """Return the result of `score` for all rows, computed on one block of rows at a time."""
         if len(self) <= _BLOCK_ROWS:
             return score(self)
@@ -126,38 +130,40 @@ class Features:
         length, encoding = int(people.sum()), _Encoding([], [], [])
         fewest, steps = np.clip(length // 20, 5, _FEWEST_FOR_TREES), int(np.clip(length ** (1 / 3) / 2, 3, 16))
         for column, counts in (_with_value_counts(column, people) for column in categories):
-            ranks = _by_frequency(np.bincount(column.values, counts))[column.values]
+            ranks = _renumber_by_frequency(np.bincount(column.values, counts))[column.values]
             common = min(TREE_LEVELS, int(np.sum(np.bincount(ranks, counts) >= fewest)))
-            encoding.levels.append(CodedArray(column.places, ranks))
-            encoding.tree.append(CodedArray(column.places, np.minimum(ranks, common)))
+            encoding.level_codes.append(CodedArray(column.codes, ranks))
+            encoding.tree_inputs.append(CodedArray(column.codes, np.minimum(ranks, common)))
         for column, counts in (_with_value_counts(column, people) for column in numbers):
             values = _median_imputed(column.values, counts)
-            encoding.slopes.append(CodedArray(column.places, _standardised(values, counts)))
-            encoding.levels.append(CodedArray(column.places, _quantile_codes(values, counts, steps)))
-            encoding.tree.append(CodedArray(column.places, _quantile_codes(values, counts, 100)))
-        sizes = np.array([column.values.max() + 1 for column in encoding.levels], np.int32)
+            encoding.numeric_features.append(CodedArray(column.codes, _standardised(values, counts)))
+            encoding.level_codes.append(CodedArray(column.codes, _quantile_codes(values, counts, steps)))
+            encoding.tree_inputs.append(CodedArray(column.codes, _quantile_codes(values, counts, 100)))
+        sizes = np.array([column.values.max() + 1 for column in encoding.level_codes], np.int32)
         return Features(encoding, sizes, len(categories), len(people))
 
     def linear_scores(self, coefficients: Floats) -> Floats:
         """Return `linear() @ coefficients`, without building the matrix."""
-        starts, scores = np.cumsum(np.r_[0, self.sizes]), np.zeros(len(self))
-        for place, levels in enumerate(self.levels.T):
-            effects = coefficients[starts[place] : starts[place + 1]] / (1 if place < self.categories else 2)
+        starts, scores = np.cumsum(np.r_[0, self.level_counts]), np.zeros(len(self))
+        for place, levels in enumerate(self.level_codes.T):
+            effects = coefficients[starts[place] : starts[place + 1]] / (
+                1 if place < self.categorical_column_count else 2
+            )
             scores += effects.take(levels)
-        return scores + self.slopes @ coefficients[starts[-1] :]
+        return scores + self.numeric_features @ coefficients[starts[-1] :]
 
-    def linear(self, steps: bool = True) -> sp.csr_matrix:
+    def linear_design_matrix(self, steps: bool = True) -> sp.csr_matrix:
         """Return the sparse design matrix: the levels' indicators, then the slopes.
 
         The indicator of a number's bin is worth 0.5, so that it is penalised harder. `OneHotEncoder` gives the same
         indicators, but looks every code up again, which would add seconds to each audit.
         """
-        columns = self.levels.shape[1] if steps else self.categories
-        starts = np.cumsum(np.r_[0, self.sizes[:columns]], dtype=np.int32)
-        scale = np.where(np.arange(columns) < self.categories, 1.0, 0.5)
-        slopes = starts[-1] + np.arange(self.slopes.shape[1], dtype=np.int32)
+        columns = self.level_codes.shape[1] if steps else self.categorical_column_count
+        starts = np.cumsum(np.r_[0, self.level_counts[:columns]], dtype=np.int32)
+        scale = np.where(np.arange(columns) < self.categorical_column_count, 1.0, 0.5)
+        slopes = starts[-1] + np.arange(self.numeric_features.shape[1], dtype=np.int32)
         values, places = (np.empty((len(self), columns + len(slopes)), kind) for kind in (float, np.int32))
-        values[:, :columns], values[:, columns:] = scale, self.slopes
-        places[:, :columns], places[:, columns:] = self.levels[:, :columns] + starts[:-1], slopes
+        values[:, :columns], values[:, columns:] = scale, self.numeric_features
+        places[:, :columns], places[:, columns:] = self.level_codes[:, :columns] + starts[:-1], slopes
         row_starts = np.arange(len(self) + 1) * values.shape[1]
         return sp.csr_matrix((values.ravel(), places.ravel(), row_starts), shape=(len(self), starts[-1] + len(slopes)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, minority_count, weighted_sample
 from fairaudit.core.compact import take_rows
-from fairaudit.models.boosting import Trees
+from fairaudit.models.boosting import BoostedTrees
 from fairaudit.models.features import TREE_LEVELS, Features
 from fairaudit.models.logistic import fit_logistic
 from fairaudit.models.pairs import find_interactions
@@ -44,19 +44,19 @@ class LinearLearner:
     def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
         rows, weights, self.shift_ = _subsample(target, sample_weight, _MOST_LINEAR_ROWS, self.seed)
         features, self.pairs_ = features[rows], []
-        self.coefficients_ = fit_logistic(features.linear(), target[rows], weights)
-        if features.built_on <= _MOST_ROWS_FOR_PAIRS:
+        self.coefficients_ = fit_logistic(features.linear_design_matrix(), target[rows], weights)
+        if features.fitted_row_count <= _MOST_ROWS_FOR_PAIRS:
             self.pairs_ = find_interactions(
-                features.levels, features.sizes, self._scores(features), target[rows], weights
+                features.level_codes, features.level_counts, self._scores(features), target[rows], weights
             )
         return self
 
     def _scores(self, features: Features) -> Floats:
-        pairs = sum(pair.effects(features.levels) for pair in self.pairs_)
+        pairs = sum(pair.effects(features.level_codes) for pair in self.pairs_)
         return features.linear_scores(self.coefficients_[:-1]) + self.coefficients_[-1] + pairs
 
     def decision_function(self, features: Features) -> Floats:
-        return features.in_blocks(self._scores) + self.shift_
+        return features.apply_in_row_blocks(self._scores) + self.shift_
 
 
 def category_ranks(features: Features, target: Bools | Floats, weights: Floats) -> list[Ints]:
@@ -65,7 +65,7 @@ def category_ranks(features: Features, target: Bools | Floats, weights: Floats) 
     `TargetEncoder` takes no weights.
     """
     overall, ranks = np.average(target, weights=weights), list[Ints]()
-    for codes in features.tree.T[: features.categories]:
+    for codes in features.tree_inputs.T[: features.categorical_column_count]:
         totals, people = (np.bincount(codes, part, TREE_LEVELS + 1) for part in (target * weights, weights))
         ranks.append(np.argsort(np.argsort((totals + 10 * overall) / (people + 10), kind="stable")))
     return ranks
@@ -73,7 +73,7 @@ def category_ranks(features: Features, target: Bools | Floats, weights: Floats) 
 
 def rank_encoded(features: Features, ranks: list[Ints]) -> Ints:
     """Return the trees' inputs, with each categorical level replaced by its rank."""
-    inputs = features.tree.copy(order="F")
+    inputs = features.tree_inputs.copy(order="F")
     for column, order in enumerate(ranks):
         inputs[:, column] = order[inputs[:, column]]
     return inputs
@@ -89,7 +89,7 @@ class TreeLearner:
         rows, weights, self.shift_ = _subsample(target, sample_weight, MOST_TRAINING_ROWS, self.seed)
         features, target = features[rows], target[rows]
         rare, self.ranks_ = minority_count(target, weights), category_ranks(features, target, weights)
-        self.model_ = Trees.fit(
+        self.model_ = BoostedTrees.fit(
             rank_encoded(features, self.ranks_),
             target,
             weights,
@@ -102,4 +102,7 @@ class TreeLearner:
         return self
 
     def decision_function(self, features: Features) -> Floats:
-        return features.in_blocks(lambda block: self.model_.scores(rank_encoded(block, self.ranks_))) + self.shift_
+        return (
+            features.apply_in_row_blocks(lambda block: self.model_.scores(rank_encoded(block, self.ranks_)))
+            + self.shift_
+        )

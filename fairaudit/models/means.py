@@ -7,7 +7,7 @@ from scipy.optimize import nnls
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Floats, Ints, Split, weighted_sample
-from fairaudit.models.boosting import Trees
+from fairaudit.models.boosting import BoostedTrees
 from fairaudit.models.features import Features
 from fairaudit.models.learners import MOST_TRAINING_ROWS, category_ranks, rank_encoded
 from fairaudit.models.ridge import fit_ridges
@@ -22,16 +22,16 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
     One set of trees learns the values. The other learns what a ridge regression missed, and sees what it gave, so that
     it can learn that a variable matters more at the top.
     """
-    values, known = values - np.average(values, weights=weights), train.linear()
+    values, known = values - np.average(values, weights=weights), train.linear_design_matrix()
     lines = fit_ridges(known, values, weights, _PENALTIES)
     fitted = known @ lines[-1][:-1] + lines[-1][-1]
     ranks, size = category_ranks(train, values, weights), np.sqrt(weights.sum())
     inputs, steps = rank_encoded(train, ranks), np.quantile(fitted, np.linspace(0, 1, 60))
 
-    def trees(inputs: Ints, target: Floats) -> Trees:
+    def trees(inputs: Ints, target: Floats) -> BoostedTrees:
         count, leaves = int(np.clip(2 * size, 25, 70)), int(np.clip(size / 4, 4, 16))
         fewest = max(1, round(np.clip(weights.sum() // 25, 4, 10) / weights.mean()))
-        return Trees.fit(inputs, target, weights, count, leaves, fewest, rate=0.18, ridge=0.0)
+        return BoostedTrees.fit(inputs, target, weights, count, leaves, fewest, rate=0.18, ridge=0.0)
 
     of_residuals, of_values = trees(np.c_[inputs, np.digitize(fitted, steps)], values - fitted), trees(inputs, values)
 
@@ -43,7 +43,7 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
         missed = of_residuals.scores(np.c_[unseen, np.digitize(found[-1], steps)])
         return np.column_stack([*found, missed, of_values.scores(unseen)])
 
-    return test.in_blocks(predict)
+    return test.apply_in_row_blocks(predict)
 
 
 def _blended(scores: Floats, values: Floats, weights: Floats) -> Floats:

@@ -21,12 +21,12 @@ _RIDGE = 0.3
 class Interaction:
     """An interaction term: the log odds to add for each combination of the levels of two columns."""
 
-    first: int
-    second: int
-    shifts: Floats
+    first_column: int
+    second_column: int
+    log_odds_shifts: Floats
 
     def effects(self, levels: Ints) -> Floats:
-        return self.shifts[levels[:, self.first], levels[:, self.second]]
+        return self.log_odds_shifts[levels[:, self.first_column], levels[:, self.second_column]]
 
 
 def find_interactions(levels: Ints, sizes: Ints, scores: Floats, target: Bools, weights: Floats) -> list[Interaction]:

@@ -11,13 +11,13 @@ NEAR_PERFECT_ACCURACY = 0.99  # the balanced accuracy from which a predictor fix
 _MIN_MINORITY_ROWS = 5  # with fewer rows of one kind, luck alone separates them
 
 
-def _too_few(target: Bools, weights: Floats | None = None) -> bool:
+def _has_too_few_rows(target: Bools, weights: Floats | None = None) -> bool:
     return minority_count(target, weights) < _MIN_MINORITY_ROWS
 
 
 def best_cutoff_accuracy(scores: Floats | Bools, target: Bools, weights: Floats | None = None) -> float:
     """Return the balanced accuracy of the best single cut-off, in either direction."""
-    if _too_few(target, weights):
+    if _has_too_few_rows(target, weights):
         return 0.5
     ranks, size = dense_ranks(scores)
     yes, no = (
@@ -38,7 +38,7 @@ def area_under_curve(scores: Floats | Ints, target: Bools, weights: Floats | Int
 
 def leave_one_out_accuracy(codes: Ints, target: Bools) -> float:
     """Return the leave-one-out balanced accuracy of predicting the target from each row's code. A tie counts half."""
-    if _too_few(target):
+    if _has_too_few_rows(target):
         return 0.5
     yes, no = (np.bincount(codes[side], minlength=codes.max() + 1) for side in (target, ~target))
     recalls = [
@@ -48,14 +48,14 @@ def leave_one_out_accuracy(codes: Ints, target: Bools) -> float:
     return float(np.mean(recalls))
 
 
-def separates(features: Features, probabilities: Floats, target: Bools, weights: Floats) -> bool:
+def features_determine_target(features: Features, probabilities: Floats, target: Bools, weights: Floats) -> bool:
     """Return whether the features determine the target, as the parts of a score with a pass mark do."""
     accuracy = best_cutoff_accuracy(probabilities, target, weights)
     if accuracy >= NEAR_PERFECT_ACCURACY or accuracy < 0.9:
         return accuracy >= NEAR_PERFECT_ACCURACY
     # Out of fold, a few rows beside the pass mark always go astray. See whether a straight line gets them all.
     rows, weights = weighted_sample(weights, 20_000, 0)
-    matrix = features[rows].linear(steps=False)
+    matrix = features[rows].linear_design_matrix(steps=False)
     matrix = matrix[:, np.unique(matrix.indices)]
     rare = minority_count(target[rows], weights)
     if rare < 3 * matrix.shape[1]:  # so many coefficients would separate anything

@@ -23,7 +23,7 @@ _FEWEST_FOR_TREES = 12
 class _FoldModel:
     """One learner, fitted on one fold's training rows. Without a model, those rows had one outcome only."""
 
-    learner: int
+    learner_index: int
     model: LinearLearner | TreeLearner | None
     base_rate: float
 
@@ -34,7 +34,7 @@ class _FoldModel:
         return self.model.decision_function(features) - logit(self.base_rate)
 
 
-def _blend(scores: Floats, target: Bools, weights: Floats) -> Floats:
+def _fit_blend(scores: Floats, target: Bools, weights: Floats) -> Floats:
     """Return an intercept and a coefficient per learner, by log loss.
 
     They need not sum to 1, which calibrates the result.
@@ -53,7 +53,7 @@ def _blend(scores: Floats, target: Bools, weights: Floats) -> Floats:
     return np.r_[found[0] - centres @ found[1:], found[1:]]
 
 
-class Stack:
+class StackedClassifier:
     """A stacked classifier of `Features` for a Boolean target.
 
     The `folds` must test every row equally often. After `fit`, `out_of_fold_` has each training row's probability from
@@ -89,7 +89,7 @@ class Stack:
         for (learner, _, test), (member, found) in zip(tasks, fitted, strict=True):
             scores[test, learner] += found / repeats
             self.members_.append(member)
-        self.blend_ = _blend(scores, target, weights)
+        self.blend_ = _fit_blend(scores, target, weights)
         self.out_of_fold_ = compact_array(self._blended(scores))
         return self
 
@@ -100,6 +100,6 @@ class Stack:
         """Return the class probabilities of new rows, by blending every fold's models."""
         scores = np.zeros((len(features), len(self.blend_) - 1))
         for member in self.members_:
-            scores[:, member.learner] += member.scores(features) * scores.shape[1] / len(self.members_)
+            scores[:, member.learner_index] += member.scores(features) * scores.shape[1] / len(self.members_)
         probabilities = self._blended(scores)
         return np.column_stack([1 - probabilities, probabilities])

@@ -48,9 +48,9 @@ class InterpretedValue:
 
     column: str
     value: str | None  # None for the IDs that repeat
-    rows: int
-    place: Interpretation
-    moves: dict[Interpretation, dict[str, Any]]
+    row_count: int
+    interpretation: Interpretation
+    options_by_interpretation: dict[Interpretation, dict[str, Any]]
     about: About = NOBODY  # for an outcome's value: all who have an outcome, since its rows are a sum over them
 
 
@@ -65,19 +65,19 @@ def _commonest_values(study: Study, column: Column) -> Iterator[tuple[int, str, 
 
 
 def _without_value(column: Column, values: tuple[str, ...], code: int) -> list[str]:
-    return [value for value in values if column.find(value) != code]
+    return [value for value in values if column.find_code(value) != code]
 
 
 def _outcome_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
     column = study.population.columns[name := question.outcome]
-    favourable, undecided = (set(map(column.find, values)) for values in (question.favourable, question.leave_out))
-    everyone = (study.population.census.cell(study.population.decided, study.quantity),)
+    favourable, undecided = (set(map(column.find_code, values)) for values in (question.favourable, question.leave_out))
+    everyone = (study.population.census.cell_of_rows(study.population.decided_rows, study.disclosure_quantity_name),)
     for code, label, rows in _commonest_values(study, column) if question.favourable else ():
         yes, apart = _without_value(column, question.favourable, code), _without_value(column, question.leave_out, code)
         moves: dict[Interpretation, dict[str, Any]] = {
             Interpretation.FAVOURABLE: {"favourable": [*yes, label], "leave_out": apart},
             Interpretation.UNFAVOURABLE: {"favourable": yes, "leave_out": apart}
-            | question.adding("as_written", {name: [label]}),
+            | question.option_extended_with("as_written", {name: [label]}),
             Interpretation.UNDECIDED: {"favourable": yes, "leave_out": [*apart, label]},
         }
         place = (
@@ -94,9 +94,9 @@ def _outcome_items(study: Study, question: Question) -> Iterator[InterpretedValu
 
 def _blank_outcome_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
     name, columns = question.outcome, study.population.columns
-    if not (rows := int(study.population.counts @ (columns.written(name).codes < 0))):
+    if not (rows := int(study.population.counts @ (columns.as_written(name).codes < 0))):
         return
-    settled, renamed = question.adding("as_written", {name: [BLANK]}), question.recode.get(name, {})
+    settled, renamed = question.option_extended_with("as_written", {name: [BLANK]}), question.recode.get(name, {})
     if question.better is None:
         moves = {
             Interpretation.UNDECIDED: {"blank_unfavourable": False} | settled,
@@ -111,7 +111,7 @@ def _blank_outcome_items(study: Study, question: Question) -> Iterator[Interpret
         )
         return
     others = question.recode | {name: {old: new for old, new in renamed.items() if old != BLANK}}
-    nothing = question.adding("recode", {name: {BLANK: "0"}}) | {"scale": "units"}
+    nothing = question.option_extended_with("recode", {name: {BLANK: "0"}}) | {"scale": "units"}
     moves = {Interpretation.UNKNOWN: {"recode": others} | settled, Interpretation.NOTHING: nothing}
     yield InterpretedValue(
         name, BLANK, rows, Interpretation.NOTHING if BLANK in renamed else Interpretation.UNKNOWN, moves
@@ -125,12 +125,12 @@ def _trait_items(study: Study, question: Question) -> Iterator[InterpretedValue]
             is_unknown = trait.codes[np.argmax(column.codes == code)] < 0
             known = {"unknown": [value for value in question.unknown if fold(value) != fold(label)]}
             moves = {
-                Interpretation.CATEGORY: known | question.adding("as_written", {name: [label]}),
-                Interpretation.UNKNOWN: question.adding("unknown", [label]),
+                Interpretation.CATEGORY: known | question.option_extended_with("as_written", {name: [label]}),
+                Interpretation.UNKNOWN: question.option_extended_with("unknown", [label]),
             }
-            if is_unknown or not trait.banded:
+            if is_unknown or not trait.is_banded:
                 place = Interpretation.UNKNOWN if is_unknown else Interpretation.CATEGORY
-                yield InterpretedValue(name, label, rows, place, {place: {}} if code < 0 or trait.banded else moves)
+                yield InterpretedValue(name, label, rows, place, {place: {}} if code < 0 or trait.is_banded else moves)
 
 
 def _repeated_id_items(study: Study, question: Question) -> Iterator[InterpretedValue]:

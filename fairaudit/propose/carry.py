@@ -59,7 +59,7 @@ def outcome_and_trait_columns(options: Mapping[str, Any]) -> tuple[str, ...]:
     return (*as_names(options.get("outcome")), *as_names(options.get("sensitive")))
 
 
-def share_present(names: Collection[str], dataset: Dataset) -> float:
+def share_of_columns_present(names: Collection[str], dataset: Dataset) -> float:
     """Return the share of the named columns that the table has."""
     present = set(map(fold, dataset.table.columns))
     return sum(fold(name) in present for name in names) / max(len(names), 1)
@@ -72,7 +72,7 @@ def read_with_suitable_options(
 
     An option does not suit if it makes the file unreadable, skips decisions, or loses some of the question's columns.
     """
-    reading = {name: value for name, value in Reading.among(options).items() if value is not None}
+    reading = {name: value for name, value in Reading.own_options_in(options).items() if value is not None}
     wanted, best = outcome_and_trait_columns(options), None
     for size in range(len(reading) + 1):
         for dropped in combinations(reading, size):
@@ -82,7 +82,7 @@ def read_with_suitable_options(
                 if size == len(reading) and best is None:
                     raise
                 continue
-            found = share_present(wanted, dataset)
+            found = share_of_columns_present(wanted, dataset)
             if not skipped_decisions(dataset) and (best is None or found > best[0]):
                 best = found, dataset, list(dropped)
         if best and (best[0] == 1 or not wanted):
@@ -99,10 +99,13 @@ def with_table_spelling(options: Mapping[str, Any], columns: Columns) -> dict[st
 
     def own(name: str) -> str:
         with suppress(InputError):
-            return columns.resolve(name)
+            return columns.resolve_name(name)
         return name
 
-    return {name: None if value is None else DECLARED[name].type.renamed(value, own) for name, value in options.items()}
+    return {
+        name: None if value is None else DECLARED[name].type.with_columns_renamed(value, own)
+        for name, value in options.items()
+    }
 
 
 def absent_columns(draft: Draft) -> dict[str, Names]:
@@ -118,7 +121,7 @@ def absent_columns(draft: Draft) -> dict[str, Names]:
 def choices_for_new_headings(choices: Choices, old: Columns, new: Columns) -> Choices:
     """Return the choices with column names respelt for a new file, whose headings may differ in case or spacing."""
     draft = Draft(choices)
-    draft.use(old)
+    draft.switch_to_table(old)
     values = chosen_so_far(draft)
     return choices if (renamed := with_table_spelling(values, new)) == values else Choices.of(renamed)
 
@@ -126,7 +129,7 @@ def choices_for_new_headings(choices: Choices, old: Columns, new: Columns) -> Ch
 def notes_for_new_table(notes: Notes, old: Columns | None, new: Dataset | None, id_column: str | None) -> Notes:
     """Return the notes for a new table. A note on a person follows their ID or, without IDs, their unchanged row."""
     kept = Notes(deepcopy(notes.comments))
-    if old is None or new is None or not (noted := old.dataset.by_position(notes.people)):
+    if old is None or new is None or not (noted := old.dataset.rekey_by_position(notes.people)):
         return kept
     others = Columns(new)
     if not (shared := [name for name in old.names if name in others.names]):
@@ -151,24 +154,24 @@ def choices_with_pinned_defaults(draft: Draft, question: Question | None) -> Cho
     choices = deepcopy(draft.choices)
     if question is None:
         return choices
-    choices.forms[question.outcome] = draft.form
+    choices.outcome_forms[question.outcome] = draft.outcome_form
     for name in (name for name in _PINNED_OPTIONS if name != "reference" or draft.names_classes):
         if getattr(question, name, None) and not getattr(draft.choice(name), "value", None):
-            choices.put(name, getattr(question, name), draft.about(name))
+            choices.store_choice(name, getattr(question, name), draft.columns_referred_to(name))
     return choices
 
 
 def chosen_so_far(draft: Draft) -> dict[str, Any]:
     """Return the options of a draft, which may still be incomplete, in the form that `Choices.of` takes."""
-    values = {name: choice.value for name in DECLARED if (choice := draft.choices.latest(name))}
+    values = {name: choice.value for name in DECLARED if (choice := draft.choices.latest_choice(name))}
     with suppress(InputError):  # while the table cannot be read, those are all there is
         values |= {name: draft[name] for name in ("outcome", "sensitive", "truth")}
-        for name in (name for name, declared in DECLARED.items() if declared.about and draft.choice(name)):
+        for name in (name for name, declared in DECLARED.items() if declared.columns_option and draft.choice(name)):
             values[name] = getattr(draft.choice(name), "value", None)
-        values["bins"] = draft["bins"] | draft.bands()
-        values["cutoff"] = draft["cutoff"] if draft.form == OutcomeForm.CUTOFF else None
-        values["ratings"] = draft["ratings"] if draft.form == OutcomeForm.RATINGS else None
-        values["better"] = draft["better"] if draft.form == OutcomeForm.AMOUNT else None
+        values["bins"] = draft["bins"] | draft.band_starts()
+        values["cutoff"] = draft["cutoff"] if draft.outcome_form == OutcomeForm.CUTOFF else None
+        values["ratings"] = draft["ratings"] if draft.outcome_form == OutcomeForm.RATINGS else None
+        values["better"] = draft["better"] if draft.outcome_form == OutcomeForm.AMOUNT else None
     for amount in (RelabelExtent.THRESHOLD, RelabelExtent.SHARE):
-        values[amount.value] = draft[amount] if amount == draft.choices.amount else None
+        values[amount.value] = draft[amount] if amount == draft.choices.relabel_extent else None
     return {name: value for name, value in values.items() if value is not None}

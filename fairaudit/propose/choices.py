@@ -63,7 +63,7 @@ class Choice:
     """A value that the user chose for an option, with the columns whose values were on offer at the time."""
 
     value: Any  # as its option's declaration cleans it
-    about: Names  # the columns whose values were on offer
+    offered_columns: Names  # the columns whose values were on offer
 
 
 @dataclass
@@ -71,12 +71,12 @@ class Choices:
     """Everything that the user has chosen explicitly for one audit, without any defaults."""
 
     options: dict[str, list[Choice]] = field(default_factory=dict)  # oldest first
-    forms: dict[str, OutcomeForm] = field(default_factory=dict)  # by outcome column
+    outcome_forms: dict[str, OutcomeForm] = field(default_factory=dict)  # by outcome column
     bands: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
     band_ends: dict[str, tuple[str, int]] = field(default_factory=dict)  # an earlier band -> its column, and 0 or -1
     # Context that was chosen although it is unfit, with the outcome and the sensitive columns of that time.
     forced_context: dict[str, Names] = field(default_factory=dict)
-    amount: RelabelExtent = RelabelExtent.ENOUGH
+    relabel_extent: RelabelExtent = RelabelExtent.ENOUGH
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Choices":
@@ -85,27 +85,29 @@ class Choices:
         choices = Choices(
             bands={name: bins.get(name, ()) for name in sensitive if "bins" in values},
             forced_context=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
-            amount=next((amount for amount in RelabelExtent if values.get(amount) is not None), RelabelExtent.ENOUGH),
+            relabel_extent=next(
+                (amount for amount in RelabelExtent if values.get(amount) is not None), RelabelExtent.ENOUGH
+            ),
         )
         if "outcome" in values and OutcomeForm.is_specified(values):
-            choices.forms[values["outcome"]] = OutcomeForm.of(values)
+            choices.outcome_forms[values["outcome"]] = OutcomeForm.of(values)
         others = {"bins": {name: edges for name, edges in bins.items() if name not in sensitive}}
         spelt_out = values.get("known_from") or (values.get("stages") and values.get("context") is not None)
         for name, value in (dict(values) | others).items():
             if name != "known_from" or spelt_out:
-                choices.put(name, value, as_names(values.get(DECLARED[name].about)))
+                choices.store_choice(name, value, as_names(values.get(DECLARED[name].columns_option)))
         return choices
 
-    def put(self, name: str, value: Any, about: Names) -> None:
+    def store_choice(self, name: str, value: Any, about: Names) -> None:
         """Store the user's value for an option, with the columns whose values were on offer."""
         declared = DECLARED[name]
         choice = Choice(declared.clean(name, declared.default if value is None else value), about)
-        self.options[name] = [*(old for old in self.options.get(name, ()) if old.about != about), choice]
+        self.options[name] = [*(old for old in self.options.get(name, ()) if old.offered_columns != about), choice]
 
-    def latest(self, name: str, about: Names = ()) -> Choice | None:
+    def latest_choice(self, name: str, about: Names = ()) -> Choice | None:
         """Return the latest choice for an option that was made about any of the columns `about`, if there is one."""
         for choice in reversed(self.options.get(name, ())):
-            if choice.about == about or set(choice.about) & set(about):
+            if choice.offered_columns == about or set(choice.offered_columns) & set(about):
                 return choice
         return None
 

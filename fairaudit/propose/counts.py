@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fairaudit.core.arrays import joint_rank
+from fairaudit.core.arrays import rank_distinct_rows
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
@@ -14,18 +14,20 @@ _MOST_OUTCOMES = 12
 def could_be_head_count(column: Column) -> bool:
     """Return whether a column could be a head count: it holds varying whole numbers from 0 up, some above 1."""
     is_integer = column.kind == Kind.NUMBER and not np.any(column.numbers % 1) and not len(column.words)
-    return bool(is_integer and column.numbers[0] >= 0 and column.numbers[-1] > 1 and column.levels > 1)
+    return bool(is_integer and column.numbers[0] >= 0 and column.numbers[-1] > 1 and column.distinct_count > 1)
 
 
 def is_cross_table(columns: Columns, outcome: str, count: str) -> bool:
     """Return whether, apart from the count, no two rows are alike but most have a twin with another outcome."""
     size, own = len(columns.table), (count, outcome)
-    if columns[outcome].levels > _MOST_OUTCOMES:  # any two rows differ in an amount
+    if columns[outcome].distinct_count > _MOST_OUTCOMES:  # any two rows differ in an amount
         return False
-    figures = [name for name in columns.names if columns[name].kind == Kind.NUMBER and columns[name].levels > size / 2]
+    figures = [
+        name for name in columns.names if columns[name].kind == Kind.NUMBER and columns[name].distinct_count > size / 2
+    ]
     keys = [columns[name].codes + 1 for name in columns.names if name not in (*own, *figures)]
-    situation = joint_rank(keys, size)
-    if joint_rank([situation, columns[outcome].codes + 1], size).max() + 1 < size:
+    situation = rank_distinct_rows(keys, size)
+    if rank_distinct_rows([situation, columns[outcome].codes + 1], size).max() + 1 < size:
         return False
     return bool(np.mean(np.bincount(situation)[situation] > 1) >= 0.5)
 

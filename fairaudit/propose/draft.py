@@ -17,9 +17,9 @@ from fairaudit.propose.choices import Choice, Choices, Names, OutcomeForm, Relab
 from fairaudit.propose.proposal import CLASS_OPTIONS, Proposal
 from fairaudit.propose.shapes import RESHAPING_OPTIONS
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
-from fairaudit.spec.declaration import ColumnName, ColumnNames, Mapped, Options, PerColumn, Texts
-from fairaudit.spec.plan import Method, Plan
-from fairaudit.spec.question import MEDIAN, Answer, Question
+from fairaudit.spec.declaration import ColumnName, ColumnNames, Options, PerColumn, TextList, TextMapping
+from fairaudit.spec.plan import RepairMethod, RepairPlan
+from fairaudit.spec.question import MEDIAN, ContextAnswer, Question
 from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.request import DECLARED, Request
 from fairaudit.spec.shape import Shape
@@ -27,7 +27,7 @@ from fairaudit.study.amounts import default_scale
 from fairaudit.study.attributes import any_column_has, read_attributes
 from fairaudit.study.classes import Classes
 from fairaudit.study.population import Population, build_population
-from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.prepare import Study, prepare_study
 from fairaudit.study.progress import EVERYONE
 
 _INITIAL_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
@@ -51,12 +51,12 @@ class Draft(Proposal):
         if name == "context":
             value = self._with_hidden_context(value)
         if name == "stages" and not self.choice("stage_column"):
-            self.choices.put("stage_column", self["stage_column"], self.about(name))
+            self.choices.store_choice("stage_column", self["stage_column"], self.columns_referred_to(name))
         if name == "unknown":  # what would be unknown by itself, and was taken off the list, stands as it is written
             for column in self["sensitive"]:
                 if standing := [label for label in self._unstated_values([column]) if label not in (value or ())]:
                     self.choose_for_column("as_written", column, [*self["as_written"].get(column, ()), *standing])
-        self.choices.put(name, value, self.about(name))
+        self.choices.store_choice(name, value, self.columns_referred_to(name))
 
     def apply(self, options: Mapping[str, Any]) -> None:
         """Store the options that a concern or an error proposes, as if the user had chosen them."""
@@ -64,7 +64,7 @@ class Draft(Proposal):
             if name != "bins":
                 self.choose(name, value)
         if OutcomeForm.is_specified(options) and self["outcome"]:
-            self.choose_form(OutcomeForm.of(options))
+            self.choose_outcome_form(OutcomeForm.of(options))
         for column, edges in options.get("bins", {}).items():
             if column in self["sensitive"]:
                 self.choose_bands(column, edges)
@@ -80,9 +80,9 @@ class Draft(Proposal):
         """Set one column's value of a per-column option, or remove that column with None."""
         self.choose(name, {c: part for c, part in (self[name] | {column: value}).items() if part is not None})
 
-    def choose_form(self, form: OutcomeForm) -> None:
+    def choose_outcome_form(self, form: OutcomeForm) -> None:
         """Set which kind of outcome the outcome column is read as."""
-        self.choices.forms[self["outcome"]] = form
+        self.choices.outcome_forms[self["outcome"]] = form
 
     def choose_bands(self, column: str, edges: Sequence[str]) -> None:
         """Set where a sensitive column's bands start. A class that was the first or the last band remains that band."""
@@ -90,22 +90,26 @@ class Draft(Proposal):
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
         self.choices.bands[column] = tuple(edges)
 
-    def answer(self, column: str, answer: Answer) -> None:
+    def answer_for_variable(self, column: str, answer: ContextAnswer) -> None:
         """Record whether the user accepts a context variable as a fair reason, or doubts it."""
-        for name in (Answer.ACCEPTED, Answer.DOUBTFUL):
+        for name in (ContextAnswer.ACCEPTED, ContextAnswer.DOUBTFUL):
             others = [other for other in self[name] if other != column]
             self.choose(name, [*others, column] if answer == name else others)
 
     def choose_extent(self, amount: RelabelExtent) -> None:
         """Set the rule for how many people a repair relabels."""
-        self.choices.amount = amount
+        self.choices.relabel_extent = amount
 
     def _with_hidden_context(self, chosen: Sequence[str]) -> list[str]:
         """Return the chosen context plus the columns that are now hidden, as unfit or in another role, so they can
         return.
         """
-        shown, earlier, unfit = self["context"], self.choices.latest("context"), self.population().unfit
-        self.choices.forced_context |= {name: self._subjects for name in chosen if name in unfit}
+        shown, earlier, unfit = (
+            self["context"],
+            self.choices.latest_choice("context"),
+            self.population().unfit_column_reasons,
+        )
+        self.choices.forced_context |= {name: self._columns_by_option for name in chosen if name in unfit}
         kept = unfit if earlier is None or earlier.value is None else earlier.value
         hidden = [name for name in kept if name not in shown]
         return [*chosen, *(name for name in hidden if name not in chosen)]
@@ -113,41 +117,41 @@ class Draft(Proposal):
     # The options as they stand
 
     @property
-    def _subjects(self) -> Names:
+    def _columns_by_option(self) -> Names:
         return (self["outcome"], *self["sensitive"])
 
     def __getitem__(self, name: str) -> Any:
         choice = self.choice(name)
-        is_settled = name in self.implied and name in ("outcome", "count", "shape")
+        is_settled = name in self.options_implied_by_reshaping and name in ("outcome", "count", "shape")
         if (
             choice is None
             or is_settled
             or (choice.value is None and name in ("context", "better", "scale", "decision", *_INITIAL_VALUES))
         ):
             return DECLARED[name].clean(name, self._default(name))
-        fitting = self._fitting_part(name, choice)
+        fitting = self._part_of_choice_that_fits(name, choice)
         if choice.value and not fitting and name not in ("context", "known_from"):
             return DECLARED[name].clean(name, self._default(name))
         return fitting
 
     def choice(self, name: str) -> Choice | None:
         """Return what the user chose for an option, whether or not that fits the table."""
-        return self.choices.latest(name, self.about(name))
+        return self.choices.latest_choice(name, self.columns_referred_to(name))
 
     def is_chosen(self, name: str) -> bool:
         return (choice := self.choice(name)) is not None and not (name == "decision" and choice.value is None)
 
-    def chosen_among(self, options: type[Options]) -> dict[str, Any]:
+    def chosen_options_of(self, options: type[Options]) -> dict[str, Any]:
         """Return the values of those options of one class that differ from their defaults."""
-        return {name: self[name] for name in options.declared() if self[name] != DECLARED[name].default}
+        return {name: self[name] for name in options.declared_options() if self[name] != DECLARED[name].default}
 
-    def about(self, name: str) -> Names:
+    def columns_referred_to(self, name: str) -> Names:
         """Return the columns whose values the option `name` refers to."""
-        return as_names(self[about]) if (about := DECLARED[name].about) else ()
+        return as_names(self[about]) if (about := DECLARED[name].columns_option) else ()
 
     def _default(self, name: str) -> Any:
-        if name in self.implied:
-            return self.implied[name]
+        if name in self.options_implied_by_reshaping:
+            return self.options_implied_by_reshaping[name]
         match name:
             case "context":
                 return tuple(self.population().default_context)
@@ -174,9 +178,9 @@ class Draft(Proposal):
         return as_names(choice.value) if (choice := self.choice("context")) else ()
 
     def _proposed_band(self, name: str) -> Names:
-        return () if name in self.choices.bands else suggest.suggest_band(self.columns, name, self.setting)
+        return () if name in self.choices.bands else suggest.suggest_band(self.columns, name, self.legal_setting)
 
-    def _fitting_part(self, name: str, choice: Choice) -> Any:
+    def _part_of_choice_that_fits(self, name: str, choice: Choice) -> Any:
         """Return as much of a choice as fits the table and the other choices."""
         value, declared = choice.value, DECLARED[name]
         match name, declared.type:
@@ -184,53 +188,59 @@ class Draft(Proposal):
                 return ()
             case "context", _:
                 insisted = {
-                    column for column, subjects in self.choices.forced_context.items() if subjects == self._subjects
+                    column
+                    for column, subjects in self.choices.forced_context.items()
+                    if subjects == self._columns_by_option
                 }
-                fit = {*self.suitable_context(), *insisted.intersection(self.population().candidates)}
+                fit = {*self.suitable_context(), *insisted.intersection(self.population().context_candidates)}
                 return tuple(column for column in value if column in fit)
             case "protected" | "reference", _:
-                return tuple(dict.fromkeys(filter(None, (self._category(entry, choice.about) for entry in value))))
+                return tuple(
+                    dict.fromkeys(filter(None, (self._category(entry, choice.offered_columns) for entry in value)))
+                )
             case "unknown", _:
                 columns = self["sensitive"]
-                if columns != choice.about:
+                if columns != choice.offered_columns:
                     value = [one for one in value if any_column_has(one, map(self.columns.__getitem__, columns))]
                 return tuple(
-                    dict.fromkeys([*value, *self._unstated_values(c for c in columns if c not in choice.about)])
+                    dict.fromkeys(
+                        [*value, *self._unstated_values(c for c in columns if c not in choice.offered_columns)]
+                    )
                 )
             case _, ColumnName():
                 return value if value in self.columns.names else None
             case _, ColumnNames():
                 return tuple(column for column in value if column in self.columns.names)
             case _, PerColumn():
-                names, paired = self.columns.names, isinstance(declared.type.each, ColumnName)
+                names, paired = self.columns.names, isinstance(declared.type.value_type, ColumnName)
                 return {c: part for c, part in value.items() if c in names and (not paired or part in names)}
-            case _, Mapped():
+            case _, TextMapping():
                 return value
             case "leave_out", _ if len(self.decision_columns) > 1:
                 return value
-            case _, Texts() if choice.about:
-                return self.as_column_spells(choice.about[0], value)
+            case _, TextList() if choice.offered_columns:
+                return self.as_column_spells(choice.offered_columns[0], value)
         return value
 
     def _unstated_values(self, names: Iterable[str]) -> Names:
-        found = (self._suggested(suggest.suggest_unknown, self.columns[name]) for name in names)
+        found = (self._cached_suggestion(suggest.suggest_unknown, self.columns[name]) for name in names)
         return tuple(dict.fromkeys(label for labels in found for label in labels))
 
     # The outcome, the classes and the context
 
     @property
-    def form(self) -> OutcomeForm:
-        if (name := self["outcome"]) is None or not self.columns[name].ordered:
+    def outcome_form(self) -> OutcomeForm:
+        if (name := self["outcome"]) is None or not self.columns[name].is_ordered:
             return OutcomeForm.VALUES
-        return self.choices.forms.get(name) or self._usual_form()
+        return self.choices.outcome_forms.get(name) or self._default_outcome_form()
 
-    def bands(self) -> dict[str, Names]:
+    def band_starts(self) -> dict[str, Names]:
         """Return where the bands start for each sensitive column that can be cut into bands."""
         columns, chosen = [self.columns[name] for name in self["sensitive"]], self.choices.bands
         return {
             column.name: chosen.get(column.name, self._proposed_band(column.name))
             for column in columns
-            if len(column.numbers) > MOST_LISTED_NUMBERS or column.spans or chosen.get(column.name)
+            if len(column.numbers) > MOST_LISTED_NUMBERS or column.range_texts or chosen.get(column.name)
         }
 
     def classes(self) -> Classes:
@@ -253,13 +263,15 @@ class Draft(Proposal):
         if entry in self.choices.band_ends:
             column, end = self.choices.band_ends[entry]
             names += [labels[end]] if (labels := self.band_labels(column)) else []
-        return next(filter(self.classes().has, names), entry if set(about) <= set(self["sensitive"]) else None)
+        return next(
+            filter(self.classes().names_one_category, names), entry if set(about) <= set(self["sensitive"]) else None
+        )
 
     def _question_options(self) -> dict[str, Any]:
         """Return the question's options but the context and the answers about it, which depend on the population."""
-        later = ("context", "bins", "known_from", *Answer)
-        asked = {name: self[name] for name in Question.declared() if name not in later} | dict.fromkeys(
-            self.form.inapplicable_options
+        later = ("context", "bins", "known_from", *ContextAnswer)
+        asked = {name: self[name] for name in Question.declared_options() if name not in later} | dict.fromkeys(
+            self.outcome_form.inapplicable_options
         )
         if self["shape"] == Shape.CHOSEN:
             asked["context"] = ()
@@ -268,7 +280,7 @@ class Draft(Proposal):
         elif self.is_chosen("known_from"):
             stages = {*asked["stages"], EVERYONE}
             asked["known_from"] = {name: stage for name, stage in self["known_from"].items() if stage in stages}
-        return asked | {"bins": {name: edges for name, edges in self.bands().items() if edges}}
+        return asked | {"bins": {name: edges for name, edges in self.band_starts().items() if edges}}
 
     def population(self) -> Population:
         """Return the population that the question selects, before any context is chosen."""
@@ -277,7 +289,7 @@ class Draft(Proposal):
         self._check_traits()
         self._check_outcome_direction()
         asked = self._question_options()
-        lacks_favourable = self.form == OutcomeForm.VALUES and not (asked["favourable"] or asked["stages"])
+        lacks_favourable = self.outcome_form == OutcomeForm.VALUES and not (asked["favourable"] or asked["stages"])
         if lacks_favourable and self["outcome"] and self["sensitive"]:
             raise InputError(say("Say which values of “{value}” are favourable.", value=self["outcome"]))
         question = Question.of(asked)
@@ -286,7 +298,7 @@ class Draft(Proposal):
     def suitable_context(self) -> list[str]:
         """Return the columns that are fit to be context variables."""
         population = self.population()
-        return [name for name in population.candidates if name not in population.unfit]
+        return [name for name in population.context_candidates if name not in population.unfit_column_reasons]
 
     def _study_as_written(self) -> Study:
         """Return the study before any likelier reading, and without answers about the context, which affect no fit."""
@@ -298,7 +310,7 @@ class Draft(Proposal):
             if question.stages and not self.is_chosen("known_from"):
                 question = replace(question, known_from=self["known_from"])
         asked = population if question == population.question else replace(population, question=question)
-        return self._memo.get("study", question, lambda: prepare(asked))
+        return self._memo.get("study", question, lambda: prepare_study(asked))
 
     def request(self, study: Study) -> Request:
         context = (*(study.question.context or ()), *study.question.known_from)
@@ -306,46 +318,49 @@ class Draft(Proposal):
         doubtful = tuple(name for name in self["doubtful"] if name in context)
         request = super().request(study)
         question = replace(request.question, accepted=accepted, doubtful=doubtful)
-        return replace(request, question=question, repair=self.repair() if self.wants_repair else {})
+        return replace(request, question=question, repair=self.repair_options() if self.wants_repair else {})
 
     # The other sets of options
 
     @property
-    def shaping(self) -> dict[str, Any]:
+    def shaping_options(self) -> dict[str, Any]:
         """The user's choices among the options that decide how the table is reshaped."""
-        outcome = self.choices.latest("outcome")
+        outcome = self.choices.latest_choice("outcome")
         about = as_names(outcome.value if outcome else None)
-        choices = {name: self.choices.latest(name, about if DECLARED[name].about else ()) for name in RESHAPING_OPTIONS}
+        choices = {
+            name: self.choices.latest_choice(name, about if DECLARED[name].columns_option else ())
+            for name in RESHAPING_OPTIONS
+        }
         return {name: choice.value for name, choice in choices.items() if choice}
 
     @property
-    def reading(self) -> dict[str, Any]:
-        return self.chosen_among(Reading)
+    def reading_options(self) -> dict[str, Any]:
+        return self.chosen_options_of(Reading)
 
     @property
-    def combining(self) -> dict[str, Any]:
-        return self.chosen_among(Combining)
+    def combining_options(self) -> dict[str, Any]:
+        return self.chosen_options_of(Combining)
 
     @property
     def wants_repair(self) -> bool:
-        return any(map(self.choices.latest, Plan.declared()))
+        return any(map(self.choices.latest_choice, RepairPlan.declared_options()))
 
     def _strong_stand_ins(self) -> Names:
-        return tuple(one.name for one in self._suggested(rank_stand_ins, self.study()) if one.strong)
+        return tuple(one.name for one in self._cached_suggestion(rank_stand_ins, self.study()) if one.strong)
 
-    def repair(self) -> dict[str, Any]:
+    def repair_options(self) -> dict[str, Any]:
         """Return the options that apply to the chosen repair method. By default, removal drops the strong stand-ins."""
-        if self.form == OutcomeForm.AMOUNT:
+        if self.outcome_form == OutcomeForm.AMOUNT:
             names = ("budget", "back_pay", "monthly")
             given = {name: self[name] for name in names if self[name] != DECLARED[name].default}
-            return {"method": Method.RELABEL, "groups_only": self["groups_only"]} | given
+            return {"method": RepairMethod.RELABEL, "groups_only": self["groups_only"]} | given
         options = {"method": self["method"]}
-        if self["method"] == Method.REMOVE:
+        if self["method"] == RepairMethod.REMOVE:
             options["drop"] = self["drop"] if self.is_chosen("drop") else self._strong_stand_ins()
-        elif self["method"] == Method.RELABEL:
+        elif self["method"] == RepairMethod.RELABEL:
             options |= {name: self[name] for name in ("score", "groups_only")}
-            if self.choices.amount != RelabelExtent.ENOUGH:
-                options[self.choices.amount.value] = self[self.choices.amount]
+            if self.choices.relabel_extent != RelabelExtent.ENOUGH:
+                options[self.choices.relabel_extent.value] = self[self.choices.relabel_extent]
             if (
                 self["value"]
                 and (value := self.as_column_spells(self["outcome"], [self["value"]])[0]) in self["favourable"]

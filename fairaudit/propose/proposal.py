@@ -9,7 +9,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import check_size
 from fairaudit.core.memo import Memo
-from fairaudit.core.messages import Header, either, quoted, say
+from fairaudit.core.messages import Header, join_with_or, quoted_list, say
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose import suggest
 from fairaudit.propose.choices import Names, OutcomeForm, as_names
@@ -32,18 +32,18 @@ from fairaudit.spec.declaration import JOINER, Options
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.handover import Law
 from fairaudit.spec.mends import Mends
-from fairaudit.spec.plan import Plan
-from fairaudit.spec.question import ALL, OF_AMOUNTS, Better, DecisionKind, Question
+from fairaudit.spec.plan import RepairPlan
+from fairaudit.spec.question import ALL, OF_AMOUNTS, BetterDirection, DecisionKind, Question
 from fairaudit.spec.reading import Combining, Kind, Reading
 from fairaudit.spec.request import DECLARED, Output, Request
 from fairaudit.spec.settings import Settings
 from fairaudit.spec.shape import Shape, Shaping
 from fairaudit.study.attributes import read_attributes
-from fairaudit.study.laws import Setting, setting_for
-from fairaudit.study.layouts import Layout, layout_of
+from fairaudit.study.laws import LegalSetting, legal_setting_for
+from fairaudit.study.layouts import PublishedLayout, layout_of
 from fairaudit.study.pay_periods import PayPeriods
 from fairaudit.study.population import build_population
-from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.prepare import Study, prepare_study
 from fairaudit.study.ratings import could_be_ratings
 from fairaudit.study.stages import stages_name_columns
 from fairaudit.study.units import holds_currencies, suggest_units
@@ -64,9 +64,9 @@ class Proposal:
 
     def __init__(self, columns: Columns | None, chosen: Mapping[str, Any]) -> None:
         self._chosen = chosen
-        self.use(columns)
+        self.switch_to_table(columns)
 
-    def use(self, columns: Columns | None) -> None:
+    def switch_to_table(self, columns: Columns | None) -> None:
         """Switch to another table, or to another reading of the same one, and drop the cached suggestions."""
         self._columns, self._memo, self._suggestions = columns, Memo(), Memo(_MOST_SUGGESTIONS)
 
@@ -82,33 +82,33 @@ class Proposal:
         return name in self._chosen and not (name == "decision" and self._chosen[name] is None)
 
     @property
-    def setting(self) -> Setting:
+    def legal_setting(self) -> LegalSetting:
         """The rules for this kind of decision under the named law, if there is one."""
-        return setting_for(self["decision"], self["law"])
+        return legal_setting_for(self["decision"], self["law"])
 
     def __getitem__(self, name: str) -> Any:
         return DECLARED[name].clean(name, self._chosen[name] if self.is_chosen(name) else self._default(name))
 
-    def chosen_among(self, options: type[Options]) -> dict[str, Any]:
+    def chosen_options_of(self, options: type[Options]) -> dict[str, Any]:
         """Return the values that the user gave for the options of one class."""
-        return options.among(self._chosen)
+        return options.own_options_in(self._chosen)
 
     # The defaults
 
-    def _suggested(self, suggestion: Callable[..., Any], *given: object) -> Any:
+    def _cached_suggestion(self, suggestion: Callable[..., Any], *given: object) -> Any:
         return self._suggestions.get(suggestion, given, lambda: suggestion(*given))
 
     @property
-    def layout(self) -> Layout | None:
+    def layout(self) -> PublishedLayout | None:
         """The published layout that the table has, if any."""
-        return cast(Layout | None, self._suggested(layout_of, self.columns))
+        return cast(PublishedLayout | None, self._cached_suggestion(layout_of, self.columns))
 
     @property
     def suggested_outcome(self) -> tuple[str, Note] | None:
         """The column that seems to be the outcome, with a note on why, or None."""
         if self.layout:
             return self.layout.outcome, Code.IN_LAYOUT(layout=self.layout.title)
-        return cast(tuple[str, Note] | None, self._suggested(suggest_outcome, self.columns))
+        return cast(tuple[str, Note] | None, self._cached_suggestion(suggest_outcome, self.columns))
 
     def _columns_taken_as_written(self) -> list[str]:
         """Return the columns that the user wants to be read exactly as they are written."""
@@ -118,36 +118,38 @@ class Proposal:
         """Return an option's default from the table's published layout, or None if there is no layout or no such
         default.
         """
-        if name not in Question.declared() or not (layout := self.layout):
+        if name not in Question.declared_options() or not (layout := self.layout):
             return None
         if name in ("favourable", "leave_out") and self["outcome"] == layout.outcome:
-            return self.as_column_spells(layout.outcome, layout.outcomes(self.columns)[name]) or None
+            return self.as_column_spells(layout.outcome, layout.outcome_values_present(self.columns)[name]) or None
         return layout.mends(self.columns).get(name)
 
     @property
-    def implied(self) -> Mapping[str, Any]:
+    def options_implied_by_reshaping(self) -> Mapping[str, Any]:
         """The options that follow from how the table was reshaped."""
-        return {} if self._columns is None else self._columns.dataset.implied
+        return {} if self._columns is None else self._columns.dataset.implied_options
 
     def _audits_all_pay(self) -> bool:
         """Return whether variable pay is added by default, so that the findings and EU tables cover the same pay."""
-        return bool(self["pay_report"] == (Law.EU,) and self["worker_category"] and self.form == OutcomeForm.AMOUNT)
+        return bool(
+            self["pay_report"] == (Law.EU,) and self["worker_category"] and self.outcome_form == OutcomeForm.AMOUNT
+        )
 
     def _variable_pay_to_add(self) -> list[str]:
         """Return the columns of variable pay, provided that all of them cover the same period as basic pay."""
         # A program's context stands. On a form, a column leaves the context when it gets another role.
         taken = (self["outcome"], *as_names(self._chosen.get("context")))
-        names = [name for name in map(self.columns.resolve, self["variable_pay"]) if name not in taken]
+        names = [name for name in map(self.columns.resolve_name, self["variable_pay"]) if name not in taken]
         periods = PayPeriods(self.columns[self["outcome"]], self["pay_period"], self["variable_pay_period"])
-        return names if all(periods.variable(name) == periods.basic for name in names) else []
+        return names if all(periods.variable_pay_period(name) == periods.basic_pay_period for name in names) else []
 
     def _may_have_versions(self) -> bool:
         has_others = self._chosen_context() or any(self[name] for name in ("cluster", "count", "weight", "per_person"))
         return bool(self["outcome"]) and (self["shape"] == Shape.VERSIONS or not (self["shape"] or has_others))
 
     def _default(self, name: str) -> Any:
-        if name in self.implied:
-            return self.implied[name]
+        if name in self.options_implied_by_reshaping:
+            return self.options_implied_by_reshaping[name]
         if name == "leave_out" and self["outcome"]:
             return self._undecided_values()
         if (proposed := self._from_layout(name)) is not None:
@@ -161,44 +163,48 @@ class Proposal:
             case "plus" if self._audits_all_pay():
                 return self._variable_pay_to_add()
             case "versions_of" if self._may_have_versions():
-                return self._suggested(suggest_versions, self.columns, self["outcome"], self["sensitive"])
+                return self._cached_suggestion(suggest_versions, self.columns, self["outcome"], self["sensitive"])
             case "sensitive" | "by" if self["shape"] == Shape.CHOSEN:
-                trait, unit = self._suggested(
+                trait, unit = self._cached_suggestion(
                     suggest.columns_of_shares, self.columns, self["population"], self._traits()
                 )
                 return unit if name == "by" else trait
             case "favourable" if self["shape"] == Shape.TIMES:
                 return suggest_end_of_wait(self["outcome"])
             case "decision" if self["outcome"]:
-                return self._suggested(suggest_decision, self.columns, self["outcome"])
+                return self._cached_suggestion(suggest_decision, self.columns, self["outcome"])
             case "age_at" if self._may_read_births():
-                return self._suggested(suggest.suggest_ages, self.columns)
+                return self._cached_suggestion(suggest.suggest_ages, self.columns)
             case "sensitive":
                 return self._traits()
             case "leave_out_rows" if self["protected"] and not self["reference"] and len(self["sensitive"]) == 1:
-                return self._suggested(suggest.suggest_third_categories, self.columns, self["sensitive"][0])
+                return self._cached_suggestion(suggest.suggest_third_categories, self.columns, self["sensitive"][0])
             case "by":
                 taken = (*self._columns_with_roles(), *self._columns_taken_as_written())
-                return self._suggested(suggest.suggest_unit, self.columns, taken) or self._sole_text_column(taken)
+                return self._cached_suggestion(suggest.suggest_unit, self.columns, taken) or self._sole_text_column(
+                    taken
+                )
             case "count" if self["outcome"] and not self["weight"]:
-                found = self._suggested(suggest_count, self.columns, self["outcome"])
+                found = self._cached_suggestion(suggest_count, self.columns, self["outcome"])
                 return None if found in (*self["as_written"], *self._chosen_context()) else found
             case "favourable" if self["outcome"]:
                 outcome = (self.columns[self["outcome"]], self["decision"], self.is_chosen("decision"))
-                return self._last_stage() or self._suggested(suggest_favourable, *outcome)
+                return self._last_stage() or self._cached_suggestion(suggest_favourable, *outcome)
             case "stage_column" | "stages" if self["outcome"] and self._may_have_stages():
                 return self._suggested_stage_option(name)
-            case "amounts_in" | "pay_basis" if self["outcome"] and self.form == OutcomeForm.AMOUNT:
+            case "amounts_in" | "pay_basis" if self["outcome"] and self.outcome_form == OutcomeForm.AMOUNT:
                 roles = (as_names(self[role]) for role in ("outcome", "sensitive", "plus", "per", "per_else", "weight"))
                 unit = as_names(self["by"] if self.is_chosen("by") else None)
                 taken = (*chain(*roles), *self["as_written"], *self._chosen_context(), *unit)
                 if name == "amounts_in":
                     basis = as_names(self["pay_basis"] if self.is_chosen("pay_basis") else None)
-                    return self._suggested(suggest_units, self.columns, self["outcome"], (*taken, *basis))
+                    return self._cached_suggestion(suggest_units, self.columns, self["outcome"], (*taken, *basis))
                 if self["amounts_in"] and holds_currencies(self.columns[self["amounts_in"]]):
-                    return self._suggested(suggest_units, self.columns, self["outcome"], (*taken, self["amounts_in"]))
+                    return self._cached_suggestion(
+                        suggest_units, self.columns, self["outcome"], (*taken, self["amounts_in"])
+                    )
             case "better" if self["outcome"]:
-                return self._suggested(suggest_better, self.columns[self["outcome"]])
+                return self._cached_suggestion(suggest_better, self.columns[self["outcome"]])
         return DECLARED[name].default
 
     @property
@@ -213,14 +219,18 @@ class Proposal:
         """Return the columns that look like protected traits or, if classes are named, the columns that those belong
         to.
         """
-        found: list[str] = self._suggested(suggest.suggest_traits, self.columns, self["outcome"], self.setting)
+        found: list[str] = self._cached_suggestion(
+            suggest.suggest_traits, self.columns, self["outcome"], self.legal_setting
+        )
         if not found and self["shape"] == Shape.TOTALS and len(self.columns.names) == 3:
             found = self.columns.names[:1]  # the only column that says whom a row is about
         parts = [part for entry in self._named_categories() for part in entry.split(JOINER)]
 
         def holds(name: str, part: str) -> bool:
-            is_band = suggest.suggest_band(self.columns, name, self.setting) and any(map(str.isdigit, part))
-            return bool(fold(part).startswith(f"{fold(name)}=") or is_band or self.columns[name].find(part) is not None)
+            is_band = suggest.suggest_band(self.columns, name, self.legal_setting) and any(map(str.isdigit, part))
+            return bool(
+                fold(part).startswith(f"{fold(name)}=") or is_band or self.columns[name].find_code(part) is not None
+            )
 
         return [name for name in found if any(holds(name, part) for part in parts)] or (found[:1] if parts else found)
 
@@ -238,13 +248,17 @@ class Proposal:
             and (likely := suggest.likely_traits(self.columns, self["outcome"]))
         ):
             named = (
-                say("“{column}” ({values})", column=Header(name), values=quoted(self.columns[name].commonest(12), 3))
+                say(
+                    "“{column}” ({values})",
+                    column=Header(name),
+                    values=quoted_list(self.columns[name].commonest_values(12), 3),
+                )
                 for name in likely
             )
             raise InputError(
                 say(
                     "Choose at least one sensitive column, such as sex or race. It may be {columns}.",
-                    columns=either(named),
+                    columns=join_with_or(named),
                 ),
                 remedies=[{"sensitive": [name]} for name in likely],
             )
@@ -254,7 +268,9 @@ class Proposal:
         labels = [name for name in self.columns.names if name not in taken] if self["shape"] == Shape.TOTALS else []
         return (
             labels[0]
-            if len(labels) == 1 and not self.columns[labels[0]].ordered and self.columns[labels[0]].levels > 1
+            if len(labels) == 1
+            and not self.columns[labels[0]].is_ordered
+            and self.columns[labels[0]].distinct_count > 1
             else None
         )
 
@@ -268,18 +284,22 @@ class Proposal:
                 say("Is it good for a person to be among those who are counted in “{column}”?", column=self["outcome"]),
                 remedies=[{"favourable": [answer]} for answer in (YES, NO)],
             )
-        if self["outcome"] and self.form == OutcomeForm.RATINGS and not self["ratings"]:
+        if self["outcome"] and self.outcome_form == OutcomeForm.RATINGS and not self["ratings"]:
             raise InputError(
                 say(
                     "“{column}” seems to hold ratings. "
                     "Say whether a higher or a lower one is better, with {--ratings}.",
                     column=self["outcome"],
                 ),
-                remedies=[{"ratings": way.value} for way in Better],
+                remedies=[{"ratings": way.value} for way in BetterDirection],
             )
 
     def _columns_with_roles(self) -> Names:
-        roles = (name for name, declared in Question.declared().items() if declared.role and not declared.shared_role)
+        roles = (
+            name
+            for name, declared in Question.declared_options().items()
+            if declared.role and not declared.can_share_role
+        )
         return tuple(column for name in roles for column in as_names(self[name]))
 
     def _chosen_context(self) -> Names:
@@ -292,40 +312,42 @@ class Proposal:
         proposed = []
         for column in map(self.columns.__getitem__, self.decision_columns):
             standing = self["as_written"].get(column.name, ())
-            settled = set(map(column.find, (*standing, *self["favourable"])))
-            found = self._from_layout("leave_out") or self._suggested(suggest_left_out, column)
-            proposed += [value for value in found if column.find(value) not in settled and ALL not in standing]
+            settled = set(map(column.find_code, (*standing, *self["favourable"])))
+            found = self._from_layout("leave_out") or self._cached_suggestion(suggest_left_out, column)
+            proposed += [value for value in found if column.find_code(value) not in settled and ALL not in standing]
         return proposed
 
     def _last_stage(self) -> Names:
         """Return the outcome values that mean the last stage, if the outcome column's values are the stages."""
         outcome = self["outcome"]
-        found = self._suggested(suggest_stage_column, self.columns, outcome)
+        found = self._cached_suggestion(suggest_stage_column, self.columns, outcome)
         stages = self["stages"] if self.is_chosen("stages") else found[1] if found and found[0] == outcome else None
         if not stages or (self.is_chosen("stage_column") and self["stage_column"] not in (None, outcome)):
             return ()
         name, values = next(reversed(stages.items()))
-        return tuple(value for value in values or [name] if self.columns[outcome].find(value) is not None)
+        return tuple(value for value in values or [name] if self.columns[outcome].find_code(value) is not None)
 
     def _may_have_stages(self) -> bool:
         """Return whether the outcome could be the end of a process, which a harm such as a search or layoff cannot."""
-        return self.form == OutcomeForm.VALUES and not (hints.harm_named(self["outcome"]) or self["versions_of"])
+        return self.outcome_form == OutcomeForm.VALUES and not (
+            hints.harm_named(self["outcome"]) or self["versions_of"]
+        )
 
     def _suggested_stage_option(self, name: str) -> Any:
         """Return the suggested stages or their column. No column is suggested once the user has chosen the stages."""
         if name == "stage_column" and self.is_chosen("stages"):
             return None
-        found = self._suggested(suggest_stages, self.columns, self["outcome"], self["favourable"])
+        found = self._cached_suggestion(suggest_stages, self.columns, self["outcome"], self["favourable"])
         return found and found[1 if name == "stages" else 0]
 
     def _proposed_band(self, name: str) -> Names:
         """Return the suggested age at which to cut a column, or nothing if the user gave bands or named single ages."""
         named = self._named_categories()
-        if name in self["bins"] or any(self.columns[name].find(value) is not None for value in named):
+        if name in self["bins"] or any(self.columns[name].find_code(value) is not None for value in named):
             return ()
-        return suggest.suggest_band(self.columns, name, self.setting)
+        return suggest.suggest_band(self.columns, name, self.legal_setting)
 
-    def reasons(self) -> tuple[Note, ...]:
+    def notes_on_defaults(self) -> tuple[Note, ...]:
         """Return a note on each proposed default that shapes the question. The study has further notes of its own."""
         asked, outcome = self._question_options(), self["outcome"]
         why = self.suggested_outcome[1] if not self.is_chosen("outcome") and self.suggested_outcome else None
@@ -358,18 +380,20 @@ class Proposal:
         guessed = (
             name
             for name in notes
-            if asked[name] and not self.is_chosen(name) and (name == "favourable" or name not in self.implied)
+            if asked[name]
+            and not self.is_chosen(name)
+            and (name == "favourable" or name not in self.options_implied_by_reshaping)
         )
         return (*filter(None, map(notes.get, guessed)), *aged)
 
     # The outcome and the classes
 
     @property
-    def form(self) -> OutcomeForm:
+    def outcome_form(self) -> OutcomeForm:
         """The kind of outcome: an amount, a number with a cut-off, ratings or listed values."""
-        return OutcomeForm.of(self._chosen) if OutcomeForm.is_specified(self._chosen) else self._usual_form()
+        return OutcomeForm.of(self._chosen) if OutcomeForm.is_specified(self._chosen) else self._default_outcome_form()
 
-    def _usual_form(self) -> OutcomeForm:
+    def _default_outcome_form(self) -> OutcomeForm:
         if (name := self["outcome"]) is None:
             return OutcomeForm.VALUES
         if self["shape"] == Shape.MEANS:
@@ -379,9 +403,11 @@ class Proposal:
         if len(column.numbers) <= MOST_LISTED_NUMBERS:
             is_pay = hints.names_pay(name) and column.kind == Kind.NUMBER and column.numbers[-1] > 10
             return OutcomeForm.AMOUNT if is_pay else OutcomeForm.VALUES
-        if not column.ordered or (column.kind == Kind.DATE and self._suggested(suggest_stages, self.columns, name, ())):
+        if not column.is_ordered or (
+            column.kind == Kind.DATE and self._cached_suggestion(suggest_stages, self.columns, name, ())
+        ):
             return OutcomeForm.VALUES
-        return OutcomeForm.AMOUNT if column.kind == Kind.NUMBER and not column.spans else OutcomeForm.CUTOFF
+        return OutcomeForm.AMOUNT if column.kind == Kind.NUMBER and not column.range_texts else OutcomeForm.CUTOFF
 
     @property
     def stages_are_columns(self) -> bool:
@@ -398,20 +424,20 @@ class Proposal:
     def as_column_spells(self, name: str, values: Iterable[str]) -> Names:
         """Return the values as the column `name` spells them. A value that the column lacks is kept, to be queried."""
         column = self.columns[name]
-        return tuple(dict.fromkeys(v if (code := column.find(v)) is None else column.label(code) for v in values))
+        return tuple(dict.fromkeys(v if (code := column.find_code(v)) is None else column.label(code) for v in values))
 
-    def bands(self) -> dict[str, Names]:
+    def band_starts(self) -> dict[str, Names]:
         """Return where the bands of each sensitive column start."""
         return {name: self["bins"].get(name) or self._proposed_band(name) for name in self["sensitive"]}
 
     def _question_for_traits(self, names: Names) -> Question:
-        bins = {name: edges for name, edges in self.bands().items() if edges}
+        bins = {name: edges for name, edges in self.band_starts().items() if edges}
         others = {name: self[name] for name in ("unknown", "as_written", "age_at")}
         return Question("", names, ("",), bins=bins, **others)
 
     def band_labels(self, column: str) -> Names:
         """Return the labels of a sensitive column's bands, if it has any."""
-        if not self.bands().get(column):
+        if not self.band_starts().get(column):
             return ()
         try:
             return read_attributes(self.columns, self._question_for_traits((column,)))[0].labels
@@ -423,7 +449,7 @@ class Proposal:
     @property
     def mends(self) -> Mends:
         """The corrections, such as recodings, that are applied when the columns are read."""
-        return Mends.of({name: self[name] for name in Mends.declared()})
+        return Mends.of({name: self[name] for name in Mends.declared_options()})
 
     def _question_options(self) -> dict[str, Any]:
         """Return the question's options.
@@ -432,9 +458,9 @@ class Proposal:
         """
         self._check_traits()
         self._check_outcome_direction()
-        idle = [name for name in self.form.inapplicable_options if not self.is_chosen(name)]
-        asked = {name: None if name in idle else self[name] for name in Question.declared()}
-        return asked | {"bins": self["bins"] | {name: edges for name, edges in self.bands().items() if edges}}
+        idle = [name for name in self.outcome_form.inapplicable_options if not self.is_chosen(name)]
+        asked = {name: None if name in idle else self[name] for name in Question.declared_options()}
+        return asked | {"bins": self["bins"] | {name: edges for name, edges in self.band_starts().items() if edges}}
 
     def study(self) -> Study:
         """Return the study: the question applied to the table, under the likelier reading of any harmless doubts."""
@@ -446,22 +472,25 @@ class Proposal:
         return self._memo.get(likelier_reading, asked, lambda: likelier_reading(*asked))
 
     def _study_as_written(self) -> Study:
-        return prepare(build_population(self.columns, Question.of(self._question_options())))
+        return prepare_study(build_population(self.columns, Question.of(self._question_options())))
 
     def request(self, study: Study) -> Request:
         """Return all the options, with the question as the `study` spells it out.
 
         No class is named on the user's behalf.
         """
-        settings = Settings.of(self.chosen_among(Settings))
-        reading, repair, combining, output = map(self.chosen_among, (Reading, Plan, Combining, Output))
+        settings = Settings.of(self.chosen_options_of(Settings))
+        reading, repair, combining, output = map(self.chosen_options_of, (Reading, RepairPlan, Combining, Output))
         question = study.question if self.names_classes else replace(study.question, reference=())
         return Request(question, settings, reading, repair, combining, output)
 
 
 def _may_mean_ratings(columns: Columns, chosen: Mapping[str, Any]) -> bool:
     """Return whether an outcome given as an amount is a short rating scale, with no other amount option set."""
-    is_plain = not any(chosen.get(name) for name in (*OF_AMOUNTS[1:], "count", "shape")) and not columns.dataset.implied
+    is_plain = (
+        not any(chosen.get(name) for name in (*OF_AMOUNTS[1:], "count", "shape"))
+        and not columns.dataset.implied_options
+    )
     return bool(is_plain and chosen.get("outcome") and could_be_ratings(columns[chosen["outcome"]]))
 
 
@@ -470,14 +499,14 @@ def propose(dataset: Dataset, chosen: Mapping[str, Any]) -> Proposal:
     check_size(rows=len(dataset.table), columns=dataset.table.shape[1])
     columns, chosen = Columns(dataset), {name: DECLARED[name].clean(name, value) for name, value in chosen.items()}
     if (shaped := reshaped(columns, {name: chosen.get(name) for name in RESHAPING_OPTIONS})) is not dataset:
-        settled = {"outcome", "count", *Shaping.declared()}.intersection(shaped.implied)
+        settled = {"outcome", "count", *Shaping.declared_options()}.intersection(shaped.implied_options)
         columns, chosen = Columns(shaped), {name: value for name, value in chosen.items() if name not in settled}
-    for name in chosen.keys() & {*Question.declared(), *Followups.declared()}:
-        chosen[name] = chosen[name] and DECLARED[name].type.renamed(chosen[name], columns.resolve)
+    for name in chosen.keys() & {*Question.declared_options(), *Followups.declared_options()}:
+        chosen[name] = chosen[name] and DECLARED[name].type.with_columns_renamed(chosen[name], columns.resolve_name)
     if "outcome" not in chosen and (layout := layout_of(columns)):  # the user's mends add to the layout's
         chosen |= {name: part | chosen[name] for name, part in layout.mends(columns).items() if name in chosen}
     if chosen.get("better") and _may_mean_ratings(columns, chosen):
         chosen["ratings"] = chosen.pop("better")
     proposal = Proposal(columns, chosen)
-    proposal.use(columns.mended(proposal.mends))
+    proposal.switch_to_table(columns.with_mends(proposal.mends))
     return proposal

@@ -49,8 +49,12 @@ def roles(draft: Draft) -> dict[str, Role]:
     found = dict.fromkeys(draft.columns.names, Role.NOT_USED)
     following, context = list(draft["follows"]), _context(draft)
     if context is not None:
-        following += [name for name, why in draft.population().unfit.items() if why.code in _POST_DECISION_CODES]
-    jobs = (name for name, declared in Question.declared().items() if declared.role and not declared.shared_role)
+        following += [
+            name for name, why in draft.population().unfit_column_reasons.items() if why.code in _POST_DECISION_CODES
+        ]
+    jobs = (
+        name for name, declared in Question.declared_options().items() if declared.role and not declared.can_share_role
+    )
     found |= dict.fromkeys(following, Role.FOLLOWS) | dict.fromkeys(context or (), Role.FAIR_REASON)
     found |= {column: Role.OTHER for job in jobs for column in as_names(draft[job])}
     for name, role in (("by", Role.UNIT), ("sensitive", Role.TRAIT), ("outcome", Role.OUTCOME)):
@@ -60,7 +64,7 @@ def roles(draft: Draft) -> dict[str, Role]:
 
 def could_be_a_trait(column: Column) -> bool:
     """Return whether a column could be a protected trait: it has few categories, or numbers that can be banded."""
-    return column.kind == Kind.NUMBER or (column.kind != Kind.DATE and column.levels <= MOST_CATEGORIES)
+    return column.kind == Kind.NUMBER or (column.kind != Kind.DATE and column.distinct_count <= MOST_CATEGORIES)
 
 
 def _set_membership(draft: Draft, option: str, current: Sequence[str], name: str, is_in: bool) -> None:
@@ -76,8 +80,12 @@ def give_role(draft: Draft, name: str, role: Role, traits: Sequence[str]) -> Non
     _set_membership(draft, "sensitive", traits, name, role == Role.TRAIT)
     _set_membership(draft, "follows", draft["follows"], name, role == Role.FOLLOWS)
     column = draft.columns[name]
-    if role == Role.TRAIT and len(column.numbers) > MAX_CATEGORIES_OF_LIKELY_TRAIT and not draft.bands().get(name):
+    if (
+        role == Role.TRAIT
+        and len(column.numbers) > MAX_CATEGORIES_OF_LIKELY_TRAIT
+        and not draft.band_starts().get(name)
+    ):
         middle = np.nanquantile(column.values(), 0.5, method="higher")
-        draft.choose_bands(name, [column.spell(float(max(middle, column.numbers[1])))])
+        draft.choose_bands(name, [column.format_number(float(max(middle, column.numbers[1])))])
     if role in (Role.FAIR_REASON, Role.NOT_USED, Role.FOLLOWS) and (context := _context(draft)) is not None:
         _set_membership(draft, "context", context, name, role == Role.FAIR_REASON)

@@ -25,12 +25,12 @@ def stage_rank(label: str) -> int | None:
     return _furthest_stage_rank(hints.NOT_REACHED.sub("", _normalised_label(label)))
 
 
-def is_midway(label: str) -> bool:
+def is_intermediate_stage(label: str) -> bool:
     """Return whether a label names a stage after the application and before the offer."""
     return 0 < (stage_rank(label) or 0) < hints.OFFER
 
 
-def is_ending(label: str) -> bool:
+def says_process_ended(label: str) -> bool:
     """Return whether a label says that the process ended, or that a stage was not reached."""
     return bool(hints.ENDED.search(_normalised_label(label)) or hints.NOT_REACHED.search(_normalised_label(label)))
 
@@ -44,7 +44,9 @@ def stage_number(label: str) -> int:
 def _stage_name(label: str) -> str:
     """Return the name of the stage in a label: “Interview” for “Rejected after interview”."""
     words = hints.ENDED.sub("", hints.NOT_REACHED.sub("", _normalised_label(label))).split()
-    return " ".join(word for word in words if word not in hints.LINKS).capitalize() if is_ending(label) else label
+    return (
+        " ".join(word for word in words if word not in hints.LINKS).capitalize() if says_process_ended(label) else label
+    )
 
 
 def _stage_before(label: str, stages: Stages) -> str | None:
@@ -69,9 +71,9 @@ def stages_from_labels(labels: Sequence[str]) -> Stages | None:
     if not any(place < hints.OFFER for place, _ in places.values()) or len({p for p, _ in places.values()}) < 2:
         return None
     stages: Stages = {}
-    for label in sorted(places, key=lambda one: (places[one], is_ending(one))):
+    for label in sorted(places, key=lambda one: (places[one], says_process_ended(one))):
         last = next(reversed(stages), None)
-        joins = last is not None and places[stages[last][0]] == places[label] and is_ending(label)
+        joins = last is not None and places[stages[last][0]] == places[label] and says_process_ended(label)
         name = last if last is not None and joins else _stage_name(label)
         stages[name] = (*stages.get(name, ()), label)
     for label in (label for label in labels if label not in places):

@@ -8,7 +8,7 @@ from fairaudit.core.folding import fold
 from fairaudit.methods.raw.strata import MOST_STRATA
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
 from fairaudit.spec.reading import Kind
-from fairaudit.study.laws import Setting, setting_for
+from fairaudit.study.laws import LegalSetting, legal_setting_for
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.shares import split_key
 from fairaudit.study.siblings import sibling_tick_columns, ticked_rows
@@ -24,18 +24,20 @@ _OTHER_AGES = (50, 30, 60)
 MAX_CATEGORIES_OF_LIKELY_TRAIT = 12  # categories
 
 
-def _could_be_trait(columns: Columns, name: str, setting: Setting) -> bool:
+def _could_be_trait(columns: Columns, name: str, setting: LegalSetting) -> bool:
     column = columns[name]
-    if column.doubt or (np.mean(column.codes >= 0) < 0.2 and not column.is_tick_box):
+    if column.reading_ambiguity or (np.mean(column.codes >= 0) < 0.2 and not column.is_tick_box):
         return False
-    return bool(suggest_band(columns, name, setting)) or column.is_tick_box or 1 < column.levels <= MOST_CATEGORIES
+    return (
+        bool(suggest_band(columns, name, setting)) or column.is_tick_box or 1 < column.distinct_count <= MOST_CATEGORIES
+    )
 
 
 def decision_date_column(columns: Columns, births: str) -> str | None:
     """Return the date column at which to compute ages. A hiring date will not do, as it is blank for those refused."""
-    dated = (name for name in columns.dates_besides(births) if np.mean(columns[name].codes >= 0) >= 0.95)
+    dated = (name for name in columns.other_date_columns(births) if np.mean(columns[name].codes >= 0) >= 0.95)
     named = (name for name in dated if hints.names_an_application(name) or hints.names_the_decision(name, ""))
-    return next((name for name in named if not columns[name].doubt), None)
+    return next((name for name in named if not columns[name].reading_ambiguity), None)
 
 
 def suggest_ages(columns: Columns) -> dict[str, str]:
@@ -43,8 +45,12 @@ def suggest_ages(columns: Columns) -> dict[str, str]:
     if any(map(hints.names_an_age, columns.names)):
         return {}
     for name in filter(hints.names_a_birth_date, columns.searched):
-        written = columns.written(name)
-        if written.kind == Kind.DATE and not written.doubt and (when := decision_date_column(columns, name)):
+        written = columns.as_written(name)
+        if (
+            written.kind == Kind.DATE
+            and not written.reading_ambiguity
+            and (when := decision_date_column(columns, name))
+        ):
             return {name: when}
     return {}
 
@@ -59,7 +65,7 @@ def _traits_by_column(columns: Columns, outcome: str | None) -> dict[str, str]:
     found |= {name: hints.trait_named(name) for name in columns.names[len(columns.searched) :] if name != outcome}
     found |= dict.fromkeys(ticks_of_races(map(columns.__getitem__, searched)), "race")
     if "sex" not in found.values():
-        pairs = (name for name in searched if columns[name].levels == 2)
+        pairs = (name for name in searched if columns[name].distinct_count == 2)
         found |= {name: "sex" for name in pairs if set(map(fold, columns[name].words)) in _INITIALS_OF_SEXES}
     return {name: trait for name, trait in found.items() if trait}
 
@@ -69,34 +75,40 @@ def likely_traits(columns: Columns, outcome: str) -> list[str]:
     few = (
         name
         for name in columns.searched
-        if name != outcome and 1 < columns[name].levels <= MAX_CATEGORIES_OF_LIKELY_TRAIT
+        if name != outcome and 1 < columns[name].distinct_count <= MAX_CATEGORIES_OF_LIKELY_TRAIT
     )
-    return sorted(few, key=lambda name: (columns[name].ordered, columns[name].levels))[:_MOST_LIKELY]
+    return sorted(few, key=lambda name: (columns[name].is_ordered, columns[name].distinct_count))[:_MOST_LIKELY]
 
 
-def suggest_traits(columns: Columns, outcome: str | None, setting: Setting) -> list[str]:
+def suggest_traits(columns: Columns, outcome: str | None, setting: LegalSetting) -> list[str]:
     """Return the columns of traits that the legal setting protects, in table order.
 
     Of several ages, the finest is kept.
     """
     if layout := layout_of(columns):
         present = (name for name in layout.traits if name in columns.names and name != outcome)
-        return [name for name in present if columns[name].levels > 1]
+        return [name for name in present if columns[name].distinct_count > 1]
     found = [name for name, trait in _traits_by_column(columns, outcome).items() if trait in setting.traits]
     usable = [name for name in found if _could_be_trait(columns, name, setting)]
-    usable = usable or [name for name in found if columns[name].levels > 1][:1]
-    coarser = sorted(filter(hints.names_an_age, usable), key=lambda name: -columns[name].levels)[1:]
+    usable = usable or [name for name in found if columns[name].distinct_count > 1][:1]
+    coarser = sorted(filter(hints.names_an_age, usable), key=lambda name: -columns[name].distinct_count)[1:]
     return [name for name in usable if name not in coarser][:_MOST_TRAITS]
 
 
 def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
     """Return a column that is named like a part of an organisation, and has enough people for each of its values."""
     if layout := layout_of(columns):
-        return layout.unit if layout.unit not in taken and 1 < columns[layout.unit].levels <= MOST_STRATA else None
+        return (
+            layout.unit if layout.unit not in taken and 1 < columns[layout.unit].distinct_count <= MOST_STRATA else None
+        )
     most = min(len(columns.table) // 10, MOST_STRATA) if len(columns.table) > 100 else 12
-    named = (name for name in columns.named(hints.UNITS) if name not in taken and not columns[name].doubt)
+    named = (
+        name
+        for name in columns.with_heading_words(hints.UNITS)
+        if name not in taken and not columns[name].reading_ambiguity
+    )
     discrete = (name for name in named if not np.any(columns[name].numbers % 1) and columns[name].kind != Kind.DATE)
-    fitting = (name for name in discrete if 1 < columns[name].levels <= most)
+    fitting = (name for name in discrete if 1 < columns[name].distinct_count <= most)
     return next((name for name in fitting if name_words(name)[-1] in (*hints.UNITS, "name", "id", "code", "no")), None)
 
 
@@ -125,10 +137,10 @@ def suggest_third_categories(columns: Columns, name: str) -> dict[str, list[str]
 
 def suggest_unknown(column: Column) -> list[str]:
     """Return the values of a column that seem to mean “not stated”."""
-    return [label for label in column.commonest(50) if hints.is_unstated(label)]
+    return [label for label in column.commonest_values(50) if hints.is_unstated(label)]
 
 
-def suggest_band(columns: Columns, name: str, setting: Setting) -> tuple[str, ...]:
+def suggest_band(columns: Columns, name: str, setting: LegalSetting) -> tuple[str, ...]:
     """Return the age at which to cut a column of ages: the legal one or, if that does not divide the people, a round
     one.
     """
@@ -136,11 +148,11 @@ def suggest_band(columns: Columns, name: str, setting: Setting) -> tuple[str, ..
     if not (len(column.numbers) and holds_ages(name, columns.mends)):
         return ()
     others = (
-        _OTHER_AGES if len(column.numbers) > MOST_LISTED_NUMBERS and not column.spans else ()
+        _OTHER_AGES if len(column.numbers) > MOST_LISTED_NUMBERS and not column.range_texts else ()
     )  # else each year would be a category
     ages = (
         age
-        for age in (setting.age, setting_for(None, None).age, *others)
+        for age in (setting.age, legal_setting_for(None, None).age, *others)
         if column.numbers[0] < age <= column.numbers[-1]
     )
     return next(((str(age),) for age in ages if not column.range_cut_by(age)), ())

@@ -3,7 +3,7 @@
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose.suggest_stages import last_dated_stage, suggest_stage_column
-from fairaudit.spec.question import Better, DecisionKind
+from fairaudit.spec.question import BetterDirection, DecisionKind
 from fairaudit.spec.reading import Kind
 from fairaudit.study.screen import holds_pay
 from fairaudit.study.siblings import ticked_rows
@@ -23,35 +23,43 @@ _KIND_OF_OUTCOME = {  # by the keys of the word lists
 
 def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
     """Return the likely outcome column with the reason, or None if no heading or value suggests a decision or pay."""
-    for name in columns.named(hints.OUTCOMES):
-        if 2 <= columns[name].levels <= MOST_LISTED_NUMBERS or columns[name].is_tick_box:
+    for name in columns.with_heading_words(hints.OUTCOMES):
+        if 2 <= columns[name].distinct_count <= MOST_LISTED_NUMBERS or columns[name].is_tick_box:
             return name, Code.NAMED_LIKE_OUTCOME()
     for name in columns.searched:
-        if hints.harm_named(name) and columns[name].levels == 2:
+        if hints.harm_named(name) and columns[name].distinct_count == 2:
             return name, Code.NAMED_LIKE_OUTCOME()
     for name in columns.names[:-51:-1]:
-        if 2 <= columns[name].levels <= MOST_LISTED_NUMBERS and (
+        if 2 <= columns[name].distinct_count <= MOST_LISTED_NUMBERS and (
             good := [w for w in columns[name].words if fold(w) in hints.DECISIONS]
         ):
             return name, Code.HOLDS_DECISIONS(values=good)
     if staged := last_dated_stage(columns) or next(iter(suggest_stage_column(columns, None) or ()), None):
         return str(staged), Code.HOLDS_STAGES()
     paid = [
-        name for name in columns.searched if holds_pay(columns[name]) and columns[name].levels > MOST_LISTED_NUMBERS
+        name
+        for name in columns.searched
+        if holds_pay(columns[name]) and columns[name].distinct_count > MOST_LISTED_NUMBERS
     ]
     return (min(paid, key=hints.names_variable_pay), Code.NAMED_LIKE_OUTCOME()) if paid else None
 
 
-def suggest_better(column: Column) -> Better | None:
+def suggest_better(column: Column) -> BetterDirection | None:
     """Return whether a higher or a lower amount is better, or None where a guess could be backwards, as for a score."""
-    return Better.LOWER if hints.names_a_cost(column.name) else Better.HIGHER if hints.names_pay(column.name) else None
+    return (
+        BetterDirection.LOWER
+        if hints.names_a_cost(column.name)
+        else BetterDirection.HIGHER
+        if hints.names_pay(column.name)
+        else None
+    )
 
 
 def _kind_in_outcome(column: Column) -> DecisionKind | None:
     """Return the kind of decision that the outcome column's own heading or values suggest."""
     if hints.harm_named(column.name) in _LOSING_A_JOB and hints.names_a_purpose(column.name):
         return DecisionKind.LAYOFF  # people are selected for it
-    texts = [column.name, *(column.words if column.levels <= MOST_LISTED_NUMBERS else ())]
+    texts = [column.name, *(column.words if column.distinct_count <= MOST_LISTED_NUMBERS else ())]
     harms = map(hints.harm_mentioned, texts)
     favours = (hints.FAVOURS[phrase] for text in texts for phrase in hints.phrases_in(text, hints.FAVOURS))
     return next((_KIND_OF_OUTCOME[key] for key in (*harms, *favours) if key in _KIND_OF_OUTCOME), None)
@@ -80,7 +88,7 @@ def suggest_decision(columns: Columns, outcome: str) -> DecisionKind:
 
 def _values_of_those_retained(column: Column, is_certain: bool) -> list[str]:
     """Return the outcome values of people who were not laid off. Unless a layoff `is_certain`, a word must say so."""
-    labels = [label for label in column.commonest(20) if not hints.is_undecided(label)]
+    labels = [label for label in column.commonest_values(20) if not hints.is_undecided(label)]
     if ticked_rows(column) is not None:
         are_kept = fold(column.name) in hints.KEPT
         are_chosen = hints.harm_named(column.name) or (is_certain and fold(column.name) == "selected")
@@ -100,16 +108,16 @@ def suggest_favourable(column: Column, kind: DecisionKind | None = None, is_chos
     if kind == DecisionKind.LAYOFF:
         return _values_of_those_retained(column, is_chosen or _kind_in_outcome(column) == kind)
     if hints.harm_named(column.name) and ticked_rows(column) is not None:
-        return [label for label in column.commonest(2) if fold(label) in hints.NO]
+        return [label for label in column.commonest_values(2) if fold(label) in hints.NO]
     if hints.may_name_a_harm(column.name):  # a dismissal that is “approved” is no favour
         return []
-    yes_is_good = hints.names_something_good(column.name) and (not column.ordered or 0 in column.numbers)
+    yes_is_good = hints.names_something_good(column.name) and (not column.is_ordered or 0 in column.numbers)
     good = hints.GOOD | hints.YES if yes_is_good else hints.GOOD
-    return [label for label in column.commonest(20) if fold(label) in good]
+    return [label for label in column.commonest_values(20) if fold(label) in good]
 
 
 def suggest_left_out(column: Column) -> list[str]:
     """Return the outcome values that seem to mean that no decision was made, such as “withdrawn” or “pending”."""
-    labels = column.commonest(20)
+    labels = column.commonest_values(20)
     still_open = hints.STILL_OPEN if any(fold(label) in hints.GOOD for label in labels) else ()
     return [label for label in labels if hints.is_undecided(label) or fold(label) in still_open]

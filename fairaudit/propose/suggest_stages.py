@@ -6,10 +6,17 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools
 from fairaudit.core.folding import fold
-from fairaudit.propose.stage_words import Stages, is_ending, is_midway, stage_number, stage_rank, stages_from_labels
+from fairaudit.propose.stage_words import (
+    Stages,
+    is_intermediate_stage,
+    says_process_ended,
+    stage_number,
+    stage_rank,
+    stages_from_labels,
+)
 from fairaudit.spec.reading import Kind
 from fairaudit.study.layouts import layout_of
-from fairaudit.study.stages import MAX_ERROR_SHARE, blanks, candidate_column
+from fairaudit.study.stages import MAX_ERROR_SHARE, blank_stage_cells, candidate_column
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -26,17 +33,17 @@ def _stages_from_data(columns: Columns, column: Column, labels: Sequence[str]) -
     if all(label[0].isdecimal() for label in labels):
         return dict.fromkeys(sorted(labels, key=stage_number), ())
     filled = sum((columns[name].codes >= 0).astype(int) for name in columns.names[:_MOST_SEARCHED])
-    cells = {label: round(float(np.mean(np.asarray(filled)[column.holding([label])]))) for label in labels}
+    cells = {label: round(float(np.mean(np.asarray(filled)[column.rows_with_values([label])]))) for label in labels}
     return dict.fromkeys(sorted(labels, key=lambda label: (fold(label) in hints.GOOD, cells[label])), ())
 
 
 def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | None:
     """Return a column's values as ordered stages, if they or the heading suggest so, or the rows nest as stages do."""
     column = columns[name]
-    if not 3 <= column.levels <= _MOST_VALUES or column.kind == Kind.DATE:
+    if not 3 <= column.distinct_count <= _MOST_VALUES or column.kind == Kind.DATE:
         return None
-    labels = [label for label in column.commonest(_MOST_VALUES) if fold(label) not in hints.UNDECIDED]
-    ends = [label for label in labels if stage_rank(label) is None and is_ending(label)]
+    labels = [label for label in column.commonest_values(_MOST_VALUES) if fold(label) not in hints.UNDECIDED]
+    ends = [label for label in labels if stage_rank(label) is None and says_process_ended(label)]
     plain = [label for label in labels if label not in ends]
     if len(plain) < 2 or len(labels) < 3:
         return None
@@ -46,7 +53,7 @@ def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | 
     stages = worded or _stages_from_data(columns, column, plain)
     if insist or (len(stages) >= 3 and (from_all_labels or (not ends and hints.names_stages(name)))):
         return stages
-    by_size = np.select([column.holding([label]) for label in plain], range(len(plain)), -1)
+    by_size = np.select([column.rows_with_values([label]) for label in plain], range(len(plain)), -1)
     if len(plain) >= 3 and candidate_column(columns, by_size, columns.names[:_MOST_SEARCHED]):
         return worded or dict.fromkeys(plain, ())
     return None
@@ -86,7 +93,7 @@ def _who_passed(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] |
     """
     if column.kind == Kind.DATE:
         passed, values = np.isfinite(column.values()), tuple[str, ...]()
-    elif 1 <= column.levels <= 6 and (held := column.codes[later & ~blanks(column)]).size:
+    elif 1 <= column.distinct_count <= 6 and (held := column.codes[later & ~blank_stage_cells(column)]).size:
         shares = np.bincount(held) / len(held)
         ayes = [c for c in np.flatnonzero(shares).tolist() if not hints.YES.isdisjoint(name_words(column.label(c)))]
         codes = ayes if len(ayes) > 1 else [int(shares.argmax())]  # “yes” and “strong yes”
@@ -106,7 +113,7 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
     A single such column is not enough, as it may be a requirement such as a licence.
     """
     last = columns[outcome]
-    later = np.isfinite(last.values()) if last.kind == Kind.DATE else last.holding(favourable)
+    later = np.isfinite(last.values()) if last.kind == Kind.DATE else last.rows_with_values(favourable)
     if not later.any() or later.all() or layout_of(columns):
         return None
     gates = {
@@ -116,11 +123,11 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
     structural, inner = False, last
     for name in sorted(gates, key=lambda name: gates[name][0].sum()):
         if gate := _who_passed(columns[name], later):
-            unfilled = inner.kind == Kind.DATE or blanks(inner)[~gate[0]].mean() >= 1 - MAX_ERROR_SHARE
-            structural |= bool(unfilled and (inner.levels > 1 or columns[name].kind == Kind.DATE))
+            unfilled = inner.kind == Kind.DATE or blank_stage_cells(inner)[~gate[0]].mean() >= 1 - MAX_ERROR_SHARE
+            structural |= bool(unfilled and (inner.distinct_count > 1 or columns[name].kind == Kind.DATE))
             chain, later, inner = {name: gate[1]} | chain, gate[0], columns[name]
     named = {name: values for name, values in chain.items() if name == outcome or stage_rank(name) or not values}
-    if len(named) > 1 and any(map(is_midway, named)):
+    if len(named) > 1 and any(map(is_intermediate_stage, named)):
         return named
     return chain if len(chain) > 2 or (structural and len(chain) > 1) else None
 
@@ -128,7 +135,7 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
 def last_dated_stage(columns: Columns) -> str | None:
     """Return the last stage among columns of dates: the furthest by its heading, or else the least often filled."""
     dated = [name for name in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE]
-    onward = [name for name in dated if not hints.names_an_ending(name) and not is_ending(name)]
+    onward = [name for name in dated if not hints.names_an_ending(name) and not says_process_ended(name)]
     last = min(onward, key=lambda name: (-(stage_rank(name) or 0), columns[name].counts.sum()), default=None)
     return last if last and len(onward) > 2 and suggest_stage_columns(columns, last, ()) else None
 
@@ -137,7 +144,7 @@ def _stages_lead_to_outcome(columns: Columns, name: str, stages: Stages, got: Bo
     """Return whether the people who `got` the outcome are at a column's last stages, unlike for a “career stage” or job
     title.
     """
-    rows = [columns[name].holding(values or [stage]) for stage, values in stages.items()]
+    rows = [columns[name].rows_with_values(values or [stage]) for stage, values in stages.items()]
     short = (~rows[-1], ~(rows[-1] | rows[-2])) if got.any() else ()
     return any(early[got].mean() <= min(0.1, early.mean() / 3) for early in short)
 
@@ -146,10 +153,10 @@ def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) ->
     """Return the column that holds the stages (None for the outcome or a column each) and the stages, if any."""
     if found := suggest_stage_column(columns, outcome):
         if found[0] == outcome:
-            got = columns[outcome].holding(favourable)
-            rows = (columns[outcome].holding(values or [stage]) for stage, values in found[1].items())
+            got = columns[outcome].rows_with_values(favourable)
+            rows = (columns[outcome].rows_with_values(values or [stage]) for stage, values in found[1].items())
             return None if any(0 < got[stage].mean() < 1 for stage in rows) else (None, found[1])
-        if _stages_lead_to_outcome(columns, *found, columns[outcome].holding(favourable)) or _is_nested(
+        if _stages_lead_to_outcome(columns, *found, columns[outcome].rows_with_values(favourable)) or _is_nested(
             columns, *found
         ):
             return found
@@ -158,5 +165,5 @@ def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) ->
 
 
 def _is_nested(columns: Columns, name: str, stages: Stages) -> bool:
-    rows = [columns[name].holding(values or [stage]) for stage, values in stages.items()]
+    rows = [columns[name].rows_with_values(values or [stage]) for stage, values in stages.items()]
     return bool(candidate_column(columns, np.select(rows, range(len(rows)), -1), columns.names[:_MOST_SEARCHED]))

@@ -13,8 +13,8 @@ from fairaudit.core.memo import Memo
 from fairaudit.core.messages import Change, Speak, Voice, Words
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.report.tables import Table
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
@@ -65,18 +65,18 @@ class Tiles:
 class Chart:
     """A chart and the people it is about.
 
-    It is withheld as a whole, unless it has `marks` that can be left out singly.
+    It is withheld as a whole, unless it has marks (`people_by_mark`) that can be left out singly.
     """
 
     draw: Callable[[Speak, Sequence[int]], go.Figure]  # with the marks at these places
     description: Words
     about: About
-    marks: Sequence[About] = ()
+    people_by_mark: Sequence[About] = ()
     is_histogram: bool = False  # whether a mark that is left out is merged with the next, so that nobody is missing
     memo: Memo = field(default_factory=Memo, init=False)
 
     @staticmethod
-    def indivisible(draw: Callable[[Speak], go.Figure], of: Figures, description: Words) -> "Chart":
+    def indivisible(draw: Callable[[Speak], go.Figure], of: FigureFormatter, description: Words) -> "Chart":
         """Return a chart that is shown or withheld as a whole, because all its figures are about the same people."""
         return Chart(lambda speak, _: draw(speak), description, of.about)
 
@@ -103,19 +103,19 @@ class Chart:
     def figure(self, voice: Voice = ENGLISH) -> go.Figure:
         """Return the chart as a Plotly figure in the voice's language. It is drawn once and then cached."""
         signs = get_decimal_symbol(voice.locale) + get_group_symbol(voice.locale)
-        marks = range(len(self.marks))
+        marks = range(len(self.people_by_mark))
         return self.memo.get("figure", voice, lambda: self.draw(voice, marks).update_layout(separators=signs))
 
 
 @dataclass(frozen=True)
-class Fold:
+class CollapsibleSection:
     """A titled group of blocks that is collapsed in the dashboard, and printed open in the report."""
 
     title: Words
     blocks: Sequence["Block"]
 
 
-Block = Heading | Text | Callout | Tiles | Chart | Table | Fold
+Block = Heading | Text | Callout | Tiles | Chart | Table | CollapsibleSection
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,33 +134,33 @@ class Document:
     title: Words
     byline: Sequence[Words]
     chapters: Sequence[Chapter]
-    cover: bool = False  # whether the first chapter is to fill one page
-    legend: Words | None = None  # stands on every page
+    has_cover_page: bool = False  # whether the first chapter is to fill one page
+    text_on_every_page: Words | None = None  # stands on every page
     preface: Words | None = None  # stands under the byline
     voice: Voice = ENGLISH
     has_page_per_chapter: bool = False
     has_title: bool = True  # letters have none, and no page numbers, since each goes to somebody else
 
-    def ending_with(self, block: Block) -> "Document":
+    def with_final_block(self, block: Block) -> "Document":
         """Return the same document, with one more block at the end of its last chapter."""
         last = (replace(chapter, blocks=[*chapter.blocks, block]) for chapter in self.chapters[-1:])
         return replace(self, chapters=[*self.chapters[:-1], *last])
 
-    def blocks_of(self, section: Section) -> Sequence[Block]:
+    def section_blocks(self, section: Section) -> Sequence[Block]:
         """Return the blocks of one section of a report, or nothing if the report lacks that section."""
         return next((one.blocks for one in self.chapters if one.section == section), ())
 
 
-def unfolded(blocks: Iterable[Block]) -> Iterator[Heading | Text | Callout | Tiles | Chart | Table]:
+def flatten_blocks(blocks: Iterable[Block]) -> Iterator[Heading | Text | Callout | Tiles | Chart | Table]:
     """Yield the blocks, with each fold opened under a heading."""
     for block in blocks:
-        if isinstance(block, Fold):
-            yield from unfolded([Heading(block.title), *block.blocks])
+        if isinstance(block, CollapsibleSection):
+            yield from flatten_blocks([Heading(block.title), *block.blocks])
         else:
             yield block
 
 
-def rewritten(block: Block, change: Change) -> Block:
+def rewrite_block(block: Block, change: Change) -> Block:
     """Return a copy of a block in which `change` was applied to every slot, also in what a chart will draw."""
 
     def new(words: Words) -> Words:
@@ -177,13 +177,17 @@ def rewritten(block: Block, change: Change) -> Block:
             return replace(block, draw=lambda speak, kept: draw(lambda words: speak(new(words)), kept))
         case Table():
             return block.rewritten(change)
-        case Fold():
-            return Fold(new(block.title), [rewritten(one, change) for one in block.blocks])
+        case CollapsibleSection():
+            return CollapsibleSection(new(block.title), [rewrite_block(one, change) for one in block.blocks])
 
 
 def with_user_labels(study: Study, blocks: Iterable[Block]) -> list[Block]:
     """Return the blocks with the user's own labels in place of the table's column names and values."""
-    return [rewritten(block, Names(study).labelled) for block in blocks] if study.labels else list(blocks)
+    return (
+        [rewrite_block(block, DisplayNames(study).with_user_label) for block in blocks]
+        if study.labels
+        else list(blocks)
+    )
 
 
 def footnote(text: Words) -> Text:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fairaudit.core.messages import say
-from fairaudit.report.blocks import Block, Callout, Chapter, Chart, Document, Table, Tone, footnote, unfolded
+from fairaudit.report.blocks import Block, Callout, Chapter, Chart, Document, Table, Tone, flatten_blocks, footnote
 from fairaudit.spec.handover import Section
 
 _SECTIONS_KEPT_IN_FULL = (Section.SUMMARY, Section.LIMITS)
@@ -25,7 +25,7 @@ def _section_opening(section: Section | None, blocks: Sequence[Block]) -> list[B
     is_alarming = box and box.tone in (Tone.FINDING, Tone.CAUTION) and not box.repeats_page_one
     if section == Section.REPAIR or (section in _SECTIONS_KEPT_IF_FLAGGED and is_alarming):
         return [block for block in (box, chart) if block]
-    return [block for block in blocks if isinstance(block, Table) and block.is_in_brief]
+    return [block for block in blocks if isinstance(block, Table) and block.is_in_short_report]
 
 
 def short_report(full_report: Document) -> Document:
@@ -33,11 +33,11 @@ def short_report(full_report: Document) -> Document:
 
     Without page 1 there is nothing to shorten the report to, so the chosen sections stay complete.
     """
-    if not full_report.blocks_of(Section.SUMMARY):
+    if not full_report.section_blocks(Section.SUMMARY):
         return full_report
     chapters, pictures = list[Chapter](), 0
     for chapter in full_report.chapters:
-        blocks: list[Block] = list(unfolded(chapter.blocks))
+        blocks: list[Block] = list(flatten_blocks(chapter.blocks))
         if chapter.section not in _SECTIONS_KEPT_IN_FULL:
             has_room = pictures < _MOST_PICTURES
             opening = [
@@ -46,7 +46,7 @@ def short_report(full_report: Document) -> Document:
             pictures += any(isinstance(block, Chart) for block in opening)
             blocks = [*opening, *filter(_is_note, blocks)]
         chapters += [replace(chapter, blocks=blocks)] if blocks else []
-    return replace(full_report, chapters=chapters).ending_with(
+    return replace(full_report, chapters=chapters).with_final_block(
         footnote(say("The technical appendix has every figure, the method and the settings."))
     )
 
@@ -54,4 +54,6 @@ def short_report(full_report: Document) -> Document:
 def appendix(full_report: Document) -> Document:
     """Return the technical appendix for an opposing expert: every chapter of the full report except the summary."""
     chapters = [chapter for chapter in full_report.chapters if chapter.section != Section.SUMMARY]
-    return replace(full_report, title=say("Technical appendix to a fairness audit"), chapters=chapters, cover=False)
+    return replace(
+        full_report, title=say("Technical appendix to a fairness audit"), chapters=chapters, has_cover_page=False
+    )

@@ -8,7 +8,7 @@ import pandas as pd
 from fairaudit.core.messages import Verbatim, Words, paragraph, say, value_of
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.outsiders import audit_for_outsiders
-from fairaudit.report.blocks import Table, unfolded
+from fairaudit.report.blocks import Table, flatten_blocks
 from fairaudit.report.contents import opening_callouts, report_of
 from fairaudit.report.hand_in import statutory_documents
 from fairaudit.report.lists import changes_frame, row_identifiers, scores_frame
@@ -62,26 +62,26 @@ def _group_members_frame(analysis: Analysis) -> pd.DataFrame:
 def _finding_cases_frame(analysis: Analysis) -> pd.DataFrame:
     findings, parts = analysis.findings(), []
     for finding in findings[:_MOST_FINDINGS]:
-        study, people = analysis.opened(finding).study, analysis.opened(finding).people()
-        order = np.argsort(people.evidence[study.scored_rows[1]], kind="stable")
-        label = str(with_stage_and_period(value_of(finding.label(findings.places.unit)), finding))
+        study, people = analysis.focused_on(finding).study, analysis.focused_on(finding).individual_scores()
+        order = np.argsort(people.shrunken_d[study.scored_rows[1]], kind="stable")
+        label = str(with_stage_and_period(value_of(finding.label(findings.lookup.unit)), finding))
         parts.append(scores_frame(study, people).iloc[order].assign(finding=label))
     return pd.concat(parts) if parts else pd.DataFrame()
 
 
 def _noted_people_frame(study: Study, notes: Notes) -> pd.DataFrame:
-    noted = dict(sorted(study.columns.dataset.by_position(notes.people).items()))
+    noted = dict(sorted(study.columns.dataset.rekey_by_position(notes.people).items()))
     return row_identifiers(study, np.array(list(noted), int)).assign(note=list(noted.values()))
 
 
 def _detail_frames(analysis: Analysis, with_repair: bool) -> dict[Words, pd.DataFrame]:
     lists: dict[Words, pd.DataFrame] = {}
-    if analysis.offers(Section.GROUPS):
+    if analysis.offers_section(Section.GROUPS):
         lists[_RULES] = analysis.groups().rules
-    if analysis.offers(Section.PEOPLE):
-        lists[_SCORES] = scores_frame(analysis.study, analysis.people())
-    if with_repair and analysis.offers(Section.REPAIR):
-        lists[_CHANGES] = changes_frame(analysis.audited, repaired := analysis.repair())
+    if analysis.offers_section(Section.PEOPLE):
+        lists[_SCORES] = scores_frame(analysis.study, analysis.individual_scores())
+    if with_repair and analysis.offers_section(Section.REPAIR):
+        lists[_CHANGES] = changes_frame(analysis.audited_study, repaired := analysis.repair())
         if repaired.costing and len(repaired.costing.back_pay.by_row):
             lists[_BACK_PAY] = repaired.costing.back_pay.by_row
     return lists
@@ -97,7 +97,7 @@ def case_lists(analysis: Analysis, notes: Notes) -> bytes:
     }
     frames = [(name, lists[name]) for name in _CONTENTS if len(lists.get(name, ()))]
     contents = [say("“{name}”: {contents}.", name=name, contents=_CONTENTS[name]) for name, _ in frames]
-    asked = audit_scope_text(analysis.audited, analysis.comparisons.names_classes)
+    asked = audit_scope_text(analysis.audited_study, analysis.comparisons.names_classes)
     return _workbook(say("About"), [PERSONAL_DATA_WARNING, asked, *contents], frames)
 
 
@@ -109,9 +109,9 @@ def _unrounded_tables(analysis: Analysis) -> Iterator[tuple[Words, pd.DataFrame]
     documents = {"": report_of(analysis, Notes(), list(Section))}
     documents |= {one.short_name: one.document for one in statutory_documents(analysis)}
     for law, document in documents.items():
-        for block in unfolded(block for chapter in document.chapters for block in chapter.blocks):
+        for block in flatten_blocks(block for chapter in document.chapters for block in chapter.blocks):
             if isinstance(block, Table):
-                yield paragraph(Verbatim(law) if law else None, block.name), block.unrounded()
+                yield paragraph(Verbatim(law) if law else None, block.name), block.as_unrounded_frame()
 
 
 def personal_workbook(analysis: Analysis) -> bytes:
@@ -119,16 +119,16 @@ def personal_workbook(analysis: Analysis) -> bytes:
     callouts = opening_callouts(analysis)
     lines = [
         *(line for callout in callouts for line in (callout.title, *callout.lines)),
-        audit_scope_text(analysis.audited, analysis.comparisons.names_classes),
-        *map(concern_message, analysis.questions()),
-        *record.assumptions(analysis.audited),
+        audit_scope_text(analysis.audited_study, analysis.comparisons.names_classes),
+        *map(concern_message, analysis.open_questions()),
+        *record.assumptions(analysis.audited_study),
         say("Rates, and gaps in points or percent, are fractions in this workbook: 0.25 is 25%, or 25 points."),
         PERSONAL_DATA_WARNING,
     ]
     lists = _detail_frames(analysis, with_repair=True)
-    if (few := audit_for_outsiders(analysis).suppressed) and analysis.request.question.shape not in (
+    if (few := audit_for_outsiders(analysis).suppressed_people) and analysis.request.question.shape not in (
         Shape.TOTALS,
         Shape.MEANS,
     ):
-        lists[_LEFT_OUT] = row_identifiers(analysis.audited, few.positions)
+        lists[_LEFT_OUT] = row_identifiers(analysis.audited_study, few.positions)
     return _workbook(say("Summary"), lines, [*_unrounded_tables(analysis), *lists.items()])

@@ -10,7 +10,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
 from fairaudit.report.blocks import Block, Callout, Chapter, Document, Text, Tone, with_user_labels
 from fairaudit.report.notes import placed_notes
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.alternatives import ALTERNATIVES, MISJUDGED
 from fairaudit.report.parts.context import CONTEXT
 from fairaudit.report.parts.cutoffs import CUTOFFS
@@ -28,14 +28,14 @@ from fairaudit.report.parts.repair import REPAIR
 from fairaudit.report.parts.trend import PERIODS
 from fairaudit.report.parts.verdict import NEXT_STEPS, VERDICT
 from fairaudit.report.summary import as_json
-from fairaudit.report.text.claims import audit_scope_text, sentence
+from fairaudit.report.text.claims import as_sentence, audit_scope_text
 from fairaudit.report.text.findings import comparison_name, with_stage_and_period
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 
-PARTS: tuple[Part[Any], ...] = (
+PARTS: tuple[ReportPart[Any], ...] = (
     VERDICT,
     MISJUDGED,
     EU_PAY_CATEGORIES,
@@ -87,11 +87,13 @@ _SECTIONS_NEEDING_A_FINDING = (
 )
 
 
-def _parts_for(analysis: Analysis) -> list[Part[Any]]:
+def _parts_for(analysis: Analysis) -> list[ReportPart[Any]]:
     """Return the parts of the report that apply to the audited table's shape."""
-    has_people = analysis.request.question.has_detail
+    has_people = analysis.request.question.has_individual_outcomes
     return [
-        part for part in PARTS if analysis.offers(part.section) and (has_people or part not in (LAYOFFS, MISJUDGED))
+        part
+        for part in PARTS
+        if analysis.offers_section(part.section) and (has_people or part not in (LAYOFFS, MISJUDGED))
     ]
 
 
@@ -103,7 +105,7 @@ def opening_callouts(analysis: Analysis) -> list[Callout]:
 def section_blocks(analysis: Analysis, section: Section) -> list[Block]:
     """Return the blocks of one section, with nothing withheld."""
     parts = (part for part in _parts_for(analysis) if part.section == section)
-    return [block for part in parts for block in part.shown(analysis)]
+    return [block for part in parts for block in part.unredacted_blocks(analysis)]
 
 
 def _auditor_note_callout(title: Words, text: str) -> list[Block]:
@@ -113,10 +115,12 @@ def _auditor_note_callout(title: Words, text: str) -> list[Block]:
 
 def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Block]:
     if section == Section.SUMMARY:
-        yield from _auditor_note_callout(say("The auditor's note"), notes.on(analysis.audited.question.stage).verdict)
+        yield from _auditor_note_callout(
+            say("The auditor's note"), notes.comments_at(analysis.audited_study.question.stage).verdict
+        )
     for passage in analysis.funnel() or () if section == Section.STAGES else ():
         yield from _auditor_note_callout(
-            say("The auditor's note on {what}", what=passage_name(passage)), notes.on(passage.end).verdict
+            say("The auditor's note on {what}", what=passage_name(passage)), notes.comments_at(passage.end).verdict
         )
     for one in placed_notes(analysis, notes) if section == Section.FINDINGS else ():
         yield from _auditor_note_callout(say("The auditor's note on {what}", what=one.subject), one.text)
@@ -124,13 +128,13 @@ def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Bl
 
 def _further_findings(analysis: Analysis, section: Section) -> Iterator[Block]:
     """Yield the callout on groups or on people for each finding on page 1, except the finding reported in full."""
-    names, in_full = Names(analysis.audited), analysis.result().comparison
+    names, in_full = DisplayNames(analysis.audited_study), analysis.focused_result().comparison
     for finding in (one for one in analysis.findings()[:MAX_NARRATED_FINDINGS] if one.comparison != in_full):
-        opened = analysis.opened(finding)
+        opened = analysis.focused_on(finding)
         if section == Section.GROUPS:
-            box = groups_headline(opened.study, opened.flagged())
+            box = groups_headline(opened.study, opened.flagged_groups())
         else:
-            box = people_headline(opened.study, opened.people(), finding.gap)
+            box = people_headline(opened.study, opened.individual_scores(), finding.gap)
         yield from (
             Text(say("Of {comparison}:", comparison=with_stage_and_period(comparison_name(names, finding), finding))),
             box,
@@ -144,32 +148,32 @@ def date_and_version() -> list[Words]:
 
 def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> Document:
     """Return the whole report, with nothing withheld yet: `report/hand_in.py` does that."""
-    auditor, conclusion = analysis.request.outputs.auditor.strip(), analysis.conclusion()
-    name = analysis.columns.dataset.source.name
+    auditor, conclusion = analysis.request.output_options.auditor.strip(), analysis.conclusion()
+    name = analysis.table_columns.dataset.source.name
     signed = [say("Auditor: {name}", name=Verbatim(auditor))] if auditor else []
     if not (conclusion.main or conclusion.findings):
         sections = [one for one in sections if one not in _SECTIONS_NEEDING_A_FINDING]
-    parts = {one: section_blocks(analysis, one) for one in sections if analysis.offers(one)}
+    parts = {one: section_blocks(analysis, one) for one in sections if analysis.offers_section(one)}
     for section, blocks in parts.items():
         further = _further_findings(analysis, section) if section in (Section.GROUPS, Section.PEOPLE) else ()
-        blocks += with_user_labels(analysis.audited, [*_notes_in(section, analysis, notes), *further])
+        blocks += with_user_labels(analysis.audited_study, [*_notes_in(section, analysis, notes), *further])
     if not conclusion.main and (
         first := next((one for one in parts if one in _SECTIONS_NEEDING_A_FINDING and parts[one]), None)
     ):
         message = paragraph(
             say("From here on, the first finding's comparison is told in full."), audit_scope_text(analysis.study, True)
         )
-        parts[first].insert(0, Text(Figures.of(analysis.study).statement(message)))
+        parts[first].insert(0, Text(FigureFormatter.of(analysis.study).withholdable_statement(message)))
     chapters = [Chapter(TITLES[section], blocks, section) for section, blocks in parts.items() if blocks]
     byline = [Verbatim(name) if name else say("Table"), *signed, *date_and_version()]
-    return Document(say("Fairness audit"), byline, chapters, cover=Section.SUMMARY in sections)
+    return Document(say("Fairness audit"), byline, chapters, has_cover_page=Section.SUMMARY in sections)
 
 
 def summary_json(analysis: Analysis) -> bytes:
     """Return the content of `summary.json`, which holds the audit's figures for other programs."""
     summary: dict[str, Any] = {
         "verdict": analysis.conclusion().verdict,
-        "headline": [str(paragraph(sentence(one.title), *one.lines)) for one in opening_callouts(analysis)],
+        "headline": [str(paragraph(as_sentence(one.title), *one.lines)) for one in opening_callouts(analysis)],
         "fairaudit": VERSION,
         "question": analysis.request.question.values(),
         "comparison": analysis.study.question.values(),

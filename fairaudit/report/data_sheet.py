@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fairaudit.core.messages import Verbatim, Words, in_quotes, listed, say, say_count, value_of
+from fairaudit.core.messages import Verbatim, Words, in_quotes, join_with_and, say, say_count, value_of
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.blocks import Chapter, Document, Heading, Text, with_user_labels
@@ -12,9 +12,9 @@ from fairaudit.report.parts.record import file_description
 from fairaudit.report.parts.repair import repair_opening_blocks, review_for_files
 from fairaudit.report.render.pdf import pdf
 from fairaudit.report.text.claims import comparability_sentence
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.words import METHOD_USES, row_count
-from fairaudit.spec.plan import Method
+from fairaudit.spec.plan import RepairMethod
 
 DATA_SHEET = "data-sheet.pdf"
 _MOST_REASONS = 6
@@ -39,19 +39,19 @@ def _findings_answered_sentence(repaired: Repaired) -> Words | None:
         for label, rows in counts[:_MOST_REASONS].items()
     )
     return say(
-        "The changes answer these findings: {findings}. The list of changes has each row.", findings=listed(some)
+        "The changes answer these findings: {findings}. The list of changes has each row.", findings=join_with_and(some)
     )
 
 
 def _what_to_train_on(repaired: Repaired) -> Iterator[Words]:
     """Yield sentences that say which columns and rows of the repaired table to train on."""
     question, method = repaired.question, repaired.plan.method
-    if method == Method.REWEIGH:
+    if method == RepairMethod.REWEIGH:
         yield say(
             "Train with the weights in “{column}”. Without them, nothing is repaired.",
             column=Verbatim(repaired.changes["column"].iloc[0]),
         )
-    elif method != Method.RELABEL:
+    elif method != RepairMethod.RELABEL:
         yield say("Train on the whole table as it is.")
     else:
         columns = [in_quotes(Verbatim(name)) for name in (question.outcome, *question.plus)]
@@ -59,7 +59,7 @@ def _what_to_train_on(repaired: Repaired) -> Iterator[Words]:
             "The repaired outcome is in {columns}: train on that.",
             "The repaired outcome is the sum of {columns}: train on that.",
             len(columns),
-            columns=listed(columns),
+            columns=join_with_and(columns),
         )
     if period := repaired.costing and repaired.costing.period:
         yield say("Use the rows of {period} alone: earlier periods keep their gaps.", period=period)
@@ -70,7 +70,7 @@ def _table_purpose_sentence(repaired: Repaired) -> Words:
         return say("Nothing was changed: this is the source's own table.")
     if repaired.costing:
         return say("This table has the planned changes in it. It is no record of what people really got.")
-    if repaired.plan.method != Method.RELABEL:
+    if repaired.plan.method != RepairMethod.RELABEL:
         return say("This table is for training. No outcome in it was changed, and it amends no real decision.")
     return say(
         "This table is for training. Its repaired outcomes are no record of what was decided, and amend no real "
@@ -80,7 +80,7 @@ def _table_purpose_sentence(repaired: Repaired) -> Words:
 
 def data_sheet_document(analysis: Analysis) -> Document:
     """Return the data sheet of the repaired table: what was changed, how, and how to use the table."""
-    repaired, dataset, names = analysis.repair(), analysis.columns.dataset, Names(analysis.audited)
+    repaired, dataset, names = analysis.repair(), analysis.table_columns.dataset, DisplayNames(analysis.audited_study)
     source, is_changed = dataset.source, len(repaired.changes) > 0
     facts = [
         say(
@@ -98,9 +98,11 @@ def data_sheet_document(analysis: Analysis) -> Document:
     blocks += [Heading(say("Before you use it")), *map(Text, use)]
     digest = [say("SHA-256 of the source: {digest}", digest=Verbatim(source.sha256))] if source.sha256 else []
     chapter = Chapter(say("What was changed"), with_user_labels(names.study, blocks))
-    return Document(say("Data sheet of a repaired table"), [*date_and_version(), *digest], [chapter], cover=True)
+    return Document(
+        say("Data sheet of a repaired table"), [*date_and_version(), *digest], [chapter], has_cover_page=True
+    )
 
 
 def data_sheet(analysis: Analysis) -> bytes:
     """Return the data sheet of the repaired table as a PDF."""
-    return pdf(data_sheet_document(analysis), analysis.request.outputs.paper).content
+    return pdf(data_sheet_document(analysis), analysis.request.output_options.paper).content

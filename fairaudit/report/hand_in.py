@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from fairaudit.core.cell import About, Cell
 from fairaudit.core.errors import InputError
-from fairaudit.core.memo import Memo, kept
-from fairaudit.core.messages import Voice, Words, listed, paragraph, say, say_count
+from fairaudit.core.memo import Memo, memoised
+from fairaudit.core.messages import Voice, Words, join_with_and, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.outsiders import audit_for_outsiders
 from fairaudit.engine.pay_duty import entity_pay_reports
@@ -31,10 +31,10 @@ from fairaudit.report.statutory.pay_categories import categories_document
 from fairaudit.report.statutory.pay_laws import pay_document, pay_warnings
 from fairaudit.report.statutory.pay_letters import letters_document
 from fairaudit.report.text.findings import protected_name, with_stage_and_period
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.voice import ENGLISH, voice_of
 from fairaudit.report.vocabulary import QuotableValues
-from fairaudit.report.withholding import for_outsiders
+from fairaudit.report.withholding import redact_for_outsiders
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Law, Paper, Section
 from fairaudit.study.few import SuppressedPeople
@@ -95,14 +95,18 @@ def statutory_documents(analysis: Analysis, full_analysis: Analysis | None = Non
 
     If the `analysis` leaves out a few people, `full_analysis` is the audit with everybody, which gives their number.
     """
-    if analysis.request.outputs.local_law_144 or analysis.request.outputs.pay_report:
-        analysis.check_offered(Section.GAPS)
-    population, asked, omit_small = analysis.audited.population, analysis.request.outputs, analysis.settings.omit_small
+    if analysis.request.output_options.local_law_144 or analysis.request.output_options.pay_report:
+        analysis.check_section_offered(Section.GAPS)
+    population, asked, omit_small = (
+        analysis.audited_study.population,
+        analysis.request.output_options,
+        analysis.settings.omit_small,
+    )
     if asked.local_law_144:
         audit = bias_audit(population, asked, omit_small)
         everyone = (
-            bias_audit(full_analysis.audited.population, asked, omit_small)
-            if full_analysis and analysis.suppressed
+            bias_audit(full_analysis.audited_study.population, asked, omit_small)
+            if full_analysis and analysis.suppressed_people
             else audit
         )
         document = local_law_document(audit, everyone, asked)
@@ -112,8 +116,8 @@ def statutory_documents(analysis: Analysis, full_analysis: Analysis | None = Non
         warnings = pay_warnings(figures[0], asked)
         if (
             full_analysis
-            and analysis.suppressed
-            and _employees(figures, law) < _employees(pay_figures(full_analysis.audited.population, asked), law)
+            and analysis.suppressed_people
+            and _employees(figures, law) < _employees(pay_figures(full_analysis.audited_study.population, asked), law)
         ):
             warnings.insert(0, _NOT_EVERY_EMPLOYEE)
         yield StatutoryDocument(PAY_REPORTS[law], law, pay_document(figures, asked), warnings)
@@ -127,7 +131,7 @@ def statutory_documents(analysis: Analysis, full_analysis: Analysis | None = Non
 
 def _worker_category_warnings(full_analysis: Analysis) -> list[Words]:
     """Return the warnings that the employer needs about the worker categories, whatever other readers may see."""
-    duty, asked = entity_pay_reports(full_analysis)[0], full_analysis.request.outputs
+    duty, asked = entity_pay_reports(full_analysis)[0], full_analysis.request.output_options
     warnings = [categories_over_threshold_sentence(entity_pay_reports(full_analysis), asked)]
     if duty.year.are_hours_assumed:
         warnings.append(say("A full-time year is taken to have 2,080 paid hours. Give yours with {--yearly-hours}."))
@@ -140,23 +144,23 @@ def employers_assessment(full_analysis: Analysis) -> bytes:
     """Return the employer's Word file, with a sheet for every category whose pay gap is 5% or more, however small it
     is.
     """
-    asked = full_analysis.request.outputs
+    asked = full_analysis.request.output_options
     legend = say("For the employer only. Nothing is withheld, so single people's pay may be recognised.")
     document = assessment_document(entity_pay_reports(full_analysis), asked, fewest=1)
-    return word_bytes(replace(document, legend=legend, voice=voice_of(asked.language)), asked.paper)
+    return word_bytes(replace(document, text_on_every_page=legend, voice=voice_of(asked.language)), asked.paper)
 
 
 def pay_letters(full_analysis: Analysis, notes: Notes) -> Document:
     """Return the workers' pay letters. Their averages are withheld as for outsiders, whoever reads the other files."""
-    asked = full_analysis.request.outputs
+    asked = full_analysis.request.output_options
     if not entity_pay_reports(full_analysis):
         raise InputError(
             say("The letters need the EU's figures, and the categories of workers: name them with {--worker-category}.")
         )
     smallest = max(asked.smallest_cell, _FEWEST_IN_A_LETTER)
-    made = HandIn.of(full_analysis.with_options(for_counsel=False, smallest_cell=smallest), notes)
+    made = HandInDocuments.of(full_analysis.with_options(for_counsel=False, smallest_cell=smallest), notes)
     document = letters_document(
-        entity_pay_reports(full_analysis), entity_pay_reports(made.analysis), made.shown.issuperset, asked
+        entity_pay_reports(full_analysis), entity_pay_reports(made.analysis), made.published_cells.issuperset, asked
     )
     return replace(document, voice=voice_of(asked.language))
 
@@ -188,44 +192,44 @@ def _priority_figures(analysis: Analysis) -> list[About]:
     pay.
     """
     conclusion = analysis.conclusion()
-    levels = (level for duty in entity_pay_reports(analysis) for sexes in duty.levels.values() for level in sexes)
+    levels = (level for duty in entity_pay_reports(analysis) for sexes in duty.pay_levels.values() for level in sexes)
     equation = [conclusion.detail.overview.equation] if conclusion.detail else []
     return [
         *equation,
-        *(one.gap.about for one in conclusion.search.whole_table),
+        *(one.gap.about for one in conclusion.search.whole_table_results),
         *(one.about for one in conclusion.rates),
         *(level.pay.about for level in sorted(levels, key=lambda level: -level.people)),
     ]
 
 
 @dataclass(frozen=True, eq=False)
-class HandIn:
+class HandInDocuments:
     """The documents of one audit by name, with everything withheld that their readers may not see."""
 
     analysis: Analysis  # that they tell of, which may be without a few people
     documents: dict[str, Document]
     warnings: dict[str, list[Words]]  # for each statutory one
     paper: Paper
-    shown: set[Cell]  # the people of whom figures could be given, where any are withheld
+    published_cells: set[Cell]  # the people of whom figures could be given, where any are withheld
     memo: Memo = field(default_factory=partial(Memo, len(FILES)))
 
     @staticmethod
-    def of(full_analysis: Analysis, notes: Notes, voice: Voice | None = None) -> "HandIn":
+    def of(full_analysis: Analysis, notes: Notes, voice: Voice | None = None) -> "HandInDocuments":
         """Return an analysis's documents with disclosure control applied. No other path makes documents for other
         readers.
 
         A `voice` overrides the language of them all.
         """
-        analysis, asked = audit_for_outsiders(full_analysis), full_analysis.request.outputs
+        analysis, asked = audit_for_outsiders(full_analysis), full_analysis.request.output_options
         statutory = list(statutory_documents(analysis, full_analysis))
         documents = {one.name: one.document for one in statutory}
         documents[FULL_REPORT] = report_of(analysis, notes, analysis.request.sections)
         warnings = {one.name: one.warnings for one in statutory}
         shown = set[Cell]()
         if asked.withholds:
-            study, smallest = analysis.audited, asked.smallest_cell
-            vocabulary, census = QuotableValues(study, analysis.findings().places, smallest), study.population.census
-            documents, incomplete, shown = for_outsiders(
+            study, smallest = analysis.audited_study, asked.smallest_cell
+            vocabulary, census = QuotableValues(study, analysis.findings().lookup, smallest), study.population.census
+            documents, incomplete, shown = redact_for_outsiders(
                 documents, _priority_figures(analysis), census, vocabulary, smallest
             )
             for name in incomplete & warnings.keys():
@@ -233,22 +237,26 @@ class HandIn:
                     0, _SEE_THE_EMPLOYERS if name in (CATEGORIES, ASSESSMENT) else _withheld_warning(smallest)
                 )
         legend = FOR_COUNSEL if asked.for_counsel else None
-        preface = suppression_notice(analysis.suppressed) if analysis.suppressed else None
-        documents = {name: replace(one, legend=legend, preface=preface) for name, one in documents.items()}
+        preface = suppression_notice(analysis.suppressed_people) if analysis.suppressed_people else None
+        documents = {name: replace(one, text_on_every_page=legend, preface=preface) for name, one in documents.items()}
         if asked.privileged:  # a statutory document is made to be published
-            documents[FULL_REPORT] = replace(documents[FULL_REPORT], legend=paragraph(PRIVILEGED, legend))
+            documents[FULL_REPORT] = replace(documents[FULL_REPORT], text_on_every_page=paragraph(PRIVILEGED, legend))
         report = documents[FULL_REPORT]  # it is cut only now, so that its parts are protected together
         documents |= {REPORT: short_report(report), APPENDIX: appendix(report)}
         for name, document in documents.items():
             own = voice_of(asked.language) if name in _TRANSLATED else ENGLISH
             documents[name] = replace(document, voice=voice or own)
-        return HandIn(analysis, documents, warnings, asked.paper, shown)
+        return HandInDocuments(analysis, documents, warnings, asked.paper, shown)
 
-    def differences(self, full_analysis: Analysis) -> list[Words]:
+    def changed_findings_sentences(self, full_analysis: Analysis) -> list[Words]:
         """Return sentences on the findings that appear or vanish because these documents leave out a few people."""
-        names, ours, theirs = Names(full_analysis.audited), full_analysis.findings(), self.analysis.findings()
+        names, ours, theirs = (
+            DisplayNames(full_analysis.audited_study),
+            full_analysis.findings(),
+            self.analysis.findings(),
+        )
         lost, new = (
-            listed(
+            join_with_and(
                 with_stage_and_period(protected_name(names, one), one)
                 for one in some
                 if one.comparison not in {x.comparison for x in others}
@@ -259,17 +267,17 @@ class HandIn:
         return [*message, say("Without them, there is a finding about {who}.", who=new)] if new else list(message)
 
     @property
-    def names(self) -> list[str]:
+    def file_names(self) -> list[str]:
         """The names of the files that can be made from these documents."""
         return [file for file, name in FILES.items() if name in self.documents]
 
-    @kept
+    @memoised
     def as_pdf(self, name: str) -> Pdf:
         """Return the document called `name` as a PDF."""
         return pdf(self.documents[name], self.paper)
 
-    @kept
-    def content(self, file: str) -> bytes:
+    @memoised
+    def file_bytes(self, file: str) -> bytes:
         """Return the bytes of one file, in the format that its extension names."""
         document = self.documents[FILES[file]]
         if file.endswith(".pdf"):
@@ -278,9 +286,9 @@ class HandIn:
             return word_bytes(document, self.paper)
         return html_bytes(document) if file.endswith(".html") else workbook_bytes(document, self.paper)
 
-    def archive(self) -> bytes:
+    def zip_archive(self) -> bytes:
         """Return a zip archive of all the files."""
         with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for file in self.names:
-                archive.writestr(file, self.content(file))
+            for file in self.file_names:
+                archive.writestr(file, self.file_bytes(file))
         return buffer.getvalue()

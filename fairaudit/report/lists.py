@@ -8,9 +8,9 @@ import pandas as pd
 from fairaudit.core.arrays import Ints
 from fairaudit.core.messages import value_of
 from fairaudit.methods.groups.results import FlaggedGroups
-from fairaudit.methods.people.scores import LISTED_SCORES, People
+from fairaudit.methods.people.scores import LISTED_SCORES, IndividualScores
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.study.prepare import Study
 
 REASON_COLUMNS = ("finding", "to close the gap of")  # a list of changes has one of these columns
@@ -37,7 +37,7 @@ def row_identifiers(study: Study, positions: Ints) -> pd.DataFrame:
     return frame
 
 
-def scores_frame(study: Study, people: People) -> pd.DataFrame:
+def scores_frame(study: Study, people: IndividualScores) -> pd.DataFrame:
     """Return a data frame of the individual scores of each protected row, in the table's order."""
     scores, (positions, places) = people.scores, study.scored_rows
     values = {name.value: np.round(scores[name].values[places], 6) for name in LISTED_SCORES}
@@ -46,8 +46,8 @@ def scores_frame(study: Study, people: People) -> pd.DataFrame:
 
 def changes_frame(study: Study, repaired: Repaired) -> pd.DataFrame:
     """Return a data frame of a repair's changes, each with the finding that it answers, under the user's labels."""
-    changes, names = repaired.changes, Names(study)
-    called = {label: str(value_of(label).rewritten(names.labelled)) for label in repaired.reasons}
+    changes, names = repaired.changes, DisplayNames(study)
+    called = {label: str(value_of(label).rewritten(names.with_user_label)) for label in repaired.reasons}
     return changes.assign(
         **{name: changes[name].map(called) for name in REASON_COLUMNS if name in changes and study.labels}
     )

@@ -6,9 +6,9 @@ from fairaudit.core.messages import Header, Words, say, value_of
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.groups.results import Group
-from fairaudit.report.text.numbers import Figures, KnowsPeople
+from fairaudit.report.text.numbers import FigureFormatter, KnowsPeople
 from fairaudit.spec.auditor_notes import Notes, place_key
-from fairaudit.study.labels import describe
+from fairaudit.study.labels import label_for_conditions
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def group_label(comparison: Comparison, group: Group) -> str:
 
     It equals a finding's label if the people are the same.
     """
-    return describe(dict(list(group.conditions.items())[:1]) | comparison.conditions | group.conditions)
+    return label_for_conditions(dict(list(group.conditions.items())[:1]) | comparison.conditions | group.conditions)
 
 
 def _note_key_and_subject(comparison: Comparison, label: str, people: KnowsPeople) -> tuple[tuple[str, str], Words]:
@@ -39,11 +39,11 @@ def _note_key_and_subject(comparison: Comparison, label: str, people: KnowsPeopl
     name = value_of(label)
     for place in (comparison.stage and Header(comparison.stage), comparison.unit, comparison.period):
         name = say("{who}, in {period}", who=name, period=place) if place else name
-    return (notes_key_of(comparison), label), Figures.of(people).statement(name)
+    return (notes_key_of(comparison), label), FigureFormatter.of(people).withholdable_statement(name)
 
 
 def _groups_of(analysis: Analysis) -> dict[tuple[str, str], Words]:
-    result, groups = analysis.result(), (group for found in analysis.group_searches() for group in found)
+    result, groups = analysis.focused_result(), (group for found in analysis.group_searches() for group in found)
     return dict(_note_key_and_subject(result, group_label(result, group), group) for group in groups)
 
 
@@ -58,5 +58,5 @@ def placed_notes(analysis: Analysis, notes: Notes) -> list[PlacedNote]:
     for result in results:
         unplaced = (label for place, label in written.keys() - known.keys() if place == notes_key_of(result))
         if any(label.startswith(result.label()) for label in unplaced):
-            known = _groups_of(analysis.opened(result)) | known
+            known = _groups_of(analysis.focused_on(result)) | known
     return [PlacedNote(*key, text, known[key]) for key, text in written.items() if key in known]

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Part(Generic[Result]):
+class ReportPart(Generic[Result]):
     """One part of the report: how to compute a result, show it as blocks, and write it to `summary.json`.
 
     `report/contents.py` lists all the parts.
@@ -22,17 +22,17 @@ class Part(Generic[Result]):
     compute: Callable[[Analysis], Result | None]  # None where the table lacks what it needs
     blocks: Callable[[Analysis, Result], Sequence[Block]]
     summary: Callable[[Any], Mapping[str, Any]] = lambda _result: {}  # its entries in `summary.json`
-    is_record: bool = False  # of the table as it is, so that the user's names are not put in
+    ignores_user_labels: bool = False  # of the table as it is, so that the user's names are not put in
 
     def result(self, analysis: Analysis) -> Result | None:
         """Return this part's result, which is computed once for each analysis."""
         return analysis.memo.get(self.compute, (), lambda: self.compute(analysis))
 
-    def shown(self, analysis: Analysis) -> list[Block]:
+    def unredacted_blocks(self, analysis: Analysis) -> list[Block]:
         """Return this part's blocks with nothing withheld. They are made once for each analysis."""
         return list(analysis.memo.get(self, (), lambda: self._blocks(analysis)))
 
     def _blocks(self, analysis: Analysis) -> list[Block]:
         result = self.result(analysis)
         blocks = [] if result is None else list(self.blocks(analysis, result))
-        return blocks if self.is_record else with_user_labels(analysis.study, blocks)
+        return blocks if self.ignores_user_labels else with_user_labels(analysis.study, blocks)

@@ -5,13 +5,13 @@ from typing import Any
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
-from fairaudit.methods.gap.ladder import Rung
-from fairaudit.report.parts.context import concern_message, rung_name
+from fairaudit.methods.gap.ladder import AdjustmentStep
+from fairaudit.report.parts.context import adjustment_step_name, concern_message
 from fairaudit.report.text.notes import note_message
 from fairaudit.spec.declaration import Options
 
 
-def in_words(result: Any) -> Any:
+def with_notes_as_text(result: Any) -> Any:
     """Return a copy of a result in which every note is a sentence, and every concern and ladder step has its text.
 
     A field that a dataclass keeps out of its repr is internal, and is left unchanged.
@@ -20,13 +20,15 @@ def in_words(result: Any) -> Any:
         case Note():
             return str(note_message(result))
         case Concern():
-            return replace(result, message=str(concern_message(result)), answers=in_words(result.answers))
-        case Rung():
-            return replace(result, name=str(rung_name(result)))
+            return replace(result, message=str(concern_message(result)), answers=with_notes_as_text(result.answers))
+        case AdjustmentStep():
+            return replace(result, name=str(adjustment_step_name(result)))
         case dict():
-            return {in_words(key): in_words(part) for key, part in result.items()}
+            return {with_notes_as_text(key): with_notes_as_text(part) for key, part in result.items()}
         case list() | tuple():
-            return type(result)(map(in_words, result))
+            return type(result)(map(with_notes_as_text, result))
     if not is_dataclass(result) or isinstance(result, type | Options):
         return result
-    return replace(result, **{one.name: in_words(getattr(result, one.name)) for one in fields(result) if one.repr})
+    return replace(
+        result, **{one.name: with_notes_as_text(getattr(result, one.name)) for one in fields(result) if one.repr}
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fairaudit.core.disk import Content, ResultsFolder
-from fairaudit.core.messages import listed, paragraph, say_count
+from fairaudit.core.messages import join_with_and, paragraph, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.pay_duty import entity_pay_reports
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list
@@ -23,7 +23,7 @@ from fairaudit.report.hand_in import (
     LETTERS,
     PERSONAL_WORKBOOK,
     REPORT,
-    HandIn,
+    HandInDocuments,
     employers_assessment,
     pay_letters,
     suppression_notice,
@@ -31,7 +31,7 @@ from fairaudit.report.hand_in import (
 from fairaudit.report.lists import changes_frame, groups_frame, scores_frame
 from fairaudit.report.render.pdf import unprintable_sentence
 from fairaudit.report.render.word import word_bytes
-from fairaudit.report.script import PREPARED_TABLE_FILE, prepared_table, script
+from fairaudit.report.script import PREPARED_TABLE_FILE, prepared_table, reproduction_script_text
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 from fairaudit.spec.request import Request
@@ -68,14 +68,14 @@ class Written:
         return f"<{len(self.files)} files in {self.files[0].parent}; print this for {len(self.notes)} notes on them>"
 
 
-def path_from(folder: Path, file: Path) -> str:
+def path_from_folder(folder: Path, file: Path) -> str:
     """Return the path that leads from a folder to a file: a relative one, unless they are on different drives."""
     folder, file = folder.resolve(), file.resolve()
     return Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()
 
 
 @dataclass
-class _Contents:
+class _FolderContents:
     """The files of a results folder by name as they are collected, and the remarks on them for the user."""
 
     analysis: Analysis
@@ -84,17 +84,17 @@ class _Contents:
 
     def add_hand_in(self, notes: Notes) -> None:
         """Add the documents to hand in, from which small cells are withheld, and the employer's own pay files."""
-        made = HandIn.of(self.analysis, notes)
-        self.files |= {name: made.content(name) for name in made.names} | {ARCHIVE: made.archive()}
-        asked = self.analysis.request.outputs
+        made = HandInDocuments.of(self.analysis, notes)
+        self.files |= {name: made.file_bytes(name) for name in made.file_names} | {ARCHIVE: made.zip_archive()}
+        asked = self.analysis.request.output_options
         if entity_pay_reports(self.analysis):
             self.files[EMPLOYERS_ASSESSMENT] = employers_assessment(self.analysis)
         if asked.pay_letters or asked.letter_for:
             self.files[LETTERS] = word_bytes(pay_letters(self.analysis, notes), asked.paper)
-        if (printed := made.as_pdf(APPENDIX)).unprintable:
+        if (printed := made.as_pdf(APPENDIX)).unprintable_characters:
             self.remarks.append(str(unprintable_sentence(printed)))
-        if few := made.analysis.suppressed:
-            message = paragraph(suppression_notice(few), *made.differences(self.analysis))
+        if few := made.analysis.suppressed_people:
+            message = paragraph(suppression_notice(few), *made.changed_findings_sentences(self.analysis))
             self.remarks.append(
                 f"The files to hand in differ from the above. {message} --for-counsel leaves out nobody."
             )
@@ -111,27 +111,30 @@ class _Contents:
 
     def add_tables(self) -> None:
         """Add the CSV files that apply to this shape of table."""
-        analysis, asked = self.analysis, self.analysis.request.outputs
+        analysis, asked = self.analysis, self.analysis.request.output_options
         tables = {}
-        if analysis.offers(Section.GROUPS):
+        if analysis.offers_section(Section.GROUPS):
             tables["groups.csv"] = Dataset(groups_frame(analysis.group_searches()))
-        if analysis.offers(Section.PEOPLE):
-            tables["scores.csv"] = Dataset(scores_frame(analysis.study, analysis.people()))
+        if analysis.offers_section(Section.PEOPLE):
+            tables["scores.csv"] = Dataset(scores_frame(analysis.study, analysis.individual_scores()))
         tables["findings.csv"] = Dataset(analysis.findings().cells)
         if asked.owbpa_list:
-            analysis.check_offered(Section.PEOPLE)
-            tables[f"{OWBPA_LIST}.csv"] = Dataset(owbpa_list(analysis.audited.population, asked.job_title))
-        if analysis.offers(Section.CUTOFFS) and (cutoffs := analysis.cutoffs()):
+            analysis.check_section_offered(Section.PEOPLE)
+            tables[f"{OWBPA_LIST}.csv"] = Dataset(owbpa_list(analysis.audited_study.population, asked.job_title))
+        if analysis.offers_section(Section.CUTOFFS) and (cutoffs := analysis.cutoffs()):
             tables["cutoffs.csv"] = Dataset(cutoffs.table)
-        if analysis.offers(Section.REPAIR):
+        if analysis.offers_section(Section.REPAIR):
             tables |= self._tables_of_repair()
             self.files[DATA_SHEET] = data_sheet(analysis)
         self.files |= {name: csv_blocks(table, neutralise=not asked.keep_formulas) for name, table in tables.items()}
 
     def _tables_of_repair(self) -> dict[str, Dataset]:
         analysis, repaired = self.analysis, self.analysis.repair()
-        tables = {"repaired.csv": repaired.dataset, "changes.csv": Dataset(changes_frame(analysis.audited, repaired))}
-        if not analysis.request.outputs.keep_formulas and len(formulas := formula_cells(repaired.dataset)):
+        tables = {
+            "repaired.csv": repaired.dataset,
+            "changes.csv": Dataset(changes_frame(analysis.audited_study, repaired)),
+        }
+        if not analysis.request.output_options.keep_formulas and len(formulas := formula_cells(repaired.dataset)):
             tables["neutralised.csv"] = Dataset(formulas)
             self.remarks.append(
                 f"In repaired.csv, {say_count('{count} cell', '{count} cells', len(formulas))} that a spreadsheet "
@@ -153,13 +156,13 @@ class _Contents:
         self.files |= {
             "summary.json": summary_json(analysis),
             PERSONAL_WORKBOOK: personal_workbook(analysis),
-            "settings.json": saved.to_json(analysis.columns.dataset.digest).encode(),
+            "settings.json": saved.to_json(analysis.table_columns.dataset.digest).encode(),
         }
-        if analysis.offers(Section.EXPERT):
-            self.files["reproduce.py"] = script(analysis, file)
+        if analysis.offers_section(Section.EXPERT):
+            self.files["reproduce.py"] = reproduction_script_text(analysis, file)
             if prepared := prepared_table(analysis.study, has_file=file is not None):
                 self.files[PREPARED_TABLE_FILE] = prepared
-        if any(notes.people.values()) and analysis.offers(Section.PEOPLE):
+        if any(notes.people.values()) and analysis.offers_section(Section.PEOPLE):
             self.files["cases.xlsx"] = case_lists(analysis, notes)
 
 
@@ -168,15 +171,15 @@ def write_results(folder: ResultsFolder, analysis: Analysis, saved: Request, not
 
     `file` is the source table's path from the folder, or None for a table that is only in memory.
     """
-    contents = _Contents(analysis)
+    contents = _FolderContents(analysis)
     contents.add_hand_in(notes)
     contents.add_tables()
     contents.add_records(saved, notes, file)
     remarks = contents.remarks
     if stale := folder.replace_with(contents.files):
-        remarks.append(f"{listed(stale)}: from an earlier run, and left in place as it was changed since.")
-    safe = listed(name for name in contents.files if name in FILES)
-    if analysis.request.outputs.for_counsel:
+        remarks.append(f"{join_with_and(stale)}: from an earlier run, and left in place as it was changed since.")
+    safe = join_with_and(name for name in contents.files if name in FILES)
+    if analysis.request.output_options.for_counsel:
         remarks.append(f"For counsel only: {ARCHIVE}, which holds {safe}. Nothing is withheld from any file.")
     else:
         remarks.append(f"To hand in: {ARCHIVE}, which holds {safe}. The others withhold nothing, and some list people.")

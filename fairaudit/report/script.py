@@ -16,14 +16,14 @@ from fairaudit.report import reproduce
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Direction
 from fairaudit.spec.reading import Kind
-from fairaudit.study.amounts import full_time
-from fairaudit.study.attributes import Attribute
+from fairaudit.study.amounts import full_time_value
+from fairaudit.study.attributes import SensitiveAttribute
 from fairaudit.study.classes import Side
 from fairaudit.study.coarsen import given_edges
 from fairaudit.study.decided import with_decision_column
 from fairaudit.study.prepare import Study, prepare_like
-from fairaudit.study.rows import filtered_rows, years
-from fairaudit.tables.cells import as_plain_series, is_coded
+from fairaudit.study.rows import filtered_rows, years_of_dates
+from fairaudit.tables.cells import as_plain_series, is_categorical
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.source import FileKind
@@ -33,14 +33,14 @@ _COMPARISON_METHODS = {Direction.AT_LEAST: "ge", Direction.ABOVE: "gt", Directio
 _TYPED_READERS = {FileKind.PARQUET: "read_parquet", FileKind.SPSS: "read_spss", FileKind.STATA: "read_stata"}
 
 
-def _value(column: Column, code: int) -> str | float:
+def _value_for_script(column: Column, code: int) -> str | float:
     """Return a column's value as the reproduction script holds it: a number, a word, or an empty text for a blank."""
     return "" if code < 0 else float(column.numbers[code]) if code < len(column.numbers) else str(column.label(code))
 
 
-def _values(column: Column, texts: Iterable[str]) -> list[str | float]:
-    codes = (-1 if text == BLANK else column.find(text) for text in texts)
-    return [_value(column, code) for code in codes if code is not None]
+def _values_for_script(column: Column, texts: Iterable[str]) -> list[str | float]:
+    codes = (-1 if text == BLANK else column.find_code(text) for text in texts)
+    return [_value_for_script(column, code) for code in codes if code is not None]
 
 
 def _as_the_script_sees_it(study: Study, has_file: bool) -> Study:
@@ -57,13 +57,13 @@ def prepared_table(study: Study, has_file: bool = True) -> bytes | None:
     if has_file and not needs_prepared_table(study):
         return None
     study = _as_the_script_sees_it(study, has_file)
-    cells = {name: _cells(study.columns, name).astype("str").array for name in _columns_in_use(study)}
+    cells = {name: _cells_for_script(study.columns, name).astype("str").array for name in _columns_in_use(study)}
     return str(pd.DataFrame(cells).to_json(orient="split", index=False)).encode()
 
 
 def needs_prepared_table(study: Study) -> bool:
     """Return whether the reproduction script needs a prepared table, as the source file lacks what was audited."""
-    derived = study.question.stages or set(study.question.derived).intersection(_columns_in_use(study))
+    derived = study.question.stages or set(study.question.derived_columns).intersection(_columns_in_use(study))
     return bool(study.columns.dataset.source.combined or derived)
 
 
@@ -74,15 +74,23 @@ def _breakdown_columns(study: Study) -> list[str]:
 def _columns_in_use(study: Study) -> list[str]:
     question = study.question
     used = [question.outcome, *question.amount_columns[1:], *question.sensitive, *(question.context or ())]
-    others = [question.count, question.weight, study.population.cluster, *_breakdown_columns(study), *question.where]
+    others = [
+        question.count,
+        question.weight,
+        study.population.cluster_column,
+        *_breakdown_columns(study),
+        *question.where,
+    ]
     return [name for name in (*used, *others) if name]
 
 
-def _cells(columns: Columns, name: str) -> pd.Series:
-    if name not in columns.mends.derived:
+def _cells_for_script(columns: Columns, name: str) -> pd.Series:
+    if name not in columns.mends.derived_columns:
         return columns.cells(name)
     column = columns[name]
-    return pd.Series(np.array([*map(column.label, range(column.levels)), ""], object)[column.codes], dtype="str")
+    return pd.Series(
+        np.array([*map(column.label, range(column.distinct_count)), ""], object)[column.codes], dtype="str"
+    )
 
 
 def _reader_spec(study: Study) -> dict[str, Any]:
@@ -106,20 +114,22 @@ def _reader_spec(study: Study) -> dict[str, Any]:
 
 def _column_spec(study: Study, columns: Columns, name: str) -> dict[str, Any]:
     """Return the script's description of a column: where it is, and each cell that it would read unlike FairAudit."""
-    column, source, cells = columns[name], columns.dataset.source, _cells(columns, name)
+    column, source, cells = columns[name], columns.dataset.source, _cells_for_script(columns, name)
     by_name = source.kind in _TYPED_READERS or needs_prepared_table(study)
     found: dict[str, Any] = {"at": name if by_name else columns.position(name)}
     if Code.MERGED_CELLS() in source.notes and column.codes.min() >= 0:
         found["merged"] = True
-    rows = row_of_each_rank(pd.factorize(cells if is_coded(cells) else cells.astype("str"), use_na_sentinel=False)[0])
+    rows = row_of_each_rank(
+        pd.factorize(cells if is_categorical(cells) else cells.astype("str"), use_na_sentinel=False)[0]
+    )
     texts, values = (
         reproduce.plain(as_plain_series(cells.iloc[rows])),
-        [_value(column, code) for code in column.codes[rows]],
+        [_value_for_script(column, code) for code in column.codes[rows]],
     )
     words = {text: value for text, value in zip(texts, values, strict=True) if isinstance(value, str)}
     if respelt := {text: word for text, word in words.items() if word != text}:
         found["respelt"] = respelt
-    if column.ordered:
+    if column.is_ordered:
         is_date = column.kind == Kind.DATE
         found |= {"dayfirst": bool(column.day_first)} if is_date else {"decimal": column.decimal or "."}
         with warnings.catch_warnings(action="ignore"):
@@ -129,27 +139,29 @@ def _column_spec(study: Study, columns: Columns, name: str) -> dict[str, Any]:
     return found
 
 
-def _categories(study: Study, attribute: Attribute) -> tuple[list[float], dict[Any, str]]:
+def _categories(study: Study, attribute: SensitiveAttribute) -> tuple[list[float], dict[Any, str]]:
     """Return the edges of a trait's bands, if it has any, and the label of each band or value."""
     column, rows = attribute.column, row_of_each_rank(attribute.column.codes + 1)
     known = [row for row in np.unique(rows[np.unique(column.codes + 1)]) if attribute.codes[row] >= 0]
-    edges = given_edges(column, study.question.bins[column.name]) if attribute.banded else []
-    keys = [_value(column, column.codes[row]) for row in known]
+    edges = given_edges(column, study.question.bins[column.name]) if attribute.is_banded else []
+    keys = [_value_for_script(column, column.codes[row]) for row in known]
     keys = np.searchsorted(edges, np.array(keys, float), side="right").tolist() if edges else keys
     return edges, {key: str(attribute.labels[attribute.codes[row]]) for key, row in zip(keys, known, strict=True)}
 
 
 def _filter_spec(column: Column, values: Iterable[str]) -> tuple[list[str | float], list[tuple[float, float]]]:
     """Return the values that a row filter keeps, and the first and last day of each year that it keeps."""
-    of_day = years(column) if column.kind == Kind.DATE else np.zeros(0, int)
+    of_day = years_of_dates(column) if column.kind == Kind.DATE else np.zeros(0, int)
     chosen = [value for value in values if value.isdecimal() and int(value) in of_day]
     days = [column.numbers[of_day == int(year)] for year in chosen]
-    return _values(column, [v for v in values if v not in chosen]), [(float(d[0]), float(d[-1])) for d in days]
+    return _values_for_script(column, [v for v in values if v not in chosen]), [
+        (float(d[0]), float(d[-1])) for d in days
+    ]
 
 
 def _amount_spec(study: Study) -> dict[str, Any]:
     question = study.question
-    full = 1.0 if question.per is None else full_time(study.population.columns[question.per])
+    full = 1.0 if question.per is None else full_time_value(study.population.columns[question.per])
     return {"plus": list(question.plus), "per": question.per, "full_time": full, "percent": question.scale == "percent"}
 
 
@@ -157,8 +169,10 @@ def _audit_spec(analysis: Analysis, file: str | None) -> dict[str, Any]:
     study, overview = _as_the_script_sees_it(analysis.study, has_file=file is not None), analysis.overview()
     question, population, columns = study.question, study.population, study.population.columns
     outcome, classes, cutoff = columns[question.outcome], population.classes, population.cutoff
-    left_out = _values(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
-    limits = {one.name: one.values is not None and study.recipe.binnings[one.name].limits for one in study.context}
+    left_out = _values_for_script(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
+    limits = {
+        one.name: one.values is not None and study.recipe.binnings[one.name].clipping_limits for one in study.context
+    }
     tables = {f"by {name}": name for name in question.sensitive}
     if len(tables) > 1:
         tables["by all"] = JOINER.join(question.sensitive)
@@ -177,27 +191,28 @@ def _audit_spec(analysis: Analysis, file: str | None) -> dict[str, Any]:
         "where": {name: _filter_spec(study.columns[name], values) for name, values in question.where.items()},
         "outcome": question.outcome,
         "amount": question.better and _amount_spec(study),
-        "favourable": _values(outcome, question.favourable),
+        "favourable": _values_for_script(outcome, question.favourable),
         "cutoff": question.direction and cutoff is not None and (_COMPARISON_METHODS[question.direction], cutoff),
         "left_out": left_out + ([] if cutoff is None else list(map(str, outcome.words))),
         "sensitive": {one.column.name: _categories(study, one) for one in classes.attributes},
         "unknown": {
-            one.column.name: _values(one.column, question.unknown_in(one.column.name)) for one in classes.attributes
+            one.column.name: _values_for_script(one.column, question.unknown_values_of(one.column.name))
+            for one in classes.attributes
         },
-        "protected": [one.bare_label for one in classes.combinations() if one.side == Side.PROTECTED],
-        "reference": [one.bare_label for one in classes.combinations() if one.side == Side.REFERENCE],
+        "protected": [one.bare_label for one in classes.category_per_combination() if one.side == Side.PROTECTED],
+        "reference": [one.bare_label for one in classes.category_per_combination() if one.side == Side.REFERENCE],
         "context": {name: ends and tuple(map(str, ends)) for name, ends in limits.items()},
         "fewest": overview.regression.fewest,
         "count": question.count,
         "weight": question.weight,
-        "cluster": population.cluster,
+        "cluster": population.cluster_column,
         "within": _breakdown_columns(study),
         "benchmarks": {key: benchmarks.get(name) for key, name in tables.items()},
         "reported": {name: float(figure) for name, figure in reported.items()},
     }
 
 
-def script(analysis: Analysis, file: str | None) -> bytes:
+def reproduction_script_text(analysis: Analysis, file: str | None) -> bytes:
     """Return the script that reproduces an audit's figures. Users' text appears in it only inside Python literals.
 
     `file` is the source's path from the script's folder, or None for a table that is only in memory.

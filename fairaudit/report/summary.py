@@ -9,7 +9,7 @@ import numpy as np
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
-from fairaudit.report.public import in_words
+from fairaudit.report.public import with_notes_as_text
 from fairaudit.report.text.notes import note_message
 
 
@@ -17,7 +17,7 @@ def _is_simple(value: object) -> bool:
     return all(map(_is_simple, value)) if isinstance(value, list | tuple) else isinstance(value, str | Real | np.bool_)
 
 
-def figures_of(result: Any) -> dict[str, Any]:
+def json_fields_of(result: Any) -> dict[str, Any]:
     """Return the fields in a dataclass's repr, and its properties that are numbers or texts, by their JSON keys.
 
     A field's key is its name, unless its metadata gives another under "json".
@@ -34,7 +34,7 @@ def as_json(value: Any) -> Any:
         case Note():
             return str(note_message(value))
         case Concern():
-            return as_json({name: part for name, part in vars(in_words(value)).items() if name != "reasons"})
+            return as_json({name: part for name, part in vars(with_notes_as_text(value)).items() if name != "reasons"})
         case dict():
             return {key: as_json(part) for key, part in value.items()}
         case list() | tuple():
@@ -43,4 +43,4 @@ def as_json(value: Any) -> Any:
             return as_json(value.item())
         case float():
             return value if math.isfinite(value) else None
-    return as_json(figures_of(value)) if is_dataclass(value) else value
+    return as_json(json_fields_of(value)) if is_dataclass(value) else value

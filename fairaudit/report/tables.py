@@ -19,7 +19,7 @@ class Table:
 
     name: Words
     columns: Mapping[Words, Sequence[Words | None]]  # by heading
-    is_in_brief: bool = False  # whether the short report has it
+    is_in_short_report: bool = False  # whether the short report has it
 
     @staticmethod
     def of(name: Words, rows: Iterable[Mapping[Words, Slot | None]], is_in_brief: bool = False) -> "Table":
@@ -46,7 +46,7 @@ class Table:
         return list(zip(*self.columns.values(), strict=True))
 
     @property
-    def numeric(self) -> list[bool]:
+    def is_numeric_by_column(self) -> list[bool]:
         """For each column, whether it holds numbers."""
         return [any(isinstance(cell, Count | Interval) for cell in cells) for cells in self.columns.values()]
 
@@ -58,7 +58,7 @@ class Table:
         }
         return replace(self, name=self.name.rewritten(change), columns=columns)
 
-    def with_ends_apart(self) -> "Table":
+    def with_interval_ends_as_columns(self) -> "Table":
         """Return the same table, with columns of their own for the two ends of each interval."""
         columns = dict[Words, Sequence[Words | None]]()
         for heading, cells in self.columns.items():
@@ -69,19 +69,19 @@ class Table:
                 columns[say("{heading}: to", heading=heading)] = [span and span.high for span in spans]
         return replace(self, columns=columns)
 
-    def shown(self, voice: Voice = ENGLISH) -> pd.DataFrame:
+    def as_text_frame(self, voice: Voice = ENGLISH) -> pd.DataFrame:
         """Return the table as a data frame of the texts that a reader sees."""
         texts = [["" if cell is None else voice(cell) for cell in row] for row in self.rows]
         return pd.DataFrame(texts, columns=list(map(voice, self.columns)), dtype=object)
 
-    def unrounded(self, voice: Voice = ENGLISH) -> pd.DataFrame:
+    def as_unrounded_frame(self, voice: Voice = ENGLISH) -> pd.DataFrame:
         """Return the table as a data frame with unrounded numbers, for sorting or further work.
 
         It is never handed in.
         """
-        apart = self.with_ends_apart()
-        frame = apart.shown(voice)
+        apart = self.with_interval_ends_as_columns()
+        frame = apart.as_text_frame(voice)
         for place, cells in enumerate(apart.columns.values()):
-            if apart.numeric[place]:
+            if apart.is_numeric_by_column[place]:
                 frame.isetitem(place, pd.Series([cell.value if isinstance(cell, Count) else np.nan for cell in cells]))
         return frame

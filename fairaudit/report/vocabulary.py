@@ -5,14 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from fairaudit.core.arrays import Ints, joint_rank, row_of_each_rank
+from fairaudit.core.arrays import Ints, rank_distinct_rows, row_of_each_rank
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Label, Value, Words, say
-from fairaudit.methods.findings.places import Places
-from fairaudit.report.text.notes import Private
+from fairaudit.methods.findings.places import UnitPeriodLookup
+from fairaudit.report.text.notes import PrivateMessage
 from fairaudit.spec.reading import Kind
 from fairaudit.study.prepare import Study
-from fairaudit.study.rows import years
+from fairaudit.study.rows import years_of_dates
 from fairaudit.study.sampling import cluster_codes
 from fairaudit.tables.meaning.column import BLANK, Column
 
@@ -22,27 +22,27 @@ RARE_VALUE = say("(a rare value)")
 class QuotableValues:
     """The values of one audit's table that outsiders may read, because at least `smallest` people have them."""
 
-    def __init__(self, study: Study, places: Places, smallest: int) -> None:
+    def __init__(self, study: Study, places: UnitPeriodLookup, smallest: int) -> None:
         self._study, self._smallest, question = study, smallest, study.question
         stages = study.population.progress.columns if study.population.progress else ()
         self._used = [question.outcome, *question.sensitive, *(question.context or ()), *stages]
         self._used += filter(None, [places.unit, question.truth, *question.where])
         self._known = set(study.columns.names)
-        self._known |= set(study.population.shares or ())  # the user's own words, which perhaps nobody holds
+        self._known |= set(study.population.population_shares or ())  # the user's own words, which perhaps nobody holds
         if places.periods is not None:
             periods = places.periods_of(study)
-            cells = study.population.census.cells(study.rows, periods.codes, None)
-            self._known |= {label for code, label in enumerate(periods.labels) if cells[code].people >= smallest}
+            cells = study.population.census.cells_by_code(study.rows, periods.codes, None)
+            self._known |= {label for code, label in enumerate(periods.labels) if cells[code].head_count >= smallest}
         self._holders = cache(self._count_holders)
 
     def _count_holders(self, name: str, mended: bool) -> tuple[Column, Ints]:
         """Return a column, and how many people in the whole table have each of its values."""
-        columns, question, person = self._study.columns, self._study.question, self._study.population.person
-        column = columns[name] if mended else columns.written(name)
+        columns, question, person = self._study.columns, self._study.question, self._study.population.person_column
+        column = columns[name] if mended else columns.as_written(name)
         codes, people = column.codes + 1, np.nan_to_num(columns[question.count].values()) if question.count else None
         if person is not None:
-            codes = codes[row_of_each_rank(joint_rank([codes, cluster_codes(columns[person])], len(codes)))]
-        return column, np.bincount(codes, people, column.levels + 1)[1:]
+            codes = codes[row_of_each_rank(rank_distinct_rows([codes, cluster_codes(columns[person])], len(codes)))]
+        return column, np.bincount(codes, people, column.distinct_count + 1)[1:]
 
     def _is_common(self, text: str, name: str) -> bool:
         """Return whether enough people have a value in a column.
@@ -51,10 +51,10 @@ class QuotableValues:
         """
         for mended in (False, True) if any(self._study.columns.mends.of_column(name)) else (True,):
             column, holders = self._holders(name, mended)
-            if column.kind == Kind.DATE and text.isdecimal() and (of_year := years(column) == int(text)).any():
+            if column.kind == Kind.DATE and text.isdecimal() and (of_year := years_of_dates(column) == int(text)).any():
                 return bool(holders[: len(column.numbers)] @ of_year >= self._smallest)
             with suppress(InputError):
-                if (code := column.find(text)) is not None:
+                if (code := column.find_code(text)) is not None:
                     return bool(holders[code] >= self._smallest)
         return False
 
@@ -64,11 +64,11 @@ class QuotableValues:
         columns = [value.column] if value.column in self._study.columns.names else self._used
         return any(self._is_common(value.text, name) for name in columns if name)
 
-    def vetted(self, words: Words) -> Words:
+    def with_rare_values_hidden(self, words: Words) -> Words:
         """Return a message's slot with any rare value or private text hidden.
 
         This is a `Change`, for `Words.rewritten`.
         """
-        if isinstance(words, Private):
+        if isinstance(words, PrivateMessage):
             return words.for_outsiders
         return RARE_VALUE if isinstance(words, Value) and not self._may_quote(words) else words

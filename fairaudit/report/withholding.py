@@ -19,9 +19,9 @@ from fairaudit.report.blocks import (
     Text,
     Tiles,
     Tone,
+    flatten_blocks,
     footnote,
-    rewritten,
-    unfolded,
+    rewrite_block,
 )
 from fairaudit.report.text.numbers import Figure, people_behind
 from fairaudit.report.vocabulary import QuotableValues
@@ -37,21 +37,22 @@ def _is_dash(cell: Words | None) -> bool:
 
 @dataclass(frozen=True)
 class _WithholdingPass:
-    """One walk over a document that asks `judge` about each figure: first to list them, then to keep the safe ones."""
+    """One walk over a document that asks `may_publish` about each figure: first to list them, then to keep the safe ones."""
 
-    judge: Judge
-    smallest: int
+    may_publish: Judge
+    smallest_cell_size: int
 
-    def _shows(self, rank: int, *words: Words) -> bool:
-        return self.judge(tuple(cell for one in words for cell in people_behind(one)), (rank, 0, 0))
+    def _may_show(self, rank: int, *words: Words) -> bool:
+        return self.may_publish(tuple(cell for one in words for cell in people_behind(one)), (rank, 0, 0))
 
-    def _callout(self, callout: Callout, rank: int) -> Callout:
-        if not self._shows(rank, callout.title):
+    def _filter_callout(self, callout: Callout, rank: int) -> Callout:
+        if not self._may_show(rank, callout.title):
             why = say(
-                "It would tell how fewer than {smallest} people fared. This is no clean bill.", smallest=self.smallest
+                "It would tell how fewer than {smallest} people fared. This is no clean bill.",
+                smallest=self.smallest_cell_size,
             )
             return Callout(Tone.CAUTION, say("A result is withheld"), [why])
-        lines = [line for line in callout.lines if self._shows(rank, line)]
+        lines = [line for line in callout.lines if self._may_show(rank, line)]
         if lost := len(callout.lines) - len(lines):
             lines.append(say_count("{count} line is withheld here.", "{count} lines are withheld here.", lost))
         return replace(callout, lines=lines)
@@ -59,12 +60,12 @@ class _WithholdingPass:
     def _withheld_cells(self, row: Sequence[Words | None], length: int) -> list[bool] | None:
         """Return which cells of a table's row are withheld, or None if the whole row is, its label included."""
         abouts = [people_behind(cell) if cell else () for cell in row]
-        fewest = min((cell.people for about in abouts for cell in about if cell.people), default=0)
-        refused = [not self.judge(about, (_TABLES, length, -fewest)) for about in abouts]
+        fewest = min((cell.head_count for about in abouts for cell in about if cell.head_count), default=0)
+        refused = [not self.may_publish(about, (_TABLES, length, -fewest)) for about in abouts]
         has_a_figure_left = any(about and not gone for about, gone in zip(abouts, refused, strict=True))
         return None if refused[0] or (any(refused) and not has_a_figure_left) else refused
 
-    def _table(self, table: Table) -> list[Block]:
+    def _filter_table(self, table: Table) -> list[Block]:
         """Return a table with its unsafe cells withheld.
 
         Short tables have priority, and within each the largest rows.
@@ -86,10 +87,10 @@ class _WithholdingPass:
         shown: list[Block] = [replace(table, columns=columns)] if lines else []
         return [*shown, footnote(note)] if len(lines) < len(table) else shown
 
-    def _chart(self, chart: Chart) -> list[Block]:
-        marks = chart.marks
-        kept = [at for at, mark in enumerate(marks) if self.judge(mark, (_CHARTS, len(marks), 0))]
-        if not self.judge(chart.about, (_CHARTS, 0, 0)) or (marks and not kept):
+    def _filter_chart(self, chart: Chart) -> list[Block]:
+        marks = chart.people_by_mark
+        kept = [at for at, mark in enumerate(marks) if self.may_publish(mark, (_CHARTS, len(marks), 0))]
+        if not self.may_publish(chart.about, (_CHARTS, 0, 0)) or (marks and not kept):
             return []
         if len(kept) == len(marks):
             return [chart]
@@ -99,32 +100,35 @@ class _WithholdingPass:
         thinned = Chart(lambda speak, _: chart.draw(speak, kept), chart.description, chart.about)
         return [thinned] if chart.is_histogram else [thinned, footnote(note)]
 
-    def _blocks(self, blocks: Sequence[Block], rank: int) -> list[Block]:
+    def _filter_blocks(self, blocks: Sequence[Block], rank: int) -> list[Block]:
         """Return the blocks that remain after withholding. A heading is dropped if nothing remains under it."""
         kept = list[Block]()
-        for block in unfolded(blocks):
+        for block in flatten_blocks(blocks):
             match block:
-                case Heading(text) | Text(text) if self._shows(rank, text):
+                case Heading(text) | Text(text) if self._may_show(rank, text):
                     kept.append(block)
                 case Callout():
-                    kept.append(self._callout(block, rank))
-                case Tiles(tiles) if self._shows(rank, *(part for tile in tiles for part in tile)):
+                    kept.append(self._filter_callout(block, rank))
+                case Tiles(tiles) if self._may_show(rank, *(part for tile in tiles for part in tile)):
                     kept.append(block)
                 case Table():
-                    kept += self._table(block)
+                    kept += self._filter_table(block)
                 case Chart():
-                    kept += self._chart(block)
+                    kept += self._filter_chart(block)
         pairs = pairwise([*kept, Heading(WITHHELD)])
         return [one for one, then in pairs if not (isinstance(one, Heading) and isinstance(then, Heading))]
 
-    def document(self, document: Document) -> Document:
+    def filter_document(self, document: Document) -> Document:
         """Return the document without the figures that the judge refuses, and without any chapter left empty."""
         chapters = [
             replace(
-                chapter, blocks=self._blocks(chapter.blocks, _COVER if document.cover and not place else _SENTENCES)
+                chapter,
+                blocks=self._filter_blocks(
+                    chapter.blocks, _COVER if document.has_cover_page and not place else _SENTENCES
+                ),
             )
             for place, chapter in enumerate(document.chapters)
-            if self._shows(_SENTENCES, chapter.title)
+            if self._may_show(_SENTENCES, chapter.title)
         ]
         return replace(document, chapters=[chapter for chapter in chapters if chapter.blocks])
 
@@ -137,7 +141,7 @@ def _figures_by_priority(document: Document) -> list[About]:
         heard.append((place, about))
         return True
 
-    _WithholdingPass(hear, 0).document(document)
+    _WithholdingPass(hear, 0).filter_document(document)
     return list(dict.fromkeys(about for _, about in sorted(heard, key=lambda one: one[0]) if about))
 
 
@@ -145,7 +149,7 @@ def _with_blocks(document: Document, change: Callable[[Block], Block]) -> Docume
     return replace(document, chapters=[replace(one, blocks=list(map(change, one.blocks))) for one in document.chapters])
 
 
-def _without_green(block: Block) -> Block:
+def _with_neutral_tone(block: Block) -> Block:
     """Return the block, turning a green callout neutral, as green would vouch for people whose figures are withheld."""
     return replace(block, tone=Tone.NOTE) if isinstance(block, Callout) and block.tone == Tone.CLEAR else block
 
@@ -156,12 +160,12 @@ def _withholding_note(document: Document, smallest: int) -> Words:
         "out.",
         smallest=smallest,
     )
-    blocks = unfolded(block for chapter in document.chapters for block in chapter.blocks)
+    blocks = flatten_blocks(block for chapter in document.chapters for block in chapter.blocks)
     has_steps = any(isinstance(block, Chart) and block.is_histogram for block in blocks)
     return paragraph(message, say("In histograms, thin steps are merged with their neighbours.") if has_steps else None)
 
 
-def for_outsiders(
+def redact_for_outsiders(
     documents: Mapping[str, Document], first: Iterable[About], census: Census, vocabulary: QuotableValues, smallest: int
 ) -> tuple[dict[str, Document], set[str], set[Cell]]:
     """Return the documents as they can be handed in together, the names of those that lost figures, and the cells
@@ -169,18 +173,21 @@ def for_outsiders(
 
     Where two figures cannot both be shown, those listed in `first` win, and then those of the earlier document.
     """
-    vetted = {name: _with_blocks(one, partial(rewritten, change=vocabulary.vetted)) for name, one in documents.items()}
+    vetted = {
+        name: _with_blocks(one, partial(rewrite_block, change=vocabulary.with_rare_values_hidden))
+        for name, one in documents.items()
+    }
     figures = {name: _figures_by_priority(document) for name, document in vetted.items()}
     shown = publishable_cells(census, [*first, *(about for heard in figures.values() for about in heard)], smallest)
     keeping = _WithholdingPass(lambda about, _place: shown.issuperset(about), smallest)
     kept, incomplete = {}, set()
     for name, document in vetted.items():
         lost = [cell for about in figures[name] if not shown.issuperset(about) for cell in about]
-        kept[name] = keeping.document(document)
-        if lost or document.cover:
-            kept[name] = kept[name].ending_with(footnote(_withholding_note(document, smallest)))
-        if any(cell.quantity == OUTCOME for cell in lost):
-            kept[name] = _with_blocks(kept[name], _without_green)
+        kept[name] = keeping.filter_document(document)
+        if lost or document.has_cover_page:
+            kept[name] = kept[name].with_final_block(footnote(_withholding_note(document, smallest)))
+        if any(cell.quantity_name == OUTCOME for cell in lost):
+            kept[name] = _with_blocks(kept[name], _with_neutral_tone)
         if lost:
             incomplete.add(name)
     return kept, incomplete, shown

@@ -23,23 +23,25 @@ class Notes:
     people: dict[str, dict[int, str]] = field(default_factory=dict)  # by `Dataset.file_key`, then by row of that file
     put_aside: dict[str, dict[str, Comments]] = field(default_factory=dict)  # the comments on other questions
 
-    def on(self, place: str | None) -> Comments:
+    def comments_at(self, place: str | None) -> Comments:
         """Return the comments on a stage or other `place_key`, creating empty ones to write in if there are none."""
         return self.comments.setdefault(place or "", Comments())
 
-    def turn(self, old: str, new: str) -> None:
+    def switch_question(self, old: str, new: str) -> None:
         """Put aside the comments on the `old` question, and restore any on the `new` one."""
         self.put_aside[old] = self.comments
         self.comments = self.put_aside.pop(new, {})
 
-    def written(self) -> "Notes":
+    def without_empty_comments(self) -> "Notes":
         """Return a deep copy of the notes, without the places that have no comment."""
-        aside = {question: kept for question, comments in self.put_aside.items() if (kept := _written(comments))}
+        aside = {
+            question: kept for question, comments in self.put_aside.items() if (kept := _non_empty_comments(comments))
+        }
         people = {file: rows for file, rows in self.people.items() if rows}
-        return deepcopy(Notes(_written(self.comments), people, aside))
+        return deepcopy(Notes(_non_empty_comments(self.comments), people, aside))
 
     def __bool__(self) -> bool:
-        return self.written() != Notes()
+        return self.without_empty_comments() != Notes()
 
 
 def place_key(*place: str | None) -> str:
@@ -47,5 +49,5 @@ def place_key(*place: str | None) -> str:
     return "\t".join(part or "" for part in place).rstrip("\t")
 
 
-def _written(comments: dict[str, Comments]) -> dict[str, Comments]:
+def _non_empty_comments(comments: dict[str, Comments]) -> dict[str, Comments]:
     return {place: part for place, part in comments.items() if part}

@@ -1,6 +1,6 @@
 """How an option is declared. Its checks, its flag, its place in the settings file and its control all follow from that.
 
-An option is a field of a subclass of `Options`, such as `Question` or `Plan`, made with `option`. The field's name is
+An option is a field of a subclass of `Options`, such as `Question` or `RepairPlan`, made with `option`. The field's name is
 its name in Python and in the settings file.
 """
 
@@ -13,7 +13,7 @@ from numbers import Integral, Real
 from typing import Any, Self, cast
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Words, quoted, say
+from fairaudit.core.messages import Words, quoted_list, say
 
 JOINER = " × "  # between the parts of a combined category
 
@@ -25,50 +25,54 @@ class ValueType(ABC):
     def clean(self, value: Any, called: str) -> Any:
         """Return the value in plain form, or raise an `InputError` that refers to the option as `called`."""
 
-    def renamed(self, value: Any, rename: Callable[[str], str]) -> Any:
+    def with_columns_renamed(self, value: Any, rename: Callable[[str], str]) -> Any:
         """Return a clean value with any column names in it passed through `rename`."""
         return value
 
 
-def _text(value: Any) -> str:
+def _as_text(value: Any) -> str:
     """Return a value as text, replacing any lone surrogate, which JSON allows but no file can hold."""
     return str(value).encode(errors="replace").decode()
 
 
 class FreeText(ValueType):
     def clean(self, value: Any, called: str) -> str:
-        return _text(value)
+        return _as_text(value)
 
 
-class Texts(ValueType):
+class TextList(ValueType):
     """An option type for one value or several, kept as distinct texts.
 
     A tuple or mapping among them is a combined category.
     """
 
     def clean(self, value: Any, called: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(_text, map(_combined, _several(value)))))
+        return tuple(dict.fromkeys(map(_as_text, map(_combined, _as_list(value)))))
 
 
 class ColumnName(FreeText):
-    def renamed(self, value: str, rename: Callable[[str], str]) -> str:
+    def with_columns_renamed(self, value: str, rename: Callable[[str], str]) -> str:
         return rename(value)
 
 
-class ColumnNames(Texts):
-    def renamed(self, value: Sequence[str], rename: Callable[[str], str]) -> tuple[str, ...]:
+class ColumnNames(TextList):
+    def with_columns_renamed(self, value: Sequence[str], rename: Callable[[str], str]) -> tuple[str, ...]:
         return tuple(map(rename, value))
 
 
-class Mapped(ValueType):
+class TextMapping(ValueType):
     """An option type for a mapping from texts to texts."""
 
     def clean(self, value: Any, called: str) -> dict[str, str]:
         if not isinstance(value := value or {}, Mapping):
             raise InputError(
-                say("{called} must map old values to new ones, not be {value}.", called=called, value=repr(value))
+                say(
+                    "{called} must map old values to new ones, not be {value}.",
+                    called=called,
+                    value=repr(value),
+                )
             )
-        return {_text(old): "" if new is None else _text(new) for old, new in value.items()}
+        return {_as_text(old): "" if new is None else _as_text(new) for old, new in value.items()}
 
 
 class Switch(ValueType):
@@ -115,7 +119,7 @@ class OneOf(ValueType):
             say(
                 "{called} must be one of {choices}, not “{value}”.",
                 called=called,
-                choices=quoted(self.choices),
+                choices=quoted_list(self.choices),
                 value=str(value),
             )
         )
@@ -126,27 +130,31 @@ class SomeOf(ValueType):
     choices: Iterable[str]
 
     def clean(self, value: Any, called: str) -> tuple[str, ...]:
-        return tuple(OneOf(self.choices).clean(one, called) for one in _several(value))
+        return tuple(OneOf(self.choices).clean(one, called) for one in _as_list(value))
 
 
 @dataclass(frozen=True)
 class PerColumn(ValueType):
-    each: ValueType
-    each_called: str = "The value"
+    value_type: ValueType
+    value_name: str = "The value"
 
     def clean(self, value: Any, called: str) -> dict[str, Any]:
         if not isinstance(value or {}, Mapping):
             raise InputError(
-                say("{called} must map column names to values, not be {value}.", called=called, value=repr(value))
+                say(
+                    "{called} must map column names to values, not be {value}.",
+                    called=called,
+                    value=repr(value),
+                )
             )
         parts = (value or {}).items()
-        return {str(name): self.each.clean(part, f"{self.each_called} of “{name}”") for name, part in parts}
+        return {str(name): self.value_type.clean(part, f"{self.value_name} of “{name}”") for name, part in parts}
 
-    def renamed(self, value: Mapping[str, Any], rename: Callable[[str], str]) -> dict[str, Any]:
-        return {rename(name): self.each.renamed(part, rename) for name, part in value.items()}
+    def with_columns_renamed(self, value: Mapping[str, Any], rename: Callable[[str], str]) -> dict[str, Any]:
+        return {rename(name): self.value_type.with_columns_renamed(part, rename) for name, part in value.items()}
 
 
-def _several(value: Any) -> Iterable[Any]:
+def _as_list(value: Any) -> Iterable[Any]:
     if value is None:
         return ()
     return [value] if isinstance(value, str | Mapping) or not isinstance(value, Iterable) else value
@@ -158,12 +166,12 @@ def _combined(value: Any) -> str:
     return JOINER.join(map(str, value)) if isinstance(value, tuple | list) else str(value)
 
 
-class Sequenced(ValueType):
+class OrderedNames(ValueType):
     """An option type for names whose order matters, each optionally with some values."""
 
     def clean(self, value: Any, called: str) -> OrderedDict[str, tuple[str, ...]]:
-        parts = list(value.items() if isinstance(value, Mapping) else ((name, ()) for name in _several(value)))
-        found = OrderedDict((str(name), Texts().clean(values, called)) for name, values in parts)
+        parts = list(value.items() if isinstance(value, Mapping) else ((name, ()) for name in _as_list(value)))
+        found = OrderedDict((str(name), TextList().clean(values, called)) for name, values in parts)
         if len(found) < len(parts):
             raise InputError(say("{called} must name each once.", called=called))
         return found
@@ -177,23 +185,27 @@ class Option:
     flag: str  # with a word for its value, as in "--by COLUMN"
     help: str
     default: Any = None  # where it is None, so may the value be
-    called: str = ""  # in messages; by default its name
-    negation: tuple[str, str] | None = None  # a flag, and its help, for false or for no values
+    name_in_messages: str = ""  # in messages; by default its name
+    negative_flag: tuple[str, str] | None = None  # a flag, and its help, for false or for no values
     role: Words | None = None  # of the columns that it names, which can have no other role
-    shared_role: bool = False  # except another shared one
-    about: str = ""  # the option that names the columns whose values this one holds
-    rivals: tuple[str, ...] = ()  # the options that giving this one replaces
+    can_share_role: bool = False  # except another shared one
+    columns_option: str = ""  # the option that names the columns whose values this one holds
+    replaces: tuple[str, ...] = ()  # the options that giving this one replaces
 
     def clean(self, name: str, value: Any) -> Any:
-        return None if value is None and self.default is None else self.type.clean(value, self.called or f"`{name}`")
+        return (
+            None
+            if value is None and self.default is None
+            else self.type.clean(value, self.name_in_messages or f"`{name}`")
+        )
 
 
 def option(kind: ValueType, flag: str, description: str, default: Any = None, **details: Any) -> Any:
     """Return a dataclass field that declares an option. `details` are further fields of `Option`.
 
-    By default a switch is off and a collection is empty. If a `negation` says that, the default is None instead.
+    By default a switch is off and a collection is empty. If a `negative_flag` says that, the default is None instead.
     """
-    if isinstance(kind, Switch | Texts | SomeOf | Mapped | PerColumn) and "negation" not in details:
+    if isinstance(kind, Switch | TextList | SomeOf | TextMapping | PerColumn) and "negative_flag" not in details:
         default = default or kind.clean(None, flag)
     declared = Option(kind, flag, description, default, **details)
     return field(default_factory=lambda: default, metadata={"option": declared})
@@ -204,28 +216,33 @@ class Options:
     """A set of options, which holds only checked, plain values."""
 
     def __post_init__(self) -> None:
-        for name, declared in self.declared().items():
+        for name, declared in self.declared_options().items():
             object.__setattr__(self, name, declared.clean(name, getattr(self, name)))
 
     @classmethod
     @cache
-    def declared(cls) -> dict[str, Option]:
+    def declared_options(cls) -> dict[str, Option]:
         return {part.name: part.metadata["option"] for part in fields(cls)}
 
     @classmethod
-    def among(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+    def own_options_in(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         """Return the entries of `values` that are options of this class."""
-        return {name: values[name] for name in cls.declared() if name in values}
+        return {name: values[name] for name in cls.declared_options() if name in values}
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
-        return cls(**cls.among(values))
+        return cls(**cls.own_options_in(values))
 
     def values(self) -> dict[str, Any]:
         """Return the value of every option, by name."""
-        return {name: getattr(self, name) for name in self.declared()}
+        return {name: getattr(self, name) for name in self.declared_options()}
 
-    def renamed(self, rename: Callable[[str], str]) -> Self:
+    def with_columns_renamed(self, rename: Callable[[str], str]) -> Self:
         """Return the same options with every column name passed through `rename`."""
         given = {name: value for name, value in self.values().items() if value is not None}
-        return self.of({name: self.declared()[name].type.renamed(value, rename) for name, value in given.items()})
+        return self.of(
+            {
+                name: self.declared_options()[name].type.with_columns_renamed(value, rename)
+                for name, value in given.items()
+            }
+        )

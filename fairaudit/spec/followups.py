@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.spec.declaration import ColumnName, ColumnNames, FreeText, OneOf, Options, PerColumn, Texts, option
-from fairaudit.spec.question import Better
+from fairaudit.spec.declaration import ColumnName, ColumnNames, FreeText, OneOf, Options, PerColumn, TextList, option
+from fairaudit.spec.question import BetterDirection
 
 
 class Unit(StrEnum):
@@ -23,12 +23,12 @@ class Followups(Options):
 
     period: str | None = option(ColumnName(), "--period COLUMN", "dates or periods, to compare over time")
     period_unit: Unit | None = option(OneOf(Unit), "--period-unit", "of a column of dates")
-    period_order: tuple[str, ...] = option(Texts(), "--period-order VALUE", "the periods, earliest first")
+    period_order: tuple[str, ...] = option(TextList(), "--period-order VALUE", "the periods, earliest first")
     score_columns: tuple[str, ...] = option(
         ColumnNames(), "--score-column COLUMN", "a score to try cut-offs on; a second is compared with it"
     )
-    score_better: dict[str, Better] = option(
-        PerColumn(OneOf(Better), "The better side"), "--score-better COLUMN=SIDE", "higher or lower"
+    score_better: dict[str, BetterDirection] = option(
+        PerColumn(OneOf(BetterDirection), "The better side"), "--score-better COLUMN=SIDE", "higher or lower"
     )
     pass_mark: str | None = option(FreeText(), "--pass-mark NUMBER", "today's cut-off of the first score")
 

@@ -7,14 +7,14 @@ from fairaudit.spec.declaration import (
     ColumnName,
     ColumnNames,
     FreeText,
-    Mapped,
     Number,
     OneOf,
     Options,
     PerColumn,
     SomeOf,
     Switch,
-    Texts,
+    TextList,
+    TextMapping,
     option,
 )
 from fairaudit.spec.settings import CompareWith
@@ -72,7 +72,7 @@ class Wording(Options):
     """The user's own names for columns and values. No figure depends on them."""
 
     labels: dict[str, str] = option(
-        Mapped(), "--label COLUMN[=VALUE]=NAME", "your name for a column or a value, as in deny=no=approved"
+        TextMapping(), "--label COLUMN[=VALUE]=NAME", "your name for a column or a value, as in deny=no=approved"
     )
 
 
@@ -141,13 +141,13 @@ class PayReport(Options):
         ColumnNames(), "--worker-category COLUMN", "the EU's categories of workers; several columns are crossed"
     )
     category_bands: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--category-bands COLUMN=EDGE", "where a band of a job evaluation's points starts"
+        PerColumn(TextList()), "--category-bands COLUMN=EDGE", "where a band of a job evaluation's points starts"
     )
     pay_criteria: tuple[str, ...] | None = option(
         ColumnNames(),
         "--pay-criterion COLUMN",
         "an objective criterion of pay within a category (default: the context)",
-        negation=("--no-pay-criteria", "the employer names none"),
+        negative_flag=("--no-pay-criteria", "the employer names none"),
     )
     pay_period: PayPeriod | None = option(
         OneOf(PayPeriod), "--pay-period", "what the pay is for (default: by its heading, or a year)"
@@ -160,7 +160,7 @@ class PayReport(Options):
     )
     yearly_hours: float | None = option(Number(100, 4_000), "--yearly-hours N", "the paid hours of a full-time year")
     pay_letters: bool = option(Switch(), "--pay-letters", "also write each worker's letter under the EU's article 7")
-    letter_for: tuple[str, ...] = option(Texts(), "--letter-for ID", "write only this worker's letter")
+    letter_for: tuple[str, ...] = option(TextList(), "--letter-for ID", "write only this worker's letter")
     entity: str | None = option(ColumnName(), "--entity COLUMN", "the employing entity: each gets figures of its own")
     women: str | None = option(FreeText(), "--women VALUE", "in the column of sex (default: guessed)")
     men: str | None = option(FreeText(), "--men VALUE", "likewise")

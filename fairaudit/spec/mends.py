@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.spec.declaration import ColumnName, FreeText, Mapped, OneOf, Options, PerColumn, Texts, option
+from fairaudit.spec.declaration import ColumnName, FreeText, OneOf, Options, PerColumn, TextList, TextMapping, option
 from fairaudit.spec.reading import KINDS, Kind
 
 HISPANIC, SEVERAL_RACES = "Hispanic or Latino", "Two or more races"
@@ -27,16 +27,18 @@ class Mends(Options):
     """
 
     missing: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--missing COLUMN=VALUE", "read this value as a blank, as in Age=999"
+        PerColumn(TextList()), "--missing COLUMN=VALUE", "read this value as a blank, as in Age=999"
     )
     recode: dict[str, dict[str, str]] = option(
-        PerColumn(Mapped()), "--recode COLUMN=OLD=NEW", "merge or rename a value, as in Gender=F=Female"
+        PerColumn(TextMapping()), "--recode COLUMN=OLD=NEW", "merge or rename a value, as in Gender=F=Female"
     )
     kinds: dict[str, Kind] = option(
         PerColumn(OneOf(KINDS), "The kind"), "--kind COLUMN=KIND", "number, date, category or “exact text”"
     )
     rescale: dict[str, dict[str, str]] = option(
-        PerColumn(Mapped()), "--rescale COLUMN=UNDER=TIMES", "multiply the numbers under a limit, as in Pay=500=1000"
+        PerColumn(TextMapping()),
+        "--rescale COLUMN=UNDER=TIMES",
+        "multiply the numbers under a limit, as in Pay=500=1000",
     )
     age_at: dict[str, str] = option(
         PerColumn(FreeText()), "--age-at COLUMN=WHEN", "read dates of birth as ages, at a date or a column"
@@ -47,7 +49,7 @@ class Mends(Options):
         "the US rule: Hispanic of any race first, then two or more races",
     )
     as_written: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--as-written COLUMN=VALUE", f"a doubted value that is right; “{ALL}” for all"
+        PerColumn(TextList()), "--as-written COLUMN=VALUE", f"a doubted value that is right; “{ALL}” for all"
     )
 
     def __post_init__(self) -> None:
@@ -66,14 +68,16 @@ class Mends(Options):
         return Mends.of(self.values())
 
     @property
-    def derived(self) -> list[str]:
+    def derived_columns(self) -> list[str]:
         """Return the columns that are worked out or depend on another column, such as ages from dates of birth."""
         return list(dict.fromkeys([*self.age_at, *self.hispanic_first]))
 
-    def alters(self, name: str) -> bool:
+    def alters_column(self, name: str) -> bool:
         """Return whether any mend changes how the named column's cells are read."""
-        return any(part.get(name) for option, part in Mends.among(self.values()).items() if option != "as_written")
+        return any(
+            part.get(name) for option, part in Mends.own_options_in(self.values()).items() if option != "as_written"
+        )
 
     def of_column(self, name: str) -> tuple[object, ...]:
         """Return the value of each mend for one column, to tell whether that column must be read again."""
-        return tuple(part.get(name) for part in Mends.among(self.values()).values())
+        return tuple(part.get(name) for part in Mends.own_options_in(self.values()).values())

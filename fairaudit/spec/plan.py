@@ -18,7 +18,7 @@ class ScoreName(StrEnum):
     CAPITAL_DELTA = "Delta"
 
 
-class Method(StrEnum):
+class RepairMethod(StrEnum):
     """A way to repair a table."""
 
     RELABEL = "relabel"
@@ -28,31 +28,36 @@ class Method(StrEnum):
 
 
 @dataclass(frozen=True)
-class Plan(Options):
+class RepairPlan(Options):
     """The options of a repair."""
 
-    method: Method = option(OneOf(Method), "--repair", "the method", Method.RELABEL, called="The repair's method")
+    method: RepairMethod = option(
+        OneOf(RepairMethod), "--repair", "the method", RepairMethod.RELABEL, name_in_messages="The repair's method"
+    )
     score: ScoreName = option(
-        OneOf(ScoreName), "--score", "whom to relabel first", ScoreName.D, called="The repair's score"
+        OneOf(ScoreName), "--score", "whom to relabel first", ScoreName.D, name_in_messages="The repair's score"
     )
     threshold: float | None = option(
         Number(-1, 1),
         "--threshold T",
         "relabel scores at least this far to the worse side",
-        called="The repair's threshold",
-        rivals=("share",),
+        name_in_messages="The repair's threshold",
+        replaces=("share",),
     )
     share: float | None = option(
         Number(0, 1),
         "--share SHARE",
         "relabel this share of the protected class",
-        called="The repair's share",
-        rivals=("threshold",),
+        name_in_messages="The repair's share",
+        replaces=("threshold",),
     )
     groups_only: bool = option(Switch(), "--groups-only", "relabel only inside flagged groups")
-    value: str | None = option(FreeText(), "--value VALUE", "the favourable value to write", about="outcome")
+    value: str | None = option(FreeText(), "--value VALUE", "the favourable value to write", columns_option="outcome")
     budget: float | None = option(
-        Number(0, 1e15), "--budget SUM", "for an amount: the most that all raises may cost", called="The budget"
+        Number(0, 1e15),
+        "--budget SUM",
+        "for an amount: the most that all raises may cost",
+        name_in_messages="The budget",
     )
     back_pay: int | None = option(
         Number(0, 600, is_integer=True), "--back-pay MONTHS", "for pay: also price the raises for so many past months"
@@ -64,16 +69,16 @@ class Plan(Options):
         super().__post_init__()
         if self.threshold is not None and self.share is not None:
             raise InputError(say("Relabel by a threshold or by a share, not both."))
-        if self.method != Method.RELABEL and (self.is_worst_first or self.groups_only):
+        if self.method != RepairMethod.RELABEL and (self.is_worst_first or self.groups_only):
             raise InputError(
                 say(
                     "A threshold, a share and flagged groups apply to relabelling, not to “{method}”.",
                     method=self.method,
                 )
             )
-        if self.method != Method.RELABEL and self.budget is not None:
+        if self.method != RepairMethod.RELABEL and self.budget is not None:
             raise InputError(say("A budget applies to raises, not to “{method}”.", method=self.method))
-        if self.method != Method.REMOVE and self.drop:
+        if self.method != RepairMethod.REMOVE and self.drop:
             raise InputError(say("Columns are dropped by the method “remove”, not by “{method}”.", method=self.method))
 
     @property
@@ -81,7 +86,7 @@ class Plan(Options):
         """Return whether the plan is Pappadà and Pauli's repair, which relabels by a threshold or a share."""
         return self.threshold is not None or self.share is not None
 
-    def check_for(self, question: Question) -> None:
+    def check_suits_question(self, question: Question) -> None:
         """Refuse options that do not suit the question's kind of outcome.
 
         For an amount, relabelling means giving raises.
@@ -89,7 +94,7 @@ class Plan(Options):
         if question.better is None and (self.budget is not None or self.back_pay):
             raise InputError(say("A budget or back pay applies to an amount, such as pay, and not to a decision."))
         others = any(part is not None for part in (self.threshold, self.share, self.value))
-        if question.better is not None and (others or self.method in (Method.REWEIGH, Method.RESAMPLE)):
+        if question.better is not None and (others or self.method in (RepairMethod.REWEIGH, RepairMethod.RESAMPLE)):
             raise InputError(
                 say("An amount is repaired by raises: in full, within a budget, or in flagged groups only.")
             )

@@ -7,17 +7,17 @@ from typing import Any
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Words, quoted, say
+from fairaudit.core.messages import Words, quoted_list, say
 from fairaudit.spec.declaration import (
     ColumnName,
     ColumnNames,
     FreeText,
-    Mapped,
     OneOf,
+    OrderedNames,
     PerColumn,
-    Sequenced,
     Switch,
-    Texts,
+    TextList,
+    TextMapping,
     option,
 )
 from fairaudit.spec.mends import ALL, Mends, is_a_factor
@@ -25,7 +25,7 @@ from fairaudit.spec.shape import Shape, Shaping
 
 MEDIAN = "median"  # in place of a cut-off
 # The options that mend a table, and those that only an amount has.
-STEPS = (*Mends.declared(), "leave_out_rows", "drop_repeats", "per_person")
+STEPS = (*Mends.declared_options(), "leave_out_rows", "drop_repeats", "per_person")
 OF_AMOUNTS = ("better", "scale", "plus", "per", "per_else", "amounts_in", "pay_basis", "factors")
 
 
@@ -38,7 +38,7 @@ class Direction(StrEnum):
     BELOW = "below"
 
 
-class Better(StrEnum):
+class BetterDirection(StrEnum):
     """Which way an amount is better for the person."""
 
     HIGHER = "higher"
@@ -80,7 +80,7 @@ class Jurisdiction(StrEnum):
     EU = "EU"
 
 
-class Answer(StrEnum):
+class ContextAnswer(StrEnum):
     """The user's judgement of a context variable. Each value is the name of the option that records it."""
 
     NONE = "none"
@@ -92,10 +92,10 @@ def default_direction(cutoff: str) -> Direction:
     return Direction.ABOVE if cutoff.lower() == MEDIAN else Direction.AT_LEAST
 
 
-def merged(old: Any, added: Any) -> Any:
+def merge_option_values(old: Any, added: Any) -> Any:
     """Return an option's value with more added to it: lists are joined, and mappings are merged."""
     if isinstance(added, dict):
-        return (old or {}) | {key: merged((old or {}).get(key), part) for key, part in added.items()}
+        return (old or {}) | {key: merge_option_values((old or {}).get(key), part) for key, part in added.items()}
     return list(dict.fromkeys([*(old or ()), *added])) if isinstance(added, list) else added
 
 
@@ -111,44 +111,44 @@ class Question(Mends, Shaping):
         "--outcome COLUMN",
         "the decision",
         role=say("the outcome"),
-        rivals=("decision", "shape", "out_of", "rest", "in_percent", "within"),
+        replaces=("decision", "shape", "out_of", "rest", "in_percent", "within"),
     )
     sensitive: tuple[str, ...] = option(
         ColumnNames(), "--sensitive COLUMN", "a sensitive column (default: those found)", role=say("a sensitive column")
     )
     favourable: tuple[str, ...] = option(
-        Texts(),
+        TextList(),
         "--favourable VALUE",
         "a favourable value of the outcome",
-        about="outcome",
-        rivals=("cutoff", "direction", "ratings", *OF_AMOUNTS),
+        columns_option="outcome",
+        replaces=("cutoff", "direction", "ratings", *OF_AMOUNTS),
     )
     cutoff: str | None = option(
         FreeText(),
         "--cutoff NUMBER",
         "for a numeric outcome, the pass mark, or “median”",
-        about="outcome",
-        rivals=("favourable", "ratings", *OF_AMOUNTS),
+        columns_option="outcome",
+        replaces=("favourable", "ratings", *OF_AMOUNTS),
     )
     direction: Direction | None = option(
         OneOf(Direction),
         "--direction",
         "which side of the cut-off is favourable",
-        called="The direction",
-        about="outcome",
+        name_in_messages="The direction",
+        columns_option="outcome",
     )
-    better: Better | None = option(
-        OneOf(Better),
+    better: BetterDirection | None = option(
+        OneOf(BetterDirection),
         "--better",
         "the outcome is an amount, such as pay, and this way is better",
-        about="outcome",
-        rivals=("favourable", "cutoff", "direction", "ratings"),
+        columns_option="outcome",
+        replaces=("favourable", "cutoff", "direction", "ratings"),
     )
     scale: Scale | None = option(
         OneOf(Scale),
         "--scale",
         "how amounts are compared (default: percent, or units for percentages)",
-        about="outcome",
+        columns_option="outcome",
     )
     plus: tuple[str, ...] = option(
         ColumnNames(), "--plus COLUMN", "add this to the amount", role=say("a part of the amount")
@@ -166,49 +166,55 @@ class Question(Mends, Shaping):
         ColumnName(), "--pay-basis COLUMN", "the pay basis, if --amounts-in is the currency", role=say("the pay basis")
     )
     factors: dict[str, str] = option(
-        Mapped(), "--factor VALUE=TIMES", "what one such unit is worth, as in SEK=0.09", about="amounts_in"
+        TextMapping(),
+        "--factor VALUE=TIMES",
+        "what one such unit is worth, as in SEK=0.09",
+        columns_option="amounts_in",
     )
     leave_out: tuple[str, ...] = option(
-        Texts(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", about="outcome"
+        TextList(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", columns_option="outcome"
     )
     blank_unfavourable: bool = option(
-        Switch(), "--blank-unfavourable", "a blank outcome is a refusal, not a row to leave out", about="outcome"
+        Switch(),
+        "--blank-unfavourable",
+        "a blank outcome is a refusal, not a row to leave out",
+        columns_option="outcome",
     )
     protected: tuple[str, ...] = option(
-        Texts(),
+        TextList(),
         "--protected VALUE",
         "a category of the protected class (default: all but the reference)",
-        about="sensitive",
+        columns_option="sensitive",
     )
     reference: tuple[str, ...] = option(
-        Texts(),
+        TextList(),
         "--reference VALUE",
         "a category of the reference class (default: the rest, or the largest)",
-        about="sensitive",
+        columns_option="sensitive",
     )
     unknown: tuple[str, ...] = option(
-        Texts(), "--unknown [COLUMN=]VALUE", "a sensitive value that means unknown", about="sensitive"
+        TextList(), "--unknown [COLUMN=]VALUE", "a sensitive value that means unknown", columns_option="sensitive"
     )
     context: tuple[str, ...] | None = option(
         ColumnNames(),
         "--context COLUMN",
         "a context variable (default: every suitable column)",
-        negation=("--no-context", "use no context"),
+        negative_flag=("--no-context", "use no context"),
         role=say("context"),
-        shared_role=True,
+        can_share_role=True,
     )
     bins: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40"
+        PerColumn(TextList()), "--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40"
     )
     where: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates"
+        PerColumn(TextList()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates"
     )
     by: str | None = option(
         ColumnName(),
         "--by COLUMN",
         "the unit, such as the department or the job: each is also tested by itself",
         role=say("the breakdown"),
-        shared_role=True,
+        can_share_role=True,
     )
     count: str | None = option(
         ColumnName(), "--count COLUMN", "how many people each row stands for", role=say("the count column")
@@ -220,7 +226,7 @@ class Question(Mends, Shaping):
         ColumnName(), "--truth COLUMN", "the true outcome, for error rates", role=say("the true outcome")
     )
     truth_favourable: tuple[str, ...] = option(
-        Texts(), "--truth-favourable VALUE", "a favourable value of it", about="truth"
+        TextList(), "--truth-favourable VALUE", "a favourable value of it", columns_option="truth"
     )
     cluster: str | None = option(
         ColumnName(), "--cluster COLUMN", "rows with the same value belong together, as one person's do"
@@ -233,13 +239,13 @@ class Question(Mends, Shaping):
         ColumnNames(), "--doubtful COLUMN", "a context variable that may not be a fair reason"
     )
     leave_out_rows: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals"
+        PerColumn(TextList()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals"
     )
     drop_repeats: bool | None = option(
         Switch(),
         "--drop-repeats",
         "count rows that were exported several times once",
-        negation=("--keep-repeats", "identical rows are different decisions"),
+        negative_flag=("--keep-repeats", "identical rows are different decisions"),
     )
     per_person: dict[str, PerPerson] = option(
         PerColumn(OneOf(PerPerson), "What the rows are"),
@@ -248,40 +254,42 @@ class Question(Mends, Shaping):
     )
 
     stages: dict[str, tuple[str, ...]] | None = option(
-        Sequenced(),
+        OrderedNames(),
         "--stages NAME[=VALUE]",
         "the stages in order: values of the outcome, or columns with their passing values",
-        called="The stages",
-        negation=("--no-stages", "it was decided in one step"),
-        about="outcome",
+        name_in_messages="The stages",
+        negative_flag=("--no-stages", "it was decided in one step"),
+        columns_option="outcome",
     )
     stage_column: str | None = option(
-        ColumnName(), "--stage-column COLUMN", "holds the stages, if the outcome does not", about="outcome"
+        ColumnName(), "--stage-column COLUMN", "holds the stages, if the outcome does not", columns_option="outcome"
     )
     row_per_stage: bool | None = option(
         Switch(),
         "--row-per-stage",
         "a candidate has a row for each stage (default: worked out)",
-        negation=("--row-per-candidate", "each row has the furthest stage of one application"),
+        negative_flag=("--row-per-candidate", "each row has the furthest stage of one application"),
     )
     known_from: dict[str, str] = option(
         PerColumn(FreeText()), "--known-from COLUMN=STAGE", "context only for those who reached this stage"
     )
-    stage: str | None = option(FreeText(), "--stage NAME", "audit only the passage to this stage", about="outcome")
+    stage: str | None = option(
+        FreeText(), "--stage NAME", "audit only the passage to this stage", columns_option="outcome"
+    )
 
     decision: DecisionKind | None = option(
-        OneOf(DecisionKind), "--decision", "the kind of decision (default: from the table)", about="outcome"
+        OneOf(DecisionKind), "--decision", "the kind of decision (default: from the table)", columns_option="outcome"
     )
     law: Jurisdiction | None = option(OneOf(Jurisdiction), "--law", "whose law to go by (default: none is assumed)")
     follows: tuple[str, ...] = option(
         ColumnNames(), "--follows COLUMN", "a column that follows from the decision, and so is no reason for it"
     )
-    ratings: Better | None = option(
-        OneOf(Better),
+    ratings: BetterDirection | None = option(
+        OneOf(BetterDirection),
         "--ratings",
         "the outcome is a rating on a short scale, and this way is better",
-        about="outcome",
-        rivals=("favourable", "cutoff", "direction", *OF_AMOUNTS),
+        columns_option="outcome",
+        replaces=("favourable", "cutoff", "direction", *OF_AMOUNTS),
     )
 
     def __post_init__(self) -> None:
@@ -315,7 +323,9 @@ class Question(Mends, Shaping):
                 )
             )
         if both := [name for name in self.accepted if name in self.doubtful]:
-            raise InputError(say("{both} cannot be both accepted and doubtful. Give one answer.", both=quoted(both)))
+            raise InputError(
+                say("{both} cannot be both accepted and doubtful. Give one answer.", both=quoted_list(both))
+            )
 
     def _check_shape(self) -> None:
         if self.shape == Shape.CHOSEN and not self.population:
@@ -375,23 +385,27 @@ class Question(Mends, Shaping):
         """Return the columns of hours. Each row uses the first in which it has a value."""
         return (*filter(None, [self.per]), *self.per_else)
 
-    def answer(self, column: str) -> Answer:
+    def answer_for_variable(self, column: str) -> ContextAnswer:
         return (
-            Answer.ACCEPTED if column in self.accepted else Answer.DOUBTFUL if column in self.doubtful else Answer.NONE
+            ContextAnswer.ACCEPTED
+            if column in self.accepted
+            else ContextAnswer.DOUBTFUL
+            if column in self.doubtful
+            else ContextAnswer.NONE
         )
 
-    def stands(self, column: str, value: str = ALL) -> bool:
+    def is_confirmed_as_written(self, column: str, value: str = ALL) -> bool:
         """Return whether the user has confirmed that a column's value is right as it is written."""
         return not {ALL, fold(value)}.isdisjoint(map(fold, self.as_written.get(column, ())))
 
-    def unknown_in(self, column: str) -> list[str]:
+    def unknown_values_of(self, column: str) -> list[str]:
         """Return the values that mean unknown in one trait. An entry such as “race=Other” is of that trait alone."""
         parts = (entry.partition("=") for entry in self.unknown)
         return [*self.unknown, *(value for name, _, value in parts if value and fold(name) == fold(column))]
 
-    def adding(self, name: str, added: Any) -> dict[str, Any]:
+    def option_extended_with(self, name: str, added: Any) -> dict[str, Any]:
         """Return `{name: value}` for an option, with `added` merged into its present value."""
-        return {name: merged(getattr(self, name), added)}
+        return {name: merge_option_values(getattr(self, name), added)}
 
     @property
     def names_classes(self) -> bool:
@@ -401,17 +415,17 @@ class Question(Mends, Shaping):
         """
         return bool(self.protected or self.reference) and self.shape != Shape.CHOSEN
 
-    def without(self, names: Collection[str]) -> "Question":
+    def without_variables(self, names: Collection[str]) -> "Question":
         """Return the same question, with some variables taken out of its context."""
         context = [name for name in self.context or () if name not in names]
         accepted = [name for name in self.accepted if name not in names]
         known_from = {name: stage for name, stage in self.known_from.items() if name not in names}
         return replace(self, context=tuple(context), accepted=tuple(accepted), known_from=known_from)
 
-    def roles(self) -> dict[str, Words]:
+    def column_roles(self) -> dict[str, Words]:
         """Return the role of each column that cannot be context, raising `InputError` if a column has two roles."""
         taken: dict[str, Words] = {}
-        for name, declared in sorted(self.declared().items(), key=lambda named: named[1].shared_role):
+        for name, declared in sorted(self.declared_options().items(), key=lambda named: named[1].can_share_role):
             if declared.role is None:
                 continue
             value = getattr(self, name)
@@ -425,6 +439,6 @@ class Question(Mends, Shaping):
                             role=declared.role,
                         )
                     )
-                if not declared.shared_role:
+                if not declared.can_share_role:
                     taken[column] = declared.role
         return taken

@@ -6,7 +6,7 @@ from enum import StrEnum
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_ROWS
 from fairaudit.core.messages import say
-from fairaudit.spec.declaration import FreeText, Number, OneOf, Options, Switch, Texts, option
+from fairaudit.spec.declaration import FreeText, Number, OneOf, Options, Switch, TextList, option
 
 PART = "Part"
 
@@ -39,7 +39,10 @@ class Reading(Options):
     )
     decimal: str | None = option(FreeText(), "--decimal MARK", "“.” or “,”")
     day_first: bool | None = option(
-        Switch(), "--day-first", "01/02/2024 is in February", negation=("--month-first", "01/02/2024 is in January")
+        Switch(),
+        "--day-first",
+        "01/02/2024 is in February",
+        negative_flag=("--month-first", "01/02/2024 is in January"),
     )
 
     def __post_init__(self) -> None:
@@ -60,7 +63,7 @@ class RepeatedIds(StrEnum):
 class Combining(Options):
     """The options for stacking and joining files."""
 
-    sheets: tuple[str, ...] = option(Texts(), "--stack-sheet NAME", "stack these sheets of the file")
+    sheets: tuple[str, ...] = option(TextList(), "--stack-sheet NAME", "stack these sheets of the file")
     part_column: str = option(FreeText(), "--part-column NAME", "the new column of a stack (Part)", PART)
     on: str | None = option(FreeText(), "--on COLUMN", "the ID to join by")
     right_on: str | None = option(FreeText(), "--right-on COLUMN", "its name in the joined file, if that differs")
@@ -69,5 +72,5 @@ class Combining(Options):
         OneOf(RepeatedIds), "--repeated-ids", "where the joined file has an ID twice"
     )
     loose_ids: bool | None = option(
-        Switch(), "--loose-ids", "007 is 7, and A-1 is a1", negation=("--exact-ids", "IDs match as written")
+        Switch(), "--loose-ids", "007 is 7, and A-1 is a1", negative_flag=("--exact-ids", "IDs match as written")
     )

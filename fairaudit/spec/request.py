@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.declaration import Options
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.handover import Extras, Handover, Section, Statutory, Wording
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.settings import Settings
@@ -31,9 +31,14 @@ class Output(Statutory, Handover, Wording, Extras, Followups):
     """The options that change no figure of the audit itself."""
 
 
-SECTIONS: dict[str, type[Options]] = {"question": Question, "settings": Settings, "reading": Reading, "repair": Plan}
+SECTIONS: dict[str, type[Options]] = {
+    "question": Question,
+    "settings": Settings,
+    "reading": Reading,
+    "repair": RepairPlan,
+}
 SECTIONS |= {"combining": Combining, "output": Output}
-DECLARED = {name: declared for kind in SECTIONS.values() for name, declared in kind.declared().items()}
+DECLARED = {name: declared for kind in SECTIONS.values() for name, declared in kind.declared_options().items()}
 
 
 @dataclass(frozen=True)
@@ -43,19 +48,21 @@ class Request:
     question: Question
     settings: Settings
     reading: dict[str, Any] = field(default_factory=dict)  # the options of `Reading` that the user set
-    repair: dict[str, Any] = field(default_factory=dict)  # those of `Plan`; none if no repair was asked for
+    repair: dict[str, Any] = field(default_factory=dict)  # those of `RepairPlan`; none if no repair was asked for
     combining: dict[str, Any] = field(default_factory=dict)
     output: dict[str, Any] = field(default_factory=dict)
-    table: str = ""  # the digest of the table that it was saved with, if it was loaded and that is known
+    table_digest: str = ""  # the digest of the table that it was saved with, if it was loaded and that is known
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Request":
         """Return the request made of the given options, keyed by name."""
-        reading, repair, combining, output = (kind.among(values) for kind in (Reading, Plan, Combining, Output))
+        reading, repair, combining, output = (
+            kind.own_options_in(values) for kind in (Reading, RepairPlan, Combining, Output)
+        )
         return Request(Question.of(values), Settings.of(values), reading, repair, combining, output)
 
     @property
-    def outputs(self) -> Output:
+    def output_options(self) -> Output:
         """Return the options for what is worked out beyond the audit itself, and for how it is handed in."""
         return Output.of(self.output)
 
@@ -65,21 +72,21 @@ class Request:
         return Followups.of(self.output)
 
     @property
-    def plan(self) -> Plan:
+    def plan(self) -> RepairPlan:
         """Return the repair that was asked for, or else the default one."""
-        return Plan.of(self.repair)
+        return RepairPlan.of(self.repair)
 
     @property
     def sections(self) -> list[Section]:
         """Return the report's sections in order. By default the repair is among them only if one was asked for."""
         usual = [section for section in Section if self.repair or section != Section.REPAIR]
-        return [section for section in self.offered if section in (self.outputs.sections or usual)]
+        return [section for section in self.offered_sections if section in (self.output_options.sections or usual)]
 
     @property
-    def offered(self) -> list[Section]:
+    def offered_sections(self) -> list[Section]:
         """Return the report sections that apply to this shape of table."""
         question = self.question
-        if not question.has_detail:
+        if not question.has_individual_outcomes:
             return list(_OF_EVERY_SHAPE)
         lacking = _LACKING.get(question.shape, ())
         lacking += (Section.REPAIR, Section.CUTOFFS, Section.ALTERNATIVES) if question.ratings else ()
@@ -90,9 +97,9 @@ class Request:
             self.question.values() | self.settings.values() | self.reading | self.repair | self.combining | self.output
         )
 
-    def not_for(self, table: str) -> list[str]:
+    def options_stale_for(self, table: str) -> list[str]:
         """Return the options stated for a table other than the one with this digest, and so no longer hold."""
-        return [name for name in OF_ONE_TABLE if self.output.get(name) and self.table not in ("", table)]
+        return [name for name in OF_ONE_TABLE if self.output.get(name) and self.table_digest not in ("", table)]
 
     def to_json(self, table: str = "") -> str:
         """Return the text of a settings file. `table` is the digest of the table that is audited."""
@@ -122,15 +129,19 @@ class Request:
                 )
             )
         values = {name: value for section in SECTIONS for name, value in _section(parts, section).items()}
-        return replace(Request.of(values), table=str(parts.get("table", "")))
+        return replace(Request.of(values), table_digest=str(parts.get("table", "")))
 
 
 def _section(parts: dict[str, Any], name: str) -> dict[str, Any]:
-    section, declared = parts.get(name, {}), SECTIONS[name].declared()
+    section, declared = parts.get(name, {}), SECTIONS[name].declared_options()
     if not isinstance(section, dict):
         raise InputError(say("In the settings file, “{name}” must hold named values.", name=name))
     if unknown := [key for key in section if key not in declared]:
         raise InputError(
-            say("In the settings file, “{name}” has the unknown entry {unknown}.", name=name, unknown=quoted(unknown))
+            say(
+                "In the settings file, “{name}” has the unknown entry {unknown}.",
+                name=name,
+                unknown=quoted_list(unknown),
+            )
         )
     return {key: declared[key].clean(key, value) for key, value in section.items() if value is not None}

@@ -30,11 +30,11 @@ class Settings(Options):
     seed: int = option(Number(0, 2**31 - 1, is_integer=True), "--seed N", "for folds, redraws and ties", 0)
 
     @property
-    def of_groups(self) -> "Settings":
+    def for_group_search(self) -> "Settings":
         """Return only the settings that the search for groups reads, so that changing others costs no new search."""
         return Settings(self.alpha, self.support, self.confidence, self.depth, seed=self.seed)
 
     @property
-    def of_people(self) -> "Settings":
+    def for_individual_scores(self) -> "Settings":
         """Return only the settings that the individual scores read, so that changing others costs no new scoring."""
         return Settings(neighbours=self.neighbours, orders=self.orders, seed=self.seed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from fairaudit.spec.declaration import ColumnName, FreeText, Mapped, Number, OneOf, Options, Switch, option
+from fairaudit.spec.declaration import ColumnName, FreeText, Number, OneOf, Options, Switch, TextMapping, option
 
 
 class Shape(StrEnum):
@@ -28,7 +28,7 @@ OPTIONS_OF_SHAPE = {
 }
 
 
-class Shares(Mapped):
+class Shares(TextMapping):
     """An option type for each category's population share.
 
     A unit's shares are a mapping, or keys like “Drivers=Black”.
@@ -61,7 +61,7 @@ class Shaping(Options):
         Switch(),
         "--in-percent",
         "the outcome is a percentage of --out-of (default: worked out)",
-        negation=("--in-numbers", "it is a number of people"),
+        negative_flag=("--in-numbers", "it is a number of people"),
     )
     spread: str | None = option(FreeText(), "--spread COLUMN", "the standard deviation beside each mean")
     population: dict[str, str] = option(
@@ -81,9 +81,9 @@ class Shaping(Options):
         object.__setattr__(self, "shape", shape_told_by(self.values()))
         for shape, names in OPTIONS_OF_SHAPE.items():
             for name in names if shape != self.shape else ():
-                object.__setattr__(self, name, self.declared()[name].default)
+                object.__setattr__(self, name, self.declared_options()[name].default)
 
     @property
-    def has_detail(self) -> bool:
+    def has_individual_outcomes(self) -> bool:
         """Return whether the table has individual outcomes to model, so that groups and regressions are meaningful."""
         return self.shape not in (Shape.MEANS, Shape.CHOSEN, Shape.VERSIONS)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, median
+from fairaudit.core.arrays import Bools, Floats, Ints, weighted_median
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
-from fairaudit.spec.question import Better, Question, Scale
+from fairaudit.spec.question import BetterDirection, Question, Scale
 from fairaudit.spec.reading import Kind
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
@@ -24,8 +24,8 @@ from fairaudit.tables.numbers import currencies
 
 def numeric_column(columns: Columns, name: str) -> Column:
     """Return the named column, or raise `InputError` unless it holds plain numbers."""
-    column = columns.usable(name)
-    if column.kind not in (Kind.NUMBER, Kind.EMPTY) or any(s.low != s.high for _, s in column.spans.values()):
+    column = columns.require_usable(name)
+    if column.kind not in (Kind.NUMBER, Kind.EMPTY) or any(s.low != s.high for _, s in column.range_texts.values()):
         raise InputError(
             say(
                 "“{name}” does not hold plain numbers, so it cannot be an amount. If it should, mend the cells "
@@ -42,28 +42,28 @@ def row_totals(columns: Columns, names: Sequence[str]) -> Floats:
     return sum((np.where(part.codes < 0, 0, part.values()) for part in parts), np.zeros(len(columns.table)))
 
 
-def full_time(hours: Column) -> float:
+def full_time_value(hours: Column) -> float:
     """Return the full-time value: 1 for shares; for hours, the commonest in the upper half, or else the median."""
     sizes = hours.counts[: len(hours.numbers)] * (hours.numbers > 0)
     if not sizes.any() or hours.numbers[-1] <= 1.5:
         return 1.0
-    middle = median(hours.numbers, sizes)
+    middle = weighted_median(hours.numbers, sizes)
     upper = sizes * (hours.numbers >= middle)
     return float(hours.numbers[upper.argmax()]) if upper.max() >= sizes.sum() / 10 else middle
 
 
-def time_shares(columns: Columns, question: Question) -> Floats:
+def full_time_shares(columns: Columns, question: Question) -> Floats:
     """Return each row's share of full time, which is NaN where the hours are unknown or zero."""
     shares = np.full(len(columns.table), np.nan if question.hours_columns else 1.0)
     for hours in (numeric_column(columns, name) for name in question.hours_columns):
-        shares = np.where(np.isnan(shares) & (hours.values() > 0), hours.values() / full_time(hours), shares)
+        shares = np.where(np.isnan(shares) & (hours.values() > 0), hours.values() / full_time_value(hours), shares)
     return summed_by_person(columns, question, shares) if question.hours_columns else shares
 
 
-def symbol_of(columns: Columns, name: str) -> str:
+def unit_symbol_of(columns: Columns, name: str) -> str:
     """Return the currency sign or the % that a column is written with, or "" if it has no single one."""
     texts = columns.cells(name).iloc[:1_000].astype("str").fillna("")
-    if columns[name].percent or texts.str.endswith("%").mean() > 0.5:
+    if columns[name].is_percentage or texts.str.endswith("%").mean() > 0.5:
         return "%"
     return signs[0] if len(signs := currencies(texts)) == 1 else ""
 
@@ -76,10 +76,10 @@ def default_scale(columns: Columns, name: str, plus: Sequence[str], has_versions
     if has_versions and not hints.names_pay(name):
         return Scale.UNITS
     amounts = columns[name].values() + sum(np.nan_to_num(columns[part].values()) for part in plus)
-    return Scale.UNITS if symbol_of(columns, name) == "%" or np.mean(amounts <= 0) > 0.1 else Scale.PERCENT
+    return Scale.UNITS if unit_symbol_of(columns, name) == "%" or np.mean(amounts <= 0) > 0.1 else Scale.PERCENT
 
 
-def with_scale(columns: Columns, question: Question) -> Question:
+def with_default_scale(columns: Columns, question: Question) -> Question:
     """Return the question with the default scale filled in, if it is about an amount and gives no scale."""
     if question.better is None or question.scale is not None:
         return question
@@ -91,25 +91,27 @@ def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str
 
     `counts` is 0 in the rows that are left out. Sums are over distinct values, so row order plays no part.
     """
-    plain, sign, used = np.zeros(len(amounts)), 1 if question.better == Better.HIGHER else -1, counts > 0
+    plain, sign, used = np.zeros(len(amounts)), 1 if question.better == BetterDirection.HIGHER else -1, counts > 0
     plain[used] = np.log(amounts[used]) if question.scale == Scale.PERCENT else amounts[used]
     distinct, places = np.unique(plain[used], return_inverse=True)
     if len(distinct) < 2:
-        return Amount(np.zeros(len(amounts)), Measure(question.scale, sign), amounts=amounts, middle=0.0)
+        return Amount(np.zeros(len(amounts)), Measure(question.scale, sign), amounts=amounts, median_value=0.0)
     people = np.bincount(places, counts[used]).astype(np.int64)
     centre = float(np.average(distinct, weights=people))
     spread = float(np.sqrt(np.average((distinct - centre) ** 2, weights=people)))
     levels = sign * (distinct - centre) / spread
-    middle = max(median(levels, people), float(np.sort(levels)[1]))
+    middle = max(weighted_median(levels, people), float(np.sort(levels)[1]))
     values = np.where(used, sign * (plain - centre) / spread, 0)
-    return Amount(values, Measure(question.scale, sign, centre, spread, symbol, shown), amounts=amounts, middle=middle)
+    return Amount(
+        values, Measure(question.scale, sign, centre, spread, symbol, shown), amounts=amounts, median_value=middle
+    )
 
 
 def read_amount(
     columns: Columns, question: Question, counts: Ints, left_out: dict[Note, Bools]
 ) -> tuple[Amount, dict[Note, Bools]]:
     """Return each table row's amount, and masks of the rows to leave out by reason, added to those in `left_out`."""
-    name, shares = question.outcome, time_shares(columns, question)
+    name, shares = question.outcome, full_time_shares(columns, question)
     for part in question.plus:
         check_same_period(columns[name], part)
     parts = {part: row_totals(columns, [part]) for part in (name, *question.plus)}
@@ -129,10 +131,10 @@ def read_amount(
         raise InputError(
             say("“{name}” holds numbers too large to be amounts. Read them as not known, with {--missing}.", name=name)
         )
-    shown = 100 if columns[name].percent else 1
-    outcome = _standardised(amounts, counts * ~gone, question, symbol_of(columns, name), shown)
+    shown = 100 if columns[name].is_percentage else 1
+    outcome = _standardised(amounts, counts * ~gone, question, unit_symbol_of(columns, name), shown)
     return replace(
-        outcome, measure=replace(outcome.measure, pooled=not units_without_factors(columns, question))
+        outcome, measure=replace(outcome.measure, has_common_unit=not units_without_factors(columns, question))
     ), left_out
 
 

@@ -9,11 +9,11 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.compact import compact_array
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Kind
-from fairaudit.study.coarsen import bands, given_edges
+from fairaudit.study.coarsen import band_codes_and_labels, given_edges
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
@@ -23,19 +23,19 @@ _MOST_CODES = 25  # a numeric column with more values than this is a measurement
 
 
 @dataclass(frozen=True, eq=False)
-class Attribute:
+class SensitiveAttribute:
     """A sensitive column as categories. `codes` has one entry per table row, -1 where it is unknown."""
 
     column: Column
     codes: Ints
     labels: tuple[str, ...]
-    banded: bool
+    is_banded: bool
 
-    def find(self, value: str) -> int | None:
+    def find_code(self, value: str) -> int | None:
         if value == BLANK and BLANK in self.labels:
             return self.labels.index(BLANK)
-        if not self.banded:
-            return self.column.find(value)
+        if not self.is_banded:
+            return self.column.find_code(value)
         labels = [fold(label) for label in self.labels]
         return labels.index(fold(value)) if fold(value) in labels else None
 
@@ -47,21 +47,26 @@ def _is_measurement(column: Column) -> bool:
 def _codes_named_in_classes(column: Column, question: Question) -> set[int | None]:
     """Return the codes of the column's values that the user put into the protected or the reference class."""
     parts = [part for entry in (*question.protected, *question.reference) for part in entry.split(JOINER)]
-    return {column.find(text) for part in parts for text in (part, part.partition("=")[2]) if text}
+    return {column.find_code(text) for part in parts for text in (part, part.partition("=")[2]) if text}
 
 
-def unstated(column: Column, question: Question) -> list[str]:
+def unstated_answers(column: Column, question: Question) -> list[str]:
     """Return the answers such as “declined to say”, which count as unknown unless the user names or confirms them."""
     found = [word for word in column.words[:MOST_CATEGORIES] if hints.is_unstated(word)]
     named = _codes_named_in_classes(column, question) if found else ()
-    return [word for word in found if column.find(word) not in named and not question.stands(column.name, word)]
+    return [
+        word
+        for word in found
+        if column.find_code(word) not in named and not question.is_confirmed_as_written(column.name, word)
+    ]
 
 
 def any_column_has(entry: str, columns: Iterable[Column]) -> bool:
     """Return whether any of the columns has a value, which may be written with its column, as in “race=Other”."""
     name, _, value = entry.partition("=")
     return any(
-        one.find(entry) is not None or (fold(name) == fold(one.name) and one.find(value) is not None) for one in columns
+        one.find_code(entry) is not None or (fold(name) == fold(one.name) and one.find_code(value) is not None)
+        for one in columns
     )
 
 
@@ -70,27 +75,29 @@ def _check_not_birth_dates(columns: Columns, column: Column, question: Question)
     born = column.kind == Kind.DATE or (len(column.numbers) and 1900 <= np.median(column.numbers) <= 2020)
     for_ages = any(edge.isdecimal() and int(edge) < 130 for edge in edges)
     if (born and for_ages) or (column.kind == Kind.DATE and not edges and _is_measurement(column)):
-        dated = columns.dates_besides(column.name)
-        bins = question.adding("bins", {column.name: list(edges)}) if edges else {}
+        dated = columns.other_date_columns(column.name)
+        bins = question.option_extended_with("bins", {column.name: list(edges)}) if edges else {}
         raise InputError(
             say(
                 "“{column}” holds dates or years, not ages. If they are of birth, say with {--age-at} when the "
                 "ages are to be taken: at another column's date, or at a date such as 2024-12-31.",
                 column=column.name,
             ),
-            remedies=[question.adding("age_at", {column.name: name}) | bins for name in dated[:4]],
+            remedies=[question.option_extended_with("age_at", {column.name: name}) | bins for name in dated[:4]],
         )
 
 
-def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
+def read_attributes(columns: Columns, question: Question) -> list[SensitiveAttribute]:
     """Return each sensitive column of the question as categories or bands."""
     attributes = []
     for name in question.sensitive:
-        column = columns.usable(name)
+        column = columns.require_usable(name)
         _check_not_birth_dates(columns, column, question)
-        unknown = column.holding([*question.unknown_in(name), *unstated(column, question)])
+        unknown = column.rows_with_values([*question.unknown_values_of(name), *unstated_answers(column, question)])
         if name in question.bins:
-            band, labels = bands(column, column.numbers, given_edges(column, question.bins[name]), name_single=False)
+            band, labels = band_codes_and_labels(
+                column, column.numbers, given_edges(column, question.bins[name]), name_single=False
+            )
             codes = np.r_[band, np.full(len(column.words) + 1, -1)][column.codes]
         elif column.is_tick_box:
             codes, labels = np.where(column.codes < 0, 1, 0), [column.label(0), BLANK]
@@ -104,10 +111,12 @@ def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
                 )
             )
         else:
-            check_category_count(column.levels, [name])
-            codes, labels = column.codes, [column.label(code) for code in range(column.levels)]
+            check_category_count(column.distinct_count, [name])
+            codes, labels = column.codes, [column.label(code) for code in range(column.distinct_count)]
         attributes.append(
-            Attribute(column, compact_array(np.where(unknown, -1, codes)), tuple(labels), name in question.bins)
+            SensitiveAttribute(
+                column, compact_array(np.where(unknown, -1, codes)), tuple(labels), name in question.bins
+            )
         )
     return attributes
 
@@ -118,7 +127,7 @@ def check_category_count(count: int, names: Sequence[str]) -> None:
             say(
                 "{names} gives {count} categories, and the limit is {most}. A sensitive column sorts people into "
                 "a few groups, as sex or race does.",
-                names=quoted(names),
+                names=quoted_list(names),
                 count=count,
                 most=MOST_CATEGORIES,
             )

@@ -8,14 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, joint_rank, row_of_each_rank
+from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows, row_of_each_rank
 from fairaudit.core.compact import compact_array
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import paragraph, quoted, say
+from fairaudit.core.messages import paragraph, quoted_list, say
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
-from fairaudit.study.attributes import Attribute, check_category_count
+from fairaudit.study.attributes import SensitiveAttribute, check_category_count
 from fairaudit.study.labels import CategoryLabel, PooledLabel
 
 
@@ -36,33 +36,35 @@ class Category:
     conditions: Mapping[str, str]
     cells: Ints  # the combinations that it covers
     side: Side = Side.NEITHER
-    qualified: bool = False  # whether its values need their columns' names, as “Yes” does where two columns have it
+    needs_column_names: bool = (
+        False  # whether its values need their columns' names, as “Yes” does where two columns have it
+    )
 
     @property
     def bare_label(self) -> str:
         """Return the category's values as a label, without their columns' names."""
-        return CategoryLabel.meeting(self.conditions)
+        return CategoryLabel.from_conditions(self.conditions)
 
     @property
     def label(self) -> str:
-        return CategoryLabel.meeting(self.conditions, self.qualified)
+        return CategoryLabel.from_conditions(self.conditions, self.needs_column_names)
 
 
 @dataclass(frozen=True, eq=False)
 class Classes:
     """The combinations (cells) of the sensitive columns' values, each protected, reference or neither."""
 
-    attributes: tuple[Attribute, ...]
-    cell: Ints  # per table row; -1 if any sensitive value is unknown
-    values: Ints  # per cell, its code in each attribute
-    sides: np.ndarray  # per cell
+    attributes: tuple[SensitiveAttribute, ...]
+    cell_of_row: Ints  # per table row; -1 if any sensitive value is unknown
+    codes_by_cell: Ints  # per cell, its code in each attribute
+    side_by_cell: np.ndarray  # per cell
 
     @staticmethod
-    def of(attributes: Sequence[Attribute], decided: Ints, fewest: int = 2) -> "Classes":
+    def of(attributes: Sequence[SensitiveAttribute], decided: Ints, fewest: int = 2) -> "Classes":
         """Return the combinations of sensitive values that occur in the `decided` rows, not yet assigned to a class."""
         codes = np.column_stack([attribute.codes for attribute in attributes])
         known = decided[(codes[decided] >= 0).all(axis=1)]
-        ranks = joint_rank(codes[known].T, len(known))
+        ranks = rank_distinct_rows(codes[known].T, len(known))
         cell = np.full(len(codes), -1, np.int32)
         cell[known] = ranks
         values = codes[known[row_of_each_rank(ranks)]]
@@ -72,7 +74,7 @@ class Classes:
             why = say(
                 "Among the rows with an outcome, {columns} has {categories}, so there is nobody to compare. "
                 "Choose another sensitive column or cut-off, or widen the filter.",
-                columns=quoted(names),
+                columns=quoted_list(names),
                 categories=say("only one category") if len(values) else say("no category"),
             )
             hint = say("Blanks and answers such as “not stated” count as unknown.")
@@ -81,12 +83,12 @@ class Classes:
 
     def side_of(self, cells: Ints) -> Side:
         """Return the class that some cells are in, or `Side.MIXED` if they are in several."""
-        sides = set(self.sides[cells])
+        sides = set(self.side_by_cell[cells])
         return Side(sides.pop()) if len(sides) == 1 else Side.MIXED if sides else Side.NEITHER
 
     def category(self, codes: Mapping[int, int]) -> Category:
         """Return the category that has the given code in each of some attributes, which are keyed by their index."""
-        cells = np.flatnonzero((self.values[:, list(codes)] == list(codes.values())).all(axis=1))
+        cells = np.flatnonzero((self.codes_by_cell[:, list(codes)] == list(codes.values())).all(axis=1))
         conditions = {self.attributes[a].column.name: self.attributes[a].labels[code] for a, code in codes.items()}
         return Category(conditions, cells, self.side_of(cells), not self._shared_labels.isdisjoint(conditions.values()))
 
@@ -95,17 +97,17 @@ class Classes:
         uses = Counter(label for attribute in self.attributes for label in set(attribute.labels))
         return {label for label, times in uses.items() if times > 1}
 
-    def combinations(self) -> list[Category]:
-        return [self.category(dict(enumerate(values))) for values in self.values]
+    def category_per_combination(self) -> list[Category]:
+        return [self.category(dict(enumerate(values))) for values in self.codes_by_cell]
 
     def categories(self) -> list[Category]:
         """Return a category for each value of each sensitive column, and then for each combination of values."""
-        single = [self.category({a: code}) for a, codes in enumerate(self.values.T) for code in np.unique(codes)]
-        return single + (self.combinations() if len(self.attributes) > 1 else [])
+        single = [self.category({a: code}) for a, codes in enumerate(self.codes_by_cell.T) for code in np.unique(codes)]
+        return single + (self.category_per_combination() if len(self.attributes) > 1 else [])
 
     def as_category(self, side: Side) -> Category:
         """Return the protected or the reference class as one category, under its shortest description."""
-        cells = np.flatnonzero(self.sides == side)
+        cells = np.flatnonzero(self.side_by_cell == side)
         for category in self.categories():
             if np.array_equal(category.cells, cells):
                 return category
@@ -113,7 +115,7 @@ class Classes:
         parts = [c for c in inside if len(c.conditions) == 1]
         covered = np.concatenate([[-1], *(c.cells for c in parts)])
         parts += [c for c in inside if len(c.conditions) > 1 and c.cells[0] not in covered]
-        others = np.flatnonzero(self.sides != side)
+        others = np.flatnonzero(self.side_by_cell != side)
         rest = [c for c in self.categories() if np.array_equal(c.cells, others)] if len(parts) > 2 else []
         names = {name for c in (rest[:1] or parts) for name in c.conditions}
         key = JOINER.join(a.column.name for a in self.attributes if a.column.name in names)
@@ -122,17 +124,23 @@ class Classes:
 
     def _code_of(self, text: str) -> dict[int, int]:
         """Read `Black` or `race=Black` as a code of one attribute."""
-        found = {a: code for a, attribute in enumerate(self.attributes) if (code := attribute.find(text)) is not None}
+        found = {
+            a: code for a, attribute in enumerate(self.attributes) if (code := attribute.find_code(text)) is not None
+        }
         name, _, value = text.partition("=")
         for a, attribute in enumerate(self.attributes):
-            if not found and fold(name) == fold(attribute.column.name) and (code := attribute.find(value)) is not None:
+            if (
+                not found
+                and fold(name) == fold(attribute.column.name)
+                and (code := attribute.find_code(value)) is not None
+            ):
                 return {a: code}
         return found
 
     def _codes(self, text: str) -> dict[int, int]:
         """Return the code that a text names in each attribute that it mentions, keyed by the attribute's index."""
         found, parts = self._code_of(text), [self._code_of(part) for part in text.split(JOINER.strip())]
-        names = quoted(attribute.column.name for attribute in self.attributes)
+        names = quoted_list(attribute.column.name for attribute in self.attributes)
         if not found and len(parts) == len(self.attributes) and all(a in part for a, part in enumerate(parts)):
             found = {a: part[a] for a, part in enumerate(parts)}
         elif any(len(part) > 1 for part in ([found] if found else parts)):
@@ -148,20 +156,20 @@ class Classes:
         elif not found and all(parts):
             found = {a: code for part in parts for a, code in part.items()}
         if not found:
-            choices = quoted(category.label for category in self.categories())
+            choices = quoted_list(category.label for category in self.categories())
             why = say(
                 "“{text}” is not a value of {names}. Choose among {choices}.", text=text, names=names, choices=choices
             )
             hint = say("A range of numbers needs a cut-off: use {--bins}.")
-            raise InputError(paragraph(why, hint if any(map(_unbanded, self.attributes)) else None))
+            raise InputError(paragraph(why, hint if any(map(_unbanded_column_error, self.attributes)) else None))
         return found
 
-    def columns_in(self, texts: Sequence[str]) -> tuple[str, ...]:
+    def columns_named_in(self, texts: Sequence[str]) -> tuple[str, ...]:
         """Return the sensitive columns whose values the texts name."""
         places = sorted({place for text in texts for place in self._codes(text)})
         return tuple(self.attributes[place].column.name for place in places)
 
-    def has(self, text: str) -> bool:
+    def names_one_category(self, text: str) -> bool:
         """Return whether the text names exactly one category."""
         try:
             self._codes(text)
@@ -169,53 +177,53 @@ class Classes:
             return False
         return True
 
-    def sides_of(self, rows: Ints) -> np.ndarray:
+    def sides_of_rows(self, rows: Ints) -> np.ndarray:
         """Return the class of each of the given rows, including rows that have no outcome."""
         codes = np.column_stack([attribute.codes[rows] for attribute in self.attributes])
-        ranks = joint_rank(np.vstack([self.values, codes]).T + 1, len(self.values) + len(rows))
+        ranks = rank_distinct_rows(np.vstack([self.codes_by_cell, codes]).T + 1, len(self.codes_by_cell) + len(rows))
         sides = np.full(ranks.max() + 1, Side.NEITHER, object)
-        sides[ranks[: len(self.values)]] = self.sides
-        return np.where((codes < 0).any(axis=1), Side.UNKNOWN, sides[ranks[len(self.values) :]])
+        sides[ranks[: len(self.codes_by_cell)]] = self.side_by_cell
+        return np.where((codes < 0).any(axis=1), Side.UNKNOWN, sides[ranks[len(self.codes_by_cell) :]])
 
-    def selected(self, texts: Sequence[str]) -> Bools:
+    def cells_named_by(self, texts: Sequence[str]) -> Bools:
         """Return a mask of the cells that are in any of the categories that the texts name."""
-        chosen = np.zeros(len(self.values), bool)
+        chosen = np.zeros(len(self.codes_by_cell), bool)
         for text in texts:
             chosen[self.category(self._codes(text)).cells] = True
         return chosen
 
     def all_on_one_side(self) -> "Classes":
         """Return the classes with every cell protected, for people compared with a population outside the table."""
-        return replace(self, sides=np.full(len(self.values), Side.PROTECTED, object))
+        return replace(self, side_by_cell=np.full(len(self.codes_by_cell), Side.PROTECTED, object))
 
     def with_sides(self, question: Question, counts: Ints) -> "Classes":
         """Return the classes with each cell assigned as the question says.
 
         `counts` has the people in each table row.
         """
-        protected, reference = self.selected(question.protected), self.selected(question.reference)
+        protected, reference = self.cells_named_by(question.protected), self.cells_named_by(question.reference)
         if not question.protected and not question.reference:
-            reference[np.bincount(self.cell + 1, counts)[1:].argmax()] = True
+            reference[np.bincount(self.cell_of_row + 1, counts)[1:].argmax()] = True
         if not question.protected:
             protected = ~reference
         elif not question.reference:
             reference = ~protected
         if (both := protected & reference).any():
-            labels = quoted(category.label for category in np.array(self.combinations())[both])
+            labels = quoted_list(category.label for category in np.array(self.category_per_combination())[both])
             raise InputError(
                 say("{labels} is in both the protected and the reference class. Take it out of one.", labels=labels)
             )
         classes = {Side.PROTECTED: (protected, question.protected), Side.REFERENCE: (reference, question.reference)}
         for side, (cells, named) in classes.items():
             if not cells.any():
-                without = say("no row of {named} has an outcome", named=quoted(named))
+                without = say("no row of {named} has an outcome", named=quoted_list(named))
                 why = without if named else say("the other class holds every category")
                 if side == Side.PROTECTED:
                     raise InputError(say("The protected class is empty: {why}. Choose other categories.", why=why))
                 raise InputError(say("The reference class is empty: {why}. Choose other categories.", why=why))
         sides = np.select([protected, reference], [Side.PROTECTED, Side.REFERENCE], Side.NEITHER)
-        return replace(self, sides=sides.astype(object))
+        return replace(self, side_by_cell=sides.astype(object))
 
 
-def _unbanded(attribute: Attribute) -> bool:
-    return attribute.column.ordered and not attribute.banded
+def _unbanded_column_error(attribute: SensitiveAttribute) -> bool:
+    return attribute.column.is_ordered and not attribute.is_banded

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.arrays import Floats, Ints, median
+from fairaudit.core.arrays import Floats, Ints, weighted_median
 from fairaudit.core.compact import CodedArray, LongLived, narrow_codes
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Label, Verbatim, either, say, say_count
+from fairaudit.core.messages import Label, Verbatim, join_with_or, say, say_count
 from fairaudit.spec.reading import Kind
 from fairaudit.study.labels import BandLabel
 from fairaudit.tables.meaning.column import Column
-from fairaudit.tables.meaning.ranges import Span
+from fairaudit.tables.meaning.ranges import WrittenRange
 from fairaudit.tables.text import folded, word_keys
 
 BINS = 4
@@ -32,12 +32,14 @@ class Binning:
     """The rule that cuts a column into bins, in terms that apply to another table too."""
 
     edges: tuple[float, ...]  # where the bins of its numbers start
-    words: frozenset[str]  # those that have a bin of their own, under `_word_keys_of`; the others share one
-    limits: tuple[float, float] = (-np.inf, np.inf)  # a number beyond them is taken to be at them
+    values_with_own_bin: frozenset[
+        str
+    ]  # those that have a bin of their own, under `_word_keys_of`; the others share one
+    clipping_limits: tuple[float, float] = (-np.inf, np.inf)  # a number beyond them is taken to be at them
 
 
 @dataclass(frozen=True, eq=False)
-class Variable(LongLived):
+class ContextVariable(LongLived):
     """A context variable, with each entry's exact value and its coarsened bin."""
 
     long_arrays = ("codes", "bins")
@@ -48,10 +50,10 @@ class Variable(LongLived):
     bins: Ints
     labels: tuple[str, ...]  # of the bins
     edges: tuple[str, ...] = ()  # where the bins of a numeric column start
-    merged: int = 0  # how many rare values share one bin
+    merged_value_count: int = 0  # how many rare values share one bin
     merged_share: float = 0.0  # of the entries
 
-    def __getitem__(self, rows: Ints) -> "Variable":
+    def __getitem__(self, rows: Ints) -> "ContextVariable":
         codes = self.codes[rows]
         values = None if self.values is None or np.isnan(self.values[codes]).all() else self.values
         return replace(self, codes=codes, values=values, bins=self.bins[rows])
@@ -69,12 +71,12 @@ class Variable(LongLived):
         present = np.bincount(self.codes) > 0
         return CodedArray(self.codes, np.cumsum(np.isnan(self.values[codes]) & present))
 
-    def words(self) -> Ints:
+    def non_numeric_codes(self) -> Ints:
         """Return each entry's code as a non-numeric value, with 0 for every number."""
         return self.coded_words()[:]
 
 
-def _roundest(low: float, high: float, target: float) -> float:
+def _roundest_number_between(low: float, high: float, target: float) -> float:
     """Return the number with the fewest digits in (low, high], choosing the nearest to the target among equals."""
     power = int(np.floor(np.log10(max(abs(low), abs(high), 1e-300)))) + 1
     for exponent in range(power, power - 17, -1):
@@ -94,7 +96,7 @@ def _quantile_cuts(numbers: Floats, counts: Ints, pieces: int) -> Iterator[float
             place -= int(place > 0 and quantile - share[place - 1] < share[place] - quantile)
             low, high = numbers[place], numbers[min(place + 1, len(numbers) - 1)]
         if low < high:
-            yield _roundest(low, high, target)
+            yield _roundest_number_between(low, high, target)
 
 
 def quantile_edges(numbers: Floats, counts: Ints) -> list[float]:
@@ -111,9 +113,9 @@ def quantile_edges(numbers: Floats, counts: Ints) -> list[float]:
     return sorted(edges)
 
 
-def _cutoffs_around(column: Column, span: Span, inclusive_above: bool = True) -> list[float]:
+def _cutoffs_around(column: Column, span: WrittenRange, inclusive_above: bool = True) -> list[float]:
     """Return the valid cut-offs just below and just above a range of values such as “30-39”."""
-    spans = [column.spans[n][1] if n in column.spans else Span(n, n) for n in column.numbers]
+    spans = [column.range_texts[n][1] if n in column.range_texts else WrittenRange(n, n) for n in column.numbers]
     place = spans.index(span)
     pairs = list(pairwise(spans[max(place - 1, 0) : place + 2]))
     ends = [above.low if inclusive_above else below.high for below, above in pairs]
@@ -128,15 +130,15 @@ def check_cut(
     `instead` turns a valid cut-off into the options that would use it.
     """
     if inside := column.range_cut_by(cut, inclusive_above):
-        ends = list(map(column.spell, _cutoffs_around(column, inside[1], inclusive_above)))
+        ends = list(map(column.format_number, _cutoffs_around(column, inside[1], inclusive_above)))
         raise InputError(
             say(
                 "The cut-off {cut} falls inside the range “{value}” of “{column}”, so nobody can tell on which "
                 "side those people are. Use {ends}.",
-                cut=column.spell(cut),
+                cut=column.format_number(cut),
                 value=inside[0],
                 column=column.name,
-                ends=either(ends) or say("another column"),
+                ends=join_with_or(ends) or say("another column"),
             ),
             remedies=map(instead, ends),
         )
@@ -145,12 +147,14 @@ def check_cut(
 def _at_range_ends(column: Column, edges: Iterable[float]) -> list[float]:
     """Return equivalent bin edges, moved so that none falls inside a range such as “30-39”."""
     firsts = column.numbers[np.searchsorted(column.numbers, list(edges))]
-    return sorted({float(f"{column.spans[n][1].low:.8g}") if n in column.spans else n for n in firsts} - {-np.inf})
+    return sorted(
+        {float(f"{column.range_texts[n][1].low:.8g}") if n in column.range_texts else n for n in firsts} - {-np.inf}
+    )
 
 
 def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
     """Return the bin edges that the user typed, as sorted numbers."""
-    if not column.ordered:
+    if not column.is_ordered:
         raise InputError(
             say("“{column}” holds neither numbers nor dates, so it cannot be cut into bins.", column=column.name)
         )
@@ -162,7 +166,7 @@ def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
     def moved(old: str, new: str) -> dict[str, Any]:
         return {"bins": {column.name: [new if text == old else text for text in texts]}}
 
-    edges = [column.number(text) for text in texts]
+    edges = [column.parse_number(text) for text in texts]
     for text, edge in zip(texts, edges, strict=True):
         if np.isnan(edge):
             what = say("a date") if column.kind == Kind.DATE else say("a number")
@@ -185,26 +189,28 @@ def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
 def _band_label(column: Column, low: float, high: float, are_integers: bool) -> BandLabel:
     """Return the label of the numbers from `low` to under `high`. If all are `are_integers`, it names its last one."""
     if np.isinf(low) and np.isinf(high):
-        return BandLabel.called(say("any number"))
+        return BandLabel.from_words(say("any number"))
     if np.isinf(low):
-        end = Verbatim(column.spell(high))
-        return BandLabel.called(
+        end = Verbatim(column.format_number(high))
+        return BandLabel.from_words(
             say("before {end}", end=end) if column.kind == Kind.DATE else say("under {end}", end=end)
         )
     if np.isinf(high):
-        start = Verbatim(column.spell(low))
+        start = Verbatim(column.format_number(low))
         is_date = column.kind == Kind.DATE
-        return BandLabel.called(
+        return BandLabel.from_words(
             say("from {start}", start=start) if is_date else say("{start} and over", start=start), start
         )
     if are_integers:
-        start, end = Verbatim(column.spell(np.ceil(low))), Verbatim(column.spell(np.ceil(high) - 1))
-        return BandLabel.called(say("{low} to {high}", low=start, high=end))
-    start, end = Verbatim(column.spell(low)), Verbatim(column.spell(high))
-    return BandLabel.called(say("{low} to under {high}", low=start, high=end))
+        start, end = Verbatim(column.format_number(np.ceil(low))), Verbatim(column.format_number(np.ceil(high) - 1))
+        return BandLabel.from_words(say("{low} to {high}", low=start, high=end))
+    start, end = Verbatim(column.format_number(low)), Verbatim(column.format_number(high))
+    return BandLabel.from_words(say("{low} to under {high}", low=start, high=end))
 
 
-def bands(column: Column, numbers: Floats, edges: Sequence[float], name_single: bool) -> tuple[Ints, list[str]]:
+def band_codes_and_labels(
+    column: Column, numbers: Floats, edges: Sequence[float], name_single: bool
+) -> tuple[Ints, list[str]]:
     """Return the band of each of the distinct `numbers`, and the labels of the bands in use. An edge starts a band."""
     used, band = np.unique(np.searchsorted(edges, numbers, side="right"), return_inverse=True)
     are_integers, spans = bool(np.all(numbers % 1 == 0)), list(pairwise([-np.inf, *edges, np.inf]))
@@ -227,9 +233,9 @@ def _common_values(counts: Ints, total: int) -> Ints:
 
 def _present_codes(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
     """Return the codes that occur in the rows (blank last), each row's index among them, and how many are numbers."""
-    codes = column.held[rows]
-    codes[codes < 0] = column.levels
-    held = np.bincount(codes, minlength=column.levels + 1) > 0
+    codes = column.stored_codes[rows]
+    codes[codes < 0] = column.distinct_count
+    held = np.bincount(codes, minlength=column.distinct_count + 1) > 0
     return np.flatnonzero(held), narrow_codes(np.cumsum(held) - 1)[codes], int(held[: len(column.numbers)].sum())
 
 
@@ -237,7 +243,7 @@ def range_without_outliers(numbers: Floats, counts: Ints) -> tuple[float, float]
     """Return the range of the numbers without extreme outliers, or (−∞, ∞) if there are no such outliers."""
     if len(numbers) < 5:
         return -np.inf, np.inf
-    distances = np.abs(numbers / 2 - median(numbers, counts) / 2)
+    distances = np.abs(numbers / 2 - weighted_median(numbers, counts) / 2)
     order = np.argsort(distances, kind="stable")
     beyond = counts.sum() - np.cumsum(counts[order])[:-1]
     few = (beyond <= max(1, counts.sum() // 100)) & (np.arange(len(beyond)) >= len(beyond) // 2)
@@ -260,32 +266,32 @@ def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] |
     counts = np.bincount(codes, people).astype(np.int64)
     numbers = column.numbers[present[:numeric]]
     cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else given_edges(column, edges)
-    cuts = _at_range_ends(column, cuts) if column.spans and edges is None else cuts
+    cuts = _at_range_ends(column, cuts) if column.range_texts and edges is None else cuts
     common = present[numeric:][_common_values(counts[numeric:], int(counts.sum()))]
     return Binning(
         tuple(cuts), frozenset(_word_keys_of(column, common)), range_without_outliers(numbers, counts[:numeric])
     )
 
 
-def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:
+def coarsen(column: Column, rows: Ints, binning: Binning) -> ContextVariable:
     """Return some rows of a column as a context variable, binned as the `binning` says."""
     present, codes, numeric = _present_codes(column, rows)
-    band, labels = bands(column, column.numbers[present[:numeric]], binning.edges, name_single=True)
-    common = np.flatnonzero(_word_keys_of(column, present[numeric:]).isin(binning.words))
+    band, labels = band_codes_and_labels(column, column.numbers[present[:numeric]], binning.edges, name_single=True)
+    common = np.flatnonzero(_word_keys_of(column, present[numeric:]).isin(binning.values_with_own_bin))
     word_bin = np.full(len(present) - numeric, len(labels) + len(common))
     word_bin[common] = len(labels) + np.arange(len(common))
-    labels += [column.label(-1 if code == column.levels else code) for code in present[numeric:][common]]
+    labels += [column.label(-1 if code == column.distinct_count else code) for code in present[numeric:][common]]
     if merged := len(word_bin) - len(common):
         labels.append(Label.of(say_count("({count} rare value)", "({count} rare values)", merged)))
     values = np.r_[column.numbers[present[:numeric]], np.full(len(word_bin), np.nan)]
     bins = np.concatenate([band, word_bin]).astype(np.uint8)[codes]
-    return Variable(
+    return ContextVariable(
         name=column.name,
         codes=codes,
-        values=np.clip(values, *binning.limits) if numeric else None,
+        values=np.clip(values, *binning.clipping_limits) if numeric else None,
         bins=bins,
         labels=tuple(labels),
-        edges=tuple(map(column.spell, binning.edges)),
-        merged=merged,
+        edges=tuple(map(column.format_number, binning.edges)),
+        merged_value_count=merged,
         merged_share=float(np.mean(bins == len(labels) - 1)) if merged else 0.0,
     )

@@ -37,7 +37,7 @@ def _detrended_chi_square(z_scores: Floats) -> float:
 
 def holds_codes(column: Column, among: ScreeningSample) -> bool:
     """Return whether a column's numbers are codes: class or outcome differs by value, and neighbours are unalike."""
-    among = among.independent_for(column)
+    among = among.one_row_per_cluster_for(column)
     codes = column.codes[among.rows]
     numbered = (codes >= 0) & (codes < len(column.numbers))
     people = among.counts[numbered]

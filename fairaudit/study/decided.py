@@ -18,12 +18,12 @@ def with_decision_column(study: Study) -> tuple[pd.DataFrame, Question]:
     """
     population, columns, question = study.population, study.columns, study.question
     cells = np.full(len(columns.table), "", object)
-    favoured = population.outcome.favoured[population.decided]
-    cells[population.positions[population.decided]] = np.where(favoured, YES, "no")
+    favoured = population.outcome.is_favourable[population.decided_rows]
+    cells[population.positions[population.decided_rows]] = np.where(favoured, YES, "no")
     progress = population.progress
-    reached = progress and f"Reached {progress.names[progress.span(question.stage)[1]]}"
-    table, name = columns.table.copy(deep=False), columns.new_name(reached or f"{question.outcome} favourable")
-    table[name] = pd.array(cells[population.originals], dtype="str")
+    reached = progress and f"Reached {progress.stage_names[progress.stage_range(question.stage)[1]]}"
+    table, name = columns.table.copy(deep=False), columns.unused_name(reached or f"{question.outcome} favourable")
+    table[name] = pd.array(cells[population.original_of_repeat], dtype="str")
     if progress:
         question = replace(question, stages=None, stage=None, stage_column=None, known_from={})
     plain = replace(question, outcome=name, favourable=(YES,), cutoff=None, direction=None)

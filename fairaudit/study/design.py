@@ -7,8 +7,8 @@ from typing import cast
 import numpy as np
 import scipy.sparse as sp
 
-from fairaudit.core.arrays import Bools, Floats, Ints, Rows, Split, joint_rank, row_of_each_rank, sample
-from fairaudit.core.compact import compact_array, is_ones, narrow_codes, ones, take_rows
+from fairaudit.core.arrays import Bools, Floats, Ints, Rows, Split, rank_distinct_rows, row_of_each_rank, sample_indices
+from fairaudit.core.compact import compact_array, is_broadcast_ones, narrow_codes, read_only_ones, take_rows
 
 MOST_SINGLE_PEOPLE = 100_000
 _EVERYONE = slice(None)
@@ -24,8 +24,10 @@ class Design:
     counts: Ints  # people
     weights: Floats  # of those people together; the average person weighs 1
     clusters: Ints | None = None  # entries of one cluster are not independent
-    halves: Ints | None = None  # the fold of each entry, where a counted row was dealt into two
-    leverage: float = 0.0  # the share of a variance that residuals lose, where means were taken from these very people
+    split_row_folds: Ints | None = None  # the fold of each entry, where a counted row was dealt into two
+    lost_variance_share: float = (
+        0.0  # the share of a variance that residuals lose, where means were taken from these very people
+    )
 
     @staticmethod
     def of(counts: Ints) -> tuple[Ints, "Design"]:
@@ -36,11 +38,11 @@ class Design:
         """
         if not Design.needs_grouped_entries(counts):
             rows = np.repeat(compact_array(np.arange(len(counts))), counts)
-            return rows, Design.single(len(rows))
+            return rows, Design.of_independent_people(len(rows))
         first = np.random.default_rng(0).binomial(counts, 0.5)
         dealt = np.column_stack([first, counts - first])
         rows, halves = np.nonzero(dealt)
-        return rows, Design(dealt[rows, halves], dealt[rows, halves].astype(float), halves=halves)
+        return rows, Design(dealt[rows, halves], dealt[rows, halves].astype(float), split_row_folds=halves)
 
     @staticmethod
     def needs_grouped_entries(counts: Ints) -> bool:
@@ -48,23 +50,25 @@ class Design:
         return bool(counts.sum() > max(MOST_SINGLE_PEOPLE, 2 * len(counts)))
 
     @staticmethod
-    def single(people: int) -> "Design":
+    def of_independent_people(people: int) -> "Design":
         """Return the design of independent, equally weighted people, with one entry each."""
-        return Design(ones(people, np.int64), ones(people, float))
+        return Design(read_only_ones(people, np.int64), read_only_ones(people, float))
 
     def with_person_weights(self, each: Floats) -> "Design":
         """Return the design with the given sampling weight for each single person of each entry."""
-        return replace(self, weights=each if is_ones(self.counts) else self.counts * each)
+        return replace(self, weights=each if is_broadcast_ones(self.counts) else self.counts * each)
 
     def __len__(self) -> int:
         return len(self.counts)
 
     def __getitem__(self, rows: Rows) -> "Design":
-        clusters, halves = (None if part is None else part[rows] for part in (self.clusters, self.halves))
-        return Design(take_rows(self.counts, rows), take_rows(self.weights, rows), clusters, halves, self.leverage)
+        clusters, halves = (None if part is None else part[rows] for part in (self.clusters, self.split_row_folds))
+        return Design(
+            take_rows(self.counts, rows), take_rows(self.weights, rows), clusters, halves, self.lost_variance_share
+        )
 
     def equals(self, other: "Design") -> bool:
-        parts = ("counts", "weights", "clusters", "halves")
+        parts = ("counts", "weights", "clusters", "split_row_folds")
         return all(np.array_equal(getattr(self, part), getattr(other, part)) for part in parts)
 
     @cached_property
@@ -72,40 +76,44 @@ class Design:
         """Return whether people are independent and equally weighted, as the textbook tests of counts assume."""
         return self.clusters is None and np.array_equal(self.counts, self.weights)
 
-    def people(self, among: Rows = _EVERYONE) -> int:
+    def head_count(self, among: Rows = _EVERYONE) -> int:
         """Return the head count of some entries, or of all."""
         counts = take_rows(self.counts, among)
-        return len(counts) if is_ones(counts) else int(counts.sum())
+        return len(counts) if is_broadcast_ones(counts) else int(counts.sum())
 
-    def total(self, values: Floats | Bools) -> float:
+    def weighted_total(self, values: Floats | Bools) -> float:
         """Return the weighted sum of the values over all people."""
-        return float(values.sum(dtype=float) if is_ones(self.weights) else self.weights @ values)
+        return float(values.sum(dtype=float) if is_broadcast_ones(self.weights) else self.weights @ values)
 
-    def mean(self, values: Floats | Bools, among: Rows = _EVERYONE) -> float:
-        if is_ones(self.weights):
+    def weighted_mean(self, values: Floats | Bools, among: Rows = _EVERYONE) -> float:
+        if is_broadcast_ones(self.weights):
             return float(values[among].mean(dtype=float))
         return float(self.weights[among] @ values[among] / self.weights[among].sum())
 
-    def variance(self, scores: Floats) -> float:
+    def sandwich_variance(self, scores: Floats) -> float:
         """Return the sandwich variance of `total(scores)`, for scores whose mean is zero."""
         if self.clusters is None:
-            return self.variance_from(scores**2)
+            return self.variance_of_independent_total(scores**2)
         sums = np.bincount(self.clusters, self.weights * scores)
-        return float(sums @ sums) * self._few_clusters / (1 - self.leverage)
+        return float(sums @ sums) * self._small_sample_correction / (1 - self.lost_variance_share)
 
-    def variances(self, scores: Floats, codes: Ints) -> Floats:
+    def sandwich_variances_by_code(self, scores: Floats, codes: Ints) -> Floats:
         """Return the sandwich variance of the weighted total of the scores within each code's entries."""
         if self.clusters is None:
-            return np.bincount(codes, (self.weights * scores) ** 2 / self.counts) / (1 - self.leverage)
-        parts = joint_rank([codes, self.clusters], len(self))
+            return np.bincount(codes, (self.weights * scores) ** 2 / self.counts) / (1 - self.lost_variance_share)
+        parts = rank_distinct_rows([codes, self.clusters], len(self))
         sums = np.bincount(parts, self.weights * scores)
-        return np.bincount(codes[row_of_each_rank(parts)], sums**2) * self._few_clusters / (1 - self.leverage)
+        return (
+            np.bincount(codes[row_of_each_rank(parts)], sums**2)
+            * self._small_sample_correction
+            / (1 - self.lost_variance_share)
+        )
 
     @cached_property
-    def _few_clusters(self) -> float:
-        return self.units() / max(self.units() - 1, 1)
+    def _small_sample_correction(self) -> float:
+        return self.independent_unit_count() / max(self.independent_unit_count() - 1, 1)
 
-    def covariance(self, scores: Floats) -> Floats:
+    def sandwich_covariance(self, scores: Floats) -> Floats:
         """Return the sandwich covariance matrix of the weighted totals of the columns of `scores`."""
         sums = self.unit_sums(sp.csr_array(scores)).toarray()
         return sums.T @ sums
@@ -113,41 +121,51 @@ class Design:
     def unit_sums(self, scores: sp.sparray) -> sp.sparray:
         """Return scaled sums of sparse scores by person or cluster, whose products give the totals' covariance."""
         units = np.arange(len(self)) if self.clusters is None else self.clusters
-        scale = 1 / np.sqrt(self.counts) if self.clusters is None else np.sqrt(self._few_clusters)
-        summing = sp.csr_array((self.weights * scale / np.sqrt(1 - self.leverage), (units, np.arange(len(self)))))
+        scale = 1 / np.sqrt(self.counts) if self.clusters is None else np.sqrt(self._small_sample_correction)
+        summing = sp.csr_array(
+            (self.weights * scale / np.sqrt(1 - self.lost_variance_share), (units, np.arange(len(self))))
+        )
         return summing @ scores
 
-    def variance_from(self, variances: Floats) -> float:
+    def variance_of_independent_total(self, variances: Floats) -> float:
         """Return the variance of a total, if people are independent and their values have the given variances."""
         if self.is_simple:
-            return self.total(variances) / (1 - self.leverage)
-        return float((self.weights**2 / self.counts) @ variances) / (1 - self.leverage)
+            return self.weighted_total(variances) / (1 - self.lost_variance_share)
+        return float((self.weights**2 / self.counts) @ variances) / (1 - self.lost_variance_share)
 
     @property
     def inverse_design_effect(self) -> float:
         """Return the effective sample size per person, assuming that everyone in a cluster fares alike (Kish)."""
-        everyone = ones(len(self), float)
-        return 1.0 if self.is_simple else self.total(everyone) ** 2 / self.variance(everyone) / self.people()
+        everyone = read_only_ones(len(self), float)
+        return (
+            1.0
+            if self.is_simple
+            else self.weighted_total(everyone) ** 2 / self.sandwich_variance(everyone) / self.head_count()
+        )
 
-    def units(self, among: Rows = _EVERYONE) -> int:
+    def independent_unit_count(self, among: Rows = _EVERYONE) -> int:
         """Return the number of independent people or clusters."""
-        return self.people(among) if self.clusters is None else int(np.count_nonzero(np.bincount(self.clusters[among])))
+        return (
+            self.head_count(among)
+            if self.clusters is None
+            else int(np.count_nonzero(np.bincount(self.clusters[among])))
+        )
 
-    def sample(self, most: int, seed: int, among: Rows = _EVERYONE) -> Ints:
+    def sample_entries(self, most: int, seed: int, among: Rows = _EVERYONE) -> Ints:
         """Return the entries of at most `most` people drawn at random, in order.
 
         An entry recurs for each person drawn.
         """
         are_listed = isinstance(among, np.ndarray) and among.dtype != bool
         entries = cast(Ints, among) if are_listed else np.arange(len(self))[among]
-        if is_ones(self.counts):
-            return entries[sample(len(entries), most, seed)]
+        if is_broadcast_ones(self.counts):
+            return entries[sample_indices(len(entries), most, seed)]
         ends = np.cumsum(self.counts[entries])
-        return entries[np.searchsorted(ends, sample(self.people(entries), most, seed), side="right")]
+        return entries[np.searchsorted(ends, sample_indices(self.head_count(entries), most, seed), side="right")]
 
-    def drawn(self, people: int, rng: np.random.Generator) -> Ints:
+    def sample_counts(self, people: int, rng: np.random.Generator) -> Ints:
         """Return how many people of each entry are in a random sample of exactly `people` people."""
-        if self.people() > len(self):
+        if self.head_count() > len(self):
             return rng.multivariate_hypergeometric(self.counts, people)
         return np.bincount(rng.permutation(len(self))[:people], minlength=len(self))
 
@@ -157,7 +175,7 @@ class Design:
         sampled = self[entries]
         return entries, replace(sampled, counts=counts, weights=sampled.weights * counts / sampled.counts)
 
-    def uniforms(self, correlation: float, rng: np.random.Generator) -> Floats:
+    def uniform_draws(self, correlation: float, rng: np.random.Generator) -> Floats:
         """Return a uniform draw for each entry.
 
         Two entries of one cluster share a draw with probability `correlation`.
@@ -174,19 +192,25 @@ class Design:
             return 0.0
         sums, sizes = (np.bincount(self.clusters, self.counts * part) for part in (residuals, 1))
         squares, pairs = self.counts @ residuals**2, sizes @ (sizes - 1)
-        return float(np.clip((sums @ sums - squares) / max(pairs * squares / self.people(), 1e-12), 0, 1))
+        return float(np.clip((sums @ sums - squares) / max(pairs * squares / self.head_count(), 1e-12), 0, 1))
 
     def folds(self, strata: Ints | Bools, seed: int) -> list[Split]:
         """Return cross-validation splits in which each entry is tested equally often and no cluster is split."""
-        people = self.people()
+        people = self.head_count()
         folds = 2 if people > MOST_SINGLE_PEOPLE else 3 if people > 20_000 else 5
         seeds = range(seed, seed + (3 if people < 3_000 else 2 if people < 10_000 else 1))
-        if self.clusters is not None and self.units() > 1:
+        if self.clusters is not None and self.independent_unit_count() > 1:
             from sklearn.model_selection import GroupKFold  # here, as it is slow to load and seldom needed
 
-            splitters = [GroupKFold(min(folds, self.units()), shuffle=True, random_state=one) for one in seeds]
+            splitters = [
+                GroupKFold(min(folds, self.independent_unit_count()), shuffle=True, random_state=one) for one in seeds
+            ]
             return [split for splitter in splitters for split in splitter.split(strata, groups=self.clusters)]
-        dealings = [_stratified_folds(strata, folds, one) for one in seeds] if self.halves is None else [self.halves]
+        dealings = (
+            [_stratified_folds(strata, folds, one) for one in seeds]
+            if self.split_row_folds is None
+            else [self.split_row_folds]
+        )
         parts = (dealing == fold for dealing in dealings for fold in np.flatnonzero(np.bincount(dealing)))
         return [(compact_array(np.flatnonzero(~part)), compact_array(np.flatnonzero(part))) for part in parts]
 

@@ -34,7 +34,7 @@ def follows_score(column: Column, score: Column, rows: Ints, has_pass_mark: bool
     It does if each value is a band of the score, if one value never occurs at one end of it, or if the column is named
     like a decision and goes with the score.
     """
-    if not 1 <= column.levels <= _MOST_VALUES:
+    if not 1 <= column.distinct_count <= _MOST_VALUES:
         return False
     scores, codes = score.values()[rows], column.codes[rows]
     scores, codes = scores[np.isfinite(scores)], codes[np.isfinite(scores)]

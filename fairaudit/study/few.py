@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, joint_rank, row_of_each_rank
+from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows, row_of_each_rank
 from fairaudit.study.population import Population
 from fairaudit.tables.dataset import Dataset
 
@@ -27,25 +27,30 @@ class SuppressedPeople:
     is_at_a_stage: bool  # whether one of them is there for being the only one of a category to get so far
 
 
-class HeadCounts:
+class SmallGroupSuppressor:
     """The decided rows of a population, from which people in very small groups are removed step by step.
 
     Codes have one value for each of those rows, and are −1 where nothing is known.
     """
 
     def __init__(self, population: Population, smallest: int, must_stay: Bools | bool = False) -> None:
-        rows, census = population.decided, population.census
-        self._counts, self._persons = census.counts[rows], None if census.persons is None else census.persons[rows]
+        rows, census = population.decided_rows, population.census
+        self._counts, self._persons = (
+            census.counts[rows],
+            None if census.person_codes is None else census.person_codes[rows],
+        )
         self._smallest, self._may_go = smallest, ~np.broadcast_to(must_stay, len(rows))
         self.left_out = np.zeros(len(rows), bool)
 
-    def _sizes(self, codes: Sequence[Ints], among: Bools | bool = True) -> Ints:
+    def _group_sizes(self, codes: Sequence[Ints], among: Bools | bool = True) -> Ints:
         """Return, for each row, how many people share its codes, counting only rows `among` not yet left out."""
-        cell = joint_rank([one.astype(np.int32) + 1 for one in codes], len(self.left_out))
+        cell = rank_distinct_rows([one.astype(np.int32) + 1 for one in codes], len(self.left_out))
         rows = np.flatnonzero(among & ~self.left_out)
         if self._persons is not None:
             rows = (
-                rows[row_of_each_rank(joint_rank([cell[rows], self._persons[rows]], len(rows)))] if len(rows) else rows
+                rows[row_of_each_rank(rank_distinct_rows([cell[rows], self._persons[rows]], len(rows)))]
+                if len(rows)
+                else rows
             )
         return np.bincount(cell[rows], self._counts[rows], cell.max() + 1).astype(np.int64)[cell]
 
@@ -56,18 +61,18 @@ class HeadCounts:
 
     def leave_out_small(self, *traits: Ints) -> bool:
         """Leave out every small category of one trait, or of several crossed. Return whether anybody was left out."""
-        return self._leave_out(self._sizes(traits) < self._smallest)
+        return self._leave_out(self._group_sizes(traits) < self._smallest)
 
     def leave_out_scattered(self, trait: Ints, place: Ints, most: int) -> bool:
         """Leave out a category's people in places that have few of them, if they number under `most` in all.
 
         A larger number would hide each other. Return whether anybody was left out.
         """
-        is_small = (self._sizes([trait, place]) < self._smallest) & (place >= 0)
+        is_small = (self._group_sizes([trait, place]) < self._smallest) & (place >= 0)
         if not is_small.any():
             return False
-        together = self._sizes([trait], is_small)
-        can_be_spared = (together * _MOST_OF_A_CATEGORY <= self._sizes([trait])) | (together == 1)
+        together = self._group_sizes([trait], is_small)
+        can_be_spared = (together * _MOST_OF_A_CATEGORY <= self._group_sizes([trait])) | (together == 1)
         return self._leave_out(is_small & (together < most) & can_be_spared)
 
     def leave_out_alone(self, trait: Ints, reached: Bools) -> bool:
@@ -75,7 +80,10 @@ class HeadCounts:
 
         A few others of the category are left out too, by lot, or the missing head would reveal who got so far.
         """
-        alone, others = reached & ~self.left_out & (self._sizes([trait], reached) == 1), np.zeros(len(trait), bool)
+        alone, others = (
+            reached & ~self.left_out & (self._group_sizes([trait], reached) == 1),
+            np.zeros(len(trait), bool),
+        )
         for code in np.unique(trait[alone]):
             rows = np.random.default_rng(0).permutation(np.flatnonzero((trait == code) & ~reached & ~self.left_out))
             people = np.cumsum(self._counts[rows])

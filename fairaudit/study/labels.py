@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from fairaudit.core.messages import Compound, Header, Label, Voice, Words, say, say_count, separated, value_of
+from fairaudit.core.messages import Compound, Header, Label, Voice, Words, join_with_separator, say, say_count, value_of
 from fairaudit.spec.declaration import JOINER
 
 _MOST_NAMED = 5  # categories, in the label of a class
@@ -16,7 +16,7 @@ class BandLabel(Label):
     onward_from: Words | None  # where it starts, if it has no end
 
     @staticmethod
-    def called(words: Words, onward_from: Words | None = None) -> "BandLabel":
+    def from_words(words: Words, onward_from: Words | None = None) -> "BandLabel":
         """Return a band label whose text is the English of these words."""
         band = BandLabel(words)
         band._words, band.onward_from = words, onward_from
@@ -30,7 +30,7 @@ class CategoryLabel(Compound):
     is_qualified: bool  # whether each value is written with its column
 
     @staticmethod
-    def meeting(conditions: Mapping[str, str], is_qualified: bool = False) -> "CategoryLabel":
+    def from_conditions(conditions: Mapping[str, str], is_qualified: bool = False) -> "CategoryLabel":
         """Return the label of the people who have these values, which are keyed by column."""
         label = CategoryLabel(JOINER.join(map("=".join, conditions.items()) if is_qualified else conditions.values()))
         label.conditions, label.is_qualified = conditions, is_qualified
@@ -39,9 +39,9 @@ class CategoryLabel(Compound):
     @property
     def words(self) -> Words:
         values = {column: value_of(value, column) for column, value in self.conditions.items()}
-        qualified = [separated("=", [Header(column), value]) for column, value in values.items()]
+        qualified = [join_with_separator("=", [Header(column), value]) for column, value in values.items()]
         parts = qualified if self.is_qualified else list(values.values())
-        return parts[0] if len(parts) == 1 else separated(JOINER, parts)
+        return parts[0] if len(parts) == 1 else join_with_separator(JOINER, parts)
 
 
 class PooledLabel(Compound):
@@ -78,13 +78,13 @@ class Condition(Words):
     column: Words
     value: Words
 
-    def spoken(self, voice: Voice) -> str:
+    def render(self, voice: Voice) -> str:
         return f"{voice(self.column)} = {voice(self.value)}"
 
-    def parts(self) -> tuple[Words, ...]:
+    def children(self) -> tuple[Words, ...]:
         return self.column, self.value
 
-    def with_parts(self, parts: tuple[Words, ...]) -> Words:
+    def with_children(self, parts: tuple[Words, ...]) -> Words:
         return Condition(*parts)
 
 
@@ -101,7 +101,7 @@ class GroupLabel(Compound):
         return reduce(lambda some, other: say("{some} and {other}", some=some, other=other), parts)
 
 
-def describe(conditions: Mapping[str, str]) -> GroupLabel:
+def label_for_conditions(conditions: Mapping[str, str]) -> GroupLabel:
     """Return the label of the people who meet all these conditions."""
     label = GroupLabel(" and ".join(f"{column} = {value}" for column, value in conditions.items()))
     label.conditions = conditions

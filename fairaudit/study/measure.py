@@ -10,7 +10,7 @@ from fairaudit.spec.question import Scale
 
 @dataclass(frozen=True)
 class Measure:
-    """An outcome's scale: a value is `sign` · (the amount or its log − `centre`) / `spread`, so higher is better.
+    """An outcome's scale: a value is `sign` · (the amount or its log − `centre`) / `standard_deviation`, so higher is better.
 
     A *difference* is between two values. A *gap* is the same in the user's terms, with the amount's own sign: −0.05 is
     5% less. For a rate, which has no `scale`, the two are one.
@@ -19,10 +19,10 @@ class Measure:
     scale: Scale | None = None
     sign: int = 1
     centre: float = 0.0
-    spread: float = 1.0
+    standard_deviation: float = 1.0
     symbol: str = ""  # the currency sign or the % that the column is written with
-    shown: int = 1  # the factor by which its sheet shows it: 100, where 0.07 is shown as 7%
-    pooled: bool = True  # whether the amounts are in one unit, so that a mean or a sum of them has a meaning
+    display_factor: int = 1  # the factor by which its sheet shows it: 100, where 0.07 is shown as 7%
+    has_common_unit: bool = True  # whether the amounts are in one unit, so that a mean or a sum of them has a meaning
 
     @property
     def is_rate(self) -> bool:
@@ -37,33 +37,35 @@ class Measure:
     def is_relative(self) -> bool:
         return self.scale == Scale.PERCENT
 
-    def gap(self, difference: Any) -> Any:
+    def to_user_gap(self, difference: Any) -> Any:
         """Return a difference of standardised values as a gap in the user's units."""
-        change = self.sign * self.spread * difference
+        change = self.sign * self.standard_deviation * difference
         return np.expm1(np.clip(change, -30, 30)) if self.is_relative else change
 
-    def difference(self, gap: float) -> float:
-        """Return a gap in the user's units as a difference of standardised values, which is the inverse of `gap`."""
-        return float(np.log1p(gap) if self.is_relative else gap) * self.sign / self.spread
+    def to_standardised(self, gap: float) -> float:
+        """Return a gap in the user's units as a difference of standardised values, which is the inverse of `to_user_gap`."""
+        return float(np.log1p(gap) if self.is_relative else gap) * self.sign / self.standard_deviation
 
-    def ends(self, low: float, high: float) -> tuple[float, float]:
+    def to_user_interval(self, low: float, high: float) -> tuple[float, float]:
         """Return an interval of standardised differences as an interval of gaps, with its lower end first."""
-        first, second = float(self.gap(low)), float(self.gap(high))
+        first, second = float(self.to_user_gap(low)), float(self.to_user_gap(high))
         return (first, second) if self.sign > 0 else (second, first)
 
     def standard_error(self, difference: float, of_difference: float) -> float:
         """Return the standard error of a gap, from that of its standardised difference (the delta method)."""
-        return float(self.spread * of_difference * (1 + self.gap(difference) if self.is_relative else 1))
+        return float(
+            self.standard_deviation * of_difference * (1 + self.to_user_gap(difference) if self.is_relative else 1)
+        )
 
-    def amount(self, values: Any) -> Any:
+    def to_amount(self, values: Any) -> Any:
         """Return standardised values as the amounts that they stand for."""
-        plain = self.centre + self.sign * self.spread * values
+        plain = self.centre + self.sign * self.standard_deviation * values
         return np.exp(plain) if self.is_relative else plain
 
-    def between(self, one: Any, other: Any) -> Any:
+    def gap_between(self, one: Any, other: Any) -> Any:
         """Return the gap between two rates or amounts: relative on the percent scale, or else their difference."""
         return one / other - 1 if self.is_relative else one - other
 
-    def without(self, gap: float, one: float) -> float:
+    def level_without_gap(self, gap: float, one: float) -> float:
         """Return what a rate or an amount would be without its gap."""
         return one / (1 + gap) if self.is_relative else one - gap

@@ -11,8 +11,8 @@ from scipy.special import logit
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
 from fairaudit.models.features import Features
 from fairaudit.models.means import expected_values
-from fairaudit.models.separation import separates
-from fairaudit.models.stack import MIN_PROBABILITY, Stack
+from fairaudit.models.separation import features_determine_target
+from fairaudit.models.stack import MIN_PROBABILITY, StackedClassifier
 from fairaudit.study.design import Design
 from fairaudit.study.measure import Measure
 
@@ -36,34 +36,34 @@ class Outcome(ABC):
         return len(self.values)
 
     @property
-    def recorded(self) -> Outcomes:
+    def in_table_units(self) -> Outcomes:
         """Return each outcome in the table's own units, without standardisation."""
         return self.values
 
-    def summary(self, design: Design, among: Rows) -> float:
+    def rate_or_mean(self, design: Design, among: Rows) -> float:
         """Return the favourable rate or the mean amount of some entries, which the raw gap compares."""
-        return design.mean(self.recorded, among)
+        return design.weighted_mean(self.in_table_units, among)
 
     @property
     @abstractmethod
-    def worse(self) -> Bools:
+    def is_unfavourable(self) -> Bools:
         """Return a mask of the entries with an unfavourable outcome, which is what the mined rules count."""
 
     @property
-    def favoured(self) -> Bools:
+    def is_favourable(self) -> Bools:
         """Return a mask of the entries with a favourable outcome, which is what a rate counts."""
-        return ~self.worse
+        return ~self.is_unfavourable
 
     @abstractmethod
-    def tolerated_gap(self, reference: float) -> tuple[float, float]:
+    def equivalence_bounds(self, reference: float) -> tuple[float, float]:
         """Return the equivalence bounds: an interval within them rules out a gap, given the reference's mean."""
 
     @abstractmethod
-    def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
+    def predict_out_of_fold(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
         """Return p(x): each entry's expected value given the context, predicted out of fold."""
 
     @abstractmethod
-    def model_leverage(self, people: int) -> float:
+    def variance_lost_to_fitting(self, people: int) -> float:
         """Return the share of variance that the sandwich estimator misses when the models learn from few rows."""
 
     @abstractmethod
@@ -75,11 +75,11 @@ class Outcome(ABC):
         """Return the variance of one person's value around its expected value."""
 
     @abstractmethod
-    def slope(self, expected: Floats) -> Floats:
-        """Return the derivative of the mean by the linear predictor; after `against`, it is the variance too."""
+    def inverse_link_derivative(self, expected: Floats) -> Floats:
+        """Return the derivative of the mean by the linear predictor; after `response_and_offset`, it is the variance too."""
 
     @abstractmethod
-    def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
+    def response_and_offset(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
         """Return the outcome and offset for a regression net of `expected`, scaled so that likelihood ratios are χ²."""
 
     @abstractmethod
@@ -89,7 +89,7 @@ class Outcome(ABC):
     @abstractmethod
     def inverse_link(self, score: Floats) -> Floats: ...
 
-    def bounded(self, expected: Floats) -> Floats:
+    def clipped_for_link(self, expected: Floats) -> Floats:
         """Return expected values clipped to where the link function is finite."""
         return expected
 
@@ -102,7 +102,7 @@ class Outcome(ABC):
         """Return a simulated mean outcome for each entry, as if its people had been decided by the context alone."""
 
     @abstractmethod
-    def cases(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+    def individual_values(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         """Return the individual values behind some entries' means, each with its share of the entry's people."""
 
 
@@ -112,33 +112,33 @@ class Decision(Outcome):
     widest_gap = 1.0
 
     @property
-    def worse(self) -> Bools:
+    def is_unfavourable(self) -> Bools:
         return np.logical_not(self.values)
 
-    def tolerated_gap(self, reference: float) -> tuple[float, float]:
+    def equivalence_bounds(self, reference: float) -> tuple[float, float]:
         """Return the differences within which both the favourable and the adverse rates meet the four-fifths rule."""
         adverse = 1 - reference
         return -min(reference / 5, adverse / 4), min(reference / 4, adverse / 5)
 
-    def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
+    def predict_out_of_fold(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
         if self.values.all() or not self.values.any():
-            return self.bounded(self.values.astype(float))
-        stack = Stack(folds, seed, "Learning how the context bears on the outcome")
-        return stack.fit(features, self.favoured, design.weights).out_of_fold_
+            return self.clipped_for_link(self.values.astype(float))
+        stack = StackedClassifier(folds, seed, "Learning how the context bears on the outcome")
+        return stack.fit(features, self.is_favourable, design.weights).out_of_fold_
 
-    def model_leverage(self, people: int) -> float:
+    def variance_lost_to_fitting(self, people: int) -> float:
         return 45 / (45 + people)
 
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
-        return separates(features, expected, self.favoured, design.weights)
+        return features_determine_target(features, expected, self.is_favourable, design.weights)
 
     def variance(self, expected: Floats) -> Floats:
         return expected * (1 - expected)
 
-    def slope(self, expected: Floats) -> Floats:
+    def inverse_link_derivative(self, expected: Floats) -> Floats:
         return self.variance(expected)
 
-    def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
+    def response_and_offset(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
         return self, np.zeros(len(self)) if expected is None else self.link(expected)
 
     def link(self, expected: Floats) -> Floats:
@@ -147,18 +147,18 @@ class Decision(Outcome):
     def inverse_link(self, score: Floats) -> Floats:
         return 1 / (1 + np.exp(-np.maximum(score, -80)))  # several times quicker than `expit`
 
-    def bounded(self, expected: Floats) -> Floats:
+    def clipped_for_link(self, expected: Floats) -> Floats:
         return np.clip(expected, MIN_PROBABILITY, 1 - MIN_PROBABILITY)
 
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
         return float(totals @ score - weights @ (np.maximum(score, 0) + np.log1p(np.exp(-np.abs(score)))))
 
     def simulate(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
-        if design.people() == len(design):
-            return design.uniforms(design.intraclass_correlation(self.values - expected), rng) < expected
+        if design.head_count() == len(design):
+            return design.uniform_draws(design.intraclass_correlation(self.values - expected), rng) < expected
         return rng.binomial(design.counts, expected) / design.counts
 
-    def cases(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+    def individual_values(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         if means.dtype == bool:
             return [(means, 1.0)]
         shares = means.astype(float)
@@ -170,7 +170,7 @@ class Amount(Outcome):
     """A numeric outcome, such as pay. Its values are the `amounts`, standardised as the measure says."""
 
     amounts: Floats  # NaN in a row that has none
-    middle: float  # the value under which about half the people lie
+    median_value: float  # the value under which about half the people lie
 
     widest_gap = np.inf
 
@@ -178,26 +178,28 @@ class Amount(Outcome):
         return replace(self, values=self.values[rows], amounts=self.amounts[rows])
 
     @property
-    def recorded(self) -> Outcomes:
+    def in_table_units(self) -> Outcomes:
         return self.amounts
 
     @property
-    def worse(self) -> Bools:
-        return self.values < self.middle
+    def is_unfavourable(self) -> Bools:
+        return self.values < self.median_value
 
-    def tolerated_gap(self, reference: float) -> tuple[float, float]:
-        most = abs(self.measure.difference(-_TOLERATED_PAY_GAP)) if self.measure.is_relative else _SMALL_EFFECT_SIZE
+    def equivalence_bounds(self, reference: float) -> tuple[float, float]:
+        most = (
+            abs(self.measure.to_standardised(-_TOLERATED_PAY_GAP)) if self.measure.is_relative else _SMALL_EFFECT_SIZE
+        )
         return -most, most
 
-    def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
+    def predict_out_of_fold(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
         return expected_values(features, self.values.astype(float), design.weights, folds, seed)
 
-    def model_leverage(self, people: int) -> float:
+    def variance_lost_to_fitting(self, people: int) -> float:
         """Return the share of variance that the sandwich misses: more than for a decision, which is noisier."""
         return min(350 / (350 + people), 0.27)
 
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
-        return design.mean((self.values - expected) ** 2) < _DETERMINED_VARIANCE
+        return design.weighted_mean((self.values - expected) ** 2) < _DETERMINED_VARIANCE
 
     def variance(self, expected: Floats) -> Floats:
         """Return each entry's residual variance, estimated among the entries with about the same expected value."""
@@ -205,13 +207,15 @@ class Amount(Outcome):
         squares = np.bincount(band, (self.values - expected) ** 2) / np.maximum(np.bincount(band), 1)
         return np.maximum(squares, _LEAST_VARIANCE)[band]
 
-    def slope(self, expected: Floats) -> Floats:
+    def inverse_link_derivative(self, expected: Floats) -> Floats:
         return np.ones(len(expected))
 
-    def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
-        residuals = self.values - (design.mean(self.values) if expected is None else expected)
-        noise = float(np.sqrt(max(design.mean(residuals**2) / (1 - design.leverage), _LEAST_VARIANCE)))
-        measure = replace(self.measure, spread=self.measure.spread * noise)
+    def response_and_offset(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
+        residuals = self.values - (design.weighted_mean(self.values) if expected is None else expected)
+        noise = float(
+            np.sqrt(max(design.weighted_mean(residuals**2) / (1 - design.lost_variance_share), _LEAST_VARIANCE))
+        )
+        measure = replace(self.measure, standard_deviation=self.measure.standard_deviation * noise)
         return replace(self, values=residuals / noise, measure=measure), np.zeros(len(self))
 
     def link(self, expected: Floats) -> Floats:
@@ -226,11 +230,11 @@ class Amount(Outcome):
     def simulate(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
         """Return simulated values, giving each entry the residual of someone of either class who is predicted alike."""
         band, residuals = _quantile_bands(expected), self.values - expected
-        sizes, draws = np.bincount(band), design.uniforms(design.intraclass_correlation(residuals), rng)
+        sizes, draws = np.bincount(band), design.uniform_draws(design.intraclass_correlation(residuals), rng)
         places = (np.cumsum(sizes) - sizes)[band] + (draws * sizes[band]).astype(int)
         return expected + residuals[np.lexsort((residuals, band))[places]] / np.sqrt(design.counts)
 
-    def cases(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+    def individual_values(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         return [(means, 1.0)]
 
 

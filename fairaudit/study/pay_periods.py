@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fairaudit.core.arrays import median
+from fairaudit.core.arrays import weighted_median
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.spec.handover import PayPeriod
@@ -24,7 +24,7 @@ def is_low_for_a_year(pay: Column) -> bool:
     """Return whether a column's median is too low to be a year's basic pay."""
     if pay.kind != Kind.NUMBER:
         return False
-    return median(pay.numbers, pay.counts[: len(pay.numbers)]) < _LEAST_YEARLY_PAY
+    return weighted_median(pay.numbers, pay.counts[: len(pay.numbers)]) < _LEAST_YEARLY_PAY
 
 
 def period_by_heading(pay: Column) -> PayPeriod | None:
@@ -52,30 +52,30 @@ def check_same_period(pay: Column, added: str) -> None:
 class PayPeriods:
     """The column of basic pay, and the periods that the user gave for it and for variable pay."""
 
-    pay: Column
-    given: PayPeriod | None
-    given_for_variable: PayPeriod | None
+    pay_column: Column
+    stated_period: PayPeriod | None
+    stated_variable_period: PayPeriod | None
 
     @property
-    def basic(self) -> PayPeriod:
+    def basic_pay_period(self) -> PayPeriod:
         """Return the period of basic pay: as the user gave it, as its heading says, or else a year."""
-        return self.given or period_by_heading(self.pay) or PayPeriod.YEAR
+        return self.stated_period or period_by_heading(self.pay_column) or PayPeriod.YEAR
 
     @property
     def is_doubtful(self) -> bool:
         """Return whether basic pay is only assumed to be yearly, and the amounts are too low for that."""
-        return not (self.given or period_by_heading(self.pay)) and is_low_for_a_year(self.pay)
+        return not (self.stated_period or period_by_heading(self.pay_column)) and is_low_for_a_year(self.pay_column)
 
-    def variable(self, name: str) -> PayPeriod | None:
+    def variable_pay_period(self, name: str) -> PayPeriod | None:
         """Return the period of a column of variable pay, or None where only the user can know."""
-        if stated := self.given_for_variable or _year_or_month_in(name):
+        if stated := self.stated_variable_period or _year_or_month_in(name):
             return None if self.is_doubtful else stated
-        return PayPeriod.YEAR if self.basic == PayPeriod.YEAR else None
+        return PayPeriod.YEAR if self.basic_pay_period == PayPeriod.YEAR else None
 
-    def required(self, name: str) -> PayPeriod:
+    def require_variable_pay_period(self, name: str) -> PayPeriod:
         """Return the period of a column of variable pay, or raise an `InputError` that asks for it."""
-        if period := self.variable(name):
+        if period := self.variable_pay_period(name):
             return period
         if self.is_doubtful:
-            raise InputError(say("Say what period “{name}” is for, with {--pay-period}.", name=self.pay.name))
+            raise InputError(say("Say what period “{name}” is for, with {--pay-period}.", name=self.pay_column.name))
         raise InputError(say("Say what period “{name}” is for, with {--variable-pay-period}.", name=name))

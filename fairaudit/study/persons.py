@@ -13,7 +13,7 @@ from fairaudit.tables.meaning.columns import Columns
 def _recency_key(columns: Columns, person: Ints) -> Floats:
     """Return each row's date in the last date column on which one person's rows differ, or zeros if there is none."""
     for name in reversed(columns.searched):
-        if columns[name].kind == Kind.DATE and not (columns[name].doubt or hints.names_a_birth(name)):
+        if columns[name].kind == Kind.DATE and not (columns[name].reading_ambiguity or hints.names_a_birth(name)):
             days, latest = np.nan_to_num(columns[name].values()), np.zeros(person.max() + 1)
             latest[person] = days
             if np.any(latest[person] != days):
@@ -29,7 +29,7 @@ def representative_rows(columns: Columns, question: Question) -> Ints:
     rows = np.arange(len(columns.table))
     for name, how in question.per_person.items():
         if how != PerPerson.SEPARATE:
-            person = cluster_codes(columns.usable(name))
+            person = cluster_codes(columns.require_usable(name))
             is_sum = how == PerPerson.SUM
             first = np.nan_to_num(columns[question.outcome].values()) if is_sum else _recency_key(columns, person)
             order, last = np.argsort(first, kind="stable"), np.zeros(person.max() + 1, np.int64)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank
+from fairaudit.core.arrays import Bools, Floats, Ints, rank_distinct_rows
 from fairaudit.core.cell import Census
 from fairaudit.core.compact import LongLived, compact_array, take_rows
 from fairaudit.core.errors import InputError
@@ -17,20 +17,20 @@ from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
 from fairaudit.spec.question import Question
 from fairaudit.spec.shape import Shape
-from fairaudit.study.amounts import amount_notes, with_scale
-from fairaudit.study.attributes import any_column_has, read_attributes, unstated
+from fairaudit.study.amounts import amount_notes, with_default_scale
+from fairaudit.study.attributes import any_column_has, read_attributes, unstated_answers
 from fairaudit.study.classes import Category, Classes, Side
 from fairaudit.study.design import Design
 from fairaudit.study.driven import follows_score, is_score
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.outcome import Amount, Outcome
-from fairaudit.study.progress import Progress
-from fairaudit.study.ratings import cuts_of, with_first_cut
+from fairaudit.study.progress import StageProgress
+from fairaudit.study.ratings import rating_cutoffs_of, with_first_cut
 from fairaudit.study.repeats import find_repeats
 from fairaudit.study.rows import (
     filtered_rows,
+    head_count_of_rows,
     outcome_notes,
-    people_in,
     people_per_row,
     read_outcome,
     read_truth,
@@ -54,7 +54,7 @@ from fairaudit.study.screen import (
 from fairaudit.study.shares import read_shares
 from fairaudit.study.siblings import sibling_tick_columns, ticked_rows
 from fairaudit.study.stages import check_placed, read_progress
-from fairaudit.study.timing import Timing
+from fairaudit.study.timing import ColumnTiming
 from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
@@ -74,30 +74,32 @@ class Population(LongLived):
     long_arrays = ("outcome.values",)
 
     question: Question  # with the table's own column names
-    unfiltered: Columns
+    unfiltered_columns: Columns
     columns: Columns
     positions: Ints  # of each row in the whole table
-    originals: Ints  # per row of the whole table: itself, or the row whose repeat it is taken to be
+    original_of_repeat: Ints  # per row of the whole table: itself, or the row whose repeat it is taken to be
     counts: Ints  # the people in each row
     weights: Floats  # of each of a row's people; the average compared person weighs 1
     outcome: Outcome  # per row
     cutoff: float | None
-    truth: Ints | None  # per row
+    true_outcomes: Ints | None  # per row
     classes: Classes
-    decided: Ints  # the rows that have people and an outcome
-    unrecorded: Ints  # the rows that have people and a blank for an outcome
-    compared: Ints  # those of them that are in either class
+    decided_rows: Ints  # the rows that have people and an outcome
+    blank_outcome_rows: Ints  # the rows that have people and a blank for an outcome
+    compared_rows: Ints  # those of them that are in either class
     left_out: dict[Note, int]  # reason -> people
     notes: tuple[Note, ...]
 
-    progress: Progress | None = None  # per row, where the question has stages
-    shares: Mapping[str, Floats] | None = None  # per row and by category, where only the chosen are in the table
+    progress: StageProgress | None = None  # per row, where the question has stages
+    population_shares: Mapping[str, Floats] | None = (
+        None  # per row and by category, where only the chosen are in the table
+    )
     shared_census: Census | None = None  # of another question about the same rows
 
     @cached_property
     def protected(self) -> Bools:
         """Return a mask of the rows that are in the protected class."""
-        return compact_array(np.append(self.classes.sides == Side.PROTECTED, False)[self.classes.cell])
+        return compact_array(np.append(self.classes.side_by_cell == Side.PROTECTED, False)[self.classes.cell_of_row])
 
     @cached_property
     def protected_class(self) -> Category:
@@ -108,28 +110,32 @@ class Population(LongLived):
         return self.classes.as_category(Side.REFERENCE)
 
     @cached_property
-    def cuts(self) -> list[str]:
+    def rating_cutoffs(self) -> list[str]:
         """Return the cut-offs of a rating scale, each of which is tested. Any other outcome has none."""
-        return cuts_of(self.columns, self.question) if self.question.ratings else []
+        return rating_cutoffs_of(self.columns, self.question) if self.question.ratings else []
 
     @cached_property
-    def candidates(self) -> list[str]:
+    def context_candidates(self) -> list[str]:
         """Return the columns that could be context, as they have no other role in the question."""
-        roles = self.question.roles()
+        roles = self.question.column_roles()
         return [name for name in self.columns.names if name not in roles]
 
     @cached_property
-    def timing(self) -> Timing:
-        return Timing.of(self.columns, self.candidates, self.progress, self.question) if self.progress else Timing()
+    def timing(self) -> ColumnTiming:
+        return (
+            ColumnTiming.of(self.columns, self.context_candidates, self.progress, self.question)
+            if self.progress
+            else ColumnTiming()
+        )
 
     @cached_property
-    def unfit(self) -> dict[str, Note]:
+    def unfit_column_reasons(self) -> dict[str, Note]:
         """Return the reason why each unsuitable column is left out of the default context."""
         if self.question.versions_of:
-            return dict.fromkeys(self.candidates, Code.SAME_IN_VERSIONS()) | {
+            return dict.fromkeys(self.context_candidates, Code.SAME_IN_VERSIONS()) | {
                 self.question.versions_of: Code.IS_CLUSTER()
             }
-        names, among, cluster = self.candidates, self.screened(), self.cluster
+        names, among, cluster = self.context_candidates, self.screening_sample(), self.cluster_column
         known = {cluster: Code.IS_CLUSTER()} if cluster and is_mere_cluster_id(self.columns[cluster], among) else {}
         rule = self.question.hispanic_first
         known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
@@ -148,54 +154,64 @@ class Population(LongLived):
             decisions = (name for name in names if hints.harm_named(name) or hints.names_any_decision(name))
             known |= {name: Code.ANOTHER_DECISION() for name in decisions if _looks_like_a_decision(self.columns[name])}
         known |= dict.fromkeys(self.question.follows, Code.SAID_TO_FOLLOW())
-        known = {name: reason for name, reason in (known | self.timing.barred).items() if name in names}
+        known = {name: reason for name, reason in (known | self.timing.barred_columns).items() if name in names}
         return unfit_columns(self.columns, [name for name in names if name not in known], among) | known
 
     def _bands_of(self, trait: str) -> list[str]:
         """Return the columns that only put the ages of a sensitive column into bands."""
-        named = filter(hints.names_an_age, self.candidates if holds_ages(trait, self.question) else ())
+        named = filter(hints.names_an_age, self.context_candidates if holds_ages(trait, self.question) else ())
         ages = self.columns[trait]
         return [
             name
             for name in named
-            if joint_rank([ages.codes + 1, self.columns[name].codes + 1], len(ages.codes)).max() <= ages.levels
+            if rank_distinct_rows([ages.codes + 1, self.columns[name].codes + 1], len(ages.codes)).max()
+            <= ages.distinct_count
         ]
 
     def _unclustered_sample(self) -> ScreeningSample:
-        rows = self.compared
+        rows = self.compared_rows
         outcome = self.outcome[rows]
         amounts = outcome.amounts if isinstance(outcome, Amount) else None
         return ScreeningSample(
-            rows, take_rows(self.counts, rows), outcome.favoured, self.protected[rows], amounts=amounts
+            rows, take_rows(self.counts, rows), outcome.is_favourable, self.protected[rows], amounts=amounts
         )
 
-    def screened(self) -> ScreeningSample:
+    def screening_sample(self) -> ScreeningSample:
         """Return the compared rows in the form that the checks of possible context columns need."""
-        return replace(self._unclustered_sample(), clusters=self.design[self.compared].clusters)
+        return replace(self._unclustered_sample(), clusters=self.design[self.compared_rows].clusters)
 
     @cached_property
-    def too_many(self) -> dict[str, Note]:
+    def columns_beyond_context_limit(self) -> dict[str, Note]:
         """Return the suitable columns of a wide table that the default context has no room for, with that reason."""
-        fit = [name for name in self.candidates if name not in self.unfit]
+        fit = [name for name in self.context_candidates if name not in self.unfit_column_reasons]
         room = MAX_CONTEXT + 1 - len(self.question.sensitive)  # the other traits are held fixed too
         if len(fit) <= room:
             return {}
-        weaker = sorted_by_association(self.columns, fit, self.screened())[min(WIDE_TABLE_CONTEXT_SIZE, room) :]
+        weaker = sorted_by_association(self.columns, fit, self.screening_sample())[min(WIDE_TABLE_CONTEXT_SIZE, room) :]
         return dict.fromkeys(weaker, Code.TOO_MANY_COLUMNS(kept=WIDE_TABLE_CONTEXT_SIZE))
 
     @property
     def default_context(self) -> list[str]:
-        return [name for name in self.candidates if name not in self.unfit and name not in self.too_many]
+        return [
+            name
+            for name in self.context_candidates
+            if name not in self.unfit_column_reasons and name not in self.columns_beyond_context_limit
+        ]
 
     def _repeating_id(self) -> str | None:
         """Return a known ID column in which some ID has several rows, or None if there is none."""
-        named = (self.question.id_column, *self.question.per_person, self.progress.candidate if self.progress else None)
+        named = (
+            self.question.id_column,
+            *self.question.per_person,
+            self.progress.candidate_id_column if self.progress else None,
+        )
         return next(
-            (name for name in named if name is not None and has_repeated_values(self.columns[name], self.decided)), None
+            (name for name in named if name is not None and has_repeated_values(self.columns[name], self.decided_rows)),
+            None,
         )
 
     @cached_property
-    def cluster(self) -> str | None:
+    def cluster_column(self) -> str | None:
         """Return the column that identifies clusters of rows: the one the user named, or else an ID that repeats."""
         if (
             self.question.shape in (Shape.TOTALS, Shape.MEANS, Shape.CHOSEN)
@@ -206,17 +222,17 @@ class Population(LongLived):
         among = self._unclustered_sample()
         return (
             self._repeating_id()
-            or person_column(self.columns, self.candidates, among)
+            or person_column(self.columns, self.context_candidates, among)
             or self._repeating_serial_column(among)
         )
 
     def _repeating_serial_column(self, among: ScreeningSample) -> str | None:
         """Return a column that is named like a person's number and repeats a few of its values, if there is one."""
-        named = filter(hints.names_a_serial, self.candidates if self.question.count is None else ())
+        named = filter(hints.names_a_serial, self.context_candidates if self.question.count is None else ())
         return next((name for name in named if could_be_person_id(self.columns[name], among)), None)
 
     @cached_property
-    def person(self) -> str | None:
+    def person_column(self) -> str | None:
         """Return the column that identifies a person, where people have several rows. A team's ID does not count."""
         question = self.question
         if question.count is not None or question.shape == Shape.CHOSEN:
@@ -224,8 +240,8 @@ class Population(LongLived):
         if name := question.versions_of or self._repeating_id():
             return name
         among = self._unclustered_sample()
-        found = person_column(self.columns, self.candidates, among) if question.cluster else None
-        names = (name for name in (self.cluster, found) if name is not None)
+        found = person_column(self.columns, self.context_candidates, among) if question.cluster else None
+        names = (name for name in (self.cluster_column, found) if name is not None)
         return next(
             (name for name in names if could_be_person_id(self.columns[name], among)), None
         ) or self._repeating_serial_column(among)
@@ -235,18 +251,20 @@ class Population(LongLived):
         """Return the record of how many people, and which, each row stands for."""
         if self.shared_census:
             return self.shared_census
-        return Census(self.counts, None if self.person is None else cluster_codes(self.columns[self.person]))
+        return Census(
+            self.counts, None if self.person_column is None else cluster_codes(self.columns[self.person_column])
+        )
 
     @cached_property
     def design(self) -> Design:
         """Return the sampling design with one entry for each row of the table."""
-        clusters = None if self.cluster is None else cluster_codes(self.columns[self.cluster])
+        clusters = None if self.cluster_column is None else cluster_codes(self.columns[self.cluster_column])
         return Design(self.counts, self.weights, clusters).with_person_weights(self.weights)
 
 
 def _looks_like_a_decision(column: Column) -> bool:
     """Return whether a column holds yes and no, or a few words, like a decision and unlike a count of arrests."""
-    return ticked_rows(column) is not None or 1 < len(column.words) == column.levels <= _MAX_DECISION_VALUES
+    return ticked_rows(column) is not None or 1 < len(column.words) == column.distinct_count <= _MAX_DECISION_VALUES
 
 
 def _class_notes(columns: Columns, question: Question) -> list[Note]:
@@ -254,26 +272,28 @@ def _class_notes(columns: Columns, question: Question) -> list[Note]:
     for column in map(columns.__getitem__, question.sensitive):
         if column.is_tick_box:
             notes.append(Code.BLANK_IS_UNTICKED(column=column.name, blank=BLANK))
-        if values := unstated(column, question):
+        if values := unstated_answers(column, question):
             notes.append(Code.READ_AS_UNKNOWN(column=column.name, values=values))
     return notes
 
 
 def _rows_to_audit(
-    columns: Columns, question: Question, progress: Progress | None
+    columns: Columns, question: Question, progress: StageProgress | None
 ) -> tuple[Ints, Ints, dict[Note, int]]:
     """Return the positions of the rows to audit, each row's original, and the people left out by reason."""
     size = len(columns.table)
-    originals = find_repeats(columns.dataset).originals if question.drop_repeats else np.arange(size)
+    originals = find_repeats(columns.dataset).original_of_row if question.drop_repeats else np.arange(size)
     aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}
-    aside[Code.TOTALS()][columns.dataset.totals] = True
+    aside[Code.TOTALS()][columns.dataset.total_row_positions] = True
     if progress is not None:
         aside[Code.LATER_ROWS()] = ~progress.counted
     aside |= unwanted_rows(columns, question)
     aside[Code.OUTSIDE_FILTER(columns=question.where)] = np.bincount(filtered_rows(columns, question), None, size) == 0
     kept, people = np.ones(size, bool), {}
     for reason, rows in aside.items():
-        people[reason] = int(rows.sum()) if reason == Code.TOTALS() else people_in(columns, question, rows & kept)
+        people[reason] = (
+            int(rows.sum()) if reason == Code.TOTALS() else head_count_of_rows(columns, question, rows & kept)
+        )
         kept &= ~rows
     if not kept.any():
         raise InputError(say("No row is left to audit. Leave out fewer rows."))
@@ -289,7 +309,7 @@ def _check_outcome_varies(outcome: Outcome, question: Question, blanks: bool = F
                     outcome=question.outcome,
                 )
             )
-    elif (favourable := outcome.favoured).all() or not favourable.any():
+    elif (favourable := outcome.is_favourable).all() or not favourable.any():
         are_refusals = blanks and favourable.all()
         if are_refusals:
             remedy = say("Its blank cells were left out: if they are refusals, say so with {--blank-unfavourable}")
@@ -329,10 +349,10 @@ def build_population(
     """
     if columns.table.empty:
         raise InputError(say("The table has no rows of decisions."))
-    question = with_first_cut(columns, with_scale(columns, question.renamed(columns.resolve)))
+    question = with_first_cut(columns, with_default_scale(columns, question.with_columns_renamed(columns.resolve_name)))
     are_chosen = question.shape == Shape.CHOSEN
     must_vary = must_vary and not are_chosen
-    question.roles()
+    question.column_roles()
     for name in ("favourable", "leave_out"):  # under their new names, if they were renamed
         aliases = columns[question.outcome].aliases if question.outcome in question.recode else {}
         renamed: dict[str, Any] = {name: [aliases.get(fold(value), value) for value in getattr(question, name)]}
@@ -344,7 +364,7 @@ def build_population(
     counts = people_per_row(columns, question, numbers[positions])
     totals = np.zeros(len(counts), bool) if question.count is None else rows_of_totals(columns, counts)
     counts = np.where(totals, 0, counts) if totals.any() else counts
-    column = columns.usable(question.outcome)
+    column = columns.require_usable(question.outcome)
     if progress is None:
         outcome, undecided, cutoff = read_outcome(columns, question, counts, cutoff)
     else:
@@ -372,17 +392,19 @@ def build_population(
     if not (
         question.protected or question.reference or are_chosen
     ):  # spelt out, so that it holds for next quarter's file too
-        largest = classes.combinations()[int(np.argmax(classes.sides == Side.REFERENCE))]
+        largest = classes.category_per_combination()[int(np.argmax(classes.side_by_cell == Side.REFERENCE))]
         question = replace(question, reference=(largest.bare_label,))
-    cell = classes.cell[decided]
-    neither = (cell >= 0) & (classes.sides == Side.NEITHER)[cell]
+    cell = classes.cell_of_row[decided]
+    neither = (cell >= 0) & (classes.side_by_cell == Side.NEITHER)[cell]
     left_out[Code.UNKNOWN_CATEGORY(columns=question.sensitive)] = int(counts[decided[cell < 0]].sum())
     left_out[Code.NEITHER_CLASS()] = int(counts[decided[neither]].sum())
     compared = decided[(cell >= 0) & ~neither]
     if must_vary:
         _check_outcome_varies(outcome[compared], question)
 
-    notes = progress.notes() if progress else outcome_notes(column, question, compared[outcome.worse[compared]])
+    notes = (
+        progress.notes() if progress else outcome_notes(column, question, compared[outcome.is_unfavourable[compared]])
+    )
     if absent := [
         entry for entry in question.unknown if not any_column_has(entry, map(columns.__getitem__, question.sensitive))
     ]:
@@ -392,21 +414,23 @@ def build_population(
     scaled = weights if question.weight is None else weights / np.average(weights[compared], weights=counts[compared])
     return Population(
         question=question,
-        unfiltered=unfiltered,
+        unfiltered_columns=unfiltered,
         columns=columns,
         positions=compact_array(positions),
-        originals=compact_array(originals),
+        original_of_repeat=compact_array(originals),
         counts=counts,
         weights=scaled,
-        unrecorded=np.flatnonzero(undecided.get(Code.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)),
+        blank_outcome_rows=np.flatnonzero(
+            undecided.get(Code.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)
+        ),
         outcome=outcome,
         cutoff=cutoff,
-        truth=read_truth(columns, question),
+        true_outcomes=read_truth(columns, question),
         classes=classes,
-        decided=compact_array(decided),
-        compared=compact_array(compared),
+        decided_rows=compact_array(decided),
+        compared_rows=compact_array(compared),
         left_out={reason: count for reason, count in left_out.items() if count},
         notes=tuple(notes),
         progress=progress,
-        shares=read_shares(columns, question, classes.attributes[0], compared) if are_chosen else None,
+        population_shares=read_shares(columns, question, classes.attributes[0], compared) if are_chosen else None,
     )

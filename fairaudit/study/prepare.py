@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Ints, Rows, dense_ranks, joint_rank
+from fairaudit.core.arrays import Bools, Ints, Rows, dense_ranks, rank_distinct_rows
 from fairaudit.core.cell import OUTCOME, About, Cell
 from fairaudit.core.compact import CodedArray, LongLived, compact_array, narrow_codes, take_rows
 from fairaudit.core.folding import fold
@@ -16,7 +16,7 @@ from fairaudit.core.notes import Code, Note
 from fairaudit.models.features import Features
 from fairaudit.spec.question import Question
 from fairaudit.study.classes import Category
-from fairaudit.study.coarsen import Variable, coarsen
+from fairaudit.study.coarsen import ContextVariable, coarsen
 from fairaudit.study.codes import could_be_codes
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
@@ -42,7 +42,7 @@ class Study(LongLived):
     outcome: Outcome
     protected: Bools
     cell: Ints
-    context: tuple[Variable, ...]
+    context: tuple[ContextVariable, ...]
     leaks: dict[str, Leak]  # by context variable
     notes: tuple[Note, ...]
     labels: Mapping[str, str] = field(default_factory=dict)  # the user's names, which change no figure
@@ -57,12 +57,12 @@ class Study(LongLived):
     @property
     def columns(self) -> Columns:
         """Return the columns of the whole, unfiltered table."""
-        return self.population.unfiltered
+        return self.population.unfiltered_columns
 
     @property
     def size(self) -> int:
         """Return the number of people who are compared."""
-        return self.design.people()
+        return self.design.head_count()
 
     @property
     def positions(self) -> Ints:
@@ -75,19 +75,19 @@ class Study(LongLived):
         positions, places = np.unique(self.positions[self.protected], return_index=True)
         return compact_array(positions), compact_array(places)
 
-    def by_entry(self, values: Ints) -> Ints:
+    def row_values_by_entry(self, values: Ints) -> Ints:
         """Return one value for each entry, given one value for each compared row."""
         of_rows = np.zeros(len(self.population.counts), values.dtype)
-        of_rows[self.population.compared] = values
+        of_rows[self.population.compared_rows] = values
         return of_rows[self.rows]
 
-    def label(self, column: str, value: str | None = None) -> str | None:
+    def user_label(self, column: str, value: str | None = None) -> str | None:
         """Return the user's own name for a column or a value, if there is one. Case and spacing do not matter."""
         key = [fold(column)] if value is None else [fold(column), *map(fold, value.split("="))]
         found = (text for name, text in self.labels.items() if list(map(fold, name.split("="))) == key)
         return next(found, "").strip() or None
 
-    def within(self, names: Collection[str]) -> "Study":
+    def with_context(self, names: Collection[str]) -> "Study":
         """Return the study of the same people, with only the named context variables."""
         context = tuple(variable for variable in self.context if variable.name in names)
         return replace(self, context=context, leaks={name: what for name, what in self.leaks.items() if name in names})
@@ -100,7 +100,9 @@ class Study(LongLived):
         if len(self) <= most:
             return np.arange(len(self)), self.design
         sides, design = (self.protected, ~self.protected), self.design
-        drawn = [design.sample(max(2_000, most * design.people(side) // self.size), seed, side) for side in sides]
+        drawn = [
+            design.sample_entries(max(2_000, most * design.head_count(side) // self.size), seed, side) for side in sides
+        ]
         return design.of_sample(np.concatenate(drawn))
 
     def subsampled(self, most: int, seed: int) -> "Study":
@@ -118,16 +120,18 @@ class Study(LongLived):
         question = replace(self.question, accepted=tuple(accepted), doubtful=tuple(doubtful))
         return replace(self, recipe=replace(self.recipe, question=question))
 
-    def summary(self, among: Rows) -> float:
+    def rate_or_mean(self, among: Rows) -> float:
         """Return the favourable rate or the mean amount of some entries."""
-        return self.outcome.summary(self.design, among)
+        return self.outcome.rate_or_mean(self.design, among)
 
-    def behind(self, entries: Rows, quantity: str | None = OUTCOME) -> Cell:
+    def people_behind(self, entries: Rows, quantity: str | None = OUTCOME) -> Cell:
         """Return the people behind a figure about some entries, for disclosure control."""
-        return self.population.census.cell(self.rows[entries], self.quantity if quantity == OUTCOME else quantity)
+        return self.population.census.cell_of_rows(
+            self.rows[entries], self.disclosure_quantity_name if quantity == OUTCOME else quantity
+        )
 
     @property
-    def quantity(self) -> str:
+    def disclosure_quantity_name(self) -> str:
         """Return the name of what this study's figures sum, so disclosure control keeps stages and cut-offs apart."""
         if self.question.ratings:
             return f"a rating of {self.question.cutoff}"
@@ -136,20 +140,20 @@ class Study(LongLived):
     @cached_property
     def about(self) -> About:
         """Return the people of the protected class and of the reference class, for disclosure control."""
-        return self.behind(self.protected), self.behind(~self.protected)
+        return self.people_behind(self.protected), self.people_behind(~self.protected)
 
-    def members(self, category: Category) -> Bools:
+    def category_mask(self, category: Category) -> Bools:
         """Return a mask of the entries that are in a category."""
-        covered = np.zeros(len(self.population.classes.sides), bool)
+        covered = np.zeros(len(self.population.classes.side_by_cell), bool)
         covered[category.cells] = True
         return covered[self.cell]
 
-    def bins(self) -> Ints:
+    def bin_matrix(self) -> Ints:
         """Return a matrix of bin codes, with a row per entry and a column per context variable."""
         return np.array([variable.bins for variable in self.context], np.uint8).reshape(-1, len(self)).T
 
 
-def features_of(context: Sequence[Variable], design: Design) -> Features:
+def features_of(context: Sequence[ContextVariable], design: Design) -> Features:
     """Return the context variables encoded as features for the models."""
     numbers = [CodedArray(variable.codes, variable.values) for variable in context if variable.values is not None]
     words = [coded for variable in context if (coded := variable.coded_words()).values.any()]
@@ -158,9 +162,13 @@ def features_of(context: Sequence[Variable], design: Design) -> Features:
 
 def _design_notes(population: Population, design: Design) -> list[Note]:
     question, notes = population.question, []
-    if population.cluster is not None and not question.versions_of:
-        why = Code.CLUSTERED if population.cluster in (question.cluster, question.id_column) else Code.PERSONS_FOUND
-        notes.append(why(column=population.cluster, clusters=design.units()))
+    if population.cluster_column is not None and not question.versions_of:
+        why = (
+            Code.CLUSTERED
+            if population.cluster_column in (question.cluster, question.id_column)
+            else Code.PERSONS_FOUND
+        )
+        notes.append(why(column=population.cluster_column, clusters=design.independent_unit_count()))
     if question.weight is not None:
         notes.append(Code.WEIGHTED(column=question.weight))
     return notes
@@ -174,16 +182,20 @@ def _kind_notes(population: Population, column: Column) -> list[Note]:
     return [Code.MAY_BE_CODES(column=name)] if doubtful and name not in (*question.kinds, *question.bins) else []
 
 
-def _context_notes(population: Population, columns: Sequence[Column], context: Sequence[Variable]) -> list[Note]:
+def _context_notes(population: Population, columns: Sequence[Column], context: Sequence[ContextVariable]) -> list[Note]:
     notes = [note for column in columns for note in (*_kind_notes(population, column), *column.notes)]
-    notes += [Code.RARE_VALUES_MERGED(column=one.name, merged=one.merged) for one in context if one.merged]
+    notes += [
+        Code.RARE_VALUES_MERGED(column=one.name, merged=one.merged_value_count)
+        for one in context
+        if one.merged_value_count
+    ]
     notes += [
         Code.ONE_BIN(column=variable.name, label=variable.labels[0])
         for variable in context
-        if variable.name in population.question.bins and not variable.bins[variable.words() == 0].any()
+        if variable.name in population.question.bins and not variable.bins[variable.non_numeric_codes() == 0].any()
     ]
     answered, names = (*population.question.accepted, *population.question.doubtful), [one.name for one in context]
-    if idle := [name for name in answered if name not in (*names, *population.timing.barred)]:
+    if idle := [name for name in answered if name not in (*names, *population.timing.barred_columns)]:
         notes.append(Code.ANSWER_IDLE(columns=idle))
     if traits := [name for name in names if hints.names_a_trait(name) and name not in answered]:
         notes.append(Code.TRAITS_IN_CONTEXT(columns=traits))
@@ -194,7 +206,7 @@ def _clipping_notes(column: Column, limits: tuple[float, float]) -> list[Note]:
     low, high = limits
     if not np.isfinite(high):
         return []
-    return [Code.NUMBERS_CLIPPED(column=column.name, low=column.spell(low), high=column.spell(high))]
+    return [Code.NUMBERS_CLIPPED(column=column.name, low=column.format_number(low), high=column.format_number(high))]
 
 
 def _fingerprint(codes: Ints, people: Ints) -> tuple[int, list[float]]:
@@ -209,33 +221,33 @@ def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = N
     Another `question` may name another outcome, or less of the context.
     """
     question = question or recipe.question
-    kinds = {name: kind for name, kind in recipe.kinds.items() if name not in question.derived}
+    kinds = {name: kind for name, kind in recipe.kinds.items() if name not in question.derived_columns}
     columns = Columns(dataset, replace(question, kinds=kinds | question.kinds))
     population = build_population(columns, question, recipe.cutoff, must_vary=False)
-    return prepare(population, replace(recipe, question=population.question))
+    return prepare_study(population, replace(recipe, question=population.question))
 
 
-def prepare(population: Population, recipe: Recipe | None = None) -> Study:
+def prepare_study(population: Population, recipe: Recipe | None = None) -> Study:
     """Return the study of a population. Without a `recipe`, one is fitted on this table."""
     recipe = recipe or Recipe.fit(population)
-    question, compared = population.question, population.compared
+    question, compared = population.question, population.compared_rows
     held_fixed = recipe.kinds.keys() & {*(recipe.question.context or ()), *recipe.question.unit_columns}
     names = sorted(held_fixed, key=lambda name: (fold(name), name))
     columns = [population.columns.read_as(name, recipe.kinds[name]) for name in names]
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
-    keys = [narrow_codes(column.held[compared]) for column in columns]
+    keys = [narrow_codes(column.stored_codes[compared]) for column in columns]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
     keys.sort(key=lambda codes: _fingerprint(codes, take_rows(population.counts, compared)))
     row_design = population.design[compared]
-    keys.append(population.classes.cell[compared])
+    keys.append(population.classes.cell_of_row[compared])
     if not row_design.is_simple:
         keys.append(np.unique(population.weights[compared], return_inverse=True)[1])
-    if population.cluster is not None:
-        keys.append(population.columns[population.cluster].codes[compared] + 1)
+    if population.cluster_column is not None:
+        keys.append(population.columns[population.cluster_column].codes[compared] + 1)
     keys.append(dense_ranks(population.outcome.values[compared])[0])
     if Design.needs_grouped_entries(row_design.counts):
         keys.append(row_design.counts)
-    ordered = np.argsort(joint_rank(keys, len(compared)), kind="stable")
+    ordered = np.argsort(rank_distinct_rows(keys, len(compared)), kind="stable")
     places, design = Design.of(take_rows(row_design.counts, ordered))
     del keys
     rows = compared[ordered[places]]
@@ -243,9 +255,9 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
     clusters = None if row_design.clusters is None else pd.factorize(row_design.clusters[ordered[places]])[0]
     design = replace(design.with_person_weights(take_rows(population.weights, rows)), clusters=clusters)
 
-    context, leaks, screened = [], {}, population.screened()
+    context, leaks, screened = [], {}, population.screening_sample()
     for done, column in enumerate(columns):
-        work.report("Preparing the context", done / len(names))
+        work.report_progress("Preparing the context", done / len(names))
         context.append(coarsen(column, rows, recipe.binnings[column.name]))
         if question.context is not None and (what := detect_leak(column, screened)):
             leaks[column.name] = what
@@ -256,13 +268,17 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
         rows=rows,
         outcome=population.outcome[rows],
         protected=population.protected[rows],
-        cell=population.classes.cell[rows],
+        cell=population.classes.cell_of_row[rows],
         context=tuple(context),
         leaks=leaks,
         notes=(
             *population.notes,
             *_design_notes(population, design),
             *_context_notes(population, columns, context),
-            *(note for column in columns for note in _clipping_notes(column, recipe.binnings[column.name].limits)),
+            *(
+                note
+                for column in columns
+                for note in _clipping_notes(column, recipe.binnings[column.name].clipping_limits)
+            ),
         ),
     )

@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Label, quoted, say
+from fairaudit.core.messages import Label, quoted_list, say
 from fairaudit.core.notes import Code, Note
 from fairaudit.study.outcome import Decision
 
@@ -15,50 +15,54 @@ EVERYONE: str = Label.of(say("Everyone"))  # the first stage, where no column st
 
 
 @dataclass(frozen=True, eq=False)
-class Progress:
-    """How far each candidate got. Every array has one value per table row, and a stage is an index into `names`."""
+class StageProgress:
+    """How far each candidate got. Every array has one value per table row, and a stage is an index into `stage_names`."""
 
-    names: tuple[str, ...]
+    stage_names: tuple[str, ...]
     columns: tuple[str, ...]  # that record it
     reached: Ints  # the furthest stage
     waiting: Bools  # pending or withdrawn there
-    goal: int  # the stage that the outcome stands for
+    final_stage: int  # the stage that the outcome stands for
     counted: Bools  # all rows, or each candidate's first
     unplaced: Bools  # rows whose value is no stage, and is not left out either
-    oddities: dict[Note, Bools] = field(default_factory=dict)
-    candidate: str | None = None  # the ID, where there is a row per candidate and stage
-    changing: tuple[str, ...] = ()  # the columns that differ between one candidate's rows
+    inconsistent_rows: dict[Note, Bools] = field(default_factory=dict)
+    candidate_id_column: str | None = None  # the ID, where there is a row per candidate and stage
+    varying_columns: tuple[str, ...] = ()  # the columns that differ between one candidate's rows
 
-    def __getitem__(self, rows: Ints) -> "Progress":
+    def __getitem__(self, rows: Ints) -> "StageProgress":
         arrays = {name: getattr(self, name)[rows] for name in ("reached", "waiting", "counted", "unplaced")}
-        return replace(self, oddities={what: marked[rows] for what, marked in self.oddities.items()}, **arrays)
+        return replace(
+            self, inconsistent_rows={what: marked[rows] for what, marked in self.inconsistent_rows.items()}, **arrays
+        )
 
-    def place(self, name: str) -> int:
+    def stage_index(self, name: str) -> int:
         """Return the index of the named stage, or raise `InputError` if there is no such stage."""
-        if fold(name) not in (folded := list(map(fold, self.names))):
+        if fold(name) not in (folded := list(map(fold, self.stage_names))):
             raise InputError(
-                say("“{name}” is not a stage. Choose among {names}.", name=name, names=quoted(self.names, 20))
+                say(
+                    "“{name}” is not a stage. Choose among {names}.", name=name, names=quoted_list(self.stage_names, 20)
+                )
             )
         return folded.index(fold(name))
 
-    def span(self, stage: str | None) -> tuple[int, int]:
+    def stage_range(self, stage: str | None) -> tuple[int, int]:
         """Return the first and last stage index of the passage to `stage`, or of the whole process if None."""
-        if (end := self.goal if stage is None else self.place(stage)) == 0:
+        if (end := self.final_stage if stage is None else self.stage_index(stage)) == 0:
             raise InputError(
                 say(
                     "Everyone reached “{value}”, so there is nothing to audit. Choose a later stage.",
-                    value=self.names[0],
+                    value=self.stage_names[0],
                 )
             )
         return 0 if stage is None else end - 1, end
 
     def outcome(self, stage: str | None) -> tuple[Decision, dict[Note, Bools]]:
         """Return who reached a stage, and masks of the rows to leave out of that passage, by reason."""
-        start, end = self.span(stage)
+        start, end = self.stage_range(stage)
         early, passed = self.reached < start, self.reached >= end
-        left_out = {Code.NOT_REACHED(stage=self.names[start]): early}
-        return Decision(passed), left_out | {Code.WAITING(stage=self.names[end]): self.waiting & ~early & ~passed}
+        left_out = {Code.NOT_REACHED(stage=self.stage_names[start]): early}
+        return Decision(passed), left_out | {Code.WAITING(stage=self.stage_names[end]): self.waiting & ~early & ~passed}
 
     def notes(self) -> list[Note]:
-        notes = [Code.ROW_PER_STAGE(column=self.candidate)] if self.candidate else []
-        return notes + [Code.ODD_RECORDS(what=what) for what, rows in self.oddities.items() if np.any(rows)]
+        notes = [Code.ROW_PER_STAGE(column=self.candidate_id_column)] if self.candidate_id_column else []
+        return notes + [Code.ODD_RECORDS(what=what) for what, rows in self.inconsistent_rows.items() if np.any(rows)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.spec.question import Better, Direction, Question
+from fairaudit.spec.question import BetterDirection, Direction, Question
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
@@ -22,9 +22,9 @@ def could_be_ratings(column: Column) -> bool:
     return bool(is_short and numbers[0] >= 0 and numbers[-1] <= 10 and not hints.names_pay(column.name))
 
 
-def cuts_of(columns: Columns, question: Question) -> list[str]:
+def rating_cutoffs_of(columns: Columns, question: Question) -> list[str]:
     """Return every possible cut-off of a rating scale as text, each the worst rating that counts as favourable."""
-    column = columns.usable(question.outcome)
+    column = columns.require_usable(question.outcome)
     if column.kind != Kind.NUMBER or not 2 <= len(column.numbers) <= LONGEST_SCALE:
         raise InputError(
             say(
@@ -35,7 +35,7 @@ def cuts_of(columns: Columns, question: Question) -> list[str]:
             )
         )
     numbers = [number for code, number in enumerate(column.numbers) if code not in column.codes_of(question.leave_out)]
-    return list(map(column.spell, numbers[1:] if question.ratings == Better.HIGHER else numbers[:-1]))
+    return list(map(column.format_number, numbers[1:] if question.ratings == BetterDirection.HIGHER else numbers[:-1]))
 
 
 def with_first_cut(columns: Columns, question: Question) -> Question:
@@ -43,8 +43,8 @@ def with_first_cut(columns: Columns, question: Question) -> Question:
     if question.ratings is None:
         return question
     cuts, direction = (
-        cuts_of(columns, question),
-        Direction.AT_LEAST if question.ratings == Better.HIGHER else Direction.AT_MOST,
+        rating_cutoffs_of(columns, question),
+        Direction.AT_LEAST if question.ratings == BetterDirection.HIGHER else Direction.AT_MOST,
     )
     if question.cutoff in cuts or not cuts:
         return replace(question, direction=direction)

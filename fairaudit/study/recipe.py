@@ -34,27 +34,29 @@ class Recipe:
     @staticmethod
     def fit(population: Population) -> "Recipe":
         """Choose the context, and each variable's kind and bins."""
-        question, columns, rows = population.question, population.columns, population.compared
+        question, columns, rows = population.question, population.columns, population.compared_rows
         context, excluded = _choose_context(population)
 
         def binning(column: Column) -> Binning:
             return fit_binning(column, rows, population.counts[rows], question.bins.get(column.name))
 
-        kinds, binnings, screened = {}, {}, population.screened()
+        kinds, binnings, screened = {}, {}, population.screening_sample()
         coded = layout.codes if (layout := layout_of(columns)) else {}
         held_fixed = [*context, *question.unit_columns]  # amounts are compared within their unit
         for done, name in enumerate(held_fixed):
-            work.report("Preparing the context", done / len(held_fixed))
-            settled = name in (*question.kinds, *question.bins, *question.derived, *question.rescale)
+            work.report_progress("Preparing the context", done / len(held_fixed))
+            settled = name in (*question.kinds, *question.bins, *question.derived_columns, *question.rescale)
             column = columns[name]
-            is_unit = name in (question.by, *question.unit_columns) and column.kind == Kind.NUMBER and not column.spans
+            is_unit = (
+                name in (question.by, *question.unit_columns) and column.kind == Kind.NUMBER and not column.range_texts
+            )
             codes = not settled and (name in coded or is_unit or holds_codes(column, screened))
             kinds[name] = Kind.CATEGORY if codes else column.kind
             binnings[name] = binning(columns.read_as(name, kinds[name]))
         breakdown, by = None, question.by
-        has_many_dates = by is not None and columns[by].kind == Kind.DATE and columns[by].levels > _MOST_DATES
+        has_many_dates = by is not None and columns[by].kind == Kind.DATE and columns[by].distinct_count > _MOST_DATES
         if by is not None and (by in question.bins or has_many_dates):
-            breakdown = binning(columns.usable(by))
+            breakdown = binning(columns.require_usable(by))
         known_from = question.known_from | population.timing.known_from(question.context)
         question = replace(question, context=tuple(context), known_from=known_from)
         return Recipe(question, population.cutoff, kinds, binnings, breakdown, excluded)
@@ -66,21 +68,23 @@ def _reason_unusable(population: Population, name: str) -> Note | None:
     A test whose pass mark decides a passage is that passage, and so cannot explain it.
     """
     column = population.columns[name]
-    if reason := population.timing.barred.get(name) or constant_column_reason(column, population.compared):
+    if reason := population.timing.barred_columns.get(name) or constant_column_reason(column, population.compared_rows):
         return reason
-    is_the_test = population.question.stage is not None and detect_leak(column, population.screened()) == Leak.OUTCOME
+    is_the_test = (
+        population.question.stage is not None and detect_leak(column, population.screening_sample()) == Leak.OUTCOME
+    )
     return Code.FIXES_OUTCOME() if is_the_test else None
 
 
 def _choose_context(population: Population) -> tuple[list[str], dict[str, Note]]:
     asked = population.question.context
     if asked is None:
-        excluded = population.unfit | population.too_many
+        excluded = population.unfit_column_reasons | population.columns_beyond_context_limit
     else:
-        asked = tuple(dict.fromkeys([*asked, *population.timing.named]))
+        asked = tuple(dict.fromkeys([*asked, *population.timing.known_by_now]))
         reasons = {name: _reason_unusable(population, name) for name in asked[: 2 * MAX_CONTEXT]}
         excluded = {name: reason for name, reason in reasons.items() if reason}
-    names = [name for name in (population.candidates if asked is None else asked) if name not in excluded]
+    names = [name for name in (population.context_candidates if asked is None else asked) if name not in excluded]
     if len(names) + len(population.question.sensitive) - 1 > MAX_CONTEXT:
         raise InputError(
             say(

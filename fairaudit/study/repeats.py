@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.arrays import Ints, joint_rank
+from fairaudit.core.arrays import Ints, rank_distinct_rows
 from fairaudit.tables.cells import taken_rows
 from fairaudit.tables.dataset import Dataset
 
@@ -14,15 +14,15 @@ _FEWEST_IDS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Repeats:
-    """A table's identical rows. These are normal without IDs, and are `suspect` if that cannot explain them."""
+class RepeatedRows:
+    """A table's identical rows. These are normal without IDs, and are `is_suspect` if that cannot explain them."""
 
-    originals: Ints  # per row, the row that it is a copy of, or itself
-    suspect: bool
+    original_of_row: Ints  # per row, the row that it is a copy of, or itself
+    is_suspect: bool
 
     @property
     def copies(self) -> Ints:
-        return np.flatnonzero(self.originals != np.arange(len(self.originals)))
+        return np.flatnonzero(self.original_of_row != np.arange(len(self.original_of_row)))
 
 
 def _first_identical_row(table: pd.DataFrame) -> Ints:
@@ -32,7 +32,7 @@ def _first_identical_row(table: pd.DataFrame) -> Ints:
     for _, cells in table.items():
         some = cells.iloc[rows]
         codes = pd.factorize(some.astype("str") if some.dtype == object else some)[0]
-        kinds = joint_rank([kinds, codes + 1], len(rows))
+        kinds = rank_distinct_rows([kinds, codes + 1], len(rows))
         shared = np.bincount(kinds)[kinds] > 1
         rows, kinds = rows[shared], kinds[shared]
         if not len(rows):
@@ -52,7 +52,7 @@ def _has_ids(table: pd.DataFrame, distinct: Ints) -> bool:
     return False
 
 
-def find_repeats(dataset: Dataset) -> Repeats:
+def find_repeats(dataset: Dataset) -> RepeatedRows:
     """Return which rows are copies of which.
 
     Without IDs, if every distinct row occurs a multiple of n times, the table is taken to have been exported n times.
@@ -61,11 +61,11 @@ def find_repeats(dataset: Dataset) -> Repeats:
     first = _first_identical_row(table)
     distinct, kind, times = np.unique(first, return_inverse=True, return_counts=True)
     if len(distinct) == len(table):
-        return Repeats(first, False)
+        return RepeatedRows(first, False)
     exports, has_ids = int(np.gcd.reduce(times)), _has_ids(table, distinct)
     if exports == 1 or has_ids:
-        return Repeats(first, has_ids)
+        return RepeatedRows(first, has_ids)
     turn = pd.Series(kind).groupby(kind).cumcount().to_numpy() % (times[kind] // exports)
-    person = joint_rank([kind, turn], len(table))
+    person = rank_distinct_rows([kind, turn], len(table))
     originals = pd.Series(np.arange(len(table))).groupby(person).transform("min").to_numpy()
-    return Repeats(originals, len(distinct) >= _FEWEST_DISTINCT)
+    return RepeatedRows(originals, len(distinct) >= _FEWEST_DISTINCT)

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.arrays import Bools, Ints, median
-from fairaudit.core.compact import ones
+from fairaudit.core.arrays import Bools, Ints, weighted_median
+from fairaudit.core.compact import read_only_ones
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_PEOPLE
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code, Note
 from fairaudit.spec.question import MEDIAN, Direction, Question, default_direction
 from fairaudit.spec.reading import Kind
@@ -29,7 +29,7 @@ _COMPARISON_OF_DIRECTION = {
 }
 
 
-def years(column: Column) -> Ints:
+def years_of_dates(column: Column) -> Ints:
     """Return the year of each distinct date in a column."""
     return np.array([int(date_text(days)[:4]) for days in column.numbers])
 
@@ -37,9 +37,9 @@ def years(column: Column) -> Ints:
 def _rows_matching(column: Column, value: str) -> Bools:
     if value == BLANK:
         return column.codes < 0
-    if column.kind == Kind.DATE and value.isdecimal() and int(value) in years(column):
-        return np.isin(column.codes, np.flatnonzero(years(column) == int(value)))
-    return column.holds([value])
+    if column.kind == Kind.DATE and value.isdecimal() and int(value) in years_of_dates(column):
+        return np.isin(column.codes, np.flatnonzero(years_of_dates(column) == int(value)))
+    return column.rows_with_required_values([value])
 
 
 def filtered_rows(columns: Columns, question: Question) -> Ints:
@@ -52,10 +52,12 @@ def filtered_rows(columns: Columns, question: Question) -> Ints:
                     "The filter on “{name}” names no value. Choose the values to keep, or remove the filter.", name=name
                 )
             )
-        keep &= np.any([_rows_matching(columns.usable(name), value) for value in values], axis=0)
+        keep &= np.any([_rows_matching(columns.require_usable(name), value) for value in values], axis=0)
     if not keep.any():
         raise InputError(
-            say("No row passes the filters on {where} together. Widen or remove one.", where=quoted(question.where))
+            say(
+                "No row passes the filters on {where} together. Widen or remove one.", where=quoted_list(question.where)
+            )
         )
     return np.flatnonzero(keep)
 
@@ -67,13 +69,13 @@ def unwanted_rows(columns: Columns, question: Question) -> dict[Note, Bools]:
     """
     found = {}
     for name, values in question.leave_out_rows.items():
-        codes = [-1 if value == BLANK else columns[name].find(value) for value in values]
+        codes = [-1 if value == BLANK else columns[name].find_code(value) for value in values]
         rows = np.isin(columns[name].codes, [code for code in codes if code is not None])
         found[Code.OUTCOME_LEFT_OUT(column=name, values=values)] = rows
     return found
 
 
-def people_in(columns: Columns, question: Question, rows: Bools) -> int:
+def head_count_of_rows(columns: Columns, question: Question, rows: Bools) -> int:
     """Return the head count of some rows that are not audited, taking an unreadable count as one person."""
     if question.count is None:
         return int(rows.sum())
@@ -84,8 +86,8 @@ def people_in(columns: Columns, question: Question, rows: Bools) -> int:
 def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> Ints:
     """Return how many people each row stands for: the count column's value, or else 1."""
     if question.count is None:
-        return ones(len(columns.table), np.int64)
-    column = columns.usable(question.count)
+        return read_only_ones(len(columns.table), np.int64)
+    column = columns.require_usable(question.count)
     counts = column.values()
     wrong = np.flatnonzero(~(counts >= 0) | (counts % 1 != 0))
     if len(wrong):
@@ -96,9 +98,11 @@ def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> I
                 "Mend the file, or leave such rows out with {--leave-out-rows}.",
                 column=column.name,
                 row=row_numbers[wrong[0]],
-                values=quoted(labels[:1]),
+                values=quoted_list(labels[:1]),
             ),
-            remedies=[question.adding("leave_out_rows", {column.name: labels})] if len(labels) <= 5 else [],
+            remedies=[question.option_extended_with("leave_out_rows", {column.name: labels})]
+            if len(labels) <= 5
+            else [],
         )
     if not 0 < counts.sum() <= MAX_PEOPLE:
         raise InputError(
@@ -116,8 +120,8 @@ def _cutoff(column: Column, typed: str, counts: Ints) -> float:
     if typed == MEDIAN:
         values = column.values()
         scored = np.isfinite(values) & (counts > 0)
-        return median(values[scored], counts[scored]) if scored.any() else 0.0
-    if np.isnan(number := column.number(typed)):
+        return weighted_median(values[scored], counts[scored]) if scored.any() else 0.0
+    if np.isnan(number := column.parse_number(typed)):
         raise InputError(
             say(
                 "The cut-off for “{column}” must be a number or “median”, not “{typed}”.",
@@ -132,8 +136,8 @@ def read_outcome(
     columns: Columns, question: Question, counts: Ints, cutoff: float | None
 ) -> tuple[Outcome, dict[Note, Bools], float | None]:
     """Return each table row's outcome, masks of the rows to leave out by reason, and the cut-off as a number."""
-    column = columns.usable(question.outcome)
-    skipped, is_skipped = column.codes_of(question.leave_out), column.holding(question.leave_out)
+    column = columns.require_usable(question.outcome)
+    skipped, is_skipped = column.codes_of(question.leave_out), column.rows_with_values(question.leave_out)
     left_out = {Code.NO_OUTCOME(column=column.name): (column.codes < 0) & (not question.blank_unfavourable)}
     if skipped:
         left_out[Code.OUTCOME_LEFT_OUT(column=column.name, values=map(column.label, skipped))] = is_skipped
@@ -144,13 +148,13 @@ def read_outcome(
         return *read_amount(columns, question, counts, left_out), None
     if question.cutoff is None:
         # One of several may be absent, as from next quarter's file. A note says so.
-        present = [value for value in question.favourable if column.find(value) is not None] or question.favourable
-        if both := set(map(column.require, present)).intersection(skipped):
+        present = [value for value in question.favourable if column.find_code(value) is not None] or question.favourable
+        if both := set(map(column.require_code, present)).intersection(skipped):
             raise InputError(
-                say("{values} cannot be both favourable and left out.", values=quoted(map(column.label, both)))
+                say("{values} cannot be both favourable and left out.", values=quoted_list(map(column.label, both)))
             )
-        return Decision(column.holds(present)), left_out, None
-    if not column.ordered:
+        return Decision(column.rows_with_required_values(present)), left_out, None
+    if not column.is_ordered:
         raise InputError(
             say(
                 "“{column}” does not hold numbers, so it has no cut-off. Name its favourable values.",
@@ -170,9 +174,9 @@ def read_outcome(
 def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[Note]:
     """Point out what is read as a refusal without having been named as one."""
     notes = []
-    if absent := [value for value in question.leave_out if column.find(value) is None]:
+    if absent := [value for value in question.leave_out if column.find_code(value) is None]:
         notes.append(Code.ABSENT_LEFT_OUT(column=column.name, values=absent))
-    if absent := [value for value in question.favourable if column.find(value) is None]:
+    if absent := [value for value in question.favourable if column.find_code(value) is None]:
         notes.append(Code.ABSENT_FAVOURABLE(column=column.name, values=absent))
     if question.favourable:
         labels = [column.label(code) for code in np.unique(column.codes[unfavourable])[:200]]
@@ -185,14 +189,14 @@ def read_truth(columns: Columns, question: Question) -> Ints | None:
     """Return each table row's true outcome: 1 if it was favourable, 0 if not, and -1 if it is not known."""
     if question.truth is None:
         return None
-    column = columns.usable(question.truth)
+    column = columns.require_usable(question.truth)
     values = question.truth_favourable
     if not values:
         raise InputError(
             say(
                 "Say which values of the true outcome “{column}” are favourable: {values}.",
                 column=column.name,
-                values=quoted(column.commonest(8)),
+                values=quoted_list(column.commonest_values(8)),
             )
         )
-    return np.where(column.codes < 0, -1, column.holds(values)).astype(np.int8)
+    return np.where(column.codes < 0, -1, column.rows_with_required_values(values)).astype(np.int8)

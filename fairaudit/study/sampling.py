@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.compact import ones
+from fairaudit.core.compact import read_only_ones
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Kind
 from fairaudit.study.screen import ScreeningSample
@@ -26,8 +26,8 @@ _MAX_CLASS_CHANGE_SHARE = 0.02  # of the changes of class that chance would give
 def sampling_weights(columns: Columns, question: Question, row_numbers: Ints, needed: Ints) -> Floats:
     """Return the sampling weight of each person in each row. The rows `needed` must have a valid weight."""
     if question.weight is None:
-        return ones(len(columns.table), float)
-    column = columns.usable(question.weight)
+        return read_only_ones(len(columns.table), float)
+    column = columns.require_usable(question.weight)
     weights = column.values()
     if len(wrong := needed[~(weights[needed] >= 0)]):
         raise InputError(
@@ -36,7 +36,7 @@ def sampling_weights(columns: Columns, question: Question, row_numbers: Ints, ne
                 "Mend it, or filter such rows out.",
                 column=column.name,
                 row=row_numbers[wrong[0]],
-                other_value=quoted([column.label(column.codes[wrong[0]])]),
+                other_value=quoted_list([column.label(column.codes[wrong[0]])]),
             )
         )
     weights = np.where(weights >= 0, weights, 0)
@@ -47,7 +47,7 @@ def sampling_weights(columns: Columns, question: Question, row_numbers: Ints, ne
 
 def cluster_codes(column: Column) -> Ints:
     """Return each row's cluster code. A row with a blank is a cluster of its own."""
-    return np.where(column.codes < 0, column.levels + np.cumsum(column.codes < 0) - 1, column.codes)
+    return np.where(column.codes < 0, column.distinct_count + np.cumsum(column.codes < 0) - 1, column.codes)
 
 
 def has_repeated_values(column: Column, rows: Ints) -> bool:
@@ -56,9 +56,9 @@ def has_repeated_values(column: Column, rows: Ints) -> bool:
 
 def _looks_like_person_id(column: Column, among: ScreeningSample) -> bool:
     """Return whether a column looks like a person's ID: many values repeat, and the class rarely varies within one."""
-    if len(among.rows) > 50 * _MOST_ROWS_EACH * column.levels:  # even if nearly all cells are blank
+    if len(among.rows) > 50 * _MOST_ROWS_EACH * column.distinct_count:  # even if nearly all cells are blank
         return False
-    filled = (codes := column.held[among.rows]) >= 0
+    filled = (codes := column.stored_codes[among.rows]) >= 0
     codes, people = codes[filled], among.counts[filled]
     sizes, protected = np.bincount(codes, people), np.bincount(codes, people * among.protected[filled])
     repeated = np.count_nonzero(np.bincount(codes) > 1)
@@ -85,7 +85,7 @@ def could_be_person_id(column: Column, among: ScreeningSample) -> bool:
 
 def _is_an_amount(column: Column) -> bool:
     """Return whether a column holds amounts or dates rather than IDs, which are words or evenly spread integers."""
-    if not column.ordered or len(column.numbers) < 4:
+    if not column.is_ordered or len(column.numbers) < 4:
         return False
     evenly = np.linspace(column.numbers[0], column.numbers[-1], len(column.numbers))
     uneven = np.abs(column.numbers - evenly).max() > 0.12 * np.ptp(evenly)
@@ -108,5 +108,5 @@ def person_column(columns: Columns, names: Sequence[str], among: ScreeningSample
     searched = names[:MOST_SEARCHED_COLUMNS]
     varied = [name for name in searched if distinct_cells(columns.cells(name))[0].nunique() >= _FEWEST_PERSONS]
     found = [columns[name] for name in varied if _looks_like_person_id(columns[name], among)]
-    best = min(found, key=lambda column: (_is_an_amount(column), column.levels, column.name), default=None)
+    best = min(found, key=lambda column: (_is_an_amount(column), column.distinct_count, column.name), default=None)
     return None if best is None else best.name

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, row_of_each_rank
-from fairaudit.core.compact import is_ones, narrow_codes
+from fairaudit.core.arrays import Bools, Floats, Ints, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.compact import is_broadcast_ones, narrow_codes
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_LETTERS
 from fairaudit.core.notes import Code, Note
@@ -45,7 +45,7 @@ class ScreeningSample:
     clusters: Ints | None = None
     amounts: Floats | None = None  # where the outcome is one; `favourable` is then its better half
 
-    def independent_for(self, column: Column) -> "ScreeningSample":
+    def one_row_per_cluster_for(self, column: Column) -> "ScreeningSample":
         """Return one row per cluster if the column and the class are constant within clusters, as a person's income is.
 
         Otherwise a value would seem to give away the class only because the same person has it again.
@@ -53,7 +53,7 @@ class ScreeningSample:
         if self.clusters is None:
             return self
         cluster = np.unique(self.clusters, return_inverse=True)[1]
-        triple = joint_rank([cluster, column.codes[self.rows] + 1, self.protected.astype(int)], len(cluster))
+        triple = rank_distinct_rows([cluster, column.codes[self.rows] + 1, self.protected.astype(int)], len(cluster))
         first = row_of_each_rank(triple)
         sizes, kinds = np.bincount(cluster), np.bincount(cluster[first])
         if sizes[kinds > 1].sum() > sizes[sizes > 1].sum() / 4:  # they often change within a cluster
@@ -73,13 +73,15 @@ def constant_column_reason(column: Column, rows: Ints) -> Note | None:
 
 def is_identifier(column: Column, rows: Ints) -> bool:
     """Return whether a column looks like an ID: most rows have a value of their own, which is not a measurement."""
-    counts = np.bincount(column.held[rows] + 1)[1:]
+    counts = np.bincount(column.stored_codes[rows] + 1)[1:]
     filled, distinct = counts.sum(), np.count_nonzero(counts)
     if hints.names_a_key(column.name) and distinct > filled / 5 and distinct > 10:
         return True
     if column.kind == Kind.NUMBER:
         whole = bool(np.all(column.numbers % 1 == 0))
-        serial = len(rows) >= 30 and distinct >= 0.9 * len(rows) and np.ptp(column.numbers) < 1.1 * len(column.held)
+        serial = (
+            len(rows) >= 30 and distinct >= 0.9 * len(rows) and np.ptp(column.numbers) < 1.1 * len(column.stored_codes)
+        )
         named = hints.names_a_serial(column.name) and distinct >= 0.8 * filled
         return bool(whole and (named or (serial and not hints.names_a_rank(column.name))))
     return column.kind != Kind.DATE and bool(distinct > max(filled / 2, min(20, len(rows) - 1)))
@@ -93,12 +95,12 @@ def predicts_almost_perfectly(column: Column, rows: Ints, target: Bools) -> bool
         >= NEAR_PERFECT_ACCURACY
     ):
         return True
-    if not column.ordered:
+    if not column.is_ordered:
         return False
     number = (codes >= 0) & (codes < len(column.numbers))
     return any(
         best_cutoff_accuracy(np.where(number, codes, end), target) >= NEAR_PERFECT_ACCURACY
-        for end in {-1, column.levels}
+        for end in {-1, column.distinct_count}
     )
 
 
@@ -116,13 +118,17 @@ def holds_pay(column: Column) -> bool:
 
 def detect_leak(column: Column, among: ScreeningSample) -> Leak | None:
     """Return whether the column gives away the class or the outcome, or None if it gives away neither."""
-    among = among.independent_for(column)
+    among = among.one_row_per_cluster_for(column)
     rows, favourable, protected = among.rows, among.favourable, among.protected
     sampled = among.counts.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
-    kinds = narrow_codes(4 * (column.held[rows] + 1) + 2 * protected + favourable)
+    kinds = narrow_codes(4 * (column.stored_codes[rows] + 1) + 2 * protected + favourable)
     order = np.argsort(kinds, kind="stable") if sampled else np.arange(len(rows))
-    design = Design.single(len(rows)) if is_ones(among.counts) else Design(among.counts, among.counts.astype(float))
-    some = design.sample(_MOST_PEOPLE, 0, order)
+    design = (
+        Design.of_independent_people(len(rows))
+        if is_broadcast_ones(among.counts)
+        else Design(among.counts, among.counts.astype(float))
+    )
+    some = design.sample_entries(_MOST_PEOPLE, 0, order)
     if predicts_almost_perfectly(column, rows[some], protected[some]):
         return Leak.CLASS
     if among.amounts is not None:
@@ -141,9 +147,9 @@ def _has_common_values(column: Column, rows: Ints) -> bool:
 def _reason_unfit(column: Column, among: ScreeningSample) -> Note | None:
     if reason := constant_column_reason(column, among.rows):
         return reason
-    if column.longest > MAX_LETTERS:
+    if column.longest_text_length > MAX_LETTERS:
         return Code.FREE_TEXT()
-    among = among.independent_for(column)
+    among = among.one_row_per_cluster_for(column)
     if what := detect_leak(column, among):
         return Code.GIVES_AWAY_CLASS() if what == Leak.CLASS else Code.FIXES_OUTCOME()
     # In an aggregated file a few rows stand for many people, and most of their values may well differ.
@@ -159,11 +165,11 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: ScreeningSample
     """Return the reason for each of the named columns that should not be context by default."""
     reasons, rows = {}, among.rows
     for done, name in enumerate(names):
-        work.report("Looking over the columns", done / len(names))
+        work.report_progress("Looking over the columns", done / len(names))
         if reason := _reason_unfit(columns[name], among):
             reasons[name] = reason
     first_of_its_shape: dict[bytes, list[str]] = {}
-    for name in sorted(set(names) - set(reasons), key=lambda name: (not columns[name].ordered, fold(name), name)):
+    for name in sorted(set(names) - set(reasons), key=lambda name: (not columns[name].is_ordered, fold(name), name)):
         codes = columns[name].codes[rows] + 1
         counts = np.bincount(codes, among.counts)
         counts = np.sort(counts[counts > 0])
@@ -171,7 +177,7 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: ScreeningSample
             continue
         peers = first_of_its_shape.setdefault(counts.tobytes(), [])
         for peer in peers[:20]:
-            if joint_rank([codes, columns[peer].codes[rows] + 1], len(rows)).max() + 1 == len(counts):
+            if rank_distinct_rows([codes, columns[peer].codes[rows] + 1], len(rows)).max() + 1 == len(counts):
                 reasons[name] = Code.SAME_AS(column=peer)
                 break
         else:

@@ -9,9 +9,9 @@ import pandas as pd
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Label, quoted, say
+from fairaudit.core.messages import Label, quoted_list, say
 from fairaudit.spec.question import Question
-from fairaudit.study.attributes import Attribute
+from fairaudit.study.attributes import SensitiveAttribute
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import read_numbers
 
@@ -49,20 +49,20 @@ def _as_fractions(typed: Mapping[str, str]) -> dict[str, float]:
             raise InputError(
                 say(
                     "The shares of {values} could be head counts. Write them with a % sign, or as fractions.",
-                    values=quoted(numbers),
+                    values=quoted_list(numbers),
                 )
             )
     elif are_whole and len(numbers) > 1 and not are_percent and total > 150:
         denominator = total
     else:
-        raise InputError(say("The shares of {values} add up to more than 100%.", values=quoted(numbers)))
+        raise InputError(say("The shares of {values} add up to more than 100%.", values=quoted_list(numbers)))
     denominator = total if abs(total / denominator - 1) <= _ROUNDING and len(numbers) > 1 else denominator
     if not all(0 < number < denominator for number in numbers.values()):
         raise InputError(say("Each share must be above 0% and under 100%."))
     return {category: number / denominator for category, number in numbers.items()}
 
 
-def _check_categories(trait: Attribute, held: Ints, shares: Mapping[str, float]) -> None:
+def _check_categories(trait: SensitiveAttribute, held: Ints, shares: Mapping[str, float]) -> None:
     """Refuse what may be two spellings of one category, as it would seem that none of them was chosen."""
     without_share = [trait.labels[code] for code in held if trait.labels[code] not in shares]
     absent = [category for category in shares if category not in trait.labels]
@@ -72,19 +72,21 @@ def _check_categories(trait: Attribute, held: Ints, shares: Mapping[str, float])
                 "“{column}” has {values}, but the population has {others}. Spell them alike, and give a share for "
                 "every category. People of no category can be marked as not known, with {--missing}.",
                 column=trait.column.name,
-                values=quoted(without_share),
-                others=quoted(absent or shares),
+                values=quoted_list(without_share),
+                others=quoted_list(absent or shares),
             )
         )
 
 
-def _shares_by_unit(columns: Columns, question: Question, trait: Attribute) -> dict[int | None, dict[str, float]]:
+def _shares_by_unit(
+    columns: Columns, question: Question, trait: SensitiveAttribute
+) -> dict[int | None, dict[str, float]]:
     """Return the population shares by unit code, with the shares for all other units under None."""
     typed = defaultdict[str | None, dict[str, str]](dict)
     spellings: dict[str, str] = {}
     for key, share in question.population.items():
         unit, category = split_key(key)
-        code = trait.find(category)
+        code = trait.find_code(category)
         typed[unit][spellings.setdefault(fold(category), category) if code is None else trait.labels[code]] = share
     if typed.keys() == {None}:
         return {None: _as_fractions(typed[None])}
@@ -92,14 +94,14 @@ def _shares_by_unit(columns: Columns, question: Question, trait: Attribute) -> d
         raise InputError(
             say(
                 "The shares are for {values}. Name the column that holds those, with {--by}.",
-                values=quoted(filter(None, typed)),
+                values=quoted_list(filter(None, typed)),
             )
         )
-    codes = {unit: None if unit is None else columns[question.by].find(unit) for unit in typed}
+    codes = {unit: None if unit is None else columns[question.by].find_code(unit) for unit in typed}
     return {code: _as_fractions(typed[unit]) for unit, code in codes.items() if unit is None or code is not None}
 
 
-def read_shares(columns: Columns, question: Question, trait: Attribute, rows: Ints) -> dict[str, Floats]:
+def read_shares(columns: Columns, question: Question, trait: SensitiveAttribute, rows: Ints) -> dict[str, Floats]:
     """Return for each category its share of the population that each row's people were chosen from."""
     by_unit = _shares_by_unit(columns, question, trait)
     units = np.zeros(len(columns.table), np.int64) if question.by is None else columns[question.by].codes
@@ -107,7 +109,7 @@ def read_shares(columns: Columns, question: Question, trait: Attribute, rows: In
     for unit in np.unique(units[rows]).tolist():
         shares = by_unit.get(unit, by_unit.get(None, {}))
         if not shares or shares.keys() != found.keys():
-            lacking, place = quoted(sorted(found.keys() - shares.keys())), columns[question.by or ""].label(unit)
+            lacking, place = quoted_list(sorted(found.keys() - shares.keys())), columns[question.by or ""].label(unit)
             raise InputError(
                 say(
                     "“{unit}” lacks the shares of {values}. Give them too, or leave its rows out.",

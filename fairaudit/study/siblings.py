@@ -15,7 +15,7 @@ _MAX_OVERLAP_RATIO = 0.1  # of what chance would give, for two ticks to exclude 
 
 def ticked_rows(column: Column) -> Bools | None:
     """Return a mask of the marked rows in a column of 0 and 1, yes and no, or ticks; or None for any other column."""
-    labels = [fold(column.label(code)) for code in range(min(column.levels, 3))]
+    labels = [fold(column.label(code)) for code in range(min(column.distinct_count, 3))]
     marks = [code for code, label in enumerate(labels) if label in hints.YES]
     is_binary = len(marks) == 1 and (column.is_tick_box or (len(labels) == 2 and labels[1 - marks[0]] in hints.NO))
     return column.codes == marks[0] if is_binary else None
@@ -34,7 +34,7 @@ def sibling_tick_columns(columns: Columns, name: str, among: Sequence[str], name
     if (own := ticked_rows(columns[name])) is None:
         return (name,)
     family = {name: own}
-    for other in (other for other in among if other != name and columns[other].levels <= 2):
+    for other in (other for other in among if other != name and columns[other].distinct_count <= 2):
         if (theirs := ticked_rows(columns[other])) is not None and _are_mutually_exclusive(
             np.any(list(family.values()), axis=0), theirs
         ):

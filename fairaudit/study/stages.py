@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, joint_rank, row_of_each_rank
+from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows, row_of_each_rank
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_STAGES
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Kind
-from fairaudit.study.progress import EVERYONE, Progress
+from fairaudit.study.progress import EVERYONE, StageProgress
 from fairaudit.study.sampling import cluster_codes
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
@@ -22,9 +22,11 @@ from fairaudit.tables.meaning.columns import Columns
 MAX_ERROR_SHARE = 0.02  # the share of records that may be wrong without changing what a column is
 
 
-def blanks(column: Column) -> Bools:
+def blank_stage_cells(column: Column) -> Bools:
     """Return a mask of blank cells, counting marks such as n/a, which exports put under stages never reached."""
-    return (column.codes < 0) | column.holding([word for word in column.words[:50] if fold(word) in hints.NO_VALUE])
+    return (column.codes < 0) | column.rows_with_values(
+        [word for word in column.words[:50] if fold(word) in hints.NO_VALUE]
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,43 +46,44 @@ class _StageMarks:
         """Return a column's marks, where `values` pass. Without `values`, any date or a plain yes passes."""
         if not values and column.kind == Kind.DATE:
             passed = np.isfinite(column.values())
-        elif values := values or [v for v in column.commonest(20) if fold(v) in hints.YES | hints.GOOD]:
-            passed = column.holds(values)
+        elif values := values or [v for v in column.commonest_values(20) if fold(v) in hints.YES | hints.GOOD]:
+            passed = column.rows_with_required_values(values)
         else:
             raise InputError(
                 say(
                     "Say which values of “{column}” pass. It has {values}.",
                     column=column.name,
-                    values=quoted(column.commonest(8)),
+                    values=quoted_list(column.commonest_values(8)),
                 )
             )
-        blank = blanks(column) & ~passed
-        return _StageMarks(passed, column.holding(question.leave_out) & ~blank & ~passed, blank)
+        blank = blank_stage_cells(column) & ~passed
+        return _StageMarks(passed, column.rows_with_values(question.leave_out) & ~blank & ~passed, blank)
 
 
-def _progress_by_row(names: Sequence[str], columns: Sequence[str], reached: Ints, waiting: Bools) -> Progress:
+def _progress_by_row(names: Sequence[str], columns: Sequence[str], reached: Ints, waiting: Bools) -> StageProgress:
     rows = np.ones(len(reached), bool)
-    return Progress(tuple(names), tuple(columns), reached, waiting, len(names) - 1, rows, ~rows)
+    return StageProgress(tuple(names), tuple(columns), reached, waiting, len(names) - 1, rows, ~rows)
 
 
-def _with_outcome(progress: Progress, marks: _StageMarks, question: Question) -> Progress:
+def _with_outcome(progress: StageProgress, marks: _StageMarks, question: Question) -> StageProgress:
     """Return the progress overruled by a separate outcome column, which adds a stage unless it repeats the last one."""
-    last, passed = len(progress.names) - 1, marks.passed
+    last, passed = len(progress.stage_names) - 1, marks.passed
     at_end, values = progress.reached == last, question.favourable
     name = values[0] if len(values) == 1 and fold(values[0]) not in hints.YES else question.outcome
     silent = marks.blank & (question.blank_unfavourable or not marks.refused.any())
     stopped = at_end & (marks.refused | silent)
-    further = bool(stopped.sum() > MAX_ERROR_SHARE * at_end.sum()) and fold(name) not in map(fold, progress.names)
+    further = bool(stopped.sum() > MAX_ERROR_SHARE * at_end.sum()) and fold(name) not in map(fold, progress.stage_names)
     # A column that is mostly blank before the last stage is not filled in for those who drop out.
     pending = marks.blank & ~silent & (at_end | (marks.blank[~at_end].sum() < (~at_end).sum() / 2))
     odd, contradicts = (passed & ~at_end) | (stopped & (not further)), Code.CONTRADICTS_ITSELF()
     return replace(
         progress,
-        names=(*progress.names, *[name][:further]),
+        stage_names=(*progress.stage_names, *[name][:further]),
         reached=np.where(passed, last + further, np.minimum(progress.reached, last + further - 1)),
         waiting=~passed & (marks.undecided | pending | (progress.waiting & ~marks.refused)),
-        goal=last + further,
-        oddities=progress.oddities | {contradicts: odd | progress.oddities.get(contradicts, False)},
+        final_stage=last + further,
+        inconsistent_rows=progress.inconsistent_rows
+        | {contradicts: odd | progress.inconsistent_rows.get(contradicts, False)},
     )
 
 
@@ -96,11 +99,11 @@ def _waiting_before(stage: _StageMarks, later: Sequence[_StageMarks], stopped: B
     return stopped & (left | (stage.blank & spelt_out))
 
 
-def _progress_from_columns(columns: Columns, question: Question) -> Progress:
-    stages = {columns.resolve(name): values for name, values in (question.stages or {}).items()}
+def _progress_from_columns(columns: Columns, question: Question) -> StageProgress:
+    stages = {columns.resolve_name(name): values for name, values in (question.stages or {}).items()}
     if question.outcome in stages:
         stages[question.outcome] = question.favourable or stages[question.outcome]
-    marks = [_StageMarks.of(columns.usable(name), values, question) for name, values in stages.items()]
+    marks = [_StageMarks.of(columns.require_usable(name), values, question) for name, values in stages.items()]
     opens = marks[0].passed.mean() >= 1 - MAX_ERROR_SHARE and not marks[0].refused.any()
     names, steps = ([*stages], marks[1:]) if opens else ([EVERYONE, *stages], marks)
     reached = np.zeros(len(columns.table), np.int64)
@@ -115,14 +118,14 @@ def _progress_from_columns(columns: Columns, question: Question) -> Progress:
     for days in (columns[name].values() for name in stages if columns[name].kind == Kind.DATE):
         disordered, latest = disordered | (days < latest), np.fmax(latest, days)
     odd = {Code.SKIPS_A_STAGE(): skips, Code.CONTRADICTS_ITSELF(): contradicts, Code.DATES_OUT_OF_ORDER(): disordered}
-    progress = replace(_progress_by_row(names, list(stages), reached, waiting), oddities=odd)
+    progress = replace(_progress_by_row(names, list(stages), reached, waiting), inconsistent_rows=odd)
     if question.outcome in stages:
-        return replace(progress, goal=names.index(question.outcome))
+        return replace(progress, final_stage=names.index(question.outcome))
     return _with_outcome(progress, _outcome_marks(columns, question), question)
 
 
 def _outcome_marks(columns: Columns, question: Question) -> _StageMarks:
-    return _StageMarks.of(columns.usable(question.outcome), question.favourable, question)
+    return _StageMarks.of(columns.require_usable(question.outcome), question.favourable, question)
 
 
 def _stages_seen(ids: Ints, stage: Ints) -> Ints:
@@ -135,7 +138,7 @@ def candidate_column(columns: Columns, stage: Ints, names: Iterable[str]) -> str
     """Return the candidate ID column, under which a later stage nearly always comes with each earlier one, once."""
     found = {}
     for column in map(columns.__getitem__, names):
-        if (stage == 0).sum() / 3 <= column.levels < len(stage) and column.kind != Kind.DATE:
+        if (stage == 0).sum() / 3 <= column.distinct_count < len(stage) and column.kind != Kind.DATE:
             seen = _stages_seen(np.unique(cluster_codes(column), return_inverse=True)[1], stage)
             seen = seen[seen.any(axis=1)]
             onward = seen[seen[:, 1:].any(axis=1)] > 0
@@ -162,35 +165,39 @@ def _candidate_id_column(columns: Columns, question: Question, stage: Ints) -> s
 def _columns_varying_by_stage(columns: Columns, ids: Ints) -> tuple[str, ...]:
     def changes(codes: Ints) -> bool:
         owners = ids[codes >= 0]
-        values = np.bincount(owners[row_of_each_rank(joint_rank([owners, codes[codes >= 0]], len(owners)))])
+        values = np.bincount(owners[row_of_each_rank(rank_distinct_rows([owners, codes[codes >= 0]], len(owners)))])
         return bool((values > 1).sum() > (np.bincount(ids) > 1).sum() / 5)
 
     return tuple(name for name in columns.searched if changes(columns[name].codes))
 
 
-def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
+def _application_codes(columns: Columns, candidate: str, stage: Ints) -> Ints:
     """Return each row's candidate code, or its application's code if some reapply and a column tells those apart."""
     ids = np.unique(cluster_codes(columns[candidate]), return_inverse=True)[1]
     if (again := np.count_nonzero(_stages_seen(ids, stage)[:, 0] > 1)) <= MAX_ERROR_SHARE * ids.max():
         return ids
     faults = {}
     for name in columns.searched:
-        starts = _stages_seen(joint_rank([ids, columns[name].codes + 1], len(ids)), stage)[:, 0]
+        starts = _stages_seen(rank_distinct_rows([ids, columns[name].codes + 1], len(ids)), stage)[:, 0]
         faults[name] = np.count_nonzero(starts != 1)
     best = min(faults, key=faults.__getitem__)
-    return joint_rank([ids, columns[best].codes + 1], len(ids)) if faults[best] <= again / 2 else ids
+    return rank_distinct_rows([ids, columns[best].codes + 1], len(ids)) if faults[best] <= again / 2 else ids
 
 
-def _progress_from_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, candidate: str) -> Progress:
+def _progress_from_rows(
+    columns: Columns, question: Question, rows: StageProgress, stage: Ints, candidate: str
+) -> StageProgress:
     """Return the progress from a table with a row per candidate and stage.
 
     `rows` is the progress that takes each row as a candidate. A row of no stage, such as “Rejected”, tells how the
     process ended.
     """
-    ids = _applications(columns, candidate, stage)
-    start = rows.span(question.stage)[0] if question.stage else 0  # a passage is told by the row of its own stage
+    ids = _application_codes(columns, candidate, stage)
+    start = (
+        rows.stage_range(question.stage)[0] if question.stage else 0
+    )  # a passage is told by the row of its own stage
     seen = _stages_seen(ids, stage)
-    order = np.lexsort((np.where(stage < 0, len(rows.names), stage), stage != start, ids))
+    order = np.lexsort((np.where(stage < 0, len(rows.stage_names), stage), stage != start, ids))
     first = order[np.unique(ids[order], return_index=True)[1]]
     furthest = ((seen > 0) * np.arange(seen.shape[1])).max(axis=1)
     closing = (stage == furthest[ids]) | (stage < 0)
@@ -204,27 +211,34 @@ def _progress_from_rows(columns: Columns, question: Question, rows: Progress, st
         Code.NO_STAGE(): ~seen.any(axis=1),
     }
     waiting = anywhere(closing & rows.waiting & (columns[rows.columns[0]].codes >= 0))
-    progress = replace(_progress_by_row(rows.names, rows.columns, furthest, waiting), goal=rows.goal, oddities=oddities)
+    progress = replace(
+        _progress_by_row(rows.stage_names, rows.columns, furthest, waiting),
+        final_stage=rows.final_stage,
+        inconsistent_rows=oddities,
+    )
     if question.outcome not in rows.columns:
         marks = _outcome_marks(columns, question)
         passed, undecided = anywhere(closing & marks.passed), anywhere(closing & marks.undecided)
         if (anywhere(marks.passed) & ~passed).sum() > MAX_ERROR_SHARE * len(passed):  # it is each stage's own result
             oddities[Code.CONTRADICTS_ITSELF()] = anywhere(marks.refused & ~closing)
-            oddities[Code.PASSED_AND_STOPPED()] = stopped = passed & (furthest < len(rows.names) - 1)
+            oddities[Code.PASSED_AND_STOPPED()] = stopped = passed & (furthest < len(rows.stage_names) - 1)
             passed = passed & ~stopped
         blank = ~anywhere(closing & ~marks.blank)
         progress = _with_outcome(progress, _StageMarks(passed, undecided & ~passed, blank), question)
     counted = first[ids] == np.arange(len(ids))
     return replace(
-        progress[ids], counted=counted, candidate=candidate, changing=_columns_varying_by_stage(columns, ids)
+        progress[ids],
+        counted=counted,
+        candidate_id_column=candidate,
+        varying_columns=_columns_varying_by_stage(columns, ids),
     )
 
 
-def _progress_from_values(columns: Columns, question: Question) -> Progress:
-    column, stages = columns.usable(question.stage_column or question.outcome), question.stages or {}
+def _progress_from_values(columns: Columns, question: Question) -> StageProgress:
+    column, stages = columns.require_usable(question.stage_column or question.outcome), question.stages or {}
     stage, is_outcome = np.full(len(column.codes), -1), column.name == question.outcome
     for place, (name, values) in enumerate(stages.items()):
-        if (stage[rows := column.holding(values or [name])] >= 0).any():
+        if (stage[rows := column.rows_with_values(values or [name])] >= 0).any():
             raise InputError(
                 say("A value of the stage “{name}” is in an earlier stage too. Give each value one stage.", name=name)
             )
@@ -234,32 +248,39 @@ def _progress_from_values(columns: Columns, question: Question) -> Progress:
             say(
                 "The stages are neither columns nor values of “{column}”, which has {values}.",
                 column=column.name,
-                values=quoted(column.commonest(8)),
+                values=quoted_list(column.commonest_values(8)),
             )
         )
-    blank, left_out = blanks(column), column.holding(question.leave_out)
+    blank, left_out = blank_stage_cells(column), column.rows_with_values(question.leave_out)
     waiting = left_out | (blank & (is_outcome and not question.blank_unfavourable))
     progress = _progress_by_row(list(stages), [column.name], np.maximum(stage, 0), waiting)
-    if is_outcome and question.favourable and (favoured := stage[column.holds(question.favourable)]).max() >= 0:
-        progress = replace(progress, goal=int(favoured[favoured >= 0].min()))
+    if (
+        is_outcome
+        and question.favourable
+        and (favoured := stage[column.rows_with_required_values(question.favourable)]).max() >= 0
+    ):
+        progress = replace(progress, final_stage=int(favoured[favoured >= 0].min()))
     if candidate := _candidate_id_column(columns, question, stage):
         return _progress_from_rows(columns, question, progress, stage, candidate)
-    progress = replace(progress, unplaced=(stage < 0) & ~blank & ~left_out, oddities={Code.NO_STAGE(): stage < 0})
+    progress = replace(
+        progress, unplaced=(stage < 0) & ~blank & ~left_out, inconsistent_rows={Code.NO_STAGE(): stage < 0}
+    )
     return progress if is_outcome else _with_outcome(progress, _outcome_marks(columns, question), question)
 
 
-def _with_withdrawals(columns: Columns, question: Question, progress: Progress) -> Progress:
+def _with_withdrawals(columns: Columns, question: Question, progress: StageProgress) -> StageProgress:
     """Return the progress with withdrawals marked, from any withdrawal column that is nearly blank for finishers."""
     for name in columns.searched:
-        if hints.names_a_withdrawal(name) and name not in (*progress.columns, *question.roles()):
-            column, through = columns[name], progress.reached == len(progress.names) - 1
-            left = np.isfinite(column.values()) if column.kind == Kind.DATE else column.holding(hints.YES)
+        if hints.names_a_withdrawal(name) and name not in (*progress.columns, *question.column_roles()):
+            column, through = columns[name], progress.reached == len(progress.stage_names) - 1
+            left = np.isfinite(column.values()) if column.kind == Kind.DATE else column.rows_with_values(hints.YES)
             if left.any() and through[left].mean() <= MAX_ERROR_SHARE:
                 progress = replace(
                     progress,
                     columns=(*progress.columns, name),
                     waiting=progress.waiting | (left & ~through),
-                    oddities=progress.oddities | {Code.WITHDREW(column=name): left & ~through & progress.counted},
+                    inconsistent_rows=progress.inconsistent_rows
+                    | {Code.WITHDREW(column=name): left & ~through & progress.counted},
                 )
     return progress
 
@@ -267,11 +288,11 @@ def _with_withdrawals(columns: Columns, question: Question, progress: Progress) 
 def stages_name_columns(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
     """Return whether the stages are named after columns rather than after values of one column."""
     named = [fold(name) in map(fold, columns.names) for name in stages]
-    valued = [columns[outcome].find(name) is not None for name in stages]
+    valued = [columns[outcome].find_code(name) is not None for name in stages]
     return stage_column is None and sum(named) > sum(valued)
 
 
-def read_progress(columns: Columns, question: Question) -> Progress | None:
+def read_progress(columns: Columns, question: Question) -> StageProgress | None:
     """Return how far each row got, in whichever way the table records it, or None if the question has no stages."""
     if not (stages := question.stages):
         return None
@@ -281,12 +302,12 @@ def read_progress(columns: Columns, question: Question) -> Progress | None:
         )
     in_columns = stages_name_columns(columns, stages, question.stage_column, question.outcome)
     progress = (_progress_from_columns if in_columns else _progress_from_values)(columns, question)
-    if len(progress.names) < 3:
+    if len(progress.stage_names) < 3:
         raise InputError(say("A process needs a stage between its start and its end. Add more, in their order."))
     return _with_withdrawals(columns, question, progress)
 
 
-def check_placed(columns: Columns, progress: Progress, question: Question, counts: Ints) -> None:
+def check_placed(columns: Columns, progress: StageProgress, question: Question, counts: Ints) -> None:
     """Refuse a value that belongs to no stage, since it could be at any and must not be guessed."""
     if (rows := progress.unplaced & (counts > 0)).any():
         column = columns[progress.columns[0]]
@@ -297,7 +318,7 @@ def check_placed(columns: Columns, progress: Progress, question: Question, count
                 "In “{column}”, {values} is at none of the stages. Put it with the furthest stage that those "
                 "people reached, or leave it out.",
                 column=column.name,
-                values=quoted(values),
+                values=quoted_list(values),
             ),
-            remedies=[question.adding("leave_out", values)] if undecided else [],
+            remedies=[question.option_extended_with("leave_out", values)] if undecided else [],
         )

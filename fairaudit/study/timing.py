@@ -9,7 +9,7 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.notes import Code, Note
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Kind
-from fairaudit.study.progress import Progress
+from fairaudit.study.progress import StageProgress
 from fairaudit.study.screen import is_identifier
 from fairaudit.study.stages import MAX_ERROR_SHARE
 from fairaudit.tables.meaning.column import Column
@@ -33,32 +33,34 @@ def first_stage_known(column: Column, reached: Ints) -> int:
 
 
 @dataclass(frozen=True)
-class Timing:
+class ColumnTiming:
     """The columns of a staged process that can be context now, only at later stages, or never."""
 
-    barred: dict[str, Note] = field(default_factory=dict)  # the columns that cannot be context in this audit
-    named: tuple[str, ...] = ()  # those that the user said were known by now
-    later: dict[str, str] = field(default_factory=dict)  # those that can be context further on, with their stage
-    usual: tuple[str, ...] = ()  # which of these are so by default
+    barred_columns: dict[str, Note] = field(default_factory=dict)  # the columns that cannot be context in this audit
+    known_by_now: tuple[str, ...] = ()  # those that the user said were known by now
+    known_later: dict[str, str] = field(default_factory=dict)  # those that can be context further on, with their stage
+    known_later_by_default: tuple[str, ...] = ()  # which of these are so by default
 
     @staticmethod
-    def of(columns: Columns, names: Sequence[str], progress: Progress, question: Question) -> "Timing":
-        start, last = progress.span(question.stage)[0], len(progress.names) - 1
-        barred = dict.fromkeys(progress.changing, Code.CHANGES_BY_STAGE())
+    def of(columns: Columns, names: Sequence[str], progress: StageProgress, question: Question) -> "ColumnTiming":
+        start, last = progress.stage_range(question.stage)[0], len(progress.stage_names) - 1
+        barred = dict.fromkeys(progress.varying_columns, Code.CHANGES_BY_STAGE())
         barred |= dict.fromkeys(progress.columns, Code.IS_A_STAGE())
-        said = {name: progress.place(stage) for name, stage in question.known_from.items()}
+        said = {name: progress.stage_index(stage) for name, stage in question.known_from.items()}
         later, usual = {}, []
         for name in (name for name in names if name not in barred):
             column = columns[name]
             if (stage := said[name] if name in said else first_stage_known(column, progress.reached)) > start:
-                barred[name] = Code.KNOWN_LATER(stage=progress.names[stage])
+                barred[name] = Code.KNOWN_LATER(stage=progress.stage_names[stage])
                 if stage < last:
-                    later[name] = progress.names[stage]
+                    later[name] = progress.stage_names[stage]
                     if column.kind != Kind.DATE and not is_identifier(column, np.flatnonzero(column.codes >= 0)):
                         usual.append(name)
-        return Timing(barred, tuple(name for name in said if name in names and name not in barred), later, tuple(usual))
+        return ColumnTiming(
+            barred, tuple(name for name in said if name in names and name not in barred), later, tuple(usual)
+        )
 
     def known_from(self, context: Sequence[str] | None) -> dict[str, str]:
         """Return the stage from which each later-known variable of the `context`, or of the default one, is known."""
-        wanted = self.usual if context is None else context
-        return {name: stage for name, stage in self.later.items() if name in wanted}
+        wanted = self.known_later_by_default if context is None else context
+        return {name: stage for name, stage in self.known_later.items() if name in wanted}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, joint_rank
+from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows
 from fairaudit.core.folding import fold
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
@@ -18,10 +18,10 @@ def possible_total_values(columns: Columns, count: str, counts: Ints) -> Iterato
     Round numbers can do that by chance, so the user is only asked about these.
     """
     rows = np.flatnonzero(counts)
-    keys = [name for name in columns.names if name != count and columns[name].levels <= max(len(counts) / 2, 3)]
+    keys = [name for name in columns.names if name != count and columns[name].distinct_count <= max(len(counts) / 2, 3)]
     codes, counts = {name: columns[name].codes[rows] + 1 for name in keys[:_MOST_KEYS]}, counts[rows]
     for name, own in codes.items():
-        cell = joint_rank([other for key, other in codes.items() if key != name], len(rows))
+        cell = rank_distinct_rows([other for key, other in codes.items() if key != name], len(rows))
         adds_up = (2 * counts == np.bincount(cell, counts)[cell]) & (np.bincount(cell)[cell] > 2)
         adding = np.bincount(own, adds_up)
         yield name, (np.flatnonzero((adding >= 2) & (adding == np.bincount(own))) - 1).tolist()
@@ -40,7 +40,7 @@ def rows_of_totals(columns: Columns, counts: Ints) -> Bools:
         for code, word in enumerate(map(fold, column.words), start=len(column.numbers)):
             if hints.SUMMING.search(word):
                 rest = hints.SUMMING.sub("", word).strip()
-                of_a_part = hints.SUBTOTAL.search(word) and rest and column.find(rest) is not None
+                of_a_part = hints.SUBTOTAL.search(word) and rest and column.find_code(rest) is not None
                 (parts if of_a_part else wholes).append(code)
         whole, part = np.isin(column.codes, wholes), np.isin(column.codes, parts)
         times = counts[whole].sum() / max(counts[(column.codes >= 0) & ~whole & ~part].sum(), 1)

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.core.arrays import Bools
-from fairaudit.core.cell import Census, OtherRows
+from fairaudit.core.cell import Census, MappedCensus
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code
 from fairaudit.spec.question import Question
-from fairaudit.study.laws import setting_for, setting_of
+from fairaudit.study.laws import legal_setting_for, legal_setting_of
 from fairaudit.study.population import Population, build_population
-from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.prepare import Study, prepare_study
 from fairaudit.study.screen import Leak
 from fairaudit.study.siblings import sibling_tick_columns
 from fairaudit.tables import hints
@@ -29,7 +29,7 @@ def is_age_cut_once(question: Question, name: str) -> bool:
 
 def is_age_at_usual_cut(question: Question, name: str) -> bool:
     """Return whether a column holds ages that are split at the usual legal age, not at a cut-off of the user's own."""
-    usual = {(str(setting.age),) for setting in (setting_of(question), setting_for(None, None))}
+    usual = {(str(setting.age),) for setting in (legal_setting_of(question), legal_setting_for(None, None))}
     return is_age_cut_once(question, name) and question.bins[name] in usual
 
 
@@ -38,7 +38,9 @@ def traits_of(study: Study) -> list[tuple[str, ...]]:
     population, named, found = study.population, study.question.sensitive, list[tuple[str, ...]]()
     for name in named:
         taken = {column for trait in found for column in trait}
-        others = [other for other in (*named, *population.candidates[:MOST_SEARCHED_COLUMNS]) if other not in taken]
+        others = [
+            other for other in (*named, *population.context_candidates[:MOST_SEARCHED_COLUMNS]) if other not in taken
+        ]
         found += [] if name in taken else [sibling_tick_columns(population.columns, name, others, named)]
     return found
 
@@ -46,7 +48,7 @@ def traits_of(study: Study) -> list[tuple[str, ...]]:
 def has_several_categories(study: Study, trait: tuple[str, ...]) -> bool:
     """Return whether a trait has more than one category among the people with an outcome. Tick-box traits always do."""
     population = study.population
-    codes = (one.codes[population.decided] for one in population.classes.attributes if (one.column.name,) == trait)
+    codes = (one.codes[population.decided_rows] for one in population.classes.attributes if (one.column.name,) == trait)
     return all(np.count_nonzero(np.bincount(one + 1)[1:]) > 1 for one in codes)
 
 
@@ -54,20 +56,20 @@ def _census_like(main: Population, other: Population) -> Census | None:
     """Return a census for the `other` population in terms of the `main` one, to check disclosure across both."""
     if np.array_equal(other.positions, main.positions):
         return main.census
-    if main.progress is None or main.progress.candidate is None:
+    if main.progress is None or main.progress.candidate_id_column is None:
         return None
-    candidates = main.unfiltered[main.progress.candidate].codes
+    candidates = main.unfiltered_columns[main.progress.candidate_id_column].codes
     row_of = np.zeros(candidates.max() + 2, np.int64)
     row_of[candidates[main.positions]] = np.arange(len(main.positions))
     own = other.census
-    return OtherRows(own.counts, own.persons, main=main.census, main_rows=row_of[candidates[other.positions]])
+    return MappedCensus(own.counts, own.person_codes, main=main.census, main_rows=row_of[candidates[other.positions]])
 
 
 def study_of_question(study: Study, question: Question, among: Bools | None = None) -> Study:
     """Return the study of another question about the same table, or only the rows `among`, who may all fare alike."""
     cutoff = study.recipe.cutoff if question.cutoff == study.question.cutoff else None
     population = build_population(study.columns, question, cutoff, among, must_vary=False)
-    fitted = prepare(replace(population, shared_census=_census_like(study.population, population)))
+    fitted = prepare_study(replace(population, shared_census=_census_like(study.population, population)))
     used = (*(fitted.question.context or ()), *question.sensitive)
     excluded = {name: why for name, why in study.recipe.excluded.items() if name not in used}
     return replace(fitted, recipe=replace(fitted.recipe, excluded=excluded | fitted.recipe.excluded))
@@ -77,7 +79,7 @@ def without_class_leaks(study: Study) -> Study:
     """Return the study without the context variables that give away the class, recording them as excluded."""
     if not (gone := {name: Code.GIVES_AWAY_CLASS() for name, what in study.leaks.items() if what == Leak.CLASS}):
         return study
-    fitted = study_of_question(study, study.question.without(gone))
+    fitted = study_of_question(study, study.question.without_variables(gone))
     return replace(fitted, recipe=replace(fitted.recipe, excluded=fitted.recipe.excluded | gone))
 
 
@@ -87,13 +89,15 @@ def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
     This only sets the sign of the gaps, since a finding names whichever side fared worse.
     """
     column = study.population.columns[trait[0]]
-    labels = column.commonest(6) if len(trait) == 1 and trait[0] not in study.question.bins else []
+    labels = column.commonest_values(6) if len(trait) == 1 and trait[0] not in study.question.bins else []
     for ours, theirs in ((hints.FEMALE, hints.MALE), (hints.YES, hints.NO)):
         usual = [label for label in labels if fold(label) in theirs]
         if len(usual) == 1 and any(fold(label) in ours for label in labels):
             return tuple(usual)
     white = [label for label in labels[:3] if hints.is_white(label)]
-    return tuple(label for label in white[:1] if column.holds([label])[study.rows].mean() >= SIZEABLE)
+    return tuple(
+        label for label in white[:1] if column.rows_with_required_values([label])[study.rows].mean() >= SIZEABLE
+    )
 
 
 def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[str, ...]]) -> Question:
@@ -113,5 +117,5 @@ def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[
         context=tuple(name for name in context if name not in of_age),
         accepted=tuple(name for name in others if name in context),
         doubtful=(),
-        cluster=None if study.population.cluster in trait else study.population.cluster,
+        cluster=None if study.population.cluster_column in trait else study.population.cluster_column,
     )

@@ -9,7 +9,7 @@ from babel.numbers import list_currencies
 
 from fairaudit.core.arrays import Floats
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.question import Question, Scale
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -30,7 +30,7 @@ def _splits_amounts_by_magnitude(column: Column, amounts: Floats) -> bool:
     spread, above = np.average(clumps[:, 2] - clumps[:, 0], weights=sizes), 1 - np.cumsum(sizes)[:-1] / sizes.sum()
     are_executives = (above < _TOP_SHARE) & (steps < np.log(_TOP_TIMES))
     is_apart = (steps >= np.log(_MIN_UNIT_RATIO)) & (gaps > 0) & ~are_executives
-    return bool(column.levels <= 8 and is_apart.any() and steps.max() > 1.5 * spread)
+    return bool(column.distinct_count <= 8 and is_apart.any() and steps.max() > 1.5 * spread)
 
 
 def holds_currencies(column: Column) -> bool:
@@ -41,7 +41,7 @@ def holds_currencies(column: Column) -> bool:
 def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str | None:
     """Return the column of each amount's unit: one of currency codes, or one that splits the amounts by magnitude."""
     amounts = columns[outcome].values()
-    few = [name for name in columns.searched if name not in taken and 1 < columns[name].levels <= _MOST_UNITS]
+    few = [name for name in columns.searched if name not in taken and 1 < columns[name].distinct_count <= _MOST_UNITS]
     for name in few:
         if holds_currencies(columns[name]):
             return name
@@ -52,7 +52,7 @@ def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str
 
 def _factors(column: Column, question: Question) -> dict[int, float]:
     """Return the conversion factors that the user gave for a column's values, by code."""
-    codes = ((column.find(value), float(factor)) for value, factor in question.factors.items())
+    codes = ((column.find_code(value), float(factor)) for value, factor in question.factors.items())
     return {code: factor for code, factor in codes if code is not None}
 
 
@@ -62,7 +62,7 @@ def units_without_factors(columns: Columns, question: Question) -> dict[str, lis
     A single unit without a factor is taken as the common unit, unless another has the factor 1.
     """
     found = {}
-    for column in map(columns.usable, question.unit_columns):
+    for column in map(columns.require_usable, question.unit_columns):
         given = _factors(column, question)
         lacking = [column.label(code) for code in np.unique(column.codes) if code not in given]
         if len(lacking) > 1 or (lacking and 1 in given.values()):
@@ -72,8 +72,10 @@ def units_without_factors(columns: Columns, question: Question) -> dict[str, lis
 
 def common_units(columns: Columns, question: Question) -> list[tuple[str, str]]:
     """Return each column of units with the value that the others were converted to, once all factors are known."""
-    units = [] if units_without_factors(columns, question) else map(columns.usable, question.unit_columns)
-    ones = ((one, code) for one in units for code in range(one.levels) if _factors(one, question).get(code, 1) == 1)
+    units = [] if units_without_factors(columns, question) else map(columns.require_usable, question.unit_columns)
+    ones = (
+        (one, code) for one in units for code in range(one.distinct_count) if _factors(one, question).get(code, 1) == 1
+    )
     return [(column.name, column.label(code)) for column, code in ones]
 
 
@@ -100,17 +102,17 @@ def conversion_factors(columns: Columns, question: Question) -> Floats:
     Without the user's factors, each unit's median stands for the same amount. That serves only to compare people within
     a unit, which on the logarithm is exact whatever the true factor.
     """
-    units, values = list(map(columns.usable, question.unit_columns)), np.ones(len(columns.table))
+    units, values = list(map(columns.require_usable, question.unit_columns)), np.ones(len(columns.table))
     if not (lacking := units_without_factors(columns, question)):
         for column in units:
             factors = _factors(column, question)
-            values *= np.array([factors.get(code, 1.0) for code in (*range(column.levels), -1)])[column.codes]
+            values *= np.array([factors.get(code, 1.0) for code in (*range(column.distinct_count), -1)])[column.codes]
         for column in units:
             are_alike = np.all([one.codes == one.counts.argmax() for one in units if one is not column], axis=0)
             _check_not_reversed(column, np.where(are_alike, columns[question.outcome].values(), np.nan), values)
         return values
     if question.scale == Scale.UNITS:
-        unknown = quoted(value for some in lacking.values() for value in some)
+        unknown = quoted_list(value for some in lacking.values() for value in some)
         raise InputError(
             say("To compare in units, say with {--factor} what {lacking} are each worth.", lacking=unknown)
         )

@@ -12,7 +12,7 @@ from fairaudit.core.limits import is_large
 from fairaudit.core.shelf import memory_mapped, release_mapped_pages
 
 
-def is_coded(cells: pd.Series) -> bool:
+def is_categorical(cells: pd.Series) -> bool:
     return isinstance(cells.dtype, pd.CategoricalDtype)
 
 
@@ -31,7 +31,7 @@ def distinct_cells(cells: pd.Series) -> tuple[pd.Series, Any]:
 
     For a Categorical they are its categories, with any blank last. Any other column is returned whole.
     """
-    if not is_coded(cells):
+    if not is_categorical(cells):
         return cells, slice(None)
     release_mapped_pages()  # else a pass over all columns would fetch the whole table
     values, places = pd.Series(cells.cat.categories), cells.array.codes
@@ -50,10 +50,10 @@ def map_distinct(cells: pd.Series, work_out: Callable[[pd.Series], Any]) -> np.n
 def as_plain_series(cells: pd.Series) -> pd.Series:
     """Return the cells as an ordinary Series instead of a Categorical."""
     values, places = distinct_cells(cells)
-    return pd.Series(values.array.take(places), cells.index, name=cells.name) if is_coded(cells) else cells
+    return pd.Series(values.array.take(places), cells.index, name=cells.name) if is_categorical(cells) else cells
 
 
-def compacted(cells: pd.Series) -> pd.Series:
+def as_categorical_if_smaller(cells: pd.Series) -> pd.Series:
     """Return the cells as a Categorical if the table is large and that saves memory."""
     if not is_large(len(cells)):
         return cells
@@ -62,7 +62,7 @@ def compacted(cells: pd.Series) -> pd.Series:
 
 
 def plain_table(table: pd.DataFrame) -> pd.DataFrame:
-    if not any(is_coded(cells) for _, cells in table.items()):
+    if not any(is_categorical(cells) for _, cells in table.items()):
         return table
     return pd.concat([as_plain_series(cells) for _, cells in table.items()], axis=1).set_axis(table.columns, axis=1)
 
@@ -74,7 +74,7 @@ def taken_rows(table: pd.DataFrame, positions: Ints) -> pd.DataFrame:
     index, columns = table.index[positions], {}
     for place, (_, cells) in enumerate(table.items()):
         taken = cells.array.take(positions)
-        if is_coded(cells):
+        if is_categorical(cells):
             release_mapped_pages(cells.array.codes)
             taken = taken.from_codes(memory_mapped(taken.codes), dtype=cells.dtype, validate=False)
         columns[place] = pd.Series(taken, index, cells.dtype, copy=False)
@@ -83,7 +83,7 @@ def taken_rows(table: pd.DataFrame, positions: Ints) -> pd.DataFrame:
 
 def transform_cells(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) -> pd.Series:
     """Return the cells transformed by `new_cells`, which takes row positions and is given one row per category."""
-    if not is_coded(cells):
+    if not is_categorical(cells):
         return new_cells(slice(None))
     places = dense_ranks(cells.array.codes)[0]
     codes, values = pd.factorize(new_cells(row_of_each_rank(places)))
@@ -92,14 +92,18 @@ def transform_cells(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) ->
 
 def with_value(cells: pd.Series, rows: Ints, value: Any) -> pd.Series:
     """Return a copy of the cells with one value written into some rows."""
-    cells = cells.cat.add_categories([value]) if is_coded(cells) and value not in cells.cat.categories else cells.copy()
+    cells = (
+        cells.cat.add_categories([value])
+        if is_categorical(cells) and value not in cells.cat.categories
+        else cells.copy()
+    )
     cells.iloc[rows] = value
     return cells
 
 
 def text_size(table: pd.DataFrame) -> int:
     """Return how many characters a table's Categorical columns would take as text."""
-    columns = (cells for _, cells in table.items() if is_coded(cells))
+    columns = (cells for _, cells in table.items() if is_categorical(cells))
     return sum(
         int(map_distinct(cells, lambda values: values.astype("str").fillna("").str.len()).sum()) for cells in columns
     )

@@ -9,7 +9,7 @@ from typing import IO, Any, NamedTuple
 import pandas as pd
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.reading import PART, Combining, Reading
 from fairaudit.tables import joining, stacking
 from fairaudit.tables.dataset import Dataset
@@ -51,7 +51,7 @@ class Upload(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Files:
+class InputFiles:
     """The input files of an audit: a main one, any that are stacked under it, and any that is joined to it."""
 
     main: Upload
@@ -62,7 +62,7 @@ class Files:
     def uploads(self) -> list[Upload]:
         return [self.main, *self.stacked, *([self.joined] if self.joined else [])]
 
-    def without(self, file: Upload) -> "Files":
+    def without_file(self, file: Upload) -> "InputFiles":
         """Return the files without one that was stacked or joined."""
         stacked = tuple(one for one in self.stacked if one is not file)
         return replace(self, stacked=stacked, joined=None if self.joined is file else self.joined)
@@ -74,18 +74,18 @@ class Files:
         parts += [(Path(file.name).stem, _read_other(file, conventions)) for file in self.stacked]
         return dict(zip(unique_names(name for name, _ in parts), (part for _, part in parts), strict=True))
 
-    def left(self, reading: Reading, combining: Combining) -> Dataset:
+    def main_table(self, reading: Reading, combining: Combining) -> Dataset:
         """Return the main file's table, with any other files or sheets stacked under it."""
         parts = self._parts(reading, combining.sheets)
         return stacking.stack(parts, combining.part_column) if len(parts) > 1 else next(iter(parts.values()))
 
-    def right(self, combining: Combining) -> Dataset | None:
+    def table_to_join(self, combining: Combining) -> Dataset | None:
         """Return the table that is to be joined, or None if there is none."""
         file = self.joined or (self.main if combining.right_sheet else None)
         return None if file is None else _read_other(file, Reading(sheet=combining.right_sheet))
 
     def read(self, reading: Reading, combining: Combining) -> Dataset:
-        return joined(self.left(reading, combining), self.right(combining), combining)
+        return joined(self.main_table(reading, combining), self.table_to_join(combining), combining)
 
 
 def _read_other(file: Upload, reading: Reading) -> Dataset:
@@ -109,7 +109,7 @@ def joined(left: Dataset, right: Dataset | None, combining: Combining) -> Datase
         raise InputError(
             say(
                 "The tables could be joined by {values}, which match different rows. Say which with {--on}.",
-                values=quoted((on for on, _ in keys)),
+                values=quoted_list((on for on, _ in keys)),
             ),
             remedies=[{"on": on, "right_on": right_on} for on, right_on in keys],
         )

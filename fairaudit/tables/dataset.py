@@ -13,7 +13,7 @@ import pandas as pd
 from fairaudit.core.arrays import Ints
 from fairaudit.core.compact import compact_array
 from fairaudit.core.notes import Code, Note
-from fairaudit.tables.io.sums import odd_rows
+from fairaudit.tables.io.sums import find_non_data_rows
 from fairaudit.tables.source import CellType, FileKind, Source
 
 _KEY = "fairaudit"
@@ -25,9 +25,13 @@ class Dataset:
 
     table: pd.DataFrame
     source: Source = field(default_factory=Source)  # of its rows, and of every column that is not borrowed
-    borrowed: Mapping[str, Source] = field(default_factory=dict)  # column -> the other file that it came from
+    joined_column_sources: Mapping[str, Source] = field(
+        default_factory=dict
+    )  # column -> the other file that it came from
     reshaped_from: "Dataset | None" = None  # the table as the file has it, if this one was worked out from that
-    implied: Mapping[str, Any] = field(default_factory=dict)  # the options of an audit that follow from the reshaping
+    implied_options: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # the options of an audit that follow from the reshaping
 
     @staticmethod
     def of(table: pd.DataFrame) -> "Dataset":
@@ -43,13 +47,13 @@ class Dataset:
         They are stored as one string, because pandas copies `attrs` deeply at every step.
         """
         table = self.table.copy(deep=False)
-        if self.source != Source() or self.borrowed:
-            borrowed = {name: _encoded_source(source) for name, source in self.borrowed.items()}
+        if self.source != Source() or self.joined_column_sources:
+            borrowed = {name: _encoded_source(source) for name, source in self.joined_column_sources.items()}
             table.attrs[_KEY] = json.dumps(_encoded_source(self.source) | {"borrowed": borrowed})
         return table
 
     def source_of(self, column: str) -> Source:
-        return self.borrowed.get(column, self.source)
+        return self.joined_column_sources.get(column, self.source)
 
     def with_table(self, table: pd.DataFrame, **changes: Any) -> "Dataset":
         """Return a dataset of another table from the same files, with some `changes` to its source."""
@@ -66,52 +70,52 @@ class Dataset:
         return f"{self.source.sha256 or self.source.name} {self.source.sheet or ''} "
 
     @property
-    def parts(self) -> list[tuple[str, int, list[int]]]:
+    def source_files(self) -> list[tuple[str, int, list[int]]]:
         """Return the table's source files in order, each as its key, its row count and its non-data lines."""
         if self.source.parts and sum(rows for _, rows, _ in self.source.parts) == len(self.table):
             return self.source.parts
-        return [(self.file_key, len(self.table), self._other_lines)]
+        return [(self.file_key, len(self.table), self._non_data_lines)]
 
     @property
     def digest(self) -> str:
         """Return a hash that is equal only for tables whose rows are from the same files."""
-        return hashlib.sha256("".join(key for key, _, _ in self.parts).encode()).hexdigest()
+        return hashlib.sha256("".join(key for key, _, _ in self.source_files).encode()).hexdigest()
 
     @property
-    def _other_lines(self) -> list[int]:
+    def _non_data_lines(self) -> list[int]:
         header = [self.source.header_row - 1] if self.source.header_row else []
         return [*self.source.set_aside, *header] if self.is_whole_file else [0]
 
     def origin_of(self, position: int) -> tuple[str, int]:
         """Return the key of a row's file and its row number there, which stacking and joining do not change."""
-        for key, rows, others in self.parts:
+        for key, rows, others in self.source_files:
             if position < rows:
                 return key, int(_spreadsheet_row_numbers(rows, others)[position])
             position -= rows
         raise IndexError(position)
 
-    def by_position(self, by_origin: Mapping[str, Mapping[int, str]]) -> dict[int, str]:
+    def rekey_by_position(self, by_origin: Mapping[str, Mapping[int, str]]) -> dict[int, str]:
         """Return the texts that are about this table's rows, keyed by position instead of by file and row number."""
         found, start = dict[int, str](), 0
-        for key, rows, others in self.parts:
+        for key, rows, others in self.source_files:
             texts, numbers = by_origin.get(key, {}), _spreadsheet_row_numbers(rows, others)
             found |= {start + int(at): texts[numbers[at]] for at in np.flatnonzero(np.isin(numbers, list(texts)))}
             start += rows
         return found
 
     @cached_property
-    def totals(self) -> Ints:
+    def total_row_positions(self) -> Ints:
         """Return the positions of rows that add up others.
 
         In a text file or a workbook, the reader has already removed them.
         """
         was_read = self.source.kind in (FileKind.CSV, FileKind.EXCEL)
-        return np.array([] if was_read else odd_rows(self.table).totals, np.int64)
+        return np.array([] if was_read else find_non_data_rows(self.table).totals, np.int64)
 
     @cached_property
     def row_numbers(self) -> Ints:
         """Return the number that a spreadsheet shows beside each row."""
-        return _spreadsheet_row_numbers(len(self.table), self._other_lines)
+        return _spreadsheet_row_numbers(len(self.table), self._non_data_lines)
 
 
 def _spreadsheet_row_numbers(rows: int, other_lines: Sequence[int]) -> Ints:

@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from fairaudit.core.folding import fold
 from fairaudit.tables.text import name_words
-from fairaudit.tables.words import by_meaning, in_order, meaning_of_each, meanings, pattern, words
+from fairaudit.tables.words import meaning_keys, meaning_of_each, pattern, words, words_by_meaning, words_in_order
 
 # Cells, folded
 YES = words("cells.yes") | {"1", "x", "✓", "✔", "☑", "✅"}
@@ -28,11 +28,11 @@ STILL_OPEN = words("cells.still_open")
 FEMALE, MALE = words("cells.female"), words("cells.male")
 SYNONYMS = (FEMALE, MALE, YES - {"x"}, NO)
 USUAL = words("cells.usual")
-RACE_NAMES = by_meaning("races")
+RACE_NAMES = words_by_meaning("races")
 WHITE = RACE_NAMES["white"]
 COLOURS = words("cells.colours")
 NO_CATEGORY = words("cells.no_category")
-TRAIT_VALUES = by_meaning("trait_values")
+TRAIT_VALUES = words_by_meaning("trait_values")
 RACES, ONE_RACE = re.compile(pattern("races")), re.compile(pattern("one_race"))
 OTHER_GENDERS, HISPANIC = re.compile(pattern("other_genders")), re.compile(pattern("hispanic"))
 NEGATED = re.compile(r"\b(not|non|no)(\b|_|hisp|latin)")
@@ -48,8 +48,8 @@ SUMMING = re.compile(rf"\b({pattern('totals')}|{pattern('sums')})\b")
 SUBTOTAL = re.compile("total")
 TOTAL_LABEL = re.compile(rf"(.* )?{pattern('totals')}( .*)?")
 
-STAGES = tuple(re.compile(rf"\b{pattern(f'stages.{name}')}") for name in meanings("patterns.stages"))
-OFFER = meanings("patterns.stages").index("offered")
+STAGES = tuple(re.compile(rf"\b{pattern(f'stages.{name}')}") for name in meaning_keys("patterns.stages"))
+OFFER = meaning_keys("patterns.stages").index("offered")
 ENDED = re.compile(rf"\b{pattern('ended')}\w*")
 NOT_REACHED = re.compile(
     rf"\b({pattern('negations')}|(?P<loosely>{pattern('loose_negations')})) (yet |to be |been )?\w+"
@@ -63,11 +63,11 @@ ORDINALS = {word: int(place) for word, place in meaning_of_each("rounds").items(
 PERIOD = re.compile(r"(?<!\d)(19|20)\d\d(?!\d{3})|(?<![a-z])(q[1-4]|h[12]|fy ?\d\d)(?!\d)")
 
 # Headings
-OUTCOMES, UNITS = in_order("headings.outcomes"), in_order("headings.units")  # the likeliest first
+OUTCOMES, UNITS = words_in_order("headings.outcomes"), words_in_order("headings.units")  # the likeliest first
 BASES = words("headings.bases")
-JOB_TITLES = in_order("headings.job_titles")
-TRAITS, KINDS_OF_DECISION = by_meaning("traits"), by_meaning("decisions")
-_HEADINGS = by_meaning("headings")
+JOB_TITLES = words_in_order("headings.job_titles")
+TRAITS, KINDS_OF_DECISION = words_by_meaning("traits"), words_by_meaning("decisions")
+_HEADINGS = words_by_meaning("headings")
 _IDS = _HEADINGS["keys"] | _HEADINGS["ids"]
 _SERIALS = _IDS | _HEADINGS["numberings"] | _HEADINGS["places_in_table"]
 
@@ -83,12 +83,12 @@ _HOURLY, _MONTHLY, _YEARLY = (re.compile(pattern(name)) for name in ("hourly", "
 _ENDING = re.compile(rf"\b{pattern('ending')}")
 
 
-def _spaced(text: str) -> str:
+def _spaced_words(text: str) -> str:
     return " ".join(name_words(text))
 
 
-def _last(heading: str) -> str:
-    return _spaced(heading).rpartition(" ")[2]
+def _last_word(heading: str) -> str:
+    return _spaced_words(heading).rpartition(" ")[2]
 
 
 def phrases_in(text: str, known: Collection[str]) -> list[str]:
@@ -98,7 +98,7 @@ def phrases_in(text: str, known: Collection[str]) -> list[str]:
     return [run for run in runs if run in known]
 
 
-def _has(heading: str, entry: str) -> bool:
+def _has_phrase(heading: str, entry: str) -> bool:
     return bool(phrases_in(heading, _HEADINGS[entry]))
 
 
@@ -132,7 +132,7 @@ def is_a_category(label: str) -> bool:
 
 def is_white(label: str) -> bool:
     """Return whether a label means White, as “White British” does and “Non-white” and “White and Asian” do not."""
-    text = _NOT_HISPANIC.sub(" ", _spaced(label)).lstrip("0123456789 ")
+    text = _NOT_HISPANIC.sub(" ", _spaced_words(label)).lstrip("0123456789 ")
     return text.partition(" ")[0] in WHITE and all(race[0] in WHITE for race in RACES.finditer(text))
 
 
@@ -141,7 +141,7 @@ def says_more_than_a_race(heading: str) -> bool:
     others = [word for word in name_words(heading) if not (RACES.search(word) or names_a_trait(word))]
     return (
         bool(RACES.search(fold(heading)))
-        and not any(_spaced(heading) in names for names in RACE_NAMES.values())
+        and not any(_spaced_words(heading) in names for names in RACE_NAMES.values())
         and any(len(word) > 3 for word in others)
     )
 
@@ -161,12 +161,12 @@ def harm_named(text: str) -> str | None:
 
 def may_name_a_harm(heading: str) -> bool:
     """Return whether a heading has a word that may make a yes under it unfavourable."""
-    return harm_mentioned(heading) is not None or _has(heading, "perhaps_harms")
+    return harm_mentioned(heading) is not None or _has_phrase(heading, "perhaps_harms")
 
 
 def names_a_purpose(heading: str) -> bool:
     """Return whether a heading says what something is for, as “selected for …” does."""
-    return _has(heading, "purpose")
+    return _has_phrase(heading, "purpose")
 
 
 def trait_named(heading: str) -> str | None:
@@ -184,7 +184,7 @@ def names_a_trait(heading: str) -> bool:
 
 
 def names_a_sex(heading: str) -> bool:
-    return bool(phrases_in(heading, TRAITS["sex"])) or _has(heading, "sexes")
+    return bool(phrases_in(heading, TRAITS["sex"])) or _has_phrase(heading, "sexes")
 
 
 def names_an_age(heading: str) -> bool:
@@ -196,19 +196,19 @@ def names_something_good(heading: str) -> bool:
 
     Being selected “for” something counts only if that is good.
     """
-    is_wanted = _has(heading, "wanted") or not names_a_purpose(heading)
-    is_turned = _has(heading, "negations") or may_name_a_harm(heading)
+    is_wanted = _has_phrase(heading, "wanted") or not names_a_purpose(heading)
+    is_turned = _has_phrase(heading, "negations") or may_name_a_harm(heading)
     return bool(phrases_in(heading, GOOD)) and is_wanted and not is_turned
 
 
 def names_any_decision(heading: str) -> bool:
     """Return whether a heading is a generic name for a decision, such as “outcome” or “final decision”."""
-    return _has(heading, "any_decision") and set(name_words(heading)) <= _HEADINGS["any_decision"] | {"final"}
+    return _has_phrase(heading, "any_decision") and set(name_words(heading)) <= _HEADINGS["any_decision"] | {"final"}
 
 
 def names_pay(heading: str) -> bool:
-    is_amount = _last(heading) not in _HEADINGS["no_amounts"]
-    return bool(_PAY.search(_spaced(heading))) and is_amount and not names_hours(heading)
+    is_amount = _last_word(heading) not in _HEADINGS["no_amounts"]
+    return bool(_PAY.search(_spaced_words(heading))) and is_amount and not names_hours(heading)
 
 
 def names_hourly_pay(heading: str) -> bool:
@@ -225,31 +225,31 @@ def names_yearly_pay(heading: str) -> bool:
 
 
 def names_variable_pay(heading: str) -> bool:
-    return _has(heading, "variable_pay") and not names_hours(heading)
+    return _has_phrase(heading, "variable_pay") and not names_hours(heading)
 
 
 def names_a_cost(heading: str) -> bool:
     """Return whether a heading names an amount of which less is better."""
-    return _has(heading, "costs")
+    return _has_phrase(heading, "costs")
 
 
 def names_hours(heading: str) -> bool:
     """Return whether a heading names hours or a share of full time. “FTE salary” and “pay per hour” do not."""
-    text = _spaced(heading)
+    text = _spaced_words(heading)
     return bool(_HOURS.search(text) and (not _PAY.search(text) or text.endswith("hours")))
 
 
 def names_service(heading: str) -> bool:
     """Return whether a heading names the length of service, or the day on which it began."""
-    return _has(heading, "service")
+    return _has_phrase(heading, "service")
 
 
 def names_a_job(heading: str) -> bool:
-    return _spaced(heading) in JOB_TITLES
+    return _spaced_words(heading) in JOB_TITLES
 
 
 def names_a_key(heading: str) -> bool:
-    return _last(heading) in _HEADINGS["keys"]
+    return _last_word(heading) in _HEADINGS["keys"]
 
 
 def names_an_id(heading: str) -> bool:
@@ -258,15 +258,15 @@ def names_an_id(heading: str) -> bool:
 
 
 def names_a_serial(heading: str) -> bool:
-    return _last(heading) in _SERIALS or name_words(heading)[:1] == ["unnamed"] or "#" in heading
+    return _last_word(heading) in _SERIALS or name_words(heading)[:1] == ["unnamed"] or "#" in heading
 
 
 def names_a_row_number(heading: str) -> bool:
-    return _last(heading) in _HEADINGS["places_in_table"] or name_words(heading)[:1] == ["unnamed"]
+    return _last_word(heading) in _HEADINGS["places_in_table"] or name_words(heading)[:1] == ["unnamed"]
 
 
 def names_a_rank(heading: str) -> bool:
-    return _has(heading, "ranks")
+    return _has_phrase(heading, "ranks")
 
 
 def names_codes(heading: str) -> bool:
@@ -276,25 +276,29 @@ def names_codes(heading: str) -> bool:
 
 
 def names_a_weight(heading: str) -> bool:
-    return bool(_WEIGHT.search(_spaced(heading)))
+    return bool(_WEIGHT.search(_spaced_words(heading)))
 
 
 def names_the_decision(heading: str, outcome: str) -> bool:
     """Return whether a column's heading may mean the decision's date, by saying so or echoing the outcome's name."""
-    return _has(heading, "the_decision") or bool(phrases_in(heading, [w for w in name_words(outcome) if len(w) > 3]))
+    return _has_phrase(heading, "the_decision") or bool(
+        phrases_in(heading, [w for w in name_words(outcome) if len(w) > 3])
+    )
 
 
 def names_an_application(heading: str) -> bool:
-    return _has(heading, "application")
+    return _has_phrase(heading, "application")
 
 
 def names_stages(heading: str) -> bool:
-    return _has(heading, "stages")
+    return _has_phrase(heading, "stages")
 
 
 def names_a_period(heading: str) -> bool:
     """Return whether a heading names a period, as “Year” and “fiscal quarter” do and “year of birth” does not."""
-    return _has(heading, "periods") and set(name_words(heading)) <= _HEADINGS["periods"] | _HEADINGS["of_periods"]
+    return (
+        _has_phrase(heading, "periods") and set(name_words(heading)) <= _HEADINGS["periods"] | _HEADINGS["of_periods"]
+    )
 
 
 def names_a_withdrawal(heading: str) -> bool:
@@ -303,7 +307,7 @@ def names_a_withdrawal(heading: str) -> bool:
 
 def names_an_ending(heading: str) -> bool:
     """Return whether a heading names a date of leaving or withdrawing, rather than one of a stage or a decision."""
-    return bool(_ENDING.search(_spaced(heading))) or names_a_withdrawal(heading)
+    return bool(_ENDING.search(_spaced_words(heading))) or names_a_withdrawal(heading)
 
 
 def names_a_birth(heading: str) -> bool:
@@ -312,15 +316,15 @@ def names_a_birth(heading: str) -> bool:
 
 
 def names_a_birth_date(heading: str) -> bool:
-    return _has(heading, "births")
+    return _has_phrase(heading, "births")
 
 
 def names_a_score(heading: str) -> bool:
-    return bool(_SCORE.search(_spaced(heading)))
+    return bool(_SCORE.search(_spaced_words(heading)))
 
 
 def names_a_decision(heading: str) -> bool:
-    return bool(phrases_in(heading, GOOD | {"rejected"})) or _has(heading, "any_decision")
+    return bool(phrases_in(heading, GOOD | {"rejected"})) or _has_phrase(heading, "any_decision")
 
 
 def names_a_base(heading: str) -> bool:
@@ -350,7 +354,7 @@ def is_a_range(text: str) -> bool:
 
 
 def names_the_staff(heading: str) -> bool:
-    return _has(heading, "staff")
+    return _has_phrase(heading, "staff")
 
 
 def is_a_group(text: str) -> bool:
@@ -359,20 +363,20 @@ def is_a_group(text: str) -> bool:
 
 
 def names_a_rate(heading: str) -> bool:
-    return "%" in heading or _has(heading, "rates")
+    return "%" in heading or _has_phrase(heading, "rates")
 
 
 def names_a_mean(heading: str) -> bool:
     """Return whether a heading names a mean or a median."""
-    return _has(heading, "means") or names_a_median(heading)
+    return _has_phrase(heading, "means") or names_a_median(heading)
 
 
 def names_a_median(heading: str) -> bool:
-    return _has(heading, "medians")
+    return _has_phrase(heading, "medians")
 
 
 def names_a_spread(heading: str) -> bool:
-    return _has(heading, "spreads")
+    return _has_phrase(heading, "spreads")
 
 
 def months_in_unit(heading: str) -> float | None:
@@ -382,27 +386,27 @@ def months_in_unit(heading: str) -> float | None:
 
 def names_a_wait(heading: str) -> bool:
     """Return whether a heading names a waiting time, as “Months to promotion” does."""
-    return _has(heading, "until") and (months_in_unit(heading) is not None or _has(heading, "times"))
+    return _has_phrase(heading, "until") and (months_in_unit(heading) is not None or _has_phrase(heading, "times"))
 
 
 def names_a_case(heading: str) -> bool:
     """Return whether a heading names the ID of a case with several versions, and not of a vacancy or household."""
-    return (names_a_serial(heading) or _has(heading, "cases")) and not _has(heading, "gatherings")
+    return (names_a_serial(heading) or _has_phrase(heading, "cases")) and not _has_phrase(heading, "gatherings")
 
 
 def names_a_made_up_case(heading: str) -> bool:
     """Return whether a heading explicitly names a test case, as “Résumé ID” does."""
-    return _has(heading, "cases")
+    return _has_phrase(heading, "cases")
 
 
 def is_of_a_version(heading: str) -> bool:
     """Return whether a heading names something that may differ between versions of one case, such as the name."""
-    return _has(heading, "of_versions") or names_a_score(heading) or names_a_decision(heading)
+    return _has_phrase(heading, "of_versions") or names_a_score(heading) or names_a_decision(heading)
 
 
 def names_another_person(heading: str) -> bool:
     """Return whether a heading is about somebody other than the person decided on, such as a victim."""
-    return _has(heading, "other_people")
+    return _has_phrase(heading, "other_people")
 
 
 def names_a_count(heading: str) -> bool:

@@ -11,7 +11,7 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import check_size
-from fairaudit.core.messages import listed, paragraph, quoted, say, say_count
+from fairaudit.core.messages import join_with_and, paragraph, quoted_list, say, say_count
 from fairaudit.core.notes import Code, Note
 from fairaudit.spec.reading import Kind, RepeatedIds
 from fairaudit.tables import hints
@@ -120,8 +120,8 @@ def _check_unique_ids(right: Dataset, keys: pd.Series, ids: pd.Series, used: Int
                 "{--repeated-ids}.",
                 keys.iloc[clash].nunique(),
                 table=right.source.name or say("the second table"),
-                ids=quoted(map(str, ids.iloc[first].unique())),
-                rows=listed(right.row_numbers[first]),
+                ids=quoted_list(map(str, ids.iloc[first].unique())),
+                rows=join_with_and(right.row_numbers[first]),
             ),
             remedies=[{"repeated_ids": which} for which in RepeatedIds],
         )
@@ -147,7 +147,7 @@ def join(
     If it matters, `loose_ids` must say whether 007 is 7.
     """
     ours, theirs, name = Columns(left), Columns(right), right.source.name or "the second table"
-    key, other_key = ours.resolve(on), theirs.resolve(on if right_on is None else right_on)
+    key, other_key = ours.resolve_name(on), theirs.resolve_name(on if right_on is None else right_on)
     ids, written_ids = _ids(ours.cells(key)), _ids(theirs.cells(other_key))
     other_ids = written_ids if repeated_ids is None else _deduplicated_ids(right, written_ids, repeated_ids)
     places, loose = _first_matches(ids, other_ids), _first_matches(_normalised_ids(ids), _normalised_ids(other_ids))
@@ -160,7 +160,7 @@ def join(
                     "In {count} row, the two tables write an ID differently, as in {ids}.",
                     "In {count} rows, the two tables write an ID differently, as in {ids}.",
                     len(near),
-                    ids=quoted(map(str, example)),
+                    ids=quoted_list(map(str, example)),
                 ),
                 say("Say with {--loose-ids or --exact-ids} whether those are the same people."),
             ),
@@ -179,10 +179,10 @@ def join(
                 "No ID in “{key}” ({values}) is in “{other_key}” of “{name}” ({other_values}). Choose the "
                 "columns that hold the same IDs with {--on}.",
                 key=key,
-                values=quoted(ids.dropna().head(3)),
+                values=quoted_list(ids.dropna().head(3)),
                 other_key=other_key,
                 name=name,
-                other_values=quoted(other_ids.dropna().head(3)),
+                other_values=quoted_list(other_ids.dropna().head(3)),
             )
         )
     notes.insert(0, Code.JOINED(name=name, column=key, matched=matched.sum(), rows=len(places)))
@@ -198,7 +198,7 @@ def join(
 
     added = [column for column in theirs.names if column != other_key]
     check_size(columns=len(ours.names) + len(added))
-    table, borrowed = left.table.copy(deep=False), dict(left.borrowed)
+    table, borrowed = left.table.copy(deep=False), dict(left.joined_column_sources)
     for old, new in zip(added, unique_names([*ours.names, *added])[len(ours.names) :], strict=True):
         cells = theirs.cells(old)
         cells = cells.convert_dtypes() if cells.dtype.kind in "iub" else cells  # so that a blank makes no 7 a 7.0

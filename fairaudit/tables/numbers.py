@@ -23,24 +23,32 @@ _WITH_COMMA = _pattern(",", r"\.")
 
 
 @dataclass(frozen=True)
-class Readings:
+class NumberReadings:
     """Each text's value under a decimal point and under a decimal comma; NaN where it has none."""
 
-    point: Floats
-    comma: Floats
+    with_decimal_point: Floats
+    with_decimal_comma: Floats
 
     @property
-    def ambiguous(self) -> Bools:
-        return np.isfinite(self.point) & np.isfinite(self.comma) & (self.point != self.comma)
+    def is_ambiguous(self) -> Bools:
+        return (
+            np.isfinite(self.with_decimal_point)
+            & np.isfinite(self.with_decimal_comma)
+            & (self.with_decimal_point != self.with_decimal_comma)
+        )
 
     @property
-    def evidence(self) -> set[str]:
+    def evidenced_decimal_marks(self) -> set[str]:
         """Return the decimal marks for which there is some text that can be read only with that mark."""
-        point, comma = np.isfinite(self.point), np.isfinite(self.comma)
+        point, comma = np.isfinite(self.with_decimal_point), np.isfinite(self.with_decimal_comma)
         return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
 
     def values(self, decimal: str) -> Floats:
-        first, second = (self.comma, self.point) if decimal == "," else (self.point, self.comma)
+        first, second = (
+            (self.with_decimal_comma, self.with_decimal_point)
+            if decimal == ","
+            else (self.with_decimal_point, self.with_decimal_comma)
+        )
         return np.where(np.isfinite(first), first, second)
 
 
@@ -70,17 +78,17 @@ def _durations(texts: pd.Series) -> Floats:
     return hours
 
 
-def read_numbers(texts: pd.Series) -> Readings:
+def read_numbers(texts: pd.Series) -> NumberReadings:
     """Return the values of trimmed texts, read both with a decimal point and with a decimal comma."""
     if texts.str.fullmatch("-?[0-9]{1,15}").all():  # the commonest case, and much the quickest
         whole = texts.astype("float64[pyarrow]").to_numpy(float) + 0.0
-        return Readings(whole, whole.copy())
+        return NumberReadings(whole, whole.copy())
     if not texts.str.contains("[0-9]").any():
-        return Readings(*np.full((2, len(texts)), np.nan))
+        return NumberReadings(*np.full((2, len(texts)), np.nan))
     if not texts.str.fullmatch(_PLAIN).all():
         texts = _without_units(texts)
     hours = _durations(texts)
-    return Readings(*(np.fmax(_parse(texts, *form), hours) for form in ((_WITH_POINT, ","), (_WITH_COMMA, "."))))
+    return NumberReadings(*(np.fmax(_parse(texts, *form), hours) for form in ((_WITH_POINT, ","), (_WITH_COMMA, "."))))
 
 
 def as_double_precision(cells: pd.Series) -> pd.Series:

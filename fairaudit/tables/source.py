@@ -50,7 +50,7 @@ class Source:
     scales: dict[str, dict[str, float]] = field(default_factory=dict)  # column -> the number behind each value label
     combined: bool = False  # whether other files or sheets were joined to it or stacked on it
     part_columns: list[str] = field(default_factory=list)  # added by stacking
-    parts: list[tuple[str, int, list[int]]] = field(default_factory=list)  # of a stack: see `Dataset.parts`
+    parts: list[tuple[str, int, list[int]]] = field(default_factory=list)  # of a stack: see `Dataset.source_files`
     header: dict[str, str] = field(default_factory=dict)  # column name -> its header cell as written
     header_row: int = 1  # counted from 1; 0 when the file has none
     rows: int = 0

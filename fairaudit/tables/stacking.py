@@ -9,9 +9,9 @@ import pandas as pd
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import check_size
-from fairaudit.core.messages import listed, quoted, say
+from fairaudit.core.messages import join_with_and, quoted_list, say
 from fairaudit.core.notes import Code, Note
-from fairaudit.tables.cells import as_plain_series, compacted
+from fairaudit.tables.cells import as_categorical_if_smaller, as_plain_series
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -37,15 +37,15 @@ def check_layout(parts: Mapping[str, Columns]) -> None:
         lacks = [name for name in model.names if fold(name) not in map(fold, part.names)]
         adds = [name for name in part.names if fold(name) not in map(fold, model.names)]
         if (lacks and adds) or (len(lacks) + len(adds)) * 2 >= len(model.names):  # one of each may be a renamed column
-            differences = [say("lacks {columns}", columns=quoted(lacks))] if lacks else []
-            differences += [say("has {columns}", columns=quoted(adds))] if adds else []
+            differences = [say("lacks {columns}", columns=quoted_list(lacks))] if lacks else []
+            differences += [say("has {columns}", columns=quoted_list(adds))] if adds else []
             raise InputError(
                 say(
                     "“{label}” is not laid out as “{first}” is: it {differences}. Give the columns the same "
                     "headings in each, and stack them again.",
                     label=label,
                     first=first,
-                    differences=listed(differences),
+                    differences=join_with_and(differences),
                 )
             )
 
@@ -74,7 +74,7 @@ def _with_all_columns(parts: Mapping[str, Columns]) -> tuple[dict[str, Columns],
 def _in_standard_format(column: Column, cells: pd.Series) -> pd.Series:
     """Return the cells with numbers written with a decimal point and dates as 2024-12-31. Other cells are unchanged."""
     spell = date_text if column.kind == "date" else number_text
-    spelt = [None if number in column.spans else spell(number) for number in column.numbers]
+    spelt = [None if number in column.range_texts else spell(number) for number in column.numbers]
     texts = pd.Series(np.array([*spelt, *[None] * (len(column.words) + 1)], object)[column.codes], dtype="str")
     return texts.fillna(cells.astype("str").reset_index(drop=True))
 
@@ -85,17 +85,19 @@ def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd
     if len({str(part.dtype) for part in cells}) > 1 and not all(part.dtype.kind in "iuf" for part in cells):
         cells = [part.astype("str") for part in cells]
     whole, own = pd.concat(cells, ignore_index=True), [part[name] for part in parts]
-    if not any(column.ordered for column in own):
+    if not any(column.is_ordered for column in own):
         return whole, False
     together, alone = read_column(name, whole, None, source), np.concatenate([column.values() for column in own])
-    settled = np.repeat([not column.doubt for column in own], list(map(len, cells))) & np.isfinite(alone)
+    settled = np.repeat([not column.reading_ambiguity for column in own], list(map(len, cells))) & np.isfinite(alone)
     same_making = len({(part.dataset.source.kind, part.dataset.source.separator) for part in parts}) == 1
-    unchanged = not settled.any() or (not together.doubt and np.array_equal(together.values()[settled], alone[settled]))
-    if not together.ordered:  # codes in one part and words in another, which the check asks about
+    unchanged = not settled.any() or (
+        not together.reading_ambiguity and np.array_equal(together.values()[settled], alone[settled])
+    )
+    if not together.is_ordered:  # codes in one part and words in another, which the check asks about
         return whole, False
-    if unchanged and (same_making or not any(column.doubt for column in own)):
+    if unchanged and (same_making or not any(column.reading_ambiguity for column in own)):
         return whole, False
-    respelt = [_in_standard_format(part.usable(name), part.cells(name)) for part in parts]
+    respelt = [_in_standard_format(part.require_usable(name), part.cells(name)) for part in parts]
     return pd.concat(respelt, ignore_index=True), True
 
 
@@ -123,7 +125,7 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
     columns, respelt = {}, []
     for column in model.names:
         cells, was_respelt = _one_column(column, list(parts.values()), source)
-        columns[column] = compacted(cells)
+        columns[column] = as_categorical_if_smaller(cells)
         if was_respelt:
             respelt.append(column)
     table = pd.DataFrame(columns)
@@ -133,6 +135,6 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
     if respelt:
         notes.append(Code.RESPELT(columns=respelt))
     notes += [Code.OF_PART(name=label, note=note) for label, part in datasets.items() for note in part.source.notes]
-    borrowed = dict(model.dataset.borrowed) | dict.fromkeys(respelt, Source(decimal_stated=True))
-    source = replace(source, notes=notes, parts=[part for one in datasets.values() for part in one.parts])
+    borrowed = dict(model.dataset.joined_column_sources) | dict.fromkeys(respelt, Source(decimal_stated=True))
+    source = replace(source, notes=notes, parts=[part for one in datasets.values() for part in one.source_files])
     return Dataset(table, source, borrowed)

@@ -29,10 +29,14 @@ def word_keys(keys: pd.Series) -> pd.Series:
         return keys
     keys = keys.str.replace(r"([^.])\.$", r"\1", regex=True)
     several = keys.str.contains("[;|,]") & (keys.str.len() <= 200) & ~keys.str.contains("[0-9]")
-    return keys.mask(several, keys[several].map(lambda key: ";".join(sorted(answers(key))))) if several.any() else keys
+    return (
+        keys.mask(several, keys[several].map(lambda key: ";".join(sorted(split_multiple_answer(key)))))
+        if several.any()
+        else keys
+    )
 
 
-def answers(label: str, marks: str = ";|,") -> list[str]:
+def split_multiple_answer(label: str, marks: str = ";|,") -> list[str]:
     """Return the parts of a multiple answer such as “White; Asian”."""
     return [part.strip() for part in re.split(f"[{marks}]", label) if part.strip()]
 

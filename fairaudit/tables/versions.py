@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
@@ -66,7 +66,7 @@ def versions(
     if few := [
         name for name, values in distinct.items() if len(values) < 2 or isinstance((traits or {}).get(name), str)
     ]:
-        raise InputError(say("Give at least two values for {columns}.", columns=quoted(few)))
+        raise InputError(say("Give at least two values for {columns}.", columns=quoted_list(few)))
     if np.prod(list(map(len, distinct.values())), dtype=float) > MOST_VERSIONS:
         raise InputError(
             say("A case can have at most {most} versions. Give fewer traits or values.", most=MOST_VERSIONS)
@@ -84,7 +84,7 @@ def versions(
         )
     made = pd.concat([_filled_in(cases, cells) for cells in each])
     made, headings = made.iloc[np.random.default_rng(0).permutation(len(made))], Columns(Dataset(made))
-    made.insert(0, headings.new_name("Version ID"), [f"V{number + 1}" for number in range(len(made))])
-    made.insert(0, headings.new_name("Case"), [f"C{number + 1}" for number in made.index])
+    made.insert(0, headings.unused_name("Version ID"), [f"V{number + 1}" for number in range(len(made))])
+    made.insert(0, headings.unused_name("Case"), [f"C{number + 1}" for number in made.index])
     made.attrs = {}  # it is no longer the file that the cases came from
     return made.reset_index(drop=True)

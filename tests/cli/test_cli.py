@@ -163,7 +163,7 @@ def test_a_default_reference_is_saved_by_name(tmp_path):
 def test_the_report_is_the_same_whatever_was_looked_at_first():
     wide = TABLE.join(pd.DataFrame({f"x{step}": TABLE.index // step % 2 for step in range(1, 8)}))
     fresh, used = (audit(wide)._analysis for _ in range(2))
-    used.results.gap_without_each()
+    used.method_results.gap_without_each()
     document_of(used, depth=1, neighbours=3, omit_small=True, method="resample", compare="everyone")
     one, other = fresh, used
     assert html_bytes(document_of(one)) == html_bytes(document_of(other))
@@ -183,7 +183,7 @@ def test_settings_keep_the_date_and_the_source_only_for_their_own_table(tmp_path
 @pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="only where a terminal that closes sends a signal")
 @pytest.mark.slow
 def test_closing_the_terminal_leaves_no_table_behind(tmp_path, monkeypatch):
-    monkeypatch.setattr(disk, "_digest", lambda _: signal.raise_signal(signal.SIGHUP))  # once all is written
+    monkeypatch.setattr(disk, "_file_digest", lambda _: signal.raise_signal(signal.SIGHUP))  # once all is written
     before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
     try:
         assert run(tmp_path, *FLAGS) == 130 and not list((tmp_path / "out").rglob("*"))

@@ -35,7 +35,7 @@ def leave(_label, fraction):
 
 def test_abandoning_stops_the_tasks_that_have_not_started():
     started = []
-    with pytest.raises(MovedOn), work.listening(leave):
+    with pytest.raises(MovedOn), work.reporting_progress_to(leave):
         list(work.in_parallel(lambda item: started.append(item) or time.sleep(0.01), range(2_000), ""))
     assert len(started) < 1_000
 
@@ -43,7 +43,7 @@ def test_abandoning_stops_the_tasks_that_have_not_started():
 def test_an_abandoned_audit_leaves_nothing_half_done():
     one = audit(applicants(bias=1))
     for step in (one.overview, one.groups, one.scores):
-        with pytest.raises(MovedOn), work.listening(leave):
+        with pytest.raises(MovedOn), work.reporting_progress_to(leave):
             step()
     assert results(one) == results(audit(applicants(bias=1)))
 

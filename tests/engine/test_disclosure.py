@@ -24,13 +24,13 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.disclosure import publishable_cells
 from fairaudit.engine.outsiders import audit_for_outsiders
 from fairaudit.report import contents
-from fairaudit.report.blocks import Callout, Chart, Heading, Table, Text, Tiles, Tone, unfolded
-from fairaudit.report.hand_in import HandIn
-from fairaudit.report.part import Part
+from fairaudit.report.blocks import Callout, Chart, Heading, Table, Text, Tiles, Tone, flatten_blocks
+from fairaudit.report.hand_in import HandInDocuments
+from fairaudit.report.part import ReportPart
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.render.pdf import pdf
 from fairaudit.report.render.workbook import workbook_bytes
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Paper, Section
 
@@ -56,7 +56,7 @@ def test_a_figure_is_refused_exactly_where_it_would_expose_somebody(seed):
     rng = np.random.default_rng(seed)
     census = Census(sizes := rng.choice([1, 1, 2, 3, 4, 9], 14))
     masks = rng.random((14, 14)) < rng.choice([0.3, 0.5, 0.8])
-    cells, equations = [census.cell(mask) for mask in masks], []
+    cells, equations = [census.cell_of_rows(mask) for mask in masks], []
     shown = publishable_cells(census, [(cell,) for cell in cells], 5)
     for cell, mask in zip(cells, masks, strict=True):
         assert (cell in shown) != exposes([*equations, mask], sizes)
@@ -68,7 +68,7 @@ def test_past_a_limit_it_errs_towards_withholding(limit, value, monkeypatch):
     monkeypatch.setattr(disclosure, limit, value)
     for rng in map(np.random.default_rng, range(20)):
         census, masks = Census(rng.choice([1, 1, 2, 3, 4, 9], 14)), rng.random((14, 14)) < 0.6
-        cells = [census.cell(mask) for mask in masks]
+        cells = [census.cell_of_rows(mask) for mask in masks]
         shown = publishable_cells(census, [(cell,) for cell in cells], 5)
         assert shown and not exposes(masks[[cell in shown for cell in cells]], census.counts)
 
@@ -154,7 +154,7 @@ def leaks(seed, smallest):
     options = {"smallest_cell": smallest, **laws}
     if few := audit_for_outsiders(
         one._analysis.with_options(**options)
-    ).suppressed:  # a colleague could tell who they are
+    ).suppressed_people:  # a colleague could tell who they are
         table = table.drop(index=few.positions)
     documents = handed_in(one._analysis, **options)
     equations = [np.bincount(table["id"], rows) for rows in published(table, documents, reference)]
@@ -235,14 +235,14 @@ def test_no_value_of_one_person_is_quoted():
 
 def test_a_figure_about_a_few_is_withheld_wherever_a_new_part_puts_it(monkeypatch):
     def blocks(analysis, _gap):
-        of = Figures.of(analysis.study.behind(np.arange(2)))
+        of = FigureFormatter.of(analysis.study.people_behind(np.arange(2)))
         secret, word = say("{what}:", what=of.number(987_654)), Verbatim("x")
         drawn = Chart.indivisible(lambda _: go.Figure(go.Scatter(x=[987_654], y=[1]), {"height": 99}), of, word)
         table = Table.of(word, [{word: word, Verbatim("y"): secret}])
         boxes = [Callout(Tone.NOTE, secret), Callout(Tone.NOTE, word, [secret])]
         return [Heading(secret), Text(secret), Tiles([(word, word, secret)]), table, drawn, *boxes]
 
-    monkeypatch.setattr(contents, "PARTS", [Part(Section.GAPS, Analysis.gap, blocks)])
+    monkeypatch.setattr(contents, "PARTS", [ReportPart(Section.GAPS, Analysis.gap, blocks)])
     analysis = audit(applicants())._analysis
     assert "987" in all_text(document_of(analysis, smallest_cell=1)) and "987" not in all_text(document_of(analysis))
 
@@ -253,7 +253,7 @@ def test_nothing_is_withheld_of_a_table_without_small_cells():
     analysis = audit(table, by="department")._analysis
     whole, kept = (document_of(analysis, smallest_cell=size) for size in (1, 5))
     for title, blocks in sections_of(whole).items():
-        assert text_of(unfolded(blocks)) in text_of(sections_of(kept)[title]), title
+        assert text_of(flatten_blocks(blocks)) in text_of(sections_of(kept)[title]), title
     assert all(tables_of(kept)[name].equals(lines) for name, lines in tables_of(whole).items())
 
 
@@ -287,7 +287,7 @@ def test_no_category_of_thirty_loses_its_line_or_its_ratio(seed):
     table["unit"] = rng.choice(list("ABCD"), len(table), p=[0.6, 0.3, 0.095, 0.005])
     table["hired"] = np.where(rng.random(len(table)) < 0.5 - 0.2 * (table["race"] == "Black"), "yes", "no")
     analysis = Audit(table, "hired", sensitive=["sex", "race"], by="unit")._analysis
-    made = HandIn.of(analysis.with_options(local_law_144=True), Notes())
+    made = HandInDocuments.of(analysis.with_options(local_law_144=True), Notes())
     summary, report = tables_of(made.documents["local-law-144"]), tables_of(document_of(analysis))
     lines = pd.concat([*list(summary.values())[1:], report["Rates by sex"], report["Rates by race"]])
     ratios = lines[lines["Impact ratio"].str.fullmatch(r"\d\.\d+")]["Category"].str.replace(r" \(.*", "", regex=True)
@@ -317,7 +317,7 @@ def test_the_gap_and_the_means_together_do_not_give_away_somebody_without_a_coun
     table = pd.DataFrame({"job": ["IT"] * 40 + ["Care"] * 24 + ["Legal"], "sex": ["Female", "Male"] * 32 + ["Female"]})
     table["pay"] = table["job"].map({"IT": 50_000, "Care": 30_000, "Legal": 61_000}) + rng.integers(900, size=65)
     one = Audit(table, "pay", sensitive="sex", protected="Female", reference="Male", context=["job"], by="job")
-    made = HandIn.of(one._analysis.with_options(pay_report="EU", worker_category="job"), Notes())
+    made = HandInDocuments.of(one._analysis.with_options(pay_report="EU", worker_category="job"), Notes())
     women = table["sex"] == "Female"
     assert exposes([women - women.groupby(table["job"]).transform("mean"), women, ~women], np.ones(65))
     told = text_of(sections_of(made.documents["report"])["Summary"])

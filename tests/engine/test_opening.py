@@ -27,7 +27,7 @@ from fairaudit.experiments import process
 from fairaudit.propose.carry import absent_columns
 from fairaudit.spec.auditor_notes import Comments
 from fairaudit.spec.request import Request
-from fairaudit.tables.combine import Files, Upload
+from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.dataset import Dataset
 
 TABLE = applicants(bias=1.5).assign(id=[f"P{row}" for row in range(360)], site=["north", "south", "east"] * 120)
@@ -41,14 +41,14 @@ def upload(table, name="a.csv", after=""):
 def opened(file, **choices):
     workspace = Workspace()
     open_table(workspace, file)
-    workspace.load()
+    workspace.load_files()
     workspace.draft.apply(choices)
-    workspace.confirm()
+    workspace.confirm_question()
     return workspace
 
 
 def question(workspace):
-    workspace.load()
+    workspace.load_files()
     return workspace.draft.study().question
 
 
@@ -67,10 +67,10 @@ def reopened(content):
 @pytest.mark.parametrize("content", [b"", b"sex,hired\n", b"PK\x03\x04 cut off"])
 def test_a_failed_upload_changes_nothing(content):
     workspace = opened(upload(TABLE), **CHOSEN)
-    analysis = workspace.current()
+    analysis = workspace.focused_analysis()
     with pytest.raises(InputError):
         open_table(workspace, Upload("b.csv", content))
-    assert workspace.case.name == "a.csv" and workspace.current().study is analysis.study
+    assert workspace.open_audit.name == "a.csv" and workspace.focused_analysis().study is analysis.study
 
 
 def test_the_next_quarters_file_keeps_the_choices_and_waits_to_be_confirmed():
@@ -88,7 +88,7 @@ def test_an_unrelated_table_starts_afresh_and_the_last_audit_can_be_had_back():
     open_table(workspace, upload(TABLE.add_prefix("other "), "b.csv"))
     assert list(workspace.draft.choices.options) == ["auditor"]
     workspace.open(workspace.book.previous)
-    assert workspace.current().study.question == asked
+    assert workspace.focused_analysis().study.question == asked
 
 
 def test_the_right_file_after_a_wrong_one_takes_over_the_audit():
@@ -103,10 +103,10 @@ def test_the_right_file_after_a_wrong_one_takes_over_the_audit():
 @pytest.mark.parametrize(("ids", "rows"), [("id", {2: "first", 359: "last"}), (None, {2: "first"})])
 def test_a_note_on_a_person_follows_them_or_is_said_to_stay_behind(ids, rows):
     workspace = opened(upload(TABLE), id_column=ids)
-    workspace.case.notes.people[workspace.columns.dataset.file_key] = {2: "first", 4: "gone", 361: "last"}
+    workspace.open_audit.notes.people[workspace.columns.dataset.file_key] = {2: "first", 4: "gone", 361: "last"}
     told = open_table(workspace, upload(TABLE.drop(index=[2, 3]), "b.csv"))
-    workspace.load()
-    assert workspace.case.notes.people == {workspace.columns.dataset.file_key: rows}
+    workspace.load_files()
+    assert workspace.open_audit.notes.people == {workspace.columns.dataset.file_key: rows}
     assert "stay with the earlier audit" in str(told.lines[-1])
 
 
@@ -121,11 +121,11 @@ def test_a_wrong_header_row_can_be_taken_back():
 def test_saved_settings_keep_an_empty_removal_and_the_comparison():
     table = TABLE.assign(contract=TABLE["sex"].map({"F": "part", "M": "full"}).mask(TABLE.index % 9 == 0, "part"))
     first = opened(upload(table), context=["score", "contract"], method="remove", compare=["everyone"])
-    assert first.current().request.plan.drop == ("contract",)
+    assert first.focused_analysis().request.plan.drop == ("contract",)
     first.draft.choose("drop", [])
     second, _ = loaded(first, upload(table))
-    assert second.is_confirmed and (second.current().request.plan, second.draft["compare"]) == (
-        first.current().request.plan,
+    assert second.is_confirmed and (second.focused_analysis().request.plan, second.draft["compare"]) == (
+        first.focused_analysis().request.plan,
         ("everyone",),
     )
 
@@ -155,11 +155,13 @@ def worked():
     workspace = opened(upload(decisions[:200]))
     add_file(workspace, upload(decisions[200:], "b.csv"))
     add_file(workspace, upload(TABLE[["id", "sex"]], "c.csv"))
-    workspace.load()
+    workspace.load_files()
     mends = {"recode": {"department": {"tech": "sales"}}, "doubtful": ["site"], "auditor": "The audit office"}
-    workspace.apply({"protected": ["F"], "context": ["score", "department", "site"], "seed": 3} | mends, audit=True)
-    notes = workspace.case.notes
-    notes.on(None).verdict, notes.on(None).groups["sex = F"] = "Geprüft, 確認済み", "Ask the panel"
+    workspace.apply_options(
+        {"protected": ["F"], "context": ["score", "department", "site"], "seed": 3} | mends, audit=True
+    )
+    notes = workspace.open_audit.notes
+    notes.comments_at(None).verdict, notes.comments_at(None).groups["sex = F"] = "Geprüft, 確認済み", "Ask the panel"
     notes.people[workspace.columns.dataset.file_key] = {5: "She appealed"}
     return workspace
 
@@ -169,7 +171,7 @@ def test_a_saved_audit_reopens_to_the_same_report(worked):
     again = reopened(files.saved_audit_file(worked))
     assert (
         files.hand_in_file("report.html", again) == files.hand_in_file("report.html", worked)
-        and again.case.notes == worked.case.notes
+        and again.open_audit.notes == worked.open_audit.notes
     )
     assert files.scores_csv(again) == files.scores_csv(worked) and again.current().request == worked.current().request
 
@@ -196,7 +198,7 @@ def test_the_command_runs_a_saved_audit(worked, tmp_path, source):
 def test_an_audit_can_be_saved_before_its_question_is_whole():
     first = opened(upload(TABLE), **CHOSEN, reference=["M"])
     second = reopened(files.saved_audit_file(first))
-    second.load()
+    second.load_files()
     second.draft.choose("reference", ["F"])
     assert not second.is_confirmed and (question(second).id_column, question(second).context) == ("id", ("score",))
 
@@ -243,14 +245,14 @@ def test_a_cut_off_or_oversized_audit_is_named(worked, monkeypatch):
 
 
 def noted(workspace, position, text):
-    workspace.load()
+    workspace.load_files()
     file, row = workspace.columns.dataset.origin_of(position)
-    workspace.case.notes.people.setdefault(file, {})[row] = text
+    workspace.open_audit.notes.people.setdefault(file, {})[row] = text
 
 
 def notes_by_id(workspace):
-    workspace.load()
-    found = workspace.columns.dataset.by_position(workspace.case.notes.people)
+    workspace.load_files()
+    found = workspace.columns.dataset.rekey_by_position(workspace.open_audit.notes.people)
     return {workspace.columns.table["id"].iloc[position]: text for position, text in found.items()}
 
 
@@ -262,7 +264,7 @@ def test_a_note_stays_with_its_person_whatever_is_stacked_or_taken_away():
     add_file(workspace, upload(TABLE[200:], "c.csv"))
     noted(workspace, 250, "third")
     assert notes_by_id(workspace) == {"P7": "first", "P250": "third"}
-    workspace.case.origin = replace(workspace.case.files, stacked=workspace.case.files.stacked[1:])
+    workspace.open_audit.origin = replace(workspace.open_audit.files, stacked=workspace.open_audit.files.stacked[1:])
     assert (
         notes_by_id(workspace)
         == notes_by_id(reopened(files.saved_audit_file(workspace)))
@@ -276,7 +278,9 @@ def test_comparing_the_periods_keeps_the_notes_of_both():
     open_table(workspace, upload(TABLE[200:], "b.csv"))
     noted(workspace, 0, "autumn")
     compare_with_previous(workspace)
-    assert notes_by_id(workspace) == {"P7": "spring", "P200": "autumn"} and len(workspace.current().trend()) == 2
+    assert (
+        notes_by_id(workspace) == {"P7": "spring", "P200": "autumn"} and len(workspace.focused_analysis().trend()) == 2
+    )
 
 
 @pytest.mark.slow
@@ -285,7 +289,7 @@ def test_no_upload_drops_an_audit_with_work_and_one_file_saves_them_all():
     noted(workspace, 7, "first")
     for name in ("b.csv", "c.csv", "d.csv"):
         open_table(workspace, upload(TABLE[:300], name))
-        workspace.confirm()
+        workspace.confirm_question()
     for name in ("untouched.csv", "last.csv"):
         open_table(workspace, upload(TABLE.add_prefix(name), name))
     again = reopened(files.all_audits_file(workspace))
@@ -306,30 +310,32 @@ def test_past_the_limit_a_new_audit_is_refused_and_none_is_dropped(monkeypatch):
 def test_a_stage_is_part_of_its_audit_with_notes_of_its_own():
     workspace = Workspace()
     open_with_options(
-        workspace, "p.csv", Files(upload(process.process(process.SAMPLE, seed=0)[:600])), process.QUESTION.values()
+        workspace, "p.csv", InputFiles(upload(process.process(process.SAMPLE, seed=0)[:600])), process.QUESTION.values()
     )
-    workspace.case.notes.on(None).verdict = "On the whole"
-    workspace.set_focus(workspace.audit().at_stage("Interviewed").result())
-    workspace.case.notes.on("Interviewed").verdict = "On the interview"
-    assert workspace.current().gap().estimate == workspace.audit().funnel()[1].gap.estimate
+    workspace.open_audit.notes.comments_at(None).verdict = "On the whole"
+    workspace.set_focus(workspace.confirmed_analysis().at_stage("Interviewed").focused_result())
+    workspace.open_audit.notes.comments_at("Interviewed").verdict = "On the interview"
+    assert workspace.focused_analysis().gap().estimate == workspace.confirmed_analysis().funnel()[1].gap.estimate
     again = reopened(files.saved_audit_file(workspace))
-    assert again.current().funnel() and all(
+    assert again.focused_analysis().funnel() and all(
         text in files.hand_in_file("report.html", again) for text in (b"On the whole", b"On the interview")
     )
 
 
 def test_a_stage_that_version_1_saved_opens_with_its_figure_and_notes():
     workspace = reopened((FIXTURES / "released" / "audit-v1-stage.fairaudit").read_bytes())
-    assert workspace.current().gap().theta == pytest.approx(0.038743641801216026, abs=1e-4)
-    assert workspace.case.notes.on("Interviewed") == Comments("On the interview", {"Gender = Female": "Ask the panel"})
-    assert workspace.columns.dataset.by_position(workspace.case.notes.people) == {5: "She appealed"}
+    assert workspace.focused_analysis().gap().theta == pytest.approx(0.038743641801216026, abs=1e-4)
+    assert workspace.open_audit.notes.comments_at("Interviewed") == Comments(
+        "On the interview", {"Gender = Female": "Ask the panel"}
+    )
+    assert workspace.columns.dataset.rekey_by_position(workspace.open_audit.notes.people) == {5: "She appealed"}
 
 
 def test_a_note_stays_with_its_question_and_is_saved_with_it():
     workspace = opened(upload(TABLE), protected=["F"])
-    workspace.case.notes.on(None).verdict = "On the women"
-    workspace.apply({"protected": ["M"], "reference": ["F"]}, audit=True)
+    workspace.open_audit.notes.comments_at(None).verdict = "On the women"
+    workspace.apply_options({"protected": ["M"], "reference": ["F"]}, audit=True)
     again = reopened(files.saved_audit_file(workspace))
-    assert not again.case.notes.on(None).verdict
-    again.apply({"protected": ["F"], "reference": []}, audit=True)
-    assert again.case.notes.on(None).verdict == "On the women"
+    assert not again.open_audit.notes.comments_at(None).verdict
+    again.apply_options({"protected": ["F"], "reference": []}, audit=True)
+    assert again.open_audit.notes.comments_at(None).verdict == "On the women"

@@ -6,14 +6,14 @@ from validation.simulate import World
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult, hiring
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.plan import RepairPlan
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def original():
-    return adult.original()
+    return adult.original_analysis()
 
 
 @pytest.fixture(scope="module")
@@ -23,28 +23,32 @@ def world(original):
 
 @pytest.mark.parametrize("design", hiring.DESIGNS, ids=str)
 def test_each_hiring_design_is_as_described_and_its_groups_are_recovered(design):
-    made = hiring.generate(design, seed=11)
-    masks = [made.rows(group) for group in made.planted]
+    made = hiring.generate_hiring_table(design, seed=11)
+    masks = [made.rows_meeting(group) for group in made.planted_groups]
     refused, outside = made.table["Hired"] == "N", ~np.any(masks, axis=0)
     assert len(made.table) == 10_000 and [mask.sum() for mask in masks] == [2_500] * design.groups
     assert [refused[mask].mean() for mask in [*masks, outside]] == pytest.approx(
         [0.8] * design.groups + [0.5], abs=0.03
     )
-    pairs = [pair for group in made.planted for pair in group.items() if pair[0] != "Age"]
-    assert any((made.table[name][outside] == value).any() for name, value in pairs) == design.noise
-    assert (len(set(pairs)) < len(pairs)) == (design.overlap and design.groups > 1)
+    pairs = [pair for group in made.planted_groups for pair in group.items() if pair[0] != "Age"]
+    assert any((made.table[name][outside] == value).any() for name, value in pairs) == design.has_noise
+    assert (len(set(pairs)) < len(pairs)) == (design.groups_overlap and design.groups > 1)
     found = Analysis.of(made.table, hiring.QUESTION).groups("everyone")
-    assert made.recovered([group.members for group in found]) == design.groups
+    assert made.count_recovered([group.members for group in found]) == design.groups
 
 
 def test_the_five_grades():
     planted = [{"Age": "old", "Role": "a"}, {"Age": "young", "Town": "b"}]
     findings = [planted[1], {"Age": "old"}, planted[0] | {"Town": "c"}, {"Age": "old", "Town": "b"}, {"Age": "mid"}]
-    assert tuple(hiring.grade(found, planted) for found in findings) == hiring.GRADES
+    assert tuple(hiring.grade_found_group(found, planted) for found in findings) == hiring.GRADES
 
 
 def test_the_filter_is_useful_where_rules_alone_are_not():
-    totals = hiring.sweep_thresholds(hiring.generate(hiring.Scenario(3, False, False), seed=11)).groupby("method").sum()
+    totals = (
+        hiring.sweep_thresholds(hiring.generate_hiring_table(hiring.Scenario(3, False, False), seed=11))
+        .groupby("method")
+        .sum()
+    )
     useful = totals["useful"] / totals["found"]
     assert useful["filter"] >= 0.95 and useful["rules"] < 0.3
 
@@ -55,11 +59,11 @@ def test_table_one_is_close_to_the_papers(original):
 
 
 def test_random_orders_agree_with_the_exact_average(original):
-    assert adult.stability(original).corr().min().min() > 0.99
+    assert adult.scores_by_matching_order(original).corr().min().min() > 0.99
 
 
 def test_the_scenarios_move_the_scores_as_they_should(original):
-    tables = {name: adult.scenario(original, name, seed=0) for name in "bc"}
+    tables = {name: adult.scenario_table(original, name, seed=0) for name in "bc"}
     assert (tables["c"][0]["income"] == ">50K").sum() == 13_008  # the figure that the paper gives
     fair, unfair = (adult.scores(Analysis.of(*tables[name])).mean() for name in "bc")
     assert abs(fair["D"]) < 0.015 and unfair["D"] < -0.05 and unfair["D_bar"] > 0.05 and unfair["delta"] > 0.05
@@ -72,7 +76,7 @@ def test_fair_draws_rarely_raise_an_alarm_and_match_their_chance_level(world):
         draws += [analysis := people.draw(rng, analysis) for _ in range(5)]
     assert sum(bool(draw.groups()) for draw in draws) <= 3
     assert sum(draw.gap().low <= 0 <= draw.gap().high for draw in draws) >= 26
-    assert all(draw.groups() or draw.gap().high < 0 or not draw.repair(Plan()).changed for draw in draws)
+    assert all(draw.groups() or draw.gap().high < 0 or not draw.repair(RepairPlan()).changed for draw in draws)
     marked = [draw.people().scores["D"].marked for draw in draws]
     assert np.mean([m.expected for m in marked]) == pytest.approx(np.mean([m.observed for m in marked]), abs=3)
 
@@ -87,5 +91,7 @@ def test_a_planted_gap_is_covered_and_repaired(world):
 def test_odds_cut_in_one_occupation_are_found_as_exactly_that_group(world):
     victims = world.protected & (world.table["occupation"] == "Prof-specialty").to_numpy()
     # The validation finds it so in over 85% of draws.
-    draws = (world.with_odds_cut(victims, 2.5).draw(rng).flagged() for rng in map(np.random.default_rng, range(6)))
+    draws = (
+        world.with_odds_cut(victims, 2.5).draw(rng).flagged_groups() for rng in map(np.random.default_rng, range(6))
+    )
     assert sum(bool(found) and np.array_equal(found[0].members, np.flatnonzero(victims)) for found in draws) >= 3

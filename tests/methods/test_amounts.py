@@ -115,7 +115,7 @@ def test_the_chance_level_holds_fair_pay_and_not_unfair():
     fair = payroll(800, cut=0)
     for factor, inside in ((1, True), (0.93, False)):
         table = fair.assign(Salary=fair["Salary"] * np.where(fair["Sex"] == "Female", factor, 1))
-        mean = audit(table, per="FTE")._analysis.people().scores["D"].mean
+        mean = audit(table, per="FTE")._analysis.individual_scores().scores["D"].mean
         assert (mean.low <= mean.observed <= mean.high) == inside
 
 
@@ -254,10 +254,10 @@ def test_a_wrong_question_is_named(options, message):
 
 def test_the_form_asks_of_a_payroll_what_the_library_would(plain):
     draft = Draft()
-    draft.use(columns_of(TABLE))
+    draft.switch_to_table(columns_of(TABLE))
     draft.choose("protected", ["Female"])
     assert draft.study().question == plain._analysis.study.question
-    draft.use(columns_of(TABLE.rename(columns={"Salary": "score"})))
+    draft.switch_to_table(columns_of(TABLE.rename(columns={"Salary": "score"})))
     draft.choose("outcome", "score")
     with pytest.raises(InputError, match="more or less"):
         draft.study()

@@ -13,7 +13,7 @@ from fairaudit.experiments.process import PlantedBarrier, process
 from fairaudit.report.blocks import Chart
 
 WHO = {"sensitive": "Sex", "protected": "Female"}
-TABLE = process(PlantedBarrier(None, test_gap=0.6), 2_500)[["Sex", "Test score", "Work sample", "Licensed later"]]
+TABLE = process(PlantedBarrier(None, test_score_gap=0.6), 2_500)[["Sex", "Test score", "Work sample", "Licensed later"]]
 TEST = WHO | {"outcome": "Test score", "cutoff": 60, "truth": "Licensed later", "truth_favourable": "Yes"}
 
 
@@ -117,12 +117,12 @@ def decided(passed, **options):
 def test_no_cutoff_is_made_up_for_decisions_that_followed_none():
     for seed in range(4):
         review = decided(np.random.default_rng(seed).random(len(TABLE)) < 0.3).score_review()
-        assert review.line("today") is None and review.direction == "at least" and not review.today.bars
+        assert review.marked_row("today") is None and review.direction == "at least" and not review.today.bars
 
 
 def test_a_cutoff_for_each_class_is_revealed():
     review = decided(TABLE["Test score"] >= np.where(TABLE["Sex"] == "Female", 65, 58)).score_review()
-    assert review.today.bars == (65, 58) and review.line("today") is None
+    assert review.today.bars == (65, 58) and review.marked_row("today") is None
     assert review.verdict == "each class had its own"
 
 

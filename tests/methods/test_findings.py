@@ -125,10 +125,12 @@ def test_a_layoff_of_ten_gets_the_exact_test(real_file):
 
 def test_tests_count_as_few_as_far_as_they_agree():
     rows, terms = np.arange(2_000), np.random.default_rng(0).normal(size=(6, 2_000))
-    assert effective_number_of_tests([(rows, one) for one in terms], Design.single(2_000), 0.05, 0) == pytest.approx(
-        6, abs=0.5
-    )
-    assert effective_number_of_tests([(rows, terms[0])] * 6, Design.single(2_000), 0.05, 0) == pytest.approx(1, abs=0.1)
+    assert effective_number_of_tests(
+        [(rows, one) for one in terms], Design.of_independent_people(2_000), 0.05, 0
+    ) == pytest.approx(6, abs=0.5)
+    assert effective_number_of_tests(
+        [(rows, terms[0])] * 6, Design.of_independent_people(2_000), 0.05, 0
+    ) == pytest.approx(1, abs=0.1)
 
 
 def test_numbers_that_nearly_fix_each_other_explain_the_gap_together():
@@ -158,7 +160,7 @@ def test_among_hundreds_of_units_the_rates_table_lists_the_worst_and_the_summary
     table["hired"] = np.where(rng.random(rows) < 0.7 - 0.6 * table.eval("sex == 'F' and branch == 'B99'"), "yes", "no")
     analysis = Audit(table, "hired", "yes", "sex", "F", by="branch")._analysis
     listed = next(one for one in section_blocks(analysis, Section.GAPS) if str(getattr(one, "name", "")) == "Breakdown")
-    assert len(listed) == 200 and listed.shown()["Value"][0] == "B99"
+    assert len(listed) == 200 and listed.as_text_frame()["Value"][0] == "B99"
     assert len(json.loads(summary_json(analysis))["breakdown"]["strata"]) == 250
 
 

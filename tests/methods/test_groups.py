@@ -11,8 +11,8 @@ from scipy.special import expit
 from fairaudit import Audit, InputError
 from fairaudit.methods.groups import rule_set
 from fairaudit.methods.groups.effects import SubgroupSample, odds_ratio
-from fairaudit.methods.groups.mining import Items, RuleCoverage, mine_rules
-from fairaudit.methods.groups.search import Search
+from fairaudit.methods.groups.mining import RuleCoverage, RuleItems, mine_rules
+from fairaudit.methods.groups.search import SubgroupSearch
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Decision
 
@@ -35,29 +35,37 @@ def loans(seed, harm, rows=6_000):
 
 def test_mining_and_sums_equal_brute_force():
     study = audit(applicants(900))._analysis.study
-    items, category = Items(study), study.population.protected_class
+    items, category = RuleItems(study), study.population.protected_class
     expected = [
         itemset
         for length in range(3)
         for itemset in combinations(range(len(items)), length)
-        if (items.cover(itemset) & study.protected).sum() >= 20
+        if (items.entries_meeting_all(itemset) & study.protected).sum() >= 20
     ]
     rules = mine_rules(items, category, 3, 0).rules
     assert [rule.items for rule in rules] == expected
     values = np.random.default_rng(0).random(len(study))
     for within in (False, True):
         coverage = RuleCoverage(items, rules, np.arange(len(study)), within)
-        masks = np.array([items.cover(itemset) & (study.protected | (not within)) for itemset in expected])
-        np.testing.assert_allclose(
-            coverage.sums(values, study.outcome.values), masks @ np.c_[values, study.outcome.values]
+        masks = np.array(
+            [items.entries_meeting_all(itemset) & (study.protected | (not within)) for itemset in expected]
         )
-        assert np.array_equal([coverage.mask(rule) for rule in range(len(rules))], masks)
+        np.testing.assert_allclose(
+            coverage.sums_by_rule(values, study.outcome.values), masks @ np.c_[values, study.outcome.values]
+        )
+        assert np.array_equal([coverage.rows_covered(rule) for rule in range(len(rules))], masks)
 
 
 def test_the_filters_fit_on_cells_equals_statsmodels_on_rows():
     analysis = audit(applicants(900, bias=1))._analysis
-    chooser = Search(analysis.baseline, "like-for-like", analysis.settings, pd.RangeIndex(900)).rule_sets[0].filter
-    design = np.column_stack([np.ones(900), *(chooser.rules.mask(rule) * chooser.class_residual for rule in (0, 2))])
+    chooser = (
+        SubgroupSearch(analysis.baseline, "like-for-like", analysis.settings, pd.RangeIndex(900))
+        .rule_sets[0]
+        .stepwise_filter
+    )
+    design = np.column_stack(
+        [np.ones(900), *(chooser.rules.rows_covered(rule) * chooser.class_residual for rule in (0, 2))]
+    )
     plain = sm.Logit(chooser.outcome.values, design, offset=chooser.offset).fit(disp=0)
     fit = chooser.fit(frozenset({0, 2}))
     np.testing.assert_allclose(fit.coefficients, plain.params, atol=1e-5)
@@ -127,7 +135,7 @@ def test_people_without_counterparts_are_not_listed_for_a_condition_that_is_bad_
 def test_the_bound_for_an_all_refused_group_is_the_profile_likelihoods():
     member, y = np.arange(130) < 30, np.arange(130) >= 80
     odds, _, high = odds_ratio(
-        SubgroupSample(Design.single(130), Decision(y), np.zeros(130), np.zeros(130)), member, 1.96
+        SubgroupSample(Design.of_independent_people(130), Decision(y), np.zeros(130), np.zeros(130)), member, 1.96
     )
     intercepts = np.linspace(-2, 2, 40_001)
     at_bound = 30 * np.log(expit(-intercepts - np.log(high))) + 50 * np.log(expit(intercepts) * expit(-intercepts))

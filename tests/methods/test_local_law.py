@@ -37,7 +37,7 @@ def summary(table, omit=False, **question):
 
 
 def ratios(categories):
-    return {line.label: line.ratio for line in categories.lines}
+    return {line.label: line.impact_ratio for line in categories.lines}
 
 
 def test_the_rules_example_of_selection():
@@ -56,7 +56,7 @@ def test_the_rules_example_of_scoring_takes_the_median_of_everyone():
     table = people(cells | {(None, None): (15, 7)})
     table["score"] = table.pop("hired").map({"yes": 1_000, "no": 0}) + table.index
     found = summary(table, outcome="score", favourable=None, cutoff="median")
-    assert found.scoring and [categories.unknown for categories in found.tables] == [15] * 3
+    assert found.uses_scoring_rates and [categories.unknown_count for categories in found.tables] == [15] * 3
     assert ratios(found.tables[0]) == pytest.approx({"Male": 1, "Female": 0.82}, abs=5e-3)
     expected = dict(zip(RACES, [1, 0.58, 0.78, 0.97, 0.65, 0.97, 0.78], strict=True))
     assert ratios(found.tables[1]) == pytest.approx(expected, abs=5e-3)
@@ -69,7 +69,12 @@ SMALL = people({("Male", "White"): (200, 100), ("Female", "Hispanic"): (200, 80)
 def test_a_small_category_sets_the_ratios_unless_it_is_excluded():
     assert ratios(summary(SMALL).tables[1]) == {"Asian": 1, "Hispanic": 0.4, "White": 0.5}
     asian, *others = summary(SMALL, omit=True).tables[1].lines
-    assert (asian.omitted, asian.people, asian.selected) == (True, 2, 2) and [one.ratio for one in others] == [0.8, 1]
+    assert (asian.is_omitted, asian.applications, asian.selected) == (True, 2, 2) and [
+        one.impact_ratio for one in others
+    ] == [
+        0.8,
+        1,
+    ]
 
 
 @pytest.mark.slow

@@ -54,7 +54,7 @@ def test_one_rate_against_another():
 
 def test_the_gap_and_its_error_equal_a_robust_regression_of_residuals():
     analysis = audit(applicants(20_000, bias=0.5))._analysis
-    contrast, test = analysis.baseline.pooled, analysis.gap().test
+    contrast, test = analysis.baseline.whole_class_contrast, analysis.gap().test
     residuals = analysis.study.outcome.values - contrast.expected
     theirs = sm.OLS(residuals, sm.add_constant(contrast.inside - contrast.propensity)).fit(cov_type="HC0")
     assert test.theta == pytest.approx(theirs.params[1]) and test.standard_error == pytest.approx(
@@ -113,7 +113,7 @@ def test_stand_ins_are_ranked_and_dropping_one_shows_its_part_in_the_gap():
     one = audit(table)
     assert one.overview().stand_ins[0].name == "hobby"
     assert one.overview().stand_ins[0].auc == pytest.approx(0.85, abs=0.05)
-    without = one._analysis.results.gap_without_each().without["hobby"]
+    without = one._analysis.method_results.gap_without_each().without_each["hobby"]
     assert without.estimate == pytest.approx(
         audit(table, context=["score", "department"]).overview().gap.estimate, abs=0.02
     )

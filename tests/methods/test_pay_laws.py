@@ -37,28 +37,28 @@ def of_firm(law, table=FIRM, **options):
 
 def test_great_britains_six_figures():
     found = of_firm("GB")  # an hour: women 10, 10, 20 and 38; men 20, 20, 40 and 40
-    assert (found.gaps.pay.mean, found.gaps.pay.median) == pytest.approx(((30 - 19.5) / 30, (30 - 15) / 30))
-    bonus = found.gaps.variable
+    assert (found.gaps.total_pay.mean, found.gaps.total_pay.median) == pytest.approx(((30 - 19.5) / 30, (30 - 15) / 30))
+    bonus = found.gaps.variable_pay
     assert (bonus.mean, bonus.median) == pytest.approx((1 / 3, 1 / 3))
-    assert (bonus.women, bonus.men, found.employees, found.neither) == (2, 1, (5, 4), 1)
-    assert found.quartiles == pytest.approx([1, 1 / 3, (1 / 3 + 1) / 2, 0])
+    assert (bonus.women_count, bonus.men_count, found.employees, found.other_sex_count) == (2, 1, (5, 4), 1)
+    assert found.women_share_by_quartile == pytest.approx([1, 1 / 3, (1 / 3 + 1) / 2, 0])
 
 
 def test_the_eus_add_variable_pay_and_mark_a_category_from_five_percent():
     found = of_firm("EU", worker_category="job")
-    assert found.gaps.pay.mean == pytest.approx(1 - (400 + 400 + 900 + 1_520) / (800 + 1_100 + 3_200))
-    assert found.categories["b"].pay.mean == pytest.approx(0.05) and found.categories["b"].is_marked
+    assert found.gaps.total_pay.mean == pytest.approx(1 - (400 + 400 + 900 + 1_520) / (800 + 1_100 + 3_200))
+    assert found.categories["b"].total_pay.mean == pytest.approx(0.05) and found.categories["b"].reaches_five_percent
     nearly = of_firm("EU", FIRM.replace(760, 761), worker_category="job")
-    assert not nearly.categories["b"].is_marked
+    assert not nearly.categories["b"].reaches_five_percent
 
 
 def test_the_county(real_file):
     question = {"outcome": "Base_Salary", "sensitive": "Gender"}
     found = figures(read_table(real_file("county_payroll.csv")), "GB", question, variable_pay="Overtime_Pay")
-    assert (found.gaps.pay.mean, found.gaps.pay.median) == pytest.approx((0.0529, 0.0519), abs=5e-5)
-    assert found.quartiles == pytest.approx([0.488, 0.424, 0.391, 0.393], abs=5e-4)
-    overtime = found.gaps.variable
-    assert (overtime.women / 4_362, overtime.men / 5_929) == pytest.approx((0.340, 0.701), abs=5e-4)
+    assert (found.gaps.total_pay.mean, found.gaps.total_pay.median) == pytest.approx((0.0529, 0.0519), abs=5e-5)
+    assert found.women_share_by_quartile == pytest.approx([0.488, 0.424, 0.391, 0.393], abs=5e-4)
+    overtime = found.gaps.variable_pay
+    assert (overtime.women_count / 4_362, overtime.men_count / 5_929) == pytest.approx((0.340, 0.701), abs=5e-4)
 
 
 def test_an_m_that_could_be_either_sex_is_asked_about():

@@ -10,7 +10,7 @@ from made_up import applicants, audit
 from fairaudit import InputError
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.people import neighbours, scores
-from fairaudit.methods.people.cem import comparison_weights, match
+from fairaudit.methods.people.cem import comparison_weights, sequential_matching
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import Settings
 
@@ -46,25 +46,25 @@ def random_bins(seed):
 @pytest.mark.slow
 def test_exact_matching_equals_brute_force_over_all_orders(seed):
     bins, protected, outcomes = random_bins(seed)
-    found = match(bins, protected, outcomes, np.ones(len(bins)))
-    assert found.orders is None
+    found = sequential_matching(bins, protected, outcomes, np.ones(len(bins)))
+    assert found.sampled_orders is None
     for draw in (2, 0):
         reference, own, parts = papers_loop(
             bins, protected, outcomes[:, draw], list(permutations(range(bins.shape[1])))
         )
-        np.testing.assert_allclose(found.reference[:, draw], reference, atol=1e-12)
-        np.testing.assert_allclose(found.protected[:, draw], own, atol=1e-12)
-    np.testing.assert_allclose(found.parts, parts, atol=1e-12)
+        np.testing.assert_allclose(found.reference_rates[:, draw], reference, atol=1e-12)
+        np.testing.assert_allclose(found.protected_rates[:, draw], own, atol=1e-12)
+    np.testing.assert_allclose(found.gap_explained_by_variable, parts, atol=1e-12)
 
 
 @pytest.mark.parametrize("seed", [2, 3, 4, 5, 11, 17])
 def test_sampled_orders_equal_the_papers_loop_on_those_orders(seed):
     bins, protected, outcomes = random_bins(seed)
-    found = match(bins, protected, outcomes[:, :1], np.ones(len(bins)), orders=7, seed=seed)
-    reference, own, parts = papers_loop(bins, protected, outcomes[:, 0], found.orders)
-    np.testing.assert_allclose(np.c_[found.reference, found.protected], np.c_[reference, own], atol=1e-12)
-    np.testing.assert_allclose(found.parts, parts, atol=1e-12)
-    each = [papers_loop(bins, protected, outcomes[:, 0], [order])[0] for order in found.orders]
+    found = sequential_matching(bins, protected, outcomes[:, :1], np.ones(len(bins)), orders=7, seed=seed)
+    reference, own, parts = papers_loop(bins, protected, outcomes[:, 0], found.sampled_orders)
+    np.testing.assert_allclose(np.c_[found.reference_rates, found.protected_rates], np.c_[reference, own], atol=1e-12)
+    np.testing.assert_allclose(found.gap_explained_by_variable, parts, atol=1e-12)
+    each = [papers_loop(bins, protected, outcomes[:, 0], [order])[0] for order in found.sampled_orders]
     np.testing.assert_allclose(found.standard_error, np.std(each, axis=0, ddof=1) / np.sqrt(7), atol=1e-7)
 
 
@@ -72,11 +72,11 @@ def test_sampled_orders_equal_the_papers_loop_on_those_orders(seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_the_people_shown_as_matches_give_the_score(seed, orders):
     bins, protected, outcomes = random_bins(seed)
-    found = match(bins, protected, outcomes, np.ones(len(bins)), orders)
+    found = sequential_matching(bins, protected, outcomes, np.ones(len(bins)), orders)
     for place, person in enumerate(np.flatnonzero(protected)):
-        weights = comparison_weights(bins, protected, np.ones(len(bins)), person, found.orders)
+        weights = comparison_weights(bins, protected, np.ones(len(bins)), person, found.sampled_orders)
         assert weights.sum() == pytest.approx(1) and not weights[protected].any()
-        assert weights @ outcomes[:, 0] == pytest.approx(found.reference[place, 0], abs=1e-6)
+        assert weights @ outcomes[:, 0] == pytest.approx(found.reference_rates[place, 0], abs=1e-6)
 
 
 def mixed_table(seed):
@@ -121,8 +121,10 @@ def test_delta_equals_all_pairs(seed):
     question = Question("y", ("s",), ("True",), protected=("True",), context=tuple(table))
     analysis = Analysis.of(table.assign(y=y, s=protected), question, Settings(neighbours=k))
     study = analysis.study
-    found = neighbours.nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, k)
-    delta = (found.reference - found.protected)[:, 0]
+    found = neighbours.all_neighbour_rates(
+        study.context, study.protected, study.outcome.values[:, None], study.design.counts, k
+    )
+    delta = (found.reference_rates - found.protected_rates)[:, 0]
     np.testing.assert_allclose(delta[analysis.study.scored_rows[1]], all_pairs_delta(table, protected, y, k), atol=1e-9)
     weights = neighbours.neighbours_of(
         study.context, study.protected, study.design.counts, np.flatnonzero(study.protected)[0], k
@@ -147,14 +149,16 @@ def test_a_scan_finishes_the_searches_of_a_wide_context_exactly(variables, k, mo
     given = (study.context, study.protected, study.outcome.values[:, None], study.design.counts, k)
     monkeypatch.setattr(neighbours, "_WORK", 0)
     monkeypatch.setattr(neighbours, "_LEAST_BUDGET", 0)
-    found = neighbours.nearest(*given)
-    delta = (found.reference - found.protected)[study.scored_rows[1], 0]
+    found = neighbours.all_neighbour_rates(*given)
+    delta = (found.reference_rates - found.protected_rates)[study.scored_rows[1], 0]
     np.testing.assert_allclose(delta, all_pairs_delta(table, protected, y, k), atol=1e-9)
     monkeypatch.setattr(neighbours, "_SCAN_WORK", 0)
     monkeypatch.setattr(neighbours, "_SIFTED", 300)
-    assert neighbours.nearest(*given) is None
-    some = neighbours.nearest_to(np.flatnonzero(study.protected)[::9], *given)
-    np.testing.assert_allclose(some.reference - some.protected, (found.reference - found.protected)[::9], atol=1e-9)
+    assert neighbours.all_neighbour_rates(*given) is None
+    some = neighbours.neighbour_rates_of_entries(np.flatnonzero(study.protected)[::9], *given)
+    np.testing.assert_allclose(
+        some.reference_rates - some.protected_rates, (found.reference_rates - found.protected_rates)[::9], atol=1e-9
+    )
 
 
 @pytest.mark.slow
@@ -182,7 +186,9 @@ def test_the_signs_of_the_scores_mark_the_worse_side():
 
 def test_the_parts_and_mean_d_add_up_to_the_raw_gap():
     analysis = audit(applicants(bias=1))._analysis
-    people = analysis.people()
-    assert sum(people.parts.values()) + people.scores["D"].mean.observed == pytest.approx(analysis.gap().raw)
-    refused = analysis.study.outcome.worse[people.people]
+    people = analysis.individual_scores()
+    assert sum(people.gap_explained_by_variable.values()) + people.scores["D"].mean.observed == pytest.approx(
+        analysis.gap().raw
+    )
+    refused = analysis.study.outcome.is_unfavourable[people.protected_entries]
     np.testing.assert_allclose(people.scores["Delta"].values, np.where(refused, 1, -1) * people.scores["delta"].values)

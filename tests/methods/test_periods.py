@@ -104,7 +104,7 @@ def test_without_periods_it_says_so_and_the_report_has_no_such_section():
 def test_a_period_of_a_few_people_is_left_out_and_costs_no_other_its_line():
     parts = {"2023": applicants(300), "2024": applicants(200, seed=1), "2025": applicants(6, seed=2)}
     blocks = sections_of(document_of(audit(stack(parts), context=[])._analysis))["Periods"]
-    assert next(b for b in blocks if isinstance(b, Table)).shown()["Period"].tolist() == ["2023", "2024"]
+    assert next(b for b in blocks if isinstance(b, Table)).as_text_frame()["Period"].tolist() == ["2023", "2024"]
 
 
 def test_next_quarters_file_over_last_quarters_audit_leads_to_the_comparison():
@@ -113,12 +113,12 @@ def test_next_quarters_file_over_last_quarters_audit_leads_to_the_comparison():
         open_table(
             workspace, Upload(name, applicants(900, bias, seed=len(name) + int(bias)).to_csv(index=False).encode())
         )
-        workspace.confirm()
+        workspace.confirm_question()
     assert workspace.view["comparable"]
     compare_with_previous(workspace)
-    trend = workspace.current().trend()
+    trend = workspace.focused_analysis().trend()
     assert [one.name for one in trend] == ["spring", "autumn"] and trend.change.movement == "changed"
-    assert workspace.saved([workspace.case])[0].options["period"] == "Part"
+    assert workspace.as_saved_audits([workspace.open_audit])[0].options["period"] == "Part"
 
 
 @pytest.mark.parametrize(

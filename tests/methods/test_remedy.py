@@ -128,7 +128,7 @@ def test_back_pay_is_for_the_periods_that_had_a_gap(biased):
 @pytest.mark.slow
 def test_raises_are_judged_in_their_own_period():
     analysis = Audit(stack({"2024": TABLE, "2025": TABLE}, name="Year"), "Salary", sensitive="Sex")._analysis
-    assert not analysis.review().findings_after
+    assert not analysis.review_repair().findings_after
     repaired = analysis.repair().dataset.to_frame()
     assert not Audit(repaired, "Salary", sensitive="Sex").repair().changed
 

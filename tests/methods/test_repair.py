@@ -8,7 +8,7 @@ from fairaudit import Audit, InputError, read_table
 from fairaudit.experiments.samples import EMPLOYER
 from fairaudit.spec.settings import Settings
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.io.write import list_bytes
+from fairaudit.tables.io.write import own_table_as_csv
 
 TABLE = applicants(1_200, bias=1)
 
@@ -205,7 +205,7 @@ def test_bad_options(biased, options):
 
 
 def test_the_trade_off_passes_through_the_measured_gaps(biased):
-    steps = biased._analysis.results.trade_off("D", Settings())
+    steps = biased._analysis.method_results.repair_trade_off("D", Settings())
     assert steps[0].gap == pytest.approx(biased.overview().gap.estimate)
     assert steps[-1].gap == pytest.approx(biased.review(biased.repair(share=0.25)).after.gap.estimate, abs=0.01)
 
@@ -250,4 +250,7 @@ def test_removing_the_first_column_keeps_the_title_the_totals_label_and_the_foot
 
 def test_a_list_is_written_as_its_source_was():
     source = Dataset.of(read("a;b\n1,5;x\n2,25;y\n")).source
-    assert list_bytes(pd.DataFrame({"row": [2], "D": [0.5]}), source).decode("utf-8-sig").split() == ["row;D", "2;0,5"]
+    assert own_table_as_csv(pd.DataFrame({"row": [2], "D": [0.5]}), source).decode("utf-8-sig").split() == [
+        "row;D",
+        "2;0,5",
+    ]

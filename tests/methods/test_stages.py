@@ -11,7 +11,7 @@ from made_up import columns_of, document_of, pdf_pages, sections_of, text_of
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.engine.analysis import run
+from fairaudit.engine.analysis import analysis_of_proposal
 from fairaudit.experiments.process import STAGES, PlantedBarrier, process
 from fairaudit.propose.draft import Draft
 from fairaudit.propose.proposal import propose
@@ -79,7 +79,7 @@ def staged():
 @pytest.mark.slow
 def test_the_defaults_read_every_layout_alike(layout):
     draft = Draft()
-    draft.use(columns_of(LAYOUTS[layout]))
+    draft.switch_to_table(columns_of(LAYOUTS[layout]))
     question = draft.study().question
     assert set(question.context) == {"Applied on", "Department", "Experience", "Test score"}
     assert question.known_from == {"Interview rating": "Interviewed"}
@@ -122,7 +122,7 @@ def test_a_biased_rating_gives_no_clean_bill():
 
 
 def test_a_test_with_a_pass_mark_is_no_context_of_its_own_passage():
-    table = process(PlantedBarrier(None, test_gap=0.8), 1_200)
+    table = process(PlantedBarrier(None, test_score_gap=0.8), 1_200)
     passed = table["Test score"] >= 55
     table["Stage"] = np.select([passed & (table["Status"] == "Hired"), passed], ["Hired", "Tested"], "Applied")
     one = Audit(table, outcome="Stage", stages=["Applied", "Tested", "Hired"], context=["Test score"], **WHO)
@@ -146,7 +146,9 @@ def test_stages_that_were_not_named_are_proposed():
     assert figures((one := Audit(table, **asked)).funnel()) == list(by_hand()) and "in the stages" in " ".join(
         one.notes
     )
-    concerns = run(propose(Dataset.of(table), asked | {"stages": None})).questions()  # as a settings file has it
+    concerns = analysis_of_proposal(
+        propose(Dataset.of(table), asked | {"stages": None})
+    ).open_questions()  # as a settings file has it
     (doubt,) = (concern for concern in concerns if "stages" in concern.options)
     assert figures(Audit(table, **asked | doubt.options).funnel()) == list(by_hand())
     assert not any("stages" in concern.options for concern in Audit(table, **asked | doubt.dismissal).concerns)
@@ -157,7 +159,7 @@ def test_neither_a_requirement_nor_a_career_stage_nor_a_second_application_is_a_
     table = PEOPLE.assign(Hired=np.where(REACHED == 4, "yes", "no"), Licence=np.where(REACHED > 0, "yes", "no"))
     table["Career stage"] = rng.choice(["Early", "Middle", "Late"], len(table))
     draft = Draft()
-    draft.use(columns_of(table))
+    draft.switch_to_table(columns_of(table))
     assert draft["stages"] is None
     again = TABLE.assign(Candidate=rng.integers(900, size=len(TABLE)))
     assert figures(Audit(again, **ASKED, stages=STAGES, id_column="Candidate", context=[]).funnel()) == list(by_hand())
@@ -183,7 +185,7 @@ def test_refusals_name_the_cause(changes, cause):
 def test_a_passage_of_a_few_people_is_withheld():
     few = TABLE.drop(TABLE.index[(REACHED >= 3) & (TABLE["Sex"] == "Female")][3:])
     blocks = sections_of(document_of(Audit(few, **ASKED, stages=STAGES, context=[])._analysis))["Stages"]
-    rates = next(block for block in blocks if isinstance(block, Table)).shown()
+    rates = next(block for block in blocks if isinstance(block, Table)).as_text_frame()
     assert rates["Passage"].tolist() == ["Applied → Screened", "Screened → Interviewed"] and "Screened" in text_of(
         blocks
     )
@@ -213,7 +215,7 @@ def test_the_command_writes_it_all_and_its_settings_and_script_repeat_it(tmp_pat
 
 def drafted(table):
     draft = Draft()
-    draft.use(columns_of(table))
+    draft.switch_to_table(columns_of(table))
     return draft
 
 
@@ -291,4 +293,4 @@ def test_a_second_application_in_a_long_export_counts_by_itself():
     number = table["Candidate"].str[1:].astype(int)
     table = table.assign(Candidate=number % 1_100, Requisition=number // 1_100)
     one = Audit(table, **ASKED | {"stage_column": "Step", "outcome": "Result"}, stages=STAGES, context=[])
-    assert figures(one.funnel()) == list(by_hand()) and one._analysis.study.population.cluster == "Candidate"
+    assert figures(one.funnel()) == list(by_hand()) and one._analysis.study.population.cluster_column == "Candidate"

@@ -8,12 +8,12 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GroupKFold, KFold
 from sklearn.preprocessing import OneHotEncoder, TargetEncoder
 
-from fairaudit.models.boosting import Trees
+from fairaudit.models.boosting import BoostedTrees
 from fairaudit.models.features import Features
 from fairaudit.models.learners import LinearLearner, TreeLearner
 from fairaudit.models.logistic import fit_logistic
 from fairaudit.models.ridge import fit_ridges
-from fairaudit.models.stack import Stack
+from fairaudit.models.stack import StackedClassifier
 
 
 def world(rows, seed=0):
@@ -25,14 +25,14 @@ def world(rows, seed=0):
 
 
 def stacked(features, target, splitter, groups=None):
-    return Stack(list(splitter.split(target, groups=groups))).fit(features, target, np.ones(len(target)))
+    return StackedClassifier(list(splitter.split(target, groups=groups))).fit(features, target, np.ones(len(target)))
 
 
 def test_the_stack_is_nearer_the_true_chances_than_plain_boosting_out_of_fold_and_on_new_rows():
     features, target, chance = world(6_000)
     stack = stacked(features[:4_000], target[:4_000], KFold(5))
-    plain = HistGradientBoostingClassifier(random_state=0).fit(features.tree[:4_000], target[:4_000])
-    bar = np.abs(plain.predict_proba(features.tree[4_000:])[:, 1] - chance[4_000:]).mean()
+    plain = HistGradientBoostingClassifier(random_state=0).fit(features.tree_inputs[:4_000], target[:4_000])
+    bar = np.abs(plain.predict_proba(features.tree_inputs[4_000:])[:, 1] - chance[4_000:]).mean()
     assert np.abs(stack.out_of_fold_ - chance[:4_000]).mean() < bar
     assert np.abs(stack.predict_proba(features[4_000:])[:, 1] - chance[4_000:]).mean() < bar
 
@@ -42,7 +42,7 @@ def test_the_ridges_are_scikit_learns(towns):
     rng = np.random.default_rng(0)
     number, town, weights = rng.normal(size=3_000), rng.integers(towns, size=3_000), rng.uniform(0.5, 2, 3_000)
     matrix, values = (
-        Features.build([number], [town], np.ones(3_000, int)).linear(),
+        Features.build([number], [town], np.ones(3_000, int)).linear_design_matrix(),
         number + town % 3 + rng.normal(size=3_000),
     )
     for penalty, found in zip((0.1, 4), fit_ridges(matrix, values, weights, (0.1, 4)), strict=True):
@@ -76,9 +76,10 @@ def test_with_nothing_to_learn_from_it_gives_the_base_rate(hits):
 
 def test_the_encodings_are_scikit_learns():
     features, target, _ = world(900)
-    categories = features.levels[:, : features.categories]
+    categories = features.level_codes[:, : features.categorical_column_count]
     np.testing.assert_array_equal(
-        features.linear(steps=False)[:, :-1].toarray(), OneHotEncoder().fit_transform(categories).toarray()
+        features.linear_design_matrix(steps=False)[:, :-1].toarray(),
+        OneHotEncoder().fit_transform(categories).toarray(),
     )
     shares = TargetEncoder(smooth=10.0).fit(categories, target).encodings_[0]
     ranks = TreeLearner().fit(features, target, np.ones(900)).ranks_[0][:8]
@@ -97,15 +98,15 @@ def test_the_trees_are_scikit_learns(weighted):
         "l2_regularization": 3.0,
     }
     for theirs, values in ((HistGradientBoostingClassifier, target), (HistGradientBoostingRegressor, target + chance)):
-        model = theirs(early_stopping=False, **alike).fit(features.tree, values, weights)
-        expected = getattr(model, "decision_function", model.predict)(features.tree)
-        ours = Trees.fit(features.tree, values, weights, 15, 9, 12, 0.2, 3.0)
-        np.testing.assert_allclose(ours.scores(features.tree), expected, atol=1e-4)
+        model = theirs(early_stopping=False, **alike).fit(features.tree_inputs, values, weights)
+        expected = getattr(model, "decision_function", model.predict)(features.tree_inputs)
+        ours = BoostedTrees.fit(features.tree_inputs, values, weights, 15, 9, 12, 0.2, 3.0)
+        np.testing.assert_allclose(ours.scores(features.tree_inputs), expected, atol=1e-4)
 
 
 def test_the_logistic_model_is_scikit_learns():
     features, target, _ = world(2_000)
-    weights, matrix = np.random.default_rng(0).uniform(0.5, 2, 2_000), features.linear()
+    weights, matrix = np.random.default_rng(0).uniform(0.5, 2, 2_000), features.linear_design_matrix()
     theirs = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(matrix, target, weights)
     np.testing.assert_allclose(
         fit_logistic(matrix, target, weights), np.r_[theirs.coef_[0], theirs.intercept_], atol=1e-3

@@ -15,7 +15,7 @@ from fairaudit.dashboard.opening import load_settings, open_table
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.choices import Choices, OutcomeForm, RelabelExtent
 from fairaudit.propose.draft import Draft
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.request import DECLARED, Request
 from fairaudit.tables.combine import Upload
 
@@ -31,13 +31,13 @@ TABLE = applicants(bias=1).assign(
 @pytest.fixture
 def draft():
     made = Draft()
-    made.use(columns_of(TABLE))
+    made.switch_to_table(columns_of(TABLE))
     return made
 
 
 def test_an_untouched_draft_asks_what_the_library_would_and_stores_nothing(draft):
     asked = draft.study().question
-    assert asked == audit(TABLE, protected=None, sensitive=None)._analysis.audited.question
+    assert asked == audit(TABLE, protected=None, sensitive=None)._analysis.audited_study.question
     assert [draft[name] for name in DECLARED] and draft.choices == Choices()
 
 
@@ -57,7 +57,9 @@ def test_a_variable_that_was_taken_out_stays_out(draft):
 
 def test_unfit_context_stays_only_if_it_was_asked_for():
     draft = Draft()
-    draft.use(columns_of(TABLE.assign(title=TABLE["sex"].map({"F": "Ms", "M": "Mr"}), initial=TABLE["origin"].str[0])))
+    draft.switch_to_table(
+        columns_of(TABLE.assign(title=TABLE["sex"].map({"F": "Ms", "M": "Mr"}), initial=TABLE["origin"].str[0]))
+    )
     draft.choose("sensitive", ["sex"])
     draft.choose("context", ["title", "score", "initial"])
     assert draft.study().leaks == {"title": "class"}
@@ -76,7 +78,7 @@ def test_loaded_context_is_screened_again_for_another_outcome():
     draft = Draft(
         Choices.of({"outcome": "hired", "favourable": ("yes",), "sensitive": ("sex",), "context": ("score",)})
     )
-    draft.use(columns_of(TABLE.assign(passed=TABLE["score"] > 60)))
+    draft.switch_to_table(columns_of(TABLE.assign(passed=TABLE["score"] > 60)))
     draft.choose("outcome", "passed")
     draft.choose("favourable", ["True"])
     assert draft["context"] == ()
@@ -99,9 +101,9 @@ def test_each_outcome_keeps_its_own_values(draft):
     draft.choose("outcome", "called")
     assert (draft["favourable"], draft["leave_out"]) == ((), ("pending",))
     draft.choose("outcome", "score")
-    draft.choose_form(OutcomeForm.CUTOFF)
+    draft.choose_outcome_form(OutcomeForm.CUTOFF)
     assert draft.study().question.cutoff == "median"
-    draft.choose_form(OutcomeForm.AMOUNT)
+    draft.choose_outcome_form(OutcomeForm.AMOUNT)
     draft.choose("better", "higher")
     assert (draft.study().question.cutoff, draft.study().question.scale) == (None, "percent")
     draft.choose("outcome", "hired")
@@ -133,9 +135,9 @@ def test_choices_outlive_a_reading_that_lacks_their_columns(draft):
     for name, value in {"protected": ["M"], "by": "hobby", "where": {"origin": ["A"]}, "context": ["score"]}.items():
         draft.choose(name, value)
     asked = draft.study().question
-    draft.use(columns_of(TABLE.set_axis(range(TABLE.shape[1]), axis=1)))
+    draft.switch_to_table(columns_of(TABLE.set_axis(range(TABLE.shape[1]), axis=1)))
     assert (draft["by"], draft["where"]) == (None, {})
-    draft.use(columns_of(TABLE))
+    draft.switch_to_table(columns_of(TABLE))
     assert draft.study().question == asked
 
 
@@ -162,7 +164,7 @@ def edit_at_random(draft, rng):
         if name in EDITS:
             draft.choose(name, rng.choice(EDITS[name]))
         elif name == "favourable":
-            draft.choose(name, [rng.choice(draft.columns[draft["outcome"]].commonest(5))])
+            draft.choose(name, [rng.choice(draft.columns[draft["outcome"]].commonest_values(5))])
         elif name == "protected":
             draft.choose(name, [rng.choice(list(draft.classes().categories())).label])
         else:
@@ -173,7 +175,7 @@ def edit_at_random(draft, rng):
 def as_shown(draft):
     """Drawing the form reads every option."""
     shown = {}
-    draft.use(draft.columns.mended(draft.mends))
+    draft.switch_to_table(draft.columns.with_mends(draft.mends))
     for name in DECLARED:
         with suppress(InputError):
             shown[name] = draft[name]
@@ -196,26 +198,26 @@ def test_no_sequence_of_edits_loses_a_choice(draft, seed):
         for other in detour:
             draft.choose(other, rng.choice(EDITS[other]))
             as_shown(draft)
-        draft.use(columns_of(rng.choice(OTHER_TABLES)))
+        draft.switch_to_table(columns_of(rng.choice(OTHER_TABLES)))
         as_shown(draft)
-        draft.use(columns_of(TABLE))
+        draft.switch_to_table(columns_of(TABLE))
         draft.apply(detour)
         assert as_shown(draft) == shown
 
 
 def test_a_repair_holds_only_what_applies_and_remembers_the_rest(draft):
     def plan():
-        return Plan.of(draft.repair())
+        return RepairPlan.of(draft.repair_options())
 
-    assert plan() == Plan()
+    assert plan() == RepairPlan()
     draft.choose_extent(RelabelExtent.SHARE)
     draft.choose("share", 0.2)
     draft.choose("method", "remove")
-    assert plan() == Plan("remove", drop=[])
+    assert plan() == RepairPlan("remove", drop=[])
     draft.choose("drop", ["department"])
-    assert plan() == Plan("remove", drop=["department"])
+    assert plan() == RepairPlan("remove", drop=["department"])
     draft.choose("method", "relabel")
-    assert plan() == Plan(share=0.2)
+    assert plan() == RepairPlan(share=0.2)
 
 
 @pytest.mark.parametrize("repair", [{"method": "remove"}, {"method": "relabel", "threshold": 0, "value": "YES"}])
@@ -223,12 +225,12 @@ def test_a_loaded_question_is_the_one_that_the_form_asks_and_saves(repair):
     stored = json.loads((FIXTURES / "settings-v1.json").read_text()) | {"repair": repair}
     saved, workspace = Request.from_json(json.dumps(stored).encode()), Workspace()
     open_table(workspace, Upload("a.csv", TABLE.to_csv(index=False).encode()))
-    workspace.load()
+    workspace.load_files()
     load_settings(workspace, saved)
     before = copy.deepcopy(workspace.draft.choices)
-    workspace.load()
-    again = workspace.current().request
+    workspace.load_files()
+    again = workspace.focused_analysis().request
     asked = replace(saved.question, decision="hiring")  # which that version did not store
     assert (again.question, again.settings, again.reading) == (asked, saved.settings, saved.reading)
-    assert Plan.of(again.repair) == Plan.of(repair | ({"value": "yes"} if "value" in repair else {}))
+    assert RepairPlan.of(again.repair) == RepairPlan.of(repair | ({"value": "yes"} if "value" in repair else {}))
     assert workspace.draft.choices == before

@@ -63,11 +63,11 @@ def test_the_head_counts_are_those_of_the_clean_table_and_a_note_says_why(told):
 @pytest.mark.parametrize("told", REWRITTEN)
 def test_on_the_form_each_can_be_undone(told):
     draft, (messy, clean) = Draft(), REWRITTEN[told]
-    draft.use(Columns(Dataset.of(messy.reset_index(drop=True))))
+    draft.switch_to_table(Columns(Dataset.of(messy.reset_index(drop=True))))
     draft.apply({"outcome": "Hired", "sensitive": ["Sex"], "protected": ["Female"]})
     assert draft.study().size == len(clean)
     taken = draft.study().question
-    draft.apply(draft.likelier_reading().settled[0].dismissal)
+    draft.apply(draft.likelier_reading().settled_doubts[0].dismissal)
     assert draft.study().question != taken and draft.study().size == len(messy)
 
 

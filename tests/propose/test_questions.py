@@ -12,7 +12,7 @@ import statsmodels.formula.api as smf
 from made_up import applicants, audit, handed_in, read, sections_of, tables_of
 
 from fairaudit import Audit, InputError, join, stack
-from fairaudit.core.concern import Concern, Way
+from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.notes import Code
 from fairaudit.experiments.payroll import payroll
 from fairaudit.propose.account import Interpretation, interpreted_values
@@ -76,15 +76,15 @@ def test_a_value_is_asked_about_only_where_the_answer_turns_on_it():
     assert not questions(few) and any("“Z9”" in note and "No finding turns" in note for note in few.notes)
     (asked,) = questions(many)
     for way in asked.answers:
-        answered = Audit(many._analysis.columns.table, **OF_HIRING | way.options)
+        answered = Audit(many._analysis.table_columns.table, **OF_HIRING | way.options)
         assert way.gap == pytest.approx(gap(answered).estimate, abs=0.02) and not questions(answered)
 
 
 def test_an_answer_that_doubles_the_gap_is_weighed_so_though_it_doubles_the_spread_too():
     table = PAYROLL.assign(Salary=PAYROLL["Salary"] * np.where(PAYROLL["Sex"] == "Female", 0.9, 1))
     study = Audit(table.assign(Squared=table["Salary"] ** 2), **OF_PAY)._analysis.study
-    squared = Concern("Salary", (), answers=(Way(Code.MENDED(), {"outcome": "Squared"}),))
-    _, move = Sensitivity(study, names_classes=True).weigh(squared)
+    squared = Concern("Salary", (), answers=(AnswerOption(Code.MENDED(), {"outcome": "Squared"}),))
+    _, move = Sensitivity(study, names_classes=True).assess_concern(squared)
     fit = smf.ols("np.log(Salary) ~ Sex + C(Grade) + Department", table).fit(cov_type="HC0")
     assert move == pytest.approx(abs(fit.tvalues["Sex[T.Male]"]), rel=0.15)
 
@@ -93,15 +93,15 @@ def test_every_row_is_accounted_for_and_can_be_moved():
     table = HIRING.assign(hired=HIRING["hired"].mask(HIRING.index % 9 == 0, "pending").mask(HIRING.index % 50 == 1))
     table["sex"] = table["sex"].mask(table.index % 30 == 0, "declined")
     items = interpreted_values(audit(table)._analysis.study)
-    assert all(sum(item.rows for item in items if item.column == name) == len(table) for name in ("hired", "sex"))
-    assert {item.value: item.place for item in items}.items() >= {
+    assert all(sum(item.row_count for item in items if item.column == name) == len(table) for name in ("hired", "sex"))
+    assert {item.value: item.interpretation for item in items}.items() >= {
         "pending": Interpretation.UNDECIDED,
         "declined": Interpretation.UNKNOWN,
     }.items()
     for item in (item for item in items if item.value in ("pending", "declined", "(blank)")):
-        for place, options in item.moves.items():
+        for place, options in item.options_by_interpretation.items():
             moved = interpreted_values(audit(table, **options)._analysis.study)
-            assert next(one.place for one in moved if one.value == item.value) == place
+            assert next(one.interpretation for one in moved if one.value == item.value) == place
 
 
 def test_means_wait_for_the_factors_and_are_then_those_of_one_currency():
@@ -152,7 +152,7 @@ def test_each_employing_entity_has_its_own_figures():
     for number, (_, staff) in enumerate(table.groupby("Firm"), start=1):
         means = staff.groupby("Sex")["Salary"].mean()
         gaps = next(block for block in sections[f"Employer {number}"] if str(getattr(block, "name", "")) == "Gaps")
-        assert gaps.unrounded()["Mean gap"][0] == pytest.approx(1 - means["Female"] / means["Male"])
+        assert gaps.as_unrounded_frame()["Mean gap"][0] == pytest.approx(1 - means["Female"] / means["Male"])
 
 
 def test_one_tick_of_several_is_set_against_the_largest_other():

@@ -20,7 +20,7 @@ from fairaudit.report.contents import section_blocks
 from fairaudit.report.tables import Table
 from fairaudit.spec.handover import Section
 from fairaudit.spec.question import DecisionKind, Jurisdiction
-from fairaudit.study.laws import setting_for
+from fairaudit.study.laws import legal_setting_for
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
@@ -94,7 +94,7 @@ def test_a_trait_that_no_word_knows_is_named_on_page_one_and_can_be_audited():
     table["Hired"] = yes_with(chances, rng)
     assert "In Köken there are “" in page_one(Audit(table)).partition("Taken as fair reasons")[2]
     assert "In Köken" not in page_one(Audit(table, accepted="Köken"))
-    (draft := Draft()).use(Columns(Dataset.of(table)))
+    (draft := Draft()).switch_to_table(Columns(Dataset.of(table)))
     give_role(draft, "Köken", Role.TRAIT, draft["sensitive"])
     give_role(draft, "A", Role.FOLLOWS, draft["sensitive"])
     give_role(draft, "B", Role.NOT_USED, draft["sensitive"])
@@ -151,10 +151,10 @@ def test_several_names_for_one_category_count_as_one_unless_the_user_says_otherw
     other = {"F": "Male", "Black": "White", "Mujer": "Hombre"}[names[0]]
     table = decisions(Who=[*names, other])
     joined = Audit(table, protected=names[-1])._analysis.study
-    assert joined.about[0].people == table["Who"].isin(names).sum()
+    assert joined.about[0].head_count == table["Who"].isin(names).sum()
     assert joined.population.protected_class.bare_label in ([kept] if kept else names)
     apart = Audit(table, sensitive="Who", protected=names[-1], as_written={"Who": names})._analysis.study
-    assert apart.about[0].people == (table["Who"] == names[-1]).sum()
+    assert apart.about[0].head_count == (table["Who"] == names[-1]).sum()
 
 
 def test_an_initial_that_may_be_of_either_sex_is_not_joined():
@@ -257,7 +257,7 @@ def test_the_law_sets_the_traits_and_the_age():
     table = decisions(Age=range(20, 80), Married=["yes", "no"])
     assert proposed(table, law="US")["sensitive"] == ("Age",)
     credit = proposed(table, law="US", decision="credit")
-    assert credit["sensitive"] == ("Age", "Married") and credit.bands()["Age"] == ("62",)
+    assert credit["sensitive"] == ("Age", "Married") and credit.band_starts()["Age"] == ("62",)
 
 
 def test_the_files_of_words_and_laws_name_only_what_exists():
@@ -269,7 +269,7 @@ def test_the_files_of_words_and_laws_name_only_what_exists():
     files = {path.stem: set(entries(tomllib.loads(path.read_text("utf-8")))) for path in folder.glob("*.toml")}
     assert files.keys() >= {"en", "de", "fr", "es", "it", "nl"}
     assert set().union(*files.values()) - files["en"] == {"headings.sexes"}
-    for setting in (setting_for(kind, law) for kind in DecisionKind for law in (None, *Jurisdiction)):
+    for setting in (legal_setting_for(kind, law) for kind in DecisionKind for law in (None, *Jurisdiction)):
         assert set(setting.guideline_for) <= set(setting.traits) <= set(hints.TRAITS)
 
 
@@ -285,14 +285,16 @@ def test_a_layoff_counts_those_laid_off_and_always_the_older():
     table = layoff()
     audit, lost, older = Audit(table), table["Selected for layoff"] == "yes", table["Age"] >= 40
     assert f"{(lost & older).sum()} of these {older.sum()} were laid off" in page_one(audit)
-    lines = {line.unit: line for line in layoffs(audit._analysis.audited) if line.trait == "Age"}
+    lines = {line.unit: line for line in layoffs(audit._analysis.audited_study) if line.trait == "Age"}
     for unit, there in table.groupby("Decisional unit").groups.items():
         assert lines[unit].expected == pytest.approx(older[there].sum() * lost[there].mean())
         assert lines[unit].p_value == pytest.approx(stats.fisher_exact(pd.crosstab(older[there], lost[there])).pvalue)
     assert lines[None].expected == pytest.approx(lines["Ops"].expected + lines["Sales"].expected)
     assert (lines[None].people, lines[None].laid_off) == (older.sum(), (lost & older).sum())
     blocks = section_blocks(audit._analysis, Section.FINDINGS)
-    (printed,) = (block.shown() for block in blocks if isinstance(block, Table) and str(block.name) == "Layoffs")
+    (printed,) = (
+        block.as_text_frame() for block in blocks if isinstance(block, Table) and str(block.name) == "Layoffs"
+    )
     for row in printed[printed["Who"] == "People aged 40 or over"].iloc[1:].to_dict("records"):
         there = table["Decisional unit"] == row["Unit"]
         recount = (older & there).sum(), (older & there & lost).sum(), (older & there).sum() * lost[there].mean()
@@ -322,7 +324,7 @@ def test_a_flag_that_takes_one_value_refuses_two(capsys):
 
 def test_a_value_can_be_unknown_in_one_trait_alone():
     table = decisions(Sex=["Female", "Male", "Other"], Race=["Black", "White", "Other"])
-    study = Audit(table, unknown="Race=Other")._analysis.audited
+    study = Audit(table, unknown="Race=Other")._analysis.audited_study
     assert study.size == (table["Race"] != "Other").sum() and not study.population.notes
 
 
@@ -373,7 +375,7 @@ def test_a_raw_gap_that_age_explains_is_told_with_its_cause():
 )
 def test_cut_offs_are_offered_for_a_score_and_not_for_a_rating_or_a_count(heading, top, is_cut):
     table = decisions(Sex=["Female", "Male"], **{heading: range(1, top + 1)}).drop(columns="Hired")
-    assert bool(Audit(table, heading, better="higher")._analysis.followups().score_columns) == is_cut
+    assert bool(Audit(table, heading, better="higher")._analysis.followup_options().score_columns) == is_cut
 
 
 def paid_in_three_currencies():

@@ -140,8 +140,8 @@ def test_the_second_finding_has_its_groups_its_people_its_notes_and_its_cases():
     )
     analysis, notes = Audit(table)._analysis, Notes()
     first, second = analysis.findings()
-    notes.on(notes_key_of(second)).groups[second.label()] = "Ask the head of Sales"
-    notes.on(notes_key_of(second.everywhere())).groups[second.label()] = "Of the whole firm"
+    notes.comments_at(notes_key_of(second)).groups[second.label()] = "Ask the head of Sales"
+    notes.comments_at(notes_key_of(second.in_whole_table())).groups[second.label()] = "Of the whole firm"
     sections = sections_of(handed_in(analysis, notes)["report"])
     assert all("Of women in Sales against men:" in text_of(sections[name]) for name in ("Groups", "People"))
     told = text_of(sections["Findings"])
@@ -160,8 +160,8 @@ def test_those_who_have_nobody_to_be_compared_with_are_not_cleared():
 
 
 def test_the_overview_shows_the_groups_that_the_lab_planted():
-    made = hiring.generate(hiring.Scenario(3, noise=True, overlap=False), 0)
+    made = hiring.generate_hiring_table(hiring.Scenario(3, has_noise=True, groups_overlap=False), 0)
     analysis = Analysis.of(made.table, hiring.QUESTION).with_options(compare=["everyone"])
     told = text_of(opening_callouts(analysis))
     assert "3 groups fared worse than everybody else" in told
-    assert all(f"{name} = {value}" in told for group in made.planted for name, value in list(group.items())[1:])
+    assert all(f"{name} = {value}" in told for group in made.planted_groups for name, value in list(group.items())[1:])

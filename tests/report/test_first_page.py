@@ -13,9 +13,9 @@ from fairaudit import Audit, read_table
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.blocks import Callout, Chart
 from fairaudit.report.data_sheet import data_sheet
-from fairaudit.report.hand_in import HandIn
+from fairaudit.report.hand_in import HandInDocuments
 from fairaudit.report.lists import changes_frame
-from fairaudit.report.render.drawing import drawing
+from fairaudit.report.render.drawing import figure_as_shapes
 from fairaudit.spec.auditor_notes import Notes
 
 REAL = {
@@ -38,7 +38,7 @@ REAL = {
 
 
 def hand_in(one):
-    return HandIn.of(one._analysis, Notes())
+    return HandInDocuments.of(one._analysis, Notes())
 
 
 def check_first_page(one):
@@ -94,7 +94,7 @@ def test_with_twelve_rows_of_squares_page_one_is_one_page_and_no_number_leaves_i
     for content in (made.content("report.pdf"), office(path, "pdf").read_bytes()):
         assert "It does not prove intent" in pdf_pages(content)[0]
     grid = next(block for block in made.documents["report"].chapters[0].blocks if isinstance(block, Chart)).figure()
-    shapes = drawing(grid)["shapes"]
+    shapes = figure_as_shapes(grid)["shapes"]
     numbers = [(box, text) for box, text in pairwise(shapes) if "size" in text and text["words"]]
     assert len(grid.layout.yaxis.ticktext) == 12 and len(numbers) > 12
     assert all(4.5 <= text["size"] <= box["width"] / (0.55 * len(text["words"])) for box, text in numbers)
@@ -163,7 +163,7 @@ def test_a_label_says_what_a_code_means_and_reaches_the_repair():
     table = applicants(1500, bias=1.5)
     table["race"] = table.pop("sex").map({"F": "code 3", "M": "White"}).mask(lambda race: race.index % 5 == 0, "Asian")
     plain, named = (Audit(table, sensitive="race", labels=some) for some in ({}, {"race=code 3": "Black applicants"}))
-    assert plain._analysis.doubts() and not named._analysis.doubts()
+    assert plain._analysis.open_data_doubts() and not named._analysis.open_data_doubts()
     analysis = named._analysis
     assert "Black applicants" in set(changes_frame(analysis.study, analysis.repair())["finding"])
     assert "code 3" not in pdf_pages(data_sheet(analysis))[0]

@@ -11,11 +11,11 @@ import pytest
 from made_up import applicants, audit, document_of, handed_in, pdf_pages, sections_of, text_of
 
 from fairaudit.core.messages import Verbatim
-from fairaudit.dashboard.files import stem
-from fairaudit.report.blocks import Chapter, Document, Table, Text, unfolded
+from fairaudit.dashboard.files import file_name_stem
+from fairaudit.report.blocks import Chapter, Document, Table, Text, flatten_blocks
 from fairaudit.report.cases import case_lists
 from fairaudit.report.data_sheet import data_sheet_document
-from fairaudit.report.hand_in import HandIn
+from fairaudit.report.hand_in import HandInDocuments
 from fairaudit.report.render.pdf import pdf
 from fairaudit.report.render.workbook import workbook_bytes
 from fairaudit.spec.auditor_notes import Comments, Notes
@@ -43,7 +43,9 @@ def letters(text):
 
 
 def tables(document):
-    return [block for part in sections_of(document).values() for block in unfolded(part) if isinstance(block, Table)]
+    return [
+        block for part in sections_of(document).values() for block in flatten_blocks(part) if isinstance(block, Table)
+    ]
 
 
 @pytest.mark.slow
@@ -69,7 +71,7 @@ def test_the_pdf_holds_every_sentence_and_cell_of_the_chosen_sections(result):
     content = pdf(document, Paper.LETTER).content
     assert pypdf.PdfReader(io.BytesIO(content)).pages[0].mediabox.width == 612
     text = letters("".join(pdf_pages(content)))
-    assert all(letters(cell) in text for table in tables(document) for cell in table.shown().to_numpy().flat)
+    assert all(letters(cell) in text for table in tables(document) for cell in table.as_text_frame().to_numpy().flat)
     assert all(letters(block.text) in text for block in sections_of(document)["Limits"])
 
 
@@ -79,13 +81,13 @@ def test_the_pdf_holds_every_sentence_and_cell_of_the_chosen_sections(result):
 )
 def test_every_script_is_printed(word):
     made = printed(word)
-    assert not made.unprintable and set(word) <= set(pdf_pages(made.content)[0])
+    assert not made.unprintable_characters and set(word) <= set(pdf_pages(made.content)[0])
 
 
 def test_a_character_without_a_font_is_named_and_markup_stays_text():
     markup = '#read("/x") *bold* $x$ <a> @b ] \\'
     made = printed(markup, "a\U000f0001b")
-    assert made.unprintable == ["\U000f0001"]
+    assert made.unprintable_characters == ["\U000f0001"]
     assert markup in pdf_pages(made.content)[0] and "a[U+F0001]b" in pdf_pages(made.content)[0]
 
 
@@ -106,7 +108,7 @@ def test_libreoffice_prints_the_whole_workbook_one_page_wide(result, office, tmp
     for block in sections_of(document)["Summary"]:
         assert all(letters(line).replace("-", "−") in pages[0] for line in getattr(block, "lines", ()))
     for table in tables(document):
-        for row in table.with_ends_apart().shown().to_numpy():
+        for row in table.with_interval_ends_as_columns().shown().to_numpy():
             assert any(all(letters(cell).replace("-", "−") in page for cell in row) for page in pages), row
 
 
@@ -119,25 +121,29 @@ def test_the_case_lists_say_what_they_hold(result):
 
 
 def test_a_download_keeps_the_whole_name():
-    assert [stem(name) for name in ("Loans 2024.Q1.xlsx", "a.b.CSV.gz", "v1.2")] == ["Loans 2024.Q1", "a.b", "v1.2"]
+    assert [file_name_stem(name) for name in ("Loans 2024.Q1.xlsx", "a.b.CSV.gz", "v1.2")] == [
+        "Loans 2024.Q1",
+        "a.b",
+        "v1.2",
+    ]
 
 
 @pytest.mark.slow
 def test_every_page_of_a_copy_for_counsel_says_so(office, tmp_path):
     table = applicants(900, bias=1).assign(race=["Tuvalu"] + ["White", "Black", "White"] * 299 + ["White"] * 2)
     analysis = audit(table, sensitive=["sex", "race"])._analysis.with_options(for_counsel=True, local_law_144=True)
-    made = HandIn.of(analysis, Notes())
+    made = HandInDocuments.of(analysis, Notes())
     for name in ("report.docx", "tables.xlsx"):
-        (tmp_path / name).write_bytes(made.content(name))
+        (tmp_path / name).write_bytes(made.file_bytes(name))
     printed = [office(tmp_path / name, "pdf").read_bytes() for name in ("report.docx", "tables.xlsx")]
-    for content in (*printed, *(made.content(name) for name in made.names if name.endswith(".pdf"))):
+    for content in (*printed, *(made.file_bytes(name) for name in made.file_names if name.endswith(".pdf"))):
         assert all("For counsel only" in page for page in pdf_pages(content))
-    assert b"For counsel only" in made.content("report.html") and b"Tuvalu" in made.content("local-law-144.html")
+    assert b"For counsel only" in made.file_bytes("report.html") and b"Tuvalu" in made.file_bytes("local-law-144.html")
 
 
 @pytest.mark.slow
 def test_the_word_file_is_dated_today_and_numbers_its_pages(result, office, tmp_path):
-    (path := tmp_path / "report.docx").write_bytes(HandIn.of(result, Notes()).content("report.docx"))
+    (path := tmp_path / "report.docx").write_bytes(HandInDocuments.of(result, Notes()).file_bytes("report.docx"))
     assert abs(docx.Document(path).core_properties.created - datetime.datetime.now(datetime.UTC)).days <= 1
     pages = pdf_pages(office(path, "pdf").read_bytes())
     assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, start=1))
@@ -145,11 +151,11 @@ def test_the_word_file_is_dated_today_and_numbers_its_pages(result, office, tmp_
 
 @pytest.mark.slow
 def test_a_report_without_one_section_is_still_the_short_one(result):
-    usual = HandIn.of(result, Notes())
-    fewer = HandIn.of(
+    usual = HandInDocuments.of(result, Notes())
+    fewer = HandInDocuments.of(
         result.with_options(sections=[one for one in result.request.sections if one != "people"]), Notes()
     )
-    (first, second), (usual_first, usual_second) = (pdf_pages(one.content("report.pdf")) for one in (fewer, usual))
+    (first, second), (usual_first, usual_second) = (pdf_pages(one.file_bytes("report.pdf")) for one in (fewer, usual))
     assert first == usual_first and second.partition("Limits")[0] == usual_second.partition("Limits")[0]
     assert "People" in sections_of(usual.documents["appendix"]).keys() - sections_of(fewer.documents["appendix"])
 

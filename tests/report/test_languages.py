@@ -14,7 +14,7 @@ from made_up import audit_of_sample
 from fairaudit import read_table
 from fairaudit.core.messages import Verbatim, slots_in
 from fairaudit.experiments.samples import PAYROLL, SAMPLES
-from fairaudit.report.hand_in import ASSESSMENT, CATEGORIES, REPORT, HandIn, pay_letters
+from fairaudit.report.hand_in import ASSESSMENT, CATEGORIES, REPORT, HandInDocuments, pay_letters
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.text.voice import CONTROLS, ENGLISH
 from fairaudit.spec.auditor_notes import Notes
@@ -60,8 +60,8 @@ def audited(sample, **options):
 @pytest.mark.slow
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)
 def test_the_catalogues_have_all_that_a_client_is_given(sample):
-    listening, made = Listening(), HandIn.of(audited(sample, method="relabel"), Notes())
-    voice = replace(ENGLISH, translations=listening, controls=dict.fromkeys(CONTROLS, Verbatim("")))
+    listening, made = Listening(), HandInDocuments.of(audited(sample, method="relabel"), Notes())
+    voice = replace(ENGLISH, translations=listening, control_names_by_flag=dict.fromkeys(CONTROLS, Verbatim("")))
     for name in {REPORT, "pay-gap-eu", CATEGORIES, ASSESSMENT} & made.documents.keys():
         html_bytes(replace(made.documents[name], voice=voice))
     known = {forms(message.id)[0] for message in catalogue.catalogue(for_clients=True)}
@@ -74,9 +74,9 @@ def test_the_catalogues_have_all_that_a_client_is_given(sample):
 )
 def test_numbers_dates_and_tags_follow_the_language_and_the_appendix_does_not(language, gap, tmp_path):
     analysis = audited(PAYROLL, language=language, letter_for=[read_table(PAYROLL.path).iloc[0, 0]])
-    made = HandIn.of(analysis, Notes())
+    made = HandInDocuments.of(analysis, Notes())
     for name in ("report.docx", "pay-gap-eu.pdf", "appendix.pdf"):
-        (tmp_path / name).write_bytes(made.content(name))
+        (tmp_path / name).write_bytes(made.file_bytes(name))
     published = " ".join(contents(tmp_path / "pay-gap-eu.pdf")[0].split())
     assert gap in published and re.search(r"\d,\d\s%", published) and not re.search(r"\d\.\d ?%", published)
     assert docx.Document(tmp_path / "report.docx").core_properties.language == language

@@ -23,9 +23,9 @@ from fairaudit import read_table
 from fairaudit.core.messages import Voice, say, say_count, slots_in
 from fairaudit.core.notes import Code, Plural
 from fairaudit.experiments.samples import PAYROLL, SAMPLES
-from fairaudit.report.blocks import Chart, unfolded
+from fairaudit.report.blocks import Chart, flatten_blocks
 from fairaudit.report.data_sheet import data_sheet_document
-from fairaudit.report.hand_in import HandIn
+from fairaudit.report.hand_in import HandInDocuments
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.text.voice import CONTROLS
 from fairaudit.spec.auditor_notes import Notes
@@ -64,7 +64,7 @@ def test_every_flag_in_a_message_has_a_control_that_is_on_a_page():
 def test_a_users_text_is_never_taken_for_a_flag_or_a_slot():
     told = say("Read “{sheet}”, or use {--sheet}.", sheet="--sheet {--sheet}")
     assert str(told) == "Read “--sheet {--sheet}”, or use --sheet."
-    assert Voice(controls=CONTROLS)(told) == "Read “--sheet {--sheet}”, or use “Sheet” on the Data page."
+    assert Voice(control_names_by_flag=CONTROLS)(told) == "Read “--sheet {--sheet}”, or use “Sheet” on the Data page."
 
 
 def test_a_fraction_cannot_be_said_without_its_people():
@@ -116,7 +116,7 @@ def texts_of(made, folder):
         )
     texts = {path.name: contents(path)[0] for path in folder.iterdir()}
     document = made.documents["whole"]
-    blocks = unfolded(block for chapter in document.chapters for block in chapter.blocks)
+    blocks = flatten_blocks(block for chapter in document.chapters for block in chapter.blocks)
     figures = (json.loads(one.figure(document.voice).to_json()) for one in blocks if isinstance(one, Chart))
     drawn = (text for one in figures for text in _chart_texts([one["data"], one["layout"] | {"template": None}]))
     return texts | {"charts": html.unescape(" ".join(map(str, drawn)).replace("<br>", " "))}
@@ -131,7 +131,7 @@ def numbers_in(text):
 
 
 def check_in_made_up_language(analysis, table, folder, name=""):
-    english, other = HandIn.of(analysis, Notes()), HandIn.of(analysis, Notes(), made_up_voice())
+    english, other = HandInDocuments.of(analysis, Notes()), HandInDocuments.of(analysis, Notes(), made_up_voice())
     texts = texts_of(other, folder / "other")
     sheet = replace(data_sheet_document(analysis), voice=made_up_voice())
     (folder / "sheet.html").write_bytes(re.sub(rb"(?s)<script.*?</script>", b"", html_bytes(sheet)))
@@ -141,7 +141,7 @@ def check_in_made_up_language(analysis, table, folder, name=""):
     for file, text in texts.items():  # a PDF breaks long words, and a sheet's name or a long label is cut short
         left = {word for word in words_in(text) if not any(word in one for one in allowed)}
         assert not left, f"{file}: {left}"
-    plain = re.sub(rb"(?s)<script.*?</script>", b"", english.content("report.html"))
+    plain = re.sub(rb"(?s)<script.*?</script>", b"", english.file_bytes("report.html"))
     (folder / "english.html").write_bytes(plain)
     assert numbers_in(contents(folder / "english.html")[0]) == numbers_in(texts["report.html"])
     return texts

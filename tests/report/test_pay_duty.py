@@ -13,7 +13,7 @@ from employers import firm
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
 from fairaudit.engine.pay_duty import entity_pay_reports
-from fairaudit.report.hand_in import HandIn
+from fairaudit.report.hand_in import HandInDocuments
 from fairaudit.spec.auditor_notes import Notes
 
 pytestmark = pytest.mark.slow
@@ -189,9 +189,9 @@ def test_a_gap_just_under_five_percent_is_not_printed_as_five():
     analysis = Audit(table, "Pay")._analysis.with_options(pay_report="EU", worker_category="Job")
     shown = next(
         block
-        for block in HandIn.of(analysis, Notes()).documents["pay-categories-eu"].chapters[0].blocks
+        for block in HandInDocuments.of(analysis, Notes()).documents["pay-categories-eu"].chapters[0].blocks
         if hasattr(block, "shown")
-    ).shown()
+    ).as_text_frame()
     assert shown[["All pay", "5% or more"]].to_numpy().tolist() == [["4.96%", "no"], ["5.0%", "yes"]]
 
 
@@ -200,7 +200,7 @@ def test_pay_for_any_period_gives_the_same_levels(heading, divisor):
     table = STAFF[["Sex", "Job"]].assign(**{heading: STAFF["Basic"] / divisor})
     (duty,) = entity_pay_reports(Audit(table, heading)._analysis.with_options(pay_report="EU", worker_category="Job"))
     women = STAFF.query("Job == 'Sales' and Sex == 'Female'")["Basic"].mean()
-    assert duty.year.yearly(duty.levels["Sales"][0].pay.value) == pytest.approx(women)
+    assert duty.year.yearly(duty.pay_levels["Sales"][0].pay.value) == pytest.approx(women)
 
 
 def test_without_a_column_of_bonuses_nobody_is_said_to_have_had_none(tmp_path):

@@ -17,7 +17,7 @@ from fairaudit.report.parts.people import PEOPLE, people_headline
 from fairaudit.report.parts.rates import rate_blocks
 from fairaudit.report.parts.verdict import verdict_blocks
 from fairaudit.report.text.findings import result_callout
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 
 GAPS = {
     Verdict.PROTECTED_WORSE: (-0.1, 0.02),
@@ -63,8 +63,10 @@ def with_verdict(gap, verdict):
 
 @pytest.mark.parametrize("verdict", GAPS)
 def test_each_verdict_is_worded_plainly_and_only_a_harm_is_red(verdict):
-    result = found().result()
-    box = result_callout(Names(found().audited), replace(result, gap=with_verdict(result.gap, verdict)), 0.05)
+    result = found().focused_result()
+    box = result_callout(
+        DisplayNames(found().audited_study), replace(result, gap=with_verdict(result.gap, verdict)), 0.05
+    )
     assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE) and TITLES[verdict] in str(box.title)
     assert not re.search(r"\bnan\b|None|  ", text_of([box]))
     within_budget([box])
@@ -73,17 +75,17 @@ def test_each_verdict_is_worded_plainly_and_only_a_harm_is_red(verdict):
 @pytest.mark.parametrize("verdict", GAPS)
 def test_the_people_page_never_contradicts_the_overview(verdict, monkeypatch):
     gap = with_verdict(found().gap(), verdict)
-    box = people_headline(found().study, found().people(), gap)
+    box = people_headline(found().study, found().individual_scores(), gap)
     assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE)
     monkeypatch.setattr(Analysis, "gap", lambda _: gap)
-    text = text_of(PEOPLE.blocks(found(), found().people()))
+    text = text_of(PEOPLE.blocks(found(), found().individual_scores()))
     assert ("like-for-like gap" in text) == (verdict != Verdict.CANNOT_BE_TESTED)
 
 
 def test_where_no_woman_is_hired_the_scores_say_so():
     table = applicants(3_000).assign(hired=lambda t: np.where((t["sex"] == "M") & (t.index % 12 == 0), "yes", "no"))
     analysis = audit(table)._analysis
-    assert people_headline(analysis.study, analysis.people(), analysis.gap()).tone == "finding"
+    assert people_headline(analysis.study, analysis.individual_scores(), analysis.gap()).tone == "finding"
 
 
 def raw_verdict_of(one):
@@ -138,10 +140,13 @@ def test_a_threshold_that_excludes_every_rule_is_said_to():
 def test_the_scores_name_a_variable_that_they_could_not_match_on():
     table = applicants(2_000).assign(branch=lambda t: "b" + (t.index % 500).astype(str))
     analysis = audit(table)._analysis
-    assert "“branch”" in text_of([people_headline(analysis.study, analysis.people(), analysis.gap())])
+    assert "“branch”" in text_of([people_headline(analysis.study, analysis.individual_scores(), analysis.gap())])
 
 
 def test_a_table_of_rates_says_when_it_counts_more_people_than_the_verdict():
     table = applicants(bias=1).assign(race=np.resize(["A", "B", "B", ""], 360))
     one = audit(table, sensitive=["sex", "race"])
-    assert text_of(rate_blocks(one.overview().rates, Names(one._analysis.study))).count("includes 90 people whom") == 1
+    assert (
+        text_of(rate_blocks(one.overview().rates, DisplayNames(one._analysis.study))).count("includes 90 people whom")
+        == 1
+    )

@@ -22,7 +22,7 @@ def with_a_new_option(monkeypatch):
     monkeypatch.setitem(flags._FLAG_GROUP_TITLES, Wider, flags._FLAG_GROUP_TITLES[Question])
     monkeypatch.delitem(flags._FLAG_GROUP_TITLES, Question)
     monkeypatch.setitem(saved.SECTIONS, "question", Wider)
-    monkeypatch.setitem(saved.DECLARED, "desk", Wider.declared()["desk"])
+    monkeypatch.setitem(saved.DECLARED, "desk", Wider.declared_options()["desk"])
     monkeypatch.setattr(saved, "Question", Wider)
 
 
@@ -34,12 +34,12 @@ def request(*more):
 def test_one_declaration_gives_a_flag_a_saved_entry_and_a_role(with_a_new_option):
     asked = request("--desk", "d")
     assert saved.Request.from_json(asked.to_json().encode()) == asked and asked.question.desk == "d"
-    roles = {name: str(role) for name, role in asked.question.renamed(str.upper).roles().items()}
+    roles = {name: str(role) for name, role in asked.question.with_columns_renamed(str.upper).column_roles().items()}
     assert roles == {"Y": "the outcome", "S": "a sensitive column", "D": "the desk"}
     with pytest.raises(InputError, match="cannot be both the desk and context"):
-        request("--desk", "d", "--context", "d").question.roles()
+        request("--desk", "d", "--context", "d").question.column_roles()
 
 
 def test_no_two_options_share_a_name():
     sets = saved.SECTIONS.values()
-    assert sum(len(options.declared()) for options in sets) == len(saved.DECLARED)
+    assert sum(len(options.declared_options()) for options in sets) == len(saved.DECLARED)

@@ -79,7 +79,7 @@ def test_a_category_with_no_true_positives_cannot_be_estimated():
 
 def test_a_category_of_one_person():
     one = audit(pd.concat([TABLE, TABLE.head(1).assign(sex="X", hired="no")]), protected=["F", "X"])
-    row = rates_table(one.overview().rates).unrounded().iloc[-1]
+    row = rates_table(one.overview().rates).as_unrounded_frame().iloc[-1]
     assert row["Category"].startswith("X (too small") and row["People"] == 1 and row["Rate: to"] > 0.75
     assert "X" in one.groups().untested
 

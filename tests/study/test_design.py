@@ -10,8 +10,8 @@ from made_up import audit
 from scipy.special import expit
 
 from fairaudit import InputError
-from fairaudit.core.arrays import median
-from fairaudit.methods.people.cem import match
+from fairaudit.core.arrays import weighted_median
+from fairaudit.methods.people.cem import sequential_matching
 from fairaudit.study import design as designs
 from fairaudit.study.design import Design
 
@@ -24,27 +24,27 @@ def test_the_variance_of_a_score_is_statsmodels_sandwich(clustered):
     design = Design(np.ones(500, int), weights, clusters if clustered else None)
     options = {"cov_type": "cluster", "cov_kwds": {"groups": clusters}}
     theirs = sm.WLS(values, np.ones(500), weights).fit(**options if clustered else {"cov_type": "HC0"})
-    assert design.mean(values) == pytest.approx(theirs.params[0])
-    assert design.variance(values - theirs.params[0]) ** 0.5 / weights.sum() == pytest.approx(theirs.bse[0])
+    assert design.weighted_mean(values) == pytest.approx(theirs.params[0])
+    assert design.sandwich_variance(values - theirs.params[0]) ** 0.5 / weights.sum() == pytest.approx(theirs.bse[0])
 
 
 def test_an_entry_of_several_people_is_those_people():
     rng = np.random.default_rng(0)
     counts, values = rng.integers(1, 9, 50), rng.normal(size=50)
     people, design = np.repeat(np.arange(50), counts), Design(counts, counts.astype(float))
-    single = Design.single(len(people))
-    assert design.variance(values) == pytest.approx(single.variance(values[people]))
-    assert np.array_equal(design.sample(70, 3), people[single.sample(70, 3)])
-    assert [median(values[:n], counts[:n]) for n in range(1, 20)] == [
+    single = Design.of_independent_people(len(people))
+    assert design.sandwich_variance(values) == pytest.approx(single.sandwich_variance(values[people]))
+    assert np.array_equal(design.sample_entries(70, 3), people[single.sample_entries(70, 3)])
+    assert [weighted_median(values[:n], counts[:n]) for n in range(1, 20)] == [
         np.median(values[people[people < n]]) for n in range(1, 20)
     ]
     bins, protected, y = rng.integers(3, size=(50, 3)).astype(np.uint8), np.arange(50) % 3 == 0, values[:, None] > 0
     ours, plain = (
-        match(bins, protected, y, design.weights),
-        match(bins[people], protected[people], y[people], single.weights),
+        sequential_matching(bins, protected, y, design.weights),
+        sequential_matching(bins[people], protected[people], y[people], single.weights),
     )
-    np.testing.assert_allclose(np.repeat(ours.protected, counts[protected], axis=0), plain.protected)
-    np.testing.assert_allclose(ours.parts, plain.parts)
+    np.testing.assert_allclose(np.repeat(ours.protected_rates, counts[protected], axis=0), plain.protected_rates)
+    np.testing.assert_allclose(ours.gap_explained_by_variable, plain.gap_explained_by_variable)
 
 
 def test_folds_test_everyone_equally_often_and_keep_clusters_whole():
@@ -98,7 +98,10 @@ def test_dealt_rows_give_what_single_people_give(monkeypatch):
     monkeypatch.undo()
     assert len(dealt._analysis.study) == 80 and dealt.overview().rates == single.overview().rates
     pd.testing.assert_frame_equal(dealt.scores(), single.scores(), atol=1e-6)
-    gaps, people = [one.overview().gap for one in (dealt, single)], [one._analysis.people() for one in (dealt, single)]
+    gaps, people = (
+        [one.overview().gap for one in (dealt, single)],
+        [one._analysis.individual_scores() for one in (dealt, single)],
+    )
     assert gaps[0].estimate == pytest.approx(gaps[1].estimate, abs=gaps[1].standard_error / 4)
     assert gaps[0].standard_error == pytest.approx(gaps[1].standard_error, rel=0.01)
     assert [(g.conditions, g.size) for g in dealt.groups()] == [(g.conditions, g.size) for g in single.groups()]

@@ -11,12 +11,12 @@ NEXT = applicants(900, seed=1).eval("score = score + 9").replace({"F": "M", "M":
 
 
 def test_the_next_table_gets_the_first_ones_bins_context_and_classes():
-    recipe = audit(FIRST, protected=None)._analysis.audited.recipe
+    recipe = audit(FIRST, protected=None)._analysis.audited_study.recipe
     later = NEXT.assign(extra=np.arange(900) % 3)
     later.loc[:9, "department"] = "legal"
-    study, afresh = prepare_like(recipe, Dataset(later)), audit(later, protected=None)._analysis.audited
+    study, afresh = prepare_like(recipe, Dataset(later)), audit(later, protected=None)._analysis.audited_study
     department, score = study.context
-    assert score.edges == audit(FIRST)._analysis.audited.context[1].edges != afresh.context[2].edges
+    assert score.edges == audit(FIRST)._analysis.audited_study.context[1].edges != afresh.context[2].edges
     assert np.array_equal(
         score.bins, np.digitize(later["score"].to_numpy()[study.positions], recipe.binnings["score"].edges)
     )
@@ -27,14 +27,16 @@ def test_the_next_table_gets_the_first_ones_bins_context_and_classes():
 def test_a_median_and_the_kinds_stay_those_of_the_first_table():
     first, later = (table.assign(site=np.arange(900) % 8) for table in (FIRST, NEXT))
     options = {"outcome": "score", "favourable": None, "cutoff": "median", "context": ["site"]}
-    recipe = audit(first.astype({"site": str}).replace({"site": {"7": "007"}}), **options)._analysis.audited.recipe
+    recipe = audit(
+        first.astype({"site": str}).replace({"site": {"7": "007"}}), **options
+    )._analysis.audited_study.recipe
     study = prepare_like(recipe, Dataset(later))
-    assert study.outcome.favoured.sum() == (later["score"] > first["score"].median()).sum() > 600
+    assert study.outcome.is_favourable.sum() == (later["score"] > first["score"].median()).sum() > 600
     assert study.context[0].numbers is None
 
 
 def test_applied_to_its_own_table_a_recipe_gives_the_same_study():
-    study = audit(FIRST, where={"department": ["care", "tech"]})._analysis.audited
+    study = audit(FIRST, where={"department": ["care", "tech"]})._analysis.audited_study
     again = prepare_like(study.recipe, Dataset(FIRST))
-    assert np.array_equal(again.positions, study.positions) and np.array_equal(again.bins(), study.bins())
+    assert np.array_equal(again.positions, study.positions) and np.array_equal(again.bin_matrix(), study.bin_matrix())
     assert again.recipe == study.recipe

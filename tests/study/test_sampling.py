@@ -74,15 +74,15 @@ def test_a_table_exported_five_times_is_no_surer_with_its_ids():
     assert five.overview().gap.standard_error == pytest.approx(once.overview().gap.standard_error, rel=0.02)
     assert five.overview().raw.deviations == pytest.approx(once.overview().raw.deviations, rel=0.02)
     assert len(five.groups()) == len(once.groups())
-    levels = [one._analysis.people().scores["D"].mean for one in (once, five)]
+    levels = [one._analysis.individual_scores().scores["D"].mean for one in (once, five)]
     assert levels[1].high - levels[1].low == pytest.approx(levels[0].high - levels[0].low, rel=0.2)
 
 
 def test_a_column_of_persons_is_found_under_any_heading():
     rng = np.random.default_rng(0)
     study = traps.repeat_applicants(rng).audit(rng).study
-    assert study.population.cluster == "k" and study.design.units() == 400
-    assert traps.offices(rng, 100, 1_000).audit(rng).study.population.cluster is None
+    assert study.population.cluster_column == "k" and study.design.independent_unit_count() == 400
+    assert traps.offices(rng, 100, 1_000).audit(rng).study.population.cluster_column is None
 
 
 def test_the_scale_of_the_weights_does_not_matter():
@@ -114,7 +114,7 @@ def test_a_persons_own_income_stays_a_reason_however_often_they_apply(named):
     rng = np.random.default_rng(0)
     analysis = traps.own_incomes(rng, named).audit(rng)
     study, gap = analysis.study, analysis.gap()
-    assert study.population.cluster == "k" and study.question.context == ("x1", "x2")
+    assert study.population.cluster_column == "k" and study.question.context == ("x1", "x2")
     assert study.recipe.kinds["x1"] == "number" and gap.raw < -0.1 and gap.low < 0 < gap.high
 
 

@@ -201,4 +201,7 @@ def test_a_strict_lender_that_serves_more_women_is_no_finding(real_file):
     table["derived_sex"] = np.where(rng.random(3_000) < 0.4 + 0.4 * strict, "Female", "Male")
     table["action_taken"] = np.where(rng.random(3_000) < 0.8 - 0.4 * strict, "1", "3")
     found = Audit(table).findings()
-    assert next(cell.gap.raw for cell in found.whole_table if cell.category == "Female") < -0.08 and not found.findings
+    assert (
+        next(cell.gap.raw for cell in found.whole_table_results if cell.category == "Female") < -0.08
+        and not found.findings
+    )

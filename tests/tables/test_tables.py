@@ -142,11 +142,15 @@ def test_numbers(cells, values):
 )
 def test_dates(spelling):
     found = column(pd.to_datetime(["2024-01-02", "2024-03-31"]).strftime(spelling))
-    assert (found.kind, found.doubt, found.commonest(2)) == ("date", None, ["2024-01-02", "2024-03-31"])
+    assert (found.kind, found.reading_ambiguity, found.commonest_values(2)) == (
+        "date",
+        None,
+        ["2024-01-02", "2024-03-31"],
+    )
 
 
 def test_ambiguous_values_name_the_cause_and_an_option_settles_them():
-    assert "“1.234” could be 1.234 or 1234" in str(column(["1.234", "950"]).doubt)
+    assert "“1.234” could be 1.234 or 1234" in str(column(["1.234", "950"]).reading_ambiguity)
     assert column(["1.234", "950"], decimal=",").values().tolist() == [1234, 950]
     assert column(["01/02/2024", "03/04/2024"], day_first=False).label(0) == "2024-01-02"
     table = read(TABLE.assign(day=[f"0{1 + i % 9}/02/2024" for i in range(80)]).to_csv(index=False))
@@ -157,9 +161,9 @@ def test_ambiguous_values_name_the_cause_and_an_option_settles_them():
 
 def test_a_kind_can_be_changed():
     table = read("a,b\n10,x\n20,X\n")
-    assert (columns_of(table)["a"].kind, columns_of(table)["b"].levels) == ("number", 1)
+    assert (columns_of(table)["a"].kind, columns_of(table)["b"].distinct_count) == ("number", 1)
     changed = columns_of(table, {"a": "category", "b": "exact text"})
-    assert (changed["a"].kind, changed["b"].levels) == ("category", 2)
+    assert (changed["a"].kind, changed["b"].distinct_count) == ("category", 2)
 
 
 def test_another_encoding_is_the_users_choice():

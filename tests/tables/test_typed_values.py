@@ -16,23 +16,23 @@ def column(text, **options):
 
 def test_typed_numbers_follow_the_columns_decimal_mark():
     pay, small = column("x;y\n20.000,50;a\n60.000;b\n"), column("x;y\n0,5;a\n1,125;b\n9,5;a\n")
-    assert [pay.number(text) for text in ("30.000", "30000", "2,500")] == [30_000, 30_000, 2.5]
-    assert small.number(1.125) == small.number("1,125") == 1.125 and small.find("1.125") == 1
-    assert column("x,y\n0.5,a\n9000,b\n").number("2,500") == 2_500
+    assert [pay.parse_number(text) for text in ("30.000", "30000", "2,500")] == [30_000, 30_000, 2.5]
+    assert small.parse_number(1.125) == small.parse_number("1,125") == 1.125 and small.find_code("1.125") == 1
+    assert column("x,y\n0.5,a\n9000,b\n").parse_number("2,500") == 2_500
     with pytest.raises(InputError, match=r"could be 1\.125 or 1125"):
-        column("x;y\n0,5;a\n9000;b\n").number("1.125")
+        column("x;y\n0,5;a\n9000;b\n").parse_number("1.125")
 
 
 def test_typed_dates_follow_the_columns_order():
     for text, wanted in (("12/31/2024", "2024-07-01"), ("31/12/2024", "2024-01-07")):
         dates = column(f"x,y\n{text},a\n01/02/2024,b\n")
-        assert dates.spell(dates.number("07/01/2024")) == wanted
+        assert dates.format_number(dates.parse_number("07/01/2024")) == wanted
     with pytest.raises(InputError, match="day or the month first"):
-        column("x,y\n2024-12-31,a\n2024-02-01,b\n").number("07/01/2024")
+        column("x,y\n2024-12-31,a\n2024-02-01,b\n").parse_number("07/01/2024")
 
 
 def test_two_digit_years_are_read_as_a_spreadsheet_does():
-    assert column("x,y\n15/03/65,a\n15/03/24,b\n").commonest(2) == ["1965-03-15", "2024-03-15"]
+    assert column("x,y\n15/03/65,a\n15/03/24,b\n").commonest_values(2) == ["1965-03-15", "2024-03-15"]
 
 
 def test_rows_outside_a_filter_still_settle_the_order_of_dates():

@@ -7,15 +7,15 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.methods.findings.pairs import Pair, pair_of
+from fairaudit.methods.findings.pairs import CategoryPair, pair_of
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import exact_test_strata, like_for_like
+from fairaudit.methods.gap.estimate import exact_test_strata, like_for_like_gap
 from fairaudit.methods.gap.exact import exact_test
 from fairaudit.methods.gap.results import Gap
 from fairaudit.study.attributes import read_attributes
 from fairaudit.study.classes import Category
 from fairaudit.study.labels import CategoryLabel, PooledLabel
-from fairaudit.study.laws import setting_of
+from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.traits import study_of_question
 
 _MIN_PEOPLE_PER_SIDE = 5  # people on either side of a range
@@ -26,46 +26,48 @@ _ALPHA_SHARES = np.array([0.75, 0.12, 0.08, 0.05])  # of the ages' α: a round c
 _MAX_P_VALUE_TO_REFIT = 0.1  # the corrected p-value of the quick scan, under which a range gets models of its own
 
 
-def _ages(pair: Pair) -> Floats:
+def _entry_ages(pair: CategoryPair) -> Floats:
     return pair.study.population.columns[pair.comparison.trait].values()[pair.study.rows]
 
 
-def _years(pair: Pair) -> Ints:
-    return np.clip(_ages(pair), 0, _OLDEST).astype(np.int64)
+def _distinct_years_of_age(pair: CategoryPair) -> Ints:
+    return np.clip(_entry_ages(pair), 0, _OLDEST).astype(np.int64)
 
 
-def _sums_by_age_range(pair: Pair, starts: Floats, ends: Floats, values: Floats) -> Floats:
+def _sums_by_age_range(pair: CategoryPair, starts: Floats, ends: Floats, values: Floats) -> Floats:
     """Return, for each age range, the sum of `values` over the people in that range."""
-    running = np.r_[0, np.cumsum(np.bincount(_years(pair), values, _OLDEST + 1))]
+    running = np.r_[0, np.cumsum(np.bincount(_distinct_years_of_age(pair), values, _OLDEST + 1))]
     return np.asarray(running[ends.astype(int)] - running[starts.astype(int)])
 
 
-def _scan_age_ranges(pair: Pair, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
+def _scan_age_ranges(pair: CategoryPair, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
     """Return the z statistic and the head count of each age range, from the residuals of the comparison cut at 40.
 
     That comparison's propensity score stands in for everything that the context says about age.
     """
     contrast, design, outcome = pair.contrast, pair.contrast.design, pair.study.outcome
     within = partial(_sums_by_age_range, pair, starts, ends)
-    known = contrast.propensity - design.mean(contrast.propensity)
-    known = known / np.sqrt(max(design.total(known**2), 1e-9))
+    known = contrast.propensity - design.weighted_mean(contrast.propensity)
+    known = known / np.sqrt(max(design.weighted_total(known**2), 1e-9))
     residuals = outcome.values - contrast.expected
-    residuals = residuals - design.mean(residuals) - known * design.total(known * residuals)
+    residuals = residuals - design.weighted_mean(residuals) - known * design.weighted_total(known * residuals)
     mass = within(design.weights)
     information = mass * (1 - mass / design.weights.sum()) - within(design.weights * known) ** 2
-    variance = design.variance(residuals) / design.weights.sum() * np.maximum(information, 1e-9)
+    variance = design.sandwich_variance(residuals) / design.weights.sum() * np.maximum(information, 1e-9)
     return within(design.weights * residuals) / np.sqrt(np.maximum(variance, 1e-300)), within(design.counts * 1.0)
 
 
-def _are_older(pair: Pair, starts: Floats, ends: Floats) -> Bools:
+def _are_older(pair: CategoryPair, starts: Floats, ends: Floats) -> Bools:
     """Return whether each age range starts at the protected age or, if the law allows, is older than the rest."""
-    setting, design = setting_of(pair.study.question), pair.study.design
-    years = _years(pair)
-    is_old_on_average = _sums_by_age_range(pair, starts, ends, design.weights * (years - design.mean(1.0 * years))) > 0
+    setting, design = legal_setting_of(pair.study.question), pair.study.design
+    years = _distinct_years_of_age(pair)
+    is_old_on_average = (
+        _sums_by_age_range(pair, starts, ends, design.weights * (years - design.weighted_mean(1.0 * years))) > 0
+    )
     return np.asarray((starts >= setting.age) | (is_old_on_average & (not setting.only_from_that_age)))
 
 
-def worst_age_ranges(pair: Pair) -> list[Pair]:
+def worst_age_ranges(pair: CategoryPair) -> list[CategoryPair]:
     """Return a pair for the age range that stands out more than the older-against-younger `pair` does, if there is one.
 
     If that range is of younger people, the worst range among older people is returned too, so that a remark cannot hide
@@ -73,11 +75,11 @@ def worst_age_ranges(pair: Pair) -> list[Pair]:
     """
     study, name = pair.study, pair.comparison.trait
     usual = int(study.question.bins[name][0])
-    column, held = study.population.columns[name], np.unique(np.floor(_ages(pair)))
+    column, held = study.population.columns[name], np.unique(np.floor(_entry_ages(pair)))
     cuts = [
         cut
         for cut in range(int(held[0]) + 1, min(int(held[-1]), _OLDEST) + 1)
-        if (cut in (*_ROUND_AGES, usual) or (cut in held and not column.spans)) and not column.range_cut_by(cut)
+        if (cut in (*_ROUND_AGES, usual) or (cut in held and not column.range_texts)) and not column.range_cut_by(cut)
     ]
     edges = np.array([0, *cuts, _OLDEST + 1])
     starts, ends = (edges[places] for places in np.triu_indices(len(edges), 1))
@@ -101,7 +103,7 @@ def worst_age_ranges(pair: Pair) -> list[Pair]:
     ]
 
 
-def _pair_of_range(pair: Pair, start: int, end: int, alternatives_tried: float, is_older: bool) -> Pair:
+def _pair_of_range(pair: CategoryPair, start: int, end: int, alternatives_tried: float, is_older: bool) -> CategoryPair:
     study, name = pair.study, pair.comparison.trait
     bounds = tuple(str(edge) for edge in (start, end) if 0 < edge <= _OLDEST)
     question = replace(study.question, bins=study.question.bins | {name: bounds}, protected=(), reference=())
@@ -111,29 +113,36 @@ def _pair_of_range(pair: Pair, start: int, end: int, alternatives_tried: float, 
     own = Baseline(study_of_question(study, question), pair.baseline.seed)
     members, others = own.study.population.protected_class, own.study.population.reference_class
     if len(labels) > 2:
-        others = Category({name: PooledLabel.all_but(CategoryLabel.meeting({name: labels[place]}))}, others.cells)
+        others = Category(
+            {name: PooledLabel.all_but(CategoryLabel.from_conditions({name: labels[place]}))}, others.cells
+        )
     found = pair_of(own, members, others, own.study.question)
     younger = others if is_older else members
     return replace(
-        found, is_mutual=False, is_searched=False, is_age=True, alternatives_tried=alternatives_tried, younger=younger
+        found,
+        is_two_sided=False,
+        is_searched_in_subgroups=False,
+        is_age_range=True,
+        alternatives_tried=alternatives_tried,
+        younger_side=younger,
     )
 
 
-def gap_in_whole_table(pair: Pair) -> Gap:
+def gap_in_whole_table(pair: CategoryPair) -> Gap:
     """Return the like-for-like gap of a pair of categories in the whole table.
 
     Where a small table is cut at age 40, a second exact test asks whether the people who lost out were older, which
     needs no cut. The smaller of the two p-values counts, doubled.
     """
-    gap, contrast, study = like_for_like(pair.baseline, pair.contrast), pair.contrast, pair.study
+    gap, contrast, study = like_for_like_gap(pair.baseline, pair.contrast), pair.contrast, pair.study
     is_small = study.size <= _MAX_PEOPLE_FOR_EXACT_TEST and study.design.is_simple and gap.measure.is_rate
-    if not (pair.is_age and pair.alternatives_tried == 1 and is_small and gap.test.exact):
+    if not (pair.is_age_range and pair.alternatives_tried == 1 and is_small and gap.test.exact):
         return gap
-    ages = np.round(_ages(pair)).astype(np.int64)
+    ages = np.round(_entry_ages(pair)).astype(np.int64)
     are_older = ages[contrast.inside].mean() > ages.mean()
-    strata = exact_test_strata(study, contrast.rows, study.outcome.worse, contrast.expected)
-    of_ages = exact_test(-ages if are_older else ages, study.outcome.worse, study.design.counts, strata)
+    strata = exact_test_strata(study, contrast.rows, study.outcome.is_unfavourable, contrast.expected)
+    of_ages = exact_test(-ages if are_older else ages, study.outcome.is_unfavourable, study.design.counts, strata)
     exact = min(replace(of_ages, is_of_ages=True), gap.test.exact, key=lambda one: one.p_value)
     p_value, least = min(2 * exact.p_value, 1), 2 / (of_ages.permutations or np.inf)
     test = replace(gap.test, p_value=p_value, least_p_value=least, exact=exact, sees_ages=True)
-    return replace(gap, test=test).judged(p_value)
+    return replace(gap, test=test).with_verdict(p_value)

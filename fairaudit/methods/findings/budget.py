@@ -7,14 +7,14 @@ from enum import StrEnum
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Floats, Ints, sample
+from fairaudit.core.arrays import Floats, Ints, sample_indices
 from fairaudit.methods.gap.results import critical_value
 from fairaudit.study.design import Design
 
 _DRAWS, _MOST_ROWS = 20_000, 50_000
 
 
-class Family(StrEnum):
+class HypothesisFamily(StrEnum):
     """A family of tests with a fixed share of α, so that hundreds of units cannot drown a gap in the whole table."""
 
     WHOLE = "whole table"
@@ -24,38 +24,44 @@ class Family(StrEnum):
     AGES = "ranges of age"
 
 
-_FAMILY_WEIGHTS = {Family.WHOLE: 0.4, Family.UNITS: 0.25, Family.GROUPS: 0.15, Family.LATEST: 0.1, Family.AGES: 0.15}
+_FAMILY_WEIGHTS = {
+    HypothesisFamily.WHOLE: 0.4,
+    HypothesisFamily.UNITS: 0.25,
+    HypothesisFamily.GROUPS: 0.15,
+    HypothesisFamily.LATEST: 0.1,
+    HypothesisFamily.AGES: 0.15,
+}
 
 
 @dataclass(frozen=True)
 class AlphaBudget:
     """The division of α among the families of tests.
 
-    `tests` has each family's number of independent tests. A family without any leaves its share to the others.
+    `tests_by_family` has each family's number of independent tests. A family without any leaves its share to the others.
     """
 
     alpha: float
-    tests: Mapping[Family, float]
-    part: float = 1.0  # of α, that all the families have together
+    tests_by_family: Mapping[HypothesisFamily, float]
+    fraction_of_alpha: float = 1.0  # of α, that all the families have together
 
-    def share(self, family: Family) -> float:
+    def share_of_family(self, family: HypothesisFamily) -> float:
         """Return the fraction of α that is allotted to a family of tests."""
-        in_use = sum(_FAMILY_WEIGHTS[one] for one, tests in self.tests.items() if tests)
-        return self.part * _FAMILY_WEIGHTS[family] / max(in_use, _FAMILY_WEIGHTS[family])
+        in_use = sum(_FAMILY_WEIGHTS[one] for one, tests in self.tests_by_family.items() if tests)
+        return self.fraction_of_alpha * _FAMILY_WEIGHTS[family] / max(in_use, _FAMILY_WEIGHTS[family])
 
-    def corrected(self, family: Family, p_value: float, alternatives_tried: float = 1) -> float:
+    def adjusted_p_value(self, family: HypothesisFamily, p_value: float, alternatives_tried: float = 1) -> float:
         """Return a test's p-value, adjusted for multiplicity (Šidák, 1967, in a family; Bonferroni between families).
 
         `alternatives_tried` is the number of alternatives from which the test itself was picked.
         """
-        tests = max(self.tests[family], 1) * alternatives_tried
+        tests = max(self.tests_by_family[family], 1) * alternatives_tried
         chance = p_value if tests == 1 or p_value >= 1 else -np.expm1(tests * np.log1p(-p_value))
-        return float(np.minimum(chance / self.share(family), 1))
+        return float(np.minimum(chance / self.share_of_family(family), 1))
 
-    def critical(self, family: Family, alternatives_tried: float = 1) -> float:
+    def critical_z(self, family: HypothesisFamily, alternatives_tried: float = 1) -> float:
         """Return the critical z that a test of this family must pass to be significant."""
-        tests = max(self.tests[family], 1) * alternatives_tried
-        return critical_value(-np.expm1(np.log1p(-self.alpha * self.share(family)) / tests))
+        tests = max(self.tests_by_family[family], 1) * alternatives_tried
+        return critical_value(-np.expm1(np.log1p(-self.alpha * self.share_of_family(family)) / tests))
 
 
 def effective_number_of_tests(scores: Iterable[tuple[Ints, Floats]], design: Design, alpha: float, seed: int) -> float:
@@ -64,7 +70,7 @@ def effective_number_of_tests(scores: Iterable[tuple[Ints, Floats]], design: Des
     Each of the `scores` gives one test's rows of the `design` and one person's score term in each row. The maximum is
     simulated from the terms' correlation, which is equivalent to a multiplier bootstrap over clusters.
     """
-    some, matrix, of_row = sample(len(design), _MOST_ROWS, seed), [], np.zeros(len(design))
+    some, matrix, of_row = sample_indices(len(design), _MOST_ROWS, seed), [], np.zeros(len(design))
     for rows, terms in scores:
         of_row[:] = 0
         of_row[rows] = terms
@@ -72,7 +78,7 @@ def effective_number_of_tests(scores: Iterable[tuple[Ints, Floats]], design: Des
     if (count := len(matrix)) < 2:
         return count
     some_design = replace(design[some], counts=np.maximum(design.counts[some], 1))
-    covariance = some_design.covariance(np.column_stack(matrix)) + 1e-12 * np.eye(count)
+    covariance = some_design.sandwich_covariance(np.column_stack(matrix)) + 1e-12 * np.eye(count)
     values, vectors = np.linalg.eigh(covariance / np.sqrt(np.outer(*[np.diag(covariance)] * 2)))
     root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
     draws = np.random.default_rng(seed).standard_normal((_DRAWS, count)) @ root

@@ -7,19 +7,19 @@ from functools import cached_property
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.compact import compact_array, split_by
-from fairaudit.core.memo import Memo, kept
-from fairaudit.methods.findings.pairs import Pair
-from fairaudit.methods.findings.places import Places, audited_row_mask
+from fairaudit.core.compact import compact_array, positions_by_code
+from fairaudit.core.memo import Memo, memoised
+from fairaudit.methods.findings.pairs import CategoryPair
+from fairaudit.methods.findings.places import UnitPeriodLookup, audited_row_mask
 from fairaudit.methods.findings.results import Result
-from fairaudit.methods.gap.estimate import gap_at
+from fairaudit.methods.gap.estimate import gap_at_positions
 from fairaudit.methods.gap.results import Gap
 
 
-class Entries:
+class EntriesByUnit:
     """The entries of one pair's contrast, indexed by unit. A *place* is a position among these entries."""
 
-    def __init__(self, pair: Pair, places: Places) -> None:
+    def __init__(self, pair: CategoryPair, places: UnitPeriodLookup) -> None:
         self.pair, self.contrast, self._places = pair, pair.contrast, places
         self.rows: Ints = compact_array(pair.study.rows[self.contrast.rows])  # among the audited rows
         self.own = audited_row_mask(
@@ -27,14 +27,20 @@ class Entries:
         )  # the audited rows of its category
 
     @cached_property
-    def _of_units(self) -> dict[str, Ints]:
+    def _positions_by_unit(self) -> dict[str, Ints]:
         study = self.pair.study
-        parts = split_by(self._places.units(study)[self.contrast.rows], np.arange(len(self.rows), dtype=np.int32))
+        parts = positions_by_code(
+            self._places.unit_codes(study)[self.contrast.rows], np.arange(len(self.rows), dtype=np.int32)
+        )
         return {self._places.unit_labels(study)[code]: places for code, places in parts.items() if code >= 0}
 
-    def places(self, unit: str | None) -> Ints:
+    def positions_in_unit(self, unit: str | None) -> Ints:
         """Return the positions of one unit's entries, or of all entries if `unit` is None."""
-        return np.arange(len(self.rows), dtype=np.int32) if unit is None else self._of_units.get(unit, self.rows[:0])
+        return (
+            np.arange(len(self.rows), dtype=np.int32)
+            if unit is None
+            else self._positions_by_unit.get(unit, self.rows[:0])
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,51 +48,51 @@ class Candidate:
     """A significant result that may become a finding. Its masks cover all the audited rows, whatever their unit."""
 
     result: Result
-    critical: float  # the z that it had to pass
-    entries: Entries
-    where: Mapping[str, Bools]  # its conditions but the unit, by column
+    critical_z: float  # the z that it had to pass
+    entries: EntriesByUnit
+    condition_masks: Mapping[str, Bools]  # its conditions but the unit, by column
     memo: Memo = field(default_factory=lambda: Memo(2), init=False)
 
     @property
-    def trait(self) -> tuple[str, ...]:
+    def trait_columns(self) -> tuple[str, ...]:
         """Return the sensitive columns of the candidate's trait."""
         return self.result.pair.question.sensitive
 
-    def meeting(self, others: Iterable["Candidate"]) -> list["Candidate"]:
+    def candidates_that_can_overlap(self, others: Iterable["Candidate"]) -> list["Candidate"]:
         """Return the other candidates that can overlap this one, because they are not confined to a different unit."""
         unit = self.result.unit
         return [other for other in others if unit is None or other.result.unit in (None, unit)]
 
-    def holds(self, rows: Ints, but: Collection[str]) -> Bools:
+    def meets_conditions(self, rows: Ints, but: Collection[str]) -> Bools:
         """Return a mask of the `rows` of its unit that meet the candidate's conditions, ignoring columns in `but`."""
         met = np.ones(len(rows), bool)
-        for name, mask in ({self.trait[0]: self.entries.own} | dict(self.where)).items():
+        for name, mask in ({self.trait_columns[0]: self.entries.own} | dict(self.condition_masks)).items():
             met &= name in but or mask[rows]
         return met
 
-    def _places(self, unit: str | None, but: Collection[str]) -> Ints:
-        places = self.entries.places(unit)
-        return places[self.holds(self.entries.rows[places], but)]
+    def _positions(self, unit: str | None, but: Collection[str]) -> Ints:
+        places = self.entries.positions_in_unit(unit)
+        return places[self.meets_conditions(self.entries.rows[places], but)]
 
-    @kept
-    def _extent(self, but: tuple[str, ...]) -> tuple[Ints, Ints, float]:
-        places = self._places(self.result.unit, but)
+    @memoised
+    def _covered_rows(self, but: tuple[str, ...]) -> tuple[Ints, Ints, float]:
+        places = self._positions(self.result.unit, but)
         counts = self.entries.contrast.design[places].counts
         return compact_array(self.entries.rows[places]), counts, float(counts.sum())
 
-    def people(self, but: tuple[str, ...] = ()) -> float:
+    def head_count(self, but: tuple[str, ...] = ()) -> float:
         """Return how many people meet the candidate's conditions, ignoring those on the columns in `but`."""
-        return self._extent(but)[2]
+        return self._covered_rows(but)[2]
 
     def people_shared_with(self, other: "Candidate", but: tuple[str, ...] = ()) -> float:
         """Return how many people meet the conditions of both candidates, which must not be of different units."""
-        few, many = sorted((self, other), key=lambda one: (one.result.unit is None, one.people(but)))
-        rows, counts, _ = few._extent(but)
-        return float(counts[many.holds(rows, but)].sum())
+        few, many = sorted((self, other), key=lambda one: (one.result.unit is None, one.head_count(but)))
+        rows, counts, _ = few._covered_rows(but)
+        return float(counts[many.meets_conditions(rows, but)].sum())
 
-    def _gap_at(self, places: Ints) -> Gap | None:
+    def _gap_at_positions(self, places: Ints) -> Gap | None:
         """Return the gap among some positions of the contrast, or None if it cannot be tested or has too few events."""
-        gap = gap_at(self.entries.pair.baseline, self.entries.contrast, places)
+        gap = gap_at_positions(self.entries.pair.baseline, self.entries.contrast, places)
         return None if gap is None or gap.obstacle or gap.few_events else gap
 
     def _includes_categories_of(self, other: "Candidate") -> bool:
@@ -94,14 +100,18 @@ class Candidate:
         ours, theirs = self.result.pair, other.result.pair
         return ours.study is theirs.study and set(theirs.members.cells) < set(ours.members.cells)
 
-    def _shared_with(self, other: "Candidate") -> Ints:
+    def _positions_shared_with(self, other: "Candidate") -> Ints:
         """Return the positions, of either class, that also meet the `other` candidate's conditions."""
-        places = self._places(self.result.unit or other.result.unit, self.trait)
-        return places[other.holds(self.entries.rows[places], self.trait)]
+        places = self._positions(self.result.unit or other.result.unit, self.trait_columns)
+        return places[other.meets_conditions(self.entries.rows[places], self.trait_columns)]
 
     def gap_inside(self, other: "Candidate") -> Gap | None:
         """Return this candidate's gap, measured only among the people that an overlapping candidate covers."""
-        return other.result.gap if self._includes_categories_of(other) else self._gap_at(self._shared_with(other))
+        return (
+            other.result.gap
+            if self._includes_categories_of(other)
+            else self._gap_at_positions(self._positions_shared_with(other))
+        )
 
     def gap_outside(self, others: Sequence["Candidate"]) -> Gap | None:
         """Return this candidate's gap, measured among the people outside the conditions of the `others`.
@@ -109,9 +119,9 @@ class Candidate:
         The models predict for both classes of a stratum together, so a category is removed by itself only if it is
         behind in every stratum.
         """
-        theirs, places = np.zeros(len(self.entries.rows), bool), self._places(self.result.unit, self.trait)
+        theirs, places = np.zeros(len(self.entries.rows), bool), self._positions(self.result.unit, self.trait_columns)
         for other in others:
-            shared = self._shared_with(other)
+            shared = self._positions_shared_with(other)
             is_everywhere = self._includes_categories_of(other) and len(shared) == len(places)
             theirs[shared[other.entries.own[self.entries.rows[shared]]] if is_everywhere else shared] = True
-        return self._gap_at(places[~theirs[places]])
+        return self._gap_at_positions(places[~theirs[places]])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields, replace
 
-from fairaudit.study.labels import describe
+from fairaudit.study.labels import label_for_conditions
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Comparison:
         """Return whether the comparison covers everybody in its two categories, with no unit, condition or period."""
         return not (self.unit or self.conditions or self.period)
 
-    def everywhere(self) -> "Comparison":
+    def in_whole_table(self) -> "Comparison":
         """Return the comparison of the same two categories at the same stage, in the whole table."""
         return Comparison(self.trait, self.category, self.reference, stage=self.stage)
 
@@ -38,4 +38,4 @@ class Comparison:
     def label(self, unit_column: str | None = None) -> str:
         """Return a label for the compared class in the table's own terms, with its unit if `unit_column` is given."""
         unit = {unit_column: self.unit} if unit_column and self.unit else {}
-        return describe({self.trait: self.category} | unit | self.conditions)
+        return label_for_conditions({self.trait: self.category} | unit | self.conditions)

@@ -6,45 +6,48 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.methods.findings.ages import gap_in_whole_table
-from fairaudit.methods.findings.pairs import Pair, Untested
-from fairaudit.methods.findings.places import Places
+from fairaudit.methods.findings.pairs import CategoryPair, Untested
+from fairaudit.methods.findings.places import UnitPeriodLookup
 from fairaudit.methods.findings.results import results_by_unit
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.results import UNADJUSTED_ALPHA
 from fairaudit.study.traits import study_of_question
 
-PairsOf = Callable[[Baseline], tuple[list[Pair], list[Untested]]]
+PairsOf = Callable[[Baseline], tuple[list[CategoryPair], list[Untested]]]
 
 
-def _smallest_p_value(pair: Pair, in_whole_table: float, places: Places) -> float:
+def _smallest_p_value(pair: CategoryPair, in_whole_table: float, places: UnitPeriodLookup) -> float:
     """Return the smaller of a pair's p-value in the whole table and its best unit's Bonferroni-adjusted p-value."""
-    units = results_by_unit(pair, places) if places.unit and pair.is_searched else []
+    units = results_by_unit(pair, places) if places.unit and pair.is_searched_in_subgroups else []
     chances = [in_whole_table, *(2 * len(units) * one.gap.test.p_value for one in units)]
     return float(np.nan_to_num(chances, nan=2).min())
 
 
-def _at_most_significant_cut(same: Sequence[Pair], places: Places) -> list[Pair]:
+def _at_most_significant_cut(same: Sequence[CategoryPair], places: UnitPeriodLookup) -> list[CategoryPair]:
     """Return a pair at its most significant cut-off, or at two if each side is behind somewhere on the scale."""
     tests = {pair: gap_in_whole_table(pair).test for pair in same}
     chances = {pair: test.p_value for pair, test in tests.items()}
     clear = sorted((pair for pair in same if len(same) * chances[pair] < UNADJUSTED_ALPHA), key=chances.__getitem__)
     behind, ahead = ([pair for pair in clear if tests[pair].is_adverse == side] for side in (True, False))
-    if behind and ahead and ahead[0].is_mutual:
-        return [replace(behind[0], is_mutual=False), replace(ahead[0].reversed(), is_mutual=False, is_named=False)]
+    if behind and ahead and ahead[0].is_two_sided:
+        return [
+            replace(behind[0], is_two_sided=False),
+            replace(ahead[0].reversed(), is_two_sided=False, is_named_by_user=False),
+        ]
     return (
         behind[:1] if behind and ahead else [min(same, key=lambda pair: _smallest_p_value(pair, chances[pair], places))]
     )
 
 
-def at_clearest_cuts(baseline: Baseline, pairs_of: PairsOf) -> tuple[list[Pair], list[Untested]]:
+def at_clearest_cuts(baseline: Baseline, pairs_of: PairsOf) -> tuple[list[CategoryPair], list[Untested]]:
     """Return a trait's pairs, each fitted at its most significant cut-off. The α budget allows for that choice."""
     study, (pairs, untested) = baseline.study, pairs_of(baseline)
-    others = (cut for cut in study.population.cuts if cut != study.question.cutoff)
+    others = (cut for cut in study.population.rating_cutoffs if cut != study.question.cutoff)
     studies = (study_of_question(study, replace(study.question, cutoff=cut)) for cut in others)
     at_each_cut = [pairs, *(pairs_of(Baseline(one, baseline.seed, baseline))[0] for one in studies)]
     if len(at_each_cut) == 1:
         return pairs, untested
-    places = Places(study.question.by, None)
+    places = UnitPeriodLookup(study.question.by, None)
     return [
         pair for same in zip(*at_each_cut, strict=True) for pair in _at_most_significant_cut(same, places)
     ], untested

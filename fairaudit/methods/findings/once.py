@@ -24,22 +24,26 @@ def _significance_key(one: Candidate) -> tuple[float, float]:
 
 def _shares_people(one: Candidate, other: Candidate) -> bool:
     """Return whether two candidates at the same stage share people, and `one` involves the trait of the `other`."""
-    same = one.result.stage == other.result.stage and not {*one.trait, *one.where}.isdisjoint(other.trait)
+    same = one.result.stage == other.result.stage and not {*one.trait_columns, *one.condition_masks}.isdisjoint(
+        other.trait_columns
+    )
     return same and one.people_shared_with(other) > 0
 
 
-def _overlap(one: Candidate, other: Candidate) -> tuple[float, float, float]:
+def _overlap_head_counts(one: Candidate, other: Candidate) -> tuple[float, float, float]:
     """Return the head count of each candidate and of their intersection.
 
     Two overlapping age ranges count as one harm, so only their other conditions tell them apart.
     """
-    same_ages = one.result.pair.is_age and one.trait == other.trait and one.people_shared_with(other) > 0
-    but = one.trait if same_ages else ()
-    return one.people(but), other.people(but), one.people_shared_with(other, but)
+    same_ages = (
+        one.result.pair.is_age_range and one.trait_columns == other.trait_columns and one.people_shared_with(other) > 0
+    )
+    but = one.trait_columns if same_ages else ()
+    return one.head_count(but), other.head_count(but), one.people_shared_with(other, but)
 
 
 def _is_within(narrow: Candidate, wide: Candidate) -> bool:
-    inner, _, both = _overlap(narrow, wide)
+    inner, _, both = _overlap_head_counts(narrow, wide)
     return both >= _NESTED_SHARE * inner
 
 
@@ -54,7 +58,7 @@ def _one_per_set_of_people(candidates: Sequence[Candidate]) -> list[Candidate]:
     def is_same(one: Candidate, other: Candidate) -> bool:
         if one.result.stage != other.result.stage:
             return False
-        ours, theirs, both = _overlap(one, other)
+        ours, theirs, both = _overlap_head_counts(one, other)
         is_of_nobody = not both  # as two categories are of whom none was chosen
         return (
             one.result.comparison == other.result.comparison
@@ -64,11 +68,11 @@ def _one_per_set_of_people(candidates: Sequence[Candidate]) -> list[Candidate]:
 
     def rank(one: Candidate) -> tuple[int, float, int, tuple[float, float]]:
         pair = one.result.pair
-        breadth = len(pair.members.cells) if one.result.conditions else not pair.is_named
-        return len(one.where), -pair.alternatives_tried, breadth, _significance_key(one)
+        breadth = len(pair.members.cells) if one.result.conditions else not pair.is_named_by_user
+        return len(one.condition_masks), -pair.alternatives_tried, breadth, _significance_key(one)
 
     for one in sorted(candidates, key=rank):
-        kept += [] if any(is_same(one, other) for other in one.meeting(kept)) else [one]
+        kept += [] if any(is_same(one, other) for other in one.candidates_that_can_overlap(kept)) else [one]
     return kept
 
 
@@ -82,7 +86,7 @@ def _prefer_stage_findings(told: Sequence[Candidate]) -> list[Candidate]:
     def is_staged(one: Candidate) -> bool:
         is_everybody = not (one.result.unit or one.result.conditions)
         ours = one.result.gap.about[0].rows
-        same = (other for other in staged if other.trait == one.trait)
+        same = (other for other in staged if other.trait_columns == one.trait_columns)
         return is_everybody and any(np.isin(other.result.gap.about[0].rows(), ours()).any() for other in same)
 
     return [one for one in told if one.result.stage or not is_staged(one)]
@@ -98,7 +102,7 @@ def _independently_significant(
     """Return the candidates that stay significant without the people of more significant ones that overlap them."""
     kept: list[Candidate] = []
     for one in sorted(candidates, key=_significance_key):
-        shared = [other for other in one.meeting(kept) if meets(other, one)]
+        shared = [other for other in one.candidates_that_can_overlap(kept) if meets(other, one)]
         rest = one.gap_outside(shared) if shared else None
         kept += [one] if rest is None or rest.test.z < -_CRITICAL_Z else []
     return kept
@@ -150,14 +154,14 @@ def _is_accounted_for(wide: Candidate, rest: Gap | None, apart: Mapping[Candidat
     if (
         are_few
         and left <= (1 - _FULL_SHORTFALL_SHARE) * enclosing.missing
-        and (rest is None or rest.test.z > -wide.critical)
+        and (rest is None or rest.test.z > -wide.critical_z)
     ):
         return True
     if rest is None or rest.test.z <= -_CRITICAL_Z:
         return False
     if _rest_is_minority(enclosing, rest):
-        return _z_against_enclosing(rest, enclosing) > min(one.critical for one in apart)
-    return any(z < -one.critical for one, z in apart.items())
+        return _z_against_enclosing(rest, enclosing) > min(one.critical_z for one in apart)
+    return any(z < -one.critical_z for one, z in apart.items())
 
 
 def deduplicate_findings(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -168,14 +172,14 @@ def deduplicate_findings(candidates: Sequence[Candidate]) -> list[Candidate]:
     told: list[Candidate] = []
     line = sorted(
         _independently_significant(_one_per_set_of_people(candidates), _partly_overlaps),
-        key=lambda one: (-len(one.where) - bool(one.result.unit), one.people()),
+        key=lambda one: (-len(one.condition_masks) - bool(one.result.unit), one.head_count()),
     )
     for done, wide in enumerate(line):
-        work.report(_PROGRESS_LABEL, done / len(line))
-        shared = [one for one in wide.meeting(told) if _shares_people(one, wide)]
+        work.report_progress(_PROGRESS_LABEL, done / len(line))
+        shared = [one for one in wide.candidates_that_can_overlap(told) if _shares_people(one, wide)]
         inner = [one for one in shared if _is_within(one, wide)]
         rest = wide.gap_outside(shared) if inner else None
         apart = {one: _z_against_rest(wide, one, rest) for one in inner}
         if not _is_accounted_for(wide, rest, apart):
-            told = [one for one in told if one not in apart or apart[one] < -one.critical] + [wide]
+            told = [one for one in told if one not in apart or apart[one] < -one.critical_z] + [wide]
     return _prefer_stage_findings(_independently_significant(told, _shares_people))

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Header, Label, listed, quoted, say
+from fairaudit.core.messages import Header, Label, join_with_and, quoted_list, say
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.screen import favoured_category
@@ -15,7 +15,7 @@ from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
 from fairaudit.study.classes import Category, Side
 from fairaudit.study.labels import PooledLabel
-from fairaudit.study.laws import setting_of
+from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.prepare import Study
 from fairaudit.study.shares import OTHERS
 from fairaudit.study.traits import (
@@ -35,26 +35,28 @@ _CLEAR_PLURALITY = 1.5  # times the people of the next largest category
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
+class CategoryPair:
     """Two categories of one trait that are compared, with the models fitted for that trait."""
 
     comparison: Comparison  # in the whole table
     question: Question  # that names these two classes
     baseline: Baseline
     members: Category
-    others: Category
-    is_named: bool = False  # by the user, so that it was not searched for
-    is_mutual: bool = True  # whether its reference can be told as harmed too
-    is_searched: bool = True  # whether it is also tested in units, groups and periods
-    is_age: bool = False  # whether its members are those of some ages
+    reference_category: Category
+    is_named_by_user: bool = False  # by the user, so that it was not searched for
+    is_two_sided: bool = True  # whether its reference can be told as harmed too
+    is_searched_in_subgroups: bool = True  # whether it is also tested in units, groups and periods
+    is_age_range: bool = False  # whether its members are those of some ages
     alternatives_tried: float = 1  # among how many others it was picked, for a range of ages
-    younger: Category | None = None  # whichever side that is, if it is one of ages
+    younger_side: Category | None = None  # whichever side that is, if it is one of ages
 
     @property
     def is_only_remarked(self) -> bool:
         """Return whether a gap against the members is only a remark, as they are younger and no law protects them."""
         question = self.study.question
-        return self.members is self.younger and not setting_of(question).protects_the_younger(question.context or ())
+        return self.members is self.younger_side and not legal_setting_of(question).protects_the_younger(
+            question.context or ()
+        )
 
     @property
     def study(self) -> Study:
@@ -64,13 +66,19 @@ class Pair:
     @property
     def contrast(self) -> Contrast:
         """Return the two sides' entries, with their propensity scores and expected outcomes."""
-        return self.baseline.between(self.members, self.others)
+        return self.baseline.contrast_between(self.members, self.reference_category)
 
-    def reversed(self) -> "Pair":
+    def reversed(self) -> "CategoryPair":
         """Return the pair with its members and its reference swapped."""
         question = replace(self.question, protected=self.question.reference, reference=self.question.protected)
         comparison = self.comparison.reversed()
-        return replace(self, comparison=comparison, question=question, members=self.others, others=self.members)
+        return replace(
+            self,
+            comparison=comparison,
+            question=question,
+            members=self.reference_category,
+            reference_category=self.members,
+        )
 
 
 @dataclass(frozen=True)
@@ -100,36 +108,36 @@ def study_of_named_classes(study: Study) -> Study:
     Any other sensitive column is controlled for.
     """
     question, population = study.question, study.population
-    trait = population.classes.columns_in((*question.protected, *question.reference))
+    trait = population.classes.columns_named_in((*question.protected, *question.reference))
     if trait == question.sensitive:
         has_others = Code.NEITHER_CLASS() in population.left_out
         return study_of_question(study, replace(question, protected=())) if has_others else study
     asked = replace(trait_question(study, trait, [trait, *zip(set(question.sensitive) - set(trait))]), reference=())
     sides = {"reference": question.reference} if question.reference else {"protected": question.protected}
-    return study_of_question(study, replace(asked, **sides), among=population.classes.cell >= 0)  # type: ignore[arg-type]
+    return study_of_question(study, replace(asked, **sides), among=population.classes.cell_of_row >= 0)  # type: ignore[arg-type]
 
 
 def _labelled_by_ticks(category: Category) -> Category:
     """Return a category labelled by its ticked columns, for a trait that has one tick-box column per category."""
     ticked = [name for name, label in category.conditions.items() if fold(label) in hints.YES]
-    label = Label.of(listed(map(Header, ticked)) or say("none ticked"))
+    label = Label.of(join_with_and(map(Header, ticked)) or say("none ticked"))
     return replace(category, conditions={" / ".join(category.conditions): label})
 
 
-def _all_but(category: Category, study: Study) -> Category:
-    cells = np.setdiff1d(np.arange(len(study.population.classes.sides)), category.cells)
+def _all_other_categories(category: Category, study: Study) -> Category:
+    cells = np.setdiff1d(np.arange(len(study.population.classes.side_by_cell)), category.cells)
     return Category({JOINER.join(category.conditions): PooledLabel.all_but(category.bare_label)}, cells)
 
 
-def pair_of(baseline: Baseline, members: Category, others: Category, question: Question) -> Pair:
+def pair_of(baseline: Baseline, members: Category, others: Category, question: Question) -> CategoryPair:
     """Return the pair of two categories of a baseline's study, which the `question` names as its classes."""
     trait = JOINER.join(members.conditions) if members.conditions.keys() == others.conditions.keys() else None
     labels = (members.bare_label, others.bare_label) if trait else (members.label, others.label)
     comparison = Comparison(trait or JOINER.join(question.sensitive), *labels, stage=question.stage)
-    return Pair(comparison, question, baseline, members, others)
+    return CategoryPair(comparison, question, baseline, members, others)
 
 
-def pair_named_by(baseline: Baseline, question: Question) -> Pair:
+def pair_named_by(baseline: Baseline, question: Question) -> CategoryPair:
     """Return the pair of a question's protected and reference classes, using the models of their trait's study."""
     population, own = baseline.study.population, baseline.study.question
     classes = population.classes.with_sides(question, population.counts)
@@ -137,22 +145,27 @@ def pair_named_by(baseline: Baseline, question: Question) -> Pair:
     return pair_of(baseline, classes.as_category(Side.PROTECTED), classes.as_category(Side.REFERENCE), asked)
 
 
-def named_pairs(baseline: Baseline, question: Question) -> tuple[list[Pair], list[Untested]]:
+def named_pairs(baseline: Baseline, question: Question) -> tuple[list[CategoryPair], list[Untested]]:
     """Return the pair of the two named classes, a pair for each protected category, and the untested categories."""
-    study, named = baseline.study, replace(pair_named_by(baseline, question), is_named=True)
+    study, named = baseline.study, replace(pair_named_by(baseline, question), is_named_by_user=True)
     classes = study.population.classes.with_sides(question, study.population.counts)
     categories, untested = testable_categories(study, True, classes, _MAX_CATEGORIES)
     reference = question.reference or tuple(
-        one.bare_label for one in classes.combinations() if one.side == Side.REFERENCE
+        one.bare_label for one in classes.category_per_combination() if one.side == Side.REFERENCE
     )
     parts = [
         replace(
-            pair_of(baseline, one, named.others, replace(named.question, protected=(one.label,), reference=reference)),
-            is_mutual=False,
-            is_searched=place < MOST_CATEGORIES,
+            pair_of(
+                baseline,
+                one,
+                named.reference_category,
+                replace(named.question, protected=(one.label,), reference=reference),
+            ),
+            is_two_sided=False,
+            is_searched_in_subgroups=place < MOST_CATEGORIES,
         )
         for place, one in enumerate(categories)
-        if not np.array_equal(study.members(one), study.members(named.members))
+        if not np.array_equal(study.category_mask(one), study.category_mask(named.members))
     ]
     trait, is_divided = named.comparison.trait, len(named.members.cells) > 1
     return [named, *parts], [
@@ -162,19 +175,19 @@ def named_pairs(baseline: Baseline, question: Question) -> tuple[list[Pair], lis
 
 def _has_clear_reference(study: Study, sizes: list[float]) -> bool:
     """Return whether the reference category is conventional, is clearly favoured, or holds a clear plurality."""
-    own = study.design.people(~study.protected)
+    own = study.design.head_count(~study.protected)
     is_chosen = usual_reference(study, study.question.sensitive) or own < max(sizes)
     return bool(len(sizes) == 1 or is_chosen or own >= _CLEAR_PLURALITY * max(sizes))
 
 
-def category_pairs(baseline: Baseline) -> tuple[list[Pair], list[Untested]]:
+def category_pairs(baseline: Baseline) -> tuple[list[CategoryPair], list[Untested]]:
     """Return a pair for each category against the trait's reference, or against all others if there is no clear one.
 
     The categories that cannot be tested are returned second.
     """
     study, question = baseline.study, baseline.study.question
-    of_cells = np.bincount(study.cell, study.design.counts, len(study.population.classes.sides))
-    sizes = {one: float(of_cells[one.cells].sum()) for one in study.population.classes.combinations()}
+    of_cells = np.bincount(study.cell, study.design.counts, len(study.population.classes.side_by_cell))
+    sizes = {one: float(of_cells[one.cells].sum()) for one in study.population.classes.category_per_combination()}
     reference = next(one for one in sizes if one.side == Side.REFERENCE)
     is_against_one = _has_clear_reference(study, [size for one, size in sizes.items() if one is not reference])
     categories = sorted((one for one in sizes if one is not reference or not is_against_one), key=lambda c: -sizes[c])
@@ -186,7 +199,7 @@ def category_pairs(baseline: Baseline) -> tuple[list[Pair], list[Untested]]:
     for place, one in enumerate(categories):
         members, others = (_labelled_by_ticks(side) if len(side.conditions) > 1 else side for side in (one, reference))
         asked = replace(question, protected=(one.bare_label,), reference=(reference.bare_label,) * is_against_one)
-        pair = pair_of(baseline, members, others if is_against_one else _all_but(members, study), asked)
+        pair = pair_of(baseline, members, others if is_against_one else _all_other_categories(members, study), asked)
         if place and (sizes[one] < _MIN_CATEGORY_SIZE or place >= _MAX_CATEGORIES):
             why = (
                 Code.TOO_FEW_PEOPLE(fewest=_MIN_CATEGORY_SIZE)
@@ -196,32 +209,35 @@ def category_pairs(baseline: Baseline) -> tuple[list[Pair], list[Untested]]:
             untested.append(Untested(pair.comparison.trait, pair.comparison.category, why, question.stage))
         else:
             is_mutual = is_against_one and (len(sizes) == 2 or sizes[one] >= SIZEABLE * study.size)
-            pair = replace(pair, is_age=is_cut_as_usual, younger=others if has_two_ages else None)
-            pairs.append(replace(pair, is_mutual=is_mutual, is_searched=place < MOST_CATEGORIES))
+            pair = replace(pair, is_age_range=is_cut_as_usual, younger_side=others if has_two_ages else None)
+            pairs.append(replace(pair, is_two_sided=is_mutual, is_searched_in_subgroups=place < MOST_CATEGORIES))
     return pairs, untested
 
 
-def population_pairs(baseline: Baseline) -> list[Pair]:
+def population_pairs(baseline: Baseline) -> list[CategoryPair]:
     """Return a pair for each category with a population share, against all others.
 
     Two that cover everybody make one pair.
     """
     study, question = baseline.study, baseline.study.question
-    classes, shares, (trait,) = study.population.classes, study.population.shares or {}, question.sensitive
-    held = {one.bare_label: one for one in classes.combinations()}
+    classes, shares, (trait,) = study.population.classes, study.population.population_shares or {}, question.sensitive
+    held = {one.bare_label: one for one in classes.category_per_combination()}
     unnamed = [one.cells[0] for label, one in held.items() if label not in shares]
     held[OTHERS] = Category({trait: OTHERS}, np.array(unnamed, np.int64))
     categories = [held.get(label) or Category({trait: label}, np.zeros(0, np.int64)) for label in shares]
     labels = classes.attributes[0].labels
     named = {
-        fold(name if (code := classes.attributes[0].find(name)) is None else labels[code])
+        fold(name if (code := classes.attributes[0].find_code(name)) is None else labels[code])
         for name in question.protected
     }
     if not named and len(categories) == 2:
         return [pair_of(baseline, categories[0], categories[1], question)]
     if not (wanted := [one for one in categories if not named or fold(one.bare_label) in named]):
-        raise InputError(say("The population has no share for {values}.", values=quoted(question.protected)))
-    return [replace(pair_of(baseline, one, _all_but(one, study), question), is_mutual=False) for one in wanted]
+        raise InputError(say("The population has no share for {values}.", values=quoted_list(question.protected)))
+    return [
+        replace(pair_of(baseline, one, _all_other_categories(one, study), question), is_two_sided=False)
+        for one in wanted
+    ]
 
 
 def untested_trait(trait: tuple[str, ...], error: InputError, stage: str | None) -> Untested:

@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Ints, Rows
 from fairaudit.core.compact import narrow_codes
 from fairaudit.core.limits import MOST_KEPT
-from fairaudit.core.memo import Memo, kept
+from fairaudit.core.memo import Memo, memoised
 from fairaudit.core.shelf import memory_mapped
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.process.periods import Periods, periods_of
@@ -15,25 +15,25 @@ from fairaudit.methods.raw.strata import strata_of
 from fairaudit.study.prepare import Study
 
 
-class Places:
+class UnitPeriodLookup:
     """A look-up of each entry's unit and period, for any study of one table."""
 
     def __init__(self, unit: str | None, periods: Periods | None) -> None:
         self.unit, self.periods, self.memo = unit, periods, Memo(MOST_KEPT)
 
-    @kept
+    @memoised
     def unit_labels(self, study: Study) -> list[str]:
         """Return the labels of the units that occur in a study."""
         return [] if self.unit is None else strata_of(study, self.unit)[1]
 
-    @kept
-    def units(self, study: Study) -> Ints:
+    @memoised
+    def unit_codes(self, study: Study) -> Ints:
         """Return the index of each entry's unit in `unit_labels`, or −1 if it has none."""
         if self.unit is None:
             return np.full(len(study), -1, np.int8)
-        return memory_mapped(narrow_codes(study.by_entry(strata_of(study, self.unit)[0])))
+        return memory_mapped(narrow_codes(study.row_values_by_entry(strata_of(study, self.unit)[0])))
 
-    @kept
+    @memoised
     def periods_of(self, study: Study) -> Periods:
         """Return the table's periods, coded for the entries of the given study."""
         periods = self.periods
@@ -42,7 +42,7 @@ class Places:
         places = [periods.labels.index(label) if label in periods.labels else -1 for label in own.labels]
         return replace(periods, codes=np.array([*places, -1], np.int8)[own.codes])
 
-    def conditions(self, study: Study, comparison: Comparison) -> dict[str, Bools]:
+    def condition_masks(self, study: Study, comparison: Comparison) -> dict[str, Bools]:
         """Return, by column, a mask of the entries that meet each of a comparison's conditions other than its unit."""
         met = {
             variable.name: np.array([label == comparison.conditions[variable.name] for label in variable.labels])[
@@ -55,14 +55,14 @@ class Places:
             met[self.periods.column] = self.periods_of(study).codes == self.periods.labels.index(comparison.period)
         return met
 
-    def entries(self, study: Study, comparison: Comparison) -> Bools:
+    def entry_mask(self, study: Study, comparison: Comparison) -> Bools:
         """Return a mask of the entries, of any category, in a comparison's unit and period that meet its conditions."""
         met = np.ones(len(study), bool)
-        for entries in self.conditions(study, comparison).values():
+        for entries in self.condition_masks(study, comparison).values():
             met &= entries
         if comparison.unit is not None:
             met &= np.array([*(label == comparison.unit for label in self.unit_labels(study)), False])[
-                self.units(study)
+                self.unit_codes(study)
             ]
         return met
 

@@ -12,9 +12,9 @@ from fairaudit.core.arrays import Bools
 from fairaudit.core.listing import Listing
 from fairaudit.methods.findings.ages import gap_in_whole_table
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.methods.findings.pairs import Pair, Untested
-from fairaudit.methods.findings.places import Places
-from fairaudit.methods.gap.estimate import gap_among, gaps_within
+from fairaudit.methods.findings.pairs import CategoryPair, Untested
+from fairaudit.methods.findings.places import UnitPeriodLookup
+from fairaudit.methods.gap.estimate import gap_among_entries, gaps_within_parts
 from fairaudit.methods.gap.results import Gap, Verdict
 
 _COMPARISON_FIELDS = ("trait", "category", "reference", "unit", "stage")
@@ -37,11 +37,11 @@ class Result(Comparison):
     """A comparison with its gap. It is a finding if the gap is significant and no other result describes it better."""
 
     gap: Gap
-    pair: Pair = field(compare=False, repr=False)
+    pair: CategoryPair = field(compare=False, repr=False)
     over_time: OverTime | None = None
 
     @staticmethod
-    def of(pair: Pair, gap: Gap, **where: Any) -> "Result":
+    def of(pair: CategoryPair, gap: Gap, **where: Any) -> "Result":
         """Return the result of a pair in the whole table, or in the unit, conditions or period given by `where`."""
         return Result(**vars(pair.comparison) | where, gap=gap, pair=pair)
 
@@ -55,37 +55,39 @@ class Result(Comparison):
         """Return whether the category fared significantly worse than its reference."""
         return self.gap.verdict == Verdict.PROTECTED_WORSE
 
-    def judged(self, p_value: float, alpha: float, critical: float | None = None) -> "Result":
-        """Return the result with the verdict of `Gap.judged`.
+    def with_verdict(self, p_value: float, alpha: float, critical: float | None = None) -> "Result":
+        """Return the result with the verdict of `Gap.with_verdict`.
 
         In a part of the table, “may be chance” becomes “too little data”, since some of many parts always look uneven.
         """
-        gap = self.gap.judged(p_value, alpha, critical)
+        gap = self.gap.with_verdict(p_value, alpha, critical)
         is_idle = gap.verdict == Verdict.MAY_BE_CHANCE and not self.is_whole
         return replace(self, gap=replace(gap, verdict=Verdict.TOO_LITTLE_DATA) if is_idle else gap)
 
 
-def measure_comparison(pair: Pair, comparison: Comparison, places: Places) -> Result | None:
+def measure_comparison(pair: CategoryPair, comparison: Comparison, places: UnitPeriodLookup) -> Result | None:
     """Return a pair's result where the `comparison` says, unadjusted for multiplicity; None if a side is absent."""
     if comparison.is_whole:
         return Result.of(pair, gap_in_whole_table(pair))
-    gap = gap_among(pair.baseline, pair.contrast, places.entries(pair.study, comparison))
+    gap = gap_among_entries(pair.baseline, pair.contrast, places.entry_mask(pair.study, comparison))
     if gap is None:
         return None
     return Result.of(pair, gap, unit=comparison.unit, conditions=comparison.conditions, period=comparison.period)
 
 
-def results_by_unit(pair: Pair, places: Places, among: Bools | bool = True, **where: str) -> list[Result]:
+def results_by_unit(
+    pair: CategoryPair, places: UnitPeriodLookup, among: Bools | bool = True, **where: str
+) -> list[Result]:
     """Return a pair's result within each unit, for the entries `among`, unadjusted for multiplicity."""
-    labels, codes = places.unit_labels(pair.study), np.where(among, places.units(pair.study), -1)
-    gaps = gaps_within(pair.baseline, pair.contrast, codes)
+    labels, codes = places.unit_labels(pair.study), np.where(among, places.unit_codes(pair.study), -1)
+    gaps = gaps_within_parts(pair.baseline, pair.contrast, codes)
     return [Result.of(pair, gap, unit=labels[code], **where) for code, gap in gaps.items()]
 
 
-def named_result(pair: Pair, alpha: float) -> Result:
+def named_result(pair: CategoryPair, alpha: float) -> Result:
     """Return the result of the user's named comparison, tested at α, divided among any cut-offs of a rating scale."""
-    gap, cuts = gap_in_whole_table(pair), max(len(pair.study.population.cuts), 1)
-    return Result.of(pair, gap.judged(float(np.minimum(cuts * gap.test.p_value, 1)), alpha))
+    gap, cuts = gap_in_whole_table(pair), max(len(pair.study.population.rating_cutoffs), 1)
+    return Result.of(pair, gap.with_verdict(float(np.minimum(cuts * gap.test.p_value, 1)), alpha))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +98,9 @@ class Findings(Listing[Result]):
     tested: tuple[Result, ...]  # the whole table's first
     untested: tuple[Untested, ...]
     alpha: float  # the chance of any finding, had all been treated alike
-    critical: float  # the z that a gap in the whole table had to pass
-    critical_in_units: float
-    places: Places = field(repr=False)
+    critical_z: float  # the z that a gap in the whole table had to pass
+    critical_z_in_units: float
+    lookup: UnitPeriodLookup = field(repr=False)
     remarks: tuple[Result, ...] = ()  # established too, but against the younger, whom the setting does not protect
 
     def _items(self) -> Sequence[Result]:
@@ -113,12 +115,12 @@ class Findings(Listing[Result]):
         return self.tested[0].stage
 
     @property
-    def whole_table(self) -> list[Result]:
+    def whole_table_results(self) -> list[Result]:
         """Return the results that cover the whole table and the whole process."""
         return [one for one in self.tested if one.is_whole and one.stage == self.stage]
 
     @cached_property
-    def _known(self) -> dict[Comparison, Result]:
+    def _results_by_comparison(self) -> dict[Comparison, Result]:
         return {one.comparison: one for one in (*self.tested, *self.findings, *self.remarks)}
 
     def result(self, comparison: Comparison) -> Result | None:
@@ -126,31 +128,31 @@ class Findings(Listing[Result]):
 
         A comparison that the audit did not test is measured on the same models, and is never significant.
         """
-        if (comparison := comparison.comparison) in self._known:
-            return self._known[comparison]
+        if (comparison := comparison.comparison) in self._results_by_comparison:
+            return self._results_by_comparison[comparison]
         pairs = (pair for one in self.tested if one.is_whole for pair in (one.pair, one.pair.reversed()))
-        pair = next((pair for pair in pairs if pair.comparison == comparison.everywhere()), None)
-        if pair is None or (found := measure_comparison(pair, comparison, self.places)) is None:
+        pair = next((pair for pair in pairs if pair.comparison == comparison.in_whole_table()), None)
+        if pair is None or (found := measure_comparison(pair, comparison, self.lookup)) is None:
             return None
-        return self.judged(found)
+        return self.with_audit_verdict(found)
 
-    def judged(self, found: Result) -> Result:
+    def with_audit_verdict(self, found: Result) -> Result:
         """Return the audit's version of a result measured afterwards, or judge it by the reverse one's p-value."""
-        if found.comparison in self._known:
-            return self._known[found.comparison]
-        other = self._known.get(found.reversed())
-        critical = self.critical_in_units if found.unit else self.critical
-        return found.judged(other.p_value if other else 1, self.alpha, critical)
+        if found.comparison in self._results_by_comparison:
+            return self._results_by_comparison[found.comparison]
+        other = self._results_by_comparison.get(found.reversed())
+        critical = self.critical_z_in_units if found.unit else self.critical_z
+        return found.with_verdict(other.p_value if other else 1, self.alpha, critical)
 
-    def in_outcome(self, finding: Result) -> Result:
+    def result_for_final_outcome(self, finding: Result) -> Result:
         """Return the result from the first stage to the outcome for the same people as a finding at one stage."""
         return self.result(replace(finding.comparison, stage=self.stage)) or finding
 
-    def detectable(self, result: Result) -> float:
+    def minimum_detectable_gap(self, result: Result) -> float:
         """Return the smallest gap that a result's test would detect with 80% power."""
-        if result.pair.is_named and result.is_whole:
+        if result.pair.is_named_by_user and result.is_whole:
             return result.gap.detectable
-        return result.gap.detectable_at_critical_z(self.critical_in_units if result.unit else self.critical)
+        return result.gap.detectable_at_critical_z(self.critical_z_in_units if result.unit else self.critical_z)
 
     @property
     def cells(self) -> pd.DataFrame:

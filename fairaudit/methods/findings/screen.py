@@ -33,7 +33,7 @@ class QuickGap(NamedTuple):
 
     difference: float
     standard_error: float
-    people: float
+    head_count: float
 
     @property
     def z(self) -> float:
@@ -50,7 +50,7 @@ def _category_indicators(study: Study, references: Mapping[str, str] | None) -> 
         largest = np.argsort(-np.bincount(codes), kind="stable")[:_MOST_CATEGORIES]
         reference = references.get(name, trait.labels[largest[0]])
         for code in largest:
-            if trait.labels[code] != reference and study.design.people(codes == code) >= MIN_CATEGORY_SIZE:
+            if trait.labels[code] != reference and study.design.head_count(codes == code) >= MIN_CATEGORY_SIZE:
                 found[QuickGapKey(name, trait.labels[code], reference)] = codes == code
     return found
 
@@ -60,7 +60,7 @@ def _quick_gaps_by_unit(
 ) -> Iterator[tuple[str, QuickGap]]:
     """Yield each unit's label and gap, from the class and outcome residuals. All units share one residual variance."""
     codes, labels = strata_of(study, study.question.by or "")
-    codes, design = study.by_entry(codes) + 1, study.design
+    codes, design = study.row_values_by_entry(codes) + 1, study.design
 
     def total(values: Floats | float) -> Floats:
         return np.asarray(np.bincount(codes, design.weights * values), float)
@@ -68,7 +68,7 @@ def _quick_gaps_by_unit(
     centred = of_class - (total(of_class) / np.maximum(total(1), 1e-300))[codes]
     ours, theirs = (np.bincount(codes, design.counts * side) for side in (members, ~members))
     information, products = total(centred**2), total(centred * of_outcome)
-    spread = np.sqrt(total(design.weights / design.counts * centred**2) * design.mean(of_outcome**2))
+    spread = np.sqrt(total(design.weights / design.counts * centred**2) * design.weighted_mean(of_outcome**2))
     for code in np.flatnonzero((np.minimum(ours, theirs) >= MIN_CATEGORY_SIZE) & (information > 1e-9)):
         if code:
             standard_error = max(spread[code] / information[code], 1e-12)
@@ -89,12 +89,14 @@ def quick_gaps(study: Study, references: Mapping[str, str] | None, units: bool =
     influence = inside @ np.linalg.pinv(inside.T @ (inside * design.weights[:, None]), 1e-8, hermitian=True)
     gaps = (design.weights * outcome) @ influence
     left = outcome - inside @ gaps
-    standard_errors, found = np.sqrt(np.diag(design.covariance(influence * left[:, None]))), {}
+    standard_errors, found = np.sqrt(np.diag(design.sandwich_covariance(influence * left[:, None]))), {}
     for (where, rows), gap, standard_error, terms in zip(
         members.items(), gaps, standard_errors, influence.T, strict=True
     ):
-        found[where] = QuickGap(float(gap), max(float(standard_error), 1e-12), design.people(rows))
-        own = terms / max(design.total(terms**2), 1e-300)  # the category's residual, given the other categories
+        found[where] = QuickGap(float(gap), max(float(standard_error), 1e-12), design.head_count(rows))
+        own = terms / max(
+            design.weighted_total(terms**2), 1e-300
+        )  # the category's residual, given the other categories
         for unit, one in _quick_gaps_by_unit(study, rows, own, left + gap * own) if units and study.question.by else ():
             found[where._replace(unit=unit)] = one
     return found
@@ -106,8 +108,8 @@ def favoured_category(study: Study) -> str | None:
     Against a reference that is harmed itself, others who are harmed as much would show no gap.
     """
     (trait, *others), classes = study.population.classes.attributes, study.population.classes
-    if others or trait.banded or len(classes.sides) < 3:
+    if others or trait.is_banded or len(classes.side_by_cell) < 3:
         return None
     cells = quick_gaps(study, {trait.column.name: study.population.reference_class.bare_label}, units=False)
-    ahead = [where for where, one in cells.items() if one.z > _CLEAR_Z and one.people >= _SIZEABLE * study.size]
+    ahead = [where for where, one in cells.items() if one.z > _CLEAR_Z and one.head_count >= _SIZEABLE * study.size]
     return max(ahead, key=lambda where: cells[where].z).category if ahead else None

@@ -9,14 +9,14 @@ import numpy as np
 from fairaudit.core import work
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.limits import MOST_KEPT
-from fairaudit.core.memo import Memo, kept
+from fairaudit.core.memo import Memo, memoised
 from fairaudit.methods.findings.ages import gap_in_whole_table
-from fairaudit.methods.findings.budget import AlphaBudget, Family, effective_number_of_tests
-from fairaudit.methods.findings.candidate import Candidate, Entries
+from fairaudit.methods.findings.budget import AlphaBudget, HypothesisFamily, effective_number_of_tests
+from fairaudit.methods.findings.candidate import Candidate, EntriesByUnit
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.once import deduplicate_findings
-from fairaudit.methods.findings.pairs import Pair, Untested
-from fairaudit.methods.findings.places import Places, audited_row_mask
+from fairaudit.methods.findings.pairs import CategoryPair, Untested
+from fairaudit.methods.findings.places import UnitPeriodLookup, audited_row_mask
 from fairaudit.methods.findings.results import (
     Findings,
     OverTime,
@@ -25,22 +25,24 @@ from fairaudit.methods.findings.results import (
     named_result,
     results_by_unit,
 )
-from fairaudit.methods.gap.estimate import gap_among, gaps_within
+from fairaudit.methods.gap.estimate import gap_among_entries, gaps_within_parts
 from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, Verdict
-from fairaudit.methods.groups.mining import Items, mine_rules
+from fairaudit.methods.groups.mining import RuleItems, mine_rules
 from fairaudit.methods.groups.rule_set import RuleSet
-from fairaudit.methods.process.trend import Movement, Timeline
+from fairaudit.methods.process.trend import ChangeVerdict, Timeline
 from fairaudit.spec.settings import Settings
 
 MAX_NARRATED_FINDINGS = 5  # findings that are told in sentences, and followed over time
 _SEARCH_ALPHA_SHARE = 0.4  # the share of α for all that is searched, where a named comparison shows no gap
 
 
-def _map_with_progress(pairs: Sequence[Pair], task: Callable[[Pair], work.Result], label: str) -> list[work.Result]:
+def _map_with_progress(
+    pairs: Sequence[CategoryPair], task: Callable[[CategoryPair], work.Result], label: str
+) -> list[work.Result]:
     """Return `task(pair)` for each pair, reporting progress under a `label` that has a placeholder for the trait."""
     results = []
     for done, pair in enumerate(pairs):
-        with work.stage(label.format(pair.comparison.trait), done, len(pairs)):
+        with work.progress_step(label.format(pair.comparison.trait), done, len(pairs)):
             results.append(task(pair))
     return results
 
@@ -50,10 +52,10 @@ def _has_normal_test(gap: Gap) -> bool:
     return not (gap.obstacle or gap.few_events)
 
 
-def _score_terms(pair: Pair) -> tuple[Ints, Floats]:
+def _score_test_contributions(pair: CategoryPair) -> tuple[Ints, Floats]:
     contrast, study = pair.contrast, pair.study
     terms = (contrast.inside - contrast.propensity) * (study.outcome.values[contrast.rows] - contrast.expected)
-    return study.rows[contrast.rows], terms - contrast.design.mean(terms)
+    return study.rows[contrast.rows], terms - contrast.design.weighted_mean(terms)
 
 
 def _count_tests(results: Sequence[Result], normal: float, level: float) -> float:
@@ -61,18 +63,22 @@ def _count_tests(results: Sequence[Result], normal: float, level: float) -> floa
     return normal + sum(one.gap.few_events and one.gap.test.least_p_value < level / (normal + 1) for one in results)
 
 
-class _Search:
-    """One search of all pairs for findings. Its results have unadjusted p-values until `judged` corrects them."""
+class _FindingsSearch:
+    """One search of all pairs for findings. Its results have unadjusted p-values until `adjust_for_multiplicity` corrects them."""
 
-    def __init__(self, pairs: Sequence[Pair], settings: Settings, places: Places) -> None:
+    def __init__(self, pairs: Sequence[CategoryPair], settings: Settings, places: UnitPeriodLookup) -> None:
         self.settings, self.places, self.memo = settings, places, Memo(MOST_KEPT)
         self.whole_table = _map_with_progress(
             pairs, lambda pair: Result.of(pair, gap_in_whole_table(pair)), "Comparing by {}"
         )
-        usual = (one for one in self.whole_table if one.pair.is_searched and one.stage == self.whole_table[0].stage)
+        usual = (
+            one
+            for one in self.whole_table
+            if one.pair.is_searched_in_subgroups and one.stage == self.whole_table[0].stage
+        )
         self.searched = {one.pair: one.gap for one in usual if not one.gap.obstacle}
 
-    def latest(self) -> Iterator[Result]:
+    def latest_period_results(self) -> Iterator[Result]:
         """Yield the result of each pair and unit in the latest period.
 
         A change is no finding, as a closing gap changes too.
@@ -83,38 +89,40 @@ class _Search:
             comparison = replace(pair.comparison, period=periods.labels[-1])
             yield from filter(None, [measure_comparison(pair, comparison, self.places)])
             yield from results_by_unit(
-                pair, self.places, self.places.entries(pair.study, comparison), period=periods.labels[-1]
+                pair, self.places, self.places.entry_mask(pair.study, comparison), period=periods.labels[-1]
             )
 
-    def in_each_situation(self) -> Iterator[Result]:
+    def results_in_each_situation(self) -> Iterator[Result]:
         """Yield each pair's result at each value of the other traits, for a table in which no rules are mined."""
-        for pair in (pair for pair in self.searched if not pair.question.has_detail):
+        for pair in (pair for pair in self.searched if not pair.question.has_individual_outcomes):
             for variable in (one for one in pair.study.context if one.name != self.places.unit):
-                for code, gap in gaps_within(pair.baseline, pair.contrast, variable.bins.astype(int)).items():
+                for code, gap in gaps_within_parts(pair.baseline, pair.contrast, variable.bins.astype(int)).items():
                     yield Result.of(pair, gap, conditions={variable.name: variable.labels[code]})
 
-    def sides(self) -> list[Pair]:
+    def pairs_to_mine(self) -> list[CategoryPair]:
         """Return the pairs in which subgroups are sought: each category, and the reference of a two-sided trait."""
         pairs = [
             pair
             for pair, gap in self.searched.items()
-            if pair.study.context and pair.question.has_detail and _has_normal_test(gap)
+            if pair.study.context and pair.question.has_individual_outcomes and _has_normal_test(gap)
         ]
-        reversible = (pair for pair in pairs if pair.is_named or len(pair.study.population.classes.sides) == 2)
-        return pairs + [self.reversed(pair) for pair in reversible]
+        reversible = (
+            pair for pair in pairs if pair.is_named_by_user or len(pair.study.population.classes.side_by_cell) == 2
+        )
+        return pairs + [self.reversed_pair(pair) for pair in reversible]
 
-    def groups(self, level: float, alpha: float) -> Iterator[Candidate]:
+    def mined_candidates(self, level: float, alpha: float) -> Iterator[Candidate]:
         """Yield the candidates that rule mining finds, with the other traits among the possible conditions.
 
         Units and periods are left out, as they have tests of their own.
         """
-        settings, sides, places = self.settings, self.sides(), self.places
+        settings, sides, places = self.settings, self.pairs_to_mine(), self.places
         for done, pair in enumerate(sides):
-            items = Items(pair.study)
-            with work.stage("Searching for groups", done, len(sides)):
+            items = RuleItems(pair.study)
+            with work.progress_step("Searching for groups", done, len(sides)):
                 mined = mine_rules(items, pair.members, settings.depth, settings.seed)
                 rules = RuleSet(pair.baseline, items, [mined], pair.contrast, level / len(sides))
-                model = rules.select(settings.support, settings.confidence)
+                model = rules.select_rules(settings.support, settings.confidence)
             for index in sorted(model):
                 conditions, critical = (
                     items.conditions(rules.rules[index].items),
@@ -126,29 +134,29 @@ class _Search:
                 unit = conditions.pop(places.unit or "") if is_in_unit else None
                 found = measure_comparison(pair, replace(pair.comparison, unit=unit, conditions=conditions), places)
                 if found and _has_normal_test(found.gap) and found.gap.is_significant:
-                    gap = found.gap.judged(rules.corrected_p_value(model, index, alpha), alpha, critical)
+                    gap = found.gap.with_verdict(rules.corrected_p_value(model, index, alpha), alpha, critical)
                     yield from self.candidates(replace(found, gap=gap), critical)
 
-    @kept
-    def reversed(self, pair: Pair) -> Pair:
+    @memoised
+    def reversed_pair(self, pair: CategoryPair) -> CategoryPair:
         """Return the reversed pair, always as the same object, so that its memoised results are found again."""
         return pair.reversed()
 
-    @kept
-    def _entries(self, pair: Pair) -> Entries:
-        return Entries(pair, self.places)
+    @memoised
+    def _entries(self, pair: CategoryPair) -> EntriesByUnit:
+        return EntriesByUnit(pair, self.places)
 
     def _candidate(self, result: Result, critical: float) -> Candidate:
         study = result.pair.study
-        where = {name: audited_row_mask(study, met) for name, met in self.places.conditions(study, result).items()}
+        where = {name: audited_row_mask(study, met) for name, met in self.places.condition_masks(study, result).items()}
         return Candidate(result, critical, self._entries(result.pair), where)
 
-    def _worst_part(self, result: Result) -> Result | None:
+    def _worst_context_value(self, result: Result) -> Result | None:
         """Return the result for the context value at which the class fared worse most significantly, or None."""
         pair, parts = result.pair, []
-        among = self.places.entries(pair.study, result)
+        among = self.places.entry_mask(pair.study, result)
         for variable in (one for one in pair.study.context if one.name not in result.conditions):
-            for code, gap in gaps_within(
+            for code, gap in gaps_within_parts(
                 pair.baseline, pair.contrast, np.where(among, variable.bins.astype(int), -1)
             ).items():
                 label = variable.labels[code]
@@ -167,41 +175,44 @@ class _Search:
         If the test and the estimate differ in sign, the harm lies in a part of that side, and that part is yielded.
         """
         p_value, alpha, test = result.p_value, self.settings.alpha, result.gap.test
-        if not p_value < alpha or not (test.is_adverse or result.pair.is_mutual):
+        if not p_value < alpha or not (test.is_adverse or result.pair.is_two_sided):
             return
         harmed = (
             result
             if test.is_adverse
-            else measure_comparison(self.reversed(result.pair), result.reversed(), self.places)
+            else measure_comparison(self.reversed_pair(result.pair), result.reversed(), self.places)
         )
-        if harmed and not harmed.gap.judged(p_value, alpha).is_established:
-            harmed = self._worst_part(harmed)
+        if harmed and not harmed.gap.with_verdict(p_value, alpha).is_established:
+            harmed = self._worst_context_value(harmed)
         if harmed and not harmed.gap.obstacle:
-            is_named = harmed.pair.is_named and harmed.is_whole and harmed.stage == self.whole_table[0].stage
-            gap = harmed.gap.judged(p_value, alpha, None if is_named else critical)
+            is_named = harmed.pair.is_named_by_user and harmed.is_whole and harmed.stage == self.whole_table[0].stage
+            gap = harmed.gap.with_verdict(p_value, alpha, None if is_named else critical)
             yield self._candidate(replace(harmed, gap=gap), critical)
 
-    def judged(self, result: Result, budget: AlphaBudget, family: Family) -> tuple[Result, list[Candidate]]:
+    def adjust_for_multiplicity(
+        self, result: Result, budget: AlphaBudget, family: HypothesisFamily
+    ) -> tuple[Result, list[Candidate]]:
         """Return a result with its p-value and verdict adjusted for the search, and its candidate findings."""
         alternatives_tried = result.pair.alternatives_tried
-        critical = budget.critical(family, alternatives_tried)
-        result = result.judged(
-            budget.corrected(family, result.gap.test.p_value, alternatives_tried), budget.alpha, critical
+        critical = budget.critical_z(family, alternatives_tried)
+        result = result.with_verdict(
+            budget.adjusted_p_value(family, result.gap.test.p_value, alternatives_tried), budget.alpha, critical
         )
         return result, list(self.candidates(result, critical))
 
-    def over_time(self, finding: Result) -> OverTime | None:
+    def gap_over_time(self, finding: Result) -> OverTime | None:
         """Return a finding's gap by period, with the Periods page's test of change, or None if it is untestable."""
         if self.places.periods is None:
             return None
         pair, periods = finding.pair, self.places.periods_of(finding.pair.study)
-        always = self.places.entries(pair.study, replace(finding.comparison, period=None))
-        change = Timeline(pair.baseline, periods).follow(pair.contrast, always)[1]
-        changed = change.movement == Movement.CHANGED
+        always = self.places.entry_mask(pair.study, replace(finding.comparison, period=None))
+        change = Timeline(pair.baseline, periods).gaps_by_period(pair.contrast, always)[1]
+        changed = change.movement == ChangeVerdict.CHANGED
         chosen = change.periods if changed and finding.period is None else periods.labels[-1:]
         during = np.isin(periods.codes, [periods.labels.index(label) for label in chosen])
         gaps = [
-            gap_among(pair.baseline, pair.contrast, always & one) for one in (during, ~during & (periods.codes >= 0))
+            gap_among_entries(pair.baseline, pair.contrast, always & one)
+            for one in (during, ~during & (periods.codes >= 0))
         ]
         if gaps[0] is None or gaps[1] is None or not (_has_normal_test(gaps[0]) and _has_normal_test(gaps[1])):
             return None
@@ -210,13 +221,13 @@ class _Search:
 
 def _is_reported_reversed(result: Result, findings: Findings) -> bool:
     """Return whether the report's first page describes a pair's reference as the side that is behind."""
-    told, gap, sign = {one.everywhere() for one in findings}, result.gap, result.gap.measure.sign
-    if result.pair.is_named or result.comparison in told or result.pair.reversed().is_only_remarked:
+    told, gap, sign = {one.in_whole_table() for one in findings}, result.gap, result.gap.measure.sign
+    if result.pair.is_named_by_user or result.comparison in told or result.pair.reversed().is_only_remarked:
         return False
     if result.reversed() in told and (gap.verdict == Verdict.REFERENCE_WORSE or sign * gap.raw > 0):
         return True
     may_be_chance = gap.verdict == Verdict.MAY_BE_CHANCE and gap.test.p_value < UNADJUSTED_ALPHA
-    return may_be_chance and sign * gap.estimate > 0 and result.pair.is_mutual
+    return may_be_chance and sign * gap.estimate > 0 and result.pair.is_two_sided
 
 
 def _in_reported_direction(findings: Findings) -> tuple[Result, ...]:
@@ -227,7 +238,10 @@ def _in_reported_direction(findings: Findings) -> tuple[Result, ...]:
         if other := findings.result(overall.reversed()):
             turned[overall.comparison] = other
             if overall.pair in with_units:
-                turned |= {one.reversed(): findings.judged(one) for one in results_by_unit(other.pair, findings.places)}
+                turned |= {
+                    one.reversed(): findings.with_audit_verdict(one)
+                    for one in results_by_unit(other.pair, findings.lookup)
+                }
     return tuple(turned.get(one.comparison, one) for one in findings.tested)
 
 
@@ -238,15 +252,15 @@ def _ranked_findings(candidates: list[Candidate]) -> list[Result]:
 
 
 def search_for_findings(
-    pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings, places: Places
+    pairs: Sequence[CategoryPair], untested: Sequence[Untested], settings: Settings, places: UnitPeriodLookup
 ) -> Findings:
     """Return all the findings among the `pairs`, with a family-wise error rate of at most α.
 
     A comparison that the user named comes first and is tested at the full α. If it shows a gap, the search for where
     that gap lies also gets the full α.
     """
-    search, study, alpha = _Search(pairs, settings, places), pairs[0].study, settings.alpha
-    named = [named_result(pairs[0], alpha)] if pairs[0].is_named else []
+    search, study, alpha = _FindingsSearch(pairs, settings, places), pairs[0].study, settings.alpha
+    named = [named_result(pairs[0], alpha)] if pairs[0].is_named_by_user else []
     share = _SEARCH_ALPHA_SHARE if named and not named[0].gap.is_established else 1
     by_pair = _map_with_progress(
         list(search.searched) if study.question.by else [],
@@ -254,36 +268,42 @@ def search_for_findings(
         "Comparing by {} in each unit",
     )
     families = {
-        Family.WHOLE: [one for one in search.whole_table[len(named) :] if one.pair.alternatives_tried == 1],
-        Family.AGES: [one for one in search.whole_table if one.pair.alternatives_tried > 1],
-        Family.UNITS: [one for some in by_pair for one in some],
-        Family.LATEST: list(search.latest()),
-        Family.GROUPS: list(search.in_each_situation()),
+        HypothesisFamily.WHOLE: [one for one in search.whole_table[len(named) :] if one.pair.alternatives_tried == 1],
+        HypothesisFamily.AGES: [one for one in search.whole_table if one.pair.alternatives_tried > 1],
+        HypothesisFamily.UNITS: [one for some in by_pair for one in some],
+        HypothesisFamily.LATEST: list(search.latest_period_results()),
+        HypothesisFamily.GROUPS: list(search.results_in_each_situation()),
     }
-    normal: dict[Family, float] = {
+    normal: dict[HypothesisFamily, float] = {
         family: sum(_has_normal_test(one.gap) for one in some) for family, some in families.items()
     }
-    scores = (_score_terms(one.pair) for one in families[Family.WHOLE] if _has_normal_test(one.gap))
-    normal[Family.WHOLE] = effective_number_of_tests(scores, study.population.design, alpha / 2, settings.seed)
+    scores = (
+        _score_test_contributions(one.pair) for one in families[HypothesisFamily.WHOLE] if _has_normal_test(one.gap)
+    )
+    normal[HypothesisFamily.WHOLE] = effective_number_of_tests(
+        scores, study.population.design, alpha / 2, settings.seed
+    )
     tests = {family: _count_tests(some, normal[family], alpha) for family, some in families.items()}
-    tests[Family.AGES] = sum(pair.is_age and pair.alternatives_tried == 1 for pair in pairs)
-    tests[Family.GROUPS] += len(search.sides())
-    budget = AlphaBudget(alpha, tests, share / max(len(study.population.cuts), 1))
+    tests[HypothesisFamily.AGES] = sum(pair.is_age_range and pair.alternatives_tried == 1 for pair in pairs)
+    tests[HypothesisFamily.GROUPS] += len(search.pairs_to_mine())
+    budget = AlphaBudget(alpha, tests, share / max(len(study.population.rating_cutoffs), 1))
 
     tested = list(named)
-    candidates = [one for result in named for one in search.candidates(result, budget.critical(Family.WHOLE))]
-    candidates += search.groups(alpha * budget.share(Family.GROUPS), alpha)
+    candidates = [
+        one for result in named for one in search.candidates(result, budget.critical_z(HypothesisFamily.WHOLE))
+    ]
+    candidates += search.mined_candidates(alpha * budget.share_of_family(HypothesisFamily.GROUPS), alpha)
     for family, results in families.items():
-        for result, established in (search.judged(one, budget, family) for one in results):
+        for result, established in (search.adjust_for_multiplicity(one, budget, family) for one in results):
             candidates += established
-            is_told_range = family == Family.AGES and established and not result.pair.is_only_remarked
-            if family in (Family.WHOLE, Family.UNITS) or is_told_range:
+            is_told_range = family == HypothesisFamily.AGES and established and not result.pair.is_only_remarked
+            if family in (HypothesisFamily.WHOLE, HypothesisFamily.UNITS) or is_told_range:
                 tested.append(result)
     found = _ranked_findings([one for one in candidates if not one.result.pair.is_only_remarked])
     remarks = _ranked_findings([one for one in candidates if one.result.pair.is_only_remarked])
     found[:MAX_NARRATED_FINDINGS] = [
-        replace(one, over_time=search.over_time(one)) for one in found[:MAX_NARRATED_FINDINGS]
+        replace(one, over_time=search.gap_over_time(one)) for one in found[:MAX_NARRATED_FINDINGS]
     ]
-    criticals = budget.critical(Family.WHOLE), budget.critical(Family.UNITS)
+    criticals = budget.critical_z(HypothesisFamily.WHOLE), budget.critical_z(HypothesisFamily.UNITS)
     findings = Findings(tuple(found), tuple(tested), tuple(untested), alpha, *criticals, places, tuple(remarks))
     return replace(findings, tested=_in_reported_direction(findings))

@@ -13,10 +13,10 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Floats, Ints, joint_rank, row_of_each_rank
+from fairaudit.core.arrays import Floats, Ints, rank_distinct_rows, row_of_each_rank
 from fairaudit.core.compact import compact_array
 from fairaudit.methods.gap._kernels import cell_anova_sums, fixed_effects_step
-from fairaudit.study.coarsen import Variable
+from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 
@@ -39,17 +39,17 @@ _MOST_LEVERAGE = 0.6
 class FixedEffects:
     """A partition of the entries into cells, by one variable's values or by several variables' bins."""
 
-    variables: tuple[Variable, ...]
-    cell: Ints  # per entry that is compared
+    variables: tuple[ContextVariable, ...]
+    cell_codes: Ints  # per entry that is compared
 
     @staticmethod
-    def of(variables: Sequence[Variable], rows: Ints, by_bins: bool = False) -> "FixedEffects":
+    def of(variables: Sequence[ContextVariable], rows: Ints, by_bins: bool = False) -> "FixedEffects":
         columns = [(one.bins if by_bins or len(variables) > 1 else one.codes)[rows] for one in variables]
-        return FixedEffects(tuple(variables), joint_rank(columns, len(rows)).astype(np.int32))
+        return FixedEffects(tuple(variables), rank_distinct_rows(columns, len(rows)).astype(np.int32))
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class ObservedAndFitted:
     """An observed variable together with a model's predictions of it."""
 
     observed: Outcome
@@ -59,7 +59,7 @@ class Fitted:
     def residuals(self) -> Floats:
         return self.observed.values - self.expected
 
-    def with_fixed_effects(self, parts: Sequence[FixedEffects], design: Design) -> "Fitted":
+    def with_fixed_effects(self, parts: Sequence[FixedEffects], design: Design) -> "ObservedAndFitted":
         """Return the predictions with a fixed effect added in each cell, so that every cell's residuals sum to zero."""
         if not parts:
             return self
@@ -67,10 +67,12 @@ class Fitted:
         scores = (self.expected / (1 - self.expected) if is_rate else self.expected).astype(float)
         observed, weights = kind.values.astype(float), np.array(design.weights, float)
         for _ in range(25):
-            worst = max(fixed_effects_step(part.cell, observed, weights, scores, is_rate) for part in parts)
+            worst = max(fixed_effects_step(part.cell_codes, observed, weights, scores, is_rate) for part in parts)
             if worst < max(0.01, 1e-6 * len(design)):
                 break
-        return Fitted(kind, compact_array(kind.bounded(scores / (1 + scores) if is_rate else scores)))
+        return ObservedAndFitted(
+            kind, compact_array(kind.clipped_for_link(scores / (1 + scores) if is_rate else scores))
+        )
 
 
 def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design: Design) -> float:
@@ -78,10 +80,12 @@ def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design:
     information, leverage = design.weights * class_residual**2, 0.0
     for part in parts:
         if design.clusters is None:
-            units = np.bincount(part.cell, design.counts)
+            units = np.bincount(part.cell_codes, design.counts)
         else:
-            units = np.bincount(part.cell[row_of_each_rank(joint_rank([part.cell, design.clusters], len(design)))])
-        leverage += float(information @ np.where(units > 1, 1 / np.maximum(units, 1), 0)[part.cell])
+            units = np.bincount(
+                part.cell_codes[row_of_each_rank(rank_distinct_rows([part.cell_codes, design.clusters], len(design)))]
+            )
+        leverage += float(information @ np.where(units > 1, 1 / np.maximum(units, 1), 0)[part.cell_codes])
     return float(min(leverage / max(information.sum(), 1e-12), _MOST_LEVERAGE))
 
 
@@ -91,11 +95,11 @@ class _BalanceCheck:
     Row 0 is all zeros.
     """
 
-    def __init__(self, context: Sequence[Variable], rows: Ints, design: Design) -> None:
+    def __init__(self, context: Sequence[ContextVariable], rows: Ints, design: Design) -> None:
         self.context, self.rows = context, rows
         places: Ints = np.arange(len(rows))
         if len(design) > _MOST_ROWS:
-            places, design = design.of_sample(design.sample(_MOST_ROWS, 0))
+            places, design = design.of_sample(design.sample_entries(_MOST_ROWS, 0))
         order = np.arange(len(design)) if design.clusters is None else np.argsort(design.clusters, kind="stable")
         self.places, self.design = places[order], design[order]
         tested, count = rows[self.places], len(context)
@@ -110,11 +114,13 @@ class _BalanceCheck:
         self.sets = np.array([one for one in sets if self.sizes[list(one)].prod() <= _MOST_CELLS]).reshape(-1, 3)
         self.tests = np.bincount(np.count_nonzero(self.sets, axis=1), minlength=4)
 
-    def cells(self, chosen: Ints) -> FixedEffects:
+    def cell_codes(self, chosen: Ints) -> FixedEffects:
         places = sorted((row - 1) % len(self.context) for row in chosen if row)
         return FixedEffects.of([self.context[place] for place in places], self.rows)
 
-    def worst(self, membership: Fitted, outcome: Fitted, room: float) -> Ints | None:
+    def most_imbalanced_set(
+        self, membership: ObservedAndFitted, outcome: ObservedAndFitted, room: float
+    ) -> Ints | None:
         """Return the most imbalanced set of variables with at most `room` cells, or None if every set passes.
 
         Sets that clearly pass are dropped from later rounds.
@@ -138,9 +144,9 @@ class _BalanceCheck:
         length = np.count_nonzero(self.sets, axis=1)
         tests = self.tests[length] * np.count_nonzero(self.tests)
         fits = cells[:, 0] <= np.minimum(
-            room, design.units() / np.where(length == 1, _MIN_ROWS_PER_VALUE, _MIN_ROWS_PER_CELL)
+            room, design.independent_unit_count() / np.where(length == 1, _MIN_ROWS_PER_VALUE, _MIN_ROWS_PER_CELL)
         )
-        joint_level = np.clip(900 / design.units(), *_JOINT_TEST_ALPHAS)
+        joint_level = np.clip(900 / design.independent_unit_count(), *_JOINT_TEST_ALPHAS)
         margin = (
             np.minimum(of_class / _CLASS_TEST_ALPHA, np.where(of_class < 0.4, jointly / joint_level, np.inf)) * tests
         )
@@ -155,18 +161,21 @@ class _BalanceCheck:
         return chosen
 
 
-def _sparse_fixed_effects(context: Sequence[Variable], rows: Ints, design: Design) -> list[FixedEffects]:
-    thin, room = [], design.people() / _MIN_ROWS_PER_VALUE
+def _sparse_fixed_effects(context: Sequence[ContextVariable], rows: Ints, design: Design) -> list[FixedEffects]:
+    thin, room = [], design.head_count() / _MIN_ROWS_PER_VALUE
     for variable in context:
         values = np.count_nonzero(np.bincount(variable.codes[rows]))
-        if variable.values is None and max(_MANY_VALUES, design.people() / _ROWS_PER_LEARNABLE_VALUE) <= values <= room:
+        if (
+            variable.values is None
+            and max(_MANY_VALUES, design.head_count() / _ROWS_PER_LEARNABLE_VALUE) <= values <= room
+        ):
             thin.append(FixedEffects.of([variable], rows))
             room -= values
     return thin
 
 
 def inherited_fixed_effects(
-    absorbed: Sequence[Sequence[Variable]], context: Sequence[Variable], rows: Ints
+    absorbed: Sequence[Sequence[ContextVariable]], context: Sequence[ContextVariable], rows: Ints
 ) -> list[FixedEffects]:
     """Return the fixed effects that were `absorbed` under a wider context, reduced to this `context`'s variables."""
     names = {variable.name for variable in context}
@@ -175,8 +184,12 @@ def inherited_fixed_effects(
 
 
 def balance_with_fixed_effects(
-    context: Sequence[Variable], rows: Ints, design: Design, membership: Fitted, outcome: Fitted
-) -> tuple[list[FixedEffects], Fitted, Fitted]:
+    context: Sequence[ContextVariable],
+    rows: Ints,
+    design: Design,
+    membership: ObservedAndFitted,
+    outcome: ObservedAndFitted,
+) -> tuple[list[FixedEffects], ObservedAndFitted, ObservedAndFitted]:
     """Return the fixed effects that the balance check adds, and the propensity and outcome predictions with them.
 
     Every argument but the `context` covers only the given `rows`.
@@ -184,12 +197,16 @@ def balance_with_fixed_effects(
     absorbed, check = _sparse_fixed_effects(context, rows, design), _BalanceCheck(context, rows, design)
     for tried in range(_ROUNDS + 1):
         if absorbed:
-            absorbing = partial(Fitted.with_fixed_effects, parts=absorbed, design=design)
+            absorbing = partial(ObservedAndFitted.with_fixed_effects, parts=absorbed, design=design)
             membership, outcome = work.in_parallel(absorbing, [membership, outcome], _PROGRESS_LABEL)
-        room = design.people() / _MIN_ROWS_PER_VALUE - sum(
-            np.count_nonzero(np.bincount(part.cell)) for part in absorbed
+        room = design.head_count() / _MIN_ROWS_PER_VALUE - sum(
+            np.count_nonzero(np.bincount(part.cell_codes)) for part in absorbed
         )
-        if tried == _ROUNDS or not len(check.sets) or (worst := check.worst(membership, outcome, room)) is None:
+        if (
+            tried == _ROUNDS
+            or not len(check.sets)
+            or (worst := check.most_imbalanced_set(membership, outcome, room)) is None
+        ):
             break
-        absorbed.append(check.cells(worst))
+        absorbed.append(check.cell_codes(worst))
     return absorbed, membership, outcome

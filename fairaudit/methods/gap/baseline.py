@@ -7,21 +7,21 @@ from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, joint_rank, minority_count
+from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, minority_count, rank_distinct_rows
 from fairaudit.core.compact import LongLived, compact_array
-from fairaudit.core.memo import Memo, kept
+from fairaudit.core.memo import Memo, memoised
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.balance import (
-    Fitted,
     FixedEffects,
+    ObservedAndFitted,
     balance_with_fixed_effects,
     inherited_fixed_effects,
     mean_leverage,
 )
 from fairaudit.models.features import Features
-from fairaudit.models.stack import Stack
+from fairaudit.models.stack import StackedClassifier
 from fairaudit.study.classes import Category, Classes, Side
-from fairaudit.study.coarsen import Variable
+from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Decision
 from fairaudit.study.prepare import Study, features_of
@@ -50,13 +50,15 @@ class Contrast(LongLived):
     propensity: Floats
     expected: Floats
     has_counterparts: Bools  # who has people of the other side in a like situation
-    absorbed: tuple[tuple[Variable, ...], ...] = ()  # the sets of variables within whose cells people are compared
+    fixed_effect_sets: tuple[
+        tuple[ContextVariable, ...], ...
+    ] = ()  # the sets of variables within whose cells people are compared
     is_modelled: bool = True  # else they are simply compared within each situation
 
 
 def _has_counterparts(inside: Bools, propensity: Floats, design: Design) -> Bools:
     """Return a mask of the entries in the region of overlap with the other side, allowing for the two sides' sizes."""
-    share, own_side = design.mean(inside), np.where(inside, propensity, 1 - propensity)
+    share, own_side = design.weighted_mean(inside), np.where(inside, propensity, 1 - propensity)
     own_odds = np.where(inside, share / (1 - share), (1 - share) / share)
     return np.asarray((own_side < _COUNTERPART_ODDS * own_odds * (1 - own_side)) | (own_side < 0.9))
 
@@ -80,41 +82,43 @@ class Baseline:
         self._variances: WeakKeyDictionary[Contrast, Floats] = WeakKeyDictionary()
 
     @property
-    @kept
-    def expected(self) -> Floats:
+    @memoised
+    def expected_outcomes(self) -> Floats:
         """Return each entry's out-of-fold expected outcome, before the balance check adjusts it for a contrast."""
         study, seed = self.study, self.seed
-        return study.outcome.learn(self.features, study.design, study.design.folds(study.cell, seed), seed)
+        return study.outcome.predict_out_of_fold(
+            self.features, study.design, study.design.folds(study.cell, seed), seed
+        )
 
     @property
-    @kept
+    @memoised
     def outcome_is_fixed(self) -> bool:
         """Return whether the context determines the outcome completely."""
         if Leak.OUTCOME in self.study.leaks.values():
             return True
-        return self.study.outcome.is_fixed_by(self.features, self.study.design, self.expected)
+        return self.study.outcome.is_fixed_by(self.features, self.study.design, self.expected_outcomes)
 
     @property
-    @kept
-    def profiles(self) -> Ints:
+    @memoised
+    def context_profile_codes(self) -> Ints:
         """Return a code for each entry, equal for entries that agree on every context variable."""
         codes = [variable.codes for variable in self.study.context]
-        return cast(Ints, compact_array(joint_rank(codes, len(self.study))))
+        return cast(Ints, compact_array(rank_distinct_rows(codes, len(self.study))))
 
     @property
     def has_few_situations(self) -> bool:
         """Return whether the context has so few profiles that a reader could list them and take a gap apart."""
-        return bool(self.profiles.max() < _MAX_LISTABLE_PROFILES)
+        return bool(self.context_profile_codes.max() < _MAX_LISTABLE_PROFILES)
 
-    def within(self, names: Collection[str]) -> "Baseline":
+    def with_context(self, names: Collection[str]) -> "Baseline":
         """Return the baseline of the same people with only the named context variables, keeping their fixed effects."""
         if len(names) == len(self.study.context):
             return self
-        return self._within(frozenset(names))
+        return self._with_context(frozenset(names))
 
-    @kept
-    def _within(self, names: frozenset[str]) -> "Baseline":
-        narrower = Baseline(self.study.within(names), self.seed)
+    @memoised
+    def _with_context(self, names: frozenset[str]) -> "Baseline":
+        narrower = Baseline(self.study.with_context(names), self.seed)
         narrower._wider = ref(self)
         return narrower
 
@@ -122,20 +126,20 @@ class Baseline:
         """Return the contrast of a category with the reference class, or with all other compared people."""
         population = self.study.population
         if not against_all:
-            return self.between(category, population.reference_class)
-        others = np.setdiff1d(np.arange(len(population.classes.sides)), category.cells)
-        return self.between(category, Category({}, others))
+            return self.contrast_between(category, population.reference_class)
+        others = np.setdiff1d(np.arange(len(population.classes.side_by_cell)), category.cells)
+        return self.contrast_between(category, Category({}, others))
 
-    def between(self, category: Category, others: Category) -> Contrast:
+    def contrast_between(self, category: Category, others: Category) -> Contrast:
         """Return the contrast of one category with another. The two directions share their models."""
-        if self.study.population.shares is not None:
+        if self.study.population.population_shares is not None:
             return self._against_population(category, others)
         key = (category.cells.tobytes(), others.cells.tobytes())
         if key not in self._contrasts:
             if theirs := self._contrasts.get(key[::-1]):
                 ours = replace(theirs, category=category, inside=~theirs.inside, propensity=1 - theirs.propensity)
             else:
-                ours = self._compare(category, others)
+                ours = self._build_contrast(category, others)
             self._contrasts.setdefault(key, ours)  # another thread may have been first
         return self._contrasts[key]
 
@@ -143,13 +147,13 @@ class Baseline:
         """Return the contrast whose propensity score is known: the category's share of the population."""
         study, key = self.study, (category.bare_label.encode(), others.bare_label.encode())
         if key not in self._contrasts:
-            shares, everyone = study.population.shares or {}, np.ones(len(study), bool)
+            shares, everyone = study.population.population_shares or {}, np.ones(len(study), bool)
             known = shares[category.bare_label] if category.bare_label in shares else 1 - shares[others.bare_label]
             self._contrasts[key] = Contrast(
                 category,
                 np.arange(len(study)),
                 study.design,
-                study.members(category),
+                study.category_mask(category),
                 known[study.rows],
                 1.0 * everyone,
                 everyone,
@@ -157,52 +161,58 @@ class Baseline:
             )
         return self._contrasts[key]
 
-    def variances(self, contrast: Contrast) -> Floats:
+    def outcome_variances(self, contrast: Contrast) -> Floats:
         """Return the variance of each person's outcome around its expected value."""
         if contrast not in self._variances:
             self._variances[contrast] = compact_array(self.study.outcome[contrast.rows].variance(contrast.expected))
         return self._variances[contrast]
 
-    def _sides(self, category: Category, others: Category) -> tuple[Ints, Bools]:
+    def _compared_entries(self, category: Category, others: Category) -> tuple[Ints, Bools]:
         """Return the entries that are compared, and a mask of those that are in the category."""
-        members = self.study.members(category)
-        rows = compact_array(np.flatnonzero(members | self.study.members(others)))
+        members = self.study.category_mask(category)
+        rows = compact_array(np.flatnonzero(members | self.study.category_mask(others)))
         return rows, members[rows]
 
-    def propensity(self, category: Category, others: Category) -> Floats:
+    def propensity_scores(self, category: Category, others: Category) -> Floats:
         """Return the out-of-fold propensity score for being in `category`, for the entries of either side."""
         key = (category.cells.tobytes(), others.cells.tobytes())
         if key not in self._memberships:
-            rows, inside = self._sides(category, others)
+            rows, inside = self._compared_entries(category, others)
             design = self.study.design[rows]
             folds = design.folds(self.study.cell[rows], self.seed)
-            stack = Stack(folds, self.seed, "Learning who is comparable with whom")
+            stack = StackedClassifier(folds, self.seed, "Learning who is comparable with whom")
             self._memberships[key] = stack.fit(self.features[rows], inside, design.weights).out_of_fold_
         return self._memberships[key]
 
-    def _compare(self, category: Category, others: Category) -> Contrast:
-        study, (rows, inside) = self.study, self._sides(category, others)
+    def _build_contrast(self, category: Category, others: Category) -> Contrast:
+        study, (rows, inside) = self.study, self._compared_entries(category, others)
         design, outcome = study.design[rows], study.outcome[rows]
-        profile = dense_ranks(self.profiles[rows])[0]
-        model_leverage, few = 0.0, min(design.units() / MIN_ROWS_PER_PROFILE, minority_count(inside, design.counts) / 2)
+        profile = dense_ranks(self.context_profile_codes[rows])[0]
+        model_leverage, few = (
+            0.0,
+            min(design.independent_unit_count() / MIN_ROWS_PER_PROFILE, minority_count(inside, design.counts) / 2),
+        )
         if study.question.versions_of and design.clusters is not None:
-            profile, few = joint_rank([profile, design.clusters], len(rows)), np.inf
+            profile, few = rank_distinct_rows([profile, design.clusters], len(rows)), np.inf
         if profile.max() < few:
             # Few different situations need no model: this is Mantel and Haenszel's comparison.
             absorbed, people = [FixedEffects((), profile)], np.bincount(profile, design.weights)
             propensity: Floats = (np.bincount(profile, design.weights * inside) / people)[profile]
-            expected = outcome.bounded(np.bincount(profile, design.weights * outcome.values) / people)[profile]
+            expected = outcome.clipped_for_link(np.bincount(profile, design.weights * outcome.values) / people)[profile]
         else:
-            learnt = (Fitted(Decision(inside), self.propensity(category, others)), Fitted(outcome, self.expected[rows]))
-            if (wider := self._wider()) and (theirs := wider.between(category, others)).is_modelled:
-                absorbed = inherited_fixed_effects(theirs.absorbed, study.context, rows)
+            learnt = (
+                ObservedAndFitted(Decision(inside), self.propensity_scores(category, others)),
+                ObservedAndFitted(outcome, self.expected_outcomes[rows]),
+            )
+            if (wider := self._wider()) and (theirs := wider.contrast_between(category, others)).is_modelled:
+                absorbed = inherited_fixed_effects(theirs.fixed_effect_sets, study.context, rows)
                 mended = [fitted.with_fixed_effects(absorbed, design) for fitted in learnt]
             else:
                 absorbed, *mended = balance_with_fixed_effects(study.context, rows, design, *learnt)
             propensity, expected = (fitted.expected for fitted in mended)
-            model_leverage = outcome.model_leverage(design.people()) if len(study.context) > 1 else 0.0
+            model_leverage = outcome.variance_lost_to_fitting(design.head_count()) if len(study.context) > 1 else 0.0
         cell_leverage = mean_leverage(absorbed, inside - propensity, design)
-        design = replace(design, leverage=1 - (1 - cell_leverage) * (1 - model_leverage))
+        design = replace(design, lost_variance_share=1 - (1 - cell_leverage) * (1 - model_leverage))
         return Contrast(
             category,
             rows,
@@ -216,7 +226,7 @@ class Baseline:
         )
 
     @property
-    def pooled(self) -> Contrast:
+    def whole_class_contrast(self) -> Contrast:
         """Return the contrast of the whole protected class with the reference class."""
         return self.contrast(self.study.population.protected_class)
 
@@ -240,7 +250,7 @@ def testable_categories(
     default the study's own.
     """
     classes = classes or study.population.classes
-    sizes = np.bincount(study.cell, study.design.counts, len(classes.sides))
+    sizes = np.bincount(study.cell, study.design.counts, len(classes.side_by_cell))
     distinct: dict[bytes, Category] = {}
     for category in classes.categories():
         wanted = category.side == Side.PROTECTED if only_protected else 0 < sizes[category.cells].sum() < study.size

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Floats, Ints, Rows
-from fairaudit.core.compact import split_by
+from fairaudit.core.compact import positions_by_code
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, GapTest, Verdict, critical_value
 from fairaudit.study.prepare import Study
@@ -40,7 +40,7 @@ def _binomial_gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
     margin = critical_value(UNADJUSTED_ALPHA) * max(standard_error, np.sqrt(rate * (1 - rate) / size))
     p_value, everybody = (
         binomial_p_value(seen, sizes, shares),
-        study.behind(contrast.rows[places], f"being {contrast.category.bare_label}"),
+        study.people_behind(contrast.rows[places], f"being {contrast.category.bare_label}"),
     )
     gap = Gap(
         raw=rate - expected,
@@ -62,10 +62,10 @@ def _binomial_gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
         limits=(-expected, 1 - expected),
         about=(everybody,),
     )
-    return gap.judged(p_value)
+    return gap.with_verdict(p_value)
 
 
 def gaps_against_shares(study: Study, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
     """Return the gap from the population's share in each part, even where nobody of the category was chosen."""
-    parts = split_by(codes, np.arange(len(contrast.rows))[places])
+    parts = positions_by_code(codes, np.arange(len(contrast.rows))[places])
     return {code: _binomial_gap(study, contrast, own) for code, own in parts.items()}

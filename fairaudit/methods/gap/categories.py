@@ -10,7 +10,7 @@ from scipy import stats
 from fairaudit.core.arrays import Floats
 from fairaudit.methods.gap.balance import FixedEffects
 from fairaudit.methods.gap.baseline import MIN_ROWS_PER_PROFILE, Baseline
-from fairaudit.methods.gap.estimate import like_for_like
+from fairaudit.methods.gap.estimate import like_for_like_gap
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.results import Gap, holm_corrected
 from fairaudit.study.classes import Category
@@ -34,8 +34,8 @@ class JointTest:
 
 def category_gaps(baseline: Baseline, categories: Sequence[Category]) -> dict[Category, Gap]:
     """Return each category's gap against the reference class, with Holm's (1979) correction."""
-    gaps = {category: like_for_like(baseline, baseline.contrast(category)) for category in categories}
-    single = [one for one in categories if baseline.contrast(one) is not baseline.pooled]
+    gaps = {category: like_for_like_gap(baseline, baseline.contrast(category)) for category in categories}
+    single = [one for one in categories if baseline.contrast(one) is not baseline.whole_class_contrast]
     return gaps | dict(zip(single, holm_corrected([gaps[one] for one in single]), strict=True))
 
 
@@ -48,11 +48,11 @@ def _category_residuals(baseline: Baseline, least_squares: LeastSquares, categor
     weights, sizes = study.design.weights, np.bincount(study.cell, study.design.counts)
     largest = np.argsort(-sizes, kind="stable")[1 : min(_MOST_CELLS, int(np.count_nonzero(sizes)))]
     residuals = least_squares.residuals((study.cell[:, None] == largest).astype(float))
-    contrasts = [baseline.pooled, *map(baseline.contrast, categories)]
-    absorbed = dict.fromkeys(part for contrast in contrasts for part in contrast.absorbed)
-    cells = [FixedEffects.of(part, entries).cell for part in absorbed]
-    if baseline.profiles.max() < study.design.units() / MIN_ROWS_PER_PROFILE:
-        cells = [baseline.profiles[entries]]
+    contrasts = [baseline.whole_class_contrast, *map(baseline.contrast, categories)]
+    absorbed = dict.fromkeys(part for contrast in contrasts for part in contrast.fixed_effect_sets)
+    cells = [FixedEffects.of(part, entries).cell_codes for part in absorbed]
+    if baseline.context_profile_codes.max() < study.design.independent_unit_count() / MIN_ROWS_PER_PROFILE:
+        cells = [baseline.context_profile_codes[entries]]
     for cell in cells:
         inside = sp.csr_array((weights, (cell, np.arange(len(cell)))))
         residuals -= (inside @ residuals / np.maximum(inside.sum(axis=1), 1e-300)[:, None])[cell]
@@ -61,8 +61,8 @@ def _category_residuals(baseline: Baseline, least_squares: LeastSquares, categor
 
 def joint_test(baseline: Baseline, least_squares: LeastSquares, categories: Sequence[Category]) -> JointTest:
     """Return a score test across all combinations of the sensitive columns. With only two, it is the gap's own test."""
-    pooled, outcome = baseline.pooled, least_squares.study.outcome
-    if (gap := like_for_like(baseline, pooled)).obstacle:
+    pooled, outcome = baseline.whole_class_contrast, least_squares.study.outcome
+    if (gap := like_for_like_gap(baseline, pooled)).obstacle:
         return JointTest(np.nan, 0, np.nan)
     if np.count_nonzero(np.bincount(least_squares.study.cell)) == 2:
         return JointTest(float(stats.chi2.isf(max(gap.p_value, 1e-300), 1)), 1, gap.p_value)
@@ -70,16 +70,23 @@ def joint_test(baseline: Baseline, least_squares: LeastSquares, categories: Sequ
         _category_residuals(baseline, least_squares, categories),
         pooled.expected[least_squares.entries],
     )
-    design, residual = replace(least_squares.study.design, leverage=pooled.design.leverage), outcome.values - expected
+    design, residual = (
+        replace(least_squares.study.design, lost_variance_share=pooled.design.lost_variance_share),
+        outcome.values - expected,
+    )
     variances, is_rate = outcome.variance(expected), outcome.measure.is_rate
     fisher = (residuals * (design.weights * variances)[:, None]).T @ residuals
     # Directions with under one event's worth of information would make too much of a single decision.
     information, directions = np.linalg.eigh(fisher)
-    if not (informative := information >= (1 if is_rate else 4 * design.mean(variances))).any():
+    if not (informative := information >= (1 if is_rate else 4 * design.weighted_mean(variances))).any():
         return JointTest(np.nan, 0, np.nan)
     scores = residuals @ directions[:, informative] * residual[:, None]
     known = design.is_simple and is_rate
-    covariance = np.diag(information[informative]) / (1 - design.leverage) if known else design.covariance(scores)
+    covariance = (
+        np.diag(information[informative]) / (1 - design.lost_variance_share)
+        if known
+        else design.sandwich_covariance(scores)
+    )
     totals, df = design.weights @ scores, int(informative.sum())
     statistic = float(totals @ np.linalg.pinv(covariance, hermitian=True) @ totals)
     return JointTest(statistic, df, float(stats.chi2.sf(statistic, df)))

@@ -10,8 +10,8 @@ from typing import Any, cast
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, Ints, Rows, dense_ranks, joint_rank, row_of_each_rank
-from fairaudit.core.cell import About, head_count
+from fairaudit.core.arrays import Bools, Floats, Ints, Rows, dense_ranks, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.cell import About, head_count_cells
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline, Contrast
 from fairaudit.methods.gap.binomial import gaps_against_shares
 from fairaudit.methods.gap.exact import ExactTest, exact_test, least_p_values
@@ -35,7 +35,7 @@ _MIN_MATCHED_SHARE = (
 _ROWS_PER_BAND, _MOST_BANDS, _MAX_RANKS = 8, 20, 100  # of an exact test
 
 
-class _Parts:
+class _PartitionedContrast:
     """The entries of a contrast, divided into parts that are estimated at once. Arrays by side have two columns."""
 
     def __init__(self, study: Study, contrast: Contrast, places: Rows, codes: Ints) -> None:
@@ -45,61 +45,77 @@ class _Parts:
         self.codes, self.count = codes.astype(np.int32, copy=False), int(codes.max()) + 1
         self.halves = 2 * self.codes + ~self.inside
 
-    def total(self, values: Any) -> Floats:
+    def weighted_totals(self, values: Any) -> Floats:
         """Return the weighted sum of the values in each part."""
         return np.asarray(np.bincount(self.codes, self.design.weights * values, self.count), float)
 
-    def by_side(self, values: Any) -> Floats:
+    def sums_by_side(self, values: Any) -> Floats:
         """Return the unweighted sum of the values for each part (rows) and side (columns)."""
         return np.asarray(np.bincount(self.halves, values, 2 * self.count), float).reshape(-1, 2)
 
-    def means(self, values: Any) -> Floats:
+    def means_by_side(self, values: Any) -> Floats:
         """Return the weighted mean of the values for each part (rows) and side (columns)."""
-        return self.by_side(self.design.weights * values) / self.by_side(self.design.weights)
+        return self.sums_by_side(self.design.weights * values) / self.sums_by_side(self.design.weights)
 
     @cached_property
-    def sizes(self) -> Floats:
+    def head_counts_by_side(self) -> Floats:
         """Return the head count of each side of each part."""
-        return self.by_side(self.design.counts)
+        return self.sums_by_side(self.design.counts)
 
     @cached_property
-    def units(self) -> Floats:
+    def independent_units_by_side(self) -> Floats:
         """Return the number of independent people or clusters on each side of each part."""
         if (clusters := self.design.clusters) is None:
-            return self.sizes
-        first = row_of_each_rank(joint_rank([self.halves, clusters], len(clusters)))
+            return self.head_counts_by_side
+        first = row_of_each_rank(rank_distinct_rows([self.halves, clusters], len(clusters)))
         return np.bincount(self.halves[first], minlength=2 * self.count).reshape(-1, 2).astype(float)
 
     @cached_property
-    def events(self) -> Floats:
+    def rarer_outcome_counts(self) -> Floats:
         """Return each part's count of the rarer outcome, observed or expected, on the side that has fewer.
 
         This limits the precision: 30,000 refusals add little to 35 hires.
         """
         if not self.outcome.measure.is_rate:
-            return np.asarray(self.sizes.min(axis=1))
-        favoured = np.array([self.by_side(self.design.counts * one) for one in (self.outcome.values, self.expected)])
-        return np.asarray(np.minimum(favoured.max(axis=0), (self.sizes - favoured).max(axis=0)).min(axis=1))
+            return np.asarray(self.head_counts_by_side.min(axis=1))
+        favoured = np.array(
+            [self.sums_by_side(self.design.counts * one) for one in (self.outcome.values, self.expected)]
+        )
+        return np.asarray(
+            np.minimum(favoured.max(axis=0), (self.head_counts_by_side - favoured).max(axis=0)).min(axis=1)
+        )
 
-    def theta(self, variances: Floats, is_whole_table: bool) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+    def overlap_weighted_gap(
+        self, variances: Floats, is_whole_table: bool
+    ) -> tuple[Floats, Floats, Floats, Floats, Floats]:
         """Return θ = Σ(S−e)(y−p) / Σ(S−e)² for each part (Robinson, 1988; Chernozhukov and others, 2018).
 
         Both residuals are centred. After θ come its standard error, its degrees of freedom, Σ(S−e)² and the robustness
         value.
         """
         design, residuals = self.design, (self.inside - self.propensity, self.outcome.values - self.expected)
-        of_class, of_outcome = (one - (self.total(one) / self.total(1))[self.codes] for one in residuals)
+        of_class, of_outcome = (
+            one - (self.weighted_totals(one) / self.weighted_totals(1))[self.codes] for one in residuals
+        )
         del residuals
-        information, products = self.total(of_class**2), self.total(of_class * of_outcome)
-        theta, explained = products / information, products**2 / information / self.total(of_outcome**2)
+        information, products = self.weighted_totals(of_class**2), self.weighted_totals(of_class * of_outcome)
+        theta, explained = products / information, products**2 / information / self.weighted_totals(of_outcome**2)
         of_outcome -= theta[self.codes] * of_class
-        sandwich = design.variances(np.nan_to_num(of_class * of_outcome, copy=False), self.codes)
-        model_based = self.total(design.weights / design.counts * of_class**2 * variances) / (1 - design.leverage)
-        effective = information**2 / design.variances(of_class**2, self.codes)
+        sandwich = design.sandwich_variances_by_code(np.nan_to_num(of_class * of_outcome, copy=False), self.codes)
+        model_based = self.weighted_totals(design.weights / design.counts * of_class**2 * variances) / (
+            1 - design.lost_variance_share
+        )
+        effective = information**2 / design.sandwich_variances_by_code(of_class**2, self.codes)
         # With few events each variance alone fails in one tail, and a search among many parts lives in the tails.
-        trust = is_whole_table * (evidence := np.minimum(effective, 4 * self.events)) / (evidence + 50)
-        variance, people = trust * sandwich + (1 - trust) * np.maximum(sandwich, model_based), self.sizes.sum(axis=1)
-        df = np.minimum(self.units.min(axis=1), 4 * self.events if design.is_simple or not is_whole_table else evidence)
+        trust = is_whole_table * (evidence := np.minimum(effective, 4 * self.rarer_outcome_counts)) / (evidence + 50)
+        variance, people = (
+            trust * sandwich + (1 - trust) * np.maximum(sandwich, model_based),
+            self.head_counts_by_side.sum(axis=1),
+        )
+        df = np.minimum(
+            self.independent_units_by_side.min(axis=1),
+            4 * self.rarer_outcome_counts if design.is_simple or not is_whole_table else evidence,
+        )
         standard_error = np.sqrt(variance * people / np.maximum(people - 2, 1)) / information
         f2 = explained / np.maximum(1 - explained, 1e-9)  # Cinelli and Hazlett (2020)
         return (
@@ -118,29 +134,32 @@ class _Parts:
         design, rest = self.design, 1 - self.propensity
         weights = np.where(self.inside, rest, self.propensity) / np.maximum(rest, _MIN_REFERENCE_PROPENSITY)
         residuals = self.outcome.values - self.expected + self.propensity * np.nan_to_num(theta)[self.codes]
-        masses = self.by_side(design.weights * weights)
-        means = self.by_side(design.weights * weights * residuals) / masses
-        effective = np.minimum(masses**2 / self.by_side((design.weights * weights) ** 2 / design.counts), self.units)
+        masses = self.sums_by_side(design.weights * weights)
+        means = self.sums_by_side(design.weights * weights * residuals) / masses
+        effective = np.minimum(
+            masses**2 / self.sums_by_side((design.weights * weights) ** 2 / design.counts),
+            self.independent_units_by_side,
+        )
         scale = np.array([1, -1]) * np.sqrt(effective / np.maximum(effective - 1, 0.5)) / masses
         residuals -= means.ravel()[self.halves]
         residuals *= weights * scale.ravel()[self.halves]
-        variance = design.variances(np.nan_to_num(residuals, copy=False), self.codes)
+        variance = design.sandwich_variances_by_code(np.nan_to_num(residuals, copy=False), self.codes)
         if self.outcome.measure.is_rate:  # one event more on each side, or a side that all fared alike would seem sure
             variance += (1 / effective**2).sum(axis=1)
-        df = np.minimum(effective.min(axis=1), 4 * self.events) - 1
+        df = np.minimum(effective.min(axis=1), 4 * self.rarer_outcome_counts) - 1
         return means[:, 0] - means[:, 1], np.maximum(np.sqrt(variance), 1e-12), np.fmax(df, 1)
 
     def least_p_values(self) -> Floats:
         """Return the smallest p-value that an exact test could give in each part."""
-        people, ours = self.units.sum(axis=1), self.units[:, 0]
+        people, ours = self.independent_units_by_side.sum(axis=1), self.independent_units_by_side[:, 0]
         if self.outcome.measure.is_rate and self.design.clusters is None:
-            return least_p_values(people, ours, self.by_side(self.design.counts * self.outcome.values).sum(axis=1))
+            return least_p_values(people, ours, self.sums_by_side(self.design.counts * self.outcome.values).sum(axis=1))
         return least_p_values(people, ours, ours)
 
 
 def exact_test_strata(study: Study, entries: Ints, inside: Bools, expected: Floats) -> Ints:
     """Return the strata of an exact test: the context's cells, or bands of expected outcome if few have both sides."""
-    cells = joint_rank((variable.bins[entries] for variable in study.context), len(entries))
+    cells = rank_distinct_rows((variable.bins[entries] for variable in study.context), len(entries))
     fewer = inside if 2 * inside.sum() <= len(inside) else ~inside
     if np.isin(cells[fewer], cells[~fewer]).sum() >= _MIN_MATCHED_SHARE * fewer.sum():
         return cells
@@ -148,7 +167,7 @@ def exact_test_strata(study: Study, entries: Ints, inside: Bools, expected: Floa
     return np.searchsorted(np.quantile(expected, shares), expected)
 
 
-def _exact_test_of_part(study: Study, parts: _Parts, code: int) -> ExactTest | None:
+def _exact_test_of_part(study: Study, parts: _PartitionedContrast, code: int) -> ExactTest | None:
     """Return an exact test for one part: Fisher's for decisions, or else a permutation test on the residuals' ranks.
 
     Clusters are permuted whole. The result is None with unequal weights, or where a cluster has both classes.
@@ -173,7 +192,9 @@ def _exact_test_of_part(study: Study, parts: _Parts, code: int) -> ExactTest | N
     return exact_test(ranks * min(count, _MAX_RANKS) // count, inside, people, strata)
 
 
-def _gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool) -> dict[int, Gap]:
+def _gap_of_each_part(
+    baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
+) -> dict[int, Gap]:
     """Return the gap of each part. Where the design itself says who is comparable with whom, no model is needed."""
     match baseline.study.question.shape:
         case Shape.CHOSEN:
@@ -189,30 +210,44 @@ def _modelled_gaps(
     study = baseline.study
     are_means = study.question.shape == Shape.MEANS
     lacks_spread = are_means and study.question.spread is None
-    parts = _Parts(study, contrast, places, codes)
+    parts = _PartitionedContrast(study, contrast, places, codes)
     outcome, measure = parts.outcome, parts.outcome.measure
-    variances = outcome.variance(parts.expected) if is_whole_table else baseline.variances(contrast)[places]
+    variances = outcome.variance(parts.expected) if is_whole_table else baseline.outcome_variances(contrast)[places]
     with np.errstate(all="ignore"):
-        theta, theta_error, theta_df, information, robustness = parts.theta(variances, is_whole_table)
+        theta, theta_error, theta_df, information, robustness = parts.overlap_weighted_gap(variances, is_whole_table)
         own, standard_error, df = parts.average_gap_in_class(theta)
         if not measure.is_rate:  # a few amounts can lie close together by chance, and θ's error allows for that
             standard_error = np.maximum(standard_error, theta_error)
-        rates, covered = parts.means(outcome.recorded), parts.means(contrast.has_counterparts[places])
-    few_events = (parts.units.min(axis=1) < MIN_CATEGORY_SIZE) | (parts.events < MIN_EVENTS)
+        rates, covered = (
+            parts.means_by_side(outcome.in_table_units),
+            parts.means_by_side(contrast.has_counterparts[places]),
+        )
+    few_events = (parts.independent_units_by_side.min(axis=1) < MIN_CATEGORY_SIZE) | (
+        parts.rarer_outcome_counts < MIN_EVENTS
+    )
     apart = ~(covered[:, 0] >= MIN_OVERLAP_SHARE) | ~(information > 1e-9) | ~np.isfinite(theta_error + standard_error)
     apart |= Leak.CLASS in study.leaks.values()
     margins, theta_margins = stats.t.ppf(0.975, df) * standard_error, stats.t.ppf(0.975, theta_df) * theta_error
     p_values = np.where(few_events, np.nan, 2 * stats.t.sf(np.abs(theta) / theta_error, theta_df))
     least = np.where(few_events, parts.least_p_values(), 0)
-    cells, gaps = study.population.census.cells(study.rows[parts.entries], parts.halves, study.quantity), {}
-    for at in np.flatnonzero(parts.sizes.all(axis=1)).tolist():
+    cells, gaps = (
+        study.population.census.cells_by_code(study.rows[parts.entries], parts.halves, study.disclosure_quantity_name),
+        {},
+    )
+    for at in np.flatnonzero(parts.head_counts_by_side.all(axis=1)).tolist():
         about, (rate, other) = (cells[2 * at], cells[2 * at + 1]), rates[at].tolist()
         obstacle = (
             Obstacle.NO_SPREAD if lacks_spread else Obstacle.NO_COUNTERPARTS if apart[at] else Obstacle.OUTCOME_FIXED
         )
         gap = replace(
             _gap_of_raw_figures(
-                outcome, rate, other, int(parts.sizes[at, 0]), int(parts.sizes[at, 1]), obstacle, about
+                outcome,
+                rate,
+                other,
+                int(parts.head_counts_by_side[at, 0]),
+                int(parts.head_counts_by_side[at, 1]),
+                obstacle,
+                about,
             ),
             covered=float(covered[at, 0]),
             reference_covered=float(covered[at, 1]),
@@ -228,7 +263,7 @@ def _modelled_gaps(
         gaps[at] = replace(
             gap,
             obstacle=None,
-            estimate=float(measure.gap(difference)),
+            estimate=float(measure.to_user_gap(difference)),
             standard_error=measure.standard_error(difference, standard_error[at]),
             margin=float(margins[at]),
             information=float(information[at]),
@@ -236,36 +271,36 @@ def _modelled_gaps(
             test=GapTest(
                 float(theta[at]), float(theta_error[at]), float(theta_margins[at]), p_value, float(least[at]), exact
             ),
-            tolerated_gap=outcome.tolerated_gap(other),
-        ).judged(p_value)
+            tolerated_gap=outcome.equivalence_bounds(other),
+        ).with_verdict(p_value)
     return gaps
 
 
-def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
+def like_for_like_gap(baseline: Baseline, contrast: Contrast) -> Gap:
     """Return the gap between a category and comparable others, with its 95% interval and its verdict at 5%."""
     if contrast not in baseline.gaps:
         codes = np.zeros(len(contrast.rows), np.int32)
-        baseline.gaps[contrast] = _gaps(baseline, contrast, slice(None), codes, is_whole_table=True)[0]
+        baseline.gaps[contrast] = _gap_of_each_part(baseline, contrast, slice(None), codes, is_whole_table=True)[0]
     return cast(Gap, baseline.gaps[contrast])
 
 
-def gaps_within(baseline: Baseline, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
+def gaps_within_parts(baseline: Baseline, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
     """Return the gap in each part that has both sides. `codes` gives each study entry's part, or −1 for none."""
     places = (codes := codes[contrast.rows]) >= 0
-    return _gaps(baseline, contrast, places, codes[places], is_whole_table=False) if places.any() else {}
+    return _gap_of_each_part(baseline, contrast, places, codes[places], is_whole_table=False) if places.any() else {}
 
 
-def gap_at(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap | None:
+def gap_at_positions(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap | None:
     """Return the gap among some distinct positions of the contrast, or None if one side is absent there."""
     if len(places) == len(contrast.rows):
-        return like_for_like(baseline, contrast)
+        return like_for_like_gap(baseline, contrast)
     codes = np.zeros(len(places), np.int32)
-    return _gaps(baseline, contrast, places, codes, is_whole_table=False).get(0) if len(places) else None
+    return _gap_of_each_part(baseline, contrast, places, codes, is_whole_table=False).get(0) if len(places) else None
 
 
-def gap_among(baseline: Baseline, contrast: Contrast, entries: Bools) -> Gap | None:
+def gap_among_entries(baseline: Baseline, contrast: Contrast, entries: Bools) -> Gap | None:
     """Return the gap among the masked entries of the study, or None if one side is absent there."""
-    return gap_at(baseline, contrast, np.flatnonzero(entries[contrast.rows]))
+    return gap_at_positions(baseline, contrast, np.flatnonzero(entries[contrast.rows]))
 
 
 def _gap_of_raw_figures(
@@ -275,7 +310,7 @@ def _gap_of_raw_figures(
         ("estimate", "low", "high", "standard_error", "covered", "reference_covered"), np.nan
     )
     return Gap(
-        raw=float(outcome.measure.between(rate, other)),
+        raw=float(outcome.measure.gap_between(rate, other)),
         verdict=Verdict.CANNOT_BE_TESTED,
         size=size,
         rate=rate,
@@ -290,13 +325,17 @@ def _gap_of_raw_figures(
 
 def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obstacle, about: About) -> Gap:
     """Return a gap with raw figures only, for people among whom one class is absent or everyone fared alike."""
-    rate, other = (outcome.summary(design, side) if design.total(side) else np.nan for side in (inside, ~inside))
-    return _gap_of_raw_figures(outcome, rate, other, design.people(inside), design.people(~inside), obstacle, about)
+    rate, other = (
+        outcome.rate_or_mean(design, side) if design.weighted_total(side) else np.nan for side in (inside, ~inside)
+    )
+    return _gap_of_raw_figures(
+        outcome, rate, other, design.head_count(inside), design.head_count(~inside), obstacle, about
+    )
 
 
 def people_on_each_side(study: Study, entries: Ints, inside: Bools) -> About:
     """Return the two sets of people behind a gap: the entries `inside` a category, and the other entries."""
-    return study.behind(entries[inside]), study.behind(entries[~inside])
+    return study.people_behind(entries[inside]), study.people_behind(entries[~inside])
 
 
 def disclosed_by_gap(baseline: Baseline, contrast: Contrast) -> About:
@@ -305,7 +344,7 @@ def disclosed_by_gap(baseline: Baseline, contrast: Contrast) -> About:
     With few strata, this is the sum over the class's people who have counterparts, less the sum over the others
     weighted by the odds of the class. Combined with those means, it can give away a lone person.
     """
-    study, profile, counts = baseline.study, baseline.profiles[contrast.rows], contrast.design.counts
+    study, profile, counts = baseline.study, baseline.context_profile_codes[contrast.rows], contrast.design.counts
     sides = people_on_each_side(study, contrast.rows, contrast.inside)
     if not baseline.has_few_situations:
         return sides
@@ -315,5 +354,5 @@ def disclosed_by_gap(baseline: Baseline, contrast: Contrast) -> About:
     rows, first = np.unique(study.rows[contrast.rows], return_index=True)
     odds = np.divide(shares, 1 - shares, out=np.zeros(len(shares)), where=shares < 1)
     factors = np.where(contrast.inside, shares[profile] < 1, -odds[profile])
-    weighted = replace(study.population.census.cell(rows), factors=factors[first])
-    return weighted, *head_count(*(side.people for side in sides))
+    weighted = replace(study.population.census.cell_of_rows(rows), row_weights=factors[first])
+    return weighted, *head_count_cells(*(side.head_count for side in sides))

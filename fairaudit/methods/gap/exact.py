@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.special import comb, gammaln
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.compact import split_by
+from fairaudit.core.compact import positions_by_code
 
 _MAX_REPORTED_PERMUTATIONS = 1e12  # that are worth telling
 
@@ -49,7 +49,7 @@ def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> Exact
     observed. With other values, it counts the results at least as far from the mean.
     """
     chances, seen, log_permutations = np.ones(1), 0, 0.0
-    for part in split_by(strata, np.arange(len(strata))).values():
+    for part in positions_by_code(strata, np.arange(len(strata))).values():
         everyone, drawn = int(people[part].sum()), int(people[part] @ chosen[part])
         if 0 < drawn < everyone:
             own = values[part] - values[part].min()

@@ -6,13 +6,13 @@ import numpy as np
 
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.compact import compact_array
-from fairaudit.core.memo import kept
+from fairaudit.core.memo import memoised
 from fairaudit.methods.gap.baseline import Baseline, Contrast
 from fairaudit.study.classes import Category
 from fairaudit.study.prepare import Study
 
 
-def _entries_in(wider: Study, study: Study) -> Ints:
+def _entries_in_wider_study(wider: Study, study: Study) -> Ints:
     """Return, for each entry of a study, the matching entry of a wider study. One row's entries are adjacent."""
     rows = len(wider.population.counts)
     first, last, own_first = (np.zeros(rows, np.int64) for _ in range(3))
@@ -23,52 +23,54 @@ def _entries_in(wider: Study, study: Study) -> Ints:
     )
 
 
-class Excerpt(Baseline):
+class SubsetBaseline(Baseline):
     """A baseline for some people that reuses the models of a `wider` one, where its two classes are the `sides`."""
 
     def __init__(self, study: Study, wider: Baseline, sides: tuple[Category, Category]) -> None:
         super().__init__(replace(study, leaks=wider.study.leaks), wider.seed)
-        self._source, self._classes, self._entries = wider, sides, _entries_in(wider.study, study)
+        self._source, self._classes, self._entries = wider, sides, _entries_in_wider_study(wider.study, study)
 
     @property
-    def expected(self) -> Floats:
+    def expected_outcomes(self) -> Floats:
         """Return each entry's expected outcome according to the wider baseline's models."""
-        return self._source.expected[self._entries]
+        return self._source.expected_outcomes[self._entries]
 
     @property
     def outcome_is_fixed(self) -> bool:
         """Return whether the context determines the outcome completely in the wider table."""
         return self._source.outcome_is_fixed
 
-    @kept
-    def _within(self, names: frozenset[str]) -> Baseline:
+    @memoised
+    def _with_context(self, names: frozenset[str]) -> Baseline:
         gone = {variable.name for variable in self.study.context} - names
         left = [variable.name for variable in self._source.study.context if names and variable.name not in gone]
-        return Excerpt(self.study.within(names), self._source.within(left), self._classes)
+        return SubsetBaseline(self.study.with_context(names), self._source.with_context(left), self._classes)
 
-    def _in_source(self, category: Category) -> Category | None:
+    def _category_in_wider_study(self, category: Category) -> Category | None:
         """Return the category of the wider study that has the same people as this one, or None if there is none."""
-        members, cells = self.study.members(category), self._source.study.cell[self._entries]
+        members, cells = self.study.category_mask(category), self._source.study.cell[self._entries]
         for side, own in zip(self._classes, (self.study.protected, ~self.study.protected), strict=True):
             if np.array_equal(members, own):
                 return side
         found = np.flatnonzero(np.bincount(cells[members]))
         return None if np.isin(cells[~members], found).any() else replace(category, cells=found)
 
-    def _compare(self, category: Category, others: Category) -> Contrast:
-        ours, theirs = self._in_source(category), self._in_source(others)
+    def _build_contrast(self, category: Category, others: Category) -> Contrast:
+        ours, theirs = self._category_in_wider_study(category), self._category_in_wider_study(others)
         if ours is None or theirs is None:
-            return super()._compare(category, others)
-        wider, (rows, inside) = self._source.between(ours, theirs), self._sides(category, others)
+            return super()._build_contrast(category, others)
+        wider, (rows, inside) = self._source.contrast_between(ours, theirs), self._compared_entries(category, others)
         places = np.searchsorted(wider.rows, self._entries[rows])
         return Contrast(
             category,
             rows,
-            replace(self.study.design[rows], leverage=wider.design.leverage),
+            replace(self.study.design[rows], lost_variance_share=wider.design.lost_variance_share),
             inside,
             wider.propensity[places],
             wider.expected[places],
             wider.has_counterparts[places],
-            absorbed=tuple(tuple(variable[self._entries] for variable in part) for part in wider.absorbed),
+            fixed_effect_sets=tuple(
+                tuple(variable[self._entries] for variable in part) for part in wider.fixed_effect_sets
+            ),
             is_modelled=wider.is_modelled,
         )

@@ -7,14 +7,14 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import like_for_like
+from fairaudit.methods.gap.estimate import like_for_like_gap
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.results import Gap, GapTest
 from fairaudit.study.prepare import Study
 
 
 @dataclass(frozen=True)
-class Rung:
+class AdjustmentStep:
     """One step of the ladder: the gap after some more context variables are added."""
 
     added: tuple[str, ...]  # the variables that the rung before it lacks
@@ -31,12 +31,14 @@ def approximate_gap(
 
     The correction is interpolated by how much of the class's variance the variables explain.
     """
-    (gap, standard_error), known = least_squares.gap(names), ends[0][1]
+    (gap, standard_error), known = least_squares.adjusted_gap(names), ends[0][1]
     measure = known.measure
-    offsets = [measure.difference(end.estimate) - least_squares.gap(context)[0] for context, end in ends]
+    offsets = [measure.to_standardised(end.estimate) - least_squares.adjusted_gap(context)[0] for context, end in ends]
     gap += float(
         np.interp(
-            -least_squares.unexplained(names), [-least_squares.unexplained(context) for context, _ in ends], offsets
+            -least_squares.class_residual_sum_of_squares(names),
+            [-least_squares.class_residual_sum_of_squares(context) for context, _ in ends],
+            offsets,
         )
     )
     margin, p_value = (
@@ -46,18 +48,18 @@ def approximate_gap(
     return replace(
         known,
         obstacle=None,
-        estimate=float(measure.gap(gap)),
+        estimate=float(measure.to_user_gap(gap)),
         standard_error=measure.standard_error(gap, standard_error),
         margin=margin,
         test=GapTest() if known.few_events else GapTest(gap, standard_error, margin, p_value),
         information=np.nan,
         robustness=np.nan,
-    ).judged(np.nan if known.few_events else p_value)
+    ).with_verdict(np.nan if known.few_events else p_value)
 
 
-def ladder(
+def stepwise_adjusted_gaps(
     baseline: Baseline, least_squares: LeastSquares, in_doubt: Sequence[str], full_gap: Gap, sound: Gap
-) -> tuple[Rung, ...]:
+) -> tuple[AdjustmentStep, ...]:
     """Return the gaps with no context, without the variables `in_doubt`, and then with each of those added in turn.
 
     The variable that moves the gap most, which is the first in doubt, is added last.
@@ -65,15 +67,18 @@ def ladder(
     study = baseline.study
     units = list(study.question.unit_columns)
     names = [name for name in (*(study.question.context or ()), *units) if name not in in_doubt]
-    rungs = [Rung((), sound)]
+    rungs = [AdjustmentStep((), sound)]
     if names != units:
-        bare = baseline.within(units)
-        rungs = [Rung((), like_for_like(bare, bare.pooled)), Rung(tuple(names), sound)]
+        bare = baseline.with_context(units)
+        rungs = [
+            AdjustmentStep((), like_for_like_gap(bare, bare.whole_class_contrast)),
+            AdjustmentStep(tuple(names), sound),
+        ]
     if not in_doubt:
         return tuple(rungs)
     ends = [end for end in ((tuple(names), rungs[-1].gap), (least_squares.names, full_gap)) if not end[1].obstacle]
     for name in reversed(in_doubt[1:]):
         names.append(name)
         gap = approximate_gap(study, least_squares, names, ends) if ends else full_gap
-        rungs.append(Rung((name,), gap, in_doubt=True, approximate=True))
-    return (*rungs, Rung((in_doubt[0],), full_gap, in_doubt=True))
+        rungs.append(AdjustmentStep((name,), gap, in_doubt=True, approximate=True))
+    return (*rungs, AdjustmentStep((in_doubt[0],), full_gap, in_doubt=True))

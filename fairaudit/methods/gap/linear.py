@@ -9,7 +9,7 @@ from scipy import linalg
 from scipy.sparse.csgraph import connected_components
 
 from fairaudit.core.arrays import Floats
-from fairaudit.study.coarsen import Variable
+from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.design import Design
 from fairaudit.study.prepare import Study
 
@@ -19,7 +19,7 @@ _COLLINEAR_VARIANCE = 0.02  # the variance of a combination of standardised numb
 
 
 @dataclass(frozen=True)
-class Covariate:
+class CovariateEffect:
     """The effect of one context variable on the gap, given all the others."""
 
     name: str
@@ -28,7 +28,7 @@ class Covariate:
     partial_r2_outcome: float  # and of the outcome's, given the class
 
 
-def _regressors(variable: Variable, design: Design, most: int) -> sp.csr_array:
+def _regressors(variable: ContextVariable, design: Design, most: int) -> sp.csr_array:
     """Return a variable's regressors: an indicator for each numeric bin or common category, and a slope for numbers."""
     codes = variable.codes if variable.numbers is None else variable.bins
     sizes = np.bincount(codes, design.counts)
@@ -93,13 +93,13 @@ class LeastSquares:
         of_class = max(of_class, 1e-6 * self._squares[0, 0])
         return float(both / of_class), float(of_class), float(max(of_outcome - both**2 / of_class, 1e-9))
 
-    def gap(self, names: Collection[str]) -> tuple[float, float]:
+    def adjusted_gap(self, names: Collection[str]) -> tuple[float, float]:
         """Return the gap controlling for the named variables, and its robust standard error."""
         (gap, information, _), design = self._gap_and_residual_squares(names), self.study.design
         of_class, of_outcome = (self._targets - self._terms @ self._solve(names)).T
-        return gap, float(np.sqrt(design.variance(of_class * (of_outcome - gap * of_class))) / information)
+        return gap, float(np.sqrt(design.sandwich_variance(of_class * (of_outcome - gap * of_class))) / information)
 
-    def unexplained(self, names: Collection[str]) -> float:
+    def class_residual_sum_of_squares(self, names: Collection[str]) -> float:
         """Return the residual sum of squares of the class indicator, given the named variables."""
         return self._gap_and_residual_squares(names)[1]
 
@@ -108,7 +108,7 @@ class LeastSquares:
         products = self._terms.T @ (values * self.study.design.weights[:, None])
         return values - self._terms @ self._solve(self.names, products)
 
-    def parts(self) -> dict[str, float]:
+    def gelbach_decomposition(self) -> dict[str, float]:
         """Return each variable's share of the explained gap, by Gelbach's decomposition, which needs no order.
 
         Nearly collinear numeric variables get one share together, as the split between them would be arbitrary.
@@ -122,12 +122,14 @@ class LeastSquares:
         parts = dict(zip(self.names, np.bincount(self._owner + 1, terms)[1:].tolist(), strict=True))
         return {" and ".join(names): sum(parts[name] for name in names) for names in _collinear_sets(study)}
 
-    def covariates(self) -> tuple[Covariate, ...]:
+    def covariate_effects(self) -> tuple[CovariateEffect, ...]:
         """Return each context variable's effect on the gap, starting with the variable that moves it most."""
         gap, of_class, of_outcome = self._gap_and_residual_squares(self.names)
-        found, in_units = [], self.study.outcome.measure.gap
+        found, in_units = [], self.study.outcome.measure.to_user_gap
         for name in self.names:
             without = self._gap_and_residual_squares(set(self.names) - {name})
             shift = float(in_units(without[0]) - in_units(gap))
-            found.append(Covariate(name, shift, max(1 - of_class / without[1], 0), max(1 - of_outcome / without[2], 0)))
+            found.append(
+                CovariateEffect(name, shift, max(1 - of_class / without[1], 0), max(1 - of_outcome / without[2], 0))
+            )
         return tuple(sorted(found, key=lambda covariate: -round(abs(covariate.shift), 6)))

@@ -18,14 +18,14 @@ class NewtonFit:
     twice_log_likelihood: float
 
 
-def gram(matrix: Floats, weights: Floats) -> Floats:
+def weighted_gram_matrix(matrix: Floats, weights: Floats) -> Floats:
     """Return XᵀWX, computed in blocks so that no weighted copy of X is needed."""
     roots = np.sqrt(weights)[:, None]
     blocks = (matrix[rows] * roots[rows] for rows in work.slices(len(matrix), 8_192))
     return sum((block.T @ block for block in blocks), np.zeros((matrix.shape[1],) * 2))
 
 
-def regress(
+def fit_by_newton(
     kind: Outcome, means: Outcomes, weights: Floats, regressors: Floats, offset: Floats, close: float = 1e-5
 ) -> NewtonFit:
     """Fit a regression by Newton's method, until a step gains less than `close` in log likelihood.
@@ -37,7 +37,7 @@ def regress(
     likelihood = kind.log_likelihood(totals, weights, score)
     for _ in range(40):
         fitted = kind.inverse_link(score)
-        curvature = gram(regressors, weights * kind.slope(fitted))
+        curvature = weighted_gram_matrix(regressors, weights * kind.inverse_link_derivative(fitted))
         step = np.linalg.lstsq(curvature, (totals - weights * fitted) @ regressors)[0]
         change = regressors @ step
         while (gain := kind.log_likelihood(totals, weights, score + change) - likelihood) < -1e-6:

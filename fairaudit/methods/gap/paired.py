@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Floats, Ints, Rows, dense_ranks, joint_rank
+from fairaudit.core.arrays import Floats, Ints, Rows, dense_ranks, rank_distinct_rows
 from fairaudit.core.cell import OfPeople
-from fairaudit.core.compact import split_by
+from fairaudit.core.compact import positions_by_code
 from fairaudit.methods.gap.baseline import Baseline, Contrast
 from fairaudit.methods.gap.results import Gap, GapTest, Obstacle, Verdict
 
@@ -36,7 +36,7 @@ def _paired_differences(baseline: Baseline, contrast: Contrast, places: Rows) ->
     entries, inside = contrast.rows[places], contrast.inside[places]
     assert contrast.design.clusters is not None
     case, values = contrast.design.clusters[places], baseline.study.outcome.values[entries].astype(float)
-    cell = joint_rank([case, baseline.profiles[entries]], len(entries))
+    cell = rank_distinct_rows([case, baseline.context_profile_codes[entries]], len(entries))
     ours, theirs = np.bincount(cell, inside), np.bincount(cell, ~inside)
     case_of_cell, matched = np.zeros(len(ours), np.int64), (ours > 0) & (theirs > 0)
     case_of_cell[cell] = case
@@ -53,7 +53,7 @@ def changed_cases(baseline: Baseline, contrast: Contrast) -> ChangedCases:
     """Return how many cases of a contrast got a different answer when only the trait changed, and which way."""
     differences, have_changed = _paired_differences(baseline, contrast, slice(None))
     worse, better = int((differences < -_TINY).sum()), int((differences > _TINY).sum())
-    about = (baseline.study.behind(contrast.rows, f"changing for {contrast.category.bare_label}"),)
+    about = (baseline.study.people_behind(contrast.rows, f"changing for {contrast.category.bare_label}"),)
     return ChangedCases(len(differences), int(have_changed.sum()), worse, better, about=about)
 
 
@@ -101,11 +101,11 @@ def _paired_gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
         study.outcome.measure,
         _paired_differences(baseline, contrast, places).differences,
     )
-    rate, other, is_testable = study.summary(ours), study.summary(theirs), len(differences) > 1
+    rate, other, is_testable = study.rate_or_mean(ours), study.rate_or_mean(theirs), len(differences) > 1
     test = _paired_test(differences, measure.is_rate) if is_testable else GapTest()
     gap = Gap(
-        raw=float(measure.between(rate, other)),
-        estimate=float(measure.gap(test.theta)),
+        raw=float(measure.gap_between(rate, other)),
+        estimate=float(measure.to_user_gap(test.theta)),
         low=np.nan,
         high=np.nan,
         verdict=Verdict.CANNOT_BE_TESTED,
@@ -120,16 +120,16 @@ def _paired_gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
         information=len(ours),
         test=test,
         margin=test.margin,
-        tolerated_gap=outcome.tolerated_gap(other),
+        tolerated_gap=outcome.equivalence_bounds(other),
         measure=measure,
-        about=(study.behind(ours), study.behind(theirs)),
+        about=(study.people_behind(ours), study.people_behind(theirs)),
     )
-    return gap.judged(test.p_value) if is_testable else gap
+    return gap.with_verdict(test.p_value) if is_testable else gap
 
 
 def gaps_within_cases(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
     """Return the paired gap between versions of the same case, for each part that has both sides."""
-    parts = split_by(codes, np.arange(len(contrast.rows))[places])
+    parts = positions_by_code(codes, np.arange(len(contrast.rows))[places])
     return {
         code: _paired_gap(baseline, contrast, own) for code, own in parts.items() if np.ptp(1 * contrast.inside[own])
     }

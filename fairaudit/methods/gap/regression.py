@@ -8,8 +8,8 @@ from scipy import linalg, stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.cell import OUTCOME, OfPeople
-from fairaudit.methods.gap.newton import NewtonFit, gram, regress
-from fairaudit.study.coarsen import Variable
+from fairaudit.methods.gap.newton import NewtonFit, fit_by_newton, weighted_gram_matrix
+from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.prepare import Study
 
 _MOST_CELLS = 2e7  # entries × terms
@@ -63,18 +63,18 @@ class Regression:
 
 
 def _min_level_size(study: Study) -> int:
-    sizes = np.concatenate([[0], *(np.bincount(one.words(), study.design.counts) for one in study.context)])
+    sizes = np.concatenate([[0], *(np.bincount(one.non_numeric_codes(), study.design.counts) for one in study.context)])
     most = min(_MOST_TERMS, max(study.size // 5, 20))
     return int(np.sort(sizes)[-most - 1]) + 1 if len(sizes) > most else 1
 
 
-def _regressors(study: Study, variable: Variable, fewest: int) -> tuple[dict[Term, Floats | Bools], Ints]:
+def _regressors(study: Study, variable: ContextVariable, fewest: int) -> tuple[dict[Term, Floats | Bools], Ints]:
     """Return a variable's regressors and each entry's level.
 
     The commonest level is the base; all numbers are one level.
     """
     column = study.population.columns.read_as(variable.name, study.recipe.kinds[variable.name])
-    levels = variable.words()
+    levels = variable.non_numeric_codes()
     sizes = np.bincount(levels, study.design.counts)
     rare = sizes < fewest
     if variable.numbers is not None:
@@ -85,14 +85,14 @@ def _regressors(study: Study, variable: Variable, fewest: int) -> tuple[dict[Ter
     terms: dict[Term, Floats | Bools] = {}
     # A term is set against the base level, and with the other terms it makes up the whole.
     quantity = OUTCOME if variable.name == study.question.by else f"terms of {variable.name}"
-    common = (study.behind(slice(None), quantity), study.behind(levels == base, quantity))
+    common = (study.people_behind(slice(None), quantity), study.people_behind(levels == base, quantity))
     if variable.numbers is not None:
         terms[Term(variable.name, about=common)] = np.nan_to_num(variable.numbers)
     for level, entry in zip(present, first, strict=True):
         if level != base:
-            label = "" if level == len(sizes) else column.label(column.held[study.rows[[entry]]][0])
+            label = "" if level == len(sizes) else column.label(column.stored_codes[study.rows[[entry]]][0])
             has_it = levels == level
-            about = (*common, study.behind(np.flatnonzero(has_it), quantity))
+            about = (*common, study.people_behind(np.flatnonzero(has_it), quantity))
             terms[Term(variable.name, label, bool(level == len(sizes)), about=about)] = has_it
     return terms, levels
 
@@ -128,8 +128,8 @@ class _SandwichFit:
 def _fit_with_intercept(study: Study, entries: Ints, matrix: Floats) -> NewtonFit:
     """Return the regression of the entries' outcomes on a matrix whose first column is the intercept."""
     design, outcome = study.design[entries], study.outcome[entries]
-    start = float(outcome.link(np.array([design.mean(outcome.values)]))[0])
-    found = regress(outcome, outcome.values, design.weights, matrix, np.full(len(matrix), start), close=1e-9)
+    start = float(outcome.link(np.array([design.weighted_mean(outcome.values)]))[0])
+    found = fit_by_newton(outcome, outcome.values, design.weights, matrix, np.full(len(matrix), start), close=1e-9)
     found.coefficients[0] += start
     return found
 
@@ -142,7 +142,7 @@ def _sandwich_fit(study: Study, entries: Ints, matrix: Floats) -> _SandwichFit |
     """
     design, outcome = study.design[entries], study.outcome[entries]
     size, terms = matrix.shape
-    if design.people() <= terms + 1 or design.units() < 2:
+    if design.head_count() <= terms + 1 or design.independent_unit_count() < 2:
         return None
     found = _fit_with_intercept(study, entries, matrix)
     residuals = outcome.values - found.fitted
@@ -151,12 +151,14 @@ def _sandwich_fit(study: Study, entries: Ints, matrix: Floats) -> _SandwichFit |
     ):
         return None
     if design.clusters is None:
-        meat = gram(matrix, (design.weights * residuals) ** 2 / design.counts)
-        meat *= 1 if outcome.measure.is_rate else design.people() / (design.people() - terms)
+        meat = weighted_gram_matrix(matrix, (design.weights * residuals) ** 2 / design.counts)
+        meat *= 1 if outcome.measure.is_rate else design.head_count() / (design.head_count() - terms)
     else:
         sums = design.unit_sums(sp.diags_array(residuals)) @ matrix
         meat = sums.T @ sums * (size - 1) / max(size - terms, 1)
-    bread = np.linalg.pinv(gram(matrix, design.weights * outcome.slope(found.fitted)), hermitian=True)
+    bread = np.linalg.pinv(
+        weighted_gram_matrix(matrix, design.weights * outcome.inverse_link_derivative(found.fitted)), hermitian=True
+    )
     return _SandwichFit(found.coefficients, bread @ meat @ bread)
 
 
@@ -187,7 +189,9 @@ def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _Sandwich
 def regression(study: Study, seed: int) -> Regression:
     """Return the regression of the outcome on the class and the context, by maximum likelihood with sandwich errors."""
     fewest = _min_level_size(study)
-    width = sum(int(np.sum(np.bincount(one.words(), study.design.counts) >= fewest)) for one in study.context)
+    width = sum(
+        int(np.sum(np.bincount(one.non_numeric_codes(), study.design.counts) >= fewest)) for one in study.context
+    )
     study = study.subsampled(int(_MOST_CELLS / (width + 2)), seed)
     parts = [_regressors(study, variable, fewest) for variable in study.context]
     terms: list[tuple[Term | None, Floats | Bools]] = [(None, np.ones(len(study)))]
@@ -195,7 +199,7 @@ def regression(study: Study, seed: int) -> Regression:
     terms += [term for part, _ in parts for term in part.items()]
     measure, unfitted = study.outcome.measure, Regression(people=study.size, fewest=fewest)
     entries = np.flatnonzero(
-        _not_perfectly_predicted([levels for _, levels in parts if measure.is_rate], study.outcome.favoured)
+        _not_perfectly_predicted([levels for _, levels in parts if measure.is_rate], study.outcome.is_favourable)
     )
     if not len(entries):
         return unfitted
@@ -223,7 +227,10 @@ def regression(study: Study, seed: int) -> Regression:
     standard_errors[kept] = np.sqrt(np.abs(np.diag(unscale @ fit.covariance @ unscale.T)))
     endless = kept[(np.abs(fit.params) > _SEPARATION_THRESHOLD) & measure.is_rate]
     estimates[endless] = standard_errors[endless] = np.nan
-    estimates, standard_errors = measure.sign * measure.spread * estimates, measure.spread * standard_errors
+    estimates, standard_errors = (
+        measure.sign * measure.standard_deviation * estimates,
+        measure.standard_deviation * standard_errors,
+    )
     estimates[0] += measure.centre
     z = float(stats.norm.ppf(0.975))
 
@@ -239,7 +246,7 @@ def regression(study: Study, seed: int) -> Regression:
     found = replace(unfitted, coefficients=listed)
     figures = np.array([of_class.estimate, of_class.low, of_class.high])
     if not measure.is_rate:
-        gap, low, high = measure.gap(figures * measure.sign / measure.spread).tolist()
+        gap, low, high = measure.to_user_gap(figures * measure.sign / measure.standard_deviation).tolist()
         return replace(found, estimate=gap, low=low, high=high, p_value=of_class.p_value)
     effect, standard_error = _marginal_effect(study, entries, matrix, fit)
     low, high, p_value = tested(effect, standard_error)

@@ -101,15 +101,15 @@ class Gap(OfPeople):
     @property
     def theta(self) -> float:
         """Return the overlap-weighted gap θ that is tested, in the user's units."""
-        return float(self.measure.gap(self.test.theta))
+        return float(self.measure.to_user_gap(self.test.theta))
 
     @property
     def comparable_rate(self) -> float:
         """Return the rate or mean that the class would have had if treated as comparable others were."""
-        return self.measure.without(self.estimate, self.rate)
+        return self.measure.level_without_gap(self.estimate, self.rate)
 
-    def _missing_at(self, gap: float) -> float:
-        return self.measure.sign * self.size * (self.measure.without(gap, self.rate) - self.rate)
+    def _missing_given_gap(self, gap: float) -> float:
+        return self.measure.sign * self.size * (self.measure.level_without_gap(gap, self.rate) - self.rate)
 
     @property
     def missing(self) -> float:
@@ -117,12 +117,12 @@ class Gap(OfPeople):
 
         Reports and repairs use this figure.
         """
-        return self._missing_at(self.estimate)
+        return self._missing_given_gap(self.estimate)
 
     @property
     def missing_interval(self) -> tuple[float, float]:
         """Return the confidence interval of the favourable decisions, or the sum, that the class lacks."""
-        least, most = sorted(map(self._missing_at, (self.low, self.high)))
+        least, most = sorted(map(self._missing_given_gap, (self.low, self.high)))
         return least, most
 
     @property
@@ -163,13 +163,13 @@ class Gap(OfPeople):
 
     def with_interval(self, margin: float) -> "Gap":
         """Return the gap with an interval of this standardised half width, keeping rates within 0 and 1."""
-        centre = self.measure.difference(self.estimate)
+        centre = self.measure.to_standardised(self.estimate)
         ends = np.array([centre - margin, centre + margin])
         limits = self.limits or (self.rate - 1, self.rate)
-        low, high = self.measure.ends(*(np.clip(ends, *limits) if self.measure.is_rate else ends))
+        low, high = self.measure.to_user_interval(*(np.clip(ends, *limits) if self.measure.is_rate else ends))
         return replace(self, low=low, high=high)
 
-    def judged(self, p_value: float, alpha: float = UNADJUSTED_ALPHA, critical: float | None = None) -> "Gap":
+    def with_verdict(self, p_value: float, alpha: float = UNADJUSTED_ALPHA, critical: float | None = None) -> "Gap":
         """Return the gap with the verdict that an adjusted p-value gives.
 
         A gap is established only if the test and the estimate agree in sign. Its interval is then widened to allow for
@@ -177,7 +177,7 @@ class Gap(OfPeople):
         """
         gap, difference = (
             replace(self.with_interval(self.margin), p_value=p_value),
-            self.measure.difference(self.estimate),
+            self.measure.to_standardised(self.estimate),
         )
         if self.obstacle:
             return replace(gap, verdict=Verdict.CANNOT_BE_TESTED)
@@ -200,5 +200,5 @@ def holm_corrected(gaps: Sequence[Gap], alpha: float = UNADJUSTED_ALPHA) -> list
     tested.sort(key=lambda place: gaps[place].test.p_value)  # statsmodels would collect all garbage at each call
     scaled = [gaps[place].test.p_value * (len(tested) - rank) for rank, place in enumerate(tested)]
     for place, p_value in zip(tested, np.minimum(np.maximum.accumulate(scaled), 1), strict=True):
-        found[place] = gaps[place].judged(float(p_value), alpha)
+        found[place] = gaps[place].with_verdict(float(p_value), alpha)
     return found

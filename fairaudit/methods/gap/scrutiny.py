@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, joint_rank
+from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.gap.linear import Covariate, LeastSquares
+from fairaudit.methods.gap.linear import CovariateEffect, LeastSquares
 from fairaudit.methods.gap.stand_ins import StandIn
 from fairaudit.models.separation import best_cutoff_accuracy, leave_one_out_accuracy
 from fairaudit.spec.question import Scale
 from fairaudit.spec.reading import Kind
-from fairaudit.study.coarsen import Variable
+from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
@@ -35,24 +35,24 @@ _MOST_PEOPLE = 100_000
 
 
 @dataclass(frozen=True)
-class Scrutiny:
+class ContextScrutiny:
     """The effects of the context variables and the concerns about them, whatever the user has answered."""
 
-    covariates: tuple[Covariate, ...]
+    covariates: tuple[CovariateEffect, ...]
     concerns: tuple[Concern, ...]
 
-    def open(self, study: Study) -> tuple[Concern, ...]:
+    def open_concerns(self, study: Study) -> tuple[Concern, ...]:
         """Return the concerns that the user has not answered."""
         answered = (*study.question.accepted, *study.question.doubtful)
         return tuple(concern for concern in self.concerns if concern.column not in answered)
 
-    def in_doubt(self, study: Study) -> list[str]:
+    def variables_in_doubt(self, study: Study) -> list[str]:
         """Return the variables that are doubtful or have an open concern, by descending effect on the gap."""
-        names = {*study.question.doubtful, *(one.column for one in self.open(study))}
+        names = {*study.question.doubtful, *(one.column for one in self.open_concerns(study))}
         return [covariate.name for covariate in self.covariates if covariate.name in names]
 
 
-def _signs_of_outcome_leak(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -> Iterator[Note]:
+def _signs_of_outcome_leak(variable: ContextVariable, blank: Bools, entries: Ints, favoured: Bools) -> Iterator[Note]:
     counts = np.bincount(favoured, minlength=2)
     luck = 0.5 + np.sqrt(np.sum(1 / np.maximum(counts, 1)))  # what the best of all cut-offs reaches once in a thousand
     codes = variable.codes[entries]
@@ -72,38 +72,38 @@ def _signs_of_outcome_leak(variable: Variable, blank: Bools, entries: Ints, favo
                 return
 
 
-def _signs_of_amount_leak(variable: Variable, entries: Ints, outcome: Amount) -> Iterator[Note]:
+def _signs_of_amount_leak(variable: ContextVariable, entries: Ints, outcome: Amount) -> Iterator[Note]:
     numbers = variable.numbers
     if numbers is not None and rank_correlation(numbers[entries], outcome.amounts[entries]) >= _LEAK_CORRELATION:
         yield Code.FOLLOWS_AMOUNT()
 
 
-def gap_shift_note(measure: Measure, covariate: Covariate) -> Note:
+def gap_shift_note(measure: Measure, covariate: CovariateEffect) -> Note:
     """Return the note that says how far leaving a variable out moves the gap."""
     if measure.scale == Scale.UNITS:
         return Code.MOVES_AMOUNT(shift=(measure, covariate.shift))
     return Code.MOVES_GAP(shift=covariate.shift)
 
 
-def _one_entry_per_cluster(study: Study, variable: Variable, entries: Ints) -> Ints:
+def _one_entry_per_cluster(study: Study, variable: ContextVariable, entries: Ints) -> Ints:
     """Return one entry per cluster if the variable is constant within clusters, or else all the entries.
 
     Otherwise such a variable would seem to predict the outcome merely by identifying the cluster.
     """
     if study.design.clusters is None:
         return entries
-    pairs = joint_rank([study.design.clusters[entries], variable.codes[entries]], len(entries))
-    if pairs.max() + 1 > 1.1 * study.design.units(entries):
+    pairs = rank_distinct_rows([study.design.clusters[entries], variable.codes[entries]], len(entries))
+    if pairs.max() + 1 > 1.1 * study.design.independent_unit_count(entries):
         return entries
     shuffled = np.random.default_rng(0).permutation(len(entries))
     return entries[shuffled[np.unique(pairs[shuffled], return_index=True)[1]]]
 
 
 def _signs_of_later_dates(study: Study, name: str) -> Iterator[Note]:
-    columns, rows = study.population.columns, study.population.compared
+    columns, rows = study.population.columns, study.population.compared_rows
     for other in columns.searched if columns[name].kind == Kind.DATE else ():
         named = other != name and hints.names_the_decision(other, study.question.outcome)
-        if named and columns[other].kind == Kind.DATE and not columns[other].doubt:
+        if named and columns[other].kind == Kind.DATE and not columns[other].reading_ambiguity:
             days = columns[name].values()[rows] - columns[other].values()[rows]
             if np.count_nonzero(days > 0) > max(np.count_nonzero(np.isfinite(days)) / 2, 0):
                 yield Code.DATED_LATER(other=other)
@@ -116,8 +116,8 @@ def _verdict_depends_on(least_squares: LeastSquares, name: str, follows: bool) -
     A variable that `follows` the outcome can also make "no gap" look surer than it is.
     """
     (gap, standard_error), (other, other_error) = (
-        least_squares.gap(least_squares.names),
-        least_squares.gap(set(least_squares.names) - {name}),
+        least_squares.adjusted_gap(least_squares.names),
+        least_squares.adjusted_gap(set(least_squares.names) - {name}),
     )
     shows = {abs(gap) > _CRITICAL_Z * standard_error, abs(other) > _CRITICAL_Z * other_error}
     if follows and (abs(gap - other) > standard_error or other_error > 1.1 * standard_error):
@@ -125,16 +125,16 @@ def _verdict_depends_on(least_squares: LeastSquares, name: str, follows: bool) -
     return True in shows and abs(gap - other) > min(standard_error, other_error) / (1 if len(shows) == 1 else 4)
 
 
-def scrutinise(study: Study, least_squares: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
+def scrutinise_context(study: Study, least_squares: LeastSquares, stand_ins: Sequence[StandIn]) -> ContextScrutiny:
     """Return concerns about the variables that follow the outcome, move the gap much or are proxies for the class.
 
     A concern is raised only if the audit's answer depends on the variable.
     """
-    covariates, variables = least_squares.covariates(), {variable.name: variable for variable in study.context}
+    covariates, variables = least_squares.covariate_effects(), {variable.name: variable for variable in study.context}
     outcome, measure = study.outcome, study.outcome.measure
-    raw = measure.between(study.summary(study.protected), study.summary(~study.protected))
-    standard_error = measure.standard_error(*least_squares.gap(least_squares.names))
-    sampled, strong = study.design.sample(_MOST_PEOPLE, 0), {one.name: one for one in stand_ins if one.strong}
+    raw = measure.gap_between(study.rate_or_mean(study.protected), study.rate_or_mean(~study.protected))
+    standard_error = measure.standard_error(*least_squares.adjusted_gap(least_squares.names))
+    sampled, strong = study.design.sample_entries(_MOST_PEOPLE, 0), {one.name: one for one in stand_ins if one.strong}
     known_before = layout.context if (layout := layout_of(study.population.columns)) else []
     concerns = []
     for covariate in covariates:
@@ -146,7 +146,7 @@ def scrutinise(study: Study, least_squares: LeastSquares, stand_ins: Sequence[St
         elif isinstance(outcome, Amount):
             reasons = list(_signs_of_amount_leak(variables[name], entries, outcome))
         else:
-            reasons = list(_signs_of_outcome_leak(variables[name], blank, entries, outcome.favoured[entries]))
+            reasons = list(_signs_of_outcome_leak(variables[name], blank, entries, outcome.is_favourable[entries]))
             reasons += _signs_of_later_dates(study, name)
         follows = bool(reasons)
         if abs(covariate.shift) >= max(abs(raw) / 10, 2 * standard_error, 1e-6):
@@ -155,4 +155,4 @@ def scrutinise(study: Study, least_squares: LeastSquares, stand_ins: Sequence[St
             reasons.append(Code.STANDS_IN(auc=strong[name].auc))
         if reasons and name not in study.question.unit_columns and _verdict_depends_on(least_squares, name, follows):
             concerns.append(Concern(name, tuple(reasons)))
-    return Scrutiny(covariates, tuple(concerns))
+    return ContextScrutiny(covariates, tuple(concerns))

@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Ints
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import like_for_like
+from fairaudit.methods.gap.estimate import like_for_like_gap
 from fairaudit.methods.gap.results import Gap
 from fairaudit.models.separation import area_under_curve
 from fairaudit.study.prepare import Study
@@ -27,11 +27,11 @@ class StandIn:
 
 @dataclass(frozen=True)
 class LeaveOneOutGaps:
-    """The gap with the whole context and without each variable in turn, all on the same `rows` people."""
+    """The gap with the whole context and without each variable in turn, all on the same `sample_size` people."""
 
-    with_all: Gap
-    without: dict[str, Gap]
-    rows: int
+    with_all_variables: Gap
+    without_each: dict[str, Gap]
+    sample_size: int
 
 
 def _held_out_auc(codes: Ints, protected: Bools) -> float:
@@ -49,7 +49,7 @@ def _held_out_auc(codes: Ints, protected: Bools) -> float:
 
 def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
     """Return each context variable's held-out area under the ROC curve for predicting the class, highest first."""
-    rows = study.design.sample(2 * MOST_ROWS, 0)
+    rows = study.design.sample_entries(2 * MOST_ROWS, 0)
     protected = study.protected[rows]
     luck = 3 * np.sqrt((len(rows) + 1) / (12 * max(protected.sum() * (~protected).sum(), 1)))  # standard errors
     ranked = []
@@ -71,7 +71,9 @@ def gap_without_each(baseline: Baseline) -> LeaveOneOutGaps:
         baseline = Baseline(baseline.study.subsampled(MOST_ROWS, baseline.seed), baseline.seed)
     study, without = baseline.study, {}
     for done, variable in enumerate(study.context):
-        with work.stage(f"The gap without variable {done + 1} of {len(study.context)}", done, len(study.context)):
-            reduced = baseline.within({one.name for one in study.context} - {variable.name})
-            without[variable.name] = like_for_like(reduced, reduced.pooled)
-    return LeaveOneOutGaps(like_for_like(baseline, baseline.pooled), without, study.size)
+        with work.progress_step(
+            f"The gap without variable {done + 1} of {len(study.context)}", done, len(study.context)
+        ):
+            reduced = baseline.with_context({one.name for one in study.context} - {variable.name})
+            without[variable.name] = like_for_like_gap(reduced, reduced.whole_class_contrast)
+    return LeaveOneOutGaps(like_for_like_gap(baseline, baseline.whole_class_contrast), without, study.size)

@@ -10,7 +10,7 @@ from scipy.special import expit
 from statsmodels.stats.contingency_tables import Table2x2
 
 from fairaudit.core.arrays import Bools, Floats
-from fairaudit.methods.gap.newton import NewtonFit, regress
+from fairaudit.methods.gap.newton import NewtonFit, fit_by_newton
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 
@@ -30,11 +30,11 @@ class SubgroupSample:
     @property
     def controls(self) -> Floats:
         """Return the controls: the intercept, and the propensity score if it varies by more than fold noise."""
-        centred, ones = self.propensity - self.design.mean(self.propensity), np.ones(len(self.propensity))
-        return np.column_stack([ones, centred] if self.design.mean(centred**2) > 0.03**2 else [ones])
+        centred, ones = self.propensity - self.design.weighted_mean(self.propensity), np.ones(len(self.propensity))
+        return np.column_stack([ones, centred] if self.design.weighted_mean(centred**2) > 0.03**2 else [ones])
 
     def fit(self, regressors: Floats) -> NewtonFit:
-        return regress(self.outcome, self.outcome.values, self.design.weights, regressors, self.offset)
+        return fit_by_newton(self.outcome, self.outcome.values, self.design.weights, regressors, self.offset)
 
 
 def amount_gap(compared: SubgroupSample, member: Bools, critical: float) -> tuple[float, float, float]:
@@ -44,10 +44,12 @@ def amount_gap(compared: SubgroupSample, member: Bools, critical: float) -> tupl
     inverse = np.linalg.pinv(regressors.T @ weighted, hermitian=True)
     coefficients = inverse @ (weighted.T @ outcome.values)
     influence = regressors @ inverse[0] * (outcome.values - regressors @ coefficients)
-    df = max(min(design.units(member), design.units(~member)) - 1, 1)
-    margin = critical * stats.t.ppf(0.975, df) / _Z * np.sqrt(design.variance(influence) * (df + 1) / df)
+    df = max(min(design.independent_unit_count(member), design.independent_unit_count(~member)) - 1, 1)
+    margin = critical * stats.t.ppf(0.975, df) / _Z * np.sqrt(design.sandwich_variance(influence) * (df + 1) / df)
     difference = coefficients[0]
-    return float(outcome.measure.gap(difference)), *outcome.measure.ends(difference - margin, difference + margin)
+    return float(outcome.measure.to_user_gap(difference)), *outcome.measure.to_user_interval(
+        difference - margin, difference + margin
+    )
 
 
 def odds_ratio(compared: SubgroupSample, member: Bools, critical: float) -> tuple[float, float, float]:
@@ -57,7 +59,7 @@ def odds_ratio(compared: SubgroupSample, member: Bools, critical: float) -> tupl
         odds, low, high = np.exp(np.clip(log_odds + critical * standard_error * np.array([0, -1, 1]), -50, 50)).tolist()
         return odds, low, high
 
-    design, y, offset, controls = compared.design, compared.outcome.favoured, compared.offset, compared.controls
+    design, y, offset, controls = compared.design, compared.outcome.is_favourable, compared.offset, compared.controls
     table = np.bincount(2 * member + y, design.weights, 4).reshape(2, 2)
     if design.is_simple and table.all() and not offset.any():
         counts = Table2x2(table)  # the same model in closed form
@@ -66,14 +68,14 @@ def odds_ratio(compared: SubgroupSample, member: Bools, critical: float) -> tupl
         fit = compared.fit(regressors := np.column_stack([member, controls]))
         curvature = regressors.T @ (regressors * (design.weights * fit.fitted * (1 - fit.fitted))[:, None])
         influence = regressors @ np.linalg.pinv(curvature, hermitian=True)[0] * (y - fit.fitted)
-        return with_ends(fit.coefficients[0], np.sqrt(design.variance(influence)))
+        return with_ends(fit.coefficients[0], np.sqrt(design.sandwich_variance(influence)))
 
     # All members were refused, or all the others favoured. The estimate is 0, and the likelihood bounds it.
     def profile(log_odds: float) -> Any:
         def deviance(weights: Floats) -> tuple[float, Floats]:
             score = offset + log_odds * member + controls @ weights
             slopes = 2 * design.weights * (expit(score) - y) @ controls
-            return 2 * design.total(np.logaddexp(0, score) - y * score), slopes
+            return 2 * design.weighted_total(np.logaddexp(0, score) - y * score), slopes
 
         return minimize(deviance, np.zeros(controls.shape[1]), jac=True)
 
@@ -87,7 +89,7 @@ def odds_ratio(compared: SubgroupSample, member: Bools, critical: float) -> tupl
     return 0.0, 0.0, float(np.exp(bound))
 
 
-def extra_disadvantage(compared: SubgroupSample, member: Bools, part: Bools) -> tuple[float, float]:
+def part_versus_rest_chi_squares(compared: SubgroupSample, member: Bools, part: Bools) -> tuple[float, float]:
     """Return two likelihood-ratio χ²: for `part` faring worse than the other members, and for the latter faring worse.
 
     Each is 0 unless its effect is adverse.

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, sample
-from fairaudit.core.bits import packed
+from fairaudit.core.arrays import Bools, Floats, Ints, sample_indices
+from fairaudit.core.bits import pack_bits
 from fairaudit.methods.groups._kernels import rule_counts, rule_sums
 from fairaudit.study.classes import Category
 from fairaudit.study.design import Design
@@ -26,7 +26,7 @@ _PROGRESS_LABEL = "Testing rules"
 _SUPPORT_STEPS = (MIN_SUPPORT, 0.02, 0.05, 0.1)
 
 
-class Items:
+class RuleItems:
     """The numbered conditions `variable = bin` of a study's context, from which rules are made."""
 
     def __init__(self, study: Study) -> None:
@@ -37,15 +37,15 @@ class Items:
     def __len__(self) -> int:
         return len(self.bin)
 
-    def holds(self, item: int, rows: Ints | slice = slice(None)) -> Bools:
+    def rows_meeting(self, item: int, rows: Ints | slice = slice(None)) -> Bools:
         """Return a mask of the `rows` that meet one condition."""
         return self.study.context[self.variable[item]].bins[rows] == self.bin[item]
 
-    def cover(self, items: Sequence[int]) -> Bools:
+    def entries_meeting_all(self, items: Sequence[int]) -> Bools:
         """Return a mask of the entries that meet all these conditions."""
         covered = np.ones(len(self.study), bool)
         for item in items:
-            covered &= self.holds(item)
+            covered &= self.rows_meeting(item)
         return covered
 
     def conditions(self, items: Sequence[int]) -> dict[str, str]:
@@ -66,8 +66,8 @@ class MinedRules:
     """The candidate rules of one category, with the support and the depth at which they were mined."""
 
     rules: list[Rule]  # the bare category first, then by number of conditions
-    share: float  # of the category, that a rule had to cover
-    depth: int
+    minimum_support: float  # of the category, that a rule had to cover
+    max_conditions: int
 
 
 def _frequent_itemsets(bits: np.ndarray, rows: int, depth: int) -> list[tuple[int, ...]] | None:
@@ -93,27 +93,27 @@ def _frequent_itemsets(bits: np.ndarray, rows: int, depth: int) -> list[tuple[in
 def _forecast_itemsets(held: Bools, variables: Ints, least: float, depth: int) -> tuple[float, float]:
     """Estimate from random candidates how many itemsets will be frequent, and how many will cover the average row."""
     rng = np.random.default_rng(0)
-    some = held[:, sample(held.shape[1], 2_000, 0)]
+    some = held[:, sample_indices(held.shape[1], 2_000, 0)]
     frequent = np.flatnonzero(held.mean(axis=1) >= least)
     if len(frequent) < depth:
         return 0, 0
     picks = frequent[rng.integers(len(frequent), size=(1_000, depth))]
     different = (np.diff(np.sort(variables[picks], axis=1), axis=1) > 0).all(axis=1)
-    covered = np.bitwise_count(np.bitwise_and.reduce(packed(some)[picks], axis=1)).sum(axis=1)
+    covered = np.bitwise_count(np.bitwise_and.reduce(pack_bits(some)[picks], axis=1)).sum(axis=1)
     shares = covered / some.shape[1] * different
     shares[shares < least] = 0
     orders = len(frequent) ** depth / math.factorial(depth)
     return orders * float(np.mean(shares > 0)), orders * float(shares.mean())
 
 
-def mine_rules(items: Items, category: Category, depth: int, seed: int) -> MinedRules:
+def mine_rules(items: RuleItems, category: Category, depth: int, seed: int) -> MinedRules:
     """Return the rules that are frequent in a category.
 
     If there are too many, raise the support, then cut the depth.
     """
-    rows = items.study.design.sample(MOST_MINED_ROWS, seed, items.study.members(category))
-    held = np.array([items.holds(item, rows) for item in range(len(items))], bool).reshape(-1, len(rows))
-    bits = packed(held)
+    rows = items.study.design.sample_entries(MOST_MINED_ROWS, seed, items.study.category_mask(category))
+    held = np.array([items.rows_meeting(item, rows) for item in range(len(items))], bool).reshape(-1, len(rows))
+    bits = pack_bits(held)
 
     def affordable(share: float, conditions: int) -> bool:
         candidates, cover = _forecast_itemsets(
@@ -133,16 +133,16 @@ def mine_rules(items: Items, category: Category, depth: int, seed: int) -> Mined
 class RuleCoverage:
     """The rows that each rule covers, as bit sets. A rule A ∧ B covers only rows of category A if `within_category`."""
 
-    def __init__(self, items: Items, rules: Sequence[Rule], rows: Ints, within_category: bool) -> None:
+    def __init__(self, items: RuleItems, rules: Sequence[Rule], rows: Ints, within_category: bool) -> None:
         self.length = len(rows)
         categories = list(dict.fromkeys(rule.category for rule in rules))
         first = {category: len(items) + place for place, category in enumerate(categories)}
         variables = ((one.bins[rows], len(one.labels)) for one in items.study.context)
         masks = chain(
             (bins == place for bins, size in variables for place in range(size)),
-            (items.study.members(category)[rows] | (not within_category) for category in categories),
+            (items.study.category_mask(category)[rows] | (not within_category) for category in categories),
         )
-        self._bits = np.vstack([packed(mask[None]) for mask in masks])
+        self._bits = np.vstack([pack_bits(mask[None]) for mask in masks])
         width = 1 + max(len(rule.items) for rule in rules)
         self._rules = np.array([rule.items + (first[rule.category],) * (width - len(rule.items)) for rule in rules])
 
@@ -155,22 +155,25 @@ class RuleCoverage:
         lines[np.concatenate(blocks)] = dealt
         return lines
 
-    def mask(self, rule: int) -> Bools:
+    def rows_covered(self, rule: int) -> Bools:
         """Return a mask of the rows that one rule covers."""
         words = np.bitwise_and.reduce(self._bits[self._rules[rule]])
         return np.unpackbits(words.view(np.uint8), count=self.length, bitorder="little").view(bool)
 
-    def sums(self, *columns: Floats | Ints | Bools) -> Floats:
+    def sums_by_rule(self, *columns: Floats | Ints | Bools) -> Floats:
         """Return the sum of each column over the rows that each rule covers, with a row per rule."""
         return self._for_all_rules(rule_sums, np.ascontiguousarray(np.column_stack(columns), float))
 
-    def people(self, design: Design, *sets: Bools) -> tuple[Ints, Ints]:
+    def head_counts(self, design: Design, *sets: Bools) -> tuple[Ints, Ints]:
         """Return how many people of each set each rule covers, and a hash of whom it covers in the first set."""
         rng = np.random.default_rng(0)
-        if design.people() > len(design):  # sums of random whole numbers are exact
+        if design.head_count() > len(design):  # sums of random whole numbers are exact
             tag = sets[0] * rng.integers(2**30, size=self.length)
-            found = self.sums(*(design.counts * among for among in sets), tag).astype(np.int64)
+            found = self.sums_by_rule(*(design.counts * among for among in sets), tag).astype(np.int64)
         else:
-            words, tags = packed(np.array(sets)), rng.integers(2**63, size=self._bits.shape[1], dtype=np.uint64) * 2 + 1
+            words, tags = (
+                pack_bits(np.array(sets)),
+                rng.integers(2**63, size=self._bits.shape[1], dtype=np.uint64) * 2 + 1,
+            )
             found = self._for_all_rules(rule_counts, words, tags).view(np.int64)
         return found[:, :-1], found[:, -1]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.methods.groups.effects import SubgroupSample, extra_disadvantage
+from fairaudit.methods.groups.effects import SubgroupSample, part_versus_rest_chi_squares
 from fairaudit.methods.groups.rule_set import MOST_SEARCHED, RuleSet
 from fairaudit.methods.groups.selection import Model
 
@@ -21,27 +21,27 @@ class KeptRule:
 
     rule_set: RuleSet
     model: Model
-    rule: int
+    rule_index: int
     members: Bools
-    in_context: Bools
+    meets_context: Bools
 
     @property
     def conditions(self) -> dict[str, str]:
-        return self.rule_set.conditions(self.rule)
+        return self.rule_set.conditions(self.rule_index)
 
     @property
-    def cells(self) -> set[int]:
-        return set(self.rule_set.rules[self.rule].category.cells.tolist())
+    def category_cells(self) -> set[int]:
+        return set(self.rule_set.rules[self.rule_index].category.cells.tolist())
 
-    def people(self, among: Bools) -> int:
-        return self.rule_set.baseline.study.design.people(among)
+    def head_count(self, among: Bools) -> int:
+        return self.rule_set.baseline.study.design.head_count(among)
 
-    def compared(self, most: int | None = None) -> tuple[Ints, SubgroupSample]:
+    def comparison_sample(self, most: int | None = None) -> tuple[Ints, SubgroupSample]:
         """Return the entries and regression data of the members and their comparison group, sampling at most `most`."""
         rule_set, contrast, design = self.rule_set, self.rule_set.contrast, self.rule_set.design
-        places: Ints = np.arange(len(design)) if contrast is None else np.flatnonzero(self.in_context[contrast.rows])
+        places: Ints = np.arange(len(design)) if contrast is None else np.flatnonzero(self.meets_context[contrast.rows])
         if most is not None and len(places) > most:
-            places, design = design.of_sample(design.sample(most, 0, places))
+            places, design = design.of_sample(design.sample_entries(most, 0, places))
         else:
             design = design[places]
         propensity = np.zeros(len(places)) if contrast is None else contrast.propensity[places]
@@ -49,22 +49,30 @@ class KeptRule:
             design, rule_set.outcome[places], rule_set.offset[places], propensity
         )
 
-    def split(self, part: Bools) -> tuple[float, float]:
+    def split_chi_squares(self, part: Bools) -> tuple[float, float]:
         """Return two χ²: for `part` faring worse than the other members, and for those others faring worse at all."""
-        rows, compared = self.compared(2 * MOST_SEARCHED)
+        rows, compared = self.comparison_sample(2 * MOST_SEARCHED)
         members, part = self.members[rows], (part & self.members)[rows]
-        return (0.0, 0.0) if np.array_equal(members, part) else extra_disadvantage(compared, members, part)
+        return (0.0, 0.0) if np.array_equal(members, part) else part_versus_rest_chi_squares(compared, members, part)
 
 
 def _enclosing_group(one: KeptRule, leading: Sequence[KeptRule]) -> KeptRule | None:
     """Return the wider category's group that holds most of this group, if this one fares no worse than its rest."""
-    overlaps = {wider: one.people(wider.members & one.members) for wider in leading if one.cells < wider.cells}
-    homes = [wider for wider, overlap in overlaps.items() if 2 * overlap >= one.people(one.members)]
+    overlaps = {
+        wider: one.head_count(wider.members & one.members)
+        for wider in leading
+        if one.category_cells < wider.category_cells
+    }
+    homes = [wider for wider, overlap in overlaps.items() if 2 * overlap >= one.head_count(one.members)]
     if not homes:
         return None
-    home = max(homes, key=lambda wider: overlaps[wider] / one.people(wider.members | one.members))
-    bar = _CHI2_AT_1_PERCENT if np.array_equal(home.in_context, one.in_context) else one.rule_set.penalties[one.rule]
-    return home if home.split(one.members)[0] < bar else None
+    home = max(homes, key=lambda wider: overlaps[wider] / one.head_count(wider.members | one.members))
+    bar = (
+        _CHI2_AT_1_PERCENT
+        if np.array_equal(home.meets_context, one.meets_context)
+        else one.rule_set.penalties[one.rule_index]
+    )
+    return home if home.split_chi_squares(one.members)[0] < bar else None
 
 
 def nest_groups(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:
@@ -73,16 +81,18 @@ def nest_groups(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:
     A group is dropped if it shows no gap without the people of narrower leading groups.
     """
     leading: dict[KeptRule, list[KeptRule]] = {}
-    for one in sorted(kept, key=lambda one: -len(one.cells)):
+    for one in sorted(kept, key=lambda one: -len(one.category_cells)):
         if (home := _enclosing_group(one, list(leading))) is None:
             leading[one] = []
         else:
             leading[home].append(one)
     for wider in reversed(list(leading)):
-        parts = [one for one in leading if one.cells < wider.cells and (one.members & wider.members).any()]
+        parts = [
+            one for one in leading if one.category_cells < wider.category_cells and (one.members & wider.members).any()
+        ]
         # A context that no narrower group shares was picked among all candidates, so the rest must clear that bar.
-        shared = any(np.array_equal(one.in_context, wider.in_context) for one in parts)
-        bar = CHI2_AT_5_PERCENT if shared else wider.rule_set.penalties[wider.rule]
-        if parts and wider.split(np.any([one.members for one in parts], axis=0))[1] < bar:
+        shared = any(np.array_equal(one.meets_context, wider.meets_context) for one in parts)
+        bar = CHI2_AT_5_PERCENT if shared else wider.rule_set.penalties[wider.rule_index]
+        if parts and wider.split_chi_squares(np.any([one.members for one in parts], axis=0))[1] < bar:
             return nest_groups([one for one in kept if one is not wider])
     return leading

@@ -13,7 +13,7 @@ from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.methods.gap.results import Obstacle
 from fairaudit.spec.settings import CompareWith
-from fairaudit.study.labels import describe
+from fairaudit.study.labels import label_for_conditions
 from fairaudit.study.measure import Measure
 
 
@@ -53,7 +53,7 @@ class Group(OfPeople):
 
     @property
     def gap(self) -> float:
-        return float(self.measure.between(self.rate, self.comparable_rate))
+        return float(self.measure.gap_between(self.rate, self.comparable_rate))
 
     @property
     def is_whole_category(self) -> bool:
@@ -62,7 +62,7 @@ class Group(OfPeople):
 
     @property
     def label(self) -> str:
-        return describe(self.conditions)
+        return label_for_conditions(self.conditions)
 
     @property
     def excess(self) -> float:

@@ -10,7 +10,7 @@ from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline, Contrast
-from fairaudit.methods.groups.mining import Items, MinedRules, RuleCoverage
+from fairaudit.methods.groups.mining import MinedRules, RuleCoverage, RuleItems
 from fairaudit.methods.groups.selection import Model, StepwiseFilter
 from fairaudit.methods.raw.shares import compare_rates, shares_by_code
 from fairaudit.study.design import Design
@@ -23,7 +23,7 @@ class RuleSet:
     """The candidate rules of one model: like for like for one category given a `contrast`, or else of everyone."""
 
     def __init__(
-        self, baseline: Baseline, items: Items, mined: Sequence[MinedRules], contrast: Contrast | None, level: float
+        self, baseline: Baseline, items: RuleItems, mined: Sequence[MinedRules], contrast: Contrast | None, level: float
     ) -> None:
         self.baseline, self.items, self.mined, self.contrast, self.level = baseline, items, mined, contrast, level
         study = baseline.study
@@ -33,9 +33,11 @@ class RuleSet:
         self.coverage = RuleCoverage(items, self.rules, self.rows, within_category=contrast is None)
         self.design = study.design if contrast is None else contrast.design
         expected = contrast.expected if contrast else None
-        self.outcome, self.offset = study.outcome[self.rows].against(expected, self.design)
+        self.outcome, self.offset = study.outcome[self.rows].response_and_offset(expected, self.design)
         inside = np.ones(len(study), bool) if contrast is None else contrast.inside
-        people, tags = self.coverage.people(self.design, inside, inside & study.outcome.worse[self.rows], ~inside)
+        people, tags = self.coverage.head_counts(
+            self.design, inside, inside & study.outcome.is_unfavourable[self.rows], ~inside
+        )
         self.sizes, self.refused, self.others = people.T
         self.testable = (self.others >= MIN_COMPARISON_SIZE) | (contrast is None)
         shortest_first = np.lexsort((self.others, self.lengths, ~self.testable))
@@ -50,7 +52,7 @@ class RuleSet:
         self.penalties = stats.chi2.isf(level / self.tests, 1)
 
     @cached_property
-    def _searched(self) -> tuple[Ints, Design, float]:
+    def _search_sample(self) -> tuple[Ints, Design, float]:
         """Return the searched positions in `rows`, their design, and the sampling's factor on the propensity odds."""
         seed, full_design = self.baseline.seed, self.design
         if len(self.rows) <= 2 * MOST_SEARCHED:
@@ -58,28 +60,30 @@ class RuleSet:
         if self.contrast is None:
             cells, people = (
                 pd.Series(self.rows).groupby(self.baseline.study.cell).indices.values(),
-                full_design.people(),
+                full_design.head_count(),
             )
             drawn = [
-                full_design.sample(max(1_000, 2 * MOST_SEARCHED * full_design.people(c) // people), seed, c)
+                full_design.sample_entries(max(1_000, 2 * MOST_SEARCHED * full_design.head_count(c) // people), seed, c)
                 for c in cells
             ]
             return *full_design.of_sample(np.concatenate(drawn)), 1.0
         sides = [self.contrast.inside, ~self.contrast.inside]
-        drawn = [full_design.sample(MOST_SEARCHED, seed, side) for side in sides]
-        factor = len(drawn[0]) / full_design.people(sides[0]) * full_design.people(sides[1]) / len(drawn[1])
+        drawn = [full_design.sample_entries(MOST_SEARCHED, seed, side) for side in sides]
+        factor = len(drawn[0]) / full_design.head_count(sides[0]) * full_design.head_count(sides[1]) / len(drawn[1])
         return *full_design.of_sample(np.concatenate(drawn)), factor
 
     @property
-    def sampled(self) -> bool:
+    def is_sampled(self) -> bool:
         """Return whether the stepwise filter runs on a sample instead of all the rows."""
-        return len(self._searched[0]) < len(self.rows)
+        return len(self._search_sample[0]) < len(self.rows)
 
     @cached_property
-    def filter(self) -> StepwiseFilter:
-        places, design, factor = self._searched
+    def stepwise_filter(self) -> StepwiseFilter:
+        places, design, factor = self._search_sample
         rows = self.rows[places]
-        coverage = RuleCoverage(self.items, self.rules, rows, self.contrast is None) if self.sampled else self.coverage
+        coverage = (
+            RuleCoverage(self.items, self.rules, rows, self.contrast is None) if self.is_sampled else self.coverage
+        )
         outcome, nothing = self.outcome[places], np.zeros(len(rows))
         if self.contrast is None:
             return StepwiseFilter(coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
@@ -112,31 +116,31 @@ class RuleSet:
 
         @cache
         def refusals(item: int) -> float:
-            among = others[self.items.holds(item, others)]
+            among = others[self.items.rows_meeting(item, others)]
             return (
-                study.design.mean(study.outcome.worse, among)
-                if study.design.people(among) >= MIN_CATEGORY_SIZE
+                study.design.weighted_mean(study.outcome.is_unfavourable, among)
+                if study.design.head_count(among) >= MIN_CATEGORY_SIZE
                 else 0.0
             )
 
-        overall = study.design.mean(study.outcome.worse, others)
+        overall = study.design.weighted_mean(study.outcome.is_unfavourable, others)
         return np.array([max([overall, *map(refusals, self.rules[rule].items)]) for rule in rules])
 
-    def passing(self, support: float, confidence: float) -> Bools:
+    def passes_thresholds(self, support: float, confidence: float) -> Bools:
         """Return a mask of the rules whose support and confidence are at least the user's thresholds."""
         enough = self.refused >= support * self.baseline.study.size - 1e-9
         return enough & (self.refused >= confidence * self.sizes - 1e-9)
 
-    def select(self, support: float, confidence: float) -> Model:
+    def select_rules(self, support: float, confidence: float) -> Model:
         """Return the rules that the stepwise regression keeps, among those that pass the thresholds."""
-        passing = self.passing(support, confidence)
+        passing = self.passes_thresholds(support, confidence)
         eligible = np.zeros(len(self.rules), bool)
         eligible[
             self.twin[passing if passing.all() else self._generalisations[passing[self._generalisations[:, 0]], 1]]
         ] = True
         if self.contrast is None:  # worse than everybody else, not only than those whom other groups leave over
-            eligible &= self.filter.screen(frozenset())[:, 0] > self.penalties
-        return self.filter.select(eligible & self.testable)
+            eligible &= self.stepwise_filter.approximate_gains(frozenset())[:, 0] > self.penalties
+        return self.stepwise_filter.select(eligible & self.testable)
 
     def corrected_p_value(self, model: Model, rule: int, alpha: float) -> float:
         """Return a kept rule's p-value, adjusted for the number of rules searched.
@@ -144,9 +148,11 @@ class RuleSet:
         In the comparison with everyone, the weaker of its tests in the model and on its own counts.
         """
         models = [model] if self.contrast is not None else [model, frozenset({rule})]
-        p_value = stats.chi2.sf(min(self.filter.evidence(one, rule) for one in models), 1)
+        p_value = stats.chi2.sf(min(self.stepwise_filter.conservative_chi_square(one, rule) for one in models), 1)
         if self.contrast is None and self.outcome.measure.is_rate:
-            members, study = self.coverage.mask(rule), self.baseline.study
-            sides = shares_by_code(members.astype(int), self.design, np.ones(len(study), bool), study.outcome.favoured)
+            members, study = self.coverage.rows_covered(rule), self.baseline.study
+            sides = shares_by_code(
+                members.astype(int), self.design, np.ones(len(study), bool), study.outcome.is_favourable
+            )
             p_value = max(p_value, compare_rates(sides[1], sides[0]).p_value)
         return float(min(1, p_value * self.tests[rule] * alpha / self.level))

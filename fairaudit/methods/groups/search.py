@@ -11,42 +11,48 @@ from fairaudit.core import work
 from fairaudit.core.compact import compact_array
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline, testable_categories
-from fairaudit.methods.gap.estimate import gap_among, like_for_like, people_on_each_side
+from fairaudit.methods.gap.estimate import gap_among_entries, like_for_like_gap, people_on_each_side
 from fairaudit.methods.gap.results import POWER
 from fairaudit.methods.groups.effects import amount_gap, odds_ratio
-from fairaudit.methods.groups.mining import MIN_SUPPORT, MOST_MINED_ROWS, Items, mine_rules
+from fairaudit.methods.groups.mining import MIN_SUPPORT, MOST_MINED_ROWS, RuleItems, mine_rules
 from fairaudit.methods.groups.nesting import CHI2_AT_5_PERCENT, KeptRule, nest_groups
 from fairaudit.methods.groups.results import FlaggedGroups, Group, IsolatedGroup, RuleStatus
 from fairaudit.methods.groups.rule_set import MOST_SEARCHED, RuleSet
 from fairaudit.methods.groups.selection import MOST_GROUPS
 from fairaudit.spec.settings import CompareWith, Settings
-from fairaudit.study.labels import describe
+from fairaudit.study.labels import label_for_conditions
 
 _MOST_ISOLATED = 5
 # The share of its category that a group of no, one and two conditions typically covers.
 _TYPICAL_GROUP_SHARES = {Code.WHOLE_CLASS(): 1.0, Code.QUARTER_OF_CLASS(): 0.25, Code.TWENTIETH_OF_CLASS(): 0.05}
 
 
-class Search:
-    """One search for subgroups. The rules are mined once, so `find` can be called again with other thresholds."""
+class SubgroupSearch:
+    """One search for subgroups. The rules are mined once, so `find_groups` can be called again with other thresholds."""
 
     def __init__(self, baseline: Baseline, compare: CompareWith, settings: Settings, index: pd.Index) -> None:
         self.baseline, self.compare, self.settings, self.index = baseline, compare, settings, index
         study, alpha = baseline.study, settings.alpha
-        self.items = Items(study)
+        self.items = RuleItems(study)
         categories, self.untested = testable_categories(study, only_protected=compare == CompareWith.LIKE_FOR_LIKE)
-        self.obstacle = None if compare == CompareWith.EVERYONE else like_for_like(baseline, baseline.pooled).obstacle
+        self.obstacle = (
+            None
+            if compare == CompareWith.EVERYONE
+            else like_for_like_gap(baseline, baseline.whole_class_contrast).obstacle
+        )
         pooled = study.population.protected_class
-        has_pooled = compare == CompareWith.LIKE_FOR_LIKE and study.design.people(study.protected) >= MIN_CATEGORY_SIZE
+        has_pooled = (
+            compare == CompareWith.LIKE_FOR_LIKE and study.design.head_count(study.protected) >= MIN_CATEGORY_SIZE
+        )
         if has_pooled:
-            categories = [c for c in categories if study.members(c).sum() < study.protected.sum()]
+            categories = [c for c in categories if study.category_mask(c).sum() < study.protected.sum()]
         share = alpha / 2 if has_pooled and categories else alpha
         levels = dict.fromkeys(categories, share / max(len(categories), 1))
         levels = {} if self.obstacle else ({pooled: share} if has_pooled else {}) | levels
 
         mined = {}
         for done, category in enumerate(levels):
-            work.report("Mining rules", done / len(levels))
+            work.report_progress("Mining rules", done / len(levels))
             mined[category] = mine_rules(self.items, category, settings.depth, settings.seed)
         self.rule_sets: list[RuleSet] = []
         if compare == CompareWith.EVERYONE and mined:
@@ -54,35 +60,35 @@ class Search:
         elif compare != CompareWith.EVERYONE:
             for category, level in levels.items():
                 contrast = baseline.contrast(category, against_all=compare == CompareWith.ALL_OTHERS)
-                if (gap := like_for_like(baseline, contrast)).obstacle or gap.few_events:
+                if (gap := like_for_like_gap(baseline, contrast)).obstacle or gap.few_events:
                     self.untested[category.label] = Code.NO_COUNTERPARTS() if gap.obstacle else Code.SCANT()
                 else:
                     self.rule_sets.append(RuleSet(baseline, self.items, [mined[category]], contrast, level))
 
-    def keep(self, support: float, confidence: float) -> list[KeptRule]:
+    def kept_rules(self, support: float, confidence: float) -> list[KeptRule]:
         """Return the rules that each category's regression filter keeps."""
         kept = []
         for done, rule_set in enumerate(self.rule_sets):
-            with work.stage("Filtering the rules by regression", done, len(self.rule_sets)):
-                model = rule_set.select(support, confidence)
+            with work.progress_step("Filtering the rules by regression", done, len(self.rule_sets)):
+                model = rule_set.select_rules(support, confidence)
             for index in sorted(model):
                 rule = rule_set.rules[index]
-                in_context = self.items.cover(rule.items)
-                members = in_context & self.baseline.study.members(rule.category)
+                in_context = self.items.entries_meeting_all(rule.items)
+                members = in_context & self.baseline.study.category_mask(rule.category)
                 kept.append(KeptRule(rule_set, model, index, members, in_context))
         return kept
 
-    def _measure(self, kept: KeptRule) -> Group:
+    def _group_from_rule(self, kept: KeptRule) -> Group:
         """Return a kept rule as a group, with the usual gap estimate and an interval that allows for the search."""
-        study, contrast, (rows, compared) = self.baseline.study, kept.rule_set.contrast, kept.compared()
-        members, critical = kept.members[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule]))
+        study, contrast, (rows, compared) = self.baseline.study, kept.rule_set.contrast, kept.comparison_sample()
+        members, critical = kept.members[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule_index]))
         people, measure = compact_array(np.flatnonzero(kept.members)), study.outcome.measure
-        rate, odds = study.summary(people), np.nan
-        if contrast and (own := gap_among(self.baseline, contrast, kept.in_context)) and not own.obstacle:
-            own = own.judged(0, critical=critical)
+        rate, odds = study.rate_or_mean(people), np.nan
+        if contrast and (own := gap_among_entries(self.baseline, contrast, kept.meets_context)) and not own.obstacle:
+            own = own.with_verdict(0, critical=critical)
             gap, low, high = own.estimate, own.low, own.high
         elif measure.is_rate:
-            gap = rate - study.summary(rows[~members])
+            gap = rate - study.rate_or_mean(rows[~members])
         else:
             gap, low, high = amount_gap(compared, members, critical)
         if measure.is_rate:
@@ -92,22 +98,22 @@ class Search:
             conditions=kept.conditions,
             members=self.index[positions],
             positions=positions,
-            size=study.design.people(people),
+            size=study.design.head_count(people),
             rate=rate,
-            comparable_size=compared.design.people(~members),
-            comparable_rate=measure.without(gap, rate),
+            comparable_size=compared.design.head_count(~members),
+            comparable_rate=measure.level_without_gap(gap, rate),
             odds_ratio=odds,
             low=low,
             high=high,
-            p_value=kept.rule_set.corrected_p_value(kept.model, kept.rule, self.settings.alpha),
+            p_value=kept.rule_set.corrected_p_value(kept.model, kept.rule_index, self.settings.alpha),
             people=people,
-            in_context=kept.in_context,
+            in_context=kept.meets_context,
             contrast=kept.rule_set.contrast,
             measure=study.outcome.measure,
             about=people_on_each_side(study, rows, kept.members[rows]),
         )
 
-    def _isolated(self) -> list[IsolatedGroup]:
+    def _groups_without_counterparts(self) -> list[IsolatedGroup]:
         """Return the widest subgroups without counterparts faring clearly worse than the other side in any like one."""
         study = self.baseline.study
         found: list[IsolatedGroup] = []
@@ -125,15 +131,15 @@ class Search:
             chance = stats.binom.sf(refused - 1, sizes, refusals)
             lonely = lonely[chance * len(lonely) < rule_set.level]
             for index in lonely[np.argsort(-rule_set.sizes[lonely], kind="stable")]:
-                people = rule_set.rows[rule_set.coverage.mask(index) & rule_set.contrast.inside]
-                if len(found) < _MOST_ISOLATED and study.design.mean(covered, people) < 0.5:
+                people = rule_set.rows[rule_set.coverage.rows_covered(index) & rule_set.contrast.inside]
+                if len(found) < _MOST_ISOLATED and study.design.weighted_mean(covered, people) < 0.5:
                     covered[people] = True
-                    size, rate = study.design.people(people), study.summary(people)
-                    others, about = int(rule_set.others[index]), (study.behind(people),)
+                    size, rate = study.design.head_count(people), study.rate_or_mean(people)
+                    others, about = int(rule_set.others[index]), (study.people_behind(people),)
                     found.append(IsolatedGroup(rule_set.conditions(index), size, rate, others, about=about))
         return found
 
-    def _rules(self, support: float, confidence: float, shown: Sequence[KeptRule]) -> pd.DataFrame:
+    def _rules_table(self, support: float, confidence: float, shown: Sequence[KeptRule]) -> pd.DataFrame:
         """Return the rules that pass the thresholds, with the index in `shown` of the group explaining each, or -1.
 
         A group explains away a rule that looks adverse on its own, overlaps it, and adds nothing once it is known.
@@ -142,20 +148,20 @@ class Search:
         for rule_set in self.rule_sets:
             explainer = np.full(len(rule_set.rules), -1)
             if shown:
-                adverse = rule_set.filter.screen(frozenset())[:, 0] > CHI2_AT_5_PERCENT
+                adverse = rule_set.stepwise_filter.approximate_gains(frozenset())[:, 0] > CHI2_AT_5_PERCENT
                 inside = True if rule_set.contrast is None else rule_set.contrast.inside
                 members = (one.members[rule_set.rows] & inside for one in shown)
-                overlap = rule_set.coverage.people(rule_set.design, *members)[0]
-                jaccard = overlap / (rule_set.sizes[:, None] + [one.people(one.members) for one in shown] - overlap)
+                overlap = rule_set.coverage.head_counts(rule_set.design, *members)[0]
+                jaccard = overlap / (rule_set.sizes[:, None] + [one.head_count(one.members) for one in shown] - overlap)
                 explainer = np.where(adverse & overlap.any(axis=1), jaccard.argmax(axis=1), -1)
             if_tested = np.where(explainer >= 0, RuleStatus.EXPLAINED_AWAY, RuleStatus.NOT_FLAGGED)
             status = np.where(rule_set.testable, if_tested, RuleStatus.UNTESTABLE)
             for place, one in enumerate(shown):
                 if one.rule_set is rule_set:
-                    status[one.rule], explainer[one.rule] = RuleStatus.FLAGGED, place
-            passing = np.flatnonzero(rule_set.passing(support, confidence))
+                    status[one.rule_index], explainer[one.rule_index] = RuleStatus.FLAGGED, place
+            passing = np.flatnonzero(rule_set.passes_thresholds(support, confidence))
             columns = {
-                "rule": [describe(rule_set.conditions(index)) for index in passing.tolist()],
+                "rule": [label_for_conditions(rule_set.conditions(index)) for index in passing.tolist()],
                 "people": rule_set.sizes[passing],
                 "support": rule_set.refused[passing] / self.baseline.study.size,
                 "confidence": rule_set.refused[passing] / rule_set.sizes[passing],
@@ -169,55 +175,61 @@ class Search:
     def _notes(self, kept: Sequence[KeptRule]) -> list[Note]:
         notes = []
         mined = [found for rule_set in self.rule_sets for found in rule_set.mined]
-        if cut := [found for found in mined if found.share > MIN_SUPPORT or found.depth < self.settings.depth]:
+        if cut := [
+            found
+            for found in mined
+            if found.minimum_support > MIN_SUPPORT or found.max_conditions < self.settings.depth
+        ]:
             labels = [found.rules[0].category.label for found in cut]
-            share, depth = max(found.share for found in cut), min(found.depth for found in cut)
+            share, depth = max(found.minimum_support for found in cut), min(found.max_conditions for found in cut)
             notes.append(Code.SEARCH_NARROWED(categories=labels, share=share, depth=depth))
         if any(rule_set.sizes.max() > MOST_MINED_ROWS for rule_set in self.rule_sets):
             notes.append(Code.MINED_ON_SAMPLE(people=MOST_MINED_ROWS))
-        if any(rule_set.sampled for rule_set in self.rule_sets):
+        if any(rule_set.is_sampled for rule_set in self.rule_sets):
             notes.append(Code.TESTED_ON_SAMPLE(people=2 * MOST_SEARCHED))
         if any(len(one.model) >= MOST_GROUPS for one in kept):
             notes.append(Code.MOST_GROUPS_REACHED(most=MOST_GROUPS))
         return notes
 
-    def _detectable(self) -> dict[Note, float]:
+    def _detectable_gaps(self) -> dict[Note, float]:
         """Return the detectable gap for typical group sizes, scaled from the first category's standard error."""
         if not self.rule_sets or (contrast := (rule_set := self.rule_sets[0]).contrast) is None:
             return {}
         standard_error = self.baseline.study.outcome.measure.standard_error(
-            0, like_for_like(self.baseline, contrast).test.standard_error
+            0, like_for_like_gap(self.baseline, contrast).test.standard_error
         )
-        standard_error *= np.sqrt(rule_set.design.people() / rule_set.filter.design.people())
+        standard_error *= np.sqrt(rule_set.design.head_count() / rule_set.stepwise_filter.design.head_count())
         detectable = {}
         for length, (kind, share) in enumerate(_TYPICAL_GROUP_SHARES.items()):
             if len(penalties := rule_set.penalties[rule_set.lengths == length]):
                 detectable[kind] = float((np.sqrt(penalties[0]) + stats.norm.ppf(POWER)) * standard_error / share**0.5)
         return detectable
 
-    def find(self, support: float, confidence: float) -> FlaggedGroups:
+    def find_groups(self, support: float, confidence: float) -> FlaggedGroups:
         """Return the flagged groups with their effects, and the status of every other rule."""
-        kept = self.keep(support, confidence)
+        kept = self.kept_rules(support, confidence)
         nested: dict[KeptRule, list[KeptRule]] = (
             {one: [] for one in kept} if self.compare == CompareWith.EVERYONE else nest_groups(kept)
         )
-        shown = sorted(nested, key=lambda one: -one.rule_set.filter.evidence(one.model, one.rule))
-        rules = self._rules(support, confidence, shown)
+        shown = sorted(
+            nested, key=lambda one: -one.rule_set.stepwise_filter.conservative_chi_square(one.model, one.rule_index)
+        )
+        rules = self._rules_table(support, confidence, shown)
         groups = []
         for place, one in enumerate(shown):
-            work.report("Measuring the groups", place / len(shown))
+            work.report_progress("Measuring the groups", place / len(shown))
             explained = np.flatnonzero((rules["group"] == place) & (rules["status"] == RuleStatus.EXPLAINED_AWAY))
-            within = tuple(self._measure(part) for part in nested[one])
-            groups.append(replace(self._measure(one), within=within, explained=explained.tolist()))
+            within = tuple(self._group_from_rule(part) for part in nested[one])
+            groups.append(replace(self._group_from_rule(one), within=within, explained=explained.tolist()))
         rules["group"] = np.array([group.label for group in groups] + [""])[rules["group"].to_numpy(int)]
         return FlaggedGroups(
             compare=self.compare,
             groups=tuple(groups),
             rules=rules,
             candidates=sum(len(rule_set.rules) for rule_set in self.rule_sets),
-            isolated=tuple(self._isolated()),
+            isolated=tuple(self._groups_without_counterparts()),
             untested=self.untested,
             notes=tuple(self._notes(kept)),
-            detectable=self._detectable() if len(rules) else {},
+            detectable=self._detectable_gaps() if len(rules) else {},
             obstacle=self.obstacle,
         )

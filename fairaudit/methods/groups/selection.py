@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import logit
 
 from fairaudit.core.arrays import Bools, Floats, Ints, row_of_each_rank
-from fairaudit.methods.gap.newton import regress
+from fairaudit.methods.gap.newton import fit_by_newton
 from fairaudit.methods.groups.mining import RuleCoverage
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
@@ -24,7 +24,7 @@ class RuleFit:
     """A regression on a set of rules, fitted on cells of rows that have identical regressors."""
 
     rules: tuple[int, ...]
-    cell: Ints  # per row
+    cell_of_row: Ints  # per row
     regressors: Floats  # per cell: the intercept, then each rule's regressor
     information: Floats  # per cell
     fitted: Floats
@@ -75,7 +75,7 @@ class StepwiseFilter:
         if model in self._fits:
             return self._fits[model]
         rules = tuple(sorted(model))
-        masks = [self.rules.mask(rule) for rule in rules]
+        masks = [self.rules.rows_covered(rule) for rule in rules]
         pattern = np.zeros(len(self.outcome), np.int64)
         for bit, mask in enumerate(masks):
             pattern += mask * (1 << bit)
@@ -85,11 +85,11 @@ class StepwiseFilter:
         regressors = np.column_stack([np.ones(len(first)), *terms])
         people = np.bincount(cell, self.design.weights).astype(float)
         totals = np.bincount(cell, self.design.weights * self.outcome.values).astype(float)
-        found = regress(self.outcome, totals / people, people, regressors, self.offset[first])
+        found = fit_by_newton(self.outcome, totals / people, people, regressors, self.offset[first])
         coefficients, fitted, likelihood = found.coefficients, found.fitted, found.twice_log_likelihood
         if len(self._fits) > 20:
             del self._fits[next(iter(self._fits))]
-        information = people * self.outcome.slope(fitted)
+        information = people * self.outcome.inverse_link_derivative(fitted)
         self._fits[model] = RuleFit(rules, cell, regressors, information, fitted, coefficients, likelihood)
         return self._fits[model]
 
@@ -100,38 +100,38 @@ class StepwiseFilter:
             self._scores[model] = fit.twice_log_likelihood, bool((fit.coefficients[1:] < 0).all())
         return self._scores[model]
 
-    def merit(self, model: Model) -> float:
+    def penalised_likelihood(self, model: Model) -> float:
         """Return twice a model's log likelihood less its rules' penalties, or −∞ if any coefficient is not adverse."""
         likelihood, adverse = self._likelihood(model)
         return likelihood - self.penalties[list(model)].sum() if adverse else -np.inf
 
-    def robust_score(self, model: Model, rule: int) -> float:
+    def robust_score_chi_square(self, model: Model, rule: int) -> float:
         """Return the χ² of a score test for `rule` that uses the sandwich variance instead of the model's."""
         fit = self.fit(model - {rule})
-        regressor = self.rules.mask(rule) * self.class_residual
-        weights = self.outcome.slope(fit.fitted)
-        in_cells = np.bincount(fit.cell, self.design.weights * regressor)
+        regressor = self.rules.rows_covered(rule) * self.class_residual
+        weights = self.outcome.inverse_link_derivative(fit.fitted)
+        in_cells = np.bincount(fit.cell_of_row, self.design.weights * regressor)
         explained = fit.regressors @ (fit.covariance @ (fit.regressors.T @ (weights * in_cells)))
-        terms = (regressor - explained[fit.cell]) * (self.outcome.values - fit.fitted[fit.cell])
-        return self.design.total(terms) ** 2 / max(self.design.variance(terms), 1e-12)
+        terms = (regressor - explained[fit.cell_of_row]) * (self.outcome.values - fit.fitted[fit.cell_of_row])
+        return self.design.weighted_total(terms) ** 2 / max(self.design.sandwich_variance(terms), 1e-12)
 
-    def evidence(self, model: Model, rule: int) -> float:
+    def conservative_chi_square(self, model: Model, rule: int) -> float:
         """Return the smaller of a kept rule's likelihood-ratio χ² and its robust score χ²."""
         gain = self._likelihood(model)[0] - self._likelihood(model - {rule})[0]
-        return min(gain, self.robust_score(model, rule))
+        return min(gain, self.robust_score_chi_square(model, rule))
 
-    def screen(self, model: Model) -> Floats:
+    def approximate_gains(self, model: Model) -> Floats:
         """Return each rule's approximate gain in likelihood if it is added (column 0) or swapped for each kept rule."""
         if model in self._screens:
             return self._screens[model]
         fit = self.fit(model)
-        fitted = fit.fitted[fit.cell]
+        fitted = fit.fitted[fit.cell_of_row]
         leverage = self.design.weights * self.class_residual
-        weighted = leverage * self.outcome.slope(fitted)
-        sums = self.rules.sums(
+        weighted = leverage * self.outcome.inverse_link_derivative(fitted)
+        sums = self.rules.sums_by_rule(
             leverage * (self.outcome.values - fitted),
             self.class_residual * weighted,
-            fit.regressors[fit.cell] * weighted[:, None],
+            fit.regressors[fit.cell_of_row] * weighted[:, None],
         )
         covariance = fit.covariance
         overlap = sums[:, 2:] @ covariance
@@ -143,7 +143,7 @@ class StepwiseFilter:
         self._screens[model] = gains
         return gains
 
-    def _pruned(self, model: Model) -> Model:
+    def _drop_weak_rules(self, model: Model) -> Model:
         """Drop rules, weakest first, while one has the wrong sign or no longer earns its penalty."""
         while model:
             fit = self.fit(model)
@@ -152,7 +152,12 @@ class StepwiseFilter:
             slack = wald / self.penalties[list(fit.rules)]
             smaller = (model - {fit.rules[place]} for place in np.argsort(slack) if slack[place] < 2)
             better = next(
-                (other for other in smaller if slack.min() <= 0 or self.merit(other) >= self.merit(model)), None
+                (
+                    other
+                    for other in smaller
+                    if slack.min() <= 0 or self.penalised_likelihood(other) >= self.penalised_likelihood(model)
+                ),
+                None,
             )
             if better is None:
                 break
@@ -161,7 +166,7 @@ class StepwiseFilter:
 
     def _best_move(self, model: Model, eligible: Bools, column: int, tries: int) -> Model | None:
         base = model - {sorted(model)[column - 1]} if column else model
-        gains = self.screen(model)[:, column]
+        gains = self.approximate_gains(model)[:, column]
         promising = eligible & (gains > self.penalties / 2)
         promising[list(model)] = False
         ranked = np.flatnonzero(promising)[np.argsort((self.penalties - gains)[promising], kind="stable")]
@@ -171,18 +176,23 @@ class StepwiseFilter:
         for rule in sorted(trials, key=lambda rule: -self._likelihood(base | {rule})[0] + self.penalties[rule]):
             if self._likelihood(base | {rule})[0] - self.penalties[rule] < self._likelihood(base)[0]:
                 break
-            trial = self._pruned(base | {rule})
-            if self.merit(trial) > self.merit(model) + 1e-3 and self.robust_score(trial, rule) > self.penalties[rule]:
+            trial = self._drop_weak_rules(base | {rule})
+            if (
+                self.penalised_likelihood(trial) > self.penalised_likelihood(model) + 1e-3
+                and self.robust_score_chi_square(trial, rule) > self.penalties[rule]
+            ):
                 return trial
         return None
 
-    def _split(self, model: Model, eligible: Bools, column: int) -> Model | None:
+    def _split_a_rule(self, model: Model, eligible: Bools, column: int) -> Model | None:
         """Return a better model with two rules in place of one, or None if there is none.
 
         Each of two subgroups may add too little beside their union, while both together add enough.
         """
         replaced = sorted(model)[column - 1]
-        gains = np.where(eligible & (self.penalties > self.penalties[replaced]), self.screen(model)[:, column], 0)
+        gains = np.where(
+            eligible & (self.penalties > self.penalties[replaced]), self.approximate_gains(model)[:, column], 0
+        )
         first = int((gains - self.penalties).argmax())
         if first in model or gains[first] <= 2 * self.penalties[first]:
             return None
@@ -190,9 +200,13 @@ class StepwiseFilter:
         others = eligible.copy()
         others[replaced] = False
         trial = self._best_move(half, others, 0, 2)
-        return trial if trial is not None and self.merit(trial) > self.merit(model) + 1e-3 else None
+        return (
+            trial
+            if trial is not None and self.penalised_likelihood(trial) > self.penalised_likelihood(model) + 1e-3
+            else None
+        )
 
-    def _moves(self, model: Model, eligible: Bools) -> Iterator[Model | None]:
+    def _candidate_moves(self, model: Model, eligible: Bools) -> Iterator[Model | None]:
         """Yield the best move of each kind, cheapest first: add a rule, swap one, split one.
 
         None means no improvement.
@@ -201,19 +215,21 @@ class StepwiseFilter:
         if room:
             yield self._best_move(model, eligible, 0, _MOVES_TO_REFIT)
         yield from (self._best_move(model, eligible, column, 2) for column in kept)
-        yield from (self._split(model, eligible, column) for column in kept if room)
+        yield from (self._split_a_rule(model, eligible, column) for column in kept if room)
 
     def select(self, eligible: Bools) -> Model:
         """Add, drop, swap and split eligible rules while the gain in likelihood beats their penalties."""
         model: Model = frozenset()
         eligible = eligible.copy()
         for _ in range(6 * MOST_GROUPS):
-            if (move := next((move for move in self._moves(model, eligible) if move is not None), None)) is not None:
+            if (
+                move := next((move for move in self._candidate_moves(model, eligible) if move is not None), None)
+            ) is not None:
                 model = move
-            elif weak := [rule for rule in model if self.evidence(model, rule) <= self.penalties[rule]]:
-                worst = min(weak, key=lambda rule: self.evidence(model, rule) / self.penalties[rule])
+            elif weak := [rule for rule in model if self.conservative_chi_square(model, rule) <= self.penalties[rule]]:
+                worst = min(weak, key=lambda rule: self.conservative_chi_square(model, rule) / self.penalties[rule])
                 eligible[worst] = False
-                model = self._pruned(model - {worst})
+                model = self._drop_weak_rules(model - {worst})
             else:
                 break
-        return frozenset(rule for rule in model if self.evidence(model, rule) > self.penalties[rule])
+        return frozenset(rule for rule in model if self.conservative_chi_square(model, rule) > self.penalties[rule])

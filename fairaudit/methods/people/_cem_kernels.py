@@ -15,13 +15,14 @@ from fairaudit.core.compiled import kernel
 Array = np.ndarray
 
 
+# Numba's cache on disk refers to this class by name, and would fail to load after an upgrade that renamed it.
 class Cells(NamedTuple):
     """The matching cells in which some protected person still has a reference match."""
 
     entries: Array  # with the columns cell, profile, row of totals
     totals: Array
-    seen: Array  # per row of totals, a bit for each bin that its reference people are in
-    waiting: Array  # the protected profiles: cell, profile, number
+    reference_bin_bits: Array  # per row of totals, a bit for each bin that its reference people are in
+    protected_profiles: Array  # the protected profiles: cell, profile, number
     size: int
 
 
@@ -175,7 +176,7 @@ def walk_variable_subsets(
             )
             for variable in range(depth):
                 steps[variable] += summed * (chances[held] if chosen >> variable & 1 else -chances[held + 1])
-        elif len(cells.waiting):
+        elif len(cells.protected_profiles):
             if depth >= len(first) or not first[depth]:
                 stack.append((depth + 1, chosen, held, merge_entries(cells, rests[depth])))
             if depth >= len(first) or first[depth]:

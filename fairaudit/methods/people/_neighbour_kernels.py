@@ -1,6 +1,6 @@
 """The nearest points by the distance Σ min(1, |a − b|), which is Gower's once categories are spaced at least 1 apart.
 
-`search` walks a k-d tree. With many variables a tree rules out little, and `scan` is quicker.
+`search_kd_tree` walks a k-d tree. With many variables a tree rules out little, and `brute_force_search` is quicker.
 """
 
 import heapq
@@ -36,7 +36,7 @@ def _widest_axis(points: Array, start: int, stop: int, low: Array, high: Array) 
 
 
 @kernel
-def build_tree(points: Array) -> tuple[Array, Array, Array]:
+def build_kd_tree(points: Array) -> tuple[Array, Array, Array]:
     """Sort distinct points into a k-d tree, and return their order, nodes (start, stop, first child) and boxes."""
     order = np.arange(len(points))
     nodes = np.zeros((len(points) // 4 + 3, 3), np.int64)
@@ -122,7 +122,7 @@ def _sum_nearest(found: Array, distances: Array, nearest: Array, people: Array, 
 
 
 @partial(kernel, fastmath=True)
-def search(
+def search_kd_tree(
     points: Array, people: Array, totals: Array, nodes: Array, boxes: Array, queries: Array, k: int, budget: int
 ) -> tuple[Array, Array, Array]:
     """Sum `totals` over each query's k nearest people. Those tied at the last place share the weight that is left.
@@ -183,10 +183,10 @@ def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array)
 
 
 @partial(kernel, fastmath=True)
-def scan(
+def brute_force_search(
     points: Array, people: Array, totals: Array, blocks: Array, queries: Array, rough: Array, unit: np.int16, k: int
 ) -> tuple[Array, Array]:
-    """Return the sums and ties that `search` does, by brute force. Only roughly near points are measured exactly.
+    """Return the sums and ties that `search_kd_tree` does, by brute force. Only roughly near points are measured exactly.
 
     `blocks` and `rough` hold the points and the queries as integer multiples of 1 / `unit`, which adds at most 1 to the
     distance on each axis.
@@ -223,7 +223,7 @@ def mark_nearest(
     nearest: Array,
     span: tuple[int, int],
 ) -> None:
-    """Mark in `near` the points that are among the nearest so far to any query in `span`, searching as `scan` does."""
+    """Mark in `near` the points that are among the nearest so far to any query in `span`, searching as `brute_force_search` does."""
     batch = np.empty((_BATCH, len(blocks), BLOCK), np.int16)
     for q in range(span[0], span[1]):
         place = (q - span[0]) % _BATCH

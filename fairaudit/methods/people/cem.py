@@ -11,8 +11,8 @@ from math import comb
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, joint_rank, row_of_each_rank
-from fairaudit.core.bits import packed
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.bits import pack_bits
 from fairaudit.methods.people._cem_kernels import Cells, merge_entries, split_cells, walk_variable_subsets
 
 DEFAULT_ORDERS = 100
@@ -22,16 +22,18 @@ _PROGRESS_LABEL = "Matching people"
 
 
 @dataclass(frozen=True, eq=False)
-class Matching:
+class MatchedRates:
     """The favourable rates in each protected entry's last matched cell, averaged over the orders of the variables.
 
     The arrays have a row per protected entry and a column per set of outcomes.
     """
 
-    reference: Floats
-    protected: Floats
-    parts: Floats  # per variable, how much of the raw gap adding it takes away, for the first set of outcomes
-    orders: Ints | None = None  # the sampled orders, or None when the average is over all of them
+    reference_rates: Floats
+    protected_rates: Floats
+    gap_explained_by_variable: (
+        Floats  # per variable, how much of the raw gap adding it takes away, for the first set of outcomes
+    )
+    sampled_orders: Ints | None = None  # the sampled orders, or None when the average is over all of them
     standard_error: Floats | None = None  # each person's standard error of D from that sampling
 
 
@@ -39,7 +41,7 @@ class _Profiles:
     """People grouped by their bins, sorted so that profiles with the same last variables are adjacent."""
 
     def __init__(self, bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats) -> None:
-        profile = joint_rank(bins.T[::-1], len(bins))
+        profile = rank_distinct_rows(bins.T[::-1], len(bins))
         self.codes = np.ascontiguousarray(bins[row_of_each_rank(profile)].T, np.uint8)
         size = self.codes.shape[1]
         self.levels = self.codes.max(axis=1, initial=0).astype(int) + 1
@@ -60,26 +62,26 @@ class _Profiles:
         self.start = Cells(entries, totals, np.zeros((size, 0), np.uint64), waiting, 1)
         self.nothing = np.zeros(size, np.int32)
 
-    def bits(self) -> np.ndarray:
+    def bin_bit_sets(self) -> np.ndarray:
         """Return each profile's bins as a bit set, with one bit for each bin of each variable."""
         bin_of_bit = np.concatenate([np.arange(levels) for levels in [0, *self.levels]])[:, None]
         blocks = work.slices(self.codes.shape[1], 50_000)
-        return np.vstack([packed((self.codes[self.variable_of_bit, block] == bin_of_bit).T) for block in blocks])
+        return np.vstack([pack_bits((self.codes[self.variable_of_bit, block] == bin_of_bit).T) for block in blocks])
 
-    def matching(self, rates: Floats, parts: Floats) -> Matching:
+    def matched_rates(self, rates: Floats, parts: Floats) -> MatchedRates:
         rates = rates[self.of_person]
-        return Matching(rates[:, : self.draws], rates[:, self.draws :], parts / self.people.sum())
+        return MatchedRates(rates[:, : self.draws], rates[:, self.draws :], parts / self.people.sum())
 
 
-def _match_over_all_orders(profiles: _Profiles) -> Matching:
+def _match_over_all_orders(profiles: _Profiles) -> MatchedRates:
     """Return the matching averaged over all orders, by a depth-first walk over the subsets of variables.
 
     A variable that is passed over never splits a cell again, so entries can be merged.
     """
     size = len(profiles.levels)
-    bits = profiles.bits()
-    protected_bits = bits[profiles.start.waiting[:, 1]]
-    start = profiles.start._replace(seen=bits * (profiles.start.totals[:, :1] > 0))
+    bits = profiles.bin_bit_sets()
+    protected_bits = bits[profiles.start.protected_profiles[:, 1]]
+    start = profiles.start._replace(reference_bin_bits=bits * (profiles.start.totals[:, :1] > 0))
     differs = np.logical_or.accumulate(np.diff(profiles.codes, axis=1, prepend=0)[::-1] != 0)[::-1]
     rests = np.vstack([np.cumsum(differs[1:], axis=1, dtype=np.int32), profiles.nothing])
     chances = np.array([_step_probability(size, held) for held in range(-1, size + 1)])
@@ -99,7 +101,7 @@ def _match_over_all_orders(profiles: _Profiles) -> Matching:
     for more_rates, more_parts in work.in_parallel(branch, firsts, _PROGRESS_LABEL):
         rates += more_rates
         parts += more_parts
-    return profiles.matching(rates, parts)
+    return profiles.matched_rates(rates, parts)
 
 
 def _step_probability(size: int, held: int) -> float:
@@ -107,7 +109,7 @@ def _step_probability(size: int, held: int) -> float:
     return 1 / (comb(size, held) * (size - held)) if 0 <= held < size else 0.0
 
 
-def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> Matching:
+def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> MatchedRates:
     draws = profiles.draws
 
     def shares(cells: Cells, of: Ints) -> Floats:
@@ -124,7 +126,9 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> Matching:
 
     def reference_rates(cells: Cells) -> Floats:
         cell, profile = cells.entries[:, 0], cells.entries[:, 1]
-        return (np.bincount(cell, favoured[profile]) / np.bincount(cell, counts[profile]))[cells.waiting[:, 0]]
+        return (np.bincount(cell, favoured[profile]) / np.bincount(cell, counts[profile]))[
+            cells.protected_profiles[:, 0]
+        ]
 
     def follow(order: Ints) -> tuple[Floats, Floats]:
         rates = np.empty((len(profiles.people), 2 * draws), np.float32 if draws > 1 else float)
@@ -133,16 +137,16 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> Matching:
         current = reference_rates(cells)
         for variable in order:
             finer = split_cells(cells, profiles.codes[variable], profiles.levels[variable])
-            still = finer.waiting[:, 2]
-            if len(still) < len(cells.waiting):
-                lost = cells.waiting[~np.isin(cells.waiting[:, 2], still, kind="table")]
+            still = finer.protected_profiles[:, 2]
+            if len(still) < len(cells.protected_profiles):
+                lost = cells.protected_profiles[~np.isin(cells.protected_profiles[:, 2], still, kind="table")]
                 rates[lost[:, 2]] = shares(cells, lost[:, 0])
             if not len(still):
                 return rates, parts
             now = reference_rates(finer)
             parts[variable] = profiles.people[still] @ (now - current[still])
             current[still], cells = now, finer
-        rates[cells.waiting[:, 2]] = shares(cells, cells.waiting[:, 0])
+        rates[cells.protected_profiles[:, 2]] = shares(cells, cells.protected_profiles[:, 0])
         return rates, parts
 
     rates, parts = np.zeros((len(profiles.people), 2 * draws)), np.zeros(orders.shape[1])
@@ -154,13 +158,15 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> Matching:
     rates /= len(orders)
     standard_error = np.sqrt(np.maximum(squares / len(orders) - rates[:, 0] ** 2, 0) / (len(orders) - 1))
     return replace(
-        profiles.matching(rates, parts / len(orders)), orders=orders, standard_error=standard_error[profiles.of_person]
+        profiles.matched_rates(rates, parts / len(orders)),
+        sampled_orders=orders,
+        standard_error=standard_error[profiles.of_person],
     )
 
 
-def match(
+def sequential_matching(
     bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats, orders: int | None = None, seed: int = 0
-) -> Matching:
+) -> MatchedRates:
     """Match on `bins` (entries by variables), for several sets of `outcomes` (entries by sets) in one pass.
 
     The average is over all orders where that is affordable and `orders` is None; else over seeded random orders.
@@ -175,8 +181,8 @@ def match(
     else:
         count = orders or int(np.clip(2e7 // profiles.codes.shape[1], 20, DEFAULT_ORDERS))
         drawn = np.random.default_rng(seed).permuted(np.tile(np.arange(size), (count, 1)), axis=1)
-        result = replace(_match_over_sampled_orders(profiles, np.argsort(by_bins)[drawn]), orders=drawn)
-    return replace(result, parts=result.parts[np.argsort(by_bins)])
+        result = replace(_match_over_sampled_orders(profiles, np.argsort(by_bins)[drawn]), sampled_orders=drawn)
+    return replace(result, gap_explained_by_variable=result.gap_explained_by_variable[np.argsort(by_bins)])
 
 
 def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: int, orders: Ints | None) -> Floats:

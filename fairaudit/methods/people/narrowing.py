@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairaudit.core.arrays import Bools
-from fairaudit.study.coarsen import Variable
+from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.prepare import Study
 
 
@@ -12,19 +12,21 @@ from fairaudit.study.prepare import Study
 class MatchingStep:
     """The people of the reference class who share a person's bins on all the variables that were added so far."""
 
-    added: Variable | None  # None before the first is added
-    people: int
-    level: float  # their favourable rate, or their mean amount
+    added_variable: ContextVariable | None  # None before the first is added
+    head_count: int
+    mean_outcome: float  # their favourable rate, or their mean amount
     share_better_off: float  # how many of them fared better than the person
 
 
-def matching_steps(study: Study, person: int, order: Sequence[Variable]) -> list[MatchingStep]:
+def matching_steps(study: Study, person: int, order: Sequence[ContextVariable]) -> list[MatchingStep]:
     """Return the matches of one entry as each variable is added, up to the last step that leaves anybody."""
     is_better_off = study.outcome.values > study.outcome.values[person]
 
-    def step(added: Variable | None, matches: Bools) -> MatchingStep:
+    def step(added: ContextVariable | None, matches: Bools) -> MatchingStep:
         design = study.design
-        return MatchingStep(added, design.people(matches), study.summary(matches), design.mean(is_better_off, matches))
+        return MatchingStep(
+            added, design.head_count(matches), study.rate_or_mean(matches), design.weighted_mean(is_better_off, matches)
+        )
 
     matches = ~study.protected
     steps = [step(None, matches)]

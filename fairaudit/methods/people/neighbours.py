@@ -7,10 +7,17 @@ from functools import partial
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, joint_rank, row_of_each_rank
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, rank_distinct_rows, row_of_each_rank
 from fairaudit.core.compact import compact_array
-from fairaudit.methods.people._neighbour_kernels import BLOCK, TIE_TOLERANCE, build_tree, mark_nearest, scan, search
-from fairaudit.study.coarsen import Variable
+from fairaudit.methods.people._neighbour_kernels import (
+    BLOCK,
+    TIE_TOLERANCE,
+    brute_force_search,
+    build_kd_tree,
+    mark_nearest,
+    search_kd_tree,
+)
+from fairaudit.study.coarsen import ContextVariable
 
 _WORK = 6e9  # points examined × variables, over all searches of one class
 _LEAST_BUDGET = 400  # points examined per person
@@ -22,18 +29,18 @@ _PROGRESS_LABEL = "Finding each person's neighbours"
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbours:
+class NeighbourRates:
     """The favourable rates among each protected entry's neighbours (rows), for each set of outcomes (columns).
 
-    `protected` is NaN for the only person of the class.
+    `protected_rates` is NaN for the only person of the class.
     """
 
-    reference: Floats
-    protected: Floats  # for a person whose outcome is the mean of their entry's
-    each_protected: Floats  # the weight of one protected neighbour, per entry
+    reference_rates: Floats
+    protected_rates: Floats  # for a person whose outcome is the mean of their entry's
+    protected_neighbour_weight: Floats  # the weight of one protected neighbour, per entry
 
 
-def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
+def gower_coordinates(context: Sequence[ContextVariable], rows: Ints) -> Floats:
     """Return the rows as points: numbers scaled to [0, 1], and categories, words and blanks at integers above 1."""
     points = np.zeros((len(rows), max(len(context), 1)))
     for axis, variable in enumerate(context):
@@ -57,7 +64,7 @@ def _integer_coordinates(points: Floats) -> tuple[np.ndarray, np.int16]:
     return integers, unit
 
 
-def _in_blocks(points: Floats) -> np.ndarray:
+def _coordinates_in_blocks(points: Floats) -> np.ndarray:
     """Return the points' integer coordinates as an array of shape (blocks, axes, points per block)."""
     integers = np.pad(_integer_coordinates(points)[0], ((0, -len(points) % BLOCK), (0, 0)))
     return integers.reshape(-1, BLOCK, integers.shape[1]).transpose(0, 2, 1).copy()
@@ -71,44 +78,46 @@ def _map_query_blocks(part: Callable[[slice], tuple[np.ndarray, ...]], queries: 
 class _ClassTree:
     """One class's distinct points in a tree, with the people and favourable outcomes at each."""
 
-    def __init__(self, context: Sequence[Variable], rows: Ints, outcomes: Outcomes, counts: Ints) -> None:
-        point = joint_rank((variable.codes[rows] for variable in context), len(rows))
-        points = coordinates(context, rows[row_of_each_rank(point)])
-        order, self.nodes, self.boxes = build_tree(points)
+    def __init__(self, context: Sequence[ContextVariable], rows: Ints, outcomes: Outcomes, counts: Ints) -> None:
+        point = rank_distinct_rows((variable.codes[rows] for variable in context), len(rows))
+        points = gower_coordinates(context, rows[row_of_each_rank(point)])
+        order, self.nodes, self.boxes = build_kd_tree(points)
         self.rows, self.points, self.point_of = rows, points, compact_array(np.argsort(order)[point])
         self.people = np.bincount(self.point_of, counts := counts[rows]).astype(np.int64)
         self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_float_type(counts, outcomes))
         for column, outcome in enumerate(outcomes.T):
             self.totals[:, column] = np.bincount(self.point_of, counts * outcome[rows])
 
-    def around(self, queries: Floats, k: int, most_work: float) -> tuple[Floats, Floats] | None:
+    def nearest_outcome_sums(self, queries: Floats, k: int, most_work: float) -> tuple[Floats, Floats] | None:
         """Return outcome sums and tie counts of each query's k nearest people, or None if that exceeds `most_work`."""
         budget = int(max(_LEAST_BUDGET, 4 * k, _WORK / queries.size / 4))
 
         def part(block: slice) -> tuple[Floats, Floats, Bools]:
             some = np.ascontiguousarray(queries[block])
-            return search(self.points, self.people, self.totals, self.nodes, self.boxes, some, k, budget)
+            return search_kd_tree(self.points, self.people, self.totals, self.nodes, self.boxes, some, k, budget)
 
         pilot = part(slice(None, None, -(-len(queries) // 200)))[2]
         if pilot.mean() * len(queries) * self.points.size > most_work:
             return None
         sums, twins, cut_short = _map_query_blocks(part, len(queries), max(500, len(queries) // 100))
         if cut_short.any():
-            sums[cut_short], twins[cut_short] = self._scanned(queries[cut_short], k)
+            sums[cut_short], twins[cut_short] = self._brute_force_sums(queries[cut_short], k)
         return sums, twins
 
-    def _scanned(self, queries: Floats, k: int) -> list[np.ndarray]:
-        blocks, (rough, unit) = _in_blocks(self.points), _integer_coordinates(queries)
+    def _brute_force_sums(self, queries: Floats, k: int) -> list[np.ndarray]:
+        blocks, (rough, unit) = _coordinates_in_blocks(self.points), _integer_coordinates(queries)
 
         def part(some: slice) -> tuple[Floats, Floats]:
-            return scan(self.points, self.people, self.totals, blocks, queries[some], rough[some], unit, k)
+            return brute_force_search(
+                self.points, self.people, self.totals, blocks, queries[some], rough[some], unit, k
+            )
 
         return _map_query_blocks(part, len(queries), 512)
 
 
 def _neighbour_rates(
     sides: Sequence[_ClassTree], entries: Ints, outcomes: Outcomes, k: int, most_work: float
-) -> Neighbours | None:
+) -> NeighbourRates | None:
     """Return the neighbours' rates in both classes for some protected `entries`.
 
     A class of under k others is used whole.
@@ -116,49 +125,54 @@ def _neighbour_rates(
     scored, reference = sides
     k_protected, k_reference = min(k, int(scored.people.sum()) - 1), min(k, int(reference.people.sum()))
     points, point_of = np.unique(scored.point_of[np.searchsorted(scored.rows, entries)], return_inverse=True)
-    theirs = reference.around(scored.points[points], k_reference, most_work)
+    theirs = reference.nearest_outcome_sums(scored.points[points], k_reference, most_work)
     # A person is their own nearest neighbour: search for one more, and take them out.
-    if theirs is None or (ours := scored.around(scored.points[points], k_protected + 1, most_work)) is None:
+    if (
+        theirs is None
+        or (ours := scored.nearest_outcome_sums(scored.points[points], k_protected + 1, most_work)) is None
+    ):
         return None
     with_self, twins = (array[point_of] for array in ours)
     twins = np.where(twins, twins, k_protected + 1)[:, None]
     with np.errstate(invalid="ignore", divide="ignore"):
         alike, each = (with_self * twins / (k_protected + 1) - outcomes[entries]) / (twins - 1), 1 / (twins - 1)
-    return Neighbours(theirs[0][point_of] / k_reference, alike, each)
+    return NeighbourRates(theirs[0][point_of] / k_reference, alike, each)
 
 
-def nearest(
-    context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
-) -> Neighbours | None:
+def all_neighbour_rates(
+    context: Sequence[ContextVariable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
+) -> NeighbourRates | None:
     """Return the favourable rates among every protected entry's k nearest neighbours, or None if that is too slow."""
     codes = (variable.codes for variable in context)
-    if len(protected) > _MOST_POINTS and joint_rank(codes, len(protected)).max() >= _MOST_POINTS:
+    if len(protected) > _MOST_POINTS and rank_distinct_rows(codes, len(protected)).max() >= _MOST_POINTS:
         return None
     rows = [np.flatnonzero(protected), np.flatnonzero(~protected)]
     sides = list(work.in_parallel(lambda some: _ClassTree(context, some, outcomes, counts), rows, _PROGRESS_LABEL))
     return _neighbour_rates(sides, rows[0], outcomes, k, _SCAN_WORK)
 
 
-def _possible_neighbours(context: Sequence[Variable], rows: Ints, counts: Ints, queries: Floats, k: int) -> Ints:
+def _possible_neighbours(context: Sequence[ContextVariable], rows: Ints, counts: Ints, queries: Floats, k: int) -> Ints:
     """Return a subset of `rows` that includes each query's k nearest people, without holding all points at once."""
     (rough, unit), parts = _integer_coordinates(queries), -(-len(rows) // _SIFTED)
     reach, kept = np.full((len(queries), k), 1e9), []
     shares = work.slices(len(queries), -(-len(queries) // work.WORKERS))
     for part in range(parts):
         some = np.random.default_rng(0).permutation(rows[part::parts])  # in order, each would be the nearest so far
-        points, near = coordinates(context, some), np.zeros(len(some), bool)
-        look = partial(mark_nearest, points, counts[some], _in_blocks(points), near, queries, rough, unit, reach)
-        with work.stage(_PROGRESS_LABEL, part, parts):
+        points, near = gower_coordinates(context, some), np.zeros(len(some), bool)
+        look = partial(
+            mark_nearest, points, counts[some], _coordinates_in_blocks(points), near, queries, rough, unit, reach
+        )
+        with work.progress_step(_PROGRESS_LABEL, part, parts):
             list(work.in_parallel(look, [(share.start, share.stop) for share in shares], _PROGRESS_LABEL))
         kept.append(some[near])
     return np.sort(np.concatenate(kept))
 
 
-def nearest_to(
-    entries: Ints, context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
-) -> Neighbours:
+def neighbour_rates_of_entries(
+    entries: Ints, context: Sequence[ContextVariable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
+) -> NeighbourRates:
     """Return the neighbours' favourable rates for a few thousand protected `entries`, in a table of any size."""
-    queries = coordinates(context, entries)
+    queries = gower_coordinates(context, entries)
     rows = (
         _possible_neighbours(context, np.flatnonzero(side), counts, queries, k + 1) for side in (protected, ~protected)
     )
@@ -170,12 +184,12 @@ def nearest_to(
 
 
 def neighbours_of(
-    context: Sequence[Variable], protected: Bools, counts: Ints, person: int, k: int
+    context: Sequence[ContextVariable], protected: Bools, counts: Ints, person: int, k: int
 ) -> tuple[Floats, Floats]:
     """Return each entry's Gower distance from one person, and its weight among their neighbours in its class."""
     distance = np.zeros(len(protected))
     for variable in context:
-        axis = coordinates([variable], np.arange(len(protected)))[:, 0]
+        axis = gower_coordinates([variable], np.arange(len(protected)))[:, 0]
         distance += np.minimum(1, np.abs(axis - axis[person]))
     others, weights = counts - (np.arange(len(counts)) == person), np.zeros(len(protected))
     for side in (protected, ~protected):

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, joint_rank, round_step, sample
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, next_round_step, rank_distinct_rows, sample_indices
 from fairaudit.core.compact import LongLived, compact_array
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.people.cem import Matching, match
-from fairaudit.methods.people.neighbours import Neighbours, nearest, nearest_to
+from fairaudit.methods.people.cem import MatchedRates, sequential_matching
+from fairaudit.methods.people.neighbours import NeighbourRates, all_neighbour_rates, neighbour_rates_of_entries
 from fairaudit.spec.plan import ScoreName
 from fairaudit.spec.settings import Settings
 from fairaudit.study.measure import Measure
@@ -32,21 +32,21 @@ Scorer = Callable[[Outcomes], dict[ScoreName, Floats]]  # for a person of each e
 class ScoreScale:
     """The threshold, histogram range and sign by which individual scores are read, in the gap's units."""
 
-    mark: float = BAD_SCORE_THRESHOLD
-    reach: float = 1.0  # of the histogram, whose first and last bar take in all that lies beyond
+    threshold: float = BAD_SCORE_THRESHOLD
+    histogram_limit: float = 1.0  # of the histogram, whose first and last bar take in all that lies beyond
     sign: int = 1  # −1 where less is better
 
     @property
-    def edges(self) -> Floats:
-        return self.reach * HISTOGRAM_EDGES
+    def histogram_edges(self) -> Floats:
+        return self.histogram_limit * HISTOGRAM_EDGES
 
-    def worse(self, name: ScoreName) -> int:
+    def adverse_sign(self, name: ScoreName) -> int:
         """Return the sign that a score has for someone who was treated worse."""
         return self.sign * WORSE_SIGN[name]
 
-    def marked(self, name: ScoreName, values: Floats) -> Bools:
+    def is_past_threshold(self, name: ScoreName, values: Floats) -> Bools:
         """Return a mask of the scores that lie at least the threshold to the worse side."""
-        return self.worse(name) * values >= self.mark * (1 - 2e-6)
+        return self.adverse_sign(name) * values >= self.threshold * (1 - 2e-6)
 
 
 @dataclass(frozen=True)
@@ -81,22 +81,22 @@ class Score(LongLived):
 
 
 @dataclass(frozen=True, eq=False)
-class People(LongLived):
+class IndividualScores(LongLived):
     """The individual scores of the whole protected class."""
 
-    long_arrays = ("matches", "evidence")
+    long_arrays = ("exact_match_counts", "shrunken_d")
 
-    people: Ints  # the protected entries' places in the study
+    protected_entries: Ints  # the protected entries' places in the study
     size: int  # how many people they are
     scores: dict[ScoreName, Score]
-    matches: Ints  # per protected entry, the reference people in the same bins on every variable
-    evidence: Floats  # D, drawn towards half the model's residual where those are few
+    exact_match_counts: Ints  # per protected entry, the reference people in the same bins on every variable
+    shrunken_d: Floats  # D, drawn towards half the model's residual where those are few
     raw_gap: float
-    parts: dict[str, float]  # of a rate: these and mean D add up to the raw gap
-    redraws: int
-    orders: Ints | None  # the sampled orders, or None for the exact average
+    gap_explained_by_variable: dict[str, float]  # of a rate: these and mean D add up to the raw gap
+    simulation_count: int
+    sampled_orders: Ints | None  # the sampled orders, or None for the exact average
     order_standard_error: float  # the largest standard error that sampling orders leaves in a D
-    sampled: int | None  # how many entries δ's figures are from, where it is not known for all
+    delta_sample_size: int | None  # how many entries δ's figures are from, where it is not known for all
     score_scale: ScoreScale
 
     @property
@@ -115,22 +115,22 @@ class People(LongLived):
         return mean.observed < mean.low if self.score_scale.sign > 0 else mean.observed > mean.high
 
 
-def _rounded(values: Floats) -> Floats:
+def _round_in_place(values: Floats) -> Floats:
     """Round the scores in place, so that equal ones tie whatever order their terms were added in."""
     return np.round(values, 12, out=values)
 
 
-def matching_scores(matching: Matching, outcomes: Outcomes) -> dict[ScoreName, Floats]:
+def matching_scores(matching: MatchedRates, outcomes: Outcomes) -> dict[ScoreName, Floats]:
     """Return the scores D and D̄ by entry (rows) and set of outcomes (columns), for a person with these outcomes."""
-    reference, protected = matching.reference, matching.protected
-    return {ScoreName.D: _rounded(outcomes - reference), ScoreName.D_BAR: _rounded(reference - protected)}
+    reference, protected = matching.reference_rates, matching.protected_rates
+    return {ScoreName.D: _round_in_place(outcomes - reference), ScoreName.D_BAR: _round_in_place(reference - protected)}
 
 
-def neighbour_scores(around: Neighbours, means: Outcomes, outcomes: Outcomes) -> dict[ScoreName, Floats]:
+def neighbour_scores(around: NeighbourRates, means: Outcomes, outcomes: Outcomes) -> dict[ScoreName, Floats]:
     """Return the scores δ and Δ by entry and set of outcomes, where the entries' people have these mean outcomes."""
     with np.errstate(invalid="ignore"):  # the only person of a class has no neighbour in it
-        alike = around.protected + np.subtract(means, outcomes, dtype=float) * around.each_protected
-    delta = _rounded(around.reference - alike)
+        alike = around.protected_rates + np.subtract(means, outcomes, dtype=float) * around.protected_neighbour_weight
+    delta = _round_in_place(around.reference_rates - alike)
     return {ScoreName.DELTA: delta, ScoreName.CAPITAL_DELTA: np.where(outcomes, -delta, delta)}
 
 
@@ -142,7 +142,7 @@ def _in_gap_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[Sco
     if measure.is_rate:
         return scores
     return {
-        name: -WORSE_SIGN[name] * measure.gap(-WORSE_SIGN[name] * scores[name])
+        name: -WORSE_SIGN[name] * measure.to_user_gap(-WORSE_SIGN[name] * scores[name])
         for name in LISTED_SCORES
         if name in scores
     }
@@ -151,11 +151,11 @@ def _in_gap_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[Sco
 def _score_scale(measure: Measure, own: Floats) -> ScoreScale:
     if measure.is_rate:
         return ScoreScale()
-    mark = _BAD_PERCENT_THRESHOLD if measure.is_relative else round_step(measure.spread / 3)
-    return ScoreScale(mark, round_step(max(2 * mark, np.quantile(np.abs(own), 0.95))), measure.sign)
+    mark = _BAD_PERCENT_THRESHOLD if measure.is_relative else next_round_step(measure.standard_deviation / 3)
+    return ScoreScale(mark, next_round_step(max(2 * mark, np.quantile(np.abs(own), 0.95))), measure.sign)
 
 
-def _summarise(
+def _summarise_score(
     name: ScoreName,
     values: Floats,
     cases: Sequence[tuple[Floats, Floats]],
@@ -171,7 +171,7 @@ def _summarise(
     counts = np.zeros((cases[0][0].shape[1], len(HISTOGRAM_EDGES) - 1))
     for sets, weights in cases:
         for place, (scores, people) in enumerate(zip(sets.T, weights.T, strict=True)):
-            within = np.clip(scores / ruler.reach, -1, 1)
+            within = np.clip(scores / ruler.histogram_limit, -1, 1)
             counts[place] += np.histogram(
                 within, len(HISTOGRAM_EDGES) - 1, (HISTOGRAM_EDGES[0], HISTOGRAM_EDGES[-1]), weights=people
             )[0]
@@ -180,7 +180,7 @@ def _summarise(
     ]  # percentages are averaged as logarithms, or a few far above their matches would outweigh all
     total = np.sum([each @ people for _, people in cases], axis=0)
     summed = np.sum([each @ (people * (np.log1p(sign * sets) if relative else sets)) for sets, people in cases], axis=0)
-    bad = np.sum([np.einsum("es,es->s", people, ruler.marked(name, sets)) for sets, people in cases], axis=0)
+    bad = np.sum([np.einsum("es,es->s", people, ruler.is_past_threshold(name, sets)) for sets, people in cases], axis=0)
     return Score(
         values=values + 0.0,
         counts=counts[0].round().astype(np.int64),
@@ -190,16 +190,20 @@ def _summarise(
     )
 
 
-def _summaries(
+def _score_summaries(
     study: Study, score: Scorer, means: Outcomes, entries: Ints, people: Floats, ruler: ScoreScale
 ) -> dict[ScoreName, Score]:
     """Return each score's summary for some entries, given their head counts and means in each set of outcomes."""
     measure, design = study.outcome.measure, study.design
     weights, each = np.broadcast_to(people[:, None], means.shape), design.weights[entries] / design.counts[entries]
-    cases = [(_in_gap_units(score(one), measure), weights * share) for one, share in study.outcome.cases(means)]
+    cases = [
+        (_in_gap_units(score(one), measure), weights * share) for one, share in study.outcome.individual_values(means)
+    ]
     observed = cases[0][0] if len(cases) == 1 else _in_gap_units(score(means), measure)
     return {
-        name: _summarise(name, sets[:, 0], [(case[name], who) for case, who in cases], each, ruler, measure.is_relative)
+        name: _summarise_score(
+            name, sets[:, 0], [(case[name], who) for case, who in cases], each, ruler, measure.is_relative
+        )
         for name, sets in observed.items()
     }
 
@@ -213,14 +217,14 @@ def _neighbour_summaries(
     """
     entries, counts = np.flatnonzero(study.protected), study.design.counts
     given, people = (study.context, study.protected, sets, counts, k), counts[entries].astype(float)
-    if (around := nearest(*given)) is not None:
+    if (around := all_neighbour_rates(*given)) is not None:
         score = partial(neighbour_scores, around, sets[entries])
-        return _summaries(study, score, sets[entries], entries, people, ruler), None
-    drawn = sample(len(entries), _SAMPLED, seed)
+        return _score_summaries(study, score, sets[entries], entries, people, ruler), None
+    drawn = sample_indices(len(entries), _SAMPLED, seed)
     places = np.union1d(drawn, np.argsort(evidence, kind="stable")[:LISTED])
     some, standing = entries[places], people[places] * np.isin(places, drawn) * people.sum() / people[drawn].sum()
-    score = partial(neighbour_scores, nearest_to(some, *given), sets[some])
-    scores = _summaries(study, score, sets[some], some, standing, ruler)
+    score = partial(neighbour_scores, neighbour_rates_of_entries(some, *given), sets[some])
+    scores = _score_summaries(study, score, sets[some], some, standing, ruler)
     for name, one in scores.items():
         scores[name] = replace(one, values=np.full(len(entries), np.nan))
         scores[name].values[places] = one.values
@@ -230,45 +234,47 @@ def _neighbour_summaries(
 def delta_of(study: Study, entries: Ints, k: int) -> Floats:
     """Return the nearest-neighbour score δ of some protected entries, in the gap's units."""
     outcomes = study.outcome.values[:, None]
-    around = nearest_to(entries, study.context, study.protected, outcomes, study.design.counts, k)
+    around = neighbour_rates_of_entries(entries, study.context, study.protected, outcomes, study.design.counts, k)
     scores = neighbour_scores(around, outcomes[entries], outcomes[entries])
     return _in_gap_units(scores, study.outcome.measure)[ScoreName.DELTA][:, 0]
 
 
-def score_people(baseline: Baseline, settings: Settings) -> People:
+def score_people(baseline: Baseline, settings: Settings) -> IndividualScores:
     """Return the scores D and D̄ (Pappadà and Pauli) and δ, for real outcomes and ones simulated from the context."""
     study, rng = baseline.study, np.random.default_rng(settings.seed)
     design, outcome, protected, measure = study.design, study.outcome, study.protected, study.outcome.measure
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary
-    drawn = (outcome.simulate(baseline.pooled.expected, design, rng) for _ in range(redraws))
+    drawn = (outcome.simulate(baseline.whole_class_contrast.expected, design, rng) for _ in range(redraws))
     sets: np.ndarray = np.vstack([outcome.values, *drawn]).T
     entries = np.flatnonzero(protected)
-    cell = joint_rank((variable.bins for variable in study.context), len(study))
+    cell = rank_distinct_rows((variable.bins for variable in study.context), len(study))
     matches = np.bincount(cell, design.counts * ~protected).astype(np.int64)[cell[protected]]
     del cell
-    matching = match(study.bins(), protected, sets, design.weights, settings.orders, settings.seed)
-    own = _rounded(outcome.values[protected] - matching.reference[:, 0])
-    residual = outcome.values[protected] - baseline.pooled.expected[protected]
+    matching = sequential_matching(study.bin_matrix(), protected, sets, design.weights, settings.orders, settings.seed)
+    own = _round_in_place(outcome.values[protected] - matching.reference_rates[:, 0])
+    residual = outcome.values[protected] - baseline.whole_class_contrast.expected[protected]
     evidence = (matches * own + _PRIOR_MATCHES * residual / 2) / (matches + _PRIOR_MATCHES)
     ruler = _score_scale(measure, _in_gap_units({ScoreName.D: own}, measure)[ScoreName.D])
     people = design.counts[protected].astype(float)
-    scores = _summaries(study, partial(matching_scores, matching), sets[protected], entries, people, ruler)
+    scores = _score_summaries(study, partial(matching_scores, matching), sets[protected], entries, people, ruler)
     of_neighbours, sampled = _neighbour_summaries(study, sets, settings.neighbours, evidence, ruler, settings.seed)
-    return People(
-        people=compact_array(entries),
-        size=design.people(protected),
+    return IndividualScores(
+        protected_entries=compact_array(entries),
+        size=design.head_count(protected),
         scores=scores | of_neighbours,
-        matches=matches,
-        evidence=evidence,
-        raw_gap=measure.between(study.summary(protected), study.summary(~protected)),
-        parts={
-            one.name: float(part) for one, part in zip(study.context, matching.parts, strict=True) if measure.is_rate
+        exact_match_counts=matches,
+        shrunken_d=evidence,
+        raw_gap=measure.gap_between(study.rate_or_mean(protected), study.rate_or_mean(~protected)),
+        gap_explained_by_variable={
+            one.name: float(part)
+            for one, part in zip(study.context, matching.gap_explained_by_variable, strict=True)
+            if measure.is_rate
         },
-        redraws=redraws,
-        orders=matching.orders,
+        simulation_count=redraws,
+        sampled_orders=matching.sampled_orders,
         order_standard_error=0.0
         if matching.standard_error is None
         else measure.standard_error(0, matching.standard_error.max()),
-        sampled=sampled,
+        delta_sample_size=sampled,
         score_scale=ruler,
     )

@@ -17,9 +17,9 @@ from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.stand_ins import rank_stand_ins
 from fairaudit.methods.process.ratios import SizeableCategories
 from fairaudit.methods.process.scored import ScoreColumn, score_and_current_cutoff
-from fairaudit.models.stack import Stack
+from fairaudit.models.stack import StackedClassifier
 from fairaudit.spec.followups import Followups
-from fairaudit.study.attributes import Attribute
+from fairaudit.study.attributes import SensitiveAttribute
 from fairaudit.study.prepare import features_of
 from fairaudit.tables import hints
 
@@ -59,18 +59,18 @@ def _reveals_a_trait(name: str) -> bool:
     return hints.names_a_trait(name) or hints.names_an_age(name) or hints.names_a_birth(name)
 
 
-class _Rules:
+class _AlternativeRules:
     """The alternative decision rules, applied to a sample of the people who have a true outcome and every score."""
 
-    def __init__(self, baseline: Baseline, followups: Followups, traits: Sequence[Attribute]) -> None:
+    def __init__(self, baseline: Baseline, followups: Followups, traits: Sequence[SensitiveAttribute]) -> None:
         self.study, self.seed, population = baseline.study, baseline.seed, baseline.study.population
-        assert population.truth is not None
+        assert population.true_outcomes is not None
         hidden = {trait.column.name for trait in traits}
         self.context = [one for one in self.study.context if not (one.name in hidden or _reveals_a_trait(one.name))]
-        self.names = followups.renamed(self.study.columns.resolve).score_columns
-        scores = [population.columns.usable(name).values() for name in self.names]
-        known = np.all([population.truth >= 0, *map(np.isfinite, scores)], axis=0)
-        self.entries = self.study.design.sample(_MOST_PEOPLE, self.seed, known[self.study.rows])
+        self.names = followups.with_columns_renamed(self.study.columns.resolve_name).score_columns
+        scores = [population.columns.require_usable(name).values() for name in self.names]
+        known = np.all([population.true_outcomes >= 0, *map(np.isfinite, scores)], axis=0)
+        self.entries = self.study.design.sample_entries(_MOST_PEOPLE, self.seed, known[self.study.rows])
         if len(self.entries) < _FEWEST_PEOPLE:
             raise InputError(
                 say(
@@ -79,8 +79,8 @@ class _Rules:
                 )
             )
         self.rows = self.study.rows[self.entries]
-        self.truth, self.weights = population.truth[self.rows] == 1, population.weights[self.rows]
-        self.today, self.followups = population.outcome.favoured[self.rows], followups
+        self.truth, self.weights = population.true_outcomes[self.rows] == 1, population.weights[self.rows]
+        self.today, self.followups = population.outcome.is_favourable[self.rows], followups
         self.ties = np.random.default_rng(self.seed).random(len(self.rows))
 
     def pass_highest(self, merit: Floats, times: float = 1) -> Bools:
@@ -92,15 +92,15 @@ class _Rules:
         passes[order] = np.cumsum(self.weights[order]) <= times * (self.weights @ self.today) + 1e-9
         return passes
 
-    def model(self, target: Bools, without: str | None = None) -> Bools:
+    def passed_by_model(self, target: Bools, without: str | None = None) -> Bools:
         """Return whom a model of `target` would pass, predicting out of fold and optionally dropping one variable."""
         context = [one[self.entries] for one in self.context if one.name != without]
         single = np.ones(len(self.rows), np.int64)
-        design = replace(self.study.design[self.entries], counts=single, weights=self.weights, halves=None)
-        stack = Stack(design.folds(target, self.seed)[:5], self.seed, "Trying other rules")
+        design = replace(self.study.design[self.entries], counts=single, weights=self.weights, split_row_folds=None)
+        stack = StackedClassifier(design.folds(target, self.seed)[:5], self.seed, "Trying other rules")
         return self.pass_highest(stack.fit(features_of(context, design), target, self.weights).out_of_fold_)
 
-    def _merits(self) -> list[Floats]:
+    def _standardised_scores(self) -> list[Floats]:
         population, better = self.study.population, self.followups.score_better
         scored = [
             ScoreColumn.of(population, name, self.rows).with_passing_side(better.get(name), self.truth)
@@ -110,12 +110,12 @@ class _Rules:
             scored[0] = replace(
                 scored[0], direction=score_and_current_cutoff(population, self.names[0], self.followups)[0].direction
             )
-        return [stats.rankdata(one.merit) for one in scored]
+        return [stats.rankdata(one.higher_is_better_values) for one in scored]
 
-    def all(self, relabelled: Ints | None) -> Iterator[tuple[RuleKind, str, Bools]]:
+    def every_rule(self, relabelled: Ints | None) -> Iterator[tuple[RuleKind, str, Bools]]:
         """Yield each rule's kind, a label of what sets it apart, and a mask of the people it passes."""
         yield RuleKind.TODAY, "", self.today
-        merits = self._merits()
+        merits = self._standardised_scores()
         for times in _PASS_RATE_MULTIPLES if merits else ():
             yield (
                 RuleKind.CUTOFF,
@@ -129,15 +129,15 @@ class _Rules:
             yield RuleKind.OTHER_SCORE, Label.of(Header(self.names[1])), self.pass_highest(merits[1])
         names = [one.name for one in self.context]
         if names:
-            yield RuleKind.MODEL, "", self.model(self.truth)
+            yield RuleKind.MODEL, "", self.passed_by_model(self.truth)
         telling = [one.name for one in rank_stand_ins(self.study) if one.name in names and names[1:]][:_MOST_DROPPED]
         for done, name in enumerate(telling):
-            with work.stage("Trying other rules", done, len(telling)):
-                passes = self.model(self.truth, without=name)
+            with work.progress_step("Trying other rules", done, len(telling)):
+                passes = self.passed_by_model(self.truth, without=name)
             yield RuleKind.WITHOUT, Label.of(Header(name)), passes
         if names and relabelled is not None and relabelled.any():
             changed = self.ties * self.study.population.counts[self.rows] < relabelled[self.rows]
-            yield RuleKind.REPAIRED, "", self.model(self.today | changed)
+            yield RuleKind.REPAIRED, "", self.passed_by_model(self.today | changed)
 
     def bootstrap_weights(self) -> Floats:
         """Return the people's weights in row 0, and Bayesian bootstrap weights over clusters below it (Rubin, 1981)."""
@@ -148,15 +148,15 @@ class _Rules:
 
 
 def alternatives(
-    baseline: Baseline, followups: Followups, relabelled: Ints | None, traits: Sequence[Attribute]
+    baseline: Baseline, followups: Followups, relabelled: Ints | None, traits: Sequence[SensitiveAttribute]
 ) -> Alternatives:
     """Return alternative decision rules, each with its impact ratio and accuracy.
 
     A rule is better if it passes as many people about as accurately, with a significantly higher ratio. The `traits`
     are those of the table that are not audited. No rule sees them either, and each is judged on them.
     """
-    rules = _Rules(baseline, followups, traits)
-    kinds, details, results = zip(*rules.all(relabelled), strict=True)
+    rules = _AlternativeRules(baseline, followups, traits)
+    kinds, details, results = zip(*rules.every_rule(relabelled), strict=True)
     passes, weights = np.array(results), rules.bootstrap_weights()
     reliable = SizeableCategories.of(rules.study.population, rules.rows, traits)
     if not reliable.names:
@@ -174,4 +174,4 @@ def alternatives(
     gain, rivals = lowest - lowest[0], ~np.isin(kinds, (RuleKind.TODAY, RuleKind.CUTOFF))
     sure = gain[:, 0] > stats.norm.isf(0.05 / max(rivals.sum(), 1)) * gain[:, 1:].std(axis=1)
     table["better"] = rivals & sure & (accuracy[:, 0] >= accuracy[0, 0] - _ACCURACY_TOLERANCE)
-    return Alternatives(table, details, about=(rules.study.behind(rules.entries, None),))
+    return Alternatives(table, details, about=(rules.study.people_behind(rules.entries, None),))

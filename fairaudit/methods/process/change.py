@@ -19,7 +19,7 @@ _RIDGE = 2.0  # so that a variable whose values each lie in one period does not 
 
 def commonest_terms(features: Features, rows: Ints, people: int) -> sp.csr_array:
     """Return the context's commonest slopes and indicators, as many as a regression on so many `people` can support."""
-    terms = sp.csr_array(features[rows].linear())
+    terms = sp.csr_array(features[rows].linear_design_matrix())
     used = np.bincount(terms.indices, minlength=terms.shape[1])
     return terms[:, np.sort(np.argsort(-used, kind="stable")[: min(people // _PEOPLE_PER_TERM, _MOST_TERMS)])]
 
@@ -28,21 +28,26 @@ def adjusted_contrast(contrast: Contrast, places: Ints, outcome: Outcome, featur
     """Return one period's contrast, with both all-period models adjusted linearly for what they miss there."""
     rows, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
     propensity, expected, own = contrast.propensity[places], contrast.expected[places], outcome[contrast.rows[places]]
-    width = 3 if design.people() >= 3 * _PEOPLE_PER_TERM else 1
+    width = 3 if design.head_count() >= 3 * _PEOPLE_PER_TERM else 1
     known = np.column_stack([np.ones(len(rows)), propensity, expected])[:, :width]
-    terms = sp.hstack([known, commonest_terms(features, rows, design.people())], format="csr")
+    terms = sp.hstack([known, commonest_terms(features, rows, design.head_count())], format="csr")
     weighted = sp.diags_array(design.weights) @ terms
     inverse, rank = linalg.pinvh((terms.T @ weighted).toarray(), rtol=1e-9, return_rank=True)
     residuals = np.column_stack([inside - propensity, own.values - expected])
     of_class, of_outcome = (terms @ (inverse @ (weighted.T @ residuals))).T
-    design = replace(design, leverage=1 - (1 - design.leverage) * max(1 - rank / design.people(), 0.4))
-    propensity, expected = Decision(inside).bounded(propensity + of_class), own.bounded(expected + of_outcome)
+    design = replace(
+        design, lost_variance_share=1 - (1 - design.lost_variance_share) * max(1 - rank / design.head_count(), 0.4)
+    )
+    propensity, expected = (
+        Decision(inside).clipped_for_link(propensity + of_class),
+        own.clipped_for_link(expected + of_outcome),
+    )
     own_people = (rows, design, inside, propensity, expected, contrast.has_counterparts[places])
-    return Contrast(contrast.category, *own_people, contrast.absorbed, contrast.is_modelled)
+    return Contrast(contrast.category, *own_people, contrast.fixed_effect_sets, contrast.is_modelled)
 
 
 @dataclass(frozen=True)
-class Shift:
+class PeriodShift:
     """The difference between the periods `first` to `last` and the others, on the outcome's standardised scale."""
 
     first: int
@@ -65,15 +70,15 @@ class PeriodEstimates:
         statistic = differences @ np.linalg.pinv(steps @ self.covariance @ steps.T, hermitian=True) @ differences
         return float(stats.chi2.sf(statistic, len(steps)))
 
-    def _shift(self, first: int, last: int) -> Shift:
+    def _shift(self, first: int, last: int) -> PeriodShift:
         places, precision = np.arange(len(self.values)), 1 / np.maximum(np.diag(self.covariance), 1e-12)
         inside = precision * ((first <= places) & (places <= last))
         outside = precision * ((places < first) | (last < places))
         weights = inside / inside.sum() - outside / outside.sum()
         standard_error = float(np.sqrt(max(weights @ self.covariance @ weights, 1e-24)))
-        return Shift(first, last, float(weights @ self.values), standard_error)
+        return PeriodShift(first, last, float(weights @ self.values), standard_error)
 
-    def change(self) -> tuple[Shift, float]:
+    def clearest_change(self) -> tuple[PeriodShift, float]:
         """Return the clearest step or outlying period, and the p-value of any change, adjusted for the search."""
         end = len(self.values) - 1
         shifts = [*(self._shift(at, end) for at in range(1, end + 1)), *(self._shift(at, at) for at in range(1, end))]
@@ -95,11 +100,13 @@ def compare_periods(
     inside, propensity, expected = (
         np.concatenate([getattr(part, name) for part in parts]) for name in ("inside", "propensity", "expected")
     )
-    design = replace(study_design[rows], leverage=float(np.mean([part.design.leverage for part in parts])))
+    design = replace(
+        study_design[rows], lost_variance_share=float(np.mean([part.design.lost_variance_share for part in parts]))
+    )
     values, weights = outcome.values[rows], design.weights
     in_period = sp.csr_array((np.ones(len(rows)), (np.arange(len(rows)), period)))
 
-    context = commonest_terms(features, rows, design.people())
+    context = commonest_terms(features, rows, design.head_count())
     terms = sp.diags_array(inside - propensity) @ sp.hstack([in_period, context])
     weighted = sp.diags_array(weights) @ terms
     ridge = np.diag(np.where(np.arange(terms.shape[1]) < count, 1e-9, _RIDGE))

@@ -16,7 +16,7 @@ _YEAR = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[/–-](?:20)?(\d\d)(?!\d))?")
 class _YearMonth(NamedTuple):
     year: int | None
     month: int | None  # past 12 in the second part of a year such as 2024/25
-    sure: bool = True
+    is_certain: bool = True
 
 
 def _year_and_rest(text: str) -> tuple[int | None, bool, str]:

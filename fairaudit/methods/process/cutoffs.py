@@ -83,13 +83,13 @@ class Cutoffs:
         """Return the four-fifths rule's verdict on today's cut-off."""
         if self.today.bars:
             return CutoffVerdict.DIFFERENT_BARS
-        if (today := self.line("today")) is None:
+        if (today := self.marked_row("today")) is None:
             return CutoffVerdict.NOT_KNOWN
         if today["four_fifths"]:
             return CutoffVerdict.PASSES
-        return CutoffVerdict.NONE_PASSES if self.line("nearest") is None else CutoffVerdict.ANOTHER_PASSES
+        return CutoffVerdict.NONE_PASSES if self.marked_row("nearest") is None else CutoffVerdict.ANOTHER_PASSES
 
-    def line(self, mark: str) -> pd.Series | None:
+    def marked_row(self, mark: str) -> pd.Series | None:
         """Return the table's row that is marked "today" or "nearest", or None if there is no such row."""
         lines = self.table[self.table[mark]]
         return lines.iloc[0] if len(lines) else None
@@ -97,7 +97,7 @@ class Cutoffs:
 
 def _pass_rates(scored: ScoreColumn, cutoffs: Floats, among: Bools) -> Floats:
     weights = scored.design.weights * among
-    return scored.passing(cutoffs, weights) / weights.sum() if weights.any() else np.full(len(cutoffs), np.nan)
+    return scored.sums_passing(cutoffs, weights) / weights.sum() if weights.any() else np.full(len(cutoffs), np.nan)
 
 
 def _cutoff_table(scored: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
@@ -105,16 +105,16 @@ def _cutoff_table(scored: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
     sides = {"": everyone, "protected_": scored.protected, "reference_": ~scored.protected}
     table = pd.DataFrame({"cutoff": cutoffs})
     for prefix, side in sides.items():
-        table[f"{prefix}passed"] = scored.passing(cutoffs, design.counts * side).astype(np.int64)
+        table[f"{prefix}passed"] = scored.sums_passing(cutoffs, design.counts * side).astype(np.int64)
         table[f"{prefix}rate"] = _pass_rates(scored, cutoffs, side)
     ours, theirs = table["protected_rate"], table["reference_rate"]
     table["impact_ratio"] = ours / theirs.where(theirs > 0)
     table["four_fifths"] = (np.minimum(ours, theirs) >= 0.8 * np.maximum(ours, theirs) - 1e-12) & (table["passed"] > 0)
-    table["shortfall"] = (table["rate"] - ours) * design.total(scored.protected)
+    table["shortfall"] = (table["rate"] - ours) * design.weighted_total(scored.protected)
     if scored.truth is not None and (scored.truth >= 0).any():
         good, bad = scored.truth == 1, scored.truth == 0
-        right = scored.passing(cutoffs, design.weights * (1.0 * good - bad)) + design.total(bad)
-        table["accuracy"] = right / design.total(good | bad)
+        right = scored.sums_passing(cutoffs, design.weights * (1.0 * good - bad)) + design.weighted_total(bad)
+        table["accuracy"] = right / design.weighted_total(good | bad)
         for prefix, side in sides.items():
             table[f"{prefix}wrongly_refused"] = 1 - _pass_rates(scored, cutoffs, side & good)
             table[f"{prefix}wrongly_passed"] = _pass_rates(scored, cutoffs, side & bad)
@@ -156,14 +156,16 @@ def _score_at_pass_rate(scored: ScoreColumn, rate: float) -> RivalScore:
 
     Those tied at the cut-off share the places left.
     """
-    design, merit = scored.design, scored.merit
+    design, merit = scored.design, scored.higher_is_better_values
     mark = -float(np.quantile(-merit, max(rate - 1e-12, 0), weights=design.weights, method="inverted_cdf"))
-    chance = (merit > mark) + (merit == mark) * (rate - design.mean(merit > mark)) / design.mean(merit == mark)
+    chance = (merit > mark) + (merit == mark) * (rate - design.weighted_mean(merit > mark)) / design.weighted_mean(
+        merit == mark
+    )
     truth, accuracy = scored.truth, np.nan
     if truth is not None and (truth >= 0).any():
-        accuracy = design.mean(np.where(truth == 1, chance, 1 - chance), truth >= 0)
-    ours, theirs = (design.mean(chance, side) for side in (scored.protected, ~scored.protected))
-    direction, cutoff = (Direction.AT_LEAST, mark) if scored.rises else (Direction.AT_MOST, -mark)
+        accuracy = design.weighted_mean(np.where(truth == 1, chance, 1 - chance), truth >= 0)
+    ours, theirs = (design.weighted_mean(chance, side) for side in (scored.protected, ~scored.protected))
+    direction, cutoff = (Direction.AT_LEAST, mark) if scored.higher_passes else (Direction.AT_MOST, -mark)
     return RivalScore(
         scored.column.name,
         direction,
@@ -172,7 +174,7 @@ def _score_at_pass_rate(scored: ScoreColumn, rate: float) -> RivalScore:
         theirs,
         accuracy,
         validity(scored).difference,
-        about=replace(scored, direction=direction).behind(cutoff),
+        about=replace(scored, direction=direction).people_behind_cutoff(cutoff),
     )
 
 
@@ -183,9 +185,9 @@ def _compare_two_scores(
     first = replace(ScoreColumn.of(study.population, first.column.name, second.rows), direction=first.direction)
     judged = second.truth is not None and (second.truth >= 0).all()
     second = second.with_passing_side(
-        followups.score_better.get(name), np.asarray(second.truth == 1) if judged else first.merit
+        followups.score_better.get(name), np.asarray(second.truth == 1) if judged else first.higher_is_better_values
     )
-    return (_score_at_pass_rate(first, rate), _score_at_pass_rate(second, rate)), second.design.people()
+    return (_score_at_pass_rate(first, rate), _score_at_pass_rate(second, rate)), second.design.head_count()
 
 
 def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs:
@@ -193,7 +195,7 @@ def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs
 
     `everyone` has all the categories that the rule is to hold for, of which the study may compare only two.
     """
-    followups = followups.renamed(study.columns.resolve)
+    followups = followups.with_columns_renamed(study.columns.resolve_name)
     name, *other = followups.score_columns
     scored, today = score_and_current_cutoff(study.population, name, followups)
     marks = np.array([] if today.cutoff is None else [today.cutoff])
@@ -205,7 +207,7 @@ def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs
     rate, judged = float(table["rate"][table["today"]].iloc[0]) if len(marks) else 0.5, None
     if scored.truth is not None and 0 < rate < 1 and len(marks):
         known = scored.design.weights * (scored.truth >= 0) / scored.design.weights.sum()
-        passed = float(scored.passing(marks, known)[0])
+        passed = float(scored.sums_passing(marks, known)[0])
         judged = passed / rate, float(known.sum() - passed) / (1 - rate)
     rivals, both = _compare_two_scores(study, scored, other[0], followups, rate) if other else ((), 0)
     return Cutoffs(

@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.cell import OfPeople, head_count
+from fairaudit.core.cell import OfPeople, head_count_cells
 from fairaudit.core.concern import Concern
 from fairaudit.core.listing import Listing
 from fairaudit.core.notes import Code, Note
@@ -15,7 +15,7 @@ from fairaudit.methods.gap.estimate import untested_gap
 from fairaudit.methods.gap.ladder import approximate_gap
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.results import Gap, Obstacle, Verdict
-from fairaudit.methods.gap.scrutiny import Scrutiny
+from fairaudit.methods.gap.scrutiny import ContextScrutiny
 from fairaudit.spec.question import Question
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
@@ -42,7 +42,7 @@ class Stage(OfPeople):
 
 
 @dataclass(frozen=True)
-class Passage:
+class StageTransition:
     """The step from one stage to the next, with its gap among the people who reached the first."""
 
     start: str
@@ -81,7 +81,7 @@ class Passage:
 
 
 @dataclass(frozen=True, eq=False)
-class OddRecords:
+class InconsistentRecords:
     """One kind of inconsistent record in a process, with the rows that have it."""
 
     what: Note
@@ -90,29 +90,29 @@ class OddRecords:
 
 
 @dataclass(frozen=True, eq=False)
-class Funnel(Listing[Passage]):
+class Funnel(Listing[StageTransition]):
     """The gaps at all the passages of a process, in order."""
 
-    passages: tuple[Passage, ...]
+    passages: tuple[StageTransition, ...]
     stages: tuple[Stage, ...]
     overall: Gap  # from the first stage to the outcome, with what was known at the start
-    oddities: tuple[OddRecords, ...]
+    oddities: tuple[InconsistentRecords, ...]
 
-    def _items(self) -> Sequence[Passage]:
+    def _items(self) -> Sequence[StageTransition]:
         return self.passages
 
     @property
-    def at_fault(self) -> list[Passage]:
+    def at_fault(self) -> list[StageTransition]:
         """Return the passages at which the protected class fared significantly worse."""
         return [passage for passage in self if passage.at_fault]
 
     @property
-    def reversed(self) -> list[Passage]:
+    def reversed(self) -> list[StageTransition]:
         """Return the passages at which the reference class fared significantly worse."""
         return [passage for passage in self if passage.gap.verdict == Verdict.REFERENCE_WORSE]
 
     @property
-    def unsure(self) -> list[Passage]:
+    def unsure(self) -> list[StageTransition]:
         """Return the passages on which the data are inconclusive, apart from any that everybody passed."""
         return [
             one
@@ -135,23 +135,23 @@ class Funnel(Listing[Passage]):
 
 
 @dataclass(frozen=True, eq=False)
-class AuditedPassage:
+class AuditedTransition:
     """One passage's result in the audit, with its study under the user's answers about the context."""
 
     gap: Gap
     study: Study
-    lines: LeastSquares
-    scrutiny: Scrutiny
+    least_squares: LeastSquares
+    scrutiny: ContextScrutiny
 
-    def described(self, passage: Passage, passages: int) -> Passage:
+    def as_passage(self, passage: StageTransition, passages: int) -> StageTransition:
         """Return the passage with its context, its concerns, and its gap without the variables in doubt."""
-        study, lines = self.study, self.lines
-        in_doubt, without = tuple(self.scrutiny.in_doubt(study)), None
+        study, lines = self.study, self.least_squares
+        in_doubt, without = tuple(self.scrutiny.variables_in_doubt(study)), None
         if in_doubt:
             sound = [name for name in lines.names if name not in in_doubt]
-            gap = replace(self.gap, estimate=lines.gap(lines.names)[0]) if self.gap.obstacle else self.gap
+            gap = replace(self.gap, estimate=lines.adjusted_gap(lines.names)[0]) if self.gap.obstacle else self.gap
             without = approximate_gap(study, lines, sound, [(lines.names, gap)])
-            without = without.judged(min(passages * without.p_value, 1))
+            without = without.with_verdict(min(passages * without.p_value, 1))
         return replace(
             passage,
             question=study.question,
@@ -162,23 +162,25 @@ class AuditedPassage:
         )
 
 
-def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedPassage], among: Bools | bool) -> Funnel:
+def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition], among: Bools | bool) -> Funnel:
     """Return the gap at each passage for the rows `among`.
 
     `audited` has the testable passages, keyed by their end stage.
     """
     population, progress = study.population, study.population.progress
     assert progress is not None
-    sides, design = population.classes.sides_of(np.arange(len(population.counts))), population.design
+    sides, design = population.classes.sides_of_rows(np.arange(len(population.counts))), population.design
     protected, reference = (sides == Side.PROTECTED) & among, (sides == Side.REFERENCE) & among
     compared, gaps, waiting = protected | reference, [], []
-    for place, name in enumerate(progress.names[1:]):
+    for place, name in enumerate(progress.stage_names[1:]):
         outcome, left_out = progress.outcome(name)
         rows = compared & ~np.any(list(left_out.values()), axis=0)
-        waiting.append(design.people(compared & progress.waiting & (progress.reached == place)))
+        waiting.append(design.head_count(compared & progress.waiting & (progress.reached == place)))
         alike = (rows & protected).any() and (rows & reference).any()
         why = Obstacle.OUTCOME_FIXED if alike else Obstacle.NO_COUNTERPARTS
-        about = tuple(population.census.cell(rows & side, f"reaching {name}") for side in (protected, reference))
+        about = tuple(
+            population.census.cell_of_rows(rows & side, f"reaching {name}") for side in (protected, reference)
+        )
         if name in audited:
             gap = audited[name].gap
         else:
@@ -186,22 +188,23 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedPassage], am
         gaps.append(replace(gap, about=about))
     for place in reversed(range(len(gaps) - 1)):  # who got through one passage is who is left for the next
         got_on = (side & (progress.reached > place) for side in (protected, reference))
-        sizes = head_count(*(cell.people for cell in gaps[place + 1].about[:2]))
-        told = (*gaps[place].about, *sizes, *(population.census.cell(rows, None) for rows in got_on))
+        sizes = head_count_cells(*(cell.head_count for cell in gaps[place + 1].about[:2]))
+        told = (*gaps[place].about, *sizes, *(population.census.cell_of_rows(rows, None) for rows in got_on))
         gaps[place] = replace(gaps[place], about=told)
-    passages = list(map(Passage, progress.names, progress.names[1:], gaps, waiting))
+    passages = list(map(StageTransition, progress.stage_names, progress.stage_names[1:], gaps, waiting))
     with np.errstate(all="ignore"):
         logs = np.log([passage.ratio for passage in passages])
         shares = logs / logs.sum() if -np.inf < logs.sum() < np.log(0.95) else np.full(len(logs), np.nan)
     for place, passage in enumerate(passages):
         passages[place] = passage = replace(passage, share=float(shares[place]))
         if passage.end in audited:
-            passages[place] = audited[passage.end].described(passage, len(passages))
+            passages[place] = audited[passage.end].as_passage(passage, len(passages))
     stages = []
-    for place, name in enumerate(progress.names):
-        ours, theirs = (design.people(side & (progress.reached >= place)) for side in (protected, reference))
+    for place, name in enumerate(progress.stage_names):
+        ours, theirs = (design.head_count(side & (progress.reached >= place)) for side in (protected, reference))
         stages.append(Stage(name, ours, theirs, about=gaps[place - 1].about if place else study.about))
     odd = (
-        OddRecords(what, design.people(rows), population.positions[rows]) for what, rows in progress.oddities.items()
+        InconsistentRecords(what, design.head_count(rows), population.positions[rows])
+        for what, rows in progress.inconsistent_rows.items()
     )
     return Funnel(tuple(passages), tuple(stages), overall, tuple(one for one in odd if one.people))

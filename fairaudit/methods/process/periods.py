@@ -11,7 +11,7 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_PERIODS
-from fairaudit.core.messages import Header, paragraph, quoted, say
+from fairaudit.core.messages import Header, paragraph, quoted_list, say
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.process.chronology import in_chronological_order, months_apart
 from fairaudit.spec.followups import Unit
@@ -47,13 +47,13 @@ def _periods_from_labels(column: Column, codes: Ints, order: Sequence[str], is_p
     """Return the periods that a column names: in the `order` given, then by their names, or by first appearance."""
     used = set(np.unique(codes))
     present, sure = {column.label(code): code for code in pd.unique(column.codes) if code >= 0 and code in used}, True
-    if column.kind == Kind.NUMBER and not column.spans:
+    if column.kind == Kind.NUMBER and not column.range_texts:
         labels = sorted(present, key=present.__getitem__)
     else:
         labels, sure = in_chronological_order(list(present), is_part) if present else ([], True)
     given = [label for label in map(column.label, column.codes_of(order)) if label in present]
     labels = list(dict.fromkeys([*given, *labels]))
-    places = np.full(column.levels + 1, -1)
+    places = np.full(column.distinct_count + 1, -1)
     places[[present[label] for label in labels]] = np.arange(len(labels))
     return Periods(column.name, None, tuple(labels), places[codes], not sure and len(given) < len(labels) - 1)
 
@@ -78,7 +78,7 @@ def _default_time_unit(column: Column, codes: Ints, people: int) -> Unit:
 
 def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] = (), fewest: int = 2) -> Periods:
     """Return the periods of a column: its dates grouped by a unit of time, or its values in chronological order."""
-    column = study.population.columns.usable(name)
+    column = study.population.columns.require_usable(name)
     codes = column.codes[study.rows]
     if column.kind == Kind.DATE:
         places, labels = _periods_from_dates(
@@ -105,20 +105,20 @@ def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] 
             )
         )
     if len(periods.labels) < fewest:
-        heading, has = Header(column.name), quoted(periods.labels) or say("no period")
+        heading, has = Header(column.name), quoted_list(periods.labels) or say("no period")
         why = say("By “{column}” there is nothing to compare: it has {periods} alone.", column=heading, periods=has)
-        where = say("The filter on {columns} may keep the others out.", columns=quoted(study.question.where))
+        where = say("The filter on {columns} may keep the others out.", columns=quoted_list(study.question.where))
         raise InputError(paragraph(why, where if study.question.where else None))
     return periods
 
 
 def _could_give_periods(study: Study, column: Column) -> bool:
     elsewhen = hints.names_a_birth(column.name) or hints.names_an_ending(column.name)
-    if column.doubt or elsewhen or column.levels < 2:
+    if column.reading_ambiguity or elsewhen or column.distinct_count < 2:
         return False
     if column.kind == Kind.DATE:  # in a payroll, a date is one of joining
         return study.question.better is None and bool(np.ptp(column.numbers) <= _MOST_DAYS)
-    labels = [column.label(code) for code in range(min(column.levels, MAX_PERIODS + 1))]
+    labels = [column.label(code) for code in range(min(column.distinct_count, MAX_PERIODS + 1))]
     is_part = column.name in study.columns.dataset.source.part_columns
     timely = all(hints.PERIOD.search(fold(label)) for label in labels) and (is_part or column.kind != Kind.NUMBER)
     return hints.names_a_period(column.name) or (timely and (is_part or all(len(label) <= 14 for label in labels)))
@@ -130,7 +130,7 @@ def suggest_period(study: Study) -> str | None:
     The column of stacked files is preferred.
     """
     columns, parts = study.population.columns, study.columns.dataset.source.part_columns
-    taken = study.question.roles()
+    taken = study.question.column_roles()
     for name in dict.fromkeys([*parts, *columns.names[:_MAX_SEARCHED_COLUMNS]]):
         if name in columns.names and name not in taken and _could_give_periods(study, columns[name]):
             with suppress(InputError):

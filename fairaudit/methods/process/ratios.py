@@ -8,7 +8,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE
-from fairaudit.study.attributes import Attribute
+from fairaudit.study.attributes import SensitiveAttribute
 from fairaudit.study.population import Population
 
 _SIZEABLE = 0.1  # the share of everyone from which a small category counts all the same
@@ -23,7 +23,7 @@ class SizeableCategories:
     members: Bools  # categories by rows
 
     @staticmethod
-    def of(population: Population, rows: Ints, more: Sequence[Attribute] = ()) -> "SizeableCategories":
+    def of(population: Population, rows: Ints, more: Sequence[SensitiveAttribute] = ()) -> "SizeableCategories":
         """Return the categories of audited traits and of `more` with 30 people, or with 10 who are a tenth of all."""
         names, members, counts = [], [], population.counts[rows]
         for trait in (*population.classes.attributes, *more):

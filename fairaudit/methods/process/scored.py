@@ -13,7 +13,7 @@ from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
 from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy
 from fairaudit.spec.followups import Followups
-from fairaudit.spec.question import Better, Direction
+from fairaudit.spec.question import BetterDirection, Direction
 from fairaudit.spec.reading import Kind
 from fairaudit.study.classes import Side
 from fairaudit.study.design import Design
@@ -47,7 +47,7 @@ class ScoreColumn:
     @staticmethod
     def of(population: Population, name: str, rows: Ints) -> "ScoreColumn":
         """Return the named score for those of the `rows` that have it, refusing a column that is not numeric."""
-        column = population.columns.usable(name)
+        column = population.columns.require_usable(name)
         if column.kind != Kind.NUMBER or len(column.numbers) < 2:
             raise InputError(
                 say(
@@ -56,61 +56,71 @@ class ScoreColumn:
                 )
             )
         known = np.isfinite(column.values()[rows])
-        rows, unscored = rows[known], population.design.people(rows[~known])
-        protected = population.classes.sides_of(rows) == Side.PROTECTED
+        rows, unscored = rows[known], population.design.head_count(rows[~known])
+        protected = population.classes.sides_of_rows(rows) == Side.PROTECTED
         if not 0 < protected.sum() < len(rows):
             raise InputError(say("One of the two classes has nobody with a score in “{column}”.", column=column.name))
-        truth = None if population.truth is None else population.truth[rows]
+        truth = None if population.true_outcomes is None else population.true_outcomes[rows]
         values, design = column.values()[rows], population.design[rows]
         return ScoreColumn(column, population.census, rows, values, design, protected, truth, unscored)
 
     @property
-    def rises(self) -> bool:
+    def higher_passes(self) -> bool:
         """Return whether higher scores pass."""
         return self.direction in (Direction.AT_LEAST, Direction.ABOVE)
 
     @property
-    def merit(self) -> Floats:
+    def higher_is_better_values(self) -> Floats:
         """Return the score, negated if necessary so that higher is better."""
-        return self.values if self.rises else -self.values
+        return self.values if self.higher_passes else -self.values
 
-    def passing(self, cutoffs: Floats, amounts: Floats | Ints) -> Floats:
+    def sums_passing(self, cutoffs: Floats, amounts: Floats | Ints) -> Floats:
         """Return, for each cut-off, the sum of the `amounts` of the rows that pass it."""
-        distinct, places = np.unique(self.merit, return_inverse=True)
+        distinct, places = np.unique(self.higher_is_better_values, return_inverse=True)
         from_there = np.r_[np.cumsum(np.bincount(places, amounts)[::-1])[::-1], 0]
         inclusive = self.direction in (Direction.AT_LEAST, Direction.AT_MOST)
-        marks = cutoffs if self.rises else -cutoffs
+        marks = cutoffs if self.higher_passes else -cutoffs
         return from_there[np.searchsorted(distinct, marks, "left" if inclusive else "right")]
 
-    def behind(self, cutoff: float, judged: bool = False) -> About:
+    def people_behind_cutoff(self, cutoff: float, judged: bool = False) -> About:
         """Return the people behind a cut-off's figures: each class, and those of it who pass.
 
         If `judged`, they are instead the people with a true outcome, and those of them who pass.
         """
-        mark = -cutoff if self.rises else cutoff
+        mark = -cutoff if self.higher_passes else cutoff
         limit = np.nextafter(mark, np.inf) if self.direction in (Direction.AT_LEAST, Direction.AT_MOST) else mark
-        sides, quantity = (self._judged, TRUTH) if judged else (self._sides, f"rank by {self.column.name}")
-        return tuple(self.census.below(*side, end, quantity) for side in sides for end in (limit, np.inf))
+        sides, quantity = (
+            (self._with_true_outcomes, TRUTH) if judged else (self._class_masks, f"rank by {self.column.name}")
+        )
+        return tuple(self.census.cell_below_limit(*side, end, quantity) for side in sides for end in (limit, np.inf))
 
     @cached_property
-    def _sides(self) -> list[tuple[Ints, Floats]]:
-        return [(self.rows[side], -self.merit[side]) for side in (self.protected, ~self.protected)]
+    def _class_masks(self) -> list[tuple[Ints, Floats]]:
+        return [(self.rows[side], -self.higher_is_better_values[side]) for side in (self.protected, ~self.protected)]
 
     @cached_property
-    def _judged(self) -> list[tuple[Ints, Floats]]:
-        return [] if self.truth is None else [(self.rows[self.truth >= 0], -self.merit[self.truth >= 0])]
+    def _with_true_outcomes(self) -> list[tuple[Ints, Floats]]:
+        return (
+            [] if self.truth is None else [(self.rows[self.truth >= 0], -self.higher_is_better_values[self.truth >= 0])]
+        )
 
-    def with_passing_side(self, better: Better | None, like: Floats | Bools) -> "ScoreColumn":
+    def with_passing_side(self, better: BetterDirection | None, like: Floats | Bools) -> "ScoreColumn":
         """Return the score passing on the `better` side, or else the higher unless lower clearly goes with `like`."""
         ranks = np.unique(self.values, return_inverse=True)[1].astype(float)
-        leans = self.design.weights * (like - self.design.mean(like)) * (ranks - self.design.mean(ranks))
-        lower = better == Better.LOWER if better else leans.sum() < -2.5 * np.sqrt(leans**2 @ (1 / self.design.counts))
+        leans = (
+            self.design.weights * (like - self.design.weighted_mean(like)) * (ranks - self.design.weighted_mean(ranks))
+        )
+        lower = (
+            better == BetterDirection.LOWER
+            if better
+            else leans.sum() < -2.5 * np.sqrt(leans**2 @ (1 / self.design.counts))
+        )
         return replace(self, direction=Direction.AT_MOST if lower else Direction.AT_LEAST)
 
     def best_cutoff(self, favoured: Bools, among: Bools) -> tuple[float, float]:
         """Return the cut-off that reproduces the most of these decisions, and the share of them that it reproduces."""
         cutoffs, weights = np.unique(self.values[among]), self.design.weights * among
-        right = (self.passing(cutoffs, weights * (2.0 * favoured - 1)) + weights @ ~favoured) / weights.sum()
+        right = (self.sums_passing(cutoffs, weights * (2.0 * favoured - 1)) + weights @ ~favoured) / weights.sum()
         return float(cutoffs[right.argmax()]), float(right.max())
 
 
@@ -132,15 +142,15 @@ class CurrentCutoff:
 
 def _best_predicted_decision(population: Population, name: str) -> tuple[ScoreColumn, Bools, str | None]:
     """Return the score, the decisions that it predicts best, and their stage, which is None for the final outcome."""
-    rows, progress = population.compared, population.progress
-    options: list[tuple[Ints, Bools, str | None]] = [(rows, population.outcome.favoured, None)]
+    rows, progress = population.compared_rows, population.progress
+    options: list[tuple[Ints, Bools, str | None]] = [(rows, population.outcome.is_favourable, None)]
     if progress and population.question.stage is None:
-        sides = population.classes.sides_of(rows := np.flatnonzero(population.design.weights > 0))
+        sides = population.classes.sides_of_rows(rows := np.flatnonzero(population.design.weights > 0))
         rows, options = rows[(sides == Side.PROTECTED) | (sides == Side.REFERENCE)], []
-        for end in progress.names[1:]:
+        for end in progress.stage_names[1:]:
             outcome, left_out = progress.outcome(end)
-            options.append((rows[~np.any(list(left_out.values()), axis=0)[rows]], outcome.favoured, end))
-    values = population.columns.usable(name).values()
+            options.append((rows[~np.any(list(left_out.values()), axis=0)[rows]], outcome.is_favourable, end))
+    values = population.columns.require_usable(name).values()
 
     def accuracy(among: Ints, favoured: Bools) -> float:
         known = among[np.isfinite(values[among])]
@@ -148,7 +158,7 @@ def _best_predicted_decision(population: Population, name: str) -> tuple[ScoreCo
 
     among, favoured, stage = max(options, key=lambda one: accuracy(one[0], one[1]))
     if accuracy(among, favoured) < _MIN_STAGE_ACCURACY:
-        among, favoured, stage = population.compared, population.outcome.favoured, None
+        among, favoured, stage = population.compared_rows, population.outcome.is_favourable, None
     scored = ScoreColumn.of(population, name, among)
     return scored, favoured[scored.rows], stage
 
@@ -158,12 +168,12 @@ def _infer_current_cutoff(scored: ScoreColumn, favoured: Bools, stage: str | Non
     cutoff, agreement = scored.best_cutoff(favoured, np.ones(len(favoured), bool))
     sides, design = (scored.protected, ~scored.protected), scored.design
     bars, shares = zip(*(scored.best_cutoff(favoured, side) for side in sides), strict=True)
-    gained = sum(share * design.people(side) for share, side in zip(shares, sides, strict=True))
-    varied = all(0 < design.mean(favoured, side) < 1 for side in sides)
+    gained = sum(share * design.head_count(side) for share, side in zip(shares, sides, strict=True))
+    varied = all(0 < design.weighted_mean(favoured, side) < 1 for side in sides)
     if (
         varied
         and min(shares) >= _MIN_AGREEMENT
-        and gained - agreement * design.people() >= max(5, design.people() / 200)
+        and gained - agreement * design.head_count() >= max(5, design.head_count() / 200)
     ):
         return CurrentCutoff(None, agreement, stage, (bars[0], bars[1]))
     follows = agreement >= _MIN_AGREEMENT and best_cutoff_accuracy(scored.values, favoured) >= 0.9
@@ -176,18 +186,18 @@ def score_and_current_cutoff(
     """Return the named score with its passing side set, and today's cut-off."""
     question, better = population.question, followups.score_better.get(name)
     if name == question.outcome and not question.favourable:
-        side = Direction.AT_MOST if (better or question.better) == Better.LOWER else Direction.AT_LEAST
+        side = Direction.AT_MOST if (better or question.better) == BetterDirection.LOWER else Direction.AT_LEAST
         falls = question.direction in (Direction.AT_MOST, Direction.BELOW)
-        turned = better is not None and (better == Better.LOWER) != falls
+        turned = better is not None and (better == BetterDirection.LOWER) != falls
         direction = side if turned else question.direction or side
-        scored = replace(ScoreColumn.of(population, name, population.compared), direction=direction)
+        scored = replace(ScoreColumn.of(population, name, population.compared_rows), direction=direction)
         today = CurrentCutoff(population.cutoff)
     else:
         scored, favoured, stage = _best_predicted_decision(population, name)
         scored = scored.with_passing_side(better, favoured)
         today = CurrentCutoff() if question.better else _infer_current_cutoff(scored, favoured, stage)
     if followups.pass_mark is not None:
-        if np.isnan(mark := scored.column.number(followups.pass_mark)):
+        if np.isnan(mark := scored.column.parse_number(followups.pass_mark)):
             raise InputError(say("Today's cut-off must be a number, not “{pass_mark}”.", pass_mark=followups.pass_mark))
         today = replace(today, cutoff=mark, given=True)
     return scored, today
@@ -195,7 +205,7 @@ def score_and_current_cutoff(
 
 def possible_scores(study: Study) -> list[str]:
     """Return the numeric columns that are named like scores."""
-    columns, roles = study.population.columns, study.question.roles()
+    columns, roles = study.population.columns, study.question.column_roles()
     named = (name for name in columns.names[:_MAX_SEARCHED_COLUMNS] if name not in roles and hints.names_a_score(name))
     numeric = (name for name in named if columns[name].kind == Kind.NUMBER)
     return [name for name in numeric if len(columns[name].numbers) >= _FEWEST_VALUES]
@@ -212,7 +222,7 @@ def suggest_score(study: Study) -> str | None:
     fixing = [name for name, why in study.recipe.excluded.items() if why == Code.FIXES_OUTCOME()]
     for name in dict.fromkeys([*possible_scores(study), *fixing, *study.leaks]) if question.better is None else ():
         column = population.columns[name]
-        if column.kind == Kind.NUMBER and len(column.numbers) >= _FEWEST_VALUES and not column.doubt:
+        if column.kind == Kind.NUMBER and len(column.numbers) >= _FEWEST_VALUES and not column.reading_ambiguity:
             with suppress(InputError):
                 scored, favoured, _ = _best_predicted_decision(population, name)
                 varied = all(len(np.unique(scored.values[side])) > 1 for side in (favoured, ~favoured))

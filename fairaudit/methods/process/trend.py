@@ -12,7 +12,7 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Bools
 from fairaudit.core.listing import Listing
 from fairaudit.methods.gap.baseline import Baseline, Contrast
-from fairaudit.methods.gap.estimate import gaps_within, like_for_like, people_on_each_side, untested_gap
+from fairaudit.methods.gap.estimate import gaps_within_parts, like_for_like_gap, people_on_each_side, untested_gap
 from fairaudit.methods.gap.results import POWER, Gap, GapTest, Obstacle, Verdict, holm_corrected
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.process.change import PeriodEstimates, adjusted_contrast, compare_periods
@@ -20,15 +20,15 @@ from fairaudit.methods.process.periods import Periods
 from fairaudit.models.features import Features
 from fairaudit.spec.followups import Unit
 from fairaudit.spec.reading import Kind
-from fairaudit.study.coarsen import Variable
-from fairaudit.study.labels import describe
+from fairaudit.study.coarsen import ContextVariable
+from fairaudit.study.labels import label_for_conditions
 from fairaudit.study.prepare import Study, features_of
 
 CHANGE_ALPHA = 0.01  # a trend is looked at again every quarter, so a change needs more evidence than a gap does
 _MOST_GROUPS = 12
 
 
-class Movement(StrEnum):
+class ChangeVerdict(StrEnum):
     """The verdict on whether a gap changed over time."""
 
     CHANGED = "changed"
@@ -59,7 +59,7 @@ class Period:
 class Change:
     """The clearest change in a gap: some periods against the others, at one mix of people. NaN with too little data."""
 
-    movement: Movement
+    movement: ChangeVerdict
     periods: tuple[str, ...] = ()
     estimate: float = np.nan
     low: float = np.nan
@@ -117,12 +117,14 @@ class Trend(Listing[Period]):
 
 def _change_verdict(
     p_value: float, raw: PeriodEstimates, explained: PeriodEstimates, plain: PeriodEstimates
-) -> Movement:
+) -> ChangeVerdict:
     if p_value < 0.05:
-        return Movement.CHANGED if p_value < CHANGE_ALPHA else Movement.UNCLEAR
-    if plain.change()[1] < CHANGE_ALPHA or (raw.change()[1] < 0.05 and explained.change()[1] < CHANGE_ALPHA):
-        return Movement.MIX_ONLY
-    return Movement.UNCLEAR if raw.change()[1] < CHANGE_ALPHA else Movement.NO_CHANGE
+        return ChangeVerdict.CHANGED if p_value < CHANGE_ALPHA else ChangeVerdict.UNCLEAR
+    if plain.clearest_change()[1] < CHANGE_ALPHA or (
+        raw.clearest_change()[1] < 0.05 and explained.clearest_change()[1] < CHANGE_ALPHA
+    ):
+        return ChangeVerdict.MIX_ONLY
+    return ChangeVerdict.UNCLEAR if raw.clearest_change()[1] < CHANGE_ALPHA else ChangeVerdict.NO_CHANGE
 
 
 class Timeline:
@@ -134,11 +136,11 @@ class Timeline:
         self.timeless = [one for one in study.context if one.name not in (periods.column, *dated)]
         self._features: Features = features_of(self.timeless, study.design)
 
-    def follow(self, contrast: Contrast, among: Bools) -> tuple[list[Gap], Change]:
+    def gaps_by_period(self, contrast: Contrast, among: Bools) -> tuple[list[Gap], Change]:
         """Return the gap among some entries in each period, and the test of a change."""
         baseline, outcome, gaps, parts = self.baseline, self.baseline.study.outcome, [], dict[int, Contrast]()
         codes = np.where(among, self.periods.codes, -1)
-        measured = gaps_within(baseline, contrast, codes)
+        measured = gaps_within_parts(baseline, contrast, codes)
         for code in range(len(self.periods.labels)):
             places = np.flatnonzero(codes[contrast.rows] == code)
             entries, inside = contrast.rows[places], contrast.inside[places]
@@ -148,19 +150,19 @@ class Timeline:
             gaps.append(gap)
             if not (gap.obstacle or gap.few_events) and np.ptp(outcome.values[entries].astype(float)):
                 parts[code] = adjusted_contrast(contrast, places, outcome, baseline.features)
-        tests = {code: like_for_like(baseline, part).test for code, part in parts.items()}
+        tests = {code: like_for_like_gap(baseline, part).test for code, part in parts.items()}
         tests = {code: test for code, test in tests.items() if np.isfinite(test.p_value)}
         return gaps, self._change({code: parts[code] for code in tests}, list(tests.values()))
 
     def _change(self, parts: dict[int, Contrast], tests: Sequence[GapTest]) -> Change:
         if len(parts) < 2:
-            return Change(Movement.TOO_LITTLE_DATA)
+            return Change(ChangeVerdict.TOO_LITTLE_DATA)
         study, measure = self.baseline.study, self.baseline.study.outcome.measure
         values, standard_errors = np.array([(test.theta, test.standard_error) for test in tests]).T
         raw, alike, explained = compare_periods(
             list(parts.values()), standard_errors, study.outcome, self._features, study.design
         )
-        shift, p_value = alike.change()
+        shift, p_value = alike.clearest_change()
         margin, labels = stats.norm.ppf(0.975) * shift.standard_error, [self.periods.labels[code] for code in parts]
         bar = stats.norm.isf(CHANGE_ALPHA / 2 / (1 if len(parts) == 2 else 2 * (2 * len(parts) - 3))) + stats.norm.ppf(
             POWER
@@ -168,10 +170,10 @@ class Timeline:
         return Change(
             _change_verdict(p_value, raw, explained, PeriodEstimates(values, np.diag(standard_errors**2))),
             tuple(labels[shift.first : shift.last + 1]),
-            float(measure.gap(shift.size)),
-            *measure.ends(shift.size - margin, shift.size + margin),
+            float(measure.to_user_gap(shift.size)),
+            *measure.to_user_interval(shift.size - margin, shift.size + margin),
             p_value=p_value,
-            raw_p_value=raw.change()[1],
+            raw_p_value=raw.clearest_change()[1],
             detectable=measure.standard_error(0, bar * 2 / np.sqrt(np.sum(1 / np.maximum(standard_errors, 1e-9) ** 2))),
         )
 
@@ -179,7 +181,7 @@ class Timeline:
         """Return the context variable whose joint distribution with the class differs most between periods."""
         study, dated = self.baseline.study, self.periods.codes >= 0
 
-        def unevenness(variable: Variable) -> float:
+        def unevenness(variable: ContextVariable) -> float:
             cells = 2 * variable.bins.astype(int) + study.protected
             table = pd.crosstab(self.periods.codes[dated], cells[dated], study.design.counts[dated], aggfunc="sum")
             found = stats.chi2_contingency(table.fillna(0), correction=False)
@@ -187,18 +189,18 @@ class Timeline:
 
         return max(self.timeless, key=unevenness).name if self.timeless else None
 
-    def of_group(self, group: Group) -> GroupTrend | None:
+    def trend_of_group(self, group: Group) -> GroupTrend | None:
         """Return a flagged group's trend, ignoring its conditions on time, or None if it is then the whole class."""
         study = self.baseline.study
         assert group.contrast is not None
         used, category = [one for one in self.timeless if one.name in group.conditions], group.contrast.category
-        if not used and np.array_equal(study.members(category), study.protected):
+        if not used and np.array_equal(study.category_mask(category), study.protected):
             return None
         among = np.ones(len(study), bool)
         for variable in used:
             among &= variable.bins == variable.labels.index(group.conditions[variable.name])
-        gaps, change = self.follow(self.baseline.contrast(category), among)
-        label = describe(dict(category.conditions) | {one.name: group.conditions[one.name] for one in used})
+        gaps, change = self.gaps_by_period(self.baseline.contrast(category), among)
+        label = label_for_conditions(dict(category.conditions) | {one.name: group.conditions[one.name] for one in used})
         periods = tuple(map(Period, self.periods.labels, gaps))
         return GroupTrend(label, periods, change, _persistence(gaps, change, self.periods))
 
@@ -206,7 +208,7 @@ class Timeline:
 def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persistence:
     """Return whether a gap persists, is new or is gone. The last two need a significant change between periods."""
     is_worse = [gap.verdict == Verdict.PROTECTED_WORSE for gap in gaps]
-    changed = change.movement == Movement.CHANGED and periods.labels[-1] in change.periods
+    changed = change.movement == ChangeVerdict.CHANGED and periods.labels[-1] in change.periods
     widened = gaps[0].measure.sign * change.estimate < 0
     if is_worse[-1]:
         earlier = is_worse[: periods.labels.index(change.periods[0])] if changed else [True]
@@ -223,18 +225,18 @@ def without_last_period(study: Study, periods: Periods) -> Study:
 def trend(baseline: Baseline, periods: Periods, flagged: Sequence[Group]) -> Trend:
     """Return the gap in each period and the test of a change, for the whole class and for each flagged group."""
     study, timeline, groups = baseline.study, Timeline(baseline, periods), {}
-    gaps, change = timeline.follow(baseline.pooled, np.ones(len(study), bool))
+    gaps, change = timeline.gaps_by_period(baseline.whole_class_contrast, np.ones(len(study), bool))
     for done, group in enumerate(flagged[:_MOST_GROUPS]):
-        work.report("Following the groups over time", done / len(flagged))
-        if followed := timeline.of_group(group):
+        work.report_progress("Following the groups over time", done / len(flagged))
+        if followed := timeline.trend_of_group(group):
             groups[followed.label] = followed
     return Trend(
         column=periods.column,
         unit=periods.unit,
         periods=tuple(map(Period, periods.labels, holm_corrected(gaps))),
         change=change,
-        moved=timeline.most_shifted_variable() if change.movement == Movement.MIX_ONLY else None,
-        undated=study.design.people(periods.codes < 0),
+        moved=timeline.most_shifted_variable() if change.movement == ChangeVerdict.MIX_ONLY else None,
+        undated=study.design.head_count(periods.codes < 0),
         groups=tuple(groups.values()),
         order_assumed=periods.order_assumed,
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, round_step
+from fairaudit.core.arrays import Bools, Floats, next_round_step
 from fairaudit.core.cell import TRUTH, OfPeople
 from fairaudit.methods.process.scored import ScoreColumn
 from fairaudit.methods.raw.histogram import Histogram
@@ -25,7 +25,7 @@ class Estimate:
     high: float = np.nan
 
     @staticmethod
-    def around(value: float, standard_error: float) -> "Estimate":
+    def with_normal_interval(value: float, standard_error: float) -> "Estimate":
         """Return an estimate with the 95% normal interval that its standard error gives."""
         return Estimate(float(value), float(value - _Z * standard_error), float(value + _Z * standard_error))
 
@@ -67,21 +67,21 @@ def _auc(scored: ScoreColumn, side: Bools) -> Estimate:
     if scored.truth is None:
         return Estimate()
     rows, design = side & (scored.truth >= 0), scored.design
-    good, bad = (design.people(rows & (scored.truth == value)) * design.inverse_design_effect for value in (1, 0))
+    good, bad = (design.head_count(rows & (scored.truth == value)) * design.inverse_design_effect for value in (1, 0))
     if min(good, bad) < 5:
         return Estimate()
-    area = area_under_curve(scored.merit[rows], scored.truth[rows] == 1, design.weights[rows])
+    area = area_under_curve(scored.higher_is_better_values[rows], scored.truth[rows] == 1, design.weights[rows])
     of_good, of_bad = area / (2 - area) - area**2, 2 * area**2 / (1 + area) - area**2
     spread = area * (1 - area) + (good - 1) * of_good + (bad - 1) * of_bad
-    found = Estimate.around(area, np.sqrt(max(spread, 0) / (good * bad)))
+    found = Estimate.with_normal_interval(area, np.sqrt(max(spread, 0) / (good * bad)))
     return Estimate(found.value, max(found.low, 0), min(found.high, 1))
 
 
 def _class_score(scored: ScoreColumn, side: Bools) -> ClassScore:
-    design, people = scored.design, scored.design.people(side)
-    mean = design.mean(scored.values, side)
-    variance = design.mean((scored.values - mean) ** 2, side) * people / max(people - 1, 1)
-    about = (scored.census.cell(scored.rows[side], f"rank by {scored.column.name}"),)
+    design, people = scored.design, scored.design.head_count(side)
+    mean = design.weighted_mean(scored.values, side)
+    variance = design.weighted_mean((scored.values - mean) ** 2, side) * people / max(people - 1, 1)
+    about = (scored.census.cell_of_rows(scored.rows[side], f"rank by {scored.column.name}"),)
     return ClassScore(people, mean, float(np.sqrt(variance)), _auc(scored, side), about=about)
 
 
@@ -91,9 +91,9 @@ def _cohens_d(scored: ScoreColumn, one: ClassScore, other: ClassScore) -> Estima
     pooled = sum((side.people - 1) * side.deviation**2 for side in (one, other)) / max(people - 2, 1)
     if not pooled:
         return Estimate()
-    d = (one.mean - other.mean) / np.sqrt(pooled) * (1 if scored.rises else -1)
+    d = (one.mean - other.mean) / np.sqrt(pooled) * (1 if scored.higher_passes else -1)
     variance = 1 / one.people + 1 / other.people + d**2 / (2 * people)
-    return Estimate.around(d, np.sqrt(variance / scored.design.inverse_design_effect))
+    return Estimate.with_normal_interval(d, np.sqrt(variance / scored.design.inverse_design_effect))
 
 
 def _calibration(scored: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Estimate]:
@@ -107,7 +107,7 @@ def _calibration(scored: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Esti
     good = scored.truth[known] == 1
     protected = scored.protected[known]
     design = scored.design[known]
-    count = int(np.clip(design.people() // _PEOPLE_PER_BAND, 2, _BANDS))
+    count = int(np.clip(design.head_count() // _PEOPLE_PER_BAND, 2, _BANDS))
     starts = np.unique(values)
     if len(starts) > count:
         starts = np.unique(np.quantile(values, np.arange(count) / count, weights=design.counts, method="inverted_cdf"))
@@ -122,21 +122,21 @@ def _calibration(scored: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Esti
 
     along = centred(values / np.ptp(scored.values)).round(12)
     of_class, of_truth = unexplained(protected), unexplained(good)
-    information = max(design.total(of_class**2), 1e-12)
-    gap = design.total(of_class * of_truth) / information
-    standard_error = np.sqrt(design.variance(of_class * (of_truth - gap * of_class))) / information
+    information = max(design.weighted_total(of_class**2), 1e-12)
+    gap = design.weighted_total(of_class * of_truth) / information
+    standard_error = np.sqrt(design.sandwich_variance(of_class * (of_truth - gap * of_class))) / information
     ours, theirs = (shares_by_code(band, design, side, good) for side in (protected, ~protected))
-    cells = scored.census.cells(scored.rows[known], 2 * band + ~protected, TRUTH)
+    cells = scored.census.cells_by_code(scored.rows[known], 2 * band + ~protected, TRUTH)
     bands = []
     for at, low in enumerate(starts):
         high, about = float(values[band == at].max()), (cells[2 * at], cells[2 * at + 1])
         bands.append(CalibrationBand(float(low), high, ours[at], theirs[at], about=about))
-    return tuple(bands), Estimate.around(gap, standard_error) if information >= 5 else Estimate()
+    return tuple(bands), Estimate.with_normal_interval(gap, standard_error) if information >= 5 else Estimate()
 
 
 def _histogram(scored: ScoreColumn) -> Histogram:
     low, high = np.quantile(scored.values, [0.005, 0.995], weights=scored.design.counts, method="inverted_cdf")
-    step = round_step(((high - low) or 1) / np.clip(np.sqrt(scored.design.people()), 6, 25))
+    step = next_round_step(((high - low) or 1) / np.clip(np.sqrt(scored.design.head_count()), 6, 25))
     step = step if np.any(scored.values % 1) else max(step, 1)
     edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 2)
     return Histogram.of(

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.core.cell import OfPeople, head_count
+from fairaudit.core.cell import OfPeople, head_count_cells
 from fairaudit.study.classes import Side
 from fairaudit.study.population import Population
 
 
 @dataclass(frozen=True)
-class Bounds(OfPeople):
+class MissingDataBounds(OfPeople):
     """The lowest and highest raw gap that the people of unknown class or outcome leave possible."""
 
     low: float
@@ -19,23 +19,25 @@ class Bounds(OfPeople):
     no_outcome: int  # people, some of whom may have no class either
 
 
-def bounds(population: Population) -> Bounds | None:
+def missing_data_bounds(population: Population) -> MissingDataBounds | None:
     """Return the extremes of the raw gap over all assignments of unknown classes and outcomes; None if all are known.
 
     Outcomes that the user left out, such as withdrawals, do not count as unknown.
     """
-    rows = np.r_[population.decided, population.unrecorded]
-    sides, design = population.classes.sides_of(rows), population.design[rows]
-    blank = np.arange(len(rows)) >= len(population.decided)
-    no_class, no_outcome = design.people(sides == Side.UNKNOWN), design.people(blank & (sides != Side.NEITHER))
+    rows = np.r_[population.decided_rows, population.blank_outcome_rows]
+    sides, design = population.classes.sides_of_rows(rows), population.design[rows]
+    blank = np.arange(len(rows)) >= len(population.decided_rows)
+    no_class, no_outcome = design.head_count(sides == Side.UNKNOWN), design.head_count(blank & (sides != Side.NEITHER))
     if not no_class + no_outcome:
         return None
-    favoured = population.outcome.favoured[rows]
+    favoured = population.outcome.is_favourable[rows]
     protected, reference, unknown = (
-        np.array([design.total((sides == side) & kind) for kind in (~blank & favoured, ~blank & ~favoured, blank)])
+        np.array(
+            [design.weighted_total((sides == side) & kind) for kind in (~blank & favoured, ~blank & ~favoured, blank)]
+        )
         for side in (Side.PROTECTED, Side.REFERENCE, Side.UNKNOWN)
     )
-    refused = np.linspace(0, unknown[2], min(design.people(blank & (sides == Side.UNKNOWN)), 1_000) + 1)
+    refused = np.linspace(0, unknown[2], min(design.head_count(blank & (sides == Side.UNKNOWN)), 1_000) + 1)
 
     def lowest(under: np.ndarray, over: np.ndarray) -> float:
         """Return the lowest gap, with every refusal of unknown class in `under` and every such success in `over`.
@@ -46,5 +48,7 @@ def bounds(population: Population) -> Bounds | None:
         lower = under[0] / (under.sum() + unknown[1] + refused)
         return float(np.min(lower - (over[0] + over[2] + favoured) / (over.sum() + favoured)))
 
-    about = (population.census.cell(rows[(sides == Side.UNKNOWN) & ~blank]), *head_count(no_outcome))
-    return Bounds(lowest(protected, reference), -lowest(reference, protected), no_class, no_outcome, about=about)
+    about = (population.census.cell_of_rows(rows[(sides == Side.UNKNOWN) & ~blank]), *head_count_cells(no_outcome))
+    return MissingDataBounds(
+        lowest(protected, reference), -lowest(reference, protected), no_class, no_outcome, about=about
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import OUTCOME, TRUTH, OfPeople
-from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE, breakdowns
+from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE, trait_breakdowns
 from fairaudit.methods.raw.shares import Share, shares_by_code
 from fairaudit.study.population import Population
 
@@ -50,12 +50,12 @@ def with_enough_people(rows: list[CategoryErrorRates]) -> list[CategoryErrorRate
 def _error_rates_by_code(
     column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints
 ) -> list[CategoryErrorRates]:
-    assert population.truth is not None
-    y, truth, design = population.outcome.favoured[rows], population.truth[rows], population.design[rows]
+    assert population.true_outcomes is not None
+    y, truth, design = population.outcome.is_favourable[rows], population.true_outcomes[rows], population.design[rows]
     true, false = shares_by_code(codes, design, truth == 1, y), shares_by_code(codes, design, truth == 0, y)
     precision = shares_by_code(codes, design, y & (truth >= 0), truth == 1)
     bases = ((truth == 1, OUTCOME), (truth == 0, OUTCOME), (y & (truth >= 0), TRUTH))
-    cells = [population.census.cells(rows[among], codes[among], quantity) for among, quantity in bases]
+    cells = [population.census.cells_by_code(rows[among], codes[among], quantity) for among, quantity in bases]
     return [
         CategoryErrorRates(
             column, label, true[code], false[code], precision[code], about=tuple(base[code] for base in cells)
@@ -66,15 +66,15 @@ def _error_rates_by_code(
 
 def error_rates(population: Population) -> ErrorRates | None:
     """Return true and false positive rates (Hardt, Price and Srebro, 2016), or None without true outcomes."""
-    if population.truth is None:
+    if population.true_outcomes is None:
         return None
-    decided, compared, categories = population.decided, population.compared, []
-    for column, codes, present in breakdowns(population):
+    decided, compared, categories = population.decided_rows, population.compared_rows, []
+    for column, codes, present in trait_breakdowns(population):
         labels = {code: category.bare_label for code, category in present.items()}
         categories += _error_rates_by_code(column, labels, codes, population, decided)
     labels = {1: population.protected_class.label, 0: population.reference_class.label}
     protected, reference = _error_rates_by_code(
         "class", labels, population.protected[compared].astype(int), population, compared
     )
-    unknown = int(population.counts[decided] @ (population.truth[decided] < 0))
+    unknown = int(population.counts[decided] @ (population.true_outcomes[decided] < 0))
     return ErrorRates(protected, reference, tuple(categories), unknown)

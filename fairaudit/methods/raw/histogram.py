@@ -26,7 +26,10 @@ class Histogram:
         bars = np.clip(np.searchsorted(edges, values, side="right") - 1, 0, len(edges) - 2).astype(np.int16)
         table = np.bincount(2 * bars + ~protected, counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
         sides = [(compact_array(rows[side]), compact_array(bars[side])) for side in (protected, ~protected)]
-        about = [tuple(census.below(*side, end, f"rank by {name}") for side in sides) for end in range(1, len(edges))]
+        about = [
+            tuple(census.cell_below_limit(*side, end, f"rank by {name}") for side in sides)
+            for end in range(1, len(edges))
+        ]
         return Histogram(edges, table, about)
 
 

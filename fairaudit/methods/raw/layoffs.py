@@ -9,7 +9,7 @@ from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.cell import OUTCOME, OfPeople
 from fairaudit.methods.gap.exact import exact_test
 from fairaudit.spec.question import DecisionKind
-from fairaudit.study.attributes import Attribute
+from fairaudit.study.attributes import SensitiveAttribute
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 from fairaudit.study.traits import usual_reference
@@ -33,7 +33,7 @@ class Layoffs(OfPeople):
 def _layoffs_of_category(
     population: Population, rows: Ints, inside: Bools, units: Ints, names: tuple[str, str, str | None]
 ) -> Layoffs:
-    counts, lost = population.counts[rows].astype(np.int64), population.outcome.worse[rows]
+    counts, lost = population.counts[rows].astype(np.int64), population.outcome.is_unfavourable[rows]
     rates = np.bincount(units, counts * lost) / np.maximum(np.bincount(units, counts), 1)
     return Layoffs(
         *names,
@@ -41,22 +41,22 @@ def _layoffs_of_category(
         laid_off=int(counts[inside & lost].sum()),
         expected=float(counts[inside] @ rates[units[inside]]),
         p_value=exact_test(lost.astype(np.int64), inside, counts, units).p_value,
-        about=tuple(population.census.cell(rows[side], OUTCOME) for side in (inside, ~inside)),
+        about=tuple(population.census.cell_of_rows(rows[side], OUTCOME) for side in (inside, ~inside)),
     )
 
 
-def _layoffs_of_trait(study: Study, trait: Attribute) -> Iterator[Layoffs]:
+def _layoffs_of_trait(study: Study, trait: SensitiveAttribute) -> Iterator[Layoffs]:
     """Yield the layoff figures of a trait's categories.
 
     Of just two, the usual reference or the younger is skipped as redundant.
     """
     population, name, by = study.population, trait.column.name, study.question.by
-    rows = population.decided[trait.codes[population.decided] >= 0]
+    rows = population.decided_rows[trait.codes[population.decided_rows] >= 0]
     codes, units = trait.codes[rows], population.columns[by].codes[rows] + 1 if by else np.zeros(len(rows), int)
     sizes, present = np.bincount(codes, population.counts[rows]), np.unique(units)
     told = sorted(np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), _MOST_CATEGORIES)])
     if len(told) == 2:
-        mirrored = (trait.labels[told[0]],) if trait.banded else usual_reference(study, (name,))
+        mirrored = (trait.labels[told[0]],) if trait.is_banded else usual_reference(study, (name,))
         told = [code for code in told if trait.labels[code] not in mirrored]
     for code in told:
         yield _layoffs_of_category(population, rows, codes == code, units, (name, trait.labels[code], None))

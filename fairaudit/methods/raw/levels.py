@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from fairaudit.core.arrays import Floats, Ints, median, round_step
+from fairaudit.core.arrays import Floats, Ints, next_round_step, weighted_median
 from fairaudit.core.cell import OfPeople
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.raw.histogram import Histogram
-from fairaudit.methods.raw.rates import UNKNOWN, breakdowns
+from fairaudit.methods.raw.rates import UNKNOWN, trait_breakdowns
 from fairaudit.methods.raw.shares import RateComparison
 from fairaudit.methods.raw.strata import strata_of
 from fairaudit.study.classes import Side
@@ -71,10 +71,10 @@ def summarise_amounts(amounts: Floats, design: Design) -> AmountSummary:
     if not len(amounts):
         return AmountSummary()
     if np.array_equal(design.counts, design.weights):
-        middle = median(amounts, design.counts)
+        middle = weighted_median(amounts, design.counts)
     else:
         middle = float(np.quantile(amounts, 0.5, weights=design.weights, method="inverted_cdf"))
-    return AmountSummary(design.people(), design.mean(amounts), middle)
+    return AmountSummary(design.head_count(), design.weighted_mean(amounts), middle)
 
 
 def _summaries_by_code(codes: Ints, amounts: Floats, design: Design) -> dict[int, AmountSummary]:
@@ -87,10 +87,12 @@ def _summaries_by_code(codes: Ints, amounts: Floats, design: Design) -> dict[int
 def raw_means_test(study: Study, outcome: Amount) -> RateComparison:
     """Return the t-test of the two classes' raw means, without assuming equal variances."""
     design, sides = study.design, (study.protected, ~study.protected)
-    means = [design.mean(outcome.amounts, side) for side in sides]
-    first, second = (side * (outcome.amounts - m) / design.total(side) for side, m in zip(sides, means, strict=True))
-    units = min(map(design.units, sides))
-    standard_error = np.sqrt(design.variance(first - second) * units / max(units - 1, 1e-9))
+    means = [design.weighted_mean(outcome.amounts, side) for side in sides]
+    first, second = (
+        side * (outcome.amounts - m) / design.weighted_total(side) for side, m in zip(sides, means, strict=True)
+    )
+    units = min(map(design.independent_unit_count, sides))
+    standard_error = np.sqrt(design.sandwich_variance(first - second) * units / max(units - 1, 1e-9))
     deviations = float((means[0] - means[1]) / max(standard_error, 1e-9 * abs(means[1]), 1e-300))
     p_value = float(2 * stats.t.sf(abs(deviations), max(units - 1, 1)))
     return RateComparison(means[0] / means[1] if means[1] else np.nan, False, deviations, p_value, np.nan)
@@ -103,22 +105,28 @@ def expected_of_reference(outcome: Amount, contrast: Contrast) -> Floats:
     """
     design, class_residual = contrast.design, contrast.inside - contrast.propensity
     residual = outcome.values[contrast.rows] - contrast.expected
-    theta = design.total(class_residual * residual) / design.total(class_residual**2)
+    theta = design.weighted_total(class_residual * residual) / design.weighted_total(class_residual**2)
     return contrast.expected - theta * contrast.propensity
 
 
 def _decompose_gap(least_squares: LeastSquares, gap: Gap) -> GapDecomposition | None:
     if gap.obstacle or not least_squares.names:
         return None
-    measure, bare, adjusted = gap.measure, least_squares.gap(())[0], least_squares.gap(least_squares.names)[0]
-    start, end = float(measure.gap(bare)), float(measure.gap(adjusted))
+    measure, bare, adjusted = (
+        gap.measure,
+        least_squares.adjusted_gap(())[0],
+        least_squares.adjusted_gap(least_squares.names)[0],
+    )
+    start, end = float(measure.to_user_gap(bare)), float(measure.to_user_gap(adjusted))
     slope = (
         (start - end) / (bare - adjusted)
         if abs(bare - adjusted) > 1e-9
         else measure.sign * measure.standard_error(bare, 1)
     )
     return GapDecomposition(
-        {name: slope * part for name, part in least_squares.parts().items()}, gap.raw - start, end - gap.estimate
+        {name: slope * part for name, part in least_squares.gelbach_decomposition().items()},
+        gap.raw - start,
+        end - gap.estimate,
     )
 
 
@@ -128,7 +136,7 @@ def _histogram(study: Study, outcome: Amount) -> Histogram:
     Its ends are round numbers inside the range, so they disclose nobody's amount.
     """
     low, high = np.quantile(outcome.amounts, [0.01, 0.99], weights=study.design.counts, method="inverted_cdf")
-    step = round_step(((high - low) or np.ptp(outcome.amounts)) / np.clip(np.sqrt(study.size), 6, 30))
+    step = next_round_step(((high - low) or np.ptp(outcome.amounts)) / np.clip(np.sqrt(study.size), 6, 30))
     edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 3)
     return Histogram.of(
         study.population.census, study.rows, outcome.amounts, study.design.counts, study.protected, edges, "amount"
@@ -139,11 +147,11 @@ def raw_amounts(study: Study, least_squares: LeastSquares, gap: Gap) -> RawAmoun
     """Return the means and medians of an amount by class, category and unit."""
     population, outcome = study.population, study.outcome
     assert isinstance(outcome, Amount) and isinstance(population.outcome, Amount)
-    amounts, design, decided = population.outcome.amounts, population.design, population.decided
+    amounts, design, decided = population.outcome.amounts, population.design, population.decided_rows
     categories, strata = [], []
-    for column, codes, present in breakdowns(population):
+    for column, codes, present in trait_breakdowns(population):
         found = _summaries_by_code(codes, amounts[decided], design[decided])
-        cells = population.census.cells(decided, codes)
+        cells = population.census.cells_by_code(decided, codes)
         named = {code: (one.bare_label, one.side) for code, one in present.items()} | {-1: (UNKNOWN, Side.UNKNOWN)}
         categories += [
             CategoryAmounts(column, label, side, found[code], about=(cells[code],))
@@ -151,9 +159,12 @@ def raw_amounts(study: Study, least_squares: LeastSquares, gap: Gap) -> RawAmoun
             if code in found
         ]
     if study.question.by is not None:
-        (codes, labels), rows = strata_of(study, study.question.by), population.compared
+        (codes, labels), rows = strata_of(study, study.question.by), population.compared_rows
         halves = 2 * codes + ~population.protected[rows]
-        found, cells = _summaries_by_code(halves, amounts[rows], design[rows]), population.census.cells(rows, halves)
+        found, cells = (
+            _summaries_by_code(halves, amounts[rows], design[rows]),
+            population.census.cells_by_code(rows, halves),
+        )
         for code, label in enumerate(labels):
             ours, theirs = (found.get(2 * code + side, AmountSummary()) for side in (0, 1))
             strata.append(StratumAmounts(label, ours, theirs, about=(cells[2 * code], cells[2 * code + 1])))

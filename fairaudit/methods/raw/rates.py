@@ -41,18 +41,22 @@ class Rate(OfPeople):
         return self.share < SMALL_SHARE
 
 
-def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
+def trait_breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
     """Yield the name, the decided rows' codes and the categories of each sensitive column, then of their crossing."""
-    classes, rows = population.classes, population.decided
+    classes, rows = population.classes, population.decided_rows
     for position, attribute in enumerate(classes.attributes):
         codes = attribute.codes[rows]
         present = np.flatnonzero(np.bincount(codes + 1)[1:]).tolist()
         yield attribute.column.name, codes, {code: classes.category({position: code}) for code in present}
     if len(classes.attributes) > 1:
-        yield JOINER.join(population.question.sensitive), classes.cell[rows], dict(enumerate(classes.combinations()))
+        yield (
+            JOINER.join(population.question.sensitive),
+            classes.cell_of_row[rows],
+            dict(enumerate(classes.category_per_combination())),
+        )
 
 
-def _benchmark(shares: dict[int, Share], categories: dict[int, Category]) -> int:
+def _benchmark_category(shares: dict[int, Share], categories: dict[int, Category]) -> int:
     """Return the code of the most favoured category that is large enough to rely on and does not mean “unknown”."""
     stated = [code for code in shares if not any(map(hints.is_unstated, categories[code].conditions.values()))]
     known = sorted(stated or shares)
@@ -64,14 +68,14 @@ def _benchmark(shares: dict[int, Share], categories: dict[int, Category]) -> int
 
 def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]:
     """Return the rate of each category of each sensitive column, and of their intersection, against its benchmark."""
-    y, design = population.outcome.favoured[population.decided], population.design[population.decided]
+    y, design = population.outcome.is_favourable[population.decided_rows], population.design[population.decided_rows]
     rates = []
-    for column, codes, categories in breakdowns(population):
+    for column, codes, categories in trait_breakdowns(population):
         shares = shares_by_code(codes, design, np.ones(len(y), bool), y)
-        known = design.people() - shares[-1].total
+        known = design.head_count() - shares[-1].total
         rated = {code for code in categories if not omit_small or shares[code].total >= SMALL_SHARE * known}
-        best = _benchmark({code: shares[code] for code in rated}, categories)
-        cells = population.census.cells(population.decided, codes)
+        best = _benchmark_category({code: shares[code] for code in rated}, categories)
+        cells = population.census.cells_by_code(population.decided_rows, codes)
         pairs = max(len(rated) * (len(rated) - 1) // 2, 1)
         for code, category in categories.items():
             label, share, about = category.bare_label, shares[code], (cells[code],)

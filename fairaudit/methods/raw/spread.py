@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Bools
-from fairaudit.study.coarsen import Variable
+from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.prepare import Study
 
 MOST_BINS = 8
@@ -16,38 +16,38 @@ class BinCount:
     """The raw figures of one bin. Each pair has the protected class first, and the reference class second."""
 
     label: str | None  # None for all the smaller bins together
-    people: tuple[int, int]
-    shares: tuple[float, float]  # of each class, how much is in this bin
-    levels: tuple[float, float]  # each class's favourable rate or mean amount; NaN if it has nobody here
-    level: float  # of both classes together
+    head_counts: tuple[int, int]
+    class_shares: tuple[float, float]  # of each class, how much is in this bin
+    mean_outcomes: tuple[float, float]  # each class's favourable rate or mean amount; NaN if it has nobody here
+    pooled_mean_outcome: float  # of both classes together
     is_below_average: bool  # whether its people fare worse than everybody does on average
 
 
-def _count(study: Study, label: str | None, inside: Bools) -> BinCount:
+def _count_in_bin(study: Study, label: str | None, inside: Bools) -> BinCount:
     design, ours, theirs = study.design, study.protected, ~study.protected
 
     def level_of(entries: Bools) -> float:
-        return study.summary(entries) if entries.any() else np.nan
+        return study.rate_or_mean(entries) if entries.any() else np.nan
 
     level, average = level_of(inside), level_of(ours | theirs)
     return BinCount(
         label,
-        people=(design.people(inside & ours), design.people(inside & theirs)),
-        shares=(design.mean(inside, ours), design.mean(inside, theirs)),
-        levels=(level_of(inside & ours), level_of(inside & theirs)),
-        level=level,
+        head_counts=(design.head_count(inside & ours), design.head_count(inside & theirs)),
+        class_shares=(design.weighted_mean(inside, ours), design.weighted_mean(inside, theirs)),
+        mean_outcomes=(level_of(inside & ours), level_of(inside & theirs)),
+        pooled_mean_outcome=level,
         is_below_average=study.outcome.measure.sign * (level - average) < 0,
     )
 
 
-def spread_over(study: Study, variable: Variable) -> list[BinCount]:
+def class_counts_by_bin(study: Study, variable: ContextVariable) -> list[BinCount]:
     """Return the largest bins of a variable: numbers in their order, and categories from the best off to the worst."""
     sizes = np.bincount(variable.bins, study.design.counts)
     occupied = np.flatnonzero(sizes)
     by_size = occupied[np.argsort(-sizes[occupied], kind="stable")]
     kept = np.sort(by_size if len(by_size) <= MOST_BINS else by_size[: MOST_BINS - 1])
-    counts = [_count(study, variable.labels[place], variable.bins == place) for place in kept]
+    counts = [_count_in_bin(study, variable.labels[place], variable.bins == place) for place in kept]
     if not variable.edges:
-        counts.sort(key=lambda count: -study.outcome.measure.sign * count.level)
+        counts.sort(key=lambda count: -study.outcome.measure.sign * count.pooled_mean_outcome)
     rest = ~np.isin(variable.bins, kept)
-    return [*counts, _count(study, None, rest)] if rest.any() else counts
+    return [*counts, _count_in_bin(study, None, rest)] if rest.any() else counts

@@ -11,7 +11,7 @@ from fairaudit.core.cell import OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import gaps_within
+from fairaudit.methods.gap.estimate import gaps_within_parts
 from fairaudit.methods.raw.shares import RateComparison, Share, compare_rates, impact_ratio, shares_by_code
 from fairaudit.study.coarsen import coarsen
 from fairaudit.study.design import Design
@@ -90,13 +90,13 @@ def _survey_mantel_haenszel(codes: Ints, protected: Bools, y: Bools, design: Des
     scores = (protected - ((a + b) / size)[codes]) * (y - ((a + c) / size)[codes])
     if not scores.any():
         return [np.nan] * 5
-    curve = stats.t(max(design.units() - 1, 1))
-    p_value = float(2 * curve.sf(abs(design.total(scores)) / np.sqrt(design.variance(scores))))
+    curve = stats.t(max(design.independent_unit_count() - 1, 1))
+    p_value = float(2 * curve.sf(abs(design.weighted_total(scores)) / np.sqrt(design.sandwich_variance(scores))))
     if not (with_it.sum() and against.sum()):
         return [np.nan] * 3 + [p_value, np.nan]
     ratio = with_it.sum() / against.sum()
     influence = (np.array([d, -ratio * c, -ratio * b, a]) - (with_it - ratio * against)) / size
-    margin = curve.ppf(0.975) * np.sqrt(design.variance(influence[kind, codes])) / with_it.sum()
+    margin = curve.ppf(0.975) * np.sqrt(design.sandwich_variance(influence[kind, codes])) / with_it.sum()
     return [*map(float, ratio * np.exp([0, -margin, margin])), p_value, np.nan]
 
 
@@ -111,11 +111,11 @@ def _lower_against_higher(protected: Share, reference: Share) -> RateComparison:
 
 def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
     """Return each compared row's stratum in the named column, and the strata's labels."""
-    column, rows = study.population.columns.usable(name), study.population.compared
+    column, rows = study.population.columns.require_usable(name), study.population.compared_rows
     if study.recipe.breakdown is not None:
         variable = coarsen(column, rows, study.recipe.breakdown)
         return variable.bins.astype(int), list(variable.labels)
-    held = column.held[rows]
+    held = column.stored_codes[rows]
     codes = dense_ranks(held)[0]
     present = held[row_of_each_rank(codes)]
     if len(present) > MOST_STRATA:
@@ -134,14 +134,14 @@ def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
 def breakdown(baseline: Baseline) -> Breakdown | None:
     """Return the rates within each value of `by`, pooled after Mantel and Haenszel (1959), or None without `by`."""
     population = baseline.study.population
-    question, rows = population.question, population.compared
+    question, rows = population.question, population.compared_rows
     if question.by is None:
         return None
     codes, labels = strata_of(baseline.study, question.by)
-    y, protected, design = population.outcome.favoured[rows], population.protected[rows], population.design[rows]
+    y, protected, design = population.outcome.is_favourable[rows], population.protected[rows], population.design[rows]
     sides = [shares_by_code(codes, design, side, y) for side in (protected, ~protected)]
-    gaps = gaps_within(baseline, baseline.pooled, baseline.study.by_entry(codes))
-    strata, cells = [], population.census.cells(rows, 2 * codes + ~protected)
+    gaps = gaps_within_parts(baseline, baseline.whole_class_contrast, baseline.study.row_values_by_entry(codes))
+    strata, cells = [], population.census.cells_by_code(rows, 2 * codes + ~protected)
     for code, label in enumerate(labels):
         one, other = (side[code] for side in sides)
         comparison = _lower_against_higher(one, other) if one.total and other.total else None

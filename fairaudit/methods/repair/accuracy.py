@@ -9,9 +9,14 @@ import numpy as np
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import like_for_like
-from fairaudit.methods.repair.selection import first_in_line, gap_after, relabelled, relabelling_queue
-from fairaudit.study.coarsen import Variable
+from fairaudit.methods.gap.estimate import like_for_like_gap
+from fairaudit.methods.repair.selection import (
+    gap_after_relabelling,
+    rates_after_relabelling,
+    relabelling_queue,
+    take_from_queue,
+)
+from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.prepare import Study
 
 if TYPE_CHECKING:
@@ -53,7 +58,7 @@ def share_of(hits: Bools, among: Bools, weights: Floats) -> float:
     return float(np.average(hits[among], weights=weights[among])) if among.any() else np.nan
 
 
-def tree_inputs(context: Sequence[Variable], y: Bools, train: Ints) -> Floats:
+def tree_inputs(context: Sequence[ContextVariable], y: Bools, train: Ints) -> Floats:
     """Return a tree's features: numbers as ranks, and each category as its favourable rate in the training rows."""
     inputs = np.zeros((len(y), max(len(context), 1)), np.float32)
     for place, variable in enumerate(context):
@@ -75,15 +80,15 @@ def pruned_tree(inputs: Floats, y: Bools, weights: Floats | None = None) -> "Dec
 class HoldoutTrial:
     """A train-test split for trees that never see the sensitive columns and are tested on the original outcomes."""
 
-    def __init__(self, study: Study, context: Sequence[Variable], train: Ints, test: Ints) -> None:
+    def __init__(self, study: Study, context: Sequence[ContextVariable], train: Ints, test: Ints) -> None:
         self.study, self.train, self.test = study, train, test
-        inputs = tree_inputs(context, study.outcome.favoured, train)
+        inputs = tree_inputs(context, study.outcome.is_favourable, train)
         self._train_inputs, self._test_inputs = inputs[train], inputs[test]
 
     @staticmethod
-    def at_random(study: Study, context: Sequence[Variable], seed: int) -> "HoldoutTrial":
+    def at_random(study: Study, context: Sequence[ContextVariable], seed: int) -> "HoldoutTrial":
         """Return a trial that holds out a random third of the people, keeping clusters together."""
-        rows = np.random.default_rng(seed).permutation(study.design.sample(MOST_ROWS, seed))
+        rows = np.random.default_rng(seed).permutation(study.design.sample_entries(MOST_ROWS, seed))
         if (clusters := study.design.clusters) is not None:  # keep them together, but for the one at the cut
             places = np.random.default_rng(seed).permutation(clusters.max() + 1)
             rows = rows[np.argsort(places[clusters[rows]], kind="stable")]
@@ -94,7 +99,7 @@ class HoldoutTrial:
         favoured = np.random.default_rng(0).random(len(self.train)) < outcomes[self.train]
         sampling = self.study.design.weights / self.study.design.counts
         predicted = pruned_tree(self._train_inputs, favoured, sampling[self.train]).predict(self._test_inputs)
-        original, protected = self.study.outcome.favoured[self.test], self.study.protected[self.test]
+        original, protected = self.study.outcome.is_favourable[self.test], self.study.protected[self.test]
         return Accuracy.of(predicted, original, protected, sampling[self.test])
 
 
@@ -102,14 +107,14 @@ def trade_off(baseline: Baseline, badness: Floats) -> tuple[TradeOffPoint, ...]:
     """Return the gap and the accuracy as more and more of the protected class is relabelled, worst score first."""
     study = baseline.study
     line = relabelling_queue(study, badness, baseline.seed)
-    obstacle = like_for_like(baseline, baseline.pooled).obstacle
+    obstacle = like_for_like_gap(baseline, baseline.whole_class_contrast).obstacle
     trial = HoldoutTrial.at_random(study, study.context, baseline.seed)
 
     def step(changed: int) -> TradeOffPoint:
-        taken = first_in_line(line, study.design.counts, changed)
-        gap = np.nan if obstacle else gap_after(baseline, taken)
-        return TradeOffPoint(changed, gap, trial.accuracy(relabelled(study, taken)))
+        taken = take_from_queue(line, study.design.counts, changed)
+        gap = np.nan if obstacle else gap_after_relabelling(baseline, taken)
+        return TradeOffPoint(changed, gap, trial.accuracy(rates_after_relabelling(study, taken)))
 
-    protected, refused = study.design.people(study.protected), study.design.people(line)
+    protected, refused = study.design.head_count(study.protected), study.design.head_count(line)
     counts = sorted({min(round(share * protected), refused) for share in RELABELLED_SHARES})
     return tuple(work.in_parallel(step, counts, "Weighing fairness against accuracy"))

@@ -4,18 +4,18 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from fairaudit.core.arrays import Bools, Floats, joint_rank
+from fairaudit.core.arrays import Bools, Floats, rank_distinct_rows
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.repair.harms import Harm
-from fairaudit.models.stack import Stack
-from fairaudit.study.coarsen import Variable
+from fairaudit.models.stack import StackedClassifier
+from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.prepare import Study, features_of
 
 _MIN_REFERENCE_SHARE = 0.02  # the reference's least share of a value's people, were it no smaller a class
 _MOST_MODELS = 4
 
 
-def _lacks_reference_overlap(study: Study, variable: Variable) -> Bools:
+def _lacks_reference_overlap(study: Study, variable: ContextVariable) -> Bools:
     """Return a mask of the entries with a value that hardly any reference person has, such as “wife” among men."""
     sides = (study.protected, ~study.protected)
     ours, theirs = (np.bincount(variable.bins, study.design.counts * side) for side in sides)
@@ -32,14 +32,14 @@ def _predicted_reference_rates(harm: Harm, favoured: Bools, without: Bools, amon
     context = [variable for variable, gone in zip(study.context, without, strict=True) if not gone]
     features = features_of(context, study.design) if without.any() else harm.baseline.features
     theirs = np.flatnonzero(~study.protected)
-    design, there = study.design[theirs], harm.situation[theirs]
+    design, there = study.design[theirs], harm.entry_mask[theirs]
     if favoured[theirs].all() or not favoured[theirs].any():
         return np.full(among.sum(), np.clip(favoured[theirs][0], 1e-4, 1 - 1e-4))
-    stack = Stack(design.folds(favoured[theirs], seed), seed, "Learning how the reference was treated")
+    stack = StackedClassifier(design.folds(favoured[theirs], seed), seed, "Learning how the reference was treated")
     stack.fit(features[theirs], favoured[theirs], design.weights)
     scores = logit(stack.out_of_fold_.astype(float))
-    rate = np.clip(design.mean(favoured[theirs], there), 1e-4, 1 - 1e-4)
-    shift = brentq(lambda by: design.mean(expit(scores + by), there) - rate, -30, 30)
+    rate = np.clip(design.weighted_mean(favoured[theirs], there), 1e-4, 1 - 1e-4)
+    shift = brentq(lambda by: design.weighted_mean(expit(scores + by), there) - rate, -30, 30)
     return np.asarray(expit(logit(stack.predict_proba(features[np.flatnonzero(among)])[:, 1]) + shift))
 
 
@@ -49,11 +49,11 @@ def reference_rates(harm: Harm, favoured: Bools) -> Floats:
     Each prediction uses only the variables on which the reference class shares the person's value, as sequential
     matching does. Beyond a few such sets of variables, the remaining people share the narrowest.
     """
-    study, members = harm.study, harm.members
+    study, members = harm.study, harm.harmed_entries
     unshared = np.array([_lacks_reference_overlap(study, one) & members for one in study.context], bool).reshape(
         -1, len(study)
     )
-    kinds = joint_rank(unshared, len(study))
+    kinds = rank_distinct_rows(unshared, len(study))
     rank = np.argsort(np.argsort(-np.bincount(kinds, members), kind="stable"))
     kinds, rates = np.minimum(rank, _MOST_MODELS - 1)[kinds], np.zeros(len(study))
     for kind in np.unique(kinds[members]):

@@ -9,7 +9,7 @@ from fairaudit.core.arrays import Bools, Ints
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import gap_among
+from fairaudit.methods.gap.estimate import gap_among_entries
 from fairaudit.methods.gap.results import Gap
 from fairaudit.study.prepare import Study
 
@@ -32,9 +32,9 @@ class Harm:
     comparison: Comparison
     label: str
     baseline: Baseline
-    situation: Bools  # per entry: the people who were harmed, and those whom they are compared with
+    entry_mask: Bools  # per entry: the people who were harmed, and those whom they are compared with
     gap: Gap  # as the user is told it
-    spread: tuple[float, float]  # the ends of its interval, as multiples of its estimate
+    relative_interval: tuple[float, float]  # the ends of its interval, as multiples of its estimate
     traits: frozenset[str]  # the sensitive columns that single its people out
 
     @staticmethod
@@ -46,19 +46,19 @@ class Harm:
             result.comparison, result.label(unit_column), baseline, situation, gap, _relative_interval(gap), traits
         )
 
-    def within(self, rows: Ints) -> "Harm | None":
+    def restricted_to(self, rows: Ints) -> "Harm | None":
         """Return the harm restricted to some rows of the population, such as a period's, or None if absent there."""
-        situation = self.situation & np.isin(self.study.rows, rows)
-        if np.array_equal(situation, self.situation):
+        situation = self.entry_mask & np.isin(self.study.rows, rows)
+        if np.array_equal(situation, self.entry_mask):
             return self
-        if (gap := gap_among(self.baseline, self.baseline.pooled, situation)) is None:
+        if (gap := gap_among_entries(self.baseline, self.baseline.whole_class_contrast, situation)) is None:
             return None
         if gap.obstacle:
-            return replace(self, situation=situation)
+            return replace(self, entry_mask=situation)
         if gap.missing <= 0 or is_gap_absent(gap, self.gap):
             return None
-        (least, most), (low, high) = self.spread, _relative_interval(gap)
-        return replace(self, situation=situation, gap=gap, spread=(min(least, low), max(most, high)))
+        (least, most), (low, high) = self.relative_interval, _relative_interval(gap)
+        return replace(self, entry_mask=situation, gap=gap, relative_interval=(min(least, low), max(most, high)))
 
     @property
     def study(self) -> Study:
@@ -66,11 +66,11 @@ class Harm:
         return self.baseline.study
 
     @cached_property
-    def members(self) -> Bools:
+    def harmed_entries(self) -> Bools:
         """Return a mask of the study's entries that are the harmed protected people."""
-        return self.situation & self.study.protected
+        return self.entry_mask & self.study.protected
 
     @property
     def has_counterparts(self) -> Bools:
         """Return, for each harmed entry, whether there are comparable reference people."""
-        return self.baseline.pooled.has_counterparts[self.members]
+        return self.baseline.whole_class_contrast.has_counterparts[self.harmed_entries]

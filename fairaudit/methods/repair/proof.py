@@ -33,7 +33,7 @@ class PassRate(OfPeople):
 class RefitResult:
     """The pass rates of a model trained on one version of a table, and its accuracy on the original decisions."""
 
-    passed: tuple[PassRate, ...]
+    pass_rates: tuple[PassRate, ...]
     accuracy: Accuracy
 
 
@@ -46,16 +46,16 @@ class ModelRefitter:
 
     def __init__(self, study: Study, seed: int) -> None:
         self.study, self.seed, rng = study, seed, np.random.default_rng(seed)
-        self.entries = study.design.sample(_MOST_PEOPLE, seed)
+        self.entries = study.design.sample_entries(_MOST_PEOPLE, seed)
         self.rows, clusters = study.rows[self.entries], study.design.clusters
         units = np.arange(len(self.rows)) if clusters is None else np.unique(clusters[self.entries], False, True)[1]
         self.half = rng.permutation(units.max() + 1)[units] % 2 == 0
         self.draws, self.blur = rng.random(len(self.rows)), _JITTER * (rng.random(len(self.rows)) - 0.5)
-        self.weights, self.favoured = study.population.weights[self.rows], study.outcome.favoured[self.entries]
+        self.weights, self.favoured = study.population.weights[self.rows], study.outcome.is_favourable[self.entries]
         scores = self._scores(self.favoured, self.weights, ())
         refused = np.average(~self.favoured, weights=self.weights)
         self.mark = np.quantile(scores, refused, weights=self.weights, method="inverted_cdf")
-        self.original = self._judged(scores)
+        self.original = self._pass_rates_and_accuracy(scores)
 
     def _features(self, without: Collection[str]) -> Features:
         context = [one[self.entries] for one in self.study.context if one.name not in without]
@@ -78,7 +78,7 @@ class ModelRefitter:
         scores[self.half], scores[~self.half] = work.in_parallel(judge, [self.half, ~self.half], "Training a model")
         return scores + self.blur
 
-    def _judged(self, scores: Floats) -> RefitResult:
+    def _pass_rates_and_accuracy(self, scores: Floats) -> RefitResult:
         study, passes, found = self.study, scores > self.mark, []
 
         for trait in study.population.classes.attributes:
@@ -86,7 +86,7 @@ class ModelRefitter:
             sizes = np.bincount(codes)
             for code in np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES]):
                 if sizes[code] >= MIN_CATEGORY_SIZE:
-                    about = (study.behind(self.entries[codes == code], None),)
+                    about = (study.people_behind(self.entries[codes == code], None),)
                     share = share_of(passes, codes == code, self.weights)
                     found.append(PassRate(trait.column.name, trait.labels[code], share, about=about))
         return RefitResult(
@@ -102,4 +102,4 @@ class ModelRefitter:
             favoured = favoured | (self.draws * counts[self.rows] < taken[self.rows])
         if factors is not None:
             weights = weights * factors[self.rows]
-        return self._judged(self._scores(favoured, weights, without))
+        return self._pass_rates_and_accuracy(self._scores(favoured, weights, without))

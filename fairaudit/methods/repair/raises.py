@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import head_count
+from fairaudit.core.cell import head_count_cells
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
@@ -17,7 +17,7 @@ from fairaudit.methods.process.change import adjusted_contrast
 from fairaudit.methods.raw.levels import expected_of_reference
 from fairaudit.methods.repair.harms import Harm
 from fairaudit.methods.repair.result import Price
-from fairaudit.study.amounts import time_shares
+from fairaudit.study.amounts import full_time_shares
 from fairaudit.study.outcome import Amount
 from fairaudit.study.population import Population
 from fairaudit.study.units import conversion_factors
@@ -32,12 +32,12 @@ _OUTLIER_SHARE, _OUTLIER_DEVIATIONS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Raises:
+class PayRaises:
     """The planned raises and their cost. The arrays have one value for each row of the population."""
 
-    sums: Floats  # what each of its people gets on top, for their hours; negative where less is better
-    expected: Floats  # what comparable others get, for those hours
-    harm: Ints  # the first that it helps to undo
+    raise_by_row: Floats  # what each of its people gets on top, for their hours; negative where less is better
+    comparable_pay: Floats  # what comparable others get, for those hours
+    harm_index: Ints  # the first that it helps to undo
     outliers: Bools
     price: Price
     prices: tuple[Price, ...]
@@ -56,16 +56,18 @@ class _GapToClose:
     """One harm's gap in an amount. The arrays cover its members, except the `outliers`."""
 
     def __init__(self, harm: Harm) -> None:
-        study, outcome, there = harm.study, harm.study.outcome, np.flatnonzero(harm.situation)
+        study, outcome, there = harm.study, harm.study.outcome, np.flatnonzero(harm.entry_mask)
         assert isinstance(outcome, Amount)
-        contrast = adjusted_contrast(harm.baseline.pooled, there, outcome, harm.baseline.features)
+        contrast = adjusted_contrast(harm.baseline.whole_class_contrast, there, outcome, harm.baseline.features)
         due, entries = expected_of_reference(outcome, contrast)[contrast.inside], there[contrast.inside]
         # On average they are behind by just what the finding tells.
-        due -= study.design[entries].mean(due - outcome.values[entries]) + outcome.measure.difference(harm.gap.estimate)
+        due -= study.design[entries].weighted_mean(due - outcome.values[entries]) + outcome.measure.to_standardised(
+            harm.gap.estimate
+        )
         behind, amounts = due - outcome.values[entries], outcome.amounts[entries]
         typical = np.median(behind)
         spread = np.median(np.abs(behind - typical)) / 0.6745
-        is_outlier = np.abs(outcome.measure.amount(due) - amounts) > _OUTLIER_SHARE * np.abs(amounts)
+        is_outlier = np.abs(outcome.measure.to_amount(due) - amounts) > _OUTLIER_SHARE * np.abs(amounts)
         is_outlier &= behind > max(typical, 0) + _OUTLIER_DEVIATIONS * spread
         self.outliers, self.outliers_due, entries = (
             study.rows[entries[is_outlier]],
@@ -77,11 +79,11 @@ class _GapToClose:
         shares = np.linspace(0, 1, int(np.clip(counts.sum() // _MIN_PEOPLE_PER_BAND, 1, _BANDS)) + 1)[1:-1]
         self.band = np.searchsorted(np.quantile(self.due, shares, method="inverted_cdf", weights=counts), self.due)
 
-    def left(self, lifted: Floats) -> float:
+    def remaining_gap(self, lifted: Floats) -> float:
         """Return the gap that remains after the rows are raised by `lifted`, with the models held fixed."""
         return float(np.average(self.values + lifted[self.rows] - self.due, weights=self.weights))
 
-    def closing(self, lifted: Floats, part: float) -> Floats:
+    def raises_that_close(self, lifted: Floats, part: float) -> Floats:
         """Return each member's standardised raise that closes a fraction `part` of the gap remaining after `lifted`.
 
         The bands of the expected amount that are furthest behind come up first, to a common gap. Within a band, those
@@ -105,7 +107,7 @@ class _GapToClose:
         return np.asarray(np.maximum(behind - distance[band], 0) * (needs[band] > 0))
 
 
-class _Payroll:
+class _RaiseConverter:
     """A converter from standardised raises to sums at the source's precision, one for each row of the population."""
 
     def __init__(self, population: Population, harms: Sequence[Harm], unit: float) -> None:
@@ -115,67 +117,79 @@ class _Payroll:
             list(map(_GapToClose, harms)),
             conversion_factors(population.columns, population.question),
         )
-        self.shares = time_shares(population.columns, population.question) / self.worth  # to a row's own hours and unit
+        self.shares = (
+            full_time_shares(population.columns, population.question) / self.worth
+        )  # to a row's own hours and unit
         self.due, self.outliers = np.full(len(self.people), -np.inf), np.zeros(len(self.people), bool)
         for gap in self.gaps:
             np.maximum.at(self.due, np.r_[gap.rows, gap.outliers], np.r_[gap.due, gap.outliers_due])
             self.outliers[gap.outliers] = True
 
-    def _in_steps(self, rows: Ints, values: Floats) -> Floats:
-        moved = np.abs(self.outcome.measure.amount(values) - self.outcome.amounts[rows])
+    def _rounded_to_source_precision(self, rows: Ints, values: Floats) -> Floats:
+        moved = np.abs(self.outcome.measure.to_amount(values) - self.outcome.amounts[rows])
         return np.asarray(moved * self.shares[rows] / self.unit)
 
-    def sums(self, part: float) -> tuple[Floats, Ints]:
+    def raises_by_row(self, part: float) -> tuple[Floats, Ints]:
         """Return each row's raise when a fraction `part` of every gap is closed, and the index of its harm."""
         lifted, harm = np.zeros(len(self.people)), np.zeros(len(self.people), int)
         for place, gap in enumerate(self.gaps if part else ()):
             # Each has the same part of what the earlier ones would leave it if they were closed in full.
-            more = gap.closing(lifted / part, part)
+            more = gap.raises_that_close(lifted / part, part)
             harm[gap.rows[(more > 0) & (lifted[gap.rows] == 0)]] = place
             lifted[gap.rows] += more
         rows, sums = np.flatnonzero(lifted), np.zeros(len(lifted))
-        steps = self._in_steps(rows, self.outcome.values[rows] + lifted[rows])
+        steps = self._rounded_to_source_precision(rows, self.outcome.values[rows] + lifted[rows])
         # What rounding takes from one goes to the next, so that whole marks can close a gap of half a mark.
         order = np.lexsort((self.outcome.amounts[rows], -steps))
         sums[rows[order]] = np.diff(np.round(np.cumsum(steps[order])), prepend=0)
-        sums[rows] = np.minimum(sums[rows], np.maximum(np.round(self._in_steps(rows, self.due[rows])), 1))
+        sums[rows] = np.minimum(
+            sums[rows], np.maximum(np.round(self._rounded_to_source_precision(rows, self.due[rows])), 1)
+        )
         return sums * self.unit, harm
 
-    def price(self, sums: Floats) -> Price:
+    def cost_of(self, sums: Floats) -> Price:
         """Return the cost of some raises, with the gap that remains of the last harm, which is the widest."""
         amounts, measure = self.outcome.amounts, self.outcome.measure
         with np.errstate(all="ignore"):
-            gaps = np.nan_to_num(measure.between(amounts + measure.sign * sums / self.shares, amounts))
-        lifts = measure.sign * (np.log1p(np.maximum(gaps, -0.999)) if measure.is_relative else gaps) / measure.spread
-        left = measure.gap(self.gaps[-1].left(lifts)) if self.gaps else np.nan
+            gaps = np.nan_to_num(measure.gap_between(amounts + measure.sign * sums / self.shares, amounts))
+        lifts = (
+            measure.sign
+            * (np.log1p(np.maximum(gaps, -0.999)) if measure.is_relative else gaps)
+            / measure.standard_deviation
+        )
+        left = measure.to_user_gap(self.gaps[-1].remaining_gap(lifts)) if self.gaps else np.nan
         people = int(self.people[sums > 0].sum())
-        return Price(float(self.people @ (sums * self.worth)), people, float(left), about=head_count(people))
+        return Price(float(self.people @ (sums * self.worth)), people, float(left), about=head_count_cells(people))
 
 
 def full_raises(population: Population, harms: Sequence[Harm], unit: float) -> Floats:
     """Return for each row, in its own unit, the size of the raise that each of its people needs to close every gap."""
-    return _Payroll(population, harms, unit).sums(1)[0]
+    return _RaiseConverter(population, harms, unit).raises_by_row(1)[0]
 
 
-def raises(population: Population, harms: Sequence[Harm], budget: float | None, unit: float) -> Raises:
+def plan_raises(population: Population, harms: Sequence[Harm], budget: float | None, unit: float) -> PayRaises:
     """Return the raises that close the harms' gaps, in multiples of `unit`.
 
     A `budget` closes the same share of every gap.
     """
-    payroll, part, notes = _Payroll(population, harms, unit), 1.0, [Code.RAISED()] if harms else []
+    payroll, part, notes = _RaiseConverter(population, harms, unit), 1.0, [Code.RAISED()] if harms else []
     prices = tuple(
-        payroll.price(payroll.sums(step / _COST_CURVE_STEPS)[0]) for step in range(_COST_CURVE_STEPS + 1) if harms
+        payroll.cost_of(payroll.raises_by_row(step / _COST_CURVE_STEPS)[0])
+        for step in range(_COST_CURVE_STEPS + 1)
+        if harms
     )
-    if budget is not None and not population.outcome.measure.pooled:
+    if budget is not None and not population.outcome.measure.has_common_unit:
         raise InputError(say("A budget needs the amounts in one unit. Say what each is worth, with {--factor}."))
     if harms and budget is not None and prices[-1].cost > budget:
         fits = _bisect_highest(
-            lambda x: np.array([payroll.price(payroll.sums(x[0])[0]).cost <= budget]), np.zeros(1), np.ones(1)
+            lambda x: np.array([payroll.cost_of(payroll.raises_by_row(x[0])[0]).cost <= budget]),
+            np.zeros(1),
+            np.ones(1),
         )
         part = float(fits[0])
         notes.append(Code.BUDGET_SPENT())
     if prices and prices[-1].cost and prices[-1].gap / prices[0].gap > 0.1:
         notes.append(Code.NOT_ENOUGH())
-    (sums, harm), measure = payroll.sums(part), population.outcome.measure
-    expected = measure.amount(np.where(np.isfinite(payroll.due), payroll.due, np.nan)) * payroll.shares
-    return Raises(measure.sign * sums, expected, harm, payroll.outliers, payroll.price(sums), prices, tuple(notes))
+    (sums, harm), measure = payroll.raises_by_row(part), population.outcome.measure
+    expected = measure.to_amount(np.where(np.isfinite(payroll.due), payroll.due, np.nan)) * payroll.shares
+    return PayRaises(measure.sign * sums, expected, harm, payroll.outliers, payroll.cost_of(sums), prices, tuple(notes))

@@ -8,19 +8,19 @@ import pandas as pd
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.notes import Code
 from fairaudit.methods.repair.result import Repaired, change_list, write_counts
-from fairaudit.methods.repair.selection import Selection
-from fairaudit.spec.plan import Plan
+from fairaudit.methods.repair.selection import RelabelSelection
+from fairaudit.spec.plan import RepairPlan
 from fairaudit.study.prepare import Study
 from fairaudit.tables.cells import taken_rows
 from fairaudit.tables.source import FileKind
 
 
-def reweigh(study: Study, selection: Selection, plan: Plan) -> Repaired:
+def reweigh(study: Study, selection: RelabelSelection, plan: RepairPlan) -> Repaired:
     """Return a copy of the table with a new column that holds the selection's weights."""
     columns, weights, per_row = study.columns, selection.weights, np.ones(len(study.columns.table))
     per_row[study.population.positions] = weights
-    per_row = per_row[study.population.originals]
-    table, name = columns.table.copy(deep=False), columns.new_name("fairness weight")
+    per_row = per_row[study.population.original_of_repeat]
+    table, name = columns.table.copy(deep=False), columns.unused_name("fairness weight")
     table[name] = per_row
     if columns.dataset.source.decimal == "," and columns.dataset.source.kind == FileKind.CSV:
         table[name] = table[name].astype("str").str.replace(".", ",", regex=False)
@@ -29,7 +29,7 @@ def reweigh(study: Study, selection: Selection, plan: Plan) -> Repaired:
     notes = [*selection.notes, Code.WEIGHT_COLUMN(column=name)]
     if study.question.weight is not None:
         notes.append(Code.WEIGHTS_MULTIPLY(column=study.question.weight))
-    changed = study.population.design.people(weights != 1)
+    changed = study.population.design.head_count(weights != 1)
     return Repaired(columns.dataset.with_table(table), changes, plan, tuple(notes), study.question, changed)
 
 
@@ -37,21 +37,21 @@ def drawn_copies(study: Study, weights: Floats, seed: int) -> Ints:
     """Return how many people each row of the population has after resampling in proportion to the weights."""
     population, rng = study.population, np.random.default_rng(seed)
     counts, copies = population.counts, population.counts.copy()
-    in_order = pd.unique(np.r_[study.rows, population.decided])  # so that the table's order plays no part
+    in_order = pd.unique(np.r_[study.rows, population.decided_rows])  # so that the table's order plays no part
     for weight, places in pd.Series(in_order).groupby(weights[in_order]).indices.items():
         design = population.design[alike := in_order[places]]
-        each, extra = divmod(round(weight * design.people()), design.people())
-        copies[alike] = each * counts[alike] + (design.drawn(extra, rng) if extra else 0)
+        each, extra = divmod(round(weight * design.head_count()), design.head_count())
+        copies[alike] = each * counts[alike] + (design.sample_counts(extra, rng) if extra else 0)
     return copies
 
 
-def resample(study: Study, selection: Selection, plan: Plan, seed: int) -> Repaired:
+def resample(study: Study, selection: RelabelSelection, plan: RepairPlan, seed: int) -> Repaired:
     """Return a copy of the table with rows repeated and dropped in proportion to the selection's weights."""
     columns, population = study.columns, study.population
     counts, copies = population.counts, drawn_copies(study, selection.weights, seed)
     before, after = (np.bincount(population.positions, w, len(columns.table)).astype(int) for w in (counts, copies))
     rows, count = np.flatnonzero(before != after), study.question.count
-    originals, question = study.population.originals, study.question
+    originals, question = study.population.original_of_repeat, study.question
     if count is None:
         times = (originals == np.arange(len(before))) + after - before  # repeats go, or none could be told from a copy
         table = taken_rows(columns.table, np.repeat(np.arange(len(before)), times)).reset_index(drop=True)

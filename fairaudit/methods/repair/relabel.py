@@ -8,12 +8,12 @@ import pandas as pd
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.methods.people.scores import WORSE_SIGN
 from fairaudit.methods.repair.result import Repaired, change_list, write_counts
-from fairaudit.methods.repair.selection import Selection
-from fairaudit.spec.plan import Plan
+from fairaudit.methods.repair.selection import RelabelSelection
+from fairaudit.spec.plan import RepairPlan
 from fairaudit.study.decided import YES, with_decision_column
 from fairaudit.study.prepare import Study
 from fairaudit.tables.cells import map_distinct, taken_rows, with_value
@@ -24,15 +24,19 @@ def _favourable_cell(study: Study, value: str | None) -> Any:
     """Return the cell to write: the commonest spelling of the user's `value`, or of the commonest favourable value."""
     population, name = study.population, study.question.outcome
     column = population.columns[name]
-    rows = population.decided[population.outcome.favoured[population.decided]]
-    code = np.bincount(column.codes[rows], population.counts[rows]).argmax() if value is None else column.require(value)
+    rows = population.decided_rows[population.outcome.is_favourable[population.decided_rows]]
+    code = (
+        np.bincount(column.codes[rows], population.counts[rows]).argmax()
+        if value is None
+        else column.require_code(value)
+    )
     rows = rows[column.codes[rows] == code]
     if not len(rows):
         raise InputError(
             say(
                 "“{value}” is not a favourable value. Choose among {favourable}.",
                 value=str(value),
-                favourable=quoted(study.question.favourable),
+                favourable=quoted_list(study.question.favourable),
             )
         )
     cells = population.columns.cells(name).iloc[rows]
@@ -57,12 +61,12 @@ def _split_rows(
     return table, changed
 
 
-def relabel(study: Study, selection: Selection, plan: Plan, harms: Sequence[str] = ()) -> Repaired:
+def relabel(study: Study, selection: RelabelSelection, plan: RepairPlan, harms: Sequence[str] = ()) -> Repaired:
     """Write a favourable outcome for the chosen people into a copy of the table."""
     columns, question, notes = study.columns, study.question, list(selection.notes)
     first = np.flatnonzero(selection.taken)
     rows, people = study.population.positions[first], selection.taken[first].astype(np.int64)
-    changed, originals = int(people.sum()), study.population.originals
+    changed, originals = int(people.sum()), study.population.original_of_repeat
     chosen, rows = rows, np.flatnonzero(np.isin(originals, rows))  # a row's repeats change with it, and stay repeats
     places = np.searchsorted(chosen, originals[rows])
     first, people = first[places], people[places]
@@ -90,5 +94,13 @@ def relabel(study: Study, selection: Selection, plan: Plan, harms: Sequence[str]
     changes = change_list(study, rows, **details)
     dataset = columns.dataset.with_table(table)
     return Repaired(
-        dataset, changes, plan, tuple(notes), question, changed, selection.taken, selection.answers, tuple(harms)
+        dataset,
+        changes,
+        plan,
+        tuple(notes),
+        question,
+        changed,
+        selection.taken,
+        selection.changes_by_finding,
+        tuple(harms),
     )

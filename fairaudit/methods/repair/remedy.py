@@ -10,15 +10,15 @@ from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.notes import Code
 from fairaudit.methods.process.periods import Periods
 from fairaudit.methods.repair.harms import Harm
-from fairaudit.methods.repair.raises import Raises, full_raises, raises
+from fairaudit.methods.repair.raises import PayRaises, full_raises, plan_raises
 from fairaudit.methods.repair.result import BackPay, Costing, Repaired, UnitCost, change_list
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.plan import RepairPlan
 from fairaudit.study.amounts import row_totals
 from fairaudit.study.prepare import Study
 from fairaudit.study.units import conversion_factors
 from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.meaning.column import Column
-from fairaudit.tables.meaning.spelling import decimals_of, written_like
+from fairaudit.tables.meaning.spelling import decimals_of, format_like_source_cells
 
 
 def _with_new_amounts(cells: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> pd.Series:
@@ -28,7 +28,7 @@ def _with_new_amounts(cells: pd.Series, column: Column, rows: Ints, values: Floa
         cells.iloc[rows] = values.round().astype(np.int64) if cells.dtype.kind == "i" else values.round(decimals + 4)
         return cells
     texts = cells.astype("str")
-    texts.iloc[rows] = written_like(texts, column, rows, values, decimals)
+    texts.iloc[rows] = format_like_source_cells(texts, column, rows, values, decimals)
     return texts
 
 
@@ -46,7 +46,7 @@ class _HarmsByPeriod:
         if self.periods is None:
             return self.harms
         rows = self.study.rows[self.periods.codes == len(self.periods.labels) - 1 - ago]
-        return [there for harm in self.harms if (there := harm.within(rows))]
+        return [there for harm in self.harms if (there := harm.restricted_to(rows))]
 
     def back_pay(self, months: int, unit: float) -> BackPay:
         """Return the back pay for past months, each period at its own gap and earlier months at the first period's."""
@@ -61,7 +61,7 @@ class _HarmsByPeriod:
         for ago, span in enumerate(spans[spans > 0]):
             if harms := self.of_period(ago):
                 sums = full_raises(population, harms, unit) * span / (1 if self.monthly else 12)
-                least, most = zip(*(harm.spread for harm in harms), strict=True)
+                least, most = zip(*(harm.relative_interval for harm in harms), strict=True)
                 owed, ends = owed + sums, ends + value @ sums * np.array([min(least), max(most)])
         rows = np.flatnonzero(owed)
         details: dict[str, object] = {"back pay": owed[rows].round(2)}
@@ -69,44 +69,47 @@ class _HarmsByPeriod:
             details["people"] = population.counts[rows]
         by_row, about = (
             change_list(self.study, population.positions[rows], **details),
-            population.census.cell(rows, None),
+            population.census.cell_of_rows(rows, None),
         )
         return BackPay(float(value @ owed), float(ends[0]), float(ends[1]), by_row, self.monthly, about=(about,))
 
 
-def _costing(history: _HarmsByPeriod, harms: Sequence[Harm], found: Raises, back_pay: BackPay) -> Costing:
+def _costing(history: _HarmsByPeriod, harms: Sequence[Harm], found: PayRaises, back_pay: BackPay) -> Costing:
     study, period = history.study, history.periods.labels[-1] if history.periods else None
-    population, by, rows = study.population, study.question.by, np.flatnonzero(found.sums)
-    costs = population.counts[rows] * np.abs(found.sums * conversion_factors(population.columns, study.question))[rows]
-    low, high = costs @ np.array([harm.spread for harm in harms]).reshape(-1, 2)[found.harm[rows]]
+    population, by, rows = study.population, study.question.by, np.flatnonzero(found.raise_by_row)
+    costs = (
+        population.counts[rows]
+        * np.abs(found.raise_by_row * conversion_factors(population.columns, study.question))[rows]
+    )
+    low, high = costs @ np.array([harm.relative_interval for harm in harms]).reshape(-1, 2)[found.harm_index[rows]]
     units = []
     if by is not None and study.recipe.breakdown is None:
         column = population.columns[by]
-        cells = population.census.cells(rows, column.codes[rows], None)
+        cells = population.census.cells_by_code(rows, column.codes[rows], None)
         sums = pd.Series(costs).groupby(column.codes[rows]).sum().sort_values(ascending=False)
         units = [UnitCost(column.label(code), cost, about=(cells[code],)) for code, cost in sums.items()]
     outliers = np.flatnonzero(found.outliers)
     figures = {"amount": row_totals(population.columns, [study.question.outcome, *study.question.plus])[outliers]}
-    figures["comparable others get"] = found.expected[outliers].round(2)
+    figures["comparable others get"] = found.comparable_pay[outliers].round(2)
     to_check = change_list(study, population.positions[outliers], **figures)
     return Costing(float(low), float(high), tuple(units), back_pay, period, to_check)
 
 
-def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | None) -> Repaired:
+def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, periods: Periods | None) -> Repaired:
     """Return a copy of the table with the raises, which are for the latest period alone, and the list of them."""
     columns, question = study.columns, study.question
     population, name = study.population, question.outcome
     column = replace(columns[name], decimal=population.columns[name].decimal)
     history = _HarmsByPeriod(study, harms, periods, plan.monthly)
     harms, unit = history.of_period(0), 10.0 ** -(decimals := decimals_of(population.columns[name]))
-    found = raises(population, harms, plan.budget, unit)
-    chosen = population.positions[paid := np.flatnonzero(found.sums)]
-    rows = np.flatnonzero(np.isin(population.originals, chosen))  # a row's repeats change with it
-    places = paid[np.searchsorted(chosen, population.originals[rows])]
-    old, sums = row_totals(population.columns, [name, *question.plus])[places], found.sums[places]
+    found = plan_raises(population, harms, plan.budget, unit)
+    chosen = population.positions[paid := np.flatnonzero(found.raise_by_row)]
+    rows = np.flatnonzero(np.isin(population.original_of_repeat, chosen))  # a row's repeats change with it
+    places = paid[np.searchsorted(chosen, population.original_of_repeat[rows])]
+    old, sums = row_totals(population.columns, [name, *question.plus])[places], found.raise_by_row[places]
     table, cells, notes = columns.table.copy(deep=False), as_plain_series(columns.cells(name)), list(found.notes)
     if len(rows) and (question.plus or question.per or name in (*question.rescale, *question.recode)):
-        name, added = columns.new_name(f"{name} raise"), np.zeros(len(table))
+        name, added = columns.unused_name(f"{name} raise"), np.zeros(len(table))
         added[rows] = sums
         table[name] = _with_new_amounts(cells, column, np.arange(len(table)), added, decimals)
         question = replace(question, plus=(*question.plus, name))
@@ -124,8 +127,8 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | N
     figures = {"old": old, "new": old + sums, "change": sums}
     details: dict[str, object] = {"column": " + ".join((study.question.outcome, *study.question.plus))}
     details |= {key: part.round(decimals + 2) for key, part in figures.items()}
-    details |= {"comparable others get": found.expected[places].round(decimals)}
-    details |= {"to close the gap of": np.array([harm.label for harm in harms], object)[found.harm[places]]}
+    details |= {"comparable others get": found.comparable_pay[places].round(decimals)}
+    details |= {"to close the gap of": np.array([harm.label for harm in harms], object)[found.harm_index[places]]}
     if question.count is not None:
         details["people"] = population.counts[places]
     return Repaired(
@@ -135,9 +138,9 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | N
         tuple(notes),
         question,
         found.price.people,
-        cost=found.price.cost if study.outcome.measure.pooled else np.nan,
+        cost=found.price.cost if study.outcome.measure.has_common_unit else np.nan,
         costing=_costing(history, harms, found, history.back_pay(plan.back_pay or 0, unit)),
         prices=found.prices,
-        raised=(population.census.cell(paid, None),),
+        raised=(population.census.cell_of_rows(paid, None),),
         reasons=tuple(harm.label for harm in harms),
     )

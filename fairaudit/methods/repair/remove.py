@@ -11,7 +11,7 @@ from fairaudit.core.folding import fold
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.plan import RepairPlan
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
@@ -45,7 +45,7 @@ def _non_data_rows_without(columns: Columns, names: list[str]) -> dict[int, list
     A subtotal's label is dropped if it names one of their values.
     """
     dataset, gone = columns.dataset, set(map(columns.position, names))
-    values = [set(name_words(value)) for name in names for value in columns[name].commonest(_MOST_VALUES)]
+    values = [set(name_words(value)) for name in names for value in columns[name].commonest_values(_MOST_VALUES)]
     first, last = dataset.row_numbers[[0, -1]] - 1
 
     def is_label(row: int, text: str) -> bool:
@@ -59,16 +59,16 @@ def _non_data_rows_without(columns: Columns, names: list[str]) -> dict[int, list
     }
 
 
-def remove(study: Study, plan: Plan) -> Repaired:
+def remove_columns(study: Study, plan: RepairPlan) -> Repaired:
     """Return a copy of the table without the sensitive columns and the chosen proxies."""
     columns, question = study.columns, study.question
-    names = list(dict.fromkeys([*question.sensitive, *map(columns.resolve, plan.drop)]))
+    names = list(dict.fromkeys([*question.sensitive, *map(columns.resolve_name, plan.drop)]))
     if question.outcome in names:
         raise InputError(say("“{outcome}” is the outcome, so it cannot be removed.", outcome=question.outcome))
     table = columns.table.iloc[:, [place for place, name in enumerate(columns.names) if name not in names]]
     source = replace(columns.dataset.source, set_aside=_non_data_rows_without(columns, names))
     notes = [Code.REMOVED(columns=names)]
-    unfit = study.population.unfit
+    unfit = study.population.unfit_column_reasons
     if telling := [name for name, why in unfit.items() if why == Code.GIVES_AWAY_CLASS() and name not in names]:
         notes.append(Code.CLASS_STILL_SHOWS(columns=telling))
     changes = pd.DataFrame({"column": names, "old": "present", "new": "removed"})

@@ -9,7 +9,7 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import NOBODY, About, OfPeople
 from fairaudit.core.notes import Note
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.question import Question
 from fairaudit.study.prepare import Study
 from fairaudit.tables.cells import as_plain_series
@@ -74,7 +74,7 @@ class Repaired:
 
     dataset: Dataset = field(repr=False)
     changes: pd.DataFrame = field(repr=False)  # one row per change, on the table's index
-    plan: Plan
+    plan: RepairPlan
     notes: tuple[Note, ...]
     question: Question = field(repr=False)  # the same question, put to the repaired table
     changed: int = 0  # people

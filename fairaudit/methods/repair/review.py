@@ -14,14 +14,14 @@ from fairaudit.methods.overview import Overview
 from fairaudit.methods.repair.accuracy import Accuracy
 from fairaudit.methods.repair.proof import PassRate
 from fairaudit.models.separation import area_under_curve
-from fairaudit.study.coarsen import Variable
+from fairaudit.study.coarsen import ContextVariable
 
 _NOTICEABLE_CHANGE = 0.005
 _REVERSAL_Z = 2.5  # standard errors
 
 
 @dataclass(frozen=True)
-class Setback:
+class WorsenedGap:
     """A gap that the repair left further from zero, or turned round."""
 
     measure: Note
@@ -40,7 +40,7 @@ class Review:
     accuracy_before: Accuracy
     accuracy_after: Accuracy
     leakage: tuple[float, float]  # how well the context tells the classes apart (ROC area), before and after
-    setbacks: list[Setback]
+    setbacks: list[WorsenedGap]
     passed_before: tuple[PassRate, ...] = ()  # by a usual model; an amount has none
     passed_after: tuple[PassRate, ...] = ()
     harmed: frozenset[tuple[str, str]] = frozenset()  # the traits and categories of the findings that were repaired
@@ -57,10 +57,10 @@ class Review:
         return _category_gaps_before_and_after(self.before, self.after)
 
 
-def leakage(baseline: Baseline) -> float:
+def class_predictability(baseline: Baseline) -> float:
     """Return how well the context tells the classes apart, as an area under the ROC curve."""
     study = baseline.study
-    foreseen = baseline.propensity(study.population.protected_class, study.population.reference_class)
+    foreseen = baseline.propensity_scores(study.population.protected_class, study.population.reference_class)
     return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
 
 
@@ -69,17 +69,17 @@ def _category_gaps_before_and_after(before: Overview, after: Overview) -> dict[s
     return {label: (gap, after.category_gaps[label]) for label, gap in parts.items() if label in after.category_gaps}
 
 
-def _gaps_before_and_after(before: Overview, after: Overview) -> Iterator[Setback]:
-    yield Setback(Code.RAW_GAP(), before.gap.raw, after.gap.raw)
-    yield Setback(Code.GAP(), before.gap.estimate, after.gap.estimate)
+def _gaps_before_and_after(before: Overview, after: Overview) -> Iterator[WorsenedGap]:
+    yield WorsenedGap(Code.RAW_GAP(), before.gap.raw, after.gap.raw)
+    yield WorsenedGap(Code.GAP(), before.gap.estimate, after.gap.estimate)
     for label, (old, new) in _category_gaps_before_and_after(before, after).items():
-        yield Setback(Code.CATEGORY_RAW_GAP(category=label), old.raw, new.raw)
-        yield Setback(Code.CATEGORY_GAP(category=label), old.estimate, new.estimate)
+        yield WorsenedGap(Code.CATEGORY_RAW_GAP(category=label), old.raw, new.raw)
+        yield WorsenedGap(Code.CATEGORY_GAP(category=label), old.estimate, new.estimate)
     if before.errors and after.errors:
-        yield Setback(Code.EQUALIZED_ODDS_GAP(), before.errors.gap, after.errors.gap)
+        yield WorsenedGap(Code.EQUALIZED_ODDS_GAP(), before.errors.gap, after.errors.gap)
 
 
-def setbacks(before: Overview, after: Overview) -> list[Setback]:
+def setbacks(before: Overview, after: Overview) -> list[WorsenedGap]:
     """Return the gaps that a repair left noticeably further from zero."""
     measure = before.gap.measure
     noticeable = _NOTICEABLE_CHANGE if measure.is_rate else measure.standard_error(0, 4 * _NOTICEABLE_CHANGE)
@@ -90,9 +90,13 @@ def setbacks(before: Overview, after: Overview) -> list[Setback]:
     ]
 
 
-def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[float, float]]:
+def _gaps_in_bins(baseline: Baseline, variable: ContextVariable) -> dict[str, tuple[float, float]]:
     """Return the like-for-like gap and its standard error in each of a variable's bins that has enough people."""
-    contrast, outcome, design = baseline.pooled, baseline.study.outcome, baseline.pooled.design
+    contrast, outcome, design = (
+        baseline.whole_class_contrast,
+        baseline.study.outcome,
+        baseline.whole_class_contrast.design,
+    )
     class_residual = contrast.inside - contrast.propensity
     noise = class_residual * outcome.variance(contrast.expected) * design.weights / design.counts
     totals, information, variances = (
@@ -107,7 +111,7 @@ def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[flo
     }
 
 
-def reversals(before: Baseline, after: Baseline) -> list[Setback]:
+def reversed_bins(before: Baseline, after: Baseline) -> list[WorsenedGap]:
     """Return the bins of the context in which the protected class is clearly ahead after a repair but not before."""
     found, earlier = [], {variable.name: variable for variable in before.study.context}
     for variable in after.study.context if after is not before else ():
@@ -115,6 +119,6 @@ def reversals(before: Baseline, after: Baseline) -> list[Setback]:
         for label, (gap, standard_error) in new.items():
             old_gap, old_error = old.get(label, (np.nan, np.nan))
             if old_gap < _REVERSAL_Z * old_error and gap > max(_REVERSAL_Z * standard_error, old_gap + standard_error):
-                ends = before.study.outcome.measure.gap(old_gap), after.study.outcome.measure.gap(gap)
-                found.append(Setback(Code.GAP_WITHIN(column=variable.name, label=label), *map(float, ends)))
+                ends = before.study.outcome.measure.to_user_gap(old_gap), after.study.outcome.measure.to_user_gap(gap)
+                found.append(WorsenedGap(Code.GAP_WITHIN(column=variable.name, label=label), *map(float, ends)))
     return sorted(found, key=lambda setback: -abs(setback.after))

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, joint_rank, row_of_each_rank
-from fairaudit.core.compact import LongLived, ones
+from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.compact import LongLived, read_only_ones
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline
-from fairaudit.methods.gap.estimate import like_for_like
+from fairaudit.methods.gap.estimate import like_for_like_gap
 from fairaudit.methods.groups.results import Group
-from fairaudit.methods.people.scores import WORSE_SIGN, People
+from fairaudit.methods.people.scores import WORSE_SIGN, IndividualScores
 from fairaudit.methods.repair.expected import reference_rates
 from fairaudit.methods.repair.harms import Harm
 from fairaudit.methods.repair.result import ChangesForFinding
-from fairaudit.spec.plan import Plan, ScoreName
+from fairaudit.spec.plan import RepairPlan, ScoreName
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 
@@ -26,7 +26,7 @@ _BANDS, _PER_BAND = 10, 15  # the most bands, and the fewest favourable outcomes
 
 
 @dataclass(frozen=True, eq=False)
-class Selection(LongLived):
+class RelabelSelection(LongLived):
     """The people chosen for relabelling. Every array has one value for each row of the population."""
 
     long_arrays = ("taken", "badness", "harm", "weights")
@@ -36,17 +36,17 @@ class Selection(LongLived):
     harm: Ints  # the first that they are relabelled for
     weights: Floats  # that would have the same effect with no label changed
     notes: tuple[Note, ...] = ()
-    answers: tuple[ChangesForFinding, ...] = ()  # one for each harm
+    changes_by_finding: tuple[ChangesForFinding, ...] = ()  # one for each harm
 
     @staticmethod
-    def none(population: Population) -> "Selection":
+    def empty(population: Population) -> "RelabelSelection":
         """Return a selection in which nobody is relabelled."""
         rows = len(population.counts)
-        return Selection(
-            np.zeros(rows, np.int32), np.zeros(rows, np.float32), np.zeros(rows, np.int16), ones(rows, float)
+        return RelabelSelection(
+            np.zeros(rows, np.int32), np.zeros(rows, np.float32), np.zeros(rows, np.int16), read_only_ones(rows, float)
         )
 
-    def with_more(self, rows: Ints, taken: Ints, badness: Floats, harm: int = 0) -> "Selection":
+    def with_more(self, rows: Ints, taken: Ints, badness: Floats, harm: int = 0) -> "RelabelSelection":
         """Return the selection with `taken` more people of some entries, whose population rows are `rows`."""
         more = np.bincount(rows, taken, len(self.taken)).astype(np.int32)
         scores, harms = self.badness.astype(float), np.where((more > 0) & (self.taken == 0), harm, self.harm)
@@ -54,36 +54,36 @@ class Selection(LongLived):
         scores[rows[first]] = badness[first]
         return replace(self, taken=self.taken + more, badness=scores, harm=harms)
 
-    def in_entries(self, study: Study) -> Ints:
+    def relabelled_per_entry(self, study: Study) -> Ints:
         """Return how many of each entry's people are relabelled, filling a row's first entries first."""
         touched = np.flatnonzero(self.taken[study.rows])
         order = touched[np.argsort(study.rows[touched], kind="stable")]
         return _fill_stratum_quotas(order, study.rows, study.design.counts, self.taken)
 
 
-def severity(study: Study, people: People, score: ScoreName) -> Floats:
+def adverse_scores(study: Study, people: IndividualScores, score: ScoreName) -> Floats:
     """Return how far each entry's score lies to the worse side, with 0 for the reference class."""
-    if people.sampled and score in (ScoreName.DELTA, ScoreName.CAPITAL_DELTA):
+    if people.delta_sample_size and score in (ScoreName.DELTA, ScoreName.CAPITAL_DELTA):
         raise InputError(say("In so large a table, δ is known for a sample only. Go by D or D̄ instead."))
     values = np.zeros(len(study))
-    values[people.people] = np.nan_to_num(WORSE_SIGN[score] * people.scores[score].values)
+    values[people.protected_entries] = np.nan_to_num(WORSE_SIGN[score] * people.scores[score].values)
     return values
 
 
 def relabelling_queue(study: Study, badness: Floats, seed: int) -> Ints:
     """Return the entries of refused protected people, worst score first. A seeded draw breaks ties."""
-    refused = np.random.default_rng(seed).permutation(np.flatnonzero(study.protected & study.outcome.worse))
+    refused = np.random.default_rng(seed).permutation(np.flatnonzero(study.protected & study.outcome.is_unfavourable))
     return refused[np.argsort(-badness[refused], kind="stable")]
 
 
-def first_in_line(line: Ints, counts: Ints, people: int) -> Ints:
+def take_from_queue(line: Ints, counts: Ints, people: int) -> Ints:
     """Return how many people of each entry are among the first `people` of the queue `line`."""
     taken = np.zeros(len(counts), np.int64)
     taken[line] = np.clip(people - (np.cumsum(counts[line]) - counts[line]), 0, counts[line])
     return taken
 
 
-def relabelled(study: Study, taken: Ints) -> Floats:
+def rates_after_relabelling(study: Study, taken: Ints) -> Floats:
     """Return each entry's favourable rate after `taken` of its people are relabelled."""
     return study.outcome.values + taken / study.design.counts
 
@@ -97,10 +97,10 @@ def _fill_stratum_quotas(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted
     return np.asarray(taken)
 
 
-def gap_after(baseline: Baseline, taken: Ints) -> float:
+def gap_after_relabelling(baseline: Baseline, taken: Ints) -> float:
     """Return the like-for-like gap after `taken` people of each entry are relabelled, with the reference unchanged."""
     study = baseline.study
-    return like_for_like(baseline, baseline.pooled).estimate + study.design.mean(
+    return like_for_like_gap(baseline, baseline.whole_class_contrast).estimate + study.design.weighted_mean(
         taken / study.design.counts, study.protected
     )
 
@@ -110,14 +110,16 @@ def _note_on_ties(
 ) -> tuple[Note, ...]:
     """Return one note that counts all the people chosen by lot among ties, including those of an `earlier` note."""
     rows, before = np.flatnonzero(available), Counter[str](dict(earlier[0].values) if earlier else {})
-    tie = joint_rank([stratum[rows], dense_ranks(badness[rows])[0]], len(rows))
+    tie = rank_distinct_rows([stratum[rows], dense_ranks(badness[rows])[0]], len(rows))
     drawn, there = (np.bincount(tie, people[rows]).astype(np.int64) for people in (taken, available))
     cut = (drawn > 0) & (drawn < there)
     counts = before + Counter(tied=there[cut].sum(), taken=drawn[cut].sum())
     return (Code.CUT_IN_TIE(**counts),) if counts else ()
 
 
-def worst_first(baseline: Baseline, badness: Floats, plan: Plan, groups: Callable[[], Sequence[Group]]) -> Selection:
+def select_worst_first(
+    baseline: Baseline, badness: Floats, plan: RepairPlan, groups: Callable[[], Sequence[Group]]
+) -> RelabelSelection:
     """Return the selection of Pappadà and Pauli's repair, by a threshold or a share.
 
     `groups` is called only if needed.
@@ -127,14 +129,14 @@ def worst_first(baseline: Baseline, badness: Floats, plan: Plan, groups: Callabl
     if plan.groups_only:
         line = line[np.isin(line, np.concatenate([[-1], *(group.people for group in groups())]))]
     if plan.share is not None:
-        wanted = round(plan.share * study.design.people(study.protected))
+        wanted = round(plan.share * study.design.head_count(study.protected))
     else:
-        wanted = study.design.people(line[badness[line] >= abs(plan.threshold or 0) - 1e-9])
-    taken = first_in_line(line, counts, wanted)
-    notes = _note_on_ties(taken, first_in_line(line, counts, study.size), np.zeros_like(counts), badness)
-    if wanted > (eligible := study.design.people(line)):
+        wanted = study.design.head_count(line[badness[line] >= abs(plan.threshold or 0) - 1e-9])
+    taken = take_from_queue(line, counts, wanted)
+    notes = _note_on_ties(taken, take_from_queue(line, counts, study.size), np.zeros_like(counts), badness)
+    if wanted > (eligible := study.design.head_count(line)):
         notes = (Code.TOO_FEW_ELIGIBLE(wanted=wanted, eligible=eligible), *notes)
-    return replace(Selection.none(study.population).with_more(study.rows, taken, badness), notes=notes)
+    return replace(RelabelSelection.empty(study.population).with_more(study.rows, taken, badness), notes=notes)
 
 
 def _strata(cell: Ints, weights: Floats, rates: Floats) -> Ints:
@@ -142,7 +144,7 @@ def _strata(cell: Ints, weights: Floats, rates: Floats) -> Ints:
     due = weights * rates
     shares = np.linspace(0, 1, int(np.clip(due.sum() // _PER_BAND, 1, _BANDS)) + 1)[1:-1]
     edges = np.quantile(rates, shares, method="inverted_cdf", weights=due) if len(shares) else shares
-    return joint_rank([cell, np.searchsorted(edges, rates)], len(cell))
+    return rank_distinct_rows([cell, np.searchsorted(edges, rates)], len(cell))
 
 
 def _allocate_shortfall(lacking: np.ndarray, within: Ints, totals: np.ndarray) -> Floats:
@@ -166,45 +168,47 @@ def _reweighting_factors(stratum: Ints, favoured: Bools, weights: Floats, gained
 
 def _shortfall_outside_overlap(harm: Harm, lacking: Floats) -> float:
     """Return how many favourable outcomes the members without counterparts lack beyond what the finding implies."""
-    alone, design = ~harm.has_counterparts, harm.study.design[harm.members]
+    alone, design = ~harm.has_counterparts, harm.study.design[harm.harmed_entries]
     beyond = lacking[alone].sum() + harm.gap.estimate * design.weights[alone].sum()
-    return float(max(beyond, 0)) if design.people(alone) >= MIN_CATEGORY_SIZE else 0.0
+    return float(max(beyond, 0)) if design.head_count(alone) >= MIN_CATEGORY_SIZE else 0.0
 
 
-def make_up_shortfall(selection: Selection, harms: Sequence[Harm], badness: Floats) -> Selection:
+def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], badness: Floats) -> RelabelSelection:
     """Return the selection extended to make up the last harm's shortfall, less what narrower harms already made up.
 
     The shortfall is shared among bands of p₀, and then among their cells of matched people, by what each lacks. Within
     a cell the worst score goes first. By the score alone it would go where the reference happened to be lucky.
     """
     harm, place = harms[-1], len(harms) - 1
-    study, members = harm.study, np.flatnonzero(harm.members)  # the arrays below are of these alone
-    design, outcome, earlier = study.design[members], study.outcome[members], selection.in_entries(study)
-    rates = reference_rates(harm, np.random.default_rng(0).random(len(study)) < relabelled(study, earlier))[members]
+    study, members = harm.study, np.flatnonzero(harm.harmed_entries)  # the arrays below are of these alone
+    design, outcome, earlier = study.design[members], study.outcome[members], selection.relabelled_per_entry(study)
+    rates = reference_rates(
+        harm, np.random.default_rng(0).random(len(study)) < rates_after_relabelling(study, earlier)
+    )[members]
     earlier, each = earlier[members], design.weights / design.counts
     is_same_harm = np.array([not other.traits.isdisjoint(study.question.sensitive) for other in harms])
     counted = earlier * is_same_harm[selection.harm[study.rows[members]]]
     lacking = design.weights * (rates - (outcome.values + earlier / design.counts))
-    narrower = (one for one, is_same in zip(selection.answers, is_same_harm, strict=False) if is_same)
+    narrower = (one for one, is_same in zip(selection.changes_by_finding, is_same_harm, strict=False) if is_same)
     added_before = min(sum(one.added for one in narrower), int(counted[~harm.has_counterparts].sum()))
     told = max(np.round(-harm.gap.estimate * design.weights.sum()) - counted @ each + added_before, 0)
     added = max(np.round(_shortfall_outside_overlap(harm, lacking + counted * each)) - added_before, 0)
     stratum = _strata(study.cell[members], design.weights, rates)
-    cell = joint_rank([stratum, *(variable.bins[members] for variable in study.context)], len(members))
+    cell = rank_distinct_rows([stratum, *(variable.bins[members] for variable in study.context)], len(members))
     of_strata = np.bincount(stratum, lacking)
     owed = _allocate_shortfall(of_strata, np.zeros(len(of_strata), int), np.array([told + added]))
     owed = _allocate_shortfall(np.bincount(cell, lacking), stratum[row_of_each_rank(cell)], owed)
-    available, taken = (design.counts - earlier) * outcome.worse, np.zeros(len(members), np.int64)
+    available, taken = (design.counts - earlier) * outcome.is_unfavourable, np.zeros(len(members), np.int64)
     line = relabelling_queue(study, badness, harm.baseline.seed)
-    line = np.searchsorted(members, line[harm.members[line]])
+    line = np.searchsorted(members, line[harm.harmed_entries[line]])
     in_cells = line[np.argsort(cell[line], kind="stable")]
     shares = _fill_stratum_quotas(in_cells, cell, available * each, owed) / each
     taken[in_cells] = np.minimum(_round_with_carry(shares[in_cells]), available[in_cells])
     # Where a cell had too few who were refused, the rest goes to those whom the reference's rates favour most.
     rest = max(round((told + added - taken @ each) / each.mean()), 0)
-    taken += first_in_line(line[np.argsort(-rates[line], kind="stable")], available - taken, rest)
+    taken += take_from_queue(line[np.argsort(-rates[line], kind="stable")], available - taken, rest)
     weights, rows = selection.weights.copy(), study.rows[members]
-    weights[rows] *= _reweighting_factors(stratum, outcome.favoured, design.weights * weights[rows], taken * each)
+    weights[rows] *= _reweighting_factors(stratum, outcome.is_favourable, design.weights * weights[rows], taken * each)
     notes, added = (
         _note_on_ties(taken, available, cell, badness[members], selection.notes),
         min(int(added), int(taken.sum())),
@@ -213,4 +217,4 @@ def make_up_shortfall(selection: Selection, harms: Sequence[Harm], badness: Floa
         harm.comparison, int(taken.sum()) - added, int(counted.sum()) - added_before, added, about=harm.gap.about
     )
     selection = selection.with_more(rows, taken, badness[members], place)
-    return replace(selection, weights=weights, notes=notes, answers=(*selection.answers, answer))
+    return replace(selection, weights=weights, notes=notes, changes_by_finding=(*selection.changes_by_finding, answer))

@@ -20,7 +20,7 @@ _MIN_RESIDUAL_DF = 3  # people beyond one for each term, for a regression to tel
 
 
 @dataclass(frozen=True)
-class Assessment(OfPeople):
+class PayAssessment(OfPeople):
     """One worker category's pay gap, the part that the criteria leave unexplained, and the cost of closing each.
 
     Gaps are men's pay less women's, as a share of men's. Costs are for the table's period and the hours worked. The
@@ -28,11 +28,11 @@ class Assessment(OfPeople):
     """
 
     gap: float
-    left: float
+    unexplained_gap: float
     low: float  # the 95% interval of what is left
     high: float
     cost: float  # of bringing the lower-paid sex's average up to the other's
-    cost_of_what_is_left: float
+    cost_of_unexplained_gap: float
 
     @property
     def may_be_chance(self) -> bool:
@@ -44,9 +44,9 @@ def criteria_of(population: Population, context: tuple[str, ...], options: Statu
     """Return the pay criteria that the employer named, or else the `context` without the category columns."""
     columns = population.columns
     if options.pay_criteria is not None:
-        return list(map(columns.resolve, options.pay_criteria))
+        return list(map(columns.resolve_name, options.pay_criteria))
     others = set(
-        map(columns.resolve, [*options.worker_category, *options.variable_pay, *filter(None, [options.entity])])
+        map(columns.resolve_name, [*options.worker_category, *options.variable_pay, *filter(None, [options.entity])])
     )
     return [name for name in context if name not in others and name != year.hours_column]
 
@@ -64,7 +64,7 @@ def _unexplained_gap(figures: PayFigures, women: Ints, men: Ints, criteria: list
     population, rows = figures.population, np.r_[women, men]
     rows = np.repeat(rows, population.counts[rows])
     held = np.column_stack(
-        [np.ones(len(rows)), *(_regressors(population.columns.usable(name), rows) for name in criteria)]
+        [np.ones(len(rows)), *(_regressors(population.columns.require_usable(name), rows) for name in criteria)]
     )
     terms = np.column_stack([figures.payroll.is_man[rows], held])
     rank = np.linalg.matrix_rank(terms)
@@ -77,7 +77,7 @@ def _unexplained_gap(figures: PayFigures, women: Ints, men: Ints, criteria: list
     return np.asarray(solver[0] @ pay + np.array([0, -margin, margin]))
 
 
-def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> Assessment:
+def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> PayAssessment:
     (women, men), payroll, census = paid_of_each_sex(figures, rows), figures.payroll, figures.population.census
     hers, his = (float(np.average(payroll.pay[side], weights=census.counts[side])) for side in (women, men))
     left, low, high = _unexplained_gap(figures, women, men, criteria)
@@ -85,20 +85,20 @@ def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> Assessm
 
     def cost(difference: float) -> float:
         behind = women if difference > 0 else men
-        return float(abs(difference) * (census.counts[behind] @ payroll.shares[behind]))
+        return float(abs(difference) * (census.counts[behind] @ payroll.full_time_shares[behind]))
 
-    return Assessment(
+    return PayAssessment(
         gap=float(1 - hers / his),
-        left=float(left / his),
+        unexplained_gap=float(left / his),
         low=float(low / his),
         high=float(high / his),
         cost=cost(his - hers),
-        cost_of_what_is_left=cost(left),
+        cost_of_unexplained_gap=cost(left),
         about=(*disclosed_by_total_pay(figures, women), *disclosed_by_total_pay(figures, men)),
     )
 
 
-def assessments(figures: PayFigures, criteria: list[str]) -> dict[str, Assessment]:
+def assessments(figures: PayFigures, criteria: list[str]) -> dict[str, PayAssessment]:
     """Return the joint pay assessment of each worker category whose gap is 5% or more."""
-    marked = (label for label, gaps in figures.categories.items() if gaps.is_marked)
-    return {label: _assessment(figures, figures.members[label], criteria) for label in marked}
+    marked = (label for label, gaps in figures.categories.items() if gaps.reaches_five_percent)
+    return {label: _assessment(figures, figures.rows_by_category[label], criteria) for label in marked}

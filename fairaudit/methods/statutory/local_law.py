@@ -11,10 +11,10 @@ import numpy as np
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.methods.raw.rates import SMALL_SHARE, breakdowns
+from fairaudit.methods.raw.rates import SMALL_SHARE, trait_breakdowns
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
 from fairaudit.spec.handover import Publication
-from fairaudit.spec.question import MEDIAN, Better, Direction
+from fairaudit.spec.question import MEDIAN, BetterDirection, Direction
 from fairaudit.study.population import Population, build_population
 
 
@@ -23,10 +23,10 @@ class SelectionLine(OfPeople):
     """One category's applications, selections and impact ratio."""
 
     label: str
-    people: int  # applications
+    applications: int  # applications
     selected: int
-    ratio: float  # NaN if it is omitted, or if nobody was selected
-    omitted: bool
+    impact_ratio: float  # NaN if it is omitted, or if nobody was selected
+    is_omitted: bool
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class SelectionTable:
     """The selection figures by sex, by race or by both, and the number of people of unknown category."""
 
     lines: tuple[SelectionLine, ...]
-    unknown: int
+    unknown_count: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class BiasAudit:
     tables: tuple[SelectionTable, ...]  # by sex, by race, and by both
 
     @property
-    def scoring(self) -> bool:
+    def uses_scoring_rates(self) -> bool:
         """Whether the rates are of those who scored above the median."""
         question = self.population.question
         return question.cutoff == MEDIAN and question.direction == Direction.ABOVE
@@ -63,7 +63,7 @@ def by_sex_and_race(population: Population, publication: Publication) -> Populat
         )
     asked = population.question
     if asked.better is not None:  # a score, which the rule cuts at the median
-        side = Direction.ABOVE if asked.better == Better.HIGHER else Direction.BELOW
+        side = Direction.ABOVE if asked.better == BetterDirection.HIGHER else Direction.BELOW
         asked = replace(asked, cutoff=MEDIAN, direction=side, better=None, scale=None, plus=(), per=None)
     direction = Direction.ABOVE if asked.cutoff == MEDIAN and asked.direction == Direction.AT_LEAST else asked.direction
     question = replace(
@@ -80,20 +80,20 @@ def by_sex_and_race(population: Population, publication: Publication) -> Populat
         cluster=None,
         direction=direction,
     )
-    return build_population(population.unfiltered, question)
+    return build_population(population.unfiltered_columns, question)
 
 
 def bias_audit(asked: Population, publication: Publication, omit_small: bool) -> BiasAudit:
     """Return the Local Law 144 tables for the audit's rows and outcome, whatever its classes and its context."""
     population = by_sex_and_race(asked, publication)
-    counts, favoured = (part[population.decided] for part in (population.counts, population.outcome.favoured))
+    counts, favoured = (part[population.decided_rows] for part in (population.counts, population.outcome.is_favourable))
     tables = []
-    for _, codes, categories in breakdowns(population):
+    for _, codes, categories in trait_breakdowns(population):
         people, selected = (np.bincount(codes + 1, counts * among).astype(int) for among in (1, favoured))
         omitted = {code: omit_small and people[code + 1] < SMALL_SHARE * people[1:].sum() for code in categories}
         rates = {code: selected[code + 1] / people[code + 1] for code in categories}
         best = max((rates[code] for code in categories if not omitted[code]), default=0)
-        cells = asked.census.cells(population.decided, codes)
+        cells = asked.census.cells_by_code(population.decided_rows, codes)
         lines = []
         for code, category in categories.items():
             ratio = float(rates[code] / best) if best and not omitted[code] else np.nan

@@ -18,17 +18,19 @@ OWBPA_LIST = "owbpa-list"
 
 def suggest_job_title(columns: Columns) -> str | None:
     """Return the column that is named most like one of job titles."""
-    return next((name for name in columns.named(hints.JOB_TITLES) if columns[name].kind == Kind.CATEGORY), None)
+    return next(
+        (name for name in columns.with_heading_words(hints.JOB_TITLES) if columns[name].kind == Kind.CATEGORY), None
+    )
 
 
 def _ages(population: Population) -> Column:
     """Return the finest column of ages. Bands will not do: each year of age must be given."""
     columns = population.columns
     named = (columns[name] for name in columns.names if holds_ages(name, population.question))
-    exact = [column for column in named if column.kind == Kind.NUMBER and not column.spans]
+    exact = [column for column in named if column.kind == Kind.NUMBER and not column.range_texts]
     if not exact:
         raise InputError(say("The list needs each person's age in years. Add a column of ages, or of dates of birth."))
-    return max(exact, key=lambda column: column.levels)
+    return max(exact, key=lambda column: column.distinct_count)
 
 
 def owbpa_list(population: Population, job_title: str | None) -> pd.DataFrame:
@@ -40,12 +42,14 @@ def owbpa_list(population: Population, job_title: str | None) -> pd.DataFrame:
         raise InputError(say("The list needs each person's job title. Name that column with {--job-title}."))
     named = {"Decisional unit": question.by, "Job title": job_title}
     keys = {
-        heading: np.array([*map(columns[name].label, range(columns[name].levels)), ""], object)[columns[name].codes]
+        heading: np.array([*map(columns[name].label, range(columns[name].distinct_count)), ""], object)[
+            columns[name].codes
+        ]
         for heading, name in named.items()
         if name is not None
     }
-    is_decided = np.bincount(population.decided, minlength=len(population.counts)) > 0
-    is_selected = is_decided & population.outcome.worse
+    is_decided = np.bincount(population.decided_rows, minlength=len(population.counts)) > 0
+    is_selected = is_decided & population.outcome.is_unfavourable
     kinds = {"Selected": is_selected, "Not selected": is_decided & ~is_selected, "No decision yet": ~is_decided}
     people = {heading: population.counts * rows for heading, rows in kinds.items() if rows.any()}
     ages = pd.array(np.floor(_ages(population).values()), "Int64")

@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, median
+from fairaudit.core.arrays import Bools, Floats, Ints, weighted_median
 from fairaudit.core.cell import OUTCOME, About, Census, OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.methods.statutory.pay_year import pay_year, shares_of_full_time, variable_pay
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
 from fairaudit.methods.statutory.worker_categories import rows_by_category
 from fairaudit.spec.handover import Law, Statutory
-from fairaudit.spec.question import Better
-from fairaudit.study.amounts import row_totals, time_shares
+from fairaudit.spec.question import BetterDirection
+from fairaudit.study.amounts import full_time_shares, row_totals
 from fairaudit.study.outcome import Amount
 from fairaudit.study.persons import representative_rows, summed_by_person
 from fairaudit.study.population import Population
@@ -33,8 +33,8 @@ ARTICLE_10_THRESHOLD = 0.05  # article 10
 class PayGap(OfPeople):
     """The statutory mean and median pay gaps between men and women. They are NaN if either sex is absent."""
 
-    women: int  # people, however many rows each has
-    men: int
+    women_count: int  # people, however many rows each has
+    men_count: int
     mean: float
     median: float
 
@@ -43,14 +43,14 @@ class PayGap(OfPeople):
 class PayGaps:
     """The statutory gaps in total, basic and variable pay."""
 
-    pay: PayGap
-    basic: PayGap
-    variable: PayGap  # among those who get any
+    total_pay: PayGap
+    basic_pay: PayGap
+    variable_pay: PayGap  # among those who get any
 
     @property
-    def is_marked(self) -> bool:
+    def reaches_five_percent(self) -> bool:
         """Return whether the mean gap in total pay is at least 5%, from which article 10 asks for a reason."""
-        return bool(abs(self.pay.mean) >= ARTICLE_10_THRESHOLD - 1e-12)
+        return bool(abs(self.total_pay.mean) >= ARTICLE_10_THRESHOLD - 1e-12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class Payroll:
     basic: Floats
     variable: Floats
     pay: Floats  # that the law compares
-    shares: Floats  # of full time
+    full_time_shares: Floats  # of full time
     is_woman: Bools
     is_man: Bools
 
@@ -73,12 +73,12 @@ class PayFigures:
     population: Population
     sex: tuple[str, str, str]  # its column, and the values for women and for men
     employees: tuple[int, int]  # women and men, with or without pay
-    neither: int
+    other_sex_count: int
     gaps: PayGaps
-    quartiles: Floats  # women's share of each band, from the lowest up
+    women_share_by_quartile: Floats  # women's share of each band, from the lowest up
     categories: dict[str, PayGaps]
     payroll: Payroll
-    members: dict[str, Ints]  # the rows of each category's employees, of any sex
+    rows_by_category: dict[str, Ints]  # the rows of each category's employees, of any sex
     entity: str | None = None
 
 
@@ -87,21 +87,23 @@ def _disclosed_by_ratio(census: Census, rows: Ints, woman: Bools, quantity: str)
 
     A fraction derived from the row numbers stands in for that multiple, so that what is shown depends on nobody's pay.
     """
-    cell = census.cell(rows, quantity)
+    cell = census.cell_of_rows(rows, quantity)
     multiple = (int(cell.rows()[0]) % 9_000 + 1_000) / 10_007
-    sizes = (census.cell(side, None) for side in (rows[woman[rows]], rows[~woman[rows]]))
-    return replace(cell, factors=np.where(woman[cell.rows()], 1, -multiple)), *sizes
+    sizes = (census.cell_of_rows(side, None) for side in (rows[woman[rows]], rows[~woman[rows]]))
+    return replace(cell, row_weights=np.where(woman[cell.rows()], 1, -multiple)), *sizes
 
 
 def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity: str = OUTCOME) -> PayGap:
     """Return the mean and median gaps between men and women, among the `rows` whose amount is above 0."""
     paid, counts = rows[amounts[rows] > 0], census.counts
     sides = paid[woman[paid]], paid[~woman[paid]]
-    about = tuple(census.cell(side, None) for side in sides)
-    women, men = (cell.people for cell in about)
+    about = tuple(census.cell_of_rows(side, None) for side in sides)
+    women, men = (cell.head_count for cell in about)
     if not (women and men):
         return PayGap(women, men, np.nan, np.nan, about=about)
-    hers, his = (np.array([np.average(amounts[s], weights=counts[s]), median(amounts[s], counts[s])]) for s in sides)
+    hers, his = (
+        np.array([np.average(amounts[s], weights=counts[s]), weighted_median(amounts[s], counts[s])]) for s in sides
+    )
     return PayGap(women, men, *((his - hers) / his).tolist(), about=_disclosed_by_ratio(census, paid, woman, quantity))
 
 
@@ -117,9 +119,9 @@ def quartiles(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
     return np.diff(np.interp(cuts, people, women)) / np.where(np.diff(cuts), np.diff(cuts), np.nan)
 
 
-def sexes(column: Column, options: Statutory) -> tuple[str | None, str | None]:
+def values_for_women_and_men(column: Column, options: Statutory) -> tuple[str | None, str | None]:
     """Return a column's values for women and for men. A value that could be either, as M can, is not guessed."""
-    labels = column.commonest(20)
+    labels = column.commonest_values(20)
     women, men = ([label for label in labels if fold(label) in words] for words in (hints.FEMALE, hints.MALE))
     return options.women or (women[0] if len(women) == 1 else None), options.men or (men[0] if len(men) == 1 else None)
 
@@ -132,19 +134,19 @@ def _figures_under_law(
     population: Population, outcome: Amount, options: Statutory, law: Law, entity: str | None, rows: Ints
 ) -> PayFigures:
     columns, question = population.columns, population.question
-    sex = columns.usable(sex_column(population, options))
-    women, men = sexes(sex, options)
-    if women is None or men is None or sex.require(women) == sex.require(men):
+    sex = columns.require_usable(sex_column(population, options))
+    women, men = values_for_women_and_men(sex, options)
+    if women is None or men is None or sex.require_code(women) == sex.require_code(men):
         raise InputError(
             say("Say which values of “{name}” stand for women and for men, with {--women and --men}.", name=sex.name)
         )
-    woman, known = sex.holds([women]), sex.holds([women, men])
+    woman, known = sex.rows_with_required_values([women]), sex.rows_with_required_values([women, men])
     places = np.arange(len(population.counts))
     employed = np.isin(places, rows) & (representative_rows(columns, question) == places)
-    everyone = population.counts * (employed & ~columns[question.outcome].holding(question.leave_out))
+    everyone = population.counts * (employed & ~columns[question.outcome].rows_with_values(question.leave_out))
     counts = everyone * known
-    shares = time_shares(columns, question)
-    names = list(map(columns.resolve, options.variable_pay))
+    shares = full_time_shares(columns, question)
+    names = list(map(columns.resolve_name, options.variable_pay))
     if question.outcome in names:
         raise InputError(
             say("“{outcome}” is variable pay. For these figures, make basic pay the outcome.", outcome=question.outcome)
@@ -168,7 +170,7 @@ def _figures_under_law(
         rows = rows[counts[rows] > 0]
         of_pay, of_basic = (pay_gap(census, rows, amounts, woman) for amounts in (pay, basic))
         of_variable = pay_gap(census, rows, variable, woman, "variable pay")
-        if law == Law.GB and of_variable.men and not of_variable.women:  # as its filing service has it
+        if law == Law.GB and of_variable.men_count and not of_variable.women_count:  # as its filing service has it
             of_variable = replace(of_variable, mean=1.0, median=1.0)
         # A figure that differs from the audit's own amount by variable pay tells of those who got that.
         if law == Law.EU and not set(names) <= set(question.plus):
@@ -183,20 +185,20 @@ def _figures_under_law(
         law=law,
         population=population,
         sex=(sex.name, women, men),
-        employees=(census.people(counted[woman[counted]]), census.people(counted[~woman[counted]])),
-        neither=census.people(np.flatnonzero(everyone * ~known)),
+        employees=(census.head_count(counted[woman[counted]]), census.head_count(counted[~woman[counted]])),
+        other_sex_count=census.head_count(np.flatnonzero(everyone * ~known)),
         gaps=gaps(counted),
-        quartiles=quartiles(pay, woman, counts),
+        women_share_by_quartile=quartiles(pay, woman, counts),
         categories={label: gaps(rows) for label, rows in categories.items() if counts[rows].any()},
         payroll=Payroll(basic, variable, pay, shares, woman, known & ~woman),
-        members=members,
+        rows_by_category=members,
         entity=entity,
     )
 
 
 def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
     """Return each law's pay figures for each entity, from the audit's rows and amount, whatever its classes."""
-    if not isinstance(outcome := population.outcome, Amount) or population.question.better != Better.HIGHER:
+    if not isinstance(outcome := population.outcome, Amount) or population.question.better != BetterDirection.HIGHER:
         raise InputError(say("The statutory tables are of pay. Ask the question of an amount of which more is better."))
     if lacking := [
         unit for units in units_without_factors(population.columns, population.question).values() for unit in units
@@ -204,7 +206,7 @@ def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
         raise InputError(
             say(
                 "The statutory figures need one unit. Say with {--factor} what {lacking} are each worth.",
-                lacking=quoted(lacking),
+                lacking=quoted_list(lacking),
             )
         )
     entities = rows_by_category(population.columns, [options.entity] if options.entity else [], {})

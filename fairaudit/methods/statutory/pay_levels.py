@@ -10,7 +10,7 @@ from fairaudit.methods.statutory.pay_laws import PayFigures
 
 
 @dataclass(frozen=True)
-class Mean(OfPeople):
+class MeanPay(OfPeople):
     """An average amount for full time, which is NaN if there is nobody to average over."""
 
     value: float
@@ -21,9 +21,9 @@ class PayLevel:
     """The average pay of the women or the men of one category. Variable pay counts as 0 for those who had none."""
 
     people: int
-    pay: Mean
-    basic: Mean
-    variable: Mean
+    pay: MeanPay
+    basic: MeanPay
+    variable: MeanPay
 
 
 def paid_of_each_sex(figures: PayFigures, rows: Ints) -> tuple[Ints, Ints]:
@@ -34,32 +34,32 @@ def paid_of_each_sex(figures: PayFigures, rows: Ints) -> tuple[Ints, Ints]:
 
 
 def _recipients(figures: PayFigures, rows: Ints) -> Cell:
-    return figures.population.census.cell(rows[figures.payroll.variable[rows] > 0], "variable pay")
+    return figures.population.census.cell_of_rows(rows[figures.payroll.variable[rows] > 0], "variable pay")
 
 
 def disclosed_by_total_pay(figures: PayFigures, rows: Ints) -> About:
     """Return the people that a sum of total pay discloses. Beside the audit's own amount, it may reveal the bonuses."""
-    everybody = figures.population.census.cell(rows)
-    is_the_audits_own = np.allclose(figures.population.outcome.recorded[rows], figures.payroll.pay[rows])
+    everybody = figures.population.census.cell_of_rows(rows)
+    is_the_audits_own = np.allclose(figures.population.outcome.in_table_units[rows], figures.payroll.pay[rows])
     return (everybody,) if is_the_audits_own else (everybody, _recipients(figures, rows))
 
 
 def _pay_level(figures: PayFigures, rows: Ints) -> PayLevel:
     payroll, census = figures.payroll, figures.population.census
-    everybody, recipients = census.cell(rows), _recipients(figures, rows)
+    everybody, recipients = census.cell_of_rows(rows), _recipients(figures, rows)
     pay, basic, variable = (
         float(np.average(amounts[rows], weights=census.counts[rows])) if len(rows) else np.nan
         for amounts in (payroll.pay, payroll.basic, payroll.variable)
     )
     return PayLevel(
-        everybody.people,
-        Mean(pay, about=disclosed_by_total_pay(figures, rows)),
-        Mean(basic, about=(everybody, recipients)),
-        Mean(variable, about=(recipients, census.cell(rows, None))),
+        everybody.head_count,
+        MeanPay(pay, about=disclosed_by_total_pay(figures, rows)),
+        MeanPay(basic, about=(everybody, recipients)),
+        MeanPay(variable, about=(recipients, census.cell_of_rows(rows, None))),
     )
 
 
 def pay_levels(figures: PayFigures) -> dict[str, tuple[PayLevel, PayLevel]]:
     """Return the average pay of the women and of the men of each worker category."""
-    sides = {label: paid_of_each_sex(figures, rows) for label, rows in figures.members.items()}
+    sides = {label: paid_of_each_sex(figures, rows) for label, rows in figures.rows_by_category.items()}
     return {label: (_pay_level(figures, women), _pay_level(figures, men)) for label, (women, men) in sides.items()}

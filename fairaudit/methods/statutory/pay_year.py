@@ -10,7 +10,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.spec.handover import PayPeriod, Statutory
 from fairaudit.spec.reading import Kind
-from fairaudit.study.amounts import full_time, row_totals, time_shares
+from fairaudit.study.amounts import full_time_shares, full_time_value, row_totals
 from fairaudit.study.pay_periods import PayPeriods
 from fairaudit.study.persons import summed_by_person
 from fairaudit.study.population import Population
@@ -33,7 +33,7 @@ class PayYear:
     @property
     def period(self) -> PayPeriod:
         """Return the period of basic pay, in which all amounts are kept."""
-        return self.periods.basic
+        return self.periods.basic_pay_period
 
     def times_a_year(self, period: PayPeriod) -> float:
         """Return how many times a period fits into a full-time year."""
@@ -50,7 +50,7 @@ class PayYear:
 
 def _hours_by_heading(population: Population) -> str | None:
     """Return the only column that is named like hours and has some for nearly everybody, as overtime does not."""
-    columns = (population.columns[name] for name in population.candidates if hints.names_hours(name))
+    columns = (population.columns[name] for name in population.context_candidates if hints.names_hours(name))
     found = [one.name for one in columns if one.kind == Kind.NUMBER and np.mean(one.values() > 0) >= 0.9]
     return found[0] if len(found) == 1 else None
 
@@ -68,9 +68,9 @@ def pay_year(population: Population, options: Statutory) -> PayYear:
     """Return the periods and the hours that the user gave, or else those that the table suggests."""
     columns, question = population.columns, population.question
     periods, name = PayPeriods(columns[question.outcome], options.pay_period, options.variable_pay_period), question.per
-    if periods.basic == PayPeriod.HOUR and not name:
-        name = columns.resolve(options.hours_worked) if options.hours_worked else _hours_by_heading(population)
-    hours = options.yearly_hours or (_yearly_hours(full_time(columns[name])) if name else None)
+    if periods.basic_pay_period == PayPeriod.HOUR and not name:
+        name = columns.resolve_name(options.hours_worked) if options.hours_worked else _hours_by_heading(population)
+    hours = options.yearly_hours or (_yearly_hours(full_time_value(columns[name])) if name else None)
     return PayYear(periods, hours or _WEEKS * _USUAL_WEEK, hours is None, name)
 
 
@@ -78,7 +78,7 @@ def shares_of_full_time(population: Population, year: PayYear) -> Floats:
     """Return each row's share of full time. With hourly pay, anyone without hours is taken to work full time."""
     columns, question = population.columns, population.question
     if year.period != PayPeriod.HOUR:
-        return time_shares(columns, question)
+        return full_time_shares(columns, question)
     if question.per:
         raise InputError(
             say(
@@ -88,14 +88,17 @@ def shares_of_full_time(population: Population, year: PayYear) -> Floats:
                 hours=question.per,
             )
         )
-    return np.nan_to_num(time_shares(columns, replace(question, per=year.hours_column)), nan=1)
+    return np.nan_to_num(full_time_shares(columns, replace(question, per=year.hours_column)), nan=1)
 
 
 def variable_pay(population: Population, names: Sequence[str], year: PayYear, shares: Floats) -> Floats:
     """Return each row's total of the named variable-pay columns, scaled to full time and to the period of basic pay."""
     columns, question, pay = population.columns, population.question, np.zeros(len(shares))
     for name in names:
-        period, paid = year.periods.required(name), row_totals(columns, [name]) * conversion_factors(columns, question)
+        period, paid = (
+            year.periods.require_variable_pay_period(name),
+            row_totals(columns, [name]) * conversion_factors(columns, question),
+        )
         at_full_time = summed_by_person(columns, question, paid) / (1 if period == PayPeriod.HOUR else shares)
         pay += at_full_time * year.times_a_year(period) / year.times_a_year(year.period)
     return pay

@@ -11,10 +11,10 @@ from fairaudit.tables.meaning.columns import Columns
 
 def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[str | None, str | None]:
     """Guess the columns of sex and of race from their headings or values, preferring the `sensitive` columns."""
-    few = [name for name in dict.fromkeys([*sensitive, *columns.searched]) if 1 < columns[name].levels <= 40]
+    few = [name for name in dict.fromkeys([*sensitive, *columns.searched]) if 1 < columns[name].distinct_count <= 40]
 
     def first(headings: Sequence[str], fits: Callable[[str], object], taken: str | None = None) -> str | None:
-        named = columns.named(headings)
+        named = columns.with_heading_words(headings)
         holding = [name for name in few if sum(bool(fits(fold(word))) for word in columns[name].words) >= 2]
         both = [name for name in named if name in holding]
         found = [name for name in (*both, *named, *holding) if name in few and name != taken]

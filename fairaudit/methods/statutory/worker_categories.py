@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from fairaudit.core.arrays import Ints, joint_rank
-from fairaudit.core.compact import split_by
+from fairaudit.core.arrays import Ints, rank_distinct_rows
+from fairaudit.core.compact import positions_by_code
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.methods.raw.strata import MOST_STRATA
-from fairaudit.study.coarsen import bands, given_edges
+from fairaudit.study.coarsen import band_codes_and_labels, given_edges
 from fairaudit.study.labels import CategoryLabel
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
@@ -24,9 +24,12 @@ def _natural_sort_key(label: str) -> list[tuple[float, str]]:
 def _ordered_codes(column: Column, edges: Sequence[str]) -> tuple[Ints, list[str]]:
     """Return each row's place among the column's values or bands, and their labels in order."""
     if edges:
-        band, labels = bands(column, column.numbers, given_edges(column, edges), name_single=False)
+        band, labels = band_codes_and_labels(column, column.numbers, given_edges(column, edges), name_single=False)
         return np.r_[band, np.full(len(column.words) + 1, len(labels))][column.codes], [*labels, BLANK]
-    order = [*sorted(range(column.levels), key=lambda code: _natural_sort_key(column.label(code))), column.levels]
+    order = [
+        *sorted(range(column.distinct_count), key=lambda code: _natural_sort_key(column.label(code))),
+        column.distinct_count,
+    ]
     return np.argsort(order)[column.codes], [*map(column.label, order[:-1]), BLANK]
 
 
@@ -37,18 +40,21 @@ def rows_by_category(columns: Columns, names: Sequence[str], edges: Mapping[str,
     """
     if not names:
         return {}
-    edges = {columns.resolve(name): some for name, some in edges.items()}
-    parts = {name: _ordered_codes(columns.usable(name), edges.get(name, ())) for name in map(columns.resolve, names)}
-    cells = joint_rank([codes for codes, _ in parts.values()], len(columns.table))
+    edges = {columns.resolve_name(name): some for name, some in edges.items()}
+    parts = {
+        name: _ordered_codes(columns.require_usable(name), edges.get(name, ()))
+        for name in map(columns.resolve_name, names)
+    }
+    cells = rank_distinct_rows([codes for codes, _ in parts.values()], len(columns.table))
     if cells.max() >= MOST_STRATA:
         raise InputError(
-            say("{names} gives over {most} categories, which is too many.", names=quoted(parts), most=MOST_STRATA)
+            say("{names} gives over {most} categories, which is too many.", names=quoted_list(parts), most=MOST_STRATA)
         )
     found = sorted(
-        split_by(cells, np.arange(len(cells))).values(),
+        positions_by_code(cells, np.arange(len(cells))).values(),
         key=lambda rows: [codes[rows[0]] for codes, _ in parts.values()],
     )
     return {
-        CategoryLabel.meeting({name: labels[codes[rows[0]]] for name, (codes, labels) in parts.items()}): rows
+        CategoryLabel.from_conditions({name: labels[codes[rows[0]]] for name, (codes, labels) in parts.items()}): rows
         for rows in found
     }

@@ -12,7 +12,7 @@ import numpy as np
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.findings.pairs import Pair
+from fairaudit.methods.findings.pairs import CategoryPair
 from fairaudit.propose.doubts.amounts import amount_doubts
 from fairaudit.propose.doubts.answers import with_gap_per_answer
 from fairaudit.propose.doubts.labels import label_doubts
@@ -40,18 +40,20 @@ _ALWAYS_ASKED = (  # as no gap shows what turns on them
 class DataCheck:
     """The result of checking the data: the doubts that could change the findings, and a note on each other doubt."""
 
-    asked: tuple[Concern, ...]
-    assumed: tuple[Note, ...]
+    doubts_to_ask: tuple[Concern, ...]
+    assumption_notes: tuple[Note, ...]
 
     def without_labelled_doubts(self, study: Study) -> "DataCheck":
         """Return the check without the doubts about trait codes that the user has explained by labelling them."""
 
         def is_named(concern: Concern) -> bool:
-            labels = (study.label(concern.column or "", value) for value in _doubted_values(concern))
+            labels = (study.user_label(concern.column or "", value) for value in _doubted_values(concern))
             return all(label and not hints.is_unstated(label) for label in labels)
 
-        asked = (one for one in self.asked if not (one.reasons[0].code == Code.CATEGORY_UNPLACED and is_named(one)))
-        return DataCheck(tuple(asked), self.assumed)
+        asked = (
+            one for one in self.doubts_to_ask if not (one.reasons[0].code == Code.CATEGORY_UNPLACED and is_named(one))
+        )
+        return DataCheck(tuple(asked), self.assumption_notes)
 
 
 def all_doubts(study: Study) -> tuple[Concern, ...]:
@@ -63,7 +65,7 @@ def all_doubts(study: Study) -> tuple[Concern, ...]:
 
 
 def check_data(
-    study: Study, names_classes: bool, seed: int, standing: Callable[[], Sequence[Pair]] = tuple
+    study: Study, names_classes: bool, seed: int, standing: Callable[[], Sequence[CategoryPair]] = tuple
 ) -> DataCheck:
     """Return which doubts about the data to ask the user, and which to pass over with a note.
 
@@ -77,15 +79,15 @@ def check_data(
     covered = {(one.column, value) for one in suspected for value in _doubted_values(one)}
     open_ones = unclassified_value_doubts(study, names_classes)
     others = (one for one in open_ones if covered.isdisjoint((one.column, value) for value in _doubted_values(one)))
-    weighed = [of_column.get(one.column, sensitivity).weigh(one) for one in (*suspected, *others)]
+    weighed = [of_column.get(one.column, sensitivity).assess_concern(one) for one in (*suspected, *others)]
     asked, assumed, unasked = [], [], 0.0
     for concern, move in sorted(weighed, key=lambda pair: pair[1]):
         if (unasked := unasked + move) > 1 or concern.reasons[0].code in _ALWAYS_ASKED:
-            with_answers = with_gap_per_answer(concern, sensitivity.studies_under(concern), seed, standing())
+            with_answers = with_gap_per_answer(concern, sensitivity.studies_under_answers(concern), seed, standing())
             if concern.column in of_column and np.ptp([way.gap for way in with_answers.answers]) < 1e-9:
                 # Another trait of the same people is not known either, which hides what the answers would do.
                 with_answers = with_gap_per_answer(
-                    concern, of_column[concern.column].studies_under(concern), seed, standing()
+                    concern, of_column[concern.column].studies_under_answers(concern), seed, standing()
                 )
             asked.append(with_answers)
         else:

@@ -10,7 +10,7 @@ from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.spec.question import ALL, Scale
 from fairaudit.spec.reading import Kind
-from fairaudit.study.amounts import full_time
+from fairaudit.study.amounts import full_time_value
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
@@ -25,12 +25,12 @@ def _missing_amount_doubts(study: Study) -> Iterator[Concern]:
     for why, people in study.population.left_out.items():
         if why.code in (Code.NOT_A_NUMBER, Code.NO_HOURS, Code.NOT_POSITIVE):
             name, positive = dict(why.values)["column"], why.code == Code.NOT_POSITIVE
-            if not question.stands(name, _LEFT_OUT):
+            if not question.is_confirmed_as_written(name, _LEFT_OUT):
                 yield Concern(
                     name,
                     (Code.NO_PERCENT() if positive else Code.WITHOUT_AMOUNT(why=why),),
                     options={"scale": Scale.UNITS.value} if positive else {},
-                    dismissal=question.adding("as_written", {name: [_LEFT_OUT]}),
+                    dismissal=question.option_extended_with("as_written", {name: [_LEFT_OUT]}),
                     rows=people,
                 )
 
@@ -38,15 +38,15 @@ def _missing_amount_doubts(study: Study) -> Iterator[Concern]:
 def _odd_hours_doubts(study: Study, name: str) -> Iterator[Concern]:
     """Yield a doubt about hours that are far above or below full time, as when 0.8 and 80 are in one column."""
     subject = CheckedColumn(study, column := study.population.columns[name])
-    held, full = np.flatnonzero(subject.sizes[: len(column.numbers)]), full_time(column)
+    held, full = np.flatnonzero(subject.head_counts_by_value[: len(column.numbers)]), full_time_value(column)
     hours = column.numbers[held]
-    if not (codes := subject.unconfirmed(held[(hours > 3 * full) | (hours < full / 30)].tolist())):
+    if not (codes := subject.unconfirmed_codes(held[(hours > 3 * full) | (hours < full / 30)].tolist())):
         return
-    options, large = subject.mend("missing", subject.labels(codes)), hours > 1.5
+    options, large = subject.option_with_mend("missing", subject.labels(codes)), hours > 1.5
     if large.any() and not large.all() and hours[large].min() >= 5 and hours[-1] <= 150:
-        full_time_hours = 100 if hours[-1] > 60 else hours[large][subject.sizes[held][large].argmax()]
-        options = subject.mend("rescale", {"2": number_text(full_time_hours)})
-    yield subject.doubt(Code.ODD_HOURS(full=column.spell(full), values=subject.labels(codes)), codes, options)
+        full_time_hours = 100 if hours[-1] > 60 else hours[large][subject.head_counts_by_value[held][large].argmax()]
+        options = subject.option_with_mend("rescale", {"2": number_text(full_time_hours)})
+    yield subject.doubt(Code.ODD_HOURS(full=column.format_number(full), values=subject.labels(codes)), codes, options)
 
 
 def _count_part_timers(study: Study, outcome: Amount, column: Column) -> int:
@@ -73,11 +73,11 @@ def amount_doubts(study: Study) -> Iterator[Concern]:
     if question.per is not None:
         yield from _odd_hours_doubts(study, question.per)
     may_lack_hours = question.per is None and outcome.measure.sign > 0
-    for name in population.candidates[:MOST_SEARCHED_COLUMNS] if may_lack_hours else ():
+    for name in population.context_candidates[:MOST_SEARCHED_COLUMNS] if may_lack_hours else ():
         column = population.columns[name]
         if (
             column.kind == Kind.NUMBER
-            and not question.stands(name)
+            and not question.is_confirmed_as_written(name)
             and (rows := _count_part_timers(study, outcome, column))
         ):
             context = [other for other in question.context or () if other != name]
@@ -85,6 +85,6 @@ def amount_doubts(study: Study) -> Iterator[Concern]:
                 name,
                 (Code.MAY_BE_HOURS(outcome=question.outcome),),
                 options={"per": name} | ({"context": context} if name in (question.context or ()) else {}),
-                dismissal=question.adding("as_written", {name: [ALL]}),
+                dismissal=question.option_extended_with("as_written", {name: [ALL]}),
                 rows=rows,
             )

@@ -9,8 +9,14 @@ import numpy as np
 from fairaudit.core.arrays import Ints
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
-from fairaudit.methods.findings.pairs import Pair, category_pairs, pair_named_by, study_of_named_classes, study_of_trait
-from fairaudit.methods.findings.places import Places
+from fairaudit.methods.findings.pairs import (
+    CategoryPair,
+    category_pairs,
+    pair_named_by,
+    study_of_named_classes,
+    study_of_trait,
+)
+from fairaudit.methods.findings.places import UnitPeriodLookup
 from fairaudit.methods.findings.results import measure_comparison
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.study.classes import Category
@@ -18,7 +24,7 @@ from fairaudit.study.prepare import Study
 from fairaudit.study.traits import traits_of
 
 
-def _pairs_of_trait(study: Study, trait: str, seed: int) -> list[Pair]:
+def _pairs_of_trait(study: Study, trait: str, seed: int) -> list[CategoryPair]:
     """Return the pairs of categories of one trait, or the named classes if `trait` is empty. No model is fitted yet."""
     if not trait:
         return [pair_named_by(Baseline(study_of_named_classes(study), seed), study.question)]
@@ -26,24 +32,30 @@ def _pairs_of_trait(study: Study, trait: str, seed: int) -> list[Pair]:
     return category_pairs(Baseline(study_of_trait(study, columns), seed))[0] if columns else []
 
 
-def _row_numbers(pair: Pair, side: Category) -> Ints:
+def _row_numbers(pair: CategoryPair, side: Category) -> Ints:
     study = pair.study
-    return np.unique(study.columns.dataset.row_numbers[study.positions[study.members(side)]])
+    return np.unique(study.columns.dataset.row_numbers[study.positions[study.category_mask(side)]])
 
 
-def _pair_with_same_people(pair: Pair, others: Sequence[Pair]) -> Pair | None:
+def _pair_with_same_people(pair: CategoryPair, others: Sequence[CategoryPair]) -> CategoryPair | None:
     """Return the pair among `others` with most nearly the same people, as an answer may rename or merge categories."""
 
-    def shared(ours: Category, other: Pair, theirs: Category) -> float:
+    def shared(ours: Category, other: CategoryPair, theirs: Category) -> float:
         first, second = _row_numbers(pair, ours), _row_numbers(other, theirs)
         return len(np.intersect1d(first, second, assume_unique=True)) / max(min(len(first), len(second)), 1)
 
     alike = {other: shared(pair.members, other, other.members) for other in others}
     same = (other for other in others if alike[other] >= 0.5)
-    return max(same, key=lambda other: alike[other] + shared(pair.others, other, other.others), default=None)
+    return max(
+        same,
+        key=lambda other: alike[other] + shared(pair.reference_category, other, other.reference_category),
+        default=None,
+    )
 
 
-def with_gap_per_answer(concern: Concern, studies: Sequence[Study], seed: int, standing: Sequence[Pair]) -> Concern:
+def with_gap_per_answer(
+    concern: Concern, studies: Sequence[Study], seed: int, standing: Sequence[CategoryPair]
+) -> Concern:
     """Return the concern with the gap that each of its answers would give.
 
     `studies` has the study under each answer, and `standing` the audit's own pairs, if it has any yet.
@@ -51,16 +63,20 @@ def with_gap_per_answer(concern: Concern, studies: Sequence[Study], seed: int, s
     (trait, category, reference, unit), followed, answers = concern.comparison, None, list(concern.answers)
     for place, study in enumerate(studies):
         with suppress(InputError):  # under this answer the trait has nobody to compare
-            listed = (one for one in standing if trait in one.question.sensitive or (one.is_named and not trait))
+            listed = (
+                one for one in standing if trait in one.question.sensitive or (one.is_named_by_user and not trait)
+            )
             pairs = [one for one in listed if one.comparison.stage == study.question.stage and not place]
             pairs = pairs or _pairs_of_trait(study, trait, seed)
             pairs = [pair for one in pairs for pair in (one, one.reversed())] if trait else pairs[:1]
             if followed is None:
                 named = (one for one in pairs if not trait or one.members.conditions.get(trait) == category)
-                pair = followed = max(named, key=lambda one: one.others.bare_label == reference, default=None)
+                pair = followed = max(
+                    named, key=lambda one: one.reference_category.bare_label == reference, default=None
+                )
             else:
                 pair = _pair_with_same_people(followed, pairs) if trait else pairs[0]
-            places = Places(study.question.by, None)
+            places = UnitPeriodLookup(study.question.by, None)
             if pair and (result := measure_comparison(pair, replace(pair.comparison, unit=unit), places)):
                 answers[place] = replace(answers[place], gap=result.gap.estimate, category=result.category)
     reference = followed.comparison.reference if followed and trait else reference

@@ -17,19 +17,23 @@ _MOST_VALUES = 60  # among more, near twins are as likely to be different things
 
 def _multiple_answer_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     column, columns = subject.column, subject.study.population.columns
-    if codes := subject.unconfirmed([column.require(label) for label in several_answers(column)]):
+    if codes := subject.unconfirmed_codes([column.require_code(label) for label in several_answers(column)]):
         others = [name for name in columns.searched if name != column.name and hints.names_an_ethnicity(name)]
         unused = (name for name in others if name not in subject.question.sensitive)
         ethnicity = next((name for name in unused if hispanic_values(columns[name])), None)
         of_races = hints.RACES.search(fold(" ".join(column.words)))
         merged = {label: reported_as(label) if of_races else "Several" for label in subject.labels(codes)}
-        options = subject.mend("recode", merged) if ethnicity is None else subject.mend("hispanic_first", ethnicity)
+        options = (
+            subject.option_with_mend("recode", merged)
+            if ethnicity is None
+            else subject.option_with_mend("hispanic_first", ethnicity)
+        )
         yield subject.doubt(Code.SEVERAL_ANSWERS(values=subject.labels(codes)), codes, options)
 
 
 def label_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     """Yield the doubts about one column's labels: cells with several answers, and variant spellings of a value."""
-    column, question, codes = subject.column, subject.question, np.flatnonzero(subject.sizes).tolist()
+    column, question, codes = subject.column, subject.question, np.flatnonzero(subject.head_counts_by_value).tolist()
     as_amounts = column.name in question.bins or (subject.is_outcome and not question.favourable)
     if len(codes) > _MOST_VALUES or as_amounts or (len(column.numbers) > 6 and not subject.is_sensitive):
         return
@@ -39,4 +43,4 @@ def label_doubts(subject: CheckedColumn) -> Iterator[Concern]:
         reason = Code.MAY_BE_SPELLINGS(pairs=renamed.items())
         are_slips = not any(may_be_another_word(old, new) for old, new in renamed.items())
         likelier = Code.TAKEN_AS_SLIPS(column=column.name, pairs=renamed.items()) if are_slips else None
-        yield subject.doubt(reason, list(meant), subject.mend("recode", renamed), likelier=likelier)
+        yield subject.doubt(reason, list(meant), subject.option_with_mend("recode", renamed), likelier=likelier)

@@ -16,16 +16,16 @@ from fairaudit.propose.doubts.rows import duplicate_row_doubts, total_row_doubts
 from fairaudit.propose.doubts.subject import columns_to_check
 from fairaudit.propose.doubts.unplaced import unclear_category_doubts
 from fairaudit.propose.doubts.weighing import sensitivity_by_column
-from fairaudit.spec.question import merged
+from fairaudit.spec.question import merge_option_values
 from fairaudit.study.population import build_population
-from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.prepare import Study, prepare_study
 
 
 class LikelierReading(NamedTuple):
     """A study, and the doubts that were settled without asking to make it. Each doubt's `dismissal` undoes that."""
 
     study: Study
-    settled: tuple[Concern, ...]
+    settled_doubts: tuple[Concern, ...]
 
 
 def _value_doubts(study: Study) -> Iterator[Concern]:
@@ -39,11 +39,11 @@ def _category_doubts(study: Study) -> Iterator[Concern]:
         yield from unclear_category_doubts(study, name)
 
 
-def _mended(study: Study, options: dict[str, Any], names_classes: bool) -> Study:
+def _study_with_options(study: Study, options: dict[str, Any], names_classes: bool) -> Study:
     """Return the study as it would be if the user had chosen these options too."""
     asked = study.population.question
     question = replace(asked if names_classes else replace(asked, reference=()), **options)
-    return prepare(build_population(study.columns.mended(question.mends), question))
+    return prepare_study(build_population(study.columns.with_mends(question.mends), question))
 
 
 def likelier_reading(study: Study, names_classes: bool) -> LikelierReading:
@@ -55,12 +55,16 @@ def likelier_reading(study: Study, names_classes: bool) -> LikelierReading:
     for find_doubts in (duplicate_row_doubts, total_row_doubts, _value_doubts, _category_doubts, repeated_id_doubts):
         sensitivities = sensitivity_by_column(study, names_classes)
         moves = (
-            sensitivities.get(one.column, sensitivities[None]).weigh(one) for one in find_doubts(study) if one.likelier
+            sensitivities.get(one.column, sensitivities[None]).assess_concern(one)
+            for one in find_doubts(study)
+            if one.likelier
         )
         taken = [(doubt, doubt.likelier) for doubt, move in moves if doubt.likelier and move <= 1]
         if taken:
             with suppress(InputError):  # together they leave nothing to compare, so none is taken
-                study = _mended(study, reduce(merged, (way.options for _, way in taken)), names_classes)
+                study = _study_with_options(
+                    study, reduce(merge_option_values, (way.options for _, way in taken)), names_classes
+                )
                 settled += [doubt for doubt, _ in taken]
                 notes += [way.what for _, way in taken]
     return LikelierReading(replace(study, notes=(*notes, *study.notes)) if notes else study, tuple(settled))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.arrays import Bools, Floats, Ints, median
-from fairaudit.core.concern import Concern, Way
+from fairaudit.core.arrays import Bools, Floats, Ints, weighted_median
+from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.spec.reading import Kind
@@ -43,7 +43,7 @@ def _is_outlying(value: float, people: int, rest: Floats, sizes: Ints, column: C
     above, extent = value > rest[-1], rest[-1] - rest[0]
     gap = value - rest[-1] if above else rest[0] - value
     if column.kind == Kind.DATE:
-        return bool(gap > extent / 2 and column.spell(value).endswith(_PLACEHOLDER_DAYS) and gap > 3_650)
+        return bool(gap > extent / 2 and column.format_number(value).endswith(_PLACEHOLDER_DAYS) and gap > 3_650)
     with np.errstate(all="ignore"):
         low, high, place = _signed_log(np.array([rest[0], rest[-1], value, *rest[rest != 0][:1]]))[:3]
         leap = (place - high if above else low - place) / (high - low)
@@ -74,7 +74,7 @@ def _are_outlying(column: Column, sizes: Ints, outer: Ints, inner: Ints) -> bool
     if outer[0] > inner[-1] and are_few:
         inner = inner[~low]  # codes at the bottom must not hide those at the top
     tests = (_is_outlying(numbers[code], sizes[code], numbers[inner], sizes[inner], column) for code in outer)
-    return all(tests) and not any(numbers[code] in column.spans for code in outer)
+    return all(tests) and not any(numbers[code] in column.range_texts for code in outer)
 
 
 def _impossible_age_doubts(subject: CheckedColumn) -> Iterator[Concern]:
@@ -83,13 +83,13 @@ def _impossible_age_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     It names the dates as written, which do not change with the day on which ages are taken.
     """
     column = subject.column
-    born, ages = subject.study.population.columns.written(column.name), column.values()
+    born, ages = subject.study.population.columns.as_written(column.name), column.values()
     dates = CheckedColumn(subject.study, born)
-    if codes := dates.unconfirmed(np.unique(born.codes[(ages < 0) | (ages > _OLDEST)]).tolist()):
+    if codes := dates.unconfirmed_codes(np.unique(born.codes[(ages < 0) | (ages > _OLDEST)]).tolist()):
         labels = dates.labels(codes)
         reason = Code.IMPOSSIBLE_AGES(values=labels, row=dates.first_row(codes))
         likelier = Code.TAKEN_AS_CODES(column=column.name, values=labels)
-        yield dates.doubt(reason, codes, dates.mend("missing", labels), likelier=likelier)
+        yield dates.doubt(reason, codes, dates.option_with_mend("missing", labels), likelier=likelier)
 
 
 def _extreme_amounts(numbers: Floats, sizes: Ints) -> Bools:
@@ -107,7 +107,7 @@ def _extreme_amounts(numbers: Floats, sizes: Ints) -> Bools:
 
 def _split_off_outliers(subject: CheckedColumn) -> tuple[list[int], Ints]:
     """Return the value codes of a column's outlying numbers, at either end, and the codes of its other numbers."""
-    column, sizes = subject.column, subject.sizes
+    column, sizes = subject.column, subject.head_counts_by_value
     held = np.flatnonzero(sizes[: len(column.numbers)])
     low, high = range_without_outliers(column.numbers[held], sizes[held]) if len(held) else (0, 0)
     rest = held[(column.numbers[held] >= low) & (column.numbers[held] <= high)]
@@ -128,8 +128,8 @@ def _mixed_scale_doubt(subject: CheckedColumn, codes: Ints) -> Concern | None:
     """Return a doubt if the amounts form two clusters that differ by a factor, such as monthly and yearly pay."""
     column = subject.column
     codes = codes[column.numbers[codes] > 0]
-    numbers, sizes = column.numbers[codes], subject.sizes[codes]
-    if len(codes) < 10 or column.kind != Kind.NUMBER or column.spans:
+    numbers, sizes = column.numbers[codes], subject.head_counts_by_value[codes]
+    if len(codes) < 10 or column.kind != Kind.NUMBER or column.range_texts:
         return None
     logs = np.log(numbers)
     split = int(np.diff(logs).argmax()) + 1
@@ -137,21 +137,23 @@ def _mixed_scale_doubt(subject: CheckedColumn, codes: Ints) -> Concern | None:
     others = np.sort(np.diff(logs))[-2]
     if split < (1 if subject.is_amount else 3) or len(codes) - split < 3 or gap < np.log(3) or gap < 3 * others:
         return None
-    small, large = (median(numbers[side], sizes[side]) for side in sides)
+    small, large = (weighted_median(numbers[side], sizes[side]) for side in sides)
     ratio = large / small
     usual = (*_UNIT_FACTORS, *_PAY_FACTORS) if subject.is_amount else _UNIT_FACTORS
     factor = min(usual, key=lambda factor: abs(np.log(ratio / factor)))
     is_usual = abs(np.log(ratio / factor)) <= np.log(1.6)
     among = subject.is_amount and ratio > 50 and numbers[split] / 2 <= small * factor <= numbers[-1]
     are_clumps = subject.is_amount and min(sizes[side].sum() for side in sides) >= _MIN_CLUSTER_SHARE * sizes.sum()
-    if not (is_usual or among or are_clumps) or not subject.unconfirmed(codes[:split].tolist()):
+    if not (is_usual or among or are_clumps) or not subject.unconfirmed_codes(codes[:split].tolist()):
         return None
     factor = factor if is_usual or among else round(ratio)
     limit = float(f"{np.sqrt(numbers[split] * numbers[split - 1]):.2g}")
-    reason = Code.MIXED_SCALES(small=column.spell(numbers[split - 1]), large=column.spell(numbers[split]))
-    options = subject.mend("rescale", {number_text(limit): str(factor)})
+    reason = Code.MIXED_SCALES(
+        small=column.format_number(numbers[split - 1]), large=column.format_number(numbers[split])
+    )
+    options = subject.option_with_mend("rescale", {number_text(limit): str(factor)})
     if subject.is_amount:  # a factor that is a little off would pass for a gap
-        return subject.doubt(reason, codes[:split].tolist(), {}, Way(Code.AS_TIMES(factor=factor), options))
+        return subject.doubt(reason, codes[:split].tolist(), {}, AnswerOption(Code.AS_TIMES(factor=factor), options))
     return subject.doubt(reason, codes[:split].tolist(), options)
 
 
@@ -162,18 +164,28 @@ def _mixed_unit_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     spans = read_spans(keys, column.decimal or ".")
     found = {len(column.numbers) + place: spans[key] for place, key in enumerate(keys) if key in spans}
     units = pd.Series([span.unit for span in found.values()], dtype="str")
-    if 2 * len(found) <= len(keys) or len(found) < 6 or units.nunique() > 6 or not subject.unconfirmed(list(found)):
+    if (
+        2 * len(found) <= len(keys)
+        or len(found) < 6
+        or units.nunique() > 6
+        or not subject.unconfirmed_codes(list(found))
+    ):
         return
     usual = max(
-        units, key=lambda unit: sum(subject.sizes[c] for c, s in found.items() if s.unit and same_unit(unit, s.unit))
+        units,
+        key=lambda unit: sum(
+            subject.head_counts_by_value[c] for c, s in found.items() if s.unit and same_unit(unit, s.unit)
+        ),
     )
     if odd := [code for code, span in found.items() if not same_unit(usual, span.unit)]:
         options = {}
         if all(unit in hints.MONTHS for unit in (usual, *(found[code].unit for code in odd))):
-            amounts = {c: found[c].number * hints.MONTHS[found[c].unit] / hints.MONTHS[usual] for c in odd}
-            options = subject.mend("recode", {column.label(c): f"{n:.2f} {usual}" for c, n in amounts.items()})
+            amounts = {c: found[c].sort_value * hints.MONTHS[found[c].unit] / hints.MONTHS[usual] for c in odd}
+            options = subject.option_with_mend(
+                "recode", {column.label(c): f"{n:.2f} {usual}" for c, n in amounts.items()}
+            )
         example = subject.labels([next(code for code in found if code not in odd), odd[0]])
-        if subject.unconfirmed(odd):
+        if subject.unconfirmed_codes(odd):
             yield subject.doubt(Code.MIXED_UNITS(values=example), odd, options)
 
 
@@ -184,7 +196,7 @@ def number_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     as_categories = column.name not in question.bins if subject.is_sensitive else has_favourable
     if as_categories or (subject.is_amount and question.unit_columns):
         return
-    if not column.ordered:
+    if not column.is_ordered:
         yield from _mixed_unit_doubts(subject)
         return
     if column.name in question.age_at:
@@ -199,16 +211,16 @@ def number_doubts(subject: CheckedColumn) -> Iterator[Concern]:
         yield scales
     if column.name in question.plus:  # a part of an amount may well be negative, or rare and large
         apart = coded
-    if codes := subject.unconfirmed(apart):
+    if codes := subject.unconfirmed_codes(apart):
         labels, (low, high) = subject.labels(codes), subject.labels(rest[[0, -1]].tolist())
         reason = Code.MAY_BE_MISSING(values=labels, low=low, high=high, row=subject.first_row(codes))
-        options = subject.mend("missing", labels)
+        options = subject.option_with_mend("missing", labels)
         if set(codes) <= set(coded) and subject.is_sensitive:
             yield subject.doubt(reason, codes, options, likelier=Code.TAKEN_AS_CODES(column=column.name, values=labels))
         elif set(codes) <= set(coded) or len(codes) <= _MOST_CODES:
             yield subject.doubt(reason, codes, options)
         else:  # so many different numbers are no codes
-            yield subject.doubt(reason, codes, {}, Way(Code.AS_UNKNOWN(), options))
+            yield subject.doubt(reason, codes, {}, AnswerOption(Code.AS_UNKNOWN(), options))
     for note in column.notes:
-        if note.code == Code.MIXED_CURRENCIES and not question.stands(column.name):
+        if note.code == Code.MIXED_CURRENCIES and not question.is_confirmed_as_written(column.name):
             yield subject.doubt(Code.MIXED_UNITS(values=dict(note.values)["signs"]), [], {})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.concern import Concern, Way
+from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.notes import Code
 from fairaudit.methods.process.periods import suggest_period
 from fairaudit.spec.question import PerPerson
@@ -27,21 +27,23 @@ _MAX_REPEATED_ID_SHARE = 2 / 3  # of the IDs. Where more have several rows, the 
 
 def _is_plainly_an_id(column: Column) -> bool:
     """Return whether a column is named like an ID or holds codes such as “P1042”. Names and incomes can be shared."""
-    are_codes = not column.ordered and all(re.fullmatch(r"\S*\d\S*", word) for word in column.words[:_MOST_SEARCHED])
+    are_codes = not column.is_ordered and all(re.fullmatch(r"\S*\d\S*", word) for word in column.words[:_MOST_SEARCHED])
     return hints.names_an_id(column.name) or are_codes
 
 
 def repeating_id_column(study: Study) -> str | None:
     """Return the column of person IDs, or a column whose values are mostly unique and repeat only within a class."""
     population = study.population
-    if not study.question.has_detail:
+    if not study.question.has_individual_outcomes:
         return None
-    if population.person or population.progress or study.question.count:
-        return None if population.progress else population.person
-    for name in population.candidates[:_MOST_SEARCHED]:
+    if population.person_column or population.progress or study.question.count:
+        return None if population.progress else population.person_column
+    for name in population.context_candidates[:_MOST_SEARCHED]:
         column = population.columns[name]
-        if name not in (study.question.context or ()) and is_identifier(column, population.compared):
-            codes, cells = (pd.Series(part[population.compared]) for part in (column.codes, population.classes.cell))
+        if name not in (study.question.context or ()) and is_identifier(column, population.compared_rows):
+            codes, cells = (
+                pd.Series(part[population.compared_rows]) for part in (column.codes, population.classes.cell_of_row)
+            )
             again = codes.duplicated() & (codes >= 0)
             is_enough = again.sum() >= (1 if _is_plainly_an_id(column) else _FEWEST_REPEATS)
             if is_enough and (cells == cells.groupby(codes).transform("first"))[again].mean() >= _MIN_SAME_CLASS_SHARE:
@@ -51,32 +53,34 @@ def repeating_id_column(study: Study) -> str | None:
 
 def _differing_columns(study: Study, name: str) -> list[str]:
     """Return the columns, other than row numbers, in which some rows with the same ID differ."""
-    columns, rows = study.population.columns, study.population.compared
+    columns, rows = study.population.columns, study.population.compared_rows
     _, first, person = np.unique(cluster_codes(columns[name])[rows], return_index=True, return_inverse=True)
     further = first[person] != np.arange(len(rows))
     later, earlier = rows[further], rows[first[person[further]]]
     differing = (
-        other for other in columns.searched if np.any(columns[other].held[later] != columns[other].held[earlier])
+        other
+        for other in columns.searched
+        if np.any(columns[other].stored_codes[later] != columns[other].stored_codes[earlier])
     )
     return [other for other in differing if not hints.names_a_row_number(other)]
 
 
-def _likelier_answer(study: Study, name: str, further: int, ways: dict[PerPerson, Way]) -> Way | None:
+def _likelier_answer(study: Study, name: str, further: int, ways: dict[PerPerson, AnswerOption]) -> AnswerOption | None:
     """Return the answer that the rows support: parts of one amount, or entries made twice.
 
     Return None if the rows differ in anything else, as they are then separate cases.
     """
     columns, outcome = study.population.columns, study.question.outcome
     if not _is_plainly_an_id(columns[name]) or further > _MAX_REPEATED_ID_SHARE * (
-        len(study.population.compared) - further
+        len(study.population.compared_rows) - further
     ):
         return None
     if not (differing := _differing_columns(study, name)) and study.question.drop_repeats is False:
         return None  # the user has said that identical rows are different decisions
     if PerPerson.SUM in ways and differing == [outcome]:
-        return Way(Code.TAKEN_AS_PARTS(column=name, rows=further), ways[PerPerson.SUM].options)
+        return AnswerOption(Code.TAKEN_AS_PARTS(column=name, rows=further), ways[PerPerson.SUM].options)
     if PerPerson.SUM not in ways and all(columns[other].kind == Kind.DATE for other in differing):
-        return Way(Code.TAKEN_AS_ENTERED_TWICE(column=name, rows=further), ways[PerPerson.LATEST].options)
+        return AnswerOption(Code.TAKEN_AS_ENTERED_TWICE(column=name, rows=further), ways[PerPerson.LATEST].options)
     return None
 
 
@@ -86,14 +90,16 @@ def repeated_id_doubts(study: Study) -> Iterator[Concern]:
     if question.per_person or (name := repeating_id_column(study)) is None:
         return
     period = suggest_period(study)
-    rows = pd.DataFrame({part: columns[part].codes[study.population.compared] for part in filter(None, [name, period])})
+    rows = pd.DataFrame(
+        {part: columns[part].codes[study.population.compared_rows] for part in filter(None, [name, period])}
+    )
     is_payroll = period and rows.duplicated().mean() < 0.01
     is_money = question.better and not is_score(columns, question)
     if is_payroll if is_money else len(rows) > _MAX_MEAN_ROWS_PER_ID * rows[name].nunique():
         return
     answer_codes = {PerPerson.SUM: Code.AS_SUM} if is_money else {}
     answer_codes[PerPerson.LATEST] = Code.AS_LATEST
-    ways = {how: Way(what(), {"per_person": {name: how.value}}) for how, what in answer_codes.items()}
+    ways = {how: AnswerOption(what(), {"per_person": {name: how.value}}) for how, what in answer_codes.items()}
     further = int((rows[name].duplicated() & (rows[name] >= 0)).sum())
     yield Concern(
         name,

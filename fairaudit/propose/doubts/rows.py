@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.core.concern import Concern, Way
+from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
 from fairaudit.propose.counts import could_be_head_count, is_cross_table
@@ -29,17 +29,17 @@ def duplicate_row_doubts(study: Study) -> Iterator[Concern]:
     if (
         study.question.drop_repeats is None
         and study.question.shape in (None, Shape.PEOPLE, Shape.TIMES)
-        and (repeats := find_repeats(study.columns.dataset)).suspect
+        and (repeats := find_repeats(study.columns.dataset)).is_suspect
     ):
         copies = np.intersect1d(repeats.copies, study.population.positions)
         for copy in copies[:1]:
-            row, original = study.columns.dataset.row_numbers[[copy, repeats.originals[copy]]]
+            row, original = study.columns.dataset.row_numbers[[copy, repeats.original_of_row[copy]]]
             reasons = (Code.MAY_BE_REPEATS(row=row, original=original),)
             doubt = Concern(None, reasons, "", {"drop_repeats": True}, {"drop_repeats": False}, len(copies))
-            are_copies = 2 * len(repeats.copies) >= len(repeats.originals) or any(
+            are_copies = 2 * len(repeats.copies) >= len(repeats.original_of_row) or any(
                 map(hints.names_an_id, study.columns.names)
             )
-            likelier = Way(Code.TAKEN_AS_REPEATS(rows=len(copies)), doubt.options)
+            likelier = AnswerOption(Code.TAKEN_AS_REPEATS(rows=len(copies)), doubt.options)
             yield replace(doubt, likelier=likelier) if are_copies else doubt
 
 
@@ -47,12 +47,12 @@ def _head_count_doubts(study: Study) -> Iterator[Concern]:
     question, columns = study.question, study.columns
     if question.count is not None or question.weight is not None or len(columns.names) > _MOST_COLUMNS:
         return
-    for name in sorted(study.population.candidates, key=hints.names_a_count)[::-1]:
+    for name in sorted(study.population.context_candidates, key=hints.names_a_count)[::-1]:
         named = hints.names_a_count(name) and not any(map(hints.names_a_key, columns.names))
         if could_be_head_count(columns[name]) and (
             named or (len(columns.table) <= _MOST_ROWS and is_cross_table(columns, question.outcome, name))
         ):
-            if not question.stands(name):
+            if not question.is_confirmed_as_written(name):
                 options: dict[str, object] = {"count": name}
                 if name in (asked := study.population.question.context or ()):
                     options["context"] = [other for other in asked if other != name]
@@ -65,7 +65,7 @@ def _is_total_label(column: Column, word: str, of_counts: bool) -> bool:
     if of_counts:
         return bool(hints.SUMMING.search(fold(word)))
     rest = hints.SUMMING.sub("", fold(word)).strip()
-    return bool(hints.TOTAL_LABEL.fullmatch(fold(word)) and (not rest or column.find(rest) is not None))
+    return bool(hints.TOTAL_LABEL.fullmatch(fold(word)) and (not rest or column.find_code(rest) is not None))
 
 
 def total_row_doubts(study: Study) -> Iterator[Concern]:
@@ -77,12 +77,18 @@ def total_row_doubts(study: Study) -> Iterator[Concern]:
         column, first = subject.column, len(subject.column.numbers)
         words = enumerate(column.words[:2_000], start=first)
         called = [code for code, word in words if _is_total_label(column, word, bool(count))]
-        rare = [code for code in called if subject.sizes[code] and (count or subject.sizes[code] <= 2)]
-        if codes := subject.unconfirmed(list(dict.fromkeys([*rare, *adding.get(column.name, ())]))):
+        rare = [
+            code
+            for code in called
+            if subject.head_counts_by_value[code] and (count or subject.head_counts_by_value[code] <= 2)
+        ]
+        if codes := subject.unconfirmed_codes(list(dict.fromkeys([*rare, *adding.get(column.name, ())]))):
             labels = subject.labels(codes)
             reason = Code.MAY_BE_TOTALS if rare else Code.ADDS_UP
             likelier = Code.TAKEN_AS_TOTALS(column=column.name, values=labels) if rare == codes else None
-            yield subject.doubt(reason(values=labels), codes, subject.mend("leave_out_rows", labels), likelier=likelier)
+            yield subject.doubt(
+                reason(values=labels), codes, subject.option_with_mend("leave_out_rows", labels), likelier=likelier
+            )
 
 
 def _unsaved_formulas(study: Study) -> Iterator[Concern]:
@@ -95,16 +101,22 @@ def _unsaved_formulas(study: Study) -> Iterator[Concern]:
         if note.code == Code.FORMULAS_UNSAVED:
             empty = [name for name, why in study.recipe.excluded.items() if why == Code.NO_VALUES()]
             used = (question.outcome, *question.sensitive, *(question.context or ()), *empty)
-            blank = [name for name in used if (study.columns[name].codes < 0).any() and not question.stands(name)]
+            blank = [
+                name
+                for name in used
+                if (study.columns[name].codes < 0).any() and not question.is_confirmed_as_written(name)
+            ]
             if blank:
-                dismissal = question.adding("as_written", {name: [ALL] for name in blank})
+                dismissal = question.option_extended_with("as_written", {name: [ALL] for name in blank})
                 yield Concern(None, (note,), dismissal=dismissal, rows=min(dict(note.values)["cells"], study.size))
 
 
 def _too_many_columns_doubts(study: Study) -> Iterator[Concern]:
     population, context = study.population, list(study.question.context or ())
-    if population.question.context is None and population.too_many:
-        reason = Code.CONTEXT_PICKED(columns=len(context) + len(population.too_many), kept=len(context))
+    if population.question.context is None and population.columns_beyond_context_limit:
+        reason = Code.CONTEXT_PICKED(
+            columns=len(context) + len(population.columns_beyond_context_limit), kept=len(context)
+        )
         yield Concern(None, (reason,), "", {"context": context}, {"context": context})
 
 

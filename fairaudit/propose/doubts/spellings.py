@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from fairaudit.core.folding import fold
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.tables import hints
-from fairaudit.tables.text import answers
+from fairaudit.tables.text import split_multiple_answer
 
 _MIN_TYPO_RARITY = (
     4,
@@ -23,7 +23,9 @@ _MIN_TYPO_RARITY = (
 def _normalised(label: str) -> str:
     """Return a label without accents or separators between words, and with multiple answers sorted."""
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(label))).replace("ı", "i")
-    parts = [text] if re.search("[0-9]", text) else sorted(answers(text, "/+&")) if len(text) > 8 else [text]
+    parts = (
+        [text] if re.search("[0-9]", text) else sorted(split_multiple_answer(text, "/+&")) if len(text) > 8 else [text]
+    )
     return re.sub(r"(?<=[^\W\d])[-_. ]+(?=[^\W\d])", "", ";".join(parts))
 
 
@@ -54,7 +56,7 @@ def may_be_another_word(doubted: str, meant: str) -> bool:
 
 def _variant_groups(subject: CheckedColumn, codes: Sequence[int]) -> list[list[int]]:
     """Return the groups of value codes whose labels seem to be spellings of the same value."""
-    texts, sizes = [fold(label) for label in subject.labels(codes)], subject.sizes[list(codes)]
+    texts, sizes = [fold(label) for label in subject.labels(codes)], subject.head_counts_by_value[list(codes)]
     bare, central = list(map(_normalised, texts)), subject.is_outcome or subject.is_sensitive
     linked, shortened = np.zeros((len(codes), len(codes)), bool), set()
     for one, other in permutations(range(len(codes)), 2):
@@ -92,12 +94,14 @@ def suspected_misspellings(subject: CheckedColumn, codes: Sequence[int]) -> dict
     """
     column, question = subject.column, subject.question
     typed = question.favourable if subject.is_outcome else (*question.protected, *question.reference)
-    named = set(map(column.find, typed))
+    named = set(map(column.find_code, typed))
     meant: dict[int, int] = {}
     for members in _variant_groups(subject, codes):
         if subject.is_outcome and len({code in named for code in members}) == 1:
             continue
         usual = [code for code in members if fold(column.label(code)) in hints.USUAL]
-        best = max(members, key=lambda c: (len(column.label(c)) > 1, c in named, c in usual, subject.sizes[c]))
-        meant |= {code: best for code in subject.unconfirmed(members) if code != best}
+        best = max(
+            members, key=lambda c: (len(column.label(c)) > 1, c in named, c in usual, subject.head_counts_by_value[c])
+        )
+        meant |= {code: best for code in subject.unconfirmed_codes(members) if code != best}
     return meant

@@ -27,7 +27,11 @@ def stage_doubts(study: Study) -> Iterator[Concern]:
     for name in dict.fromkeys([*progress.columns, question.outcome]) if progress else ():
         subject = CheckedColumn(study, column := study.columns[name])
         labels = [label for label in suggest_left_out(column) if fold(label) not in hints.NO_VALUE]
-        left_out = set(map(column.find, question.leave_out))
-        if codes := subject.unconfirmed([code for code in map(column.require, labels) if code not in left_out]):
+        left_out = set(map(column.find_code, question.leave_out))
+        if codes := subject.unconfirmed_codes(
+            [code for code in map(column.require_code, labels) if code not in left_out]
+        ):
             labels = subject.labels(codes)
-            yield subject.doubt(Code.MAY_BE_UNDECIDED(values=labels), codes, question.adding("leave_out", labels))
+            yield subject.doubt(
+                Code.MAY_BE_UNDECIDED(values=labels), codes, question.option_extended_with("leave_out", labels)
+            )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.concern import Concern, Way
+from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.notes import Note
 from fairaudit.spec.question import ALL, Question
 from fairaudit.study.prepare import Study
@@ -39,17 +39,23 @@ class CheckedColumn:
         return self.column.name in self.question.sensitive
 
     @cached_property
-    def sizes(self) -> Ints:
+    def head_counts_by_value(self) -> Ints:
         """The number of audited people who have each value of the column, leaving out those of unknown class."""
         population = self.study.population
-        rows, codes = population.decided, self.column.codes
+        rows, codes = population.decided_rows, self.column.codes
         if self.is_sensitive:
             rows = rows[population.classes.attributes[self.question.sensitive.index(self.column.name)].codes[rows] >= 0]
-        return np.bincount(codes[rows] + 1, population.counts[rows], self.column.levels + 1)[1:].astype(np.int64)
+        return np.bincount(codes[rows] + 1, population.counts[rows], self.column.distinct_count + 1)[1:].astype(
+            np.int64
+        )
 
-    def unconfirmed(self, codes: Sequence[int]) -> list[int]:
+    def unconfirmed_codes(self, codes: Sequence[int]) -> list[int]:
         """Return those of the value codes that the user has not confirmed to be right as written."""
-        return [code for code in codes if not self.question.stands(self.column.name, self.column.label(code))]
+        return [
+            code
+            for code in codes
+            if not self.question.is_confirmed_as_written(self.column.name, self.column.label(code))
+        ]
 
     def labels(self, codes: Sequence[int]) -> list[str]:
         return [self.column.label(code) for code in codes]
@@ -59,21 +65,26 @@ class CheckedColumn:
         position = self.study.population.positions[np.argmax(np.isin(self.column.codes, codes))]
         return int(self.study.columns.dataset.row_numbers[position])
 
-    def mend(self, option: str, part: Any) -> dict[str, Any]:
+    def option_with_mend(self, option: str, part: Any) -> dict[str, Any]:
         """Return the question's per-column `option`, with `part` added for this column."""
-        return self.question.adding(option, {self.column.name: part})
+        return self.question.option_extended_with(option, {self.column.name: part})
 
     def doubt(
-        self, reason: Note, codes: Sequence[int], options: dict[str, Any], *ways: Way, likelier: Note | None = None
+        self,
+        reason: Note,
+        codes: Sequence[int],
+        options: dict[str, Any],
+        *ways: AnswerOption,
+        likelier: Note | None = None,
     ) -> Concern:
         """Return a doubt about some of the column's values, which the `options` mend or else the `ways` answer.
 
         If the mended table is the likelier reading, `likelier` is the note to show once that reading is applied.
         """
-        dismissal = self.mend("as_written", self.labels(codes) if 0 < len(codes) <= 20 else [ALL])
+        dismissal = self.option_with_mend("as_written", self.labels(codes) if 0 < len(codes) <= 20 else [ALL])
         rows = int((np.isin(self.column.codes, codes) if codes else self.column.codes >= 0).sum())
         concern = Concern(self.column.name, (reason,), options=options, dismissal=dismissal, rows=rows, answers=ways)
-        return replace(concern, likelier=Way(likelier, options)) if likelier else concern
+        return replace(concern, likelier=AnswerOption(likelier, options)) if likelier else concern
 
 
 def columns_to_check(study: Study) -> list[CheckedColumn]:

@@ -11,16 +11,16 @@ from datetime import date
 import numpy as np
 
 from fairaudit.core.arrays import minority_count
-from fairaudit.core.concern import Concern, Way
+from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.repeated_ids import repeated_id_doubts
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.propose.suggest import decision_date_column
 from fairaudit.spec.question import Question, Scale
 from fairaudit.spec.reading import Kind
-from fairaudit.study.attributes import Attribute
+from fairaudit.study.attributes import SensitiveAttribute
 from fairaudit.study.classes import Side
-from fairaudit.study.laws import setting_of
+from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK
@@ -40,21 +40,21 @@ def _outcome_value_doubts(study: Study) -> Iterator[Concern]:
     """Yield doubts about outcome values that are neither favourable nor plainly refusals. A sole other value is one."""
     question = study.question
     subject = CheckedColumn(study, column := study.population.columns[question.outcome])
-    favourable = set(map(column.find, question.favourable))
-    largest_first = np.argsort(-subject.sizes, kind="stable").tolist()
-    others = [code for code in largest_first if subject.sizes[code] and code not in favourable]
+    favourable = set(map(column.find_code, question.favourable))
+    largest_first = np.argsort(-subject.head_counts_by_value, kind="stable").tolist()
+    others = [code for code in largest_first if subject.head_counts_by_value[code] and code not in favourable]
     refusals = [code for code in others if hints.is_a_refusal(column.label(code))]
     refusals = [code for code in refusals if not hints.may_be_own_choice(column.label(code))] or refusals
-    unplaced = [code for code in subject.unconfirmed(others) if code not in refusals]
+    unplaced = [code for code in subject.unconfirmed_codes(others) if code not in refusals]
     singly = [[code] for code in unplaced[:_MAX_ASKED_SINGLY]] + [unplaced[_MAX_ASKED_SINGLY:]] * bool(
         unplaced[_MAX_ASKED_SINGLY:]
     )
     for codes in singly if len(others) > 1 else ():
         labels = subject.labels(codes)
-        left_out = Way(Code.AS_NO_DECISION(), question.adding("leave_out", labels))
-        favoured = Way(Code.AS_FAVOURABLE(), question.adding("favourable", labels))
-        is_noticeable = subject.sizes[codes].sum() >= _NOTICEABLE_SHARE * minority_count(
-            study.outcome.favoured, study.design.counts
+        left_out = AnswerOption(Code.AS_NO_DECISION(), question.option_extended_with("leave_out", labels))
+        favoured = AnswerOption(Code.AS_FAVOURABLE(), question.option_extended_with("favourable", labels))
+        is_noticeable = subject.head_counts_by_value[codes].sum() >= _NOTICEABLE_SHARE * minority_count(
+            study.outcome.is_favourable, study.design.counts
         )
         stands_out = refusals and len(unplaced) <= _MOST_BESIDE_A_REFUSAL and is_noticeable
         reason = Code.NO_PLAIN_REFUSAL if stands_out else Code.VALUE_UNPLACED
@@ -63,16 +63,18 @@ def _outcome_value_doubts(study: Study) -> Iterator[Concern]:
 
 def _blank_outcome_doubts(study: Study) -> Iterator[Concern]:
     question, population = study.question, study.population
-    if len(population.unrecorded) and not question.stands(question.outcome, BLANK):
+    if len(population.blank_outcome_rows) and not question.is_confirmed_as_written(question.outcome, BLANK):
         subject = CheckedColumn(study, population.columns[question.outcome])
-        nothing = subject.mend("recode", {BLANK: "0"}) | {"scale": Scale.UNITS.value}
-        refused = Way(Code.AS_REFUSED(), {"blank_unfavourable": True})
+        nothing = subject.option_with_mend("recode", {BLANK: "0"}) | {"scale": Scale.UNITS.value}
+        refused = AnswerOption(Code.AS_REFUSED(), {"blank_unfavourable": True})
         reason = (
             Code.MANY_BLANKS
-            if len(population.unrecorded) >= _MANY_BLANKS * len(population.decided)
+            if len(population.blank_outcome_rows) >= _MANY_BLANKS * len(population.decided_rows)
             else Code.BLANK_UNPLACED
         )
-        yield subject.doubt(reason(), [-1], {}, Way(Code.AS_NOTHING(), nothing) if question.better else refused)
+        yield subject.doubt(
+            reason(), [-1], {}, AnswerOption(Code.AS_NOTHING(), nothing) if question.better else refused
+        )
 
 
 def _has_two_plain_sides(question: Question, present: list[int], known: list[int]) -> bool:
@@ -88,64 +90,73 @@ def unclear_category_doubts(study: Study, name: str) -> Iterator[Concern]:
     """
     question, classes = study.question, study.population.classes
     subject = CheckedColumn(study, column := study.population.columns[name])
-    present = np.flatnonzero(subject.sizes).tolist()
+    present = np.flatnonzero(subject.head_counts_by_value).tolist()
     known = [code for code in present if hints.is_a_category(column.label(code))]
-    if name in question.bins or column.spans or len(present) <= 2 or len(present) - len(known) > _MOST_UNKNOWN:
+    if name in question.bins or column.range_texts or len(present) <= 2 or len(present) - len(known) > _MOST_UNKNOWN:
         return
-    named = set(map(column.find, (*question.protected, *question.reference)))
+    named = set(map(column.find_code, (*question.protected, *question.reference)))
     place = question.sensitive.index(name)
-    minor = [code for code in present if subject.sizes[code] <= _MAX_UNSTATED_SHARE * subject.sizes.sum()]
-    for code in subject.unconfirmed([code for code in minor if code not in (*known, *named)]):
+    minor = [
+        code
+        for code in present
+        if subject.head_counts_by_value[code] <= _MAX_UNSTATED_SHARE * subject.head_counts_by_value.sum()
+    ]
+    for code in subject.unconfirmed_codes([code for code in minor if code not in (*known, *named)]):
         if (side := classes.category({place: code}).side) == Side.NEITHER:
             continue
-        labels, own = subject.labels([code]), [value for value in question.protected if column.find(value) is not None]
-        ways = [Way(Code.AS_UNKNOWN(), subject.mend("missing", labels))]
+        labels, own = (
+            subject.labels([code]),
+            [value for value in question.protected if column.find_code(value) is not None],
+        )
+        ways = [AnswerOption(Code.AS_UNKNOWN(), subject.option_with_mend("missing", labels))]
         if side == Side.REFERENCE and own:
-            ways.append(Way(Code.AS_PROTECTED(value=own[0]), subject.mend("recode", {labels[0]: own[0]})))
+            ways.append(
+                AnswerOption(Code.AS_PROTECTED(value=own[0]), subject.option_with_mend("recode", {labels[0]: own[0]}))
+            )
         doubt = subject.doubt(Code.CATEGORY_UNPLACED(values=labels), [code], {}, *ways)
         if side == Side.REFERENCE and own and _has_two_plain_sides(question, present, known):
             plain = subject.labels([other for other in known if other not in named])
             doubt = replace(
-                doubt, likelier=Way(Code.TAKEN_AS_NEITHER(column=name, values=labels), {"reference": plain})
+                doubt, likelier=AnswerOption(Code.TAKEN_AS_NEITHER(column=name, values=labels), {"reference": plain})
             )
         yield doubt
 
 
-def _unknown_category_doubts(study: Study, trait: Attribute) -> Iterator[Concern]:
+def _unknown_category_doubts(study: Study, trait: SensitiveAttribute) -> Iterator[Concern]:
     """Yield a doubt if people of unknown category fared unlike the rest, as leaving them out is then not neutral."""
     population, question, name = study.population, study.question, trait.column.name
-    rows, subject = population.decided, CheckedColumn(study, trait.column)
+    rows, subject = population.decided_rows, CheckedColumn(study, trait.column)
     design, values, unknown = population.design[rows], population.outcome.values[rows], trait.codes[rows] < 0
-    if trait.banded or not unknown.any() or question.stands(name, _NOT_KNOWN):
+    if trait.is_banded or not unknown.any() or question.is_confirmed_as_written(name, _NOT_KNOWN):
         return
-    terms = (unknown - design.mean(unknown)) * (values - design.mean(values))
-    if design.total(terms) ** 2 > _CRITICAL_Z**2 * design.variance(terms):
+    terms = (unknown - design.weighted_mean(unknown)) * (values - design.weighted_mean(values))
+    if design.weighted_total(terms) ** 2 > _CRITICAL_Z**2 * design.sandwich_variance(terms):
         labels = subject.labels(np.unique(trait.column.codes[rows[unknown]]).tolist())
-        largest = subject.labels(np.argsort(-subject.sizes, kind="stable")[:2].tolist())
+        largest = subject.labels(np.argsort(-subject.head_counts_by_value, kind="stable")[:2].tolist())
         blanks = ((other, population.columns[other].codes[rows] < 0) for other in question.context or ())
         context = {"context": [other for other, blank in blanks if not blank[unknown].all()]}  # else it marks them
-        recoded = {one: subject.mend("recode", dict.fromkeys(labels, one)) for one in largest}
-        ways = (Way(Code.AS_ALL_OF(value=one), recoded[one] | context) for one in largest)
-        dismissal = subject.mend("as_written", [_NOT_KNOWN])
+        recoded = {one: subject.option_with_mend("recode", dict.fromkeys(labels, one)) for one in largest}
+        ways = (AnswerOption(Code.AS_ALL_OF(value=one), recoded[one] | context) for one in largest)
+        dismissal = subject.option_with_mend("as_written", [_NOT_KNOWN])
         reasons = (Code.UNKNOWN_FARED_OTHERWISE(),)
-        yield Concern(name, reasons, dismissal=dismissal, rows=design.people(unknown), answers=tuple(ways))
+        yield Concern(name, reasons, dismissal=dismissal, rows=design.head_count(unknown), answers=tuple(ways))
 
 
 def _unused_column_doubts(study: Study, names_classes: bool) -> Iterator[Concern]:
     """Yield doubts about columns that are named like sampling weights or dates of birth, but are not used as such."""
     question, columns = study.question, study.population.columns
     lacks_age = not (question.age_at or any(map(hints.names_an_age, question.sensitive)))
-    for name in (name for name in study.population.candidates if not question.stands(name)):
+    for name in (name for name in study.population.context_candidates if not question.is_confirmed_as_written(name)):
         others = {"context": [other for other in question.context or () if other != name]}
         if hints.names_a_weight(name) and not (question.weight or question.count):
-            way = Way(Code.AS_WEIGHTED(), others | {"weight": name})
+            way = AnswerOption(Code.AS_WEIGHTED(), others | {"weight": name})
             yield CheckedColumn(study, columns[name]).doubt(Code.MAY_BE_WEIGHTS(), [], {}, way)
         elif not names_classes and lacks_age and hints.names_a_birth(name) and columns[name].kind == Kind.DATE:
             when = decision_date_column(columns, name) or str(date.today())
             ages = {"sensitive": [*question.sensitive, name], "age_at": {name: when}}
-            way = Way(
+            way = AnswerOption(
                 Code.AS_AGES(when=when),
-                others | ages | question.adding("bins", {name: [str(setting_of(question).age)]}),
+                others | ages | question.option_extended_with("bins", {name: [str(legal_setting_of(question).age)]}),
             )
             yield CheckedColumn(study, columns[name]).doubt(Code.MAY_BE_BIRTHS(), [], {}, way)
 

@@ -8,8 +8,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from fairaudit.core.arrays import sample
-from fairaudit.core.concern import Concern, Way
+from fairaudit.core.arrays import sample_indices
+from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code
 from fairaudit.methods.findings.screen import QuickGap, QuickGapKey, quick_gaps
@@ -19,7 +19,7 @@ from fairaudit.spec.shape import Shape
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
 from fairaudit.study.population import build_population
-from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.prepare import Study, prepare_study
 from fairaudit.study.traits import usual_reference
 
 _CRITICAL_Z, _CRITICAL_Z_AMONG_MANY = 1.96, 2.5  # standard errors
@@ -40,16 +40,18 @@ class Sensitivity:
     names_classes: bool
     trait: str | None = None  # the only one to compare by, so that those of whom another is not known count too
 
-    def fitted(self, options: Mapping[str, Any]) -> Study:
+    def study_under_options(self, options: Mapping[str, Any]) -> Study:
         """Return the study as it would be under the `options` of one answer."""
         question, columns = replace(self.study.question, **options), self.study.columns
-        if len(columns.table) > _MOST_ROWS and not (self.study.population.person or self.study.population.progress):
-            columns = columns.of_rows(sample(len(columns.table), _MOST_ROWS // 2, 0))
+        if len(columns.table) > _MOST_ROWS and not (
+            self.study.population.person_column or self.study.population.progress
+        ):
+            columns = columns.of_rows(sample_indices(len(columns.table), _MOST_ROWS // 2, 0))
         elif not (options or self.trait):
             return self.study
         question = replace(question, sensitive=(self.trait,)) if self.trait else question
         question = question if self.names_classes else replace(question, reference=())
-        return prepare(build_population(columns.mended(question.mends), question))
+        return prepare_study(build_population(columns.with_mends(question.mends), question))
 
     @cached_property
     def _references(self) -> dict[str, str] | None:
@@ -60,10 +62,10 @@ class Sensitivity:
 
     @cached_property
     def _unmended_gaps(self) -> tuple[Study, dict[QuickGapKey, QuickGap]]:
-        study = self.fitted({})
+        study = self.study_under_options({})
         return study, quick_gaps(study, self._references)
 
-    def _move(self, where: QuickGapKey, other: QuickGap | None, measure: Measure) -> float:
+    def _shift_in_standard_errors(self, where: QuickGapKey, other: QuickGap | None, measure: Measure) -> float:
         """Return how far an answer moves one gap, in standard errors, or infinity if a finding appears or vanishes.
 
         A gap within a unit counts only if it is a finding.
@@ -80,9 +82,11 @@ class Sensitivity:
         own = study.outcome.measure
         if one is None or other is None or measure.scale != own.scale or (is_unit and first <= bar):
             return 0.0
-        stretch = measure.spread / own.spread  # each answer's amounts are standardised by their own spread
+        stretch = (
+            measure.standard_deviation / own.standard_deviation
+        )  # each answer's amounts are standardised by their own spread
         shifted = abs(one.difference - stretch * other.difference)
-        recounted = (first > bar) * abs(np.log(other.people / one.people) * one.difference)
+        recounted = (first > bar) * abs(np.log(other.head_count / one.head_count) * one.difference)
         return float(max(shifted, recounted) / min(one.standard_error, stretch * other.standard_error) / finer)
 
     @cached_property
@@ -95,7 +99,7 @@ class Sensitivity:
         tests = sum(where.unit is not None for where in cells)
         return critical_value(_UNITS_ALPHA / tests) if tests and study.size >= self.study.size else np.inf
 
-    def _raw_move(self, other: Study) -> float:
+    def _raw_shift_in_standard_errors(self, other: Study) -> float:
         """Return how far an answer moves the ratio of mean amounts, in standard errors.
 
         One outlier can dominate a mean.
@@ -114,31 +118,31 @@ class Sensitivity:
         others = (label for label in trait.labels if label != reference)
         return QuickGapKey(trait.column.name, next(others, ""), reference) if reference else QuickGapKey()
 
-    def studies_under(self, concern: Concern) -> list[Study]:
+    def studies_under_answers(self, concern: Concern) -> list[Study]:
         """Return the study under each answer to a weighed doubt, or nothing if the table allows no other answer."""
         try:
-            others = [self.fitted(way.options) for way in concern.answers[1:]]
+            others = [self.study_under_options(way.options) for way in concern.answers[1:]]
         except InputError:
             return []
         return [self._unmended_gaps[0], *others] if others else []
 
-    def weigh(self, concern: Concern) -> tuple[Concern, float]:
+    def assess_concern(self, concern: Concern) -> tuple[Concern, float]:
         """Return the concern with its answers and the comparison they move most, and the move in standard errors."""
         if self.study.question.shape == Shape.CHOSEN:  # no gap within the table could move
             return concern, 0.0
-        mended = (Way(Code.MENDED(), concern.options),) * (concern.options not in ({}, concern.dismissal))
-        (study, standing), as_it_stands = self._unmended_gaps, Way(Code.AS_IT_STANDS(), concern.dismissal)
+        mended = (AnswerOption(Code.MENDED(), concern.options),) * (concern.options not in ({}, concern.dismissal))
+        (study, standing), as_it_stands = self._unmended_gaps, AnswerOption(Code.AS_IT_STANDS(), concern.dismissal)
         found, moves = (
             [(as_it_stands, study.outcome.measure, standing)],
             {next(iter(standing), self._fallback_comparison()): 0.0},
         )
         for way in concern.answers or mended:
             with suppress(InputError):  # the table allows no such answer
-                other = self.fitted(way.options)
+                other = self.study_under_options(way.options)
                 found.append((way, other.outcome.measure, cells := quick_gaps(other, self._references)))
-                raw = self._raw_move(other)
+                raw = self._raw_shift_in_standard_errors(other)
                 for place, where in enumerate(standing | cells):
-                    move = self._move(where, cells.get(where), other.outcome.measure)
+                    move = self._shift_in_standard_errors(where, cells.get(where), other.outcome.measure)
                     moves[where] = max(moves.get(where, 0.0), move, 0.0 if place else raw)
         if len(found) == 1:
             many = bool(concern.options) or concern.rows >= _MIN_ROW_SHARE_TO_ASK * self.study.size

@@ -10,16 +10,21 @@ from fairaudit.core.folding import fold
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
 from fairaudit.propose.shapes.horizon import is_waiting_time, within_horizon
-from fairaudit.propose.shapes.means import as_means, find_head_count_column, find_mean_column, holds_means
+from fairaudit.propose.shapes.means import (
+    find_head_count_column,
+    find_mean_column,
+    is_table_of_means,
+    reshape_table_of_means,
+)
 from fairaudit.propose.shapes.remade import MOST_GROUPS, NO, YES, derived_dataset, has_a_row_per_group
-from fairaudit.propose.shapes.totals import Totals, as_counts, suggest_totals
+from fairaudit.propose.shapes.totals import TotalsColumns, suggest_totals, totals_as_counts
 from fairaudit.propose.shapes.wide import column_for_wide_heading, unpivot_head_counts, with_a_row_per_group
 from fairaudit.spec.shape import Shape, Shaping, shape_told_by
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
 RESHAPING_OPTIONS = (
-    *Shaping.declared(),
+    *Shaping.declared_options(),
     "outcome",
     "count",
     "favourable",
@@ -34,7 +39,7 @@ RESHAPING_OPTIONS = (
 
 def _resolve_column(written: Columns, columns: Columns, name: str | None) -> str | None:
     """Return the column that the user named, which may have been spread over a column for each group."""
-    return name and ((columns is not written and column_for_wide_heading(columns, name)) or columns.resolve(name))
+    return name and ((columns is not written and column_for_wide_heading(columns, name)) or columns.resolve_name(name))
 
 
 def _reshape_totals(written: Columns, chosen: Mapping[str, Any], is_specified: bool) -> Dataset | None:
@@ -43,20 +48,20 @@ def _reshape_totals(written: Columns, chosen: Mapping[str, Any], is_specified: b
         _resolve_column(written, columns, chosen.get(name)) for name in ("outcome", "out_of", "rest")
     )
     totals = None if outcome and (out_of or rest) else suggest_totals(columns, outcome)
-    outcome = outcome or (totals and totals.counted)
+    outcome = outcome or (totals and totals.count_column)
     if outcome and (out_of or rest or (is_specified and totals is None)):
-        totals = Totals(outcome, out_of, None if out_of else rest)
+        totals = TotalsColumns(outcome, out_of, None if out_of else rest)
     if totals is None and is_specified:
         raise InputError(say("Choose the column that counts those who got the outcome, such as the hires."))
-    return totals and as_counts(columns, totals, chosen)
+    return totals and totals_as_counts(columns, totals, chosen)
 
 
 def _reshape_means(written: Columns, chosen: Mapping[str, Any], is_specified: bool) -> Dataset | None:
     columns = with_a_row_per_group(written)
     outcome = _resolve_column(written, columns, chosen.get("outcome")) or find_mean_column(columns)
     count = _resolve_column(written, columns, chosen.get("count")) or find_head_count_column(columns, outcome)
-    if outcome and count and (is_specified or holds_means(columns, outcome, count, bool(chosen.get("better")))):
-        return as_means(columns, outcome, count, chosen)
+    if outcome and count and (is_specified or is_table_of_means(columns, outcome, count, bool(chosen.get("better")))):
+        return reshape_table_of_means(columns, outcome, count, chosen)
     if is_specified:
         raise InputError(say("Choose the column of averages as the outcome, and the head count with {--count}."))
     return None
@@ -68,7 +73,7 @@ def _reshape_chosen_only(columns: Columns, chosen: Mapping[str, Any]) -> Dataset
     if (
         outcome is not None
         and outcome in columns.names
-        and columns[outcome].levels > 1
+        and columns[outcome].distinct_count > 1
         and outcome not in (chosen.get("where") or ())
     ):
         raise InputError(
@@ -77,9 +82,9 @@ def _reshape_chosen_only(columns: Columns, chosen: Mapping[str, Any]) -> Dataset
                 "only the chosen, or audit it without a population.",
                 column=str(outcome),
             ),
-            remedies=[{"where": {outcome: [value]}} for value in columns[outcome].commonest(3)],
+            remedies=[{"where": {outcome: [value]}} for value in columns[outcome].commonest_values(3)],
         )
-    name, size = columns.new_name("In the table"), len(columns.table)
+    name, size = columns.unused_name("In the table"), len(columns.table)
     implied: dict[str, Any] = {
         "shape": Shape.CHOSEN,
         "outcome": name,
@@ -105,7 +110,7 @@ def reshaped(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
     if outcome and (
         shape == Shape.TIMES or (is_open and outcome in columns.names and is_waiting_time(columns, outcome))
     ):
-        return within_horizon(columns, columns.resolve(outcome), chosen)
+        return within_horizon(columns, columns.resolve_name(outcome), chosen)
     if shape in (Shape.MEANS, Shape.TOTALS):
         return (_reshape_means if shape == Shape.MEANS else _reshape_totals)(
             columns, chosen, is_specified=True

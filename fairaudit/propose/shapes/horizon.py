@@ -40,7 +40,7 @@ def _time_observed(columns: Columns, outcome: str, since: str) -> tuple[Floats, 
 
     The end date is the last day on which the table records anybody's start or the end of anybody's wait.
     """
-    start, months = columns.usable(since), hints.months_in_unit(outcome)
+    start, months = columns.require_usable(since), hints.months_in_unit(outcome)
     if start.kind == Kind.NUMBER:
         own = hints.months_in_unit(since)
         return start.values() * (own / months if own and months else 1), None
@@ -80,9 +80,11 @@ def within_horizon(columns: Columns, outcome: str, chosen: Mapping[str, Any]) ->
         )
         bring = say("Give that time with {--within}, and a column of start dates with {--since}.")
         raise InputError(paragraph(why, None if offers else bring), remedies=offers)
-    since = columns.resolve(since)
+    since = columns.resolve_name(since)
     there, last_day = _time_observed(columns, outcome, since)
-    decisions = np.where(there >= within, np.where(columns.usable(outcome).values() <= within, YES, NO), TOO_RECENT)
+    decisions = np.where(
+        there >= within, np.where(columns.require_usable(outcome).values() <= within, YES, NO), TOO_RECENT
+    )
     kept = [name for name in columns.names if name != since and not hints.names_service(name)]
     note = Code.WITHIN_HORIZON(column=outcome, time=float(within), other=since)
     note = Code.UP_TO_DAY(note=note, when=last_day) if last_day else note

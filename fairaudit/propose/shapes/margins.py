@@ -49,7 +49,7 @@ def check_listed_once(columns: Columns, labels: Sequence[str], figures: Floats, 
     """
     rows = np.ones(len(columns.table), bool)
     for name, values in (chosen.get("where") or {}).items():
-        rows &= columns[name].holding(values)
+        rows &= columns[name].rows_with_values(values)
     for name in labels:
         if rows.any() and (blocks := _separate_listings(columns[name], rows, figures)):
             raise InputError(

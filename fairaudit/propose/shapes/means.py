@@ -38,13 +38,13 @@ def find_mean_column(columns: Columns) -> str | None:
     return min(named, key=lambda name: (not hints.names_pay(name), hints.names_a_median(name)), default=None)
 
 
-def holds_means(columns: Columns, outcome: str, count: str, is_specified: bool) -> bool:
+def is_table_of_means(columns: Columns, outcome: str, count: str, is_specified: bool) -> bool:
     """Return whether each row is a group with its mean amount. `is_specified` means the user called it an amount."""
     is_amount = hints.names_a_mean(outcome) or is_specified
     return is_amount and columns[outcome].kind == Kind.NUMBER and has_a_row_per_group(columns, (outcome, count))
 
 
-def as_means(columns: Columns, outcome: str, count: str, chosen: Mapping[str, Any]) -> Dataset:
+def reshape_table_of_means(columns: Columns, outcome: str, count: str, chosen: Mapping[str, Any]) -> Dataset:
     """Return a table of group means in auditable form.
 
     Given standard deviations, each group becomes synthetic people with exactly that mean and standard deviation.
@@ -63,7 +63,7 @@ def as_means(columns: Columns, outcome: str, count: str, chosen: Mapping[str, An
     if spread is None:
         kept, note = [*labels, count, outcome], Code.MEANS_ALONE(column=outcome, other=count)
         return derived_dataset(columns, np.arange(len(sizes)), kept, {}, note, implied)
-    means, deviations = columns.usable(outcome).values(), columns.usable(spread).values()
+    means, deviations = columns.require_usable(outcome).values(), columns.require_usable(spread).values()
     if np.any(lacking := (sizes > 1) & ~(deviations >= 0)):
         row = columns.dataset.row_numbers[lacking.argmax()]
         raise InputError(say("Row {row} has no standard deviation in “{column}”.", row=row, column=spread))

@@ -4,7 +4,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import say
 from fairaudit.spec.reading import Kind
-from fairaudit.study.amounts import symbol_of
+from fairaudit.study.amounts import unit_symbol_of
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
 
@@ -16,7 +16,7 @@ def read_population_shares(columns: Columns) -> dict[str, str]:
 
     Each row has an optional unit, and then either a category and its share, or a column for each category.
     """
-    figures = [name for name in columns.names if columns[name].kind == Kind.NUMBER and not columns[name].spans]
+    figures = [name for name in columns.names if columns[name].kind == Kind.NUMBER and not columns[name].range_texts]
     labels = [name for name in columns.names if name not in figures]
     is_long, is_wide = len(figures) == 1 and 1 <= len(labels) <= 2, len(figures) > 1 and len(labels) <= 1
     if not (is_long or is_wide) or len(columns.table) > _MOST_ROWS:
@@ -27,11 +27,11 @@ def read_population_shares(columns: Columns) -> dict[str, str]:
     for row in range(len(columns.table)):
         words = [columns[name].label(columns[name].codes[row]) for name in labels]
         for name in figures:
-            parts, column = [*words, name] if is_wide else words, columns.usable(name)
+            parts, column = [*words, name] if is_wide else words, columns.require_usable(name)
             if hints.SUMMING.fullmatch(fold(parts[-1])):
                 continue
             if (key := "=".join(parts)) in shares:
                 raise InputError(say("The file of shares has “{key}” twice.", key=key))
             share = column.label(column.codes[row]).removesuffix("%")
-            shares[key] = f"{share}%" if symbol_of(columns, name) == "%" else share
+            shares[key] = f"{share}%" if unit_symbol_of(columns, name) == "%" else share
     return shares

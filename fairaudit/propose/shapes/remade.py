@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.arrays import Floats, Ints, joint_rank
+from fairaudit.core.arrays import Floats, Ints, rank_distinct_rows
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Note
 from fairaudit.spec.reading import Kind
 from fairaudit.tables.cells import as_plain_series
@@ -37,14 +37,14 @@ def derived_dataset(
     changed = dataset.with_table(
         table, combined=True, rows=0, percentages=percentages, notes=[*source.notes, note], **of_kept
     )
-    return replace(changed, reshaped_from=dataset.reshaped_from or dataset, implied=implied)
+    return replace(changed, reshaped_from=dataset.reshaped_from or dataset, implied_options=implied)
 
 
 def nonnegative_numbers(columns: Columns, name: str, are_whole: bool = True) -> Floats:
     """Return a column's numbers, and refuse a blank or negative one, so that a suppressed count never passes for 0."""
-    column = columns.usable(name)
+    column = columns.require_usable(name)
     values = column.values()
-    is_wrong = ~(values >= 0) | np.isin(values, list(column.spans)) | (are_whole & (values % 1 != 0))
+    is_wrong = ~(values >= 0) | np.isin(values, list(column.range_texts)) | (are_whole & (values % 1 != 0))
     if is_wrong.any():
         row = int(is_wrong.argmax())
         raise InputError(
@@ -54,7 +54,7 @@ def nonnegative_numbers(columns: Columns, name: str, are_whole: bool = True) -> 
                 column=column.name,
                 what=say("a whole number of people") if are_whole else say("a number from 0 up"),
                 row=columns.dataset.row_numbers[row],
-                values=quoted([column.label(column.codes[row])]),
+                values=quoted_list([column.label(column.codes[row])]),
             )
         )
     return values
@@ -62,17 +62,17 @@ def nonnegative_numbers(columns: Columns, name: str, are_whole: bool = True) -> 
 
 def count_groups(columns: Columns, names: Collection[str]) -> int:
     """Return the number of distinct combinations of values in the named columns."""
-    return int(joint_rank([columns[name].codes + 1 for name in names], len(columns.table)).max()) + 1
+    return int(rank_distinct_rows([columns[name].codes + 1 for name in names], len(columns.table)).max()) + 1
 
 
 def group_label_columns(columns: Columns, figures: Collection[str]) -> list[str]:
     """Return the columns that identify each row's group. A numeric one, such as a year, counts only if it is needed."""
     others = [name for name in columns.names if name not in figures]
-    numeric = [name for name in others if columns[name].kind == Kind.NUMBER and not columns[name].spans]
+    numeric = [name for name in others if columns[name].kind == Kind.NUMBER and not columns[name].range_texts]
     labels = [name for name in others if name not in numeric or not np.any(columns[name].numbers % 1)]
-    for name in sorted(set(numeric).intersection(labels), key=lambda name: (-columns[name].levels, name)):
+    for name in sorted(set(numeric).intersection(labels), key=lambda name: (-columns[name].distinct_count, name)):
         without = [other for other in labels if other != name]
-        if columns[name].levels > len(columns.table) / 2 or count_groups(columns, without) == count_groups(
+        if columns[name].distinct_count > len(columns.table) / 2 or count_groups(columns, without) == count_groups(
             columns, labels
         ):
             labels = without
@@ -84,5 +84,5 @@ def has_a_row_per_group(columns: Columns, figures: Collection[str]) -> bool:
     size = len(columns.table)
     if size > MOST_GROUPS or len(columns.names) > 30 or not (labels := group_label_columns(columns, figures)):
         return False
-    is_a_list_of_names = size > 12 and any(columns[name].levels > 0.75 * size for name in labels)
+    is_a_list_of_names = size > 12 and any(columns[name].distinct_count > 0.75 * size for name in labels)
     return not is_a_list_of_names and count_groups(columns, labels) == size

@@ -21,7 +21,7 @@ from fairaudit.propose.shapes.remade import (
 )
 from fairaudit.spec.reading import Kind
 from fairaudit.spec.shape import Shape
-from fairaudit.study.amounts import symbol_of
+from fairaudit.study.amounts import unit_symbol_of
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.column import Column
@@ -30,23 +30,28 @@ from fairaudit.tables.meaning.columns import Columns
 _MOST_UNNAMED = 200  # rows of a table that is asked about on its shape alone
 
 
-class Totals(NamedTuple):
+class TotalsColumns(NamedTuple):
     """The columns of a table of totals: the count with the outcome, and either the total or the count without it."""
 
-    counted: str
-    out_of: str | None = None
-    rest: str | None = None
+    count_column: str
+    total_column: str | None = None
+    remainder_column: str | None = None
 
     @property
     def options(self) -> dict[str, Any]:
         """The `Audit` options that describe this table of totals."""
-        return {"shape": Shape.TOTALS.value, "outcome": self.counted, "out_of": self.out_of, "rest": self.rest}
+        return {
+            "shape": Shape.TOTALS.value,
+            "outcome": self.count_column,
+            "out_of": self.total_column,
+            "rest": self.remainder_column,
+        }
 
 
 def _is_a_percentage(columns: Columns, name: str, base: Floats) -> bool:
     """Return whether a column is written or named like a percentage, or cannot be a count of people."""
     values = columns[name].values()
-    if symbol_of(columns, name) == "%" or np.any(columns[name].numbers % 1):
+    if unit_symbol_of(columns, name) == "%" or np.any(columns[name].numbers % 1):
         return True
     return bool(np.nanmax(values) <= 100 and (hints.names_a_rate(name) or np.any(values > base)))
 
@@ -56,14 +61,16 @@ def _could_be_out_of(counted: Column, base: Column) -> bool:
     return bool(is_a_rate or not (np.any(counted.numbers % 1) or np.any(counted.values() > base.values())))
 
 
-def _holds_figures(column: Column) -> bool:
+def _holds_nonnegative_numbers(column: Column) -> bool:
     """Return whether a column holds numbers from 0 up, perhaps with a few cells such as “<5” that will be queried."""
-    return column.kind == Kind.NUMBER and not column.doubt and column.numbers[0] >= 0
+    return column.kind == Kind.NUMBER and not column.reading_ambiguity and column.numbers[0] >= 0
 
 
-def _candidate_totals(columns: Columns, outcome: str | None) -> Iterator[Totals]:
+def _candidate_totals(columns: Columns, outcome: str | None) -> Iterator[TotalsColumns]:
     """Yield the pairs of count and total columns that both headings and values suggest, the likeliest first."""
-    numeric = [name for name in columns.names if _holds_figures(columns[name]) and not hints.names_pay(name)]
+    numeric = [
+        name for name in columns.names if _holds_nonnegative_numbers(columns[name]) and not hints.names_pay(name)
+    ]
     bases = [name for name in numeric if hints.names_a_base(name) and not hints.names_a_rate(name)]
     bases.sort(key=lambda name: -np.nansum(columns[name].values()))
     telling = [name for name in numeric if hints.names_a_result(name) or hints.names_a_rate(name)]
@@ -74,12 +81,16 @@ def _candidate_totals(columns: Columns, outcome: str | None) -> Iterator[Totals]
         if hints.names_a_mean(name):
             continue
         yield from (
-            Totals(name, base) for base in bases if base != name and _could_be_out_of(columns[name], columns[base])
+            TotalsColumns(name, base)
+            for base in bases
+            if base != name and _could_be_out_of(columns[name], columns[base])
         )
-        yield from (Totals(name, rest=other) for other in numeric if hints.are_opposites(name, other))
+        yield from (
+            TotalsColumns(name, remainder_column=other) for other in numeric if hints.are_opposites(name, other)
+        )
 
 
-def suggest_totals(columns: Columns, outcome: str | None) -> Totals | None:
+def suggest_totals(columns: Columns, outcome: str | None) -> TotalsColumns | None:
     """Return the columns of a table of totals, or None.
 
     If only the values suggest one, an `InputError` asks the user.
@@ -90,7 +101,7 @@ def suggest_totals(columns: Columns, outcome: str | None) -> Totals | None:
         return None
     others = (name for name in columns.names if name != outcome and could_be_head_count(columns[name]))
     larger = [name for name in others if np.all(columns[name].values() >= columns[outcome].values())]
-    possible = [Totals(outcome, name) for name in larger if has_a_row_per_group(columns, (outcome, name))]
+    possible = [TotalsColumns(outcome, name) for name in larger if has_a_row_per_group(columns, (outcome, name))]
     if not possible or hints.names_pay(outcome):
         return None
     raise InputError(
@@ -99,30 +110,30 @@ def suggest_totals(columns: Columns, outcome: str | None) -> Totals | None:
     )
 
 
-def _rows_are_groups(columns: Columns, totals: Totals) -> bool:
+def _rows_are_groups(columns: Columns, totals: TotalsColumns) -> bool:
     return has_a_row_per_group(columns, [name for name in totals if name])
 
 
-def _from_percent(columns: Columns, name: str, everybody: Floats) -> Floats:
+def _counts_from_percentages(columns: Columns, name: str, everybody: Floats) -> Floats:
     """Return a column of percentages of `everybody` as the nearest whole numbers of people."""
     values = nonnegative_numbers(columns, name, are_whole=False)
-    are_shares = columns[name].percent or (values.max() <= 1 and symbol_of(columns, name) != "%")
+    are_shares = columns[name].is_percentage or (values.max() <= 1 and unit_symbol_of(columns, name) != "%")
     return np.round(everybody * values / (1 if are_shares else 100))
 
 
-def as_counts(columns: Columns, totals: Totals, chosen: Mapping[str, Any]) -> Dataset:
+def totals_as_counts(columns: Columns, totals: TotalsColumns, chosen: Mapping[str, Any]) -> Dataset:
     """Return a table of totals as a table of counts, whose yes-or-no outcome has the heading of what was counted."""
-    name, other = totals.counted, totals.out_of or totals.rest
+    name, other = totals.count_column, totals.total_column or totals.remainder_column
     if other is None or other == name:
         raise InputError(
             say("Say which column holds the number that “{column}” is out of, with {--out-of}.", column=name)
         )
     everybody, in_percent = nonnegative_numbers(columns, other), chosen.get("in_percent")
     if in_percent is None:
-        in_percent = totals.rest is None and _is_a_percentage(columns, name, everybody)
+        in_percent = totals.remainder_column is None and _is_a_percentage(columns, name, everybody)
         in_percent = in_percent and _confirm_percentage(columns, name, everybody, totals)
-    got = _from_percent(columns, name, everybody) if in_percent else nonnegative_numbers(columns, name)
-    everybody = everybody + got if totals.rest else everybody
+    got = _counts_from_percentages(columns, name, everybody) if in_percent else nonnegative_numbers(columns, name)
+    everybody = everybody + got if totals.remainder_column else everybody
     if np.any(too_many := got > everybody):
         raise InputError(
             say(
@@ -132,7 +143,10 @@ def as_counts(columns: Columns, totals: Totals, chosen: Mapping[str, Any]) -> Da
                 other=other,
             )
         )
-    labels, count = group_label_columns(columns, (name, other)), other if totals.out_of else columns.new_name("People")
+    labels, count = (
+        group_label_columns(columns, (name, other)),
+        other if totals.total_column else columns.unused_name("People"),
+    )
     check_listed_once(columns, labels, np.column_stack([got, everybody]), chosen)
     new = {name: [YES, NO] * len(got), count: np.column_stack([got, everybody - got]).ravel().astype(np.int64)}
     implied = totals.options | {"in_percent": in_percent, "count": count, "stages": ()}
@@ -152,10 +166,10 @@ def _favourable_value(counted: str, other: str) -> tuple[str, ...]:
     return (YES,) if is_good and not (is_open or hints.may_name_a_harm(counted)) else ()
 
 
-def _confirm_percentage(columns: Columns, name: str, everybody: Floats, totals: Totals) -> bool:
+def _confirm_percentage(columns: Columns, name: str, everybody: Floats, totals: TotalsColumns) -> bool:
     """Return True if a column is plainly a percentage, or else ask with an `InputError`: a high count may be a typo."""
     column = columns[name]
-    is_marked = symbol_of(columns, name) == "%" or hints.names_a_rate(name) or np.any(column.numbers % 1)
+    is_marked = unit_symbol_of(columns, name) == "%" or hints.names_a_rate(name) or np.any(column.numbers % 1)
     grows_with_the_base = (
         np.corrcoef(np.nan_to_num(column.values()), everybody)[0, 1] > 0.5 if np.ptp(everybody) else False
     )
@@ -167,13 +181,15 @@ def _confirm_percentage(columns: Columns, name: str, everybody: Floats, totals: 
             "Else mend the figure.",
             row=columns.dataset.row_numbers[np.argmax(column.values() > everybody)],
             column=name,
-            other=str(totals.out_of),
+            other=str(totals.total_column),
         ),
         remedies=[totals.options | {"in_percent": True}],
     )
 
 
-def _reshaping_note(totals: Totals, in_percent: bool) -> Note:
-    if totals.rest:
-        return Code.TOTALS_AND_REST(column=totals.counted, other=totals.rest)
-    return (Code.TOTALS_IN_PERCENT if in_percent else Code.TOTALS_OUT_OF)(column=totals.counted, other=totals.out_of)
+def _reshaping_note(totals: TotalsColumns, in_percent: bool) -> Note:
+    if totals.remainder_column:
+        return Code.TOTALS_AND_REST(column=totals.count_column, other=totals.remainder_column)
+    return (Code.TOTALS_IN_PERCENT if in_percent else Code.TOTALS_OUT_OF)(
+        column=totals.count_column, other=totals.total_column
+    )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fairaudit.core.arrays import Ints, joint_rank
+from fairaudit.core.arrays import Ints, rank_distinct_rows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -22,12 +22,14 @@ def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> s
         return None
     others = [name for name in columns.searched if name not in (outcome, *traits)]
     for name in filter(hints.names_a_case, others):
-        cases, count = columns[name].codes + 1, columns[name].levels
+        cases, count = columns[name].codes + 1, columns[name].distinct_count
         if count < _FEWEST_CASES or not 1.5 * count <= size <= MOST_VERSIONS * count:
             continue
-        varying = [one for one in traits if joint_rank([cases, columns[one].codes + 1], size).max() >= 1.5 * count]
-        mixes = joint_rank([columns[one].codes + 1 for one in varying], size)
-        is_each_once = joint_rank([cases, mixes], size).max() + 1 == size
+        varying = [
+            one for one in traits if rank_distinct_rows([cases, columns[one].codes + 1], size).max() >= 1.5 * count
+        ]
+        mixes = rank_distinct_rows([columns[one].codes + 1 for one in varying], size)
+        is_each_once = rank_distinct_rows([cases, mixes], size).max() + 1 == size
         has_them_all = np.mean(np.bincount(cases)[1:] == mixes.max() + 1) >= _MIN_SHARE_OF_CASES
         if not hints.names_a_made_up_case(name) and _has_one_winner_each(columns[outcome], cases):
             continue
@@ -44,7 +46,7 @@ def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> s
 
 def _has_one_winner_each(outcome: Column, cases: Ints) -> bool:
     """Return whether just one row of nearly every ID has some outcome, as among the finalists for a post."""
-    codes = range(outcome.levels) if outcome.levels == 2 else ()
+    codes = range(outcome.distinct_count) if outcome.distinct_count == 2 else ()
     return any(np.mean(np.bincount(cases, outcome.codes == code)[1:] == 1) >= _MIN_SHARE_OF_CASES for code in codes)
 
 
@@ -54,8 +56,9 @@ def _is_constant_within_cases(columns: Columns, name: str, cases: Ints, mixes: I
     Long text may differ too, as it can hold that name.
     """
     column, size = columns[name], len(cases)
-    is_fixed = joint_rank([cases, column.codes + 1], size).max() < len(np.unique(cases))
+    is_fixed = rank_distinct_rows([cases, column.codes + 1], size).max() < len(np.unique(cases))
     shows_the_traits = (
-        not column.ordered and joint_rank([column.codes + 1, mixes], size).max() < column.levels <= size / 2
+        not column.is_ordered
+        and rank_distinct_rows([column.codes + 1, mixes], size).max() < column.distinct_count <= size / 2
     )
-    return bool(is_fixed or shows_the_traits or column.longest > _LONG_TEXT)
+    return bool(is_fixed or shows_the_traits or column.longest_text_length > _LONG_TEXT)

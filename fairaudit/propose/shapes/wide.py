@@ -47,7 +47,7 @@ def _columns_by_measure(columns: Columns) -> dict[str, dict[str, str]]:
 def _unpivot(columns: Columns, measures: dict[str, dict[str, str]]) -> Columns:
     groups, size = list(next(iter(measures.values()))), len(columns.table)
     counted = {name for name in columns.names if any(_strip_words(name, measure) for measure in measures)}
-    new = {columns.new_name(GROUP): np.repeat([group.capitalize() for group in groups], size)}
+    new = {columns.unused_name(GROUP): np.repeat([group.capitalize() for group in groups], size)}
     for measure, names in measures.items():
         new[measure] = np.concatenate([nonnegative_numbers(columns, names[group], are_whole=False) for group in groups])
     kept, rows = [name for name in columns.names if name not in counted], np.tile(np.arange(size), len(groups))
@@ -83,7 +83,7 @@ def unpivot_head_counts(columns: Columns) -> Columns:
     if sum(hints.is_a_category(name) or hints.is_a_range(name) for name in groups) < 2:
         return columns
     heads = np.concatenate([nonnegative_numbers(columns, name) for name in groups]).astype(np.int64)
-    new = {columns.new_name(GROUP): np.repeat(groups, len(columns.table)), columns.new_name("People"): heads}
+    new = {columns.unused_name(GROUP): np.repeat(groups, len(columns.table)), columns.unused_name("People"): heads}
     kept, rows = (
         [name for name in columns.names if name not in counts],
         np.tile(np.arange(len(columns.table)), len(groups)),

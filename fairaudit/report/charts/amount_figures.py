@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from fairaudit.core.arrays import Floats, sample
+from fairaudit.core.arrays import Floats, sample_indices
 from fairaudit.core.messages import Speak, Verbatim, Words, capitalised, say, value_of
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.raw.histogram import Histogram, merged_bars
@@ -26,9 +26,9 @@ from fairaudit.report.charts.figures import (
     row_chart,
     side_names,
     step_labels,
-    styled,
+    with_common_layout,
 )
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import Figure, gap_units
 from fairaudit.report.text.words import amount_definition
 from fairaudit.study.measure import Measure
@@ -36,17 +36,17 @@ from fairaudit.study.measure import Measure
 MOST_DOTS = 2_500  # of each class
 
 
-def distributions_chart(histogram: Histogram, names: Names, speak: Speak, ends: Sequence[int]) -> go.Figure:
+def distributions_chart(histogram: Histogram, names: DisplayNames, speak: Speak, ends: Sequence[int]) -> go.Figure:
     """Return a step histogram of each class's amounts, with the bars merged so that steps occur only at `ends`."""
     measure, figure = names.study.outcome.measure, go.Figure()
-    centres = (measure.shown * (histogram.edges[1:] + histogram.edges[:-1]) / 2).tolist()
+    centres = (measure.display_factor * (histogram.edges[1:] + histogram.edges[:-1]) / 2).tolist()
     for (side, name), counts in zip(side_names(names, speak).items(), histogram.counts.T, strict=True):
         heights = (100 * merged_bars(counts, ends) / counts.sum()).round(1)
         line = {"color": SIDE_COLOURS[side], "shape": "hvh", "width": 2}
         figure.add_scatter(x=centres, y=heights.tolist(), name=name, mode="lines", line=line)
     xaxis = {"title": plotly_literal(speak(amount_definition(names.study.population)), 90)}
     yaxis = {"title": speak(say("Share of the class (%)")), "rangemode": "tozero"}
-    return styled(figure, 300, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
+    return with_common_layout(figure, 300, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
 
 def decomposition_chart(measure: Measure, steps: Sequence[tuple[Words, Figure]], speak: Speak) -> go.Figure:
@@ -67,10 +67,10 @@ def group_gaps_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
     return row_chart(figure, labels, gap_axis(measure, speak, with_interval=True), per_row=56)
 
 
-def actual_against_expected(names: Names, actual: Floats, expected: Floats, speak: Speak) -> go.Figure:
+def actual_against_expected(names: DisplayNames, actual: Floats, expected: Floats, speak: Speak) -> go.Figure:
     """Return a scatter plot of each person's amount against the amount expected for a comparable reference person."""
     study, figure = names.study, go.Figure()
-    factor, rows = study.outcome.measure.shown, study.columns.dataset.row_numbers[study.positions]
+    factor, rows = study.outcome.measure.display_factor, study.columns.dataset.row_numbers[study.positions]
     hover = say(
         "row {row}: {amount}, expected {expected}",
         row=Verbatim("%{customdata}"),
@@ -78,7 +78,7 @@ def actual_against_expected(names: Names, actual: Floats, expected: Floats, spea
         expected=Verbatim("%{x:,.5~r}"),
     )
     for side, among in (("reference", ~study.protected), ("protected", study.protected)):
-        some = np.flatnonzero(among)[sample(int(among.sum()), MOST_DOTS, 0)]
+        some = np.flatnonzero(among)[sample_indices(int(among.sum()), MOST_DOTS, 0)]
         figure.add_scatter(
             x=(factor * expected[some]).tolist(),
             y=(factor * actual[some]).tolist(),
@@ -91,14 +91,17 @@ def actual_against_expected(names: Names, actual: Floats, expected: Floats, spea
     ends = [factor * expected.min(), factor * expected.max()]
     figure.add_scatter(x=ends, y=ends, mode="lines", line=DASHED, name=speak(say("As expected")))
     across = speak(say("Expected for a comparable reference person"))
-    return styled(figure, 440, xaxis_title=across, yaxis_title=speak(say("Actual")))
+    return with_common_layout(figure, 440, xaxis_title=across, yaxis_title=speak(say("Actual")))
 
 
 def cost_curve_chart(measure: Measure, cost: float, speak: Speak, prices: Sequence[Price]) -> go.Figure:
     """Return a chart of the remaining gap against the cost of the raises, with a line at the chosen `cost`."""
-    costs, gaps = [measure.shown * one.cost for one in prices], [axis_factor(measure) * one.gap for one in prices]
+    costs, gaps = (
+        [measure.display_factor * one.cost for one in prices],
+        [axis_factor(measure) * one.gap for one in prices],
+    )
     figure = go.Figure(go.Scatter(x=costs, y=gaps, name=speak(say("Remaining gap")), line_color=PURPLE))
     figure.add_hline(0, line={"color": GREY, "width": 1})
-    add_dashed_line(figure, speak(say("This remedy")), measure.shown * cost)
+    add_dashed_line(figure, speak(say("This remedy")), measure.display_factor * cost)
     up = speak(capitalised(say("gap in {units}", units=gap_units(measure))))
-    return styled(figure, 320, xaxis_title=speak(say("Cost")), yaxis_title=up)
+    return with_common_layout(figure, 320, xaxis_title=speak(say("Cost")), yaxis_title=up)

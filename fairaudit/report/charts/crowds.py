@@ -27,10 +27,10 @@ _PERSON_Y = np.r_[
 
 
 class Crowd(NamedTuple):
-    """One row of person icons in a pictogram. `colours` says how many icons have each colour, from left to right."""
+    """One row of person icons in a pictogram. `icons_by_colour` says how many icons have each colour, from left to right."""
 
     label: Words
-    colours: Mapping[str, int]
+    icons_by_colour: Mapping[str, int]
 
     @staticmethod
     def of_share(label: Words, share: float, colour: str, size: int = CROWD_SIZE) -> "Crowd":
@@ -73,7 +73,7 @@ def crowds_chart(crowds: Sequence[Crowd], caption: Words, speak: Speak) -> go.Fi
     figure, height = go.Figure(), 0.84 / _LINES
     for row, crowd in enumerate(crowds):
         first = 0
-        for colour, count in crowd.colours.items():
+        for colour, count in crowd.icons_by_colour.items():
             column, line = np.divmod(np.arange(first, first + count, dtype=float), _LINES)
             figure.add_trace(_person_icons(column, row - 0.42 + height * line, height, colour))
             first += count
@@ -112,7 +112,7 @@ def two_dots_chart(
 ) -> go.Figure:
     """Return a dumbbell chart, in which each row has a dot for each of two classes, joined by a line."""
     figure, rows = go.Figure(), list(range(len(levels)))
-    places = np.array([[one.shown for one in pair] for pair in levels.values()])
+    places = np.array([[one.rounded_value for one in pair] for pair in levels.values()])
     for row in rows:
         line = {"color": GREY, "width": 4}
         figure.add_scatter(x=places[row].tolist(), y=[row, row], mode="lines", line=line, showlegend=False)

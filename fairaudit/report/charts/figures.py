@@ -10,15 +10,15 @@ import plotly.graph_objects as go
 
 from fairaudit.core.arrays import Floats
 from fairaudit.core.messages import Header, Speak, Words, capitalised, say, say_count, value_of
-from fairaudit.methods.gap.ladder import Rung
+from fairaudit.methods.gap.ladder import AdjustmentStep
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.groups.results import Group
-from fairaudit.methods.people.scores import People
+from fairaudit.methods.people.scores import IndividualScores
 from fairaudit.methods.raw.histogram import merged_bars
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.report.blocks import Chart
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figure, Figures, gap_units
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import Figure, FigureFormatter, gap_units
 from fairaudit.report.text.words import score_name
 from fairaudit.spec.plan import ScoreName
 from fairaudit.study.measure import Measure
@@ -37,13 +37,13 @@ def plotly_literal(text: str, width: int = 38) -> str:
     return "<br>".join(html.escape(line, quote=False).replace("$", "&#36;").replace("%{", "%&#123;") for line in lines)
 
 
-def side_names(names: Names, speak: Speak) -> dict[str, str]:
+def side_names(names: DisplayNames, speak: Speak) -> dict[str, str]:
     """Return what a legend calls each class, by the keys of `SIDE_COLOURS`."""
     sides = {"protected": names.protected, "reference": names.reference}
     return {side: plotly_literal(speak(capitalised(name)), 80) for side, name in sides.items()}
 
 
-def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
+def with_common_layout(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
     """Return the figure with the product's common layout, the given height, and any further layout settings."""
     defaults = {
         "template": "none",
@@ -64,7 +64,9 @@ def row_chart(
     """
     ticks = {"tickvals": list(range(len(labels))), "ticktext": [plotly_literal(label, label_width) for label in labels]}
     rows = ticks | {"range": [len(labels) - 0.5, -0.5], "showgrid": False, "zeroline": False}
-    return styled(figure, 120 + per_row * len(labels), xaxis={"showgrid": True, "zeroline": False} | axis, yaxis=rows)
+    return with_common_layout(
+        figure, 120 + per_row * len(labels), xaxis={"showgrid": True, "zeroline": False} | axis, yaxis=rows
+    )
 
 
 def error_bars(values: Any, lows: Any, highs: Any, colour: str) -> dict[str, Any]:
@@ -105,7 +107,7 @@ def add_dashed_line(figure: go.Figure, name: str, at: float, upright: bool = Tru
 
 def axis_factor(measure: Measure) -> int:
     """Return the factor by which a gap is multiplied for an axis, such as 100 for percentage points."""
-    return 100 if measure.is_rate or measure.is_relative else measure.shown
+    return 100 if measure.is_rate or measure.is_relative else measure.display_factor
 
 
 def gap_axis(measure: Measure, speak: Speak, with_interval: bool = False) -> dict[str, Any]:
@@ -121,7 +123,7 @@ def gap_axis(measure: Measure, speak: Speak, with_interval: bool = False) -> dic
     return {"title": speak(lower if measure.sign > 0 else higher), "rangemode": "tozero"}
 
 
-def rates_chart(names: Names, speak: Speak, rates: Sequence[Rate]) -> go.Figure:
+def rates_chart(names: DisplayNames, speak: Speak, rates: Sequence[Rate]) -> go.Figure:
     """Return a bar chart of each category's favourable rate, coloured by class, with the four-fifths line."""
     rates = sorted(rates, key=lambda rate: -rate.favoured.total)[:MOST_BARS]
     figure, sides = go.Figure(), side_names(names, speak)
@@ -165,7 +167,7 @@ def gaps_block(gaps: Sequence[tuple[Words, Gap]], description: Words) -> Chart:
     return Chart.of(_gaps_chart, gaps, (gap.about for _, gap in gaps), description)
 
 
-def ladder_chart(rungs: Sequence[Rung], labels: Sequence[Words], speak: Speak) -> go.Figure:
+def ladder_chart(rungs: Sequence[AdjustmentStep], labels: Sequence[Words], speak: Speak) -> go.Figure:
     """Return a chart of the gap and its interval as the context variables are added step by step."""
     figure, measure = go.Figure(), rungs[0].gap.measure
     estimates = axis_factor(measure) * np.array([[rung.gap.estimate, rung.gap.low, rung.gap.high] for rung in rungs])
@@ -192,7 +194,7 @@ def odds_ratios_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
 
 def group_rates_chart(group: Group, others: Words, speak: Speak) -> go.Figure:
     """Return a bar chart of one flagged group's favourable rate beside the rate of the `others`."""
-    rates, of = [group.rate, group.comparable_rate], Figures.of(group)
+    rates, of = [group.rate, group.comparable_rate], FigureFormatter.of(group)
     lengths = [100 * rate for rate in rates]
     bars = go.Bar(x=lengths, y=[0, 1], orientation="h", marker_color=[PROTECTED, REFERENCE], hoverinfo="skip")
     bars.update(text=[speak(of.percent(rate, 1)) for rate in rates], textposition="outside", cliponaxis=False)
@@ -201,13 +203,17 @@ def group_rates_chart(group: Group, others: Words, speak: Speak) -> go.Figure:
     return row_chart(go.Figure(bars), labels, axis).update_layout(margin_t=10, height=170)
 
 
-def histogram(
-    people: People, name: ScoreName, measure: Measure, log_scale: bool, speak: Speak, ends: Sequence[int]
+def score_histogram(
+    people: IndividualScores, name: ScoreName, measure: Measure, log_scale: bool, speak: Speak, ends: Sequence[int]
 ) -> go.Figure:
     """Return a histogram of one individual score beside its chance level, with bars merged to step only at `ends`."""
     ruler, factor = people.score_scale, 1 if measure.is_rate else axis_factor(measure)
-    edges, mark, end = factor * ruler.edges, factor * ruler.mark, 1.05 * factor * ruler.reach
-    score, centres, worse = people.scores[name], ((edges[1:] + edges[:-1]) / 2).round(9).tolist(), ruler.worse(name)
+    edges, mark, end = factor * ruler.histogram_edges, factor * ruler.threshold, 1.05 * factor * ruler.histogram_limit
+    score, centres, worse = (
+        people.scores[name],
+        ((edges[1:] + edges[:-1]) / 2).round(9).tolist(),
+        ruler.adverse_sign(name),
+    )
     observed, expected = merged_bars(score.counts, ends).round(1).tolist(), score.expected_counts.round(1).tolist()
     figure = go.Figure().add_bar(x=centres, y=observed, name=speak(say("Observed")), marker_color=PROTECTED)
     line = {"color": GREY, "shape": "hvh", "width": 2}
@@ -222,7 +228,7 @@ def histogram(
         {"title": speak(title), "range": [-end, end], "zeroline": False},
         {"title": speak(say("People"))},
     )
-    return styled(figure, 270, xaxis=xaxis, yaxis=yaxis | scale, bargap=0.08, hovermode="x unified")
+    return with_common_layout(figure, 270, xaxis=xaxis, yaxis=yaxis | scale, bargap=0.08, hovermode="x unified")
 
 
 def step_labels(steps: Iterable[tuple[Words, Figure]], speak: Speak) -> list[str]:
@@ -230,10 +236,10 @@ def step_labels(steps: Iterable[tuple[Words, Figure]], speak: Speak) -> list[str
     return [speak(say("{name}: {what}", name=name, what=size)) for name, size in steps]
 
 
-def waterfall(people: People, of: Figures, speak: Speak) -> go.Figure:
+def matching_waterfall_chart(people: IndividualScores, of: FigureFormatter, speak: Speak) -> go.Figure:
     """Return a waterfall chart that leads from the raw gap, through each variable's part, to the mean score D."""
     figure, rest = go.Figure(), people.scores[ScoreName.D].mean
-    parts = ((name, -part) for name, part in largest_parts(people.parts, 12))
+    parts = ((name, -part) for name, part in largest_parts(people.gap_explained_by_variable, 12))
     steps = [(say("Raw gap"), people.raw_gap), *parts, (say("The rest (mean D)"), rest.observed)]
     add_waterfall_bars(figure, 100 * np.array([size for _, size in steps]), showlegend=False)
     figure.add_scatter(
@@ -246,7 +252,7 @@ def waterfall(people: People, of: Figures, speak: Speak) -> go.Figure:
         hovertemplate=_HOVER,
     )
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
-    labels = step_labels(((name, of.points(size)) for name, size in steps), speak)
+    labels = step_labels(((name, of.percentage_points(size)) for name, size in steps), speak)
     return row_chart(figure.update_layout(showlegend=True), labels, gap_axis(of.measure, speak), per_row=28)
 
 

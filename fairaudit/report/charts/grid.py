@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from fairaudit.core.messages import Speak, Words, capitalised
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.charts.figures import PROTECTED, REFERENCE, plotly_literal, row_chart
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.words import VERDICT_LABELS
 
 _VERDICT_COLOURS = {  # the square's colour, and that of its text
@@ -21,23 +21,23 @@ _VERDICT_COLOURS = {  # the square's colour, and that of its text
 
 
 @dataclass(frozen=True)
-class Square:
+class GridSquare:
     """One cell of the grid chart: the gap of one comparison in one unit."""
 
-    key: int  # what a click on it gives
+    click_key: int  # what a click on it gives
     row: Words
     column: Words
     gap: Gap
-    hover: Words
+    hover_text: Words
 
 
 def _square_text(gap: Gap, speak: Speak) -> str:
     """Return the gap to print in a square, or nothing unless the gap is established or may be chance."""
     says_something = gap.is_established or gap.verdict == Verdict.MAY_BE_CHANCE
-    return speak(Figures.of(gap).gap(gap.estimate)) if says_something else ""
+    return speak(FigureFormatter.of(gap).gap(gap.estimate)) if says_something else ""
 
 
-def grid_chart(speak: Speak, squares: Sequence[Square]) -> go.Figure:
+def grid_chart(speak: Speak, squares: Sequence[GridSquare]) -> go.Figure:
     """Return the grid of squares, coloured by verdict, with rows and columns in order of first appearance."""
     rows, columns = (_index_by_name([getattr(one, part) for one in squares]) for part in ("row", "column"))
     figure = go.Figure()
@@ -52,8 +52,8 @@ def grid_chart(speak: Speak, squares: Sequence[Square]) -> go.Figure:
                 marker={"symbol": "square", "size": 36, "color": colour},
                 text=[_square_text(one.gap, speak) for one in some],
                 textfont={"color": ink, "size": 11},
-                customdata=[one.key for one in some],
-                hovertext=[plotly_literal(speak(one.hover), 60) for one in some],
+                customdata=[one.click_key for one in some],
+                hovertext=[plotly_literal(speak(one.hover_text), 60) for one in some],
                 hoverinfo="text",
             )
     across = {

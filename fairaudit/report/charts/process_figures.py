@@ -20,10 +20,10 @@ from fairaudit.report.charts.figures import (
     plotly_literal,
     row_chart,
     side_names,
-    styled,
+    with_common_layout,
 )
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.words import threshold_phrase
 
 _CURVES = {
@@ -34,7 +34,7 @@ _CURVES = {
 _MARKS = {"today": (say("Today"), "#555555", "circle"), "nearest": (say("Nearest that passes"), GREEN, "diamond")}
 
 
-def funnel_chart(names: Names, speak: Speak, stages: Sequence[Stage]) -> go.Figure:
+def funnel_chart(names: DisplayNames, speak: Speak, stages: Sequence[Stage]) -> go.Figure:
     """Return a bar chart of the share of each class that reached each stage."""
     figure = go.Figure()
     for side, offset in (("protected", -0.2), ("reference", 0.2)):
@@ -47,7 +47,8 @@ def funnel_chart(names: Names, speak: Speak, stages: Sequence[Stage]) -> go.Figu
             name=side_names(names, speak)[side],
             marker_color=SIDE_COLOURS[side],
             text=[
-                speak(Figures.of(one).percent(count / people[0], 1)) for one, count in zip(stages, people, strict=True)
+                speak(FigureFormatter.of(one).percent(count / people[0], 1))
+                for one, count in zip(stages, people, strict=True)
             ],
             textposition="outside",
             cliponaxis=False,
@@ -61,14 +62,18 @@ def funnel_chart(names: Names, speak: Speak, stages: Sequence[Stage]) -> go.Figu
 
 def cutoffs_chart(found: Cutoffs, speak: Speak, lines: Sequence[int]) -> go.Figure:
     """Return curves of the impact ratio, accuracy and pass rate, through the given `lines` of the table of cut-offs."""
-    some, figure, factor = found.table.loc[list(lines)], go.Figure(), 100 if found.column.percent else 1
+    some, figure, factor = found.table.loc[list(lines)], go.Figure(), 100 if found.column.is_percentage else 1
     for column, (name, colour, width) in _CURVES.items():
         if column in some:
             x, y = (factor * some["cutoff"]).tolist(), some[column].round(4).tolist()
             figure.add_scatter(x=x, y=y, name=speak(name), mode="lines", line={"color": colour, "width": width})
     add_dashed_line(figure, speak(say("Four fifths")), 0.8, upright=False)
     for mark, (name, colour, symbol) in _MARKS.items():
-        if (line := found.line(mark)) is not None and line.name in lines and (mark == "today" or not line["today"]):
+        if (
+            (line := found.marked_row(mark)) is not None
+            and line.name in lines
+            and (mark == "today" or not line["today"])
+        ):
             at, marker = factor * float(line["cutoff"]), {"color": colour, "size": 12, "symbol": symbol}
             figure.add_vline(at, line={"color": colour, "width": 1})
             figure.add_scatter(x=[at], y=[float(line["impact_ratio"])], name=speak(name), mode="markers", marker=marker)
@@ -79,13 +84,13 @@ def cutoffs_chart(found: Cutoffs, speak: Speak, lines: Sequence[int]) -> go.Figu
     )
     xaxis = {"title": plotly_literal(speak(rule), 80), "zeroline": False}
     yaxis = {"title": speak(say("Ratio or share")), "rangemode": "tozero"}
-    return styled(figure, 380, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
+    return with_common_layout(figure, 380, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
 
-def distribution_chart(names: Names, found: Cutoffs, speak: Speak, ends: Sequence[int]) -> go.Figure:
+def distribution_chart(names: DisplayNames, found: Cutoffs, speak: Speak, ends: Sequence[int]) -> go.Figure:
     """Return a step histogram of the score in each class, with the bars merged so that steps occur only at `ends`."""
     validity, figure = found.validity, go.Figure()
-    edges = validity.histogram.edges * (100 if found.column.percent else 1)
+    edges = validity.histogram.edges * (100 if found.column.is_percentage else 1)
     single = edges[1] - edges[0] == 1 and not np.any(found.column.numbers % 1)
     centres = (edges[:-1] if single else (edges[1:] + edges[:-1]) / 2).round(9).tolist()
     for (side, name), counts in zip(side_names(names, speak).items(), validity.histogram.counts.T, strict=True):
@@ -93,19 +98,19 @@ def distribution_chart(names: Names, found: Cutoffs, speak: Speak, ends: Sequenc
         line = {"color": SIDE_COLOURS[side], "shape": "hvh"}
         figure.add_scatter(x=centres, y=shares.round(2).tolist(), name=name, mode="lines", line=line)
     xaxis = {"title": plotly_literal(speak(Header(found.column.name)), 80), "zeroline": False}
-    return styled(
+    return with_common_layout(
         figure, 280, xaxis=xaxis, yaxis={"title": speak(say("Share of the class (%)")), "rangemode": "tozero"}
     )
 
 
-def calibration_chart(names: Names, found: Cutoffs, speak: Speak, shown: Sequence[CalibrationBand]) -> go.Figure:
+def calibration_chart(names: DisplayNames, found: Cutoffs, speak: Speak, shown: Sequence[CalibrationBand]) -> go.Figure:
     """Return a chart of the share with a favourable true outcome at each score, for each class."""
-    figure, factor = go.Figure(), 100 if found.column.percent else 1
+    figure, factor = go.Figure(), 100 if found.column.is_percentage else 1
     for side, name in side_names(names, speak).items():
         bands = [band for band in shown if getattr(band, side).total]
         x, y = [factor * (b.low + b.high) / 2 for b in bands], [round(100 * getattr(b, side).value, 1) for b in bands]
         figure.add_scatter(x=x, y=y, name=name, mode="lines+markers", line={"color": SIDE_COLOURS[side]})
     xaxis = {"title": plotly_literal(speak(Header(found.column.name)), 80), "zeroline": False}
-    return styled(
+    return with_common_layout(
         figure, 280, xaxis=xaxis, yaxis={"title": speak(say("Favourable true outcomes (%)")), "rangemode": "tozero"}
     )

@@ -17,8 +17,8 @@ from fairaudit.report.charts.figures import (
     add_dashed_line,
     error_bars,
     plotly_literal,
-    styled,
     two_sides_chart,
+    with_common_layout,
 )
 
 
@@ -46,7 +46,7 @@ def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int, speak: Speak) -
     add_dashed_line(figure, speak(say("This repair")), chosen)
     figure.update_xaxes(title=speak(say("People relabelled")), zeroline=False)
     left, right = say("Like-for-like gap (points)"), say("Accuracy on held-out rows (%)")
-    return styled(figure, 330, yaxis_title=speak(left), yaxis2_title=speak(right))
+    return with_common_layout(figure, 330, yaxis_title=speak(left), yaxis2_title=speak(right))
 
 
 def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], speak: Speak) -> go.Figure:
@@ -72,4 +72,4 @@ def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], speak: Spea
             )
     figure.add_vline(0.8, line={"color": GREY, "dash": "dash"})
     across = speak(say("Lowest impact ratio, with 95% interval · the dashed line is four fifths"))
-    return styled(figure, 360, xaxis_title=across, yaxis_title=speak(say("Accuracy (%)")))
+    return with_common_layout(figure, 360, xaxis_title=across, yaxis_title=speak(say("Accuracy (%)")))

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from fairaudit.core.messages import Header, Value, Words, in_quotes, listed, say, separated
+from fairaudit.core.messages import Header, Value, Words, in_quotes, join_with_and, join_with_separator, say
 from fairaudit.propose.account import Interpretation, InterpretedValue, interpreted_values
 from fairaudit.report.blocks import Block, Table
 from fairaudit.report.tables import Row
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.study.prepare import Study
 
 INTERPRETATION_WORDS = {
@@ -32,15 +32,16 @@ def column_sentence(items: Sequence[InterpretedValue]) -> Words:
     """Return what each value of one column counts as."""
     parts: list[Words] = [Header(items[0].column)]
     for place, some in groupby(
-        sorted(items, key=lambda item: list(Interpretation).index(item.place)), lambda item: item.place
+        sorted(items, key=lambda item: list(Interpretation).index(item.interpretation)),
+        lambda item: item.interpretation,
     ):
-        values = listed(say("{what} ({count})", what=item_name(item), count=item.rows) for item in some)
+        values = join_with_and(say("{what} ({count})", what=item_name(item), count=item.row_count) for item in some)
         parts.append(
             values
             if place == Interpretation.CATEGORY
             else say("{name}: {what}", name=INTERPRETATION_WORDS[place], what=values)
         )
-    return separated(" · ", parts)
+    return join_with_separator(" · ", parts)
 
 
 def interpretation_blocks(study: Study) -> list[Block]:
@@ -49,8 +50,8 @@ def interpretation_blocks(study: Study) -> list[Block]:
         {
             say("Column"): Header(item.column),
             say("Value"): item_name(item),
-            say("Rows"): Figures.of(item).number(item.rows),
-            say("Counts as"): INTERPRETATION_WORDS[item.place],
+            say("Rows"): FigureFormatter.of(item).number(item.row_count),
+            say("Counts as"): INTERPRETATION_WORDS[item.interpretation],
         }
         for item in interpreted_values(study)
     ]

@@ -8,39 +8,39 @@ from fairaudit.core.messages import Label, Verbatim, Words, capitalised, say, sa
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.process.alternatives import Alternatives, RuleKind
 from fairaudit.methods.raw.error_rates import CategoryErrorRates, error_rates, with_enough_people
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Tone, footnote
+from fairaudit.report.blocks import Block, Callout, Chart, CollapsibleSection, Heading, Table, Tone, footnote
 from fairaudit.report.charts.repair_figures import alternatives_chart
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.tables import Row
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures, interval
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter, interval
 from fairaudit.spec.handover import Section
 
 _MOST_LINES = 8
 
 
 def _category_error_rates(analysis: Analysis) -> list[CategoryErrorRates] | None:
-    if analysis.audited.population.truth is None:
+    if analysis.audited_study.population.true_outcomes is None:
         return None
     found = filter(None, map(error_rates, analysis.comparisons.populations()))
     rows = list({(row.column, row.label): row for errors in found for row in errors.categories}.values())
-    return with_enough_people([row for row in rows if row.column in analysis.columns.names])[:_MOST_LINES] or None
+    return with_enough_people([row for row in rows if row.column in analysis.table_columns.names])[:_MOST_LINES] or None
 
 
 def _error_blocks(analysis: Analysis, errors: list[CategoryErrorRates]) -> list[Block]:
-    names = Names(analysis.audited)
+    names = DisplayNames(analysis.audited_study)
     rows: list[Row] = [
         {
-            say("Who"): capitalised(names.people({one.column: one.label})),
-            say("Wrongly refused"): Figures.of(*one.about[:2]).percent(1 - one.true_positives.value),
-            say("Wrongly passed"): Figures.of(*one.about[:2]).percent(one.false_positives.value),
+            say("Who"): capitalised(names.describe_people({one.column: one.label})),
+            say("Wrongly refused"): FigureFormatter.of(*one.about[:2]).percent(1 - one.true_positives.value),
+            say("Wrongly passed"): FigureFormatter.of(*one.about[:2]).percent(one.false_positives.value),
         }
         for one in errors
     ]
     message = say(
         "Who really did well is known from {truth}. Wrongly refused: of those who did well, the share who were "
         "refused. Wrongly passed: of those who did not, the share who were passed.",
-        truth=names.column(analysis.audited.question.truth or ""),
+        truth=names.column(analysis.audited_study.question.truth or ""),
     )
     return [Heading(say("Who was misjudged")), Table.of(say("Misjudged"), rows), footnote(message)]
 
@@ -61,14 +61,14 @@ def _rule_name(found: Alternatives, place: int) -> Words:
 
 def alternative_callout(found: Alternatives) -> Callout:
     """Return the callout on the best less discriminatory rule, or one saying that no rule beats the current one."""
-    today, best, of = found.table.iloc[0], found.best, Figures.of(found)
+    today, best, of = found.table.iloc[0], found.best, FigureFormatter.of(found)
     if best is None:
         line = say_count(
             "The {count} rule that was tried is not as accurate and more even beyond chance.",
             "Of {count} rules that were tried, none is as accurate and more even beyond chance.",
             len(found.table) - 1,
         )
-        return Callout(Tone.NOTE, of.statement(say("No less discriminatory rule was found")), [line])
+        return Callout(Tone.NOTE, of.withholdable_statement(say("No less discriminatory rule was found")), [line])
     evenness = say(
         "With as many places, the group that fares worst would pass {ratio} as often as the best, "
         "against {today} today.",
@@ -81,7 +81,7 @@ def alternative_callout(found: Alternatives) -> Callout:
         today=of.percent(today["accuracy"]),
     )
     title = say("There is a less discriminatory rule: {rule}", rule=_rule_name(found, best.name))
-    return Callout(Tone.CAUTION, of.statement(title), [evenness, accuracy])
+    return Callout(Tone.CAUTION, of.withholdable_statement(title), [evenness, accuracy])
 
 
 def _alternatives(analysis: Analysis) -> Alternatives | None:
@@ -91,7 +91,7 @@ def _alternatives(analysis: Analysis) -> Alternatives | None:
 
 
 def _alternative_blocks(analysis: Analysis, found: Alternatives) -> list[Block]:
-    table, of, names = found.table, Figures.of(found), Names(analysis.audited)
+    table, of, names = found.table, FigureFormatter.of(found), DisplayNames(analysis.audited_study)
     labels = [capitalised(_rule_name(found, place)) for place in range(len(table))]
     rows: list[Row] = [
         {
@@ -113,12 +113,12 @@ def _alternative_blocks(analysis: Analysis, found: Alternatives) -> list[Block]:
         alternative_callout(found),
         Chart.indivisible(partial(alternatives_chart, table, labels), of, description),
         footnote(note),
-        Fold(say("The rules as a table"), [Table.of(say("Alternatives"), rows)]),
+        CollapsibleSection(say("The rules as a table"), [Table.of(say("Alternatives"), rows)]),
     ]
 
 
-MISJUDGED = Part(Section.SUMMARY, _category_error_rates, _error_blocks)
-ALTERNATIVES = Part(
+MISJUDGED = ReportPart(Section.SUMMARY, _category_error_rates, _error_blocks)
+ALTERNATIVES = ReportPart(
     Section.ALTERNATIVES,
     _alternatives,
     _alternative_blocks,

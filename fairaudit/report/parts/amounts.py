@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from fairaudit.core.cell import head_count
+from fairaudit.core.cell import head_count_cells
 from fairaudit.core.limits import MOST_UNITS_LISTED
 from fairaudit.core.messages import Header, Value, paragraph, say, value_of
 from fairaudit.methods.gap.baseline import Baseline
@@ -14,12 +14,12 @@ from fairaudit.methods.raw.levels import (
     StratumAmounts,
     expected_of_reference,
 )
-from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, footnote
+from fairaudit.report.blocks import Block, Chart, CollapsibleSection, Heading, Table, footnote
 from fairaudit.report.charts import amount_figures
 from fairaudit.report.charts.figures import largest_parts
 from fairaudit.report.tables import Row
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.words import SIDES, class_cells
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
@@ -30,7 +30,7 @@ _MOST_STEPS = 10
 def _decomposition_blocks(overview: Overview, levels: RawAmounts) -> list[Block]:
     if (parts := levels.explained) is None:
         return []
-    gap, of = overview.gap, Figures.of(overview.gap)
+    gap, of = overview.gap, FigureFormatter.of(overview.gap)
     extremes = [(say("The highest amounts"), parts.extremes)] if gap.measure.is_relative else []
     between = [
         *extremes,
@@ -53,32 +53,38 @@ def _decomposition_blocks(overview: Overview, levels: RawAmounts) -> list[Block]
     return [
         Heading(say("What explains the raw gap")),
         Chart.indivisible(draw, of, say("From the raw gap to the like-for-like gap")),
-        footnote(of.statement(note)),
-        Fold(say("The steps as a table"), [Table.of_pairs(say("Explained"), (say("Step"), say("Gap")), steps)]),
+        footnote(of.withholdable_statement(note)),
+        CollapsibleSection(
+            say("The steps as a table"), [Table.of_pairs(say("Explained"), (say("Step"), say("Gap")), steps)]
+        ),
     ]
 
 
 def _distribution_blocks(study: Study, levels: RawAmounts) -> list[Block]:
     bars = levels.histogram
-    draw = partial(amount_figures.distributions_chart, bars, Names(study))
+    draw = partial(amount_figures.distributions_chart, bars, DisplayNames(study))
     return [
         Heading(say("How the amounts are spread")),
         Chart.histogram(draw, bars.about, say("The two classes' amounts")),
-        footnote(Figures.of(study).statement(say("The first and last step take in all that lies beyond."))),
+        footnote(
+            FigureFormatter.of(study).withholdable_statement(
+                say("The first and last step take in all that lies beyond.")
+            )
+        ),
     ]
 
 
 def _category_row(study: Study, base: AmountSummary, one: CategoryAmounts) -> Row:
     measure = study.outcome.measure
-    own, beside = Figures.of(one).measured_in(measure), Figures.of(one, study)
+    own, beside = FigureFormatter.of(one).with_measure(measure), FigureFormatter.of(one, study)
     return {
         say("Category"): value_of(one.label),
         say("Class"): SIDES[one.side],
-        say("People"): one.about[0].people,
+        say("People"): one.about[0].head_count,
         say("Mean"): own.amount(one.level.mean),
         say("Median"): own.amount(one.level.median),
-        say("Gap in means"): beside.gap(measure.between(one.level.mean, base.mean)),
-        say("Gap in medians"): beside.gap(measure.between(one.level.median, base.median)),
+        say("Gap in means"): beside.gap(measure.gap_between(one.level.mean, base.mean)),
+        say("Gap in medians"): beside.gap(measure.gap_between(one.level.median, base.median)),
     }
 
 
@@ -105,11 +111,11 @@ def _strata_blocks(study: Study, levels: RawAmounts) -> list[Block]:
                 )
             )
         ]
-        strata = sorted(strata, key=lambda one: -sum(side.people for side in one.about))[:MOST_UNITS_LISTED]
+        strata = sorted(strata, key=lambda one: -sum(side.head_count for side in one.about))[:MOST_UNITS_LISTED]
 
     def row(one: StratumAmounts) -> Row:
-        of, ours, theirs = Figures.of(one).measured_in(measure), one.protected.mean, one.reference.mean
-        gap = of.gap(measure.between(ours, theirs))
+        of, ours, theirs = FigureFormatter.of(one).with_measure(measure), one.protected.mean, one.reference.mean
+        gap = of.gap(measure.gap_between(ours, theirs))
         return {say("Value"): Value(one.label, by), **class_cells(of, ours, theirs), say("Raw gap"): gap}
 
     return [
@@ -123,7 +129,7 @@ def amount_blocks(study: Study, overview: Overview) -> list[Block]:
     """Return the blocks on what makes up an amount's raw gap, and on its means by category and by unit."""
     if (levels := overview.amounts) is None:
         return []
-    if not study.outcome.measure.pooled:
+    if not study.outcome.measure.has_common_unit:
         return _decomposition_blocks(overview, levels)
     blocks = [*_decomposition_blocks(overview, levels), *_distribution_blocks(study, levels)]
     for column in dict.fromkeys(one.column for one in levels.categories):
@@ -134,10 +140,10 @@ def amount_blocks(study: Study, overview: Overview) -> list[Block]:
 def expectation_blocks(study: Study, baseline: Baseline) -> list[Block]:
     """Return the chart of actual against expected amounts. Each dot is a person, so outsiders never get it."""
     outcome = study.outcome
-    if not isinstance(outcome, Amount) or not (study.context and outcome.measure.pooled):
+    if not isinstance(outcome, Amount) or not (study.context and outcome.measure.has_common_unit):
         return []
-    expected = outcome.measure.amount(expected_of_reference(outcome, baseline.pooled))
-    draw = partial(amount_figures.actual_against_expected, Names(study), outcome.amounts, expected)
+    expected = outcome.measure.to_amount(expected_of_reference(outcome, baseline.whole_class_contrast))
+    draw = partial(amount_figures.actual_against_expected, DisplayNames(study), outcome.amounts, expected)
     note = say(
         "Each dot is a person. Those {side} did worse than the models expect for a reference person in their "
         "situation.",
@@ -148,5 +154,5 @@ def expectation_blocks(study: Study, baseline: Baseline) -> list[Block]:
     return [
         Heading(say("Actual against expected")),
         footnote(paragraph(note, some if is_thinned else None)),
-        Chart.indivisible(draw, Figures.of(*head_count(1)), say("Actual against expected amounts")),
+        Chart.indivisible(draw, FigureFormatter.of(*head_count_cells(1)), say("Actual against expected amounts")),
     ]

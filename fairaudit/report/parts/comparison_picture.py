@@ -7,10 +7,10 @@ from fairaudit.methods.findings.results import Result
 from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.crowds import Crowd, crowds_chart, two_dots_chart
 from fairaudit.report.charts.figures import PROTECTED, REFERENCE
-from fairaudit.report.text.claims import comparable
-from fairaudit.report.text.findings import in_period, local_reference_name, protected_name, reference_name
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figure, Figures
+from fairaudit.report.text.claims import comparable_name
+from fairaudit.report.text.findings import local_reference_name, name_with_period, protected_name, reference_name
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import Figure, FigureFormatter
 from fairaudit.report.text.verbs import OutcomeVerb
 from fairaudit.report.text.words import sum_of
 from fairaudit.spec.shape import Shape
@@ -27,7 +27,7 @@ def crowd_caption(happened: OutcomeVerb) -> Words:
     return say("Of every 100, the coloured figures {happened}", happened=happened.phrase)
 
 
-def amount_axis(names: Names) -> Words:
+def amount_axis(names: DisplayNames) -> Words:
     """Return the title of an axis of mean amounts."""
     outcome, plus = names.study.question.outcome, names.study.question.plus
     amount = sum_of((outcome, *plus)) if plus else names.column(outcome)
@@ -40,8 +40,8 @@ def has_an_estimate(result: Result) -> bool:
     return bool(result.pair.study.context) and not (result.gap.obstacle or result.pair.question.versions_of)
 
 
-def _against_the_population(names: Names, result: Result) -> Chart:
-    of = Figures.of(result.gap)
+def _against_the_population(names: DisplayNames, result: Result) -> Chart:
+    of = FigureFormatter.of(result.gap)
     chosen, population = of.two_rates(result.gap.rate, result.gap.reference_rate)
     crowds = [
         crowd_of(say("Among the chosen"), chosen, PROTECTED),
@@ -53,17 +53,17 @@ def _against_the_population(names: Names, result: Result) -> Chart:
     )
 
 
-def comparison_picture(names: Names, result: Result, with_estimate: bool = True) -> list[Chart]:
+def comparison_picture(names: DisplayNames, result: Result, with_estimate: bool = True) -> list[Chart]:
     """Return the chart of both classes' raw figures and the estimate for comparable people.
 
     Mixed units give no chart.
     """
-    names, gap, of = names.at_cut_of(result.pair.study), result.gap, Figures.of(result.gap)
+    names, gap, of = names.with_rating_cut_of(result.pair.study), result.gap, FigureFormatter.of(result.gap)
     if names.study.question.shape == Shape.CHOSEN:
         return [_against_the_population(names, result)]
-    if not gap.measure.pooled:
+    if not gap.measure.has_common_unit:
         return []
-    ours, theirs = in_period(protected_name(names, result), result), local_reference_name(names, result)
+    ours, theirs = name_with_period(protected_name(names, result), result), local_reference_name(names, result)
     is_estimated = with_estimate and has_an_estimate(result)
     description = say("The two sides: as counted, and then among comparable people")
     if not gap.measure.is_rate:
@@ -74,17 +74,19 @@ def comparison_picture(names: Names, result: Result, with_estimate: bool = True)
             levels[say("Comparable people, estimated")] = of.amount(gap.rate), of.amount(gap.comparable_rate)
         draw = partial(two_dots_chart, levels, [capitalised(ours), capitalised(theirs)], amount_axis(names))
         return [Chart.indivisible(draw, of, description)]
-    happened = names.happened(result.stage)
+    happened = names.outcome_verb(result.stage)
     rows = [(ours, gap.rate, PROTECTED), (theirs, gap.reference_rate, REFERENCE)]
     if is_estimated:
         rows.append(
             (
-                say("{people}, estimated", people=comparable(reference_name(names, result))),
+                say("{people}, estimated", people=comparable_name(reference_name(names, result))),
                 gap.comparable_rate,
                 REFERENCE,
             )
         )
     other = gap.comparable_rate if is_estimated and gap.is_established else gap.reference_rate
-    decimals = of.two_rates(happened.rate(gap.rate), happened.rate(other))[0].decimals
-    crowds = [crowd_of(name, of.percent(happened.rate(rate), decimals), colour) for name, rate, colour in rows]
+    decimals = of.two_rates(happened.share_it_applies_to(gap.rate), happened.share_it_applies_to(other))[0].decimals
+    crowds = [
+        crowd_of(name, of.percent(happened.share_it_applies_to(rate), decimals), colour) for name, rate, colour in rows
+    ]
     return [Chart.indivisible(partial(crowds_chart, crowds, crowd_caption(happened)), of, description)]

@@ -6,27 +6,27 @@ from functools import partial
 from fairaudit.core.concern import Concern
 from fairaudit.core.messages import Header, Words, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.gap.ladder import Rung
-from fairaudit.methods.gap.scrutiny import Scrutiny
+from fairaudit.methods.gap.ladder import AdjustmentStep
+from fairaudit.methods.gap.scrutiny import ContextScrutiny
 from fairaudit.methods.overview import Overview
 from fairaudit.report.blocks import Block, Callout, Chart, Table, Text, Tone, footnote
 from fairaudit.report.charts import figures
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.tables import Row
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figures, gap_units
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, FigureFormatter, gap_units
 from fairaudit.report.text.words import columns_in_quotes
 from fairaudit.spec.handover import Section
-from fairaudit.spec.question import Answer
+from fairaudit.spec.question import ContextAnswer
 
 ANSWERS = {
-    Answer.NONE: say("Not answered"),
-    Answer.ACCEPTED: say("Known beforehand, and a lawful reason"),
-    Answer.DOUBTFUL: say("Doubtful"),
+    ContextAnswer.NONE: say("Not answered"),
+    ContextAnswer.ACCEPTED: say("Known beforehand, and a lawful reason"),
+    ContextAnswer.DOUBTFUL: say("Doubtful"),
 }
 
 
-def concern_reasons(concern: Concern, of: Figures = IMPERSONAL_FIGURES) -> Words:
+def concern_reasons(concern: Concern, of: FigureFormatter = IMPERSONAL_FIGURES) -> Words:
     """Return the sentences on why a concern is raised. If they may be handed in, `of` must make their figures."""
     return paragraph(*(note_message(reason, of) for reason in concern.reasons))
 
@@ -61,7 +61,7 @@ def doubted_context_warning(in_doubt: Sequence[str]) -> Words:
     )
 
 
-def rung_name(rung: Rung) -> Words:
+def adjustment_step_name(rung: AdjustmentStep) -> Words:
     """Return the label of one step of the ladder of gaps, which names the context that the step adds."""
     if rung.in_doubt or len(rung.added) == 1:
         return say("With {column}", column=Header(rung.added[0]))
@@ -70,7 +70,7 @@ def rung_name(rung: Rung) -> Words:
 
 def ladder_blocks(overview: Overview) -> list[Block]:
     """Return the chart of the gap as the context is added step by step, and a note on how to read it."""
-    rungs, of = overview.ladder, Figures.of(overview.gap)
+    rungs, of = overview.ladder, FigureFormatter.of(overview.gap)
     not_raw = say("With no context it is not quite the raw gap, in which the highest amounts weigh more.")
     note = paragraph(
         say("Each step keeps the context of those above it."),
@@ -78,48 +78,48 @@ def ladder_blocks(overview: Overview) -> list[Block]:
         say("Hollow dots are approximate, by least squares.") if any(rung.approximate for rung in rungs) else None,
         say("A step without a dot cannot be tested.") if any(rung.gap.obstacle for rung in rungs) else None,
     )
-    draw = partial(figures.ladder_chart, rungs, list(map(rung_name, rungs)))
+    draw = partial(figures.ladder_chart, rungs, list(map(adjustment_step_name, rungs)))
     return [
         Chart.indivisible(draw, of, say("The gap as the context is added, step by step")),
-        footnote(of.statement(note)),
+        footnote(of.withholdable_statement(note)),
     ]
 
 
 def ladder_table(overview: Overview) -> Table:
     """Return the table of the gap and its interval as the context is added step by step."""
-    of, standard_error = Figures.of(overview.gap), overview.raw_standard_error
+    of, standard_error = FigureFormatter.of(overview.gap), overview.raw_standard_error
     steps = (
-        (rung_name(one), of.gap_interval(one.gap.estimate, one.gap.low, one.gap.high, standard_error))
+        (adjustment_step_name(one), of.gap_interval(one.gap.estimate, one.gap.low, one.gap.high, standard_error))
         for one in overview.ladder
     )
     return Table.of_pairs(say("Ladder"), (say("Step"), say("Gap")), steps)
 
 
-def _answer(analysis: Analysis, name: str, has_concern: bool) -> Words | None:
-    answer = analysis.study.question.answer(name)
-    if name not in (analysis.request.question.context or ()) and answer == Answer.ACCEPTED:
+def _auditors_answer_text(analysis: Analysis, name: str, has_concern: bool) -> Words | None:
+    answer = analysis.study.question.answer_for_variable(name)
+    if name not in (analysis.request.question.context or ()) and answer == ContextAnswer.ACCEPTED:
         return say("Not asked: another trait")
-    return ANSWERS[answer] if answer != Answer.NONE or has_concern else None
+    return ANSWERS[answer] if answer != ContextAnswer.NONE or has_concern else None
 
 
-def context_blocks(analysis: Analysis, scrutiny: Scrutiny) -> list[Block]:
+def context_blocks(analysis: Analysis, scrutiny: ContextScrutiny) -> list[Block]:
     """Return the gap as the context is added, and a table of each variable's effect, concern and auditor's answer."""
     study, overview = analysis.study, analysis.overview()
     if not study.context:
         return [Text(say("No context was taken into account."))]
-    of = Figures.of(study)
+    of = FigureFormatter.of(study)
     concerns = {concern.column: concern_reasons(concern, of) for concern in scrutiny.concerns}
     rows: list[Row] = [
         {
-            say("Variable"): of.statement(Header(one.name)),
+            say("Variable"): of.withholdable_statement(Header(one.name)),
             say("Leaving it out moves the gap by"): of.gap(one.shift, overview.raw_standard_error),
             say("Concern"): concerns.get(one.name),
-            say("The auditor's answer"): _answer(analysis, one.name, one.name in concerns),
+            say("The auditor's answer"): _auditors_answer_text(analysis, one.name, one.name in concerns),
         }
         for one in scrutiny.covariates
     ]
-    note = of.statement(say("Moves are in {units}, by least squares.", units=gap_units(of.measure)))
+    note = of.withholdable_statement(say("Moves are in {units}, by least squares.", units=gap_units(of.measure)))
     return [*ladder_blocks(overview), ladder_table(overview), Table.of(say("Context"), rows), footnote(note)]
 
 
-CONTEXT = Part(Section.CONTEXT, lambda analysis: analysis.results.scrutiny(), context_blocks)
+CONTEXT = ReportPart(Section.CONTEXT, lambda analysis: analysis.method_results.context_scrutiny(), context_blocks)

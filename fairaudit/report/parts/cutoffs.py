@@ -9,14 +9,14 @@ import pandas as pd
 from fairaudit.core.messages import Header, Verbatim, Words, paragraph, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.process.cutoffs import Cutoffs, CutoffVerdict, RivalScore
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
+from fairaudit.report.blocks import Block, Callout, Chart, CollapsibleSection, Heading, Table, Text, Tone, footnote
 from fairaudit.report.charts.process_figures import cutoffs_chart
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.context import concern_reasons
 from fairaudit.report.parts.validity import validity_blocks
 from fairaudit.report.tables import Row
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures, setting_figure
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter, setting_figure
 from fairaudit.report.text.words import people_count, threshold_phrase
 from fairaudit.spec.handover import Section
 
@@ -25,20 +25,22 @@ _PEOPLE_PER_LINE = 12  # of the smaller class: closer lines would be withheld
 
 
 def _cutoff_phrase(found: Cutoffs, cutoff: float) -> Words:
-    return threshold_phrase(found.direction, Verbatim(found.column.spell(cutoff)))
+    return threshold_phrase(found.direction, Verbatim(found.column.format_number(cutoff)))
 
 
-def _figures_about_passers(found: Cutoffs, line: pd.Series) -> Figures:
+def _figures_about_passers(found: Cutoffs, line: pd.Series) -> FigureFormatter:
     """Return the factory for figures about the people who pass one cut-off."""
-    return Figures.of(*found.scored.behind(line["cutoff"]))
+    return FigureFormatter.of(*found.scored.people_behind_cutoff(line["cutoff"]))
 
 
-def _figures_with_true_outcomes(found: Cutoffs, line: pd.Series) -> Figures:
+def _figures_with_true_outcomes(found: Cutoffs, line: pd.Series) -> FigureFormatter:
     """Return the factory for figures about the people who pass one cut-off, and about their true outcomes."""
-    return Figures.of(_figures_about_passers(found, line), *found.scored.behind(line["cutoff"], judged=True))
+    return FigureFormatter.of(
+        _figures_about_passers(found, line), *found.scored.people_behind_cutoff(line["cutoff"], judged=True)
+    )
 
 
-def _impact_phrase(names: Names, found: Cutoffs, line: pd.Series) -> Words:
+def _impact_phrase(names: DisplayNames, found: Cutoffs, line: pd.Series) -> Words:
     of = _figures_about_passers(found, line)
     if line["lowest_trait"] is None:
         return say("the impact ratio is {ratio}", ratio=of.ratio(line["lowest_ratio"]))
@@ -46,13 +48,13 @@ def _impact_phrase(names: Names, found: Cutoffs, line: pd.Series) -> Words:
         "{rate} pass, and the lowest impact ratio is {ratio}, for {who}",
         rate=of.percent(line["rate"]),
         ratio=of.ratio(line["lowest_ratio"]),
-        who=names.people({line["lowest_trait"]: line["lowest_category"]}),
+        who=names.describe_people({line["lowest_trait"]: line["lowest_category"]}),
     )
 
 
 def _cost_of_moving_cutoff(found: Cutoffs, today: pd.Series, nearest: pd.Series) -> Words:
     of, more = (
-        Figures.of(_figures_with_true_outcomes(found, today), _figures_with_true_outcomes(found, nearest)),
+        FigureFormatter.of(_figures_with_true_outcomes(found, today), _figures_with_true_outcomes(found, nearest)),
         nearest["passed"] - today["passed"],
     )
     number = of.number(abs(more))
@@ -68,7 +70,7 @@ def _cost_of_moving_cutoff(found: Cutoffs, today: pd.Series, nearest: pd.Series)
     return paragraph(cost, say("Accuracy would go from {before} to {after}.", before=before, after=after))
 
 
-def _cutoff_source_lines(found: Cutoffs, of: Figures) -> list[Words]:
+def _cutoff_source_lines(found: Cutoffs, of: FigureFormatter) -> list[Words]:
     today, lines = found.today, list[Words]()
     what = say("who reached “{stage}”", stage=Header(today.stage)) if today.stage else say("the decisions")
     if today.stage:
@@ -95,10 +97,10 @@ def _cutoff_source_lines(found: Cutoffs, of: Figures) -> list[Words]:
     return lines
 
 
-def cutoffs_callout(names: Names, found: Cutoffs) -> Callout:
+def cutoffs_callout(names: DisplayNames, found: Cutoffs) -> Callout:
     """Return the callout on whether the current cut-off meets the four-fifths rule, and on the nearest that does."""
-    today, nearest, score = found.line("today"), found.line("nearest"), Header(found.column.name)
-    classes = Figures.of(found.validity.protected, found.validity.reference)
+    today, nearest, score = found.marked_row("today"), found.marked_row("nearest"), Header(found.column.name)
+    classes = FigureFormatter.of(found.validity.protected, found.validity.reference)
     known = _cutoff_source_lines(found, classes)
     ask = [say("If there is a cut-off today, give it with {--pass-mark} to find the nearest that passes four fifths.")]
     if found.verdict == CutoffVerdict.DIFFERENT_BARS:
@@ -109,7 +111,7 @@ def cutoffs_callout(names: Names, found: Cutoffs) -> Callout:
             ours=ours,
             theirs=theirs,
         )
-        title = classes.statement(say("The two classes were held to different cut-offs"))
+        title = classes.withholdable_statement(say("The two classes were held to different cut-offs"))
         return Callout(Tone.FINDING, title, [said, *known, *(ask if today is None else ())])
     if today is None:
         return Callout(Tone.NOTE, say("What each cut-off of “{score}” would do", score=score), [*known, *ask])
@@ -119,21 +121,21 @@ def cutoffs_callout(names: Names, found: Cutoffs) -> Callout:
         *known,
     ]
     if found.verdict == CutoffVerdict.PASSES:
-        return Callout(Tone.NOTE, of.statement(say("Today's cut-off passes the four-fifths rule")), lines)
+        return Callout(Tone.NOTE, of.withholdable_statement(say("Today's cut-off passes the four-fifths rule")), lines)
     if nearest is None:
-        title = of.statement(say("No cut-off that still selects passes the four-fifths rule"))
+        title = of.withholdable_statement(say("No cut-off that still selects passes the four-fifths rule"))
         return Callout(Tone.CAUTION, title, [*lines, say("The score itself is what to question.")])
     rule = _cutoff_phrase(found, nearest["cutoff"])
     effect = say("With {rule}, {effect}.", rule=rule, effect=_impact_phrase(names, found, nearest))
     lines.append(paragraph(effect, _cost_of_moving_cutoff(found, today, nearest)))
     lines.append(say("That is one cut-off for everyone. It was picked on these people, so on others it may not pass."))
-    title = of.statement(
+    title = of.withholdable_statement(
         say("Today's cut-off fails the four-fifths rule; the nearest that passes is {rule}", rule=rule)
     )
     return Callout(Tone.CAUTION, title, lines)
 
 
-def _chart(found: Cutoffs) -> Chart:
+def _cutoffs_chart(found: Cutoffs) -> Chart:
     """Return the chart of the cut-offs, without the strictest, at which a handful of people swing the impact ratio."""
     table = found.table
     steady, marked = table.index[table["reference_passed"] >= 10], table.index[table["today"] | table["nearest"]]
@@ -145,7 +147,7 @@ def _chart(found: Cutoffs) -> Chart:
 def _cutoff_row(found: Cutoffs, line: pd.Series) -> Row:
     of, judged = _figures_about_passers(found, line), _figures_with_true_outcomes(found, line)
     row: Row = {
-        say("Cut-off"): setting_figure(line["cutoff"], "%" if found.column.percent else ""),
+        say("Cut-off"): setting_figure(line["cutoff"], "%" if found.column.is_percentage else ""),
         say("Note"): say("today") if line["today"] else say("nearest") if line["nearest"] else None,
         say("Pass"): of.number(line["passed"]),
         say("Protected"): of.percent(line["protected_rate"]),
@@ -162,7 +164,7 @@ def _cutoff_row(found: Cutoffs, line: pd.Series) -> Row:
 
 def _cutoffs_table(found: Cutoffs) -> Table:
     table = found.table
-    fewest = min(side.about[0].people for side in (found.validity.protected, found.validity.reference))
+    fewest = min(side.about[0].head_count for side in (found.validity.protected, found.validity.reference))
     targets = np.linspace(0, 1, np.clip(fewest // _PEOPLE_PER_LINE, 6, _MOST_LINES))
     spaced = table.index if len(table) <= _MOST_LINES else [(table["rate"] - rate).abs().idxmin() for rate in targets]
     some = table[table.index.isin(spaced) | table["today"] | table["nearest"]]
@@ -172,18 +174,18 @@ def _cutoffs_table(found: Cutoffs) -> Table:
 def _two_scores_blocks(found: Cutoffs) -> list[Block]:
     if not found.rivals:
         return []
-    (first, second), of = found.rivals, Figures.of(*found.rivals)
+    (first, second), of = found.rivals, FigureFormatter.of(*found.rivals)
     is_judged = not np.isnan(first.accuracy)
 
     def row(one: RivalScore) -> Row:
-        own = Figures.of(one)
+        own = FigureFormatter.of(one)
         return {
             say("Score"): Header(one.name),
             say("Cut-off"): threshold_phrase(one.direction, Verbatim(f"{one.cutoff:.6g}")),
             say("Protected"): own.percent(one.protected_rate),
             say("Reference"): own.percent(one.reference_rate),
             say("Impact ratio"): own.ratio(one.impact_ratio),
-            say("Standardised difference"): own.signed(one.difference.value),
+            say("Standardised difference"): own.signed_number(one.difference.value),
             **({say("Accuracy"): own.percent(one.accuracy)} if is_judged else {}),
         }
 
@@ -228,17 +230,17 @@ def cutoffs_blocks(analysis: Analysis, found: Cutoffs) -> list[Block]:
         )
         cautions.append(Callout(Tone.CAUTION, say("The true outcomes are of a selected lot"), [caveat]))
     return [
-        cutoffs_callout(Names(analysis.audited), found),
+        cutoffs_callout(DisplayNames(analysis.audited_study), found),
         *cautions,
-        _chart(found),
+        _cutoffs_chart(found),
         *remarks,
-        Fold(say("The table of cut-offs"), table),
+        CollapsibleSection(say("The table of cut-offs"), table),
         *_two_scores_blocks(found),
-        *validity_blocks(Names(analysis.study), found),
+        *validity_blocks(DisplayNames(analysis.study), found),
     ]
 
 
-def _summary(found: Cutoffs | None) -> dict[str, Any]:
+def _summary_entry(found: Cutoffs | None) -> dict[str, Any]:
     """Return the cut-offs' entry in `summary.json`. The full table of cut-offs is a file of its own."""
     if found is None:
         return {"cutoffs": None}
@@ -248,4 +250,4 @@ def _summary(found: Cutoffs | None) -> dict[str, Any]:
     return {"cutoffs": score | marked | {"validity": found.validity, "rivals": found.rivals}}
 
 
-CUTOFFS = Part(Section.CUTOFFS, Analysis.cutoffs, cutoffs_blocks, _summary)
+CUTOFFS = ReportPart(Section.CUTOFFS, Analysis.cutoffs, cutoffs_blocks, _summary_entry)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fairaudit.core.messages import Header, Value, Words, listed, paragraph, say, say_count
+from fairaudit.core.messages import Header, Value, Words, join_with_and, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.regression import Coefficient, Term
 from fairaudit.methods.overview import Overview
 from fairaudit.report.blocks import Block, Heading, Table, Text, footnote
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.tables import Row
-from fairaudit.report.text.numbers import Figures, Interval, interval
+from fairaudit.report.text.numbers import FigureFormatter, Interval, interval
 from fairaudit.report.text.words import columns_in_quotes, in_table_terms, p_value_figures, people_count
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
@@ -25,7 +25,7 @@ def _term_name(term: Term | None) -> Words:
 
 
 def _regression_result(study: Study, overview: Overview) -> Words:
-    found, of, standard_error = overview.regression, Figures.of(study), overview.raw_standard_error
+    found, of, standard_error = overview.regression, FigureFormatter.of(study), overview.raw_standard_error
     tested = say(
         "{errors} 95% interval {low} to {high}; p {p}",
         errors=say("clustered") if study.design.clusters is not None else say("robust"),
@@ -47,12 +47,12 @@ def _regression_result(study: Study, overview: Overview) -> Words:
         "Its odds ratio is {odds}.",
         gap=gap,
         tested=tested,
-        odds=Interval(of.ratio(found.odds_ratio), of.odds(found.odds_low), of.odds(found.odds_high)),
+        odds=Interval(of.ratio(found.odds_ratio), of.odds_ratio(found.odds_low), of.odds_ratio(found.odds_high)),
     )
 
 
 def _agreement_sentence(overview: Overview) -> Words | None:
-    theta = Figures.of(overview.gap).gap(overview.gap.theta, overview.gap.standard_error)
+    theta = FigureFormatter.of(overview.gap).gap(overview.gap.theta, overview.gap.standard_error)
     if overview.regression_disagrees:
         return say(
             "That disagrees with the like-for-like test's θ of {theta}. The regression takes numbers to act in "
@@ -66,23 +66,27 @@ def _agreement_sentence(overview: Overview) -> Words | None:
 
 
 def _coefficient_row(study: Study, one: Coefficient, name: Words) -> Row:
-    of = Figures.of(study, one.term) if one.term else Figures.of(study)
+    of = FigureFormatter.of(study, one.term) if one.term else FigureFormatter.of(study)
     return {
         say("Term"): name,
         say("Log odds") if of.measure.is_rate else say("Coefficient"): interval(
-            of.significant, one.estimate, one.low, one.high
+            of.to_significant_digits, one.estimate, one.low, one.high
         ),
-        say("Standard error"): of.significant(one.standard_error),
+        say("Standard error"): of.to_significant_digits(one.standard_error),
         say("p"): of.p_value(one.p_value),
     }
 
 
 def _regression_blocks(study: Study, overview: Overview) -> list[Block]:
-    found, of = overview.regression, Figures.of(study)
+    found, of = overview.regression, FigureFormatter.of(study)
     if not found.coefficients:
         apart = say("It has no answer here: the context or the class separates the outcomes completely.")
         return [
-            Text(of.statement(apart if of.measure.is_rate else say("It has no answer here: it has too many terms.")))
+            Text(
+                of.withholdable_statement(
+                    apart if of.measure.is_rate else say("It has no answer here: it has too many terms.")
+                )
+            )
         ]
     sample = (
         say("It is from a sample of {people}.", people=people_count(found.people))
@@ -103,7 +107,7 @@ def _regression_blocks(study: Study, overview: Overview) -> list[Block]:
         say("Values of under {people} share a term.", people=people_count(found.fewest)) if found.fewest > 1 else None,
     )
     message = paragraph(_regression_result(study, overview), _agreement_sentence(overview), sample)
-    return [Text(message), Table.of(say("Regression"), rows), footnote(of.statement(note))]
+    return [Text(message), Table.of(say("Regression"), rows), footnote(of.withholdable_statement(note))]
 
 
 def _test_sentence(overview: Overview) -> Words | None:
@@ -133,7 +137,7 @@ def _stand_ins_sentence(overview: Overview) -> Words | None:
 
 
 def _robustness_sentence(overview: Overview) -> Words | None:
-    gap, of = overview.gap, Figures.of(overview.gap)
+    gap, of = overview.gap, FigureFormatter.of(overview.gap)
     if not gap.is_significant:
         return None
     message = say(
@@ -154,7 +158,7 @@ def _robustness_sentence(overview: Overview) -> Words | None:
 
 
 def _joint_test_sentence(study: Study, overview: Overview) -> Words | None:
-    joint, of = overview.joint, Figures.of(study)
+    joint, of = overview.joint, FigureFormatter.of(study)
     if joint.df < 2:
         return None
     message = say(
@@ -182,21 +186,21 @@ def _joint_test_sentence(study: Study, overview: Overview) -> Words | None:
 def _missing_data_bounds_sentence(overview: Overview) -> Words | None:
     if (bounds := overview.bounds) is None:
         return None
-    of, standard_error = Figures.of(overview.gap, bounds), overview.raw_standard_error
+    of, standard_error = FigureFormatter.of(overview.gap, bounds), overview.raw_standard_error
     lacking = [say("the class of {people}", people=people_count(bounds.no_class))] if bounds.no_class else []
     lacking += [say("the outcome of {people}", people=people_count(bounds.no_outcome))] if bounds.no_outcome else []
     return say(
         "The table lacks {what}. With all of them placed at one extreme or the other, the raw gap of {gap} points "
         "would be from {low} to {high}.",
-        what=listed(lacking),
-        gap=of.points(overview.gap.raw, standard_error),
-        low=of.points(bounds.low, standard_error),
-        high=of.points(bounds.high, standard_error),
+        what=join_with_and(lacking),
+        gap=of.percentage_points(overview.gap.raw, standard_error),
+        low=of.percentage_points(bounds.low, standard_error),
+        high=of.percentage_points(bounds.high, standard_error),
     )
 
 
 def _balance_check_sentence(overview: Overview) -> Words | None:
-    cells = listed(
+    cells = join_with_and(
         say_count(
             "within each value of {columns}",
             "within each combination of {columns}",
@@ -227,4 +231,4 @@ def expert_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
     return [*heading, *checks, Heading(say("The conventional regression")), *_regression_blocks(study, overview)]
 
 
-EXPERT = Part(Section.EXPERT, Analysis.overview, expert_blocks)
+EXPERT = ReportPart(Section.EXPERT, Analysis.overview, expert_blocks)

@@ -11,15 +11,15 @@ from fairaudit.engine.conclusion import Conclusion
 from fairaudit.engine.raw_gaps import gap_within_strata
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.gap.results import Obstacle
-from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, footnote
-from fairaudit.report.charts.grid import Square, grid_chart
-from fairaudit.report.part import Part
+from fairaudit.report.blocks import Block, Chart, CollapsibleSection, Heading, Table, Text, footnote
+from fairaudit.report.charts.grid import GridSquare, grid_chart
+from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.rates import rate_blocks
 from fairaudit.report.tables import Row
-from fairaudit.report.text.claims import sentence
+from fairaudit.report.text.claims import as_sentence
 from fairaudit.report.text.findings import comparison_name, protected_name, reference_name, with_stage_and_period
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures, gap_units
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter, gap_units
 from fairaudit.report.text.words import p_value_figures, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.spec.shape import Shape
@@ -34,28 +34,32 @@ def worst_units(findings: Findings) -> list[str]:
     return list(dict.fromkeys(one.unit for one in (*findings, *cells) if one.unit is not None))
 
 
-def _hover_text(names: Names, findings: Findings, result: Result) -> Words:
+def _hover_text(names: DisplayNames, findings: Findings, result: Result) -> Words:
     gap = result.gap
-    message = sentence(say("{name}: {what}", name=comparison_name(names, result), what=verdict_label(gap)))
+    message = as_sentence(say("{name}: {what}", name=comparison_name(names, result), what=verdict_label(gap)))
     if gap.obstacle or gap.few_events or gap.is_established:
         return message
     return paragraph(
-        message, say("It could have shown a gap of {size}.", size=Figures.of(gap).gap_size(findings.detectable(result)))
+        message,
+        say(
+            "It could have shown a gap of {size}.",
+            size=FigureFormatter.of(gap).unsigned_gap(findings.minimum_detectable_gap(result)),
+        ),
     )
 
 
-def _row_name(names: Names, findings: Findings, result: Result) -> Words:
+def _row_name(names: DisplayNames, findings: Findings, result: Result) -> Words:
     name = capitalised(comparison_name(names, result))
     return name if result.stage == findings.stage else with_stage_and_period(name, result)
 
 
-def grid_picture(names: Names, findings: Findings, units: Collection[str] = ()) -> Chart:
+def grid_picture(names: DisplayNames, findings: Findings, units: Collection[str] = ()) -> Chart:
     """Return the grid chart of gaps in the given `units`, or else in the worst ones.
 
     A square's key is the index of its result among all that were tested.
     """
     chosen = [None, *(units or worst_units(findings)[:MOST_UNITS])]
-    reported = {one.everywhere() for finding in findings for one in (finding, finding.reversed())}
+    reported = {one.in_whole_table() for finding in findings for one in (finding, finding.reversed())}
     results = [
         one for one in findings.tested if one.is_whole and (one.stage == findings.stage or one.comparison in reported)
     ]
@@ -63,11 +67,13 @@ def grid_picture(names: Names, findings: Findings, units: Collection[str] = ()) 
         results, key=lambda one: (one.comparison not in reported, not one.gap.is_established, -one.gap.size)
     )
     rows = {one.comparison: _row_name(names, findings, one) for one in results if one in leading[:_MOST_ROWS]}
-    keyed = [(key, one) for key, one in enumerate(findings.tested) if one.everywhere() in rows and one.unit in chosen]
+    keyed = [
+        (key, one) for key, one in enumerate(findings.tested) if one.in_whole_table() in rows and one.unit in chosen
+    ]
     squares = [
-        Square(
+        GridSquare(
             key,
-            rows[one.everywhere()],
+            rows[one.in_whole_table()],
             names.unit(one.unit) if one.unit else say("All"),
             one.gap,
             _hover_text(names, findings, one),
@@ -78,7 +84,7 @@ def grid_picture(names: Names, findings: Findings, units: Collection[str] = ()) 
     return Chart.of(grid_chart, squares, about, say("The gap of each comparison, over all and in each unit"))
 
 
-def grid_note(names: Names, findings: Findings) -> Text:
+def grid_note(names: DisplayNames, findings: Findings) -> Text:
     """Return the footnote on how to read the grid chart of gaps."""
     units, count = gap_units(names.study.outcome.measure), len(worst_units(findings))
     message = say("A number is the estimated gap between comparable people, in {units}.", units=units)
@@ -95,55 +101,59 @@ def grid_note(names: Names, findings: Findings) -> Text:
     return footnote(paragraph(message, sign, some if count > MOST_UNITS else None))
 
 
-def _count_cells(names: Names, result: Result) -> Row:
+def _count_cells(names: DisplayNames, result: Result) -> Row:
     """Return the table cells that count a result's people, in terms that suit the table's shape."""
-    gap, of, question = result.gap, Figures.of(result.gap), result.pair.question
+    gap, of, question = result.gap, FigureFormatter.of(result.gap), result.pair.question
     if question.shape == Shape.CHOSEN:
         return {
             say("All chosen"): gap.size,
             say("Of this category"): of.number(gap.rate * gap.size),
             say("Expected"): of.number(gap.reference_rate * gap.size, 1),
-            say("Standard deviations"): of.signed(gap.estimate / gap.standard_error, 1),
+            say("Standard deviations"): of.signed_number(gap.estimate / gap.standard_error, 1),
         }
-    heads: Row = {say("Cases") if question.versions_of else say("People"): gap.about[0].people}
+    heads: Row = {say("Cases") if question.versions_of else say("People"): gap.about[0].head_count}
     return (
-        {**heads, say("Share who"): names.at_cut_of(result.pair.study).happened().phrase} if question.ratings else heads
+        {**heads, say("Share who"): names.with_rating_cut_of(result.pair.study).outcome_verb().phrase}
+        if question.ratings
+        else heads
     )
 
 
-def _row(names: Names, result: Result) -> Row:
+def _result_row(names: DisplayNames, result: Result) -> Row:
     gap = result.gap
     return {
         say("Who"): with_stage_and_period(capitalised(protected_name(names, result)), result),
         say("Against"): reference_name(names, result),
         **_count_cells(names, result),
-        say("Gap"): Figures.of(gap).gap_interval(gap.estimate, gap.low, gap.high),
+        say("Gap"): FigureFormatter.of(gap).gap_interval(gap.estimate, gap.low, gap.high),
         say("By chance (p)"): p_value_figures(gap).p_value(gap.p_value),
     }
 
 
-def _finding_row(names: Names, finding: Result) -> Row:
-    of, missing = Figures.of(finding.gap), finding.gap.missing
+def _finding_row(names: DisplayNames, finding: Result) -> Row:
+    of, missing = FigureFormatter.of(finding.gap), finding.gap.missing
     if names.study.question.shape == Shape.CHOSEN:
-        return {**_row(names, finding), say("Short by"): of.number(missing)}
+        return {**_result_row(names, finding), say("Short by"): of.number(missing)}
     if finding.pair.question.versions_of:
-        return _row(names, finding)
+        return _result_row(names, finding)
     if of.measure.is_rate:
-        return {**_row(names, finding), say("Decisions lost"): of.number(missing)}
-    return {**_row(names, finding), say("Amount lost"): of.amount(missing)}
+        return {**_result_row(names, finding), say("Decisions lost"): of.number(missing)}
+    return {**_result_row(names, finding), say("Amount lost"): of.amount(missing)}
 
 
-def _tested_row(names: Names, findings: Findings, result: Result) -> Row:
-    reach = Figures.of(result.gap).gap(np.nan if result.gap.few_events else findings.detectable(result))
+def _tested_row(names: DisplayNames, findings: Findings, result: Result) -> Row:
+    reach = FigureFormatter.of(result.gap).gap(
+        np.nan if result.gap.few_events else findings.minimum_detectable_gap(result)
+    )
     return {
-        **_row(names, result),
-        say("Could have shown"): replace(reach, plus=False),
+        **_result_row(names, result),
+        say("Could have shown"): replace(reach, shows_plus_sign=False),
         say("Verdict"): verdict_label(result.gap),
     }
 
 
-def _raw_row(names: Names, result: Result) -> Row:
-    gap, of = result.gap, Figures.of(result.gap)
+def _raw_row(names: DisplayNames, result: Result) -> Row:
+    gap, of = result.gap, FigureFormatter.of(result.gap)
     return {
         say("Who"): capitalised(protected_name(names, result)),
         say("Against"): reference_name(names, result),
@@ -156,7 +166,7 @@ def _raw_row(names: Names, result: Result) -> Row:
 
 
 def _tested_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
-    names, findings, blocks = Names(analysis.audited), conclusion.search, list[Block]()
+    names, findings, blocks = DisplayNames(analysis.audited_study), conclusion.search, list[Block]()
     if findings:
         rows = (_finding_row(names, one) for one in findings)
         blocks += [Heading(say("The findings")), Table.of(say("Findings"), rows, is_in_brief=True)]
@@ -174,10 +184,14 @@ def _tested_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
         ]
     if len(results) > 1:
         table = Table.of(say("Tested"), (_tested_row(names, findings, one) for one in results))
-        blocks.append(Fold(say("All that was tested"), [table, footnote(note)]))
+        blocks.append(CollapsibleSection(say("All that was tested"), [table, footnote(note)]))
     if conclusion.rates and conclusion.main is None:
-        blocks.append(Fold(say("The raw rates of each trait, and the four-fifths rule"), rate_blocks(conclusion.rates)))
+        blocks.append(
+            CollapsibleSection(
+                say("The raw rates of each trait, and the four-fifths rule"), rate_blocks(conclusion.rates)
+            )
+        )
     return blocks
 
 
-TESTED = Part(Section.FINDINGS, Analysis.conclusion, _tested_blocks)
+TESTED = ReportPart(Section.FINDINGS, Analysis.conclusion, _tested_blocks)

@@ -5,19 +5,28 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core.messages import Header, Words, capitalised, listed, paragraph, say, say_count, separated
+from fairaudit.core.messages import (
+    Header,
+    Words,
+    capitalised,
+    join_with_and,
+    join_with_separator,
+    paragraph,
+    say,
+    say_count,
+)
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap, Verdict
-from fairaudit.methods.process.funnel import Funnel, Passage, StagesVerdict
+from fairaudit.methods.process.funnel import Funnel, StagesVerdict, StageTransition
 from fairaudit.report.blocks import Block, Callout, Chart, Heading, Table, Text, Tone, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.charts.process_figures import funnel_chart
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.tables import Row
-from fairaudit.report.text.claims import comparable, gap_clause, sentence
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.claims import as_sentence, comparable_name, gap_clause
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import Figures, interval
+from fairaudit.report.text.numbers import FigureFormatter, interval
 from fairaudit.report.text.words import class_cells, columns_in_quotes, gap_cells, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
@@ -25,31 +34,37 @@ from fairaudit.study.prepare import Study
 _FIRST_TO_LAST = say("First to last")
 
 
-def passage_name(passage: Passage) -> Words:
+def passage_name(passage: StageTransition) -> Words:
     """Return the names of a passage's two stages, with an arrow between them."""
-    return separated(" → ", [Header(passage.start), Header(passage.end)])
+    return join_with_separator(" → ", [Header(passage.start), Header(passage.end)])
 
 
-def _between_stages_phrase(passages: Sequence[Passage]) -> Words:
+def _between_stages_phrase(passages: Sequence[StageTransition]) -> Words:
     """Return “between A and B” for each passage. Naming one reveals how its people fared, so it can be withheld."""
-    return listed(
-        Figures.of(one.gap).statement(
+    return join_with_and(
+        FigureFormatter.of(one.gap).withholdable_statement(
             say("between “{start}” and “{end}”", start=Header(one.start), end=Header(one.end))
         )
         for one in passages
     )
 
 
-def _passage_finding_sentence(names: Names, passage: Passage) -> Words:
-    gap, of = passage.gap, Figures.of(passage.gap)
+def _passage_finding_sentence(names: DisplayNames, passage: StageTransition) -> Words:
+    gap, of = passage.gap, FigureFormatter.of(passage.gap)
     message = gap_clause(
-        names, of, (names.protected, comparable(names.reference)), gap.rate, gap.estimate, passage.end, is_estimate=True
+        names,
+        of,
+        (names.protected, comparable_name(names.reference)),
+        gap.rate,
+        gap.estimate,
+        passage.end,
+        is_estimate=True,
     )
     size = say("That is about {number} fewer of these {size}.", number=of.number(gap.missing), size=gap.size)
-    return paragraph(sentence(message), size if passage.at_fault else None)
+    return paragraph(as_sentence(message), size if passage.at_fault else None)
 
 
-def _passage_doubt_sentence(passage: Passage) -> Words:
+def _passage_doubt_sentence(passage: StageTransition) -> Words:
     assert passage.without_doubts is not None
     return say_count(
         "The answer {where} takes {columns} to be fair. Without it, the gap there is about {gap}.",
@@ -57,13 +72,13 @@ def _passage_doubt_sentence(passage: Passage) -> Words:
         len(passage.in_doubt),
         where=_between_stages_phrase([passage]),
         columns=columns_in_quotes(passage.in_doubt),
-        gap=Figures.of(passage.gap).gap_with_unit(passage.without_doubts.estimate),
+        gap=FigureFormatter.of(passage.gap).gap_with_unit(passage.without_doubts.estimate),
     )
 
 
 def funnel_callout(study: Study, funnel: Funnel) -> Callout:
     """Return the callout that says at which stage, if any, a class fared worse."""
-    names, of, doubted = Names(study), Figures.of(study), [one for one in funnel if one.rests_on_doubts]
+    names, of, doubted = DisplayNames(study), FigureFormatter.of(study), [one for one in funnel if one.rests_on_doubts]
     lines = [
         *(_passage_finding_sentence(names, one) for one in (*funnel.at_fault, *funnel.reversed)),
         *map(_passage_doubt_sentence, doubted),
@@ -94,19 +109,19 @@ def funnel_callout(study: Study, funnel: Funnel) -> Callout:
         case StagesVerdict.IN_DOUBT:
             in_doubt = columns_in_quotes(dict.fromkeys(name for one in doubted for name in one.in_doubt))
             title = say("A stage may be at fault, unless {columns} can be trusted", columns=in_doubt)
-            return Callout(Tone.CAUTION, of.statement(title), lines)
+            return Callout(Tone.CAUTION, of.withholdable_statement(title), lines)
         case StagesVerdict.SPREAD_OUT:
             lines.insert(0, say("There is a gap from first to last. It may be made of small ones at several stages."))
-            return Callout(Tone.CAUTION, of.statement(say("No single stage can be named")), lines)
+            return Callout(Tone.CAUTION, of.withholdable_statement(say("No single stage can be named")), lines)
     if clear := [one.gap for one in funnel if one.gap.verdict == Verdict.NO_GAP]:
-        size = Figures.of(*clear).gap_size(max(gap.detectable for gap in clear))
+        size = FigureFormatter.of(*clear).unsigned_gap(max(gap.detectable for gap in clear))
         lines.append(say("A gap of under about {size} at one stage could be missed.", size=size))
     tone = Tone.CLEAR if funnel.verdict == StagesVerdict.CLEAR else Tone.NOTE
-    return Callout(tone, of.statement(say("No stage shows a gap beyond chance")), lines)
+    return Callout(tone, of.withholdable_statement(say("No stage shows a gap beyond chance")), lines)
 
 
-def _rates_row(passage: Passage) -> Row:
-    gap, of = passage.gap, Figures.of(passage.gap)
+def _rates_row(passage: StageTransition) -> Row:
+    gap, of = passage.gap, FigureFormatter.of(passage.gap)
     return {
         say("Passage"): passage_name(passage),
         **class_cells(of, gap.rate, gap.reference_rate),
@@ -116,14 +131,17 @@ def _rates_row(passage: Passage) -> Row:
 
 
 def _gaps_table(funnel: Funnel) -> Table:
-    of_all, has_shares = Figures.of(*(one.gap for one in funnel)), not np.isnan([one.share for one in funnel]).all()
+    of_all, has_shares = (
+        FigureFormatter.of(*(one.gap for one in funnel)),
+        not np.isnan([one.share for one in funnel]).all(),
+    )
 
     def row(name: Words, gap: Gap, share: float) -> Row:
-        of, part = Figures.of(gap), None if np.isnan(share) else of_all.percent(share, 0)
+        of, part = FigureFormatter.of(gap), None if np.isnan(share) else of_all.percent(share, 0)
         return {
             say("Passage"): name,
             **gap_cells(gap, of),
-            say("Shortfall"): interval(of.decisions, gap.missing, *gap.missing_interval),
+            say("Shortfall"): interval(of.decision_count, gap.missing, *gap.missing_interval),
             **({say("Part of the overall ratio"): part} if has_shares else {}),
             say("Verdict"): verdict_label(gap),
         }
@@ -135,11 +153,11 @@ def _gaps_table(funnel: Funnel) -> Table:
     return Table.of(say("Stages, gaps"), rows)
 
 
-def _context_row(passage: Passage) -> Row:
-    tests = separated(", ", map(Header, passage.tests))
+def _context_row(passage: StageTransition) -> Row:
+    tests = join_with_separator(", ", map(Header, passage.tests))
     return {
         say("Passage"): passage_name(passage),
-        say("Compared among people alike in"): separated(", ", map(Header, passage.context)) or say("none"),
+        say("Compared among people alike in"): join_with_separator(", ", map(Header, passage.context)) or say("none"),
         **({say("Left out, as it fixes who passes"): tests} if tests else {}),
     }
 
@@ -152,7 +170,7 @@ def _selection_bias_warning(funnel: Funnel) -> list[Block]:
         "the table shows. So the later stages can look fair, or even tilted their way, without being so.",
         stage=Header(earlier[0].end),
     )
-    return [Text(Figures.of(earlier[0].gap).statement(message))]
+    return [Text(FigureFormatter.of(earlier[0].gap).withholdable_statement(message))]
 
 
 def _oddities_table(funnel: Funnel) -> Table:
@@ -170,7 +188,10 @@ def funnel_blocks(analysis: Analysis, funnel: Funnel) -> list[Block]:
         "who are pending or withdrew; they are left out of that passage alone. A passage's shortfall counts people at "
         "that passage, so it can be larger than the shortfall from first to last."
     )
-    draw, description = partial(funnel_chart, Names(study)), say("The share of each class that reached each stage")
+    draw, description = (
+        partial(funnel_chart, DisplayNames(study)),
+        say("The share of each class that reached each stage"),
+    )
     return [
         funnel_callout(study, funnel),
         Chart.of(draw, stages, (one.about for one in stages), description),
@@ -185,4 +206,4 @@ def funnel_blocks(analysis: Analysis, funnel: Funnel) -> list[Block]:
     ]
 
 
-STAGES = Part(Section.STAGES, Analysis.funnel, funnel_blocks, lambda funnel: {"funnel": funnel})
+STAGES = ReportPart(Section.STAGES, Analysis.funnel, funnel_blocks, lambda funnel: {"funnel": funnel})

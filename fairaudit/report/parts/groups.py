@@ -4,24 +4,46 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from fairaudit.core.messages import Count, Header, Words, capitalised, either, listed, quoted, say, say_count, value_of
+from fairaudit.core.messages import (
+    Count,
+    Header,
+    Words,
+    capitalised,
+    join_with_and,
+    join_with_or,
+    quoted_list,
+    say,
+    say_count,
+    value_of,
+)
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
 from fairaudit.methods.groups.results import FlaggedGroups, Group, IsolatedGroup
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone, footnote
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    Chart,
+    CollapsibleSection,
+    Heading,
+    Table,
+    Text,
+    Tiles,
+    Tone,
+    footnote,
+)
 from fairaudit.report.charts import amount_figures, figures
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.context import doubted_context_warning
 from fairaudit.report.tables import Row
 from fairaudit.report.text.findings import subgroup_name
 from fairaudit.report.text.gaps import group_sentence, obstacle_sentence
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import Figures, interval
+from fairaudit.report.text.numbers import FigureFormatter, interval
 from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS
 from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import CompareWith
-from fairaudit.study.labels import describe
+from fairaudit.study.labels import label_for_conditions
 from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
 
@@ -30,14 +52,17 @@ def _comparison_group_name(findings: FlaggedGroups) -> Words:
     return say("everybody else") if findings.compare == CompareWith.EVERYONE else say("comparable others")
 
 
-def _row(group: Group, parent: Group | None = None) -> Row:
-    of = Figures.of(group)
-    row: Row = {say("Group"): value_of(group.label), say("People"): group.about[0].people}
+def _group_row(group: Group, parent: Group | None = None) -> Row:
+    of = FigureFormatter.of(group)
+    row: Row = {say("Group"): value_of(group.label), say("People"): group.about[0].head_count}
     if group.measure.is_rate:
-        row[say("Favourable rate")], row[say("Others' rate")] = of.level(group.rate), of.level(group.comparable_rate)
-        row[say("Odds ratio")] = interval(of.odds, group.odds_ratio, group.low, group.high)
+        row[say("Favourable rate")], row[say("Others' rate")] = (
+            of.rate_or_mean(group.rate),
+            of.rate_or_mean(group.comparable_rate),
+        )
+        row[say("Odds ratio")] = interval(of.odds_ratio, group.odds_ratio, group.low, group.high)
     else:
-        row[say("Mean")], row[say("Others' mean")] = of.level(group.rate), of.level(group.comparable_rate)
+        row[say("Mean")], row[say("Others' mean")] = of.rate_or_mean(group.rate), of.rate_or_mean(group.comparable_rate)
         row[say("Gap")] = of.gap_interval(group.gap, group.low, group.high)
     row[say("Corrected p")] = of.p_value(group.p_value)
     if group.measure.is_rate:
@@ -49,7 +74,9 @@ def _row(group: Group, parent: Group | None = None) -> Row:
 
 def groups_table(findings: FlaggedGroups) -> Table:
     """Return the table of the flagged groups, each followed by the narrower groups within it."""
-    rows = [row for group in findings for row in (_row(group), *(_row(part, group) for part in group.within))]
+    rows = [
+        row for group in findings for row in (_group_row(group), *(_group_row(part, group) for part in group.within))
+    ]
     if findings.compare == CompareWith.LIKE_FOR_LIKE:
         return Table.of(say("Groups"), rows)
     return Table.of(say("Groups: {comparison}", comparison=COMPARISON_NAMES[findings.compare]), rows)
@@ -71,15 +98,15 @@ def _no_search_callout(study: Study, findings: FlaggedGroups) -> Callout | None:
 def _comparability_sentence(study: Study, findings: FlaggedGroups) -> Words:
     if findings.compare == CompareWith.EVERYONE:
         return say("This comparison takes no account of context: a lawful reason may explain any of these.")
-    context = listed(map(Header, study.question.context or ()))
+    context = join_with_and(map(Header, study.question.context or ()))
     return say("Comparable means alike in {context}.", context=context) if context else say("No context was given.")
 
 
 def _detectable_gap_lines(study: Study, findings: FlaggedGroups) -> list[Words]:
-    of = Figures.of(study)
+    of = FigureFormatter.of(study)
     widest = 1 if of.measure.is_relative else study.outcome.widest_gap
-    reach = either(
-        say("{size} in {group}", size=of.gap_size(gap, gap / 4), group=note_message(kind))
+    reach = join_with_or(
+        say("{size} in {group}", size=of.unsigned_gap(gap, gap / 4), group=note_message(kind))
         for kind, gap in findings.detectable.items()
         if gap < widest
     )
@@ -94,7 +121,7 @@ def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[st
     """Return the callout on what a search for groups found, or on why it could find nothing."""
     if refusal := _no_search_callout(study, findings):
         return refusal
-    of, is_against_everyone = Figures.of(study), findings.compare == CompareWith.EVERYONE
+    of, is_against_everyone = FigureFormatter.of(study), findings.compare == CompareWith.EVERYONE
     narrowing = say(
         "{rules} became {groups} after the regression filter.",
         rules=say_count("{count} mined rule", "{count} mined rules", len(findings.rules)),
@@ -112,7 +139,7 @@ def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[st
             narrowing,
             _comparability_sentence(study, findings),
         ]
-        return Callout(Tone.CAUTION if is_against_everyone else Tone.FINDING, of.statement(title), lines)
+        return Callout(Tone.CAUTION if is_against_everyone else Tone.FINDING, of.withholdable_statement(title), lines)
     lines = [narrowing] if is_against_everyone else [narrowing, _comparability_sentence(study, findings)]
     if findings.hidden:
         hidden = [group_sentence(study, group, findings) for group in findings.hidden[:3]]
@@ -120,16 +147,18 @@ def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[st
             "Without {columns}, {count} group fared worse; with all the context, none",
             "Without {columns}, {count} groups fared worse; with all the context, none",
             len(findings.hidden),
-            columns=listed(map(Names(study).column, in_doubt)),
+            columns=join_with_and(map(DisplayNames(study).column, in_doubt)),
         )
         advice = say("To look into them, leave those variables out.")
-        return Callout(Tone.CAUTION, of.statement(title), [*hidden, advice, *lines])
+        return Callout(Tone.CAUTION, of.withholdable_statement(title), [*hidden, advice, *lines])
     higher_bar = say(
         "A group must clear a higher bar than the Overview's gaps, because so many are searched. So this takes back "
         "nothing that the Overview shows."
     )
     title = say("No group was shown to fare worse than {others}", others=_comparison_group_name(findings))
-    return Callout(Tone.NOTE, of.statement(title), [*lines, *_detectable_gap_lines(study, findings), higher_bar])
+    return Callout(
+        Tone.NOTE, of.withholdable_statement(title), [*lines, *_detectable_gap_lines(study, findings), higher_bar]
+    )
 
 
 def groups_blocks(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str] = ()) -> list[Block]:
@@ -152,9 +181,11 @@ def groups_blocks(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str]
 
 def _isolated_row(measure: Measure, one: IsolatedGroup) -> Row:
     return {
-        say("Situation"): value_of(describe(one.conditions)),
-        say("People"): one.about[0].people,
-        say("Rate") if measure.is_rate else say("Mean"): Figures.of(one).measured_in(measure).level(one.rate),
+        say("Situation"): value_of(label_for_conditions(one.conditions)),
+        say("People"): one.about[0].head_count,
+        say("Rate") if measure.is_rate else say("Mean"): FigureFormatter.of(one)
+        .with_measure(measure)
+        .rate_or_mean(one.rate),
         say("Comparable others"): one.others,
     }
 
@@ -169,11 +200,11 @@ def untested_blocks(study: Study, findings: FlaggedGroups) -> list[Block]:
         )
         rows = (_isolated_row(study.outcome.measure, one) for one in findings.isolated)
         blocks += [
-            Text(Figures.of(findings.isolated[0]).statement(message)),
+            Text(FigureFormatter.of(findings.isolated[0]).withholdable_statement(message)),
             Table.of(say("Untestable situations"), rows),
         ]
     for reason in dict.fromkeys(findings.untested.values()):
-        labels = quoted((label for label, why in findings.untested.items() if why == reason), 40)
+        labels = quoted_list((label for label, why in findings.untested.items() if why == reason), 40)
         blocks.append(
             Text(say("Not tested on their own ({why}): {categories}.", why=note_message(reason), categories=labels))
         )
@@ -182,15 +213,15 @@ def untested_blocks(study: Study, findings: FlaggedGroups) -> list[Block]:
 
 def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Block]:
     """Return the sentences, headline figures and chart that the Groups page shows for one flagged group."""
-    of, charts, others = Figures.of(group), list[Block](), _comparison_group_name(findings)
-    spell = of.odds if group.measure.is_rate else of.gap
+    of, charts, others = FigureFormatter.of(group), list[Block](), _comparison_group_name(findings)
+    spell = of.odds_ratio if group.measure.is_rate else of.gap
     span = say("interval {low} to {high}", low=spell(group.low), high=spell(group.high))
     of_kind: list[tuple[Words, Words, Words]]
     if group.measure.is_rate:
         beyond = say("beyond the rate of {others}", others=others)
         of_kind = [
             (say("Excess refusals"), of.number(group.excess), beyond),
-            (say("Odds ratio"), of.odds(group.odds_ratio), span),
+            (say("Odds ratio"), of.odds_ratio(group.odds_ratio), span),
         ]
         draw = partial(figures.group_rates_chart, group, capitalised(others))
         charts = [Chart.indivisible(draw, of, say("The group's rate beside the others'"))]
@@ -198,7 +229,11 @@ def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Bl
         theirs = say("{amount} for {others}", amount=of.amount(group.comparable_rate), others=others)
         of_kind = [(say("On average"), of.amount(group.rate), theirs), (say("Gap"), of.gap_with_unit(group.gap), span)]
     tiles = [
-        (say("People"), Count(group.about[0].people), say("compared with {count}", count=group.about[1].people)),
+        (
+            say("People"),
+            Count(group.about[0].head_count),
+            say("compared with {count}", count=group.about[1].head_count),
+        ),
         *of_kind,
         (say("Corrected p-value"), of.p_value(group.p_value), say("allows for the whole search")),
     ]
@@ -206,7 +241,7 @@ def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Bl
     return [Text(group_sentence(study, group, findings)), Tiles(tiles), *charts, *parts]
 
 
-GROUPS_METHOD = Fold(
+GROUPS_METHOD = CollapsibleSection(
     say("How groups are found"),
     [
         Text(
@@ -224,8 +259,11 @@ GROUPS_METHOD = Fold(
 
 def is_only_a_lead(analysis: Analysis) -> bool:
     """Return whether the comparison in focus has no finding, so that its detailed results are only a lead."""
-    result = analysis.result()
-    found = (one.everywhere() == result.everywhere() and result.unit in (None, one.unit) for one in analysis.findings())
+    result = analysis.focused_result()
+    found = (
+        one.in_whole_table() == result.in_whole_table() and result.unit in (None, one.unit)
+        for one in analysis.findings()
+    )
     return not (result.is_harm or any(found))
 
 
@@ -234,13 +272,15 @@ def qualified_by_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]:
 
     Their own tests make no further finding, so the callout is marked as a lead if the audit has none there.
     """
-    box, result = blocks[0], analysis.result()
+    box, result = blocks[0], analysis.focused_result()
     assert isinstance(box, Callout)
     if not result.is_whole:
         box = replace(
             box,
             title=say(
-                "{title}, among {people}", title=box.title, people=subgroup_name(Names(analysis.audited), result)
+                "{title}, among {people}",
+                title=box.title,
+                people=subgroup_name(DisplayNames(analysis.audited_study), result),
             ),
         )
     if box.tone == Tone.FINDING and is_only_a_lead(analysis):
@@ -253,8 +293,8 @@ def qualified_by_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]:
 
 def _is_on_page_one(analysis: Analysis, group: Group) -> bool:
     """Return whether a flagged group has exactly the people of a finding on the first page."""
-    findings, own = analysis.findings(), {**analysis.result().conditions, **group.conditions}
-    units = ({findings.places.unit: one.unit} if one.unit else {} for one in findings)
+    findings, own = analysis.findings(), {**analysis.focused_result().conditions, **group.conditions}
+    units = ({findings.lookup.unit: one.unit} if one.unit else {} for one in findings)
     reported = (
         {**one.pair.members.conditions, **unit, **one.conditions}
         for one, unit in zip(findings[:MAX_NARRATED_FINDINGS], units, strict=False)
@@ -263,7 +303,7 @@ def _is_on_page_one(analysis: Analysis, group: Group) -> bool:
 
 
 def _searches_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) -> list[Block]:
-    study, in_doubt, (alike, *others) = analysis.study, analysis.in_doubt(), searches
+    study, in_doubt, (alike, *others) = analysis.study, analysis.variables_in_doubt(), searches
     box, *blocks = qualified_by_audit(analysis, groups_blocks(study, alike, in_doubt))
     assert isinstance(box, Callout)
     box = replace(box, repeats_page_one=bool(alike) and _is_on_page_one(analysis, alike[0]))
@@ -274,7 +314,7 @@ def _searches_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) -> l
     return blocks
 
 
-GROUPS = Part(
+GROUPS = ReportPart(
     Section.GROUPS,
     Analysis.group_searches,
     _searches_blocks,

@@ -6,10 +6,10 @@ from fairaudit.core.messages import capitalised, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.raw.layoffs import Layoffs, layoffs
 from fairaudit.report.blocks import Block, Heading, footnote
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.tables import Row, Table
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.spec.handover import Section
 
 _METHOD = say(
@@ -19,12 +19,12 @@ _METHOD = say(
 )
 
 
-def _row(names: Names, line: Layoffs) -> Row:
-    of = Figures.of(line)
+def _layoffs_row(names: DisplayNames, line: Layoffs) -> Row:
+    of = FigureFormatter.of(line)
     return {
-        say("Who"): capitalised(names.people({line.trait: line.category})),
+        say("Who"): capitalised(names.describe_people({line.trait: line.category})),
         say("Unit"): say("All") if line.unit is None else names.unit(line.unit),
-        say("People"): line.about[0].people,
+        say("People"): line.about[0].head_count,
         say("Laid off"): of.number(line.laid_off),
         say("Expected"): of.number(line.expected, 1),
         say("Exact test (p)"): of.p_value(line.p_value),
@@ -32,13 +32,13 @@ def _row(names: Names, line: Layoffs) -> Row:
 
 
 def _layoffs(analysis: Analysis) -> Sequence[Layoffs] | None:
-    return layoffs(analysis.audited)
+    return layoffs(analysis.audited_study)
 
 
-def _blocks(analysis: Analysis, lines: Sequence[Layoffs]) -> list[Block]:
-    names = Names(analysis.audited)
-    table = Table.of(say("Layoffs"), (_row(names, line) for line in lines))
+def _layoffs_blocks(analysis: Analysis, lines: Sequence[Layoffs]) -> list[Block]:
+    names = DisplayNames(analysis.audited_study)
+    table = Table.of(say("Layoffs"), (_layoffs_row(names, line) for line in lines))
     return [Heading(say("Actual against expected layoffs")), table, footnote(_METHOD)]
 
 
-LAYOFFS = Part(Section.FINDINGS, _layoffs, _blocks, lambda lines: {"layoffs": lines} if lines else {})
+LAYOFFS = ReportPart(Section.FINDINGS, _layoffs, _layoffs_blocks, lambda lines: {"layoffs": lines} if lines else {})

@@ -3,7 +3,7 @@
 from fairaudit.core.messages import Words, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Text
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.spec.handover import Section
 
 _LIMITS = (
@@ -16,9 +16,9 @@ _LIMITS = (
 )
 
 
-def _limits(analysis: Analysis) -> tuple[Words, ...]:
+def _limitation_statements(analysis: Analysis) -> tuple[Words, ...]:
     """Return the statements of an audit's limits, without those that cannot apply to versions of one case."""
     return (_LIMITS[0], _LIMITS[-1]) if analysis.request.question.versions_of else _LIMITS
 
 
-LIMITS = Part(Section.LIMITS, _limits, lambda _, limits: list(map(Text, limits)))
+LIMITS = ReportPart(Section.LIMITS, _limitation_statements, lambda _, limits: list(map(Text, limits)))

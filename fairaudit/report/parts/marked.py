@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Words, paragraph, say, separated
+from fairaudit.core.messages import Words, join_with_separator, paragraph, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.pay_duty import EntityPayReport, entity_pay_reports
 from fairaudit.report.blocks import Block, Callout, Tone
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.statutory.pay_assessment import NOT_THE_SAME_TEST
 from fairaudit.report.statutory.pay_categories import category_name, money
 from fairaudit.report.statutory.pay_laws import gap_in_percent
-from fairaudit.report.text.notes import Private
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.notes import PrivateMessage
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.spec.handover import PayPeriod, Section, Statutory
 from fairaudit.study.pay_periods import PERIODS
 
@@ -34,8 +34,8 @@ def categories_over_threshold_sentence(duties: Sequence[EntityPayReport], option
     named = [
         say(
             "{name}: {what}",
-            name=separated(", ", filter(None, [duty.figures.entity, category_name(label, options)])),
-            what=gap_in_percent(Figures.of(found), found.gap),
+            name=join_with_separator(", ", filter(None, [duty.figures.entity, category_name(label, options)])),
+            what=gap_in_percent(FigureFormatter.of(found), found.gap),
         )
         for duty in duties
         for label, found in duty.assessments.items()
@@ -44,20 +44,22 @@ def categories_over_threshold_sentence(duties: Sequence[EntityPayReport], option
         return say("In no category do women's and men's average pay differ by 5% or more.")
     return say(
         "The gap in all pay is 5% or more in these, where a positive one is against women: {categories}.",
-        categories=separated("; ", named),
+        categories=join_with_separator("; ", named),
     )
 
 
-def _for_the_employer(duties: Sequence[EntityPayReport], options: Statutory) -> Words:
+def _advice_for_the_employer(duties: Sequence[EntityPayReport], options: Statutory) -> Words:
     found = [(duty, one) for duty in duties for one in duty.assessments.values()]
     total = money(
-        duties[0], Figures.of(*(one for _, one in found)), sum(duty.year.yearly(one.cost) for duty, one in found)
+        duties[0],
+        FigureFormatter.of(*(one for _, one in found)),
+        sum(duty.year.yearly(one.cost) for duty, one in found),
     )
     cost = [say("To close these gaps wholly would cost {cost} a year.", cost=total)] if found else []
-    return separated(" ", [categories_over_threshold_sentence(duties, options), *cost])
+    return join_with_separator(" ", [categories_over_threshold_sentence(duties, options), *cost])
 
 
-def _blocks(analysis: Analysis, duties: Sequence[EntityPayReport]) -> list[Block]:
+def _large_pay_gap_blocks(analysis: Analysis, duties: Sequence[EntityPayReport]) -> list[Block]:
     """Return the callout on pay gaps of 5% or more.
 
     Outsiders get a fixed text, as a category may have only two people.
@@ -65,10 +67,10 @@ def _blocks(analysis: Analysis, duties: Sequence[EntityPayReport]) -> list[Block
     elsewhere = say(
         "The joint pay assessment lists those in which women's and men's average pay differs by 5% or more."
     )
-    message = Private(_for_the_employer(duties, analysis.request.outputs), elsewhere)
+    message = PrivateMessage(_advice_for_the_employer(duties, analysis.request.output_options), elsewhere)
     period = say("The audit's sums are for {period}.", period=PERIODS[duties[0].year.period])
     sums = paragraph(_COSTS_DIFFER_NOTE, None if duties[0].year.period == PayPeriod.YEAR else period)
     return [Callout(Tone.NOTE, say("Categories of workers under the EU directive"), [message, NOT_THE_SAME_TEST, sums])]
 
 
-EU_PAY_CATEGORIES = Part(Section.SUMMARY, _pay_reports_if_available, _blocks)
+EU_PAY_CATEGORIES = ReportPart(Section.SUMMARY, _pay_reports_if_available, _large_pay_gap_blocks)

@@ -5,40 +5,49 @@ from itertools import groupby
 
 import numpy as np
 
-from fairaudit.core.messages import Header, Words, capitalised, paragraph, quoted, say, separated, value_of
+from fairaudit.core.messages import (
+    Header,
+    Words,
+    capitalised,
+    join_with_separator,
+    paragraph,
+    quoted_list,
+    say,
+    value_of,
+)
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.gap.stand_ins import StandIn
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.rates import category_rates
-from fairaudit.report.blocks import Block, Fold, Heading, Table, Text, Tiles, footnote
+from fairaudit.report.blocks import Block, CollapsibleSection, Heading, Table, Text, Tiles, footnote
 from fairaudit.report.charts import figures
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.amounts import amount_blocks
 from fairaudit.report.parts.rates import breakdown_blocks, error_blocks, rate_blocks, rates_table
-from fairaudit.report.public import in_words
-from fairaudit.report.summary import figures_of
+from fairaudit.report.public import with_notes_as_text
+from fairaudit.report.summary import json_fields_of
 from fairaudit.report.tables import Row
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figure, Figures, gap_units, interval
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figure, FigureFormatter, gap_units, interval
 from fairaudit.report.text.words import gap_cells, in_table_terms, likely_range, people_count, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
 
 def gaps_table(
-    name: Words, heading: Words, gaps: Sequence[tuple[Words, Gap]], also: Figures = IMPERSONAL_FIGURES
+    name: Words, heading: Words, gaps: Sequence[tuple[Words, Gap]], also: FigureFormatter = IMPERSONAL_FIGURES
 ) -> Table:
     """Return a table with a row for each named gap. `also` adds other people whom every row reveals something about."""
     standard_error = min((gap.standard_error for _, gap in gaps if gap.standard_error > 0), default=0)
 
     def row(label: Words, gap: Gap) -> Row:
-        of = Figures.of(gap, also)
-        shortfall = interval(of.decisions, gap.missing, *gap.missing_interval)
+        of = FigureFormatter.of(gap, also)
+        shortfall = interval(of.decision_count, gap.missing, *gap.missing_interval)
         return {
-            heading: of.statement(label),
-            say("People"): gap.about[0].people,
+            heading: of.withholdable_statement(label),
+            say("People"): gap.about[0].head_count,
             **gap_cells(gap, of, standard_error),
             say("With counterparts"): of.percent(gap.covered, 0),
             say("Verdict"): verdict_label(gap),
@@ -60,8 +69,8 @@ def _gaps_note(study: Study, overview: Overview, has_categories: bool) -> Words:
         "The shortfall is how many more would have been favoured at the rate of comparable others; "
         "a negative one is a surplus."
     )
-    why = separated("; ", map(note_message, dict.fromkeys(overview.untested.values())))
-    untested = say("No gap of their own for {categories}: {why}.", categories=quoted(overview.untested), why=why)
+    why = join_with_separator("; ", map(note_message, dict.fromkeys(overview.untested.values())))
+    untested = say("No gap of their own for {categories}: {why}.", categories=quoted_list(overview.untested), why=why)
     return paragraph(
         message,
         shortfall if measure.is_rate else None,
@@ -78,12 +87,12 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
         Heading(say("Raw and like-for-like gaps")),
         figures.gaps_block(gaps, say("Raw and like-for-like gap of each protected category")),
         gaps_table(say("Gaps"), say("Category"), gaps),
-        footnote(Figures.of(study).statement(_gaps_note(study, overview, len(gaps) > 1))),
+        footnote(FigureFormatter.of(study).withholdable_statement(_gaps_note(study, overview, len(gaps) > 1))),
     ]
 
 
 def _stand_in_blocks(analysis: Analysis, stand_ins: Sequence[StandIn]) -> list[Block]:
-    study, sensitivity, of = analysis.study, analysis.sensitivity(), Figures.of(analysis.study)
+    study, sensitivity, of = analysis.study, analysis.leave_one_out_gaps(), FigureFormatter.of(analysis.study)
     rows: list[Row] = [
         {say("Variable"): Header(one.name), say("Tells the classes apart"): of.percent(one.auc)} for one in stand_ins
     ]
@@ -92,37 +101,39 @@ def _stand_in_blocks(analysis: Analysis, stand_ins: Sequence[StandIn]) -> list[B
     ]
 
     def spell(value: float) -> Figure:
-        return of.gap(value).or_else(say("cannot be tested"))
+        return of.gap(value).with_text_if_missing(say("cannot be tested"))
 
     if sensitivity:
-        full_context_gap = analysis.gap() if sensitivity.rows == study.size else sensitivity.with_all
-        for row, gap in zip(rows, (sensitivity.without[one.name] for one in stand_ins), strict=True):
+        full_context_gap = analysis.gap() if sensitivity.sample_size == study.size else sensitivity.with_all_variables
+        for row, gap in zip(rows, (sensitivity.without_each[one.name] for one in stand_ins), strict=True):
             row[say("Gap with it")] = spell(full_context_gap.estimate)
             row[say("Gap without it")] = interval(spell, gap.estimate, gap.low, gap.high)
         notes.append(say("Gaps are like for like, in {units}.", units=gap_units(of.measure)))
-        if sensitivity.rows < study.size:
-            notes.append(say("They are from a sample of {people}.", people=people_count(sensitivity.rows)))
+        if sensitivity.sample_size < study.size:
+            notes.append(say("They are from a sample of {people}.", people=people_count(sensitivity.sample_size)))
     return [
         Heading(say("Stand-ins for the sensitive attribute")),
         Table.of(say("Stand-ins"), rows),
-        footnote(of.statement(paragraph(*notes))),
+        footnote(of.withholdable_statement(paragraph(*notes))),
     ]
 
 
 def class_tiles(study: Study) -> list[tuple[Words, Words, Words]]:
     """Return a headline tile with each class's raw rate or mean, which needs no model."""
-    names, of, tiles = Names(study), Figures.of(study), list[tuple[Words, Words, Words]]()
+    names, of, tiles = DisplayNames(study), FigureFormatter.of(study), list[tuple[Words, Words, Words]]()
     sides = [(names.protected, study.protected), (names.reference, ~study.protected)]
     for (who, side), cell in zip(sides, study.about, strict=True):
-        level = study.summary(side)
+        level = study.rate_or_mean(side)
         if of.measure.is_rate:
             label, level = (
-                say("{who} who {happened}", who=who, happened=names.happened().phrase),
-                names.happened().rate(level),
+                say("{who} who {happened}", who=who, happened=names.outcome_verb().phrase),
+                names.outcome_verb().share_it_applies_to(level),
             )
         else:
             label = say("{who}, on average", who=who)
-        tiles.append((capitalised(label), of.level(level), say("of {people}", people=people_count(cell.people))))
+        tiles.append(
+            (capitalised(label), of.rate_or_mean(level), say("of {people}", people=people_count(cell.head_count)))
+        )
     return tiles
 
 
@@ -138,14 +149,14 @@ def raw_figure_blocks(study: Study, omit_small: bool) -> list[Block]:
 
 def gap_tiles(study: Study, overview: Overview) -> list[tuple[Words, Words, Words]]:
     """Return the four headline tiles: each class's rate or mean, the raw gap and the like-for-like gap."""
-    gap, of = overview.gap, Figures.of(overview.gap)
+    gap, of = overview.gap, FigureFormatter.of(overview.gap)
     alike = (
         (of.gap(np.nan), say("cannot be tested"))
         if gap.obstacle
         else (of.gap_with_unit(gap.estimate, gap.standard_error), likely_range(gap))
     )
     is_turned = (
-        of.measure.is_rate and Names(study).happened().is_adverse
+        of.measure.is_rate and DisplayNames(study).outcome_verb().is_adverse
     )  # the first two tiles then count the other side
     basis = say("in favourable outcomes, as counted") if is_turned else say("as counted")
     return [
@@ -161,17 +172,21 @@ def _overview_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
         Tiles(gap_tiles(study, overview)),
         *gap_blocks(study, overview),
         *amount_blocks(study, overview),
-        *rate_blocks(overview.rates if analysis.focus or analysis.conclusion().main else (), Names(study)),
+        *rate_blocks(overview.rates if analysis.focus or analysis.conclusion().main else (), DisplayNames(study)),
         *(breakdown_blocks(study, overview.breakdown) if overview.breakdown else []),
         *(error_blocks(study, overview.errors) if overview.errors else []),
     ]
 
 
-GAPS = Part(Section.GAPS, Analysis.overview, _overview_blocks, lambda overview: figures_of(in_words(overview)))
-STAND_INS = Part(Section.GAPS, lambda analysis: analysis.results.stand_ins() or None, _stand_in_blocks)
+GAPS = ReportPart(
+    Section.GAPS, Analysis.overview, _overview_blocks, lambda overview: json_fields_of(with_notes_as_text(overview))
+)
+STAND_INS = ReportPart(
+    Section.GAPS, lambda analysis: analysis.method_results.ranked_proxies() or None, _stand_in_blocks
+)
 
 
-GAP_METHOD = Fold(
+GAP_METHOD = CollapsibleSection(
     say("How the like-for-like gap is worked out"),
     [
         Text(

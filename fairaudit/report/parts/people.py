@@ -7,15 +7,15 @@ import numpy as np
 from fairaudit.core.messages import Count, Header, Words, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap, Verdict
-from fairaudit.methods.people.scores import LISTED_SCORES, People
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
+from fairaudit.methods.people.scores import LISTED_SCORES, IndividualScores
+from fairaudit.report.blocks import Block, Callout, Chart, CollapsibleSection, Heading, Table, Text, Tone, footnote
 from fairaudit.report.charts import figures
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.context import doubted_context_warning
 from fairaudit.report.tables import Row
 from fairaudit.report.text.gaps import obstacle_sentence
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figure, Figures, interval
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import Figure, FigureFormatter, interval
 from fairaudit.report.text.words import SCORE_TITLES, columns_in_quotes, score_meaning, score_name
 from fairaudit.spec.handover import Section
 from fairaudit.spec.plan import ScoreName
@@ -32,16 +32,16 @@ def _merged_values_warning(study: Study) -> list[Words]:
     return [message] if merged else []
 
 
-def _bad_scores_sentence(study: Study, people: People, of: Figures) -> Words:
+def _bad_scores_sentence(study: Study, people: IndividualScores, of: FigureFormatter) -> Words:
     marked, size = people.scores[ScoreName.D].marked, Count(people.size)
     if of.measure.is_rate:
         badly = say("were refused where at least half of their matches were favoured")
     else:
-        badly = say("did at least {size} worse than their matches", size=of.gap_size(people.score_scale.mark))
+        badly = say("did at least {size} worse than their matches", size=of.unsigned_gap(people.score_scale.threshold))
     return say(
         "{number} of {size} {fared_badly}, against about {expected} (usually {low} to {high}) by chance.",
         number=of.number(marked.observed),
-        size=say_count("{count} record", "{count} records", size) if study.population.person else size,
+        size=say_count("{count} record", "{count} records", size) if study.population.person_column else size,
         fared_badly=badly,
         expected=of.number(marked.expected),
         low=of.number(max(marked.low, 0)),
@@ -49,14 +49,14 @@ def _bad_scores_sentence(study: Study, people: People, of: Figures) -> Words:
     )
 
 
-def people_headline(study: Study, people: People, gap: Gap) -> Callout:
+def people_headline(study: Study, people: IndividualScores, gap: Gap) -> Callout:
     """Return the callout on whether the individual scores, taken together, are worse than chance would give."""
-    mean, of = people.scores[ScoreName.D].mean, Figures.of(gap)
+    mean, of = people.scores[ScoreName.D].mean, FigureFormatter.of(gap)
     standard_error = (mean.high - mean.low) / 4
     average = say(
         "Each is scored against the {others} matched with them, and the average score is {score}. "
         "Chance alone gives {low} to {high}.",
-        others=Names(study).reference,
+        others=DisplayNames(study).reference,
         score=of.gap_with_unit(mean.observed, standard_error),
         low=of.gap(mean.low, standard_error),
         high=of.gap(mean.high, standard_error),
@@ -81,17 +81,17 @@ def people_headline(study: Study, people: People, gap: Gap) -> Callout:
         title = say("The class fared worse, but the scores are too rough to show in whom")
     else:
         title, tone = say("The scores are no worse than chance could give"), Tone.NOTE
-    return Callout(tone, of.statement(title), lines)
+    return Callout(tone, of.withholdable_statement(title), lines)
 
 
-def score_figure(of: Figures, value: float, decimals: int = 2) -> Figure:
+def score_figure(of: FigureFormatter, value: float, decimals: int = 2) -> Figure:
     """Return an individual score for display: as a signed number for a decision, and as a gap for an amount."""
-    return of.signed(value, decimals) if of.measure.is_rate else of.gap(value)
+    return of.signed_number(value, decimals) if of.measure.is_rate else of.gap(value)
 
 
-def _score_row(of: Figures, people: People, name: ScoreName) -> Row:
-    mean, marked, side = people.scores[name].mean, people.scores[name].marked, people.score_scale.worse(name)
-    mark, spell = score_figure(of, side * people.score_scale.mark, 1), partial(score_figure, of, decimals=3)
+def _score_row(of: FigureFormatter, people: IndividualScores, name: ScoreName) -> Row:
+    mean, marked, side = people.scores[name].mean, people.scores[name].marked, people.score_scale.adverse_sign(name)
+    mark, spell = score_figure(of, side * people.score_scale.threshold, 1), partial(score_figure, of, decimals=3)
     return {
         say("Score"): score_name(name),
         say("Mean"): spell(mean.observed),
@@ -102,66 +102,71 @@ def _score_row(of: Figures, people: People, name: ScoreName) -> Row:
     }
 
 
-def _sampling_note(of: Figures, people: People) -> Words:
+def _sampling_note(of: FigureFormatter, people: IndividualScores) -> Words:
     redraws = say(
-        "The chance level is from {count} redraws of the outcomes from the context alone.", count=people.redraws
+        "The chance level is from {count} redraws of the outcomes from the context alone.",
+        count=people.simulation_count,
     )
-    if people.orders is None:
+    if people.sampled_orders is None:
         orders = say("Matching is averaged exactly over every order of the variables.")
     else:
         orders = say(
             "Matching is averaged over a sample of {count} random orders of the variables, "
             "which leaves a standard error of at most {error} in a person's D.",
-            count=len(people.orders),
+            count=len(people.sampled_orders),
             error=of.number(people.order_standard_error, 3),
         )
-    if not people.sampled:
+    if not people.delta_sample_size:
         return paragraph(redraws, orders)
     sampled = say(
         "δ would take too long to work out for everyone. Its histogram and figures are from {count} people drawn at "
         "random. It is exact for them and for the strongest cases, and blank in lists of the rest.",
-        count=people.sampled,
+        count=people.delta_sample_size,
     )
     return paragraph(redraws, orders, sampled)
 
 
-def _histogram_blocks(study: Study, people: People, name: ScoreName) -> list[Block]:
-    measure, edges = study.outcome.measure, people.score_scale.edges
-    below = partial(study.population.census.below, study.rows[people.people], people.scores[name].values)
+def _histogram_blocks(study: Study, people: IndividualScores, name: ScoreName) -> list[Block]:
+    measure, edges = study.outcome.measure, people.score_scale.histogram_edges
+    below = partial(
+        study.population.census.cell_below_limit, study.rows[people.protected_entries], people.scores[name].values
+    )
     about = [(below(edge, f"rank by {name}"),) for edge in (*edges[1:-1], np.inf)]
-    draw = partial(figures.histogram, people, name, measure, False)
+    draw = partial(figures.score_histogram, people, name, measure, False)
     note = say(
         "For each protected person, {meaning}. "
         "Only bars that rise above the grey line on the shaded side are a sign of harm.",
         meaning=score_meaning(measure, name),
     )
     chart = Chart.histogram(draw, about, say("Histogram of {score} with its chance level", score=score_name(name)))
-    return [Heading(SCORE_TITLES[name]), footnote(Figures.of(study).statement(note)), chart]
+    return [Heading(SCORE_TITLES[name]), footnote(FigureFormatter.of(study).withholdable_statement(note)), chart]
 
 
-def _decomposition_blocks(people: People, gap: Gap) -> list[Block]:
-    rest, of = people.scores[ScoreName.D].mean, Figures.of(gap)
+def _decomposition_blocks(people: IndividualScores, gap: Gap) -> list[Block]:
+    rest, of = people.scores[ScoreName.D].mean, FigureFormatter.of(gap)
     steps = [
-        (say("Raw gap"), of.points(people.raw_gap)),
-        *((Header(name), of.points(-part)) for name, part in people.parts.items()),
-        (say("The rest (mean D)"), of.points(rest.observed)),
+        (say("Raw gap"), of.percentage_points(people.raw_gap)),
+        *((Header(name), of.percentage_points(-part)) for name, part in people.gap_explained_by_variable.items()),
+        (say("The rest (mean D)"), of.percentage_points(rest.observed)),
     ]
     message = say(
         "Matching on each variable in turn takes the raw gap of {raw} points to a rest of {rest}, where chance alone "
         "leaves {low} to {high}. Bins leave some of the context in that rest.",
-        raw=of.points(people.raw_gap),
-        rest=of.points(rest.observed),
-        low=of.points(rest.low),
-        high=of.points(rest.high),
+        raw=of.percentage_points(people.raw_gap),
+        rest=of.percentage_points(rest.observed),
+        low=of.percentage_points(rest.low),
+        high=of.percentage_points(rest.high),
     )
     cite = None if gap.obstacle else say("So the figure to cite is the Overview's like-for-like gap.")
     return [
         Heading(say("What makes up the raw gap")),
         Text(paragraph(message, cite)),
         Chart.indivisible(
-            partial(figures.waterfall, people, of), of, say("The raw gap split into a part per variable and a rest")
+            partial(figures.matching_waterfall_chart, people, of),
+            of,
+            say("The raw gap split into a part per variable and a rest"),
         ),
-        Fold(
+        CollapsibleSection(
             say("The parts as a table"),
             [Table.of_pairs(say("Parts of the raw gap"), (say("Step"), say("Points")), steps)],
         ),
@@ -170,17 +175,20 @@ def _decomposition_blocks(people: People, gap: Gap) -> list[Block]:
 
 def people_verdict(analysis: Analysis) -> list[Block]:
     """Return the callout on the individual scores, and a warning if they rest on context variables in doubt."""
-    headline, in_doubt = people_headline(analysis.study, analysis.people(), analysis.gap()), analysis.in_doubt()
+    headline, in_doubt = (
+        people_headline(analysis.study, analysis.individual_scores(), analysis.gap()),
+        analysis.variables_in_doubt(),
+    )
     return [headline, Text(doubted_context_warning(in_doubt))] if in_doubt else [headline]
 
 
 def score_details(analysis: Analysis) -> list[Block]:
     """Return the summary table of the three individual scores, and the blocks on what makes up the raw gap."""
-    people, of = analysis.people(), Figures.of(analysis.study)
+    people, of = analysis.individual_scores(), FigureFormatter.of(analysis.study)
     return [
         Table.of(say("Score summary"), (_score_row(of, people, name) for name in LISTED_SCORES)),
-        footnote(of.statement(_sampling_note(of, people))),
-        *(_decomposition_blocks(people, analysis.gap()) if people.parts else ()),
+        footnote(of.withholdable_statement(_sampling_note(of, people))),
+        *(_decomposition_blocks(people, analysis.gap()) if people.gap_explained_by_variable else ()),
     ]
 
 
@@ -192,12 +200,12 @@ def score_meanings(study: Study) -> list[Block]:
     ]
 
 
-def _people_blocks(analysis: Analysis, people: People) -> list[Block]:
+def _people_blocks(analysis: Analysis, people: IndividualScores) -> list[Block]:
     histograms = (block for name in LISTED_SCORES for block in _histogram_blocks(analysis.study, people, name))
     return [*people_verdict(analysis), *histograms, *score_details(analysis)]
 
 
-SCORES_METHOD = Fold(
+SCORES_METHOD = CollapsibleSection(
     say("How people are scored"),
     [
         Text(
@@ -210,4 +218,6 @@ SCORES_METHOD = Fold(
     ],
 )
 
-PEOPLE = Part(Section.PEOPLE, Analysis.people, _people_blocks, lambda people: {"scores": people.scores})
+PEOPLE = ReportPart(
+    Section.PEOPLE, Analysis.individual_scores, _people_blocks, lambda people: {"scores": people.scores}
+)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from fairaudit.core.limits import MOST_UNITS_LISTED
-from fairaudit.core.messages import Header, Value, Words, paragraph, quoted, say, separated, value_of
+from fairaudit.core.messages import Header, Value, Words, join_with_separator, paragraph, quoted_list, say, value_of
 from fairaudit.methods.raw.error_rates import CategoryErrorRates, ErrorRates, equalized_odds_gap, with_enough_people
 from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE, Rate
 from fairaudit.methods.raw.shares import RateComparison
@@ -14,8 +14,8 @@ from fairaudit.methods.raw.strata import Breakdown, Stratum
 from fairaudit.report.blocks import Block, Chart, Heading, Table, Text, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.tables import Row
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures, interval
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter, interval
 from fairaudit.report.text.words import SIDES, class_cells, head_counts, people_count
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
@@ -23,7 +23,7 @@ from fairaudit.study.prepare import Study
 _NOT_ESTIMABLE = say("cannot be estimated")
 
 
-def _impact_ratio_cells(of: Figures, against: RateComparison | None, with_adverse: bool = True) -> Row:
+def _impact_ratio_cells(of: FigureFormatter, against: RateComparison | None, with_adverse: bool = True) -> Row:
     if against is None:
         rule, (ratio, adverse, deviations, p_value) = say("not rated"), [np.nan] * 4
     else:
@@ -37,9 +37,9 @@ def _impact_ratio_cells(of: Figures, against: RateComparison | None, with_advers
         ratio, adverse, deviations, p_value = against.ratio, against.adverse_ratio, against.deviations, against.p_value
     return {
         say("Impact ratio"): of.ratio(ratio),
-        say("Four-fifths rule"): of.statement(rule),
-        **({say("Adverse ratio"): of.odds(adverse)} if with_adverse else {}),
-        say("Gap in SD"): of.signed(deviations),
+        say("Four-fifths rule"): of.withholdable_statement(rule),
+        **({say("Adverse ratio"): of.odds_ratio(adverse)} if with_adverse else {}),
+        say("Gap in SD"): of.signed_number(deviations),
         say("Fisher's p"): of.p_value(p_value),
     }
 
@@ -48,7 +48,7 @@ def _category_label(rate: Rate) -> Words:
     marks = [say("too small to rely on")] if rate.too_small else []
     marks += [say("under 2%")] if rate.under_two_percent else []
     if marks and rate.side != Side.UNKNOWN:
-        return say("{category} ({marks})", category=rate.label, marks=separated(", ", marks))
+        return say("{category} ({marks})", category=rate.label, marks=join_with_separator(", ", marks))
     return value_of(rate.label)
 
 
@@ -60,14 +60,14 @@ def rates_table(rates: Sequence[Rate], sides: bool = True) -> Table:
     by_label = {rate.label: rate for rate in rates}
 
     def row(rate: Rate) -> Row:
-        of, benchmark = Figures.of(rate), by_label.get(rate.benchmark or "", rate)
+        of, benchmark = FigureFormatter.of(rate), by_label.get(rate.benchmark or "", rate)
         return {
             say("Category"): _category_label(rate),
             **({say("Class"): SIDES[rate.side]} if sides else {}),
             **head_counts(rate.about[0], rate.favoured.total),
             say("Favoured"): of.number(rate.favoured.count),
             say("Rate"): interval(of.percent, rate.favoured.value, *rate.favoured.interval),
-            **_impact_ratio_cells(Figures.of(rate, benchmark), rate.against_benchmark),
+            **_impact_ratio_cells(FigureFormatter.of(rate, benchmark), rate.against_benchmark),
         }
 
     return Table.of(say("Rates by {column}", column=Header(rates[0].column)), map(row, rates))
@@ -75,9 +75,9 @@ def rates_table(rates: Sequence[Rate], sides: bool = True) -> Table:
 
 def _unknown_notes(every: Sequence[Rate], rates: Sequence[Rate]) -> list[Block]:
     """Return footnotes on how many people are of unknown category, and on how many more the verdict leaves out."""
-    own = sum(rate.about[0].people for rate in rates if rate.side == Side.UNKNOWN)
+    own = sum(rate.about[0].head_count for rate in rates if rate.side == Side.UNKNOWN)
     # The intersection has the most unknown people, and they are the ones who are in no class.
-    more = max((rate.about[0].people for rate in every if rate.side == Side.UNKNOWN), default=0) - own
+    more = max((rate.about[0].head_count for rate in every if rate.side == Side.UNKNOWN), default=0) - own
     others = say(
         "This table includes {people} whom the verdict leaves out, because another of their sensitive values "
         "is unknown. So its rates can differ from the verdict's.",
@@ -87,7 +87,7 @@ def _unknown_notes(every: Sequence[Rate], rates: Sequence[Rate]) -> list[Block]:
     return [*unknown, *([footnote(others)] if more else [])]
 
 
-def rate_blocks(every: Sequence[Rate], names: Names | None = None) -> list[Block]:
+def rate_blocks(every: Sequence[Rate], names: DisplayNames | None = None) -> list[Block]:
     """Return a table of category rates for each sensitive column.
 
     Given `names`, it also shows the classes and a chart.
@@ -103,7 +103,7 @@ def rate_blocks(every: Sequence[Rate], names: Names | None = None) -> list[Block
             "Each category is compared with the most favoured that can be relied on, {benchmark}. "
             "The adverse ratio compares the unfavourable rates. Gap in SD is in standard deviations: for one pair, "
             "beyond 2 is unlikely to be chance. Too small means under {small} people.",
-            benchmark=quoted({rate.benchmark for rate in rates if rate.benchmark}) or say("none"),
+            benchmark=quoted_list({rate.benchmark for rate in rates if rate.benchmark}) or say("none"),
             small=SMALL_CATEGORY_SIZE,
         )
         blocks += [
@@ -115,7 +115,7 @@ def rate_blocks(every: Sequence[Rate], names: Names | None = None) -> list[Block
 
 
 def _errors_row(study: Study, name: Words, one: CategoryErrorRates) -> Row:
-    of, judged = Figures.of(one), np.r_[one.about[0].rows(), one.about[1].rows()]
+    of, judged = FigureFormatter.of(one), np.r_[one.about[0].rows(), one.about[1].rows()]
     shares = {
         say("True positive rate"): one.true_positives,
         say("False positive rate"): one.false_positives,
@@ -123,16 +123,18 @@ def _errors_row(study: Study, name: Words, one: CategoryErrorRates) -> Row:
     }
     return {
         say("Category"): name,
-        say("People"): study.population.census.people(judged),
+        say("People"): study.population.census.head_count(judged),
         **{
-            heading: interval(lambda value: of.percent(value).or_else(_NOT_ESTIMABLE), share.value, *share.interval)
+            heading: interval(
+                lambda value: of.percent(value).with_text_if_missing(_NOT_ESTIMABLE), share.value, *share.interval
+            )
             for heading, share in shares.items()
         },
     }
 
 
-def _equalized_odds_text(of: Figures, gap: float) -> Words:
-    return _NOT_ESTIMABLE if np.isnan(gap) else of.gap_size(gap)
+def _equalized_odds_text(of: FigureFormatter, gap: float) -> Words:
+    return _NOT_ESTIMABLE if np.isnan(gap) else of.unsigned_gap(gap)
 
 
 def _equalized_odds_notes(errors: ErrorRates) -> Iterator[Block]:
@@ -142,7 +144,9 @@ def _equalized_odds_notes(errors: ErrorRates) -> Iterator[Block]:
             "Equalized-odds gap across {column}: {gap}. "
             "It is of the categories with at least {small} people of each true outcome.",
             column=Header(column),
-            gap=_equalized_odds_text(Figures.of(*large), equalized_odds_gap(large) if len(large) > 1 else np.nan),
+            gap=_equalized_odds_text(
+                FigureFormatter.of(*large), equalized_odds_gap(large) if len(large) > 1 else np.nan
+            ),
             small=SMALL_CATEGORY_SIZE,
         )
         yield footnote(message)
@@ -156,16 +160,16 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
         (say("Reference: {category}", category=other.label), other),
         *((value_of(row.label), row) for row in errors.categories),
     ]
-    of = Figures.of(protected, other)
+    of = FigureFormatter.of(protected, other)
     message = say(
         "Of those whose true outcome ({truth}) was favourable, the share refused is {refused} in the protected class "
         "and {others_refused} in the reference. Of the others, the share favoured is {favoured} and {others_favoured}. "
         "Equalized-odds gap between the classes: {gap}.",
         truth=Header(study.question.truth or ""),
-        refused=of.percent(1 - protected.true_positives.value).or_else(_NOT_ESTIMABLE),
-        others_refused=of.percent(1 - other.true_positives.value).or_else(_NOT_ESTIMABLE),
-        favoured=of.percent(protected.false_positives.value).or_else(_NOT_ESTIMABLE),
-        others_favoured=of.percent(other.false_positives.value).or_else(_NOT_ESTIMABLE),
+        refused=of.percent(1 - protected.true_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
+        others_refused=of.percent(1 - other.true_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
+        favoured=of.percent(protected.false_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
+        others_favoured=of.percent(other.false_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
         gap=_equalized_odds_text(of, errors.gap),
     )
     return [
@@ -181,18 +185,18 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
 
 
 def _stratum_row(column: str, stratum: Stratum) -> Row:
-    of, difference = Figures.of(stratum), stratum.protected.value - stratum.reference.value
+    of, difference = FigureFormatter.of(stratum), stratum.protected.value - stratum.reference.value
     lower = SIDES[Side.PROTECTED] if difference < 0 else SIDES[Side.REFERENCE] if difference > 0 else None
     return {
         say("Value"): Value(stratum.label, column),
         **class_cells(of, stratum.protected.value, stratum.reference.value),
-        say("Lower rate"): lower and of.statement(lower),
+        say("Lower rate"): lower and of.withholdable_statement(lower),
         **_impact_ratio_cells(of, stratum.comparison, with_adverse=False),
     }
 
 
 def _mantel_haenszel_text(study: Study, breakdown: Breakdown) -> Words:
-    of, column = Figures.of(study), Header(breakdown.column)
+    of, column = FigureFormatter.of(study), Header(breakdown.column)
     p = of.p_value(breakdown.p_value)
     if np.isnan(breakdown.p_value):
         test = say("No {column} has both classes and both outcomes, so no test can be made.", column=column)
@@ -211,9 +215,9 @@ def _mantel_haenszel_text(study: Study, breakdown: Breakdown) -> Words:
     odds = say(
         "The protected class's odds of a favourable outcome are {odds} times the reference's "
         "(95% interval {low} to {high}).",
-        odds=of.odds(breakdown.odds_ratio),
-        low=of.odds(breakdown.low),
-        high=of.odds(breakdown.high),
+        odds=of.odds_ratio(breakdown.odds_ratio),
+        low=of.odds_ratio(breakdown.low),
+        high=of.odds_ratio(breakdown.high),
     )
     varies = say("The difference varies with {column}, so read the rows as well as the total.", column=column)
     return paragraph(test, None if np.isnan(breakdown.high) else odds, varies if breakdown.strata_disagree else None)

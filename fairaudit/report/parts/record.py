@@ -9,25 +9,25 @@ from fairaudit.core.messages import (
     Verbatim,
     Words,
     in_quotes,
-    listed,
+    join_with_and,
+    join_with_separator,
     paragraph,
-    quoted,
+    quoted_list,
     say,
     say_count,
-    separated,
 )
 from fairaudit.core.notes import Code, Note
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
 from fairaudit.models.learners import MOST_TRAINING_ROWS
 from fairaudit.report.blocks import Block, Heading, Table, Text
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.account import interpretation_blocks
 from fairaudit.report.parts.context import doubt_blocks
 from fairaudit.report.parts.groups import GROUPS_METHOD
 from fairaudit.report.parts.overview import GAP_METHOD
 from fairaudit.report.parts.people import SCORES_METHOD
-from fairaudit.report.public import in_words
+from fairaudit.report.public import with_notes_as_text
 from fairaudit.report.text.mends import mend_steps
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import setting_figure
@@ -45,7 +45,7 @@ from fairaudit.report.text.words import (
     values_in_quotes,
 )
 from fairaudit.spec.handover import Section
-from fairaudit.spec.plan import Method, Plan
+from fairaudit.spec.plan import RepairMethod, RepairPlan
 from fairaudit.spec.question import STEPS, Question
 from fairaudit.spec.shape import Shape
 from fairaudit.study.few import SuppressedPeople
@@ -79,9 +79,11 @@ def file_description(dataset: Dataset) -> Words:
         parts.append(say("header in row {row}", row=source.header_row) if source.header_row else say("no header"))
         if source.decimal == ",":
             parts.append(say("decimal comma"))
-    size = listed([row_count(len(table)), say_count("{count} column", "{count} columns", table.shape[1])])
+    size = join_with_and([row_count(len(table)), say_count("{count} column", "{count} columns", table.shape[1])])
     return (
-        size if source.kind == FileKind.NONE else say("{size}, read as {form}", size=size, form=separated(", ", parts))
+        size
+        if source.kind == FileKind.NONE
+        else say("{size}, read as {form}", size=size, form=join_with_separator(", ", parts))
     )
 
 
@@ -102,7 +104,7 @@ def left_out_table(study: Study, every_trait: bool, few: SuppressedPeople | None
         apart[say("so few that they could be recognised")] = few.rows
     rows = [(say("Compared"), compared), *((say("Left out: {why}", why=why), people) for why, people in apart.items())]
     return Table.of_pairs(
-        say("Rows"), (say("People") if study.population.person is None else say("Rows"), say("Number")), rows
+        say("Rows"), (say("People") if study.population.person_column is None else say("Rows"), say("Number")), rows
     )
 
 
@@ -123,7 +125,7 @@ def excluded_column_lines(reasons: dict[str, Note]) -> list[tuple[list[str], Not
 def excluded_table(reasons: dict[str, Note]) -> Table:
     """Return the table of the columns that are not used as context, each with its reason."""
     rows = (
-        (quoted(map(Header, line), 5) if line[1:] else Header(line[0]), note_message(why))
+        (quoted_list(map(Header, line), 5) if line[1:] else Header(line[0]), note_message(why))
         for line, why in excluded_column_lines(reasons)
     )
     return Table.of_pairs(say("Columns left out"), (say("Not in the context"), say("Why")), rows)
@@ -132,7 +134,7 @@ def excluded_table(reasons: dict[str, Note]) -> Table:
 def bins_table(study: Study) -> Table:
     """Return the table of the bins of each numeric context variable."""
     rows = (
-        (Header(one.name), separated("; ", values_in_quotes(one.labels, one.name)))
+        (Header(one.name), join_with_separator("; ", values_in_quotes(one.labels, one.name)))
         for one in study.context
         if one.edges
     )
@@ -164,7 +166,10 @@ def mend_sentences(study: Study) -> list[Words]:
 
 
 def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
-    made, dataset = mend_sentences(study), analysis.suppressed.dataset if analysis.suppressed else study.columns.dataset
+    made, dataset = (
+        mend_sentences(study),
+        analysis.suppressed_people.dataset if analysis.suppressed_people else study.columns.dataset,
+    )
     source = dataset.source
     facts = [
         (say("File"), Verbatim(source.name) if source.name else say("(not from a file)")),
@@ -172,19 +177,19 @@ def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
         (say("Contents"), file_description(dataset)),
     ]
     return [
-        *doubt_blocks(analysis.doubts()),
+        *doubt_blocks(analysis.open_data_doubts()),
         *interpretation_blocks(study),
         Table.of_pairs(say("File"), (say("Item"), say("Value")), facts),
-        left_out_table(study, not analysis.comparisons.names_classes, analysis.suppressed),
+        left_out_table(study, not analysis.comparisons.names_classes, analysis.suppressed_people),
         *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
         *map(Text, assumptions(study)),
-        *(Text(note_message(note)) for note in analysis.data_check().assumed),
+        *(Text(note_message(note)) for note in analysis.data_check().assumption_notes),
         *([Table(say("Mends"), {say("How the table was mended"): made})] if made else []),
     ]
 
 
-def _plan_in_words(plan: Plan, question: Question) -> Words:
-    if plan.method != Method.RELABEL:
+def _plan_in_words(plan: RepairPlan, question: Question) -> Words:
+    if plan.method != RepairMethod.RELABEL:
         return METHOD_NAMES[plan.method]
     extent: list[Words] = []
     if plan.threshold is not None:
@@ -195,7 +200,7 @@ def _plan_in_words(plan: Plan, question: Question) -> Words:
         extent.append(say("within a budget of {budget}", budget=setting_figure(plan.budget)))
     what = say("raises") if question.better else say("relabel, by {score}", score=score_name(plan.score))
     where = [say("inside flagged groups")] if plan.groups_only else []
-    return separated(", ", [what, *(extent or [say("just enough")]), *where])
+    return join_with_separator(", ", [what, *(extent or [say("just enough")]), *where])
 
 
 def _question_facts(study: Study) -> Iterator[tuple[Words, Words | None]]:
@@ -218,26 +223,29 @@ def _question_facts(study: Study) -> Iterator[tuple[Words, Words | None]]:
         factors = (
             say("{name}: {what}", name=in_quotes(unit), what=Verbatim(by)) for unit, by in question.factors.items()
         )
-        yield say("Amounts are multiplied by"), separated("; ", factors)
+        yield say("Amounts are multiplied by"), join_with_separator("; ", factors)
     else:
         yield say("Favourable outcome"), favourable_definition(population)
-    yield say("Stages"), separated(" → ", map(Header, population.progress.names if population.progress else ()))
+    yield (
+        say("Stages"),
+        join_with_separator(" → ", map(Header, population.progress.stage_names if population.progress else ())),
+    )
     later = (
         say("{column} (“{stage}”)", column=Header(name), stage=Header(stage))
         for name, stage in question.known_from.items()
     )
-    yield say("Known only from a stage"), listed(later)
-    yield say("Outcomes left out"), listed(values_in_quotes(question.leave_out, question.outcome))
+    yield say("Known only from a stage"), join_with_and(later)
+    yield say("Outcomes left out"), join_with_and(values_in_quotes(question.leave_out, question.outcome))
     yield say("Blank outcomes"), say("unfavourable") if question.blank_unfavourable else None
     yield say("Protected class"), in_table_terms(population.protected_class)
     yield say("Reference class"), in_table_terms(population.reference_class)
-    yield say("Read as unknown"), listed(values_in_quotes(question.unknown))
-    yield say("Context"), listed(map(Header, question.context or ())) or say("none")
-    yield say("Filter"), listed(column_holding(column, values) for column, values in question.where.items())
+    yield say("Read as unknown"), join_with_and(values_in_quotes(question.unknown))
+    yield say("Context"), join_with_and(map(Header, question.context or ())) or say("none")
+    yield say("Filter"), join_with_and(column_holding(column, values) for column, values in question.where.items())
     yield say("True outcome"), column_holding(question.truth, question.truth_favourable) if question.truth else None
     columns = {
         say("Count column"): question.count,
-        say("Rows belong together by"): population.cluster,
+        say("Rows belong together by"): population.cluster_column,
         say("Sampling weights"): question.weight,
     }
     yield from ((role, Header(name)) for role, name in columns.items() if name)
@@ -245,7 +253,7 @@ def _question_facts(study: Study) -> Iterator[tuple[Words, Words | None]]:
 
 def _method_facts(analysis: Analysis, question: Question) -> Iterator[tuple[Words, Slot]]:
     settings, request = analysis.settings, analysis.request
-    if question.has_detail and not question.better:
+    if question.has_individual_outcomes and not question.better:
         omitted = say("left out of the impact ratios") if settings.omit_small else say("included in the impact ratios")
         yield say("Categories under 2%"), omitted
     rules = say_count(
@@ -255,10 +263,10 @@ def _method_facts(analysis: Analysis, question: Question) -> Iterator[tuple[Word
         support=setting_figure(settings.support),
         confidence=setting_figure(settings.confidence),
     )
-    if analysis.offers(Section.GROUPS):
+    if analysis.offers_section(Section.GROUPS):
         yield say("Rules"), rules
     yield say("Accepted chance of any false finding"), paragraph(setting_figure(settings.alpha, "%"))
-    if analysis.offers(Section.PEOPLE):
+    if analysis.offers_section(Section.PEOPLE):
         yield say("Neighbours"), Verbatim(str(settings.neighbours))
     if Section.REPAIR in request.sections:
         yield say("Repair"), _plan_in_words(request.plan, question)
@@ -273,14 +281,14 @@ def _method_blocks(analysis: Analysis, study: Study) -> list[Block]:
     return [
         *([Text(METHODS[study.question.shape])] if study.question.shape in METHODS else []),
         *([Text(_RATINGS_METHOD)] if study.question.ratings else []),
-        *(method for section, method in methods.items() if analysis.offers(section)),
+        *(method for section, method in methods.items() if analysis.offers_section(section)),
         Heading(say("Question and settings")),
         table,
         *filter(None, [bins_table(study)]),
     ]
 
 
-def _summary(study: Study) -> dict[str, Any]:
+def _summary_entry(study: Study) -> dict[str, Any]:
     dataset = study.columns.dataset
     return {
         "file": {
@@ -289,11 +297,13 @@ def _summary(study: Study) -> dict[str, Any]:
             "rows": len((dataset.reshaped_from or dataset).table),
         },
         "compared": study.size,
-        "left_out": in_words(left_out_counts(study)),
+        "left_out": with_notes_as_text(left_out_counts(study)),
         "excluded": study.recipe.excluded,
         "notes": list(map(str, all_notes(study))),
     }
 
 
-DATA = Part(Section.DATA, lambda analysis: analysis.audited, _data_blocks, _summary, is_record=True)
-METHOD = Part(Section.METHOD, lambda analysis: analysis.study, _method_blocks, is_record=True)
+DATA = ReportPart(
+    Section.DATA, lambda analysis: analysis.audited_study, _data_blocks, _summary_entry, ignores_user_labels=True
+)
+METHOD = ReportPart(Section.METHOD, lambda analysis: analysis.study, _method_blocks, ignores_user_labels=True)

@@ -5,31 +5,42 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fairaudit.core.cell import head_count
-from fairaudit.core.messages import Value, Words, capitalised, paragraph, say, say_count, separated, value_of
+from fairaudit.core.cell import head_count_cells
+from fairaudit.core.messages import Value, Words, capitalised, join_with_separator, paragraph, say, say_count, value_of
 from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.repair.accuracy import TradeOffPoint
 from fairaudit.methods.repair.proof import RefitResult
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.methods.repair.review import Review, Setback
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone, footnote
+from fairaudit.methods.repair.review import Review, WorsenedGap
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    Chart,
+    CollapsibleSection,
+    Heading,
+    Table,
+    Text,
+    Tiles,
+    Tone,
+    footnote,
+)
 from fairaudit.report.charts import amount_figures
 from fairaudit.report.charts.repair_figures import pass_rates_chart, trade_off_chart
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.overview import gaps_table
 from fairaudit.report.tables import Row
 from fairaudit.report.text.claims import repair_figures_factory
 from fairaudit.report.text.findings import protected_name
 from fairaudit.report.text.gaps import VERDICT_TITLES
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.repairs import repair_headline
 from fairaudit.report.text.words import METHOD_NAMES, METHOD_USES
 from fairaudit.spec.handover import Section
-from fairaudit.spec.plan import Method, Plan
+from fairaudit.spec.plan import RepairMethod, RepairPlan
 from fairaudit.study.prepare import Study
 
 _MOST_SETBACKS = 8
@@ -47,9 +58,9 @@ def _purpose_note(study: Study) -> Words:
     )
 
 
-def _setback_sentence(review: Review, setback: Setback, of: Figures) -> Words:
+def _setback_sentence(review: Review, setback: WorsenedGap, of: FigureFormatter) -> Words:
     if (category := dict(setback.measure.values).get("category")) is not None:
-        of = Figures.of(of, review.before.category_gaps[category])
+        of = FigureFormatter.of(of, review.before.category_gaps[category])
     return say(
         "From {before} to {after}: {gap}.",
         before=of.gap(setback.before),
@@ -58,18 +69,24 @@ def _setback_sentence(review: Review, setback: Setback, of: Figures) -> Words:
     )
 
 
-def _warnings(review: Review, of: Figures) -> list[Block]:
+def _repair_warnings(review: Review, of: FigureFormatter) -> list[Block]:
     lines = [_setback_sentence(review, setback, of) for setback in review.setbacks[:_MOST_SETBACKS]]
     if more := len(review.setbacks[_MOST_SETBACKS:]):
         lines.append(say_count("And {count} more.", "And {count} more.", more))
     if review.overshoots:
         lines.insert(0, say("The repair overshoots: like for like, the reference class now fares worse."))
-    return [Callout(Tone.CAUTION, of.statement(say("This repair makes some gaps worse")), lines)] if lines else []
+    return (
+        [Callout(Tone.CAUTION, of.withholdable_statement(say("This repair makes some gaps worse")), lines)]
+        if lines
+        else []
+    )
 
 
-def _model_pass_rate_blocks(names: Names, review: Review) -> list[Block]:
+def _model_pass_rate_blocks(names: DisplayNames, review: Review) -> list[Block]:
     pairs = list(zip(review.passed_before, review.passed_after, strict=True))
-    lines = [(capitalised(names.people({old.trait: old.category})), old.share, new.share) for old, new in pairs]
+    lines = [
+        (capitalised(names.describe_people({old.trait: old.category})), old.share, new.share) for old, new in pairs
+    ]
     note = say(
         "Boosted trees learn from half the people, with their traits and the context, and judge the other half. "
         "The pass mark is the same before and after."
@@ -80,23 +97,26 @@ def _model_pass_rate_blocks(names: Names, review: Review) -> list[Block]:
     return [chart, footnote(note)] if lines else []
 
 
-def _method_comparison_blocks(analysis: Analysis, names: Names, review: Review) -> list[Block]:
+def _method_comparison_blocks(analysis: Analysis, names: DisplayNames, review: Review) -> list[Block]:
     """Return a table of the four default repairs, with the share of the harmed categories that a model then passes."""
-    repairs = analysis.repairs(Plan())
+    repairs = analysis.repairs(RepairPlan())
     original = repairs.refitted_model(None)
-    harmed = [(at, one) for at, one in enumerate(original.passed) if (one.trait, one.category) in review.harmed][:2]
+    harmed = [(at, one) for at, one in enumerate(original.pass_rates) if (one.trait, one.category) in review.harmed][:2]
 
     def row(name: Words, use: Words | None, learnt: RefitResult) -> Row:
         cells: Row = {say("Repair"): name, say("What it does"): use}
         for at, one in harmed:
-            heading = say("Passes of {who}", who=names.people({one.trait: one.category}))
-            cells[heading] = Figures.of(one).percent(learnt.passed[at].share)
+            heading = say("Passes of {who}", who=names.describe_people({one.trait: one.category}))
+            cells[heading] = FigureFormatter.of(one).percent(learnt.pass_rates[at].share)
         return {
             **cells,
-            say("Agrees with the old decisions"): Figures.of(names.study).percent(learnt.accuracy.everyone),
+            say("Agrees with the old decisions"): FigureFormatter.of(names.study).percent(learnt.accuracy.everyone),
         }
 
-    rows = (row(METHOD_NAMES[method], METHOD_USES[method], repairs.refitted_model(Plan(method))) for method in Method)
+    rows = (
+        row(METHOD_NAMES[method], METHOD_USES[method], repairs.refitted_model(RepairPlan(method)))
+        for method in RepairMethod
+    )
     return [Heading(say("The four repairs")), Table.of(say("Repairs"), [row(say("No repair"), None, original), *rows])]
 
 
@@ -106,8 +126,8 @@ def _unit_blocks(study: Study, repaired: Repaired) -> list[Block]:
     rows: list[Row] = [
         {
             say("Unit"): Value(one.unit, study.question.by),
-            say("People"): one.about[0].people,
-            say("Cost"): Figures.of(one).measured_in(study.outcome.measure).amount(one.cost),
+            say("People"): one.about[0].head_count,
+            say("Cost"): FigureFormatter.of(one).with_measure(study.outcome.measure).amount(one.cost),
         }
         for one in units
     ]
@@ -116,39 +136,45 @@ def _unit_blocks(study: Study, repaired: Repaired) -> list[Block]:
 
 def repair_opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
     """Return the start of the section on a repair: its callout, its chart, and any notes and warnings."""
-    study, repaired = analysis.audited, analysis.repair()
+    study, repaired = analysis.audited_study, analysis.repair()
     if not len(repaired.changes):
         return [repair_headline(analysis, review)]
     of = repair_figures_factory(study, repaired)
-    picture = [*_model_pass_rate_blocks(Names(study), review), *_cost_curve_blocks(repaired, of)]
-    notes = [footnote(of.statement(note_message(note))) for note in repaired.notes if note.code != Code.MAY_BE_MONTHLY]
-    return [repair_headline(analysis, review), *picture, *notes, *_warnings(review, of)]
+    picture = [*_model_pass_rate_blocks(DisplayNames(study), review), *_cost_curve_blocks(repaired, of)]
+    notes = [
+        footnote(of.withholdable_statement(note_message(note)))
+        for note in repaired.notes
+        if note.code != Code.MAY_BE_MONTHLY
+    ]
+    return [repair_headline(analysis, review), *picture, *notes, *_repair_warnings(review, of)]
 
 
 def repair_detail_blocks(analysis: Analysis, review: Review) -> list[Block]:
     """Return a repair's cost by unit and the audit of the repaired table, and after a full review the other methods."""
-    study, repaired = analysis.audited, analysis.repair()
+    study, repaired = analysis.audited_study, analysis.repair()
     plan, of, blocks = repaired.plan, repair_figures_factory(analysis.study, repaired), _unit_blocks(study, repaired)
     if not len(repaired.changes):
         return [footnote(_purpose_note(study))]
     if study.outcome.measure.is_rate and review.groups_after is not None:
-        blocks += _method_comparison_blocks(analysis, Names(study), review)
-    whom = protected_name(Names(study), analysis.result())
+        blocks += _method_comparison_blocks(analysis, DisplayNames(study), review)
+    whom = protected_name(DisplayNames(study), analysis.focused_result())
     if repaired.costing and repaired.costing.period:
         blocks.append(Heading(say("The gap of {who}, audited again over all periods", who=whom)))
     else:
         blocks.append(Heading(say("The gap of {who}, audited again", who=whom)))
     blocks += _review_blocks(plan, review, of)
     if plan.is_worst_first:
-        blocks += _trade_off_blocks(analysis.results.trade_off(plan.score, analysis.settings.of_people), repaired, of)
+        blocks += _trade_off_blocks(
+            analysis.method_results.repair_trade_off(plan.score, analysis.settings.for_individual_scores), repaired, of
+        )
     return [*blocks, footnote(_purpose_note(study))]
 
 
-def _review_tiles(review: Review, of: Figures) -> Tiles:
+def _review_tiles(review: Review, of: FigureFormatter) -> Tiles:
     before, after, standard_error = review.before.gap, review.after.gap, review.before.raw_standard_error
 
     def change(old: float, new: float) -> Words:
-        return separated(" → ", [of.gap(old, standard_error), of.gap(new, standard_error)])
+        return join_with_separator(" → ", [of.gap(old, standard_error), of.gap(new, standard_error)])
 
     now = say(
         "now likely {low} to {high}",
@@ -168,12 +194,12 @@ def _review_tiles(review: Review, of: Figures) -> Tiles:
         ),
     ]
     if review.groups_after is not None:
-        counts = separated(" → ", [len(review.groups_before), len(review.groups_after)])
+        counts = join_with_separator(" → ", [len(review.groups_before), len(review.groups_after)])
         tiles.append((say("Flagged groups"), counts, say("like for like")))
     return Tiles(tiles)
 
 
-def _review_blocks(plan: Plan, review: Review, of: Figures) -> list[Block]:
+def _review_blocks(plan: RepairPlan, review: Review, of: FigureFormatter) -> list[Block]:
     before, after = review.before.gap, review.after.gap
     leakage = say(
         "The remaining context still tells a protected person from a reference one {after} of the time "
@@ -182,17 +208,17 @@ def _review_blocks(plan: Plan, review: Review, of: Figures) -> list[Block]:
         before=of.percent(review.leakage[0]),
     )
     message = paragraph(
-        say("Audited again, by itself: {verdict}.", verdict=of.statement(VERDICT_TITLES[after.verdict])),
+        say("Audited again, by itself: {verdict}.", verdict=of.withholdable_statement(VERDICT_TITLES[after.verdict])),
         say("The weights were judged on a copy resampled in proportion to them.")
-        if plan.method == Method.REWEIGH
+        if plan.method == RepairMethod.REWEIGH
         else None,
         say("Repeated rows make the new interval a little too narrow.")
-        if plan.method in (Method.REWEIGH, Method.RESAMPLE)
+        if plan.method in (RepairMethod.REWEIGH, RepairMethod.RESAMPLE)
         else None,
-        leakage if plan.method == Method.REMOVE else None,
+        leakage if plan.method == RepairMethod.REMOVE else None,
     )
     flagged = [
-        Figures.of(of, *head_count(group.about[0].people)).statement(
+        FigureFormatter.of(of, *head_count_cells(group.about[0].head_count)).withholdable_statement(
             say("Flagged in the repaired table: {group}.", group=group.label)
         )
         for group in review.groups_after or ()
@@ -206,14 +232,14 @@ def _review_blocks(plan: Plan, review: Review, of: Figures) -> list[Block]:
         _review_tiles(review, of),
         Text(message),
         *map(Text, flagged),
-        Fold(say("Gaps before and after, by category"), [table]),
+        CollapsibleSection(say("Gaps before and after, by category"), [table]),
     ]
 
 
-def _cost_curve_blocks(repaired: Repaired, of: Figures) -> list[Block]:
-    if len(prices := repaired.prices) < 2 or not of.measure.pooled:
+def _cost_curve_blocks(repaired: Repaired, of: FigureFormatter) -> list[Block]:
+    if len(prices := repaired.prices) < 2 or not of.measure.has_common_unit:
         return []
-    makers = [Figures.of(of, one) for one in prices]
+    makers = [FigureFormatter.of(of, one) for one in prices]
     rows: list[Row] = [
         {say("Cost"): own.amount(one.cost), say("People"): one.people, say("Gap left"): own.gap(one.gap)}
         for one, own in zip(prices, makers, strict=True)
@@ -226,15 +252,15 @@ def _cost_curve_blocks(repaired: Repaired, of: Figures) -> list[Block]:
     return [
         Chart.of(draw, prices, (own.about for own in makers), say("Cost against the gap that is left")),
         footnote(note),
-        Fold(say("The curve as a table"), [Table.of(say("Cost"), rows)]),
+        CollapsibleSection(say("The curve as a table"), [Table.of(say("Cost"), rows)]),
     ]
 
 
-def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired, of: Figures) -> list[Block]:
+def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired, of: FigureFormatter) -> list[Block]:
     rows: list[Row] = [
         {
             say("People relabelled"): of.number(step.changed),
-            say("Remaining gap"): of.points(step.gap),
+            say("Remaining gap"): of.percentage_points(step.gap),
             say("Accuracy: all"): of.percent(step.accuracy.everyone),
             say("Reference"): of.percent(step.accuracy.reference),
             say("Protected"): of.percent(step.accuracy.protected),
@@ -247,11 +273,11 @@ def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired, of: Fi
         footnote(
             say("The curves relabel any protected person, worst score first. A gap above zero has been reversed.")
         ),
-        Fold(say("The curves as a table"), [Table.of(say("Trade-off"), rows)]),
+        CollapsibleSection(say("The curves as a table"), [Table.of(say("Trade-off"), rows)]),
     ]
 
 
-def _summary(result: tuple[Repaired, Review]) -> dict[str, Any]:
+def _summary_entry(result: tuple[Repaired, Review]) -> dict[str, Any]:
     repaired, review = result
     done = {
         "passed_before": review.passed_before,
@@ -265,12 +291,12 @@ def _summary(result: tuple[Repaired, Review]) -> dict[str, Any]:
 
 def review_for_files(analysis: Analysis) -> Review:
     """Return the repair's review, with the slow search for groups only if the report has a section on the repair."""
-    return analysis.review(groups=Section.REPAIR in analysis.request.sections)
+    return analysis.review_repair(groups=Section.REPAIR in analysis.request.sections)
 
 
-REPAIR = Part(
+REPAIR = ReportPart(
     Section.REPAIR,
     lambda analysis: (analysis.repair(), review_for_files(analysis)),
     lambda analysis, made: [*repair_opening_blocks(analysis, made[1]), *repair_detail_blocks(analysis, made[1])],
-    _summary,
+    _summary_entry,
 )

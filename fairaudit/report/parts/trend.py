@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from fairaudit.core.messages import Header, Value, Words, in_quotes, listed, paragraph, say
+from fairaudit.core.messages import Header, Value, Words, in_quotes, join_with_and, paragraph, say
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.process.trend import Change, GroupTrend, Movement, Period, Persistence, Trend
-from fairaudit.report.blocks import Block, Callout, Fold, Heading, Table, Tone, footnote
+from fairaudit.methods.process.trend import Change, ChangeVerdict, GroupTrend, Period, Persistence, Trend
+from fairaudit.report.blocks import Block, Callout, CollapsibleSection, Heading, Table, Tone, footnote
 from fairaudit.report.charts import figures
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.groups import qualified_by_audit
 from fairaudit.report.tables import Row
 from fairaudit.report.text.claims import gap_with_interval
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures, gap_units
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter, gap_units
 from fairaudit.report.text.words import class_cells, gap_cells, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
@@ -24,10 +24,10 @@ _PERSISTENCE = {
     Persistence.UNCLEAR: say("neither confirmed nor cleared"),
 }
 _MOVEMENTS = {
-    Movement.MIX_ONLY: say("only the mix moved"),
-    Movement.UNCLEAR: say("may have changed"),
-    Movement.NO_CHANGE: say("no change"),
-    Movement.TOO_LITTLE_DATA: say("too little data"),
+    ChangeVerdict.MIX_ONLY: say("only the mix moved"),
+    ChangeVerdict.UNCLEAR: say("may have changed"),
+    ChangeVerdict.NO_CHANGE: say("no change"),
+    ChangeVerdict.TOO_LITTLE_DATA: say("too little data"),
 }
 _MOST_NAMED = 6  # periods in a sentence
 
@@ -37,13 +37,13 @@ def _change_periods_phrase(change: Change) -> Words:
     return say("from “{period}” on", period=first) if len(change.periods) > 1 else say("in “{period}”", period=first)
 
 
-def _change_sentence(of: Figures, whom: Words, trend: Trend) -> Words:
+def _change_sentence(of: FigureFormatter, whom: Words, trend: Trend) -> Words:
     change = trend.change
     return say(
         "For the same mix of people, {who} stood {size} {side} {when} than {otherwise} "
         "(a change of {change}, 95% interval {low} to {high}; p {p}).",
         who=whom,
-        size=of.gap_size(change.estimate),
+        size=of.unsigned_gap(change.estimate),
         side=say("worse") if trend.moved_against else say("better"),
         when=_change_periods_phrase(change),
         otherwise=say("before") if trend[-1].name in change.periods else say("in the other periods"),
@@ -61,7 +61,7 @@ def latest_period_sentence(trend: Trend) -> list[Words]:
     return [] if gap.obstacle or gap.few_events else [message]
 
 
-def _gap_changed_callout(of: Figures, whom: Words, trend: Trend) -> Callout:
+def _gap_changed_callout(of: FigureFormatter, whom: Words, trend: Trend) -> Callout:
     when, is_harm = _change_periods_phrase(trend.change), trend.moved_against and trend.worse
     if not trend.moved_against:
         title = say("The gap moved in favour of {who} {when}", who=whom, when=when)
@@ -78,41 +78,41 @@ def _gap_changed_callout(of: Figures, whom: Words, trend: Trend) -> Callout:
         *latest_period_sentence(trend),
         *([order] if trend.order_assumed else []),
     ]
-    return Callout(Tone.FINDING if is_harm else Tone.CAUTION, of.statement(title), lines)
+    return Callout(Tone.FINDING if is_harm else Tone.CAUTION, of.withholdable_statement(title), lines)
 
 
 def _periods_with_gap_sentence(trend: Trend) -> list[Words]:
     if not 0 < len(worse := trend.worse) < len(trend):
         return []
-    some = [Figures.of(one.gap).statement(in_quotes(one.name)) for one in worse[:_MOST_NAMED]]
-    periods = listed([*some, say("more")] if worse[_MOST_NAMED:] else some)
+    some = [FigureFormatter.of(one.gap).withholdable_statement(in_quotes(one.name)) for one in worse[:_MOST_NAMED]]
+    periods = join_with_and([*some, say("more")] if worse[_MOST_NAMED:] else some)
     return [say("A gap shows in {periods} and not in the others. That alone is no change.", periods=periods)]
 
 
 def trend_callout(study: Study, trend: Trend) -> Callout:
     """Return the callout on whether the gap changed over time, which rests on a model of all the periods."""
-    change, of, whom = trend.change, Figures.of(study), Names(study).protected
-    if change.movement == Movement.TOO_LITTLE_DATA:
+    change, of, whom = trend.change, FigureFormatter.of(study), DisplayNames(study).protected
+    if change.movement == ChangeVerdict.TOO_LITTLE_DATA:
         why = say("Fewer than two periods have enough comparable people of both classes. Try longer periods.")
         return Callout(Tone.CAUTION, say("Too little data to compare periods"), [why])
-    if change.movement == Movement.CHANGED:
+    if change.movement == ChangeVerdict.CHANGED:
         return _gap_changed_callout(of, whom, trend)
-    missed = say("A change of under about {size} could be missed.", size=of.gap_size(change.detectable))
+    missed = say("A change of under about {size} could be missed.", size=of.unsigned_gap(change.detectable))
     lines = [*_periods_with_gap_sentence(trend), missed, *latest_period_sentence(trend)]
-    if change.movement == Movement.MIX_ONLY:
+    if change.movement == ChangeVerdict.MIX_ONLY:
         most = say("The mix of people moved, most of all in “{column}”.", column=Header(trend.moved or ""))
         same = say("For the same mix, the gap did not change beyond chance (p {p}).", p=of.p_value(change.p_value))
         reason = paragraph(most if trend.moved else say("The mix of people moved."), same)
-        return Callout(Tone.NOTE, of.statement(say("The gap only looks changed")), [reason, *lines])
-    if change.movement == Movement.UNCLEAR:
+        return Callout(Tone.NOTE, of.withholdable_statement(say("The gap only looks changed")), [reason, *lines])
+    if change.movement == ChangeVerdict.UNCLEAR:
         raw = say("The raw gap changed, but the table cannot tell whether the treatment or the mix of people did.")
         reason = _change_sentence(of, whom, trend) if change.is_significant else raw
-        return Callout(Tone.CAUTION, of.statement(say("The gap may have changed")), [reason, *lines])
-    return Callout(Tone.NOTE, of.statement(say("No change between periods beyond chance")), lines)
+        return Callout(Tone.CAUTION, of.withholdable_statement(say("The gap may have changed")), [reason, *lines])
+    return Callout(Tone.NOTE, of.withholdable_statement(say("No change between periods beyond chance")), lines)
 
 
-def _row(period: Period) -> Row:
-    gap, of = period.gap, Figures.of(period.gap)
+def _period_row(period: Period) -> Row:
+    gap, of = period.gap, FigureFormatter.of(period.gap)
     return {
         say("Period"): period.name,
         **class_cells(of, gap.rate, gap.reference_rate),
@@ -122,23 +122,27 @@ def _row(period: Period) -> Row:
 
 
 def _group_row(group: GroupTrend) -> Row:
-    of, change = Figures.of(group.periods[-1].gap), group.change
+    of, change = FigureFormatter.of(group.periods[-1].gap), group.change
     movement = (
         say("changed {when}", when=_change_periods_phrase(change))
-        if change.movement == Movement.CHANGED
+        if change.movement == ChangeVerdict.CHANGED
         else _MOVEMENTS[change.movement]
     )
     return {
         say("Group"): group.label,
-        say("In the last period"): of.statement(_PERSISTENCE[group.persistence]),
-        say("Over time"): of.statement(movement),
+        say("In the last period"): of.withholdable_statement(_PERSISTENCE[group.persistence]),
+        say("Over time"): of.withholdable_statement(movement),
     }
 
 
 def _group_period_row(group: GroupTrend, period: Period) -> Row:
-    gap, of = period.gap, Figures.of(period.gap)
+    gap, of = period.gap, FigureFormatter.of(period.gap)
     is_unknown = gap.few_events or np.isnan(gap.estimate)
-    cell = of.statement(say("too little data")) if is_unknown else of.gap_interval(gap.estimate, gap.low, gap.high)
+    cell = (
+        of.withholdable_statement(say("too little data"))
+        if is_unknown
+        else of.gap_interval(gap.estimate, gap.low, gap.high)
+    )
     return {say("Group"): group.label, say("Period"): period.name, say("Like-for-like gap"): cell}
 
 
@@ -154,7 +158,7 @@ def _group_trend_blocks(trend: Trend) -> list[Block]:
         Heading(say("Does each flagged group persist?")),
         Table.of(say("Groups over time"), map(_group_row, trend.groups)),
         footnote(note),
-        Fold(say("Each group's gap, period by period"), [Table.of(say("Groups by period"), by_period)]),
+        CollapsibleSection(say("Each group's gap, period by period"), [Table.of(say("Groups by period"), by_period)]),
     ]
 
 
@@ -173,11 +177,11 @@ def trend_blocks(analysis: Analysis, trend: Trend) -> list[Block]:
         figures.gaps_block(
             [(Value(one.name), one.gap) for one in trend], say("Raw and like-for-like gap in each period")
         ),
-        Table.of(say("Periods"), map(_row, trend)),
+        Table.of(say("Periods"), map(_period_row, trend)),
         footnote(note),
         *([footnote(undated)] if trend.undated else []),
         *_group_trend_blocks(trend),
     ]
 
 
-PERIODS = Part(Section.PERIODS, Analysis.trend, trend_blocks, lambda trend: {"trend": trend})
+PERIODS = ReportPart(Section.PERIODS, Analysis.trend, trend_blocks, lambda trend: {"trend": trend})

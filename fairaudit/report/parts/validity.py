@@ -4,29 +4,29 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core.cell import head_count
+from fairaudit.core.cell import head_count_cells
 from fairaudit.core.messages import Verbatim, Words, say
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.validity import CalibrationBand
-from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, footnote
+from fairaudit.report.blocks import Block, Chart, CollapsibleSection, Heading, Table, Text, footnote
 from fairaudit.report.charts.process_figures import calibration_chart, distribution_chart
 from fairaudit.report.tables import Row
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures, interval
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter, interval
 
 
-def _score_by_class_blocks(names: Names, found: Cutoffs) -> list[Block]:
+def _score_by_class_blocks(names: DisplayNames, found: Cutoffs) -> list[Block]:
     validity, difference = found.validity, found.validity.difference
     sides = {say("Protected"): validity.protected, say("Reference"): validity.reference}
     is_judged = any(not np.isnan(side.auc.value) for side in sides.values())
     # A deviation is mostly that of a few values far astray.
-    of = Figures.of(*sides.values(), *head_count(*(one.rows for one in found.doubts)))
+    of = FigureFormatter.of(*sides.values(), *head_count_cells(*(one.rows for one in found.doubts)))
     rows: list[Row] = [
         {
             say("Class"): name,
-            say("People"): side.about[0].people,
-            say("Mean"): of.significant(side.mean),
-            say("Standard deviation"): of.significant(side.deviation),
+            say("People"): side.about[0].head_count,
+            say("Mean"): of.to_significant_digits(side.mean),
+            say("Standard deviation"): of.to_significant_digits(side.deviation),
             **({say("AUC"): interval(of.ratio, side.auc.value, side.auc.low, side.auc.high)} if is_judged else {}),
         }
         for name, side in sides.items()
@@ -36,9 +36,9 @@ def _score_by_class_blocks(names: Names, found: Cutoffs) -> list[Block]:
         "{difference}, 95% interval {low} to {high}). By convention 0.2 is small, and 0.8 large.",
         size=of.number(abs(difference.value), 2),
         side=say("worse") if difference.value < 0 else say("better"),
-        difference=of.signed(difference.value),
-        low=of.signed(difference.low),
-        high=of.signed(difference.high),
+        difference=of.signed_number(difference.value),
+        low=of.signed_number(difference.low),
+        high=of.signed_number(difference.high),
     )
     auc = say("AUC is how often the score ranks first the one of two people who did well. 0.5 is a coin toss.")
     draw, bars = partial(distribution_chart, names, found), validity.histogram.about
@@ -51,9 +51,9 @@ def _score_by_class_blocks(names: Names, found: Cutoffs) -> list[Block]:
     ]
 
 
-def _miscalibration(found: Cutoffs) -> Words:
-    off, of = found.validity.miscalibration, Figures.of(found.validity.protected, found.validity.reference)
-    span = say("95% interval {low} to {high}", low=of.points(off.low), high=of.points(off.high))
+def _miscalibration_sentence(found: Cutoffs) -> Words:
+    off, of = found.validity.miscalibration, FigureFormatter.of(found.validity.protected, found.validity.reference)
+    span = say("95% interval {low} to {high}", low=of.percentage_points(off.low), high=of.percentage_points(off.high))
     if np.isnan(off.value):
         return say("Too few people of the two classes share a score to tell.")
     if off.low <= 0 <= off.high:
@@ -62,7 +62,7 @@ def _miscalibration(found: Cutoffs) -> Words:
             gap=of.gap_with_unit(off.value),
             span=span,
         )
-    size = of.gap_size(off.value)
+    size = of.unsigned_gap(off.value)
     if off.value > 0:
         return say(
             "At the same score, the protected class did well {size} more often ({span}). So the score underrates them.",
@@ -77,17 +77,20 @@ def _miscalibration(found: Cutoffs) -> Words:
 
 
 def _band_row(found: Cutoffs, band: CalibrationBand) -> Row:
-    of, (low, high) = Figures.of(band), (Verbatim(found.column.spell(end)) for end in (band.low, band.high))
+    of, (low, high) = (
+        FigureFormatter.of(band),
+        (Verbatim(found.column.format_number(end)) for end in (band.low, band.high)),
+    )
     return {
         say("Score"): low if low == high else say("{low} to {high}", low=low, high=high),
-        say("Protected"): band.about[0].people,
+        say("Protected"): band.about[0].head_count,
         say("Did well"): of.percent(band.protected.value),
-        say("Reference"): band.about[1].people,
+        say("Reference"): band.about[1].head_count,
         say("Reference did well"): of.percent(band.reference.value),
     }
 
 
-def _calibration(names: Names, found: Cutoffs) -> list[Block]:
+def _calibration_blocks(names: DisplayNames, found: Cutoffs) -> list[Block]:
     if not (bands := found.validity.bands):
         return []
     draw, description = (
@@ -96,12 +99,14 @@ def _calibration(names: Names, found: Cutoffs) -> list[Block]:
     )
     return [
         Heading(say("Does the same score mean the same?")),
-        Text(_miscalibration(found)),
+        Text(_miscalibration_sentence(found)),
         Chart.of(draw, bands, (band.about for band in bands), description),
-        Fold(say("The table of calibration"), [Table.of(say("Calibration"), (_band_row(found, one) for one in bands))]),
+        CollapsibleSection(
+            say("The table of calibration"), [Table.of(say("Calibration"), (_band_row(found, one) for one in bands))]
+        ),
     ]
 
 
-def validity_blocks(names: Names, found: Cutoffs) -> list[Block]:
+def validity_blocks(names: DisplayNames, found: Cutoffs) -> list[Block]:
     """Return the blocks on a score's distribution in each class and, given true outcomes, on its calibration."""
-    return [*_score_by_class_blocks(names, found), *_calibration(names, found)]
+    return [*_score_by_class_blocks(names, found), *_calibration_blocks(names, found)]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from fairaudit.core.messages import Message, Words, listed, paragraph, quoted, say, value_of
+from fairaudit.core.messages import Message, Words, join_with_and, paragraph, quoted_list, say, value_of
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
 from fairaudit.engine.reasons import strongest_unreviewed_context
@@ -11,16 +11,16 @@ from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.gap.results import Obstacle
 from fairaudit.propose.suggest import MAX_CATEGORIES_OF_LIKELY_TRAIT
 from fairaudit.report.blocks import Block, Callout, Text, Tone, footnote
-from fairaudit.report.part import Part
+from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.comparison_picture import comparison_picture
 from fairaudit.report.parts.findings import grid_note, grid_picture
 from fairaudit.report.parts.groups import groups_headline
 from fairaudit.report.parts.ratings import ratings_picture
 from fairaudit.report.text.claims import audit_scope_text
 from fairaudit.report.text.headline import headline
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.next_steps import next_steps
-from fairaudit.report.text.numbers import Figures, setting_figure
+from fairaudit.report.text.numbers import FigureFormatter, setting_figure
 from fairaudit.report.text.raw_rates import raw_callouts
 from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import CompareWith
@@ -33,34 +33,36 @@ _TOOL_TEST_CAVEAT = say("The result holds for these cases and this version of th
 _SIGN_NOTE = say("A gap in points is of the favourable outcome, so one under 0 means that they fared worse.")
 
 
-def _other_searches(analysis: Analysis) -> list[Block]:
+def _other_search_callouts(analysis: Analysis) -> list[Block]:
     """Return callouts on the groups under any other comparison chosen on the Groups page. They are not findings."""
-    chosen = [one for one in analysis.request.outputs.compare if one != CompareWith.LIKE_FOR_LIKE]
+    chosen = [one for one in analysis.request.output_options.compare if one != CompareWith.LIKE_FOR_LIKE]
     boxes = (groups_headline(analysis.study, found) for found in map(analysis.groups, chosen) if found)
     return [replace(box, tone=Tone.CAUTION) for box in boxes]
 
 
 def unreviewed_context_footnote(analysis: Analysis) -> list[Text]:
     """Return the footnote that names the strongest unreviewed context variables, so a reader may spot a trait there."""
-    names, reasons = Names(analysis.audited), strongest_unreviewed_context(analysis)
+    names, reasons = DisplayNames(analysis.audited_study), strongest_unreviewed_context(analysis)
 
     def its_values(name: str) -> Words | None:
         column = names.study.population.columns[name]
-        if column.levels > MAX_CATEGORIES_OF_LIKELY_TRAIT or (column.ordered and column.levels > 2):
+        if column.distinct_count > MAX_CATEGORIES_OF_LIKELY_TRAIT or (column.is_ordered and column.distinct_count > 2):
             return None
-        values = quoted((value_of(one, name) for one in column.commonest(column.levels)), 3)
+        values = quoted_list((value_of(one, name) for one in column.commonest_values(column.distinct_count)), 3)
         return say("In {column} there are {values}.", column=names.column(name), values=values)
 
-    named = say("Taken as fair reasons, these matter most: {columns}.", columns=listed(map(names.column, reasons)))
+    named = say(
+        "Taken as fair reasons, these matter most: {columns}.", columns=join_with_and(map(names.column, reasons))
+    )
     message = paragraph(named, *map(its_values, reasons))
-    return [footnote(Figures.of(names.study).statement(message))] if reasons else []
+    return [footnote(FigureFormatter.of(names.study).withholdable_statement(message))] if reasons else []
 
 
 def _was_tested(findings: Findings) -> bool:
     return any(one.gap.obstacle != Obstacle.NO_SPREAD for one in findings.tested)
 
 
-def _pictures(names: Names, conclusion: Conclusion) -> list[Block]:
+def _first_page_charts(names: DisplayNames, conclusion: Conclusion) -> list[Block]:
     """Return page 1's charts: the grid of gaps, or the chart of a single comparison.
 
     Ratings always get their own chart.
@@ -69,8 +71,8 @@ def _pictures(names: Names, conclusion: Conclusion) -> list[Block]:
     is_single = main is not None and not any(one.unit for one in findings)
     grid: list[Block] = [] if is_single else [grid_picture(names, findings), grid_note(names, findings)]
     if names.study.question.ratings:
-        first = findings[0] if findings else min(findings.whole_table, key=lambda one: one.gap.test.p_value)
-        return [ratings_picture(names, first, findings.places), *grid]
+        first = findings[0] if findings else min(findings.whole_table_results, key=lambda one: one.gap.test.p_value)
+        return [ratings_picture(names, first, findings.lookup), *grid]
     if main and is_single:
         return [*comparison_picture(names, findings[0] if findings else main)]
     return grid if _was_tested(findings) else []
@@ -78,33 +80,33 @@ def _pictures(names: Names, conclusion: Conclusion) -> list[Block]:
 
 def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     """Return the blocks of page 1: what was examined, what was found, and a chart."""
-    names, findings = Names(analysis.audited), conclusion.search
+    names, findings = DisplayNames(analysis.audited_study), conclusion.search
     boxes = headline(names, conclusion)
     alarm = say(
         "Where all are treated alike, such an audit raises a false alarm about {chance} of the time.",
         chance=setting_figure(findings.alpha, "%"),
     )
-    is_adverse = names.study.outcome.measure.is_rate and names.happened().is_adverse
+    is_adverse = names.study.outcome.measure.is_rate and names.outcome_verb().is_adverse
     return [
-        Text(audit_scope_text(analysis.audited, analysis.comparisons.names_classes)),
+        Text(audit_scope_text(analysis.audited_study, analysis.comparisons.names_classes)),
         *boxes.found,
         *([footnote(paragraph(alarm, _SIGN_NOTE if is_adverse else None))] if _was_tested(findings) else []),
-        *_pictures(names, conclusion),
+        *_first_page_charts(names, conclusion),
         *boxes.not_found,
         *raw_callouts(names, conclusion),
-        *_other_searches(analysis),
+        *_other_search_callouts(analysis),
         *unreviewed_context_footnote(analysis),
     ]
 
 
 def _next_steps_blocks(analysis: Analysis, steps: Callout) -> list[Block]:
-    layout = layout_of(analysis.columns)
+    layout = layout_of(analysis.table_columns)
     lacking = say("This table has no {fact}.", fact=Message(layout.lacks)) if layout else None
     proves = _TOOL_TEST_CAVEAT if analysis.request.question.versions_of else _NO_PROOF_OF_INTENT
     return [steps, footnote(paragraph(proves, lacking))]
 
 
-def _summary(conclusion: Conclusion) -> dict[str, Any]:
+def _summary_entry(conclusion: Conclusion) -> dict[str, Any]:
     return {
         "conclusion": conclusion,
         "findings": conclusion.findings,
@@ -112,5 +114,5 @@ def _summary(conclusion: Conclusion) -> dict[str, Any]:
     }
 
 
-VERDICT = Part(Section.SUMMARY, Analysis.conclusion, verdict_blocks, _summary)
-NEXT_STEPS = Part(Section.SUMMARY, next_steps, _next_steps_blocks)
+VERDICT = ReportPart(Section.SUMMARY, Analysis.conclusion, verdict_blocks, _summary_entry)
+NEXT_STEPS = ReportPart(Section.SUMMARY, next_steps, _next_steps_blocks)

@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from fairaudit.core.messages import Voice, say
-from fairaudit.report.blocks import Block, Callout, Chapter, Chart, Document, Heading, Table, Text, unfolded
-from fairaudit.report.render.drawing import WIDTH, drawing_of
+from fairaudit.report.blocks import Block, Callout, Chapter, Chart, Document, Heading, Table, Text, flatten_blocks
+from fairaudit.report.render.drawing import WIDTH, cached_drawing
 from fairaudit.spec.handover import Paper
 
 FONT_SIZES = (10, 9.5, 9, 8.5, 8, 7.5)  # of its type, in points
@@ -18,7 +18,7 @@ def _text_height(text: str, size: float) -> float:
     return math.ceil(len(text) * _LETTER * size / (WIDTH - 20)) * _LINE * size
 
 
-def _height(block: Block, voice: Voice, size: float) -> float:
+def _estimated_block_height(block: Block, voice: Voice, size: float) -> float:
     """Return an estimate of a block's height on the page, in points, erring on the high side."""
     match block:
         case Heading(text) | Text(text):
@@ -26,20 +26,20 @@ def _height(block: Block, voice: Voice, size: float) -> float:
         case Callout(_, title, lines):
             return sum(_text_height(voice(line), size) + 0.2 * size for line in (title, *lines)) + 1.3 * size
         case Chart():
-            return drawing_of(block, voice)["height"] + 20
+            return cached_drawing(block, voice)["height"] + 20
         case Table():
             return (len(block) + 2) * 1.7 * size
     return 6 * size
 
 
-def type_size(document: Document, paper: Paper) -> float | None:
+def largest_fitting_font_size(document: Document, paper: Paper) -> float | None:
     """Return the largest font size at which a document's first chapter fits on one page, or None if no size does."""
-    blocks = [*unfolded(document.chapters[0].blocks), *([Text(document.preface)] if document.preface else [])]
+    blocks = [*flatten_blocks(document.chapters[0].blocks), *([Text(document.preface)] if document.preface else [])]
     return next(
         (
             size
             for size in FONT_SIZES
-            if sum(_height(one, document.voice, size) for one in blocks) <= _PAGE_HEIGHTS[paper]
+            if sum(_estimated_block_height(one, document.voice, size) for one in blocks) <= _PAGE_HEIGHTS[paper]
         ),
         None,
     )
@@ -47,10 +47,13 @@ def type_size(document: Document, paper: Paper) -> float | None:
 
 def with_short_cover(document: Document, paper: Paper) -> Document:
     """Return the document, with the pictures and tables of its cover overleaf if they leave no room for its words."""
-    if not (document.cover and document.chapters) or (type_size(document, paper) or 0) >= _MIN_FONT_SIZE_WITH_PICTURE:
+    if (
+        not (document.has_cover_page and document.chapters)
+        or (largest_fitting_font_size(document, paper) or 0) >= _MIN_FONT_SIZE_WITH_PICTURE
+    ):
         return document
     (cover, *others), stays, goes = document.chapters, list[Block](), list[Block]()
-    blocks = list(unfolded(cover.blocks))
+    blocks = list(flatten_blocks(cover.blocks))
     for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False):
         is_caption = isinstance(block, Text) and block.small and isinstance(before, Chart | Table)
         is_its_heading = isinstance(block, Heading) and isinstance(after, Chart | Table)

@@ -8,14 +8,14 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from fairaudit.core.messages import Voice
-from fairaudit.report.blocks import Block, Chart, Document, unfolded
+from fairaudit.report.blocks import Block, Chart, Document, flatten_blocks
 from fairaudit.report.render.markup import TEMPLATES, as_html
 
 _WIDTH = 700  # pixels: fits A4 and US Letter
 
 
-def _parts(blocks: Sequence[Block], voice: Voice, numbers: Iterator[int]) -> Iterator[Markup]:
-    for block in unfolded(blocks):
+def _html_fragments(blocks: Sequence[Block], voice: Voice, numbers: Iterator[int]) -> Iterator[Markup]:
+    for block in flatten_blocks(blocks):
         if isinstance(block, Chart):
             figure, name = go.Figure(block.figure(voice)), f"chart-{next(numbers)}"
             figure.update_layout(width=_WIDTH, font={"size": 11, "family": "system-ui, sans-serif"})
@@ -32,8 +32,8 @@ def html_bytes(document: Document) -> bytes:
     Its confidentiality notice stays in view on screen, and heads each printed page.
     """
     numbers, voice = count(), document.voice
-    sections = [(voice(one.title), list(_parts(one.blocks, voice, numbers))) for one in document.chapters]
-    legend = voice(document.legend) if document.legend else ""
+    sections = [(voice(one.title), list(_html_fragments(one.blocks, voice, numbers))) for one in document.chapters]
+    legend = voice(document.text_on_every_page) if document.text_on_every_page else ""
     page = TEMPLATES.get_template("report.html").render(
         document=document,
         speak=voice,

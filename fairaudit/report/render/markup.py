@@ -1,13 +1,15 @@
 """Blocks as HTML. Everything passes through the templates' escaping."""
 
-from jinja2 import Environment, PackageLoader
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from fairaudit.core.messages import Voice
 from fairaudit.report.blocks import Callout, Heading, Table, Text, Tiles
 from fairaudit.report.text.voice import ENGLISH
 
-TEMPLATES = Environment(loader=PackageLoader("fairaudit.report.render"), autoescape=True, trim_blocks=True)
+TEMPLATES = Environment(
+    loader=PackageLoader("fairaudit.report.render"), undefined=StrictUndefined, autoescape=True, trim_blocks=True
+)
 
 
 def stylesheet() -> str:

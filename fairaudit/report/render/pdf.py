@@ -13,9 +13,20 @@ import pandas as pd
 import typst
 
 from fairaudit.core.messages import Verbatim, Voice, Words, say
-from fairaudit.report.blocks import Block, Callout, Chapter, Chart, Document, Heading, Table, Text, Tiles, unfolded
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    Chapter,
+    Chart,
+    Document,
+    Heading,
+    Table,
+    Text,
+    Tiles,
+    flatten_blocks,
+)
 from fairaudit.report.render.cover import with_short_cover
-from fairaudit.report.render.drawing import drawing_of
+from fairaudit.report.render.drawing import cached_drawing
 from fairaudit.report.text.words import page_number
 from fairaudit.spec.handover import Paper
 
@@ -31,7 +42,7 @@ class Pdf:
     """A rendered PDF, with the characters that no font could print."""
 
     content: bytes
-    unprintable: list[str]  # the characters that no font has; each is printed as its code
+    unprintable_characters: list[str]  # the characters that no font has; each is printed as its code
 
 
 @cache
@@ -40,7 +51,7 @@ def _fonts() -> typst.Fonts:
     return typst.Fonts(font_paths=[str(files(f"justmytype_{pack}") / "fonts") for pack in _FONT_PACKS])
 
 
-def _compile(data: dict[str, Any], as_picture: bool = False) -> bytes:
+def _typeset(data: dict[str, Any], as_picture: bool = False) -> bytes:
     """Return the data typeset as a PNG picture, or as PDF/A, in which a missing glyph is an error, not an empty box."""
     with as_file(files("fairaudit.report.render") / "templates" / "report.typ") as template:
         compiler = typst.Compiler(str(template), font_paths=_fonts(), sys_inputs={"data": json.dumps(data)})
@@ -50,13 +61,13 @@ def _compile(data: dict[str, Any], as_picture: bool = False) -> bytes:
     return content
 
 
-def _unprintable(letters: Collection[str]) -> list[str]:
+def _unprintable_characters(letters: Collection[str]) -> list[str]:
     ordered = sorted(letters)
     try:
-        _compile(_BLANK | {"byline": ordered})
+        _typeset(_BLANK | {"byline": ordered})
     except typst.TypstError:
         half = len(ordered) // 2
-        return _unprintable(ordered[:half]) + _unprintable(ordered[half:]) if half else ordered
+        return _unprintable_characters(ordered[:half]) + _unprintable_characters(ordered[half:]) if half else ordered
     return []
 
 
@@ -81,15 +92,18 @@ def column_widths(shown: pd.DataFrame, numeric: Sequence[bool]) -> tuple[list[fl
     )
 
 
-def _block(voice: Voice, block: Block, before: Block | None, after: Block | None) -> dict[str, Any]:
+def _block_data(voice: Voice, block: Block, before: Block | None, after: Block | None) -> dict[str, Any]:
     match block:
         case Chart():
-            parts = drawing_of(block, voice) | {"description": voice(block.description)}
+            parts = cached_drawing(block, voice) | {"description": voice(block.description)}
         case Table():
-            shown = block.shown(voice)
-            widths, shrink = column_widths(shown, block.numeric)
+            shown = block.as_text_frame(voice)
+            widths, shrink = column_widths(shown, block.is_numeric_by_column)
             parts = {"head": list(shown), "rows": shown.to_numpy().tolist(), "widths": widths, "shrink": shrink}
-            parts |= {"numeric": block.numeric, "share": min(max(sum(widths) / _TABLE_WIDTH_IN_CHARACTERS, 0.6), 1)}
+            parts |= {
+                "numeric": block.is_numeric_by_column,
+                "share": min(max(sum(widths) / _TABLE_WIDTH_IN_CHARACTERS, 0.6), 1),
+            }
         case Callout(tone, title, lines):
             parts = {"tone": tone, "title": voice(title), "lines": list(map(voice, lines))}
         case Text(text, small):
@@ -103,9 +117,9 @@ def _block(voice: Voice, block: Block, before: Block | None, after: Block | None
     return parts | {"kind": type(block).__name__}
 
 
-def _section(voice: Voice, chapter: Chapter) -> dict[str, Any]:
-    blocks = list(unfolded(chapter.blocks))
-    parts = map(partial(_block, voice), blocks, [None, *blocks], [*blocks[1:], None])
+def _section_data(voice: Voice, chapter: Chapter) -> dict[str, Any]:
+    blocks = list(flatten_blocks(chapter.blocks))
+    parts = map(partial(_block_data, voice), blocks, [None, *blocks], [*blocks[1:], None])
     return {"title": voice(chapter.title), "blocks": list(parts)}
 
 
@@ -127,25 +141,27 @@ def pdf(document: Document, paper: Paper) -> Pdf:
         "title": voice(document.title),
         "byline": list(map(voice, document.byline)),
         "preface": document.preface and voice(document.preface),
-        "legend": document.legend and voice(document.legend),
+        "legend": document.text_on_every_page and voice(document.text_on_every_page),
         "paper": _PAPERS[paper],
         "language": voice.language_tag.partition("-")[0],
         "page_number": voice(page_number("#1", "#2")),
-        "cover": document.cover and bool(document.chapters),
-        "sections": [_section(voice, chapter) for chapter in document.chapters],
+        "cover": document.has_cover_page and bool(document.chapters),
+        "sections": [_section_data(voice, chapter) for chapter in document.chapters],
     }
     codes = {code: " " for code in range(160) if unicodedata.category(chr(code)) == "Cc" and chr(code) != "\n"}
     try:
-        return Pdf(_compile(_made_printable(data, codes)), [])
+        return Pdf(_typeset(_made_printable(data, codes)), [])
     except typst.TypstError:
-        lacking = _unprintable({letter for letter in json.dumps(data, ensure_ascii=False) if ord(letter) >= 160})
+        lacking = _unprintable_characters(
+            {letter for letter in json.dumps(data, ensure_ascii=False) if ord(letter) >= 160}
+        )
         codes |= {ord(letter): f"[U+{ord(letter):04X}]" for letter in lacking}
-        return Pdf(_compile(_made_printable(data, codes)), lacking)
+        return Pdf(_typeset(_made_printable(data, codes)), lacking)
 
 
 def chart_png(chart: Chart, voice: Voice) -> bytes:
     """Return one chart as a PNG image."""
-    return _compile(_BLANK | {"picture": _block(voice, chart, None, None)}, as_picture=True)
+    return _typeset(_BLANK | {"picture": _block_data(voice, chart, None, None)}, as_picture=True)
 
 
 def unprintable_sentence(made: Pdf) -> Words:
@@ -153,5 +169,5 @@ def unprintable_sentence(made: Pdf) -> Words:
     return say(
         "No font on this machine has {characters}, so the PDF gives such a character by its code. "
         "Install a font that has it and start FairAudit again, or hand in the HTML report.",
-        characters=Verbatim(" ".join(made.unprintable[:20])),
+        characters=Verbatim(" ".join(made.unprintable_characters[:20])),
     )

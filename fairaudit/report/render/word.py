@@ -13,9 +13,9 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
-from fairaudit.core.messages import Voice, separated
-from fairaudit.report.blocks import Block, Callout, Chart, Document, Heading, Table, Text, Tiles, Tone, unfolded
-from fairaudit.report.render.cover import FONT_SIZES, type_size, with_short_cover
+from fairaudit.core.messages import Voice, join_with_separator
+from fairaudit.report.blocks import Block, Callout, Chart, Document, Heading, Table, Text, Tiles, Tone, flatten_blocks
+from fairaudit.report.render.cover import FONT_SIZES, largest_fitting_font_size, with_short_cover
 from fairaudit.report.render.pdf import chart_png, column_widths
 from fairaudit.report.text.words import page_number
 from fairaudit.spec.handover import Paper
@@ -35,7 +35,7 @@ def _without_control_characters(text: str) -> str:
     return re.sub("[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", text)
 
 
-def _element(tag: str, **attributes: object) -> Any:
+def _xml_element(tag: str, **attributes: object) -> Any:
     """Return an element of Word's own XML, for features that python-docx has no call for."""
     return OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
 
@@ -44,7 +44,7 @@ def _add_styles(file: Any, size: float, language: str) -> None:
     normal = file.styles["Normal"]
     normal.font.name, normal.font.size, normal.paragraph_format.space_after = "Arial", Pt(size), Pt(size / 2)
     normal.paragraph_format.line_spacing = 1
-    normal.element.get_or_add_rPr().append(_element("lang", val=language))
+    normal.element.get_or_add_rPr().append(_xml_element("lang", val=language))
     for name, own_size in (("Small", size - 1), ("Cell", min(size, 8.5)), ("Gap", 3)):
         style = file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         style.base_style, style.font.size, style.paragraph_format.space_after = normal, Pt(own_size), Pt(2)
@@ -53,9 +53,9 @@ def _add_styles(file: Any, size: float, language: str) -> None:
     file.styles["Heading 1"].paragraph_format.space_before = Pt(12)
     for tone, (edge, ground) in _COLOURS.items():
         style = file.styles.add_style(tone.capitalize(), WD_STYLE_TYPE.PARAGRAPH)
-        borders = _element("pBdr")
-        borders.append(_element("left", val="single", sz=24, space=6, color=edge))
-        style.element.get_or_add_pPr().extend([borders, _element("shd", val="clear", fill=ground)])
+        borders = _xml_element("pBdr")
+        borders.append(_xml_element("left", val="single", sz=24, space=6, color=edge))
+        style.element.get_or_add_pPr().extend([borders, _xml_element("shd", val="clear", fill=ground)])
         style.base_style, style.paragraph_format.keep_together, style.paragraph_format.space_after = normal, True, Pt(2)
 
 
@@ -73,14 +73,14 @@ def _add_table(file: Any, rows: list[list[str]], numeric: list[bool], width: int
     for column, share in zip(table.columns, letters, strict=True):
         for part in (column, *column.cells):
             part.width = Mm(width * (share + _PADDING) / (sum(letters) + _PADDING * len(letters)))
-    table.rows[0]._tr.get_or_add_trPr().append(_element("tblHeader"))
+    table.rows[0]._tr.get_or_add_trPr().append(_xml_element("tblHeader"))
     for line, texts in zip(table.rows, rows, strict=True):
         for cell, text, is_number in zip(line.cells, texts, numeric, strict=True):
             paragraph = cell.paragraphs[0]
             paragraph._p.style, paragraph.alignment = "Cell", WD_ALIGN_PARAGRAPH.RIGHT if is_number else None
             paragraph.add_run(_without_control_characters(text)).bold = texts is rows[0]
     for cell in table.rows[0].cells:
-        cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill="EEF1F4"))
+        cell._tc.get_or_add_tcPr().append(_xml_element("shd", val="clear", fill="EEF1F4"))
     _add_paragraph(file, "", "Small")
 
 
@@ -98,8 +98,8 @@ def _add_block(file: Any, block: Block, voice: Voice, width: int) -> None:
         case Tiles(tiles):
             _add_table(file, [list(map(voice, part)) for part in zip(*tiles, strict=True)], [False] * len(tiles), width)
         case Table():
-            shown = block.shown(voice)
-            _add_table(file, [list(shown), *shown.to_numpy().tolist()], block.numeric, width)
+            shown = block.as_text_frame(voice)
+            _add_table(file, [list(shown), *shown.to_numpy().tolist()], block.is_numeric_by_column, width)
         case Chart():
             drawn = file.add_picture(io.BytesIO(chart_png(block, voice)), Mm(width))
             drawn._inline.docPr.set("descr", voice(block.description))
@@ -107,11 +107,11 @@ def _add_block(file: Any, block: Block, voice: Voice, width: int) -> None:
 
 def _add_header_and_footer(page: Any, document: Document) -> None:
     """Put the confidentiality notice in the header of every page, and the page number in the footer."""
-    if document.legend:
+    if document.text_on_every_page:
         head = page.header.paragraphs[0]
         head.alignment, legend = (
             WD_ALIGN_PARAGRAPH.CENTER,
-            head.add_run(_without_control_characters(document.voice(document.legend))),
+            head.add_run(_without_control_characters(document.voice(document.text_on_every_page))),
         )
         legend.bold, legend.font.size, legend.font.color.rgb = True, Pt(8.5), RGBColor.from_string("A33F00")
     if not document.has_title:
@@ -120,7 +120,7 @@ def _add_header_and_footer(page: Any, document: Document) -> None:
     foot.style, foot.alignment = "Small", WD_ALIGN_PARAGRAPH.RIGHT
     for place, part in enumerate(document.voice(page_number("\0PAGE\0", "\0NUMPAGES\0")).split("\0")):
         if place % 2:
-            foot._p.append(number := _element("fldSimple", instr=part))
+            foot._p.append(number := _xml_element("fldSimple", instr=part))
             number.append(foot.add_run("1")._r)
         else:
             foot.add_run(part)
@@ -141,20 +141,22 @@ def word_bytes(document: Document, paper: Paper) -> bytes:
         voice.language_tag,
     )
     facts.created = facts.modified = datetime.datetime.now(datetime.UTC)
-    has_cover = document.cover and bool(document.chapters)
+    has_cover = document.has_cover_page and bool(document.chapters)
     _add_styles(
-        file, (type_size(document, paper) or FONT_SIZES[-1]) if has_cover else FONT_SIZES[0], voice.language_tag
+        file,
+        (largest_fitting_font_size(document, paper) or FONT_SIZES[-1]) if has_cover else FONT_SIZES[0],
+        voice.language_tag,
     )
     _add_header_and_footer(page, document)
     if document.has_title:
         file.add_heading(voice(document.title), 0)
-        file.add_paragraph(_without_control_characters(voice(separated(" · ", document.byline))), "Small")
+        file.add_paragraph(_without_control_characters(voice(join_with_separator(" · ", document.byline))), "Small")
     if document.preface:
         file.add_paragraph(voice(document.preface))
     for place, chapter in enumerate(document.chapters):
         starts_a_page = place > 0 if document.has_page_per_chapter else has_cover and place == 1
         _add_paragraph(file, voice(chapter.title), "Heading1").paragraph_format.page_break_before = starts_a_page
-        for block in unfolded(chapter.blocks):
+        for block in flatten_blocks(chapter.blocks):
             _add_block(file, block, voice, width - 2 * _MARGIN)
     file.save(buffer := io.BytesIO())
     return buffer.getvalue()

@@ -10,8 +10,8 @@ from typing import Any
 
 import xlsxwriter
 
-from fairaudit.core.messages import Count, Verbatim, Words, say, separated
-from fairaudit.report.blocks import Callout, Chapter, Chart, Document, Heading, Table, Text, Tiles, unfolded
+from fairaudit.core.messages import Count, Verbatim, Words, join_with_separator, say
+from fairaudit.report.blocks import Callout, Chapter, Chart, Document, Heading, Table, Text, Tiles, flatten_blocks
 from fairaudit.report.text.numbers import Figure
 from fairaudit.report.text.words import page_number
 from fairaudit.spec.handover import Paper
@@ -28,26 +28,29 @@ def sheet_title(name: str, taken: Collection[str]) -> str:
     return f"{title} {len(taken)}" if title.lower() in map(str.lower, taken) else title
 
 
-def _height(text: str, width: float, size: float = 10) -> float:
+def _row_height(text: str, width: float, size: float = 10) -> float:
     """Return the row height in points that a text needs, since LibreOffice does not fit a row to its text."""
     wide = "".join("xx" if unicodedata.east_asian_width(letter) in "WF" else letter for letter in text)
     crowded = 1 + 0.3 * sum(map(str.isupper, text)) / max(len(text), 1)
     return 1.3 * size * max(len(textwrap.wrap(wide, max(int(10 * width / size / crowded), 1))), 1) + 3
 
 
-def _number(cell: Words | None) -> tuple[float, str] | None:
+def _number_and_format(cell: Words | None) -> tuple[float, str] | None:
     """Return the rounded number that a cell shows, with its spreadsheet format, so that no hidden digits are stored."""
     if not isinstance(cell, Figure):
         return (cell.value, "#,##0") if isinstance(cell, Count) else None
-    if not cell.is_plain:
+    if not cell.is_plain_number:
         return None
-    sign = "+" if cell.plus and cell.shown > 0 else ""
+    sign = "+" if cell.shows_plus_sign and cell.rounded_value > 0 else ""
     if cell.symbol == "%":
-        return round(cell.shown / 100, cell.decimals + 2), f"{sign}{cell.digits}%"
-    return cell.shown, f'{sign}"{cell.symbol}"{cell.digits}' if cell.symbol else sign + cell.digits
+        return round(cell.rounded_value / 100, cell.decimals + 2), f"{sign}{cell.number_format}%"
+    return (
+        cell.rounded_value,
+        f'{sign}"{cell.symbol}"{cell.number_format}' if cell.symbol else sign + cell.number_format,
+    )
 
 
-class _Book:
+class _WorkbookWriter:
     """A workbook being written, with a document's text on the first sheet and each table on a sheet of its own."""
 
     def __init__(self, book: Any, document: Document, paper: Paper) -> None:
@@ -66,66 +69,70 @@ class _Book:
             sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         sheet.hide_gridlines(2)
-        sheet.set_header(f"&L{self._in_margin(self._document.legend)}\n&A" if self._document.legend else "&L&A")
+        sheet.set_header(
+            f"&L{self._in_margin(self._document.text_on_every_page)}\n&A"
+            if self._document.text_on_every_page
+            else "&L&A"
+        )
         sheet.set_footer(f"&L{self._in_margin(self._document.title)}&R{self._voice(page_number('&P', '&N'))}")
         return sheet
 
-    def write(self, words: Words, apart: bool = False, **style: Any) -> None:
+    def append_text(self, words: Words, apart: bool = False, **style: Any) -> None:
         """Append text to the first sheet. A long text takes several rows, since a row's height is limited."""
         self._line += apart
         for part in textwrap.wrap(self._voice(words), 10 * _PAGE):
             self._front.write_string(self._line, 0, part, self._style(**style))
-            self._front.set_row(self._line, _height(part, _PAGE, style.get("font_size", 10)))
+            self._front.set_row(self._line, _row_height(part, _PAGE, style.get("font_size", 10)))
             self._line += 1
 
-    def table(self, table: Table, footnotes: Sequence[Words]) -> None:
+    def add_table_sheet(self, table: Table, footnotes: Sequence[Words]) -> None:
         """Add a sheet with one table and its footnotes, and refer to it on the first sheet."""
-        table, legend = table.with_ends_apart(), self._document.legend
-        columns = [[heading, *texts] for heading, texts in table.shown(self._voice).items()]
+        table, legend = table.with_interval_ends_as_columns(), self._document.text_on_every_page
+        columns = [[heading, *texts] for heading, texts in table.as_text_frame(self._voice).items()]
         widths = [min(_WIDEST, 3 + max(map(len, [*head.split(), *texts]))) for head, *texts in columns]
         widths[0] += max(0, 60 - sum(widths))
         sheet = self._sheet(table.name, sum(widths))
         for place, ((heading, *texts), cells) in enumerate(zip(columns, table.columns.values(), strict=True)):
             look: dict[str, Any] = (
-                {"align": "right"} if table.numeric[place] else {"align": "left", "indent": min(place, 1)}
+                {"align": "right"} if table.is_numeric_by_column[place] else {"align": "left", "indent": min(place, 1)}
             )
             sheet.set_column(place, place, widths[place])
             sheet.write_string(0, place, heading, self._style(bold=True, bottom=1, bg_color="#EEF1F4", **look))
             for line, (text, cell) in enumerate(zip(texts, cells, strict=True), start=1):
-                if number := _number(cell):
+                if number := _number_and_format(cell):
                     sheet.write_number(line, place, number[0], self._style(num_format=number[1], bottom=7))
                 else:
                     sheet.write_string(line, place, text, self._style(bottom=7, **look))
         for line, row in enumerate(zip(*columns, strict=True)):
-            sheet.set_row(line, max(_height(text, width - 2) for text, width in zip(row, widths, strict=True)))
+            sheet.set_row(line, max(_row_height(text, width - 2) for text, width in zip(row, widths, strict=True)))
         sheet.freeze_panes(1, 0)
         sheet.repeat_rows(0)
         notes = filter(None, [*footnotes, legend])
         lines = [line for note in notes for line in textwrap.wrap(self._voice(note), sum(widths))]
         for line, text in enumerate(lines, start=len(table) + 2):
             sheet.write_string(line, 0, text, self._style(text_wrap=False, font_size=9, font_color="#555555"))
-        self.write(say("See the sheet “{sheet}”.", sheet=Verbatim(sheet.name)), italic=True)
+        self.append_text(say("See the sheet “{sheet}”.", sheet=Verbatim(sheet.name)), italic=True)
 
-    def chapter(self, chapter: Chapter) -> None:
+    def add_chapter(self, chapter: Chapter) -> None:
         """Add a chapter's text to the first sheet, and a sheet for each of its tables."""
-        self.write(chapter.title, apart=True, bold=True, font_size=14, bottom=2)
-        blocks = list(unfolded(chapter.blocks))
+        self.append_text(chapter.title, apart=True, bold=True, font_size=14, bottom=2)
+        blocks = list(flatten_blocks(chapter.blocks))
         while blocks:
             match blocks.pop(0):
                 case Heading(text):
-                    self.write(text, apart=True, bold=True, font_size=12)
+                    self.append_text(text, apart=True, bold=True, font_size=12)
                 case Text(text):
-                    self.write(text)
+                    self.append_text(text)
                 case Callout(_, heading, lines):
-                    self.write(heading, apart=True, bold=True, bg_color="#EEF1F4")
+                    self.append_text(heading, apart=True, bold=True, bg_color="#EEF1F4")
                     for line in lines:
-                        self.write(line, bg_color="#EEF1F4")
+                        self.append_text(line, bg_color="#EEF1F4")
                 case Tiles(tiles):
                     for place, (label, value, detail) in enumerate(tiles):
                         message = say("{label}: {value} ({detail})", label=label, value=value, detail=detail)
-                        self.write(message, apart=not place)
+                        self.append_text(message, apart=not place)
                 case Table() as table:
-                    self.table(table, _take_footnotes(blocks))
+                    self.add_table_sheet(table, _take_footnotes(blocks))
                 case Chart():
                     _take_footnotes(blocks)
 
@@ -144,12 +151,12 @@ def workbook_bytes(document: Document, paper: Paper) -> bytes:
     Charts and their notes are left out, since the tables hold their figures.
     """
     with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True, "default_format_properties": _FONT}) as raw:
-        book = _Book(raw, document, paper)
-        if document.legend:
-            book.write(document.legend, bold=True, font_color="#A33F00")
-        book.write(document.title, bold=True, font_size=18)
-        for line in filter(None, [separated(" · ", document.byline), document.preface]):
-            book.write(line, font_color="#555555")
+        book = _WorkbookWriter(raw, document, paper)
+        if document.text_on_every_page:
+            book.append_text(document.text_on_every_page, bold=True, font_color="#A33F00")
+        book.append_text(document.title, bold=True, font_size=18)
+        for line in filter(None, [join_with_separator(" · ", document.byline), document.preface]):
+            book.append_text(line, font_color="#555555")
         for chapter in document.chapters:
-            book.chapter(chapter)
+            book.add_chapter(chapter)
     return buffer.getvalue()

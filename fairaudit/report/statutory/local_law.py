@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator
 
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Header, Verbatim, Words, either, listed, paragraph, quoted, say
+from fairaudit.core.messages import Header, Verbatim, Words, join_with_and, join_with_or, paragraph, quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE
 from fairaudit.methods.statutory.local_law import BiasAudit, SelectionLine, SelectionTable
@@ -13,7 +13,7 @@ from fairaudit.report.blocks import Chapter, Document, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.tables import Row
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.words import (
     column_holding,
     columns_in_quotes,
@@ -24,7 +24,7 @@ from fairaudit.report.text.words import (
 )
 from fairaudit.spec.question import MEDIAN
 from fairaudit.spec.request import Output
-from fairaudit.study.prepare import prepare
+from fairaudit.study.prepare import prepare_study
 from fairaudit.tables import hints
 
 _TITLES = (say("Sex categories"), say("Race or ethnicity categories"), say("Intersectional categories"))
@@ -37,17 +37,17 @@ def _table(title: Words, categories: SelectionTable, scoring: bool) -> Table:
         (say("Above the median"), say("Scoring rate")) if scoring else (say("Selected"), say("Selection rate"))
     )
     # Any line could have been the highest, so a ratio rests on them all, whoever was selected.
-    of_all = Figures.of(*(one for one in categories.lines if not one.omitted))
+    of_all = FigureFormatter.of(*(one for one in categories.lines if not one.is_omitted))
 
     def row(line: SelectionLine) -> Row:
-        of = Figures.of(line)
-        ratio = (of if line.omitted else of_all).ratio(line.ratio)
+        of = FigureFormatter.of(line)
+        ratio = (of if line.is_omitted else of_all).ratio(line.impact_ratio)
         return {
             say("Category"): line.label,
-            **head_counts(line.about[0], line.people, (say("Applicants"), say("Applications"))),
+            **head_counts(line.about[0], line.applications, (say("Applicants"), say("Applications"))),
             count: of.number(line.selected),
-            rate: of.percent(line.selected / line.people),
-            say("Impact ratio"): ratio.or_else(say("excluded") if line.omitted else say("undefined")),
+            rate: of.percent(line.selected / line.applications),
+            say("Impact ratio"): ratio.with_text_if_missing(say("excluded") if line.is_omitted else say("undefined")),
         }
 
     return Table.of(title, map(row, categories.lines))
@@ -58,28 +58,28 @@ def _notes(unknown: Words, categories: SelectionTable, everyone: SelectionTable,
     yield say(
         "Assessed, but not in this table because their {trait} is unknown: {people}.",
         trait=unknown,
-        people=people_count(everyone.unknown),
+        people=people_count(everyone.unknown_count),
     )
-    if few := sum(line.people for line in everyone.lines) - sum(line.people for line in categories.lines):
+    if few := sum(line.applications for line in everyone.lines) - sum(line.applications for line in categories.lines):
         yield say(
             "Assessed, but not in this table because they could be recognised: {people}.", people=people_count(few)
         )
-    if omitted := listed(values_in_quotes(line.label for line in categories.lines if line.omitted)):
+    if omitted := join_with_and(values_in_quotes(line.label for line in categories.lines if line.is_omitted)):
         yield say("Excluded from the impact ratios, as under 2% of the data: {categories}.", categories=omitted)
         yield say("The auditor's justification: {why}", why=Verbatim(why) if why else say("not stated"))
 
 
 def _data_description(audit: BiasAudit) -> list[Text]:
     population, means = audit.population, favourable_definition(audit.population)
-    where = listed(column_holding(column, values) for column, values in population.question.where.items())
+    where = join_with_and(column_holding(column, values) for column, values in population.question.where.items())
     message = paragraph(
         say(
             "The figures are of {people}, by the columns {columns}.",
-            people=people_count(population.counts[population.decided].sum()),
+            people=people_count(population.counts[population.decided_rows].sum()),
             columns=columns_in_quotes(population.question.sensitive),
         ),
         say("Scoring above the median means {rule}.", rule=means)
-        if audit.scoring
+        if audit.uses_scoring_rates
         else say("Selected means {rule}.", rule=means),
         say("Only rows with {filter} are counted.", filter=where) if where else None,
     )
@@ -107,7 +107,7 @@ def local_law_document(audit: BiasAudit, everyone: BiasAudit, asked: Output) -> 
     }
     stated = ((item, Verbatim(said) if said else _NOT_STATED) for item, said in facts.items())
     table = Table.of_pairs(say("The audit"), (say("Item"), say("Statement")), stated)
-    if audit.scoring:
+    if audit.uses_scoring_rates:
         meaning = say("An impact ratio is a category's scoring rate divided by the highest scoring rate in its table.")
     else:
         meaning = say(
@@ -116,7 +116,7 @@ def local_law_document(audit: BiasAudit, everyone: BiasAudit, asked: Output) -> 
     chapters = [Chapter(say("The audit"), [table, *_data_description(audit), Text(meaning)])]
     for title, unknown, categories, of_everyone in zip(_TITLES, _UNKNOWN, audit.tables, everyone.tables, strict=True):
         notes = map(footnote, _notes(unknown, categories, of_everyone, asked.why_omitted))
-        chapters.append(Chapter(title, [_table(title, categories, audit.scoring), *notes]))
+        chapters.append(Chapter(title, [_table(title, categories, audit.uses_scoring_rates), *notes]))
     return Document(
         say("Summary of the results of a bias audit"), [say("New York City Local Law 144 of 2021")], chapters
     )
@@ -128,9 +128,9 @@ def _missing_statements_warning(audit: BiasAudit, asked: Output) -> list[Words]:
         say("the tool's distribution date"): asked.tool_date,
         say("the auditor"): asked.auditor,
     }
-    if any(line.omitted for table in audit.tables for line in table.lines):
+    if any(line.is_omitted for table in audit.tables for line in table.lines):
         needed[say("why categories are excluded")] = asked.why_omitted
-    missing = either(what for what, said in needed.items() if not said)
+    missing = join_with_or(what for what, said in needed.items() if not said)
     return [say("It does not yet state {what}.", what=missing)] if missing else []
 
 
@@ -138,7 +138,9 @@ def local_law_warnings(audit: BiasAudit, asked: Output) -> list[Words]:
     """Return the warnings to read before the Local Law 144 summary is published."""
     question, warnings = audit.population.question, _missing_statements_warning(audit, asked)
     lines = [line for table in audit.tables for line in table.lines]
-    if lucky := quoted(line.label for line in lines if line.ratio == 1 and line.people < SMALL_CATEGORY_SIZE):
+    if lucky := quoted_list(
+        line.label for line in lines if line.impact_ratio == 1 and line.applications < SMALL_CATEGORY_SIZE
+    ):
         warnings.append(
             say(
                 "The highest rate, which sets the ratios, is of under {small} people: {categories}. "
@@ -155,9 +157,9 @@ def local_law_warnings(audit: BiasAudit, asked: Output) -> list[Words]:
                 column=Header(question.sensitive[1]),
             )
         )
-    if question.cutoff is not None and not audit.scoring:
+    if question.cutoff is not None and not audit.uses_scoring_rates:
         advice = say("above the median") if question.cutoff == MEDIAN else say("above the cut-off “median”")
         warnings.append(
             say("These are selection rates. For a tool that only scores, the rule counts those {where}.", where=advice)
         )
-    return warnings + [concern_message(doubt) for doubt in all_doubts(prepare(audit.population))]
+    return warnings + [concern_message(doubt) for doubt in all_doubts(prepare_study(audit.population))]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fairaudit.core.cell import head_count
-from fairaudit.core.messages import Header, Verbatim, Words, listed, say, say_count, today
+from fairaudit.core.cell import head_count_cells
+from fairaudit.core.messages import Header, Verbatim, Words, join_with_and, say, say_count, today
 from fairaudit.engine.pay_duty import EntityPayReport
-from fairaudit.methods.statutory.assessment import Assessment
+from fairaudit.methods.statutory.assessment import PayAssessment
 from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.statutory.pay_categories import (
     GAP_SIGN_NOTE,
@@ -20,7 +20,7 @@ from fairaudit.report.statutory.pay_categories import (
 )
 from fairaudit.report.statutory.pay_laws import NO_VARIABLE_PAY, gap_in_percent
 from fairaudit.report.tables import Row
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.spec.handover import Statutory
 
 NOT_THE_SAME_TEST = say(
@@ -41,45 +41,47 @@ _BLANK_LINE = Verbatim("…" * 40)
 
 
 def _people_rows(duty: EntityPayReport, label: str) -> Iterator[Row]:
-    census, payroll, rows = duty.figures.population.census, duty.figures.payroll, duty.figures.members[label]
-    everybody = census.people(rows)
+    census, payroll, rows = duty.figures.population.census, duty.figures.payroll, duty.figures.rows_by_category[label]
+    everybody = census.head_count(rows)
     for sex, is_of_it in zip(SEXES, (payroll.is_woman, payroll.is_man), strict=True):
-        people, recipients = (census.people(rows[some[rows]]) for some in (is_of_it, is_of_it & (payroll.variable > 0)))
-        with_variable = Figures.of(*head_count(people, recipients)).percent(recipients / people, 1)
+        people, recipients = (
+            census.head_count(rows[some[rows]]) for some in (is_of_it, is_of_it & (payroll.variable > 0))
+        )
+        with_variable = FigureFormatter.of(*head_count_cells(people, recipients)).percent(recipients / people, 1)
         yield {
             say("Sex"): sex,
             say("People"): people,
-            say("Share of the category"): Figures.of(*head_count(people)).percent(people / everybody, 1),
+            say("Share of the category"): FigureFormatter.of(*head_count_cells(people)).percent(people / everybody, 1),
             **({say("Share with variable pay"): with_variable} if duty.knows_variable_pay else {}),
         }
 
 
-def _explanation(duty: EntityPayReport, found: Assessment) -> Iterator[Words]:
-    of = Figures.of(found)
+def _explanation_blocks(duty: EntityPayReport, found: PayAssessment) -> Iterator[Words]:
+    of = FigureFormatter.of(found)
     yield say("The gap in average pay is {gap}.", gap=gap_in_percent(of, found.gap))
-    if np.isnan(found.left):
+    if np.isnan(found.unexplained_gap):
         yield say(
             "How much of it the criteria explain cannot be worked out: there are too few people, or women and men "
             "differ wholly in them."
         )
         return
-    criteria, left = listed(map(Header, duty.criteria)), of.number(100 * found.left, 1)
-    if not duty.criteria:
+    criteria, left = join_with_and(map(Header, duty.pay_criteria)), of.number(100 * found.unexplained_gap, 1)
+    if not duty.pay_criteria:
         yield say("No criteria were named, so none of it is explained.")
-    elif found.left / found.gap >= 1:
+    elif found.unexplained_gap / found.gap >= 1:
         yield say(
             "The criteria ({criteria}) explain none of it. With them held fixed, it is {left} points.",
             criteria=criteria,
             left=left,
         )
-    elif found.left / found.gap <= 0:
+    elif found.unexplained_gap / found.gap <= 0:
         yield say(
             "The criteria ({criteria}) explain all of it. With them held fixed, it is {left} points.",
             criteria=criteria,
             left=left,
         )
     else:
-        explained = of.number(100 * (round(found.gap, 3) - round(found.left, 3)), 1)
+        explained = of.number(100 * (round(found.gap, 3) - round(found.unexplained_gap, 3)), 1)
         yield say(
             "The criteria ({criteria}) explain {explained} points of it, and {left} points are left.",
             criteria=criteria,
@@ -96,40 +98,40 @@ def _explanation(duty: EntityPayReport, found: Assessment) -> Iterator[Words]:
             "What is left is likely from {low} to {high} points. {chance}",
             low=of.number(100 * found.low, 1),
             high=of.number(100 * found.high, 1),
-            chance=of.statement(chance),
+            chance=of.withholdable_statement(chance),
         )
 
 
-def _costs(duty: EntityPayReport, found: Assessment) -> Iterator[Words]:
-    of = Figures.of(found)
+def _cost_sentences(duty: EntityPayReport, found: PayAssessment) -> Iterator[Words]:
+    of = FigureFormatter.of(found)
     total_cost, part = (
         money(duty, of, duty.year.yearly(cost)) if np.isfinite(cost) else None
-        for cost in (found.cost, found.cost_of_what_is_left)
+        for cost in (found.cost, found.cost_of_unexplained_gap)
     )
     assert total_cost is not None
     if found.gap > 0:
         yield say("To bring the women's average up to the men's would cost {cost} a year.", cost=total_cost)
     else:
         yield say("To bring the men's average up to the women's would cost {cost} a year.", cost=total_cost)
-    if part and duty.criteria and 0 < found.left / found.gap < 1:
+    if part and duty.pay_criteria and 0 < found.unexplained_gap / found.gap < 1:
         yield say("To close only what is left would cost {cost} a year.", cost=part)
 
 
 def _category_sheet(duty: EntityPayReport, label: str, options: Statutory) -> Chapter:
-    found, levels = duty.assessments[label], zip(SEXES, duty.levels[label], strict=True)
+    found, levels = duty.assessments[label], zip(SEXES, duty.pay_levels[label], strict=True)
     blocks: list[Block] = [
         *entity_line(duty, options),
         Table.of(say("People"), _people_rows(duty, label)),
         Heading(say("Average pay levels")),
         Table.of(say("Pay levels"), ({say("Sex"): sex, **level_cells(duty, level)} for sex, level in levels)),
         Heading(say("The gap, and what explains it")),
-        *map(Text, _explanation(duty, found)),
+        *map(Text, _explanation_blocks(duty, found)),
         Heading(say("What closing it would cost")),
-        *map(Text, _costs(duty, found)),
+        *map(Text, _cost_sentences(duty, found)),
         Heading(say("For the employer to fill in")),
         *(Text(line) for prompt in _FOR_THE_EMPLOYER for line in (prompt, _BLANK_LINE, _BLANK_LINE)),
     ]
-    return Chapter(Figures.of(found).statement(category_name(label, options)), blocks)
+    return Chapter(FigureFormatter.of(found).withholdable_statement(category_name(label, options)), blocks)
 
 
 def assessment_document(duties: Sequence[EntityPayReport], options: Statutory, fewest: int) -> Document:
@@ -138,7 +140,9 @@ def assessment_document(duties: Sequence[EntityPayReport], options: Statutory, f
     A category with under `fewest` women or men is silently skipped, since marking it as withheld would reveal its gap.
     """
     marked = [(duty, label) for duty in duties for label in duty.assessments]
-    marked = [(duty, label) for duty, label in marked if min(level.people for level in duty.levels[label]) >= fewest]
+    marked = [
+        (duty, label) for duty, label in marked if min(level.people for level in duty.pay_levels[label]) >= fewest
+    ]
     sheets = [_category_sheet(duty, label, options) for duty, label in marked]
     count = say_count(
         "In {count} category, women's and men's average pay differs by 5% or more.",

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.core.cell import head_count
-from fairaudit.core.messages import Header, Words, listed, say, today, value_of
+from fairaudit.core.cell import head_count_cells
+from fairaudit.core.messages import Header, Words, join_with_and, say, today, value_of
 from fairaudit.engine.pay_duty import EntityPayReport
 from fairaudit.methods.statutory.pay_laws import PayGaps
-from fairaudit.methods.statutory.pay_levels import Mean, PayLevel
+from fairaudit.methods.statutory.pay_levels import MeanPay, PayLevel
 from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.statutory.pay_laws import entity_sentence, mean_gap, pay_data_notes
 from fairaudit.report.tables import Row
-from fairaudit.report.text.numbers import Figure, Figures, setting_figure
+from fairaudit.report.text.numbers import Figure, FigureFormatter, setting_figure
 from fairaudit.spec.handover import Statutory
 from fairaudit.study.pay_periods import PERIODS
 
@@ -30,14 +30,14 @@ def category_name(label: str, options: Statutory) -> Words:
     return say("{column} {values}", column=Header(options.worker_category[0]), values=named) if is_bare else named
 
 
-def money(duty: EntityPayReport, of: Figures, amount: float, decimals: int = 0) -> Figure:
+def money(duty: EntityPayReport, of: FigureFormatter, amount: float, decimals: int = 0) -> Figure:
     """Return an amount with the table's own currency sign, if it has one."""
     return replace(of.number(amount, decimals), symbol=duty.figures.population.outcome.measure.symbol)
 
 
-def by_year_and_hour(duty: EntityPayReport, mean: Mean) -> tuple[Figure, Figure]:
+def by_year_and_hour(duty: EntityPayReport, mean: MeanPay) -> tuple[Figure, Figure]:
     """Return an average pay as an amount per full-time year and an amount per hour."""
-    of = Figures.of(mean)
+    of = FigureFormatter.of(mean)
     return money(duty, of, duty.year.yearly(mean.value)), money(duty, of, duty.year.hourly(mean.value), 2)
 
 
@@ -59,15 +59,19 @@ def entity_line(duty: EntityPayReport, options: Statutory) -> list[Block]:
 
 
 def _gap_row(name: Words, gaps: PayGaps) -> Row:
-    mark = say("one sex only") if np.isnan(gaps.pay.mean) else say("yes") if gaps.is_marked else say("no")
+    mark = (
+        say("one sex only") if np.isnan(gaps.total_pay.mean) else say("yes") if gaps.reaches_five_percent else say("no")
+    )
     return {
-        say("Category of workers"): Figures.of(*head_count(gaps.pay.women, gaps.pay.men)).statement(name),
-        SEXES[0]: gaps.pay.women,
-        SEXES[1]: gaps.pay.men,
-        say("All pay"): mean_gap(gaps.pay),
-        say("Basic"): mean_gap(gaps.basic),
-        say("Variable"): mean_gap(gaps.variable),
-        say("5% or more"): Figures.of(gaps.pay).statement(mark),
+        say("Category of workers"): FigureFormatter.of(
+            *head_count_cells(gaps.total_pay.women_count, gaps.total_pay.men_count)
+        ).withholdable_statement(name),
+        SEXES[0]: gaps.total_pay.women_count,
+        SEXES[1]: gaps.total_pay.men_count,
+        say("All pay"): mean_gap(gaps.total_pay),
+        say("Basic"): mean_gap(gaps.basic_pay),
+        say("Variable"): mean_gap(gaps.variable_pay),
+        say("5% or more"): FigureFormatter.of(gaps.total_pay).withholdable_statement(mark),
     }
 
 
@@ -85,9 +89,11 @@ def level_cells(duty: EntityPayReport, level: PayLevel) -> Row:
 
 
 def _level_rows(duty: EntityPayReport, options: Statutory) -> Iterator[Row]:
-    for label, levels in duty.levels.items():
+    for label, levels in duty.pay_levels.items():
         for sex, level in (one for one in zip(SEXES, levels, strict=True) if one[1].people):
-            name = Figures.of(*head_count(level.people)).statement(category_name(label, options))
+            name = FigureFormatter.of(*head_count_cells(level.people)).withholdable_statement(
+                category_name(label, options)
+            )
             yield {
                 say("Category of workers"): name,
                 say("Sex"): sex,
@@ -118,7 +124,9 @@ def _blocks(duty: EntityPayReport, options: Statutory) -> list[Block]:
 def categories_document(duties: Sequence[EntityPayReport], options: Statutory) -> Document:
     """Return the document of the pay gaps and pay levels in each category of workers, for each employing entity."""
     readers = say("This is for the workers, their representatives and the authorities. It is not for publication.")
-    made_of = say("The categories of workers are by {columns}.", columns=listed(map(Header, options.worker_category)))
+    made_of = say(
+        "The categories of workers are by {columns}.", columns=join_with_and(map(Header, options.worker_category))
+    )
     titles = [
         say("Employer {number}", number=number + 1) if duties[1:] else say("Categories of workers")
         for number in range(len(duties))

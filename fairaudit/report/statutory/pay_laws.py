@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fairaudit.core.cell import head_count
-from fairaudit.core.messages import Header, Value, Words, say, say_count, separated, today
+from fairaudit.core.cell import head_count_cells
+from fairaudit.core.messages import Header, Value, Words, join_with_separator, say, say_count, today
 from fairaudit.methods.statutory.pay_laws import ARTICLE_10_THRESHOLD, PayFigures, PayGap
 from fairaudit.methods.statutory.pay_year import pay_year
 from fairaudit.propose.doubts import all_doubts
 from fairaudit.report.blocks import Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.tables import Row
-from fairaudit.report.text.numbers import Figure, Figures
+from fairaudit.report.text.numbers import Figure, FigureFormatter
 from fairaudit.report.text.words import amount_definition, columns_in_quotes
 from fairaudit.spec.handover import Law, Statutory
 from fairaudit.study.pay_periods import PERIODS
-from fairaudit.study.prepare import prepare
+from fairaudit.study.prepare import prepare_study
 from fairaudit.tables import hints
 
 LAW_TITLES = {
@@ -49,7 +49,7 @@ def _is_hourly(figures: PayFigures) -> bool:
     return bool(question.hours_columns) or hints.names_hourly_pay(question.outcome)
 
 
-def gap_in_percent(of: Figures, gap: float) -> Figure:
+def gap_in_percent(of: FigureFormatter, gap: float) -> Figure:
     """Return a pay gap in per cent with one decimal, or with as many as are needed to show that it is just under 5%."""
     is_under = abs(gap) < ARTICLE_10_THRESHOLD - 1e-12
     return of.percent(
@@ -67,37 +67,39 @@ def gap_in_percent(of: Figures, gap: float) -> Figure:
 
 def mean_gap(gap: PayGap) -> Figure:
     """Return the gap between men's and women's mean pay, in per cent."""
-    return gap_in_percent(Figures.of(gap), gap.mean)
+    return gap_in_percent(FigureFormatter.of(gap), gap.mean)
 
 
-def _figures_by_head_count(*numbers: int) -> Figures:
+def _figures_by_head_count(*numbers: int) -> FigureFormatter:
     """Return the factory for figures that are not sums, such as medians, and so are withheld by head count alone."""
-    return Figures.of(*head_count(*numbers))
+    return FigureFormatter.of(*head_count_cells(*numbers))
 
 
 def _gaps_table(figures: PayFigures) -> Table:
     gaps = figures.gaps
     if figures.law == Law.GB:
         pay = say("Hourly pay") if _is_hourly(figures) else say("Pay, which the law wants per hour")
-        lines = {pay: gaps.pay, say("Bonus pay"): gaps.variable}
+        lines = {pay: gaps.total_pay, say("Bonus pay"): gaps.variable_pay}
     else:
         lines = {
-            say("All pay"): gaps.pay,
-            say("Basic pay"): gaps.basic,
-            say("Complementary or variable pay"): gaps.variable,
+            say("All pay"): gaps.total_pay,
+            say("Basic pay"): gaps.basic_pay,
+            say("Complementary or variable pay"): gaps.variable_pay,
         }
     rows: list[Row] = [
         {
             say("Pay"): name,
             say("Mean gap"): mean_gap(gap),
-            say("Median gap"): _figures_by_head_count(gap.women, gap.men).percent(gap.median, 1),
+            say("Median gap"): _figures_by_head_count(gap.women_count, gap.men_count).percent(gap.median, 1),
         }
         for name, gap in lines.items()
     ]
     return Table.of(say("Gaps"), rows)
 
 
-def _shares_table(name: Words, heading: Words, lines: Sequence[tuple[Words, float, float]], of: Figures) -> Table:
+def _shares_table(
+    name: Words, heading: Words, lines: Sequence[tuple[Words, float, float]], of: FigureFormatter
+) -> Table:
     rows: list[Row] = [
         {heading: label, say("Women"): of.percent(women), say("Men"): of.percent(men)} for label, women, men in lines
     ]
@@ -106,7 +108,7 @@ def _shares_table(name: Words, heading: Words, lines: Sequence[tuple[Words, floa
 
 def pay_data_notes(figures: PayFigures, options: Statutory) -> Iterator[Words]:
     """Yield sentences on which employees are counted, and on what counts as pay."""
-    (column, women, men), (female, male), paid = figures.sex, figures.employees, figures.gaps.pay
+    (column, women, men), (female, male), paid = figures.sex, figures.employees, figures.gaps.total_pay
     yield say(
         "The figures are of {women} ({column} “{female}”) and {men} (“{male}”).",
         women=say_count("{count} woman", "{count} women", female),
@@ -115,9 +117,9 @@ def pay_data_notes(figures: PayFigures, options: Statutory) -> Iterator[Words]:
         men=say_count("{count} man", "{count} men", male),
         male=Value(men, column),
     )
-    if figures.neither:
-        yield say("People who are recorded as neither are left out ({count}).", count=figures.neither)
-    if unpaid := female + male - paid.women - paid.men:
+    if figures.other_sex_count:
+        yield say("People who are recorded as neither are left out ({count}).", count=figures.other_sex_count)
+    if unpaid := female + male - paid.women_count - paid.men_count:
         yield say("Those without pay or hours are in no pay gap and no band ({count}).", count=unpaid)
     yield say("Pay is {amount}.", amount=amount_definition(figures.population))
     columns = columns_in_quotes(options.variable_pay)
@@ -126,25 +128,29 @@ def pay_data_notes(figures: PayFigures, options: Statutory) -> Iterator[Words]:
     elif figures.law == Law.EU:
         periods = pay_year(figures.population, options).periods
         each = (
-            say("“{column}”, for {period}", column=Header(name), period=PERIODS[periods.required(name)])
+            say(
+                "“{column}”, for {period}",
+                column=Header(name),
+                period=PERIODS[periods.require_variable_pay_period(name)],
+            )
             for name in options.variable_pay
         )
         yield say(
             "Bonus or variable pay is {columns}. It counts once in all pay, for the same hours and period.",
-            columns=separated("; ", each),
+            columns=join_with_separator("; ", each),
         )
     else:
         yield say("Bonus or variable pay is {columns}, and is not scaled by hours.", columns=columns)
 
 
 def _chapters(figures: PayFigures, options: Statutory) -> list[Chapter]:
-    what, variable = say("bonus pay") if figures.law == Law.GB else say("variable pay"), figures.gaps.variable
+    what, variable = say("bonus pay") if figures.law == Law.GB else say("variable pay"), figures.gaps.variable_pay
     sign = say(
         "Each gap is men's pay less women's, as a share of men's. A positive gap means that women are paid less: the "
         "opposite sign to FairAudit's report. The gaps in {variable_pay} are among those who had any.",
         variable_pay=what,
     )
-    recipients, paid = (variable.women, variable.men), figures.gaps.pay
+    recipients, paid = (variable.women_count, variable.men_count), figures.gaps.total_pay
     women, men = (
         part / employees if employees else np.nan for part, employees in zip(recipients, figures.employees, strict=True)
     )
@@ -153,13 +159,19 @@ def _chapters(figures: PayFigures, options: Statutory) -> list[Chapter]:
     shares = _shares_table(
         say("Recipients"), say("Share of each sex"), had_any, _figures_by_head_count(*figures.employees, *recipients)
     )
-    bands = [(band, share, 1 - share) for band, share in zip(_BANDS, figures.quartiles.round(3), strict=True)]
+    bands = [
+        (band, share, 1 - share) for band, share in zip(_BANDS, figures.women_share_by_quartile.round(3), strict=True)
+    ]
     chapters = [
         Chapter(say("The gaps"), [_gaps_table(figures), footnote(sign)]),
         Chapter(say("Who had {variable_pay}", variable_pay=what), [shares if options.variable_pay else unnamed]),
         Chapter(
             say("Quartile pay bands"),
-            [_shares_table(say("Quartiles"), say("Band"), bands, _figures_by_head_count(paid.women, paid.men))],
+            [
+                _shares_table(
+                    say("Quartiles"), say("Band"), bands, _figures_by_head_count(paid.women_count, paid.men_count)
+                )
+            ],
         ),
     ]
     return [*chapters, Chapter(say("The data"), list(map(Text, pay_data_notes(figures, options))))]
@@ -203,7 +215,7 @@ def pay_warnings(figures: PayFigures, options: Statutory) -> list[Words]:
         warnings.append(say("No column of bonus or variable pay is named."))
     if figures.law == Law.EU and not figures.categories:
         warnings.append(say("The directive also asks for the gap in each category of workers, and none is named."))
-    if person := figures.population.person:
+    if person := figures.population.person_column:
         warnings.append(
             say(
                 "People have several rows, by “{column}”. Head counts are of people, but in the gaps and bands each "
@@ -211,4 +223,4 @@ def pay_warnings(figures: PayFigures, options: Statutory) -> list[Words]:
                 column=Header(person),
             )
         )
-    return warnings + [concern_message(doubt) for doubt in all_doubts(prepare(figures.population))]
+    return warnings + [concern_message(doubt) for doubt in all_doubts(prepare_study(figures.population))]

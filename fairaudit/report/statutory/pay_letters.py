@@ -11,7 +11,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools
 from fairaudit.core.cell import About
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Verbatim, Words, say, separated, today
+from fairaudit.core.messages import Verbatim, Words, join_with_separator, say, today
 from fairaudit.engine.pay_duty import EntityPayReport
 from fairaudit.methods.statutory.pay_levels import PayLevel
 from fairaudit.report.blocks import Block, Chapter, Document, Table, Text, footnote
@@ -39,8 +39,8 @@ _AVERAGES = (say("Women in your category, on average"), say("Men in your categor
 
 def id_column(population: Population) -> Column | None:
     """Return the column by which a letter is addressed: the ID that was named, or else one that the table has."""
-    columns, rows = population.columns, population.decided
-    found = [name for name in population.candidates if is_identifier(columns[name], rows)]
+    columns, rows = population.columns, population.decided_rows
+    found = [name for name in population.context_candidates if is_identifier(columns[name], rows)]
     name = population.question.id_column or min(found, key=lambda name: not hints.names_a_serial(name), default=None)
     return None if name is None else columns[name]
 
@@ -52,14 +52,14 @@ def _own_rows(duty: EntityPayReport, row: int) -> Iterator[Row]:
         lines |= {say("of which basic pay"): payroll.basic, say("of which complementary or variable"): payroll.variable}
     for name, amounts in lines.items():
         yearly, hourly = duty.year.yearly(amounts[row]), duty.year.hourly(amounts[row])
-        yield _line(name, money(duty, IMPERSONAL_FIGURES, yearly), money(duty, IMPERSONAL_FIGURES, hourly, 2))
+        yield _pay_line(name, money(duty, IMPERSONAL_FIGURES, yearly), money(duty, IMPERSONAL_FIGURES, hourly, 2))
 
 
-def _line(name: Words, yearly: Words, hourly: Words) -> Row:
+def _pay_line(name: Words, yearly: Words, hourly: Words) -> Row:
     return {say("Pay"): name, say("A year, at full time"): yearly, say("An hour"): hourly}
 
 
-def _letter(
+def _letter_blocks(
     duty: EntityPayReport, row: int, label: str, averages: Sequence[PayLevel | None], options: Statutory
 ) -> list[Block]:
     """Return the blocks of one worker's letter.
@@ -68,7 +68,7 @@ def _letter(
     """
     payroll, has_pay = duty.figures.payroll, duty.figures.payroll.pay[row] > 0
     blocks: list[Block] = [
-        footnote(separated(" · ", [say("Directive (EU) 2023/970, article 7"), today()])),
+        footnote(join_with_separator(" · ", [say("Directive (EU) 2023/970, article 7"), today()])),
         Text(
             say(
                 "You have the right to know your own pay level, and the average pay levels of the women and the men "
@@ -84,11 +84,13 @@ def _letter(
     rows = list(_own_rows(duty, row)) if has_pay else []
     for name, level in zip(_AVERAGES, averages, strict=False):
         instead = say("not given") if level is None else say("there are none")
-        rows.append(_line(name, *(by_year_and_hour(duty, level.pay) if level and level.people else (instead, instead))))
+        rows.append(
+            _pay_line(name, *(by_year_and_hour(duty, level.pay) if level and level.people else (instead, instead)))
+        )
     blocks += [Table.of(say("Pay levels"), rows)] if rows else []
     if not has_pay:
         blocks.append(Text(say("No pay or no hours are recorded for you. Please ask your employer about this.")))
-    elif not np.isclose(share := payroll.shares[row], 1):
+    elif not np.isclose(share := payroll.full_time_shares[row], 1):
         own = money(duty, IMPERSONAL_FIGURES, duty.year.yearly(payroll.pay[row] * share))
         blocks.append(
             Text(
@@ -106,14 +108,14 @@ def _letter(
 
 def addressees(population: Population, options: Statutory) -> Bools:
     """Return a mask of the rows that get a pay letter, or raise an `InputError` if no letters can be written."""
-    if population.question.count or (population.person and not population.question.per_person):
+    if population.question.count or (population.person_column and not population.question.per_person):
         raise InputError(
             say("A letter needs one row for each worker. Say how a person's rows count, or keep one period.")
         )
     wanted, ids = np.ones(len(population.counts), bool), id_column(population)
     if options.letter_for and ids is None:
         raise InputError(say("To write one worker's letter, name the column of IDs with {--id}."))
-    wanted = ids.holds(options.letter_for) if ids and options.letter_for else wanted
+    wanted = ids.rows_with_required_values(options.letter_for) if ids and options.letter_for else wanted
     if wanted.sum() > MOST_LETTERS:
         raise InputError(
             say(
@@ -132,24 +134,26 @@ def letters_document(
 ) -> Document:
     """Return a page for each worker, with their `own` pay from the whole table, and the `public` averages."""
     population = own[0].figures.population
-    ids, numbers = id_column(population), population.unfiltered.dataset.row_numbers[population.positions]
-    wanted, levels = addressees(population, options), {duty.figures.entity: duty.levels for duty in public}
+    ids, numbers = id_column(population), population.unfiltered_columns.dataset.row_numbers[population.positions]
+    wanted, levels = addressees(population, options), {duty.figures.entity: duty.pay_levels for duty in public}
     letters = {}
     for duty in own:
-        for label, rows in duty.figures.members.items():
-            pairs = zip(levels.get(duty.figures.entity, {}).get(label, (None, None)), duty.levels[label], strict=True)
+        for label, rows in duty.figures.rows_by_category.items():
+            pairs = zip(
+                levels.get(duty.figures.entity, {}).get(label, (None, None)), duty.pay_levels[label], strict=True
+            )
             averages = [
                 level if level and level.people == full_level.people and may_show(level.pay.about) else None
                 for level, full_level in pairs
             ]
             for row in rows[wanted[rows]].tolist():
                 who = (
-                    Verbatim(ids.label(ids.held[row : row + 1][0]))
+                    Verbatim(ids.label(ids.stored_codes[row : row + 1][0]))
                     if ids
                     else say("row {row}", row=Verbatim(str(numbers[row])))
                 )
                 letters[row] = Chapter(
-                    say("Information on your pay: {who}", who=who), _letter(duty, row, label, averages, options)
+                    say("Information on your pay: {who}", who=who), _letter_blocks(duty, row, label, averages, options)
                 )
     return Document(
         say("Information on your pay"),

@@ -23,23 +23,27 @@ class Step(NamedTuple):
 
 def steps_for(analysis: Analysis) -> list[Step]:
     """Return the steps that mean something for this table, in the order in which they are told."""
-    result = analysis.result()
+    result = analysis.focused_result()
     steps = [Step(say("Two crowds"), gaps.raw_gap_scene)]
-    if analysis.offers(Section.GAPS) and result.gap.measure.pooled and gaps.most_influential_variable(analysis):
+    if (
+        analysis.offers_section(Section.GAPS)
+        and result.gap.measure.has_common_unit
+        and gaps.most_influential_variable(analysis)
+    ):
         steps.append(Step(say("Who is where"), gaps.distribution_scene))
         if gaps.shared_bins(analysis):
             steps.append(Step(say("The gap, part by part"), gaps.gap_by_bin_scene))
     steps.append(
         Step(say("Comparable people") if has_an_estimate(result) else say("Could it be luck?"), gaps.verdict_scene)
     )
-    if analysis.offers(Section.GROUPS):
+    if analysis.offers_section(Section.GROUPS):
         steps.append(Step(say("The search for groups"), groups.rule_mining_scene))
-    if analysis.offers(Section.PEOPLE):
+    if analysis.offers_section(Section.PEOPLE):
         steps += [
             Step(say("One person"), people.one_person_scene),
             Step(say("Every person"), people.score_histograms_scene),
         ]
-    if analysis.offers(Section.REPAIR):
+    if analysis.offers_section(Section.REPAIR):
         steps.append(Step(say("The repair"), repair.repair_scene))
         if result.is_harm and result.gap.measure.is_rate:
             steps.append(Step(say("What a model learns"), repair.trained_model_scene))

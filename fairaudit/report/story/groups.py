@@ -9,8 +9,8 @@ from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.crowds import narrowing_chart, things_per_dot
 from fairaudit.report.parts.groups import is_only_a_lead
 from fairaudit.report.story.scene import Scene
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.spec.settings import CompareWith
 
 _MOST_NAMED = 4
@@ -22,7 +22,7 @@ def _outcome_of_the_search(analysis: Analysis, search: FlaggedGroups) -> Words:
     if not search:
         return say(
             "Among {who}, no group stands out beyond luck. A small or mild harm could still be missed.",
-            who=Names(analysis.study).protected,
+            who=DisplayNames(analysis.study).protected,
         )
     left = say_count(
         "Once luck and overlaps are taken out, {count} group is left.",
@@ -37,13 +37,13 @@ def rule_mining_scene(analysis: Analysis, compare: CompareWith = CompareWith.LIK
     """Return the scene in which all the mined rules narrow to those that overlap a flagged group, and then to the
     groups.
     """
-    search, names = analysis.groups(compare), Names(analysis.study)
+    search, names = analysis.groups(compare), DisplayNames(analysis.study)
     mined = len(search.rules)
     fields: dict[Words, int] = {say_count("{count} mix of facts", "{count} mixes of facts", mined): mined}
     if echoes := sum(len(group.explained) for group in search):
         suspects = echoes + len(search)
         fields[say("{count} look unfair, and overlap", count=suspects)] = suspects
-    named: list[Words] = [capitalised(names.people(group.conditions)) for group in search[:_MOST_NAMED]]
+    named: list[Words] = [capitalised(names.describe_people(group.conditions)) for group in search[:_MOST_NAMED]]
     if more := len(search) - len(named):
         named.append(say_count("And {count} more.", "And {count} more.", more))
     caption = say_count(
@@ -53,5 +53,7 @@ def rule_mining_scene(analysis: Analysis, compare: CompareWith = CompareWith.LIK
     )
     method = say("A fair average can hide an unfair corner. So every common mix of a few facts about people is tried.")
     draw = partial(narrowing_chart, fields, named, caption if named else say("None is left."))
-    chart = Chart.indivisible(draw, Figures.of(analysis.study), say("Many mixes of facts, narrowing to a few groups"))
+    chart = Chart.indivisible(
+        draw, FigureFormatter.of(analysis.study), say("Many mixes of facts, narrowing to a few groups")
+    )
     return Scene(paragraph(method, _outcome_of_the_search(analysis, search)), [chart])

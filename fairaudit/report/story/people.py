@@ -12,11 +12,11 @@ from fairaudit.methods.people.narrowing import MatchingStep, matching_steps
 from fairaudit.methods.people.scores import LISTED_SCORES
 from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.crowds import CROWD_SIZE, Crowd, crowds_chart
-from fairaudit.report.charts.figures import REFERENCE, histogram, plotly_literal
+from fairaudit.report.charts.figures import REFERENCE, plotly_literal, score_histogram
 from fairaudit.report.story.gaps import level_figure, variables_by_influence
 from fairaudit.report.story.scene import Scene
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.words import score_name
 from fairaudit.spec.plan import ScoreName
 
@@ -28,35 +28,37 @@ _IN_PLAIN_WORDS = {
 }
 
 
-def _step_label(names: Names, person: int, step: MatchingStep, facts: int) -> Words:
+def _step_label(names: DisplayNames, person: int, step: MatchingStep, facts: int) -> Words:
     """Return the label of one matching step's row, which adds `facts` context variables to the row above."""
-    if step.added is None:
+    if step.added_variable is None:
         name: Words = capitalised(names.reference)
     elif facts > 1:
         name = say("+ {count} more facts", count=facts)
     else:
-        value = value_of(step.added.labels[step.added.bins[person]], step.added.name)
-        name = say("+ {column} {value}", column=names.column(step.added.name), value=value)
-    return say("{name} ({people})", name=name, people=step.people)
+        value = value_of(step.added_variable.labels[step.added_variable.bins[person]], step.added_variable.name)
+        name = say("+ {column} {value}", column=names.column(step.added_variable.name), value=value)
+    return say("{name} ({people})", name=name, people=step.head_count)
 
 
-def _matches_chart(names: Names, person: int, steps: list[MatchingStep]) -> Chart:
+def _matches_chart(names: DisplayNames, person: int, steps: list[MatchingStep]) -> Chart:
     """Return a pictogram of a person's matches at each step, on one scale, and the last again with an icon each."""
-    of, per_figure = Figures.of(names.study), math.ceil(steps[0].people / CROWD_SIZE)
+    of, per_figure = FigureFormatter.of(names.study), math.ceil(steps[0].head_count / CROWD_SIZE)
 
     def crowd(label: Words, step: MatchingStep, size: int) -> Crowd:
-        share = names.happened().rate(step.level) if of.measure.is_rate else step.share_better_off
+        share = (
+            names.outcome_verb().share_it_applies_to(step.mean_outcome) if of.measure.is_rate else step.share_better_off
+        )
         return Crowd.of_share(label, share, REFERENCE, size)
 
     shown = sorted({*range(min(len(steps), _MOST_ROWS - 1)), len(steps) - 1})
     crowds = []
     for before, place in zip([0, *shown], shown, strict=False):
         label = _step_label(names, person, steps[place], place - before)
-        crowds.append(crowd(label, steps[place], math.ceil(steps[place].people / per_figure)))
-    if per_figure > 1 and steps[-1].people <= CROWD_SIZE:
-        crowds.append(crowd(say("The same, one by one"), steps[-1], steps[-1].people))
+        crowds.append(crowd(label, steps[place], math.ceil(steps[place].head_count / per_figure)))
+    if per_figure > 1 and steps[-1].head_count <= CROWD_SIZE:
+        crowds.append(crowd(say("The same, one by one"), steps[-1], steps[-1].head_count))
     scale = say_count("A figure is {count} person.", "A figure is up to {count} people.", per_figure)
-    coloured = names.happened().phrase if of.measure.is_rate else say("fared better than this person")
+    coloured = names.outcome_verb().phrase if of.measure.is_rate else say("fared better than this person")
     caption = paragraph(scale, say("The coloured ones {happened}.", happened=coloured))
     return Chart.indivisible(
         partial(crowds_chart, crowds, caption), of, say("One person's matches, as each fact is added")
@@ -65,27 +67,27 @@ def _matches_chart(names: Names, person: int, steps: list[MatchingStep]) -> Char
 
 def _strongest_case(analysis: Analysis, in_a_group: bool) -> int:
     """Return the entry with the strongest evidence of harm, optionally within the first flagged group."""
-    people, groups = analysis.people(), analysis.flagged() if in_a_group else ()
-    is_eligible = np.isin(people.people, groups[0].people) if groups else True
-    return int(people.people[np.argmin(np.where(is_eligible, people.evidence, np.inf))])
+    people, groups = analysis.individual_scores(), analysis.flagged_groups() if in_a_group else ()
+    is_eligible = np.isin(people.protected_entries, groups[0].people) if groups else True
+    return int(people.protected_entries[np.argmin(np.where(is_eligible, people.shrunken_d, np.inf))])
 
 
 def one_person_scene(analysis: Analysis, in_a_group: bool = True) -> Scene:
     """Return the scene in which the strongest case's matches narrow, as variables are added in order of influence."""
     study = analysis.study
-    names, person = Names(study), _strongest_case(analysis, in_a_group)
+    names, person = DisplayNames(study), _strongest_case(analysis, in_a_group)
     row = int(study.columns.dataset.row_numbers[study.positions[person]])
     steps = matching_steps(study, person, variables_by_influence(analysis))
-    count, level = steps[-1].people, level_figure(names, steps[-1].level)
+    count, level = steps[-1].head_count, level_figure(names, steps[-1].mean_outcome)
     if study.outcome.measure.is_rate:
-        happened = names.happened()
-        if study.outcome.favoured[person] != happened.is_adverse:
+        happened = names.outcome_verb()
+        if study.outcome.is_favourable[person] != happened.is_adverse:
             own = say("Row {row} is among those who {happened}.", row=row, happened=happened.phrase)
         else:
             own = say("Row {row} is not among those who {happened}.", row=row, happened=happened.phrase)
         theirs = say("Of the last {count}, {level} {happened}.", count=count, level=level, happened=happened.phrase)
     else:
-        amount: Words = level_figure(names, study.summary(np.array([person])))
+        amount: Words = level_figure(names, study.rate_or_mean(np.array([person])))
         amount = say("{amount} at full time", amount=amount) if study.question.per else amount
         own = say("Row {row} got {amount}.", row=row, amount=amount)
         theirs = say("The average of the last {count} is {level}.", count=count, level=level)
@@ -102,11 +104,11 @@ def one_person_scene(analysis: Analysis, in_a_group: bool = True) -> Scene:
 
 def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene:
     """Return the scene with the histograms of the scores D, D̄ and δ, each beside its chance level."""
-    study, people = analysis.study, analysis.people()
+    study, people = analysis.study, analysis.individual_scores()
 
     def draw(name: ScoreName, speak: Speak) -> go.Figure:
-        every_bar = range(len(people.score_scale.edges) - 1)
-        figure = histogram(people, name, study.outcome.measure, log_scale, speak, every_bar)
+        every_bar = range(len(people.score_scale.histogram_edges) - 1)
+        figure = score_histogram(people, name, study.outcome.measure, log_scale, speak, every_bar)
         title = plotly_literal(speak(say("{name}: {what}", name=score_name(name), what=_IN_PLAIN_WORDS[name])), 30)
         figure.update_annotations(y=1, yanchor="bottom", font_size=13)
         return figure.update_layout(title={"text": title, "x": 0, "y": 0.93}, showlegend=False, margin_t=80, height=320)
@@ -114,12 +116,12 @@ def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene
     words = say(
         "Now all the {who} are scored like that, in three ways. The grey line is what luck alone would give. "
         "Only bars that rise above it, on the shaded side, are a sign of harm.",
-        who=Names(study).protected,
+        who=DisplayNames(study).protected,
     )
     charts = [
         Chart.indivisible(
             partial(draw, name),
-            Figures.of(study),
+            FigureFormatter.of(study),
             say("Histogram of {score} with its chance level", score=score_name(name)),
         )
         for name in LISTED_SCORES

@@ -9,20 +9,24 @@ from fairaudit.report.charts.crowds import CROWD_SIZE, PALE, Crowd, crowds_chart
 from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE, gaps_block
 from fairaudit.report.parts.comparison_picture import amount_axis, crowd_of
 from fairaudit.report.story.scene import Scene
-from fairaudit.report.text.claims import sentence
+from fairaudit.report.text.claims import as_sentence
 from fairaudit.report.text.findings import protected_name
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.repairs import repair_title
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.plan import RepairPlan
 
 
 def _before_and_after(analysis: Analysis) -> Chart:
     """Return a chart of the protected class's outcomes in the original table and in the repaired one."""
-    names, result, review = Names(analysis.audited), analysis.result(), analysis.review(Plan(), groups=False)
-    before, after, of = review.before.gap, review.after.gap, Figures.of(result.gap)
+    names, result, review = (
+        DisplayNames(analysis.audited_study),
+        analysis.focused_result(),
+        analysis.review_repair(RepairPlan(), groups=False),
+    )
+    before, after, of = review.before.gap, review.after.gap, FigureFormatter.of(result.gap)
     whom, description = protected_name(names, result), say("The same people, before and after the repair")
-    if not of.measure.pooled:
+    if not of.measure.has_common_unit:
         return gaps_block([(say("Before"), before), (say("After"), after)], description)
     if not of.measure.is_rate:
         gaps: dict[Words, tuple[float, float]] = {
@@ -34,7 +38,10 @@ def _before_and_after(analysis: Analysis) -> Chart:
         return Chart.indivisible(partial(two_dots_chart, levels, sides, amount_axis(names)), of, description)
     old, new = of.two_rates(before.rate, after.rate)
     first = crowd_of(say("Before"), old, PROTECTED)
-    favoured, changed = first.colours[PROTECTED], max(round(CROWD_SIZE * after.rate) - first.colours[PROTECTED], 0)
+    favoured, changed = (
+        first.icons_by_colour[PROTECTED],
+        max(round(CROWD_SIZE * after.rate) - first.icons_by_colour[PROTECTED], 0),
+    )
     colours = {PROTECTED: favoured, GREEN: changed, PALE: CROWD_SIZE - favoured - changed}
     crowds = [first, Crowd(say("{name}: {what}", name=say("After"), what=new), colours)]
     caption: Words = say("Of every 100 {who}, the coloured ones have a favourable outcome.", who=whom)
@@ -44,18 +51,25 @@ def _before_and_after(analysis: Analysis) -> Chart:
 
 def repair_scene(analysis: Analysis) -> Scene:
     """Return the scene on how many people the repair changes, and on what that does for the protected class."""
-    repaired = analysis.repair(Plan())
+    repaired = analysis.repair(RepairPlan())
     method = say("A repair changes a copy of the table, and only where harm was found. No real decision changes.")
     if len(repaired.changes):
-        done = sentence(repair_title(analysis.audited, repaired))
+        done = as_sentence(repair_title(analysis.audited_study, repaired))
     else:
-        done = say("For {who}, it changes nothing.", who=protected_name(Names(analysis.audited), analysis.result()))
+        done = say(
+            "For {who}, it changes nothing.",
+            who=protected_name(DisplayNames(analysis.audited_study), analysis.focused_result()),
+        )
     return Scene(paragraph(method, done), [_before_and_after(analysis)])
 
 
 def trained_model_scene(analysis: Analysis) -> Scene:
     """Return the scene on the share of each class that a model passes, trained before and after the repair."""
-    names, result, review = Names(analysis.audited), analysis.result(), analysis.review(Plan(), groups=False)
+    names, result, review = (
+        DisplayNames(analysis.audited_study),
+        analysis.focused_result(),
+        analysis.review_repair(RepairPlan(), groups=False),
+    )
     pairs = list(zip(review.passed_before, review.passed_after, strict=True))
     harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.harmed]
     method = say("A computer model learns from the table, and then judges people whom it has never seen.")
@@ -63,15 +77,18 @@ def trained_model_scene(analysis: Analysis) -> Scene:
         unknown = say("Here, the repair changes too few people to show what that does.")
         return Scene(paragraph(method, unknown), [_before_and_after(analysis)])
     old, new = max(harmed, key=lambda two: (two[0].trait == result.trait, abs(two[1].share - two[0].share)))
-    (before, after), whom = Figures.of(old).two_rates(old.share, new.share), names.people({old.trait: old.category})
+    (before, after), whom = (
+        FigureFormatter.of(old).two_rates(old.share, new.share),
+        names.describe_people({old.trait: old.category}),
+    )
     crowds = [
         crowd_of(say("{who}, by the old table", who=whom), before, PROTECTED),
         crowd_of(say("{who}, by the repaired table", who=whom), after, GREEN),
     ]
     for _, other in pairs:
         if (other.trait, other.category) == (old.trait, result.reference):
-            name = say("{who}, by the repaired table", who=names.people({other.trait: other.category}))
-            crowds.append(crowd_of(name, Figures.of(other).two_rates(other.share, old.share)[0], REFERENCE))
+            name = say("{who}, by the repaired table", who=names.describe_people({other.trait: other.category}))
+            crowds.append(crowd_of(name, FigureFormatter.of(other).two_rates(other.share, old.share)[0], REFERENCE))
     effect = say(
         "Taught by the old table, it passes {before} of {who}. Taught by the repaired one, it passes {after}.",
         before=before,
@@ -79,5 +96,5 @@ def trained_model_scene(analysis: Analysis) -> Scene:
         after=after,
     )
     draw = partial(crowds_chart, crowds, say("Of every 100, the model passes the coloured figures"))
-    chart = Chart.indivisible(draw, Figures.of(old), say("Whom a usual model passes, before and after"))
+    chart = Chart.indivisible(draw, FigureFormatter.of(old), say("Whom a usual model passes, before and after"))
     return Scene(paragraph(method, effect, say("These are not the table's own rates.")), [chart])

@@ -2,34 +2,37 @@
 
 from collections.abc import Callable
 
-from fairaudit.core.messages import Words, capitalised, listed, quoted, say, value_of
+from fairaudit.core.messages import Words, capitalised, join_with_and, quoted_list, say, value_of
 from fairaudit.engine.conclusion import Caveat, MainComparisonDetail
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 
 
-def _categories_differ(names: Names, detail: MainComparisonDetail) -> Words:
-    traits = listed(map(names.column, detail.study.question.sensitive))
+def _categories_differ_text(names: DisplayNames, detail: MainComparisonDetail) -> Words:
+    traits = join_with_and(map(names.column, detail.study.question.sensitive))
     message = say(
         "Comparable people fared differently by {traits}, beyond chance, but no single category stands out.",
         traits=traits,
     )
-    return Figures.of(detail.study).statement(message)
+    return FigureFormatter.of(detail.study).withholdable_statement(message)
 
 
-def _isolated_group_text(names: Names, detail: MainComparisonDetail) -> Words:
+def _isolated_group_text(names: DisplayNames, detail: MainComparisonDetail) -> Words:
     one = detail.groups.isolated[0]
-    who, got = names.people(one.conditions), Figures.of(one).measured_in(detail.study.outcome.measure).level(one.rate)
+    who, got = (
+        names.describe_people(one.conditions),
+        FigureFormatter.of(one).with_measure(detail.study.outcome.measure).rate_or_mean(one.rate),
+    )
     return capitalised(say("{who} fared badly ({got}). They have almost nobody to be compared with.", who=who, got=got))
 
 
-def _raw_gap_reversed_text(names: Names, detail: MainComparisonDetail) -> Words:
+def _raw_gap_reversed_text(names: DisplayNames, detail: MainComparisonDetail) -> Words:
     mix = detail.overview.mix
     if mix is None or (mix.protected - mix.reference) * detail.overview.gap.raw >= 0:
         return say("The raw gap comes from the two sides being in different situations.")
     sides = [(names.protected, mix.protected), (names.reference, mix.reference)]
     (more, high), (less, low) = sorted(sides, key=lambda one: -one[1])
-    of, happened = Figures.of(mix), names.happened()
+    of, happened = FigureFormatter.of(mix), names.outcome_verb()
     return say(
         "The raw gap comes from where people are: {high} of {more} but {low} of {less} are in {column} {values}. "
         "There {rate} of everyone {happened}, against {elsewhere} elsewhere.",
@@ -38,23 +41,23 @@ def _raw_gap_reversed_text(names: Names, detail: MainComparisonDetail) -> Words:
         low=of.percent(low, 0),
         less=less,
         column=names.column(mix.column),
-        values=quoted((value_of(label, mix.column) for label in mix.labels), 4),
-        rate=of.percent(happened.rate(mix.rate), 0),
+        values=quoted_list((value_of(label, mix.column) for label in mix.labels), 4),
+        rate=of.percent(happened.share_it_applies_to(mix.rate), 0),
         happened=happened.phrase,
-        elsewhere=of.percent(happened.rate(mix.rate_elsewhere), 0),
+        elsewhere=of.percent(happened.share_it_applies_to(mix.rate_elsewhere), 0),
     )
 
 
-def _raw_gap_explained_text(_names: Names, _detail: MainComparisonDetail) -> Words:
+def _raw_gap_explained_text(_names: DisplayNames, _detail: MainComparisonDetail) -> Words:
     return say("Most of that goes away among comparable people. What makes them comparable must in turn be justified.")
 
 
-CaveatWording = Callable[[Names, MainComparisonDetail], Words]
+CaveatWording = Callable[[DisplayNames, MainComparisonDetail], Words]
 RAW_GAP_CAVEATS: dict[Caveat, CaveatWording] = {
     Caveat.RAW_GAP_REVERSED: _raw_gap_reversed_text,
     Caveat.RAW_GAP_EXPLAINED: _raw_gap_explained_text,
 }
 UNESTABLISHED_CAVEATS: dict[Caveat, CaveatWording] = {
-    Caveat.CATEGORIES_DIFFER: _categories_differ,
+    Caveat.CATEGORIES_DIFFER: _categories_differ_text,
     Caveat.ISOLATED: _isolated_group_text,
 }

@@ -4,27 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fairaudit.core.messages import Words, capitalised, either, listed, paragraph, say, say_count, value_of
+from fairaudit.core.messages import Words, capitalised, join_with_and, join_with_or, paragraph, say, say_count, value_of
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.shapes import source_of_shares, versions_of_cases
 from fairaudit.report.text.words import amount_definition, is_pay, people_count
 from fairaudit.spec.shape import Shape
-from fairaudit.study.laws import setting_of
+from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 
 
-def direction_clause(names: Names, who: Words, others: Words, gap: float, stage: str | None = None) -> Words:
+def direction_clause(names: DisplayNames, who: Words, others: Words, gap: float, stage: str | None = None) -> Words:
     """Return a clause on whether `who` fared worse or better than `others`, without a capital or a full stop."""
     if names.study.question.shape == Shape.CHOSEN:
         if not gap:
             return say("{who} are about as common among the chosen as in the population", who=who)
         return say("{who} are under-represented", who=who) if gap < 0 else say("{who} are over-represented", who=who)
     if names.study.outcome.measure.is_rate:
-        happened = names.happened(stage)
+        happened = names.outcome_verb(stage)
         verb = happened.phrase
         if not gap:
             return say("{who} {happened} about as often as {others}", who=who, happened=verb, others=others)
@@ -43,7 +43,7 @@ def direction_clause(names: Names, who: Words, others: Words, gap: float, stage:
     )
 
 
-def _amount_gap_clause(names: Names, who: Words, others: Words, gap: float, size: Words) -> Words:
+def _amount_gap_clause(names: DisplayNames, who: Words, others: Words, gap: float, size: Words) -> Words:
     if is_pay(names.study):
         less = say("{who} were paid {size} less than {others}", who=who, size=size, others=others)
         return less if gap < 0 else say("{who} were paid {size} more than {others}", who=who, size=size, others=others)
@@ -54,8 +54,8 @@ def _amount_gap_clause(names: Names, who: Words, others: Words, gap: float, size
 
 
 def gap_clause(
-    names: Names,
-    of: Figures,
+    names: DisplayNames,
+    of: FigureFormatter,
     sides: tuple[Words, Words],
     level: float,
     gap: float,
@@ -72,28 +72,30 @@ def gap_clause(
         return say("an estimated {figure}", figure=figure) if is_estimate else figure
 
     if not of.measure.is_rate:
-        if not of.gap(gap, standard_error).shown:
-            return of.statement(direction_clause(names, *sides, 0))
-        return _amount_gap_clause(names, *sides, gap, marked(of.gap_size(gap, standard_error)))
-    happened = names.happened(stage)
-    one, other = of.two_rates(happened.rate(level), happened.rate(float(np.clip(level - gap, 0, 1))))
-    message = direction_clause(names, *sides, 0 if one.shown == other.shown else gap, stage)
+        if not of.gap(gap, standard_error).rounded_value:
+            return of.withholdable_statement(direction_clause(names, *sides, 0))
+        return _amount_gap_clause(names, *sides, gap, marked(of.unsigned_gap(gap, standard_error)))
+    happened = names.outcome_verb(stage)
+    one, other = of.two_rates(
+        happened.share_it_applies_to(level), happened.share_it_applies_to(float(np.clip(level - gap, 0, 1)))
+    )
+    message = direction_clause(names, *sides, 0 if one.rounded_value == other.rounded_value else gap, stage)
     return say("{claim}: {rate} against {other_rate}", claim=message, rate=one, other_rate=marked(other))
 
 
-def sentence(clause: Words) -> Words:
+def as_sentence(clause: Words) -> Words:
     """Return a clause as a sentence, with a capital and a full stop."""
     return capitalised(say("{claim}.", claim=clause))
 
 
-def comparable(others: Words) -> Words:
+def comparable_name(others: Words) -> Words:
     """Return a name of some people with “comparable” in front, as in “comparable men”."""
     return say("comparable {people}", people=others)
 
 
-def repair_figures_factory(study: Study, repaired: Repaired) -> Figures:
+def repair_figures_factory(study: Study, repaired: Repaired) -> FigureFormatter:
     """Return the factory for a repair's figures. It covers those who get raises, as the cost reveals their pay."""
-    return Figures.of(study, *repaired.raised)
+    return FigureFormatter.of(study, *repaired.raised)
 
 
 def with_repair_period(repaired: Repaired, words: Words) -> Words:
@@ -109,9 +111,9 @@ def significance_sentence(p_value: float) -> Words:
     )
 
 
-def gap_with_interval(gap: Gap, of: Figures | None = None) -> Words:
+def gap_with_interval(gap: Gap, of: FigureFormatter | None = None) -> Words:
     """Return a gap with its confidence interval, as in “−3.0 points (likely −5.0 to −1.0)”."""
-    of = of or Figures.of(gap)
+    of = of or FigureFormatter.of(gap)
     size, low, high = (
         of.gap_with_unit(gap.estimate, gap.standard_error),
         of.gap(gap.low, gap.standard_error),
@@ -120,7 +122,7 @@ def gap_with_interval(gap: Gap, of: Figures | None = None) -> Words:
     return say("{gap} (likely {low} to {high})", gap=size, low=low, high=high)
 
 
-def abridged_column_names(names: Names, columns: Sequence[str], most: int = 5) -> list[Words]:
+def abridged_column_names(names: DisplayNames, columns: Sequence[str], most: int = 5) -> list[Words]:
     """Return the names of the columns. If there are over `most`, the last name is a count of the rest."""
     if len(columns) <= most:
         return list(map(names.column, columns))
@@ -128,25 +130,27 @@ def abridged_column_names(names: Names, columns: Sequence[str], most: int = 5) -
     return [*map(names.column, columns[: most - 1]), rest]
 
 
-def comparability_sentence(names: Names, more: Sequence[Words] = ()) -> Words:
+def comparability_sentence(names: DisplayNames, more: Sequence[Words] = ()) -> Words:
     """Return the sentence that says in which context variables comparable people are alike."""
     if names.study.question.versions_of:
         return say("Each case is compared with its own other versions.")
-    if context := listed([*abridged_column_names(names, names.study.question.context or ()), *more]):
+    if context := join_with_and([*abridged_column_names(names, names.study.question.context or ()), *more]):
         return say("Comparable means alike in {context}.", context=context)
     return say("Nothing else was taken into account.")
 
 
 def _population_size_phrase(population: Population) -> Words:
-    size = int(population.counts[population.decided].sum())
+    size = int(population.counts[population.decided_rows].sum())
     if population.question.versions_of:
-        return versions_of_cases(size, population.census.people(population.decided))
-    return people_count(size) if population.person is None else say_count("{count} record", "{count} records", size)
+        return versions_of_cases(size, population.census.head_count(population.decided_rows))
+    return (
+        people_count(size) if population.person_column is None else say_count("{count} record", "{count} records", size)
+    )
 
 
-def _traits_sentence(names: Names) -> Words:
+def _traits_sentence(names: DisplayNames) -> Words:
     question = names.study.question
-    traits = listed(map(names.column, question.sensitive))
+    traits = join_with_and(map(names.column, question.sensitive))
     if question.by:
         return say("It looks at {traits}, over all and in each {unit}.", traits=traits, unit=names.column(question.by))
     return say("It looks at {traits}.", traits=traits)
@@ -154,13 +158,13 @@ def _traits_sentence(names: Names) -> Words:
 
 def audit_scope_text(study: Study, names_classes: bool) -> Words:
     """Return the sentences on what an audit compares: two named classes or every trait, and on which outcome."""
-    names, question, population = Names(study), study.question, study.population
+    names, question, population = DisplayNames(study), study.question, study.population
     if question.ratings:
         what: Words = say("{column}, at every cut of its scale", column=names.column(question.outcome))
     elif question.better:
-        what = amount_definition(population).rewritten(names.labelled)
+        what = amount_definition(population).rewritten(names.with_user_label)
     else:
-        what = say("how often they {happened}", happened=names.happened().phrase)
+        what = say("how often they {happened}", happened=names.outcome_verb().phrase)
     held: set[str] = set()
     if question.shape == Shape.CHOSEN:
         message = say(
@@ -170,19 +174,21 @@ def audit_scope_text(study: Study, names_classes: bool) -> Words:
         message = say(
             "This audit compares {protected} ({size}) with {reference} ({reference_size}) on {what}.",
             protected=names.protected,
-            size=study.about[0].people,
+            size=study.about[0].head_count,
             reference=names.reference,
-            reference_size=study.about[1].people,
+            reference_size=study.about[1].head_count,
             what=what,
         )
-        held = set(question.sensitive) - set(population.classes.columns_in((*question.protected, *question.reference)))
+        held = set(question.sensitive) - set(
+            population.classes.columns_named_in((*question.protected, *question.reference))
+        )
     else:
         message = say(
             "This audit compares {everyone} on {what}.", everyone=_population_size_phrase(population), what=what
         )
         held = set(question.sensitive[1:])
-    only = listed(
-        say("{column} {values}", column=names.column(name), values=either(value_of(one, name) for one in values))
+    only = join_with_and(
+        say("{column} {values}", column=names.column(name), values=join_with_or(value_of(one, name) for one in values))
         for name, values in question.where.items()
     )
     return paragraph(
@@ -192,5 +198,5 @@ def audit_scope_text(study: Study, names_classes: bool) -> Words:
         source_of_shares(question)
         if question.shape == Shape.CHOSEN
         else comparability_sentence(names, [say("the other traits")] if held else []),
-        say("It goes by {law}.", law=law) if (law := setting_of(question).law_name) else None,
+        say("It goes by {law}.", law=law) if (law := legal_setting_of(question).law_name) else None,
     )

@@ -10,17 +10,17 @@ from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.text.claims import (
-    comparable,
+    as_sentence,
+    comparable_name,
     direction_clause,
     gap_clause,
     gap_with_interval,
-    sentence,
     significance_sentence,
 )
 from fairaudit.report.text.gaps import obstacle_sentence
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.notes import Private
-from fairaudit.report.text.numbers import Figures, Statement
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.notes import PrivateMessage
+from fairaudit.report.text.numbers import FigureFormatter, Statement
 from fairaudit.report.text.shapes import POPULATION, counted_among_the_chosen, short_of_the_population
 from fairaudit.report.text.words import is_pay, p_value_figures
 from fairaudit.spec.shape import Shape
@@ -28,40 +28,44 @@ from fairaudit.spec.shape import Shape
 _MAX_UNMATCHED_SHARE = 0.05  # the share of a class that may have nobody to compare with, without a word on it
 
 
-def _is_of_the_chosen(result: Result) -> bool:
+def _table_has_only_the_chosen(result: Result) -> bool:
     return result.pair.question.shape == Shape.CHOSEN
 
 
-def protected_name(names: Names, result: Result) -> Statement:
+def protected_name(names: DisplayNames, result: Result) -> Statement:
     """Return the name of a result's protected class, such as “women in Sales”.
 
     It is withheld whenever its figures are.
     """
-    message = names.people({**result.pair.members.conditions, **result.conditions})
+    message = names.describe_people({**result.pair.members.conditions, **result.conditions})
     if result.unit is not None:
         message = say("{people} in {place}", people=message, place=names.unit(result.unit))
-    return Figures.of(result.gap).statement(message)
+    return FigureFormatter.of(result.gap).withholdable_statement(message)
 
 
-def reference_name(names: Names, result: Result) -> Words:
+def reference_name(names: DisplayNames, result: Result) -> Words:
     """Return the name of a result's reference class, or “the population” for a table of only the chosen."""
-    return POPULATION if _is_of_the_chosen(result) else names.others(result.pair.others)
+    return (
+        POPULATION
+        if _table_has_only_the_chosen(result)
+        else names.comparison_group_name(result.pair.reference_category)
+    )
 
 
-def comparison_name(names: Names, result: Result) -> Words:
+def comparison_name(names: DisplayNames, result: Result) -> Words:
     """Return the name of a result's comparison, such as “women against men”."""
     return say("{who} against {others}", who=protected_name(names, result), others=reference_name(names, result))
 
 
-def in_period(people: Words, result: Result) -> Words:
+def name_with_period(people: Words, result: Result) -> Words:
     """Return a name of some people, followed by the result's period if it has one."""
     return say("{people} in {place}", people=people, place=result.period) if result.period else people
 
 
-def subgroup_name(names: Names, result: Result) -> Words:
+def subgroup_name(names: DisplayNames, result: Result) -> Words:
     """Return the name of both classes together in a result's subgroup, unit or period, such as “people in Sales”."""
-    message = names.people(result.conditions)
-    return in_period(
+    message = names.describe_people(result.conditions)
+    return name_with_period(
         say("{people} in {place}", people=message, place=names.unit(result.unit)) if result.unit else message, result
     )
 
@@ -73,54 +77,56 @@ def with_stage_and_period(name: Words, result: Result) -> Words:
     return say("{who}, in {period}", who=name, period=result.period) if result.period else name
 
 
-def _comparable_reference_name(names: Names, result: Result) -> Words:
+def _comparable_reference_name(names: DisplayNames, result: Result) -> Words:
     """Return the name of the reference class for a sentence, calling it “comparable” only if there is context."""
     if result.pair.question.versions_of:
         return say("{people} in the same case", people=reference_name(names, result))
-    return comparable(reference_name(names, result)) if result.pair.study.context else reference_name(names, result)
+    return (
+        comparable_name(reference_name(names, result)) if result.pair.study.context else reference_name(names, result)
+    )
 
 
 def _with_period_prefix(message: Words, result: Result) -> Words:
     return say("in {period}, {claim}", period=result.period, claim=message) if result.period else message
 
 
-def result_sentence(names: Names, result: Result) -> Words:
+def result_sentence(names: DisplayNames, result: Result) -> Words:
     """Return one sentence on how a result's protected class fared against the reference class."""
-    names = names.at_cut_of(result.pair.study)
+    names = names.with_rating_cut_of(result.pair.study)
     gap, is_estimate = result.gap, bool(result.pair.study.context) or result.gap.measure.is_relative
     sides = protected_name(names, result), _comparable_reference_name(names, result)
     message = gap_clause(
-        names, Figures.of(gap), sides, gap.rate, gap.estimate, result.stage, gap.standard_error, is_estimate
+        names, FigureFormatter.of(gap), sides, gap.rate, gap.estimate, result.stage, gap.standard_error, is_estimate
     )
-    return sentence(_with_period_prefix(message, result))
+    return as_sentence(_with_period_prefix(message, result))
 
 
 def _is_unweighted(result: Result) -> bool:
     return result.pair.study.question.weight is None
 
 
-def local_reference_name(names: Names, result: Result) -> Words:
+def local_reference_name(names: DisplayNames, result: Result) -> Words:
     """Return the name of the reference class, adding “there” or “in that group” if the comparison is within a part."""
     if result.conditions:
         return say("{people} in that group", people=reference_name(names, result))
     return say("{people} there", people=reference_name(names, result)) if result.unit else reference_name(names, result)
 
 
-def _class_size_phrases(names: Names, result: Result) -> tuple[Words, Words]:
+def _class_size_phrases(names: DisplayNames, result: Result) -> tuple[Words, Words]:
     """Return a phrase for the size of each class, such as “these 120” and “340 men”."""
     gap, others = result.gap, local_reference_name(names, result)
     if result.pair.question.versions_of:
         return say("these {size} versions", size=gap.size), say(
             "{size} versions as {people}", size=gap.reference_size, people=others
         )
-    if result.pair.study.population.person is None:
+    if result.pair.study.population.person_column is None:
         return say("these {size}", size=gap.size), say("{size} {people}", size=gap.reference_size, people=others)
     theirs = say_count("{count} record of {people}", "{count} records of {people}", gap.reference_size, people=others)
     return say_count("this {count} record", "these {count} records", gap.size), theirs
 
 
-def _counted_amounts(names: Names, result: Result) -> Words:
-    gap, of, (ours, theirs) = result.gap, Figures.of(result.gap), _class_size_phrases(names, result)
+def _counted_amounts_sentence(names: DisplayNames, result: Result) -> Words:
+    gap, of, (ours, theirs) = result.gap, FigureFormatter.of(result.gap), _class_size_phrases(names, result)
     mean: Words = of.amount(gap.rate)
     mean, other = (
         say("{amount} at full time", amount=mean) if names.study.question.per else mean,
@@ -143,15 +149,15 @@ def _counted_amounts(names: Names, result: Result) -> Words:
     )
 
 
-def raw_count_sentences(names: Names, result: Result) -> list[Words]:
+def raw_count_sentences(names: DisplayNames, result: Result) -> list[Words]:
     """Return the sentence on the two classes' raw counts or means, or nothing for amounts in mixed units."""
-    names, gap, of = names.at_cut_of(result.pair.study), result.gap, Figures.of(result.gap)
-    if _is_of_the_chosen(result):
+    names, gap, of = names.with_rating_cut_of(result.pair.study), result.gap, FigureFormatter.of(result.gap)
+    if _table_has_only_the_chosen(result):
         return [counted_among_the_chosen(names, result)]
     if not gap.measure.is_rate:
-        return [_counted_amounts(names, result)] if gap.measure.pooled else []
-    happened, (ours, theirs) = names.happened(result.stage), _class_size_phrases(names, result)
-    rate, other_rate = happened.rate(gap.rate), happened.rate(gap.reference_rate)
+        return [_counted_amounts_sentence(names, result)] if gap.measure.has_common_unit else []
+    happened, (ours, theirs) = names.outcome_verb(result.stage), _class_size_phrases(names, result)
+    rate, other_rate = happened.share_it_applies_to(gap.rate), happened.share_it_applies_to(gap.reference_rate)
     one, other = of.two_rates(rate, other_rate)
     if not _is_unweighted(result):
         return [
@@ -177,25 +183,29 @@ def raw_count_sentences(names: Names, result: Result) -> list[Words]:
     return [message]
 
 
-def named_count_sentences(names: Names, result: Result) -> list[Words]:
+def named_count_sentences(names: DisplayNames, result: Result) -> list[Words]:
     """Return a sentence that names both classes with their counts, for use without a title.
 
     Only unweighted decisions with one row per person have such a sentence.
     """
-    gap, of, happened = result.gap, Figures.of(result.gap), names.at_cut_of(result.pair.study).happened(result.stage)
+    gap, of, happened = (
+        result.gap,
+        FigureFormatter.of(result.gap),
+        names.with_rating_cut_of(result.pair.study).outcome_verb(result.stage),
+    )
     if (
         not (gap.measure.is_rate and _is_unweighted(result))
-        or _is_of_the_chosen(result)
-        or result.pair.study.population.person
+        or _table_has_only_the_chosen(result)
+        or result.pair.study.population.person_column
     ):
         return []
     message = say(
         "{number} of {size} {who} {happened}, against {other_number} of {other_size} {others}.",
-        number=of.number(happened.rate(gap.rate) * gap.size),
+        number=of.number(happened.share_it_applies_to(gap.rate) * gap.size),
         size=gap.size,
         who=protected_name(names, result),
         happened=happened.phrase,
-        other_number=of.number(happened.rate(gap.reference_rate) * gap.reference_size),
+        other_number=of.number(happened.share_it_applies_to(gap.reference_rate) * gap.reference_size),
         other_size=gap.reference_size,
         others=reference_name(names, result),
     )
@@ -215,20 +225,20 @@ def _round_to_two_digits(value: float) -> float:
     return round(value, 1 - floor(log10(value))) if value > 0 else 0.0
 
 
-def shortfall_phrase(names: Names, gap: Gap, stage: str | None) -> Words:
+def shortfall_phrase(names: DisplayNames, gap: Gap, stage: str | None) -> Words:
     """Return a gap's shortfall as “12 fewer”, or as “12 more” if the decision being described is an adverse one."""
-    number = Figures.of(gap).number(gap.missing)
+    number = FigureFormatter.of(gap).number(gap.missing)
     return (
         say("{number} more", number=number)
-        if names.happened(stage).is_adverse
+        if names.outcome_verb(stage).is_adverse
         else say("{number} fewer", number=number)
     )
 
 
-def _estimated_amounts(names: Names, result: Result) -> list[Words]:
-    gap, of, others = result.gap, Figures.of(result.gap), _comparable_reference_name(names, result)
+def _estimated_amounts_sentence(names: DisplayNames, result: Result) -> list[Words]:
+    gap, of, others = result.gap, FigureFormatter.of(result.gap), _comparable_reference_name(names, result)
     near, far = sorted((gap.low, gap.high), key=lambda end: -gap.measure.sign * end)
-    size, least, most = (of.gap_size(one, gap.standard_error) for one in (gap.estimate, near, far))
+    size, least, most = (of.unsigned_gap(one, gap.standard_error) for one in (gap.estimate, near, far))
     span = _interval_phrase(least, most, gap.missing_interval[0] <= 0)
     if result.pair.question.versions_of:
         return [say("Case for case, the difference is {gap}.", gap=gap_with_interval(gap))]
@@ -240,7 +250,7 @@ def _estimated_amounts(names: Names, result: Result) -> list[Words]:
         message = say(
             "Person for person, they get about {size} more than {others}, {span}.", size=size, others=others, span=span
         )
-    if not (is_pay(names.study) and gap.measure.pooled):
+    if not (is_pay(names.study) and gap.measure.has_common_unit):
         return [message]
     in_all: Words = of.amount(_round_to_two_digits(gap.missing))
     in_all = say("{amount} at full time", amount=in_all) if names.study.question.per else in_all
@@ -249,20 +259,22 @@ def _estimated_amounts(names: Names, result: Result) -> list[Words]:
     return [message, say("Together that is about {amount}.", amount=in_all)]
 
 
-def estimate_sentences(names: Names, result: Result) -> list[Words]:
+def estimate_sentences(names: DisplayNames, result: Result) -> list[Words]:
     """Return sentences on what the protected class would have had at the reference rate, and on its shortfall."""
-    gap, of, others = result.gap, Figures.of(result.gap), _comparable_reference_name(names, result)
-    if _is_of_the_chosen(result):
+    gap, of, others = result.gap, FigureFormatter.of(result.gap), _comparable_reference_name(names, result)
+    if _table_has_only_the_chosen(result):
         return [short_of_the_population(result)]
     if not gap.measure.is_rate:
-        return _estimated_amounts(names, result)
-    happened, (least, most) = names.happened(result.stage), gap.missing_interval
-    rate = of.two_rates(happened.rate(gap.comparable_rate), happened.rate(gap.rate))[0]
-    number = round(happened.rate(gap.rate) * gap.size) + round(gap.missing) * (-1 if happened.is_adverse else 1)
-    would = happened.would
+        return _estimated_amounts_sentence(names, result)
+    happened, (least, most) = names.outcome_verb(result.stage), gap.missing_interval
+    rate = of.two_rates(happened.share_it_applies_to(gap.comparable_rate), happened.share_it_applies_to(gap.rate))[0]
+    number = round(happened.share_it_applies_to(gap.rate) * gap.size) + round(gap.missing) * (
+        -1 if happened.is_adverse else 1
+    )
+    would = happened.conditional_phrase
     if not _is_unweighted(result):
         due = say("At the rate of {others}, about {rate} {would}.", others=others, rate=rate, would=would)
-    elif number or not happened.rate(gap.comparable_rate) > 1e-9:
+    elif number or not happened.share_it_applies_to(gap.comparable_rate) > 1e-9:
         due = say(
             "At the rate of {others}, about {number} {would} ({rate}).",
             others=others,
@@ -276,8 +288,8 @@ def estimate_sentences(names: Names, result: Result) -> list[Words]:
     return [paragraph(due, say("That is {lost}, {span}.", lost=shortfall_phrase(names, gap, result.stage), span=span))]
 
 
-def _without_counterparts(gap: Gap) -> list[Words]:
-    share = Figures.of(gap).percent(1 - gap.covered, 0)
+def _without_counterparts_sentence(gap: Gap) -> list[Words]:
+    share = FigureFormatter.of(gap).percent(1 - gap.covered, 0)
     message = say(
         "{share} of them have hardly anyone to be compared with. The estimate rests on the others.", share=share
     )
@@ -286,7 +298,7 @@ def _without_counterparts(gap: Gap) -> list[Words]:
 
 def _reversal_note(gap: Gap) -> list[Words]:
     """Return a sentence on why the raw figures seem to contradict the like-for-like gap, if they do."""
-    is_turned = gap.raw * gap.estimate <= 0 and gap.measure.pooled
+    is_turned = gap.raw * gap.estimate <= 0 and gap.measure.has_common_unit
     return [say("But the two sides are in different situations.")] if is_turned else []
 
 
@@ -307,7 +319,9 @@ def exact_test_sentence(result: Result) -> list[Words]:
         ]
     study = result.pair.study
     ages = study.population.columns[result.trait].values()[study.rows]
-    theirs, others = (study.design.mean(ages, side) for side in (study.outcome.worse, study.outcome.favoured))
+    theirs, others = (
+        study.design.weighted_mean(ages, side) for side in (study.outcome.is_unfavourable, study.outcome.is_favourable)
+    )
     message = say(
         "Those who lost out were {age} years old on average, and the others {other_age}. "
         "By chance alone, {some} of the {ways} ways to choose them give {such_a_group}: {chance}.",
@@ -321,11 +335,11 @@ def exact_test_sentence(result: Result) -> list[Words]:
     return [message]
 
 
-def _over_time(result: Result) -> list[Words]:
+def _over_time_sentences(result: Result) -> list[Words]:
     if (time := result.over_time) is None:
         return []
     during, otherwise = (
-        Figures.of(gap).gap_with_unit(gap.estimate, gap.standard_error) for gap in (time.during, time.otherwise)
+        FigureFormatter.of(gap).gap_with_unit(gap.estimate, gap.standard_error) for gap in (time.during, time.otherwise)
     )
     period = time.periods[0]
     if not (time.changed or result.period):
@@ -338,28 +352,30 @@ def _over_time(result: Result) -> list[Words]:
     return [say("The gap is {gap} {when}, and {other_gap} at other times.", gap=during, when=when, other_gap=otherwise)]
 
 
-def harm_callout(names: Names, result: Result, tone: Tone) -> Callout:
+def harm_callout(names: DisplayNames, result: Result, tone: Tone) -> Callout:
     """Return the callout on an established gap: who fared worse, by how much and how surely."""
-    names, gap = names.at_cut_of(result.pair.study), result.gap
+    names, gap = names.with_rating_cut_of(result.pair.study), result.gap
     lines = [
         *raw_count_sentences(names, result),
         *_reversal_note(gap),
         *estimate_sentences(names, result),
-        *_without_counterparts(gap),
+        *_without_counterparts_sentence(gap),
     ]
     exact = exact_test_sentence(result)
     lines += (
-        [Private(exact[0], significance_sentence(result.p_value))]
+        [PrivateMessage(exact[0], significance_sentence(result.p_value))]
         if exact and gap.test.sees_ages
         else exact or [significance_sentence(result.p_value)]
     )
     title = direction_clause(
         names, protected_name(names, result), _comparable_reference_name(names, result), gap.estimate, result.stage
     )
-    return Callout(tone, capitalised(_with_period_prefix(title, result)), [*lines, *_over_time(result)], finding=result)
+    return Callout(
+        tone, capitalised(_with_period_prefix(title, result)), [*lines, *_over_time_sentences(result)], finding=result
+    )
 
 
-def _why_unsure(result: Result, detectable: float) -> list[Words]:
+def _reasons_for_uncertainty(result: Result, detectable: float) -> list[Words]:
     gap = result.gap
     if gap.is_exactly_none:
         return [say("They got exactly the same.")]
@@ -374,7 +390,9 @@ def _why_unsure(result: Result, detectable: float) -> list[Words]:
             "could show."
         )
         return [few, *exact_test_sentence(result)]
-    reach = Figures.of(gap).gap_size(np.minimum(detectable, result.pair.study.outcome.widest_gap), gap.standard_error)
+    reach = FigureFormatter.of(gap).unsigned_gap(
+        np.minimum(detectable, result.pair.study.outcome.widest_gap), gap.standard_error
+    )
     return [
         say(
             "The estimated difference is {gap}. A gap of under about {reach} could have been missed.",
@@ -384,25 +402,25 @@ def _why_unsure(result: Result, detectable: float) -> list[Words]:
     ]
 
 
-def unestablished_callout(names: Names, result: Result, detectable: float, tone: Tone) -> Callout:
+def unestablished_callout(names: DisplayNames, result: Result, detectable: float, tone: Tone) -> Callout:
     """Return the callout on a result that does not establish that the protected class fared worse."""
-    names = names.at_cut_of(result.pair.study)
+    names = names.with_rating_cut_of(result.pair.study)
     gap, subject, others = (
         result.gap,
-        in_period(protected_name(names, result), result),
+        name_with_period(protected_name(names, result), result),
         _comparable_reference_name(names, result),
     )
     if gap.obstacle:
         lines = [*raw_count_sentences(names, result), obstacle_sentence(result.pair.study, gap.obstacle)]
         return Callout(tone, say("Whether {who} were treated fairly cannot be tested", who=subject), lines)
     side = capitalised(direction_clause(names, subject, others, gap.estimate, result.stage))
-    is_named = result.pair.is_named and result.is_whole
+    is_named = result.pair.is_named_by_user and result.is_whole
     title = {
         Verdict.REFERENCE_WORSE: side,
         Verdict.MAY_BE_CHANCE: say("{claim}, but that may be chance", claim=side),
         Verdict.NO_GAP: say("No gap was found between {who} and {others}", who=subject, others=others),
         Verdict.TOO_LITTLE_DATA: say("The table cannot tell whether {who} are under-represented", who=subject)
-        if _is_of_the_chosen(result)
+        if _table_has_only_the_chosen(result)
         else say("The table cannot tell whether {who} fared worse than {others}", who=subject, others=others),
     }[gap.verdict]
     is_sided = gap.verdict in (Verdict.REFERENCE_WORSE, Verdict.MAY_BE_CHANCE)
@@ -415,14 +433,14 @@ def unestablished_callout(names: Names, result: Result, detectable: float, tone:
             )
         )
     else:
-        lines += _why_unsure(result, detectable)
-    lines += _without_counterparts(gap)
+        lines += _reasons_for_uncertainty(result, detectable)
+    lines += _without_counterparts_sentence(gap)
     if not (gap.is_established or is_named or gap.few_events or gap.low <= 0 <= gap.high):
         lines.append(say("Among all the comparisons that were made, chance alone could give one like this."))
     return Callout(tone, title, lines)
 
 
-def result_callout(names: Names, result: Result, detectable: float) -> Callout:
+def result_callout(names: DisplayNames, result: Result, detectable: float) -> Callout:
     """Return the callout on any single result, whether or not it establishes a harm."""
     if result.is_harm:
         return harm_callout(names, result, Tone.FINDING)

@@ -1,11 +1,11 @@
 """Sentences on one gap, one group or one obstacle, for the headline and the parts alike."""
 
-from fairaudit.core.messages import Words, listed, say
+from fairaudit.core.messages import Words, join_with_and, say
 from fairaudit.methods.gap.results import Obstacle, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups, Group
-from fairaudit.report.text.claims import comparable, gap_clause, sentence
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.claims import as_sentence, comparable_name, gap_clause
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.shapes import NO_SPREAD
 from fairaudit.spec.settings import CompareWith
 from fairaudit.study.prepare import Study
@@ -25,8 +25,8 @@ def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> Words:
     """Return why a gap cannot be tested, and what to do about it."""
     if obstacle == Obstacle.NO_SPREAD:
         return NO_SPREAD
-    names, what = Names(study), Leak.CLASS if obstacle == Obstacle.NO_COUNTERPARTS else Leak.OUTCOME
-    columns = listed(names.column(name) for name, leak in study.leaks.items() if leak == what) or say(
+    names, what = DisplayNames(study), Leak.CLASS if obstacle == Obstacle.NO_COUNTERPARTS else Leak.OUTCOME
+    columns = join_with_and(names.column(name) for name, leak in study.leaks.items() if leak == what) or say(
         "the columns in use"
     )
     if obstacle == Obstacle.NO_COUNTERPARTS:
@@ -42,16 +42,18 @@ def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> Words:
     )
 
 
-def _compared_with(names: Names, findings: FlaggedGroups) -> Words:
+def _comparison_group_phrase(names: DisplayNames, findings: FlaggedGroups) -> Words:
     if findings.compare == CompareWith.LIKE_FOR_LIKE:
-        return comparable(names.reference) if names.study.context else names.reference
+        return comparable_name(names.reference) if names.study.context else names.reference
     is_everyone = findings.compare == CompareWith.EVERYONE
     return say("everybody else") if is_everyone else say("comparable people of other categories")
 
 
 def group_sentence(study: Study, group: Group, findings: FlaggedGroups) -> Words:
     """Return a sentence on how a flagged group fared against the people that it was compared with."""
-    names = Names(study)
-    sides = names.people(group.conditions), _compared_with(names, findings)
+    names = DisplayNames(study)
+    sides = names.describe_people(group.conditions), _comparison_group_phrase(names, findings)
     is_estimate = group.contrast is not None and (bool(study.context) or group.measure.is_relative)
-    return sentence(gap_clause(names, Figures.of(group), sides, group.rate, group.gap, is_estimate=is_estimate))
+    return as_sentence(
+        gap_clause(names, FigureFormatter.of(group), sides, group.rate, group.gap, is_estimate=is_estimate)
+    )

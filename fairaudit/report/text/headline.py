@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairaudit.core.messages import Words, capitalised, either, listed, paragraph, say, say_count
+from fairaudit.core.messages import Words, capitalised, join_with_and, join_with_or, paragraph, say, say_count
 from fairaudit.core.notes import Code
 from fairaudit.engine.conclusion import AuditVerdict, Caveat, Conclusion, overall_gaps_by_finding
 from fairaudit.methods.findings.results import Findings, Result
@@ -16,7 +16,7 @@ from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.parts.funnel import funnel_callout
 from fairaudit.report.parts.trend import latest_period_sentence, trend_callout
 from fairaudit.report.text.caveats import UNESTABLISHED_CAVEATS
-from fairaudit.report.text.claims import abridged_column_names, comparable, gap_with_interval
+from fairaudit.report.text.claims import abridged_column_names, comparable_name, gap_with_interval
 from fairaudit.report.text.findings import (
     exact_test_sentence,
     harm_callout,
@@ -28,12 +28,12 @@ from fairaudit.report.text.findings import (
     shortfall_phrase,
     unestablished_callout,
 )
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.questions import provisional_callout
 from fairaudit.report.text.shapes import NO_SPREAD, changed_with_the_trait
-from fairaudit.study.laws import setting_of
+from fairaudit.study.laws import legal_setting_of
 from fairaudit.tables.meaning.traits import holds_ages
 
 _MOST_LINES = 3  # of one kind in a box
@@ -56,21 +56,21 @@ class Headline(NamedTuple):
     not_found: list[Callout]
 
 
-def _overall_gap_sentence(names: Names, finding: Result, wider: Result) -> Words:
+def _overall_gap_sentence(names: DisplayNames, finding: Result, wider: Result) -> Words:
     gap = wider.gap
-    if finding.stage == wider.stage or not gap.measure.is_rate or finding.everywhere() != finding.comparison:
+    if finding.stage == wider.stage or not gap.measure.is_rate or finding.in_whole_table() != finding.comparison:
         return say("Over all, the gap of {who} is {gap}.", who=protected_name(names, wider), gap=gap_with_interval(gap))
     if gap.missing < 0.5:
-        return Figures.of(gap).statement(say("It does not show in the final outcome."))
+        return FigureFormatter.of(gap).withholdable_statement(say("It does not show in the final outcome."))
     return say(
         "In the end, about {fewer} of them {happened} than at the rate of {others}.",
         fewer=shortfall_phrase(names, gap, wider.stage),
-        happened=names.happened().phrase,
-        others=comparable(reference_name(names, wider)),
+        happened=names.outcome_verb().phrase,
+        others=comparable_name(reference_name(names, wider)),
     )
 
 
-def _finding_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _finding_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     found, tone, callouts = conclusion.findings, _TONES[conclusion.verdict], []
     wider = overall_gaps_by_finding(conclusion.search)
     for finding in found[:MAX_NARRATED_FINDINGS]:
@@ -81,7 +81,7 @@ def _finding_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
             and finding.comparison == conclusion.main.comparison
             and (conventional := conclusion.conventional_gap) is not None
         ):
-            gap = Figures.of(finding.gap).gap_with_unit(conventional, finding.gap.standard_error)
+            gap = FigureFormatter.of(finding.gap).gap_with_unit(conventional, finding.gap.standard_error)
             more.append(say("The usual regression, which many experts would run, gives {gap}.", gap=gap))
         callouts.append(replace(callout, lines=[*callout.lines, *more]))
     if smaller := len(found[MAX_NARRATED_FINDINGS:]):
@@ -90,7 +90,7 @@ def _finding_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
     return callouts
 
 
-def _main_comparison_callout(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _main_comparison_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on the audit's main comparison, unless a finding already covers that comparison."""
     main, found = conclusion.main, conclusion.findings
     if main is None or main.is_harm or main in overall_gaps_by_finding(conclusion.search).values():
@@ -100,33 +100,33 @@ def _main_comparison_callout(names: Names, conclusion: Conclusion) -> list[Callo
     ):
         return []
     tone = Tone.NOTE if found else _TONES[conclusion.verdict]
-    callout = unestablished_callout(names, main, conclusion.search.detectable(main), tone)
+    callout = unestablished_callout(names, main, conclusion.search.minimum_detectable_gap(main), tone)
     return [replace(callout, title=say("Over the whole table: {title}", title=callout.title)) if found else callout]
 
 
-def _younger_people_callout(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _younger_people_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on the largest gap against younger people, with the reason why it is not a finding."""
-    why = setting_of(names.study.question).on_the_younger
+    why = legal_setting_of(names.study.question).on_the_younger
     lines = [paragraph(result_sentence(names, one), *raw_count_sentences(names, one)) for one in conclusion.remarks[:1]]
     return [Callout(Tone.NOTE, say("A remark on age"), [*lines, why])] if lines else []
 
 
-def _older_people_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _older_people_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return a callout with the older people's counts, if the legal setting always wants them and no other callout has
     them.
     """
     question, search = names.study.question, conclusion.search
-    if not (setting_of(question).always_tells_age and question.has_detail):
+    if not (legal_setting_of(question).always_tells_age and question.has_individual_outcomes):
         return []
     has_ages = any(holds_ages(name, question) for name in question.sensitive)
-    if not (has_ages or search.tested[0].pair.is_named):
+    if not (has_ages or search.tested[0].pair.is_named_by_user):
         return [Callout(Tone.CAUTION, say("Age was not audited"), [say("Add a column of ages, or of dates of birth.")])]
     reported = {one.comparison for one in (*conclusion.findings[:MAX_NARRATED_FINDINGS], *conclusion.remarks[:1])}
     if conclusion.main and _main_comparison_callout(names, conclusion):
         reported.add(conclusion.main.comparison)
-    pairs = (one for one in search.whole_table if one.pair.younger and one.pair.alternatives_tried == 1)
+    pairs = (one for one in search.whole_table_results if one.pair.younger_side and one.pair.alternatives_tried == 1)
     untold = (one for one in pairs if reported.isdisjoint((one.comparison, one.reversed())))
-    older = (search.result(one.reversed()) if one.pair.members is one.pair.younger else one for one in untold)
+    older = (search.result(one.reversed()) if one.pair.members is one.pair.younger_side else one for one in untold)
     verdicts = {one: [] if one.is_harm else [say("This is no finding.")] for one in older if one}
     return [
         Callout(Tone.NOTE, capitalised(protected_name(names, one)), [*raw_count_sentences(names, one), *reported])
@@ -134,14 +134,14 @@ def _older_people_callouts(names: Names, conclusion: Conclusion) -> list[Callout
     ]
 
 
-def _changed_answers_callout(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _changed_answers_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on how often a tool's answer changed with a trait alone, in either direction."""
     ranked = sorted(conclusion.changes, key=lambda one: (-abs(one[1].worse - one[1].better), -one[1].changed))
     lines = [changed_with_the_trait(names, result, changes) for result, changes in ranked[: 2 * _MOST_LINES]]
     return [Callout(Tone.NOTE, say("How often the answer changed with the trait alone"), lines)] if lines else []
 
 
-def _may_be_chance_callout(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _may_be_chance_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     main = conclusion.main
     unsure = [
         one
@@ -155,7 +155,7 @@ def _may_be_chance_callout(names: Names, conclusion: Conclusion) -> list[Callout
     return [Callout(Tone.CAUTION, title, lines)] if lines else []
 
 
-def _caveat_callouts(names: Names, conclusion: Conclusion) -> Iterator[Callout]:
+def _caveat_callouts(names: DisplayNames, conclusion: Conclusion) -> Iterator[Callout]:
     """Yield callouts on what the stages, the periods and the categories add to the main comparison."""
     if (detail := conclusion.detail) is None or conclusion.main is None:
         return
@@ -164,22 +164,22 @@ def _caveat_callouts(names: Names, conclusion: Conclusion) -> Iterator[Callout]:
     if Caveat.PERIODS_DIFFER in conclusion.caveats and (trend := detail.trend) is not None:
         if (trend.worse and not trend.change.periods) or not trend.change.is_significant:
             periods, of = (
-                listed(one.name for one in trend.worse[:_MOST_LINES]),
-                Figures.of(*(one.gap for one in trend.worse)),
+                join_with_and(one.name for one in trend.worse[:_MOST_LINES]),
+                FigureFormatter.of(*(one.gap for one in trend.worse)),
             )
             title = say("In {periods}, {who} were behind", periods=periods, who=protected_name(names, conclusion.main))
-            yield Callout(Tone.CAUTION, of.statement(title), [say("That is no finding of this audit.")])
+            yield Callout(Tone.CAUTION, of.withholdable_statement(title), [say("That is no finding of this audit.")])
         else:
             yield replace(trend_callout(detail.study, trend), lines=latest_period_sentence(trend), tone=Tone.CAUTION)
     if unshown := [
-        UNESTABLISHED_CAVEATS[one](Names(detail.study), detail)
+        UNESTABLISHED_CAVEATS[one](DisplayNames(detail.study), detail)
         for one in conclusion.caveats
         if one in UNESTABLISHED_CAVEATS
     ]:
         yield Callout(Tone.CAUTION, say("What could not be shown"), unshown)
 
 
-def _not_established(names: Names, result: Result) -> Words:
+def _not_established_callouts(names: DisplayNames, result: Result) -> Words:
     return say(
         "No gap is established for {who}: the difference is {gap}.",
         who=protected_name(names, result),
@@ -187,7 +187,7 @@ def _not_established(names: Names, result: Result) -> Words:
     )
 
 
-def _result_without_doubted_context(names: Names, result: Result) -> Words:
+def _result_without_doubted_context(names: DisplayNames, result: Result) -> Words:
     gap = result.gap
     if gap.obstacle:
         return say("Whether {who} fared worse cannot be tested.", who=protected_name(names, result))
@@ -195,12 +195,12 @@ def _result_without_doubted_context(names: Names, result: Result) -> Words:
         return result_sentence(names, result)
     if gap.verdict == Verdict.MAY_BE_CHANCE or not gap.low <= 0 <= gap.high:
         return paragraph(result_sentence(names, result), say("That may be chance."))
-    return _not_established(names, result)
+    return _not_established_callouts(names, result)
 
 
-def _doubted_context_callout(names: Names, conclusion: Conclusion) -> list[Callout]:
+def _doubted_context_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on what the result would be if the context variables in doubt were not fair reasons."""
-    what, count = listed(abridged_column_names(names, conclusion.in_doubt)), len(conclusion.in_doubt)
+    what, count = join_with_and(abridged_column_names(names, conclusion.in_doubt)), len(conclusion.in_doubt)
     lines = [_result_without_doubted_context(names, one) for one in conclusion.without_doubts[:_MOST_LINES]]
     if rest := len(conclusion.without_doubts[_MOST_LINES:]):
         lines.append(say_count("And {count} more change.", "And {count} more changes.", rest))
@@ -214,11 +214,11 @@ def _doubted_context_callout(names: Names, conclusion: Conclusion) -> list[Callo
     return [Callout(Tone.CAUTION, title, [lead, *lines])] if lines else []
 
 
-def _detectable_gap_sentence(names: Names, search: Findings, results: Sequence[Result]) -> Words:
+def _detectable_gap_sentence(names: DisplayNames, search: Findings, results: Sequence[Result]) -> Words:
     """Return a sentence on how large a gap the tests of one trait could have missed."""
-    reach, widest = list(map(search.detectable, results)), results[0].pair.study.outcome.widest_gap
-    of, trait = Figures.of(results[int(np.argmin(reach))].gap), names.column(results[0].trait)
-    least, most = (of.gap_size(min(size, widest), size / 4) for size in (min(reach), max(reach)))
+    reach, widest = list(map(search.minimum_detectable_gap, results)), results[0].pair.study.outcome.widest_gap
+    of, trait = FigureFormatter.of(results[int(np.argmin(reach))].gap), names.column(results[0].trait)
+    least, most = (of.unsigned_gap(min(size, widest), size / 4) for size in (min(reach), max(reach)))
     if max(reach) <= 2 * min(reach):
         return say(
             "No gap by {trait} was established, but one of up to about {most} could be missed.", trait=trait, most=most
@@ -232,16 +232,16 @@ def _detectable_gap_sentence(names: Names, search: Findings, results: Sequence[R
     )
 
 
-def _inconclusive_trait_lines(names: Names, conclusion: Conclusion, trait: str) -> list[Words]:
+def _inconclusive_trait_lines(names: DisplayNames, conclusion: Conclusion, trait: str) -> list[Words]:
     """Return sentences on a trait that has no finding, but for which a gap is not ruled out either."""
-    results = [one for one in conclusion.search.whole_table if one.trait == trait]
+    results = [one for one in conclusion.search.whole_table_results if one.trait == trait]
     if tested := [one for one in results if not (one.gap.obstacle or one.gap.few_events)]:
         only = tested[0].gap
         is_near = (
             len(tested) == 1 and only.verdict == Verdict.TOO_LITTLE_DATA and only.test.p_value < _NEAR_SIGNIFICANT_P
         )
         message = (
-            _not_established(names, tested[0])
+            _not_established_callouts(names, tested[0])
             if is_near
             else _detectable_gap_sentence(names, conclusion.search, tested)
         )
@@ -253,14 +253,14 @@ def _inconclusive_trait_lines(names: Names, conclusion: Conclusion, trait: str) 
         )
     else:
         message = say("By {trait} there are too few people to establish a gap.", trait=names.column(trait))
-    lines = [message, *(line for one in results if one.pair.is_age for line in exact_test_sentence(one))]
+    lines = [message, *(line for one in results if one.pair.is_age_range for line in exact_test_sentence(one))]
     is_one_of_two = (
-        len(results) == 1 and len(conclusion.search.whole_table) == 2
+        len(results) == 1 and len(conclusion.search.whole_table_results) == 2
     )  # with more, the grid has to tell them
-    if is_one_of_two and not results[0].pair.younger:
+    if is_one_of_two and not results[0].pair.younger_side:
         lines += named_count_sentences(names, results[0])
     if (alone := min(results, key=lambda one: one.gap.covered)).gap.covered < MIN_OVERLAP_TO_RULE_OUT:
-        share = Figures.of(alone.gap).percent(1 - alone.gap.covered, 0)
+        share = FigureFormatter.of(alone.gap).percent(1 - alone.gap.covered, 0)
         lines.append(
             say(
                 "{share} of {who} have hardly anyone to be compared with, and are not cleared.",
@@ -271,7 +271,7 @@ def _inconclusive_trait_lines(names: Names, conclusion: Conclusion, trait: str) 
     return lines
 
 
-def _untested_lines(names: Names, conclusion: Conclusion) -> Iterator[Words]:
+def _untested_lines(names: DisplayNames, conclusion: Conclusion) -> Iterator[Words]:
     for trait, reason in dict.fromkeys((one.trait, one.reason) for one in conclusion.untested):
         left = [one.category for one in conclusion.untested if (one.trait, one.reason) == (trait, reason)]
         what = names.column(trait)
@@ -283,21 +283,25 @@ def _untested_lines(names: Names, conclusion: Conclusion) -> Iterator[Words]:
             yield say("Not tested: {what} ({why}).", what=what, why=note_message(reason))
 
 
-def _not_found_lines(names: Names, conclusion: Conclusion) -> list[Words]:
+def _not_found_lines(names: DisplayNames, conclusion: Conclusion) -> list[Words]:
     """Return sentences on the traits and categories that no earlier callout covers."""
     search, main = conclusion.search, conclusion.main
     reported_traits = {name for one in conclusion.findings for name in (one.trait, *one.conditions)}
     reported_traits |= {one.trait for one in conclusion.remarks}
-    reported_traits |= {one.trait for one in search.whole_table if main and one.pair.study is main.pair.study}
-    cleared = either(names.column(trait) for trait in conclusion.cleared if trait not in reported_traits)
+    reported_traits |= {one.trait for one in search.whole_table_results if main and one.pair.study is main.pair.study}
+    cleared = join_with_or(names.column(trait) for trait in conclusion.cleared if trait not in reported_traits)
     lines: list[Words] = [say("Over all, a large gap by {traits} is ruled out.", traits=cleared)] if cleared else []
-    for trait in dict.fromkeys(one.trait for one in search.whole_table):
+    for trait in dict.fromkeys(one.trait for one in search.whole_table_results):
         lines += (
             _inconclusive_trait_lines(names, conclusion, trait)
             if trait not in (*reported_traits, *conclusion.cleared)
             else []
         )
-    ahead = [one for one in search.whole_table if one.gap.verdict == Verdict.REFERENCE_WORSE and not one.pair.is_mutual]
+    ahead = [
+        one
+        for one in search.whole_table_results
+        if one.gap.verdict == Verdict.REFERENCE_WORSE and not one.pair.is_two_sided
+    ]
     return [
         *lines,
         *(result_sentence(names, one) for one in ahead[:1] if one.trait not in reported_traits),
@@ -305,7 +309,7 @@ def _not_found_lines(names: Names, conclusion: Conclusion) -> list[Words]:
     ]
 
 
-def headline(names: Names, conclusion: Conclusion) -> Headline:
+def headline(names: DisplayNames, conclusion: Conclusion) -> Headline:
     """Return page 1's callouts: each finding, what may be chance, what depends on an open question, and what was not
     found.
     """
@@ -328,11 +332,13 @@ def headline(names: Names, conclusion: Conclusion) -> Headline:
         return Headline(
             [*provisional, *first, *rest], [Callout(Tone.NOTE, say("What was not found"), lines)] if lines else []
         )
-    if all(one.gap.obstacle == Obstacle.NO_SPREAD for one in conclusion.search.whole_table):
+    if all(one.gap.obstacle == Obstacle.NO_SPREAD for one in conclusion.search.whole_table_results):
         title, lines = say("Averages alone cannot show whether anybody was treated worse"), [NO_SPREAD]
     elif conclusion.remarks:
         title = say("There is no finding, but a gap against younger people")
-    elif conclusion.untested or any(one.trait not in conclusion.cleared for one in conclusion.search.whole_table):
+    elif conclusion.untested or any(
+        one.trait not in conclusion.cleared for one in conclusion.search.whole_table_results
+    ):
         title = say("No group was shown to be treated worse, but some gaps could be missed")
     else:
         title = say("No group was shown to be treated worse")

@@ -9,16 +9,16 @@ from fairaudit.core.messages import (
     Verbatim,
     Words,
     in_quotes,
-    listed,
+    join_with_and,
+    join_with_separator,
     paragraph,
-    quoted,
+    quoted_list,
     say,
     say_count,
-    separated,
 )
 from fairaudit.report.text.numbers import setting_figure
 from fairaudit.report.text.words import BETTER, KINDS_IN_WORDS, SCALES
-from fairaudit.spec.question import ALL, Better, PerPerson, Scale
+from fairaudit.spec.question import ALL, BetterDirection, PerPerson, Scale
 from fairaudit.spec.reading import Kind, RepeatedIds
 from fairaudit.spec.shape import Shape
 
@@ -31,16 +31,18 @@ class MendStep(NamedTuple):
     sentence: Words
 
 
-def _renamings(column: str, pairs: Mapping[str, str]) -> Words:
+def _renaming_phrases(column: str, pairs: Mapping[str, str]) -> Words:
     olds: dict[str, list[Words]] = {}
     for old, new in pairs.items():
         olds.setdefault(new, []).append(Value(old, column, old))
-    parts = [say("{old} as “{new}”", old=quoted(some), new=Value(new, column, new)) for new, some in olds.items()]
-    return listed(parts if len(parts) <= 8 else [*parts[:8], say_count("{count} more", "{count} more", len(parts) - 8)])
+    parts = [say("{old} as “{new}”", old=quoted_list(some), new=Value(new, column, new)) for new, some in olds.items()]
+    return join_with_and(
+        parts if len(parts) <= 8 else [*parts[:8], say_count("{count} more", "{count} more", len(parts) - 8)]
+    )
 
 
 def _value_mend_sentence(option: str, name: str, values: Sequence[str]) -> Words:
-    column, some = Header(name), quoted(Value(str(value), name, str(value)) for value in values)
+    column, some = Header(name), quoted_list(Value(str(value), name, str(value)) for value in values)
     if option == "missing":
         return say("In “{column}”, read {values} as not known.", column=column, values=some)
     if option == "leave_out_rows":
@@ -56,7 +58,7 @@ def _column_mend_sentence(option: str, name: str, part: Any) -> Words:
     column = Header(name)
     match option, part:
         case "recode", _:
-            return say("In “{column}”, read {renamings}.", column=column, renamings=_renamings(name, part))
+            return say("In “{column}”, read {renamings}.", column=column, renamings=_renaming_phrases(name, part))
         case "kinds", _:
             return say("Read “{column}” as the kind “{kind}”.", column=column, kind=KINDS_IN_WORDS[Kind(part)])
         case "rescale", _:
@@ -64,7 +66,7 @@ def _column_mend_sentence(option: str, name: str, part: Any) -> Words:
                 say("numbers under {limit} by {factor}", limit=Verbatim(str(limit)), factor=Verbatim(str(by)))
                 for limit, by in part.items()
             )
-            return say("In “{column}”, multiply {steps}.", column=column, steps=listed(steps))
+            return say("In “{column}”, multiply {steps}.", column=column, steps=join_with_and(steps))
         case "age_at", _:
             return say("Read “{column}” as the age at “{when}”.", column=column, when=Header(part))
         case "hispanic_first", _:
@@ -80,7 +82,9 @@ def _column_mend_sentence(option: str, name: str, part: Any) -> Words:
         case "per_person", _:
             return say("Rows with the same “{column}” are added up.", column=column)
         case "bins", _:
-            return say("Cut “{column}” at {edges}.", column=column, edges=listed(Verbatim(str(edge)) for edge in part))
+            return say(
+                "Cut “{column}” at {edges}.", column=column, edges=join_with_and(Verbatim(str(edge)) for edge in part)
+            )
     return _value_mend_sentence(option, name, part)
 
 
@@ -116,14 +120,15 @@ def _table_mend_sentence(option: str, value: Any) -> Words:
         case "count":
             return say("Count each row as the number of people in “{column}”.", column=Header(value))
         case "sensitive":
-            return say("Compare people by {columns}.", columns=quoted(map(Header, value)))
+            return say("Compare people by {columns}.", columns=quoted_list(map(Header, value)))
         case "leave_out":
-            return say("Leave out the outcomes {values}.", values=quoted(value))
+            return say("Leave out the outcomes {values}.", values=quoted_list(value))
         case "context":
-            return say("Use {columns} as the context.", columns=quoted(map(Header, value), 20) or say("nothing"))
+            return say("Use {columns} as the context.", columns=quoted_list(map(Header, value), 20) or say("nothing"))
         case "stages" if value:
             return say(
-                "Audit the stages {stages}.", stages=separated(" → ", (in_quotes(Header(name)) for name in value))
+                "Audit the stages {stages}.",
+                stages=join_with_separator(" → ", (in_quotes(Header(name)) for name in value)),
             )
         case "stages":
             return say("Take it as one step.")
@@ -136,9 +141,9 @@ def _table_mend_sentence(option: str, value: Any) -> Words:
         case "per":
             return say("Scale the amount to full time by “{column}”.", column=Header(value))
         case "favourable":
-            return say("The favourable answer is {values}.", values=quoted(value))
+            return say("The favourable answer is {values}.", values=quoted_list(value))
         case "ratings":
-            return say("A {side} rating is better.", side=BETTER[Better(value)])
+            return say("A {side} rating is better.", side=BETTER[BetterDirection(value)])
         case "shape":
             return say("Each row is a person.") if value == Shape.PEOPLE else say("Each row is a group.")
         case "outcome":

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Header, Label, Value, Words, capitalised, either, listed, say, value_of
+from fairaudit.core.messages import Header, Label, Value, Words, capitalised, join_with_and, join_with_or, say, value_of
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.report.text.verbs import OutcomeVerb, outcome_verb
 from fairaudit.spec.reading import Kind
@@ -36,7 +36,7 @@ class _PhrasePosition(Enum):
 
 
 class _Description(NamedTuple):
-    place: _PhrasePosition
+    position: _PhrasePosition
     words: Words
 
 
@@ -69,7 +69,7 @@ _TICK_BOX_DESCRIPTIONS = {  # by heading: those with a no, and those with a yes
 def _noun_phrase(descriptions: Sequence[_Description]) -> Words:
     """Return the noun phrase for the people who fit all the descriptions."""
     adjectives, nouns, after, marks, excepted = (
-        [one.words for one in descriptions if one.place == place] for place in _PhrasePosition
+        [one.words for one in descriptions if one.position == place] for place in _PhrasePosition
     )
     who = nouns[0] if nouns else say("people")
     for adjective in reversed(adjectives):
@@ -77,10 +77,10 @@ def _noun_phrase(descriptions: Sequence[_Description]) -> Words:
     for description in after:
         who = say("{people} {description}", people=who, description=description)
     if nouns[1:]:
-        who = say("{people} who are {others}", people=who, others=listed(nouns[1:]))
+        who = say("{people} who are {others}", people=who, others=join_with_and(nouns[1:]))
     if marks:
-        who = say("{people} with {marks}", people=who, marks=listed(marks))
-    return say("{people} other than {others}", people=who, others=listed(excepted)) if excepted else who
+        who = say("{people} with {marks}", people=who, marks=join_with_and(marks))
+    return say("{people} other than {others}", people=who, others=join_with_and(excepted)) if excepted else who
 
 
 def _sex_named_by(word: str, is_so: bool = True) -> Words | None:
@@ -91,52 +91,52 @@ def _sex_named_by(word: str, is_so: bool = True) -> Words | None:
 
 
 @dataclass(frozen=True)
-class Names:
+class DisplayNames:
     """The wording of one audit's people, columns and units, using the user's labels where there are any."""
 
     study: Study
 
-    def labelled(self, words: Words) -> Words:
+    def with_user_label(self, words: Words) -> Words:
         """Return a message's slot with the user's label for its column or value.
 
         This is a `Change`, for `Words.rewritten`.
         """
         match words:
-            case Condition(Header(column), Value(text)) if label := self.study.label(column, text):
+            case Condition(Header(column), Value(text)) if label := self.study.user_label(column, text):
                 return Value(text, column, label)
             case Header(column, None):
-                return Header(column, self.study.label(column))
+                return Header(column, self.study.user_label(column))
             case Value(text, str(column), None) if column != self.study.question.outcome:  # there a label is a verb
-                return Value(text, column, self.study.label(column, text))
+                return Value(text, column, self.study.user_label(column, text))
         return words
 
-    def at_cut_of(self, study: Study) -> "Names":
+    def with_rating_cut_of(self, study: Study) -> "DisplayNames":
         """Return the names to use for another study's result. With ratings, each study has its own cut of the scale."""
-        return Names(replace(study, labels=self.study.labels)) if study.question.ratings else self
+        return DisplayNames(replace(study, labels=self.study.labels)) if study.question.ratings else self
 
     def column(self, name: str) -> Words:
         """Return a column's display name: the user's label, or else its heading with spaces for underscores."""
-        if name in self.study.question.age_at and not self.study.label(name):
+        if name in self.study.question.age_at and not self.study.user_label(name):
             return say("age")  # and not “date of birth”
-        return Header(name, self.study.label(name) or name.replace("_", " "))
+        return Header(name, self.study.user_label(name) or name.replace("_", " "))
 
     def unit(self, value: str) -> Words:
         """Return a unit's display name, preceded by its column's name if it is only a number or a letter."""
         by = self.study.question.by
-        named = Value(value, by, self.study.label(by, value) if by else None)
+        named = Value(value, by, self.study.user_label(by, value) if by else None)
         if named.label or re.search(r"[^\W\d]{2}", value):
             return named
         return say("{column} {values}", column=self.column(by) if by else say("unit"), values=named)
 
-    def _sex(self, column: str, value: str) -> Words | None:
+    def _word_for_sex(self, column: str, value: str) -> Words | None:
         """Return “women” or “men” for a value that names a sex, or for a yes or no under a heading such as “female”."""
         folded, columns = fold(value), self.study.columns
         if column not in columns.names:
             return None
         heading = [word for word in name_words(column) if word not in ("is", "sex", "gender")]
-        if len(heading) == 1 and columns[column].levels == 2 and folded in hints.YES | hints.NO:
+        if len(heading) == 1 and columns[column].distinct_count == 2 and folded in hints.YES | hints.NO:
             return _sex_named_by(heading[0], folded in hints.YES)
-        values = set(map(fold, columns[column].commonest(6)))
+        values = set(map(fold, columns[column].commonest_values(6)))
         if not (len(value) > 2 or hints.names_a_sex(column)):
             return None
         if values.isdisjoint(hints.FEMALE) or values.isdisjoint(hints.MALE):  # M may be for “mujer”
@@ -152,8 +152,8 @@ class Names:
         is_word = column in columns.names and not re.search(r"\d", value) and len(value) > 1
         return is_word and any(fold(value) in map(fold, columns[name].words[:_MOST_WORDS].tolist()) for name in others)
 
-    def _by_label(self, column: str, value: str) -> _Description | None:
-        if (label := self.study.label(column, value)) is None:
+    def _description_by_label(self, column: str, value: str) -> _Description | None:
+        if (label := self.study.user_label(column, value)) is None:
             return None
         if fold(label) in ("female", "male"):
             return _Description(_PhrasePosition.NOUN, _WOMEN if fold(label) == "female" else _MEN)
@@ -162,13 +162,13 @@ class Names:
             _PhrasePosition.ADJECTIVE if is_adjective else _PhrasePosition.NOUN, Value(value, column, label)
         )
 
-    def _by_label_of_the_other(self, column: str, value: str) -> _Description | None:
+    def _description_by_opposite_label(self, column: str, value: str) -> _Description | None:
         """Return a description of one of a trait's two categories, derived from the user's label for the other."""
         traits = (one for one in self.study.population.classes.attributes if one.column.name == column)
         others = [label for trait in traits for label in trait.labels if label != value]
-        if len(others) != 1 or (named := self._by_label(column, others[0])) is None:
+        if len(others) != 1 or (named := self._description_by_label(column, others[0])) is None:
             return None
-        if sex := _sex_named_by(self.study.label(column, others[0]) or "", is_so=False):
+        if sex := _sex_named_by(self.study.user_label(column, others[0]) or "", is_so=False):
             return _Description(_PhrasePosition.NOUN, sex)
         return _Description(_PhrasePosition.EXCEPT, _noun_phrase([named]))
 
@@ -199,11 +199,11 @@ class Names:
         question, folded = self.study.question, fold(value)
         is_unit, is_tick = column == question.by, folded in hints.YES | hints.NO
         plain = _Description(_PhrasePosition.WITH, Condition(self.column(column), Value(value, column)))
-        if not is_unit and (named := self._by_label(column, value)):
+        if not is_unit and (named := self._description_by_label(column, value)):
             return named
         if not (is_unit or is_tick) and (hints.names_another_person(column) or self._is_of_two_traits(column, value)):
             return plain
-        if sex := self._sex(column, value):
+        if sex := self._word_for_sex(column, value):
             return _Description(_PhrasePosition.NOUN, sex)
         if holds_ages(column, question) and re.search(r"\d", value):
             if isinstance(value, BandLabel) and value.onward_from:
@@ -221,7 +221,7 @@ class Names:
                 _PhrasePosition.WITH, say("{column} {values}", column=self.column(column), values=Value(value, column))
             )
         known = self._describe_tick_box(column, folded in hints.YES) if is_tick else self._describe_race(column, value)
-        return known or self._by_label_of_the_other(column, value) or plain
+        return known or self._description_by_opposite_label(column, value) or plain
 
     def _describe_all_except(self, part: str, trait: str) -> _Description:
         if holds_ages(trait, self.study.question):
@@ -246,16 +246,16 @@ class Names:
             case []:
                 return say("some people")
             case [[(_, Condition(column, one))], [(_, Condition(same, other))]] if column == same and not others:
-                return _noun_phrase([_Description(_PhrasePosition.WITH, Condition(column, either([one, other])))])
+                return _noun_phrase([_Description(_PhrasePosition.WITH, Condition(column, join_with_or([one, other])))])
             case [[(_PhrasePosition.ADJECTIVE, Words() as one)], [(_PhrasePosition.ADJECTIVE, _)]]:
-                return listed([one, _noun_phrase(described[1]), *others])
-        return listed([*map(_noun_phrase, described), *others])
+                return join_with_and([one, _noun_phrase(described[1]), *others])
+        return join_with_and([*map(_noun_phrase, described), *others])
 
     @cached_property
     def _known_labels(self) -> dict[tuple[str, str], str]:
         """The traits' band labels by column and text, to restore labels that became plain strings in a data frame."""
         traits = self.study.population.classes.attributes
-        return {(one.column.name, label): label for one in traits if one.banded for label in one.labels}
+        return {(one.column.name, label): label for one in traits if one.is_banded for label in one.labels}
 
     def _descriptions(self, conditions: Mapping[str, str]) -> list[_Description]:
         found = []
@@ -274,33 +274,33 @@ class Names:
         """Return a trait's value as the table has it."""
         return value_of(self._known_labels.get((column, text), text), column)
 
-    def people(self, conditions: Mapping[str, str]) -> Words:
+    def describe_people(self, conditions: Mapping[str, str]) -> Words:
         """Return a noun phrase for the people who meet all the conditions.
 
         A value may be a category or a class of several.
         """
         return _noun_phrase(self._descriptions(conditions))
 
-    def others(self, category: Category) -> Words:
+    def comparison_group_name(self, category: Category) -> Words:
         """Return the name of a category that another is compared with, or “others” if only that other has a label."""
         is_unnamed = len(category.conditions) == 1 and not isinstance(
             next(iter(category.conditions.values())), PooledLabel
         )
         match self._descriptions(category.conditions):
-            case [_Description(place=_PhrasePosition.EXCEPT)] if is_unnamed:
+            case [_Description(position=_PhrasePosition.EXCEPT)] if is_unnamed:
                 return say("others")
-        return self.people(category.conditions)
+        return self.describe_people(category.conditions)
 
     @property
     def protected(self) -> Words:
         """The name of the protected class, such as “women”."""
-        return self.people(self.study.population.protected_class.conditions)
+        return self.describe_people(self.study.population.protected_class.conditions)
 
     @property
     def reference(self) -> Words:
         """The name of the reference class, such as “men”."""
-        return self.others(self.study.population.reference_class)
+        return self.comparison_group_name(self.study.population.reference_class)
 
-    def happened(self, stage: str | None = None) -> OutcomeVerb:
+    def outcome_verb(self, stage: str | None = None) -> OutcomeVerb:
         """Return the verb of the decision, or of the passage to one of its stages."""
         return outcome_verb(self.study, stage)

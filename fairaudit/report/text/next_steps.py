@@ -5,29 +5,29 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Header, Words, listed, paragraph, say, say_count
+from fairaudit.core.messages import Header, Words, join_with_and, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import AuditVerdict
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.process.cutoffs import CutoffVerdict
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.text.claims import repair_figures_factory, with_repair_period
-from fairaudit.report.text.findings import in_period, protected_name
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.findings import name_with_period, protected_name
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.shapes import steps_for_the_shape
 from fairaudit.report.text.words import is_pay
 from fairaudit.spec.handover import Section
-from fairaudit.spec.plan import Method, Plan
-from fairaudit.study.laws import setting_of
+from fairaudit.spec.plan import RepairMethod, RepairPlan
+from fairaudit.study.laws import legal_setting_of
 
 _MOST_STEPS, _MOST_CONDITIONS = 4, 5  # the latter in the names of the findings whose files are to be read
 
 
-def _open_question_steps(names: Names, analysis: Analysis) -> Iterator[Words]:
+def _open_question_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]:
     def columns(about_data: bool) -> Words:
-        asked = dict.fromkeys(one.column for one in analysis.questions() if one.is_about_data == about_data)
-        return listed(say("the rows") if name is None else names.column(name) for name in list(asked)[:3])
+        asked = dict.fromkeys(one.column for one in analysis.open_questions() if one.is_about_data == about_data)
+        return join_with_and(say("the rows") if name is None else names.column(name) for name in list(asked)[:3])
 
     if doubted := columns(about_data=True):
         yield say("Settle how {columns} should be read.", columns=doubted)
@@ -39,13 +39,13 @@ def _open_question_steps(names: Names, analysis: Analysis) -> Iterator[Words]:
         )
 
 
-def _files_to_read(names: Names, found: Sequence[Result]) -> Words:
+def _files_to_read(names: DisplayNames, found: Sequence[Result]) -> Words:
     """Return the advice to read the files of the first two findings' people, or of one if both names are long."""
     first = list({replace(one.comparison, stage=None, reference=""): one for one in reversed(found)}.values())
     first = sorted(first, key=list(found).index)[:2]
     if sum(1 + len(one.conditions) + bool(one.unit) + bool(one.period) for one in first) > _MOST_CONDITIONS:
         first = first[:1]
-    whose, *more = (in_period(protected_name(names, one), one) for one in first)
+    whose, *more = (name_with_period(protected_name(names, one), one) for one in first)
     return say(
         "Read the files of {who}. The auditor can list them, the worst treated first. "
         "Ask those who decided what else they knew.",
@@ -53,9 +53,9 @@ def _files_to_read(names: Names, found: Sequence[Result]) -> Words:
     )
 
 
-def _pay_raise_steps(names: Names, analysis: Analysis) -> Iterator[Words]:
-    plan = analysis.request.plan if analysis.request.plan.method == Method.RELABEL else Plan()
-    if not (raises := analysis.opened(None).repair(plan)).cost > 0:
+def _pay_raise_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]:
+    plan = analysis.request.plan if analysis.request.plan.method == RepairMethod.RELABEL else RepairPlan()
+    if not (raises := analysis.focused_on(None).repair(plan)).cost > 0:
         return
     of = repair_figures_factory(names.study, raises)
     count, cost = of.number(raises.changed), with_repair_period(raises, of.amount(raises.cost))
@@ -72,28 +72,30 @@ def _pay_raise_steps(names: Names, analysis: Analysis) -> Iterator[Words]:
     yield paragraph(step, for_hours if names.study.question.per else say("They come to {cost}.", cost=cost))
 
 
-def _finding_steps(names: Names, analysis: Analysis) -> Iterator[Words]:
+def _finding_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]:
     if not (found := analysis.findings()):
         return
     if staged := next((one for one in found if one.stage), None):
         message = say("Review how it is decided who reaches the {stage} stage.", stage=Header(staged.stage or ""))
-        yield Figures.of(staged.gap).statement(message)
+        yield FigureFormatter.of(staged.gap).withholdable_statement(message)
     if time := next((one.over_time for one in found if one.over_time and one.over_time.changed), None):
-        yield Figures.of(time.during).statement(say("Find out what changed in {period}.", period=time.periods[0]))
-    setting = setting_of(names.study.question)
+        yield FigureFormatter.of(time.during).withholdable_statement(
+            say("Find out what changed in {period}.", period=time.periods[0])
+        )
+    setting = legal_setting_of(names.study.question)
     yield from filter(None, [setting.kind_step])
-    if not names.study.question.has_detail:
+    if not names.study.question.has_individual_outcomes:
         yield from steps_for_the_shape(names.study.question, has_findings=True)
     elif names.study.question.count is None:
         yield _files_to_read(names, found)
     else:
         yield say("Ask for the records of single people, with what those who decided knew of each.")
-    if is_pay(names.study) and analysis.offers(Section.REPAIR) and not analysis.doubts():
+    if is_pay(names.study) and analysis.offers_section(Section.REPAIR) and not analysis.open_data_doubts():
         yield from _pay_raise_steps(names, analysis)
     yield from filter(None, [setting.law_step])
 
 
-def _score_steps(names: Names, analysis: Analysis) -> Iterator[Words]:
+def _score_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]:
     with suppress(InputError):
         if (found := analysis.cutoffs()) and found.verdict not in (CutoffVerdict.PASSES, CutoffVerdict.NOT_KNOWN):
             score = names.column(found.column.name)
@@ -104,9 +106,9 @@ def _score_steps(names: Names, analysis: Analysis) -> Iterator[Words]:
 
 def next_steps(analysis: Analysis) -> Callout:
     """Return the callout that lists what to do next, the most pressing step first."""
-    names, conclusion = Names(analysis.audited), analysis.conclusion()
+    names, conclusion = DisplayNames(analysis.audited_study), analysis.conclusion()
     steps = [*_open_question_steps(names, analysis), *_finding_steps(names, analysis), *_score_steps(names, analysis)]
-    if not (names.study.question.has_detail or conclusion.findings):
+    if not (names.study.question.has_individual_outcomes or conclusion.findings):
         steps += steps_for_the_shape(names.study.question, has_findings=False)
     if conclusion.fails_four_fifths and not steps:
         steps = [say("Ask those who decided to justify their criteria, as these leave one group far behind.")]

@@ -11,19 +11,19 @@ from fairaudit.core.messages import (
     Voice,
     Words,
     as_words,
-    either,
     in_quotes,
-    listed,
-    quoted,
+    join_with_and,
+    join_with_or,
+    join_with_separator,
+    quoted_list,
     say,
     say_count,
-    separated,
     value_of,
 )
 from fairaudit.core.notes import Code, Note, Plural
-from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figures, setting_figure
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, FigureFormatter, setting_figure
 from fairaudit.report.text.words import BETTER
-from fairaudit.spec.question import Better
+from fairaudit.spec.question import BetterDirection
 from fairaudit.spec.reading import Kind
 
 _COLUMN_SLOTS = ("column", "other", "outcome", "columns", "stage", "stages")
@@ -47,25 +47,25 @@ _MOST_LISTED = {"ids": 3, "parts": 12, "stages": 20, "columns": 50}
 
 
 @dataclass(frozen=True)
-class Private(Words):
+class PrivateMessage(Words):
     """A message that quotes somebody's row, ID or value, together with the version that outsiders get instead."""
 
     full: Words
     for_outsiders: Words
 
-    def spoken(self, voice: Voice) -> str:
+    def render(self, voice: Voice) -> str:
         return voice(self.full)
 
-    def parts(self) -> tuple[Words, ...]:
+    def children(self) -> tuple[Words, ...]:
         return (self.full,)
 
-    def with_parts(self, parts: tuple[Words, ...]) -> Words:
-        return Private(parts[0], self.for_outsiders)
+    def with_children(self, parts: tuple[Words, ...]) -> Words:
+        return PrivateMessage(parts[0], self.for_outsiders)
 
 
 def redacted(words: Words) -> Words:
     """Return the message with each part that quotes a row, an ID or a value replaced by its version for outsiders."""
-    return words.rewritten(lambda one: one.for_outsiders if isinstance(one, Private) else one)
+    return words.rewritten(lambda one: one.for_outsiders if isinstance(one, PrivateMessage) else one)
 
 
 def _redacted_form(code: Code, slots: dict[str, Any]) -> Words | None:
@@ -127,27 +127,31 @@ def _text_slot(name: str, text: str, column: str | None) -> Words:
     if name == "kind":
         return say("dates") if text == Kind.DATE else say("numbers")
     if name == "side":
-        return BETTER[Better(text)]
+        return BETTER[BetterDirection(text)]
     if name in _COLUMN_SLOTS:
         return Header(text)
     return Verbatim(text) if name in _VERBATIM_SLOTS else value_of(text, column)
 
 
-def _slot(note: Note, name: str, value: Any, of: Figures) -> Slot:
+def _slot_words(note: Note, name: str, value: Any, of: FigureFormatter) -> Slot:
     column = dict(note.values).get("column")
     if name in _PERCENT_SLOTS:
         return of.percent(value, 0)
     if name == "shift":
-        return of.measured_in(value[0]).gap_with_unit(value[1]) if isinstance(value, tuple) else of.points(value)
+        return (
+            of.with_measure(value[0]).gap_with_unit(value[1])
+            if isinstance(value, tuple)
+            else of.percentage_points(value)
+        )
     if name == "pairs":
-        return separated("; ", (listed(map(in_quotes, pair)) for pair in value[:8]))
+        return join_with_separator("; ", (join_with_and(map(in_quotes, pair)) for pair in value[:8]))
     match value:
         case Note():
             return note_message(value, of)
         case tuple():
             parts = [_text_slot(name, part if isinstance(part, str) else str(part), column) for part in value]
             is_choice = note.code == Code.UNKNOWN_CATEGORY
-            return either(map(in_quotes, parts)) if is_choice else quoted(parts, _MOST_LISTED.get(name, 8))
+            return join_with_or(map(in_quotes, parts)) if is_choice else quoted_list(parts, _MOST_LISTED.get(name, 8))
         case str():
             return Verbatim(value) if note.code == Code.AS_WRITTEN else _text_slot(name, value, column)
         case float():
@@ -155,13 +159,15 @@ def _slot(note: Note, name: str, value: Any, of: Figures) -> Slot:
     return as_words(value)
 
 
-def note_message(note: Note, of: Figures = IMPERSONAL_FIGURES) -> Words:
+def note_message(note: Note, of: FigureFormatter = IMPERSONAL_FIGURES) -> Words:
     """Return a note as a message. Any figures about people in it are made by `of`."""
     values, form = dict(note.values), note.code.value
-    slots = {name: as_words(_slot(note, name, value, of)) for name, value in values.items()}
+    slots = {name: as_words(_slot_words(note, name, value, of)) for name, value in values.items()}
     if isinstance(form, Plural):
-        message = Message(form.one, (*slots.items(), ("count", slots[form.by])), form.other, values[form.by])
+        message = Message(
+            form.one, (*slots.items(), ("count", slots[form.count_slot])), form.other, values[form.count_slot]
+        )
     else:
         message = Message(form, tuple(slots.items()))
     discreet = _redacted_form(note.code, slots)
-    return message if discreet is None else Private(message, discreet)
+    return message if discreet is None else PrivateMessage(message, discreet)

@@ -18,37 +18,37 @@ _SHOWN_AS_INFINITE = 1e20
 
 @dataclass(frozen=True)
 class Figure(Count):
-    """A formatted number about how some people fared, which remembers those people. `Figures` makes it."""
+    """A formatted number about how some people fared, which remembers those people. `FigureFormatter` makes it."""
 
     about: About
     decimals: int = 0
-    factor: float = 1  # from its value to the number that is shown
-    plus: bool = False  # whether it has a sign above 0 too
+    display_factor: float = 1  # from its value to the number that is shown
+    shows_plus_sign: bool = False  # whether it has a sign above 0 too
     symbol: str = ""  # a currency's in front, or % behind
-    instead: Words | None = None  # said in its place, as “under 0.01” is
+    replacement_text: Words | None = None  # said in its place, as “under 0.01” is
 
     @property
-    def shown(self) -> float:
+    def rounded_value(self) -> float:
         """The rounded number that a reader sees. Files for outsiders may store no more digits than this."""
-        return round(float(self.factor * self.value), self.decimals) + 0.0
+        return round(float(self.display_factor * self.value), self.decimals) + 0.0
 
     @property
-    def is_plain(self) -> bool:
+    def is_plain_number(self) -> bool:
         """Whether the figure is shown as a number, and not as words, a dash or ∞."""
-        return self.instead is None and abs(self.factor * self.value) < _SHOWN_AS_INFINITE
+        return self.replacement_text is None and abs(self.display_factor * self.value) < _SHOWN_AS_INFINITE
 
     @property
-    def digits(self) -> str:
+    def number_format(self) -> str:
         """The figure's number format, such as “#,##0.0”, as Babel and spreadsheets write it."""
         return "#,##0" + ("." + "0" * self.decimals if self.decimals else "")
 
-    def spoken(self, voice: Voice) -> str:
-        if self.instead is not None:
-            return voice(self.instead)
-        if not self.is_plain:
+    def render(self, voice: Voice) -> str:
+        if self.replacement_text is not None:
+            return voice(self.replacement_text)
+        if not self.is_plain_number:
             return "–" if isnan(self.value) else "∞" if self.value > 0 else "−∞"
-        sign = "−" if self.shown < 0 else "+" if self.plus and self.shown else ""
-        text = format_decimal(abs(self.shown), self.digits, voice.locale)
+        sign = "−" if self.rounded_value < 0 else "+" if self.shows_plus_sign and self.rounded_value else ""
+        text = format_decimal(abs(self.rounded_value), self.number_format, voice.locale)
         if self.symbol == "%":
             return sign + voice(say("{number}%", number=Verbatim(text)))
         return (
@@ -57,9 +57,9 @@ class Figure(Count):
             else sign + text
         )
 
-    def or_else(self, missing: Words) -> "Figure":
+    def with_text_if_missing(self, missing: Words) -> "Figure":
         """Return the same figure, which shows the words `missing` instead of a dash if its value is NaN."""
-        return replace(self, instead=missing) if isnan(self.value) else self
+        return replace(self, replacement_text=missing) if isnan(self.value) else self
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Interval(Words):
     low: Figure
     high: Figure
 
-    def spoken(self, voice: Voice) -> str:
+    def render(self, voice: Voice) -> str:
         if not (isfinite(self.low.value) and isfinite(self.high.value)):
             return voice(self.figure)
         return voice(say("{figure} ({low}\u00a0to\u00a0{high})", figure=self.figure, low=self.low, high=self.high))
@@ -83,13 +83,13 @@ class Statement(Words):
     words: Words
     about: About
 
-    def spoken(self, voice: Voice) -> str:
+    def render(self, voice: Voice) -> str:
         return voice(self.words)
 
-    def parts(self) -> tuple[Words, ...]:
+    def children(self) -> tuple[Words, ...]:
         return (self.words,)
 
-    def with_parts(self, parts: tuple[Words, ...]) -> Words:
+    def with_children(self, parts: tuple[Words, ...]) -> Words:
         return Statement(parts[0], self.about)
 
 
@@ -106,7 +106,7 @@ class KnowsPeople(Protocol):
     def about(self) -> About: ...
 
 
-def _decimals(size: float) -> int:
+def _percent_decimals(size: float) -> int:
     """Return the decimals for a share shown in per cent: one, unless it needs more to show two significant digits."""
     return 1 if not 0 < size < 0.00995 else min(1 - floor(log10(100 * size * 1.005)), 5)
 
@@ -123,26 +123,26 @@ def gap_units(measure: Measure) -> Words:
 
 
 @dataclass(frozen=True)
-class Figures:
+class FigureFormatter:
     """A factory for the formatted figures about one set of people. A message accepts a fraction in no other form."""
 
     about: About
     measure: Measure = field(default_factory=Measure)
 
     @staticmethod
-    def of(*sources: KnowsPeople | Cell) -> "Figures":
+    def of(*sources: KnowsPeople | Cell) -> "FigureFormatter":
         """Return the factory for the people of some results, studies or cells, in the measure of the first that has
         one.
         """
         about = tuple(cell for one in sources for cell in ((one,) if isinstance(one, Cell) else one.about))
         measures = (one.outcome.measure if isinstance(one, Study) else getattr(one, "measure", None) for one in sources)
-        return Figures(about, next(filter(None, measures), Measure()))
+        return FigureFormatter(about, next(filter(None, measures), Measure()))
 
-    def measured_in(self, measure: Measure) -> "Figures":
+    def with_measure(self, measure: Measure) -> "FigureFormatter":
         """Return the same factory with the given measure, for results that do not carry their own."""
         return replace(self, measure=measure)
 
-    def statement(self, words: Words) -> Statement:
+    def withholdable_statement(self, words: Words) -> Statement:
         """Return words that are withheld whenever a figure about these people would be."""
         return Statement(words, self.about)
 
@@ -150,36 +150,36 @@ class Figures:
         """Return a plain number, such as how many were hired."""
         return Figure(value, self.about, decimals)
 
-    def significant(self, value: float) -> Figure:
+    def to_significant_digits(self, value: float) -> Figure:
         """Return a number rounded to three significant digits, or to a whole number from 100 up."""
         return self.number(value, min(2 - floor(log10(abs(value))), 9) if 1e-8 < abs(value) < 100 else 0)
 
-    def decisions(self, value: float) -> Figure:
+    def decision_count(self, value: float) -> Figure:
         """Return an estimated number of decisions, with a decimal while it is small."""
         return self.number(value, 1 if abs(value) < 100 else 0)
 
-    def signed(self, value: float, decimals: int = 2) -> Figure:
+    def signed_number(self, value: float, decimals: int = 2) -> Figure:
         """Return a number with its sign, such as a standardised difference."""
-        return Figure(value, self.about, decimals, plus=True)
+        return Figure(value, self.about, decimals, shows_plus_sign=True)
 
     def ratio(self, value: float) -> Figure:
         """Return a ratio with three decimals, since 0.8 is a threshold."""
         return self.number(value, 3)
 
-    def odds(self, value: float) -> Figure:
+    def odds_ratio(self, value: float) -> Figure:
         """Return an odds ratio."""
         tiny = say("under {limit}", limit=self.number(0.01, 2)) if 0 < value < 0.01 else None
-        return Figure(value, self.about, 2, instead=tiny)
+        return Figure(value, self.about, 2, replacement_text=tiny)
 
     def p_value(self, value: float) -> Figure:
         """Return a p-value, to follow “p”."""
         tiny = say("under {limit}", limit=self.number(1e-4, 4)) if value < 1e-4 else None
-        return Figure(value, self.about, 4 if value < 0.01 else 2, instead=tiny)
+        return Figure(value, self.about, 4 if value < 0.01 else 2, replacement_text=tiny)
 
     def percent(self, value: float, decimals: int | None = None) -> Figure:
         """Return a share, by default with enough decimals to tell it from nought."""
         nearest_end = min(value, 10 * (1 - value))  # 99.2% is plain enough, and 0.8% is not
-        decimals = _decimals(nearest_end * (nearest_end > 1e-9)) if decimals is None else decimals
+        decimals = _percent_decimals(nearest_end * (nearest_end > 1e-9)) if decimals is None else decimals
         return Figure(value, self.about, decimals, 100, symbol="%")
 
     def two_rates(self, one: float, other: float) -> tuple[Figure, Figure]:
@@ -187,30 +187,36 @@ class Figures:
         decimals = 0 if abs(one - other) >= 0.03 and max(one, other) >= 0.15 else None
         return self.percent(one, decimals), self.percent(other, decimals)
 
-    def points(self, value: float, standard_error: float = 0.0) -> Figure:
+    def percentage_points(self, value: float, standard_error: float = 0.0) -> Figure:
         """Return a gap in percentage points, with its sign. A small `standard_error` calls for more digits."""
         return Figure(
             value,
             self.about,
-            _decimals(max(4 * standard_error, abs(value) / 10) if standard_error > 0 else 0),
+            _percent_decimals(max(4 * standard_error, abs(value) / 10) if standard_error > 0 else 0),
             100,
-            plus=True,
+            shows_plus_sign=True,
         )
 
     def _amount_decimals(self, standard_error: float) -> int:
         measure = self.measure
-        usual = measure.shown * (
-            exp(measure.centre) if measure.is_relative else max(abs(measure.centre), measure.spread)
+        usual = measure.display_factor * (
+            exp(measure.centre) if measure.is_relative else max(abs(measure.centre), measure.standard_deviation)
         )
         decimals = 0 if usual >= 1_000 else 2 if usual >= 1 else min(2 - floor(log10(usual)), 8)
-        return decimals + int(0 < measure.shown * standard_error < 10**-decimals)
+        return decimals + int(0 < measure.display_factor * standard_error < 10**-decimals)
 
     def amount(self, value: float) -> Figure:
         """Return an amount with its currency sign, and as many decimals as such amounts need."""
         measure, decimals = self.measure, self._amount_decimals(0)
-        return Figure(value if measure.pooled else nan, self.about, decimals, measure.shown, symbol=measure.symbol)
+        return Figure(
+            value if measure.has_common_unit else nan,
+            self.about,
+            decimals,
+            measure.display_factor,
+            symbol=measure.symbol,
+        )
 
-    def level(self, value: float) -> Figure:
+    def rate_or_mean(self, value: float) -> Figure:
         """Return a rate as a percentage, or a mean as an amount, according to the measure."""
         return self.percent(value) if self.measure.is_rate else self.amount(value)
 
@@ -218,9 +224,14 @@ class Figures:
         """Return a gap with its sign. The word “points” is left for a heading or a sentence to add."""
         measure = self.measure
         if measure.scale != Scale.UNITS:
-            return replace(self.points(value, standard_error), symbol="%" if measure.is_relative else "")
+            return replace(self.percentage_points(value, standard_error), symbol="%" if measure.is_relative else "")
         return Figure(
-            value, self.about, self._amount_decimals(standard_error), measure.shown, True, measure.symbol.strip("%")
+            value,
+            self.about,
+            self._amount_decimals(standard_error),
+            measure.display_factor,
+            True,
+            measure.symbol.strip("%"),
         )
 
     def gap_interval(self, value: float, low: float, high: float, standard_error: float = 0.0) -> Interval:
@@ -234,9 +245,9 @@ class Figures:
         """Return a gap with its sign and its unit."""
         return self._with_unit(self.gap(value, standard_error))
 
-    def gap_size(self, value: float, standard_error: float = 0.0) -> Words:
+    def unsigned_gap(self, value: float, standard_error: float = 0.0) -> Words:
         """Return a gap with its unit, and without its sign."""
-        return self._with_unit(replace(self.gap(abs(value), standard_error), plus=False))
+        return self._with_unit(replace(self.gap(abs(value), standard_error), shows_plus_sign=False))
 
 
 def interval(spell: Callable[[float], Figure], value: float, low: float, high: float) -> Interval:
@@ -244,7 +255,7 @@ def interval(spell: Callable[[float], Figure], value: float, low: float, high: f
     return Interval(spell(value), spell(low), spell(high))
 
 
-IMPERSONAL_FIGURES = Figures(NOBODY)  # for numbers that are chosen and not found, such as a threshold
+IMPERSONAL_FIGURES = FigureFormatter(NOBODY)  # for numbers that are chosen and not found, such as a threshold
 
 
 def setting_figure(value: float, symbol: str = "") -> Figure:

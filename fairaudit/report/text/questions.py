@@ -4,40 +4,40 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fairaudit.core.cell import head_count
-from fairaudit.core.concern import Concern, Way
-from fairaudit.core.messages import Words, listed, paragraph, say
+from fairaudit.core.cell import head_count_cells
+from fairaudit.core.concern import AnswerOption, Concern
+from fairaudit.core.messages import Words, join_with_and, paragraph, say
 from fairaudit.core.notes import Code
 from fairaudit.report.blocks import Callout, Tone
-from fairaudit.report.text.claims import sentence
+from fairaudit.report.text.claims import as_sentence
 from fairaudit.report.text.mends import proposed_mends_text
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.notes import Private, note_message, redacted
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.notes import PrivateMessage, note_message, redacted
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.spec.question import Scale
 from fairaudit.study.prepare import Study
 
 
-def answer_sentence(study: Study, doubt: Concern, way: Way) -> Words:
+def answer_sentence(study: Study, doubt: Concern, way: AnswerOption) -> Words:
     """Return one answer to a doubt about the data, with the gap that it would give.
 
     Two answers differ by the rows in doubt, so the gap counts as a figure about those rows.
     """
-    is_mend, names = way.what == Code.MENDED(), Names(study)
+    is_mend, names = way.what == Code.MENDED(), DisplayNames(study)
     if is_mend:  # a mend quotes values
-        what: Words = Private(
-            proposed_mends_text(way.options, study.question.values()), sentence(note_message(Code.IF_MENDED()))
+        what: Words = PrivateMessage(
+            proposed_mends_text(way.options, study.question.values()), as_sentence(note_message(Code.IF_MENDED()))
         )
     else:
-        what = sentence(note_message(way.what))
+        what = as_sentence(note_message(way.what))
     if math.isnan(way.gap):
         is_lost = any(not math.isnan(other.gap) for other in doubt.answers)
         return paragraph(what, say("Then this gap falls away.") if is_lost else None)
-    of = Figures.of(study, *head_count(doubt.rows))
+    of = FigureFormatter.of(study, *head_count_cells(doubt.rows))
     if "scale" in way.options:
-        of = of.measured_in(replace(of.measure, scale=Scale(way.options["scale"])))
+        of = of.with_measure(replace(of.measure, scale=Scale(way.options["scale"])))
     trait, category, _, unit = doubt.comparison
-    whose = names.people({trait: category}) if trait else names.protected
+    whose = names.describe_people({trait: category}) if trait else names.protected
     if trait and way.category not in ("", category):
         whose = say("all who then count as “{category}”", category=way.category)
     if unit:
@@ -45,11 +45,11 @@ def answer_sentence(study: Study, doubt: Concern, way: Way) -> Words:
     return paragraph(what, say("That gives a gap of about {gap} for {who}.", gap=of.gap_with_unit(way.gap), who=whose))
 
 
-def provisional_callout(names: Names, questions: Sequence[Concern]) -> Callout:
+def provisional_callout(names: DisplayNames, questions: Sequence[Concern]) -> Callout:
     """Return the callout that says that the data may need correcting, and how the top question could change the gap."""
     doubts = [one for one in questions if one.is_about_data]
     columns = dict.fromkeys(one.column for one in doubts)
-    what, first = listed(say("the rows") if name is None else names.column(name) for name in columns), doubts[0]
+    what, first = join_with_and(say("the rows") if name is None else names.column(name) for name in columns), doubts[0]
     lines = [
         say("The figures turn on how {columns} should be read, and may change.", columns=what),
         note_message(first.reasons[0]),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fairaudit.core.messages import Words, listed, paragraph, say
+from fairaudit.core.messages import Words, join_with_and, paragraph, say
 from fairaudit.engine.conclusion import AuditVerdict, Conclusion, MainComparisonDetail
 from fairaudit.engine.raw_gaps import clearest_raw_gaps, gap_within_strata, main_explaining_variable
 from fairaudit.methods.findings.results import Result
@@ -14,11 +14,11 @@ from fairaudit.methods.raw.four_fifths import RawVerdict, decisive_failures, raw
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.text.caveats import RAW_GAP_CAVEATS
-from fairaudit.report.text.claims import comparable, gap_clause, sentence
+from fairaudit.report.text.claims import as_sentence, comparable_name, gap_clause
 from fairaudit.report.text.findings import protected_name, reference_name
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
-from fairaudit.study.laws import setting_of
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
+from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.units import units_without_factors
 from fairaudit.tables.meaning.traits import trait_in
 
@@ -29,25 +29,25 @@ _FAILING_VERDICTS = (RawVerdict.FAILS, RawVerdict.CATEGORIES_FAIL)
 _PASSING_VERDICTS = (RawVerdict.PASSES, RawVerdict.PASSES_BUT_FOR_FEW, RawVerdict.MEANS_ALIKE, RawVerdict.MEANS_OF_FEW)
 
 
-def _impact_ratio_sentence(names: Names, of: Figures, ratio: float) -> Words:
+def _impact_ratio_sentence(names: DisplayNames, of: FigureFormatter, ratio: float) -> Words:
     """Return the sentence on an impact ratio, which is of the favourable outcome even if the verb is adverse."""
     share = of.percent(ratio, 0 if ratio < 0.79 else 1)
-    if names.happened().is_adverse:
+    if names.outcome_verb().is_adverse:
         return say("For the favourable outcome, the ratio of their rates is {ratio}.", ratio=share)
     return say("The ratio of these rates is {ratio}.", ratio=share)
 
 
-def _guideline_sentence(names: Names, columns: Sequence[str]) -> Words | None:
+def _guideline_sentence(names: DisplayNames, columns: Sequence[str]) -> Words | None:
     """Return what the legal setting says of a low impact ratio.
 
     A guideline is cited only if it covers all these traits.
     """
-    setting, table = setting_of(names.study.question), names.study.columns
-    said = {setting.on_a_low_ratio(trait_in(table[name]) if name in table.names else None) for name in columns}
+    setting, table = legal_setting_of(names.study.question), names.study.columns
+    said = {setting.low_ratio_sentence(trait_in(table[name]) if name in table.names else None) for name in columns}
     return said.pop() if len(said) == 1 else setting.rule_of_thumb
 
 
-def under_four_fifths(names: Names, rates: Sequence[Rate]) -> list[Words]:
+def under_four_fifths(names: DisplayNames, rates: Sequence[Rate]) -> list[Words]:
     """Return a sentence on each of the two categories that fail the four-fifths rule by most."""
     under = sorted(
         decisive_failures(rates), key=lambda rate: rate.against_benchmark.ratio if rate.against_benchmark else 1
@@ -56,11 +56,11 @@ def under_four_fifths(names: Names, rates: Sequence[Rate]) -> list[Words]:
     reported = [rate for rate in under if rate.column in names.study.columns.names][:2] or under[:1]
     for rate in reported:
         best = next(one for one in rates if (one.column, one.label) == (rate.column, rate.benchmark))
-        sides = names.people({rate.column: rate.label}), names.people({best.column: best.label})
-        of, ours, theirs = Figures.of(rate, best), rate.favoured.value, best.favoured.value
+        sides = names.describe_people({rate.column: rate.label}), names.describe_people({best.column: best.label})
+        of, ours, theirs = FigureFormatter.of(rate, best), rate.favoured.value, best.favoured.value
         lines.append(
             paragraph(
-                sentence(gap_clause(names, of, sides, ours, ours - theirs)),
+                as_sentence(gap_clause(names, of, sides, ours, ours - theirs)),
                 _impact_ratio_sentence(names, of, ours / theirs),
             )
         )
@@ -68,8 +68,8 @@ def under_four_fifths(names: Names, rates: Sequence[Rate]) -> list[Words]:
     return [*lines, threshold] if lines and threshold else lines
 
 
-def _raw_rate_lines(names: Names, overview: Overview, verdict: RawVerdict) -> Iterator[Words]:
-    of = Figures.of(overview.gap)
+def _raw_rate_lines(names: DisplayNames, overview: Overview, verdict: RawVerdict) -> Iterator[Words]:
+    of = FigureFormatter.of(overview.gap)
     if overview.raw.below_four_fifths and len(overview.category_gaps) <= 1:
         yield paragraph(
             _impact_ratio_sentence(names, of, overview.raw.ratio),
@@ -83,18 +83,18 @@ def _raw_rate_lines(names: Names, overview: Overview, verdict: RawVerdict) -> It
         times = of.number(overview.raw.adverse_ratio, 1)
         yield say("For {who}, the unfavourable outcome was {times} times as common.", who=names.protected, times=times)
     if (bounds := overview.bounds) and bounds.no_class + bounds.no_outcome >= _MANY_UNKNOWN * names.study.size:
-        of = Figures.of(overview.gap, bounds)
+        of = FigureFormatter.of(overview.gap, bounds)
         yield say(
             "For many people the trait or the outcome is missing. "
             "If it were known, this gap could be from {low} to {high} points.",
-            low=of.points(bounds.low),
-            high=of.points(bounds.high),
+            low=of.percentage_points(bounds.low),
+            high=of.percentage_points(bounds.high),
         )
 
 
 def _raw_amount_lines(overview: Overview, verdict: RawVerdict) -> Iterator[Words]:
     assert overview.amounts is not None
-    of, one, other = Figures.of(overview.gap), overview.amounts.protected, overview.amounts.reference
+    of, one, other = FigureFormatter.of(overview.gap), overview.amounts.protected, overview.amounts.reference
     yield say(
         "The averages are {mean} and {other_mean}, and the medians {median} and {other_median}.",
         mean=of.amount(one.mean),
@@ -109,11 +109,11 @@ def _raw_amount_lines(overview: Overview, verdict: RawVerdict) -> Iterator[Words
 def _main_comparison_callout(conclusion: Conclusion, detail: MainComparisonDetail) -> Callout:
     """Return the callout on the main comparison's raw figures, which is green only if the audit's verdict is clear."""
     study, overview = detail.study, detail.overview
-    names, gap, verdict = Names(study), overview.gap, raw_verdict(overview.gap, overview.raw, overview.rates)
-    if not gap.measure.pooled:
+    names, gap, verdict = DisplayNames(study), overview.gap, raw_verdict(overview.gap, overview.raw, overview.rates)
+    if not gap.measure.has_common_unit:
         line = say(
             "Say what each value of {column} is worth, with {--factor}.",
-            column=listed(map(names.column, units_without_factors(study.population.columns, study.question))),
+            column=join_with_and(map(names.column, units_without_factors(study.population.columns, study.question))),
         )
         return Callout(Tone.NOTE, say("No average can be given yet"), [line])
     lines = list(
@@ -129,7 +129,7 @@ def _main_comparison_callout(conclusion: Conclusion, detail: MainComparisonDetai
     )
     message = gap_clause(
         names,
-        Figures.of(gap),
+        FigureFormatter.of(gap),
         (names.protected, names.reference),
         gap.rate,
         gap.raw,
@@ -138,10 +138,10 @@ def _main_comparison_callout(conclusion: Conclusion, detail: MainComparisonDetai
     return Callout(tone, say("In the raw figures, {claim}", claim=message), lines)
 
 
-def _raw_amount_sentence(names: Names, result: Result) -> Words:
+def _raw_amount_sentence(names: DisplayNames, result: Result) -> Words:
     """Return the sentence on a raw gap, and one on the column that accounts for most of it, if one does."""
-    gap, of = result.gap, Figures.of(result.gap)
-    message = sentence(
+    gap, of = result.gap, FigureFormatter.of(result.gap)
+    message = as_sentence(
         gap_clause(names, of, (protected_name(names, result), reference_name(names, result)), gap.rate, gap.raw)
     )
     if (
@@ -150,17 +150,20 @@ def _raw_amount_sentence(names: Names, result: Result) -> Words:
         and np.isfinite(within := gap_within_strata(result))
     ):
         alike = gap_clause(
-            names, of, (protected_name(names, result), comparable(reference_name(names, result))), gap.rate, within
+            names, of, (protected_name(names, result), comparable_name(reference_name(names, result))), gap.rate, within
         )
         return paragraph(message, say("Group by group, {claim}.", claim=alike))
     if (column := main_explaining_variable(result)) is None:
         return message
     return paragraph(
-        message, of.statement(say("Differences in {column} account for most of that.", column=names.column(column)))
+        message,
+        of.withholdable_statement(
+            say("Differences in {column} account for most of that.", column=names.column(column))
+        ),
     )
 
 
-def raw_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
+def raw_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on the figures before any context: for the main comparison, or for whoever is far behind."""
     if conclusion.detail is not None:
         return [_main_comparison_callout(conclusion, conclusion.detail)]
@@ -170,5 +173,7 @@ def raw_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
     measure = names.study.outcome.measure
     if measure.is_rate or names.study.question.versions_of:
         return []
-    lines = [_raw_amount_sentence(names, one) for one in clearest_raw_gaps(conclusion.search) if measure.pooled]
+    lines = [
+        _raw_amount_sentence(names, one) for one in clearest_raw_gaps(conclusion.search) if measure.has_common_unit
+    ]
     return [Callout(Tone.NOTE, say("In the raw figures"), lines)] if lines else []

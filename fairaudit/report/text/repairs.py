@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fairaudit.core.cell import head_count
-from fairaudit.core.messages import Words, listed, paragraph, say, say_count
+from fairaudit.core.cell import head_count_cells
+from fairaudit.core.messages import Words, join_with_and, paragraph, say, say_count
 from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.comparison import Comparison
@@ -13,29 +13,29 @@ from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
 from fairaudit.methods.repair.result import Costing, Repaired
 from fairaudit.methods.repair.review import Review
 from fairaudit.report.blocks import Callout, Tone
-from fairaudit.report.text.claims import repair_figures_factory, sentence, with_repair_period
+from fairaudit.report.text.claims import as_sentence, repair_figures_factory, with_repair_period
 from fairaudit.report.text.findings import protected_name, with_stage_and_period
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import Figures, Statement
+from fairaudit.report.text.numbers import FigureFormatter, Statement
 from fairaudit.report.text.words import is_pay, people_count
-from fairaudit.spec.plan import Method
+from fairaudit.spec.plan import RepairMethod
 from fairaudit.spec.question import DecisionKind, Scale
 from fairaudit.study.prepare import Study
 
 
 def _remedy_title(study: Study, repaired: Repaired) -> Words:
     of = repair_figures_factory(study, repaired)
-    whom = people_count(of.number(repaired.raised[0].people))
+    whom = people_count(of.number(repaired.raised[0].head_count))
     what = say("Raises for {people}", people=whom) if is_pay(study) else say("Changes for {people}", people=whom)
-    if not of.measure.pooled:
+    if not of.measure.has_common_unit:
         return say("{changes}, each in their own unit", changes=what)
     if is_pay(study):
         return say(
             "{changes}, which come to {cost}", changes=what, cost=with_repair_period(repaired, of.amount(repaired.cost))
         )
-    in_units = of.measured_in(replace(of.measure, scale=Scale.UNITS))
-    each, total = in_units.gap_size(repaired.cost / repaired.changed), in_units.gap_size(repaired.cost)
+    in_units = of.with_measure(replace(of.measure, scale=Scale.UNITS))
+    each, total = in_units.unsigned_gap(repaired.cost / repaired.changed), in_units.unsigned_gap(repaired.cost)
     return with_repair_period(
         repaired, say("{changes}, of {each} on average and {total} in all", changes=what, each=each, total=total)
     )
@@ -45,27 +45,31 @@ def repair_title(study: Study, repaired: Repaired) -> Words:
     """Return one clause on what a repair changed, such as “12 refusals became favourable”."""
     count = repair_figures_factory(study, repaired).number(repaired.changed)
     match repaired.plan.method:
-        case Method.REWEIGH:
+        case RepairMethod.REWEIGH:
             return say_count("{count} person got a weight", "{count} people got a weight", count)
-        case Method.RESAMPLE:
+        case RepairMethod.RESAMPLE:
             return say_count("{count} row was repeated or dropped", "{count} rows were repeated or dropped", count)
-        case Method.REMOVE:
+        case RepairMethod.REMOVE:
             return say_count("{count} column removed", "{count} columns removed", len(repaired.changes))
     if study.outcome.measure.is_rate and study.question.decision == DecisionKind.LAYOFF:
         return say_count("{count} person is kept on after all", "{count} people are kept on after all", count)
-    if study.outcome.measure.is_rate and (happened := Names(study).happened()).is_adverse and happened.is_quoted_value:
+    if (
+        study.outcome.measure.is_rate
+        and (happened := DisplayNames(study).outcome_verb()).is_adverse
+        and happened.is_quoted_value
+    ):
         return say_count("{count} decision became favourable", "{count} decisions became favourable", count)
     if study.outcome.measure.is_rate:
         return say_count("{count} refusal became favourable", "{count} refusals became favourable", count)
     return _remedy_title(study, repaired)
 
 
-def _model_effect_lines(names: Names, review: Review) -> list[Words]:
+def _model_effect_lines(names: DisplayNames, review: Review) -> list[Words]:
     """Return sentences on how the repair changes a trained model, for the harmed category that is affected most."""
     if not review.passed_before:
         return []
     was, now = (
-        Figures.of(names.study).percent(one.everyone) for one in (review.accuracy_before, review.accuracy_after)
+        FigureFormatter.of(names.study).percent(one.everyone) for one in (review.accuracy_before, review.accuracy_after)
     )
     pairs = zip(review.passed_before, review.passed_after, strict=True)
     harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.harmed]
@@ -78,7 +82,10 @@ def _model_effect_lines(names: Names, review: Review) -> list[Words]:
             )
         ]
     old, new = max(harmed, key=lambda two: abs(two[1].share - two[0].share))
-    (before, after), whom = Figures.of(old).two_rates(old.share, new.share), names.people({old.trait: old.category})
+    (before, after), whom = (
+        FigureFormatter.of(old).two_rates(old.share, new.share),
+        names.describe_people({old.trait: old.category}),
+    )
     return [
         say(
             "A usual model now passes {after} of {who}, against {before} when it learns from the old table.",
@@ -92,22 +99,24 @@ def _model_effect_lines(names: Names, review: Review) -> list[Words]:
 
 
 def _remaining_findings_lines(
-    names: Names, repaired: Repaired, review: Review, focus: Comparison | None
+    names: DisplayNames, repaired: Repaired, review: Review, focus: Comparison | None
 ) -> list[Words]:
     if (found := review.findings_after) is None:
         return []
     if focus is not None:
         return [say("This repairs one finding alone. Go back to all findings for a table with all of them repaired.")]
     if not found:
-        return [sentence(with_repair_period(repaired, say("Audited again, the repaired table has no finding")))]
+        return [as_sentence(with_repair_period(repaired, say("Audited again, the repaired table has no finding")))]
     # These are the people of another table, so only their number can be judged.
-    whom = listed(Statement(protected_name(names, one).words, head_count(one.gap.size)) for one in found[:3])
+    whom = join_with_and(
+        Statement(protected_name(names, one).words, head_count_cells(one.gap.size)) for one in found[:3]
+    )
     return [say("Audited again, it has a finding about {who}.", who=whom)]
 
 
-def _back_pay(study: Study, months: int, costing: Costing) -> Words:
+def _back_pay_sentences(study: Study, months: int, costing: Costing) -> Words:
     owed = costing.back_pay
-    of = Figures.of(study, owed)
+    of = FigureFormatter.of(study, owed)
     message = say_count(
         "Back pay for {count} month comes to {cost} (likely {low} to {high}), taking each amount to be {basis}.",
         "Back pay for {count} months comes to {cost} (likely {low} to {high}), taking each amount to be {basis}.",
@@ -122,7 +131,7 @@ def _back_pay(study: Study, months: int, costing: Costing) -> Words:
 
 def _cost_lines(study: Study, repaired: Repaired) -> Iterator[Words]:
     of, plan = repair_figures_factory(study, repaired), repaired.plan
-    if (costing := repaired.costing) is None or not (is_pay(study) and of.measure.pooled):
+    if (costing := repaired.costing) is None or not (is_pay(study) and of.measure.has_common_unit):
         return
     if repaired.cost > 0 and plan.budget is None:
         yield say(
@@ -136,15 +145,15 @@ def _cost_lines(study: Study, repaired: Repaired) -> Iterator[Words]:
                 "all."
             )
     if plan.back_pay and costing.back_pay.cost:
-        yield _back_pay(study, plan.back_pay, costing)
+        yield _back_pay_sentences(study, plan.back_pay, costing)
 
 
-def _changes_per_finding_lines(names: Names, findings: Findings, repaired: Repaired) -> Iterator[Words]:
+def _changes_per_finding_lines(names: DisplayNames, findings: Findings, repaired: Repaired) -> Iterator[Words]:
     """Yield a line for each finding with the number of changes made for it, which matches the finding's shortfall."""
     for answer in sorted(repaired.answers, key=lambda one: -one.changed - one.counted)[:MAX_NARRATED_FINDINGS]:
         if (result := findings.result(answer.finding)) is None:
             continue
-        of, whom = Figures.of(answer), with_stage_and_period(protected_name(names, result), result)
+        of, whom = FigureFormatter.of(answer), with_stage_and_period(protected_name(names, result), result)
         number = of.number(answer.changed + answer.counted)
         if answer.counted:
             yield say(
@@ -158,7 +167,7 @@ def _changes_per_finding_lines(names: Names, findings: Findings, repaired: Repai
     if len({answer.finding.trait for answer in repaired.answers}) > 1:
         yield say("Whoever is in findings on two traits is counted for one of them. The list of changes says which.")
     if added := sum(answer.added for answer in repaired.answers):
-        number = Figures.of(*repaired.answers).number(added)
+        number = FigureFormatter.of(*repaired.answers).number(added)
         yield say(
             "{number} more for people who have hardly anyone to be compared with, beyond what the findings tell.",
             number=number,
@@ -167,8 +176,8 @@ def _changes_per_finding_lines(names: Names, findings: Findings, repaired: Repai
 
 def repair_headline(analysis: Analysis, review: Review) -> Callout:
     """Return the callout on what the repair changed, and on what that achieves."""
-    study, repaired, still_open = analysis.audited, analysis.repair(), analysis.unanswered_in_repair()
-    names = Names(study)
+    study, repaired, still_open = analysis.audited_study, analysis.repair(), analysis.unanswered_in_repair()
+    names = DisplayNames(study)
     if not len(repaired.changes):
         return Callout(
             Tone.NOTE,
@@ -177,7 +186,7 @@ def repair_headline(analysis: Analysis, review: Review) -> Callout:
         )
     lines = [
         *(
-            _changes_per_finding_lines(names, analysis.findings(analysis.unsound()), repaired)
+            _changes_per_finding_lines(names, analysis.findings(analysis.unsound_variables()), repaired)
             if repaired.answers
             else ()
         ),

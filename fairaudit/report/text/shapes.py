@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fairaudit.core.messages import Verbatim, Words, paragraph, say, say_count
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.gap.paired import ChangedCases
-from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.names import DisplayNames
+from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.spec.question import Question
 from fairaudit.spec.shape import Shape
 
@@ -26,16 +26,16 @@ def source_of_shares(question: Question) -> Words:
     return say("The result rests on the population's shares, whose source was not given.")
 
 
-def counted_among_the_chosen(names: Names, result: Result) -> Words:
+def counted_among_the_chosen(names: DisplayNames, result: Result) -> Words:
     """Return a sentence on how many of the chosen are in a category, beside its share of the population."""
-    gap, of = result.gap, Figures.of(result.gap)
+    gap, of = result.gap, FigureFormatter.of(result.gap)
     rate, share = of.percent(gap.rate), of.percent(gap.reference_rate)
     chosen = say("the {size} chosen there", size=gap.size) if result.unit else say("the {size} chosen", size=gap.size)
     return say(
         "{number} of {chosen} are {who} ({rate}), against {share} of the population.",
         number=of.number(gap.rate * gap.size),
         chosen=chosen,
-        who=names.people(result.pair.members.conditions),
+        who=names.describe_people(result.pair.members.conditions),
         rate=rate,
         share=share,
     )
@@ -43,7 +43,7 @@ def counted_among_the_chosen(names: Names, result: Result) -> Words:
 
 def short_of_the_population(result: Result) -> Words:
     """Return a sentence on a category's expected number among the chosen, and its shortfall in standard deviations."""
-    gap, of = result.gap, Figures.of(result.gap)
+    gap, of = result.gap, FigureFormatter.of(result.gap)
     return say(
         "At that share, about {expected} would be. That is {missing} fewer, or {deviations} standard deviations.",
         expected=of.number(round(gap.rate * gap.size) + round(gap.missing)),
@@ -52,15 +52,15 @@ def short_of_the_population(result: Result) -> Words:
     )
 
 
-def changed_with_the_trait(names: Names, result: Result, changes: ChangedCases) -> Words:
+def changed_with_the_trait(names: DisplayNames, result: Result, changes: ChangedCases) -> Words:
     """Return sentences on how many cases got different answers in two categories, and for which it was worse."""
     of, who, others = (
-        Figures.of(changes),
-        names.people(result.pair.members.conditions),
-        names.others(result.pair.others),
+        FigureFormatter.of(changes),
+        names.describe_people(result.pair.members.conditions),
+        names.comparison_group_name(result.pair.reference_category),
     )
     if not changes.changed:
-        return of.statement(
+        return of.withholdable_statement(
             say(
                 "Between {who} and {others}, it changed in none of {cases} cases.",
                 who=who,

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Header, Verbatim, Words, either, say
+from fairaudit.core.messages import Header, Verbatim, Words, join_with_or, say
 from fairaudit.report.text.numbers import setting_figure
 from fairaudit.report.text.words import passing_rule, values_in_quotes
-from fairaudit.spec.question import Better
+from fairaudit.spec.question import BetterDirection
 from fairaudit.spec.shape import Shape
-from fairaudit.study.laws import setting_of
+from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK
@@ -36,11 +36,11 @@ class OutcomeVerb:
     """The verb phrase for the outcome that a rate counts, such as “were hired”, to follow a plural subject."""
 
     phrase: Words
-    would: Words = _WOULD_HAVE_BEEN  # what is said of people who would have fared so
+    conditional_phrase: Words = _WOULD_HAVE_BEEN  # what is said of people who would have fared so
     is_adverse: bool = False  # whether it is the unfavourable outcome
     is_quoted_value: bool = False  # whether it only quotes the table, for want of a word
 
-    def rate(self, favoured: float) -> float:
+    def share_it_applies_to(self, favoured: float) -> float:
         """Return the share of people that the verb applies to, given the share with a favourable outcome."""
         return 1 - favoured if self.is_adverse else favoured
 
@@ -101,7 +101,7 @@ def _verb_from_label(label: str) -> OutcomeVerb:
 def _harm_in_heading(study: Study) -> str | None:
     """Return the harm that the outcome's heading names, such as “deny”, if “no” is the favourable value."""
     question = study.question
-    heading = study.label(question.outcome) or question.outcome
+    heading = study.user_label(question.outcome) or question.outcome
     return hints.harm_named(heading) if set(map(fold, question.favourable)) <= hints.NO else None
 
 
@@ -109,32 +109,36 @@ def unfavourable_values(study: Study) -> list[str]:
     """Return the values of the outcome that count as unfavourable, the commonest first."""
     question = study.question
     column = study.population.columns[question.outcome]
-    others = set(map(column.find, (*question.favourable, *question.leave_out)))
-    values = [value for value in column.commonest(len(others) + _MOST_VALUES + 1) if column.find(value) not in others]
+    others = set(map(column.find_code, (*question.favourable, *question.leave_out)))
+    values = [
+        value
+        for value in column.commonest_values(len(others) + _MOST_VALUES + 1)
+        if column.find_code(value) not in others
+    ]
     return [*values, BLANK] if question.blank_unfavourable and (column.codes < 0).any() else values
 
 
 def _verb_quoting_values(study: Study, values: Sequence[str]) -> OutcomeVerb:
     name = study.question.outcome
-    column = Header(name, study.label(name) or name.replace("_", " "))
-    phrase = say("got {values} for {column}", values=either(values_in_quotes(values, name)), column=column)
+    column = Header(name, study.user_label(name) or name.replace("_", " "))
+    phrase = say("got {values} for {column}", values=join_with_or(values_in_quotes(values, name)), column=column)
     return OutcomeVerb(phrase, _WOULD_HAVE, is_quoted_value=True)
 
 
 def _verb_from_labels(study: Study, values: Sequence[str]) -> OutcomeVerb | None:
     """Return the verb phrase that the user's labels give to some outcome values, or None if none has a label."""
-    labels = {value: study.label(study.question.outcome, value) for value in values}
+    labels = {value: study.user_label(study.question.outcome, value) for value in values}
     verbs = [_verb_from_label(label) for label in dict.fromkeys(labels.values()) if label]
     if not verbs:
         return None
     if rest := [value for value, label in labels.items() if label is None]:
         verbs.append(_verb_quoting_values(study, rest))
-    return OutcomeVerb(either(one.phrase for one in verbs), verbs[0].would)
+    return OutcomeVerb(join_with_or(one.phrase for one in verbs), verbs[0].conditional_phrase)
 
 
 def _verb_from_values(study: Study) -> OutcomeVerb:
     question, harm = study.question, _harm_in_heading(study)
-    labels = (study.label(question.outcome, value) or "" for value in question.favourable)
+    labels = (study.user_label(question.outcome, value) or "" for value in question.favourable)
     # “Denied” cannot be the word for those with a no under “deny”: it was meant for the others.
     is_misplaced = harm is not None and harm in (hints.HARMS.get(fold(_participle(label))) for label in labels)
     if not is_misplaced and (favoured := _verb_from_labels(study, question.favourable)):
@@ -144,10 +148,13 @@ def _verb_from_values(study: Study) -> OutcomeVerb:
         return replace(refused, is_adverse=True)
     if harm in _HARMS:
         return OutcomeVerb(_HARMS[harm], is_adverse=True)
-    kind = setting_of(question)
+    kind = legal_setting_of(question)
     if kind.verb and kind.verb_is_adverse:
         return OutcomeVerb(kind.verb, is_adverse=True)
-    folded, heading = set(map(fold, question.favourable)), name_words(study.label(question.outcome) or question.outcome)
+    folded, heading = (
+        set(map(fold, question.favourable)),
+        name_words(study.user_label(question.outcome) or question.outcome),
+    )
     is_a_yes = folded <= hints.YES and {"no", "non", "not"}.isdisjoint(heading)
     by_heading = is_a_yes and (len(heading) == 1 or hints.names_something_good(question.outcome))
     said = heading[-1:] if by_heading else [value.partition(",")[0] for value in folded]
@@ -163,7 +170,7 @@ def _verb_from_values(study: Study) -> OutcomeVerb:
 def _rating_verb(study: Study, column: Words) -> Words:
     """Return the verb phrase for the favourable side of a cut in a rating scale, such as “had 4 or more for rating”."""
     question, scale = study.question, study.population.columns[study.question.outcome].numbers
-    rating, is_upwards = Verbatim(question.cutoff or ""), question.ratings == Better.HIGHER
+    rating, is_upwards = Verbatim(question.cutoff or ""), question.ratings == BetterDirection.HIGHER
     if study.population.cutoff == scale[-1 if is_upwards else 0]:
         return say("had {rating} for {column}", rating=rating, column=column)
     if is_upwards:
@@ -187,7 +194,7 @@ def _waiting_time_verb(study: Study) -> OutcomeVerb:
         )
     return OutcomeVerb(
         say("{happened} within {time} {unit}", happened=verb.phrase, time=time, unit=Verbatim(unit)),
-        verb.would,
+        verb.conditional_phrase,
         is_adverse,
     )
 
@@ -196,14 +203,14 @@ def outcome_verb(study: Study, stage: str | None = None) -> OutcomeVerb:
     """Return the verb of a study's decision, or of the passage to one of its stages."""
     population, question = study.population, study.question
     if (progress := population.progress) is not None:
-        name = progress.names[progress.span(stage or question.stage)[1]]
-        reached = OutcomeVerb(say("reached the {stage} stage", stage=Header(name, study.label(name))), _WOULD_HAVE)
-        is_last = name == progress.names[-1] and not (stage or question.stage)
+        name = progress.stage_names[progress.stage_range(stage or question.stage)[1]]
+        reached = OutcomeVerb(say("reached the {stage} stage", stage=Header(name, study.user_label(name))), _WOULD_HAVE)
+        is_last = name == progress.stage_names[-1] and not (stage or question.stage)
         return _FAVOURS.get(fold(name), reached) if is_last else reached
     if question.shape == Shape.TIMES:
         return _waiting_time_verb(study)
     if population.cutoff is not None:
-        column = Header(question.outcome, study.label(question.outcome) or question.outcome.replace("_", " "))
+        column = Header(question.outcome, study.user_label(question.outcome) or question.outcome.replace("_", " "))
         if question.ratings:
             return OutcomeVerb(_rating_verb(study, column), _WOULD_HAVE)
         return OutcomeVerb(say("passed ({rule})", rule=passing_rule(population, column)), _WOULD_HAVE)

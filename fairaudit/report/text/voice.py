@@ -64,7 +64,7 @@ CONTROLS: dict[str, Words] = {
     "--bins": say("“Cut-off”"),
     "--blank-unfavourable": say("“A blank means unfavourable”"),
 }
-ENGLISH = Voice(controls=CONTROLS)
+ENGLISH = Voice(control_names_by_flag=CONTROLS)
 
 
 @cache
@@ -80,4 +80,4 @@ def voice_of(language: Language) -> Voice:
 
 def names_a_control(words: Words) -> bool:
     """Return whether a message mentions an option for which the dashboard has a control."""
-    return any(flag in CONTROLS for one in words.walk() if isinstance(one, Message) for flag in one.flags)
+    return any(flag in CONTROLS for one in words.walk() if isinstance(one, Message) for flag in one.flags_mentioned)

@@ -2,28 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 
-from fairaudit.core.cell import Cell, head_count
+from fairaudit.core.cell import Cell, head_count_cells
 from fairaudit.core.messages import (
     Count,
     Header,
     Value,
     Verbatim,
     Words,
-    either,
     in_quotes,
-    listed,
+    join_with_and,
+    join_with_or,
     say,
     say_count,
     value_of,
 )
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.tables import Row
-from fairaudit.report.text.numbers import Figures
-from fairaudit.spec.plan import Method, ScoreName
-from fairaudit.spec.question import MEDIAN, Better, Direction, Scale
+from fairaudit.report.text.numbers import FigureFormatter
+from fairaudit.spec.plan import RepairMethod, ScoreName
+from fairaudit.spec.question import MEDIAN, BetterDirection, Direction, Scale
 from fairaudit.spec.reading import Kind
 from fairaudit.spec.settings import CompareWith
-from fairaudit.study.amounts import full_time
+from fairaudit.study.amounts import full_time_value
 from fairaudit.study.classes import Category, Side
 from fairaudit.study.measure import Measure
 from fairaudit.study.population import Population
@@ -71,16 +71,16 @@ VERDICT_LABELS = {
     Verdict.CANNOT_BE_TESTED: say("cannot be tested"),
 }
 METHOD_NAMES = {
-    Method.RELABEL: say("Relabel (recommended)"),
-    Method.REWEIGH: say("Reweigh"),
-    Method.RESAMPLE: say("Resample"),
-    Method.REMOVE: say("Remove"),
+    RepairMethod.RELABEL: say("Relabel (recommended)"),
+    RepairMethod.REWEIGH: say("Reweigh"),
+    RepairMethod.RESAMPLE: say("Resample"),
+    RepairMethod.REMOVE: say("Remove"),
 }
 METHOD_USES = {
-    Method.RELABEL: say("Turns refusals into favourable outcomes, until like is treated alike."),
-    Method.REWEIGH: say("Adds a column of weights with the same aim, and changes no cell."),
-    Method.RESAMPLE: say("Repeats and drops rows instead, for software that takes no weights."),
-    Method.REMOVE: say("Takes out the traits. A model can still learn the harm through their stand-ins."),
+    RepairMethod.RELABEL: say("Turns refusals into favourable outcomes, until like is treated alike."),
+    RepairMethod.REWEIGH: say("Adds a column of weights with the same aim, and changes no cell."),
+    RepairMethod.RESAMPLE: say("Repeats and drops rows instead, for software that takes no weights."),
+    RepairMethod.REMOVE: say("Takes out the traits. A model can still learn the harm through their stand-ins."),
 }
 SIDES = {
     Side.PROTECTED: say("protected"),
@@ -89,7 +89,7 @@ SIDES = {
     Side.MIXED: say("both"),
     Side.UNKNOWN: say("unknown"),
 }
-BETTER = {Better.HIGHER: say("higher"), Better.LOWER: say("lower")}
+BETTER = {BetterDirection.HIGHER: say("higher"), BetterDirection.LOWER: say("lower")}
 SCALES = {Scale.PERCENT: say("percent"), Scale.UNITS: say("units")}
 KINDS_IN_WORDS = {
     Kind.NUMBER: say("number"),
@@ -102,7 +102,7 @@ KINDS_IN_WORDS = {
 
 def is_pay(study: Study) -> bool:
     """Return whether a study's outcome is what people are paid."""
-    return study.question.better == Better.HIGHER and hints.names_pay(study.question.outcome)
+    return study.question.better == BetterDirection.HIGHER and hints.names_pay(study.question.outcome)
 
 
 def score_name(name: ScoreName) -> Words:
@@ -127,7 +127,7 @@ def row_count(number: int) -> Words:
 
 def columns_in_quotes(names: Iterable[str]) -> Words:
     """Return the names of columns or stages as a quoted list: “a”, “b” and “c”."""
-    return listed(in_quotes(Header(name)) for name in names)
+    return join_with_and(in_quotes(Header(name)) for name in names)
 
 
 def values_in_quotes(values: Iterable[str], column: str | None = None) -> list[Words]:
@@ -137,12 +137,12 @@ def values_in_quotes(values: Iterable[str], column: str | None = None) -> list[W
 
 def column_holding(column: str, values: Iterable[str]) -> Words:
     """Return a column with some of its values, as in: site “North” or “East”."""
-    return say("{column} {values}", column=Header(column), values=either(values_in_quotes(values, column)))
+    return say("{column} {values}", column=Header(column), values=join_with_or(values_in_quotes(values, column)))
 
 
 def in_table_terms(category: Category) -> Words:
     """Return a category as the table writes it, to follow “people with”."""
-    return listed(column_holding(column, [value]) for column, value in category.conditions.items())
+    return join_with_and(column_holding(column, [value]) for column, value in category.conditions.items())
 
 
 def threshold_phrase(direction: Direction, mark: Words) -> Words:
@@ -159,7 +159,7 @@ def passing_rule(population: Population, column: Words, name_the_median: bool = 
     """Return the rule of an outcome that has a cut-off, as in “score at least 70”."""
     question = population.question
     assert question.direction is not None
-    mark: Words = Verbatim(population.columns[question.outcome].spell(float(f"{population.cutoff:.14g}")))
+    mark: Words = Verbatim(population.columns[question.outcome].format_number(float(f"{population.cutoff:.14g}")))
     if name_the_median and question.cutoff == MEDIAN:
         mark = say("the median, {mark}", mark=mark)
     return say("{column} {threshold}", column=column, threshold=threshold_phrase(question.direction, mark))
@@ -169,8 +169,8 @@ def favourable_definition(population: Population) -> Words:
     """Return what counts as favourable, in the table's own terms."""
     question = population.question
     if (progress := population.progress) is not None:
-        start, end = (Header(progress.names[place]) for place in progress.span(question.stage))
-        if progress.span(question.stage)[0]:
+        start, end = (Header(progress.stage_names[place]) for place in progress.stage_range(question.stage))
+        if progress.stage_range(question.stage)[0]:
             return say("reaching “{end}” from “{start}”", end=end, start=start)
         return say("reaching “{end}”", end=end)
     if population.cutoff is None:
@@ -189,18 +189,20 @@ def amount_definition(population: Population) -> Words:
     question = population.question
     amount = sum_of((question.outcome, *question.plus))
     if units := [in_quotes(Value(value, name)) for name, value in common_units(population.columns, question)]:
-        amount = say("{amount}, converted to {units}", amount=amount, units=listed(units))
+        amount = say("{amount}, converted to {units}", amount=amount, units=join_with_and(units))
     if question.per is None:
         return amount
-    full, per = full_time(hours := population.columns[question.per]), Header(question.per)
+    full, per = full_time_value(hours := population.columns[question.per]), Header(question.per)
     if full == 1:
         return say("{amount}, scaled to full time by {per}", amount=amount, per=per)
-    return say("{amount}, scaled to {hours} in {per}", amount=amount, hours=Verbatim(hours.spell(full)), per=per)
+    return say(
+        "{amount}, scaled to {hours} in {per}", amount=amount, hours=Verbatim(hours.format_number(full)), per=per
+    )
 
 
 def likely_range(gap: Gap) -> Words:
     """Return a gap's confidence interval in words, such as “likely −5.0 to −1.0”."""
-    of = Figures.of(gap)
+    of = FigureFormatter.of(gap)
     return say(
         "likely {low} to {high}", low=of.gap(gap.low, gap.standard_error), high=of.gap(gap.high, gap.standard_error)
     )
@@ -208,33 +210,42 @@ def likely_range(gap: Gap) -> Words:
 
 def verdict_label(gap: Gap) -> Words:
     """Return a gap's verdict in a few words, for a table."""
-    return Figures.of(gap).statement(VERDICT_LABELS[gap.verdict])
+    return FigureFormatter.of(gap).withholdable_statement(VERDICT_LABELS[gap.verdict])
 
 
-def p_value_figures(gap: Gap) -> Figures:
+def p_value_figures(gap: Gap) -> FigureFormatter:
     """Return the factory for a gap's p-value.
 
     An exact test of ages reveals individuals' ages, so outsiders never get it.
     """
-    return Figures.of(gap, *(head_count(1) if gap.test.sees_ages else ()))
+    return FigureFormatter.of(gap, *(head_count_cells(1) if gap.test.sees_ages else ()))
 
 
 def head_counts(cell: Cell, rows: int, headings: tuple[Words, Words] | None = None) -> Row:
     """Return a table row's cell for its number of people, and one for its rows if people have several."""
     of_people, of_rows = headings or (say("People"), say("Rows"))
-    return {of_people: cell.people} if cell.census.persons is None else {of_people: cell.people, of_rows: rows}
+    return (
+        {of_people: cell.head_count}
+        if cell.census.person_codes is None
+        else {of_people: cell.head_count, of_rows: rows}
+    )
 
 
-def class_cells(of: Figures, ours: float, theirs: float) -> Row:
+def class_cells(of: FigureFormatter, ours: float, theirs: float) -> Row:
     """Return a table row's cells for each class's number of people, and for its rate or mean."""
     own, other = (
         (say("Their rate"), say("Reference rate")) if of.measure.is_rate else (say("Their mean"), say("Reference mean"))
     )
-    protected, reference = of.about[0].people, of.about[1].people
-    return {say("Protected"): protected, own: of.level(ours), say("Reference"): reference, other: of.level(theirs)}
+    protected, reference = of.about[0].head_count, of.about[1].head_count
+    return {
+        say("Protected"): protected,
+        own: of.rate_or_mean(ours),
+        say("Reference"): reference,
+        other: of.rate_or_mean(theirs),
+    }
 
 
-def gap_cells(gap: Gap, of: Figures, standard_error: float = 0.0) -> Row:
+def gap_cells(gap: Gap, of: FigureFormatter, standard_error: float = 0.0) -> Row:
     """Return a table row's cells for the raw gap, and for the like-for-like gap with its interval."""
     alike = of.gap_interval(gap.estimate, gap.low, gap.high, standard_error)
     return {say("Raw gap"): of.gap(gap.raw, standard_error), say("Like-for-like gap"): alike}

@@ -13,7 +13,7 @@ from fairaudit.spec.question import DecisionKind, Jurisdiction, Question
 from fairaudit.tables import hints
 
 
-class Younger(StrEnum):
+class StatusOfYounger(StrEnum):
     """What a gap against the younger is."""
 
     REMARK = "remark"
@@ -22,14 +22,14 @@ class Younger(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class LegalSetting:
     """What one law says of one kind of decision. Sentences are messages of the catalogue."""
 
     kind: DecisionKind
     traits: list[str]
     age: int
     only_from_that_age: bool
-    younger: Younger
+    younger: StatusOfYounger
     always_tells_age: bool
     guideline_for: list[str]
     files: list[str]
@@ -45,46 +45,46 @@ class Setting:
 
     def protects_the_younger(self, context: Iterable[str]) -> bool:
         """Return whether a gap against younger people counts as a finding, when controlling for the `context`."""
-        if self.younger == Younger.FINDING_GIVEN_SERVICE:
+        if self.younger == StatusOfYounger.FINDING_GIVEN_SERVICE:
             return any(map(hints.names_service, context))
-        return self.younger == Younger.FINDING
+        return self.younger == StatusOfYounger.FINDING
 
-    def on_a_low_ratio(self, trait: str | None) -> Words | None:
+    def low_ratio_sentence(self, trait: str | None) -> Words | None:
         """Return the sentence that explains an impact ratio under four fifths for this trait."""
         return self.guideline if trait in self.guideline_for else self.rule_of_thumb
 
 
 @cache
-def _read(name: str) -> dict[str, Any]:
+def _read_law_file(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__name__) / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def _parts(kind: DecisionKind, law: Jurisdiction | None) -> Iterator[dict[str, Any]]:
+def _applicable_toml_tables(kind: DecisionKind, law: Jurisdiction | None) -> Iterator[dict[str, Any]]:
     """Yield the TOML tables that apply to a kind of decision under a law. A later one overrides the earlier."""
-    yield _read("none")
-    for rule in _read(law)["rule"] if law else ():
+    yield _read_law_file("none")
+    for rule in _read_law_file(law)["rule"] if law else ():
         if kind in rule.get("decisions", DecisionKind):
             yield rule
-    yield _read("decisions")[kind]
+    yield _read_law_file("decisions")[kind]
 
 
 @cache
-def setting_for(kind: DecisionKind | None, law: Jurisdiction | None) -> Setting:
+def legal_setting_for(kind: DecisionKind | None, law: Jurisdiction | None) -> LegalSetting:
     """Return the legal setting of a kind of decision under a law, or under no particular law."""
     kind, values = kind or DecisionKind.OTHER, dict[str, Any]()
-    for part in _parts(kind, law):
+    for part in _applicable_toml_tables(kind, law):
         values |= {name: value for name, value in part.items() if name not in ("decisions", "source", "says")}
         values |= {name: Message(text) if text else None for name, text in part.get("says", {}).items()}
-    values["younger"] = Younger(values["younger"])
-    return Setting(kind=kind, **values)
+    values["younger"] = StatusOfYounger(values["younger"])
+    return LegalSetting(kind=kind, **values)
 
 
-def setting_of(question: Question) -> Setting:
+def legal_setting_of(question: Question) -> LegalSetting:
     """Return the setting that a question names."""
-    return setting_for(question.decision, question.law)
+    return legal_setting_for(question.decision, question.law)
 
 
 def all_messages() -> set[str]:
     """Return the English of every sentence in the files, for the catalogue."""
-    parts = (part for kind in DecisionKind for law in Jurisdiction for part in _parts(kind, law))
+    parts = (part for kind in DecisionKind for law in Jurisdiction for part in _applicable_toml_tables(kind, law))
     return {text for part in parts for text in part.get("says", {}).values() if text}

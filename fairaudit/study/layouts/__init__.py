@@ -11,7 +11,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True)
-class Layout:
+class PublishedLayout:
     """A published table format, such as the US mortgage register, with its codes and its default question."""
 
     title: str
@@ -34,20 +34,22 @@ class Layout:
             for option, part in parts.items()
         }
 
-    def outcomes(self, columns: Columns) -> dict[str, list[str]]:
+    def outcome_values_present(self, columns: Columns) -> dict[str, list[str]]:
         """Return the layout's `favourable` and `leave_out` values that occur in the table."""
         lists = {"favourable": self.favourable, "leave_out": self.leave_out}
         held = columns[self.outcome]
-        return {name: [value for value in values if held.find(value) is not None] for name, values in lists.items()}
+        return {
+            name: [value for value in values if held.find_code(value) is not None] for name, values in lists.items()
+        }
 
 
 @cache
-def layouts() -> list[Layout]:
+def layouts() -> list[PublishedLayout]:
     """Return all the known table layouts, read from the TOML files in this folder."""
     paths = sorted((path for path in files(__name__).iterdir() if path.name.endswith(".toml")), key=str)
-    return [Layout(**tomllib.loads(path.read_text(encoding="utf-8"))) for path in paths]
+    return [PublishedLayout(**tomllib.loads(path.read_text(encoding="utf-8"))) for path in paths]
 
 
-def layout_of(columns: Columns) -> Layout | None:
+def layout_of(columns: Columns) -> PublishedLayout | None:
     """Return the published layout that a table's columns match, or None."""
     return next((layout for layout in layouts() if set(layout.recognised_by) <= set(columns.names)), None)

@@ -40,14 +40,14 @@ Opener = Callable[[], IO[bytes]]
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
-def _encoding(raw: bytes) -> str:
+def _detect_encoding(raw: bytes) -> str:
     """Return the detected encoding, under a codec name that reads any byte-order mark and writes it back."""
     found = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).original_encoding
     name = codecs.lookup(found or "utf-8").name
     return _CODEC_WITH_BOM.get(name, name.replace("-", "_"))
 
 
-def _separator(lines: list[str]) -> str:
+def _detect_separator(lines: list[str]) -> str:
     """Return the separator that cuts the most lines into the same number of cells."""
 
     def regularity(separator: str) -> tuple[int, int]:
@@ -71,7 +71,7 @@ def _learn_quoting(rows: list[str], source: Source) -> None:
         source.quoted.append(sorted(bare) if is_quoted else None)
 
 
-def _learn_style(lines: list[str], separator: str | None, source: Source) -> None:
+def _record_file_style(lines: list[str], separator: str | None, source: Source) -> None:
     declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)
     source.separator_line = bool(declared)
     separator = next((mark for mark, word in SEPARATORS.items() if word == separator), separator)
@@ -82,7 +82,7 @@ def _learn_style(lines: list[str], separator: str | None, source: Source) -> Non
                 separator=separator,
             )
         )
-    mark = source.separator = separator or (declared[1] if declared else _separator(lines))
+    mark = source.separator = separator or (declared[1] if declared else _detect_separator(lines))
     rows = [line.rstrip("\r\n") for line in lines[source.separator_line :] if mark in line]
     outside_quotes = [_QUOTED.sub("\0", row) for row in rows]
     source.padded = bool(rows) and all(mark not in row.rstrip(mark).replace(mark + " ", "") for row in outside_quotes)
@@ -120,7 +120,7 @@ def _parse_regular_block(block: str, source: Source) -> pa.Table | None:
         return None
 
 
-class _Scan:
+class _RowScanner:
     """A single pass over a file's text that gathers its rows into a grid."""
 
     def __init__(self, text: IO[str], source: Source) -> None:
@@ -159,7 +159,7 @@ class _Scan:
                 breaks = block.count("\n") + block.count("\r") - block.count("\r\n") if '"' in block else len(table)
                 self.line += breaks
             size = min(8 * size, _BLOCK)
-            work.report(f"Reading the file: {self.grid.rows:,} rows", min(self.line / max(lines, 1), 1))
+            work.report_progress(f"Reading the file: {self.grid.rows:,} rows", min(self.line / max(lines, 1), 1))
 
 
 def _survey_file(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
@@ -187,20 +187,20 @@ def read_delimited(
             yield io.TextIOWrapper(stream, source.encoding, newline="")
 
     try:
-        source.encoding = encoding or _encoding(telling)
+        source.encoding = encoding or _detect_encoding(telling)
         if codecs.lookup(source.encoding).name == "utf-8" and telling.startswith(codecs.BOM_UTF8):
             source.encoding = "utf_8_sig"
         with opened() as text:
             if not (head := list(islice(text, 200))):
                 return pd.DataFrame(), np.zeros(0, int)
-        _learn_style(head, separator, source)
+        _record_file_style(head, separator, source)
         with opened() as text:
             if lines > limits.MAX_ROWS + 1:  # count first, so that a refusal costs no memory
                 stripped = (line.strip(f"{source.separator} \r\n") for line in text)
                 filled = filter(any, _csv_reader(text, source, strict=False) if quotes else stripped)
                 check_size(rows=sum(1 for _ in islice(filled, 1, limits.MAX_ROWS + 2)))
         with opened() as text:
-            (scan := _Scan(text, source)).run(lines)
+            (scan := _RowScanner(text, source)).run(lines)
     except LookupError as error:
         raise InputError(
             say("“{encoding}” is not the name of an encoding. Try utf-8, cp1252 or utf-16.", encoding=str(encoding))

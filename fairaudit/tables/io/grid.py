@@ -72,10 +72,10 @@ class Grid:
         return pd.DataFrame(columns, copy=False)
 
 
-def gather(rows: Iterable[list[str]]) -> pd.DataFrame:
+def rows_to_frame(rows: Iterable[list[str]]) -> pd.DataFrame:
     """Return rows of text as a DataFrame, checking the size limit on the way as their size is not known beforehand."""
     grid = Grid()
     for _ in grid.add_rows(rows):
         check_size(size=grid.size + grid.rows)
-        work.report(f"Reading the file: {grid.rows:,} rows", 0.0)
+        work.report_progress(f"Reading the file: {grid.rows:,} rows", 0.0)
     return grid.frame()

@@ -8,11 +8,11 @@ import pandas as pd
 from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.tables import hints
 from fairaudit.tables.cells import map_distinct, taken_rows
-from fairaudit.tables.io.sums import odd_rows
+from fairaudit.tables.io.sums import find_non_data_rows
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import folded, trimmed, unique_names
@@ -115,7 +115,7 @@ def _is_caption(row: list[str], below: list[list[str]]) -> bool:
     return _type_agreement(row, below) == 0 and not any(_NUMERIC.fullmatch(cell) for cell in row)
 
 
-def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
+def _count_footer_rows(grid: pd.DataFrame, body: Ints) -> int:
     """Return how many of the last rows are totals or footnotes."""
     count = 0
     for position in body[:-11:-1][: len(body) - 1]:
@@ -160,7 +160,7 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Int
                     "{--separator}.",
                     row=spill[0] + 1,
                     width=width,
-                    value=quoted([grid[position].iloc[spill[0]]]),
+                    value=quoted_list([grid[position].iloc[spill[0]]]),
                 )
             )
     return width
@@ -169,7 +169,7 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Int
 def _settle_decimal(table: pd.DataFrame, source: Source) -> None:
     """Record the file's decimal mark in `source`, going by the columns that show it unambiguously."""
     head = table.head(max(20, 40_000 // table.shape[1])).to_numpy().ravel()
-    evidence = read_numbers(folded(trimmed(pd.Series(pd.unique(head), dtype="str")))).evidence
+    evidence = read_numbers(folded(trimmed(pd.Series(pd.unique(head), dtype="str")))).evidenced_decimal_marks
     if len(evidence) == 1:
         source.decimal = evidence.pop()
     elif source.kind == FileKind.CSV and source.separator != ",":
@@ -200,11 +200,11 @@ def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, sou
 
     A `footer_rows` given by the user overrides detection.
     """
-    footer = _count_footer(grid, body) if footer_rows is None else footer_rows
+    footer = _count_footer_rows(grid, body) if footer_rows is None else footer_rows
     if len(body) <= footer:
         raise InputError(say("The file has a header but no rows of decisions under it."))
     body, below = body[: len(body) - footer], body[len(body) - footer :]
-    found = odd_rows(_rows_of(grid, body))
+    found = find_non_data_rows(_rows_of(grid, body))
     aside = np.isin(np.arange(len(body)), found.totals)
     for row in found.remarks:  # only if an empty row or a total has ended the table
         aside[row] = aside[row - 1] or body[row] > body[row - 1] + 1
@@ -221,7 +221,7 @@ def _rows_of(grid: pd.DataFrame, body: Ints) -> pd.DataFrame:
     return grid.iloc[body[0] : body[-1] + 1] if unbroken else taken_rows(grid, body)
 
 
-def cut_table(
+def extract_data_table(
     grid: pd.DataFrame, widths: Ints, source: Source, header_row: int | None, footer_rows: int | None
 ) -> pd.DataFrame:
     """Return a grid's data rows under their column names. Everything set aside is kept and explained in `source`."""

@@ -19,15 +19,15 @@ from fairaudit.core import work
 from fairaudit.core.errors import InputError
 from fairaudit.core.keywords import checks_keywords
 from fairaudit.core.limits import MAX_BYTES, check_size, is_large
-from fairaudit.core.messages import paragraph, quoted, say
+from fairaudit.core.messages import paragraph, quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.reading import Reading
 from fairaudit.tables import hints
 from fairaudit.tables.cells import plain_table, text_size
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.delimited import Opener, read_delimited
-from fairaudit.tables.io.layout import cut_table
-from fairaudit.tables.io.typed import read_labelled, read_parquet
+from fairaudit.tables.io.layout import extract_data_table
+from fairaudit.tables.io.typed import read_parquet, read_spss_or_stata
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import unique_names
 
@@ -116,7 +116,9 @@ def _unpack(opener: Opener, source: Source, member: str | None, stack: ExitStack
     tables = [path for path in tables if path.suffix.lower() != ".txt"] or tables
     chosen = [member] if member in source.sheets else [str(path) for path in tables]
     if len(chosen) != 1:
-        several = say("The archive holds several tables, {tables}. Choose one with {--sheet}.", tables=quoted(chosen))
+        several = say(
+            "The archive holds several tables, {tables}. Choose one with {--sheet}.", tables=quoted_list(chosen)
+        )
         why = several if chosen else say("The archive holds no table.")
         raise InputError(paragraph(why, _READABLE), remedies=[{"sheet": name} for name in chosen])
     source.notes.append(Code.FROM_ARCHIVE(name=chosen[0]))
@@ -135,7 +137,7 @@ def _web_table(raw: bytes) -> bytes:
     return str(table.to_csv(index=False, header=not isinstance(table.columns[0], int | np.integer))).encode()
 
 
-def _table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Reading) -> pd.DataFrame:
+def _parse_table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Reading) -> pd.DataFrame:
     start, rows = _first_bytes(opener), (reading.header_row, reading.footer_rows)
     kind = next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), FileKind.CSV)
     kind = FileKind.STATA if name.lower().endswith(".dta") else kind  # older Stata files have no signature
@@ -147,21 +149,23 @@ def _table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Re
         source.notes.append(Code.WEB_PAGE())
         opener, reading = partial(io.BytesIO, _web_table(_read_all(opener))), Reading(separator=",", encoding="utf-8")
     if kind == FileKind.CSV:
-        return cut_table(*read_delimited(opener, source, reading.encoding, reading.separator, on_disk), source, *rows)
+        return extract_data_table(
+            *read_delimited(opener, source, reading.encoding, reading.separator, on_disk), source, *rows
+        )
     if kind == FileKind.EXCEL:
-        from fairaudit.tables.io.workbook import note_types, read_workbook  # its libraries are slow to load
+        from fairaudit.tables.io.workbook import read_workbook, record_cell_types  # its libraries are slow to load
 
         if (raw := _read_all(opener)).startswith(_ZIP):
             check_size(size=sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist()))
         grid, held = read_workbook(raw, source, None if reading.sheet == name else reading.sheet)
-        table = cut_table(grid, np.full(len(grid), grid.shape[1]), source, *rows)
-        note_types(dict(zip(table.columns, held, strict=True)), source)
+        table = extract_data_table(grid, np.full(len(grid), grid.shape[1]), source, *rows)
+        record_cell_types(dict(zip(table.columns, held, strict=True)), source)
         return table
     if kind == FileKind.PARQUET:
         with opener() if on_disk and name == source.name else io.BytesIO(_read_all(opener)) as stream:
             table = read_parquet(stream, source, on_disk)
     else:
-        table = read_labelled(_read_all(opener), source, kind, reading.encoding)
+        table = read_spss_or_stata(_read_all(opener), source, kind, reading.encoding)
     return table.set_axis(unique_names(table.columns), axis=1)
 
 
@@ -173,7 +177,7 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | No
     source = Source(name=name, sha256=digest, day_first=reading.day_first)
     try:
         with ExitStack() as stack:
-            table = _table(*_unpack(opener, source, reading.sheet, stack), on_disk, source, reading)
+            table = _parse_table(*_unpack(opener, source, reading.sheet, stack), on_disk, source, reading)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library has exceptions of its own for a broken file
@@ -197,7 +201,7 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | No
             say(
                 "Only one column was found, {columns}. An audit needs an outcome and a sensitive column. If the "
                 "file has more, give its separator with {--separator}.",
-                columns=quoted(table.columns),
+                columns=quoted_list(table.columns),
             )
         )
     source.rows = len(table)

@@ -24,19 +24,19 @@ class Percentage(float):
 class SheetLayout:
     """A sheet's merged cells, hidden rows and columns, and formulas without results. Positions are counted from 1."""
 
-    merged: list[tuple[int, int, int, int]]  # first column, first row, last column, last row
+    merged_ranges: list[tuple[int, int, int, int]]  # first column, first row, last column, last row
     hidden_rows: list[int]
     hidden_columns: list[int]
-    unsaved: list[str] = field(default_factory=list)  # the cells whose formula has no stored result
+    unsaved_formula_cells: list[str] = field(default_factory=list)  # the cells whose formula has no stored result
 
 
 class Sheet(NamedTuple):
-    rows: Callable[[], Iterable[Iterable[Any]]]
-    form: Callable[[], SheetLayout]
-    hidden: bool
+    read_rows: Callable[[], Iterable[Iterable[Any]]]
+    read_layout: Callable[[], SheetLayout]
+    is_hidden: bool
 
 
-def _as_shown(number: float, number_format: str) -> float | str:
+def _number_as_displayed(number: float, number_format: str) -> float | str:
     """Return a number as the sheet's format shows it, where that matters: 7 as 007, or a `Percentage`."""
     if number_format == "General":
         return number
@@ -53,7 +53,7 @@ def _as_shown(number: float, number_format: str) -> float | str:
 def _xlsx_sheet(sheet: Any, archive: zipfile.ZipFile, path: str) -> Sheet:
     def value(cell: Any) -> Any:
         if type(cell.value) in (int, float):
-            return _as_shown(cell.value, cell.number_format)
+            return _number_as_displayed(cell.value, cell.number_format)
         return unescape(cell.value) if isinstance(cell.value, str) and "_x" in cell.value else cell.value
 
     def form() -> SheetLayout:
@@ -78,7 +78,7 @@ def _xls_sheet(book: Any, sheet: Any) -> Sheet:
             return moment.time() if cell.value < 1 else moment
         if cell.ctype == xlrd.XL_CELL_NUMBER:
             style = book.format_map.get(book.xf_list[cell.xf_index].format_key)
-            return _as_shown(cell.value, style.format_str if style else "")
+            return _number_as_displayed(cell.value, style.format_str if style else "")
         if cell.ctype == xlrd.XL_CELL_ERROR:
             return xlrd.error_text_from_code[cell.value]
         return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.arrays import Bools, Floats, Ints, sample
+from fairaudit.core.arrays import Bools, Floats, Ints, sample_indices
 from fairaudit.core.compact import CodedArray
 from fairaudit.core.shelf import release_mapped_pages
 from fairaudit.tables import hints
-from fairaudit.tables.cells import distinct_cells, is_coded, map_distinct
+from fairaudit.tables.cells import distinct_cells, is_categorical, map_distinct
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.text import folded, trimmed
 
@@ -19,7 +19,7 @@ _MOST_ODD = 20_000
 
 
 @dataclass(frozen=True)
-class OddRows:
+class NonDataRows:
     """The positions of a table's rows of totals and of its closing remarks, in order."""
 
     totals: Ints
@@ -35,7 +35,7 @@ def _numbers(cells: pd.Series) -> Floats:
 
 def _coded_numbers(cells: pd.Series) -> Floats | CodedArray:
     values, places = distinct_cells(cells)
-    return CodedArray(places, _numbers(values)) if is_coded(cells) else _numbers(cells)
+    return CodedArray(places, _numbers(values)) if is_categorical(cells) else _numbers(cells)
 
 
 def _blank(cells: pd.Series) -> Bools:
@@ -71,7 +71,7 @@ class _TotalChecker:
             place: np.nan_to_num(column[self.plain]).max() + len(odd_rows) for place, column in self.columns.items()
         }
 
-    def matches(self, which: int, block: slice, people: Bools) -> int:
+    def count_matching_cells(self, which: int, block: slice, people: Bools) -> int:
         """Return how many cells of an odd row equal the count or the sum of a block of rows.
 
         An ordinary value, such as an age that equals the number of rows, is no evidence.
@@ -88,7 +88,7 @@ class _TotalChecker:
         return found
 
 
-def odd_rows(table: pd.DataFrame) -> OddRows:
+def find_non_data_rows(table: pd.DataFrame) -> NonDataRows:
     """Return the rows of a table that are totals or closing remarks rather than data."""
     size, width = table.shape
     gaps = np.zeros(size, np.int16)
@@ -97,13 +97,13 @@ def odd_rows(table: pd.DataFrame) -> OddRows:
         gaps += blank & (np.count_nonzero(blank) <= 0.4 * size)
     gaps[-_FOOTER_ROWS:] += width
     rows = np.sort(np.argsort(-gaps, kind="stable")[: min(np.count_nonzero(gaps), _MOST_ODD)])
-    profiled = sample(size, _PROFILED_ROWS, 0)
+    profiled = sample_indices(size, _PROFILED_ROWS, 0)
     judged = (_classify_cells(cells, rows, profiled) for _, cells in table.items())
     odd, usual, numbers = map(np.column_stack, zip(*judged, strict=True))
     strange = odd.sum(axis=1) >= max(2, width / 3)
     rows, odd, usual, numbers = rows[strange], odd[strange], usual[strange], numbers[strange]
     if not len(rows) or len(rows) > size / 2:
-        return OddRows(rows[:0], rows[:0])
+        return NonDataRows(rows[:0], rows[:0])
 
     adder, people, start = _TotalChecker(table, rows, numbers, odd), np.ones(size, bool), 0
     for which, row in enumerate(rows.tolist()):
@@ -111,15 +111,19 @@ def odd_rows(table: pd.DataFrame) -> OddRows:
         blocks = [(slice(start, row), people), (slice(row + 1, following), people)]
         if size - row <= _FOOTER_ROWS or row < _FOOTER_ROWS:
             blocks += [(slice(0, row), people), (slice(0, size), adder.plain)]
-        if max(adder.matches(which, *block) for block in blocks) >= (1 if 2 * odd[which].sum() >= width else 2):
+        if max(adder.count_matching_cells(which, *block) for block in blocks) >= (
+            1 if 2 * odd[which].sum() >= width else 2
+        ):
             people[row], start = False, row + 1
     outer = np.flatnonzero(people[rows]).tolist()  # such a row may head several groups that have totals of their own
     for which, following in zip(outer, [*rows[outer[1:]].tolist(), size], strict=False) if not people.all() else ():
-        if 2 * odd[which].sum() >= width and adder.matches(which, slice(rows[which] + 1, following), adder.plain):
+        if 2 * odd[which].sum() >= width and adder.count_matching_cells(
+            which, slice(rows[which] + 1, following), adder.plain
+        ):
             people[rows[which]] = False
     remarks, alien = [], set(rows[~usual.any(axis=1)].tolist())
     for row in range(size - 1, max(size - _FOOTER_ROWS, 1) - 1, -1):
         if people[row] and row not in alien:
             break
         remarks += [row] if people[row] else []
-    return OddRows(np.flatnonzero(~people), np.array(remarks[::-1], int))
+    return NonDataRows(np.flatnonzero(~people), np.array(remarks[::-1], int))

@@ -55,7 +55,7 @@ def _column_by_column(stream: IO[bytes], schema: pa.Schema) -> pd.DataFrame:
     file = pq.ParquetFile(stream, read_dictionary=[field.name for field in schema if not field.type.num_fields])
     index, columns = (schema.pandas_metadata or {}).get("index_columns", []), {}
     for done, name in enumerate(dict.fromkeys(schema.names)):
-        work.report("Reading the file", done / len(schema))
+        work.report_progress("Reading the file", done / len(schema))
         read = file.read([name])
         for place, own in zip(schema.get_all_field_indices(name), read.schema.get_all_field_indices(name), strict=True):
             columns[place] = _as_codes(name, read.column(own))
@@ -86,7 +86,7 @@ def read_parquet(stream: IO[bytes], source: Source, on_disk: bool) -> pd.DataFra
     return _frame(pa.Table.from_batches(batches, file.schema_arrow))
 
 
-def _blank_the_missing(table: pd.DataFrame, about: Any, source: Source) -> None:
+def _blank_missing_values(table: pd.DataFrame, about: Any, source: Source) -> None:
     """Replace the codes that the file declares missing with blanks, and note how many there were of each."""
     for name in table:
         cells, labels = table[name], about.variable_value_labels.get(name, {})
@@ -114,7 +114,7 @@ def _labelled_scale_points(codes: Sequence[Any], labels: Mapping[Any, str]) -> d
     return marks if len(marks) <= len(bare) + 1 else {}
 
 
-def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | None) -> pd.DataFrame:
+def read_spss_or_stata(raw: bytes, source: Source, kind: FileKind, encoding: str | None) -> pd.DataFrame:
     """Return an SPSS or Stata file's table, with its value labels in place of the codes."""
     source.kind = kind
     read = pyreadstat.read_sav if kind == FileKind.SPSS else pyreadstat.read_dta
@@ -122,7 +122,7 @@ def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | No
     rows = max(about.number_rows or 0, 0)
     check_size(rows=rows, columns=len(about.column_names), size=rows * sum(about.variable_storage_width.values()))
     contents, about = read(io.BytesIO(raw), encoding=encoding, user_missing=True)
-    _blank_the_missing(table := pd.DataFrame(contents), about, source)
+    _blank_missing_values(table := pd.DataFrame(contents), about, source)
     for name in table.select_dtypes(float):  # every number arrives as a double
         single = about.readstat_variable_types[name] == "float"
         numbers = as_double_precision(table[name].astype(np.float32)) if single else table[name]

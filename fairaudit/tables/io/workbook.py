@@ -17,9 +17,9 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_COLUMNS
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
-from fairaudit.tables.io.grid import gather
+from fairaudit.tables.io.grid import rows_to_frame
 from fairaudit.tables.io.sheets import Percentage, Sheet, SheetLayout, open_sheets
 from fairaudit.tables.numbers import number_text
 from fairaudit.tables.source import CellType, FileKind, Source
@@ -34,12 +34,12 @@ class CellTypeTally:
 
     types: Counter[CellType] = field(default_factory=Counter)
     percentages: int = 0
-    typed: set[str] = field(default_factory=set)
+    numbers_typed_as_text: set[str] = field(default_factory=set)
 
-    def text(self, value: Any) -> str:
+    def tally_and_convert_to_text(self, value: Any) -> str:
         if isinstance(value, str):
             if len(value) < 30 and _MARKED_NUMBER.search(value):
-                self.typed.add(value.strip())
+                self.numbers_typed_as_text.add(value.strip())
             return value
         if isinstance(value, bool):
             self.types[CellType.BOOLEAN] += 1
@@ -59,7 +59,7 @@ class CellTypeTally:
 def _fill_merged(grid: pd.DataFrame, form: SheetLayout, source: Source) -> None:
     """Copy the value of each vertically merged cell into all its rows. Across columns, it stays in the first."""
     origins: dict[int, Ints] = defaultdict(lambda: np.arange(len(grid)))
-    for left, top, _, bottom in form.merged:
+    for left, top, _, bottom in form.merged_ranges:
         if left <= grid.shape[1] and top < min(bottom, len(grid)):
             origins[left - 1][top:bottom] = top - 1
     for position, rows in origins.items():
@@ -68,20 +68,25 @@ def _fill_merged(grid: pd.DataFrame, form: SheetLayout, source: Source) -> None:
         source.notes.append(Code.MERGED_CELLS())
 
 
-def _note_form(grid: pd.DataFrame, form: SheetLayout, source: Source) -> None:
+def _note_sheet_layout(grid: pd.DataFrame, form: SheetLayout, source: Source) -> None:
     if rows := [row for row in form.hidden_rows if row <= len(grid)]:
         source.notes.append(Code.HIDDEN_ROWS(rows=len(rows), first=min(rows)))
     if columns := [column for column in form.hidden_columns if column <= grid.shape[1]]:
         source.notes.append(Code.HIDDEN_COLUMNS(letters=map(get_column_letter, columns)))
-    if form.unsaved:
-        source.notes.append(Code.FORMULAS_UNSAVED(cells=len(form.unsaved), first=form.unsaved[0]))
+    if form.unsaved_formula_cells:
+        source.notes.append(
+            Code.FORMULAS_UNSAVED(cells=len(form.unsaved_formula_cells), first=form.unsaved_formula_cells[0])
+        )
 
 
 def _as_text(rows: Iterable[Iterable[Any]], held: dict[int, CellTypeTally]) -> Iterator[list[str]]:
     """Yield a sheet's rows as text, dropping empty rows at the end and refusing a stray cell far from the table."""
     empty = width = 0
     for number, row in enumerate(rows, start=1):
-        cells = ["" if value is None else held[position].text(value) for position, value in enumerate(row)]
+        cells = [
+            "" if value is None else held[position].tally_and_convert_to_text(value)
+            for position, value in enumerate(row)
+        ]
         while cells and not cells[-1]:
             cells.pop()
         if not cells:
@@ -95,7 +100,7 @@ def _as_text(rows: Iterable[Iterable[Any]], held: dict[int, CellTypeTally]) -> I
                     "the table to a new sheet.",
                     letter=get_column_letter(len(cells)),
                     number=str(number),
-                    values=quoted(cells[-1:]),
+                    values=quoted_list(cells[-1:]),
                 )
             )
         yield from repeat([], empty)
@@ -110,12 +115,16 @@ def _choose_sheet(sheets: dict[str, Sheet], wanted: str | None) -> str:
             if fold(name) == fold(wanted):
                 return name
         raise InputError(
-            say("The workbook has no sheet “{wanted}”. Its sheets are {sheets}.", wanted=wanted, sheets=quoted(sheets)),
+            say(
+                "The workbook has no sheet “{wanted}”. Its sheets are {sheets}.",
+                wanted=wanted,
+                sheets=quoted_list(sheets),
+            ),
             remedies=[{"sheet": name} for name in sheets],
         )
     cells = {
-        name: sum(value not in (None, "") for row in islice(sheets[name].rows(), 500) for value in row)
-        for name in [name for name, sheet in sheets.items() if not sheet.hidden] or sheets
+        name: sum(value not in (None, "") for row in islice(sheets[name].read_rows(), 500) for value in row)
+        for name in [name for name, sheet in sheets.items() if not sheet.is_hidden] or sheets
     }
     return next(name for name in cells if 2 * cells[name] >= max(cells.values()))
 
@@ -127,22 +136,25 @@ def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.Dat
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of styles, which an audit does not read
         sheets = open_sheets(raw)
         source.sheets, source.sheet = list(sheets), _choose_sheet(sheets, sheet)
-        grid = gather(_as_text(sheets[source.sheet].rows(), held))
-    form, others = sheets[source.sheet].form(), [name for name in sheets if name != source.sheet and sheet is None]
-    if visible := [name for name in others if not sheets[name].hidden]:
+        grid = rows_to_frame(_as_text(sheets[source.sheet].read_rows(), held))
+    form, others = (
+        sheets[source.sheet].read_layout(),
+        [name for name in sheets if name != source.sheet and sheet is None],
+    )
+    if visible := [name for name in others if not sheets[name].is_hidden]:
         source.notes.append(Code.SHEET_CHOSEN(sheet=source.sheet, others=visible))
-    if hidden := [name for name in others if sheets[name].hidden]:
+    if hidden := [name for name in others if sheets[name].is_hidden]:
         source.notes.append(Code.HIDDEN_SHEETS(sheets=hidden))
     _fill_merged(grid, form, source)
-    _note_form(grid, form, source)
+    _note_sheet_layout(grid, form, source)
     return grid, [held[position] for position in grid]
 
 
-def note_types(columns: Mapping[str, CellTypeTally], source: Source) -> None:
+def record_cell_types(columns: Mapping[str, CellTypeTally], source: Source) -> None:
     """Record in `source` each column's commonest cell type, its numbers typed as text, and any percent format."""
     for name, held in columns.items():
         source.cell_types[name] = held.types.most_common(1)[0][0] if held.types else CellType.TEXT
         if numbers := held.types[CellType.NUMBER]:
-            source.typed[name] = sorted(held.typed)
+            source.typed[name] = sorted(held.numbers_typed_as_text)
             if 2 * held.percentages > numbers:
                 source.percentages.append(name)

@@ -25,7 +25,7 @@ from fairaudit.core.disk import write_bytes
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.shelf import release_mapped_pages
-from fairaudit.tables.cells import as_plain_series, categorical_series, distinct_cells, is_coded, map_distinct
+from fairaudit.tables.cells import as_plain_series, categorical_series, distinct_cells, is_categorical, map_distinct
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import CellType, FileKind, Source
@@ -94,7 +94,7 @@ def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable
     bare = dict(zip(source.header, source.quoted, strict=False)).get(str(cells.name))
     if cells.dtype == "str" and cells.head(2_000).nunique() <= 200:
         cells = categorical_series(*pd.factorize(cells))
-    if not is_coded(cells):
+    if not is_categorical(cells):
         return lambda rows: fields(cells.iloc[rows])
     values, places = distinct_cells(cells)
     spelt = fields(values)
@@ -155,7 +155,7 @@ def csv_bytes(dataset: Dataset, *, neutralise: bool = True, separator: str | Non
     return b"".join(csv_blocks(dataset, neutralise=neutralise, separator=separator))
 
 
-def list_bytes(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) -> bytes:
+def own_table_as_csv(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) -> bytes:
     """Return one of our own tables as CSV, in a style that opens in the spreadsheet that wrote the `source`."""
     if source.kind != FileKind.CSV:
         return csv_bytes(Dataset(frame), neutralise=neutralise)

@@ -11,12 +11,12 @@ from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.compact import CodedArray
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Label, Words, quoted, say
+from fairaudit.core.messages import Label, Words, quoted_list, say
 from fairaudit.core.notes import Note
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.dates import date_text, read_dates
-from fairaudit.tables.meaning.ranges import Span
+from fairaudit.tables.meaning.ranges import WrittenRange
 from fairaudit.tables.numbers import number_text, read_numbers
 from fairaudit.tables.text import folded, word_keys
 
@@ -29,56 +29,58 @@ class Column:
 
     name: str
     kind: Kind
-    held: Ints | CodedArray
+    stored_codes: Ints | CodedArray
     numbers: Floats
     words: pd.Index
     notes: tuple[Note, ...] = ()
-    doubt: Words | None = None  # why the column cannot be used until the user settles how to read it
+    reading_ambiguity: Words | None = None  # why the column cannot be used until the user settles how to read it
     decimal: str | None = None  # the column's own conventions, where it or the user has settled them
     day_first: bool | None = None
-    spans: Mapping[float, tuple[str, Span]] = field(default_factory=dict)  # the numbers that are written in words
+    range_texts: Mapping[float, tuple[str, WrittenRange]] = field(
+        default_factory=dict
+    )  # the numbers that are written in words
     aliases: Mapping[str, str] = field(default_factory=dict)  # folded text -> the label that it is read as
-    percent: bool = False  # whether 0.7 is shown as 70%
+    is_percentage: bool = False  # whether 0.7 is shown as 70%
 
     @property
     def codes(self) -> Ints:
         """Return each row's index among the column's distinct values, with -1 for a blank cell."""
-        return self.held[:]
+        return self.stored_codes[:]
 
     @property
-    def levels(self) -> int:
+    def distinct_count(self) -> int:
         """Return the number of distinct values, not counting the blank."""
         return len(self.numbers) + len(self.words)
 
     @property
-    def ordered(self) -> bool:
+    def is_ordered(self) -> bool:
         """Return whether the column holds numbers or dates."""
         return self.kind in (Kind.NUMBER, Kind.DATE)
 
     @property
     def is_tick_box(self) -> bool:
         """Return whether the column holds only blanks and one mark such as “x” or “yes”."""
-        return self.levels == 1 and fold(self.label(0)) in hints.YES and bool((self.codes < 0).any())
+        return self.distinct_count == 1 and fold(self.label(0)) in hints.YES and bool((self.codes < 0).any())
 
     @cached_property
-    def longest(self) -> int:
+    def longest_text_length(self) -> int:
         """Return the length of the column's longest text value."""
         return int(self.words.str.len().max()) if len(self.words) else 0
 
     @cached_property
     def counts(self) -> Ints:
         """Return the number of rows that have each distinct value."""
-        return np.bincount(self.codes + 1, minlength=self.levels + 1)[1:]
+        return np.bincount(self.codes + 1, minlength=self.distinct_count + 1)[1:]
 
     def values(self) -> Floats:
         """Return each row's number, with NaN for a blank or a word."""
         return np.concatenate([self.numbers, np.full(len(self.words) + 1, np.nan)])[self.codes]
 
-    def spell(self, number: float) -> str:
+    def format_number(self, number: float) -> str:
         """Return a number as text in the column's own form: a date, a percentage, a range or a plain number."""
-        if number in self.spans and self.spans[number][1].low != number:
-            return self.spans[number][0]
-        if self.percent:
+        if number in self.range_texts and self.range_texts[number][1].low != number:
+            return self.range_texts[number][0]
+        if self.is_percentage:
             return f"{number_text(float(f'{100 * number:.12g}'))}%"
         return date_text(number) if self.kind == Kind.DATE else number_text(number)
 
@@ -88,35 +90,39 @@ class Column:
             return BLANK
         if code >= len(self.numbers):
             return str(self.words[code - len(self.numbers)])
-        return self.spans[number][0] if (number := self.numbers[code]) in self.spans else self.spell(number)
+        return (
+            self.range_texts[number][0]
+            if (number := self.numbers[code]) in self.range_texts
+            else self.format_number(number)
+        )
 
-    def range_cut_by(self, cut: float, inclusive_above: bool = True) -> tuple[str, Span] | None:
+    def range_cut_by(self, cut: float, inclusive_above: bool = True) -> tuple[str, WrittenRange] | None:
         """Return the label and span of the column's range that a cut-off falls inside, or None."""
-        return next((named for named in self.spans.values() if named[1].is_cut_by(cut, inclusive_above)), None)
+        return next((named for named in self.range_texts.values() if named[1].is_cut_by(cut, inclusive_above)), None)
 
-    def commonest(self, most: int) -> list[str]:
+    def commonest_values(self, most: int) -> list[str]:
         return [self.label(code) for code in np.argsort(-self.counts, kind="stable")[:most]]
 
-    def number(self, value: object) -> float:
+    def parse_number(self, value: object) -> float:
         """Return a number or date that a user typed, read by the column's conventions, or NaN if it is neither."""
         number = self._plain_number(value)
-        if self.percent and ("%" in str(value) or abs(number) > max(1, 2 * np.abs(self.numbers).max(initial=0))):
+        if self.is_percentage and ("%" in str(value) or abs(number) > max(1, 2 * np.abs(self.numbers).max(initial=0))):
             return float(f"{number / 100:.15g}")
         return number
 
     def _plain_number(self, value: object) -> float:
         text = pd.Series([fold(value)], dtype="str")
         if self.kind == Kind.DATE and np.isfinite((dates := read_dates(text, self.day_first)).days[0]):
-            if dates.ambiguous:
+            if dates.ambiguous_example:
                 raise InputError(
                     say("“{value}” could have the day or the month first. Write it like 2024-12-31.", value=str(value))
                 )
             return float(dates.days[0])
         readings = read_numbers(text)
-        if self.decimal != "," or not readings.ambiguous[0]:
+        if self.decimal != "," or not readings.is_ambiguous[0]:
             return float(readings.values(".")[0])
         # A program writes 1.125 with a point whatever the file does, so the column's range has to tell.
-        point, comma = float(readings.point[0]), float(readings.comma[0])
+        point, comma = float(readings.with_decimal_point[0]), float(readings.with_decimal_comma[0])
         if "," in str(value) or not len(self.numbers) or not self.numbers[0] <= point <= self.numbers[-1]:
             return comma
         if comma > self.numbers[-1] or comma < self.numbers[0]:
@@ -137,29 +143,31 @@ class Column:
         return word_keys(folded(self.words.to_series()))
 
     @cached_property
-    def _found(self) -> dict[str, int | None]:
+    def _found_codes(self) -> dict[str, int | None]:
         return {}
 
-    def find(self, value: object) -> int | None:
+    def find_code(self, value: object) -> int | None:
         """Return the code of a value as a user typed it, or None.
 
         It is cached, as a page asks for it hundreds of times.
         """
-        if (key := repr(value)) not in self._found:
-            self._found[key] = self._look_for(value)
-        return self._found[key]
+        if (key := repr(value)) not in self._found_codes:
+            self._found_codes[key] = self._look_for(value)
+        return self._found_codes[key]
 
     def _look_for(self, value: object) -> int | None:
         if str(value) in self.words:
             return len(self.numbers) + int(self.words.get_loc(str(value)))
         value = self.aliases.get(fold(value), value)
-        for number, (label, _) in self.spans.items():
+        for number, (label, _) in self.range_texts.items():
             if fold(label) == fold(value):
                 return int(np.searchsorted(self.numbers, number))
         twin = {"true": "1", "false": "0", "1": "true", "0": "false"}
         for text in (fold(value), twin.get(fold(value), "")):
-            spelt = float(read_numbers(pd.Series([text], dtype="str")).point[0])  # as `label` writes it
-            number = spelt if self.decimal == "," and "," not in text and spelt in self.numbers else self.number(text)
+            spelt = float(read_numbers(pd.Series([text], dtype="str")).with_decimal_point[0])  # as `label` writes it
+            number = (
+                spelt if self.decimal == "," and "," not in text and spelt in self.numbers else self.parse_number(text)
+            )
             texts = [text, number_text(number)] if np.isfinite(number) else [text]
             words = self._word_keys.isin(word_keys(pd.Series(texts, dtype="str")))
             hits = np.flatnonzero(np.r_[self.numbers == number, words])
@@ -167,28 +175,29 @@ class Column:
                 return int(hits[0])
         return None
 
-    def require(self, value: object) -> int:
+    def require_code(self, value: object) -> int:
         """Return the code of a value as a user typed it, or raise `InputError` if the column lacks it."""
-        code = self.find(value)
+        code = self.find_code(value)
         if code is None:
             raise InputError(
                 say(
                     "{value} is not a value of column “{name}”. Choose among {values}.",
-                    value=quoted([value]),
+                    value=quoted_list([value]),
                     name=self.name,
-                    values=quoted(self.commonest(200)) or say("the values of another column: this one is empty"),
+                    values=quoted_list(self.commonest_values(200))
+                    or say("the values of another column: this one is empty"),
                 )
             )
         return code
 
-    def holds(self, values: Iterable[object]) -> Bools:
+    def rows_with_required_values(self, values: Iterable[object]) -> Bools:
         """Return a mask of the rows that hold any of the values, raising `InputError` for an absent value."""
-        return np.isin(self.codes, [self.require(value) for value in values])
+        return np.isin(self.codes, [self.require_code(value) for value in values])
 
     def codes_of(self, values: Iterable[object]) -> list[int]:
         """Return the codes of the given values, skipping any that the column lacks."""
-        return [code for code in map(self.find, values) if code is not None]
+        return [code for code in map(self.find_code, values) if code is not None]
 
-    def holding(self, values: Iterable[object]) -> Bools:
+    def rows_with_values(self, values: Iterable[object]) -> Bools:
         """Return a mask of the rows that hold any of the values, ignoring absent ones: often nobody withdraws."""
         return np.isin(self.codes, self.codes_of(values))

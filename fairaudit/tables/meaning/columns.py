@@ -11,7 +11,7 @@ from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_LETTERS, MOST_SEARCHED_COLUMNS
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.mends import ALL, Mends
 from fairaudit.spec.reading import Kind
@@ -33,17 +33,17 @@ class Columns:
         self.names = unique_names(self.table.columns)
         self.searched = self.names[:MOST_SEARCHED_COLUMNS]
         self._positions = {name: position for position, name in enumerate(self.names)}
-        self.mends = (mends or Mends()).mends.renamed(self.resolve)
+        self.mends = (mends or Mends()).mends.with_columns_renamed(self.resolve_name)
         self._read: dict[str, Column] = {}
 
-    def mended(self, mends: Mends) -> "Columns":
+    def with_mends(self, mends: Mends) -> "Columns":
         """Return the same table's columns under other mends, reusing the columns that the change leaves alone."""
         other = Columns(self.dataset, mends, self._full_table)
         alike = (name for name in self._read if self.mends.of_column(name) == other.mends.of_column(name))
-        other._read = {name: self._read[name] for name in alike if name not in other.mends.derived}
+        other._read = {name: self._read[name] for name in alike if name not in other.mends.derived_columns}
         return other
 
-    def resolve(self, name: Hashable) -> str:
+    def resolve_name(self, name: Hashable) -> str:
         """Return the table's own name for a column, whatever the case and spacing it was asked for in."""
         if str(name) in self._positions:
             return str(name)
@@ -52,25 +52,25 @@ class Columns:
             return matches[0]
         near = matches or difflib.get_close_matches(str(name), self.names, n=3)
         hint = (
-            say("Did you mean {columns}?", columns=quoted(near))
+            say("Did you mean {columns}?", columns=quoted_list(near))
             if near
-            else say("Its columns are {columns}.", columns=quoted(self.names, 15))
+            else say("Its columns are {columns}.", columns=quoted_list(self.names, 15))
         )
-        raise InputError(say("The table has no column {value}. {hint}", value=quoted([name]), hint=hint))
+        raise InputError(say("The table has no column {value}. {hint}", value=quoted_list([name]), hint=hint))
 
-    def named(self, words: Sequence[str]) -> list[str]:
+    def with_heading_words(self, words: Sequence[str]) -> list[str]:
         """Return the columns whose heading has one of these words, in the order of the words."""
         parts = {name: f" {' '.join(name_words(name))} " for name in self.names}
         return [name for word in words for name in self.names if f" {word} " in parts[name]]
 
-    def new_name(self, name: str) -> str:
+    def unused_name(self, name: str) -> str:
         """Return `name`, or a numbered form of it if the table already has such a column."""
         taken = set(map(fold, self.names))
         names = (f"{name} ({copy})" if copy > 1 else name for copy in range(1, len(taken) + 2))
         return next(one for one in names if fold(one) not in taken)
 
     def position(self, name: str) -> int:
-        return self._positions[self.resolve(name)]
+        return self._positions[self.resolve_name(name)]
 
     def cells(self, name: str) -> pd.Series:
         return self.table.iloc[:, self.position(name)]
@@ -80,23 +80,23 @@ class Columns:
 
         If a mend cannot be applied, it is as written, with the error as its `doubt`.
         """
-        name = self.resolve(name)
+        name = self.resolve_name(name)
         if name not in self._read:
-            column = self.written(name)
+            column = self.as_written(name)
             try:
                 self._read[name] = self._derived(self._recoded(column))
             except InputError as error:
-                self._read[name] = replace(column, doubt=error.words)
+                self._read[name] = replace(column, reading_ambiguity=error.words)
         return self._read[name]
 
-    def written(self, name: str) -> Column:
+    def as_written(self, name: str) -> Column:
         """Return a column as it is written, without the mends that change its values."""
         return self._interpret(name, self.cells(name))
 
     def _interpret(self, name: str, cells: pd.Series) -> Column:
         source, kind = self.dataset.source_of(name), self.mends.kinds.get(name)
         column = read_column(name, cells, kind, source)
-        if column.doubt and self._full_table is not None:
+        if column.reading_ambiguity and self._full_table is not None:
             settled = replace(
                 source, decimal=self._full_table[name].decimal, day_first=self._full_table[name].day_first
             )
@@ -117,25 +117,26 @@ class Columns:
         if name in mends.rescale:
             column = mending.rescaled(column, mends.rescale[name])
         if name in mends.age_at:
-            column = mending.ages(column, self.cells(name), self._days(mends.age_at[name], column))
+            column = mending.ages(column, self.cells(name), self._reference_dates(mends.age_at[name], column))
         if name in mends.hispanic_first:
-            ethnicity = self.usable(mends.hispanic_first[name])
+            ethnicity = self.require_usable(mends.hispanic_first[name])
             column = self._interpret(name, mending.race_with_hispanic_first(column, ethnicity))
             values = map(ethnicity.label, mending.hispanic_values(ethnicity))
             note = Code.TAKEN_AS_HISPANIC(column=ethnicity.name, values=values)
             column = replace(column, notes=(*column.notes, note))
         return column
 
-    def _days(self, when: str, born: Column) -> Floats:
+    def _reference_dates(self, when: str, born: Column) -> Floats:
         """Return each row's date for working out ages, from the column named `when` or from `when` as a single date."""
         if any(fold(name) == fold(when) for name in self.names):
-            column = self._recoded(self.written(self.resolve(when)))
-            if column.kind != Kind.DATE or column.doubt or column.name == born.name:
+            column = self._recoded(self.as_written(self.resolve_name(when)))
+            if column.kind != Kind.DATE or column.reading_ambiguity or column.name == born.name:
                 raise InputError(
-                    column.doubt or say("Ages cannot be taken at “{when}”: choose another column of dates.", when=when)
+                    column.reading_ambiguity
+                    or say("Ages cannot be taken at “{when}”: choose another column of dates.", when=when)
                 )
             return column.values()
-        day = replace(born, kind=Kind.DATE).number(when) if not when.isdecimal() else np.nan
+        day = replace(born, kind=Kind.DATE).parse_number(when) if not when.isdecimal() else np.nan
         if np.isnan(day):
             raise InputError(
                 say(
@@ -146,7 +147,7 @@ class Columns:
             )
         return np.full(len(self.table), day)
 
-    def dates_besides(self, name: str) -> list[str]:
+    def other_date_columns(self, name: str) -> list[str]:
         """Return the date columns other than the named one. Only the first columns of a wide table are searched."""
         return [other for other in self.searched if other != name and self[other].kind == Kind.DATE]
 
@@ -156,23 +157,23 @@ class Columns:
 
     def read_as(self, name: str, kind: Kind) -> Column:
         """Return a column interpreted as the given kind instead of the detected one."""
-        column = self.usable(name)
-        if column.kind == kind or name in (*self.mends.derived, *self.mends.rescale):
+        column = self.require_usable(name)
+        if column.kind == kind or name in (*self.mends.derived_columns, *self.mends.rescale):
             return column
-        return self.mended(replace(self.mends, kinds=self.mends.kinds | {name: kind})).usable(name)
+        return self.with_mends(replace(self.mends, kinds=self.mends.kinds | {name: kind})).require_usable(name)
 
-    def usable(self, name: str) -> Column:
+    def require_usable(self, name: str) -> Column:
         """Return the column, or raise `InputError` if the user must say how to read it, or a cell is too long."""
         column = self[name]
-        if column.doubt:
-            raise InputError(column.doubt)
-        if column.longest > MAX_LETTERS:
+        if column.reading_ambiguity:
+            raise InputError(column.reading_ambiguity)
+        if column.longest_text_length > MAX_LETTERS:
             raise InputError(
                 say(
                     "A cell of “{column}” has {longest} characters, and the limit for a column in use is {most}. "
                     "Shorten it, or leave the column out.",
                     column=column.name,
-                    longest=column.longest,
+                    longest=column.longest_text_length,
                     most=MAX_LETTERS,
                 )
             )

@@ -22,11 +22,11 @@ _MONTH_FIRST = ("%m %d %Y", "%m %d %y")
 
 
 @dataclass(frozen=True)
-class Dates:
+class ParsedDates:
     """Some texts read as dates, with what they show about the order of day and month."""
 
     days: Floats  # NaN where the text is no date
-    ambiguous: str | None = None  # an example that reads both ways, when nothing settles the order
+    ambiguous_example: str | None = None  # an example that reads both ways, when nothing settles the order
     day_first: bool | None = None  # the order, if something settles it
 
 
@@ -63,14 +63,14 @@ def _parse(parts: pd.Series, formats: tuple[str, ...]) -> Floats:
     return days
 
 
-def read_dates(texts: pd.Series, day_first: bool | None) -> Dates:
+def read_dates(texts: pd.Series, day_first: bool | None) -> ParsedDates:
     """Return trimmed, lower-case texts read as dates. The time of day is ignored."""
     texts = texts.str.replace("(?i)" + _TIME, "", regex=True)
     if (named := texts.str.fullmatch(_DAY_AND_NAME)).any():
         texts = texts.mask(named, texts[named].map({text: _in_english(text) for text in texts[named].unique()}))
     shaped = texts.str.fullmatch(_SHAPE)
     if not shaped.any():
-        return Dates(np.full(len(texts), np.nan))
+        return ParsedDates(np.full(len(texts), np.nan))
     codes, distinct = pd.factorize(texts.where(shaped, ""))
     written = pd.Series(distinct)
     parts = written.str.replace(r"([0-9])(?:st|nd|rd|th)", r"\1", regex=True).str.replace(r"[-/., ]+", " ", regex=True)
@@ -87,7 +87,7 @@ def read_dates(texts: pd.Series, day_first: bool | None) -> Dates:
             example = str(written[doubtful].iloc[0])
     first, second = (by_day, by_month) if day_first else (by_month, by_day)
     days = np.where(np.isfinite(certain), certain, np.where(np.isfinite(first), first, second))
-    return Dates(days[codes], example, settled)
+    return ParsedDates(days[codes], example, settled)
 
 
 def date_text(days: float) -> str:

@@ -12,11 +12,18 @@ from fairaudit.core.messages import Header, Words, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
-from fairaudit.tables.cells import distinct_cells, is_coded
+from fairaudit.tables.cells import distinct_cells, is_categorical
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.dates import read_dates
-from fairaudit.tables.meaning.ranges import Span, read_spans, same_unit
-from fairaudit.tables.numbers import Readings, as_double_precision, as_texts, currencies, number_text, read_numbers
+from fairaudit.tables.meaning.ranges import WrittenRange, read_spans, same_unit
+from fairaudit.tables.numbers import (
+    NumberReadings,
+    as_double_precision,
+    as_texts,
+    currencies,
+    number_text,
+    read_numbers,
+)
 from fairaudit.tables.source import Source
 from fairaudit.tables.text import folded, trimmed, word_keys
 
@@ -24,7 +31,7 @@ _CODE = r"0[0-9]{2,}|[0-9]{16,}"  # 00501, or an account number too long for a f
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _ParsedValues:
     """Each distinct text's number, under the conventions that the column showed."""
 
     kind: Kind
@@ -32,7 +39,7 @@ class _Reading:
     doubt: Words | None = None
     decimal: str | None = None
     day_first: bool | None = None
-    spans: dict[str, Span] = field(default_factory=dict)  # by folded text
+    spans: dict[str, WrittenRange] = field(default_factory=dict)  # by folded text
 
 
 def _is_mostly_readable(values: Floats, keys: pd.Series, counts: Ints) -> bool:
@@ -43,52 +50,54 @@ def _is_mostly_readable(values: Floats, keys: pd.Series, counts: Ints) -> bool:
     return bool(readable.any() and (few_words or counts[readable].sum() >= 9 * counts[words].sum()))
 
 
-def _as_numbers(name: str, texts: pd.Series, source: Source) -> _Reading:
+def _as_numbers(name: str, texts: pd.Series, source: Source) -> _ParsedValues:
     readings = read_numbers(texts)
     if name in source.typed:  # a cell that is a number in its workbook is never parsed again
         typed = texts.isin(source.typed[name]).to_numpy()
-        readings = Readings(readings.point, np.where(typed, readings.comma, readings.point))
+        readings = NumberReadings(
+            readings.with_decimal_point, np.where(typed, readings.with_decimal_comma, readings.with_decimal_point)
+        )
         source = source if source.decimal_stated else replace(source, decimal=None)
-    evidence = readings.evidence
+    evidence = readings.evidenced_decimal_marks
     decimal = source.decimal
     if evidence and not source.decimal_stated:
         decimal = evidence.pop() if len(evidence) == 1 else None
     doubt = None
-    if decimal is None and readings.ambiguous.any():
-        first = int(readings.ambiguous.argmax())
+    if decimal is None and readings.is_ambiguous.any():
+        first = int(readings.is_ambiguous.argmax())
         doubt = say(
             "In column “{column}”, “{value}” could be {one} or {other}. Say which with {--decimal}.",
             column=Header(name),
             value=texts.iloc[first],
-            one=number_text(readings.point[first]),
-            other=number_text(readings.comma[first]),
+            one=number_text(readings.with_decimal_point[first]),
+            other=number_text(readings.with_decimal_comma[first]),
         )
-    return _Reading(Kind.NUMBER, readings.values(decimal or "."), doubt, decimal=decimal)
+    return _ParsedValues(Kind.NUMBER, readings.values(decimal or "."), doubt, decimal=decimal)
 
 
-def _as_dates(name: str, keys: pd.Series, source: Source) -> _Reading:
+def _as_dates(name: str, keys: pd.Series, source: Source) -> _ParsedValues:
     dates = read_dates(keys, source.day_first)
     doubt = None
-    if dates.ambiguous:
+    if dates.ambiguous_example:
         doubt = say(
             "In column “{column}”, “{value}” could have the day or the month first. "
             "Say which with {--day-first or --month-first}.",
             column=Header(name),
-            value=dates.ambiguous,
+            value=dates.ambiguous_example,
         )
-    return _Reading(Kind.DATE, dates.days, doubt, day_first=dates.day_first)
+    return _ParsedValues(Kind.DATE, dates.days, doubt, day_first=dates.day_first)
 
 
-def _with_spans(numbers: _Reading, name: str, keys: pd.Series, source: Source) -> _Reading:
+def _with_spans(numbers: _ParsedValues, name: str, keys: pd.Series, source: Source) -> _ParsedValues:
     """Return the reading extended to ranges, amounts with a unit in words, and labelled points of a scale."""
     spans = read_spans(keys[np.isnan(numbers.values)], numbers.decimal or ".")
     units = [span.unit for span in spans.values()]
     if not all(same_unit(max(units), unit) for unit in units):
         return numbers
-    spans |= {fold(label): Span(number, number) for label, number in source.scales.get(name, {}).items()}
+    spans |= {fold(label): WrittenRange(number, number) for label, number in source.scales.get(name, {}).items()}
     if not spans:
         return numbers
-    placed = keys.map({key: span.number for key, span in spans.items()}).to_numpy(float, na_value=np.nan)
+    placed = keys.map({key: span.sort_value for key, span in spans.items()}).to_numpy(float, na_value=np.nan)
     return replace(numbers, values=np.where(np.isnan(placed), numbers.values, placed), spans=spans)
 
 
@@ -101,10 +110,10 @@ def _are_codes(keys: pd.Series, counts: Ints) -> bool:
 
 def _interpret(
     name: str, labels: pd.Series, keys: pd.Series, counts: Ints, kind: Kind | None, source: Source
-) -> _Reading:
+) -> _ParsedValues:
     none = np.full(len(keys), np.nan)
     if kind in (Kind.CATEGORY, Kind.EXACT_TEXT) or (kind is None and _are_codes(keys, counts)):
-        return _Reading(kind or Kind.CATEGORY, none)
+        return _ParsedValues(kind or Kind.CATEGORY, none)
     if kind != Kind.DATE:
         texts = labels if labels.str.isascii().all() else labels.str.normalize("NFKC")
         numbers = _with_spans(_as_numbers(name, texts, source), name, keys, source)
@@ -113,24 +122,29 @@ def _interpret(
     dates = _as_dates(name, keys, source)
     if kind == Kind.DATE and np.isnan(dates.values).all():  # a spreadsheet's serial numbers
         days = np.floor(read_numbers(keys).values("."))
-        return _Reading(Kind.DATE, np.where(np.abs(days) > 2e6, np.nan, days))
+        return _ParsedValues(Kind.DATE, np.where(np.abs(days) > 2e6, np.nan, days))
     return (
-        dates if kind == Kind.DATE or _is_mostly_readable(dates.values, keys, counts) else _Reading(Kind.CATEGORY, none)
+        dates
+        if kind == Kind.DATE or _is_mostly_readable(dates.values, keys, counts)
+        else _ParsedValues(Kind.CATEGORY, none)
     )
 
 
 def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) -> Column:
     """Interpret a column of any dtype. `kind` overrides the guess, which is from the cells alone."""
-    if not is_coded(cells):
-        return _read(name, cells, None, kind, source)
+    if not is_categorical(cells):
+        return _interpret_cells(name, cells, None, kind, source)
     values, places = distinct_cells(cells)
     times = np.roll(np.bincount(places + np.int32(1), minlength=len(cells.cat.categories) + 1), -1)[: len(values)]
-    column, codes = _read(name, values[times > 0], times[times > 0], kind, source), np.full(len(values), -1, np.int32)
+    column, codes = (
+        _interpret_cells(name, values[times > 0], times[times > 0], kind, source),
+        np.full(len(values), -1, np.int32),
+    )
     codes[times > 0] = column.codes
-    return replace(column, held=CodedArray(places, codes))
+    return replace(column, stored_codes=CodedArray(places, codes))
 
 
-def _read(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, source: Source) -> Column:
+def _interpret_cells(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, source: Source) -> Column:
     """Return the interpreted column, where each of the cells occurs so many `times`, or else once."""
     no_words = pd.Index([], dtype="str")
     cells = as_double_precision(cells)
@@ -173,17 +187,19 @@ def _read(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, so
     kind = Kind.EMPTY if blank.all() else kind
     codes = codes.astype(np.int32)[written_codes]
     column = Column(name, kind, codes, numbers, words, tuple(notes), reading.doubt, reading.decimal, reading.day_first)
-    column = replace(column, percent=kind == Kind.NUMBER and name in source.percentages)
+    column = replace(column, is_percentage=kind == Kind.NUMBER and name in source.percentages)
     return _with_span_labels(column, reading, labels, keys, counts)
 
 
-def _with_span_labels(column: Column, reading: _Reading, labels: pd.Series, keys: pd.Series, counts: Ints) -> Column:
+def _with_span_labels(
+    column: Column, reading: _ParsedValues, labels: pd.Series, keys: pd.Series, counts: Ints
+) -> Column:
     """Return the column with each number that is written in words labelled by its commonest spelling."""
-    spans: dict[float, tuple[str, Span]] = {}
+    spans: dict[float, tuple[str, WrittenRange]] = {}
     aliases = {}
     for place in np.lexsort((labels, -counts)) if reading.spans else ():
         if (span := reading.spans.get(keys[place])) is not None:
-            aliases[keys[place]] = spans.setdefault(span.number, (labels[place], span))[0]
+            aliases[keys[place]] = spans.setdefault(span.sort_value, (labels[place], span))[0]
     ranges = [label for label, span in spans.values() if span.low < span.high]
     notes = [Code.RANGES_ORDERED(column=column.name, values=ranges)] if ranges else []
-    return replace(column, spans=spans, aliases=aliases, notes=(*column.notes, *notes))
+    return replace(column, range_texts=spans, aliases=aliases, notes=(*column.notes, *notes))

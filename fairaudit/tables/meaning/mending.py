@@ -9,7 +9,7 @@ import pandas as pd
 from fairaudit.core.arrays import Floats, Rows
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.mends import HISPANIC, SEVERAL_RACES
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
@@ -17,7 +17,7 @@ from fairaudit.tables.cells import as_plain_series, transform_cells
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.dates import EPOCH
 from fairaudit.tables.numbers import as_double_precision, as_texts
-from fairaudit.tables.text import answers
+from fairaudit.tables.text import split_multiple_answer
 
 
 def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd.Series:
@@ -25,13 +25,13 @@ def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd
 
     An absent old value is ignored, as it may be in next quarter's file.
     """
-    new = np.full(written.levels + 1, None, object)
+    new = np.full(written.distinct_count + 1, None, object)
     for old, text in changes.items():
-        if (code := -1 if old == BLANK else written.find(old)) is not None:
+        if (code := -1 if old == BLANK else written.find_code(old)) is not None:
             new[code] = text
 
     def changed(rows: Rows) -> pd.Series:
-        texts = pd.Series(new[written.held[rows]], dtype="str")
+        texts = pd.Series(new[written.stored_codes[rows]], dtype="str")
         return as_texts(as_double_precision(as_plain_series(cells.iloc[rows]))).mask(
             texts.notna().to_numpy(), texts.to_numpy()
         )
@@ -43,11 +43,11 @@ def with_numbers(column: Column, values: Floats) -> Column:
     """Return the column with each row's number replaced by its entry in `values`. Words stay as they are."""
     codes, numbers = pd.factorize(values, sort=True)
     codes = np.where(column.codes >= len(column.numbers), column.codes - len(column.numbers) + len(numbers), codes)
-    return replace(column, kind=Kind.NUMBER, held=codes.astype(np.int32), numbers=numbers)
+    return replace(column, kind=Kind.NUMBER, stored_codes=codes.astype(np.int32), numbers=numbers)
 
 
 def rescaled(column: Column, factors: Mapping[str, str]) -> Column:
-    if column.kind != Kind.NUMBER or column.spans:
+    if column.kind != Kind.NUMBER or column.range_texts:
         raise InputError(say("“{column}” does not hold plain numbers, so it cannot be rescaled.", column=column.name))
     numbers = column.numbers.copy()
     for limit, factor in sorted(factors.items(), key=lambda pair: -float(pair[0])):
@@ -87,7 +87,10 @@ def several_answers(column: Column) -> list[str]:
     alone = {fold(word) for word in column.words}
     found = []
     for word in column.words:
-        parts, loose = answers(fold(word), ";|"), answers(fold(word).replace(" and ", ","), ",/+&")
+        parts, loose = (
+            split_multiple_answer(fold(word), ";|"),
+            split_multiple_answer(fold(word).replace(" and ", ","), ",/+&"),
+        )
         is_loose_list = len(alone.intersection(loose)) > 1 and not hints.ONE_RACE.fullmatch(fold(word))
         if (len(parts) > 1 and alone.intersection(parts)) or is_loose_list:
             found.append(word)
@@ -99,7 +102,7 @@ def _says_hispanic(text: str) -> bool:
 
 
 def hispanic_values(ethnicity: Column) -> list[int]:
-    labels = [fold(ethnicity.label(code)) for code in range(min(ethnicity.levels, 50))]
+    labels = [fold(ethnicity.label(code)) for code in range(min(ethnicity.distinct_count, 50))]
     said = [code for code, text in enumerate(labels) if _says_hispanic(text)]
     answered = all(text in hints.YES | hints.NO or hints.is_unstated(text) for text in labels)  # not codes 1 to 4
     return said or [code for code, text in enumerate(labels) if answered and text in hints.YES]
@@ -118,18 +121,18 @@ def race_with_hispanic_first(race: Column, ethnicity: Column) -> pd.Series:
                 "None of the values of “{name}”, {values}, plainly means Hispanic. Rename that value to “Yes” "
                 "with {--recode}.",
                 name=ethnicity.name,
-                values=quoted(ethnicity.commonest(8)),
+                values=quoted_list(ethnicity.commonest_values(8)),
             )
         )
     several = set(several_answers(race))
-    labels: Sequence[str] = [*map(race.label, range(race.levels)), ""]
+    labels: Sequence[str] = [*map(race.label, range(race.distinct_count)), ""]
     cells = np.array([reported_as(label) if label in several else label for label in labels], object)[race.codes]
     return pd.Series(np.where(np.isin(ethnicity.codes, hispanic), HISPANIC, cells), dtype="str")
 
 
 def with_aliases(column: Column, written: Column, changes: Mapping[str, str]) -> Column:
     """Return the column with aliases, so that a renamed value is still found under its old name."""
-    labels = {old: written.label(code) for old in changes if (code := written.find(old)) is not None}
+    labels = {old: written.label(code) for old in changes if (code := written.find_code(old)) is not None}
     aliases = {fold(name): changes[old] for old, label in labels.items() for name in (old, label) if changes[old]}
     aliases = {old: new for old, new in aliases.items() if old not in map(fold, changes.values())}
     return replace(column, aliases=dict(column.aliases) | aliases)

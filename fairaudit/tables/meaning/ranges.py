@@ -33,7 +33,7 @@ _SHAPES = {  # without its words and signs of a unit -> whether it has a lower e
 
 
 @dataclass(frozen=True)
-class Span:
+class WrittenRange:
     """A range or an amount that is written in words, such as “30-39” or “6 years”. Both ends are inclusive."""
 
     low: float
@@ -41,7 +41,7 @@ class Span:
     unit: str = ""
 
     @property
-    def number(self) -> float:
+    def sort_value(self) -> float:
         """Return the number by which the range sorts: its middle, or its only end, nudged to equal no plain number."""
         if self.low == self.high:
             return self.low
@@ -55,7 +55,7 @@ class Span:
         return self.low < cut <= self.high if inclusive_above else self.low <= cut < self.high
 
 
-def _parse_span(key: str, decimal: str) -> Span | None:
+def _parse_span(key: str, decimal: str) -> WrittenRange | None:
     found = _NUMBER.findall(key)
     if not 1 <= len(found) <= 2 or any(re.match("0[0-9]{2}", digits) for digits, _ in found):
         return None
@@ -73,7 +73,7 @@ def _parse_span(key: str, decimal: str) -> Span | None:
     step = 1 if None in ends and first % 1 == 0 else 1e-9 * max(last, 1)  # “>59” starts at 60
     low = -np.inf if ends[0] is None else first if ends[0] else first + step
     high = np.inf if ends[1] is None else last if ends[1] else last - step
-    return Span(low, high, "".join(units)) if low < high or (bare_word and low == high) else None
+    return WrittenRange(low, high, "".join(units)) if low < high or (bare_word and low == high) else None
 
 
 def same_unit(one: str, other: str) -> bool:
@@ -81,7 +81,7 @@ def same_unit(one: str, other: str) -> bool:
     return one[:2] == other[:2] or not one or not other or hints.MONTHS.get(one, -1) == hints.MONTHS.get(other)
 
 
-def read_spans(keys: pd.Series, decimal: str) -> dict[str, Span]:
+def read_spans(keys: pd.Series, decimal: str) -> dict[str, WrittenRange]:
     """Return the span of each folded range or amount, or none if ranges overlap, as codes like 1-2 do."""
     keys = keys[keys.str.contains("[0-9]")].drop_duplicates()
     if len(keys) > _MAX_DISTINCT_TEXTS:
@@ -92,6 +92,6 @@ def read_spans(keys: pd.Series, decimal: str) -> dict[str, Span]:
         return {}
     starts = {low for low, _ in ranges}  # in “30-40” beside “40-50”, 40 belongs to the second
     return {
-        key: Span(span.low, span.high * (1 - 1e-9), span.unit) if span.low < span.high in starts else span
+        key: WrittenRange(span.low, span.high * (1 - 1e-9), span.unit) if span.low < span.high in starts else span
         for key, span in spans.items()
     }

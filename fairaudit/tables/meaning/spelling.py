@@ -20,11 +20,11 @@ def decimals_of(column: Column) -> int:
     return next((count for count, fits in enumerate(whole) if fits.mean() >= 0.9), 4)
 
 
-def _grouped(digits: str, separator: str, lakhs: bool) -> str:
+def _with_thousands_separators(digits: str, separator: str, lakhs: bool) -> str:
     return re.sub(r"(?<=\d)(?=(\d\d)*\d{3}$)" if lakhs else r"(?<=\d)(?=(\d{3})+$)", separator, digits)
 
 
-def written_like(texts: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> list[str]:
+def format_like_source_cells(texts: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> list[str]:
     """Return each value formatted like its row's cell, or like another cell where that one holds no number."""
     mark, numbers = column.decimal or ".", column.values()
     texts = texts.str.replace(r"(?<=[0-9][.,])[-–—]{1,2}", "00", regex=True)  # a dash for no cents
@@ -36,11 +36,11 @@ def written_like(texts: pd.Series, column: Column, rows: Ints, values: Floats, d
         own = _CELL.fullmatch(text) if np.isfinite(old) else None
         before, digits, after = form.groups() if (form := own or next(iter(models), None)) else ("", "", "")
         whole, _, fraction = digits.partition(mark)
-        hundredfold = column.percent and "%" in before + after
+        hundredfold = column.is_percentage and "%" in before + after
         needed = f"{abs(value) * (100 if hundredfold else 1):.{max(decimals, len(fraction)) + 2}f}".rstrip("0")
         new_whole, _, new_fraction = needed.partition(".")
         separator = re.sub("[0-9]", "", whole)[:1] if len(whole) > 3 else usual[0][0] if usual else ""
         new_fraction = new_fraction.ljust(len(fraction), "0")
-        number = _grouped(new_whole, separator, lakhs) + (mark + new_fraction if new_fraction else "")
+        number = _with_thousands_separators(new_whole, separator, lakhs) + (mark + new_fraction if new_fraction else "")
         written.append(f"{'-' if value < 0 else ''}{before.translate(_SIGNS)}{number}{after.translate(_SIGNS)}")
     return written

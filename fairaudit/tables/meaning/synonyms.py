@@ -34,17 +34,17 @@ def _sets_of_names(column: Column, texts: Collection[str]) -> list[set[str]]:
 
 def with_synonyms_joined(column: Column, as_written: Collection[str]) -> Column:
     """Return the column with each category's synonyms merged and kept as aliases. Values in `as_written` stay apart."""
-    if column.kind != Kind.CATEGORY or not 2 < column.levels <= MOST_CATEGORIES:
+    if column.kind != Kind.CATEGORY or not 2 < column.distinct_count <= MOST_CATEGORIES:
         return column
     codes = {fold(word): code for code, word in enumerate(column.words) if fold(word) not in map(fold, as_written)}
-    joined_to, aliases, notes = np.arange(column.levels), dict(column.aliases), list(column.notes)
+    joined_to, aliases, notes = np.arange(column.distinct_count), dict(column.aliases), list(column.notes)
     for names in (sorted(names) for names in _sets_of_names(column, codes) if len(names) > 1):
         kept = max(names, key=lambda name: (len(name) > 1, name in hints.USUAL, column.counts[codes[name]]))
         joined_to[[codes[name] for name in names]] = codes[kept]
         aliases |= dict.fromkeys(names, column.label(codes[kept]))
         notes.append(Code.SYNONYMS_JOINED(column=column.name, values=[column.label(codes[name]) for name in names]))
     left, new_codes = np.unique(joined_to, return_inverse=True)
-    if len(left) == column.levels:
+    if len(left) == column.distinct_count:
         return column
     held = np.append(new_codes, -1).astype(np.int32)[column.codes]
-    return replace(column, held=held, words=column.words[left], aliases=aliases, notes=tuple(notes))
+    return replace(column, stored_codes=held, words=column.words[left], aliases=aliases, notes=tuple(notes))

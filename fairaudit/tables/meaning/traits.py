@@ -16,7 +16,7 @@ _RACE_NAMES = frozenset().union(*hints.RACE_NAMES.values())
 
 
 def _is_a_tick(column: Column) -> bool:
-    return 0 < column.levels <= 3 and any(fold(label) in hints.YES for label in column.commonest(3))
+    return 0 < column.distinct_count <= 3 and any(fold(label) in hints.YES for label in column.commonest_values(3))
 
 
 def _trait_from_tick_heading(heading: str) -> str | None:
@@ -41,7 +41,7 @@ def _most_values_fit(column: Column, fits: Callable[[str], object]) -> bool:
 
 def holds_sexes(column: Column) -> bool:
     """Return whether a column has whole words for women and men. “F” and “M” may be felonies and misdemeanours."""
-    if not 1 < column.levels <= 12:
+    if not 1 < column.distinct_count <= 12:
         return False
     spelt_out = {fold(label) for label in column.words if len(label) > 2 or not label.isascii()}
     has_both = spelt_out & hints.FEMALE and spelt_out & hints.MALE
@@ -50,7 +50,7 @@ def holds_sexes(column: Column) -> bool:
 
 def holds_races(column: Column) -> bool:
     """Return whether a column's values are mostly races, and not the colours of cars."""
-    if not 1 < len(column.words) <= column.levels <= MOST_CATEGORIES:
+    if not 1 < len(column.words) <= column.distinct_count <= MOST_CATEGORIES:
         return False
     if any(hints.phrases_in(label, hints.COLOURS) for label in column.words):
         return False
@@ -61,7 +61,7 @@ def holds_races(column: Column) -> bool:
 
 
 def _trait_from_values(column: Column) -> str | None:
-    if not 1 < len(column.words) <= column.levels <= MOST_CATEGORIES:
+    if not 1 < len(column.words) <= column.distinct_count <= MOST_CATEGORIES:
         return None
     if holds_sexes(column):
         return "sex"
@@ -91,6 +91,9 @@ def trait_in(column: Column) -> str | None:
     """Return the key of a column's trait, as the word lists and the laws name it, or None if none is seen."""
     if named := hints.trait_named(column.name):
         return named
-    if hints.names_a_sex(column.name) and {fold(label) for label in column.commonest(2)} <= hints.FEMALE | hints.MALE:
+    if (
+        hints.names_a_sex(column.name)
+        and {fold(label) for label in column.commonest_values(2)} <= hints.FEMALE | hints.MALE
+    ):
         return "sex"
     return (_trait_from_tick_heading(column.name) if _is_a_tick(column) else None) or _trait_from_values(column)

@@ -26,29 +26,29 @@ def _entries(name: str) -> list[Any]:
     return found
 
 
-def in_order(name: str) -> tuple[str, ...]:
+def words_in_order(name: str) -> tuple[str, ...]:
     """Return the folded words and phrases of a word-list entry, in the files' order."""
     return tuple(dict.fromkeys(fold(word).replace("_", " ") for text in _entries(name) for word in text.split()))
 
 
 def words(name: str) -> frozenset[str]:
     """Return the folded words and phrases of a word-list entry, as a set."""
-    return frozenset(in_order(name))
+    return frozenset(words_in_order(name))
 
 
-def meanings(name: str) -> list[str]:
+def meaning_keys(name: str) -> list[str]:
     """Return the keys of a table of entries."""
     return list(dict.fromkeys(key for table in _entries(name) for key in table))
 
 
-def by_meaning(name: str) -> dict[str, frozenset[str]]:
+def words_by_meaning(name: str) -> dict[str, frozenset[str]]:
     """Return the words under each key of a table."""
-    return {key: words(f"{name}.{key}") for key in meanings(name)}
+    return {key: words(f"{name}.{key}") for key in meaning_keys(name)}
 
 
 def meaning_of_each(name: str) -> dict[str, str]:
     """Return the key that each word of a table stands under."""
-    return {word: key for key in meanings(name) for word in in_order(f"{name}.{key}")}
+    return {word: key for key in meaning_keys(name) for word in words_in_order(f"{name}.{key}")}
 
 
 def pattern(name: str) -> str:
