@@ -16,7 +16,7 @@ from fairaudit.report.story.people import one_person_scene, score_histograms_sce
 
 with page("People") as workspace:
     analysis = require_analysis(workspace)
-    show_scene(analysis, one_person_scene(analysis, in_a_group=False))
+    show_scene(analysis, one_person_scene(analysis))
     histograms = st.container()
     show(*with_user_labels(analysis.study, people_verdict(analysis)))
     people_list(workspace, analysis)

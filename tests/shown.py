@@ -45,7 +45,9 @@ def first_page(analysis):
     page = page_of(block for section in sections for block in section_blocks(analysis, section))
     page.boxes += page_of(section_blocks(analysis, Section.REPAIR)[:1]).boxes
     page.boxes += [
-        Box(str(answer_sentence(analysis.audited_study, one, way))) for one in analysis.doubts() for way in one.answers
+        Box(str(answer_sentence(analysis.audited_study, one, way)))
+        for one in analysis.open_data_doubts()
+        for way in one.answers
     ]
     page.repaired = analysis.repair().table
     return page
@@ -53,8 +55,12 @@ def first_page(analysis):
 
 def opened_page(analysis, result):
     """What a click on a finding or a square leads to, on all the pages."""
-    opened = analysis.opened(result)
-    box = result_callout(DisplayNames(analysis.audited_study), opened.result(), analysis.findings().detectable(result))
+    opened = analysis.focused_on(result)
+    box = result_callout(
+        DisplayNames(analysis.audited_study),
+        opened.focused_result(),
+        analysis.findings().minimum_detectable_gap(result),
+    )
     page = page_of([box, *(block for section in DETAILS for block in section_blocks(opened, section))])
     page.repaired = opened.repair().table
     return page

@@ -120,7 +120,7 @@ def reversed_columns(case):
 
 
 def renamed_columns(case):
-    return case.with_columns_renamed(lambda name: f"kolom {sorted(case.table).index(name)}")
+    return case.renamed(lambda name: f"kolom {sorted(case.table).index(name)}")
 
 
 def counted_rows(case):
@@ -142,7 +142,7 @@ def test_a_rewritten_table_gives_the_same_results(case, rewrite):
 
 
 def test_names_that_sort_otherwise_only_deal_other_folds(case):
-    (counted, modelled), other = results(case), results(case.with_columns_renamed(lambda name: name[::-1]))
+    (counted, modelled), other = results(case), results(case.renamed(lambda name: name[::-1]))
     assert_same(counted, other[0])
     for (estimate, low, high), moved in zip(modelled["gaps"], other[1]["gaps"], strict=True):
         assert abs(moved[0] - estimate) < (high - low) / 8

@@ -59,7 +59,7 @@ def test_with_the_sexes_swapped_the_same_is_said_of_the_same_people(kind):
     (plain, one), (other, two) = heard(table, options), heard(swapped, options)
     assert not plain.objections + other.objections
     assert accused(plain) == accused(other)
-    sizes = [[found.gap.estimate for found in audit.findings(audit.in_doubt())] for audit in (one, two)]
+    sizes = [[found.gap.estimate for found in audit.findings(audit.variables_in_doubt())] for audit in (one, two)]
     assert sizes[0] and sizes[0] == pytest.approx(sizes[1], abs=0.005)
 
 

@@ -1,4 +1,4 @@
-"""The one way to run an audit: Python, the command and the pages each `analysis_of_proposal` a `Proposal`, and read the `Analysis`."""
+"""The one way to run an audit: Python, the command and the pages each turn a `Proposal` into an `Analysis`."""
 
 from collections.abc import Sequence
 from contextlib import suppress

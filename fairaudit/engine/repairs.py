@@ -1,10 +1,11 @@
 """The repairs of one audit, and their reviews. A default repair uses only the context that is not in doubt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from fairaudit.core.arrays import sorted_unique
 from fairaudit.core.memo import Memo, memoised
 from fairaudit.core.notes import Code, Note
 from fairaudit.engine.comparisons import Comparisons
@@ -195,6 +196,20 @@ class Repairs:
 
         return replace(found, findings=tuple(one for one in found if not is_over(one)))
 
+    def _categories_of(self, results: Iterable[Result]) -> frozenset[tuple[str, str]]:
+        """Return the traits and categories of the audited study in which some results' protected people are.
+
+        A result about a range of ages has bands of its own, so its people are looked up by row.
+        """
+        found: set[tuple[str, str]] = set()
+        for pair in {one.pair for one in results}:
+            rows = pair.study.rows[pair.study.category_mask(pair.members)]
+            for trait in self.study.population.classes.attributes:
+                if trait.column.name in pair.question.sensitive:
+                    codes = sorted_unique(trait.codes[rows])
+                    found.update((trait.column.name, trait.labels[code]) for code in codes[codes >= 0])
+        return frozenset(found)
+
     @memoised
     def review(self, plan: RepairPlan, groups: bool) -> Review:
         """Return one comparison's gaps (and optionally `groups`) before and after a repair, and what a model learns
@@ -223,12 +238,6 @@ class Repairs:
             setbacks=setbacks(before, after) + reversed_bins(compared.baseline, again.baseline),
             passed_before=self.refitted_model(None).pass_rates,
             passed_after=self.refitted_model(plan).pass_rates,
-            harmed=frozenset(
-                (name, label)
-                for one in ([result] if self.focus else findings)
-                for category in one.pair.study.population.classes.category_per_combination()
-                if category.cells[0] in one.pair.members.cells
-                for name, label in category.conditions.items()
-            ),
+            harmed=self._categories_of([result] if self.focus else findings),
             findings_after=None if plan.method == RepairMethod.REMOVE else self._remaining_findings(plan),
         )

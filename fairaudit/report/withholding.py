@@ -37,7 +37,7 @@ def _is_dash(cell: Words | None) -> bool:
 
 @dataclass(frozen=True)
 class _WithholdingPass:
-    """One walk over a document that asks `may_publish` about each figure: first to list them, then to keep the safe ones."""
+    """One walk over a document that calls `may_publish` on each figure, to list them or to keep the safe ones."""
 
     may_publish: Judge
     smallest_cell_size: int

@@ -1,7 +1,7 @@
 """How an option is declared. Its checks, its flag, its place in the settings file and its control all follow from that.
 
-An option is a field of a subclass of `Options`, such as `Question` or `RepairPlan`, made with `option`. The field's name is
-its name in Python and in the settings file.
+An option is a field of a subclass of `Options`, such as `Question` or `RepairPlan`, made with `option`. The field's
+name is its name in Python and in the settings file.
 """
 
 from abc import ABC, abstractmethod

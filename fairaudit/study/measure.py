@@ -10,7 +10,7 @@ from fairaudit.spec.question import Scale
 
 @dataclass(frozen=True)
 class Measure:
-    """An outcome's scale: a value is `sign` · (the amount or its log − `centre`) / `standard_deviation`, so higher is better.
+    """An outcome's scale: a value is `sign` · (the amount or its log − `centre`) / its SD, so higher is better.
 
     A *difference* is between two values. A *gap* is the same in the user's terms, with the amount's own sign: −0.05 is
     5% less. For a rate, which has no `scale`, the two are one.
@@ -43,7 +43,7 @@ class Measure:
         return np.expm1(np.clip(change, -30, 30)) if self.is_relative else change
 
     def to_standardised(self, gap: float) -> float:
-        """Return a gap in the user's units as a difference of standardised values, which is the inverse of `to_user_gap`."""
+        """Return a gap in the user's units as a difference of standardised values. It undoes `to_user_gap`."""
         return float(np.log1p(gap) if self.is_relative else gap) * self.sign / self.standard_deviation
 
     def to_user_interval(self, low: float, high: float) -> tuple[float, float]:

@@ -76,7 +76,7 @@ class Outcome(ABC):
 
     @abstractmethod
     def inverse_link_derivative(self, expected: Floats) -> Floats:
-        """Return the derivative of the mean by the linear predictor; after `response_and_offset`, it is the variance too."""
+        """Return the mean's derivative by the linear predictor. After `response_and_offset`, it is the variance."""
 
     @abstractmethod
     def response_and_offset(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:

@@ -16,7 +16,7 @@ EVERYONE: str = Label.of(say("Everyone"))  # the first stage, where no column st
 
 @dataclass(frozen=True, eq=False)
 class StageProgress:
-    """How far each candidate got. Every array has one value per table row, and a stage is an index into `stage_names`."""
+    """How far each candidate got. Arrays have one value per table row, and a stage is an index into `stage_names`."""
 
     stage_names: tuple[str, ...]
     columns: tuple[str, ...]  # that record it

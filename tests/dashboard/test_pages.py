@@ -46,8 +46,8 @@ def test_adult_from_upload_to_the_repaired_file(session, tmp_path):
     visitor.choose("Flagged group", "race = Amer-Indian-Eskimo")
     visitor.sees("The rules that it explains away")
     visitor.go("People")
-    axes = [chart["layout"]["xaxis"]["title"]["text"] for chart in visitor.charts()]
-    assert axes[1:4] == ["Score D", "Score D̄", "Score δ"]
+    axes = [chart["layout"]["xaxis"]["title"]["text"] for chart in visitor.charts()[1:4]]
+    assert axes == ["Score D", "Score D̄", "Score δ"]
     visitor.go("Repair")
     original, repaired = (
         pd.read_csv(path, dtype=str) for path in (tmp_path / "adult.csv", visitor.download("Repaired CSV", tmp_path))
@@ -343,7 +343,7 @@ def test_the_story_tells_berkeleys_reversal(session):
     visitor = session()
     visitor.click("Berkeley admissions, 1973")
     visitor.click("Tell me the story")
-    for told in ("30% against", "93% of women", "2 of 6", "No gap was found", "no group", "which file", "three ways"):
+    for told in ("30% against", "93% of women", "2 of 6", "No gap was found", "no group", "One case", "three ways"):
         assert told in visitor.text() and visitor.charts()
         visitor.click("Next")
     visitor.sees("8 of 8: The repair")

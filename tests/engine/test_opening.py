@@ -173,7 +173,10 @@ def test_a_saved_audit_reopens_to_the_same_report(worked):
         files.hand_in_file("report.html", again) == files.hand_in_file("report.html", worked)
         and again.open_audit.notes == worked.open_audit.notes
     )
-    assert files.scores_csv(again) == files.scores_csv(worked) and again.current().request == worked.current().request
+    assert (
+        files.scores_csv(again) == files.scores_csv(worked)
+        and again.focused_analysis().request == worked.focused_analysis().request
+    )
 
 
 @pytest.mark.parametrize("source", ["now", "v1", "v2"])

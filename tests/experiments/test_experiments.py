@@ -26,15 +26,15 @@ def test_each_hiring_design_is_as_described_and_its_groups_are_recovered(design)
     made = hiring.generate_hiring_table(design, seed=11)
     masks = [made.rows_meeting(group) for group in made.planted_groups]
     refused, outside = made.table["Hired"] == "N", ~np.any(masks, axis=0)
-    assert len(made.table) == 10_000 and [mask.sum() for mask in masks] == [2_500] * design.groups
+    assert len(made.table) == 10_000 and [mask.sum() for mask in masks] == [2_500] * design.group_count
     assert [refused[mask].mean() for mask in [*masks, outside]] == pytest.approx(
-        [0.8] * design.groups + [0.5], abs=0.03
+        [0.8] * design.group_count + [0.5], abs=0.03
     )
     pairs = [pair for group in made.planted_groups for pair in group.items() if pair[0] != "Age"]
     assert any((made.table[name][outside] == value).any() for name, value in pairs) == design.has_noise
-    assert (len(set(pairs)) < len(pairs)) == (design.groups_overlap and design.groups > 1)
+    assert (len(set(pairs)) < len(pairs)) == (design.groups_overlap and design.group_count > 1)
     found = Analysis.of(made.table, hiring.QUESTION).groups("everyone")
-    assert made.count_recovered([group.members for group in found]) == design.groups
+    assert made.count_recovered([group.members for group in found]) == design.group_count
 
 
 def test_the_five_grades():
@@ -77,14 +77,14 @@ def test_fair_draws_rarely_raise_an_alarm_and_match_their_chance_level(world):
     assert sum(bool(draw.groups()) for draw in draws) <= 3
     assert sum(draw.gap().low <= 0 <= draw.gap().high for draw in draws) >= 26
     assert all(draw.groups() or draw.gap().high < 0 or not draw.repair(RepairPlan()).changed for draw in draws)
-    marked = [draw.people().scores["D"].marked for draw in draws]
+    marked = [draw.individual_scores().scores["D"].marked for draw in draws]
     assert np.mean([m.expected for m in marked]) == pytest.approx(np.mean([m.observed for m in marked]), abs=3)
 
 
 def test_a_planted_gap_is_covered_and_repaired(world):
     rng = np.random.default_rng(0)
     analysis = world.subsample(5_000, rng).with_gap(0.1).draw(rng)
-    after = analysis.review(groups=False).after.gap
+    after = analysis.review_repair(groups=False).after.gap
     assert analysis.gap().low < -0.1 < analysis.gap().high < 0 and after.low < 0 < after.high
 
 

@@ -147,7 +147,7 @@ def test_the_mean_score_of_skewed_pay_is_near_its_gap():
     table = few_applicants(2_000)[["sex", "department"]]
     table["pay"] = np.exp(np.random.default_rng(0).normal(3 - 0.2 * (table["sex"] == "F"), 0.6))
     analysis = audit(table, outcome="pay", favourable=None, better="higher")._analysis
-    mean = analysis.people().scores["D"].mean
+    mean = analysis.individual_scores().scores["D"].mean
     assert mean.observed == pytest.approx(analysis.gap().estimate, abs=0.01) and mean.low < 0 < mean.high
 
 

@@ -164,14 +164,18 @@ def test_a_scan_finishes_the_searches_of_a_wide_context_exactly(variables, k, mo
 @pytest.mark.slow
 def test_where_delta_would_take_too_long_it_is_exact_for_a_sample_and_the_strongest_cases(monkeypatch):
     table = applicants(4_000, bias=1)
-    exact = (whole := audit(table))._analysis.people().scores["delta"]
+    exact = (whole := audit(table))._analysis.individual_scores().scores["delta"]
     monkeypatch.setattr(neighbours, "_MOST_POINTS", 0)
     monkeypatch.setattr(scores, "_SAMPLED", 500)
-    people = (one := audit(table))._analysis.people()
+    people = (one := audit(table))._analysis.individual_scores()
     known = np.isfinite(values := people.scores["delta"].values)
-    assert people.sampled == 500 and known[np.argsort(people.evidence, kind="stable")[:1_000]].all() and not known.all()
+    assert (
+        people.delta_sample_size == 500
+        and known[np.argsort(people.shrunken_d, kind="stable")[:1_000]].all()
+        and not known.all()
+    )
     np.testing.assert_allclose(values[known], exact.values[known], atol=1e-9)
-    looked_up = scores.delta_of(one._analysis.study, people.people[~known], 16)
+    looked_up = scores.delta_of(one._analysis.study, people.protected_entries[~known], 16)
     np.testing.assert_allclose(looked_up, exact.values[~known], atol=1e-9)
     assert abs(people.scores["delta"].mean.observed - exact.mean.observed) < 3 * exact.values.std() / np.sqrt(500)
     assert one.repair().changed == whole.repair().changed

@@ -216,3 +216,13 @@ def test_a_cell_past_the_limit_is_refused_by_name():
         audit(
             HIRING.assign(department=HIRING["department"].mask(HIRING.index == 0, "x" * 100_000)), by="department"
         ).overview()
+
+
+def test_the_question_that_turns_a_gap_round_is_the_one_on_page_one():
+    table = PAYROLL.astype({"Salary": float})
+    women = table.index[table["Sex"] == "Female"]
+    table.loc[women, "Salary"] *= 0.94
+    table.loc[women[:25], "Salary"] = 999_999  # which also makes some rows look like repeats
+    first, *others = (one for one in Audit(table, "Salary").concerns if one.answers)
+    gaps = [way.gap for way in first.answers]
+    assert first.column == "Salary" and others and min(gaps) < 0 < max(gaps)

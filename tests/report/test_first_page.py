@@ -43,7 +43,7 @@ def hand_in(one):
 
 def check_first_page(one):
     made = hand_in(one)
-    first, pages = sections_of(made.documents["report"])["Summary"], pdf_pages(made.content("report.pdf"))
+    first, pages = sections_of(made.documents["report"])["Summary"], pdf_pages(made.file_bytes("report.pdf"))
     within_budget(first)
     tones = {block.tone for block in first if isinstance(block, Callout)}
     assert not {"finding", "clear"} <= tones and "What to do next" in pages[0] and len(pages) <= 4
@@ -90,8 +90,8 @@ def many_squares(is_pay):
 @pytest.mark.slow
 def test_with_twelve_rows_of_squares_page_one_is_one_page_and_no_number_leaves_its_square(is_pay, office, tmp_path):
     made = hand_in(many_squares(is_pay))
-    (path := tmp_path / "report.docx").write_bytes(made.content("report.docx"))
-    for content in (made.content("report.pdf"), office(path, "pdf").read_bytes()):
+    (path := tmp_path / "report.docx").write_bytes(made.file_bytes("report.docx"))
+    for content in (made.file_bytes("report.pdf"), office(path, "pdf").read_bytes()):
         assert "It does not prove intent" in pdf_pages(content)[0]
     grid = next(block for block in made.documents["report"].chapters[0].blocks if isinstance(block, Chart)).figure()
     shapes = figure_as_shapes(grid)["shapes"]
@@ -104,7 +104,7 @@ def test_with_twelve_rows_of_squares_page_one_is_one_page_and_no_number_leaves_i
 def test_a_table_of_four_cells_makes_two_pages_and_loses_nothing():
     table = pd.DataFrame({"sex": list("FFMM"), "hired": ["yes", "no"] * 2, "n": [30, 70, 50, 50]})
     made = hand_in(audit(table, count="n"))
-    assert len(pdf_pages(made.content("report.pdf"))) <= 2
+    assert len(pdf_pages(made.file_bytes("report.pdf"))) <= 2
     assert tables_of(made.documents["appendix"]).keys() == tables_of(made.documents["whole"]).keys()
 
 
@@ -143,7 +143,7 @@ def test_labels_reach_sentences_tables_and_charts_and_change_no_figure():
 def test_the_word_file_has_real_headings_tables_and_pictures_and_withholds_alike(office, tmp_path):
     table = applicants(900, bias=1)
     table.loc[:2, "sex"] = "Tuvalu"
-    (path := tmp_path / "report.docx").write_bytes(hand_in(Audit(table, sensitive="sex")).content("report.docx"))
+    (path := tmp_path / "report.docx").write_bytes(hand_in(Audit(table, sensitive="sex")).file_bytes("report.docx"))
     file = docx.Document(io.BytesIO(path.read_bytes()))
     assert "Summary" in [one.text for one in file.paragraphs if one.style.name == "Heading 1"]
     assert file.tables[0].cell(1, 0).text == "Women" and len(file.inline_shapes)

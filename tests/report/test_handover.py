@@ -108,7 +108,7 @@ def test_libreoffice_prints_the_whole_workbook_one_page_wide(result, office, tmp
     for block in sections_of(document)["Summary"]:
         assert all(letters(line).replace("-", "−") in pages[0] for line in getattr(block, "lines", ()))
     for table in tables(document):
-        for row in table.with_interval_ends_as_columns().shown().to_numpy():
+        for row in table.with_interval_ends_as_columns().as_text_frame().to_numpy():
             assert any(all(letters(cell).replace("-", "−") in page for cell in row) for page in pages), row
 
 

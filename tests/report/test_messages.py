@@ -108,11 +108,11 @@ def _chart_texts(part):
 def texts_of(made, folder):
     """Of each file but the web page's scripts, and of every chart."""
     folder.mkdir()
-    for name in made.names:
+    for name in made.file_names:
         (folder / name).write_bytes(
-            re.sub(rb"(?s)<script.*?</script>", b"", made.content(name))
+            re.sub(rb"(?s)<script.*?</script>", b"", made.file_bytes(name))
             if name.endswith(".html")
-            else made.content(name)
+            else made.file_bytes(name)
         )
     texts = {path.name: contents(path)[0] for path in folder.iterdir()}
     document = made.documents["whole"]

@@ -190,7 +190,7 @@ def test_a_gap_just_under_five_percent_is_not_printed_as_five():
     shown = next(
         block
         for block in HandInDocuments.of(analysis, Notes()).documents["pay-categories-eu"].chapters[0].blocks
-        if hasattr(block, "shown")
+        if hasattr(block, "as_text_frame")
     ).as_text_frame()
     assert shown[["All pay", "5% or more"]].to_numpy().tolist() == [["4.96%", "no"], ["5.0%", "yes"]]
 
@@ -232,8 +232,8 @@ def test_a_yearly_bonus_beside_pay_for_any_period_gives_the_same_gaps_and_costs(
     table = STAFF[["Sex", "Job", "Hours"]].assign(**{heading: pay, options["variable_pay"]: STAFF["Bonus"]})
     duty, sales = duty_of(table, heading, **options), STAFF.query("Job == 'Sales'")
     women, men = (sales[sales["Sex"] == sex] for sex in ("Female", "Male"))
-    assert duty.figures.gaps.pay.mean == pytest.approx(mean_gap(STAFF))
-    assert duty.year.yearly(duty.levels["Sales"][0].variable.value) == pytest.approx(women["Variable"].mean())
+    assert duty.figures.gaps.total_pay.mean == pytest.approx(mean_gap(STAFF))
+    assert duty.year.yearly(duty.pay_levels["Sales"][0].variable.value) == pytest.approx(women["Variable"].mean())
     cost = (men["All"].mean() - women["All"].mean()) * women["Hours"].sum() / 38
     assert duty.year.yearly(duty.assessments["Sales"].cost) == pytest.approx(cost)
 

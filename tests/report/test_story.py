@@ -42,6 +42,10 @@ def figures_by_row(scene):
     return [rows[row] for row in sorted(rows)]
 
 
+def row_of(scene):
+    return int(re.search(r"Row ([\d,]+)", str(scene.words))[1].replace(",", ""))
+
+
 def check_is_plain(story):
     assert len(story) >= 2 and len(terms := glossary()) > 20
     for scene in story.values():
@@ -137,7 +141,7 @@ def test_thousands_of_rules_narrow_to_the_planted_two_and_the_repair_shows_who_c
 def test_one_persons_matches_are_recounted_fact_by_fact():
     table, story = of_sample(HIRING.file)
     scene = story["One person"]
-    person = table.iloc[int(re.match(r"Row ([\d,]+)", str(scene.words))[1].replace(",", "")) - 2]
+    person = table.iloc[row_of(scene) - 2]
     assert "is not among those who were hired" in str(scene.words)
     assert person["Hired"] == "N" and (person["Contract"] == "Full-time" or person["Region"] == "East")
     matches, *labels = table[table["Age"] == "25 or under"], *scene.charts[0].figure().layout.yaxis.ticktext[1:4]
@@ -145,3 +149,53 @@ def test_one_persons_matches_are_recounted_fact_by_fact():
         column = label.split()[1]
         matches = matches[matches[column] == person[column]]
         assert label.replace("<br>", " ") == f"+ {column} {person[column]} ({len(matches):,})"
+
+
+def harmed_in_departments(losses):
+    """Hiring in which a sex loses some points in a department, and experience counts for everybody."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "Sex": rng.choice(["Female", "Male"], 3_000),
+            "Department": rng.choice(["Care", "Finance", "Sales"], 3_000),
+            "Experience": rng.integers(0, 15, 3_000),
+        }
+    )
+    lost = sum(loss * ((table["Sex"] == sex) & (table["Department"] == unit)) for (sex, unit), loss in losses.items())
+    return table.assign(Hired=np.where(rng.random(3_000) < 0.35 + 0.02 * table["Experience"] - lost, "Yes", "No"))
+
+
+@pytest.mark.slow
+def test_the_story_follows_a_finding_into_its_department():
+    table = harmed_in_departments({("Female", "Sales"): 0.28})
+    story = story_of(Audit(table, "Hired"))
+    assert "sorted by Department" in str(story["Who is where"].words)
+    assert "Women in Sales were hired less often" in str(story["Comparable people"].words)
+    person = table.iloc[row_of(story["One person"]) - 2]
+    assert list(person[["Sex", "Department", "Hired"]]) == ["Female", "Sales", "No"]
+    assert "leans further" in str(story["Every person"].words)
+
+
+@pytest.mark.slow
+def test_with_opposite_harms_the_story_says_whom_its_count_and_its_picture_cover():
+    audit = Audit(harmed_in_departments({("Female", "Sales"): 0.25, ("Male", "Care"): 0.25}), "Hired")
+    story = story_of(audit)
+    assert len(audit.findings()) == 2
+    assert str(audit.findings()[0]).splitlines()[0] in str(story["Comparable people"].words)
+    assert f"{audit.repair().changed} refusals became favourable. That covers everyone" in str(
+        story["The repair"].words
+    )
+    assert "Taught by the old table" in str(story["What a model learns"].words)
+
+
+@pytest.mark.slow
+def test_a_layoff_of_a_range_of_ages_is_drawn_as_layoffs_and_shows_what_a_model_learns():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"Age": rng.integers(22, 65, 1_500), "Unit": rng.choice(["Depot", "Office"], 1_500)})
+    is_laid_off = rng.random(1_500) < np.where(table["Age"] >= 50, 0.32, 0.1)
+    audit = Audit(table.assign(**{"Laid off": np.where(is_laid_off, "Yes", "No")}), "Laid off")
+    story, from_age = story_of(audit), int(re.search(r"\d+", audit.findings()[0].category)[0])
+    before, after = figures_by_row(story["The repair"])
+    assert from_age > 40 and before[PROTECTED] == round(100 * is_laid_off[table["Age"] >= from_age].mean())
+    assert after[PROTECTED] + after[GREEN] == before[PROTECTED]
+    assert "of people aged 40 or over" in str(story["What a model learns"].words)

@@ -123,7 +123,7 @@ def test_thirty_columns_that_are_nearly_all_no():
     flags = pd.DataFrame(np.where(np.random.default_rng(0).random((1_500, 30)) < 0.03, "yes", "no")).add_prefix("flag")
     one = audit(applicants(1_500, bias=1.5)[["sex", "hired"]].join(flags))
     assert len(one.context) == 30 and [group.conditions for group in one.groups()] == [{"sex": "F"}]
-    assert one.scores().notna().all().all() and len(one._analysis.people().orders) == 100
+    assert one.scores().notna().all().all() and len(one._analysis.individual_scores().sampled_orders) == 100
 
 
 def test_a_filter_equals_a_file_of_only_those_rows(clean):

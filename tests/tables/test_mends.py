@@ -42,7 +42,7 @@ def test_ranges_are_ordered_and_cut_only_at_their_edges(labels):
     table = aged()
     ranged = table.assign(age=pd.cut(table["age"], [0, 25, 30, 40, 50, 60, 99], right=False, labels=labels).astype(str))
     column = columns_of(ranged)["age"]
-    assert [column.label(code) for code in range(column.levels)] == labels
+    assert [column.label(code) for code in range(column.distinct_count)] == labels
     for edge in (25, 40, 60):
         assert by_age(ranged, edge, context=[]).overview().gap.size == (table["age"] >= edge).sum()
     assert (

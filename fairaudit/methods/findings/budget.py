@@ -37,7 +37,7 @@ _FAMILY_WEIGHTS = {
 class AlphaBudget:
     """The division of α among the families of tests.
 
-    `tests_by_family` has each family's number of independent tests. A family without any leaves its share to the others.
+    `tests_by_family` has each family's number of independent tests. A family with none leaves its share to the rest.
     """
 
     alpha: float

@@ -64,7 +64,7 @@ def _count_tests(results: Sequence[Result], normal: float, level: float) -> floa
 
 
 class _FindingsSearch:
-    """One search of all pairs for findings. Its results have unadjusted p-values until `adjust_for_multiplicity` corrects them."""
+    """One search of all pairs for findings. Its p-values are unadjusted until `adjust_for_multiplicity` is called."""
 
     def __init__(self, pairs: Sequence[CategoryPair], settings: Settings, places: UnitPeriodLookup) -> None:
         self.settings, self.places, self.memo = settings, places, Memo(MOST_KEPT)

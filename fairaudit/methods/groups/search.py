@@ -28,7 +28,7 @@ _TYPICAL_GROUP_SHARES = {Code.WHOLE_CLASS(): 1.0, Code.QUARTER_OF_CLASS(): 0.25,
 
 
 class SubgroupSearch:
-    """One search for subgroups. The rules are mined once, so `find_groups` can be called again with other thresholds."""
+    """One search for subgroups. The rules are mined once, so `find_groups` can be repeated with other thresholds."""
 
     def __init__(self, baseline: Baseline, compare: CompareWith, settings: Settings, index: pd.Index) -> None:
         self.baseline, self.compare, self.settings, self.index = baseline, compare, settings, index

@@ -186,7 +186,7 @@ def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array)
 def brute_force_search(
     points: Array, people: Array, totals: Array, blocks: Array, queries: Array, rough: Array, unit: np.int16, k: int
 ) -> tuple[Array, Array]:
-    """Return the sums and ties that `search_kd_tree` does, by brute force. Only roughly near points are measured exactly.
+    """Return the sums and ties that `search_kd_tree` does. Only roughly near points are measured exactly.
 
     `blocks` and `rough` hold the points and the queries as integer multiples of 1 / `unit`, which adds at most 1 to the
     distance on each axis.
@@ -223,7 +223,7 @@ def mark_nearest(
     nearest: Array,
     span: tuple[int, int],
 ) -> None:
-    """Mark in `near` the points that are among the nearest so far to any query in `span`, searching as `brute_force_search` does."""
+    """Mark in `near` the points that are among the nearest so far to any query in `span`, by brute force."""
     batch = np.empty((_BATCH, len(blocks), BLOCK), np.int16)
     for q in range(span[0], span[1]):
         place = (q - span[0]) % _BATCH

@@ -89,10 +89,20 @@ def check_data(
                 with_answers = with_gap_per_answer(
                     concern, of_column[concern.column].studies_under_answers(concern), seed, standing()
                 )
-            asked.append(with_answers)
+            asked.append((_importance(with_answers, move), with_answers))
         else:
             assumed.append(Code.MAKES_NO_DIFFERENCE(column=concern.column or "The rows", note=concern.reasons[0]))
-    return DataCheck(tuple(reversed(asked)), tuple(assumed))
+    asked.sort(key=lambda pair: pair[0])
+    return DataCheck(tuple(concern for _, concern in reversed(asked)), tuple(assumed))
+
+
+def _importance(concern: Concern, move: float) -> tuple[bool, float, float]:
+    """Return a sort key for a doubt, since page 1 has room for the answers to only the most important one.
+
+    A doubt that turns a gap round ranks highest. Next come its `move` in standard errors, and the range of its gaps.
+    """
+    gaps = [way.gap for way in concern.answers if not np.isnan(way.gap)] or [0.0]
+    return bool(move > 1 and min(gaps) < 0 < max(gaps)), move, max(gaps) - min(gaps)
 
 
 def _doubted_values(concern: Concern) -> list[str]:

@@ -27,7 +27,7 @@ _PERSON_Y = np.r_[
 
 
 class Crowd(NamedTuple):
-    """One row of person icons in a pictogram. `icons_by_colour` says how many icons have each colour, from left to right."""
+    """One row of person icons in a pictogram. Its colours are drawn in order, from left to right."""
 
     label: Words
     icons_by_colour: Mapping[str, int]
@@ -108,7 +108,11 @@ def _with_room_for_labels(low: float, high: float) -> tuple[float, float]:
 
 
 def two_dots_chart(
-    levels: Mapping[Words, tuple[Figure, Figure]], sides: Sequence[Words], axis_title: Words, speak: Speak
+    levels: Mapping[Words, tuple[Figure, Figure]],
+    sides: Sequence[Words],
+    axis_title: Words,
+    speak: Speak,
+    is_share: bool = False,
 ) -> go.Figure:
     """Return a dumbbell chart, in which each row has a dot for each of two classes, joined by a line."""
     figure, rows = go.Figure(), list(range(len(levels)))
@@ -129,6 +133,8 @@ def two_dots_chart(
             cliponaxis=False,
         )
     axis = {"title": plotly_literal(speak(axis_title), 90), "range": _with_room_for_labels(places.min(), places.max())}
+    if is_share:
+        axis["tickvals"] = list(range(0, 101, 10))  # the room for the labels may reach past what a share can be
     per_row = 46 if len(levels) < 8 else 36
     labels = list(map(speak, levels))
     figure = row_chart(figure.update_traces(hoverinfo="skip"), labels, axis, per_row, _label_width(labels))

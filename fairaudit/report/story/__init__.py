@@ -28,7 +28,7 @@ def steps_for(analysis: Analysis) -> list[Step]:
     if (
         analysis.offers_section(Section.GAPS)
         and result.gap.measure.has_common_unit
-        and gaps.most_influential_variable(analysis)
+        and gaps.splitting_variable(analysis)
     ):
         steps.append(Step(say("Who is where"), gaps.distribution_scene))
         if gaps.shared_bins(analysis):
@@ -45,6 +45,6 @@ def steps_for(analysis: Analysis) -> list[Step]:
         ]
     if analysis.offers_section(Section.REPAIR):
         steps.append(Step(say("The repair"), repair.repair_scene))
-        if result.is_harm and result.gap.measure.is_rate:
+        if result.gap.measure.is_rate and (result.is_harm or gaps.narrower_finding(analysis)):
             steps.append(Step(say("What a model learns"), repair.trained_model_scene))
     return steps

@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
+from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.messages import Words, capitalised, join_with_and, paragraph, say, value_of
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.conclusion import overall_gaps_by_finding
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.raw.spread import BinCount, class_counts_by_bin
 from fairaudit.report.blocks import Chart
@@ -27,6 +27,7 @@ from fairaudit.report.text.numbers import Figure, FigureFormatter
 from fairaudit.spec.shape import Shape
 from fairaudit.study.coarsen import ContextVariable
 
+_MOST_FINDINGS = 20  # that are looked through for one about the people in focus
 _FEWEST_IN_A_ROW = 5  # of each side; the rates of fewer people would be read as if they meant something
 
 
@@ -36,25 +37,46 @@ def variables_by_influence(analysis: Analysis) -> list[ContextVariable]:
     return sorted(analysis.study.context, key=lambda variable: ranks.get(variable.name, len(ranks)))
 
 
-def most_influential_variable(analysis: Analysis) -> ContextVariable | None:
-    """Return the variable that moves the gap most, among those that put these people into more than one bin."""
-    return next((one for one in variables_by_influence(analysis) if one.bins.min() < one.bins.max()), None)
+def positions_of_harmed(analysis: Analysis, finding: Result) -> Ints:
+    """Return the positions, in the whole table, of the protected people whom a finding is about."""
+    study, lookup = finding.pair.study, analysis.findings().lookup
+    return study.positions[study.category_mask(finding.pair.members) & lookup.entry_mask(study, finding)]
 
 
-def _influential_variable_bins(analysis: Analysis) -> tuple[str, list[BinCount]]:
-    """Return the name of the context variable that moves the gap most, and the counts and outcomes in its bins."""
-    variable = most_influential_variable(analysis)
+def narrower_finding(analysis: Analysis) -> Result | None:
+    """Return page 1's first finding about some of the protected people in focus, unless it has one about them all."""
+    whole, findings, study = analysis.focused_result(), analysis.findings(), analysis.study
+    if not findings or any(one.comparison == whole.comparison for one in findings):
+        return None
+    is_protected = np.zeros(len(study.columns.table), bool)
+    is_protected[study.positions[study.protected]] = True
+    eligible = (one for one in findings[:_MOST_FINDINGS] if analysis.focus is None or one.stage == whole.stage)
+    return next((one for one in eligible if is_protected[positions_of_harmed(analysis, one)].all()), None)
+
+
+def splitting_variable(analysis: Analysis) -> ContextVariable | None:
+    """Return the variable by which the story sorts people: one that singles out a finding, or that moves the gap most.
+
+    It must put these people into more than one bin.
+    """
+    varied = [one for one in variables_by_influence(analysis) if one.bins.min() < one.bins.max()]
+    singling_out: list[str | None] = []
+    if finding := narrower_finding(analysis):
+        singling_out = [analysis.audited_study.question.by if finding.unit else None, *finding.conditions]
+    return min(varied, key=lambda variable: variable.name not in singling_out, default=None)
+
+
+def _bins_of_split(analysis: Analysis) -> tuple[ContextVariable, list[BinCount]]:
+    """Return the variable by which the story sorts people, and the counts and outcomes in its bins."""
+    variable = splitting_variable(analysis)
     assert variable is not None
-    return variable.name, class_counts_by_bin(analysis.study, variable)
+    return variable, class_counts_by_bin(analysis.study, variable)
 
 
 def shared_bins(analysis: Analysis) -> list[BinCount]:
-    """Return the bins of the most influential variable in which both classes have enough people for a rate or mean."""
-    return [
-        one
-        for one in _influential_variable_bins(analysis)[1]
-        if one.label is not None and min(one.head_counts) >= _FEWEST_IN_A_ROW
-    ]
+    """Return the bins of the splitting variable in which both classes have enough people for a rate or a mean."""
+    counts = _bins_of_split(analysis)[1]
+    return [one for one in counts if one.label is not None and min(one.head_counts) >= _FEWEST_IN_A_ROW]
 
 
 def level_figure(names: DisplayNames, level: float) -> Figure:
@@ -98,93 +120,113 @@ def raw_gap_scene(analysis: Analysis) -> Scene:
     return Scene(paragraph(count, doubt), _picture(analysis, result, with_estimate=False))
 
 
-def _icon_counts(shares: list[float]) -> list[int]:
-    """Return shares as whole numbers of icons that add up to a hundred, by the method of largest remainders."""
-    exact = CROWD_SIZE * np.array(shares)
-    figures = np.floor(exact).astype(int)
-    figures[np.argsort(figures - exact, kind="stable")[: CROWD_SIZE - figures.sum()]] += 1
-    return figures.tolist()
+def _apportioned(icons: int, shares: Floats) -> Ints:
+    """Return whole numbers in proportion to `shares` that add up to `icons`, by the method of largest remainders."""
+    exact = icons * shares / (shares.sum() or 1)
+    counts = np.floor(exact).astype(int)
+    counts[np.argsort(counts - exact, kind="stable")[: icons - counts.sum()]] += 1
+    return counts
+
+
+def _icon_counts(counts: list[BinCount], side: int) -> list[int]:
+    """Return one class's hundred icons by bin. The bins below average get exactly the percentage that the text says."""
+    shares = np.array([count.class_shares[side] for count in counts])
+    is_below = np.array([count.is_below_average for count in counts])
+    below, icons = round(CROWD_SIZE * shares[is_below].sum()), np.zeros(len(counts), int)
+    icons[is_below] = _apportioned(below, shares[is_below])
+    icons[~is_below] = _apportioned(CROWD_SIZE - below, shares[~is_below])
+    return icons.tolist()
 
 
 def _bin_name(column: str, count: BinCount) -> Words:
     return say("All others") if count.label is None else value_of(count.label, column)
 
 
+def _bin_name_and_level(names: DisplayNames, column: str, count: BinCount) -> Words:
+    """Return a bin's name with how everybody in it fared, marked if that is worse than the average."""
+    name, level = _bin_name(column, count), level_figure(names, count.pooled_mean_outcome)
+    if names.study.outcome.measure.is_rate:
+        label = say("{name} ({share} {happened})", name=name, share=level, happened=names.outcome_verb().phrase)
+    else:
+        label = say("{name} (average {amount})", name=name, amount=level)
+    return say("▼ {label}", label=label) if count.is_below_average else label
+
+
 def distribution_scene(analysis: Analysis) -> Scene:
-    """Return the scene that shows how each class is spread over the variable that moves the gap most."""
-    names, of, (column, counts) = (
-        DisplayNames(analysis.study),
-        FigureFormatter.of(analysis.study),
-        _influential_variable_bins(analysis),
-    )
-    labels = []
-    for count in counts:
-        label = say(
-            "{name}: {what}", name=_bin_name(column, count), what=level_figure(names, count.pooled_mean_outcome)
-        )
-        labels.append(say("{label} ▼", label=label) if count.is_below_average else label)
-    figures = zip(*(_icon_counts([count.class_shares[side] for count in counts]) for side in (0, 1)), strict=True)
+    """Return the scene that shows how each class is spread over the splitting variable."""
+    names, of = DisplayNames(analysis.study), FigureFormatter.of(analysis.study)
+    variable, counts = _bins_of_split(analysis)
+    labels = [_bin_name_and_level(names, variable.name, count) for count in counts]
+    icons = zip(_icon_counts(counts, 0), _icon_counts(counts, 1), strict=True)
     ours, theirs = (sum(count.class_shares[side] for count in counts if count.is_below_average) for side in (0, 1))
     words = say(
         "Now the two sides are sorted by {column}. In the rows marked ▼, people fare worse than the average. "
         "Those rows hold {ours} of {who}, and {theirs} of {others}.",
-        column=names.column(column),
+        column=names.column(variable.name),
         ours=of.percent(ours, 0),
         who=names.protected,
         theirs=of.percent(theirs, 0),
         others=names.reference,
     )
-    caption = say("Each side is 100 figures. Beside each row, for both together: {level}", level=level_axis(names))
+    caption = say("Each side is drawn as 100 figures. The number in brackets is for both sides together.")
     sides = [capitalised(names.protected), capitalised(names.reference)]
-    draw = partial(spread_chart, dict(zip(labels, figures, strict=True)), sides, caption)
+    draw = partial(spread_chart, dict(zip(labels, icons, strict=True)), sides, caption)
     return Scene(words, [Chart.indivisible(draw, of, say("How the two sides are spread over one column"))])
 
 
-def gap_by_bin_scene(analysis: Analysis) -> Scene:
-    """Return the scene that shows the raw gap overall, and within each bin of the variable that moves it most."""
-    study, gap, counts = analysis.study, analysis.gap(), shared_bins(analysis)
-    names, column = DisplayNames(study), _influential_variable_bins(analysis)[0]
-    rows: dict[Words, tuple[float, float]] = {say("All together"): (gap.rate, gap.reference_rate)}
-    rows |= {_bin_name(column, count): count.mean_outcomes for count in counts}
-    levels = {name: (level_figure(names, ours), level_figure(names, theirs)) for name, (ours, theirs) in rows.items()}
-    leads = [gap.measure.sign * (count.mean_outcomes[0] - count.mean_outcomes[1]) for count in counts]
-    is_in_bands = any(variable.edges for variable in study.context if variable.name == column)
-    words = say(
-        "The top row is everybody. Each row below compares people with the same {fact}. "
+def _tally_of_bins(names: DisplayNames, counts: list[BinCount]) -> Words:
+    """Return the sentences on how many of the bins the protected class fared worse in, and how many better."""
+    sign = names.study.outcome.measure.sign
+    leads = [sign * (count.mean_outcomes[0] - count.mean_outcomes[1]) for count in counts]
+    worse, better = sum(lead < -1e-12 for lead in leads), sum(lead > 1e-12 for lead in leads)
+    if not (worse or better):
+        return say("There, the two sides fared exactly alike.")
+    return say(
         "There, {who} fared worse in {worse} of {rows}, and better in {better}. Small differences may be luck.",
-        fact=say("range of {column}", column=names.column(column)) if is_in_bands else names.column(column),
         who=names.protected,
-        worse=sum(lead < -1e-12 for lead in leads),
+        worse=worse,
         rows=len(counts),
-        better=sum(lead > 1e-12 for lead in leads),
+        better=better,
+    )
+
+
+def gap_by_bin_scene(analysis: Analysis) -> Scene:
+    """Return the scene that shows the raw gap overall, and within each bin of the splitting variable."""
+    names, gap, counts = DisplayNames(analysis.study), analysis.gap(), shared_bins(analysis)
+    variable, every_bin = _bins_of_split(analysis)
+    rows: dict[Words, tuple[float, float]] = {say("All together"): (gap.rate, gap.reference_rate)}
+    rows |= {_bin_name(variable.name, count): count.mean_outcomes for count in counts}
+    levels = {name: (level_figure(names, ours), level_figure(names, theirs)) for name, (ours, theirs) in rows.items()}
+    column = names.column(variable.name)
+    words = paragraph(
+        say(
+            "Each row under the first compares people with the same {fact}.",
+            fact=say("range of {column}", column=column) if variable.edges else column,
+        ),
+        _tally_of_bins(names, counts),
+        say("Rows with too few people are left out.") if len(counts) < len(every_bin) else None,
     )
     sides = [capitalised(names.protected), capitalised(names.reference)]
-    draw = partial(two_dots_chart, levels, sides, level_axis(names))
-    return Scene(
-        words, [Chart.indivisible(draw, FigureFormatter.of(study), say("The gap over all, and within each part"))]
-    )
-
-
-def _finding_behind_an_unclear_gap(analysis: Analysis) -> Result | None:
-    """Return the narrower finding that page 1 reports for these people, if their overall gap could be zero."""
-    result = analysis.focused_result()
-    if result.is_harm and not result.gap.low < 0 < result.gap.high:
-        return None
-    overall_gaps = overall_gaps_by_finding(analysis.findings())
-    return next((finding for finding, wider in overall_gaps.items() if wider.comparison == result.comparison), None)
+    draw = partial(two_dots_chart, levels, sides, level_axis(names), is_share=gap.measure.is_rate)
+    description = say("The gap over all, and within each part")
+    return Scene(words, [Chart.indivisible(draw, FigureFormatter.of(analysis.study), description)])
 
 
 def verdict_scene(analysis: Analysis) -> Scene:
-    """Return the scene with the audit's verdict on the comparison, and the variables taken to be fair reasons."""
-    names, narrower = DisplayNames(analysis.audited_study), _finding_behind_an_unclear_gap(analysis)
-    result = narrower or analysis.focused_result()
-    lead = say("Over all, no clear harm shows. But in one part it does.") if narrower else None
-    title = result_callout(names, result, analysis.findings().minimum_detectable_gap(result)).title
-    sure = significance_sentence(result.p_value) if result.gap.is_established and not narrower else None
+    """Return the scene with page 1's verdict on these people, and the variables taken to be fair reasons."""
+    names, whole, narrower = DisplayNames(analysis.audited_study), analysis.focused_result(), narrower_finding(analysis)
+    result = narrower or whole
+    title = as_sentence(result_callout(names, result, analysis.findings().minimum_detectable_gap(result)).title)
+    if narrower is None:
+        verdict = paragraph(title, significance_sentence(result.p_value) if result.gap.is_established else None)
+    elif whole.is_harm and not whole.gap.low < 0 < whole.gap.high:
+        verdict = paragraph(say("The audit narrows the harm down, and reports this first."), title)
+    else:
+        verdict = paragraph(say("Over all, no clear harm shows. But in one part it does."), title)
     basis = None
     if has_an_estimate(result) and (columns := [one.name for one in variables_by_influence(analysis)]):
         basis = say(
-            "Comparable means alike in {columns}. You must judge if that is fair.",
+            "Comparable means alike in {columns}. You decide what may count.",
             columns=join_with_and(abridged_column_names(names, columns, most=3)),
         )
-    return Scene(paragraph(lead, as_sentence(title), sure, basis), _picture(analysis, result, with_estimate=True))
+    return Scene(paragraph(verdict, basis), _picture(analysis, result, with_estimate=True))

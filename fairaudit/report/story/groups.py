@@ -21,7 +21,7 @@ def _outcome_of_the_search(analysis: Analysis, search: FlaggedGroups) -> Words:
         return say("Here, no group could be tested.")
     if not search:
         return say(
-            "Among {who}, no group stands out beyond luck. A small or mild harm could still be missed.",
+            "Among {who}, no group stands out beyond luck. A harm could still be missed.",
             who=DisplayNames(analysis.study).protected,
         )
     left = say_count(

@@ -13,7 +13,7 @@ from fairaudit.methods.people.scores import LISTED_SCORES
 from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.crowds import CROWD_SIZE, Crowd, crowds_chart
 from fairaudit.report.charts.figures import REFERENCE, plotly_literal, score_histogram
-from fairaudit.report.story.gaps import level_figure, variables_by_influence
+from fairaudit.report.story.gaps import level_figure, narrower_finding, positions_of_harmed, variables_by_influence
 from fairaudit.report.story.scene import Scene
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
@@ -56,7 +56,7 @@ def _matches_chart(names: DisplayNames, person: int, steps: list[MatchingStep]) 
         label = _step_label(names, person, steps[place], place - before)
         crowds.append(crowd(label, steps[place], math.ceil(steps[place].head_count / per_figure)))
     if per_figure > 1 and steps[-1].head_count <= CROWD_SIZE:
-        crowds.append(crowd(say("The same, one by one"), steps[-1], steps[-1].head_count))
+        crowds.append(crowd(say("The same, a figure each"), steps[-1], steps[-1].head_count))
     scale = say_count("A figure is {count} person.", "A figure is up to {count} people.", per_figure)
     coloured = names.outcome_verb().phrase if of.measure.is_rate else say("fared better than this person")
     caption = paragraph(scale, say("The coloured ones {happened}.", happened=coloured))
@@ -65,41 +65,53 @@ def _matches_chart(names: DisplayNames, person: int, steps: list[MatchingStep]) 
     )
 
 
-def _strongest_case(analysis: Analysis, in_a_group: bool) -> int:
-    """Return the entry with the strongest evidence of harm, optionally within the first flagged group."""
-    people, groups = analysis.individual_scores(), analysis.flagged_groups() if in_a_group else ()
-    is_eligible = np.isin(people.protected_entries, groups[0].people) if groups else True
-    return int(people.protected_entries[np.argmin(np.where(is_eligible, people.shrunken_d, np.inf))])
+def _strongest_case(analysis: Analysis) -> int:
+    """Return the entry with the strongest evidence of harm, among the people of any narrower finding."""
+    people, evidence = analysis.individual_scores(), analysis.individual_scores().shrunken_d
+    if finding := narrower_finding(analysis):
+        is_harmed = np.isin(analysis.study.positions[people.protected_entries], positions_of_harmed(analysis, finding))
+        evidence = np.where(is_harmed, evidence, np.inf) if is_harmed.any() else evidence
+    return int(people.protected_entries[np.argmin(evidence)])
 
 
-def one_person_scene(analysis: Analysis, in_a_group: bool = True) -> Scene:
+def one_person_scene(analysis: Analysis) -> Scene:
     """Return the scene in which the strongest case's matches narrow, as variables are added in order of influence."""
     study = analysis.study
-    names, person = DisplayNames(study), _strongest_case(analysis, in_a_group)
+    names, person = DisplayNames(study), _strongest_case(analysis)
     row = int(study.columns.dataset.row_numbers[study.positions[person]])
     steps = matching_steps(study, person, variables_by_influence(analysis))
-    count, level = steps[-1].head_count, level_figure(names, steps[-1].mean_outcome)
+    level, count = level_figure(names, steps[-1].mean_outcome), steps[-1].head_count
+    if len(steps) > 1:
+        method = say("Each added fact leaves fewer {others} to compare with.", others=names.reference)
+        matches = say("the last {count}", count=count)
+    else:
+        method, matches = None, say("all {count} {others}", count=count, others=names.reference)
     if study.outcome.measure.is_rate:
         happened = names.outcome_verb()
         if study.outcome.is_favourable[person] != happened.is_adverse:
             own = say("Row {row} is among those who {happened}.", row=row, happened=happened.phrase)
         else:
             own = say("Row {row} is not among those who {happened}.", row=row, happened=happened.phrase)
-        theirs = say("Of the last {count}, {level} {happened}.", count=count, level=level, happened=happened.phrase)
+        theirs = say("Of {matches}, {level} {happened}.", matches=matches, level=level, happened=happened.phrase)
     else:
         amount: Words = level_figure(names, study.rate_or_mean(np.array([person])))
         amount = say("{amount} at full time", amount=amount) if study.question.per else amount
         own = say("Row {row} got {amount}.", row=row, amount=amount)
-        theirs = say("The average of the last {count} is {level}.", count=count, level=level)
-    words = paragraph(
-        own,
-        say("Each fact that must match leaves fewer {others} to compare with.", others=names.reference)
-        if len(steps) > 1
-        else None,
-        theirs,
-        say("One case proves nothing, but is worth reading."),
-    )
+        theirs = say("The average of {matches} is {level}.", matches=matches, level=level)
+    who = say("Take one of the {who}.", who=names.protected)
+    words = paragraph(who, own, method, theirs, say("One case proves nothing."))
     return Scene(words, [_matches_chart(names, person, steps)])
+
+
+def _lean_of_scores(analysis: Analysis) -> Words:
+    """Return what the histogram of D shows, by the same test as the People page's verdict on the scores."""
+    people, result = analysis.individual_scores(), analysis.focused_result()
+    if result.gap.obstacle:
+        return say("With this table, the scores say little.")
+    if not (people.more_score_badly or people.worse_on_average):
+        return say("The first chart leans no further towards “treated worse” than luck explains.")
+    leans = say("The first chart leans further towards “treated worse” than luck explains.")
+    return paragraph(leans, None if result.is_harm else say("That alone proves no harm."))
 
 
 def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene:
@@ -113,11 +125,11 @@ def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene
         figure.update_annotations(y=1, yanchor="bottom", font_size=13)
         return figure.update_layout(title={"text": title, "x": 0, "y": 0.93}, showlegend=False, margin_t=80, height=320)
 
-    words = say(
-        "Now all the {who} are scored like that, in three ways. The grey line is what luck alone would give. "
-        "Only bars that rise above it, on the shaded side, are a sign of harm.",
+    method = say(
+        "All the {who} are scored like that, in three ways. The grey line is what luck alone would give.",
         who=DisplayNames(study).protected,
     )
+    words = paragraph(method, _lean_of_scores(analysis))
     charts = [
         Chart.indivisible(
             partial(draw, name),

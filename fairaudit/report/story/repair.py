@@ -9,7 +9,6 @@ from fairaudit.report.charts.crowds import CROWD_SIZE, PALE, Crowd, crowds_chart
 from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE, gaps_block
 from fairaudit.report.parts.comparison_picture import amount_axis, crowd_of
 from fairaudit.report.story.scene import Scene
-from fairaudit.report.text.claims import as_sentence
 from fairaudit.report.text.findings import protected_name
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
@@ -36,30 +35,30 @@ def _before_and_after(analysis: Analysis) -> Chart:
         levels = {name: (of.amount(own), of.amount(due)) for name, (own, due) in gaps.items()}
         sides = [capitalised(whom), say("Comparable people, estimated")]
         return Chart.indivisible(partial(two_dots_chart, levels, sides, amount_axis(names)), of, description)
-    old, new = of.two_rates(before.rate, after.rate)
-    first = crowd_of(say("Before"), old, PROTECTED)
-    favoured, changed = (
-        first.icons_by_colour[PROTECTED],
-        max(round(CROWD_SIZE * after.rate) - first.icons_by_colour[PROTECTED], 0),
+    happened = names.outcome_verb()
+    old, new = of.two_rates(happened.share_it_applies_to(before.rate), happened.share_it_applies_to(after.rate))
+    fewer, more = sorted(round(CROWD_SIZE * share.value) for share in (old, new))
+    colours = {PROTECTED: fewer, GREEN: more - fewer, PALE: CROWD_SIZE - more}
+    crowds = [crowd_of(say("Before"), old, PROTECTED), Crowd(say("After: {share}", share=new), colours)]
+    caption = paragraph(
+        say("Of every 100 {who}, the orange ones {happened}.", who=whom, happened=happened.phrase),
+        say("For the green ones, the repair reverses the decision.") if more > fewer else None,
     )
-    colours = {PROTECTED: favoured, GREEN: changed, PALE: CROWD_SIZE - favoured - changed}
-    crowds = [first, Crowd(say("{name}: {what}", name=say("After"), what=new), colours)]
-    caption: Words = say("Of every 100 {who}, the coloured ones have a favourable outcome.", who=whom)
-    caption = paragraph(caption, say("The green ones were changed.") if changed else None)
     return Chart.indivisible(partial(crowds_chart, crowds, caption), of, description)
 
 
 def repair_scene(analysis: Analysis) -> Scene:
     """Return the scene on how many people the repair changes, and on what that does for the protected class."""
-    repaired = analysis.repair(RepairPlan())
-    method = say("A repair changes a copy of the table, and only where harm was found. No real decision changes.")
-    if len(repaired.changes):
-        done = as_sentence(repair_title(analysis.audited_study, repaired))
+    repaired, result = analysis.repair(RepairPlan()), analysis.focused_result()
+    whom = protected_name(DisplayNames(analysis.audited_study), result)
+    method = say("A repair changes only a copy of the table, and only where harm was found.")
+    if not len(repaired.changes):
+        done: Words = say("For {who}, it changes nothing.", who=whom)
     else:
-        done = say(
-            "For {who}, it changes nothing.",
-            who=protected_name(DisplayNames(analysis.audited_study), analysis.focused_result()),
-        )
+        done = say("The change: {change}.", change=repair_title(analysis.audited_study, repaired))
+        harmed = {(one.trait, one.category) for one in analysis.findings()}
+        if analysis.focus is None and len(harmed) > 1:
+            done = paragraph(done, say("That covers everyone harmed. The picture shows only {who}.", who=whom))
     return Scene(paragraph(method, done), [_before_and_after(analysis)])
 
 
@@ -74,7 +73,7 @@ def trained_model_scene(analysis: Analysis) -> Scene:
     harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.harmed]
     method = say("A computer model learns from the table, and then judges people whom it has never seen.")
     if not harmed:
-        unknown = say("Here, the repair changes too few people to show what that does.")
+        unknown = say("Here, the harmed groups are too small to show what it learns about them.")
         return Scene(paragraph(method, unknown), [_before_and_after(analysis)])
     old, new = max(harmed, key=lambda two: (two[0].trait == result.trait, abs(two[1].share - two[0].share)))
     (before, after), whom = (
