@@ -27,7 +27,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    """Imported when they are first used, so that the command can answer `--help` at once."""
+    """Return a public name, importing its module only now, so that the command can answer `--help` at once."""
     if name not in _HOMES:
         raise AttributeError(f"module 'fairaudit' has no attribute '{name}'")
     return getattr(import_module(f"fairaudit.{_HOMES[name]}"), name)

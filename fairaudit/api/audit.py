@@ -47,7 +47,9 @@ PerColumn = Mapping[Any, Any]  # from the name of a column to what is said of it
 
 
 def _options_given(arguments: Mapping[str, Any], *others: str) -> dict[str, Any]:
-    """Return the options among a method's arguments: all but `self`, the `others`, and those that are None."""
+    """Return a method's arguments as a dictionary of options, without `self`, the names in `others`, and any that are
+    None.
+    """
     return {name: value for name, value in arguments.items() if name not in ("self", *others) and value is not None}
 
 
@@ -329,14 +331,16 @@ class Audit:
         return as_notebook_html(answer_blocks(self._analysis))
 
     def _focused_on(self, result: Result) -> "Audit":
-        """Return the same audit, with one of its comparisons in detail."""
+        """Return a copy of this audit whose detailed results, such as groups and scores, are about the given
+        comparison.
+        """
         opened = copy(self)
         opened._analysis, opened._repairs = self._analysis.focused_on(result), WeakSet()
         return opened
 
     @property
     def _detailed_analysis(self) -> Analysis:
-        """The analysis behind the members that are about one comparison."""
+        """The analysis used by the methods that describe one comparison, such as `overview` and `scores`."""
         return self._analysis.against_largest_category()
 
     @property
@@ -351,7 +355,7 @@ class Audit:
 
     @property
     def excluded(self) -> dict[str, str]:
-        """The columns that were left out of the context, each with its reason."""
+        """The columns that were left out of the context variables, each with its reason."""
         return dict(with_notes_as_text(self._analysis.audited_study.recipe.excluded))
 
     @property
@@ -372,7 +376,9 @@ class Audit:
 
     @property
     def concerns(self) -> list[Concern]:
-        """The open doubts that may change the answer, about the data and about the context."""
+        """The unanswered questions that may change the result: about errors in the data, or about the context
+        variables.
+        """
         return [with_notes_as_text(concern) for concern in self._analysis.open_questions()]
 
     def _with_notes_as_text(self, step: Callable[..., Any], *given: object) -> Any:

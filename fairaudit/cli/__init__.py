@@ -30,7 +30,7 @@ def _signals_as_keyboard_interrupt() -> Iterator[None]:
 
 @contextmanager
 def _garbage_collector_paused() -> Iterator[None]:
-    """Keep Python's garbage collector off the objects that are made meanwhile, now and later.
+    """Pause garbage collection, and exempt the objects that are created meanwhile from all later collections.
 
     Loading the libraries makes a million that never become garbage. To walk them again and again would take a fifth of
     the time of a small audit.

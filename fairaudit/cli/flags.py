@@ -87,7 +87,10 @@ def _add_flags(add: Callable[..., object], name: str, declared: Option) -> None:
 
 
 def build_parser(with_command: bool = True) -> argparse.ArgumentParser:
-    """Return the argument parser. Without `with_command` it has no `run`, and takes a bare word as a file to open."""
+    """Return the command's argument parser.
+
+    If `with_command` is false, it has no `run` subcommand and accepts a file to open.
+    """
     parser = argparse.ArgumentParser(
         prog="fairaudit",
         usage="fairaudit [FILE] [--port PORT] [--no-browser] | fairaudit run FILE [options]",
@@ -149,7 +152,7 @@ def _parse_sequence(texts: Sequence[str]) -> dict[str, list[str]]:
 
 
 def saved_request(path: Path) -> Request:
-    """Return the request that is stored in a settings file."""
+    """Return the audit options that are stored in a settings file."""
     try:
         return Request.from_json(path.read_bytes())
     except OSError as error:

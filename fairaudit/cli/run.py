@@ -93,7 +93,7 @@ def _without_stale_options(
 
 
 def analysis_for(given: dict[str, Any], remarks: list[str]) -> tuple[Analysis, SavedAudit]:
-    """Return the analysis that the arguments ask for, and the opened audit.
+    """Return the analysis that the command-line arguments ask for, and the audit that was read from the named file.
 
     Append messages for the user to `remarks`.
     """

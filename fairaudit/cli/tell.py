@@ -38,7 +38,7 @@ def _print_how_file_was_read(analysis: Analysis) -> None:
 
 
 def _print_results(analysis: Analysis) -> None:
-    """Print the verdict, the report's first page, and the opening callout of some later sections."""
+    """Print the verdict, the report's first page, and the summary box of some later sections."""
     of_classes = (Section.GROUPS, Section.PERIODS) if analysis.conclusion().main else ()
     opening = (section_blocks(analysis, one)[:1] for one in (*of_classes, Section.CUTOFFS, Section.REPAIR))
     boxes = [block for blocks in opening for block in blocks if isinstance(block, Callout)]

@@ -56,7 +56,7 @@ def row_of_each_rank(ranks: Ints) -> Ints:
 
 
 def exact_float_type(weights: Floats | Ints, outcomes: Outcomes) -> type:
-    """Return the smallest float type in which weighted sums of these outcomes are exact."""
+    """Return the smallest float type that can hold weighted sums of these outcomes without rounding."""
     return np.float32 if outcomes.dtype == bool and weights.sum() < 2**24 and not np.any(weights % 1) else np.float64
 
 

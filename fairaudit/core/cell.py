@@ -21,13 +21,16 @@ class Census:
     person_codes: Ints | None = None  # each row's person, where a person may have several rows
 
     def head_count(self, rows: Ints) -> int:
-        """Return how many different people some distinct rows are about."""
+        """Return how many different people the given rows describe, since one person may have several rows."""
         return (
             int(self.counts[rows].sum()) if self.person_codes is None else len(sorted_unique(self.person_codes[rows]))
         )
 
     def cell_of_rows(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "Cell":
-        """Return the cell of some rows, given as a mask over all rows or as positions that may repeat."""
+        """Return the given rows as a `Cell`, the unit of disclosure control.
+
+        They may be a mask, or positions that repeat.
+        """
         if rows.dtype != bool and 32 * len(rows) < len(self.counts):
             return Cell(self, partial(np.asarray, sorted_unique(np.asarray(rows))), quantity)
         mask = np.zeros(len(self.counts), bool)
@@ -35,7 +38,10 @@ class Census:
         return Cell(self, partial(_rows_from_bits, np.packbits(mask)), quantity)
 
     def cells_by_code(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
-        """Return the cell of the `rows` that have each code. A code that no row has gives an empty cell."""
+        """Return one `Cell` for each code, holding those of the `rows` that have it.
+
+        An unused code gives an empty cell.
+        """
         cells = {
             code: Cell(self, partial(np.asarray, part), quantity)
             for code, part in positions_by_code(codes, rows).items()
@@ -43,7 +49,7 @@ class Census:
         return defaultdict(partial(self.cell_of_rows, rows[:0], quantity), cells)
 
     def cell_below_limit(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "Cell":
-        """Return the cell of the `rows` whose value is under a limit.
+        """Return a `Cell` of those `rows` whose value is under a limit, such as the people left of a histogram's bar.
 
         A chart has many such cells, so each is found lazily.
         """
@@ -52,7 +58,7 @@ class Census:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MappedCensus(Census):
-    """A census of other rows about the same people, such as a stage's, whose cells map to rows of the `main` census."""
+    """A census of a second table about the same people, such as one stage's, which maps its rows to the `main` census."""
 
     main: Census
     main_rows: Ints  # for each row, that of the same person
@@ -69,7 +75,7 @@ class MappedCensus(Census):
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """A set of rows over which a figure gives the sum or the mean of a quantity.
+    """The set of rows that a published figure sums or averages. Disclosure control checks figures by their cells.
 
     Figures of one quantity can be added and subtracted. If the quantity is None, the figure gives only the cell's size.
     """
@@ -90,13 +96,13 @@ NOBODY: About = ()
 
 
 def head_count_cells(*numbers: float) -> About:
-    """Return cells of the given sizes, for figures that only say how many people there are of some kind."""
+    """Return a `Cell` of each given size, for a figure that is only a head count and says nothing of outcomes."""
     return tuple(Census(np.array([round(number)])).cell_of_rows(np.ones(1, bool), None) for number in numbers)
 
 
 @dataclass(frozen=True, eq=False)
 class OfPeople:
-    """A result that records the people behind it, for disclosure control. They play no part in its equality or repr."""
+    """A base class for results that record which people they describe, so that they can be withheld for privacy."""
 
     about: About = field(kw_only=True, compare=False, repr=False)
 

@@ -52,7 +52,7 @@ class CodedArray:
 
 
 def narrow_codes(codes: Ints) -> Ints:
-    """Return codes in the smallest signed integer type that leaves room to double them."""
+    """Return integer codes in the smallest signed type that could still hold twice their largest value."""
     return codes.astype(np.min_scalar_type(-2 * int(codes.max(initial=0)) - 4), copy=False)
 
 

@@ -19,7 +19,7 @@ class AnswerOption:
 
 @dataclass(frozen=True)
 class Concern:
-    """A doubt that may change the answer: about the data, or about whether a context variable is a fair reason."""
+    """A question for the user that may change the result: a possible error in the data, or a suspect context variable."""
 
     column: str | None  # None where it is about rows
     reasons: tuple[Note, ...]

@@ -26,7 +26,7 @@ def is_large(rows: int) -> bool:
 
 
 def check_size(*, size: int = 0, rows: int = 0, columns: int = 0, on_disk: bool = False) -> None:
-    """Refuse a table that is known to be past a limit."""
+    """Raise an `InputError` if a table has more rows, columns or bytes than FairAudit's limits allow."""
     fewer = say("Remove columns that the audit does not need, or audit one period at a time.")
     if size > (MAX_BYTES_ON_DISK if on_disk else MAX_BYTES):
         why = say(

@@ -8,7 +8,7 @@ Item = TypeVar("Item")
 
 
 class Listing(Sequence[Item]):
-    """A result that reads as the sequence of its main items."""
+    """A result object that can also be indexed and iterated like a list of its main items, such as its findings."""
 
     @abstractmethod
     def _items(self) -> Sequence[Item]: ...

@@ -13,7 +13,7 @@ Arguments = ParamSpec("Arguments")
 
 
 class Memo:
-    """A cache of the `most` latest results of each step, keyed by their inputs. Abandoned work leaves nothing in it.
+    """A cache that keeps the latest `most` results of each named computation, keyed by its inputs.
 
     A thread that wants a step on which another is working waits for it.
     """
@@ -24,11 +24,14 @@ class Memo:
         self._locks: dict[Hashable, threading.RLock] = {}
 
     def has(self, step: Hashable) -> bool:
-        """Return whether any result of the step is cached."""
+        """Return whether the cache holds any result of the named computation."""
         return bool(self._steps.get(step))
 
     def get(self, step: Hashable, depends_on: object, compute: Callable[[], Result]) -> Result:
-        """Return the step's cached result for an equal `depends_on`, or else compute and cache a new one."""
+        """Return the named computation's cached result if its inputs, `depends_on`, are unchanged.
+
+        Otherwise compute and cache it.
+        """
         results, lock = self._steps.setdefault(step, []), self._locks.setdefault(step, threading.RLock())
         while not lock.acquire(timeout=work.REPORT_INTERVAL):
             work.report_progress("Finishing what was begun for this page", 0.5)

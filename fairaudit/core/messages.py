@@ -22,28 +22,28 @@ _LONGEST_QUOTED = 60  # letters of a value
 
 
 class Words(ABC):
-    """Anything that can be said: a message, or what fills one of its slots."""
+    """The base class of translatable text: a whole message, or a value that fills a placeholder in one."""
 
     @abstractmethod
     def render(self, voice: "Voice") -> str:
-        """Return these words as text in the given voice."""
+        """Return this message as a plain string, in the language of the given `Voice`."""
 
     def children(self) -> tuple["Words", ...]:
-        """Return the words that these words are made of."""
+        """Return the message parts that are nested directly in this one, such as the values of its placeholders."""
         return ()
 
     def with_children(self, parts: tuple["Words", ...]) -> "Words":
-        """Return a copy of these words with their parts replaced."""
+        """Return a copy of this message with its nested parts replaced by the given ones."""
         return self
 
     def walk(self) -> Iterator["Words"]:
-        """Yield these words, and then all the words nested in them, depth first."""
+        """Yield this message, and then every part nested in it, depth first."""
         yield self
         for part in self.children():
             yield from part.walk()
 
     def rewritten(self, change: "Change") -> "Words":
-        """Return a copy with `change` applied to these words, and then to all the words nested in them."""
+        """Return a copy of this message with the function `change` applied to it, and then to every part nested in it."""
         changed = change(self)
         return changed.with_children(tuple(part.rewritten(change) for part in changed.children()))
 
@@ -58,7 +58,10 @@ Slot = Words | SupportsIndex | str  # a whole number counts people or things, an
 
 @dataclass(frozen=True, eq=False)
 class Voice:
-    """A language, and the names by which its readers know the options. Calling it renders some words as text."""
+    """A renderer that turns messages into strings in one language.
+
+    It also knows the dashboard's label for each flag.
+    """
 
     locale: str = "en_GB"
     translations: gettext.NullTranslations = field(default_factory=gettext.NullTranslations)
@@ -79,13 +82,13 @@ PLAIN = Voice()  # of Python and of the command
 
 
 class Label(str):
-    """A text that the package made up, such as “under 40”. Users type it as it is, and its `words` translate it."""
+    """A string that FairAudit made up as a name, such as “under 40”, which also carries its translatable form."""
 
     _words: Words
 
     @staticmethod
     def of(words: Words) -> "Label":
-        """Return a label whose text is the English of these words."""
+        """Return a label whose string value is the English text of the given message."""
         label = Label(words)
         label._words = words
         return label
@@ -107,7 +110,7 @@ class Verbatim(Words):
 
 @dataclass(frozen=True)
 class Header(Words):
-    """The heading of a column, or the user's `label` for it."""
+    """A column's name as part of a message, with the display name that the user gave it, if any."""
 
     name: str
     label: str | None = None
@@ -118,7 +121,7 @@ class Header(Words):
 
 @dataclass(frozen=True)
 class Value(Words):
-    """A value of some cells, or the user's `label` for it. Outsiders see it only if enough people have it."""
+    """A value from the table as part of a message. It is hidden from outside readers if few people have it."""
 
     text: str
     column: str | None = None
@@ -133,13 +136,16 @@ class Compound(Label):
 
 
 def value_of(text: str, column: str | None = None) -> Words:
-    """Return the slot for a value of a column, or for a label that is made of several."""
+    """Return a column's value as a message part, so that it can be renamed or hidden.
+
+    A compound label is kept as it is.
+    """
     return text.words if isinstance(text, Compound) else Value(text, column)
 
 
 @dataclass(frozen=True)
 class Count(Words):
-    """A number of people or things.
+    """A head count or other whole number as part of a message, formatted for the reader's language.
 
     A number that reveals outcomes is instead a `Figure` of `report/text/numbers.py`.
     """
@@ -159,12 +165,15 @@ class _DateWords(Words):
 
 
 def today() -> Words:
-    """Return today's date, as words that each language writes in its own way."""
+    """Return today's date as a message part, which each language formats in its own way."""
     return _DateWords(datetime.date.today())
 
 
 def as_words(slot: Slot) -> Words:
-    """Return a slot's content as words. A bare fraction is refused, since it does not record the people behind it."""
+    """Return a placeholder's value as a message part.
+
+    A plain float is refused, as it does not record whom it describes.
+    """
     if isinstance(slot, Words):
         return slot
     return value_of(slot) if isinstance(slot, str) else Count(slot.__index__())
@@ -172,7 +181,7 @@ def as_words(slot: Slot) -> Words:
 
 @cache
 def slots_in(template: str) -> tuple[str, ...]:
-    """Return the names of a template's slots.
+    """Return the names of the placeholders in a message template.
 
     An option's slot is named by its flag, as in {--sheet}, and fills itself.
     """
@@ -181,7 +190,7 @@ def slots_in(template: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Message(Words):
-    """One entry of the catalogue, with its slots filled. `say` and `say_count` make them."""
+    """A translatable sentence: a template from the catalogue, and the values of its placeholders."""
 
     template: str
     slots: tuple[tuple[str, Words], ...] = ()
@@ -190,7 +199,7 @@ class Message(Words):
 
     @property
     def flags_mentioned(self) -> list[str]:
-        """Return the flags of the options that the message names."""
+        """Return the command-line flags, such as `--sheet`, that the message mentions."""
         return [name for name in slots_in(self.template) if name.startswith("--")]
 
     def render(self, voice: Voice) -> str:
@@ -209,12 +218,17 @@ class Message(Words):
 
 
 def say(template: str, /, **slots: Slot) -> Message:
-    """Return a message. The template must be written out in the call, so that the catalogue can collect it."""
+    """Return a translatable message.
+
+    The template must be a string literal, so that it can be collected for translation.
+    """
     return Message(template, tuple((name, as_words(slot)) for name, slot in slots.items()))
 
 
 def say_count(one: str, other: str, /, count: Count | SupportsIndex, **slots: Slot) -> Message:
-    """Return a message in the form that its slot {count} calls for. English has `one` and `other`."""
+    """Return a translatable message in the singular (`one`) or plural (`other`), whichever suits its placeholder
+    {count}.
+    """
     number = math.ceil(count.value) if isinstance(count, Count) else count.__index__()
     filled = tuple((name, as_words(slot)) for name, slot in (slots | {"count": count}).items())
     return Message(one, filled, other, abs(number))
@@ -222,7 +236,7 @@ def say_count(one: str, other: str, /, count: Count | SupportsIndex, **slots: Sl
 
 @dataclass(frozen=True)
 class _WordSequence(Words, ABC):
-    """Words that are made of a sequence of other words. They are false if the sequence is empty."""
+    """A message that consists of a sequence of other messages. It is false if the sequence is empty."""
 
     items: tuple[Words, ...]
 
@@ -275,17 +289,17 @@ def join_with_separator(sign: str, parts: Iterable[Slot]) -> Words:
 
 
 def paragraph(*sentences: Words | None) -> Words:
-    """Return whole sentences one after the other, leaving out any None."""
+    """Return several sentences joined into one paragraph, skipping any that are None."""
     return join_with_separator(" ", filter(None, sentences))
 
 
 def capitalised(words: Words) -> Words:
-    """Return words that begin with a capital. The rest stays as it is, since it may hold a column's name."""
+    """Return the message with its first letter in capitals. The rest is unchanged, as it may hold a column's name."""
     return _Capitalised((words,))
 
 
 def in_quotes(slot: Slot) -> Words:
-    """Return a slot's content between the quotation marks of the reader's language."""
+    """Return a message part enclosed in the quotation marks of the reader's language."""
     return say("“{text}”", text=slot)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 
 class Plural(NamedTuple):
-    """A sentence whose form depends on the note's value `count_slot`, which fills its slot {count}."""
+    """A note's template in singular and plural. The note's value named `count_slot` chooses between them."""
 
     count_slot: str
     one: str
@@ -436,7 +436,7 @@ class Code(Enum):
 
 @dataclass(frozen=True)
 class Note:
-    """A message for the user, as a code and the values for its slots."""
+    """A message for the user, stored as data: a `Code` for its template, and the values of its placeholders."""
 
     code: Code
     values: tuple[tuple[str, Any], ...]  # texts, numbers, tuples of them and other notes, by name

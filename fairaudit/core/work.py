@@ -105,7 +105,7 @@ def slices(length: int, size: int) -> list[slice]:
 
 @contextmanager
 def progress_step(label: str, done: int, total: int) -> Iterator[None]:
-    """Report whatever happens inside as step `done` of `total`."""
+    """Within this context, report progress as belonging to step number `done` out of `total` steps."""
     from fairaudit.core.shelf import (
         release_mapped_pages,  # not before it is needed: the command's help loads this module
     )

@@ -34,7 +34,10 @@ def _interpretation_row(workspace: Workspace, item: InterpretedValue) -> None:
 
 
 def _as_factor(workspace: Workspace, typed: str) -> str:
-    """Return a typed number in plain form. “2,080” is read as the column of amounts would write it."""
+    """Return a conversion factor that the user typed, as a plain number.
+
+    Separators are read as in the column of amounts.
+    """
     readings = read_numbers(pd.Series([typed], dtype="str"))
     (number,) = readings.values(workspace.draft.columns[workspace.draft["outcome"]].decimal or ".")
     return number_text(number) if np.isfinite(number) else typed

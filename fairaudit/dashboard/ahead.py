@@ -21,11 +21,11 @@ PAUSE_SECONDS = 0.5  # before work ahead begins, so that it slows neither the dr
 
 
 class _QuestionChanged(Exception):
-    """Raised to abandon background work, because the visitor has asked another question."""
+    """Raised to stop background work, because the visitor has changed the audit's question."""
 
 
 def precompute_in_background(workspace: Workspace, analysis: Analysis, *steps: Callable[[Analysis], object]) -> None:
-    """Work out some results in a thread, until the visitor asks another question.
+    """Compute some results in a background thread, stopping if the visitor changes the audit's question.
 
     An error is left for the page that needs the result to meet again, and to show.
     """
@@ -56,14 +56,14 @@ def _report_sections(analysis: Analysis) -> None:
 
 
 def precompute_findings(workspace: Workspace) -> None:
-    """Start on the audit of a small table while the visitor still checks the question."""
+    """Start computing a small table's findings in the background, while the visitor is still on the Question page."""
     if not (workspace.is_confirmed or is_large(len(workspace.draft.columns.table))):
         with suppress(InputError):  # running the audit says why
             precompute_in_background(workspace, workspace.draft_analysis(), Analysis.conclusion)
 
 
 def precompute_later_pages(workspace: Workspace, analysis: Analysis) -> None:
-    """Start on the scores while the visitor reads the Overview, and for a small table on the repair and the report."""
+    """Start computing the individual scores in the background, and for a small table the repair and the report too."""
     steps: list[Callable[[Analysis], object]] = (
         [Analysis.individual_scores] if analysis.offers_section(Section.PEOPLE) else []
     )
@@ -75,5 +75,5 @@ def precompute_later_pages(workspace: Workspace, analysis: Analysis) -> None:
 
 @st.cache_resource(show_spinner=False)
 def warm_up() -> None:
-    """Load the kernels while the first visitor chooses a file, if `streamlit run` started the server without them."""
+    """Load the compiled numba routines in the background, for a server that plain `streamlit run` started."""
     threading.Thread(target=load_kernels, name="warm-up", daemon=True).start()

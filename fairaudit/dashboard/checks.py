@@ -31,7 +31,7 @@ def remedy_buttons(workspace: Workspace, error: InputError) -> None:
 
 
 def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], audit: bool = False) -> None:
-    """Draw each doubt about the data, with a button for each answer and the gap that the answer would give.
+    """Draw each possible error in the data, with a button for each way to treat it and the gap that would result.
 
     With `audit`, a click also confirms the changed question, so that the open page goes on with it.
     """
@@ -46,7 +46,7 @@ def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], a
 
 
 def settled_doubts_form(workspace: Workspace) -> None:
-    """Show each likelier reading of the data that was applied without asking, with a button that undoes it."""
+    """Show each data correction that FairAudit applied on its own, with a button that undoes it."""
     for place, doubt in enumerate(workspace.draft.likelier_reading().settled_doubts):
         assert doubt.likelier is not None
         if button_beside(
@@ -57,6 +57,6 @@ def settled_doubts_form(workspace: Workspace) -> None:
 
 
 def unanswered_doubts(workspace: Workspace) -> tuple[Concern, ...]:
-    """Return the unanswered doubts about the data for the draft question, before it is confirmed."""
+    """Return the possible data errors that the user has not yet answered, for the question that is being edited."""
     asked = workspace.draft.study(), workspace.draft.names_classes, workspace.draft["seed"]
     return workspace.memo.get(check_data, asked, lambda: check_data(*asked)).doubts_to_ask

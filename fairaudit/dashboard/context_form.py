@@ -50,7 +50,7 @@ def answer_row(
     is_concern: bool = True,
     may_leave_out: bool = True,
 ) -> None:
-    """Draw what is known of one context variable, beside radio buttons for whether it is a fair reason."""
+    """Draw what is known of one context variable, beside radio buttons that accept it or doubt it as a fair reason."""
     tone = (
         Tone.CAUTION if answer == ContextAnswer.DOUBTFUL or (is_concern and answer == ContextAnswer.NONE) else Tone.NOTE
     )
@@ -61,7 +61,9 @@ def answer_row(
 
 
 def trait_buttons(workspace: Workspace, analysis: Analysis) -> None:
-    """Draw a button for each context variable named on page 1, which audits that variable as a protected trait."""
+    """Draw a button for each context variable named on the report's first page, which audits that variable as a
+    protected trait.
+    """
     for place, name in enumerate(strongest_unreviewed_context(analysis)):
         message = Text(say("Is “{column}” a trait, and no fair reason?", column=Header(name)), small=True)
         if could_be_a_trait(analysis.table_columns[name]) and button_beside(

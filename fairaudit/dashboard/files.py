@@ -50,7 +50,7 @@ def output_options(workspace: Workspace) -> Output:
 
 
 def documents_to_hand_in(workspace: Workspace) -> HandInDocuments:
-    """Return the documents to hand in. They are cached, and made again whenever an option or a note changes."""
+    """Return the report and other documents for outside readers. They are cached until an option or a note changes."""
     analysis, notes = workspace.focused_analysis(), workspace.open_audit.notes.without_empty_comments()
     key = (analysis, notes.without_empty_comments(), datetime.date.today())
     return workspace.memo.get(
@@ -59,7 +59,7 @@ def documents_to_hand_in(workspace: Workspace) -> HandInDocuments:
 
 
 def _with_usable_statutory_options(analysis: Analysis) -> Analysis:
-    """Return the analysis without the statutory tables that cannot be made yet. Their own forms say why."""
+    """Return the analysis with those legally required tables switched off whose options are still incomplete."""
     unusable = {}
     for name, nothing in STATUTORY_OPTIONS_OFF.items():
         try:
@@ -78,7 +78,7 @@ def check_statutory_options(analysis: Analysis, name: str) -> None:
 
 
 def hand_in_file(name: str, workspace: Workspace) -> bytes:
-    """Return the content of one file to hand in, or of the zip archive of them all."""
+    """Return the bytes of one document for outside readers, or of the zip archive of all of them."""
     return (
         documents_to_hand_in(workspace).zip_archive()
         if name == ARCHIVE

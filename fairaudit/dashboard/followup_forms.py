@@ -38,7 +38,9 @@ _MAX_ROWS_SHOWN = 1_000  # rows
 
 
 def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> None:
-    """Draw a button for each passage between two stages, which opens that passage as an audit of its own."""
+    """Draw a button for each stage transition between two stages, which opens that stage transition as an audit of its
+    own.
+    """
     for passage in funnel.at_fault if only_at_fault else funnel:
         what = say("its groups, people and repair") if passage.question else say("nothing to audit")
         look: dict[str, Any] = {"key": f"stage {only_at_fault} {passage.name}", "disabled": passage.question is None}

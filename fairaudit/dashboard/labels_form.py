@@ -33,7 +33,7 @@ def _label_field(workspace: Workspace, key: str, prompt: Words, hint: str) -> No
 
 
 def _outcome_fields(workspace: Workspace, study: Study) -> None:
-    """Draw a label field for each outcome value. The verb now in use is the placeholder only where it applies."""
+    """Draw a text field for naming each outcome value, such as “were hired”, with the current wording as its hint."""
     question, happened = study.question, DisplayNames(study).outcome_verb()
     if not question.favourable or question.stages:
         return
@@ -48,7 +48,7 @@ def _outcome_fields(workspace: Workspace, study: Study) -> None:
 
 
 def labels_form(workspace: Workspace, study: Study) -> None:
-    """Draw the label fields, each with its default wording.
+    """Draw the fields in which the user gives columns and values friendlier names for the report.
 
     The form starts open if no verb is known for the outcome.
     """

@@ -99,7 +99,7 @@ def _columns_before_combining(workspace: Workspace) -> Columns:
 
 
 def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Callout | None:
-    """Open an uploaded table. If it resembles the open one it inherits the options, and a callout saying so is
+    """Open an uploaded table. If it resembles the current one, it inherits the options, and a notice of that is
     returned.
 
     With `unread`, the file is not read until the user has said how to read it.
@@ -156,7 +156,7 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
 
 
 def compare_with_previous(workspace: Workspace) -> None:
-    """Stack the open file under the previous audit's table as its last period, keeping the notes on its people."""
+    """Append the current file to the previous audit's table as a new period, keeping the notes on its people."""
     earlier, new = workspace.book.previous, workspace.open_audit
     assert earlier is not None and earlier.files is not None and new.files is not None
     workspace.open(earlier)
@@ -172,7 +172,7 @@ def compare_with_previous(workspace: Workspace) -> None:
 
 
 def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) -> None:
-    """Stack or join another file. By default it is stacked if it has the table's layout and no key joins the two."""
+    """Add another file to the audit, either as more rows (stacked) or as more columns (joined on an ID)."""
     case = workspace.open_audit
     assert case.files is not None
     files = case.files.without_file(upload) if stacked is not None else case.files
@@ -191,7 +191,7 @@ def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) 
 
 
 def load_settings(workspace: Workspace, saved: Request) -> Callout:
-    """Apply the saved options that fit the open table, and return a callout on the result.
+    """Apply those options of a settings file that fit the open table, and return a message box on what was applied.
 
     The question counts as confirmed only if all of it fits.
     """

@@ -50,7 +50,9 @@ def _clickable_grid(workspace: Workspace, names: DisplayNames, findings: Finding
 
 
 def _with_a_picture_first(analysis: Analysis, blocks: list[Block]) -> list[Block]:
-    """Return page 1's blocks with a chart before the first result: the first finding's, or the page's own."""
+    """Return the Overview's display blocks with a chart moved to the top: the first finding's, or else the page's own
+    chart.
+    """
     findings, own = analysis.findings(), next((block for block in blocks if isinstance(block, Chart)), None)
     if findings and (own is None or own.people_by_mark):  # the grid stays where it is
         pictures = with_user_labels(

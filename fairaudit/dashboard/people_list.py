@@ -35,7 +35,7 @@ _ROWS_IN_SIGHT = 5  # of each list, so that the page stays within three screens
 
 @dataclass(frozen=True, eq=False)
 class _Comparators:
-    """The people with whom one person is compared under one score, and a sentence on how they fared."""
+    """The people with whom one person was compared for one of the scores, and a sentence on how those people fared."""
 
     sentence: Words
     frame: pd.DataFrame  # the person, then those they were compared with
@@ -51,7 +51,7 @@ def _differing_variables(study: Study, person: int, entries: Ints) -> np.ndarray
 
 
 def _comparators(study: Study, person: int, weights: Floats, distances: Floats | None) -> _Comparators:
-    """Return the rows that have any weight in a person's comparison, the heaviest and nearest first."""
+    """Return the rows that one person is compared with, sorted by descending weight and then by ascending distance."""
     entries = np.flatnonzero(weights)
     _, first, row = np.unique(study.positions[entries], return_index=True, return_inverse=True)
     share, rows = np.bincount(row, weights[entries]), entries[first]
@@ -88,7 +88,7 @@ def _figures_about_entries(study: Study, entries: Ints) -> FigureFormatter:
 
 
 def _amount_in_words(study: Study, of: FigureFormatter, value: float) -> Words:
-    """Return an amount in words, saying that it is scaled to full time if it is."""
+    """Return a phrase for an amount of pay, which adds “at full time” if the amount was scaled by hours."""
     if study.question.per is None:
         return of.amount(value)
     return say("{amount} when scaled to full time", amount=of.amount(value))
@@ -116,7 +116,7 @@ def _has_exact_match(study: Study, person: int) -> bool:
 
 
 def _comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
-    """Return the people with whom one protected person is compared, by the title of each score's list."""
+    """Return the comparison people of one protected person, as a dictionary with a list for each kind of score."""
     study = analysis.study
     matched = comparison_weights(
         study.bin_matrix(), study.protected, study.design.weights, person, analysis.individual_scores().sampled_orders

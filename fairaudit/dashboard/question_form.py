@@ -107,7 +107,7 @@ def _warn_of_absent_columns(workspace: Workspace, absent: Mapping[str, Sequence[
 
 
 def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
-    """Draw the question's controls and return its study. Rarely needed controls go into the container `folded`.
+    """Draw the controls that define the audit's question, and return the `Study` prepared for it.
 
     An `InputError` says what is still missing or wrong, and every choice is kept.
     """
@@ -136,7 +136,7 @@ def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
 
 
 def _per_column_option_slot(workspace: Workspace, name: str, offered: Sequence[str]) -> WidgetSlot:
-    """Return the widget slot that chooses for which columns a per-column option has values."""
+    """Return the widget binding that chooses which columns have a value for an option that is set column by column."""
     chosen = [column for column in workspace.draft[name] if column in offered]
     return make_slot(workspace, name, chosen, partial(workspace.draft.choose_columns, name, offered=offered))
 

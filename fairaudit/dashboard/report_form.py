@@ -92,7 +92,10 @@ TO_KEEP: list[DownloadOffer] = [
 
 
 def _file_name(workspace: Workspace, name: str) -> str:
-    """Return a download's file name, prefixed if it is for counsel only, so that the two copies cannot be confused."""
+    """Return a download's file name.
+
+    A confidential copy for lawyers gets a prefix, so it is not confused with the public one.
+    """
     return f"counsel-only-{name}" if workspace.draft["for_counsel"] and name in (ARCHIVE, *FILES) else name
 
 
@@ -118,7 +121,9 @@ def choose_readers(workspace: Workspace) -> None:
 
 
 def withholding_notice(made: HandInDocuments, full_analysis: Analysis) -> Block:
-    """Return a block on what is withheld from the chosen readers, and on how that changes the findings."""
+    """Return a notice that says which figures are hidden from the chosen readers for privacy, and how the findings
+    differ.
+    """
     asked = full_analysis.request.output_options
     if asked.for_counsel:
         return Callout(
@@ -179,7 +184,7 @@ def report_options_form(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def show_unused_notes(workspace: Workspace, analysis: Analysis) -> None:
-    """Show the auditor's notes that stay out of the report, as their group is not flagged or their question changed."""
+    """Show the auditor's notes that the report omits, because their group is no longer flagged or the question changed."""
     notes = workspace.open_audit.notes.without_empty_comments()
     placed = {(one.place, one.label) for one in placed_notes(analysis, notes)}
     lines = [
@@ -251,7 +256,7 @@ def local_law_form(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def owbpa_form(workspace: Workspace, analysis: Analysis) -> None:
-    """Draw the download of the job titles and ages that go with a layoff's waivers.
+    """Draw the download of the list of job titles and ages that US law (OWBPA) requires with a layoff's waivers.
 
     The zip archive never has this list.
     """

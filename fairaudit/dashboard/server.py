@@ -38,7 +38,7 @@ def _announce_address(token: str, name: str, browser: bool) -> None:
 
 
 def _prepare_kernels() -> None:
-    """Load the kernels before any page is served, so that no visitor waits. Say so if they must be compiled."""
+    """Load the compiled numba routines before serving any page, and tell the user if they must first be compiled."""
     announce = cache(print)  # each delay once
 
     def tell_of_delays(_label: str, _fraction: float) -> None:
@@ -50,7 +50,7 @@ def _prepare_kernels() -> None:
 
 
 def serve(port: int | None, browser: bool, file: Path | None = None) -> None:
-    """Streamlit reads the privacy settings from the .streamlit folder beside app.py."""
+    """Start the Streamlit server for the dashboard, with the privacy settings from the .streamlit folder beside app.py."""
     _prepare_kernels()
     options = [] if port is None else [f"--server.port={port}"]
     if file is not None:

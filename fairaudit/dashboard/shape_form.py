@@ -37,7 +37,7 @@ _MOST_CATEGORIES, _EVERYWHERE = 20, "(everywhere)"
 
 
 def shape_of(workspace: Workspace) -> Shape:
-    """Return the table shape that the user chose, or else the shape that was inferred from the table."""
+    """Return what the table's rows are (people, totals, means and so on): as the user chose, or else as detected."""
     draft = workspace.draft
     return shape_told_by({name: draft[name] for name in ("shape", "within", "versions_of")}) or Shape.PEOPLE
 
@@ -103,7 +103,9 @@ def _population_share_fields(workspace: Workspace, trait: str, unit: str | None)
 
 
 def population_form(workspace: Workspace) -> None:
-    """Draw the controls for a comparison with a population: the trait, the unit, the shares and their source."""
+    """Draw the controls for comparing selected people with an outside population: the trait, the shares and their
+    source.
+    """
     draft, unit = workspace.draft, None
     left, middle, right = st.columns(3)
     with left:
@@ -137,14 +139,14 @@ def population_form(workspace: Workspace) -> None:
 
 
 def _choose_shape(workspace: Workspace, shape: Shape) -> None:
-    """Store a table shape, and drop the options that the old shape implied, even if a saved audit spelt them out."""
+    """Store the user's choice of what the table's rows are, and drop the options that only the old choice needed."""
     for name in workspace.draft.options_implied_by_reshaping:
         workspace.draft.choices.options.pop(name, None)
     workspace.draft.choose("shape", shape)
 
 
 def shape_form(workspace: Workspace) -> Shape:
-    """Draw the controls for the table's shape and for the columns that the shape needs, and return the shape."""
+    """Draw the controls for what the table's rows are (people, totals, means and so on), and return the choice."""
     written, shape = workspace.written, shape_of(workspace)
     assert written is not None
     left, middle, _ = st.columns(3)

@@ -62,7 +62,7 @@ def _page(name: str) -> st.Page:
 
 
 def _update_menu(workspace: Workspace) -> None:
-    """Rerun the page if the menu should list other pages, since the menu is drawn before the workspace is known."""
+    """Rerun the script if the menu lists the wrong pages. It is drawn before the visitor's audit is known."""
     if (pages := workspace.view.get("pages", _DEFAULT_PAGES)) != st.session_state.get("pages", _DEFAULT_PAGES):
         st.session_state["pages"] = pages
         st.rerun()
@@ -96,7 +96,7 @@ def page_link(name: str, label: str) -> None:
 
 
 def link_to_next_page(analysis: Analysis, name: str, label: str) -> None:
-    """Draw a link to a later page, or to the Report page if the table's shape does not support that page."""
+    """Draw a link to a later page, or to the Report page if that page does not apply to this kind of table."""
     if analysis.offers_section(_SECTIONS[name]):
         page_link(name, label)
     else:

@@ -82,7 +82,9 @@ def data_grid(frame: pd.DataFrame, most_rows: int = 10) -> None:
 def table_rows(
     columns: Columns, positions: Ints, lead: pd.DataFrame | None = None, first: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """Return some rows of the table, after the columns of `lead` or else their row numbers. Numbers sort as numbers."""
+    """Return some rows of the table as a data frame for display, preceded by the columns of `lead` or by their row
+    numbers.
+    """
     if lead is None:
         lead = pd.DataFrame({"row": columns.dataset.row_numbers[positions]})
     cells = {}

@@ -33,7 +33,7 @@ def show_scene(analysis: Analysis, scene: Scene, is_projected: bool = False) -> 
 
 
 def story(workspace: Workspace, analysis: Analysis) -> None:
-    """Draw the current step, with buttons that the arrow keys press too. Another comparison starts at step 1."""
+    """Draw the story's current step, with Back and Next buttons. A change of comparison returns it to step 1."""
     steps, story_key = steps_for(analysis), (workspace.edition, analysis.focused_result().comparison)
     last_story_key, place = workspace.view.get("story", (story_key, 0))
     place = min(place, len(steps) - 1) if last_story_key == story_key else 0

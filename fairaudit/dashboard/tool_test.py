@@ -32,7 +32,7 @@ def parse_typed_traits(text: str) -> dict[str, list[str]]:
 
 
 def _versions_table(workspace: Workspace) -> pd.DataFrame:
-    """Return the table of each case's versions.
+    """Return a table of test cases for a screening tool, with one version of each case for every combination of traits.
 
     A trait that the uploaded names already signal is not varied separately.
     """
@@ -52,7 +52,7 @@ def _table_uploader(workspace: Workspace, label: str, name: str) -> None:
 
 
 def tool_test_form(workspace: Workspace) -> None:
-    """Draw the uploaders of cases and names, the traits to vary, a preview of the versions, and their download."""
+    """Draw the form that makes test cases for a screening tool, in which only the traits differ between versions."""
     with st.expander("Or test a screening tool", expanded=_CASES in workspace.view), showing_input_errors(workspace):
         steps = say(
             "Upload some cases, and download each in versions that differ only in a trait or a name. Run those through "

@@ -11,7 +11,7 @@ from fairaudit.engine.workspace import Workspace
 
 @dataclass(frozen=True)
 class RetentionLimits:
-    """The limits on audits that no browser has open. Past a limit, those left longest ago go first."""
+    """How long, and how many, audits are kept in memory after their tabs close. The oldest are discarded first."""
 
     audit_hours: float = field(default_factory=lambda: float(os.environ.get("FAIRAUDIT_KEEP_HOURS", "24")))
     max_audits: int = 50
@@ -23,7 +23,7 @@ class RetentionLimits:
 
 @dataclass(eq=False)
 class _VaultEntry:
-    """One workspace in the vault, with its browser sessions and the time at which it was last seen."""
+    """One visitor's workspace on the server, with its browser sessions and the time at which it was last seen."""
 
     workspace: Workspace
     last_seen: float

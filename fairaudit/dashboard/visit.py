@@ -96,7 +96,10 @@ def _token_from_browser() -> tuple[str, bool]:
 
 
 def visitors_workspace() -> Workspace:
-    """Return this tab's workspace. The session holds only the token, so whatever the vault discards is freed."""
+    """Return the workspace of this browser tab.
+
+    The session stores only a token, so a discarded workspace is really freed.
+    """
     _start_sweeping()
     context, state, in_browser = get_script_run_ctx(), st.session_state, bool(st.context.url)
     session = context.session_id if context else ""

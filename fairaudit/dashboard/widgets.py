@@ -29,7 +29,7 @@ _DOWNLOAD_DELAY_SECONDS = 0.7  # a field reports its text when it is left, which
 
 @dataclass(frozen=True)
 class WidgetSlot:
-    """A widget's key, the value that it shows, and the function that stores a change.
+    """The binding of a widget to a stored value: its key, the value to show, and the function that stores a change.
 
     Drawing the widget stores nothing.
     """
@@ -39,28 +39,28 @@ class WidgetSlot:
     store: Callable[[Any], None]  # outlives the page, so it must hold no table or result
 
     def with_displayed_value(self, value: Any, meaning: Callable[[Any], Any] = lambda shown: shown) -> "WidgetSlot":
-        """Return a slot that shows `value` instead, and stores what `meaning` makes of the user's input."""
+        """Return a binding that shows `value` instead, and passes the user's input through `meaning` before storing it."""
         store = self.store
         return WidgetSlot(self.key, value, lambda shown: store(meaning(shown)))
 
 
 def make_slot(workspace: Workspace, name: str, value: Any, store: Callable[[Any], None]) -> WidgetSlot:
-    """Return a widget slot whose key is unique to the open audit."""
+    """Return a widget binding whose key is unique to the open audit."""
     return WidgetSlot(f"{workspace.edition}/{name}", value, store)
 
 
 def option_slot(workspace: Workspace, name: str) -> WidgetSlot:
-    """Return the widget slot that shows and stores one of the audit's options."""
+    """Return the widget binding that shows and stores one of the audit's options."""
     return make_slot(workspace, name, workspace.draft[name], partial(workspace.draft.choose, name))
 
 
 def column_option_slot(workspace: Workspace, name: str, column: str, shown: Any) -> WidgetSlot:
-    """Return the widget slot for one column's value of a per-column option."""
+    """Return the widget binding for one column's value of an option that is set column by column."""
     return make_slot(workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for_column, name, column))
 
 
 def display_setting_slot(workspace: Workspace, name: str, default: Any = None) -> WidgetSlot:
-    """Return the widget slot for a display setting, which changes what a page shows but no result."""
+    """Return the widget binding for a display setting, which changes what a page shows but no result."""
     return make_slot(
         workspace, f"view/{name}", workspace.view.get(name, default), partial(workspace.view.__setitem__, name)
     )

@@ -55,7 +55,7 @@ _SIMILAR_REPAIR_RATIO = 0.75  # of two repairs, the smaller over the larger
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """One audit under one request, whose results are each computed when first asked for.
+    """One audit with all its options. Each result is computed when it is first asked for, and then cached.
 
     The detailed results are for the comparison in `focus`: by default the named comparison, or else the first
     finding's.
@@ -87,7 +87,9 @@ class Analysis:
         )
 
     def with_options(self, **options: Any) -> "Analysis":
-        """Return an analysis of the same study with other settings, repair options or output options."""
+        """Return an analysis of the same table and question, with other statistical settings, repair options or output
+        options.
+        """
         request, own = Request.of(self.request.values() | options), self.comparisons
         if request.settings.seed == self.settings.seed:
             return replace(self, request=request)
@@ -99,7 +101,7 @@ class Analysis:
         )
 
     def focused_on(self, comparison: Comparison | None) -> "Analysis":
-        """Return the same audit with another comparison in focus, or with the default one for None."""
+        """Return the same audit with its detailed results about another comparison, or about the default one for None."""
         focus = comparison and comparison.comparison
         if focus == self.focus:
             return self
@@ -107,7 +109,10 @@ class Analysis:
 
     @memoised
     def against_largest_category(self) -> "Analysis":
-        """Return the audit of everybody else against the largest category if no class is named, and else this audit."""
+        """Return this audit if the user named a class.
+
+        Otherwise return one that compares everybody else with the largest category.
+        """
         if self.comparisons.names_classes or self.focus or not self.request.question.has_individual_outcomes:
             return self
         study = self.comparisons.study
@@ -125,11 +130,14 @@ class Analysis:
         return self.request.settings
 
     def offers_section(self, section: Section) -> bool:
-        """Return whether a section of the report applies to this shape of table."""
+        """Return whether a section of the report applies to this kind of table.
+
+        A table of totals has no People section, say.
+        """
         return section in self.request.offered_sections
 
     def check_section_offered(self, section: Section) -> None:
-        """Raise an `InputError` if a section of the report does not apply to this shape of table."""
+        """Raise an `InputError` if a section of the report does not apply to this kind of table."""
         if not self.offers_section(section):
             raise InputError(
                 say(
@@ -153,7 +161,8 @@ class Analysis:
         return replace(self.followup_options(), period=None, period_unit=None, period_order=())
 
     def _study_with_answers(self, results: MethodResults) -> Study:
-        """Return the results' study with the user's labels and answers.
+        """Return the results' `Study` with the user's display names, and with the context variables that they accept or
+        doubt.
 
         Other traits that are held fixed count as accepted.
         """
@@ -167,7 +176,9 @@ class Analysis:
 
     @property
     def audited_study(self) -> Study:
-        """The study of the question as it was asked, with the user's labels and answers about the context."""
+        """The `Study` of the whole question, with the user's display names and their judgements of the context
+        variables.
+        """
         return self._study_with_answers(self.comparisons.as_asked)
 
     def findings(self, without: Sequence[str] = ()) -> Findings:
@@ -177,7 +188,9 @@ class Analysis:
         )
 
     def data_check(self) -> DataCheck:
-        """Return the result of checking the data: the doubts to ask about, and notes on those that do not matter."""
+        """Return the result of checking the data: possible errors to ask the user about, and notes on those too small
+        to matter.
+        """
         return self.comparisons.data_check().without_labelled_doubts(self.audited_study)
 
     def open_data_doubts(self) -> tuple[Concern, ...]:
@@ -193,7 +206,9 @@ class Analysis:
         )
 
     def variables_in_doubt(self) -> tuple[str, ...]:
-        """Return the context variables that are doubtful or unanswered, starting with those that move a gap most."""
+        """Return the context variables that the user doubts or has yet to judge, starting with those that move a gap
+        most.
+        """
         traits = (
             self.comparisons.results_by_trait()
             if self.request.question.context and self.request.question.has_individual_outcomes
@@ -245,18 +260,18 @@ class Analysis:
 
     @memoised
     def focused_result(self) -> Result:
-        """Return the tested result of the comparison in focus."""
+        """Return the tested result of the comparison that the detailed pages are about."""
         return self.comparisons.result(self.focus, self.settings, self._period_options())
 
     @property
     @memoised
     def method_results(self) -> MethodResults:
-        """The detailed methods, run on the people of the comparison in focus."""
+        """The results of the detailed methods (groups, scores and so on) for the comparison that the pages are about."""
         return self.comparisons.method_results_for(self.focus, self.settings, self._period_options())
 
     @property
     def study(self) -> Study:
-        """The study of the two classes in focus, with the user's labels and answers about the context."""
+        """The `Study` of the two classes that the detailed pages compare, with the user's display names and judgements."""
         return self._study_with_answers(self.method_results)
 
     @property
@@ -322,7 +337,8 @@ class Analysis:
         return replace(found, without_each=found.without_each | same)
 
     def groups(self, compare: CompareWith = CompareWith.LIKE_FOR_LIKE) -> FlaggedGroups:
-        """Return the subgroups that fared worse under one kind of comparison.
+        """Return the subgroups that fared worse than the people named by `compare`: comparable people, everyone or all
+        others.
 
         If none is found like for like, the search is repeated without the variables in doubt. The two other kinds have
         no reference class, so they cover all the categories of an audited trait.
@@ -345,7 +361,7 @@ class Analysis:
 
     @memoised
     def flagged_groups(self) -> FlaggedGroups:
-        """Return the subgroups that fared worse like for like, given the whole context.
+        """Return the subgroups that fared worse than comparable people, controlling for all the context variables.
 
         For an amount, a subgroup whose gap is also a finding gets that finding's interval.
         """
@@ -359,12 +375,14 @@ class Analysis:
         )
 
     def group_searches(self) -> tuple[FlaggedGroups, ...]:
-        """Return the subgroup searches: like for like first, then each other kind of comparison that was asked for."""
+        """Return the searches for subgroups: first against comparable people, then against any other group that was
+        asked for.
+        """
         return tuple(map(self.groups, dict.fromkeys([CompareWith.LIKE_FOR_LIKE, *self.request.output_options.compare])))
 
     def at_stage(self, stage: str) -> "Analysis":
-        """Return the analysis of the same comparison at the passage to one stage, or this one if there is only one
-        passage.
+        """Return the analysis of the same comparison for the step that leads to one stage, or this one if there is only
+        one step.
         """
         found = self.findings().result(replace(self.focused_result().comparison, stage=stage))
         return self.focused_on(found) if found else self
@@ -423,17 +441,18 @@ class Analysis:
     # The repair: of all the findings, or of the comparison in focus
 
     def unsound_variables(self) -> tuple[str, ...]:
-        """Return the context variables that the user doubts, or that seem recorded after the decision and are not
-        accepted.
+        """Return the context variables that a repair must not rely on: those the user doubts, or that seem recorded too
+        late.
         """
         question, concerns = self.request.question, self.comparisons.context_concerns()
         later = {one.column for one in concerns if one.is_recorded_later} - set(question.accepted)
         return tuple(name for name in question.context or () if name in {*question.doubtful, *later})
 
     def repairs(self, plan: RepairPlan | None = None, also_without: Sequence[str] = ()) -> Repairs:
-        """Return the repairs available under a plan's context.
+        """Return the object that makes and reviews repairs, using the context variables that suit the given plan.
 
-        The paper's worst-first repair uses the whole context. Every other repair leaves out the unsound variables.
+        The paper's worst-first repair uses all the context variables. Every other repair leaves out the unsound
+        variables.
         """
         unsound = () if (plan or self.request.plan).is_worst_first else (*self.unsound_variables(), *also_without)
         given = (unsound, self.settings, self._period_options(), self.focus)
@@ -449,7 +468,9 @@ class Analysis:
         return [name for name in asked if name and name not in self.unsound_variables()]
 
     def repair_without_doubts(self) -> tuple[tuple[str, ...], Repaired] | None:
-        """Return the unanswered context variables and the repair without them, if that repair differs by much."""
+        """Return the context variables that the user has yet to judge, with the repair made without them, if it differs
+        by much.
+        """
         if not (names := self.unanswered_in_repair()):
             return None
         ours, other = self.repair(), self.repairs(None, names).repair(self.request.plan)
@@ -461,12 +482,15 @@ class Analysis:
         return self.repairs(plan).repair(plan or self.request.plan)
 
     def review_repair(self, plan: RepairPlan | None = None, groups: bool = True) -> Review:
-        """Return the before-and-after review of the repair under `plan`. Searching again for `groups` takes long."""
+        """Return the audit's figures before and after a repair.
+
+        With `groups`, the slow search for subgroups is repeated too.
+        """
         return self.repairs(plan).review(plan or self.request.plan, groups)
 
 
 def analysis_of_proposal(proposal: Proposal, earlier: Analysis | None = None) -> Analysis:
-    """Return the audit that a proposal asks for, reusing whatever an `earlier` analysis computed for the same study."""
+    """Return the analysis for a set of options and defaults, reusing the results of an `earlier` one of the same study."""
     study = proposal.study()
     request, proposed = proposal.request(study), proposal.notes_on_defaults()
     request.plan.check_suits_question(request.question)

@@ -162,7 +162,7 @@ def _parse_audit(contents: Mapping[str, bytes], stored: dict[str, Any]) -> Saved
 
 
 def _from_version_1(index: dict[str, Any]) -> dict[str, Any]:
-    """Convert the index of a version 1 file, which held one audit with the notes of one stage, to an audit entry."""
+    """Convert the index of a saved audit in format version 1 to the current format's record of one audit."""
     files = [entry | {"member": _zip_member_name(place, entry["name"])} for place, entry in enumerate(index["files"])]
     notes = {"comments": {index["options"].get("stage") or "": index["notes"]}, "people": index["notes"]["people"]}
     return index | {"files": files, "notes": notes}

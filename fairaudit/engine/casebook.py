@@ -17,7 +17,7 @@ from fairaudit.tables.dataset import Dataset
 
 @dataclass(eq=False)
 class OpenAudit:
-    """One audit that a user has open: its tables (for all periods), its choices and its notes (on all stages)."""
+    """One audit that a user has open: its files, the options that they chose, and their notes."""
 
     name: str = ""
     origin: InputFiles | Dataset | None = None  # a table that FairAudit made has no file
@@ -49,7 +49,7 @@ class OpenAudit:
         )
 
     def mark_untouched(self) -> None:
-        """Record the current state as holding no work, since the same upload or sample would recreate it."""
+        """Record that the user has changed nothing yet, so that this audit may be discarded without losing work."""
         self._untouched_state = self._state()
 
     @property
@@ -73,7 +73,7 @@ class OpenAudit:
 
 @dataclass(eq=False)
 class OpenAudits:
-    """The audits that one user has open. An audit with work in it is removed only at the user's request."""
+    """The audits that one user has open. One with choices or notes in it is removed only at the user's request."""
 
     cases: list[OpenAudit] = field(default_factory=lambda: [OpenAudit()])  # the one that is open comes last
 
@@ -110,5 +110,5 @@ class OpenAudits:
             )
 
     def forget(self, case: OpenAudit) -> None:
-        """Remove an audit at the user's request, together with any table that was kept only as a way back."""
+        """Remove an audit at the user's request, together with any unedited audit that was kept only for going back to."""
         self.cases = [one for one in self.cases if one is not case and one.has_unsaved_work] or [OpenAudit()]

@@ -51,15 +51,13 @@ class PlannedComparisons:
 
 
 class Comparisons:
-    """All the comparisons that one question calls for, and their results. Naming classes only shortens the list.
+    """All the comparisons between categories that an audit's question calls for, and their results.
 
-    No figure here depends on the user's answers about the context.
+    No figure here depends on the user's answers about the context variables.
     """
 
     def __init__(self, study: Study, seed: int, names_classes: bool, earlier: Sequence[Baseline] = ()) -> None:
-        """Set up the comparisons, sharing the models that ignore outcomes with any `earlier` baseline of the same
-        people.
-        """
+        """Set up the comparisons. The propensity models of an `earlier` audit of the same people are reused, if given."""
         self.study, self.seed, self.names_classes, self._earlier = study, seed, names_classes, earlier
         self.as_asked, self.memo = MethodResults(Baseline(study, seed, *earlier)), Memo(MAX_STAGES)
 
@@ -68,7 +66,9 @@ class Comparisons:
 
     @memoised
     def named_trait_results(self) -> MethodResults:
-        """Return the results for the whole trait to which the user's named classes belong."""
+        """Return the results for the trait, such as race, to which the protected and reference classes that the user
+        named belong.
+        """
         return self._results(study_of_named_classes(self.study))
 
     def named_pair(self) -> CategoryPair:
@@ -96,8 +96,8 @@ class Comparisons:
         return found, untested
 
     def results_by_trait(self) -> list[MethodResults]:
-        """Return the results for the named classes, if any, and for each other trait with the remaining traits held
-        fixed.
+        """Return one set of results for each audited trait, controlling for the others, and one for any classes that
+        the user named.
         """
         return [self.as_asked, *self._traits()[0]] if self.names_classes else self._traits()[0]
 
@@ -111,7 +111,8 @@ class Comparisons:
         return (trait.study.population for trait in self.results_by_trait())
 
     def context_concerns(self) -> list[Concern]:
-        """Return a concern for each context variable that raises one.
+        """Return the concerns about context variables, such as one that may be a proxy for a trait or recorded after
+        the decision.
 
         Among several gaps, each says which it is about.
         """
@@ -185,7 +186,7 @@ class Comparisons:
 
     @memoised
     def unit_and_period_lookup(self, followups: Followups) -> UnitPeriodLookup:
-        """Return the unit column and the periods within which gaps are tested.
+        """Return the object that tells each row's organisational unit and period, within which gaps are also tested.
 
         With periods, a unit is guessed if none is named.
         """
@@ -198,7 +199,9 @@ class Comparisons:
 
     @memoised
     def findings(self, settings: Settings, followups: Followups) -> Findings:
-        """Return the gaps that are established when all the tests share one α."""
+        """Return the gaps that are significant after adjusting for all the audit's tests, at a family-wise error rate
+        of α.
+        """
         listed = self.planned_comparisons()
         return search_for_findings(listed.pairs, listed.untested, settings, self.unit_and_period_lookup(followups))
 
@@ -215,7 +218,9 @@ class Comparisons:
     def method_results_for(
         self, comparison: Comparison | None, settings: Settings, followups: Followups
     ) -> MethodResults:
-        """Return the detailed methods for one comparison, or for the default comparison if None is given."""
+        """Return the results of the detailed methods (groups, scores and so on) for one comparison, or the default one
+        for None.
+        """
         question = self.study.question
         if not question.has_individual_outcomes:
             return self.as_asked
@@ -229,7 +234,9 @@ class Comparisons:
         return self.method_results_of_result(self.result(comparison, settings, followups), followups)
 
     def method_results_of_result(self, result: Result, followups: Followups) -> MethodResults:
-        """Return the detailed methods for a result: a study of its people alone, on the models that gave the result."""
+        """Return the results of the detailed methods for just the people of one tested result, reusing the models
+        behind it.
+        """
         return self.memo.get("opened", (result.comparison, followups), lambda: self._build_results(result, followups))
 
     def _build_results(self, result: Result, followups: Followups) -> MethodResults:
@@ -246,7 +253,9 @@ class Comparisons:
         return MethodResults(SubsetBaseline(study, pair.baseline, (pair.members, pair.reference_category)))
 
     def matching_result(self, result: Result, followups: Followups) -> Result | None:
-        """Return this audit's uncorrected result for a comparison that comes from another audit of the same people."""
+        """Return this audit's result, unadjusted for multiplicity, for a comparison taken from another audit of the
+        same people.
+        """
         pairs = [pair for listed in self.planned_comparisons().pairs for pair in (listed, listed.reversed())]
         pair = next((pair for pair in pairs if pair.comparison == result.in_whole_table()), None)
         asked = result.pair.question

@@ -84,8 +84,8 @@ class Conclusion:
 
     @property
     def conventional_gap(self) -> float | None:
-        """The least-squares estimate of the main gap in an amount, if it is over a standard error and a fifth from
-        ours.
+        """The ordinary least-squares estimate of the main pay gap, or None unless it differs markedly from FairAudit's
+        own.
         """
         if self.detail is None or self.detail.overview.gap.measure.is_rate or not self.detail.study.context:
             return None
@@ -107,12 +107,14 @@ def main_result(findings: Findings) -> Result | None:
 
 
 def from_disadvantaged_side(findings: Findings, result: Result, gap: float) -> Result:
-    """Return the result, or the reversed comparison's result if `gap` is in favour of the result's own category."""
+    """Return the result from the point of view of the side that is behind, swapping its two categories if need be."""
     return (result.gap.measure.sign * gap > 0 and findings.result(result.reversed())) or result
 
 
 def _in_reported_direction(findings: Findings, result: Result) -> Result:
-    """Return the result from the disadvantaged side, unless its reference class cannot be reported as harmed."""
+    """Return the result from the point of view of the side that is behind, unless that side cannot be reported as
+    harmed.
+    """
     return from_disadvantaged_side(findings, result, result.gap.estimate) if result.pair.is_two_sided else result
 
 
@@ -126,7 +128,7 @@ def _singles_out_category(finding: Result, result: Result) -> bool:
 
 
 def overall_gaps_by_finding(findings: Findings) -> dict[Result, Result]:
-    """Return, for each narrower finding, the result in the whole table whose gap that finding accounts for."""
+    """Map each finding about a subgroup to the whole-table result whose gap that subgroup accounts for."""
     found = {}
     for result in (_in_reported_direction(findings, one) for one in findings.whole_table_results):
         own = [one for one in findings if _singles_out_category(one, result)]
@@ -147,7 +149,7 @@ def _gaps_that_may_be_chance(findings: Findings) -> list[Result]:
 def _changes_without_doubted_context(
     findings: Findings, sound: Findings, in_doubt: Sequence[str], main: Result | None
 ) -> list[Result]:
-    """Return the findings that appear, vanish or change size without the variables in doubt, or the main result."""
+    """Return the findings that appear, vanish or change size when the doubted context variables are dropped."""
 
     def moves(one: Result | None, other: Result | None) -> bool:
         return one is None or other is None or not abs(one.gap.estimate - other.gap.estimate) <= one.gap.standard_error
@@ -161,7 +163,7 @@ def _changes_without_doubted_context(
 
 
 def is_mostly_explained(gap: Gap) -> bool:
-    """Return whether the context explains over half of an adverse raw gap, at both ends of the interval."""
+    """Return whether the context variables explain over half of an adverse raw gap, at both ends of the interval."""
     raw, *ends = (gap.measure.sign * figure for figure in (gap.raw, gap.low, gap.high))
     return raw < 0 and min(ends) > raw / 2
 
@@ -193,9 +195,10 @@ def conclude(
     rates: Sequence[Rate],
     detail: MainComparisonDetail | None,
 ) -> Conclusion:
-    """Return the conclusion of an audit. `sound` has the findings without the variables `in_doubt`.
+    """Return an audit's verdict and findings.
 
-    The verdict is clear only if a gap is ruled out for every trait, no raw gap exceeds chance, and no question is open.
+    `sound` has the findings that remain without the doubted context variables. The verdict is clear only if a gap is
+    ruled out for every trait, no raw gap exceeds chance, and no question is open.
     """
     main, results = main_result(findings), findings.whole_table_results
     without_doubts = _changes_without_doubted_context(findings, sound, in_doubt, main) if in_doubt else []

@@ -26,7 +26,9 @@ _MAX_SEARCH_STEPS = 2_000  # of the search for one figure
 
 
 def _coefficients(cell: Cell) -> Ints:
-    """Return the coefficient of each of a cell's rows in its equation, modulo the prime."""
+    """Return the coefficient of each of a cell's rows in the linear equation that its published figure gives, modulo a
+    prime.
+    """
     if cell.row_weights is None:
         return np.ones(1, np.int64)
     distinct, places = np.unique(cell.row_weights, return_inverse=True)
@@ -58,7 +60,7 @@ class _PeoplePartition:
         return cell.rows() if self._persons is None else self._persons[cell.rows()]
 
     def equation(self, cell: Cell) -> Ints:
-        """Return each atom's coefficient in a cell's sum.
+        """Return the coefficient of each set of the partition in the linear equation that a cell's published sum gives.
 
         A person's coefficient is the number of their rows in the cell, as pay hardly changes from row to row.
         """
@@ -69,14 +71,15 @@ class _PeoplePartition:
 
 
 def _eliminate_column(rows: Ints, by: Ints, column: int) -> Ints:
-    """Return the rows minus the multiple of the row `by` that makes one column 0, modulo the prime."""
+    """Do one step of Gaussian elimination modulo a prime: subtract multiples of the row `by` to make one column zero."""
     factors = rows[..., column, None] * pow(int(by[column]), -1, _PRIME) % _PRIME
     left = rows - factors * by
     return left - left // _PRIME * _PRIME  # several times quicker than %
 
 
 def _has_small_support(vector: Ints, basis: Ints, sizes: Ints, most: int, steps: Iterator[int]) -> bool:
-    """Whether `vector`, plus some mix of the `basis`, is non-zero on at most `most` people. Branch and bound.
+    """Return whether `vector` plus some linear combination of the `basis` involves at most `most` people, by branch and
+    bound.
 
     The basis is in reduced echelon form with the `vector` 0 at its pivots, and its last column has each pivot's size.
     To use a row costs its pivot's people, who are at most `most`. Each atom of the vector is either paid for, or
@@ -109,7 +112,7 @@ def _has_small_support(vector: Ints, basis: Ints, sizes: Ints, most: int, steps:
 
 @dataclass(frozen=True)
 class _PublishedEquations:
-    """The equations that are shown of one quantity, in reduced row echelon form.
+    """The linear equations that the published figures give about one quantity, in reduced row echelon form.
 
     A row's pivot is its largest atom, so only rows with small pivots can be part of a mix over a few people.
     """
@@ -119,7 +122,9 @@ class _PublishedEquations:
     rows_by_pivot: Mapping[int, Ints] = field(default_factory=dict)  # by pivot, at which each is 1
 
     def with_cell(self, cell: Cell) -> "_PublishedEquations | None":
-        """Return the ledger with a cell's equation added, or None if that figure would reveal a few people's values."""
+        """Return these equations with one more published figure added, or None if that would reveal a few people's
+        values.
+        """
         sizes = self.atoms.sizes
         if not len(sizes) or sizes[0] >= self.smallest_cell_size:
             return self

@@ -23,9 +23,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def _breakdown_codes(analysis: Analysis) -> Iterator[Ints]:
-    """Yield, for each breakdown of the figures (such as by unit), every decided row's part, or −1 if it is not
-    compared.
-    """
+    """Yield, for each way in which the report splits people (such as by department), each row's group, or −1 for none."""
     study, places = analysis.comparisons.study, analysis.findings().lookup
     of_entries = [places.unit_codes(study)] if places.unit else []
     of_entries += [places.periods_of(study).codes] if places.periods else []
@@ -40,7 +38,9 @@ def _breakdown_codes(analysis: Analysis) -> Iterator[Ints]:
 
 
 def _gap_reveals_unmatched_people(analysis: Analysis) -> bool:
-    """Return whether the like-for-like gap and the two means together reveal the people who have no counterpart."""
+    """Return whether publishing the adjusted gap beside both raw means would reveal the outcomes of the unmatched
+    people.
+    """
     if (detail := analysis.conclusion().detail) is None:
         return False
     figures, census = [detail.overview.equation, detail.overview.gap.about], analysis.audited_study.population.census
@@ -48,7 +48,10 @@ def _gap_reveals_unmatched_people(analysis: Analysis) -> bool:
 
 
 def _statutory_employees(analysis: Analysis) -> Bools | bool:
-    """Return a mask of the decided rows that a pay law counts. They stay in, unless no gap could then be shown."""
+    """Return a mask of the employees whom a pay-reporting law counts.
+
+    They are not suppressed, unless no gap could be shown.
+    """
     population, asked = analysis.audited_study.population, analysis.request.output_options
     if not asked.pay_report or _gap_reveals_unmatched_people(analysis):
         return False
@@ -59,7 +62,9 @@ def _statutory_employees(analysis: Analysis) -> Bools | bool:
 
 
 def _rows_to_suppress(analysis: Analysis) -> tuple[Ints, bool]:
-    """Return the rows to suppress, and whether any is suppressed for being alone of its category at a stage."""
+    """Return the rows to leave out for privacy, and whether any of them is the only one of its category to reach a
+    stage.
+    """
     population, asked = analysis.audited_study.population, analysis.request.output_options
     rows, progress, smallest = population.decided_rows, population.progress, asked.smallest_cell
     traits = [one.codes[rows] for one in population.classes.attributes]
@@ -80,7 +85,7 @@ def _rows_to_suppress(analysis: Analysis) -> tuple[Ints, bool]:
 
 
 def _source_positions(population: Population, rows: Ints) -> Ints:
-    """Return the positions of some rows in the whole table, with those of all the rows that they stand in for."""
+    """Return the positions of some rows in the source table, including any duplicate rows that were merged into them."""
     positions = population.positions[rows]
     candidate = population.progress.candidate_id_column if population.progress else None
     for name in filter(None, [*population.question.per_person, candidate]):
@@ -133,7 +138,7 @@ def _audit_without(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> Analy
 
 
 def audit_for_outsiders(analysis: Analysis) -> Analysis:
-    """Return the audit to hand in, which leaves out people who could be recognised.
+    """Return the audit as outside readers get it: run again without the people who could be recognised in it.
 
     It is the same audit if there are no such people, or if nothing is to be withheld.
     """

@@ -26,7 +26,10 @@ class EntityPayReport:
 
 
 def pay_criteria(analysis: Analysis, year: PayYear) -> list[str]:
-    """Return the columns that are the employer's pay criteria. By default they come from the undoubted context."""
+    """Return the columns by which the employer justifies pay.
+
+    By default they are the context variables that are not in doubt.
+    """
     context = analysis.request.question.without_variables(analysis.unsound_variables()).context or ()
     return criteria_of(analysis.audited_study.population, context, analysis.request.output_options, year)
 

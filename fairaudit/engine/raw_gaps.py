@@ -11,7 +11,9 @@ _MAX_RAW_GAPS_REPORTED = 2
 
 
 def clearest_raw_gaps(findings: Findings) -> list[Result]:
-    """Return each trait's clearest raw gap, for the two traits where that is largest, from the disadvantaged side."""
+    """Return the raw gaps of the two traits with the clearest ones, each from the point of view of the side that is
+    behind.
+    """
 
     def clearness(result: Result) -> float:
         gap = result.gap
@@ -23,7 +25,9 @@ def clearest_raw_gaps(findings: Findings) -> list[Result]:
 
 
 def gap_within_strata(result: Result) -> float:
-    """Return the class's gap against the others within its own strata of the context, which needs only means."""
+    """Return the protected class's gap within strata of the context variables, from group means alone and without any
+    model.
+    """
     study, contrast = result.pair.study, result.pair.contrast
     cells, amounts = (
         result.pair.baseline.context_profile_codes[contrast.rows],
@@ -38,9 +42,7 @@ def gap_within_strata(result: Result) -> float:
 
 
 def _fine_bins(variable: ContextVariable) -> Ints:
-    """Return each entry's category or, for a number, its twentieth of the distribution, as the usual bins may be only
-    two.
-    """
+    """Return a bin code for each entry: its category or, for a numeric variable, which of 20 quantile bins it is in."""
     if variable.values is None:
         return variable.bins
     return np.searchsorted(np.quantile(variable.codes, np.linspace(0, 1, 21)[1:-1]), variable.codes)

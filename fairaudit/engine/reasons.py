@@ -10,7 +10,7 @@ _LEAST_CHI_SQUARE = 4  # about two standard errors; each further term of a colum
 
 
 def strongest_unreviewed_context(analysis: Analysis) -> list[str]:
-    """Return the unreviewed context variables that best predict the outcome, given the others.
+    """Return the context variables that best predict the outcome, among those that the user has not yet judged.
 
     These are the strongest two, and the strongest two with few values, as a score would otherwise always hide those.
     """

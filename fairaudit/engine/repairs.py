@@ -29,7 +29,7 @@ from fairaudit.study.prepare import prepare_like
 
 
 class Repairs:
-    """The repairs that undo all the findings of an audit, or only those of the comparison in `focus`."""
+    """The repairs of a table that undo all of an audit's findings, or only those of the one comparison in `focus`."""
 
     def __init__(
         self,
@@ -47,14 +47,13 @@ class Repairs:
         return audit.findings(self.settings.for_group_search, self.followups)
 
     def _method_results_for(self, result: Result) -> MethodResults:
-        """Return the detailed methods for a result's two classes in the whole table."""
+        """Return the results of the detailed methods for the two classes of a result, over the whole table."""
         overall = self._findings(self.audit).result(result.in_whole_table()) or result
         return self.audit.method_results_of_result(overall, self.followups)
 
     @memoised
     def harms_to_undo(self, groups_only: bool) -> tuple[list[tuple[Harm, MethodResults]], list[Note]]:
-        """Return the harms to undo, smallest group first and each with its classes' results, and notes on any not
-        repaired.
+        """Return the findings that a repair must undo, smallest group first, and notes on any that it cannot.
 
         A harm at one stage is undone in the final outcome.
         """
@@ -100,7 +99,9 @@ class Repairs:
         return replace(raised, notes=(*in_doubt, *raised.notes, *notes))
 
     def _relabel_worst_first(self, plan: RepairPlan) -> Repaired:
-        """Return the paper's repair, which relabels the worst-scoring people of a single comparison."""
+        """Return Pappadà and Pauli's repair, which relabels the people with the worst individual scores in one
+        comparison.
+        """
         detail, settings = self.audit.method_results_for(self.focus, self.settings, self.followups), self.settings
         badness = adverse_scores(detail.study, detail.individual_scores(settings.for_individual_scores), plan.score)
         return relabel(
@@ -197,7 +198,7 @@ class Repairs:
         return replace(found, findings=tuple(one for one in found if not is_over(one)))
 
     def _categories_of(self, results: Iterable[Result]) -> frozenset[tuple[str, str]]:
-        """Return the traits and categories of the audited study in which some results' protected people are.
+        """Return the (trait, category) pairs that hold the protected people of the given results.
 
         A result about a range of ages has bands of its own, so its people are looked up by row.
         """

@@ -38,7 +38,7 @@ _MAX_CACHED_RESULTS = 4  # of each step
 
 
 def _other_traits(study: Study) -> Iterator[SensitiveAttribute]:
-    """Yield the protected traits that the table seems to hold besides the audited ones, whether context or unused."""
+    """Yield the columns that seem to hold protected traits but are not among those being audited."""
     columns, question = study.population.columns, study.question
     for name in (
         name
@@ -53,9 +53,9 @@ def _other_traits(study: Study) -> Iterator[SensitiveAttribute]:
 
 
 class MethodResults:
-    """The cached results of each method for one study of two classes.
+    """The results of each statistical method for one comparison of two classes, computed on demand and cached.
 
-    No figure here depends on the user's answers about the context: `Analysis` adds those.
+    No figure here depends on the user's answers about the context variables: `Analysis` adds those.
     """
 
     def __init__(self, baseline: Baseline) -> None:
@@ -73,12 +73,15 @@ class MethodResults:
 
     @memoised
     def least_squares(self) -> LeastSquares:
-        """Return the least-squares model that quickly approximates the gap under any subset of the context."""
+        """Return the least-squares model that quickly approximates the gap under any subset of the context variables."""
         return LeastSquares(self.study)
 
     @memoised
     def context_scrutiny(self) -> ContextScrutiny:
-        """Return the concerns about the context variables, which need none of the baseline models."""
+        """Return each context variable's effect on the gap, and any concerns about it.
+
+        This needs only least squares.
+        """
         return scrutinise_context(self.study, self.least_squares(), self.ranked_proxies())
 
     @memoised
@@ -88,7 +91,7 @@ class MethodResults:
 
     @memoised
     def regression(self) -> Regression:
-        """Return the conventional regression of the outcome on the class and the context."""
+        """Return the conventional regression of the outcome on the protected class and the context variables."""
         return regression(self.study, self.baseline.seed)
 
     @memoised
@@ -98,7 +101,7 @@ class MethodResults:
 
     @memoised
     def search_for_groups(self, settings: Settings, compare: CompareWith, without: Sequence[str]) -> FlaggedGroups:
-        """Return the subgroups that fared worse, searching with the whole context or `without` some variables."""
+        """Return the subgroups that fared worse, searching with all the context variables or `without` some variables."""
         baseline = self.baseline.with_context([one.name for one in self.study.context if one.name not in without])
         search = SubgroupSearch(baseline, compare, settings, self.study.columns.table.index)
         return search.find_groups(settings.support, settings.confidence)

@@ -12,7 +12,10 @@ from fairaudit.spec.question import BetterDirection, Question
 
 @cache
 def load_kernels() -> None:
-    """Audit a made-up decision and a made-up amount. On a new installation, that compiles the kernels."""
+    """Load the compiled numba routines by auditing two small made-up tables.
+
+    On a new installation, that compiles them.
+    """
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.integers(2, size=(200, 7))).assign(amount=rng.lognormal(size=200))
     context = tuple("23456")

@@ -59,13 +59,13 @@ class Workspace:
         self._set_source_table(None)
 
     def _set_source_table(self, written: Columns | None) -> None:
-        """Start afresh with the table as the files have it, before any reshaping or mending."""
+        """Start afresh from the table as it was read from the files, before any reshaping or data correction."""
         self.written = written
         self._shaped_as: dict[str, Any] | None = None
         self._set_columns(written)
 
     def _set_columns(self, columns: Columns | None) -> None:
-        """Switch to another reading of the table, and drop whatever was computed from the previous reading."""
+        """Switch to a differently parsed version of the table, and drop whatever was computed from the previous one."""
         self.columns, self.memo = columns, Memo()
         self._analysis: Analysis | None = None
         self.draft.switch_to_table(columns)
@@ -95,13 +95,13 @@ class Workspace:
             )
 
     def read_table(self, options: Mapping[str, Any]) -> Dataset:
-        """Return the open audit's table read under the given options, whatever the draft says."""
+        """Return the open audit's table, read with the given options instead of those that the user has chosen."""
         if isinstance(self.open_audit.origin, Dataset):
             return self.open_audit.origin
         return joined(*self.tables_to_join(options), Combining.of(options))
 
     def load_files(self) -> None:
-        """Read the files as the draft asks, unless that is already done.
+        """Read the audit's files with the options that the user has chosen, unless that is already done.
 
         A rerun that interrupts the reading restarts it.
         """
@@ -124,7 +124,7 @@ class Workspace:
             self._set_columns(self.columns.with_mends(self.draft.mends))
 
     def _reshape(self) -> None:
-        """Give the draft the table in the shape that it asks for, or record in the draft why that is impossible."""
+        """Convert a table of totals or means to auditable rows as the user asked, or record why that is impossible."""
         if self.written is None or self.columns is None or (asked := self.draft.shaping_options) == self._shaped_as:
             return
         try:
@@ -138,7 +138,7 @@ class Workspace:
     # The audit
 
     def confirm_question(self) -> None:
-        """Confirm the draft's question, if it is complete, so that its results can be shown."""
+        """Confirm the question that the user is editing, if it is complete, so that its results can be shown."""
         with suppress(InputError):  # the Question page says what is missing
             self.load_files()
             if (question := self.draft.study().question) != self.open_audit.confirmed_question:
@@ -160,13 +160,16 @@ class Workspace:
             return False
 
     def apply_options(self, options: Mapping[str, Any], audit: bool = False) -> None:
-        """Apply proposed options to the draft. With `audit`, also confirm the changed question."""
+        """Apply some suggested options as if the user had chosen them.
+
+        With `audit`, also confirm the changed question.
+        """
         self.draft.apply(options)
         if audit:
             self.confirm_question()
 
     def drop_context_variable(self, column: str) -> None:
-        """Remove a variable from the context, and confirm the question again."""
+        """Remove a variable from the context variables, and confirm the question again."""
         later = {name: stage for name, stage in self.draft["known_from"].items() if name != column}
         context = [name for name in self.draft["context"] if name != column]
         self.apply_options({"context": context} | ({"known_from": later} if self.draft["stages"] else {}), audit=True)
@@ -178,7 +181,7 @@ class Workspace:
         return self.draft_analysis()
 
     def draft_analysis(self) -> Analysis:
-        """Return the analysis of the draft's question, confirmed or not. Its results are kept once it is confirmed."""
+        """Return the analysis of the question that the user is editing, whether or not they have confirmed it."""
         self._analysis = analysis = analysis_of_proposal(self.draft, self._analysis)
         return analysis
 
@@ -215,7 +218,10 @@ def _is_same_table(one: Dataset, other: Dataset) -> bool:
 
 
 def _notes_key(question: Question) -> str:
-    """Return the key under which the notes on a question are kept. A change of context or a mend leaves it the same."""
+    """Return the key under which notes on a question are stored.
+
+    Changing the context variables or correcting data keeps it.
+    """
     where = [f"{name} = {', '.join(values)}" for name, values in question.where.items()]
     classes = (question.sensitive, question.protected, question.reference)
     parts = [question.outcome, ", ".join(question.favourable), question.cutoff, *map(", ".join, classes), *where]

@@ -48,7 +48,8 @@ def _tree_probabilities(adult: Analysis) -> Floats:
 def scenario_table(
     adult: Analysis, name: str, seed: int, harmed: int = 200, helped: int = 2_000
 ) -> tuple[pd.DataFrame, Question]:
-    """Return a scenario's table and the question to ask of it.
+    """Return the altered Adult table for one of Pappadà and Pauli's scenarios (a), (b) or (c), and the question to
+    audit.
 
     `harmed` and `helped` count the people changed in (c).
     """

@@ -67,7 +67,9 @@ def with_hiring_decisions(table: pd.DataFrame, chance: Floats, rng: np.random.Ge
 
 
 def employer(seed: int = 1) -> pd.DataFrame:
-    """Return the sample table, in which disabled people are hired 10 points less often, and women in Sales 22."""
+    """Return the sample table of a made-up employer, with hiring gaps of 10 points for disabled people and 22 for women
+    in Sales.
+    """
     rng = np.random.default_rng(seed)
     table, log_odds = applicants(9_000, len(DEPARTMENTS), rng)
     in_sales = (table["Sex"] == "Female") & (table["Department"] == "Sales")

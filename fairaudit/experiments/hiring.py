@@ -90,8 +90,8 @@ def _planted_conditions(design: Scenario, rng: np.random.Generator) -> list[dict
 
 
 def generate_hiring_table(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0.8) -> HiringTable:
-    """Return a table in which each planted group is a quarter of the rows and has the `refused` rate; the rest have
-    50%.
+    """Return a made-up hiring table in which each planted group is a quarter of the rows, and is refused at the rate
+    `refused`.
     """
     rng = np.random.default_rng([seed, design.group_count, design.has_noise, design.groups_overlap])
     planted = _planted_conditions(design, rng)
@@ -113,7 +113,7 @@ def generate_hiring_table(design: Scenario, seed: int, rows: int = 10_000, refus
 
 
 def grade_found_group(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -> str:
-    """Return the best grade, from “exact” to “off target”, that a found group earns against any planted group."""
+    """Return how well a found group matches its closest planted group, as a grade from “exact” to “off target”."""
     found, truths = set(conditions.items()), [set(group.items()) for group in planted]
     earned = [(found == truth, found < truth, found > truth, bool(found & truth), True).index(True) for truth in truths]
     return GRADES[min(earned, default=len(GRADES) - 1)]

@@ -70,7 +70,7 @@ def rules_against_groups(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
 
 
 def hiring_blocks(made: hiring.HiringTable, refused: float) -> list[Block]:
-    """Return the blocks that compare the groups found in a generated hiring table with the planted ones."""
+    """Return the display blocks that compare the groups found in a generated hiring table with the planted ones."""
     found = Analysis.of(made.table, hiring.QUESTION).against_largest_category().groups(CompareWith.EVERYONE)
     planted = made.planted_groups if refused > 0.5 else ()
     recovered = made.count_recovered([group.members for group in found])
@@ -188,7 +188,9 @@ def _paper_checks(original: Analysis) -> list[Block]:
 def adult_blocks(
     original: Analysis, name: str, table: pd.DataFrame, question: Question, neighbours: int
 ) -> list[Block]:
-    """Return the blocks that compare the gap and the scores in an Adult scenario with those in the original table."""
+    """Return the display blocks that compare the gap and the scores in an Adult scenario with those in the original
+    table.
+    """
     changed = Analysis.of(table, question, earlier=original)
     gap = changed.gap()
     before, after = adult.scores(original, neighbours), adult.scores(changed, neighbours)
@@ -215,7 +217,7 @@ def adult_blocks(
 
 
 def process_blocks(table: pd.DataFrame, truth: process.PlantedBarrier) -> list[Block]:
-    """Return the blocks that compare the barrier planted in a hiring process with what the audit finds."""
+    """Return the display blocks that compare the barrier planted in a hiring process with what the audit finds."""
     all_stages = Analysis.of(table, process.QUESTION).with_options(score_columns=process.SCORES)
     funnel, cutoffs = all_stages.funnel(), all_stages.cutoffs()
     at_stage = Analysis.of(table, replace(all_stages.study.question, stage=truth.stage)) if truth.stage else all_stages

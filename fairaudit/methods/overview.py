@@ -86,7 +86,9 @@ class Overview:
 
     @property
     def regression_disagrees(self) -> bool:
-        """Return whether the regression and θ differ by two standard errors, or by one if only one is significant."""
+        """Return whether the conventional regression's gap differs markedly from FairAudit's: by two standard errors as
+        a rule.
+        """
         gap, other = self.gap, self.regression
         theta, standard_error = gap.theta, gap.measure.standard_error(gap.test.theta, gap.test.standard_error)
         bar = 2 if (gap.test.p_value < 0.05) == (other.p_value < 0.05) else 1
@@ -96,7 +98,7 @@ class Overview:
 
     @property
     def doubts(self) -> list[Concern]:
-        """Return the open concerns about the data, as opposed to those about the context."""
+        """Return the open concerns about the data, as opposed to those about the context variables."""
         return [concern for concern in self.concerns if concern.is_about_data]
 
     @property
@@ -130,7 +132,9 @@ def class_mix_over_variable(study: Study, name: str) -> ClassMix | None:
 def overview(
     baseline: Baseline, least_squares: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool
 ) -> Overview:
-    """Return the like-for-like gaps of the class and its categories, with the raw figures that suit the outcome."""
+    """Return the like-for-like gaps of the protected class and its categories, with the raw figures that suit the
+    outcome.
+    """
     study, gap = baseline.study, like_for_like_gap(baseline, baseline.whole_class_contrast)
     categories, untested = testable_categories(study, only_protected=True)
     common = partial(

@@ -14,7 +14,7 @@ _LEAST_CURVATURE = 1e-3
 
 @kernel
 def _add_rows(histogram: Array, places: Array, terms: Array, order: Array) -> None:
-    """Fill a histogram with three sums per bin: gradient, curvature and rows.
+    """Add some rows to a boosting histogram, which holds the sums of gradient, curvature and row count for each bin.
 
     `places` has where each row's bins start.
     """

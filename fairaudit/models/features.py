@@ -143,7 +143,7 @@ class Features:
         return Features(encoding, sizes, len(categories), len(people))
 
     def linear_scores(self, coefficients: Floats) -> Floats:
-        """Return `linear() @ coefficients`, without building the matrix."""
+        """Return the linear design matrix times the `coefficients`, without building that matrix."""
         starts, scores = np.cumsum(np.r_[0, self.level_counts]), np.zeros(len(self))
         for place, levels in enumerate(self.level_codes.T):
             effects = coefficients[starts[place] : starts[place + 1]] / (
@@ -153,7 +153,8 @@ class Features:
         return scores + self.numeric_features @ coefficients[starts[-1] :]
 
     def linear_design_matrix(self, steps: bool = True) -> sp.csr_matrix:
-        """Return the sparse design matrix: the levels' indicators, then the slopes.
+        """Return the sparse design matrix for a linear model: an indicator for each level, and then the numeric
+        features.
 
         The indicator of a number's bin is worth 0.5, so that it is penalised harder. `OneHotEncoder` gives the same
         indicators, but looks every code up again, which would add seconds to each audit.

@@ -21,14 +21,19 @@ _FEWEST_FOR_TREES = 12
 
 @dataclass(frozen=True)
 class _FoldModel:
-    """One learner, fitted on one fold's training rows. Without a model, those rows had one outcome only."""
+    """One base learner of the stack, fitted on one fold's training rows.
+
+    `model` is None if those had only one outcome.
+    """
 
     learner_index: int
     model: LinearLearner | TreeLearner | None
     base_rate: float
 
     def scores(self, features: Features) -> Floats:
-        """Return the learner's log odds less its fold's base rate, which varies inversely with the held-out rows'."""
+        """Return this learner's log odds minus those of its fold's base rate, which would otherwise leak the held-out
+        outcomes.
+        """
         if self.model is None:
             return np.zeros(len(features))
         return self.model.decision_function(features) - logit(self.base_rate)

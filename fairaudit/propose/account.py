@@ -42,7 +42,7 @@ _PER_PERSON = {
 
 @dataclass(frozen=True)
 class InterpretedValue:
-    """The rows that have one value in one column, what they count as, and the options that would make them count
+    """How one value of a column is interpreted, how many rows have it, and the options that would interpret it
     otherwise.
     """
 

@@ -48,7 +48,9 @@ _ROW_SKIPPING_OPTIONS = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer
 
 
 def skipped_decisions(dataset: Dataset) -> dict[str, Note]:
-    """Return, by the name of a reading option, the note that it skips rows which look like decisions."""
+    """Return a warning for each file-reading option that skips rows which look like real decisions, keyed by the
+    option's name.
+    """
     notes = list(dataset.source.notes)
     notes += [inner for note in notes if isinstance(inner := dict(note.values).get("note"), Note)]
     return {_ROW_SKIPPING_OPTIONS[note.code]: note for note in notes if note.code in _ROW_SKIPPING_OPTIONS}
@@ -150,7 +152,9 @@ def notes_for_new_table(notes: Notes, old: Columns | None, new: Dataset | None, 
 
 
 def choices_with_pinned_defaults(draft: Draft, question: Question | None) -> Choices:
-    """Return the draft's choices, plus those defaults of a confirmed question that another table must not change."""
+    """Return the user's choices plus the defaults that they confirmed, so that opening another file cannot change
+    those.
+    """
     choices = deepcopy(draft.choices)
     if question is None:
         return choices
@@ -162,7 +166,10 @@ def choices_with_pinned_defaults(draft: Draft, question: Question | None) -> Cho
 
 
 def chosen_so_far(draft: Draft) -> dict[str, Any]:
-    """Return the options of a draft, which may still be incomplete, in the form that `Choices.of` takes."""
+    """Return the options that the user has chosen so far, as a plain dictionary.
+
+    They may not yet make a complete question.
+    """
     values = {name: choice.value for name in DECLARED if (choice := draft.choices.latest_choice(name))}
     with suppress(InputError):  # while the table cannot be read, those are all there is
         values |= {name: draft[name] for name in ("outcome", "sensitive", "truth")}

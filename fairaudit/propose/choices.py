@@ -60,7 +60,7 @@ class OutcomeForm(StrEnum):
 
 @dataclass(frozen=True)
 class Choice:
-    """A value that the user chose for an option, with the columns whose values were on offer at the time."""
+    """A value that the user chose for an option, with the columns that it refers to, so that it can lapse with them."""
 
     value: Any  # as its option's declaration cleans it
     offered_columns: Names  # the columns whose values were on offer
@@ -99,13 +99,15 @@ class Choices:
         return choices
 
     def store_choice(self, name: str, value: Any, about: Names) -> None:
-        """Store the user's value for an option, with the columns whose values were on offer."""
+        """Store the user's value for an option, with the columns that the value refers to."""
         declared = DECLARED[name]
         choice = Choice(declared.clean(name, declared.default if value is None else value), about)
         self.options[name] = [*(old for old in self.options.get(name, ()) if old.offered_columns != about), choice]
 
     def latest_choice(self, name: str, about: Names = ()) -> Choice | None:
-        """Return the latest choice for an option that was made about any of the columns `about`, if there is one."""
+        """Return the user's latest choice for an option among those that refer to any of the columns in `about`, or
+        None.
+        """
         for choice in reversed(self.options.get(name, ())):
             if choice.offered_columns == about or set(choice.offered_columns) & set(about):
                 return choice

@@ -18,7 +18,9 @@ def could_be_head_count(column: Column) -> bool:
 
 
 def is_cross_table(columns: Columns, outcome: str, count: str) -> bool:
-    """Return whether, apart from the count, no two rows are alike but most have a twin with another outcome."""
+    """Return whether the table looks like a cross-tabulation: each combination of values once per outcome, with a
+    count.
+    """
     size, own = len(columns.table), (count, outcome)
     if columns[outcome].distinct_count > _MOST_OUTCOMES:  # any two rows differ in an amount
         return False

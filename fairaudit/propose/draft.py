@@ -34,7 +34,7 @@ _INITIAL_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
 
 
 class Draft(Proposal):
-    """A proposal that a form can edit, and that spells out the defaults to show.
+    """The audit's options while the user edits them in the dashboard, with a suggested default for each one not chosen.
 
     Reading an option never changes a choice.
     """
@@ -47,7 +47,9 @@ class Draft(Proposal):
     # Choosing
 
     def choose(self, name: str, value: Any) -> None:
-        """Store the user's value for an option, and pin the related defaults so that they do not shift."""
+        """Store the user's value for an option, and fix the related defaults at their current values so they do not
+        jump.
+        """
         if name == "context":
             value = self._with_hidden_context(value)
         if name == "stages" and not self.choice("stage_column"):
@@ -72,7 +74,7 @@ class Draft(Proposal):
                 self.choose_for_column("bins", column, edges)
 
     def choose_columns(self, name: str, chosen: Sequence[str], offered: Sequence[str]) -> None:
-        """Set which of the `offered` columns a per-column option has values for."""
+        """Set which of the `offered` columns have a value for an option that is set column by column."""
         kept = {column: values for column, values in self[name].items() if column in chosen or column not in offered}
         self.choose(name, kept | {column: () for column in chosen if column not in kept})
 
@@ -85,7 +87,10 @@ class Draft(Proposal):
         self.choices.outcome_forms[self["outcome"]] = form
 
     def choose_bands(self, column: str, edges: Sequence[str]) -> None:
-        """Set where a sensitive column's bands start. A class that was the first or the last band remains that band."""
+        """Set where the bands of a numeric trait such as age start.
+
+        A class that was the lowest or highest band stays so.
+        """
         labels = self.band_labels(column)
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
         self.choices.bands[column] = tuple(edges)
@@ -101,8 +106,8 @@ class Draft(Proposal):
         self.choices.relabel_extent = amount
 
     def _with_hidden_context(self, chosen: Sequence[str]) -> list[str]:
-        """Return the chosen context plus the columns that are now hidden, as unfit or in another role, so they can
-        return.
+        """Return the chosen context variables plus those that are temporarily unavailable, so that they can be restored
+        later.
         """
         shown, earlier, unfit = (
             self["context"],
@@ -170,7 +175,7 @@ class Draft(Proposal):
     def _may_read_births(self) -> bool:
         """Return whether dates of birth are read as ages.
 
-        On a form they always are, as the mend is visible and undoable.
+        On a form they always are, as the data correction is visible and undoable.
         """
         return self._columns is not None
 
@@ -181,7 +186,7 @@ class Draft(Proposal):
         return () if name in self.choices.bands else suggest.suggest_band(self.columns, name, self.legal_setting)
 
     def _part_of_choice_that_fits(self, name: str, choice: Choice) -> Any:
-        """Return as much of a choice as fits the table and the other choices."""
+        """Return as much of the user's choice for an option as is still valid for this table and the other choices."""
         value, declared = choice.value, DECLARED[name]
         match name, declared.type:
             case "context", _ if self["shape"] == Shape.CHOSEN:
@@ -255,9 +260,10 @@ class Draft(Proposal):
         return self._memo.get("classes", question, sort)
 
     def _category(self, entry: str, about: Names) -> str | None:
-        """Return the current label of a class's category.
+        """Return the current label of a category that the user chose.
 
-        If it has vanished but its columns remain, it stays, to be queried.
+        One that has vanished is kept, so that an error names it. If it has vanished but its columns remain, it stays,
+        to be queried.
         """
         names = [entry, f"{about[0]}={entry}"] if len(about) == 1 else [entry]
         if entry in self.choices.band_ends:
@@ -268,7 +274,9 @@ class Draft(Proposal):
         )
 
     def _question_options(self) -> dict[str, Any]:
-        """Return the question's options but the context and the answers about it, which depend on the population."""
+        """Return the options that define who is compared, which are all the question's options but the context
+        variables.
+        """
         later = ("context", "bins", "known_from", *ContextAnswer)
         asked = {name: self[name] for name in Question.declared_options() if name not in later} | dict.fromkeys(
             self.outcome_form.inapplicable_options
@@ -301,7 +309,7 @@ class Draft(Proposal):
         return [name for name in population.context_candidates if name not in population.unfit_column_reasons]
 
     def _study_as_written(self) -> Study:
-        """Return the study before any likelier reading, and without answers about the context, which affect no fit."""
+        """Return the study of the table exactly as it is written, before any automatic data correction."""
         population, context = self.population(), self["context"]
         bins = {name: edges for name, edges in self["bins"].items() if edges and name in (*context, self["by"])}
         question = replace(population.question, bins=population.question.bins | bins)
@@ -349,7 +357,10 @@ class Draft(Proposal):
         return tuple(one.name for one in self._cached_suggestion(rank_stand_ins, self.study()) if one.strong)
 
     def repair_options(self) -> dict[str, Any]:
-        """Return the options that apply to the chosen repair method. By default, removal drops the strong stand-ins."""
+        """Return the options that apply to the chosen repair method.
+
+        By default, removing columns drops the strong proxies too.
+        """
         if self.outcome_form == OutcomeForm.AMOUNT:
             names = ("budget", "back_pay", "monthly")
             given = {name: self[name] for name in names if self[name] != DECLARED[name].default}

@@ -59,7 +59,7 @@ class Proposal:
     """An audit's options, where `proposal[name]` is the user's value or else the default that the table suggests.
 
     An `InputError` says what is missing or wrong. A default that needs the people classified first, such as the context
-    or the largest class, is None here: the study's `Recipe` settles it.
+    variables or the largest class, is None here: the study's `Recipe` settles it.
     """
 
     def __init__(self, columns: Columns | None, chosen: Mapping[str, Any]) -> None:
@@ -72,7 +72,7 @@ class Proposal:
 
     @property
     def columns(self) -> Columns:
-        """The table's columns, with the mends applied."""
+        """The table's columns, with the data corrections applied."""
         if self._columns is None:
             raise InputError(say("First open a table of decisions."))
         return self._columns
@@ -83,7 +83,9 @@ class Proposal:
 
     @property
     def legal_setting(self) -> LegalSetting:
-        """The rules for this kind of decision under the named law, if there is one."""
+        """The legal rules, such as the protected traits and age, for this kind of decision under the law that the user
+        named.
+        """
         return legal_setting_for(self["decision"], self["law"])
 
     def __getitem__(self, name: str) -> Any:
@@ -100,7 +102,7 @@ class Proposal:
 
     @property
     def layout(self) -> PublishedLayout | None:
-        """The published layout that the table has, if any."""
+        """The well-known table format, such as the US mortgage register's, that this table has, or None."""
         return cast(PublishedLayout | None, self._cached_suggestion(layout_of, self.columns))
 
     @property
@@ -115,8 +117,8 @@ class Proposal:
         return [name for name, values in self["as_written"].items() if ALL in values]
 
     def _from_layout(self, name: str) -> Any:
-        """Return an option's default from the table's published layout, or None if there is no layout or no such
-        default.
+        """Return an option's default according to a well-known table format, or None if the table has none or it gives
+        no default.
         """
         if name not in Question.declared_options() or not (layout := self.layout):
             return None
@@ -126,11 +128,13 @@ class Proposal:
 
     @property
     def options_implied_by_reshaping(self) -> Mapping[str, Any]:
-        """The options that follow from how the table was reshaped."""
+        """The options that follow from converting a table of totals or means, such as the name of its count column."""
         return {} if self._columns is None else self._columns.dataset.implied_options
 
     def _audits_all_pay(self) -> bool:
-        """Return whether variable pay is added by default, so that the findings and EU tables cover the same pay."""
+        """Return whether bonuses are added to the audited pay by default, so that the findings and the EU tables cover
+        the same pay.
+        """
         return bool(
             self["pay_report"] == (Law.EU,) and self["worker_category"] and self.outcome_form == OutcomeForm.AMOUNT
         )
@@ -306,8 +310,8 @@ class Proposal:
         return as_names(self._chosen.get("context"))
 
     def _undecided_values(self) -> list[str]:
-        """Return the outcome values that mean no decision, except those that the user called favourable or right as
-        written.
+        """Return the outcome values that mean that no decision was made, such as “pending”, unless the user said
+        otherwise.
         """
         proposed = []
         for column in map(self.columns.__getitem__, self.decision_columns):
@@ -422,7 +426,10 @@ class Proposal:
         return tuple(dict.fromkeys([self["outcome"], *(name for name in others if name in self.columns.names)]))
 
     def as_column_spells(self, name: str, values: Iterable[str]) -> Names:
-        """Return the values as the column `name` spells them. A value that the column lacks is kept, to be queried."""
+        """Return the values spelt as the column `name` spells them.
+
+        One that the column lacks is kept, so that an error names it.
+        """
         column = self.columns[name]
         return tuple(dict.fromkeys(v if (code := column.find_code(v)) is None else column.label(code) for v in values))
 
@@ -463,11 +470,11 @@ class Proposal:
         return asked | {"bins": self["bins"] | {name: edges for name, edges in self.band_starts().items() if edges}}
 
     def study(self) -> Study:
-        """Return the study: the question applied to the table, under the likelier reading of any harmless doubts."""
+        """Return the table prepared for the audit's question, with any harmless, probable data corrections applied."""
         return self.likelier_reading().study
 
     def likelier_reading(self) -> LikelierReading:
-        """Return the study together with the doubts about the data that were settled without asking."""
+        """Return the prepared study, together with the data corrections that were applied to it without asking."""
         asked = (self._study_as_written(), self.names_classes)
         return self._memo.get(likelier_reading, asked, lambda: likelier_reading(*asked))
 
@@ -475,7 +482,8 @@ class Proposal:
         return prepare_study(build_population(self.columns, Question.of(self._question_options())))
 
     def request(self, study: Study) -> Request:
-        """Return all the options, with the question as the `study` spells it out.
+        """Return all the audit's options with their defaults filled in, taking the question's from the prepared
+        `study`.
 
         No class is named on the user's behalf.
         """
@@ -486,7 +494,7 @@ class Proposal:
 
 
 def _may_mean_ratings(columns: Columns, chosen: Mapping[str, Any]) -> bool:
-    """Return whether an outcome given as an amount is a short rating scale, with no other amount option set."""
+    """Return whether an outcome that the user called an amount may really be a short rating scale, such as 1 to 5."""
     is_plain = (
         not any(chosen.get(name) for name in (*OF_AMOUNTS[1:], "count", "shape"))
         and not columns.dataset.implied_options

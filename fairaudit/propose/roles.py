@@ -45,7 +45,10 @@ def _context(draft: Draft) -> tuple[str, ...] | None:
 
 
 def roles(draft: Draft) -> dict[str, Role]:
-    """Return the role of every column in a draft. A unit that is also a fair reason is shown as the unit."""
+    """Return the role that each column has in the audit.
+
+    A department column that is also a context variable is shown as the unit.
+    """
     found = dict.fromkeys(draft.columns.names, Role.NOT_USED)
     following, context = list(draft["follows"]), _context(draft)
     if context is not None:

@@ -19,8 +19,9 @@ def _furthest_stage_rank(text: str) -> int | None:
 
 
 def stage_rank(label: str) -> int | None:
-    """Return the usual position of the stage that a label says was reached: “interviewed, not hired” is at the
-    interview.
+    """Return how far along a typical hiring process the stage in a label is.
+
+    “Interviewed, not hired” ranks as the interview.
     """
     return _furthest_stage_rank(hints.NOT_REACHED.sub("", _normalised_label(label)))
 

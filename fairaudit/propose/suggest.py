@@ -41,7 +41,7 @@ def decision_date_column(columns: Columns, births: str) -> str | None:
 
 
 def suggest_ages(columns: Columns) -> dict[str, str]:
-    """Return `age_at` for a table that has dates of birth and of the decision, and no ages."""
+    """Return the option `age_at`, which turns dates of birth into ages, if the table has a decision date and no ages."""
     if any(map(hints.names_an_age, columns.names)):
         return {}
     for name in filter(hints.names_a_birth_date, columns.searched):
@@ -113,7 +113,7 @@ def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
 
 
 def columns_of_shares(columns: Columns, shares: Collection[str], traits: Sequence[str]) -> tuple[list[str], str | None]:
-    """Return the trait column and the unit column that hold most of the values which a population's shares name."""
+    """Return the trait column and the department column that the keys of the user's population shares seem to refer to."""
 
     def holding(values: Collection[str]) -> str | None:
         held = {name: len(columns[name].codes_of(values)) for name in (*traits, *columns.searched)}
@@ -125,7 +125,7 @@ def columns_of_shares(columns: Columns, shares: Collection[str], traits: Sequenc
 
 
 def suggest_third_categories(columns: Columns, name: str) -> dict[str, list[str]]:
-    """Return the rows to leave out when one of several tick-box columns is compared with the rest.
+    """Return the rows to leave out when one tick-box column, such as “Black”, is compared with the largest other one.
 
     They are the rows ticked in any of the other columns except the largest.
     """

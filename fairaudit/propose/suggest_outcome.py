@@ -87,7 +87,7 @@ def suggest_decision(columns: Columns, outcome: str) -> DecisionKind:
 
 
 def _values_of_those_retained(column: Column, is_certain: bool) -> list[str]:
-    """Return the outcome values of people who were not laid off. Unless a layoff `is_certain`, a word must say so."""
+    """Return the outcome values of the people who were not laid off, or none if it is unclear that this is a layoff."""
     labels = [label for label in column.commonest_values(20) if not hints.is_undecided(label)]
     if ticked_rows(column) is not None:
         are_kept = fold(column.name) in hints.KEPT

@@ -27,8 +27,8 @@ _MIN_EXPECTED_SKIPPERS = 10  # people who would be in the later stage without th
 
 
 def _stages_from_data(columns: Columns, column: Column, labels: Sequence[str]) -> Stages:
-    """Return the stages ordered by a leading number, or else taking later stages to have more filled cells and fewer
-    people.
+    """Return the stages in order: by a leading number, or else by assuming that later ones have fewer people and fewer
+    blanks.
     """
     if all(label[0].isdecimal() for label in labels):
         return dict.fromkeys(sorted(labels, key=stage_number), ())
@@ -60,7 +60,7 @@ def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | 
 
 
 def _has_a_sure_end(columns: Columns, name: str, stages: Stages) -> bool:
-    """Return whether the last stage is certain.
+    """Return whether it is certain which stage is the last, and so which outcome is favourable.
 
     It becomes the favourable outcome, so it is never guessed from rarity.
     """
@@ -141,8 +141,8 @@ def last_dated_stage(columns: Columns) -> str | None:
 
 
 def _stages_lead_to_outcome(columns: Columns, name: str, stages: Stages, got: Bools) -> bool:
-    """Return whether the people who `got` the outcome are at a column's last stages, unlike for a “career stage” or job
-    title.
+    """Return whether the people with the favourable outcome are at a column's last stages, as they would be in a real
+    process.
     """
     rows = [columns[name].rows_with_values(values or [stage]) for stage, values in stages.items()]
     short = (~rows[-1], ~(rows[-1] | rows[-2])) if got.any() else ()
@@ -150,7 +150,9 @@ def _stages_lead_to_outcome(columns: Columns, name: str, stages: Stages, got: Bo
 
 
 def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) -> tuple[str | None, Stages] | None:
-    """Return the column that holds the stages (None for the outcome or a column each) and the stages, if any."""
+    """Return the suggested stages of a process and the column that lists them, which is None if no separate column
+    does.
+    """
     if found := suggest_stage_column(columns, outcome):
         if found[0] == outcome:
             got = columns[outcome].rows_with_values(favourable)

@@ -37,7 +37,7 @@ def answer_blocks(analysis: Analysis) -> list[TextBlock]:
 
 
 def as_plain_text(blocks: Iterable[TextBlock]) -> str:
-    """Return the blocks as plain paragraphs, with each callout's lines indented under its title."""
+    """Return the display blocks as plain paragraphs, with each callout's lines indented under its title."""
     paragraphs = (
         "\n  ".join([f"{block.title}.", *map(str, block.lines)]) if isinstance(block, Callout) else str(block.text)
         for block in blocks
@@ -46,6 +46,6 @@ def as_plain_text(blocks: Iterable[TextBlock]) -> str:
 
 
 def as_notebook_html(blocks: Iterable[TextBlock]) -> str:
-    """Return the blocks as HTML that looks as it does in the dashboard, with all the user's text escaped."""
+    """Return the display blocks as HTML that looks as it does in the dashboard, with all the user's text escaped."""
     parts = "".join(map(as_html, blocks))
     return f'<style>{stylesheet()}</style><div style="display: grid; gap: 0.6rem; max-width: 52rem">{parts}</div>'

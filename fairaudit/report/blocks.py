@@ -63,7 +63,7 @@ class Tiles:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """A chart and the people it is about.
+    """A chart for a page or a report, with the people that it describes, so that it can be withheld for privacy.
 
     It is withheld as a whole, unless it has marks (`people_by_mark`) that can be left out singly.
     """
@@ -87,7 +87,10 @@ class Chart:
         about: Iterable[About],
         description: Words,
     ) -> "Chart":
-        """Return a chart whose `marks` can be withheld singly. `about` gives the people behind each mark."""
+        """Return a chart whose bars or dots (`marks`) can be withheld one by one.
+
+        `about` gives the people behind each.
+        """
         return Chart(lambda speak, kept: draw(speak, [marks[at] for at in kept]), description, NOBODY, list(about))
 
     @staticmethod
@@ -101,7 +104,7 @@ class Chart:
         return Chart(draw, description, NOBODY, about, is_histogram=True)
 
     def figure(self, voice: Voice = ENGLISH) -> go.Figure:
-        """Return the chart as a Plotly figure in the voice's language. It is drawn once and then cached."""
+        """Return the chart as a Plotly figure in the given language. It is drawn once and then cached."""
         signs = get_decimal_symbol(voice.locale) + get_group_symbol(voice.locale)
         marks = range(len(self.people_by_mark))
         return self.memo.get("figure", voice, lambda: self.draw(voice, marks).update_layout(separators=signs))
@@ -147,12 +150,12 @@ class Document:
         return replace(self, chapters=[*self.chapters[:-1], *last])
 
     def section_blocks(self, section: Section) -> Sequence[Block]:
-        """Return the blocks of one section of a report, or nothing if the report lacks that section."""
+        """Return the display blocks of one section of a report, or nothing if the report lacks that section."""
         return next((one.blocks for one in self.chapters if one.section == section), ())
 
 
 def flatten_blocks(blocks: Iterable[Block]) -> Iterator[Heading | Text | Callout | Tiles | Chart | Table]:
-    """Yield the blocks, with each fold opened under a heading."""
+    """Yield the display blocks, replacing each collapsible section by a heading and its contents."""
     for block in blocks:
         if isinstance(block, CollapsibleSection):
             yield from flatten_blocks([Heading(block.title), *block.blocks])
@@ -161,7 +164,9 @@ def flatten_blocks(blocks: Iterable[Block]) -> Iterator[Heading | Text | Callout
 
 
 def rewrite_block(block: Block, change: Change) -> Block:
-    """Return a copy of a block in which `change` was applied to every slot, also in what a chart will draw."""
+    """Return a copy of a display block with the function `change` applied to every part of its messages, even inside a
+    chart.
+    """
 
     def new(words: Words) -> Words:
         return words.rewritten(change)
@@ -182,7 +187,7 @@ def rewrite_block(block: Block, change: Change) -> Block:
 
 
 def with_user_labels(study: Study, blocks: Iterable[Block]) -> list[Block]:
-    """Return the blocks with the user's own labels in place of the table's column names and values."""
+    """Return the display blocks with the user's own labels in place of the table's column names and values."""
     return (
         [rewrite_block(block, DisplayNames(study).with_user_label) for block in blocks]
         if study.labels

@@ -17,9 +17,7 @@ def _is_note(block: Block) -> bool:
 
 
 def _section_opening(section: Section | None, blocks: Sequence[Block]) -> list[Block]:
-    """Return what the short report keeps of a section: its first callout and chart if they add to page 1, or its key
-    tables.
-    """
+    """Return the part of a section that the short report keeps: its summary box and first chart, or its key tables."""
     box = next((block for block in blocks if isinstance(block, Callout) and not _is_note(block)), None)
     chart = next((block for block in blocks if isinstance(block, Chart)), None)
     is_alarming = box and box.tone in (Tone.FINDING, Tone.CAUTION) and not box.repeats_page_one

@@ -88,7 +88,7 @@ _SECTIONS_NEEDING_A_FINDING = (
 
 
 def _parts_for(analysis: Analysis) -> list[ReportPart[Any]]:
-    """Return the parts of the report that apply to the audited table's shape."""
+    """Return the parts of the report that apply to this kind of table, such as one of people or one of totals."""
     has_people = analysis.request.question.has_individual_outcomes
     return [
         part
@@ -103,7 +103,7 @@ def opening_callouts(analysis: Analysis) -> list[Callout]:
 
 
 def section_blocks(analysis: Analysis, section: Section) -> list[Block]:
-    """Return the blocks of one section, with nothing withheld."""
+    """Return the display blocks of one section, with nothing withheld."""
     parts = (part for part in _parts_for(analysis) if part.section == section)
     return [block for part in parts for block in part.unredacted_blocks(analysis)]
 
@@ -127,7 +127,7 @@ def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Bl
 
 
 def _further_findings(analysis: Analysis, section: Section) -> Iterator[Block]:
-    """Yield the callout on groups or on people for each finding on page 1, except the finding reported in full."""
+    """Yield a summary box on the subgroups or the people of each finding, other than the one reported in full."""
     names, in_full = DisplayNames(analysis.audited_study), analysis.focused_result().comparison
     for finding in (one for one in analysis.findings()[:MAX_NARRATED_FINDINGS] if one.comparison != in_full):
         opened = analysis.focused_on(finding)
@@ -147,7 +147,7 @@ def date_and_version() -> list[Words]:
 
 
 def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> Document:
-    """Return the whole report, with nothing withheld yet: `report/hand_in.py` does that."""
+    """Return the whole report as a document, before `report/hand_in.py` withholds anything for privacy."""
     auditor, conclusion = analysis.request.output_options.auditor.strip(), analysis.conclusion()
     name = analysis.table_columns.dataset.source.name
     signed = [say("Auditor: {name}", name=Verbatim(auditor))] if auditor else []

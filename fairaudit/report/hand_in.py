@@ -151,7 +151,10 @@ def employers_assessment(full_analysis: Analysis) -> bytes:
 
 
 def pay_letters(full_analysis: Analysis, notes: Notes) -> Document:
-    """Return the workers' pay letters. Their averages are withheld as for outsiders, whoever reads the other files."""
+    """Return the letters that tell each worker their pay and their category's averages.
+
+    Averages of few people are withheld.
+    """
     asked = full_analysis.request.output_options
     if not entity_pay_reports(full_analysis):
         raise InputError(
@@ -188,8 +191,8 @@ def _withheld_warning(smallest: int) -> Words:
 
 
 def _priority_figures(analysis: Analysis) -> list[About]:
-    """Return the people behind the figures with priority for publication: the main gaps, and each category's rate or
-    pay.
+    """Return the sets of people whose figures disclosure control should try hardest to publish: the main gaps and
+    rates.
     """
     conclusion = analysis.conclusion()
     levels = (level for duty in entity_pay_reports(analysis) for sexes in duty.pay_levels.values() for level in sexes)
@@ -204,7 +207,7 @@ def _priority_figures(analysis: Analysis) -> list[About]:
 
 @dataclass(frozen=True, eq=False)
 class HandInDocuments:
-    """The documents of one audit by name, with everything withheld that their readers may not see."""
+    """The documents of one audit for outside readers, by name, with every figure withheld that could expose a person."""
 
     analysis: Analysis  # that they tell of, which may be without a few people
     documents: dict[str, Document]
@@ -215,10 +218,9 @@ class HandInDocuments:
 
     @staticmethod
     def of(full_analysis: Analysis, notes: Notes, voice: Voice | None = None) -> "HandInDocuments":
-        """Return an analysis's documents with disclosure control applied. No other path makes documents for other
-        readers.
+        """Return an analysis's documents with disclosure control applied.
 
-        A `voice` overrides the language of them all.
+        Every document for outside readers must come from here. A `voice` overrides the language of them all.
         """
         analysis, asked = audit_for_outsiders(full_analysis), full_analysis.request.output_options
         statutory = list(statutory_documents(analysis, full_analysis))

@@ -45,7 +45,9 @@ def scores_frame(study: Study, people: IndividualScores) -> pd.DataFrame:
 
 
 def changes_frame(study: Study, repaired: Repaired) -> pd.DataFrame:
-    """Return a data frame of a repair's changes, each with the finding that it answers, under the user's labels."""
+    """Return a data frame of a repair's changes, each with the finding that it makes up for, using the user's display
+    names.
+    """
     changes, names = repaired.changes, DisplayNames(study)
     called = {label: str(value_of(label).rewritten(names.with_user_label)) for label in repaired.reasons}
     return changes.assign(

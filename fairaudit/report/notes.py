@@ -35,7 +35,7 @@ def group_label(comparison: Comparison, group: Group) -> str:
 
 
 def _note_key_and_subject(comparison: Comparison, label: str, people: KnowsPeople) -> tuple[tuple[str, str], Words]:
-    """Return the key of a note on some people of a comparison, and what to call them."""
+    """Return the key under which a note on a subgroup is stored, and the phrase that names that subgroup."""
     name = value_of(label)
     for place in (comparison.stage and Header(comparison.stage), comparison.unit, comparison.period):
         name = say("{who}, in {period}", who=name, period=place) if place else name

@@ -12,7 +12,8 @@ from fairaudit.spec.declaration import Options
 
 
 def with_notes_as_text(result: Any) -> Any:
-    """Return a copy of a result in which every note is a sentence, and every concern and ladder step has its text.
+    """Return a copy of a result for the public interface, in which every coded note and concern has become an English
+    sentence.
 
     A field that a dataclass keeps out of its repr is internal, and is left unchanged.
     """

@@ -42,7 +42,9 @@ def read(audit: dict[str, Any], path: Path) -> tuple[pd.DataFrame, pd.DataFrame]
 
 
 def people(audit: dict[str, Any], labels: pd.DataFrame, numbers: pd.DataFrame) -> pd.DataFrame:
-    """Return a line per row with an outcome: the outcome y, its head count n, its weight w, and its categories."""
+    """Return a data frame with a line for each row that has an outcome: that outcome y, head count n, weight w and
+    categories.
+    """
     outcome, cutoff = labels[audit["outcome"]], audit["cutoff"]
     y = getattr(numbers[audit["outcome"]], cutoff[0])(cutoff[1]) if cutoff else outcome.isin(audit["favourable"])
     if amount := audit["amount"]:

@@ -44,7 +44,9 @@ def _values_for_script(column: Column, texts: Iterable[str]) -> list[str | float
 
 
 def _as_the_script_sees_it(study: Study, has_file: bool) -> Study:
-    """Return the study with any stages as one column of who got through, and marked if no file holds its table."""
+    """Return the study as the reproduction script will compute it, with any stages reduced to one column of who got
+    through.
+    """
     dataset = study.columns.dataset
     if not study.question.stages and (has_file or dataset.source.combined):
         return study

@@ -15,7 +15,10 @@ Row = dict[Words, Slot | None]  # cells by their headings; None is an empty one
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A named table for a page or a report, whose headings and cells are messages or figures, and not yet text."""
+    """A table for a page or a report.
+
+    Its headings and cells are translatable messages, and become text only when shown.
+    """
 
     name: Words
     columns: Mapping[Words, Sequence[Words | None]]  # by heading
@@ -77,7 +80,7 @@ class Table:
     def as_unrounded_frame(self, voice: Voice = ENGLISH) -> pd.DataFrame:
         """Return the table as a data frame with unrounded numbers, for sorting or further work.
 
-        It is never handed in.
+        Outside readers never get these.
         """
         apart = self.with_interval_ends_as_columns()
         frame = apart.as_text_frame(voice)

@@ -20,7 +20,7 @@ RARE_VALUE = say("(a rare value)")
 
 
 class QuotableValues:
-    """The values of one audit's table that outsiders may read, because at least `smallest` people have them."""
+    """The values of one audit's table that outside readers may read, because at least `smallest` people have them."""
 
     def __init__(self, study: Study, places: UnitPeriodLookup, smallest: int) -> None:
         self._study, self._smallest, question = study, smallest, study.question
@@ -65,7 +65,7 @@ class QuotableValues:
         return any(self._is_common(value.text, name) for name in columns if name)
 
     def with_rare_values_hidden(self, words: Words) -> Words:
-        """Return a message's slot with any rare value or private text hidden.
+        """Return a part of a message with any rare table value or private text hidden, for outside readers.
 
         This is a `Change`, for `Words.rewritten`.
         """

@@ -37,7 +37,7 @@ def _is_dash(cell: Words | None) -> bool:
 
 @dataclass(frozen=True)
 class _WithholdingPass:
-    """One walk over a document that calls `may_publish` on each figure, to list them or to keep the safe ones."""
+    """One pass over a document that asks `may_publish` about each figure, and withholds those that it refuses."""
 
     may_publish: Judge
     smallest_cell_size: int
@@ -101,7 +101,7 @@ class _WithholdingPass:
         return [thinned] if chart.is_histogram else [thinned, footnote(note)]
 
     def _filter_blocks(self, blocks: Sequence[Block], rank: int) -> list[Block]:
-        """Return the blocks that remain after withholding. A heading is dropped if nothing remains under it."""
+        """Return the display blocks that remain after withholding. A heading is dropped if nothing remains under it."""
         kept = list[Block]()
         for block in flatten_blocks(blocks):
             match block:
@@ -119,7 +119,9 @@ class _WithholdingPass:
         return [one for one, then in pairs if not (isinstance(one, Heading) and isinstance(then, Heading))]
 
     def filter_document(self, document: Document) -> Document:
-        """Return the document without the figures that the judge refuses, and without any chapter left empty."""
+        """Return the document without the figures that `may_publish` refuses, and without any chapter that is left
+        empty.
+        """
         chapters = [
             replace(
                 chapter,
@@ -134,7 +136,9 @@ class _WithholdingPass:
 
 
 def _figures_by_priority(document: Document) -> list[About]:
-    """Return the people behind each figure of a document, in order of priority for being shown."""
+    """Return, for each figure of a document, the people whom it describes, with the figures most worth publishing
+    first.
+    """
     heard: list[tuple[tuple[int, ...], About]] = []
 
     def hear(about: About, place: tuple[int, ...]) -> bool:
@@ -150,7 +154,9 @@ def _with_blocks(document: Document, change: Callable[[Block], Block]) -> Docume
 
 
 def _with_neutral_tone(block: Block) -> Block:
-    """Return the block, turning a green callout neutral, as green would vouch for people whose figures are withheld."""
+    """Return the block with a green “all clear” box turned neutral, as green would vouch for people whose figures are
+    withheld.
+    """
     return replace(block, tone=Tone.NOTE) if isinstance(block, Callout) and block.tone == Tone.CLEAR else block
 
 
@@ -168,7 +174,7 @@ def _withholding_note(document: Document, smallest: int) -> Words:
 def redact_for_outsiders(
     documents: Mapping[str, Document], first: Iterable[About], census: Census, vocabulary: QuotableValues, smallest: int
 ) -> tuple[dict[str, Document], set[str], set[Cell]]:
-    """Return the documents as they can be handed in together, the names of those that lost figures, and the cells
+    """Return the documents with unsafe figures withheld, the names of those that lost any, and the sets of people still
     shown.
 
     Where two figures cannot both be shown, those listed in `first` win, and then those of the earlier document.

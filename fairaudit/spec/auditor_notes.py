@@ -24,7 +24,9 @@ class Notes:
     put_aside: dict[str, dict[str, Comments]] = field(default_factory=dict)  # the comments on other questions
 
     def comments_at(self, place: str | None) -> Comments:
-        """Return the comments on a stage or other `place_key`, creating empty ones to write in if there are none."""
+        """Return the auditor's comments on one stage, unit or period, first creating an empty set of them if there is
+        none.
+        """
         return self.comments.setdefault(place or "", Comments())
 
     def switch_question(self, old: str, new: str) -> None:
@@ -33,7 +35,7 @@ class Notes:
         self.comments = self.put_aside.pop(new, {})
 
     def without_empty_comments(self) -> "Notes":
-        """Return a deep copy of the notes, without the places that have no comment."""
+        """Return a deep copy of the notes, without the stages, units and periods that have no comment."""
         aside = {
             question: kept for question, comments in self.put_aside.items() if (kept := _non_empty_comments(comments))
         }

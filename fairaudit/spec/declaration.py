@@ -23,7 +23,7 @@ class ValueType(ABC):
 
     @abstractmethod
     def clean(self, value: Any, called: str) -> Any:
-        """Return the value in plain form, or raise an `InputError` that refers to the option as `called`."""
+        """Return the value checked and normalised, or raise an `InputError` in which the option is named as `called`."""
 
     def with_columns_renamed(self, value: Any, rename: Callable[[str], str]) -> Any:
         """Return a clean value with any column names in it passed through `rename`."""
@@ -213,7 +213,7 @@ def option(kind: ValueType, flag: str, description: str, default: Any = None, **
 
 @dataclass(frozen=True)
 class Options:
-    """A set of options, which holds only checked, plain values."""
+    """The base class of a group of options. Each value is checked and normalised when the object is made."""
 
     def __post_init__(self) -> None:
         for name, declared in self.declared_options().items():

@@ -78,7 +78,7 @@ class Wording(Options):
 
 @dataclass(frozen=True)
 class Handover(Options):
-    """The options of the report: who signs it, its sections, what it withholds, its paper and its language."""
+    """The options of the report: its author, its sections, the privacy threshold, the paper size and the language."""
 
     auditor: str = option(FreeText(), "--auditor NAME", "who signs the report", "")
     sections: tuple[Section, ...] = option(
@@ -94,13 +94,15 @@ class Handover(Options):
 
     @property
     def withholds(self) -> bool:
-        """Return whether figures about very few people are withheld, as readers must not learn how anybody fared."""
+        """Return whether figures about very few people are withheld, so that readers cannot learn how any individual
+        fared.
+        """
         return self.smallest_cell > 1 and not self.for_counsel
 
 
 @dataclass(frozen=True)
 class Publication(Options):
-    """What the summary under New York City's Local Law 144 needs, beyond the question."""
+    """The options for the bias-audit summary under New York City's Local Law 144, such as the tool's name and dates."""
 
     local_law_144: bool = option(
         Switch(), "--local-law-144", "also write the summary that New York City has employers publish"
@@ -131,7 +133,7 @@ class Law(StrEnum):
 
 @dataclass(frozen=True)
 class PayReport(Options):
-    """What the statutory tables of pay need, beyond the question and the column of sex."""
+    """The options for the statutory gender pay gap reports, such as the columns of bonuses and of worker categories."""
 
     pay_report: tuple[Law, ...] = option(SomeOf(Law), "--pay-report", "also write this law's figures")
     variable_pay: tuple[str, ...] = option(
@@ -168,7 +170,7 @@ class PayReport(Options):
 
 @dataclass(frozen=True)
 class Waiver(Options):
-    """What the list under the US Older Workers Benefit Protection Act needs."""
+    """The options for the list of job titles and ages that US law (OWBPA) requires an employer to give in a layoff."""
 
     owbpa_list: bool = option(Switch(), "--owbpa-list", "also write a layoff's job titles and ages, selected and not")
     job_title: str | None = option(ColumnName(), "--job-title COLUMN", "for that list (default: guessed)")

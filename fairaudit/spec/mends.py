@@ -64,7 +64,7 @@ class Mends(Options):
 
     @property
     def mends(self) -> "Mends":
-        """Return only the mends, without the other options of a question."""
+        """Return just the data corrections among these options, without the rest of the question."""
         return Mends.of(self.values())
 
     @property
@@ -73,11 +73,13 @@ class Mends(Options):
         return list(dict.fromkeys([*self.age_at, *self.hispanic_first]))
 
     def alters_column(self, name: str) -> bool:
-        """Return whether any mend changes how the named column's cells are read."""
+        """Return whether any data correction changes how the named column's cells are read."""
         return any(
             part.get(name) for option, part in Mends.own_options_in(self.values()).items() if option != "as_written"
         )
 
     def of_column(self, name: str) -> tuple[object, ...]:
-        """Return the value of each mend for one column, to tell whether that column must be read again."""
+        """Return all the data corrections that apply to one column, as a key that tells whether it must be parsed
+        again.
+        """
         return tuple(part.get(name) for part in Mends.own_options_in(self.values()).values())

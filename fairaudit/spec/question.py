@@ -46,14 +46,14 @@ class BetterDirection(StrEnum):
 
 
 class Scale(StrEnum):
-    """How amounts are compared."""
+    """Whether amounts such as pay are compared in percent or in their own units."""
 
     PERCENT = "percent"
     UNITS = "units"
 
 
 class PerPerson(StrEnum):
-    """The meaning of several rows that have the same ID."""
+    """What several rows with the same ID mean, such as parts of one person's pay or one record entered twice."""
 
     SEPARATE = "separate"  # decisions or payments of their own
     LATEST = "latest"  # entries of which the last one counts
@@ -101,7 +101,7 @@ def merge_option_values(old: Any, added: Any) -> Any:
 
 @dataclass(frozen=True)
 class Question(Mends, Shaping):
-    """What to audit in a table: the outcome, the sensitive columns, the classes and the context.
+    """What to audit in a table: the outcome, the sensitive columns, the classes and the context variables.
 
     Values are kept as text and looked up in their column.
     """

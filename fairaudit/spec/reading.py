@@ -12,7 +12,7 @@ PART = "Part"
 
 
 class Kind(StrEnum):
-    """The kind of value that a column is read as."""
+    """How a column's cells are interpreted: as numbers, dates, categories or exact text."""
 
     NUMBER = "number"
     DATE = "date"

@@ -28,7 +28,7 @@ _LACKING: dict[Shape | None, tuple[Section, ...]] = {
 
 @dataclass(frozen=True)
 class Output(Statutory, Handover, Wording, Extras, Followups):
-    """The options that change no figure of the audit itself."""
+    """The options that affect only the reports and other output files, and none of the audit's figures."""
 
 
 SECTIONS: dict[str, type[Options]] = {
@@ -63,7 +63,7 @@ class Request:
 
     @property
     def output_options(self) -> Output:
-        """Return the options for what is worked out beyond the audit itself, and for how it is handed in."""
+        """Return the options for optional extra analyses, and for the reports and other output files."""
         return Output.of(self.output)
 
     @property
@@ -98,7 +98,9 @@ class Request:
         )
 
     def options_stale_for(self, table: str) -> list[str]:
-        """Return the options stated for a table other than the one with this digest, and so no longer hold."""
+        """Return the options, such as an audit date, that were saved for a different table than the one with this
+        digest.
+        """
         return [name for name in OF_ONE_TABLE if self.output.get(name) and self.table_digest not in ("", table)]
 
     def to_json(self, table: str = "") -> str:

@@ -7,7 +7,7 @@ from fairaudit.spec.declaration import Number, Options, Switch, option
 
 
 class CompareWith(StrEnum):
-    """Whom a group is compared with."""
+    """Whom a subgroup is compared with: comparable people of the reference class, everyone, or all other people."""
 
     LIKE_FOR_LIKE = "like-for-like"
     EVERYONE = "everyone"

@@ -9,7 +9,7 @@ from fairaudit.spec.declaration import ColumnName, FreeText, Number, OneOf, Opti
 
 
 class Shape(StrEnum):
-    """The kind of evidence that a table holds."""
+    """What a table's rows are: individual people, group totals, group means, only the selected, test cases and so on."""
 
     PEOPLE = "people"  # a decision or an amount for each
     TOTALS = "totals"  # how many of each group got something
@@ -45,14 +45,14 @@ class Shares(TextMapping):
 
 
 def shape_told_by(options: Mapping[str, Any]) -> Shape | None:
-    """Return the shape of table that some options name or imply, or None if they say nothing of it."""
+    """Return what the table's rows are according to some options, or None if the options do not say."""
     implied = (shape for shape, names in OPTIONS_OF_SHAPE.items() if any(map(options.get, names)))
     return options.get("shape") or next(implied, None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Shaping(Options):
-    """The options that say what a table's rows are. They name columns as the file has them, before any reshaping."""
+    """The options that say what a table's rows are, such as totals or means, and which of the file's columns hold them."""
 
     shape: Shape | None = option(OneOf(Shape), "--shape", "what the rows are (default: from the table)")
     out_of: str | None = option(FreeText(), "--out-of COLUMN", "the outcome counts people, out of this many")

@@ -43,7 +43,9 @@ def row_totals(columns: Columns, names: Sequence[str]) -> Floats:
 
 
 def full_time_value(hours: Column) -> float:
-    """Return the full-time value: 1 for shares; for hours, the commonest in the upper half, or else the median."""
+    """Return the value that means full time in a column of hours or FTE: 1 for shares, or else the usual full-time
+    hours.
+    """
     sizes = hours.counts[: len(hours.numbers)] * (hours.numbers > 0)
     if not sizes.any() or hours.numbers[-1] <= 1.5:
         return 1.0

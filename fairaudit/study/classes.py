@@ -20,7 +20,7 @@ from fairaudit.study.labels import CategoryLabel, PooledLabel
 
 
 class Side(StrEnum):
-    """The class that a category belongs to."""
+    """Whether a category is in the protected class, in the reference class, or otherwise."""
 
     PROTECTED = "protected"
     REFERENCE = "reference"
@@ -52,7 +52,9 @@ class Category:
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """The combinations (cells) of the sensitive columns' values, each protected, reference or neither."""
+    """The assignment of each combination of the sensitive columns' values to the protected class, the reference or
+    neither.
+    """
 
     attributes: tuple[SensitiveAttribute, ...]
     cell_of_row: Ints  # per table row; -1 if any sensitive value is unknown
@@ -87,7 +89,7 @@ class Classes:
         return Side(sides.pop()) if len(sides) == 1 else Side.MIXED if sides else Side.NEITHER
 
     def category(self, codes: Mapping[int, int]) -> Category:
-        """Return the category that has the given code in each of some attributes, which are keyed by their index."""
+        """Return the category that has the given value codes, which are keyed by the index of their sensitive column."""
         cells = np.flatnonzero((self.codes_by_cell[:, list(codes)] == list(codes.values())).all(axis=1))
         conditions = {self.attributes[a].column.name: self.attributes[a].labels[code] for a, code in codes.items()}
         return Category(conditions, cells, self.side_of(cells), not self._shared_labels.isdisjoint(conditions.values()))
@@ -138,7 +140,9 @@ class Classes:
         return found
 
     def _codes(self, text: str) -> dict[int, int]:
-        """Return the code that a text names in each attribute that it mentions, keyed by the attribute's index."""
+        """Return the value codes that a text such as “Female × Black” names, keyed by the index of their sensitive
+        column.
+        """
         found, parts = self._code_of(text), [self._code_of(part) for part in text.split(JOINER.strip())]
         names = quoted_list(attribute.column.name for attribute in self.attributes)
         if not found and len(parts) == len(self.attributes) and all(a in part for a, part in enumerate(parts)):
@@ -186,18 +190,23 @@ class Classes:
         return np.where((codes < 0).any(axis=1), Side.UNKNOWN, sides[ranks[len(self.codes_by_cell) :]])
 
     def cells_named_by(self, texts: Sequence[str]) -> Bools:
-        """Return a mask of the cells that are in any of the categories that the texts name."""
+        """Return a mask of the combinations of sensitive values that belong to any of the categories which the texts
+        name.
+        """
         chosen = np.zeros(len(self.codes_by_cell), bool)
         for text in texts:
             chosen[self.category(self._codes(text)).cells] = True
         return chosen
 
     def all_on_one_side(self) -> "Classes":
-        """Return the classes with every cell protected, for people compared with a population outside the table."""
+        """Return the classes with everybody marked as protected, for comparing the table's people with an outside
+        population.
+        """
         return replace(self, side_by_cell=np.full(len(self.codes_by_cell), Side.PROTECTED, object))
 
     def with_sides(self, question: Question, counts: Ints) -> "Classes":
-        """Return the classes with each cell assigned as the question says.
+        """Return the classes with each combination of sensitive values marked as protected or reference, as the
+        question says.
 
         `counts` has the people in each table row.
         """

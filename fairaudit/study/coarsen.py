@@ -29,7 +29,7 @@ _OUTLIER_FACTOR = 100  # how many times further from the median a number must be
 
 @dataclass(frozen=True)
 class Binning:
-    """The rule that cuts a column into bins, in terms that apply to another table too."""
+    """The rule that cuts a column into bins, stored so that another table's column can be cut in the same way."""
 
     edges: tuple[float, ...]  # where the bins of its numbers start
     values_with_own_bin: frozenset[
@@ -187,7 +187,7 @@ def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
 
 
 def _band_label(column: Column, low: float, high: float, are_integers: bool) -> BandLabel:
-    """Return the label of the numbers from `low` to under `high`. If all are `are_integers`, it names its last one."""
+    """Return the label of a band of numbers from `low` to just under `high`, such as “30 to 39” if they are integers."""
     if np.isinf(low) and np.isinf(high):
         return BandLabel.from_words(say("any number"))
     if np.isinf(low):
@@ -255,7 +255,7 @@ def range_without_outliers(numbers: Floats, counts: Ints) -> tuple[float, float]
 
 
 def _word_keys_of(column: Column, codes: Ints) -> pd.Series:
-    """Return the words of some codes in a form that does not depend on a table's commonest spelling. A blank is ""."""
+    """Return normalised keys for some text values, which are the same however a table spells them. A blank gives ""."""
     words = pd.Series([*column.words, ""], dtype="str").iloc[codes - len(column.numbers)]
     return words if column.kind == Kind.EXACT_TEXT else word_keys(folded(words))
 
@@ -274,7 +274,7 @@ def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] |
 
 
 def coarsen(column: Column, rows: Ints, binning: Binning) -> ContextVariable:
-    """Return some rows of a column as a context variable, binned as the `binning` says."""
+    """Return a column's given rows as a context variable, cut into bins by the rule `binning`."""
     present, codes, numeric = _present_codes(column, rows)
     band, labels = band_codes_and_labels(column, column.numbers[present[:numeric]], binning.edges, name_single=True)
     common = np.flatnonzero(_word_keys_of(column, present[numeric:]).isin(binning.values_with_own_bin))

@@ -36,7 +36,9 @@ def _detrended_chi_square(z_scores: Floats) -> float:
 
 
 def holds_codes(column: Column, among: ScreeningSample) -> bool:
-    """Return whether a column's numbers are codes: class or outcome differs by value, and neighbours are unalike."""
+    """Return whether a numeric column holds category codes: the class or outcome varies by value, with no trend between
+    them.
+    """
     among = among.one_row_per_cluster_for(column)
     codes = column.codes[among.rows]
     numbered = (codes >= 0) & (codes < len(column.numbers))

@@ -16,7 +16,8 @@ _EVERYONE = slice(None)
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """The head count, weight and cluster of each *entry*: one person, or several who are alike in all the audit sees.
+    """The sampling design: the head count, weight and cluster of each *entry*, which is one person or several identical
+    ones.
 
     A value that is passed in, such as an outcome or a score, is that of each single person of the entry.
     """
@@ -91,7 +92,7 @@ class Design:
         return float(self.weights[among] @ values[among] / self.weights[among].sum())
 
     def sandwich_variance(self, scores: Floats) -> float:
-        """Return the sandwich variance of `total(scores)`, for scores whose mean is zero."""
+        """Return the sandwich variance of the weighted total of `scores`, which must have a mean of zero."""
         if self.clusters is None:
             return self.variance_of_independent_total(scores**2)
         sums = np.bincount(self.clusters, self.weights * scores)
@@ -119,7 +120,9 @@ class Design:
         return sums.T @ sums
 
     def unit_sums(self, scores: sp.sparray) -> sp.sparray:
-        """Return scaled sums of sparse scores by person or cluster, whose products give the totals' covariance."""
+        """Return the sums of sparse `scores` for each person or cluster, scaled so that their products give the
+        covariance of totals.
+        """
         units = np.arange(len(self)) if self.clusters is None else self.clusters
         scale = 1 / np.sqrt(self.counts) if self.clusters is None else np.sqrt(self._small_sample_correction)
         summing = sp.csr_array(

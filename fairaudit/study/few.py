@@ -18,7 +18,7 @@ _MOST_OF_A_CATEGORY = 7  # for its people in small places, a category gives up n
 
 @dataclass(frozen=True, eq=False)
 class SuppressedPeople:
-    """The people who are left out of the files for outsiders, because their groups are too small."""
+    """The people who are left out of the files for outside readers, because their groups are too small."""
 
     dataset: Dataset  # the whole table
     positions: Ints  # of their rows in it
@@ -28,7 +28,8 @@ class SuppressedPeople:
 
 
 class SmallGroupSuppressor:
-    """The decided rows of a population, from which people in very small groups are removed step by step.
+    """A tool that removes the people of very small groups from an audit, step by step, so that nobody can be
+    recognised.
 
     Codes have one value for each of those rows, and are −1 where nothing is known.
     """
@@ -64,7 +65,8 @@ class SmallGroupSuppressor:
         return self._leave_out(self._group_sizes(traits) < self._smallest)
 
     def leave_out_scattered(self, trait: Ints, place: Ints, most: int) -> bool:
-        """Leave out a category's people in places that have few of them, if they number under `most` in all.
+        """Leave out a category's people in departments that have very few of them, if they number under `most` in
+        total.
 
         A larger number would hide each other. Return whether anybody was left out.
         """

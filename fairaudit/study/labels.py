@@ -17,7 +17,7 @@ class BandLabel(Label):
 
     @staticmethod
     def from_words(words: Words, onward_from: Words | None = None) -> "BandLabel":
-        """Return a band label whose text is the English of these words."""
+        """Return a band's label whose string value is the English text of the given message."""
         band = BandLabel(words)
         band._words, band.onward_from = words, onward_from
         return band

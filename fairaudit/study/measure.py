@@ -10,10 +10,11 @@ from fairaudit.spec.question import Scale
 
 @dataclass(frozen=True)
 class Measure:
-    """An outcome's scale: a value is `sign` · (the amount or its log − `centre`) / its SD, so higher is better.
+    """The scale of an outcome, which converts between the user's units and standardised values, where higher is better.
 
-    A *difference* is between two values. A *gap* is the same in the user's terms, with the amount's own sign: −0.05 is
-    5% less. For a rate, which has no `scale`, the two are one.
+    A standardised value is `sign` · (the amount or its logarithm − `centre`) / `standard_deviation`. A *difference* is
+    between two such values. A *gap* is the same in the user's terms, with the amount's own sign: −0.05 is 5% less. For
+    a rate, which has no `scale`, the two are one.
     """
 
     scale: Scale | None = None
@@ -67,5 +68,5 @@ class Measure:
         return one / other - 1 if self.is_relative else one - other
 
     def level_without_gap(self, gap: float, one: float) -> float:
-        """Return what a rate or an amount would be without its gap."""
+        """Return what a group's rate or mean amount would be if the given gap were closed."""
         return one / (1 + gap) if self.is_relative else one - gap

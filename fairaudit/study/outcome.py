@@ -56,11 +56,14 @@ class Outcome(ABC):
 
     @abstractmethod
     def equivalence_bounds(self, reference: float) -> tuple[float, float]:
-        """Return the equivalence bounds: an interval within them rules out a gap, given the reference's mean."""
+        """Return the bounds of a negligible gap, given the reference class's mean.
+
+        An interval inside them rules a gap out.
+        """
 
     @abstractmethod
     def predict_out_of_fold(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
-        """Return p(x): each entry's expected value given the context, predicted out of fold."""
+        """Return p(x): each entry's expected value given the context variables, predicted out of fold."""
 
     @abstractmethod
     def variance_lost_to_fitting(self, people: int) -> float:
@@ -68,7 +71,7 @@ class Outcome(ABC):
 
     @abstractmethod
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
-        """Return whether the context determines the outcome completely."""
+        """Return whether the context variables determine the outcome completely."""
 
     @abstractmethod
     def variance(self, expected: Floats) -> Floats:
@@ -99,11 +102,13 @@ class Outcome(ABC):
 
     @abstractmethod
     def simulate(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
-        """Return a simulated mean outcome for each entry, as if its people had been decided by the context alone."""
+        """Return a simulated mean outcome for each entry, in a world where only the context variables affect decisions."""
 
     @abstractmethod
     def individual_values(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
-        """Return the individual values behind some entries' means, each with its share of the entry's people."""
+        """Return the individual outcomes that make up some entries' means, each with the share of the entry's people
+        who had it.
+        """
 
 
 class Decision(Outcome):
@@ -195,7 +200,9 @@ class Amount(Outcome):
         return expected_values(features, self.values.astype(float), design.weights, folds, seed)
 
     def variance_lost_to_fitting(self, people: int) -> float:
-        """Return the share of variance that the sandwich misses: more than for a decision, which is noisier."""
+        """Return the share of variance that the sandwich estimator misses through overfitting, which is larger for
+        amounts.
+        """
         return min(350 / (350 + people), 0.27)
 
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:

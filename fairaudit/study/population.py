@@ -66,7 +66,7 @@ _MAX_DECISION_VALUES = 6
 
 @dataclass(frozen=True, eq=False)
 class Population(LongLived):
-    """A table's people, sorted by outcome and class.
+    """The audited rows of a table, with each row's outcome, class, head count and weight, and those left out.
 
     A *row* here is a position in `columns.table`, the filtered table.
     """
@@ -158,7 +158,9 @@ class Population(LongLived):
         return unfit_columns(self.columns, [name for name in names if name not in known], among) | known
 
     def _bands_of(self, trait: str) -> list[str]:
-        """Return the columns that only put the ages of a sensitive column into bands."""
+        """Return the columns that are just a banded copy of a sensitive age column, and so must not be context
+        variables.
+        """
         named = filter(hints.names_an_age, self.context_candidates if holds_ages(trait, self.question) else ())
         ages = self.columns[trait]
         return [
@@ -248,7 +250,7 @@ class Population(LongLived):
 
     @cached_property
     def census(self) -> Census:
-        """Return the record of how many people, and which, each row stands for."""
+        """Return the record of how many people each row stands for, and which rows belong to one person."""
         if self.shared_census:
             return self.shared_census
         return Census(
@@ -280,7 +282,9 @@ def _class_notes(columns: Columns, question: Question) -> list[Note]:
 def _rows_to_audit(
     columns: Columns, question: Question, progress: StageProgress | None
 ) -> tuple[Ints, Ints, dict[Note, int]]:
-    """Return the positions of the rows to audit, each row's original, and the people left out by reason."""
+    """Return the positions of the rows to audit, the row that each duplicate repeats, and the number left out by
+    reason.
+    """
     size = len(columns.table)
     originals = find_repeats(columns.dataset).original_of_row if question.drop_repeats else np.arange(size)
     aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}

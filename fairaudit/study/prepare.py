@@ -31,7 +31,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 @dataclass(frozen=True, eq=False)
 class Study(LongLived):
-    """The compared people as arrays, ready for the methods. Every array has one value per entry of the design."""
+    """A table prepared for one question: the compared people's outcomes, classes and context variables, as arrays."""
 
     long_arrays = ("rows", "outcome.values", "protected", "cell")
 
@@ -71,7 +71,7 @@ class Study(LongLived):
 
     @cached_property
     def scored_rows(self) -> tuple[Ints, Ints]:
-        """Return the protected rows' table positions, each with the index of one of its entries among the scores."""
+        """Return the table positions of the protected rows, and for each the index of its individual scores."""
         positions, places = np.unique(self.positions[self.protected], return_index=True)
         return compact_array(positions), compact_array(places)
 
@@ -116,7 +116,7 @@ class Study(LongLived):
         return replace(self, design=design, context=tuple(variable[rows] for variable in self.context), **arrays)
 
     def with_answers(self, accepted: Sequence[str], doubtful: Sequence[str]) -> "Study":
-        """Return the study with the user's accepted and doubtful context variables, which change no array."""
+        """Return the study with a record of which context variables the user accepts or doubts. No data changes."""
         question = replace(self.question, accepted=tuple(accepted), doubtful=tuple(doubtful))
         return replace(self, recipe=replace(self.recipe, question=question))
 
@@ -125,14 +125,16 @@ class Study(LongLived):
         return self.outcome.rate_or_mean(self.design, among)
 
     def people_behind(self, entries: Rows, quantity: str | None = OUTCOME) -> Cell:
-        """Return the people behind a figure about some entries, for disclosure control."""
+        """Return the set of people whom a figure about the given entries describes, for disclosure control."""
         return self.population.census.cell_of_rows(
             self.rows[entries], self.disclosure_quantity_name if quantity == OUTCOME else quantity
         )
 
     @property
     def disclosure_quantity_name(self) -> str:
-        """Return the name of what this study's figures sum, so disclosure control keeps stages and cut-offs apart."""
+        """Return a name for the outcome that this study's figures add up, so that disclosure control keeps different
+        ones apart.
+        """
         if self.question.ratings:
             return f"a rating of {self.question.cutoff}"
         return OUTCOME if self.question.stage is None else f"reaching {self.question.stage}"
@@ -216,9 +218,10 @@ def _fingerprint(codes: Ints, people: Ints) -> tuple[int, list[float]]:
 
 
 def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = None) -> Study:
-    """Return the study of another table, under the recipe's context, kinds, bins, classes and cut-off.
+    """Return a study of another table that is prepared exactly as an earlier one was, so that the two can be compared.
 
-    Another `question` may name another outcome, or less of the context.
+    The `recipe` fixes the context variables, their bins, the classes and any pass mark. A different `question` may name
+    another outcome, or fewer context variables.
     """
     question = question or recipe.question
     kinds = {name: kind for name, kind in recipe.kinds.items() if name not in question.derived_columns}
@@ -228,7 +231,10 @@ def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = N
 
 
 def prepare_study(population: Population, recipe: Recipe | None = None) -> Study:
-    """Return the study of a population. Without a `recipe`, one is fitted on this table."""
+    """Return the study of a population.
+
+    The `recipe` fixes its context variables and bins, which are otherwise chosen here.
+    """
     recipe = recipe or Recipe.fit(population)
     question, compared = population.question, population.compared_rows
     held_fixed = recipe.kinds.keys() & {*(recipe.question.context or ()), *recipe.question.unit_columns}

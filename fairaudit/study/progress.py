@@ -46,7 +46,7 @@ class StageProgress:
         return folded.index(fold(name))
 
     def stage_range(self, stage: str | None) -> tuple[int, int]:
-        """Return the first and last stage index of the passage to `stage`, or of the whole process if None."""
+        """Return the first and last stage index of the stage transition to `stage`, or of the whole process if None."""
         if (end := self.final_stage if stage is None else self.stage_index(stage)) == 0:
             raise InputError(
                 say(
@@ -57,7 +57,7 @@ class StageProgress:
         return 0 if stage is None else end - 1, end
 
     def outcome(self, stage: str | None) -> tuple[Decision, dict[Note, Bools]]:
-        """Return who reached a stage, and masks of the rows to leave out of that passage, by reason."""
+        """Return a mask of who reached a stage, and masks of the rows to leave out of that step, by reason."""
         start, end = self.stage_range(stage)
         early, passed = self.reached < start, self.reached >= end
         left_out = {Code.NOT_REACHED(stage=self.stage_names[start]): early}

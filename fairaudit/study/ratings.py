@@ -39,7 +39,9 @@ def rating_cutoffs_of(columns: Columns, question: Question) -> list[str]:
 
 
 def with_first_cut(columns: Columns, question: Question) -> Question:
-    """Return the question with the middle cut-off filled in, if it is about ratings and has no valid cut-off yet."""
+    """Return the question with a threshold in the middle of the scale, if it is about ratings and has no valid
+    threshold yet.
+    """
     if question.ratings is None:
         return question
     cuts, direction = (

@@ -22,7 +22,7 @@ _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
 
 @dataclass(frozen=True)
 class Recipe:
-    """The context, kinds, bins and cut-off that were fitted on one table, and can be applied to another."""
+    """How a table was prepared (its context variables, their bins and any pass mark), so another can be prepared alike."""
 
     question: Question  # with the context and a default reference class spelt out
     cutoff: float | None  # as a number
@@ -33,7 +33,7 @@ class Recipe:
 
     @staticmethod
     def fit(population: Population) -> "Recipe":
-        """Choose the context, and each variable's kind and bins."""
+        """Choose the context variables, and each variable's kind and bins."""
         question, columns, rows = population.question, population.columns, population.compared_rows
         context, excluded = _choose_context(population)
 
@@ -65,7 +65,7 @@ class Recipe:
 def _reason_unusable(population: Population, name: str) -> Note | None:
     """Return why a requested context column cannot be used, or None if it can.
 
-    A test whose pass mark decides a passage is that passage, and so cannot explain it.
+    A test whose pass mark decides who reaches a stage is that decision itself, and so cannot explain it.
     """
     column = population.columns[name]
     if reason := population.timing.barred_columns.get(name) or constant_column_reason(column, population.compared_rows):

@@ -172,7 +172,7 @@ def read_outcome(
 
 
 def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[Note]:
-    """Point out what is read as a refusal without having been named as one."""
+    """Return notes that tell the user which outcome values were counted as unfavourable without their saying so."""
     notes = []
     if absent := [value for value in question.leave_out if column.find_code(value) is None]:
         notes.append(Code.ABSENT_LEFT_OUT(column=column.name, values=absent))

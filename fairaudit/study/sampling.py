@@ -93,7 +93,7 @@ def _is_an_amount(column: Column) -> bool:
 
 
 def is_mere_cluster_id(column: Column, among: ScreeningSample) -> bool:
-    """Return whether a cluster column is a mere ID, and so not context.
+    """Return whether a cluster column only identifies its clusters, and so must not be a context variable too.
 
     It is context too if it is an amount, or if both classes meet in its clusters, as in panels.
     """

@@ -28,7 +28,7 @@ _RESTATEMENT_CORRELATION = 0.999  # the rank correlation from which a column is 
 
 
 class Leak(StrEnum):
-    """What a column predicts almost perfectly: the class or the outcome."""
+    """Which of the two a column gives away by predicting it almost perfectly: the protected class or the outcome."""
 
     CLASS = "class"
     OUTCOME = "outcome"
@@ -36,7 +36,7 @@ class Leak(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class ScreeningSample:
-    """The compared rows with their head counts, outcomes and classes, for checking possible context columns."""
+    """The compared rows' head counts, outcomes and classes, against which candidate context variables are checked."""
 
     rows: Ints
     counts: Ints

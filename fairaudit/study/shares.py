@@ -21,7 +21,7 @@ _ROUNDING = 0.011  # by which published shares may miss 100%
 
 
 def split_key(key: str) -> tuple[str | None, str]:
-    """Return the unit, if any, and the category of a key such as “Drivers=Black”. “>=40” is a category."""
+    """Return the department, if any, and the category in a key of the population shares, such as “Drivers=Black”."""
     unit, equals, category = key.rpartition("=")
     return (unit.strip(), category.strip()) if equals and unit.strip("<> ") else (None, key.strip())
 
@@ -63,7 +63,7 @@ def _as_fractions(typed: Mapping[str, str]) -> dict[str, float]:
 
 
 def _check_categories(trait: SensitiveAttribute, held: Ints, shares: Mapping[str, float]) -> None:
-    """Refuse what may be two spellings of one category, as it would seem that none of them was chosen."""
+    """Raise an `InputError` if the population shares and the table seem to spell one category in two ways."""
     without_share = [trait.labels[code] for code in held if trait.labels[code] not in shares]
     absent = [category for category in shares if category not in trait.labels]
     if without_share and (absent or sum(shares.values()) > 1 - _ROUNDING):

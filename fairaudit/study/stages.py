@@ -43,7 +43,10 @@ class _StageMarks:
 
     @staticmethod
     def of(column: Column, values: Sequence[str], question: Question) -> "_StageMarks":
-        """Return a column's marks, where `values` pass. Without `values`, any date or a plain yes passes."""
+        """Return who passed a stage, according to its column.
+
+        The given `values` mean passing, or by default any date or yes does.
+        """
         if not values and column.kind == Kind.DATE:
             passed = np.isfinite(column.values())
         elif values := values or [v for v in column.commonest_values(20) if fold(v) in hints.YES | hints.GOOD]:
@@ -66,7 +69,7 @@ def _progress_by_row(names: Sequence[str], columns: Sequence[str], reached: Ints
 
 
 def _with_outcome(progress: StageProgress, marks: _StageMarks, question: Question) -> StageProgress:
-    """Return the progress overruled by a separate outcome column, which adds a stage unless it repeats the last one."""
+    """Return the stages reached, corrected by a separate outcome column, which may add a final stage."""
     last, passed = len(progress.stage_names) - 1, marks.passed
     at_end, values = progress.reached == last, question.favourable
     name = values[0] if len(values) == 1 and fold(values[0]) not in hints.YES else question.outcome
@@ -135,7 +138,7 @@ def _stages_seen(ids: Ints, stage: Ints) -> Ints:
 
 
 def candidate_column(columns: Columns, stage: Ints, names: Iterable[str]) -> str | None:
-    """Return the candidate ID column, under which a later stage nearly always comes with each earlier one, once."""
+    """Return the column of candidate IDs in a table that has a row for each candidate and stage, or None."""
     found = {}
     for column in map(columns.__getitem__, names):
         if (stage == 0).sum() / 3 <= column.distinct_count < len(stage) and column.kind != Kind.DATE:
@@ -308,7 +311,7 @@ def read_progress(columns: Columns, question: Question) -> StageProgress | None:
 
 
 def check_placed(columns: Columns, progress: StageProgress, question: Question, counts: Ints) -> None:
-    """Refuse a value that belongs to no stage, since it could be at any and must not be guessed."""
+    """Raise an `InputError` for a value that belongs to no stage, since its stage must not be guessed."""
     if (rows := progress.unplaced & (counts > 0)).any():
         column = columns[progress.columns[0]]
         values = [column.label(code) for code in np.unique(column.codes[rows])]

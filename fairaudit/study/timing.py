@@ -19,7 +19,9 @@ _MIN_EARLIER_ROWS = 15  # rows, for their sameness to be no luck
 
 
 def first_stage_known(column: Column, reached: Ints) -> int:
-    """Return the stage from which a column is known: before it nearly everyone has a blank or one filler, such as 0."""
+    """Return the first stage at which a column is known, judged by nearly everyone before it having a blank or a
+    filler.
+    """
     for stage in range(reached.max(), 0, -1):
         before, after = column.codes[reached < stage] + 1, column.codes[reached >= stage] + 1
         if len(before) >= _MIN_EARLIER_ROWS and (sizes := np.bincount(before)).max() >= (1 - MAX_ERROR_SHARE) * len(
@@ -34,7 +36,7 @@ def first_stage_known(column: Column, reached: Ints) -> int:
 
 @dataclass(frozen=True)
 class ColumnTiming:
-    """The columns of a staged process that can be context now, only at later stages, or never."""
+    """Which columns of a staged process are known early enough to be context variables: now, at later stages, or never."""
 
     barred_columns: dict[str, Note] = field(default_factory=dict)  # the columns that cannot be context in this audit
     known_by_now: tuple[str, ...] = ()  # those that the user said were known by now

@@ -13,7 +13,8 @@ _MOST_KEYS = 12  # columns
 
 
 def possible_total_values(columns: Columns, count: str, counts: Ints) -> Iterator[tuple[str, list[int]]]:
-    """Yield each column with the codes whose count is the sum of its other values', within every cell of the others.
+    """Yield each column with those of its values that may mean “total”, because their counts equal the sum of the
+    others'.
 
     Round numbers can do that by chance, so the user is only asked about these.
     """

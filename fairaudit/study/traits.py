@@ -53,7 +53,9 @@ def has_several_categories(study: Study, trait: tuple[str, ...]) -> bool:
 
 
 def _census_like(main: Population, other: Population) -> Census | None:
-    """Return a census for the `other` population in terms of the `main` one, to check disclosure across both."""
+    """Return a census that maps the `other` population's rows to the `main` one's, so that disclosure is checked across
+    both.
+    """
     if np.array_equal(other.positions, main.positions):
         return main.census
     if main.progress is None or main.progress.candidate_id_column is None:
@@ -66,7 +68,7 @@ def _census_like(main: Population, other: Population) -> Census | None:
 
 
 def study_of_question(study: Study, question: Question, among: Bools | None = None) -> Study:
-    """Return the study of another question about the same table, or only the rows `among`, who may all fare alike."""
+    """Return the study of another question about the same table, optionally restricted to the rows selected by `among`."""
     cutoff = study.recipe.cutoff if question.cutoff == study.question.cutoff else None
     population = build_population(study.columns, question, cutoff, among, must_vary=False)
     fitted = prepare_study(replace(population, shared_census=_census_like(study.population, population)))
@@ -101,7 +103,7 @@ def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[str, ...]]) -> Question:
-    """Return the question for one trait, with the other traits as accepted context.
+    """Return the question that audits one trait, with the other audited traits added as accepted context variables.
 
     Age is not controlled for other ages.
     """

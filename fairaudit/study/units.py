@@ -39,7 +39,7 @@ def holds_currencies(column: Column) -> bool:
 
 
 def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str | None:
-    """Return the column of each amount's unit: one of currency codes, or one that splits the amounts by magnitude."""
+    """Return the column that seems to give each amount's currency or pay basis, such as hourly or yearly, or None."""
     amounts = columns[outcome].values()
     few = [name for name in columns.searched if name not in taken and 1 < columns[name].distinct_count <= _MOST_UNITS]
     for name in few:
@@ -57,7 +57,7 @@ def _factors(column: Column, question: Question) -> dict[int, float]:
 
 
 def units_without_factors(columns: Columns, question: Question) -> dict[str, list[str]]:
-    """Return, by column, the units that have no conversion factor.
+    """Return, by column, the currencies or pay bases for which the user has given no conversion factor.
 
     A single unit without a factor is taken as the common unit, unless another has the factor 1.
     """
@@ -71,7 +71,7 @@ def units_without_factors(columns: Columns, question: Question) -> dict[str, lis
 
 
 def common_units(columns: Columns, question: Question) -> list[tuple[str, str]]:
-    """Return each column of units with the value that the others were converted to, once all factors are known."""
+    """Return, for each column of currencies or pay bases, the value to which the others were converted."""
     units = [] if units_without_factors(columns, question) else map(columns.require_usable, question.unit_columns)
     ones = (
         (one, code) for one in units for code in range(one.distinct_count) if _factors(one, question).get(code, 1) == 1
@@ -80,7 +80,7 @@ def common_units(columns: Columns, question: Question) -> list[tuple[str, str]]:
 
 
 def _check_not_reversed(column: Column, amounts: Floats, factors: Floats) -> None:
-    """Refuse factors that take the usual amounts of two units far apart, where they should bring them together."""
+    """Raise an `InputError` if a conversion factor seems inverted, as it moves two currencies' amounts further apart."""
     before, after = (
         pd.Series(np.where(one > 0, one, np.nan)).groupby(column.codes).median() for one in (amounts, amounts * factors)
     )

@@ -95,7 +95,7 @@ class Dataset:
         raise IndexError(position)
 
     def rekey_by_position(self, by_origin: Mapping[str, Mapping[int, str]]) -> dict[int, str]:
-        """Return the texts that are about this table's rows, keyed by position instead of by file and row number."""
+        """Return the user's notes on rows, keyed by position in this table instead of by source file and row number."""
         found, start = dict[int, str](), 0
         for key, rows, others in self.source_files:
             texts, numbers = by_origin.get(key, {}), _spreadsheet_row_numbers(rows, others)

@@ -113,7 +113,10 @@ def is_undecided(label: str) -> bool:
 
 
 def is_a_refusal(label: str) -> bool:
-    """Return whether a label is a refusal, or a grade such as “medium”, which is a decision whichever way it counts."""
+    """Return whether a label is a refusal, or a grade such as “medium”.
+
+    Either way, it shows that a decision was made.
+    """
     text = fold(label).replace("_", " ")
     return text in _REFUSALS or bool(_REFUSED.search(text))
 
@@ -137,7 +140,9 @@ def is_white(label: str) -> bool:
 
 
 def says_more_than_a_race(heading: str) -> bool:
-    """Return whether a heading names a race and something else, as “White victim” does, so may be about others."""
+    """Return whether a heading names a race and something more, as “White victim” does, and so may describe another
+    person.
+    """
     others = [word for word in name_words(heading) if not (RACES.search(word) or names_a_trait(word))]
     return (
         bool(RACES.search(fold(heading)))
@@ -147,12 +152,14 @@ def says_more_than_a_race(heading: str) -> bool:
 
 
 def harm_mentioned(text: str) -> str | None:
-    """Return the key of a harm that a heading mentions, even if a yes under that heading may mean something else."""
+    """Return the harm, such as a layoff, that a heading mentions at all, even if “yes” in that column may not mean the
+    harm.
+    """
     return next((HARMS[phrase] for phrase in phrases_in(text, HARMS)), None)
 
 
 def harm_named(text: str) -> str | None:
-    """Return the key of a harm if the heading says nothing else, as in “Selected for layoff”."""
+    """Return the harm, such as a layoff, that a heading names outright, as “Selected for layoff” does."""
     for phrase in phrases_in(text, HARMS):
         if _HEADINGS["fillers"].issuperset(set(name_words(text)) - set(phrase.split())):
             return HARMS[phrase]
@@ -280,7 +287,9 @@ def names_a_weight(heading: str) -> bool:
 
 
 def names_the_decision(heading: str, outcome: str) -> bool:
-    """Return whether a column's heading may mean the decision's date, by saying so or echoing the outcome's name."""
+    """Return whether a date column's heading suggests the date of the decision, by saying so or by echoing the
+    outcome's name.
+    """
     return _has_phrase(heading, "the_decision") or bool(
         phrases_in(heading, [w for w in name_words(outcome) if len(w) > 3])
     )
@@ -390,7 +399,9 @@ def names_a_wait(heading: str) -> bool:
 
 
 def names_a_case(heading: str) -> bool:
-    """Return whether a heading names the ID of a case with several versions, and not of a vacancy or household."""
+    """Return whether a heading names the ID of a test case that has several versions, and not that of a vacancy or
+    household.
+    """
     return (names_a_serial(heading) or _has_phrase(heading, "cases")) and not _has_phrase(heading, "gatherings")
 
 

@@ -18,7 +18,7 @@ MOST_VERSIONS, MOST_ROWS = 64, 500_000  # of one case; and in all
 def _cells_of_each_version(
     traits: Mapping[str, Sequence[Any]], names: pd.DataFrame | None, cases: int
 ) -> list[pd.DataFrame]:
-    """Return, for each version, the cells that it puts into every case. The names of one group are used in turn."""
+    """Return the trait values that each version puts into every test case. The names of one group are used in turn."""
     named = [pd.DataFrame(index=range(cases))]
     if names is not None:
         if names.shape[1] < 2 or names.isna().any(axis=None):

@@ -41,9 +41,10 @@ def _sums_by_age_range(pair: CategoryPair, starts: Floats, ends: Floats, values:
 
 
 def _scan_age_ranges(pair: CategoryPair, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
-    """Return the z statistic and the head count of each age range, from the residuals of the comparison cut at 40.
+    """Return, for each candidate age range, a z statistic for how much worse it fared, and its head count.
 
-    That comparison's propensity score stands in for everything that the context says about age.
+    No model is refitted: the residuals come from the comparison of people over and under 40, whose propensity score
+    serves as the only control.
     """
     contrast, design, outcome = pair.contrast, pair.contrast.design, pair.study.outcome
     within = partial(_sums_by_age_range, pair, starts, ends)
@@ -58,7 +59,9 @@ def _scan_age_ranges(pair: CategoryPair, starts: Floats, ends: Floats) -> tuple[
 
 
 def _are_older(pair: CategoryPair, starts: Floats, ends: Floats) -> Bools:
-    """Return whether each age range starts at the protected age or, if the law allows, is older than the rest."""
+    """Return a mask of the age ranges that count as older people: those from the legally protected age, or above all
+    others.
+    """
     setting, design = legal_setting_of(pair.study.question), pair.study.design
     years = _distinct_years_of_age(pair)
     is_old_on_average = (
@@ -68,7 +71,8 @@ def _are_older(pair: CategoryPair, starts: Floats, ends: Floats) -> Bools:
 
 
 def worst_age_ranges(pair: CategoryPair) -> list[CategoryPair]:
-    """Return a pair for the age range that stands out more than the older-against-younger `pair` does, if there is one.
+    """Return a comparison for the age range, such as 50 and over, that fared worst, if it fits better than the plain
+    cut at 40.
 
     If that range is of younger people, the worst range among older people is returned too, so that a remark cannot hide
     a finding. A range with round ends gets a smaller multiplicity correction, as there are fewer such ranges.

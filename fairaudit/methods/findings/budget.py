@@ -15,7 +15,9 @@ _DRAWS, _MOST_ROWS = 20_000, 50_000
 
 
 class HypothesisFamily(StrEnum):
-    """A family of tests with a fixed share of α, so that hundreds of units cannot drown a gap in the whole table."""
+    """A group of tests that gets a fixed share of α, so that hundreds of departments cannot drown a gap in the whole
+    table.
+    """
 
     WHOLE = "whole table"
     UNITS = "units"

@@ -17,7 +17,7 @@ from fairaudit.methods.gap.results import Gap
 
 
 class EntriesByUnit:
-    """The entries of one pair's contrast, indexed by unit. A *place* is a position among these entries."""
+    """The rows that one comparison covers, indexed by organisational unit for quick look-up."""
 
     def __init__(self, pair: CategoryPair, places: UnitPeriodLookup) -> None:
         self.pair, self.contrast, self._places = pair, pair.contrast, places
@@ -35,7 +35,7 @@ class EntriesByUnit:
         return {self._places.unit_labels(study)[code]: places for code, places in parts.items() if code >= 0}
 
     def positions_in_unit(self, unit: str | None) -> Ints:
-        """Return the positions of one unit's entries, or of all entries if `unit` is None."""
+        """Return the positions of one organisational unit's entries, or of all entries if `unit` is None."""
         return (
             np.arange(len(self.rows), dtype=np.int32)
             if unit is None
@@ -45,7 +45,7 @@ class EntriesByUnit:
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A significant result that may become a finding. Its masks cover all the audited rows, whatever their unit."""
+    """A significant result that may be reported as a finding, with masks of the rows that it is about."""
 
     result: Result
     critical_z: float  # the z that it had to pass
@@ -64,7 +64,9 @@ class Candidate:
         return [other for other in others if unit is None or other.result.unit in (None, unit)]
 
     def meets_conditions(self, rows: Ints, but: Collection[str]) -> Bools:
-        """Return a mask of the `rows` of its unit that meet the candidate's conditions, ignoring columns in `but`."""
+        """Return a mask of the `rows` that meet this candidate finding's conditions, ignoring any on the columns in
+        `but`.
+        """
         met = np.ones(len(rows), bool)
         for name, mask in ({self.trait_columns[0]: self.entries.own} | dict(self.condition_masks)).items():
             met &= name in but or mask[rows]
@@ -81,7 +83,7 @@ class Candidate:
         return compact_array(self.entries.rows[places]), counts, float(counts.sum())
 
     def head_count(self, but: tuple[str, ...] = ()) -> float:
-        """Return how many people meet the candidate's conditions, ignoring those on the columns in `but`."""
+        """Return how many people meet this candidate finding's conditions, ignoring any on the columns in `but`."""
         return self._covered_rows(but)[2]
 
     def people_shared_with(self, other: "Candidate", but: tuple[str, ...] = ()) -> float:
@@ -91,12 +93,14 @@ class Candidate:
         return float(counts[many.meets_conditions(rows, but)].sum())
 
     def _gap_at_positions(self, places: Ints) -> Gap | None:
-        """Return the gap among some positions of the contrast, or None if it cannot be tested or has too few events."""
+        """Return the gap among the rows at the given positions, or None if it cannot be tested or has too few events."""
         gap = gap_at_positions(self.entries.pair.baseline, self.entries.contrast, places)
         return None if gap is None or gap.obstacle or gap.few_events else gap
 
     def _includes_categories_of(self, other: "Candidate") -> bool:
-        """Return whether the `other` candidate covers only some of the categories in this candidate's class."""
+        """Return whether the `other` candidate finding is about only some of the categories that make up this one's
+        class.
+        """
         ours, theirs = self.result.pair, other.result.pair
         return ours.study is theirs.study and set(theirs.members.cells) < set(ours.members.cells)
 

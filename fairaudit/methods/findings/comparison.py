@@ -7,7 +7,9 @@ from fairaudit.study.labels import label_for_conditions
 
 @dataclass(frozen=True)
 class Comparison:
-    """One category against a reference category. It is the key of its result and of the auditor's notes on it."""
+    """The identity of a comparison: one category against a reference, optionally within an organisational unit, stage
+    or period.
+    """
 
     trait: str
     category: str
@@ -19,7 +21,7 @@ class Comparison:
 
     @property
     def comparison(self) -> "Comparison":
-        """Return the bare comparison, without the fields that a result adds to it."""
+        """Return just the fields that identify the comparison, without those that a subclass such as `Result` adds."""
         return Comparison(*(getattr(self, one.name) for one in fields(Comparison)))
 
     @property
@@ -36,6 +38,8 @@ class Comparison:
         return replace(self.comparison, category=self.reference, reference=self.category)
 
     def label(self, unit_column: str | None = None) -> str:
-        """Return a label for the compared class in the table's own terms, with its unit if `unit_column` is given."""
+        """Return a label for the compared class in the table's own terms, with its organisational unit if `unit_column`
+        is given.
+        """
         unit = {unit_column: self.unit} if unit_column and self.unit else {}
         return label_for_conditions({self.trait: self.category} | unit | self.conditions)

@@ -17,14 +17,18 @@ PairsOf = Callable[[Baseline], tuple[list[CategoryPair], list[Untested]]]
 
 
 def _smallest_p_value(pair: CategoryPair, in_whole_table: float, places: UnitPeriodLookup) -> float:
-    """Return the smaller of a pair's p-value in the whole table and its best unit's Bonferroni-adjusted p-value."""
+    """Return a comparison's smallest p-value: in the whole table, or in its best department after Bonferroni
+    adjustment.
+    """
     units = results_by_unit(pair, places) if places.unit and pair.is_searched_in_subgroups else []
     chances = [in_whole_table, *(2 * len(units) * one.gap.test.p_value for one in units)]
     return float(np.nan_to_num(chances, nan=2).min())
 
 
 def _at_most_significant_cut(same: Sequence[CategoryPair], places: UnitPeriodLookup) -> list[CategoryPair]:
-    """Return a pair at its most significant cut-off, or at two if each side is behind somewhere on the scale."""
+    """Return a comparison of ratings at the threshold where it is most significant, or at two if each side is behind at
+    one.
+    """
     tests = {pair: gap_in_whole_table(pair).test for pair in same}
     chances = {pair: test.p_value for pair, test in tests.items()}
     clear = sorted((pair for pair in same if len(same) * chances[pair] < UNADJUSTED_ALPHA), key=chances.__getitem__)
@@ -40,7 +44,10 @@ def _at_most_significant_cut(same: Sequence[CategoryPair], places: UnitPeriodLoo
 
 
 def at_clearest_cuts(baseline: Baseline, pairs_of: PairsOf) -> tuple[list[CategoryPair], list[Untested]]:
-    """Return a trait's pairs, each fitted at its most significant cut-off. The α budget allows for that choice."""
+    """Return a trait's comparisons of ratings, each at its most significant threshold.
+
+    The error budget allows for that choice.
+    """
     study, (pairs, untested) = baseline.study, pairs_of(baseline)
     others = (cut for cut in study.population.rating_cutoffs if cut != study.question.cutoff)
     studies = (study_of_question(study, replace(study.question, cutoff=cut)) for cut in others)

@@ -23,7 +23,9 @@ def _significance_key(one: Candidate) -> tuple[float, float]:
 
 
 def _shares_people(one: Candidate, other: Candidate) -> bool:
-    """Return whether two candidates at the same stage share people, and `one` involves the trait of the `other`."""
+    """Return whether two candidate findings at the same stage have people in common, and `one` involves the `other`'s
+    trait.
+    """
     same = one.result.stage == other.result.stage and not {*one.trait_columns, *one.condition_masks}.isdisjoint(
         other.trait_columns
     )
@@ -48,7 +50,8 @@ def _is_within(narrow: Candidate, wide: Candidate) -> bool:
 
 
 def _one_per_set_of_people(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Return one candidate for each set of people and stage: the simplest, and then the most significant.
+    """Return one candidate finding for each distinct set of people and stage: the simplest, and then the most
+    significant.
 
     An age range is preferred to the cut at 40, as it was found to fit better. A named class is preferred to its
     categories, but a subgroup is reported for the one category that most of its people are in.
@@ -77,9 +80,10 @@ def _one_per_set_of_people(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _prefer_stage_findings(told: Sequence[Candidate]) -> list[Candidate]:
-    """Return the candidates without those for the whole process whose people already have a finding at a stage.
+    """Return the candidate findings without those about a whole process whose people already have a finding at one
+    stage.
 
-    A candidate that is confined to a unit or a subgroup is always kept.
+    A candidate that is confined to an organisational unit or a subgroup is always kept.
     """
     staged = [one for one in told if one.result.stage]
 
@@ -125,12 +129,14 @@ def _z_against_enclosing(part: Gap, enclosing: Gap) -> float:
 
 
 def _rest_is_minority(enclosing: Gap, rest: Gap) -> bool:
-    """Return whether narrower findings cover over half of a group, so that the `rest` is only its mildest part."""
+    """Return whether narrower findings cover over half of a group, so that the remaining people are only its mildest
+    part.
+    """
     return rest.size < enclosing.size / 2
 
 
 def _z_against_rest(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
-    """Return the z of a narrow candidate against the `rest` of a wide one, or against all of it if little is left."""
+    """Return the z statistic for whether a subgroup's gap is worse than that of the rest of the wider group around it."""
     enclosing, part = wide.result.gap, wide.gap_inside(one)
     if part is None:
         return 0.0

@@ -36,7 +36,7 @@ _CLEAR_PLURALITY = 1.5  # times the people of the next largest category
 
 @dataclass(frozen=True, eq=False)
 class CategoryPair:
-    """Two categories of one trait that are compared, with the models fitted for that trait."""
+    """A category and its reference, such as women and men, together with the models that were fitted to compare them."""
 
     comparison: Comparison  # in the whole table
     question: Question  # that names these two classes
@@ -52,7 +52,9 @@ class CategoryPair:
 
     @property
     def is_only_remarked(self) -> bool:
-        """Return whether a gap against the members is only a remark, as they are younger and no law protects them."""
+        """Return whether a gap against this category would be mentioned but be no finding, as no law protects younger
+        people.
+        """
         question = self.study.question
         return self.members is self.younger_side and not legal_setting_of(question).protects_the_younger(
             question.context or ()
@@ -65,7 +67,7 @@ class CategoryPair:
 
     @property
     def contrast(self) -> Contrast:
-        """Return the two sides' entries, with their propensity scores and expected outcomes."""
+        """Return the rows of the two compared categories, with their propensity scores and expected outcomes."""
         return self.baseline.contrast_between(self.members, self.reference_category)
 
     def reversed(self) -> "CategoryPair":
@@ -130,7 +132,9 @@ def _all_other_categories(category: Category, study: Study) -> Category:
 
 
 def pair_of(baseline: Baseline, members: Category, others: Category, question: Question) -> CategoryPair:
-    """Return the pair of two categories of a baseline's study, which the `question` names as its classes."""
+    """Return the comparison of two given categories, which uses the models of `baseline` and is described by
+    `question`.
+    """
     trait = JOINER.join(members.conditions) if members.conditions.keys() == others.conditions.keys() else None
     labels = (members.bare_label, others.bare_label) if trait else (members.label, others.label)
     comparison = Comparison(trait or JOINER.join(question.sensitive), *labels, stage=question.stage)
@@ -146,7 +150,9 @@ def pair_named_by(baseline: Baseline, question: Question) -> CategoryPair:
 
 
 def named_pairs(baseline: Baseline, question: Question) -> tuple[list[CategoryPair], list[Untested]]:
-    """Return the pair of the two named classes, a pair for each protected category, and the untested categories."""
+    """Return the comparison of the classes that the user named, one for each protected category, and any untestable
+    categories.
+    """
     study, named = baseline.study, replace(pair_named_by(baseline, question), is_named_by_user=True)
     classes = study.population.classes.with_sides(question, study.population.counts)
     categories, untested = testable_categories(study, True, classes, _MAX_CATEGORIES)
@@ -174,7 +180,9 @@ def named_pairs(baseline: Baseline, question: Question) -> tuple[list[CategoryPa
 
 
 def _has_clear_reference(study: Study, sizes: list[float]) -> bool:
-    """Return whether the reference category is conventional, is clearly favoured, or holds a clear plurality."""
+    """Return whether a trait has an obvious reference category: a conventional one, a clearly favoured one, or the
+    largest by far.
+    """
     own = study.design.head_count(~study.protected)
     is_chosen = usual_reference(study, study.question.sensitive) or own < max(sizes)
     return bool(len(sizes) == 1 or is_chosen or own >= _CLEAR_PLURALITY * max(sizes))
@@ -215,7 +223,8 @@ def category_pairs(baseline: Baseline) -> tuple[list[CategoryPair], list[Unteste
 
 
 def population_pairs(baseline: Baseline) -> list[CategoryPair]:
-    """Return a pair for each category with a population share, against all others.
+    """Return a comparison for each category whose share of an outside population is known, against all other
+    categories.
 
     Two that cover everybody make one pair.
     """

@@ -16,14 +16,14 @@ from fairaudit.study.prepare import Study
 
 
 class UnitPeriodLookup:
-    """A look-up of each entry's unit and period, for any study of one table."""
+    """A look-up of the organisational unit and the period of each row, for any study of one table."""
 
     def __init__(self, unit: str | None, periods: Periods | None) -> None:
         self.unit, self.periods, self.memo = unit, periods, Memo(MOST_KEPT)
 
     @memoised
     def unit_labels(self, study: Study) -> list[str]:
-        """Return the labels of the units that occur in a study."""
+        """Return the labels of the organisational units that occur in a study."""
         return [] if self.unit is None else strata_of(study, self.unit)[1]
 
     @memoised
@@ -43,7 +43,9 @@ class UnitPeriodLookup:
         return replace(periods, codes=np.array([*places, -1], np.int8)[own.codes])
 
     def condition_masks(self, study: Study, comparison: Comparison) -> dict[str, Bools]:
-        """Return, by column, a mask of the entries that meet each of a comparison's conditions other than its unit."""
+        """Return, by column, a mask of the entries that meet each of a comparison's conditions other than its
+        organisational unit.
+        """
         met = {
             variable.name: np.array([label == comparison.conditions[variable.name] for label in variable.labels])[
                 variable.bins
@@ -56,7 +58,9 @@ class UnitPeriodLookup:
         return met
 
     def entry_mask(self, study: Study, comparison: Comparison) -> Bools:
-        """Return a mask of the entries, of any category, in a comparison's unit and period that meet its conditions."""
+        """Return a mask of the people, of any category, who are in a comparison's unit and period and meet its
+        conditions.
+        """
         met = np.ones(len(study), bool)
         for entries in self.condition_masks(study, comparison).values():
             met &= entries
@@ -68,7 +72,9 @@ class UnitPeriodLookup:
 
 
 def audited_row_mask(study: Study, entries: Rows) -> Bools:
-    """Return some entries of a study as a mask over the audited rows, which all studies of one table share."""
+    """Return some entries of a study as a mask over the audited rows, so that different studies of one table can be
+    compared.
+    """
     rows = np.zeros(len(study.population.counts), bool)
     rows[study.rows[entries]] = True
     return memory_mapped(rows)

@@ -23,7 +23,7 @@ _GAP_FIELDS = ("size", "estimate", "low", "high", "p_value", "verdict")
 
 @dataclass(frozen=True)
 class OverTime:
-    """A finding's gap in some periods and in all the others. The periods are those of a change, or else the latest."""
+    """How a finding varies over time: its gap in the periods of a change (or the latest), and in all other periods."""
 
     periods: tuple[str, ...]
     during: Gap
@@ -34,7 +34,7 @@ class OverTime:
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Comparison):
-    """A comparison with its gap. It is a finding if the gap is significant and no other result describes it better."""
+    """A comparison together with its estimated gap. The significant ones that are reported are the audit's findings."""
 
     gap: Gap
     pair: CategoryPair = field(compare=False, repr=False)
@@ -42,7 +42,9 @@ class Result(Comparison):
 
     @staticmethod
     def of(pair: CategoryPair, gap: Gap, **where: Any) -> "Result":
-        """Return the result of a pair in the whole table, or in the unit, conditions or period given by `where`."""
+        """Return the result of a pair in the whole table, or in the organisational unit, conditions or period given by
+        `where`.
+        """
         return Result(**vars(pair.comparison) | where, gap=gap, pair=pair)
 
     @property
@@ -66,7 +68,9 @@ class Result(Comparison):
 
 
 def measure_comparison(pair: CategoryPair, comparison: Comparison, places: UnitPeriodLookup) -> Result | None:
-    """Return a pair's result where the `comparison` says, unadjusted for multiplicity; None if a side is absent."""
+    """Return the gap between two categories within the organisational unit, period and conditions of `comparison`; None
+    if one is absent.
+    """
     if comparison.is_whole:
         return Result.of(pair, gap_in_whole_table(pair))
     gap = gap_among_entries(pair.baseline, pair.contrast, places.entry_mask(pair.study, comparison))
@@ -78,21 +82,24 @@ def measure_comparison(pair: CategoryPair, comparison: Comparison, places: UnitP
 def results_by_unit(
     pair: CategoryPair, places: UnitPeriodLookup, among: Bools | bool = True, **where: str
 ) -> list[Result]:
-    """Return a pair's result within each unit, for the entries `among`, unadjusted for multiplicity."""
+    """Return a pair's result within each organisational unit, for the entries `among`, unadjusted for multiplicity."""
     labels, codes = places.unit_labels(pair.study), np.where(among, places.unit_codes(pair.study), -1)
     gaps = gaps_within_parts(pair.baseline, pair.contrast, codes)
     return [Result.of(pair, gap, unit=labels[code], **where) for code, gap in gaps.items()]
 
 
 def named_result(pair: CategoryPair, alpha: float) -> Result:
-    """Return the result of the user's named comparison, tested at α, divided among any cut-offs of a rating scale."""
+    """Return the result of the comparison that the user named.
+
+    It is tested at α, which ratings divide among their thresholds.
+    """
     gap, cuts = gap_in_whole_table(pair), max(len(pair.study.population.rating_cutoffs), 1)
     return Result.of(pair, gap.with_verdict(float(np.minimum(cuts * gap.test.p_value, 1)), alpha))
 
 
 @dataclass(frozen=True, eq=False)
 class Findings(Listing[Result]):
-    """An audit's significant results, each harm once: first what is new in the latest period, then the largest."""
+    """An audit's findings, without duplicates. Those that are new in the latest period come first, then the largest."""
 
     findings: tuple[Result, ...]
     tested: tuple[Result, ...]  # the whole table's first
@@ -124,7 +131,7 @@ class Findings(Listing[Result]):
         return {one.comparison: one for one in (*self.tested, *self.findings, *self.remarks)}
 
     def result(self, comparison: Comparison) -> Result | None:
-        """Return the result of any comparison between two tested categories, without judging it a second time.
+        """Return the result of any comparison between two tested categories, with the verdict that the audit gave it.
 
         A comparison that the audit did not test is measured on the same models, and is never significant.
         """
@@ -137,7 +144,9 @@ class Findings(Listing[Result]):
         return self.with_audit_verdict(found)
 
     def with_audit_verdict(self, found: Result) -> Result:
-        """Return the audit's version of a result measured afterwards, or judge it by the reverse one's p-value."""
+        """Return a separately measured result with the audit's verdict on the same comparison, or else on its mirror
+        image.
+        """
         if found.comparison in self._results_by_comparison:
             return self._results_by_comparison[found.comparison]
         other = self._results_by_comparison.get(found.reversed())

@@ -16,7 +16,7 @@ _CLEAR_Z, _SIZEABLE = 3.5, 0.1  # in standard errors; and as a share of the peop
 
 
 class QuickGapKey(NamedTuple):
-    """The key of one screened comparison. The key for two named classes has an empty trait."""
+    """The identity of one quickly estimated comparison. If the user named the two classes, its trait is empty."""
 
     trait: str = ""
     category: str = ""
@@ -58,7 +58,10 @@ def _category_indicators(study: Study, references: Mapping[str, str] | None) -> 
 def _quick_gaps_by_unit(
     study: Study, members: Bools, of_class: Floats, of_outcome: Floats
 ) -> Iterator[tuple[str, QuickGap]]:
-    """Yield each unit's label and gap, from the class and outcome residuals. All units share one residual variance."""
+    """Yield each organisational unit's label and gap, from the class and outcome residuals.
+
+    All units share one residual variance.
+    """
     codes, labels = strata_of(study, study.question.by or "")
     codes, design = study.row_values_by_entry(codes) + 1, study.design
 
@@ -103,7 +106,7 @@ def quick_gaps(study: Study, references: Mapping[str, str] | None, units: bool =
 
 
 def favoured_category(study: Study) -> str | None:
-    """Return a sizeable category that is clearly ahead of the reference, if the trait has three or more and one is.
+    """Return a large category that clearly fared better than the usual reference, so should replace it, or else None.
 
     Against a reference that is harmed itself, others who are harmed as much would show no gap.
     """

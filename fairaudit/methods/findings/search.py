@@ -59,7 +59,9 @@ def _score_test_contributions(pair: CategoryPair) -> tuple[Ints, Floats]:
 
 
 def _count_tests(results: Sequence[Result], normal: float, level: float) -> float:
-    """Return the number of `normal` tests plus the exact ones that can reach their share of `level` (Tarone, 1990)."""
+    """Return the number of tests to adjust for: all `normal` ones, and the exact ones that could reach significance
+    (Tarone, 1990).
+    """
     return normal + sum(one.gap.few_events and one.gap.test.least_p_value < level / (normal + 1) for one in results)
 
 
@@ -93,14 +95,16 @@ class _FindingsSearch:
             )
 
     def results_in_each_situation(self) -> Iterator[Result]:
-        """Yield each pair's result at each value of the other traits, for a table in which no rules are mined."""
+        """Yield each comparison's result within each value of the other traits, for tables too coarse for rule mining."""
         for pair in (pair for pair in self.searched if not pair.question.has_individual_outcomes):
             for variable in (one for one in pair.study.context if one.name != self.places.unit):
                 for code, gap in gaps_within_parts(pair.baseline, pair.contrast, variable.bins.astype(int)).items():
                     yield Result.of(pair, gap, conditions={variable.name: variable.labels[code]})
 
     def pairs_to_mine(self) -> list[CategoryPair]:
-        """Return the pairs in which subgroups are sought: each category, and the reference of a two-sided trait."""
+        """Return the comparisons in which to mine subgroups: each category, and also the reference if it too can be
+        harmed.
+        """
         pairs = [
             pair
             for pair, gap in self.searched.items()
@@ -112,7 +116,7 @@ class _FindingsSearch:
         return pairs + [self.reversed_pair(pair) for pair in reversible]
 
     def mined_candidates(self, level: float, alpha: float) -> Iterator[Candidate]:
-        """Yield the candidates that rule mining finds, with the other traits among the possible conditions.
+        """Yield the candidate findings that rule mining finds. A rule's conditions may include the other traits.
 
         Units and periods are left out, as they have tests of their own.
         """
@@ -152,7 +156,7 @@ class _FindingsSearch:
         return Candidate(result, critical, self._entries(result.pair), where)
 
     def _worst_context_value(self, result: Result) -> Result | None:
-        """Return the result for the context value at which the class fared worse most significantly, or None."""
+        """Return the result within the one value of a context variable where the protected class fared worst, or None."""
         pair, parts = result.pair, []
         among = self.places.entry_mask(pair.study, result)
         for variable in (one for one in pair.study.context if one.name not in result.conditions):
@@ -220,7 +224,9 @@ class _FindingsSearch:
 
 
 def _is_reported_reversed(result: Result, findings: Findings) -> bool:
-    """Return whether the report's first page describes a pair's reference as the side that is behind."""
+    """Return whether the report's first page swaps a comparison's sides, because its reference is the one that is
+    behind.
+    """
     told, gap, sign = {one.in_whole_table() for one in findings}, result.gap, result.gap.measure.sign
     if result.pair.is_named_by_user or result.comparison in told or result.pair.reversed().is_only_remarked:
         return False
@@ -231,7 +237,9 @@ def _is_reported_reversed(result: Result, findings: Findings) -> bool:
 
 
 def _in_reported_direction(findings: Findings) -> tuple[Result, ...]:
-    """Return all tested results, each in the direction used on the report's first page, so that both show one size."""
+    """Return all the tested results with their sides in the same order as on the report's first page, so that sizes
+    agree.
+    """
     turned: dict[Comparison, Result] = {}
     with_units = {one.pair for one in findings.tested if one.unit}
     for overall in (one for one in findings.tested if one.is_whole and _is_reported_reversed(one, findings)):

@@ -37,7 +37,9 @@ _MOST_LEVERAGE = 0.6
 
 @dataclass(frozen=True, eq=False)
 class FixedEffects:
-    """A partition of the entries into cells, by one variable's values or by several variables' bins."""
+    """A set of fixed effects: the cells into which one variable's values, or several variables' bins, divide the
+    people.
+    """
 
     variables: tuple[ContextVariable, ...]
     cell_codes: Ints  # per entry that is compared
@@ -90,7 +92,7 @@ def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design:
 
 
 class _BalanceCheck:
-    """The sets of variables whose cells the balance check can test, as rows of one table of codes.
+    """The test for imbalance that the models missed, over sets of up to three variables, each coded as a row of cells.
 
     Row 0 is all zeros.
     """
@@ -121,7 +123,8 @@ class _BalanceCheck:
     def most_imbalanced_set(
         self, membership: ObservedAndFitted, outcome: ObservedAndFitted, room: float
     ) -> Ints | None:
-        """Return the most imbalanced set of variables with at most `room` cells, or None if every set passes.
+        """Return the set of variables whose cells are most imbalanced, among those with at most `room` cells; None if
+        all pass.
 
         Sets that clearly pass are dropped from later rounds.
         """
@@ -177,7 +180,7 @@ def _sparse_fixed_effects(context: Sequence[ContextVariable], rows: Ints, design
 def inherited_fixed_effects(
     absorbed: Sequence[Sequence[ContextVariable]], context: Sequence[ContextVariable], rows: Ints
 ) -> list[FixedEffects]:
-    """Return the fixed effects that were `absorbed` under a wider context, reduced to this `context`'s variables."""
+    """Return the fixed effects that were chosen with more context variables, restricted to the variables in `context`."""
     names = {variable.name for variable in context}
     left = (([one for one in variables if one.name in names], len(variables) > 1) for variables in absorbed)
     return [FixedEffects.of(variables, rows, by_bins) for variables, by_bins in left if variables]
@@ -190,7 +193,8 @@ def balance_with_fixed_effects(
     membership: ObservedAndFitted,
     outcome: ObservedAndFitted,
 ) -> tuple[list[FixedEffects], ObservedAndFitted, ObservedAndFitted]:
-    """Return the fixed effects that the balance check adds, and the propensity and outcome predictions with them.
+    """Return fixed effects for any cells where the models' residuals are imbalanced, and the predictions corrected by
+    them.
 
     Every argument but the `context` covers only the given `rows`.
     """

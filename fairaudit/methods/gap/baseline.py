@@ -57,7 +57,7 @@ class Contrast(LongLived):
 
 
 def _has_counterparts(inside: Bools, propensity: Floats, design: Design) -> Bools:
-    """Return a mask of the entries in the region of overlap with the other side, allowing for the two sides' sizes."""
+    """Return a mask of the people in the region of common support, where the other class has comparable people too."""
     share, own_side = design.weighted_mean(inside), np.where(inside, propensity, 1 - propensity)
     own_odds = np.where(inside, share / (1 - share), (1 - share) / share)
     return np.asarray((own_side < _COUNTERPART_ODDS * own_odds * (1 - own_side)) | (own_side < 0.9))
@@ -84,7 +84,9 @@ class Baseline:
     @property
     @memoised
     def expected_outcomes(self) -> Floats:
-        """Return each entry's out-of-fold expected outcome, before the balance check adjusts it for a contrast."""
+        """Return each person's expected outcome given the context variables, predicted out of fold, before any fixed
+        effects.
+        """
         study, seed = self.study, self.seed
         return study.outcome.predict_out_of_fold(
             self.features, study.design, study.design.folds(study.cell, seed), seed
@@ -93,7 +95,7 @@ class Baseline:
     @property
     @memoised
     def outcome_is_fixed(self) -> bool:
-        """Return whether the context determines the outcome completely."""
+        """Return whether the context variables determine the outcome completely."""
         if Leak.OUTCOME in self.study.leaks.values():
             return True
         return self.study.outcome.is_fixed_by(self.features, self.study.design, self.expected_outcomes)
@@ -107,11 +109,15 @@ class Baseline:
 
     @property
     def has_few_situations(self) -> bool:
-        """Return whether the context has so few profiles that a reader could list them and take a gap apart."""
+        """Return whether the context variables have so few combinations that a reader could work out each one's share
+        of a gap.
+        """
         return bool(self.context_profile_codes.max() < _MAX_LISTABLE_PROFILES)
 
     def with_context(self, names: Collection[str]) -> "Baseline":
-        """Return the baseline of the same people with only the named context variables, keeping their fixed effects."""
+        """Return the models for the same people with only the named context variables, keeping those variables' fixed
+        effects.
+        """
         if len(names) == len(self.study.context):
             return self
         return self._with_context(frozenset(names))
@@ -123,7 +129,7 @@ class Baseline:
         return narrower
 
     def contrast(self, category: Category, against_all: bool = False) -> Contrast:
-        """Return the contrast of a category with the reference class, or with all other compared people."""
+        """Return the data for comparing a category with the reference class, or with all the other people."""
         population = self.study.population
         if not against_all:
             return self.contrast_between(category, population.reference_class)
@@ -131,7 +137,7 @@ class Baseline:
         return self.contrast_between(category, Category({}, others))
 
     def contrast_between(self, category: Category, others: Category) -> Contrast:
-        """Return the contrast of one category with another. The two directions share their models."""
+        """Return the data for comparing one category with another. Both directions use the same fitted models."""
         if self.study.population.population_shares is not None:
             return self._against_population(category, others)
         key = (category.cells.tobytes(), others.cells.tobytes())
@@ -144,7 +150,9 @@ class Baseline:
         return self._contrasts[key]
 
     def _against_population(self, category: Category, others: Category) -> Contrast:
-        """Return the contrast whose propensity score is known: the category's share of the population."""
+        """Return the data for comparing a category with an outside population, whose share is then the known propensity
+        score.
+        """
         study, key = self.study, (category.bare_label.encode(), others.bare_label.encode())
         if key not in self._contrasts:
             shares, everyone = study.population.population_shares or {}, np.ones(len(study), bool)
@@ -227,7 +235,7 @@ class Baseline:
 
     @property
     def whole_class_contrast(self) -> Contrast:
-        """Return the contrast of the whole protected class with the reference class."""
+        """Return the data for comparing the whole protected class with the reference class."""
         return self.contrast(self.study.population.protected_class)
 
 

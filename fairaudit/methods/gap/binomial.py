@@ -66,6 +66,8 @@ def _binomial_gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
 
 
 def gaps_against_shares(study: Study, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
-    """Return the gap from the population's share in each part, even where nobody of the category was chosen."""
+    """Return, for each part of the table, the gap between a category's share of the selected and its share of the
+    population.
+    """
     parts = positions_by_code(codes, np.arange(len(contrast.rows))[places])
     return {code: _binomial_gap(study, contrast, own) for code, own in parts.items()}

@@ -20,7 +20,10 @@ _MOST_CELLS = 60
 
 @dataclass(frozen=True)
 class JointTest:
-    """The joint test that no categories differ, given the context. Its figures are NaN if that cannot be tested."""
+    """The joint test that no categories differ, given the context variables.
+
+    Its figures are NaN if that cannot be tested.
+    """
 
     statistic: float  # χ²
     df: int
@@ -40,7 +43,8 @@ def category_gaps(baseline: Baseline, categories: Sequence[Category]) -> dict[Ca
 
 
 def _category_residuals(baseline: Baseline, least_squares: LeastSquares, categories: Sequence[Category]) -> Floats:
-    """Return the residuals, given the context, of an indicator for each large combination of the sensitive columns.
+    """Return the residuals, given the context variables, of an indicator for each large combination of the sensitive
+    columns.
 
     The largest combination and the smallest ones form the base level.
     """

@@ -36,7 +36,9 @@ _ROWS_PER_BAND, _MOST_BANDS, _MAX_RANKS = 8, 20, 100  # of an exact test
 
 
 class _PartitionedContrast:
-    """The entries of a contrast, divided into parts that are estimated at once. Arrays by side have two columns."""
+    """The people of one comparison, split into parts such as departments, so that every part's gap is estimated at
+    once.
+    """
 
     def __init__(self, study: Study, contrast: Contrast, places: Rows, codes: Ints) -> None:
         self.entries, self.design = contrast.rows[places], contrast.design[places]
@@ -88,10 +90,11 @@ class _PartitionedContrast:
     def overlap_weighted_gap(
         self, variances: Floats, is_whole_table: bool
     ) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-        """Return θ = Σ(S−e)(y−p) / Σ(S−e)² for each part (Robinson, 1988; Chernozhukov and others, 2018).
+        """Return each part's overlap-weighted gap θ = Σ(S−e)(y−p) / Σ(S−e)², with S the protected class, e its
+        propensity and p the expected y.
 
-        Both residuals are centred. After θ come its standard error, its degrees of freedom, Σ(S−e)² and the robustness
-        value.
+        This is the partially linear estimator (Robinson, 1988; Chernozhukov and others, 2018). Both residuals are
+        centred. After θ come its standard error, its degrees of freedom, Σ(S−e)² and the robustness value.
         """
         design, residuals = self.design, (self.inside - self.propensity, self.outcome.values - self.expected)
         of_class, of_outcome = (
@@ -127,9 +130,11 @@ class _PartitionedContrast:
         )
 
     def average_gap_in_class(self, theta: Floats) -> tuple[Floats, Floats, Floats]:
-        """Return the average gap among the class's own people (the ATT), its standard error and its degrees of freedom.
+        """Return the average gap among the protected class's own people (the ATT), its standard error and its degrees
+        of freedom.
 
-        It is the mean of y − (p − eθ) in the class, less that in the reference weighted to be like the class.
+        It is the mean of y − (p − eθ) in the protected class, less that in the reference weighted to be like the
+        protected class.
         """
         design, rest = self.design, 1 - self.propensity
         weights = np.where(self.inside, rest, self.propensity) / np.maximum(rest, _MIN_REFERENCE_PROPENSITY)
@@ -158,7 +163,9 @@ class _PartitionedContrast:
 
 
 def exact_test_strata(study: Study, entries: Ints, inside: Bools, expected: Floats) -> Ints:
-    """Return the strata of an exact test: the context's cells, or bands of expected outcome if few have both sides."""
+    """Return the strata for an exact test: cells of equal context variables, or bands of expected outcome if those are
+    too thin.
+    """
     cells = rank_distinct_rows((variable.bins[entries] for variable in study.context), len(entries))
     fewer = inside if 2 * inside.sum() <= len(inside) else ~inside
     if np.isin(cells[fewer], cells[~fewer]).sum() >= _MIN_MATCHED_SHARE * fewer.sum():
@@ -195,7 +202,10 @@ def _exact_test_of_part(study: Study, parts: _PartitionedContrast, code: int) ->
 def _gap_of_each_part(
     baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
 ) -> dict[int, Gap]:
-    """Return the gap of each part. Where the design itself says who is comparable with whom, no model is needed."""
+    """Return the gap in each part of the table.
+
+    Paired test cases and comparisons with a population need no model for that.
+    """
     match baseline.study.question.shape:
         case Shape.CHOSEN:
             return gaps_against_shares(baseline.study, contrast, places, codes)
@@ -285,13 +295,16 @@ def like_for_like_gap(baseline: Baseline, contrast: Contrast) -> Gap:
 
 
 def gaps_within_parts(baseline: Baseline, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
-    """Return the gap in each part that has both sides. `codes` gives each study entry's part, or −1 for none."""
+    """Return the gap in each part of the table that has people of both classes.
+
+    `codes` gives each person's part, or −1.
+    """
     places = (codes := codes[contrast.rows]) >= 0
     return _gap_of_each_part(baseline, contrast, places, codes[places], is_whole_table=False) if places.any() else {}
 
 
 def gap_at_positions(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap | None:
-    """Return the gap among some distinct positions of the contrast, or None if one side is absent there."""
+    """Return the gap among the people at some distinct positions of a comparison, or None if they are all of one class."""
     if len(places) == len(contrast.rows):
         return like_for_like_gap(baseline, contrast)
     codes = np.zeros(len(places), np.int32)
@@ -299,7 +312,7 @@ def gap_at_positions(baseline: Baseline, contrast: Contrast, places: Ints) -> Ga
 
 
 def gap_among_entries(baseline: Baseline, contrast: Contrast, entries: Bools) -> Gap | None:
-    """Return the gap among the masked entries of the study, or None if one side is absent there."""
+    """Return the gap among the people that a mask selects, or None if they are all of one class."""
     return gap_at_positions(baseline, contrast, np.flatnonzero(entries[contrast.rows]))
 
 
@@ -334,15 +347,17 @@ def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obst
 
 
 def people_on_each_side(study: Study, entries: Ints, inside: Bools) -> About:
-    """Return the two sets of people behind a gap: the entries `inside` a category, and the other entries."""
+    """Return the two sets of people that a gap describes, for disclosure control: those `inside` a category, and the
+    rest.
+    """
     return study.people_behind(entries[inside]), study.people_behind(entries[~inside])
 
 
 def disclosed_by_gap(baseline: Baseline, contrast: Contrast) -> About:
-    """Return the sum over people that a gap would disclose, if shown without the two sides' rates or means.
+    """Return the weighted sum of outcomes that publishing a gap would reveal, for disclosure control.
 
-    With few strata, this is the sum over the class's people who have counterparts, less the sum over the others
-    weighted by the odds of the class. Combined with those means, it can give away a lone person.
+    With few strata, this is the sum over the protected class's people who have counterparts, less the sum over the
+    others weighted by the odds of the protected class. Combined with those means, it can give away a lone person.
     """
     study, profile, counts = baseline.study, baseline.context_profile_codes[contrast.rows], contrast.design.counts
     sides = people_on_each_side(study, contrast.rows, contrast.inside)

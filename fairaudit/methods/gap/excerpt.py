@@ -24,7 +24,7 @@ def _entries_in_wider_study(wider: Study, study: Study) -> Ints:
 
 
 class SubsetBaseline(Baseline):
-    """A baseline for some people that reuses the models of a `wider` one, where its two classes are the `sides`."""
+    """The models for a subset of the people, which are borrowed from a `wider` study instead of being refitted."""
 
     def __init__(self, study: Study, wider: Baseline, sides: tuple[Category, Category]) -> None:
         super().__init__(replace(study, leaks=wider.study.leaks), wider.seed)
@@ -37,7 +37,7 @@ class SubsetBaseline(Baseline):
 
     @property
     def outcome_is_fixed(self) -> bool:
-        """Return whether the context determines the outcome completely in the wider table."""
+        """Return whether the context variables determine the outcome completely in the wider table."""
         return self._source.outcome_is_fixed
 
     @memoised

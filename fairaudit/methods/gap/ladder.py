@@ -15,7 +15,7 @@ from fairaudit.study.prepare import Study
 
 @dataclass(frozen=True)
 class AdjustmentStep:
-    """One step of the ladder: the gap after some more context variables are added."""
+    """One step in a sequence of ever more adjusted gaps: the gap after some more context variables are controlled for."""
 
     added: tuple[str, ...]  # the variables that the rung before it lacks
     gap: Gap
@@ -27,9 +27,9 @@ class AdjustmentStep:
 def approximate_gap(
     study: Study, least_squares: LeastSquares, names: Sequence[str], ends: Sequence[tuple[Sequence[str], Gap]]
 ) -> Gap:
-    """Return the least-squares gap under the named variables, corrected by its known error at the two `ends`.
+    """Return a quick least-squares gap for a subset of the variables, corrected by how it errs at the two exact `ends`.
 
-    The correction is interpolated by how much of the class's variance the variables explain.
+    The correction is interpolated by how much of the protected class's variance the variables explain.
     """
     (gap, standard_error), known = least_squares.adjusted_gap(names), ends[0][1]
     measure = known.measure
@@ -60,7 +60,8 @@ def approximate_gap(
 def stepwise_adjusted_gaps(
     baseline: Baseline, least_squares: LeastSquares, in_doubt: Sequence[str], full_gap: Gap, sound: Gap
 ) -> tuple[AdjustmentStep, ...]:
-    """Return the gaps with no context, without the variables `in_doubt`, and then with each of those added in turn.
+    """Return a sequence of gaps: raw, adjusted for the undoubted variables, and then with each doubted one added in
+    turn.
 
     The variable that moves the gap most, which is the first in doubt, is added last.
     """

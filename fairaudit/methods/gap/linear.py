@@ -59,7 +59,9 @@ def _collinear_sets(study: Study) -> list[list[str]]:
 
 
 class LeastSquares:
-    """Linear regressions of the class and the outcome on any subset of the context, from one Gram matrix."""
+    """Linear regressions of the protected class and the outcome on any subset of the context variables, from one Gram
+    matrix.
+    """
 
     def __init__(self, study: Study) -> None:
         self.entries, design = study.subsample_entries(_MOST_ENTRIES, 0)
@@ -76,7 +78,7 @@ class LeastSquares:
         self.names = [variable.name for variable in study.context]
 
     def _solve(self, names: Collection[str], products: Floats | None = None) -> Floats:
-        """Return the coefficients on the named variables, by default for the class and the outcome.
+        """Return the coefficients on the named variables, by default for the protected class and the outcome.
 
         A tiny ridge penalty takes the place of dropping one level of each variable.
         """
@@ -88,7 +90,9 @@ class LeastSquares:
         return coefficients
 
     def _gap_and_residual_squares(self, names: Collection[str]) -> tuple[float, float, float]:
-        """Return the gap, and the residual sums of squares of the class and of the outcome given the class."""
+        """Return the gap, and the residual sums of squares of the protected class and of the outcome given the
+        protected class.
+        """
         (of_class, both), (_, of_outcome) = self._squares - self._products.T @ self._solve(names)
         of_class = max(of_class, 1e-6 * self._squares[0, 0])
         return float(both / of_class), float(of_class), float(max(of_outcome - both**2 / of_class, 1e-9))
@@ -104,7 +108,10 @@ class LeastSquares:
         return self._gap_and_residual_squares(names)[1]
 
     def residuals(self, values: Floats) -> Floats:
-        """Return the residuals of each column of `values` given the whole context. The rows are those of `entries`."""
+        """Return the residuals of each column of `values` given all the context variables.
+
+        The rows are those of `entries`.
+        """
         products = self._terms.T @ (values * self.study.design.weights[:, None])
         return values - self._terms @ self._solve(self.names, products)
 

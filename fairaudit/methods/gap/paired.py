@@ -16,7 +16,7 @@ _TINY = 1e-9
 
 
 class _PairedDifferences(NamedTuple):
-    """The paired differences, one for each case that has versions on both sides under the same other traits."""
+    """The differences in outcome between versions of one test case that differ only in the audited trait."""
 
     differences: Floats  # the mean of the class's versions, less that of the others
     have_changed: np.ndarray  # whether any two such versions got different answers
@@ -24,7 +24,7 @@ class _PairedDifferences(NamedTuple):
 
 @dataclass(frozen=True)
 class ChangedCases(OfPeople):
-    """The number of cases in which the answer changed when only the trait did."""
+    """How many test cases got a different answer from a screening tool when only the trait was changed."""
 
     cases: int
     changed: int
@@ -128,7 +128,9 @@ def _paired_gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
 
 
 def gaps_within_cases(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
-    """Return the paired gap between versions of the same case, for each part that has both sides."""
+    """Return the mean difference between versions of one test case that differ only in the trait, for each part of the
+    table.
+    """
     parts = positions_by_code(codes, np.arange(len(contrast.rows))[places])
     return {
         code: _paired_gap(baseline, contrast, own) for code, own in parts.items() if np.ptp(1 * contrast.inside[own])

@@ -44,9 +44,10 @@ class Coefficient:
 
 @dataclass(frozen=True)
 class Regression:
-    """The conventional regression of the outcome on the class and the context. Its figures are NaN if no fit exists.
+    """The conventional regression of the outcome on the protected class and the context variables.
 
-    `estimate` is in the gap's units; for a decision it is the average marginal effect.
+    Its figures are NaN if no fit exists. `estimate` is in the gap's units; for a decision it is the average marginal
+    effect.
     """
 
     estimate: float = np.nan
@@ -177,7 +178,9 @@ def _likelihood_ratio_test_of_categories(
 
 
 def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _SandwichFit) -> tuple[float, float]:
-    """Return the class's average marginal effect on the probability, and its standard error by the delta method."""
+    """Return the protected class's average marginal effect on the probability, and its standard error by the delta
+    method.
+    """
     outcome, shares = study.outcome, study.design.weights[entries] / study.design.weights.sum()
     without = matrix @ fit.params - matrix[:, 1] * fit.params[1]
     inside, outside = outcome.inverse_link(without + fit.params[1]), outcome.inverse_link(without)
@@ -187,7 +190,9 @@ def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _Sandwich
 
 
 def regression(study: Study, seed: int) -> Regression:
-    """Return the regression of the outcome on the class and the context, by maximum likelihood with sandwich errors."""
+    """Return the regression of the outcome on the protected class and the context variables, by maximum likelihood with
+    sandwich errors.
+    """
     fewest = _min_level_size(study)
     width = sum(
         int(np.sum(np.bincount(one.non_numeric_codes(), study.design.counts) >= fewest)) for one in study.context

@@ -22,7 +22,9 @@ def critical_value(level: float) -> float:
 
 
 class Verdict(StrEnum):
-    """The conclusion on one gap: significant against either side, possibly chance, ruled out, or beyond the data."""
+    """The conclusion on one gap: significant against either side, possibly chance, ruled out, or too little data to
+    tell.
+    """
 
     PROTECTED_WORSE = "protected worse"
     REFERENCE_WORSE = "reference worse"
@@ -42,7 +44,7 @@ class Obstacle(StrEnum):
 
 @dataclass(frozen=True)
 class GapTest:
-    """The test of no like-for-like gap. Its figures are on the outcome's standardised scale, where higher is better."""
+    """The test of the null hypothesis of no adjusted gap, on the standardised outcome, where higher is better."""
 
     theta: float = np.nan  # the gap, weighted towards the situations in which both classes are common
     standard_error: float = np.nan
@@ -65,7 +67,9 @@ class GapTest:
 
     @property
     def z(self) -> float:
-        """Return θ as a z statistic, scaled so that a normal distribution would give this test's p-value."""
+        """Return the z statistic that corresponds to this test's p-value under a normal distribution, with the sign of
+        the gap.
+        """
         return self.theta / self.implied_standard_error
 
 
@@ -105,7 +109,7 @@ class Gap(OfPeople):
 
     @property
     def comparable_rate(self) -> float:
-        """Return the rate or mean that the class would have had if treated as comparable others were."""
+        """Return the rate or mean that the protected class would have had if treated as comparable others were."""
         return self.measure.level_without_gap(self.estimate, self.rate)
 
     def _missing_given_gap(self, gap: float) -> float:
@@ -113,7 +117,8 @@ class Gap(OfPeople):
 
     @property
     def missing(self) -> float:
-        """Return the number of favourable decisions, or the sum, that the class lacks.
+        """Return how many more favourable decisions, or how much more pay, the protected class would have at comparable
+        people's rate.
 
         Reports and repairs use this figure.
         """
@@ -121,13 +126,13 @@ class Gap(OfPeople):
 
     @property
     def missing_interval(self) -> tuple[float, float]:
-        """Return the confidence interval of the favourable decisions, or the sum, that the class lacks."""
+        """Return the confidence interval of `missing`, the decisions or the pay that the protected class lacks."""
         least, most = sorted(map(self._missing_given_gap, (self.low, self.high)))
         return least, most
 
     @property
     def shortfall(self) -> float:
-        """Return the class's shortfall as courts count it, with the total of favourable decisions held fixed."""
+        """Return the protected class's shortfall as courts count it, with the total of favourable decisions held fixed."""
         return -self.test.theta * self.information if self.measure.is_rate else self.missing
 
     @property
@@ -162,7 +167,9 @@ class Gap(OfPeople):
         return float((critical + ndtri(POWER)) * self.measure.standard_error(self.test.theta, self.test.standard_error))
 
     def with_interval(self, margin: float) -> "Gap":
-        """Return the gap with an interval of this standardised half width, keeping rates within 0 and 1."""
+        """Return the gap with a confidence interval of the given half width on the standardised scale, keeping rates
+        within 0 and 1.
+        """
         centre = self.measure.to_standardised(self.estimate)
         ends = np.array([centre - margin, centre + margin])
         limits = self.limits or (self.rate - 1, self.rate)

@@ -36,7 +36,7 @@ _MOST_PEOPLE = 100_000
 
 @dataclass(frozen=True)
 class ContextScrutiny:
-    """The effects of the context variables and the concerns about them, whatever the user has answered."""
+    """Each context variable's effect on the gap and the concerns about it, before the user's answers are considered."""
 
     covariates: tuple[CovariateEffect, ...]
     concerns: tuple[Concern, ...]
@@ -79,7 +79,7 @@ def _signs_of_amount_leak(variable: ContextVariable, entries: Ints, outcome: Amo
 
 
 def gap_shift_note(measure: Measure, covariate: CovariateEffect) -> Note:
-    """Return the note that says how far leaving a variable out moves the gap."""
+    """Return a note for the user that says by how much the gap would change without a context variable."""
     if measure.scale == Scale.UNITS:
         return Code.MOVES_AMOUNT(shift=(measure, covariate.shift))
     return Code.MOVES_GAP(shift=covariate.shift)
@@ -126,7 +126,8 @@ def _verdict_depends_on(least_squares: LeastSquares, name: str, follows: bool) -
 
 
 def scrutinise_context(study: Study, least_squares: LeastSquares, stand_ins: Sequence[StandIn]) -> ContextScrutiny:
-    """Return concerns about the variables that follow the outcome, move the gap much or are proxies for the class.
+    """Return concerns about context variables that may result from the outcome, move the gap much, or be proxies for
+    the trait.
 
     A concern is raised only if the audit's answer depends on the variable.
     """

@@ -18,7 +18,7 @@ MOST_ROWS = 50_000
 
 @dataclass(frozen=True)
 class StandIn:
-    """A context variable, with how well it predicts who is in the protected class."""
+    """A possible proxy: a context variable, with how well it predicts who is in the protected class."""
 
     name: str
     auc: float  # the chance that it tells a protected person from a reference one: 0.5 is a coin toss
@@ -27,7 +27,7 @@ class StandIn:
 
 @dataclass(frozen=True)
 class LeaveOneOutGaps:
-    """The gap with the whole context and without each variable in turn, all on the same `sample_size` people."""
+    """The gap with all the context variables and without each variable in turn, all on the same `sample_size` people."""
 
     with_all_variables: Gap
     without_each: dict[str, Gap]
@@ -35,7 +35,7 @@ class LeaveOneOutGaps:
 
 
 def _held_out_auc(codes: Ints, protected: Bools) -> float:
-    """Return the two-fold cross-validated AUC of predicting the class from the protected share of each value."""
+    """Return the two-fold cross-validated AUC of predicting the protected class from the protected share of each value."""
     half = np.random.default_rng(0).permutation(len(codes)) % 2 == 0
     areas = []
     for train in (half, ~half):
@@ -48,7 +48,9 @@ def _held_out_auc(codes: Ints, protected: Bools) -> float:
 
 
 def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
-    """Return each context variable's held-out area under the ROC curve for predicting the class, highest first."""
+    """Return each context variable's held-out area under the ROC curve for predicting the protected class, highest
+    first.
+    """
     rows = study.design.sample_entries(2 * MOST_ROWS, 0)
     protected = study.protected[rows]
     luck = 3 * np.sqrt((len(rows) + 1) / (12 * max(protected.sum() * (~protected).sum(), 1)))  # standard errors

@@ -29,7 +29,7 @@ class SubgroupSample:
 
     @property
     def controls(self) -> Floats:
-        """Return the controls: the intercept, and the propensity score if it varies by more than fold noise."""
+        """Return the regression's control columns: an intercept, and the propensity score unless it is nearly constant."""
         centred, ones = self.propensity - self.design.weighted_mean(self.propensity), np.ones(len(self.propensity))
         return np.column_stack([ones, centred] if self.design.weighted_mean(centred**2) > 0.03**2 else [ones])
 
@@ -90,7 +90,8 @@ def odds_ratio(compared: SubgroupSample, member: Bools, critical: float) -> tupl
 
 
 def part_versus_rest_chi_squares(compared: SubgroupSample, member: Bools, part: Bools) -> tuple[float, float]:
-    """Return two likelihood-ratio χ²: for `part` faring worse than the other members, and for the latter faring worse.
+    """Return two likelihood-ratio χ² statistics: that `part` of a subgroup fared worse than its rest, and that the rest
+    did too.
 
     Each is 0 unless its effect is adverse.
     """

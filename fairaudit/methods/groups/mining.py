@@ -55,7 +55,7 @@ class RuleItems:
 
 @dataclass(frozen=True)
 class Rule:
-    """A subgroup, defined by a category and some conditions on the context."""
+    """A subgroup, defined by a category and some conditions on the context variables."""
 
     category: Category
     items: tuple[int, ...]

@@ -50,14 +50,16 @@ class KeptRule:
         )
 
     def split_chi_squares(self, part: Bools) -> tuple[float, float]:
-        """Return two χ²: for `part` faring worse than the other members, and for those others faring worse at all."""
+        """Return two χ² statistics: that `part` of this subgroup fared worse than its other members, and that those
+        were harmed too.
+        """
         rows, compared = self.comparison_sample(2 * MOST_SEARCHED)
         members, part = self.members[rows], (part & self.members)[rows]
         return (0.0, 0.0) if np.array_equal(members, part) else part_versus_rest_chi_squares(compared, members, part)
 
 
 def _enclosing_group(one: KeptRule, leading: Sequence[KeptRule]) -> KeptRule | None:
-    """Return the wider category's group that holds most of this group, if this one fares no worse than its rest."""
+    """Return the flagged subgroup of a wider category that contains this one and explains its gap, or None."""
     overlaps = {
         wider: one.head_count(wider.members & one.members)
         for wider in leading
@@ -76,7 +78,7 @@ def _enclosing_group(one: KeptRule, leading: Sequence[KeptRule]) -> KeptRule | N
 
 
 def nest_groups(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:
-    """Return the leading groups, each with the groups of narrower categories that it accounts for.
+    """Return the subgroups to report, each with the subgroups of narrower categories that it explains.
 
     A group is dropped if it shows no gap without the people of narrower leading groups.
     """

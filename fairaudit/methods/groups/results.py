@@ -57,7 +57,7 @@ class Group(OfPeople):
 
     @property
     def is_whole_category(self) -> bool:
-        """Return whether the group is a whole category, with no condition on the context."""
+        """Return whether the group is a whole category, with no condition on the context variables."""
         return bool(self.in_context.all())
 
     @property
@@ -66,7 +66,9 @@ class Group(OfPeople):
 
     @property
     def excess(self) -> float:
-        """Return how many more unfavourable decisions the group had than comparable others, or the sum it lacks."""
+        """Return how many more unfavourable decisions the subgroup had than comparable people, or how much less pay in
+        total.
+        """
         return self.measure.sign * (self.comparable_rate - self.rate) * self.size
 
 

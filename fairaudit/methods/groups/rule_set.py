@@ -20,7 +20,7 @@ MOST_SEARCHED = 60_000  # rows of each side
 
 
 class RuleSet:
-    """The candidate rules of one model: like for like for one category given a `contrast`, or else of everyone."""
+    """The candidate association rules for one search, either within one protected category or among everyone."""
 
     def __init__(
         self, baseline: Baseline, items: RuleItems, mined: Sequence[MinedRules], contrast: Contrast | None, level: float
@@ -53,7 +53,9 @@ class RuleSet:
 
     @cached_property
     def _search_sample(self) -> tuple[Ints, Design, float]:
-        """Return the searched positions in `rows`, their design, and the sampling's factor on the propensity odds."""
+        """Return the sample on which rules are searched: its positions, its design, and the factor by which it shifts
+        the odds.
+        """
         seed, full_design = self.baseline.seed, self.design
         if len(self.rows) <= 2 * MOST_SEARCHED:
             return np.arange(len(self.rows)), full_design, 1.0
@@ -94,7 +96,9 @@ class RuleSet:
 
     @cached_property
     def _generalisations(self) -> Ints:
-        """Return the index pairs of each rule and each rule that is at least as general."""
+        """Return index pairs (rule, more general rule), for every rule and each rule whose conditions are a subset of
+        its own.
+        """
         place = {rule: index for index, rule in enumerate((rule.category, rule.items) for rule in self.rules)}
         return np.array(
             [

@@ -114,7 +114,7 @@ class SubgroupSearch:
         )
 
     def _groups_without_counterparts(self) -> list[IsolatedGroup]:
-        """Return the widest subgroups without counterparts faring clearly worse than the other side in any like one."""
+        """Return the widest subgroups that fared clearly badly but have no comparable people in the other class."""
         study = self.baseline.study
         found: list[IsolatedGroup] = []
         covered = np.zeros(len(study), bool)
@@ -140,7 +140,8 @@ class SubgroupSearch:
         return found
 
     def _rules_table(self, support: float, confidence: float, shown: Sequence[KeptRule]) -> pd.DataFrame:
-        """Return the rules that pass the thresholds, with the index in `shown` of the group explaining each, or -1.
+        """Return a table of the mined rules that pass the thresholds, each with the index of the flagged group that
+        explains it.
 
         A group explains away a rule that looks adverse on its own, overlaps it, and adds nothing once it is known.
         """
@@ -192,7 +193,9 @@ class SubgroupSearch:
         return notes
 
     def _detectable_gaps(self) -> dict[Note, float]:
-        """Return the detectable gap for typical group sizes, scaled from the first category's standard error."""
+        """Return the minimum detectable gap for subgroups of some typical sizes, scaled from the whole category's
+        standard error.
+        """
         if not self.rule_sets or (contrast := (rule_set := self.rule_sets[0]).contrast) is None:
             return {}
         standard_error = self.baseline.study.outcome.measure.standard_error(

@@ -43,9 +43,11 @@ def _binned_means(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, F
 
 
 class StepwiseFilter:
-    """Choose rules for the outcome's score = offset + intercept + Σ β · (S − e) · 1[rule], with every β adverse.
+    """A stepwise regression that selects the association rules which each add an adverse effect of their own.
 
-    The offset and e are rounded finely, so that a refit runs on a few thousand cells and not on every row.
+    The linear predictor is offset + intercept + Σ β · (S − e) · 1[rule], where S is the protected class and e its
+    propensity score. The offset and e are rounded finely, so that a refit runs on a few thousand cells and not on every
+    row.
     """
 
     def __init__(

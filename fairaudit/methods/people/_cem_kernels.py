@@ -63,7 +63,10 @@ def _still_matched(rows: Array, keys: Array, state: Array) -> Array:
 
 @kernel
 def merge_entries(cells: Cells, rest: Array) -> Cells:
-    """Merge the entries of a cell that agree on all remaining variables. Entries with equal `rest` must be adjacent."""
+    """Merge the rows of a matching cell that agree on all the remaining variables.
+
+    Rows with equal `rest` must be adjacent.
+    """
     entries, totals, seen, waiting, size = cells
     merged = np.empty_like(entries)
     target = np.empty(len(entries), np.uint32)
@@ -94,7 +97,9 @@ def merge_entries(cells: Cells, rest: Array) -> Cells:
 
 @kernel
 def _profiles_that_can_lose_match(waiting: Array, bins: Array, lacking: Array) -> Array:
-    """Return the waiting profiles that have a bin which no reference person in their cell has, without branching."""
+    """Return the protected profiles that would lose all their matches on some variable, as no reference person shares
+    their bin.
+    """
     missing = np.zeros(len(waiting), np.uint64)
     for word in range(bins.shape[1]):
         for w in range(len(waiting)):
@@ -110,7 +115,7 @@ def _profiles_that_can_lose_match(waiting: Array, bins: Array, lacking: Array) -
 def _credit_matched_rates(
     cells: Cells, bins: Array, people: Array, per_break: float, if_unbroken: float, rates: Array, broken: Array
 ) -> float:
-    """Credit each waiting profile with its cell's rates, weighted by the chance that matching ends in that cell.
+    """Add each cell's rates to the scores of its protected profiles, weighted by the chance that matching stops there.
 
     There is one entry per cell. `bins` has a profile's bins as bits. Returns the reference rate summed over the waiting
     people, and adds to `broken` the same sum, per bin, over those whose bin no reference person in the cell has.

@@ -101,7 +101,7 @@ def _insert_neighbour(nearest: Array, distance: float, people: int) -> None:
 
 @kernel
 def _sum_nearest(found: Array, distances: Array, nearest: Array, people: Array, totals: Array, sums: Array) -> int:
-    """Add the nearest people's totals to `sums`.
+    """Add the outcome totals of the nearest neighbours found to `sums`.
 
     Return how many tie at distance 0 if they fill all k places, or else 0.
     """
@@ -186,7 +186,7 @@ def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array)
 def brute_force_search(
     points: Array, people: Array, totals: Array, blocks: Array, queries: Array, rough: Array, unit: np.int16, k: int
 ) -> tuple[Array, Array]:
-    """Return the sums and ties that `search_kd_tree` does. Only roughly near points are measured exactly.
+    """Return the outcome sums and tie counts of each query's k nearest neighbours, found by scanning all the points.
 
     `blocks` and `rough` hold the points and the queries as integer multiples of 1 / `unit`, which adds at most 1 to the
     distance on each axis.

@@ -23,7 +23,8 @@ _PROGRESS_LABEL = "Matching people"
 
 @dataclass(frozen=True, eq=False)
 class MatchedRates:
-    """The favourable rates in each protected entry's last matched cell, averaged over the orders of the variables.
+    """The favourable rates among each protected person's closest exact matches, averaged over all orders of the
+    variables.
 
     The arrays have a row per protected entry and a column per set of outcomes.
     """
@@ -38,7 +39,9 @@ class MatchedRates:
 
 
 class _Profiles:
-    """People grouped by their bins, sorted so that profiles with the same last variables are adjacent."""
+    """The distinct combinations of bins that people have, sorted so that those sharing their last variables are
+    adjacent.
+    """
 
     def __init__(self, bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats) -> None:
         profile = rank_distinct_rows(bins.T[::-1], len(bins))
@@ -167,7 +170,7 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> MatchedRate
 def sequential_matching(
     bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats, orders: int | None = None, seed: int = 0
 ) -> MatchedRates:
-    """Match on `bins` (entries by variables), for several sets of `outcomes` (entries by sets) in one pass.
+    """Run sequential coarsened exact matching on `bins` (people by variables), for several sets of `outcomes` at once.
 
     The average is over all orders where that is affordable and `orders` is None; else over seeded random orders.
     """
@@ -186,7 +189,7 @@ def sequential_matching(
 
 
 def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: int, orders: Ints | None) -> Floats:
-    """Return each entry's weight in the reference rate that `person` is compared with. The weights add up to 1."""
+    """Return the weight that each person has among the matches of one protected `person`. The weights add up to 1."""
     size = bins.shape[1]
     agreement = (bins[~protected] == bins[person]) @ (1 << np.arange(size, dtype=np.int64))
     masks, mask_of = np.unique(agreement, return_inverse=True)

@@ -32,7 +32,7 @@ _PROGRESS_LABEL = "Finding each person's neighbours"
 class NeighbourRates:
     """The favourable rates among each protected entry's neighbours (rows), for each set of outcomes (columns).
 
-    `protected_rates` is NaN for the only person of the class.
+    `protected_rates` is NaN for the only person of the protected class.
     """
 
     reference_rates: Floats
@@ -76,7 +76,7 @@ def _map_query_blocks(part: Callable[[slice], tuple[np.ndarray, ...]], queries: 
 
 
 class _ClassTree:
-    """One class's distinct points in a tree, with the people and favourable outcomes at each."""
+    """A k-d tree of one class's distinct points, with the number of people and of favourable outcomes at each point."""
 
     def __init__(self, context: Sequence[ContextVariable], rows: Ints, outcomes: Outcomes, counts: Ints) -> None:
         point = rank_distinct_rows((variable.codes[rows] for variable in context), len(rows))

@@ -30,7 +30,7 @@ Scorer = Callable[[Outcomes], dict[ScoreName, Floats]]  # for a person of each e
 
 @dataclass(frozen=True)
 class ScoreScale:
-    """The threshold, histogram range and sign by which individual scores are read, in the gap's units."""
+    """How individual scores are read: the threshold for a bad score, the histogram's range, and which sign is worse."""
 
     threshold: float = BAD_SCORE_THRESHOLD
     histogram_limit: float = 1.0  # of the histogram, whose first and last bar take in all that lies beyond
@@ -45,7 +45,7 @@ class ScoreScale:
         return self.sign * WORSE_SIGN[name]
 
     def is_past_threshold(self, name: ScoreName, values: Floats) -> Bools:
-        """Return a mask of the scores that lie at least the threshold to the worse side."""
+        """Return a mask of the scores that are at least as bad as the threshold."""
         return self.adverse_sign(name) * values >= self.threshold * (1 - 2e-6)
 
 
@@ -121,13 +121,15 @@ def _round_in_place(values: Floats) -> Floats:
 
 
 def matching_scores(matching: MatchedRates, outcomes: Outcomes) -> dict[ScoreName, Floats]:
-    """Return the scores D and D̄ by entry (rows) and set of outcomes (columns), for a person with these outcomes."""
+    """Return the matching scores D and D̄, with a row for each protected entry and a column for each set of outcomes."""
     reference, protected = matching.reference_rates, matching.protected_rates
     return {ScoreName.D: _round_in_place(outcomes - reference), ScoreName.D_BAR: _round_in_place(reference - protected)}
 
 
 def neighbour_scores(around: NeighbourRates, means: Outcomes, outcomes: Outcomes) -> dict[ScoreName, Floats]:
-    """Return the scores δ and Δ by entry and set of outcomes, where the entries' people have these mean outcomes."""
+    """Return the nearest-neighbour scores δ and Δ, with a row for each protected entry and a column for each set of
+    outcomes.
+    """
     with np.errstate(invalid="ignore"):  # the only person of a class has no neighbour in it
         alike = around.protected_rates + np.subtract(means, outcomes, dtype=float) * around.protected_neighbour_weight
     delta = _round_in_place(around.reference_rates - alike)
@@ -240,7 +242,9 @@ def delta_of(study: Study, entries: Ints, k: int) -> Floats:
 
 
 def score_people(baseline: Baseline, settings: Settings) -> IndividualScores:
-    """Return the scores D and D̄ (Pappadà and Pauli) and δ, for real outcomes and ones simulated from the context."""
+    """Return the scores D and D̄ (Pappadà and Pauli) and δ, for real outcomes and ones simulated from the context
+    variables.
+    """
     study, rng = baseline.study, np.random.default_rng(settings.seed)
     design, outcome, protected, measure = study.design, study.outcome, study.protected, study.outcome.measure
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary

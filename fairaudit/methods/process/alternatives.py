@@ -43,14 +43,16 @@ class RuleKind(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Alternatives(OfPeople):
-    """The decision rules that were tried, as a `table` with today's first. docs/reference.md lists its columns."""
+    """The alternative selection rules that were tried, as a table whose first row is the current rule."""
 
     table: pd.DataFrame = field(repr=False)
     details: tuple[str, ...] = field(repr=False)  # the labels in its column of that name
 
     @property
     def best(self) -> "pd.Series | None":
-        """Return the row of the least discriminatory rule among those that beat today's, or None if none does."""
+        """Return the least discriminatory of the rules that beat the current one, as a row of the table, or None if
+        none does.
+        """
         better = self.table[self.table["better"]]
         return better.loc[better["ratio"].idxmax()] if len(better) else None
 
@@ -84,7 +86,7 @@ class _AlternativeRules:
         self.ties = np.random.default_rng(self.seed).random(len(self.rows))
 
     def pass_highest(self, merit: Floats, times: float = 1) -> Bools:
-        """Return a mask that passes the highest in `merit`, `times` as many as pass today.
+        """Return a mask of the people with the highest `merit`, selecting `times` as many as the current rule does.
 
         A seeded draw breaks ties.
         """

@@ -18,14 +18,16 @@ _RIDGE = 2.0  # so that a variable whose values each lie in one period does not 
 
 
 def commonest_terms(features: Features, rows: Ints, people: int) -> sp.csr_array:
-    """Return the context's commonest slopes and indicators, as many as a regression on so many `people` can support."""
+    """Return the regressors for the commonest values of the context variables, as many as the number of `people` can
+    support.
+    """
     terms = sp.csr_array(features[rows].linear_design_matrix())
     used = np.bincount(terms.indices, minlength=terms.shape[1])
     return terms[:, np.sort(np.argsort(-used, kind="stable")[: min(people // _PEOPLE_PER_TERM, _MOST_TERMS)])]
 
 
 def adjusted_contrast(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
-    """Return one period's contrast, with both all-period models adjusted linearly for what they miss there."""
+    """Return one period's comparison data, with the models fitted on all periods corrected linearly for that period."""
     rows, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
     propensity, expected, own = contrast.propensity[places], contrast.expected[places], outcome[contrast.rows[places]]
     width = 3 if design.head_count() >= 3 * _PEOPLE_PER_TERM else 1
@@ -48,7 +50,7 @@ def adjusted_contrast(contrast: Contrast, places: Ints, outcome: Outcome, featur
 
 @dataclass(frozen=True)
 class PeriodShift:
-    """The difference between the periods `first` to `last` and the others, on the outcome's standardised scale."""
+    """The difference in the gap between the periods `first` to `last` and all others, on the standardised scale."""
 
     first: int
     last: int
@@ -90,10 +92,11 @@ class PeriodEstimates:
 def compare_periods(
     parts: Sequence[Contrast], standard_errors: Floats, outcome: Outcome, features: Features, study_design: Design
 ) -> tuple[PeriodEstimates, PeriodEstimates, PeriodEstimates]:
-    """Return three series: the raw gaps, the like-for-like gaps at one fixed mix of people, and their difference.
+    """Return three series by period: the raw gaps, the adjusted gaps for a fixed mix of people, and their difference.
 
-    The gap may differ with the context, in the same way in every period. So it is no change if more people apply where
-    the gap was always wide. No period is taken to be surer than its own gap's standard error, in `standard_errors`.
+    The gap may differ with the context variables, in the same way in every period. So it is no change if more people
+    apply where the gap was always wide. No period is taken to be surer than its own gap's standard error, in
+    `standard_errors`.
     """
     rows, count = np.concatenate([part.rows for part in parts]), len(parts)
     period = np.repeat(np.arange(count), [len(part.rows) for part in parts])

@@ -22,7 +22,7 @@ _FEWEST_PASSING = 5  # of each class, for a cut-off to be proposed
 
 
 class CutoffVerdict(StrEnum):
-    """The verdict of the four-fifths rule on today's cut-off."""
+    """The verdict of the four-fifths rule on the cut-off that is currently in use."""
 
     DIFFERENT_BARS = "each class had its own"
     NOT_KNOWN = "not known"
@@ -33,7 +33,7 @@ class CutoffVerdict(StrEnum):
 
 @dataclass(frozen=True)
 class RivalScore(OfPeople):
-    """The results of one of two competing scores, when it is cut at today's pass rate."""
+    """The pass rates and accuracy of one of two competing scores, when it passes as many people as the current rule."""
 
     name: str
     direction: Direction
@@ -90,7 +90,9 @@ class Cutoffs:
         return CutoffVerdict.NONE_PASSES if self.marked_row("nearest") is None else CutoffVerdict.ANOTHER_PASSES
 
     def marked_row(self, mark: str) -> pd.Series | None:
-        """Return the table's row that is marked "today" or "nearest", or None if there is no such row."""
+        """Return the row of the cut-off table that is marked as the current ("today") or nearest compliant ("nearest")
+        one, or None.
+        """
         lines = self.table[self.table[mark]]
         return lines.iloc[0] if len(lines) else None
 

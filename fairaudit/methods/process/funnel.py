@@ -70,12 +70,12 @@ class StageTransition:
 
     @property
     def at_fault(self) -> bool:
-        """Return whether the protected class fared significantly worse at this passage."""
+        """Return whether the protected class fared significantly worse at this step of the process."""
         return self.gap.verdict == Verdict.PROTECTED_WORSE
 
     @property
     def rests_on_doubts(self) -> bool:
-        """Return whether dropping the variables in doubt would change whether this passage is at fault."""
+        """Return whether dropping the variables in doubt would change whether this stage transition is at fault."""
         other = self.without_doubts
         return other is not None and (other.verdict == Verdict.PROTECTED_WORSE) != self.at_fault
 
@@ -91,7 +91,7 @@ class InconsistentRecords:
 
 @dataclass(frozen=True, eq=False)
 class Funnel(Listing[StageTransition]):
-    """The gaps at all the passages of a process, in order."""
+    """The gaps at all the stage transitions of a process, in order."""
 
     passages: tuple[StageTransition, ...]
     stages: tuple[Stage, ...]
@@ -103,17 +103,17 @@ class Funnel(Listing[StageTransition]):
 
     @property
     def at_fault(self) -> list[StageTransition]:
-        """Return the passages at which the protected class fared significantly worse."""
+        """Return the stage transitions at which the protected class fared significantly worse."""
         return [passage for passage in self if passage.at_fault]
 
     @property
     def reversed(self) -> list[StageTransition]:
-        """Return the passages at which the reference class fared significantly worse."""
+        """Return the stage transitions at which the reference class fared significantly worse."""
         return [passage for passage in self if passage.gap.verdict == Verdict.REFERENCE_WORSE]
 
     @property
     def unsure(self) -> list[StageTransition]:
-        """Return the passages on which the data are inconclusive, apart from any that everybody passed."""
+        """Return the stage transitions on which the data are inconclusive, apart from any that everybody passed."""
         return [
             one
             for one in self
@@ -124,7 +124,7 @@ class Funnel(Listing[StageTransition]):
 
     @property
     def verdict(self) -> StagesVerdict:
-        """Return the most serious verdict that any passage supports."""
+        """Return the most serious verdict that any stage transition supports."""
         if self.at_fault or self.reversed:
             return StagesVerdict.AT_FAULT if self.at_fault else StagesVerdict.REFERENCE_WORSE
         if any(one.rests_on_doubts for one in self):
@@ -136,7 +136,7 @@ class Funnel(Listing[StageTransition]):
 
 @dataclass(frozen=True, eq=False)
 class AuditedTransition:
-    """One passage's result in the audit, with its study under the user's answers about the context."""
+    """The audit's result for one step between stages, with the study and the checks of its context variables."""
 
     gap: Gap
     study: Study
@@ -144,7 +144,9 @@ class AuditedTransition:
     scrutiny: ContextScrutiny
 
     def as_passage(self, passage: StageTransition, passages: int) -> StageTransition:
-        """Return the passage with its context, its concerns, and its gap without the variables in doubt."""
+        """Return the public description of this step: its gap, its context variables, and its gap without the doubted
+        ones.
+        """
         study, lines = self.study, self.least_squares
         in_doubt, without = tuple(self.scrutiny.variables_in_doubt(study)), None
         if in_doubt:
@@ -163,9 +165,9 @@ class AuditedTransition:
 
 
 def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition], among: Bools | bool) -> Funnel:
-    """Return the gap at each passage for the rows `among`.
+    """Return the gap at each step from one stage to the next, for the rows selected by `among`.
 
-    `audited` has the testable passages, keyed by their end stage.
+    `audited` has the testable stage transitions, keyed by their end stage.
     """
     population, progress = study.population, study.population.progress
     assert progress is not None

@@ -24,7 +24,9 @@ class SizeableCategories:
 
     @staticmethod
     def of(population: Population, rows: Ints, more: Sequence[SensitiveAttribute] = ()) -> "SizeableCategories":
-        """Return the categories of audited traits and of `more` with 30 people, or with 10 who are a tenth of all."""
+        """Return the categories, of the audited traits and any in `more`, with 30 people, or with 10 who make up a
+        tenth of all.
+        """
         names, members, counts = [], [], population.counts[rows]
         for trait in (*population.classes.attributes, *more):
             sizes = np.bincount(trait.codes[rows] + 1, counts)[1:]

@@ -83,7 +83,8 @@ class ScoreColumn:
         return from_there[np.searchsorted(distinct, marks, "left" if inclusive else "right")]
 
     def people_behind_cutoff(self, cutoff: float, judged: bool = False) -> About:
-        """Return the people behind a cut-off's figures: each class, and those of it who pass.
+        """Return the sets of people that the figures for one cut-off describe, for disclosure control: each class, and
+        who passes.
 
         If `judged`, they are instead the people with a true outcome, and those of them who pass.
         """
@@ -105,7 +106,9 @@ class ScoreColumn:
         )
 
     def with_passing_side(self, better: BetterDirection | None, like: Floats | Bools) -> "ScoreColumn":
-        """Return the score passing on the `better` side, or else the higher unless lower clearly goes with `like`."""
+        """Return the score with its direction set: as `better` says, or else higher passes unless the decisions `like`
+        show otherwise.
+        """
         ranks = np.unique(self.values, return_inverse=True)[1].astype(float)
         leans = (
             self.design.weights * (like - self.design.weighted_mean(like)) * (ranks - self.design.weighted_mean(ranks))
@@ -164,7 +167,9 @@ def _best_predicted_decision(population: Population, name: str) -> tuple[ScoreCo
 
 
 def _infer_current_cutoff(scored: ScoreColumn, favoured: Bools, stage: str | None) -> CurrentCutoff:
-    """Return the cut-off that the decisions followed, or each class's own. None is made up if they followed none."""
+    """Return the cut-off that the recorded decisions followed, or one for each class, or none if they followed no
+    cut-off.
+    """
     cutoff, agreement = scored.best_cutoff(favoured, np.ones(len(favoured), bool))
     sides, design = (scored.protected, ~scored.protected), scored.design
     bars, shares = zip(*(scored.best_cutoff(favoured, side) for side in sides), strict=True)
@@ -183,7 +188,7 @@ def _infer_current_cutoff(scored: ScoreColumn, favoured: Bools, stage: str | Non
 def score_and_current_cutoff(
     population: Population, name: str, followups: Followups
 ) -> tuple[ScoreColumn, CurrentCutoff]:
-    """Return the named score with its passing side set, and today's cut-off."""
+    """Return the named score column with its direction set, and the cut-off that is currently in use."""
     question, better = population.question, followups.score_better.get(name)
     if name == question.outcome and not question.favourable:
         side = Direction.AT_MOST if (better or question.better) == BetterDirection.LOWER else Direction.AT_LEAST

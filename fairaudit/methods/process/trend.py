@@ -39,7 +39,7 @@ class ChangeVerdict(StrEnum):
 
 
 class Persistence(StrEnum):
-    """The state of a group's gap in the last period."""
+    """Whether a flagged subgroup's gap persists in the last period, is new there, or is gone."""
 
     PERSISTS = "persists"
     NEW = "new"
@@ -57,7 +57,7 @@ class Period:
 
 @dataclass(frozen=True)
 class Change:
-    """The clearest change in a gap: some periods against the others, at one mix of people. NaN with too little data."""
+    """The clearest change in a gap over time: some periods against the others, with the mix of people held fixed."""
 
     movement: ChangeVerdict
     periods: tuple[str, ...] = ()
@@ -178,7 +178,7 @@ class Timeline:
         )
 
     def most_shifted_variable(self) -> str | None:
-        """Return the context variable whose joint distribution with the class differs most between periods."""
+        """Return the context variable whose joint distribution with the protected class differs most between periods."""
         study, dated = self.baseline.study, self.periods.codes >= 0
 
         def unevenness(variable: ContextVariable) -> float:
@@ -217,7 +217,7 @@ def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persi
 
 
 def without_last_period(study: Study, periods: Periods) -> Study:
-    """Return the study without its last period, as an audit of the earlier files under the same recipe would see it."""
+    """Return the study without the people of its last period, keeping the same context variables and bins."""
     rows = np.flatnonzero(periods.codes < len(periods.labels) - 1)
     return study.of_entries(rows, study.design[rows])
 

@@ -29,7 +29,10 @@ def below_four_fifths_rates(rates: Sequence[Rate]) -> list[Rate]:
 
 
 def decisive_failures(rates: Sequence[Rate]) -> list[Rate]:
-    """Return the categories under four fifths that count. A small one counts only if its difference is significant."""
+    """Return the categories that fail the four-fifths rule.
+
+    A small category fails only if its difference is also significant.
+    """
     return [rate for rate in below_four_fifths_rates(rates) if not rate.too_small or rate.corrected_p_value < 0.05]
 
 

@@ -34,6 +34,9 @@ class Histogram:
 
 
 def merged_bars(counts: Ints, ends: Sequence[int]) -> Floats:
-    """Return bar heights averaged over runs of adjacent bars, so that steps remain only after the bars in `ends`."""
+    """Return a histogram's heights with adjacent bars averaged, to hide small counts.
+
+    A run of bars ends at each index in `ends`.
+    """
     run = np.searchsorted(ends, np.arange(len(counts)))
     return (np.bincount(run, counts) / np.bincount(run))[run]

@@ -47,7 +47,10 @@ class StratumAmounts(OfPeople):
 
 @dataclass(frozen=True)
 class GapDecomposition:
-    """The parts of the raw gap that the context explains, in the gap's units. The rest is the like-for-like gap."""
+    """The parts of the raw gap that the context variables explain, in the gap's units.
+
+    The rest is the like-for-like gap.
+    """
 
     variables: dict[str, float]
     extremes: float  # a mean follows the highest amounts, and a comparison in percent does not
@@ -99,7 +102,7 @@ def raw_means_test(study: Study, outcome: Amount) -> RateComparison:
 
 
 def expected_of_reference(outcome: Amount, contrast: Contrast) -> Floats:
-    """Return, for each entry of the contrast, the value expected of a reference person with the same context.
+    """Return, for each person, the outcome expected of someone in the reference class with the same context variables.
 
     The model p(x) is fitted on both classes, so the part of the gap that it holds is taken out.
     """

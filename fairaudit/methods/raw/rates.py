@@ -42,7 +42,7 @@ class Rate(OfPeople):
 
 
 def trait_breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
-    """Yield the name, the decided rows' codes and the categories of each sensitive column, then of their crossing."""
+    """Yield each sensitive column's name, row codes and categories, and then the same for all the columns crossed."""
     classes, rows = population.classes, population.decided_rows
     for position, attribute in enumerate(classes.attributes):
         codes = attribute.codes[rows]

@@ -120,7 +120,7 @@ def _survey_estimates(
 
 
 def shares_by_code(codes: Ints, design: Design, among: Bools, hits: Bools) -> dict[int, Share]:
-    """Return, for each code from -1 up, the proportion of `hits` in the entries `among`."""
+    """Return the proportion of `hits` for each code from −1 up, counting only the people selected by `among`."""
     totals, counts = (
         np.bincount(codes[rows] + 1, design.counts[rows], codes.max() + 2).astype(np.int64)
         for rows in (among, among & hits)

@@ -24,7 +24,8 @@ def _lacks_reference_overlap(study: Study, variable: ContextVariable) -> Bools:
 
 
 def _predicted_reference_rates(harm: Harm, favoured: Bools, without: Bools, among: Bools) -> Floats:
-    """Return the reference class's predicted rate for the entries `among`, from a model `without` some variables.
+    """Return the favourable rate that the selected people would have in the reference class, ignoring the variables
+    `without`.
 
     The intercept is calibrated on the reference people whom the harm is measured against.
     """
@@ -44,7 +45,7 @@ def _predicted_reference_rates(harm: Harm, favoured: Bools, without: Bools, amon
 
 
 def reference_rates(harm: Harm, favoured: Bools) -> Floats:
-    """Return, for each study entry that is a member of the harm, the favourable rate of comparable reference people.
+    """Return, for each harmed person, the favourable rate of comparable people in the reference class.
 
     Each prediction uses only the variables on which the reference class shares the person's value, as sequential
     matching does. Beyond a few such sets of variables, the remaining people share the narrowest.

@@ -38,7 +38,8 @@ class RefitResult:
 
 
 class ModelRefitter:
-    """Cross-fitted boosted trees that see the context and the traits, and can be refitted on a repaired table.
+    """Cross-fitted boosted trees that see the context variables and the traits, and can be refitted on a repaired
+    table.
 
     The pass mark is set once, so that the model of the original table passes as many as were favoured. A mark of one
     half would pass everyone, or nobody, where one outcome is rare.

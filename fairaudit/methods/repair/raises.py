@@ -53,7 +53,7 @@ def _bisect_highest(holds: Callable[[Floats], Bools], low: Floats, high: Floats)
 
 
 class _GapToClose:
-    """One harm's gap in an amount. The arrays cover its members, except the `outliers`."""
+    """One finding's pay gap, as arrays over the underpaid people, without those whose pay looks like an error."""
 
     def __init__(self, harm: Harm) -> None:
         study, outcome, there = harm.study, harm.study.outcome, np.flatnonzero(harm.entry_mask)
@@ -84,7 +84,8 @@ class _GapToClose:
         return float(np.average(self.values + lifted[self.rows] - self.due, weights=self.weights))
 
     def raises_that_close(self, lifted: Floats, part: float) -> Floats:
-        """Return each member's standardised raise that closes a fraction `part` of the gap remaining after `lifted`.
+        """Return each underpaid person's standardised raise, such that a fraction `part` of the remaining gap is
+        closed.
 
         The bands of the expected amount that are furthest behind come up first, to a common gap. Within a band, those
         furthest behind come up to a common distance from what is expected for them.
@@ -108,7 +109,7 @@ class _GapToClose:
 
 
 class _RaiseConverter:
-    """A converter from standardised raises to sums at the source's precision, one for each row of the population."""
+    """A converter from raises on the standardised scale to sums of money, rounded as the source column is."""
 
     def __init__(self, population: Population, harms: Sequence[Harm], unit: float) -> None:
         assert isinstance(population.outcome, Amount)
@@ -148,7 +149,7 @@ class _RaiseConverter:
         return sums * self.unit, harm
 
     def cost_of(self, sums: Floats) -> Price:
-        """Return the cost of some raises, with the gap that remains of the last harm, which is the widest."""
+        """Return the total cost of some raises, and the gap that they leave in the widest finding."""
         amounts, measure = self.outcome.amounts, self.outcome.measure
         with np.errstate(all="ignore"):
             gaps = np.nan_to_num(measure.gap_between(amounts + measure.sign * sums / self.shares, amounts))

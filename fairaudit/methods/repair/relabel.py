@@ -21,7 +21,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def _favourable_cell(study: Study, value: str | None) -> Any:
-    """Return the cell to write: the commonest spelling of the user's `value`, or of the commonest favourable value."""
+    """Return the text to write for a relabelled decision: the table's commonest spelling of the favourable value."""
     population, name = study.population, study.question.outcome
     column = population.columns[name]
     rows = population.decided_rows[population.outcome.is_favourable[population.decided_rows]]
@@ -50,7 +50,7 @@ def _favourable_cell(study: Study, value: str | None) -> Any:
 def _split_rows(
     columns: Columns, table: pd.DataFrame, count: str, rows: Ints, people: Ints
 ) -> tuple[pd.DataFrame, Ints]:
-    """Where only some of a counted row's people change, give them a row of their own just under it."""
+    """Split a row that stands for several people in two, if only some of those people are relabelled."""
     staying = columns[count].values()[rows].astype(int) - people
     split = staying > 0
     if not split.any():

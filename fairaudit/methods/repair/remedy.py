@@ -42,7 +42,7 @@ class _HarmsByPeriod:
     monthly: bool
 
     def of_period(self, ago: int) -> Sequence[Harm]:
-        """Return the harms that were present `ago` periods before the latest."""
+        """Return the pay gaps that existed in an earlier period, which is `ago` periods before the latest."""
         if self.periods is None:
             return self.harms
         rows = self.study.rows[self.periods.codes == len(self.periods.labels) - 1 - ago]
@@ -96,7 +96,7 @@ def _costing(history: _HarmsByPeriod, harms: Sequence[Harm], found: PayRaises, b
 
 
 def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, periods: Periods | None) -> Repaired:
-    """Return a copy of the table with the raises, which are for the latest period alone, and the list of them."""
+    """Return a copy of the table with pay raised in its latest period, and the list of the raises."""
     columns, question = study.columns, study.question
     population, name = study.population, question.outcome
     column = replace(columns[name], decimal=population.columns[name].decimal)

@@ -30,7 +30,7 @@ class ChangesForFinding(OfPeople):
 
 @dataclass(frozen=True)
 class Price(OfPeople):
-    """The cost of some raises for the hours that people work, and the gap that they leave."""
+    """One point on the curve of cost against gap: what some raises cost, how many get one, and the gap that is left."""
 
     cost: float
     people: int

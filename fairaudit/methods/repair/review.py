@@ -58,7 +58,7 @@ class Review:
 
 
 def class_predictability(baseline: Baseline) -> float:
-    """Return how well the context tells the classes apart, as an area under the ROC curve."""
+    """Return how well the context variables tell the classes apart, as an area under the ROC curve."""
     study = baseline.study
     foreseen = baseline.propensity_scores(study.population.protected_class, study.population.reference_class)
     return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
@@ -112,7 +112,9 @@ def _gaps_in_bins(baseline: Baseline, variable: ContextVariable) -> dict[str, tu
 
 
 def reversed_bins(before: Baseline, after: Baseline) -> list[WorsenedGap]:
-    """Return the bins of the context in which the protected class is clearly ahead after a repair but not before."""
+    """Return the bins of the context variables in which the protected class is clearly ahead after a repair but not
+    before.
+    """
     found, earlier = [], {variable.name: variable for variable in before.study.context}
     for variable in after.study.context if after is not before else ():
         old, new = _gaps_in_bins(before, earlier[variable.name]), _gaps_in_bins(after, variable)

@@ -47,7 +47,7 @@ class RelabelSelection(LongLived):
         )
 
     def with_more(self, rows: Ints, taken: Ints, badness: Floats, harm: int = 0) -> "RelabelSelection":
-        """Return the selection with `taken` more people of some entries, whose population rows are `rows`."""
+        """Return this selection with more people added for relabelling: `taken` more in each of the given `rows`."""
         more = np.bincount(rows, taken, len(self.taken)).astype(np.int32)
         scores, harms = self.badness.astype(float), np.where((more > 0) & (self.taken == 0), harm, self.harm)
         first = (taken > 0) & (self.taken[rows] == 0)
@@ -77,7 +77,7 @@ def relabelling_queue(study: Study, badness: Floats, seed: int) -> Ints:
 
 
 def take_from_queue(line: Ints, counts: Ints, people: int) -> Ints:
-    """Return how many people of each entry are among the first `people` of the queue `line`."""
+    """Return how many people of each entry are among the first `people` in `line`, the queue of those to relabel."""
     taken = np.zeros(len(counts), np.int64)
     taken[line] = np.clip(people - (np.cumsum(counts[line]) - counts[line]), 0, counts[line])
     return taken
@@ -89,7 +89,9 @@ def rates_after_relabelling(study: Study, taken: Ints) -> Floats:
 
 
 def _fill_stratum_quotas(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted: Ints | Floats) -> Ints:
-    """Return how much of each entry is taken as the quotas `wanted` are filled from a queue sorted by stratum."""
+    """Return how many people of each entry are relabelled, when each stratum's quota is filled from the front of its
+    queue.
+    """
     before = np.cumsum(sizes[line]) - sizes[line]
     before -= before[np.searchsorted(stratum[line], stratum[line])]
     taken = np.zeros(len(sizes), sizes.dtype)
@@ -108,7 +110,9 @@ def gap_after_relabelling(baseline: Baseline, taken: Ints) -> float:
 def _note_on_ties(
     taken: Ints, available: Ints, stratum: Ints, badness: Floats, earlier: Sequence[Note] = ()
 ) -> tuple[Note, ...]:
-    """Return one note that counts all the people chosen by lot among ties, including those of an `earlier` note."""
+    """Return a note on how many people were chosen by lot among equal scores, adding to the count in any `earlier`
+    note.
+    """
     rows, before = np.flatnonzero(available), Counter[str](dict(earlier[0].values) if earlier else {})
     tie = rank_distinct_rows([stratum[rows], dense_ranks(badness[rows])[0]], len(rows))
     drawn, there = (np.bincount(tie, people[rows]).astype(np.int64) for people in (taken, available))
@@ -140,7 +144,9 @@ def select_worst_first(
 
 
 def _strata(cell: Ints, weights: Floats, rates: Floats) -> Ints:
-    """Return strata by category and band of p₀, with about equally many expected favourable outcomes in each band."""
+    """Return strata by category and by band of the rate expected of a reference person, each with similar expected
+    successes.
+    """
     due = weights * rates
     shares = np.linspace(0, 1, int(np.clip(due.sum() // _PER_BAND, 1, _BANDS)) + 1)[1:-1]
     edges = np.quantile(rates, shares, method="inverted_cdf", weights=due) if len(shares) else shares
@@ -148,7 +154,7 @@ def _strata(cell: Ints, weights: Floats, rates: Floats) -> Ints:
 
 
 def _allocate_shortfall(lacking: np.ndarray, within: Ints, totals: np.ndarray) -> Floats:
-    """Return the `totals` shared among their parts in proportion to what each part lacks. No share is negative."""
+    """Return each total divided among its parts, in proportion to each part's shortfall and never negatively."""
     behind = np.maximum(lacking, 0)
     return np.asarray(behind * (np.maximum(totals, 0) / np.maximum(np.bincount(within, behind), 1e-300))[within])
 
@@ -167,14 +173,16 @@ def _reweighting_factors(stratum: Ints, favoured: Bools, weights: Floats, gained
 
 
 def _shortfall_outside_overlap(harm: Harm, lacking: Floats) -> float:
-    """Return how many favourable outcomes the members without counterparts lack beyond what the finding implies."""
+    """Return how many more favourable outcomes the harmed people without comparable others lack than the finding
+    counts.
+    """
     alone, design = ~harm.has_counterparts, harm.study.design[harm.harmed_entries]
     beyond = lacking[alone].sum() + harm.gap.estimate * design.weights[alone].sum()
     return float(max(beyond, 0)) if design.head_count(alone) >= MIN_CATEGORY_SIZE else 0.0
 
 
 def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], badness: Floats) -> RelabelSelection:
-    """Return the selection extended to make up the last harm's shortfall, less what narrower harms already made up.
+    """Return the selection with enough people added for relabelling to make up one finding's shortfall.
 
     The shortfall is shared among bands of p₀, and then among their cells of matched people, by what each lacks. Within
     a cell the worst score goes first. By the score alone it would go where the reference happened to be lucky.

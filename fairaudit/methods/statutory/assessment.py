@@ -21,7 +21,8 @@ _MIN_RESIDUAL_DF = 3  # people beyond one for each term, for a regression to tel
 
 @dataclass(frozen=True)
 class PayAssessment(OfPeople):
-    """One worker category's pay gap, the part that the criteria leave unexplained, and the cost of closing each.
+    """The EU joint pay assessment of one category of workers: its gap, the unexplained part, and the cost of closing
+    each.
 
     Gaps are men's pay less women's, as a share of men's. Costs are for the table's period and the hours worked. The
     unexplained part is NaN where the criteria are too many for so few people, or tell the sexes apart.

@@ -52,7 +52,7 @@ class BiasAudit:
 
 
 def by_sex_and_race(population: Population, publication: Publication) -> Population:
-    """Return the same people, sorted by the two columns that the rule asks for."""
+    """Return the same people classified by sex and by race, the two traits that Local Law 144 asks for."""
     sex, race = sex_and_race(population, publication)
     if sex is None or race is None or sex == race:
         raise InputError(

@@ -24,7 +24,7 @@ def suggest_job_title(columns: Columns) -> str | None:
 
 
 def _ages(population: Population) -> Column:
-    """Return the finest column of ages. Bands will not do: each year of age must be given."""
+    """Return the most detailed column of ages. Age bands are not accepted, as the law asks for each year of age."""
     columns = population.columns
     named = (columns[name] for name in columns.names if holds_ages(name, population.question))
     exact = [column for column in named if column.kind == Kind.NUMBER and not column.range_texts]

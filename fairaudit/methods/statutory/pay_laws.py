@@ -49,7 +49,9 @@ class PayGaps:
 
     @property
     def reaches_five_percent(self) -> bool:
-        """Return whether the mean gap in total pay is at least 5%, from which article 10 asks for a reason."""
+        """Return whether the mean gap in total pay is at least 5%, above which the EU pay directive asks for a
+        justification.
+        """
         return bool(abs(self.total_pay.mean) >= ARTICLE_10_THRESHOLD - 1e-12)
 
 
@@ -83,7 +85,8 @@ class PayFigures:
 
 
 def _disclosed_by_ratio(census: Census, rows: Ints, woman: Bools, quantity: str) -> About:
-    """Return what a percentage gap discloses: not the two sums, but that the women's is some multiple of the men's.
+    """Return what publishing a percentage pay gap reveals, for disclosure control: the ratio of women's total pay to
+    men's.
 
     A fraction derived from the row numbers stands in for that multiple, so that what is shown depends on nobody's pay.
     """

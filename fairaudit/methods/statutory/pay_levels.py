@@ -38,7 +38,10 @@ def _recipients(figures: PayFigures, rows: Ints) -> Cell:
 
 
 def disclosed_by_total_pay(figures: PayFigures, rows: Ints) -> About:
-    """Return the people that a sum of total pay discloses. Beside the audit's own amount, it may reveal the bonuses."""
+    """Return the people whose total pay a published average describes, for disclosure control.
+
+    It may reveal their bonuses.
+    """
     everybody = figures.population.census.cell_of_rows(rows)
     is_the_audits_own = np.allclose(figures.population.outcome.in_table_units[rows], figures.payroll.pay[rows])
     return (everybody,) if is_the_audits_own else (everybody, _recipients(figures, rows))

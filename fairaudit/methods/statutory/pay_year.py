@@ -23,7 +23,9 @@ _LONGEST_WEEK, _LONGEST_MONTH = 80, 300  # hours, by which those of a week, a mo
 
 @dataclass(frozen=True)
 class PayYear:
-    """The periods of the table's pay, and the hours that go with it."""
+    """What is needed to convert the table's pay to yearly and hourly pay: the pay periods, and a full-time year's
+    hours.
+    """
 
     periods: PayPeriods
     hours: float  # of a full-time year
@@ -49,7 +51,7 @@ class PayYear:
 
 
 def _hours_by_heading(population: Population) -> str | None:
-    """Return the only column that is named like hours and has some for nearly everybody, as overtime does not."""
+    """Return the column of working hours: the only one that is named like hours and is filled for nearly everybody."""
     columns = (population.columns[name] for name in population.context_candidates if hints.names_hours(name))
     found = [one.name for one in columns if one.kind == Kind.NUMBER and np.mean(one.values() > 0) >= 0.9]
     return found[0] if len(found) == 1 else None

@@ -38,13 +38,17 @@ _ALWAYS_ASKED = (  # as no gap shows what turns on them
 
 @dataclass(frozen=True)
 class DataCheck:
-    """The result of checking the data: the doubts that could change the findings, and a note on each other doubt."""
+    """The result of checking the data: the possible errors to ask the user about, and notes on those too small to
+    matter.
+    """
 
     doubts_to_ask: tuple[Concern, ...]
     assumption_notes: tuple[Note, ...]
 
     def without_labelled_doubts(self, study: Study) -> "DataCheck":
-        """Return the check without the doubts about trait codes that the user has explained by labelling them."""
+        """Return the check without its questions about unclear trait codes that the user has since explained with a
+        label.
+        """
 
         def is_named(concern: Concern) -> bool:
             labels = (study.user_label(concern.column or "", value) for value in _doubted_values(concern))
@@ -57,7 +61,9 @@ class DataCheck:
 
 
 def all_doubts(study: Study) -> tuple[Concern, ...]:
-    """Return a doubt for everything that looks wrong in the rows and the columns in use, whether or not it matters."""
+    """Return a data-quality concern for everything that looks wrong in the rows and the columns in use, whether or not
+    it matters.
+    """
     found = [*row_doubts(study), *amount_doubts(study), *stage_doubts(study)]
     for subject in columns_to_check(study):
         found += [*label_doubts(subject), *number_doubts(subject)]
@@ -67,7 +73,7 @@ def all_doubts(study: Study) -> tuple[Concern, ...]:
 def check_data(
     study: Study, names_classes: bool, seed: int, standing: Callable[[], Sequence[CategoryPair]] = tuple
 ) -> DataCheck:
-    """Return which doubts about the data to ask the user, and which to pass over with a note.
+    """Return which possible errors in the data to ask the user about, and which to pass over with a note.
 
     The most influential are asked, until all the rest together could move no gap by one standard error. `standing`
     returns the audit's own pairs, if it has any, so that their models are not fitted twice.

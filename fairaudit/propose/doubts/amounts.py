@@ -36,7 +36,9 @@ def _missing_amount_doubts(study: Study) -> Iterator[Concern]:
 
 
 def _odd_hours_doubts(study: Study, name: str) -> Iterator[Concern]:
-    """Yield a doubt about hours that are far above or below full time, as when 0.8 and 80 are in one column."""
+    """Yield a data-quality concern about hours that are far above or below full time, as when 0.8 and 80 are in one
+    column.
+    """
     subject = CheckedColumn(study, column := study.population.columns[name])
     held, full = np.flatnonzero(subject.head_counts_by_value[: len(column.numbers)]), full_time_value(column)
     hours = column.numbers[held]
@@ -65,7 +67,9 @@ def _count_part_timers(study: Study, outcome: Amount, column: Column) -> int:
 
 
 def amount_doubts(study: Study) -> Iterator[Concern]:
-    """Yield the doubts about an amount: people who have none, odd hours, and hours that it may need scaling by."""
+    """Yield the data-quality concerns about an amount: people who have none, odd hours, and hours that it may need
+    scaling by.
+    """
     question, population, outcome = study.question, study.population, study.outcome
     if not isinstance(outcome, Amount):
         return

@@ -56,7 +56,7 @@ def _pair_with_same_people(pair: CategoryPair, others: Sequence[CategoryPair]) -
 def with_gap_per_answer(
     concern: Concern, studies: Sequence[Study], seed: int, standing: Sequence[CategoryPair]
 ) -> Concern:
-    """Return the concern with the gap that each of its answers would give.
+    """Return a possible data error with, for each way of treating it, the gap that the audit would then report.
 
     `studies` has the study under each answer, and `standing` the audit's own pairs, if it has any yet.
     """

@@ -32,7 +32,9 @@ def _multiple_answer_doubts(subject: CheckedColumn) -> Iterator[Concern]:
 
 
 def label_doubts(subject: CheckedColumn) -> Iterator[Concern]:
-    """Yield the doubts about one column's labels: cells with several answers, and variant spellings of a value."""
+    """Yield the data-quality concerns about one column's labels: cells with several answers, and variant spellings of a
+    value.
+    """
     column, question, codes = subject.column, subject.question, np.flatnonzero(subject.head_counts_by_value).tolist()
     as_amounts = column.name in question.bins or (subject.is_outcome and not question.favourable)
     if len(codes) > _MOST_VALUES or as_amounts or (len(column.numbers) > 6 and not subject.is_sensitive):

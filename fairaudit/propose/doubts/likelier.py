@@ -22,7 +22,7 @@ from fairaudit.study.prepare import Study, prepare_study
 
 
 class LikelierReading(NamedTuple):
-    """A study, and the doubts that were settled without asking to make it. Each doubt's `dismissal` undoes that."""
+    """A study to which FairAudit applied some harmless data corrections without asking, with the list of them."""
 
     study: Study
     settled_doubts: tuple[Concern, ...]
@@ -47,7 +47,8 @@ def _study_with_options(study: Study, options: dict[str, Any], names_classes: bo
 
 
 def likelier_reading(study: Study, names_classes: bool) -> LikelierReading:
-    """Return the study with each likelier reading applied that moves no gap by a standard error, and a note on each.
+    """Return the study with each probable data correction applied that moves no gap by a standard error, and a note on
+    each.
 
     Duplicate rows are handled first, as they would also pass for repeated IDs.
     """

@@ -78,7 +78,7 @@ def _are_outlying(column: Column, sizes: Ints, outer: Ints, inner: Ints) -> bool
 
 
 def _impossible_age_doubts(subject: CheckedColumn) -> Iterator[Concern]:
-    """Yield a doubt about dates of birth that give impossible ages.
+    """Yield a data-quality concern about dates of birth that give impossible ages.
 
     It names the dates as written, which do not change with the day on which ages are taken.
     """
@@ -125,7 +125,9 @@ def _split_off_outliers(subject: CheckedColumn) -> tuple[list[int], Ints]:
 
 
 def _mixed_scale_doubt(subject: CheckedColumn, codes: Ints) -> Concern | None:
-    """Return a doubt if the amounts form two clusters that differ by a factor, such as monthly and yearly pay."""
+    """Return a data-quality concern if the amounts form two clusters that differ by a factor, such as monthly and
+    yearly pay.
+    """
     column = subject.column
     codes = codes[column.numbers[codes] > 0]
     numbers, sizes = column.numbers[codes], subject.head_counts_by_value[codes]
@@ -158,7 +160,9 @@ def _mixed_scale_doubt(subject: CheckedColumn, codes: Ints) -> Concern | None:
 
 
 def _mixed_unit_doubts(subject: CheckedColumn) -> Iterator[Concern]:
-    """Yield a doubt about a column that mixes units, such as “2 years” and “18 months”, and was read as categories."""
+    """Yield a data-quality concern about a column that mixes units, such as “2 years” and “18 months”, and was read as
+    categories.
+    """
     column = subject.column
     keys = folded(pd.Series(column.words, dtype="str"))
     spans = read_spans(keys, column.decimal or ".")
@@ -190,7 +194,9 @@ def _mixed_unit_doubts(subject: CheckedColumn) -> Iterator[Concern]:
 
 
 def number_doubts(subject: CheckedColumn) -> Iterator[Concern]:
-    """Yield the doubts about one column's numbers: missing-value codes, outliers, impossible ages and mixed units."""
+    """Yield the data-quality concerns about one column's numbers: missing-value codes, outliers, impossible ages and
+    mixed units.
+    """
     column, question = subject.column, subject.question
     has_favourable = subject.is_outcome and question.favourable
     as_categories = column.name not in question.bins if subject.is_sensitive else has_favourable

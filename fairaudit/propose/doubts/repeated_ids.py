@@ -66,7 +66,7 @@ def _differing_columns(study: Study, name: str) -> list[str]:
 
 
 def _likelier_answer(study: Study, name: str, further: int, ways: dict[PerPerson, AnswerOption]) -> AnswerOption | None:
-    """Return the answer that the rows support: parts of one amount, or entries made twice.
+    """Return what repeated IDs most likely mean: parts of one person's amount, or the same record entered twice.
 
     Return None if the rows differ in anything else, as they are then separate cases.
     """
@@ -85,7 +85,9 @@ def _likelier_answer(study: Study, name: str, further: int, ways: dict[PerPerson
 
 
 def repeated_id_doubts(study: Study) -> Iterator[Concern]:
-    """Yield a doubt if several rows share an ID. A payroll with one row per person and period raises none."""
+    """Yield a data-quality concern if several rows share an ID. A payroll with one row per person and period raises
+    none.
+    """
     question, columns = study.question, study.population.columns
     if question.per_person or (name := repeating_id_column(study)) is None:
         return

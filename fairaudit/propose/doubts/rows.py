@@ -22,7 +22,7 @@ _MOST_COLUMNS, _MOST_ROWS = 30, 200_000  # of a table of counts
 
 
 def duplicate_row_doubts(study: Study) -> Iterator[Concern]:
-    """Yield a doubt about identical rows.
+    """Yield a data-quality concern about identical rows.
 
     Unless the table has IDs, they may be different people who tie in everything.
     """
@@ -69,7 +69,9 @@ def _is_total_label(column: Column, word: str, of_counts: bool) -> bool:
 
 
 def total_row_doubts(study: Study) -> Iterator[Concern]:
-    """Yield doubts about rows that are labelled as totals but do not add up, or that add up but are not labelled so."""
+    """Yield data-quality concerns about rows that are labelled as totals but do not add up, or that add up but are not
+    labelled so.
+    """
     population, count = study.population, study.question.count
     names = population.columns.names if count else [*study.question.sensitive, *(study.question.context or ())]
     adding = dict(possible_total_values(population.columns, count, population.counts)) if count else {}
@@ -92,7 +94,7 @@ def total_row_doubts(study: Study) -> Iterator[Concern]:
 
 
 def _unsaved_formulas(study: Study) -> Iterator[Concern]:
-    """Yield a doubt about spreadsheet formulas that have no saved value.
+    """Yield a data-quality concern about spreadsheet formulas that have no saved value.
 
     Their columns are not known, so the doubt covers every column in use that has blanks.
     """
@@ -121,7 +123,9 @@ def _too_many_columns_doubts(study: Study) -> Iterator[Concern]:
 
 
 def row_doubts(study: Study) -> Iterator[Concern]:
-    """Yield doubts about whole rows and the file: duplicates, head counts, totals, formulas and too many columns."""
+    """Yield data-quality concerns about whole rows and the file: duplicates, head counts, totals, formulas and too many
+    columns.
+    """
     for check in (
         duplicate_row_doubts,
         _head_count_doubts,

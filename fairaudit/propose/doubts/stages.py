@@ -20,7 +20,9 @@ def _unnamed_stage_doubts(study: Study) -> Iterator[Concern]:
 
 
 def stage_doubts(study: Study) -> Iterator[Concern]:
-    """Yield the doubts about stages that the question does not name, and about values that may mean “still pending”."""
+    """Yield the data-quality concerns about stages that the question does not name, and about values that may mean
+    “still pending”.
+    """
     question, progress = study.question, study.population.progress
     if question.stages is None:
         yield from _unnamed_stage_doubts(study)

@@ -17,7 +17,7 @@ from fairaudit.tables.meaning.column import Column
 
 @dataclass(frozen=True, eq=False)
 class CheckedColumn:
-    """One column that is being checked for doubtful data, together with its study."""
+    """One column that is being checked for possible data errors, together with the study that uses it."""
 
     study: Study
     column: Column
@@ -66,7 +66,9 @@ class CheckedColumn:
         return int(self.study.columns.dataset.row_numbers[position])
 
     def option_with_mend(self, option: str, part: Any) -> dict[str, Any]:
-        """Return the question's per-column `option`, with `part` added for this column."""
+        """Return the value that a column-by-column option would have if the correction `part` were added for this
+        column.
+        """
         return self.question.option_extended_with(option, {self.column.name: part})
 
     def doubt(
@@ -77,7 +79,8 @@ class CheckedColumn:
         *ways: AnswerOption,
         likelier: Note | None = None,
     ) -> Concern:
-        """Return a doubt about some of the column's values, which the `options` mend or else the `ways` answer.
+        """Return a concern about some of this column's values, with the `options` that correct them or the `ways` to
+        answer it.
 
         If the mended table is the likelier reading, `likelier` is the note to show once that reading is applied.
         """

@@ -37,7 +37,9 @@ _NOT_KNOWN = "(not known)"  # in place of a value that is right as it is written
 
 
 def _outcome_value_doubts(study: Study) -> Iterator[Concern]:
-    """Yield doubts about outcome values that are neither favourable nor plainly refusals. A sole other value is one."""
+    """Yield a concern about outcome values that are neither favourable nor clearly refusals, if there are several
+    others.
+    """
     question = study.question
     subject = CheckedColumn(study, column := study.population.columns[question.outcome])
     favourable = set(map(column.find_code, question.favourable))
@@ -78,13 +80,15 @@ def _blank_outcome_doubts(study: Study) -> Iterator[Concern]:
 
 
 def _has_two_plain_sides(question: Question, present: list[int], known: list[int]) -> bool:
-    """Return whether “all others” is one clear category, such as men, plus one value that may be no category."""
+    """Return whether a trait has one clear category besides the protected one, such as men, plus one unclear value such
+    as “X”.
+    """
     is_one_against_the_rest = len(question.sensitive) == len(question.protected) == 1 and not question.reference
     return is_one_against_the_rest and len(known) == 2 and len(present) == 3
 
 
 def unclear_category_doubts(study: Study, name: str) -> Iterator[Concern]:
-    """Yield a doubt for each value of a trait that is not plainly a category, if there are only a few.
+    """Yield a data-quality concern for each value of a trait that is not plainly a category, if there are only a few.
 
     Among many such values, as in a list of countries, nothing marks any one as doubtful.
     """
@@ -123,7 +127,9 @@ def unclear_category_doubts(study: Study, name: str) -> Iterator[Concern]:
 
 
 def _unknown_category_doubts(study: Study, trait: SensitiveAttribute) -> Iterator[Concern]:
-    """Yield a doubt if people of unknown category fared unlike the rest, as leaving them out is then not neutral."""
+    """Yield a data-quality concern if people of unknown category fared unlike the rest, as leaving them out is then not
+    neutral.
+    """
     population, question, name = study.population, study.question, trait.column.name
     rows, subject = population.decided_rows, CheckedColumn(study, trait.column)
     design, values, unknown = population.design[rows], population.outcome.values[rows], trait.codes[rows] < 0
@@ -143,7 +149,9 @@ def _unknown_category_doubts(study: Study, trait: SensitiveAttribute) -> Iterato
 
 
 def _unused_column_doubts(study: Study, names_classes: bool) -> Iterator[Concern]:
-    """Yield doubts about columns that are named like sampling weights or dates of birth, but are not used as such."""
+    """Yield data-quality concerns about columns that are named like sampling weights or dates of birth, but are not
+    used as such.
+    """
     question, columns = study.question, study.population.columns
     lacks_age = not (question.age_at or any(map(hints.names_an_age, question.sensitive)))
     for name in (name for name in study.population.context_candidates if not question.is_confirmed_as_written(name)):
@@ -162,7 +170,7 @@ def _unused_column_doubts(study: Study, names_classes: bool) -> Iterator[Concern
 
 
 def unclassified_value_doubts(study: Study, names_classes: bool) -> Iterator[Concern]:
-    """Yield every doubt about unclassified values.
+    """Yield every data-quality concern about unclassified values.
 
     With stages the outcome is skipped, as its values are all assigned.
     """

@@ -34,14 +34,14 @@ _MIN_ROW_SHARE_TO_ASK = 0.02  # the share of the rows from which a doubt that ha
 
 @dataclass(frozen=True, eq=False)
 class Sensitivity:
-    """A sensitivity analysis of how far each answer to a doubt moves one study's gaps. A large table is sampled."""
+    """A sensitivity analysis of how far the gaps move under each way of treating a possible data error."""
 
     study: Study
     names_classes: bool
     trait: str | None = None  # the only one to compare by, so that those of whom another is not known count too
 
     def study_under_options(self, options: Mapping[str, Any]) -> Study:
-        """Return the study as it would be under the `options` of one answer."""
+        """Return the study as it would be if the user chose the given options, such as one data correction."""
         question, columns = replace(self.study.question, **options), self.study.columns
         if len(columns.table) > _MOST_ROWS and not (
             self.study.population.person_column or self.study.population.progress
@@ -119,7 +119,9 @@ class Sensitivity:
         return QuickGapKey(trait.column.name, next(others, ""), reference) if reference else QuickGapKey()
 
     def studies_under_answers(self, concern: Concern) -> list[Study]:
-        """Return the study under each answer to a weighed doubt, or nothing if the table allows no other answer."""
+        """Return the study under each way of treating a possible data error, or an empty list if only one way is
+        possible.
+        """
         try:
             others = [self.study_under_options(way.options) for way in concern.answers[1:]]
         except InputError:
@@ -127,7 +129,9 @@ class Sensitivity:
         return [self._unmended_gaps[0], *others] if others else []
 
     def assess_concern(self, concern: Concern) -> tuple[Concern, float]:
-        """Return the concern with its answers and the comparison they move most, and the move in standard errors."""
+        """Return a possible data error with its ways of treatment, and the most that any of them moves a gap, in
+        standard errors.
+        """
         if self.study.question.shape == Shape.CHOSEN:  # no gap within the table could move
             return concern, 0.0
         mended = (AnswerOption(Code.MENDED(), concern.options),) * (concern.options not in ({}, concern.dismissal))

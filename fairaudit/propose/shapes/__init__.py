@@ -38,7 +38,7 @@ RESHAPING_OPTIONS = (
 
 
 def _resolve_column(written: Columns, columns: Columns, name: str | None) -> str | None:
-    """Return the column that the user named, which may have been spread over a column for each group."""
+    """Return the table's name for a column that the user named, also if it was a wide table's column for one group."""
     return name and ((columns is not written and column_for_wide_heading(columns, name)) or columns.resolve_name(name))
 
 
@@ -101,7 +101,10 @@ def _reshape_chosen_only(columns: Columns, chosen: Mapping[str, Any]) -> Dataset
 
 
 def reshaped(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
-    """Return the table in a form that can be audited, or the very same dataset if each row is already a decision."""
+    """Return a table of totals, means or waiting times converted to rows of decisions.
+
+    Any other table is returned unchanged.
+    """
     shape, outcome = shape_told_by(chosen), chosen.get("outcome")
     if shape == Shape.CHOSEN:
         return _reshape_chosen_only(unpivot_head_counts(columns), chosen)

@@ -29,7 +29,9 @@ def is_waiting_time(columns: Columns, outcome: str) -> bool:
 
 
 def suggest_end_of_wait(outcome: str) -> list[str]:
-    """Return the favourable value for a wait: “yes” if its heading names something good, and “no” if a harm."""
+    """Return which is favourable for a waiting time: that the event happened (“yes”, as for promotion) or that it did
+    not (“no”).
+    """
     if hints.harm_mentioned(outcome):
         return [NO]
     return [YES] if hints.names_a_result(outcome) and not hints.may_name_a_harm(outcome) else []
@@ -58,7 +60,7 @@ def _time_observed(columns: Columns, outcome: str, since: str) -> tuple[Floats, 
 
 
 def _horizon_suggestions(columns: Columns, outcome: str) -> list[dict[str, Any]]:
-    """Return options for the two round time limits nearest to the median wait, if some column gives the start."""
+    """Return options for the two round time limits that are nearest to the median wait, such as “within 24 months”."""
     months, usual = hints.months_in_unit(outcome), np.nanmedian(columns[outcome].values())
     starts = (name for name in columns.searched if name != outcome and hints.names_service(name))
     since = next((name for name in starts if columns[name].kind == Kind.DATE or hints.months_in_unit(name)), None)
@@ -69,7 +71,9 @@ def _horizon_suggestions(columns: Columns, outcome: str) -> list[dict[str, Any]]
 
 
 def within_horizon(columns: Columns, outcome: str, chosen: Mapping[str, Any]) -> Dataset:
-    """Return the table with a yes-or-no outcome for everyone observed long enough, and without length of service."""
+    """Return a table of waiting times converted to yes-or-no outcomes within a time limit, for those observed that
+    long.
+    """
     within, since = chosen.get("within"), chosen.get("since")
     if not (within and since):
         offers = _horizon_suggestions(columns, outcome)

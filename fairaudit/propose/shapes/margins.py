@@ -28,8 +28,8 @@ def _trait_of(label: str) -> str | None:
 
 
 def _separate_listings(column: Column, rows: Bools, figures: Floats) -> list[list[str]]:
-    """Return the labels of each separate listing of the same people, found by their words or as two halves with equal
-    sums.
+    """Return the row labels of each separate breakdown of the same people, as when a table lists them by sex and then
+    by race.
     """
     labels, of_trait = [column.label(code) for code in column.codes[rows]], defaultdict(list)
     for label in dict.fromkeys(labels):

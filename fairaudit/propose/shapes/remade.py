@@ -23,7 +23,9 @@ MOST_GROUPS = 20_000  # rows of a table of totals or of means
 def derived_dataset(
     columns: Columns, rows: Ints, kept: Collection[str], new: Mapping[str, Any], note: Note, implied: Mapping[str, Any]
 ) -> Dataset:
-    """Return a table of some `rows`, which may repeat, with the `kept` columns as written and the `new` ones after."""
+    """Return a new table made of some `rows`, which may repeat: the `kept` columns unchanged, followed by the `new`
+    columns.
+    """
     dataset, source = columns.dataset, columns.dataset.source
     cells = {
         name: as_plain_series(columns.cells(name).iloc[rows]).reset_index(drop=True) for name in kept if name not in new

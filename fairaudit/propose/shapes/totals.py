@@ -31,7 +31,7 @@ _MOST_UNNAMED = 200  # rows of a table that is asked about on its shape alone
 
 
 class TotalsColumns(NamedTuple):
-    """The columns of a table of totals: the count with the outcome, and either the total or the count without it."""
+    """The columns of a table of totals: how many had the outcome, and either how many there were or how many did not."""
 
     count_column: str
     total_column: str | None = None
@@ -122,7 +122,7 @@ def _counts_from_percentages(columns: Columns, name: str, everybody: Floats) -> 
 
 
 def totals_as_counts(columns: Columns, totals: TotalsColumns, chosen: Mapping[str, Any]) -> Dataset:
-    """Return a table of totals as a table of counts, whose yes-or-no outcome has the heading of what was counted."""
+    """Return a table of totals converted to a row for each group and yes-or-no outcome, with a column of head counts."""
     name, other = totals.count_column, totals.total_column or totals.remainder_column
     if other is None or other == name:
         raise InputError(
@@ -157,7 +157,9 @@ def totals_as_counts(columns: Columns, totals: TotalsColumns, chosen: Mapping[st
 
 
 def _favourable_value(counted: str, other: str) -> tuple[str, ...]:
-    """Return the favourable value, “yes” or “no”, or nothing if a heading is ambiguous, as “selected” is for staff."""
+    """Return whether being counted in a table of totals is favourable (“yes”) or not (“no”), or nothing if that is
+    ambiguous.
+    """
     if hints.harm_named(counted):
         return (NO,)
     meanings = {hints.FAVOURS[word] for word in hints.phrases_in(counted, hints.FAVOURS)}

@@ -16,7 +16,9 @@ _MIN_SHARE_OF_CASES = 0.9  # of the cases, as a tool may fail to answer for a fe
 
 
 def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> str | None:
-    """Return a column of case IDs in which each case has every mix of traits once, and differs only in its outcome."""
+    """Return the column of case IDs, if the table is a test of a tool in which each case occurs once per combination of
+    traits.
+    """
     size = len(columns.table)
     if size > MOST_ROWS or not traits:
         return None

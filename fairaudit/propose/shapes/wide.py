@@ -103,6 +103,6 @@ def with_a_row_per_group(columns: Columns) -> Columns:
 
 
 def column_for_wide_heading(columns: Columns, heading: str) -> str | None:
-    """Return the column that a heading of the wide table went into: “awards”, for “awards_total”."""
+    """Return the column into which a wide table's column was unpivoted, such as “awards” for “awards_total”."""
     found = (name for name in columns.names if fold(name) == fold(heading) or _strip_words(heading, name))
     return max(found, key=len, default=None)

@@ -37,7 +37,10 @@ MOST_DOTS = 2_500  # of each class
 
 
 def distributions_chart(histogram: Histogram, names: DisplayNames, speak: Speak, ends: Sequence[int]) -> go.Figure:
-    """Return a step histogram of each class's amounts, with the bars merged so that steps occur only at `ends`."""
+    """Return a step histogram of each class's amounts.
+
+    Bars are merged for privacy, in runs that end at the indices in `ends`.
+    """
     measure, figure = names.study.outcome.measure, go.Figure()
     centres = (measure.display_factor * (histogram.edges[1:] + histogram.edges[:-1]) / 2).tolist()
     for (side, name), counts in zip(side_names(names, speak).items(), histogram.counts.T, strict=True):

@@ -147,7 +147,9 @@ def things_per_dot(count: int) -> int:
 
 
 def narrowing_chart(fields: Mapping[Words, int], names: Sequence[Words], caption: Words, speak: Speak) -> go.Figure:
-    """Return a chart with a shrinking field of dots for each count, and below a large dot for each of the `names`."""
+    """Return a chart of ever smaller fields of dots, one for each count, with a large labelled dot for each of the
+    `names`.
+    """
     figure, per_dot = go.Figure(), things_per_dot(max(fields.values()))
     most = max(math.ceil(max(fields.values()) / per_dot), 1)
     lines = math.ceil(math.sqrt(most / 14))

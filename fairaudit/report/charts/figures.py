@@ -206,7 +206,10 @@ def group_rates_chart(group: Group, others: Words, speak: Speak) -> go.Figure:
 def score_histogram(
     people: IndividualScores, name: ScoreName, measure: Measure, log_scale: bool, speak: Speak, ends: Sequence[int]
 ) -> go.Figure:
-    """Return a histogram of one individual score beside its chance level, with bars merged to step only at `ends`."""
+    """Return a histogram of one individual score beside its chance level.
+
+    Bars are merged in runs that end at `ends`.
+    """
     ruler, factor = people.score_scale, 1 if measure.is_rate else axis_factor(measure)
     edges, mark, end = factor * ruler.histogram_edges, factor * ruler.threshold, 1.05 * factor * ruler.histogram_limit
     score, centres, worse = (

@@ -88,7 +88,10 @@ def cutoffs_chart(found: Cutoffs, speak: Speak, lines: Sequence[int]) -> go.Figu
 
 
 def distribution_chart(names: DisplayNames, found: Cutoffs, speak: Speak, ends: Sequence[int]) -> go.Figure:
-    """Return a step histogram of the score in each class, with the bars merged so that steps occur only at `ends`."""
+    """Return a step histogram of the score in each class.
+
+    Bars are merged for privacy, in runs that end at the indices in `ends`.
+    """
     validity, figure = found.validity, go.Figure()
     edges = validity.histogram.edges * (100 if found.column.is_percentage else 1)
     single = edges[1] - edges[0] == 1 and not np.any(found.column.numbers % 1)

@@ -24,12 +24,12 @@ INTERPRETATION_WORDS = {
 
 
 def item_name(item: InterpretedValue) -> Words:
-    """Return an item's value in quotation marks, or “rows whose ID repeats” for the item on repeated IDs."""
+    """Return the name of one line in the list of interpreted values: the value in quotes, or “rows whose ID repeats”."""
     return say("rows whose ID repeats") if item.value is None else in_quotes(Value(item.value, item.column))
 
 
 def column_sentence(items: Sequence[InterpretedValue]) -> Words:
-    """Return what each value of one column counts as."""
+    """Return a sentence on how each value of one column was interpreted, such as which are favourable."""
     parts: list[Words] = [Header(items[0].column)]
     for place, some in groupby(
         sorted(items, key=lambda item: list(Interpretation).index(item.interpretation)),

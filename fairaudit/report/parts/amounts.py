@@ -126,7 +126,9 @@ def _strata_blocks(study: Study, levels: RawAmounts) -> list[Block]:
 
 
 def amount_blocks(study: Study, overview: Overview) -> list[Block]:
-    """Return the blocks on what makes up an amount's raw gap, and on its means by category and by unit."""
+    """Return the display blocks on what makes up an amount's raw gap, and on its means by category and by
+    organisational unit.
+    """
     if (levels := overview.amounts) is None:
         return []
     if not study.outcome.measure.has_common_unit:
@@ -138,7 +140,7 @@ def amount_blocks(study: Study, overview: Overview) -> list[Block]:
 
 
 def expectation_blocks(study: Study, baseline: Baseline) -> list[Block]:
-    """Return the chart of actual against expected amounts. Each dot is a person, so outsiders never get it."""
+    """Return the chart of actual against expected amounts. Each dot is a person, so outside readers never get it."""
     outcome = study.outcome
     if not isinstance(outcome, Amount) or not (study.context and outcome.measure.has_common_unit):
         return []

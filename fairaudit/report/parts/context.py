@@ -27,7 +27,10 @@ ANSWERS = {
 
 
 def concern_reasons(concern: Concern, of: FigureFormatter = IMPERSONAL_FIGURES) -> Words:
-    """Return the sentences on why a concern is raised. If they may be handed in, `of` must make their figures."""
+    """Return the sentences on why a concern is raised.
+
+    For outside readers, pass the formatter `of`, so figures can be withheld.
+    """
     return paragraph(*(note_message(reason, of) for reason in concern.reasons))
 
 
@@ -62,14 +65,16 @@ def doubted_context_warning(in_doubt: Sequence[str]) -> Words:
 
 
 def adjustment_step_name(rung: AdjustmentStep) -> Words:
-    """Return the label of one step of the ladder of gaps, which names the context that the step adds."""
+    """Return the label of one step in the sequence of adjusted gaps, which names the context variables that the step
+    adds.
+    """
     if rung.in_doubt or len(rung.added) == 1:
         return say("With {column}", column=Header(rung.added[0]))
     return say("With the context not in doubt") if rung.added else say("No context")
 
 
 def ladder_blocks(overview: Overview) -> list[Block]:
-    """Return the chart of the gap as the context is added step by step, and a note on how to read it."""
+    """Return the chart of the gap as the context variables are added step by step, and a note on how to read it."""
     rungs, of = overview.ladder, FigureFormatter.of(overview.gap)
     not_raw = say("With no context it is not quite the raw gap, in which the highest amounts weigh more.")
     note = paragraph(
@@ -86,7 +91,7 @@ def ladder_blocks(overview: Overview) -> list[Block]:
 
 
 def ladder_table(overview: Overview) -> Table:
-    """Return the table of the gap and its interval as the context is added step by step."""
+    """Return the table of the gap and its interval as the context variables are added step by step."""
     of, standard_error = FigureFormatter.of(overview.gap), overview.raw_standard_error
     steps = (
         (adjustment_step_name(one), of.gap_interval(one.gap.estimate, one.gap.low, one.gap.high, standard_error))
@@ -103,7 +108,9 @@ def _auditors_answer_text(analysis: Analysis, name: str, has_concern: bool) -> W
 
 
 def context_blocks(analysis: Analysis, scrutiny: ContextScrutiny) -> list[Block]:
-    """Return the gap as the context is added, and a table of each variable's effect, concern and auditor's answer."""
+    """Return the display blocks on the context variables: how each moves the gap, any concern, and the auditor's
+    judgement.
+    """
     study, overview = analysis.study, analysis.overview()
     if not study.context:
         return [Text(say("No context was taken into account."))]

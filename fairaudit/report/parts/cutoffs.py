@@ -29,12 +29,12 @@ def _cutoff_phrase(found: Cutoffs, cutoff: float) -> Words:
 
 
 def _figures_about_passers(found: Cutoffs, line: pd.Series) -> FigureFormatter:
-    """Return the factory for figures about the people who pass one cut-off."""
+    """Return the formatter for figures about the people who pass one cut-off."""
     return FigureFormatter.of(*found.scored.people_behind_cutoff(line["cutoff"]))
 
 
 def _figures_with_true_outcomes(found: Cutoffs, line: pd.Series) -> FigureFormatter:
-    """Return the factory for figures about the people who pass one cut-off, and about their true outcomes."""
+    """Return the formatter for figures about the people who pass one cut-off, and about their true outcomes."""
     return FigureFormatter.of(
         _figures_about_passers(found, line), *found.scored.people_behind_cutoff(line["cutoff"], judged=True)
     )
@@ -212,7 +212,7 @@ def _two_scores_blocks(found: Cutoffs) -> list[Block]:
 
 
 def cutoffs_blocks(analysis: Analysis, found: Cutoffs) -> list[Block]:
-    """Return the blocks on a score's cut-offs, on two scores side by side, and on the score in each class."""
+    """Return the display blocks on a score's cut-offs, on two scores side by side, and on the score in each class."""
     remarks, table = [footnote(say("These are raw rates, with no context."))], list[Block]([_cutoffs_table(found)])
     if "accuracy" in found.table:
         table.append(footnote(say("Wrongly refused is of those who did well, and wrongly passed of the others.")))

@@ -217,7 +217,7 @@ def _balance_check_sentence(overview: Overview) -> Words | None:
 
 
 def expert_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
-    """Return the blocks on the gap's robustness, and on the regression that a court would expect."""
+    """Return the display blocks on the gap's robustness, and on the regression that a court would expect."""
     study = analysis.study
     message = [
         _test_sentence(overview),

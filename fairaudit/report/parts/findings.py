@@ -28,7 +28,9 @@ MOST_UNITS, _MOST_ROWS = 12, 12  # in the picture
 
 
 def worst_units(findings: Findings) -> list[str]:
-    """Return all the units: first those with an established gap, clearest first, and then the rest by size."""
+    """Return all the organisational units: first those with an established gap, clearest first, and then the rest by
+    size.
+    """
     cells = [cell for cell in findings.tested if cell.unit is not None]
     cells.sort(key=lambda one: (-abs(one.gap.test.z) if one.gap.is_established else 0, -one.gap.size))
     return list(dict.fromkeys(one.unit for one in (*findings, *cells) if one.unit is not None))
@@ -102,7 +104,7 @@ def grid_note(names: DisplayNames, findings: Findings) -> Text:
 
 
 def _count_cells(names: DisplayNames, result: Result) -> Row:
-    """Return the table cells that count a result's people, in terms that suit the table's shape."""
+    """Return the table cells that count a result's people, under headings that suit the kind of table, such as totals."""
     gap, of, question = result.gap, FigureFormatter.of(result.gap), result.pair.question
     if question.shape == Shape.CHOSEN:
         return {

@@ -35,12 +35,15 @@ _FIRST_TO_LAST = say("First to last")
 
 
 def passage_name(passage: StageTransition) -> Words:
-    """Return the names of a passage's two stages, with an arrow between them."""
+    """Return the names of a stage transition's two stages, with an arrow between them."""
     return join_with_separator(" → ", [Header(passage.start), Header(passage.end)])
 
 
 def _between_stages_phrase(passages: Sequence[StageTransition]) -> Words:
-    """Return “between A and B” for each passage. Naming one reveals how its people fared, so it can be withheld."""
+    """Return the phrase “between A and B” for some steps of a process.
+
+    It says where people fared worse, so it can be withheld.
+    """
     return join_with_and(
         FigureFormatter.of(one.gap).withholdable_statement(
             say("between “{start}” and “{end}”", start=Header(one.start), end=Header(one.end))
@@ -179,7 +182,7 @@ def _oddities_table(funnel: Funnel) -> Table:
 
 
 def funnel_blocks(analysis: Analysis, funnel: Funnel) -> list[Block]:
-    """Return the callout on the stages, and then the charts and tables of each passage between stages."""
+    """Return the callout on the stages, and then the charts and tables of each step between stages."""
     study, stages = analysis.study, funnel.stages
     gaps = [*((passage_name(one), one.gap) for one in funnel), (_FIRST_TO_LAST, funnel.overall)]
     note = say(

@@ -191,7 +191,9 @@ def _isolated_row(measure: Measure, one: IsolatedGroup) -> Row:
 
 
 def untested_blocks(study: Study, findings: FlaggedGroups) -> list[Block]:
-    """Return the blocks on the situations and categories that the search for groups can neither flag nor clear."""
+    """Return the display blocks on the subgroups and categories that are too small or too isolated for the search to
+    judge.
+    """
     blocks: list[Block] = []
     if findings.isolated:
         message = say(
@@ -258,7 +260,9 @@ GROUPS_METHOD = CollapsibleSection(
 
 
 def is_only_a_lead(analysis: Analysis) -> bool:
-    """Return whether the comparison in focus has no finding, so that its detailed results are only a lead."""
+    """Return whether the audit has no finding for the current comparison, so that its subgroups are only hints to
+    follow up.
+    """
     result = analysis.focused_result()
     found = (
         one.in_whole_table() == result.in_whole_table() and result.unit in (None, one.unit)
@@ -268,7 +272,7 @@ def is_only_a_lead(analysis: Analysis) -> bool:
 
 
 def qualified_by_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]:
-    """Return the blocks on one comparison's groups or periods, with the first callout saying where that comparison is.
+    """Return the display blocks on one comparison's subgroups or periods, with the first box naming that comparison.
 
     Their own tests make no further finding, so the callout is marked as a lead if the audit has none there.
     """

@@ -17,7 +17,9 @@ _LIMITS = (
 
 
 def _limitation_statements(analysis: Analysis) -> tuple[Words, ...]:
-    """Return the statements of an audit's limits, without those that cannot apply to versions of one case."""
+    """Return the report's statements on the limits of an audit, without those that do not apply to a test of a
+    screening tool.
+    """
     return (_LIMITS[0], _LIMITS[-1]) if analysis.request.question.versions_of else _LIMITS
 
 

@@ -23,7 +23,7 @@ _COSTS_DIFFER_NOTE = say(
 
 
 def _pay_reports_if_available(analysis: Analysis) -> Sequence[EntityPayReport] | None:
-    """Return the EU pay figures, or None if they are not asked for or cannot be made yet. Their own form says why."""
+    """Return the EU pay figures, or None if they were not asked for or their options are still incomplete."""
     with suppress(InputError):
         return entity_pay_reports(analysis) or None
     return None
@@ -62,7 +62,7 @@ def _advice_for_the_employer(duties: Sequence[EntityPayReport], options: Statuto
 def _large_pay_gap_blocks(analysis: Analysis, duties: Sequence[EntityPayReport]) -> list[Block]:
     """Return the callout on pay gaps of 5% or more.
 
-    Outsiders get a fixed text, as a category may have only two people.
+    Outside readers get a fixed text, as a category may have only two people.
     """
     elsewhere = say(
         "The joint pay assessment lists those in which women's and men's average pay differs by 5% or more."

@@ -39,7 +39,10 @@ from fairaudit.study.prepare import Study
 def gaps_table(
     name: Words, heading: Words, gaps: Sequence[tuple[Words, Gap]], also: FigureFormatter = IMPERSONAL_FIGURES
 ) -> Table:
-    """Return a table with a row for each named gap. `also` adds other people whom every row reveals something about."""
+    """Return a table with a row for each named gap.
+
+    `also` lists further people whom the rows reveal, for disclosure control.
+    """
     standard_error = min((gap.standard_error for _, gap in gaps if gap.standard_error > 0), default=0)
 
     def row(label: Words, gap: Gap) -> Row:

@@ -153,7 +153,7 @@ def _equalized_odds_notes(errors: ErrorRates) -> Iterator[Block]:
 
 
 def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
-    """Return the blocks on the true and false positive rates of the two classes and of each category."""
+    """Return the display blocks on the true and false positive rates of the two classes and of each category."""
     protected, other = errors.protected, errors.reference
     named = [
         (say("Protected: {category}", category=protected.label), protected),
@@ -224,7 +224,9 @@ def _mantel_haenszel_text(study: Study, breakdown: Breakdown) -> Words:
 
 
 def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
-    """Return the blocks on the two classes' rates within each unit, with the Mantel-Haenszel test."""
+    """Return the display blocks on the two classes' rates within each organisational unit, with the Mantel-Haenszel
+    test.
+    """
     strata, some = list(breakdown.strata), None
     if len(strata) > MOST_UNITS_LISTED:
         some = say(

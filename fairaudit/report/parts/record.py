@@ -109,8 +109,9 @@ def left_out_table(study: Study, every_trait: bool, few: SuppressedPeople | None
 
 
 def excluded_column_lines(reasons: dict[str, Note]) -> list[tuple[list[str], Note]]:
-    """Return the columns that are not context with their reasons, one per line, or all in one if over five share a
-    reason.
+    """Return a line for each column that is not a context variable, with the reason.
+
+    Over five with one reason share a line.
     """
     names_by_reason: dict[Note, list[str]] = {}
     for name, why in reasons.items():

@@ -150,7 +150,9 @@ def repair_opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
 
 
 def repair_detail_blocks(analysis: Analysis, review: Review) -> list[Block]:
-    """Return a repair's cost by unit and the audit of the repaired table, and after a full review the other methods."""
+    """Return the display blocks on a repair's details: its cost by department, the audit of the new table, and other
+    methods.
+    """
     study, repaired = analysis.audited_study, analysis.repair()
     plan, of, blocks = repaired.plan, repair_figures_factory(analysis.study, repaired), _unit_blocks(study, repaired)
     if not len(repaired.changes):

@@ -34,14 +34,19 @@ _SIGN_NOTE = say("A gap in points is of the favourable outcome, so one under 0 m
 
 
 def _other_search_callouts(analysis: Analysis) -> list[Block]:
-    """Return callouts on the groups under any other comparison chosen on the Groups page. They are not findings."""
+    """Return summary boxes on subgroups found by comparing with everyone or all others, if chosen.
+
+    These are not findings.
+    """
     chosen = [one for one in analysis.request.output_options.compare if one != CompareWith.LIKE_FOR_LIKE]
     boxes = (groups_headline(analysis.study, found) for found in map(analysis.groups, chosen) if found)
     return [replace(box, tone=Tone.CAUTION) for box in boxes]
 
 
 def unreviewed_context_footnote(analysis: Analysis) -> list[Text]:
-    """Return the footnote that names the strongest unreviewed context variables, so a reader may spot a trait there."""
+    """Return the footnote that names the strongest context variables that the user never judged, in case one is really
+    a trait.
+    """
     names, reasons = DisplayNames(analysis.audited_study), strongest_unreviewed_context(analysis)
 
     def its_values(name: str) -> Words | None:
@@ -63,7 +68,7 @@ def _was_tested(findings: Findings) -> bool:
 
 
 def _first_page_charts(names: DisplayNames, conclusion: Conclusion) -> list[Block]:
-    """Return page 1's charts: the grid of gaps, or the chart of a single comparison.
+    """Return the first page's charts: the grid of gaps, or the chart of a single comparison.
 
     Ratings always get their own chart.
     """
@@ -79,7 +84,7 @@ def _first_page_charts(names: DisplayNames, conclusion: Conclusion) -> list[Bloc
 
 
 def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
-    """Return the blocks of page 1: what was examined, what was found, and a chart."""
+    """Return the display blocks of the report's first page: what was examined, what was found, and a chart."""
     names, findings = DisplayNames(analysis.audited_study), conclusion.search
     boxes = headline(names, conclusion)
     alarm = say(

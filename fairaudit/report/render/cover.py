@@ -46,7 +46,9 @@ def largest_fitting_font_size(document: Document, paper: Paper) -> float | None:
 
 
 def with_short_cover(document: Document, paper: Paper) -> Document:
-    """Return the document, with the pictures and tables of its cover overleaf if they leave no room for its words."""
+    """Return the document with its first page's charts and tables moved to the second page, if the text would not fit
+    otherwise.
+    """
     if (
         not (document.has_cover_page and document.chapters)
         or (largest_fitting_font_size(document, paper) or 0) >= _MIN_FONT_SIZE_WITH_PICTURE

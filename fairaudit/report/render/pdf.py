@@ -124,8 +124,8 @@ def _section_data(voice: Voice, chapter: Chapter) -> dict[str, Any]:
 
 
 def _made_printable(part: Any, codes: dict[int, str]) -> Any:
-    """Return the data with characters replaced by `codes`, and a mark after right-to-left names so figures stay in
-    place.
+    """Return the PDF's data with unprintable characters replaced by their `codes`, and direction marks after
+    right-to-left names.
     """
     if isinstance(part, str):
         return _RIGHT_TO_LEFT.sub("\\g<0>\u200e", part.translate(codes))

@@ -71,7 +71,7 @@ def mean_gap(gap: PayGap) -> Figure:
 
 
 def _figures_by_head_count(*numbers: int) -> FigureFormatter:
-    """Return the factory for figures that are not sums, such as medians, and so are withheld by head count alone."""
+    """Return the formatter for figures such as medians, which are withheld only if too few people are behind them."""
     return FigureFormatter.of(*head_count_cells(*numbers))
 
 

@@ -62,7 +62,7 @@ def _pay_line(name: Words, yearly: Words, hourly: Words) -> Row:
 def _letter_blocks(
     duty: EntityPayReport, row: int, label: str, averages: Sequence[PayLevel | None], options: Statutory
 ) -> list[Block]:
-    """Return the blocks of one worker's letter.
+    """Return the display blocks of one worker's letter.
 
     `averages` has the women's pay level and the men's, with None for a level that may not be shown.
     """

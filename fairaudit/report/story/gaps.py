@@ -44,7 +44,9 @@ def positions_of_harmed(analysis: Analysis, finding: Result) -> Ints:
 
 
 def narrower_finding(analysis: Analysis) -> Result | None:
-    """Return page 1's first finding about some of the protected people in focus, unless it has one about them all."""
+    """Return the first finding about a subgroup of the current comparison's protected people, unless one covers them
+    all.
+    """
     whole, findings, study = analysis.focused_result(), analysis.findings(), analysis.study
     if not findings or any(one.comparison == whole.comparison for one in findings):
         return None
@@ -80,7 +82,9 @@ def shared_bins(analysis: Analysis) -> list[BinCount]:
 
 
 def level_figure(names: DisplayNames, level: float) -> Figure:
-    """Return a favourable rate as the share to whom the decision happened, or a mean as an amount."""
+    """Return a mean outcome for display: an amount, or the percentage who were hired, laid off or whatever the decision
+    is.
+    """
     of = FigureFormatter.of(names.study)
     if not of.measure.is_rate:
         return of.amount(level)

@@ -94,7 +94,10 @@ def comparable_name(others: Words) -> Words:
 
 
 def repair_figures_factory(study: Study, repaired: Repaired) -> FigureFormatter:
-    """Return the factory for a repair's figures. It covers those who get raises, as the cost reveals their pay."""
+    """Return the formatter for a repair's figures.
+
+    It records who gets raises, since the total cost could reveal their pay.
+    """
     return FigureFormatter.of(study, *repaired.raised)
 
 

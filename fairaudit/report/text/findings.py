@@ -44,7 +44,9 @@ def protected_name(names: DisplayNames, result: Result) -> Statement:
 
 
 def reference_name(names: DisplayNames, result: Result) -> Words:
-    """Return the name of a result's reference class, or “the population” for a table of only the chosen."""
+    """Return the name of a result's reference class, or “the population” if the table lists only the people who were
+    selected.
+    """
     return (
         POPULATION
         if _table_has_only_the_chosen(result)
@@ -106,7 +108,9 @@ def _is_unweighted(result: Result) -> bool:
 
 
 def local_reference_name(names: DisplayNames, result: Result) -> Words:
-    """Return the name of the reference class, adding “there” or “in that group” if the comparison is within a part."""
+    """Return the name of the reference class, with “there” or “in that group” added if the comparison is within a
+    subgroup.
+    """
     if result.conditions:
         return say("{people} in that group", people=reference_name(names, result))
     return say("{people} there", people=reference_name(names, result)) if result.unit else reference_name(names, result)

@@ -50,7 +50,7 @@ _TONES = {
 
 
 class Headline(NamedTuple):
-    """The callouts of an audit's verdict: those on what was found, before the chart, and on what was not, after it."""
+    """The boxes that state an audit's verdict: those on what was found, and those on what was looked for and not found."""
 
     found: list[Callout]
     not_found: list[Callout]
@@ -112,9 +112,7 @@ def _younger_people_callout(names: DisplayNames, conclusion: Conclusion) -> list
 
 
 def _older_people_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
-    """Return a callout with the older people's counts, if the legal setting always wants them and no other callout has
-    them.
-    """
+    """Return a box with the counts for older people, if the law always requires them and no other box has given them."""
     question, search = names.study.question, conclusion.search
     if not (legal_setting_of(question).always_tells_age and question.has_individual_outcomes):
         return []
@@ -135,7 +133,7 @@ def _older_people_callouts(names: DisplayNames, conclusion: Conclusion) -> list[
 
 
 def _changed_answers_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
-    """Return the callout on how often a tool's answer changed with a trait alone, in either direction."""
+    """Return the box on how often a screening tool changed its answer when only a trait of the test case was changed."""
     ranked = sorted(conclusion.changes, key=lambda one: (-abs(one[1].worse - one[1].better), -one[1].changed))
     lines = [changed_with_the_trait(names, result, changes) for result, changes in ranked[: 2 * _MOST_LINES]]
     return [Callout(Tone.NOTE, say("How often the answer changed with the trait alone"), lines)] if lines else []
@@ -310,8 +308,8 @@ def _not_found_lines(names: DisplayNames, conclusion: Conclusion) -> list[Words]
 
 
 def headline(names: DisplayNames, conclusion: Conclusion) -> Headline:
-    """Return page 1's callouts: each finding, what may be chance, what depends on an open question, and what was not
-    found.
+    """Return the first page's callouts: each finding, what may be chance, what depends on an open question, and what
+    was not found.
     """
     provisional = [provisional_callout(names, conclusion.questions)] if conclusion.is_provisional else []
     first, lines = (

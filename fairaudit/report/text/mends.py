@@ -177,7 +177,7 @@ def mend_steps(options: Mapping[str, Any]) -> Iterator[MendStep]:
 
 
 def added_options(options: Mapping[str, Any], standing: Mapping[str, Any]) -> dict[str, Any]:
-    """Return only what the proposed options add to the `standing` ones, which they otherwise repeat."""
+    """Return the part of some suggested options that is new, leaving out whatever the `standing` options already say."""
 
     def added(new: Any, old: Any) -> Any:
         if isinstance(new, Mapping):
@@ -192,5 +192,5 @@ def added_options(options: Mapping[str, Any], standing: Mapping[str, Any]) -> di
 
 
 def proposed_mends_text(options: Mapping[str, Any], standing: Mapping[str, Any]) -> Words:
-    """Return sentences on what the proposed options add to the `standing` ones."""
+    """Return sentences that describe the data corrections which some suggested options add to the `standing` ones."""
     return paragraph(*(step.sentence for step in mend_steps(added_options(options, standing))))

@@ -26,7 +26,7 @@ _WOMEN, _MEN = say("women"), say("men")
 
 
 class _PhrasePosition(Enum):
-    """The position of a description in a noun phrase such as “Black women in Sales with a degree”."""
+    """The grammatical slot that a description takes in a noun phrase such as “Black women in Sales with a degree”."""
 
     ADJECTIVE = auto()
     NOUN = auto()
@@ -92,12 +92,12 @@ def _sex_named_by(word: str, is_so: bool = True) -> Words | None:
 
 @dataclass(frozen=True)
 class DisplayNames:
-    """The wording of one audit's people, columns and units, using the user's labels where there are any."""
+    """The names by which a report calls one audit's people, columns and departments, using the user's labels if any."""
 
     study: Study
 
     def with_user_label(self, words: Words) -> Words:
-        """Return a message's slot with the user's label for its column or value.
+        """Return a part of a message with the user's display name in place of a column's name or a value.
 
         This is a `Change`, for `Words.rewritten`.
         """
@@ -111,7 +111,10 @@ class DisplayNames:
         return words
 
     def with_rating_cut_of(self, study: Study) -> "DisplayNames":
-        """Return the names to use for another study's result. With ratings, each study has its own cut of the scale."""
+        """Return the display names for another study's result.
+
+        They differ for ratings, as each study has its own threshold.
+        """
         return DisplayNames(replace(study, labels=self.study.labels)) if study.question.ratings else self
 
     def column(self, name: str) -> Words:
@@ -282,7 +285,9 @@ class DisplayNames:
         return _noun_phrase(self._descriptions(conditions))
 
     def comparison_group_name(self, category: Category) -> Words:
-        """Return the name of a category that another is compared with, or “others” if only that other has a label."""
+        """Return the name of the people that a category is compared with, or just “others” if that avoids an unlabelled
+        code.
+        """
         is_unnamed = len(category.conditions) == 1 and not isinstance(
             next(iter(category.conditions.values())), PooledLabel
         )
@@ -302,5 +307,5 @@ class DisplayNames:
         return self.comparison_group_name(self.study.population.reference_class)
 
     def outcome_verb(self, stage: str | None = None) -> OutcomeVerb:
-        """Return the verb of the decision, or of the passage to one of its stages."""
+        """Return the verb phrase for the decision, such as “were hired”, or for reaching one of its stages."""
         return outcome_verb(self.study, stage)

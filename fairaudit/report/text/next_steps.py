@@ -40,7 +40,9 @@ def _open_question_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Wo
 
 
 def _files_to_read(names: DisplayNames, found: Sequence[Result]) -> Words:
-    """Return the advice to read the files of the first two findings' people, or of one if both names are long."""
+    """Return the advice to review the case files of the people in the first two findings, or in one if their names are
+    long.
+    """
     first = list({replace(one.comparison, stage=None, reference=""): one for one in reversed(found)}.values())
     first = sorted(first, key=list(found).index)[:2]
     if sum(1 + len(one.conditions) + bool(one.unit) + bool(one.period) for one in first) > _MOST_CONDITIONS:

@@ -48,7 +48,7 @@ _MOST_LISTED = {"ids": 3, "parts": 12, "stages": 20, "columns": 50}
 
 @dataclass(frozen=True)
 class PrivateMessage(Words):
-    """A message that quotes somebody's row, ID or value, together with the version that outsiders get instead."""
+    """A message that quotes somebody's row, ID or value, together with the version that outside readers get instead."""
 
     full: Words
     for_outsiders: Words
@@ -64,7 +64,9 @@ class PrivateMessage(Words):
 
 
 def redacted(words: Words) -> Words:
-    """Return the message with each part that quotes a row, an ID or a value replaced by its version for outsiders."""
+    """Return the message with each part that quotes a row, an ID or a value replaced by its version for outside
+    readers.
+    """
     return words.rewritten(lambda one: one.for_outsiders if isinstance(one, PrivateMessage) else one)
 
 
@@ -160,7 +162,10 @@ def _slot_words(note: Note, name: str, value: Any, of: FigureFormatter) -> Slot:
 
 
 def note_message(note: Note, of: FigureFormatter = IMPERSONAL_FIGURES) -> Words:
-    """Return a note as a message. Any figures about people in it are made by `of`."""
+    """Return a coded note as a translatable message.
+
+    The formatter `of` formats any figures in it that describe people.
+    """
     values, form = dict(note.values), note.code.value
     slots = {name: as_words(_slot_words(note, name, value, of)) for name, value in values.items()}
     if isinstance(form, Plural):

@@ -18,7 +18,7 @@ _SHOWN_AS_INFINITE = 1e20
 
 @dataclass(frozen=True)
 class Figure(Count):
-    """A formatted number about how some people fared, which remembers those people. `FigureFormatter` makes it."""
+    """A formatted number that records which people it describes, so that it can be withheld for their privacy."""
 
     about: About
     decimals: int = 0
@@ -29,7 +29,7 @@ class Figure(Count):
 
     @property
     def rounded_value(self) -> float:
-        """The rounded number that a reader sees. Files for outsiders may store no more digits than this."""
+        """The rounded number that a reader sees. Files for outside readers may store no more digits than this."""
         return round(float(self.display_factor * self.value), self.decimals) + 0.0
 
     @property
@@ -94,13 +94,13 @@ class Statement(Words):
 
 
 def people_behind(words: Words) -> About:
-    """Return the cells of people behind all the figures and statements in a message."""
+    """Return the sets of people that the figures and verdicts in a message describe, for disclosure control."""
     parts = (one.figure if isinstance(one, Interval) else one for one in words.walk())
     return tuple(dict.fromkeys(cell for one in parts if isinstance(one, Figure | Statement) for cell in one.about))
 
 
 class KnowsPeople(Protocol):
-    """Anything that knows the people behind its figures, such as a study or a method's result."""
+    """A protocol for objects, such as a study or a result, that can say which people their figures describe."""
 
     @property
     def about(self) -> About: ...
@@ -124,26 +124,31 @@ def gap_units(measure: Measure) -> Words:
 
 @dataclass(frozen=True)
 class FigureFormatter:
-    """A factory for the formatted figures about one set of people. A message accepts a fraction in no other form."""
+    """A formatter for numbers that describe one set of people.
+
+    Each number it makes can be withheld for their privacy.
+    """
 
     about: About
     measure: Measure = field(default_factory=Measure)
 
     @staticmethod
     def of(*sources: KnowsPeople | Cell) -> "FigureFormatter":
-        """Return the factory for the people of some results, studies or cells, in the measure of the first that has
-        one.
+        """Return a formatter for figures about the people of some results or studies, in the units of the first that
+        has any.
         """
         about = tuple(cell for one in sources for cell in ((one,) if isinstance(one, Cell) else one.about))
         measures = (one.outcome.measure if isinstance(one, Study) else getattr(one, "measure", None) for one in sources)
         return FigureFormatter(about, next(filter(None, measures), Measure()))
 
     def with_measure(self, measure: Measure) -> "FigureFormatter":
-        """Return the same factory with the given measure, for results that do not carry their own."""
+        """Return the same formatter with the given units, for results that do not carry their own."""
         return replace(self, measure=measure)
 
     def withholdable_statement(self, words: Words) -> Statement:
-        """Return words that are withheld whenever a figure about these people would be."""
+        """Return a message without numbers, such as a verdict, marked so that it is withheld whenever these people's
+        figures are.
+        """
         return Statement(words, self.about)
 
     def number(self, value: float, decimals: int = 0) -> Figure:
@@ -172,7 +177,7 @@ class FigureFormatter:
         return Figure(value, self.about, 2, replacement_text=tiny)
 
     def p_value(self, value: float) -> Figure:
-        """Return a p-value, to follow “p”."""
+        """Return a p-value formatted for display after the letter “p”."""
         tiny = say("under {limit}", limit=self.number(1e-4, 4)) if value < 1e-4 else None
         return Figure(value, self.about, 4 if value < 0.01 else 2, replacement_text=tiny)
 

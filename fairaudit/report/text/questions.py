@@ -19,7 +19,7 @@ from fairaudit.study.prepare import Study
 
 
 def answer_sentence(study: Study, doubt: Concern, way: AnswerOption) -> Words:
-    """Return one answer to a doubt about the data, with the gap that it would give.
+    """Return a sentence on one way to treat a possible data error, with the gap that would result.
 
     Two answers differ by the rows in doubt, so the gap counts as a figure about those rows.
     """

@@ -38,7 +38,7 @@ def _impact_ratio_sentence(names: DisplayNames, of: FigureFormatter, ratio: floa
 
 
 def _guideline_sentence(names: DisplayNames, columns: Sequence[str]) -> Words | None:
-    """Return what the legal setting says of a low impact ratio.
+    """Return the sentence on what a low impact ratio means under the chosen law.
 
     A guideline is cited only if it covers all these traits.
     """
@@ -164,7 +164,7 @@ def _raw_amount_sentence(names: DisplayNames, result: Result) -> Words:
 
 
 def raw_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
-    """Return the callout on the figures before any context: for the main comparison, or for whoever is far behind."""
+    """Return the box on the unadjusted figures: for the main comparison, or else for any category that is far behind."""
     if conclusion.detail is not None:
         return [_main_comparison_callout(conclusion, conclusion.detail)]
     if conclusion.fails_four_fifths:

@@ -27,7 +27,9 @@ def source_of_shares(question: Question) -> Words:
 
 
 def counted_among_the_chosen(names: DisplayNames, result: Result) -> Words:
-    """Return a sentence on how many of the chosen are in a category, beside its share of the population."""
+    """Return a sentence on how many of the selected people are in a category, beside that category's share of the
+    population.
+    """
     gap, of = result.gap, FigureFormatter.of(result.gap)
     rate, share = of.percent(gap.rate), of.percent(gap.reference_rate)
     chosen = say("the {size} chosen there", size=gap.size) if result.unit else say("the {size} chosen", size=gap.size)
@@ -42,7 +44,9 @@ def counted_among_the_chosen(names: DisplayNames, result: Result) -> Words:
 
 
 def short_of_the_population(result: Result) -> Words:
-    """Return a sentence on a category's expected number among the chosen, and its shortfall in standard deviations."""
+    """Return a sentence on how many of a category would be expected among the selected, and the shortfall in standard
+    deviations.
+    """
     gap, of = result.gap, FigureFormatter.of(result.gap)
     return say(
         "At that share, about {expected} would be. That is {missing} fewer, or {deviations} standard deviations.",
@@ -53,7 +57,9 @@ def short_of_the_population(result: Result) -> Words:
 
 
 def changed_with_the_trait(names: DisplayNames, result: Result, changes: ChangedCases) -> Words:
-    """Return sentences on how many cases got different answers in two categories, and for which it was worse."""
+    """Return sentences on how many test cases got different answers for two categories, and which category they went
+    against.
+    """
     of, who, others = (
         FigureFormatter.of(changes),
         names.describe_people(result.pair.members.conditions),
@@ -92,7 +98,7 @@ def versions_of_cases(versions: int, cases: int) -> Words:
 
 
 def steps_for_the_shape(question: Question, has_findings: bool) -> Iterator[Words]:
-    """Yield what to do next, where the table has no people whose files could be read."""
+    """Yield advice on what to do next for a table of totals or test cases, which has no individuals to follow up."""
     if question.shape == Shape.CHOSEN:
         yield say(
             "Check that the population is those who could have been chosen: qualified, in reach, and at that time."

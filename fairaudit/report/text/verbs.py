@@ -200,7 +200,7 @@ def _waiting_time_verb(study: Study) -> OutcomeVerb:
 
 
 def outcome_verb(study: Study, stage: str | None = None) -> OutcomeVerb:
-    """Return the verb of a study's decision, or of the passage to one of its stages."""
+    """Return the verb of a study's decision, or for reaching one of its stages."""
     population, question = study.population, study.question
     if (progress := population.progress) is not None:
         name = progress.stage_names[progress.stage_range(stage or question.stage)[1]]

@@ -69,7 +69,10 @@ ENGLISH = Voice(control_names_by_flag=CONTROLS)
 
 @cache
 def voice_of(language: Language) -> Voice:
-    """Return the voice of one language's catalogue. The controls keep their English names, as the pages have those."""
+    """Return the renderer for messages in one language.
+
+    Names of dashboard controls stay in English, as the pages are.
+    """
     if language == Language.ENGLISH:
         return ENGLISH
     with (files("fairaudit") / "locale" / f"{language}.po").open("rb") as source:

@@ -141,7 +141,7 @@ def column_holding(column: str, values: Iterable[str]) -> Words:
 
 
 def in_table_terms(category: Category) -> Words:
-    """Return a category as the table writes it, to follow “people with”."""
+    """Return a category as its column and value, as the table writes them, for use after the words “people with”."""
     return join_with_and(column_holding(column, [value]) for column, value in category.conditions.items())
 
 
@@ -214,9 +214,9 @@ def verdict_label(gap: Gap) -> Words:
 
 
 def p_value_figures(gap: Gap) -> FigureFormatter:
-    """Return the factory for a gap's p-value.
+    """Return the formatter for a gap's p-value.
 
-    An exact test of ages reveals individuals' ages, so outsiders never get it.
+    An exact test of ages reveals individuals' ages, so outside readers never get it.
     """
     return FigureFormatter.of(gap, *(head_count_cells(1) if gap.test.sees_ages else ()))
 
@@ -252,5 +252,5 @@ def gap_cells(gap: Gap, of: FigureFormatter, standard_error: float = 0.0) -> Row
 
 
 def page_number(page: str, pages: str) -> Words:
-    """Return the foot of a page, with a file format's own placeholders for the two numbers."""
+    """Return the page footer, such as “Page 2 of 9”, with the file format's own placeholders for the two numbers."""
     return say("Page {page} of {pages}", page=Verbatim(page), pages=Verbatim(pages))

@@ -14,7 +14,7 @@ from fairaudit.tables import hints
 
 
 class StatusOfYounger(StrEnum):
-    """What a gap against the younger is."""
+    """Whether the law treats a gap against younger people as a finding, or only as something to mention."""
 
     REMARK = "remark"
     FINDING = "finding"
@@ -23,7 +23,7 @@ class StatusOfYounger(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class LegalSetting:
-    """What one law says of one kind of decision. Sentences are messages of the catalogue."""
+    """The rules that one law sets for one kind of decision: the protected traits and ages, and the wording to use."""
 
     kind: DecisionKind
     traits: list[str]

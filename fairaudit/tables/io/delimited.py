@@ -163,7 +163,9 @@ class _RowScanner:
 
 
 def _survey_file(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
-    """Return the first non-ASCII block, which shows the encoding; a rough line count; and whether quotes occur."""
+    """Return what a first pass over a file shows: its first non-ASCII block, a rough line count, and whether it has
+    quotes.
+    """
     telling, size, lines, quotes = b"", 0, 0, False
     with opener() as stream:
         while block := stream.read(2 * _BLOCK) + stream.readline(_BLOCK):

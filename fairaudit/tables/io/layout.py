@@ -91,7 +91,7 @@ def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]
 
 
 def _has_spanning_headings(upper: list[str], lower: list[str]) -> bool:
-    """Return whether the upper row's headings each span several of the lower row's, unlike over a row of units."""
+    """Return whether each heading of the upper row spans several headings of the lower row, as in a two-row header."""
     return any(cell and not above for above, cell in zip(upper, lower, strict=True))
 
 
@@ -183,7 +183,7 @@ def _note_rows(grid: pd.DataFrame, rows: Ints, code: Code, source: Source) -> No
 
 
 def _note_decisions(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, source: Source) -> None:
-    """Add a note if any of the rows that an option sets aside look like the table's own data."""
+    """Add a warning if any row that the user's options skip looks like a real row of data."""
     sample = [[fold(cell) for cell in row] for row in grid.iloc[body[:_HEAD_ROWS]].to_numpy()]
     usual, found = np.median([sum(map(bool, row)) for row in sample]), []
     for position in rows[:_HEAD_ROWS].tolist():

@@ -43,7 +43,9 @@ def _blank(cells: pd.Series) -> Bools:
 
 
 def _classify_cells(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, Floats]:
-    """Return, for one column's cells in some rows, masks of the odd and of the usual ones, and their numeric values."""
+    """Return, for some cells of one column, a mask of the unusual ones, a mask of the typical ones, and their numeric
+    values.
+    """
     release_mapped_pages()  # rows from all over a column fetch the whole of it
     codes, written = pd.factorize(cells.iloc[np.r_[profiled, rows]].astype("str").fillna(""))
     kinds, texts = pd.factorize(folded(trimmed(pd.Series(written, dtype="str"))))
@@ -60,7 +62,7 @@ def _classify_cells(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools
 
 
 class _TotalChecker:
-    """A check of whether an odd row's numbers are the count or the sums of some other rows."""
+    """A check of whether an unusual row is a total, because its numbers are the count or the sums of other rows."""
 
     def __init__(self, table: pd.DataFrame, odd_rows: Ints, numbers: Floats, odd: Bools) -> None:
         self.numbers, self.odd, self.plain = numbers, odd, np.ones(len(table), bool)
@@ -72,7 +74,7 @@ class _TotalChecker:
         }
 
     def count_matching_cells(self, which: int, block: slice, people: Bools) -> int:
-        """Return how many cells of an odd row equal the count or the sum of a block of rows.
+        """Return how many cells of a suspected totals row equal the count or the sum of a block of other rows.
 
         An ordinary value, such as an age that equals the number of rows, is no evidence.
         """

@@ -61,7 +61,7 @@ def _non_data_rows(dataset: Dataset) -> dict[int, list[str]]:
 
 
 def formula_cells(dataset: Dataset) -> pd.DataFrame:
-    """Return the row in the file, the column and the text of each cell that `csv_bytes` neutralises."""
+    """Return the row, column and text of each cell that could run as a spreadsheet formula, and is escaped on export."""
     table, numbers, names = dataset.table, dataset.row_numbers, unique_names(dataset.table.columns)
     found = []
     for position, row in _non_data_rows(dataset).items():
@@ -156,7 +156,7 @@ def csv_bytes(dataset: Dataset, *, neutralise: bool = True, separator: str | Non
 
 
 def own_table_as_csv(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) -> bytes:
-    """Return one of our own tables as CSV, in a style that opens in the spreadsheet that wrote the `source`."""
+    """Return a table that FairAudit made as CSV, with the separator and decimal mark of the user's `source` file."""
     if source.kind != FileKind.CSV:
         return csv_bytes(Dataset(frame), neutralise=neutralise)
     if source.decimal == "," or (source.decimal is None and source.separator == ";"):
@@ -235,7 +235,10 @@ def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
 
 
 def excel_bytes(datasets: Mapping[str, Dataset], prose: str | None = None) -> bytes:
-    """Return a workbook with a sheet for each table. The sheet named `prose` is wrapped, and text is stored as text."""
+    """Return an Excel workbook with a sheet for each table.
+
+    The sheet named by `prose` wraps its text, and none runs as a formula.
+    """
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
         for title, dataset in datasets.items():

@@ -25,7 +25,7 @@ BLANK: str = Label.of(say("(blank)"))
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A column's distinct values (its numbers in order, then its words) and each row's place among them."""
+    """A parsed column: its distinct values (sorted numbers first, then texts), and each row's index among them."""
 
     name: str
     kind: Kind
@@ -97,7 +97,9 @@ class Column:
         )
 
     def range_cut_by(self, cut: float, inclusive_above: bool = True) -> tuple[str, WrittenRange] | None:
-        """Return the label and span of the column's range that a cut-off falls inside, or None."""
+        """Return the label and the ends of a range in this column, such as “30-39”, that a cut-off would split, or
+        None.
+        """
         return next((named for named in self.range_texts.values() if named[1].is_cut_by(cut, inclusive_above)), None)
 
     def commonest_values(self, most: int) -> list[str]:
@@ -199,5 +201,5 @@ class Column:
         return [code for code in map(self.find_code, values) if code is not None]
 
     def rows_with_values(self, values: Iterable[object]) -> Bools:
-        """Return a mask of the rows that hold any of the values, ignoring absent ones: often nobody withdraws."""
+        """Return a mask of the rows that hold any of the values. A value that the column lacks is ignored."""
         return np.isin(self.codes, self.codes_of(values))

@@ -25,7 +25,7 @@ from fairaudit.tables.text import name_words, unique_names
 
 
 class Columns:
-    """A table's columns by name, each interpreted under the user's mends when it is first needed."""
+    """A table's columns by name. Each is parsed, with the user's data corrections applied, when it is first needed."""
 
     def __init__(self, dataset: Dataset, mends: Mends | None = None, full_table: "Columns | None" = None) -> None:
         """Index a dataset's columns. If it is part of a `full_table`, that may settle number and date formats."""
@@ -37,7 +37,9 @@ class Columns:
         self._read: dict[str, Column] = {}
 
     def with_mends(self, mends: Mends) -> "Columns":
-        """Return the same table's columns under other mends, reusing the columns that the change leaves alone."""
+        """Return the same table's columns under other data corrections, reusing the parsed columns that those do not
+        affect.
+        """
         other = Columns(self.dataset, mends, self._full_table)
         alike = (name for name in self._read if self.mends.of_column(name) == other.mends.of_column(name))
         other._read = {name: self._read[name] for name in alike if name not in other.mends.derived_columns}
@@ -76,9 +78,9 @@ class Columns:
         return self.table.iloc[:, self.position(name)]
 
     def __getitem__(self, name: str) -> Column:
-        """Return the interpreted column.
+        """Return the named column, parsed and with the user's data corrections applied.
 
-        If a mend cannot be applied, it is as written, with the error as its `doubt`.
+        If a correction fails, the column comes back uncorrected, and its `reading_ambiguity` holds the error.
         """
         name = self.resolve_name(name)
         if name not in self._read:
@@ -90,7 +92,7 @@ class Columns:
         return self._read[name]
 
     def as_written(self, name: str) -> Column:
-        """Return a column as it is written, without the mends that change its values."""
+        """Return a column parsed as it is written in the file, without the user's data corrections."""
         return self._interpret(name, self.cells(name))
 
     def _interpret(self, name: str, cells: pd.Series) -> Column:
@@ -152,7 +154,7 @@ class Columns:
         return [other for other in self.searched if other != name and self[other].kind == Kind.DATE]
 
     def of_rows(self, positions: Ints) -> "Columns":
-        """Return the columns of some rows, read afresh, as a file of only those rows would be."""
+        """Return the columns of only some rows, parsed afresh as if the file had held no other rows."""
         return Columns(self.dataset.with_table(taken_rows(self.table, positions)), self.mends, self)
 
     def read_as(self, name: str, kind: Kind) -> Column:
@@ -163,7 +165,7 @@ class Columns:
         return self.with_mends(replace(self.mends, kinds=self.mends.kinds | {name: kind})).require_usable(name)
 
     def require_usable(self, name: str) -> Column:
-        """Return the column, or raise `InputError` if the user must say how to read it, or a cell is too long."""
+        """Return the named column, or raise an `InputError` if its format is ambiguous or one of its cells is too long."""
         column = self[name]
         if column.reading_ambiguity:
             raise InputError(column.reading_ambiguity)

@@ -32,7 +32,9 @@ _CODE = r"0[0-9]{2,}|[0-9]{16,}"  # 00501, or an account number too long for a f
 
 @dataclass(frozen=True)
 class _ParsedValues:
-    """Each distinct text's number, under the conventions that the column showed."""
+    """The number that each distinct text of a column stands for, with the decimal mark and date order that were
+    inferred.
+    """
 
     kind: Kind
     values: Floats
@@ -89,7 +91,9 @@ def _as_dates(name: str, keys: pd.Series, source: Source) -> _ParsedValues:
 
 
 def _with_spans(numbers: _ParsedValues, name: str, keys: pd.Series, source: Source) -> _ParsedValues:
-    """Return the reading extended to ranges, amounts with a unit in words, and labelled points of a scale."""
+    """Return the parsed values extended to ranges (“30-39”), amounts with units (“6 years”) and labelled points of a
+    scale.
+    """
     spans = read_spans(keys[np.isnan(numbers.values)], numbers.decimal or ".")
     units = [span.unit for span in spans.values()]
     if not all(same_unit(max(units), unit) for unit in units):
@@ -102,7 +106,7 @@ def _with_spans(numbers: _ParsedValues, name: str, keys: pd.Series, source: Sour
 
 
 def _are_codes(keys: pd.Series, counts: Ints) -> bool:
-    """Return whether digits are codes, such as 00501. One such cell is not enough, unless all cells have its length."""
+    """Return whether a column's digits are codes with leading zeros, such as 00501, and not numbers."""
     coded, filled = keys.str.fullmatch(_CODE).to_numpy(bool), (keys != "").to_numpy()
     are_many = counts[coded].sum() > max(1, counts.sum() / 100)
     return bool(coded.any() and (are_many or keys[filled].str.len().nunique() == 1))
@@ -145,7 +149,10 @@ def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) 
 
 
 def _interpret_cells(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, source: Source) -> Column:
-    """Return the interpreted column, where each of the cells occurs so many `times`, or else once."""
+    """Return the column parsed as numbers, dates or categories.
+
+    `times` says how often each cell occurs, if not once.
+    """
     no_words = pd.Index([], dtype="str")
     cells = as_double_precision(cells)
     if cells.dtype.kind in "iuf" and kind in (None, Kind.NUMBER) and not (cells.abs() > 2**53).any():
@@ -194,7 +201,7 @@ def _interpret_cells(name: str, cells: pd.Series, times: Ints | None, kind: Kind
 def _with_span_labels(
     column: Column, reading: _ParsedValues, labels: pd.Series, keys: pd.Series, counts: Ints
 ) -> Column:
-    """Return the column with each number that is written in words labelled by its commonest spelling."""
+    """Return the column with each range or worded amount, such as “30-39”, labelled by its commonest spelling."""
     spans: dict[float, tuple[str, WrittenRange]] = {}
     aliases = {}
     for place in np.lexsort((labels, -counts)) if reading.spans else ():

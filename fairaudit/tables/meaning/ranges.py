@@ -82,7 +82,10 @@ def same_unit(one: str, other: str) -> bool:
 
 
 def read_spans(keys: pd.Series, decimal: str) -> dict[str, WrittenRange]:
-    """Return the span of each folded range or amount, or none if ranges overlap, as codes like 1-2 do."""
+    """Return the ends of each text that is a range or an amount with a unit.
+
+    If ranges overlap, they are codes and none is read.
+    """
     keys = keys[keys.str.contains("[0-9]")].drop_duplicates()
     if len(keys) > _MAX_DISTINCT_TEXTS:
         return {}

@@ -40,7 +40,10 @@ def _most_values_fit(column: Column, fits: Callable[[str], object]) -> bool:
 
 
 def holds_sexes(column: Column) -> bool:
-    """Return whether a column has whole words for women and men. “F” and “M” may be felonies and misdemeanours."""
+    """Return whether a column has whole words for women and men.
+
+    Initials are not enough, as F and M can mean other things.
+    """
     if not 1 < column.distinct_count <= 12:
         return False
     spelt_out = {fold(label) for label in column.words if len(label) > 2 or not label.isascii()}
@@ -49,7 +52,7 @@ def holds_sexes(column: Column) -> bool:
 
 
 def holds_races(column: Column) -> bool:
-    """Return whether a column's values are mostly races, and not the colours of cars."""
+    """Return whether a column's values are mostly races. Mere colours, such as those of cars, do not count."""
     if not 1 < len(column.words) <= column.distinct_count <= MOST_CATEGORIES:
         return False
     if any(hints.phrases_in(label, hints.COLOURS) for label in column.words):
@@ -88,7 +91,7 @@ def ticks_of_races(columns: Iterable[Column]) -> list[str]:
 
 
 def trait_in(column: Column) -> str | None:
-    """Return the key of a column's trait, as the word lists and the laws name it, or None if none is seen."""
+    """Return the protected trait that a column seems to hold, such as "sex" or "age", or None."""
     if named := hints.trait_named(column.name):
         return named
     if (

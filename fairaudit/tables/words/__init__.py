@@ -27,27 +27,27 @@ def _entries(name: str) -> list[Any]:
 
 
 def words_in_order(name: str) -> tuple[str, ...]:
-    """Return the folded words and phrases of a word-list entry, in the files' order."""
+    """Return the normalised words and phrases of a named word list, for all languages, in the order of their files."""
     return tuple(dict.fromkeys(fold(word).replace("_", " ") for text in _entries(name) for word in text.split()))
 
 
 def words(name: str) -> frozenset[str]:
-    """Return the folded words and phrases of a word-list entry, as a set."""
+    """Return the normalised words and phrases of a named word list, for all languages, as a set."""
     return frozenset(words_in_order(name))
 
 
 def meaning_keys(name: str) -> list[str]:
-    """Return the keys of a table of entries."""
+    """Return the meanings, such as “hired” or “denied”, into which a named word list is divided."""
     return list(dict.fromkeys(key for table in _entries(name) for key in table))
 
 
 def words_by_meaning(name: str) -> dict[str, frozenset[str]]:
-    """Return the words under each key of a table."""
+    """Return a named word list as a dictionary from each meaning to its words."""
     return {key: words(f"{name}.{key}") for key in meaning_keys(name)}
 
 
 def meaning_of_each(name: str) -> dict[str, str]:
-    """Return the key that each word of a table stands under."""
+    """Return a named word list as a dictionary from each word to its meaning."""
     return {word: key for key in meaning_keys(name) for word in words_in_order(f"{name}.{key}")}
 
 
