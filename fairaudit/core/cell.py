@@ -58,7 +58,9 @@ class Census:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MappedCensus(Census):
-    """A census of a second table about the same people, such as one stage's, which maps its rows to the `main` census."""
+    """A census of a second table about the same people, such as one stage's, which maps its rows to the
+    `main` census.
+    """
 
     main: Census
     main_rows: Ints  # for each row, that of the same person

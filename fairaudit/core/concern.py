@@ -19,7 +19,9 @@ class AnswerOption:
 
 @dataclass(frozen=True)
 class Concern:
-    """A question for the user that may change the result: a possible error in the data, or a suspect context variable."""
+    """A question for the user that may change the result: a possible error in the data, or a suspect
+    context variable.
+    """
 
     column: str | None  # None where it is about rows
     reasons: tuple[Note, ...]

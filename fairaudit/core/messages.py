@@ -43,7 +43,9 @@ class Words(ABC):
             yield from part.walk()
 
     def rewritten(self, change: "Change") -> "Words":
-        """Return a copy of this message with the function `change` applied to it, and then to every part nested in it."""
+        """Return a copy of this message with the function `change` applied to it, and then to every part nested
+        in it.
+        """
         changed = change(self)
         return changed.with_children(tuple(part.rewritten(change) for part in changed.children()))
 

@@ -130,7 +130,9 @@ def _worker_category_controls(workspace: Workspace, analysis: Analysis, year: Pa
 
 
 def _worker_category_downloads(workspace: Workspace, analysis: Analysis) -> None:
-    """Draw the download buttons for the EU pay documents: for workers' representatives, the assessment and the letters."""
+    """Draw the download buttons for the EU pay documents: for workers' representatives, the assessment and
+    the letters.
+    """
     show(Heading(say("For the workers' representatives (article 9)")))
     show_statutory_document(workspace, CATEGORIES, "By category", is_published=False)
     show(Heading(say("The joint pay assessment (article 10)")))

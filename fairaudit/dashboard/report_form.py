@@ -184,7 +184,9 @@ def report_options_form(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def show_unused_notes(workspace: Workspace, analysis: Analysis) -> None:
-    """Show the auditor's notes that the report omits, because their group is no longer flagged or the question changed."""
+    """Show the auditor's notes that the report omits, because their group is no longer flagged or the
+    question changed.
+    """
     notes = workspace.open_audit.notes.without_empty_comments()
     placed = {(one.place, one.label) for one in placed_notes(analysis, notes)}
     lines = [

@@ -50,7 +50,9 @@ def _prepare_kernels() -> None:
 
 
 def serve(port: int | None, browser: bool, file: Path | None = None) -> None:
-    """Start the Streamlit server for the dashboard, with the privacy settings from the .streamlit folder beside app.py."""
+    """Start the Streamlit server for the dashboard, with the privacy settings from the .streamlit folder
+    beside app.py.
+    """
     _prepare_kernels()
     options = [] if port is None else [f"--server.port={port}"]
     if file is not None:

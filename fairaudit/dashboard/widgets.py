@@ -39,7 +39,9 @@ class WidgetSlot:
     store: Callable[[Any], None]  # outlives the page, so it must hold no table or result
 
     def with_displayed_value(self, value: Any, meaning: Callable[[Any], Any] = lambda shown: shown) -> "WidgetSlot":
-        """Return a binding that shows `value` instead, and passes the user's input through `meaning` before storing it."""
+        """Return a binding that shows `value` instead, and passes the user's input through `meaning` before
+        storing it.
+        """
         store = self.store
         return WidgetSlot(self.key, value, lambda shown: store(meaning(shown)))
 

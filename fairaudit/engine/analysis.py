@@ -101,7 +101,9 @@ class Analysis:
         )
 
     def focused_on(self, comparison: Comparison | None) -> "Analysis":
-        """Return the same audit with its detailed results about another comparison, or about the default one for None."""
+        """Return the same audit with its detailed results about another comparison, or about the default one
+        for None.
+        """
         focus = comparison and comparison.comparison
         if focus == self.focus:
             return self
@@ -266,12 +268,16 @@ class Analysis:
     @property
     @memoised
     def method_results(self) -> MethodResults:
-        """The results of the detailed methods (groups, scores and so on) for the comparison that the pages are about."""
+        """The results of the detailed methods (groups, scores and so on) for the comparison that the pages
+        are about.
+        """
         return self.comparisons.method_results_for(self.focus, self.settings, self._period_options())
 
     @property
     def study(self) -> Study:
-        """The `Study` of the two classes that the detailed pages compare, with the user's display names and judgements."""
+        """The `Study` of the two classes that the detailed pages compare, with the user's display names
+        and judgements.
+        """
         return self._study_with_answers(self.method_results)
 
     @property
@@ -490,7 +496,9 @@ class Analysis:
 
 
 def analysis_of_proposal(proposal: Proposal, earlier: Analysis | None = None) -> Analysis:
-    """Return the analysis for a set of options and defaults, reusing the results of an `earlier` one of the same study."""
+    """Return the analysis for a set of options and defaults, reusing the results of an `earlier` one of the
+    same study.
+    """
     study = proposal.study()
     request, proposed = proposal.request(study), proposal.notes_on_defaults()
     request.plan.check_suits_question(request.question)

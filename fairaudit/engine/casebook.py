@@ -110,5 +110,7 @@ class OpenAudits:
             )
 
     def forget(self, case: OpenAudit) -> None:
-        """Remove an audit at the user's request, together with any unedited audit that was kept only for going back to."""
+        """Remove an audit at the user's request, together with any unedited audit that was kept only for going
+        back to.
+        """
         self.cases = [one for one in self.cases if one is not case and one.has_unsaved_work] or [OpenAudit()]

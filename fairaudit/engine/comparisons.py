@@ -57,7 +57,9 @@ class Comparisons:
     """
 
     def __init__(self, study: Study, seed: int, names_classes: bool, earlier: Sequence[Baseline] = ()) -> None:
-        """Set up the comparisons. The propensity models of an `earlier` audit of the same people are reused, if given."""
+        """Set up the comparisons. The propensity models of an `earlier` audit of the same people are reused,
+        if given.
+        """
         self.study, self.seed, self.names_classes, self._earlier = study, seed, names_classes, earlier
         self.as_asked, self.memo = MethodResults(Baseline(study, seed, *earlier)), Memo(MAX_STAGES)
 

@@ -71,7 +71,9 @@ class _PeoplePartition:
 
 
 def _eliminate_column(rows: Ints, by: Ints, column: int) -> Ints:
-    """Do one step of Gaussian elimination modulo a prime: subtract multiples of the row `by` to make one column zero."""
+    """Do one step of Gaussian elimination modulo a prime: subtract multiples of the row `by` to make one
+    column zero.
+    """
     factors = rows[..., column, None] * pow(int(by[column]), -1, _PRIME) % _PRIME
     left = rows - factors * by
     return left - left // _PRIME * _PRIME  # several times quicker than %

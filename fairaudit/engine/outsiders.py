@@ -23,7 +23,9 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def _breakdown_codes(analysis: Analysis) -> Iterator[Ints]:
-    """Yield, for each way in which the report splits people (such as by department), each row's group, or −1 for none."""
+    """Yield, for each way in which the report splits people (such as by department), each row's group, or −1
+    for none.
+    """
     study, places = analysis.comparisons.study, analysis.findings().lookup
     of_entries = [places.unit_codes(study)] if places.unit else []
     of_entries += [places.periods_of(study).codes] if places.periods else []
@@ -85,7 +87,9 @@ def _rows_to_suppress(analysis: Analysis) -> tuple[Ints, bool]:
 
 
 def _source_positions(population: Population, rows: Ints) -> Ints:
-    """Return the positions of some rows in the source table, including any duplicate rows that were merged into them."""
+    """Return the positions of some rows in the source table, including any duplicate rows that were merged
+    into them.
+    """
     positions = population.positions[rows]
     candidate = population.progress.candidate_id_column if population.progress else None
     for name in filter(None, [*population.question.per_person, candidate]):

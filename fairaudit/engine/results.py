@@ -73,7 +73,9 @@ class MethodResults:
 
     @memoised
     def least_squares(self) -> LeastSquares:
-        """Return the least-squares model that quickly approximates the gap under any subset of the context variables."""
+        """Return the least-squares model that quickly approximates the gap under any subset of the
+        context variables.
+        """
         return LeastSquares(self.study)
 
     @memoised
@@ -101,7 +103,9 @@ class MethodResults:
 
     @memoised
     def search_for_groups(self, settings: Settings, compare: CompareWith, without: Sequence[str]) -> FlaggedGroups:
-        """Return the subgroups that fared worse, searching with all the context variables or `without` some variables."""
+        """Return the subgroups that fared worse, searching with all the context variables or `without`
+        some variables.
+        """
         baseline = self.baseline.with_context([one.name for one in self.study.context if one.name not in without])
         search = SubgroupSearch(baseline, compare, settings, self.study.columns.table.index)
         return search.find_groups(settings.support, settings.confidence)

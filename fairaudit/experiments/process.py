@@ -44,7 +44,9 @@ SAMPLE = PlantedBarrier(barrier=0.25, start_quarter=3, test_score_gap=0.5)
 
 
 def process(truth: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
-    """Return a table of made-up applicants who go through hiring stages, with the discrimination described by `truth`."""
+    """Return a table of made-up applicants who go through hiring stages, with the discrimination described
+    by `truth`.
+    """
     rng = np.random.default_rng(seed)
     applied = pd.Timestamp("2025-01-01") + pd.to_timedelta(np.sort(rng.integers(365, size=people)), "D")
     woman, quarter = rng.random(people) < 0.48, applied.quarter.to_numpy()

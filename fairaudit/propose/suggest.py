@@ -41,7 +41,9 @@ def decision_date_column(columns: Columns, births: str) -> str | None:
 
 
 def suggest_ages(columns: Columns) -> dict[str, str]:
-    """Return the option `age_at`, which turns dates of birth into ages, if the table has a decision date and no ages."""
+    """Return the option `age_at`, which turns dates of birth into ages, if the table has a decision date and
+    no ages.
+    """
     if any(map(hints.names_an_age, columns.names)):
         return {}
     for name in filter(hints.names_a_birth_date, columns.searched):
@@ -113,7 +115,9 @@ def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
 
 
 def columns_of_shares(columns: Columns, shares: Collection[str], traits: Sequence[str]) -> tuple[list[str], str | None]:
-    """Return the trait column and the department column that the keys of the user's population shares seem to refer to."""
+    """Return the trait column and the department column that the keys of the user's population shares seem to
+    refer to.
+    """
 
     def holding(values: Collection[str]) -> str | None:
         held = {name: len(columns[name].codes_of(values)) for name in (*traits, *columns.searched)}

@@ -207,7 +207,9 @@ def _priority_figures(analysis: Analysis) -> list[About]:
 
 @dataclass(frozen=True, eq=False)
 class HandInDocuments:
-    """The documents of one audit for outside readers, by name, with every figure withheld that could expose a person."""
+    """The documents of one audit for outside readers, by name, with every figure withheld that could expose
+    a person.
+    """
 
     analysis: Analysis  # that they tell of, which may be without a few people
     documents: dict[str, Document]

@@ -83,7 +83,9 @@ class _FolderContents:
     remarks: list[str] = field(default_factory=list)
 
     def add_hand_in(self, notes: Notes) -> None:
-        """Add the documents for outside readers, in which small groups are withheld, and the employer's own pay files."""
+        """Add the documents for outside readers, in which small groups are withheld, and the employer's own
+        pay files.
+        """
         made = HandInDocuments.of(self.analysis, notes)
         self.files |= {name: made.file_bytes(name) for name in made.file_names} | {ARCHIVE: made.zip_archive()}
         asked = self.analysis.request.output_options

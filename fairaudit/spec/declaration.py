@@ -23,7 +23,9 @@ class ValueType(ABC):
 
     @abstractmethod
     def clean(self, value: Any, called: str) -> Any:
-        """Return the value checked and normalised, or raise an `InputError` in which the option is named as `called`."""
+        """Return the value checked and normalised, or raise an `InputError` in which the option is named
+        as `called`.
+        """
 
     def with_columns_renamed(self, value: Any, rename: Callable[[str], str]) -> Any:
         """Return a clean value with any column names in it passed through `rename`."""

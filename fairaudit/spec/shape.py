@@ -9,7 +9,9 @@ from fairaudit.spec.declaration import ColumnName, FreeText, Number, OneOf, Opti
 
 
 class Shape(StrEnum):
-    """What a table's rows are: individual people, group totals, group means, only the selected, test cases and so on."""
+    """What a table's rows are: individual people, group totals, group means, only the selected, test cases and
+    so on.
+    """
 
     PEOPLE = "people"  # a decision or an amount for each
     TOTALS = "totals"  # how many of each group got something
@@ -52,7 +54,9 @@ def shape_told_by(options: Mapping[str, Any]) -> Shape | None:
 
 @dataclass(frozen=True, kw_only=True)
 class Shaping(Options):
-    """The options that say what a table's rows are, such as totals or means, and which of the file's columns hold them."""
+    """The options that say what a table's rows are, such as totals or means, and which of the file's columns
+    hold them.
+    """
 
     shape: Shape | None = option(OneOf(Shape), "--shape", "what the rows are (default: from the table)")
     out_of: str | None = option(FreeText(), "--out-of COLUMN", "the outcome counts people, out of this many")

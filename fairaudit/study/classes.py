@@ -89,7 +89,9 @@ class Classes:
         return Side(sides.pop()) if len(sides) == 1 else Side.MIXED if sides else Side.NEITHER
 
     def category(self, codes: Mapping[int, int]) -> Category:
-        """Return the category that has the given value codes, which are keyed by the index of their sensitive column."""
+        """Return the category that has the given value codes, which are keyed by the index of their
+        sensitive column.
+        """
         cells = np.flatnonzero((self.codes_by_cell[:, list(codes)] == list(codes.values())).all(axis=1))
         conditions = {self.attributes[a].column.name: self.attributes[a].labels[code] for a, code in codes.items()}
         return Category(conditions, cells, self.side_of(cells), not self._shared_labels.isdisjoint(conditions.values()))

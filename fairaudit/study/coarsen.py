@@ -187,7 +187,9 @@ def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
 
 
 def _band_label(column: Column, low: float, high: float, are_integers: bool) -> BandLabel:
-    """Return the label of a band of numbers from `low` to just under `high`, such as “30 to 39” if they are integers."""
+    """Return the label of a band of numbers from `low` to just under `high`, such as “30 to 39” if they
+    are integers.
+    """
     if np.isinf(low) and np.isinf(high):
         return BandLabel.from_words(say("any number"))
     if np.isinf(low):

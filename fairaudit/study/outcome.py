@@ -102,7 +102,9 @@ class Outcome(ABC):
 
     @abstractmethod
     def simulate(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
-        """Return a simulated mean outcome for each entry, in a world where only the context variables affect decisions."""
+        """Return a simulated mean outcome for each entry, in a world where only the context variables
+        affect decisions.
+        """
 
     @abstractmethod
     def individual_values(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:

@@ -22,7 +22,9 @@ _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
 
 @dataclass(frozen=True)
 class Recipe:
-    """How a table was prepared (its context variables, their bins and any pass mark), so another can be prepared alike."""
+    """How a table was prepared (its context variables, their bins and any pass mark), so another can be
+    prepared alike.
+    """
 
     question: Question  # with the context and a default reference class spelt out
     cutoff: float | None  # as a number

@@ -15,7 +15,9 @@ _FEWEST_IDS = 10
 
 @dataclass(frozen=True, eq=False)
 class RepeatedRows:
-    """The identical rows of a table, and whether there are too many of them to be different people who happen to match."""
+    """The identical rows of a table, and whether there are too many of them to be different people who happen
+    to match.
+    """
 
     original_of_row: Ints  # per row, the row that it is a copy of, or itself
     is_suspect: bool

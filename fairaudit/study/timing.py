@@ -36,7 +36,9 @@ def first_stage_known(column: Column, reached: Ints) -> int:
 
 @dataclass(frozen=True)
 class ColumnTiming:
-    """Which columns of a staged process are known early enough to be context variables: now, at later stages, or never."""
+    """Which columns of a staged process are known early enough to be context variables: now, at later stages,
+    or never.
+    """
 
     barred_columns: dict[str, Note] = field(default_factory=dict)  # the columns that cannot be context in this audit
     known_by_now: tuple[str, ...] = ()  # those that the user said were known by now

@@ -68,7 +68,9 @@ def _census_like(main: Population, other: Population) -> Census | None:
 
 
 def study_of_question(study: Study, question: Question, among: Bools | None = None) -> Study:
-    """Return the study of another question about the same table, optionally restricted to the rows selected by `among`."""
+    """Return the study of another question about the same table, optionally restricted to the rows selected
+    by `among`.
+    """
     cutoff = study.recipe.cutoff if question.cutoff == study.question.cutoff else None
     population = build_population(study.columns, question, cutoff, among, must_vary=False)
     fitted = prepare_study(replace(population, shared_census=_census_like(study.population, population)))

@@ -80,7 +80,9 @@ def common_units(columns: Columns, question: Question) -> list[tuple[str, str]]:
 
 
 def _check_not_reversed(column: Column, amounts: Floats, factors: Floats) -> None:
-    """Raise an `InputError` if a conversion factor seems inverted, as it moves two currencies' amounts further apart."""
+    """Raise an `InputError` if a conversion factor seems inverted, as it moves two currencies' amounts
+    further apart.
+    """
     before, after = (
         pd.Series(np.where(one > 0, one, np.nan)).groupby(column.codes).median() for one in (amounts, amounts * factors)
     )

@@ -82,7 +82,9 @@ def taken_rows(table: pd.DataFrame, positions: Ints) -> pd.DataFrame:
 
 
 def transform_cells(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) -> pd.Series:
-    """Return a column transformed by `new_cells`, which for a Categorical is called on only one row of each category."""
+    """Return a column transformed by `new_cells`, which for a Categorical is called on only one row of
+    each category.
+    """
     if not is_categorical(cells):
         return new_cells(slice(None))
     places = dense_ranks(cells.array.codes)[0]

@@ -93,7 +93,9 @@ class Candidate:
         return float(counts[many.meets_conditions(rows, but)].sum())
 
     def _gap_at_positions(self, places: Ints) -> Gap | None:
-        """Return the gap among the rows at the given positions, or None if it cannot be tested or has too few events."""
+        """Return the gap among the rows at the given positions, or None if it cannot be tested or has too
+        few events.
+        """
         gap = gap_at_positions(self.entries.pair.baseline, self.entries.contrast, places)
         return None if gap is None or gap.obstacle or gap.few_events else gap
 

@@ -136,7 +136,9 @@ def _rest_is_minority(enclosing: Gap, rest: Gap) -> bool:
 
 
 def _z_against_rest(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
-    """Return the z statistic for whether a subgroup's gap is worse than that of the rest of the wider group around it."""
+    """Return the z statistic for whether a subgroup's gap is worse than that of the rest of the wider group
+    around it.
+    """
     enclosing, part = wide.result.gap, wide.gap_inside(one)
     if part is None:
         return 0.0

@@ -36,7 +36,9 @@ _CLEAR_PLURALITY = 1.5  # times the people of the next largest category
 
 @dataclass(frozen=True, eq=False)
 class CategoryPair:
-    """A category and its reference, such as women and men, together with the models that were fitted to compare them."""
+    """A category and its reference, such as women and men, together with the models that were fitted to
+    compare them.
+    """
 
     comparison: Comparison  # in the whole table
     question: Question  # that names these two classes

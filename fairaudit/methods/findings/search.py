@@ -95,7 +95,9 @@ class _FindingsSearch:
             )
 
     def results_in_each_situation(self) -> Iterator[Result]:
-        """Yield each comparison's result within each value of the other traits, for tables too coarse for rule mining."""
+        """Yield each comparison's result within each value of the other traits, for tables too coarse for
+        rule mining.
+        """
         for pair in (pair for pair in self.searched if not pair.question.has_individual_outcomes):
             for variable in (one for one in pair.study.context if one.name != self.places.unit):
                 for code, gap in gaps_within_parts(pair.baseline, pair.contrast, variable.bins.astype(int)).items():
@@ -156,7 +158,9 @@ class _FindingsSearch:
         return Candidate(result, critical, self._entries(result.pair), where)
 
     def _worst_context_value(self, result: Result) -> Result | None:
-        """Return the result within the one value of a context variable where the protected class fared worst, or None."""
+        """Return the result within the one value of a context variable where the protected class fared worst,
+        or None.
+        """
         pair, parts = result.pair, []
         among = self.places.entry_mask(pair.study, result)
         for variable in (one for one in pair.study.context if one.name not in result.conditions):

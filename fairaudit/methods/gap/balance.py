@@ -180,7 +180,9 @@ def _sparse_fixed_effects(context: Sequence[ContextVariable], rows: Ints, design
 def inherited_fixed_effects(
     absorbed: Sequence[Sequence[ContextVariable]], context: Sequence[ContextVariable], rows: Ints
 ) -> list[FixedEffects]:
-    """Return the fixed effects that were chosen with more context variables, restricted to the variables in `context`."""
+    """Return the fixed effects that were chosen with more context variables, restricted to the variables
+    in `context`.
+    """
     names = {variable.name for variable in context}
     left = (([one for one in variables if one.name in names], len(variables) > 1) for variables in absorbed)
     return [FixedEffects.of(variables, rows, by_bins) for variables, by_bins in left if variables]

@@ -304,7 +304,9 @@ def gaps_within_parts(baseline: Baseline, contrast: Contrast, codes: Ints) -> di
 
 
 def gap_at_positions(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap | None:
-    """Return the gap among the people at some distinct positions of a comparison, or None if they are all of one class."""
+    """Return the gap among the people at some distinct positions of a comparison, or None if they are all of
+    one class.
+    """
     if len(places) == len(contrast.rows):
         return like_for_like_gap(baseline, contrast)
     codes = np.zeros(len(places), np.int32)

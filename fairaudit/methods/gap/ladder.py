@@ -15,7 +15,9 @@ from fairaudit.study.prepare import Study
 
 @dataclass(frozen=True)
 class AdjustmentStep:
-    """One step in a sequence of ever more adjusted gaps: the gap after some more context variables are controlled for."""
+    """One step in a sequence of ever more adjusted gaps: the gap after some more context variables are
+    controlled for.
+    """
 
     added: tuple[str, ...]  # the variables that the rung before it lacks
     gap: Gap

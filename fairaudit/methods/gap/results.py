@@ -132,7 +132,9 @@ class Gap(OfPeople):
 
     @property
     def shortfall(self) -> float:
-        """Return the protected class's shortfall as courts count it, with the total of favourable decisions held fixed."""
+        """Return the protected class's shortfall as courts count it, with the total of favourable decisions
+        held fixed.
+        """
         return -self.test.theta * self.information if self.measure.is_rate else self.missing
 
     @property

@@ -27,7 +27,9 @@ class StandIn:
 
 @dataclass(frozen=True)
 class LeaveOneOutGaps:
-    """The gap with all the context variables and without each variable in turn, all on the same `sample_size` people."""
+    """The gap with all the context variables and without each variable in turn, all on the same
+    `sample_size` people.
+    """
 
     with_all_variables: Gap
     without_each: dict[str, Gap]
@@ -35,7 +37,9 @@ class LeaveOneOutGaps:
 
 
 def _held_out_auc(codes: Ints, protected: Bools) -> float:
-    """Return the two-fold cross-validated AUC of predicting the protected class from the protected share of each value."""
+    """Return the two-fold cross-validated AUC of predicting the protected class from the protected share of
+    each value.
+    """
     half = np.random.default_rng(0).permutation(len(codes)) % 2 == 0
     areas = []
     for train in (half, ~half):

@@ -29,7 +29,9 @@ class SubgroupSample:
 
     @property
     def controls(self) -> Floats:
-        """Return the regression's control columns: an intercept, and the propensity score unless it is nearly constant."""
+        """Return the regression's control columns: an intercept, and the propensity score unless it is
+        nearly constant.
+        """
         centred, ones = self.propensity - self.design.weighted_mean(self.propensity), np.ones(len(self.propensity))
         return np.column_stack([ones, centred] if self.design.weighted_mean(centred**2) > 0.03**2 else [ones])
 

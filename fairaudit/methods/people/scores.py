@@ -121,7 +121,9 @@ def _round_in_place(values: Floats) -> Floats:
 
 
 def matching_scores(matching: MatchedRates, outcomes: Outcomes) -> dict[ScoreName, Floats]:
-    """Return the matching scores D and D̄, with a row for each protected entry and a column for each set of outcomes."""
+    """Return the matching scores D and D̄, with a row for each protected entry and a column for each set
+    of outcomes.
+    """
     reference, protected = matching.reference_rates, matching.protected_rates
     return {ScoreName.D: _round_in_place(outcomes - reference), ScoreName.D_BAR: _round_in_place(reference - protected)}
 

@@ -178,7 +178,9 @@ class Timeline:
         )
 
     def most_shifted_variable(self) -> str | None:
-        """Return the context variable whose joint distribution with the protected class differs most between periods."""
+        """Return the context variable whose joint distribution with the protected class differs most
+        between periods.
+        """
         study, dated = self.baseline.study, self.periods.codes >= 0
 
         def unevenness(variable: ContextVariable) -> float:

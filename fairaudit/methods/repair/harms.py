@@ -39,7 +39,9 @@ class Harm:
 
     @staticmethod
     def of(result: Result, unit_column: str | None, baseline: Baseline) -> "Harm":
-        """Return the harm that a significant result describes, in terms of the rows and models of the given `baseline`."""
+        """Return the harm that a significant result describes, in terms of the rows and models of the
+        given `baseline`.
+        """
         gap, traits = result.gap, frozenset([*result.pair.question.sensitive, *result.conditions])
         situation = np.isin(baseline.study.rows, np.concatenate([cell.rows() for cell in gap.about]))
         return Harm(

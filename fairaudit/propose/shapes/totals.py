@@ -31,7 +31,9 @@ _MOST_UNNAMED = 200  # rows of a table that is asked about on its shape alone
 
 
 class TotalsColumns(NamedTuple):
-    """The columns of a table of totals: how many had the outcome, and either how many there were or how many did not."""
+    """The columns of a table of totals: how many had the outcome, and either how many there were or how many
+    did not.
+    """
 
     count_column: str
     total_column: str | None = None
@@ -122,7 +124,9 @@ def _counts_from_percentages(columns: Columns, name: str, everybody: Floats) -> 
 
 
 def totals_as_counts(columns: Columns, totals: TotalsColumns, chosen: Mapping[str, Any]) -> Dataset:
-    """Return a table of totals converted to a row for each group and yes-or-no outcome, with a column of head counts."""
+    """Return a table of totals converted to a row for each group and yes-or-no outcome, with a column of
+    head counts.
+    """
     name, other = totals.count_column, totals.total_column or totals.remainder_column
     if other is None or other == name:
         raise InputError(

@@ -24,7 +24,9 @@ INTERPRETATION_WORDS = {
 
 
 def item_name(item: InterpretedValue) -> Words:
-    """Return the name of one line in the list of interpreted values: the value in quotes, or “rows whose ID repeats”."""
+    """Return the name of one line in the list of interpreted values: the value in quotes, or “rows whose
+    ID repeats”.
+    """
     return say("rows whose ID repeats") if item.value is None else in_quotes(Value(item.value, item.column))
 
 

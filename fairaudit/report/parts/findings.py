@@ -104,7 +104,9 @@ def grid_note(names: DisplayNames, findings: Findings) -> Text:
 
 
 def _count_cells(names: DisplayNames, result: Result) -> Row:
-    """Return the table cells that count a result's people, under headings that suit the kind of table, such as totals."""
+    """Return the table cells that count a result's people, under headings that suit the kind of table, such
+    as totals.
+    """
     gap, of, question = result.gap, FigureFormatter.of(result.gap), result.pair.question
     if question.shape == Shape.CHOSEN:
         return {

@@ -163,7 +163,9 @@ def _group_trend_blocks(trend: Trend) -> list[Block]:
 
 
 def trend_blocks(analysis: Analysis, trend: Trend) -> list[Block]:
-    """Return the display blocks on whether the gap changed, on each period's gap, and on the flagged groups over time."""
+    """Return the display blocks on whether the gap changed, on each period's gap, and on the flagged groups
+    over time.
+    """
     note = say(
         "Periods are by “{column}”, in the order shown. Gaps are in {units}, with 95% intervals. Each interval "
         "stands alone, while the verdicts allow for the number of periods. "

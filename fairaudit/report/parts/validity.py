@@ -108,5 +108,7 @@ def _calibration_blocks(names: DisplayNames, found: Cutoffs) -> list[Block]:
 
 
 def validity_blocks(names: DisplayNames, found: Cutoffs) -> list[Block]:
-    """Return the display blocks on a score's distribution in each class and, given true outcomes, on its calibration."""
+    """Return the display blocks on a score's distribution in each class and, given true outcomes, on
+    its calibration.
+    """
     return [*_score_by_class_blocks(names, found), *_calibration_blocks(names, found)]

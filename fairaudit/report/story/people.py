@@ -104,7 +104,9 @@ def one_person_scene(analysis: Analysis) -> Scene:
 
 
 def _lean_of_scores(analysis: Analysis) -> Words:
-    """Return a sentence on whether the scores D are worse than chance, by the same test as the People page's verdict."""
+    """Return a sentence on whether the scores D are worse than chance, by the same test as the People
+    page's verdict.
+    """
     people, result = analysis.individual_scores(), analysis.focused_result()
     if result.gap.obstacle:
         return say("With this table, the scores say little.")

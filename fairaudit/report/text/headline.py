@@ -50,7 +50,9 @@ _TONES = {
 
 
 class Headline(NamedTuple):
-    """The boxes that state an audit's verdict: those on what was found, and those on what was looked for and not found."""
+    """The boxes that state an audit's verdict: those on what was found, and those on what was looked for and
+    not found.
+    """
 
     found: list[Callout]
     not_found: list[Callout]
@@ -112,7 +114,9 @@ def _younger_people_callout(names: DisplayNames, conclusion: Conclusion) -> list
 
 
 def _older_people_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
-    """Return a box with the counts for older people, if the law always requires them and no other box has given them."""
+    """Return a box with the counts for older people, if the law always requires them and no other box has
+    given them.
+    """
     question, search = names.study.question, conclusion.search
     if not (legal_setting_of(question).always_tells_age and question.has_individual_outcomes):
         return []
@@ -133,7 +137,9 @@ def _older_people_callouts(names: DisplayNames, conclusion: Conclusion) -> list[
 
 
 def _changed_answers_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
-    """Return the box on how often a screening tool changed its answer when only a trait of the test case was changed."""
+    """Return the box on how often a screening tool changed its answer when only a trait of the test case
+    was changed.
+    """
     ranked = sorted(conclusion.changes, key=lambda one: (-abs(one[1].worse - one[1].better), -one[1].changed))
     lines = [changed_with_the_trait(names, result, changes) for result, changes in ranked[: 2 * _MOST_LINES]]
     return [Callout(Tone.NOTE, say("How often the answer changed with the trait alone"), lines)] if lines else []

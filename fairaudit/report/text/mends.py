@@ -177,7 +177,9 @@ def mend_steps(options: Mapping[str, Any]) -> Iterator[MendStep]:
 
 
 def added_options(options: Mapping[str, Any], standing: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the part of some suggested options that is new, leaving out whatever the `standing` options already say."""
+    """Return the part of some suggested options that is new, leaving out whatever the `standing` options
+    already say.
+    """
 
     def added(new: Any, old: Any) -> Any:
         if isinstance(new, Mapping):

@@ -164,7 +164,9 @@ def _raw_amount_sentence(names: DisplayNames, result: Result) -> Words:
 
 
 def raw_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
-    """Return the box on the unadjusted figures: for the main comparison, or else for any category that is far behind."""
+    """Return the box on the unadjusted figures: for the main comparison, or else for any category that is
+    far behind.
+    """
     if conclusion.detail is not None:
         return [_main_comparison_callout(conclusion, conclusion.detail)]
     if conclusion.fails_four_fifths:

@@ -61,7 +61,9 @@ def _non_data_rows(dataset: Dataset) -> dict[int, list[str]]:
 
 
 def formula_cells(dataset: Dataset) -> pd.DataFrame:
-    """Return the row, column and text of each cell that could run as a spreadsheet formula, and is escaped on export."""
+    """Return the row, column and text of each cell that could run as a spreadsheet formula, and is escaped
+    on export.
+    """
     table, numbers, names = dataset.table, dataset.row_numbers, unique_names(dataset.table.columns)
     found = []
     for position, row in _non_data_rows(dataset).items():

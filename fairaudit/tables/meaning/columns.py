@@ -165,7 +165,9 @@ class Columns:
         return self.with_mends(replace(self.mends, kinds=self.mends.kinds | {name: kind})).require_usable(name)
 
     def require_usable(self, name: str) -> Column:
-        """Return the named column, or raise an `InputError` if its format is ambiguous or one of its cells is too long."""
+        """Return the named column, or raise an `InputError` if its format is ambiguous or one of its cells is
+        too long.
+        """
         column = self[name]
         if column.reading_ambiguity:
             raise InputError(column.reading_ambiguity)
