@@ -16,7 +16,7 @@ from fairaudit.experiments.process import QUESTION, STAGES, PlantedBarrier, proc
 from fairaudit.methods.gap.results import Verdict
 from fairaudit.methods.process.periods import periods_of
 from fairaudit.methods.process.trend import ChangeVerdict, trend
-from fairaudit.spec.followups import Unit
+from fairaudit.spec.followups import TimeUnit
 
 DRAWS = 100
 NO_BARRIER, BARRIER = "No barrier", "A barrier of 15 points at one of the four"
@@ -33,7 +33,7 @@ def stage_trial(planted: str, number: int) -> dict[str, Any]:
     truth = PlantedBarrier(STAGES[1 + number % 4] if planted == BARRIER else None)
     funnel = Analysis.of(process(truth, seed=1_000 * (1 + (planted == BARRIER)) + number), QUESTION).funnel()
     blamed, others = [one.end for one in funnel.at_fault], [one for one in funnel if one.end != truth.stage]
-    held = [one.gap.low <= -truth.barrier * (one.end == truth.stage) <= one.gap.high for one in funnel]
+    held = [one.gap.low <= -truth.pass_rate_penalty * (one.end == truth.stage) <= one.gap.high for one in funnel]
     return {
         "Planted": planted,
         "Named exactly": blamed == [truth.stage],
@@ -48,9 +48,9 @@ def period_trial(planted: str, number: int) -> dict[str, Any]:
     truth = replace(truth, start_quarter=2 + number % 3) if truth.start_quarter > 1 else truth
     table = process(truth, seed=1_000 * (3 + list(OVER_TIME).index(planted)) + number)
     analysis = Analysis.of(table, replace(QUESTION, stage=STAGES[1]))
-    found = trend(analysis.baseline, periods_of(analysis.study, "Applied on", Unit.QUARTER), [])
+    found = trend(analysis.nuisance_models, periods_of(analysis.study, "Applied on", TimeUnit.QUARTER), [])
     movement, quarters = found.change.movement, tuple(f"2025 Q{quarter}" for quarter in range(truth.start_quarter, 5))
-    true_gaps = [-truth.barrier * (bool(truth.stage) and one.name in quarters) for one in found]
+    true_gaps = [-truth.pass_rate_penalty * (bool(truth.stage) and one.name in quarters) for one in found]
     return {
         "Planted": planted,
         "Changed": movement == ChangeVerdict.CHANGED,

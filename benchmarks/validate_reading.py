@@ -15,7 +15,7 @@ from validation.worlds import DATA
 
 from fairaudit import Audit, InputError, read_table
 from fairaudit.core import work
-from fairaudit.experiments.employer import applicants, with_hiring_decisions
+from fairaudit.experiments.employer import simulate_applicants, with_hiring_decisions
 from fairaudit.experiments.payroll import payroll
 from fairaudit.methods.gap.results import Gap
 
@@ -61,7 +61,7 @@ def clean_case(number: int, rng: np.random.Generator, of_amount: bool) -> Case:
             asked("Salary", None, "Sex", "Female", "Grade,Department"),
         )
     else:
-        table, log_odds = applicants(800, 4, rng)
+        table, log_odds = simulate_applicants(800, 4, rng)
         table = with_hiring_decisions(table, expit(log_odds) - rng.choice([0, 0.15]) * (table["Sex"] == "Female"), rng)
         question = asked("Hired", "Yes", "Sex", "Female", "Department,Degree,Years of experience")
     used = table[[question["outcome"], question["sensitive"], *question["context"]]]

@@ -3,15 +3,15 @@ import streamlit as st
 
 from fairaudit.core.limits import HUGE
 from fairaudit.core.messages import say, say_count
-from fairaudit.dashboard.checks import remedy_buttons
-from fairaudit.dashboard.data_form import choose_table, describe_columns, kind_controls, reading_controls
+from fairaudit.dashboard.checks import error_remedy_buttons
+from fairaudit.dashboard.data_form import choose_table, column_type_controls, describe_columns, file_reading_controls
 from fairaudit.dashboard.files_form import files_form
 from fairaudit.dashboard.keeping import retention_time
 from fairaudit.dashboard.shell import page, page_link
 from fairaudit.dashboard.show import data_grid, show, table_rows
-from fairaudit.dashboard.tool_test import tool_test_form
+from fairaudit.dashboard.tool_test import screening_tool_test_form
 from fairaudit.dashboard.typed_totals import typed_totals_form
-from fairaudit.report.blocks import Callout, Heading, Text, Tone
+from fairaudit.report.blocks import Callout, CalloutTone, Heading, Text
 from fairaudit.report.parts.record import file_description
 from fairaudit.report.text.notes import note_message
 
@@ -20,7 +20,7 @@ INTRODUCTION = say("Find out which groups and which people were treated worse th
 with page("FairAudit", INTRODUCTION) as workspace:
     choose_table(workspace)
     typed_totals_form(workspace)
-    tool_test_form(workspace)
+    screening_tool_test_form(workspace)
     workspace.load_files()
     if workspace.problem:
         several = workspace.open_audit.files is not None and (
@@ -31,9 +31,9 @@ with page("FairAudit", INTRODUCTION) as workspace:
             if several
             else say("“{name}” could not be read", name=workspace.open_audit.name)
         )
-        show(Callout(Tone.CAUTION, title, [workspace.problem.words]))
-        remedy_buttons(workspace, workspace.problem)
-        reading_controls(workspace, expanded=not workspace.problem.remedies)
+        show(Callout(CalloutTone.CAUTION, title, [workspace.problem.words]))
+        error_remedy_buttons(workspace, workspace.problem)
+        file_reading_controls(workspace, expanded=not workspace.problem.remedies)
         if workspace.open_audit.files is not None:
             files_form(workspace, workspace.open_audit.files)
     if workspace.columns is None:
@@ -59,15 +59,15 @@ with page("FairAudit", INTRODUCTION) as workspace:
             )
         )
     title = say("{name}: {what}", name=workspace.open_audit.name, what=file_description(columns.dataset))
-    show(Callout(Tone.NOTE, title, [*filter(None, [workspace.open_audit.hint]), *notes]))
+    show(Callout(CalloutTone.NOTE, title, [*filter(None, [workspace.open_audit.sample_hint]), *notes]))
     if doubts:
-        show(Callout(Tone.CAUTION, say("Some columns cannot be read yet"), doubts[:5]))
+        show(Callout(CalloutTone.CAUTION, say("Some columns cannot be read yet"), doubts[:5]))
     page_link("Question", "Next: ask the question")
 
     show(Heading(say("The first rows")))
     data_grid(table_rows(columns, np.arange(min(100, len(columns.table)))))
     if workspace.open_audit.files is not None:
-        reading_controls(workspace, expanded=bool(doubts))
+        file_reading_controls(workspace, expanded=bool(doubts))
         files_form(workspace, workspace.open_audit.files)
     show(Heading(say("The columns")), described)
-    kind_controls(workspace, columns)
+    column_type_controls(workspace, columns)

@@ -25,8 +25,8 @@ from fairaudit.report.parts.groups import (
     GROUPS_METHOD,
     group_detail,
     groups_blocks,
-    qualified_by_audit,
     untested_blocks,
+    with_audit_verdict_noted,
 )
 from fairaudit.report.story.groups import rule_mining_scene
 from fairaudit.report.text.voice import ENGLISH
@@ -67,7 +67,9 @@ with page("Groups") as workspace:
     findings = analysis.groups(compare)
     with found:
         show_scene(analysis, rule_mining_scene(analysis, compare))
-        blocks = qualified_by_audit(analysis, groups_blocks(analysis.study, findings, analysis.variables_in_doubt()))
+        blocks = with_audit_verdict_noted(
+            analysis, groups_blocks(analysis.study, findings, analysis.variables_in_doubt())
+        )
         show(*with_user_labels(analysis.study, blocks))
     if findings:
         show(Heading(say("Look at a group")))

@@ -10,7 +10,7 @@ from fairaudit.dashboard.story import show_scene
 from fairaudit.dashboard.widgets import checkbox, display_setting_slot, download_button, option_widget
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import CollapsibleSection, with_user_labels
-from fairaudit.report.parts.amounts import expectation_blocks
+from fairaudit.report.parts.amounts import actual_against_expected_blocks
 from fairaudit.report.parts.people import SCORES_METHOD, people_verdict, score_details, score_meanings
 from fairaudit.report.story.people import one_person_scene, score_histograms_scene
 
@@ -23,7 +23,7 @@ with page("People") as workspace:
     details = [
         *score_meanings(analysis.study),
         *score_details(analysis),
-        *expectation_blocks(analysis.study, analysis.baseline),
+        *actual_against_expected_blocks(analysis.study, analysis.nuisance_models),
         *SCORES_METHOD.blocks,
     ]
     show(

@@ -2,8 +2,8 @@ import streamlit as st
 
 from fairaudit.dashboard.account_form import interpretation_form
 from fairaudit.dashboard.ahead import precompute_findings
-from fairaudit.dashboard.checks import doubts_form, settled_doubts_form, unanswered_doubts
-from fairaudit.dashboard.mend_form import mend_form
+from fairaudit.dashboard.checks import automatic_corrections_form, data_questions_form, unanswered_data_questions
+from fairaudit.dashboard.mend_form import data_corrections_form
 from fairaudit.dashboard.question_form import load_saved_question, question_form
 from fairaudit.dashboard.roles_form import roles_form
 from fairaudit.dashboard.shell import page, require_table, showing_input_errors, switch_to_page
@@ -12,7 +12,7 @@ from fairaudit.report.blocks import Text
 from fairaudit.report.parts.record import left_out_table
 from fairaudit.report.text.claims import audit_scope_text
 from fairaudit.report.text.notes import note_message
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 
 with page("Question") as workspace:
     require_table(workspace)
@@ -23,16 +23,16 @@ with page("Question") as workspace:
     with choices, showing_input_errors(workspace):
         study = question_form(workspace, folded)
     with listed:
-        if workspace.draft["shape"] != Shape.CHOSEN:
+        if workspace.draft["shape"] != TableShape.CHOSEN:
             roles_form(workspace)
     with folded:
-        mend_form(workspace)
+        data_corrections_form(workspace)
     if study is not None:  # after st.stop(), a widget that comes back would be drawn empty
         names_classes = workspace.draft.names_classes
         with understood:
             interpretation_form(workspace, study)
-            settled_doubts_form(workspace)
-            doubts_form(workspace, study, unanswered_doubts(workspace))
+            automatic_corrections_form(workspace)
+            data_questions_form(workspace, study, unanswered_data_questions(workspace))
         with folded.expander("Who is left out, and what was assumed"):
             show(
                 left_out_table(study, not names_classes),

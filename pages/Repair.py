@@ -1,6 +1,6 @@
 import streamlit as st
 
-from fairaudit.dashboard.repair_form import ask_about_unanswered_context, choose_plan, repair_downloads
+from fairaudit.dashboard.repair_form import ask_about_unanswered_context, repair_downloads, repair_plan_form
 from fairaudit.dashboard.shell import page, page_link, require_analysis
 from fairaudit.dashboard.show import show
 from fairaudit.report.blocks import with_user_labels
@@ -10,7 +10,7 @@ with page("Repair") as workspace:
     analysis = require_analysis(workspace, covers_all_findings=True)
     opening = st.container()
     with st.expander("Choose another repair"):
-        choose_plan(workspace, analysis)
+        repair_plan_form(workspace, analysis)
     with opening:
         show(*with_user_labels(analysis.audited_study, repair_opening_blocks(analysis, analysis.review_repair())))
         ask_about_unanswered_context(workspace, analysis)

@@ -7,9 +7,9 @@ from fairaudit.dashboard.pay_form import pay_form
 from fairaudit.dashboard.report_form import (
     TO_HAND_IN,
     TO_KEEP,
-    choose_readers,
+    audience_form,
     download_buttons,
-    local_law_form,
+    local_law_144_form,
     owbpa_form,
     report_options_form,
     script_downloads,
@@ -19,7 +19,7 @@ from fairaudit.dashboard.report_form import (
 from fairaudit.dashboard.shell import page, page_link, require_analysis
 from fairaudit.dashboard.show import show
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST
-from fairaudit.report.blocks import Callout, Heading, Tone, footnote
+from fairaudit.report.blocks import Callout, CalloutTone, Heading, footnote
 from fairaudit.report.hand_in import APPENDIX, LOCAL_LAW, REPORT
 from fairaudit.report.render.pdf import unprintable_sentence
 from fairaudit.report.text.words import is_pay
@@ -35,7 +35,7 @@ with page("Report") as workspace:
         except InputError as error:
             show(
                 Callout(
-                    Tone.CAUTION,
+                    CalloutTone.CAUTION,
                     say("First mend a choice on the {Verbatim} page", Verbatim=Verbatim(name)),
                     [error.words],
                 )
@@ -43,7 +43,7 @@ with page("Report") as workspace:
             page_link(name, f"Go to {name}")
             st.stop()
     show(Heading(say("To hand in")))
-    choose_readers(workspace)
+    audience_form(workspace)
     report_options_form(workspace, analysis)
     made = files.documents_to_hand_in(workspace)
     document = made.documents[REPORT]
@@ -55,7 +55,7 @@ with page("Report") as workspace:
         pay_form(workspace, analysis)
     on_offer = workspace.draft.legal_setting.files
     if has_figures and not is_pay(analysis.study) and (LOCAL_LAW in on_offer or workspace.draft["local_law_144"]):
-        local_law_form(workspace, analysis)
+        local_law_144_form(workspace, analysis)
     if has_people and OWBPA_LIST in on_offer:
         owbpa_form(workspace, analysis)
 
@@ -68,4 +68,6 @@ with page("Report") as workspace:
     with remarks:
         show_unused_notes(workspace, analysis)
         if (printed := made.as_pdf(APPENDIX)).unprintable_characters:
-            show(Callout(Tone.CAUTION, say("Some characters cannot be printed"), [unprintable_sentence(printed)]))
+            show(
+                Callout(CalloutTone.CAUTION, say("Some characters cannot be printed"), [unprintable_sentence(printed)])
+            )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fairaudit.experiments.employer import employer
+from fairaudit.experiments.employer import employer_sample_table
 from fairaudit.experiments.hiring import generate_hiring_table
 from fairaudit.experiments.payroll import payroll
 from fairaudit.experiments.process import process
@@ -66,6 +66,6 @@ if __name__ == "__main__":
     adult(Path(sys.argv[1])).to_csv(SAMPLES / "adult.csv.gz", index=False, compression={"method": "gzip", "mtime": 0})
     berkeley().to_csv(SAMPLES / "berkeley.csv", index=False)
     generate_hiring_table(HIRING_DESIGN, HIRING_SEED).table.to_csv(SAMPLES / "hiring.csv", index=False)
-    employer().to_csv(SAMPLES / "employer.csv", index=False)
+    employer_sample_table().to_csv(SAMPLES / "employer.csv", index=False)
     process().to_csv(SAMPLES / "process.csv", index=False)
     payroll().to_csv(SAMPLES / "payroll.csv", index=False)

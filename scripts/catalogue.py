@@ -10,7 +10,7 @@ from typing import NamedTuple
 from babel.messages.catalog import Catalog
 from babel.messages.pofile import read_po, write_po
 
-from fairaudit.core.notes import Code, Plural
+from fairaudit.core.notes import Code, PluralTemplate
 from fairaudit.spec.handover import Language
 from fairaudit.study.laws import all_messages
 from fairaudit.study.layouts import layouts
@@ -88,7 +88,9 @@ def _codes(for_clients: bool) -> list[Code]:
 
 def catalogue(for_clients: bool = False) -> Catalog:
     """Return the messages of the calls, the notes and the data files: all of them, or those that are translated."""
-    notes = (code.value[1:] if isinstance(code.value, Plural) else (code.value,) for code in _codes(for_clients))
+    notes = (
+        code.value[1:] if isinstance(code.value, PluralTemplate) else (code.value,) for code in _codes(for_clients)
+    )
     called = (call.forms for call in calls() if call.is_read_by_clients or not for_clients)
     settings = ((text,) for text in (*all_messages(), *(layout.lacks for layout in layouts())))
     found = Catalog(project="FairAudit")

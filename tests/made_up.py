@@ -18,7 +18,7 @@ from fairaudit.report.contents import opening_callouts
 from fairaudit.report.hand_in import HandInDocuments
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.mends import Mends
+from fairaudit.spec.mends import DataCorrections
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io import write
 from fairaudit.tables.meaning.columns import Columns
@@ -69,7 +69,7 @@ def read(content, name="table.csv", **options):
 
 
 def columns_of(table, kinds=None):
-    return Columns(Dataset.of(table), Mends(kinds=kinds))
+    return Columns(Dataset.of(table), DataCorrections(kinds=kinds))
 
 
 def csv_bytes(table, **options):

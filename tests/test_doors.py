@@ -7,7 +7,7 @@ from made_up import applicants
 
 from fairaudit import Audit, read_table
 from fairaudit.cli.flags import as_flags, build_parser
-from fairaudit.cli.run import analysis_for
+from fairaudit.cli.run import analysis_for_arguments
 from fairaudit.dashboard.opening import open_table
 from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments import payroll, process
@@ -38,7 +38,7 @@ def test_the_three_doors_agree(case, tmp_path):
     table, choices = CASES[case]
     table.to_csv(path := tmp_path / "a.csv", index=False)
     arguments = ["run", str(path), "--out", str(tmp_path), *shlex.split(as_flags(choices))]
-    command, _ = analysis_for(vars(build_parser().parse_args(arguments)), [])
+    command, _ = analysis_for_arguments(vars(build_parser().parse_args(arguments)), [])
     open_table(workspace := Workspace(), Upload.of(path))
     workspace.load_files()
     workspace.apply_options(choices, audit=True)

@@ -16,12 +16,12 @@ from fairaudit.api.findings import Finding
 from fairaudit.cli import main
 from fairaudit.core.paths import APP_FOLDER
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.spec.followups import Followups
-from fairaudit.spec.handover import Wording
+from fairaudit.spec.followups import PeriodAndCutoffOptions
+from fairaudit.spec.handover import LabelOptions
 from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.question import Question
-from fairaudit.spec.reading import Reading
-from fairaudit.spec.request import Output
+from fairaudit.spec.reading import ReadingOptions
+from fairaudit.spec.request import OutputOptions
 from fairaudit.spec.settings import Settings
 
 BIASED, FAIR = applicants(600, bias=1.5), applicants(600, bias=0)
@@ -46,15 +46,15 @@ def test_every_option_is_in_a_signature_with_its_default():
     asked = (
         Question.declared_options()
         | Settings.declared_options()
-        | Followups.declared_options()
-        | Wording.declared_options()
+        | PeriodAndCutoffOptions.declared_options()
+        | LabelOptions.declared_options()
     )
-    written = {name: one for name, one in Output.declared_options().items() if name not in asked}
+    written = {name: one for name, one in OutputOptions.declared_options().items() if name not in asked}
     functions = [
         (Audit, asked),
         (Audit.repair, RepairPlan.declared_options()),
         (Audit.write, written),
-        (read_table, Reading.declared_options()),
+        (read_table, ReadingOptions.declared_options()),
     ]
     for function, declared in functions:
         found = {name: one.default for name, one in parameters(function).items() if one.default is not one.empty}

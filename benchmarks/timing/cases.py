@@ -18,7 +18,7 @@ from fairaudit.methods.people.cem import sequential_matching
 from fairaudit.methods.people.neighbours import NeighbourRates, all_neighbour_rates
 from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.question import Question
-from fairaudit.spec.request import Request
+from fairaudit.spec.request import AuditRequest
 from fairaudit.spec.settings import Settings
 from fairaudit.study.prepare import Study
 
@@ -123,7 +123,9 @@ def command(path: Path, question: Question | None) -> Work:
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
             flags = ["--out", folder]
             if question:
-                (saved := Path(folder) / "question.json").write_text(Request(question, Settings(), {}, {}).to_json())
+                (saved := Path(folder) / "question.json").write_text(
+                    AuditRequest(question, Settings(), {}, {}).to_json()
+                )
                 flags += ["--settings", str(saved)]
             if cli.main(["run", str(path), *flags]):
                 raise RuntimeError("fairaudit run refused the table")

@@ -14,7 +14,7 @@ import psutil
 from fairaudit.dashboard.visit import SWEEP_SECONDS
 from fairaudit.experiments.samples import EMPLOYER
 from fairaudit.spec.question import Question
-from fairaudit.spec.request import Request
+from fairaudit.spec.request import AuditRequest
 from fairaudit.spec.settings import Settings
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
@@ -62,7 +62,7 @@ def first_audit_seconds(reading: float) -> dict[str, float]:
 def click_seconds(path: Path, question: Question) -> dict[str, float]:
     """The median of three clicks, each from the click until the page is complete."""
     with chromium() as browser, dashboard(log=DEVNULL) as (address, _), tempfile.TemporaryDirectory() as folder:
-        (saved := Path(folder) / "question.json").write_text(Request(question, Settings(), {}, {}).to_json())
+        (saved := Path(folder) / "question.json").write_text(AuditRequest(question, Settings(), {}, {}).to_json())
         visitor = Visitor(browser, address)
         visitor.upload(path, then=f"{path.name}: ")
         visitor.go("Question")

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit
 from validation.worlds import DATA
 
-from fairaudit.experiments.employer import applicants, with_hiring_decisions
+from fairaudit.experiments.employer import simulate_applicants, with_hiring_decisions
 from fairaudit.experiments.samples import ADULT, PROCESS
 from fairaudit.spec.question import BetterDirection, Question
 from timing import register
@@ -37,7 +37,7 @@ def table_file(kind: str, rows: int) -> Path:
         return path
     if kind.endswith(" units"):
         if not (path := CACHE / f"{rows}-{kind}.csv").exists():
-            table, log_odds = applicants(rows, int(kind.split()[0]), rng := np.random.default_rng(0))
+            table, log_odds = simulate_applicants(rows, int(kind.split()[0]), rng := np.random.default_rng(0))
             with_hiring_decisions(table, expit(log_odds) - 0.05 * (table["Disability"] == "Yes"), rng).to_csv(
                 path, index=False
             )

@@ -9,7 +9,7 @@ NEIGHBOURS = (8, 16, 32)
 
 
 def _scores(audit: Analysis) -> pd.DataFrame:
-    by_k = {k: adult.scores(audit, k) for k in NEIGHBOURS}
+    by_k = {k: adult.individual_scores_table(audit, k) for k in NEIGHBOURS}
     cem = {"D": by_k[16]["D"], "D̄": by_k[16]["D_bar"]}
     return pd.DataFrame(cem | {f"δ, k = {k}": scores["delta"] for k, scores in by_k.items()})
 

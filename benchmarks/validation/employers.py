@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.engine.analysis import Analysis
-from fairaudit.experiments.employer import QUESTION, applicants, with_hiring_decisions
+from fairaudit.experiments.employer import QUESTION, simulate_applicants, with_hiring_decisions
 from fairaudit.methods.findings.results import Result
 from fairaudit.spec.question import Question
 
@@ -93,7 +93,7 @@ def _holds_the_truth(result: Result, table: pd.DataFrame, world: Employer) -> bo
 
 def _drawer(world: Employer, rng: np.random.Generator) -> tuple[pd.DataFrame, Callable[[], pd.DataFrame]]:
     people = world.rows // world.applications
-    table, log_odds = applicants(people, world.units, rng, world.tied)
+    table, log_odds = simulate_applicants(people, world.units, rng, world.tied)
     if world.disabled:
         table["Disability"] = np.where(rng.permutation(people) < world.disabled, "Yes", "No")
     if world.segregated:

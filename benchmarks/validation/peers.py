@@ -52,7 +52,7 @@ def subset_scan(analysis: Analysis, penalty: float) -> Subgroup:
 
     observed, expected = (
         pd.Series(analysis.study.outcome.values.astype(int)),
-        pd.Series(analysis.baseline.expected_outcomes),
+        pd.Series(analysis.nuisance_models.expected_outcomes),
     )
     with warnings.catch_warnings(action="ignore"):
         subset, _ = bias_scan(binned(analysis), observed, expected, 1, overpredicted=True, penalty=penalty)

@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 
 from fairaudit.experiments.hiring import DESIGNS
 from fairaudit.report.charts.figures import GREEN, GREY, PROTECTED, PURPLE, REFERENCE
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 
 
-def _runs(hiring: pd.DataFrame, method: str, design: Design) -> pd.DataFrame:
+def _runs(hiring: pd.DataFrame, method: str, design: SamplingDesign) -> pd.DataFrame:
     same = [hiring[part] == value for part, value in vars(design).items()]
     return hiring[np.all(same, axis=0) & (hiring["method"] == method)].sort_values(["seed", "support", "confidence"])
 

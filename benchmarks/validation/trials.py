@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import hiring
-from fairaudit.experiments.employer import applicants, with_hiring_decisions
+from fairaudit.experiments.employer import simulate_applicants, with_hiring_decisions
 from fairaudit.methods.gap.results import Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.spec.question import Question
@@ -100,7 +100,7 @@ def employer(name: str, firm: int) -> Records:
 
 def group_interval(draw: int) -> Records:
     """Women with a degree have 0.6 times the odds. Only a group that is flagged as exactly that is recorded."""
-    table, log_odds = applicants(2_500, 4, rng := _rng(97, draw))
+    table, log_odds = simulate_applicants(2_500, 4, rng := _rng(97, draw))
     victims = (table["Sex"] == "Female") & (table["Degree"] == "Yes")
     table = with_hiring_decisions(table, expit(log_odds + np.log(0.6) * victims), rng)
     context = ("Department", "Years of experience", "Degree")

@@ -15,7 +15,7 @@ from fairaudit.api.findings import Finding, FindingList
 from fairaudit.core.concern import Concern
 from fairaudit.core.disk import ResultsFolder
 from fairaudit.core.errors import InputError
-from fairaudit.core.keywords import checks_keywords
+from fairaudit.core.keywords import rejects_unknown_keywords
 from fairaudit.core.messages import join_with_and, say
 from fairaudit.engine.analysis import Analysis, analysis_of_proposal
 from fairaudit.methods.findings.results import Result
@@ -26,7 +26,7 @@ from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.funnel import Funnel
 from fairaudit.methods.process.trend import Trend
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.methods.repair.review import Review
+from fairaudit.methods.repair.review import RepairReview
 from fairaudit.propose.proposal import propose
 from fairaudit.report.answer import answer_blocks, as_notebook_html, as_plain_text
 from fairaudit.report.parts.record import all_notes, left_out_counts
@@ -226,7 +226,7 @@ class Audit:
     2
     """
 
-    @checks_keywords
+    @rejects_unknown_keywords
     def __init__(
         self,
         table: pd.DataFrame | os.PathLike[str],
@@ -356,7 +356,7 @@ class Audit:
     @property
     def excluded(self) -> dict[str, str]:
         """The columns that were left out of the context variables, each with its reason."""
-        return dict(with_notes_as_text(self._analysis.audited_study.recipe.excluded))
+        return dict(with_notes_as_text(self._analysis.audited_study.recipe.exclusion_reasons))
 
     @property
     def left_out(self) -> dict[str, int]:
@@ -403,7 +403,9 @@ class Audit:
             DisplayNames(self._analysis.audited_study),
         )
         own = (one for one in found if focus in (None, one.comparison))
-        findings = tuple(Finding(**vars(one), _names=names, _open=partial(self._focused_on, one)) for one in own)
+        findings = tuple(
+            Finding(**vars(one), _display_names=names, _open_as_audit=partial(self._focused_on, one)) for one in own
+        )
         parts: dict[str, Any] = {part.name: getattr(found, part.name) for part in fields(found)}
         parts["findings"] = findings
         return FindingList(**parts)
@@ -503,7 +505,7 @@ class Audit:
         >>> audit = Audit(table, "Test score", cutoff=55, truth="Licensed later", truth_favourable="Yes")
         >>> better = audit.alternatives().query("better")
         """
-        if (found := self._analysis.alternatives()) is None:
+        if (found := self._analysis.alternative_rules()) is None:
             raise InputError(say("Rules are compared by their accuracy. Name the column of true outcomes as `truth`."))
         return found.table.copy()
 
@@ -522,12 +524,12 @@ class Audit:
         self._analysis.check_section_offered(Section.PEOPLE)
         scores, (rows, places) = (
             self._detailed_analysis.individual_scores().scores,
-            self._detailed_analysis.study.scored_rows,
+            self._detailed_analysis.study.rows_with_scores,
         )
         values = {name.value: scores[name].values[places] for name in LISTED_SCORES}
         return pd.DataFrame(values, index=self._analysis.table_columns.table.index[rows])
 
-    @checks_keywords
+    @rejects_unknown_keywords
     def repair(
         self,
         method: str = RepairMethod.RELABEL,
@@ -582,7 +584,7 @@ class Audit:
         self._repairs.add(repaired)
         return repaired
 
-    def review(self, repaired: Repaired) -> Review:
+    def review(self, repaired: Repaired) -> RepairReview:
         """Audit a repaired table again, and return its gaps, groups and accuracy before and after.
 
         Parameters
@@ -602,7 +604,7 @@ class Audit:
             (self._detailed_analysis if repaired.plan.is_worst_first else self._analysis).review_repair(repaired.plan)
         )
 
-    @checks_keywords
+    @rejects_unknown_keywords
     def write(
         self,
         folder: str | os.PathLike[str],

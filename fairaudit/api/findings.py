@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from fairaudit.core.messages import say, say_count
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.report.answer import TextBlock, as_notebook_html, as_plain_text
-from fairaudit.report.blocks import Text, Tone
+from fairaudit.report.blocks import CalloutTone, Text
 from fairaudit.report.text.findings import harm_callout, result_sentence
 from fairaudit.report.text.names import DisplayNames
 
@@ -33,8 +33,8 @@ class Finding(Result):
         The p-value, corrected for all the comparisons of the audit.
     """
 
-    _names: DisplayNames = field(kw_only=True, compare=False, repr=False)
-    _open: Callable[[], "Audit"] = field(kw_only=True, compare=False, repr=False)
+    _display_names: DisplayNames = field(kw_only=True, compare=False, repr=False)
+    _open_as_audit: Callable[[], "Audit"] = field(kw_only=True, compare=False, repr=False)
 
     def audit(self) -> "Audit":
         """Return the audit of this one comparison, with its own overview, groups, scores and repair.
@@ -45,19 +45,19 @@ class Finding(Result):
         >>> finding.audit().overview().gap.size == finding.gap.size
         True
         """
-        return self._open()
+        return self._open_as_audit()
 
-    def _callout(self) -> TextBlock:
-        return harm_callout(self._names, self, Tone.FINDING)
+    def _summary_box(self) -> TextBlock:
+        return harm_callout(self._display_names, self, CalloutTone.FINDING)
 
     def __repr__(self) -> str:
-        return f"<Finding: {result_sentence(self._names, self)}>"
+        return f"<Finding: {result_sentence(self._display_names, self)}>"
 
     def __str__(self) -> str:
-        return as_plain_text([self._callout()])
+        return as_plain_text([self._summary_box()])
 
     def _repr_html_(self) -> str:
-        return as_notebook_html([self._callout()])
+        return as_notebook_html([self._summary_box()])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,11 +76,11 @@ class FindingList(Findings):
 
     def _display_blocks(self) -> list[TextBlock]:
         nothing = Text(say("There is no finding. Print the audit itself to see whether a gap is ruled out."))
-        return [finding._callout() for finding in self.findings] or [nothing]
+        return [finding._summary_box() for finding in self.findings] or [nothing]
 
     def __repr__(self) -> str:
         count = say_count("{count} finding", "{count} findings", len(self))
-        lines = [f"\n  {result_sentence(one._names, one)}" for one in self.findings[:_MOST_IN_A_REPR]]
+        lines = [f"\n  {result_sentence(one._display_names, one)}" for one in self.findings[:_MOST_IN_A_REPR]]
         return f"<{count}{''.join(lines)}{' …' if len(self) > _MOST_IN_A_REPR else ''}>"
 
     def __str__(self) -> str:

@@ -22,27 +22,34 @@ from fairaudit.spec.declaration import (
     TextMapping,
     ValueType,
 )
-from fairaudit.spec.followups import Followups
-from fairaudit.spec.handover import Extras, Handover, PayReport, Publication, Waiver, Wording
+from fairaudit.spec.followups import PeriodAndCutoffOptions
+from fairaudit.spec.handover import (
+    ExtraAnalysisOptions,
+    LabelOptions,
+    LocalLaw144Options,
+    OwbpaOptions,
+    PayReportOptions,
+    ReportOptions,
+)
 from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.question import STEPS, Question, merge_option_values
-from fairaudit.spec.reading import Combining, Reading
-from fairaudit.spec.request import DECLARED, Request
+from fairaudit.spec.reading import CombiningOptions, ReadingOptions
+from fairaudit.spec.request import DECLARED, AuditRequest
 from fairaudit.spec.settings import Settings
 
 _FLAG_GROUP_TITLES: dict[type[Options], str] = {
     Question: "the question (repeat a flag to give several values)",
-    Followups: "periods and cut-offs",
-    Reading: "reading the file (worked out unless given)",
-    Combining: "several files or sheets",
+    PeriodAndCutoffOptions: "periods and cut-offs",
+    ReadingOptions: "reading the file (worked out unless given)",
+    CombiningOptions: "several files or sheets",
     Settings: "methods",
     RepairPlan: "repair",
-    Wording: "your own words",
-    Extras: "what is written",
-    Handover: "what is handed in",
-    Publication: "New York City's Local Law 144",
-    PayReport: "statutory tables of pay",
-    Waiver: "a layoff in the US",
+    LabelOptions: "your own words",
+    ExtraAnalysisOptions: "what is written",
+    ReportOptions: "what is handed in",
+    LocalLaw144Options: "New York City's Local Law 144",
+    PayReportOptions: "statutory tables of pay",
+    OwbpaOptions: "a layoff in the US",
 }
 
 
@@ -151,10 +158,10 @@ def _parse_sequence(texts: Sequence[str]) -> dict[str, list[str]]:
     return named
 
 
-def saved_request(path: Path) -> Request:
+def saved_request(path: Path) -> AuditRequest:
     """Return the audit options that are stored in a settings file."""
     try:
-        return Request.from_json(path.read_bytes())
+        return AuditRequest.from_json(path.read_bytes())
     except OSError as error:
         raise InputError(
             say("The settings file “{path}” cannot be opened: {why}.", path=str(path), why=str(error.strerror))

@@ -14,14 +14,14 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import join_with_and, say
 from fairaudit.engine.analysis import Analysis, analysis_of_proposal
 from fairaudit.engine.audit_file import SavedAudit, is_audit_file, read_audits
-from fairaudit.propose.carry import skipped_decisions
+from fairaudit.propose.carry import warnings_of_skipped_decisions
 from fairaudit.propose.proposal import propose
 from fairaudit.report.results_folder import STANDARD_FILES, path_from_folder, write_results
 from fairaudit.report.text.notes import note_message
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.handover import Extras
+from fairaudit.spec.handover import ExtraAnalysisOptions
 from fairaudit.spec.plan import RepairPlan
-from fairaudit.spec.reading import Combining, Reading
+from fairaudit.spec.reading import CombiningOptions, ReadingOptions
 from fairaudit.spec.request import DECLARED, OF_ONE_TABLE
 from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.dataset import Dataset
@@ -51,22 +51,22 @@ def _open_audit(given: dict[str, Any], remarks: list[str]) -> SavedAudit:
         raise InputError(say("This audit's question is not confirmed. Confirm it in the dashboard, and save it again."))
     if not {"stack", "join"} & set(given):
         return audit
-    if not isinstance(files := audit.origin, InputFiles):
+    if not isinstance(files := audit.source_files, InputFiles):
         raise InputError(say("This audit's table was made by FairAudit, and no file can be added to it."))
     stacked = (*files.stacked, *map(Upload.of, given.get("stack", ())))
     joined = Upload.of(given["join"]) if "join" in given else files.joined
-    return replace(audit, origin=InputFiles(files.main, stacked, joined))
+    return replace(audit, source_files=InputFiles(files.main, stacked, joined))
 
 
-def _read_dataset(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> Dataset:
+def _read_audited_table(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> Dataset:
     """Return the audit's table, read under the given options.
 
     A settings file may come from another table, so it may skip rows of decisions only if a flag confirms that.
     """
-    if not isinstance(audit.origin, InputFiles):
-        return audit.origin
-    dataset = audit.origin.read(Reading.of(options), Combining.of(options))
-    for name, note in skipped_decisions(dataset).items() if "settings" in given else ():
+    if not isinstance(audit.source_files, InputFiles):
+        return audit.source_files
+    dataset = audit.source_files.read(ReadingOptions.of(options), CombiningOptions.of(options))
+    for name, note in warnings_of_skipped_decisions(dataset).items() if "settings" in given else ():
         if name not in given:
             raise InputError(
                 say(
@@ -92,7 +92,7 @@ def _without_stale_options(
     return {name: value for name, value in options.items() if name not in stale}
 
 
-def analysis_for(given: dict[str, Any], remarks: list[str]) -> tuple[Analysis, SavedAudit]:
+def analysis_for_arguments(given: dict[str, Any], remarks: list[str]) -> tuple[Analysis, SavedAudit]:
     """Return the analysis that the command-line arguments ask for, and the audit that was read from the named file.
 
     Append messages for the user to `remarks`.
@@ -100,9 +100,9 @@ def analysis_for(given: dict[str, Any], remarks: list[str]) -> tuple[Analysis, S
     audit = _open_audit(given, remarks)
     options = read_options(given, audit.options)
     if "stack" in given and audit.options and "period" not in given:  # next quarter's file, on a saved audit
-        options["period"] = Combining.of(options).part_column
+        options["period"] = CombiningOptions.of(options).part_column
     RepairPlan.of(options)  # a wrong repair is refused before a long file is read
-    dataset = _read_dataset(audit, options, given)
+    dataset = _read_audited_table(audit, options, given)
     return analysis_of_proposal(propose(dataset, _without_stale_options(options, dataset, given, remarks))), audit
 
 
@@ -112,9 +112,13 @@ def run_audit(given: dict[str, Any]) -> bool:
     tables = filter(None, [file, given.get("join"), *given.get("stack", ())])
     results = ResultsFolder(folder, STANDARD_FILES, tables, given.get("settings"))
     with _terminal_progress():
-        analysis, audit = analysis_for(given, remarks)
+        analysis, audit = analysis_for_arguments(given, remarks)
         request, source = analysis.request, path_from_folder(folder, file) if audit.name == file.name else audit.name
-        lasting = {name: value for name, value in request.output.items() if name not in Extras.own_options_in(given)}
+        lasting = {
+            name: value
+            for name, value in request.output.items()
+            if name not in ExtraAnalysisOptions.own_options_in(given)
+        }
         written = write_results(results, analysis, replace(request, output=lasting), audit.notes, source)
     print_summary(analysis)
     for remark in remarks:

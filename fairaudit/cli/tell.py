@@ -9,10 +9,10 @@ from fairaudit.report.contents import section_blocks
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.parts.record import (
     assumptions,
+    data_correction_sentences,
     excluded_column_lines,
     file_description,
     left_out_counts,
-    mend_sentences,
 )
 from fairaudit.report.parts.verdict import unreviewed_context_footnote
 from fairaudit.report.text.mends import added_options
@@ -29,9 +29,9 @@ def _print_how_file_was_read(analysis: Analysis) -> None:
         print(f"  Proposed: {note_message(note)}")
     for why, people in left_out_counts(study, not names_classes).items():
         print(f"  Left out, {note_message(why)}: {people:,}")
-    for names, why in excluded_column_lines(study.recipe.excluded):
+    for names, why in excluded_column_lines(study.recipe.exclusion_reasons):
         print(f"  Not in the context, {quoted_list(names, 5)}: {note_message(why)}.")
-    for step in mend_sentences(study):
+    for step in data_correction_sentences(study):
         print(f"  Mend: {step}")
     for assumption in [*assumptions(study), *map(note_message, analysis.data_check().assumption_notes)]:
         print(f"  Note: {assumption}")

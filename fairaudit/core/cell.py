@@ -14,75 +14,77 @@ OUTCOME, TRUTH = "outcome", "true outcome"  # the quantities that most figures a
 
 
 @dataclass(frozen=True, eq=False)
-class Census:
+class RowCensus:
     """The number of people in each audited row, and which rows belong to the same person."""
 
-    counts: Ints  # the people in each row
+    people_per_row: Ints  # the people in each row
     person_codes: Ints | None = None  # each row's person, where a person may have several rows
 
     def head_count(self, rows: Ints) -> int:
         """Return how many different people the given rows describe, since one person may have several rows."""
         return (
-            int(self.counts[rows].sum()) if self.person_codes is None else len(sorted_unique(self.person_codes[rows]))
+            int(self.people_per_row[rows].sum())
+            if self.person_codes is None
+            else len(sorted_unique(self.person_codes[rows]))
         )
 
-    def cell_of_rows(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "Cell":
-        """Return the given rows as a `Cell`, the unit of disclosure control.
+    def cell_of_rows(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "PublishedCell":
+        """Return the given rows as a `PublishedCell`, the unit of disclosure control.
 
         They may be a mask, or positions that repeat.
         """
-        if rows.dtype != bool and 32 * len(rows) < len(self.counts):
-            return Cell(self, partial(np.asarray, sorted_unique(np.asarray(rows))), quantity)
-        mask = np.zeros(len(self.counts), bool)
+        if rows.dtype != bool and 32 * len(rows) < len(self.people_per_row):
+            return PublishedCell(self, partial(np.asarray, sorted_unique(np.asarray(rows))), quantity)
+        mask = np.zeros(len(self.people_per_row), bool)
         mask[rows] = True
-        return Cell(self, partial(_rows_from_bits, np.packbits(mask)), quantity)
+        return PublishedCell(self, partial(_rows_from_bits, np.packbits(mask)), quantity)
 
-    def cells_by_code(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
-        """Return one `Cell` for each code, holding those of the `rows` that have it.
+    def cells_by_code(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "PublishedCell"]:
+        """Return one `PublishedCell` for each code, holding those of the `rows` that have it.
 
         An unused code gives an empty cell.
         """
         cells = {
-            code: Cell(self, partial(np.asarray, part), quantity)
+            code: PublishedCell(self, partial(np.asarray, part), quantity)
             for code, part in positions_by_code(codes, rows).items()
         }
         return defaultdict(partial(self.cell_of_rows, rows[:0], quantity), cells)
 
-    def cell_below_limit(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "Cell":
-        """Return a `Cell` of those `rows` whose value is under a limit, such as the people left of a histogram's bar.
+    def cell_below_limit(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "PublishedCell":
+        """Return a `PublishedCell` of those `rows` whose value is under a limit, as left of a histogram bar.
 
         A chart has many such cells, so each is found lazily.
         """
-        return Cell(self, partial(_rows_below, rows, values, limit), quantity)
+        return PublishedCell(self, partial(_rows_below, rows, values, limit), quantity)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class MappedCensus(Census):
+class MappedCensus(RowCensus):
     """A census of a second table about the same people, such as one stage's, which maps its rows to the
-    `main` census.
+    `main_census` census.
     """
 
-    main: Census
+    main_census: RowCensus
     main_rows: Ints  # for each row, that of the same person
 
-    def cell_of_rows(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "Cell":
-        return self.main.cell_of_rows(self.main_rows[rows], quantity)
+    def cell_of_rows(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "PublishedCell":
+        return self.main_census.cell_of_rows(self.main_rows[rows], quantity)
 
-    def cells_by_code(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
-        return self.main.cells_by_code(self.main_rows[rows], codes, quantity)
+    def cells_by_code(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "PublishedCell"]:
+        return self.main_census.cells_by_code(self.main_rows[rows], codes, quantity)
 
-    def cell_below_limit(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "Cell":
-        return self.main.cell_below_limit(self.main_rows[rows], values, limit, quantity)
+    def cell_below_limit(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "PublishedCell":
+        return self.main_census.cell_below_limit(self.main_rows[rows], values, limit, quantity)
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class PublishedCell:
     """The set of rows that a published figure sums or averages. Disclosure control checks figures by their cells.
 
     Figures of one quantity can be added and subtracted. If the quantity is None, the figure gives only the cell's size.
     """
 
-    census: Census
+    census: RowCensus
     rows: Callable[[], Ints]  # gives each row once
     quantity_name: str | None
     row_weights: Floats | None = None  # where the sum is a weighted one: a simple fraction for each of its rows
@@ -93,17 +95,19 @@ class Cell:
         return self.census.head_count(self.rows())
 
 
-About = tuple[Cell, ...]  # all the cells that a figure, a sentence or a line of a table tells of
+About = tuple[PublishedCell, ...]  # all the cells that a figure, a sentence or a line of a table tells of
 NOBODY: About = ()
 
 
 def head_count_cells(*numbers: float) -> About:
-    """Return a `Cell` of each given size, for a figure that is only a head count and says nothing of outcomes."""
-    return tuple(Census(np.array([round(number)])).cell_of_rows(np.ones(1, bool), None) for number in numbers)
+    """Return a `PublishedCell` of each given size, for a figure that is only a head count and says nothing
+    of outcomes.
+    """
+    return tuple(RowCensus(np.array([round(number)])).cell_of_rows(np.ones(1, bool), None) for number in numbers)
 
 
 @dataclass(frozen=True, eq=False)
-class OfPeople:
+class DescribesPeople:
     """A base class for results that record which people they describe, so that they can be withheld for privacy."""
 
     about: About = field(kw_only=True, compare=False, repr=False)

@@ -15,7 +15,7 @@ from fairaudit.core.shelf import memory_mapped, release_mapped_pages
 Item = TypeVar("Item")
 
 
-class LongLived:
+class DiskBackedResult:
     """A frozen dataclass that lasts as long as an audit. For a huge table, its `long_arrays` are kept on disk."""
 
     long_arrays: ClassVar[tuple[str, ...]]  # the names of its fields, or of a field's field, as in "outcome.values"
@@ -27,7 +27,7 @@ class LongLived:
             object.__setattr__(owner, name, memory_mapped(getattr(owner, name)))
 
 
-def one_at_a_time(items: Iterable[Item]) -> Iterator[Item]:
+def iterate_releasing_memory(items: Iterable[Item]) -> Iterator[Item]:
     """Yield the items, releasing the memory of disk-backed arrays before each one."""
     for item in items:
         release_mapped_pages()

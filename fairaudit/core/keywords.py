@@ -13,7 +13,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def checks_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def rejects_unknown_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Decorate a function so that an unknown keyword raises `InputError`, which names the nearest known one."""
     known, name = list(inspect.signature(function).parameters), function.__qualname__.removesuffix(".__init__")
 

@@ -7,7 +7,7 @@ from typing import TypeVar, overload
 Item = TypeVar("Item")
 
 
-class Listing(Sequence[Item]):
+class SequenceLikeResult(Sequence[Item]):
     """A result object that can also be indexed and iterated like a list of its main items, such as its findings."""
 
     @abstractmethod

@@ -86,18 +86,18 @@ PLAIN = Voice()  # of Python and of the command
 class Label(str):
     """A string that FairAudit made up as a name, such as “under 40”, which also carries its translatable form."""
 
-    _words: Words
+    _translatable_form: Words
 
     @staticmethod
     def of(words: Words) -> "Label":
         """Return a label whose string value is the English text of the given message."""
         label = Label(words)
-        label._words = words
+        label._translatable_form = words
         return label
 
     @property
-    def words(self) -> Words:
-        return self._words
+    def translatable_form(self) -> Words:
+        return self._translatable_form
 
 
 @dataclass(frozen=True)
@@ -107,11 +107,11 @@ class Verbatim(Words):
     text: str
 
     def render(self, voice: Voice) -> str:
-        return voice(self.text.words) if isinstance(self.text, Label) else self.text
+        return voice(self.text.translatable_form) if isinstance(self.text, Label) else self.text
 
 
 @dataclass(frozen=True)
-class Header(Words):
+class ColumnHeading(Words):
     """A column's name as part of a message, with the display name that the user gave it, if any."""
 
     name: str
@@ -133,16 +133,16 @@ class Value(Words):
         return voice(Verbatim(self.label or self.text))
 
 
-class Compound(Label):
+class CompoundLabel(Label):
     """A label that is made of several values, each of which may be renamed or withheld by itself."""
 
 
-def value_of(text: str, column: str | None = None) -> Words:
+def column_value_part(text: str, column: str | None = None) -> Words:
     """Return a column's value as a message part, so that it can be renamed or hidden.
 
     A compound label is kept as it is.
     """
-    return text.words if isinstance(text, Compound) else Value(text, column)
+    return text.translatable_form if isinstance(text, CompoundLabel) else Value(text, column)
 
 
 @dataclass(frozen=True)
@@ -171,18 +171,18 @@ def today() -> Words:
     return _DateWords(datetime.date.today())
 
 
-def as_words(slot: Slot) -> Words:
+def as_message_part(slot: Slot) -> Words:
     """Return a placeholder's value as a message part.
 
     A plain float is refused, as it does not record whom it describes.
     """
     if isinstance(slot, Words):
         return slot
-    return value_of(slot) if isinstance(slot, str) else Count(slot.__index__())
+    return column_value_part(slot) if isinstance(slot, str) else Count(slot.__index__())
 
 
 @cache
-def slots_in(template: str) -> tuple[str, ...]:
+def placeholder_names(template: str) -> tuple[str, ...]:
     """Return the names of the placeholders in a message template.
 
     An option's slot is named by its flag, as in {--sheet}, and fills itself.
@@ -195,14 +195,14 @@ class Message(Words):
     """A translatable sentence: a template from the catalogue, and the values of its placeholders."""
 
     template: str
-    slots: tuple[tuple[str, Words], ...] = ()
+    placeholder_values: tuple[tuple[str, Words], ...] = ()
     plural: str | None = None
     plural_count: int = 1  # which chooses among the plural's forms
 
     @property
     def flags_mentioned(self) -> list[str]:
         """Return the command-line flags, such as `--sheet`, that the message mentions."""
-        return [name for name in slots_in(self.template) if name.startswith("--")]
+        return [name for name in placeholder_names(self.template) if name.startswith("--")]
 
     def render(self, voice: Voice) -> str:
         if self.plural is None:
@@ -210,13 +210,18 @@ class Message(Words):
         else:
             template = voice.translations.ngettext(self.template, self.plural, self.plural_count)
         options = {flag: voice.control_names_by_flag.get(flag, Verbatim(flag)) for flag in self.flags_mentioned}
-        return template.format_map({name: voice(words) for name, words in (*self.slots, *options.items())})
+        return template.format_map({name: voice(words) for name, words in (*self.placeholder_values, *options.items())})
 
     def children(self) -> tuple[Words, ...]:
-        return tuple(words for _, words in self.slots)
+        return tuple(words for _, words in self.placeholder_values)
 
     def with_children(self, parts: tuple[Words, ...]) -> Words:
-        return replace(self, slots=tuple((name, part) for (name, _), part in zip(self.slots, parts, strict=True)))
+        return replace(
+            self,
+            placeholder_values=tuple(
+                (name, part) for (name, _), part in zip(self.placeholder_values, parts, strict=True)
+            ),
+        )
 
 
 def say(template: str, /, **slots: Slot) -> Message:
@@ -224,7 +229,7 @@ def say(template: str, /, **slots: Slot) -> Message:
 
     The template must be a string literal, so that it can be collected for translation.
     """
-    return Message(template, tuple((name, as_words(slot)) for name, slot in slots.items()))
+    return Message(template, tuple((name, as_message_part(slot)) for name, slot in slots.items()))
 
 
 def say_count(one: str, other: str, /, count: Count | SupportsIndex, **slots: Slot) -> Message:
@@ -232,7 +237,7 @@ def say_count(one: str, other: str, /, count: Count | SupportsIndex, **slots: Sl
     {count}.
     """
     number = math.ceil(count.value) if isinstance(count, Count) else count.__index__()
-    filled = tuple((name, as_words(slot)) for name, slot in (slots | {"count": count}).items())
+    filled = tuple((name, as_message_part(slot)) for name, slot in (slots | {"count": count}).items())
     return Message(one, filled, other, abs(number))
 
 
@@ -277,17 +282,17 @@ class _Capitalised(_WordSequence):
 
 def join_with_and(parts: Iterable[Slot]) -> Words:
     """Return the parts as a list in the reader's language, as in “a, b and c”."""
-    return _ListOfWords(tuple(map(as_words, parts)), joins_with_or=False)
+    return _ListOfWords(tuple(map(as_message_part, parts)), joins_with_or=False)
 
 
 def join_with_or(parts: Iterable[Slot]) -> Words:
     """Return the parts as alternatives in the reader's language, as in “a, b or c”."""
-    return _ListOfWords(tuple(map(as_words, parts)), joins_with_or=True)
+    return _ListOfWords(tuple(map(as_message_part, parts)), joins_with_or=True)
 
 
 def join_with_separator(sign: str, parts: Iterable[Slot]) -> Words:
     """Return the parts joined by a `sign` that needs no translation, such as an arrow."""
-    return _SeparatedWords(tuple(map(as_words, parts)), sign)
+    return _SeparatedWords(tuple(map(as_message_part, parts)), sign)
 
 
 def paragraph(*sentences: Words | None) -> Words:
@@ -306,7 +311,7 @@ def in_quotes(slot: Slot) -> Words:
 
 
 def _truncated_text(part: object) -> Words:
-    words = part if isinstance(part, Words) else value_of(part if isinstance(part, str) else str(part))
+    words = part if isinstance(part, Words) else column_value_part(part if isinstance(part, str) else str(part))
     if isinstance(words, Value) and words.label is None and len(words.text) > _LONGEST_QUOTED:
         return replace(words, label=words.text[: _LONGEST_QUOTED - 1] + "…")
     return words

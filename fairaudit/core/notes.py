@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 
-class Plural(NamedTuple):
+class PluralTemplate(NamedTuple):
     """A note's template in singular and plural. The note's value named `count_slot` chooses between them."""
 
     count_slot: str
-    one: str
-    other: str
+    singular: str
+    plural: str
 
 
 @unique
@@ -26,14 +26,14 @@ class Code(Enum):
     WEB_PAGE = "The file is a web page. Its largest table was read."
     SHEET_CHOSEN = "Read the sheet “{sheet}”. To read {others} instead, use {--sheet}."
     HIDDEN_SHEETS = "The workbook also has hidden sheets, which were not read: {sheets}."
-    HIDDEN_ROWS = Plural(
+    HIDDEN_ROWS = PluralTemplate(
         "rows",
         "The sheet has {count} hidden row, row {first}, perhaps under a filter. It is read like the others.",
         "The sheet has {count} hidden rows, from row {first} on, perhaps under a filter. They are read like the "
         "others.",
     )
     HIDDEN_COLUMNS = "The sheet has hidden columns, {letters}. They are read like the others."
-    FORMULAS_UNSAVED = Plural(
+    FORMULAS_UNSAVED = PluralTemplate(
         "cells",
         "The workbook stores no result for {count} formula, from {first} on, so they are read as blank. Open it in a "
         "spreadsheet and save it again.",
@@ -41,62 +41,62 @@ class Code(Enum):
         "a spreadsheet and save it again.",
     )
     USER_MISSING = "In “{column}”, the file itself calls these missing, and they are read as blank: {kinds}."
-    SUBTOTALS = Plural(
+    SUBTOTALS = PluralTemplate(
         "rows",
         "Set aside {count} row adding up other rows (row {first}: {text}).",
         "Set aside {count} rows adding up other rows (row {first}: {text}).",
     )
     MERGED_CELLS = "Where cells are merged down a column, their value is read in each of those rows."
     VALUE_LABELS = "Value labels are shown in place of their codes."
-    SHORT_ROWS = Plural(
+    SHORT_ROWS = PluralTemplate(
         "rows",
         "{count} row with too few cells, from row {first} on. Their last cells are read as blank. If a cell is "
         "missing from the middle, mend the file.",
         "{count} rows with too few cells, from row {first} on. Their last cells are read as blank. If a cell is "
         "missing from the middle, mend the file.",
     )
-    REPEATED_HEADER = Plural(
+    REPEATED_HEADER = PluralTemplate(
         "rows",
         "Set aside {count} row repeating the header (row {first}: {text}).",
         "Set aside {count} rows repeating the header (row {first}: {text}).",
     )
-    ROWS_ABOVE = Plural(
+    ROWS_ABOVE = PluralTemplate(
         "rows",
         "Set aside {count} row above the data (row {first}: {text}). If that is wrong, set {--header-row}.",
         "Set aside {count} rows above the data (row {first}: {text}). If that is wrong, set {--header-row}.",
     )
-    ROWS_BELOW = Plural(
+    ROWS_BELOW = PluralTemplate(
         "rows",
         "Set aside {count} row of totals or notes (row {first}: {text}). If that is wrong, set {--footer-rows}.",
         "Set aside {count} rows of totals or notes (row {first}: {text}). If that is wrong, set {--footer-rows}.",
     )
     DATA_ABOVE = "Row {first} looks like a decision, but is not read as one because of {--header-row}."
     DATA_BELOW = "Row {first} looks like a decision, but is not read as one because of {--footer-rows}."
-    EMPTY_ROWS = Plural(
+    EMPTY_ROWS = PluralTemplate(
         "rows", "Skipped {count} empty row inside the table.", "Skipped {count} empty rows inside the table."
     )
     NO_HEADER = "The file has no header, so its columns are numbered. If it has one, set {--header-row}."
     RENAMED_COLUMNS = "Columns with a blank or repeated name are called {names} here."
     # Joining and stacking
-    JOINED = Plural(
+    JOINED = PluralTemplate(
         "rows",
         "Joined “{name}” by “{column}”: {matched} of {count} row found their match there.",
         "Joined “{name}” by “{column}”: {matched} of {count} rows found their match there.",
     )
-    UNMATCHED_LEFT = Plural(
+    UNMATCHED_LEFT = PluralTemplate(
         "rows",
         "{count} row found no match ({ids}), and their joined columns are blank.",
         "{count} rows found no match ({ids}), and their joined columns are blank.",
     )
-    UNMATCHED_RIGHT = Plural(
+    UNMATCHED_RIGHT = PluralTemplate(
         "rows", "{count} row of “{name}” matched nobody ({ids}).", "{count} rows of “{name}” matched nobody ({ids})."
     )
-    IDS_LOOSELY = Plural(
+    IDS_LOOSELY = PluralTemplate(
         "rows",
         "IDs that are written differently, such as {ids}, were matched in {count} row.",
         "IDs that are written differently, such as {ids}, were matched in {count} rows.",
     )
-    JOINED_REPEATS = Plural(
+    JOINED_REPEATS = PluralTemplate(
         "rows",
         "{count} row of “{name}” only repeated another, and each was used once.",
         "{count} rows of “{name}” only repeated another, and each was used once.",
@@ -122,7 +122,7 @@ class Code(Enum):
     )
     UP_TO_DAY = "{note} The records are taken to end on {when}."
     # Reading a column
-    READ_AS_BLANK = Plural(
+    READ_AS_BLANK = PluralTemplate(
         "cells",
         "In “{column}”, {values} ({count} cell) is read as blank.",
         "In “{column}”, {values} ({count} cells) is read as blank.",
@@ -132,7 +132,7 @@ class Code(Enum):
     SYNONYMS_JOINED = (
         "In “{column}”, {values} are read as one category. To keep them apart, make it exact text with {--kind}."
     )
-    WORDS_AMONG_NUMBERS = Plural(
+    WORDS_AMONG_NUMBERS = PluralTemplate(
         "cells",
         "“{column}” holds {kind} and also {values} ({count} cell): each word is its own value.",
         "“{column}” holds {kind} and also {values} ({count} cells): each word is its own value.",
@@ -208,14 +208,14 @@ class Code(Enum):
     ABSENT_FAVOURABLE = "{values} was to be favourable, but no row of “{column}” holds it."
     NO_FACTORS = "Means, costs and statutory figures wait for what each “{column}” is worth: say so with {--factor}."
     BLANK_PART = "In “{column}”, a blank counts as 0."
-    CLUSTERED = Plural(
+    CLUSTERED = PluralTemplate(
         "clusters",
         "Rows with the same “{column}” are taken to belong together ({count} cluster). Every interval and test "
         "allows for that. In rates and means, each row counts.",
         "Rows with the same “{column}” are taken to belong together ({count} clusters). Every interval and test "
         "allows for that. In rates and means, each row counts.",
     )
-    PERSONS_FOUND = Plural(
+    PERSONS_FOUND = PluralTemplate(
         "clusters",
         "“{column}” seems to tell which rows are one person's: its values repeat, and always in the same class. "
         "Every interval and test allows for that ({count} cluster). In rates and means, each row counts.",
@@ -317,17 +317,17 @@ class Code(Enum):
     TAKEN_AS_CODES = "In “{column}”, {values} seems to be a code or a slip, and is read as not known."
     TAKEN_AS_NEITHER = "It is not clear what {values} means in “{column}”, so those people are in neither class."
     TAKEN_AS_TOTALS = "Rows in which “{column}” is {values} seem to be totals, and are left out."
-    TAKEN_AS_REPEATS = Plural(
+    TAKEN_AS_REPEATS = PluralTemplate(
         "rows",
         "{count} row is a copy of another, and is not counted again.",
         "{count} rows are copies of others, and are not counted again.",
     )
-    TAKEN_AS_ENTERED_TWICE = Plural(
+    TAKEN_AS_ENTERED_TWICE = PluralTemplate(
         "rows",
         "{count} row repeats another with the same “{column}” in all but a date. That person counts once.",
         "{count} rows repeat another with the same “{column}” in all but a date. Each person counts once.",
     )
-    TAKEN_AS_PARTS = Plural(
+    TAKEN_AS_PARTS = PluralTemplate(
         "rows",
         "{count} row differs from another with the same “{column}” only in the amount. The two are added up.",
         "{count} rows differ from another with the same “{column}” only in the amount. Each person's are added up.",
@@ -388,7 +388,7 @@ class Code(Enum):
     UNCHANGED_GAP_GONE = "Nothing was changed: in the latest period, “{period}”, the gap is no longer there."
     MAY_BE_MONTHLY = "The periods are months. If the amounts are too, back pay is 12 times as much: use {--monthly}."
     RESTS_ON_OPEN = "Whether {columns} may fairly count is still open. The repair assumes so."
-    ASTRAY = Plural(
+    ASTRAY = PluralTemplate(
         "people",
         "Left to be checked by hand, as their amounts look like slips or part-time pay: {count} person.",
         "Left to be checked by hand, as their amounts look like slips or part-time pay: {count} people.",
@@ -431,7 +431,7 @@ class Code(Enum):
     EQUALIZED_ODDS_GAP = "the equalized-odds gap"
 
     def __call__(self, **values: object) -> "Note":
-        return Note(self, tuple((name, _as_builtin(value)) for name, value in values.items()))
+        return Note(self, tuple((name, _as_builtin_value(value)) for name, value in values.items()))
 
 
 @dataclass(frozen=True)
@@ -442,7 +442,7 @@ class Note:
     values: tuple[tuple[str, Any], ...]  # texts, numbers, tuples of them and other notes, by name
 
 
-def _as_builtin(value: object) -> object:
+def _as_builtin_value(value: object) -> object:
     if isinstance(value, Iterable) and not isinstance(value, str):
-        return tuple(map(_as_builtin, value))
+        return tuple(map(_as_builtin_value, value))
     return value.item() if isinstance(value, np.generic) else value

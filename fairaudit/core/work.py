@@ -98,7 +98,7 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: st
         warnings.filters = filters
 
 
-def slices(length: int, size: int) -> list[slice]:
+def consecutive_slices(length: int, size: int) -> list[slice]:
     """Return consecutive slices of at most `size` items that cover `length` items."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 

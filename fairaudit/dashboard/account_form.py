@@ -6,13 +6,13 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.messages import Header, in_quotes, join_with_separator, say
+from fairaudit.core.messages import ColumnHeading, in_quotes, join_with_separator, say
 from fairaudit.dashboard.show import show, show_block_and_get_side_column
-from fairaudit.dashboard.widgets import make_slot, required_select, text_input
+from fairaudit.dashboard.widgets import make_widget_slot, required_select, text_input
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.account import InterpretedValue, interpreted_values
 from fairaudit.report.blocks import Text, footnote
-from fairaudit.report.parts.account import column_sentence, item_name
+from fairaudit.report.parts.account import column_interpretation_sentence, interpreted_value_name
 from fairaudit.report.text.words import row_count
 from fairaudit.study.prepare import Study
 from fairaudit.study.units import holds_currencies
@@ -21,10 +21,12 @@ from fairaudit.tables.numbers import number_text, read_numbers
 _MOST_UNITS = 40
 
 
-def _interpretation_row(workspace: Workspace, item: InterpretedValue) -> None:
-    with show_block_and_get_side_column(Text(join_with_separator(", ", [item_name(item), row_count(item.row_count)]))):
+def _show_value_interpretation(workspace: Workspace, item: InterpretedValue) -> None:
+    with show_block_and_get_side_column(
+        Text(join_with_separator(", ", [interpreted_value_name(item), row_count(item.row_count)]))
+    ):
         moves = item.options_by_interpretation
-        place = make_slot(
+        place = make_widget_slot(
             workspace,
             f"place/{item.column}/{item.value}",
             item.interpretation,
@@ -33,7 +35,7 @@ def _interpretation_row(workspace: Workspace, item: InterpretedValue) -> None:
         required_select("Counts as", place, list(moves), label_visibility="collapsed", disabled=len(moves) < 2)
 
 
-def _as_factor(workspace: Workspace, typed: str) -> str:
+def _parse_conversion_factor(workspace: Workspace, typed: str) -> str:
     """Return a conversion factor that the user typed, as a plain number.
 
     Separators are read as in the column of amounts.
@@ -43,12 +45,12 @@ def _as_factor(workspace: Workspace, typed: str) -> str:
     return number_text(number) if np.isfinite(number) else typed
 
 
-def _store_factor(workspace: Workspace, value: str, typed: str) -> None:
-    factors = workspace.draft["factors"] | {value: _as_factor(workspace, typed.strip())}
+def _store_conversion_factor(workspace: Workspace, value: str, typed: str) -> None:
+    factors = workspace.draft["factors"] | {value: _parse_conversion_factor(workspace, typed.strip())}
     workspace.draft.choose("factors", {unit: factor for unit, factor in factors.items() if factor})
 
 
-def factors_form(workspace: Workspace) -> None:
+def conversion_factors_form(workspace: Workspace) -> None:
     """Draw a field for the conversion factor of each currency or pay basis that the amounts are in."""
     draft = workspace.draft
     if not (columns := [draft.columns[draft[name]] for name in ("amounts_in", "pay_basis") if draft[name]]):
@@ -57,7 +59,7 @@ def factors_form(workspace: Workspace) -> None:
         message = say(
             "People are compared within each “{column}”. For averages and costs, type what each amount is to be "
             "multiplied by, and 1 for those that stay as they are.",
-            column=Header(column.name),
+            column=ColumnHeading(column.name),
         )
         show(footnote(message))
         hint = "Such as 0.09" if holds_currencies(column) else "Such as 2080 for an hour's pay"
@@ -66,8 +68,8 @@ def factors_form(workspace: Workspace) -> None:
             with show_block_and_get_side_column(
                 Text(join_with_separator(", ", [in_quotes(label), row_count(column.counts[code])]))
             ):
-                store = partial(_store_factor, workspace, label)
-                place = make_slot(workspace, f"factor/{label}", draft["factors"].get(label), store)
+                store = partial(_store_conversion_factor, workspace, label)
+                place = make_widget_slot(workspace, f"factor/{label}", draft["factors"].get(label), store)
                 text_input("Worth", place, label_visibility="collapsed", placeholder=hint)
 
 
@@ -76,7 +78,7 @@ def interpretation_form(workspace: Workspace, study: Study) -> None:
     items = workspace.memo.get(interpreted_values, study, lambda: interpreted_values(study))
     for name, of_column in groupby(items, lambda item: item.column):
         some = list(of_column)
-        right = show_block_and_get_side_column(Text(column_sentence(some), small=True), (7, 1))
+        right = show_block_and_get_side_column(Text(column_interpretation_sentence(some), small=True), (7, 1))
         with right.popover("Change", type="tertiary", key=f"change {name}"):
             for item in some:
-                _interpretation_row(workspace, item)
+                _show_value_interpretation(workspace, item)

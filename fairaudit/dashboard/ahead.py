@@ -13,7 +13,7 @@ from fairaudit.core.limits import is_large
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.warm_up import load_kernels
 from fairaudit.engine.workspace import Workspace
-from fairaudit.report.contents import report_of
+from fairaudit.report.contents import full_report
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 
@@ -52,7 +52,7 @@ def precompute_in_background(workspace: Workspace, analysis: Analysis, *steps: C
 
 
 def _report_sections(analysis: Analysis) -> None:
-    report_of(analysis, Notes(), analysis.request.sections)
+    full_report(analysis, Notes(), analysis.request.sections)
 
 
 def precompute_findings(workspace: Workspace) -> None:

@@ -11,9 +11,9 @@ from fairaudit.core.notes import Code
 from fairaudit.dashboard.show import button_beside, show
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.doubts import check_data
-from fairaudit.report.blocks import Callout, Text, Tone
+from fairaudit.report.blocks import Callout, CalloutTone, Text
 from fairaudit.report.parts.context import concern_reasons, concern_subject
-from fairaudit.report.text.mends import proposed_mends_text
+from fairaudit.report.text.mends import proposed_corrections_text
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.questions import answer_sentence
 from fairaudit.report.text.words import row_count
@@ -22,22 +22,22 @@ from fairaudit.study.prepare import Study
 _BUTTONS = {Code.AS_IT_STANDS: "It is right as it is", Code.MENDED: "Mend it"}
 
 
-def remedy_buttons(workspace: Workspace, error: InputError) -> None:
+def error_remedy_buttons(workspace: Workspace, error: InputError) -> None:
     """Draw a button for each set of options that would resolve an input error and let the audit go on."""
     for place, options in enumerate(error.remedies):
-        if button_beside(Text(proposed_mends_text(options, {})), "Do this", key=f"remedy {place}"):
+        if button_beside(Text(proposed_corrections_text(options, {})), "Do this", key=f"remedy {place}"):
             workspace.apply_options(options)
             st.rerun()
 
 
-def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], audit: bool = False) -> None:
+def data_questions_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], audit: bool = False) -> None:
     """Draw each possible error in the data, with a button for each way to treat it and the gap that would result.
 
     With `audit`, a click also confirms the changed question, so that the open page goes on with it.
     """
     for place, doubt in enumerate(doubts):
         title = join_with_separator(", ", [concern_subject(doubt), *([row_count(doubt.rows)] if doubt.rows else [])])
-        show(Callout(Tone.CAUTION, title, [concern_reasons(doubt)]))
+        show(Callout(CalloutTone.CAUTION, title, [concern_reasons(doubt)]))
         for number, way in enumerate(doubt.answers):
             label = _BUTTONS.get(way.what.code, "This is right")
             if button_beside(Text(answer_sentence(study, doubt, way)), label, key=f"answer {place} {number} {title}"):
@@ -45,9 +45,9 @@ def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], a
                 st.rerun()
 
 
-def settled_doubts_form(workspace: Workspace) -> None:
+def automatic_corrections_form(workspace: Workspace) -> None:
     """Show each data correction that FairAudit applied on its own, with a button that undoes it."""
-    for place, doubt in enumerate(workspace.draft.likelier_reading().settled_doubts):
+    for place, doubt in enumerate(workspace.draft.auto_corrected_study().settled_doubts):
         assert doubt.likelier is not None
         if button_beside(
             Text(note_message(doubt.likelier.what)), "Keep it as written", key=f"settled {place} {doubt.column}"
@@ -56,7 +56,7 @@ def settled_doubts_form(workspace: Workspace) -> None:
             st.rerun()
 
 
-def unanswered_doubts(workspace: Workspace) -> tuple[Concern, ...]:
+def unanswered_data_questions(workspace: Workspace) -> tuple[Concern, ...]:
     """Return the possible data errors that the user has not yet answered, for the question that is being edited."""
     asked = workspace.draft.study(), workspace.draft.names_classes, workspace.draft["seed"]
     return workspace.memo.get(check_data, asked, lambda: check_data(*asked)).doubts_to_ask

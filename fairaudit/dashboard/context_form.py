@@ -4,17 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.core.messages import Header, Words, say
+from fairaudit.core.messages import ColumnHeading, Words, say
 from fairaudit.dashboard.show import button_beside, show, show_block_and_get_side_column
-from fairaudit.dashboard.widgets import make_slot, radio
+from fairaudit.dashboard.widgets import make_widget_slot, radio
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.reasons import strongest_unreviewed_context
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.gap.scrutiny import gap_shift_note
 from fairaudit.propose.proposal import CLASS_OPTIONS
-from fairaudit.propose.roles import Role, could_be_a_trait, give_role
-from fairaudit.report.blocks import Callout, Heading, Text, Tone, with_user_labels
-from fairaudit.report.parts.context import ANSWERS, concern_reasons, ladder_blocks
+from fairaudit.propose.roles import Role, assign_column_role, could_be_a_trait
+from fairaudit.report.blocks import Callout, CalloutTone, Heading, Text, with_user_labels
+from fairaudit.report.parts.context import ANSWERS, concern_reasons, stepwise_adjustment_blocks
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.question import ContextAnswer
@@ -33,7 +33,7 @@ FAIR_REASONS = (
 )
 
 
-def _store_answer(workspace: Workspace, column: str, chosen: str) -> None:
+def _store_fair_reason_answer(workspace: Workspace, column: str, chosen: str) -> None:
     if chosen == _LEAVE_OUT:
         workspace.drop_context_variable(column)
     else:
@@ -42,7 +42,7 @@ def _store_answer(workspace: Workspace, column: str, chosen: str) -> None:
         )
 
 
-def answer_row(
+def fair_reason_row(
     workspace: Workspace,
     name: str,
     description: Words,
@@ -52,26 +52,30 @@ def answer_row(
 ) -> None:
     """Draw what is known of one context variable, beside radio buttons that accept it or doubt it as a fair reason."""
     tone = (
-        Tone.CAUTION if answer == ContextAnswer.DOUBTFUL or (is_concern and answer == ContextAnswer.NONE) else Tone.NOTE
+        CalloutTone.CAUTION
+        if answer == ContextAnswer.DOUBTFUL or (is_concern and answer == ContextAnswer.NONE)
+        else CalloutTone.NOTE
     )
     choices = [*_CHOICES.values(), _LEAVE_OUT] if may_leave_out else list(_CHOICES.values())
-    with show_block_and_get_side_column(Callout(tone, Header(name), [description]), (3, 2)):
-        place = make_slot(workspace, f"answer/{name}", _CHOICES[answer], partial(_store_answer, workspace, name))
+    with show_block_and_get_side_column(Callout(tone, ColumnHeading(name), [description]), (3, 2)):
+        place = make_widget_slot(
+            workspace, f"answer/{name}", _CHOICES[answer], partial(_store_fair_reason_answer, workspace, name)
+        )
         radio("Is it a fair reason?", place, choices, label_visibility="collapsed")
 
 
-def trait_buttons(workspace: Workspace, analysis: Analysis) -> None:
+def audit_as_trait_buttons(workspace: Workspace, analysis: Analysis) -> None:
     """Draw a button for each context variable named on the report's first page, which audits that variable as a
     protected trait.
     """
     for place, name in enumerate(strongest_unreviewed_context(analysis)):
-        message = Text(say("Is “{column}” a trait, and no fair reason?", column=Header(name)), small=True)
+        message = Text(say("Is “{column}” a trait, and no fair reason?", column=ColumnHeading(name)), small=True)
         if could_be_a_trait(analysis.table_columns[name]) and button_beside(
             message, "Audit it as a trait", key=f"as a trait {place}"
         ):
             for side in CLASS_OPTIONS:  # every category of every trait is audited
                 workspace.draft.choose(side, ())
-            give_role(workspace.draft, name, Role.TRAIT, analysis.request.question.sensitive)
+            assign_column_role(workspace.draft, name, Role.TRAIT, analysis.request.question.sensitive)
             workspace.confirm_question()
             st.rerun()
 
@@ -85,7 +89,7 @@ def context_form(workspace: Workspace, analysis: Analysis, is_single_comparison:
     if concerns:
         show(*FAIR_REASONS)
     for concern in concerns:
-        answer_row(
+        fair_reason_row(
             workspace,
             concern.column or "",
             concern_reasons(concern),
@@ -95,13 +99,13 @@ def context_form(workspace: Workspace, analysis: Analysis, is_single_comparison:
         return
     overview, asked = analysis.overview(), set(question.context or ()) - {concern.column for concern in concerns}
     if concerns:
-        show(*with_user_labels(analysis.study, ladder_blocks(overview)))
+        show(*with_user_labels(analysis.study, stepwise_adjustment_blocks(overview)))
     if others := [covariate for covariate in overview.covariates if covariate.name in asked]:
         with st.expander("The other context variables" if concerns else "What the context does to the gap"):
             for covariate in others:
                 message = note_message(gap_shift_note(overview.gap.measure, covariate))
-                answer_row(
+                fair_reason_row(
                     workspace, covariate.name, message, question.answer_for_variable(covariate.name), is_concern=False
                 )
             if not concerns:
-                show(*with_user_labels(analysis.study, ladder_blocks(overview)))
+                show(*with_user_labels(analysis.study, stepwise_adjustment_blocks(overview)))

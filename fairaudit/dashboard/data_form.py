@@ -8,7 +8,7 @@ import streamlit as st
 
 from fairaudit.core import work
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Header, Words, join_with_separator, say
+from fairaudit.core.messages import ColumnHeading, Words, join_with_separator, say
 from fairaudit.dashboard.opening import compare_with_previous, open_audits, open_table, open_with_options
 from fairaudit.dashboard.server import UPLOAD_TOKEN_PARAMETER, claim_upload
 from fairaudit.dashboard.shell import showing_input_errors, switch_to_page
@@ -24,7 +24,7 @@ from fairaudit.dashboard.widgets import (
 from fairaudit.engine.audit_file import EXTENSION, is_audit_file, read_audits
 from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments.samples import SAMPLES
-from fairaudit.report.blocks import Callout, Table, Text, Tone
+from fairaudit.report.blocks import Callout, CalloutTone, Table, Text
 from fairaudit.report.tables import Row
 from fairaudit.report.text.voice import names_a_control
 from fairaudit.report.text.words import KINDS_IN_WORDS
@@ -71,7 +71,7 @@ def _open_upload(workspace: Workspace, upload: Upload, unread: bool = False) -> 
 
 def _show_refused_upload(workspace: Workspace, name: str, why: Words, upload: Upload | None) -> None:
     unchanged = [say("Your audit is as it was.")] if workspace.open_audit.origin is not None else []
-    show(Callout(Tone.CAUTION, say("“{name}” was not opened", name=name), [why, *unchanged]))
+    show(Callout(CalloutTone.CAUTION, say("“{name}” was not opened", name=name), [why, *unchanged]))
     with st.container(horizontal=True):
         if upload and st.button("Open it, and let me say how to read it"):
             _open_upload(workspace, upload, unread=True)
@@ -105,7 +105,11 @@ def choose_table(workspace: Workspace) -> None:
         workspace.view["named"] = claim_upload(st.query_params.pop(UPLOAD_TOKEN_PARAMETER))
     if workspace.view.get("named", True) is None and workspace.open_audit.origin is None:
         show(
-            Callout(Tone.NOTE, say("That address works only once"), [say("Start the command again to get a new one.")])
+            Callout(
+                CalloutTone.NOTE,
+                say("That address works only once"),
+                [say("Start the command again to get a new one.")],
+            )
         )
     if upload := take_upload(label, "table", [*EXTENSIONS, EXTENSION]) or workspace.view.get("named"):
         _open_upload(workspace, upload)
@@ -123,12 +127,12 @@ def choose_table(workspace: Workspace) -> None:
                 if st.button(sample.title, width="stretch"):
                     origin = InputFiles(Upload(sample.file, sample.path.read_bytes()))
                     options = sample.question.values() | sample.followups.values()
-                    open_with_options(workspace, sample.file, origin, options, sample.look_for)
+                    open_with_options(workspace, sample.file, origin, options, sample.what_to_look_for)
                     switch_to_page("Overview")
-                show(Text(sample.look_for), Text(sample.credit, small=True))
+                show(Text(sample.what_to_look_for), Text(sample.credit, small=True))
 
 
-def reading_controls(workspace: Workspace, expanded: bool) -> None:
+def file_reading_controls(workspace: Workspace, expanded: bool) -> None:
     """Draw the controls for how the file is read. A control stays empty while its option is detected from the file."""
     if workspace.columns is not None:
         workspace.view["sheets"] = workspace.columns.dataset.source.sheets  # still on offer after a choice that fails
@@ -167,7 +171,7 @@ def describe_columns(columns: Columns) -> Table:
             examples = say("{low} to {high}", low=column.label(0), high=column.label(len(column.numbers) - 1))
         rows.append(
             {
-                say("Column"): Header(name),
+                say("Column"): ColumnHeading(name),
                 say("Kind"): KINDS_IN_WORDS[column.kind],
                 say("Missing"): np.count_nonzero(column.codes < 0),
                 say("Different values"): column.distinct_count,
@@ -177,7 +181,7 @@ def describe_columns(columns: Columns) -> Table:
     return Table.of(say("Columns"), rows)
 
 
-def kind_controls(workspace: Workspace, columns: Columns) -> None:
+def column_type_controls(workspace: Workspace, columns: Columns) -> None:
     """Draw the controls that override whether a column is read as numbers, dates, categories or exact text."""
     with st.expander("Change a column's kind"):
         show(

@@ -19,7 +19,7 @@ from fairaudit.report.hand_in import ARCHIVE, HandInDocuments, employers_assessm
 from fairaudit.report.lists import changes_frame, scores_frame
 from fairaudit.report.render.word import word_bytes
 from fairaudit.report.script import prepared_table, reproduction_script_text
-from fairaudit.spec.request import Output
+from fairaudit.spec.request import OutputOptions
 from fairaudit.tables.cells import taken_rows
 from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.io.write import csv_bytes, excel_bytes, own_table_as_csv
@@ -44,9 +44,9 @@ def csv_name_for(label: str) -> str:
     return f"{'-'.join(name_words(label))[:100] or 'rows'}.csv"
 
 
-def output_options(workspace: Workspace) -> Output:
+def output_options(workspace: Workspace) -> OutputOptions:
     """Return the options that the user has chosen for the report and the other output files."""
-    return Output.of(workspace.draft.chosen_options_of(Output))
+    return OutputOptions.of(workspace.draft.chosen_options_of(OutputOptions))
 
 
 def documents_to_hand_in(workspace: Workspace) -> HandInDocuments:
@@ -106,7 +106,7 @@ def saved_audit_file(workspace: Workspace) -> bytes:
 
 def all_audits_file(workspace: Workspace) -> bytes:
     """Return all the visitor's audits as the content of one saved-audit file."""
-    return audit_file_bytes(workspace.as_saved_audits(workspace.book.cases))
+    return audit_file_bytes(workspace.as_saved_audits(workspace.book.audits))
 
 
 def case_lists_file(workspace: Workspace) -> bytes:
@@ -140,7 +140,7 @@ def frame_as_csv(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = T
     return own_table_as_csv(frame, workspace.draft.columns.dataset.source, neutralise=neutralise)
 
 
-def job_titles_and_ages(workspace: Workspace) -> bytes:
+def job_titles_and_ages_csv(workspace: Workspace) -> bytes:
     """Return the CSV list of job titles and ages that the Older Workers Benefit Protection Act requires."""
     return frame_as_csv(
         workspace, owbpa_list(workspace.confirmed_analysis().audited_study.population, workspace.draft["job_title"])

@@ -10,7 +10,7 @@ from fairaudit.dashboard.opening import add_file
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import multiselect, option_slot, option_widget, optional_select, take_upload
 from fairaudit.engine.workspace import Workspace
-from fairaudit.report.blocks import Callout, Text, Tone
+from fairaudit.report.blocks import Callout, CalloutTone, Text
 from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.meaning.columns import Columns
@@ -76,7 +76,7 @@ def files_form(workspace: Workspace, files: InputFiles) -> None:
             _try_adding_file(workspace, upload)
             st.rerun()
         if refusal:
-            show(Callout(Tone.CAUTION, refusal))
+            show(Callout(CalloutTone.CAUTION, refusal))
         for place, file in enumerate(files.uploads[1:]):
             _added_file_row(workspace, files, file, place)
         if len(sheets) > 1:

@@ -8,13 +8,13 @@ import streamlit as st
 from fairaudit.core.limits import MAX_PERIODS
 from fairaudit.core.messages import capitalised, say
 from fairaudit.dashboard import files
-from fairaudit.dashboard.context_form import answer_row
+from fairaudit.dashboard.context_form import fair_reason_row
 from fairaudit.dashboard.shell import switch_to_page
 from fairaudit.dashboard.show import button_beside, data_grid, show, table_rows
 from fairaudit.dashboard.widgets import (
     column_option_slot,
     download_button,
-    make_slot,
+    make_widget_slot,
     multiselect,
     option_slot,
     option_widget,
@@ -24,15 +24,15 @@ from fairaudit.dashboard.widgets import (
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.process.funnel import Funnel
-from fairaudit.methods.process.scored import possible_scores
+from fairaudit.methods.process.scored import possible_score_columns
 from fairaudit.propose.draft import Draft
 from fairaudit.report.blocks import Heading, Text
 from fairaudit.report.parts.context import concern_reasons
-from fairaudit.report.parts.funnel import passage_name
+from fairaudit.report.parts.funnel import transition_name
 from fairaudit.report.text.claims import as_sentence
 from fairaudit.report.text.notes import note_message
 from fairaudit.spec.question import BetterDirection
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 
 _MAX_ROWS_SHOWN = 1_000  # rows
 
@@ -46,7 +46,7 @@ def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> 
         look: dict[str, Any] = {"key": f"stage {only_at_fault} {passage.name}", "disabled": passage.question is None}
         look["type"] = "primary" if passage.at_fault else "secondary"
         if button_beside(
-            Text(as_sentence(say("{name}: {what}", name=passage_name(passage), what=what))),
+            Text(as_sentence(say("{name}: {what}", name=transition_name(passage), what=what))),
             "Audit this stage",
             (3, 1),
             **look,
@@ -68,8 +68,8 @@ def stage_concerns_form(workspace: Workspace, analysis: Analysis, funnel: Funnel
     if concerns:
         show(Heading(say("Are these fair reasons?")))
     for name, (passage, concern) in concerns.items():
-        message = say("{name}: {what}", name=passage_name(passage), what=concern_reasons(concern))
-        answer_row(workspace, name, message, question.answer_for_variable(name), may_leave_out=False)
+        message = say("{name}: {what}", name=transition_name(passage), what=concern_reasons(concern))
+        fair_reason_row(workspace, name, message, question.answer_for_variable(name), may_leave_out=False)
 
 
 def show_inconsistent_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
@@ -93,7 +93,7 @@ def period_controls(workspace: Workspace, analysis: Analysis) -> None:
         name = optional_select(
             "Periods from", place, analysis.table_columns.names, placeholder="A column of dates or periods"
         )
-    if name and analysis.table_columns[name].kind == Kind.DATE:
+    if name and analysis.table_columns[name].kind == ColumnKind.DATE:
         with right:
             option_widget(workspace, "By", "period_unit", format_func=str.capitalize, placeholder="Automatic")
     elif name:
@@ -115,13 +115,13 @@ def score_controls(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for up to two score columns, which way each is better, and the current cut-off."""
     draft, columns = workspace.draft, analysis.table_columns
     if not workspace.focused_analysis().followup_options().score_columns and not draft.choice("score_columns"):
-        draft.choose("score_columns", possible_scores(analysis.study)[:1])  # to come here is to ask for one
+        draft.choose("score_columns", possible_score_columns(analysis.study)[:1])  # to come here is to ask for one
     scores = workspace.focused_analysis().followup_options().score_columns
-    numeric = [name for name in columns.names if columns[name].kind == Kind.NUMBER]
+    numeric = [name for name in columns.names if columns[name].kind == ColumnKind.NUMBER]
     for place, (part, label) in enumerate(zip(parts := st.columns(3), ("Score", "A second score"), strict=False)):
         with part:
             store = partial(_set_score, draft, scores, place)
-            chosen = make_slot(workspace, f"score/{place}", next(iter(scores[place:]), None), store)
+            chosen = make_widget_slot(workspace, f"score/{place}", next(iter(scores[place:]), None), store)
             if name := optional_select(
                 label, chosen, [n for n in numeric if n not in scores[:place]], placeholder="None"
             ):

@@ -12,7 +12,7 @@ from fairaudit.dashboard.widgets import download_button
 from fairaudit.engine.audit_file import EXTENSION, fits_in_audit_file
 from fairaudit.engine.casebook import OpenAudit
 from fairaudit.engine.workspace import Workspace
-from fairaudit.report.blocks import Callout, Text, Tone
+from fairaudit.report.blocks import Callout, CalloutTone, Text
 from fairaudit.report.text.numbers import setting_figure
 from fairaudit.tables.text import unique_names
 
@@ -29,12 +29,12 @@ def expired_callout() -> Callout:
         "If you saved it, upload the saved file on the Data page.",
         time=retention_time(),
     )
-    return Callout(Tone.CAUTION, say("Your earlier audit is no longer here"), [why])
+    return Callout(CalloutTone.CAUTION, say("Your earlier audit is no longer here"), [why])
 
 
 def _choose_audit(workspace: Workspace) -> None:
-    names = unique_names(case.name for case in reversed(workspace.book.cases))
-    cases = dict(zip(names, reversed(workspace.book.cases), strict=True))
+    names = unique_names(case.name for case in reversed(workspace.book.audits))
+    cases = dict(zip(names, reversed(workspace.book.audits), strict=True))
     chosen = st.selectbox("Your audits", names, key=f"{workspace.edition}/audits")
     if cases[chosen] is not workspace.open_audit:
         workspace.open(cases[chosen])
@@ -51,7 +51,7 @@ def _save_button(
 
 def audit_sidebar(workspace: Workspace) -> None:
     """Draw the sidebar controls that switch between the visitor's audits, save them or delete them."""
-    case, cases = workspace.open_audit, workspace.book.cases
+    case, cases = workspace.open_audit, workspace.book.audits
     if case.origin is None:
         return
     with st.sidebar:

@@ -4,15 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.core.messages import Header, Value, Words, say
+from fairaudit.core.messages import ColumnHeading, Value, Words, say
 from fairaudit.dashboard.show import show, show_block_and_get_side_column
-from fairaudit.dashboard.widgets import make_slot, text_input
+from fairaudit.dashboard.widgets import make_widget_slot, text_input
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text, footnote
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.verbs import unfavourable_values
 from fairaudit.report.text.voice import ENGLISH
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.labels import Condition
 from fairaudit.study.prepare import Study
 
@@ -26,13 +26,13 @@ def _store_label(workspace: Workspace, key: str, typed: str) -> None:
 
 def _label_field(workspace: Workspace, key: str, prompt: Words, hint: str) -> None:
     with show_block_and_get_side_column(Text(prompt)):
-        place = make_slot(
+        place = make_widget_slot(
             workspace, f"label/{key}", workspace.draft["labels"].get(key), partial(_store_label, workspace, key)
         )
         text_input("Your name for it", place, label_visibility="collapsed", placeholder=hint)
 
 
-def _outcome_fields(workspace: Workspace, study: Study) -> None:
+def _outcome_label_fields(workspace: Workspace, study: Study) -> None:
     """Draw a text field for naming each outcome value, such as “were hired”, with the current wording as its hint."""
     question, happened = study.question, DisplayNames(study).outcome_verb()
     if not question.favourable or question.stages:
@@ -40,7 +40,7 @@ def _outcome_fields(workspace: Workspace, study: Study) -> None:
     for values, is_adverse in ((question.favourable, False), (unfavourable_values(study), True)):
         is_told = happened.is_adverse == is_adverse and not happened.is_quoted_value
         for value in values[:_MOST_OUTCOMES]:
-            whose = Condition(Header(question.outcome), Value(value))
+            whose = Condition(ColumnHeading(question.outcome), Value(value))
             hint = ENGLISH(happened.phrase) if is_told and len(values) == 1 else "were …"
             _label_field(
                 workspace, f"{question.outcome}={value}", say("Those with {condition} …", condition=whose), hint
@@ -53,7 +53,7 @@ def labels_form(workspace: Workspace, study: Study) -> None:
     The form starts open if no verb is known for the outcome.
     """
     names, question = DisplayNames(study), study.question
-    has_outcome = question.shape != Shape.CHOSEN
+    has_outcome = question.shape != TableShape.CHOSEN
     lacks_verb = has_outcome and study.outcome.measure.is_rate and names.outcome_verb().is_quoted_value
     is_wanted = workspace.view.setdefault("asks for words", lacks_verb)
     with st.expander("Use your own words", expanded=is_wanted, icon=":material/edit:"):
@@ -66,15 +66,15 @@ def labels_form(workspace: Workspace, study: Study) -> None:
             )
         )
         if has_outcome:
-            _outcome_fields(workspace, study)
-        for trait in study.population.classes.attributes:
+            _outcome_label_fields(workspace, study)
+        for trait in study.population.classes.sensitive_attributes:
             for label in trait.labels[:_MOST_CATEGORIES]:
                 column = trait.column.name
                 usual = ENGLISH(names.describe_people({column: label}))
-                _label_field(workspace, f"{column}={label}", Condition(Header(column), Value(label)), usual)
+                _label_field(workspace, f"{column}={label}", Condition(ColumnHeading(column), Value(label)), usual)
         for name in (
             *([question.outcome] if has_outcome else []),
             *question.sensitive,
             *(question.context or ())[:_MOST_COLUMNS],
         ):
-            _label_field(workspace, name, Header(name), ENGLISH(names.column(name)))
+            _label_field(workspace, name, ColumnHeading(name), ENGLISH(names.column_name(name)))

@@ -15,13 +15,13 @@ from fairaudit.dashboard.widgets import (
 )
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text
-from fairaudit.report.text.mends import mend_steps
+from fairaudit.report.text.mends import data_correction_steps
 from fairaudit.spec.question import STEPS, merge_option_values
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables.meaning.column import BLANK, Column
 
 
-def _add_mend(workspace: Workspace, option: str, column: str, part: Any) -> None:
+def _add_data_correction(workspace: Workspace, option: str, column: str, part: Any) -> None:
     workspace.apply_options({option: merge_option_values(workspace.draft[option], {column: part})})
     for name in ("values to mend", "new name"):
         workspace.view.pop(f"{name}/{column}", None)
@@ -46,11 +46,11 @@ def _value_editor(workspace: Workspace, column: Column) -> None:
     written = [*chosen, *(old for old, now in workspace.draft["recode"].get(name, {}).items() if now in chosen)]
     rename, unknown, leave = st.columns(3)
     if rename.button("Merge or rename", disabled=not (chosen and new), width="stretch"):
-        _add_mend(workspace, "recode", name, dict.fromkeys(written, new))
+        _add_data_correction(workspace, "recode", name, dict.fromkeys(written, new))
     if unknown.button("Mark as not known", disabled=not chosen, width="stretch"):
-        _add_mend(workspace, "missing", name, written)
+        _add_data_correction(workspace, "missing", name, written)
     if leave.button("Leave these rows out", disabled=not chosen, width="stretch"):
-        _add_mend(workspace, "leave_out_rows", name, written)
+        _add_data_correction(workspace, "leave_out_rows", name, written)
 
 
 def _age_controls(workspace: Workspace, name: str) -> None:
@@ -65,7 +65,7 @@ def _age_controls(workspace: Workspace, name: str) -> None:
             text_input("Or on this day", display_setting_slot(workspace, "ages on"), placeholder="2024-12-31") or when
         )
     if right.button("Read as ages", disabled=not when, width="stretch"):
-        _add_mend(workspace, "age_at", name, when)
+        _add_data_correction(workspace, "age_at", name, when)
 
 
 def _hispanic_first_controls(workspace: Workspace, name: str) -> None:
@@ -80,10 +80,10 @@ def _hispanic_first_controls(workspace: Workspace, name: str) -> None:
             help=hint,
         )
     if right.button("Apply the US rule", disabled=not ethnicity, width="stretch"):
-        _add_mend(workspace, "hispanic_first", name, ethnicity)
+        _add_data_correction(workspace, "hispanic_first", name, ethnicity)
 
 
-def mend_form(workspace: Workspace) -> None:
+def data_corrections_form(workspace: Workspace) -> None:
     """Draw the editor that corrects a column's values, and an undo button for each correction made."""
     draft = workspace.draft
     with st.expander("Mend values"):
@@ -97,12 +97,12 @@ def mend_form(workspace: Workspace) -> None:
         ) is not None:
             column = draft.columns[name]
             are_years = len(column.numbers) and 1850 < column.numbers[len(column.numbers) // 2] < 2100
-            if column.kind == Kind.DATE or are_years:
+            if column.kind == ColumnKind.DATE or are_years:
                 _age_controls(workspace, name)
             _value_editor(workspace, column)
             if name in draft["sensitive"] and not column.is_ordered:
                 _hispanic_first_controls(workspace, name)
-        for step in mend_steps({option: draft[option] for option in STEPS}):
+        for step in data_correction_steps({option: draft[option] for option in STEPS}):
             if button_beside(Text(step.sentence), "Undo", key=f"undo {step.option} {step.column}"):
                 if step.column is None:
                     draft.choose(step.option, None)

@@ -11,17 +11,17 @@ from fairaudit.engine.casebook import OpenAudit
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose import carry
 from fairaudit.propose.choices import Choices
-from fairaudit.propose.shapes import reshaped
-from fairaudit.report.blocks import Callout, Tone
+from fairaudit.propose.shapes import as_auditable_table
+from fairaudit.report.blocks import Callout, CalloutTone
 from fairaudit.report.text.words import people_count
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.request import OF_ONE_TABLE, Request
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.request import OF_ONE_TABLE, AuditRequest
+from fairaudit.spec.shape import TableShape
 from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.joining import candidate_join_keys
 from fairaudit.tables.meaning.columns import Columns
-from fairaudit.tables.stacking import can_be_stacked, check_layout, shared_layout
+from fairaudit.tables.stacking import can_be_stacked, check_columns_match, share_of_common_columns
 
 _MIN_SHARED_COLUMNS_TO_STACK = (
     0.6  # the share of its columns that a file has in common with another, to be stacked on it
@@ -45,7 +45,9 @@ def open_with_options(
     workspace: Workspace, name: str, origin: InputFiles | Dataset, options: Mapping[str, Any], hint: Words | None = None
 ) -> None:
     """Open a table as a new audit, and confirm its question if the `options` name an outcome."""
-    workspace.open(OpenAudit(name, origin, Choices.of(options), hint=hint).with_handover_of(workspace.open_audit))
+    workspace.open(
+        OpenAudit(name, origin, Choices.of(options), sample_hint=hint).with_report_options_of(workspace.open_audit)
+    )
     if "outcome" in options:
         workspace.confirm_question()
     workspace.open_audit.mark_untouched()
@@ -55,7 +57,7 @@ def open_audits(workspace: Workspace, audits: Sequence[SavedAudit]) -> None:
     """Open the audits of a saved file, beside those that the visitor already has."""
     workspace.book.check_room_for_more(len(audits))
     for audit in audits:
-        workspace.open(OpenAudit(audit.name, audit.origin, Choices.of(audit.options), audit.notes))
+        workspace.open(OpenAudit(audit.name, audit.source_files, Choices.of(audit.options), audit.notes))
         if audit.is_confirmed:
             workspace.confirm_question()
 
@@ -114,7 +116,7 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
         upload.read()  # a file that fails must change nothing
         workspace.open(workspace.book.previous)
         workspace.load_files()
-    old, options = workspace.open_audit, carry.chosen_so_far(workspace.draft)
+    old, options = workspace.open_audit, carry.options_chosen_so_far(workspace.draft)
     if old.origin is None:
         workspace.open(OpenAudit(upload.name, InputFiles(upload)))
         return None
@@ -122,7 +124,7 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
         options.pop("right_sheet", None)
     table, unfit = (None, list(_READING_OPTION_NAMES)) if unread else carry.read_with_suitable_options(upload, options)
     if table is not None and not _resembles_open_table(workspace, table):
-        workspace.open(OpenAudit(upload.name, InputFiles(upload)).with_handover_of(old))
+        workspace.open(OpenAudit(upload.name, InputFiles(upload)).with_report_options_of(old))
         return None
     choices = carry.choices_with_pinned_defaults(
         workspace.draft, old.confirmed_question if workspace.is_confirmed else None
@@ -130,7 +132,9 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
     if table is not None and workspace.columns is not None:
         choices = carry.choices_for_new_headings(choices, workspace.columns, Columns(table))
     dropped = {*OF_ONE_TABLE, *(_READING_OPTION_NAMES.keys() - (options.keys() - unfit))}
-    choices.options = {name: chosen for name, chosen in choices.options.items() if name not in dropped}
+    choices.choices_by_option = {
+        name: chosen for name, chosen in choices.choices_by_option.items() if name not in dropped
+    }
     notes = carry.notes_for_new_table(old.notes, workspace.columns, table, options.get("id_column"))
     is_another = old.files is not None and upload[1:] not in (one[1:] for one in old.files.uploads)
     follows = workspace.is_confirmed and is_another
@@ -152,7 +156,7 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
     if any(map(options.get, OF_ONE_TABLE)):
         lines.append(_RESTATE_DATE_AND_SOURCE)
     title = say("Your choices for “{name}” were kept, where they fit", name=old.name)
-    return Callout(Tone.NOTE, title, lines) if choices != Choices() or lines else None
+    return Callout(CalloutTone.NOTE, title, lines) if choices != Choices() or lines else None
 
 
 def compare_with_previous(workspace: Workspace) -> None:
@@ -163,9 +167,11 @@ def compare_with_previous(workspace: Workspace) -> None:
     workspace.load_files()
     choices = carry.choices_with_pinned_defaults(workspace.draft, earlier.confirmed_question)
     choices.store_choice("period", workspace.draft["part_column"], ())
-    choices.options = {name: chosen for name, chosen in choices.options.items() if name not in OF_ONE_TABLE}
+    choices.choices_by_option = {
+        name: chosen for name, chosen in choices.choices_by_option.items() if name not in OF_ONE_TABLE
+    }
     earlier.origin = replace(earlier.files, stacked=(*earlier.files.stacked, new.files.main))
-    earlier.choices, earlier.hint, earlier.focus = choices, None, None
+    earlier.choices, earlier.sample_hint, earlier.focus = choices, None, None
     earlier.notes.people |= new.notes.without_empty_comments().people
     workspace.open(earlier)
     workspace.confirm_question()
@@ -177,12 +183,12 @@ def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) 
     assert case.files is not None
     files = case.files.without_file(upload) if stacked is not None else case.files
     ours, theirs = _columns_before_combining(workspace), Columns(upload.read())
-    shared = shared_layout(ours, theirs)
+    shared = share_of_common_columns(ours, theirs)
     if stacked or (
         stacked is None
         and (shared == 1 or (shared > _MIN_SHARED_COLUMNS_TO_STACK and not candidate_join_keys(ours, theirs)))
     ):
-        check_layout({case.name: ours, upload.name: theirs})
+        check_columns_match({case.name: ours, upload.name: theirs})
         case.origin = replace(files, stacked=(*files.stacked, upload))
     elif files.joined is not None:
         raise InputError(say("Only one file can be joined. First remove “{name}”.", name=files.joined.name))
@@ -190,7 +196,7 @@ def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) 
         case.origin = replace(files, joined=upload)
 
 
-def load_settings(workspace: Workspace, saved: Request) -> Callout:
+def load_settings(workspace: Workspace, saved: AuditRequest) -> Callout:
     """Apply those options of a settings file that fit the open table, and return a message box on what was applied.
 
     The question counts as confirmed only if all of it fits.
@@ -200,8 +206,8 @@ def load_settings(workspace: Workspace, saved: Request) -> Callout:
         unfit = carry.read_with_suitable_options(old.files.main, options, joined=old.files.joined)[1]
         options = {name: value for name, value in options.items() if name not in unfit}
     table = workspace.read_table(options)
-    if options.get("shape") not in (None, Shape.PEOPLE):
-        table = reshaped(Columns(table), options)
+    if options.get("shape") not in (None, TableShape.PEOPLE):
+        table = as_auditable_table(Columns(table), options)
     if not carry.share_of_columns_present(asked := carry.outcome_and_trait_columns(options), table):
         raise InputError(
             say("The settings are about {asked}, and this table has no such columns.", asked=quoted_list(asked))
@@ -213,15 +219,17 @@ def load_settings(workspace: Workspace, saved: Request) -> Callout:
         [_RESTATE_DATE_AND_SOURCE] if stale else [],
     )
     workspace.open(
-        OpenAudit(old.name, old.origin, choices, old.notes.without_empty_comments(), old.hint).with_handover_of(old)
+        OpenAudit(
+            old.name, old.origin, choices, old.notes.without_empty_comments(), old.sample_hint
+        ).with_report_options_of(old)
     )
     workspace.load_files()
     if not (unfit or carry.absent_columns(workspace.draft)):
         workspace.confirm_question()
     if workspace.is_confirmed:
-        return Callout(Tone.CLEAR, say("The saved question is loaded"), anew)
+        return Callout(CalloutTone.CLEAR, say("The saved question is loaded"), anew)
     return Callout(
-        Tone.CAUTION,
+        CalloutTone.CAUTION,
         say("The saved question fits only in part. Check it below"),
         [*_dropped_options_message(unfit), *anew],
     )

@@ -4,8 +4,8 @@ import streamlit as st
 
 from fairaudit.core.messages import say
 from fairaudit.dashboard.ahead import precompute_later_pages
-from fairaudit.dashboard.checks import doubts_form
-from fairaudit.dashboard.context_form import context_form, trait_buttons
+from fairaudit.dashboard.checks import data_questions_form
+from fairaudit.dashboard.context_form import audit_as_trait_buttons, context_form
 from fairaudit.dashboard.followup_forms import stage_buttons
 from fairaudit.dashboard.labels_form import labels_form
 from fairaudit.dashboard.shell import page_link
@@ -20,7 +20,7 @@ from fairaudit.report.blocks import Block, Callout, Chart, CollapsibleSection, H
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.notes import notes_key_of
 from fairaudit.report.parts.comparison_picture import comparison_picture
-from fairaudit.report.parts.findings import MOST_UNITS, grid_picture, worst_units
+from fairaudit.report.parts.findings import MOST_UNITS, departments_worst_first, grid_picture
 from fairaudit.report.parts.overview import GAP_METHOD, raw_figure_blocks
 from fairaudit.report.text.claims import audit_scope_text, comparability_sentence
 from fairaudit.report.text.findings import result_callout
@@ -35,7 +35,7 @@ def _open_comparison(workspace: Workspace, result: Comparison) -> None:
 
 
 def _clickable_grid(workspace: Workspace, names: DisplayNames, findings: Findings, usual: Chart) -> None:
-    units, chosen = worst_units(findings), list[str]()
+    units, chosen = departments_worst_first(findings), list[str]()
     if len(units) > MOST_UNITS:
         place = display_setting_slot(workspace, "units", ())
         place = place.with_displayed_value([unit for unit in place.value if unit in units])
@@ -134,11 +134,11 @@ def overview_page(workspace: Workspace, analysis: Analysis) -> None:
     (_show_focused_result if analysis.focus else _show_verdict)(workspace, analysis)
     is_single_comparison = bool(analysis.focus or analysis.conclusion().main) and analysis.offers_section(Section.GAPS)
     if analysis.focus is None:
-        trait_buttons(workspace, analysis)
+        audit_as_trait_buttons(workspace, analysis)
     labels_form(workspace, analysis.audited_study)
     if doubts := analysis.open_data_doubts():
         show(Heading(say("Is the data right?")))
-        doubts_form(workspace, analysis.audited_study, doubts, audit=True)
+        data_questions_form(workspace, analysis.audited_study, doubts, audit=True)
     context_form(workspace, analysis, is_single_comparison)
     if is_single_comparison:
         _comparison_details(workspace, analysis)

@@ -15,7 +15,7 @@ from fairaudit.dashboard.widgets import (
     checkbox,
     column_option_slot,
     download_button,
-    make_slot,
+    make_widget_slot,
     multiselect,
     option_slot,
     option_widget,
@@ -25,18 +25,21 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.pay_duty import entity_pay_reports, pay_criteria
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.statutory.pay_laws import sex_column, values_for_women_and_men
-from fairaudit.methods.statutory.pay_year import PayYear, pay_year
+from fairaudit.methods.statutory.pay_year import PayTimeBasis, pay_year
 from fairaudit.report.blocks import Heading, footnote
 from fairaudit.report.hand_in import ASSESSMENT, CATEGORIES, EMPLOYERS_ASSESSMENT, LETTERS, PAY_REPORTS
 from fairaudit.report.statutory.pay_laws import LAW_TITLES
-from fairaudit.report.statutory.pay_letters import addressees, id_column
-from fairaudit.spec.handover import Law, PayPeriod
+from fairaudit.report.statutory.pay_letters import id_column, letter_recipients
+from fairaudit.spec.handover import PayPeriod, PayReportingLaw
 from fairaudit.study.screen import holds_pay
 from fairaudit.tables import hints
 
 _MOST_GRADES = 20  # a column with more numbers holds points
 _PERIODS = {PayPeriod.YEAR: "A year", PayPeriod.MONTH: "A month", PayPeriod.HOUR: "An hour"}
-_LABELS = {Law.GB: "Make Great Britain's gender pay gap figures", Law.EU: "Make the figures of the EU's pay directive"}
+_LABELS = {
+    PayReportingLaw.GB: "Make Great Britain's gender pay gap figures",
+    PayReportingLaw.EU: "Make the figures of the EU's pay directive",
+}
 
 
 def _store_and_confirm(workspace: Workspace, name: str, value: object) -> None:
@@ -53,16 +56,18 @@ def _named_like_bonuses(workspace: Workspace) -> list[str]:
     ]
 
 
-def _toggle_pay_law(workspace: Workspace, law: Law, wanted: bool) -> None:
+def _toggle_pay_law(workspace: Workspace, law: PayReportingLaw, wanted: bool) -> None:
     chosen = workspace.draft["pay_report"]
     # Only the EU counts overtime and the like. The guess is in plain sight, in the form that opens.
-    if wanted and law == Law.EU and not chosen and not workspace.draft.is_chosen("variable_pay"):
+    if wanted and law == PayReportingLaw.EU and not chosen and not workspace.draft.is_chosen("variable_pay"):
         workspace.draft.choose("variable_pay", _named_like_bonuses(workspace))
-    _store_and_confirm(workspace, "pay_report", [one for one in Law if (wanted if one == law else one in chosen)])
+    _store_and_confirm(
+        workspace, "pay_report", [one for one in PayReportingLaw if (wanted if one == law else one in chosen)]
+    )
 
 
 def _columns_select(workspace: Workspace, label: str, name: str, hint: str) -> None:
-    place = make_slot(workspace, name, workspace.draft[name], partial(_store_and_confirm, workspace, name))
+    place = make_widget_slot(workspace, name, workspace.draft[name], partial(_store_and_confirm, workspace, name))
     multiselect(label, place, workspace.draft.columns.names, placeholder=hint)
 
 
@@ -82,7 +87,7 @@ def _pay_column_controls(workspace: Workspace, analysis: Analysis) -> None:
             optional_select(
                 label, option_slot(workspace, label.lower()).with_displayed_value(guess), sex.commonest_values(20)
             )
-    if Law.EU in chosen.pay_report:
+    if PayReportingLaw.EU in chosen.pay_report:
         with middle:
             _columns_select(workspace, "Categories of workers", "worker_category", "Such as the job and the grade")
         with right:
@@ -94,31 +99,38 @@ def _pay_column_controls(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def _pay_period_select(workspace: Workspace, label: str, name: str, shown: PayPeriod | None) -> None:
-    place = make_slot(workspace, name, shown, partial(_store_and_confirm, workspace, name))
+    place = make_widget_slot(workspace, name, shown, partial(_store_and_confirm, workspace, name))
     optional_select(label, place, list(PayPeriod), format_func=_PERIODS.get, placeholder="Choose")
 
 
-def _pay_period_controls(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
+def _pay_period_controls(workspace: Workspace, analysis: Analysis, year: PayTimeBasis) -> None:
     """Draw the controls for the pay period and the hours, from which yearly and hourly pay are worked out."""
     chosen = files.output_options(workspace)
     left, middle, right = st.columns(3)
     with left:
-        _pay_period_select(workspace, "The pay is for", "pay_period", None if year.periods.is_doubtful else year.period)
-        if year.period == PayPeriod.HOUR:
+        _pay_period_select(
+            workspace,
+            "The pay is for",
+            "pay_period",
+            None if year.periods.yearly_assumption_is_doubtful else year.basic_pay_period,
+        )
+        if year.basic_pay_period == PayPeriod.HOUR:
             optional_select(
                 "Hours worked",
                 option_slot(workspace, "hours_worked").with_displayed_value(year.hours_column),
                 analysis.table_columns.names,
             )
     with middle:
-        option_widget(workspace, "Paid hours of a full-time year", "yearly_hours", placeholder=f"{year.hours:g}")
+        option_widget(
+            workspace, "Paid hours of a full-time year", "yearly_hours", placeholder=f"{year.full_time_hours:g}"
+        )
     if periods := set(map(year.periods.variable_pay_period, chosen.variable_pay)):
         with right:
             shown = chosen.variable_pay_period or (periods.pop() if len(periods) == 1 else None)
             _pay_period_select(workspace, "The variable pay is for", "variable_pay_period", shown)
 
 
-def _worker_category_controls(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
+def _worker_category_controls(workspace: Workspace, analysis: Analysis, year: PayTimeBasis) -> None:
     """Draw the controls for banding a numeric column of worker categories, and for the employer's pay criteria."""
     population, chosen = analysis.audited_study.population, files.output_options(workspace)
     for name in (name for name in chosen.worker_category if len(analysis.table_columns[name].numbers) > _MOST_GRADES):
@@ -148,7 +160,7 @@ def _worker_category_downloads(workspace: Workspace, analysis: Analysis) -> None
             placeholder="All workers",
             accept_new_options=True,
         )
-    addressees(population, files.output_options(workspace))  # says what stands in the way
+    letter_recipients(population, files.output_options(workspace))  # says what stands in the way
     show(footnote(say("Each page is one worker's, and has their own pay. Give it to that worker alone.")))
     download_button(workspace, "Letters (Word)", LETTERS, files.pay_letters_file)
 
@@ -161,7 +173,7 @@ def pay_form(workspace: Workspace, analysis: Analysis) -> None:
             continue
         checkbox(
             label,
-            make_slot(
+            make_widget_slot(
                 workspace, f"pay report/{law}", law in draft["pay_report"], partial(_toggle_pay_law, workspace, law)
             ),
         )

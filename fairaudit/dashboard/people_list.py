@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.messages import Header, Words, join_with_separator, paragraph, say
+from fairaudit.core.messages import ColumnHeading, Words, join_with_separator, paragraph, say
 from fairaudit.dashboard import files
 from fairaudit.dashboard.show import data_grid, grid_height, show, table_rows
 from fairaudit.dashboard.widgets import display_setting_slot, download_button, note_input, required_select, text_input
@@ -17,7 +17,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.people.cem import comparison_weights
 from fairaudit.methods.people.neighbours import neighbours_of
-from fairaudit.methods.people.scores import LISTED, LISTED_SCORES, delta_of
+from fairaudit.methods.people.scores import LISTED, LISTED_SCORES, delta_scores_of
 from fairaudit.report.blocks import Heading, Text, footnote
 from fairaudit.report.lists import row_identifiers, scores_frame
 from fairaudit.report.parts.people import score_figure
@@ -26,7 +26,7 @@ from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.report.text.words import SCORE_NAMES, people_count, score_name
 from fairaudit.spec.plan import ScoreName
-from fairaudit.study.outcome import Amount
+from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.prepare import Study
 
 _EVIDENCE = "Strength of evidence"
@@ -66,8 +66,8 @@ def _comparators(study: Study, person: int, weights: Floats, distances: Floats |
     question = study.question
     frame = table_rows(study.columns, study.positions[shown], lead, [question.outcome, *(question.context or ())])
     frame.insert(0, question.outcome, frame.pop(question.outcome))
-    outcome, of = study.outcome, _figures_about_entries(study, entries)
-    if isinstance(outcome, Amount):
+    outcome, of = study.outcome, _formatter_for_entries(study, entries)
+    if isinstance(outcome, AmountOutcome):
         got = say(
             "By weight, they got {amount}.",
             amount=_amount_in_words(study, of, outcome.measure.to_amount(weights @ outcome.values)),
@@ -83,7 +83,7 @@ def _comparators(study: Study, person: int, weights: Floats, distances: Floats |
     )
 
 
-def _figures_about_entries(study: Study, entries: Ints) -> FigureFormatter:
+def _formatter_for_entries(study: Study, entries: Ints) -> FigureFormatter:
     return FigureFormatter.of(study.people_behind(entries)).with_measure(study.outcome.measure)
 
 
@@ -96,11 +96,11 @@ def _amount_in_words(study: Study, of: FigureFormatter, value: float) -> Words:
 
 def _outcome_and_scores_text(study: Study, person: int, line: pd.Series) -> Words:
     """Return the sentences on one person's outcome and scores."""
-    outcome, of = study.outcome, _figures_about_entries(study, np.array([person]))
+    outcome, of = study.outcome, _formatter_for_entries(study, np.array([person]))
     who = say("Row {row}", row=int(line["row"]))
     if "id" in line:
         who = say("{row} (ID {id})", row=who, id=str(line["id"]))
-    if isinstance(outcome, Amount):
+    if isinstance(outcome, AmountOutcome):
         got = say("{who} got {amount}.", who=who, amount=_amount_in_words(study, of, outcome.amounts[person]))
     elif outcome.is_favourable[person]:
         got = say("{who} had a favourable outcome.", who=who)
@@ -133,16 +133,16 @@ def _comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
 
 def _person_details(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, line: int) -> None:
     study, row = analysis.study, scores["row"].iloc[line]
-    person = int(analysis.individual_scores().protected_entries[study.scored_rows[1][line]])
+    person = int(analysis.individual_scores().protected_entries[study.rows_with_scores[1][line]])
     show(Text(_outcome_and_scores_text(study, person, scores.iloc[[line]].astype(object).iloc[0])))
     bins = (
-        say("{column} {values}", column=Header(one.name), values=one.labels[one.bins[person]])
+        say("{column} {values}", column=ColumnHeading(one.name), values=one.labels[one.bins[person]])
         for one in study.context
         if one.edges
     )
     if message := join_with_separator("; ", bins):
         show(footnote(say("For matching, these count as the same as theirs: {bins}.", bins=message)))
-    file, number = study.columns.dataset.origin_of(int(study.scored_rows[0][line]))
+    file, number = study.columns.dataset.origin_of(int(study.rows_with_scores[0][line]))
     notes = workspace.open_audit.notes.people.setdefault(file, {})
     hint = "It goes into the case lists and the saved audit, and never into the report."
     note_input(workspace, "Your note on this person", f"person/{file}", notes, number, help=hint)
@@ -157,7 +157,7 @@ def _person_details(workspace: Workspace, analysis: Analysis, scores: pd.DataFra
 
 
 def _scores_and_evidence(analysis: Analysis) -> tuple[pd.DataFrame, Floats]:
-    found, places = analysis.individual_scores(), analysis.study.scored_rows[1]
+    found, places = analysis.individual_scores(), analysis.study.rows_with_scores[1]
     scores = scores_frame(analysis.study, found).assign(**{"exact matches": found.exact_match_counts[places]})
     return scores, found.shrunken_d[places]
 
@@ -166,8 +166,8 @@ def _fill_in_delta(analysis: Analysis, scores: pd.DataFrame, lines: Ints) -> Non
     """Compute the score δ for the given lines of `scores`, where it was computed only for a sample of people."""
     study, found = analysis.study, analysis.individual_scores()
     if found.delta_sample_size and len(lines := lines[scores[ScoreName.DELTA].isna().to_numpy()[lines]]):
-        entries = found.protected_entries[study.scored_rows[1][lines]]
-        scores.loc[lines, ScoreName.DELTA] = delta_of(study, entries, analysis.settings.neighbours)
+        entries = found.protected_entries[study.rows_with_scores[1][lines]]
+        scores.loc[lines, ScoreName.DELTA] = delta_scores_of(study, entries, analysis.settings.neighbours)
 
 
 def people_list(workspace: Workspace, analysis: Analysis) -> None:
@@ -217,7 +217,7 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     if study.outcome.measure.is_relative:
         headings = {SCORE_NAMES[name]: f"{SCORE_NAMES[name]} (%)" for name in LISTED_SCORES}
         lead = lead.assign(**{name: (100 * lead[name]).round(1) for name in headings}).rename(columns=headings)
-    frame = table_rows(study.columns, study.scored_rows[0][shown], lead, [study.question.outcome])
+    frame = table_rows(study.columns, study.rows_with_scores[0][shown], lead, [study.question.outcome])
     key = f"people/{workspace.edition}/{id(study)}/{score}/{wanted}"
     rows, last = scores["row"].to_numpy()[shown], workspace.view.get("person")
     ticked: Any = {"selection": {"rows": np.flatnonzero(rows == last).tolist()}}

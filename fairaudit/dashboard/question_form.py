@@ -12,18 +12,18 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_CONTEXT
 from fairaudit.core.messages import say
-from fairaudit.dashboard.account_form import factors_form
+from fairaudit.dashboard.account_form import conversion_factors_form
 from fairaudit.dashboard.opening import load_settings
-from fairaudit.dashboard.shape_form import population_form, shape_form
+from fairaudit.dashboard.shape_form import population_form, table_shape_form
 from fairaudit.dashboard.show import button_beside, show
-from fairaudit.dashboard.stages_form import known_from_form, stages_checkbox, stages_form
+from fairaudit.dashboard.stages_form import late_variables_form, stages_checkbox, stages_form
 from fairaudit.dashboard.widgets import (
     MAX_LISTED_OPTIONS,
     WidgetSlot,
     band_edges_input,
     column_option_slot,
     display_name_formatter,
-    make_slot,
+    make_widget_slot,
     multiselect,
     option_slot,
     option_widget,
@@ -35,14 +35,14 @@ from fairaudit.dashboard.widgets import (
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.carry import absent_columns
 from fairaudit.propose.choices import OutcomeForm
-from fairaudit.report.blocks import Callout, Text, Tone
+from fairaudit.report.blocks import Callout, CalloutTone, Text
 from fairaudit.report.parts.record import bins_table, excluded_table
 from fairaudit.report.text.claims import as_sentence
 from fairaudit.report.text.words import columns_in_quotes
 from fairaudit.spec.question import DecisionKind, Jurisdiction, default_direction
-from fairaudit.spec.reading import Kind
-from fairaudit.spec.request import Request
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.reading import ColumnKind
+from fairaudit.spec.request import AuditRequest
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.laws import legal_setting_for
 from fairaudit.study.prepare import Study
 from fairaudit.study.ratings import LONGEST_SCALE
@@ -82,9 +82,9 @@ def load_saved_question(workspace: Workspace, folded: DeltaGenerator) -> None:
     with folded.expander("Load a saved question"):
         if upload := take_upload("A settings file from the Report page", "settings", ["json"]):
             try:
-                notice = load_settings(workspace, Request.from_json(upload.raw))
+                notice = load_settings(workspace, AuditRequest.from_json(upload.raw))
             except InputError as error:
-                notice = Callout(Tone.CAUTION, say("“{name}” was not loaded", name=upload.name), [error.words])
+                notice = Callout(CalloutTone.CAUTION, say("“{name}” was not loaded", name=upload.name), [error.words])
             workspace.view["settings"] = notice
             st.rerun()  # also after a refusal, for an empty uploader
     with st.container():
@@ -100,7 +100,7 @@ def _warn_of_absent_columns(workspace: Workspace, absent: Mapping[str, Sequence[
         for name, columns in absent.items()
     ]
     advice = say("The question below goes without them. Choose others, or add the file that has them on the Data page.")
-    callout = Callout(Tone.CAUTION, say("This table lacks columns that you chose earlier"), [*lines, advice])
+    callout = Callout(CalloutTone.CAUTION, say("This table lacks columns that you chose earlier"), [*lines, advice])
     if button_beside(callout, "Go on without them"):
         workspace.draft.apply({name: workspace.draft[name] for name in absent})
         st.rerun()
@@ -111,34 +111,34 @@ def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
 
     An `InputError` says what is still missing or wrong, and every choice is kept.
     """
-    draft, shape = workspace.draft, shape_form(workspace)
-    if shape == Shape.CHOSEN:
+    draft, shape = workspace.draft, table_shape_form(workspace)
+    if shape == TableShape.CHOSEN:
         population_form(workspace)
         with folded, st.expander("More: filter, bands, head counts"):
             _filter_controls(workspace)
-            _band_controls(workspace)
+            _trait_band_controls(workspace)
             option_widget(workspace, "Count column", "count", placeholder="One person per row")
         return draft.study()
-    if draft.shape_problem and shape != Shape.PEOPLE:
+    if draft.shape_problem and shape != TableShape.PEOPLE:
         return draft.study()  # which says what is wrong
     _outcome_controls(workspace, shape)
     _legal_setting_controls(workspace)
-    can_be_staged = bool(draft["outcome"]) and draft.outcome_form == OutcomeForm.VALUES and shape == Shape.PEOPLE
+    can_be_staged = bool(draft["outcome"]) and draft.outcome_form == OutcomeForm.VALUES and shape == TableShape.PEOPLE
     was_chosen = can_be_staged and (choice := draft.choice("stages")) is not None and choice.value is not None
     if shown := can_be_staged and bool(draft["stages"] or was_chosen or workspace.view.get("staged")):
         with st.container():
             if stages_checkbox(workspace):
                 stages_form(workspace)
-    _class_controls(workspace)
+    _protected_class_controls(workspace)
     with folded:
         _advanced_controls(workspace, can_be_staged and not shown)
-    return draft.study() if shape == Shape.VERSIONS else _context_controls(workspace, folded)
+    return draft.study() if shape == TableShape.VERSIONS else _context_controls(workspace, folded)
 
 
 def _per_column_option_slot(workspace: Workspace, name: str, offered: Sequence[str]) -> WidgetSlot:
     """Return the widget binding that chooses which columns have a value for an option that is set column by column."""
     chosen = [column for column in workspace.draft[name] if column in offered]
-    return make_slot(workspace, name, chosen, partial(workspace.draft.choose_columns, name, offered=offered))
+    return make_widget_slot(workspace, name, chosen, partial(workspace.draft.choose_columns, name, offered=offered))
 
 
 def _amount_controls(workspace: Workspace, middle: DeltaGenerator, right: DeltaGenerator) -> None:
@@ -159,14 +159,14 @@ def _amount_controls(workspace: Workspace, middle: DeltaGenerator, right: DeltaG
         option_widget(workspace, "Currency or pay basis", "amounts_in", placeholder="All in one")
         if workspace.draft["amounts_in"]:
             option_widget(workspace, "And the pay basis, if that is apart", "pay_basis", placeholder="None")
-    factors_form(workspace)
+    conversion_factors_form(workspace)
 
 
-def _outcome_controls(workspace: Workspace, shape: Shape) -> None:
+def _outcome_controls(workspace: Workspace, shape: TableShape) -> None:
     draft = workspace.draft
     left, middle, right = st.columns(3)
     with left:
-        is_settled = shape not in (Shape.PEOPLE, Shape.VERSIONS)  # by the shape's own controls
+        is_settled = shape not in (TableShape.PEOPLE, TableShape.VERSIONS)  # by the shape's own controls
         if (name := option_widget(workspace, "Look at the outcome", "outcome", disabled=is_settled)) is None:
             return
         if draft.columns[name].is_ordered and len(draft.columns[name].numbers) > 2 and not is_settled:
@@ -174,13 +174,13 @@ def _outcome_controls(workspace: Workspace, shape: Shape) -> None:
             forms = [form for form in OutcomeForm if is_short or form != OutcomeForm.RATINGS]
             radio(
                 "Take it as",
-                make_slot(workspace, "form", draft.outcome_form, draft.choose_outcome_form),
+                make_widget_slot(workspace, "form", draft.outcome_form, draft.choose_outcome_form),
                 forms,
                 format_func=_FORMS.get,
             )
-    if draft.outcome_form == OutcomeForm.RATINGS or shape == Shape.MEANS:
+    if draft.outcome_form == OutcomeForm.RATINGS or shape == TableShape.MEANS:
         with middle:
-            way = "better" if shape == Shape.MEANS else "ratings"
+            way = "better" if shape == TableShape.MEANS else "ratings"
             option_widget(
                 workspace, "Better for the person", way, format_func=str.capitalize, placeholder="Higher or lower"
             )
@@ -196,7 +196,7 @@ def _outcome_controls(workspace: Workspace, shape: Shape) -> None:
             cutoff = text_input("Cut-off: a number, or “median”", typed)
             option_widget(workspace, "Favourable when the value is", "direction", placeholder=default_direction(cutoff))
         else:
-            empty = "Any date" if draft.columns[name].kind == Kind.DATE and draft["stages"] else None
+            empty = "Any date" if draft.columns[name].kind == ColumnKind.DATE and draft["stages"] else None
             option_widget(workspace, "which is favourable when it is", "favourable", placeholder=empty)
     with right:
         if draft.outcome_form == OutcomeForm.VALUES and not (draft["favourable"] or draft["stages"]):
@@ -222,7 +222,7 @@ def _legal_setting_controls(workspace: Workspace) -> None:
         )
 
 
-def _class_controls(workspace: Workspace) -> None:
+def _protected_class_controls(workspace: Workspace) -> None:
     draft = workspace.draft
     left, middle, right, last = st.columns([3, 2, 2, 2])
     with left:
@@ -241,13 +241,15 @@ def _class_controls(workspace: Workspace) -> None:
         option_widget(workspace, "over all and in each", "by", placeholder="Such as department")
 
 
-def _band_controls(workspace: Workspace) -> None:
+def _trait_band_controls(workspace: Workspace) -> None:
     draft = workspace.draft
     for name, starts in draft.band_starts().items():
         show(Text(say("Bands of “{name}”:", name=name), small=True))
         hint = "40 gives “under 40” and “40 and over”. For more bands: 30; 40; 50."
         band_edges_input(
-            "Cut-off", make_slot(workspace, f"bands/{name}", starts, partial(draft.choose_bands, name)), help=hint
+            "Cut-off",
+            make_widget_slot(workspace, f"bands/{name}", starts, partial(draft.choose_bands, name)),
+            help=hint,
         )
     held = [
         (name, value)
@@ -267,7 +269,7 @@ def _unfavourable_value_select(workspace: Workspace, name: str) -> None:
         apart = {bad, *workspace.draft["leave_out"]}
         workspace.draft.choose("favourable", [value for value in values if bad and value not in apart])
 
-    place = make_slot(workspace, "unfavourable", None, store)
+    place = make_widget_slot(workspace, "unfavourable", None, store)
     optional_select("or else the bad outcome is", place, values, placeholder="Such as denied")
 
 
@@ -277,11 +279,13 @@ def _filter_controls(workspace: Workspace) -> None:
     for name in multiselect("Keep only some rows, by", place, draft.columns.names, placeholder="All rows"):
         show(Text(say("Values of “{name}”:", name=name), small=True))
         column = draft.columns[name]
-        offered = [str(year) for year in np.unique(years_of_dates(column))] if column.kind == Kind.DATE else []
+        offered = [str(year) for year in np.unique(years_of_dates(column))] if column.kind == ColumnKind.DATE else []
         if (column.codes < 0).any():
             offered.append(BLANK)
         chosen = (
-            draft["where"][name] if column.kind == Kind.DATE else draft.as_column_spells(name, draft["where"][name])
+            draft["where"][name]
+            if column.kind == ColumnKind.DATE
+            else draft.as_column_spells(name, draft["where"][name])
         )
         offered += column.commonest_values(MAX_LISTED_OPTIONS)
         multiselect("Values to keep", column_option_slot(workspace, "where", name, chosen), offered)
@@ -292,7 +296,7 @@ def _advanced_controls(workspace: Workspace, offer_stages: bool) -> None:
         left, middle, right = st.columns(3)
         with left:
             _filter_controls(workspace)
-            _band_controls(workspace)
+            _trait_band_controls(workspace)
         with middle:
             hint = "What really happened later, such as whether the loan was repaid."
             is_decision = workspace.draft.outcome_form != OutcomeForm.AMOUNT
@@ -334,8 +338,8 @@ def _context_controls(workspace: Workspace, folded: DeltaGenerator) -> Study:
     offered = [*population.default_context, *population.columns_beyond_context_limit, *population.context_candidates]
     place, empty = option_slot(workspace, "context"), "Nothing: compare the raw rates"
     chosen = multiselect("among people who are alike in", place, offered, placeholder=empty, help=advice)
-    if population.progress is not None:
-        known_from_form(workspace, population)
+    if population.stage_progress is not None:
+        late_variables_form(workspace, population)
     with folded.expander("Columns that were left out, and bins"):
         if left_out := {name: why for name, why in population.unfit_column_reasons.items() if name not in chosen}:
             show(excluded_table(left_out))

@@ -6,16 +6,16 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.core.limits import MAX_BYTES
-from fairaudit.core.messages import Header, Words, join_with_and, say, say_count
+from fairaudit.core.messages import ColumnHeading, Words, join_with_and, say, say_count
 from fairaudit.dashboard import files
-from fairaudit.dashboard.context_form import answer_row
+from fairaudit.dashboard.context_form import fair_reason_row
 from fairaudit.dashboard.opening import open_with_options
 from fairaudit.dashboard.shell import switch_to_page
 from fairaudit.dashboard.show import data_grid, show
 from fairaudit.dashboard.widgets import (
     display_name_formatter,
     download_button,
-    make_slot,
+    make_widget_slot,
     multiselect,
     number_input,
     option_slot,
@@ -27,11 +27,11 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.propose.choices import RelabelExtent
-from fairaudit.report.blocks import Callout, Text, Tone
+from fairaudit.report.blocks import Callout, CalloutTone, Text
 from fairaudit.report.data_sheet import DATA_SHEET, data_sheet
 from fairaudit.report.lists import changes_frame
 from fairaudit.report.parts.context import concern_reasons
-from fairaudit.report.text.claims import repair_figures_factory
+from fairaudit.report.text.claims import repair_figure_formatter
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.report.text.words import METHOD_NAMES, METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
 from fairaudit.spec.plan import RepairMethod
@@ -49,7 +49,7 @@ def _relabelling_controls(workspace: Workspace, favourable: Sequence[str]) -> No
     draft = workspace.draft
     left, middle, right = st.columns(3)
     with left:
-        place = make_slot(workspace, "amount", draft.choices.relabel_extent, draft.choose_extent)
+        place = make_widget_slot(workspace, "amount", draft.choices.relabel_extent, draft.choose_relabel_extent)
         amount = radio("How many", place, list(RelabelExtent), format_func=_EXTENT_LABELS.get)
     with middle:
         score = option_widget(workspace, "Worst first, by the score", "score", format_func=SCORE_NAMES.get)
@@ -70,7 +70,7 @@ def _relabelling_controls(workspace: Workspace, favourable: Sequence[str]) -> No
         option_widget(workspace, "Only inside flagged groups", "groups_only")
 
 
-def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
+def repair_plan_form(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for the repair's method and extent."""
     if analysis.audited_study.question.better is not None:
         left, right = st.columns(2, vertical_alignment="bottom")
@@ -105,7 +105,7 @@ def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def _repair_size_phrase(analysis: Analysis, repaired: Repaired) -> Words:
-    of = repair_figures_factory(analysis.audited_study, repaired)
+    of = repair_figure_formatter(analysis.audited_study, repaired)
     if repaired.costing:
         return say("costs {amount}", amount=of.amount(repaired.cost))
     return say("changes {number}", number=of.number(repaired.changed))
@@ -113,21 +113,21 @@ def _repair_size_phrase(analysis: Analysis, repaired: Repaired) -> Words:
 
 def ask_about_unanswered_context(workspace: Workspace, analysis: Analysis) -> None:
     """Ask about the unanswered context variables before the download, if the repair depends much on the answers."""
-    if (found := analysis.repair_without_doubts()) is None:
+    if (found := analysis.repair_without_unjudged_variables()) is None:
         return
     names, other = found
     ours, theirs = (_repair_size_phrase(analysis, made) for made in (analysis.repair(), other))
     message = say(
         "If {columns} may count, the repair {ours}. If not, it {theirs}.",
-        columns=join_with_and(map(Header, names)),
+        columns=join_with_and(map(ColumnHeading, names)),
         ours=ours,
         theirs=theirs,
     )
     no_acquittal = say("Nothing is repaired where no gap is established. That does not show that there is none.")
     lines = [message] if other.changed else [message, no_acquittal]
-    show(Callout(Tone.CAUTION, say("Answer this before you download"), lines))
+    show(Callout(CalloutTone.CAUTION, say("Answer this before you download"), lines))
     for concern in (asked for asked in analysis.open_questions() if asked.column in names and not asked.is_about_data):
-        answer_row(workspace, concern.column or "", concern_reasons(concern), ContextAnswer.NONE)
+        fair_reason_row(workspace, concern.column or "", concern_reasons(concern), ContextAnswer.NONE)
 
 
 def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> None:
@@ -141,7 +141,7 @@ def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaire
             "A spreadsheet would run {count} cells of this table as a formula",
             len(risky),
         )
-        show(Callout(Tone.CAUTION, title, lines))
+        show(Callout(CalloutTone.CAUTION, title, lines))
         with st.expander("Which cells"):
             data_grid(risky)
         neutralise = not option_widget(workspace, "Leave these cells untouched in the CSV files", "keep_formulas")

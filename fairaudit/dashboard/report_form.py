@@ -13,7 +13,7 @@ from fairaudit.dashboard.show import columns_in_threes, show
 from fairaudit.dashboard.widgets import (
     display_name_formatter,
     download_button,
-    make_slot,
+    make_widget_slot,
     multiselect,
     option_slot,
     option_widget,
@@ -26,10 +26,10 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.gap.stand_ins import is_leave_one_out_cheap
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list, suggest_job_title
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
-from fairaudit.report.blocks import Block, Callout, Heading, Text, Tone, footnote
+from fairaudit.report.blocks import Block, Callout, CalloutTone, Heading, Text, footnote
 from fairaudit.report.contents import TITLES
 from fairaudit.report.hand_in import ARCHIVE, FILES, LOCAL_LAW, PERSONAL_WORKBOOK, HandInDocuments, suppression_notice
-from fairaudit.report.notes import placed_notes
+from fairaudit.report.notes import notes_matched_to_results
 from fairaudit.report.script import PREPARED_TABLE_FILE, needs_prepared_table
 from fairaudit.report.text.words import people_count
 from fairaudit.spec.handover import Language, Section
@@ -108,7 +108,7 @@ def download_buttons(workspace: Workspace, offered: list[DownloadOffer]) -> None
             show(Text(use, small=True))
 
 
-def choose_readers(workspace: Workspace) -> None:
+def audience_form(workspace: Workspace) -> None:
     """Draw the controls for who will read the files, their language, and whether they are marked as privileged."""
     place = option_slot(workspace, "for_counsel")
     radio("Who will read these files?", place, list(_READERS), format_func=_READERS.get, horizontal=True)
@@ -127,11 +127,11 @@ def withholding_notice(made: HandInDocuments, full_analysis: Analysis) -> Block:
     asked = full_analysis.request.output_options
     if asked.for_counsel:
         return Callout(
-            Tone.CAUTION,
+            CalloutTone.CAUTION,
             say("Nothing is withheld"),
             [say("Single people may be recognised. Every page says that it is for counsel only.")],
         )
-    if not asked.withholds:
+    if not asked.withholds_small_groups:
         return footnote(say("These list nobody, but withhold no figure, however few people it is about."))
     if (few := made.analysis.suppressed_people) is None:
         return footnote(
@@ -142,7 +142,7 @@ def withholding_notice(made: HandInDocuments, full_analysis: Analysis) -> Block:
         )
     title = say(
         "These files leave out {people}, so their figures differ a little from the other pages",
-        people=people_count(few.people),
+        people=people_count(few.head_count),
     )
     why = say(
         "Fewer than {smallest} people share their category, or their category and their unit, period or stage. Any "
@@ -152,7 +152,9 @@ def withholding_notice(made: HandInDocuments, full_analysis: Analysis) -> Block:
     )
     differences = made.changed_findings_sentences(full_analysis)
     at_a_stage = [suppression_notice(few)] if few.is_at_a_stage else []
-    return Callout(Tone.CAUTION if differences or at_a_stage else Tone.NOTE, title, [why, *at_a_stage, *differences])
+    return Callout(
+        CalloutTone.CAUTION if differences or at_a_stage else CalloutTone.NOTE, title, [why, *at_a_stage, *differences]
+    )
 
 
 def report_options_form(workspace: Workspace, analysis: Analysis) -> None:
@@ -168,7 +170,7 @@ def report_options_form(workspace: Workspace, analysis: Analysis) -> None:
             option_widget(workspace, "Withhold figures under (people)", "smallest_cell", help=hint, disabled=is_idle)
         with right:
             option_widget(workspace, "Paper", "paper")
-        place = make_slot(workspace, f"note/verdict/{stage}", notes.verdict, partial(setattr, notes, "verdict"))
+        place = make_widget_slot(workspace, f"note/verdict/{stage}", notes.verdict, partial(setattr, notes, "verdict"))
         text_area("Your note on the verdict", place, help="It is printed on the first page, as you wrote it.")
         sections = analysis.request.sections
         absent = [section for page, section in _SECTION_BY_PAGE.items() if page not in workspace.view.get("pages", ())]
@@ -188,7 +190,7 @@ def show_unused_notes(workspace: Workspace, analysis: Analysis) -> None:
     question changed.
     """
     notes = workspace.open_audit.notes.without_empty_comments()
-    placed = {(one.place, one.label) for one in placed_notes(analysis, notes)}
+    placed = {(one.place_key, one.label) for one in notes_matched_to_results(analysis, notes)}
     lines = [
         say("“{name}”: {note}", name=Verbatim(label), note=Verbatim(text))
         for place, comments in notes.comments.items()
@@ -196,13 +198,19 @@ def show_unused_notes(workspace: Workspace, analysis: Analysis) -> None:
         if (place, label) not in placed
     ]
     if lines:
-        show(Callout(Tone.NOTE, say("These notes stay out of the report, as their groups are not flagged now"), lines))
+        show(
+            Callout(
+                CalloutTone.NOTE, say("These notes stay out of the report, as their groups are not flagged now"), lines
+            )
+        )
     aside = ((question, one) for question, comments in notes.put_aside.items() for one in comments.values())
     texts = ((question, text) for question, one in aside for text in (one.verdict, *one.groups.values()))
     if lines := [
         say("“{name}”: {note}", name=Verbatim(question), note=Verbatim(text)) for question, text in texts if text
     ]:
-        show(Callout(Tone.NOTE, say("These notes stay out of the report, as they are on another question"), lines))
+        show(
+            Callout(CalloutTone.NOTE, say("These notes stay out of the report, as they are on another question"), lines)
+        )
 
 
 def show_statutory_document(workspace: Workspace, name: str, label: str, is_published: bool = True) -> None:
@@ -211,7 +219,7 @@ def show_statutory_document(workspace: Workspace, name: str, label: str, is_publ
     if made.warnings[name]:
         show(
             Callout(
-                Tone.CAUTION,
+                CalloutTone.CAUTION,
                 say("Before you publish it") if is_published else say("For the employer"),
                 made.warnings[name],
             )
@@ -230,7 +238,7 @@ def show_statutory_document(workspace: Workspace, name: str, label: str, is_publ
         show(*(block for chapter in document.chapters for block in (Heading(chapter.title), *chapter.blocks)))
 
 
-def local_law_form(workspace: Workspace, analysis: Analysis) -> None:
+def local_law_144_form(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the form for New York City's Local Law 144 summary. Nothing is computed until the user asks for it."""
     if not option_widget(workspace, "Make the summary that New York City's Local Law 144 requires", "local_law_144"):
         return
@@ -277,7 +285,7 @@ def owbpa_form(workspace: Workspace, analysis: Analysis) -> None:
                 analysis.table_columns.names,
             )
         owbpa_list(analysis.audited_study.population, title)  # says what it lacks
-        download_button(workspace, "Job titles and ages (CSV)", f"{OWBPA_LIST}.csv", files.job_titles_and_ages)
+        download_button(workspace, "Job titles and ages (CSV)", f"{OWBPA_LIST}.csv", files.job_titles_and_ages_csv)
 
 
 def script_downloads(workspace: Workspace, analysis: Analysis) -> None:

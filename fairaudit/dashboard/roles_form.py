@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.core.messages import Header, Words, quoted_list, say
+from fairaudit.core.messages import ColumnHeading, Words, quoted_list, say
 from fairaudit.dashboard.show import show, show_block_and_get_side_column
-from fairaudit.dashboard.widgets import display_setting_slot, make_slot, required_select
+from fairaudit.dashboard.widgets import display_setting_slot, make_widget_slot, required_select
 from fairaudit.engine.workspace import Workspace
-from fairaudit.propose.roles import Role, give_role, roles
+from fairaudit.propose.roles import Role, assign_column_role, column_roles
 from fairaudit.report.blocks import Heading, Text
 from fairaudit.tables.meaning.column import Column
 
@@ -18,17 +18,17 @@ _COLUMNS_PER_PAGE, _MOST_VALUES, _MOST_LETTERS = 24, 3, 30
 def _name_with_examples(column: Column) -> Words:
     values = quoted_list(value[:_MOST_LETTERS] for value in column.commonest_values(_MOST_VALUES))
     if column.distinct_count > _MOST_VALUES:
-        return say("{column}, such as {values}", column=Header(column.name), values=values)
-    return say("{name}: {what}", name=Header(column.name), what=values or say("empty"))
+        return say("{column}, such as {values}", column=ColumnHeading(column.name), values=values)
+    return say("{name}: {what}", name=ColumnHeading(column.name), what=values or say("empty"))
 
 
 def _store_role(workspace: Workspace, name: str, role: Role) -> None:
-    give_role(workspace.draft, name, role, workspace.draft["sensitive"])
+    assign_column_role(workspace.draft, name, role, workspace.draft["sensitive"])
 
 
 def roles_form(workspace: Workspace) -> None:
     """Draw a role selector for each column. The columns of a wide table are shown a page at a time."""
-    found, start = roles(workspace.draft), 0
+    found, start = column_roles(workspace.draft), 0
     if (
         workspace.draft.options_implied_by_reshaping
     ):  # a count that was worked out in reshaping has values that the file does not
@@ -52,6 +52,6 @@ def roles_form(workspace: Workspace) -> None:
                 Text(_name_with_examples(workspace.draft.columns[name]), small=True), (6, 5)
             ),
         ):
-            shown = make_slot(workspace, f"role/{name}", found[name], partial(_store_role, workspace, name))
+            shown = make_widget_slot(workspace, f"role/{name}", found[name], partial(_store_role, workspace, name))
             offered = [role for role in Role if (role == Role.OTHER) == is_fixed]
             required_select("Its role", shown, offered, label_visibility="collapsed", disabled=is_fixed)

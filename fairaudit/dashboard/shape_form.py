@@ -9,7 +9,7 @@ from fairaudit.dashboard.show import button_beside, show, show_block_and_get_sid
 from fairaudit.dashboard.widgets import (
     MAX_LISTED_OPTIONS,
     display_setting_slot,
-    make_slot,
+    make_widget_slot,
     option_slot,
     option_widget,
     optional_select,
@@ -21,32 +21,36 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.shapes.population_file import read_population_shares
 from fairaudit.propose.shapes.wide import with_a_row_per_group
 from fairaudit.report.blocks import Text, footnote
-from fairaudit.spec.shape import Shape, shape_told_by
-from fairaudit.study.shares import split_key
+from fairaudit.spec.shape import TableShape, table_shape_implied_by
+from fairaudit.study.shares import split_population_share_key
 from fairaudit.tables.meaning.columns import Columns
 
 _SHAPE_LABELS = {
-    Shape.PEOPLE: "A person, or one decision",
-    Shape.TOTALS: "A group, with its totals",
-    Shape.MEANS: "A group, with its average",
-    Shape.CHOSEN: "Only those who were chosen",
-    Shape.VERSIONS: "One version of a case",
-    Shape.TIMES: "A person, with a time of waiting",
+    TableShape.PEOPLE: "A person, or one decision",
+    TableShape.TOTALS: "A group, with its totals",
+    TableShape.MEANS: "A group, with its average",
+    TableShape.CHOSEN: "Only those who were chosen",
+    TableShape.VERSIONS: "One version of a case",
+    TableShape.TIMES: "A person, with a time of waiting",
 }
 _MOST_CATEGORIES, _EVERYWHERE = 20, "(everywhere)"
 
 
-def shape_of(workspace: Workspace) -> Shape:
+def table_shape_of(workspace: Workspace) -> TableShape:
     """Return what the table's rows are (people, totals, means and so on): as the user chose, or else as detected."""
     draft = workspace.draft
-    return shape_told_by({name: draft[name] for name in ("shape", "within", "versions_of")}) or Shape.PEOPLE
+    return (
+        table_shape_implied_by({name: draft[name] for name in ("shape", "within", "versions_of")}) or TableShape.PEOPLE
+    )
 
 
 def _source_column_select(workspace: Workspace, label: str, name: str, written: Columns) -> None:
     """Draw a list of the file's original columns, which the reshaped table may no longer have."""
     draft = workspace.draft
     shown = draft.options_implied_by_reshaping.get(name) or draft.shaping_options.get(name)
-    optional_select(label, make_slot(workspace, f"written/{name}", shown, partial(draft.choose, name)), written.names)
+    optional_select(
+        label, make_widget_slot(workspace, f"written/{name}", shown, partial(draft.choose, name)), written.names
+    )
 
 
 def _totals_controls(workspace: Workspace, written: Columns) -> None:
@@ -87,7 +91,7 @@ def _store_share(workspace: Workspace, key: str, typed: str) -> None:
 def _population_share_fields(workspace: Workspace, trait: str, unit: str | None) -> None:
     """Draw a field for each category's share of the population, overall or in one unit."""
     draft, bands = workspace.draft, workspace.draft.band_labels(trait)
-    typed = [split_key(key)[1] for key in draft["population"]]
+    typed = [split_population_share_key(key)[1] for key in draft["population"]]
     absent = text_input(
         "A category of which nobody was chosen", display_setting_slot(workspace, "absent category"), placeholder="None"
     )
@@ -96,7 +100,7 @@ def _population_share_fields(workspace: Workspace, trait: str, unit: str | None)
     ):
         key = category if unit is None else f"{unit}={category}"
         with show_block_and_get_side_column(Text(in_quotes(category))):
-            place = make_slot(
+            place = make_widget_slot(
                 workspace, f"share/{key}", draft["population"].get(key), partial(_store_share, workspace, key)
             )
             text_input("Share", place, label_visibility="collapsed", placeholder="Its share, such as 15.4%")
@@ -116,7 +120,7 @@ def population_form(workspace: Workspace) -> None:
     with right:
         if by:
             offered = [_EVERYWHERE, *draft.columns[by].commonest_values(MAX_LISTED_OPTIONS)]
-            first = next((split_key(key)[0] for key in draft["population"]), None)
+            first = next((split_population_share_key(key)[0] for key in draft["population"]), None)
             shown = required_select("Shares shown", display_setting_slot(workspace, "shares of", first), offered)
             unit = None if shown == _EVERYWHERE else shown
     show(footnote(say("Give the shares of those who could have been chosen. Categories left empty make up the rest.")))
@@ -138,30 +142,30 @@ def population_form(workspace: Workspace) -> None:
             st.rerun()
 
 
-def _choose_shape(workspace: Workspace, shape: Shape) -> None:
+def _choose_table_shape(workspace: Workspace, shape: TableShape) -> None:
     """Store the user's choice of what the table's rows are, and drop the options that only the old choice needed."""
     for name in workspace.draft.options_implied_by_reshaping:
-        workspace.draft.choices.options.pop(name, None)
+        workspace.draft.choices.choices_by_option.pop(name, None)
     workspace.draft.choose("shape", shape)
 
 
-def shape_form(workspace: Workspace) -> Shape:
+def table_shape_form(workspace: Workspace) -> TableShape:
     """Draw the controls for what the table's rows are (people, totals, means and so on), and return the choice."""
-    written, shape = workspace.written, shape_of(workspace)
+    written, shape = workspace.written, table_shape_of(workspace)
     assert written is not None
     left, middle, _ = st.columns(3)
     with left:
-        place = make_slot(workspace, "shape", shape, partial(_choose_shape, workspace))
-        required_select("Each row of the table is", place, list(Shape), format_func=_SHAPE_LABELS.get)
+        place = make_widget_slot(workspace, "shape", shape, partial(_choose_table_shape, workspace))
+        required_select("Each row of the table is", place, list(TableShape), format_func=_SHAPE_LABELS.get)
     with st.container():
         match shape:
-            case Shape.TOTALS:
+            case TableShape.TOTALS:
                 _totals_controls(workspace, with_a_row_per_group(written))
-            case Shape.MEANS:
+            case TableShape.MEANS:
                 _means_controls(workspace, with_a_row_per_group(written))
-            case Shape.TIMES:
+            case TableShape.TIMES:
                 _waiting_time_controls(workspace, written)
-            case Shape.VERSIONS:
+            case TableShape.VERSIONS:
                 with middle:
                     option_widget(workspace, "Column of cases", "versions_of")
     return shape

@@ -13,14 +13,14 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Words, say
 from fairaudit.core.paths import APP_FOLDER
 from fairaudit.dashboard.ahead import warm_up
-from fairaudit.dashboard.checks import remedy_buttons
+from fairaudit.dashboard.checks import error_remedy_buttons
 from fairaudit.dashboard.keeping import audit_sidebar, expired_callout
 from fairaudit.dashboard.show import button_beside, show
 from fairaudit.dashboard.visit import visitors_workspace
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
-from fairaudit.methods.process.scored import possible_scores
-from fairaudit.report.blocks import Callout, Text, Tone
+from fairaudit.methods.process.scored import possible_score_columns
+from fairaudit.report.blocks import Callout, CalloutTone, Text
 from fairaudit.report.render.markup import stylesheet
 from fairaudit.report.text.findings import comparison_name, with_stage_and_period
 from fairaudit.report.text.names import DisplayNames
@@ -55,7 +55,7 @@ _DEFAULT_PAGES = tuple(name for name in PAGES if name not in _OPTIONAL_PAGES)
 _LAYOUT_CSS = '[data-testid="stMainBlockContainer"] { max-width: 1180px; padding: 2.5rem 2.5rem 4rem; }'
 
 
-def _page(name: str) -> st.Page:
+def _menu_page(name: str) -> st.Page:
     hidden = name not in st.session_state.get("pages", _DEFAULT_PAGES)
     script, icon = APP_FOLDER / "pages" / f"{name.replace('-', '')}.py", f":material/{PAGES[name]}:"
     return st.Page(script, title=name, icon=icon, default=name == "Data", visibility="hidden" if hidden else "visible")
@@ -68,11 +68,11 @@ def _update_menu(workspace: Workspace) -> None:
         st.rerun()
 
 
-def _pages_for(analysis: Analysis) -> tuple[str, ...]:
+def _pages_for_audit(analysis: Analysis) -> tuple[str, ...]:
     study, asked = analysis.audited_study, analysis.followup_options()
     periods = asked.period or study.columns.dataset.source.part_columns or study.columns.other_date_columns("")
     scores = analysis.offers_section(Section.CUTOFFS) and (
-        asked.score_columns or study.question.truth or possible_scores(study)
+        asked.score_columns or study.question.truth or possible_score_columns(study)
     )
     needs = dict(zip(_OPTIONAL_PAGES, (study.question.stages, periods, scores), strict=True))
     return tuple(
@@ -87,12 +87,12 @@ def navigate() -> None:
     """Configure the app, draw the menu and run the page that is selected."""
     st.set_page_config(page_title="FairAudit", page_icon="⚖️", layout="wide", initial_sidebar_state=230)
     st.session_state["navigated"] = True
-    st.navigation([_page(name) for name in PAGES]).run()
+    st.navigation([_menu_page(name) for name in PAGES]).run()
 
 
 def page_link(name: str, label: str) -> None:
     """Draw a link to the page called `name`."""
-    st.page_link(_page(name), label=label, icon=":material/arrow_forward:")
+    st.page_link(_menu_page(name), label=label, icon=":material/arrow_forward:")
 
 
 def link_to_next_page(analysis: Analysis, name: str, label: str) -> None:
@@ -104,7 +104,7 @@ def link_to_next_page(analysis: Analysis, name: str, label: str) -> None:
 
 
 def switch_to_page(name: str) -> NoReturn:
-    st.switch_page(_page(name))
+    st.switch_page(_menu_page(name))
 
 
 @contextmanager
@@ -131,8 +131,8 @@ def showing_input_errors(workspace: Workspace) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        show(Callout(Tone.CAUTION, error.words))
-        remedy_buttons(workspace, error)
+        show(Callout(CalloutTone.CAUTION, error.words))
+        error_remedy_buttons(workspace, error)
 
 
 @contextmanager
@@ -157,11 +157,13 @@ def page(title: str, introduction: Words | None = None) -> Iterator[Workspace]:
         with _progress_bar(), showing_input_errors(workspace):
             yield workspace
     except MemoryError:
-        show(Callout(Tone.CAUTION, say("This machine ran out of memory. Audit fewer rows or columns at a time.")))
+        show(
+            Callout(CalloutTone.CAUTION, say("This machine ran out of memory. Audit fewer rows or columns at a time."))
+        )
     except Exception:
         logging.getLogger("fairaudit").exception("The %s page failed", title)
         lines = [say("Your table and choices are kept. The details are in the window in which FairAudit was started.")]
-        show(Callout(Tone.CAUTION, say("FairAudit met a fault of its own on this page."), lines))
+        show(Callout(CalloutTone.CAUTION, say("FairAudit met a fault of its own on this page."), lines))
 
 
 def require_table(workspace: Workspace) -> Columns:
@@ -169,7 +171,7 @@ def require_table(workspace: Workspace) -> Columns:
     workspace.load_files()
     if workspace.columns is None:
         why = workspace.problem.words if workspace.problem else say("Upload your own, or open a sample.")
-        show(Callout(Tone.NOTE, say("First open a table of decisions"), [why]))
+        show(Callout(CalloutTone.NOTE, say("First open a table of decisions"), [why]))
         page_link("Data", "Go to Data")
         st.stop()
     return workspace.columns
@@ -212,7 +214,7 @@ def require_analysis(workspace: Workspace, covers_all_findings: bool = False) ->
     if not workspace.is_confirmed:
         show(
             Callout(
-                Tone.NOTE,
+                CalloutTone.NOTE,
                 say("First confirm the question"),
                 [say("Say what was decided, and whom to compare with whom.")],
             )
@@ -220,7 +222,7 @@ def require_analysis(workspace: Workspace, covers_all_findings: bool = False) ->
         page_link("Question", "Go to Question")
         st.stop()
     analysis = workspace.focused_analysis()
-    workspace.view["pages"] = _pages_for(analysis)
+    workspace.view["pages"] = _pages_for_audit(analysis)
     _update_menu(workspace)
     analysis.check_section_offered(_SECTIONS.get(workspace.view.get("page", ""), Section.SUMMARY))
     if workspace.view.get("page") not in ("Overview", "Report") and (doubts := analysis.open_data_doubts()):

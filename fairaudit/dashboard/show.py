@@ -14,7 +14,7 @@ from fairaudit.core.messages import Verbatim
 from fairaudit.report.blocks import Block, Chart, CollapsibleSection, Table, Text
 from fairaudit.report.render.markup import as_html
 from fairaudit.report.text.voice import ENGLISH
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.text import unique_names
 
@@ -93,7 +93,7 @@ def table_rows(
         is_plain = not (
             len(column.words) or column.range_texts or column.reading_ambiguity or columns.mends.alters_column(name)
         )
-        is_number = column.kind == Kind.NUMBER and is_plain
+        is_number = column.kind == ColumnKind.NUMBER and is_plain
         if is_number and not columns.cells(name).iloc[positions[:100]].astype("str").str.contains(":").any():
             cells[name] = np.append(column.numbers, np.nan)[column.codes[positions]]
         else:

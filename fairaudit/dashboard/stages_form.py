@@ -10,7 +10,7 @@ from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
     MAX_LISTED_OPTIONS,
     checkbox,
-    make_slot,
+    make_widget_slot,
     multiselect,
     option_slot,
     optional_select,
@@ -43,27 +43,27 @@ def stages_checkbox(workspace: Workspace) -> bool:
     """Draw the checkbox for whether the decision was made in stages, and return whether it is ticked."""
     staged = bool(workspace.draft["stages"] or workspace.view.get("staged"))
     return checkbox(
-        "It was decided in stages", make_slot(workspace, "staged", staged, partial(_toggle_stages, workspace))
+        "It was decided in stages", make_widget_slot(workspace, "staged", staged, partial(_toggle_stages, workspace))
     )
 
 
-def _set_layout(workspace: Workspace, by_columns: bool) -> None:
+def _set_stage_layout(workspace: Workspace, by_columns: bool) -> None:
     workspace.view |= {_BY_COLUMNS: by_columns, "staged": True}
     workspace.draft.apply({"stage_column": None, "stages": ()})
 
 
-def _set_column(workspace: Workspace, name: str | None) -> None:
+def _set_stage_column(workspace: Workspace, name: str | None) -> None:
     workspace.view["staged"], draft = True, workspace.draft
     draft.choose("stage_column", None if name == draft["outcome"] else name)
     draft.choose("stages", _guessed_stages(draft))
 
 
-def _set_order(workspace: Workspace, names: Sequence[str]) -> None:
+def _set_stage_order(workspace: Workspace, names: Sequence[str]) -> None:
     workspace.view["staged"], draft = True, workspace.draft
     draft.choose("stages", {name: (draft["stages"] or {}).get(name, ()) for name in names})
 
 
-def _set_values(draft: Draft, name: str, values: Sequence[str]) -> None:
+def _set_passing_values(draft: Draft, name: str, values: Sequence[str]) -> None:
     draft.choose("stages", draft["stages"] | {name: values})
 
 
@@ -75,16 +75,16 @@ def stages_form(workspace: Workspace) -> None:
     holder = draft.columns[draft["stage_column"] or draft["outcome"]]
     hint = "Check the order. To change it, take stages out and add them again."
     offered = draft.columns.names if by_columns else holder.commonest_values(MAX_LISTED_OPTIONS)
-    place = make_slot(workspace, "stages", list(stages), partial(_set_order, workspace))
+    place = make_widget_slot(workspace, "stages", list(stages), partial(_set_stage_order, workspace))
     multiselect("Stages, in order", place, offered, help=hint)
     with st.expander("How the table records the stages", expanded=not stages):
         left, right = st.columns(2)
         with left:
-            place = make_slot(workspace, "stage layout", by_columns, partial(_set_layout, workspace))
+            place = make_widget_slot(workspace, "stage layout", by_columns, partial(_set_stage_layout, workspace))
             radio("The stages are", place, list(_LAYOUTS), format_func=_LAYOUTS.get)
         if not by_columns:
             with right:
-                place = make_slot(workspace, "stage_column", holder.name, partial(_set_column, workspace))
+                place = make_widget_slot(workspace, "stage_column", holder.name, partial(_set_stage_column, workspace))
                 optional_select("Column of stages", place, draft.columns.names)
                 rows = {None: "Worked out from the table", True: "A candidate and a stage", False: "A candidate"}
                 place = option_slot(workspace, "row_per_stage")
@@ -99,21 +99,21 @@ def stages_form(workspace: Workspace) -> None:
                         else say("Values that mean getting as far as “{name}”:", name=name)
                     )
                 )
-                place = make_slot(workspace, f"stage/{name}", values, partial(_set_values, draft, name))
+                place = make_widget_slot(workspace, f"stage/{name}", values, partial(_set_passing_values, draft, name))
                 empty = "A date, or a plain yes" if by_columns else "Its own name"
                 multiselect(
                     "Values", place, column.commonest_values(50), placeholder=empty, label_visibility="collapsed"
                 )
 
 
-def _set_known_from(draft: Draft, stage: str, names: Sequence[str]) -> None:
+def _set_stage_when_known(draft: Draft, stage: str, names: Sequence[str]) -> None:
     others = {name: since for name, since in draft["known_from"].items() if since != stage}
     draft.choose("known_from", others | dict.fromkeys(names, stage))
 
 
-def known_from_form(workspace: Workspace, population: Population) -> None:
+def late_variables_form(workspace: Workspace, population: Population) -> None:
     """Draw the controls for which context variables became known only at a later stage."""
-    draft, progress = workspace.draft, population.progress
+    draft, progress = workspace.draft, population.stage_progress
     assert progress is not None
     with st.expander("What became known only at a later stage", expanded=bool(draft["known_from"])):
         show(footnote(say("Such as an interview's rating. It is context only for the decisions that came after it.")))
@@ -121,7 +121,7 @@ def known_from_form(workspace: Workspace, population: Population) -> None:
         for stage in progress.stage_names[1:-1]:
             show(Text(say("Known of those who reached “{stage}”:", stage=stage), small=True))
             chosen = [name for name, since in draft["known_from"].items() if since == stage]
-            place = make_slot(workspace, f"known/{stage}", chosen, partial(_set_known_from, draft, stage))
+            place = make_widget_slot(workspace, f"known/{stage}", chosen, partial(_set_stage_when_known, draft, stage))
             multiselect(
                 "Known from this stage", place, offered, placeholder="Nothing new", label_visibility="collapsed"
             )

@@ -31,7 +31,7 @@ def parse_typed_traits(text: str) -> dict[str, list[str]]:
     return traits
 
 
-def _versions_table(workspace: Workspace) -> pd.DataFrame:
+def _test_case_versions_table(workspace: Workspace) -> pd.DataFrame:
     """Return a table of test cases for a screening tool, with one version of each case for every combination of traits.
 
     A trait that the uploaded names already signal is not varied separately.
@@ -41,8 +41,8 @@ def _versions_table(workspace: Workspace) -> pd.DataFrame:
     return versions(workspace.view[_CASES], traits, names)
 
 
-def _versions_csv(workspace: Workspace) -> bytes:
-    return csv_bytes(Dataset(_versions_table(workspace)), neutralise=True)
+def _test_case_versions_csv(workspace: Workspace) -> bytes:
+    return csv_bytes(Dataset(_test_case_versions_table(workspace)), neutralise=True)
 
 
 def _table_uploader(workspace: Workspace, label: str, name: str) -> None:
@@ -51,7 +51,7 @@ def _table_uploader(workspace: Workspace, label: str, name: str) -> None:
         st.rerun()
 
 
-def tool_test_form(workspace: Workspace) -> None:
+def screening_tool_test_form(workspace: Workspace) -> None:
     """Draw the form that makes test cases for a screening tool, in which only the traits differ between versions."""
     with st.expander("Or test a screening tool", expanded=_CASES in workspace.view), showing_input_errors(workspace):
         steps = say(
@@ -69,7 +69,7 @@ def tool_test_form(workspace: Workspace) -> None:
                 show(footnote(say("Show the tool the names, and not the columns that say what each suggests.")))
                 st.button("Use no names", on_click=partial(workspace.view.pop, _NAMES, None))
         if _CASES in workspace.view:
-            made = _versions_table(workspace)
+            made = _test_case_versions_table(workspace)
             show(footnote(say("There are {count} versions. These are the first.", count=len(made))))
             data_grid(made.head(5).astype("str"))
-            download_button(workspace, "The versions (CSV)", "versions.csv", _versions_csv, type="primary")
+            download_button(workspace, "The versions (CSV)", "versions.csv", _test_case_versions_csv, type="primary")

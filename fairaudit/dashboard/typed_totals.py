@@ -12,7 +12,7 @@ from fairaudit.dashboard.show import show
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.shapes.remade import NO, YES
 from fairaudit.report.blocks import footnote
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.tables.dataset import Dataset
 
 _NAME, _COLUMNS = "Typed totals", ["Group", "People", "Of them"]
@@ -59,7 +59,7 @@ def typed_totals_form(workspace: Workspace) -> None:
         if right.button("Audit these totals", type="primary", width="stretch"):
             with showing_input_errors(workspace):
                 options: dict[str, object] = {
-                    "shape": Shape.TOTALS,
+                    "shape": TableShape.TOTALS,
                     "outcome": counted,
                     "out_of": "People",
                     "in_percent": False,

@@ -22,7 +22,7 @@ class RetentionLimits:
 
 
 @dataclass(eq=False)
-class _VaultEntry:
+class _StoredWorkspace:
     """One visitor's workspace on the server, with its browser sessions and the time at which it was last seen."""
 
     workspace: Workspace
@@ -31,21 +31,21 @@ class _VaultEntry:
     has_results: bool = True
 
 
-class Vault:
+class WorkspaceStore:
     """The server's store of visitors' workspaces by token, which discards those that have been left for too long."""
 
     def __init__(
         self, keeping: RetentionLimits, is_connected: Callable[[str], bool], clock: Callable[[], float]
     ) -> None:
         self.keeping, self._is_connected, self._clock = keeping, is_connected, clock
-        self._held: dict[str, _VaultEntry] = {}
+        self._held: dict[str, _StoredWorkspace] = {}
         self._lock = threading.Lock()
 
     def issue_token(self) -> str:
         """Create an empty workspace, and return the new token that identifies it."""
         token = secrets.token_urlsafe(32)
         with self._lock:
-            self._held[token] = _VaultEntry(Workspace(), self._clock())
+            self._held[token] = _StoredWorkspace(Workspace(), self._clock())
         return token
 
     def register_session(self, token: str, session: str) -> Workspace | None:
@@ -78,11 +78,11 @@ class Vault:
                     gone = minutes >= keeping.result_minutes
                 else:
                     audits += 1
-                    size += sum(case.size_in_bytes for case in workspace.book.cases)
+                    size += sum(case.size_in_bytes for case in workspace.book.audits)
                     too_much = audits > keeping.max_audits or (audits > 1 and size > keeping.max_bytes)
                     gone = too_much or minutes >= 60 * keeping.audit_hours
                 if gone:
-                    self._held.pop(token).workspace.forget(*workspace.book.cases)
+                    self._held.pop(token).workspace.forget(*workspace.book.audits)
                     freed = True
                 elif held.has_results and (
                     minutes >= keeping.result_minutes or audits > keeping.max_audits_with_results

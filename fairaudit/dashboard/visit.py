@@ -12,7 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from fairaudit.core import work
 from fairaudit.core.limits import MAX_BYTES
-from fairaudit.dashboard.vault import RetentionLimits, Vault
+from fairaudit.dashboard.vault import RetentionLimits, WorkspaceStore
 from fairaudit.engine.workspace import Workspace
 
 SWEEP_SECONDS = 30.0
@@ -50,7 +50,7 @@ def _is_connected(session: str) -> bool:
 
 
 MultiPartParser.spool_max_size = 2 * MAX_BYTES  # else an upload of over 1 MB passes through a temporary file
-VAULT = Vault(RetentionLimits(), _is_connected, time.time)
+VAULT = WorkspaceStore(RetentionLimits(), _is_connected, time.time)
 
 
 def free_memory() -> None:
@@ -58,7 +58,7 @@ def free_memory() -> None:
     work.release_memory()
 
 
-def _sweep_forever() -> None:
+def _discard_expired_forever() -> None:
     while True:
         time.sleep(SWEEP_SECONDS)
         if VAULT.discard_expired():
@@ -68,11 +68,11 @@ def _sweep_forever() -> None:
 
 
 @st.cache_resource(show_spinner=False)
-def _start_sweeping() -> None:
-    threading.Thread(target=_sweep_forever, name="sweeper", daemon=True).start()
+def _start_expiry_thread() -> None:
+    threading.Thread(target=_discard_expired_forever, name="sweeper", daemon=True).start()
 
 
-def _tell_browser(**data: object) -> None:
+def _send_token_to_browser(**data: object) -> None:
     st.html("<style>.st-key-keeper { display: none; }</style>")
     st.components.v2.component("keeper", js=_TOKEN_STORAGE_SCRIPT)(
         key="keeper", data=data, on_stored_change=lambda: None
@@ -87,7 +87,7 @@ def _token_from_browser() -> tuple[str, bool]:
     ask = st.session_state.setdefault("ask", secrets.token_hex(8))  # a browser that reconnects repeats old answers
     stored = st.session_state.get("keeper", {}).get("stored")
     if not isinstance(stored, dict) or stored.get("ask") != ask:
-        _tell_browser(ask=ask)
+        _send_token_to_browser(ask=ask)
         st.stop()
     if stored.get("own"):
         return str(stored["own"]), bool(stored.get("used"))
@@ -100,7 +100,7 @@ def visitors_workspace() -> Workspace:
 
     The session stores only a token, so a discarded workspace is really freed.
     """
-    _start_sweeping()
+    _start_expiry_thread()
     context, state, in_browser = get_script_run_ctx(), st.session_state, bool(st.context.url)
     session = context.session_id if context else ""
     if "token" not in state:
@@ -112,5 +112,5 @@ def visitors_workspace() -> Workspace:
         workspace.view["expired"] = state["used"]
     state["used"] = workspace.open_audit.origin is not None
     if in_browser:
-        _tell_browser(token=state["token"], used=state["used"], lost=state.get("lost"))
+        _send_token_to_browser(token=state["token"], used=state["used"], lost=state.get("lost"))
     return workspace

@@ -16,7 +16,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Words
 from fairaudit.engine.workspace import Workspace
-from fairaudit.propose.choices import as_names
+from fairaudit.propose.choices import as_column_names
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.declaration import ColumnName, ColumnNames, Number, OneOf, Switch, TextList
 from fairaudit.spec.request import DECLARED
@@ -46,24 +46,26 @@ class WidgetSlot:
         return WidgetSlot(self.key, value, lambda shown: store(meaning(shown)))
 
 
-def make_slot(workspace: Workspace, name: str, value: Any, store: Callable[[Any], None]) -> WidgetSlot:
+def make_widget_slot(workspace: Workspace, name: str, value: Any, store: Callable[[Any], None]) -> WidgetSlot:
     """Return a widget binding whose key is unique to the open audit."""
     return WidgetSlot(f"{workspace.edition}/{name}", value, store)
 
 
 def option_slot(workspace: Workspace, name: str) -> WidgetSlot:
     """Return the widget binding that shows and stores one of the audit's options."""
-    return make_slot(workspace, name, workspace.draft[name], partial(workspace.draft.choose, name))
+    return make_widget_slot(workspace, name, workspace.draft[name], partial(workspace.draft.choose, name))
 
 
 def column_option_slot(workspace: Workspace, name: str, column: str, shown: Any) -> WidgetSlot:
     """Return the widget binding for one column's value of an option that is set column by column."""
-    return make_slot(workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for_column, name, column))
+    return make_widget_slot(
+        workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for_column, name, column)
+    )
 
 
 def display_setting_slot(workspace: Workspace, name: str, default: Any = None) -> WidgetSlot:
     """Return the widget binding for a display setting, which changes what a page shows but no result."""
-    return make_slot(
+    return make_widget_slot(
         workspace, f"view/{name}", workspace.view.get(name, default), partial(workspace.view.__setitem__, name)
     )
 
@@ -137,7 +139,7 @@ def note_input(workspace: Workspace, label: str, name: str, notes: dict[Any, str
         else:
             notes.pop(about, None)
 
-    place = make_slot(workspace, f"note/{name}/{about}", notes.get(about, ""), store)
+    place = make_widget_slot(workspace, f"note/{name}/{about}", notes.get(about, ""), store)
     text_area(label, place, **details)
 
 
@@ -169,7 +171,7 @@ def option_widget(workspace: Workspace, label: str, name: str, **details: Any) -
         case ColumnNames():
             return multiselect(label, place, draft.columns.names, **details)
         case TextList():
-            columns = map(draft.columns.__getitem__, as_names(draft[declared.columns_option]))
+            columns = map(draft.columns.__getitem__, as_column_names(draft[declared.columns_option]))
             return multiselect(
                 label, place, [v for column in columns for v in column.commonest_values(MAX_LISTED_OPTIONS)], **details
             )

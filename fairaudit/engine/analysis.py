@@ -15,34 +15,34 @@ from fairaudit.core.memo import Memo, memoised
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Note
 from fairaudit.engine.comparisons import Comparisons
-from fairaudit.engine.conclusion import Conclusion, MainComparisonDetail, conclude, main_result
+from fairaudit.engine.conclusion import Conclusion, MainComparisonDetail, main_result, reach_conclusion
 from fairaudit.engine.repairs import Repairs
 from fairaudit.engine.results import MethodResults
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.places import audited_row_mask
 from fairaudit.methods.findings.results import Findings, Result
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.ladder import stepwise_adjusted_gaps
 from fairaudit.methods.gap.results import Gap, holm_corrected
 from fairaudit.methods.gap.stand_ins import LeaveOneOutGaps, is_leave_one_out_cheap
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview, class_mix_over_variable
 from fairaudit.methods.people.scores import IndividualScores
-from fairaudit.methods.process.alternatives import Alternatives
+from fairaudit.methods.process.alternatives import AlternativeRuleResults
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.funnel import AuditedTransition, Funnel, funnel
 from fairaudit.methods.process.trend import Trend
 from fairaudit.methods.raw.rates import category_rates
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.methods.repair.review import Review
-from fairaudit.propose.choices import as_names
+from fairaudit.methods.repair.review import RepairReview
+from fairaudit.propose.choices import as_column_names
 from fairaudit.propose.doubts import DataCheck
 from fairaudit.propose.proposal import Proposal
-from fairaudit.spec.followups import Followups
+from fairaudit.spec.followups import PeriodAndCutoffOptions
 from fairaudit.spec.handover import Section
 from fairaudit.spec.plan import RepairMethod, RepairPlan
 from fairaudit.spec.question import ContextAnswer, Question
-from fairaudit.spec.request import Request
+from fairaudit.spec.request import AuditRequest
 from fairaudit.spec.settings import CompareWith, Settings
 from fairaudit.study.few import SuppressedPeople
 from fairaudit.study.population import build_population
@@ -62,7 +62,7 @@ class Analysis:
     """
 
     comparisons: Comparisons
-    request: Request
+    request: AuditRequest
     notes_on_defaults: tuple[Note, ...] = ()  # the defaults that shaped the question
     focus: Comparison | None = None
     suppressed_people: SuppressedPeople | None = None  # who are not in its table, if it is the audit that outsiders get
@@ -83,14 +83,14 @@ class Analysis:
             study, settings.seed, named, earlier.comparisons.fitted_baselines() if earlier else ()
         )
         return Analysis(
-            comparisons, Request(study.question if named else replace(study.question, reference=()), settings)
+            comparisons, AuditRequest(study.question if named else replace(study.question, reference=()), settings)
         )
 
     def with_options(self, **options: Any) -> "Analysis":
         """Return an analysis of the same table and question, with other statistical settings, repair options or output
         options.
         """
-        request, own = Request.of(self.request.values() | options), self.comparisons
+        request, own = AuditRequest.of(self.request.values() | options), self.comparisons
         if request.settings.seed == self.settings.seed:
             return replace(self, request=request)
         return Analysis(
@@ -148,21 +148,26 @@ class Analysis:
                 )
             )
 
-    def followup_options(self) -> Followups:
+    def followup_options(self) -> PeriodAndCutoffOptions:
         """Return the options for periods and cut-offs, with a suggested period and score column where none is named."""
         if not self.offers_section(Section.PERIODS):
-            return Followups()
-        asked, (period, score) = self.request.followups, self.comparisons.as_asked.suggested_followups()
+            return PeriodAndCutoffOptions()
+        asked, (period, score) = (
+            self.request.period_and_cutoff_options,
+            self.comparisons.as_asked.suggested_period_and_score(),
+        )
         score = score if self.offers_section(Section.CUTOFFS) else None
-        return replace(asked, period=asked.period or period, score_columns=asked.score_columns or as_names(score))
+        return replace(
+            asked, period=asked.period or period, score_columns=asked.score_columns or as_column_names(score)
+        )
 
-    def _period_options(self) -> Followups:
+    def _period_options(self) -> PeriodAndCutoffOptions:
         return replace(self.followup_options(), score_columns=(), score_better={}, pass_mark=None)
 
-    def _score_options(self) -> Followups:
+    def _score_options(self) -> PeriodAndCutoffOptions:
         return replace(self.followup_options(), period=None, period_unit=None, period_order=())
 
-    def _study_with_answers(self, results: MethodResults) -> Study:
+    def _study_with_user_judgements(self, results: MethodResults) -> Study:
         """Return the results' `Study` with the user's display names, and with the context variables that they accept or
         doubt.
 
@@ -170,7 +175,7 @@ class Analysis:
         """
         asked, own = self.request.question, results.study.question
         traits = [name for name in own.context or () if name not in (asked.context or ()) and name in own.accepted]
-        return results.study_with_answers(
+        return results.study_with_user_judgements(
             (*asked.accepted, *traits), asked.doubtful, self.request.output.get("labels", {})
         )
 
@@ -181,7 +186,7 @@ class Analysis:
         """The `Study` of the whole question, with the user's display names and their judgements of the context
         variables.
         """
-        return self._study_with_answers(self.comparisons.as_asked)
+        return self._study_with_user_judgements(self.comparisons.as_asked)
 
     def findings(self, without: Sequence[str] = ()) -> Findings:
         """Return the findings (who fared worse, where and by how much), optionally `without` some context variables."""
@@ -219,7 +224,7 @@ class Analysis:
         doubted = (
             name
             for trait in traits
-            for name in trait.context_scrutiny().variables_in_doubt(self._study_with_answers(trait))
+            for name in trait.context_scrutiny().variables_in_doubt(self._study_with_user_judgements(trait))
         )
         return tuple(name for name in dict.fromkeys(doubted) if name in (self.request.question.context or ()))
 
@@ -238,17 +243,17 @@ class Analysis:
         has_rates = (
             self.audited_study.outcome.measure.is_rate and question.has_individual_outcomes and not question.ratings
         )
-        populations = self.comparisons.populations() if has_rates else ()
+        populations = self.comparisons.population_by_trait() if has_rates else ()
         rates = {
             (one.column, one.label): one
             for some in populations
             for one in category_rates(some, self.settings.omit_small)
         }
-        return conclude(
+        return reach_conclusion(
             findings, self.findings(in_doubt), in_doubt, self.open_questions(), list(rates.values()), detail
         )
 
-    def alternatives(self) -> Alternatives | None:
+    def alternative_rules(self) -> AlternativeRuleResults | None:
         """Return other selection rules compared with the current one, or None if the table has no true outcomes.
 
         No rule sees a protected trait, and each rule is judged on all the traits.
@@ -256,7 +261,7 @@ class Analysis:
         if self.audited_study.population.true_outcomes is None:
             return None
         sound = self.comparisons.without_variables(self.unsound_variables())
-        return sound.as_asked.alternatives(self._score_options(), self.focused_on(None).repair(RepairPlan()))
+        return sound.as_asked.alternative_rules(self._score_options(), self.focused_on(None).repair(RepairPlan()))
 
     # The comparison in detail
 
@@ -278,10 +283,10 @@ class Analysis:
         """The `Study` of the two classes that the detailed pages compare, with the user's display names
         and judgements.
         """
-        return self._study_with_answers(self.method_results)
+        return self._study_with_user_judgements(self.method_results)
 
     @property
-    def baseline(self) -> Baseline:
+    def nuisance_models(self) -> NuisanceModels:
         """The models of the outcome and of class membership, for the comparison in focus."""
         return self.method_results.baseline
 
@@ -302,7 +307,7 @@ class Analysis:
         result, parts = self.focused_result(), {label: gap for label, gap in own.items() if gap.size < self.gap().size}
         tested = (
             {
-                one.pair.members.label: one.gap
+                one.pair.protected_category.label: one.gap
                 for one in self.findings().whole_table_results
                 if one.reference == result.reference
             }
@@ -323,7 +328,7 @@ class Analysis:
             category_gaps=self._category_gaps(gaps.category_gaps),
             regression=results.regression(),
             ladder=stepwise_adjusted_gaps(
-                self.baseline, results.least_squares(), in_doubt, self.gap(), self._gap_without(in_doubt)
+                self.nuisance_models, results.least_squares(), in_doubt, self.gap(), self._gap_without(in_doubt)
             ),
             covariates=covariates,
             concerns=self.open_questions(),
@@ -396,7 +401,7 @@ class Analysis:
     @memoised
     def funnel(self) -> Funnel | None:
         """Return the gap at each stage, or None if there are no stages or the comparison is of a single stage."""
-        result, progress = self.focused_result(), self.audited_study.population.progress
+        result, progress = self.focused_result(), self.audited_study.population.stage_progress
         if progress is None or result.stage is not None:
             return None
         opened = {name: self.at_stage(name) for name in progress.stage_names[1:]}
@@ -466,18 +471,18 @@ class Analysis:
             Repairs, given, lambda: Repairs(self.comparisons.without_variables(unsound), *given)
         )
 
-    def unanswered_in_repair(self) -> list[str]:
+    def unjudged_variables_in_repair(self) -> list[str]:
         """Return the unanswered context variables that the repair treats as fair reasons."""
         if self.request.plan.is_worst_first or self.request.plan.method == RepairMethod.REMOVE:
             return []
         asked = (one.column for one in self.open_questions() if not one.is_about_data)
         return [name for name in asked if name and name not in self.unsound_variables()]
 
-    def repair_without_doubts(self) -> tuple[tuple[str, ...], Repaired] | None:
+    def repair_without_unjudged_variables(self) -> tuple[tuple[str, ...], Repaired] | None:
         """Return the context variables that the user has yet to judge, with the repair made without them, if it differs
         by much.
         """
-        if not (names := self.unanswered_in_repair()):
+        if not (names := self.unjudged_variables_in_repair()):
             return None
         ours, other = self.repair(), self.repairs(None, names).repair(self.request.plan)
         less, more = sorted(one.cost or one.changed for one in (ours, other))
@@ -487,7 +492,7 @@ class Analysis:
         """Return the table repaired under `plan`, which is by default the request's own plan."""
         return self.repairs(plan).repair(plan or self.request.plan)
 
-    def review_repair(self, plan: RepairPlan | None = None, groups: bool = True) -> Review:
+    def review_repair(self, plan: RepairPlan | None = None, groups: bool = True) -> RepairReview:
         """Return the audit's figures before and after a repair.
 
         With `groups`, the slow search for subgroups is repeated too.

@@ -20,7 +20,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_AUDITS, MAX_BYTES, check_size
 from fairaudit.core.messages import say
 from fairaudit.spec.auditor_notes import Comments, Notes
-from fairaudit.spec.reading import Combining, Reading
+from fairaudit.spec.reading import CombiningOptions, ReadingOptions
 from fairaudit.spec.request import DECLARED, SETTINGS_VERSION
 from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.dataset import Dataset
@@ -36,14 +36,14 @@ class SavedAudit:
     """One audit as it is saved to a file: its tables, its options and its notes."""
 
     name: str
-    origin: InputFiles | Dataset  # a table that FairAudit made has no file
+    source_files: InputFiles | Dataset  # a table that FairAudit made has no file
     options: dict[str, Any]
     is_confirmed: bool  # else the options are what had been chosen so far
     notes: Notes
 
     def table_files(self) -> list[tuple[str, Upload]]:
         """Return the audit's table files, each with its role: main, stacked, joined, or made by FairAudit."""
-        if isinstance(origin := self.origin, Dataset):
+        if isinstance(origin := self.source_files, Dataset):
             return [(_MADE, Upload("table.parquet", origin.to_frame().to_parquet()))]
         joined = [(_JOINED, origin.joined)] if origin.joined else []
         return [(_MAIN, origin.main), *((_STACKED, file) for file in origin.stacked), *joined]
@@ -63,7 +63,11 @@ def audit_file_bytes(audits: Sequence[SavedAudit]) -> bytes:
     check_size(size=max(file.size for file in files))
     contents = {file: file.path.read_bytes() if file.path else file.raw for file in files}
     entries = {
-        file: {"name": file.name, "member": _zip_member_name(place, file.name), "sha256": _digest(contents[file])}
+        file: {
+            "name": file.name,
+            "member": _zip_member_name(place, file.name),
+            "sha256": _content_digest(contents[file]),
+        }
         for place, file in enumerate(files)
     }
     described = [
@@ -101,7 +105,7 @@ def is_audit_file(upload: Upload) -> bool:
         return upload.name.lower().endswith(f".{EXTENSION}") or file.read(40)[30:] == _INDEX.encode()
 
 
-def _digest(raw: bytes) -> str:
+def _content_digest(raw: bytes) -> str:
     return hashlib.sha256(raw).hexdigest()
 
 
@@ -114,7 +118,7 @@ def _check_total_size(size: int) -> None:
         raise InputError(say("The audit's files hold more than 2 GB together, which is the limit of a saved audit."))
 
 
-def _checked_type(value: Any, kind: type) -> Any:
+def _require_json_type(value: Any, kind: type) -> Any:
     if type(value) is not kind:
         raise TypeError(value)
     return value
@@ -129,11 +133,12 @@ def _read_generated_table(raw: bytes) -> Dataset:
 
 def _parse_notes(stored: dict[str, Any]) -> Notes:
     def texts(part: dict[str, Any]) -> dict[str, str]:
-        return {key: _checked_type(text, str) for key, text in part.items()}
+        return {key: _require_json_type(text, str) for key, text in part.items()}
 
     def comments(by_place: dict[str, Any]) -> dict[str, Comments]:
         return {
-            place: Comments(_checked_type(one["verdict"], str), texts(one["groups"])) for place, one in by_place.items()
+            place: Comments(_require_json_type(one["verdict"], str), texts(one["groups"]))
+            for place, one in by_place.items()
         }
 
     people = {key: {int(row): text for row, text in texts(rows).items()} for key, rows in stored["people"].items()}
@@ -144,7 +149,7 @@ def _parse_notes(stored: dict[str, Any]) -> Notes:
 def _parse_origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -> InputFiles | Dataset:
     parts: dict[str, list[Upload]] = {role: [] for role in (_MAIN, _STACKED, _JOINED, _MADE)}
     for entry in listed:
-        if _digest(raw := contents[entry["member"]]) != entry["sha256"]:
+        if _content_digest(raw := contents[entry["member"]]) != entry["sha256"]:
             raise InputError(
                 say("In the saved audit, “{value}” was changed after saving. Open another copy.", value=entry["name"])
             )
@@ -157,8 +162,10 @@ def _parse_origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -
 
 def _parse_audit(contents: Mapping[str, bytes], stored: dict[str, Any]) -> SavedAudit:
     options = {name: DECLARED[name].clean(name, value) for name, value in stored["options"].items()}
-    origin, confirmed = _parse_origin(contents, stored["files"]), _checked_type(stored["confirmed"], bool)
-    return SavedAudit(_checked_type(stored["name"], str), origin, options, confirmed, _parse_notes(stored["notes"]))
+    origin, confirmed = _parse_origin(contents, stored["files"]), _require_json_type(stored["confirmed"], bool)
+    return SavedAudit(
+        _require_json_type(stored["name"], str), origin, options, confirmed, _parse_notes(stored["notes"])
+    )
 
 
 def _from_version_1(index: dict[str, Any]) -> dict[str, Any]:
@@ -174,10 +181,10 @@ def _rekey_notes_on_stacked_rows(audit: SavedAudit) -> None:
     That version keyed them by the stack's length and by the row's number in the whole stack.
     """
     people = audit.notes.people
-    if not isinstance(audit.origin, InputFiles) or all(key.endswith(" ") for key in people):
+    if not isinstance(audit.source_files, InputFiles) or all(key.endswith(" ") for key in people):
         return
     with suppress(InputError):  # if the files cannot be read as saved, the notes stay as they are
-        stack = audit.origin.main_table(Reading.of(audit.options), Combining.of(audit.options))
+        stack = audit.source_files.main_table(ReadingOptions.of(audit.options), CombiningOptions.of(audit.options))
         for number, text in people.pop(f"{stack.file_key}{len(stack.table)}", {}).items():
             file, row = stack.origin_of(number - 2)
             earlier = people.setdefault(file, {}).get(row, text)
@@ -190,7 +197,7 @@ def _read_archive(archive: zipfile.ZipFile) -> list[SavedAudit]:
     index = json.loads(archive.read(_INDEX))
     if index["format"] != _FORMAT:
         raise ValueError(index["format"])
-    if _checked_type(index["version"], int) > _VERSION or index["options_version"] > SETTINGS_VERSION:
+    if _require_json_type(index["version"], int) > _VERSION or index["options_version"] > SETTINGS_VERSION:
         raise InputError(say("This audit was saved by a newer FairAudit. Update FairAudit to open it."))
     stored = [_from_version_1(index)] if index["version"] == 1 else index["audits"]
     if not 0 < len(stored) <= MAX_AUDITS:

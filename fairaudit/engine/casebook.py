@@ -9,7 +9,7 @@ from fairaudit.core.messages import Words, say
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.propose.choices import Choices
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.handover import Handover
+from fairaudit.spec.handover import ReportOptions
 from fairaudit.spec.question import Question
 from fairaudit.tables.combine import InputFiles
 from fairaudit.tables.dataset import Dataset
@@ -23,7 +23,7 @@ class OpenAudit:
     origin: InputFiles | Dataset | None = None  # a table that FairAudit made has no file
     choices: Choices = field(default_factory=Choices)
     notes: Notes = field(default_factory=Notes)
-    hint: Words | None = None  # what to look for, in a sample
+    sample_hint: Words | None = None  # what to look for, in a sample
     confirmed_question: Question | None = None  # results are shown only while the choices ask this
     focus: Comparison | None = None  # the one that is being looked at, in place of the whole audit
     _untouched_state: object = field(default=None, init=False)
@@ -39,35 +39,39 @@ class OpenAudit:
             return int(self.origin.table.memory_usage(deep=True).sum())
         return sum(file.size for file in self.origin.uploads) if self.origin else 0
 
-    def _state(self) -> object:
-        chosen = {name: part for name, part in self.choices.options.items() if name not in Handover.declared_options()}
+    def _choices_and_notes(self) -> object:
+        chosen = {
+            name: part
+            for name, part in self.choices.choices_by_option.items()
+            if name not in ReportOptions.declared_options()
+        }
         return (
             self.files,
-            deepcopy(replace(self.choices, options=chosen)),
+            deepcopy(replace(self.choices, choices_by_option=chosen)),
             self.notes.without_empty_comments(),
             self.confirmed_question,
         )
 
     def mark_untouched(self) -> None:
         """Record that the user has changed nothing yet, so that this audit may be discarded without losing work."""
-        self._untouched_state = self._state()
+        self._untouched_state = self._choices_and_notes()
 
     @property
     def has_unsaved_work(self) -> bool:
         """Whether discarding this audit would lose any of the user's choices or notes."""
-        return self.origin is not None and self._state() != self._untouched_state
+        return self.origin is not None and self._choices_and_notes() != self._untouched_state
 
-    def with_handover_of(self, other: "OpenAudit") -> "OpenAudit":
+    def with_report_options_of(self, other: "OpenAudit") -> "OpenAudit":
         """Copy the auditor's name and report options from another audit, and return this one.
 
         The option `for_counsel` is not copied, because it belongs to one table.
         """
         lasting = {
             name: chosen
-            for name, chosen in Handover.own_options_in(other.choices.options).items()
+            for name, chosen in ReportOptions.own_options_in(other.choices.choices_by_option).items()
             if name != "for_counsel"
         }
-        self.choices.options = deepcopy(lasting) | self.choices.options
+        self.choices.choices_by_option = deepcopy(lasting) | self.choices.choices_by_option
         return self
 
 
@@ -75,17 +79,17 @@ class OpenAudit:
 class OpenAudits:
     """The audits that one user has open. One with choices or notes in it is removed only at the user's request."""
 
-    cases: list[OpenAudit] = field(default_factory=lambda: [OpenAudit()])  # the one that is open comes last
+    audits: list[OpenAudit] = field(default_factory=lambda: [OpenAudit()])  # the one that is open comes last
 
     @property
     def current(self) -> OpenAudit:
         """The audit that is open. It has no table until one is opened."""
-        return self.cases[-1]
+        return self.audits[-1]
 
     @property
     def previous(self) -> OpenAudit | None:
         """The audit that was open before the current one, if any."""
-        return self.cases[-2] if len(self.cases) > 1 else None
+        return self.audits[-2] if len(self.audits) > 1 else None
 
     @property
     def has_work_only_in_previous(self) -> bool:
@@ -98,13 +102,13 @@ class OpenAudits:
         Of the audits without work, only the last is kept, as a way back.
         """
         way_back = None if self.has_work_only_in_previous or self.current.origin is None else self.current
-        others = [one for one in self.cases if one is not case and (one.has_unsaved_work or one is way_back)]
-        self.check_room_for_more(case not in self.cases)
-        self.cases = [*others, case]
+        others = [one for one in self.audits if one is not case and (one.has_unsaved_work or one is way_back)]
+        self.check_room_for_more(case not in self.audits)
+        self.audits = [*others, case]
 
     def check_room_for_more(self, more: int) -> None:
         """Raise an `InputError` if `more` new audits would exceed the limit on open audits."""
-        if more and sum(case.has_unsaved_work for case in self.cases) + more > MAX_AUDITS:
+        if more and sum(case.has_unsaved_work for case in self.audits) + more > MAX_AUDITS:
             raise InputError(
                 say("At most {most} audits can be open. Save those that you have, and forget some.", most=MAX_AUDITS)
             )
@@ -113,4 +117,4 @@ class OpenAudits:
         """Remove an audit at the user's request, together with any unedited audit that was kept only for going
         back to.
         """
-        self.cases = [one for one in self.cases if one is not case and one.has_unsaved_work] or [OpenAudit()]
+        self.audits = [one for one in self.audits if one is not case and one.has_unsaved_work] or [OpenAudit()]

@@ -13,13 +13,13 @@ from fairaudit.core.notes import Code
 from fairaudit.engine.results import MethodResults
 from fairaudit.methods.findings.ages import worst_age_ranges
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.methods.findings.cuts import at_clearest_cuts
+from fairaudit.methods.findings.cuts import at_most_significant_rating_thresholds
 from fairaudit.methods.findings.pairs import (
     CategoryPair,
-    Untested,
+    UntestedCategory,
     category_pairs,
     named_pairs,
-    pair_named_by,
+    pair_named_by_question,
     population_pairs,
     study_of_named_classes,
     study_of_trait,
@@ -28,15 +28,15 @@ from fairaudit.methods.findings.pairs import (
 from fairaudit.methods.findings.places import UnitPeriodLookup, audited_row_mask
 from fairaudit.methods.findings.results import Findings, Result, measure_comparison, named_result
 from fairaudit.methods.findings.search import search_for_findings
-from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.excerpt import SubsetBaseline
+from fairaudit.methods.gap.baseline import NuisanceModels
+from fairaudit.methods.gap.excerpt import SubsetModels
 from fairaudit.methods.process.periods import periods_of
 from fairaudit.propose.doubts import DataCheck, check_data
-from fairaudit.propose.suggest import suggest_unit
+from fairaudit.propose.suggest import suggest_department_column
 from fairaudit.spec.declaration import JOINER
-from fairaudit.spec.followups import Followups
+from fairaudit.spec.followups import PeriodAndCutoffOptions
 from fairaudit.spec.settings import Settings
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 from fairaudit.study.traits import has_several_categories, study_of_question, traits_of
@@ -47,7 +47,7 @@ class PlannedComparisons:
     """The pairs of categories that an audit will test, and the comparisons that it cannot test."""
 
     pairs: tuple[CategoryPair, ...]
-    untested: tuple[Untested, ...]
+    untested: tuple[UntestedCategory, ...]
 
 
 class Comparisons:
@@ -56,41 +56,43 @@ class Comparisons:
     No figure here depends on the user's answers about the context variables.
     """
 
-    def __init__(self, study: Study, seed: int, names_classes: bool, earlier: Sequence[Baseline] = ()) -> None:
+    def __init__(self, study: Study, seed: int, names_classes: bool, earlier: Sequence[NuisanceModels] = ()) -> None:
         """Set up the comparisons. The propensity models of an `earlier` audit of the same people are reused,
         if given.
         """
         self.study, self.seed, self.names_classes, self._earlier = study, seed, names_classes, earlier
-        self.as_asked, self.memo = MethodResults(Baseline(study, seed, *earlier)), Memo(MAX_STAGES)
+        self.as_asked, self.memo = MethodResults(NuisanceModels(study, seed, *earlier)), Memo(MAX_STAGES)
 
-    def _results(self, study: Study) -> MethodResults:
-        return self.as_asked if study is self.study else MethodResults(Baseline(study, self.seed, *self._earlier))
+    def _method_results_of_study(self, study: Study) -> MethodResults:
+        return self.as_asked if study is self.study else MethodResults(NuisanceModels(study, self.seed, *self._earlier))
 
     @memoised
     def named_trait_results(self) -> MethodResults:
         """Return the results for the trait, such as race, to which the protected and reference classes that the user
         named belong.
         """
-        return self._results(study_of_named_classes(self.study))
+        return self._method_results_of_study(study_of_named_classes(self.study))
 
     def named_pair(self) -> CategoryPair:
         """Return the pair of the protected class and the reference class that the user named."""
         if self.study.question.ratings:
             return self.planned_comparisons().pairs[0]
-        return replace(pair_named_by(self.named_trait_results().baseline, self.study.question), is_named_by_user=True)
+        return replace(
+            pair_named_by_question(self.named_trait_results().baseline, self.study.question), is_named_by_user=True
+        )
 
     @memoised
-    def _traits(self) -> tuple[list[MethodResults], list[Untested]]:
-        question, found, untested = self.study.question, list[MethodResults](), list[Untested]()
-        if question.shape == Shape.CHOSEN:
+    def _results_of_each_trait(self) -> tuple[list[MethodResults], list[UntestedCategory]]:
+        question, found, untested = self.study.question, list[MethodResults](), list[UntestedCategory]()
+        if question.shape == TableShape.CHOSEN:
             return [self.as_asked], []
         named = self.named_trait_results().study.question.sensitive if self.names_classes else ()
         for trait in (trait for trait in traits_of(self.study) if trait[0] not in named):
             if len(question.sensitive) > len(trait) and not has_several_categories(self.study, trait):
-                untested.append(Untested(JOINER.join(trait), None, Code.ONE_CATEGORY(), question.stage))
+                untested.append(UntestedCategory(JOINER.join(trait), None, Code.ONE_CATEGORY(), question.stage))
                 continue
             try:
-                found.append(self._results(study_of_trait(self.study, trait)))
+                found.append(self._method_results_of_study(study_of_trait(self.study, trait)))
             except InputError as error:
                 if not (named or len(question.sensitive) > len(trait)):
                     raise
@@ -101,14 +103,21 @@ class Comparisons:
         """Return one set of results for each audited trait, controlling for the others, and one for any classes that
         the user named.
         """
-        return [self.as_asked, *self._traits()[0]] if self.names_classes else self._traits()[0]
+        return (
+            [self.as_asked, *self._results_of_each_trait()[0]]
+            if self.names_classes
+            else self._results_of_each_trait()[0]
+        )
 
-    def fitted_baselines(self) -> list[Baseline]:
+    def fitted_baselines(self) -> list[NuisanceModels]:
         """Return the baseline models made so far, for reuse in an audit of other outcomes of the same people."""
         made = [self.as_asked, *([self.named_trait_results()] if self.memo.has("named_trait_results") else [])]
-        return [results.baseline for results in (*made, *(self.results_by_trait() if self.memo.has("_traits") else ()))]
+        return [
+            results.baseline
+            for results in (*made, *(self.results_by_trait() if self.memo.has("_results_of_each_trait") else ()))
+        ]
 
-    def populations(self) -> Iterator[Population]:
+    def population_by_trait(self) -> Iterator[Population]:
         """Return the population once for each audited trait, divided into that trait's categories."""
         return (trait.study.population for trait in self.results_by_trait())
 
@@ -135,19 +144,21 @@ class Comparisons:
         """Return the result of checking the data for doubts that could change the findings."""
         return check_data(self.study, self.names_classes, self.seed, lambda: self.planned_comparisons().pairs)
 
-    def _pairs_of_trait(self, baseline: Baseline, is_named: bool) -> tuple[list[CategoryPair], list[Untested]]:
-        if self.study.question.shape == Shape.CHOSEN:
+    def _pairs_of_trait(
+        self, baseline: NuisanceModels, is_named: bool
+    ) -> tuple[list[CategoryPair], list[UntestedCategory]]:
+        if self.study.question.shape == TableShape.CHOSEN:
             return population_pairs(baseline), []
         if is_named:
             asked = replace(self.study.question, stage=baseline.study.question.stage)
-            return at_clearest_cuts(baseline, partial(named_pairs, question=asked))
-        pairs, untested = at_clearest_cuts(baseline, category_pairs)
+            return at_most_significant_rating_thresholds(baseline, partial(named_pairs, question=asked))
+        pairs, untested = at_most_significant_rating_thresholds(baseline, category_pairs)
         return [
             *pairs,
             *(
                 one
                 for pair in pairs
-                if pair.is_age_range and pair.question.shape != Shape.MEANS
+                if pair.is_age_range and pair.question.shape != TableShape.MEANS
                 for one in worst_age_ranges(pair)
             ),
         ], untested
@@ -155,7 +166,7 @@ class Comparisons:
     @memoised
     def planned_comparisons(self) -> PlannedComparisons:
         """Return the pairs to test for each trait: from the first stage to the outcome, and then at each stage."""
-        progress, (others, untested) = self.study.population.progress, self._traits()
+        progress, (others, untested) = self.study.population.stage_progress, self._results_of_each_trait()
         stages = (
             progress.stage_names[1:]
             if progress and len(progress.stage_names) > 2 and not self.study.question.stage
@@ -175,7 +186,7 @@ class Comparisons:
                             study, replace(study.question, stage=stage, cluster=study.population.cluster_column)
                         )
                     some, not_tested = self._pairs_of_trait(
-                        self._results(study).baseline if stage else trait.baseline, is_named
+                        self._method_results_of_study(study).baseline if stage else trait.baseline, is_named
                     )
                 except InputError as error:  # nobody of a class reached that stage
                     some, not_tested = [], [untested_trait(study.question.sensitive, error, stage)]
@@ -187,7 +198,7 @@ class Comparisons:
         return PlannedComparisons(tuple(pairs), tuple(untested))
 
     @memoised
-    def unit_and_period_lookup(self, followups: Followups) -> UnitPeriodLookup:
+    def unit_and_period_lookup(self, followups: PeriodAndCutoffOptions) -> UnitPeriodLookup:
         """Return the object that tells each row's organisational unit and period, within which gaps are also tested.
 
         With periods, a unit is guessed if none is named.
@@ -196,18 +207,20 @@ class Comparisons:
         with suppress(InputError):  # asking for the trend says why
             if followups.period:
                 periods = periods_of(study, followups.period, followups.period_unit, followups.period_order)
-        unit = study.question.by or (suggest_unit(study.columns, study.question.column_roles()) if periods else None)
+        unit = study.question.by or (
+            suggest_department_column(study.columns, study.question.column_roles()) if periods else None
+        )
         return UnitPeriodLookup(unit, periods)
 
     @memoised
-    def findings(self, settings: Settings, followups: Followups) -> Findings:
+    def findings(self, settings: Settings, followups: PeriodAndCutoffOptions) -> Findings:
         """Return the gaps that are significant after adjusting for all the audit's tests, at a family-wise error rate
         of α.
         """
         listed = self.planned_comparisons()
         return search_for_findings(listed.pairs, listed.untested, settings, self.unit_and_period_lookup(followups))
 
-    def result(self, comparison: Comparison | None, settings: Settings, followups: Followups) -> Result:
+    def result(self, comparison: Comparison | None, settings: Settings, followups: PeriodAndCutoffOptions) -> Result:
         """Return one comparison's result: by default the named comparison's, or else the first finding's in the whole
         table.
         """
@@ -218,7 +231,7 @@ class Comparisons:
         return findings.result(comparison or first) or findings.result(first) or findings.tested[0]
 
     def method_results_for(
-        self, comparison: Comparison | None, settings: Settings, followups: Followups
+        self, comparison: Comparison | None, settings: Settings, followups: PeriodAndCutoffOptions
     ) -> MethodResults:
         """Return the results of the detailed methods (groups, scores and so on) for one comparison, or the default one
         for None.
@@ -235,13 +248,13 @@ class Comparisons:
             return self.as_asked  # before any model is fitted
         return self.method_results_of_result(self.result(comparison, settings, followups), followups)
 
-    def method_results_of_result(self, result: Result, followups: Followups) -> MethodResults:
+    def method_results_of_result(self, result: Result, followups: PeriodAndCutoffOptions) -> MethodResults:
         """Return the results of the detailed methods for just the people of one tested result, reusing the models
         behind it.
         """
         return self.memo.get("opened", (result.comparison, followups), lambda: self._build_results(result, followups))
 
-    def _build_results(self, result: Result, followups: Followups) -> MethodResults:
+    def _build_results(self, result: Result, followups: PeriodAndCutoffOptions) -> MethodResults:
         pair, question = result.pair, result.pair.question
         is_as_named = pair.is_named_by_user and result.in_whole_table() == self.named_pair().comparison
         if result.is_whole:
@@ -252,9 +265,9 @@ class Comparisons:
         else:
             among = audited_row_mask(pair.study, self.unit_and_period_lookup(followups).entry_mask(pair.study, result))
             study = study_of_question(pair.study, replace(question, by=None) if result.unit else question, among)
-        return MethodResults(SubsetBaseline(study, pair.baseline, (pair.members, pair.reference_category)))
+        return MethodResults(SubsetModels(study, pair.baseline, (pair.protected_category, pair.reference_category)))
 
-    def matching_result(self, result: Result, followups: Followups) -> Result | None:
+    def matching_result(self, result: Result, followups: PeriodAndCutoffOptions) -> Result | None:
         """Return this audit's result, unadjusted for multiplicity, for a comparison taken from another audit of the
         same people.
         """
@@ -266,7 +279,7 @@ class Comparisons:
         )
         if pair is None and (study := next(same_trait, None)) is not None:  # as for a range of ages
             question = replace(study.question, bins=asked.bins, protected=asked.protected, reference=asked.reference)
-            pair = pair_named_by(Baseline(study_of_question(study, question), self.seed), question)
+            pair = pair_named_by_question(NuisanceModels(study_of_question(study, question), self.seed), question)
             pair = replace(pair, comparison=result.in_whole_table())
         return None if pair is None else measure_comparison(pair, result, self.unit_and_period_lookup(followups))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from fairaudit.core.concern import Concern
-from fairaudit.methods.findings.pairs import Untested
+from fairaudit.methods.findings.pairs import UntestedCategory
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.gap.paired import ChangedCases, changed_cases
 from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, Verdict
@@ -70,11 +70,11 @@ class Conclusion:
     in_doubt: tuple[str, ...]
     questions: tuple[Concern, ...]  # still open
     cleared: tuple[str, ...]  # the traits in all of which a gap of any weight is ruled out
-    untested: tuple[Untested, ...]
+    untested: tuple[UntestedCategory, ...]
     caveats: tuple[Caveat, ...]
     changes: tuple[tuple[Result, ChangedCases], ...] = field(repr=False)  # where each case is in several versions
     rates: tuple[Rate, ...] = field(compare=False, repr=False)  # of each trait, before any context
-    search: Findings = field(compare=False, repr=False)
+    all_test_results: Findings = field(compare=False, repr=False)
     detail: MainComparisonDetail | None = field(compare=False, repr=False)  # of the main comparison
 
     @property
@@ -121,9 +121,9 @@ def _in_reported_direction(findings: Findings, result: Result) -> Result:
 def _singles_out_category(finding: Result, result: Result) -> bool:
     """Return whether a finding singles out people of the result's category."""
     named = finding.conditions | {finding.trait: finding.category}
-    is_part = finding.pair.study is result.pair.study and set(finding.pair.members.cells) <= set(
-        result.pair.members.cells
-    )
+    is_part = finding.pair.study is result.pair.study and set(
+        finding.pair.protected_category.value_combinations
+    ) <= set(result.pair.protected_category.value_combinations)
     return is_part or named.get(result.trait) == result.category or (result.pair.is_age_range and result.trait in named)
 
 
@@ -141,7 +141,7 @@ def overall_gaps_by_finding(findings: Findings) -> dict[Result, Result]:
 def _gaps_that_may_be_chance(findings: Findings) -> list[Result]:
     unsure = (one for one in findings.whole_table_results if one.gap.verdict == Verdict.MAY_BE_CHANCE)
     behind = (_in_reported_direction(findings, one) for one in unsure)
-    behind = (one for one in behind if not one.pair.is_only_remarked)
+    behind = (one for one in behind if not one.pair.is_about_unprotected_younger_people)
     untold = (one for one in behind if not any(_singles_out_category(finding, one) for finding in findings))
     return sorted(untold, key=lambda one: one.gap.test.p_value)
 
@@ -168,7 +168,7 @@ def is_mostly_explained(gap: Gap) -> bool:
     return raw < 0 and min(ends) > raw / 2
 
 
-def _caveats(findings: Findings, detail: MainComparisonDetail) -> tuple[Caveat, ...]:
+def _applicable_caveats(findings: Findings, detail: MainComparisonDetail) -> tuple[Caveat, ...]:
     overview, gap, funnel, trend = detail.overview, detail.overview.gap, detail.funnel, detail.trend
     has_raw_gap = not (gap.obstacle or gap.few_events) and overview.covariates and overview.raw.is_significant
     is_timed = any(one.over_time and (one.period or one.over_time.changed) for one in findings)
@@ -187,7 +187,7 @@ def _caveats(findings: Findings, detail: MainComparisonDetail) -> tuple[Caveat, 
     return tuple(caveat for caveat in Caveat if holds[caveat])
 
 
-def conclude(
+def reach_conclusion(
     findings: Findings,
     sound: Findings,
     in_doubt: Sequence[str],
@@ -209,7 +209,7 @@ def conclude(
     traits = list(dict.fromkeys(one.trait for one in results))
     cleared, caveats = (
         [one for one in traits if one not in reported_traits | unshown],
-        _caveats(findings, detail) if detail else (),
+        _applicable_caveats(findings, detail) if detail else (),
     )
     of_versions = (one for one in results if one.pair.question.versions_of and one.pair.alternatives_tried == 1)
     changed = tuple((one, changed_cases(one.pair.baseline, one.pair.contrast)) for one in of_versions)
@@ -244,6 +244,6 @@ def conclude(
         caveats=caveats,
         changes=changed,
         rates=tuple(rates),
-        search=findings,
+        all_test_results=findings,
         detail=detail,
     )

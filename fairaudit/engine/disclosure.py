@@ -15,8 +15,14 @@ import pandas as pd
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Ints
-from fairaudit.core.cell import About, Cell, Census
-from fairaudit.core.compact import compact_array, is_broadcast_ones, narrow_codes, one_at_a_time, read_only_ones
+from fairaudit.core.cell import About, PublishedCell, RowCensus
+from fairaudit.core.compact import (
+    compact_array,
+    is_broadcast_ones,
+    iterate_releasing_memory,
+    narrow_codes,
+    read_only_ones,
+)
 
 _PRIME = 33_554_393  # arithmetic modulo this is exact, and 8,000 of its products add up within 64 bits
 _MAX_ATOMS = 4_000
@@ -25,7 +31,7 @@ _MAX_SEARCH_STEPS = 2_000  # of the search for one figure
 # Past either of the last two limits, a figure is withheld.
 
 
-def _coefficients(cell: Cell) -> Ints:
+def _row_coefficients(cell: PublishedCell) -> Ints:
     """Return the coefficient of each of a cell's rows in the linear equation that its published figure gives, modulo a
     prime.
     """
@@ -39,12 +45,12 @@ def _coefficients(cell: Cell) -> Ints:
 class _PeoplePartition:
     """A partition of the people into atoms: sets that every cell contains either wholly or not at all."""
 
-    def __init__(self, census: Census, cells: Sequence[Cell]) -> None:
+    def __init__(self, census: RowCensus, cells: Sequence[PublishedCell]) -> None:
         self._persons, rng = census.person_codes, np.random.default_rng(0)
-        heads = census.counts if self._persons is None else read_only_ones(self._persons.max() + 1, np.int64)
+        heads = census.people_per_row if self._persons is None else read_only_ones(self._persons.max() + 1, np.int64)
         signature = np.zeros(len(heads), np.uint64)
         for cell, salt in zip(cells, rng.integers(2**64, size=len(cells), dtype=np.uint64), strict=True):
-            np.add.at(signature, self._members(cell), salt * _coefficients(cell).astype(np.uint64))
+            np.add.at(signature, self._people_in_cell(cell), salt * _row_coefficients(cell).astype(np.uint64))
         atom, signatures = pd.factorize(signature)
         self._atom, self._members_in = compact_array(narrow_codes(atom)), np.bincount(atom)
         sizes = self._members_in if is_broadcast_ones(heads) else np.bincount(atom, heads).astype(np.int64)
@@ -56,16 +62,16 @@ class _PeoplePartition:
         self._factors = rng.integers(1, _PRIME, count)
         self.sizes = sizes[self._in_use[self._starts]]
 
-    def _members(self, cell: Cell) -> Ints:
+    def _people_in_cell(self, cell: PublishedCell) -> Ints:
         return cell.rows() if self._persons is None else self._persons[cell.rows()]
 
-    def equation(self, cell: Cell) -> Ints:
+    def equation(self, cell: PublishedCell) -> Ints:
         """Return the coefficient of each set of the partition in the linear equation that a cell's published sum gives.
 
         A person's coefficient is the number of their rows in the cell, as pay hardly changes from row to row.
         """
-        atoms = self._atom[self._members(cell)]
-        sums = np.bincount(atoms, np.broadcast_to(_coefficients(cell), atoms.shape), len(self._members_in))
+        atoms = self._atom[self._people_in_cell(cell)]
+        sums = np.bincount(atoms, np.broadcast_to(_row_coefficients(cell), atoms.shape), len(self._members_in))
         rows_each = sums.astype(np.int64) // self._members_in % _PRIME
         return np.add.reduceat(rows_each[self._in_use] * self._factors, self._starts) % _PRIME
 
@@ -79,7 +85,7 @@ def _eliminate_column(rows: Ints, by: Ints, column: int) -> Ints:
     return left - left // _PRIME * _PRIME  # several times quicker than %
 
 
-def _has_small_support(vector: Ints, basis: Ints, sizes: Ints, most: int, steps: Iterator[int]) -> bool:
+def _combination_involves_few_people(vector: Ints, basis: Ints, sizes: Ints, most: int, steps: Iterator[int]) -> bool:
     """Return whether `vector` plus some linear combination of the `basis` involves at most `most` people, by branch and
     bound.
 
@@ -100,14 +106,14 @@ def _has_small_support(vector: Ints, basis: Ints, sizes: Ints, most: int, steps:
     if (left := most - int(sizes[atom])) >= 0:
         paid, rest = vector.copy(), basis[basis[:, -1] <= left]
         paid[atom] = rest[:, atom] = 0
-        if _has_small_support(paid, rest, sizes, left, steps):
+        if _combination_involves_few_people(paid, rest, sizes, left, steps):
             return True
     for place in np.flatnonzero(basis[:, atom]):
         if (left := most - int(basis[place, -1])) >= 0:
             row, rest = basis[place, :-1], basis[(basis[:, -1] <= left) & (np.arange(len(basis)) != place)]
             touched = np.flatnonzero(rest[:, atom])
             rest[touched, :-1] = _eliminate_column(rest[touched, :-1], row, atom)
-            if _has_small_support(_eliminate_column(vector, row, atom), rest, sizes, left, steps):
+            if _combination_involves_few_people(_eliminate_column(vector, row, atom), rest, sizes, left, steps):
                 return True
     return False
 
@@ -119,20 +125,20 @@ class _PublishedEquations:
     A row's pivot is its largest atom, so only rows with small pivots can be part of a mix over a few people.
     """
 
-    atoms: _PeoplePartition
+    partition: _PeoplePartition
     smallest_cell_size: int
     rows_by_pivot: Mapping[int, Ints] = field(default_factory=dict)  # by pivot, at which each is 1
 
-    def with_cell(self, cell: Cell) -> "_PublishedEquations | None":
+    def with_cell(self, cell: PublishedCell) -> "_PublishedEquations | None":
         """Return these equations with one more published figure added, or None if that would reveal a few people's
         values.
         """
-        sizes = self.atoms.sizes
+        sizes = self.partition.sizes
         if not len(sizes) or sizes[0] >= self.smallest_cell_size:
             return self
         if len(self.rows_by_pivot) >= _MAX_EQUATIONS:
             return None
-        new = self.atoms.equation(cell)
+        new = self.partition.equation(cell)
         new = (new - sum(new[pivot] * row for pivot, row in self.rows_by_pivot.items() if new[pivot])) % _PRIME
         if not new.any():
             return self
@@ -144,34 +150,34 @@ class _PublishedEquations:
         return replace(self, rows_by_pivot=rows | {pivot: new})
 
     def _reveals_few_people(self, new: Ints) -> bool:
-        sizes = self.atoms.sizes
+        sizes = self.partition.sizes
         pivots = [at for at in self.rows_by_pivot if sizes[at] < self.smallest_cell_size]
         basis = np.array([self.rows_by_pivot[at] for at in pivots], np.int64).reshape(-1, len(sizes))
         basis[:, pivots] = 0
         used = np.flatnonzero(basis.any(axis=0) | (new != 0))
         basis = np.column_stack([basis[:, used], sizes[pivots]])
-        return _has_small_support(
+        return _combination_involves_few_people(
             new[used], basis, sizes[used], self.smallest_cell_size - 1, iter(range(_MAX_SEARCH_STEPS))
         )
 
 
-def publishable_cells(census: Census, figures: Sequence[About], smallest: int) -> set[Cell]:
+def publishable_cells(census: RowCensus, figures: Sequence[About], smallest: int) -> set[PublishedCell]:
     """Return the cells that can be published together without revealing anything about fewer than `smallest` people.
 
     Each figure is accepted or refused as a whole, and earlier figures have priority.
     """
 
-    def is_safe_alone(cell: Cell) -> bool:
+    def is_safe_alone(cell: PublishedCell) -> bool:
         return not 0 < cell.head_count < smallest and (cell.quantity_name is None or cell.census is census)
 
     figures = [about for about in figures if all(map(is_safe_alone, about))]
     by_quantity = defaultdict(list)
     for cell in dict.fromkeys(cell for about in figures for cell in about if cell.quantity_name):
         by_quantity[cell.quantity_name].append(cell)
-    shown = set[Cell]()
+    shown = set[PublishedCell]()
     ledgers = {
         name: _PublishedEquations(_PeoplePartition(census, cells), smallest)
-        for name, cells in one_at_a_time(by_quantity.items())
+        for name, cells in iterate_releasing_memory(by_quantity.items())
     }
     for done, about in enumerate(figures):
         work.report_progress("Checking that nobody can be recognised", done / len(figures))

@@ -14,8 +14,8 @@ from fairaudit.engine.disclosure import publishable_cells
 from fairaudit.methods.statutory.local_law import by_sex_and_race
 from fairaudit.methods.statutory.pay_laws import sex_column, values_for_women_and_men
 from fairaudit.spec.question import Question
-from fairaudit.spec.request import Request
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.request import AuditRequest
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.few import SmallGroupSuppressor, SuppressedPeople
 from fairaudit.study.population import Population, build_population
 from fairaudit.study.prepare import prepare_study
@@ -29,7 +29,7 @@ def _breakdown_codes(analysis: Analysis) -> Iterator[Ints]:
     study, places = analysis.comparisons.study, analysis.findings().lookup
     of_entries = [places.unit_codes(study)] if places.unit else []
     of_entries += [places.periods_of(study).codes] if places.periods else []
-    if analysis.comparisons.as_asked.baseline.has_few_situations:
+    if analysis.comparisons.as_asked.baseline.has_few_context_profiles:
         of_entries += [variable.bins for variable in study.context if variable.name != places.unit]
     for codes in of_entries:
         of_rows = np.full(len(study.population.counts), -1, np.int32)
@@ -68,19 +68,19 @@ def _rows_to_suppress(analysis: Analysis) -> tuple[Ints, bool]:
     stage.
     """
     population, asked = analysis.audited_study.population, analysis.request.output_options
-    rows, progress, smallest = population.decided_rows, population.progress, asked.smallest_cell
-    traits = [one.codes[rows] for one in population.classes.attributes]
-    published = by_sex_and_race(population, asked).classes.attributes if asked.local_law_144 else ()
+    rows, progress, smallest = population.decided_rows, population.stage_progress, asked.smallest_cell
+    traits = [one.codes[rows] for one in population.classes.sensitive_attributes]
+    published = by_sex_and_race(population, asked).classes.sensitive_attributes if asked.local_law_144 else ()
     crossed, places = [one.codes[rows] for one in published], list(_breakdown_codes(analysis))
     stages = [progress.reached[rows] >= stage for stage in range(1, progress.final_stage)] if progress else []
     # Where each situation is simply compared by itself, the gaps are further equations, so it takes more to hide in.
-    most = 2 * smallest if analysis.comparisons.as_asked.baseline.has_few_situations else smallest
+    most = 2 * smallest if analysis.comparisons.as_asked.baseline.has_few_context_profiles else smallest
     counts, is_at_a_stage = SmallGroupSuppressor(population, smallest, _statutory_employees(analysis)), False
     while True:  # whoever goes may leave others nearly alone
-        went = [counts.leave_out_small(trait) for trait in traits]
-        went += [counts.leave_out_small(*crossed)] if crossed else []
+        went = [counts.leave_out_small_categories(trait) for trait in traits]
+        went += [counts.leave_out_small_categories(*crossed)] if crossed else []
         went += [counts.leave_out_scattered(trait, place, most) for trait in traits for place in places]
-        alone = [counts.leave_out_alone(trait, reached) for trait in traits for reached in stages]
+        alone = [counts.leave_out_sole_person_at_stage(trait, reached) for trait in traits for reached in stages]
         is_at_a_stage |= any(alone)
         if not any(went + alone):
             return rows[counts.left_out], is_at_a_stage
@@ -91,14 +91,14 @@ def _source_positions(population: Population, rows: Ints) -> Ints:
     into them.
     """
     positions = population.positions[rows]
-    candidate = population.progress.candidate_id_column if population.progress else None
+    candidate = population.stage_progress.candidate_id_column if population.stage_progress else None
     for name in filter(None, [*population.question.per_person, candidate]):
         codes = population.unfiltered_columns[name].codes
         positions = np.union1d(positions, np.flatnonzero(np.isin(codes, codes[positions]) & (codes >= 0)))
     return np.flatnonzero(np.isin(population.original_of_repeat, population.original_of_repeat[positions]))
 
 
-def _question_without(analysis: Analysis, rows: Ints, columns: Columns) -> Question:
+def _question_without_suppressed_values(analysis: Analysis, rows: Ints, columns: Columns) -> Question:
     """Return the audit's question without the category values that only the suppressed rows had."""
     question, population = analysis.request.question, analysis.audited_study.population
     remaining = population.classes.cell_of_row[np.setdiff1d(population.decided_rows, rows)]
@@ -121,7 +121,7 @@ def _question_without(analysis: Analysis, rows: Ints, columns: Columns) -> Quest
     )
 
 
-def _audit_without(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> Analysis | None:
+def _audit_without_rows(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> Analysis | None:
     """Return the audit run again without the given rows, or None if nothing could be audited without them."""
     population, all_columns = analysis.audited_study.population, analysis.table_columns
     positions = _source_positions(population, rows)
@@ -134,29 +134,31 @@ def _audit_without(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> Analy
     )
     with suppress(InputError):
         columns = all_columns.of_rows(np.delete(np.arange(len(all_columns.table)), positions))
-        study = prepare_study(build_population(columns, _question_without(analysis, rows, columns)))
+        study = prepare_study(build_population(columns, _question_without_suppressed_values(analysis, rows, columns)))
         comparisons = Comparisons(study, analysis.settings.seed, analysis.comparisons.names_classes)
         comparisons.planned_comparisons()
         return Analysis(comparisons, analysis.request, analysis.notes_on_defaults, suppressed_people=few)
     return None
 
 
-def audit_for_outsiders(analysis: Analysis) -> Analysis:
+def audit_without_identifiable_people(analysis: Analysis) -> Analysis:
     """Return the audit as outside readers get it: run again without the people who could be recognised in it.
 
     It is the same audit if there are no such people, or if nothing is to be withheld.
     """
     asked, analysis = analysis.request.output_options, analysis.focused_on(None)
-    if not asked.withholds or analysis.request.question.shape == Shape.CHOSEN:  # there a small category is the finding
+    if (
+        not asked.withholds_small_groups or analysis.request.question.shape == TableShape.CHOSEN
+    ):  # there a small category is the finding
         return analysis
     rows, is_at_a_stage = analysis.memo.get(_rows_to_suppress, (), lambda: _rows_to_suppress(analysis))
     if not len(rows):
         return analysis
     without = analysis.shared_memo.get(
-        SuppressedPeople, rows.tobytes(), lambda: _audit_without(analysis, rows, is_at_a_stage)
+        SuppressedPeople, rows.tobytes(), lambda: _audit_without_rows(analysis, rows, is_at_a_stage)
     )
     if without is None:
         return analysis
     followups = {name: value for name, value in analysis.followup_options().values().items() if value}
     request = replace(analysis.request, output=analysis.request.output | followups)
-    return without.shared_memo.get(Request, request, lambda: replace(without, request=request))
+    return without.shared_memo.get(AuditRequest, request, lambda: replace(without, request=request))

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.statutory.assessment import PayAssessment, assessments, criteria_of
+from fairaudit.methods.statutory.assessment import PayAssessment, joint_pay_assessments, pay_criteria_of
 from fairaudit.methods.statutory.pay_laws import PayFigures, pay_figures
 from fairaudit.methods.statutory.pay_levels import PayLevel, pay_levels
-from fairaudit.methods.statutory.pay_year import PayYear, pay_year
-from fairaudit.spec.handover import Law
+from fairaudit.methods.statutory.pay_year import PayTimeBasis, pay_year
+from fairaudit.spec.handover import PayReportingLaw
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,21 +17,21 @@ class EntityPayReport:
     Levels and assessments are keyed by worker category.
     """
 
-    figures: PayFigures
-    year: PayYear
+    pay_figures: PayFigures
+    pay_year: PayTimeBasis
     pay_levels: dict[str, tuple[PayLevel, PayLevel]]  # of the women and of the men
     pay_criteria: list[str]
     assessments: dict[str, PayAssessment]  # of the categories whose gap is 5% or more
     knows_variable_pay: bool  # without a column of it, nobody may be said to have had none
 
 
-def pay_criteria(analysis: Analysis, year: PayYear) -> list[str]:
+def pay_criteria(analysis: Analysis, year: PayTimeBasis) -> list[str]:
     """Return the columns by which the employer justifies pay.
 
     By default they are the context variables that are not in doubt.
     """
     context = analysis.request.question.without_variables(analysis.unsound_variables()).context or ()
-    return criteria_of(analysis.audited_study.population, context, analysis.request.output_options, year)
+    return pay_criteria_of(analysis.audited_study.population, context, analysis.request.output_options, year)
 
 
 def entity_pay_reports(analysis: Analysis) -> list[EntityPayReport]:
@@ -41,13 +41,15 @@ def entity_pay_reports(analysis: Analysis) -> list[EntityPayReport]:
 
     def worked_out() -> list[EntityPayReport]:
         population, asked = analysis.audited_study.population, analysis.request.output_options
-        if Law.EU not in asked.pay_report or not asked.worker_category:
+        if PayReportingLaw.EU not in asked.pay_report or not asked.worker_category:
             return []
-        entities = [one for one in pay_figures(population, asked) if one.law == Law.EU]
+        entities = [one for one in pay_figures(population, asked) if one.law == PayReportingLaw.EU]
         year = pay_year(population, asked)
         criteria = pay_criteria(analysis, year)
         return [
-            EntityPayReport(one, year, pay_levels(one), criteria, assessments(one, criteria), bool(asked.variable_pay))
+            EntityPayReport(
+                one, year, pay_levels(one), criteria, joint_pay_assessments(one, criteria), bool(asked.variable_pay)
+            )
             for one in entities
         ]
 

@@ -33,7 +33,7 @@ def gap_within_strata(result: Result) -> float:
         result.pair.baseline.context_profile_codes[contrast.rows],
         study.outcome.in_table_units[contrast.rows],
     )
-    ours, theirs = (contrast.design.weights * side for side in (contrast.inside, ~contrast.inside))
+    ours, theirs = (contrast.design.weights * side for side in (contrast.is_in_category, ~contrast.is_in_category))
     others = np.bincount(cells, theirs)
     if not (matched := ours * (others > 0)[cells]).any():
         return np.nan
@@ -51,7 +51,7 @@ def _fine_bins(variable: ContextVariable) -> Ints:
 def main_explaining_variable(result: Result) -> str | None:
     """Return the context variable that alone explains most of a raw gap which vanishes among comparable people."""
     study, contrast = result.pair.study, result.pair.contrast
-    weights, values, inside = contrast.design.weights, study.outcome.values[contrast.rows], contrast.inside
+    weights, values, inside = contrast.design.weights, study.outcome.values[contrast.rows], contrast.is_in_category
 
     def gap_within(variable: ContextVariable | None) -> float:
         """Return the size of the least-squares gap, with a fixed effect for each band of the variable."""

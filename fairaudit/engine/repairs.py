@@ -15,17 +15,17 @@ from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.repair.accuracy import Accuracy
 from fairaudit.methods.repair.harms import Harm, is_gap_absent
 from fairaudit.methods.repair.proof import ModelRefitter, RefitResult
-from fairaudit.methods.repair.rebalance import drawn_copies, resample, reweigh
+from fairaudit.methods.repair.rebalance import resample, resampled_head_counts, reweigh
 from fairaudit.methods.repair.relabel import relabel
 from fairaudit.methods.repair.remedy import table_with_raises
 from fairaudit.methods.repair.remove import remove_columns
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.methods.repair.review import Review, class_predictability, reversed_bins, setbacks
+from fairaudit.methods.repair.review import RepairReview, class_predictability, reversed_bins, worsened_gaps
 from fairaudit.methods.repair.selection import RelabelSelection, adverse_scores, make_up_shortfall, select_worst_first
-from fairaudit.spec.followups import Followups
+from fairaudit.spec.followups import PeriodAndCutoffOptions
 from fairaudit.spec.plan import RepairMethod, RepairPlan, ScoreName
 from fairaudit.spec.settings import Settings
-from fairaudit.study.prepare import prepare_like
+from fairaudit.study.prepare import prepare_with_recipe
 
 
 class Repairs:
@@ -36,7 +36,7 @@ class Repairs:
         audit: Comparisons,
         unsound: Sequence[str],
         settings: Settings,
-        followups: Followups,
+        followups: PeriodAndCutoffOptions,
         focus: Comparison | None,
     ) -> None:
         """Set up the repairs for an `audit` from whose context the `unsound` variables have already been removed."""
@@ -157,7 +157,7 @@ class Repairs:
         )
         asked = made_of.question.values()
         amended = {name: value for name, value in repaired.question.values().items() if value != asked[name]}
-        again = prepare_like(self.study.recipe, repaired.dataset, replace(question, **amended))
+        again = prepare_with_recipe(self.study.recipe, repaired.dataset, replace(question, **amended))
         return Comparisons(again, audit.seed, audit.names_classes, audit.fitted_baselines())
 
     @memoised
@@ -182,7 +182,7 @@ class Repairs:
             plan.groups_only, plan.score
         ).weights  # so that no table need be written out
         if plan.method == RepairMethod.RESAMPLE:
-            factors = drawn_copies(study, factors, self.settings.seed) / np.maximum(study.population.counts, 1)
+            factors = resampled_head_counts(study, factors, self.settings.seed) / np.maximum(study.population.counts, 1)
         return refitter.refit(factors=factors)
 
     def _remaining_findings(self, plan: RepairPlan) -> Findings:
@@ -204,15 +204,15 @@ class Repairs:
         """
         found: set[tuple[str, str]] = set()
         for pair in {one.pair for one in results}:
-            rows = pair.study.rows[pair.study.category_mask(pair.members)]
-            for trait in self.study.population.classes.attributes:
+            rows = pair.study.rows[pair.study.category_mask(pair.protected_category)]
+            for trait in self.study.population.classes.sensitive_attributes:
                 if trait.column.name in pair.question.sensitive:
                     codes = sorted_unique(trait.codes[rows])
                     found.update((trait.column.name, trait.labels[code]) for code in codes[codes >= 0])
         return frozenset(found)
 
     @memoised
-    def review(self, plan: RepairPlan, groups: bool) -> Review:
+    def review(self, plan: RepairPlan, groups: bool) -> RepairReview:
         """Return one comparison's gaps (and optionally `groups`) before and after a repair, and what a model learns
         from each.
         """
@@ -228,7 +228,7 @@ class Repairs:
         like = repaired.matching_result(result, followups)
         again = repaired.method_results_of_result(like, followups) if like else compared
         before, after = (results.gap_overview(settings.omit_small) for results in (compared, again))
-        return Review(
+        return RepairReview(
             before=replace(before, gap=result.gap),
             after=after,
             groups_before=compared.flagged_groups(settings),
@@ -236,7 +236,7 @@ class Repairs:
             accuracy_before=self.refitted_model(None).accuracy,
             accuracy_after=self.refitted_model(plan).accuracy,
             leakage=(class_predictability(compared.baseline), class_predictability(again.baseline)),
-            setbacks=setbacks(before, after) + reversed_bins(compared.baseline, again.baseline),
+            setbacks=worsened_gaps(before, after) + reversed_bins(compared.baseline, again.baseline),
             passed_before=self.refitted_model(None).pass_rates,
             passed_after=self.refitted_model(plan).pass_rates,
             harmed=self._categories_of([result] if self.focus else findings),

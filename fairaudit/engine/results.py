@@ -6,27 +6,27 @@ from dataclasses import replace
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, memoised
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.regression import Regression, regression
 from fairaudit.methods.gap.scrutiny import ContextScrutiny, scrutinise_context
-from fairaudit.methods.gap.stand_ins import LeaveOneOutGaps, StandIn, gap_without_each, rank_stand_ins
+from fairaudit.methods.gap.stand_ins import LeaveOneOutGaps, ProxyVariable, gap_without_each, rank_proxy_variables
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.groups.search import SubgroupSearch
 from fairaudit.methods.overview import Overview, overview
 from fairaudit.methods.people.scores import IndividualScores, score_people
-from fairaudit.methods.process.alternatives import Alternatives, alternatives
-from fairaudit.methods.process.cutoffs import Cutoffs, cutoffs
+from fairaudit.methods.process.alternatives import AlternativeRuleResults, search_alternative_rules
+from fairaudit.methods.process.cutoffs import Cutoffs, evaluate_cutoffs
 from fairaudit.methods.process.periods import periods_of, suggest_period
-from fairaudit.methods.process.scored import suggest_score
+from fairaudit.methods.process.scored import suggest_score_column
 from fairaudit.methods.process.trend import Trend, trend, without_last_period
-from fairaudit.methods.repair.accuracy import TradeOffPoint, trade_off
+from fairaudit.methods.repair.accuracy import TradeOffPoint, gap_accuracy_trade_off
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.selection import adverse_scores
-from fairaudit.propose.doubts.numbers import number_doubts
+from fairaudit.propose.doubts.numbers import concerns_about_numbers
 from fairaudit.propose.doubts.subject import CheckedColumn
-from fairaudit.propose.suggest import suggest_band, suggest_traits
-from fairaudit.spec.followups import Followups, Unit
+from fairaudit.propose.suggest import suggest_age_cutoff, suggest_traits
+from fairaudit.spec.followups import PeriodAndCutoffOptions, TimeUnit
 from fairaudit.spec.plan import ScoreName
 from fairaudit.spec.settings import CompareWith, Settings
 from fairaudit.study.attributes import SensitiveAttribute, read_attributes
@@ -45,7 +45,7 @@ def _other_traits(study: Study) -> Iterator[SensitiveAttribute]:
         for name in suggest_traits(columns, question.outcome, legal_setting_of(question))
         if name not in question.sensitive
     ):
-        bins = {name: band} if (band := suggest_band(columns, name, legal_setting_of(question))) else {}
+        bins = {name: band} if (band := suggest_age_cutoff(columns, name, legal_setting_of(question))) else {}
         with suppress(InputError):  # such as dates of birth, which make no categories
             yield from read_attributes(
                 columns, replace(question, sensitive=(name,), protected=(), reference=(), bins=bins)
@@ -58,18 +58,20 @@ class MethodResults:
     No figure here depends on the user's answers about the context variables: `Analysis` adds those.
     """
 
-    def __init__(self, baseline: Baseline) -> None:
+    def __init__(self, baseline: NuisanceModels) -> None:
         self.study, self.baseline, self.memo = baseline.study, baseline, Memo(_MAX_CACHED_RESULTS)
 
     @memoised
-    def study_with_answers(self, accepted: Sequence[str], doubtful: Sequence[str], labels: Mapping[str, str]) -> Study:
+    def study_with_user_judgements(
+        self, accepted: Sequence[str], doubtful: Sequence[str], labels: Mapping[str, str]
+    ) -> Study:
         """Return the study with the user's answers about the context variables, and the user's labels."""
-        return replace(self.study.with_answers(accepted, doubtful), labels=labels)
+        return replace(self.study.with_user_judgements(accepted, doubtful), labels=labels)
 
     @memoised
-    def ranked_proxies(self) -> tuple[StandIn, ...]:
+    def ranked_proxies(self) -> tuple[ProxyVariable, ...]:
         """Return the context variables, ranked by how well each tells the two classes apart."""
-        return rank_stand_ins(self.study)
+        return rank_proxy_variables(self.study)
 
     @memoised
     def least_squares(self) -> LeastSquares:
@@ -115,30 +117,30 @@ class MethodResults:
         return self.search_for_groups(settings.for_group_search, CompareWith.LIKE_FOR_LIKE, ())
 
     @memoised
-    def suggested_followups(self) -> tuple[str | None, str | None]:
+    def suggested_period_and_score(self) -> tuple[str | None, str | None]:
         """Return the names of the period column and the score column that the table suggests."""
-        return suggest_period(self.study), suggest_score(self.study)
+        return suggest_period(self.study), suggest_score_column(self.study)
 
     @memoised
-    def trend(self, name: str, unit: Unit | None, order: Sequence[str], settings: Settings) -> Trend:
+    def trend(self, name: str, unit: TimeUnit | None, order: Sequence[str], settings: Settings) -> Trend:
         """Return the gap, and each flagged group's gap, in each period of the column `name`."""
         periods, flagged = periods_of(self.study, name, unit, order), list(self.flagged_groups(settings))
         if periods.column in self.study.columns.dataset.source.part_columns:  # a new file must not drown what was found
-            flagged += MethodResults(Baseline(without_last_period(self.study, periods), settings.seed)).flagged_groups(
-                settings
-            )
+            flagged += MethodResults(
+                NuisanceModels(without_last_period(self.study, periods), settings.seed)
+            ).flagged_groups(settings)
         return trend(self.baseline, periods, flagged)
 
     @memoised
-    def cutoffs(self, followups: Followups, everyone: Population) -> Cutoffs:
+    def cutoffs(self, followups: PeriodAndCutoffOptions, everyone: Population) -> Cutoffs:
         """Return what each cut-off of a score would do to the two classes, and to the categories of `everyone`."""
-        found = cutoffs(self.study, followups, everyone)
-        return replace(found, doubts=tuple(number_doubts(CheckedColumn(self.study, found.column))))
+        found = evaluate_cutoffs(self.study, followups, everyone)
+        return replace(found, doubts=tuple(concerns_about_numbers(CheckedColumn(self.study, found.column))))
 
     @memoised
-    def alternatives(self, followups: Followups, repaired: Repaired) -> Alternatives:
+    def alternative_rules(self, followups: PeriodAndCutoffOptions, repaired: Repaired) -> AlternativeRuleResults:
         """Return other rules for who is selected, each with its impact ratio and accuracy."""
-        return alternatives(self.baseline, followups, repaired.taken, list(_other_traits(self.study)))
+        return search_alternative_rules(self.baseline, followups, repaired.taken, list(_other_traits(self.study)))
 
     @memoised
     def individual_scores(self, settings: Settings) -> IndividualScores:
@@ -148,4 +150,6 @@ class MethodResults:
     @memoised
     def repair_trade_off(self, score: ScoreName, settings: Settings) -> tuple[TradeOffPoint, ...]:
         """Return the remaining gap and the model's accuracy as more and more people are relabelled."""
-        return trade_off(self.baseline, adverse_scores(self.study, self.individual_scores(settings), score))
+        return gap_accuracy_trade_off(
+            self.baseline, adverse_scores(self.study, self.individual_scores(settings), score)
+        )

@@ -27,6 +27,6 @@ def load_kernels() -> None:
         analysis.groups()
         analysis.individual_scores()
     everybody = FixedEffects((), np.zeros(len(table), np.int32))  # balanced tables like these never call for any
-    ObservedAndFitted(analysis.study.outcome, analysis.baseline.expected_outcomes).with_fixed_effects(
+    ObservedAndFitted(analysis.study.outcome, analysis.nuisance_models.expected_outcomes).with_fixed_effects(
         [everybody], analysis.study.design
     )

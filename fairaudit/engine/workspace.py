@@ -11,11 +11,11 @@ from fairaudit.engine.analysis import Analysis, analysis_of_proposal
 from fairaudit.engine.audit_file import SavedAudit
 from fairaudit.engine.casebook import OpenAudit, OpenAudits
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.propose.carry import chosen_so_far
+from fairaudit.propose.carry import options_chosen_so_far
 from fairaudit.propose.draft import Draft
-from fairaudit.propose.shapes import reshaped
+from fairaudit.propose.shapes import as_auditable_table
 from fairaudit.spec.question import Question
-from fairaudit.spec.reading import Combining, Reading
+from fairaudit.spec.reading import CombiningOptions, ReadingOptions
 from fairaudit.tables.combine import InputFiles, joined
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
@@ -79,7 +79,7 @@ class Workspace:
             self.draft.reading_options | self.draft.combining_options if options is None else options,
         )
         assert files is not None
-        reading, combining = Reading.of(options), Combining.of(options)
+        reading, combining = ReadingOptions.of(options), CombiningOptions.of(options)
         left = _stacked_table_cache_key(files, reading, combining)
         return (
             self._sides.get("left", left, lambda: files.main_table(reading, combining)),
@@ -88,17 +88,19 @@ class Workspace:
 
     def cache_main_table(self, main: Dataset) -> None:
         """Cache the main file's table if nothing is stacked on it, so that the file need not be read twice."""
-        files, combining = self.open_audit.files, Combining.of(self.draft.combining_options)
+        files, combining = self.open_audit.files, CombiningOptions.of(self.draft.combining_options)
         if files and not (files.stacked or combining.sheets):
             self._sides.get(
-                "left", _stacked_table_cache_key(files, Reading.of(self.draft.reading_options), combining), lambda: main
+                "left",
+                _stacked_table_cache_key(files, ReadingOptions.of(self.draft.reading_options), combining),
+                lambda: main,
             )
 
     def read_table(self, options: Mapping[str, Any]) -> Dataset:
         """Return the open audit's table, read with the given options instead of those that the user has chosen."""
         if isinstance(self.open_audit.origin, Dataset):
             return self.open_audit.origin
-        return joined(*self.tables_to_join(options), Combining.of(options))
+        return joined(*self.tables_to_join(options), CombiningOptions.of(options))
 
     def load_files(self) -> None:
         """Read the audit's files with the options that the user has chosen, unless that is already done.
@@ -119,16 +121,16 @@ class Workspace:
             if asked == self._read_as:  # else the visitor has moved on
                 self.problem = problem
                 self._set_source_table(columns)
-        self._reshape()
+        self._reshape_table()
         if self.columns is not None and self.draft.mends != self.columns.mends:
             self._set_columns(self.columns.with_mends(self.draft.mends))
 
-    def _reshape(self) -> None:
+    def _reshape_table(self) -> None:
         """Convert a table of totals or means to auditable rows as the user asked, or record why that is impossible."""
         if self.written is None or self.columns is None or (asked := self.draft.shaping_options) == self._shaped_as:
             return
         try:
-            dataset, self.draft.shape_problem = reshaped(self.written, asked), None
+            dataset, self.draft.shape_problem = as_auditable_table(self.written, asked), None
         except InputError as error:
             dataset, self.draft.shape_problem = self.written.dataset, InputError(error.words, remedies=error.remedies)
         if not _is_same_table(dataset, self.columns.dataset):
@@ -144,7 +146,7 @@ class Workspace:
             if (question := self.draft.study().question) != self.open_audit.confirmed_question:
                 if self.open_audit.confirmed_question is not None:
                     self.open_audit.notes.switch_question(
-                        _notes_key(self.open_audit.confirmed_question), _notes_key(question)
+                        _question_key_for_notes(self.open_audit.confirmed_question), _question_key_for_notes(question)
                     )
                 self.open_audit.confirmed_question, self.open_audit.focus = question, None
 
@@ -207,7 +209,7 @@ class Workspace:
     def _as_saved_audit(self) -> SavedAudit:
         case, confirmed = self.open_audit, self.is_confirmed
         assert case.origin is not None
-        options = self.confirmed_analysis().request.values() if confirmed else chosen_so_far(self.draft)
+        options = self.confirmed_analysis().request.values() if confirmed else options_chosen_so_far(self.draft)
         return SavedAudit(case.name, case.origin, options, confirmed, case.notes.without_empty_comments())
 
 
@@ -217,7 +219,7 @@ def _is_same_table(one: Dataset, other: Dataset) -> bool:
     )
 
 
-def _notes_key(question: Question) -> str:
+def _question_key_for_notes(question: Question) -> str:
     """Return the key under which notes on a question are stored.
 
     Changing the context variables or correcting data keeps it.
@@ -228,5 +230,7 @@ def _notes_key(question: Question) -> str:
     return "; ".join(filter(None, parts))
 
 
-def _stacked_table_cache_key(files: InputFiles, reading: Reading, combining: Combining) -> tuple[object, ...]:
+def _stacked_table_cache_key(
+    files: InputFiles, reading: ReadingOptions, combining: CombiningOptions
+) -> tuple[object, ...]:
     return (files.main, files.stacked, reading, combining.sheets, combining.part_column)

@@ -70,7 +70,7 @@ def scenario_table(
     return table.assign(income=np.where(favourable, ">50K", "<=50K")), ADULT.question
 
 
-def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
+def individual_scores_table(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     """Return the scores D, D̄ and δ of each protected person in the table's order, without their chance levels."""
     study = audit.study
     outcomes, design, own = study.outcome.is_favourable[:, None], study.design, study.protected

@@ -33,7 +33,9 @@ DEPARTMENTS = (
 )
 
 
-def applicants(rows: int, units: int, rng: np.random.Generator, tied: bool = False) -> tuple[pd.DataFrame, Floats]:
+def simulate_applicants(
+    rows: int, units: int, rng: np.random.Generator, tied: bool = False
+) -> tuple[pd.DataFrame, Floats]:
     """Return made-up applicants, and each one's fair log odds of being hired.
 
     Their traits correlate with their qualifications and, if `tied`, also with each other.
@@ -66,11 +68,11 @@ def with_hiring_decisions(table: pd.DataFrame, chance: Floats, rng: np.random.Ge
     return table.assign(Hired=np.where(rng.random(len(table)) < chance, "Yes", "No"))
 
 
-def employer(seed: int = 1) -> pd.DataFrame:
+def employer_sample_table(seed: int = 1) -> pd.DataFrame:
     """Return the sample table of a made-up employer, with hiring gaps of 10 points for disabled people and 22 for women
     in Sales.
     """
     rng = np.random.default_rng(seed)
-    table, log_odds = applicants(9_000, len(DEPARTMENTS), rng)
+    table, log_odds = simulate_applicants(9_000, len(DEPARTMENTS), rng)
     in_sales = (table["Sex"] == "Female") & (table["Department"] == "Sales")
     return with_hiring_decisions(table, expit(log_odds) - 0.1 * (table["Disability"] == "Yes") - 0.22 * in_sales, rng)

@@ -124,7 +124,7 @@ def sweep_thresholds(hiring: HiringTable) -> pd.DataFrame:
     filter.
     """
     analysis = Analysis.of(hiring.table, QUESTION)
-    search = SubgroupSearch(analysis.baseline, CompareWith.EVERYONE, analysis.settings, hiring.table.index)
+    search = SubgroupSearch(analysis.nuisance_models, CompareWith.EVERYONE, analysis.settings, hiring.table.index)
     rule_set = search.rule_sets[0]
     grades = np.array(
         [grade_found_group(rule_set.conditions(rule), hiring.planted_groups) for rule in range(len(rule_set.rules))]

@@ -12,7 +12,17 @@ from fairaudit.core.messages import Speak, Words, capitalised, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult, hiring, process
 from fairaudit.methods.people.scores import LISTED_SCORES
-from fairaudit.report.blocks import Block, Callout, Chart, CollapsibleSection, Heading, Table, Text, Tone, footnote
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    CalloutTone,
+    Chart,
+    CollapsibleSection,
+    Heading,
+    Table,
+    Text,
+    footnote,
+)
 from fairaudit.report.charts.figures import GREY, PROTECTED, with_common_layout
 from fairaudit.report.parts.cutoffs import cutoffs_blocks
 from fairaudit.report.parts.funnel import funnel_blocks
@@ -40,7 +50,7 @@ _MOST_DOTS = 2_000
 _DIAGONAL = {"mode": "lines", "line": {"color": GREY, "dash": "dash", "width": 1}, "hoverinfo": "skip"}
 
 
-def usefulness_maps(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
+def usefulness_heat_maps(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
     """Return heat maps of the share of useful findings at each support and confidence, with and without the filter."""
     figure = make_subplots(cols=2, subplot_titles=list(map(speak, _METHODS.values())), horizontal_spacing=0.12)
     for column, method in enumerate(_METHODS, start=1):
@@ -58,7 +68,7 @@ def usefulness_maps(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
     return with_common_layout(figure, 340, coloraxis=colours)
 
 
-def rules_against_groups(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
+def rules_against_groups_chart(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
     """Return a scatter plot of the number of mined rules against the number of groups that the filter keeps."""
     rules, kept = (sweep.loc[sweep["method"] == method, "found"].tolist() for method in _METHODS)
     marker = {"color": PROTECTED, "opacity": 0.5, "size": 9}
@@ -80,7 +90,7 @@ def hiring_blocks(made: hiring.HiringTable, refused: float) -> list[Block]:
         len(planted),
         found=recovered,
     )
-    tone = Tone.CLEAR if recovered == len(planted) == len(found) else Tone.CAUTION
+    tone = CalloutTone.CLEAR if recovered == len(planted) == len(found) else CalloutTone.CAUTION
     truth: list[Row] = [
         {
             say("Planted"): label_for_conditions(one),
@@ -105,10 +115,10 @@ def hiring_blocks(made: hiring.HiringTable, refused: float) -> list[Block]:
         Callout(tone, title if planted else say("Nothing was planted"), [narrowing]),
         *filter(None, [Table.of(say("Planted"), truth), Table.of(say("Found"), graded)]),
     ]
-    return blocks + _sweep_blocks(hiring.sweep_thresholds(made)) if planted else blocks
+    return blocks + _threshold_sweep_blocks(hiring.sweep_thresholds(made)) if planted else blocks
 
 
-def _sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
+def _threshold_sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
     headings = {"found": say("found")} | _GRADES
     means = sweep.groupby("method")[list(headings)].mean()
     rows: list[Row] = [
@@ -122,13 +132,13 @@ def _sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
         footnote(say("Without noise, a shorter description may cover the very same rows. It is graded too general.")),
         Heading(say("Across 100 pairs of thresholds")),
         footnote(say("The share of findings that are useful: exact or too general. An empty square had no findings.")),
-        Chart.indivisible(
-            partial(usefulness_maps, sweep),
+        Chart.withheld_as_a_whole(
+            partial(usefulness_heat_maps, sweep),
             _SYNTHETIC_FIGURES,
             say("Share of useful findings by support and confidence"),
         ),
-        Chart.indivisible(
-            partial(rules_against_groups, sweep), _SYNTHETIC_FIGURES, say("Rules mined against groups kept")
+        Chart.withheld_as_a_whole(
+            partial(rules_against_groups_chart, sweep), _SYNTHETIC_FIGURES, say("Rules mined against groups kept")
         ),
         Table.of(say("Grades"), rows),
     ]
@@ -164,7 +174,7 @@ def _planted_truth_sentence(original: Analysis, name: str, table: pd.DataFrame) 
     )
 
 
-def _paper_checks(original: Analysis) -> list[Block]:
+def _paper_reproduction_blocks(original: Analysis) -> list[Block]:
     runs, of = adult.scores_by_matching_order(original), FigureFormatter.of(original.study)
     message = say(
         "Two runs of 100 random orders give D a correlation of {correlation}. "
@@ -193,13 +203,18 @@ def adult_blocks(
     """
     changed = Analysis.of(table, question, earlier=original)
     gap = changed.gap()
-    before, after = adult.scores(original, neighbours), adult.scores(changed, neighbours)
-    checks = original.memo.get("paper", (), lambda: _paper_checks(original))
+    before, after = (
+        adult.individual_scores_table(original, neighbours),
+        adult.individual_scores_table(changed, neighbours),
+    )
+    checks = original.memo.get("paper", (), lambda: _paper_reproduction_blocks(original))
     found = say("Found: a like-for-like gap of {gap}.", gap=gap_with_interval(gap))
     plots, of = partial(score_plots, before, after), FigureFormatter.of(gap)
     return [
         Callout(
-            Tone.NOTE, capitalised(VERDICT_TITLES[gap.verdict]), [_planted_truth_sentence(original, name, table), found]
+            CalloutTone.NOTE,
+            capitalised(VERDICT_TITLES[gap.verdict]),
+            [_planted_truth_sentence(original, name, table), found],
         ),
         gaps_table(say("Gaps"), say("Table"), [(say("Original"), original.gap()), (say("Scenario"), gap)]),
         Heading(say("The scores, before and after")),
@@ -209,9 +224,9 @@ def adult_blocks(
                 most=_MOST_DOTS,
             )
         ),
-        Chart.indivisible(partial(plots, False), of, say("Scatter plots of the three scores")),
+        Chart.withheld_as_a_whole(partial(plots, False), of, say("Scatter plots of the three scores")),
         footnote(say("Quantile against quantile. Discrimination pulls D below the line, and lifts D̄ and δ above it.")),
-        Chart.indivisible(partial(plots, True), of, say("Q-Q plots of the three scores")),
+        Chart.withheld_as_a_whole(partial(plots, True), of, say("Q-Q plots of the three scores")),
         CollapsibleSection(say("The paper's stability check and its Table 1"), checks),
     ]
 
@@ -223,7 +238,7 @@ def process_blocks(table: pd.DataFrame, truth: process.PlantedBarrier) -> list[B
     at_stage = Analysis.of(table, replace(all_stages.study.question, stage=truth.stage)) if truth.stage else all_stages
     trend = at_stage.trend()
     assert funnel is not None and trend is not None and cutoffs is not None
-    stage, size = truth.stage or process.STAGES[-1], _SYNTHETIC_FIGURES.unsigned_gap(truth.barrier)
+    stage, size = truth.stage or process.STAGES[-1], _SYNTHETIC_FIGURES.unsigned_gap(truth.pass_rate_penalty)
     barrier = say(
         "Women reach “{stage}” {size} less often, from quarter {quarter} on.",
         stage=stage,
@@ -239,7 +254,7 @@ def process_blocks(table: pd.DataFrame, truth: process.PlantedBarrier) -> list[B
         *([underrated] if truth.test_score_gap else []),
     ]
     return [
-        Callout(Tone.NOTE, say("What was planted"), lines),
+        Callout(CalloutTone.NOTE, say("What was planted"), lines),
         *funnel_blocks(all_stages, funnel)[:2],
         Heading(say("Reaching “{stage}”, over time", stage=stage)),
         *trend_blocks(at_stage, trend)[:2],

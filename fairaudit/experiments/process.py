@@ -32,7 +32,7 @@ class PlantedBarrier:
     """
 
     stage: str | None = "Interviewed"  # women reach it less often
-    barrier: float = 0.15
+    pass_rate_penalty: float = 0.15
     start_quarter: int = 1  # the quarter of 2025 from which the barrier stands
     applicant_mix_changes: bool = (
         False  # from July on, women apply with less experience, and more often where few are taken
@@ -40,7 +40,7 @@ class PlantedBarrier:
     test_score_gap: float = 0.0  # how many standard deviations lower women score in the test, at the same talent
 
 
-SAMPLE = PlantedBarrier(barrier=0.25, start_quarter=3, test_score_gap=0.5)
+SAMPLE = PlantedBarrier(pass_rate_penalty=0.25, start_quarter=3, test_score_gap=0.5)
 
 
 def process(truth: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
@@ -69,7 +69,9 @@ def process(truth: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) 
         barred = woman & (STAGES[place + 1] == truth.stage) & (quarter >= truth.start_quarter)
         withdrawn |= (reached == place) & (rng.random(people) < 0.02)
         reached += (
-            (reached == place) & ~withdrawn & (rng.random(people) < 0.25 + 0.72 * expit(merit) - truth.barrier * barred)
+            (reached == place)
+            & ~withdrawn
+            & (rng.random(people) < 0.25 + 0.72 * expit(merit) - truth.pass_rate_penalty * barred)
         )
     return pd.DataFrame(
         {

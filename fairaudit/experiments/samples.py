@@ -6,7 +6,7 @@ from pathlib import Path
 from fairaudit.core.messages import Words, say
 from fairaudit.core.paths import APP_FOLDER
 from fairaudit.experiments import employer, hiring, payroll, process
-from fairaudit.spec.followups import Followups
+from fairaudit.spec.followups import PeriodAndCutoffOptions
 from fairaudit.spec.question import Question
 
 HIRING_DESIGN, HIRING_SEED = hiring.Scenario(group_count=2, has_noise=True, groups_overlap=False), 1
@@ -32,10 +32,10 @@ class Sample:
     title: str
     file: str
     question: Question
-    look_for: Words
+    what_to_look_for: Words
     credit: Words
 
-    followups: Followups = field(default_factory=Followups)
+    followups: PeriodAndCutoffOptions = field(default_factory=PeriodAndCutoffOptions)
 
     @property
     def path(self) -> Path:
@@ -100,6 +100,6 @@ PROCESS = Sample(
         "quarter, and see what a pass mark of 55, another one or the work sample would do."
     ),
     say("Synthetic."),
-    Followups(score_columns=process.SCORES, pass_mark="55"),
+    PeriodAndCutoffOptions(score_columns=process.SCORES, pass_mark="55"),
 )
 SAMPLES = (EMPLOYER, ADULT, BERKELEY, HIRING, PAYROLL, PROCESS)

@@ -5,29 +5,29 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core.cell import About, OfPeople
+from fairaudit.core.cell import About, DescribesPeople
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
-from fairaudit.methods.gap.baseline import Baseline, testable_categories
+from fairaudit.methods.gap.baseline import NuisanceModels, testable_categories
 from fairaudit.methods.gap.categories import JointTest, category_gaps, joint_test
-from fairaudit.methods.gap.estimate import disclosed_by_gap, like_for_like_gap
+from fairaudit.methods.gap.estimate import like_for_like_gap, people_disclosed_by_gap
 from fairaudit.methods.gap.ladder import AdjustmentStep
 from fairaudit.methods.gap.linear import CovariateEffect, LeastSquares
 from fairaudit.methods.gap.regression import Regression
 from fairaudit.methods.gap.results import Gap, Verdict
-from fairaudit.methods.gap.stand_ins import StandIn
+from fairaudit.methods.gap.stand_ins import ProxyVariable
 from fairaudit.methods.raw.bounds import MissingDataBounds, missing_data_bounds
 from fairaudit.methods.raw.error_rates import ErrorRates, error_rates
 from fairaudit.methods.raw.levels import RawAmounts, raw_amounts, raw_means_test
 from fairaudit.methods.raw.rates import Rate, category_rates
 from fairaudit.methods.raw.shares import RateComparison, compare_rates, shares_by_code
-from fairaudit.methods.raw.strata import Breakdown, breakdown
-from fairaudit.study.outcome import Amount
+from fairaudit.methods.raw.strata import Breakdown, rates_by_stratum
+from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.prepare import Study
 
 
 @dataclass(frozen=True)
-class ClassMix(OfPeople):
+class ClassMix(DescribesPeople):
     """The bins of one variable in which outcomes are worse than average, and each class's share in them."""
 
     column: str
@@ -46,7 +46,7 @@ class Overview:
     raw: RateComparison  # the protected class against the reference
     category_gaps: dict[str, Gap]  # by label: each protected category against the reference class
     untested: dict[str, Note]  # category -> why it has no like-for-like gap
-    stand_ins: tuple[StandIn, ...]
+    stand_ins: tuple[ProxyVariable, ...]
     joint: JointTest
     absorbed: tuple[tuple[str, ...], ...]  # by the balance check
     equation: About = field(repr=False, compare=False)  # what the `gap` alone tells of people
@@ -130,7 +130,7 @@ def class_mix_over_variable(study: Study, name: str) -> ClassMix | None:
 
 
 def overview(
-    baseline: Baseline, least_squares: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool
+    baseline: NuisanceModels, least_squares: LeastSquares, stand_ins: tuple[ProxyVariable, ...], omit_small: bool
 ) -> Overview:
     """Return the like-for-like gaps of the protected class and its categories, with the raw figures that suit the
     outcome.
@@ -140,7 +140,7 @@ def overview(
     common = partial(
         Overview,
         gap=gap,
-        equation=disclosed_by_gap(baseline, baseline.whole_class_contrast),
+        equation=people_disclosed_by_gap(baseline, baseline.whole_class_contrast),
         category_gaps={category.label: one for category, one in category_gaps(baseline, categories).items()},
         untested=untested,
         stand_ins=stand_ins,
@@ -149,7 +149,7 @@ def overview(
             tuple(variable.name for variable in part) for part in baseline.whole_class_contrast.fixed_effect_sets
         ),
     )
-    if isinstance(study.outcome, Amount):
+    if isinstance(study.outcome, AmountOutcome):
         return common(raw=raw_means_test(study, study.outcome), amounts=raw_amounts(study, least_squares, gap))
     sides = shares_by_code(
         study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.is_favourable
@@ -158,6 +158,6 @@ def overview(
         raw=compare_rates(sides[1], sides[0]),
         rates=category_rates(study.population, omit_small),
         errors=error_rates(study.population),
-        breakdown=breakdown(baseline),
+        breakdown=rates_by_stratum(baseline),
         bounds=missing_data_bounds(study.population),
     )

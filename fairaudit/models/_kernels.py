@@ -13,7 +13,7 @@ _LEAST_CURVATURE = 1e-3
 
 
 @kernel
-def _add_rows(histogram: Array, places: Array, terms: Array, order: Array) -> None:
+def _add_rows_to_histogram(histogram: Array, places: Array, terms: Array, order: Array) -> None:
     """Add some rows to a boosting histogram, which holds the sums of gradient, curvature and row count for each bin.
 
     `places` has where each row's bins start.
@@ -56,7 +56,7 @@ def _best_split(histogram: Array, starts: Array, fewest: int, ridge: float, foun
 
 
 @kernel
-def _partition(order: Array, spare: Array, codes: Array, last: int) -> int:
+def _partition_rows(order: Array, spare: Array, codes: Array, last: int) -> int:
     """Move the rows of the left side to the front, keeping their order, and count them."""
     left = right = np.uint64(0)
     for row in order:
@@ -92,7 +92,7 @@ def _grow_tree(
         order[row] = row
     spans, splits = np.zeros((len(nodes), 3), np.int64), np.zeros((len(nodes), 5))  # spans: start, stop, histogram
     spans[0, 1], count = len(terms), 1
-    _add_rows(histograms[0], places, terms, order)
+    _add_rows_to_histogram(histograms[0], places, terms, order)
     _best_split(histograms[0], starts, fewest, ridge, splits[0])
     while count < len(nodes):
         node = 0
@@ -101,13 +101,13 @@ def _grow_tree(
         if splits[node, 0] <= 0:
             break
         start, stop, column, last = spans[node, 0], spans[node, 1], int(splits[node, 1]), int(splits[node, 2])
-        middle = start + _partition(order[start:stop], spare, codes[column], last)
+        middle = start + _partition_rows(order[start:stop], spare, codes[column], last)
         nodes[node, 0], nodes[node, 1], nodes[node, 2], splits[node, 0] = column, last, count, 0.0
         spans[count, 0], spans[count, 1], spans[count + 1, 0], spans[count + 1, 1] = start, middle, middle, stop
         small, large = (count, count + 1) if middle - start <= stop - middle else (count + 1, count)
         spans[small, 2], spans[large, 2] = (count + 1) // 2, spans[node, 2]
         fresh, rest = histograms[spans[small, 2]], histograms[spans[large, 2]]
-        _add_rows(fresh, places, terms, order[spans[small, 0] : spans[small, 1]])
+        _add_rows_to_histogram(fresh, places, terms, order[spans[small, 0] : spans[small, 1]])
         for at in range(len(rest)):
             rest[at] -= fresh[at]
         _best_split(fresh, starts, fewest, ridge, splits[small])
@@ -164,7 +164,7 @@ def predict(codes: Array, nodes: Array, values: Array, scores: Array) -> None:
             while node < count:
                 start, stop, child = spans[node, 0], spans[node, 1], nodes[tree, node, 2]
                 if child:
-                    middle = start + _partition(
+                    middle = start + _partition_rows(
                         order[start:stop], spare, codes[nodes[tree, node, 0]], nodes[tree, node, 1]
                     )
                     spans[child, 0] = start
@@ -179,7 +179,7 @@ def predict(codes: Array, nodes: Array, values: Array, scores: Array) -> None:
 
 
 @kernel
-def add_products(places: Array, values: Array, weights: Array, gram: Array) -> None:
+def add_to_gram_matrix(places: Array, values: Array, weights: Array, gram: Array) -> None:
     """Add the lower triangle of XᵀWX to `gram`, where each row of X has `values` at ascending columns `places`."""
     for row in range(len(places)):
         for one in range(places.shape[1]):

@@ -117,7 +117,7 @@ class Features:
         """Return the result of `score` for all rows, computed on one block of rows at a time."""
         if len(self) <= _BLOCK_ROWS:
             return score(self)
-        return np.concatenate([score(self[block]) for block in work.slices(len(self), _BLOCK_ROWS)])
+        return np.concatenate([score(self[block]) for block in work.consecutive_slices(len(self), _BLOCK_ROWS)])
 
     @staticmethod
     def build(

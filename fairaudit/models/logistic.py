@@ -6,7 +6,7 @@ from scipy import linalg
 from scipy.special import logit
 
 from fairaudit.core.arrays import Bools, Floats
-from fairaudit.models._kernels import add_products
+from fairaudit.models._kernels import add_to_gram_matrix
 
 _MOST_FOR_NEWTON = 600  # terms
 _TOLERANCE = 1e-4  # in log likelihood
@@ -32,7 +32,7 @@ def fit_logistic(matrix: sp.csr_matrix, target: Bools, weights: Floats) -> Float
     for _ in range(60):
         if not (gain < 5 and gain < last_gain / 3):  # near the end, the last curvature is as good
             hessian, curvatures = np.diag(penalty + 1e-10), weights * fitted * (1 - fitted)
-            add_products(places, values, curvatures, hessian)
+            add_to_gram_matrix(places, values, curvatures, hessian)
             hessian[-1] += np.r_[transposed @ curvatures, curvatures.sum()]
             factor = linalg.cho_factor(hessian, lower=True, check_finite=False)
         residuals = weights * (observed - fitted)

@@ -16,7 +16,7 @@ _PENALTIES = (0.1, 4.0)  # the first suits a pay scale, and the second a noisy a
 _MIN_TRAINING_ROWS = 10  # rows, to learn anything
 
 
-def _predictions(train: Features, values: Floats, weights: Floats, test: Features) -> Floats:
+def _learner_predictions(train: Features, values: Floats, weights: Floats, test: Features) -> Floats:
     """Return each learner's predictions for the `test` rows as a column, less the training mean.
 
     One set of trees learns the values. The other learns what a ridge regression missed, and sees what it gave, so that
@@ -46,7 +46,7 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
     return test.apply_in_row_blocks(predict)
 
 
-def _blended(scores: Floats, values: Floats, weights: Floats) -> Floats:
+def _blend_predictions(scores: Floats, values: Floats, weights: Floats) -> Floats:
     """Return the fitted values of a weighted regression on the learners' scores, with no negative coefficient."""
     mean, centred, roots = (
         np.average(values, weights=weights),
@@ -65,10 +65,10 @@ def expected_values(features: Features, values: Floats, weights: Floats, folds: 
     def predict(fold: Split) -> Floats:
         places, standing = weighted_sample(weights[fold[0]], MOST_TRAINING_ROWS, seed)
         train = fold[0][places]
-        return _predictions(features[train], values[train], standing, features[fold[1]])
+        return _learner_predictions(features[train], values[train], standing, features[fold[1]])
 
     scores = np.zeros((len(values), len(_PENALTIES) + 2))
     found = work.in_parallel(predict, folds, "Learning how the context bears on the amount")
     for (_, test), predicted in zip(folds, found, strict=True):
         scores[test] += predicted
-    return _blended(scores, values, weights)
+    return _blend_predictions(scores, values, weights)

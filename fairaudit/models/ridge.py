@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from scipy import linalg
 
 from fairaudit.core.arrays import Floats
-from fairaudit.models._kernels import add_products
+from fairaudit.models._kernels import add_to_gram_matrix
 
 _MOST_FOR_CHOLESKY = 200  # terms; beyond that, conjugate gradients are quicker
 
@@ -25,7 +25,7 @@ def fit_ridges(matrix: sp.csr_matrix, values: Floats, weights: Floats, penalties
         return [np.r_[model.coef_, model.intercept_] for model in models]
     columns, entries = (part.reshape(len(values), -1) for part in (matrix.indices.astype(np.uint32), matrix.data))
     weights, transposed, gram = np.array(weights, float), matrix.T, np.zeros((width + 1, width + 1))
-    add_products(columns, entries, weights, gram)
+    add_to_gram_matrix(columns, entries, weights, gram)
     gram[-1] = np.append(transposed @ weights, weights.sum())
     moments, is_penalised = np.append(transposed @ (weights * values), weights @ values), np.append(np.ones(width), 0)
     factors = (

@@ -10,8 +10,8 @@ import numpy as np
 from fairaudit.core.cell import NOBODY, About
 from fairaudit.core.folding import fold
 from fairaudit.propose.doubts.repeated_ids import repeating_id_column
-from fairaudit.spec.question import PerPerson, Question
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.question import Question, RepeatedIdMeaning
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.persons import representative_rows
 from fairaudit.study.prepare import Study
 from fairaudit.tables.meaning.column import BLANK, Column
@@ -34,9 +34,9 @@ class Interpretation(StrEnum):
 
 
 _PER_PERSON = {
-    PerPerson.SEPARATE: Interpretation.SEPARATE,
-    PerPerson.LATEST: Interpretation.LATEST,
-    PerPerson.SUM: Interpretation.SUM,
+    RepeatedIdMeaning.SEPARATE: Interpretation.SEPARATE,
+    RepeatedIdMeaning.LATEST: Interpretation.LATEST,
+    RepeatedIdMeaning.SUM: Interpretation.SUM,
 }
 
 
@@ -119,7 +119,7 @@ def _blank_outcome_items(study: Study, question: Question) -> Iterator[Interpret
 
 
 def _trait_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
-    for trait in study.population.classes.attributes:
+    for trait in study.population.classes.sensitive_attributes:
         column, name = trait.column, trait.column.name
         for code, label, rows in _commonest_values(study, column):
             is_unknown = trait.codes[np.argmax(column.codes == code)] < 0
@@ -136,9 +136,9 @@ def _trait_items(study: Study, question: Question) -> Iterator[InterpretedValue]
 def _repeated_id_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
     if name := next(iter(question.per_person), None) or repeating_id_column(study):
         sizes = study.population.columns[name].counts
-        hows = (how for how in PerPerson if question.better or how != PerPerson.SUM)
+        hows = (how for how in RepeatedIdMeaning if question.better or how != RepeatedIdMeaning.SUM)
         moves = {_PER_PERSON[how]: {"per_person": {name: how.value}} for how in hows}
-        place = _PER_PERSON[question.per_person.get(name, PerPerson.SEPARATE)]
+        place = _PER_PERSON[question.per_person.get(name, RepeatedIdMeaning.SEPARATE)]
         yield InterpretedValue(name, None, int(sizes[sizes > 1].sum()), place, moves)
 
 
@@ -150,7 +150,7 @@ def interpreted_values(study: Study) -> list[InterpretedValue]:
     question = study.question
     parts = (
         (_trait_items, _repeated_id_items)
-        if question.stages or question.shape == Shape.CHOSEN
+        if question.stages or question.shape == TableShape.CHOSEN
         else (_outcome_items, _blank_outcome_items, _trait_items, _repeated_id_items)
     )
     return [item for part in parts for item in part(study, question)]

@@ -11,11 +11,11 @@ import pandas as pd
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
-from fairaudit.propose.choices import Choices, Names, OutcomeForm, RelabelExtent, as_names
+from fairaudit.propose.choices import Choices, Names, OutcomeForm, RelabelExtent, as_column_names
 from fairaudit.propose.draft import Draft
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.question import Question
-from fairaudit.spec.reading import Reading
+from fairaudit.spec.reading import ReadingOptions
 from fairaudit.spec.request import DECLARED
 from fairaudit.tables.combine import Upload
 from fairaudit.tables.dataset import Dataset
@@ -47,7 +47,7 @@ _PINNED_OPTIONS = (
 _ROW_SKIPPING_OPTIONS = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer_rows"}
 
 
-def skipped_decisions(dataset: Dataset) -> dict[str, Note]:
+def warnings_of_skipped_decisions(dataset: Dataset) -> dict[str, Note]:
     """Return a warning for each file-reading option that skips rows which look like real decisions, keyed by the
     option's name.
     """
@@ -58,7 +58,7 @@ def skipped_decisions(dataset: Dataset) -> dict[str, Note]:
 
 def outcome_and_trait_columns(options: Mapping[str, Any]) -> tuple[str, ...]:
     """Return the names of the columns that a question is about: the outcome and the sensitive columns."""
-    return (*as_names(options.get("outcome")), *as_names(options.get("sensitive")))
+    return (*as_column_names(options.get("outcome")), *as_column_names(options.get("sensitive")))
 
 
 def share_of_columns_present(names: Collection[str], dataset: Dataset) -> float:
@@ -74,25 +74,27 @@ def read_with_suitable_options(
 
     An option does not suit if it makes the file unreadable, skips decisions, or loses some of the question's columns.
     """
-    reading = {name: value for name, value in Reading.own_options_in(options).items() if value is not None}
+    reading = {name: value for name, value in ReadingOptions.own_options_in(options).items() if value is not None}
     wanted, best = outcome_and_trait_columns(options), None
     for size in range(len(reading) + 1):
         for dropped in combinations(reading, size):
             try:
-                dataset = upload.read(Reading.of({name: reading[name] for name in reading if name not in dropped}))
+                dataset = upload.read(
+                    ReadingOptions.of({name: reading[name] for name in reading if name not in dropped})
+                )
             except InputError:
                 if size == len(reading) and best is None:
                     raise
                 continue
             found = share_of_columns_present(wanted, dataset)
-            if not skipped_decisions(dataset) and (best is None or found > best[0]):
+            if not warnings_of_skipped_decisions(dataset) and (best is None or found > best[0]):
                 best = found, dataset, list(dropped)
         if best and (best[0] == 1 or not wanted):
             break
     assert best is not None
     sheets = set(best[1].source.sheets)
     has = {"sheets": sheets, "right_sheet": set(joined.read().source.sheets) if joined else sheets}
-    absent = [name for name in has if not has[name].issuperset(as_names(options.get(name)))]
+    absent = [name for name in has if not has[name].issuperset(as_column_names(options.get(name)))]
     return best[1], [*best[2], *absent]
 
 
@@ -115,7 +117,7 @@ def absent_columns(draft: Draft) -> dict[str, Names]:
     lacking = {}
     for name in _OPTIONS_NAMING_COLUMNS:
         value = choice.value if (choice := draft.choice(name)) else None
-        named = tuple(value) if isinstance(value, Mapping) else as_names(value)
+        named = tuple(value) if isinstance(value, Mapping) else as_column_names(value)
         lacking[name] = tuple(column for column in named if column not in draft.columns.names)
     return {name: columns for name, columns in lacking.items() if columns}
 
@@ -124,7 +126,7 @@ def choices_for_new_headings(choices: Choices, old: Columns, new: Columns) -> Ch
     """Return the choices with column names respelt for a new file, whose headings may differ in case or spacing."""
     draft = Draft(choices)
     draft.switch_to_table(old)
-    values = chosen_so_far(draft)
+    values = options_chosen_so_far(draft)
     return choices if (renamed := with_table_spelling(values, new)) == values else Choices.of(renamed)
 
 
@@ -165,7 +167,7 @@ def choices_with_pinned_defaults(draft: Draft, question: Question | None) -> Cho
     return choices
 
 
-def chosen_so_far(draft: Draft) -> dict[str, Any]:
+def options_chosen_so_far(draft: Draft) -> dict[str, Any]:
     """Return the options that the user has chosen so far, as a plain dictionary.
 
     They may not yet make a complete question.

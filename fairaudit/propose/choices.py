@@ -70,12 +70,12 @@ class Choice:
 class Choices:
     """Everything that the user has chosen explicitly for one audit, without any defaults."""
 
-    options: dict[str, list[Choice]] = field(default_factory=dict)  # oldest first
+    choices_by_option: dict[str, list[Choice]] = field(default_factory=dict)  # oldest first
     outcome_forms: dict[str, OutcomeForm] = field(default_factory=dict)  # by outcome column
-    bands: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
+    band_starts: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
     band_ends: dict[str, tuple[str, int]] = field(default_factory=dict)  # an earlier band -> its column, and 0 or -1
     # Context that was chosen although it is unfit, with the outcome and the sensitive columns of that time.
-    forced_context: dict[str, Names] = field(default_factory=dict)
+    context_kept_despite_role: dict[str, Names] = field(default_factory=dict)
     relabel_extent: RelabelExtent = RelabelExtent.ENOUGH
 
     @staticmethod
@@ -83,8 +83,10 @@ class Choices:
         """Return choices as if the user had made all these options by hand, for example from a settings file."""
         sensitive, bins = values.get("sensitive", ()), values.get("bins", {})
         choices = Choices(
-            bands={name: bins.get(name, ()) for name in sensitive if "bins" in values},
-            forced_context=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
+            band_starts={name: bins.get(name, ()) for name in sensitive if "bins" in values},
+            context_kept_despite_role=dict.fromkeys(
+                values.get("context") or (), (values.get("outcome", ""), *sensitive)
+            ),
             relabel_extent=next(
                 (amount for amount in RelabelExtent if values.get(amount) is not None), RelabelExtent.ENOUGH
             ),
@@ -95,25 +97,28 @@ class Choices:
         spelt_out = values.get("known_from") or (values.get("stages") and values.get("context") is not None)
         for name, value in (dict(values) | others).items():
             if name != "known_from" or spelt_out:
-                choices.store_choice(name, value, as_names(values.get(DECLARED[name].columns_option)))
+                choices.store_choice(name, value, as_column_names(values.get(DECLARED[name].columns_option)))
         return choices
 
     def store_choice(self, name: str, value: Any, about: Names) -> None:
         """Store the user's value for an option, with the columns that the value refers to."""
         declared = DECLARED[name]
         choice = Choice(declared.clean(name, declared.default if value is None else value), about)
-        self.options[name] = [*(old for old in self.options.get(name, ()) if old.offered_columns != about), choice]
+        self.choices_by_option[name] = [
+            *(old for old in self.choices_by_option.get(name, ()) if old.offered_columns != about),
+            choice,
+        ]
 
     def latest_choice(self, name: str, about: Names = ()) -> Choice | None:
         """Return the user's latest choice for an option among those that refer to any of the columns in `about`, or
         None.
         """
-        for choice in reversed(self.options.get(name, ())):
+        for choice in reversed(self.choices_by_option.get(name, ())):
             if choice.offered_columns == about or set(choice.offered_columns) & set(about):
                 return choice
         return None
 
 
-def as_names(value: str | Names | None) -> Names:
+def as_column_names(value: str | Names | None) -> Names:
     """Return one column name, several or None as a tuple of names."""
     return ColumnNames().clean(value, "")

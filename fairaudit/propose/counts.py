@@ -3,7 +3,7 @@
 import numpy as np
 
 from fairaudit.core.arrays import rank_distinct_rows
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -13,7 +13,7 @@ _MOST_OUTCOMES = 12
 
 def could_be_head_count(column: Column) -> bool:
     """Return whether a column could be a head count: it holds varying whole numbers from 0 up, some above 1."""
-    is_integer = column.kind == Kind.NUMBER and not np.any(column.numbers % 1) and not len(column.words)
+    is_integer = column.kind == ColumnKind.NUMBER and not np.any(column.numbers % 1) and not len(column.words)
     return bool(is_integer and column.numbers[0] >= 0 and column.numbers[-1] > 1 and column.distinct_count > 1)
 
 
@@ -25,7 +25,9 @@ def is_cross_table(columns: Columns, outcome: str, count: str) -> bool:
     if columns[outcome].distinct_count > _MOST_OUTCOMES:  # any two rows differ in an amount
         return False
     figures = [
-        name for name in columns.names if columns[name].kind == Kind.NUMBER and columns[name].distinct_count > size / 2
+        name
+        for name in columns.names
+        if columns[name].kind == ColumnKind.NUMBER and columns[name].distinct_count > size / 2
     ]
     keys = [columns[name].codes + 1 for name in columns.names if name not in (*own, *figures)]
     situation = rank_distinct_rows(keys, size)

@@ -11,18 +11,18 @@ import numpy as np
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.methods.gap.stand_ins import rank_stand_ins
+from fairaudit.methods.gap.stand_ins import rank_proxy_variables
 from fairaudit.propose import suggest
-from fairaudit.propose.choices import Choice, Choices, Names, OutcomeForm, RelabelExtent, as_names
+from fairaudit.propose.choices import Choice, Choices, Names, OutcomeForm, RelabelExtent, as_column_names
 from fairaudit.propose.proposal import CLASS_OPTIONS, Proposal
 from fairaudit.propose.shapes import RESHAPING_OPTIONS
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
 from fairaudit.spec.declaration import ColumnName, ColumnNames, Options, PerColumn, TextList, TextMapping
 from fairaudit.spec.plan import RepairMethod, RepairPlan
 from fairaudit.spec.question import MEDIAN, ContextAnswer, Question
-from fairaudit.spec.reading import Combining, Reading
-from fairaudit.spec.request import DECLARED, Request
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.reading import CombiningOptions, ReadingOptions
+from fairaudit.spec.request import DECLARED, AuditRequest
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.amounts import default_scale
 from fairaudit.study.attributes import any_column_has, read_attributes
 from fairaudit.study.classes import Classes
@@ -93,7 +93,7 @@ class Draft(Proposal):
         """
         labels = self.band_labels(column)
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
-        self.choices.bands[column] = tuple(edges)
+        self.choices.band_starts[column] = tuple(edges)
 
     def answer_for_variable(self, column: str, answer: ContextAnswer) -> None:
         """Record whether the user accepts a context variable as a fair reason, or doubts it."""
@@ -101,7 +101,7 @@ class Draft(Proposal):
             others = [other for other in self[name] if other != column]
             self.choose(name, [*others, column] if answer == name else others)
 
-    def choose_extent(self, amount: RelabelExtent) -> None:
+    def choose_relabel_extent(self, amount: RelabelExtent) -> None:
         """Set the rule for how many people a repair relabels."""
         self.choices.relabel_extent = amount
 
@@ -114,7 +114,7 @@ class Draft(Proposal):
             self.choices.latest_choice("context"),
             self.population().unfit_column_reasons,
         )
-        self.choices.forced_context |= {name: self._columns_by_option for name in chosen if name in unfit}
+        self.choices.context_kept_despite_role |= {name: self._columns_by_option for name in chosen if name in unfit}
         kept = unfit if earlier is None or earlier.value is None else earlier.value
         hidden = [name for name in kept if name not in shown]
         return [*chosen, *(name for name in hidden if name not in chosen)]
@@ -152,7 +152,7 @@ class Draft(Proposal):
 
     def columns_referred_to(self, name: str) -> Names:
         """Return the columns whose values the option `name` refers to."""
-        return as_names(self[about]) if (about := DECLARED[name].columns_option) else ()
+        return as_column_names(self[about]) if (about := DECLARED[name].columns_option) else ()
 
     def _default(self, name: str) -> Any:
         if name in self.options_implied_by_reshaping:
@@ -169,10 +169,10 @@ class Draft(Proposal):
         return _INITIAL_VALUES[name] if name in _INITIAL_VALUES else super()._default(name)
 
     def _named_categories(self) -> Names:
-        latest = (choice for side in CLASS_OPTIONS for choice in self.choices.options.get(side, ())[-1:])
+        latest = (choice for side in CLASS_OPTIONS for choice in self.choices.choices_by_option.get(side, ())[-1:])
         return tuple(value for choice in latest for value in choice.value)
 
-    def _may_read_births(self) -> bool:
+    def _may_convert_birth_dates(self) -> bool:
         """Return whether dates of birth are read as ages.
 
         On a form they always are, as the data correction is visible and undoable.
@@ -180,28 +180,34 @@ class Draft(Proposal):
         return self._columns is not None
 
     def _chosen_context(self) -> Names:
-        return as_names(choice.value) if (choice := self.choice("context")) else ()
+        return as_column_names(choice.value) if (choice := self.choice("context")) else ()
 
-    def _proposed_band(self, name: str) -> Names:
-        return () if name in self.choices.bands else suggest.suggest_band(self.columns, name, self.legal_setting)
+    def _suggested_age_cutoff(self, name: str) -> Names:
+        return (
+            ()
+            if name in self.choices.band_starts
+            else suggest.suggest_age_cutoff(self.columns, name, self.legal_setting)
+        )
 
     def _part_of_choice_that_fits(self, name: str, choice: Choice) -> Any:
         """Return as much of the user's choice for an option as is still valid for this table and the other choices."""
         value, declared = choice.value, DECLARED[name]
         match name, declared.type:
-            case "context", _ if self["shape"] == Shape.CHOSEN:
+            case "context", _ if self["shape"] == TableShape.CHOSEN:
                 return ()
             case "context", _:
                 insisted = {
                     column
-                    for column, subjects in self.choices.forced_context.items()
+                    for column, subjects in self.choices.context_kept_despite_role.items()
                     if subjects == self._columns_by_option
                 }
                 fit = {*self.suitable_context(), *insisted.intersection(self.population().context_candidates)}
                 return tuple(column for column in value if column in fit)
             case "protected" | "reference", _:
                 return tuple(
-                    dict.fromkeys(filter(None, (self._category(entry, choice.offered_columns) for entry in value)))
+                    dict.fromkeys(
+                        filter(None, (self._current_category_label(entry, choice.offered_columns) for entry in value))
+                    )
                 )
             case "unknown", _:
                 columns = self["sensitive"]
@@ -228,7 +234,7 @@ class Draft(Proposal):
         return value
 
     def _unstated_values(self, names: Iterable[str]) -> Names:
-        found = (self._cached_suggestion(suggest.suggest_unknown, self.columns[name]) for name in names)
+        found = (self._cached_suggestion(suggest.suggest_unknown_values, self.columns[name]) for name in names)
         return tuple(dict.fromkeys(label for labels in found for label in labels))
 
     # The outcome, the classes and the context
@@ -241,9 +247,9 @@ class Draft(Proposal):
 
     def band_starts(self) -> dict[str, Names]:
         """Return where the bands start for each sensitive column that can be cut into bands."""
-        columns, chosen = [self.columns[name] for name in self["sensitive"]], self.choices.bands
+        columns, chosen = [self.columns[name] for name in self["sensitive"]], self.choices.band_starts
         return {
-            column.name: chosen.get(column.name, self._proposed_band(column.name))
+            column.name: chosen.get(column.name, self._suggested_age_cutoff(column.name))
             for column in columns
             if len(column.numbers) > MOST_LISTED_NUMBERS or column.range_texts or chosen.get(column.name)
         }
@@ -255,11 +261,11 @@ class Draft(Proposal):
         def sort() -> Classes:
             everyone = np.arange(len(self.columns.table))
             classes = Classes.of(read_attributes(self.columns, question), everyone)
-            return classes.with_sides(question, np.ones_like(everyone))
+            return classes.with_classes_assigned(question, np.ones_like(everyone))
 
         return self._memo.get("classes", question, sort)
 
-    def _category(self, entry: str, about: Names) -> str | None:
+    def _current_category_label(self, entry: str, about: Names) -> str | None:
         """Return the current label of a category that the user chose.
 
         One that has vanished is kept, so that an error names it. If it has vanished but its columns remain, it stays,
@@ -281,7 +287,7 @@ class Draft(Proposal):
         asked = {name: self[name] for name in Question.declared_options() if name not in later} | dict.fromkeys(
             self.outcome_form.inapplicable_options
         )
-        if self["shape"] == Shape.CHOSEN:
+        if self["shape"] == TableShape.CHOSEN:
             asked["context"] = ()
         if not asked["stages"]:
             asked |= dict.fromkeys(("stage", "stage_column"))
@@ -320,7 +326,7 @@ class Draft(Proposal):
         asked = population if question == population.question else replace(population, question=question)
         return self._memo.get("study", question, lambda: prepare_study(asked))
 
-    def request(self, study: Study) -> Request:
+    def request(self, study: Study) -> AuditRequest:
         context = (*(study.question.context or ()), *study.question.known_from)
         accepted = tuple(name for name in self["accepted"] if name in context)
         doubtful = tuple(name for name in self["doubtful"] if name in context)
@@ -334,7 +340,7 @@ class Draft(Proposal):
     def shaping_options(self) -> dict[str, Any]:
         """The user's choices among the options that decide how the table is reshaped."""
         outcome = self.choices.latest_choice("outcome")
-        about = as_names(outcome.value if outcome else None)
+        about = as_column_names(outcome.value if outcome else None)
         choices = {
             name: self.choices.latest_choice(name, about if DECLARED[name].columns_option else ())
             for name in RESHAPING_OPTIONS
@@ -343,18 +349,18 @@ class Draft(Proposal):
 
     @property
     def reading_options(self) -> dict[str, Any]:
-        return self.chosen_options_of(Reading)
+        return self.chosen_options_of(ReadingOptions)
 
     @property
     def combining_options(self) -> dict[str, Any]:
-        return self.chosen_options_of(Combining)
+        return self.chosen_options_of(CombiningOptions)
 
     @property
     def wants_repair(self) -> bool:
         return any(map(self.choices.latest_choice, RepairPlan.declared_options()))
 
-    def _strong_stand_ins(self) -> Names:
-        return tuple(one.name for one in self._cached_suggestion(rank_stand_ins, self.study()) if one.strong)
+    def _strong_proxies(self) -> Names:
+        return tuple(one.name for one in self._cached_suggestion(rank_proxy_variables, self.study()) if one.strong)
 
     def repair_options(self) -> dict[str, Any]:
         """Return the options that apply to the chosen repair method.
@@ -367,7 +373,7 @@ class Draft(Proposal):
             return {"method": RepairMethod.RELABEL, "groups_only": self["groups_only"]} | given
         options = {"method": self["method"]}
         if self["method"] == RepairMethod.REMOVE:
-            options["drop"] = self["drop"] if self.is_chosen("drop") else self._strong_stand_ins()
+            options["drop"] = self["drop"] if self.is_chosen("drop") else self._strong_proxies()
         elif self["method"] == RepairMethod.RELABEL:
             options |= {name: self[name] for name in ("score", "groups_only")}
             if self.choices.relabel_extent != RelabelExtent.ENOUGH:

@@ -9,35 +9,35 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import check_size
 from fairaudit.core.memo import Memo
-from fairaudit.core.messages import Header, join_with_or, quoted_list, say
+from fairaudit.core.messages import ColumnHeading, join_with_or, quoted_list, say
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose import suggest
-from fairaudit.propose.choices import Names, OutcomeForm, as_names
+from fairaudit.propose.choices import Names, OutcomeForm, as_column_names
 from fairaudit.propose.counts import suggest_count
-from fairaudit.propose.doubts.likelier import LikelierReading, likelier_reading
-from fairaudit.propose.shapes import RESHAPING_OPTIONS, reshaped
-from fairaudit.propose.shapes.horizon import suggest_end_of_wait
+from fairaudit.propose.doubts.likelier import AutoCorrectedStudy, apply_harmless_corrections
+from fairaudit.propose.shapes import RESHAPING_OPTIONS, as_auditable_table
+from fairaudit.propose.shapes.horizon import suggest_favourable_end_of_wait
 from fairaudit.propose.shapes.remade import NO, YES
-from fairaudit.propose.shapes.versions import suggest_versions
+from fairaudit.propose.shapes.versions import suggest_test_case_id_column
 from fairaudit.propose.suggest_outcome import (
     MOST_LISTED_NUMBERS,
-    suggest_better,
-    suggest_decision,
+    suggest_better_direction,
+    suggest_decision_kind,
     suggest_favourable,
-    suggest_left_out,
     suggest_outcome,
+    suggest_undecided_values,
 )
 from fairaudit.propose.suggest_stages import suggest_stage_column, suggest_stages
 from fairaudit.spec.declaration import JOINER, Options
-from fairaudit.spec.followups import Followups
-from fairaudit.spec.handover import Law
-from fairaudit.spec.mends import Mends
+from fairaudit.spec.followups import PeriodAndCutoffOptions
+from fairaudit.spec.handover import PayReportingLaw
+from fairaudit.spec.mends import DataCorrections
 from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.question import ALL, OF_AMOUNTS, BetterDirection, DecisionKind, Question
-from fairaudit.spec.reading import Combining, Kind, Reading
-from fairaudit.spec.request import DECLARED, Output, Request
+from fairaudit.spec.reading import ColumnKind, CombiningOptions, ReadingOptions
+from fairaudit.spec.request import DECLARED, AuditRequest, OutputOptions
 from fairaudit.spec.settings import Settings
-from fairaudit.spec.shape import Shape, Shaping
+from fairaudit.spec.shape import TableShape, TableShapeOptions
 from fairaudit.study.attributes import read_attributes
 from fairaudit.study.laws import LegalSetting, legal_setting_for
 from fairaudit.study.layouts import PublishedLayout, layout_of
@@ -46,7 +46,7 @@ from fairaudit.study.population import build_population
 from fairaudit.study.prepare import Study, prepare_study
 from fairaudit.study.ratings import could_be_ratings
 from fairaudit.study.stages import stages_name_columns
-from fairaudit.study.units import holds_currencies, suggest_units
+from fairaudit.study.units import holds_currencies, suggest_currency_or_basis_column
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
@@ -59,7 +59,7 @@ class Proposal:
     """An audit's options, where `proposal[name]` is the user's value or else the default that the table suggests.
 
     An `InputError` says what is missing or wrong. A default that needs the people classified first, such as the context
-    variables or the largest class, is None here: the study's `Recipe` settles it.
+    variables or the largest class, is None here: the study's `PreparationRecipe` settles it.
     """
 
     def __init__(self, columns: Columns | None, chosen: Mapping[str, Any]) -> None:
@@ -101,26 +101,26 @@ class Proposal:
         return self._suggestions.get(suggestion, given, lambda: suggestion(*given))
 
     @property
-    def layout(self) -> PublishedLayout | None:
+    def published_layout(self) -> PublishedLayout | None:
         """The well-known table format, such as the US mortgage register's, that this table has, or None."""
         return cast(PublishedLayout | None, self._cached_suggestion(layout_of, self.columns))
 
     @property
     def suggested_outcome(self) -> tuple[str, Note] | None:
         """The column that seems to be the outcome, with a note on why, or None."""
-        if self.layout:
-            return self.layout.outcome, Code.IN_LAYOUT(layout=self.layout.title)
+        if self.published_layout:
+            return self.published_layout.outcome, Code.IN_LAYOUT(layout=self.published_layout.title)
         return cast(tuple[str, Note] | None, self._cached_suggestion(suggest_outcome, self.columns))
 
     def _columns_taken_as_written(self) -> list[str]:
         """Return the columns that the user wants to be read exactly as they are written."""
         return [name for name, values in self["as_written"].items() if ALL in values]
 
-    def _from_layout(self, name: str) -> Any:
+    def _default_from_published_layout(self, name: str) -> Any:
         """Return an option's default according to a well-known table format, or None if the table has none or it gives
         no default.
         """
-        if name not in Question.declared_options() or not (layout := self.layout):
+        if name not in Question.declared_options() or not (layout := self.published_layout):
             return None
         if name in ("favourable", "leave_out") and self["outcome"] == layout.outcome:
             return self.as_column_spells(layout.outcome, layout.outcome_values_present(self.columns)[name]) or None
@@ -136,27 +136,29 @@ class Proposal:
         the same pay.
         """
         return bool(
-            self["pay_report"] == (Law.EU,) and self["worker_category"] and self.outcome_form == OutcomeForm.AMOUNT
+            self["pay_report"] == (PayReportingLaw.EU,)
+            and self["worker_category"]
+            and self.outcome_form == OutcomeForm.AMOUNT
         )
 
     def _variable_pay_to_add(self) -> list[str]:
         """Return the columns of variable pay, provided that all of them cover the same period as basic pay."""
         # A program's context stands. On a form, a column leaves the context when it gets another role.
-        taken = (self["outcome"], *as_names(self._chosen.get("context")))
+        taken = (self["outcome"], *as_column_names(self._chosen.get("context")))
         names = [name for name in map(self.columns.resolve_name, self["variable_pay"]) if name not in taken]
         periods = PayPeriods(self.columns[self["outcome"]], self["pay_period"], self["variable_pay_period"])
         return names if all(periods.variable_pay_period(name) == periods.basic_pay_period for name in names) else []
 
     def _may_have_versions(self) -> bool:
         has_others = self._chosen_context() or any(self[name] for name in ("cluster", "count", "weight", "per_person"))
-        return bool(self["outcome"]) and (self["shape"] == Shape.VERSIONS or not (self["shape"] or has_others))
+        return bool(self["outcome"]) and (self["shape"] == TableShape.VERSIONS or not (self["shape"] or has_others))
 
     def _default(self, name: str) -> Any:
         if name in self.options_implied_by_reshaping:
             return self.options_implied_by_reshaping[name]
         if name == "leave_out" and self["outcome"]:
             return self._undecided_values()
-        if (proposed := self._from_layout(name)) is not None:
+        if (proposed := self._default_from_published_layout(name)) is not None:
             return proposed
         match name:
             case "outcome" if self._chosen.get("stages") and not self._chosen.get("stage_column"):
@@ -167,78 +169,87 @@ class Proposal:
             case "plus" if self._audits_all_pay():
                 return self._variable_pay_to_add()
             case "versions_of" if self._may_have_versions():
-                return self._cached_suggestion(suggest_versions, self.columns, self["outcome"], self["sensitive"])
-            case "sensitive" | "by" if self["shape"] == Shape.CHOSEN:
+                return self._cached_suggestion(
+                    suggest_test_case_id_column, self.columns, self["outcome"], self["sensitive"]
+                )
+            case "sensitive" | "by" if self["shape"] == TableShape.CHOSEN:
                 trait, unit = self._cached_suggestion(
-                    suggest.columns_of_shares, self.columns, self["population"], self._traits()
+                    suggest.columns_named_by_population_shares, self.columns, self["population"], self._trait_columns()
                 )
                 return unit if name == "by" else trait
-            case "favourable" if self["shape"] == Shape.TIMES:
-                return suggest_end_of_wait(self["outcome"])
+            case "favourable" if self["shape"] == TableShape.TIMES:
+                return suggest_favourable_end_of_wait(self["outcome"])
             case "decision" if self["outcome"]:
-                return self._cached_suggestion(suggest_decision, self.columns, self["outcome"])
-            case "age_at" if self._may_read_births():
-                return self._cached_suggestion(suggest.suggest_ages, self.columns)
+                return self._cached_suggestion(suggest_decision_kind, self.columns, self["outcome"])
+            case "age_at" if self._may_convert_birth_dates():
+                return self._cached_suggestion(suggest.suggest_ages_from_birth_dates, self.columns)
             case "sensitive":
-                return self._traits()
+                return self._trait_columns()
             case "leave_out_rows" if self["protected"] and not self["reference"] and len(self["sensitive"]) == 1:
-                return self._cached_suggestion(suggest.suggest_third_categories, self.columns, self["sensitive"][0])
+                return self._cached_suggestion(
+                    suggest.suggest_other_tick_boxes_to_omit, self.columns, self["sensitive"][0]
+                )
             case "by":
                 taken = (*self._columns_with_roles(), *self._columns_taken_as_written())
-                return self._cached_suggestion(suggest.suggest_unit, self.columns, taken) or self._sole_text_column(
-                    taken
-                )
+                return self._cached_suggestion(
+                    suggest.suggest_department_column, self.columns, taken
+                ) or self._sole_text_column(taken)
             case "count" if self["outcome"] and not self["weight"]:
                 found = self._cached_suggestion(suggest_count, self.columns, self["outcome"])
                 return None if found in (*self["as_written"], *self._chosen_context()) else found
             case "favourable" if self["outcome"]:
                 outcome = (self.columns[self["outcome"]], self["decision"], self.is_chosen("decision"))
-                return self._last_stage() or self._cached_suggestion(suggest_favourable, *outcome)
+                return self._last_stage_values() or self._cached_suggestion(suggest_favourable, *outcome)
             case "stage_column" | "stages" if self["outcome"] and self._may_have_stages():
                 return self._suggested_stage_option(name)
             case "amounts_in" | "pay_basis" if self["outcome"] and self.outcome_form == OutcomeForm.AMOUNT:
-                roles = (as_names(self[role]) for role in ("outcome", "sensitive", "plus", "per", "per_else", "weight"))
-                unit = as_names(self["by"] if self.is_chosen("by") else None)
+                roles = (
+                    as_column_names(self[role])
+                    for role in ("outcome", "sensitive", "plus", "per", "per_else", "weight")
+                )
+                unit = as_column_names(self["by"] if self.is_chosen("by") else None)
                 taken = (*chain(*roles), *self["as_written"], *self._chosen_context(), *unit)
                 if name == "amounts_in":
-                    basis = as_names(self["pay_basis"] if self.is_chosen("pay_basis") else None)
-                    return self._cached_suggestion(suggest_units, self.columns, self["outcome"], (*taken, *basis))
+                    basis = as_column_names(self["pay_basis"] if self.is_chosen("pay_basis") else None)
+                    return self._cached_suggestion(
+                        suggest_currency_or_basis_column, self.columns, self["outcome"], (*taken, *basis)
+                    )
                 if self["amounts_in"] and holds_currencies(self.columns[self["amounts_in"]]):
                     return self._cached_suggestion(
-                        suggest_units, self.columns, self["outcome"], (*taken, self["amounts_in"])
+                        suggest_currency_or_basis_column, self.columns, self["outcome"], (*taken, self["amounts_in"])
                     )
             case "better" if self["outcome"]:
-                return self._cached_suggestion(suggest_better, self.columns[self["outcome"]])
+                return self._cached_suggestion(suggest_better_direction, self.columns[self["outcome"]])
         return DECLARED[name].default
 
     @property
     def names_classes(self) -> bool:
         """Whether the user named a protected or a reference class. If not, every category of every trait is audited."""
-        return any(self[side] for side in CLASS_OPTIONS) and self["shape"] != Shape.CHOSEN
+        return any(self[side] for side in CLASS_OPTIONS) and self["shape"] != TableShape.CHOSEN
 
     def _named_categories(self) -> Names:
-        return tuple(value for side in CLASS_OPTIONS for value in as_names(self._chosen.get(side)))
+        return tuple(value for side in CLASS_OPTIONS for value in as_column_names(self._chosen.get(side)))
 
-    def _traits(self) -> list[str]:
+    def _trait_columns(self) -> list[str]:
         """Return the columns that look like protected traits or, if classes are named, the columns that those belong
         to.
         """
         found: list[str] = self._cached_suggestion(
             suggest.suggest_traits, self.columns, self["outcome"], self.legal_setting
         )
-        if not found and self["shape"] == Shape.TOTALS and len(self.columns.names) == 3:
+        if not found and self["shape"] == TableShape.TOTALS and len(self.columns.names) == 3:
             found = self.columns.names[:1]  # the only column that says whom a row is about
         parts = [part for entry in self._named_categories() for part in entry.split(JOINER)]
 
         def holds(name: str, part: str) -> bool:
-            is_band = suggest.suggest_band(self.columns, name, self.legal_setting) and any(map(str.isdigit, part))
+            is_band = suggest.suggest_age_cutoff(self.columns, name, self.legal_setting) and any(map(str.isdigit, part))
             return bool(
                 fold(part).startswith(f"{fold(name)}=") or is_band or self.columns[name].find_code(part) is not None
             )
 
         return [name for name in found if any(holds(name, part) for part in parts)] or (found[:1] if parts else found)
 
-    def _may_read_births(self) -> bool:
+    def _may_convert_birth_dates(self) -> bool:
         """Return whether dates of birth are read as ages by default, which is not so once the user names traits or
         context.
         """
@@ -254,7 +265,7 @@ class Proposal:
             named = (
                 say(
                     "“{column}” ({values})",
-                    column=Header(name),
+                    column=ColumnHeading(name),
                     values=quoted_list(self.columns[name].commonest_values(12), 3),
                 )
                 for name in likely
@@ -269,7 +280,9 @@ class Proposal:
 
     def _sole_text_column(self, taken: Names) -> str | None:
         """Return the only text column that a table of totals has besides its traits, such as the job, or None."""
-        labels = [name for name in self.columns.names if name not in taken] if self["shape"] == Shape.TOTALS else []
+        labels = (
+            [name for name in self.columns.names if name not in taken] if self["shape"] == TableShape.TOTALS else []
+        )
         return (
             labels[0]
             if len(labels) == 1
@@ -283,7 +296,7 @@ class Proposal:
 
         The direction of a scale is never guessed, as 1 is the top rating in many firms.
         """
-        if self["shape"] == Shape.TOTALS and not self["favourable"]:
+        if self["shape"] == TableShape.TOTALS and not self["favourable"]:
             raise InputError(
                 say("Is it good for a person to be among those who are counted in “{column}”?", column=self["outcome"]),
                 remedies=[{"favourable": [answer]} for answer in (YES, NO)],
@@ -304,10 +317,10 @@ class Proposal:
             for name, declared in Question.declared_options().items()
             if declared.role and not declared.can_share_role
         )
-        return tuple(column for name in roles for column in as_names(self[name]))
+        return tuple(column for name in roles for column in as_column_names(self[name]))
 
     def _chosen_context(self) -> Names:
-        return as_names(self._chosen.get("context"))
+        return as_column_names(self._chosen.get("context"))
 
     def _undecided_values(self) -> list[str]:
         """Return the outcome values that mean that no decision was made, such as “pending”, unless the user said
@@ -317,11 +330,13 @@ class Proposal:
         for column in map(self.columns.__getitem__, self.decision_columns):
             standing = self["as_written"].get(column.name, ())
             settled = set(map(column.find_code, (*standing, *self["favourable"])))
-            found = self._from_layout("leave_out") or self._cached_suggestion(suggest_left_out, column)
+            found = self._default_from_published_layout("leave_out") or self._cached_suggestion(
+                suggest_undecided_values, column
+            )
             proposed += [value for value in found if column.find_code(value) not in settled and ALL not in standing]
         return proposed
 
-    def _last_stage(self) -> Names:
+    def _last_stage_values(self) -> Names:
         """Return the outcome values that mean the last stage, if the outcome column's values are the stages."""
         outcome = self["outcome"]
         found = self._cached_suggestion(suggest_stage_column, self.columns, outcome)
@@ -344,12 +359,12 @@ class Proposal:
         found = self._cached_suggestion(suggest_stages, self.columns, self["outcome"], self["favourable"])
         return found and found[1 if name == "stages" else 0]
 
-    def _proposed_band(self, name: str) -> Names:
+    def _suggested_age_cutoff(self, name: str) -> Names:
         """Return the suggested age at which to cut a column, or nothing if the user gave bands or named single ages."""
         named = self._named_categories()
         if name in self["bins"] or any(self.columns[name].find_code(value) is not None for value in named):
             return ()
-        return suggest.suggest_band(self.columns, name, self.legal_setting)
+        return suggest.suggest_age_cutoff(self.columns, name, self.legal_setting)
 
     def notes_on_defaults(self) -> tuple[Note, ...]:
         """Return a note on each proposed default that shapes the question. The study has further notes of its own."""
@@ -373,13 +388,13 @@ class Proposal:
             "count": Code.TAKEN_AS_COUNT(column=asked["count"]),
             "versions_of": Code.TAKEN_AS_VERSIONS(column=asked["versions_of"]),
             "stages": Code.TAKEN_AS_STAGES(stages=asked["stages"] or ()),
-            "recode": self.layout and Code.TAKEN_FROM_LAYOUT(layout=self.layout.title),
+            "recode": self.published_layout and Code.TAKEN_FROM_LAYOUT(layout=self.published_layout.title),
         }
         aged = (
             Code.TAKEN_AS_AGES(column=name, age=age)
             for name in asked["sensitive"]
-            for age in self._proposed_band(name)
-            if self["shape"] != Shape.MEANS
+            for age in self._suggested_age_cutoff(name)
+            if self["shape"] != TableShape.MEANS
         )
         guessed = (
             name
@@ -400,18 +415,18 @@ class Proposal:
     def _default_outcome_form(self) -> OutcomeForm:
         if (name := self["outcome"]) is None:
             return OutcomeForm.VALUES
-        if self["shape"] == Shape.MEANS:
+        if self["shape"] == TableShape.MEANS:
             return OutcomeForm.AMOUNT
         if could_be_ratings(column := self.columns[name]) and hints.names_a_score(name):
             return OutcomeForm.RATINGS
         if len(column.numbers) <= MOST_LISTED_NUMBERS:
-            is_pay = hints.names_pay(name) and column.kind == Kind.NUMBER and column.numbers[-1] > 10
+            is_pay = hints.names_pay(name) and column.kind == ColumnKind.NUMBER and column.numbers[-1] > 10
             return OutcomeForm.AMOUNT if is_pay else OutcomeForm.VALUES
         if not column.is_ordered or (
-            column.kind == Kind.DATE and self._cached_suggestion(suggest_stages, self.columns, name, ())
+            column.kind == ColumnKind.DATE and self._cached_suggestion(suggest_stages, self.columns, name, ())
         ):
             return OutcomeForm.VALUES
-        return OutcomeForm.AMOUNT if column.kind == Kind.NUMBER and not column.range_texts else OutcomeForm.CUTOFF
+        return OutcomeForm.AMOUNT if column.kind == ColumnKind.NUMBER and not column.range_texts else OutcomeForm.CUTOFF
 
     @property
     def stages_are_columns(self) -> bool:
@@ -435,7 +450,7 @@ class Proposal:
 
     def band_starts(self) -> dict[str, Names]:
         """Return where the bands of each sensitive column start."""
-        return {name: self["bins"].get(name) or self._proposed_band(name) for name in self["sensitive"]}
+        return {name: self["bins"].get(name) or self._suggested_age_cutoff(name) for name in self["sensitive"]}
 
     def _question_for_traits(self, names: Names) -> Question:
         bins = {name: edges for name, edges in self.band_starts().items() if edges}
@@ -454,9 +469,9 @@ class Proposal:
     # What is audited
 
     @property
-    def mends(self) -> Mends:
+    def mends(self) -> DataCorrections:
         """The corrections, such as recodings, that are applied when the columns are read."""
-        return Mends.of({name: self[name] for name in Mends.declared_options()})
+        return DataCorrections.of({name: self[name] for name in DataCorrections.declared_options()})
 
     def _question_options(self) -> dict[str, Any]:
         """Return the question's options.
@@ -471,26 +486,28 @@ class Proposal:
 
     def study(self) -> Study:
         """Return the table prepared for the audit's question, with any harmless, probable data corrections applied."""
-        return self.likelier_reading().study
+        return self.auto_corrected_study().study
 
-    def likelier_reading(self) -> LikelierReading:
+    def auto_corrected_study(self) -> AutoCorrectedStudy:
         """Return the prepared study, together with the data corrections that were applied to it without asking."""
         asked = (self._study_as_written(), self.names_classes)
-        return self._memo.get(likelier_reading, asked, lambda: likelier_reading(*asked))
+        return self._memo.get(apply_harmless_corrections, asked, lambda: apply_harmless_corrections(*asked))
 
     def _study_as_written(self) -> Study:
         return prepare_study(build_population(self.columns, Question.of(self._question_options())))
 
-    def request(self, study: Study) -> Request:
+    def request(self, study: Study) -> AuditRequest:
         """Return all the audit's options with their defaults filled in, taking the question's from the prepared
         `study`.
 
         No class is named on the user's behalf.
         """
         settings = Settings.of(self.chosen_options_of(Settings))
-        reading, repair, combining, output = map(self.chosen_options_of, (Reading, RepairPlan, Combining, Output))
+        reading, repair, combining, output = map(
+            self.chosen_options_of, (ReadingOptions, RepairPlan, CombiningOptions, OutputOptions)
+        )
         question = study.question if self.names_classes else replace(study.question, reference=())
-        return Request(question, settings, reading, repair, combining, output)
+        return AuditRequest(question, settings, reading, repair, combining, output)
 
 
 def _may_mean_ratings(columns: Columns, chosen: Mapping[str, Any]) -> bool:
@@ -506,10 +523,10 @@ def propose(dataset: Dataset, chosen: Mapping[str, Any]) -> Proposal:
     """Return the proposal for a table: the options that the user has `chosen`, and suggested defaults for the rest."""
     check_size(rows=len(dataset.table), columns=dataset.table.shape[1])
     columns, chosen = Columns(dataset), {name: DECLARED[name].clean(name, value) for name, value in chosen.items()}
-    if (shaped := reshaped(columns, {name: chosen.get(name) for name in RESHAPING_OPTIONS})) is not dataset:
-        settled = {"outcome", "count", *Shaping.declared_options()}.intersection(shaped.implied_options)
+    if (shaped := as_auditable_table(columns, {name: chosen.get(name) for name in RESHAPING_OPTIONS})) is not dataset:
+        settled = {"outcome", "count", *TableShapeOptions.declared_options()}.intersection(shaped.implied_options)
         columns, chosen = Columns(shaped), {name: value for name, value in chosen.items() if name not in settled}
-    for name in chosen.keys() & {*Question.declared_options(), *Followups.declared_options()}:
+    for name in chosen.keys() & {*Question.declared_options(), *PeriodAndCutoffOptions.declared_options()}:
         chosen[name] = chosen[name] and DECLARED[name].type.with_columns_renamed(chosen[name], columns.resolve_name)
     if "outcome" not in chosen and (layout := layout_of(columns)):  # the user's mends add to the layout's
         chosen |= {name: part | chosen[name] for name, part in layout.mends(columns).items() if name in chosen}

@@ -8,11 +8,11 @@ import numpy as np
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code
-from fairaudit.propose.choices import as_names
+from fairaudit.propose.choices import as_column_names
 from fairaudit.propose.draft import Draft
 from fairaudit.propose.suggest import MAX_CATEGORIES_OF_LIKELY_TRAIT
 from fairaudit.spec.question import Question
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.traits import MOST_CATEGORIES
 
@@ -44,7 +44,7 @@ def _context(draft: Draft) -> tuple[str, ...] | None:
     return None
 
 
-def roles(draft: Draft) -> dict[str, Role]:
+def column_roles(draft: Draft) -> dict[str, Role]:
     """Return the role that each column has in the audit.
 
     A department column that is also a context variable is shown as the unit.
@@ -59,29 +59,31 @@ def roles(draft: Draft) -> dict[str, Role]:
         name for name, declared in Question.declared_options().items() if declared.role and not declared.can_share_role
     )
     found |= dict.fromkeys(following, Role.FOLLOWS) | dict.fromkeys(context or (), Role.FAIR_REASON)
-    found |= {column: Role.OTHER for job in jobs for column in as_names(draft[job])}
+    found |= {column: Role.OTHER for job in jobs for column in as_column_names(draft[job])}
     for name, role in (("by", Role.UNIT), ("sensitive", Role.TRAIT), ("outcome", Role.OUTCOME)):
-        found |= dict.fromkeys(as_names(draft[name]), role)
+        found |= dict.fromkeys(as_column_names(draft[name]), role)
     return found
 
 
 def could_be_a_trait(column: Column) -> bool:
     """Return whether a column could be a protected trait: it has few categories, or numbers that can be banded."""
-    return column.kind == Kind.NUMBER or (column.kind != Kind.DATE and column.distinct_count <= MOST_CATEGORIES)
+    return column.kind == ColumnKind.NUMBER or (
+        column.kind != ColumnKind.DATE and column.distinct_count <= MOST_CATEGORIES
+    )
 
 
-def _set_membership(draft: Draft, option: str, current: Sequence[str], name: str, is_in: bool) -> None:
+def _set_column_in_option(draft: Draft, option: str, current: Sequence[str], name: str, is_in: bool) -> None:
     if (name in current) != is_in:
         draft.choose(option, [*current, name] if is_in else [other for other in current if other != name])
 
 
-def give_role(draft: Draft, name: str, role: Role, traits: Sequence[str]) -> None:
+def assign_column_role(draft: Draft, name: str, role: Role, traits: Sequence[str]) -> None:
     """Give a column one role and remove its other roles. A trait with many numbers is at first cut at its median."""
     for option, own in (("outcome", Role.OUTCOME), ("by", Role.UNIT)):
         if role == own or draft[option] == name:
             draft.choose(option, name if role == own else None)
-    _set_membership(draft, "sensitive", traits, name, role == Role.TRAIT)
-    _set_membership(draft, "follows", draft["follows"], name, role == Role.FOLLOWS)
+    _set_column_in_option(draft, "sensitive", traits, name, role == Role.TRAIT)
+    _set_column_in_option(draft, "follows", draft["follows"], name, role == Role.FOLLOWS)
     column = draft.columns[name]
     if (
         role == Role.TRAIT
@@ -91,4 +93,4 @@ def give_role(draft: Draft, name: str, role: Role, traits: Sequence[str]) -> Non
         middle = np.nanquantile(column.values(), 0.5, method="higher")
         draft.choose_bands(name, [column.format_number(float(max(middle, column.numbers[1])))])
     if role in (Role.FAIR_REASON, Role.NOT_USED, Role.FOLLOWS) and (context := _context(draft)) is not None:
-        _set_membership(draft, "context", context, name, role == Role.FAIR_REASON)
+        _set_column_in_option(draft, "context", context, name, role == Role.FAIR_REASON)

@@ -7,15 +7,15 @@ import numpy as np
 from fairaudit.core.folding import fold
 from fairaudit.methods.raw.strata import MOST_STRATA
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.laws import LegalSetting, legal_setting_for
 from fairaudit.study.layouts import layout_of
-from fairaudit.study.shares import split_key
+from fairaudit.study.shares import split_population_share_key
 from fairaudit.study.siblings import sibling_tick_columns, ticked_rows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
-from fairaudit.tables.meaning.traits import MOST_CATEGORIES, holds_ages, ticks_of_races, trait_in
+from fairaudit.tables.meaning.traits import MOST_CATEGORIES, holds_ages, race_tick_box_columns, trait_held_by
 from fairaudit.tables.text import name_words
 
 _MOST_TRAITS, _MOST_LIKELY = 8, 6
@@ -29,18 +29,20 @@ def _could_be_trait(columns: Columns, name: str, setting: LegalSetting) -> bool:
     if column.reading_ambiguity or (np.mean(column.codes >= 0) < 0.2 and not column.is_tick_box):
         return False
     return (
-        bool(suggest_band(columns, name, setting)) or column.is_tick_box or 1 < column.distinct_count <= MOST_CATEGORIES
+        bool(suggest_age_cutoff(columns, name, setting))
+        or column.is_tick_box
+        or 1 < column.distinct_count <= MOST_CATEGORIES
     )
 
 
 def decision_date_column(columns: Columns, births: str) -> str | None:
     """Return the date column at which to compute ages. A hiring date will not do, as it is blank for those refused."""
     dated = (name for name in columns.other_date_columns(births) if np.mean(columns[name].codes >= 0) >= 0.95)
-    named = (name for name in dated if hints.names_an_application(name) or hints.names_the_decision(name, ""))
+    named = (name for name in dated if hints.names_an_application(name) or hints.names_the_decision_date(name, ""))
     return next((name for name in named if not columns[name].reading_ambiguity), None)
 
 
-def suggest_ages(columns: Columns) -> dict[str, str]:
+def suggest_ages_from_birth_dates(columns: Columns) -> dict[str, str]:
     """Return the option `age_at`, which turns dates of birth into ages, if the table has a decision date and
     no ages.
     """
@@ -49,7 +51,7 @@ def suggest_ages(columns: Columns) -> dict[str, str]:
     for name in filter(hints.names_a_birth_date, columns.searched):
         written = columns.as_written(name)
         if (
-            written.kind == Kind.DATE
+            written.kind == ColumnKind.DATE
             and not written.reading_ambiguity
             and (when := decision_date_column(columns, name))
         ):
@@ -63,9 +65,9 @@ def _traits_by_column(columns: Columns, outcome: str | None) -> dict[str, str]:
     Initials such as F and M under an unknown heading count as sexes only if no other column holds sex.
     """
     searched = [name for name in columns.searched if name != outcome]
-    found = {name: "age" if name in columns.mends.age_at else trait_in(columns[name]) for name in searched}
+    found = {name: "age" if name in columns.mends.age_at else trait_held_by(columns[name]) for name in searched}
     found |= {name: hints.trait_named(name) for name in columns.names[len(columns.searched) :] if name != outcome}
-    found |= dict.fromkeys(ticks_of_races(map(columns.__getitem__, searched)), "race")
+    found |= dict.fromkeys(race_tick_box_columns(map(columns.__getitem__, searched)), "race")
     if "sex" not in found.values():
         pairs = (name for name in searched if columns[name].distinct_count == 2)
         found |= {name: "sex" for name in pairs if set(map(fold, columns[name].words)) in _INITIALS_OF_SEXES}
@@ -97,7 +99,7 @@ def suggest_traits(columns: Columns, outcome: str | None, setting: LegalSetting)
     return [name for name in usable if name not in coarser][:_MOST_TRAITS]
 
 
-def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
+def suggest_department_column(columns: Columns, taken: Collection[str]) -> str | None:
     """Return a column that is named like a part of an organisation, and has enough people for each of its values."""
     if layout := layout_of(columns):
         return (
@@ -109,12 +111,16 @@ def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
         for name in columns.with_heading_words(hints.UNITS)
         if name not in taken and not columns[name].reading_ambiguity
     )
-    discrete = (name for name in named if not np.any(columns[name].numbers % 1) and columns[name].kind != Kind.DATE)
+    discrete = (
+        name for name in named if not np.any(columns[name].numbers % 1) and columns[name].kind != ColumnKind.DATE
+    )
     fitting = (name for name in discrete if 1 < columns[name].distinct_count <= most)
     return next((name for name in fitting if name_words(name)[-1] in (*hints.UNITS, "name", "id", "code", "no")), None)
 
 
-def columns_of_shares(columns: Columns, shares: Collection[str], traits: Sequence[str]) -> tuple[list[str], str | None]:
+def columns_named_by_population_shares(
+    columns: Columns, shares: Collection[str], traits: Sequence[str]
+) -> tuple[list[str], str | None]:
     """Return the trait column and the department column that the keys of the user's population shares seem to
     refer to.
     """
@@ -123,12 +129,12 @@ def columns_of_shares(columns: Columns, shares: Collection[str], traits: Sequenc
         held = {name: len(columns[name].codes_of(values)) for name in (*traits, *columns.searched)}
         return max(held, key=held.__getitem__) if any(held.values()) else None
 
-    units, categories = ([split_key(key)[part] for key in shares] for part in (0, 1))
+    units, categories = ([split_population_share_key(key)[part] for key in shares] for part in (0, 1))
     trait = holding(set(filter(None, categories)))
     return [trait] if trait else list(traits[:1]), holding(set(filter(None, units)))
 
 
-def suggest_third_categories(columns: Columns, name: str) -> dict[str, list[str]]:
+def suggest_other_tick_boxes_to_omit(columns: Columns, name: str) -> dict[str, list[str]]:
     """Return the rows to leave out when one tick-box column, such as “Black”, is compared with the largest other one.
 
     They are the rows ticked in any of the other columns except the largest.
@@ -139,12 +145,12 @@ def suggest_third_categories(columns: Columns, name: str) -> dict[str, list[str]
     return {other: [columns[other].label(columns[other].codes[marked[other].argmax()])] for other in smaller}
 
 
-def suggest_unknown(column: Column) -> list[str]:
+def suggest_unknown_values(column: Column) -> list[str]:
     """Return the values of a column that seem to mean “not stated”."""
-    return [label for label in column.commonest_values(50) if hints.is_unstated(label)]
+    return [label for label in column.commonest_values(50) if hints.means_not_stated(label)]
 
 
-def suggest_band(columns: Columns, name: str, setting: LegalSetting) -> tuple[str, ...]:
+def suggest_age_cutoff(columns: Columns, name: str, setting: LegalSetting) -> tuple[str, ...]:
     """Return the age at which to cut a column of ages: the legal one or, if that does not divide the people, a round
     one.
     """

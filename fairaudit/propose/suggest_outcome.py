@@ -4,7 +4,7 @@ from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose.suggest_stages import last_dated_stage, suggest_stage_column
 from fairaudit.spec.question import BetterDirection, DecisionKind
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.screen import holds_pay
 from fairaudit.study.siblings import ticked_rows
 from fairaudit.tables import hints
@@ -44,7 +44,7 @@ def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
     return (min(paid, key=hints.names_variable_pay), Code.NAMED_LIKE_OUTCOME()) if paid else None
 
 
-def suggest_better(column: Column) -> BetterDirection | None:
+def suggest_better_direction(column: Column) -> BetterDirection | None:
     """Return whether a higher or a lower amount is better, or None where a guess could be backwards, as for a score."""
     return (
         BetterDirection.LOWER
@@ -55,7 +55,7 @@ def suggest_better(column: Column) -> BetterDirection | None:
     )
 
 
-def _kind_in_outcome(column: Column) -> DecisionKind | None:
+def _decision_kind_from_outcome(column: Column) -> DecisionKind | None:
     """Return the kind of decision that the outcome column's own heading or values suggest."""
     if hints.harm_named(column.name) in _LOSING_A_JOB and hints.names_a_purpose(column.name):
         return DecisionKind.LAYOFF  # people are selected for it
@@ -65,14 +65,14 @@ def _kind_in_outcome(column: Column) -> DecisionKind | None:
     return next((_KIND_OF_OUTCOME[key] for key in (*harms, *favours) if key in _KIND_OF_OUTCOME), None)
 
 
-def suggest_decision(columns: Columns, outcome: str) -> DecisionKind:
+def suggest_decision_kind(columns: Columns, outcome: str) -> DecisionKind:
     """Return the kind of decision that the outcome column suggests, or else the kind that most other headings do."""
     column = columns[outcome]
     if holds_pay(column):
         return DecisionKind.PAY
-    if len(column.numbers) > MOST_LISTED_NUMBERS and column.kind != Kind.DATE:
+    if len(column.numbers) > MOST_LISTED_NUMBERS and column.kind != ColumnKind.DATE:
         return DecisionKind.OTHER
-    if kind := _kind_in_outcome(column):
+    if kind := _decision_kind_from_outcome(column):
         return kind
     votes = {
         DecisionKind(kind): sum(bool(hints.phrases_in(name, known)) for name in columns.searched if name != outcome)
@@ -88,7 +88,7 @@ def suggest_decision(columns: Columns, outcome: str) -> DecisionKind:
 
 def _values_of_those_retained(column: Column, is_certain: bool) -> list[str]:
     """Return the outcome values of the people who were not laid off, or none if it is unclear that this is a layoff."""
-    labels = [label for label in column.commonest_values(20) if not hints.is_undecided(label)]
+    labels = [label for label in column.commonest_values(20) if not hints.means_undecided(label)]
     if ticked_rows(column) is not None:
         are_kept = fold(column.name) in hints.KEPT
         are_chosen = hints.harm_named(column.name) or (is_certain and fold(column.name) == "selected")
@@ -106,7 +106,7 @@ def suggest_favourable(column: Column, kind: DecisionKind | None = None, is_chos
     `is_chosen` says that the user chose the `kind` of decision.
     """
     if kind == DecisionKind.LAYOFF:
-        return _values_of_those_retained(column, is_chosen or _kind_in_outcome(column) == kind)
+        return _values_of_those_retained(column, is_chosen or _decision_kind_from_outcome(column) == kind)
     if hints.harm_named(column.name) and ticked_rows(column) is not None:
         return [label for label in column.commonest_values(2) if fold(label) in hints.NO]
     if hints.may_name_a_harm(column.name):  # a dismissal that is “approved” is no favour
@@ -116,8 +116,8 @@ def suggest_favourable(column: Column, kind: DecisionKind | None = None, is_chos
     return [label for label in column.commonest_values(20) if fold(label) in good]
 
 
-def suggest_left_out(column: Column) -> list[str]:
+def suggest_undecided_values(column: Column) -> list[str]:
     """Return the outcome values that seem to mean that no decision was made, such as “withdrawn” or “pending”."""
     labels = column.commonest_values(20)
     still_open = hints.STILL_OPEN if any(fold(label) in hints.GOOD for label in labels) else ()
-    return [label for label in labels if hints.is_undecided(label) or fold(label) in still_open]
+    return [label for label in labels if hints.means_undecided(label) or fold(label) in still_open]

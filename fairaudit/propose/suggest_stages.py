@@ -14,7 +14,7 @@ from fairaudit.propose.stage_words import (
     stage_rank,
     stages_from_labels,
 )
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.stages import MAX_ERROR_SHARE, blank_stage_cells, candidate_column
 from fairaudit.tables import hints
@@ -40,7 +40,7 @@ def _stages_from_data(columns: Columns, column: Column, labels: Sequence[str]) -
 def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | None:
     """Return a column's values as ordered stages, if they or the heading suggest so, or the rows nest as stages do."""
     column = columns[name]
-    if not 3 <= column.distinct_count <= _MOST_VALUES or column.kind == Kind.DATE:
+    if not 3 <= column.distinct_count <= _MOST_VALUES or column.kind == ColumnKind.DATE:
         return None
     labels = [label for label in column.commonest_values(_MOST_VALUES) if fold(label) not in hints.UNDECIDED]
     ends = [label for label in labels if stage_rank(label) is None and says_process_ended(label)]
@@ -59,7 +59,7 @@ def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | 
     return None
 
 
-def _has_a_sure_end(columns: Columns, name: str, stages: Stages) -> bool:
+def _last_stage_is_certain(columns: Columns, name: str, stages: Stages) -> bool:
     """Return whether it is certain which stage is the last, and so which outcome is favourable.
 
     It becomes the favourable outcome, so it is never guessed from rarity.
@@ -74,7 +74,7 @@ def suggest_stage_column(columns: Columns, outcome: str | None) -> tuple[str, St
     if layout_of(columns):
         return None
     if outcome is not None and (stages := stage_values(columns, outcome)):
-        return (outcome, stages) if _has_a_sure_end(columns, outcome, stages) else None
+        return (outcome, stages) if _last_stage_is_certain(columns, outcome, stages) else None
     for name in columns.names[:_MOST_SEARCHED]:
         column = columns[name]
         if name != outcome and 3 <= len(column.words) <= _MOST_VALUES:
@@ -91,7 +91,7 @@ def _who_passed(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] |
 
     A few people may have skipped the stage.
     """
-    if column.kind == Kind.DATE:
+    if column.kind == ColumnKind.DATE:
         passed, values = np.isfinite(column.values()), tuple[str, ...]()
     elif 1 <= column.distinct_count <= 6 and (held := column.codes[later & ~blank_stage_cells(column)]).size:
         shares = np.bincount(held) / len(held)
@@ -113,7 +113,7 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
     A single such column is not enough, as it may be a requirement such as a licence.
     """
     last = columns[outcome]
-    later = np.isfinite(last.values()) if last.kind == Kind.DATE else last.rows_with_values(favourable)
+    later = np.isfinite(last.values()) if last.kind == ColumnKind.DATE else last.rows_with_values(favourable)
     if not later.any() or later.all() or layout_of(columns):
         return None
     gates = {
@@ -123,8 +123,8 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
     structural, inner = False, last
     for name in sorted(gates, key=lambda name: gates[name][0].sum()):
         if gate := _who_passed(columns[name], later):
-            unfilled = inner.kind == Kind.DATE or blank_stage_cells(inner)[~gate[0]].mean() >= 1 - MAX_ERROR_SHARE
-            structural |= bool(unfilled and (inner.distinct_count > 1 or columns[name].kind == Kind.DATE))
+            unfilled = inner.kind == ColumnKind.DATE or blank_stage_cells(inner)[~gate[0]].mean() >= 1 - MAX_ERROR_SHARE
+            structural |= bool(unfilled and (inner.distinct_count > 1 or columns[name].kind == ColumnKind.DATE))
             chain, later, inner = {name: gate[1]} | chain, gate[0], columns[name]
     named = {name: values for name, values in chain.items() if name == outcome or stage_rank(name) or not values}
     if len(named) > 1 and any(map(is_intermediate_stage, named)):
@@ -134,8 +134,8 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
 
 def last_dated_stage(columns: Columns) -> str | None:
     """Return the last stage among columns of dates: the furthest by its heading, or else the least often filled."""
-    dated = [name for name in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE]
-    onward = [name for name in dated if not hints.names_an_ending(name) and not says_process_ended(name)]
+    dated = [name for name in columns.names[:_MOST_SEARCHED] if columns[name].kind == ColumnKind.DATE]
+    onward = [name for name in dated if not hints.names_a_leaving_date(name) and not says_process_ended(name)]
     last = min(onward, key=lambda name: (-(stage_rank(name) or 0), columns[name].counts.sum()), default=None)
     return last if last and len(onward) > 2 and suggest_stage_columns(columns, last, ()) else None
 

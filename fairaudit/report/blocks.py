@@ -33,7 +33,7 @@ class Text:
     small: bool = False
 
 
-class Tone(StrEnum):
+class CalloutTone(StrEnum):
     """The colour of a callout, which tells the reader how serious its content is."""
 
     FINDING = "finding"
@@ -46,12 +46,12 @@ class Tone(StrEnum):
 class Callout:
     """A coloured box with a title and some lines of text."""
 
-    tone: Tone
+    tone: CalloutTone
     title: Words
     lines: Sequence[Words] = ()
     finding: Comparison | None = None  # that it tells of
     is_auditors_note: bool = False  # whether it is a note of theirs
-    repeats_page_one: bool = False
+    repeats_first_page: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Chart:
     memo: Memo = field(default_factory=Memo, init=False)
 
     @staticmethod
-    def indivisible(draw: Callable[[Speak], go.Figure], of: FigureFormatter, description: Words) -> "Chart":
+    def withheld_as_a_whole(draw: Callable[[Speak], go.Figure], of: FigureFormatter, description: Words) -> "Chart":
         """Return a chart that is shown or withheld as a whole, because all its figures are about the same people."""
         return Chart(lambda speak, _: draw(speak), description, of.about)
 

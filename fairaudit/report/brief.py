@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fairaudit.core.messages import say
-from fairaudit.report.blocks import Block, Callout, Chapter, Chart, Document, Table, Tone, flatten_blocks, footnote
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    CalloutTone,
+    Chapter,
+    Chart,
+    Document,
+    Table,
+    flatten_blocks,
+    footnote,
+)
 from fairaudit.spec.handover import Section
 
 _SECTIONS_KEPT_IN_FULL = (Section.SUMMARY, Section.LIMITS)
@@ -20,7 +30,7 @@ def _section_opening(section: Section | None, blocks: Sequence[Block]) -> list[B
     """Return the part of a section that the short report keeps: its summary box and first chart, or its key tables."""
     box = next((block for block in blocks if isinstance(block, Callout) and not _is_note(block)), None)
     chart = next((block for block in blocks if isinstance(block, Chart)), None)
-    is_alarming = box and box.tone in (Tone.FINDING, Tone.CAUTION) and not box.repeats_page_one
+    is_alarming = box and box.tone in (CalloutTone.FINDING, CalloutTone.CAUTION) and not box.repeats_first_page
     if section == Section.REPAIR or (section in _SECTIONS_KEPT_IF_FLAGGED and is_alarming):
         return [block for block in (box, chart) if block]
     return [block for block in blocks if isinstance(block, Table) and block.is_in_short_report]

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.messages import Verbatim, Words, paragraph, say, value_of
+from fairaudit.core.messages import Verbatim, Words, column_value_part, paragraph, say
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.outsiders import audit_for_outsiders
+from fairaudit.engine.outsiders import audit_without_identifiable_people
 from fairaudit.report.blocks import Table, flatten_blocks
-from fairaudit.report.contents import opening_callouts, report_of
+from fairaudit.report.contents import full_report, opening_callouts
 from fairaudit.report.hand_in import statutory_documents
 from fairaudit.report.lists import changes_frame, row_identifiers, scores_frame
 from fairaudit.report.parts import record
@@ -20,7 +20,7 @@ from fairaudit.report.text.findings import with_stage_and_period
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.prepare import Study
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import EXCEL_ROWS, excel_bytes
@@ -63,8 +63,8 @@ def _finding_cases_frame(analysis: Analysis) -> pd.DataFrame:
     findings, parts = analysis.findings(), []
     for finding in findings[:_MOST_FINDINGS]:
         study, people = analysis.focused_on(finding).study, analysis.focused_on(finding).individual_scores()
-        order = np.argsort(people.shrunken_d[study.scored_rows[1]], kind="stable")
-        label = str(with_stage_and_period(value_of(finding.label(findings.lookup.unit)), finding))
+        order = np.argsort(people.shrunken_d[study.rows_with_scores[1]], kind="stable")
+        label = str(with_stage_and_period(column_value_part(finding.label(findings.lookup.unit)), finding))
         parts.append(scores_frame(study, people).iloc[order].assign(finding=label))
     return pd.concat(parts) if parts else pd.DataFrame()
 
@@ -106,7 +106,7 @@ def _unrounded_tables(analysis: Analysis) -> Iterator[tuple[Words, pd.DataFrame]
 
     A statutory table's name begins with the name of its law.
     """
-    documents = {"": report_of(analysis, Notes(), list(Section))}
+    documents = {"": full_report(analysis, Notes(), list(Section))}
     documents |= {one.short_name: one.document for one in statutory_documents(analysis)}
     for law, document in documents.items():
         for block in flatten_blocks(block for chapter in document.chapters for block in chapter.blocks):
@@ -126,9 +126,11 @@ def personal_workbook(analysis: Analysis) -> bytes:
         PERSONAL_DATA_WARNING,
     ]
     lists = _detail_frames(analysis, with_repair=True)
-    if (few := audit_for_outsiders(analysis).suppressed_people) and analysis.request.question.shape not in (
-        Shape.TOTALS,
-        Shape.MEANS,
+    if (
+        few := audit_without_identifiable_people(analysis).suppressed_people
+    ) and analysis.request.question.shape not in (
+        TableShape.TOTALS,
+        TableShape.MEANS,
     ):
         lists[_LEFT_OUT] = row_identifiers(analysis.audited_study, few.positions)
     return _workbook(say("Summary"), lines, [*_unrounded_tables(analysis), *lists.items()])

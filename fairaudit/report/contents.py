@@ -8,15 +8,15 @@ from fairaudit.core.messages import Verbatim, Words, paragraph, say, today
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
-from fairaudit.report.blocks import Block, Callout, Chapter, Document, Text, Tone, with_user_labels
-from fairaudit.report.notes import placed_notes
+from fairaudit.report.blocks import Block, Callout, CalloutTone, Chapter, Document, Text, with_user_labels
+from fairaudit.report.notes import notes_matched_to_results
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.alternatives import ALTERNATIVES, MISJUDGED
 from fairaudit.report.parts.context import CONTEXT
 from fairaudit.report.parts.cutoffs import CUTOFFS
 from fairaudit.report.parts.expert import EXPERT
 from fairaudit.report.parts.findings import TESTED
-from fairaudit.report.parts.funnel import STAGES, passage_name
+from fairaudit.report.parts.funnel import STAGES, transition_name
 from fairaudit.report.parts.groups import GROUPS, groups_headline
 from fairaudit.report.parts.layoffs import LAYOFFS
 from fairaudit.report.parts.limits import LIMITS
@@ -110,23 +110,23 @@ def section_blocks(analysis: Analysis, section: Section) -> list[Block]:
 
 def _auditor_note_callout(title: Words, text: str) -> list[Block]:
     lines = [Verbatim(line) for line in text.splitlines() if line.strip()]
-    return [Callout(Tone.NOTE, title, lines, is_auditors_note=True)] if lines else []
+    return [Callout(CalloutTone.NOTE, title, lines, is_auditors_note=True)] if lines else []
 
 
-def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Block]:
+def _auditor_notes_in_section(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Block]:
     if section == Section.SUMMARY:
         yield from _auditor_note_callout(
             say("The auditor's note"), notes.comments_at(analysis.audited_study.question.stage).verdict
         )
     for passage in analysis.funnel() or () if section == Section.STAGES else ():
         yield from _auditor_note_callout(
-            say("The auditor's note on {what}", what=passage_name(passage)), notes.comments_at(passage.end).verdict
+            say("The auditor's note on {what}", what=transition_name(passage)), notes.comments_at(passage.end).verdict
         )
-    for one in placed_notes(analysis, notes) if section == Section.FINDINGS else ():
-        yield from _auditor_note_callout(say("The auditor's note on {what}", what=one.subject), one.text)
+    for one in notes_matched_to_results(analysis, notes) if section == Section.FINDINGS else ():
+        yield from _auditor_note_callout(say("The auditor's note on {what}", what=one.subject_phrase), one.text)
 
 
-def _further_findings(analysis: Analysis, section: Section) -> Iterator[Block]:
+def _other_findings_callouts(analysis: Analysis, section: Section) -> Iterator[Block]:
     """Yield a summary box on the subgroups or the people of each finding, other than the one reported in full."""
     names, in_full = DisplayNames(analysis.audited_study), analysis.focused_result().comparison
     for finding in (one for one in analysis.findings()[:MAX_NARRATED_FINDINGS] if one.comparison != in_full):
@@ -146,7 +146,7 @@ def date_and_version() -> list[Words]:
     return [today(), Verbatim(f"FairAudit {VERSION}")]
 
 
-def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> Document:
+def full_report(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> Document:
     """Return the whole report as a document, before `report/hand_in.py` withholds anything for privacy."""
     auditor, conclusion = analysis.request.output_options.auditor.strip(), analysis.conclusion()
     name = analysis.table_columns.dataset.source.name
@@ -155,8 +155,10 @@ def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> 
         sections = [one for one in sections if one not in _SECTIONS_NEEDING_A_FINDING]
     parts = {one: section_blocks(analysis, one) for one in sections if analysis.offers_section(one)}
     for section, blocks in parts.items():
-        further = _further_findings(analysis, section) if section in (Section.GROUPS, Section.PEOPLE) else ()
-        blocks += with_user_labels(analysis.audited_study, [*_notes_in(section, analysis, notes), *further])
+        further = _other_findings_callouts(analysis, section) if section in (Section.GROUPS, Section.PEOPLE) else ()
+        blocks += with_user_labels(
+            analysis.audited_study, [*_auditor_notes_in_section(section, analysis, notes), *further]
+        )
     if not conclusion.main and (
         first := next((one for one in parts if one in _SECTIONS_NEEDING_A_FINDING and parts[one]), None)
     ):
@@ -180,5 +182,5 @@ def summary_json(analysis: Analysis) -> bytes:
         "settings": analysis.settings.values(),
     }
     for part in _parts_for(analysis):
-        summary |= part.summary(part.result(analysis))
+        summary |= part.make_summary_entries(part.result(analysis))
     return (json.dumps(as_json(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

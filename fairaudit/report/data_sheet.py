@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fairaudit.core.messages import Verbatim, Words, in_quotes, join_with_and, say, say_count, value_of
+from fairaudit.core.messages import Verbatim, Words, column_value_part, in_quotes, join_with_and, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.blocks import Chapter, Document, Heading, Text, with_user_labels
@@ -33,7 +33,7 @@ def _findings_answered_sentence(repaired: Repaired) -> Words | None:
     counts = next((repaired.changes[name].value_counts() for name in REASON_COLUMNS if name in repaired.changes), None)
     if counts is None or counts.empty:
         return None
-    labels = {label: value_of(label) for label in repaired.reasons}
+    labels = {label: column_value_part(label) for label in repaired.reasons}
     some = (
         say("{what} ({count})", what=labels[label], count=row_count(rows))
         for label, rows in counts[:_MOST_REASONS].items()

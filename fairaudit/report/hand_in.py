@@ -8,18 +8,18 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from fairaudit.core.cell import About, Cell
+from fairaudit.core.cell import About, PublishedCell
 from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, memoised
 from fairaudit.core.messages import Voice, Words, join_with_and, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.outsiders import audit_for_outsiders
+from fairaudit.engine.outsiders import audit_without_identifiable_people
 from fairaudit.engine.pay_duty import entity_pay_reports
 from fairaudit.methods.statutory.local_law import bias_audit
 from fairaudit.methods.statutory.pay_laws import PayFigures, pay_figures
 from fairaudit.report.blocks import Document
 from fairaudit.report.brief import appendix, short_report
-from fairaudit.report.contents import report_of
+from fairaudit.report.contents import full_report
 from fairaudit.report.parts.marked import categories_over_threshold_sentence
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.render.pdf import Pdf, pdf
@@ -36,18 +36,18 @@ from fairaudit.report.text.voice import ENGLISH, voice_of
 from fairaudit.report.vocabulary import QuotableValues
 from fairaudit.report.withholding import redact_for_outsiders
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.handover import Law, Paper, Section
+from fairaudit.spec.handover import Paper, PayReportingLaw, Section
 from fairaudit.study.few import SuppressedPeople
 
 PERSONAL_WORKBOOK = "personal-data-do-not-share.xlsx"  # has all that is withheld here
 REPORT, LOCAL_LAW, ARCHIVE = "report", "local-law-144", "hand-in.zip"
 APPENDIX, FULL_REPORT = "appendix", "whole"  # the report is short; the whole is it and its appendix together
-PAY_REPORTS = {law: f"pay-gap-{law.lower()}" for law in Law}
+PAY_REPORTS = {law: f"pay-gap-{law.lower()}" for law in PayReportingLaw}
 CATEGORIES, ASSESSMENT = "pay-categories-eu", "pay-assessment-eu"
 EMPLOYERS_ASSESSMENT, LETTERS = "employer-only-pay-assessment.docx", "personal-pay-letters.docx"  # in no archive
 _TRANSLATED = (
     REPORT,
-    PAY_REPORTS[Law.EU],
+    PAY_REPORTS[PayReportingLaw.EU],
     CATEGORIES,
     ASSESSMENT,
 )  # the others are for experts, or are filed in English
@@ -86,8 +86,8 @@ class StatutoryDocument(NamedTuple):
     warnings: list[Words]  # what to know before publishing it
 
 
-def _employees(figures: Sequence[PayFigures], law: Law) -> int:
-    return sum(sum(one.employees) for one in figures if one.law == law)
+def _employee_count_phrase(figures: Sequence[PayFigures], law: PayReportingLaw) -> int:
+    return sum(sum(one.women_and_men_counts) for one in figures if one.law == law)
 
 
 def statutory_documents(analysis: Analysis, full_analysis: Analysis | None = None) -> Iterator[StatutoryDocument]:
@@ -117,15 +117,19 @@ def statutory_documents(analysis: Analysis, full_analysis: Analysis | None = Non
         if (
             full_analysis
             and analysis.suppressed_people
-            and _employees(figures, law) < _employees(pay_figures(full_analysis.audited_study.population, asked), law)
+            and _employee_count_phrase(figures, law)
+            < _employee_count_phrase(pay_figures(full_analysis.audited_study.population, asked), law)
         ):
             warnings.insert(0, _NOT_EVERY_EMPLOYEE)
         yield StatutoryDocument(PAY_REPORTS[law], law, pay_document(figures, asked), warnings)
     if duties := entity_pay_reports(analysis):
         yield StatutoryDocument(
-            CATEGORIES, Law.EU, categories_document(duties, asked), _worker_category_warnings(full_analysis or analysis)
+            CATEGORIES,
+            PayReportingLaw.EU,
+            categories_document(duties, asked),
+            _worker_category_warnings(full_analysis or analysis),
         )
-        fewest = asked.smallest_cell if asked.withholds else 1
+        fewest = asked.smallest_cell if asked.withholds_small_groups else 1
         yield StatutoryDocument(ASSESSMENT, "Art. 10", assessment_document(duties, asked, fewest), [])
 
 
@@ -133,9 +137,9 @@ def _worker_category_warnings(full_analysis: Analysis) -> list[Words]:
     """Return the warnings that the employer needs about the worker categories, whatever other readers may see."""
     duty, asked = entity_pay_reports(full_analysis)[0], full_analysis.request.output_options
     warnings = [categories_over_threshold_sentence(entity_pay_reports(full_analysis), asked)]
-    if duty.year.are_hours_assumed:
+    if duty.pay_year.are_hours_assumed:
         warnings.append(say("A full-time year is taken to have 2,080 paid hours. Give yours with {--yearly-hours}."))
-    if duty.year.periods.is_doubtful:
+    if duty.pay_year.periods.yearly_assumption_is_doubtful:
         warnings.append(say("The pay looks low for a year. Say what it is for with {--pay-period}."))
     return warnings
 
@@ -173,7 +177,7 @@ def suppression_notice(few: SuppressedPeople) -> Words:
     message = say_count(
         "{count} person is left out of every figure here. Otherwise their own outcome could be worked out.",
         "{count} people are left out of every figure here. Otherwise single people's outcomes could be worked out.",
-        few.people,
+        few.head_count,
     )
     understated = say(
         "Among them is the only person of some category to reach a stage. "
@@ -190,7 +194,7 @@ def _withheld_warning(smallest: int) -> Words:
     )
 
 
-def _priority_figures(analysis: Analysis) -> list[About]:
+def _figures_to_publish_first(analysis: Analysis) -> list[About]:
     """Return the sets of people whose figures disclosure control should try hardest to publish: the main gaps and
     rates.
     """
@@ -199,9 +203,9 @@ def _priority_figures(analysis: Analysis) -> list[About]:
     equation = [conclusion.detail.overview.equation] if conclusion.detail else []
     return [
         *equation,
-        *(one.gap.about for one in conclusion.search.whole_table_results),
+        *(one.gap.about for one in conclusion.all_test_results.whole_table_results),
         *(one.about for one in conclusion.rates),
-        *(level.pay.about for level in sorted(levels, key=lambda level: -level.people)),
+        *(level.total_pay.about for level in sorted(levels, key=lambda level: -level.head_count)),
     ]
 
 
@@ -215,7 +219,7 @@ class HandInDocuments:
     documents: dict[str, Document]
     warnings: dict[str, list[Words]]  # for each statutory one
     paper: Paper
-    published_cells: set[Cell]  # the people of whom figures could be given, where any are withheld
+    published_cells: set[PublishedCell]  # the people of whom figures could be given, where any are withheld
     memo: Memo = field(default_factory=partial(Memo, len(FILES)))
 
     @staticmethod
@@ -224,17 +228,17 @@ class HandInDocuments:
 
         Every document for outside readers must come from here. A `voice` overrides the language of them all.
         """
-        analysis, asked = audit_for_outsiders(full_analysis), full_analysis.request.output_options
+        analysis, asked = audit_without_identifiable_people(full_analysis), full_analysis.request.output_options
         statutory = list(statutory_documents(analysis, full_analysis))
         documents = {one.name: one.document for one in statutory}
-        documents[FULL_REPORT] = report_of(analysis, notes, analysis.request.sections)
+        documents[FULL_REPORT] = full_report(analysis, notes, analysis.request.sections)
         warnings = {one.name: one.warnings for one in statutory}
-        shown = set[Cell]()
-        if asked.withholds:
+        shown = set[PublishedCell]()
+        if asked.withholds_small_groups:
             study, smallest = analysis.audited_study, asked.smallest_cell
             vocabulary, census = QuotableValues(study, analysis.findings().lookup, smallest), study.population.census
             documents, incomplete, shown = redact_for_outsiders(
-                documents, _priority_figures(analysis), census, vocabulary, smallest
+                documents, _figures_to_publish_first(analysis), census, vocabulary, smallest
             )
             for name in incomplete & warnings.keys():
                 warnings[name].insert(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.messages import value_of
+from fairaudit.core.messages import column_value_part
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.people.scores import LISTED_SCORES, IndividualScores
 from fairaudit.methods.repair.result import Repaired
@@ -39,7 +39,7 @@ def row_identifiers(study: Study, positions: Ints) -> pd.DataFrame:
 
 def scores_frame(study: Study, people: IndividualScores) -> pd.DataFrame:
     """Return a data frame of the individual scores of each protected row, in the table's order."""
-    scores, (positions, places) = people.scores, study.scored_rows
+    scores, (positions, places) = people.scores, study.rows_with_scores
     values = {name.value: np.round(scores[name].values[places], 6) for name in LISTED_SCORES}
     return row_identifiers(study, positions).assign(**values)
 
@@ -49,7 +49,7 @@ def changes_frame(study: Study, repaired: Repaired) -> pd.DataFrame:
     names.
     """
     changes, names = repaired.changes, DisplayNames(study)
-    called = {label: str(value_of(label).rewritten(names.with_user_label)) for label in repaired.reasons}
+    called = {label: str(column_value_part(label).rewritten(names.with_user_label)) for label in repaired.reasons}
     return changes.assign(
         **{name: changes[name].map(called) for name in REASON_COLUMNS if name in changes and study.labels}
     )

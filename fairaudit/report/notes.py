@@ -2,23 +2,23 @@
 
 from dataclasses import dataclass
 
-from fairaudit.core.messages import Header, Words, say, value_of
+from fairaudit.core.messages import ColumnHeading, Words, column_value_part, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.groups.results import Group
-from fairaudit.report.text.numbers import FigureFormatter, KnowsPeople
+from fairaudit.report.text.numbers import FigureFormatter, HasPeopleDescribed
 from fairaudit.spec.auditor_notes import Notes, place_key
 from fairaudit.study.labels import label_for_conditions
 
 
 @dataclass(frozen=True)
-class PlacedNote:
+class MatchedNote:
     """An auditor's note, matched to a comparison or a group that the audit still has."""
 
-    place: str
+    place_key: str
     label: str
     text: str
-    subject: Words  # whom it is on, and where
+    subject_phrase: Words  # whom it is on, and where
 
 
 def notes_key_of(comparison: Comparison) -> str:
@@ -34,10 +34,12 @@ def group_label(comparison: Comparison, group: Group) -> str:
     return label_for_conditions(dict(list(group.conditions.items())[:1]) | comparison.conditions | group.conditions)
 
 
-def _note_key_and_subject(comparison: Comparison, label: str, people: KnowsPeople) -> tuple[tuple[str, str], Words]:
+def _note_key_and_subject(
+    comparison: Comparison, label: str, people: HasPeopleDescribed
+) -> tuple[tuple[str, str], Words]:
     """Return the key under which a note on a subgroup is stored, and the phrase that names that subgroup."""
-    name = value_of(label)
-    for place in (comparison.stage and Header(comparison.stage), comparison.unit, comparison.period):
+    name = column_value_part(label)
+    for place in (comparison.stage and ColumnHeading(comparison.stage), comparison.unit, comparison.period):
         name = say("{who}, in {period}", who=name, period=place) if place else name
     return (notes_key_of(comparison), label), FigureFormatter.of(people).withholdable_statement(name)
 
@@ -47,7 +49,7 @@ def _groups_of(analysis: Analysis) -> dict[tuple[str, str], Words]:
     return dict(_note_key_and_subject(result, group_label(result, group), group) for group in groups)
 
 
-def placed_notes(analysis: Analysis, notes: Notes) -> list[PlacedNote]:
+def notes_matched_to_results(analysis: Analysis, notes: Notes) -> list[MatchedNote]:
     """Return the auditor's notes on those comparisons and groups that the audit still has."""
     written = {(place, label): text for place, one in notes.comments.items() for label, text in one.groups.items()}
     if not written:
@@ -59,4 +61,4 @@ def placed_notes(analysis: Analysis, notes: Notes) -> list[PlacedNote]:
         unplaced = (label for place, label in written.keys() - known.keys() if place == notes_key_of(result))
         if any(label.startswith(result.label()) for label in unplaced):
             known = _groups_of(analysis.focused_on(result)) | known
-    return [PlacedNote(*key, text, known[key]) for key, text in written.items() if key in known]
+    return [MatchedNote(*key, text, known[key]) for key, text in written.items() if key in known]

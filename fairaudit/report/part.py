@@ -20,8 +20,8 @@ class ReportPart(Generic[Result]):
 
     section: Section
     compute: Callable[[Analysis], Result | None]  # None where the table lacks what it needs
-    blocks: Callable[[Analysis, Result], Sequence[Block]]
-    summary: Callable[[Any], Mapping[str, Any]] = lambda _result: {}  # its entries in `summary.json`
+    make_blocks: Callable[[Analysis, Result], Sequence[Block]]
+    make_summary_entries: Callable[[Any], Mapping[str, Any]] = lambda _result: {}  # its entries in `summary.json`
     ignores_user_labels: bool = False  # of the table as it is, so that the user's names are not put in
 
     def result(self, analysis: Analysis) -> Result | None:
@@ -34,5 +34,5 @@ class ReportPart(Generic[Result]):
 
     def _blocks(self, analysis: Analysis) -> list[Block]:
         result = self.result(analysis)
-        blocks = [] if result is None else list(self.blocks(analysis, result))
+        blocks = [] if result is None else list(self.make_blocks(analysis, result))
         return blocks if self.ignores_user_labels else with_user_labels(analysis.study, blocks)

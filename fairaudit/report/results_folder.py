@@ -34,7 +34,7 @@ from fairaudit.report.render.word import word_bytes
 from fairaudit.report.script import PREPARED_TABLE_FILE, prepared_table, reproduction_script_text
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
-from fairaudit.spec.request import Request
+from fairaudit.spec.request import AuditRequest
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import csv_blocks, formula_cells
 
@@ -149,7 +149,7 @@ class _FolderContents:
             tables["back-pay.csv"] = Dataset(repaired.costing.back_pay.by_row)
         return tables
 
-    def add_records(self, saved: Request, notes: Notes, file: str | None) -> None:
+    def add_records(self, saved: AuditRequest, notes: Notes, file: str | None) -> None:
         """Add the files that record the audit.
 
         `file` is the source's path from the folder, or None for a table in memory.
@@ -168,7 +168,9 @@ class _FolderContents:
             self.files["cases.xlsx"] = case_lists(analysis, notes)
 
 
-def write_results(folder: ResultsFolder, analysis: Analysis, saved: Request, notes: Notes, file: str | None) -> Written:
+def write_results(
+    folder: ResultsFolder, analysis: Analysis, saved: AuditRequest, notes: Notes, file: str | None
+) -> Written:
     """Write every file of an audit, or none of them. `saved` goes into the settings file.
 
     `file` is the source table's path from the folder, or None for a table that is only in memory.

@@ -14,14 +14,14 @@ from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report import reproduce
 from fairaudit.spec.declaration import JOINER
-from fairaudit.spec.question import Direction
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.question import CutoffDirection
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.amounts import full_time_value
 from fairaudit.study.attributes import SensitiveAttribute
-from fairaudit.study.classes import Side
-from fairaudit.study.coarsen import given_edges
+from fairaudit.study.classes import ClassSide
+from fairaudit.study.coarsen import user_bin_edges
 from fairaudit.study.decided import with_decision_column
-from fairaudit.study.prepare import Study, prepare_like
+from fairaudit.study.prepare import Study, prepare_with_recipe
 from fairaudit.study.rows import filtered_rows, years_of_dates
 from fairaudit.tables.cells import as_plain_series, is_categorical
 from fairaudit.tables.meaning.column import BLANK, Column
@@ -29,7 +29,12 @@ from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.source import FileKind
 
 PREPARED_TABLE_FILE = "audited.json"
-_COMPARISON_METHODS = {Direction.AT_LEAST: "ge", Direction.ABOVE: "gt", Direction.AT_MOST: "le", Direction.BELOW: "lt"}
+_COMPARISON_METHODS = {
+    CutoffDirection.AT_LEAST: "ge",
+    CutoffDirection.ABOVE: "gt",
+    CutoffDirection.AT_MOST: "le",
+    CutoffDirection.BELOW: "lt",
+}
 _TYPED_READERS = {FileKind.PARQUET: "read_parquet", FileKind.SPSS: "read_spss", FileKind.STATA: "read_stata"}
 
 
@@ -43,7 +48,7 @@ def _values_for_script(column: Column, texts: Iterable[str]) -> list[str | float
     return [_value_for_script(column, code) for code in codes if code is not None]
 
 
-def _as_the_script_sees_it(study: Study, has_file: bool) -> Study:
+def _study_for_script(study: Study, has_file: bool) -> Study:
     """Return the study as the reproduction script will compute it, with any stages reduced to one column of who got
     through.
     """
@@ -51,14 +56,14 @@ def _as_the_script_sees_it(study: Study, has_file: bool) -> Study:
     if not study.question.stages and (has_file or dataset.source.combined):
         return study
     table, question = with_decision_column(study) if study.question.stages else (dataset.table, study.question)
-    return prepare_like(study.recipe, dataset.with_table(table, combined=True), question)
+    return prepare_with_recipe(study.recipe, dataset.with_table(table, combined=True), question)
 
 
 def prepared_table(study: Study, has_file: bool = True) -> bytes | None:
     """Return the columns in use for the script to read, or None if the source file holds what was audited."""
     if has_file and not needs_prepared_table(study):
         return None
-    study = _as_the_script_sees_it(study, has_file)
+    study = _study_for_script(study, has_file)
     cells = {name: _cells_for_script(study.columns, name).astype("str").array for name in _columns_in_use(study)}
     return str(pd.DataFrame(cells).to_json(orient="split", index=False)).encode()
 
@@ -70,7 +75,9 @@ def needs_prepared_table(study: Study) -> bool:
 
 
 def _breakdown_columns(study: Study) -> list[str]:
-    return [name for name in (None if study.recipe.breakdown else study.question.by, study.question.truth) if name]
+    return [
+        name for name in (None if study.recipe.breakdown_binning else study.question.by, study.question.truth) if name
+    ]
 
 
 def _columns_in_use(study: Study) -> list[str]:
@@ -132,7 +139,7 @@ def _column_spec(study: Study, columns: Columns, name: str) -> dict[str, Any]:
     if respelt := {text: word for text, word in words.items() if word != text}:
         found["respelt"] = respelt
     if column.is_ordered:
-        is_date = column.kind == Kind.DATE
+        is_date = column.kind == ColumnKind.DATE
         found |= {"dayfirst": bool(column.day_first)} if is_date else {"decimal": column.decimal or "."}
         with warnings.catch_warnings(action="ignore"):
             theirs, ours = reproduce.parse(texts, found | {"odd": {}}), column.values()[rows]
@@ -141,11 +148,11 @@ def _column_spec(study: Study, columns: Columns, name: str) -> dict[str, Any]:
     return found
 
 
-def _categories(study: Study, attribute: SensitiveAttribute) -> tuple[list[float], dict[Any, str]]:
+def _trait_bands_and_labels(study: Study, attribute: SensitiveAttribute) -> tuple[list[float], dict[Any, str]]:
     """Return the edges of a trait's bands, if it has any, and the label of each band or value."""
     column, rows = attribute.column, row_of_each_rank(attribute.column.codes + 1)
     known = [row for row in np.unique(rows[np.unique(column.codes + 1)]) if attribute.codes[row] >= 0]
-    edges = given_edges(column, study.question.bins[column.name]) if attribute.is_banded else []
+    edges = user_bin_edges(column, study.question.bins[column.name]) if attribute.is_banded else []
     keys = [_value_for_script(column, column.codes[row]) for row in known]
     keys = np.searchsorted(edges, np.array(keys, float), side="right").tolist() if edges else keys
     return edges, {key: str(attribute.labels[attribute.codes[row]]) for key, row in zip(keys, known, strict=True)}
@@ -153,7 +160,7 @@ def _categories(study: Study, attribute: SensitiveAttribute) -> tuple[list[float
 
 def _filter_spec(column: Column, values: Iterable[str]) -> tuple[list[str | float], list[tuple[float, float]]]:
     """Return the values that a row filter keeps, and the first and last day of each year that it keeps."""
-    of_day = years_of_dates(column) if column.kind == Kind.DATE else np.zeros(0, int)
+    of_day = years_of_dates(column) if column.kind == ColumnKind.DATE else np.zeros(0, int)
     chosen = [value for value in values if value.isdecimal() and int(value) in of_day]
     days = [column.numbers[of_day == int(year)] for year in chosen]
     return _values_for_script(column, [v for v in values if v not in chosen]), [
@@ -168,7 +175,7 @@ def _amount_spec(study: Study) -> dict[str, Any]:
 
 
 def _audit_spec(analysis: Analysis, file: str | None) -> dict[str, Any]:
-    study, overview = _as_the_script_sees_it(analysis.study, has_file=file is not None), analysis.overview()
+    study, overview = _study_for_script(analysis.study, has_file=file is not None), analysis.overview()
     question, population, columns = study.question, study.population, study.population.columns
     outcome, classes, cutoff = columns[question.outcome], population.classes, population.cutoff
     left_out = _values_for_script(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
@@ -196,13 +203,13 @@ def _audit_spec(analysis: Analysis, file: str | None) -> dict[str, Any]:
         "favourable": _values_for_script(outcome, question.favourable),
         "cutoff": question.direction and cutoff is not None and (_COMPARISON_METHODS[question.direction], cutoff),
         "left_out": left_out + ([] if cutoff is None else list(map(str, outcome.words))),
-        "sensitive": {one.column.name: _categories(study, one) for one in classes.attributes},
+        "sensitive": {one.column.name: _trait_bands_and_labels(study, one) for one in classes.sensitive_attributes},
         "unknown": {
             one.column.name: _values_for_script(one.column, question.unknown_values_of(one.column.name))
-            for one in classes.attributes
+            for one in classes.sensitive_attributes
         },
-        "protected": [one.bare_label for one in classes.category_per_combination() if one.side == Side.PROTECTED],
-        "reference": [one.bare_label for one in classes.category_per_combination() if one.side == Side.REFERENCE],
+        "protected": [one.bare_label for one in classes.category_per_combination() if one.side == ClassSide.PROTECTED],
+        "reference": [one.bare_label for one in classes.category_per_combination() if one.side == ClassSide.REFERENCE],
         "context": {name: ends and tuple(map(str, ends)) for name, ends in limits.items()},
         "fewest": overview.regression.fewest,
         "count": question.count,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.messages import Change, Count, Slot, Voice, Words, as_words, say
+from fairaudit.core.messages import Change, Count, Slot, Voice, Words, as_message_part, say
 from fairaudit.report.text.numbers import Interval
 from fairaudit.report.text.voice import ENGLISH
 
@@ -31,7 +31,8 @@ class Table:
         headings = dict.fromkeys(heading for row in rows for heading in row)
         cells = {heading: [row.get(heading) for row in rows] for heading in headings}
         columns = {
-            heading: [None if cell is None else as_words(cell) for cell in some] for heading, some in cells.items()
+            heading: [None if cell is None else as_message_part(cell) for cell in some]
+            for heading, some in cells.items()
         }
         return Table(name, columns, is_in_brief)
 

@@ -10,7 +10,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Label, Value, Words, say
 from fairaudit.methods.findings.places import UnitPeriodLookup
 from fairaudit.report.text.notes import PrivateMessage
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.prepare import Study
 from fairaudit.study.rows import years_of_dates
 from fairaudit.study.sampling import cluster_codes
@@ -24,7 +24,7 @@ class QuotableValues:
 
     def __init__(self, study: Study, places: UnitPeriodLookup, smallest: int) -> None:
         self._study, self._smallest, question = study, smallest, study.question
-        stages = study.population.progress.columns if study.population.progress else ()
+        stages = study.population.stage_progress.columns if study.population.stage_progress else ()
         self._used = [question.outcome, *question.sensitive, *(question.context or ()), *stages]
         self._used += filter(None, [places.unit, question.truth, *question.where])
         self._known = set(study.columns.names)
@@ -51,7 +51,11 @@ class QuotableValues:
         """
         for mended in (False, True) if any(self._study.columns.mends.of_column(name)) else (True,):
             column, holders = self._holders(name, mended)
-            if column.kind == Kind.DATE and text.isdecimal() and (of_year := years_of_dates(column) == int(text)).any():
+            if (
+                column.kind == ColumnKind.DATE
+                and text.isdecimal()
+                and (of_year := years_of_dates(column) == int(text)).any()
+            ):
                 return bool(holders[: len(column.numbers)] @ of_year >= self._smallest)
             with suppress(InputError):
                 if (code := column.find_code(text)) is not None:

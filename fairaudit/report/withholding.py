@@ -6,19 +6,19 @@ from functools import partial
 from itertools import pairwise
 from math import isnan
 
-from fairaudit.core.cell import OUTCOME, About, Cell, Census
+from fairaudit.core.cell import OUTCOME, About, PublishedCell, RowCensus
 from fairaudit.core.messages import Words, paragraph, say, say_count
 from fairaudit.engine.disclosure import publishable_cells
 from fairaudit.report.blocks import (
     Block,
     Callout,
+    CalloutTone,
     Chart,
     Document,
     Heading,
     Table,
     Text,
     Tiles,
-    Tone,
     flatten_blocks,
     footnote,
     rewrite_block,
@@ -51,7 +51,7 @@ class _WithholdingPass:
                 "It would tell how fewer than {smallest} people fared. This is no clean bill.",
                 smallest=self.smallest_cell_size,
             )
-            return Callout(Tone.CAUTION, say("A result is withheld"), [why])
+            return Callout(CalloutTone.CAUTION, say("A result is withheld"), [why])
         lines = [line for line in callout.lines if self._may_show(rank, line)]
         if lost := len(callout.lines) - len(lines):
             lines.append(say_count("{count} line is withheld here.", "{count} lines are withheld here.", lost))
@@ -157,7 +157,11 @@ def _with_neutral_tone(block: Block) -> Block:
     """Return the block with a green “all clear” box turned neutral, as green would vouch for people whose figures are
     withheld.
     """
-    return replace(block, tone=Tone.NOTE) if isinstance(block, Callout) and block.tone == Tone.CLEAR else block
+    return (
+        replace(block, tone=CalloutTone.NOTE)
+        if isinstance(block, Callout) and block.tone == CalloutTone.CLEAR
+        else block
+    )
 
 
 def _withholding_note(document: Document, smallest: int) -> Words:
@@ -172,8 +176,12 @@ def _withholding_note(document: Document, smallest: int) -> Words:
 
 
 def redact_for_outsiders(
-    documents: Mapping[str, Document], first: Iterable[About], census: Census, vocabulary: QuotableValues, smallest: int
-) -> tuple[dict[str, Document], set[str], set[Cell]]:
+    documents: Mapping[str, Document],
+    first: Iterable[About],
+    census: RowCensus,
+    vocabulary: QuotableValues,
+    smallest: int,
+) -> tuple[dict[str, Document], set[str], set[PublishedCell]]:
     """Return the documents with unsafe figures withheld, the names of those that lost any, and the sets of people still
     shown.
 

@@ -9,7 +9,7 @@ from fairaudit.spec.declaration import ColumnName, ColumnNames, FreeText, OneOf,
 from fairaudit.spec.question import BetterDirection
 
 
-class Unit(StrEnum):
+class TimeUnit(StrEnum):
     """A unit of time by which dates are grouped into periods, from the shortest up."""
 
     MONTH = "month"
@@ -18,11 +18,11 @@ class Unit(StrEnum):
 
 
 @dataclass(frozen=True)
-class Followups(Options):
+class PeriodAndCutoffOptions(Options):
     """The options for comparing periods and trying cut-offs. Each is worked out from the table unless it is given."""
 
     period: str | None = option(ColumnName(), "--period COLUMN", "dates or periods, to compare over time")
-    period_unit: Unit | None = option(OneOf(Unit), "--period-unit", "of a column of dates")
+    period_unit: TimeUnit | None = option(OneOf(TimeUnit), "--period-unit", "of a column of dates")
     period_order: tuple[str, ...] = option(TextList(), "--period-order VALUE", "the periods, earliest first")
     score_columns: tuple[str, ...] = option(
         ColumnNames(), "--score-column COLUMN", "a score to try cut-offs on; a second is compared with it"

@@ -55,7 +55,7 @@ class Paper(StrEnum):
 
 
 @dataclass(frozen=True)
-class Extras(Options):
+class ExtraAnalysisOptions(Options):
     """The options that add optional analyses to the results, or change how they are written."""
 
     compare: tuple[CompareWith, ...] = option(
@@ -68,7 +68,7 @@ class Extras(Options):
 
 
 @dataclass(frozen=True)
-class Wording(Options):
+class LabelOptions(Options):
     """The user's own names for columns and values. No figure depends on them."""
 
     labels: dict[str, str] = option(
@@ -77,7 +77,7 @@ class Wording(Options):
 
 
 @dataclass(frozen=True)
-class Handover(Options):
+class ReportOptions(Options):
     """The options of the report: its author, its sections, the privacy threshold, the paper size and the language."""
 
     auditor: str = option(FreeText(), "--auditor NAME", "who signs the report", "")
@@ -93,7 +93,7 @@ class Handover(Options):
     language: Language = option(OneOf(Language), "--language", "of the report and the EU's files", Language.ENGLISH)
 
     @property
-    def withholds(self) -> bool:
+    def withholds_small_groups(self) -> bool:
         """Return whether figures about very few people are withheld, so that readers cannot learn how any individual
         fared.
         """
@@ -101,7 +101,7 @@ class Handover(Options):
 
 
 @dataclass(frozen=True)
-class Publication(Options):
+class LocalLaw144Options(Options):
     """The options for the bias-audit summary under New York City's Local Law 144, such as the tool's name and dates."""
 
     local_law_144: bool = option(
@@ -124,7 +124,7 @@ class PayPeriod(StrEnum):
     HOUR = "hour"
 
 
-class Law(StrEnum):
+class PayReportingLaw(StrEnum):
     """A law under which statutory pay figures are reported."""
 
     GB = "GB"
@@ -132,10 +132,12 @@ class Law(StrEnum):
 
 
 @dataclass(frozen=True)
-class PayReport(Options):
+class PayReportOptions(Options):
     """The options for the statutory gender pay gap reports, such as the columns of bonuses and of worker categories."""
 
-    pay_report: tuple[Law, ...] = option(SomeOf(Law), "--pay-report", "also write this law's figures")
+    pay_report: tuple[PayReportingLaw, ...] = option(
+        SomeOf(PayReportingLaw), "--pay-report", "also write this law's figures"
+    )
     variable_pay: tuple[str, ...] = option(
         ColumnNames(), "--variable-pay COLUMN", "bonus pay, or a complementary or variable component"
     )
@@ -169,7 +171,7 @@ class PayReport(Options):
 
 
 @dataclass(frozen=True)
-class Waiver(Options):
+class OwbpaOptions(Options):
     """The options for the list of job titles and ages that US law (OWBPA) requires an employer to give in a layoff."""
 
     owbpa_list: bool = option(Switch(), "--owbpa-list", "also write a layoff's job titles and ages, selected and not")
@@ -177,5 +179,5 @@ class Waiver(Options):
 
 
 @dataclass(frozen=True)
-class Statutory(Waiver, PayReport, Publication):
-    """The options of all the statutory files. `PayReport` and `Publication` share the column of sex."""
+class StatutoryOptions(OwbpaOptions, PayReportOptions, LocalLaw144Options):
+    """The options of all the statutory files. `PayReportOptions` and `LocalLaw144Options` share the column of sex."""

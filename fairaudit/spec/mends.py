@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.spec.declaration import ColumnName, FreeText, OneOf, Options, PerColumn, TextList, TextMapping, option
-from fairaudit.spec.reading import KINDS, Kind
+from fairaudit.spec.reading import KINDS, ColumnKind
 
 HISPANIC, SEVERAL_RACES = "Hispanic or Latino", "Two or more races"
 ALL = "(all)"  # in place of a column's values
 
 
-def is_a_factor(text: str) -> bool:
+def is_positive_number(text: str) -> bool:
     """Return whether a text is a plain number above 0."""
     try:
         return 1e-12 <= float(text) <= 1e12
@@ -20,7 +20,7 @@ def is_a_factor(text: str) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mends(Options):
+class DataCorrections(Options):
     """The user's corrections to how columns are read.
 
     For any one column they are applied in the order of the fields.
@@ -32,7 +32,7 @@ class Mends(Options):
     recode: dict[str, dict[str, str]] = option(
         PerColumn(TextMapping()), "--recode COLUMN=OLD=NEW", "merge or rename a value, as in Gender=F=Female"
     )
-    kinds: dict[str, Kind] = option(
+    kinds: dict[str, ColumnKind] = option(
         PerColumn(OneOf(KINDS), "The kind"), "--kind COLUMN=KIND", "number, date, category or “exact text”"
     )
     rescale: dict[str, dict[str, str]] = option(
@@ -55,7 +55,7 @@ class Mends(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         for name, factors in self.rescale.items():
-            if not all(map(is_a_factor, [*factors, *factors.values()])):
+            if not all(map(is_positive_number, [*factors, *factors.values()])):
                 raise InputError(
                     say("To rescale “{name}”, give a limit and a factor as plain numbers above 0.", name=name)
                 )
@@ -63,9 +63,9 @@ class Mends(Options):
             raise InputError(say("Race and Hispanic ethnicity must be two different columns."))
 
     @property
-    def mends(self) -> "Mends":
+    def mends(self) -> "DataCorrections":
         """Return just the data corrections among these options, without the rest of the question."""
-        return Mends.of(self.values())
+        return DataCorrections.of(self.values())
 
     @property
     def derived_columns(self) -> list[str]:
@@ -75,11 +75,13 @@ class Mends(Options):
     def alters_column(self, name: str) -> bool:
         """Return whether any data correction changes how the named column's cells are read."""
         return any(
-            part.get(name) for option, part in Mends.own_options_in(self.values()).items() if option != "as_written"
+            part.get(name)
+            for option, part in DataCorrections.own_options_in(self.values()).items()
+            if option != "as_written"
         )
 
     def of_column(self, name: str) -> tuple[object, ...]:
         """Return all the data corrections that apply to one column, as a key that tells whether it must be parsed
         again.
         """
-        return tuple(part.get(name) for part in Mends.own_options_in(self.values()).values())
+        return tuple(part.get(name) for part in DataCorrections.own_options_in(self.values()).values())

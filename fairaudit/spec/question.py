@@ -20,16 +20,16 @@ from fairaudit.spec.declaration import (
     TextMapping,
     option,
 )
-from fairaudit.spec.mends import ALL, Mends, is_a_factor
-from fairaudit.spec.shape import Shape, Shaping
+from fairaudit.spec.mends import ALL, DataCorrections, is_positive_number
+from fairaudit.spec.shape import TableShape, TableShapeOptions
 
 MEDIAN = "median"  # in place of a cut-off
 # The options that mend a table, and those that only an amount has.
-STEPS = (*Mends.declared_options(), "leave_out_rows", "drop_repeats", "per_person")
+STEPS = (*DataCorrections.declared_options(), "leave_out_rows", "drop_repeats", "per_person")
 OF_AMOUNTS = ("better", "scale", "plus", "per", "per_else", "amounts_in", "pay_basis", "factors")
 
 
-class Direction(StrEnum):
+class CutoffDirection(StrEnum):
     """Which side of a cut-off is favourable."""
 
     AT_LEAST = "at least"
@@ -45,14 +45,14 @@ class BetterDirection(StrEnum):
     LOWER = "lower"
 
 
-class Scale(StrEnum):
+class AmountScale(StrEnum):
     """Whether amounts such as pay are compared in percent or in their own units."""
 
     PERCENT = "percent"
     UNITS = "units"
 
 
-class PerPerson(StrEnum):
+class RepeatedIdMeaning(StrEnum):
     """What several rows with the same ID mean, such as parts of one person's pay or one record entered twice."""
 
     SEPARATE = "separate"  # decisions or payments of their own
@@ -88,8 +88,8 @@ class ContextAnswer(StrEnum):
     DOUBTFUL = "doubtful"
 
 
-def default_direction(cutoff: str) -> Direction:
-    return Direction.ABOVE if cutoff.lower() == MEDIAN else Direction.AT_LEAST
+def default_direction(cutoff: str) -> CutoffDirection:
+    return CutoffDirection.ABOVE if cutoff.lower() == MEDIAN else CutoffDirection.AT_LEAST
 
 
 def merge_option_values(old: Any, added: Any) -> Any:
@@ -100,7 +100,7 @@ def merge_option_values(old: Any, added: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Question(Mends, Shaping):
+class Question(DataCorrections, TableShapeOptions):
     """What to audit in a table: the outcome, the sensitive columns, the classes and the context variables.
 
     Values are kept as text and looked up in their column.
@@ -130,8 +130,8 @@ class Question(Mends, Shaping):
         columns_option="outcome",
         replaces=("favourable", "ratings", *OF_AMOUNTS),
     )
-    direction: Direction | None = option(
-        OneOf(Direction),
+    direction: CutoffDirection | None = option(
+        OneOf(CutoffDirection),
         "--direction",
         "which side of the cut-off is favourable",
         name_in_messages="The direction",
@@ -144,8 +144,8 @@ class Question(Mends, Shaping):
         columns_option="outcome",
         replaces=("favourable", "cutoff", "direction", "ratings"),
     )
-    scale: Scale | None = option(
-        OneOf(Scale),
+    scale: AmountScale | None = option(
+        OneOf(AmountScale),
         "--scale",
         "how amounts are compared (default: percent, or units for percentages)",
         columns_option="outcome",
@@ -247,8 +247,8 @@ class Question(Mends, Shaping):
         "count rows that were exported several times once",
         negative_flag=("--keep-repeats", "identical rows are different decisions"),
     )
-    per_person: dict[str, PerPerson] = option(
-        PerColumn(OneOf(PerPerson), "What the rows are"),
+    per_person: dict[str, RepeatedIdMeaning] = option(
+        PerColumn(OneOf(RepeatedIdMeaning), "What the rows are"),
         "--per-person ID=HOW",
         "rows with one ID are “separate”, count by the “latest”, or “sum” to one amount",
     )
@@ -311,9 +311,9 @@ class Question(Mends, Shaping):
             raise InputError(say("Choose at least one sensitive column, such as sex or race."))
         self._check_outcome()
         self._check_shape()
-        if not all(map(is_a_factor, self.factors.values())):
+        if not all(map(is_positive_number, self.factors.values())):
             raise InputError(say("Give each factor as a plain number above 0, as in SEK=0.09."))
-        if len(self.per_person) > 1 or (PerPerson.SUM in self.per_person.values() and self.better is None):
+        if len(self.per_person) > 1 or (RepeatedIdMeaning.SUM in self.per_person.values() and self.better is None):
             raise InputError(say("Rows are one person's by a single ID, and only an amount can be added up."))
         if self.cluster in (self.outcome, *self.sensitive):
             raise InputError(
@@ -328,19 +328,19 @@ class Question(Mends, Shaping):
             )
 
     def _check_shape(self) -> None:
-        if self.shape == Shape.CHOSEN and not self.population:
+        if self.shape == TableShape.CHOSEN and not self.population:
             raise InputError(say("Give the shares of the population to compare with, using {--population}."))
-        if self.shape == Shape.CHOSEN and (self.sensitive[1:] or self.context or self.weight or self.cluster):
+        if self.shape == TableShape.CHOSEN and (self.sensitive[1:] or self.context or self.weight or self.cluster):
             raise InputError(
                 say("A population is compared by one trait at a time, and without context, weights or clusters.")
             )
-        if self.shape == Shape.VERSIONS and not self.versions_of:
+        if self.shape == TableShape.VERSIONS and not self.versions_of:
             raise InputError(
                 say("Say which column tells the case that each row is a version of, with {--versions-of}.")
             )
-        if self.shape == Shape.VERSIONS and (self.count or self.weight):
+        if self.shape == TableShape.VERSIONS and (self.count or self.weight):
             raise InputError(say("Each version of a case needs a row of its own, without a count or a weight."))
-        if self.shape == Shape.MEANS and not (self.count and self.better):
+        if self.shape == TableShape.MEANS and not (self.count and self.better):
             raise InputError(
                 say("For averages, name the head count with {--count}, and say which way is better with {--better}.")
             )
@@ -413,7 +413,7 @@ class Question(Mends, Shaping):
 
         If neither is, every category of every trait is audited.
         """
-        return bool(self.protected or self.reference) and self.shape != Shape.CHOSEN
+        return bool(self.protected or self.reference) and self.shape != TableShape.CHOSEN
 
     def without_variables(self, names: Collection[str]) -> "Question":
         """Return the same question, with some variables taken out of its context."""

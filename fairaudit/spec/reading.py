@@ -11,7 +11,7 @@ from fairaudit.spec.declaration import FreeText, Number, OneOf, Options, Switch,
 PART = "Part"
 
 
-class Kind(StrEnum):
+class ColumnKind(StrEnum):
     """How a column's cells are interpreted: as numbers, dates, categories or exact text."""
 
     NUMBER = "number"
@@ -21,11 +21,11 @@ class Kind(StrEnum):
     EMPTY = "empty"
 
 
-KINDS = tuple(kind for kind in Kind if kind != Kind.EMPTY)  # those that a user can choose
+KINDS = tuple(kind for kind in ColumnKind if kind != ColumnKind.EMPTY)  # those that a user can choose
 
 
 @dataclass(frozen=True)
-class Reading(Options):
+class ReadingOptions(Options):
     """The options for reading a file. Each is worked out from the file unless it is given."""
 
     sheet: str | None = option(FreeText(), "--sheet NAME", "a workbook's sheet, or a file in an archive")
@@ -60,7 +60,7 @@ class RepeatedIds(StrEnum):
 
 
 @dataclass(frozen=True)
-class Combining(Options):
+class CombiningOptions(Options):
     """The options for stacking and joining files."""
 
     sheets: tuple[str, ...] = option(TextList(), "--stack-sheet NAME", "stack these sheets of the file")

@@ -8,68 +8,68 @@ from typing import Any
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.declaration import Options
-from fairaudit.spec.followups import Followups
-from fairaudit.spec.handover import Extras, Handover, Section, Statutory, Wording
+from fairaudit.spec.followups import PeriodAndCutoffOptions
+from fairaudit.spec.handover import ExtraAnalysisOptions, LabelOptions, ReportOptions, Section, StatutoryOptions
 from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.question import Question
-from fairaudit.spec.reading import Combining, Reading
+from fairaudit.spec.reading import CombiningOptions, ReadingOptions
 from fairaudit.spec.settings import Settings
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 
 _FORMAT = "fairaudit-settings"
 SETTINGS_VERSION = 4  # earlier ones have fewer entries, each with the meaning that it still has
 OF_ONE_TABLE = ("audit_date", "data_source")  # the options that cannot hold for next quarter's file
 _OF_EVERY_SHAPE = (Section.SUMMARY, Section.FINDINGS, Section.DATA, Section.METHOD, Section.LIMITS)
-_LACKING: dict[Shape | None, tuple[Section, ...]] = {
-    Shape.TOTALS: (Section.PEOPLE, Section.REPAIR, Section.CUTOFFS, Section.ALTERNATIVES),
-    Shape.TIMES: (Section.REPAIR,),
+_LACKING: dict[TableShape | None, tuple[Section, ...]] = {
+    TableShape.TOTALS: (Section.PEOPLE, Section.REPAIR, Section.CUTOFFS, Section.ALTERNATIVES),
+    TableShape.TIMES: (Section.REPAIR,),
 }
 
 
 @dataclass(frozen=True)
-class Output(Statutory, Handover, Wording, Extras, Followups):
+class OutputOptions(StatutoryOptions, ReportOptions, LabelOptions, ExtraAnalysisOptions, PeriodAndCutoffOptions):
     """The options that affect only the reports and other output files, and none of the audit's figures."""
 
 
 SECTIONS: dict[str, type[Options]] = {
     "question": Question,
     "settings": Settings,
-    "reading": Reading,
+    "reading": ReadingOptions,
     "repair": RepairPlan,
 }
-SECTIONS |= {"combining": Combining, "output": Output}
+SECTIONS |= {"combining": CombiningOptions, "output": OutputOptions}
 DECLARED = {name: declared for kind in SECTIONS.values() for name, declared in kind.declared_options().items()}
 
 
 @dataclass(frozen=True)
-class Request:
+class AuditRequest:
     """All the options of one audit, as the settings file keeps them."""
 
     question: Question
     settings: Settings
-    reading: dict[str, Any] = field(default_factory=dict)  # the options of `Reading` that the user set
+    reading: dict[str, Any] = field(default_factory=dict)  # the options of `ReadingOptions` that the user set
     repair: dict[str, Any] = field(default_factory=dict)  # those of `RepairPlan`; none if no repair was asked for
     combining: dict[str, Any] = field(default_factory=dict)
     output: dict[str, Any] = field(default_factory=dict)
     table_digest: str = ""  # the digest of the table that it was saved with, if it was loaded and that is known
 
     @staticmethod
-    def of(values: Mapping[str, Any]) -> "Request":
+    def of(values: Mapping[str, Any]) -> "AuditRequest":
         """Return the request made of the given options, keyed by name."""
         reading, repair, combining, output = (
-            kind.own_options_in(values) for kind in (Reading, RepairPlan, Combining, Output)
+            kind.own_options_in(values) for kind in (ReadingOptions, RepairPlan, CombiningOptions, OutputOptions)
         )
-        return Request(Question.of(values), Settings.of(values), reading, repair, combining, output)
+        return AuditRequest(Question.of(values), Settings.of(values), reading, repair, combining, output)
 
     @property
-    def output_options(self) -> Output:
+    def output_options(self) -> OutputOptions:
         """Return the options for optional extra analyses, and for the reports and other output files."""
-        return Output.of(self.output)
+        return OutputOptions.of(self.output)
 
     @property
-    def followups(self) -> Followups:
+    def period_and_cutoff_options(self) -> PeriodAndCutoffOptions:
         """Return the options for comparing periods and trying cut-offs."""
-        return Followups.of(self.output)
+        return PeriodAndCutoffOptions.of(self.output)
 
     @property
     def plan(self) -> RepairPlan:
@@ -111,7 +111,7 @@ class Request:
         return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
     @staticmethod
-    def from_json(content: bytes) -> "Request":
+    def from_json(content: bytes) -> "AuditRequest":
         """Return the request in a settings file of any version up to the current one."""
         try:
             parts = json.loads(content)
@@ -131,7 +131,7 @@ class Request:
                 )
             )
         values = {name: value for section in SECTIONS for name, value in _section(parts, section).items()}
-        return replace(Request.of(values), table_digest=str(parts.get("table", "")))
+        return replace(AuditRequest.of(values), table_digest=str(parts.get("table", "")))
 
 
 def _section(parts: dict[str, Any], name: str) -> dict[str, Any]:

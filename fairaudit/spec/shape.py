@@ -8,7 +8,7 @@ from typing import Any
 from fairaudit.spec.declaration import ColumnName, FreeText, Number, OneOf, Options, Switch, TextMapping, option
 
 
-class Shape(StrEnum):
+class TableShape(StrEnum):
     """What a table's rows are: individual people, group totals, group means, only the selected, test cases and
     so on.
     """
@@ -22,15 +22,15 @@ class Shape(StrEnum):
 
 
 OPTIONS_OF_SHAPE = {
-    Shape.TOTALS: ("out_of", "rest", "in_percent"),
-    Shape.MEANS: ("spread",),
-    Shape.CHOSEN: ("population", "population_source"),
-    Shape.VERSIONS: ("versions_of",),
-    Shape.TIMES: ("within", "since"),
+    TableShape.TOTALS: ("out_of", "rest", "in_percent"),
+    TableShape.MEANS: ("spread",),
+    TableShape.CHOSEN: ("population", "population_source"),
+    TableShape.VERSIONS: ("versions_of",),
+    TableShape.TIMES: ("within", "since"),
 }
 
 
-class Shares(TextMapping):
+class PopulationSharesType(TextMapping):
     """An option type for each category's population share.
 
     A unit's shares are a mapping, or keys like “Drivers=Black”.
@@ -46,19 +46,19 @@ class Shares(TextMapping):
         return super().clean(shares, called)
 
 
-def shape_told_by(options: Mapping[str, Any]) -> Shape | None:
+def table_shape_implied_by(options: Mapping[str, Any]) -> TableShape | None:
     """Return what the table's rows are according to some options, or None if the options do not say."""
     implied = (shape for shape, names in OPTIONS_OF_SHAPE.items() if any(map(options.get, names)))
     return options.get("shape") or next(implied, None)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shaping(Options):
+class TableShapeOptions(Options):
     """The options that say what a table's rows are, such as totals or means, and which of the file's columns
     hold them.
     """
 
-    shape: Shape | None = option(OneOf(Shape), "--shape", "what the rows are (default: from the table)")
+    shape: TableShape | None = option(OneOf(TableShape), "--shape", "what the rows are (default: from the table)")
     out_of: str | None = option(FreeText(), "--out-of COLUMN", "the outcome counts people, out of this many")
     rest: str | None = option(FreeText(), "--rest COLUMN", "the outcome counts people, and this counts the others")
     in_percent: bool | None = option(
@@ -69,7 +69,9 @@ class Shaping(Options):
     )
     spread: str | None = option(FreeText(), "--spread COLUMN", "the standard deviation beside each mean")
     population: dict[str, str] = option(
-        Shares(), "--population [UNIT=]VALUE=SHARE", "only the chosen are in the table: a share to compare them with"
+        PopulationSharesType(),
+        "--population [UNIT=]VALUE=SHARE",
+        "only the chosen are in the table: a share to compare them with",
     )
     population_source: str | None = option(FreeText(), "--population-source TEXT", "where those shares are from")
     versions_of: str | None = option(
@@ -82,7 +84,7 @@ class Shaping(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "shape", shape_told_by(self.values()))
+        object.__setattr__(self, "shape", table_shape_implied_by(self.values()))
         for shape, names in OPTIONS_OF_SHAPE.items():
             for name in names if shape != self.shape else ():
                 object.__setattr__(self, name, self.declared_options()[name].default)
@@ -90,4 +92,4 @@ class Shaping(Options):
     @property
     def has_individual_outcomes(self) -> bool:
         """Return whether the table has individual outcomes to model, so that groups and regressions are meaningful."""
-        return self.shape not in (Shape.MEANS, Shape.CHOSEN, Shape.VERSIONS)
+        return self.shape not in (TableShape.MEANS, TableShape.CHOSEN, TableShape.VERSIONS)

@@ -9,10 +9,10 @@ from fairaudit.core.arrays import Bools, Floats, Ints, weighted_median
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
-from fairaudit.spec.question import BetterDirection, Question, Scale
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.question import AmountScale, BetterDirection, Question
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.measure import Measure
-from fairaudit.study.outcome import Amount
+from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.pay_periods import check_same_period
 from fairaudit.study.persons import summed_by_person
 from fairaudit.study.units import conversion_factors, units_without_factors
@@ -25,7 +25,9 @@ from fairaudit.tables.numbers import currencies
 def numeric_column(columns: Columns, name: str) -> Column:
     """Return the named column, or raise `InputError` unless it holds plain numbers."""
     column = columns.require_usable(name)
-    if column.kind not in (Kind.NUMBER, Kind.EMPTY) or any(s.low != s.high for _, s in column.range_texts.values()):
+    if column.kind not in (ColumnKind.NUMBER, ColumnKind.EMPTY) or any(
+        s.low != s.high for _, s in column.range_texts.values()
+    ):
         raise InputError(
             say(
                 "“{name}” does not hold plain numbers, so it cannot be an amount. If it should, mend the cells "
@@ -70,15 +72,19 @@ def unit_symbol_of(columns: Columns, name: str) -> str:
     return signs[0] if len(signs := currencies(texts)) == 1 else ""
 
 
-def default_scale(columns: Columns, name: str, plus: Sequence[str], has_versions: bool) -> Scale:
+def default_scale(columns: Columns, name: str, plus: Sequence[str], has_versions: bool) -> AmountScale:
     """Return the scale for comparing an amount: percent, unless it is itself a percentage or many got nothing.
 
     A tool's score for versions of cases has no natural zero, so it is compared in units.
     """
     if has_versions and not hints.names_pay(name):
-        return Scale.UNITS
+        return AmountScale.UNITS
     amounts = columns[name].values() + sum(np.nan_to_num(columns[part].values()) for part in plus)
-    return Scale.UNITS if unit_symbol_of(columns, name) == "%" or np.mean(amounts <= 0) > 0.1 else Scale.PERCENT
+    return (
+        AmountScale.UNITS
+        if unit_symbol_of(columns, name) == "%" or np.mean(amounts <= 0) > 0.1
+        else AmountScale.PERCENT
+    )
 
 
 def with_default_scale(columns: Columns, question: Question) -> Question:
@@ -88,30 +94,30 @@ def with_default_scale(columns: Columns, question: Question) -> Question:
     return replace(question, scale=default_scale(columns, question.outcome, question.plus, bool(question.versions_of)))
 
 
-def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str, shown: int) -> Amount:
+def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str, shown: int) -> AmountOutcome:
     """Return the amounts as an outcome with mean 0 and variance 1, where higher is better.
 
     `counts` is 0 in the rows that are left out. Sums are over distinct values, so row order plays no part.
     """
     plain, sign, used = np.zeros(len(amounts)), 1 if question.better == BetterDirection.HIGHER else -1, counts > 0
-    plain[used] = np.log(amounts[used]) if question.scale == Scale.PERCENT else amounts[used]
+    plain[used] = np.log(amounts[used]) if question.scale == AmountScale.PERCENT else amounts[used]
     distinct, places = np.unique(plain[used], return_inverse=True)
     if len(distinct) < 2:
-        return Amount(np.zeros(len(amounts)), Measure(question.scale, sign), amounts=amounts, median_value=0.0)
+        return AmountOutcome(np.zeros(len(amounts)), Measure(question.scale, sign), amounts=amounts, median_value=0.0)
     people = np.bincount(places, counts[used]).astype(np.int64)
     centre = float(np.average(distinct, weights=people))
     spread = float(np.sqrt(np.average((distinct - centre) ** 2, weights=people)))
     levels = sign * (distinct - centre) / spread
     middle = max(weighted_median(levels, people), float(np.sort(levels)[1]))
     values = np.where(used, sign * (plain - centre) / spread, 0)
-    return Amount(
+    return AmountOutcome(
         values, Measure(question.scale, sign, centre, spread, symbol, shown), amounts=amounts, median_value=middle
     )
 
 
 def read_amount(
     columns: Columns, question: Question, counts: Ints, left_out: dict[Note, Bools]
-) -> tuple[Amount, dict[Note, Bools]]:
+) -> tuple[AmountOutcome, dict[Note, Bools]]:
     """Return each table row's amount, and masks of the rows to leave out by reason, added to those in `left_out`."""
     name, shares = question.outcome, full_time_shares(columns, question)
     for part in question.plus:
@@ -124,7 +130,7 @@ def read_amount(
     reasons = {Code.NOT_A_NUMBER(column=part): np.isnan(values) for part, values in parts.items()}
     if question.hours_columns:
         reasons[Code.NO_HOURS(column=question.hours_columns[0])] = np.isnan(shares)
-    if question.scale == Scale.PERCENT:
+    if question.scale == AmountScale.PERCENT:
         reasons[Code.NOT_POSITIVE(column=name)] = amounts <= 0
     gone, left_out = np.any(list(left_out.values()), axis=0), dict(left_out)
     for reason, rows in reasons.items():

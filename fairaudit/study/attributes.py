@@ -12,8 +12,8 @@ from fairaudit.core.folding import fold
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
-from fairaudit.spec.reading import Kind
-from fairaudit.study.coarsen import band_codes_and_labels, given_edges
+from fairaudit.spec.reading import ColumnKind
+from fairaudit.study.coarsen import band_codes_and_labels, user_bin_edges
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
@@ -52,7 +52,7 @@ def _codes_named_in_classes(column: Column, question: Question) -> set[int | Non
 
 def unstated_answers(column: Column, question: Question) -> list[str]:
     """Return the answers such as “declined to say”, which count as unknown unless the user names or confirms them."""
-    found = [word for word in column.words[:MOST_CATEGORIES] if hints.is_unstated(word)]
+    found = [word for word in column.words[:MOST_CATEGORIES] if hints.means_not_stated(word)]
     named = _codes_named_in_classes(column, question) if found else ()
     return [
         word
@@ -72,9 +72,9 @@ def any_column_has(entry: str, columns: Iterable[Column]) -> bool:
 
 def _check_not_birth_dates(columns: Columns, column: Column, question: Question) -> None:
     edges = question.bins.get(column.name, ())
-    born = column.kind == Kind.DATE or (len(column.numbers) and 1900 <= np.median(column.numbers) <= 2020)
+    born = column.kind == ColumnKind.DATE or (len(column.numbers) and 1900 <= np.median(column.numbers) <= 2020)
     for_ages = any(edge.isdecimal() and int(edge) < 130 for edge in edges)
-    if (born and for_ages) or (column.kind == Kind.DATE and not edges and _is_measurement(column)):
+    if (born and for_ages) or (column.kind == ColumnKind.DATE and not edges and _is_measurement(column)):
         dated = columns.other_date_columns(column.name)
         bins = question.option_extended_with("bins", {column.name: list(edges)}) if edges else {}
         raise InputError(
@@ -96,7 +96,7 @@ def read_attributes(columns: Columns, question: Question) -> list[SensitiveAttri
         unknown = column.rows_with_values([*question.unknown_values_of(name), *unstated_answers(column, question)])
         if name in question.bins:
             band, labels = band_codes_and_labels(
-                column, column.numbers, given_edges(column, question.bins[name]), name_single=False
+                column, column.numbers, user_bin_edges(column, question.bins[name]), name_single=False
             )
             codes = np.r_[band, np.full(len(column.words) + 1, -1)][column.codes]
         elif column.is_tick_box:

@@ -19,7 +19,7 @@ from fairaudit.study.attributes import SensitiveAttribute, check_category_count
 from fairaudit.study.labels import CategoryLabel, PooledLabel
 
 
-class Side(StrEnum):
+class ClassSide(StrEnum):
     """Whether a category is in the protected class, in the reference class, or otherwise."""
 
     PROTECTED = "protected"
@@ -34,8 +34,8 @@ class Category:
     """A value of one sensitive column, a combination of values, or a whole class."""
 
     conditions: Mapping[str, str]
-    cells: Ints  # the combinations that it covers
-    side: Side = Side.NEITHER
+    value_combinations: Ints  # the combinations that it covers
+    side: ClassSide = ClassSide.NEITHER
     needs_column_names: bool = (
         False  # whether its values need their columns' names, as “Yes” does where two columns have it
     )
@@ -56,7 +56,7 @@ class Classes:
     neither.
     """
 
-    attributes: tuple[SensitiveAttribute, ...]
+    sensitive_attributes: tuple[SensitiveAttribute, ...]
     cell_of_row: Ints  # per table row; -1 if any sensitive value is unknown
     codes_by_cell: Ints  # per cell, its code in each attribute
     side_by_cell: np.ndarray  # per cell
@@ -81,24 +81,27 @@ class Classes:
             )
             hint = say("Blanks and answers such as “not stated” count as unknown.")
             raise InputError(paragraph(why, hint if (codes[decided] < 0).any() else None))
-        return Classes(tuple(attributes), compact_array(cell), values, np.full(len(values), Side.NEITHER, object))
+        return Classes(tuple(attributes), compact_array(cell), values, np.full(len(values), ClassSide.NEITHER, object))
 
-    def side_of(self, cells: Ints) -> Side:
-        """Return the class that some cells are in, or `Side.MIXED` if they are in several."""
+    def side_of(self, cells: Ints) -> ClassSide:
+        """Return the class that some cells are in, or `ClassSide.MIXED` if they are in several."""
         sides = set(self.side_by_cell[cells])
-        return Side(sides.pop()) if len(sides) == 1 else Side.MIXED if sides else Side.NEITHER
+        return ClassSide(sides.pop()) if len(sides) == 1 else ClassSide.MIXED if sides else ClassSide.NEITHER
 
     def category(self, codes: Mapping[int, int]) -> Category:
         """Return the category that has the given value codes, which are keyed by the index of their
         sensitive column.
         """
         cells = np.flatnonzero((self.codes_by_cell[:, list(codes)] == list(codes.values())).all(axis=1))
-        conditions = {self.attributes[a].column.name: self.attributes[a].labels[code] for a, code in codes.items()}
+        conditions = {
+            self.sensitive_attributes[a].column.name: self.sensitive_attributes[a].labels[code]
+            for a, code in codes.items()
+        }
         return Category(conditions, cells, self.side_of(cells), not self._shared_labels.isdisjoint(conditions.values()))
 
     @cached_property
     def _shared_labels(self) -> set[str]:
-        uses = Counter(label for attribute in self.attributes for label in set(attribute.labels))
+        uses = Counter(label for attribute in self.sensitive_attributes for label in set(attribute.labels))
         return {label for label, times in uses.items() if times > 1}
 
     def category_per_combination(self) -> list[Category]:
@@ -107,32 +110,34 @@ class Classes:
     def categories(self) -> list[Category]:
         """Return a category for each value of each sensitive column, and then for each combination of values."""
         single = [self.category({a: code}) for a, codes in enumerate(self.codes_by_cell.T) for code in np.unique(codes)]
-        return single + (self.category_per_combination() if len(self.attributes) > 1 else [])
+        return single + (self.category_per_combination() if len(self.sensitive_attributes) > 1 else [])
 
-    def as_category(self, side: Side) -> Category:
+    def as_category(self, side: ClassSide) -> Category:
         """Return the protected or the reference class as one category, under its shortest description."""
         cells = np.flatnonzero(self.side_by_cell == side)
         for category in self.categories():
-            if np.array_equal(category.cells, cells):
+            if np.array_equal(category.value_combinations, cells):
                 return category
         inside = [c for c in self.categories() if c.side == side]
         parts = [c for c in inside if len(c.conditions) == 1]
-        covered = np.concatenate([[-1], *(c.cells for c in parts)])
-        parts += [c for c in inside if len(c.conditions) > 1 and c.cells[0] not in covered]
+        covered = np.concatenate([[-1], *(c.value_combinations for c in parts)])
+        parts += [c for c in inside if len(c.conditions) > 1 and c.value_combinations[0] not in covered]
         others = np.flatnonzero(self.side_by_cell != side)
-        rest = [c for c in self.categories() if np.array_equal(c.cells, others)] if len(parts) > 2 else []
+        rest = [c for c in self.categories() if np.array_equal(c.value_combinations, others)] if len(parts) > 2 else []
         names = {name for c in (rest[:1] or parts) for name in c.conditions}
-        key = JOINER.join(a.column.name for a in self.attributes if a.column.name in names)
+        key = JOINER.join(a.column.name for a in self.sensitive_attributes if a.column.name in names)
         label = PooledLabel.all_but(rest[0].label) if rest else PooledLabel.any_of([c.label for c in parts])
         return Category({key: label}, cells, side)
 
     def _code_of(self, text: str) -> dict[int, int]:
         """Read `Black` or `race=Black` as a code of one attribute."""
         found = {
-            a: code for a, attribute in enumerate(self.attributes) if (code := attribute.find_code(text)) is not None
+            a: code
+            for a, attribute in enumerate(self.sensitive_attributes)
+            if (code := attribute.find_code(text)) is not None
         }
         name, _, value = text.partition("=")
-        for a, attribute in enumerate(self.attributes):
+        for a, attribute in enumerate(self.sensitive_attributes):
             if (
                 not found
                 and fold(name) == fold(attribute.column.name)
@@ -146,11 +151,15 @@ class Classes:
         column.
         """
         found, parts = self._code_of(text), [self._code_of(part) for part in text.split(JOINER.strip())]
-        names = quoted_list(attribute.column.name for attribute in self.attributes)
-        if not found and len(parts) == len(self.attributes) and all(a in part for a, part in enumerate(parts)):
+        names = quoted_list(attribute.column.name for attribute in self.sensitive_attributes)
+        if (
+            not found
+            and len(parts) == len(self.sensitive_attributes)
+            and all(a in part for a, part in enumerate(parts))
+        ):
             found = {a: part[a] for a, part in enumerate(parts)}
         elif any(len(part) > 1 for part in ([found] if found else parts)):
-            example = f"{self.attributes[0].column.name}={text}"
+            example = f"{self.sensitive_attributes[0].column.name}={text}"
             raise InputError(
                 say(
                     "“{text}” is a value of more than one of {names}. Say which, as in “{example}”.",
@@ -167,13 +176,15 @@ class Classes:
                 "“{text}” is not a value of {names}. Choose among {choices}.", text=text, names=names, choices=choices
             )
             hint = say("A range of numbers needs a cut-off: use {--bins}.")
-            raise InputError(paragraph(why, hint if any(map(_unbanded_column_error, self.attributes)) else None))
+            raise InputError(
+                paragraph(why, hint if any(map(_unbanded_column_error, self.sensitive_attributes)) else None)
+            )
         return found
 
     def columns_named_in(self, texts: Sequence[str]) -> tuple[str, ...]:
         """Return the sensitive columns whose values the texts name."""
         places = sorted({place for text in texts for place in self._codes(text)})
-        return tuple(self.attributes[place].column.name for place in places)
+        return tuple(self.sensitive_attributes[place].column.name for place in places)
 
     def names_one_category(self, text: str) -> bool:
         """Return whether the text names exactly one category."""
@@ -185,11 +196,11 @@ class Classes:
 
     def sides_of_rows(self, rows: Ints) -> np.ndarray:
         """Return the class of each of the given rows, including rows that have no outcome."""
-        codes = np.column_stack([attribute.codes[rows] for attribute in self.attributes])
+        codes = np.column_stack([attribute.codes[rows] for attribute in self.sensitive_attributes])
         ranks = rank_distinct_rows(np.vstack([self.codes_by_cell, codes]).T + 1, len(self.codes_by_cell) + len(rows))
-        sides = np.full(ranks.max() + 1, Side.NEITHER, object)
+        sides = np.full(ranks.max() + 1, ClassSide.NEITHER, object)
         sides[ranks[: len(self.codes_by_cell)]] = self.side_by_cell
-        return np.where((codes < 0).any(axis=1), Side.UNKNOWN, sides[ranks[len(self.codes_by_cell) :]])
+        return np.where((codes < 0).any(axis=1), ClassSide.UNKNOWN, sides[ranks[len(self.codes_by_cell) :]])
 
     def cells_named_by(self, texts: Sequence[str]) -> Bools:
         """Return a mask of the combinations of sensitive values that belong to any of the categories which the texts
@@ -197,16 +208,16 @@ class Classes:
         """
         chosen = np.zeros(len(self.codes_by_cell), bool)
         for text in texts:
-            chosen[self.category(self._codes(text)).cells] = True
+            chosen[self.category(self._codes(text)).value_combinations] = True
         return chosen
 
-    def all_on_one_side(self) -> "Classes":
+    def with_everybody_protected(self) -> "Classes":
         """Return the classes with everybody marked as protected, for comparing the table's people with an outside
         population.
         """
-        return replace(self, side_by_cell=np.full(len(self.codes_by_cell), Side.PROTECTED, object))
+        return replace(self, side_by_cell=np.full(len(self.codes_by_cell), ClassSide.PROTECTED, object))
 
-    def with_sides(self, question: Question, counts: Ints) -> "Classes":
+    def with_classes_assigned(self, question: Question, counts: Ints) -> "Classes":
         """Return the classes with each combination of sensitive values marked as protected or reference, as the
         question says.
 
@@ -224,15 +235,18 @@ class Classes:
             raise InputError(
                 say("{labels} is in both the protected and the reference class. Take it out of one.", labels=labels)
             )
-        classes = {Side.PROTECTED: (protected, question.protected), Side.REFERENCE: (reference, question.reference)}
+        classes = {
+            ClassSide.PROTECTED: (protected, question.protected),
+            ClassSide.REFERENCE: (reference, question.reference),
+        }
         for side, (cells, named) in classes.items():
             if not cells.any():
                 without = say("no row of {named} has an outcome", named=quoted_list(named))
                 why = without if named else say("the other class holds every category")
-                if side == Side.PROTECTED:
+                if side == ClassSide.PROTECTED:
                     raise InputError(say("The protected class is empty: {why}. Choose other categories.", why=why))
                 raise InputError(say("The reference class is empty: {why}. Choose other categories.", why=why))
-        sides = np.select([protected, reference], [Side.PROTECTED, Side.REFERENCE], Side.NEITHER)
+        sides = np.select([protected, reference], [ClassSide.PROTECTED, ClassSide.REFERENCE], ClassSide.NEITHER)
         return replace(self, side_by_cell=sides.astype(object))
 
 

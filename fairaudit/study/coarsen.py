@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints, weighted_median
-from fairaudit.core.compact import CodedArray, LongLived, narrow_codes
+from fairaudit.core.compact import CodedArray, DiskBackedResult, narrow_codes
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Label, Verbatim, join_with_or, say, say_count
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.labels import BandLabel
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.ranges import WrittenRange
@@ -39,7 +39,7 @@ class Binning:
 
 
 @dataclass(frozen=True, eq=False)
-class ContextVariable(LongLived):
+class ContextVariable(DiskBackedResult):
     """A context variable, with each entry's exact value and its coarsened bin."""
 
     long_arrays = ("codes", "bins")
@@ -63,7 +63,7 @@ class ContextVariable(LongLived):
         """Return each row's numeric value, or None for a column of categories."""
         return None if self.values is None else self.values[self.codes]
 
-    def coded_words(self) -> CodedArray:
+    def non_numeric_coded_array(self) -> CodedArray:
         """Return codes for the non-numeric values: every number is 0, and each word or blank has a code of its own."""
         codes = np.arange(int(self.codes.max()) + 1)
         if self.values is None:
@@ -73,7 +73,7 @@ class ContextVariable(LongLived):
 
     def non_numeric_codes(self) -> Ints:
         """Return each entry's code as a non-numeric value, with 0 for every number."""
-        return self.coded_words()[:]
+        return self.non_numeric_coded_array()[:]
 
 
 def _roundest_number_between(low: float, high: float, target: float) -> float:
@@ -122,7 +122,7 @@ def _cutoffs_around(column: Column, span: WrittenRange, inclusive_above: bool = 
     return [float(f"{end:.8g}") for end in ends if np.isfinite(end)]
 
 
-def check_cut(
+def check_cutoff_splits_no_range(
     column: Column, cut: float, instead: Callable[[str], Mapping[str, Any]], inclusive_above: bool = True
 ) -> None:
     """Refuse a cut-off that falls inside a range.
@@ -144,7 +144,7 @@ def check_cut(
         )
 
 
-def _at_range_ends(column: Column, edges: Iterable[float]) -> list[float]:
+def _edges_moved_to_range_ends(column: Column, edges: Iterable[float]) -> list[float]:
     """Return equivalent bin edges, moved so that none falls inside a range such as “30-39”."""
     firsts = column.numbers[np.searchsorted(column.numbers, list(edges))]
     return sorted(
@@ -152,7 +152,7 @@ def _at_range_ends(column: Column, edges: Iterable[float]) -> list[float]:
     )
 
 
-def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
+def user_bin_edges(column: Column, texts: Sequence[str]) -> list[float]:
     """Return the bin edges that the user typed, as sorted numbers."""
     if not column.is_ordered:
         raise InputError(
@@ -169,7 +169,7 @@ def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
     edges = [column.parse_number(text) for text in texts]
     for text, edge in zip(texts, edges, strict=True):
         if np.isnan(edge):
-            what = say("a date") if column.kind == Kind.DATE else say("a number")
+            what = say("a date") if column.kind == ColumnKind.DATE else say("a number")
             raise InputError(
                 say("The cut-off “{text}” for “{column}” is not {what}.", text=text, column=column.name, what=what)
             )
@@ -182,7 +182,7 @@ def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
                     text=text,
                 )
             )
-        check_cut(column, edge, partial(moved, text))
+        check_cutoff_splits_no_range(column, edge, partial(moved, text))
     return sorted(set(edges))
 
 
@@ -195,11 +195,11 @@ def _band_label(column: Column, low: float, high: float, are_integers: bool) -> 
     if np.isinf(low):
         end = Verbatim(column.format_number(high))
         return BandLabel.from_words(
-            say("before {end}", end=end) if column.kind == Kind.DATE else say("under {end}", end=end)
+            say("before {end}", end=end) if column.kind == ColumnKind.DATE else say("under {end}", end=end)
         )
     if np.isinf(high):
         start = Verbatim(column.format_number(low))
-        is_date = column.kind == Kind.DATE
+        is_date = column.kind == ColumnKind.DATE
         return BandLabel.from_words(
             say("from {start}", start=start) if is_date else say("{start} and over", start=start), start
         )
@@ -259,7 +259,7 @@ def range_without_outliers(numbers: Floats, counts: Ints) -> tuple[float, float]
 def _word_keys_of(column: Column, codes: Ints) -> pd.Series:
     """Return normalised keys for some text values, which are the same however a table spells them. A blank gives ""."""
     words = pd.Series([*column.words, ""], dtype="str").iloc[codes - len(column.numbers)]
-    return words if column.kind == Kind.EXACT_TEXT else word_keys(folded(words))
+    return words if column.kind == ColumnKind.EXACT_TEXT else word_keys(folded(words))
 
 
 def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] | None) -> Binning:
@@ -267,8 +267,8 @@ def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] |
     present, codes, numeric = _present_codes(column, rows)
     counts = np.bincount(codes, people).astype(np.int64)
     numbers = column.numbers[present[:numeric]]
-    cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else given_edges(column, edges)
-    cuts = _at_range_ends(column, cuts) if column.range_texts and edges is None else cuts
+    cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else user_bin_edges(column, edges)
+    cuts = _edges_moved_to_range_ends(column, cuts) if column.range_texts and edges is None else cuts
     common = present[numeric:][_common_values(counts[numeric:], int(counts.sum()))]
     return Binning(
         tuple(cuts), frozenset(_word_keys_of(column, common)), range_without_outliers(numbers, counts[:numeric])

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks
-from fairaudit.spec.reading import Kind
-from fairaudit.study.screen import ScreeningSample
+from fairaudit.spec.reading import ColumnKind
+from fairaudit.study.screen import ContextCheckSample
 from fairaudit.tables.meaning.column import Column
 
 _FEWEST_VALUES = 13  # the models can give each of fewer values a level of its own
@@ -20,7 +20,7 @@ _AUTOCORRELATION_Z = 2.5  # standard errors
 
 def could_be_codes(column: Column, people: int) -> bool:
     """Return whether a column holds whole numbers that repeat, as codes would."""
-    return column.kind == Kind.NUMBER and 6 < len(column.numbers) <= people / 2 and not np.any(column.numbers % 1)
+    return column.kind == ColumnKind.NUMBER and 6 < len(column.numbers) <= people / 2 and not np.any(column.numbers % 1)
 
 
 def _z_scores(places: Ints, people: Ints, target: Bools) -> Floats:
@@ -35,20 +35,20 @@ def _detrended_chi_square(z_scores: Floats) -> float:
     return float(z_scores @ z_scores - (stats.zscore(np.arange(len(z_scores))) @ z_scores) ** 2 / len(z_scores))
 
 
-def holds_codes(column: Column, among: ScreeningSample) -> bool:
+def holds_category_codes(column: Column, among: ContextCheckSample) -> bool:
     """Return whether a numeric column holds category codes: the class or outcome varies by value, with no trend between
     them.
     """
     among = among.one_row_per_cluster_for(column)
     codes = column.codes[among.rows]
     numbered = (codes >= 0) & (codes < len(column.numbers))
-    people = among.counts[numbered]
+    people = among.people_per_row[numbered]
     if not could_be_codes(column, int(people.sum())):
         return False
     places, values = dense_ranks(codes[numbered])
     if values < _FEWEST_VALUES or np.bincount(places, people).max() >= _DOMINANT_SHARE * people.sum():
         return False
-    z_scores = [_z_scores(places, people, target[numbered]) for target in (among.protected, among.favourable)]
+    z_scores = [_z_scores(places, people, target[numbered]) for target in (among.is_protected, among.is_favourable)]
     by_class, by_outcome = map(_detrended_chi_square, z_scores)
     bar = stats.chi2.isf(_ALPHA, values - 1)
     differs = by_class > bar or by_outcome > _OUTCOME_CHI2_FACTOR * bar

@@ -20,7 +20,7 @@ def with_decision_column(study: Study) -> tuple[pd.DataFrame, Question]:
     cells = np.full(len(columns.table), "", object)
     favoured = population.outcome.is_favourable[population.decided_rows]
     cells[population.positions[population.decided_rows]] = np.where(favoured, YES, "no")
-    progress = population.progress
+    progress = population.stage_progress
     reached = progress and f"Reached {progress.stage_names[progress.stage_range(question.stage)[1]]}"
     table, name = columns.table.copy(deep=False), columns.unused_name(reached or f"{question.outcome} favourable")
     table[name] = pd.array(cells[population.original_of_repeat], dtype="str")

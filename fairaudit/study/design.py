@@ -15,7 +15,7 @@ _EVERYONE = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class SamplingDesign:
     """The sampling design: the head count, weight and cluster of each *entry*, which is one person or several identical
     ones.
 
@@ -31,19 +31,19 @@ class Design:
     )
 
     @staticmethod
-    def of(counts: Ints) -> tuple[Ints, "Design"]:
+    def of(counts: Ints) -> tuple[Ints, "SamplingDesign"]:
         """Return the row of each entry and the entries' design, for rows that each count some people.
 
         Up to `MOST_SINGLE_PEOPLE`, each person is an entry, so the results are exactly those of repeated rows. Beyond
         it, a row's people are dealt at random into the two folds, and the cost no longer grows with their number.
         """
-        if not Design.needs_grouped_entries(counts):
+        if not SamplingDesign.needs_grouped_entries(counts):
             rows = np.repeat(compact_array(np.arange(len(counts))), counts)
-            return rows, Design.of_independent_people(len(rows))
+            return rows, SamplingDesign.of_independent_people(len(rows))
         first = np.random.default_rng(0).binomial(counts, 0.5)
         dealt = np.column_stack([first, counts - first])
         rows, halves = np.nonzero(dealt)
-        return rows, Design(dealt[rows, halves], dealt[rows, halves].astype(float), split_row_folds=halves)
+        return rows, SamplingDesign(dealt[rows, halves], dealt[rows, halves].astype(float), split_row_folds=halves)
 
     @staticmethod
     def needs_grouped_entries(counts: Ints) -> bool:
@@ -51,29 +51,29 @@ class Design:
         return bool(counts.sum() > max(MOST_SINGLE_PEOPLE, 2 * len(counts)))
 
     @staticmethod
-    def of_independent_people(people: int) -> "Design":
+    def of_independent_people(people: int) -> "SamplingDesign":
         """Return the design of independent, equally weighted people, with one entry each."""
-        return Design(read_only_ones(people, np.int64), read_only_ones(people, float))
+        return SamplingDesign(read_only_ones(people, np.int64), read_only_ones(people, float))
 
-    def with_person_weights(self, each: Floats) -> "Design":
+    def with_person_weights(self, each: Floats) -> "SamplingDesign":
         """Return the design with the given sampling weight for each single person of each entry."""
         return replace(self, weights=each if is_broadcast_ones(self.counts) else self.counts * each)
 
     def __len__(self) -> int:
         return len(self.counts)
 
-    def __getitem__(self, rows: Rows) -> "Design":
+    def __getitem__(self, rows: Rows) -> "SamplingDesign":
         clusters, halves = (None if part is None else part[rows] for part in (self.clusters, self.split_row_folds))
-        return Design(
+        return SamplingDesign(
             take_rows(self.counts, rows), take_rows(self.weights, rows), clusters, halves, self.lost_variance_share
         )
 
-    def equals(self, other: "Design") -> bool:
+    def equals(self, other: "SamplingDesign") -> bool:
         parts = ("counts", "weights", "clusters", "split_row_folds")
         return all(np.array_equal(getattr(self, part), getattr(other, part)) for part in parts)
 
     @cached_property
-    def is_simple(self) -> bool:
+    def is_unweighted_and_independent(self) -> bool:
         """Return whether people are independent and equally weighted, as the textbook tests of counts assume."""
         return self.clusters is None and np.array_equal(self.counts, self.weights)
 
@@ -116,10 +116,10 @@ class Design:
 
     def sandwich_covariance(self, scores: Floats) -> Floats:
         """Return the sandwich covariance matrix of the weighted totals of the columns of `scores`."""
-        sums = self.unit_sums(sp.csr_array(scores)).toarray()
+        sums = self.sums_by_cluster(sp.csr_array(scores)).toarray()
         return sums.T @ sums
 
-    def unit_sums(self, scores: sp.sparray) -> sp.sparray:
+    def sums_by_cluster(self, scores: sp.sparray) -> sp.sparray:
         """Return the sums of sparse `scores` for each person or cluster, scaled so that their products give the
         covariance of totals.
         """
@@ -132,7 +132,7 @@ class Design:
 
     def variance_of_independent_total(self, variances: Floats) -> float:
         """Return the variance of a total, if people are independent and their values have the given variances."""
-        if self.is_simple:
+        if self.is_unweighted_and_independent:
             return self.weighted_total(variances) / (1 - self.lost_variance_share)
         return float((self.weights**2 / self.counts) @ variances) / (1 - self.lost_variance_share)
 
@@ -142,7 +142,7 @@ class Design:
         everyone = read_only_ones(len(self), float)
         return (
             1.0
-            if self.is_simple
+            if self.is_unweighted_and_independent
             else self.weighted_total(everyone) ** 2 / self.sandwich_variance(everyone) / self.head_count()
         )
 
@@ -172,7 +172,7 @@ class Design:
             return rng.multivariate_hypergeometric(self.counts, people)
         return np.bincount(rng.permutation(len(self))[:people], minlength=len(self))
 
-    def of_sample(self, drawn: Ints) -> tuple[Ints, "Design"]:
+    def of_sample(self, drawn: Ints) -> tuple[Ints, "SamplingDesign"]:
         """Return the distinct entries of a sample, and the design of only the people who were drawn."""
         entries, counts = np.unique(drawn, return_counts=True)
         sampled = self[entries]
@@ -197,7 +197,7 @@ class Design:
         squares, pairs = self.counts @ residuals**2, sizes @ (sizes - 1)
         return float(np.clip((sums @ sums - squares) / max(pairs * squares / self.head_count(), 1e-12), 0, 1))
 
-    def folds(self, strata: Ints | Bools, seed: int) -> list[Split]:
+    def cross_validation_folds(self, strata: Ints | Bools, seed: int) -> list[Split]:
         """Return cross-validation splits in which each entry is tested equally often and no cluster is split."""
         people = self.head_count()
         folds = 2 if people > MOST_SINGLE_PEOPLE else 3 if people > 20_000 else 5

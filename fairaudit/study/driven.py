@@ -6,7 +6,7 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.folding import fold
 from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy
 from fairaudit.spec.question import Question
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -15,20 +15,20 @@ _MOST_VALUES = 6  # of a decision
 _MIN_ACCURACY_IF_NAMED = 0.62  # the balanced accuracy that is enough, for a column that is called a decision
 
 
-def is_score(columns: Columns, question: Question) -> bool:
+def outcome_is_a_score(columns: Columns, question: Question) -> bool:
     """Return whether the outcome is a numeric score rather than money.
 
     Money is excluded because a pay grade follows pay just as closely as a decision follows a score, yet is a reason for
     the pay.
     """
     column = columns[question.outcome]
-    if (question.cutoff is None and question.better is None) or column.kind != Kind.NUMBER or question.per:
+    if (question.cutoff is None and question.better is None) or column.kind != ColumnKind.NUMBER or question.per:
         return False
     money = hints.names_pay(column.name) or hints.names_a_cost(column.name) or np.median(column.numbers) >= 1_000
     return hints.names_a_score(column.name) or not money
 
 
-def follows_score(column: Column, score: Column, rows: Ints, has_pass_mark: bool) -> bool:
+def is_decided_by_score(column: Column, score: Column, rows: Ints, has_pass_mark: bool) -> bool:
     """Return whether a column looks like a decision made from the score.
 
     It does if each value is a band of the score, if one value never occurs at one end of it, or if the column is named

@@ -22,8 +22,8 @@ class SuppressedPeople:
 
     dataset: Dataset  # the whole table
     positions: Ints  # of their rows in it
-    people: int
-    rows: int  # as the audit counts them, which is more if people have several
+    head_count: int
+    row_count: int  # as the audit counts them, which is more if people have several
     is_at_a_stage: bool  # whether one of them is there for being the only one of a category to get so far
 
 
@@ -37,7 +37,7 @@ class SmallGroupSuppressor:
     def __init__(self, population: Population, smallest: int, must_stay: Bools | bool = False) -> None:
         rows, census = population.decided_rows, population.census
         self._counts, self._persons = (
-            census.counts[rows],
+            census.people_per_row[rows],
             None if census.person_codes is None else census.person_codes[rows],
         )
         self._smallest, self._may_go = smallest, ~np.broadcast_to(must_stay, len(rows))
@@ -60,7 +60,7 @@ class SmallGroupSuppressor:
         self.left_out |= new
         return bool(new.any())
 
-    def leave_out_small(self, *traits: Ints) -> bool:
+    def leave_out_small_categories(self, *traits: Ints) -> bool:
         """Leave out every small category of one trait, or of several crossed. Return whether anybody was left out."""
         return self._leave_out(self._group_sizes(traits) < self._smallest)
 
@@ -77,7 +77,7 @@ class SmallGroupSuppressor:
         can_be_spared = (together * _MOST_OF_A_CATEGORY <= self._group_sizes([trait])) | (together == 1)
         return self._leave_out(is_small & (together < most) & can_be_spared)
 
-    def leave_out_alone(self, trait: Ints, reached: Bools) -> bool:
+    def leave_out_sole_person_at_stage(self, trait: Ints, reached: Bools) -> bool:
         """Leave out the only person of a category to have `reached` a stage, and return whether there was one.
 
         A few others of the category are left out too, by lot, or the missing head would reveal who got so far.

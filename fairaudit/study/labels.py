@@ -4,7 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from fairaudit.core.messages import Compound, Header, Label, Voice, Words, join_with_separator, say, say_count, value_of
+from fairaudit.core.messages import (
+    ColumnHeading,
+    CompoundLabel,
+    Label,
+    Voice,
+    Words,
+    column_value_part,
+    join_with_separator,
+    say,
+    say_count,
+)
 from fairaudit.spec.declaration import JOINER
 
 _MOST_NAMED = 5  # categories, in the label of a class
@@ -13,17 +23,17 @@ _MOST_NAMED = 5  # categories, in the label of a class
 class BandLabel(Label):
     """The label of a range of a column's numbers or dates, such as “under 40”."""
 
-    onward_from: Words | None  # where it starts, if it has no end
+    open_ended_start: Words | None  # where it starts, if it has no end
 
     @staticmethod
     def from_words(words: Words, onward_from: Words | None = None) -> "BandLabel":
         """Return a band's label whose string value is the English text of the given message."""
         band = BandLabel(words)
-        band._words, band.onward_from = words, onward_from
+        band._translatable_form, band.open_ended_start = words, onward_from
         return band
 
 
-class CategoryLabel(Compound):
+class CategoryLabel(CompoundLabel):
     """The label of a category, made of its values, as in “Female × Black”."""
 
     conditions: Mapping[str, str]
@@ -37,23 +47,23 @@ class CategoryLabel(Compound):
         return label
 
     @property
-    def words(self) -> Words:
-        values = {column: value_of(value, column) for column, value in self.conditions.items()}
-        qualified = [join_with_separator("=", [Header(column), value]) for column, value in values.items()]
+    def translatable_form(self) -> Words:
+        values = {column: column_value_part(value, column) for column, value in self.conditions.items()}
+        qualified = [join_with_separator("=", [ColumnHeading(column), value]) for column, value in values.items()]
         parts = qualified if self.is_qualified else list(values.values())
         return parts[0] if len(parts) == 1 else join_with_separator(JOINER, parts)
 
 
-class PooledLabel(Compound):
+class PooledLabel(CompoundLabel):
     """The label of a class of several categories: any of its `parts`, or else everybody outside them."""
 
     parts: Sequence[str]
-    is_the_rest: bool
+    is_everybody_else: bool
 
     @staticmethod
     def any_of(parts: Sequence[str]) -> "PooledLabel":
         """Return the label of these categories together."""
-        named = [value_of(part) for part in parts[:_MOST_NAMED]]
+        named = [column_value_part(part) for part in parts[:_MOST_NAMED]]
         if (more := len(parts) - _MOST_NAMED) > 0:
             named.append(say_count("{count} more", "{count} more", more))
         words = reduce(lambda some, other: say("{some} or {other}", some=some, other=other), named)
@@ -67,7 +77,7 @@ class PooledLabel(Compound):
     @staticmethod
     def _made(words: Words, parts: Sequence[str], is_the_rest: bool) -> "PooledLabel":
         label = PooledLabel(words)
-        label._words, label.parts, label.is_the_rest = words, parts, is_the_rest
+        label._translatable_form, label.parts, label.is_everybody_else = words, parts, is_the_rest
         return label
 
 
@@ -88,15 +98,16 @@ class Condition(Words):
         return Condition(*parts)
 
 
-class GroupLabel(Compound):
+class GroupLabel(CompoundLabel):
     """The label of a subgroup, made of its conditions, as in “sex = F and site = North”."""
 
     conditions: Mapping[str, str]
 
     @property
-    def words(self) -> Words:
+    def translatable_form(self) -> Words:
         parts: list[Words] = [
-            Condition(Header(column), value_of(value, column)) for column, value in self.conditions.items()
+            Condition(ColumnHeading(column), column_value_part(value, column))
+            for column, value in self.conditions.items()
         ]
         return reduce(lambda some, other: say("{some} and {other}", some=some, other=other), parts)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fairaudit.spec.question import Scale
+from fairaudit.spec.question import AmountScale
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Measure:
     a rate, which has no `scale`, the two are one.
     """
 
-    scale: Scale | None = None
+    scale: AmountScale | None = None
     sign: int = 1
     centre: float = 0.0
     standard_deviation: float = 1.0
@@ -36,7 +36,7 @@ class Measure:
 
     @property
     def is_relative(self) -> bool:
-        return self.scale == Scale.PERCENT
+        return self.scale == AmountScale.PERCENT
 
     def to_user_gap(self, difference: Any) -> Any:
         """Return a difference of standardised values as a gap in the user's units."""

@@ -13,7 +13,7 @@ from fairaudit.models.features import Features
 from fairaudit.models.means import expected_values
 from fairaudit.models.separation import features_determine_target
 from fairaudit.models.stack import MIN_PROBABILITY, StackedClassifier
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 from fairaudit.study.measure import Measure
 
 _TOLERATED_PAY_GAP = 0.05  # the gap in pay from which the EU and Switzerland ask for action
@@ -40,7 +40,7 @@ class Outcome(ABC):
         """Return each outcome in the table's own units, without standardisation."""
         return self.values
 
-    def rate_or_mean(self, design: Design, among: Rows) -> float:
+    def rate_or_mean(self, design: SamplingDesign, among: Rows) -> float:
         """Return the favourable rate or the mean amount of some entries, which the raw gap compares."""
         return design.weighted_mean(self.in_table_units, among)
 
@@ -62,7 +62,9 @@ class Outcome(ABC):
         """
 
     @abstractmethod
-    def predict_out_of_fold(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
+    def predict_out_of_fold(
+        self, features: Features, design: SamplingDesign, folds: Sequence[Split], seed: int
+    ) -> Floats:
         """Return p(x): each entry's expected value given the context variables, predicted out of fold."""
 
     @abstractmethod
@@ -70,7 +72,7 @@ class Outcome(ABC):
         """Return the share of variance that the sandwich estimator misses when the models learn from few rows."""
 
     @abstractmethod
-    def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
+    def is_determined_by(self, features: Features, design: SamplingDesign, expected: Floats) -> bool:
         """Return whether the context variables determine the outcome completely."""
 
     @abstractmethod
@@ -82,7 +84,7 @@ class Outcome(ABC):
         """Return the mean's derivative by the linear predictor. After `response_and_offset`, it is the variance."""
 
     @abstractmethod
-    def response_and_offset(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
+    def response_and_offset(self, expected: Floats | None, design: SamplingDesign) -> tuple[Self, Floats]:
         """Return the outcome and offset for a regression net of `expected`, scaled so that likelihood ratios are χ²."""
 
     @abstractmethod
@@ -101,7 +103,7 @@ class Outcome(ABC):
         """Return the log likelihood of cells with the given total outcomes, total weights and linear predictors."""
 
     @abstractmethod
-    def simulate(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
+    def simulate(self, expected: Floats, design: SamplingDesign, rng: np.random.Generator) -> Outcomes:
         """Return a simulated mean outcome for each entry, in a world where only the context variables
         affect decisions.
         """
@@ -113,7 +115,7 @@ class Outcome(ABC):
         """
 
 
-class Decision(Outcome):
+class BinaryOutcome(Outcome):
     """A binary outcome, favourable or not, which is summarised by a rate."""
 
     widest_gap = 1.0
@@ -127,7 +129,9 @@ class Decision(Outcome):
         adverse = 1 - reference
         return -min(reference / 5, adverse / 4), min(reference / 4, adverse / 5)
 
-    def predict_out_of_fold(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
+    def predict_out_of_fold(
+        self, features: Features, design: SamplingDesign, folds: Sequence[Split], seed: int
+    ) -> Floats:
         if self.values.all() or not self.values.any():
             return self.clipped_for_link(self.values.astype(float))
         stack = StackedClassifier(folds, seed, "Learning how the context bears on the outcome")
@@ -136,7 +140,7 @@ class Decision(Outcome):
     def variance_lost_to_fitting(self, people: int) -> float:
         return 45 / (45 + people)
 
-    def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
+    def is_determined_by(self, features: Features, design: SamplingDesign, expected: Floats) -> bool:
         return features_determine_target(features, expected, self.is_favourable, design.weights)
 
     def variance(self, expected: Floats) -> Floats:
@@ -145,7 +149,7 @@ class Decision(Outcome):
     def inverse_link_derivative(self, expected: Floats) -> Floats:
         return self.variance(expected)
 
-    def response_and_offset(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
+    def response_and_offset(self, expected: Floats | None, design: SamplingDesign) -> tuple[Self, Floats]:
         return self, np.zeros(len(self)) if expected is None else self.link(expected)
 
     def link(self, expected: Floats) -> Floats:
@@ -160,7 +164,7 @@ class Decision(Outcome):
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
         return float(totals @ score - weights @ (np.maximum(score, 0) + np.log1p(np.exp(-np.abs(score)))))
 
-    def simulate(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
+    def simulate(self, expected: Floats, design: SamplingDesign, rng: np.random.Generator) -> Outcomes:
         if design.head_count() == len(design):
             return design.uniform_draws(design.intraclass_correlation(self.values - expected), rng) < expected
         return rng.binomial(design.counts, expected) / design.counts
@@ -173,7 +177,7 @@ class Decision(Outcome):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Amount(Outcome):
+class AmountOutcome(Outcome):
     """A numeric outcome, such as pay. Its values are the `amounts`, standardised as the measure says."""
 
     amounts: Floats  # NaN in a row that has none
@@ -198,7 +202,9 @@ class Amount(Outcome):
         )
         return -most, most
 
-    def predict_out_of_fold(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
+    def predict_out_of_fold(
+        self, features: Features, design: SamplingDesign, folds: Sequence[Split], seed: int
+    ) -> Floats:
         return expected_values(features, self.values.astype(float), design.weights, folds, seed)
 
     def variance_lost_to_fitting(self, people: int) -> float:
@@ -207,7 +213,7 @@ class Amount(Outcome):
         """
         return min(350 / (350 + people), 0.27)
 
-    def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
+    def is_determined_by(self, features: Features, design: SamplingDesign, expected: Floats) -> bool:
         return design.weighted_mean((self.values - expected) ** 2) < _DETERMINED_VARIANCE
 
     def variance(self, expected: Floats) -> Floats:
@@ -219,7 +225,7 @@ class Amount(Outcome):
     def inverse_link_derivative(self, expected: Floats) -> Floats:
         return np.ones(len(expected))
 
-    def response_and_offset(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
+    def response_and_offset(self, expected: Floats | None, design: SamplingDesign) -> tuple[Self, Floats]:
         residuals = self.values - (design.weighted_mean(self.values) if expected is None else expected)
         noise = float(
             np.sqrt(max(design.weighted_mean(residuals**2) / (1 - design.lost_variance_share), _LEAST_VARIANCE))
@@ -236,7 +242,7 @@ class Amount(Outcome):
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
         return float(totals @ score - weights @ score**2 / 2)
 
-    def simulate(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
+    def simulate(self, expected: Floats, design: SamplingDesign, rng: np.random.Generator) -> Outcomes:
         """Return simulated values, giving each entry the residual of someone of either class who is predicted alike."""
         band, residuals = _quantile_bands(expected), self.values - expected
         sizes, draws = np.bincount(band), design.uniform_draws(design.intraclass_correlation(residuals), rng)

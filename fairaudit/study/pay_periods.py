@@ -6,7 +6,7 @@ from fairaudit.core.arrays import weighted_median
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.spec.handover import PayPeriod
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 
@@ -22,7 +22,7 @@ def _year_or_month_in(heading: str) -> PayPeriod | None:
 
 def is_low_for_a_year(pay: Column) -> bool:
     """Return whether a column's median is too low to be a year's basic pay."""
-    if pay.kind != Kind.NUMBER:
+    if pay.kind != ColumnKind.NUMBER:
         return False
     return weighted_median(pay.numbers, pay.counts[: len(pay.numbers)]) < _LEAST_YEARLY_PAY
 
@@ -62,20 +62,20 @@ class PayPeriods:
         return self.stated_period or period_by_heading(self.pay_column) or PayPeriod.YEAR
 
     @property
-    def is_doubtful(self) -> bool:
+    def yearly_assumption_is_doubtful(self) -> bool:
         """Return whether basic pay is only assumed to be yearly, and the amounts are too low for that."""
         return not (self.stated_period or period_by_heading(self.pay_column)) and is_low_for_a_year(self.pay_column)
 
     def variable_pay_period(self, name: str) -> PayPeriod | None:
         """Return the period of a column of variable pay, or None where only the user can know."""
         if stated := self.stated_variable_period or _year_or_month_in(name):
-            return None if self.is_doubtful else stated
+            return None if self.yearly_assumption_is_doubtful else stated
         return PayPeriod.YEAR if self.basic_pay_period == PayPeriod.YEAR else None
 
     def require_variable_pay_period(self, name: str) -> PayPeriod:
         """Return the period of a column of variable pay, or raise an `InputError` that asks for it."""
         if period := self.variable_pay_period(name):
             return period
-        if self.is_doubtful:
+        if self.yearly_assumption_is_doubtful:
             raise InputError(say("Say what period “{name}” is for, with {--pay-period}.", name=self.pay_column.name))
         raise InputError(say("Say what period “{name}” is for, with {--variable-pay-period}.", name=name))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.spec.question import PerPerson, Question
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.question import Question, RepeatedIdMeaning
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.sampling import cluster_codes
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
@@ -13,7 +13,7 @@ from fairaudit.tables.meaning.columns import Columns
 def _recency_key(columns: Columns, person: Ints) -> Floats:
     """Return each row's date in the last date column on which one person's rows differ, or zeros if there is none."""
     for name in reversed(columns.searched):
-        if columns[name].kind == Kind.DATE and not (columns[name].reading_ambiguity or hints.names_a_birth(name)):
+        if columns[name].kind == ColumnKind.DATE and not (columns[name].reading_ambiguity or hints.names_a_birth(name)):
             days, latest = np.nan_to_num(columns[name].values()), np.zeros(person.max() + 1)
             latest[person] = days
             if np.any(latest[person] != days):
@@ -28,9 +28,9 @@ def representative_rows(columns: Columns, question: Question) -> Ints:
     """
     rows = np.arange(len(columns.table))
     for name, how in question.per_person.items():
-        if how != PerPerson.SEPARATE:
+        if how != RepeatedIdMeaning.SEPARATE:
             person = cluster_codes(columns.require_usable(name))
-            is_sum = how == PerPerson.SUM
+            is_sum = how == RepeatedIdMeaning.SUM
             first = np.nan_to_num(columns[question.outcome].values()) if is_sum else _recency_key(columns, person)
             order, last = np.argsort(first, kind="stable"), np.zeros(person.max() + 1, np.int64)
             last[person[order]] = order
@@ -40,7 +40,7 @@ def representative_rows(columns: Columns, question: Question) -> Ints:
 
 def summed_by_person(columns: Columns, question: Question, values: Floats) -> Floats:
     """Return the values summed by person, if a person's rows are parts of one amount. A blank part adds nothing."""
-    if PerPerson.SUM not in question.per_person.values():
+    if RepeatedIdMeaning.SUM not in question.per_person.values():
         return values
     rows = representative_rows(columns, question)
     known = np.bincount(rows, np.isfinite(values), len(rows)) > 0

@@ -8,24 +8,24 @@ from typing import Any
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, rank_distinct_rows
-from fairaudit.core.cell import Census
-from fairaudit.core.compact import LongLived, compact_array, take_rows
+from fairaudit.core.cell import RowCensus
+from fairaudit.core.compact import DiskBackedResult, compact_array, take_rows
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_CONTEXT, MOST_SEARCHED_COLUMNS
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
 from fairaudit.spec.question import Question
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.amounts import amount_notes, with_default_scale
 from fairaudit.study.attributes import any_column_has, read_attributes, unstated_answers
-from fairaudit.study.classes import Category, Classes, Side
-from fairaudit.study.design import Design
-from fairaudit.study.driven import follows_score, is_score
+from fairaudit.study.classes import Category, Classes, ClassSide
+from fairaudit.study.design import SamplingDesign
+from fairaudit.study.driven import is_decided_by_score, outcome_is_a_score
 from fairaudit.study.layouts import layout_of
-from fairaudit.study.outcome import Amount, Outcome
+from fairaudit.study.outcome import AmountOutcome, Outcome
 from fairaudit.study.progress import StageProgress
-from fairaudit.study.ratings import rating_cutoffs_of, with_first_cut
+from fairaudit.study.ratings import rating_cutoffs_of, with_default_rating_threshold
 from fairaudit.study.repeats import find_repeats
 from fairaudit.study.rows import (
     filtered_rows,
@@ -33,8 +33,8 @@ from fairaudit.study.rows import (
     outcome_notes,
     people_per_row,
     read_outcome,
-    read_truth,
-    unwanted_rows,
+    read_true_outcomes,
+    rows_to_leave_out,
 )
 from fairaudit.study.sampling import (
     cluster_codes,
@@ -46,14 +46,14 @@ from fairaudit.study.sampling import (
 )
 from fairaudit.study.screen import (
     WIDE_TABLE_CONTEXT_SIZE,
-    ScreeningSample,
+    ContextCheckSample,
     holds_pay,
     sorted_by_association,
     unfit_columns,
 )
-from fairaudit.study.shares import read_shares
+from fairaudit.study.shares import population_shares_by_row
 from fairaudit.study.siblings import sibling_tick_columns, ticked_rows
-from fairaudit.study.stages import check_placed, read_progress
+from fairaudit.study.stages import check_every_value_has_a_stage, read_progress
 from fairaudit.study.timing import ColumnTiming
 from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables import hints
@@ -65,7 +65,7 @@ _MAX_DECISION_VALUES = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Population(LongLived):
+class Population(DiskBackedResult):
     """The audited rows of a table, with each row's outcome, class, head count and weight, and those left out.
 
     A *row* here is a position in `columns.table`, the filtered table.
@@ -87,27 +87,29 @@ class Population(LongLived):
     decided_rows: Ints  # the rows that have people and an outcome
     blank_outcome_rows: Ints  # the rows that have people and a blank for an outcome
     compared_rows: Ints  # those of them that are in either class
-    left_out: dict[Note, int]  # reason -> people
+    left_out_by_reason: dict[Note, int]  # reason -> people
     notes: tuple[Note, ...]
 
-    progress: StageProgress | None = None  # per row, where the question has stages
+    stage_progress: StageProgress | None = None  # per row, where the question has stages
     population_shares: Mapping[str, Floats] | None = (
         None  # per row and by category, where only the chosen are in the table
     )
-    shared_census: Census | None = None  # of another question about the same rows
+    shared_census: RowCensus | None = None  # of another question about the same rows
 
     @cached_property
     def protected(self) -> Bools:
         """Return a mask of the rows that are in the protected class."""
-        return compact_array(np.append(self.classes.side_by_cell == Side.PROTECTED, False)[self.classes.cell_of_row])
+        return compact_array(
+            np.append(self.classes.side_by_cell == ClassSide.PROTECTED, False)[self.classes.cell_of_row]
+        )
 
     @cached_property
     def protected_class(self) -> Category:
-        return self.classes.as_category(Side.PROTECTED)
+        return self.classes.as_category(ClassSide.PROTECTED)
 
     @cached_property
     def reference_class(self) -> Category:
-        return self.classes.as_category(Side.REFERENCE)
+        return self.classes.as_category(ClassSide.REFERENCE)
 
     @cached_property
     def rating_cutoffs(self) -> list[str]:
@@ -123,8 +125,8 @@ class Population(LongLived):
     @cached_property
     def timing(self) -> ColumnTiming:
         return (
-            ColumnTiming.of(self.columns, self.context_candidates, self.progress, self.question)
-            if self.progress
+            ColumnTiming.of(self.columns, self.context_candidates, self.stage_progress, self.question)
+            if self.stage_progress
             else ColumnTiming()
         )
 
@@ -141,14 +143,14 @@ class Population(LongLived):
         known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
         for trait in self.question.sensitive:
             others = sibling_tick_columns(self.columns, trait, names[:MOST_SEARCHED_COLUMNS], ())[1:]
-            known |= dict.fromkeys([*others, *self._bands_of(trait)], Code.PART_OF(column=trait))
+            known |= dict.fromkeys([*others, *self._banded_copies_of_age(trait)], Code.PART_OF(column=trait))
         if self.question.better and hints.names_pay(self.question.outcome):
             known |= {name: Code.PAY_TOO() for name in names if holds_pay(self.columns[name])}
         if layout := layout_of(self.columns):
             known |= {name: Code.NOT_IN_LAYOUT(layout=layout.title) for name in names if name not in layout.context}
-        if is_score(self.columns, self.question):
+        if outcome_is_a_score(self.columns, self.question):
             score, is_cut = self.columns[self.question.outcome], self.cutoff is not None
-            driven = (name for name in names if follows_score(self.columns[name], score, among.rows, is_cut))
+            driven = (name for name in names if is_decided_by_score(self.columns[name], score, among.rows, is_cut))
             known |= dict.fromkeys(driven, Code.DRIVEN_BY_SCORE())
         if self.question.better is None:
             decisions = (name for name in names if hints.harm_named(name) or hints.names_any_decision(name))
@@ -157,7 +159,7 @@ class Population(LongLived):
         known = {name: reason for name, reason in (known | self.timing.barred_columns).items() if name in names}
         return unfit_columns(self.columns, [name for name in names if name not in known], among) | known
 
-    def _bands_of(self, trait: str) -> list[str]:
+    def _banded_copies_of_age(self, trait: str) -> list[str]:
         """Return the columns that are just a banded copy of a sensitive age column, and so must not be context
         variables.
         """
@@ -170,15 +172,15 @@ class Population(LongLived):
             <= ages.distinct_count
         ]
 
-    def _unclustered_sample(self) -> ScreeningSample:
+    def _unclustered_sample(self) -> ContextCheckSample:
         rows = self.compared_rows
         outcome = self.outcome[rows]
-        amounts = outcome.amounts if isinstance(outcome, Amount) else None
-        return ScreeningSample(
+        amounts = outcome.amounts if isinstance(outcome, AmountOutcome) else None
+        return ContextCheckSample(
             rows, take_rows(self.counts, rows), outcome.is_favourable, self.protected[rows], amounts=amounts
         )
 
-    def screening_sample(self) -> ScreeningSample:
+    def screening_sample(self) -> ContextCheckSample:
         """Return the compared rows in the form that the checks of possible context columns need."""
         return replace(self._unclustered_sample(), clusters=self.design[self.compared_rows].clusters)
 
@@ -205,7 +207,7 @@ class Population(LongLived):
         named = (
             self.question.id_column,
             *self.question.per_person,
-            self.progress.candidate_id_column if self.progress else None,
+            self.stage_progress.candidate_id_column if self.stage_progress else None,
         )
         return next(
             (name for name in named if name is not None and has_repeated_values(self.columns[name], self.decided_rows)),
@@ -216,7 +218,7 @@ class Population(LongLived):
     def cluster_column(self) -> str | None:
         """Return the column that identifies clusters of rows: the one the user named, or else an ID that repeats."""
         if (
-            self.question.shape in (Shape.TOTALS, Shape.MEANS, Shape.CHOSEN)
+            self.question.shape in (TableShape.TOTALS, TableShape.MEANS, TableShape.CHOSEN)
             or self.question.cluster
             or self.question.versions_of
         ):
@@ -228,16 +230,16 @@ class Population(LongLived):
             or self._repeating_serial_column(among)
         )
 
-    def _repeating_serial_column(self, among: ScreeningSample) -> str | None:
+    def _repeating_serial_column(self, among: ContextCheckSample) -> str | None:
         """Return a column that is named like a person's number and repeats a few of its values, if there is one."""
-        named = filter(hints.names_a_serial, self.context_candidates if self.question.count is None else ())
+        named = filter(hints.names_a_serial_number, self.context_candidates if self.question.count is None else ())
         return next((name for name in named if could_be_person_id(self.columns[name], among)), None)
 
     @cached_property
     def person_column(self) -> str | None:
         """Return the column that identifies a person, where people have several rows. A team's ID does not count."""
         question = self.question
-        if question.count is not None or question.shape == Shape.CHOSEN:
+        if question.count is not None or question.shape == TableShape.CHOSEN:
             return None
         if name := question.versions_of or self._repeating_id():
             return name
@@ -249,19 +251,19 @@ class Population(LongLived):
         ) or self._repeating_serial_column(among)
 
     @cached_property
-    def census(self) -> Census:
+    def census(self) -> RowCensus:
         """Return the record of how many people each row stands for, and which rows belong to one person."""
         if self.shared_census:
             return self.shared_census
-        return Census(
+        return RowCensus(
             self.counts, None if self.person_column is None else cluster_codes(self.columns[self.person_column])
         )
 
     @cached_property
-    def design(self) -> Design:
+    def design(self) -> SamplingDesign:
         """Return the sampling design with one entry for each row of the table."""
         clusters = None if self.cluster_column is None else cluster_codes(self.columns[self.cluster_column])
-        return Design(self.counts, self.weights, clusters).with_person_weights(self.weights)
+        return SamplingDesign(self.counts, self.weights, clusters).with_person_weights(self.weights)
 
 
 def _looks_like_a_decision(column: Column) -> bool:
@@ -291,7 +293,7 @@ def _rows_to_audit(
     aside[Code.TOTALS()][columns.dataset.total_row_positions] = True
     if progress is not None:
         aside[Code.LATER_ROWS()] = ~progress.counted
-    aside |= unwanted_rows(columns, question)
+    aside |= rows_to_leave_out(columns, question)
     aside[Code.OUTSIDE_FILTER(columns=question.where)] = np.bincount(filtered_rows(columns, question), None, size) == 0
     kept, people = np.ones(size, bool), {}
     for reason, rows in aside.items():
@@ -353,8 +355,10 @@ def build_population(
     """
     if columns.table.empty:
         raise InputError(say("The table has no rows of decisions."))
-    question = with_first_cut(columns, with_default_scale(columns, question.with_columns_renamed(columns.resolve_name)))
-    are_chosen = question.shape == Shape.CHOSEN
+    question = with_default_rating_threshold(
+        columns, with_default_scale(columns, question.with_columns_renamed(columns.resolve_name))
+    )
+    are_chosen = question.shape == TableShape.CHOSEN
     must_vary = must_vary and not are_chosen
     question.column_roles()
     for name in ("favourable", "leave_out"):  # under their new names, if they were renamed
@@ -372,8 +376,8 @@ def build_population(
     if progress is None:
         outcome, undecided, cutoff = read_outcome(columns, question, counts, cutoff)
     else:
-        check_placed(columns, progress := progress[positions], question, counts)
-        outcome, undecided = progress.outcome(question.stage)
+        check_every_value_has_a_stage(columns, progress := progress[positions], question, counts)
+        outcome, undecided = progress.reached_stage_outcome(question.stage)
     left_out[Code.TOTALS()] += int(totals.sum())
     left_out |= {reason: left_out.get(reason, 0) + int(counts[rows].sum()) for reason, rows in undecided.items()}
     decided = np.flatnonzero(~np.any(list(undecided.values()), axis=0) & (counts > 0))
@@ -392,14 +396,14 @@ def build_population(
         _check_outcome_varies(outcome[decided], question, not progress and bool((column.codes < 0).any()))
 
     classes = Classes.of(read_attributes(columns, question), decided, fewest=1 if are_chosen else 2)
-    classes = classes.all_on_one_side() if are_chosen else classes.with_sides(question, counts)
+    classes = classes.with_everybody_protected() if are_chosen else classes.with_classes_assigned(question, counts)
     if not (
         question.protected or question.reference or are_chosen
     ):  # spelt out, so that it holds for next quarter's file too
-        largest = classes.category_per_combination()[int(np.argmax(classes.side_by_cell == Side.REFERENCE))]
+        largest = classes.category_per_combination()[int(np.argmax(classes.side_by_cell == ClassSide.REFERENCE))]
         question = replace(question, reference=(largest.bare_label,))
     cell = classes.cell_of_row[decided]
-    neither = (cell >= 0) & (classes.side_by_cell == Side.NEITHER)[cell]
+    neither = (cell >= 0) & (classes.side_by_cell == ClassSide.NEITHER)[cell]
     left_out[Code.UNKNOWN_CATEGORY(columns=question.sensitive)] = int(counts[decided[cell < 0]].sum())
     left_out[Code.NEITHER_CLASS()] = int(counts[decided[neither]].sum())
     compared = decided[(cell >= 0) & ~neither]
@@ -429,12 +433,14 @@ def build_population(
         ),
         outcome=outcome,
         cutoff=cutoff,
-        true_outcomes=read_truth(columns, question),
+        true_outcomes=read_true_outcomes(columns, question),
         classes=classes,
         decided_rows=compact_array(decided),
         compared_rows=compact_array(compared),
-        left_out={reason: count for reason, count in left_out.items() if count},
+        left_out_by_reason={reason: count for reason, count in left_out.items() if count},
         notes=tuple(notes),
-        progress=progress,
-        population_shares=read_shares(columns, question, classes.attributes[0], compared) if are_chosen else None,
+        stage_progress=progress,
+        population_shares=population_shares_by_row(columns, question, classes.sensitive_attributes[0], compared)
+        if are_chosen
+        else None,
     )

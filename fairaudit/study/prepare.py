@@ -9,8 +9,8 @@ import pandas as pd
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Ints, Rows, dense_ranks, rank_distinct_rows
-from fairaudit.core.cell import OUTCOME, About, Cell
-from fairaudit.core.compact import CodedArray, LongLived, compact_array, narrow_codes, take_rows
+from fairaudit.core.cell import OUTCOME, About, PublishedCell
+from fairaudit.core.compact import CodedArray, DiskBackedResult, compact_array, narrow_codes, take_rows
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
 from fairaudit.models.features import Features
@@ -18,11 +18,11 @@ from fairaudit.spec.question import Question
 from fairaudit.study.classes import Category
 from fairaudit.study.coarsen import ContextVariable, coarsen
 from fairaudit.study.codes import could_be_codes
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 from fairaudit.study.outcome import Outcome
 from fairaudit.study.population import Population, build_population
-from fairaudit.study.recipe import Recipe
-from fairaudit.study.screen import Leak, detect_leak
+from fairaudit.study.recipe import PreparationRecipe
+from fairaudit.study.screen import LeakedTarget, detect_leak
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.column import Column
@@ -30,20 +30,20 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True, eq=False)
-class Study(LongLived):
+class Study(DiskBackedResult):
     """A table prepared for one question: the compared people's outcomes, classes and context variables, as arrays."""
 
     long_arrays = ("rows", "outcome.values", "protected", "cell")
 
     population: Population
-    recipe: Recipe
-    design: Design
+    recipe: PreparationRecipe
+    design: SamplingDesign
     rows: Ints  # each entry's row in the population
     outcome: Outcome
     protected: Bools
     cell: Ints
     context: tuple[ContextVariable, ...]
-    leaks: dict[str, Leak]  # by context variable
+    leak_by_variable: dict[str, LeakedTarget]  # by context variable
     notes: tuple[Note, ...]
     labels: Mapping[str, str] = field(default_factory=dict)  # the user's names, which change no figure
 
@@ -70,7 +70,7 @@ class Study(LongLived):
         return self.rows if self.population.columns is self.columns else self.population.positions[self.rows]
 
     @cached_property
-    def scored_rows(self) -> tuple[Ints, Ints]:
+    def rows_with_scores(self) -> tuple[Ints, Ints]:
         """Return the table positions of the protected rows, and for each the index of its individual scores."""
         positions, places = np.unique(self.positions[self.protected], return_index=True)
         return compact_array(positions), compact_array(places)
@@ -90,9 +90,13 @@ class Study(LongLived):
     def with_context(self, names: Collection[str]) -> "Study":
         """Return the study of the same people, with only the named context variables."""
         context = tuple(variable for variable in self.context if variable.name in names)
-        return replace(self, context=context, leaks={name: what for name, what in self.leaks.items() if name in names})
+        return replace(
+            self,
+            context=context,
+            leak_by_variable={name: what for name, what in self.leak_by_variable.items() if name in names},
+        )
 
-    def subsample_entries(self, most: int, seed: int) -> tuple[Ints, Design]:
+    def subsample_entries(self, most: int, seed: int) -> tuple[Ints, SamplingDesign]:
         """Return the entries and design of a sample of about `most` people, if there are more.
 
         A small class is kept whole.
@@ -108,14 +112,14 @@ class Study(LongLived):
     def subsampled(self, most: int, seed: int) -> "Study":
         return self.of_entries(*self.subsample_entries(most, seed))
 
-    def of_entries(self, rows: Ints, design: Design) -> "Study":
+    def of_entries(self, rows: Ints, design: SamplingDesign) -> "Study":
         """Return the study of only some entries, under the given `design`."""
         if design is self.design:
             return self
         arrays = {name: getattr(self, name)[rows] for name in ("rows", "outcome", "protected", "cell")}
         return replace(self, design=design, context=tuple(variable[rows] for variable in self.context), **arrays)
 
-    def with_answers(self, accepted: Sequence[str], doubtful: Sequence[str]) -> "Study":
+    def with_user_judgements(self, accepted: Sequence[str], doubtful: Sequence[str]) -> "Study":
         """Return the study with a record of which context variables the user accepts or doubts. No data changes."""
         question = replace(self.question, accepted=tuple(accepted), doubtful=tuple(doubtful))
         return replace(self, recipe=replace(self.recipe, question=question))
@@ -124,7 +128,7 @@ class Study(LongLived):
         """Return the favourable rate or the mean amount of some entries."""
         return self.outcome.rate_or_mean(self.design, among)
 
-    def people_behind(self, entries: Rows, quantity: str | None = OUTCOME) -> Cell:
+    def people_behind(self, entries: Rows, quantity: str | None = OUTCOME) -> PublishedCell:
         """Return the set of people whom a figure about the given entries describes, for disclosure control."""
         return self.population.census.cell_of_rows(
             self.rows[entries], self.disclosure_quantity_name if quantity == OUTCOME else quantity
@@ -147,7 +151,7 @@ class Study(LongLived):
     def category_mask(self, category: Category) -> Bools:
         """Return a mask of the entries that are in a category."""
         covered = np.zeros(len(self.population.classes.side_by_cell), bool)
-        covered[category.cells] = True
+        covered[category.value_combinations] = True
         return covered[self.cell]
 
     def bin_matrix(self) -> Ints:
@@ -155,14 +159,14 @@ class Study(LongLived):
         return np.array([variable.bins for variable in self.context], np.uint8).reshape(-1, len(self)).T
 
 
-def features_of(context: Sequence[ContextVariable], design: Design) -> Features:
+def features_of(context: Sequence[ContextVariable], design: SamplingDesign) -> Features:
     """Return the context variables encoded as features for the models."""
     numbers = [CodedArray(variable.codes, variable.values) for variable in context if variable.values is not None]
-    words = [coded for variable in context if (coded := variable.coded_words()).values.any()]
+    words = [coded for variable in context if (coded := variable.non_numeric_coded_array()).values.any()]
     return Features.build(numbers, words, design.counts)
 
 
-def _design_notes(population: Population, design: Design) -> list[Note]:
+def _design_notes(population: Population, design: SamplingDesign) -> list[Note]:
     question, notes = population.question, []
     if population.cluster_column is not None and not question.versions_of:
         why = (
@@ -211,50 +215,50 @@ def _clipping_notes(column: Column, limits: tuple[float, float]) -> list[Note]:
     return [Code.NUMBERS_CLIPPED(column=column.name, low=column.format_number(low), high=column.format_number(high))]
 
 
-def _fingerprint(codes: Ints, people: Ints) -> tuple[int, list[float]]:
+def _column_content_key(codes: Ints, people: Ints) -> tuple[int, list[float]]:
     """Return a sort key from a column's contents, so that renaming columns cannot change the folds."""
     sizes = np.bincount(codes, people)
     return len(sizes), sizes[:1_000].tolist()
 
 
-def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = None) -> Study:
+def prepare_with_recipe(recipe: PreparationRecipe, dataset: Dataset, question: Question | None = None) -> Study:
     """Return a study of another table that is prepared exactly as an earlier one was, so that the two can be compared.
 
     The `recipe` fixes the context variables, their bins, the classes and any pass mark. A different `question` may name
     another outcome, or fewer context variables.
     """
     question = question or recipe.question
-    kinds = {name: kind for name, kind in recipe.kinds.items() if name not in question.derived_columns}
+    kinds = {name: kind for name, kind in recipe.column_kinds.items() if name not in question.derived_columns}
     columns = Columns(dataset, replace(question, kinds=kinds | question.kinds))
     population = build_population(columns, question, recipe.cutoff, must_vary=False)
     return prepare_study(population, replace(recipe, question=population.question))
 
 
-def prepare_study(population: Population, recipe: Recipe | None = None) -> Study:
+def prepare_study(population: Population, recipe: PreparationRecipe | None = None) -> Study:
     """Return the study of a population.
 
     The `recipe` fixes its context variables and bins, which are otherwise chosen here.
     """
-    recipe = recipe or Recipe.fit(population)
+    recipe = recipe or PreparationRecipe.fit(population)
     question, compared = population.question, population.compared_rows
-    held_fixed = recipe.kinds.keys() & {*(recipe.question.context or ()), *recipe.question.unit_columns}
+    held_fixed = recipe.column_kinds.keys() & {*(recipe.question.context or ()), *recipe.question.unit_columns}
     names = sorted(held_fixed, key=lambda name: (fold(name), name))
-    columns = [population.columns.read_as(name, recipe.kinds[name]) for name in names]
+    columns = [population.columns.read_as(name, recipe.column_kinds[name]) for name in names]
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
     keys = [narrow_codes(column.stored_codes[compared]) for column in columns]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
-    keys.sort(key=lambda codes: _fingerprint(codes, take_rows(population.counts, compared)))
+    keys.sort(key=lambda codes: _column_content_key(codes, take_rows(population.counts, compared)))
     row_design = population.design[compared]
     keys.append(population.classes.cell_of_row[compared])
-    if not row_design.is_simple:
+    if not row_design.is_unweighted_and_independent:
         keys.append(np.unique(population.weights[compared], return_inverse=True)[1])
     if population.cluster_column is not None:
         keys.append(population.columns[population.cluster_column].codes[compared] + 1)
     keys.append(dense_ranks(population.outcome.values[compared])[0])
-    if Design.needs_grouped_entries(row_design.counts):
+    if SamplingDesign.needs_grouped_entries(row_design.counts):
         keys.append(row_design.counts)
     ordered = np.argsort(rank_distinct_rows(keys, len(compared)), kind="stable")
-    places, design = Design.of(take_rows(row_design.counts, ordered))
+    places, design = SamplingDesign.of(take_rows(row_design.counts, ordered))
     del keys
     rows = compared[ordered[places]]
     # Numbered as they first occur, so that the table's order does not reach the folds through rows without a value.
@@ -276,7 +280,7 @@ def prepare_study(population: Population, recipe: Recipe | None = None) -> Study
         protected=population.protected[rows],
         cell=population.classes.cell_of_row[rows],
         context=tuple(context),
-        leaks=leaks,
+        leak_by_variable=leaks,
         notes=(
             *population.notes,
             *_design_notes(population, design),

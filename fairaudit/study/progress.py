@@ -9,7 +9,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import Label, quoted_list, say
 from fairaudit.core.notes import Code, Note
-from fairaudit.study.outcome import Decision
+from fairaudit.study.outcome import BinaryOutcome
 
 EVERYONE: str = Label.of(say("Everyone"))  # the first stage, where no column stands for it
 
@@ -56,12 +56,14 @@ class StageProgress:
             )
         return 0 if stage is None else end - 1, end
 
-    def outcome(self, stage: str | None) -> tuple[Decision, dict[Note, Bools]]:
+    def reached_stage_outcome(self, stage: str | None) -> tuple[BinaryOutcome, dict[Note, Bools]]:
         """Return a mask of who reached a stage, and masks of the rows to leave out of that step, by reason."""
         start, end = self.stage_range(stage)
         early, passed = self.reached < start, self.reached >= end
         left_out = {Code.NOT_REACHED(stage=self.stage_names[start]): early}
-        return Decision(passed), left_out | {Code.WAITING(stage=self.stage_names[end]): self.waiting & ~early & ~passed}
+        return BinaryOutcome(passed), left_out | {
+            Code.WAITING(stage=self.stage_names[end]): self.waiting & ~early & ~passed
+        }
 
     def notes(self) -> list[Note]:
         notes = [Code.ROW_PER_STAGE(column=self.candidate_id_column)] if self.candidate_id_column else []

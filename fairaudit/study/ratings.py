@@ -6,8 +6,8 @@ import numpy as np
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.spec.question import BetterDirection, Direction, Question
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.question import BetterDirection, CutoffDirection, Question
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -18,14 +18,14 @@ USUAL_SCALE, LONGEST_SCALE = 7, 11  # points
 def could_be_ratings(column: Column) -> bool:
     """Return whether a column holds a few small whole numbers and is not named like pay."""
     numbers = column.numbers
-    is_short = column.kind == Kind.NUMBER and 3 <= len(numbers) <= USUAL_SCALE and not np.any(numbers % 1)
+    is_short = column.kind == ColumnKind.NUMBER and 3 <= len(numbers) <= USUAL_SCALE and not np.any(numbers % 1)
     return bool(is_short and numbers[0] >= 0 and numbers[-1] <= 10 and not hints.names_pay(column.name))
 
 
 def rating_cutoffs_of(columns: Columns, question: Question) -> list[str]:
     """Return every possible cut-off of a rating scale as text, each the worst rating that counts as favourable."""
     column = columns.require_usable(question.outcome)
-    if column.kind != Kind.NUMBER or not 2 <= len(column.numbers) <= LONGEST_SCALE:
+    if column.kind != ColumnKind.NUMBER or not 2 <= len(column.numbers) <= LONGEST_SCALE:
         raise InputError(
             say(
                 "As ratings, “{column}” must hold from 2 to {most} different numbers. Words can be renamed as numbers, "
@@ -38,7 +38,7 @@ def rating_cutoffs_of(columns: Columns, question: Question) -> list[str]:
     return list(map(column.format_number, numbers[1:] if question.ratings == BetterDirection.HIGHER else numbers[:-1]))
 
 
-def with_first_cut(columns: Columns, question: Question) -> Question:
+def with_default_rating_threshold(columns: Columns, question: Question) -> Question:
     """Return the question with a threshold in the middle of the scale, if it is about ratings and has no valid
     threshold yet.
     """
@@ -46,7 +46,7 @@ def with_first_cut(columns: Columns, question: Question) -> Question:
         return question
     cuts, direction = (
         rating_cutoffs_of(columns, question),
-        Direction.AT_LEAST if question.ratings == BetterDirection.HIGHER else Direction.AT_MOST,
+        CutoffDirection.AT_LEAST if question.ratings == BetterDirection.HIGHER else CutoffDirection.AT_MOST,
     )
     if question.cutoff in cuts or not cuts:
         return replace(question, direction=direction)

@@ -9,32 +9,32 @@ from fairaudit.core.limits import MAX_CONTEXT
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
 from fairaudit.spec.question import Question
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.coarsen import Binning, fit_binning
-from fairaudit.study.codes import holds_codes
+from fairaudit.study.codes import holds_category_codes
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population
-from fairaudit.study.screen import Leak, constant_column_reason, detect_leak
+from fairaudit.study.screen import LeakedTarget, constant_column_reason, detect_leak
 from fairaudit.tables.meaning.column import Column
 
 _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
 
 
 @dataclass(frozen=True)
-class Recipe:
+class PreparationRecipe:
     """How a table was prepared (its context variables, their bins and any pass mark), so another can be
     prepared alike.
     """
 
     question: Question  # with the context and a default reference class spelt out
     cutoff: float | None  # as a number
-    kinds: Mapping[str, Kind]  # of the context variables
+    column_kinds: Mapping[str, ColumnKind]  # of the context variables
     binnings: Mapping[str, Binning]
-    breakdown: Binning | None  # None where the breakdown is by single values
-    excluded: dict[str, Note]  # column -> why it is not context
+    breakdown_binning: Binning | None  # None where the breakdown is by single values
+    exclusion_reasons: dict[str, Note]  # column -> why it is not context
 
     @staticmethod
-    def fit(population: Population) -> "Recipe":
+    def fit(population: Population) -> "PreparationRecipe":
         """Choose the context variables, and each variable's kind and bins."""
         question, columns, rows = population.question, population.columns, population.compared_rows
         context, excluded = _choose_context(population)
@@ -50,18 +50,22 @@ class Recipe:
             settled = name in (*question.kinds, *question.bins, *question.derived_columns, *question.rescale)
             column = columns[name]
             is_unit = (
-                name in (question.by, *question.unit_columns) and column.kind == Kind.NUMBER and not column.range_texts
+                name in (question.by, *question.unit_columns)
+                and column.kind == ColumnKind.NUMBER
+                and not column.range_texts
             )
-            codes = not settled and (name in coded or is_unit or holds_codes(column, screened))
-            kinds[name] = Kind.CATEGORY if codes else column.kind
+            codes = not settled and (name in coded or is_unit or holds_category_codes(column, screened))
+            kinds[name] = ColumnKind.CATEGORY if codes else column.kind
             binnings[name] = binning(columns.read_as(name, kinds[name]))
         breakdown, by = None, question.by
-        has_many_dates = by is not None and columns[by].kind == Kind.DATE and columns[by].distinct_count > _MOST_DATES
+        has_many_dates = (
+            by is not None and columns[by].kind == ColumnKind.DATE and columns[by].distinct_count > _MOST_DATES
+        )
         if by is not None and (by in question.bins or has_many_dates):
             breakdown = binning(columns.require_usable(by))
         known_from = question.known_from | population.timing.known_from(question.context)
         question = replace(question, context=tuple(context), known_from=known_from)
-        return Recipe(question, population.cutoff, kinds, binnings, breakdown, excluded)
+        return PreparationRecipe(question, population.cutoff, kinds, binnings, breakdown, excluded)
 
 
 def _reason_unusable(population: Population, name: str) -> Note | None:
@@ -73,7 +77,8 @@ def _reason_unusable(population: Population, name: str) -> Note | None:
     if reason := population.timing.barred_columns.get(name) or constant_column_reason(column, population.compared_rows):
         return reason
     is_the_test = (
-        population.question.stage is not None and detect_leak(column, population.screening_sample()) == Leak.OUTCOME
+        population.question.stage is not None
+        and detect_leak(column, population.screening_sample()) == LeakedTarget.OUTCOME
     )
     return Code.FIXES_OUTCOME() if is_the_test else None
 

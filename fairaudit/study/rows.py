@@ -10,11 +10,11 @@ from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_PEOPLE
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code, Note
-from fairaudit.spec.question import MEDIAN, Direction, Question, default_direction
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.question import MEDIAN, CutoffDirection, Question, default_direction
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.amounts import read_amount
-from fairaudit.study.coarsen import check_cut
-from fairaudit.study.outcome import Decision, Outcome
+from fairaudit.study.coarsen import check_cutoff_splits_no_range
+from fairaudit.study.outcome import BinaryOutcome, Outcome
 from fairaudit.study.persons import representative_rows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
@@ -22,10 +22,10 @@ from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.meaning.dates import date_text
 
 _COMPARISON_OF_DIRECTION = {
-    Direction.AT_LEAST: np.greater_equal,
-    Direction.ABOVE: np.greater,
-    Direction.AT_MOST: np.less_equal,
-    Direction.BELOW: np.less,
+    CutoffDirection.AT_LEAST: np.greater_equal,
+    CutoffDirection.ABOVE: np.greater,
+    CutoffDirection.AT_MOST: np.less_equal,
+    CutoffDirection.BELOW: np.less,
 }
 
 
@@ -37,7 +37,7 @@ def years_of_dates(column: Column) -> Ints:
 def _rows_matching(column: Column, value: str) -> Bools:
     if value == BLANK:
         return column.codes < 0
-    if column.kind == Kind.DATE and value.isdecimal() and int(value) in years_of_dates(column):
+    if column.kind == ColumnKind.DATE and value.isdecimal() and int(value) in years_of_dates(column):
         return np.isin(column.codes, np.flatnonzero(years_of_dates(column) == int(value)))
     return column.rows_with_required_values([value])
 
@@ -62,7 +62,7 @@ def filtered_rows(columns: Columns, question: Question) -> Ints:
     return np.flatnonzero(keep)
 
 
-def unwanted_rows(columns: Columns, question: Question) -> dict[Note, Bools]:
+def rows_to_leave_out(columns: Columns, question: Question) -> dict[Note, Bools]:
     """Return masks of the rows that the user says are not decisions, by reason.
 
     A value that the table lacks is ignored.
@@ -153,7 +153,7 @@ def read_outcome(
             raise InputError(
                 say("{values} cannot be both favourable and left out.", values=quoted_list(map(column.label, both)))
             )
-        return Decision(column.rows_with_required_values(present)), left_out, None
+        return BinaryOutcome(column.rows_with_required_values(present)), left_out, None
     if not column.is_ordered:
         raise InputError(
             say(
@@ -166,9 +166,9 @@ def read_outcome(
         cutoff = _cutoff(column, question.cutoff, np.where(is_skipped, 0, counts))
     direction = question.direction or default_direction(question.cutoff)
     if question.cutoff != MEDIAN:
-        inclusive = direction in (Direction.AT_LEAST, Direction.BELOW)
-        check_cut(column, cutoff, lambda edge: {"cutoff": edge}, inclusive)
-    return Decision(_COMPARISON_OF_DIRECTION[direction](column.values(), cutoff)), left_out, cutoff
+        inclusive = direction in (CutoffDirection.AT_LEAST, CutoffDirection.BELOW)
+        check_cutoff_splits_no_range(column, cutoff, lambda edge: {"cutoff": edge}, inclusive)
+    return BinaryOutcome(_COMPARISON_OF_DIRECTION[direction](column.values(), cutoff)), left_out, cutoff
 
 
 def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[Note]:
@@ -185,7 +185,7 @@ def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> lis
     return notes
 
 
-def read_truth(columns: Columns, question: Question) -> Ints | None:
+def read_true_outcomes(columns: Columns, question: Question) -> Ints | None:
     """Return each table row's true outcome: 1 if it was favourable, 0 if not, and -1 if it is not known."""
     if question.truth is None:
         return None

@@ -10,8 +10,8 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.question import Question
-from fairaudit.spec.reading import Kind
-from fairaudit.study.screen import ScreeningSample
+from fairaudit.spec.reading import ColumnKind
+from fairaudit.study.screen import ContextCheckSample
 from fairaudit.tables import hints
 from fairaudit.tables.cells import distinct_cells
 from fairaudit.tables.meaning.column import Column
@@ -54,13 +54,13 @@ def has_repeated_values(column: Column, rows: Ints) -> bool:
     return bool((np.bincount(column.codes[rows] + 1)[1:] > 1).any())
 
 
-def _looks_like_person_id(column: Column, among: ScreeningSample) -> bool:
+def _looks_like_person_id(column: Column, among: ContextCheckSample) -> bool:
     """Return whether a column looks like a person's ID: many values repeat, and the class rarely varies within one."""
     if len(among.rows) > 50 * _MOST_ROWS_EACH * column.distinct_count:  # even if nearly all cells are blank
         return False
     filled = (codes := column.stored_codes[among.rows]) >= 0
-    codes, people = codes[filled], among.counts[filled]
-    sizes, protected = np.bincount(codes, people), np.bincount(codes, people * among.protected[filled])
+    codes, people = codes[filled], among.people_per_row[filled]
+    sizes, protected = np.bincount(codes, people), np.bincount(codes, people * among.is_protected[filled])
     repeated = np.count_nonzero(np.bincount(codes) > 1)
     if repeated < _FEWEST_PERSONS or sizes.sum() > _MOST_ROWS_EACH * np.count_nonzero(sizes):
         return False
@@ -72,13 +72,13 @@ def _looks_like_person_id(column: Column, among: ScreeningSample) -> bool:
     )
 
 
-def could_be_person_id(column: Column, among: ScreeningSample) -> bool:
+def could_be_person_id(column: Column, among: ContextCheckSample) -> bool:
     """Return whether a column's values repeat a few times, nearly always within one class.
 
     Even a small table can pass.
     """
     codes = cluster_codes(column)[among.rows]
-    sizes, protected = np.bincount(codes), np.bincount(codes, among.protected)
+    sizes, protected = np.bincount(codes), np.bincount(codes, among.is_protected)
     repeated, mixed = np.count_nonzero(sizes > 1), np.count_nonzero((protected > 0) & (protected < sizes))
     return bool(repeated > 10 * mixed and len(codes) <= _MOST_ROWS_OF_A_PERSON * np.count_nonzero(sizes))
 
@@ -89,21 +89,24 @@ def _is_an_amount(column: Column) -> bool:
         return False
     evenly = np.linspace(column.numbers[0], column.numbers[-1], len(column.numbers))
     uneven = np.abs(column.numbers - evenly).max() > 0.12 * np.ptp(evenly)
-    return bool(column.kind == Kind.DATE or np.any(column.numbers % 1) or uneven)
+    return bool(column.kind == ColumnKind.DATE or np.any(column.numbers % 1) or uneven)
 
 
-def is_mere_cluster_id(column: Column, among: ScreeningSample) -> bool:
+def is_mere_cluster_id(column: Column, among: ContextCheckSample) -> bool:
     """Return whether a cluster column only identifies its clusters, and so must not be a context variable too.
 
     It is context too if it is an amount, or if both classes meet in its clusters, as in panels.
     """
     codes = cluster_codes(column)[among.rows]
-    sizes, protected = np.bincount(codes, among.counts), np.bincount(codes, among.counts * among.protected)
+    sizes, protected = (
+        np.bincount(codes, among.people_per_row),
+        np.bincount(codes, among.people_per_row * among.is_protected),
+    )
     mixed = sizes[(protected > 0) & (protected < sizes)].sum() > sizes.sum() / 2
-    return not mixed and (not _is_an_amount(column) or hints.names_a_serial(column.name))
+    return not mixed and (not _is_an_amount(column) or hints.names_a_serial_number(column.name))
 
 
-def person_column(columns: Columns, names: Sequence[str], among: ScreeningSample) -> str | None:
+def person_column(columns: Columns, names: Sequence[str], among: ContextCheckSample) -> str | None:
     """Return the column that tells which rows are one person's, judged by its values and not its name, or None."""
     searched = names[:MOST_SEARCHED_COLUMNS]
     varied = [name for name in searched if distinct_cells(columns.cells(name))[0].nunique() >= _FEWEST_PERSONS]

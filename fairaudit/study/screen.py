@@ -14,8 +14,8 @@ from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_LETTERS
 from fairaudit.core.notes import Code, Note
 from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy, leave_one_out_accuracy
-from fairaudit.spec.reading import Kind
-from fairaudit.study.design import Design
+from fairaudit.spec.reading import ColumnKind
+from fairaudit.study.design import SamplingDesign
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -27,7 +27,7 @@ _MOST_STEPS = 30  # a column with more numbers is no scale of grades
 _RESTATEMENT_CORRELATION = 0.999  # the rank correlation from which a column is the amount in another form
 
 
-class Leak(StrEnum):
+class LeakedTarget(StrEnum):
     """Which of the two a column gives away by predicting it almost perfectly: the protected class or the outcome."""
 
     CLASS = "class"
@@ -35,17 +35,17 @@ class Leak(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class ScreeningSample:
+class ContextCheckSample:
     """The compared rows' head counts, outcomes and classes, against which candidate context variables are checked."""
 
     rows: Ints
-    counts: Ints
-    favourable: Bools
-    protected: Bools
+    people_per_row: Ints
+    is_favourable: Bools
+    is_protected: Bools
     clusters: Ints | None = None
-    amounts: Floats | None = None  # where the outcome is one; `favourable` is then its better half
+    amounts: Floats | None = None  # where the outcome is one; `is_favourable` is then its better half
 
-    def one_row_per_cluster_for(self, column: Column) -> "ScreeningSample":
+    def one_row_per_cluster_for(self, column: Column) -> "ContextCheckSample":
         """Return one row per cluster if the column and the class are constant within clusters, as a person's income is.
 
         Otherwise a value would seem to give away the class only because the same person has it again.
@@ -53,14 +53,14 @@ class ScreeningSample:
         if self.clusters is None:
             return self
         cluster = np.unique(self.clusters, return_inverse=True)[1]
-        triple = rank_distinct_rows([cluster, column.codes[self.rows] + 1, self.protected.astype(int)], len(cluster))
+        triple = rank_distinct_rows([cluster, column.codes[self.rows] + 1, self.is_protected.astype(int)], len(cluster))
         first = row_of_each_rank(triple)
         sizes, kinds = np.bincount(cluster), np.bincount(cluster[first])
         if sizes[kinds > 1].sum() > sizes[sizes > 1].sum() / 4:  # they often change within a cluster
             return replace(self, clusters=None)
-        favoured = np.bincount(triple, self.counts * (2 * self.favourable - 1))
+        favoured = np.bincount(triple, self.people_per_row * (2 * self.is_favourable - 1))
         ones, amounts = np.ones(len(first), np.int64), None if self.amounts is None else self.amounts[first]
-        return ScreeningSample(self.rows[first], ones, favoured > 0, self.protected[first], amounts=amounts)
+        return ContextCheckSample(self.rows[first], ones, favoured > 0, self.is_protected[first], amounts=amounts)
 
 
 def constant_column_reason(column: Column, rows: Ints) -> Note | None:
@@ -77,14 +77,14 @@ def is_identifier(column: Column, rows: Ints) -> bool:
     filled, distinct = counts.sum(), np.count_nonzero(counts)
     if hints.names_a_key(column.name) and distinct > filled / 5 and distinct > 10:
         return True
-    if column.kind == Kind.NUMBER:
+    if column.kind == ColumnKind.NUMBER:
         whole = bool(np.all(column.numbers % 1 == 0))
         serial = (
             len(rows) >= 30 and distinct >= 0.9 * len(rows) and np.ptp(column.numbers) < 1.1 * len(column.stored_codes)
         )
-        named = hints.names_a_serial(column.name) and distinct >= 0.8 * filled
+        named = hints.names_a_serial_number(column.name) and distinct >= 0.8 * filled
         return bool(whole and (named or (serial and not hints.names_a_rank(column.name))))
-    return column.kind != Kind.DATE and bool(distinct > max(filled / 2, min(20, len(rows) - 1)))
+    return column.kind != ColumnKind.DATE and bool(distinct > max(filled / 2, min(20, len(rows) - 1)))
 
 
 def predicts_almost_perfectly(column: Column, rows: Ints, target: Bools) -> bool:
@@ -113,29 +113,31 @@ def rank_correlation(numbers: Floats, amounts: Floats) -> float:
 
 
 def holds_pay(column: Column) -> bool:
-    return column.kind == Kind.NUMBER and len(column.numbers) > 2 and hints.names_pay(column.name)
+    return column.kind == ColumnKind.NUMBER and len(column.numbers) > 2 and hints.names_pay(column.name)
 
 
-def detect_leak(column: Column, among: ScreeningSample) -> Leak | None:
+def detect_leak(column: Column, among: ContextCheckSample) -> LeakedTarget | None:
     """Return whether the column gives away the class or the outcome, or None if it gives away neither."""
     among = among.one_row_per_cluster_for(column)
-    rows, favourable, protected = among.rows, among.favourable, among.protected
-    sampled = among.counts.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
+    rows, favourable, protected = among.rows, among.is_favourable, among.is_protected
+    sampled = among.people_per_row.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
     kinds = narrow_codes(4 * (column.stored_codes[rows] + 1) + 2 * protected + favourable)
     order = np.argsort(kinds, kind="stable") if sampled else np.arange(len(rows))
     design = (
-        Design.of_independent_people(len(rows))
-        if is_broadcast_ones(among.counts)
-        else Design(among.counts, among.counts.astype(float))
+        SamplingDesign.of_independent_people(len(rows))
+        if is_broadcast_ones(among.people_per_row)
+        else SamplingDesign(among.people_per_row, among.people_per_row.astype(float))
     )
     some = design.sample_entries(_MOST_PEOPLE, 0, order)
     if predicts_almost_perfectly(column, rows[some], protected[some]):
-        return Leak.CLASS
+        return LeakedTarget.CLASS
     if among.amounts is not None:
         return (
-            Leak.OUTCOME if rank_correlation(column.values()[rows], among.amounts) >= _RESTATEMENT_CORRELATION else None
+            LeakedTarget.OUTCOME
+            if rank_correlation(column.values()[rows], among.amounts) >= _RESTATEMENT_CORRELATION
+            else None
         )
-    return Leak.OUTCOME if predicts_almost_perfectly(column, rows[some], favourable[some]) else None
+    return LeakedTarget.OUTCOME if predicts_almost_perfectly(column, rows[some], favourable[some]) else None
 
 
 def _has_common_values(column: Column, rows: Ints) -> bool:
@@ -144,24 +146,28 @@ def _has_common_values(column: Column, rows: Ints) -> bool:
     return bool(len(column.words) and sizes[sizes >= 5].sum() >= len(rows) / 5)
 
 
-def _reason_unfit(column: Column, among: ScreeningSample) -> Note | None:
+def _reason_unfit(column: Column, among: ContextCheckSample) -> Note | None:
     if reason := constant_column_reason(column, among.rows):
         return reason
     if column.longest_text_length > MAX_LETTERS:
         return Code.FREE_TEXT()
     among = among.one_row_per_cluster_for(column)
     if what := detect_leak(column, among):
-        return Code.GIVES_AWAY_CLASS() if what == Leak.CLASS else Code.FIXES_OUTCOME()
+        return Code.GIVES_AWAY_CLASS() if what == LeakedTarget.CLASS else Code.FIXES_OUTCOME()
     # In an aggregated file a few rows stand for many people, and most of their values may well differ.
-    if is_identifier(column, among.rows) and among.counts.mean() < 2 and not _has_common_values(column, among.rows):
+    if (
+        is_identifier(column, among.rows)
+        and among.people_per_row.mean() < 2
+        and not _has_common_values(column, among.rows)
+    ):
         wordy = len(column.words) and column.words[:1000].str.count(" ").to_numpy().mean() >= 3
         return Code.FREE_TEXT() if wordy else Code.IDENTIFIER()
-    if column.kind == Kind.NUMBER and hints.names_a_weight(column.name):
+    if column.kind == ColumnKind.NUMBER and hints.names_a_weight(column.name):
         return Code.SAMPLING_WEIGHT()
     return None
 
 
-def unfit_columns(columns: Columns, names: Sequence[str], among: ScreeningSample) -> dict[str, Note]:
+def unfit_columns(columns: Columns, names: Sequence[str], among: ContextCheckSample) -> dict[str, Note]:
     """Return the reason for each of the named columns that should not be context by default."""
     reasons, rows = {}, among.rows
     for done, name in enumerate(names):
@@ -171,7 +177,7 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: ScreeningSample
     first_of_its_shape: dict[bytes, list[str]] = {}
     for name in sorted(set(names) - set(reasons), key=lambda name: (not columns[name].is_ordered, fold(name), name)):
         codes = columns[name].codes[rows] + 1
-        counts = np.bincount(codes, among.counts)
+        counts = np.bincount(codes, among.people_per_row)
         counts = np.sort(counts[counts > 0])
         if len(counts) > counts.sum() / 5:  # columns of mostly distinct values pair off by luck
             continue
@@ -185,19 +191,19 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: ScreeningSample
     return reasons
 
 
-def sorted_by_association(columns: Columns, names: Sequence[str], among: ScreeningSample) -> list[str]:
+def sorted_by_association(columns: Columns, names: Sequence[str], among: ContextCheckSample) -> list[str]:
     """Return the columns sorted by association with both outcome and class, strongest confounders first."""
 
     def strength(name: str) -> float:
         column = columns[name]
         codes = column.codes[among.rows] + 1
         if len(column.numbers) > 8:
-            before = np.cumsum(sizes := np.bincount(codes, among.counts)) - sizes
+            before = np.cumsum(sizes := np.bincount(codes, among.people_per_row)) - sizes
             codes = np.where(codes <= len(column.numbers), (8 * before // sizes.sum())[codes], codes).astype(int)
-        sizes, shares = np.bincount(codes, among.counts), []
-        for target in (among.favourable, among.protected):
-            rate = np.average(target, weights=among.counts)
-            spread = (np.bincount(codes, among.counts * (target - rate)) ** 2 / np.maximum(sizes, 1)).sum()
+        sizes, shares = np.bincount(codes, among.people_per_row), []
+        for target in (among.is_favourable, among.is_protected):
+            rate = np.average(target, weights=among.people_per_row)
+            spread = (np.bincount(codes, among.people_per_row * (target - rate)) ** 2 / np.maximum(sizes, 1)).sum()
             shares.append(max(spread / (rate * (1 - rate)) - np.count_nonzero(sizes) + 1, 0) / sizes.sum())
         return float(shares[0] * (0.01 + shares[1]))
 

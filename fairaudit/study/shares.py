@@ -20,7 +20,7 @@ _MIN_SHARE = 1e-12
 _ROUNDING = 0.011  # by which published shares may miss 100%
 
 
-def split_key(key: str) -> tuple[str | None, str]:
+def split_population_share_key(key: str) -> tuple[str | None, str]:
     """Return the department, if any, and the category in a key of the population shares, such as “Drivers=Black”."""
     unit, equals, category = key.rpartition("=")
     return (unit.strip(), category.strip()) if equals and unit.strip("<> ") else (None, key.strip())
@@ -85,7 +85,7 @@ def _shares_by_unit(
     typed = defaultdict[str | None, dict[str, str]](dict)
     spellings: dict[str, str] = {}
     for key, share in question.population.items():
-        unit, category = split_key(key)
+        unit, category = split_population_share_key(key)
         code = trait.find_code(category)
         typed[unit][spellings.setdefault(fold(category), category) if code is None else trait.labels[code]] = share
     if typed.keys() == {None}:
@@ -101,7 +101,9 @@ def _shares_by_unit(
     return {code: _as_fractions(typed[unit]) for unit, code in codes.items() if unit is None or code is not None}
 
 
-def read_shares(columns: Columns, question: Question, trait: SensitiveAttribute, rows: Ints) -> dict[str, Floats]:
+def population_shares_by_row(
+    columns: Columns, question: Question, trait: SensitiveAttribute, rows: Ints
+) -> dict[str, Floats]:
     """Return for each category its share of the population that each row's people were chosen from."""
     by_unit = _shares_by_unit(columns, question, trait)
     units = np.zeros(len(columns.table), np.int64) if question.by is None else columns[question.by].codes

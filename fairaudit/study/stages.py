@@ -12,7 +12,7 @@ from fairaudit.core.limits import MAX_STAGES
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.question import Question
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.progress import EVERYONE, StageProgress
 from fairaudit.study.sampling import cluster_codes
 from fairaudit.tables import hints
@@ -47,7 +47,7 @@ class _StageMarks:
 
         The given `values` mean passing, or by default any date or yes does.
         """
-        if not values and column.kind == Kind.DATE:
+        if not values and column.kind == ColumnKind.DATE:
             passed = np.isfinite(column.values())
         elif values := values or [v for v in column.commonest_values(20) if fold(v) in hints.YES | hints.GOOD]:
             passed = column.rows_with_required_values(values)
@@ -90,7 +90,9 @@ def _with_outcome(progress: StageProgress, marks: _StageMarks, question: Questio
     )
 
 
-def _waiting_before(stage: _StageMarks, later: Sequence[_StageMarks], stopped: Bools, question: Question) -> Bools:
+def _pending_before_stage(
+    stage: _StageMarks, later: Sequence[_StageMarks], stopped: Bools, question: Question
+) -> Bools:
     """Return which of the rows that `stopped` just before a stage are pending or withdrawn.
 
     A blank counts as pending where refusals are written out.
@@ -114,11 +116,11 @@ def _progress_from_columns(columns: Columns, question: Question) -> StageProgres
         reached[step.passed] = place
     waiting, skips, contradicts, disordered = np.zeros((4, len(reached)), bool)
     for place, step in enumerate(steps):
-        waiting |= _waiting_before(step, steps[place + 1 :], reached == place, question)
+        waiting |= _pending_before_stage(step, steps[place + 1 :], reached == place, question)
         skips |= (reached > place) & (step.blank | step.undecided)
         contradicts |= (reached > place) & step.refused
     latest = np.full(len(reached), np.nan)
-    for days in (columns[name].values() for name in stages if columns[name].kind == Kind.DATE):
+    for days in (columns[name].values() for name in stages if columns[name].kind == ColumnKind.DATE):
         disordered, latest = disordered | (days < latest), np.fmax(latest, days)
     odd = {Code.SKIPS_A_STAGE(): skips, Code.CONTRADICTS_ITSELF(): contradicts, Code.DATES_OUT_OF_ORDER(): disordered}
     progress = replace(_progress_by_row(names, list(stages), reached, waiting), inconsistent_rows=odd)
@@ -131,7 +133,7 @@ def _outcome_marks(columns: Columns, question: Question) -> _StageMarks:
     return _StageMarks.of(columns.require_usable(question.outcome), question.favourable, question)
 
 
-def _stages_seen(ids: Ints, stage: Ints) -> Ints:
+def _stage_counts_by_candidate(ids: Ints, stage: Ints) -> Ints:
     """Return a matrix of row counts, with a row per candidate and a column per stage."""
     width, staged = max(stage.max(), 0) + 1, stage >= 0
     return np.bincount(ids[staged] * width + stage[staged], minlength=(ids.max() + 1) * width).reshape(-1, width)
@@ -141,15 +143,15 @@ def candidate_column(columns: Columns, stage: Ints, names: Iterable[str]) -> str
     """Return the column of candidate IDs in a table that has a row for each candidate and stage, or None."""
     found = {}
     for column in map(columns.__getitem__, names):
-        if (stage == 0).sum() / 3 <= column.distinct_count < len(stage) and column.kind != Kind.DATE:
-            seen = _stages_seen(np.unique(cluster_codes(column), return_inverse=True)[1], stage)
+        if (stage == 0).sum() / 3 <= column.distinct_count < len(stage) and column.kind != ColumnKind.DATE:
+            seen = _stage_counts_by_candidate(np.unique(cluster_codes(column), return_inverse=True)[1], stage)
             seen = seen[seen.any(axis=1)]
             onward = seen[seen[:, 1:].any(axis=1)] > 0
             is_unbroken, once = (
                 (onward[:, :-1] >= onward[:, 1:]).all(axis=1),
                 np.count_nonzero(seen) / max(seen.sum(), 1),
             )
-            enough = once >= (0.4 if hints.names_a_serial(column.name) or len(seen) >= 300 else 0.9)
+            enough = once >= (0.4 if hints.names_a_serial_number(column.name) or len(seen) >= 300 else 0.9)
             if len(onward) >= 3 and is_unbroken.mean() >= 0.7 and (seen[:, 0] > 0).mean() >= 0.9 and enough:
                 found[column.name] = once
     return max(found, key=found.__getitem__, default=None)
@@ -177,11 +179,11 @@ def _columns_varying_by_stage(columns: Columns, ids: Ints) -> tuple[str, ...]:
 def _application_codes(columns: Columns, candidate: str, stage: Ints) -> Ints:
     """Return each row's candidate code, or its application's code if some reapply and a column tells those apart."""
     ids = np.unique(cluster_codes(columns[candidate]), return_inverse=True)[1]
-    if (again := np.count_nonzero(_stages_seen(ids, stage)[:, 0] > 1)) <= MAX_ERROR_SHARE * ids.max():
+    if (again := np.count_nonzero(_stage_counts_by_candidate(ids, stage)[:, 0] > 1)) <= MAX_ERROR_SHARE * ids.max():
         return ids
     faults = {}
     for name in columns.searched:
-        starts = _stages_seen(rank_distinct_rows([ids, columns[name].codes + 1], len(ids)), stage)[:, 0]
+        starts = _stage_counts_by_candidate(rank_distinct_rows([ids, columns[name].codes + 1], len(ids)), stage)[:, 0]
         faults[name] = np.count_nonzero(starts != 1)
     best = min(faults, key=faults.__getitem__)
     return rank_distinct_rows([ids, columns[best].codes + 1], len(ids)) if faults[best] <= again / 2 else ids
@@ -199,7 +201,7 @@ def _progress_from_rows(
     start = (
         rows.stage_range(question.stage)[0] if question.stage else 0
     )  # a passage is told by the row of its own stage
-    seen = _stages_seen(ids, stage)
+    seen = _stage_counts_by_candidate(ids, stage)
     order = np.lexsort((np.where(stage < 0, len(rows.stage_names), stage), stage != start, ids))
     first = order[np.unique(ids[order], return_index=True)[1]]
     furthest = ((seen > 0) * np.arange(seen.shape[1])).max(axis=1)
@@ -276,7 +278,9 @@ def _with_withdrawals(columns: Columns, question: Question, progress: StageProgr
     for name in columns.searched:
         if hints.names_a_withdrawal(name) and name not in (*progress.columns, *question.column_roles()):
             column, through = columns[name], progress.reached == len(progress.stage_names) - 1
-            left = np.isfinite(column.values()) if column.kind == Kind.DATE else column.rows_with_values(hints.YES)
+            left = (
+                np.isfinite(column.values()) if column.kind == ColumnKind.DATE else column.rows_with_values(hints.YES)
+            )
             if left.any() and through[left].mean() <= MAX_ERROR_SHARE:
                 progress = replace(
                     progress,
@@ -310,7 +314,7 @@ def read_progress(columns: Columns, question: Question) -> StageProgress | None:
     return _with_withdrawals(columns, question, progress)
 
 
-def check_placed(columns: Columns, progress: StageProgress, question: Question, counts: Ints) -> None:
+def check_every_value_has_a_stage(columns: Columns, progress: StageProgress, question: Question, counts: Ints) -> None:
     """Raise an `InputError` for a value that belongs to no stage, since its stage must not be guessed."""
     if (rows := progress.unplaced & (counts > 0)).any():
         column = columns[progress.columns[0]]

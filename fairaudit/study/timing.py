@@ -8,7 +8,7 @@ import numpy as np
 from fairaudit.core.arrays import Ints
 from fairaudit.core.notes import Code, Note
 from fairaudit.spec.question import Question
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.progress import StageProgress
 from fairaudit.study.screen import is_identifier
 from fairaudit.study.stages import MAX_ERROR_SHARE
@@ -18,7 +18,7 @@ from fairaudit.tables.meaning.columns import Columns
 _MIN_EARLIER_ROWS = 15  # rows, for their sameness to be no luck
 
 
-def first_stage_known(column: Column, reached: Ints) -> int:
+def first_stage_column_is_known(column: Column, reached: Ints) -> int:
     """Return the first stage at which a column is known, judged by nearly everyone before it having a blank or a
     filler.
     """
@@ -54,11 +54,11 @@ class ColumnTiming:
         later, usual = {}, []
         for name in (name for name in names if name not in barred):
             column = columns[name]
-            if (stage := said[name] if name in said else first_stage_known(column, progress.reached)) > start:
+            if (stage := said[name] if name in said else first_stage_column_is_known(column, progress.reached)) > start:
                 barred[name] = Code.KNOWN_LATER(stage=progress.stage_names[stage])
                 if stage < last:
                     later[name] = progress.stage_names[stage]
-                    if column.kind != Kind.DATE and not is_identifier(column, np.flatnonzero(column.codes >= 0)):
+                    if column.kind != ColumnKind.DATE and not is_identifier(column, np.flatnonzero(column.codes >= 0)):
                         usual.append(name)
         return ColumnTiming(
             barred, tuple(name for name in said if name in names and name not in barred), later, tuple(usual)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.core.arrays import Bools
-from fairaudit.core.cell import Census, MappedCensus
+from fairaudit.core.cell import MappedCensus, RowCensus
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code
@@ -14,7 +14,7 @@ from fairaudit.spec.question import Question
 from fairaudit.study.laws import legal_setting_for, legal_setting_of
 from fairaudit.study.population import Population, build_population
 from fairaudit.study.prepare import Study, prepare_study
-from fairaudit.study.screen import Leak
+from fairaudit.study.screen import LeakedTarget
 from fairaudit.study.siblings import sibling_tick_columns
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.traits import holds_ages
@@ -22,15 +22,15 @@ from fairaudit.tables.meaning.traits import holds_ages
 SIZEABLE = 0.1  # a share of the people
 
 
-def is_age_cut_once(question: Question, name: str) -> bool:
+def is_age_with_one_cutoff(question: Question, name: str) -> bool:
     """Return whether a column holds ages that are split at exactly one cut-off."""
     return holds_ages(name, question) and len(question.bins.get(name, ())) == 1
 
 
-def is_age_at_usual_cut(question: Question, name: str) -> bool:
+def is_age_split_at_legal_age(question: Question, name: str) -> bool:
     """Return whether a column holds ages that are split at the usual legal age, not at a cut-off of the user's own."""
     usual = {(str(setting.age),) for setting in (legal_setting_of(question), legal_setting_for(None, None))}
-    return is_age_cut_once(question, name) and question.bins[name] in usual
+    return is_age_with_one_cutoff(question, name) and question.bins[name] in usual
 
 
 def traits_of(study: Study) -> list[tuple[str, ...]]:
@@ -48,23 +48,29 @@ def traits_of(study: Study) -> list[tuple[str, ...]]:
 def has_several_categories(study: Study, trait: tuple[str, ...]) -> bool:
     """Return whether a trait has more than one category among the people with an outcome. Tick-box traits always do."""
     population = study.population
-    codes = (one.codes[population.decided_rows] for one in population.classes.attributes if (one.column.name,) == trait)
+    codes = (
+        one.codes[population.decided_rows]
+        for one in population.classes.sensitive_attributes
+        if (one.column.name,) == trait
+    )
     return all(np.count_nonzero(np.bincount(one + 1)[1:]) > 1 for one in codes)
 
 
-def _census_like(main: Population, other: Population) -> Census | None:
+def _census_mapped_to_main(main: Population, other: Population) -> RowCensus | None:
     """Return a census that maps the `other` population's rows to the `main` one's, so that disclosure is checked across
     both.
     """
     if np.array_equal(other.positions, main.positions):
         return main.census
-    if main.progress is None or main.progress.candidate_id_column is None:
+    if main.stage_progress is None or main.stage_progress.candidate_id_column is None:
         return None
-    candidates = main.unfiltered_columns[main.progress.candidate_id_column].codes
+    candidates = main.unfiltered_columns[main.stage_progress.candidate_id_column].codes
     row_of = np.zeros(candidates.max() + 2, np.int64)
     row_of[candidates[main.positions]] = np.arange(len(main.positions))
     own = other.census
-    return MappedCensus(own.counts, own.person_codes, main=main.census, main_rows=row_of[candidates[other.positions]])
+    return MappedCensus(
+        own.people_per_row, own.person_codes, main_census=main.census, main_rows=row_of[candidates[other.positions]]
+    )
 
 
 def study_of_question(study: Study, question: Question, among: Bools | None = None) -> Study:
@@ -73,18 +79,22 @@ def study_of_question(study: Study, question: Question, among: Bools | None = No
     """
     cutoff = study.recipe.cutoff if question.cutoff == study.question.cutoff else None
     population = build_population(study.columns, question, cutoff, among, must_vary=False)
-    fitted = prepare_study(replace(population, shared_census=_census_like(study.population, population)))
+    fitted = prepare_study(replace(population, shared_census=_census_mapped_to_main(study.population, population)))
     used = (*(fitted.question.context or ()), *question.sensitive)
-    excluded = {name: why for name, why in study.recipe.excluded.items() if name not in used}
-    return replace(fitted, recipe=replace(fitted.recipe, excluded=excluded | fitted.recipe.excluded))
+    excluded = {name: why for name, why in study.recipe.exclusion_reasons.items() if name not in used}
+    return replace(fitted, recipe=replace(fitted.recipe, exclusion_reasons=excluded | fitted.recipe.exclusion_reasons))
 
 
 def without_class_leaks(study: Study) -> Study:
     """Return the study without the context variables that give away the class, recording them as excluded."""
-    if not (gone := {name: Code.GIVES_AWAY_CLASS() for name, what in study.leaks.items() if what == Leak.CLASS}):
+    if not (
+        gone := {
+            name: Code.GIVES_AWAY_CLASS() for name, what in study.leak_by_variable.items() if what == LeakedTarget.CLASS
+        }
+    ):
         return study
     fitted = study_of_question(study, study.question.without_variables(gone))
-    return replace(fitted, recipe=replace(fitted.recipe, excluded=fitted.recipe.excluded | gone))
+    return replace(fitted, recipe=replace(fitted.recipe, exclusion_reasons=fitted.recipe.exclusion_reasons | gone))
 
 
 def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
@@ -109,7 +119,7 @@ def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[
 
     Age is not controlled for other ages.
     """
-    question, ages = study.question, is_age_at_usual_cut(study.question, trait[0])
+    question, ages = study.question, is_age_split_at_legal_age(study.question, trait[0])
     others = [name for other in traits if other != trait for name in other]
     context = [name for name in dict.fromkeys([*(question.context or ()), *others]) if name not in trait]
     of_age = [name for name in context if ages and (hints.names_an_age(name) or hints.names_a_birth(name))]

@@ -10,7 +10,7 @@ from babel.numbers import list_currencies
 from fairaudit.core.arrays import Floats
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted_list, say
-from fairaudit.spec.question import Question, Scale
+from fairaudit.spec.question import AmountScale, Question
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
@@ -38,7 +38,7 @@ def holds_currencies(column: Column) -> bool:
     return not len(column.numbers) and _currency_codes().issuperset(column.words.str.upper())
 
 
-def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str | None:
+def suggest_currency_or_basis_column(columns: Columns, outcome: str, taken: Collection[str]) -> str | None:
     """Return the column that seems to give each amount's currency or pay basis, such as hourly or yearly, or None."""
     amounts = columns[outcome].values()
     few = [name for name in columns.searched if name not in taken and 1 < columns[name].distinct_count <= _MOST_UNITS]
@@ -79,7 +79,7 @@ def common_units(columns: Columns, question: Question) -> list[tuple[str, str]]:
     return [(column.name, column.label(code)) for column, code in ones]
 
 
-def _check_not_reversed(column: Column, amounts: Floats, factors: Floats) -> None:
+def _check_factors_not_inverted(column: Column, amounts: Floats, factors: Floats) -> None:
     """Raise an `InputError` if a conversion factor seems inverted, as it moves two currencies' amounts
     further apart.
     """
@@ -111,9 +111,9 @@ def conversion_factors(columns: Columns, question: Question) -> Floats:
             values *= np.array([factors.get(code, 1.0) for code in (*range(column.distinct_count), -1)])[column.codes]
         for column in units:
             are_alike = np.all([one.codes == one.counts.argmax() for one in units if one is not column], axis=0)
-            _check_not_reversed(column, np.where(are_alike, columns[question.outcome].values(), np.nan), values)
+            _check_factors_not_inverted(column, np.where(are_alike, columns[question.outcome].values(), np.nan), values)
         return values
-    if question.scale == Scale.UNITS:
+    if question.scale == AmountScale.UNITS:
         unknown = quoted_list(value for some in lacking.values() for value in some)
         raise InputError(
             say("To compare in units, say with {--factor} what {lacking} are each worth.", lacking=unknown)

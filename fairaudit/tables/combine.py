@@ -10,7 +10,7 @@ import pandas as pd
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted_list, say
-from fairaudit.spec.reading import PART, Combining, Reading
+from fairaudit.spec.reading import PART, CombiningOptions, ReadingOptions
 from fairaudit.tables import joining, stacking
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.read import file_size, read_dataset
@@ -46,7 +46,7 @@ class Upload(NamedTuple):
         file.name = self.name
         return file
 
-    def read(self, reading: Reading | None = None) -> Dataset:
+    def read(self, reading: ReadingOptions | None = None) -> Dataset:
         return read_dataset(self.path or self.open(), reading)
 
 
@@ -67,35 +67,35 @@ class InputFiles:
         stacked = tuple(one for one in self.stacked if one is not file)
         return replace(self, stacked=stacked, joined=None if self.joined is file else self.joined)
 
-    def _parts(self, reading: Reading, sheets: Sequence[str]) -> dict[str, Dataset]:
+    def _parts(self, reading: ReadingOptions, sheets: Sequence[str]) -> dict[str, Dataset]:
         parts = [(name, self.main.read(replace(reading, sheet=name))) for name in sheets]
         parts = parts or [(Path(self.main.name).stem, self.main.read(reading))]
-        conventions = Reading(decimal=reading.decimal, day_first=reading.day_first, encoding=reading.encoding)
+        conventions = ReadingOptions(decimal=reading.decimal, day_first=reading.day_first, encoding=reading.encoding)
         parts += [(Path(file.name).stem, _read_other(file, conventions)) for file in self.stacked]
         return dict(zip(unique_names(name for name, _ in parts), (part for _, part in parts), strict=True))
 
-    def main_table(self, reading: Reading, combining: Combining) -> Dataset:
+    def main_table(self, reading: ReadingOptions, combining: CombiningOptions) -> Dataset:
         """Return the main file's table, with any other files or sheets stacked under it."""
         parts = self._parts(reading, combining.sheets)
         return stacking.stack(parts, combining.part_column) if len(parts) > 1 else next(iter(parts.values()))
 
-    def table_to_join(self, combining: Combining) -> Dataset | None:
+    def table_to_join(self, combining: CombiningOptions) -> Dataset | None:
         """Return the table that is to be joined, or None if there is none."""
         file = self.joined or (self.main if combining.right_sheet else None)
-        return None if file is None else _read_other(file, Reading(sheet=combining.right_sheet))
+        return None if file is None else _read_other(file, ReadingOptions(sheet=combining.right_sheet))
 
-    def read(self, reading: Reading, combining: Combining) -> Dataset:
+    def read(self, reading: ReadingOptions, combining: CombiningOptions) -> Dataset:
         return joined(self.main_table(reading, combining), self.table_to_join(combining), combining)
 
 
-def _read_other(file: Upload, reading: Reading) -> Dataset:
+def _read_other(file: Upload, reading: ReadingOptions) -> Dataset:
     try:
         return file.read(reading)
     except InputError as error:
         raise InputError(say("“{name}”: {why}", name=file.name, why=error.words)) from error
 
 
-def joined(left: Dataset, right: Dataset | None, combining: Combining) -> Dataset:
+def joined(left: Dataset, right: Dataset | None, combining: CombiningOptions) -> Dataset:
     """Return the left table joined to the right one, by the named ID or else by the one that is detected."""
     if right is None:
         return left
@@ -160,7 +160,7 @@ def join(
     >>> list(join(decisions, pd.DataFrame({"ID": [2, 1], "Sex": ["F", "M"]}), on="ID")["Sex"])
     ['M', 'F']
     """
-    which = Combining.of({"repeated_ids": repeated_ids}).repeated_ids
+    which = CombiningOptions.of({"repeated_ids": repeated_ids}).repeated_ids
     return joining.join(_dataset(left), _dataset(right), on, right_on, loose_ids, which).to_frame()
 
 

@@ -102,12 +102,12 @@ def _has_phrase(heading: str, entry: str) -> bool:
     return bool(phrases_in(heading, _HEADINGS[entry]))
 
 
-def is_unstated(label: str) -> bool:
+def means_not_stated(label: str) -> bool:
     """Return whether a whole label means that no answer was given, as “declined to say” does."""
     return fold(label) in NO_VALUE or bool(_UNSTATED.fullmatch(fold(label).replace("_", " ").strip("().! ")))
 
 
-def is_undecided(label: str) -> bool:
+def means_undecided(label: str) -> bool:
     """Return whether a label means that nothing was decided, as “pending” and “withdrew after interview” do."""
     return fold(label) in UNDECIDED or bool(_WAITING.search(fold(label).replace("_", " ")))
 
@@ -246,7 +246,7 @@ def names_hours(heading: str) -> bool:
     return bool(_HOURS.search(text) and (not _PAY.search(text) or text.endswith("hours")))
 
 
-def names_service(heading: str) -> bool:
+def names_length_of_service(heading: str) -> bool:
     """Return whether a heading names the length of service, or the day on which it began."""
     return _has_phrase(heading, "service")
 
@@ -264,7 +264,7 @@ def names_an_id(heading: str) -> bool:
     return bool(phrases_in(heading, _IDS))
 
 
-def names_a_serial(heading: str) -> bool:
+def names_a_serial_number(heading: str) -> bool:
     return _last_word(heading) in _SERIALS or name_words(heading)[:1] == ["unnamed"] or "#" in heading
 
 
@@ -286,7 +286,7 @@ def names_a_weight(heading: str) -> bool:
     return bool(_WEIGHT.search(_spaced_words(heading)))
 
 
-def names_the_decision(heading: str, outcome: str) -> bool:
+def names_the_decision_date(heading: str, outcome: str) -> bool:
     """Return whether a date column's heading suggests the date of the decision, by saying so or by echoing the
     outcome's name.
     """
@@ -314,7 +314,7 @@ def names_a_withdrawal(heading: str) -> bool:
     return bool(_WITHDRAWAL.search(fold(heading)))
 
 
-def names_an_ending(heading: str) -> bool:
+def names_a_leaving_date(heading: str) -> bool:
     """Return whether a heading names a date of leaving or withdrawing, rather than one of a stage or a decision."""
     return bool(_ENDING.search(_spaced_words(heading))) or names_a_withdrawal(heading)
 
@@ -336,7 +336,7 @@ def names_a_decision(heading: str) -> bool:
     return bool(phrases_in(heading, GOOD | {"rejected"})) or _has_phrase(heading, "any_decision")
 
 
-def names_a_base(heading: str) -> bool:
+def names_a_denominator(heading: str) -> bool:
     """Return whether a heading names the denominator of a rate, as “Applicants” does and “Total hires” does not."""
     return bool(phrases_in(heading, BASES)) and not names_a_result(heading)
 
@@ -366,7 +366,7 @@ def names_the_staff(heading: str) -> bool:
     return _has_phrase(heading, "staff")
 
 
-def is_a_group(text: str) -> bool:
+def names_a_group_of_people(text: str) -> bool:
     """Return whether a text names some people by a trait, as “women” and “under 40” do."""
     return is_a_range(text) or (is_a_category(text) and fold(text) not in YES | NO) or names_a_trait(text)
 
@@ -384,7 +384,7 @@ def names_a_median(heading: str) -> bool:
     return _has_phrase(heading, "medians")
 
 
-def names_a_spread(heading: str) -> bool:
+def names_a_standard_deviation(heading: str) -> bool:
     return _has_phrase(heading, "spreads")
 
 
@@ -393,16 +393,16 @@ def months_in_unit(heading: str) -> float | None:
     return next((MONTHS[word] for word in name_words(heading) if word in MONTHS and len(word) > 2), None)
 
 
-def names_a_wait(heading: str) -> bool:
+def names_a_waiting_time(heading: str) -> bool:
     """Return whether a heading names a waiting time, as “Months to promotion” does."""
     return _has_phrase(heading, "until") and (months_in_unit(heading) is not None or _has_phrase(heading, "times"))
 
 
-def names_a_case(heading: str) -> bool:
+def names_a_test_case_id(heading: str) -> bool:
     """Return whether a heading names the ID of a test case that has several versions, and not that of a vacancy or
     household.
     """
-    return (names_a_serial(heading) or _has_phrase(heading, "cases")) and not _has_phrase(heading, "gatherings")
+    return (names_a_serial_number(heading) or _has_phrase(heading, "cases")) and not _has_phrase(heading, "gatherings")
 
 
 def names_a_made_up_case(heading: str) -> bool:
@@ -410,7 +410,7 @@ def names_a_made_up_case(heading: str) -> bool:
     return _has_phrase(heading, "cases")
 
 
-def is_of_a_version(heading: str) -> bool:
+def may_differ_between_versions(heading: str) -> bool:
     """Return whether a heading names something that may differ between versions of one case, such as the name."""
     return _has_phrase(heading, "of_versions") or names_a_score(heading) or names_a_decision(heading)
 

@@ -13,7 +13,7 @@ from fairaudit.core.folding import fold
 from fairaudit.core.limits import check_size
 from fairaudit.core.messages import join_with_and, paragraph, quoted_list, say, say_count
 from fairaudit.core.notes import Code, Note
-from fairaudit.spec.reading import Kind, RepeatedIds
+from fairaudit.spec.reading import ColumnKind, RepeatedIds
 from fairaudit.tables import hints
 from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.dataset import Dataset
@@ -45,7 +45,7 @@ def _first_matches(left: pd.Series, right: pd.Series) -> Ints:
 
 
 def _is_row_counter(columns: Columns, name: str) -> bool:
-    return bool(columns[name].kind == Kind.NUMBER and np.all(np.diff(columns[name].values()) == 1))
+    return bool(columns[name].kind == ColumnKind.NUMBER and np.all(np.diff(columns[name].values()) == 1))
 
 
 def _disagreeing_columns(left: Columns, right: Columns, key: str, other: str, places: Ints) -> list[str]:
@@ -80,14 +80,16 @@ def candidate_join_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
         return int((~right.table.astype("str").duplicated()).sum())
 
     found = []
-    for other in (name for name in right.names[:50] if right[name].kind != Kind.DATE):
+    for other in (name for name in right.names[:50] if right[name].kind != ColumnKind.DATE):
         theirs = _normalised_ids(_ids(right.cells(other)))
         ids, rows = theirs.nunique(), len(right.table)
         is_key = ids >= max(0.8 * rows, 1) or (ids >= max(rows / 5, _FEWEST_IDS) and ids >= 0.8 * distinct_rows())
         for name in left.searched if is_key else ():
             places = _first_matches(ours(name), theirs)
             shared = len(np.unique(places[places >= 0]))
-            by_chance = left[name].kind == Kind.NUMBER and name != other and not hints.names_an_id(name)  # as ages do
+            by_chance = (
+                left[name].kind == ColumnKind.NUMBER and name != other and not hints.names_an_id(name)
+            )  # as ages do
             is_enough = shared > (0.5 if by_chance else _MIN_MATCHED_SHARE) * min(len(places), len(theirs))
             if is_enough and not _disagreeing_columns(left, right, name, other, places):
                 counters = _is_row_counter(left, name) and _is_row_counter(right, other)

@@ -21,13 +21,13 @@ from fairaudit.tables.numbers import number_text
 from fairaudit.tables.source import Source
 
 
-def shared_layout(one: Columns, other: Columns) -> float:
+def share_of_common_columns(one: Columns, other: Columns) -> float:
     """Return the share of their columns that two tables have in common."""
     ours, theirs = (set(map(fold, columns.names)) for columns in (one, other))
     return len(ours & theirs) / max(len(ours), len(theirs))
 
 
-def check_layout(parts: Mapping[str, Columns]) -> None:
+def check_columns_match(parts: Mapping[str, Columns]) -> None:
     """Refuse tables whose columns differ too much to be stacked.
 
     A table may have a few columns more, or a few fewer.
@@ -53,7 +53,7 @@ def check_layout(parts: Mapping[str, Columns]) -> None:
 def can_be_stacked(one: Columns, other: Columns) -> bool:
     """Return whether two tables' columns are alike enough for them to be stacked."""
     try:
-        check_layout({"one": one, "other": other})
+        check_columns_match({"one": one, "other": other})
     except InputError:
         return False
     return True
@@ -79,7 +79,7 @@ def _in_standard_format(column: Column, cells: pd.Series) -> pd.Series:
     return texts.fillna(cells.astype("str").reset_index(drop=True))
 
 
-def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd.Series, bool]:
+def _stack_one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd.Series, bool]:
     """Return one column's stacked cells, and whether they had to be respelt to keep their meaning in each table."""
     cells = [as_plain_series(part.cells(name)) for part in parts]
     if len({str(part.dtype) for part in cells}) > 1 and not all(part.dtype.kind in "iuf" for part in cells):
@@ -106,7 +106,7 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
     if not datasets:
         raise InputError(say("There are no tables to stack."))
     parts = {label: Columns(dataset) for label, dataset in datasets.items()}
-    check_layout(parts)
+    check_columns_match(parts)
     parts, lacking = _with_all_columns(parts)
     model, sizes = next(iter(parts.values())), [len(part.table) for part in parts.values()]
     check_size(rows=sum(sizes))
@@ -124,7 +124,7 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
     )
     columns, respelt = {}, []
     for column in model.names:
-        cells, was_respelt = _one_column(column, list(parts.values()), source)
+        cells, was_respelt = _stack_one_column(column, list(parts.values()), source)
         columns[column] = as_categorical_if_smaller(cells)
         if was_respelt:
             respelt.append(column)

@@ -14,7 +14,7 @@ from session import ROOT, text_of_html
 
 from fairaudit.experiments.process import STAGES, PlantedBarrier, process
 from fairaudit.experiments.samples import ADULT, SAMPLES
-from fairaudit.report.text.words import likely_range
+from fairaudit.report.text.words import interval_in_words
 
 pytestmark = pytest.mark.slow
 
@@ -136,7 +136,7 @@ def test_a_column_filled_in_afterwards_is_settled_on_the_overview(session, tmp_p
     assert saved["version"] == 4 and saved["question"]["doubtful"] == ["badge"]
     visitor.go("Overview")
     answer("Leave it out")
-    visitor.sees(str(likely_range(audit(table.drop(columns="badge")).overview().gap)))
+    visitor.sees(str(interval_in_words(audit(table.drop(columns="badge")).overview().gap)))
     assert "whether badge" not in visitor.text()
 
 

@@ -6,7 +6,7 @@ import pytest
 from made_up import applicants
 
 from fairaudit.dashboard.opening import open_table
-from fairaudit.dashboard.vault import RetentionLimits, Vault
+from fairaudit.dashboard.vault import RetentionLimits, WorkspaceStore
 from fairaudit.tables.combine import Upload
 
 FILE = Upload("a.csv", applicants().to_csv(index=False).encode())
@@ -15,7 +15,7 @@ FILE = Upload("a.csv", applicants().to_csv(index=False).encode())
 class Server:
     def __init__(self, **limits):
         self.connected, self.minutes = set(), 0
-        self.vault = Vault(
+        self.vault = WorkspaceStore(
             RetentionLimits(audit_hours=2, **limits), self.connected.__contains__, lambda: 60 * self.minutes
         )
 

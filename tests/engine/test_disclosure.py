@@ -17,14 +17,14 @@ from made_up import applicants, audit, document_of, handed_in, pdf_pages, sectio
 from scipy.linalg import null_space
 
 from fairaudit import Audit
-from fairaudit.core.cell import Census
+from fairaudit.core.cell import RowCensus
 from fairaudit.core.messages import Verbatim, say
 from fairaudit.engine import disclosure
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.disclosure import publishable_cells
-from fairaudit.engine.outsiders import audit_for_outsiders
+from fairaudit.engine.outsiders import audit_without_identifiable_people
 from fairaudit.report import contents
-from fairaudit.report.blocks import Callout, Chart, Heading, Table, Text, Tiles, Tone, flatten_blocks
+from fairaudit.report.blocks import Callout, CalloutTone, Chart, Heading, Table, Text, Tiles, flatten_blocks
 from fairaudit.report.hand_in import HandInDocuments
 from fairaudit.report.part import ReportPart
 from fairaudit.report.render.html import html_bytes
@@ -54,7 +54,7 @@ def exposes(equations, sizes, smallest=5):
 @pytest.mark.parametrize("seed", range(60))
 def test_a_figure_is_refused_exactly_where_it_would_expose_somebody(seed):
     rng = np.random.default_rng(seed)
-    census = Census(sizes := rng.choice([1, 1, 2, 3, 4, 9], 14))
+    census = RowCensus(sizes := rng.choice([1, 1, 2, 3, 4, 9], 14))
     masks = rng.random((14, 14)) < rng.choice([0.3, 0.5, 0.8])
     cells, equations = [census.cell_of_rows(mask) for mask in masks], []
     shown = publishable_cells(census, [(cell,) for cell in cells], 5)
@@ -67,10 +67,10 @@ def test_a_figure_is_refused_exactly_where_it_would_expose_somebody(seed):
 def test_past_a_limit_it_errs_towards_withholding(limit, value, monkeypatch):
     monkeypatch.setattr(disclosure, limit, value)
     for rng in map(np.random.default_rng, range(20)):
-        census, masks = Census(rng.choice([1, 1, 2, 3, 4, 9], 14)), rng.random((14, 14)) < 0.6
+        census, masks = RowCensus(rng.choice([1, 1, 2, 3, 4, 9], 14)), rng.random((14, 14)) < 0.6
         cells = [census.cell_of_rows(mask) for mask in masks]
         shown = publishable_cells(census, [(cell,) for cell in cells], 5)
-        assert shown and not exposes(masks[[cell in shown for cell in cells]], census.counts)
+        assert shown and not exposes(masks[[cell in shown for cell in cells]], census.people_per_row)
 
 
 def firm(seed, months):
@@ -152,7 +152,7 @@ def leaks(seed, smallest):
         period="period",
     )
     options = {"smallest_cell": smallest, **laws}
-    if few := audit_for_outsiders(
+    if few := audit_without_identifiable_people(
         one._analysis.with_options(**options)
     ).suppressed_people:  # a colleague could tell who they are
         table = table.drop(index=few.positions)
@@ -237,9 +237,9 @@ def test_a_figure_about_a_few_is_withheld_wherever_a_new_part_puts_it(monkeypatc
     def blocks(analysis, _gap):
         of = FigureFormatter.of(analysis.study.people_behind(np.arange(2)))
         secret, word = say("{what}:", what=of.number(987_654)), Verbatim("x")
-        drawn = Chart.indivisible(lambda _: go.Figure(go.Scatter(x=[987_654], y=[1]), {"height": 99}), of, word)
+        drawn = Chart.withheld_as_a_whole(lambda _: go.Figure(go.Scatter(x=[987_654], y=[1]), {"height": 99}), of, word)
         table = Table.of(word, [{word: word, Verbatim("y"): secret}])
-        boxes = [Callout(Tone.NOTE, secret), Callout(Tone.NOTE, word, [secret])]
+        boxes = [Callout(CalloutTone.NOTE, secret), Callout(CalloutTone.NOTE, word, [secret])]
         return [Heading(secret), Text(secret), Tiles([(word, word, secret)]), table, drawn, *boxes]
 
     monkeypatch.setattr(contents, "PARTS", [ReportPart(Section.GAPS, Analysis.gap, blocks)])

@@ -26,7 +26,7 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments import process
 from fairaudit.propose.carry import absent_columns
 from fairaudit.spec.auditor_notes import Comments
-from fairaudit.spec.request import Request
+from fairaudit.spec.request import AuditRequest
 from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.dataset import Dataset
 
@@ -54,7 +54,7 @@ def question(workspace):
 
 def loaded(saved, file):
     workspace = opened(file)
-    told = load_settings(workspace, Request.from_json(files.settings_file(saved)))
+    told = load_settings(workspace, AuditRequest.from_json(files.settings_file(saved)))
     return workspace, text_of([told])
 
 

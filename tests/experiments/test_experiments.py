@@ -65,7 +65,7 @@ def test_random_orders_agree_with_the_exact_average(original):
 def test_the_scenarios_move_the_scores_as_they_should(original):
     tables = {name: adult.scenario_table(original, name, seed=0) for name in "bc"}
     assert (tables["c"][0]["income"] == ">50K").sum() == 13_008  # the figure that the paper gives
-    fair, unfair = (adult.scores(Analysis.of(*tables[name])).mean() for name in "bc")
+    fair, unfair = (adult.individual_scores_table(Analysis.of(*tables[name])).mean() for name in "bc")
     assert abs(fair["D"]) < 0.015 and unfair["D"] < -0.05 and unfair["D_bar"] > 0.05 and unfair["delta"] > 0.05
 
 

@@ -14,7 +14,7 @@ from made_up import columns_of, document_of, headline_text, pdf_pages, read
 from fairaudit import Audit, InputError, read_table
 from fairaudit.cli import main
 from fairaudit.experiments.payroll import payroll
-from fairaudit.propose.doubts import all_doubts
+from fairaudit.propose.doubts import all_data_concerns
 from fairaudit.propose.draft import Draft
 from fairaudit.report.render.html import html_bytes
 
@@ -176,7 +176,7 @@ def settled(table, **options):
 @pytest.mark.slow
 def test_hourly_rates_and_part_time_are_asked_about_and_mended(plain):
     hourly = TABLE.assign(Salary=TABLE["Salary"].mask(TABLE.index < 2, TABLE["Salary"] / 2_080))
-    (doubt,) = all_doubts(audit(hourly)._analysis.study)
+    (doubt,) = all_data_concerns(audit(hourly)._analysis.study)
     assert not doubt.options and figures(audit(hourly, **doubt.answers[0].options)) == figures(plain).expected
     part_time = TABLE.assign(Salary=TABLE["Salary"] * PAID["FTE"], Deeltijd=PAID["FTE"])
     assert figures(settled(part_time)) == figures(plain).expected
@@ -226,7 +226,7 @@ def test_nobody_is_left_out_without_a_question():
         and not audit(zeros, scale="percent", **doubt.dismissal).overview().doubts
     )
     no_hours = audit(TABLE.assign(h=np.where(TABLE.index < 3, np.nan, 40)), per="h")
-    assert [doubt.rows for doubt in all_doubts(no_hours._analysis.study)] == [3] == [*no_hours.left_out.values()]
+    assert [doubt.rows for doubt in all_data_concerns(no_hours._analysis.study)] == [3] == [*no_hours.left_out.values()]
     slip = audit(TABLE.assign(Salary=TABLE["Salary"].mask(TABLE.index == 7, 4_500_000)))
     assert [doubt.options for doubt in slip.concerns if doubt.is_about_data] == [{"missing": {"Salary": ["4500000"]}}]
 

@@ -11,12 +11,12 @@ from made_up import audit, handed_in, sections_of, tables_of, text_of
 from scipy.special import expit
 
 from fairaudit import Audit, read_table, stack
-from fairaudit.experiments.employer import applicants, with_hiring_decisions
+from fairaudit.experiments.employer import simulate_applicants, with_hiring_decisions
 from fairaudit.experiments.samples import EMPLOYER
 from fairaudit.methods.findings.budget import effective_number_of_tests
 from fairaudit.report.contents import opening_callouts, section_blocks, summary_json
 from fairaudit.spec.handover import Section
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 
 
 def told(findings):
@@ -24,7 +24,7 @@ def told(findings):
 
 
 def firm(harm, rows=4_000, seed=0, tied=False):
-    table, log_odds = applicants(rows, 4, rng := np.random.default_rng(seed), tied)
+    table, log_odds = simulate_applicants(rows, 4, rng := np.random.default_rng(seed), tied)
     return with_hiring_decisions(table, expit(log_odds) - harm(table), rng)
 
 
@@ -126,10 +126,10 @@ def test_a_layoff_of_ten_gets_the_exact_test(real_file):
 def test_tests_count_as_few_as_far_as_they_agree():
     rows, terms = np.arange(2_000), np.random.default_rng(0).normal(size=(6, 2_000))
     assert effective_number_of_tests(
-        [(rows, one) for one in terms], Design.of_independent_people(2_000), 0.05, 0
+        [(rows, one) for one in terms], SamplingDesign.of_independent_people(2_000), 0.05, 0
     ) == pytest.approx(6, abs=0.5)
     assert effective_number_of_tests(
-        [(rows, terms[0])] * 6, Design.of_independent_people(2_000), 0.05, 0
+        [(rows, terms[0])] * 6, SamplingDesign.of_independent_people(2_000), 0.05, 0
     ) == pytest.approx(1, abs=0.1)
 
 

@@ -13,8 +13,8 @@ from fairaudit.methods.groups import rule_set
 from fairaudit.methods.groups.effects import SubgroupSample, odds_ratio
 from fairaudit.methods.groups.mining import RuleCoverage, RuleItems, mine_rules
 from fairaudit.methods.groups.search import SubgroupSearch
-from fairaudit.study.design import Design
-from fairaudit.study.outcome import Decision
+from fairaudit.study.design import SamplingDesign
+from fairaudit.study.outcome import BinaryOutcome
 
 
 def loans(seed, harm, rows=6_000):
@@ -43,7 +43,7 @@ def test_mining_and_sums_equal_brute_force():
         if (items.entries_meeting_all(itemset) & study.protected).sum() >= 20
     ]
     rules = mine_rules(items, category, 3, 0).rules
-    assert [rule.items for rule in rules] == expected
+    assert [rule.condition_items for rule in rules] == expected
     values = np.random.default_rng(0).random(len(study))
     for within in (False, True):
         coverage = RuleCoverage(items, rules, np.arange(len(study)), within)
@@ -135,7 +135,9 @@ def test_people_without_counterparts_are_not_listed_for_a_condition_that_is_bad_
 def test_the_bound_for_an_all_refused_group_is_the_profile_likelihoods():
     member, y = np.arange(130) < 30, np.arange(130) >= 80
     odds, _, high = odds_ratio(
-        SubgroupSample(Design.of_independent_people(130), Decision(y), np.zeros(130), np.zeros(130)), member, 1.96
+        SubgroupSample(SamplingDesign.of_independent_people(130), BinaryOutcome(y), np.zeros(130), np.zeros(130)),
+        member,
+        1.96,
     )
     intercepts = np.linspace(-2, 2, 40_001)
     at_bound = 30 * np.log(expit(-intercepts - np.log(high))) + 50 * np.log(expit(intercepts) * expit(-intercepts))

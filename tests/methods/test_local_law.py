@@ -7,7 +7,7 @@ from made_up import pdf_pages
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
 from fairaudit.methods.statutory.local_law import bias_audit
-from fairaudit.spec.handover import Publication
+from fairaudit.spec.handover import LocalLaw144Options
 
 RACES = ["Hispanic or Latino", "White", "Black", "Pacific Islander", "Asian", "Native American", "Two or More Races"]
 # Applicants, selected, and the rule's impact ratio.
@@ -33,7 +33,7 @@ def people(cells):
 
 def summary(table, omit=False, **question):
     one = Audit(table, **{"outcome": "hired", "favourable": "yes", "sensitive": "sex", "context": []} | question)
-    return bias_audit(one._analysis.study.population, Publication(), omit)
+    return bias_audit(one._analysis.study.population, LocalLaw144Options(), omit)
 
 
 def ratios(categories):

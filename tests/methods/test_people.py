@@ -125,7 +125,9 @@ def test_delta_equals_all_pairs(seed):
         study.context, study.protected, study.outcome.values[:, None], study.design.counts, k
     )
     delta = (found.reference_rates - found.protected_rates)[:, 0]
-    np.testing.assert_allclose(delta[analysis.study.scored_rows[1]], all_pairs_delta(table, protected, y, k), atol=1e-9)
+    np.testing.assert_allclose(
+        delta[analysis.study.rows_with_scores[1]], all_pairs_delta(table, protected, y, k), atol=1e-9
+    )
     weights = neighbours.neighbours_of(
         study.context, study.protected, study.design.counts, np.flatnonzero(study.protected)[0], k
     )[1]
@@ -150,7 +152,7 @@ def test_a_scan_finishes_the_searches_of_a_wide_context_exactly(variables, k, mo
     monkeypatch.setattr(neighbours, "_WORK", 0)
     monkeypatch.setattr(neighbours, "_LEAST_BUDGET", 0)
     found = neighbours.all_neighbour_rates(*given)
-    delta = (found.reference_rates - found.protected_rates)[study.scored_rows[1], 0]
+    delta = (found.reference_rates - found.protected_rates)[study.rows_with_scores[1], 0]
     np.testing.assert_allclose(delta, all_pairs_delta(table, protected, y, k), atol=1e-9)
     monkeypatch.setattr(neighbours, "_SCAN_WORK", 0)
     monkeypatch.setattr(neighbours, "_SIFTED", 300)
@@ -175,7 +177,7 @@ def test_where_delta_would_take_too_long_it_is_exact_for_a_sample_and_the_strong
         and not known.all()
     )
     np.testing.assert_allclose(values[known], exact.values[known], atol=1e-9)
-    looked_up = scores.delta_of(one._analysis.study, people.protected_entries[~known], 16)
+    looked_up = scores.delta_scores_of(one._analysis.study, people.protected_entries[~known], 16)
     np.testing.assert_allclose(looked_up, exact.values[~known], atol=1e-9)
     assert abs(people.scores["delta"].mean.observed - exact.mean.observed) < 3 * exact.values.std() / np.sqrt(500)
     assert one.repair().changed == whole.repair().changed

@@ -141,7 +141,7 @@ def test_a_doubted_variable_is_left_out_of_the_repair():
     table["rating"] = np.where(table.index % 10 < 7, table["hired"], table["sex"] == "M")
     without = audit(table.drop(columns="rating")).repair()
     assert audit(table, doubtful="rating").repair().changes.index.equals(without.changes.index)
-    names, other = audit(table)._analysis.repair_without_doubts()
+    names, other = audit(table)._analysis.repair_without_unjudged_variables()
     assert "rating" in names and other.changed > 2 * audit(table).repair().changed
 
 

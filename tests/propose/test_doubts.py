@@ -8,8 +8,8 @@ from made_up import applicants, audit, command, read
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
 from fairaudit.experiments.samples import SAMPLES
-from fairaudit.propose.doubts import all_doubts
-from fairaudit.propose.doubts.unplaced import unclassified_value_doubts
+from fairaudit.propose.doubts import all_data_concerns
+from fairaudit.propose.doubts.unplaced import concerns_about_unclassified_values
 from fairaudit.propose.proposal import propose
 from fairaudit.tables.dataset import Dataset
 
@@ -30,14 +30,14 @@ def clean(seed, rows=400):
 
 def doubts(one):
     """All that looks wrong, whether or not the answer turns on it."""
-    return list(all_doubts(one._analysis.study))
+    return list(all_data_concerns(one._analysis.study))
 
 
 def mended(table, **options):
     """With every proposed mend accepted, and with the first other answer for a value that nothing places."""
     for accepted in range(6):
         study = (one := audit(table, **options))._analysis.study
-        if not (found := doubts(one) or list(unclassified_value_doubts(study, False))):
+        if not (found := doubts(one) or list(concerns_about_unclassified_values(study, False))):
             return one, accepted
         options |= found[0].options or found[0].answers[0].options
     raise AssertionError(found)
@@ -234,7 +234,7 @@ def test_real_categories_are_neither_unknown_nor_doubted(shares):
 def test_what_is_proposed(column, shares, options):
     chosen = {"outcome": "hired", "favourable": "yes", "sensitive": "sex", "leave_out": []}
     proposal = propose(Dataset.of(with_labels(column, shares)), chosen)
-    found = (*proposal.likelier_reading().settled_doubts, *all_doubts(proposal.study()))
+    found = (*proposal.auto_corrected_study().settled_doubts, *all_data_concerns(proposal.study()))
     assert [doubt.options for doubt in found] == [options]
 
 

@@ -16,7 +16,7 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.choices import Choices, OutcomeForm, RelabelExtent
 from fairaudit.propose.draft import Draft
 from fairaudit.spec.plan import RepairPlan
-from fairaudit.spec.request import DECLARED, Request
+from fairaudit.spec.request import DECLARED, AuditRequest
 from fairaudit.tables.combine import Upload
 
 RNG = np.random.default_rng(0)
@@ -62,7 +62,7 @@ def test_unfit_context_stays_only_if_it_was_asked_for():
     )
     draft.choose("sensitive", ["sex"])
     draft.choose("context", ["title", "score", "initial"])
-    assert draft.study().leaks == {"title": "class"}
+    assert draft.study().leak_by_variable == {"title": "class"}
     draft.choose("sensitive", ["origin"])
     assert "initial" not in draft["context"]
 
@@ -210,7 +210,7 @@ def test_a_repair_holds_only_what_applies_and_remembers_the_rest(draft):
         return RepairPlan.of(draft.repair_options())
 
     assert plan() == RepairPlan()
-    draft.choose_extent(RelabelExtent.SHARE)
+    draft.choose_relabel_extent(RelabelExtent.SHARE)
     draft.choose("share", 0.2)
     draft.choose("method", "remove")
     assert plan() == RepairPlan("remove", drop=[])
@@ -223,7 +223,7 @@ def test_a_repair_holds_only_what_applies_and_remembers_the_rest(draft):
 @pytest.mark.parametrize("repair", [{"method": "remove"}, {"method": "relabel", "threshold": 0, "value": "YES"}])
 def test_a_loaded_question_is_the_one_that_the_form_asks_and_saves(repair):
     stored = json.loads((FIXTURES / "settings-v1.json").read_text()) | {"repair": repair}
-    saved, workspace = Request.from_json(json.dumps(stored).encode()), Workspace()
+    saved, workspace = AuditRequest.from_json(json.dumps(stored).encode()), Workspace()
     open_table(workspace, Upload("a.csv", TABLE.to_csv(index=False).encode()))
     workspace.load_files()
     load_settings(workspace, saved)

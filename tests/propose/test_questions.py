@@ -17,7 +17,7 @@ from fairaudit.core.notes import Code
 from fairaudit.experiments.payroll import payroll
 from fairaudit.propose.account import Interpretation, interpreted_values
 from fairaudit.propose.doubts.weighing import Sensitivity
-from fairaudit.spec.reading import Combining
+from fairaudit.spec.reading import CombiningOptions
 from fairaudit.tables.combine import joined
 from fairaudit.tables.dataset import Dataset
 
@@ -168,7 +168,7 @@ def test_a_web_page_under_a_workbooks_name_is_its_table():
 
 
 def joined_by_default(left, right):
-    return joined(Dataset.of(left), Dataset.of(right), Combining()).table
+    return joined(Dataset.of(left), Dataset.of(right), CombiningOptions()).table
 
 
 def test_a_row_counter_and_a_date_are_no_keys():

@@ -12,10 +12,10 @@ from scipy import stats
 import fairaudit
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.methods.raw.layoffs import layoffs
+from fairaudit.methods.raw.layoffs import actual_and_expected_layoffs
 from fairaudit.propose.draft import Draft
 from fairaudit.propose.proposal import propose
-from fairaudit.propose.roles import Role, give_role, roles
+from fairaudit.propose.roles import Role, assign_column_role, column_roles
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.tables import Table
 from fairaudit.spec.handover import Section
@@ -95,14 +95,14 @@ def test_a_trait_that_no_word_knows_is_named_on_page_one_and_can_be_audited():
     assert "In Köken there are “" in page_one(Audit(table)).partition("Taken as fair reasons")[2]
     assert "In Köken" not in page_one(Audit(table, accepted="Köken"))
     (draft := Draft()).switch_to_table(Columns(Dataset.of(table)))
-    give_role(draft, "Köken", Role.TRAIT, draft["sensitive"])
-    give_role(draft, "A", Role.FOLLOWS, draft["sensitive"])
-    give_role(draft, "B", Role.NOT_USED, draft["sensitive"])
+    assign_column_role(draft, "Köken", Role.TRAIT, draft["sensitive"])
+    assign_column_role(draft, "A", Role.FOLLOWS, draft["sensitive"])
+    assign_column_role(draft, "B", Role.NOT_USED, draft["sensitive"])
     assert draft.study().question.context == ("C",) and draft.study().question.sensitive == ("Sex", "Köken")
-    assert list(roles(draft).values()) == [
+    assert list(column_roles(draft).values()) == [
         *(Role.TRAIT, Role.TRAIT, Role.FOLLOWS, Role.NOT_USED, Role.FAIR_REASON, Role.OUTCOME)
     ]
-    give_role(draft, "A", Role.FAIR_REASON, draft["sensitive"])
+    assign_column_role(draft, "A", Role.FAIR_REASON, draft["sensitive"])
     assert set(draft.study().question.context) == {"A", "C"}
 
 
@@ -285,7 +285,9 @@ def test_a_layoff_counts_those_laid_off_and_always_the_older():
     table = layoff()
     audit, lost, older = Audit(table), table["Selected for layoff"] == "yes", table["Age"] >= 40
     assert f"{(lost & older).sum()} of these {older.sum()} were laid off" in page_one(audit)
-    lines = {line.unit: line for line in layoffs(audit._analysis.audited_study) if line.trait == "Age"}
+    lines = {
+        line.unit: line for line in actual_and_expected_layoffs(audit._analysis.audited_study) if line.trait == "Age"
+    }
     for unit, there in table.groupby("Decisional unit").groups.items():
         assert lines[unit].expected == pytest.approx(older[there].sum() * lost[there].mean())
         assert lines[unit].p_value == pytest.approx(stats.fisher_exact(pd.crosstab(older[there], lost[there])).pvalue)

@@ -12,7 +12,7 @@ from babel.messages.pofile import read_po
 from made_up import audit_of_sample
 
 from fairaudit import read_table
-from fairaudit.core.messages import Verbatim, slots_in
+from fairaudit.core.messages import Verbatim, placeholder_names
 from fairaudit.experiments.samples import PAYROLL, SAMPLES
 from fairaudit.report.hand_in import ASSESSMENT, CATEGORIES, REPORT, HandInDocuments, pay_letters
 from fairaudit.report.render.html import html_bytes
@@ -32,8 +32,8 @@ def test_no_message_is_missing_from_a_catalogue_and_none_has_other_slots(languag
     assert catalogue.path_of(language).read_bytes() == catalogue.updated(language), "run scripts/catalogue.py"
     with catalogue.path_of(language).open("rb") as source:
         for message in filter(lambda message: message.id, read_po(source)):
-            slots = set(slots_in(forms(message.id)[-1]))
-            assert all(text and set(slots_in(text)) == slots for text in forms(message.string)), message.id
+            slots = set(placeholder_names(forms(message.id)[-1]))
+            assert all(text and set(placeholder_names(text)) == slots for text in forms(message.string)), message.id
 
 
 class Listening(gettext.NullTranslations):

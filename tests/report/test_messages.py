@@ -20,8 +20,8 @@ from babel.messages.mofile import write_mo
 from made_up import applicants, audit, audit_of_sample
 
 from fairaudit import read_table
-from fairaudit.core.messages import Voice, say, say_count, slots_in
-from fairaudit.core.notes import Code, Plural
+from fairaudit.core.messages import Voice, placeholder_names, say, say_count
+from fairaudit.core.notes import Code, PluralTemplate
 from fairaudit.experiments.samples import PAYROLL, SAMPLES
 from fairaudit.report.blocks import Chart, flatten_blocks
 from fairaudit.report.data_sheet import data_sheet_document
@@ -46,7 +46,7 @@ def test_the_catalogue_has_every_message_of_the_source():
 def test_every_slot_is_filled_and_has_no_format_of_its_own():
     for place, forms, filled, _ in catalogue.calls():
         for form in forms:
-            named = {name for name in slots_in(form) if not name.startswith("--")}
+            named = {name for name in placeholder_names(form) if not name.startswith("--")}
             assert named - {"count"} == filled - {"count"} and not any(
                 spec or how for _, _, spec, how in Formatter().parse(form)
             ), place
@@ -55,8 +55,8 @@ def test_every_slot_is_filled_and_has_no_format_of_its_own():
 
 def test_every_flag_in_a_message_has_a_control_that_is_on_a_page():
     forms = [form for call in catalogue.calls() if "/cli/" not in call.place for form in call.forms]
-    forms += [code.value.other if isinstance(code.value, Plural) else code.value for code in Code]
-    assert {name for form in forms for name in slots_in(form) if name.startswith("--")} == CONTROLS.keys()
+    forms += [code.value.plural if isinstance(code.value, PluralTemplate) else code.value for code in Code]
+    assert {name for form in forms for name in placeholder_names(form) if name.startswith("--")} == CONTROLS.keys()
     pages = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "fairaudit" / "dashboard").glob("*.py"))
     assert all(label in pages for control in CONTROLS.values() for label in re.findall("“(.*)”", str(control)))
 

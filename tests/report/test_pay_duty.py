@@ -200,7 +200,7 @@ def test_pay_for_any_period_gives_the_same_levels(heading, divisor):
     table = STAFF[["Sex", "Job"]].assign(**{heading: STAFF["Basic"] / divisor})
     (duty,) = entity_pay_reports(Audit(table, heading)._analysis.with_options(pay_report="EU", worker_category="Job"))
     women = STAFF.query("Job == 'Sales' and Sex == 'Female'")["Basic"].mean()
-    assert duty.year.yearly(duty.pay_levels["Sales"][0].pay.value) == pytest.approx(women)
+    assert duty.pay_year.to_yearly_pay(duty.pay_levels["Sales"][0].total_pay.value) == pytest.approx(women)
 
 
 def test_without_a_column_of_bonuses_nobody_is_said_to_have_had_none(tmp_path):

@@ -78,7 +78,7 @@ def test_the_people_page_never_contradicts_the_overview(verdict, monkeypatch):
     box = people_headline(found().study, found().individual_scores(), gap)
     assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE)
     monkeypatch.setattr(Analysis, "gap", lambda _: gap)
-    text = text_of(PEOPLE.blocks(found(), found().individual_scores()))
+    text = text_of(PEOPLE.make_blocks(found(), found().individual_scores()))
     assert ("like-for-like gap" in text) == (verdict != Verdict.CANNOT_BE_TESTED)
 
 

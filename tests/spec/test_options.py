@@ -28,12 +28,12 @@ def with_a_new_option(monkeypatch):
 
 def request(*more):
     line = ["run", "a.csv", "--out", "o", "--outcome", "y", "--favourable", "1", "--sensitive", "s", *more]
-    return saved.Request.of(flags.read_options(vars(flags.build_parser().parse_args(line))))
+    return saved.AuditRequest.of(flags.read_options(vars(flags.build_parser().parse_args(line))))
 
 
 def test_one_declaration_gives_a_flag_a_saved_entry_and_a_role(with_a_new_option):
     asked = request("--desk", "d")
-    assert saved.Request.from_json(asked.to_json().encode()) == asked and asked.question.desk == "d"
+    assert saved.AuditRequest.from_json(asked.to_json().encode()) == asked and asked.question.desk == "d"
     roles = {name: str(role) for name, role in asked.question.with_columns_renamed(str.upper).column_roles().items()}
     assert roles == {"Y": "the outcome", "S": "a sensitive column", "D": "the desk"}
     with pytest.raises(InputError, match="cannot be both the desk and context"):

@@ -10,7 +10,7 @@ from made_up import applicants, audit, csv_bytes, document_of, read, results, se
 from fairaudit import Audit
 from fairaudit.report.cases import case_lists, personal_workbook
 from fairaudit.report.contents import summary_json
-from fairaudit.report.parts.rates import error_blocks, rates_table
+from fairaudit.report.parts.rates import error_rate_blocks, rates_table
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.render.pdf import pdf
 from fairaudit.report.render.workbook import workbook_bytes
@@ -74,7 +74,7 @@ def test_a_category_with_no_true_positives_cannot_be_estimated():
     one = audit(TABLE.assign(able=(TABLE["sex"] == "M") & (TABLE["score"] > 60)), truth="able", truth_favourable=[True])
     errors = one.overview().errors
     assert np.isnan(errors.gap) and np.isnan(errors.protected.true_positives.value)
-    assert "between the classes: cannot be estimated" in str(error_blocks(one._analysis.study, errors)[1].text)
+    assert "between the classes: cannot be estimated" in str(error_rate_blocks(one._analysis.study, errors)[1].text)
 
 
 def test_a_category_of_one_person():

@@ -13,7 +13,7 @@ from fairaudit import InputError
 from fairaudit.core.arrays import weighted_median
 from fairaudit.methods.people.cem import sequential_matching
 from fairaudit.study import design as designs
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 
 
 @pytest.mark.parametrize("clustered", [False, True])
@@ -21,7 +21,7 @@ def test_the_variance_of_a_score_is_statsmodels_sandwich(clustered):
     rng = np.random.default_rng(0)
     clusters, weights = rng.integers(40, size=500), rng.uniform(0.2, 1.8, 500)
     values = rng.normal(size=500) + rng.normal(size=40)[clusters]
-    design = Design(np.ones(500, int), weights, clusters if clustered else None)
+    design = SamplingDesign(np.ones(500, int), weights, clusters if clustered else None)
     options = {"cov_type": "cluster", "cov_kwds": {"groups": clusters}}
     theirs = sm.WLS(values, np.ones(500), weights).fit(**options if clustered else {"cov_type": "HC0"})
     assert design.weighted_mean(values) == pytest.approx(theirs.params[0])
@@ -31,8 +31,8 @@ def test_the_variance_of_a_score_is_statsmodels_sandwich(clustered):
 def test_an_entry_of_several_people_is_those_people():
     rng = np.random.default_rng(0)
     counts, values = rng.integers(1, 9, 50), rng.normal(size=50)
-    people, design = np.repeat(np.arange(50), counts), Design(counts, counts.astype(float))
-    single = Design.of_independent_people(len(people))
+    people, design = np.repeat(np.arange(50), counts), SamplingDesign(counts, counts.astype(float))
+    single = SamplingDesign.of_independent_people(len(people))
     assert design.sandwich_variance(values) == pytest.approx(single.sandwich_variance(values[people]))
     assert np.array_equal(design.sample_entries(70, 3), people[single.sample_entries(70, 3)])
     assert [weighted_median(values[:n], counts[:n]) for n in range(1, 20)] == [
@@ -49,7 +49,7 @@ def test_an_entry_of_several_people_is_those_people():
 
 def test_folds_test_everyone_equally_often_and_keep_clusters_whole():
     clusters = np.random.default_rng(0).integers(30, size=400)
-    folds = Design(np.ones(400, int), np.ones(400), clusters).folds(np.zeros(400, int), 0)
+    folds = SamplingDesign(np.ones(400, int), np.ones(400), clusters).cross_validation_folds(np.zeros(400, int), 0)
     assert set(np.bincount(np.concatenate([test for _, test in folds]))) == {3}
     assert not any(set(clusters[train]) & set(clusters[test]) for train, test in folds)
 

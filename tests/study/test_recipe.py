@@ -3,7 +3,7 @@
 import numpy as np
 from made_up import applicants, audit
 
-from fairaudit.study.prepare import prepare_like
+from fairaudit.study.prepare import prepare_with_recipe
 from fairaudit.tables.dataset import Dataset
 
 FIRST = applicants(900)
@@ -14,7 +14,7 @@ def test_the_next_table_gets_the_first_ones_bins_context_and_classes():
     recipe = audit(FIRST, protected=None)._analysis.audited_study.recipe
     later = NEXT.assign(extra=np.arange(900) % 3)
     later.loc[:9, "department"] = "legal"
-    study, afresh = prepare_like(recipe, Dataset(later)), audit(later, protected=None)._analysis.audited_study
+    study, afresh = prepare_with_recipe(recipe, Dataset(later)), audit(later, protected=None)._analysis.audited_study
     department, score = study.context
     assert score.edges == audit(FIRST)._analysis.audited_study.context[1].edges != afresh.context[2].edges
     assert np.array_equal(
@@ -30,13 +30,13 @@ def test_a_median_and_the_kinds_stay_those_of_the_first_table():
     recipe = audit(
         first.astype({"site": str}).replace({"site": {"7": "007"}}), **options
     )._analysis.audited_study.recipe
-    study = prepare_like(recipe, Dataset(later))
+    study = prepare_with_recipe(recipe, Dataset(later))
     assert study.outcome.is_favourable.sum() == (later["score"] > first["score"].median()).sum() > 600
     assert study.context[0].numbers is None
 
 
 def test_applied_to_its_own_table_a_recipe_gives_the_same_study():
     study = audit(FIRST, where={"department": ["care", "tech"]})._analysis.audited_study
-    again = prepare_like(study.recipe, Dataset(FIRST))
+    again = prepare_with_recipe(study.recipe, Dataset(FIRST))
     assert np.array_equal(again.positions, study.positions) and np.array_equal(again.bin_matrix(), study.bin_matrix())
     assert again.recipe == study.recipe

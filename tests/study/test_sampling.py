@@ -115,7 +115,7 @@ def test_a_persons_own_income_stays_a_reason_however_often_they_apply(named):
     analysis = traps.own_incomes(rng, named).audit(rng)
     study, gap = analysis.study, analysis.gap()
     assert study.population.cluster_column == "k" and study.question.context == ("x1", "x2")
-    assert study.recipe.kinds["x1"] == "number" and gap.raw < -0.1 and gap.low < 0 < gap.high
+    assert study.recipe.column_kinds["x1"] == "number" and gap.raw < -0.1 and gap.low < 0 < gap.high
 
 
 def test_a_panel_that_is_named_as_the_cluster_stays_in_the_context():

@@ -11,7 +11,7 @@ from made_up import applicants, audit, columns_of, command, read
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.propose.doubts import all_doubts
+from fairaudit.propose.doubts import all_data_concerns
 
 
 def sizes(one):
@@ -117,7 +117,7 @@ def test_several_races_are_one_category_in_any_order_and_the_us_rule_is_proposed
 
     one = audit(races(), sensitive="race", protected=None)
     assert sorted(counts(one).values()) == [60, 60, 60, 120, 120]
-    assert all_doubts(one._analysis.study)[0].options == {"hispanic_first": {"race": "hispanic"}}
+    assert all_data_concerns(one._analysis.study)[0].options == {"hispanic_first": {"race": "hispanic"}}
     ruled = audit(races(), sensitive="race", protected=None, hispanic_first={"race": "hispanic"})
     assert counts(ruled) == {"White": 96, "Black": 48, "Asian": 48, "Two or more races": 144, "Hispanic or Latino": 84}
     assert "hispanic" in ruled.excluded

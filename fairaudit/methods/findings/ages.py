@@ -7,8 +7,8 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.methods.findings.pairs import CategoryPair, pair_of
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.findings.pairs import CategoryPair, pair_of_categories
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.estimate import exact_test_strata, like_for_like_gap
 from fairaudit.methods.gap.exact import exact_test
 from fairaudit.methods.gap.results import Gap
@@ -48,9 +48,9 @@ def _scan_age_ranges(pair: CategoryPair, starts: Floats, ends: Floats) -> tuple[
     """
     contrast, design, outcome = pair.contrast, pair.contrast.design, pair.study.outcome
     within = partial(_sums_by_age_range, pair, starts, ends)
-    known = contrast.propensity - design.weighted_mean(contrast.propensity)
+    known = contrast.propensity_scores - design.weighted_mean(contrast.propensity_scores)
     known = known / np.sqrt(max(design.weighted_total(known**2), 1e-9))
-    residuals = outcome.values - contrast.expected
+    residuals = outcome.values - contrast.expected_outcomes
     residuals = residuals - design.weighted_mean(residuals) - known * design.weighted_total(known * residuals)
     mass = within(design.weights)
     information = mass * (1 - mass / design.weights.sum()) - within(design.weights * known) ** 2
@@ -58,7 +58,7 @@ def _scan_age_ranges(pair: CategoryPair, starts: Floats, ends: Floats) -> tuple[
     return within(design.weights * residuals) / np.sqrt(np.maximum(variance, 1e-300)), within(design.counts * 1.0)
 
 
-def _are_older(pair: CategoryPair, starts: Floats, ends: Floats) -> Bools:
+def _ranges_count_as_older(pair: CategoryPair, starts: Floats, ends: Floats) -> Bools:
     """Return a mask of the age ranges that count as older people: those from the legally protected age, or above all
     others.
     """
@@ -96,31 +96,33 @@ def worst_age_ranges(pair: CategoryPair) -> list[CategoryPair]:
     tests = np.bincount(kinds[possible & ~is_usual], minlength=4) / 2  # each is tested on one side alone
     alternatives_tried = np.where(is_usual, 2, np.maximum(tests, 1)[kinds] / _ALPHA_SHARES[kinds])
     chances = np.where(possible, stats.norm.logcdf(z) + np.log(2 * alternatives_tried), np.inf)
-    are_older = _are_older(pair, starts, ends)
+    are_older = _ranges_count_as_older(pair, starts, ends)
     worst = {int(chances.argmin())}
-    if are_older.any() and pair.reversed().is_only_remarked:
+    if are_older.any() and pair.reversed().is_about_unprotected_younger_people:
         worst.add(int(np.where(are_older, chances, np.inf).argmin()))
     return [
-        _pair_of_range(pair, starts[one], ends[one], float(alternatives_tried[one]), bool(are_older[one]))
+        _comparison_of_age_range(pair, starts[one], ends[one], float(alternatives_tried[one]), bool(are_older[one]))
         for one in sorted(worst)
         if chances[one] <= np.log(_MAX_P_VALUE_TO_REFIT) and not is_usual[one]
     ]
 
 
-def _pair_of_range(pair: CategoryPair, start: int, end: int, alternatives_tried: float, is_older: bool) -> CategoryPair:
+def _comparison_of_age_range(
+    pair: CategoryPair, start: int, end: int, alternatives_tried: float, is_older: bool
+) -> CategoryPair:
     study, name = pair.study, pair.comparison.trait
     bounds = tuple(str(edge) for edge in (start, end) if 0 < edge <= _OLDEST)
     question = replace(study.question, bins=study.question.bins | {name: bounds}, protected=(), reference=())
     labels = read_attributes(study.population.columns, question)[0].labels
     place = int(start > 0)
     question = replace(question, protected=(labels[place],), reference=(labels[1 - place],) * (len(labels) == 2))
-    own = Baseline(study_of_question(study, question), pair.baseline.seed)
+    own = NuisanceModels(study_of_question(study, question), pair.baseline.seed)
     members, others = own.study.population.protected_class, own.study.population.reference_class
     if len(labels) > 2:
         others = Category(
-            {name: PooledLabel.all_but(CategoryLabel.from_conditions({name: labels[place]}))}, others.cells
+            {name: PooledLabel.all_but(CategoryLabel.from_conditions({name: labels[place]}))}, others.value_combinations
         )
-    found = pair_of(own, members, others, own.study.question)
+    found = pair_of_categories(own, members, others, own.study.question)
     younger = others if is_older else members
     return replace(
         found,
@@ -139,12 +141,14 @@ def gap_in_whole_table(pair: CategoryPair) -> Gap:
     needs no cut. The smaller of the two p-values counts, doubled.
     """
     gap, contrast, study = like_for_like_gap(pair.baseline, pair.contrast), pair.contrast, pair.study
-    is_small = study.size <= _MAX_PEOPLE_FOR_EXACT_TEST and study.design.is_simple and gap.measure.is_rate
+    is_small = (
+        study.size <= _MAX_PEOPLE_FOR_EXACT_TEST and study.design.is_unweighted_and_independent and gap.measure.is_rate
+    )
     if not (pair.is_age_range and pair.alternatives_tried == 1 and is_small and gap.test.exact):
         return gap
     ages = np.round(_entry_ages(pair)).astype(np.int64)
-    are_older = ages[contrast.inside].mean() > ages.mean()
-    strata = exact_test_strata(study, contrast.rows, study.outcome.is_unfavourable, contrast.expected)
+    are_older = ages[contrast.is_in_category].mean() > ages.mean()
+    strata = exact_test_strata(study, contrast.rows, study.outcome.is_unfavourable, contrast.expected_outcomes)
     of_ages = exact_test(-ages if are_older else ages, study.outcome.is_unfavourable, study.design.counts, strata)
     exact = min(replace(of_ages, is_of_ages=True), gap.test.exact, key=lambda one: one.p_value)
     p_value, least = min(2 * exact.p_value, 1), 2 / (of_ages.permutations or np.inf)

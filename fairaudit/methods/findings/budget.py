@@ -9,7 +9,7 @@ from scipy import stats
 
 from fairaudit.core.arrays import Floats, Ints, sample_indices
 from fairaudit.methods.gap.results import critical_value
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 
 _DRAWS, _MOST_ROWS = 20_000, 50_000
 
@@ -66,7 +66,9 @@ class AlphaBudget:
         return critical_value(-np.expm1(np.log1p(-self.alpha * self.share_of_family(family)) / tests))
 
 
-def effective_number_of_tests(scores: Iterable[tuple[Ints, Floats]], design: Design, alpha: float, seed: int) -> float:
+def effective_number_of_tests(
+    scores: Iterable[tuple[Ints, Floats]], design: SamplingDesign, alpha: float, seed: int
+) -> float:
     """Return the effective number of independent tests, judged by the maximum |z| (Westfall and Young, 1993).
 
     Each of the `scores` gives one test's rows of the `design` and one person's score term in each row. The maximum is

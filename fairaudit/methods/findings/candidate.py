@@ -23,7 +23,7 @@ class EntriesByUnit:
         self.pair, self.contrast, self._places = pair, pair.contrast, places
         self.rows: Ints = compact_array(pair.study.rows[self.contrast.rows])  # among the audited rows
         self.own = audited_row_mask(
-            pair.study, self.contrast.rows[self.contrast.inside]
+            pair.study, self.contrast.rows[self.contrast.is_in_category]
         )  # the audited rows of its category
 
     @cached_property
@@ -44,7 +44,7 @@ class EntriesByUnit:
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class CandidateFinding:
     """A significant result that may be reported as a finding, with masks of the rows that it is about."""
 
     result: Result
@@ -58,7 +58,7 @@ class Candidate:
         """Return the sensitive columns of the candidate's trait."""
         return self.result.pair.question.sensitive
 
-    def candidates_that_can_overlap(self, others: Iterable["Candidate"]) -> list["Candidate"]:
+    def candidates_that_can_overlap(self, others: Iterable["CandidateFinding"]) -> list["CandidateFinding"]:
         """Return the other candidates that can overlap this one, because they are not confined to a different unit."""
         unit = self.result.unit
         return [other for other in others if unit is None or other.result.unit in (None, unit)]
@@ -86,7 +86,7 @@ class Candidate:
         """Return how many people meet this candidate finding's conditions, ignoring any on the columns in `but`."""
         return self._covered_rows(but)[2]
 
-    def people_shared_with(self, other: "Candidate", but: tuple[str, ...] = ()) -> float:
+    def people_shared_with(self, other: "CandidateFinding", but: tuple[str, ...] = ()) -> float:
         """Return how many people meet the conditions of both candidates, which must not be of different units."""
         few, many = sorted((self, other), key=lambda one: (one.result.unit is None, one.head_count(but)))
         rows, counts, _ = few._covered_rows(but)
@@ -99,19 +99,21 @@ class Candidate:
         gap = gap_at_positions(self.entries.pair.baseline, self.entries.contrast, places)
         return None if gap is None or gap.obstacle or gap.few_events else gap
 
-    def _includes_categories_of(self, other: "Candidate") -> bool:
+    def _includes_categories_of(self, other: "CandidateFinding") -> bool:
         """Return whether the `other` candidate finding is about only some of the categories that make up this one's
         class.
         """
         ours, theirs = self.result.pair, other.result.pair
-        return ours.study is theirs.study and set(theirs.members.cells) < set(ours.members.cells)
+        return ours.study is theirs.study and set(theirs.protected_category.value_combinations) < set(
+            ours.protected_category.value_combinations
+        )
 
-    def _positions_shared_with(self, other: "Candidate") -> Ints:
+    def _positions_shared_with(self, other: "CandidateFinding") -> Ints:
         """Return the positions, of either class, that also meet the `other` candidate's conditions."""
         places = self._positions(self.result.unit or other.result.unit, self.trait_columns)
         return places[other.meets_conditions(self.entries.rows[places], self.trait_columns)]
 
-    def gap_inside(self, other: "Candidate") -> Gap | None:
+    def gap_inside(self, other: "CandidateFinding") -> Gap | None:
         """Return this candidate's gap, measured only among the people that an overlapping candidate covers."""
         return (
             other.result.gap
@@ -119,7 +121,7 @@ class Candidate:
             else self._gap_at_positions(self._positions_shared_with(other))
         )
 
-    def gap_outside(self, others: Sequence["Candidate"]) -> Gap | None:
+    def gap_outside(self, others: Sequence["CandidateFinding"]) -> Gap | None:
         """Return this candidate's gap, measured among the people outside the conditions of the `others`.
 
         The models predict for both classes of a stratum together, so a category is removed by itself only if it is

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.methods.findings.ages import gap_in_whole_table
-from fairaudit.methods.findings.pairs import CategoryPair, Untested
+from fairaudit.methods.findings.pairs import CategoryPair, UntestedCategory
 from fairaudit.methods.findings.places import UnitPeriodLookup
 from fairaudit.methods.findings.results import results_by_unit
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.results import UNADJUSTED_ALPHA
 from fairaudit.study.traits import study_of_question
 
-PairsOf = Callable[[Baseline], tuple[list[CategoryPair], list[Untested]]]
+PairsOf = Callable[[NuisanceModels], tuple[list[CategoryPair], list[UntestedCategory]]]
 
 
 def _smallest_p_value(pair: CategoryPair, in_whole_table: float, places: UnitPeriodLookup) -> float:
@@ -25,7 +25,7 @@ def _smallest_p_value(pair: CategoryPair, in_whole_table: float, places: UnitPer
     return float(np.nan_to_num(chances, nan=2).min())
 
 
-def _at_most_significant_cut(same: Sequence[CategoryPair], places: UnitPeriodLookup) -> list[CategoryPair]:
+def _at_most_significant_rating_threshold(same: Sequence[CategoryPair], places: UnitPeriodLookup) -> list[CategoryPair]:
     """Return a comparison of ratings at the threshold where it is most significant, or at two if each side is behind at
     one.
     """
@@ -43,7 +43,9 @@ def _at_most_significant_cut(same: Sequence[CategoryPair], places: UnitPeriodLoo
     )
 
 
-def at_clearest_cuts(baseline: Baseline, pairs_of: PairsOf) -> tuple[list[CategoryPair], list[Untested]]:
+def at_most_significant_rating_thresholds(
+    baseline: NuisanceModels, pairs_of: PairsOf
+) -> tuple[list[CategoryPair], list[UntestedCategory]]:
     """Return a trait's comparisons of ratings, each at its most significant threshold.
 
     The error budget allows for that choice.
@@ -51,10 +53,10 @@ def at_clearest_cuts(baseline: Baseline, pairs_of: PairsOf) -> tuple[list[Catego
     study, (pairs, untested) = baseline.study, pairs_of(baseline)
     others = (cut for cut in study.population.rating_cutoffs if cut != study.question.cutoff)
     studies = (study_of_question(study, replace(study.question, cutoff=cut)) for cut in others)
-    at_each_cut = [pairs, *(pairs_of(Baseline(one, baseline.seed, baseline))[0] for one in studies)]
+    at_each_cut = [pairs, *(pairs_of(NuisanceModels(one, baseline.seed, baseline))[0] for one in studies)]
     if len(at_each_cut) == 1:
         return pairs, untested
     places = UnitPeriodLookup(study.question.by, None)
     return [
-        pair for same in zip(*at_each_cut, strict=True) for pair in _at_most_significant_cut(same, places)
+        pair for same in zip(*at_each_cut, strict=True) for pair in _at_most_significant_rating_threshold(same, places)
     ], untested

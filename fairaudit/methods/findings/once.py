@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.methods.findings.candidate import Candidate
+from fairaudit.methods.findings.candidate import CandidateFinding
 from fairaudit.methods.gap.results import Gap
 
 _SAME_PEOPLE_SHARE, _NESTED_SHARE = (
@@ -17,12 +17,12 @@ _CRITICAL_Z = 1.96
 _PROGRESS_LABEL = "Telling each finding once"
 
 
-def _significance_key(one: Candidate) -> tuple[float, float]:
+def _significance_key(one: CandidateFinding) -> tuple[float, float]:
     """Return a sort key that puts the most significant candidate first, even where p-values underflow."""
     return one.result.gap.test.p_value, one.result.gap.test.z
 
 
-def _shares_people(one: Candidate, other: Candidate) -> bool:
+def _shares_people(one: CandidateFinding, other: CandidateFinding) -> bool:
     """Return whether two candidate findings at the same stage have people in common, and `one` involves the `other`'s
     trait.
     """
@@ -32,7 +32,7 @@ def _shares_people(one: Candidate, other: Candidate) -> bool:
     return same and one.people_shared_with(other) > 0
 
 
-def _overlap_head_counts(one: Candidate, other: Candidate) -> tuple[float, float, float]:
+def _overlap_head_counts(one: CandidateFinding, other: CandidateFinding) -> tuple[float, float, float]:
     """Return the head count of each candidate and of their intersection.
 
     Two overlapping age ranges count as one harm, so only their other conditions tell them apart.
@@ -44,21 +44,21 @@ def _overlap_head_counts(one: Candidate, other: Candidate) -> tuple[float, float
     return one.head_count(but), other.head_count(but), one.people_shared_with(other, but)
 
 
-def _is_within(narrow: Candidate, wide: Candidate) -> bool:
+def _is_subgroup_of(narrow: CandidateFinding, wide: CandidateFinding) -> bool:
     inner, _, both = _overlap_head_counts(narrow, wide)
     return both >= _NESTED_SHARE * inner
 
 
-def _one_per_set_of_people(candidates: Sequence[Candidate]) -> list[Candidate]:
+def _one_per_set_of_people(candidates: Sequence[CandidateFinding]) -> list[CandidateFinding]:
     """Return one candidate finding for each distinct set of people and stage: the simplest, and then the most
     significant.
 
     An age range is preferred to the cut at 40, as it was found to fit better. A named class is preferred to its
     categories, but a subgroup is reported for the one category that most of its people are in.
     """
-    kept: list[Candidate] = []
+    kept: list[CandidateFinding] = []
 
-    def is_same(one: Candidate, other: Candidate) -> bool:
+    def is_same(one: CandidateFinding, other: CandidateFinding) -> bool:
         if one.result.stage != other.result.stage:
             return False
         ours, theirs, both = _overlap_head_counts(one, other)
@@ -69,9 +69,11 @@ def _one_per_set_of_people(candidates: Sequence[Candidate]) -> list[Candidate]:
             else both >= _SAME_PEOPLE_SHARE * (ours + theirs - both)
         )
 
-    def rank(one: Candidate) -> tuple[int, float, int, tuple[float, float]]:
+    def rank(one: CandidateFinding) -> tuple[int, float, int, tuple[float, float]]:
         pair = one.result.pair
-        breadth = len(pair.members.cells) if one.result.conditions else not pair.is_named_by_user
+        breadth = (
+            len(pair.protected_category.value_combinations) if one.result.conditions else not pair.is_named_by_user
+        )
         return len(one.condition_masks), -pair.alternatives_tried, breadth, _significance_key(one)
 
     for one in sorted(candidates, key=rank):
@@ -79,7 +81,7 @@ def _one_per_set_of_people(candidates: Sequence[Candidate]) -> list[Candidate]:
     return kept
 
 
-def _prefer_stage_findings(told: Sequence[Candidate]) -> list[Candidate]:
+def _prefer_stage_findings(told: Sequence[CandidateFinding]) -> list[CandidateFinding]:
     """Return the candidate findings without those about a whole process whose people already have a finding at one
     stage.
 
@@ -87,7 +89,7 @@ def _prefer_stage_findings(told: Sequence[Candidate]) -> list[Candidate]:
     """
     staged = [one for one in told if one.result.stage]
 
-    def is_staged(one: Candidate) -> bool:
+    def is_staged(one: CandidateFinding) -> bool:
         is_everybody = not (one.result.unit or one.result.conditions)
         ours = one.result.gap.about[0].rows
         same = (other for other in staged if other.trait_columns == one.trait_columns)
@@ -96,15 +98,15 @@ def _prefer_stage_findings(told: Sequence[Candidate]) -> list[Candidate]:
     return [one for one in told if one.result.stage or not is_staged(one)]
 
 
-def _partly_overlaps(one: Candidate, other: Candidate) -> bool:
-    return _shares_people(one, other) and not (_is_within(one, other) or _is_within(other, one))
+def _partly_overlaps(one: CandidateFinding, other: CandidateFinding) -> bool:
+    return _shares_people(one, other) and not (_is_subgroup_of(one, other) or _is_subgroup_of(other, one))
 
 
 def _independently_significant(
-    candidates: Sequence[Candidate], meets: Callable[[Candidate, Candidate], bool]
-) -> list[Candidate]:
+    candidates: Sequence[CandidateFinding], meets: Callable[[CandidateFinding, CandidateFinding], bool]
+) -> list[CandidateFinding]:
     """Return the candidates that stay significant without the people of more significant ones that overlap them."""
-    kept: list[Candidate] = []
+    kept: list[CandidateFinding] = []
     for one in sorted(candidates, key=_significance_key):
         shared = [other for other in one.candidates_that_can_overlap(kept) if meets(other, one)]
         rest = one.gap_outside(shared) if shared else None
@@ -135,7 +137,7 @@ def _rest_is_minority(enclosing: Gap, rest: Gap) -> bool:
     return rest.size < enclosing.size / 2
 
 
-def _z_against_rest(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
+def _z_against_rest(wide: CandidateFinding, one: CandidateFinding, rest: Gap | None) -> float:
     """Return the z statistic for whether a subgroup's gap is worse than that of the rest of the wider group
     around it.
     """
@@ -149,7 +151,9 @@ def _z_against_rest(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
     )
 
 
-def _is_accounted_for(wide: Candidate, rest: Gap | None, apart: Mapping[Candidate, float]) -> bool:
+def _is_explained_by_narrower_findings(
+    wide: CandidateFinding, rest: Gap | None, apart: Mapping[CandidateFinding, float]
+) -> bool:
     """Return whether narrower findings explain a wide one.
 
     They do if they hold nearly all its shortfall, or if the `rest` has no gap and differs significantly from them.
@@ -172,12 +176,12 @@ def _is_accounted_for(wide: Candidate, rest: Gap | None, apart: Mapping[Candidat
     return any(z < -one.critical_z for one, z in apart.items())
 
 
-def deduplicate_findings(candidates: Sequence[Candidate]) -> list[Candidate]:
+def deduplicate_findings(candidates: Sequence[CandidateFinding]) -> list[CandidateFinding]:
     """Return the candidates without duplicates, dropping each wide one that narrower ones account for.
 
     If a wide one stays, a narrower one stays too only if it is worse than the rest by its own critical value.
     """
-    told: list[Candidate] = []
+    told: list[CandidateFinding] = []
     line = sorted(
         _independently_significant(_one_per_set_of_people(candidates), _partly_overlaps),
         key=lambda one: (-len(one.condition_masks) - bool(one.result.unit), one.head_count()),
@@ -185,9 +189,9 @@ def deduplicate_findings(candidates: Sequence[Candidate]) -> list[Candidate]:
     for done, wide in enumerate(line):
         work.report_progress(_PROGRESS_LABEL, done / len(line))
         shared = [one for one in wide.candidates_that_can_overlap(told) if _shares_people(one, wide)]
-        inner = [one for one in shared if _is_within(one, wide)]
+        inner = [one for one in shared if _is_subgroup_of(one, wide)]
         rest = wide.gap_outside(shared) if inner else None
         apart = {one: _z_against_rest(wide, one, rest) for one in inner}
-        if not _is_accounted_for(wide, rest, apart):
+        if not _is_explained_by_narrower_findings(wide, rest, apart):
             told = [one for one in told if one not in apart or apart[one] < -one.critical_z] + [wide]
     return _prefer_stage_findings(_independently_significant(told, _shares_people))

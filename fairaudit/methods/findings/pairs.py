@@ -6,22 +6,22 @@ import numpy as np
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Header, Label, join_with_and, quoted_list, say
+from fairaudit.core.messages import ColumnHeading, Label, join_with_and, quoted_list, say
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.screen import favoured_category
-from fairaudit.methods.gap.baseline import MOST_CATEGORIES, Baseline, Contrast, testable_categories
+from fairaudit.methods.gap.baseline import MOST_CATEGORIES, Contrast, NuisanceModels, testable_categories
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
-from fairaudit.study.classes import Category, Side
+from fairaudit.study.classes import Category, ClassSide
 from fairaudit.study.labels import PooledLabel
 from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.prepare import Study
 from fairaudit.study.shares import OTHERS
 from fairaudit.study.traits import (
     SIZEABLE,
-    is_age_at_usual_cut,
-    is_age_cut_once,
+    is_age_split_at_legal_age,
+    is_age_with_one_cutoff,
     study_of_question,
     trait_question,
     traits_of,
@@ -42,8 +42,8 @@ class CategoryPair:
 
     comparison: Comparison  # in the whole table
     question: Question  # that names these two classes
-    baseline: Baseline
-    members: Category
+    baseline: NuisanceModels
+    protected_category: Category
     reference_category: Category
     is_named_by_user: bool = False  # by the user, so that it was not searched for
     is_two_sided: bool = True  # whether its reference can be told as harmed too
@@ -53,12 +53,12 @@ class CategoryPair:
     younger_side: Category | None = None  # whichever side that is, if it is one of ages
 
     @property
-    def is_only_remarked(self) -> bool:
+    def is_about_unprotected_younger_people(self) -> bool:
         """Return whether a gap against this category would be mentioned but be no finding, as no law protects younger
         people.
         """
         question = self.study.question
-        return self.members is self.younger_side and not legal_setting_of(question).protects_the_younger(
+        return self.protected_category is self.younger_side and not legal_setting_of(question).protects_the_younger(
             question.context or ()
         )
 
@@ -70,7 +70,7 @@ class CategoryPair:
     @property
     def contrast(self) -> Contrast:
         """Return the rows of the two compared categories, with their propensity scores and expected outcomes."""
-        return self.baseline.contrast_between(self.members, self.reference_category)
+        return self.baseline.contrast_between(self.protected_category, self.reference_category)
 
     def reversed(self) -> "CategoryPair":
         """Return the pair with its members and its reference swapped."""
@@ -80,13 +80,13 @@ class CategoryPair:
             self,
             comparison=comparison,
             question=question,
-            members=self.reference_category,
-            reference_category=self.members,
+            protected_category=self.reference_category,
+            reference_category=self.protected_category,
         )
 
 
 @dataclass(frozen=True)
-class Untested:
+class UntestedCategory:
     """A category, or a whole trait, that could not be tested, with the reason."""
 
     trait: str
@@ -114,26 +114,28 @@ def study_of_named_classes(study: Study) -> Study:
     question, population = study.question, study.population
     trait = population.classes.columns_named_in((*question.protected, *question.reference))
     if trait == question.sensitive:
-        has_others = Code.NEITHER_CLASS() in population.left_out
+        has_others = Code.NEITHER_CLASS() in population.left_out_by_reason
         return study_of_question(study, replace(question, protected=())) if has_others else study
     asked = replace(trait_question(study, trait, [trait, *zip(set(question.sensitive) - set(trait))]), reference=())
     sides = {"reference": question.reference} if question.reference else {"protected": question.protected}
     return study_of_question(study, replace(asked, **sides), among=population.classes.cell_of_row >= 0)  # type: ignore[arg-type]
 
 
-def _labelled_by_ticks(category: Category) -> Category:
+def _labelled_by_tick_boxes(category: Category) -> Category:
     """Return a category labelled by its ticked columns, for a trait that has one tick-box column per category."""
     ticked = [name for name, label in category.conditions.items() if fold(label) in hints.YES]
-    label = Label.of(join_with_and(map(Header, ticked)) or say("none ticked"))
+    label = Label.of(join_with_and(map(ColumnHeading, ticked)) or say("none ticked"))
     return replace(category, conditions={" / ".join(category.conditions): label})
 
 
 def _all_other_categories(category: Category, study: Study) -> Category:
-    cells = np.setdiff1d(np.arange(len(study.population.classes.side_by_cell)), category.cells)
+    cells = np.setdiff1d(np.arange(len(study.population.classes.side_by_cell)), category.value_combinations)
     return Category({JOINER.join(category.conditions): PooledLabel.all_but(category.bare_label)}, cells)
 
 
-def pair_of(baseline: Baseline, members: Category, others: Category, question: Question) -> CategoryPair:
+def pair_of_categories(
+    baseline: NuisanceModels, members: Category, others: Category, question: Question
+) -> CategoryPair:
     """Return the comparison of two given categories, which uses the models of `baseline` and is described by
     `question`.
     """
@@ -143,27 +145,29 @@ def pair_of(baseline: Baseline, members: Category, others: Category, question: Q
     return CategoryPair(comparison, question, baseline, members, others)
 
 
-def pair_named_by(baseline: Baseline, question: Question) -> CategoryPair:
+def pair_named_by_question(baseline: NuisanceModels, question: Question) -> CategoryPair:
     """Return the pair of a question's protected and reference classes, using the models of their trait's study."""
     population, own = baseline.study.population, baseline.study.question
-    classes = population.classes.with_sides(question, population.counts)
+    classes = population.classes.with_classes_assigned(question, population.counts)
     asked = replace(own, protected=question.protected, reference=question.reference)
-    return pair_of(baseline, classes.as_category(Side.PROTECTED), classes.as_category(Side.REFERENCE), asked)
+    return pair_of_categories(
+        baseline, classes.as_category(ClassSide.PROTECTED), classes.as_category(ClassSide.REFERENCE), asked
+    )
 
 
-def named_pairs(baseline: Baseline, question: Question) -> tuple[list[CategoryPair], list[Untested]]:
+def named_pairs(baseline: NuisanceModels, question: Question) -> tuple[list[CategoryPair], list[UntestedCategory]]:
     """Return the comparison of the classes that the user named, one for each protected category, and any untestable
     categories.
     """
-    study, named = baseline.study, replace(pair_named_by(baseline, question), is_named_by_user=True)
-    classes = study.population.classes.with_sides(question, study.population.counts)
+    study, named = baseline.study, replace(pair_named_by_question(baseline, question), is_named_by_user=True)
+    classes = study.population.classes.with_classes_assigned(question, study.population.counts)
     categories, untested = testable_categories(study, True, classes, _MAX_CATEGORIES)
     reference = question.reference or tuple(
-        one.bare_label for one in classes.category_per_combination() if one.side == Side.REFERENCE
+        one.bare_label for one in classes.category_per_combination() if one.side == ClassSide.REFERENCE
     )
     parts = [
         replace(
-            pair_of(
+            pair_of_categories(
                 baseline,
                 one,
                 named.reference_category,
@@ -173,11 +177,11 @@ def named_pairs(baseline: Baseline, question: Question) -> tuple[list[CategoryPa
             is_searched_in_subgroups=place < MOST_CATEGORIES,
         )
         for place, one in enumerate(categories)
-        if not np.array_equal(study.category_mask(one), study.category_mask(named.members))
+        if not np.array_equal(study.category_mask(one), study.category_mask(named.protected_category))
     ]
-    trait, is_divided = named.comparison.trait, len(named.members.cells) > 1
+    trait, is_divided = named.comparison.trait, len(named.protected_category.value_combinations) > 1
     return [named, *parts], [
-        Untested(trait, label, why, question.stage) for label, why in untested.items() if is_divided
+        UntestedCategory(trait, label, why, question.stage) for label, why in untested.items() if is_divided
     ]
 
 
@@ -190,33 +194,40 @@ def _has_clear_reference(study: Study, sizes: list[float]) -> bool:
     return bool(len(sizes) == 1 or is_chosen or own >= _CLEAR_PLURALITY * max(sizes))
 
 
-def category_pairs(baseline: Baseline) -> tuple[list[CategoryPair], list[Untested]]:
+def category_pairs(baseline: NuisanceModels) -> tuple[list[CategoryPair], list[UntestedCategory]]:
     """Return a pair for each category against the trait's reference, or against all others if there is no clear one.
 
     The categories that cannot be tested are returned second.
     """
     study, question = baseline.study, baseline.study.question
     of_cells = np.bincount(study.cell, study.design.counts, len(study.population.classes.side_by_cell))
-    sizes = {one: float(of_cells[one.cells].sum()) for one in study.population.classes.category_per_combination()}
-    reference = next(one for one in sizes if one.side == Side.REFERENCE)
+    sizes = {
+        one: float(of_cells[one.value_combinations].sum())
+        for one in study.population.classes.category_per_combination()
+    }
+    reference = next(one for one in sizes if one.side == ClassSide.REFERENCE)
     is_against_one = _has_clear_reference(study, [size for one, size in sizes.items() if one is not reference])
     categories = sorted((one for one in sizes if one is not reference or not is_against_one), key=lambda c: -sizes[c])
-    is_cut_as_usual = is_age_at_usual_cut(question, question.sensitive[0])
-    has_two_ages = is_cut_as_usual or (len(sizes) == 2 and is_age_cut_once(question, question.sensitive[0]))
+    is_cut_as_usual = is_age_split_at_legal_age(question, question.sensitive[0])
+    has_two_ages = is_cut_as_usual or (len(sizes) == 2 and is_age_with_one_cutoff(question, question.sensitive[0]))
     if has_two_ages:  # the older are the class
         (reference, *categories), is_against_one = sizes, True
     pairs, untested = [], []
     for place, one in enumerate(categories):
-        members, others = (_labelled_by_ticks(side) if len(side.conditions) > 1 else side for side in (one, reference))
+        members, others = (
+            _labelled_by_tick_boxes(side) if len(side.conditions) > 1 else side for side in (one, reference)
+        )
         asked = replace(question, protected=(one.bare_label,), reference=(reference.bare_label,) * is_against_one)
-        pair = pair_of(baseline, members, others if is_against_one else _all_other_categories(members, study), asked)
+        pair = pair_of_categories(
+            baseline, members, others if is_against_one else _all_other_categories(members, study), asked
+        )
         if place and (sizes[one] < _MIN_CATEGORY_SIZE or place >= _MAX_CATEGORIES):
             why = (
                 Code.TOO_FEW_PEOPLE(fewest=_MIN_CATEGORY_SIZE)
                 if place < _MAX_CATEGORIES
                 else Code.TOO_MANY_CATEGORIES(most=_MAX_CATEGORIES)
             )
-            untested.append(Untested(pair.comparison.trait, pair.comparison.category, why, question.stage))
+            untested.append(UntestedCategory(pair.comparison.trait, pair.comparison.category, why, question.stage))
         else:
             is_mutual = is_against_one and (len(sizes) == 2 or sizes[one] >= SIZEABLE * study.size)
             pair = replace(pair, is_age_range=is_cut_as_usual, younger_side=others if has_two_ages else None)
@@ -224,7 +235,7 @@ def category_pairs(baseline: Baseline) -> tuple[list[CategoryPair], list[Unteste
     return pairs, untested
 
 
-def population_pairs(baseline: Baseline) -> list[CategoryPair]:
+def population_pairs(baseline: NuisanceModels) -> list[CategoryPair]:
     """Return a comparison for each category whose share of an outside population is known, against all other
     categories.
 
@@ -233,24 +244,24 @@ def population_pairs(baseline: Baseline) -> list[CategoryPair]:
     study, question = baseline.study, baseline.study.question
     classes, shares, (trait,) = study.population.classes, study.population.population_shares or {}, question.sensitive
     held = {one.bare_label: one for one in classes.category_per_combination()}
-    unnamed = [one.cells[0] for label, one in held.items() if label not in shares]
+    unnamed = [one.value_combinations[0] for label, one in held.items() if label not in shares]
     held[OTHERS] = Category({trait: OTHERS}, np.array(unnamed, np.int64))
     categories = [held.get(label) or Category({trait: label}, np.zeros(0, np.int64)) for label in shares]
-    labels = classes.attributes[0].labels
+    labels = classes.sensitive_attributes[0].labels
     named = {
-        fold(name if (code := classes.attributes[0].find_code(name)) is None else labels[code])
+        fold(name if (code := classes.sensitive_attributes[0].find_code(name)) is None else labels[code])
         for name in question.protected
     }
     if not named and len(categories) == 2:
-        return [pair_of(baseline, categories[0], categories[1], question)]
+        return [pair_of_categories(baseline, categories[0], categories[1], question)]
     if not (wanted := [one for one in categories if not named or fold(one.bare_label) in named]):
         raise InputError(say("The population has no share for {values}.", values=quoted_list(question.protected)))
     return [
-        replace(pair_of(baseline, one, _all_other_categories(one, study), question), is_two_sided=False)
+        replace(pair_of_categories(baseline, one, _all_other_categories(one, study), question), is_two_sided=False)
         for one in wanted
     ]
 
 
-def untested_trait(trait: tuple[str, ...], error: InputError, stage: str | None) -> Untested:
+def untested_trait(trait: tuple[str, ...], error: InputError, stage: str | None) -> UntestedCategory:
     """Return the record of a trait for which no study could be prepared."""
-    return Untested(JOINER.join(trait), None, Code.AS_WRITTEN(text=error.words), stage)
+    return UntestedCategory(JOINER.join(trait), None, Code.AS_WRITTEN(text=error.words), stage)

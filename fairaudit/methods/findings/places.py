@@ -11,7 +11,7 @@ from fairaudit.core.memo import Memo, memoised
 from fairaudit.core.shelf import memory_mapped
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.process.periods import Periods, periods_of
-from fairaudit.methods.raw.strata import strata_of
+from fairaudit.methods.raw.strata import stratum_codes_and_labels
 from fairaudit.study.prepare import Study
 
 
@@ -24,14 +24,14 @@ class UnitPeriodLookup:
     @memoised
     def unit_labels(self, study: Study) -> list[str]:
         """Return the labels of the organisational units that occur in a study."""
-        return [] if self.unit is None else strata_of(study, self.unit)[1]
+        return [] if self.unit is None else stratum_codes_and_labels(study, self.unit)[1]
 
     @memoised
     def unit_codes(self, study: Study) -> Ints:
         """Return the index of each entry's unit in `unit_labels`, or −1 if it has none."""
         if self.unit is None:
             return np.full(len(study), -1, np.int8)
-        return memory_mapped(narrow_codes(study.row_values_by_entry(strata_of(study, self.unit)[0])))
+        return memory_mapped(narrow_codes(study.row_values_by_entry(stratum_codes_and_labels(study, self.unit)[0])))
 
     @memoised
     def periods_of(self, study: Study) -> Periods:

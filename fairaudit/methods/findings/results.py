@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Bools
-from fairaudit.core.listing import Listing
+from fairaudit.core.listing import SequenceLikeResult
 from fairaudit.methods.findings.ages import gap_in_whole_table
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.methods.findings.pairs import CategoryPair, Untested
+from fairaudit.methods.findings.pairs import CategoryPair, UntestedCategory
 from fairaudit.methods.findings.places import UnitPeriodLookup
 from fairaudit.methods.gap.estimate import gap_among_entries, gaps_within_parts
 from fairaudit.methods.gap.results import Gap, Verdict
@@ -22,7 +22,7 @@ _GAP_FIELDS = ("size", "estimate", "low", "high", "p_value", "verdict")
 
 
 @dataclass(frozen=True)
-class OverTime:
+class GapOverTime:
     """How a finding varies over time: its gap in the periods of a change (or the latest), and in all other periods."""
 
     periods: tuple[str, ...]
@@ -38,7 +38,7 @@ class Result(Comparison):
 
     gap: Gap
     pair: CategoryPair = field(compare=False, repr=False)
-    over_time: OverTime | None = None
+    over_time: GapOverTime | None = None
 
     @staticmethod
     def of(pair: CategoryPair, gap: Gap, **where: Any) -> "Result":
@@ -98,12 +98,12 @@ def named_result(pair: CategoryPair, alpha: float) -> Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Findings(Listing[Result]):
+class Findings(SequenceLikeResult[Result]):
     """An audit's findings, without duplicates. Those that are new in the latest period come first, then the largest."""
 
     findings: tuple[Result, ...]
     tested: tuple[Result, ...]  # the whole table's first
-    untested: tuple[Untested, ...]
+    untested: tuple[UntestedCategory, ...]
     alpha: float  # the chance of any finding, had all been treated alike
     critical_z: float  # the z that a gap in the whole table had to pass
     critical_z_in_units: float

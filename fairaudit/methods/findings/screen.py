@@ -8,7 +8,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.gap.linear import LeastSquares
-from fairaudit.methods.raw.strata import strata_of
+from fairaudit.methods.raw.strata import stratum_codes_and_labels
 from fairaudit.study.prepare import Study
 
 _MOST_CATEGORIES = 8  # of a trait
@@ -45,7 +45,7 @@ def _category_indicators(study: Study, references: Mapping[str, str] | None) -> 
     if references is None:
         return {QuickGapKey(): study.protected}
     found = {}
-    for trait in study.population.classes.attributes:
+    for trait in study.population.classes.sensitive_attributes:
         name, codes = trait.column.name, trait.codes[study.rows]
         largest = np.argsort(-np.bincount(codes), kind="stable")[:_MOST_CATEGORIES]
         reference = references.get(name, trait.labels[largest[0]])
@@ -62,7 +62,7 @@ def _quick_gaps_by_unit(
 
     All units share one residual variance.
     """
-    codes, labels = strata_of(study, study.question.by or "")
+    codes, labels = stratum_codes_and_labels(study, study.question.by or "")
     codes, design = study.row_values_by_entry(codes) + 1, study.design
 
     def total(values: Floats | float) -> Floats:
@@ -110,7 +110,7 @@ def favoured_category(study: Study) -> str | None:
 
     Against a reference that is harmed itself, others who are harmed as much would show no gap.
     """
-    (trait, *others), classes = study.population.classes.attributes, study.population.classes
+    (trait, *others), classes = study.population.classes.sensitive_attributes, study.population.classes
     if others or trait.is_banded or len(classes.side_by_cell) < 3:
         return None
     cells = quick_gaps(study, {trait.column.name: study.population.reference_class.bare_label}, units=False)

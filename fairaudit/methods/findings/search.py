@@ -12,14 +12,14 @@ from fairaudit.core.limits import MOST_KEPT
 from fairaudit.core.memo import Memo, memoised
 from fairaudit.methods.findings.ages import gap_in_whole_table
 from fairaudit.methods.findings.budget import AlphaBudget, HypothesisFamily, effective_number_of_tests
-from fairaudit.methods.findings.candidate import Candidate, EntriesByUnit
+from fairaudit.methods.findings.candidate import CandidateFinding, EntriesByUnit
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.once import deduplicate_findings
-from fairaudit.methods.findings.pairs import CategoryPair, Untested
+from fairaudit.methods.findings.pairs import CategoryPair, UntestedCategory
 from fairaudit.methods.findings.places import UnitPeriodLookup, audited_row_mask
 from fairaudit.methods.findings.results import (
     Findings,
-    OverTime,
+    GapOverTime,
     Result,
     measure_comparison,
     named_result,
@@ -54,7 +54,9 @@ def _has_normal_test(gap: Gap) -> bool:
 
 def _score_test_contributions(pair: CategoryPair) -> tuple[Ints, Floats]:
     contrast, study = pair.contrast, pair.study
-    terms = (contrast.inside - contrast.propensity) * (study.outcome.values[contrast.rows] - contrast.expected)
+    terms = (contrast.is_in_category - contrast.propensity_scores) * (
+        study.outcome.values[contrast.rows] - contrast.expected_outcomes
+    )
     return study.rows[contrast.rows], terms - contrast.design.weighted_mean(terms)
 
 
@@ -117,7 +119,7 @@ class _FindingsSearch:
         )
         return pairs + [self.reversed_pair(pair) for pair in reversible]
 
-    def mined_candidates(self, level: float, alpha: float) -> Iterator[Candidate]:
+    def mined_candidates(self, level: float, alpha: float) -> Iterator[CandidateFinding]:
         """Yield the candidate findings that rule mining finds. A rule's conditions may include the other traits.
 
         Units and periods are left out, as they have tests of their own.
@@ -126,12 +128,12 @@ class _FindingsSearch:
         for done, pair in enumerate(sides):
             items = RuleItems(pair.study)
             with work.progress_step("Searching for groups", done, len(sides)):
-                mined = mine_rules(items, pair.members, settings.depth, settings.seed)
+                mined = mine_rules(items, pair.protected_category, settings.depth, settings.seed)
                 rules = RuleSet(pair.baseline, items, [mined], pair.contrast, level / len(sides))
                 model = rules.select_rules(settings.support, settings.confidence)
             for index in sorted(model):
                 conditions, critical = (
-                    items.conditions(rules.rules[index].items),
+                    items.conditions(rules.rules[index].condition_items),
                     float(np.sqrt(rules.penalties[index])),
                 )
                 if conditions.keys() <= {places.unit} or (places.periods and places.periods.column in conditions):
@@ -152,10 +154,10 @@ class _FindingsSearch:
     def _entries(self, pair: CategoryPair) -> EntriesByUnit:
         return EntriesByUnit(pair, self.places)
 
-    def _candidate(self, result: Result, critical: float) -> Candidate:
+    def _candidate(self, result: Result, critical: float) -> CandidateFinding:
         study = result.pair.study
         where = {name: audited_row_mask(study, met) for name, met in self.places.condition_masks(study, result).items()}
-        return Candidate(result, critical, self._entries(result.pair), where)
+        return CandidateFinding(result, critical, self._entries(result.pair), where)
 
     def _worst_context_value(self, result: Result) -> Result | None:
         """Return the result within the one value of a context variable where the protected class fared worst,
@@ -177,7 +179,7 @@ class _FindingsSearch:
                 parts += [replace(part, gap=gap)] if gap.verdict == Verdict.PROTECTED_WORSE else []
         return min(parts, key=lambda part: part.gap.test.p_value, default=None)
 
-    def candidates(self, result: Result, critical: float) -> Iterator[Candidate]:
+    def candidates(self, result: Result, critical: float) -> Iterator[CandidateFinding]:
         """Yield the candidate finding of a significant result, described from the side the test shows to be harmed.
 
         If the test and the estimate differ in sign, the harm lies in a part of that side, and that part is yielded.
@@ -199,7 +201,7 @@ class _FindingsSearch:
 
     def adjust_for_multiplicity(
         self, result: Result, budget: AlphaBudget, family: HypothesisFamily
-    ) -> tuple[Result, list[Candidate]]:
+    ) -> tuple[Result, list[CandidateFinding]]:
         """Return a result with its p-value and verdict adjusted for the search, and its candidate findings."""
         alternatives_tried = result.pair.alternatives_tried
         critical = budget.critical_z(family, alternatives_tried)
@@ -208,7 +210,7 @@ class _FindingsSearch:
         )
         return result, list(self.candidates(result, critical))
 
-    def gap_over_time(self, finding: Result) -> OverTime | None:
+    def gap_over_time(self, finding: Result) -> GapOverTime | None:
         """Return a finding's gap by period, with the Periods page's test of change, or None if it is untestable."""
         if self.places.periods is None:
             return None
@@ -224,7 +226,7 @@ class _FindingsSearch:
         ]
         if gaps[0] is None or gaps[1] is None or not (_has_normal_test(gaps[0]) and _has_normal_test(gaps[1])):
             return None
-        return OverTime(chosen, gaps[0], gaps[1], changed, periods.labels[-1] in chosen)
+        return GapOverTime(chosen, gaps[0], gaps[1], changed, periods.labels[-1] in chosen)
 
 
 def _is_reported_reversed(result: Result, findings: Findings) -> bool:
@@ -232,7 +234,11 @@ def _is_reported_reversed(result: Result, findings: Findings) -> bool:
     behind.
     """
     told, gap, sign = {one.in_whole_table() for one in findings}, result.gap, result.gap.measure.sign
-    if result.pair.is_named_by_user or result.comparison in told or result.pair.reversed().is_only_remarked:
+    if (
+        result.pair.is_named_by_user
+        or result.comparison in told
+        or result.pair.reversed().is_about_unprotected_younger_people
+    ):
         return False
     if result.reversed() in told and (gap.verdict == Verdict.REFERENCE_WORSE or sign * gap.raw > 0):
         return True
@@ -257,14 +263,14 @@ def _in_reported_direction(findings: Findings) -> tuple[Result, ...]:
     return tuple(turned.get(one.comparison, one) for one in findings.tested)
 
 
-def _ranked_findings(candidates: list[Candidate]) -> list[Result]:
+def _ranked_findings(candidates: list[CandidateFinding]) -> list[Result]:
     """Return one result per harm: first what is new in the latest period, then by descending shortfall."""
     told = (one.result for one in deduplicate_findings(candidates))
     return sorted(told, key=lambda one: (one.period is None, -one.gap.missing))
 
 
 def search_for_findings(
-    pairs: Sequence[CategoryPair], untested: Sequence[Untested], settings: Settings, places: UnitPeriodLookup
+    pairs: Sequence[CategoryPair], untested: Sequence[UntestedCategory], settings: Settings, places: UnitPeriodLookup
 ) -> Findings:
     """Return all the findings among the `pairs`, with a family-wise error rate of at most α.
 
@@ -308,11 +314,13 @@ def search_for_findings(
     for family, results in families.items():
         for result, established in (search.adjust_for_multiplicity(one, budget, family) for one in results):
             candidates += established
-            is_told_range = family == HypothesisFamily.AGES and established and not result.pair.is_only_remarked
+            is_told_range = (
+                family == HypothesisFamily.AGES and established and not result.pair.is_about_unprotected_younger_people
+            )
             if family in (HypothesisFamily.WHOLE, HypothesisFamily.UNITS) or is_told_range:
                 tested.append(result)
-    found = _ranked_findings([one for one in candidates if not one.result.pair.is_only_remarked])
-    remarks = _ranked_findings([one for one in candidates if one.result.pair.is_only_remarked])
+    found = _ranked_findings([one for one in candidates if not one.result.pair.is_about_unprotected_younger_people])
+    remarks = _ranked_findings([one for one in candidates if one.result.pair.is_about_unprotected_younger_people])
     found[:MAX_NARRATED_FINDINGS] = [
         replace(one, over_time=search.gap_over_time(one)) for one in found[:MAX_NARRATED_FINDINGS]
     ]

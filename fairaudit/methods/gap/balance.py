@@ -17,7 +17,7 @@ from fairaudit.core.arrays import Floats, Ints, rank_distinct_rows, row_of_each_
 from fairaudit.core.compact import compact_array
 from fairaudit.methods.gap._kernels import cell_anova_sums, fixed_effects_step
 from fairaudit.study.coarsen import ContextVariable
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 from fairaudit.study.outcome import Outcome
 
 _CLASS_TEST_ALPHA = 0.01  # for the class alone, after Bonferroni
@@ -45,7 +45,7 @@ class FixedEffects:
     cell_codes: Ints  # per entry that is compared
 
     @staticmethod
-    def of(variables: Sequence[ContextVariable], rows: Ints, by_bins: bool = False) -> "FixedEffects":
+    def from_variables(variables: Sequence[ContextVariable], rows: Ints, by_bins: bool = False) -> "FixedEffects":
         columns = [(one.bins if by_bins or len(variables) > 1 else one.codes)[rows] for one in variables]
         return FixedEffects(tuple(variables), rank_distinct_rows(columns, len(rows)).astype(np.int32))
 
@@ -61,7 +61,7 @@ class ObservedAndFitted:
     def residuals(self) -> Floats:
         return self.observed.values - self.expected
 
-    def with_fixed_effects(self, parts: Sequence[FixedEffects], design: Design) -> "ObservedAndFitted":
+    def with_fixed_effects(self, parts: Sequence[FixedEffects], design: SamplingDesign) -> "ObservedAndFitted":
         """Return the predictions with a fixed effect added in each cell, so that every cell's residuals sum to zero."""
         if not parts:
             return self
@@ -77,7 +77,7 @@ class ObservedAndFitted:
         )
 
 
-def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design: Design) -> float:
+def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design: SamplingDesign) -> float:
     """Return the share of the sandwich variance that is lost by estimating each cell's mean from its own people."""
     information, leverage = design.weights * class_residual**2, 0.0
     for part in parts:
@@ -97,7 +97,7 @@ class _BalanceCheck:
     Row 0 is all zeros.
     """
 
-    def __init__(self, context: Sequence[ContextVariable], rows: Ints, design: Design) -> None:
+    def __init__(self, context: Sequence[ContextVariable], rows: Ints, design: SamplingDesign) -> None:
         self.context, self.rows = context, rows
         places: Ints = np.arange(len(rows))
         if len(design) > _MOST_ROWS:
@@ -118,7 +118,7 @@ class _BalanceCheck:
 
     def cell_codes(self, chosen: Ints) -> FixedEffects:
         places = sorted((row - 1) % len(self.context) for row in chosen if row)
-        return FixedEffects.of([self.context[place] for place in places], self.rows)
+        return FixedEffects.from_variables([self.context[place] for place in places], self.rows)
 
     def most_imbalanced_set(
         self, membership: ObservedAndFitted, outcome: ObservedAndFitted, room: float
@@ -137,7 +137,7 @@ class _BalanceCheck:
         def spreads(block: slice) -> Floats:
             return cell_anova_sums(self.codes, self.sizes, self.sets[block], terms, units)
 
-        blocks = work.slices(len(self.sets), max(1, int(1e6 / len(design))))
+        blocks = work.consecutive_slices(len(self.sets), max(1, int(1e6 / len(design))))
         found = np.concatenate(list(work.in_parallel(spreads, blocks, _PROGRESS_LABEL)))
         cells, between, by_chance, squares = np.moveaxis(found, 2, 0) + 1e-300
         # The one-way F test, with each cell's own variance (Satterthwaite).
@@ -164,7 +164,7 @@ class _BalanceCheck:
         return chosen
 
 
-def _sparse_fixed_effects(context: Sequence[ContextVariable], rows: Ints, design: Design) -> list[FixedEffects]:
+def _sparse_fixed_effects(context: Sequence[ContextVariable], rows: Ints, design: SamplingDesign) -> list[FixedEffects]:
     thin, room = [], design.head_count() / _MIN_ROWS_PER_VALUE
     for variable in context:
         values = np.count_nonzero(np.bincount(variable.codes[rows]))
@@ -172,7 +172,7 @@ def _sparse_fixed_effects(context: Sequence[ContextVariable], rows: Ints, design
             variable.values is None
             and max(_MANY_VALUES, design.head_count() / _ROWS_PER_LEARNABLE_VALUE) <= values <= room
         ):
-            thin.append(FixedEffects.of([variable], rows))
+            thin.append(FixedEffects.from_variables([variable], rows))
             room -= values
     return thin
 
@@ -185,13 +185,13 @@ def inherited_fixed_effects(
     """
     names = {variable.name for variable in context}
     left = (([one for one in variables if one.name in names], len(variables) > 1) for variables in absorbed)
-    return [FixedEffects.of(variables, rows, by_bins) for variables, by_bins in left if variables]
+    return [FixedEffects.from_variables(variables, rows, by_bins) for variables, by_bins in left if variables]
 
 
 def balance_with_fixed_effects(
     context: Sequence[ContextVariable],
     rows: Ints,
-    design: Design,
+    design: SamplingDesign,
     membership: ObservedAndFitted,
     outcome: ObservedAndFitted,
 ) -> tuple[list[FixedEffects], ObservedAndFitted, ObservedAndFitted]:

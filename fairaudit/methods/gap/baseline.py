@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary, ref
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, minority_count, rank_distinct_rows
-from fairaudit.core.compact import LongLived, compact_array
+from fairaudit.core.compact import DiskBackedResult, compact_array
 from fairaudit.core.memo import Memo, memoised
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.balance import (
@@ -20,12 +20,12 @@ from fairaudit.methods.gap.balance import (
 )
 from fairaudit.models.features import Features
 from fairaudit.models.stack import StackedClassifier
-from fairaudit.study.classes import Category, Classes, Side
+from fairaudit.study.classes import Category, Classes, ClassSide
 from fairaudit.study.coarsen import ContextVariable
-from fairaudit.study.design import Design
-from fairaudit.study.outcome import Decision
+from fairaudit.study.design import SamplingDesign
+from fairaudit.study.outcome import BinaryOutcome
 from fairaudit.study.prepare import Study, features_of
-from fairaudit.study.screen import Leak
+from fairaudit.study.screen import LeakedTarget
 
 _MAX_LISTABLE_PROFILES = 50
 MIN_CATEGORY_SIZE = 10  # people in a category, for a like-for-like comparison
@@ -35,20 +35,20 @@ MIN_ROWS_PER_PROFILE = 10  # independent rows, on average, for an exact comparis
 
 
 @dataclass(frozen=True, eq=False)
-class Contrast(LongLived):
+class Contrast(DiskBackedResult):
     """A category and its comparison group, with propensity scores and expected outcomes.
 
     All arrays cover only `rows`.
     """
 
-    long_arrays = ("inside", "propensity", "has_counterparts")
+    long_arrays = ("is_in_category", "propensity_scores", "has_counterparts")
 
     category: Category
     rows: Ints
-    design: Design
-    inside: Bools
-    propensity: Floats
-    expected: Floats
+    design: SamplingDesign
+    is_in_category: Bools
+    propensity_scores: Floats
+    expected_outcomes: Floats
     has_counterparts: Bools  # who has people of the other side in a like situation
     fixed_effect_sets: tuple[
         tuple[ContextVariable, ...], ...
@@ -56,17 +56,17 @@ class Contrast(LongLived):
     is_modelled: bool = True  # else they are simply compared within each situation
 
 
-def _has_counterparts(inside: Bools, propensity: Floats, design: Design) -> Bools:
+def _has_counterparts(inside: Bools, propensity: Floats, design: SamplingDesign) -> Bools:
     """Return a mask of the people in the region of common support, where the other class has comparable people too."""
     share, own_side = design.weighted_mean(inside), np.where(inside, propensity, 1 - propensity)
     own_odds = np.where(inside, share / (1 - share), (1 - share) / share)
     return np.asarray((own_side < _COUNTERPART_ODDS * own_odds * (1 - own_side)) | (own_side < 0.9))
 
 
-class Baseline:
+class NuisanceModels:
     """The outcome model and the propensity models of one study, each fitted once, when it is first needed."""
 
-    def __init__(self, study: Study, seed: int, *earlier: "Baseline") -> None:
+    def __init__(self, study: Study, seed: int, *earlier: "NuisanceModels") -> None:
         """Share whatever does not depend on the outcomes with an `earlier` baseline of the same people, if any."""
         self.study, self.seed = study, seed
         self.features: Features
@@ -76,7 +76,7 @@ class Baseline:
         else:
             self.features, self._memberships = features_of(study.context, study.design), {}
         self._contrasts: dict[tuple[bytes, bytes], Contrast] = {}
-        self._wider: Callable[[], Baseline | None] = lambda: None  # weakly, as that one keeps this
+        self._wider: Callable[[], NuisanceModels | None] = lambda: None  # weakly, as that one keeps this
         self.memo = Memo(2)  # the ladder has two shorter contexts
         self.gaps: WeakKeyDictionary[Contrast, Any] = WeakKeyDictionary()  # kept by `like_for_like`
         self._variances: WeakKeyDictionary[Contrast, Floats] = WeakKeyDictionary()
@@ -89,16 +89,16 @@ class Baseline:
         """
         study, seed = self.study, self.seed
         return study.outcome.predict_out_of_fold(
-            self.features, study.design, study.design.folds(study.cell, seed), seed
+            self.features, study.design, study.design.cross_validation_folds(study.cell, seed), seed
         )
 
     @property
     @memoised
-    def outcome_is_fixed(self) -> bool:
+    def context_determines_outcome(self) -> bool:
         """Return whether the context variables determine the outcome completely."""
-        if Leak.OUTCOME in self.study.leaks.values():
+        if LeakedTarget.OUTCOME in self.study.leak_by_variable.values():
             return True
-        return self.study.outcome.is_fixed_by(self.features, self.study.design, self.expected_outcomes)
+        return self.study.outcome.is_determined_by(self.features, self.study.design, self.expected_outcomes)
 
     @property
     @memoised
@@ -108,13 +108,13 @@ class Baseline:
         return cast(Ints, compact_array(rank_distinct_rows(codes, len(self.study))))
 
     @property
-    def has_few_situations(self) -> bool:
+    def has_few_context_profiles(self) -> bool:
         """Return whether the context variables have so few combinations that a reader could work out each one's share
         of a gap.
         """
         return bool(self.context_profile_codes.max() < _MAX_LISTABLE_PROFILES)
 
-    def with_context(self, names: Collection[str]) -> "Baseline":
+    def with_context(self, names: Collection[str]) -> "NuisanceModels":
         """Return the models for the same people with only the named context variables, keeping those variables' fixed
         effects.
         """
@@ -123,8 +123,8 @@ class Baseline:
         return self._with_context(frozenset(names))
 
     @memoised
-    def _with_context(self, names: frozenset[str]) -> "Baseline":
-        narrower = Baseline(self.study.with_context(names), self.seed)
+    def _with_context(self, names: frozenset[str]) -> "NuisanceModels":
+        narrower = NuisanceModels(self.study.with_context(names), self.seed)
         narrower._wider = ref(self)
         return narrower
 
@@ -133,17 +133,22 @@ class Baseline:
         population = self.study.population
         if not against_all:
             return self.contrast_between(category, population.reference_class)
-        others = np.setdiff1d(np.arange(len(population.classes.side_by_cell)), category.cells)
+        others = np.setdiff1d(np.arange(len(population.classes.side_by_cell)), category.value_combinations)
         return self.contrast_between(category, Category({}, others))
 
     def contrast_between(self, category: Category, others: Category) -> Contrast:
         """Return the data for comparing one category with another. Both directions use the same fitted models."""
         if self.study.population.population_shares is not None:
             return self._against_population(category, others)
-        key = (category.cells.tobytes(), others.cells.tobytes())
+        key = (category.value_combinations.tobytes(), others.value_combinations.tobytes())
         if key not in self._contrasts:
             if theirs := self._contrasts.get(key[::-1]):
-                ours = replace(theirs, category=category, inside=~theirs.inside, propensity=1 - theirs.propensity)
+                ours = replace(
+                    theirs,
+                    category=category,
+                    is_in_category=~theirs.is_in_category,
+                    propensity_scores=1 - theirs.propensity_scores,
+                )
             else:
                 ours = self._build_contrast(category, others)
             self._contrasts.setdefault(key, ours)  # another thread may have been first
@@ -172,7 +177,9 @@ class Baseline:
     def outcome_variances(self, contrast: Contrast) -> Floats:
         """Return the variance of each person's outcome around its expected value."""
         if contrast not in self._variances:
-            self._variances[contrast] = compact_array(self.study.outcome[contrast.rows].variance(contrast.expected))
+            self._variances[contrast] = compact_array(
+                self.study.outcome[contrast.rows].variance(contrast.expected_outcomes)
+            )
         return self._variances[contrast]
 
     def _compared_entries(self, category: Category, others: Category) -> tuple[Ints, Bools]:
@@ -183,11 +190,11 @@ class Baseline:
 
     def propensity_scores(self, category: Category, others: Category) -> Floats:
         """Return the out-of-fold propensity score for being in `category`, for the entries of either side."""
-        key = (category.cells.tobytes(), others.cells.tobytes())
+        key = (category.value_combinations.tobytes(), others.value_combinations.tobytes())
         if key not in self._memberships:
             rows, inside = self._compared_entries(category, others)
             design = self.study.design[rows]
-            folds = design.folds(self.study.cell[rows], self.seed)
+            folds = design.cross_validation_folds(self.study.cell[rows], self.seed)
             stack = StackedClassifier(folds, self.seed, "Learning who is comparable with whom")
             self._memberships[key] = stack.fit(self.features[rows], inside, design.weights).out_of_fold_
         return self._memberships[key]
@@ -209,7 +216,7 @@ class Baseline:
             expected = outcome.clipped_for_link(np.bincount(profile, design.weights * outcome.values) / people)[profile]
         else:
             learnt = (
-                ObservedAndFitted(Decision(inside), self.propensity_scores(category, others)),
+                ObservedAndFitted(BinaryOutcome(inside), self.propensity_scores(category, others)),
                 ObservedAndFitted(outcome, self.expected_outcomes[rows]),
             )
             if (wider := self._wider()) and (theirs := wider.contrast_between(category, others)).is_modelled:
@@ -261,13 +268,17 @@ def testable_categories(
     sizes = np.bincount(study.cell, study.design.counts, len(classes.side_by_cell))
     distinct: dict[bytes, Category] = {}
     for category in classes.categories():
-        wanted = category.side == Side.PROTECTED if only_protected else 0 < sizes[category.cells].sum() < study.size
+        wanted = (
+            category.side == ClassSide.PROTECTED
+            if only_protected
+            else 0 < sizes[category.value_combinations].sum() < study.size
+        )
         if wanted:
-            distinct.setdefault(category.cells[sizes[category.cells] > 0].tobytes(), category)
+            distinct.setdefault(category.value_combinations[sizes[category.value_combinations] > 0].tobytes(), category)
     tested: list[Category] = []
     untested: dict[str, Note] = {}
-    for category in sorted(distinct.values(), key=lambda category: -sizes[category.cells].sum()):
-        if sizes[category.cells].sum() < MIN_CATEGORY_SIZE:
+    for category in sorted(distinct.values(), key=lambda category: -sizes[category.value_combinations].sum()):
+        if sizes[category.value_combinations].sum() < MIN_CATEGORY_SIZE:
             untested[category.label] = Code.TOO_FEW_PEOPLE(fewest=MIN_CATEGORY_SIZE)
         elif len(tested) == most:
             untested[category.label] = Code.TOO_MANY_CATEGORIES(most=most)

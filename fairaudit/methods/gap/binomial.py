@@ -29,11 +29,11 @@ def binomial_p_value(seen: int, sizes: Ints, shares: Floats) -> float:
 
 def _binomial_gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
     people = contrast.design.counts[places]
-    shares, kinds = np.unique(contrast.propensity[places].astype(float), return_inverse=True)
+    shares, kinds = np.unique(contrast.propensity_scores[places].astype(float), return_inverse=True)
     sizes, size, seen = (
         np.bincount(kinds, people).astype(np.int64),
         int(people.sum()),
-        int(people @ contrast.inside[places]),
+        int(people @ contrast.is_in_category[places]),
     )
     rate, expected = seen / size, float(sizes @ shares) / size
     standard_error = float(np.sqrt(sizes @ (shares * (1 - shares)))) / size
@@ -65,7 +65,7 @@ def _binomial_gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
     return gap.with_verdict(p_value)
 
 
-def gaps_against_shares(study: Study, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
+def gaps_against_population_shares(study: Study, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
     """Return, for each part of the table, the gap between a category's share of the selected and its share of the
     population.
     """

@@ -9,7 +9,7 @@ from scipy import stats
 
 from fairaudit.core.arrays import Floats
 from fairaudit.methods.gap.balance import FixedEffects
-from fairaudit.methods.gap.baseline import MIN_ROWS_PER_PROFILE, Baseline
+from fairaudit.methods.gap.baseline import MIN_ROWS_PER_PROFILE, NuisanceModels
 from fairaudit.methods.gap.estimate import like_for_like_gap
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.results import Gap, holm_corrected
@@ -35,14 +35,16 @@ class JointTest:
         return self.p_value < 0.05
 
 
-def category_gaps(baseline: Baseline, categories: Sequence[Category]) -> dict[Category, Gap]:
+def category_gaps(baseline: NuisanceModels, categories: Sequence[Category]) -> dict[Category, Gap]:
     """Return each category's gap against the reference class, with Holm's (1979) correction."""
     gaps = {category: like_for_like_gap(baseline, baseline.contrast(category)) for category in categories}
     single = [one for one in categories if baseline.contrast(one) is not baseline.whole_class_contrast]
     return gaps | dict(zip(single, holm_corrected([gaps[one] for one in single]), strict=True))
 
 
-def _category_residuals(baseline: Baseline, least_squares: LeastSquares, categories: Sequence[Category]) -> Floats:
+def _category_residuals(
+    baseline: NuisanceModels, least_squares: LeastSquares, categories: Sequence[Category]
+) -> Floats:
     """Return the residuals, given the context variables, of an indicator for each large combination of the sensitive
     columns.
 
@@ -54,7 +56,7 @@ def _category_residuals(baseline: Baseline, least_squares: LeastSquares, categor
     residuals = least_squares.residuals((study.cell[:, None] == largest).astype(float))
     contrasts = [baseline.whole_class_contrast, *map(baseline.contrast, categories)]
     absorbed = dict.fromkeys(part for contrast in contrasts for part in contrast.fixed_effect_sets)
-    cells = [FixedEffects.of(part, entries).cell_codes for part in absorbed]
+    cells = [FixedEffects.from_variables(part, entries).cell_codes for part in absorbed]
     if baseline.context_profile_codes.max() < study.design.independent_unit_count() / MIN_ROWS_PER_PROFILE:
         cells = [baseline.context_profile_codes[entries]]
     for cell in cells:
@@ -63,7 +65,7 @@ def _category_residuals(baseline: Baseline, least_squares: LeastSquares, categor
     return residuals
 
 
-def joint_test(baseline: Baseline, least_squares: LeastSquares, categories: Sequence[Category]) -> JointTest:
+def joint_test(baseline: NuisanceModels, least_squares: LeastSquares, categories: Sequence[Category]) -> JointTest:
     """Return a score test across all combinations of the sensitive columns. With only two, it is the gap's own test."""
     pooled, outcome = baseline.whole_class_contrast, least_squares.study.outcome
     if (gap := like_for_like_gap(baseline, pooled)).obstacle:
@@ -72,7 +74,7 @@ def joint_test(baseline: Baseline, least_squares: LeastSquares, categories: Sequ
         return JointTest(float(stats.chi2.isf(max(gap.p_value, 1e-300), 1)), 1, gap.p_value)
     residuals, expected = (
         _category_residuals(baseline, least_squares, categories),
-        pooled.expected[least_squares.entries],
+        pooled.expected_outcomes[least_squares.entries],
     )
     design, residual = (
         replace(least_squares.study.design, lost_variance_share=pooled.design.lost_variance_share),
@@ -85,7 +87,7 @@ def joint_test(baseline: Baseline, least_squares: LeastSquares, categories: Sequ
     if not (informative := information >= (1 if is_rate else 4 * design.weighted_mean(variances))).any():
         return JointTest(np.nan, 0, np.nan)
     scores = residuals @ directions[:, informative] * residual[:, None]
-    known = design.is_simple and is_rate
+    known = design.is_unweighted_and_independent and is_rate
     covariance = (
         np.diag(information[informative]) / (1 - design.lost_variance_share)
         if known

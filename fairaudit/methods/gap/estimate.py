@@ -12,16 +12,16 @@ from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints, Rows, dense_ranks, rank_distinct_rows, row_of_each_rank
 from fairaudit.core.cell import About, head_count_cells
-from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline, Contrast
-from fairaudit.methods.gap.binomial import gaps_against_shares
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Contrast, NuisanceModels
+from fairaudit.methods.gap.binomial import gaps_against_population_shares
 from fairaudit.methods.gap.exact import ExactTest, exact_test, least_p_values
-from fairaudit.methods.gap.paired import gaps_within_cases
+from fairaudit.methods.gap.paired import paired_gaps_within_test_cases
 from fairaudit.methods.gap.results import Gap, GapTest, Obstacle, Verdict
-from fairaudit.spec.shape import Shape
-from fairaudit.study.design import Design
+from fairaudit.spec.shape import TableShape
+from fairaudit.study.design import SamplingDesign
 from fairaudit.study.outcome import Outcome
 from fairaudit.study.prepare import Study
-from fairaudit.study.screen import Leak
+from fairaudit.study.screen import LeakedTarget
 
 MIN_OVERLAP_SHARE = 0.1
 MIN_EVENTS = 4  # of the rarer outcome on a side, for the bell curve to hold
@@ -42,8 +42,8 @@ class _PartitionedContrast:
 
     def __init__(self, study: Study, contrast: Contrast, places: Rows, codes: Ints) -> None:
         self.entries, self.design = contrast.rows[places], contrast.design[places]
-        self.inside, self.outcome = contrast.inside[places], study.outcome[self.entries]
-        self.propensity, self.expected = contrast.propensity[places], contrast.expected[places]
+        self.inside, self.outcome = contrast.is_in_category[places], study.outcome[self.entries]
+        self.propensity, self.expected = contrast.propensity_scores[places], contrast.expected_outcomes[places]
         self.codes, self.count = codes.astype(np.int32, copy=False), int(codes.max()) + 1
         self.halves = 2 * self.codes + ~self.inside
 
@@ -117,7 +117,7 @@ class _PartitionedContrast:
         )
         df = np.minimum(
             self.independent_units_by_side.min(axis=1),
-            4 * self.rarer_outcome_counts if design.is_simple or not is_whole_table else evidence,
+            4 * self.rarer_outcome_counts if design.is_unweighted_and_independent or not is_whole_table else evidence,
         )
         standard_error = np.sqrt(variance * people / np.maximum(people - 2, 1)) / information
         f2 = explained / np.maximum(1 - explained, 1e-9)  # Cinelli and Hazlett (2020)
@@ -200,25 +200,25 @@ def _exact_test_of_part(study: Study, parts: _PartitionedContrast, code: int) ->
 
 
 def _gap_of_each_part(
-    baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
+    baseline: NuisanceModels, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
 ) -> dict[int, Gap]:
     """Return the gap in each part of the table.
 
     Paired test cases and comparisons with a population need no model for that.
     """
     match baseline.study.question.shape:
-        case Shape.CHOSEN:
-            return gaps_against_shares(baseline.study, contrast, places, codes)
-        case Shape.VERSIONS:
-            return gaps_within_cases(baseline, contrast, places, codes)
+        case TableShape.CHOSEN:
+            return gaps_against_population_shares(baseline.study, contrast, places, codes)
+        case TableShape.VERSIONS:
+            return paired_gaps_within_test_cases(baseline, contrast, places, codes)
     return _modelled_gaps(baseline, contrast, places, codes, is_whole_table)
 
 
 def _modelled_gaps(
-    baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
+    baseline: NuisanceModels, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
 ) -> dict[int, Gap]:
     study = baseline.study
-    are_means = study.question.shape == Shape.MEANS
+    are_means = study.question.shape == TableShape.MEANS
     lacks_spread = are_means and study.question.spread is None
     parts = _PartitionedContrast(study, contrast, places, codes)
     outcome, measure = parts.outcome, parts.outcome.measure
@@ -236,7 +236,7 @@ def _modelled_gaps(
         parts.rarer_outcome_counts < MIN_EVENTS
     )
     apart = ~(covered[:, 0] >= MIN_OVERLAP_SHARE) | ~(information > 1e-9) | ~np.isfinite(theta_error + standard_error)
-    apart |= Leak.CLASS in study.leaks.values()
+    apart |= LeakedTarget.CLASS in study.leak_by_variable.values()
     margins, theta_margins = stats.t.ppf(0.975, df) * standard_error, stats.t.ppf(0.975, theta_df) * theta_error
     p_values = np.where(few_events, np.nan, 2 * stats.t.sf(np.abs(theta) / theta_error, theta_df))
     least = np.where(few_events, parts.least_p_values(), 0)
@@ -263,7 +263,7 @@ def _modelled_gaps(
             reference_covered=float(covered[at, 1]),
             few_events=bool(few_events[at]),
         )
-        if lacks_spread or apart[at] or baseline.outcome_is_fixed:
+        if lacks_spread or apart[at] or baseline.context_determines_outcome:
             gaps[at] = gap
             continue
         is_promising = parts.count == 1 or abs(theta[at]) > _MIN_Z_FOR_EXACT_TEST * theta_error[at]
@@ -286,7 +286,7 @@ def _modelled_gaps(
     return gaps
 
 
-def like_for_like_gap(baseline: Baseline, contrast: Contrast) -> Gap:
+def like_for_like_gap(baseline: NuisanceModels, contrast: Contrast) -> Gap:
     """Return the gap between a category and comparable others, with its 95% interval and its verdict at 5%."""
     if contrast not in baseline.gaps:
         codes = np.zeros(len(contrast.rows), np.int32)
@@ -294,7 +294,7 @@ def like_for_like_gap(baseline: Baseline, contrast: Contrast) -> Gap:
     return cast(Gap, baseline.gaps[contrast])
 
 
-def gaps_within_parts(baseline: Baseline, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
+def gaps_within_parts(baseline: NuisanceModels, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
     """Return the gap in each part of the table that has people of both classes.
 
     `codes` gives each person's part, or −1.
@@ -303,7 +303,7 @@ def gaps_within_parts(baseline: Baseline, contrast: Contrast, codes: Ints) -> di
     return _gap_of_each_part(baseline, contrast, places, codes[places], is_whole_table=False) if places.any() else {}
 
 
-def gap_at_positions(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap | None:
+def gap_at_positions(baseline: NuisanceModels, contrast: Contrast, places: Ints) -> Gap | None:
     """Return the gap among the people at some distinct positions of a comparison, or None if they are all of
     one class.
     """
@@ -313,7 +313,7 @@ def gap_at_positions(baseline: Baseline, contrast: Contrast, places: Ints) -> Ga
     return _gap_of_each_part(baseline, contrast, places, codes, is_whole_table=False).get(0) if len(places) else None
 
 
-def gap_among_entries(baseline: Baseline, contrast: Contrast, entries: Bools) -> Gap | None:
+def gap_among_entries(baseline: NuisanceModels, contrast: Contrast, entries: Bools) -> Gap | None:
     """Return the gap among the people that a mask selects, or None if they are all of one class."""
     return gap_at_positions(baseline, contrast, np.flatnonzero(entries[contrast.rows]))
 
@@ -338,7 +338,7 @@ def _gap_of_raw_figures(
     )
 
 
-def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obstacle, about: About) -> Gap:
+def untested_gap(outcome: Outcome, design: SamplingDesign, inside: Bools, obstacle: Obstacle, about: About) -> Gap:
     """Return a gap with raw figures only, for people among whom one class is absent or everyone fared alike."""
     rate, other = (
         outcome.rate_or_mean(design, side) if design.weighted_total(side) else np.nan for side in (inside, ~inside)
@@ -355,21 +355,21 @@ def people_on_each_side(study: Study, entries: Ints, inside: Bools) -> About:
     return study.people_behind(entries[inside]), study.people_behind(entries[~inside])
 
 
-def disclosed_by_gap(baseline: Baseline, contrast: Contrast) -> About:
+def people_disclosed_by_gap(baseline: NuisanceModels, contrast: Contrast) -> About:
     """Return the weighted sum of outcomes that publishing a gap would reveal, for disclosure control.
 
     With few strata, this is the sum over the protected class's people who have counterparts, less the sum over the
     others weighted by the odds of the protected class. Combined with those means, it can give away a lone person.
     """
     study, profile, counts = baseline.study, baseline.context_profile_codes[contrast.rows], contrast.design.counts
-    sides = people_on_each_side(study, contrast.rows, contrast.inside)
-    if not baseline.has_few_situations:
+    sides = people_on_each_side(study, contrast.rows, contrast.is_in_category)
+    if not baseline.has_few_context_profiles:
         return sides
-    shares = np.bincount(profile, counts * contrast.inside) / np.maximum(np.bincount(profile, counts), 1)
+    shares = np.bincount(profile, counts * contrast.is_in_category) / np.maximum(np.bincount(profile, counts), 1)
     if np.all((shares[profile] > 0) & (shares[profile] < 1)):
         return sides
     rows, first = np.unique(study.rows[contrast.rows], return_index=True)
     odds = np.divide(shares, 1 - shares, out=np.zeros(len(shares)), where=shares < 1)
-    factors = np.where(contrast.inside, shares[profile] < 1, -odds[profile])
+    factors = np.where(contrast.is_in_category, shares[profile] < 1, -odds[profile])
     weighted = replace(study.population.census.cell_of_rows(rows), row_weights=factors[first])
     return weighted, *head_count_cells(*(side.head_count for side in sides))

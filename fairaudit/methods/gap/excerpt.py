@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.compact import compact_array
 from fairaudit.core.memo import memoised
-from fairaudit.methods.gap.baseline import Baseline, Contrast
+from fairaudit.methods.gap.baseline import Contrast, NuisanceModels
 from fairaudit.study.classes import Category
 from fairaudit.study.prepare import Study
 
@@ -23,11 +23,11 @@ def _entries_in_wider_study(wider: Study, study: Study) -> Ints:
     )
 
 
-class SubsetBaseline(Baseline):
+class SubsetModels(NuisanceModels):
     """The models for a subset of the people, which are borrowed from a `wider` study instead of being refitted."""
 
-    def __init__(self, study: Study, wider: Baseline, sides: tuple[Category, Category]) -> None:
-        super().__init__(replace(study, leaks=wider.study.leaks), wider.seed)
+    def __init__(self, study: Study, wider: NuisanceModels, sides: tuple[Category, Category]) -> None:
+        super().__init__(replace(study, leak_by_variable=wider.study.leak_by_variable), wider.seed)
         self._source, self._classes, self._entries = wider, sides, _entries_in_wider_study(wider.study, study)
 
     @property
@@ -36,15 +36,15 @@ class SubsetBaseline(Baseline):
         return self._source.expected_outcomes[self._entries]
 
     @property
-    def outcome_is_fixed(self) -> bool:
+    def context_determines_outcome(self) -> bool:
         """Return whether the context variables determine the outcome completely in the wider table."""
-        return self._source.outcome_is_fixed
+        return self._source.context_determines_outcome
 
     @memoised
-    def _with_context(self, names: frozenset[str]) -> Baseline:
+    def _with_context(self, names: frozenset[str]) -> NuisanceModels:
         gone = {variable.name for variable in self.study.context} - names
         left = [variable.name for variable in self._source.study.context if names and variable.name not in gone]
-        return SubsetBaseline(self.study.with_context(names), self._source.with_context(left), self._classes)
+        return SubsetModels(self.study.with_context(names), self._source.with_context(left), self._classes)
 
     def _category_in_wider_study(self, category: Category) -> Category | None:
         """Return the category of the wider study that has the same people as this one, or None if there is none."""
@@ -53,7 +53,7 @@ class SubsetBaseline(Baseline):
             if np.array_equal(members, own):
                 return side
         found = np.flatnonzero(np.bincount(cells[members]))
-        return None if np.isin(cells[~members], found).any() else replace(category, cells=found)
+        return None if np.isin(cells[~members], found).any() else replace(category, value_combinations=found)
 
     def _build_contrast(self, category: Category, others: Category) -> Contrast:
         ours, theirs = self._category_in_wider_study(category), self._category_in_wider_study(others)
@@ -66,8 +66,8 @@ class SubsetBaseline(Baseline):
             rows,
             replace(self.study.design[rows], lost_variance_share=wider.design.lost_variance_share),
             inside,
-            wider.propensity[places],
-            wider.expected[places],
+            wider.propensity_scores[places],
+            wider.expected_outcomes[places],
             wider.has_counterparts[places],
             fixed_effect_sets=tuple(
                 tuple(variable[self._entries] for variable in part) for part in wider.fixed_effect_sets

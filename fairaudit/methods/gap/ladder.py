@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import stats
 
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.estimate import like_for_like_gap
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.results import Gap, GapTest
@@ -60,7 +60,7 @@ def approximate_gap(
 
 
 def stepwise_adjusted_gaps(
-    baseline: Baseline, least_squares: LeastSquares, in_doubt: Sequence[str], full_gap: Gap, sound: Gap
+    baseline: NuisanceModels, least_squares: LeastSquares, in_doubt: Sequence[str], full_gap: Gap, sound: Gap
 ) -> tuple[AdjustmentStep, ...]:
     """Return a sequence of gaps: raw, adjusted for the undoubted variables, and then with each doubted one added in
     turn.

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from fairaudit.core.arrays import Floats
 from fairaudit.study.coarsen import ContextVariable
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 from fairaudit.study.prepare import Study
 
 _MOST_ENTRIES = 200_000
@@ -28,7 +28,7 @@ class CovariateEffect:
     partial_r2_outcome: float  # and of the outcome's, given the class
 
 
-def _regressors(variable: ContextVariable, design: Design, most: int) -> sp.csr_array:
+def _regressors(variable: ContextVariable, design: SamplingDesign, most: int) -> sp.csr_array:
     """Return a variable's regressors: an indicator for each numeric bin or common category, and a slope for numbers."""
     codes = variable.codes if variable.numbers is None else variable.bins
     sizes = np.bincount(codes, design.counts)

@@ -21,7 +21,7 @@ class NewtonFit:
 def weighted_gram_matrix(matrix: Floats, weights: Floats) -> Floats:
     """Return XᵀWX, computed in blocks so that no weighted copy of X is needed."""
     roots = np.sqrt(weights)[:, None]
-    blocks = (matrix[rows] * roots[rows] for rows in work.slices(len(matrix), 8_192))
+    blocks = (matrix[rows] * roots[rows] for rows in work.consecutive_slices(len(matrix), 8_192))
     return sum((block.T @ block for block in blocks), np.zeros((matrix.shape[1],) * 2))
 
 

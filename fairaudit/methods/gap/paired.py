@@ -7,9 +7,9 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Floats, Ints, Rows, dense_ranks, rank_distinct_rows
-from fairaudit.core.cell import OfPeople
+from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.compact import positions_by_code
-from fairaudit.methods.gap.baseline import Baseline, Contrast
+from fairaudit.methods.gap.baseline import Contrast, NuisanceModels
 from fairaudit.methods.gap.results import Gap, GapTest, Obstacle, Verdict
 
 _TINY = 1e-9
@@ -19,11 +19,11 @@ class _PairedDifferences(NamedTuple):
     """The differences in outcome between versions of one test case that differ only in the audited trait."""
 
     differences: Floats  # the mean of the class's versions, less that of the others
-    have_changed: np.ndarray  # whether any two such versions got different answers
+    answer_changed: np.ndarray  # whether any two such versions got different answers
 
 
 @dataclass(frozen=True)
-class ChangedCases(OfPeople):
+class ChangedCases(DescribesPeople):
     """How many test cases got a different answer from a screening tool when only the trait was changed."""
 
     cases: int
@@ -32,8 +32,8 @@ class ChangedCases(OfPeople):
     better: int
 
 
-def _paired_differences(baseline: Baseline, contrast: Contrast, places: Rows) -> _PairedDifferences:
-    entries, inside = contrast.rows[places], contrast.inside[places]
+def _paired_differences(baseline: NuisanceModels, contrast: Contrast, places: Rows) -> _PairedDifferences:
+    entries, inside = contrast.rows[places], contrast.is_in_category[places]
     assert contrast.design.clusters is not None
     case, values = contrast.design.clusters[places], baseline.study.outcome.values[entries].astype(float)
     cell = rank_distinct_rows([case, baseline.context_profile_codes[entries]], len(entries))
@@ -49,7 +49,7 @@ def _paired_differences(baseline: Baseline, contrast: Contrast, places: Rows) ->
     return _PairedDifferences(np.bincount(own, differences) / np.bincount(own), np.bincount(own, differences != 0) > 0)
 
 
-def changed_cases(baseline: Baseline, contrast: Contrast) -> ChangedCases:
+def changed_cases(baseline: NuisanceModels, contrast: Contrast) -> ChangedCases:
     """Return how many cases of a contrast got a different answer when only the trait changed, and which way."""
     differences, have_changed = _paired_differences(baseline, contrast, slice(None))
     worse, better = int((differences < -_TINY).sum()), int((differences > _TINY).sum())
@@ -93,8 +93,8 @@ def _paired_test(differences: Floats, is_rate: bool) -> GapTest:
     return GapTest(mean, standard_error, float(stats.t.ppf(0.975, cases - 1)) * standard_error, p_value, 0.0)
 
 
-def _paired_gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
-    study, inside = baseline.study, contrast.inside[places]
+def _paired_gap(baseline: NuisanceModels, contrast: Contrast, places: Ints) -> Gap:
+    study, inside = baseline.study, contrast.is_in_category[places]
     ours, theirs = contrast.rows[places][inside], contrast.rows[places][~inside]
     outcome, measure, differences = (
         study.outcome,
@@ -127,11 +127,15 @@ def _paired_gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
     return gap.with_verdict(test.p_value) if is_testable else gap
 
 
-def gaps_within_cases(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
+def paired_gaps_within_test_cases(
+    baseline: NuisanceModels, contrast: Contrast, places: Rows, codes: Ints
+) -> dict[int, Gap]:
     """Return the mean difference between versions of one test case that differ only in the trait, for each part of the
     table.
     """
     parts = positions_by_code(codes, np.arange(len(contrast.rows))[places])
     return {
-        code: _paired_gap(baseline, contrast, own) for code, own in parts.items() if np.ptp(1 * contrast.inside[own])
+        code: _paired_gap(baseline, contrast, own)
+        for code, own in parts.items()
+        if np.ptp(1 * contrast.is_in_category[own])
     }

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from scipy import linalg, stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import OUTCOME, OfPeople
+from fairaudit.core.cell import OUTCOME, DescribesPeople
 from fairaudit.methods.gap.newton import NewtonFit, fit_by_newton, weighted_gram_matrix
 from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.prepare import Study
@@ -19,7 +19,7 @@ _MOST_FOR_CATEGORIES = 20_000  # entries, for the test of all categories, which 
 
 
 @dataclass(frozen=True)
-class Term(OfPeople):
+class Term(DescribesPeople):
     """One regressor: a column's slope, or the indicator of one of its values."""
 
     column: str
@@ -63,7 +63,7 @@ class Regression:
     categories: tuple[float, int, float] | None = None  # the likelihood-ratio χ² of all categories, its freedom and p
 
 
-def _min_level_size(study: Study) -> int:
+def _fewest_people_for_own_term(study: Study) -> int:
     sizes = np.concatenate([[0], *(np.bincount(one.non_numeric_codes(), study.design.counts) for one in study.context)])
     most = min(_MOST_TERMS, max(study.size // 5, 20))
     return int(np.sort(sizes)[-most - 1]) + 1 if len(sizes) > most else 1
@@ -74,7 +74,7 @@ def _regressors(study: Study, variable: ContextVariable, fewest: int) -> tuple[d
 
     The commonest level is the base; all numbers are one level.
     """
-    column = study.population.columns.read_as(variable.name, study.recipe.kinds[variable.name])
+    column = study.population.columns.read_as(variable.name, study.recipe.column_kinds[variable.name])
     levels = variable.non_numeric_codes()
     sizes = np.bincount(levels, study.design.counts)
     rare = sizes < fewest
@@ -121,7 +121,7 @@ def _independent_columns(products: Floats) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class _SandwichFit:
+class _FitWithRobustCovariance:
     params: Floats
     covariance: Floats
 
@@ -135,7 +135,7 @@ def _fit_with_intercept(study: Study, entries: Ints, matrix: Floats) -> NewtonFi
     return found
 
 
-def _sandwich_fit(study: Study, entries: Ints, matrix: Floats) -> _SandwichFit | None:
+def _sandwich_fit(study: Study, entries: Ints, matrix: Floats) -> _FitWithRobustCovariance | None:
     """Return the coefficients and their sandwich covariance (MacKinnon and White, 1985).
 
     That is HC0 for a decision, HC1 for an amount, or CR1 with clusters. The result is None if there are too few people
@@ -155,19 +155,23 @@ def _sandwich_fit(study: Study, entries: Ints, matrix: Floats) -> _SandwichFit |
         meat = weighted_gram_matrix(matrix, (design.weights * residuals) ** 2 / design.counts)
         meat *= 1 if outcome.measure.is_rate else design.head_count() / (design.head_count() - terms)
     else:
-        sums = design.unit_sums(sp.diags_array(residuals)) @ matrix
+        sums = design.sums_by_cluster(sp.diags_array(residuals)) @ matrix
         meat = sums.T @ sums * (size - 1) / max(size - terms, 1)
     bread = np.linalg.pinv(
         weighted_gram_matrix(matrix, design.weights * outcome.inverse_link_derivative(found.fitted)), hermitian=True
     )
-    return _SandwichFit(found.coefficients, bread @ meat @ bread)
+    return _FitWithRobustCovariance(found.coefficients, bread @ meat @ bread)
 
 
 def _likelihood_ratio_test_of_categories(
     study: Study, entries: Ints, matrix: Floats
 ) -> tuple[float, int, float] | None:
     cells = np.unique(study.cell[entries])
-    if not 2 < len(cells) <= 60 or len(entries) > _MOST_FOR_CATEGORIES or not study.design.is_simple:
+    if (
+        not 2 < len(cells) <= 60
+        or len(entries) > _MOST_FOR_CATEGORIES
+        or not study.design.is_unweighted_and_independent
+    ):
         return None
     context = np.delete(matrix, 1, axis=1)
     full = np.column_stack([context, study.cell[entries, None] == cells[1:]])
@@ -177,7 +181,7 @@ def _likelihood_ratio_test_of_categories(
     return (statistic, df, float(stats.chi2.sf(statistic, df))) if df else None
 
 
-def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _SandwichFit) -> tuple[float, float]:
+def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _FitWithRobustCovariance) -> tuple[float, float]:
     """Return the protected class's average marginal effect on the probability, and its standard error by the delta
     method.
     """
@@ -193,7 +197,7 @@ def regression(study: Study, seed: int) -> Regression:
     """Return the regression of the outcome on the protected class and the context variables, by maximum likelihood with
     sandwich errors.
     """
-    fewest = _min_level_size(study)
+    fewest = _fewest_people_for_own_term(study)
     width = sum(
         int(np.sum(np.bincount(one.non_numeric_codes(), study.design.counts) >= fewest)) for one in study.context
     )

@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 from scipy.special import ndtri
 
-from fairaudit.core.cell import OfPeople
+from fairaudit.core.cell import DescribesPeople
 from fairaudit.methods.gap.exact import ExactTest
 from fairaudit.study.measure import Measure
 
@@ -74,7 +74,7 @@ class GapTest:
 
 
 @dataclass(frozen=True)
-class Gap(OfPeople):
+class Gap(DescribesPeople):
     """The gap between a class and comparable reference people, in the units of `measure`. Unknown figures are NaN."""
 
     raw: float

@@ -13,14 +13,14 @@ from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.linear import CovariateEffect, LeastSquares
-from fairaudit.methods.gap.stand_ins import StandIn
+from fairaudit.methods.gap.stand_ins import ProxyVariable
 from fairaudit.models.separation import best_cutoff_accuracy, leave_one_out_accuracy
-from fairaudit.spec.question import Scale
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.question import AmountScale
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.measure import Measure
-from fairaudit.study.outcome import Amount
+from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.prepare import Study
 from fairaudit.study.screen import rank_correlation
 from fairaudit.tables import hints
@@ -72,7 +72,7 @@ def _signs_of_outcome_leak(variable: ContextVariable, blank: Bools, entries: Int
                 return
 
 
-def _signs_of_amount_leak(variable: ContextVariable, entries: Ints, outcome: Amount) -> Iterator[Note]:
+def _signs_of_amount_leak(variable: ContextVariable, entries: Ints, outcome: AmountOutcome) -> Iterator[Note]:
     numbers = variable.numbers
     if numbers is not None and rank_correlation(numbers[entries], outcome.amounts[entries]) >= _LEAK_CORRELATION:
         yield Code.FOLLOWS_AMOUNT()
@@ -80,7 +80,7 @@ def _signs_of_amount_leak(variable: ContextVariable, entries: Ints, outcome: Amo
 
 def gap_shift_note(measure: Measure, covariate: CovariateEffect) -> Note:
     """Return a note for the user that says by how much the gap would change without a context variable."""
-    if measure.scale == Scale.UNITS:
+    if measure.scale == AmountScale.UNITS:
         return Code.MOVES_AMOUNT(shift=(measure, covariate.shift))
     return Code.MOVES_GAP(shift=covariate.shift)
 
@@ -101,9 +101,9 @@ def _one_entry_per_cluster(study: Study, variable: ContextVariable, entries: Int
 
 def _signs_of_later_dates(study: Study, name: str) -> Iterator[Note]:
     columns, rows = study.population.columns, study.population.compared_rows
-    for other in columns.searched if columns[name].kind == Kind.DATE else ():
-        named = other != name and hints.names_the_decision(other, study.question.outcome)
-        if named and columns[other].kind == Kind.DATE and not columns[other].reading_ambiguity:
+    for other in columns.searched if columns[name].kind == ColumnKind.DATE else ():
+        named = other != name and hints.names_the_decision_date(other, study.question.outcome)
+        if named and columns[other].kind == ColumnKind.DATE and not columns[other].reading_ambiguity:
             days = columns[name].values()[rows] - columns[other].values()[rows]
             if np.count_nonzero(days > 0) > max(np.count_nonzero(np.isfinite(days)) / 2, 0):
                 yield Code.DATED_LATER(other=other)
@@ -125,7 +125,9 @@ def _verdict_depends_on(least_squares: LeastSquares, name: str, follows: bool) -
     return True in shows and abs(gap - other) > min(standard_error, other_error) / (1 if len(shows) == 1 else 4)
 
 
-def scrutinise_context(study: Study, least_squares: LeastSquares, stand_ins: Sequence[StandIn]) -> ContextScrutiny:
+def scrutinise_context(
+    study: Study, least_squares: LeastSquares, stand_ins: Sequence[ProxyVariable]
+) -> ContextScrutiny:
     """Return concerns about context variables that may result from the outcome, move the gap much, or be proxies for
     the trait.
 
@@ -144,7 +146,7 @@ def scrutinise_context(study: Study, least_squares: LeastSquares, stand_ins: Seq
         blank = study.population.columns[name].codes[study.rows[entries]] < 0
         if name in known_before:
             reasons = []
-        elif isinstance(outcome, Amount):
+        elif isinstance(outcome, AmountOutcome):
             reasons = list(_signs_of_amount_leak(variables[name], entries, outcome))
         else:
             reasons = list(_signs_of_outcome_leak(variables[name], blank, entries, outcome.is_favourable[entries]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.estimate import like_for_like_gap
 from fairaudit.methods.gap.results import Gap
 from fairaudit.models.separation import area_under_curve
@@ -17,7 +17,7 @@ MOST_ROWS = 50_000
 
 
 @dataclass(frozen=True)
-class StandIn:
+class ProxyVariable:
     """A possible proxy: a context variable, with how well it predicts who is in the protected class."""
 
     name: str
@@ -51,7 +51,7 @@ def _held_out_auc(codes: Ints, protected: Bools) -> float:
     return max(0.5, float(np.mean(areas))) if areas else 0.5
 
 
-def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
+def rank_proxy_variables(study: Study) -> tuple[ProxyVariable, ...]:
     """Return each context variable's held-out area under the ROC curve for predicting the protected class, highest
     first.
     """
@@ -61,7 +61,7 @@ def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
     ranked = []
     for variable in study.context:
         auc = _held_out_auc((variable.codes if variable.values is None else variable.bins)[rows].astype(int), protected)
-        ranked.append(StandIn(variable.name, auc, strong=bool(auc >= max(_STRONG_PROXY_AUC, 0.5 + luck))))
+        ranked.append(ProxyVariable(variable.name, auc, strong=bool(auc >= max(_STRONG_PROXY_AUC, 0.5 + luck))))
     return tuple(sorted(ranked, key=lambda stand_in: -stand_in.auc))
 
 
@@ -71,10 +71,10 @@ def is_leave_one_out_cheap(study: Study) -> bool:
     return variables <= 1 or (variables <= 8 and len(study) <= 10_000)
 
 
-def gap_without_each(baseline: Baseline) -> LeaveOneOutGaps:
+def gap_without_each(baseline: NuisanceModels) -> LeaveOneOutGaps:
     """Return the gap without each context variable, refitting both models each time. A large table is sampled."""
     if len(baseline.study) > MOST_ROWS:
-        baseline = Baseline(baseline.study.subsampled(MOST_ROWS, baseline.seed), baseline.seed)
+        baseline = NuisanceModels(baseline.study.subsampled(MOST_ROWS, baseline.seed), baseline.seed)
     study, without = baseline.study, {}
     for done, variable in enumerate(study.context):
         with work.progress_step(

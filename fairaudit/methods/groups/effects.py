@@ -11,7 +11,7 @@ from statsmodels.stats.contingency_tables import Table2x2
 
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.methods.gap.newton import NewtonFit, fit_by_newton
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 from fairaudit.study.outcome import Outcome
 
 _Z = stats.norm.ppf(0.975)
@@ -22,13 +22,13 @@ _MAX_LOG_ODDS = 30.0  # log odds beyond any finite finding
 class SubgroupSample:
     """The regression data of a subgroup and its comparison group: each entry's outcome, offset and propensity score."""
 
-    design: Design
+    design: SamplingDesign
     outcome: Outcome
     offset: Floats
     propensity: Floats
 
     @property
-    def controls(self) -> Floats:
+    def control_columns(self) -> Floats:
         """Return the regression's control columns: an intercept, and the propensity score unless it is
         nearly constant.
         """
@@ -41,7 +41,7 @@ class SubgroupSample:
 
 def amount_gap(compared: SubgroupSample, member: Bools, critical: float) -> tuple[float, float, float]:
     """Return the members' least-squares gap from everybody else, and an interval of `critical` standard errors."""
-    design, outcome, regressors = compared.design, compared.outcome, np.column_stack([member, compared.controls])
+    design, outcome, regressors = compared.design, compared.outcome, np.column_stack([member, compared.control_columns])
     weighted = regressors * design.weights[:, None]
     inverse = np.linalg.pinv(regressors.T @ weighted, hermitian=True)
     coefficients = inverse @ (weighted.T @ outcome.values)
@@ -61,9 +61,14 @@ def odds_ratio(compared: SubgroupSample, member: Bools, critical: float) -> tupl
         odds, low, high = np.exp(np.clip(log_odds + critical * standard_error * np.array([0, -1, 1]), -50, 50)).tolist()
         return odds, low, high
 
-    design, y, offset, controls = compared.design, compared.outcome.is_favourable, compared.offset, compared.controls
+    design, y, offset, controls = (
+        compared.design,
+        compared.outcome.is_favourable,
+        compared.offset,
+        compared.control_columns,
+    )
     table = np.bincount(2 * member + y, design.weights, 4).reshape(2, 2)
-    if design.is_simple and table.all() and not offset.any():
+    if design.is_unweighted_and_independent and table.all() and not offset.any():
         counts = Table2x2(table)  # the same model in closed form
         return with_ends(counts.log_oddsratio, counts.log_oddsratio_se)
     if y[member].any() and not y[~member].all():
@@ -97,7 +102,7 @@ def part_versus_rest_chi_squares(compared: SubgroupSample, member: Bools, part: 
 
     Each is 0 unless its effect is adverse.
     """
-    controls = compared.controls
+    controls = compared.control_columns
     full = compared.fit(np.column_stack([part, member, controls]))
     without = [compared.fit(np.column_stack([kept, controls])) for kept in (member, part)]
     extra, rest = (

@@ -13,7 +13,7 @@ from fairaudit.core.arrays import Bools, Floats, Ints, sample_indices
 from fairaudit.core.bits import pack_bits
 from fairaudit.methods.groups._kernels import rule_counts, rule_sums
 from fairaudit.study.classes import Category
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 from fairaudit.study.prepare import Study
 
 MIN_SUPPORT = 0.01
@@ -58,7 +58,7 @@ class Rule:
     """A subgroup, defined by a category and some conditions on the context variables."""
 
     category: Category
-    items: tuple[int, ...]
+    condition_items: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -143,10 +143,12 @@ class RuleCoverage:
             (items.study.category_mask(category)[rows] | (not within_category) for category in categories),
         )
         self._bits = np.vstack([pack_bits(mask[None]) for mask in masks])
-        width = 1 + max(len(rule.items) for rule in rules)
-        self._rules = np.array([rule.items + (first[rule.category],) * (width - len(rule.items)) for rule in rules])
+        width = 1 + max(len(rule.condition_items) for rule in rules)
+        self._rules = np.array(
+            [rule.condition_items + (first[rule.category],) * (width - len(rule.condition_items)) for rule in rules]
+        )
 
-    def _for_all_rules(self, kernel: Callable[..., np.ndarray], *given: Any) -> np.ndarray:
+    def _run_kernel_on_all_rules(self, kernel: Callable[..., np.ndarray], *given: Any) -> np.ndarray:
         """Run a kernel over all the rules in parallel, and return one row of its output per rule."""
         blocks = [np.arange(start, len(self._rules), work.WORKERS) for start in range(work.WORKERS)]
         parts = work.in_parallel(lambda block: kernel(self._bits, self._rules[block], *given), blocks, _PROGRESS_LABEL)
@@ -162,9 +164,9 @@ class RuleCoverage:
 
     def sums_by_rule(self, *columns: Floats | Ints | Bools) -> Floats:
         """Return the sum of each column over the rows that each rule covers, with a row per rule."""
-        return self._for_all_rules(rule_sums, np.ascontiguousarray(np.column_stack(columns), float))
+        return self._run_kernel_on_all_rules(rule_sums, np.ascontiguousarray(np.column_stack(columns), float))
 
-    def head_counts(self, design: Design, *sets: Bools) -> tuple[Ints, Ints]:
+    def head_counts(self, design: SamplingDesign, *sets: Bools) -> tuple[Ints, Ints]:
         """Return how many people of each set each rule covers, and a hash of whom it covers in the first set."""
         rng = np.random.default_rng(0)
         if design.head_count() > len(design):  # sums of random whole numbers are exact
@@ -175,5 +177,5 @@ class RuleCoverage:
                 pack_bits(np.array(sets)),
                 rng.integers(2**63, size=self._bits.shape[1], dtype=np.uint64) * 2 + 1,
             )
-            found = self._for_all_rules(rule_counts, words, tags).view(np.int64)
+            found = self._run_kernel_on_all_rules(rule_counts, words, tags).view(np.int64)
         return found[:, :-1], found[:, -1]

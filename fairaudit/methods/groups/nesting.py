@@ -22,7 +22,7 @@ class KeptRule:
     rule_set: RuleSet
     model: Model
     rule_index: int
-    members: Bools
+    is_member: Bools
     meets_context: Bools
 
     @property
@@ -31,7 +31,7 @@ class KeptRule:
 
     @property
     def category_cells(self) -> set[int]:
-        return set(self.rule_set.rules[self.rule_index].category.cells.tolist())
+        return set(self.rule_set.rules[self.rule_index].category.value_combinations.tolist())
 
     def head_count(self, among: Bools) -> int:
         return self.rule_set.baseline.study.design.head_count(among)
@@ -44,7 +44,7 @@ class KeptRule:
             places, design = design.of_sample(design.sample_entries(most, 0, places))
         else:
             design = design[places]
-        propensity = np.zeros(len(places)) if contrast is None else contrast.propensity[places]
+        propensity = np.zeros(len(places)) if contrast is None else contrast.propensity_scores[places]
         return rule_set.rows[places], SubgroupSample(
             design, rule_set.outcome[places], rule_set.offset[places], propensity
         )
@@ -54,27 +54,27 @@ class KeptRule:
         were harmed too.
         """
         rows, compared = self.comparison_sample(2 * MOST_SEARCHED)
-        members, part = self.members[rows], (part & self.members)[rows]
+        members, part = self.is_member[rows], (part & self.is_member)[rows]
         return (0.0, 0.0) if np.array_equal(members, part) else part_versus_rest_chi_squares(compared, members, part)
 
 
 def _enclosing_group(one: KeptRule, leading: Sequence[KeptRule]) -> KeptRule | None:
     """Return the flagged subgroup of a wider category that contains this one and explains its gap, or None."""
     overlaps = {
-        wider: one.head_count(wider.members & one.members)
+        wider: one.head_count(wider.is_member & one.is_member)
         for wider in leading
         if one.category_cells < wider.category_cells
     }
-    homes = [wider for wider, overlap in overlaps.items() if 2 * overlap >= one.head_count(one.members)]
+    homes = [wider for wider, overlap in overlaps.items() if 2 * overlap >= one.head_count(one.is_member)]
     if not homes:
         return None
-    home = max(homes, key=lambda wider: overlaps[wider] / one.head_count(wider.members | one.members))
+    home = max(homes, key=lambda wider: overlaps[wider] / one.head_count(wider.is_member | one.is_member))
     bar = (
         _CHI2_AT_1_PERCENT
         if np.array_equal(home.meets_context, one.meets_context)
         else one.rule_set.penalties[one.rule_index]
     )
-    return home if home.split_chi_squares(one.members)[0] < bar else None
+    return home if home.split_chi_squares(one.is_member)[0] < bar else None
 
 
 def nest_groups(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:
@@ -90,11 +90,13 @@ def nest_groups(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:
             leading[home].append(one)
     for wider in reversed(list(leading)):
         parts = [
-            one for one in leading if one.category_cells < wider.category_cells and (one.members & wider.members).any()
+            one
+            for one in leading
+            if one.category_cells < wider.category_cells and (one.is_member & wider.is_member).any()
         ]
         # A context that no narrower group shares was picked among all candidates, so the rest must clear that bar.
         shared = any(np.array_equal(one.meets_context, wider.meets_context) for one in parts)
         bar = CHI2_AT_5_PERCENT if shared else wider.rule_set.penalties[wider.rule_index]
-        if parts and wider.split_chi_squares(np.any([one.members for one in parts], axis=0))[1] < bar:
+        if parts and wider.split_chi_squares(np.any([one.is_member for one in parts], axis=0))[1] < bar:
             return nest_groups([one for one in kept if one is not wider])
     return leading

@@ -7,8 +7,8 @@ from enum import StrEnum
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.cell import OfPeople
-from fairaudit.core.listing import Listing
+from fairaudit.core.cell import DescribesPeople
+from fairaudit.core.listing import SequenceLikeResult
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.methods.gap.results import Obstacle
@@ -27,7 +27,7 @@ class RuleStatus(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Group(OfPeople):
+class Group(DescribesPeople):
     """A flagged subgroup, with its rate and odds ratio of the favourable outcome.
 
     For an amount, a rate is a mean, there is no odds ratio, and `low` and `high` are the ends of the `gap`'s interval.
@@ -73,7 +73,7 @@ class Group(OfPeople):
 
 
 @dataclass(frozen=True)
-class IsolatedGroup(OfPeople):
+class GroupWithoutCounterparts(DescribesPeople):
     """A subgroup that fares badly but has almost nobody to be compared with."""
 
     conditions: dict[str, str]
@@ -83,14 +83,14 @@ class IsolatedGroup(OfPeople):
 
 
 @dataclass(frozen=True, eq=False)
-class FlaggedGroups(Listing[Group]):
+class FlaggedGroups(SequenceLikeResult[Group]):
     """The flagged groups, strongest first, and an account of the search."""
 
     compare: CompareWith
     groups: tuple[Group, ...]
     rules: pd.DataFrame = field(repr=False)  # every rule that met the support and the confidence
     candidates: int
-    isolated: tuple[IsolatedGroup, ...]
+    isolated: tuple[GroupWithoutCounterparts, ...]
     untested: dict[str, Note]
     notes: tuple[Note, ...]
     detectable: dict[Note, float]  # a size of group -> the gap that would be flagged four times in five

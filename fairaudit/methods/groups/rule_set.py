@@ -9,11 +9,11 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline, Contrast
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Contrast, NuisanceModels
 from fairaudit.methods.groups.mining import MinedRules, RuleCoverage, RuleItems
 from fairaudit.methods.groups.selection import Model, StepwiseFilter
 from fairaudit.methods.raw.shares import compare_rates, shares_by_code
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 
 MIN_COMPARISON_SIZE = 5  # comparable people in a context, for it to be testable
 MOST_SEARCHED = 60_000  # rows of each side
@@ -23,18 +23,23 @@ class RuleSet:
     """The candidate association rules for one search, either within one protected category or among everyone."""
 
     def __init__(
-        self, baseline: Baseline, items: RuleItems, mined: Sequence[MinedRules], contrast: Contrast | None, level: float
+        self,
+        baseline: NuisanceModels,
+        items: RuleItems,
+        mined: Sequence[MinedRules],
+        contrast: Contrast | None,
+        level: float,
     ) -> None:
         self.baseline, self.items, self.mined, self.contrast, self.level = baseline, items, mined, contrast, level
         study = baseline.study
         self.rules = [rule for found in mined for rule in found.rules]
-        self.lengths = np.array([len(rule.items) for rule in self.rules])
+        self.lengths = np.array([len(rule.condition_items) for rule in self.rules])
         self.rows = np.arange(len(study)) if contrast is None else contrast.rows
         self.coverage = RuleCoverage(items, self.rules, self.rows, within_category=contrast is None)
         self.design = study.design if contrast is None else contrast.design
-        expected = contrast.expected if contrast else None
+        expected = contrast.expected_outcomes if contrast else None
         self.outcome, self.offset = study.outcome[self.rows].response_and_offset(expected, self.design)
-        inside = np.ones(len(study), bool) if contrast is None else contrast.inside
+        inside = np.ones(len(study), bool) if contrast is None else contrast.is_in_category
         people, tags = self.coverage.head_counts(
             self.design, inside, inside & study.outcome.is_unfavourable[self.rows], ~inside
         )
@@ -52,7 +57,7 @@ class RuleSet:
         self.penalties = stats.chi2.isf(level / self.tests, 1)
 
     @cached_property
-    def _search_sample(self) -> tuple[Ints, Design, float]:
+    def _search_sample(self) -> tuple[Ints, SamplingDesign, float]:
         """Return the sample on which rules are searched: its positions, its design, and the factor by which it shifts
         the odds.
         """
@@ -69,7 +74,7 @@ class RuleSet:
                 for c in cells
             ]
             return *full_design.of_sample(np.concatenate(drawn)), 1.0
-        sides = [self.contrast.inside, ~self.contrast.inside]
+        sides = [self.contrast.is_in_category, ~self.contrast.is_in_category]
         drawn = [full_design.sample_entries(MOST_SEARCHED, seed, side) for side in sides]
         factor = len(drawn[0]) / full_design.head_count(sides[0]) * full_design.head_count(sides[1]) / len(drawn[1])
         return *full_design.of_sample(np.concatenate(drawn)), factor
@@ -89,9 +94,9 @@ class RuleSet:
         outcome, nothing = self.outcome[places], np.zeros(len(rows))
         if self.contrast is None:
             return StepwiseFilter(coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
-        propensity = self.contrast.propensity[places].astype(float)
+        propensity = self.contrast.propensity_scores[places].astype(float)
         propensity = propensity * factor / (propensity * factor + 1 - propensity)
-        offset, inside = self.offset[places].astype(float), self.contrast.inside[places]
+        offset, inside = self.offset[places].astype(float), self.contrast.is_in_category[places]
         return StepwiseFilter(coverage, self.penalties, design, outcome, offset, inside, propensity)
 
     @cached_property
@@ -99,24 +104,24 @@ class RuleSet:
         """Return index pairs (rule, more general rule), for every rule and each rule whose conditions are a subset of
         its own.
         """
-        place = {rule: index for index, rule in enumerate((rule.category, rule.items) for rule in self.rules)}
+        place = {rule: index for index, rule in enumerate((rule.category, rule.condition_items) for rule in self.rules)}
         return np.array(
             [
                 (index, place[rule.category, fewer])
                 for index, rule in enumerate(self.rules)
-                for length in range(len(rule.items) + 1)
-                for fewer in combinations(rule.items, length)
+                for length in range(len(rule.condition_items) + 1)
+                for fewer in combinations(rule.condition_items, length)
             ]
         )
 
     def conditions(self, index: int) -> dict[str, str]:
         rule = self.rules[index]
-        return dict(rule.category.conditions) | self.items.conditions(rule.items)
+        return dict(rule.category.conditions) | self.items.conditions(rule.condition_items)
 
     def highest_refusal_rate_of_others(self, rules: Ints) -> Floats:
         """Return, per rule, the other side's highest refusal rate: overall, or under any one of its conditions."""
         assert self.contrast is not None
-        study, others = self.baseline.study, self.rows[~self.contrast.inside]
+        study, others = self.baseline.study, self.rows[~self.contrast.is_in_category]
 
         @cache
         def refusals(item: int) -> float:
@@ -128,7 +133,7 @@ class RuleSet:
             )
 
         overall = study.design.weighted_mean(study.outcome.is_unfavourable, others)
-        return np.array([max([overall, *map(refusals, self.rules[rule].items)]) for rule in rules])
+        return np.array([max([overall, *map(refusals, self.rules[rule].condition_items)]) for rule in rules])
 
     def passes_thresholds(self, support: float, confidence: float) -> Bools:
         """Return a mask of the rules whose support and confidence are at least the user's thresholds."""
@@ -144,7 +149,7 @@ class RuleSet:
         ] = True
         if self.contrast is None:  # worse than everybody else, not only than those whom other groups leave over
             eligible &= self.stepwise_filter.approximate_gains(frozenset())[:, 0] > self.penalties
-        return self.stepwise_filter.select(eligible & self.testable)
+        return self.stepwise_filter.select_rules(eligible & self.testable)
 
     def corrected_p_value(self, model: Model, rule: int, alpha: float) -> float:
         """Return a kept rule's p-value, adjusted for the number of rules searched.

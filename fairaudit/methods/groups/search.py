@@ -10,13 +10,13 @@ from scipy import stats
 from fairaudit.core import work
 from fairaudit.core.compact import compact_array
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline, testable_categories
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, NuisanceModels, testable_categories
 from fairaudit.methods.gap.estimate import gap_among_entries, like_for_like_gap, people_on_each_side
 from fairaudit.methods.gap.results import POWER
 from fairaudit.methods.groups.effects import amount_gap, odds_ratio
 from fairaudit.methods.groups.mining import MIN_SUPPORT, MOST_MINED_ROWS, RuleItems, mine_rules
 from fairaudit.methods.groups.nesting import CHI2_AT_5_PERCENT, KeptRule, nest_groups
-from fairaudit.methods.groups.results import FlaggedGroups, Group, IsolatedGroup, RuleStatus
+from fairaudit.methods.groups.results import FlaggedGroups, Group, GroupWithoutCounterparts, RuleStatus
 from fairaudit.methods.groups.rule_set import MOST_SEARCHED, RuleSet
 from fairaudit.methods.groups.selection import MOST_GROUPS
 from fairaudit.spec.settings import CompareWith, Settings
@@ -30,7 +30,7 @@ _TYPICAL_GROUP_SHARES = {Code.WHOLE_CLASS(): 1.0, Code.QUARTER_OF_CLASS(): 0.25,
 class SubgroupSearch:
     """One search for subgroups. The rules are mined once, so `find_groups` can be repeated with other thresholds."""
 
-    def __init__(self, baseline: Baseline, compare: CompareWith, settings: Settings, index: pd.Index) -> None:
+    def __init__(self, baseline: NuisanceModels, compare: CompareWith, settings: Settings, index: pd.Index) -> None:
         self.baseline, self.compare, self.settings, self.index = baseline, compare, settings, index
         study, alpha = baseline.study, settings.alpha
         self.items = RuleItems(study)
@@ -73,7 +73,7 @@ class SubgroupSearch:
                 model = rule_set.select_rules(support, confidence)
             for index in sorted(model):
                 rule = rule_set.rules[index]
-                in_context = self.items.entries_meeting_all(rule.items)
+                in_context = self.items.entries_meeting_all(rule.condition_items)
                 members = in_context & self.baseline.study.category_mask(rule.category)
                 kept.append(KeptRule(rule_set, model, index, members, in_context))
         return kept
@@ -81,8 +81,8 @@ class SubgroupSearch:
     def _group_from_rule(self, kept: KeptRule) -> Group:
         """Return a kept rule as a group, with the usual gap estimate and an interval that allows for the search."""
         study, contrast, (rows, compared) = self.baseline.study, kept.rule_set.contrast, kept.comparison_sample()
-        members, critical = kept.members[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule_index]))
-        people, measure = compact_array(np.flatnonzero(kept.members)), study.outcome.measure
+        members, critical = kept.is_member[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule_index]))
+        people, measure = compact_array(np.flatnonzero(kept.is_member)), study.outcome.measure
         rate, odds = study.rate_or_mean(people), np.nan
         if contrast and (own := gap_among_entries(self.baseline, contrast, kept.meets_context)) and not own.obstacle:
             own = own.with_verdict(0, critical=critical)
@@ -110,13 +110,13 @@ class SubgroupSearch:
             in_context=kept.meets_context,
             contrast=kept.rule_set.contrast,
             measure=study.outcome.measure,
-            about=people_on_each_side(study, rows, kept.members[rows]),
+            about=people_on_each_side(study, rows, kept.is_member[rows]),
         )
 
-    def _groups_without_counterparts(self) -> list[IsolatedGroup]:
+    def _groups_without_counterparts(self) -> list[GroupWithoutCounterparts]:
         """Return the widest subgroups that fared clearly badly but have no comparable people in the other class."""
         study = self.baseline.study
-        found: list[IsolatedGroup] = []
+        found: list[GroupWithoutCounterparts] = []
         covered = np.zeros(len(study), bool)
         for rule_set in self.rule_sets:
             if rule_set.contrast is None:
@@ -131,12 +131,12 @@ class SubgroupSearch:
             chance = stats.binom.sf(refused - 1, sizes, refusals)
             lonely = lonely[chance * len(lonely) < rule_set.level]
             for index in lonely[np.argsort(-rule_set.sizes[lonely], kind="stable")]:
-                people = rule_set.rows[rule_set.coverage.rows_covered(index) & rule_set.contrast.inside]
+                people = rule_set.rows[rule_set.coverage.rows_covered(index) & rule_set.contrast.is_in_category]
                 if len(found) < _MOST_ISOLATED and study.design.weighted_mean(covered, people) < 0.5:
                     covered[people] = True
                     size, rate = study.design.head_count(people), study.rate_or_mean(people)
                     others, about = int(rule_set.others[index]), (study.people_behind(people),)
-                    found.append(IsolatedGroup(rule_set.conditions(index), size, rate, others, about=about))
+                    found.append(GroupWithoutCounterparts(rule_set.conditions(index), size, rate, others, about=about))
         return found
 
     def _rules_table(self, support: float, confidence: float, shown: Sequence[KeptRule]) -> pd.DataFrame:
@@ -150,10 +150,12 @@ class SubgroupSearch:
             explainer = np.full(len(rule_set.rules), -1)
             if shown:
                 adverse = rule_set.stepwise_filter.approximate_gains(frozenset())[:, 0] > CHI2_AT_5_PERCENT
-                inside = True if rule_set.contrast is None else rule_set.contrast.inside
-                members = (one.members[rule_set.rows] & inside for one in shown)
+                inside = True if rule_set.contrast is None else rule_set.contrast.is_in_category
+                members = (one.is_member[rule_set.rows] & inside for one in shown)
                 overlap = rule_set.coverage.head_counts(rule_set.design, *members)[0]
-                jaccard = overlap / (rule_set.sizes[:, None] + [one.head_count(one.members) for one in shown] - overlap)
+                jaccard = overlap / (
+                    rule_set.sizes[:, None] + [one.head_count(one.is_member) for one in shown] - overlap
+                )
                 explainer = np.where(adverse & overlap.any(axis=1), jaccard.argmax(axis=1), -1)
             if_tested = np.where(explainer >= 0, RuleStatus.EXPLAINED_AWAY, RuleStatus.NOT_FLAGGED)
             status = np.where(rule_set.testable, if_tested, RuleStatus.UNTESTABLE)

@@ -10,7 +10,7 @@ from scipy.special import logit
 from fairaudit.core.arrays import Bools, Floats, Ints, row_of_each_rank
 from fairaudit.methods.gap.newton import fit_by_newton
 from fairaudit.methods.groups.mining import RuleCoverage
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 from fairaudit.study.outcome import Outcome
 
 MOST_GROUPS = 12  # per model
@@ -26,14 +26,14 @@ class RuleFit:
     rules: tuple[int, ...]
     cell_of_row: Ints  # per row
     regressors: Floats  # per cell: the intercept, then each rule's regressor
-    information: Floats  # per cell
+    information_by_cell: Floats  # per cell
     fitted: Floats
     coefficients: Floats
     twice_log_likelihood: float
 
     @property
     def covariance(self) -> Floats:
-        return np.linalg.pinv(self.regressors.T @ (self.regressors * self.information[:, None]), hermitian=True)
+        return np.linalg.pinv(self.regressors.T @ (self.regressors * self.information_by_cell[:, None]), hermitian=True)
 
 
 def _binned_means(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, Floats]:
@@ -54,7 +54,7 @@ class StepwiseFilter:
         self,
         rules: RuleCoverage,
         penalties: Floats,
-        design: Design,
+        design: SamplingDesign,
         outcome: Outcome,
         offset: Floats,
         inside: Bools,
@@ -166,7 +166,7 @@ class StepwiseFilter:
             model = better
         return model
 
-    def _best_move(self, model: Model, eligible: Bools, column: int, tries: int) -> Model | None:
+    def _best_addition_or_swap(self, model: Model, eligible: Bools, column: int, tries: int) -> Model | None:
         base = model - {sorted(model)[column - 1]} if column else model
         gains = self.approximate_gains(model)[:, column]
         promising = eligible & (gains > self.penalties / 2)
@@ -201,7 +201,7 @@ class StepwiseFilter:
         half = model - {replaced} | {first}
         others = eligible.copy()
         others[replaced] = False
-        trial = self._best_move(half, others, 0, 2)
+        trial = self._best_addition_or_swap(half, others, 0, 2)
         return (
             trial
             if trial is not None and self.penalised_likelihood(trial) > self.penalised_likelihood(model) + 1e-3
@@ -215,11 +215,11 @@ class StepwiseFilter:
         """
         kept, room = range(1, len(model) + 1), len(model) < MOST_GROUPS
         if room:
-            yield self._best_move(model, eligible, 0, _MOVES_TO_REFIT)
-        yield from (self._best_move(model, eligible, column, 2) for column in kept)
+            yield self._best_addition_or_swap(model, eligible, 0, _MOVES_TO_REFIT)
+        yield from (self._best_addition_or_swap(model, eligible, column, 2) for column in kept)
         yield from (self._split_a_rule(model, eligible, column) for column in kept if room)
 
-    def select(self, eligible: Bools) -> Model:
+    def select_rules(self, eligible: Bools) -> Model:
         """Add, drop, swap and split eligible rules while the gain in likelihood beats their penalties."""
         model: Model = frozenset()
         eligible = eligible.copy()

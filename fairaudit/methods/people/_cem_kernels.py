@@ -27,7 +27,7 @@ class Cells(NamedTuple):
 
 
 @kernel
-def split_cells(cells: Cells, codes: Array, levels: int) -> Cells:
+def split_cells_by_variable(cells: Cells, codes: Array, levels: int) -> Cells:
     """Split every cell by one more variable, keeping the parts that have both a reference and a protected person."""
     entries, totals, seen, waiting, size = cells
     state = np.zeros(size * levels, np.int32)  # 0 unused, -1 wanted, or the new cell's number + 1
@@ -39,7 +39,9 @@ def split_cells(cells: Cells, codes: Array, levels: int) -> Cells:
         if state[keys[e]] == -1 and totals[entries[e, 2], 0] > 0:
             count += 1
             state[keys[e]] = count
-    return Cells(_still_matched(entries, keys, state), totals, seen, _still_matched(waiting, wanted, state), count)
+    return Cells(
+        _cells_still_matched(entries, keys, state), totals, seen, _cells_still_matched(waiting, wanted, state), count
+    )
 
 
 @kernel
@@ -51,7 +53,7 @@ def _split_cell_keys(rows: Array, codes: Array, levels: int) -> Array:
 
 
 @kernel
-def _still_matched(rows: Array, keys: Array, state: Array) -> Array:
+def _cells_still_matched(rows: Array, keys: Array, state: Array) -> Array:
     kept = np.empty_like(rows)
     count = np.uint64(0)
     for r in range(len(rows)):
@@ -62,7 +64,7 @@ def _still_matched(rows: Array, keys: Array, state: Array) -> Array:
 
 
 @kernel
-def merge_entries(cells: Cells, rest: Array) -> Cells:
+def merge_identical_entries(cells: Cells, rest: Array) -> Cells:
     """Merge the rows of a matching cell that agree on all the remaining variables.
 
     Rows with equal `rest` must be adjacent.
@@ -183,9 +185,14 @@ def walk_variable_subsets(
                 steps[variable] += summed * (chances[held] if chosen >> variable & 1 else -chances[held + 1])
         elif len(cells.protected_profiles):
             if depth >= len(first) or not first[depth]:
-                stack.append((depth + 1, chosen, held, merge_entries(cells, rests[depth])))
+                stack.append((depth + 1, chosen, held, merge_identical_entries(cells, rests[depth])))
             if depth >= len(first) or first[depth]:
                 stack.append(
-                    (depth + 1, chosen | 1 << depth, held + 1, split_cells(cells, codes[depth], levels[depth]))
+                    (
+                        depth + 1,
+                        chosen | 1 << depth,
+                        held + 1,
+                        split_cells_by_variable(cells, codes[depth], levels[depth]),
+                    )
                 )
     return steps

@@ -13,7 +13,12 @@ import numpy as np
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, rank_distinct_rows, row_of_each_rank
 from fairaudit.core.bits import pack_bits
-from fairaudit.methods.people._cem_kernels import Cells, merge_entries, split_cells, walk_variable_subsets
+from fairaudit.methods.people._cem_kernels import (
+    Cells,
+    merge_identical_entries,
+    split_cells_by_variable,
+    walk_variable_subsets,
+)
 
 DEFAULT_ORDERS = 100
 _MOST_EXACT_VARIABLES = 16
@@ -68,7 +73,7 @@ class _Profiles:
     def bin_bit_sets(self) -> np.ndarray:
         """Return each profile's bins as a bit set, with one bit for each bin of each variable."""
         bin_of_bit = np.concatenate([np.arange(levels) for levels in [0, *self.levels]])[:, None]
-        blocks = work.slices(self.codes.shape[1], 50_000)
+        blocks = work.consecutive_slices(self.codes.shape[1], 50_000)
         return np.vstack([pack_bits((self.codes[self.variable_of_bit, block] == bin_of_bit).T) for block in blocks])
 
     def matched_rates(self, rates: Floats, parts: Floats) -> MatchedRates:
@@ -119,7 +124,9 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> MatchedRate
         """Return the favourable rates of both classes in the given cells."""
         wanted = np.zeros(cells.size, bool)
         wanted[of] = True
-        joined = merge_entries(cells._replace(entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing)
+        joined = merge_identical_entries(
+            cells._replace(entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing
+        )
         row = np.empty(cells.size, np.int64)
         row[joined.entries[:, 0]] = joined.entries[:, 2]
         totals = joined.totals.astype(float)
@@ -139,7 +146,7 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> MatchedRate
         cells = profiles.start
         current = reference_rates(cells)
         for variable in order:
-            finer = split_cells(cells, profiles.codes[variable], profiles.levels[variable])
+            finer = split_cells_by_variable(cells, profiles.codes[variable], profiles.levels[variable])
             still = finer.protected_profiles[:, 2]
             if len(still) < len(cells.protected_profiles):
                 lost = cells.protected_profiles[~np.isin(cells.protected_profiles[:, 2], still, kind="table")]

@@ -71,11 +71,11 @@ def _coordinates_in_blocks(points: Floats) -> np.ndarray:
 
 
 def _map_query_blocks(part: Callable[[slice], tuple[np.ndarray, ...]], queries: int, size: int) -> list[np.ndarray]:
-    parts = work.in_parallel(part, work.slices(queries, size), _PROGRESS_LABEL)
+    parts = work.in_parallel(part, work.consecutive_slices(queries, size), _PROGRESS_LABEL)
     return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 
-class _ClassTree:
+class _ClassKdTree:
     """A k-d tree of one class's distinct points, with the number of people and of favourable outcomes at each point."""
 
     def __init__(self, context: Sequence[ContextVariable], rows: Ints, outcomes: Outcomes, counts: Ints) -> None:
@@ -101,10 +101,10 @@ class _ClassTree:
             return None
         sums, twins, cut_short = _map_query_blocks(part, len(queries), max(500, len(queries) // 100))
         if cut_short.any():
-            sums[cut_short], twins[cut_short] = self._brute_force_sums(queries[cut_short], k)
+            sums[cut_short], twins[cut_short] = self._outcome_sums_by_brute_force(queries[cut_short], k)
         return sums, twins
 
-    def _brute_force_sums(self, queries: Floats, k: int) -> list[np.ndarray]:
+    def _outcome_sums_by_brute_force(self, queries: Floats, k: int) -> list[np.ndarray]:
         blocks, (rough, unit) = _coordinates_in_blocks(self.points), _integer_coordinates(queries)
 
         def part(some: slice) -> tuple[Floats, Floats]:
@@ -116,7 +116,7 @@ class _ClassTree:
 
 
 def _neighbour_rates(
-    sides: Sequence[_ClassTree], entries: Ints, outcomes: Outcomes, k: int, most_work: float
+    sides: Sequence[_ClassKdTree], entries: Ints, outcomes: Outcomes, k: int, most_work: float
 ) -> NeighbourRates | None:
     """Return the neighbours' rates in both classes for some protected `entries`.
 
@@ -147,7 +147,7 @@ def all_neighbour_rates(
     if len(protected) > _MOST_POINTS and rank_distinct_rows(codes, len(protected)).max() >= _MOST_POINTS:
         return None
     rows = [np.flatnonzero(protected), np.flatnonzero(~protected)]
-    sides = list(work.in_parallel(lambda some: _ClassTree(context, some, outcomes, counts), rows, _PROGRESS_LABEL))
+    sides = list(work.in_parallel(lambda some: _ClassKdTree(context, some, outcomes, counts), rows, _PROGRESS_LABEL))
     return _neighbour_rates(sides, rows[0], outcomes, k, _SCAN_WORK)
 
 
@@ -155,7 +155,7 @@ def _possible_neighbours(context: Sequence[ContextVariable], rows: Ints, counts:
     """Return a subset of `rows` that includes each query's k nearest people, without holding all points at once."""
     (rough, unit), parts = _integer_coordinates(queries), -(-len(rows) // _SIFTED)
     reach, kept = np.full((len(queries), k), 1e9), []
-    shares = work.slices(len(queries), -(-len(queries) // work.WORKERS))
+    shares = work.consecutive_slices(len(queries), -(-len(queries) // work.WORKERS))
     for part in range(parts):
         some = np.random.default_rng(0).permutation(rows[part::parts])  # in order, each would be the nearest so far
         points, near = gower_coordinates(context, some), np.zeros(len(some), bool)
@@ -177,7 +177,7 @@ def neighbour_rates_of_entries(
         _possible_neighbours(context, np.flatnonzero(side), counts, queries, k + 1) for side in (protected, ~protected)
     )
     found = _neighbour_rates(
-        [_ClassTree(context, some, outcomes, counts) for some in rows], entries, outcomes, k, np.inf
+        [_ClassKdTree(context, some, outcomes, counts) for some in rows], entries, outcomes, k, np.inf
     )
     assert found is not None
     return found

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, next_round_step, rank_distinct_rows, sample_indices
-from fairaudit.core.compact import LongLived, compact_array
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.core.compact import DiskBackedResult, compact_array
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.people.cem import MatchedRates, sequential_matching
 from fairaudit.methods.people.neighbours import NeighbourRates, all_neighbour_rates, neighbour_rates_of_entries
 from fairaudit.spec.plan import ScoreName
@@ -68,7 +68,7 @@ class ChanceRange:
 
 
 @dataclass(frozen=True, eq=False)
-class Score(LongLived):
+class Score(DiskBackedResult):
     """One individual score for every protected entry, with its histogram and its comparison with chance."""
 
     long_arrays = ("values",)
@@ -81,7 +81,7 @@ class Score(LongLived):
 
 
 @dataclass(frozen=True, eq=False)
-class IndividualScores(LongLived):
+class IndividualScores(DiskBackedResult):
     """The individual scores of the whole protected class."""
 
     long_arrays = ("exact_match_counts", "shrunken_d")
@@ -235,7 +235,7 @@ def _neighbour_summaries(
     return scores, len(drawn)
 
 
-def delta_of(study: Study, entries: Ints, k: int) -> Floats:
+def delta_scores_of(study: Study, entries: Ints, k: int) -> Floats:
     """Return the nearest-neighbour score δ of some protected entries, in the gap's units."""
     outcomes = study.outcome.values[:, None]
     around = neighbour_rates_of_entries(entries, study.context, study.protected, outcomes, study.design.counts, k)
@@ -243,14 +243,14 @@ def delta_of(study: Study, entries: Ints, k: int) -> Floats:
     return _in_gap_units(scores, study.outcome.measure)[ScoreName.DELTA][:, 0]
 
 
-def score_people(baseline: Baseline, settings: Settings) -> IndividualScores:
+def score_people(baseline: NuisanceModels, settings: Settings) -> IndividualScores:
     """Return the scores D and D̄ (Pappadà and Pauli) and δ, for real outcomes and ones simulated from the context
     variables.
     """
     study, rng = baseline.study, np.random.default_rng(settings.seed)
     design, outcome, protected, measure = study.design, study.outcome, study.protected, study.outcome.measure
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary
-    drawn = (outcome.simulate(baseline.whole_class_contrast.expected, design, rng) for _ in range(redraws))
+    drawn = (outcome.simulate(baseline.whole_class_contrast.expected_outcomes, design, rng) for _ in range(redraws))
     sets: np.ndarray = np.vstack([outcome.values, *drawn]).T
     entries = np.flatnonzero(protected)
     cell = rank_distinct_rows((variable.bins for variable in study.context), len(study))
@@ -258,7 +258,7 @@ def score_people(baseline: Baseline, settings: Settings) -> IndividualScores:
     del cell
     matching = sequential_matching(study.bin_matrix(), protected, sets, design.weights, settings.orders, settings.seed)
     own = _round_in_place(outcome.values[protected] - matching.reference_rates[:, 0])
-    residual = outcome.values[protected] - baseline.whole_class_contrast.expected[protected]
+    residual = outcome.values[protected] - baseline.whole_class_contrast.expected_outcomes[protected]
     evidence = (matches * own + _PRIOR_MATCHES * residual / 2) / (matches + _PRIOR_MATCHES)
     ruler = _score_scale(measure, _in_gap_units({ScoreName.D: own}, measure)[ScoreName.D])
     people = design.counts[protected].astype(float)

@@ -10,15 +10,15 @@ from scipy import stats
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import OfPeople
+from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Header, Label, say
-from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.stand_ins import rank_stand_ins
+from fairaudit.core.messages import ColumnHeading, Label, say
+from fairaudit.methods.gap.baseline import NuisanceModels
+from fairaudit.methods.gap.stand_ins import rank_proxy_variables
 from fairaudit.methods.process.ratios import SizeableCategories
 from fairaudit.methods.process.scored import ScoreColumn, score_and_current_cutoff
 from fairaudit.models.stack import StackedClassifier
-from fairaudit.spec.followups import Followups
+from fairaudit.spec.followups import PeriodAndCutoffOptions
 from fairaudit.study.attributes import SensitiveAttribute
 from fairaudit.study.prepare import features_of
 from fairaudit.tables import hints
@@ -29,7 +29,7 @@ _BLENDS = (0.25, 0.5, 0.75)
 _ACCURACY_TOLERANCE = 0.01  # the loss of accuracy up to which a rule serves as well
 
 
-class RuleKind(StrEnum):
+class AlternativeRuleKind(StrEnum):
     """The way in which an alternative decision rule was made."""
 
     TODAY = "today"
@@ -42,14 +42,14 @@ class RuleKind(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Alternatives(OfPeople):
+class AlternativeRuleResults(DescribesPeople):
     """The alternative selection rules that were tried, as a table whose first row is the current rule."""
 
     table: pd.DataFrame = field(repr=False)
-    details: tuple[str, ...] = field(repr=False)  # the labels in its column of that name
+    rule_descriptions: tuple[str, ...] = field(repr=False)  # the labels in its column of that name
 
     @property
-    def best(self) -> "pd.Series | None":
+    def least_discriminatory_rule(self) -> "pd.Series | None":
         """Return the least discriminatory of the rules that beat the current one, as a row of the table, or None if
         none does.
         """
@@ -64,7 +64,9 @@ def _reveals_a_trait(name: str) -> bool:
 class _AlternativeRules:
     """The alternative decision rules, applied to a sample of the people who have a true outcome and every score."""
 
-    def __init__(self, baseline: Baseline, followups: Followups, traits: Sequence[SensitiveAttribute]) -> None:
+    def __init__(
+        self, baseline: NuisanceModels, followups: PeriodAndCutoffOptions, traits: Sequence[SensitiveAttribute]
+    ) -> None:
         self.study, self.seed, population = baseline.study, baseline.seed, baseline.study.population
         assert population.true_outcomes is not None
         hidden = {trait.column.name for trait in traits}
@@ -85,7 +87,7 @@ class _AlternativeRules:
         self.today, self.followups = population.outcome.is_favourable[self.rows], followups
         self.ties = np.random.default_rng(self.seed).random(len(self.rows))
 
-    def pass_highest(self, merit: Floats, times: float = 1) -> Bools:
+    def select_top_scorers(self, merit: Floats, times: float = 1) -> Bools:
         """Return a mask of the people with the highest `merit`, selecting `times` as many as the current rule does.
 
         A seeded draw breaks ties.
@@ -99,8 +101,8 @@ class _AlternativeRules:
         context = [one[self.entries] for one in self.context if one.name != without]
         single = np.ones(len(self.rows), np.int64)
         design = replace(self.study.design[self.entries], counts=single, weights=self.weights, split_row_folds=None)
-        stack = StackedClassifier(design.folds(target, self.seed)[:5], self.seed, "Trying other rules")
-        return self.pass_highest(stack.fit(features_of(context, design), target, self.weights).out_of_fold_)
+        stack = StackedClassifier(design.cross_validation_folds(target, self.seed)[:5], self.seed, "Trying other rules")
+        return self.select_top_scorers(stack.fit(features_of(context, design), target, self.weights).out_of_fold_)
 
     def _standardised_scores(self) -> list[Floats]:
         population, better = self.study.population, self.followups.score_better
@@ -114,32 +116,42 @@ class _AlternativeRules:
             )
         return [stats.rankdata(one.higher_is_better_values) for one in scored]
 
-    def every_rule(self, relabelled: Ints | None) -> Iterator[tuple[RuleKind, str, Bools]]:
+    def every_rule(self, relabelled: Ints | None) -> Iterator[tuple[AlternativeRuleKind, str, Bools]]:
         """Yield each rule's kind, a label of what sets it apart, and a mask of the people it passes."""
-        yield RuleKind.TODAY, "", self.today
+        yield AlternativeRuleKind.TODAY, "", self.today
         merits = self._standardised_scores()
         for times in _PASS_RATE_MULTIPLES if merits else ():
             yield (
-                RuleKind.CUTOFF,
+                AlternativeRuleKind.CUTOFF,
                 Label.of(say("{percent}%", percent=round(100 * times))),
-                self.pass_highest(merits[0], times),
+                self.select_top_scorers(merits[0], times),
             )
         for share in _BLENDS if merits[1:] else ():
-            blend = say("{percent}% {score}", percent=round(100 * share), score=Header(self.names[1]))
-            yield RuleKind.BLEND, Label.of(blend), self.pass_highest((1 - share) * merits[0] + share * merits[1])
+            blend = say("{percent}% {score}", percent=round(100 * share), score=ColumnHeading(self.names[1]))
+            yield (
+                AlternativeRuleKind.BLEND,
+                Label.of(blend),
+                self.select_top_scorers((1 - share) * merits[0] + share * merits[1]),
+            )
         if merits[1:]:
-            yield RuleKind.OTHER_SCORE, Label.of(Header(self.names[1])), self.pass_highest(merits[1])
+            yield (
+                AlternativeRuleKind.OTHER_SCORE,
+                Label.of(ColumnHeading(self.names[1])),
+                self.select_top_scorers(merits[1]),
+            )
         names = [one.name for one in self.context]
         if names:
-            yield RuleKind.MODEL, "", self.passed_by_model(self.truth)
-        telling = [one.name for one in rank_stand_ins(self.study) if one.name in names and names[1:]][:_MOST_DROPPED]
+            yield AlternativeRuleKind.MODEL, "", self.passed_by_model(self.truth)
+        telling = [one.name for one in rank_proxy_variables(self.study) if one.name in names and names[1:]][
+            :_MOST_DROPPED
+        ]
         for done, name in enumerate(telling):
             with work.progress_step("Trying other rules", done, len(telling)):
                 passes = self.passed_by_model(self.truth, without=name)
-            yield RuleKind.WITHOUT, Label.of(Header(name)), passes
+            yield AlternativeRuleKind.WITHOUT, Label.of(ColumnHeading(name)), passes
         if names and relabelled is not None and relabelled.any():
             changed = self.ties * self.study.population.counts[self.rows] < relabelled[self.rows]
-            yield RuleKind.REPAIRED, "", self.passed_by_model(self.today | changed)
+            yield AlternativeRuleKind.REPAIRED, "", self.passed_by_model(self.today | changed)
 
     def bootstrap_weights(self) -> Floats:
         """Return the people's weights in row 0, and Bayesian bootstrap weights over clusters below it (Rubin, 1981)."""
@@ -149,9 +161,12 @@ class _AlternativeRules:
         return np.vstack([np.ones(len(units)), drawn[:, units]]) * self.weights
 
 
-def alternatives(
-    baseline: Baseline, followups: Followups, relabelled: Ints | None, traits: Sequence[SensitiveAttribute]
-) -> Alternatives:
+def search_alternative_rules(
+    baseline: NuisanceModels,
+    followups: PeriodAndCutoffOptions,
+    relabelled: Ints | None,
+    traits: Sequence[SensitiveAttribute],
+) -> AlternativeRuleResults:
     """Return alternative decision rules, each with its impact ratio and accuracy.
 
     A rule is better if it passes as many people about as accurately, with a significantly higher ratio. The `traits`
@@ -161,19 +176,19 @@ def alternatives(
     kinds, details, results = zip(*rules.every_rule(relabelled), strict=True)
     passes, weights = np.array(results), rules.bootstrap_weights()
     reliable = SizeableCategories.of(rules.study.population, rules.rows, traits)
-    if not reliable.names:
+    if not reliable.column_and_label_pairs:
         raise InputError(say("No category has enough people with a true outcome to compare rules."))
-    rates = [passes[:, one] @ weights[:, one].T / weights[:, one].sum(axis=1) for one in reliable.members]
-    ratios = reliable.ratios(np.array(rates))
+    rates = [passes[:, one] @ weights[:, one].T / weights[:, one].sum(axis=1) for one in reliable.membership_matrix]
+    ratios = reliable.impact_ratios(np.array(rates))
     lowest, accuracy = ratios.min(axis=0), (passes == rules.truth) @ weights.T / weights.sum(axis=1)
     table = pd.DataFrame(
         {"rule": list(map(str, kinds)), "detail": details, "rate": passes @ weights[0] / weights[0].sum()}
     )
-    table[["trait", "category"]] = np.array(reliable.names, object)[ratios[:, :, 0].argmin(axis=0)]
+    table[["trait", "category"]] = np.array(reliable.column_and_label_pairs, object)[ratios[:, :, 0].argmin(axis=0)]
     for name, figures in (("ratio", lowest), ("accuracy", accuracy)):
         margin = stats.norm.ppf(0.975) * figures[:, 1:].std(axis=1)
         table[[name, f"{name}_low", f"{name}_high"]] = np.clip(figures[:, :1] + np.outer(margin, [0, -1, 1]), 0, 1)
-    gain, rivals = lowest - lowest[0], ~np.isin(kinds, (RuleKind.TODAY, RuleKind.CUTOFF))
+    gain, rivals = lowest - lowest[0], ~np.isin(kinds, (AlternativeRuleKind.TODAY, AlternativeRuleKind.CUTOFF))
     sure = gain[:, 0] > stats.norm.isf(0.05 / max(rivals.sum(), 1)) * gain[:, 1:].std(axis=1)
     table["better"] = rivals & sure & (accuracy[:, 0] >= accuracy[0, 0] - _ACCURACY_TOLERANCE)
-    return Alternatives(table, details, about=(rules.study.people_behind(rules.entries, None),))
+    return AlternativeRuleResults(table, details, about=(rules.study.people_behind(rules.entries, None),))

@@ -10,14 +10,14 @@ from scipy import linalg, stats
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.models.features import Features
-from fairaudit.study.design import Design
-from fairaudit.study.outcome import Decision, Outcome
+from fairaudit.study.design import SamplingDesign
+from fairaudit.study.outcome import BinaryOutcome, Outcome
 
 _PEOPLE_PER_TERM, _MOST_TERMS = 20, 300
 _RIDGE = 2.0  # so that a variable whose values each lie in one period does not take the change for itself
 
 
-def commonest_terms(features: Features, rows: Ints, people: int) -> sp.csr_array:
+def commonest_regressors(features: Features, rows: Ints, people: int) -> sp.csr_array:
     """Return the regressors for the commonest values of the context variables, as many as the number of `people` can
     support.
     """
@@ -26,13 +26,17 @@ def commonest_terms(features: Features, rows: Ints, people: int) -> sp.csr_array
     return terms[:, np.sort(np.argsort(-used, kind="stable")[: min(people // _PEOPLE_PER_TERM, _MOST_TERMS)])]
 
 
-def adjusted_contrast(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
+def contrast_adjusted_to_period(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
     """Return one period's comparison data, with the models fitted on all periods corrected linearly for that period."""
-    rows, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
-    propensity, expected, own = contrast.propensity[places], contrast.expected[places], outcome[contrast.rows[places]]
+    rows, design, inside = contrast.rows[places], contrast.design[places], contrast.is_in_category[places]
+    propensity, expected, own = (
+        contrast.propensity_scores[places],
+        contrast.expected_outcomes[places],
+        outcome[contrast.rows[places]],
+    )
     width = 3 if design.head_count() >= 3 * _PEOPLE_PER_TERM else 1
     known = np.column_stack([np.ones(len(rows)), propensity, expected])[:, :width]
-    terms = sp.hstack([known, commonest_terms(features, rows, design.head_count())], format="csr")
+    terms = sp.hstack([known, commonest_regressors(features, rows, design.head_count())], format="csr")
     weighted = sp.diags_array(design.weights) @ terms
     inverse, rank = linalg.pinvh((terms.T @ weighted).toarray(), rtol=1e-9, return_rank=True)
     residuals = np.column_stack([inside - propensity, own.values - expected])
@@ -41,7 +45,7 @@ def adjusted_contrast(contrast: Contrast, places: Ints, outcome: Outcome, featur
         design, lost_variance_share=1 - (1 - design.lost_variance_share) * max(1 - rank / design.head_count(), 0.4)
     )
     propensity, expected = (
-        Decision(inside).clipped_for_link(propensity + of_class),
+        BinaryOutcome(inside).clipped_for_link(propensity + of_class),
         own.clipped_for_link(expected + of_outcome),
     )
     own_people = (rows, design, inside, propensity, expected, contrast.has_counterparts[places])
@@ -90,7 +94,11 @@ class PeriodEstimates:
 
 
 def compare_periods(
-    parts: Sequence[Contrast], standard_errors: Floats, outcome: Outcome, features: Features, study_design: Design
+    parts: Sequence[Contrast],
+    standard_errors: Floats,
+    outcome: Outcome,
+    features: Features,
+    study_design: SamplingDesign,
 ) -> tuple[PeriodEstimates, PeriodEstimates, PeriodEstimates]:
     """Return three series by period: the raw gaps, the adjusted gaps for a fixed mix of people, and their difference.
 
@@ -101,7 +109,8 @@ def compare_periods(
     rows, count = np.concatenate([part.rows for part in parts]), len(parts)
     period = np.repeat(np.arange(count), [len(part.rows) for part in parts])
     inside, propensity, expected = (
-        np.concatenate([getattr(part, name) for part in parts]) for name in ("inside", "propensity", "expected")
+        np.concatenate([getattr(part, name) for part in parts])
+        for name in ("is_in_category", "propensity_scores", "expected_outcomes")
     )
     design = replace(
         study_design[rows], lost_variance_share=float(np.mean([part.design.lost_variance_share for part in parts]))
@@ -109,7 +118,7 @@ def compare_periods(
     values, weights = outcome.values[rows], design.weights
     in_period = sp.csr_array((np.ones(len(rows)), (np.arange(len(rows)), period)))
 
-    context = commonest_terms(features, rows, design.head_count())
+    context = commonest_regressors(features, rows, design.head_count())
     terms = sp.diags_array(inside - propensity) @ sp.hstack([in_period, context])
     weighted = sp.diags_array(weights) @ terms
     ridge = np.diag(np.where(np.arange(terms.shape[1]) < count, 1e-9, _RIDGE))
@@ -122,7 +131,7 @@ def compare_periods(
     raw_scores = (2 * inside - 1) * (values - means[cell]) / masses[cell]
     residuals = values - expected - terms @ coefficients
     scores = sp.hstack([sp.diags_array(raw_scores) @ in_period, sp.diags_array(residuals) @ terms])
-    sums, of_gaps = design.unit_sums(scores.tocsr()), linalg.block_diag(np.eye(count), inverse[:count])
+    sums, of_gaps = design.sums_by_cluster(scores.tocsr()), linalg.block_diag(np.eye(count), inverse[:count])
     covariance = of_gaps @ (sums.T @ sums).toarray() @ of_gaps.T
     raw, alike, apart = means[1::2] - means[::2], coefficients[:count], np.hstack([np.eye(count), -np.eye(count)])
     own = covariance[count:, count:]

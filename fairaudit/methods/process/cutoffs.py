@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats
-from fairaudit.core.cell import OfPeople
+from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.concern import Concern
 from fairaudit.methods.process.ratios import SizeableCategories
 from fairaudit.methods.process.scored import CurrentCutoff, ScoreColumn, score_and_current_cutoff
-from fairaudit.methods.process.validity import Estimate, Validity, validity
-from fairaudit.spec.followups import Followups
-from fairaudit.spec.question import Direction
+from fairaudit.methods.process.validity import Estimate, ScoreValidity, score_validity
+from fairaudit.spec.followups import PeriodAndCutoffOptions
+from fairaudit.spec.question import CutoffDirection
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 from fairaudit.tables.meaning.column import Column
@@ -32,11 +32,11 @@ class CutoffVerdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class RivalScore(OfPeople):
+class RivalScore(DescribesPeople):
     """The pass rates and accuracy of one of two competing scores, when it passes as many people as the current rule."""
 
     name: str
-    direction: Direction
+    direction: CutoffDirection
     cutoff: float
     protected_rate: float
     reference_rate: float
@@ -55,7 +55,7 @@ class Cutoffs:
     scored: ScoreColumn = field(repr=False)
     table: pd.DataFrame = field(repr=False)  # a row per cut-off, from the lowest up; docs/reference.md has its columns
     today: CurrentCutoff
-    validity: Validity
+    validity: ScoreValidity
     unscored: int  # people
     judged: tuple[float, float] | None  # the share with a true outcome, of those who pass today and of the others
     rivals: tuple[RivalScore, ...]
@@ -74,7 +74,7 @@ class Cutoffs:
         return self.scored.column
 
     @property
-    def direction(self) -> Direction:
+    def direction(self) -> CutoffDirection:
         """Return the side of a cut-off that passes."""
         return self.scored.direction
 
@@ -104,7 +104,7 @@ def _pass_rates(scored: ScoreColumn, cutoffs: Floats, among: Bools) -> Floats:
 
 def _cutoff_table(scored: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
     design, everyone = scored.design, np.ones(len(scored.rows), bool)
-    sides = {"": everyone, "protected_": scored.protected, "reference_": ~scored.protected}
+    sides = {"": everyone, "protected_": scored.is_protected, "reference_": ~scored.is_protected}
     table = pd.DataFrame({"cutoff": cutoffs})
     for prefix, side in sides.items():
         table[f"{prefix}passed"] = scored.sums_passing(cutoffs, design.counts * side).astype(np.int64)
@@ -112,9 +112,9 @@ def _cutoff_table(scored: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
     ours, theirs = table["protected_rate"], table["reference_rate"]
     table["impact_ratio"] = ours / theirs.where(theirs > 0)
     table["four_fifths"] = (np.minimum(ours, theirs) >= 0.8 * np.maximum(ours, theirs) - 1e-12) & (table["passed"] > 0)
-    table["shortfall"] = (table["rate"] - ours) * design.weighted_total(scored.protected)
-    if scored.truth is not None and (scored.truth >= 0).any():
-        good, bad = scored.truth == 1, scored.truth == 0
+    table["shortfall"] = (table["rate"] - ours) * design.weighted_total(scored.is_protected)
+    if scored.true_outcomes is not None and (scored.true_outcomes >= 0).any():
+        good, bad = scored.true_outcomes == 1, scored.true_outcomes == 0
         right = scored.sums_passing(cutoffs, design.weights * (1.0 * good - bad)) + design.weighted_total(bad)
         table["accuracy"] = right / design.weighted_total(good | bad)
         for prefix, side in sides.items():
@@ -145,10 +145,12 @@ def _with_category_ratios(table: pd.DataFrame, population: Population, scored: S
     Four fifths is met only if every category meets it.
     """
     reliable, cutoffs = SizeableCategories.of(population, scored.rows), table["cutoff"].to_numpy()
-    if not reliable.names:
+    if not reliable.column_and_label_pairs:
         return table.assign(lowest_ratio=table["impact_ratio"], lowest_trait=None, lowest_category=None)
-    ratios = reliable.ratios(np.array([_pass_rates(scored, cutoffs, members) for members in reliable.members]))
-    traits, labels = np.array(reliable.names, object)[ratios.argmin(axis=0)].T
+    ratios = reliable.impact_ratios(
+        np.array([_pass_rates(scored, cutoffs, members) for members in reliable.membership_matrix])
+    )
+    traits, labels = np.array(reliable.column_and_label_pairs, object)[ratios.argmin(axis=0)].T
     table = table.assign(lowest_ratio=ratios.min(axis=0), lowest_trait=traits, lowest_category=labels)
     return table.assign(four_fifths=table["four_fifths"] & (table["lowest_ratio"] >= 0.8 - 1e-12))
 
@@ -163,11 +165,11 @@ def _score_at_pass_rate(scored: ScoreColumn, rate: float) -> RivalScore:
     chance = (merit > mark) + (merit == mark) * (rate - design.weighted_mean(merit > mark)) / design.weighted_mean(
         merit == mark
     )
-    truth, accuracy = scored.truth, np.nan
+    truth, accuracy = scored.true_outcomes, np.nan
     if truth is not None and (truth >= 0).any():
         accuracy = design.weighted_mean(np.where(truth == 1, chance, 1 - chance), truth >= 0)
-    ours, theirs = (design.weighted_mean(chance, side) for side in (scored.protected, ~scored.protected))
-    direction, cutoff = (Direction.AT_LEAST, mark) if scored.higher_passes else (Direction.AT_MOST, -mark)
+    ours, theirs = (design.weighted_mean(chance, side) for side in (scored.is_protected, ~scored.is_protected))
+    direction, cutoff = (CutoffDirection.AT_LEAST, mark) if scored.higher_passes else (CutoffDirection.AT_MOST, -mark)
     return RivalScore(
         scored.column.name,
         direction,
@@ -175,24 +177,25 @@ def _score_at_pass_rate(scored: ScoreColumn, rate: float) -> RivalScore:
         ours,
         theirs,
         accuracy,
-        validity(scored).difference,
+        score_validity(scored).difference,
         about=replace(scored, direction=direction).people_behind_cutoff(cutoff),
     )
 
 
 def _compare_two_scores(
-    study: Study, first: ScoreColumn, name: str, followups: Followups, rate: float
+    study: Study, first: ScoreColumn, name: str, followups: PeriodAndCutoffOptions, rate: float
 ) -> tuple[tuple[RivalScore, ...], int]:
     second = ScoreColumn.of(study.population, name, first.rows)
     first = replace(ScoreColumn.of(study.population, first.column.name, second.rows), direction=first.direction)
-    judged = second.truth is not None and (second.truth >= 0).all()
+    judged = second.true_outcomes is not None and (second.true_outcomes >= 0).all()
     second = second.with_passing_side(
-        followups.score_better.get(name), np.asarray(second.truth == 1) if judged else first.higher_is_better_values
+        followups.score_better.get(name),
+        np.asarray(second.true_outcomes == 1) if judged else first.higher_is_better_values,
     )
     return (_score_at_pass_rate(first, rate), _score_at_pass_rate(second, rate)), second.design.head_count()
 
 
-def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs:
+def evaluate_cutoffs(study: Study, followups: PeriodAndCutoffOptions, everyone: Population) -> Cutoffs:
     """Return every cut-off of the first score, the nearest that meets four fifths, and any second score's results.
 
     `everyone` has all the categories that the rule is to hold for, of which the study may compare only two.
@@ -207,8 +210,8 @@ def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs
     table["today"] = table["cutoff"].isin(marks)
     table["nearest"] = _nearest_compliant_cutoff(table)
     rate, judged = float(table["rate"][table["today"]].iloc[0]) if len(marks) else 0.5, None
-    if scored.truth is not None and 0 < rate < 1 and len(marks):
-        known = scored.design.weights * (scored.truth >= 0) / scored.design.weights.sum()
+    if scored.true_outcomes is not None and 0 < rate < 1 and len(marks):
+        known = scored.design.weights * (scored.true_outcomes >= 0) / scored.design.weights.sum()
         passed = float(scored.sums_passing(marks, known)[0])
         judged = passed / rate, float(known.sum() - passed) / (1 - rate)
     rivals, both = _compare_two_scores(study, scored, other[0], followups, rate) if other else ((), 0)
@@ -216,8 +219,8 @@ def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs
         scored=scored,
         table=table,
         today=today,
-        validity=validity(scored),
-        unscored=scored.unscored,
+        validity=score_validity(scored),
+        unscored=scored.unscored_count,
         judged=judged,
         rivals=rivals,
         both_scored=both,

@@ -7,9 +7,9 @@ from enum import StrEnum
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.cell import OfPeople, head_count_cells
+from fairaudit.core.cell import DescribesPeople, head_count_cells
 from fairaudit.core.concern import Concern
-from fairaudit.core.listing import Listing
+from fairaudit.core.listing import SequenceLikeResult
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.estimate import untested_gap
 from fairaudit.methods.gap.ladder import approximate_gap
@@ -17,7 +17,7 @@ from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.results import Gap, Obstacle, Verdict
 from fairaudit.methods.gap.scrutiny import ContextScrutiny
 from fairaudit.spec.question import Question
-from fairaudit.study.classes import Side
+from fairaudit.study.classes import ClassSide
 from fairaudit.study.prepare import Study
 
 
@@ -33,7 +33,7 @@ class StagesVerdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Stage(OfPeople):
+class Stage(DescribesPeople):
     """One stage of a process, with the number of people of each class who got at least that far."""
 
     name: str
@@ -90,7 +90,7 @@ class InconsistentRecords:
 
 
 @dataclass(frozen=True, eq=False)
-class Funnel(Listing[StageTransition]):
+class Funnel(SequenceLikeResult[StageTransition]):
     """The gaps at all the stage transitions of a process, in order."""
 
     passages: tuple[StageTransition, ...]
@@ -157,7 +157,7 @@ class AuditedTransition:
         return replace(
             passage,
             question=study.question,
-            tests=tuple(name for name, why in study.recipe.excluded.items() if why == Code.FIXES_OUTCOME()),
+            tests=tuple(name for name, why in study.recipe.exclusion_reasons.items() if why == Code.FIXES_OUTCOME()),
             concerns=self.scrutiny.concerns,
             in_doubt=in_doubt,
             without_doubts=without,
@@ -169,13 +169,13 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition],
 
     `audited` has the testable stage transitions, keyed by their end stage.
     """
-    population, progress = study.population, study.population.progress
+    population, progress = study.population, study.population.stage_progress
     assert progress is not None
     sides, design = population.classes.sides_of_rows(np.arange(len(population.counts))), population.design
-    protected, reference = (sides == Side.PROTECTED) & among, (sides == Side.REFERENCE) & among
+    protected, reference = (sides == ClassSide.PROTECTED) & among, (sides == ClassSide.REFERENCE) & among
     compared, gaps, waiting = protected | reference, [], []
     for place, name in enumerate(progress.stage_names[1:]):
-        outcome, left_out = progress.outcome(name)
+        outcome, left_out = progress.reached_stage_outcome(name)
         rows = compared & ~np.any(list(left_out.values()), axis=0)
         waiting.append(design.head_count(compared & progress.waiting & (progress.reached == place)))
         alike = (rows & protected).any() and (rows & reference).any()

@@ -11,17 +11,17 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_PERIODS
-from fairaudit.core.messages import Header, paragraph, quoted_list, say
+from fairaudit.core.messages import ColumnHeading, paragraph, quoted_list, say
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.process.chronology import in_chronological_order, months_apart
-from fairaudit.spec.followups import Unit
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.followups import TimeUnit
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.dates import EPOCH
 
-_MONTHS = {Unit.MONTH: 1, Unit.QUARTER: 3, Unit.YEAR: 12}
+_MONTHS = {TimeUnit.MONTH: 1, TimeUnit.QUARTER: 3, TimeUnit.YEAR: 12}
 _DEFAULT_MAX_PERIODS, _DEFAULT_PEOPLE_PER_PERIOD = 10, 200  # periods, and people in each, for a unit to be the default
 _MOST_DAYS = 3_660  # dates that span more are hardly those of one set of decisions
 _MAX_SEARCHED_COLUMNS = 100  # columns
@@ -32,7 +32,7 @@ class Periods:
     """The periods of a table in chronological order, and the period of each entry."""
 
     column: str
-    unit: Unit | None  # None where the column names them
+    unit: TimeUnit | None  # None where the column names them
     labels: tuple[str, ...]  # in the order of time
     codes: Ints  # per entry; -1 without a period
     order_assumed: bool = False
@@ -47,7 +47,7 @@ def _periods_from_labels(column: Column, codes: Ints, order: Sequence[str], is_p
     """Return the periods that a column names: in the `order` given, then by their names, or by first appearance."""
     used = set(np.unique(codes))
     present, sure = {column.label(code): code for code in pd.unique(column.codes) if code >= 0 and code in used}, True
-    if column.kind == Kind.NUMBER and not column.range_texts:
+    if column.kind == ColumnKind.NUMBER and not column.range_texts:
         labels = sorted(present, key=present.__getitem__)
     else:
         labels, sure = in_chronological_order(list(present), is_part) if present else ([], True)
@@ -58,29 +58,29 @@ def _periods_from_labels(column: Column, codes: Ints, order: Sequence[str], is_p
     return Periods(column.name, None, tuple(labels), places[codes], not sure and len(given) < len(labels) - 1)
 
 
-def _periods_from_dates(column: Column, codes: Ints, unit: Unit) -> tuple[Ints, list[str]]:
+def _periods_from_dates(column: Column, codes: Ints, unit: TimeUnit) -> tuple[Ints, list[str]]:
     months = (np.datetime64(EPOCH, "D") + column.numbers.astype("timedelta64[D]")).astype("datetime64[M]").astype(int)
     starts, dated = months - months % _MONTHS[unit], (codes >= 0) & (codes < len(months))
     present, places = np.unique(starts[codes[dated]]), np.full(len(codes), -1)
     places[dated] = np.searchsorted(present, starts[codes[dated]])
-    spelt = {Unit.MONTH: "{year}-{month:02}", Unit.QUARTER: "{year} Q{quarter}", Unit.YEAR: "{year}"}[unit]
+    spelt = {TimeUnit.MONTH: "{year}-{month:02}", TimeUnit.QUARTER: "{year} Q{quarter}", TimeUnit.YEAR: "{year}"}[unit]
     return places, [spelt.format(year=1970 + m // 12, month=m % 12 + 1, quarter=m % 12 // 3 + 1) for m in present]
 
 
-def _default_time_unit(column: Column, codes: Ints, people: int) -> Unit:
-    counts = {unit: len(_periods_from_dates(column, codes, unit)[1]) for unit in Unit}
-    several = [unit for unit in Unit if counts[unit] > 1] or [Unit.MONTH]
+def _default_time_unit(column: Column, codes: Ints, people: int) -> TimeUnit:
+    counts = {unit: len(_periods_from_dates(column, codes, unit)[1]) for unit in TimeUnit}
+    several = [unit for unit in TimeUnit if counts[unit] > 1] or [TimeUnit.MONTH]
     return next(
         (unit for unit in several if counts[unit] <= min(_DEFAULT_MAX_PERIODS, people / _DEFAULT_PEOPLE_PER_PERIOD)),
         several[-1],
     )
 
 
-def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] = (), fewest: int = 2) -> Periods:
+def periods_of(study: Study, name: str, unit: TimeUnit | None, order: Sequence[str] = (), fewest: int = 2) -> Periods:
     """Return the periods of a column: its dates grouped by a unit of time, or its values in chronological order."""
     column = study.population.columns.require_usable(name)
     codes = column.codes[study.rows]
-    if column.kind == Kind.DATE:
+    if column.kind == ColumnKind.DATE:
         places, labels = _periods_from_dates(
             column, codes, unit := unit or _default_time_unit(column, codes, study.size)
         )
@@ -105,7 +105,7 @@ def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] 
             )
         )
     if len(periods.labels) < fewest:
-        heading, has = Header(column.name), quoted_list(periods.labels) or say("no period")
+        heading, has = ColumnHeading(column.name), quoted_list(periods.labels) or say("no period")
         why = say("By “{column}” there is nothing to compare: it has {periods} alone.", column=heading, periods=has)
         where = say("The filter on {columns} may keep the others out.", columns=quoted_list(study.question.where))
         raise InputError(paragraph(why, where if study.question.where else None))
@@ -113,14 +113,14 @@ def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] 
 
 
 def _could_give_periods(study: Study, column: Column) -> bool:
-    elsewhen = hints.names_a_birth(column.name) or hints.names_an_ending(column.name)
+    elsewhen = hints.names_a_birth(column.name) or hints.names_a_leaving_date(column.name)
     if column.reading_ambiguity or elsewhen or column.distinct_count < 2:
         return False
-    if column.kind == Kind.DATE:  # in a payroll, a date is one of joining
+    if column.kind == ColumnKind.DATE:  # in a payroll, a date is one of joining
         return study.question.better is None and bool(np.ptp(column.numbers) <= _MOST_DAYS)
     labels = [column.label(code) for code in range(min(column.distinct_count, MAX_PERIODS + 1))]
     is_part = column.name in study.columns.dataset.source.part_columns
-    timely = all(hints.PERIOD.search(fold(label)) for label in labels) and (is_part or column.kind != Kind.NUMBER)
+    timely = all(hints.PERIOD.search(fold(label)) for label in labels) and (is_part or column.kind != ColumnKind.NUMBER)
     return hints.names_a_period(column.name) or (timely and (is_part or all(len(label) <= 14 for label in labels)))
 
 

@@ -19,8 +19,8 @@ _MOST_CATEGORIES = 40
 class SizeableCategories:
     """The categories of each trait that are large enough, among some rows, for an impact ratio."""
 
-    names: list[tuple[str, str]]  # each one's column and label
-    members: Bools  # categories by rows
+    column_and_label_pairs: list[tuple[str, str]]  # each one's column and label
+    membership_matrix: Bools  # categories by rows
 
     @staticmethod
     def of(population: Population, rows: Ints, more: Sequence[SensitiveAttribute] = ()) -> "SizeableCategories":
@@ -28,7 +28,7 @@ class SizeableCategories:
         tenth of all.
         """
         names, members, counts = [], [], population.counts[rows]
-        for trait in (*population.classes.attributes, *more):
+        for trait in (*population.classes.sensitive_attributes, *more):
             sizes = np.bincount(trait.codes[rows] + 1, counts)[1:]
             largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES])
             for code in largest[
@@ -38,9 +38,9 @@ class SizeableCategories:
                 members.append(trait.codes[rows] == code)
         return SizeableCategories(names, np.array(members, bool).reshape(-1, len(rows)))
 
-    def ratios(self, rates: Floats) -> Floats:
+    def impact_ratios(self, rates: Floats) -> Floats:
         """Return each category's rate divided by the highest rate of its trait. Categories are the first axis."""
-        traits, ratios = np.array([trait for trait, _ in self.names]), np.ones(rates.shape)
+        traits, ratios = np.array([trait for trait, _ in self.column_and_label_pairs]), np.ones(rates.shape)
         for own in (traits == trait for trait in set(traits)):
             np.divide(
                 rates, highest := rates[own].max(axis=0), out=ratios, where=np.logical_and.outer(own, highest > 0)

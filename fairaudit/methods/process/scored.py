@@ -7,17 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import TRUTH, About, Census
+from fairaudit.core.cell import TRUTH, About, RowCensus
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
 from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy
-from fairaudit.spec.followups import Followups
-from fairaudit.spec.question import BetterDirection, Direction
-from fairaudit.spec.reading import Kind
-from fairaudit.study.classes import Side
-from fairaudit.study.design import Design
-from fairaudit.study.driven import is_score
+from fairaudit.spec.followups import PeriodAndCutoffOptions
+from fairaudit.spec.question import BetterDirection, CutoffDirection
+from fairaudit.spec.reading import ColumnKind
+from fairaudit.study.classes import ClassSide
+from fairaudit.study.design import SamplingDesign
+from fairaudit.study.driven import outcome_is_a_score
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 from fairaudit.study.ratings import USUAL_SCALE
@@ -35,20 +35,20 @@ class ScoreColumn:
     """A score column among the compared people. Every array has one value for each row that has the score."""
 
     column: Column
-    census: Census
+    census: RowCensus
     rows: Ints
     values: Floats
-    design: Design
-    protected: Bools
-    truth: Ints | None
-    unscored: int  # the people who lack it
-    direction: Direction = Direction.AT_LEAST
+    design: SamplingDesign
+    is_protected: Bools
+    true_outcomes: Ints | None
+    unscored_count: int  # the people who lack it
+    direction: CutoffDirection = CutoffDirection.AT_LEAST
 
     @staticmethod
     def of(population: Population, name: str, rows: Ints) -> "ScoreColumn":
         """Return the named score for those of the `rows` that have it, refusing a column that is not numeric."""
         column = population.columns.require_usable(name)
-        if column.kind != Kind.NUMBER or len(column.numbers) < 2:
+        if column.kind != ColumnKind.NUMBER or len(column.numbers) < 2:
             raise InputError(
                 say(
                     "“{column}” does not hold numbers, so it is no score. Choose another with {--score-column}.",
@@ -57,7 +57,7 @@ class ScoreColumn:
             )
         known = np.isfinite(column.values()[rows])
         rows, unscored = rows[known], population.design.head_count(rows[~known])
-        protected = population.classes.sides_of_rows(rows) == Side.PROTECTED
+        protected = population.classes.sides_of_rows(rows) == ClassSide.PROTECTED
         if not 0 < protected.sum() < len(rows):
             raise InputError(say("One of the two classes has nobody with a score in “{column}”.", column=column.name))
         truth = None if population.true_outcomes is None else population.true_outcomes[rows]
@@ -67,7 +67,7 @@ class ScoreColumn:
     @property
     def higher_passes(self) -> bool:
         """Return whether higher scores pass."""
-        return self.direction in (Direction.AT_LEAST, Direction.ABOVE)
+        return self.direction in (CutoffDirection.AT_LEAST, CutoffDirection.ABOVE)
 
     @property
     def higher_is_better_values(self) -> Floats:
@@ -78,7 +78,7 @@ class ScoreColumn:
         """Return, for each cut-off, the sum of the `amounts` of the rows that pass it."""
         distinct, places = np.unique(self.higher_is_better_values, return_inverse=True)
         from_there = np.r_[np.cumsum(np.bincount(places, amounts)[::-1])[::-1], 0]
-        inclusive = self.direction in (Direction.AT_LEAST, Direction.AT_MOST)
+        inclusive = self.direction in (CutoffDirection.AT_LEAST, CutoffDirection.AT_MOST)
         marks = cutoffs if self.higher_passes else -cutoffs
         return from_there[np.searchsorted(distinct, marks, "left" if inclusive else "right")]
 
@@ -89,7 +89,11 @@ class ScoreColumn:
         If `judged`, they are instead the people with a true outcome, and those of them who pass.
         """
         mark = -cutoff if self.higher_passes else cutoff
-        limit = np.nextafter(mark, np.inf) if self.direction in (Direction.AT_LEAST, Direction.AT_MOST) else mark
+        limit = (
+            np.nextafter(mark, np.inf)
+            if self.direction in (CutoffDirection.AT_LEAST, CutoffDirection.AT_MOST)
+            else mark
+        )
         sides, quantity = (
             (self._with_true_outcomes, TRUTH) if judged else (self._class_masks, f"rank by {self.column.name}")
         )
@@ -97,12 +101,16 @@ class ScoreColumn:
 
     @cached_property
     def _class_masks(self) -> list[tuple[Ints, Floats]]:
-        return [(self.rows[side], -self.higher_is_better_values[side]) for side in (self.protected, ~self.protected)]
+        return [
+            (self.rows[side], -self.higher_is_better_values[side]) for side in (self.is_protected, ~self.is_protected)
+        ]
 
     @cached_property
     def _with_true_outcomes(self) -> list[tuple[Ints, Floats]]:
         return (
-            [] if self.truth is None else [(self.rows[self.truth >= 0], -self.higher_is_better_values[self.truth >= 0])]
+            []
+            if self.true_outcomes is None
+            else [(self.rows[self.true_outcomes >= 0], -self.higher_is_better_values[self.true_outcomes >= 0])]
         )
 
     def with_passing_side(self, better: BetterDirection | None, like: Floats | Bools) -> "ScoreColumn":
@@ -118,7 +126,7 @@ class ScoreColumn:
             if better
             else leans.sum() < -2.5 * np.sqrt(leans**2 @ (1 / self.design.counts))
         )
-        return replace(self, direction=Direction.AT_MOST if lower else Direction.AT_LEAST)
+        return replace(self, direction=CutoffDirection.AT_MOST if lower else CutoffDirection.AT_LEAST)
 
     def best_cutoff(self, favoured: Bools, among: Bools) -> tuple[float, float]:
         """Return the cut-off that reproduces the most of these decisions, and the share of them that it reproduces."""
@@ -145,13 +153,13 @@ class CurrentCutoff:
 
 def _best_predicted_decision(population: Population, name: str) -> tuple[ScoreColumn, Bools, str | None]:
     """Return the score, the decisions that it predicts best, and their stage, which is None for the final outcome."""
-    rows, progress = population.compared_rows, population.progress
+    rows, progress = population.compared_rows, population.stage_progress
     options: list[tuple[Ints, Bools, str | None]] = [(rows, population.outcome.is_favourable, None)]
     if progress and population.question.stage is None:
         sides = population.classes.sides_of_rows(rows := np.flatnonzero(population.design.weights > 0))
-        rows, options = rows[(sides == Side.PROTECTED) | (sides == Side.REFERENCE)], []
+        rows, options = rows[(sides == ClassSide.PROTECTED) | (sides == ClassSide.REFERENCE)], []
         for end in progress.stage_names[1:]:
-            outcome, left_out = progress.outcome(end)
+            outcome, left_out = progress.reached_stage_outcome(end)
             options.append((rows[~np.any(list(left_out.values()), axis=0)[rows]], outcome.is_favourable, end))
     values = population.columns.require_usable(name).values()
 
@@ -171,7 +179,7 @@ def _infer_current_cutoff(scored: ScoreColumn, favoured: Bools, stage: str | Non
     cut-off.
     """
     cutoff, agreement = scored.best_cutoff(favoured, np.ones(len(favoured), bool))
-    sides, design = (scored.protected, ~scored.protected), scored.design
+    sides, design = (scored.is_protected, ~scored.is_protected), scored.design
     bars, shares = zip(*(scored.best_cutoff(favoured, side) for side in sides), strict=True)
     gained = sum(share * design.head_count(side) for share, side in zip(shares, sides, strict=True))
     varied = all(0 < design.weighted_mean(favoured, side) < 1 for side in sides)
@@ -186,13 +194,17 @@ def _infer_current_cutoff(scored: ScoreColumn, favoured: Bools, stage: str | Non
 
 
 def score_and_current_cutoff(
-    population: Population, name: str, followups: Followups
+    population: Population, name: str, followups: PeriodAndCutoffOptions
 ) -> tuple[ScoreColumn, CurrentCutoff]:
     """Return the named score column with its direction set, and the cut-off that is currently in use."""
     question, better = population.question, followups.score_better.get(name)
     if name == question.outcome and not question.favourable:
-        side = Direction.AT_MOST if (better or question.better) == BetterDirection.LOWER else Direction.AT_LEAST
-        falls = question.direction in (Direction.AT_MOST, Direction.BELOW)
+        side = (
+            CutoffDirection.AT_MOST
+            if (better or question.better) == BetterDirection.LOWER
+            else CutoffDirection.AT_LEAST
+        )
+        falls = question.direction in (CutoffDirection.AT_MOST, CutoffDirection.BELOW)
         turned = better is not None and (better == BetterDirection.LOWER) != falls
         direction = side if turned else question.direction or side
         scored = replace(ScoreColumn.of(population, name, population.compared_rows), direction=direction)
@@ -208,26 +220,30 @@ def score_and_current_cutoff(
     return scored, today
 
 
-def possible_scores(study: Study) -> list[str]:
+def possible_score_columns(study: Study) -> list[str]:
     """Return the numeric columns that are named like scores."""
     columns, roles = study.population.columns, study.question.column_roles()
     named = (name for name in columns.names[:_MAX_SEARCHED_COLUMNS] if name not in roles and hints.names_a_score(name))
-    numeric = (name for name in named if columns[name].kind == Kind.NUMBER)
+    numeric = (name for name in named if columns[name].kind == ColumnKind.NUMBER)
     return [name for name in numeric if len(columns[name].numbers) >= _FEWEST_VALUES]
 
 
-def suggest_score(study: Study) -> str | None:
+def suggest_score_column(study: Study) -> str | None:
     """Return the outcome if it is a score, or else a column on which one cut-off reproduces the decision or a stage."""
     population, question = study.population, study.question
-    if is_score(population.columns, question):
+    if outcome_is_a_score(population.columns, question):
         numbers = population.columns[question.outcome].numbers
         is_cut_somewhere = hints.names_a_score(question.outcome) or (numbers[0] >= 0 and numbers[-1] <= 1)
         is_fine = len(numbers) > USUAL_SCALE  # nobody passes or fails by a rating or a count
         return question.outcome if question.cutoff is not None or (is_cut_somewhere and is_fine) else None
-    fixing = [name for name, why in study.recipe.excluded.items() if why == Code.FIXES_OUTCOME()]
-    for name in dict.fromkeys([*possible_scores(study), *fixing, *study.leaks]) if question.better is None else ():
+    fixing = [name for name, why in study.recipe.exclusion_reasons.items() if why == Code.FIXES_OUTCOME()]
+    for name in (
+        dict.fromkeys([*possible_score_columns(study), *fixing, *study.leak_by_variable])
+        if question.better is None
+        else ()
+    ):
         column = population.columns[name]
-        if column.kind == Kind.NUMBER and len(column.numbers) >= _FEWEST_VALUES and not column.reading_ambiguity:
+        if column.kind == ColumnKind.NUMBER and len(column.numbers) >= _FEWEST_VALUES and not column.reading_ambiguity:
             with suppress(InputError):
                 scored, favoured, _ = _best_predicted_decision(population, name)
                 varied = all(len(np.unique(scored.values[side])) > 1 for side in (favoured, ~favoured))

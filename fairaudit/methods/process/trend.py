@@ -10,16 +10,16 @@ from scipy import stats
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools
-from fairaudit.core.listing import Listing
-from fairaudit.methods.gap.baseline import Baseline, Contrast
+from fairaudit.core.listing import SequenceLikeResult
+from fairaudit.methods.gap.baseline import Contrast, NuisanceModels
 from fairaudit.methods.gap.estimate import gaps_within_parts, like_for_like_gap, people_on_each_side, untested_gap
 from fairaudit.methods.gap.results import POWER, Gap, GapTest, Obstacle, Verdict, holm_corrected
 from fairaudit.methods.groups.results import Group
-from fairaudit.methods.process.change import PeriodEstimates, adjusted_contrast, compare_periods
+from fairaudit.methods.process.change import PeriodEstimates, compare_periods, contrast_adjusted_to_period
 from fairaudit.methods.process.periods import Periods
 from fairaudit.models.features import Features
-from fairaudit.spec.followups import Unit
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.followups import TimeUnit
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.labels import label_for_conditions
 from fairaudit.study.prepare import Study, features_of
@@ -85,11 +85,11 @@ class GroupTrend:
 
 
 @dataclass(frozen=True, eq=False)
-class Trend(Listing[Period]):
+class Trend(SequenceLikeResult[Period]):
     """The protected class's gap in each period, with the test of a change and each flagged group's trend."""
 
     column: str
-    unit: Unit | None
+    unit: TimeUnit | None
     periods: tuple[Period, ...]  # their p-values and verdicts allow for their number
     change: Change
     moved: str | None  # the variable whose mix moved the raw gap most
@@ -130,9 +130,9 @@ def _change_verdict(
 class Timeline:
     """One study with its periods, in which any comparison can be followed over time."""
 
-    def __init__(self, baseline: Baseline, periods: Periods) -> None:
+    def __init__(self, baseline: NuisanceModels, periods: Periods) -> None:
         self.baseline, self.periods, study = baseline, periods, baseline.study
-        dated = [name for name, kind in study.recipe.kinds.items() if kind == Kind.DATE]
+        dated = [name for name, kind in study.recipe.column_kinds.items() if kind == ColumnKind.DATE]
         self.timeless = [one for one in study.context if one.name not in (periods.column, *dated)]
         self._features: Features = features_of(self.timeless, study.design)
 
@@ -143,18 +143,18 @@ class Timeline:
         measured = gaps_within_parts(baseline, contrast, codes)
         for code in range(len(self.periods.labels)):
             places = np.flatnonzero(codes[contrast.rows] == code)
-            entries, inside = contrast.rows[places], contrast.inside[places]
+            entries, inside = contrast.rows[places], contrast.is_in_category[places]
             about = people_on_each_side(baseline.study, entries, inside)
             design = contrast.design[places]
             gap = measured.get(code) or untested_gap(outcome[entries], design, inside, Obstacle.NO_COUNTERPARTS, about)
             gaps.append(gap)
             if not (gap.obstacle or gap.few_events) and np.ptp(outcome.values[entries].astype(float)):
-                parts[code] = adjusted_contrast(contrast, places, outcome, baseline.features)
+                parts[code] = contrast_adjusted_to_period(contrast, places, outcome, baseline.features)
         tests = {code: like_for_like_gap(baseline, part).test for code, part in parts.items()}
         tests = {code: test for code, test in tests.items() if np.isfinite(test.p_value)}
-        return gaps, self._change({code: parts[code] for code in tests}, list(tests.values()))
+        return gaps, self._test_change({code: parts[code] for code in tests}, list(tests.values()))
 
-    def _change(self, parts: dict[int, Contrast], tests: Sequence[GapTest]) -> Change:
+    def _test_change(self, parts: dict[int, Contrast], tests: Sequence[GapTest]) -> Change:
         if len(parts) < 2:
             return Change(ChangeVerdict.TOO_LITTLE_DATA)
         study, measure = self.baseline.study, self.baseline.study.outcome.measure
@@ -224,7 +224,7 @@ def without_last_period(study: Study, periods: Periods) -> Study:
     return study.of_entries(rows, study.design[rows])
 
 
-def trend(baseline: Baseline, periods: Periods, flagged: Sequence[Group]) -> Trend:
+def trend(baseline: NuisanceModels, periods: Periods, flagged: Sequence[Group]) -> Trend:
     """Return the gap in each period and the test of a change, for the whole class and for each flagged group."""
     study, timeline, groups = baseline.study, Timeline(baseline, periods), {}
     gaps, change = timeline.gaps_by_period(baseline.whole_class_contrast, np.ones(len(study), bool))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, next_round_step
-from fairaudit.core.cell import TRUTH, OfPeople
+from fairaudit.core.cell import TRUTH, DescribesPeople
 from fairaudit.methods.process.scored import ScoreColumn
 from fairaudit.methods.raw.histogram import Histogram
 from fairaudit.methods.raw.shares import Share, shares_by_code
@@ -31,7 +31,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class ClassScore(OfPeople):
+class ScoreSummaryOfClass(DescribesPeople):
     """The mean, standard deviation and AUC of a score in one class."""
 
     people: int
@@ -41,7 +41,7 @@ class ClassScore(OfPeople):
 
 
 @dataclass(frozen=True)
-class CalibrationBand(OfPeople):
+class CalibrationBand(DescribesPeople):
     """One band of scores, with the share of each class in it whose true outcome was favourable."""
 
     low: float
@@ -51,11 +51,11 @@ class CalibrationBand(OfPeople):
 
 
 @dataclass(frozen=True, eq=False)
-class Validity:
+class ScoreValidity:
     """The distribution, AUC and calibration of a score in the two classes."""
 
-    protected: ClassScore
-    reference: ClassScore
+    protected: ScoreSummaryOfClass
+    reference: ScoreSummaryOfClass
     difference: Estimate  # in pooled standard deviations; negative where the protected class scores worse
     histogram: Histogram = field(repr=False)
     bands: tuple[CalibrationBand, ...]
@@ -64,28 +64,30 @@ class Validity:
 
 def _auc(scored: ScoreColumn, side: Bools) -> Estimate:
     """Return the score's area under the ROC curve in one class, with Hanley and McNeil's interval."""
-    if scored.truth is None:
+    if scored.true_outcomes is None:
         return Estimate()
-    rows, design = side & (scored.truth >= 0), scored.design
-    good, bad = (design.head_count(rows & (scored.truth == value)) * design.inverse_design_effect for value in (1, 0))
+    rows, design = side & (scored.true_outcomes >= 0), scored.design
+    good, bad = (
+        design.head_count(rows & (scored.true_outcomes == value)) * design.inverse_design_effect for value in (1, 0)
+    )
     if min(good, bad) < 5:
         return Estimate()
-    area = area_under_curve(scored.higher_is_better_values[rows], scored.truth[rows] == 1, design.weights[rows])
+    area = area_under_curve(scored.higher_is_better_values[rows], scored.true_outcomes[rows] == 1, design.weights[rows])
     of_good, of_bad = area / (2 - area) - area**2, 2 * area**2 / (1 + area) - area**2
     spread = area * (1 - area) + (good - 1) * of_good + (bad - 1) * of_bad
     found = Estimate.with_normal_interval(area, np.sqrt(max(spread, 0) / (good * bad)))
     return Estimate(found.value, max(found.low, 0), min(found.high, 1))
 
 
-def _class_score(scored: ScoreColumn, side: Bools) -> ClassScore:
+def _class_score(scored: ScoreColumn, side: Bools) -> ScoreSummaryOfClass:
     design, people = scored.design, scored.design.head_count(side)
     mean = design.weighted_mean(scored.values, side)
     variance = design.weighted_mean((scored.values - mean) ** 2, side) * people / max(people - 1, 1)
     about = (scored.census.cell_of_rows(scored.rows[side], f"rank by {scored.column.name}"),)
-    return ClassScore(people, mean, float(np.sqrt(variance)), _auc(scored, side), about=about)
+    return ScoreSummaryOfClass(people, mean, float(np.sqrt(variance)), _auc(scored, side), about=about)
 
 
-def _cohens_d(scored: ScoreColumn, one: ClassScore, other: ClassScore) -> Estimate:
+def _cohens_d(scored: ScoreColumn, one: ScoreSummaryOfClass, other: ScoreSummaryOfClass) -> Estimate:
     """Return Cohen's d between the two classes' scores, with its interval."""
     people = one.people + other.people
     pooled = sum((side.people - 1) * side.deviation**2 for side in (one, other)) / max(people - 2, 1)
@@ -101,11 +103,11 @@ def _calibration(scored: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Esti
 
     Each band has a slope, so that a class's lower scores within a band do not pass for a difference.
     """
-    if scored.truth is None or len(np.unique(scored.protected[known := scored.truth >= 0])) < 2:
+    if scored.true_outcomes is None or len(np.unique(scored.is_protected[known := scored.true_outcomes >= 0])) < 2:
         return (), Estimate()
     values = scored.values[known]
-    good = scored.truth[known] == 1
-    protected = scored.protected[known]
+    good = scored.true_outcomes[known] == 1
+    protected = scored.is_protected[known]
     design = scored.design[known]
     count = int(np.clip(design.head_count() // _PEOPLE_PER_BAND, 2, _BANDS))
     starts = np.unique(values)
@@ -140,11 +142,11 @@ def _histogram(scored: ScoreColumn) -> Histogram:
     step = step if np.any(scored.values % 1) else max(step, 1)
     edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 2)
     return Histogram.of(
-        scored.census, scored.rows, scored.values, scored.design.counts, scored.protected, edges, scored.column.name
+        scored.census, scored.rows, scored.values, scored.design.counts, scored.is_protected, edges, scored.column.name
     )
 
 
-def validity(scored: ScoreColumn) -> Validity:
+def score_validity(scored: ScoreColumn) -> ScoreValidity:
     """Return Cohen's d between the classes' scores, each class's AUC, and the score's calibration."""
-    one, other = _class_score(scored, scored.protected), _class_score(scored, ~scored.protected)
-    return Validity(one, other, _cohens_d(scored, one, other), _histogram(scored), *_calibration(scored))
+    one, other = _class_score(scored, scored.is_protected), _class_score(scored, ~scored.is_protected)
+    return ScoreValidity(one, other, _cohens_d(scored, one, other), _histogram(scored), *_calibration(scored))

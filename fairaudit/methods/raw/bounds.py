@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.core.cell import OfPeople, head_count_cells
-from fairaudit.study.classes import Side
+from fairaudit.core.cell import DescribesPeople, head_count_cells
+from fairaudit.study.classes import ClassSide
 from fairaudit.study.population import Population
 
 
 @dataclass(frozen=True)
-class MissingDataBounds(OfPeople):
+class MissingDataBounds(DescribesPeople):
     """The lowest and highest raw gap that the people of unknown class or outcome leave possible."""
 
     low: float
@@ -27,7 +27,10 @@ def missing_data_bounds(population: Population) -> MissingDataBounds | None:
     rows = np.r_[population.decided_rows, population.blank_outcome_rows]
     sides, design = population.classes.sides_of_rows(rows), population.design[rows]
     blank = np.arange(len(rows)) >= len(population.decided_rows)
-    no_class, no_outcome = design.head_count(sides == Side.UNKNOWN), design.head_count(blank & (sides != Side.NEITHER))
+    no_class, no_outcome = (
+        design.head_count(sides == ClassSide.UNKNOWN),
+        design.head_count(blank & (sides != ClassSide.NEITHER)),
+    )
     if not no_class + no_outcome:
         return None
     favoured = population.outcome.is_favourable[rows]
@@ -35,9 +38,9 @@ def missing_data_bounds(population: Population) -> MissingDataBounds | None:
         np.array(
             [design.weighted_total((sides == side) & kind) for kind in (~blank & favoured, ~blank & ~favoured, blank)]
         )
-        for side in (Side.PROTECTED, Side.REFERENCE, Side.UNKNOWN)
+        for side in (ClassSide.PROTECTED, ClassSide.REFERENCE, ClassSide.UNKNOWN)
     )
-    refused = np.linspace(0, unknown[2], min(design.head_count(blank & (sides == Side.UNKNOWN)), 1_000) + 1)
+    refused = np.linspace(0, unknown[2], min(design.head_count(blank & (sides == ClassSide.UNKNOWN)), 1_000) + 1)
 
     def lowest(under: np.ndarray, over: np.ndarray) -> float:
         """Return the lowest gap, with every refusal of unknown class in `under` and every such success in `over`.
@@ -48,7 +51,7 @@ def missing_data_bounds(population: Population) -> MissingDataBounds | None:
         lower = under[0] / (under.sum() + unknown[1] + refused)
         return float(np.min(lower - (over[0] + over[2] + favoured) / (over.sum() + favoured)))
 
-    about = (population.census.cell_of_rows(rows[(sides == Side.UNKNOWN) & ~blank]), *head_count_cells(no_outcome))
+    about = (population.census.cell_of_rows(rows[(sides == ClassSide.UNKNOWN) & ~blank]), *head_count_cells(no_outcome))
     return MissingDataBounds(
         lowest(protected, reference), -lowest(reference, protected), no_class, no_outcome, about=about
     )

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.cell import OUTCOME, TRUTH, OfPeople
+from fairaudit.core.cell import OUTCOME, TRUTH, DescribesPeople
 from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE, trait_breakdowns
 from fairaudit.methods.raw.shares import Share, shares_by_code
 from fairaudit.study.population import Population
 
 
 @dataclass(frozen=True)
-class CategoryErrorRates(OfPeople):
+class CategoryErrorRates(DescribesPeople):
     """One category's true positive rate, false positive rate and precision. *Positive* means favourable."""
 
     column: str
@@ -42,7 +42,7 @@ def equalized_odds_gap(rows: list[CategoryErrorRates]) -> float:
     return float(np.ptp([[row.true_positives.value, row.false_positives.value] for row in rows], axis=0).max())
 
 
-def with_enough_people(rows: list[CategoryErrorRates]) -> list[CategoryErrorRates]:
+def categories_with_enough_people(rows: list[CategoryErrorRates]) -> list[CategoryErrorRates]:
     """Return the categories that have enough people of each true outcome for their error rates to count."""
     return [row for row in rows if min(row.true_positives.total, row.false_positives.total) >= SMALL_CATEGORY_SIZE]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import About, Census
+from fairaudit.core.cell import About, RowCensus
 from fairaudit.core.compact import compact_array
 
 
@@ -20,7 +20,7 @@ class Histogram:
 
     @staticmethod
     def of(
-        census: Census, rows: Ints, values: Floats, counts: Ints, protected: Bools, edges: Floats, name: str
+        census: RowCensus, rows: Ints, values: Floats, counts: Ints, protected: Bools, edges: Floats, name: str
     ) -> "Histogram":
         """Return the histogram of the `values` of some `rows`, each of which stands for `counts` people."""
         bars = np.clip(np.searchsorted(edges, values, side="right") - 1, 0, len(edges) - 2).astype(np.int16)

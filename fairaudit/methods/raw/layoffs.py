@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.cell import OUTCOME, OfPeople
+from fairaudit.core.cell import OUTCOME, DescribesPeople
 from fairaudit.methods.gap.exact import exact_test
 from fairaudit.spec.question import DecisionKind
 from fairaudit.study.attributes import SensitiveAttribute
@@ -18,7 +18,7 @@ _MOST_UNITS, _MOST_CATEGORIES = 60, 12  # with more units only their sum is give
 
 
 @dataclass(frozen=True)
-class Layoffs(OfPeople):
+class LayoffCounts(DescribesPeople):
     """The actual and expected layoffs of one category, against all others whose trait is known."""
 
     trait: str
@@ -32,10 +32,10 @@ class Layoffs(OfPeople):
 
 def _layoffs_of_category(
     population: Population, rows: Ints, inside: Bools, units: Ints, names: tuple[str, str, str | None]
-) -> Layoffs:
+) -> LayoffCounts:
     counts, lost = population.counts[rows].astype(np.int64), population.outcome.is_unfavourable[rows]
     rates = np.bincount(units, counts * lost) / np.maximum(np.bincount(units, counts), 1)
-    return Layoffs(
+    return LayoffCounts(
         *names,
         people=int(counts[inside].sum()),
         laid_off=int(counts[inside & lost].sum()),
@@ -45,7 +45,7 @@ def _layoffs_of_category(
     )
 
 
-def _layoffs_of_trait(study: Study, trait: SensitiveAttribute) -> Iterator[Layoffs]:
+def _layoffs_of_trait(study: Study, trait: SensitiveAttribute) -> Iterator[LayoffCounts]:
     """Yield the layoff figures of a trait's categories.
 
     Of just two, the usual reference or the younger is skipped as redundant.
@@ -68,10 +68,12 @@ def _layoffs_of_trait(study: Study, trait: SensitiveAttribute) -> Iterator[Layof
                 )
 
 
-def layoffs(study: Study) -> tuple[Layoffs, ...] | None:
+def actual_and_expected_layoffs(study: Study) -> tuple[LayoffCounts, ...] | None:
     """Return actual and expected layoffs by category and unit; None for other decisions, weights or clusters."""
     population, question = study.population, study.question
-    is_counted = study.outcome.measure.is_rate and population.design.is_simple and not question.stages
+    is_counted = (
+        study.outcome.measure.is_rate and population.design.is_unweighted_and_independent and not question.stages
+    )
     if question.decision != DecisionKind.LAYOFF or not is_counted:
         return None
-    return tuple(line for trait in population.classes.attributes for line in _layoffs_of_trait(study, trait))
+    return tuple(line for trait in population.classes.sensitive_attributes for line in _layoffs_of_trait(study, trait))

@@ -7,17 +7,17 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit.core.arrays import Floats, Ints, next_round_step, weighted_median
-from fairaudit.core.cell import OfPeople
+from fairaudit.core.cell import DescribesPeople
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.raw.histogram import Histogram
 from fairaudit.methods.raw.rates import UNKNOWN, trait_breakdowns
 from fairaudit.methods.raw.shares import RateComparison
-from fairaudit.methods.raw.strata import strata_of
-from fairaudit.study.classes import Side
-from fairaudit.study.design import Design
-from fairaudit.study.outcome import Amount
+from fairaudit.methods.raw.strata import stratum_codes_and_labels
+from fairaudit.study.classes import ClassSide
+from fairaudit.study.design import SamplingDesign
+from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.prepare import Study
 
 
@@ -31,15 +31,15 @@ class AmountSummary:
 
 
 @dataclass(frozen=True)
-class CategoryAmounts(OfPeople):
+class CategoryAmounts(DescribesPeople):
     column: str
     label: str
-    side: Side
+    side: ClassSide
     level: AmountSummary
 
 
 @dataclass(frozen=True)
-class StratumAmounts(OfPeople):
+class StratumAmounts(DescribesPeople):
     label: str
     protected: AmountSummary
     reference: AmountSummary
@@ -69,7 +69,7 @@ class RawAmounts:
     explained: GapDecomposition | None
 
 
-def summarise_amounts(amounts: Floats, design: Design) -> AmountSummary:
+def summarise_amounts(amounts: Floats, design: SamplingDesign) -> AmountSummary:
     """Return the head count, mean and median of some amounts."""
     if not len(amounts):
         return AmountSummary()
@@ -80,14 +80,14 @@ def summarise_amounts(amounts: Floats, design: Design) -> AmountSummary:
     return AmountSummary(design.head_count(), design.weighted_mean(amounts), middle)
 
 
-def _summaries_by_code(codes: Ints, amounts: Floats, design: Design) -> dict[int, AmountSummary]:
+def _summaries_by_code(codes: Ints, amounts: Floats, design: SamplingDesign) -> dict[int, AmountSummary]:
     return {
         code: summarise_amounts(amounts[rows], design[rows])
         for code, rows in pd.Series(codes).groupby(codes).indices.items()
     }
 
 
-def raw_means_test(study: Study, outcome: Amount) -> RateComparison:
+def raw_means_test(study: Study, outcome: AmountOutcome) -> RateComparison:
     """Return the t-test of the two classes' raw means, without assuming equal variances."""
     design, sides = study.design, (study.protected, ~study.protected)
     means = [design.weighted_mean(outcome.amounts, side) for side in sides]
@@ -101,15 +101,15 @@ def raw_means_test(study: Study, outcome: Amount) -> RateComparison:
     return RateComparison(means[0] / means[1] if means[1] else np.nan, False, deviations, p_value, np.nan)
 
 
-def expected_of_reference(outcome: Amount, contrast: Contrast) -> Floats:
+def expected_reference_outcomes(outcome: AmountOutcome, contrast: Contrast) -> Floats:
     """Return, for each person, the outcome expected of someone in the reference class with the same context variables.
 
     The model p(x) is fitted on both classes, so the part of the gap that it holds is taken out.
     """
-    design, class_residual = contrast.design, contrast.inside - contrast.propensity
-    residual = outcome.values[contrast.rows] - contrast.expected
+    design, class_residual = contrast.design, contrast.is_in_category - contrast.propensity_scores
+    residual = outcome.values[contrast.rows] - contrast.expected_outcomes
     theta = design.weighted_total(class_residual * residual) / design.weighted_total(class_residual**2)
-    return contrast.expected - theta * contrast.propensity
+    return contrast.expected_outcomes - theta * contrast.propensity_scores
 
 
 def _decompose_gap(least_squares: LeastSquares, gap: Gap) -> GapDecomposition | None:
@@ -133,7 +133,7 @@ def _decompose_gap(least_squares: LeastSquares, gap: Gap) -> GapDecomposition | 
     )
 
 
-def _histogram(study: Study, outcome: Amount) -> Histogram:
+def _histogram(study: Study, outcome: AmountOutcome) -> Histogram:
     """Return the histogram of the amounts.
 
     Its ends are round numbers inside the range, so they disclose nobody's amount.
@@ -149,20 +149,20 @@ def _histogram(study: Study, outcome: Amount) -> Histogram:
 def raw_amounts(study: Study, least_squares: LeastSquares, gap: Gap) -> RawAmounts:
     """Return the means and medians of an amount by class, category and unit."""
     population, outcome = study.population, study.outcome
-    assert isinstance(outcome, Amount) and isinstance(population.outcome, Amount)
+    assert isinstance(outcome, AmountOutcome) and isinstance(population.outcome, AmountOutcome)
     amounts, design, decided = population.outcome.amounts, population.design, population.decided_rows
     categories, strata = [], []
     for column, codes, present in trait_breakdowns(population):
         found = _summaries_by_code(codes, amounts[decided], design[decided])
         cells = population.census.cells_by_code(decided, codes)
-        named = {code: (one.bare_label, one.side) for code, one in present.items()} | {-1: (UNKNOWN, Side.UNKNOWN)}
+        named = {code: (one.bare_label, one.side) for code, one in present.items()} | {-1: (UNKNOWN, ClassSide.UNKNOWN)}
         categories += [
             CategoryAmounts(column, label, side, found[code], about=(cells[code],))
             for code, (label, side) in named.items()
             if code in found
         ]
     if study.question.by is not None:
-        (codes, labels), rows = strata_of(study, study.question.by), population.compared_rows
+        (codes, labels), rows = stratum_codes_and_labels(study, study.question.by), population.compared_rows
         halves = 2 * codes + ~population.protected[rows]
         found, cells = (
             _summaries_by_code(halves, amounts[rows], design[rows]),

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.cell import OfPeople
+from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.messages import Label, say
 from fairaudit.methods.raw.shares import RateComparison, Share, compare_rates, shares_by_code
 from fairaudit.spec.declaration import JOINER
-from fairaudit.study.classes import Category, Side
+from fairaudit.study.classes import Category, ClassSide
 from fairaudit.study.population import Population
 from fairaudit.tables import hints
 
@@ -20,12 +20,12 @@ UNKNOWN: str = Label.of(say("(unknown)"))
 
 
 @dataclass(frozen=True)
-class Rate(OfPeople):
+class Rate(DescribesPeople):
     """One category's favourable rate, with its impact ratio and test against the benchmark category."""
 
     column: str
     label: str
-    side: Side
+    side: ClassSide
     favoured: Share
     share: float  # of everyone with a known category
     benchmark: str | None  # the category that it is compared with; None for a row that is left out of the ratios
@@ -44,11 +44,11 @@ class Rate(OfPeople):
 def trait_breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
     """Yield each sensitive column's name, row codes and categories, and then the same for all the columns crossed."""
     classes, rows = population.classes, population.decided_rows
-    for position, attribute in enumerate(classes.attributes):
+    for position, attribute in enumerate(classes.sensitive_attributes):
         codes = attribute.codes[rows]
         present = np.flatnonzero(np.bincount(codes + 1)[1:]).tolist()
         yield attribute.column.name, codes, {code: classes.category({position: code}) for code in present}
-    if len(classes.attributes) > 1:
+    if len(classes.sensitive_attributes) > 1:
         yield (
             JOINER.join(population.question.sensitive),
             classes.cell_of_row[rows],
@@ -58,7 +58,7 @@ def trait_breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[i
 
 def _benchmark_category(shares: dict[int, Share], categories: dict[int, Category]) -> int:
     """Return the code of the most favoured category that is large enough to rely on and does not mean “unknown”."""
-    stated = [code for code in shares if not any(map(hints.is_unstated, categories[code].conditions.values()))]
+    stated = [code for code in shares if not any(map(hints.means_not_stated, categories[code].conditions.values()))]
     known = sorted(stated or shares)
     largest = max((shares[code].total for code in known), default=0)
     fewest = max(SMALL_CATEGORY_SIZE, SMALL_SHARE * sum(share.total for share in shares.values()))
@@ -86,5 +86,5 @@ def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]
                 rate = replace(rate, benchmark=benchmark, against_benchmark=against, corrected_p_value=chance)
             rates.append(rate)
         if shares[-1].total:
-            rates.append(Rate(column, UNKNOWN, Side.UNKNOWN, shares[-1], np.nan, None, None, about=(cells[-1],)))
+            rates.append(Rate(column, UNKNOWN, ClassSide.UNKNOWN, shares[-1], np.nan, None, None, about=(cells[-1],)))
     return tuple(rates)

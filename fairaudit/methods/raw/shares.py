@@ -8,7 +8,7 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class SurveyEstimate:
 
     value: float
     effective_size: float  # the independent people who would give it the same certainty (Korn and Graubard)
-    sums: sp.sparray  # its column of `Design.unit_sums`
+    cluster_sums: sp.sparray  # its column of `SamplingDesign.sums_by_cluster`
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
     """Return the two effective sample sizes for testing a difference, which grow as the two share more clusters."""
     if one.surveyed is None or other.surveyed is None:
         return one.total, other.total
-    first, second = one.surveyed.sums, other.surveyed.sums
+    first, second = one.surveyed.cluster_sums, other.surveyed.cluster_sums
     apart, together = (first**2).sum() + (second**2).sum(), ((first - second) ** 2).sum()
     gain = apart / together if together else 1.0
     return min(one.effective_size * gain, one.total), min(other.effective_size * gain, other.total)
@@ -97,13 +97,13 @@ def compare_rates(one: Share, other: Share) -> RateComparison:
 
 
 def _survey_estimates(
-    places: Ints, design: Design, among: Bools, hits: Bools, totals: Ints
+    places: Ints, design: SamplingDesign, among: Bools, hits: Bools, totals: Ints
 ) -> dict[int, SurveyEstimate]:
     rows, size = np.flatnonzero(among), len(totals)
     weights = np.bincount(places[rows], design.weights[rows], size)
     values = np.bincount(places[rows], (design.weights * hits)[rows], size) / np.maximum(weights, 1e-300)
     sums, masses = (
-        design.unit_sums(
+        design.sums_by_cluster(
             sp.csr_array((part / weights[places[rows]], (rows, places[rows])), shape=(len(design), size))
         ).tocsc()
         for part in (hits[rows] - values[places[rows]], 1.0)
@@ -119,12 +119,12 @@ def _survey_estimates(
     return found
 
 
-def shares_by_code(codes: Ints, design: Design, among: Bools, hits: Bools) -> dict[int, Share]:
+def shares_by_code(codes: Ints, design: SamplingDesign, among: Bools, hits: Bools) -> dict[int, Share]:
     """Return the proportion of `hits` for each code from −1 up, counting only the people selected by `among`."""
     totals, counts = (
         np.bincount(codes[rows] + 1, design.counts[rows], codes.max() + 2).astype(np.int64)
         for rows in (among, among & hits)
     )
-    surveyed = {} if design.is_simple else _survey_estimates(codes + 1, design, among, hits, totals)
+    surveyed = {} if design.is_unweighted_and_independent else _survey_estimates(codes + 1, design, among, hits, totals)
     shares = (Share(int(counts[place]), int(totals[place]), surveyed.get(place)) for place in range(len(totals)))
     return dict(enumerate(shares, start=-1))

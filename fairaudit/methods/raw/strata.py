@@ -7,14 +7,14 @@ from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 from fairaudit.core.arrays import Bools, Ints, dense_ranks, row_of_each_rank
-from fairaudit.core.cell import OfPeople
+from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.estimate import gaps_within_parts
 from fairaudit.methods.raw.shares import RateComparison, Share, compare_rates, impact_ratio, shares_by_code
 from fairaudit.study.coarsen import coarsen
-from fairaudit.study.design import Design
+from fairaudit.study.design import SamplingDesign
 from fairaudit.study.prepare import Study
 
 MOST_STRATA = 10_000  # the US mortgage register has up to about 6,000 lenders a year
@@ -30,7 +30,7 @@ class Shortfall:
 
 
 @dataclass(frozen=True)
-class Stratum(OfPeople):
+class Stratum(DescribesPeople):
     """The two classes' rates and the shortfall in one stratum, such as a job."""
 
     label: str
@@ -78,7 +78,7 @@ def _mantel_haenszel(strata: list[Stratum]) -> list[float]:
     return [float(figure) if np.isfinite(figure) else np.nan for figure in figures]
 
 
-def _survey_mantel_haenszel(codes: Ints, protected: Bools, y: Bools, design: Design) -> list[float]:
+def _survey_mantel_haenszel(codes: Ints, protected: Bools, y: Bools, design: SamplingDesign) -> list[float]:
     """Return the Mantel-Haenszel odds ratio, its interval and its p-value under weights or clusters.
 
     A last NaN stands for the Breslow-Day test, which has no such form.
@@ -109,11 +109,11 @@ def _lower_against_higher(protected: Share, reference: Share) -> RateComparison:
     return replace(compare_rates(protected, reference), ratio=ratio, below_four_fifths=below)
 
 
-def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
+def stratum_codes_and_labels(study: Study, name: str) -> tuple[Ints, list[str]]:
     """Return each compared row's stratum in the named column, and the strata's labels."""
     column, rows = study.population.columns.require_usable(name), study.population.compared_rows
-    if study.recipe.breakdown is not None:
-        variable = coarsen(column, rows, study.recipe.breakdown)
+    if study.recipe.breakdown_binning is not None:
+        variable = coarsen(column, rows, study.recipe.breakdown_binning)
         return variable.bins.astype(int), list(variable.labels)
     held = column.stored_codes[rows]
     codes = dense_ranks(held)[0]
@@ -131,13 +131,13 @@ def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
     return codes, [column.label(code) for code in present.tolist()]
 
 
-def breakdown(baseline: Baseline) -> Breakdown | None:
+def rates_by_stratum(baseline: NuisanceModels) -> Breakdown | None:
     """Return the rates within each value of `by`, pooled after Mantel and Haenszel (1959), or None without `by`."""
     population = baseline.study.population
     question, rows = population.question, population.compared_rows
     if question.by is None:
         return None
-    codes, labels = strata_of(baseline.study, question.by)
+    codes, labels = stratum_codes_and_labels(baseline.study, question.by)
     y, protected, design = population.outcome.is_favourable[rows], population.protected[rows], population.design[rows]
     sides = [shares_by_code(codes, design, side, y) for side in (protected, ~protected)]
     gaps = gaps_within_parts(baseline, baseline.whole_class_contrast, baseline.study.row_values_by_entry(codes))
@@ -148,5 +148,9 @@ def breakdown(baseline: Baseline) -> Breakdown | None:
         gap = gaps.get(code)
         shortfall = Shortfall(gap.missing, *gap.missing_interval) if gap and not gap.obstacle else None
         strata.append(Stratum(label, one, other, comparison, shortfall, about=(cells[2 * code], cells[2 * code + 1])))
-    pooled = _mantel_haenszel(strata) if design.is_simple else _survey_mantel_haenszel(codes, protected, y, design)
+    pooled = (
+        _mantel_haenszel(strata)
+        if design.is_unweighted_and_independent
+        else _survey_mantel_haenszel(codes, protected, y, design)
+    )
     return Breakdown(question.by, tuple(strata), *pooled)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.estimate import like_for_like_gap
 from fairaudit.methods.repair.selection import (
     gap_after_relabelling,
@@ -39,8 +39,8 @@ class Accuracy:
     def of(predicted: Bools, favoured: Bools, protected: Bools, weights: Floats) -> "Accuracy":
         """Return the accuracy of some predictions against the actual decisions."""
         right, sides = predicted == favoured, (np.ones_like(protected), ~protected, protected)
-        everyone, theirs, ours = (share_of(right, side, weights) for side in sides)
-        gap = share_of(predicted, protected, weights) - share_of(predicted, ~protected, weights)
+        everyone, theirs, ours = (weighted_share_of(right, side, weights) for side in sides)
+        gap = weighted_share_of(predicted, protected, weights) - weighted_share_of(predicted, ~protected, weights)
         return Accuracy(everyone, theirs, ours, gap)
 
 
@@ -53,7 +53,7 @@ class TradeOffPoint:
     accuracy: Accuracy
 
 
-def share_of(hits: Bools, among: Bools, weights: Floats) -> float:
+def weighted_share_of(hits: Bools, among: Bools, weights: Floats) -> float:
     """Return the weighted share of `hits` among some people, or NaN if there are none."""
     return float(np.average(hits[among], weights=weights[among])) if among.any() else np.nan
 
@@ -86,7 +86,7 @@ class HoldoutTrial:
         self._train_inputs, self._test_inputs = inputs[train], inputs[test]
 
     @staticmethod
-    def at_random(study: Study, context: Sequence[ContextVariable], seed: int) -> "HoldoutTrial":
+    def with_random_holdout(study: Study, context: Sequence[ContextVariable], seed: int) -> "HoldoutTrial":
         """Return a trial that holds out a random third of the people, keeping clusters together."""
         rows = np.random.default_rng(seed).permutation(study.design.sample_entries(MOST_ROWS, seed))
         if (clusters := study.design.clusters) is not None:  # keep them together, but for the one at the cut
@@ -103,12 +103,12 @@ class HoldoutTrial:
         return Accuracy.of(predicted, original, protected, sampling[self.test])
 
 
-def trade_off(baseline: Baseline, badness: Floats) -> tuple[TradeOffPoint, ...]:
+def gap_accuracy_trade_off(baseline: NuisanceModels, badness: Floats) -> tuple[TradeOffPoint, ...]:
     """Return the gap and the accuracy as more and more of the protected class is relabelled, worst score first."""
     study = baseline.study
     line = relabelling_queue(study, badness, baseline.seed)
     obstacle = like_for_like_gap(baseline, baseline.whole_class_contrast).obstacle
-    trial = HoldoutTrial.at_random(study, study.context, baseline.seed)
+    trial = HoldoutTrial.with_random_holdout(study, study.context, baseline.seed)
 
     def step(changed: int) -> TradeOffPoint:
         taken = take_from_queue(line, study.design.counts, changed)

@@ -36,7 +36,9 @@ def _predicted_reference_rates(harm: Harm, favoured: Bools, without: Bools, amon
     design, there = study.design[theirs], harm.entry_mask[theirs]
     if favoured[theirs].all() or not favoured[theirs].any():
         return np.full(among.sum(), np.clip(favoured[theirs][0], 1e-4, 1 - 1e-4))
-    stack = StackedClassifier(design.folds(favoured[theirs], seed), seed, "Learning how the reference was treated")
+    stack = StackedClassifier(
+        design.cross_validation_folds(favoured[theirs], seed), seed, "Learning how the reference was treated"
+    )
     stack.fit(features[theirs], favoured[theirs], design.weights)
     scores = logit(stack.out_of_fold_.astype(float))
     rate = np.clip(design.weighted_mean(favoured[theirs], there), 1e-4, 1 - 1e-4)

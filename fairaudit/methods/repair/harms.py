@@ -8,7 +8,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Ints
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import Result
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.estimate import gap_among_entries
 from fairaudit.methods.gap.results import Gap
 from fairaudit.study.prepare import Study
@@ -31,14 +31,14 @@ class Harm:
 
     comparison: Comparison
     label: str
-    baseline: Baseline
+    baseline: NuisanceModels
     entry_mask: Bools  # per entry: the people who were harmed, and those whom they are compared with
     gap: Gap  # as the user is told it
     relative_interval: tuple[float, float]  # the ends of its interval, as multiples of its estimate
-    traits: frozenset[str]  # the sensitive columns that single its people out
+    trait_columns: frozenset[str]  # the sensitive columns that single its people out
 
     @staticmethod
-    def of(result: Result, unit_column: str | None, baseline: Baseline) -> "Harm":
+    def of(result: Result, unit_column: str | None, baseline: NuisanceModels) -> "Harm":
         """Return the harm that a significant result describes, in terms of the rows and models of the
         given `baseline`.
         """

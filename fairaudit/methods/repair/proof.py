@@ -7,10 +7,10 @@ import numpy as np
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import OfPeople
+from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.compact import CodedArray
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
-from fairaudit.methods.repair.accuracy import Accuracy, share_of
+from fairaudit.methods.repair.accuracy import Accuracy, weighted_share_of
 from fairaudit.models.features import Features
 from fairaudit.models.learners import TreeLearner
 from fairaudit.study.prepare import Study
@@ -21,7 +21,7 @@ _JITTER = 0.5  # in log odds: else a table of few situations would pass or refus
 
 
 @dataclass(frozen=True)
-class PassRate(OfPeople):
+class PassRate(DescribesPeople):
     """The share of one category whom a model passes."""
 
     trait: str
@@ -60,9 +60,9 @@ class ModelRefitter:
 
     def _features(self, without: Collection[str]) -> Features:
         context = [one[self.entries] for one in self.study.context if one.name not in without]
-        traits = (one for one in self.study.population.classes.attributes if one.column.name not in without)
+        traits = (one for one in self.study.population.classes.sensitive_attributes if one.column.name not in without)
         numbers = [CodedArray(one.codes, one.values) for one in context if one.values is not None]
-        words = [one.coded_words() for one in context]
+        words = [one.non_numeric_coded_array() for one in context]
         marks = [np.zeros(len(self.rows), int), *(trait.codes[self.rows] for trait in traits)]
         return Features.build(numbers, [*words, *marks], np.ones(len(self.rows), np.int64))
 
@@ -82,13 +82,13 @@ class ModelRefitter:
     def _pass_rates_and_accuracy(self, scores: Floats) -> RefitResult:
         study, passes, found = self.study, scores > self.mark, []
 
-        for trait in study.population.classes.attributes:
+        for trait in study.population.classes.sensitive_attributes:
             codes = trait.codes[self.rows]
             sizes = np.bincount(codes)
             for code in np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES]):
                 if sizes[code] >= MIN_CATEGORY_SIZE:
                     about = (study.people_behind(self.entries[codes == code], None),)
-                    share = share_of(passes, codes == code, self.weights)
+                    share = weighted_share_of(passes, codes == code, self.weights)
                     found.append(PassRate(trait.column.name, trait.labels[code], share, about=about))
         return RefitResult(
             tuple(found), Accuracy.of(passes, self.favoured, study.protected[self.entries], self.weights)

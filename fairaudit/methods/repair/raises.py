@@ -13,12 +13,12 @@ from fairaudit.core.cell import head_count_cells
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.process.change import adjusted_contrast
-from fairaudit.methods.raw.levels import expected_of_reference
+from fairaudit.methods.process.change import contrast_adjusted_to_period
+from fairaudit.methods.raw.levels import expected_reference_outcomes
 from fairaudit.methods.repair.harms import Harm
-from fairaudit.methods.repair.result import Price
+from fairaudit.methods.repair.result import RaiseCost
 from fairaudit.study.amounts import full_time_shares
-from fairaudit.study.outcome import Amount
+from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.population import Population
 from fairaudit.study.units import conversion_factors
 
@@ -38,9 +38,9 @@ class PayRaises:
     raise_by_row: Floats  # what each of its people gets on top, for their hours; negative where less is better
     comparable_pay: Floats  # what comparable others get, for those hours
     harm_index: Ints  # the first that it helps to undo
-    outliers: Bools
-    price: Price
-    prices: tuple[Price, ...]
+    is_outlier: Bools
+    total_cost: RaiseCost
+    cost_curve: tuple[RaiseCost, ...]
     notes: tuple[Note, ...]
 
 
@@ -57,9 +57,14 @@ class _GapToClose:
 
     def __init__(self, harm: Harm) -> None:
         study, outcome, there = harm.study, harm.study.outcome, np.flatnonzero(harm.entry_mask)
-        assert isinstance(outcome, Amount)
-        contrast = adjusted_contrast(harm.baseline.whole_class_contrast, there, outcome, harm.baseline.features)
-        due, entries = expected_of_reference(outcome, contrast)[contrast.inside], there[contrast.inside]
+        assert isinstance(outcome, AmountOutcome)
+        contrast = contrast_adjusted_to_period(
+            harm.baseline.whole_class_contrast, there, outcome, harm.baseline.features
+        )
+        due, entries = (
+            expected_reference_outcomes(outcome, contrast)[contrast.is_in_category],
+            there[contrast.is_in_category],
+        )
         # On average they are behind by just what the finding tells.
         due -= study.design[entries].weighted_mean(due - outcome.values[entries]) + outcome.measure.to_standardised(
             harm.gap.estimate
@@ -112,7 +117,7 @@ class _RaiseConverter:
     """A converter from raises on the standardised scale to sums of money, rounded as the source column is."""
 
     def __init__(self, population: Population, harms: Sequence[Harm], unit: float) -> None:
-        assert isinstance(population.outcome, Amount)
+        assert isinstance(population.outcome, AmountOutcome)
         self.outcome, self.people, self.unit = population.outcome, population.counts, unit
         self.gaps, self.worth = (
             list(map(_GapToClose, harms)),
@@ -148,7 +153,7 @@ class _RaiseConverter:
         )
         return sums * self.unit, harm
 
-    def cost_of(self, sums: Floats) -> Price:
+    def cost_of(self, sums: Floats) -> RaiseCost:
         """Return the total cost of some raises, and the gap that they leave in the widest finding."""
         amounts, measure = self.outcome.amounts, self.outcome.measure
         with np.errstate(all="ignore"):
@@ -160,10 +165,10 @@ class _RaiseConverter:
         )
         left = measure.to_user_gap(self.gaps[-1].remaining_gap(lifts)) if self.gaps else np.nan
         people = int(self.people[sums > 0].sum())
-        return Price(float(self.people @ (sums * self.worth)), people, float(left), about=head_count_cells(people))
+        return RaiseCost(float(self.people @ (sums * self.worth)), people, float(left), about=head_count_cells(people))
 
 
-def full_raises(population: Population, harms: Sequence[Harm], unit: float) -> Floats:
+def raises_closing_all_gaps(population: Population, harms: Sequence[Harm], unit: float) -> Floats:
     """Return for each row, in its own unit, the size of the raise that each of its people needs to close every gap."""
     return _RaiseConverter(population, harms, unit).raises_by_row(1)[0]
 

@@ -33,7 +33,7 @@ def reweigh(study: Study, selection: RelabelSelection, plan: RepairPlan) -> Repa
     return Repaired(columns.dataset.with_table(table), changes, plan, tuple(notes), study.question, changed)
 
 
-def drawn_copies(study: Study, weights: Floats, seed: int) -> Ints:
+def resampled_head_counts(study: Study, weights: Floats, seed: int) -> Ints:
     """Return how many people each row of the population has after resampling in proportion to the weights."""
     population, rng = study.population, np.random.default_rng(seed)
     counts, copies = population.counts, population.counts.copy()
@@ -48,7 +48,7 @@ def drawn_copies(study: Study, weights: Floats, seed: int) -> Ints:
 def resample(study: Study, selection: RelabelSelection, plan: RepairPlan, seed: int) -> Repaired:
     """Return a copy of the table with rows repeated and dropped in proportion to the selection's weights."""
     columns, population = study.columns, study.population
-    counts, copies = population.counts, drawn_copies(study, selection.weights, seed)
+    counts, copies = population.counts, resampled_head_counts(study, selection.weights, seed)
     before, after = (np.bincount(population.positions, w, len(columns.table)).astype(int) for w in (counts, copies))
     rows, count = np.flatnonzero(before != after), study.question.count
     originals, question = study.population.original_of_repeat, study.question

@@ -78,7 +78,7 @@ def relabel(study: Study, selection: RelabelSelection, plan: RepairPlan, harms: 
         table, question = with_decision_column(study)
         position, new = table.shape[1] - 1, YES
         notes.append(Code.DECISION_COLUMN(outcome=study.question.outcome, column=question.outcome))
-    if len(rows) and Code.TOTALS() in study.population.left_out:
+    if len(rows) and Code.TOTALS() in study.population.left_out_by_reason:
         notes.append(Code.TOTALS_STALE())
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
     details[str(plan.score)] = WORSE_SIGN[plan.score] * selection.badness[first]

@@ -10,8 +10,8 @@ from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.notes import Code
 from fairaudit.methods.process.periods import Periods
 from fairaudit.methods.repair.harms import Harm
-from fairaudit.methods.repair.raises import PayRaises, full_raises, plan_raises
-from fairaudit.methods.repair.result import BackPay, Costing, Repaired, UnitCost, change_list
+from fairaudit.methods.repair.raises import PayRaises, plan_raises, raises_closing_all_gaps
+from fairaudit.methods.repair.result import BackPay, CostDetails, Repaired, UnitCost, change_list
 from fairaudit.spec.plan import RepairPlan
 from fairaudit.study.amounts import row_totals
 from fairaudit.study.prepare import Study
@@ -39,9 +39,9 @@ class _HarmsByPeriod:
     study: Study
     harms: Sequence[Harm]
     periods: Periods | None
-    monthly: bool
+    is_monthly_pay: bool
 
-    def of_period(self, ago: int) -> Sequence[Harm]:
+    def harms_in_period(self, ago: int) -> Sequence[Harm]:
         """Return the pay gaps that existed in an earlier period, which is `ago` periods before the latest."""
         if self.periods is None:
             return self.harms
@@ -51,7 +51,7 @@ class _HarmsByPeriod:
     def back_pay(self, months: int, unit: float) -> BackPay:
         """Return the back pay for past months, each period at its own gap and earlier months at the first period's."""
         count = len(self.periods.labels) if self.periods else 1
-        length = (self.periods and self.periods.months) or (1 if self.monthly else 12)
+        length = (self.periods and self.periods.months) or (1 if self.is_monthly_pay else 12)
         spans = np.diff(np.minimum(length * np.arange(count), months), append=months)
         population = self.study.population
         value = population.counts * conversion_factors(
@@ -59,8 +59,8 @@ class _HarmsByPeriod:
         )  # of 1 for each of a row's people
         owed, ends = np.zeros(len(value)), np.zeros(2)
         for ago, span in enumerate(spans[spans > 0]):
-            if harms := self.of_period(ago):
-                sums = full_raises(population, harms, unit) * span / (1 if self.monthly else 12)
+            if harms := self.harms_in_period(ago):
+                sums = raises_closing_all_gaps(population, harms, unit) * span / (1 if self.is_monthly_pay else 12)
                 least, most = zip(*(harm.relative_interval for harm in harms), strict=True)
                 owed, ends = owed + sums, ends + value @ sums * np.array([min(least), max(most)])
         rows = np.flatnonzero(owed)
@@ -71,10 +71,10 @@ class _HarmsByPeriod:
             change_list(self.study, population.positions[rows], **details),
             population.census.cell_of_rows(rows, None),
         )
-        return BackPay(float(value @ owed), float(ends[0]), float(ends[1]), by_row, self.monthly, about=(about,))
+        return BackPay(float(value @ owed), float(ends[0]), float(ends[1]), by_row, self.is_monthly_pay, about=(about,))
 
 
-def _costing(history: _HarmsByPeriod, harms: Sequence[Harm], found: PayRaises, back_pay: BackPay) -> Costing:
+def _cost_details(history: _HarmsByPeriod, harms: Sequence[Harm], found: PayRaises, back_pay: BackPay) -> CostDetails:
     study, period = history.study, history.periods.labels[-1] if history.periods else None
     population, by, rows = study.population, study.question.by, np.flatnonzero(found.raise_by_row)
     costs = (
@@ -83,16 +83,16 @@ def _costing(history: _HarmsByPeriod, harms: Sequence[Harm], found: PayRaises, b
     )
     low, high = costs @ np.array([harm.relative_interval for harm in harms]).reshape(-1, 2)[found.harm_index[rows]]
     units = []
-    if by is not None and study.recipe.breakdown is None:
+    if by is not None and study.recipe.breakdown_binning is None:
         column = population.columns[by]
         cells = population.census.cells_by_code(rows, column.codes[rows], None)
         sums = pd.Series(costs).groupby(column.codes[rows]).sum().sort_values(ascending=False)
         units = [UnitCost(column.label(code), cost, about=(cells[code],)) for code, cost in sums.items()]
-    outliers = np.flatnonzero(found.outliers)
+    outliers = np.flatnonzero(found.is_outlier)
     figures = {"amount": row_totals(population.columns, [study.question.outcome, *study.question.plus])[outliers]}
     figures["comparable others get"] = found.comparable_pay[outliers].round(2)
     to_check = change_list(study, population.positions[outliers], **figures)
-    return Costing(float(low), float(high), tuple(units), back_pay, period, to_check)
+    return CostDetails(float(low), float(high), tuple(units), back_pay, period, to_check)
 
 
 def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, periods: Periods | None) -> Repaired:
@@ -101,7 +101,7 @@ def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, per
     population, name = study.population, question.outcome
     column = replace(columns[name], decimal=population.columns[name].decimal)
     history = _HarmsByPeriod(study, harms, periods, plan.monthly)
-    harms, unit = history.of_period(0), 10.0 ** -(decimals := decimals_of(population.columns[name]))
+    harms, unit = history.harms_in_period(0), 10.0 ** -(decimals := decimals_of(population.columns[name]))
     found = plan_raises(population, harms, plan.budget, unit)
     chosen = population.positions[paid := np.flatnonzero(found.raise_by_row)]
     rows = np.flatnonzero(np.isin(population.original_of_repeat, chosen))  # a row's repeats change with it
@@ -116,14 +116,14 @@ def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, per
         notes.append(Code.RAISE_COLUMN(column=name))
     elif len(rows):
         table.isetitem(columns.position(name), _with_new_amounts(cells, column, rows, old + sums, decimals))
-    if len(rows) and Code.TOTALS() in population.left_out:
+    if len(rows) and Code.TOTALS() in population.left_out_by_reason:
         notes.append(Code.TOTALS_STALE())
     if periods and history.harms and not harms:
         notes.append(Code.UNCHANGED_GAP_GONE(period=periods.labels[-1]))
     if plan.back_pay and periods and periods.months == 1 and not plan.monthly:
         notes.append(Code.MAY_BE_MONTHLY())
-    if found.outliers.any():
-        notes.append(Code.ASTRAY(people=population.counts[found.outliers].sum()))
+    if found.is_outlier.any():
+        notes.append(Code.ASTRAY(people=population.counts[found.is_outlier].sum()))
     figures = {"old": old, "new": old + sums, "change": sums}
     details: dict[str, object] = {"column": " + ".join((study.question.outcome, *study.question.plus))}
     details |= {key: part.round(decimals + 2) for key, part in figures.items()}
@@ -137,10 +137,10 @@ def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, per
         plan,
         tuple(notes),
         question,
-        found.price.people,
-        cost=found.price.cost if study.outcome.measure.has_common_unit else np.nan,
-        costing=_costing(history, harms, found, history.back_pay(plan.back_pay or 0, unit)),
-        prices=found.prices,
+        found.total_cost.people,
+        cost=found.total_cost.cost if study.outcome.measure.has_common_unit else np.nan,
+        costing=_cost_details(history, harms, found, history.back_pay(plan.back_pay or 0, unit)),
+        prices=found.cost_curve,
         raised=(population.census.cell_of_rows(paid, None),),
         reasons=tuple(harm.label for harm in harms),
     )

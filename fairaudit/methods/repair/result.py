@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.cell import NOBODY, About, OfPeople
+from fairaudit.core.cell import NOBODY, About, DescribesPeople
 from fairaudit.core.notes import Note
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.spec.plan import RepairPlan
@@ -19,7 +19,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True)
-class ChangesForFinding(OfPeople):
+class ChangesForFinding(DescribesPeople):
     """The number of decisions that a repair changed for one finding."""
 
     finding: Comparison
@@ -29,7 +29,7 @@ class ChangesForFinding(OfPeople):
 
 
 @dataclass(frozen=True)
-class Price(OfPeople):
+class RaiseCost(DescribesPeople):
     """One point on the curve of cost against gap: what some raises cost, how many get one, and the gap that is left."""
 
     cost: float
@@ -38,7 +38,7 @@ class Price(OfPeople):
 
 
 @dataclass(frozen=True)
-class UnitCost(OfPeople):
+class UnitCost(DescribesPeople):
     """The cost of the raises in one organisational unit."""
 
     unit: str
@@ -46,7 +46,7 @@ class UnitCost(OfPeople):
 
 
 @dataclass(frozen=True)
-class BackPay(OfPeople):
+class BackPay(DescribesPeople):
     """The sum owed for the gaps of some past months, with its interval."""
 
     cost: float
@@ -57,7 +57,7 @@ class BackPay(OfPeople):
 
 
 @dataclass(frozen=True, eq=False)
-class Costing:
+class CostDetails:
     """The details of the cost of some raises: its interval, its split by unit, and the back pay."""
 
     low: float  # at the ends of the gaps' intervals
@@ -83,9 +83,9 @@ class Repaired:
     reasons: tuple[str, ...] = field(default=(), repr=False)  # the labels of the findings that its changes name
     # Of raises:
     cost: float = 0.0
-    costing: Costing | None = field(default=None, repr=False)
+    costing: CostDetails | None = field(default=None, repr=False)
     raised: About = field(default=NOBODY, repr=False)  # those who get one
-    prices: tuple[Price, ...] = field(default=(), repr=False)  # from nothing to all that closes the gap
+    prices: tuple[RaiseCost, ...] = field(default=(), repr=False)  # from nothing to all that closes the gap
 
     @property
     def table(self) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.results import Findings
-from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, NuisanceModels
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
@@ -30,7 +30,7 @@ class WorsenedGap:
 
 
 @dataclass(frozen=True, eq=False)
-class Review:
+class RepairReview:
     """The figures of an audit before and after a repair."""
 
     before: Overview
@@ -57,7 +57,7 @@ class Review:
         return _category_gaps_before_and_after(self.before, self.after)
 
 
-def class_predictability(baseline: Baseline) -> float:
+def class_predictability(baseline: NuisanceModels) -> float:
     """Return how well the context variables tell the classes apart, as an area under the ROC curve."""
     study = baseline.study
     foreseen = baseline.propensity_scores(study.population.protected_class, study.population.reference_class)
@@ -79,7 +79,7 @@ def _gaps_before_and_after(before: Overview, after: Overview) -> Iterator[Worsen
         yield WorsenedGap(Code.EQUALIZED_ODDS_GAP(), before.errors.gap, after.errors.gap)
 
 
-def setbacks(before: Overview, after: Overview) -> list[WorsenedGap]:
+def worsened_gaps(before: Overview, after: Overview) -> list[WorsenedGap]:
     """Return the gaps that a repair left noticeably further from zero."""
     measure = before.gap.measure
     noticeable = _NOTICEABLE_CHANGE if measure.is_rate else measure.standard_error(0, 4 * _NOTICEABLE_CHANGE)
@@ -90,18 +90,18 @@ def setbacks(before: Overview, after: Overview) -> list[WorsenedGap]:
     ]
 
 
-def _gaps_in_bins(baseline: Baseline, variable: ContextVariable) -> dict[str, tuple[float, float]]:
+def _gaps_in_bins(baseline: NuisanceModels, variable: ContextVariable) -> dict[str, tuple[float, float]]:
     """Return the like-for-like gap and its standard error in each of a variable's bins that has enough people."""
     contrast, outcome, design = (
         baseline.whole_class_contrast,
         baseline.study.outcome,
         baseline.whole_class_contrast.design,
     )
-    class_residual = contrast.inside - contrast.propensity
-    noise = class_residual * outcome.variance(contrast.expected) * design.weights / design.counts
+    class_residual = contrast.is_in_category - contrast.propensity_scores
+    noise = class_residual * outcome.variance(contrast.expected_outcomes) * design.weights / design.counts
     totals, information, variances = (
         np.bincount(variable.bins, design.weights * class_residual * term)
-        for term in (outcome.values - contrast.expected, class_residual, noise)
+        for term in (outcome.values - contrast.expected_outcomes, class_residual, noise)
     )
     kept = np.flatnonzero(information >= MIN_CATEGORY_SIZE / 4)
     gaps, standard_errors = totals[kept] / information[kept], np.sqrt(variances[kept]) / information[kept]
@@ -111,7 +111,7 @@ def _gaps_in_bins(baseline: Baseline, variable: ContextVariable) -> dict[str, tu
     }
 
 
-def reversed_bins(before: Baseline, after: Baseline) -> list[WorsenedGap]:
+def reversed_bins(before: NuisanceModels, after: NuisanceModels) -> list[WorsenedGap]:
     """Return the bins of the context variables in which the protected class is clearly ahead after a repair but not
     before.
     """

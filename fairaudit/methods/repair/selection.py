@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, rank_distinct_rows, row_of_each_rank
-from fairaudit.core.compact import LongLived, read_only_ones
+from fairaudit.core.compact import DiskBackedResult, read_only_ones
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, NuisanceModels
 from fairaudit.methods.gap.estimate import like_for_like_gap
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.people.scores import WORSE_SIGN, IndividualScores
@@ -26,7 +26,7 @@ _BANDS, _PER_BAND = 10, 15  # the most bands, and the fewest favourable outcomes
 
 
 @dataclass(frozen=True, eq=False)
-class RelabelSelection(LongLived):
+class RelabelSelection(DiskBackedResult):
     """The people chosen for relabelling. Every array has one value for each row of the population."""
 
     long_arrays = ("taken", "badness", "harm", "weights")
@@ -46,7 +46,7 @@ class RelabelSelection(LongLived):
             np.zeros(rows, np.int32), np.zeros(rows, np.float32), np.zeros(rows, np.int16), read_only_ones(rows, float)
         )
 
-    def with_more(self, rows: Ints, taken: Ints, badness: Floats, harm: int = 0) -> "RelabelSelection":
+    def with_more_people(self, rows: Ints, taken: Ints, badness: Floats, harm: int = 0) -> "RelabelSelection":
         """Return this selection with more people added for relabelling: `taken` more in each of the given `rows`."""
         more = np.bincount(rows, taken, len(self.taken)).astype(np.int32)
         scores, harms = self.badness.astype(float), np.where((more > 0) & (self.taken == 0), harm, self.harm)
@@ -99,7 +99,7 @@ def _fill_stratum_quotas(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted
     return np.asarray(taken)
 
 
-def gap_after_relabelling(baseline: Baseline, taken: Ints) -> float:
+def gap_after_relabelling(baseline: NuisanceModels, taken: Ints) -> float:
     """Return the like-for-like gap after `taken` people of each entry are relabelled, with the reference unchanged."""
     study = baseline.study
     return like_for_like_gap(baseline, baseline.whole_class_contrast).estimate + study.design.weighted_mean(
@@ -122,7 +122,7 @@ def _note_on_ties(
 
 
 def select_worst_first(
-    baseline: Baseline, badness: Floats, plan: RepairPlan, groups: Callable[[], Sequence[Group]]
+    baseline: NuisanceModels, badness: Floats, plan: RepairPlan, groups: Callable[[], Sequence[Group]]
 ) -> RelabelSelection:
     """Return the selection of Pappadà and Pauli's repair, by a threshold or a share.
 
@@ -140,10 +140,10 @@ def select_worst_first(
     notes = _note_on_ties(taken, take_from_queue(line, counts, study.size), np.zeros_like(counts), badness)
     if wanted > (eligible := study.design.head_count(line)):
         notes = (Code.TOO_FEW_ELIGIBLE(wanted=wanted, eligible=eligible), *notes)
-    return replace(RelabelSelection.empty(study.population).with_more(study.rows, taken, badness), notes=notes)
+    return replace(RelabelSelection.empty(study.population).with_more_people(study.rows, taken, badness), notes=notes)
 
 
-def _strata(cell: Ints, weights: Floats, rates: Floats) -> Ints:
+def _strata_by_expected_rate(cell: Ints, weights: Floats, rates: Floats) -> Ints:
     """Return strata by category and by band of the rate expected of a reference person, each with similar expected
     successes.
     """
@@ -194,14 +194,14 @@ def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], badnes
         harm, np.random.default_rng(0).random(len(study)) < rates_after_relabelling(study, earlier)
     )[members]
     earlier, each = earlier[members], design.weights / design.counts
-    is_same_harm = np.array([not other.traits.isdisjoint(study.question.sensitive) for other in harms])
+    is_same_harm = np.array([not other.trait_columns.isdisjoint(study.question.sensitive) for other in harms])
     counted = earlier * is_same_harm[selection.harm[study.rows[members]]]
     lacking = design.weights * (rates - (outcome.values + earlier / design.counts))
     narrower = (one for one, is_same in zip(selection.changes_by_finding, is_same_harm, strict=False) if is_same)
     added_before = min(sum(one.added for one in narrower), int(counted[~harm.has_counterparts].sum()))
     told = max(np.round(-harm.gap.estimate * design.weights.sum()) - counted @ each + added_before, 0)
     added = max(np.round(_shortfall_outside_overlap(harm, lacking + counted * each)) - added_before, 0)
-    stratum = _strata(study.cell[members], design.weights, rates)
+    stratum = _strata_by_expected_rate(study.cell[members], design.weights, rates)
     cell = rank_distinct_rows([stratum, *(variable.bins[members] for variable in study.context)], len(members))
     of_strata = np.bincount(stratum, lacking)
     owed = _allocate_shortfall(of_strata, np.zeros(len(of_strata), int), np.array([told + added]))
@@ -224,5 +224,5 @@ def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], badnes
     answer = ChangesForFinding(
         harm.comparison, int(taken.sum()) - added, int(counted.sum()) - added_before, added, about=harm.gap.about
     )
-    selection = selection.with_more(rows, taken, badness[members], place)
+    selection = selection.with_more_people(rows, taken, badness[members], place)
     return replace(selection, weights=weights, notes=notes, changes_by_finding=(*selection.changes_by_finding, answer))

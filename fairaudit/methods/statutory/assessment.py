@@ -7,12 +7,12 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.cell import OfPeople
+from fairaudit.core.cell import DescribesPeople
 from fairaudit.methods.statutory.pay_laws import PayFigures
-from fairaudit.methods.statutory.pay_levels import disclosed_by_total_pay, paid_of_each_sex
-from fairaudit.methods.statutory.pay_year import PayYear
-from fairaudit.spec.handover import Statutory
-from fairaudit.spec.reading import Kind
+from fairaudit.methods.statutory.pay_levels import disclosed_by_total_pay, paid_women_and_men
+from fairaudit.methods.statutory.pay_year import PayTimeBasis
+from fairaudit.spec.handover import StatutoryOptions
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.population import Population
 from fairaudit.tables.meaning.column import Column
 
@@ -20,7 +20,7 @@ _MIN_RESIDUAL_DF = 3  # people beyond one for each term, for a regression to tel
 
 
 @dataclass(frozen=True)
-class PayAssessment(OfPeople):
+class PayAssessment(DescribesPeople):
     """The EU joint pay assessment of one category of workers: its gap, the unexplained part, and the cost of closing
     each.
 
@@ -32,7 +32,7 @@ class PayAssessment(OfPeople):
     unexplained_gap: float
     low: float  # the 95% interval of what is left
     high: float
-    cost: float  # of bringing the lower-paid sex's average up to the other's
+    cost_of_closing_gap: float  # of bringing the lower-paid sex's average up to the other's
     cost_of_unexplained_gap: float
 
     @property
@@ -41,7 +41,9 @@ class PayAssessment(OfPeople):
         return not (self.low > 0 or self.high < 0)
 
 
-def criteria_of(population: Population, context: tuple[str, ...], options: Statutory, year: PayYear) -> list[str]:
+def pay_criteria_of(
+    population: Population, context: tuple[str, ...], options: StatutoryOptions, year: PayTimeBasis
+) -> list[str]:
     """Return the pay criteria that the employer named, or else the `context` without the category columns."""
     columns = population.columns
     if options.pay_criteria is not None:
@@ -54,7 +56,7 @@ def criteria_of(population: Population, context: tuple[str, ...], options: Statu
 
 def _regressors(column: Column, rows: Ints) -> Floats:
     """Return a column's regressors: a slope and a blank indicator for numbers, or else an indicator per value."""
-    if column.kind not in (Kind.NUMBER, Kind.DATE):
+    if column.kind not in (ColumnKind.NUMBER, ColumnKind.DATE):
         return pd.get_dummies(column.codes[rows], drop_first=True).to_numpy(float)
     values = column.values()[rows]
     return np.column_stack([np.nan_to_num(values), np.isnan(values)])
@@ -72,34 +74,36 @@ def _unexplained_gap(figures: PayFigures, women: Ints, men: Ints, criteria: list
     is_one_alone = bool(criteria) and min(population.counts[women].sum(), population.counts[men].sum()) < 2
     if rank == np.linalg.matrix_rank(held) or len(rows) < rank + _MIN_RESIDUAL_DF or is_one_alone:
         return np.full(3, np.nan)
-    pay, solver = figures.payroll.pay[rows], np.linalg.pinv(terms)
+    pay, solver = figures.payroll.statutory_pay[rows], np.linalg.pinv(terms)
     variance = np.sum((pay - terms @ (solver @ pay)) ** 2) / (len(rows) - rank)
     margin = stats.t.ppf(0.975, len(rows) - rank) * np.sqrt(variance * solver[0] @ solver[0])
     return np.asarray(solver[0] @ pay + np.array([0, -margin, margin]))
 
 
 def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> PayAssessment:
-    (women, men), payroll, census = paid_of_each_sex(figures, rows), figures.payroll, figures.population.census
-    hers, his = (float(np.average(payroll.pay[side], weights=census.counts[side])) for side in (women, men))
+    (women, men), payroll, census = paid_women_and_men(figures, rows), figures.payroll, figures.population.census
+    hers, his = (
+        float(np.average(payroll.statutory_pay[side], weights=census.people_per_row[side])) for side in (women, men)
+    )
     left, low, high = _unexplained_gap(figures, women, men, criteria)
     left = left if criteria else his - hers
 
     def cost(difference: float) -> float:
         behind = women if difference > 0 else men
-        return float(abs(difference) * (census.counts[behind] @ payroll.full_time_shares[behind]))
+        return float(abs(difference) * (census.people_per_row[behind] @ payroll.full_time_shares[behind]))
 
     return PayAssessment(
         gap=float(1 - hers / his),
         unexplained_gap=float(left / his),
         low=float(low / his),
         high=float(high / his),
-        cost=cost(his - hers),
+        cost_of_closing_gap=cost(his - hers),
         cost_of_unexplained_gap=cost(left),
         about=(*disclosed_by_total_pay(figures, women), *disclosed_by_total_pay(figures, men)),
     )
 
 
-def assessments(figures: PayFigures, criteria: list[str]) -> dict[str, PayAssessment]:
+def joint_pay_assessments(figures: PayFigures, criteria: list[str]) -> dict[str, PayAssessment]:
     """Return the joint pay assessment of each worker category whose gap is 5% or more."""
-    marked = (label for label, gaps in figures.categories.items() if gaps.reaches_five_percent)
+    marked = (label for label, gaps in figures.gaps_by_worker_category.items() if gaps.reaches_five_percent)
     return {label: _assessment(figures, figures.rows_by_category[label], criteria) for label in marked}

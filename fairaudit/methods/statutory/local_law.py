@@ -8,23 +8,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.core.cell import OfPeople
+from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.methods.raw.rates import SMALL_SHARE, trait_breakdowns
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
-from fairaudit.spec.handover import Publication
-from fairaudit.spec.question import MEDIAN, BetterDirection, Direction
+from fairaudit.spec.handover import LocalLaw144Options
+from fairaudit.spec.question import MEDIAN, BetterDirection, CutoffDirection
 from fairaudit.study.population import Population, build_population
 
 
 @dataclass(frozen=True)
-class SelectionLine(OfPeople):
+class SelectionLine(DescribesPeople):
     """One category's applications, selections and impact ratio."""
 
     label: str
     applications: int  # applications
-    selected: int
+    selected_count: int
     impact_ratio: float  # NaN if it is omitted, or if nobody was selected
     is_omitted: bool
 
@@ -38,7 +38,7 @@ class SelectionTable:
 
 
 @dataclass(frozen=True, eq=False)
-class BiasAudit:
+class LocalLaw144Audit:
     """The tables of a bias audit under Local Law 144."""
 
     population: Population  # its sensitive columns are sex, then race
@@ -48,10 +48,10 @@ class BiasAudit:
     def uses_scoring_rates(self) -> bool:
         """Whether the rates are of those who scored above the median."""
         question = self.population.question
-        return question.cutoff == MEDIAN and question.direction == Direction.ABOVE
+        return question.cutoff == MEDIAN and question.direction == CutoffDirection.ABOVE
 
 
-def by_sex_and_race(population: Population, publication: Publication) -> Population:
+def by_sex_and_race(population: Population, publication: LocalLaw144Options) -> Population:
     """Return the same people classified by sex and by race, the two traits that Local Law 144 asks for."""
     sex, race = sex_and_race(population, publication)
     if sex is None or race is None or sex == race:
@@ -63,9 +63,13 @@ def by_sex_and_race(population: Population, publication: Publication) -> Populat
         )
     asked = population.question
     if asked.better is not None:  # a score, which the rule cuts at the median
-        side = Direction.ABOVE if asked.better == BetterDirection.HIGHER else Direction.BELOW
+        side = CutoffDirection.ABOVE if asked.better == BetterDirection.HIGHER else CutoffDirection.BELOW
         asked = replace(asked, cutoff=MEDIAN, direction=side, better=None, scale=None, plus=(), per=None)
-    direction = Direction.ABOVE if asked.cutoff == MEDIAN and asked.direction == Direction.AT_LEAST else asked.direction
+    direction = (
+        CutoffDirection.ABOVE
+        if asked.cutoff == MEDIAN and asked.direction == CutoffDirection.AT_LEAST
+        else asked.direction
+    )
     question = replace(
         asked,
         sensitive=(sex, race),
@@ -83,7 +87,7 @@ def by_sex_and_race(population: Population, publication: Publication) -> Populat
     return build_population(population.unfiltered_columns, question)
 
 
-def bias_audit(asked: Population, publication: Publication, omit_small: bool) -> BiasAudit:
+def bias_audit(asked: Population, publication: LocalLaw144Options, omit_small: bool) -> LocalLaw144Audit:
     """Return the Local Law 144 tables for the audit's rows and outcome, whatever its classes and its context."""
     population = by_sex_and_race(asked, publication)
     counts, favoured = (part[population.decided_rows] for part in (population.counts, population.outcome.is_favourable))
@@ -102,4 +106,4 @@ def bias_audit(asked: Population, publication: Publication, omit_small: bool) ->
                 SelectionLine(category.bare_label, applied, chosen, ratio, bool(omitted[code]), about=(cells[code],))
             )
         tables.append(SelectionTable(tuple(lines), int(people[0])))
-    return BiasAudit(population, tuple(tables))
+    return LocalLaw144Audit(population, tuple(tables))

@@ -6,7 +6,7 @@ import pandas as pd
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.spec.question import DecisionKind
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.population import Population
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
@@ -19,7 +19,8 @@ OWBPA_LIST = "owbpa-list"
 def suggest_job_title(columns: Columns) -> str | None:
     """Return the column that is named most like one of job titles."""
     return next(
-        (name for name in columns.with_heading_words(hints.JOB_TITLES) if columns[name].kind == Kind.CATEGORY), None
+        (name for name in columns.with_heading_words(hints.JOB_TITLES) if columns[name].kind == ColumnKind.CATEGORY),
+        None,
     )
 
 
@@ -27,7 +28,7 @@ def _ages(population: Population) -> Column:
     """Return the most detailed column of ages. Age bands are not accepted, as the law asks for each year of age."""
     columns = population.columns
     named = (columns[name] for name in columns.names if holds_ages(name, population.question))
-    exact = [column for column in named if column.kind == Kind.NUMBER and not column.range_texts]
+    exact = [column for column in named if column.kind == ColumnKind.NUMBER and not column.range_texts]
     if not exact:
         raise InputError(say("The list needs each person's age in years. Add a column of ages, or of dates of birth."))
     return max(exact, key=lambda column: column.distinct_count)

@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, weighted_median
-from fairaudit.core.cell import OUTCOME, About, Census, OfPeople
+from fairaudit.core.cell import OUTCOME, About, DescribesPeople, RowCensus
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.methods.statutory.pay_year import pay_year, shares_of_full_time, variable_pay
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
 from fairaudit.methods.statutory.worker_categories import rows_by_category
-from fairaudit.spec.handover import Law, Statutory
+from fairaudit.spec.handover import PayReportingLaw, StatutoryOptions
 from fairaudit.spec.question import BetterDirection
 from fairaudit.study.amounts import full_time_shares, row_totals
-from fairaudit.study.outcome import Amount
+from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.persons import representative_rows, summed_by_person
 from fairaudit.study.population import Population
 from fairaudit.study.units import conversion_factors, units_without_factors
@@ -30,7 +30,7 @@ ARTICLE_10_THRESHOLD = 0.05  # article 10
 
 
 @dataclass(frozen=True)
-class PayGap(OfPeople):
+class PayGap(DescribesPeople):
     """The statutory mean and median pay gaps between men and women. They are NaN if either sex is absent."""
 
     women_count: int  # people, however many rows each has
@@ -59,9 +59,9 @@ class PayGaps:
 class Payroll:
     """The pay and sex of each audited row. Amounts are for full time, and for the period of basic pay."""
 
-    basic: Floats
-    variable: Floats
-    pay: Floats  # that the law compares
+    basic_pay: Floats
+    variable_pay: Floats
+    statutory_pay: Floats  # that the law compares
     full_time_shares: Floats  # of full time
     is_woman: Bools
     is_man: Bools
@@ -71,20 +71,20 @@ class Payroll:
 class PayFigures:
     """The pay figures that one law asks of one employing entity."""
 
-    law: Law
+    law: PayReportingLaw
     population: Population
-    sex: tuple[str, str, str]  # its column, and the values for women and for men
-    employees: tuple[int, int]  # women and men, with or without pay
+    sex_column_and_values: tuple[str, str, str]  # its column, and the values for women and for men
+    women_and_men_counts: tuple[int, int]  # women and men, with or without pay
     other_sex_count: int
     gaps: PayGaps
     women_share_by_quartile: Floats  # women's share of each band, from the lowest up
-    categories: dict[str, PayGaps]
+    gaps_by_worker_category: dict[str, PayGaps]
     payroll: Payroll
     rows_by_category: dict[str, Ints]  # the rows of each category's employees, of any sex
     entity: str | None = None
 
 
-def _disclosed_by_ratio(census: Census, rows: Ints, woman: Bools, quantity: str) -> About:
+def _disclosed_by_ratio(census: RowCensus, rows: Ints, woman: Bools, quantity: str) -> About:
     """Return what publishing a percentage pay gap reveals, for disclosure control: the ratio of women's total pay to
     men's.
 
@@ -96,9 +96,9 @@ def _disclosed_by_ratio(census: Census, rows: Ints, woman: Bools, quantity: str)
     return replace(cell, row_weights=np.where(woman[cell.rows()], 1, -multiple)), *sizes
 
 
-def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity: str = OUTCOME) -> PayGap:
+def pay_gap(census: RowCensus, rows: Ints, amounts: Floats, woman: Bools, quantity: str = OUTCOME) -> PayGap:
     """Return the mean and median gaps between men and women, among the `rows` whose amount is above 0."""
-    paid, counts = rows[amounts[rows] > 0], census.counts
+    paid, counts = rows[amounts[rows] > 0], census.people_per_row
     sides = paid[woman[paid]], paid[~woman[paid]]
     about = tuple(census.cell_of_rows(side, None) for side in sides)
     women, men = (cell.head_count for cell in about)
@@ -110,7 +110,7 @@ def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity:
     return PayGap(women, men, *((his - hers) / his).tolist(), about=_disclosed_by_ratio(census, paid, woman, quantity))
 
 
-def quartiles(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
+def women_share_by_pay_quartile(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
     """Return women's share of each of four pay bands of nearly equal head count.
 
     A tie at a boundary is split pro rata.
@@ -122,19 +122,24 @@ def quartiles(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
     return np.diff(np.interp(cuts, people, women)) / np.where(np.diff(cuts), np.diff(cuts), np.nan)
 
 
-def values_for_women_and_men(column: Column, options: Statutory) -> tuple[str | None, str | None]:
+def values_for_women_and_men(column: Column, options: StatutoryOptions) -> tuple[str | None, str | None]:
     """Return a column's values for women and for men. A value that could be either, as M can, is not guessed."""
     labels = column.commonest_values(20)
     women, men = ([label for label in labels if fold(label) in words] for words in (hints.FEMALE, hints.MALE))
     return options.women or (women[0] if len(women) == 1 else None), options.men or (men[0] if len(men) == 1 else None)
 
 
-def sex_column(population: Population, options: Statutory) -> str:
+def sex_column(population: Population, options: StatutoryOptions) -> str:
     return sex_and_race(population, options)[0] or population.question.sensitive[0]
 
 
 def _figures_under_law(
-    population: Population, outcome: Amount, options: Statutory, law: Law, entity: str | None, rows: Ints
+    population: Population,
+    outcome: AmountOutcome,
+    options: StatutoryOptions,
+    law: PayReportingLaw,
+    entity: str | None,
+    rows: Ints,
 ) -> PayFigures:
     columns, question = population.columns, population.question
     sex = columns.require_usable(sex_column(population, options))
@@ -161,11 +166,11 @@ def _figures_under_law(
         for some in (names, [name for name in question.plus if name in names])
     )
     basic = outcome.amounts - added / shares
-    if law == Law.EU:
+    if law == PayReportingLaw.EU:
         year = pay_year(population, options)
         shares = shares_of_full_time(population, year)
         variable = variable_pay(population, names, year, shares)
-    pay = np.round(basic + variable if law == Law.EU else outcome.amounts, 8)  # so that equal pay ties
+    pay = np.round(basic + variable if law == PayReportingLaw.EU else outcome.amounts, 8)  # so that equal pay ties
 
     census, counted = population.census, np.flatnonzero(counts)
 
@@ -173,35 +178,42 @@ def _figures_under_law(
         rows = rows[counts[rows] > 0]
         of_pay, of_basic = (pay_gap(census, rows, amounts, woman) for amounts in (pay, basic))
         of_variable = pay_gap(census, rows, variable, woman, "variable pay")
-        if law == Law.GB and of_variable.men_count and not of_variable.women_count:  # as its filing service has it
+        if (
+            law == PayReportingLaw.GB and of_variable.men_count and not of_variable.women_count
+        ):  # as its filing service has it
             of_variable = replace(of_variable, mean=1.0, median=1.0)
         # A figure that differs from the audit's own amount by variable pay tells of those who got that.
-        if law == Law.EU and not set(names) <= set(question.plus):
+        if law == PayReportingLaw.EU and not set(names) <= set(question.plus):
             of_pay = replace(of_pay, about=of_pay.about + of_variable.about)
         if set(names) & set(question.plus):
             of_basic = replace(of_basic, about=of_basic.about + of_variable.about)
         return PayGaps(of_pay, of_basic, of_variable)
 
-    categories = rows_by_category(columns, options.worker_category if law == Law.EU else (), options.category_bands)
+    categories = rows_by_category(
+        columns, options.worker_category if law == PayReportingLaw.EU else (), options.category_bands
+    )
     members = {label: rows[everyone[rows] > 0] for label, rows in categories.items() if everyone[rows].any()}
     return PayFigures(
         law=law,
         population=population,
-        sex=(sex.name, women, men),
-        employees=(census.head_count(counted[woman[counted]]), census.head_count(counted[~woman[counted]])),
+        sex_column_and_values=(sex.name, women, men),
+        women_and_men_counts=(census.head_count(counted[woman[counted]]), census.head_count(counted[~woman[counted]])),
         other_sex_count=census.head_count(np.flatnonzero(everyone * ~known)),
         gaps=gaps(counted),
-        women_share_by_quartile=quartiles(pay, woman, counts),
-        categories={label: gaps(rows) for label, rows in categories.items() if counts[rows].any()},
+        women_share_by_quartile=women_share_by_pay_quartile(pay, woman, counts),
+        gaps_by_worker_category={label: gaps(rows) for label, rows in categories.items() if counts[rows].any()},
         payroll=Payroll(basic, variable, pay, shares, woman, known & ~woman),
         rows_by_category=members,
         entity=entity,
     )
 
 
-def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
+def pay_figures(population: Population, options: StatutoryOptions) -> list[PayFigures]:
     """Return each law's pay figures for each entity, from the audit's rows and amount, whatever its classes."""
-    if not isinstance(outcome := population.outcome, Amount) or population.question.better != BetterDirection.HIGHER:
+    if (
+        not isinstance(outcome := population.outcome, AmountOutcome)
+        or population.question.better != BetterDirection.HIGHER
+    ):
         raise InputError(say("The statutory tables are of pay. Ask the question of an amount of which more is better."))
     if lacking := [
         unit for units in units_without_factors(population.columns, population.question).values() for unit in units

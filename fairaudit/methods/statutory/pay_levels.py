@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.cell import About, Cell, OfPeople
+from fairaudit.core.cell import About, DescribesPeople, PublishedCell
 from fairaudit.methods.statutory.pay_laws import PayFigures
 
 
 @dataclass(frozen=True)
-class MeanPay(OfPeople):
+class MeanPay(DescribesPeople):
     """An average amount for full time, which is NaN if there is nobody to average over."""
 
     value: float
@@ -20,21 +20,21 @@ class MeanPay(OfPeople):
 class PayLevel:
     """The average pay of the women or the men of one category. Variable pay counts as 0 for those who had none."""
 
-    people: int
-    pay: MeanPay
-    basic: MeanPay
-    variable: MeanPay
+    head_count: int
+    total_pay: MeanPay
+    basic_pay: MeanPay
+    variable_pay: MeanPay
 
 
-def paid_of_each_sex(figures: PayFigures, rows: Ints) -> tuple[Ints, Ints]:
+def paid_women_and_men(figures: PayFigures, rows: Ints) -> tuple[Ints, Ints]:
     """Return the rows of women with any pay, and the rows of men with any pay, among the given `rows`."""
     payroll = figures.payroll
-    paid = rows[payroll.pay[rows] > 0]
+    paid = rows[payroll.statutory_pay[rows] > 0]
     return paid[payroll.is_woman[paid]], paid[payroll.is_man[paid]]
 
 
-def _recipients(figures: PayFigures, rows: Ints) -> Cell:
-    return figures.population.census.cell_of_rows(rows[figures.payroll.variable[rows] > 0], "variable pay")
+def _bonus_recipients(figures: PayFigures, rows: Ints) -> PublishedCell:
+    return figures.population.census.cell_of_rows(rows[figures.payroll.variable_pay[rows] > 0], "variable pay")
 
 
 def disclosed_by_total_pay(figures: PayFigures, rows: Ints) -> About:
@@ -43,16 +43,18 @@ def disclosed_by_total_pay(figures: PayFigures, rows: Ints) -> About:
     It may reveal their bonuses.
     """
     everybody = figures.population.census.cell_of_rows(rows)
-    is_the_audits_own = np.allclose(figures.population.outcome.in_table_units[rows], figures.payroll.pay[rows])
-    return (everybody,) if is_the_audits_own else (everybody, _recipients(figures, rows))
+    is_the_audits_own = np.allclose(
+        figures.population.outcome.in_table_units[rows], figures.payroll.statutory_pay[rows]
+    )
+    return (everybody,) if is_the_audits_own else (everybody, _bonus_recipients(figures, rows))
 
 
 def _pay_level(figures: PayFigures, rows: Ints) -> PayLevel:
     payroll, census = figures.payroll, figures.population.census
-    everybody, recipients = census.cell_of_rows(rows), _recipients(figures, rows)
+    everybody, recipients = census.cell_of_rows(rows), _bonus_recipients(figures, rows)
     pay, basic, variable = (
-        float(np.average(amounts[rows], weights=census.counts[rows])) if len(rows) else np.nan
-        for amounts in (payroll.pay, payroll.basic, payroll.variable)
+        float(np.average(amounts[rows], weights=census.people_per_row[rows])) if len(rows) else np.nan
+        for amounts in (payroll.statutory_pay, payroll.basic_pay, payroll.variable_pay)
     )
     return PayLevel(
         everybody.head_count,
@@ -64,5 +66,5 @@ def _pay_level(figures: PayFigures, rows: Ints) -> PayLevel:
 
 def pay_levels(figures: PayFigures) -> dict[str, tuple[PayLevel, PayLevel]]:
     """Return the average pay of the women and of the men of each worker category."""
-    sides = {label: paid_of_each_sex(figures, rows) for label, rows in figures.rows_by_category.items()}
+    sides = {label: paid_women_and_men(figures, rows) for label, rows in figures.rows_by_category.items()}
     return {label: (_pay_level(figures, women), _pay_level(figures, men)) for label, (women, men) in sides.items()}

@@ -8,8 +8,8 @@ import numpy as np
 from fairaudit.core.arrays import Floats
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.spec.handover import PayPeriod, Statutory
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.handover import PayPeriod, StatutoryOptions
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.amounts import full_time_shares, full_time_value, row_totals
 from fairaudit.study.pay_periods import PayPeriods
 from fairaudit.study.persons import summed_by_person
@@ -22,38 +22,38 @@ _LONGEST_WEEK, _LONGEST_MONTH = 80, 300  # hours, by which those of a week, a mo
 
 
 @dataclass(frozen=True)
-class PayYear:
+class PayTimeBasis:
     """What is needed to convert the table's pay to yearly and hourly pay: the pay periods, and a full-time year's
     hours.
     """
 
     periods: PayPeriods
-    hours: float  # of a full-time year
+    full_time_hours: float  # of a full-time year
     are_hours_assumed: bool  # whether neither the user nor the table gave any
     hours_column: str | None  # that has each worker's
 
     @property
-    def period(self) -> PayPeriod:
+    def basic_pay_period(self) -> PayPeriod:
         """Return the period of basic pay, in which all amounts are kept."""
         return self.periods.basic_pay_period
 
     def times_a_year(self, period: PayPeriod) -> float:
         """Return how many times a period fits into a full-time year."""
-        return {PayPeriod.YEAR: 1, PayPeriod.MONTH: 12, PayPeriod.HOUR: self.hours}[period]
+        return {PayPeriod.YEAR: 1, PayPeriod.MONTH: 12, PayPeriod.HOUR: self.full_time_hours}[period]
 
-    def yearly(self, amount: float) -> float:
+    def to_yearly_pay(self, amount: float) -> float:
         """Return what an amount for full time comes to in a year."""
-        return amount * self.times_a_year(self.period)
+        return amount * self.times_a_year(self.basic_pay_period)
 
-    def hourly(self, amount: float) -> float:
+    def to_hourly_pay(self, amount: float) -> float:
         """Return what an amount for full time comes to per hour."""
-        return self.yearly(amount) / self.hours
+        return self.to_yearly_pay(amount) / self.full_time_hours
 
 
 def _hours_by_heading(population: Population) -> str | None:
     """Return the column of working hours: the only one that is named like hours and is filled for nearly everybody."""
     columns = (population.columns[name] for name in population.context_candidates if hints.names_hours(name))
-    found = [one.name for one in columns if one.kind == Kind.NUMBER and np.mean(one.values() > 0) >= 0.9]
+    found = [one.name for one in columns if one.kind == ColumnKind.NUMBER and np.mean(one.values() > 0) >= 0.9]
     return found[0] if len(found) == 1 else None
 
 
@@ -66,20 +66,20 @@ def _yearly_hours(full: float) -> float | None:
     return full * 12 if full <= _LONGEST_MONTH else full
 
 
-def pay_year(population: Population, options: Statutory) -> PayYear:
+def pay_year(population: Population, options: StatutoryOptions) -> PayTimeBasis:
     """Return the periods and the hours that the user gave, or else those that the table suggests."""
     columns, question = population.columns, population.question
     periods, name = PayPeriods(columns[question.outcome], options.pay_period, options.variable_pay_period), question.per
     if periods.basic_pay_period == PayPeriod.HOUR and not name:
         name = columns.resolve_name(options.hours_worked) if options.hours_worked else _hours_by_heading(population)
     hours = options.yearly_hours or (_yearly_hours(full_time_value(columns[name])) if name else None)
-    return PayYear(periods, hours or _WEEKS * _USUAL_WEEK, hours is None, name)
+    return PayTimeBasis(periods, hours or _WEEKS * _USUAL_WEEK, hours is None, name)
 
 
-def shares_of_full_time(population: Population, year: PayYear) -> Floats:
+def shares_of_full_time(population: Population, year: PayTimeBasis) -> Floats:
     """Return each row's share of full time. With hourly pay, anyone without hours is taken to work full time."""
     columns, question = population.columns, population.question
-    if year.period != PayPeriod.HOUR:
+    if year.basic_pay_period != PayPeriod.HOUR:
         return full_time_shares(columns, question)
     if question.per:
         raise InputError(
@@ -93,7 +93,7 @@ def shares_of_full_time(population: Population, year: PayYear) -> Floats:
     return np.nan_to_num(full_time_shares(columns, replace(question, per=year.hours_column)), nan=1)
 
 
-def variable_pay(population: Population, names: Sequence[str], year: PayYear, shares: Floats) -> Floats:
+def variable_pay(population: Population, names: Sequence[str], year: PayTimeBasis, shares: Floats) -> Floats:
     """Return each row's total of the named variable-pay columns, scaled to full time and to the period of basic pay."""
     columns, question, pay = population.columns, population.question, np.zeros(len(shares))
     for name in names:
@@ -102,5 +102,5 @@ def variable_pay(population: Population, names: Sequence[str], year: PayYear, sh
             row_totals(columns, [name]) * conversion_factors(columns, question),
         )
         at_full_time = summed_by_person(columns, question, paid) / (1 if period == PayPeriod.HOUR else shares)
-        pay += at_full_time * year.times_a_year(period) / year.times_a_year(year.period)
+        pay += at_full_time * year.times_a_year(period) / year.times_a_year(year.basic_pay_period)
     return pay

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from fairaudit.core.folding import fold
-from fairaudit.spec.handover import Publication
+from fairaudit.spec.handover import LocalLaw144Options
 from fairaudit.study.population import Population
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
@@ -26,7 +26,7 @@ def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[st
     return sex, first(("race", "ethnicity", "ethnic"), hints.RACES.search, sex)
 
 
-def sex_and_race(population: Population, publication: Publication) -> tuple[str | None, str | None]:
+def sex_and_race(population: Population, publication: LocalLaw144Options) -> tuple[str | None, str | None]:
     """Return the columns of sex and of race that the user named, or else the guessed ones."""
     sex, race = publication.sex_column, publication.race_column
     guesses = (sex, race) if sex and race else suggest_sex_and_race(population.columns, population.question.sensitive)

@@ -10,7 +10,7 @@ from fairaudit.core.compact import positions_by_code
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.methods.raw.strata import MOST_STRATA
-from fairaudit.study.coarsen import band_codes_and_labels, given_edges
+from fairaudit.study.coarsen import band_codes_and_labels, user_bin_edges
 from fairaudit.study.labels import CategoryLabel
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
@@ -24,7 +24,7 @@ def _natural_sort_key(label: str) -> list[tuple[float, str]]:
 def _ordered_codes(column: Column, edges: Sequence[str]) -> tuple[Ints, list[str]]:
     """Return each row's place among the column's values or bands, and their labels in order."""
     if edges:
-        band, labels = band_codes_and_labels(column, column.numbers, given_edges(column, edges), name_single=False)
+        band, labels = band_codes_and_labels(column, column.numbers, user_bin_edges(column, edges), name_single=False)
         return np.r_[band, np.full(len(column.words) + 1, len(labels))][column.codes], [*labels, BLANK]
     order = [
         *sorted(range(column.distinct_count), key=lambda code: _natural_sort_key(column.label(code))),

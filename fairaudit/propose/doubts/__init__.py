@@ -13,16 +13,16 @@ import numpy as np
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.pairs import CategoryPair
-from fairaudit.propose.doubts.amounts import amount_doubts
+from fairaudit.propose.doubts.amounts import concerns_about_amounts
 from fairaudit.propose.doubts.answers import with_gap_per_answer
-from fairaudit.propose.doubts.labels import label_doubts
-from fairaudit.propose.doubts.numbers import number_doubts
-from fairaudit.propose.doubts.rows import row_doubts
-from fairaudit.propose.doubts.stages import stage_doubts
+from fairaudit.propose.doubts.labels import concerns_about_labels
+from fairaudit.propose.doubts.numbers import concerns_about_numbers
+from fairaudit.propose.doubts.rows import concerns_about_rows
+from fairaudit.propose.doubts.stages import concerns_about_stages
 from fairaudit.propose.doubts.subject import columns_to_check
-from fairaudit.propose.doubts.unplaced import unclassified_value_doubts
+from fairaudit.propose.doubts.unplaced import concerns_about_unclassified_values
 from fairaudit.propose.doubts.weighing import sensitivity_by_column
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 
@@ -51,8 +51,8 @@ class DataCheck:
         """
 
         def is_named(concern: Concern) -> bool:
-            labels = (study.user_label(concern.column or "", value) for value in _doubted_values(concern))
-            return all(label and not hints.is_unstated(label) for label in labels)
+            labels = (study.user_label(concern.column or "", value) for value in _values_in_question(concern))
+            return all(label and not hints.means_not_stated(label) for label in labels)
 
         asked = (
             one for one in self.doubts_to_ask if not (one.reasons[0].code == Code.CATEGORY_UNPLACED and is_named(one))
@@ -60,13 +60,13 @@ class DataCheck:
         return DataCheck(tuple(asked), self.assumption_notes)
 
 
-def all_doubts(study: Study) -> tuple[Concern, ...]:
+def all_data_concerns(study: Study) -> tuple[Concern, ...]:
     """Return a data-quality concern for everything that looks wrong in the rows and the columns in use, whether or not
     it matters.
     """
-    found = [*row_doubts(study), *amount_doubts(study), *stage_doubts(study)]
+    found = [*concerns_about_rows(study), *concerns_about_amounts(study), *concerns_about_stages(study)]
     for subject in columns_to_check(study):
-        found += [*label_doubts(subject), *number_doubts(subject)]
+        found += [*concerns_about_labels(subject), *concerns_about_numbers(subject)]
     return tuple(found)
 
 
@@ -78,13 +78,13 @@ def check_data(
     The most influential are asked, until all the rest together could move no gap by one standard error. `standing`
     returns the audit's own pairs, if it has any, so that their models are not fitted twice.
     """
-    if study.question.shape == Shape.CHOSEN:  # all have one outcome, and each value was matched with a share
+    if study.question.shape == TableShape.CHOSEN:  # all have one outcome, and each value was matched with a share
         return DataCheck((), ())
-    suspected, of_column = all_doubts(study), sensitivity_by_column(study, names_classes)
+    suspected, of_column = all_data_concerns(study), sensitivity_by_column(study, names_classes)
     sensitivity = of_column.pop(None)
-    covered = {(one.column, value) for one in suspected for value in _doubted_values(one)}
-    open_ones = unclassified_value_doubts(study, names_classes)
-    others = (one for one in open_ones if covered.isdisjoint((one.column, value) for value in _doubted_values(one)))
+    covered = {(one.column, value) for one in suspected for value in _values_in_question(one)}
+    open_ones = concerns_about_unclassified_values(study, names_classes)
+    others = (one for one in open_ones if covered.isdisjoint((one.column, value) for value in _values_in_question(one)))
     weighed = [of_column.get(one.column, sensitivity).assess_concern(one) for one in (*suspected, *others)]
     asked, assumed, unasked = [], [], 0.0
     for concern, move in sorted(weighed, key=lambda pair: pair[1]):
@@ -95,14 +95,14 @@ def check_data(
                 with_answers = with_gap_per_answer(
                     concern, of_column[concern.column].studies_under_answers(concern), seed, standing()
                 )
-            asked.append((_importance(with_answers, move), with_answers))
+            asked.append((_concern_priority(with_answers, move), with_answers))
         else:
             assumed.append(Code.MAKES_NO_DIFFERENCE(column=concern.column or "The rows", note=concern.reasons[0]))
     asked.sort(key=lambda pair: pair[0])
     return DataCheck(tuple(concern for _, concern in reversed(asked)), tuple(assumed))
 
 
-def _importance(concern: Concern, move: float) -> tuple[bool, float, float]:
+def _concern_priority(concern: Concern, move: float) -> tuple[bool, float, float]:
     """Return a sort key for a doubt, since page 1 has room for the answers to only the most important one.
 
     A doubt that turns a gap round ranks highest. Next come its `move` in standard errors, and the range of its gaps.
@@ -111,7 +111,7 @@ def _importance(concern: Concern, move: float) -> tuple[bool, float, float]:
     return bool(move > 1 and min(gaps) < 0 < max(gaps)), move, max(gaps) - min(gaps)
 
 
-def _doubted_values(concern: Concern) -> list[str]:
+def _values_in_question(concern: Concern) -> list[str]:
     """Return the values of a column that a concern is about."""
     slots = dict(concern.reasons[0].values)
     return [*slots.get("values", ()), *(old for old, _ in slots.get("pairs", ()))]

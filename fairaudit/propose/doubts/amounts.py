@@ -8,10 +8,10 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import CheckedColumn
-from fairaudit.spec.question import ALL, Scale
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.question import ALL, AmountScale
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.amounts import full_time_value
-from fairaudit.study.outcome import Amount
+from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
@@ -20,22 +20,22 @@ from fairaudit.tables.numbers import number_text
 _LEFT_OUT = "(left out)"  # in place of a value that is right as it is written
 
 
-def _missing_amount_doubts(study: Study) -> Iterator[Concern]:
+def _missing_amount_concerns(study: Study) -> Iterator[Concern]:
     question = study.question
-    for why, people in study.population.left_out.items():
+    for why, people in study.population.left_out_by_reason.items():
         if why.code in (Code.NOT_A_NUMBER, Code.NO_HOURS, Code.NOT_POSITIVE):
             name, positive = dict(why.values)["column"], why.code == Code.NOT_POSITIVE
             if not question.is_confirmed_as_written(name, _LEFT_OUT):
                 yield Concern(
                     name,
                     (Code.NO_PERCENT() if positive else Code.WITHOUT_AMOUNT(why=why),),
-                    options={"scale": Scale.UNITS.value} if positive else {},
+                    options={"scale": AmountScale.UNITS.value} if positive else {},
                     dismissal=question.option_extended_with("as_written", {name: [_LEFT_OUT]}),
                     rows=people,
                 )
 
 
-def _odd_hours_doubts(study: Study, name: str) -> Iterator[Concern]:
+def _implausible_hours_concerns(study: Study, name: str) -> Iterator[Concern]:
     """Yield a data-quality concern about hours that are far above or below full time, as when 0.8 and 80 are in one
     column.
     """
@@ -44,14 +44,16 @@ def _odd_hours_doubts(study: Study, name: str) -> Iterator[Concern]:
     hours = column.numbers[held]
     if not (codes := subject.unconfirmed_codes(held[(hours > 3 * full) | (hours < full / 30)].tolist())):
         return
-    options, large = subject.option_with_mend("missing", subject.labels(codes)), hours > 1.5
+    options, large = subject.option_with_correction("missing", subject.labels(codes)), hours > 1.5
     if large.any() and not large.all() and hours[large].min() >= 5 and hours[-1] <= 150:
         full_time_hours = 100 if hours[-1] > 60 else hours[large][subject.head_counts_by_value[held][large].argmax()]
-        options = subject.option_with_mend("rescale", {"2": number_text(full_time_hours)})
-    yield subject.doubt(Code.ODD_HOURS(full=column.format_number(full), values=subject.labels(codes)), codes, options)
+        options = subject.option_with_correction("rescale", {"2": number_text(full_time_hours)})
+    yield subject.make_concern(
+        Code.ODD_HOURS(full=column.format_number(full), values=subject.labels(codes)), codes, options
+    )
 
 
-def _count_part_timers(study: Study, outcome: Amount, column: Column) -> int:
+def _count_part_timers(study: Study, outcome: AmountOutcome, column: Column) -> int:
     """Return how many people work other than full time, if a column looks like hours and the amount is proportional."""
     hours, amounts = column.values()[study.rows], outcome.amounts
     known = (hours > 0) & (amounts > 0)
@@ -66,21 +68,21 @@ def _count_part_timers(study: Study, outcome: Amount, column: Column) -> int:
     return int(np.count_nonzero(hours != full)) if 0.6 <= slope <= (np.inf if named else 1.4) else 0
 
 
-def amount_doubts(study: Study) -> Iterator[Concern]:
+def concerns_about_amounts(study: Study) -> Iterator[Concern]:
     """Yield the data-quality concerns about an amount: people who have none, odd hours, and hours that it may need
     scaling by.
     """
     question, population, outcome = study.question, study.population, study.outcome
-    if not isinstance(outcome, Amount):
+    if not isinstance(outcome, AmountOutcome):
         return
-    yield from _missing_amount_doubts(study)
+    yield from _missing_amount_concerns(study)
     if question.per is not None:
-        yield from _odd_hours_doubts(study, question.per)
+        yield from _implausible_hours_concerns(study, question.per)
     may_lack_hours = question.per is None and outcome.measure.sign > 0
     for name in population.context_candidates[:MOST_SEARCHED_COLUMNS] if may_lack_hours else ():
         column = population.columns[name]
         if (
-            column.kind == Kind.NUMBER
+            column.kind == ColumnKind.NUMBER
             and not question.is_confirmed_as_written(name)
             and (rows := _count_part_timers(study, outcome, column))
         ):

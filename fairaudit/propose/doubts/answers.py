@@ -12,13 +12,13 @@ from fairaudit.core.errors import InputError
 from fairaudit.methods.findings.pairs import (
     CategoryPair,
     category_pairs,
-    pair_named_by,
+    pair_named_by_question,
     study_of_named_classes,
     study_of_trait,
 )
 from fairaudit.methods.findings.places import UnitPeriodLookup
 from fairaudit.methods.findings.results import measure_comparison
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.study.classes import Category
 from fairaudit.study.prepare import Study
 from fairaudit.study.traits import traits_of
@@ -27,9 +27,9 @@ from fairaudit.study.traits import traits_of
 def _pairs_of_trait(study: Study, trait: str, seed: int) -> list[CategoryPair]:
     """Return the pairs of categories of one trait, or the named classes if `trait` is empty. No model is fitted yet."""
     if not trait:
-        return [pair_named_by(Baseline(study_of_named_classes(study), seed), study.question)]
+        return [pair_named_by_question(NuisanceModels(study_of_named_classes(study), seed), study.question)]
     columns = next((columns for columns in traits_of(study) if trait in columns), None)
-    return category_pairs(Baseline(study_of_trait(study, columns), seed))[0] if columns else []
+    return category_pairs(NuisanceModels(study_of_trait(study, columns), seed))[0] if columns else []
 
 
 def _row_numbers(pair: CategoryPair, side: Category) -> Ints:
@@ -44,7 +44,7 @@ def _pair_with_same_people(pair: CategoryPair, others: Sequence[CategoryPair]) -
         first, second = _row_numbers(pair, ours), _row_numbers(other, theirs)
         return len(np.intersect1d(first, second, assume_unique=True)) / max(min(len(first), len(second)), 1)
 
-    alike = {other: shared(pair.members, other, other.members) for other in others}
+    alike = {other: shared(pair.protected_category, other, other.protected_category) for other in others}
     same = (other for other in others if alike[other] >= 0.5)
     return max(
         same,
@@ -70,7 +70,7 @@ def with_gap_per_answer(
             pairs = pairs or _pairs_of_trait(study, trait, seed)
             pairs = [pair for one in pairs for pair in (one, one.reversed())] if trait else pairs[:1]
             if followed is None:
-                named = (one for one in pairs if not trait or one.members.conditions.get(trait) == category)
+                named = (one for one in pairs if not trait or one.protected_category.conditions.get(trait) == category)
                 pair = followed = max(
                     named, key=lambda one: one.reference_category.bare_label == reference, default=None
                 )

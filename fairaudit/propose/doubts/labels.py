@@ -10,28 +10,30 @@ from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.spellings import may_be_another_word, suspected_misspellings
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.tables import hints
-from fairaudit.tables.meaning.mending import hispanic_values, reported_as, several_answers
+from fairaudit.tables.meaning.mending import hispanic_values, us_reporting_category, values_with_several_answers
 
 _MOST_VALUES = 60  # among more, near twins are as likely to be different things
 
 
-def _multiple_answer_doubts(subject: CheckedColumn) -> Iterator[Concern]:
+def _multiple_answer_concerns(subject: CheckedColumn) -> Iterator[Concern]:
     column, columns = subject.column, subject.study.population.columns
-    if codes := subject.unconfirmed_codes([column.require_code(label) for label in several_answers(column)]):
+    if codes := subject.unconfirmed_codes(
+        [column.require_code(label) for label in values_with_several_answers(column)]
+    ):
         others = [name for name in columns.searched if name != column.name and hints.names_an_ethnicity(name)]
         unused = (name for name in others if name not in subject.question.sensitive)
         ethnicity = next((name for name in unused if hispanic_values(columns[name])), None)
         of_races = hints.RACES.search(fold(" ".join(column.words)))
-        merged = {label: reported_as(label) if of_races else "Several" for label in subject.labels(codes)}
+        merged = {label: us_reporting_category(label) if of_races else "Several" for label in subject.labels(codes)}
         options = (
-            subject.option_with_mend("recode", merged)
+            subject.option_with_correction("recode", merged)
             if ethnicity is None
-            else subject.option_with_mend("hispanic_first", ethnicity)
+            else subject.option_with_correction("hispanic_first", ethnicity)
         )
-        yield subject.doubt(Code.SEVERAL_ANSWERS(values=subject.labels(codes)), codes, options)
+        yield subject.make_concern(Code.SEVERAL_ANSWERS(values=subject.labels(codes)), codes, options)
 
 
-def label_doubts(subject: CheckedColumn) -> Iterator[Concern]:
+def concerns_about_labels(subject: CheckedColumn) -> Iterator[Concern]:
     """Yield the data-quality concerns about one column's labels: cells with several answers, and variant spellings of a
     value.
     """
@@ -39,10 +41,12 @@ def label_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     as_amounts = column.name in question.bins or (subject.is_outcome and not question.favourable)
     if len(codes) > _MOST_VALUES or as_amounts or (len(column.numbers) > 6 and not subject.is_sensitive):
         return
-    yield from _multiple_answer_doubts(subject) if subject.is_sensitive else ()
+    yield from _multiple_answer_concerns(subject) if subject.is_sensitive else ()
     if meant := suspected_misspellings(subject, codes):
         renamed = dict(zip(subject.labels(list(meant)), subject.labels(list(meant.values())), strict=True))
         reason = Code.MAY_BE_SPELLINGS(pairs=renamed.items())
         are_slips = not any(may_be_another_word(old, new) for old, new in renamed.items())
         likelier = Code.TAKEN_AS_SLIPS(column=column.name, pairs=renamed.items()) if are_slips else None
-        yield subject.doubt(reason, list(meant), subject.option_with_mend("recode", renamed), likelier=likelier)
+        yield subject.make_concern(
+            reason, list(meant), subject.option_with_correction("recode", renamed), likelier=likelier
+        )

@@ -9,34 +9,34 @@ from typing import Any, NamedTuple
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Note
-from fairaudit.propose.doubts.labels import label_doubts
-from fairaudit.propose.doubts.numbers import number_doubts
-from fairaudit.propose.doubts.repeated_ids import repeated_id_doubts
-from fairaudit.propose.doubts.rows import duplicate_row_doubts, total_row_doubts
+from fairaudit.propose.doubts.labels import concerns_about_labels
+from fairaudit.propose.doubts.numbers import concerns_about_numbers
+from fairaudit.propose.doubts.repeated_ids import concerns_about_repeated_ids
+from fairaudit.propose.doubts.rows import concerns_about_duplicate_rows, concerns_about_total_rows
 from fairaudit.propose.doubts.subject import columns_to_check
-from fairaudit.propose.doubts.unplaced import unclear_category_doubts
+from fairaudit.propose.doubts.unplaced import concerns_about_unclear_categories
 from fairaudit.propose.doubts.weighing import sensitivity_by_column
 from fairaudit.spec.question import merge_option_values
 from fairaudit.study.population import build_population
 from fairaudit.study.prepare import Study, prepare_study
 
 
-class LikelierReading(NamedTuple):
+class AutoCorrectedStudy(NamedTuple):
     """A study to which FairAudit applied some harmless data corrections without asking, with the list of them."""
 
     study: Study
     settled_doubts: tuple[Concern, ...]
 
 
-def _value_doubts(study: Study) -> Iterator[Concern]:
+def _correctable_value_concerns(study: Study) -> Iterator[Concern]:
     for subject in columns_to_check(study):
-        yield from label_doubts(subject)
-        yield from number_doubts(subject) if subject.is_sensitive else ()
+        yield from concerns_about_labels(subject)
+        yield from concerns_about_numbers(subject) if subject.is_sensitive else ()
 
 
-def _category_doubts(study: Study) -> Iterator[Concern]:
+def _correctable_category_concerns(study: Study) -> Iterator[Concern]:
     for name in study.question.sensitive:
-        yield from unclear_category_doubts(study, name)
+        yield from concerns_about_unclear_categories(study, name)
 
 
 def _study_with_options(study: Study, options: dict[str, Any], names_classes: bool) -> Study:
@@ -46,14 +46,20 @@ def _study_with_options(study: Study, options: dict[str, Any], names_classes: bo
     return prepare_study(build_population(study.columns.with_mends(question.mends), question))
 
 
-def likelier_reading(study: Study, names_classes: bool) -> LikelierReading:
+def apply_harmless_corrections(study: Study, names_classes: bool) -> AutoCorrectedStudy:
     """Return the study with each probable data correction applied that moves no gap by a standard error, and a note on
     each.
 
     Duplicate rows are handled first, as they would also pass for repeated IDs.
     """
     settled, notes = list[Concern](), list[Note]()
-    for find_doubts in (duplicate_row_doubts, total_row_doubts, _value_doubts, _category_doubts, repeated_id_doubts):
+    for find_doubts in (
+        concerns_about_duplicate_rows,
+        concerns_about_total_rows,
+        _correctable_value_concerns,
+        _correctable_category_concerns,
+        concerns_about_repeated_ids,
+    ):
         sensitivities = sensitivity_by_column(study, names_classes)
         moves = (
             sensitivities.get(one.column, sensitivities[None]).assess_concern(one)
@@ -68,4 +74,4 @@ def likelier_reading(study: Study, names_classes: bool) -> LikelierReading:
                 )
                 settled += [doubt for doubt, _ in taken]
                 notes += [way.what for _, way in taken]
-    return LikelierReading(replace(study, notes=(*notes, *study.notes)) if notes else study, tuple(settled))
+    return AutoCorrectedStudy(replace(study, notes=(*notes, *study.notes)) if notes else study, tuple(settled))

@@ -10,11 +10,11 @@ from fairaudit.core.arrays import Bools, Floats, Ints, weighted_median
 from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import CheckedColumn
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.coarsen import range_without_outliers
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
-from fairaudit.tables.meaning.ranges import read_spans, same_unit
+from fairaudit.tables.meaning.ranges import parse_written_ranges, same_unit
 from fairaudit.tables.numbers import number_text
 from fairaudit.tables.text import folded
 
@@ -42,7 +42,7 @@ def _is_outlying(value: float, people: int, rest: Floats, sizes: Ints, column: C
     """Return whether a value beyond all the `rest` is too far from them to be a natural extreme."""
     above, extent = value > rest[-1], rest[-1] - rest[0]
     gap = value - rest[-1] if above else rest[0] - value
-    if column.kind == Kind.DATE:
+    if column.kind == ColumnKind.DATE:
         return bool(gap > extent / 2 and column.format_number(value).endswith(_PLACEHOLDER_DAYS) and gap > 3_650)
     with np.errstate(all="ignore"):
         low, high, place = _signed_log(np.array([rest[0], rest[-1], value, *rest[rest != 0][:1]]))[:3]
@@ -77,7 +77,7 @@ def _are_outlying(column: Column, sizes: Ints, outer: Ints, inner: Ints) -> bool
     return all(tests) and not any(numbers[code] in column.range_texts for code in outer)
 
 
-def _impossible_age_doubts(subject: CheckedColumn) -> Iterator[Concern]:
+def _impossible_age_concerns(subject: CheckedColumn) -> Iterator[Concern]:
     """Yield a data-quality concern about dates of birth that give impossible ages.
 
     It names the dates as written, which do not change with the day on which ages are taken.
@@ -87,9 +87,9 @@ def _impossible_age_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     dates = CheckedColumn(subject.study, born)
     if codes := dates.unconfirmed_codes(np.unique(born.codes[(ages < 0) | (ages > _OLDEST)]).tolist()):
         labels = dates.labels(codes)
-        reason = Code.IMPOSSIBLE_AGES(values=labels, row=dates.first_row(codes))
+        reason = Code.IMPOSSIBLE_AGES(values=labels, row=dates.first_row_number(codes))
         likelier = Code.TAKEN_AS_CODES(column=column.name, values=labels)
-        yield dates.doubt(reason, codes, dates.option_with_mend("missing", labels), likelier=likelier)
+        yield dates.make_concern(reason, codes, dates.option_with_correction("missing", labels), likelier=likelier)
 
 
 def _extreme_amounts(numbers: Floats, sizes: Ints) -> Bools:
@@ -124,14 +124,14 @@ def _split_off_outliers(subject: CheckedColumn) -> tuple[list[int], Ints]:
     return np.setdiff1d(held, rest).tolist(), rest
 
 
-def _mixed_scale_doubt(subject: CheckedColumn, codes: Ints) -> Concern | None:
+def _mixed_scale_concern(subject: CheckedColumn, codes: Ints) -> Concern | None:
     """Return a data-quality concern if the amounts form two clusters that differ by a factor, such as monthly and
     yearly pay.
     """
     column = subject.column
     codes = codes[column.numbers[codes] > 0]
     numbers, sizes = column.numbers[codes], subject.head_counts_by_value[codes]
-    if len(codes) < 10 or column.kind != Kind.NUMBER or column.range_texts:
+    if len(codes) < 10 or column.kind != ColumnKind.NUMBER or column.range_texts:
         return None
     logs = np.log(numbers)
     split = int(np.diff(logs).argmax()) + 1
@@ -153,19 +153,21 @@ def _mixed_scale_doubt(subject: CheckedColumn, codes: Ints) -> Concern | None:
     reason = Code.MIXED_SCALES(
         small=column.format_number(numbers[split - 1]), large=column.format_number(numbers[split])
     )
-    options = subject.option_with_mend("rescale", {number_text(limit): str(factor)})
+    options = subject.option_with_correction("rescale", {number_text(limit): str(factor)})
     if subject.is_amount:  # a factor that is a little off would pass for a gap
-        return subject.doubt(reason, codes[:split].tolist(), {}, AnswerOption(Code.AS_TIMES(factor=factor), options))
-    return subject.doubt(reason, codes[:split].tolist(), options)
+        return subject.make_concern(
+            reason, codes[:split].tolist(), {}, AnswerOption(Code.AS_TIMES(factor=factor), options)
+        )
+    return subject.make_concern(reason, codes[:split].tolist(), options)
 
 
-def _mixed_unit_doubts(subject: CheckedColumn) -> Iterator[Concern]:
+def _mixed_unit_concerns(subject: CheckedColumn) -> Iterator[Concern]:
     """Yield a data-quality concern about a column that mixes units, such as “2 years” and “18 months”, and was read as
     categories.
     """
     column = subject.column
     keys = folded(pd.Series(column.words, dtype="str"))
-    spans = read_spans(keys, column.decimal or ".")
+    spans = parse_written_ranges(keys, column.decimal or ".")
     found = {len(column.numbers) + place: spans[key] for place, key in enumerate(keys) if key in spans}
     units = pd.Series([span.unit for span in found.values()], dtype="str")
     if (
@@ -185,15 +187,15 @@ def _mixed_unit_doubts(subject: CheckedColumn) -> Iterator[Concern]:
         options = {}
         if all(unit in hints.MONTHS for unit in (usual, *(found[code].unit for code in odd))):
             amounts = {c: found[c].sort_value * hints.MONTHS[found[c].unit] / hints.MONTHS[usual] for c in odd}
-            options = subject.option_with_mend(
+            options = subject.option_with_correction(
                 "recode", {column.label(c): f"{n:.2f} {usual}" for c, n in amounts.items()}
             )
         example = subject.labels([next(code for code in found if code not in odd), odd[0]])
         if subject.unconfirmed_codes(odd):
-            yield subject.doubt(Code.MIXED_UNITS(values=example), odd, options)
+            yield subject.make_concern(Code.MIXED_UNITS(values=example), odd, options)
 
 
-def number_doubts(subject: CheckedColumn) -> Iterator[Concern]:
+def concerns_about_numbers(subject: CheckedColumn) -> Iterator[Concern]:
     """Yield the data-quality concerns about one column's numbers: missing-value codes, outliers, impossible ages and
     mixed units.
     """
@@ -203,30 +205,32 @@ def number_doubts(subject: CheckedColumn) -> Iterator[Concern]:
     if as_categories or (subject.is_amount and question.unit_columns):
         return
     if not column.is_ordered:
-        yield from _mixed_unit_doubts(subject)
+        yield from _mixed_unit_concerns(subject)
         return
     if column.name in question.age_at:
-        yield from _impossible_age_doubts(subject)
+        yield from _impossible_age_concerns(subject)
         return
     apart, rest = _split_off_outliers(subject)
     coded = [code for code in apart if _MISSING_CODE_PATTERN.fullmatch(number_text(column.numbers[code]))]
-    if scales := _mixed_scale_doubt(subject, np.setdiff1d(np.union1d(rest, apart), coded).astype(int)):
+    if scales := _mixed_scale_concern(subject, np.setdiff1d(np.union1d(rest, apart), coded).astype(int)):
         apart = coded
         yield scales
-    elif scales := _mixed_scale_doubt(subject, rest):
+    elif scales := _mixed_scale_concern(subject, rest):
         yield scales
     if column.name in question.plus:  # a part of an amount may well be negative, or rare and large
         apart = coded
     if codes := subject.unconfirmed_codes(apart):
         labels, (low, high) = subject.labels(codes), subject.labels(rest[[0, -1]].tolist())
-        reason = Code.MAY_BE_MISSING(values=labels, low=low, high=high, row=subject.first_row(codes))
-        options = subject.option_with_mend("missing", labels)
+        reason = Code.MAY_BE_MISSING(values=labels, low=low, high=high, row=subject.first_row_number(codes))
+        options = subject.option_with_correction("missing", labels)
         if set(codes) <= set(coded) and subject.is_sensitive:
-            yield subject.doubt(reason, codes, options, likelier=Code.TAKEN_AS_CODES(column=column.name, values=labels))
+            yield subject.make_concern(
+                reason, codes, options, likelier=Code.TAKEN_AS_CODES(column=column.name, values=labels)
+            )
         elif set(codes) <= set(coded) or len(codes) <= _MOST_CODES:
-            yield subject.doubt(reason, codes, options)
+            yield subject.make_concern(reason, codes, options)
         else:  # so many different numbers are no codes
-            yield subject.doubt(reason, codes, {}, AnswerOption(Code.AS_UNKNOWN(), options))
+            yield subject.make_concern(reason, codes, {}, AnswerOption(Code.AS_UNKNOWN(), options))
     for note in column.notes:
         if note.code == Code.MIXED_CURRENCIES and not question.is_confirmed_as_written(column.name):
-            yield subject.doubt(Code.MIXED_UNITS(values=dict(note.values)["signs"]), [], {})
+            yield subject.make_concern(Code.MIXED_UNITS(values=dict(note.values)["signs"]), [], {})

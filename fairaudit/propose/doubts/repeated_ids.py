@@ -9,9 +9,9 @@ import pandas as pd
 from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.notes import Code
 from fairaudit.methods.process.periods import suggest_period
-from fairaudit.spec.question import PerPerson
-from fairaudit.spec.reading import Kind
-from fairaudit.study.driven import is_score
+from fairaudit.spec.question import RepeatedIdMeaning
+from fairaudit.spec.reading import ColumnKind
+from fairaudit.study.driven import outcome_is_a_score
 from fairaudit.study.prepare import Study
 from fairaudit.study.sampling import cluster_codes
 from fairaudit.study.screen import is_identifier
@@ -36,8 +36,8 @@ def repeating_id_column(study: Study) -> str | None:
     population = study.population
     if not study.question.has_individual_outcomes:
         return None
-    if population.person_column or population.progress or study.question.count:
-        return None if population.progress else population.person_column
+    if population.person_column or population.stage_progress or study.question.count:
+        return None if population.stage_progress else population.person_column
     for name in population.context_candidates[:_MOST_SEARCHED]:
         column = population.columns[name]
         if name not in (study.question.context or ()) and is_identifier(column, population.compared_rows):
@@ -65,7 +65,9 @@ def _differing_columns(study: Study, name: str) -> list[str]:
     return [other for other in differing if not hints.names_a_row_number(other)]
 
 
-def _likelier_answer(study: Study, name: str, further: int, ways: dict[PerPerson, AnswerOption]) -> AnswerOption | None:
+def _likely_meaning_of_repeats(
+    study: Study, name: str, further: int, ways: dict[RepeatedIdMeaning, AnswerOption]
+) -> AnswerOption | None:
     """Return what repeated IDs most likely mean: parts of one person's amount, or the same record entered twice.
 
     Return None if the rows differ in anything else, as they are then separate cases.
@@ -77,14 +79,16 @@ def _likelier_answer(study: Study, name: str, further: int, ways: dict[PerPerson
         return None
     if not (differing := _differing_columns(study, name)) and study.question.drop_repeats is False:
         return None  # the user has said that identical rows are different decisions
-    if PerPerson.SUM in ways and differing == [outcome]:
-        return AnswerOption(Code.TAKEN_AS_PARTS(column=name, rows=further), ways[PerPerson.SUM].options)
-    if PerPerson.SUM not in ways and all(columns[other].kind == Kind.DATE for other in differing):
-        return AnswerOption(Code.TAKEN_AS_ENTERED_TWICE(column=name, rows=further), ways[PerPerson.LATEST].options)
+    if RepeatedIdMeaning.SUM in ways and differing == [outcome]:
+        return AnswerOption(Code.TAKEN_AS_PARTS(column=name, rows=further), ways[RepeatedIdMeaning.SUM].options)
+    if RepeatedIdMeaning.SUM not in ways and all(columns[other].kind == ColumnKind.DATE for other in differing):
+        return AnswerOption(
+            Code.TAKEN_AS_ENTERED_TWICE(column=name, rows=further), ways[RepeatedIdMeaning.LATEST].options
+        )
     return None
 
 
-def repeated_id_doubts(study: Study) -> Iterator[Concern]:
+def concerns_about_repeated_ids(study: Study) -> Iterator[Concern]:
     """Yield a data-quality concern if several rows share an ID. A payroll with one row per person and period raises
     none.
     """
@@ -96,18 +100,18 @@ def repeated_id_doubts(study: Study) -> Iterator[Concern]:
         {part: columns[part].codes[study.population.compared_rows] for part in filter(None, [name, period])}
     )
     is_payroll = period and rows.duplicated().mean() < 0.01
-    is_money = question.better and not is_score(columns, question)
+    is_money = question.better and not outcome_is_a_score(columns, question)
     if is_payroll if is_money else len(rows) > _MAX_MEAN_ROWS_PER_ID * rows[name].nunique():
         return
-    answer_codes = {PerPerson.SUM: Code.AS_SUM} if is_money else {}
-    answer_codes[PerPerson.LATEST] = Code.AS_LATEST
+    answer_codes = {RepeatedIdMeaning.SUM: Code.AS_SUM} if is_money else {}
+    answer_codes[RepeatedIdMeaning.LATEST] = Code.AS_LATEST
     ways = {how: AnswerOption(what(), {"per_person": {name: how.value}}) for how, what in answer_codes.items()}
     further = int((rows[name].duplicated() & (rows[name] >= 0)).sum())
     yield Concern(
         name,
         (Code.IDS_REPEAT(),),
-        dismissal={"per_person": {name: PerPerson.SEPARATE.value}},
+        dismissal={"per_person": {name: RepeatedIdMeaning.SEPARATE.value}},
         rows=further,
         answers=tuple(ways.values()),
-        likelier=_likelier_answer(study, name, further, ways),
+        likelier=_likely_meaning_of_repeats(study, name, further, ways),
     )

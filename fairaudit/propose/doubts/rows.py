@@ -11,7 +11,7 @@ from fairaudit.core.notes import Code
 from fairaudit.propose.counts import could_be_head_count, is_cross_table
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.spec.question import ALL
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.prepare import Study
 from fairaudit.study.repeats import find_repeats
 from fairaudit.study.totals import possible_total_values
@@ -21,14 +21,14 @@ from fairaudit.tables.meaning.column import Column
 _MOST_COLUMNS, _MOST_ROWS = 30, 200_000  # of a table of counts
 
 
-def duplicate_row_doubts(study: Study) -> Iterator[Concern]:
+def concerns_about_duplicate_rows(study: Study) -> Iterator[Concern]:
     """Yield a data-quality concern about identical rows.
 
     Unless the table has IDs, they may be different people who tie in everything.
     """
     if (
         study.question.drop_repeats is None
-        and study.question.shape in (None, Shape.PEOPLE, Shape.TIMES)
+        and study.question.shape in (None, TableShape.PEOPLE, TableShape.TIMES)
         and (repeats := find_repeats(study.columns.dataset)).is_suspect
     ):
         copies = np.intersect1d(repeats.copies, study.population.positions)
@@ -43,7 +43,7 @@ def duplicate_row_doubts(study: Study) -> Iterator[Concern]:
             yield replace(doubt, likelier=likelier) if are_copies else doubt
 
 
-def _head_count_doubts(study: Study) -> Iterator[Concern]:
+def _head_count_column_concerns(study: Study) -> Iterator[Concern]:
     question, columns = study.question, study.columns
     if question.count is not None or question.weight is not None or len(columns.names) > _MOST_COLUMNS:
         return
@@ -56,7 +56,7 @@ def _head_count_doubts(study: Study) -> Iterator[Concern]:
                 options: dict[str, object] = {"count": name}
                 if name in (asked := study.population.question.context or ()):
                     options["context"] = [other for other in asked if other != name]
-                yield CheckedColumn(study, columns[name]).doubt(Code.MAY_BE_COUNTS(), [], options)
+                yield CheckedColumn(study, columns[name]).make_concern(Code.MAY_BE_COUNTS(), [], options)
             return
 
 
@@ -68,7 +68,7 @@ def _is_total_label(column: Column, word: str, of_counts: bool) -> bool:
     return bool(hints.TOTAL_LABEL.fullmatch(fold(word)) and (not rest or column.find_code(rest) is not None))
 
 
-def total_row_doubts(study: Study) -> Iterator[Concern]:
+def concerns_about_total_rows(study: Study) -> Iterator[Concern]:
     """Yield data-quality concerns about rows that are labelled as totals but do not add up, or that add up but are not
     labelled so.
     """
@@ -88,12 +88,15 @@ def total_row_doubts(study: Study) -> Iterator[Concern]:
             labels = subject.labels(codes)
             reason = Code.MAY_BE_TOTALS if rare else Code.ADDS_UP
             likelier = Code.TAKEN_AS_TOTALS(column=column.name, values=labels) if rare == codes else None
-            yield subject.doubt(
-                reason(values=labels), codes, subject.option_with_mend("leave_out_rows", labels), likelier=likelier
+            yield subject.make_concern(
+                reason(values=labels),
+                codes,
+                subject.option_with_correction("leave_out_rows", labels),
+                likelier=likelier,
             )
 
 
-def _unsaved_formulas(study: Study) -> Iterator[Concern]:
+def _unsaved_formula_concerns(study: Study) -> Iterator[Concern]:
     """Yield a data-quality concern about spreadsheet formulas that have no saved value.
 
     Their columns are not known, so the doubt covers every column in use that has blanks.
@@ -101,7 +104,7 @@ def _unsaved_formulas(study: Study) -> Iterator[Concern]:
     question = study.question
     for note in study.columns.dataset.source.notes:
         if note.code == Code.FORMULAS_UNSAVED:
-            empty = [name for name, why in study.recipe.excluded.items() if why == Code.NO_VALUES()]
+            empty = [name for name, why in study.recipe.exclusion_reasons.items() if why == Code.NO_VALUES()]
             used = (question.outcome, *question.sensitive, *(question.context or ()), *empty)
             blank = [
                 name
@@ -113,7 +116,7 @@ def _unsaved_formulas(study: Study) -> Iterator[Concern]:
                 yield Concern(None, (note,), dismissal=dismissal, rows=min(dict(note.values)["cells"], study.size))
 
 
-def _too_many_columns_doubts(study: Study) -> Iterator[Concern]:
+def _too_many_columns_concerns(study: Study) -> Iterator[Concern]:
     population, context = study.population, list(study.question.context or ())
     if population.question.context is None and population.columns_beyond_context_limit:
         reason = Code.CONTEXT_PICKED(
@@ -122,15 +125,15 @@ def _too_many_columns_doubts(study: Study) -> Iterator[Concern]:
         yield Concern(None, (reason,), "", {"context": context}, {"context": context})
 
 
-def row_doubts(study: Study) -> Iterator[Concern]:
+def concerns_about_rows(study: Study) -> Iterator[Concern]:
     """Yield data-quality concerns about whole rows and the file: duplicates, head counts, totals, formulas and too many
     columns.
     """
     for check in (
-        duplicate_row_doubts,
-        _head_count_doubts,
-        total_row_doubts,
-        _unsaved_formulas,
-        _too_many_columns_doubts,
+        concerns_about_duplicate_rows,
+        _head_count_column_concerns,
+        concerns_about_total_rows,
+        _unsaved_formula_concerns,
+        _too_many_columns_concerns,
     ):
         yield from check(study)

@@ -44,23 +44,23 @@ def _is_typo(rare: str, meant: str, shortest: int) -> bool:
     return max(len(one), len(other)) - same == 1
 
 
-def _has_another_letter(one: str, other: str) -> bool:
+def _differs_by_one_letter(one: str, other: str) -> bool:
     return len(one) == len(other) and sorted(one) != sorted(other)
 
 
 def may_be_another_word(doubted: str, meant: str) -> bool:
     """Return whether one letter is all that tells two labels apart, as it does Iceland and Ireland."""
     is_known = hints.is_a_category(meant) or fold(meant) in hints.DECISIONS
-    return _has_another_letter(_normalised(doubted), _normalised(meant)) and not is_known
+    return _differs_by_one_letter(_normalised(doubted), _normalised(meant)) and not is_known
 
 
-def _variant_groups(subject: CheckedColumn, codes: Sequence[int]) -> list[list[int]]:
+def _spelling_variant_groups(subject: CheckedColumn, codes: Sequence[int]) -> list[list[int]]:
     """Return the groups of value codes whose labels seem to be spellings of the same value."""
     texts, sizes = [fold(label) for label in subject.labels(codes)], subject.head_counts_by_value[list(codes)]
     bare, central = list(map(_normalised, texts)), subject.is_outcome or subject.is_sensitive
     linked, shortened = np.zeros((len(codes), len(codes)), bool), set()
     for one, other in permutations(range(len(codes)), 2):
-        other_letter = _has_another_letter(texts[one], texts[other])
+        other_letter = _differs_by_one_letter(texts[one], texts[other])
         shortest = 4 if central and not other_letter else 5 if central else 6
         slip = _MIN_TYPO_RARITY[other_letter] * sizes[one] <= sizes[other] and _is_typo(
             texts[one], texts[other], shortest
@@ -96,7 +96,7 @@ def suspected_misspellings(subject: CheckedColumn, codes: Sequence[int]) -> dict
     typed = question.favourable if subject.is_outcome else (*question.protected, *question.reference)
     named = set(map(column.find_code, typed))
     meant: dict[int, int] = {}
-    for members in _variant_groups(subject, codes):
+    for members in _spelling_variant_groups(subject, codes):
         if subject.is_outcome and len({code in named for code in members}) == 1:
             continue
         usual = [code for code in members if fold(column.label(code)) in hints.USUAL]

@@ -6,34 +6,34 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import CheckedColumn
-from fairaudit.propose.suggest_outcome import suggest_left_out
+from fairaudit.propose.suggest_outcome import suggest_undecided_values
 from fairaudit.propose.suggest_stages import suggest_stages
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 
 
-def _unnamed_stage_doubts(study: Study) -> Iterator[Concern]:
+def _unnamed_stage_concerns(study: Study) -> Iterator[Concern]:
     question = study.question
     if question.favourable and (found := suggest_stages(study.columns, question.outcome, question.favourable)):
         options = {"stages": found[1]} | ({"stage_column": found[0]} if found[0] else {})
         yield Concern(None, (Code.MAY_BE_STAGES(),), options=options, dismissal={"stages": []})
 
 
-def stage_doubts(study: Study) -> Iterator[Concern]:
+def concerns_about_stages(study: Study) -> Iterator[Concern]:
     """Yield the data-quality concerns about stages that the question does not name, and about values that may mean
     “still pending”.
     """
-    question, progress = study.question, study.population.progress
+    question, progress = study.question, study.population.stage_progress
     if question.stages is None:
-        yield from _unnamed_stage_doubts(study)
+        yield from _unnamed_stage_concerns(study)
     for name in dict.fromkeys([*progress.columns, question.outcome]) if progress else ():
         subject = CheckedColumn(study, column := study.columns[name])
-        labels = [label for label in suggest_left_out(column) if fold(label) not in hints.NO_VALUE]
+        labels = [label for label in suggest_undecided_values(column) if fold(label) not in hints.NO_VALUE]
         left_out = set(map(column.find_code, question.leave_out))
         if codes := subject.unconfirmed_codes(
             [code for code in map(column.require_code, labels) if code not in left_out]
         ):
             labels = subject.labels(codes)
-            yield subject.doubt(
+            yield subject.make_concern(
                 Code.MAY_BE_UNDECIDED(values=labels), codes, question.option_extended_with("leave_out", labels)
             )

@@ -44,7 +44,10 @@ class CheckedColumn:
         population = self.study.population
         rows, codes = population.decided_rows, self.column.codes
         if self.is_sensitive:
-            rows = rows[population.classes.attributes[self.question.sensitive.index(self.column.name)].codes[rows] >= 0]
+            rows = rows[
+                population.classes.sensitive_attributes[self.question.sensitive.index(self.column.name)].codes[rows]
+                >= 0
+            ]
         return np.bincount(codes[rows] + 1, population.counts[rows], self.column.distinct_count + 1)[1:].astype(
             np.int64
         )
@@ -60,18 +63,18 @@ class CheckedColumn:
     def labels(self, codes: Sequence[int]) -> list[str]:
         return [self.column.label(code) for code in codes]
 
-    def first_row(self, codes: Sequence[int]) -> int:
+    def first_row_number(self, codes: Sequence[int]) -> int:
         """Return the file's row number of the first row that has one of the value codes."""
         position = self.study.population.positions[np.argmax(np.isin(self.column.codes, codes))]
         return int(self.study.columns.dataset.row_numbers[position])
 
-    def option_with_mend(self, option: str, part: Any) -> dict[str, Any]:
+    def option_with_correction(self, option: str, part: Any) -> dict[str, Any]:
         """Return the value that a column-by-column option would have if the correction `part` were added for this
         column.
         """
         return self.question.option_extended_with(option, {self.column.name: part})
 
-    def doubt(
+    def make_concern(
         self,
         reason: Note,
         codes: Sequence[int],
@@ -84,7 +87,7 @@ class CheckedColumn:
 
         If the mended table is the likelier reading, `likelier` is the note to show once that reading is applied.
         """
-        dismissal = self.option_with_mend("as_written", self.labels(codes) if 0 < len(codes) <= 20 else [ALL])
+        dismissal = self.option_with_correction("as_written", self.labels(codes) if 0 < len(codes) <= 20 else [ALL])
         rows = int((np.isin(self.column.codes, codes) if codes else self.column.codes >= 0).sum())
         concern = Concern(self.column.name, (reason,), options=options, dismissal=dismissal, rows=rows, answers=ways)
         return replace(concern, likelier=AnswerOption(likelier, options)) if likelier else concern

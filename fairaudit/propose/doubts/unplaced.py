@@ -13,13 +13,13 @@ import numpy as np
 from fairaudit.core.arrays import minority_count
 from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.notes import Code
-from fairaudit.propose.doubts.repeated_ids import repeated_id_doubts
+from fairaudit.propose.doubts.repeated_ids import concerns_about_repeated_ids
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.propose.suggest import decision_date_column
-from fairaudit.spec.question import Question, Scale
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.question import AmountScale, Question
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.attributes import SensitiveAttribute
-from fairaudit.study.classes import Side
+from fairaudit.study.classes import ClassSide
 from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
@@ -36,7 +36,7 @@ _CRITICAL_Z = 3  # standard errors
 _NOT_KNOWN = "(not known)"  # in place of a value that is right as it is written
 
 
-def _outcome_value_doubts(study: Study) -> Iterator[Concern]:
+def _unclear_outcome_concerns(study: Study) -> Iterator[Concern]:
     """Yield a concern about outcome values that are neither favourable nor clearly refusals, if there are several
     others.
     """
@@ -60,26 +60,26 @@ def _outcome_value_doubts(study: Study) -> Iterator[Concern]:
         )
         stands_out = refusals and len(unplaced) <= _MOST_BESIDE_A_REFUSAL and is_noticeable
         reason = Code.NO_PLAIN_REFUSAL if stands_out else Code.VALUE_UNPLACED
-        yield subject.doubt(reason(values=labels), codes, {}, left_out, favoured)
+        yield subject.make_concern(reason(values=labels), codes, {}, left_out, favoured)
 
 
-def _blank_outcome_doubts(study: Study) -> Iterator[Concern]:
+def _blank_outcome_concerns(study: Study) -> Iterator[Concern]:
     question, population = study.question, study.population
     if len(population.blank_outcome_rows) and not question.is_confirmed_as_written(question.outcome, BLANK):
         subject = CheckedColumn(study, population.columns[question.outcome])
-        nothing = subject.option_with_mend("recode", {BLANK: "0"}) | {"scale": Scale.UNITS.value}
+        nothing = subject.option_with_correction("recode", {BLANK: "0"}) | {"scale": AmountScale.UNITS.value}
         refused = AnswerOption(Code.AS_REFUSED(), {"blank_unfavourable": True})
         reason = (
             Code.MANY_BLANKS
             if len(population.blank_outcome_rows) >= _MANY_BLANKS * len(population.decided_rows)
             else Code.BLANK_UNPLACED
         )
-        yield subject.doubt(
+        yield subject.make_concern(
             reason(), [-1], {}, AnswerOption(Code.AS_NOTHING(), nothing) if question.better else refused
         )
 
 
-def _has_two_plain_sides(question: Question, present: list[int], known: list[int]) -> bool:
+def _has_two_clear_categories(question: Question, present: list[int], known: list[int]) -> bool:
     """Return whether a trait has one clear category besides the protected one, such as men, plus one unclear value such
     as “X”.
     """
@@ -87,7 +87,7 @@ def _has_two_plain_sides(question: Question, present: list[int], known: list[int
     return is_one_against_the_rest and len(known) == 2 and len(present) == 3
 
 
-def unclear_category_doubts(study: Study, name: str) -> Iterator[Concern]:
+def concerns_about_unclear_categories(study: Study, name: str) -> Iterator[Concern]:
     """Yield a data-quality concern for each value of a trait that is not plainly a category, if there are only a few.
 
     Among many such values, as in a list of countries, nothing marks any one as doubtful.
@@ -106,19 +106,21 @@ def unclear_category_doubts(study: Study, name: str) -> Iterator[Concern]:
         if subject.head_counts_by_value[code] <= _MAX_UNSTATED_SHARE * subject.head_counts_by_value.sum()
     ]
     for code in subject.unconfirmed_codes([code for code in minor if code not in (*known, *named)]):
-        if (side := classes.category({place: code}).side) == Side.NEITHER:
+        if (side := classes.category({place: code}).side) == ClassSide.NEITHER:
             continue
         labels, own = (
             subject.labels([code]),
             [value for value in question.protected if column.find_code(value) is not None],
         )
-        ways = [AnswerOption(Code.AS_UNKNOWN(), subject.option_with_mend("missing", labels))]
-        if side == Side.REFERENCE and own:
+        ways = [AnswerOption(Code.AS_UNKNOWN(), subject.option_with_correction("missing", labels))]
+        if side == ClassSide.REFERENCE and own:
             ways.append(
-                AnswerOption(Code.AS_PROTECTED(value=own[0]), subject.option_with_mend("recode", {labels[0]: own[0]}))
+                AnswerOption(
+                    Code.AS_PROTECTED(value=own[0]), subject.option_with_correction("recode", {labels[0]: own[0]})
+                )
             )
-        doubt = subject.doubt(Code.CATEGORY_UNPLACED(values=labels), [code], {}, *ways)
-        if side == Side.REFERENCE and own and _has_two_plain_sides(question, present, known):
+        doubt = subject.make_concern(Code.CATEGORY_UNPLACED(values=labels), [code], {}, *ways)
+        if side == ClassSide.REFERENCE and own and _has_two_clear_categories(question, present, known):
             plain = subject.labels([other for other in known if other not in named])
             doubt = replace(
                 doubt, likelier=AnswerOption(Code.TAKEN_AS_NEITHER(column=name, values=labels), {"reference": plain})
@@ -126,7 +128,7 @@ def unclear_category_doubts(study: Study, name: str) -> Iterator[Concern]:
         yield doubt
 
 
-def _unknown_category_doubts(study: Study, trait: SensitiveAttribute) -> Iterator[Concern]:
+def _unknown_category_concerns(study: Study, trait: SensitiveAttribute) -> Iterator[Concern]:
     """Yield a data-quality concern if people of unknown category fared unlike the rest, as leaving them out is then not
     neutral.
     """
@@ -141,14 +143,14 @@ def _unknown_category_doubts(study: Study, trait: SensitiveAttribute) -> Iterato
         largest = subject.labels(np.argsort(-subject.head_counts_by_value, kind="stable")[:2].tolist())
         blanks = ((other, population.columns[other].codes[rows] < 0) for other in question.context or ())
         context = {"context": [other for other, blank in blanks if not blank[unknown].all()]}  # else it marks them
-        recoded = {one: subject.option_with_mend("recode", dict.fromkeys(labels, one)) for one in largest}
+        recoded = {one: subject.option_with_correction("recode", dict.fromkeys(labels, one)) for one in largest}
         ways = (AnswerOption(Code.AS_ALL_OF(value=one), recoded[one] | context) for one in largest)
-        dismissal = subject.option_with_mend("as_written", [_NOT_KNOWN])
+        dismissal = subject.option_with_correction("as_written", [_NOT_KNOWN])
         reasons = (Code.UNKNOWN_FARED_OTHERWISE(),)
         yield Concern(name, reasons, dismissal=dismissal, rows=design.head_count(unknown), answers=tuple(ways))
 
 
-def _unused_column_doubts(study: Study, names_classes: bool) -> Iterator[Concern]:
+def _unused_column_concerns(study: Study, names_classes: bool) -> Iterator[Concern]:
     """Yield data-quality concerns about columns that are named like sampling weights or dates of birth, but are not
     used as such.
     """
@@ -158,18 +160,18 @@ def _unused_column_doubts(study: Study, names_classes: bool) -> Iterator[Concern
         others = {"context": [other for other in question.context or () if other != name]}
         if hints.names_a_weight(name) and not (question.weight or question.count):
             way = AnswerOption(Code.AS_WEIGHTED(), others | {"weight": name})
-            yield CheckedColumn(study, columns[name]).doubt(Code.MAY_BE_WEIGHTS(), [], {}, way)
-        elif not names_classes and lacks_age and hints.names_a_birth(name) and columns[name].kind == Kind.DATE:
+            yield CheckedColumn(study, columns[name]).make_concern(Code.MAY_BE_WEIGHTS(), [], {}, way)
+        elif not names_classes and lacks_age and hints.names_a_birth(name) and columns[name].kind == ColumnKind.DATE:
             when = decision_date_column(columns, name) or str(date.today())
             ages = {"sensitive": [*question.sensitive, name], "age_at": {name: when}}
             way = AnswerOption(
                 Code.AS_AGES(when=when),
                 others | ages | question.option_extended_with("bins", {name: [str(legal_setting_of(question).age)]}),
             )
-            yield CheckedColumn(study, columns[name]).doubt(Code.MAY_BE_BIRTHS(), [], {}, way)
+            yield CheckedColumn(study, columns[name]).make_concern(Code.MAY_BE_BIRTHS(), [], {}, way)
 
 
-def unclassified_value_doubts(study: Study, names_classes: bool) -> Iterator[Concern]:
+def concerns_about_unclassified_values(study: Study, names_classes: bool) -> Iterator[Concern]:
     """Yield every data-quality concern about unclassified values.
 
     With stages the outcome is skipped, as its values are all assigned.
@@ -177,11 +179,11 @@ def unclassified_value_doubts(study: Study, names_classes: bool) -> Iterator[Con
     question = study.question
     if not question.stages:
         is_a_job = hints.names_a_job(question.outcome)  # then every value is one, and none is a case that is still open
-        yield from _outcome_value_doubts(study) if question.favourable and not is_a_job else ()
-        yield from _blank_outcome_doubts(study)
+        yield from _unclear_outcome_concerns(study) if question.favourable and not is_a_job else ()
+        yield from _blank_outcome_concerns(study)
     for name in question.sensitive:
-        yield from unclear_category_doubts(study, name)
-    for trait in study.population.classes.attributes:
-        yield from _unknown_category_doubts(study, trait)
-    yield from _unused_column_doubts(study, names_classes)
-    yield from repeated_id_doubts(study)
+        yield from concerns_about_unclear_categories(study, name)
+    for trait in study.population.classes.sensitive_attributes:
+        yield from _unknown_category_concerns(study, trait)
+    yield from _unused_column_concerns(study, names_classes)
+    yield from concerns_about_repeated_ids(study)

@@ -15,9 +15,9 @@ from fairaudit.core.notes import Code
 from fairaudit.methods.findings.screen import QuickGap, QuickGapKey, quick_gaps
 from fairaudit.methods.gap.results import critical_value
 from fairaudit.methods.raw.levels import raw_means_test
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.measure import Measure
-from fairaudit.study.outcome import Amount
+from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.population import build_population
 from fairaudit.study.prepare import Study, prepare_study
 from fairaudit.study.traits import usual_reference
@@ -44,7 +44,7 @@ class Sensitivity:
         """Return the study as it would be if the user chose the given options, such as one data correction."""
         question, columns = replace(self.study.question, **options), self.study.columns
         if len(columns.table) > _MOST_ROWS and not (
-            self.study.population.person_column or self.study.population.progress
+            self.study.population.person_column or self.study.population.stage_progress
         ):
             columns = columns.of_rows(sample_indices(len(columns.table), _MOST_ROWS // 2, 0))
         elif not (options or self.trait):
@@ -54,23 +54,23 @@ class Sensitivity:
         return prepare_study(build_population(columns.with_mends(question.mends), question))
 
     @cached_property
-    def _references(self) -> dict[str, str] | None:
-        traits = self.study.population.classes.attributes
+    def _reference_by_trait(self) -> dict[str, str] | None:
+        traits = self.study.population.classes.sensitive_attributes
         largest = {one.column.name: (one.labels[np.bincount(one.codes[self.study.rows]).argmax()],) for one in traits}
         usual = {name: (usual_reference(self.study, (name,)) or label)[0] for name, label in largest.items()}
         return None if self.names_classes else usual
 
     @cached_property
-    def _unmended_gaps(self) -> tuple[Study, dict[QuickGapKey, QuickGap]]:
+    def _uncorrected_gaps(self) -> tuple[Study, dict[QuickGapKey, QuickGap]]:
         study = self.study_under_options({})
-        return study, quick_gaps(study, self._references)
+        return study, quick_gaps(study, self._reference_by_trait)
 
     def _shift_in_standard_errors(self, where: QuickGapKey, other: QuickGap | None, measure: Measure) -> float:
         """Return how far an answer moves one gap, in standard errors, or infinity if a finding appears or vanishes.
 
         A gap within a unit counts only if it is a finding.
         """
-        (study, standing), is_unit = self._unmended_gaps, where.unit is not None
+        (study, standing), is_unit = self._uncorrected_gaps, where.unit is not None
         one, finer = standing.get(where), np.sqrt(min(study.size / self.study.size, 1))
         bar = finer * (
             self._critical_z_in_units if is_unit else _CRITICAL_Z if self.names_classes else _CRITICAL_Z_AMONG_MANY
@@ -95,7 +95,7 @@ class Sensitivity:
 
         It is infinite on a sample of the rows, which cannot show such a gap.
         """
-        study, cells = self._unmended_gaps
+        study, cells = self._uncorrected_gaps
         tests = sum(where.unit is not None for where in cells)
         return critical_value(_UNITS_ALPHA / tests) if tests and study.size >= self.study.size else np.inf
 
@@ -104,17 +104,17 @@ class Sensitivity:
 
         One outlier can dominate a mean.
         """
-        standing = self._unmended_gaps[0]
-        if not (isinstance(standing.outcome, Amount) and isinstance(other.outcome, Amount)):
+        standing = self._uncorrected_gaps[0]
+        if not (isinstance(standing.outcome, AmountOutcome) and isinstance(other.outcome, AmountOutcome)):
             return 0.0
-        tests = [raw_means_test(one, cast(Amount, one.outcome)) for one in (standing, other)]
+        tests = [raw_means_test(one, cast(AmountOutcome, one.outcome)) for one in (standing, other)]
         standard_errors = [abs((test.ratio - 1) / test.deviations) for test in tests if test.deviations]
         return float(np.nan_to_num(abs(tests[0].ratio - tests[1].ratio) / max(min(standard_errors, default=1), 1e-12)))
 
     def _fallback_comparison(self) -> QuickGapKey:
         """Return the comparison to report when the table is too small for any gap to be screened."""
-        trait = self._unmended_gaps[0].population.classes.attributes[0]
-        reference = (self._references or {}).get(trait.column.name)
+        trait = self._uncorrected_gaps[0].population.classes.sensitive_attributes[0]
+        reference = (self._reference_by_trait or {}).get(trait.column.name)
         others = (label for label in trait.labels if label != reference)
         return QuickGapKey(trait.column.name, next(others, ""), reference) if reference else QuickGapKey()
 
@@ -126,16 +126,16 @@ class Sensitivity:
             others = [self.study_under_options(way.options) for way in concern.answers[1:]]
         except InputError:
             return []
-        return [self._unmended_gaps[0], *others] if others else []
+        return [self._uncorrected_gaps[0], *others] if others else []
 
     def assess_concern(self, concern: Concern) -> tuple[Concern, float]:
         """Return a possible data error with its ways of treatment, and the most that any of them moves a gap, in
         standard errors.
         """
-        if self.study.question.shape == Shape.CHOSEN:  # no gap within the table could move
+        if self.study.question.shape == TableShape.CHOSEN:  # no gap within the table could move
             return concern, 0.0
         mended = (AnswerOption(Code.MENDED(), concern.options),) * (concern.options not in ({}, concern.dismissal))
-        (study, standing), as_it_stands = self._unmended_gaps, AnswerOption(Code.AS_IT_STANDS(), concern.dismissal)
+        (study, standing), as_it_stands = self._uncorrected_gaps, AnswerOption(Code.AS_IT_STANDS(), concern.dismissal)
         found, moves = (
             [(as_it_stands, study.outcome.measure, standing)],
             {next(iter(standing), self._fallback_comparison()): 0.0},
@@ -143,7 +143,7 @@ class Sensitivity:
         for way in concern.answers or mended:
             with suppress(InputError):  # the table allows no such answer
                 other = self.study_under_options(way.options)
-                found.append((way, other.outcome.measure, cells := quick_gaps(other, self._references)))
+                found.append((way, other.outcome.measure, cells := quick_gaps(other, self._reference_by_trait)))
                 raw = self._raw_shift_in_standard_errors(other)
                 for place, where in enumerate(standing | cells):
                     move = self._shift_in_standard_errors(where, cells.get(where), other.outcome.measure)

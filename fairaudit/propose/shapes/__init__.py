@@ -9,7 +9,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
-from fairaudit.propose.shapes.horizon import is_waiting_time, within_horizon
+from fairaudit.propose.shapes.horizon import as_outcome_within_time_limit, is_waiting_time
 from fairaudit.propose.shapes.means import (
     find_head_count_column,
     find_mean_column,
@@ -19,12 +19,12 @@ from fairaudit.propose.shapes.means import (
 from fairaudit.propose.shapes.remade import MOST_GROUPS, NO, YES, derived_dataset, has_a_row_per_group
 from fairaudit.propose.shapes.totals import TotalsColumns, suggest_totals, totals_as_counts
 from fairaudit.propose.shapes.wide import column_for_wide_heading, unpivot_head_counts, with_a_row_per_group
-from fairaudit.spec.shape import Shape, Shaping, shape_told_by
+from fairaudit.spec.shape import TableShape, TableShapeOptions, table_shape_implied_by
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
 RESHAPING_OPTIONS = (
-    *Shaping.declared_options(),
+    *TableShapeOptions.declared_options(),
     "outcome",
     "count",
     "favourable",
@@ -34,7 +34,7 @@ RESHAPING_OPTIONS = (
     "scale",
     "where",
 )
-"""The options that `reshaped` reads."""
+"""The options that `as_auditable_table` reads."""
 
 
 def _resolve_column(written: Columns, columns: Columns, name: str | None) -> str | None:
@@ -86,7 +86,7 @@ def _reshape_chosen_only(columns: Columns, chosen: Mapping[str, Any]) -> Dataset
         )
     name, size = columns.unused_name("In the table"), len(columns.table)
     implied: dict[str, Any] = {
-        "shape": Shape.CHOSEN,
+        "shape": TableShape.CHOSEN,
         "outcome": name,
         "favourable": (YES,),
         "context": (),
@@ -100,22 +100,22 @@ def _reshape_chosen_only(columns: Columns, chosen: Mapping[str, Any]) -> Dataset
     )
 
 
-def reshaped(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
+def as_auditable_table(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
     """Return a table of totals, means or waiting times converted to rows of decisions.
 
     Any other table is returned unchanged.
     """
-    shape, outcome = shape_told_by(chosen), chosen.get("outcome")
-    if shape == Shape.CHOSEN:
+    shape, outcome = table_shape_implied_by(chosen), chosen.get("outcome")
+    if shape == TableShape.CHOSEN:
         return _reshape_chosen_only(unpivot_head_counts(columns), chosen)
     has_own_values = not set(map(fold, chosen.get("favourable") or ())) <= {YES, NO} or chosen.get("cutoff") is not None
     is_open = shape is None and not has_own_values and not chosen.get("ratings")
     if outcome and (
-        shape == Shape.TIMES or (is_open and outcome in columns.names and is_waiting_time(columns, outcome))
+        shape == TableShape.TIMES or (is_open and outcome in columns.names and is_waiting_time(columns, outcome))
     ):
-        return within_horizon(columns, columns.resolve_name(outcome), chosen)
-    if shape in (Shape.MEANS, Shape.TOTALS):
-        return (_reshape_means if shape == Shape.MEANS else _reshape_totals)(
+        return as_outcome_within_time_limit(columns, columns.resolve_name(outcome), chosen)
+    if shape in (TableShape.MEANS, TableShape.TOTALS):
+        return (_reshape_means if shape == TableShape.MEANS else _reshape_totals)(
             columns, chosen, is_specified=True
         ) or columns.dataset
     if not is_open or len(columns.table) > MOST_GROUPS or not _has_outcome_column(columns, outcome):

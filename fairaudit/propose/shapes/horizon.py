@@ -10,8 +10,8 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import paragraph, say
 from fairaudit.core.notes import Code
 from fairaudit.propose.shapes.remade import NO, YES, derived_dataset
-from fairaudit.spec.reading import Kind
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.reading import ColumnKind
+from fairaudit.spec.shape import TableShape
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
@@ -25,10 +25,10 @@ _ROUND_MONTHS = (1, 3, 6, 12, 24, 36, 60, 120)
 def is_waiting_time(columns: Columns, outcome: str) -> bool:
     """Return whether the outcome column is named like a time until an event, and is blank for some people."""
     column = columns[outcome]
-    return hints.names_a_wait(outcome) and column.kind == Kind.NUMBER and bool(np.any(column.codes < 0))
+    return hints.names_a_waiting_time(outcome) and column.kind == ColumnKind.NUMBER and bool(np.any(column.codes < 0))
 
 
-def suggest_end_of_wait(outcome: str) -> list[str]:
+def suggest_favourable_end_of_wait(outcome: str) -> list[str]:
     """Return which is favourable for a waiting time: that the event happened (“yes”, as for promotion) or that it did
     not (“no”).
     """
@@ -43,10 +43,10 @@ def _time_observed(columns: Columns, outcome: str, since: str) -> tuple[Floats, 
     The end date is the last day on which the table records anybody's start or the end of anybody's wait.
     """
     start, months = columns.require_usable(since), hints.months_in_unit(outcome)
-    if start.kind == Kind.NUMBER:
+    if start.kind == ColumnKind.NUMBER:
         own = hints.months_in_unit(since)
         return start.values() * (own / months if own and months else 1), None
-    if start.kind != Kind.DATE or months is None:
+    if start.kind != ColumnKind.DATE or months is None:
         raise InputError(
             say(
                 "“{column}” must hold how long each has been there, in the units of “{other}”.",
@@ -59,24 +59,24 @@ def _time_observed(columns: Columns, outcome: str, since: str) -> tuple[Floats, 
     return (last - start.values()) / days, date_text(np.floor(last))
 
 
-def _horizon_suggestions(columns: Columns, outcome: str) -> list[dict[str, Any]]:
+def _time_limit_suggestions(columns: Columns, outcome: str) -> list[dict[str, Any]]:
     """Return options for the two round time limits that are nearest to the median wait, such as “within 24 months”."""
     months, usual = hints.months_in_unit(outcome), np.nanmedian(columns[outcome].values())
-    starts = (name for name in columns.searched if name != outcome and hints.names_service(name))
-    since = next((name for name in starts if columns[name].kind == Kind.DATE or hints.months_in_unit(name)), None)
+    starts = (name for name in columns.searched if name != outcome and hints.names_length_of_service(name))
+    since = next((name for name in starts if columns[name].kind == ColumnKind.DATE or hints.months_in_unit(name)), None)
     if since is None or months is None:
         return []
     times = {max(round(one / months), 1) for one in _ROUND_MONTHS}
     return [{"within": time, "since": since} for time in sorted(sorted(times, key=lambda time: abs(time - usual))[:2])]
 
 
-def within_horizon(columns: Columns, outcome: str, chosen: Mapping[str, Any]) -> Dataset:
+def as_outcome_within_time_limit(columns: Columns, outcome: str, chosen: Mapping[str, Any]) -> Dataset:
     """Return a table of waiting times converted to yes-or-no outcomes within a time limit, for those observed that
     long.
     """
     within, since = chosen.get("within"), chosen.get("since")
     if not (within and since):
-        offers = _horizon_suggestions(columns, outcome)
+        offers = _time_limit_suggestions(columns, outcome)
         why = say(
             "“{column}” is a wait that has not ended for everybody, so it cannot be averaged, and a blank is not 0. "
             "It needs a fixed time, as in “within three years”, among those who have been there so long.",
@@ -89,8 +89,8 @@ def within_horizon(columns: Columns, outcome: str, chosen: Mapping[str, Any]) ->
     decisions = np.where(
         there >= within, np.where(columns.require_usable(outcome).values() <= within, YES, NO), TOO_RECENT
     )
-    kept = [name for name in columns.names if name != since and not hints.names_service(name)]
+    kept = [name for name in columns.names if name != since and not hints.names_length_of_service(name)]
     note = Code.WITHIN_HORIZON(column=outcome, time=float(within), other=since)
     note = Code.UP_TO_DAY(note=note, when=last_day) if last_day else note
-    implied = {"shape": Shape.TIMES, "outcome": outcome, "since": since, "leave_out": (TOO_RECENT,), "stages": ()}
+    implied = {"shape": TableShape.TIMES, "outcome": outcome, "since": since, "leave_out": (TOO_RECENT,), "stages": ()}
     return derived_dataset(columns, np.arange(len(there)), kept, {outcome: decisions}, note, implied)

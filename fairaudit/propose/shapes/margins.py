@@ -15,7 +15,7 @@ from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _trait_of(label: str) -> str | None:
+def _trait_of_label(label: str) -> str | None:
     """Return the single trait of which a label is a category.
 
     “Black women” belongs to two traits, and so gives None.
@@ -33,7 +33,7 @@ def _separate_listings(column: Column, rows: Bools, figures: Floats) -> list[lis
     """
     labels, of_trait = [column.label(code) for code in column.codes[rows]], defaultdict(list)
     for label in dict.fromkeys(labels):
-        of_trait[_trait_of(label)].append(label)
+        of_trait[_trait_of_label(label)].append(label)
     if len(found := [some for trait, some in of_trait.items() if trait and len(some) > 1]) > 1:
         return found
     are_halves = np.all(2 * np.cumsum(figures[rows], axis=0) == figures[rows].sum(axis=0), axis=1)[1:-2]
@@ -42,7 +42,9 @@ def _separate_listings(column: Column, rows: Bools, figures: Floats) -> list[lis
     return []
 
 
-def check_listed_once(columns: Columns, labels: Sequence[str], figures: Floats, chosen: Mapping[str, Any]) -> None:
+def check_people_are_listed_once(
+    columns: Columns, labels: Sequence[str], figures: Floats, chosen: Mapping[str, Any]
+) -> None:
     """Raise an `InputError` if the table lists the same people once per trait, as by sex and then by race.
 
     `figures` has a column for each quantity that is counted.

@@ -9,16 +9,16 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
 from fairaudit.propose.counts import could_be_head_count
-from fairaudit.propose.shapes.margins import check_listed_once
+from fairaudit.propose.shapes.margins import check_people_are_listed_once
 from fairaudit.propose.shapes.remade import (
     derived_dataset,
     group_label_columns,
     has_a_row_per_group,
     nonnegative_numbers,
 )
-from fairaudit.spec.question import Scale
-from fairaudit.spec.reading import Kind
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.question import AmountScale
+from fairaudit.spec.reading import ColumnKind
+from fairaudit.spec.shape import TableShape
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
@@ -27,21 +27,23 @@ from fairaudit.tables.meaning.columns import Columns
 def find_head_count_column(columns: Columns, outcome: str | None) -> str | None:
     """Return a column whose name and values suggest the number of people in each group."""
     named = (
-        name for name in columns.names if name != outcome and (hints.names_a_count(name) or hints.names_a_base(name))
+        name
+        for name in columns.names
+        if name != outcome and (hints.names_a_count(name) or hints.names_a_denominator(name))
     )
     return next((name for name in named if could_be_head_count(columns[name]) and not hints.names_pay(name)), None)
 
 
 def find_mean_column(columns: Columns) -> str | None:
     """Return a numeric column that is named like an average, preferring an average of pay."""
-    named = [name for name in columns.names if hints.names_a_mean(name) and columns[name].kind == Kind.NUMBER]
+    named = [name for name in columns.names if hints.names_a_mean(name) and columns[name].kind == ColumnKind.NUMBER]
     return min(named, key=lambda name: (not hints.names_pay(name), hints.names_a_median(name)), default=None)
 
 
 def is_table_of_means(columns: Columns, outcome: str, count: str, is_specified: bool) -> bool:
     """Return whether each row is a group with its mean amount. `is_specified` means the user called it an amount."""
     is_amount = hints.names_a_mean(outcome) or is_specified
-    return is_amount and columns[outcome].kind == Kind.NUMBER and has_a_row_per_group(columns, (outcome, count))
+    return is_amount and columns[outcome].kind == ColumnKind.NUMBER and has_a_row_per_group(columns, (outcome, count))
 
 
 def reshape_table_of_means(columns: Columns, outcome: str, count: str, chosen: Mapping[str, Any]) -> Dataset:
@@ -56,10 +58,12 @@ def reshape_table_of_means(columns: Columns, outcome: str, count: str, chosen: M
                 column=outcome,
             )
         )
-    spread = chosen.get("spread") or next((name for name in columns.names if hints.names_a_spread(name)), None)
+    spread = chosen.get("spread") or next(
+        (name for name in columns.names if hints.names_a_standard_deviation(name)), None
+    )
     labels, sizes = group_label_columns(columns, (outcome, count, spread or "")), nonnegative_numbers(columns, count)
-    check_listed_once(columns, labels, sizes[:, None], chosen)
-    implied = {"shape": Shape.MEANS, "outcome": outcome, "count": count, "spread": spread}
+    check_people_are_listed_once(columns, labels, sizes[:, None], chosen)
+    implied = {"shape": TableShape.MEANS, "outcome": outcome, "count": count, "spread": spread}
     if spread is None:
         kept, note = [*labels, count, outcome], Code.MEANS_ALONE(column=outcome, other=count)
         return derived_dataset(columns, np.arange(len(sizes)), kept, {}, note, implied)
@@ -74,4 +78,4 @@ def reshape_table_of_means(columns: Columns, outcome: str, count: str, chosen: M
         count: np.column_stack([halves, sizes % 2, halves]).ravel().astype(np.int64),
     }
     note, rows = Code.MEANS_WITH_SPREAD(column=outcome, other=spread), np.repeat(np.arange(len(sizes)), 3)
-    return derived_dataset(columns, rows, labels, new, note, implied | {"scale": Scale.UNITS})
+    return derived_dataset(columns, rows, labels, new, note, implied | {"scale": AmountScale.UNITS})

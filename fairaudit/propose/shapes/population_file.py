@@ -3,7 +3,7 @@
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import say
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.amounts import unit_symbol_of
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
@@ -16,7 +16,9 @@ def read_population_shares(columns: Columns) -> dict[str, str]:
 
     Each row has an optional unit, and then either a category and its share, or a column for each category.
     """
-    figures = [name for name in columns.names if columns[name].kind == Kind.NUMBER and not columns[name].range_texts]
+    figures = [
+        name for name in columns.names if columns[name].kind == ColumnKind.NUMBER and not columns[name].range_texts
+    ]
     labels = [name for name in columns.names if name not in figures]
     is_long, is_wide = len(figures) == 1 and 1 <= len(labels) <= 2, len(figures) > 1 and len(labels) <= 1
     if not (is_long or is_wide) or len(columns.table) > _MOST_ROWS:

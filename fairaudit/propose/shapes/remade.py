@@ -11,7 +11,7 @@ from fairaudit.core.arrays import Floats, Ints, rank_distinct_rows
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Note
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
@@ -70,7 +70,7 @@ def count_groups(columns: Columns, names: Collection[str]) -> int:
 def group_label_columns(columns: Columns, figures: Collection[str]) -> list[str]:
     """Return the columns that identify each row's group. A numeric one, such as a year, counts only if it is needed."""
     others = [name for name in columns.names if name not in figures]
-    numeric = [name for name in others if columns[name].kind == Kind.NUMBER and not columns[name].range_texts]
+    numeric = [name for name in others if columns[name].kind == ColumnKind.NUMBER and not columns[name].range_texts]
     labels = [name for name in others if name not in numeric or not np.any(columns[name].numbers % 1)]
     for name in sorted(set(numeric).intersection(labels), key=lambda name: (-columns[name].distinct_count, name)):
         without = [other for other in labels if other != name]

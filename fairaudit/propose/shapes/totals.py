@@ -10,7 +10,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose.counts import could_be_head_count
-from fairaudit.propose.shapes.margins import check_listed_once
+from fairaudit.propose.shapes.margins import check_people_are_listed_once
 from fairaudit.propose.shapes.remade import (
     NO,
     YES,
@@ -19,8 +19,8 @@ from fairaudit.propose.shapes.remade import (
     has_a_row_per_group,
     nonnegative_numbers,
 )
-from fairaudit.spec.reading import Kind
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.reading import ColumnKind
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.amounts import unit_symbol_of
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
@@ -43,7 +43,7 @@ class TotalsColumns(NamedTuple):
     def options(self) -> dict[str, Any]:
         """The `Audit` options that describe this table of totals."""
         return {
-            "shape": Shape.TOTALS.value,
+            "shape": TableShape.TOTALS.value,
             "outcome": self.count_column,
             "out_of": self.total_column,
             "rest": self.remainder_column,
@@ -65,7 +65,7 @@ def _could_be_out_of(counted: Column, base: Column) -> bool:
 
 def _holds_nonnegative_numbers(column: Column) -> bool:
     """Return whether a column holds numbers from 0 up, perhaps with a few cells such as “<5” that will be queried."""
-    return column.kind == Kind.NUMBER and not column.reading_ambiguity and column.numbers[0] >= 0
+    return column.kind == ColumnKind.NUMBER and not column.reading_ambiguity and column.numbers[0] >= 0
 
 
 def _candidate_totals(columns: Columns, outcome: str | None) -> Iterator[TotalsColumns]:
@@ -73,7 +73,7 @@ def _candidate_totals(columns: Columns, outcome: str | None) -> Iterator[TotalsC
     numeric = [
         name for name in columns.names if _holds_nonnegative_numbers(columns[name]) and not hints.names_pay(name)
     ]
-    bases = [name for name in numeric if hints.names_a_base(name) and not hints.names_a_rate(name)]
+    bases = [name for name in numeric if hints.names_a_denominator(name) and not hints.names_a_rate(name)]
     bases.sort(key=lambda name: -np.nansum(columns[name].values()))
     telling = [name for name in numeric if hints.names_a_result(name) or hints.names_a_rate(name)]
     telling.sort(
@@ -108,7 +108,7 @@ def suggest_totals(columns: Columns, outcome: str | None) -> TotalsColumns | Non
         return None
     raise InputError(
         say("Each row seems to be a group, with “{column}” as a number of its people. Is that so?", column=outcome),
-        remedies=[*(one.options for one in possible[:3]), {"shape": Shape.PEOPLE.value}],
+        remedies=[*(one.options for one in possible[:3]), {"shape": TableShape.PEOPLE.value}],
     )
 
 
@@ -151,7 +151,7 @@ def totals_as_counts(columns: Columns, totals: TotalsColumns, chosen: Mapping[st
         group_label_columns(columns, (name, other)),
         other if totals.total_column else columns.unused_name("People"),
     )
-    check_listed_once(columns, labels, np.column_stack([got, everybody]), chosen)
+    check_people_are_listed_once(columns, labels, np.column_stack([got, everybody]), chosen)
     new = {name: [YES, NO] * len(got), count: np.column_stack([got, everybody - got]).ravel().astype(np.int64)}
     implied = totals.options | {"in_percent": in_percent, "count": count, "stages": ()}
     implied["favourable"] = _favourable_value(name, other)

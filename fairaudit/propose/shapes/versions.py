@@ -15,7 +15,7 @@ _LONG_TEXT = 40  # characters
 _MIN_SHARE_OF_CASES = 0.9  # of the cases, as a tool may fail to answer for a few versions
 
 
-def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> str | None:
+def suggest_test_case_id_column(columns: Columns, outcome: str, traits: Sequence[str]) -> str | None:
     """Return the column of case IDs, if the table is a test of a tool in which each case occurs once per combination of
     traits.
     """
@@ -23,7 +23,7 @@ def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> s
     if size > MOST_ROWS or not traits:
         return None
     others = [name for name in columns.searched if name not in (outcome, *traits)]
-    for name in filter(hints.names_a_case, others):
+    for name in filter(hints.names_a_test_case_id, others):
         cases, count = columns[name].codes + 1, columns[name].distinct_count
         if count < _FEWEST_CASES or not 1.5 * count <= size <= MOST_VERSIONS * count:
             continue
@@ -35,7 +35,9 @@ def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> s
         has_them_all = np.mean(np.bincount(cases)[1:] == mixes.max() + 1) >= _MIN_SHARE_OF_CASES
         if not hints.names_a_made_up_case(name) and _has_one_winner_each(columns[outcome], cases):
             continue
-        facts = (one for one in others if not (hints.names_a_serial(one) or hints.is_of_a_version(one)))
+        facts = (
+            one for one in others if not (hints.names_a_serial_number(one) or hints.may_differ_between_versions(one))
+        )
         if (
             varying
             and is_each_once

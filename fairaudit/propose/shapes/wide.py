@@ -8,7 +8,7 @@ from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
 from fairaudit.propose.counts import could_be_head_count
 from fairaudit.propose.shapes.remade import MOST_GROUPS, derived_dataset, nonnegative_numbers
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.text import name_words
@@ -27,7 +27,7 @@ def _strip_words(heading: str, words: str) -> str | None:
 
 def _columns_by_measure(columns: Columns) -> dict[str, dict[str, str]]:
     """Return each group's column for each quantity that is counted. One of the quantities must be a total."""
-    numeric = [name for name in columns.names if columns[name].kind == Kind.NUMBER]
+    numeric = [name for name in columns.names if columns[name].kind == ColumnKind.NUMBER]
     bases = (base for name in numeric for base in hints.phrases_in(name, hints.BASES))
     for base in sorted(dict.fromkeys(bases), key=lambda base: bool(hints.SUMMING.fullmatch(base))):
         groups = [rest for name in numeric if (rest := _strip_words(name, base))]
@@ -39,7 +39,7 @@ def _columns_by_measure(columns: Columns) -> dict[str, dict[str, str]]:
                     break
         groups = [group for group in groups if not hints.SUMMING.fullmatch(group)]
         complete = {measure: of_group for measure, of_group in found.items() if of_group.keys() >= set(groups)}
-        if len(groups) > 1 and len(complete) > 1 and any(map(hints.is_a_group, groups)):
+        if len(groups) > 1 and len(complete) > 1 and any(map(hints.names_a_group_of_people, groups)):
             return {measure: {group: names[group] for group in groups} for measure, names in complete.items()}
     return {}
 
@@ -61,9 +61,15 @@ def _transposed(columns: Columns) -> Columns | None:
     first, *others = columns.names
     groups = [name for name in others if not hints.SUMMING.fullmatch(fold(name))]
     lines = [columns[first].label(code) for code in columns[first].codes]
-    if not (1 < len(set(lines)) == len(columns.table) and len(groups) > 1 and any(map(hints.is_a_group, groups))):
+    if not (
+        1 < len(set(lines)) == len(columns.table)
+        and len(groups) > 1
+        and any(map(hints.names_a_group_of_people, groups))
+    ):
         return None
-    if not any(map(hints.names_a_base, lines)) or any(columns[name].kind != Kind.NUMBER for name in groups):
+    if not any(map(hints.names_a_denominator, lines)) or any(
+        columns[name].kind != ColumnKind.NUMBER for name in groups
+    ):
         return None
     figures = np.array([nonnegative_numbers(columns, name, are_whole=False) for name in groups])
     new = {GROUP: groups} | dict(zip(lines, figures.T, strict=True))
@@ -97,7 +103,7 @@ def with_a_row_per_group(columns: Columns) -> Columns:
         return columns
     if len(columns.table) <= _MOST_LINES and (turned := _transposed(columns)):
         return turned
-    if not any(map(hints.names_a_base, columns.names)):
+    if not any(map(hints.names_a_denominator, columns.names)):
         return columns
     return _unpivot(columns, measures) if (measures := _columns_by_measure(columns)) else columns
 

@@ -6,10 +6,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fairaudit.core.arrays import Floats, sample_indices
-from fairaudit.core.messages import Speak, Verbatim, Words, capitalised, say, value_of
+from fairaudit.core.messages import Speak, Verbatim, Words, capitalised, column_value_part, say
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.raw.histogram import Histogram, merged_bars
-from fairaudit.methods.repair.result import Price
+from fairaudit.methods.repair.result import RaiseCost
 from fairaudit.report.charts.figures import (
     DASHED,
     GREY,
@@ -21,12 +21,12 @@ from fairaudit.report.charts.figures import (
     add_dots,
     add_waterfall_bars,
     axis_factor,
+    class_legend_names,
     gap_axis,
     plotly_literal,
-    row_chart,
-    side_names,
-    step_labels,
+    waterfall_bar_labels,
     with_common_layout,
+    with_labelled_rows,
 )
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import Figure, gap_units
@@ -43,7 +43,7 @@ def distributions_chart(histogram: Histogram, names: DisplayNames, speak: Speak,
     """
     measure, figure = names.study.outcome.measure, go.Figure()
     centres = (measure.display_factor * (histogram.edges[1:] + histogram.edges[:-1]) / 2).tolist()
-    for (side, name), counts in zip(side_names(names, speak).items(), histogram.counts.T, strict=True):
+    for (side, name), counts in zip(class_legend_names(names, speak).items(), histogram.counts.T, strict=True):
         heights = (100 * merged_bars(counts, ends) / counts.sum()).round(1)
         line = {"color": SIDE_COLOURS[side], "shape": "hvh", "width": 2}
         figure.add_scatter(x=centres, y=heights.tolist(), name=name, mode="lines", line=line)
@@ -57,7 +57,9 @@ def decomposition_chart(measure: Measure, steps: Sequence[tuple[Words, Figure]],
     figure = go.Figure()
     add_waterfall_bars(figure, axis_factor(measure) * np.array([size.value for _, size in steps]))
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
-    return row_chart(figure, step_labels(steps, speak), gap_axis(measure, speak), per_row=30).update_layout(margin_t=10)
+    return with_labelled_rows(
+        figure, waterfall_bar_labels(steps, speak), gap_axis(measure, speak), per_row=30
+    ).update_layout(margin_t=10)
 
 
 def group_gaps_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
@@ -66,8 +68,8 @@ def group_gaps_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
     estimates = axis_factor(measure) * np.array([[g.gap, g.low, g.high] for g in groups])
     add_dots(figure, range(len(groups)), estimates, hoverinfo="skip")
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
-    labels = [speak(value_of(group.label)) for group in groups]
-    return row_chart(figure, labels, gap_axis(measure, speak, with_interval=True), per_row=56)
+    labels = [speak(column_value_part(group.label)) for group in groups]
+    return with_labelled_rows(figure, labels, gap_axis(measure, speak, with_interval=True), per_row=56)
 
 
 def actual_against_expected(names: DisplayNames, actual: Floats, expected: Floats, speak: Speak) -> go.Figure:
@@ -86,7 +88,7 @@ def actual_against_expected(names: DisplayNames, actual: Floats, expected: Float
             x=(factor * expected[some]).tolist(),
             y=(factor * actual[some]).tolist(),
             customdata=[int(rows[place]) for place in some],
-            name=side_names(names, speak)[side],
+            name=class_legend_names(names, speak)[side],
             mode="markers",
             marker={"color": SIDE_COLOURS[side], "size": 5, "opacity": 0.55},
             hovertemplate=f"{speak(hover)}<extra></extra>",
@@ -97,7 +99,7 @@ def actual_against_expected(names: DisplayNames, actual: Floats, expected: Float
     return with_common_layout(figure, 440, xaxis_title=across, yaxis_title=speak(say("Actual")))
 
 
-def cost_curve_chart(measure: Measure, cost: float, speak: Speak, prices: Sequence[Price]) -> go.Figure:
+def cost_curve_chart(measure: Measure, cost: float, speak: Speak, prices: Sequence[RaiseCost]) -> go.Figure:
     """Return a chart of the remaining gap against the cost of the raises, with a line at the chosen `cost`."""
     costs, gaps = (
         [measure.display_factor * one.cost for one in prices],

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from fairaudit.core.arrays import Floats
 from fairaudit.core.messages import Speak, Words
-from fairaudit.report.charts.figures import GREY, PROTECTED, REFERENCE, plotly_literal, row_chart
+from fairaudit.report.charts.figures import GREY, PROTECTED, REFERENCE, plotly_literal, with_labelled_rows
 from fairaudit.report.text.numbers import Figure
 
 CROWD_SIZE = 100  # figures
@@ -26,17 +26,17 @@ _PERSON_Y = np.r_[
 ]
 
 
-class Crowd(NamedTuple):
+class PictogramRow(NamedTuple):
     """One row of person icons in a pictogram. Its colours are drawn in order, from left to right."""
 
     label: Words
     icons_by_colour: Mapping[str, int]
 
     @staticmethod
-    def of_share(label: Words, share: float, colour: str, size: int = CROWD_SIZE) -> "Crowd":
+    def of_share(label: Words, share: float, colour: str, size: int = CROWD_SIZE) -> "PictogramRow":
         """Return a crowd in which a `share` of the figures is coloured, and the others are pale."""
         coloured = round(size * float(np.clip(share, 0, 1)))
-        return Crowd(label, {colour: coloured, PALE: size - coloured})
+        return PictogramRow(label, {colour: coloured, PALE: size - coloured})
 
 
 def _person_icons(lefts: Floats, tops: Floats, height: float, colour: str) -> go.Scatter:
@@ -57,7 +57,7 @@ def _pictogram_layout(figure: go.Figure, labels: Sequence[str], caption: str, pe
     The caption is also the figure's `meta`, so that a page can set it as text, which wraps on a narrow screen.
     """
     axis = {"title": plotly_literal(caption, 90), "range": [0, width], "showgrid": False, "showticklabels": False}
-    figure = with_large_text(row_chart(figure, labels, axis, per_row, _label_width(labels)), _TEXT_SIZE)
+    figure = with_large_text(with_labelled_rows(figure, labels, axis, per_row, _label_width(labels)), _TEXT_SIZE)
     figure.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True, ticklabelstandoff=8)
     return figure.update_layout(height=60 + per_row * len(labels), margin={"t": 10, "b": 50}, meta={"caption": caption})
 
@@ -68,7 +68,7 @@ def with_large_text(figure: go.Figure, size: int) -> go.Figure:
     return figure.update_layout(font_size=size, legend_font_size=size)
 
 
-def crowds_chart(crowds: Sequence[Crowd], caption: Words, speak: Speak) -> go.Figure:
+def pictogram_chart(crowds: Sequence[PictogramRow], caption: Words, speak: Speak) -> go.Figure:
     """Return a pictogram with rows of up to a hundred person icons, which can be compared like bars."""
     figure, height = go.Figure(), 0.84 / _LINES
     for row, crowd in enumerate(crowds):
@@ -81,7 +81,7 @@ def crowds_chart(crowds: Sequence[Crowd], caption: Words, speak: Speak) -> go.Fi
     return _pictogram_layout(figure, labels, speak(caption), 72 if len(crowds) < 5 else 52, CROWD_SIZE / _LINES)
 
 
-def spread_chart(
+def distribution_pictogram(
     counts: Mapping[Words, Sequence[int]], sides: Sequence[Words], caption: Words, speak: Speak
 ) -> go.Figure:
     """Return a pictogram of how two classes are spread over some rows.
@@ -107,7 +107,7 @@ def _with_room_for_labels(low: float, high: float) -> tuple[float, float]:
     return middle - 0.9 * span, middle + 0.9 * span
 
 
-def two_dots_chart(
+def dumbbell_chart(
     levels: Mapping[Words, tuple[Figure, Figure]],
     sides: Sequence[Words],
     axis_title: Words,
@@ -137,20 +137,20 @@ def two_dots_chart(
         axis["tickvals"] = list(range(0, 101, 10))  # the room for the labels may reach past what a share can be
     per_row = 46 if len(levels) < 8 else 36
     labels = list(map(speak, levels))
-    figure = row_chart(figure.update_traces(hoverinfo="skip"), labels, axis, per_row, _label_width(labels))
+    figure = with_labelled_rows(figure.update_traces(hoverinfo="skip"), labels, axis, per_row, _label_width(labels))
     return with_large_text(figure, _TEXT_SIZE)
 
 
-def things_per_dot(count: int) -> int:
+def items_per_dot(count: int) -> int:
     """Return how many things one dot must stand for, so that `count` things fit into a field of dots."""
     return max(math.ceil(count / _MOST_DOTS), 1)
 
 
-def narrowing_chart(fields: Mapping[Words, int], names: Sequence[Words], caption: Words, speak: Speak) -> go.Figure:
+def dot_funnel_chart(fields: Mapping[Words, int], names: Sequence[Words], caption: Words, speak: Speak) -> go.Figure:
     """Return a chart of ever smaller fields of dots, one for each count, with a large labelled dot for each of the
     `names`.
     """
-    figure, per_dot = go.Figure(), things_per_dot(max(fields.values()))
+    figure, per_dot = go.Figure(), items_per_dot(max(fields.values()))
     most = max(math.ceil(max(fields.values()) / per_dot), 1)
     lines = math.ceil(math.sqrt(most / 14))
     width = max(math.ceil(most / lines), 20)

@@ -9,7 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fairaudit.core.arrays import Floats
-from fairaudit.core.messages import Header, Speak, Words, capitalised, say, say_count, value_of
+from fairaudit.core.messages import ColumnHeading, Speak, Words, capitalised, column_value_part, say, say_count
 from fairaudit.methods.gap.ladder import AdjustmentStep
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.groups.results import Group
@@ -37,7 +37,7 @@ def plotly_literal(text: str, width: int = 38) -> str:
     return "<br>".join(html.escape(line, quote=False).replace("$", "&#36;").replace("%{", "%&#123;") for line in lines)
 
 
-def side_names(names: DisplayNames, speak: Speak) -> dict[str, str]:
+def class_legend_names(names: DisplayNames, speak: Speak) -> dict[str, str]:
     """Return what a legend calls each class, by the keys of `SIDE_COLOURS`."""
     sides = {"protected": names.protected, "reference": names.reference}
     return {side: plotly_literal(speak(capitalised(name)), 80) for side, name in sides.items()}
@@ -55,7 +55,7 @@ def with_common_layout(figure: go.Figure, height: int, **layout: Any) -> go.Figu
     return figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
 
 
-def row_chart(
+def with_labelled_rows(
     figure: go.Figure, labels: Sequence[str], axis: dict[str, Any], per_row: int = 38, label_width: int = 38
 ) -> go.Figure:
     """Return the figure with a labelled row for each label, which wraps after `label_width` characters.
@@ -91,7 +91,7 @@ def add_waterfall_bars(figure: go.Figure, sizes: Floats, **look: Any) -> None:
 
 def largest_parts(parts: Mapping[str, float], most: int) -> list[tuple[Words, float]]:
     """Return the variables' parts of a gap, the largest first. If there are too many, the last is all the rest."""
-    ordered: list[tuple[Words, float]] = [(Header(name), size) for name, size in parts.items()]
+    ordered: list[tuple[Words, float]] = [(ColumnHeading(name), size) for name, size in parts.items()]
     ordered.sort(key=lambda part: -abs(part[1]))
     if len(rest := ordered[most - 1 :]) < 2:
         return ordered
@@ -126,7 +126,7 @@ def gap_axis(measure: Measure, speak: Speak, with_interval: bool = False) -> dic
 def rates_chart(names: DisplayNames, speak: Speak, rates: Sequence[Rate]) -> go.Figure:
     """Return a bar chart of each category's favourable rate, coloured by class, with the four-fifths line."""
     rates = sorted(rates, key=lambda rate: -rate.favoured.total)[:MOST_BARS]
-    figure, sides = go.Figure(), side_names(names, speak)
+    figure, sides = go.Figure(), class_legend_names(names, speak)
     for side in ("protected", "reference", None):
         rows = [i for i, rate in enumerate(rates) if rate.side == side or (not side and rate.side not in sides)]
         if rows:
@@ -146,7 +146,9 @@ def rates_chart(names: DisplayNames, speak: Speak, rates: Sequence[Rate]) -> go.
     if best:
         add_dashed_line(figure, speak(say("Four fifths of the benchmark")), 80 * best)
     axis = {"title": speak(say("Favourable outcomes (%), with 95% interval")), "rangemode": "tozero"}
-    return row_chart(figure.update_layout(barmode="overlay"), [speak(value_of(rate.label)) for rate in rates], axis)
+    return with_labelled_rows(
+        figure.update_layout(barmode="overlay"), [speak(column_value_part(rate.label)) for rate in rates], axis
+    )
 
 
 def _gaps_chart(speak: Speak, named: Sequence[tuple[Words, Gap]]) -> go.Figure:
@@ -159,15 +161,15 @@ def _gaps_chart(speak: Speak, named: Sequence[tuple[Words, Gap]]) -> go.Figure:
     add_dots(figure, rows, estimates, name=speak(say("Like for like, with its interval")), hovertemplate=_HOVER)
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
     labels = [speak(name) for name, _ in named]
-    return row_chart(figure.update_layout(showlegend=True), labels, gap_axis(measure, speak))
+    return with_labelled_rows(figure.update_layout(showlegend=True), labels, gap_axis(measure, speak))
 
 
-def gaps_block(gaps: Sequence[tuple[Words, Gap]], description: Words) -> Chart:
+def gaps_chart_block(gaps: Sequence[tuple[Words, Gap]], description: Words) -> Chart:
     """Return a chart with the raw gap, the like-for-like gap and its interval for each named gap."""
     return Chart.of(_gaps_chart, gaps, (gap.about for _, gap in gaps), description)
 
 
-def ladder_chart(rungs: Sequence[AdjustmentStep], labels: Sequence[Words], speak: Speak) -> go.Figure:
+def stepwise_adjustment_chart(rungs: Sequence[AdjustmentStep], labels: Sequence[Words], speak: Speak) -> go.Figure:
     """Return a chart of the gap and its interval as the context variables are added step by step."""
     figure, measure = go.Figure(), rungs[0].gap.measure
     estimates = axis_factor(measure) * np.array([[rung.gap.estimate, rung.gap.low, rung.gap.high] for rung in rungs])
@@ -177,7 +179,7 @@ def ladder_chart(rungs: Sequence[AdjustmentStep], labels: Sequence[Words], speak
             marker = {"symbol": symbols, "line": {"width": 2, "color": colour}}
             add_dots(figure, rows, estimates[rows], colour, name=speak(name), marker=marker, hovertemplate=_HOVER)
     figure.add_vline(0, line={"color": GREY, "width": 2})
-    return row_chart(figure, list(map(speak, labels)), gap_axis(measure, speak, with_interval=True))
+    return with_labelled_rows(figure, list(map(speak, labels)), gap_axis(measure, speak, with_interval=True))
 
 
 def odds_ratios_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
@@ -189,7 +191,7 @@ def odds_ratios_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
     figure.add_vline(1, line=line, annotation_text=speak(say("no difference")), annotation_position="top")
     title = speak(say("← worse · odds ratio of a favourable outcome, with its interval"))
     axis = {"title": title, "range": [-0.03, max(1.12, *odds[:, 2])]}
-    return row_chart(figure, [speak(value_of(group.label)) for group in groups], axis, per_row=56)
+    return with_labelled_rows(figure, [speak(column_value_part(group.label)) for group in groups], axis, per_row=56)
 
 
 def group_rates_chart(group: Group, others: Words, speak: Speak) -> go.Figure:
@@ -200,7 +202,7 @@ def group_rates_chart(group: Group, others: Words, speak: Speak) -> go.Figure:
     bars.update(text=[speak(of.percent(rate, 1)) for rate in rates], textposition="outside", cliponaxis=False)
     axis = {"title": speak(say("Favourable outcomes (%)")), "range": [0, 1.15 * max(*lengths, 1)]}
     labels = [speak(say("This group")), speak(others)]
-    return row_chart(go.Figure(bars), labels, axis).update_layout(margin_t=10, height=170)
+    return with_labelled_rows(go.Figure(bars), labels, axis).update_layout(margin_t=10, height=170)
 
 
 def score_histogram(
@@ -234,7 +236,7 @@ def score_histogram(
     return with_common_layout(figure, 270, xaxis=xaxis, yaxis=yaxis | scale, bargap=0.08, hovermode="x unified")
 
 
-def step_labels(steps: Iterable[tuple[Words, Figure]], speak: Speak) -> list[str]:
+def waterfall_bar_labels(steps: Iterable[tuple[Words, Figure]], speak: Speak) -> list[str]:
     """Return the label of each bar of a waterfall chart: its name and its size."""
     return [speak(say("{name}: {what}", name=name, what=size)) for name, size in steps]
 
@@ -255,11 +257,11 @@ def matching_waterfall_chart(people: IndividualScores, of: FigureFormatter, spea
         hovertemplate=_HOVER,
     )
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
-    labels = step_labels(((name, of.percentage_points(size)) for name, size in steps), speak)
-    return row_chart(figure.update_layout(showlegend=True), labels, gap_axis(of.measure, speak), per_row=28)
+    labels = waterfall_bar_labels(((name, of.percentage_points(size)) for name, size in steps), speak)
+    return with_labelled_rows(figure.update_layout(showlegend=True), labels, gap_axis(of.measure, speak), per_row=28)
 
 
-def two_sides_chart(
+def paired_bar_chart(
     levels: Mapping[Words, Sequence[float]],
     sides: Sequence[Words],
     title: Words,
@@ -279,4 +281,6 @@ def two_sides_chart(
             hovertemplate="%{x:,.1f}<extra></extra>",
         )
     axis, labels = {"title": plotly_literal(speak(title), 120), "rangemode": "tozero"}, list(map(speak, levels))
-    return row_chart(figure.update_layout(barmode="overlay"), labels, axis, per_row=52 if len(levels) < 4 else 30)
+    return with_labelled_rows(
+        figure.update_layout(barmode="overlay"), labels, axis, per_row=52 if len(levels) < 4 else 30
+    )

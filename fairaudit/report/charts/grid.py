@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from fairaudit.core.messages import Speak, Words, capitalised
 from fairaudit.methods.gap.results import Gap, Verdict
-from fairaudit.report.charts.figures import PROTECTED, REFERENCE, plotly_literal, row_chart
+from fairaudit.report.charts.figures import PROTECTED, REFERENCE, plotly_literal, with_labelled_rows
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.words import VERDICT_LABELS
 
@@ -62,7 +62,7 @@ def grid_chart(speak: Speak, squares: Sequence[GridSquare]) -> go.Figure:
         "side": "top",
     }
     across |= {"range": [-0.6, max(len(columns), 6) - 0.4], "showgrid": False, "fixedrange": True}
-    return row_chart(figure, list(map(speak, rows)), across, per_row=42).update_layout(
+    return with_labelled_rows(figure, list(map(speak, rows)), across, per_row=42).update_layout(
         showlegend=True, legend={"y": 0, "yanchor": "top"}, yaxis_fixedrange=True, margin={"t": 10, "b": 40}
     )
 

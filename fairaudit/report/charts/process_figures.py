@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from fairaudit.core.messages import Header, Speak, Verbatim, say
+from fairaudit.core.messages import ColumnHeading, Speak, Verbatim, say
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.funnel import Stage
 from fairaudit.methods.process.validity import CalibrationBand
@@ -17,10 +17,10 @@ from fairaudit.report.charts.figures import (
     PURPLE,
     SIDE_COLOURS,
     add_dashed_line,
+    class_legend_names,
     plotly_literal,
-    row_chart,
-    side_names,
     with_common_layout,
+    with_labelled_rows,
 )
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
@@ -44,7 +44,7 @@ def funnel_chart(names: DisplayNames, speak: Speak, stages: Sequence[Stage]) -> 
             y=[row + offset for row in range(len(stages))],
             width=0.38,
             orientation="h",
-            name=side_names(names, speak)[side],
+            name=class_legend_names(names, speak)[side],
             marker_color=SIDE_COLOURS[side],
             text=[
                 speak(FigureFormatter.of(one).percent(count / people[0], 1))
@@ -55,8 +55,11 @@ def funnel_chart(names: DisplayNames, speak: Speak, stages: Sequence[Stage]) -> 
             hoverinfo="skip",
         )
     axis = {"title": speak(say("Share of each class that got so far (%)")), "range": [0, 108]}
-    return row_chart(
-        figure.update_layout(barmode="overlay"), [speak(Header(stage.name)) for stage in stages], axis, per_row=52
+    return with_labelled_rows(
+        figure.update_layout(barmode="overlay"),
+        [speak(ColumnHeading(stage.name)) for stage in stages],
+        axis,
+        per_row=52,
     )
 
 
@@ -79,7 +82,7 @@ def cutoffs_chart(found: Cutoffs, speak: Speak, lines: Sequence[int]) -> go.Figu
             figure.add_scatter(x=[at], y=[float(line["impact_ratio"])], name=speak(name), mode="markers", marker=marker)
     rule = say(
         "Cut-off: {column} {threshold}",
-        column=Header(found.column.name),
+        column=ColumnHeading(found.column.name),
         threshold=threshold_phrase(found.direction, Verbatim("…")),
     )
     xaxis = {"title": plotly_literal(speak(rule), 80), "zeroline": False}
@@ -96,11 +99,11 @@ def distribution_chart(names: DisplayNames, found: Cutoffs, speak: Speak, ends: 
     edges = validity.histogram.edges * (100 if found.column.is_percentage else 1)
     single = edges[1] - edges[0] == 1 and not np.any(found.column.numbers % 1)
     centres = (edges[:-1] if single else (edges[1:] + edges[:-1]) / 2).round(9).tolist()
-    for (side, name), counts in zip(side_names(names, speak).items(), validity.histogram.counts.T, strict=True):
+    for (side, name), counts in zip(class_legend_names(names, speak).items(), validity.histogram.counts.T, strict=True):
         shares = 100 * merged_bars(counts, ends) / getattr(validity, side).people
         line = {"color": SIDE_COLOURS[side], "shape": "hvh"}
         figure.add_scatter(x=centres, y=shares.round(2).tolist(), name=name, mode="lines", line=line)
-    xaxis = {"title": plotly_literal(speak(Header(found.column.name)), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(speak(ColumnHeading(found.column.name)), 80), "zeroline": False}
     return with_common_layout(
         figure, 280, xaxis=xaxis, yaxis={"title": speak(say("Share of the class (%)")), "rangemode": "tozero"}
     )
@@ -109,11 +112,11 @@ def distribution_chart(names: DisplayNames, found: Cutoffs, speak: Speak, ends: 
 def calibration_chart(names: DisplayNames, found: Cutoffs, speak: Speak, shown: Sequence[CalibrationBand]) -> go.Figure:
     """Return a chart of the share with a favourable true outcome at each score, for each class."""
     figure, factor = go.Figure(), 100 if found.column.is_percentage else 1
-    for side, name in side_names(names, speak).items():
+    for side, name in class_legend_names(names, speak).items():
         bands = [band for band in shown if getattr(band, side).total]
         x, y = [factor * (b.low + b.high) / 2 for b in bands], [round(100 * getattr(b, side).value, 1) for b in bands]
         figure.add_scatter(x=x, y=y, name=name, mode="lines+markers", line={"color": SIDE_COLOURS[side]})
-    xaxis = {"title": plotly_literal(speak(Header(found.column.name)), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(speak(ColumnHeading(found.column.name)), 80), "zeroline": False}
     return with_common_layout(
         figure, 280, xaxis=xaxis, yaxis={"title": speak(say("Favourable true outcomes (%)")), "rangemode": "tozero"}
     )

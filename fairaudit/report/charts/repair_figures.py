@@ -16,8 +16,8 @@ from fairaudit.report.charts.figures import (
     REFERENCE,
     add_dashed_line,
     error_bars,
+    paired_bar_chart,
     plotly_literal,
-    two_sides_chart,
     with_common_layout,
 )
 
@@ -26,7 +26,9 @@ def pass_rates_chart(speak: Speak, lines: Sequence[tuple[Words, float, float]]) 
     """Return a bar chart of the share of each category that a model passes, trained before and after the repair."""
     levels = {name: (100 * old, 100 * new) for name, old, new in lines}
     sides = (say("From the old table"), say("From the repaired table"))
-    return two_sides_chart(levels, sides, say("Passed by a model that learnt from the table (%)"), speak, (GREY, GREEN))
+    return paired_bar_chart(
+        levels, sides, say("Passed by a model that learnt from the table (%)"), speak, (GREY, GREEN)
+    )
 
 
 def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int, speak: Speak) -> go.Figure:

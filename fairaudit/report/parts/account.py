@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from fairaudit.core.messages import Header, Value, Words, in_quotes, join_with_and, join_with_separator, say
+from fairaudit.core.messages import ColumnHeading, Value, Words, in_quotes, join_with_and, join_with_separator, say
 from fairaudit.propose.account import Interpretation, InterpretedValue, interpreted_values
 from fairaudit.report.blocks import Block, Table
 from fairaudit.report.tables import Row
@@ -23,21 +23,23 @@ INTERPRETATION_WORDS = {
 }
 
 
-def item_name(item: InterpretedValue) -> Words:
+def interpreted_value_name(item: InterpretedValue) -> Words:
     """Return the name of one line in the list of interpreted values: the value in quotes, or “rows whose
     ID repeats”.
     """
     return say("rows whose ID repeats") if item.value is None else in_quotes(Value(item.value, item.column))
 
 
-def column_sentence(items: Sequence[InterpretedValue]) -> Words:
+def column_interpretation_sentence(items: Sequence[InterpretedValue]) -> Words:
     """Return a sentence on how each value of one column was interpreted, such as which are favourable."""
-    parts: list[Words] = [Header(items[0].column)]
+    parts: list[Words] = [ColumnHeading(items[0].column)]
     for place, some in groupby(
         sorted(items, key=lambda item: list(Interpretation).index(item.interpretation)),
         lambda item: item.interpretation,
     ):
-        values = join_with_and(say("{what} ({count})", what=item_name(item), count=item.row_count) for item in some)
+        values = join_with_and(
+            say("{what} ({count})", what=interpreted_value_name(item), count=item.row_count) for item in some
+        )
         parts.append(
             values
             if place == Interpretation.CATEGORY
@@ -50,8 +52,8 @@ def interpretation_blocks(study: Study) -> list[Block]:
     """Return a table of what each value of the outcome and the traits counts as, for the record."""
     rows: list[Row] = [
         {
-            say("Column"): Header(item.column),
-            say("Value"): item_name(item),
+            say("Column"): ColumnHeading(item.column),
+            say("Value"): interpreted_value_name(item),
             say("Rows"): FigureFormatter.of(item).number(item.row_count),
             say("Counts as"): INTERPRETATION_WORDS[item.interpretation],
         }

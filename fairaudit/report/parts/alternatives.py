@@ -6,9 +6,9 @@ from functools import partial
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Label, Verbatim, Words, capitalised, say, say_count
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.process.alternatives import Alternatives, RuleKind
-from fairaudit.methods.raw.error_rates import CategoryErrorRates, error_rates, with_enough_people
-from fairaudit.report.blocks import Block, Callout, Chart, CollapsibleSection, Heading, Table, Tone, footnote
+from fairaudit.methods.process.alternatives import AlternativeRuleKind, AlternativeRuleResults
+from fairaudit.methods.raw.error_rates import CategoryErrorRates, categories_with_enough_people, error_rates
+from fairaudit.report.blocks import Block, Callout, CalloutTone, Chart, CollapsibleSection, Heading, Table, footnote
 from fairaudit.report.charts.repair_figures import alternatives_chart
 from fairaudit.report.part import ReportPart
 from fairaudit.report.tables import Row
@@ -22,12 +22,15 @@ _MOST_LINES = 8
 def _category_error_rates(analysis: Analysis) -> list[CategoryErrorRates] | None:
     if analysis.audited_study.population.true_outcomes is None:
         return None
-    found = filter(None, map(error_rates, analysis.comparisons.populations()))
+    found = filter(None, map(error_rates, analysis.comparisons.population_by_trait()))
     rows = list({(row.column, row.label): row for errors in found for row in errors.categories}.values())
-    return with_enough_people([row for row in rows if row.column in analysis.table_columns.names])[:_MOST_LINES] or None
+    return (
+        categories_with_enough_people([row for row in rows if row.column in analysis.table_columns.names])[:_MOST_LINES]
+        or None
+    )
 
 
-def _error_blocks(analysis: Analysis, errors: list[CategoryErrorRates]) -> list[Block]:
+def _error_rate_blocks(analysis: Analysis, errors: list[CategoryErrorRates]) -> list[Block]:
     names = DisplayNames(analysis.audited_study)
     rows: list[Row] = [
         {
@@ -40,35 +43,37 @@ def _error_blocks(analysis: Analysis, errors: list[CategoryErrorRates]) -> list[
     message = say(
         "Who really did well is known from {truth}. Wrongly refused: of those who did well, the share who were "
         "refused. Wrongly passed: of those who did not, the share who were passed.",
-        truth=names.column(analysis.audited_study.question.truth or ""),
+        truth=names.column_name(analysis.audited_study.question.truth or ""),
     )
     return [Heading(say("Who was misjudged")), Table.of(say("Misjudged"), rows), footnote(message)]
 
 
-def _rule_name(found: Alternatives, place: int) -> Words:
-    label = found.details[place]
-    detail = label.words if isinstance(label, Label) else Verbatim(label)
+def _rule_name(found: AlternativeRuleResults, place: int) -> Words:
+    label = found.rule_descriptions[place]
+    detail = label.translatable_form if isinstance(label, Label) else Verbatim(label)
     return {
-        RuleKind.TODAY: say("today's rule"),
-        RuleKind.CUTOFF: say("a cut-off with {share} of today's places", share=detail),
-        RuleKind.BLEND: say("a blend of the two scores with {part}", part=detail),
-        RuleKind.OTHER_SCORE: say("a cut-off on {score} instead", score=detail),
-        RuleKind.MODEL: say("a new score, learnt from who really did well"),
-        RuleKind.WITHOUT: say("a new score without {column}", column=detail),
-        RuleKind.REPAIRED: say("a new score, learnt from the repaired decisions"),
-    }[RuleKind(found.table["rule"][place])]
+        AlternativeRuleKind.TODAY: say("today's rule"),
+        AlternativeRuleKind.CUTOFF: say("a cut-off with {share} of today's places", share=detail),
+        AlternativeRuleKind.BLEND: say("a blend of the two scores with {part}", part=detail),
+        AlternativeRuleKind.OTHER_SCORE: say("a cut-off on {score} instead", score=detail),
+        AlternativeRuleKind.MODEL: say("a new score, learnt from who really did well"),
+        AlternativeRuleKind.WITHOUT: say("a new score without {column}", column=detail),
+        AlternativeRuleKind.REPAIRED: say("a new score, learnt from the repaired decisions"),
+    }[AlternativeRuleKind(found.table["rule"][place])]
 
 
-def alternative_callout(found: Alternatives) -> Callout:
+def alternative_callout(found: AlternativeRuleResults) -> Callout:
     """Return the callout on the best less discriminatory rule, or one saying that no rule beats the current one."""
-    today, best, of = found.table.iloc[0], found.best, FigureFormatter.of(found)
+    today, best, of = found.table.iloc[0], found.least_discriminatory_rule, FigureFormatter.of(found)
     if best is None:
         line = say_count(
             "The {count} rule that was tried is not as accurate and more even beyond chance.",
             "Of {count} rules that were tried, none is as accurate and more even beyond chance.",
             len(found.table) - 1,
         )
-        return Callout(Tone.NOTE, of.withholdable_statement(say("No less discriminatory rule was found")), [line])
+        return Callout(
+            CalloutTone.NOTE, of.withholdable_statement(say("No less discriminatory rule was found")), [line]
+        )
     evenness = say(
         "With as many places, the group that fares worst would pass {ratio} as often as the best, "
         "against {today} today.",
@@ -81,16 +86,16 @@ def alternative_callout(found: Alternatives) -> Callout:
         today=of.percent(today["accuracy"]),
     )
     title = say("There is a less discriminatory rule: {rule}", rule=_rule_name(found, best.name))
-    return Callout(Tone.CAUTION, of.withholdable_statement(title), [evenness, accuracy])
+    return Callout(CalloutTone.CAUTION, of.withholdable_statement(title), [evenness, accuracy])
 
 
-def _alternatives(analysis: Analysis) -> Alternatives | None:
+def _alternative_rules_of(analysis: Analysis) -> AlternativeRuleResults | None:
     with suppress(InputError):  # too few have a true outcome
-        return analysis.alternatives()
+        return analysis.alternative_rules()
     return None
 
 
-def _alternative_blocks(analysis: Analysis, found: Alternatives) -> list[Block]:
+def _alternative_blocks(analysis: Analysis, found: AlternativeRuleResults) -> list[Block]:
     table, of, names = found.table, FigureFormatter.of(found), DisplayNames(analysis.audited_study)
     labels = [capitalised(_rule_name(found, place)) for place in range(len(table))]
     rows: list[Row] = [
@@ -111,16 +116,16 @@ def _alternative_blocks(analysis: Analysis, found: Alternatives) -> list[Block]:
     return [
         Heading(say("Would another rule do less harm?")),
         alternative_callout(found),
-        Chart.indivisible(partial(alternatives_chart, table, labels), of, description),
+        Chart.withheld_as_a_whole(partial(alternatives_chart, table, labels), of, description),
         footnote(note),
         CollapsibleSection(say("The rules as a table"), [Table.of(say("Alternatives"), rows)]),
     ]
 
 
-MISJUDGED = ReportPart(Section.SUMMARY, _category_error_rates, _error_blocks)
+MISJUDGED = ReportPart(Section.SUMMARY, _category_error_rates, _error_rate_blocks)
 ALTERNATIVES = ReportPart(
     Section.ALTERNATIVES,
-    _alternatives,
+    _alternative_rules_of,
     _alternative_blocks,
     lambda found: {"alternatives": found and found.table.to_dict("records")},
 )

@@ -4,15 +4,15 @@ from functools import partial
 
 from fairaudit.core.cell import head_count_cells
 from fairaudit.core.limits import MOST_UNITS_LISTED
-from fairaudit.core.messages import Header, Value, paragraph, say, value_of
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.core.messages import ColumnHeading, Value, column_value_part, paragraph, say
+from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.levels import (
     AmountSummary,
     CategoryAmounts,
     RawAmounts,
     StratumAmounts,
-    expected_of_reference,
+    expected_reference_outcomes,
 )
 from fairaudit.report.blocks import Block, Chart, CollapsibleSection, Heading, Table, footnote
 from fairaudit.report.charts import amount_figures
@@ -21,7 +21,7 @@ from fairaudit.report.tables import Row
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.words import SIDES, class_cells
-from fairaudit.study.outcome import Amount
+from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.prepare import Study
 
 _MOST_STEPS = 10
@@ -52,7 +52,7 @@ def _decomposition_blocks(overview: Overview, levels: RawAmounts) -> list[Block]
     draw = partial(amount_figures.decomposition_chart, gap.measure, steps)
     return [
         Heading(say("What explains the raw gap")),
-        Chart.indivisible(draw, of, say("From the raw gap to the like-for-like gap")),
+        Chart.withheld_as_a_whole(draw, of, say("From the raw gap to the like-for-like gap")),
         footnote(of.withholdable_statement(note)),
         CollapsibleSection(
             say("The steps as a table"), [Table.of_pairs(say("Explained"), (say("Step"), say("Gap")), steps)]
@@ -78,7 +78,7 @@ def _category_row(study: Study, base: AmountSummary, one: CategoryAmounts) -> Ro
     measure = study.outcome.measure
     own, beside = FigureFormatter.of(one).with_measure(measure), FigureFormatter.of(one, study)
     return {
-        say("Category"): value_of(one.label),
+        say("Category"): column_value_part(one.label),
         say("Class"): SIDES[one.side],
         say("People"): one.about[0].head_count,
         say("Mean"): own.amount(one.level.mean),
@@ -91,13 +91,13 @@ def _category_row(study: Study, base: AmountSummary, one: CategoryAmounts) -> Ro
 def _category_blocks(study: Study, levels: RawAmounts, column: str) -> list[Block]:
     rows = (_category_row(study, levels.reference, one) for one in levels.categories if one.column == column)
     return [
-        Heading(say("Means and medians by {column}", column=Header(column))),
-        Table.of(say("Amounts by {column}", column=Header(column)), rows),
+        Heading(say("Means and medians by {column}", column=ColumnHeading(column))),
+        Table.of(say("Amounts by {column}", column=ColumnHeading(column)), rows),
         footnote(say("Gaps are against the reference class.")),
     ]
 
 
-def _strata_blocks(study: Study, levels: RawAmounts) -> list[Block]:
+def _amounts_by_stratum_blocks(study: Study, levels: RawAmounts) -> list[Block]:
     if not levels.strata:
         return []
     measure, by, strata, notes = study.outcome.measure, study.question.by or "", list(levels.strata), []
@@ -119,7 +119,7 @@ def _strata_blocks(study: Study, levels: RawAmounts) -> list[Block]:
         return {say("Value"): Value(one.label, by), **class_cells(of, ours, theirs), say("Raw gap"): gap}
 
     return [
-        Heading(say("Means within each {column}", column=Header(by))),
+        Heading(say("Means within each {column}", column=ColumnHeading(by))),
         Table.of(say("Breakdown"), map(row, strata)),
         *notes,
     ]
@@ -136,15 +136,15 @@ def amount_blocks(study: Study, overview: Overview) -> list[Block]:
     blocks = [*_decomposition_blocks(overview, levels), *_distribution_blocks(study, levels)]
     for column in dict.fromkeys(one.column for one in levels.categories):
         blocks += _category_blocks(study, levels, column)
-    return blocks + _strata_blocks(study, levels)
+    return blocks + _amounts_by_stratum_blocks(study, levels)
 
 
-def expectation_blocks(study: Study, baseline: Baseline) -> list[Block]:
+def actual_against_expected_blocks(study: Study, baseline: NuisanceModels) -> list[Block]:
     """Return the chart of actual against expected amounts. Each dot is a person, so outside readers never get it."""
     outcome = study.outcome
-    if not isinstance(outcome, Amount) or not (study.context and outcome.measure.has_common_unit):
+    if not isinstance(outcome, AmountOutcome) or not (study.context and outcome.measure.has_common_unit):
         return []
-    expected = outcome.measure.to_amount(expected_of_reference(outcome, baseline.whole_class_contrast))
+    expected = outcome.measure.to_amount(expected_reference_outcomes(outcome, baseline.whole_class_contrast))
     draw = partial(amount_figures.actual_against_expected, DisplayNames(study), outcome.amounts, expected)
     note = say(
         "Each dot is a person. Those {side} did worse than the models expect for a reference person in their "
@@ -156,5 +156,7 @@ def expectation_blocks(study: Study, baseline: Baseline) -> list[Block]:
     return [
         Heading(say("Actual against expected")),
         footnote(paragraph(note, some if is_thinned else None)),
-        Chart.indivisible(draw, FigureFormatter.of(*head_count_cells(1)), say("Actual against expected amounts")),
+        Chart.withheld_as_a_whole(
+            draw, FigureFormatter.of(*head_count_cells(1)), say("Actual against expected amounts")
+        ),
     ]

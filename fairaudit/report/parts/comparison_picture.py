@@ -5,51 +5,56 @@ from functools import partial
 from fairaudit.core.messages import Words, capitalised, say
 from fairaudit.methods.findings.results import Result
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.crowds import Crowd, crowds_chart, two_dots_chart
+from fairaudit.report.charts.crowds import PictogramRow, dumbbell_chart, pictogram_chart
 from fairaudit.report.charts.figures import PROTECTED, REFERENCE
 from fairaudit.report.text.claims import comparable_name
-from fairaudit.report.text.findings import local_reference_name, name_with_period, protected_name, reference_name
+from fairaudit.report.text.findings import (
+    name_with_period,
+    protected_name,
+    reference_name,
+    reference_name_within_subgroup,
+)
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import Figure, FigureFormatter
 from fairaudit.report.text.verbs import OutcomeVerb
-from fairaudit.report.text.words import sum_of
-from fairaudit.spec.shape import Shape
+from fairaudit.report.text.words import sum_of_columns_phrase
+from fairaudit.spec.shape import TableShape
 from fairaudit.tables import hints
 
 
-def crowd_of(name: Words, share: Figure, colour: str) -> Crowd:
+def pictogram_row_of(name: Words, share: Figure, colour: str) -> PictogramRow:
     """Return a row of a hundred person icons with `share` of them coloured, labelled with a name and that share."""
-    return Crowd.of_share(capitalised(say("{name}: {what}", name=name, what=share)), share.value, colour)
+    return PictogramRow.of_share(capitalised(say("{name}: {what}", name=name, what=share)), share.value, colour)
 
 
-def crowd_caption(happened: OutcomeVerb) -> Words:
+def pictogram_caption(happened: OutcomeVerb) -> Words:
     """Return the caption that says what a pictogram's coloured icons stand for."""
     return say("Of every 100, the coloured figures {happened}", happened=happened.phrase)
 
 
-def amount_axis(names: DisplayNames) -> Words:
+def amount_axis_title(names: DisplayNames) -> Words:
     """Return the title of an axis of mean amounts."""
     outcome, plus = names.study.question.outcome, names.study.question.plus
-    amount = sum_of((outcome, *plus)) if plus else names.column(outcome)
+    amount = sum_of_columns_phrase((outcome, *plus)) if plus else names.column_name(outcome)
     mean = amount if hints.names_a_mean(outcome) else say("Average {column}", column=amount)
     return say("{amount} at full time", amount=mean) if names.study.question.per else mean
 
 
-def has_an_estimate(result: Result) -> bool:
+def has_adjusted_estimate(result: Result) -> bool:
     """Return whether a result has an estimate for comparable people, besides the reference class's raw figure."""
     return bool(result.pair.study.context) and not (result.gap.obstacle or result.pair.question.versions_of)
 
 
-def _against_the_population(names: DisplayNames, result: Result) -> Chart:
+def _population_comparison_chart(names: DisplayNames, result: Result) -> Chart:
     of = FigureFormatter.of(result.gap)
     chosen, population = of.two_rates(result.gap.rate, result.gap.reference_rate)
     crowds = [
-        crowd_of(say("Among the chosen"), chosen, PROTECTED),
-        crowd_of(say("In the population"), population, PROTECTED),
+        pictogram_row_of(say("Among the chosen"), chosen, PROTECTED),
+        pictogram_row_of(say("In the population"), population, PROTECTED),
     ]
     caption = say("Of every 100, the coloured figures are {who}", who=protected_name(names, result))
-    return Chart.indivisible(
-        partial(crowds_chart, crowds, caption), of, say("Their share of the chosen, and of the population")
+    return Chart.withheld_as_a_whole(
+        partial(pictogram_chart, crowds, caption), of, say("Their share of the chosen, and of the population")
     )
 
 
@@ -59,12 +64,15 @@ def comparison_picture(names: DisplayNames, result: Result, with_estimate: bool 
     Mixed units give no chart.
     """
     names, gap, of = names.with_rating_cut_of(result.pair.study), result.gap, FigureFormatter.of(result.gap)
-    if names.study.question.shape == Shape.CHOSEN:
-        return [_against_the_population(names, result)]
+    if names.study.question.shape == TableShape.CHOSEN:
+        return [_population_comparison_chart(names, result)]
     if not gap.measure.has_common_unit:
         return []
-    ours, theirs = name_with_period(protected_name(names, result), result), local_reference_name(names, result)
-    is_estimated = with_estimate and has_an_estimate(result)
+    ours, theirs = (
+        name_with_period(protected_name(names, result), result),
+        reference_name_within_subgroup(names, result),
+    )
+    is_estimated = with_estimate and has_adjusted_estimate(result)
     description = say("The two sides: as counted, and then among comparable people")
     if not gap.measure.is_rate:
         levels: dict[Words, tuple[Figure, Figure]] = {
@@ -72,8 +80,8 @@ def comparison_picture(names: DisplayNames, result: Result, with_estimate: bool 
         }
         if is_estimated:
             levels[say("Comparable people, estimated")] = of.amount(gap.rate), of.amount(gap.comparable_rate)
-        draw = partial(two_dots_chart, levels, [capitalised(ours), capitalised(theirs)], amount_axis(names))
-        return [Chart.indivisible(draw, of, description)]
+        draw = partial(dumbbell_chart, levels, [capitalised(ours), capitalised(theirs)], amount_axis_title(names))
+        return [Chart.withheld_as_a_whole(draw, of, description)]
     happened = names.outcome_verb(result.stage)
     rows = [(ours, gap.rate, PROTECTED), (theirs, gap.reference_rate, REFERENCE)]
     if is_estimated:
@@ -87,6 +95,7 @@ def comparison_picture(names: DisplayNames, result: Result, with_estimate: bool 
     other = gap.comparable_rate if is_estimated and gap.is_established else gap.reference_rate
     decimals = of.two_rates(happened.share_it_applies_to(gap.rate), happened.share_it_applies_to(other))[0].decimals
     crowds = [
-        crowd_of(name, of.percent(happened.share_it_applies_to(rate), decimals), colour) for name, rate, colour in rows
+        pictogram_row_of(name, of.percent(happened.share_it_applies_to(rate), decimals), colour)
+        for name, rate, colour in rows
     ]
-    return [Chart.indivisible(partial(crowds_chart, crowds, crowd_caption(happened)), of, description)]
+    return [Chart.withheld_as_a_whole(partial(pictogram_chart, crowds, pictogram_caption(happened)), of, description)]

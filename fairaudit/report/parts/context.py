@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from fairaudit.core.concern import Concern
-from fairaudit.core.messages import Header, Words, paragraph, say, say_count
+from fairaudit.core.messages import ColumnHeading, Words, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.ladder import AdjustmentStep
 from fairaudit.methods.gap.scrutiny import ContextScrutiny
 from fairaudit.methods.overview import Overview
-from fairaudit.report.blocks import Block, Callout, Chart, Table, Text, Tone, footnote
+from fairaudit.report.blocks import Block, Callout, CalloutTone, Chart, Table, Text, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.part import ReportPart
 from fairaudit.report.tables import Row
@@ -36,23 +36,23 @@ def concern_reasons(concern: Concern, of: FigureFormatter = IMPERSONAL_FIGURES) 
 
 def concern_subject(concern: Concern) -> Words:
     """Return the name of the column that a concern is about, or “The table”."""
-    return say("The table") if concern.column is None else Header(concern.column)
+    return say("The table") if concern.column is None else ColumnHeading(concern.column)
 
 
 def concern_message(concern: Concern) -> Words:
     """Return a concern's full text: its column, its reasons, and the question to answer or the rows affected."""
     message = concern_reasons(concern)
     if concern.column is not None:
-        message = say("“{column}”: {note}", column=Header(concern.column), note=message)
+        message = say("“{column}”: {note}", column=ColumnHeading(concern.column), note=message)
     if not concern.is_about_data:
         return paragraph(message, say("Was it known before the decision, and is it a lawful reason?"))
     touches = say_count("It touches {count} row.", "It touches {count} rows.", concern.rows)
     return paragraph(message, touches if concern.rows else None)
 
 
-def doubt_blocks(doubts: Sequence[Concern]) -> list[Block]:
+def data_concern_blocks(doubts: Sequence[Concern]) -> list[Block]:
     """Return a callout for each unsettled doubt about the data, after an introductory line."""
-    callouts = [Callout(Tone.CAUTION, concern_subject(one), [concern_reasons(one)]) for one in doubts]
+    callouts = [Callout(CalloutTone.CAUTION, concern_subject(one), [concern_reasons(one)]) for one in doubts]
     return [Text(say("These doubts about the data have not been settled.")), *callouts] if callouts else []
 
 
@@ -69,11 +69,11 @@ def adjustment_step_name(rung: AdjustmentStep) -> Words:
     adds.
     """
     if rung.in_doubt or len(rung.added) == 1:
-        return say("With {column}", column=Header(rung.added[0]))
+        return say("With {column}", column=ColumnHeading(rung.added[0]))
     return say("With the context not in doubt") if rung.added else say("No context")
 
 
-def ladder_blocks(overview: Overview) -> list[Block]:
+def stepwise_adjustment_blocks(overview: Overview) -> list[Block]:
     """Return the chart of the gap as the context variables are added step by step, and a note on how to read it."""
     rungs, of = overview.ladder, FigureFormatter.of(overview.gap)
     not_raw = say("With no context it is not quite the raw gap, in which the highest amounts weigh more.")
@@ -83,14 +83,14 @@ def ladder_blocks(overview: Overview) -> list[Block]:
         say("Hollow dots are approximate, by least squares.") if any(rung.approximate for rung in rungs) else None,
         say("A step without a dot cannot be tested.") if any(rung.gap.obstacle for rung in rungs) else None,
     )
-    draw = partial(figures.ladder_chart, rungs, list(map(adjustment_step_name, rungs)))
+    draw = partial(figures.stepwise_adjustment_chart, rungs, list(map(adjustment_step_name, rungs)))
     return [
-        Chart.indivisible(draw, of, say("The gap as the context is added, step by step")),
+        Chart.withheld_as_a_whole(draw, of, say("The gap as the context is added, step by step")),
         footnote(of.withholdable_statement(note)),
     ]
 
 
-def ladder_table(overview: Overview) -> Table:
+def stepwise_adjustment_table(overview: Overview) -> Table:
     """Return the table of the gap and its interval as the context variables are added step by step."""
     of, standard_error = FigureFormatter.of(overview.gap), overview.raw_standard_error
     steps = (
@@ -118,7 +118,7 @@ def context_blocks(analysis: Analysis, scrutiny: ContextScrutiny) -> list[Block]
     concerns = {concern.column: concern_reasons(concern, of) for concern in scrutiny.concerns}
     rows: list[Row] = [
         {
-            say("Variable"): of.withholdable_statement(Header(one.name)),
+            say("Variable"): of.withholdable_statement(ColumnHeading(one.name)),
             say("Leaving it out moves the gap by"): of.gap(one.shift, overview.raw_standard_error),
             say("Concern"): concerns.get(one.name),
             say("The auditor's answer"): _auditors_answer_text(analysis, one.name, one.name in concerns),
@@ -126,7 +126,12 @@ def context_blocks(analysis: Analysis, scrutiny: ContextScrutiny) -> list[Block]
         for one in scrutiny.covariates
     ]
     note = of.withholdable_statement(say("Moves are in {units}, by least squares.", units=gap_units(of.measure)))
-    return [*ladder_blocks(overview), ladder_table(overview), Table.of(say("Context"), rows), footnote(note)]
+    return [
+        *stepwise_adjustment_blocks(overview),
+        stepwise_adjustment_table(overview),
+        Table.of(say("Context"), rows),
+        footnote(note),
+    ]
 
 
 CONTEXT = ReportPart(Section.CONTEXT, lambda analysis: analysis.method_results.context_scrutiny(), context_blocks)

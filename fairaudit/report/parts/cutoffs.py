@@ -6,10 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.messages import Header, Verbatim, Words, paragraph, say
+from fairaudit.core.messages import ColumnHeading, Verbatim, Words, paragraph, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.process.cutoffs import Cutoffs, CutoffVerdict, RivalScore
-from fairaudit.report.blocks import Block, Callout, Chart, CollapsibleSection, Heading, Table, Text, Tone, footnote
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    CalloutTone,
+    Chart,
+    CollapsibleSection,
+    Heading,
+    Table,
+    Text,
+    footnote,
+)
 from fairaudit.report.charts.process_figures import cutoffs_chart
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.context import concern_reasons
@@ -28,20 +38,20 @@ def _cutoff_phrase(found: Cutoffs, cutoff: float) -> Words:
     return threshold_phrase(found.direction, Verbatim(found.column.format_number(cutoff)))
 
 
-def _figures_about_passers(found: Cutoffs, line: pd.Series) -> FigureFormatter:
+def _formatter_for_those_passing(found: Cutoffs, line: pd.Series) -> FigureFormatter:
     """Return the formatter for figures about the people who pass one cut-off."""
     return FigureFormatter.of(*found.scored.people_behind_cutoff(line["cutoff"]))
 
 
-def _figures_with_true_outcomes(found: Cutoffs, line: pd.Series) -> FigureFormatter:
+def _formatter_for_true_outcomes(found: Cutoffs, line: pd.Series) -> FigureFormatter:
     """Return the formatter for figures about the people who pass one cut-off, and about their true outcomes."""
     return FigureFormatter.of(
-        _figures_about_passers(found, line), *found.scored.people_behind_cutoff(line["cutoff"], judged=True)
+        _formatter_for_those_passing(found, line), *found.scored.people_behind_cutoff(line["cutoff"], judged=True)
     )
 
 
-def _impact_phrase(names: DisplayNames, found: Cutoffs, line: pd.Series) -> Words:
-    of = _figures_about_passers(found, line)
+def _impact_ratio_phrase(names: DisplayNames, found: Cutoffs, line: pd.Series) -> Words:
+    of = _formatter_for_those_passing(found, line)
     if line["lowest_trait"] is None:
         return say("the impact ratio is {ratio}", ratio=of.ratio(line["lowest_ratio"]))
     return say(
@@ -54,7 +64,7 @@ def _impact_phrase(names: DisplayNames, found: Cutoffs, line: pd.Series) -> Word
 
 def _cost_of_moving_cutoff(found: Cutoffs, today: pd.Series, nearest: pd.Series) -> Words:
     of, more = (
-        FigureFormatter.of(_figures_with_true_outcomes(found, today), _figures_with_true_outcomes(found, nearest)),
+        FigureFormatter.of(_formatter_for_true_outcomes(found, today), _formatter_for_true_outcomes(found, nearest)),
         nearest["passed"] - today["passed"],
     )
     number = of.number(abs(more))
@@ -72,9 +82,11 @@ def _cost_of_moving_cutoff(found: Cutoffs, today: pd.Series, nearest: pd.Series)
 
 def _cutoff_source_lines(found: Cutoffs, of: FigureFormatter) -> list[Words]:
     today, lines = found.today, list[Words]()
-    what = say("who reached “{stage}”", stage=Header(today.stage)) if today.stage else say("the decisions")
+    what = say("who reached “{stage}”", stage=ColumnHeading(today.stage)) if today.stage else say("the decisions")
     if today.stage:
-        lines.append(say("The figures are of those who were considered for “{stage}”.", stage=Header(today.stage)))
+        lines.append(
+            say("The figures are of those who were considered for “{stage}”.", stage=ColumnHeading(today.stage))
+        )
     if np.isnan(today.agreement):
         return lines
     if today.cutoff is not None and not today.given:
@@ -99,7 +111,7 @@ def _cutoff_source_lines(found: Cutoffs, of: FigureFormatter) -> list[Words]:
 
 def cutoffs_callout(names: DisplayNames, found: Cutoffs) -> Callout:
     """Return the callout on whether the current cut-off meets the four-fifths rule, and on the nearest that does."""
-    today, nearest, score = found.marked_row("today"), found.marked_row("nearest"), Header(found.column.name)
+    today, nearest, score = found.marked_row("today"), found.marked_row("nearest"), ColumnHeading(found.column.name)
     classes = FigureFormatter.of(found.validity.protected, found.validity.reference)
     known = _cutoff_source_lines(found, classes)
     ask = [say("If there is a cut-off today, give it with {--pass-mark} to find the nearest that passes four fifths.")]
@@ -112,27 +124,31 @@ def cutoffs_callout(names: DisplayNames, found: Cutoffs) -> Callout:
             theirs=theirs,
         )
         title = classes.withholdable_statement(say("The two classes were held to different cut-offs"))
-        return Callout(Tone.FINDING, title, [said, *known, *(ask if today is None else ())])
+        return Callout(CalloutTone.FINDING, title, [said, *known, *(ask if today is None else ())])
     if today is None:
-        return Callout(Tone.NOTE, say("What each cut-off of “{score}” would do", score=score), [*known, *ask])
-    of, rule = _figures_about_passers(found, today), _cutoff_phrase(found, today["cutoff"])
+        return Callout(CalloutTone.NOTE, say("What each cut-off of “{score}” would do", score=score), [*known, *ask])
+    of, rule = _formatter_for_those_passing(found, today), _cutoff_phrase(found, today["cutoff"])
     lines = [
-        say("With “{score}” {rule}, {effect}.", score=score, rule=rule, effect=_impact_phrase(names, found, today)),
+        say(
+            "With “{score}” {rule}, {effect}.", score=score, rule=rule, effect=_impact_ratio_phrase(names, found, today)
+        ),
         *known,
     ]
     if found.verdict == CutoffVerdict.PASSES:
-        return Callout(Tone.NOTE, of.withholdable_statement(say("Today's cut-off passes the four-fifths rule")), lines)
+        return Callout(
+            CalloutTone.NOTE, of.withholdable_statement(say("Today's cut-off passes the four-fifths rule")), lines
+        )
     if nearest is None:
         title = of.withholdable_statement(say("No cut-off that still selects passes the four-fifths rule"))
-        return Callout(Tone.CAUTION, title, [*lines, say("The score itself is what to question.")])
+        return Callout(CalloutTone.CAUTION, title, [*lines, say("The score itself is what to question.")])
     rule = _cutoff_phrase(found, nearest["cutoff"])
-    effect = say("With {rule}, {effect}.", rule=rule, effect=_impact_phrase(names, found, nearest))
+    effect = say("With {rule}, {effect}.", rule=rule, effect=_impact_ratio_phrase(names, found, nearest))
     lines.append(paragraph(effect, _cost_of_moving_cutoff(found, today, nearest)))
     lines.append(say("That is one cut-off for everyone. It was picked on these people, so on others it may not pass."))
     title = of.withholdable_statement(
         say("Today's cut-off fails the four-fifths rule; the nearest that passes is {rule}", rule=rule)
     )
-    return Callout(Tone.CAUTION, title, lines)
+    return Callout(CalloutTone.CAUTION, title, lines)
 
 
 def _cutoffs_chart(found: Cutoffs) -> Chart:
@@ -140,12 +156,12 @@ def _cutoffs_chart(found: Cutoffs) -> Chart:
     table = found.table
     steady, marked = table.index[table["reference_passed"] >= 10], table.index[table["today"] | table["nearest"]]
     lines = sorted({*steady[:: len(steady) // _MOST_POINTS + 1], *marked})
-    about = (_figures_with_true_outcomes(found, table.loc[line]).about for line in lines)
+    about = (_formatter_for_true_outcomes(found, table.loc[line]).about for line in lines)
     return Chart.of(partial(cutoffs_chart, found), lines, about, say("Impact ratio at each cut-off"))
 
 
 def _cutoff_row(found: Cutoffs, line: pd.Series) -> Row:
-    of, judged = _figures_about_passers(found, line), _figures_with_true_outcomes(found, line)
+    of, judged = _formatter_for_those_passing(found, line), _formatter_for_true_outcomes(found, line)
     row: Row = {
         say("Cut-off"): setting_figure(line["cutoff"], "%" if found.column.is_percentage else ""),
         say("Note"): say("today") if line["today"] else say("nearest") if line["nearest"] else None,
@@ -180,7 +196,7 @@ def _two_scores_blocks(found: Cutoffs) -> list[Block]:
     def row(one: RivalScore) -> Row:
         own = FigureFormatter.of(one)
         return {
-            say("Score"): Header(one.name),
+            say("Score"): ColumnHeading(one.name),
             say("Cut-off"): threshold_phrase(one.direction, Verbatim(f"{one.cutoff:.6g}")),
             say("Protected"): own.percent(one.protected_rate),
             say("Reference"): own.percent(one.reference_rate),
@@ -194,9 +210,9 @@ def _two_scores_blocks(found: Cutoffs) -> list[Block]:
         "and “{first}” {other_ratio}.",
         rate=of.percent(found.pass_rate),
         people=people_count(found.both_scored),
-        second=Header(second.name),
+        second=ColumnHeading(second.name),
         ratio=of.ratio(second.impact_ratio),
-        first=Header(first.name),
+        first=ColumnHeading(first.name),
         other_ratio=of.ratio(first.impact_ratio),
     )
     accuracy = say(
@@ -221,14 +237,14 @@ def cutoffs_blocks(analysis: Analysis, found: Cutoffs) -> list[Block]:
             footnote(say("People without this score, who are left out here alone: {count}.", count=found.unscored))
         )
     cautions = [
-        Callout(Tone.CAUTION, say("A doubt about the score"), [concern_reasons(doubt)]) for doubt in found.doubts
+        Callout(CalloutTone.CAUTION, say("A doubt about the score"), [concern_reasons(doubt)]) for doubt in found.doubts
     ]
     if found.is_judged_selectively:
         caveat = say(
             "Mostly those who passed have a true outcome. "
             "So accuracy, AUC and calibration say little of those who did not."
         )
-        cautions.append(Callout(Tone.CAUTION, say("The true outcomes are of a selected lot"), [caveat]))
+        cautions.append(Callout(CalloutTone.CAUTION, say("The true outcomes are of a selected lot"), [caveat]))
     return [
         cutoffs_callout(DisplayNames(analysis.audited_study), found),
         *cautions,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fairaudit.core.messages import Header, Value, Words, join_with_and, paragraph, say, say_count
+from fairaudit.core.messages import ColumnHeading, Value, Words, join_with_and, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.regression import Coefficient, Term
 from fairaudit.methods.overview import Overview
@@ -10,7 +10,7 @@ from fairaudit.report.blocks import Block, Heading, Table, Text, footnote
 from fairaudit.report.part import ReportPart
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import FigureFormatter, Interval, interval
-from fairaudit.report.text.words import columns_in_quotes, in_table_terms, p_value_figures, people_count
+from fairaudit.report.text.words import category_in_table_terms, columns_in_quotes, p_value_formatter, people_count
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
@@ -19,9 +19,9 @@ def _term_name(term: Term | None) -> Words:
     if term is None:
         return say("Intercept")
     if term.value is None:
-        return say("{column}, per unit", column=Header(term.column))
+        return say("{column}, per unit", column=ColumnHeading(term.column))
     value = say("its rare values") if term.rare else Value(term.value, term.column)
-    return say("{name}: {what}", name=Header(term.column), what=value)
+    return say("{name}: {what}", name=ColumnHeading(term.column), what=value)
 
 
 def _regression_result(study: Study, overview: Overview) -> Words:
@@ -51,7 +51,7 @@ def _regression_result(study: Study, overview: Overview) -> Words:
     )
 
 
-def _agreement_sentence(overview: Overview) -> Words | None:
+def _regression_agreement_sentence(overview: Overview) -> Words | None:
     theta = FigureFormatter.of(overview.gap).gap(overview.gap.theta, overview.gap.standard_error)
     if overview.regression_disagrees:
         return say(
@@ -94,7 +94,7 @@ def _regression_blocks(study: Study, overview: Overview) -> list[Block]:
         else None
     )
     of_class, *others = found.coefficients
-    name = say("Protected class: {who}", who=in_table_terms(study.population.protected_class))
+    name = say("Protected class: {who}", who=category_in_table_terms(study.population.protected_class))
     rows = [
         _coefficient_row(study, of_class, name),
         *(_coefficient_row(study, one, _term_name(one.term)) for one in others),
@@ -106,12 +106,12 @@ def _regression_blocks(study: Study, overview: Overview) -> list[Block]:
         ),
         say("Values of under {people} share a term.", people=people_count(found.fewest)) if found.fewest > 1 else None,
     )
-    message = paragraph(_regression_result(study, overview), _agreement_sentence(overview), sample)
+    message = paragraph(_regression_result(study, overview), _regression_agreement_sentence(overview), sample)
     return [Text(message), Table.of(say("Regression"), rows), footnote(of.withholdable_statement(note))]
 
 
-def _test_sentence(overview: Overview) -> Words | None:
-    gap, test, of = overview.gap, overview.gap.test, p_value_figures(overview.gap)
+def _significance_test_sentence(overview: Overview) -> Words | None:
+    gap, test, of = overview.gap, overview.gap.test, p_value_formatter(overview.gap)
     if gap.obstacle or np.isnan(test.p_value):
         return None
     if test.exact:
@@ -127,7 +127,7 @@ def _test_sentence(overview: Overview) -> Words | None:
     )
 
 
-def _stand_ins_sentence(overview: Overview) -> Words | None:
+def _proxies_sentence(overview: Overview) -> Words | None:
     strong = columns_in_quotes(one.name for one in overview.stand_ins if one.strong)
     return (
         say("These largely stand in for the trait, and can hide a real gap: {columns}.", columns=strong)
@@ -150,7 +150,7 @@ def _robustness_sentence(overview: Overview) -> Words | None:
     strongest = max(overview.covariates, key=lambda one: one.partial_r2_class * one.partial_r2_outcome)
     yardstick = say(
         "The strongest variable present, “{column}”, explains {one} of the one and {other} of the other.",
-        column=Header(strongest.name),
+        column=ColumnHeading(strongest.name),
         one=of.percent(strongest.partial_r2_class),
         other=of.percent(strongest.partial_r2_outcome),
     )
@@ -220,8 +220,8 @@ def expert_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
     """Return the display blocks on the gap's robustness, and on the regression that a court would expect."""
     study = analysis.study
     message = [
-        _test_sentence(overview),
-        _stand_ins_sentence(overview),
+        _significance_test_sentence(overview),
+        _proxies_sentence(overview),
         _robustness_sentence(overview),
         _joint_test_sentence(study, overview),
         _balance_check_sentence(overview),

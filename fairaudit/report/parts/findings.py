@@ -20,14 +20,14 @@ from fairaudit.report.text.claims import as_sentence
 from fairaudit.report.text.findings import comparison_name, protected_name, reference_name, with_stage_and_period
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter, gap_units
-from fairaudit.report.text.words import p_value_figures, verdict_label
+from fairaudit.report.text.words import p_value_formatter, verdict_label
 from fairaudit.spec.handover import Section
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 
 MOST_UNITS, _MOST_ROWS = 12, 12  # in the picture
 
 
-def worst_units(findings: Findings) -> list[str]:
+def departments_worst_first(findings: Findings) -> list[str]:
     """Return all the organisational units: first those with an established gap, clearest first, and then the rest by
     size.
     """
@@ -60,7 +60,7 @@ def grid_picture(names: DisplayNames, findings: Findings, units: Collection[str]
 
     A square's key is the index of its result among all that were tested.
     """
-    chosen = [None, *(units or worst_units(findings)[:MOST_UNITS])]
+    chosen = [None, *(units or departments_worst_first(findings)[:MOST_UNITS])]
     reported = {one.in_whole_table() for finding in findings for one in (finding, finding.reversed())}
     results = [
         one for one in findings.tested if one.is_whole and (one.stage == findings.stage or one.comparison in reported)
@@ -76,7 +76,7 @@ def grid_picture(names: DisplayNames, findings: Findings, units: Collection[str]
         GridSquare(
             key,
             rows[one.in_whole_table()],
-            names.unit(one.unit) if one.unit else say("All"),
+            names.department_name(one.unit) if one.unit else say("All"),
             one.gap,
             _hover_text(names, findings, one),
         )
@@ -88,9 +88,9 @@ def grid_picture(names: DisplayNames, findings: Findings, units: Collection[str]
 
 def grid_note(names: DisplayNames, findings: Findings) -> Text:
     """Return the footnote on how to read the grid chart of gaps."""
-    units, count = gap_units(names.study.outcome.measure), len(worst_units(findings))
+    units, count = gap_units(names.study.outcome.measure), len(departments_worst_first(findings))
     message = say("A number is the estimated gap between comparable people, in {units}.", units=units)
-    if names.study.question.shape == Shape.CHOSEN:
+    if names.study.question.shape == TableShape.CHOSEN:
         message = say(
             "A number is a category's share of the chosen less its share of the population, in {units}.", units=units
         )
@@ -103,12 +103,12 @@ def grid_note(names: DisplayNames, findings: Findings) -> Text:
     return footnote(paragraph(message, sign, some if count > MOST_UNITS else None))
 
 
-def _count_cells(names: DisplayNames, result: Result) -> Row:
+def _head_count_cells(names: DisplayNames, result: Result) -> Row:
     """Return the table cells that count a result's people, under headings that suit the kind of table, such
     as totals.
     """
     gap, of, question = result.gap, FigureFormatter.of(result.gap), result.pair.question
-    if question.shape == Shape.CHOSEN:
+    if question.shape == TableShape.CHOSEN:
         return {
             say("All chosen"): gap.size,
             say("Of this category"): of.number(gap.rate * gap.size),
@@ -128,15 +128,15 @@ def _result_row(names: DisplayNames, result: Result) -> Row:
     return {
         say("Who"): with_stage_and_period(capitalised(protected_name(names, result)), result),
         say("Against"): reference_name(names, result),
-        **_count_cells(names, result),
+        **_head_count_cells(names, result),
         say("Gap"): FigureFormatter.of(gap).gap_interval(gap.estimate, gap.low, gap.high),
-        say("By chance (p)"): p_value_figures(gap).p_value(gap.p_value),
+        say("By chance (p)"): p_value_formatter(gap).p_value(gap.p_value),
     }
 
 
 def _finding_row(names: DisplayNames, finding: Result) -> Row:
     of, missing = FigureFormatter.of(finding.gap), finding.gap.missing
-    if names.study.question.shape == Shape.CHOSEN:
+    if names.study.question.shape == TableShape.CHOSEN:
         return {**_result_row(names, finding), say("Short by"): of.number(missing)}
     if finding.pair.question.versions_of:
         return _result_row(names, finding)
@@ -145,7 +145,7 @@ def _finding_row(names: DisplayNames, finding: Result) -> Row:
     return {**_result_row(names, finding), say("Amount lost"): of.amount(missing)}
 
 
-def _tested_row(names: DisplayNames, findings: Findings, result: Result) -> Row:
+def _tested_comparison_row(names: DisplayNames, findings: Findings, result: Result) -> Row:
     reach = FigureFormatter.of(result.gap).gap(
         np.nan if result.gap.few_events else findings.minimum_detectable_gap(result)
     )
@@ -156,7 +156,7 @@ def _tested_row(names: DisplayNames, findings: Findings, result: Result) -> Row:
     }
 
 
-def _raw_row(names: DisplayNames, result: Result) -> Row:
+def _raw_figures_row(names: DisplayNames, result: Result) -> Row:
     gap, of = result.gap, FigureFormatter.of(result.gap)
     return {
         say("Who"): capitalised(protected_name(names, result)),
@@ -169,12 +169,12 @@ def _raw_row(names: DisplayNames, result: Result) -> Row:
     }
 
 
-def _tested_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
-    names, findings, blocks = DisplayNames(analysis.audited_study), conclusion.search, list[Block]()
+def _tested_comparisons_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
+    names, findings, blocks = DisplayNames(analysis.audited_study), conclusion.all_test_results, list[Block]()
     if findings:
         rows = (_finding_row(names, one) for one in findings)
         blocks += [Heading(say("The findings")), Table.of(say("Findings"), rows, is_in_brief=True)]
-    units = worst_units(findings)[:MOST_UNITS]
+    units = departments_worst_first(findings)[:MOST_UNITS]
     results = [one for one in findings.tested if one.unit is None or one.unit in units]
     note = say(
         "Gaps are like for like, in {units}. The p-values allow for all that was searched. "
@@ -184,10 +184,12 @@ def _tested_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     if any(one.gap.obstacle == Obstacle.NO_SPREAD for one in results):
         return [
             Heading(say("The raw gaps")),
-            Table.of(say("Raw gaps"), (_raw_row(names, one) for one in results if one.is_whole), is_in_brief=True),
+            Table.of(
+                say("Raw gaps"), (_raw_figures_row(names, one) for one in results if one.is_whole), is_in_brief=True
+            ),
         ]
     if len(results) > 1:
-        table = Table.of(say("Tested"), (_tested_row(names, findings, one) for one in results))
+        table = Table.of(say("Tested"), (_tested_comparison_row(names, findings, one) for one in results))
         blocks.append(CollapsibleSection(say("All that was tested"), [table, footnote(note)]))
     if conclusion.rates and conclusion.main is None:
         blocks.append(
@@ -198,4 +200,4 @@ def _tested_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     return blocks
 
 
-TESTED = ReportPart(Section.FINDINGS, Analysis.conclusion, _tested_blocks)
+TESTED = ReportPart(Section.FINDINGS, Analysis.conclusion, _tested_comparisons_blocks)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from fairaudit.core.messages import (
-    Header,
+    ColumnHeading,
     Words,
     capitalised,
     join_with_and,
@@ -18,7 +18,7 @@ from fairaudit.core.messages import (
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.process.funnel import Funnel, StagesVerdict, StageTransition
-from fairaudit.report.blocks import Block, Callout, Chart, Heading, Table, Text, Tone, footnote
+from fairaudit.report.blocks import Block, Callout, CalloutTone, Chart, Heading, Table, Text, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.charts.process_figures import funnel_chart
 from fairaudit.report.part import ReportPart
@@ -34,9 +34,9 @@ from fairaudit.study.prepare import Study
 _FIRST_TO_LAST = say("First to last")
 
 
-def passage_name(passage: StageTransition) -> Words:
+def transition_name(passage: StageTransition) -> Words:
     """Return the names of a stage transition's two stages, with an arrow between them."""
-    return join_with_separator(" → ", [Header(passage.start), Header(passage.end)])
+    return join_with_separator(" → ", [ColumnHeading(passage.start), ColumnHeading(passage.end)])
 
 
 def _between_stages_phrase(passages: Sequence[StageTransition]) -> Words:
@@ -46,13 +46,13 @@ def _between_stages_phrase(passages: Sequence[StageTransition]) -> Words:
     """
     return join_with_and(
         FigureFormatter.of(one.gap).withholdable_statement(
-            say("between “{start}” and “{end}”", start=Header(one.start), end=Header(one.end))
+            say("between “{start}” and “{end}”", start=ColumnHeading(one.start), end=ColumnHeading(one.end))
         )
         for one in passages
     )
 
 
-def _passage_finding_sentence(names: DisplayNames, passage: StageTransition) -> Words:
+def _transition_finding_sentence(names: DisplayNames, passage: StageTransition) -> Words:
     gap, of = passage.gap, FigureFormatter.of(passage.gap)
     message = gap_clause(
         names,
@@ -67,7 +67,7 @@ def _passage_finding_sentence(names: DisplayNames, passage: StageTransition) -> 
     return paragraph(as_sentence(message), size if passage.at_fault else None)
 
 
-def _passage_doubt_sentence(passage: StageTransition) -> Words:
+def _transition_doubt_sentence(passage: StageTransition) -> Words:
     assert passage.without_doubts is not None
     return say_count(
         "The answer {where} takes {columns} to be fair. Without it, the gap there is about {gap}.",
@@ -83,14 +83,14 @@ def funnel_callout(study: Study, funnel: Funnel) -> Callout:
     """Return the callout that says at which stage, if any, a class fared worse."""
     names, of, doubted = DisplayNames(study), FigureFormatter.of(study), [one for one in funnel if one.rests_on_doubts]
     lines = [
-        *(_passage_finding_sentence(names, one) for one in (*funnel.at_fault, *funnel.reversed)),
-        *map(_passage_doubt_sentence, doubted),
+        *(_transition_finding_sentence(names, one) for one in (*funnel.at_fault, *funnel.reversed)),
+        *map(_transition_doubt_sentence, doubted),
     ]
     lines += [
         say(
             "{columns} decides who reaches “{stage}”, so the gap there is that of the test itself.",
             columns=columns_in_quotes(one.tests),
-            stage=Header(one.end),
+            stage=ColumnHeading(one.end),
         )
         for one in funnel.at_fault
         if one.tests
@@ -105,28 +105,28 @@ def funnel_callout(study: Study, funnel: Funnel) -> Callout:
     match funnel.verdict:
         case StagesVerdict.AT_FAULT:
             title = say("{who} fared worse {where}", who=names.protected, where=_between_stages_phrase(funnel.at_fault))
-            return Callout(Tone.FINDING, capitalised(title), lines)
+            return Callout(CalloutTone.FINDING, capitalised(title), lines)
         case StagesVerdict.REFERENCE_WORSE:
             title = say("{who} fared worse {where}", who=names.reference, where=_between_stages_phrase(funnel.reversed))
-            return Callout(Tone.CAUTION, capitalised(title), lines)
+            return Callout(CalloutTone.CAUTION, capitalised(title), lines)
         case StagesVerdict.IN_DOUBT:
             in_doubt = columns_in_quotes(dict.fromkeys(name for one in doubted for name in one.in_doubt))
             title = say("A stage may be at fault, unless {columns} can be trusted", columns=in_doubt)
-            return Callout(Tone.CAUTION, of.withholdable_statement(title), lines)
+            return Callout(CalloutTone.CAUTION, of.withholdable_statement(title), lines)
         case StagesVerdict.SPREAD_OUT:
             lines.insert(0, say("There is a gap from first to last. It may be made of small ones at several stages."))
-            return Callout(Tone.CAUTION, of.withholdable_statement(say("No single stage can be named")), lines)
+            return Callout(CalloutTone.CAUTION, of.withholdable_statement(say("No single stage can be named")), lines)
     if clear := [one.gap for one in funnel if one.gap.verdict == Verdict.NO_GAP]:
         size = FigureFormatter.of(*clear).unsigned_gap(max(gap.detectable for gap in clear))
         lines.append(say("A gap of under about {size} at one stage could be missed.", size=size))
-    tone = Tone.CLEAR if funnel.verdict == StagesVerdict.CLEAR else Tone.NOTE
+    tone = CalloutTone.CLEAR if funnel.verdict == StagesVerdict.CLEAR else CalloutTone.NOTE
     return Callout(tone, of.withholdable_statement(say("No stage shows a gap beyond chance")), lines)
 
 
 def _rates_row(passage: StageTransition) -> Row:
     gap, of = passage.gap, FigureFormatter.of(passage.gap)
     return {
-        say("Passage"): passage_name(passage),
+        say("Passage"): transition_name(passage),
         **class_cells(of, gap.rate, gap.reference_rate),
         say("Impact ratio"): of.ratio(passage.ratio),
         say("Pending or withdrawn"): passage.waiting,
@@ -150,17 +150,18 @@ def _gaps_table(funnel: Funnel) -> Table:
         }
 
     rows = [
-        *(row(passage_name(one), one.gap, one.share) for one in funnel),
+        *(row(transition_name(one), one.gap, one.share) for one in funnel),
         row(_FIRST_TO_LAST, funnel.overall, np.nan),
     ]
     return Table.of(say("Stages, gaps"), rows)
 
 
 def _context_row(passage: StageTransition) -> Row:
-    tests = join_with_separator(", ", map(Header, passage.tests))
+    tests = join_with_separator(", ", map(ColumnHeading, passage.tests))
     return {
-        say("Passage"): passage_name(passage),
-        say("Compared among people alike in"): join_with_separator(", ", map(Header, passage.context)) or say("none"),
+        say("Passage"): transition_name(passage),
+        say("Compared among people alike in"): join_with_separator(", ", map(ColumnHeading, passage.context))
+        or say("none"),
         **({say("Left out, as it fixes who passes"): tests} if tests else {}),
     }
 
@@ -171,12 +172,12 @@ def _selection_bias_warning(funnel: Funnel) -> list[Block]:
     message = say(
         "Those of the protected class who reached “{stage}” cleared a higher bar, and may be stronger than "
         "the table shows. So the later stages can look fair, or even tilted their way, without being so.",
-        stage=Header(earlier[0].end),
+        stage=ColumnHeading(earlier[0].end),
     )
     return [Text(FigureFormatter.of(earlier[0].gap).withholdable_statement(message))]
 
 
-def _oddities_table(funnel: Funnel) -> Table:
+def _inconsistent_records_table(funnel: Funnel) -> Table:
     pairs = ((capitalised(note_message(one.what)), one.people) for one in funnel.oddities)
     return Table.of_pairs(say("Odd records"), (say("Odd records"), say("People")), pairs)
 
@@ -184,7 +185,7 @@ def _oddities_table(funnel: Funnel) -> Table:
 def funnel_blocks(analysis: Analysis, funnel: Funnel) -> list[Block]:
     """Return the callout on the stages, and then the charts and tables of each step between stages."""
     study, stages = analysis.study, funnel.stages
-    gaps = [*((passage_name(one), one.gap) for one in funnel), (_FIRST_TO_LAST, funnel.overall)]
+    gaps = [*((transition_name(one), one.gap) for one in funnel), (_FIRST_TO_LAST, funnel.overall)]
     note = say(
         "Gaps are in percentage points, with 95% intervals, or wider ones where a search established the gap. "
         "The verdicts are the audit's own. The ratios of the passages multiply to the overall one, apart from those "
@@ -200,12 +201,12 @@ def funnel_blocks(analysis: Analysis, funnel: Funnel) -> list[Block]:
         Chart.of(draw, stages, (one.about for one in stages), description),
         Table.of(say("Stages, rates"), map(_rates_row, funnel)),
         Heading(say("The gap at each passage")),
-        figures.gaps_block(gaps, say("Raw and like-for-like gap at each passage")),
+        figures.gaps_chart_block(gaps, say("Raw and like-for-like gap at each passage")),
         _gaps_table(funnel),
         footnote(note),
         *_selection_bias_warning(funnel),
         Table.of(say("Stages, context"), (_context_row(one) for one in funnel if one.question)),
-        *([_oddities_table(funnel)] if funnel.oddities else []),
+        *([_inconsistent_records_table(funnel)] if funnel.oddities else []),
     ]
 
 

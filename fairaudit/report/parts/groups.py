@@ -5,30 +5,30 @@ from dataclasses import replace
 from functools import partial
 
 from fairaudit.core.messages import (
+    ColumnHeading,
     Count,
-    Header,
     Words,
     capitalised,
+    column_value_part,
     join_with_and,
     join_with_or,
     quoted_list,
     say,
     say_count,
-    value_of,
 )
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
-from fairaudit.methods.groups.results import FlaggedGroups, Group, IsolatedGroup
+from fairaudit.methods.groups.results import FlaggedGroups, Group, GroupWithoutCounterparts
 from fairaudit.report.blocks import (
     Block,
     Callout,
+    CalloutTone,
     Chart,
     CollapsibleSection,
     Heading,
     Table,
     Text,
     Tiles,
-    Tone,
     footnote,
 )
 from fairaudit.report.charts import amount_figures, figures
@@ -54,7 +54,7 @@ def _comparison_group_name(findings: FlaggedGroups) -> Words:
 
 def _group_row(group: Group, parent: Group | None = None) -> Row:
     of = FigureFormatter.of(group)
-    row: Row = {say("Group"): value_of(group.label), say("People"): group.about[0].head_count}
+    row: Row = {say("Group"): column_value_part(group.label), say("People"): group.about[0].head_count}
     if group.measure.is_rate:
         row[say("Favourable rate")], row[say("Others' rate")] = (
             of.rate_or_mean(group.rate),
@@ -68,7 +68,7 @@ def _group_row(group: Group, parent: Group | None = None) -> Row:
     if group.measure.is_rate:
         row[say("Excess refusals")] = of.number(group.excess)
     if parent is not None:
-        row[say("Part of")] = value_of(parent.label)
+        row[say("Part of")] = column_value_part(parent.label)
     return row
 
 
@@ -85,20 +85,20 @@ def groups_table(findings: FlaggedGroups) -> Table:
 def _no_search_callout(study: Study, findings: FlaggedGroups) -> Callout | None:
     if findings.obstacle:
         why = obstacle_sentence(study, findings.obstacle)
-        return Callout(Tone.CAUTION, say("Groups cannot be compared like for like"), [why])
+        return Callout(CalloutTone.CAUTION, say("Groups cannot be compared like for like"), [why])
     if not findings.candidates:
         why = say("No category is large enough to be tested.")
-        return Callout(Tone.CAUTION, say("Too little data to search for groups"), [why])
+        return Callout(CalloutTone.CAUTION, say("Too little data to search for groups"), [why])
     if not len(findings.rules):
         why = say("No rule has the support and the confidence that were asked for. Lower them to search for groups.")
-        return Callout(Tone.CAUTION, say("The thresholds exclude every rule, so no group was tested"), [why])
+        return Callout(CalloutTone.CAUTION, say("The thresholds exclude every rule, so no group was tested"), [why])
     return None
 
 
 def _comparability_sentence(study: Study, findings: FlaggedGroups) -> Words:
     if findings.compare == CompareWith.EVERYONE:
         return say("This comparison takes no account of context: a lawful reason may explain any of these.")
-    context = join_with_and(map(Header, study.question.context or ()))
+    context = join_with_and(map(ColumnHeading, study.question.context or ()))
     return say("Comparable means alike in {context}.", context=context) if context else say("No context was given.")
 
 
@@ -139,7 +139,9 @@ def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[st
             narrowing,
             _comparability_sentence(study, findings),
         ]
-        return Callout(Tone.CAUTION if is_against_everyone else Tone.FINDING, of.withholdable_statement(title), lines)
+        return Callout(
+            CalloutTone.CAUTION if is_against_everyone else CalloutTone.FINDING, of.withholdable_statement(title), lines
+        )
     lines = [narrowing] if is_against_everyone else [narrowing, _comparability_sentence(study, findings)]
     if findings.hidden:
         hidden = [group_sentence(study, group, findings) for group in findings.hidden[:3]]
@@ -147,17 +149,19 @@ def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[st
             "Without {columns}, {count} group fared worse; with all the context, none",
             "Without {columns}, {count} groups fared worse; with all the context, none",
             len(findings.hidden),
-            columns=join_with_and(map(DisplayNames(study).column, in_doubt)),
+            columns=join_with_and(map(DisplayNames(study).column_name, in_doubt)),
         )
         advice = say("To look into them, leave those variables out.")
-        return Callout(Tone.CAUTION, of.withholdable_statement(title), [*hidden, advice, *lines])
+        return Callout(CalloutTone.CAUTION, of.withholdable_statement(title), [*hidden, advice, *lines])
     higher_bar = say(
         "A group must clear a higher bar than the Overview's gaps, because so many are searched. So this takes back "
         "nothing that the Overview shows."
     )
     title = say("No group was shown to fare worse than {others}", others=_comparison_group_name(findings))
     return Callout(
-        Tone.NOTE, of.withholdable_statement(title), [*lines, *_detectable_gap_lines(study, findings), higher_bar]
+        CalloutTone.NOTE,
+        of.withholdable_statement(title),
+        [*lines, *_detectable_gap_lines(study, findings), higher_bar],
     )
 
 
@@ -179,9 +183,9 @@ def groups_blocks(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str]
     return blocks + [footnote(note_message(note)) for note in findings.notes]
 
 
-def _isolated_row(measure: Measure, one: IsolatedGroup) -> Row:
+def _no_counterparts_row(measure: Measure, one: GroupWithoutCounterparts) -> Row:
     return {
-        say("Situation"): value_of(label_for_conditions(one.conditions)),
+        say("Situation"): column_value_part(label_for_conditions(one.conditions)),
         say("People"): one.about[0].head_count,
         say("Rate") if measure.is_rate else say("Mean"): FigureFormatter.of(one)
         .with_measure(measure)
@@ -200,7 +204,7 @@ def untested_blocks(study: Study, findings: FlaggedGroups) -> list[Block]:
             "These people fare badly, but almost nobody on the other side shares their situation. "
             "They are neither flagged nor cleared."
         )
-        rows = (_isolated_row(study.outcome.measure, one) for one in findings.isolated)
+        rows = (_no_counterparts_row(study.outcome.measure, one) for one in findings.isolated)
         blocks += [
             Text(FigureFormatter.of(findings.isolated[0]).withholdable_statement(message)),
             Table.of(say("Untestable situations"), rows),
@@ -226,7 +230,7 @@ def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Bl
             (say("Odds ratio"), of.odds_ratio(group.odds_ratio), span),
         ]
         draw = partial(figures.group_rates_chart, group, capitalised(others))
-        charts = [Chart.indivisible(draw, of, say("The group's rate beside the others'"))]
+        charts = [Chart.withheld_as_a_whole(draw, of, say("The group's rate beside the others'"))]
     else:
         theirs = say("{amount} for {others}", amount=of.amount(group.comparable_rate), others=others)
         of_kind = [(say("On average"), of.amount(group.rate), theirs), (say("Gap"), of.gap_with_unit(group.gap), span)]
@@ -259,7 +263,7 @@ GROUPS_METHOD = CollapsibleSection(
 )
 
 
-def is_only_a_lead(analysis: Analysis) -> bool:
+def comparison_has_no_finding(analysis: Analysis) -> bool:
     """Return whether the audit has no finding for the current comparison, so that its subgroups are only hints to
     follow up.
     """
@@ -271,7 +275,7 @@ def is_only_a_lead(analysis: Analysis) -> bool:
     return not (result.is_harm or any(found))
 
 
-def qualified_by_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]:
+def with_audit_verdict_noted(analysis: Analysis, blocks: list[Block]) -> list[Block]:
     """Return the display blocks on one comparison's subgroups or periods, with the first box naming that comparison.
 
     Their own tests make no further finding, so the callout is marked as a lead if the audit has none there.
@@ -287,11 +291,11 @@ def qualified_by_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]:
                 people=subgroup_name(DisplayNames(analysis.audited_study), result),
             ),
         )
-    if box.tone == Tone.FINDING and is_only_a_lead(analysis):
+    if box.tone == CalloutTone.FINDING and comparison_has_no_finding(analysis):
         message = say(
             "This is a lead, and no finding of the audit: among all that it searched, chance could give as much."
         )
-        box = replace(box, tone=Tone.CAUTION, lines=[*box.lines, message])
+        box = replace(box, tone=CalloutTone.CAUTION, lines=[*box.lines, message])
     return [box, *blocks[1:]]
 
 
@@ -300,17 +304,17 @@ def _is_on_page_one(analysis: Analysis, group: Group) -> bool:
     findings, own = analysis.findings(), {**analysis.focused_result().conditions, **group.conditions}
     units = ({findings.lookup.unit: one.unit} if one.unit else {} for one in findings)
     reported = (
-        {**one.pair.members.conditions, **unit, **one.conditions}
+        {**one.pair.protected_category.conditions, **unit, **one.conditions}
         for one, unit in zip(findings[:MAX_NARRATED_FINDINGS], units, strict=False)
     )
     return own in reported
 
 
-def _searches_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) -> list[Block]:
+def _group_search_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) -> list[Block]:
     study, in_doubt, (alike, *others) = analysis.study, analysis.variables_in_doubt(), searches
-    box, *blocks = qualified_by_audit(analysis, groups_blocks(study, alike, in_doubt))
+    box, *blocks = with_audit_verdict_noted(analysis, groups_blocks(study, alike, in_doubt))
     assert isinstance(box, Callout)
-    box = replace(box, repeats_page_one=bool(alike) and _is_on_page_one(analysis, alike[0]))
+    box = replace(box, repeats_first_page=bool(alike) and _is_on_page_one(analysis, alike[0]))
     blocks = [box, *blocks, *untested_blocks(study, alike)]
     for other in others:
         blocks += [Heading(COMPARISON_NAMES[other.compare]), Text(COMPARISON_QUESTIONS[other.compare])]
@@ -321,6 +325,6 @@ def _searches_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) -> l
 GROUPS = ReportPart(
     Section.GROUPS,
     Analysis.group_searches,
-    _searches_blocks,
+    _group_search_blocks,
     lambda searches: {"groups": {one.compare: one.groups for one in searches}},
 )

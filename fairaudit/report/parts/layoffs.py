@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fairaudit.core.messages import capitalised, say
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.raw.layoffs import Layoffs, layoffs
+from fairaudit.methods.raw.layoffs import LayoffCounts, actual_and_expected_layoffs
 from fairaudit.report.blocks import Block, Heading, footnote
 from fairaudit.report.part import ReportPart
 from fairaudit.report.tables import Row, Table
@@ -19,11 +19,11 @@ _METHOD = say(
 )
 
 
-def _layoffs_row(names: DisplayNames, line: Layoffs) -> Row:
+def _layoffs_row(names: DisplayNames, line: LayoffCounts) -> Row:
     of = FigureFormatter.of(line)
     return {
         say("Who"): capitalised(names.describe_people({line.trait: line.category})),
-        say("Unit"): say("All") if line.unit is None else names.unit(line.unit),
+        say("Unit"): say("All") if line.unit is None else names.department_name(line.unit),
         say("People"): line.about[0].head_count,
         say("Laid off"): of.number(line.laid_off),
         say("Expected"): of.number(line.expected, 1),
@@ -31,11 +31,11 @@ def _layoffs_row(names: DisplayNames, line: Layoffs) -> Row:
     }
 
 
-def _layoffs(analysis: Analysis) -> Sequence[Layoffs] | None:
-    return layoffs(analysis.audited_study)
+def _layoffs(analysis: Analysis) -> Sequence[LayoffCounts] | None:
+    return actual_and_expected_layoffs(analysis.audited_study)
 
 
-def _layoffs_blocks(analysis: Analysis, lines: Sequence[Layoffs]) -> list[Block]:
+def _layoffs_blocks(analysis: Analysis, lines: Sequence[LayoffCounts]) -> list[Block]:
     names = DisplayNames(analysis.audited_study)
     table = Table.of(say("Layoffs"), (_layoffs_row(names, line) for line in lines))
     return [Heading(say("Actual against expected layoffs")), table, footnote(_METHOD)]

@@ -7,14 +7,14 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Words, join_with_separator, paragraph, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.pay_duty import EntityPayReport, entity_pay_reports
-from fairaudit.report.blocks import Block, Callout, Tone
+from fairaudit.report.blocks import Block, Callout, CalloutTone
 from fairaudit.report.part import ReportPart
 from fairaudit.report.statutory.pay_assessment import NOT_THE_SAME_TEST
-from fairaudit.report.statutory.pay_categories import category_name, money
+from fairaudit.report.statutory.pay_categories import category_name, format_money
 from fairaudit.report.statutory.pay_laws import gap_in_percent
 from fairaudit.report.text.notes import PrivateMessage
 from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.spec.handover import PayPeriod, Section, Statutory
+from fairaudit.spec.handover import PayPeriod, Section, StatutoryOptions
 from fairaudit.study.pay_periods import PERIODS
 
 _COSTS_DIFFER_NOTE = say(
@@ -29,12 +29,12 @@ def _pay_reports_if_available(analysis: Analysis) -> Sequence[EntityPayReport] |
     return None
 
 
-def categories_over_threshold_sentence(duties: Sequence[EntityPayReport], options: Statutory) -> Words:
+def categories_over_threshold_sentence(duties: Sequence[EntityPayReport], options: StatutoryOptions) -> Words:
     """Return the sentence that tells the employer every worker category with a pay gap of 5% or more, however small."""
     named = [
         say(
             "{name}: {what}",
-            name=join_with_separator(", ", filter(None, [duty.figures.entity, category_name(label, options)])),
+            name=join_with_separator(", ", filter(None, [duty.pay_figures.entity, category_name(label, options)])),
             what=gap_in_percent(FigureFormatter.of(found), found.gap),
         )
         for duty in duties
@@ -48,12 +48,12 @@ def categories_over_threshold_sentence(duties: Sequence[EntityPayReport], option
     )
 
 
-def _advice_for_the_employer(duties: Sequence[EntityPayReport], options: Statutory) -> Words:
+def _advice_for_the_employer(duties: Sequence[EntityPayReport], options: StatutoryOptions) -> Words:
     found = [(duty, one) for duty in duties for one in duty.assessments.values()]
-    total = money(
+    total = format_money(
         duties[0],
         FigureFormatter.of(*(one for _, one in found)),
-        sum(duty.year.yearly(one.cost) for duty, one in found),
+        sum(duty.pay_year.to_yearly_pay(one.cost_of_closing_gap) for duty, one in found),
     )
     cost = [say("To close these gaps wholly would cost {cost} a year.", cost=total)] if found else []
     return join_with_separator(" ", [categories_over_threshold_sentence(duties, options), *cost])
@@ -68,9 +68,13 @@ def _large_pay_gap_blocks(analysis: Analysis, duties: Sequence[EntityPayReport])
         "The joint pay assessment lists those in which women's and men's average pay differs by 5% or more."
     )
     message = PrivateMessage(_advice_for_the_employer(duties, analysis.request.output_options), elsewhere)
-    period = say("The audit's sums are for {period}.", period=PERIODS[duties[0].year.period])
-    sums = paragraph(_COSTS_DIFFER_NOTE, None if duties[0].year.period == PayPeriod.YEAR else period)
-    return [Callout(Tone.NOTE, say("Categories of workers under the EU directive"), [message, NOT_THE_SAME_TEST, sums])]
+    period = say("The audit's sums are for {period}.", period=PERIODS[duties[0].pay_year.basic_pay_period])
+    sums = paragraph(_COSTS_DIFFER_NOTE, None if duties[0].pay_year.basic_pay_period == PayPeriod.YEAR else period)
+    return [
+        Callout(
+            CalloutTone.NOTE, say("Categories of workers under the EU directive"), [message, NOT_THE_SAME_TEST, sums]
+        )
+    ]
 
 
 EU_PAY_CATEGORIES = ReportPart(Section.SUMMARY, _pay_reports_if_available, _large_pay_gap_blocks)

@@ -6,32 +6,38 @@ from itertools import groupby
 import numpy as np
 
 from fairaudit.core.messages import (
-    Header,
+    ColumnHeading,
     Words,
     capitalised,
+    column_value_part,
     join_with_separator,
     paragraph,
     quoted_list,
     say,
-    value_of,
 )
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap
-from fairaudit.methods.gap.stand_ins import StandIn
+from fairaudit.methods.gap.stand_ins import ProxyVariable
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.rates import category_rates
 from fairaudit.report.blocks import Block, CollapsibleSection, Heading, Table, Text, Tiles, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.amounts import amount_blocks
-from fairaudit.report.parts.rates import breakdown_blocks, error_blocks, rate_blocks, rates_table
+from fairaudit.report.parts.rates import breakdown_blocks, error_rate_blocks, rate_blocks, rates_table
 from fairaudit.report.public import with_notes_as_text
 from fairaudit.report.summary import json_fields_of
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figure, FigureFormatter, gap_units, interval
-from fairaudit.report.text.words import gap_cells, in_table_terms, likely_range, people_count, verdict_label
+from fairaudit.report.text.words import (
+    category_in_table_terms,
+    gap_cells,
+    interval_in_words,
+    people_count,
+    verdict_label,
+)
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
@@ -66,7 +72,7 @@ def _gaps_note(study: Study, overview: Overview, has_categories: bool) -> Words:
         "Gaps are in {units} against people with {reference}. "
         "An interval is a 95% one, or wider where a search established the gap.",
         units=gap_units(measure),
-        reference=in_table_terms(study.population.reference_class),
+        reference=category_in_table_terms(study.population.reference_class),
     )
     shortfall = say(
         "The shortfall is how many more would have been favoured at the rate of comparable others; "
@@ -78,26 +84,27 @@ def _gaps_note(study: Study, overview: Overview, has_categories: bool) -> Words:
         message,
         shortfall if measure.is_rate else None,
         say("The categories' verdicts allow for how many there are.") if has_categories else None,
-        untested if overview.untested and len(study.population.protected_class.cells) > 1 else None,
+        untested if overview.untested and len(study.population.protected_class.value_combinations) > 1 else None,
     )
 
 
 def gap_blocks(study: Study, overview: Overview) -> list[Block]:
     """Return the chart and the table of the gaps of the protected class and of each of its categories."""
     by_label = {study.population.protected_class.label: overview.gap} | overview.category_gaps
-    gaps = [(value_of(label), gap) for label, gap in by_label.items()]
+    gaps = [(column_value_part(label), gap) for label, gap in by_label.items()]
     return [
         Heading(say("Raw and like-for-like gaps")),
-        figures.gaps_block(gaps, say("Raw and like-for-like gap of each protected category")),
+        figures.gaps_chart_block(gaps, say("Raw and like-for-like gap of each protected category")),
         gaps_table(say("Gaps"), say("Category"), gaps),
         footnote(FigureFormatter.of(study).withholdable_statement(_gaps_note(study, overview, len(gaps) > 1))),
     ]
 
 
-def _stand_in_blocks(analysis: Analysis, stand_ins: Sequence[StandIn]) -> list[Block]:
+def _proxy_variable_blocks(analysis: Analysis, stand_ins: Sequence[ProxyVariable]) -> list[Block]:
     study, sensitivity, of = analysis.study, analysis.leave_one_out_gaps(), FigureFormatter.of(analysis.study)
     rows: list[Row] = [
-        {say("Variable"): Header(one.name), say("Tells the classes apart"): of.percent(one.auc)} for one in stand_ins
+        {say("Variable"): ColumnHeading(one.name), say("Tells the classes apart"): of.percent(one.auc)}
+        for one in stand_ins
     ]
     notes = [
         say("Given one person of each class, how often the variable alone tells which is which. 50% is a coin toss.")
@@ -156,7 +163,7 @@ def gap_tiles(study: Study, overview: Overview) -> list[tuple[Words, Words, Word
     alike = (
         (of.gap(np.nan), say("cannot be tested"))
         if gap.obstacle
-        else (of.gap_with_unit(gap.estimate, gap.standard_error), likely_range(gap))
+        else (of.gap_with_unit(gap.estimate, gap.standard_error), interval_in_words(gap))
     )
     is_turned = (
         of.measure.is_rate and DisplayNames(study).outcome_verb().is_adverse
@@ -177,7 +184,7 @@ def _overview_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
         *amount_blocks(study, overview),
         *rate_blocks(overview.rates if analysis.focus or analysis.conclusion().main else (), DisplayNames(study)),
         *(breakdown_blocks(study, overview.breakdown) if overview.breakdown else []),
-        *(error_blocks(study, overview.errors) if overview.errors else []),
+        *(error_rate_blocks(study, overview.errors) if overview.errors else []),
     ]
 
 
@@ -185,7 +192,7 @@ GAPS = ReportPart(
     Section.GAPS, Analysis.overview, _overview_blocks, lambda overview: json_fields_of(with_notes_as_text(overview))
 )
 STAND_INS = ReportPart(
-    Section.GAPS, lambda analysis: analysis.method_results.ranked_proxies() or None, _stand_in_blocks
+    Section.GAPS, lambda analysis: analysis.method_results.ranked_proxies() or None, _proxy_variable_blocks
 )
 
 

@@ -4,11 +4,21 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core.messages import Count, Header, Words, paragraph, say, say_count
+from fairaudit.core.messages import ColumnHeading, Count, Words, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.people.scores import LISTED_SCORES, IndividualScores
-from fairaudit.report.blocks import Block, Callout, Chart, CollapsibleSection, Heading, Table, Text, Tone, footnote
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    CalloutTone,
+    Chart,
+    CollapsibleSection,
+    Heading,
+    Table,
+    Text,
+    footnote,
+)
 from fairaudit.report.charts import figures
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.context import doubted_context_warning
@@ -63,14 +73,14 @@ def people_headline(study: Study, people: IndividualScores, gap: Gap) -> Callout
     )
     luck = say("A single score is mostly luck. It marks a case to review, and proves nothing about that person.")
     lines = [average, _bad_scores_sentence(study, people, of), *_merged_values_warning(study), luck]
-    established, tone = gap.verdict == Verdict.PROTECTED_WORSE, Tone.CAUTION
+    established, tone = gap.verdict == Verdict.PROTECTED_WORSE, CalloutTone.CAUTION
     if gap.obstacle:
         title, lines = say("With this context, the scores say little"), [obstacle_sentence(study, gap.obstacle), *lines]
     elif people.more_score_badly or people.worse_on_average:
         more = say("More people score badly than chance would give")
         title = more if people.more_score_badly else say("The scores are worse than chance would give")
         if established:
-            tone = Tone.FINDING
+            tone = CalloutTone.FINDING
         else:
             lines.append(
                 say(
@@ -80,7 +90,7 @@ def people_headline(study: Study, people: IndividualScores, gap: Gap) -> Callout
     elif established:
         title = say("The class fared worse, but the scores are too rough to show in whom")
     else:
-        title, tone = say("The scores are no worse than chance could give"), Tone.NOTE
+        title, tone = say("The scores are no worse than chance could give"), CalloutTone.NOTE
     return Callout(tone, of.withholdable_statement(title), lines)
 
 
@@ -146,7 +156,10 @@ def _decomposition_blocks(people: IndividualScores, gap: Gap) -> list[Block]:
     rest, of = people.scores[ScoreName.D].mean, FigureFormatter.of(gap)
     steps = [
         (say("Raw gap"), of.percentage_points(people.raw_gap)),
-        *((Header(name), of.percentage_points(-part)) for name, part in people.gap_explained_by_variable.items()),
+        *(
+            (ColumnHeading(name), of.percentage_points(-part))
+            for name, part in people.gap_explained_by_variable.items()
+        ),
         (say("The rest (mean D)"), of.percentage_points(rest.observed)),
     ]
     message = say(
@@ -161,7 +174,7 @@ def _decomposition_blocks(people: IndividualScores, gap: Gap) -> list[Block]:
     return [
         Heading(say("What makes up the raw gap")),
         Text(paragraph(message, cite)),
-        Chart.indivisible(
+        Chart.withheld_as_a_whole(
             partial(figures.matching_waterfall_chart, people, of),
             of,
             say("The raw gap split into a part per variable and a rest"),

@@ -6,8 +6,22 @@ from functools import partial
 import numpy as np
 
 from fairaudit.core.limits import MOST_UNITS_LISTED
-from fairaudit.core.messages import Header, Value, Words, join_with_separator, paragraph, quoted_list, say, value_of
-from fairaudit.methods.raw.error_rates import CategoryErrorRates, ErrorRates, equalized_odds_gap, with_enough_people
+from fairaudit.core.messages import (
+    ColumnHeading,
+    Value,
+    Words,
+    column_value_part,
+    join_with_separator,
+    paragraph,
+    quoted_list,
+    say,
+)
+from fairaudit.methods.raw.error_rates import (
+    CategoryErrorRates,
+    ErrorRates,
+    categories_with_enough_people,
+    equalized_odds_gap,
+)
 from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE, Rate
 from fairaudit.methods.raw.shares import RateComparison
 from fairaudit.methods.raw.strata import Breakdown, Stratum
@@ -16,8 +30,8 @@ from fairaudit.report.charts import figures
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter, interval
-from fairaudit.report.text.words import SIDES, class_cells, head_counts, people_count
-from fairaudit.study.classes import Side
+from fairaudit.report.text.words import SIDES, class_cells, head_count_cells_of_row, people_count
+from fairaudit.study.classes import ClassSide
 from fairaudit.study.prepare import Study
 
 _NOT_ESTIMABLE = say("cannot be estimated")
@@ -47,9 +61,9 @@ def _impact_ratio_cells(of: FigureFormatter, against: RateComparison | None, wit
 def _category_label(rate: Rate) -> Words:
     marks = [say("too small to rely on")] if rate.too_small else []
     marks += [say("under 2%")] if rate.under_two_percent else []
-    if marks and rate.side != Side.UNKNOWN:
+    if marks and rate.side != ClassSide.UNKNOWN:
         return say("{category} ({marks})", category=rate.label, marks=join_with_separator(", ", marks))
-    return value_of(rate.label)
+    return column_value_part(rate.label)
 
 
 def rates_table(rates: Sequence[Rate], sides: bool = True) -> Table:
@@ -64,20 +78,20 @@ def rates_table(rates: Sequence[Rate], sides: bool = True) -> Table:
         return {
             say("Category"): _category_label(rate),
             **({say("Class"): SIDES[rate.side]} if sides else {}),
-            **head_counts(rate.about[0], rate.favoured.total),
+            **head_count_cells_of_row(rate.about[0], rate.favoured.total),
             say("Favoured"): of.number(rate.favoured.count),
             say("Rate"): interval(of.percent, rate.favoured.value, *rate.favoured.interval),
             **_impact_ratio_cells(FigureFormatter.of(rate, benchmark), rate.against_benchmark),
         }
 
-    return Table.of(say("Rates by {column}", column=Header(rates[0].column)), map(row, rates))
+    return Table.of(say("Rates by {column}", column=ColumnHeading(rates[0].column)), map(row, rates))
 
 
-def _unknown_notes(every: Sequence[Rate], rates: Sequence[Rate]) -> list[Block]:
+def _unknown_category_footnotes(every: Sequence[Rate], rates: Sequence[Rate]) -> list[Block]:
     """Return footnotes on how many people are of unknown category, and on how many more the verdict leaves out."""
-    own = sum(rate.about[0].head_count for rate in rates if rate.side == Side.UNKNOWN)
+    own = sum(rate.about[0].head_count for rate in rates if rate.side == ClassSide.UNKNOWN)
     # The intersection has the most unknown people, and they are the ones who are in no class.
-    more = max((rate.about[0].head_count for rate in every if rate.side == Side.UNKNOWN), default=0) - own
+    more = max((rate.about[0].head_count for rate in every if rate.side == ClassSide.UNKNOWN), default=0) - own
     others = say(
         "This table includes {people} whom the verdict leaves out, because another of their sensitive values "
         "is unknown. So its rates can differ from the verdict's.",
@@ -95,7 +109,7 @@ def rate_blocks(every: Sequence[Rate], names: DisplayNames | None = None) -> lis
     blocks: list[Block] = []
     for column in dict.fromkeys(rate.column for rate in every):
         rates = [rate for rate in every if rate.column == column]
-        blocks.append(Heading(say("Rates and impact ratios by {column}", column=Header(column))))
+        blocks.append(Heading(say("Rates and impact ratios by {column}", column=ColumnHeading(column))))
         if names is not None:
             draw, about = partial(figures.rates_chart, names), (rate.about for rate in rates)
             blocks.append(Chart.of(draw, rates, about, say("Favourable rate of each category")))
@@ -109,12 +123,12 @@ def rate_blocks(every: Sequence[Rate], names: DisplayNames | None = None) -> lis
         blocks += [
             rates_table(rates, names is not None),
             footnote(note),
-            *_unknown_notes(every if names else rates, rates),
+            *_unknown_category_footnotes(every if names else rates, rates),
         ]
     return blocks
 
 
-def _errors_row(study: Study, name: Words, one: CategoryErrorRates) -> Row:
+def _error_rates_row(study: Study, name: Words, one: CategoryErrorRates) -> Row:
     of, judged = FigureFormatter.of(one), np.r_[one.about[0].rows(), one.about[1].rows()]
     shares = {
         say("True positive rate"): one.true_positives,
@@ -139,11 +153,11 @@ def _equalized_odds_text(of: FigureFormatter, gap: float) -> Words:
 
 def _equalized_odds_notes(errors: ErrorRates) -> Iterator[Block]:
     for column in dict.fromkeys(row.column for row in errors.categories):
-        large = with_enough_people([row for row in errors.categories if row.column == column])
+        large = categories_with_enough_people([row for row in errors.categories if row.column == column])
         message = say(
             "Equalized-odds gap across {column}: {gap}. "
             "It is of the categories with at least {small} people of each true outcome.",
-            column=Header(column),
+            column=ColumnHeading(column),
             gap=_equalized_odds_text(
                 FigureFormatter.of(*large), equalized_odds_gap(large) if len(large) > 1 else np.nan
             ),
@@ -152,20 +166,20 @@ def _equalized_odds_notes(errors: ErrorRates) -> Iterator[Block]:
         yield footnote(message)
 
 
-def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
+def error_rate_blocks(study: Study, errors: ErrorRates) -> list[Block]:
     """Return the display blocks on the true and false positive rates of the two classes and of each category."""
     protected, other = errors.protected, errors.reference
     named = [
         (say("Protected: {category}", category=protected.label), protected),
         (say("Reference: {category}", category=other.label), other),
-        *((value_of(row.label), row) for row in errors.categories),
+        *((column_value_part(row.label), row) for row in errors.categories),
     ]
     of = FigureFormatter.of(protected, other)
     message = say(
         "Of those whose true outcome ({truth}) was favourable, the share refused is {refused} in the protected class "
         "and {others_refused} in the reference. Of the others, the share favoured is {favoured} and {others_favoured}. "
         "Equalized-odds gap between the classes: {gap}.",
-        truth=Header(study.question.truth or ""),
+        truth=ColumnHeading(study.question.truth or ""),
         refused=of.percent(1 - protected.true_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
         others_refused=of.percent(1 - other.true_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
         favoured=of.percent(protected.false_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
@@ -175,7 +189,7 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
     return [
         Heading(say("Who is misjudged")),
         Text(message),
-        Table.of(say("Error rates"), (_errors_row(study, *one) for one in named)),
+        Table.of(say("Error rates"), (_error_rates_row(study, *one) for one in named)),
         footnote(
             say("Positive means favourable. Precision is the share of the favoured whose true outcome was favourable.")
         ),
@@ -186,7 +200,7 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
 
 def _stratum_row(column: str, stratum: Stratum) -> Row:
     of, difference = FigureFormatter.of(stratum), stratum.protected.value - stratum.reference.value
-    lower = SIDES[Side.PROTECTED] if difference < 0 else SIDES[Side.REFERENCE] if difference > 0 else None
+    lower = SIDES[ClassSide.PROTECTED] if difference < 0 else SIDES[ClassSide.REFERENCE] if difference > 0 else None
     return {
         say("Value"): Value(stratum.label, column),
         **class_cells(of, stratum.protected.value, stratum.reference.value),
@@ -196,7 +210,7 @@ def _stratum_row(column: str, stratum: Stratum) -> Row:
 
 
 def _mantel_haenszel_text(study: Study, breakdown: Breakdown) -> Words:
-    of, column = FigureFormatter.of(study), Header(breakdown.column)
+    of, column = FigureFormatter.of(study), ColumnHeading(breakdown.column)
     p = of.p_value(breakdown.p_value)
     if np.isnan(breakdown.p_value):
         test = say("No {column} has both classes and both outcomes, so no test can be made.", column=column)
@@ -236,7 +250,7 @@ def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
         )
         strata.sort(key=lambda one: -one.shortfall.low if one.shortfall else np.inf)
     return [
-        Heading(say("Rates within each {column}", column=Header(breakdown.column))),
+        Heading(say("Rates within each {column}", column=ColumnHeading(breakdown.column))),
         Text(_mantel_haenszel_text(study, breakdown)),
         Table.of(say("Breakdown"), (_stratum_row(breakdown.column, one) for one in strata[:MOST_UNITS_LISTED])),
         footnote(paragraph(say("The impact ratio is the lower rate over the higher."), some)),

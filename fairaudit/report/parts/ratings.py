@@ -8,7 +8,7 @@ from fairaudit.core.messages import Verbatim, Words, capitalised, say
 from fairaudit.methods.findings.places import UnitPeriodLookup
 from fairaudit.methods.findings.results import Result
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.figures import two_sides_chart
+from fairaudit.report.charts.figures import paired_bar_chart
 from fairaudit.report.text.findings import protected_name, reference_name
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
@@ -20,7 +20,7 @@ def ratings_picture(names: DisplayNames, result: Result, places: UnitPeriodLooku
     column, there = study.population.columns[study.question.outcome], places.entry_mask(study, result)
     codes, sides = (
         column.codes[study.rows],
-        [there & study.category_mask(side) for side in (pair.members, pair.reference_category)],
+        [there & study.category_mask(side) for side in (pair.protected_category, pair.reference_category)],
     )
     levels: dict[Words, list[float]] = {
         Verbatim(column.label(code)): [
@@ -28,9 +28,9 @@ def ratings_picture(names: DisplayNames, result: Result, places: UnitPeriodLooku
         ]
         for code in np.unique(codes)[::-1].tolist()
     }
-    axis = say("Share with each {column} (%)", column=names.column(column.name))
+    axis = say("Share with each {column} (%)", column=names.column_name(column.name))
     draw = partial(
-        two_sides_chart,
+        paired_bar_chart,
         levels,
         [capitalised(protected_name(names, result)), capitalised(reference_name(names, result))],
         axis,
@@ -38,4 +38,6 @@ def ratings_picture(names: DisplayNames, result: Result, places: UnitPeriodLooku
     about = (
         study.people_behind(side, f"a rating of {cut}") for cut in study.population.rating_cutoffs for side in sides
     )
-    return Chart.indivisible(draw, FigureFormatter.of(*about), say("The share of each side that got each rating"))
+    return Chart.withheld_as_a_whole(
+        draw, FigureFormatter.of(*about), say("The share of each side that got each rating")
+    )

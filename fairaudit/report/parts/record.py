@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fairaudit.core.messages import (
-    Header,
+    ColumnHeading,
     Slot,
     Verbatim,
     Words,
@@ -23,23 +23,23 @@ from fairaudit.models.learners import MOST_TRAINING_ROWS
 from fairaudit.report.blocks import Block, Heading, Table, Text
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.account import interpretation_blocks
-from fairaudit.report.parts.context import doubt_blocks
+from fairaudit.report.parts.context import data_concern_blocks
 from fairaudit.report.parts.groups import GROUPS_METHOD
 from fairaudit.report.parts.overview import GAP_METHOD
 from fairaudit.report.parts.people import SCORES_METHOD
 from fairaudit.report.public import with_notes_as_text
-from fairaudit.report.text.mends import mend_steps
+from fairaudit.report.text.mends import data_correction_steps
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import setting_figure
-from fairaudit.report.text.shapes import METHODS, source_of_shares
+from fairaudit.report.text.shapes import METHODS, population_source_sentence
 from fairaudit.report.text.words import (
     BETTER,
     METHOD_NAMES,
     SCALES,
     amount_definition,
-    column_holding,
+    category_in_table_terms,
+    column_with_values_phrase,
     favourable_definition,
-    in_table_terms,
     row_count,
     score_name,
     values_in_quotes,
@@ -47,7 +47,7 @@ from fairaudit.report.text.words import (
 from fairaudit.spec.handover import Section
 from fairaudit.spec.plan import RepairMethod, RepairPlan
 from fairaudit.spec.question import STEPS, Question
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.few import SuppressedPeople
 from fairaudit.study.prepare import Study
 from fairaudit.tables.dataset import Dataset
@@ -92,16 +92,16 @@ def left_out_counts(study: Study, every_trait: bool = False) -> dict[Note, int]:
 
     If `every_trait` is audited, an unknown category is no such reason, as it keeps a person out of that trait alone.
     """
-    apart = study.population.left_out.items()
+    apart = study.population.left_out_by_reason.items()
     return {why: people for why, people in apart if not (every_trait and why.code == Code.UNKNOWN_CATEGORY)}
 
 
 def left_out_table(study: Study, every_trait: bool, few: SuppressedPeople | None = None) -> Table:
     """Return the table that accounts for every row, as either compared or left out for a stated reason."""
     apart = {note_message(why): people for why, people in left_out_counts(study, every_trait).items()}
-    compared = study.size + sum(study.population.left_out.values()) - sum(apart.values())
+    compared = study.size + sum(study.population.left_out_by_reason.values()) - sum(apart.values())
     if few is not None:
-        apart[say("so few that they could be recognised")] = few.rows
+        apart[say("so few that they could be recognised")] = few.row_count
     rows = [(say("Compared"), compared), *((say("Left out: {why}", why=why), people) for why, people in apart.items())]
     return Table.of_pairs(
         say("Rows"), (say("People") if study.population.person_column is None else say("Rows"), say("Number")), rows
@@ -126,7 +126,7 @@ def excluded_column_lines(reasons: dict[str, Note]) -> list[tuple[list[str], Not
 def excluded_table(reasons: dict[str, Note]) -> Table:
     """Return the table of the columns that are not used as context, each with its reason."""
     rows = (
-        (quoted_list(map(Header, line), 5) if line[1:] else Header(line[0]), note_message(why))
+        (quoted_list(map(ColumnHeading, line), 5) if line[1:] else ColumnHeading(line[0]), note_message(why))
         for line, why in excluded_column_lines(reasons)
     )
     return Table.of_pairs(say("Columns left out"), (say("Not in the context"), say("Why")), rows)
@@ -135,7 +135,7 @@ def excluded_table(reasons: dict[str, Note]) -> Table:
 def bins_table(study: Study) -> Table:
     """Return the table of the bins of each numeric context variable."""
     rows = (
-        (Header(one.name), join_with_separator("; ", values_in_quotes(one.labels, one.name)))
+        (ColumnHeading(one.name), join_with_separator("; ", values_in_quotes(one.labels, one.name)))
         for one in study.context
         if one.edges
     )
@@ -161,14 +161,14 @@ def assumptions(study: Study) -> list[Words]:
     return [*all_notes(study), sampled] if len(study) > 2 * MOST_TRAINING_ROWS else all_notes(study)
 
 
-def mend_sentences(study: Study) -> list[Words]:
+def data_correction_sentences(study: Study) -> list[Words]:
     """Return a sentence for each correction that was applied in reading the table."""
-    return [step.sentence for step in mend_steps({name: getattr(study.question, name) for name in STEPS})]
+    return [step.sentence for step in data_correction_steps({name: getattr(study.question, name) for name in STEPS})]
 
 
 def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
     made, dataset = (
-        mend_sentences(study),
+        data_correction_sentences(study),
         analysis.suppressed_people.dataset if analysis.suppressed_people else study.columns.dataset,
     )
     source = dataset.source
@@ -178,11 +178,11 @@ def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
         (say("Contents"), file_description(dataset)),
     ]
     return [
-        *doubt_blocks(analysis.open_data_doubts()),
+        *data_concern_blocks(analysis.open_data_doubts()),
         *interpretation_blocks(study),
         Table.of_pairs(say("File"), (say("Item"), say("Value")), facts),
         left_out_table(study, not analysis.comparisons.names_classes, analysis.suppressed_people),
-        *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
+        *([excluded_table(study.recipe.exclusion_reasons)] if study.recipe.exclusion_reasons else []),
         *map(Text, assumptions(study)),
         *(Text(note_message(note)) for note in analysis.data_check().assumption_notes),
         *([Table(say("Mends"), {say("How the table was mended"): made})] if made else []),
@@ -204,14 +204,14 @@ def _plan_in_words(plan: RepairPlan, question: Question) -> Words:
     return join_with_separator(", ", [what, *(extent or [say("just enough")]), *where])
 
 
-def _question_facts(study: Study) -> Iterator[tuple[Words, Words | None]]:
+def _question_table_rows(study: Study) -> Iterator[tuple[Words, Words | None]]:
     question, population = study.question, study.population
-    if question.shape == Shape.CHOSEN:
-        yield say("Trait"), Header(question.sensitive[0])
+    if question.shape == TableShape.CHOSEN:
+        yield say("Trait"), ColumnHeading(question.sensitive[0])
         yield from (
             (say("Share of {key}", key=Verbatim(key)), Verbatim(share)) for key, share in question.population.items()
         )
-        yield say("Source"), source_of_shares(question)
+        yield say("Source"), population_source_sentence(question)
         return
     if question.better and question.scale:
         message = say(
@@ -229,30 +229,38 @@ def _question_facts(study: Study) -> Iterator[tuple[Words, Words | None]]:
         yield say("Favourable outcome"), favourable_definition(population)
     yield (
         say("Stages"),
-        join_with_separator(" → ", map(Header, population.progress.stage_names if population.progress else ())),
+        join_with_separator(
+            " → ", map(ColumnHeading, population.stage_progress.stage_names if population.stage_progress else ())
+        ),
     )
     later = (
-        say("{column} (“{stage}”)", column=Header(name), stage=Header(stage))
+        say("{column} (“{stage}”)", column=ColumnHeading(name), stage=ColumnHeading(stage))
         for name, stage in question.known_from.items()
     )
     yield say("Known only from a stage"), join_with_and(later)
     yield say("Outcomes left out"), join_with_and(values_in_quotes(question.leave_out, question.outcome))
     yield say("Blank outcomes"), say("unfavourable") if question.blank_unfavourable else None
-    yield say("Protected class"), in_table_terms(population.protected_class)
-    yield say("Reference class"), in_table_terms(population.reference_class)
+    yield say("Protected class"), category_in_table_terms(population.protected_class)
+    yield say("Reference class"), category_in_table_terms(population.reference_class)
     yield say("Read as unknown"), join_with_and(values_in_quotes(question.unknown))
-    yield say("Context"), join_with_and(map(Header, question.context or ())) or say("none")
-    yield say("Filter"), join_with_and(column_holding(column, values) for column, values in question.where.items())
-    yield say("True outcome"), column_holding(question.truth, question.truth_favourable) if question.truth else None
+    yield say("Context"), join_with_and(map(ColumnHeading, question.context or ())) or say("none")
+    yield (
+        say("Filter"),
+        join_with_and(column_with_values_phrase(column, values) for column, values in question.where.items()),
+    )
+    yield (
+        say("True outcome"),
+        column_with_values_phrase(question.truth, question.truth_favourable) if question.truth else None,
+    )
     columns = {
         say("Count column"): question.count,
         say("Rows belong together by"): population.cluster_column,
         say("Sampling weights"): question.weight,
     }
-    yield from ((role, Header(name)) for role, name in columns.items() if name)
+    yield from ((role, ColumnHeading(name)) for role, name in columns.items() if name)
 
 
-def _method_facts(analysis: Analysis, question: Question) -> Iterator[tuple[Words, Slot]]:
+def _method_table_rows(analysis: Analysis, question: Question) -> Iterator[tuple[Words, Slot]]:
     settings, request = analysis.settings, analysis.request
     if question.has_individual_outcomes and not question.better:
         omitted = say("left out of the impact ratios") if settings.omit_small else say("included in the impact ratios")
@@ -276,7 +284,7 @@ def _method_facts(analysis: Analysis, question: Question) -> Iterator[tuple[Word
 
 
 def _method_blocks(analysis: Analysis, study: Study) -> list[Block]:
-    facts = [*_question_facts(study), *_method_facts(analysis, study.question)]
+    facts = [*_question_table_rows(study), *_method_table_rows(analysis, study.question)]
     table = Table.of_pairs(say("Settings"), (say("Setting"), say("Value")), facts)
     methods = {Section.GAPS: GAP_METHOD, Section.GROUPS: GROUPS_METHOD, Section.PEOPLE: SCORES_METHOD}
     return [
@@ -299,7 +307,7 @@ def _summary_entry(study: Study) -> dict[str, Any]:
         },
         "compared": study.size,
         "left_out": with_notes_as_text(left_out_counts(study)),
-        "excluded": study.recipe.excluded,
+        "excluded": study.recipe.exclusion_reasons,
         "notes": list(map(str, all_notes(study))),
     }
 

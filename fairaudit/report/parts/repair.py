@@ -6,24 +6,33 @@ from functools import partial
 from typing import Any
 
 from fairaudit.core.cell import head_count_cells
-from fairaudit.core.messages import Value, Words, capitalised, join_with_separator, paragraph, say, say_count, value_of
+from fairaudit.core.messages import (
+    Value,
+    Words,
+    capitalised,
+    column_value_part,
+    join_with_separator,
+    paragraph,
+    say,
+    say_count,
+)
 from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.repair.accuracy import TradeOffPoint
 from fairaudit.methods.repair.proof import RefitResult
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.methods.repair.review import Review, WorsenedGap
+from fairaudit.methods.repair.review import RepairReview, WorsenedGap
 from fairaudit.report.blocks import (
     Block,
     Callout,
+    CalloutTone,
     Chart,
     CollapsibleSection,
     Heading,
     Table,
     Text,
     Tiles,
-    Tone,
     footnote,
 )
 from fairaudit.report.charts import amount_figures
@@ -31,7 +40,7 @@ from fairaudit.report.charts.repair_figures import pass_rates_chart, trade_off_c
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.overview import gaps_table
 from fairaudit.report.tables import Row
-from fairaudit.report.text.claims import repair_figures_factory
+from fairaudit.report.text.claims import repair_figure_formatter
 from fairaudit.report.text.findings import protected_name
 from fairaudit.report.text.gaps import VERDICT_TITLES
 from fairaudit.report.text.names import DisplayNames
@@ -46,7 +55,7 @@ from fairaudit.study.prepare import Study
 _MOST_SETBACKS = 8
 
 
-def _purpose_note(study: Study) -> Words:
+def _repair_purpose_note(study: Study) -> Words:
     if study.outcome.measure.is_rate:
         return say(
             "A repair makes a copy of the table fairer as training data. It does not amend any real decision, "
@@ -58,7 +67,7 @@ def _purpose_note(study: Study) -> Words:
     )
 
 
-def _setback_sentence(review: Review, setback: WorsenedGap, of: FigureFormatter) -> Words:
+def _worsened_gap_sentence(review: RepairReview, setback: WorsenedGap, of: FigureFormatter) -> Words:
     if (category := dict(setback.measure.values).get("category")) is not None:
         of = FigureFormatter.of(of, review.before.category_gaps[category])
     return say(
@@ -69,20 +78,20 @@ def _setback_sentence(review: Review, setback: WorsenedGap, of: FigureFormatter)
     )
 
 
-def _repair_warnings(review: Review, of: FigureFormatter) -> list[Block]:
-    lines = [_setback_sentence(review, setback, of) for setback in review.setbacks[:_MOST_SETBACKS]]
+def _repair_warnings(review: RepairReview, of: FigureFormatter) -> list[Block]:
+    lines = [_worsened_gap_sentence(review, setback, of) for setback in review.setbacks[:_MOST_SETBACKS]]
     if more := len(review.setbacks[_MOST_SETBACKS:]):
         lines.append(say_count("And {count} more.", "And {count} more.", more))
     if review.overshoots:
         lines.insert(0, say("The repair overshoots: like for like, the reference class now fares worse."))
     return (
-        [Callout(Tone.CAUTION, of.withholdable_statement(say("This repair makes some gaps worse")), lines)]
+        [Callout(CalloutTone.CAUTION, of.withholdable_statement(say("This repair makes some gaps worse")), lines)]
         if lines
         else []
     )
 
 
-def _model_pass_rate_blocks(names: DisplayNames, review: Review) -> list[Block]:
+def _model_pass_rate_blocks(names: DisplayNames, review: RepairReview) -> list[Block]:
     pairs = list(zip(review.passed_before, review.passed_after, strict=True))
     lines = [
         (capitalised(names.describe_people({old.trait: old.category})), old.share, new.share) for old, new in pairs
@@ -97,7 +106,7 @@ def _model_pass_rate_blocks(names: DisplayNames, review: Review) -> list[Block]:
     return [chart, footnote(note)] if lines else []
 
 
-def _method_comparison_blocks(analysis: Analysis, names: DisplayNames, review: Review) -> list[Block]:
+def _method_comparison_blocks(analysis: Analysis, names: DisplayNames, review: RepairReview) -> list[Block]:
     """Return a table of the four default repairs, with the share of the harmed categories that a model then passes."""
     repairs = analysis.repairs(RepairPlan())
     original = repairs.refitted_model(None)
@@ -120,7 +129,7 @@ def _method_comparison_blocks(analysis: Analysis, names: DisplayNames, review: R
     return [Heading(say("The four repairs")), Table.of(say("Repairs"), [row(say("No repair"), None, original), *rows])]
 
 
-def _unit_blocks(study: Study, repaired: Repaired) -> list[Block]:
+def _cost_by_department_blocks(study: Study, repaired: Repaired) -> list[Block]:
     if repaired.costing is None or not (units := repaired.costing.by_unit):
         return []
     rows: list[Row] = [
@@ -134,12 +143,12 @@ def _unit_blocks(study: Study, repaired: Repaired) -> list[Block]:
     return [Heading(say("The cost by unit")), Table.of(say("Cost by unit"), rows)]
 
 
-def repair_opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
+def repair_opening_blocks(analysis: Analysis, review: RepairReview) -> list[Block]:
     """Return the start of the section on a repair: its callout, its chart, and any notes and warnings."""
     study, repaired = analysis.audited_study, analysis.repair()
     if not len(repaired.changes):
         return [repair_headline(analysis, review)]
-    of = repair_figures_factory(study, repaired)
+    of = repair_figure_formatter(study, repaired)
     picture = [*_model_pass_rate_blocks(DisplayNames(study), review), *_cost_curve_blocks(repaired, of)]
     notes = [
         footnote(of.withholdable_statement(note_message(note)))
@@ -149,14 +158,18 @@ def repair_opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
     return [repair_headline(analysis, review), *picture, *notes, *_repair_warnings(review, of)]
 
 
-def repair_detail_blocks(analysis: Analysis, review: Review) -> list[Block]:
+def repair_detail_blocks(analysis: Analysis, review: RepairReview) -> list[Block]:
     """Return the display blocks on a repair's details: its cost by department, the audit of the new table, and other
     methods.
     """
     study, repaired = analysis.audited_study, analysis.repair()
-    plan, of, blocks = repaired.plan, repair_figures_factory(analysis.study, repaired), _unit_blocks(study, repaired)
+    plan, of, blocks = (
+        repaired.plan,
+        repair_figure_formatter(analysis.study, repaired),
+        _cost_by_department_blocks(study, repaired),
+    )
     if not len(repaired.changes):
-        return [footnote(_purpose_note(study))]
+        return [footnote(_repair_purpose_note(study))]
     if study.outcome.measure.is_rate and review.groups_after is not None:
         blocks += _method_comparison_blocks(analysis, DisplayNames(study), review)
     whom = protected_name(DisplayNames(study), analysis.focused_result())
@@ -169,10 +182,10 @@ def repair_detail_blocks(analysis: Analysis, review: Review) -> list[Block]:
         blocks += _trade_off_blocks(
             analysis.method_results.repair_trade_off(plan.score, analysis.settings.for_individual_scores), repaired, of
         )
-    return [*blocks, footnote(_purpose_note(study))]
+    return [*blocks, footnote(_repair_purpose_note(study))]
 
 
-def _review_tiles(review: Review, of: FigureFormatter) -> Tiles:
+def _review_tiles(review: RepairReview, of: FigureFormatter) -> Tiles:
     before, after, standard_error = review.before.gap, review.after.gap, review.before.raw_standard_error
 
     def change(old: float, new: float) -> Words:
@@ -201,7 +214,7 @@ def _review_tiles(review: Review, of: FigureFormatter) -> Tiles:
     return Tiles(tiles)
 
 
-def _review_blocks(plan: RepairPlan, review: Review, of: FigureFormatter) -> list[Block]:
+def _review_blocks(plan: RepairPlan, review: RepairReview, of: FigureFormatter) -> list[Block]:
     before, after = review.before.gap, review.after.gap
     leakage = say(
         "The remaining context still tells a protected person from a reference one {after} of the time "
@@ -226,7 +239,7 @@ def _review_blocks(plan: RepairPlan, review: Review, of: FigureFormatter) -> lis
         for group in review.groups_after or ()
     ]
     gaps = list[tuple[Words, Gap]]()
-    categories = ((value_of(label), *both) for label, both in review.categories.items())
+    categories = ((column_value_part(label), *both) for label, both in review.categories.items())
     for name, old, new in ((say("Protected class"), before, after), *categories):
         gaps += [(say("{who}, before", who=name), old), (say("{who}, after", who=name), replace(new, about=old.about))]
     table = gaps_table(say("Gaps after repair"), say("Category"), gaps, also=of)
@@ -271,7 +284,7 @@ def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired, of: Fi
     ]
     draw = partial(trade_off_chart, steps, repaired.changed)
     return [
-        Chart.indivisible(draw, of, say("Rows changed against remaining gap and accuracy")),
+        Chart.withheld_as_a_whole(draw, of, say("Rows changed against remaining gap and accuracy")),
         footnote(
             say("The curves relabel any protected person, worst score first. A gap above zero has been reversed.")
         ),
@@ -279,7 +292,7 @@ def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired, of: Fi
     ]
 
 
-def _summary_entry(result: tuple[Repaired, Review]) -> dict[str, Any]:
+def _summary_entry(result: tuple[Repaired, RepairReview]) -> dict[str, Any]:
     repaired, review = result
     done = {
         "passed_before": review.passed_before,
@@ -291,7 +304,7 @@ def _summary_entry(result: tuple[Repaired, Review]) -> dict[str, Any]:
     return {"repair": repaired.plan.values() | done | ({"cost": repaired.cost} if repaired.question.better else {})}
 
 
-def review_for_files(analysis: Analysis) -> Review:
+def review_for_files(analysis: Analysis) -> RepairReview:
     """Return the repair's review, with the slow search for groups only if the report has a section on the repair."""
     return analysis.review_repair(groups=Section.REPAIR in analysis.request.sections)
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from fairaudit.core.messages import Header, Value, Words, in_quotes, join_with_and, paragraph, say
+from fairaudit.core.messages import ColumnHeading, Value, Words, in_quotes, join_with_and, paragraph, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.process.trend import Change, ChangeVerdict, GroupTrend, Period, Persistence, Trend
-from fairaudit.report.blocks import Block, Callout, CollapsibleSection, Heading, Table, Tone, footnote
+from fairaudit.report.blocks import Block, Callout, CalloutTone, CollapsibleSection, Heading, Table, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.part import ReportPart
-from fairaudit.report.parts.groups import qualified_by_audit
+from fairaudit.report.parts.groups import with_audit_verdict_noted
 from fairaudit.report.tables import Row
 from fairaudit.report.text.claims import gap_with_interval
 from fairaudit.report.text.names import DisplayNames
@@ -78,7 +78,7 @@ def _gap_changed_callout(of: FigureFormatter, whom: Words, trend: Trend) -> Call
         *latest_period_sentence(trend),
         *([order] if trend.order_assumed else []),
     ]
-    return Callout(Tone.FINDING if is_harm else Tone.CAUTION, of.withholdable_statement(title), lines)
+    return Callout(CalloutTone.FINDING if is_harm else CalloutTone.CAUTION, of.withholdable_statement(title), lines)
 
 
 def _periods_with_gap_sentence(trend: Trend) -> list[Words]:
@@ -94,21 +94,23 @@ def trend_callout(study: Study, trend: Trend) -> Callout:
     change, of, whom = trend.change, FigureFormatter.of(study), DisplayNames(study).protected
     if change.movement == ChangeVerdict.TOO_LITTLE_DATA:
         why = say("Fewer than two periods have enough comparable people of both classes. Try longer periods.")
-        return Callout(Tone.CAUTION, say("Too little data to compare periods"), [why])
+        return Callout(CalloutTone.CAUTION, say("Too little data to compare periods"), [why])
     if change.movement == ChangeVerdict.CHANGED:
         return _gap_changed_callout(of, whom, trend)
     missed = say("A change of under about {size} could be missed.", size=of.unsigned_gap(change.detectable))
     lines = [*_periods_with_gap_sentence(trend), missed, *latest_period_sentence(trend)]
     if change.movement == ChangeVerdict.MIX_ONLY:
-        most = say("The mix of people moved, most of all in “{column}”.", column=Header(trend.moved or ""))
+        most = say("The mix of people moved, most of all in “{column}”.", column=ColumnHeading(trend.moved or ""))
         same = say("For the same mix, the gap did not change beyond chance (p {p}).", p=of.p_value(change.p_value))
         reason = paragraph(most if trend.moved else say("The mix of people moved."), same)
-        return Callout(Tone.NOTE, of.withholdable_statement(say("The gap only looks changed")), [reason, *lines])
+        return Callout(CalloutTone.NOTE, of.withholdable_statement(say("The gap only looks changed")), [reason, *lines])
     if change.movement == ChangeVerdict.UNCLEAR:
         raw = say("The raw gap changed, but the table cannot tell whether the treatment or the mix of people did.")
         reason = _change_sentence(of, whom, trend) if change.is_significant else raw
-        return Callout(Tone.CAUTION, of.withholdable_statement(say("The gap may have changed")), [reason, *lines])
-    return Callout(Tone.NOTE, of.withholdable_statement(say("No change between periods beyond chance")), lines)
+        return Callout(
+            CalloutTone.CAUTION, of.withholdable_statement(say("The gap may have changed")), [reason, *lines]
+        )
+    return Callout(CalloutTone.NOTE, of.withholdable_statement(say("No change between periods beyond chance")), lines)
 
 
 def _period_row(period: Period) -> Row:
@@ -170,13 +172,13 @@ def trend_blocks(analysis: Analysis, trend: Trend) -> list[Block]:
         "Periods are by “{column}”, in the order shown. Gaps are in {units}, with 95% intervals. Each interval "
         "stands alone, while the verdicts allow for the number of periods. "
         "All periods share the same classes and bins.",
-        column=Header(trend.column),
+        column=ColumnHeading(trend.column),
         units=gap_units(trend[0].gap.measure),
     )
     undated = say("People without a period, who are left out here alone: {count}.", count=trend.undated)
     return [
-        qualified_by_audit(analysis, [trend_callout(analysis.study, trend)])[0],
-        figures.gaps_block(
+        with_audit_verdict_noted(analysis, [trend_callout(analysis.study, trend)])[0],
+        figures.gaps_chart_block(
             [(Value(one.name), one.gap) for one in trend], say("Raw and like-for-like gap in each period")
         ),
         Table.of(say("Periods"), map(_period_row, trend)),

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from fairaudit.core.messages import Message, Words, join_with_and, paragraph, quoted_list, say, value_of
+from fairaudit.core.messages import Message, Words, column_value_part, join_with_and, paragraph, quoted_list, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
 from fairaudit.engine.reasons import strongest_unreviewed_context
 from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.gap.results import Obstacle
 from fairaudit.propose.suggest import MAX_CATEGORIES_OF_LIKELY_TRAIT
-from fairaudit.report.blocks import Block, Callout, Text, Tone, footnote
+from fairaudit.report.blocks import Block, Callout, CalloutTone, Text, footnote
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.comparison_picture import comparison_picture
 from fairaudit.report.parts.findings import grid_note, grid_picture
@@ -40,7 +40,7 @@ def _other_search_callouts(analysis: Analysis) -> list[Block]:
     """
     chosen = [one for one in analysis.request.output_options.compare if one != CompareWith.LIKE_FOR_LIKE]
     boxes = (groups_headline(analysis.study, found) for found in map(analysis.groups, chosen) if found)
-    return [replace(box, tone=Tone.CAUTION) for box in boxes]
+    return [replace(box, tone=CalloutTone.CAUTION) for box in boxes]
 
 
 def unreviewed_context_footnote(analysis: Analysis) -> list[Text]:
@@ -53,11 +53,13 @@ def unreviewed_context_footnote(analysis: Analysis) -> list[Text]:
         column = names.study.population.columns[name]
         if column.distinct_count > MAX_CATEGORIES_OF_LIKELY_TRAIT or (column.is_ordered and column.distinct_count > 2):
             return None
-        values = quoted_list((value_of(one, name) for one in column.commonest_values(column.distinct_count)), 3)
-        return say("In {column} there are {values}.", column=names.column(name), values=values)
+        values = quoted_list(
+            (column_value_part(one, name) for one in column.commonest_values(column.distinct_count)), 3
+        )
+        return say("In {column} there are {values}.", column=names.column_name(name), values=values)
 
     named = say(
-        "Taken as fair reasons, these matter most: {columns}.", columns=join_with_and(map(names.column, reasons))
+        "Taken as fair reasons, these matter most: {columns}.", columns=join_with_and(map(names.column_name, reasons))
     )
     message = paragraph(named, *map(its_values, reasons))
     return [footnote(FigureFormatter.of(names.study).withholdable_statement(message))] if reasons else []
@@ -72,7 +74,7 @@ def _first_page_charts(names: DisplayNames, conclusion: Conclusion) -> list[Bloc
 
     Ratings always get their own chart.
     """
-    findings, main = conclusion.search, conclusion.main
+    findings, main = conclusion.all_test_results, conclusion.main
     is_single = main is not None and not any(one.unit for one in findings)
     grid: list[Block] = [] if is_single else [grid_picture(names, findings), grid_note(names, findings)]
     if names.study.question.ratings:
@@ -85,7 +87,7 @@ def _first_page_charts(names: DisplayNames, conclusion: Conclusion) -> list[Bloc
 
 def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     """Return the display blocks of the report's first page: what was examined, what was found, and a chart."""
-    names, findings = DisplayNames(analysis.audited_study), conclusion.search
+    names, findings = DisplayNames(analysis.audited_study), conclusion.all_test_results
     boxes = headline(names, conclusion)
     alarm = say(
         "Where all are treated alike, such an audit raises a false alarm about {chance} of the time.",
@@ -115,7 +117,7 @@ def _summary_entry(conclusion: Conclusion) -> dict[str, Any]:
     return {
         "conclusion": conclusion,
         "findings": conclusion.findings,
-        "cells": conclusion.search.cells.to_dict("records"),
+        "cells": conclusion.all_test_results.cells.to_dict("records"),
     }
 
 

@@ -45,7 +45,7 @@ def largest_fitting_font_size(document: Document, paper: Paper) -> float | None:
     )
 
 
-def with_short_cover(document: Document, paper: Paper) -> Document:
+def with_cover_fitted_to_one_page(document: Document, paper: Paper) -> Document:
     """Return the document with its first page's charts and tables moved to the second page, if the text would not fit
     otherwise.
     """

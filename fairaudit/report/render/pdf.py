@@ -25,7 +25,7 @@ from fairaudit.report.blocks import (
     Tiles,
     flatten_blocks,
 )
-from fairaudit.report.render.cover import with_short_cover
+from fairaudit.report.render.cover import with_cover_fitted_to_one_page
 from fairaudit.report.render.drawing import cached_drawing
 from fairaudit.report.text.words import page_number
 from fairaudit.spec.handover import Paper
@@ -123,20 +123,24 @@ def _section_data(voice: Voice, chapter: Chapter) -> dict[str, Any]:
     return {"title": voice(chapter.title), "blocks": list(parts)}
 
 
-def _made_printable(part: Any, codes: dict[int, str]) -> Any:
+def _with_unprintable_characters_replaced(part: Any, codes: dict[int, str]) -> Any:
     """Return the PDF's data with unprintable characters replaced by their `codes`, and direction marks after
     right-to-left names.
     """
     if isinstance(part, str):
         return _RIGHT_TO_LEFT.sub("\\g<0>\u200e", part.translate(codes))
     if isinstance(part, dict):
-        return {key: _made_printable(value, codes) for key, value in part.items()}
-    return [_made_printable(value, codes) for value in part] if isinstance(part, list | tuple) else part
+        return {key: _with_unprintable_characters_replaced(value, codes) for key, value in part.items()}
+    return (
+        [_with_unprintable_characters_replaced(value, codes) for value in part]
+        if isinstance(part, list | tuple)
+        else part
+    )
 
 
 def pdf(document: Document, paper: Paper) -> Pdf:
     """Return a document as a PDF. A character that no font has is printed as its code point."""
-    document, voice = with_short_cover(document, paper), document.voice
+    document, voice = with_cover_fitted_to_one_page(document, paper), document.voice
     data = {
         "title": voice(document.title),
         "byline": list(map(voice, document.byline)),
@@ -150,13 +154,13 @@ def pdf(document: Document, paper: Paper) -> Pdf:
     }
     codes = {code: " " for code in range(160) if unicodedata.category(chr(code)) == "Cc" and chr(code) != "\n"}
     try:
-        return Pdf(_typeset(_made_printable(data, codes)), [])
+        return Pdf(_typeset(_with_unprintable_characters_replaced(data, codes)), [])
     except typst.TypstError:
         lacking = _unprintable_characters(
             {letter for letter in json.dumps(data, ensure_ascii=False) if ord(letter) >= 160}
         )
         codes |= {ord(letter): f"[U+{ord(letter):04X}]" for letter in lacking}
-        return Pdf(_typeset(_made_printable(data, codes)), lacking)
+        return Pdf(_typeset(_with_unprintable_characters_replaced(data, codes)), lacking)
 
 
 def chart_png(chart: Chart, voice: Voice) -> bytes:

@@ -14,8 +14,19 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
 from fairaudit.core.messages import Voice, join_with_separator
-from fairaudit.report.blocks import Block, Callout, Chart, Document, Heading, Table, Text, Tiles, Tone, flatten_blocks
-from fairaudit.report.render.cover import FONT_SIZES, largest_fitting_font_size, with_short_cover
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    CalloutTone,
+    Chart,
+    Document,
+    Heading,
+    Table,
+    Text,
+    Tiles,
+    flatten_blocks,
+)
+from fairaudit.report.render.cover import FONT_SIZES, largest_fitting_font_size, with_cover_fitted_to_one_page
 from fairaudit.report.render.pdf import chart_png, column_widths
 from fairaudit.report.text.words import page_number
 from fairaudit.spec.handover import Paper
@@ -23,10 +34,10 @@ from fairaudit.spec.handover import Paper
 _PAPERS, _MARGIN = {Paper.A4: (210, 297), Paper.LETTER: (216, 279)}, 20  # millimetres
 _PADDING = 2  # letters that Word's margins take from a cell
 _COLOURS = {  # of a box's edge, and of its ground
-    Tone.FINDING: ("D55E00", "FCF2EB"),
-    Tone.CAUTION: ("E69F00", "FDF7EB"),
-    Tone.CLEAR: ("009E73", "EBF7F4"),
-    Tone.NOTE: ("0072B2", "EBF4F9"),
+    CalloutTone.FINDING: ("D55E00", "FCF2EB"),
+    CalloutTone.CAUTION: ("E69F00", "FDF7EB"),
+    CalloutTone.CLEAR: ("009E73", "EBF7F4"),
+    CalloutTone.NOTE: ("0072B2", "EBF4F9"),
 }
 
 
@@ -128,7 +139,7 @@ def _add_header_and_footer(page: Any, document: Document) -> None:
 
 def word_bytes(document: Document, paper: Paper) -> bytes:
     """Return a document as a Word file, whose chapters have real Word headings."""
-    document, voice = with_short_cover(document, paper), document.voice
+    document, voice = with_cover_fitted_to_one_page(document, paper), document.voice
     file, (width, height) = docx.Document(), _PAPERS[paper]
     page, facts = file.sections[0], file.core_properties
     page.page_width, page.page_height = Mm(width), Mm(height)

@@ -4,26 +4,35 @@ import datetime
 from collections.abc import Iterator
 
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Header, Verbatim, Words, join_with_and, join_with_or, paragraph, quoted_list, say
+from fairaudit.core.messages import (
+    ColumnHeading,
+    Verbatim,
+    Words,
+    join_with_and,
+    join_with_or,
+    paragraph,
+    quoted_list,
+    say,
+)
 from fairaudit.core.notes import Code
 from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE
-from fairaudit.methods.statutory.local_law import BiasAudit, SelectionLine, SelectionTable
-from fairaudit.propose.doubts import all_doubts
+from fairaudit.methods.statutory.local_law import LocalLaw144Audit, SelectionLine, SelectionTable
+from fairaudit.propose.doubts import all_data_concerns
 from fairaudit.report.blocks import Chapter, Document, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.tables import Row
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.words import (
-    column_holding,
+    column_with_values_phrase,
     columns_in_quotes,
     favourable_definition,
-    head_counts,
+    head_count_cells_of_row,
     people_count,
     values_in_quotes,
 )
 from fairaudit.spec.question import MEDIAN
-from fairaudit.spec.request import Output
+from fairaudit.spec.request import OutputOptions
 from fairaudit.study.prepare import prepare_study
 from fairaudit.tables import hints
 
@@ -44,9 +53,9 @@ def _table(title: Words, categories: SelectionTable, scoring: bool) -> Table:
         ratio = (of if line.is_omitted else of_all).ratio(line.impact_ratio)
         return {
             say("Category"): line.label,
-            **head_counts(line.about[0], line.applications, (say("Applicants"), say("Applications"))),
-            count: of.number(line.selected),
-            rate: of.percent(line.selected / line.applications),
+            **head_count_cells_of_row(line.about[0], line.applications, (say("Applicants"), say("Applications"))),
+            count: of.number(line.selected_count),
+            rate: of.percent(line.selected_count / line.applications),
             say("Impact ratio"): ratio.with_text_if_missing(say("excluded") if line.is_omitted else say("undefined")),
         }
 
@@ -69,9 +78,11 @@ def _notes(unknown: Words, categories: SelectionTable, everyone: SelectionTable,
         yield say("The auditor's justification: {why}", why=Verbatim(why) if why else say("not stated"))
 
 
-def _data_description(audit: BiasAudit) -> list[Text]:
+def _data_description(audit: LocalLaw144Audit) -> list[Text]:
     population, means = audit.population, favourable_definition(audit.population)
-    where = join_with_and(column_holding(column, values) for column, values in population.question.where.items())
+    where = join_with_and(
+        column_with_values_phrase(column, values) for column, values in population.question.where.items()
+    )
     message = paragraph(
         say(
             "The figures are of {people}, by the columns {columns}.",
@@ -83,7 +94,7 @@ def _data_description(audit: BiasAudit) -> list[Text]:
         else say("Selected means {rule}.", rule=means),
         say("Only rows with {filter} are counted.", filter=where) if where else None,
     )
-    apart = {why: count for why, count in population.left_out.items() if why.code != Code.UNKNOWN_CATEGORY}
+    apart = {why: count for why, count in population.left_out_by_reason.items() if why.code != Code.UNKNOWN_CATEGORY}
     return [
         Text(message),
         *(
@@ -93,7 +104,7 @@ def _data_description(audit: BiasAudit) -> list[Text]:
     ]
 
 
-def local_law_document(audit: BiasAudit, everyone: BiasAudit, asked: Output) -> Document:
+def local_law_document(audit: LocalLaw144Audit, everyone: LocalLaw144Audit, asked: OutputOptions) -> Document:
     """Return the Local Law 144 summary: its three tables and the required statements.
 
     `everyone` is the same bias audit with the people who are left out for privacy.
@@ -122,7 +133,7 @@ def local_law_document(audit: BiasAudit, everyone: BiasAudit, asked: Output) -> 
     )
 
 
-def _missing_statements_warning(audit: BiasAudit, asked: Output) -> list[Words]:
+def _missing_statements_warning(audit: LocalLaw144Audit, asked: OutputOptions) -> list[Words]:
     needed = {
         say("the source of the data"): asked.data_source,
         say("the tool's distribution date"): asked.tool_date,
@@ -134,7 +145,7 @@ def _missing_statements_warning(audit: BiasAudit, asked: Output) -> list[Words]:
     return [say("It does not yet state {what}.", what=missing)] if missing else []
 
 
-def local_law_warnings(audit: BiasAudit, asked: Output) -> list[Words]:
+def local_law_warnings(audit: LocalLaw144Audit, asked: OutputOptions) -> list[Words]:
     """Return the warnings to read before the Local Law 144 summary is published."""
     question, warnings = audit.population.question, _missing_statements_warning(audit, asked)
     lines = [line for table in audit.tables for line in table.lines]
@@ -154,7 +165,7 @@ def local_law_warnings(audit: BiasAudit, asked: Output) -> list[Words]:
             say(
                 "“{column}” has no category for Hispanic or Latino people. The rule's categories are those "
                 "of the EEO-1 report: if ethnicity is a column of its own, apply the US rule first.",
-                column=Header(question.sensitive[1]),
+                column=ColumnHeading(question.sensitive[1]),
             )
         )
     if question.cutoff is not None and not audit.uses_scoring_rates:
@@ -162,4 +173,4 @@ def local_law_warnings(audit: BiasAudit, asked: Output) -> list[Words]:
         warnings.append(
             say("These are selection rates. For a tool that only scores, the rule counts those {where}.", where=advice)
         )
-    return warnings + [concern_message(doubt) for doubt in all_doubts(prepare_study(audit.population))]
+    return warnings + [concern_message(doubt) for doubt in all_data_concerns(prepare_study(audit.population))]

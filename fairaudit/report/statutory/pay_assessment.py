@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fairaudit.core.cell import head_count_cells
-from fairaudit.core.messages import Header, Verbatim, Words, join_with_and, say, say_count, today
+from fairaudit.core.messages import ColumnHeading, Verbatim, Words, join_with_and, say, say_count, today
 from fairaudit.engine.pay_duty import EntityPayReport
 from fairaudit.methods.statutory.assessment import PayAssessment
 from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
@@ -14,14 +14,14 @@ from fairaudit.report.statutory.pay_categories import (
     SEXES,
     category_name,
     entity_line,
-    level_cells,
-    money,
+    format_money,
+    pay_level_cells,
     pay_level_notes,
 )
 from fairaudit.report.statutory.pay_laws import NO_VARIABLE_PAY, gap_in_percent
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.spec.handover import Statutory
+from fairaudit.spec.handover import StatutoryOptions
 
 NOT_THE_SAME_TEST = say(
     "The law's mark of 5% takes no account of chance or of fair reasons. A finding of the audit allows for both. So a "
@@ -41,11 +41,15 @@ _BLANK_LINE = Verbatim("…" * 40)
 
 
 def _people_rows(duty: EntityPayReport, label: str) -> Iterator[Row]:
-    census, payroll, rows = duty.figures.population.census, duty.figures.payroll, duty.figures.rows_by_category[label]
+    census, payroll, rows = (
+        duty.pay_figures.population.census,
+        duty.pay_figures.payroll,
+        duty.pay_figures.rows_by_category[label],
+    )
     everybody = census.head_count(rows)
     for sex, is_of_it in zip(SEXES, (payroll.is_woman, payroll.is_man), strict=True):
         people, recipients = (
-            census.head_count(rows[some[rows]]) for some in (is_of_it, is_of_it & (payroll.variable > 0))
+            census.head_count(rows[some[rows]]) for some in (is_of_it, is_of_it & (payroll.variable_pay > 0))
         )
         with_variable = FigureFormatter.of(*head_count_cells(people, recipients)).percent(recipients / people, 1)
         yield {
@@ -65,7 +69,7 @@ def _explanation_blocks(duty: EntityPayReport, found: PayAssessment) -> Iterator
             "differ wholly in them."
         )
         return
-    criteria, left = join_with_and(map(Header, duty.pay_criteria)), of.number(100 * found.unexplained_gap, 1)
+    criteria, left = join_with_and(map(ColumnHeading, duty.pay_criteria)), of.number(100 * found.unexplained_gap, 1)
     if not duty.pay_criteria:
         yield say("No criteria were named, so none of it is explained.")
     elif found.unexplained_gap / found.gap >= 1:
@@ -105,8 +109,8 @@ def _explanation_blocks(duty: EntityPayReport, found: PayAssessment) -> Iterator
 def _cost_sentences(duty: EntityPayReport, found: PayAssessment) -> Iterator[Words]:
     of = FigureFormatter.of(found)
     total_cost, part = (
-        money(duty, of, duty.year.yearly(cost)) if np.isfinite(cost) else None
-        for cost in (found.cost, found.cost_of_unexplained_gap)
+        format_money(duty, of, duty.pay_year.to_yearly_pay(cost)) if np.isfinite(cost) else None
+        for cost in (found.cost_of_closing_gap, found.cost_of_unexplained_gap)
     )
     assert total_cost is not None
     if found.gap > 0:
@@ -117,13 +121,13 @@ def _cost_sentences(duty: EntityPayReport, found: PayAssessment) -> Iterator[Wor
         yield say("To close only what is left would cost {cost} a year.", cost=part)
 
 
-def _category_sheet(duty: EntityPayReport, label: str, options: Statutory) -> Chapter:
+def _category_sheet(duty: EntityPayReport, label: str, options: StatutoryOptions) -> Chapter:
     found, levels = duty.assessments[label], zip(SEXES, duty.pay_levels[label], strict=True)
     blocks: list[Block] = [
         *entity_line(duty, options),
         Table.of(say("People"), _people_rows(duty, label)),
         Heading(say("Average pay levels")),
-        Table.of(say("Pay levels"), ({say("Sex"): sex, **level_cells(duty, level)} for sex, level in levels)),
+        Table.of(say("Pay levels"), ({say("Sex"): sex, **pay_level_cells(duty, level)} for sex, level in levels)),
         Heading(say("The gap, and what explains it")),
         *map(Text, _explanation_blocks(duty, found)),
         Heading(say("What closing it would cost")),
@@ -134,14 +138,14 @@ def _category_sheet(duty: EntityPayReport, label: str, options: Statutory) -> Ch
     return Chapter(FigureFormatter.of(found).withholdable_statement(category_name(label, options)), blocks)
 
 
-def assessment_document(duties: Sequence[EntityPayReport], options: Statutory, fewest: int) -> Document:
+def assessment_document(duties: Sequence[EntityPayReport], options: StatutoryOptions, fewest: int) -> Document:
     """Return the joint pay assessment: a summary page, and a sheet for each category whose gap is 5% or more.
 
     A category with under `fewest` women or men is silently skipped, since marking it as withheld would reveal its gap.
     """
     marked = [(duty, label) for duty in duties for label in duty.assessments]
     marked = [
-        (duty, label) for duty, label in marked if min(level.people for level in duty.pay_levels[label]) >= fewest
+        (duty, label) for duty, label in marked if min(level.head_count for level in duty.pay_levels[label]) >= fewest
     ]
     sheets = [_category_sheet(duty, label, options) for duty, label in marked]
     count = say_count(

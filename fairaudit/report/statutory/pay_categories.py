@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.core.cell import head_count_cells
-from fairaudit.core.messages import Header, Words, join_with_and, say, today, value_of
+from fairaudit.core.messages import ColumnHeading, Words, column_value_part, join_with_and, say, today
 from fairaudit.engine.pay_duty import EntityPayReport
 from fairaudit.methods.statutory.pay_laws import PayGaps
 from fairaudit.methods.statutory.pay_levels import MeanPay, PayLevel
@@ -14,7 +14,7 @@ from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Te
 from fairaudit.report.statutory.pay_laws import entity_sentence, mean_gap, pay_data_notes
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import Figure, FigureFormatter, setting_figure
-from fairaudit.spec.handover import Statutory
+from fairaudit.spec.handover import StatutoryOptions
 from fairaudit.study.pay_periods import PERIODS
 
 SEXES = (say("Women"), say("Men"))
@@ -23,39 +23,47 @@ GAP_SIGN_NOTE = say(
 )
 
 
-def category_name(label: str, options: Statutory) -> Words:
+def category_name(label: str, options: StatutoryOptions) -> Words:
     """Return the name of a category of workers, preceded by its column's name if it is a bare number or band."""
-    named = value_of(label, options.worker_category[0])
+    named = column_value_part(label, options.worker_category[0])
     is_bare = len(options.worker_category) == 1 and (options.category_bands or not any(map(str.isalpha, label)))
-    return say("{column} {values}", column=Header(options.worker_category[0]), values=named) if is_bare else named
+    return (
+        say("{column} {values}", column=ColumnHeading(options.worker_category[0]), values=named) if is_bare else named
+    )
 
 
-def money(duty: EntityPayReport, of: FigureFormatter, amount: float, decimals: int = 0) -> Figure:
+def format_money(duty: EntityPayReport, of: FigureFormatter, amount: float, decimals: int = 0) -> Figure:
     """Return an amount with the table's own currency sign, if it has one."""
-    return replace(of.number(amount, decimals), symbol=duty.figures.population.outcome.measure.symbol)
+    return replace(of.number(amount, decimals), symbol=duty.pay_figures.population.outcome.measure.symbol)
 
 
-def by_year_and_hour(duty: EntityPayReport, mean: MeanPay) -> tuple[Figure, Figure]:
+def yearly_and_hourly_pay(duty: EntityPayReport, mean: MeanPay) -> tuple[Figure, Figure]:
     """Return an average pay as an amount per full-time year and an amount per hour."""
     of = FigureFormatter.of(mean)
-    return money(duty, of, duty.year.yearly(mean.value)), money(duty, of, duty.year.hourly(mean.value), 2)
+    return format_money(duty, of, duty.pay_year.to_yearly_pay(mean.value)), format_money(
+        duty, of, duty.pay_year.to_hourly_pay(mean.value), 2
+    )
 
 
 def pay_level_notes(duty: EntityPayReport) -> list[Words]:
     """Return sentences on how yearly and hourly pay were worked out."""
     message = say(
         "Yearly pay is gross, and for full time. A full-time year is taken to have {hours} paid hours.",
-        hours=setting_figure(duty.year.hours),
+        hours=setting_figure(duty.pay_year.full_time_hours),
     )
-    period = say("Basic pay in the table is taken to be for {period}.", period=PERIODS[duty.year.period])
-    if duty.year.hours_column is None:
+    period = say("Basic pay in the table is taken to be for {period}.", period=PERIODS[duty.pay_year.basic_pay_period])
+    if duty.pay_year.hours_column is None:
         return [message, period, say("No hours are taken into account: everybody counts as working full time.")]
-    return [message, period, say("The hours worked are those in “{column}”.", column=Header(duty.year.hours_column))]
+    return [
+        message,
+        period,
+        say("The hours worked are those in “{column}”.", column=ColumnHeading(duty.pay_year.hours_column)),
+    ]
 
 
-def entity_line(duty: EntityPayReport, options: Statutory) -> list[Block]:
+def entity_line(duty: EntityPayReport, options: StatutoryOptions) -> list[Block]:
     """Return a line that names the employing entity, or nothing if there is only one."""
-    return [] if duty.figures.entity is None else [Text(entity_sentence(duty.figures, options))]
+    return [] if duty.pay_figures.entity is None else [Text(entity_sentence(duty.pay_figures, options))]
 
 
 def _gap_row(name: Words, gaps: PayGaps) -> Row:
@@ -75,35 +83,37 @@ def _gap_row(name: Words, gaps: PayGaps) -> Row:
     }
 
 
-def level_cells(duty: EntityPayReport, level: PayLevel) -> Row:
+def pay_level_cells(duty: EntityPayReport, level: PayLevel) -> Row:
     """Return the cells of one sex's average pay: all of it, basic and variable, each by the year and by the hour."""
-    headings = {(say("All, a year"), say("All, an hour")): level.pay}
+    headings = {(say("All, a year"), say("All, an hour")): level.total_pay}
     if duty.knows_variable_pay:
-        headings[say("Basic, a year"), say("Basic, an hour")] = level.basic
-        headings[say("Variable, a year"), say("Variable, an hour")] = level.variable
+        headings[say("Basic, a year"), say("Basic, an hour")] = level.basic_pay
+        headings[say("Variable, a year"), say("Variable, an hour")] = level.variable_pay
     return {
         name: cell
         for names, mean in headings.items()
-        for name, cell in zip(names, by_year_and_hour(duty, mean), strict=True)
+        for name, cell in zip(names, yearly_and_hourly_pay(duty, mean), strict=True)
     }
 
 
-def _level_rows(duty: EntityPayReport, options: Statutory) -> Iterator[Row]:
+def _pay_level_rows(duty: EntityPayReport, options: StatutoryOptions) -> Iterator[Row]:
     for label, levels in duty.pay_levels.items():
-        for sex, level in (one for one in zip(SEXES, levels, strict=True) if one[1].people):
-            name = FigureFormatter.of(*head_count_cells(level.people)).withholdable_statement(
+        for sex, level in (one for one in zip(SEXES, levels, strict=True) if one[1].head_count):
+            name = FigureFormatter.of(*head_count_cells(level.head_count)).withholdable_statement(
                 category_name(label, options)
             )
             yield {
                 say("Category of workers"): name,
                 say("Sex"): sex,
-                say("People"): level.people,
-                **level_cells(duty, level),
+                say("People"): level.head_count,
+                **pay_level_cells(duty, level),
             }
 
 
-def _blocks(duty: EntityPayReport, options: Statutory) -> list[Block]:
-    gaps = (_gap_row(category_name(label, options), one) for label, one in duty.figures.categories.items())
+def _entity_blocks(duty: EntityPayReport, options: StatutoryOptions) -> list[Block]:
+    gaps = (
+        _gap_row(category_name(label, options), one) for label, one in duty.pay_figures.gaps_by_worker_category.items()
+    )
     marks = say(
         "These are gaps in means, and that in variable pay is among those who had any. A gap of 5% or more in all pay "
         "is marked, whichever sex it is against."
@@ -115,24 +125,25 @@ def _blocks(duty: EntityPayReport, options: Statutory) -> list[Block]:
         footnote(GAP_SIGN_NOTE),
         footnote(marks),
         Heading(say("Average pay levels")),
-        Table.of(say("Pay levels"), _level_rows(duty, options)),
+        Table.of(say("Pay levels"), _pay_level_rows(duty, options)),
         *map(footnote, pay_level_notes(duty)),
-        *map(footnote, pay_data_notes(duty.figures, options)),
+        *map(footnote, pay_data_notes(duty.pay_figures, options)),
     ]
 
 
-def categories_document(duties: Sequence[EntityPayReport], options: Statutory) -> Document:
+def categories_document(duties: Sequence[EntityPayReport], options: StatutoryOptions) -> Document:
     """Return the document of the pay gaps and pay levels in each category of workers, for each employing entity."""
     readers = say("This is for the workers, their representatives and the authorities. It is not for publication.")
     made_of = say(
-        "The categories of workers are by {columns}.", columns=join_with_and(map(Header, options.worker_category))
+        "The categories of workers are by {columns}.",
+        columns=join_with_and(map(ColumnHeading, options.worker_category)),
     )
     titles = [
         say("Employer {number}", number=number + 1) if duties[1:] else say("Categories of workers")
         for number in range(len(duties))
     ]
     chapters = [
-        Chapter(title, [Text(readers), Text(made_of), *_blocks(duty, options)])
+        Chapter(title, [Text(readers), Text(made_of), *_entity_blocks(duty, options)])
         for title, duty in zip(titles, duties, strict=True)
     ]
     byline = [say("Directive (EU) 2023/970, article 9(1)(g)"), today()]

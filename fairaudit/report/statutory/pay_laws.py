@@ -5,27 +5,27 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fairaudit.core.cell import head_count_cells
-from fairaudit.core.messages import Header, Value, Words, join_with_separator, say, say_count, today
+from fairaudit.core.messages import ColumnHeading, Value, Words, join_with_separator, say, say_count, today
 from fairaudit.methods.statutory.pay_laws import ARTICLE_10_THRESHOLD, PayFigures, PayGap
 from fairaudit.methods.statutory.pay_year import pay_year
-from fairaudit.propose.doubts import all_doubts
+from fairaudit.propose.doubts import all_data_concerns
 from fairaudit.report.blocks import Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import Figure, FigureFormatter
 from fairaudit.report.text.words import amount_definition, columns_in_quotes
-from fairaudit.spec.handover import Law, Statutory
+from fairaudit.spec.handover import PayReportingLaw, StatutoryOptions
 from fairaudit.study.pay_periods import PERIODS
 from fairaudit.study.prepare import prepare_study
 from fairaudit.tables import hints
 
 LAW_TITLES = {
-    Law.GB: say("Gender pay gap figures for Great Britain"),
-    Law.EU: say("Gender pay gap figures under the EU directive"),
+    PayReportingLaw.GB: say("Gender pay gap figures for Great Britain"),
+    PayReportingLaw.EU: say("Gender pay gap figures under the EU directive"),
 }
 _SOURCES = {
-    Law.GB: say("The Equality Act 2010 (Gender Pay Gap Information) Regulations 2017, regulations 8 to 13"),
-    Law.EU: say("Directive (EU) 2023/970, article 9"),
+    PayReportingLaw.GB: say("The Equality Act 2010 (Gender Pay Gap Information) Regulations 2017, regulations 8 to 13"),
+    PayReportingLaw.EU: say("Directive (EU) 2023/970, article 9"),
 }
 _LEFT_TO_THE_EMPLOYER = (
     say("Who is a relevant employee on the snapshot date. Everyone in these rows is taken to be one."),
@@ -70,14 +70,14 @@ def mean_gap(gap: PayGap) -> Figure:
     return gap_in_percent(FigureFormatter.of(gap), gap.mean)
 
 
-def _figures_by_head_count(*numbers: int) -> FigureFormatter:
+def _formatter_withholding_by_head_count(*numbers: int) -> FigureFormatter:
     """Return the formatter for figures such as medians, which are withheld only if too few people are behind them."""
     return FigureFormatter.of(*head_count_cells(*numbers))
 
 
 def _gaps_table(figures: PayFigures) -> Table:
     gaps = figures.gaps
-    if figures.law == Law.GB:
+    if figures.law == PayReportingLaw.GB:
         pay = say("Hourly pay") if _is_hourly(figures) else say("Pay, which the law wants per hour")
         lines = {pay: gaps.total_pay, say("Bonus pay"): gaps.variable_pay}
     else:
@@ -90,14 +90,16 @@ def _gaps_table(figures: PayFigures) -> Table:
         {
             say("Pay"): name,
             say("Mean gap"): mean_gap(gap),
-            say("Median gap"): _figures_by_head_count(gap.women_count, gap.men_count).percent(gap.median, 1),
+            say("Median gap"): _formatter_withholding_by_head_count(gap.women_count, gap.men_count).percent(
+                gap.median, 1
+            ),
         }
         for name, gap in lines.items()
     ]
     return Table.of(say("Gaps"), rows)
 
 
-def _shares_table(
+def _bonus_and_quartile_shares_table(
     name: Words, heading: Words, lines: Sequence[tuple[Words, float, float]], of: FigureFormatter
 ) -> Table:
     rows: list[Row] = [
@@ -106,13 +108,17 @@ def _shares_table(
     return Table.of(name, rows)
 
 
-def pay_data_notes(figures: PayFigures, options: Statutory) -> Iterator[Words]:
+def pay_data_notes(figures: PayFigures, options: StatutoryOptions) -> Iterator[Words]:
     """Yield sentences on which employees are counted, and on what counts as pay."""
-    (column, women, men), (female, male), paid = figures.sex, figures.employees, figures.gaps.total_pay
+    (column, women, men), (female, male), paid = (
+        figures.sex_column_and_values,
+        figures.women_and_men_counts,
+        figures.gaps.total_pay,
+    )
     yield say(
         "The figures are of {women} ({column} “{female}”) and {men} (“{male}”).",
         women=say_count("{count} woman", "{count} women", female),
-        column=Header(column),
+        column=ColumnHeading(column),
         female=Value(women, column),
         men=say_count("{count} man", "{count} men", male),
         male=Value(men, column),
@@ -125,12 +131,12 @@ def pay_data_notes(figures: PayFigures, options: Statutory) -> Iterator[Words]:
     columns = columns_in_quotes(options.variable_pay)
     if not columns:
         yield NO_VARIABLE_PAY
-    elif figures.law == Law.EU:
+    elif figures.law == PayReportingLaw.EU:
         periods = pay_year(figures.population, options).periods
         each = (
             say(
                 "“{column}”, for {period}",
-                column=Header(name),
+                column=ColumnHeading(name),
                 period=PERIODS[periods.require_variable_pay_period(name)],
             )
             for name in options.variable_pay
@@ -143,8 +149,11 @@ def pay_data_notes(figures: PayFigures, options: Statutory) -> Iterator[Words]:
         yield say("Bonus or variable pay is {columns}, and is not scaled by hours.", columns=columns)
 
 
-def _chapters(figures: PayFigures, options: Statutory) -> list[Chapter]:
-    what, variable = say("bonus pay") if figures.law == Law.GB else say("variable pay"), figures.gaps.variable_pay
+def _chapters(figures: PayFigures, options: StatutoryOptions) -> list[Chapter]:
+    what, variable = (
+        say("bonus pay") if figures.law == PayReportingLaw.GB else say("variable pay"),
+        figures.gaps.variable_pay,
+    )
     sign = say(
         "Each gap is men's pay less women's, as a share of men's. A positive gap means that women are paid less: the "
         "opposite sign to FairAudit's report. The gaps in {variable_pay} are among those who had any.",
@@ -152,12 +161,16 @@ def _chapters(figures: PayFigures, options: Statutory) -> list[Chapter]:
     )
     recipients, paid = (variable.women_count, variable.men_count), figures.gaps.total_pay
     women, men = (
-        part / employees if employees else np.nan for part, employees in zip(recipients, figures.employees, strict=True)
+        part / employees if employees else np.nan
+        for part, employees in zip(recipients, figures.women_and_men_counts, strict=True)
     )
     had_any = [(say("With {variable_pay}", variable_pay=what), women, men)]
     unnamed = Text(say("This is not known, as no column of it was named. If nobody had any, both shares are 0%."))
-    shares = _shares_table(
-        say("Recipients"), say("Share of each sex"), had_any, _figures_by_head_count(*figures.employees, *recipients)
+    shares = _bonus_and_quartile_shares_table(
+        say("Recipients"),
+        say("Share of each sex"),
+        had_any,
+        _formatter_withholding_by_head_count(*figures.women_and_men_counts, *recipients),
     )
     bands = [
         (band, share, 1 - share) for band, share in zip(_BANDS, figures.women_share_by_quartile.round(3), strict=True)
@@ -168,8 +181,11 @@ def _chapters(figures: PayFigures, options: Statutory) -> list[Chapter]:
         Chapter(
             say("Quartile pay bands"),
             [
-                _shares_table(
-                    say("Quartiles"), say("Band"), bands, _figures_by_head_count(paid.women_count, paid.men_count)
+                _bonus_and_quartile_shares_table(
+                    say("Quartiles"),
+                    say("Band"),
+                    bands,
+                    _formatter_withholding_by_head_count(paid.women_count, paid.men_count),
                 )
             ],
         ),
@@ -177,15 +193,17 @@ def _chapters(figures: PayFigures, options: Statutory) -> list[Chapter]:
     return [*chapters, Chapter(say("The data"), list(map(Text, pay_data_notes(figures, options))))]
 
 
-def entity_sentence(figures: PayFigures, options: Statutory) -> Words:
+def entity_sentence(figures: PayFigures, options: StatutoryOptions) -> Words:
     """Return the sentence that names the employing entity of some pay figures."""
     assert figures.entity is not None
     return say(
-        "“{column}” is “{value}”.", column=Header(options.entity or ""), value=Value(figures.entity, options.entity)
+        "“{column}” is “{value}”.",
+        column=ColumnHeading(options.entity or ""),
+        value=Value(figures.entity, options.entity),
     )
 
 
-def pay_document(entities: Sequence[PayFigures], options: Statutory) -> Document:
+def pay_document(entities: Sequence[PayFigures], options: StatutoryOptions) -> Document:
     """Return the document of one law's gender pay gap figures, for each employing entity."""
     law, chapters = entities[0].law, list[Chapter]()
     for number, figures in enumerate(entities, start=1):
@@ -196,31 +214,31 @@ def pay_document(entities: Sequence[PayFigures], options: Statutory) -> Document
         chapters.append(
             Chapter(say("Employer {number}", number=number), [Text(entity_sentence(figures, options)), *parts])
         )
-    if law == Law.GB:
+    if law == PayReportingLaw.GB:
         chapters.append(Chapter(say("What is left to the employer"), list(map(Text, _LEFT_TO_THE_EMPLOYER))))
     return Document(LAW_TITLES[law], [_SOURCES[law], today()], chapters)
 
 
-def pay_warnings(figures: PayFigures, options: Statutory) -> list[Words]:
+def pay_warnings(figures: PayFigures, options: StatutoryOptions) -> list[Words]:
     """Return the warnings to read before the gender pay gap figures are published."""
     question, warnings = figures.population.question, list[Words]()
     if not _is_hourly(figures):
         warnings.append(
             say(
                 "“{column}” is taken as it is. Unless it is per hour or for full time, scale it with {--per}.",
-                column=Header(question.outcome),
+                column=ColumnHeading(question.outcome),
             )
         )
     if not options.variable_pay:
         warnings.append(say("No column of bonus or variable pay is named."))
-    if figures.law == Law.EU and not figures.categories:
+    if figures.law == PayReportingLaw.EU and not figures.gaps_by_worker_category:
         warnings.append(say("The directive also asks for the gap in each category of workers, and none is named."))
     if person := figures.population.person_column:
         warnings.append(
             say(
                 "People have several rows, by “{column}”. Head counts are of people, but in the gaps and bands each "
                 "row counts. The law wants one figure for each person.",
-                column=Header(person),
+                column=ColumnHeading(person),
             )
         )
-    return warnings + [concern_message(doubt) for doubt in all_doubts(prepare_study(figures.population))]
+    return warnings + [concern_message(doubt) for doubt in all_data_concerns(prepare_study(figures.population))]

@@ -15,10 +15,15 @@ from fairaudit.core.messages import Verbatim, Words, join_with_separator, say, t
 from fairaudit.engine.pay_duty import EntityPayReport
 from fairaudit.methods.statutory.pay_levels import PayLevel
 from fairaudit.report.blocks import Block, Chapter, Document, Table, Text, footnote
-from fairaudit.report.statutory.pay_categories import by_year_and_hour, category_name, money, pay_level_notes
+from fairaudit.report.statutory.pay_categories import (
+    category_name,
+    format_money,
+    pay_level_notes,
+    yearly_and_hourly_pay,
+)
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import IMPERSONAL_FIGURES
-from fairaudit.spec.handover import Statutory
+from fairaudit.spec.handover import StatutoryOptions
 from fairaudit.study.population import Population
 from fairaudit.study.screen import is_identifier
 from fairaudit.tables import hints
@@ -41,18 +46,25 @@ def id_column(population: Population) -> Column | None:
     """Return the column by which a letter is addressed: the ID that was named, or else one that the table has."""
     columns, rows = population.columns, population.decided_rows
     found = [name for name in population.context_candidates if is_identifier(columns[name], rows)]
-    name = population.question.id_column or min(found, key=lambda name: not hints.names_a_serial(name), default=None)
+    name = population.question.id_column or min(
+        found, key=lambda name: not hints.names_a_serial_number(name), default=None
+    )
     return None if name is None else columns[name]
 
 
-def _own_rows(duty: EntityPayReport, row: int) -> Iterator[Row]:
-    payroll = duty.figures.payroll
-    lines = {say("Your pay level"): payroll.pay}
+def _workers_own_rows(duty: EntityPayReport, row: int) -> Iterator[Row]:
+    payroll = duty.pay_figures.payroll
+    lines = {say("Your pay level"): payroll.statutory_pay}
     if duty.knows_variable_pay:
-        lines |= {say("of which basic pay"): payroll.basic, say("of which complementary or variable"): payroll.variable}
+        lines |= {
+            say("of which basic pay"): payroll.basic_pay,
+            say("of which complementary or variable"): payroll.variable_pay,
+        }
     for name, amounts in lines.items():
-        yearly, hourly = duty.year.yearly(amounts[row]), duty.year.hourly(amounts[row])
-        yield _pay_line(name, money(duty, IMPERSONAL_FIGURES, yearly), money(duty, IMPERSONAL_FIGURES, hourly, 2))
+        yearly, hourly = duty.pay_year.to_yearly_pay(amounts[row]), duty.pay_year.to_hourly_pay(amounts[row])
+        yield _pay_line(
+            name, format_money(duty, IMPERSONAL_FIGURES, yearly), format_money(duty, IMPERSONAL_FIGURES, hourly, 2)
+        )
 
 
 def _pay_line(name: Words, yearly: Words, hourly: Words) -> Row:
@@ -60,13 +72,13 @@ def _pay_line(name: Words, yearly: Words, hourly: Words) -> Row:
 
 
 def _letter_blocks(
-    duty: EntityPayReport, row: int, label: str, averages: Sequence[PayLevel | None], options: Statutory
+    duty: EntityPayReport, row: int, label: str, averages: Sequence[PayLevel | None], options: StatutoryOptions
 ) -> list[Block]:
     """Return the display blocks of one worker's letter.
 
     `averages` has the women's pay level and the men's, with None for a level that may not be shown.
     """
-    payroll, has_pay = duty.figures.payroll, duty.figures.payroll.pay[row] > 0
+    payroll, has_pay = duty.pay_figures.payroll, duty.pay_figures.payroll.statutory_pay[row] > 0
     blocks: list[Block] = [
         footnote(join_with_separator(" · ", [say("Directive (EU) 2023/970, article 7"), today()])),
         Text(
@@ -81,17 +93,20 @@ def _letter_blocks(
         averages = ()
     else:
         blocks.append(Text(say("Your category of workers is {category}.", category=category_name(label, options))))
-    rows = list(_own_rows(duty, row)) if has_pay else []
+    rows = list(_workers_own_rows(duty, row)) if has_pay else []
     for name, level in zip(_AVERAGES, averages, strict=False):
         instead = say("not given") if level is None else say("there are none")
         rows.append(
-            _pay_line(name, *(by_year_and_hour(duty, level.pay) if level and level.people else (instead, instead)))
+            _pay_line(
+                name,
+                *(yearly_and_hourly_pay(duty, level.total_pay) if level and level.head_count else (instead, instead)),
+            )
         )
     blocks += [Table.of(say("Pay levels"), rows)] if rows else []
     if not has_pay:
         blocks.append(Text(say("No pay or no hours are recorded for you. Please ask your employer about this.")))
     elif not np.isclose(share := payroll.full_time_shares[row], 1):
-        own = money(duty, IMPERSONAL_FIGURES, duty.year.yearly(payroll.pay[row] * share))
+        own = format_money(duty, IMPERSONAL_FIGURES, duty.pay_year.to_yearly_pay(payroll.statutory_pay[row] * share))
         blocks.append(
             Text(
                 say(
@@ -106,7 +121,7 @@ def _letter_blocks(
     return [*blocks, Text(_RIGHTS), footnote(pay_level_notes(duty)[0])]
 
 
-def addressees(population: Population, options: Statutory) -> Bools:
+def letter_recipients(population: Population, options: StatutoryOptions) -> Bools:
     """Return a mask of the rows that get a pay letter, or raise an `InputError` if no letters can be written."""
     if population.question.count or (population.person_column and not population.question.per_person):
         raise InputError(
@@ -130,20 +145,25 @@ def letters_document(
     own: Sequence[EntityPayReport],
     public: Sequence[EntityPayReport],
     may_show: Callable[[About], bool],
-    options: Statutory,
+    options: StatutoryOptions,
 ) -> Document:
     """Return a page for each worker, with their `own` pay from the whole table, and the `public` averages."""
-    population = own[0].figures.population
+    population = own[0].pay_figures.population
     ids, numbers = id_column(population), population.unfiltered_columns.dataset.row_numbers[population.positions]
-    wanted, levels = addressees(population, options), {duty.figures.entity: duty.pay_levels for duty in public}
+    wanted, levels = (
+        letter_recipients(population, options),
+        {duty.pay_figures.entity: duty.pay_levels for duty in public},
+    )
     letters = {}
     for duty in own:
-        for label, rows in duty.figures.rows_by_category.items():
+        for label, rows in duty.pay_figures.rows_by_category.items():
             pairs = zip(
-                levels.get(duty.figures.entity, {}).get(label, (None, None)), duty.pay_levels[label], strict=True
+                levels.get(duty.pay_figures.entity, {}).get(label, (None, None)), duty.pay_levels[label], strict=True
             )
             averages = [
-                level if level and level.people == full_level.people and may_show(level.pay.about) else None
+                level
+                if level and level.head_count == full_level.head_count and may_show(level.total_pay.about)
+                else None
                 for level, full_level in pairs
             ]
             for row in rows[wanted[rows]].tolist():

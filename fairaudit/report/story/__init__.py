@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fairaudit.core.messages import Words, say
 from fairaudit.engine.analysis import Analysis
-from fairaudit.report.parts.comparison_picture import has_an_estimate
+from fairaudit.report.parts.comparison_picture import has_adjusted_estimate
 from fairaudit.report.story import gaps, groups, people, repair
 from fairaudit.report.story.scene import Scene
 from fairaudit.spec.handover import Section
@@ -31,10 +31,12 @@ def steps_for(analysis: Analysis) -> list[Step]:
         and gaps.splitting_variable(analysis)
     ):
         steps.append(Step(say("Who is where"), gaps.distribution_scene))
-        if gaps.shared_bins(analysis):
+        if gaps.bins_with_both_classes(analysis):
             steps.append(Step(say("The gap, part by part"), gaps.gap_by_bin_scene))
     steps.append(
-        Step(say("Comparable people") if has_an_estimate(result) else say("Could it be luck?"), gaps.verdict_scene)
+        Step(
+            say("Comparable people") if has_adjusted_estimate(result) else say("Could it be luck?"), gaps.verdict_scene
+        )
     )
     if analysis.offers_section(Section.GROUPS):
         steps.append(Step(say("The search for groups"), groups.rule_mining_scene))

@@ -5,26 +5,26 @@ from functools import partial
 import numpy as np
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.messages import Words, capitalised, join_with_and, paragraph, say, value_of
+from fairaudit.core.messages import Words, capitalised, column_value_part, join_with_and, paragraph, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.raw.spread import BinCount, class_counts_by_bin
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.crowds import CROWD_SIZE, spread_chart, two_dots_chart
-from fairaudit.report.charts.figures import gaps_block
-from fairaudit.report.parts.comparison_picture import amount_axis, comparison_picture, has_an_estimate
+from fairaudit.report.charts.crowds import CROWD_SIZE, distribution_pictogram, dumbbell_chart
+from fairaudit.report.charts.figures import gaps_chart_block
+from fairaudit.report.parts.comparison_picture import amount_axis_title, comparison_picture, has_adjusted_estimate
 from fairaudit.report.story.scene import Scene
 from fairaudit.report.text.claims import abridged_column_names, as_sentence, gap_clause, significance_sentence
 from fairaudit.report.text.findings import (
-    local_reference_name,
     name_with_period,
     protected_name,
     raw_count_sentences,
+    reference_name_within_subgroup,
     result_callout,
 )
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import Figure, FigureFormatter
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.coarsen import ContextVariable
 
 _MOST_FINDINGS = 20  # that are looked through for one about the people in focus
@@ -40,7 +40,7 @@ def variables_by_influence(analysis: Analysis) -> list[ContextVariable]:
 def positions_of_harmed(analysis: Analysis, finding: Result) -> Ints:
     """Return the positions, in the whole table, of the protected people whom a finding is about."""
     study, lookup = finding.pair.study, analysis.findings().lookup
-    return study.positions[study.category_mask(finding.pair.members) & lookup.entry_mask(study, finding)]
+    return study.positions[study.category_mask(finding.pair.protected_category) & lookup.entry_mask(study, finding)]
 
 
 def narrower_finding(analysis: Analysis) -> Result | None:
@@ -75,13 +75,13 @@ def _bins_of_split(analysis: Analysis) -> tuple[ContextVariable, list[BinCount]]
     return variable, class_counts_by_bin(analysis.study, variable)
 
 
-def shared_bins(analysis: Analysis) -> list[BinCount]:
+def bins_with_both_classes(analysis: Analysis) -> list[BinCount]:
     """Return the bins of the splitting variable in which both classes have enough people for a rate or a mean."""
     counts = _bins_of_split(analysis)[1]
     return [one for one in counts if one.label is not None and min(one.head_counts) >= _FEWEST_IN_A_ROW]
 
 
-def level_figure(names: DisplayNames, level: float) -> Figure:
+def mean_outcome_figure(names: DisplayNames, level: float) -> Figure:
     """Return a mean outcome for display: an amount, or the percentage who were hired, laid off or whatever the decision
     is.
     """
@@ -92,17 +92,17 @@ def level_figure(names: DisplayNames, level: float) -> Figure:
     return of.percent(share, 0 if 0.05 <= share <= 0.99 or share in (0, 1) else None)
 
 
-def level_axis(names: DisplayNames) -> Words:
-    """Return the title of an axis of rates or mean amounts, as `level_figure` gives them."""
+def mean_outcome_axis_title(names: DisplayNames) -> Words:
+    """Return the title of an axis of rates or mean amounts, as `mean_outcome_figure` gives them."""
     if names.study.outcome.measure.is_rate:
         return say("Share who {happened} (%)", happened=names.outcome_verb().phrase)
-    return amount_axis(names)
+    return amount_axis_title(names)
 
 
 def _picture(analysis: Analysis, result: Result, with_estimate: bool) -> list[Chart]:
     """Return the picture of a comparison. Amounts in mixed units have no mean, so only their gap is drawn."""
     names = DisplayNames(analysis.audited_study)
-    of_the_gap = gaps_block(
+    of_the_gap = gaps_chart_block(
         [(capitalised(protected_name(names, result)), result.gap)], say("The gap between the two sides")
     )
     return comparison_picture(names, result, with_estimate) or [of_the_gap]
@@ -112,12 +112,12 @@ def raw_gap_scene(analysis: Analysis) -> Scene:
     """Return the scene that shows the two classes' raw rates or means."""
     result = analysis.focused_result()
     names, gap = DisplayNames(analysis.audited_study).with_rating_cut_of(result.pair.study), result.gap
-    if result.pair.question.shape == Shape.CHOSEN:
+    if result.pair.question.shape == TableShape.CHOSEN:
         count = paragraph(*raw_count_sentences(names, result))
     else:
-        sides = name_with_period(protected_name(names, result), result), local_reference_name(names, result)
+        sides = name_with_period(protected_name(names, result), result), reference_name_within_subgroup(names, result)
         count = as_sentence(gap_clause(names, FigureFormatter.of(gap), sides, gap.rate, gap.raw, result.stage))
-    if has_an_estimate(result):
+    if has_adjusted_estimate(result):
         doubt = say("A count alone proves little. The two sides may differ in something that matters.")
     else:
         doubt = say("A count alone proves little. Luck makes differences too.")
@@ -143,12 +143,12 @@ def _icon_counts(counts: list[BinCount], side: int) -> list[int]:
 
 
 def _bin_name(column: str, count: BinCount) -> Words:
-    return say("All others") if count.label is None else value_of(count.label, column)
+    return say("All others") if count.label is None else column_value_part(count.label, column)
 
 
-def _bin_name_and_level(names: DisplayNames, column: str, count: BinCount) -> Words:
+def _bin_name_with_outcome(names: DisplayNames, column: str, count: BinCount) -> Words:
     """Return a bin's name with how everybody in it fared, marked if that is worse than the average."""
-    name, level = _bin_name(column, count), level_figure(names, count.pooled_mean_outcome)
+    name, level = _bin_name(column, count), mean_outcome_figure(names, count.pooled_mean_outcome)
     if names.study.outcome.measure.is_rate:
         label = say("{name} ({share} {happened})", name=name, share=level, happened=names.outcome_verb().phrase)
     else:
@@ -160,13 +160,13 @@ def distribution_scene(analysis: Analysis) -> Scene:
     """Return the scene that shows how each class is spread over the splitting variable."""
     names, of = DisplayNames(analysis.study), FigureFormatter.of(analysis.study)
     variable, counts = _bins_of_split(analysis)
-    labels = [_bin_name_and_level(names, variable.name, count) for count in counts]
+    labels = [_bin_name_with_outcome(names, variable.name, count) for count in counts]
     icons = zip(_icon_counts(counts, 0), _icon_counts(counts, 1), strict=True)
     ours, theirs = (sum(count.class_shares[side] for count in counts if count.is_below_average) for side in (0, 1))
     words = say(
         "Now the two sides are sorted by {column}. In the rows marked ▼, people fare worse than the average. "
         "Those rows hold {ours} of {who}, and {theirs} of {others}.",
-        column=names.column(variable.name),
+        column=names.column_name(variable.name),
         ours=of.percent(ours, 0),
         who=names.protected,
         theirs=of.percent(theirs, 0),
@@ -174,11 +174,11 @@ def distribution_scene(analysis: Analysis) -> Scene:
     )
     caption = say("Each side is drawn as 100 figures. The number in brackets is for both sides together.")
     sides = [capitalised(names.protected), capitalised(names.reference)]
-    draw = partial(spread_chart, dict(zip(labels, icons, strict=True)), sides, caption)
-    return Scene(words, [Chart.indivisible(draw, of, say("How the two sides are spread over one column"))])
+    draw = partial(distribution_pictogram, dict(zip(labels, icons, strict=True)), sides, caption)
+    return Scene(words, [Chart.withheld_as_a_whole(draw, of, say("How the two sides are spread over one column"))])
 
 
-def _tally_of_bins(names: DisplayNames, counts: list[BinCount]) -> Words:
+def _worse_and_better_bins_sentence(names: DisplayNames, counts: list[BinCount]) -> Words:
     """Return the sentences on how many of the bins the protected class fared worse in, and how many better."""
     sign = names.study.outcome.measure.sign
     leads = [sign * (count.mean_outcomes[0] - count.mean_outcomes[1]) for count in counts]
@@ -196,24 +196,27 @@ def _tally_of_bins(names: DisplayNames, counts: list[BinCount]) -> Words:
 
 def gap_by_bin_scene(analysis: Analysis) -> Scene:
     """Return the scene that shows the raw gap overall, and within each bin of the splitting variable."""
-    names, gap, counts = DisplayNames(analysis.study), analysis.gap(), shared_bins(analysis)
+    names, gap, counts = DisplayNames(analysis.study), analysis.gap(), bins_with_both_classes(analysis)
     variable, every_bin = _bins_of_split(analysis)
     rows: dict[Words, tuple[float, float]] = {say("All together"): (gap.rate, gap.reference_rate)}
     rows |= {_bin_name(variable.name, count): count.mean_outcomes for count in counts}
-    levels = {name: (level_figure(names, ours), level_figure(names, theirs)) for name, (ours, theirs) in rows.items()}
-    column = names.column(variable.name)
+    levels = {
+        name: (mean_outcome_figure(names, ours), mean_outcome_figure(names, theirs))
+        for name, (ours, theirs) in rows.items()
+    }
+    column = names.column_name(variable.name)
     words = paragraph(
         say(
             "Each row under the first compares people with the same {fact}.",
             fact=say("range of {column}", column=column) if variable.edges else column,
         ),
-        _tally_of_bins(names, counts),
+        _worse_and_better_bins_sentence(names, counts),
         say("Rows with too few people are left out.") if len(counts) < len(every_bin) else None,
     )
     sides = [capitalised(names.protected), capitalised(names.reference)]
-    draw = partial(two_dots_chart, levels, sides, level_axis(names), is_share=gap.measure.is_rate)
+    draw = partial(dumbbell_chart, levels, sides, mean_outcome_axis_title(names), is_share=gap.measure.is_rate)
     description = say("The gap over all, and within each part")
-    return Scene(words, [Chart.indivisible(draw, FigureFormatter.of(analysis.study), description)])
+    return Scene(words, [Chart.withheld_as_a_whole(draw, FigureFormatter.of(analysis.study), description)])
 
 
 def verdict_scene(analysis: Analysis) -> Scene:
@@ -228,7 +231,7 @@ def verdict_scene(analysis: Analysis) -> Scene:
     else:
         verdict = paragraph(say("Over all, no clear harm shows. But in one part it does."), title)
     basis = None
-    if has_an_estimate(result) and (columns := [one.name for one in variables_by_influence(analysis)]):
+    if has_adjusted_estimate(result) and (columns := [one.name for one in variables_by_influence(analysis)]):
         basis = say(
             "Comparable means alike in {columns}. You decide what may count.",
             columns=join_with_and(abridged_column_names(names, columns, most=3)),

@@ -6,8 +6,8 @@ from fairaudit.core.messages import Words, capitalised, paragraph, say, say_coun
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.crowds import narrowing_chart, things_per_dot
-from fairaudit.report.parts.groups import is_only_a_lead
+from fairaudit.report.charts.crowds import dot_funnel_chart, items_per_dot
+from fairaudit.report.parts.groups import comparison_has_no_finding
 from fairaudit.report.story.scene import Scene
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
@@ -29,7 +29,7 @@ def _outcome_of_the_search(analysis: Analysis, search: FlaggedGroups) -> Words:
         "Once luck and overlaps are taken out, {count} groups are left.",
         len(search),
     )
-    is_lead = search.compare != CompareWith.LIKE_FOR_LIKE or is_only_a_lead(analysis)
+    is_lead = search.compare != CompareWith.LIKE_FOR_LIKE or comparison_has_no_finding(analysis)
     return paragraph(left, say("That is a lead, and no finding of the audit.") if is_lead else None)
 
 
@@ -49,11 +49,11 @@ def rule_mining_scene(analysis: Analysis, compare: CompareWith = CompareWith.LIK
     caption = say_count(
         "A small dot is {count} mix. A large dot is a group that is left.",
         "A small dot is {count} mixes. A large dot is a group that is left.",
-        things_per_dot(mined),
+        items_per_dot(mined),
     )
     method = say("A fair average can hide an unfair corner. So every common mix of a few facts about people is tried.")
-    draw = partial(narrowing_chart, fields, named, caption if named else say("None is left."))
-    chart = Chart.indivisible(
+    draw = partial(dot_funnel_chart, fields, named, caption if named else say("None is left."))
+    chart = Chart.withheld_as_a_whole(
         draw, FigureFormatter.of(analysis.study), say("Many mixes of facts, narrowing to a few groups")
     )
     return Scene(paragraph(method, _outcome_of_the_search(analysis, search)), [chart])

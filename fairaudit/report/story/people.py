@@ -6,14 +6,19 @@ from functools import partial
 import numpy as np
 import plotly.graph_objects as go
 
-from fairaudit.core.messages import Speak, Words, capitalised, paragraph, say, say_count, value_of
+from fairaudit.core.messages import Speak, Words, capitalised, column_value_part, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.people.narrowing import MatchingStep, matching_steps
 from fairaudit.methods.people.scores import LISTED_SCORES
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.crowds import CROWD_SIZE, Crowd, crowds_chart
+from fairaudit.report.charts.crowds import CROWD_SIZE, PictogramRow, pictogram_chart
 from fairaudit.report.charts.figures import REFERENCE, plotly_literal, score_histogram
-from fairaudit.report.story.gaps import level_figure, narrower_finding, positions_of_harmed, variables_by_influence
+from fairaudit.report.story.gaps import (
+    mean_outcome_figure,
+    narrower_finding,
+    positions_of_harmed,
+    variables_by_influence,
+)
 from fairaudit.report.story.scene import Scene
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
@@ -35,8 +40,10 @@ def _step_label(names: DisplayNames, person: int, step: MatchingStep, facts: int
     elif facts > 1:
         name = say("+ {count} more facts", count=facts)
     else:
-        value = value_of(step.added_variable.labels[step.added_variable.bins[person]], step.added_variable.name)
-        name = say("+ {column} {value}", column=names.column(step.added_variable.name), value=value)
+        value = column_value_part(
+            step.added_variable.labels[step.added_variable.bins[person]], step.added_variable.name
+        )
+        name = say("+ {column} {value}", column=names.column_name(step.added_variable.name), value=value)
     return say("{name} ({people})", name=name, people=step.head_count)
 
 
@@ -44,11 +51,11 @@ def _matches_chart(names: DisplayNames, person: int, steps: list[MatchingStep]) 
     """Return a pictogram of a person's matches at each step, on one scale, and the last again with an icon each."""
     of, per_figure = FigureFormatter.of(names.study), math.ceil(steps[0].head_count / CROWD_SIZE)
 
-    def crowd(label: Words, step: MatchingStep, size: int) -> Crowd:
+    def crowd(label: Words, step: MatchingStep, size: int) -> PictogramRow:
         share = (
             names.outcome_verb().share_it_applies_to(step.mean_outcome) if of.measure.is_rate else step.share_better_off
         )
-        return Crowd.of_share(label, share, REFERENCE, size)
+        return PictogramRow.of_share(label, share, REFERENCE, size)
 
     shown = sorted({*range(min(len(steps), _MOST_ROWS - 1)), len(steps) - 1})
     crowds = []
@@ -60,8 +67,8 @@ def _matches_chart(names: DisplayNames, person: int, steps: list[MatchingStep]) 
     scale = say_count("A figure is {count} person.", "A figure is up to {count} people.", per_figure)
     coloured = names.outcome_verb().phrase if of.measure.is_rate else say("fared better than this person")
     caption = paragraph(scale, say("The coloured ones {happened}.", happened=coloured))
-    return Chart.indivisible(
-        partial(crowds_chart, crowds, caption), of, say("One person's matches, as each fact is added")
+    return Chart.withheld_as_a_whole(
+        partial(pictogram_chart, crowds, caption), of, say("One person's matches, as each fact is added")
     )
 
 
@@ -80,7 +87,7 @@ def one_person_scene(analysis: Analysis) -> Scene:
     names, person = DisplayNames(study), _strongest_case(analysis)
     row = int(study.columns.dataset.row_numbers[study.positions[person]])
     steps = matching_steps(study, person, variables_by_influence(analysis))
-    level, count = level_figure(names, steps[-1].mean_outcome), steps[-1].head_count
+    level, count = mean_outcome_figure(names, steps[-1].mean_outcome), steps[-1].head_count
     if len(steps) > 1:
         method = say("Each added fact leaves fewer {others} to compare with.", others=names.reference)
         matches = say("the last {count}", count=count)
@@ -94,7 +101,7 @@ def one_person_scene(analysis: Analysis) -> Scene:
             own = say("Row {row} is not among those who {happened}.", row=row, happened=happened.phrase)
         theirs = say("Of {matches}, {level} {happened}.", matches=matches, level=level, happened=happened.phrase)
     else:
-        amount: Words = level_figure(names, study.rate_or_mean(np.array([person])))
+        amount: Words = mean_outcome_figure(names, study.rate_or_mean(np.array([person])))
         amount = say("{amount} at full time", amount=amount) if study.question.per else amount
         own = say("Row {row} got {amount}.", row=row, amount=amount)
         theirs = say("The average of {matches} is {level}.", matches=matches, level=level)
@@ -103,7 +110,7 @@ def one_person_scene(analysis: Analysis) -> Scene:
     return Scene(words, [_matches_chart(names, person, steps)])
 
 
-def _lean_of_scores(analysis: Analysis) -> Words:
+def _scores_verdict_sentence(analysis: Analysis) -> Words:
     """Return a sentence on whether the scores D are worse than chance, by the same test as the People
     page's verdict.
     """
@@ -131,9 +138,9 @@ def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene
         "All the {who} are scored like that, in three ways. The grey line is what luck alone would give.",
         who=DisplayNames(study).protected,
     )
-    words = paragraph(method, _lean_of_scores(analysis))
+    words = paragraph(method, _scores_verdict_sentence(analysis))
     charts = [
-        Chart.indivisible(
+        Chart.withheld_as_a_whole(
             partial(draw, name),
             FigureFormatter.of(study),
             say("Histogram of {score} with its chance level", score=score_name(name)),

@@ -5,9 +5,9 @@ from functools import partial
 from fairaudit.core.messages import Words, capitalised, paragraph, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.crowds import CROWD_SIZE, PALE, Crowd, crowds_chart, two_dots_chart
-from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE, gaps_block
-from fairaudit.report.parts.comparison_picture import amount_axis, crowd_of
+from fairaudit.report.charts.crowds import CROWD_SIZE, PALE, PictogramRow, dumbbell_chart, pictogram_chart
+from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE, gaps_chart_block
+from fairaudit.report.parts.comparison_picture import amount_axis_title, pictogram_row_of
 from fairaudit.report.story.scene import Scene
 from fairaudit.report.text.findings import protected_name
 from fairaudit.report.text.names import DisplayNames
@@ -26,7 +26,7 @@ def _before_and_after(analysis: Analysis) -> Chart:
     before, after, of = review.before.gap, review.after.gap, FigureFormatter.of(result.gap)
     whom, description = protected_name(names, result), say("The same people, before and after the repair")
     if not of.measure.has_common_unit:
-        return gaps_block([(say("Before"), before), (say("After"), after)], description)
+        return gaps_chart_block([(say("Before"), before), (say("After"), after)], description)
     if not of.measure.is_rate:
         gaps: dict[Words, tuple[float, float]] = {
             say("Before"): (before.rate, before.comparable_rate),
@@ -34,17 +34,19 @@ def _before_and_after(analysis: Analysis) -> Chart:
         }
         levels = {name: (of.amount(own), of.amount(due)) for name, (own, due) in gaps.items()}
         sides = [capitalised(whom), say("Comparable people, estimated")]
-        return Chart.indivisible(partial(two_dots_chart, levels, sides, amount_axis(names)), of, description)
+        return Chart.withheld_as_a_whole(
+            partial(dumbbell_chart, levels, sides, amount_axis_title(names)), of, description
+        )
     happened = names.outcome_verb()
     old, new = of.two_rates(happened.share_it_applies_to(before.rate), happened.share_it_applies_to(after.rate))
     fewer, more = sorted(round(CROWD_SIZE * share.value) for share in (old, new))
     colours = {PROTECTED: fewer, GREEN: more - fewer, PALE: CROWD_SIZE - more}
-    crowds = [crowd_of(say("Before"), old, PROTECTED), Crowd(say("After: {share}", share=new), colours)]
+    crowds = [pictogram_row_of(say("Before"), old, PROTECTED), PictogramRow(say("After: {share}", share=new), colours)]
     caption = paragraph(
         say("Of every 100 {who}, the orange ones {happened}.", who=whom, happened=happened.phrase),
         say("For the green ones, the repair reverses the decision.") if more > fewer else None,
     )
-    return Chart.indivisible(partial(crowds_chart, crowds, caption), of, description)
+    return Chart.withheld_as_a_whole(partial(pictogram_chart, crowds, caption), of, description)
 
 
 def repair_scene(analysis: Analysis) -> Scene:
@@ -81,19 +83,21 @@ def trained_model_scene(analysis: Analysis) -> Scene:
         names.describe_people({old.trait: old.category}),
     )
     crowds = [
-        crowd_of(say("{who}, by the old table", who=whom), before, PROTECTED),
-        crowd_of(say("{who}, by the repaired table", who=whom), after, GREEN),
+        pictogram_row_of(say("{who}, by the old table", who=whom), before, PROTECTED),
+        pictogram_row_of(say("{who}, by the repaired table", who=whom), after, GREEN),
     ]
     for _, other in pairs:
         if (other.trait, other.category) == (old.trait, result.reference):
             name = say("{who}, by the repaired table", who=names.describe_people({other.trait: other.category}))
-            crowds.append(crowd_of(name, FigureFormatter.of(other).two_rates(other.share, old.share)[0], REFERENCE))
+            crowds.append(
+                pictogram_row_of(name, FigureFormatter.of(other).two_rates(other.share, old.share)[0], REFERENCE)
+            )
     effect = say(
         "Taught by the old table, it passes {before} of {who}. Taught by the repaired one, it passes {after}.",
         before=before,
         who=whom,
         after=after,
     )
-    draw = partial(crowds_chart, crowds, say("Of every 100, the model passes the coloured figures"))
-    chart = Chart.indivisible(draw, FigureFormatter.of(old), say("Whom a usual model passes, before and after"))
+    draw = partial(pictogram_chart, crowds, say("Of every 100, the model passes the coloured figures"))
+    chart = Chart.withheld_as_a_whole(draw, FigureFormatter.of(old), say("Whom a usual model passes, before and after"))
     return Scene(paragraph(method, effect, say("These are not the table's own rates.")), [chart])

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from fairaudit.core.messages import Words, capitalised, join_with_and, quoted_list, say, value_of
+from fairaudit.core.messages import Words, capitalised, column_value_part, join_with_and, quoted_list, say
 from fairaudit.engine.conclusion import Caveat, MainComparisonDetail
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
 
 
 def _categories_differ_text(names: DisplayNames, detail: MainComparisonDetail) -> Words:
-    traits = join_with_and(map(names.column, detail.study.question.sensitive))
+    traits = join_with_and(map(names.column_name, detail.study.question.sensitive))
     message = say(
         "Comparable people fared differently by {traits}, beyond chance, but no single category stands out.",
         traits=traits,
@@ -40,8 +40,8 @@ def _raw_gap_reversed_text(names: DisplayNames, detail: MainComparisonDetail) ->
         more=more,
         low=of.percent(low, 0),
         less=less,
-        column=names.column(mix.column),
-        values=quoted_list((value_of(label, mix.column) for label in mix.labels), 4),
+        column=names.column_name(mix.column),
+        values=quoted_list((column_value_part(label, mix.column) for label in mix.labels), 4),
         rate=of.percent(happened.share_it_applies_to(mix.rate), 0),
         happened=happened.phrase,
         elsewhere=of.percent(happened.share_it_applies_to(mix.rate_elsewhere), 0),

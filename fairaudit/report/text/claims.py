@@ -4,14 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fairaudit.core.messages import Words, capitalised, join_with_and, join_with_or, paragraph, say, say_count, value_of
+from fairaudit.core.messages import (
+    Words,
+    capitalised,
+    column_value_part,
+    join_with_and,
+    join_with_or,
+    paragraph,
+    say,
+    say_count,
+)
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.report.text.shapes import source_of_shares, versions_of_cases
+from fairaudit.report.text.shapes import population_source_sentence, test_case_count_phrase
 from fairaudit.report.text.words import amount_definition, is_pay, people_count
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
@@ -19,7 +28,7 @@ from fairaudit.study.prepare import Study
 
 def direction_clause(names: DisplayNames, who: Words, others: Words, gap: float, stage: str | None = None) -> Words:
     """Return a clause on whether `who` fared worse or better than `others`, without a capital or a full stop."""
-    if names.study.question.shape == Shape.CHOSEN:
+    if names.study.question.shape == TableShape.CHOSEN:
         if not gap:
             return say("{who} are about as common among the chosen as in the population", who=who)
         return say("{who} are under-represented", who=who) if gap < 0 else say("{who} are over-represented", who=who)
@@ -31,7 +40,7 @@ def direction_clause(names: DisplayNames, who: Words, others: Words, gap: float,
         if (gap < 0) != happened.is_adverse:
             return say("{who} {happened} less often than {others}", who=who, happened=verb, others=others)
         return say("{who} {happened} more often than {others}", who=who, happened=verb, others=others)
-    outcome = names.column(names.study.question.outcome)
+    outcome = names.column_name(names.study.question.outcome)
     if not gap:
         return say("{who} had about the same {outcome} as {others}", who=who, outcome=outcome, others=others)
     if is_pay(names.study):
@@ -47,7 +56,7 @@ def _amount_gap_clause(names: DisplayNames, who: Words, others: Words, gap: floa
     if is_pay(names.study):
         less = say("{who} were paid {size} less than {others}", who=who, size=size, others=others)
         return less if gap < 0 else say("{who} were paid {size} more than {others}", who=who, size=size, others=others)
-    outcome = names.column(names.study.question.outcome)
+    outcome = names.column_name(names.study.question.outcome)
     if gap < 0:
         return say("{who} had {size} lower {outcome} than {others}", who=who, size=size, outcome=outcome, others=others)
     return say("{who} had {size} higher {outcome} than {others}", who=who, size=size, outcome=outcome, others=others)
@@ -93,7 +102,7 @@ def comparable_name(others: Words) -> Words:
     return say("comparable {people}", people=others)
 
 
-def repair_figures_factory(study: Study, repaired: Repaired) -> FigureFormatter:
+def repair_figure_formatter(study: Study, repaired: Repaired) -> FigureFormatter:
     """Return the formatter for a repair's figures.
 
     It records who gets raises, since the total cost could reveal their pay.
@@ -128,9 +137,9 @@ def gap_with_interval(gap: Gap, of: FigureFormatter | None = None) -> Words:
 def abridged_column_names(names: DisplayNames, columns: Sequence[str], most: int = 5) -> list[Words]:
     """Return the names of the columns. If there are over `most`, the last name is a count of the rest."""
     if len(columns) <= most:
-        return list(map(names.column, columns))
+        return list(map(names.column_name, columns))
     rest = say_count("{count} more column", "{count} more columns", len(columns) - most + 1)
-    return [*map(names.column, columns[: most - 1]), rest]
+    return [*map(names.column_name, columns[: most - 1]), rest]
 
 
 def comparability_sentence(names: DisplayNames, more: Sequence[Words] = ()) -> Words:
@@ -145,7 +154,7 @@ def comparability_sentence(names: DisplayNames, more: Sequence[Words] = ()) -> W
 def _population_size_phrase(population: Population) -> Words:
     size = int(population.counts[population.decided_rows].sum())
     if population.question.versions_of:
-        return versions_of_cases(size, population.census.head_count(population.decided_rows))
+        return test_case_count_phrase(size, population.census.head_count(population.decided_rows))
     return (
         people_count(size) if population.person_column is None else say_count("{count} record", "{count} records", size)
     )
@@ -153,9 +162,11 @@ def _population_size_phrase(population: Population) -> Words:
 
 def _traits_sentence(names: DisplayNames) -> Words:
     question = names.study.question
-    traits = join_with_and(map(names.column, question.sensitive))
+    traits = join_with_and(map(names.column_name, question.sensitive))
     if question.by:
-        return say("It looks at {traits}, over all and in each {unit}.", traits=traits, unit=names.column(question.by))
+        return say(
+            "It looks at {traits}, over all and in each {unit}.", traits=traits, unit=names.column_name(question.by)
+        )
     return say("It looks at {traits}.", traits=traits)
 
 
@@ -163,13 +174,13 @@ def audit_scope_text(study: Study, names_classes: bool) -> Words:
     """Return the sentences on what an audit compares: two named classes or every trait, and on which outcome."""
     names, question, population = DisplayNames(study), study.question, study.population
     if question.ratings:
-        what: Words = say("{column}, at every cut of its scale", column=names.column(question.outcome))
+        what: Words = say("{column}, at every cut of its scale", column=names.column_name(question.outcome))
     elif question.better:
         what = amount_definition(population).rewritten(names.with_user_label)
     else:
         what = say("how often they {happened}", happened=names.outcome_verb().phrase)
     held: set[str] = set()
-    if question.shape == Shape.CHOSEN:
+    if question.shape == TableShape.CHOSEN:
         message = say(
             "This audit compares {everyone} who were chosen with a population.", everyone=people_count(study.size)
         )
@@ -191,15 +202,19 @@ def audit_scope_text(study: Study, names_classes: bool) -> Words:
         )
         held = set(question.sensitive[1:])
     only = join_with_and(
-        say("{column} {values}", column=names.column(name), values=join_with_or(value_of(one, name) for one in values))
+        say(
+            "{column} {values}",
+            column=names.column_name(name),
+            values=join_with_or(column_value_part(one, name) for one in values),
+        )
         for name, values in question.where.items()
     )
     return paragraph(
         message,
         None if names_classes and not question.versions_of else _traits_sentence(names),
         say("It is of rows with {filter}.", filter=only) if only else None,
-        source_of_shares(question)
-        if question.shape == Shape.CHOSEN
+        population_source_sentence(question)
+        if question.shape == TableShape.CHOSEN
         else comparability_sentence(names, [say("the other traits")] if held else []),
         say("It goes by {law}.", law=law) if (law := legal_setting_of(question).law_name) else None,
     )

@@ -4,11 +4,11 @@ from math import floor, log10
 
 import numpy as np
 
-from fairaudit.core.messages import Header, Words, capitalised, paragraph, say, say_count
+from fairaudit.core.messages import ColumnHeading, Words, capitalised, paragraph, say, say_count
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.gap.results import Gap, Verdict
-from fairaudit.report.blocks import Callout, Tone
+from fairaudit.report.blocks import Callout, CalloutTone
 from fairaudit.report.text.claims import (
     as_sentence,
     comparable_name,
@@ -20,26 +20,26 @@ from fairaudit.report.text.claims import (
 from fairaudit.report.text.gaps import obstacle_sentence
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import PrivateMessage
-from fairaudit.report.text.numbers import FigureFormatter, Statement
-from fairaudit.report.text.shapes import POPULATION, counted_among_the_chosen, short_of_the_population
-from fairaudit.report.text.words import is_pay, p_value_figures
-from fairaudit.spec.shape import Shape
+from fairaudit.report.text.numbers import FigureFormatter, WithholdableStatement
+from fairaudit.report.text.shapes import POPULATION, population_shortfall_sentence, selected_count_sentence
+from fairaudit.report.text.words import is_pay, p_value_formatter
+from fairaudit.spec.shape import TableShape
 
 _MAX_UNMATCHED_SHARE = 0.05  # the share of a class that may have nobody to compare with, without a word on it
 
 
 def _table_has_only_the_chosen(result: Result) -> bool:
-    return result.pair.question.shape == Shape.CHOSEN
+    return result.pair.question.shape == TableShape.CHOSEN
 
 
-def protected_name(names: DisplayNames, result: Result) -> Statement:
+def protected_name(names: DisplayNames, result: Result) -> WithholdableStatement:
     """Return the name of a result's protected class, such as “women in Sales”.
 
     It is withheld whenever its figures are.
     """
-    message = names.describe_people({**result.pair.members.conditions, **result.conditions})
+    message = names.describe_people({**result.pair.protected_category.conditions, **result.conditions})
     if result.unit is not None:
-        message = say("{people} in {place}", people=message, place=names.unit(result.unit))
+        message = say("{people} in {place}", people=message, place=names.department_name(result.unit))
     return FigureFormatter.of(result.gap).withholdable_statement(message)
 
 
@@ -68,14 +68,17 @@ def subgroup_name(names: DisplayNames, result: Result) -> Words:
     """Return the name of both classes together in a result's subgroup, unit or period, such as “people in Sales”."""
     message = names.describe_people(result.conditions)
     return name_with_period(
-        say("{people} in {place}", people=message, place=names.unit(result.unit)) if result.unit else message, result
+        say("{people} in {place}", people=message, place=names.department_name(result.unit))
+        if result.unit
+        else message,
+        result,
     )
 
 
 def with_stage_and_period(name: Words, result: Result) -> Words:
     """Return a result's name followed by its stage and its period, if it has them."""
     if result.stage:
-        name = say("{who}, on the way to {stage}", who=name, stage=Header(result.stage))
+        name = say("{who}, on the way to {stage}", who=name, stage=ColumnHeading(result.stage))
     return say("{who}, in {period}", who=name, period=result.period) if result.period else name
 
 
@@ -107,7 +110,7 @@ def _is_unweighted(result: Result) -> bool:
     return result.pair.study.question.weight is None
 
 
-def local_reference_name(names: DisplayNames, result: Result) -> Words:
+def reference_name_within_subgroup(names: DisplayNames, result: Result) -> Words:
     """Return the name of the reference class, with “there” or “in that group” added if the comparison is within a
     subgroup.
     """
@@ -118,7 +121,7 @@ def local_reference_name(names: DisplayNames, result: Result) -> Words:
 
 def _class_size_phrases(names: DisplayNames, result: Result) -> tuple[Words, Words]:
     """Return a phrase for the size of each class, such as “these 120” and “340 men”."""
-    gap, others = result.gap, local_reference_name(names, result)
+    gap, others = result.gap, reference_name_within_subgroup(names, result)
     if result.pair.question.versions_of:
         return say("these {size} versions", size=gap.size), say(
             "{size} versions as {people}", size=gap.reference_size, people=others
@@ -157,7 +160,7 @@ def raw_count_sentences(names: DisplayNames, result: Result) -> list[Words]:
     """Return the sentence on the two classes' raw counts or means, or nothing for amounts in mixed units."""
     names, gap, of = names.with_rating_cut_of(result.pair.study), result.gap, FigureFormatter.of(result.gap)
     if _table_has_only_the_chosen(result):
-        return [counted_among_the_chosen(names, result)]
+        return [selected_count_sentence(names, result)]
     if not gap.measure.is_rate:
         return [_counted_amounts_sentence(names, result)] if gap.measure.has_common_unit else []
     happened, (ours, theirs) = names.outcome_verb(result.stage), _class_size_phrases(names, result)
@@ -187,7 +190,7 @@ def raw_count_sentences(names: DisplayNames, result: Result) -> list[Words]:
     return [message]
 
 
-def named_count_sentences(names: DisplayNames, result: Result) -> list[Words]:
+def count_sentences_naming_classes(names: DisplayNames, result: Result) -> list[Words]:
     """Return a sentence that names both classes with their counts, for use without a title.
 
     Only unweighted decisions with one row per person have such a sentence.
@@ -267,7 +270,7 @@ def estimate_sentences(names: DisplayNames, result: Result) -> list[Words]:
     """Return sentences on what the protected class would have had at the reference rate, and on its shortfall."""
     gap, of, others = result.gap, FigureFormatter.of(result.gap), _comparable_reference_name(names, result)
     if _table_has_only_the_chosen(result):
-        return [short_of_the_population(result)]
+        return [population_shortfall_sentence(result)]
     if not gap.measure.is_rate:
         return _estimated_amounts_sentence(names, result)
     happened, (least, most) = names.outcome_verb(result.stage), gap.missing_interval
@@ -300,7 +303,7 @@ def _without_counterparts_sentence(gap: Gap) -> list[Words]:
     return [message] if gap.covered < 1 - _MAX_UNMATCHED_SHARE else []
 
 
-def _reversal_note(gap: Gap) -> list[Words]:
+def _simpsons_paradox_note(gap: Gap) -> list[Words]:
     """Return a sentence on why the raw figures seem to contradict the like-for-like gap, if they do."""
     is_turned = gap.raw * gap.estimate <= 0 and gap.measure.has_common_unit
     return [say("But the two sides are in different situations.")] if is_turned else []
@@ -308,7 +311,7 @@ def _reversal_note(gap: Gap) -> list[Words]:
 
 def exact_test_sentence(result: Result) -> list[Words]:
     """Return the sentence on the exact permutation test, if the people were few enough for one."""
-    exact, of = result.gap.test.exact, p_value_figures(result.gap)
+    exact, of = result.gap.test.exact, p_value_formatter(result.gap)
     if exact is None or exact.permutations is None or exact.permutations > 1e7:
         return []
     ways = of.number(exact.permutations)
@@ -356,12 +359,12 @@ def _over_time_sentences(result: Result) -> list[Words]:
     return [say("The gap is {gap} {when}, and {other_gap} at other times.", gap=during, when=when, other_gap=otherwise)]
 
 
-def harm_callout(names: DisplayNames, result: Result, tone: Tone) -> Callout:
+def harm_callout(names: DisplayNames, result: Result, tone: CalloutTone) -> Callout:
     """Return the callout on an established gap: who fared worse, by how much and how surely."""
     names, gap = names.with_rating_cut_of(result.pair.study), result.gap
     lines = [
         *raw_count_sentences(names, result),
-        *_reversal_note(gap),
+        *_simpsons_paradox_note(gap),
         *estimate_sentences(names, result),
         *_without_counterparts_sentence(gap),
     ]
@@ -406,7 +409,7 @@ def _reasons_for_uncertainty(result: Result, detectable: float) -> list[Words]:
     ]
 
 
-def unestablished_callout(names: DisplayNames, result: Result, detectable: float, tone: Tone) -> Callout:
+def unestablished_callout(names: DisplayNames, result: Result, detectable: float, tone: CalloutTone) -> Callout:
     """Return the callout on a result that does not establish that the protected class fared worse."""
     names = names.with_rating_cut_of(result.pair.study)
     gap, subject, others = (
@@ -428,7 +431,7 @@ def unestablished_callout(names: DisplayNames, result: Result, detectable: float
         else say("The table cannot tell whether {who} fared worse than {others}", who=subject, others=others),
     }[gap.verdict]
     is_sided = gap.verdict in (Verdict.REFERENCE_WORSE, Verdict.MAY_BE_CHANCE)
-    lines = [*raw_count_sentences(names, result), *(_reversal_note(gap) if is_sided else ())]
+    lines = [*raw_count_sentences(names, result), *(_simpsons_paradox_note(gap) if is_sided else ())]
     if gap.verdict == Verdict.REFERENCE_WORSE:
         lines.append(
             paragraph(
@@ -447,6 +450,6 @@ def unestablished_callout(names: DisplayNames, result: Result, detectable: float
 def result_callout(names: DisplayNames, result: Result, detectable: float) -> Callout:
     """Return the callout on any single result, whether or not it establishes a harm."""
     if result.is_harm:
-        return harm_callout(names, result, Tone.FINDING)
+        return harm_callout(names, result, CalloutTone.FINDING)
     is_settled = result.gap.verdict in (Verdict.NO_GAP, Verdict.REFERENCE_WORSE)
-    return unestablished_callout(names, result, detectable, Tone.NOTE if is_settled else Tone.CAUTION)
+    return unestablished_callout(names, result, detectable, CalloutTone.NOTE if is_settled else CalloutTone.CAUTION)

@@ -9,7 +9,7 @@ from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.shapes import NO_SPREAD
 from fairaudit.spec.settings import CompareWith
 from fairaudit.study.prepare import Study
-from fairaudit.study.screen import Leak
+from fairaudit.study.screen import LeakedTarget
 
 VERDICT_TITLES = {
     Verdict.PROTECTED_WORSE: say("the protected class fared worse than comparable others"),
@@ -25,10 +25,13 @@ def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> Words:
     """Return why a gap cannot be tested, and what to do about it."""
     if obstacle == Obstacle.NO_SPREAD:
         return NO_SPREAD
-    names, what = DisplayNames(study), Leak.CLASS if obstacle == Obstacle.NO_COUNTERPARTS else Leak.OUTCOME
-    columns = join_with_and(names.column(name) for name, leak in study.leaks.items() if leak == what) or say(
-        "the columns in use"
+    names, what = (
+        DisplayNames(study),
+        LeakedTarget.CLASS if obstacle == Obstacle.NO_COUNTERPARTS else LeakedTarget.OUTCOME,
     )
+    columns = join_with_and(
+        names.column_name(name) for name, leak in study.leak_by_variable.items() if leak == what
+    ) or say("the columns in use")
     if obstacle == Obstacle.NO_COUNTERPARTS:
         return say(
             "Each person's side can be told from {columns}, so almost nobody can be compared. "

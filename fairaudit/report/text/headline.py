@@ -12,15 +12,15 @@ from fairaudit.engine.conclusion import AuditVerdict, Caveat, Conclusion, overal
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
 from fairaudit.methods.gap.results import MIN_OVERLAP_TO_RULE_OUT, Obstacle, Verdict
-from fairaudit.report.blocks import Callout, Tone
+from fairaudit.report.blocks import Callout, CalloutTone
 from fairaudit.report.parts.funnel import funnel_callout
 from fairaudit.report.parts.trend import latest_period_sentence, trend_callout
 from fairaudit.report.text.caveats import UNESTABLISHED_CAVEATS
 from fairaudit.report.text.claims import abridged_column_names, comparable_name, gap_with_interval
 from fairaudit.report.text.findings import (
+    count_sentences_naming_classes,
     exact_test_sentence,
     harm_callout,
-    named_count_sentences,
     protected_name,
     raw_count_sentences,
     reference_name,
@@ -32,7 +32,7 @@ from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.questions import provisional_callout
-from fairaudit.report.text.shapes import NO_SPREAD, changed_with_the_trait
+from fairaudit.report.text.shapes import NO_SPREAD, changed_answers_sentences
 from fairaudit.study.laws import legal_setting_of
 from fairaudit.tables.meaning.traits import holds_ages
 
@@ -41,11 +41,11 @@ _NEAR_SIGNIFICANT_P = (
     0.1  # the p-value under which a gap is told with its range, as another expert's model may well find it
 )
 _TONES = {
-    AuditVerdict.FINDING: Tone.FINDING,
-    AuditVerdict.PROVISIONAL: Tone.CAUTION,
-    AuditVerdict.INCONCLUSIVE: Tone.CAUTION,
-    AuditVerdict.NO_FINDING: Tone.NOTE,
-    AuditVerdict.CLEAR: Tone.CLEAR,
+    AuditVerdict.FINDING: CalloutTone.FINDING,
+    AuditVerdict.PROVISIONAL: CalloutTone.CAUTION,
+    AuditVerdict.INCONCLUSIVE: CalloutTone.CAUTION,
+    AuditVerdict.NO_FINDING: CalloutTone.NOTE,
+    AuditVerdict.CLEAR: CalloutTone.CLEAR,
 }
 
 
@@ -74,7 +74,7 @@ def _overall_gap_sentence(names: DisplayNames, finding: Result, wider: Result) -
 
 def _finding_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     found, tone, callouts = conclusion.findings, _TONES[conclusion.verdict], []
-    wider = overall_gaps_by_finding(conclusion.search)
+    wider = overall_gaps_by_finding(conclusion.all_test_results)
     for finding in found[:MAX_NARRATED_FINDINGS]:
         callout = harm_callout(names, finding, tone)
         more = [_overall_gap_sentence(names, finding, wider[finding])] if finding in wider else []
@@ -95,14 +95,14 @@ def _finding_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callo
 def _main_comparison_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on the audit's main comparison, unless a finding already covers that comparison."""
     main, found = conclusion.main, conclusion.findings
-    if main is None or main.is_harm or main in overall_gaps_by_finding(conclusion.search).values():
+    if main is None or main.is_harm or main in overall_gaps_by_finding(conclusion.all_test_results).values():
         return []
     if any(
         one.comparison == main.reversed() or one.pair.alternatives_tried > 1 for one in (*found, *conclusion.remarks)
     ):
         return []
-    tone = Tone.NOTE if found else _TONES[conclusion.verdict]
-    callout = unestablished_callout(names, main, conclusion.search.minimum_detectable_gap(main), tone)
+    tone = CalloutTone.NOTE if found else _TONES[conclusion.verdict]
+    callout = unestablished_callout(names, main, conclusion.all_test_results.minimum_detectable_gap(main), tone)
     return [replace(callout, title=say("Over the whole table: {title}", title=callout.title)) if found else callout]
 
 
@@ -110,28 +110,36 @@ def _younger_people_callout(names: DisplayNames, conclusion: Conclusion) -> list
     """Return the callout on the largest gap against younger people, with the reason why it is not a finding."""
     why = legal_setting_of(names.study.question).on_the_younger
     lines = [paragraph(result_sentence(names, one), *raw_count_sentences(names, one)) for one in conclusion.remarks[:1]]
-    return [Callout(Tone.NOTE, say("A remark on age"), [*lines, why])] if lines else []
+    return [Callout(CalloutTone.NOTE, say("A remark on age"), [*lines, why])] if lines else []
 
 
 def _older_people_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return a box with the counts for older people, if the law always requires them and no other box has
     given them.
     """
-    question, search = names.study.question, conclusion.search
+    question, search = names.study.question, conclusion.all_test_results
     if not (legal_setting_of(question).always_tells_age and question.has_individual_outcomes):
         return []
     has_ages = any(holds_ages(name, question) for name in question.sensitive)
     if not (has_ages or search.tested[0].pair.is_named_by_user):
-        return [Callout(Tone.CAUTION, say("Age was not audited"), [say("Add a column of ages, or of dates of birth.")])]
+        return [
+            Callout(
+                CalloutTone.CAUTION, say("Age was not audited"), [say("Add a column of ages, or of dates of birth.")]
+            )
+        ]
     reported = {one.comparison for one in (*conclusion.findings[:MAX_NARRATED_FINDINGS], *conclusion.remarks[:1])}
     if conclusion.main and _main_comparison_callout(names, conclusion):
         reported.add(conclusion.main.comparison)
     pairs = (one for one in search.whole_table_results if one.pair.younger_side and one.pair.alternatives_tried == 1)
     untold = (one for one in pairs if reported.isdisjoint((one.comparison, one.reversed())))
-    older = (search.result(one.reversed()) if one.pair.members is one.pair.younger_side else one for one in untold)
+    older = (
+        search.result(one.reversed()) if one.pair.protected_category is one.pair.younger_side else one for one in untold
+    )
     verdicts = {one: [] if one.is_harm else [say("This is no finding.")] for one in older if one}
     return [
-        Callout(Tone.NOTE, capitalised(protected_name(names, one)), [*raw_count_sentences(names, one), *reported])
+        Callout(
+            CalloutTone.NOTE, capitalised(protected_name(names, one)), [*raw_count_sentences(names, one), *reported]
+        )
         for one, reported in verdicts.items()
     ]
 
@@ -141,8 +149,8 @@ def _changed_answers_callout(names: DisplayNames, conclusion: Conclusion) -> lis
     was changed.
     """
     ranked = sorted(conclusion.changes, key=lambda one: (-abs(one[1].worse - one[1].better), -one[1].changed))
-    lines = [changed_with_the_trait(names, result, changes) for result, changes in ranked[: 2 * _MOST_LINES]]
-    return [Callout(Tone.NOTE, say("How often the answer changed with the trait alone"), lines)] if lines else []
+    lines = [changed_answers_sentences(names, result, changes) for result, changes in ranked[: 2 * _MOST_LINES]]
+    return [Callout(CalloutTone.NOTE, say("How often the answer changed with the trait alone"), lines)] if lines else []
 
 
 def _may_be_chance_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
@@ -156,7 +164,7 @@ def _may_be_chance_callout(names: DisplayNames, conclusion: Conclusion) -> list[
     if rest := len(unsure[_MOST_LINES:]):
         lines.append(say_count("And {count} more in the appendix.", "And {count} more in the appendix.", rest))
     title = say_count("A gap that may be chance", "Gaps that may be chance", len(unsure))
-    return [Callout(Tone.CAUTION, title, lines)] if lines else []
+    return [Callout(CalloutTone.CAUTION, title, lines)] if lines else []
 
 
 def _caveat_callouts(names: DisplayNames, conclusion: Conclusion) -> Iterator[Callout]:
@@ -172,15 +180,19 @@ def _caveat_callouts(names: DisplayNames, conclusion: Conclusion) -> Iterator[Ca
                 FigureFormatter.of(*(one.gap for one in trend.worse)),
             )
             title = say("In {periods}, {who} were behind", periods=periods, who=protected_name(names, conclusion.main))
-            yield Callout(Tone.CAUTION, of.withholdable_statement(title), [say("That is no finding of this audit.")])
+            yield Callout(
+                CalloutTone.CAUTION, of.withholdable_statement(title), [say("That is no finding of this audit.")]
+            )
         else:
-            yield replace(trend_callout(detail.study, trend), lines=latest_period_sentence(trend), tone=Tone.CAUTION)
+            yield replace(
+                trend_callout(detail.study, trend), lines=latest_period_sentence(trend), tone=CalloutTone.CAUTION
+            )
     if unshown := [
         UNESTABLISHED_CAVEATS[one](DisplayNames(detail.study), detail)
         for one in conclusion.caveats
         if one in UNESTABLISHED_CAVEATS
     ]:
-        yield Callout(Tone.CAUTION, say("What could not be shown"), unshown)
+        yield Callout(CalloutTone.CAUTION, say("What could not be shown"), unshown)
 
 
 def _not_established_callouts(names: DisplayNames, result: Result) -> Words:
@@ -215,13 +227,13 @@ def _doubted_context_callout(names: DisplayNames, conclusion: Conclusion) -> lis
         columns=what,
     )
     lead = say_count("If it is ignored, the result is this:", "If they are ignored, the result is this:", count)
-    return [Callout(Tone.CAUTION, title, [lead, *lines])] if lines else []
+    return [Callout(CalloutTone.CAUTION, title, [lead, *lines])] if lines else []
 
 
 def _detectable_gap_sentence(names: DisplayNames, search: Findings, results: Sequence[Result]) -> Words:
     """Return a sentence on how large a gap the tests of one trait could have missed."""
     reach, widest = list(map(search.minimum_detectable_gap, results)), results[0].pair.study.outcome.widest_gap
-    of, trait = FigureFormatter.of(results[int(np.argmin(reach))].gap), names.column(results[0].trait)
+    of, trait = FigureFormatter.of(results[int(np.argmin(reach))].gap), names.column_name(results[0].trait)
     least, most = (of.unsigned_gap(min(size, widest), size / 4) for size in (min(reach), max(reach)))
     if max(reach) <= 2 * min(reach):
         return say(
@@ -238,7 +250,7 @@ def _detectable_gap_sentence(names: DisplayNames, search: Findings, results: Seq
 
 def _inconclusive_trait_lines(names: DisplayNames, conclusion: Conclusion, trait: str) -> list[Words]:
     """Return sentences on a trait that has no finding, but for which a gap is not ruled out either."""
-    results = [one for one in conclusion.search.whole_table_results if one.trait == trait]
+    results = [one for one in conclusion.all_test_results.whole_table_results if one.trait == trait]
     if tested := [one for one in results if not (one.gap.obstacle or one.gap.few_events)]:
         only = tested[0].gap
         is_near = (
@@ -247,22 +259,22 @@ def _inconclusive_trait_lines(names: DisplayNames, conclusion: Conclusion, trait
         message = (
             _not_established_callouts(names, tested[0])
             if is_near
-            else _detectable_gap_sentence(names, conclusion.search, tested)
+            else _detectable_gap_sentence(names, conclusion.all_test_results, tested)
         )
     elif all(one.gap.obstacle == Obstacle.NO_SPREAD for one in results):
-        message = capitalised(say("{trait} cannot be tested on averages alone.", trait=names.column(trait)))
+        message = capitalised(say("{trait} cannot be tested on averages alone.", trait=names.column_name(trait)))
     elif all(one.gap.obstacle for one in results):
         message = capitalised(
-            say("{trait} cannot be tested: there are no comparable people.", trait=names.column(trait))
+            say("{trait} cannot be tested: there are no comparable people.", trait=names.column_name(trait))
         )
     else:
-        message = say("By {trait} there are too few people to establish a gap.", trait=names.column(trait))
+        message = say("By {trait} there are too few people to establish a gap.", trait=names.column_name(trait))
     lines = [message, *(line for one in results if one.pair.is_age_range for line in exact_test_sentence(one))]
     is_one_of_two = (
-        len(results) == 1 and len(conclusion.search.whole_table_results) == 2
+        len(results) == 1 and len(conclusion.all_test_results.whole_table_results) == 2
     )  # with more, the grid has to tell them
     if is_one_of_two and not results[0].pair.younger_side:
-        lines += named_count_sentences(names, results[0])
+        lines += count_sentences_naming_classes(names, results[0])
     if (alone := min(results, key=lambda one: one.gap.covered)).gap.covered < MIN_OVERLAP_TO_RULE_OUT:
         share = FigureFormatter.of(alone.gap).percent(1 - alone.gap.covered, 0)
         lines.append(
@@ -278,7 +290,7 @@ def _inconclusive_trait_lines(names: DisplayNames, conclusion: Conclusion, trait
 def _untested_lines(names: DisplayNames, conclusion: Conclusion) -> Iterator[Words]:
     for trait, reason in dict.fromkeys((one.trait, one.reason) for one in conclusion.untested):
         left = [one.category for one in conclusion.untested if (one.trait, one.reason) == (trait, reason)]
-        what = names.column(trait)
+        what = names.column_name(trait)
         if left != [None]:
             what = say_count("{count} category of {trait}", "{count} categories of {trait}", len(left), trait=what)
         if reason.code == Code.AS_WRITTEN:  # whole sentences
@@ -289,11 +301,11 @@ def _untested_lines(names: DisplayNames, conclusion: Conclusion) -> Iterator[Wor
 
 def _not_found_lines(names: DisplayNames, conclusion: Conclusion) -> list[Words]:
     """Return sentences on the traits and categories that no earlier callout covers."""
-    search, main = conclusion.search, conclusion.main
+    search, main = conclusion.all_test_results, conclusion.main
     reported_traits = {name for one in conclusion.findings for name in (one.trait, *one.conditions)}
     reported_traits |= {one.trait for one in conclusion.remarks}
     reported_traits |= {one.trait for one in search.whole_table_results if main and one.pair.study is main.pair.study}
-    cleared = join_with_or(names.column(trait) for trait in conclusion.cleared if trait not in reported_traits)
+    cleared = join_with_or(names.column_name(trait) for trait in conclusion.cleared if trait not in reported_traits)
     lines: list[Words] = [say("Over all, a large gap by {traits} is ruled out.", traits=cleared)] if cleared else []
     for trait in dict.fromkeys(one.trait for one in search.whole_table_results):
         lines += (
@@ -334,14 +346,15 @@ def headline(names: DisplayNames, conclusion: Conclusion) -> Headline:
     ]
     if first:
         return Headline(
-            [*provisional, *first, *rest], [Callout(Tone.NOTE, say("What was not found"), lines)] if lines else []
+            [*provisional, *first, *rest],
+            [Callout(CalloutTone.NOTE, say("What was not found"), lines)] if lines else [],
         )
-    if all(one.gap.obstacle == Obstacle.NO_SPREAD for one in conclusion.search.whole_table_results):
+    if all(one.gap.obstacle == Obstacle.NO_SPREAD for one in conclusion.all_test_results.whole_table_results):
         title, lines = say("Averages alone cannot show whether anybody was treated worse"), [NO_SPREAD]
     elif conclusion.remarks:
         title = say("There is no finding, but a gap against younger people")
     elif conclusion.untested or any(
-        one.trait not in conclusion.cleared for one in conclusion.search.whole_table_results
+        one.trait not in conclusion.cleared for one in conclusion.all_test_results.whole_table_results
     ):
         title = say("No group was shown to be treated worse, but some gaps could be missed")
     else:

@@ -10,10 +10,20 @@ from typing import NamedTuple
 import numpy as np
 
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Header, Label, Value, Words, capitalised, join_with_and, join_with_or, say, value_of
+from fairaudit.core.messages import (
+    ColumnHeading,
+    Label,
+    Value,
+    Words,
+    capitalised,
+    column_value_part,
+    join_with_and,
+    join_with_or,
+    say,
+)
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.report.text.verbs import OutcomeVerb, outcome_verb
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.classes import Category
 from fairaudit.study.labels import BandLabel, CategoryLabel, Condition, PooledLabel
 from fairaudit.study.prepare import Study
@@ -25,7 +35,7 @@ _MOST_WORDS = 50  # of another column, that are searched for a value
 _WOMEN, _MEN = say("women"), say("men")
 
 
-class _PhrasePosition(Enum):
+class _GrammaticalSlot(Enum):
     """The grammatical slot that a description takes in a noun phrase such as “Black women in Sales with a degree”."""
 
     ADJECTIVE = auto()
@@ -35,41 +45,41 @@ class _PhrasePosition(Enum):
     EXCEPT = auto()  # whom it leaves out
 
 
-class _Description(NamedTuple):
-    position: _PhrasePosition
+class _GroupDescriptor(NamedTuple):
+    position: _GrammaticalSlot
     words: Words
 
 
 _DISABILITY = (
-    _Description(_PhrasePosition.AFTER, say("without a disability")),
-    _Description(_PhrasePosition.WITH, say("a disability")),
+    _GroupDescriptor(_GrammaticalSlot.AFTER, say("without a disability")),
+    _GroupDescriptor(_GrammaticalSlot.WITH, say("a disability")),
 )
 _TICK_BOX_DESCRIPTIONS = {  # by heading: those with a no, and those with a yes
     "disability": _DISABILITY,
     "disabled": _DISABILITY,
     "nonwhite": (
-        _Description(_PhrasePosition.ADJECTIVE, say("White")),
-        _Description(_PhrasePosition.ADJECTIVE, say("non-White")),
+        _GroupDescriptor(_GrammaticalSlot.ADJECTIVE, say("White")),
+        _GroupDescriptor(_GrammaticalSlot.ADJECTIVE, say("non-White")),
     ),
     "minority": (
-        _Description(_PhrasePosition.AFTER, say("in no minority")),
-        _Description(_PhrasePosition.AFTER, say("in a minority")),
+        _GroupDescriptor(_GrammaticalSlot.AFTER, say("in no minority")),
+        _GroupDescriptor(_GrammaticalSlot.AFTER, say("in a minority")),
     ),
     "married": (
-        _Description(_PhrasePosition.ADJECTIVE, say("unmarried")),
-        _Description(_PhrasePosition.ADJECTIVE, say("married")),
+        _GroupDescriptor(_GrammaticalSlot.ADJECTIVE, say("unmarried")),
+        _GroupDescriptor(_GrammaticalSlot.ADJECTIVE, say("married")),
     ),
     "pregnant": (
-        _Description(_PhrasePosition.AFTER, say("who are not pregnant")),
-        _Description(_PhrasePosition.ADJECTIVE, say("pregnant")),
+        _GroupDescriptor(_GrammaticalSlot.AFTER, say("who are not pregnant")),
+        _GroupDescriptor(_GrammaticalSlot.ADJECTIVE, say("pregnant")),
     ),
 }
 
 
-def _noun_phrase(descriptions: Sequence[_Description]) -> Words:
+def _noun_phrase(descriptions: Sequence[_GroupDescriptor]) -> Words:
     """Return the noun phrase for the people who fit all the descriptions."""
     adjectives, nouns, after, marks, excepted = (
-        [one.words for one in descriptions if one.position == place] for place in _PhrasePosition
+        [one.words for one in descriptions if one.position == place] for place in _GrammaticalSlot
     )
     who = nouns[0] if nouns else say("people")
     for adjective in reversed(adjectives):
@@ -102,10 +112,10 @@ class DisplayNames:
         This is a `Change`, for `Words.rewritten`.
         """
         match words:
-            case Condition(Header(column), Value(text)) if label := self.study.user_label(column, text):
+            case Condition(ColumnHeading(column), Value(text)) if label := self.study.user_label(column, text):
                 return Value(text, column, label)
-            case Header(column, None):
-                return Header(column, self.study.user_label(column))
+            case ColumnHeading(column, None):
+                return ColumnHeading(column, self.study.user_label(column))
             case Value(text, str(column), None) if column != self.study.question.outcome:  # there a label is a verb
                 return Value(text, column, self.study.user_label(column, text))
         return words
@@ -117,19 +127,19 @@ class DisplayNames:
         """
         return DisplayNames(replace(study, labels=self.study.labels)) if study.question.ratings else self
 
-    def column(self, name: str) -> Words:
+    def column_name(self, name: str) -> Words:
         """Return a column's display name: the user's label, or else its heading with spaces for underscores."""
         if name in self.study.question.age_at and not self.study.user_label(name):
             return say("age")  # and not “date of birth”
-        return Header(name, self.study.user_label(name) or name.replace("_", " "))
+        return ColumnHeading(name, self.study.user_label(name) or name.replace("_", " "))
 
-    def unit(self, value: str) -> Words:
+    def department_name(self, value: str) -> Words:
         """Return a unit's display name, preceded by its column's name if it is only a number or a letter."""
         by = self.study.question.by
         named = Value(value, by, self.study.user_label(by, value) if by else None)
         if named.label or re.search(r"[^\W\d]{2}", value):
             return named
-        return say("{column} {values}", column=self.column(by) if by else say("unit"), values=named)
+        return say("{column} {values}", column=self.column_name(by) if by else say("unit"), values=named)
 
     def _word_for_sex(self, column: str, value: str) -> Words | None:
         """Return “women” or “men” for a value that names a sex, or for a yes or no under a heading such as “female”."""
@@ -148,93 +158,98 @@ class DisplayNames:
             return None  # “F” beside “Female” is only some of the women
         return _WOMEN if folded in hints.FEMALE else _MEN if folded in hints.MALE else None
 
-    def _is_of_two_traits(self, column: str, value: str) -> bool:
+    def _value_occurs_in_two_traits(self, column: str, value: str) -> bool:
         """Return whether another column in use has the same value, as a defendant's race and a victim's race do."""
         question, columns = self.study.question, self.study.columns
         others = (name for name in (*question.sensitive, *(question.context or ())) if name != column)
         is_word = column in columns.names and not re.search(r"\d", value) and len(value) > 1
         return is_word and any(fold(value) in map(fold, columns[name].words[:_MOST_WORDS].tolist()) for name in others)
 
-    def _description_by_label(self, column: str, value: str) -> _Description | None:
+    def _description_by_label(self, column: str, value: str) -> _GroupDescriptor | None:
         if (label := self.study.user_label(column, value)) is None:
             return None
         if fold(label) in ("female", "male"):
-            return _Description(_PhrasePosition.NOUN, _WOMEN if fold(label) == "female" else _MEN)
+            return _GroupDescriptor(_GrammaticalSlot.NOUN, _WOMEN if fold(label) == "female" else _MEN)
         is_adjective = hints.RACES.fullmatch(fold(label))
-        return _Description(
-            _PhrasePosition.ADJECTIVE if is_adjective else _PhrasePosition.NOUN, Value(value, column, label)
+        return _GroupDescriptor(
+            _GrammaticalSlot.ADJECTIVE if is_adjective else _GrammaticalSlot.NOUN, Value(value, column, label)
         )
 
-    def _description_by_opposite_label(self, column: str, value: str) -> _Description | None:
+    def _description_by_opposite_label(self, column: str, value: str) -> _GroupDescriptor | None:
         """Return a description of one of a trait's two categories, derived from the user's label for the other."""
-        traits = (one for one in self.study.population.classes.attributes if one.column.name == column)
+        traits = (one for one in self.study.population.classes.sensitive_attributes if one.column.name == column)
         others = [label for trait in traits for label in trait.labels if label != value]
         if len(others) != 1 or (named := self._description_by_label(column, others[0])) is None:
             return None
         if sex := _sex_named_by(self.study.user_label(column, others[0]) or "", is_so=False):
-            return _Description(_PhrasePosition.NOUN, sex)
-        return _Description(_PhrasePosition.EXCEPT, _noun_phrase([named]))
+            return _GroupDescriptor(_GrammaticalSlot.NOUN, sex)
+        return _GroupDescriptor(_GrammaticalSlot.EXCEPT, _noun_phrase([named]))
 
-    def _describe_tick_box(self, column: str, is_ticked: bool) -> _Description | None:
+    def _describe_tick_box(self, column: str, is_ticked: bool) -> _GroupDescriptor | None:
         if sides := _TICK_BOX_DESCRIPTIONS.get("".join(name_words(column))):
             return sides[is_ticked]
         if not hints.RACES.fullmatch(fold(column)) or hints.trait_named(column) == "nationality":
             return None
-        race = capitalised(self.column(column))
+        race = capitalised(self.column_name(column))
         if is_ticked:
-            return _Description(_PhrasePosition.ADJECTIVE, race)
-        return _Description(_PhrasePosition.AFTER, say("who are not {race}", race=race))
+            return _GroupDescriptor(_GrammaticalSlot.ADJECTIVE, race)
+        return _GroupDescriptor(_GrammaticalSlot.AFTER, say("who are not {race}", race=race))
 
-    def _describe_race(self, column: str, value: str) -> _Description | None:
+    def _describe_race(self, column: str, value: str) -> _GroupDescriptor | None:
         folded, is_trait = fold(value), column in self.study.question.sensitive or hints.names_a_trait(column)
         is_race = hints.RACES.search(folded) and is_trait
         if "races" in folded or not (is_race or column not in self.study.columns.names):
             return None
         if isinstance(value, Label) and column not in self.study.columns.names and hints.says_more_than_a_race(value):
-            return _Description(_PhrasePosition.AFTER, say("marked “{heading}”", heading=Value(value, column)))
+            return _GroupDescriptor(_GrammaticalSlot.AFTER, say("marked “{heading}”", heading=Value(value, column)))
         if folded.startswith("not ") and not isinstance(value, Label):  # as in “Not Hispanic or Latino”
-            return _Description(_PhrasePosition.AFTER, say("who are not {race}", race=Value(value, column, value[4:])))
+            return _GroupDescriptor(
+                _GrammaticalSlot.AFTER, say("who are not {race}", race=Value(value, column, value[4:]))
+            )
         if numbered := re.fullmatch(r"\d+\. (.+)", value):  # as in “2. Black”
-            return _Description(_PhrasePosition.ADJECTIVE, capitalised(Value(value, column, numbered[1])))
-        return _Description(_PhrasePosition.ADJECTIVE, capitalised(Value(value, column)))
+            return _GroupDescriptor(_GrammaticalSlot.ADJECTIVE, capitalised(Value(value, column, numbered[1])))
+        return _GroupDescriptor(_GrammaticalSlot.ADJECTIVE, capitalised(Value(value, column)))
 
-    def _description(self, column: str, value: str) -> _Description:
+    def _description(self, column: str, value: str) -> _GroupDescriptor:
         question, folded = self.study.question, fold(value)
         is_unit, is_tick = column == question.by, folded in hints.YES | hints.NO
-        plain = _Description(_PhrasePosition.WITH, Condition(self.column(column), Value(value, column)))
+        plain = _GroupDescriptor(_GrammaticalSlot.WITH, Condition(self.column_name(column), Value(value, column)))
         if not is_unit and (named := self._description_by_label(column, value)):
             return named
-        if not (is_unit or is_tick) and (hints.names_another_person(column) or self._is_of_two_traits(column, value)):
+        if not (is_unit or is_tick) and (
+            hints.names_another_person(column) or self._value_occurs_in_two_traits(column, value)
+        ):
             return plain
         if sex := self._word_for_sex(column, value):
-            return _Description(_PhrasePosition.NOUN, sex)
+            return _GroupDescriptor(_GrammaticalSlot.NOUN, sex)
         if holds_ages(column, question) and re.search(r"\d", value):
-            if isinstance(value, BandLabel) and value.onward_from:
-                return _Description(_PhrasePosition.AFTER, say("aged {age} or over", age=value.onward_from))
-            return _Description(_PhrasePosition.AFTER, say("aged {ages}", ages=Value(value, column)))
+            if isinstance(value, BandLabel) and value.open_ended_start:
+                return _GroupDescriptor(_GrammaticalSlot.AFTER, say("aged {age} or over", age=value.open_ended_start))
+            return _GroupDescriptor(_GrammaticalSlot.AFTER, say("aged {ages}", ages=Value(value, column)))
         if is_unit:
-            return _Description(_PhrasePosition.AFTER, say("in {place}", place=self.unit(value)))
-        if isinstance(value, BandLabel) and self.study.columns[column].kind == Kind.DATE:
-            return _Description(
-                _PhrasePosition.AFTER,
-                say("whose “{column}” is {dates}", column=self.column(column), dates=Value(value, column)),
+            return _GroupDescriptor(_GrammaticalSlot.AFTER, say("in {place}", place=self.department_name(value)))
+        if isinstance(value, BandLabel) and self.study.columns[column].kind == ColumnKind.DATE:
+            return _GroupDescriptor(
+                _GrammaticalSlot.AFTER,
+                say("whose “{column}” is {dates}", column=self.column_name(column), dates=Value(value, column)),
             )
         if isinstance(value, BandLabel):
-            return _Description(
-                _PhrasePosition.WITH, say("{column} {values}", column=self.column(column), values=Value(value, column))
+            return _GroupDescriptor(
+                _GrammaticalSlot.WITH,
+                say("{column} {values}", column=self.column_name(column), values=Value(value, column)),
             )
         known = self._describe_tick_box(column, folded in hints.YES) if is_tick else self._describe_race(column, value)
         return known or self._description_by_opposite_label(column, value) or plain
 
-    def _describe_all_except(self, part: str, trait: str) -> _Description:
+    def _describe_all_except(self, part: str, trait: str) -> _GroupDescriptor:
         if holds_ages(trait, self.study.question):
-            return _Description(_PhrasePosition.AFTER, say("of other ages"))
+            return _GroupDescriptor(_GrammaticalSlot.AFTER, say("of other ages"))
         match descriptions := self._descriptions({trait: part}):
-            case [_Description(words=Condition(column, value))]:
-                return _Description(
-                    _PhrasePosition.AFTER, say("whose {column} is not {value}", column=column, value=value)
+            case [_GroupDescriptor(words=Condition(column, value))]:
+                return _GroupDescriptor(
+                    _GrammaticalSlot.AFTER, say("whose {column} is not {value}", column=column, value=value)
                 )
-        return _Description(_PhrasePosition.EXCEPT, _noun_phrase(descriptions))
+        return _GroupDescriptor(_GrammaticalSlot.EXCEPT, _noun_phrase(descriptions))
 
     def _pooled_class_name(self, parts: Sequence[str]) -> Words:
         """Return the name of a class of several categories.
@@ -243,39 +258,45 @@ class DisplayNames:
         """
         classes, sizes = self.study.population.classes, np.bincount(self.study.cell, self.study.design.counts)
         own = (one for one in classes.categories() if one.label in parts)
-        large = [one for one in own if sizes[one.cells[one.cells < len(sizes)]].sum() >= MIN_CATEGORY_SIZE][:2]
+        large = [
+            one
+            for one in own
+            if sizes[one.value_combinations[one.value_combinations < len(sizes)]].sum() >= MIN_CATEGORY_SIZE
+        ][:2]
         others = [say("others")] if len(large) < len(parts) else []
         match described := [self._descriptions(one.conditions) for one in large]:
             case []:
                 return say("some people")
             case [[(_, Condition(column, one))], [(_, Condition(same, other))]] if column == same and not others:
-                return _noun_phrase([_Description(_PhrasePosition.WITH, Condition(column, join_with_or([one, other])))])
-            case [[(_PhrasePosition.ADJECTIVE, Words() as one)], [(_PhrasePosition.ADJECTIVE, _)]]:
+                return _noun_phrase(
+                    [_GroupDescriptor(_GrammaticalSlot.WITH, Condition(column, join_with_or([one, other])))]
+                )
+            case [[(_GrammaticalSlot.ADJECTIVE, Words() as one)], [(_GrammaticalSlot.ADJECTIVE, _)]]:
                 return join_with_and([one, _noun_phrase(described[1]), *others])
         return join_with_and([*map(_noun_phrase, described), *others])
 
     @cached_property
     def _known_labels(self) -> dict[tuple[str, str], str]:
         """The traits' band labels by column and text, to restore labels that became plain strings in a data frame."""
-        traits = self.study.population.classes.attributes
+        traits = self.study.population.classes.sensitive_attributes
         return {(one.column.name, label): label for one in traits if one.is_banded for label in one.labels}
 
-    def _descriptions(self, conditions: Mapping[str, str]) -> list[_Description]:
+    def _descriptions(self, conditions: Mapping[str, str]) -> list[_GroupDescriptor]:
         found = []
         for column, value in conditions.items():
             if isinstance(value, CategoryLabel):
                 found += self._descriptions(value.conditions)
-            elif isinstance(value, PooledLabel) and value.is_the_rest:
+            elif isinstance(value, PooledLabel) and value.is_everybody_else:
                 found.append(self._describe_all_except(value.parts[0], column))
             elif isinstance(value, PooledLabel):
-                found.append(_Description(_PhrasePosition.NOUN, self._pooled_class_name(value.parts)))
+                found.append(_GroupDescriptor(_GrammaticalSlot.NOUN, self._pooled_class_name(value.parts)))
             else:
                 found.append(self._description(column, self._known_labels.get((column, value), value)))
         return found
 
     def value(self, column: str, text: str) -> Words:
         """Return a trait's value as the table has it."""
-        return value_of(self._known_labels.get((column, text), text), column)
+        return column_value_part(self._known_labels.get((column, text), text), column)
 
     def describe_people(self, conditions: Mapping[str, str]) -> Words:
         """Return a noun phrase for the people who meet all the conditions.
@@ -292,7 +313,7 @@ class DisplayNames:
             next(iter(category.conditions.values())), PooledLabel
         )
         match self._descriptions(category.conditions):
-            case [_Description(position=_PhrasePosition.EXCEPT)] if is_unnamed:
+            case [_GroupDescriptor(position=_GrammaticalSlot.EXCEPT)] if is_unnamed:
                 return say("others")
         return self.describe_people(category.conditions)
 

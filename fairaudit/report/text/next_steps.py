@@ -5,17 +5,17 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Header, Words, join_with_and, paragraph, say, say_count
+from fairaudit.core.messages import ColumnHeading, Words, join_with_and, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import AuditVerdict
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.process.cutoffs import CutoffVerdict
-from fairaudit.report.blocks import Callout, Tone
-from fairaudit.report.text.claims import repair_figures_factory, with_repair_period
+from fairaudit.report.blocks import Callout, CalloutTone
+from fairaudit.report.text.claims import repair_figure_formatter, with_repair_period
 from fairaudit.report.text.findings import name_with_period, protected_name
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.report.text.shapes import steps_for_the_shape
+from fairaudit.report.text.shapes import next_steps_for_table_shape
 from fairaudit.report.text.words import is_pay
 from fairaudit.spec.handover import Section
 from fairaudit.spec.plan import RepairMethod, RepairPlan
@@ -27,7 +27,7 @@ _MOST_STEPS, _MOST_CONDITIONS = 4, 5  # the latter in the names of the findings 
 def _open_question_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]:
     def columns(about_data: bool) -> Words:
         asked = dict.fromkeys(one.column for one in analysis.open_questions() if one.is_about_data == about_data)
-        return join_with_and(say("the rows") if name is None else names.column(name) for name in list(asked)[:3])
+        return join_with_and(say("the rows") if name is None else names.column_name(name) for name in list(asked)[:3])
 
     if doubted := columns(about_data=True):
         yield say("Settle how {columns} should be read.", columns=doubted)
@@ -59,7 +59,7 @@ def _pay_raise_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]
     plan = analysis.request.plan if analysis.request.plan.method == RepairMethod.RELABEL else RepairPlan()
     if not (raises := analysis.focused_on(None).repair(plan)).cost > 0:
         return
-    of = repair_figures_factory(names.study, raises)
+    of = repair_figure_formatter(names.study, raises)
     count, cost = of.number(raises.changed), with_repair_period(raises, of.amount(raises.cost))
     if plan.budget is None:
         step = say_count("Plan {count} raise.", "Plan {count} raises.", count)
@@ -78,7 +78,9 @@ def _finding_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]:
     if not (found := analysis.findings()):
         return
     if staged := next((one for one in found if one.stage), None):
-        message = say("Review how it is decided who reaches the {stage} stage.", stage=Header(staged.stage or ""))
+        message = say(
+            "Review how it is decided who reaches the {stage} stage.", stage=ColumnHeading(staged.stage or "")
+        )
         yield FigureFormatter.of(staged.gap).withholdable_statement(message)
     if time := next((one.over_time for one in found if one.over_time and one.over_time.changed), None):
         yield FigureFormatter.of(time.during).withholdable_statement(
@@ -87,7 +89,7 @@ def _finding_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]:
     setting = legal_setting_of(names.study.question)
     yield from filter(None, [setting.kind_step])
     if not names.study.question.has_individual_outcomes:
-        yield from steps_for_the_shape(names.study.question, has_findings=True)
+        yield from next_steps_for_table_shape(names.study.question, has_findings=True)
     elif names.study.question.count is None:
         yield _files_to_read(names, found)
     else:
@@ -100,9 +102,9 @@ def _finding_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]:
 def _score_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]:
     with suppress(InputError):
         if (found := analysis.cutoffs()) and found.verdict not in (CutoffVerdict.PASSES, CutoffVerdict.NOT_KNOWN):
-            score = names.column(found.column.name)
+            score = names.column_name(found.column.name)
             yield say("Have a specialist validate {score}: some pass it far less often than others.", score=score)
-        if (rules := analysis.alternatives()) and rules.best is not None:
+        if (rules := analysis.alternative_rules()) and rules.least_discriminatory_rule is not None:
             yield say("Try the less discriminatory rule under Alternatives on new people.")
 
 
@@ -111,7 +113,7 @@ def next_steps(analysis: Analysis) -> Callout:
     names, conclusion = DisplayNames(analysis.audited_study), analysis.conclusion()
     steps = [*_open_question_steps(names, analysis), *_finding_steps(names, analysis), *_score_steps(names, analysis)]
     if not (names.study.question.has_individual_outcomes or conclusion.findings):
-        steps += steps_for_the_shape(names.study.question, has_findings=False)
+        steps += next_steps_for_table_shape(names.study.question, has_findings=False)
     if conclusion.fails_four_fifths and not steps:
         steps = [say("Ask those who decided to justify their criteria, as these leave one group far behind.")]
     if not steps:
@@ -119,4 +121,4 @@ def next_steps(analysis: Analysis) -> Callout:
         keep = say("Keep this report, and audit the next period in the same way.")
         is_open = conclusion.verdict in (AuditVerdict.PROVISIONAL, AuditVerdict.INCONCLUSIVE)
         steps = [unsure if is_open and not conclusion.remarks else keep]
-    return Callout(Tone.NOTE, say("What to do next"), steps[:_MOST_STEPS])
+    return Callout(CalloutTone.NOTE, say("What to do next"), steps[:_MOST_STEPS])

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairaudit.core.messages import (
-    Header,
+    ColumnHeading,
     Message,
     Slot,
     Verbatim,
     Voice,
     Words,
-    as_words,
+    as_message_part,
+    column_value_part,
     in_quotes,
     join_with_and,
     join_with_or,
@@ -18,13 +19,12 @@ from fairaudit.core.messages import (
     quoted_list,
     say,
     say_count,
-    value_of,
 )
-from fairaudit.core.notes import Code, Note, Plural
+from fairaudit.core.notes import Code, Note, PluralTemplate
 from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, FigureFormatter, setting_figure
 from fairaudit.report.text.words import BETTER
 from fairaudit.spec.question import BetterDirection
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 
 _COLUMN_SLOTS = ("column", "other", "outcome", "columns", "stage", "stages")
 _VERBATIM_SLOTS = (
@@ -127,12 +127,12 @@ def _redacted_form(code: Code, slots: dict[str, Any]) -> Words | None:
 
 def _text_slot(name: str, text: str, column: str | None) -> Words:
     if name == "kind":
-        return say("dates") if text == Kind.DATE else say("numbers")
+        return say("dates") if text == ColumnKind.DATE else say("numbers")
     if name == "side":
         return BETTER[BetterDirection(text)]
     if name in _COLUMN_SLOTS:
-        return Header(text)
-    return Verbatim(text) if name in _VERBATIM_SLOTS else value_of(text, column)
+        return ColumnHeading(text)
+    return Verbatim(text) if name in _VERBATIM_SLOTS else column_value_part(text, column)
 
 
 def _slot_words(note: Note, name: str, value: Any, of: FigureFormatter) -> Slot:
@@ -158,7 +158,7 @@ def _slot_words(note: Note, name: str, value: Any, of: FigureFormatter) -> Slot:
             return Verbatim(value) if note.code == Code.AS_WRITTEN else _text_slot(name, value, column)
         case float():
             return setting_figure(value)
-    return as_words(value)
+    return as_message_part(value)
 
 
 def note_message(note: Note, of: FigureFormatter = IMPERSONAL_FIGURES) -> Words:
@@ -167,10 +167,10 @@ def note_message(note: Note, of: FigureFormatter = IMPERSONAL_FIGURES) -> Words:
     The formatter `of` formats any figures in it that describe people.
     """
     values, form = dict(note.values), note.code.value
-    slots = {name: as_words(_slot_words(note, name, value, of)) for name, value in values.items()}
-    if isinstance(form, Plural):
+    slots = {name: as_message_part(_slot_words(note, name, value, of)) for name, value in values.items()}
+    if isinstance(form, PluralTemplate):
         message = Message(
-            form.one, (*slots.items(), ("count", slots[form.count_slot])), form.other, values[form.count_slot]
+            form.singular, (*slots.items(), ("count", slots[form.count_slot])), form.plural, values[form.count_slot]
         )
     else:
         message = Message(form, tuple(slots.items()))

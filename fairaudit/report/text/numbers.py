@@ -7,9 +7,9 @@ from typing import Protocol
 
 from babel.numbers import format_decimal
 
-from fairaudit.core.cell import NOBODY, About, Cell
+from fairaudit.core.cell import NOBODY, About, PublishedCell
 from fairaudit.core.messages import Count, Verbatim, Voice, Words, say
-from fairaudit.spec.question import Scale
+from fairaudit.spec.question import AmountScale
 from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
 
@@ -77,7 +77,7 @@ class Interval(Words):
 
 
 @dataclass(frozen=True)
-class Statement(Words):
+class WithholdableStatement(Words):
     """Words without a number, such as a verdict, that reveal how some people fared and so may have to be withheld."""
 
     words: Words
@@ -90,16 +90,18 @@ class Statement(Words):
         return (self.words,)
 
     def with_children(self, parts: tuple[Words, ...]) -> Words:
-        return Statement(parts[0], self.about)
+        return WithholdableStatement(parts[0], self.about)
 
 
 def people_behind(words: Words) -> About:
     """Return the sets of people that the figures and verdicts in a message describe, for disclosure control."""
     parts = (one.figure if isinstance(one, Interval) else one for one in words.walk())
-    return tuple(dict.fromkeys(cell for one in parts if isinstance(one, Figure | Statement) for cell in one.about))
+    return tuple(
+        dict.fromkeys(cell for one in parts if isinstance(one, Figure | WithholdableStatement) for cell in one.about)
+    )
 
 
-class KnowsPeople(Protocol):
+class HasPeopleDescribed(Protocol):
     """A protocol for objects, such as a study or a result, that can say which people their figures describe."""
 
     @property
@@ -111,13 +113,13 @@ def _percent_decimals(size: float) -> int:
     return 1 if not 0 < size < 0.00995 else min(1 - floor(log10(100 * size * 1.005)), 5)
 
 
-def _in_points(measure: Measure) -> bool:
+def _gap_is_in_percentage_points(measure: Measure) -> bool:
     return measure.is_rate or (measure.symbol == "%" and not measure.is_relative)
 
 
 def gap_units(measure: Measure) -> Words:
     """Return the name of the units in which gaps are measured, such as “percentage points”."""
-    if _in_points(measure):
+    if _gap_is_in_percentage_points(measure):
         return say("percentage points")
     return say("percent") if measure.is_relative else say("the amount's units")
 
@@ -133,11 +135,11 @@ class FigureFormatter:
     measure: Measure = field(default_factory=Measure)
 
     @staticmethod
-    def of(*sources: KnowsPeople | Cell) -> "FigureFormatter":
+    def of(*sources: HasPeopleDescribed | PublishedCell) -> "FigureFormatter":
         """Return a formatter for figures about the people of some results or studies, in the units of the first that
         has any.
         """
-        about = tuple(cell for one in sources for cell in ((one,) if isinstance(one, Cell) else one.about))
+        about = tuple(cell for one in sources for cell in ((one,) if isinstance(one, PublishedCell) else one.about))
         measures = (one.outcome.measure if isinstance(one, Study) else getattr(one, "measure", None) for one in sources)
         return FigureFormatter(about, next(filter(None, measures), Measure()))
 
@@ -145,11 +147,11 @@ class FigureFormatter:
         """Return the same formatter with the given units, for results that do not carry their own."""
         return replace(self, measure=measure)
 
-    def withholdable_statement(self, words: Words) -> Statement:
+    def withholdable_statement(self, words: Words) -> WithholdableStatement:
         """Return a message without numbers, such as a verdict, marked so that it is withheld whenever these people's
         figures are.
         """
-        return Statement(words, self.about)
+        return WithholdableStatement(words, self.about)
 
     def number(self, value: float, decimals: int = 0) -> Figure:
         """Return a plain number, such as how many were hired."""
@@ -228,7 +230,7 @@ class FigureFormatter:
     def gap(self, value: float, standard_error: float = 0.0) -> Figure:
         """Return a gap with its sign. The word “points” is left for a heading or a sentence to add."""
         measure = self.measure
-        if measure.scale != Scale.UNITS:
+        if measure.scale != AmountScale.UNITS:
             return replace(self.percentage_points(value, standard_error), symbol="%" if measure.is_relative else "")
         return Figure(
             value,
@@ -244,7 +246,7 @@ class FigureFormatter:
         return Interval(self.gap(value, standard_error), self.gap(low, standard_error), self.gap(high, standard_error))
 
     def _with_unit(self, gap: Figure) -> Words:
-        return say("{gap} points", gap=gap) if _in_points(self.measure) else gap
+        return say("{gap} points", gap=gap) if _gap_is_in_percentage_points(self.measure) else gap
 
     def gap_with_unit(self, value: float, standard_error: float = 0.0) -> Words:
         """Return a gap with its sign and its unit."""

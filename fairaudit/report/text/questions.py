@@ -8,13 +8,13 @@ from fairaudit.core.cell import head_count_cells
 from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.messages import Words, join_with_and, paragraph, say
 from fairaudit.core.notes import Code
-from fairaudit.report.blocks import Callout, Tone
+from fairaudit.report.blocks import Callout, CalloutTone
 from fairaudit.report.text.claims import as_sentence
-from fairaudit.report.text.mends import proposed_mends_text
+from fairaudit.report.text.mends import proposed_corrections_text
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import PrivateMessage, note_message, redacted
 from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.spec.question import Scale
+from fairaudit.spec.question import AmountScale
 from fairaudit.study.prepare import Study
 
 
@@ -26,7 +26,7 @@ def answer_sentence(study: Study, doubt: Concern, way: AnswerOption) -> Words:
     is_mend, names = way.what == Code.MENDED(), DisplayNames(study)
     if is_mend:  # a mend quotes values
         what: Words = PrivateMessage(
-            proposed_mends_text(way.options, study.question.values()), as_sentence(note_message(Code.IF_MENDED()))
+            proposed_corrections_text(way.options, study.question.values()), as_sentence(note_message(Code.IF_MENDED()))
         )
     else:
         what = as_sentence(note_message(way.what))
@@ -35,13 +35,13 @@ def answer_sentence(study: Study, doubt: Concern, way: AnswerOption) -> Words:
         return paragraph(what, say("Then this gap falls away.") if is_lost else None)
     of = FigureFormatter.of(study, *head_count_cells(doubt.rows))
     if "scale" in way.options:
-        of = of.with_measure(replace(of.measure, scale=Scale(way.options["scale"])))
+        of = of.with_measure(replace(of.measure, scale=AmountScale(way.options["scale"])))
     trait, category, _, unit = doubt.comparison
     whose = names.describe_people({trait: category}) if trait else names.protected
     if trait and way.category not in ("", category):
         whose = say("all who then count as “{category}”", category=way.category)
     if unit:
-        whose = say("{people} in {place}", people=whose, place=names.unit(unit))
+        whose = say("{people} in {place}", people=whose, place=names.department_name(unit))
     return paragraph(what, say("That gives a gap of about {gap} for {who}.", gap=of.gap_with_unit(way.gap), who=whose))
 
 
@@ -49,10 +49,15 @@ def provisional_callout(names: DisplayNames, questions: Sequence[Concern]) -> Ca
     """Return the callout that says that the data may need correcting, and how the top question could change the gap."""
     doubts = [one for one in questions if one.is_about_data]
     columns = dict.fromkeys(one.column for one in doubts)
-    what, first = join_with_and(say("the rows") if name is None else names.column(name) for name in columns), doubts[0]
+    what, first = (
+        join_with_and(say("the rows") if name is None else names.column_name(name) for name in columns),
+        doubts[0],
+    )
     lines = [
         say("The figures turn on how {columns} should be read, and may change.", columns=what),
         note_message(first.reasons[0]),
     ]
     lines += [answer_sentence(names.study, first, way) for way in first.answers if len(first.answers) > 1]
-    return Callout(Tone.CAUTION, say("Provisional: a question about the data is open"), list(map(redacted, lines)))
+    return Callout(
+        CalloutTone.CAUTION, say("Provisional: a question about the data is open"), list(map(redacted, lines))
+    )

@@ -12,7 +12,7 @@ from fairaudit.methods.gap.results import Obstacle
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.four_fifths import RawVerdict, decisive_failures, raw_verdict
 from fairaudit.methods.raw.rates import Rate
-from fairaudit.report.blocks import Callout, Tone
+from fairaudit.report.blocks import Callout, CalloutTone
 from fairaudit.report.text.caveats import RAW_GAP_CAVEATS
 from fairaudit.report.text.claims import as_sentence, comparable_name, gap_clause
 from fairaudit.report.text.findings import protected_name, reference_name
@@ -20,7 +20,7 @@ from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.units import units_without_factors
-from fairaudit.tables.meaning.traits import trait_in
+from fairaudit.tables.meaning.traits import trait_held_by
 
 _MANY_UNKNOWN = 0.1
 _COULD_BE_CHANCE = say("Chance alone could give that.")
@@ -43,11 +43,11 @@ def _guideline_sentence(names: DisplayNames, columns: Sequence[str]) -> Words | 
     A guideline is cited only if it covers all these traits.
     """
     setting, table = legal_setting_of(names.study.question), names.study.columns
-    said = {setting.low_ratio_sentence(trait_in(table[name]) if name in table.names else None) for name in columns}
+    said = {setting.low_ratio_sentence(trait_held_by(table[name]) if name in table.names else None) for name in columns}
     return said.pop() if len(said) == 1 else setting.rule_of_thumb
 
 
-def under_four_fifths(names: DisplayNames, rates: Sequence[Rate]) -> list[Words]:
+def four_fifths_failure_sentences(names: DisplayNames, rates: Sequence[Rate]) -> list[Words]:
     """Return a sentence on each of the two categories that fail the four-fifths rule by most."""
     under = sorted(
         decisive_failures(rates), key=lambda rate: rate.against_benchmark.ratio if rate.against_benchmark else 1
@@ -76,7 +76,7 @@ def _raw_rate_lines(names: DisplayNames, overview: Overview, verdict: RawVerdict
             _guideline_sentence(names, names.study.question.sensitive),
         )
     else:
-        yield from under_four_fifths(names, overview.rates)
+        yield from four_fifths_failure_sentences(names, overview.rates)
     if verdict in _CHANCE_VERDICTS or (verdict in _PASSING_VERDICTS and overview.gap.raw):
         yield _COULD_BE_CHANCE
     if overview.raw.fails_only_in_refusals:
@@ -113,19 +113,21 @@ def _main_comparison_callout(conclusion: Conclusion, detail: MainComparisonDetai
     if not gap.measure.has_common_unit:
         line = say(
             "Say what each value of {column} is worth, with {--factor}.",
-            column=join_with_and(map(names.column, units_without_factors(study.population.columns, study.question))),
+            column=join_with_and(
+                map(names.column_name, units_without_factors(study.population.columns, study.question))
+            ),
         )
-        return Callout(Tone.NOTE, say("No average can be given yet"), [line])
+        return Callout(CalloutTone.NOTE, say("No average can be given yet"), [line])
     lines = list(
         _raw_amount_lines(overview, verdict) if overview.amounts else _raw_rate_lines(names, overview, verdict)
     )
     lines += [RAW_GAP_CAVEATS[one](names, detail) for one in conclusion.caveats if one in RAW_GAP_CAVEATS]
     tone = (
-        Tone.CLEAR
+        CalloutTone.CLEAR
         if conclusion.verdict == AuditVerdict.CLEAR
-        else Tone.CAUTION
+        else CalloutTone.CAUTION
         if verdict in _FAILING_VERDICTS
-        else Tone.NOTE
+        else CalloutTone.NOTE
     )
     message = gap_clause(
         names,
@@ -158,7 +160,7 @@ def _raw_amount_sentence(names: DisplayNames, result: Result) -> Words:
     return paragraph(
         message,
         of.withholdable_statement(
-            say("Differences in {column} account for most of that.", column=names.column(column))
+            say("Differences in {column} account for most of that.", column=names.column_name(column))
         ),
     )
 
@@ -170,12 +172,14 @@ def raw_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     if conclusion.detail is not None:
         return [_main_comparison_callout(conclusion, conclusion.detail)]
     if conclusion.fails_four_fifths:
-        lines = under_four_fifths(names, conclusion.rates)
-        return [Callout(Tone.CAUTION, say("In the raw figures, some are far behind"), lines)]
+        lines = four_fifths_failure_sentences(names, conclusion.rates)
+        return [Callout(CalloutTone.CAUTION, say("In the raw figures, some are far behind"), lines)]
     measure = names.study.outcome.measure
     if measure.is_rate or names.study.question.versions_of:
         return []
     lines = [
-        _raw_amount_sentence(names, one) for one in clearest_raw_gaps(conclusion.search) if measure.has_common_unit
+        _raw_amount_sentence(names, one)
+        for one in clearest_raw_gaps(conclusion.all_test_results)
+        if measure.has_common_unit
     ]
-    return [Callout(Tone.NOTE, say("In the raw figures"), lines)] if lines else []
+    return [Callout(CalloutTone.NOTE, say("In the raw figures"), lines)] if lines else []

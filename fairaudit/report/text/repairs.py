@@ -10,22 +10,22 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
-from fairaudit.methods.repair.result import Costing, Repaired
-from fairaudit.methods.repair.review import Review
-from fairaudit.report.blocks import Callout, Tone
-from fairaudit.report.text.claims import as_sentence, repair_figures_factory, with_repair_period
+from fairaudit.methods.repair.result import CostDetails, Repaired
+from fairaudit.methods.repair.review import RepairReview
+from fairaudit.report.blocks import Callout, CalloutTone
+from fairaudit.report.text.claims import as_sentence, repair_figure_formatter, with_repair_period
 from fairaudit.report.text.findings import protected_name, with_stage_and_period
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import FigureFormatter, Statement
+from fairaudit.report.text.numbers import FigureFormatter, WithholdableStatement
 from fairaudit.report.text.words import is_pay, people_count
 from fairaudit.spec.plan import RepairMethod
-from fairaudit.spec.question import DecisionKind, Scale
+from fairaudit.spec.question import AmountScale, DecisionKind
 from fairaudit.study.prepare import Study
 
 
 def _remedy_title(study: Study, repaired: Repaired) -> Words:
-    of = repair_figures_factory(study, repaired)
+    of = repair_figure_formatter(study, repaired)
     whom = people_count(of.number(repaired.raised[0].head_count))
     what = say("Raises for {people}", people=whom) if is_pay(study) else say("Changes for {people}", people=whom)
     if not of.measure.has_common_unit:
@@ -34,7 +34,7 @@ def _remedy_title(study: Study, repaired: Repaired) -> Words:
         return say(
             "{changes}, which come to {cost}", changes=what, cost=with_repair_period(repaired, of.amount(repaired.cost))
         )
-    in_units = of.with_measure(replace(of.measure, scale=Scale.UNITS))
+    in_units = of.with_measure(replace(of.measure, scale=AmountScale.UNITS))
     each, total = in_units.unsigned_gap(repaired.cost / repaired.changed), in_units.unsigned_gap(repaired.cost)
     return with_repair_period(
         repaired, say("{changes}, of {each} on average and {total} in all", changes=what, each=each, total=total)
@@ -43,7 +43,7 @@ def _remedy_title(study: Study, repaired: Repaired) -> Words:
 
 def repair_title(study: Study, repaired: Repaired) -> Words:
     """Return one clause on what a repair changed, such as “12 refusals became favourable”."""
-    count = repair_figures_factory(study, repaired).number(repaired.changed)
+    count = repair_figure_formatter(study, repaired).number(repaired.changed)
     match repaired.plan.method:
         case RepairMethod.REWEIGH:
             return say_count("{count} person got a weight", "{count} people got a weight", count)
@@ -64,7 +64,7 @@ def repair_title(study: Study, repaired: Repaired) -> Words:
     return _remedy_title(study, repaired)
 
 
-def _model_effect_lines(names: DisplayNames, review: Review) -> list[Words]:
+def _model_effect_lines(names: DisplayNames, review: RepairReview) -> list[Words]:
     """Return sentences on how the repair changes a trained model, for the harmed category that is affected most."""
     if not review.passed_before:
         return []
@@ -99,7 +99,7 @@ def _model_effect_lines(names: DisplayNames, review: Review) -> list[Words]:
 
 
 def _remaining_findings_lines(
-    names: DisplayNames, repaired: Repaired, review: Review, focus: Comparison | None
+    names: DisplayNames, repaired: Repaired, review: RepairReview, focus: Comparison | None
 ) -> list[Words]:
     if (found := review.findings_after) is None:
         return []
@@ -109,12 +109,12 @@ def _remaining_findings_lines(
         return [as_sentence(with_repair_period(repaired, say("Audited again, the repaired table has no finding")))]
     # These are the people of another table, so only their number can be judged.
     whom = join_with_and(
-        Statement(protected_name(names, one).words, head_count_cells(one.gap.size)) for one in found[:3]
+        WithholdableStatement(protected_name(names, one).words, head_count_cells(one.gap.size)) for one in found[:3]
     )
     return [say("Audited again, it has a finding about {who}.", who=whom)]
 
 
-def _back_pay_sentences(study: Study, months: int, costing: Costing) -> Words:
+def _back_pay_sentences(study: Study, months: int, costing: CostDetails) -> Words:
     owed = costing.back_pay
     of = FigureFormatter.of(study, owed)
     message = say_count(
@@ -130,7 +130,7 @@ def _back_pay_sentences(study: Study, months: int, costing: Costing) -> Words:
 
 
 def _cost_lines(study: Study, repaired: Repaired) -> Iterator[Words]:
-    of, plan = repair_figures_factory(study, repaired), repaired.plan
+    of, plan = repair_figure_formatter(study, repaired), repaired.plan
     if (costing := repaired.costing) is None or not (is_pay(study) and of.measure.has_common_unit):
         return
     if repaired.cost > 0 and plan.budget is None:
@@ -174,13 +174,13 @@ def _changes_per_finding_lines(names: DisplayNames, findings: Findings, repaired
         )
 
 
-def repair_headline(analysis: Analysis, review: Review) -> Callout:
+def repair_headline(analysis: Analysis, review: RepairReview) -> Callout:
     """Return the callout on what the repair changed, and on what that achieves."""
-    study, repaired, still_open = analysis.audited_study, analysis.repair(), analysis.unanswered_in_repair()
+    study, repaired, still_open = analysis.audited_study, analysis.repair(), analysis.unjudged_variables_in_repair()
     names = DisplayNames(study)
     if not len(repaired.changes):
         return Callout(
-            Tone.NOTE,
+            CalloutTone.NOTE,
             say("The table is unchanged"),
             [*map(note_message, repaired.notes), *_cost_lines(study, repaired)],
         )
@@ -196,4 +196,4 @@ def repair_headline(analysis: Analysis, review: Review) -> Callout:
         *(note_message(note) for note in repaired.notes if note.code == Code.MAY_BE_MONTHLY),
         *([note_message(Code.RESTS_ON_OPEN(columns=still_open))] if still_open else []),
     ]
-    return Callout(Tone.NOTE, repair_title(study, repaired), lines)
+    return Callout(CalloutTone.NOTE, repair_title(study, repaired), lines)

@@ -8,7 +8,7 @@ from fairaudit.methods.gap.paired import ChangedCases
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.spec.question import Question
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 
 POPULATION = say("the population")
 NO_SPREAD = say(
@@ -16,7 +16,7 @@ NO_SPREAD = say(
 )
 
 
-def source_of_shares(question: Question) -> Words:
+def population_source_sentence(question: Question) -> Words:
     """Return the sentence that names the source of the population's shares, or says that none was given."""
     if source := (question.population_source or "").strip():
         return say(
@@ -26,7 +26,7 @@ def source_of_shares(question: Question) -> Words:
     return say("The result rests on the population's shares, whose source was not given.")
 
 
-def counted_among_the_chosen(names: DisplayNames, result: Result) -> Words:
+def selected_count_sentence(names: DisplayNames, result: Result) -> Words:
     """Return a sentence on how many of the selected people are in a category, beside that category's share of the
     population.
     """
@@ -37,13 +37,13 @@ def counted_among_the_chosen(names: DisplayNames, result: Result) -> Words:
         "{number} of {chosen} are {who} ({rate}), against {share} of the population.",
         number=of.number(gap.rate * gap.size),
         chosen=chosen,
-        who=names.describe_people(result.pair.members.conditions),
+        who=names.describe_people(result.pair.protected_category.conditions),
         rate=rate,
         share=share,
     )
 
 
-def short_of_the_population(result: Result) -> Words:
+def population_shortfall_sentence(result: Result) -> Words:
     """Return a sentence on how many of a category would be expected among the selected, and the shortfall in standard
     deviations.
     """
@@ -56,13 +56,13 @@ def short_of_the_population(result: Result) -> Words:
     )
 
 
-def changed_with_the_trait(names: DisplayNames, result: Result, changes: ChangedCases) -> Words:
+def changed_answers_sentences(names: DisplayNames, result: Result, changes: ChangedCases) -> Words:
     """Return sentences on how many test cases got different answers for two categories, and which category they went
     against.
     """
     of, who, others = (
         FigureFormatter.of(changes),
-        names.describe_people(result.pair.members.conditions),
+        names.describe_people(result.pair.protected_category.conditions),
         names.comparison_group_name(result.pair.reference_category),
     )
     if not changes.changed:
@@ -90,25 +90,25 @@ def changed_with_the_trait(names: DisplayNames, result: Result, changes: Changed
     return paragraph(message, sides)
 
 
-def versions_of_cases(versions: int, cases: int) -> Words:
+def test_case_count_phrase(versions: int, cases: int) -> Words:
     """Return the size of a test of a screening tool, as in “200 versions of 50 cases”."""
     return say_count(
         "{versions} versions of {count} case", "{versions} versions of {count} cases", cases, versions=versions
     )
 
 
-def steps_for_the_shape(question: Question, has_findings: bool) -> Iterator[Words]:
+def next_steps_for_table_shape(question: Question, has_findings: bool) -> Iterator[Words]:
     """Yield advice on what to do next for a table of totals or test cases, which has no individuals to follow up."""
-    if question.shape == Shape.CHOSEN:
+    if question.shape == TableShape.CHOSEN:
         yield say(
             "Check that the population is those who could have been chosen: qualified, in reach, and at that time."
         )
         yield from (
             [say("Ask for the records of all who applied or were considered, and audit those.")] if has_findings else []
         )
-    elif question.shape == Shape.VERSIONS and has_findings:
+    elif question.shape == TableShape.VERSIONS and has_findings:
         yield say("Ask the tool's maker why the trait changes its answer, and test it again once that is mended.")
-    elif question.shape == Shape.VERSIONS:
+    elif question.shape == TableShape.VERSIONS:
         yield say(
             "Audit the tool's real decisions too. It may still favour things that go with a trait, such as a school."
         )
@@ -121,17 +121,17 @@ def steps_for_the_shape(question: Question, has_findings: bool) -> Iterator[Word
 
 
 METHODS = {
-    Shape.CHOSEN: say(
+    TableShape.CHOSEN: say(
         "Each category's number among the chosen is set against the number that drawing by lot from the population "
         "would give, by the exact binomial test, two-sided. Where each unit has shares of its own, the units' draws "
         "are added up. A standard deviation is that of the number drawn."
     ),
-    Shape.VERSIONS: say(
+    TableShape.VERSIONS: say(
         "Each version is compared with those of the same case that differ from it in one trait alone, and each case "
         "counts once. An amount has the paired t-test. A decision has McNemar's exact test, or the sign-flip test that "
         "extends it to several pairs in a case. Where a trait is shown by names, the result is of those names."
     ),
-    Shape.MEANS: say(
+    TableShape.MEANS: say(
         "The groups' averages are weighted by their head counts. They are tested only if each has its standard "
         "deviation, and then as the people themselves would be, in the amount's own units."
     ),

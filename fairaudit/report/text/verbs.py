@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Header, Verbatim, Words, join_with_or, say
+from fairaudit.core.messages import ColumnHeading, Verbatim, Words, join_with_or, say
 from fairaudit.report.text.numbers import setting_figure
-from fairaudit.report.text.words import passing_rule, values_in_quotes
+from fairaudit.report.text.words import passing_rule_phrase, values_in_quotes
 from fairaudit.spec.question import BetterDirection
-from fairaudit.spec.shape import Shape
+from fairaudit.spec.shape import TableShape
 from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
@@ -120,7 +120,7 @@ def unfavourable_values(study: Study) -> list[str]:
 
 def _verb_quoting_values(study: Study, values: Sequence[str]) -> OutcomeVerb:
     name = study.question.outcome
-    column = Header(name, study.user_label(name) or name.replace("_", " "))
+    column = ColumnHeading(name, study.user_label(name) or name.replace("_", " "))
     phrase = say("got {values} for {column}", values=join_with_or(values_in_quotes(values, name)), column=column)
     return OutcomeVerb(phrase, _WOULD_HAVE, is_quoted_value=True)
 
@@ -158,7 +158,7 @@ def _verb_from_values(study: Study) -> OutcomeVerb:
     is_a_yes = folded <= hints.YES and {"no", "non", "not"}.isdisjoint(heading)
     by_heading = is_a_yes and (len(heading) == 1 or hints.names_something_good(question.outcome))
     said = heading[-1:] if by_heading else [value.partition(",")[0] for value in folded]
-    said = hints.phrases_in(question.outcome, _FAVOURS) if is_a_yes and question.shape == Shape.TOTALS else said
+    said = hints.phrases_in(question.outcome, _FAVOURS) if is_a_yes and question.shape == TableShape.TOTALS else said
     known = {_FAVOURS[word] for word in said if word in _FAVOURS}
     if is_a_yes and kind.verb and hints.names_any_decision(question.outcome):
         return OutcomeVerb(kind.verb)
@@ -190,7 +190,7 @@ def _waiting_time_verb(study: Study) -> OutcomeVerb:
     verb = OutcomeVerb(_HARMS[harm]) if harm in _HARMS else next(iter(good), None)
     if verb is None or unit is None:
         return OutcomeVerb(
-            say("had at most {time} for {column}", time=time, column=Header(heading)), _WOULD_HAVE, is_adverse
+            say("had at most {time} for {column}", time=time, column=ColumnHeading(heading)), _WOULD_HAVE, is_adverse
         )
     return OutcomeVerb(
         say("{happened} within {time} {unit}", happened=verb.phrase, time=time, unit=Verbatim(unit)),
@@ -202,16 +202,20 @@ def _waiting_time_verb(study: Study) -> OutcomeVerb:
 def outcome_verb(study: Study, stage: str | None = None) -> OutcomeVerb:
     """Return the verb of a study's decision, or for reaching one of its stages."""
     population, question = study.population, study.question
-    if (progress := population.progress) is not None:
+    if (progress := population.stage_progress) is not None:
         name = progress.stage_names[progress.stage_range(stage or question.stage)[1]]
-        reached = OutcomeVerb(say("reached the {stage} stage", stage=Header(name, study.user_label(name))), _WOULD_HAVE)
+        reached = OutcomeVerb(
+            say("reached the {stage} stage", stage=ColumnHeading(name, study.user_label(name))), _WOULD_HAVE
+        )
         is_last = name == progress.stage_names[-1] and not (stage or question.stage)
         return _FAVOURS.get(fold(name), reached) if is_last else reached
-    if question.shape == Shape.TIMES:
+    if question.shape == TableShape.TIMES:
         return _waiting_time_verb(study)
     if population.cutoff is not None:
-        column = Header(question.outcome, study.user_label(question.outcome) or question.outcome.replace("_", " "))
+        column = ColumnHeading(
+            question.outcome, study.user_label(question.outcome) or question.outcome.replace("_", " ")
+        )
         if question.ratings:
             return OutcomeVerb(_rating_verb(study, column), _WOULD_HAVE)
-        return OutcomeVerb(say("passed ({rule})", rule=passing_rule(population, column)), _WOULD_HAVE)
+        return OutcomeVerb(say("passed ({rule})", rule=passing_rule_phrase(population, column)), _WOULD_HAVE)
     return _verb_from_values(study)

@@ -2,29 +2,29 @@
 
 from collections.abc import Iterable, Sequence
 
-from fairaudit.core.cell import Cell, head_count_cells
+from fairaudit.core.cell import PublishedCell, head_count_cells
 from fairaudit.core.messages import (
+    ColumnHeading,
     Count,
-    Header,
     Value,
     Verbatim,
     Words,
+    column_value_part,
     in_quotes,
     join_with_and,
     join_with_or,
     say,
     say_count,
-    value_of,
 )
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.spec.plan import RepairMethod, ScoreName
-from fairaudit.spec.question import MEDIAN, BetterDirection, Direction, Scale
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.question import MEDIAN, AmountScale, BetterDirection, CutoffDirection
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.spec.settings import CompareWith
 from fairaudit.study.amounts import full_time_value
-from fairaudit.study.classes import Category, Side
+from fairaudit.study.classes import Category, ClassSide
 from fairaudit.study.measure import Measure
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
@@ -83,20 +83,20 @@ METHOD_USES = {
     RepairMethod.REMOVE: say("Takes out the traits. A model can still learn the harm through their stand-ins."),
 }
 SIDES = {
-    Side.PROTECTED: say("protected"),
-    Side.REFERENCE: say("reference"),
-    Side.NEITHER: say("neither"),
-    Side.MIXED: say("both"),
-    Side.UNKNOWN: say("unknown"),
+    ClassSide.PROTECTED: say("protected"),
+    ClassSide.REFERENCE: say("reference"),
+    ClassSide.NEITHER: say("neither"),
+    ClassSide.MIXED: say("both"),
+    ClassSide.UNKNOWN: say("unknown"),
 }
 BETTER = {BetterDirection.HIGHER: say("higher"), BetterDirection.LOWER: say("lower")}
-SCALES = {Scale.PERCENT: say("percent"), Scale.UNITS: say("units")}
+SCALES = {AmountScale.PERCENT: say("percent"), AmountScale.UNITS: say("units")}
 KINDS_IN_WORDS = {
-    Kind.NUMBER: say("number"),
-    Kind.DATE: say("date"),
-    Kind.CATEGORY: say("category"),
-    Kind.EXACT_TEXT: say("exact text"),
-    Kind.EMPTY: say("empty"),
+    ColumnKind.NUMBER: say("number"),
+    ColumnKind.DATE: say("date"),
+    ColumnKind.CATEGORY: say("category"),
+    ColumnKind.EXACT_TEXT: say("exact text"),
+    ColumnKind.EMPTY: say("empty"),
 }
 
 
@@ -127,35 +127,35 @@ def row_count(number: int) -> Words:
 
 def columns_in_quotes(names: Iterable[str]) -> Words:
     """Return the names of columns or stages as a quoted list: “a”, “b” and “c”."""
-    return join_with_and(in_quotes(Header(name)) for name in names)
+    return join_with_and(in_quotes(ColumnHeading(name)) for name in names)
 
 
 def values_in_quotes(values: Iterable[str], column: str | None = None) -> list[Words]:
     """Return each value of a column between quotation marks."""
-    return [in_quotes(value_of(value, column)) for value in values]
+    return [in_quotes(column_value_part(value, column)) for value in values]
 
 
-def column_holding(column: str, values: Iterable[str]) -> Words:
+def column_with_values_phrase(column: str, values: Iterable[str]) -> Words:
     """Return a column with some of its values, as in: site “North” or “East”."""
-    return say("{column} {values}", column=Header(column), values=join_with_or(values_in_quotes(values, column)))
+    return say("{column} {values}", column=ColumnHeading(column), values=join_with_or(values_in_quotes(values, column)))
 
 
-def in_table_terms(category: Category) -> Words:
+def category_in_table_terms(category: Category) -> Words:
     """Return a category as its column and value, as the table writes them, for use after the words “people with”."""
-    return join_with_and(column_holding(column, [value]) for column, value in category.conditions.items())
+    return join_with_and(column_with_values_phrase(column, [value]) for column, value in category.conditions.items())
 
 
-def threshold_phrase(direction: Direction, mark: Words) -> Words:
+def threshold_phrase(direction: CutoffDirection, mark: Words) -> Words:
     """Return the phrase for the passing side of a cut-off, such as “at least 70”."""
     return {
-        Direction.AT_LEAST: say("at least {mark}", mark=mark),
-        Direction.ABOVE: say("above {mark}", mark=mark),
-        Direction.AT_MOST: say("at most {mark}", mark=mark),
-        Direction.BELOW: say("below {mark}", mark=mark),
+        CutoffDirection.AT_LEAST: say("at least {mark}", mark=mark),
+        CutoffDirection.ABOVE: say("above {mark}", mark=mark),
+        CutoffDirection.AT_MOST: say("at most {mark}", mark=mark),
+        CutoffDirection.BELOW: say("below {mark}", mark=mark),
     }[direction]
 
 
-def passing_rule(population: Population, column: Words, name_the_median: bool = False) -> Words:
+def passing_rule_phrase(population: Population, column: Words, name_the_median: bool = False) -> Words:
     """Return the rule of an outcome that has a cut-off, as in “score at least 70”."""
     question = population.question
     assert question.direction is not None
@@ -168,31 +168,31 @@ def passing_rule(population: Population, column: Words, name_the_median: bool = 
 def favourable_definition(population: Population) -> Words:
     """Return what counts as favourable, in the table's own terms."""
     question = population.question
-    if (progress := population.progress) is not None:
-        start, end = (Header(progress.stage_names[place]) for place in progress.stage_range(question.stage))
+    if (progress := population.stage_progress) is not None:
+        start, end = (ColumnHeading(progress.stage_names[place]) for place in progress.stage_range(question.stage))
         if progress.stage_range(question.stage)[0]:
             return say("reaching “{end}” from “{start}”", end=end, start=start)
         return say("reaching “{end}”", end=end)
     if population.cutoff is None:
-        return column_holding(question.outcome, question.favourable)
-    return passing_rule(population, Header(question.outcome), name_the_median=True)
+        return column_with_values_phrase(question.outcome, question.favourable)
+    return passing_rule_phrase(population, ColumnHeading(question.outcome), name_the_median=True)
 
 
-def sum_of(columns: Sequence[str]) -> Words:
+def sum_of_columns_phrase(columns: Sequence[str]) -> Words:
     """Return the phrase for a sum of columns, such as “salary plus bonus”."""
-    first: Words = Header(columns[0])
-    return say("{amount} plus {more}", amount=first, more=sum_of(columns[1:])) if columns[1:] else first
+    first: Words = ColumnHeading(columns[0])
+    return say("{amount} plus {more}", amount=first, more=sum_of_columns_phrase(columns[1:])) if columns[1:] else first
 
 
 def amount_definition(population: Population) -> Words:
     """Return a phrase on how the audited amount is made: its columns, any conversion, and any scaling to full time."""
     question = population.question
-    amount = sum_of((question.outcome, *question.plus))
+    amount = sum_of_columns_phrase((question.outcome, *question.plus))
     if units := [in_quotes(Value(value, name)) for name, value in common_units(population.columns, question)]:
         amount = say("{amount}, converted to {units}", amount=amount, units=join_with_and(units))
     if question.per is None:
         return amount
-    full, per = full_time_value(hours := population.columns[question.per]), Header(question.per)
+    full, per = full_time_value(hours := population.columns[question.per]), ColumnHeading(question.per)
     if full == 1:
         return say("{amount}, scaled to full time by {per}", amount=amount, per=per)
     return say(
@@ -200,7 +200,7 @@ def amount_definition(population: Population) -> Words:
     )
 
 
-def likely_range(gap: Gap) -> Words:
+def interval_in_words(gap: Gap) -> Words:
     """Return a gap's confidence interval in words, such as “likely −5.0 to −1.0”."""
     of = FigureFormatter.of(gap)
     return say(
@@ -213,7 +213,7 @@ def verdict_label(gap: Gap) -> Words:
     return FigureFormatter.of(gap).withholdable_statement(VERDICT_LABELS[gap.verdict])
 
 
-def p_value_figures(gap: Gap) -> FigureFormatter:
+def p_value_formatter(gap: Gap) -> FigureFormatter:
     """Return the formatter for a gap's p-value.
 
     An exact test of ages reveals individuals' ages, so outside readers never get it.
@@ -221,7 +221,7 @@ def p_value_figures(gap: Gap) -> FigureFormatter:
     return FigureFormatter.of(gap, *(head_count_cells(1) if gap.test.sees_ages else ()))
 
 
-def head_counts(cell: Cell, rows: int, headings: tuple[Words, Words] | None = None) -> Row:
+def head_count_cells_of_row(cell: PublishedCell, rows: int, headings: tuple[Words, Words] | None = None) -> Row:
     """Return a table row's cell for its number of people, and one for its rows if people have several."""
     of_people, of_rows = headings or (say("People"), say("Rows"))
     return (

@@ -46,7 +46,7 @@ class LegalSetting:
     def protects_the_younger(self, context: Iterable[str]) -> bool:
         """Return whether a gap against younger people counts as a finding, when controlling for the `context`."""
         if self.younger == StatusOfYounger.FINDING_GIVEN_SERVICE:
-            return any(map(hints.names_service, context))
+            return any(map(hints.names_length_of_service, context))
         return self.younger == StatusOfYounger.FINDING
 
     def low_ratio_sentence(self, trait: str | None) -> Words | None:

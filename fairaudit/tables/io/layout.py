@@ -60,9 +60,11 @@ def _skip_title_rows(head: list[list[str]], numbers: Ints, first: int) -> int:
     for place in range(first + 1, min(first + _MAX_TITLE_ROWS, len(head) - 2)):
         if (_type_agreement(head[place], head[place + 1 :]) or 0) >= 0.75:
             break
-        apart = numbers[place] - numbers[first] > place - first or not _is_caption(head[first], head[place + 1 :])
+        apart = numbers[place] - numbers[first] > place - first or not _is_second_header_row(
+            head[first], head[place + 1 :]
+        )
         as_full = sum(map(bool, head[place])) >= sum(map(bool, head[first]))
-        if apart and as_full and _is_caption(head[place], head[place + 1 :]):
+        if apart and as_full and _is_second_header_row(head[place], head[place + 1 :]):
             first = place
     return first
 
@@ -83,7 +85,7 @@ def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]
         sparse_header = sum(map(bool, above)) >= 2 and _type_agreement(above, head[first:]) == 0
         return (first - 1 if sparse_header else None), first
     start = first + 1
-    while start < min(first + 4, len(head) - 2) and _is_caption(head[start], head[start + 1 :]):
+    while start < min(first + 4, len(head) - 2) and _is_second_header_row(head[start], head[start + 1 :]):
         start += 1
     if start > first + 1 and _has_spanning_headings(head[start - 2], head[start - 1]):
         return start - 1, start
@@ -104,7 +106,7 @@ def _joined_headings(upper: list[str], lower: list[str]) -> list[str]:
     ]
 
 
-def _is_caption(row: list[str], below: list[list[str]]) -> bool:
+def _is_second_header_row(row: list[str], below: list[list[str]]) -> bool:
     """Return whether a row is a second header or a row of units, as it looks nothing like the data below it.
 
     The first data rows of a sorted table may look unusual too, but a header is never repeated on the next line and
@@ -166,7 +168,7 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Int
     return width
 
 
-def _settle_decimal(table: pd.DataFrame, source: Source) -> None:
+def _infer_decimal_mark(table: pd.DataFrame, source: Source) -> None:
     """Record the file's decimal mark in `source`, going by the columns that show it unambiguously."""
     head = table.head(max(20, 40_000 // table.shape[1])).to_numpy().ravel()
     evidence = read_numbers(folded(trimmed(pd.Series(pd.unique(head), dtype="str")))).evidenced_decimal_marks
@@ -176,13 +178,13 @@ def _settle_decimal(table: pd.DataFrame, source: Source) -> None:
         source.decimal = None
 
 
-def _note_rows(grid: pd.DataFrame, rows: Ints, code: Code, source: Source) -> None:
+def _note_rows_set_aside(grid: pd.DataFrame, rows: Ints, code: Code, source: Source) -> None:
     if len(rows):
         text = " ".join(cell.strip() for cell in grid.iloc[rows[0]] if cell.strip())
         source.notes.append(code(rows=len(rows), first=rows[0] + 1, text=[text]))
 
 
-def _note_decisions(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, source: Source) -> None:
+def _warn_of_skipped_data_rows(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, source: Source) -> None:
     """Add a warning if any row that the user's options skip looks like a real row of data."""
     sample = [[fold(cell) for cell in row] for row in grid.iloc[body[:_HEAD_ROWS]].to_numpy()]
     usual, found = np.median([sum(map(bool, row)) for row in sample]), []
@@ -210,7 +212,7 @@ def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, sou
         aside[row] = aside[row - 1] or body[row] > body[row - 1] + 1
     aside[found.remarks] &= np.logical_and.accumulate(aside[::-1])[::-1][found.remarks]
     end = int(np.flatnonzero(~aside)[-1]) + 1
-    _note_rows(grid, body[:end][aside[:end]], Code.SUBTOTALS, source)
+    _note_rows_set_aside(grid, body[:end][aside[:end]], Code.SUBTOTALS, source)
     if footer_rows is not None:
         return np.r_[body[:end][~aside[:end]], body[end:]], below
     return body[~aside], np.r_[body[end:], below]
@@ -245,16 +247,16 @@ def extract_data_table(
         )
     if header is not None:
         repeats = _repeated_header_rows(grid, header, body)
-        _note_rows(grid, body[repeats], Code.REPEATED_HEADER, source)
+        _note_rows_set_aside(grid, body[repeats], Code.REPEATED_HEADER, source)
         body = body[~repeats]
     above = filled[(filled < body[:1].sum()) & (filled != header)]
     body, below = _without_totals(grid, body, footer_rows, source)
-    _note_rows(grid, above, Code.ROWS_ABOVE, source)
-    _note_rows(grid, below, Code.ROWS_BELOW, source)
+    _note_rows_set_aside(grid, above, Code.ROWS_ABOVE, source)
+    _note_rows_set_aside(grid, below, Code.ROWS_BELOW, source)
     if header_row and header is not None:
-        _note_decisions(grid, np.append(above, header), body, Code.DATA_ABOVE, source)
+        _warn_of_skipped_data_rows(grid, np.append(above, header), body, Code.DATA_ABOVE, source)
     if footer_rows:
-        _note_decisions(grid, below, body, Code.DATA_BELOW, source)
+        _warn_of_skipped_data_rows(grid, below, body, Code.DATA_BELOW, source)
     if gaps := int(body[-1] - body[0] + 1 - np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))):
         source.notes.append(Code.EMPTY_ROWS(rows=gaps))
 
@@ -281,5 +283,5 @@ def extract_data_table(
     source.header = dict(zip(names, written, strict=True))
     source.header_row = 0 if header is None else header + 1
     table = _rows_of(grid, body).iloc[:, :width].set_axis(names, axis=1).reset_index(drop=True)
-    _settle_decimal(table, source)
+    _infer_decimal_mark(table, source)
     return table

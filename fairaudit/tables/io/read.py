@@ -17,11 +17,11 @@ from bs4 import BeautifulSoup
 
 from fairaudit.core import work
 from fairaudit.core.errors import InputError
-from fairaudit.core.keywords import checks_keywords
+from fairaudit.core.keywords import rejects_unknown_keywords
 from fairaudit.core.limits import MAX_BYTES, check_size, is_large
 from fairaudit.core.messages import paragraph, quoted_list, say
 from fairaudit.core.notes import Code
-from fairaudit.spec.reading import Reading
+from fairaudit.spec.reading import ReadingOptions
 from fairaudit.tables import hints
 from fairaudit.tables.cells import plain_table, text_size
 from fairaudit.tables.dataset import Dataset
@@ -75,14 +75,14 @@ def file_size(path: Path) -> int:
     return size
 
 
-def _opener(file: str | os.PathLike[str] | IO[bytes]) -> tuple[Opener, str, bool]:
+def _file_opener(file: str | os.PathLike[str] | IO[bytes]) -> tuple[Opener, str, bool]:
     """Return a function that opens the file afresh, the file's name, and whether it stays on disk."""
     if isinstance(file, str | os.PathLike):
         file_size(path := Path(file))
         if path.is_file():
             return lambda: path.open("rb"), path.name, True
         with path.open("rb") as pipe:
-            return _opener(pipe)
+            return _file_opener(pipe)
     check_size(size=len(raw := file.read(MAX_BYTES + 1)))
     return partial(io.BytesIO, raw), Path(str(getattr(file, "name", "table"))).name, False
 
@@ -101,7 +101,7 @@ def _read_all(opener: Opener) -> bytes:
         return stream.read()
 
 
-def _unpack(opener: Opener, source: Source, member: str | None, stack: ExitStack) -> tuple[Opener, str]:
+def _unpack_archive(opener: Opener, source: Source, member: str | None, stack: ExitStack) -> tuple[Opener, str]:
     """Return an opener and the name of the table inside a .gz or .zip file, or of any other file as it is."""
     if _first_bytes(opener).startswith(b"\x1f\x8b"):
         return lambda: cast(IO[bytes], gzip.open(stack.enter_context(opener()))), Path(source.name).stem
@@ -137,7 +137,7 @@ def _web_table(raw: bytes) -> bytes:
     return str(table.to_csv(index=False, header=not isinstance(table.columns[0], int | np.integer))).encode()
 
 
-def _parse_table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Reading) -> pd.DataFrame:
+def _parse_table(opener: Opener, name: str, on_disk: bool, source: Source, reading: ReadingOptions) -> pd.DataFrame:
     start, rows = _first_bytes(opener), (reading.header_row, reading.footer_rows)
     kind = next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), FileKind.CSV)
     kind = FileKind.STATA if name.lower().endswith(".dta") else kind  # older Stata files have no signature
@@ -147,7 +147,10 @@ def _parse_table(opener: Opener, name: str, on_disk: bool, source: Source, readi
         )
     if kind == FileKind.CSV and _WEB_PAGE.match(start):
         source.notes.append(Code.WEB_PAGE())
-        opener, reading = partial(io.BytesIO, _web_table(_read_all(opener))), Reading(separator=",", encoding="utf-8")
+        opener, reading = (
+            partial(io.BytesIO, _web_table(_read_all(opener))),
+            ReadingOptions(separator=",", encoding="utf-8"),
+        )
     if kind == FileKind.CSV:
         return extract_data_table(
             *read_delimited(opener, source, reading.encoding, reading.separator, on_disk), source, *rows
@@ -169,15 +172,15 @@ def _parse_table(opener: Opener, name: str, on_disk: bool, source: Source, readi
     return table.set_axis(unique_names(table.columns), axis=1)
 
 
-def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | None = None) -> Dataset:
+def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: ReadingOptions | None = None) -> Dataset:
     """Return a file's table with a record of its source. A large table's columns are Categoricals."""
-    reading, (opener, name, on_disk) = reading or Reading(), _opener(file)
+    reading, (opener, name, on_disk) = reading or ReadingOptions(), _file_opener(file)
     with opener() as stream:
         digest = hashlib.file_digest(cast(Any, stream), "sha256").hexdigest()
     source = Source(name=name, sha256=digest, day_first=reading.day_first)
     try:
         with ExitStack() as stack:
-            table = _parse_table(*_unpack(opener, source, reading.sheet, stack), on_disk, source, reading)
+            table = _parse_table(*_unpack_archive(opener, source, reading.sheet, stack), on_disk, source, reading)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library has exceptions of its own for a broken file
@@ -211,7 +214,7 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | No
     return Dataset(table if is_large(len(table)) or source.kind == FileKind.PARQUET else plain_table(table), source)
 
 
-@checks_keywords
+@rejects_unknown_keywords
 def read_table(
     file: str | os.PathLike[str] | IO[bytes],
     *,
@@ -252,7 +255,9 @@ def read_table(
     >>> len(read_table("sample_data/berkeley.csv"))
     4526
     """
-    dataset = read_dataset(file, Reading(sheet, separator, encoding, header_row, footer_rows, decimal, day_first))
+    dataset = read_dataset(
+        file, ReadingOptions(sheet, separator, encoding, header_row, footer_rows, decimal, day_first)
+    )
     rows = len(dataset.table)
     is_held_as_text = is_large(rows) and rows <= _MOST_ROWS_AS_TEXT and text_size(dataset.table) <= MAX_BYTES
     return (dataset.with_table(plain_table(dataset.table)) if is_held_as_text else dataset).to_frame()

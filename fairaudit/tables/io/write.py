@@ -85,7 +85,7 @@ def _csv_fields(texts: pd.Series, source: Source, neutralise: bool, quoted: Bool
     return texts.mask(special, '"' + texts.str.replace('"', '""') + '"') if special.any() else texts
 
 
-def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable[[slice], pa.Array]:
+def _csv_field_formatter(cells: pd.Series, source: Source, neutralise: bool) -> Callable[[slice], pa.Array]:
     """Return a function that formats a slice of a column as CSV fields. Each category is formatted only once."""
 
     def fields(some: pd.Series) -> pa.Array:
@@ -106,7 +106,7 @@ def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable
 def _csv_chunks(dataset: Dataset, neutralise: bool) -> Iterator[str]:
     table, source, other = dataset.table, dataset.source, _non_data_rows(dataset)
     joint, end = f"{source.separator} " if source.padded else source.separator, source.line_end
-    makers = [_field_maker(cells, source, neutralise) for _, cells in table.items()]
+    makers = [_csv_field_formatter(cells, source, neutralise) for _, cells in table.items()]
     breaks = np.array(list(other), int) - np.arange(len(other))  # how many of the table's rows stand before each
     waiting = deque(zip(breaks.tolist(), other.values(), strict=True))
 
@@ -125,7 +125,7 @@ def _csv_chunks(dataset: Dataset, neutralise: bool) -> Iterator[str]:
 
     if source.separator_line:
         yield f"sep={source.separator}{end}"
-    blocks = work.slices(len(table), max(1_000, _BLOCK // max(len(makers), 1)))
+    blocks = work.consecutive_slices(len(table), max(1_000, _BLOCK // max(len(makers), 1)))
     for rows, block in zip(blocks, work.in_parallel(lines, blocks, "Writing the table"), strict=True):
         release_mapped_pages()
         inside = breaks[(breaks > rows.start) & (breaks < rows.stop)]

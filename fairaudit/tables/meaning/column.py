@@ -13,7 +13,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import Label, Words, quoted_list, say
 from fairaudit.core.notes import Note
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.dates import date_text, read_dates
 from fairaudit.tables.meaning.ranges import WrittenRange
@@ -28,7 +28,7 @@ class Column:
     """A parsed column: its distinct values (sorted numbers first, then texts), and each row's index among them."""
 
     name: str
-    kind: Kind
+    kind: ColumnKind
     stored_codes: Ints | CodedArray
     numbers: Floats
     words: pd.Index
@@ -55,7 +55,7 @@ class Column:
     @property
     def is_ordered(self) -> bool:
         """Return whether the column holds numbers or dates."""
-        return self.kind in (Kind.NUMBER, Kind.DATE)
+        return self.kind in (ColumnKind.NUMBER, ColumnKind.DATE)
 
     @property
     def is_tick_box(self) -> bool:
@@ -82,7 +82,7 @@ class Column:
             return self.range_texts[number][0]
         if self.is_percentage:
             return f"{number_text(float(f'{100 * number:.12g}'))}%"
-        return date_text(number) if self.kind == Kind.DATE else number_text(number)
+        return date_text(number) if self.kind == ColumnKind.DATE else number_text(number)
 
     def label(self, code: int) -> str:
         """Return the text of the value that has this code."""
@@ -114,7 +114,7 @@ class Column:
 
     def _plain_number(self, value: object) -> float:
         text = pd.Series([fold(value)], dtype="str")
-        if self.kind == Kind.DATE and np.isfinite((dates := read_dates(text, self.day_first)).days[0]):
+        if self.kind == ColumnKind.DATE and np.isfinite((dates := read_dates(text, self.day_first)).days[0]):
             if dates.ambiguous_example:
                 raise InputError(
                     say("“{value}” could have the day or the month first. Write it like 2024-12-31.", value=str(value))

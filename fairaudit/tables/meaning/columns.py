@@ -13,8 +13,8 @@ from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_LETTERS, MOST_SEARCHED_COLUMNS
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
-from fairaudit.spec.mends import ALL, Mends
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.mends import ALL, DataCorrections
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables.cells import taken_rows
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning import mending
@@ -27,16 +27,18 @@ from fairaudit.tables.text import name_words, unique_names
 class Columns:
     """A table's columns by name. Each is parsed, with the user's data corrections applied, when it is first needed."""
 
-    def __init__(self, dataset: Dataset, mends: Mends | None = None, full_table: "Columns | None" = None) -> None:
+    def __init__(
+        self, dataset: Dataset, mends: DataCorrections | None = None, full_table: "Columns | None" = None
+    ) -> None:
         """Index a dataset's columns. If it is part of a `full_table`, that may settle number and date formats."""
         self.dataset, self.table, self._full_table = dataset, dataset.table, full_table
         self.names = unique_names(self.table.columns)
         self.searched = self.names[:MOST_SEARCHED_COLUMNS]
         self._positions = {name: position for position, name in enumerate(self.names)}
-        self.mends = (mends or Mends()).mends.with_columns_renamed(self.resolve_name)
+        self.mends = (mends or DataCorrections()).mends.with_columns_renamed(self.resolve_name)
         self._read: dict[str, Column] = {}
 
-    def with_mends(self, mends: Mends) -> "Columns":
+    def with_mends(self, mends: DataCorrections) -> "Columns":
         """Return the same table's columns under other data corrections, reusing the parsed columns that those do not
         affect.
         """
@@ -132,13 +134,13 @@ class Columns:
         """Return each row's date for working out ages, from the column named `when` or from `when` as a single date."""
         if any(fold(name) == fold(when) for name in self.names):
             column = self._recoded(self.as_written(self.resolve_name(when)))
-            if column.kind != Kind.DATE or column.reading_ambiguity or column.name == born.name:
+            if column.kind != ColumnKind.DATE or column.reading_ambiguity or column.name == born.name:
                 raise InputError(
                     column.reading_ambiguity
                     or say("Ages cannot be taken at “{when}”: choose another column of dates.", when=when)
                 )
             return column.values()
-        day = replace(born, kind=Kind.DATE).parse_number(when) if not when.isdecimal() else np.nan
+        day = replace(born, kind=ColumnKind.DATE).parse_number(when) if not when.isdecimal() else np.nan
         if np.isnan(day):
             raise InputError(
                 say(
@@ -151,13 +153,13 @@ class Columns:
 
     def other_date_columns(self, name: str) -> list[str]:
         """Return the date columns other than the named one. Only the first columns of a wide table are searched."""
-        return [other for other in self.searched if other != name and self[other].kind == Kind.DATE]
+        return [other for other in self.searched if other != name and self[other].kind == ColumnKind.DATE]
 
     def of_rows(self, positions: Ints) -> "Columns":
         """Return the columns of only some rows, parsed afresh as if the file had held no other rows."""
         return Columns(self.dataset.with_table(taken_rows(self.table, positions)), self.mends, self)
 
-    def read_as(self, name: str, kind: Kind) -> Column:
+    def read_as(self, name: str, kind: ColumnKind) -> Column:
         """Return a column interpreted as the given kind instead of the detected one."""
         column = self.require_usable(name)
         if column.kind == kind or name in (*self.mends.derived_columns, *self.mends.rescale):

@@ -8,14 +8,14 @@ import pandas as pd
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.compact import CodedArray
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Header, Words, say
+from fairaudit.core.messages import ColumnHeading, Words, say
 from fairaudit.core.notes import Code
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.cells import distinct_cells, is_categorical
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.dates import read_dates
-from fairaudit.tables.meaning.ranges import WrittenRange, read_spans, same_unit
+from fairaudit.tables.meaning.ranges import WrittenRange, parse_written_ranges, same_unit
 from fairaudit.tables.numbers import (
     NumberReadings,
     as_double_precision,
@@ -36,12 +36,12 @@ class _ParsedValues:
     inferred.
     """
 
-    kind: Kind
+    kind: ColumnKind
     values: Floats
-    doubt: Words | None = None
+    ambiguity: Words | None = None
     decimal: str | None = None
     day_first: bool | None = None
-    spans: dict[str, WrittenRange] = field(default_factory=dict)  # by folded text
+    written_ranges: dict[str, WrittenRange] = field(default_factory=dict)  # by folded text
 
 
 def _is_mostly_readable(values: Floats, keys: pd.Series, counts: Ints) -> bool:
@@ -69,12 +69,12 @@ def _as_numbers(name: str, texts: pd.Series, source: Source) -> _ParsedValues:
         first = int(readings.is_ambiguous.argmax())
         doubt = say(
             "In column “{column}”, “{value}” could be {one} or {other}. Say which with {--decimal}.",
-            column=Header(name),
+            column=ColumnHeading(name),
             value=texts.iloc[first],
             one=number_text(readings.with_decimal_point[first]),
             other=number_text(readings.with_decimal_comma[first]),
         )
-    return _ParsedValues(Kind.NUMBER, readings.values(decimal or "."), doubt, decimal=decimal)
+    return _ParsedValues(ColumnKind.NUMBER, readings.values(decimal or "."), doubt, decimal=decimal)
 
 
 def _as_dates(name: str, keys: pd.Series, source: Source) -> _ParsedValues:
@@ -84,17 +84,17 @@ def _as_dates(name: str, keys: pd.Series, source: Source) -> _ParsedValues:
         doubt = say(
             "In column “{column}”, “{value}” could have the day or the month first. "
             "Say which with {--day-first or --month-first}.",
-            column=Header(name),
+            column=ColumnHeading(name),
             value=dates.ambiguous_example,
         )
-    return _ParsedValues(Kind.DATE, dates.days, doubt, day_first=dates.day_first)
+    return _ParsedValues(ColumnKind.DATE, dates.days, doubt, day_first=dates.day_first)
 
 
-def _with_spans(numbers: _ParsedValues, name: str, keys: pd.Series, source: Source) -> _ParsedValues:
+def _with_written_ranges(numbers: _ParsedValues, name: str, keys: pd.Series, source: Source) -> _ParsedValues:
     """Return the parsed values extended to ranges (“30-39”), amounts with units (“6 years”) and labelled points of a
     scale.
     """
-    spans = read_spans(keys[np.isnan(numbers.values)], numbers.decimal or ".")
+    spans = parse_written_ranges(keys[np.isnan(numbers.values)], numbers.decimal or ".")
     units = [span.unit for span in spans.values()]
     if not all(same_unit(max(units), unit) for unit in units):
         return numbers
@@ -102,10 +102,10 @@ def _with_spans(numbers: _ParsedValues, name: str, keys: pd.Series, source: Sour
     if not spans:
         return numbers
     placed = keys.map({key: span.sort_value for key, span in spans.items()}).to_numpy(float, na_value=np.nan)
-    return replace(numbers, values=np.where(np.isnan(placed), numbers.values, placed), spans=spans)
+    return replace(numbers, values=np.where(np.isnan(placed), numbers.values, placed), written_ranges=spans)
 
 
-def _are_codes(keys: pd.Series, counts: Ints) -> bool:
+def _are_zero_padded_codes(keys: pd.Series, counts: Ints) -> bool:
     """Return whether a column's digits are codes with leading zeros, such as 00501, and not numbers."""
     coded, filled = keys.str.fullmatch(_CODE).to_numpy(bool), (keys != "").to_numpy()
     are_many = counts[coded].sum() > max(1, counts.sum() / 100)
@@ -113,28 +113,28 @@ def _are_codes(keys: pd.Series, counts: Ints) -> bool:
 
 
 def _interpret(
-    name: str, labels: pd.Series, keys: pd.Series, counts: Ints, kind: Kind | None, source: Source
+    name: str, labels: pd.Series, keys: pd.Series, counts: Ints, kind: ColumnKind | None, source: Source
 ) -> _ParsedValues:
     none = np.full(len(keys), np.nan)
-    if kind in (Kind.CATEGORY, Kind.EXACT_TEXT) or (kind is None and _are_codes(keys, counts)):
-        return _ParsedValues(kind or Kind.CATEGORY, none)
-    if kind != Kind.DATE:
+    if kind in (ColumnKind.CATEGORY, ColumnKind.EXACT_TEXT) or (kind is None and _are_zero_padded_codes(keys, counts)):
+        return _ParsedValues(kind or ColumnKind.CATEGORY, none)
+    if kind != ColumnKind.DATE:
         texts = labels if labels.str.isascii().all() else labels.str.normalize("NFKC")
-        numbers = _with_spans(_as_numbers(name, texts, source), name, keys, source)
-        if kind == Kind.NUMBER or _is_mostly_readable(numbers.values, keys, counts):
+        numbers = _with_written_ranges(_as_numbers(name, texts, source), name, keys, source)
+        if kind == ColumnKind.NUMBER or _is_mostly_readable(numbers.values, keys, counts):
             return numbers
     dates = _as_dates(name, keys, source)
-    if kind == Kind.DATE and np.isnan(dates.values).all():  # a spreadsheet's serial numbers
+    if kind == ColumnKind.DATE and np.isnan(dates.values).all():  # a spreadsheet's serial numbers
         days = np.floor(read_numbers(keys).values("."))
-        return _ParsedValues(Kind.DATE, np.where(np.abs(days) > 2e6, np.nan, days))
+        return _ParsedValues(ColumnKind.DATE, np.where(np.abs(days) > 2e6, np.nan, days))
     return (
         dates
-        if kind == Kind.DATE or _is_mostly_readable(dates.values, keys, counts)
-        else _ParsedValues(Kind.CATEGORY, none)
+        if kind == ColumnKind.DATE or _is_mostly_readable(dates.values, keys, counts)
+        else _ParsedValues(ColumnKind.CATEGORY, none)
     )
 
 
-def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) -> Column:
+def read_column(name: str, cells: pd.Series, kind: ColumnKind | None, source: Source) -> Column:
     """Interpret a column of any dtype. `kind` overrides the guess, which is from the cells alone."""
     if not is_categorical(cells):
         return _interpret_cells(name, cells, None, kind, source)
@@ -148,32 +148,36 @@ def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) 
     return replace(column, stored_codes=CodedArray(places, codes))
 
 
-def _interpret_cells(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, source: Source) -> Column:
+def _interpret_cells(
+    name: str, cells: pd.Series, times: Ints | None, kind: ColumnKind | None, source: Source
+) -> Column:
     """Return the column parsed as numbers, dates or categories.
 
     `times` says how often each cell occurs, if not once.
     """
     no_words = pd.Index([], dtype="str")
     cells = as_double_precision(cells)
-    if cells.dtype.kind in "iuf" and kind in (None, Kind.NUMBER) and not (cells.abs() > 2**53).any():
+    if cells.dtype.kind in "iuf" and kind in (None, ColumnKind.NUMBER) and not (cells.abs() > 2**53).any():
         values = cells.to_numpy(float, na_value=np.nan)
         codes, numbers = pd.factorize(np.where(np.isfinite(values), values + 0.0, np.nan), sort=True)
-        return Column(name, Kind.NUMBER if len(numbers) else Kind.EMPTY, codes.astype(np.int32), numbers, no_words)
+        return Column(
+            name, ColumnKind.NUMBER if len(numbers) else ColumnKind.EMPTY, codes.astype(np.int32), numbers, no_words
+        )
     written_codes, written = pd.factorize(as_texts(cells), use_na_sentinel=False)
     counts = np.bincount(written_codes, times, len(written)).astype(np.int64)
     labels = trimmed(pd.Series(written, dtype="str").fillna(""))
-    keys = labels if kind == Kind.EXACT_TEXT else folded(labels)
+    keys = labels if kind == ColumnKind.EXACT_TEXT else folded(labels)
     reading = _interpret(name, labels, keys, counts, kind, source)
     kind, values = reading.kind, reading.values
 
     notes = []
     blank = (keys == "").to_numpy()
-    if kind in (Kind.NUMBER, Kind.DATE) and (markers := keys.isin(hints.NO_VALUE).to_numpy()).any():
+    if kind in (ColumnKind.NUMBER, ColumnKind.DATE) and (markers := keys.isin(hints.NO_VALUE).to_numpy()).any():
         blank = blank | markers
         notes.append(Code.READ_AS_BLANK(column=name, values=labels[markers], cells=counts[markers].sum()))
     is_word = np.isnan(values) & ~blank
     spellings = pd.DataFrame({"key": keys, "label": labels, "count": counts})[is_word]
-    if kind != Kind.EXACT_TEXT:
+    if kind != ColumnKind.EXACT_TEXT:
         spellings["key"] = word_keys(spellings["key"])
     word_codes, different = pd.factorize(spellings["key"], sort=True)
     if len(different) < len(spellings):
@@ -184,28 +188,30 @@ def _interpret_cells(name: str, cells: pd.Series, times: Ints | None, kind: Kind
             notes.append(Code.SPELLINGS_JOINED(column=name, values=example))
     spellings = spellings.sort_values(["key", "count", "label"], ascending=[True, False, True])
     words = pd.Index(spellings.drop_duplicates("key")["label"], dtype="str")
-    if kind in (Kind.NUMBER, Kind.DATE) and len(words):
+    if kind in (ColumnKind.NUMBER, ColumnKind.DATE) and len(words):
         notes.append(Code.WORDS_AMONG_NUMBERS(column=name, kind=kind, values=words, cells=counts[is_word].sum()))
-    if kind == Kind.NUMBER and len(signs := currencies(labels)) > 1:
+    if kind == ColumnKind.NUMBER and len(signs := currencies(labels)) > 1:
         notes.append(Code.MIXED_CURRENCIES(column=name, signs=signs))
 
     codes, numbers = pd.factorize(values, sort=True)
     codes[is_word] = len(numbers) + word_codes
-    kind = Kind.EMPTY if blank.all() else kind
+    kind = ColumnKind.EMPTY if blank.all() else kind
     codes = codes.astype(np.int32)[written_codes]
-    column = Column(name, kind, codes, numbers, words, tuple(notes), reading.doubt, reading.decimal, reading.day_first)
-    column = replace(column, is_percentage=kind == Kind.NUMBER and name in source.percentages)
-    return _with_span_labels(column, reading, labels, keys, counts)
+    column = Column(
+        name, kind, codes, numbers, words, tuple(notes), reading.ambiguity, reading.decimal, reading.day_first
+    )
+    column = replace(column, is_percentage=kind == ColumnKind.NUMBER and name in source.percentages)
+    return _with_range_labels(column, reading, labels, keys, counts)
 
 
-def _with_span_labels(
+def _with_range_labels(
     column: Column, reading: _ParsedValues, labels: pd.Series, keys: pd.Series, counts: Ints
 ) -> Column:
     """Return the column with each range or worded amount, such as “30-39”, labelled by its commonest spelling."""
     spans: dict[float, tuple[str, WrittenRange]] = {}
     aliases = {}
-    for place in np.lexsort((labels, -counts)) if reading.spans else ():
-        if (span := reading.spans.get(keys[place])) is not None:
+    for place in np.lexsort((labels, -counts)) if reading.written_ranges else ():
+        if (span := reading.written_ranges.get(keys[place])) is not None:
             aliases[keys[place]] = spans.setdefault(span.sort_value, (labels[place], span))[0]
     ranges = [label for label, span in spans.values() if span.low < span.high]
     notes = [Code.RANGES_ORDERED(column=column.name, values=ranges)] if ranges else []

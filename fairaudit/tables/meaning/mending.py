@@ -11,7 +11,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.mends import HISPANIC, SEVERAL_RACES
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.cells import as_plain_series, transform_cells
 from fairaudit.tables.meaning.column import BLANK, Column
@@ -43,11 +43,11 @@ def with_numbers(column: Column, values: Floats) -> Column:
     """Return the column with each row's number replaced by its entry in `values`. Words stay as they are."""
     codes, numbers = pd.factorize(values, sort=True)
     codes = np.where(column.codes >= len(column.numbers), column.codes - len(column.numbers) + len(numbers), codes)
-    return replace(column, kind=Kind.NUMBER, stored_codes=codes.astype(np.int32), numbers=numbers)
+    return replace(column, kind=ColumnKind.NUMBER, stored_codes=codes.astype(np.int32), numbers=numbers)
 
 
 def rescaled(column: Column, factors: Mapping[str, str]) -> Column:
-    if column.kind != Kind.NUMBER or column.range_texts:
+    if column.kind != ColumnKind.NUMBER or column.range_texts:
         raise InputError(say("“{column}” does not hold plain numbers, so it cannot be rescaled.", column=column.name))
     numbers = column.numbers.copy()
     for limit, factor in sorted(factors.items(), key=lambda pair: -float(pair[0])):
@@ -61,7 +61,9 @@ def ages(born: Column, cells: pd.Series, when: Floats) -> Column:
 
     A year of birth gives the age reached in that year.
     """
-    if born.kind != Kind.DATE and not (born.kind == Kind.NUMBER and 1850 < np.nanmedian(born.values()) < 2100):
+    if born.kind != ColumnKind.DATE and not (
+        born.kind == ColumnKind.NUMBER and 1850 < np.nanmedian(born.values()) < 2100
+    ):
         raise InputError(
             say(
                 "“{name}” does not hold dates of birth. If it does, make its kind “date” with {--kind}.", name=born.name
@@ -73,13 +75,13 @@ def ages(born: Column, cells: pd.Series, when: Floats) -> Column:
         return (10_000.0 * dates.year + 100 * dates.month + dates.day).to_numpy(float)
 
     with np.errstate(invalid="ignore"):
-        birth = digits(born.values()) if born.kind == Kind.DATE else 10_000 * born.values()
+        birth = digits(born.values()) if born.kind == ColumnKind.DATE else 10_000 * born.values()
         years = np.floor((digits(when) - birth) / 10_000) + 0.0
     two_digits = ~cells.astype("str").str.contains("[0-9]{4}").to_numpy(bool)  # then 27 may well be 1927
     return with_numbers(born, np.where(two_digits & (years < 0), years + 100, years))
 
 
-def several_answers(column: Column) -> list[str]:
+def values_with_several_answers(column: Column) -> list[str]:
     """Return the values that list several other values, as “White; Asian” does.
 
     “Black/African American” is one answer.
@@ -104,11 +106,11 @@ def _says_hispanic(text: str) -> bool:
 def hispanic_values(ethnicity: Column) -> list[int]:
     labels = [fold(ethnicity.label(code)) for code in range(min(ethnicity.distinct_count, 50))]
     said = [code for code, text in enumerate(labels) if _says_hispanic(text)]
-    answered = all(text in hints.YES | hints.NO or hints.is_unstated(text) for text in labels)  # not codes 1 to 4
+    answered = all(text in hints.YES | hints.NO or hints.means_not_stated(text) for text in labels)  # not codes 1 to 4
     return said or [code for code, text in enumerate(labels) if answered and text in hints.YES]
 
 
-def reported_as(several: str) -> str:
+def us_reporting_category(several: str) -> str:
     """Return the US reporting category of an answer that lists several races."""
     return HISPANIC if _says_hispanic(fold(several)) else SEVERAL_RACES
 
@@ -124,9 +126,11 @@ def race_with_hispanic_first(race: Column, ethnicity: Column) -> pd.Series:
                 values=quoted_list(ethnicity.commonest_values(8)),
             )
         )
-    several = set(several_answers(race))
+    several = set(values_with_several_answers(race))
     labels: Sequence[str] = [*map(race.label, range(race.distinct_count)), ""]
-    cells = np.array([reported_as(label) if label in several else label for label in labels], object)[race.codes]
+    cells = np.array([us_reporting_category(label) if label in several else label for label in labels], object)[
+        race.codes
+    ]
     return pd.Series(np.where(np.isin(ethnicity.codes, hispanic), HISPANIC, cells), dtype="str")
 
 

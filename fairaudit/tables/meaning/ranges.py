@@ -55,7 +55,7 @@ class WrittenRange:
         return self.low < cut <= self.high if inclusive_above else self.low <= cut < self.high
 
 
-def _parse_span(key: str, decimal: str) -> WrittenRange | None:
+def _parse_written_range(key: str, decimal: str) -> WrittenRange | None:
     found = _NUMBER.findall(key)
     if not 1 <= len(found) <= 2 or any(re.match("0[0-9]{2}", digits) for digits, _ in found):
         return None
@@ -81,7 +81,7 @@ def same_unit(one: str, other: str) -> bool:
     return one[:2] == other[:2] or not one or not other or hints.MONTHS.get(one, -1) == hints.MONTHS.get(other)
 
 
-def read_spans(keys: pd.Series, decimal: str) -> dict[str, WrittenRange]:
+def parse_written_ranges(keys: pd.Series, decimal: str) -> dict[str, WrittenRange]:
     """Return the ends of each text that is a range or an amount with a unit.
 
     If ranges overlap, they are codes and none is read.
@@ -89,7 +89,7 @@ def read_spans(keys: pd.Series, decimal: str) -> dict[str, WrittenRange]:
     keys = keys[keys.str.contains("[0-9]")].drop_duplicates()
     if len(keys) > _MAX_DISTINCT_TEXTS:
         return {}
-    spans = {key: span for key in keys if (span := _parse_span(key, decimal))}
+    spans = {key: span for key in keys if (span := _parse_written_range(key, decimal))}
     ranges = sorted({(span.low, span.high) for span in spans.values() if span.low < span.high})
     if any(later[0] < earlier[1] for earlier, later in pairwise(ranges)):
         return {}

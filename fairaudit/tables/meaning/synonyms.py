@@ -7,7 +7,7 @@ import numpy as np
 
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.traits import MOST_CATEGORIES, holds_races, holds_sexes
@@ -34,7 +34,7 @@ def _sets_of_names(column: Column, texts: Collection[str]) -> list[set[str]]:
 
 def with_synonyms_joined(column: Column, as_written: Collection[str]) -> Column:
     """Return the column with each category's synonyms merged and kept as aliases. Values in `as_written` stay apart."""
-    if column.kind != Kind.CATEGORY or not 2 < column.distinct_count <= MOST_CATEGORIES:
+    if column.kind != ColumnKind.CATEGORY or not 2 < column.distinct_count <= MOST_CATEGORIES:
         return column
     codes = {fold(word): code for code, word in enumerate(column.words) if fold(word) not in map(fold, as_written)}
     joined_to, aliases, notes = np.arange(column.distinct_count), dict(column.aliases), list(column.notes)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from fairaudit.core.folding import fold
-from fairaudit.spec.mends import Mends
+from fairaudit.spec.mends import DataCorrections
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.text import name_words
@@ -15,7 +15,7 @@ _MAJORITY_SHARE = 0.6  # of the people with a telling value
 _RACE_NAMES = frozenset().union(*hints.RACE_NAMES.values())
 
 
-def _is_a_tick(column: Column) -> bool:
+def _is_tick_mark(column: Column) -> bool:
     return 0 < column.distinct_count <= 3 and any(fold(label) in hints.YES for label in column.commonest_values(3))
 
 
@@ -33,7 +33,7 @@ def _most_values_fit(column: Column, fits: Callable[[str], object]) -> bool:
     """Return whether two or more values satisfy `fits` and cover most people, not counting “other” and “unknown”."""
     sizes = {column.label(code): size for code, size in enumerate(column.counts)}
     telling = {
-        one: size for one, size in sizes.items() if not (hints.is_unstated(one) or fold(one) in hints.NO_CATEGORY)
+        one: size for one, size in sizes.items() if not (hints.means_not_stated(one) or fold(one) in hints.NO_CATEGORY)
     }
     fitting = [size for label, size in telling.items() if fits(label)]
     return len(fitting) >= 2 and bool(sum(fitting) >= _MAJORITY_SHARE * sum(telling.values()))
@@ -76,21 +76,21 @@ def _trait_from_values(column: Column) -> str | None:
     return None
 
 
-def holds_ages(name: str, mends: Mends) -> bool:
+def holds_ages(name: str, mends: DataCorrections) -> bool:
     """Return whether a column is named like an age, or has dates of birth that are read as ages."""
     return hints.names_an_age(name) or name in mends.age_at
 
 
-def ticks_of_races(columns: Iterable[Column]) -> list[str]:
+def race_tick_box_columns(columns: Iterable[Column]) -> list[str]:
     """Return the tick-box columns whose headings differ only in a race, as “Black victim” and “White victim” do."""
     by_rest = defaultdict[frozenset[str], list[str]](list)
-    for column in filter(_is_a_tick, columns):
+    for column in filter(_is_tick_mark, columns):
         if races := hints.phrases_in(column.name, _RACE_NAMES):
             by_rest[frozenset(name_words(column.name)) - set(name_words(races[0]))].append(column.name)
     return [name for names in by_rest.values() if len(names) > 1 for name in names]
 
 
-def trait_in(column: Column) -> str | None:
+def trait_held_by(column: Column) -> str | None:
     """Return the protected trait that a column seems to hold, such as "sex" or "age", or None."""
     if named := hints.trait_named(column.name):
         return named
@@ -99,4 +99,4 @@ def trait_in(column: Column) -> str | None:
         and {fold(label) for label in column.commonest_values(2)} <= hints.FEMALE | hints.MALE
     ):
         return "sex"
-    return (_trait_from_tick_heading(column.name) if _is_a_tick(column) else None) or _trait_from_values(column)
+    return (_trait_from_tick_heading(column.name) if _is_tick_mark(column) else None) or _trait_from_values(column)
