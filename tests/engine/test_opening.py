@@ -86,7 +86,7 @@ def test_an_unrelated_table_starts_afresh_and_the_last_audit_can_be_had_back():
     workspace = opened(upload(TABLE), **CHOSEN, auditor="The audit office")
     asked = question(workspace)
     open_table(workspace, upload(TABLE.add_prefix("other "), "b.csv"))
-    assert list(workspace.draft.choices.options) == ["auditor"]
+    assert list(workspace.draft.choices.choices_by_option) == ["auditor"]
     workspace.open(workspace.book.previous)
     assert workspace.focused_analysis().study.question == asked
 
@@ -297,8 +297,8 @@ def test_no_upload_drops_an_audit_with_work_and_one_file_saves_them_all():
         open_table(workspace, upload(TABLE.add_prefix(name), name))
     again = reopened(files.all_audits_file(workspace))
     for one in (workspace, again):
-        assert [case.name for case in one.book.cases] == ["a.csv", "b.csv", "c.csv", "d.csv", "last.csv"]
-        one.open(one.book.cases[0])
+        assert [case.name for case in one.book.audits] == ["a.csv", "b.csv", "c.csv", "d.csv", "last.csv"]
+        one.open(one.book.audits[0])
         assert one.is_confirmed and notes_by_id(one) == {"P7": "first"}
 
 

@@ -32,7 +32,7 @@ def test_a_fairer_score_is_named_and_todays_figures_are_the_tables():
     assert rules.loc[0, ["ratio", "accuracy"]].tolist() == pytest.approx(
         [rates["F"] / rates["M"], (passes == table["did well"]).mean()]
     )
-    assert one._analysis.alternatives().best["detail"] in ("75% sample", "sample")
+    assert one._analysis.alternative_rules().least_discriminatory_rule["detail"] in ("75% sample", "sample")
     assert rules[rules["better"]]["rate"].tolist() == pytest.approx([passes.mean()] * rules["better"].sum(), abs=1e-3)
 
 

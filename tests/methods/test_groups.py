@@ -59,7 +59,7 @@ def test_mining_and_sums_equal_brute_force():
 def test_the_filters_fit_on_cells_equals_statsmodels_on_rows():
     analysis = audit(applicants(900, bias=1))._analysis
     chooser = (
-        SubgroupSearch(analysis.baseline, "like-for-like", analysis.settings, pd.RangeIndex(900))
+        SubgroupSearch(analysis.nuisance_models, "like-for-like", analysis.settings, pd.RangeIndex(900))
         .rule_sets[0]
         .stepwise_filter
     )

@@ -69,7 +69,7 @@ SMALL = people({("Male", "White"): (200, 100), ("Female", "Hispanic"): (200, 80)
 def test_a_small_category_sets_the_ratios_unless_it_is_excluded():
     assert ratios(summary(SMALL).tables[1]) == {"Asian": 1, "Hispanic": 0.4, "White": 0.5}
     asian, *others = summary(SMALL, omit=True).tables[1].lines
-    assert (asian.is_omitted, asian.applications, asian.selected) == (True, 2, 2) and [
+    assert (asian.is_omitted, asian.applications, asian.selected_count) == (True, 2, 2) and [
         one.impact_ratio for one in others
     ] == [
         0.8,

@@ -54,9 +54,11 @@ def test_one_rate_against_another():
 
 def test_the_gap_and_its_error_equal_a_robust_regression_of_residuals():
     analysis = audit(applicants(20_000, bias=0.5))._analysis
-    contrast, test = analysis.baseline.whole_class_contrast, analysis.gap().test
-    residuals = analysis.study.outcome.values - contrast.expected
-    theirs = sm.OLS(residuals, sm.add_constant(contrast.inside - contrast.propensity)).fit(cov_type="HC0")
+    contrast, test = analysis.nuisance_models.whole_class_contrast, analysis.gap().test
+    residuals = analysis.study.outcome.values - contrast.expected_outcomes
+    theirs = sm.OLS(residuals, sm.add_constant(contrast.is_in_category - contrast.propensity_scores)).fit(
+        cov_type="HC0"
+    )
     assert test.theta == pytest.approx(theirs.params[1]) and test.standard_error == pytest.approx(
         theirs.bse[1], rel=0.01
     )

@@ -40,16 +40,19 @@ def test_great_britains_six_figures():
     assert (found.gaps.total_pay.mean, found.gaps.total_pay.median) == pytest.approx(((30 - 19.5) / 30, (30 - 15) / 30))
     bonus = found.gaps.variable_pay
     assert (bonus.mean, bonus.median) == pytest.approx((1 / 3, 1 / 3))
-    assert (bonus.women_count, bonus.men_count, found.employees, found.other_sex_count) == (2, 1, (5, 4), 1)
+    assert (bonus.women_count, bonus.men_count, found.women_and_men_counts, found.other_sex_count) == (2, 1, (5, 4), 1)
     assert found.women_share_by_quartile == pytest.approx([1, 1 / 3, (1 / 3 + 1) / 2, 0])
 
 
 def test_the_eus_add_variable_pay_and_mark_a_category_from_five_percent():
     found = of_firm("EU", worker_category="job")
     assert found.gaps.total_pay.mean == pytest.approx(1 - (400 + 400 + 900 + 1_520) / (800 + 1_100 + 3_200))
-    assert found.categories["b"].total_pay.mean == pytest.approx(0.05) and found.categories["b"].reaches_five_percent
+    assert (
+        found.gaps_by_worker_category["b"].total_pay.mean == pytest.approx(0.05)
+        and found.gaps_by_worker_category["b"].reaches_five_percent
+    )
     nearly = of_firm("EU", FIRM.replace(760, 761), worker_category="job")
-    assert not nearly.categories["b"].reaches_five_percent
+    assert not nearly.gaps_by_worker_category["b"].reaches_five_percent
 
 
 def test_the_county(real_file):

@@ -189,10 +189,10 @@ def test_no_sequence_of_edits_loses_a_choice(draft, seed):
     rng = random.Random(seed)
     draft.apply({name: values[0] for name, values in EDITS.items()})
     for _ in range(8):
-        before = copy.deepcopy(draft.choices.options)
+        before = copy.deepcopy(draft.choices.choices_by_option)
         name = edit_at_random(draft, rng)
         shown = as_shown(draft)
-        assert draft.choices.options | {name: None} == before | {name: None}
+        assert draft.choices.choices_by_option | {name: None} == before | {name: None}
 
         detour = {other: draft.choice(other).value for other in rng.sample(sorted(EDITS), 3)}
         for other in detour:

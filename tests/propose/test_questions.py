@@ -219,10 +219,17 @@ def test_a_cell_past_the_limit_is_refused_by_name():
 
 
 def test_the_question_that_turns_a_gap_round_is_the_one_on_page_one():
-    table = PAYROLL.astype({"Salary": float})
-    women = table.index[table["Sex"] == "Female"]
-    table.loc[women, "Salary"] *= 0.94
-    table.loc[women[:25], "Salary"] = 999_999  # which also makes some rows look like repeats
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "Sex": rng.choice(["Female", "Male"], 900),
+            "Grade": rng.choice(["A", "B"], 900),
+            "Years": rng.integers(20, size=900),
+        }
+    )
+    pay = 40_000 + 15_000 * (table["Grade"] == "B") + 400 * table["Years"] + rng.normal(0, 3_000, 900)
+    table["Salary"] = (pay * np.where(table["Sex"] == "Female", 0.94, 1)).round(2)
+    table.loc[table.index[table["Sex"] == "Female"][:25], "Salary"] = 999_999  # so that some rows look like repeats too
     first, *others = (one for one in Audit(table, "Salary").concerns if one.answers)
     gaps = [way.gap for way in first.answers]
     assert first.column == "Salary" and others and min(gaps) < 0 < max(gaps)

@@ -232,10 +232,12 @@ def test_a_yearly_bonus_beside_pay_for_any_period_gives_the_same_gaps_and_costs(
     table = STAFF[["Sex", "Job", "Hours"]].assign(**{heading: pay, options["variable_pay"]: STAFF["Bonus"]})
     duty, sales = duty_of(table, heading, **options), STAFF.query("Job == 'Sales'")
     women, men = (sales[sales["Sex"] == sex] for sex in ("Female", "Male"))
-    assert duty.figures.gaps.total_pay.mean == pytest.approx(mean_gap(STAFF))
-    assert duty.year.yearly(duty.pay_levels["Sales"][0].variable.value) == pytest.approx(women["Variable"].mean())
+    assert duty.pay_figures.gaps.total_pay.mean == pytest.approx(mean_gap(STAFF))
+    assert duty.pay_year.to_yearly_pay(duty.pay_levels["Sales"][0].variable_pay.value) == pytest.approx(
+        women["Variable"].mean()
+    )
     cost = (men["All"].mean() - women["All"].mean()) * women["Hours"].sum() / 38
-    assert duty.year.yearly(duty.assessments["Sales"].cost) == pytest.approx(cost)
+    assert duty.pay_year.to_yearly_pay(duty.assessments["Sales"].cost_of_closing_gap) == pytest.approx(cost)
 
 
 @pytest.mark.parametrize(
