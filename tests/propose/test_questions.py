@@ -228,7 +228,7 @@ def test_the_question_that_turns_a_gap_round_is_the_one_on_page_one():
         }
     )
     pay = 40_000 + 15_000 * (table["Grade"] == "B") + 400 * table["Years"] + rng.normal(0, 3_000, 900)
-    table["Salary"] = (pay * np.where(table["Sex"] == "Female", 0.94, 1)).round(2)
+    table["Salary"] = (pay * np.where(table["Sex"] == "Female", 0.94, 1)).round()
     table.loc[table.index[table["Sex"] == "Female"][:25], "Salary"] = 999_999  # so that some rows look like repeats too
     first, *others = (one for one in Audit(table, "Salary").concerns if one.answers)
     gaps = [way.gap for way in first.answers]
