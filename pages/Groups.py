@@ -80,7 +80,7 @@ with page("Groups") as workspace:
         place, label = notes_key_of(analysis.focused_result()), group_label(analysis.focused_result(), group)
         notes = workspace.open_audit.notes.comments_at(place).groups
         note_input(workspace, "Your note on this group", f"group/{place}", notes, label, help=hint)
-        rows, rules = st.tabs(["Its rows", f"The rules that it explains away ({len(group.explained):,})"])
+        rows, rules = st.tabs(["Its rows", f"The rules that it explains away ({len(group.explained_rule_rows):,})"])
         with rows:
             positions, study, memo = group.positions, analysis.study, workspace.memo
             data_grid(
@@ -92,7 +92,7 @@ with page("Groups") as workspace:
                 workspace, "All its rows", files.csv_name_for(group.label), partial(files.rows_csv, positions)
             )
         with rules:
-            data_grid(findings.rules.iloc[group.explained, :4])
+            data_grid(findings.rules.iloc[group.explained_rule_rows, :4])
     show(*with_user_labels(analysis.study, untested_blocks(analysis.study, findings)))
 
     with st.expander(

@@ -28,17 +28,17 @@ with page("Question") as workspace:
     with folded:
         data_corrections_form(workspace)
     if study is not None:  # after st.stop(), a widget that comes back would be drawn empty
-        names_classes = workspace.draft.names_classes
+        has_named_classes = workspace.draft.has_named_classes
         with understood:
             interpretation_form(workspace, study)
             automatic_corrections_form(workspace)
             data_questions_form(workspace, study, unanswered_data_questions(workspace))
         with folded.expander("Who is left out, and what was assumed"):
             show(
-                left_out_table(study, not names_classes),
+                left_out_table(study, not has_named_classes),
                 *(Text(note_message(note), small=True) for note in study.notes),
             )
-        scope = Text(audit_scope_text(study, names_classes))
+        scope = Text(audit_scope_text(study, has_named_classes))
         with asked:
             if button_beside(scope, "Run this audit", type="primary"):
                 workspace.set_focus(None)

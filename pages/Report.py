@@ -64,7 +64,7 @@ with page("Report") as workspace:
     if workspace.open_audit.files and has_figures:
         script_downloads(workspace, analysis)
     if summary := document.section_blocks(Section.SUMMARY):
-        show(Heading(say("How the report opens")), *map(footnote, filter(None, [document.preface])), *summary)
+        show(Heading(say("How the report opens")), *map(footnote, filter(None, [document.preface_text])), *summary)
     with remarks:
         show_unused_notes(workspace, analysis)
         if (printed := made.as_pdf(APPENDIX)).unprintable_characters:

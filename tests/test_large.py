@@ -20,7 +20,7 @@ from fairaudit.core import compact, limits, shelf
 from fairaudit.experiments.payroll import payroll
 from fairaudit.experiments.process import process
 from fairaudit.methods.groups import mining
-from fairaudit.tables.cells import categorical_series, is_categorical, plain_table, taken_rows
+from fairaudit.tables.cells import categorical_series, is_categorical, plain_table, take_table_rows
 from fairaudit.tables.io import delimited, write
 from fairaudit.tables.io.read import read_dataset
 from fairaudit.tables.source import Source
@@ -216,6 +216,6 @@ def test_rows_taken_from_a_shelved_table_are_those_that_pandas_takes(positions, 
         "day": pd.date_range("2024-01-01", periods=4, tz="UTC"),
     }
     table = pd.DataFrame(columns).set_axis([7, 7, 5, 9]).rename(columns={"number": "whole"})
-    taken = taken_rows(table, np.array(positions, int))
+    taken = take_table_rows(table, np.array(positions, int))
     shelf.release_mapped_pages()
     pd.testing.assert_frame_equal(taken, table.iloc[positions])

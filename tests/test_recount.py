@@ -95,7 +95,7 @@ def test_a_gap_that_may_be_chance_has_one_size_in_its_sentence_and_its_square(be
     ]
     analysis = Audit(pd.DataFrame(rows, columns=["Race", "Sex", "Hired"]), outcome="Hired", favourable="Yes")._analysis
     (told,) = analysis.conclusion().may_be_chance
-    (square,) = (one for one in analysis.findings().tested if one.trait == "Race")
+    (square,) = (one for one in analysis.findings().tested_results if one.trait == "Race")
     assert told.category == square.category == behind
     assert told.gap.estimate == square.gap.estimate == pytest.approx(-0.075, abs=0.006)
 

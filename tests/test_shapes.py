@@ -74,7 +74,7 @@ def test_four_numbers_on_their_side_have_fishers_p_value():
 
 def test_a_line_of_totals_is_no_job():
     sums = TOTALS.groupby("Sex", as_index=False)[["Applicants", "Hires"]].sum().assign(Job="Total")
-    assert Audit(pd.concat([TOTALS, sums], ignore_index=True)).findings().tested[0].gap.size == 550
+    assert Audit(pd.concat([TOTALS, sums], ignore_index=True)).findings().tested_results[0].gap.size == 550
 
 
 def test_totals_under_unknown_headings_are_asked_about():
@@ -107,13 +107,13 @@ MEANS = STAFF.groupby(["Job", "Sex"])["Pay"].agg(**{"Headcount": "size", "Mean p
 
 def test_means_alone_have_raw_gaps_and_no_test():
     audit, means = Audit(MEANS.drop(columns="SD")), STAFF.groupby("Sex")["Pay"].mean()
-    (gap,) = (one.gap for one in audit.findings().tested)
+    (gap,) = (one.gap for one in audit.findings().tested_results)
     assert not audit.findings() and np.isnan(gap.p_value) and "no clean bill" in page_one(audit)
     assert gap.raw == pytest.approx(means["Female"] / means["Male"] - 1)
 
 
 def test_with_standard_deviations_they_give_what_the_people_do():
-    ours, theirs = (one.findings().tested[0].gap for one in (Audit(MEANS), Audit(STAFF, "Pay", scale="units")))
+    ours, theirs = (one.findings().tested_results[0].gap for one in (Audit(MEANS), Audit(STAFF, "Pay", scale="units")))
     assert (ours.estimate, ours.standard_error, ours.test.z) == pytest.approx(
         (theirs.estimate, theirs.standard_error, theirs.test.z), rel=0.02
     )
@@ -157,7 +157,7 @@ def test_castaneda_against_partida():
 @pytest.mark.parametrize(("black", "white"), [(6, 74), (17, 63)])
 def test_shares_in_any_form_give_the_binomial_test(population, black, white):
     findings = Audit(chosen(Black=black, White=white), sensitive="Race", population=population).findings()
-    assert findings.tested[0].gap.test.p_value == pytest.approx(stats.binomtest(black, 80, 0.2).pvalue)
+    assert findings.tested_results[0].gap.test.p_value == pytest.approx(stats.binomtest(black, 80, 0.2).pvalue)
     assert [one.category for one in findings] == ["Black"] * (black == 6)
 
 
@@ -172,7 +172,7 @@ def test_each_unit_has_its_own_shares_and_the_whole_is_their_sum():
     assert [(one.unit, round(one.gap.missing)) for one in findings] == [("Driver", 13)]
     assert findings[0].gap.test.p_value == pytest.approx(stats.binomtest(2, 60, 0.25).pvalue)
     chances = stats.poisson_binom([0.25] * 60 + [0.8] * 40).pmf(np.arange(101))
-    assert findings.tested[0].gap.test.p_value == pytest.approx(chances[chances <= chances[35]].sum(), rel=1e-4)
+    assert findings.tested_results[0].gap.test.p_value == pytest.approx(chances[chances <= chances[35]].sum(), rel=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def _of_harms(analysis: Analysis, table: pd.DataFrame, world: Employer) -> dict[
     harmed = {name for harm in world.harms for name in harm.values} - {"Department"}
     about = [one for one in found if not harmed.isdisjoint({one.trait, *one.conditions})]
     victims, trait = np.flatnonzero(first.victims(table)), next(iter(first.values))
-    of_class = [one for one in found.tested if one.trait == trait and one.unit is None][:1]
+    of_class = [one for one in found.tested_results if one.trait == trait and one.unit is None][:1]
     return {
         "found": bool(about),
         "named": any(np.array_equal(np.sort(one.gap.about[0].rows()), victims) for one in about),

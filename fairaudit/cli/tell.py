@@ -22,12 +22,12 @@ from fairaudit.spec.handover import Section
 
 
 def _print_how_file_was_read(analysis: Analysis) -> None:
-    study, names_classes = analysis.audited_study, analysis.comparisons.names_classes
+    study, has_named_classes = analysis.audited_study, analysis.comparisons.has_named_classes
     print("\nHow the file was read:")
     print(f"  {file_description(study.columns.dataset)}")
     for note in analysis.notes_on_defaults:
         print(f"  Proposed: {note_message(note)}")
-    for why, people in left_out_counts(study, not names_classes).items():
+    for why, people in left_out_counts(study, not has_named_classes).items():
         print(f"  Left out, {note_message(why)}: {people:,}")
     for names, why in excluded_column_lines(study.recipe.exclusion_reasons):
         print(f"  Not in the context, {quoted_list(names, 5)}: {note_message(why)}.")

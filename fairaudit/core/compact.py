@@ -9,7 +9,7 @@ import numpy as np
 
 from fairaudit.core import limits
 from fairaudit.core.arrays import Ints, Rows, sorted_unique
-from fairaudit.core.limits import is_large
+from fairaudit.core.limits import is_large_table
 from fairaudit.core.shelf import memory_mapped, release_mapped_pages
 
 Item = TypeVar("Item")
@@ -58,7 +58,7 @@ def narrow_codes(codes: Ints) -> Ints:
 
 def compact_array(array: Any) -> Any:
     """Return a long array in at most 32 bits per item, and on disk if it is huge. A short array is unchanged."""
-    if is_large(len(array)) and array.itemsize > 4:
+    if is_large_table(len(array)) and array.itemsize > 4:
         array = array.astype(np.float32 if array.dtype.kind == "f" else np.int32)
     return memory_mapped(array)
 
@@ -78,7 +78,7 @@ def positions_by_code(codes: Ints, positions: Ints) -> dict[int, Ints]:
 
 def read_only_ones(length: int, kind: type) -> np.ndarray:
     """Return an array of ones that must not be written to. A long one is broadcast, and takes no memory."""
-    return np.broadcast_to(np.ones(1, kind), length) if is_large(length) else np.ones(length, kind)
+    return np.broadcast_to(np.ones(1, kind), length) if is_large_table(length) else np.ones(length, kind)
 
 
 def is_broadcast_ones(array: np.ndarray) -> bool:

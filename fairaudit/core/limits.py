@@ -21,7 +21,7 @@ LARGE = 200_000  # rows, from which cells stay codes and arrays are kept small
 HUGE = 1_000_000  # rows, from which those arrays are kept on disk
 
 
-def is_large(rows: int) -> bool:
+def is_large_table(rows: int) -> bool:
     return rows > LARGE
 
 

@@ -54,7 +54,7 @@ class Words(ABC):
 
 
 Change = Callable[[Words], Words]
-Speak = Callable[[Words], str]
+TextRenderer = Callable[[Words], str]
 Slot = Words | SupportsIndex | str  # a whole number counts people or things, and a text is some `Value`
 
 

@@ -41,7 +41,7 @@ def _parse_conversion_factor(workspace: Workspace, typed: str) -> str:
     Separators are read as in the column of amounts.
     """
     readings = read_numbers(pd.Series([typed], dtype="str"))
-    (number,) = readings.values(workspace.draft.columns[workspace.draft["outcome"]].decimal or ".")
+    (number,) = readings.values(workspace.draft.columns[workspace.draft["outcome"]].decimal_mark or ".")
     return number_text(number) if np.isfinite(number) else typed
 
 
@@ -63,10 +63,10 @@ def conversion_factors_form(workspace: Workspace) -> None:
         )
         show(footnote(message))
         hint = "Such as 0.09" if holds_currencies(column) else "Such as 2080 for an hour's pay"
-        for code in np.argsort(-column.counts, kind="stable")[:_MOST_UNITS]:
+        for code in np.argsort(-column.value_counts, kind="stable")[:_MOST_UNITS]:
             label = column.label(code)
             with show_block_and_get_side_column(
-                Text(join_with_separator(", ", [in_quotes(label), row_count(column.counts[code])]))
+                Text(join_with_separator(", ", [in_quotes(label), row_count(column.value_counts[code])]))
             ):
                 store = partial(_store_conversion_factor, workspace, label)
                 place = make_widget_slot(workspace, f"factor/{label}", draft["factors"].get(label), store)

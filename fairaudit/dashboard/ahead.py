@@ -9,7 +9,7 @@ import streamlit as st
 
 from fairaudit.core import work
 from fairaudit.core.errors import InputError
-from fairaudit.core.limits import is_large
+from fairaudit.core.limits import is_large_table
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.warm_up import load_kernels
 from fairaudit.engine.workspace import Workspace
@@ -57,7 +57,7 @@ def _report_sections(analysis: Analysis) -> None:
 
 def precompute_findings(workspace: Workspace) -> None:
     """Start computing a small table's findings in the background, while the visitor is still on the Question page."""
-    if not (workspace.is_confirmed or is_large(len(workspace.draft.columns.table))):
+    if not (workspace.is_confirmed or is_large_table(len(workspace.draft.columns.table))):
         with suppress(InputError):  # running the audit says why
             precompute_in_background(workspace, workspace.draft_analysis(), Analysis.conclusion)
 
@@ -67,7 +67,7 @@ def precompute_later_pages(workspace: Workspace, analysis: Analysis) -> None:
     steps: list[Callable[[Analysis], object]] = (
         [Analysis.individual_scores] if analysis.offers_section(Section.PEOPLE) else []
     )
-    if not is_large(len(analysis.table_columns.table)):
+    if not is_large_table(len(analysis.table_columns.table)):
         steps += [Analysis.review_repair] if analysis.offers_section(Section.REPAIR) else []
         steps += [_report_sections] if analysis.focus is None else []
     precompute_in_background(workspace, analysis, *steps)

@@ -58,5 +58,5 @@ def automatic_corrections_form(workspace: Workspace) -> None:
 
 def unanswered_data_questions(workspace: Workspace) -> tuple[Concern, ...]:
     """Return the possible data errors that the user has not yet answered, for the question that is being edited."""
-    asked = workspace.draft.study(), workspace.draft.names_classes, workspace.draft["seed"]
+    asked = workspace.draft.study(), workspace.draft.has_named_classes, workspace.draft["seed"]
     return workspace.memo.get(check_data, asked, lambda: check_data(*asked)).doubts_to_ask

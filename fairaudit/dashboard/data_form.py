@@ -70,7 +70,7 @@ def _open_upload(workspace: Workspace, upload: Upload, unread: bool = False) -> 
 
 
 def _show_refused_upload(workspace: Workspace, name: str, why: Words, upload: Upload | None) -> None:
-    unchanged = [say("Your audit is as it was.")] if workspace.open_audit.origin is not None else []
+    unchanged = [say("Your audit is as it was.")] if workspace.open_audit.table_source is not None else []
     show(Callout(CalloutTone.CAUTION, say("“{name}” was not opened", name=name), [why, *unchanged]))
     with st.container(horizontal=True):
         if upload and st.button("Open it, and let me say how to read it"):
@@ -103,7 +103,7 @@ def choose_table(workspace: Workspace) -> None:
     label = "Upload a table of decisions or of totals, or a saved audit"
     if UPLOAD_TOKEN_PARAMETER in st.query_params:  # what it names stays in the view, in case this run is cut off
         workspace.view["named"] = claim_upload(st.query_params.pop(UPLOAD_TOKEN_PARAMETER))
-    if workspace.view.get("named", True) is None and workspace.open_audit.origin is None:
+    if workspace.view.get("named", True) is None and workspace.open_audit.table_source is None:
         show(
             Callout(
                 CalloutTone.NOTE,

@@ -20,7 +20,7 @@ from fairaudit.report.lists import changes_frame, scores_frame
 from fairaudit.report.render.word import word_bytes
 from fairaudit.report.script import prepared_table, reproduction_script_text
 from fairaudit.spec.request import OutputOptions
-from fairaudit.tables.cells import taken_rows
+from fairaudit.tables.cells import take_table_rows
 from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.io.write import csv_bytes, excel_bytes, own_table_as_csv
 from fairaudit.tables.text import name_words
@@ -187,6 +187,6 @@ def back_pay_csv(workspace: Workspace) -> bytes:
 def rows_csv(positions: Ints, workspace: Workspace) -> bytes:
     """Return some rows of the table as CSV, with their cells as written and their row numbers in front."""
     study = workspace.focused_analysis().audited_study
-    cells = taken_rows(study.columns.table, positions).reset_index(drop=True)
+    cells = take_table_rows(study.columns.table, positions).reset_index(drop=True)
     cells.insert(0, "row", study.columns.dataset.row_numbers[positions], allow_duplicates=True)
     return frame_as_csv(workspace, cells)

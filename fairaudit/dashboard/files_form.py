@@ -29,13 +29,13 @@ def _added_file_row(workspace: Workspace, files: InputFiles, file: Upload, place
         )
     turned = other.button("Stack instead" if is_joined else "Join instead", key=f"turn {place}", width="stretch")
     if remove.button("Remove", key=f"remove {place}", width="stretch"):
-        workspace.open_audit.origin = files.without_file(file)
+        workspace.open_audit.table_source = files.without_file(file)
     elif turned:
         _try_adding_file(workspace, file, stacked=is_joined)
     else:
         return
     if is_joined and (now := workspace.open_audit.files) and now.joined is None:
-        workspace.draft.apply(dict.fromkeys(("on", "right_on", "right_sheet", "loose_ids", "repeated_ids")))
+        workspace.draft.apply_options(dict.fromkeys(("on", "right_on", "right_sheet", "loose_ids", "repeated_ids")))
     st.rerun()
 
 

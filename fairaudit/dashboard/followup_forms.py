@@ -114,7 +114,7 @@ def _set_score(draft: Draft, scores: tuple[str, ...], place: int, name: str | No
 def score_controls(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for up to two score columns, which way each is better, and the current cut-off."""
     draft, columns = workspace.draft, analysis.table_columns
-    if not workspace.focused_analysis().followup_options().score_columns and not draft.choice("score_columns"):
+    if not workspace.focused_analysis().followup_options().score_columns and not draft.stored_choice("score_columns"):
         draft.choose("score_columns", possible_score_columns(analysis.study)[:1])  # to come here is to ask for one
     scores = workspace.focused_analysis().followup_options().score_columns
     numeric = [name for name in columns.names if columns[name].kind == ColumnKind.NUMBER]

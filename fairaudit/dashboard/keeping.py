@@ -52,7 +52,7 @@ def _save_button(
 def audit_sidebar(workspace: Workspace) -> None:
     """Draw the sidebar controls that switch between the visitor's audits, save them or delete them."""
     case, cases = workspace.open_audit, workspace.book.audits
-    if case.origin is None:
+    if case.table_source is None:
         return
     with st.sidebar:
         if len(cases) > 1:

@@ -117,7 +117,7 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
         workspace.open(workspace.book.previous)
         workspace.load_files()
     old, options = workspace.open_audit, carry.options_chosen_so_far(workspace.draft)
-    if old.origin is None:
+    if old.table_source is None:
         workspace.open(OpenAudit(upload.name, InputFiles(upload)))
         return None
     if old.files and old.files.joined:
@@ -170,8 +170,8 @@ def compare_with_previous(workspace: Workspace) -> None:
     choices.choices_by_option = {
         name: chosen for name, chosen in choices.choices_by_option.items() if name not in OF_ONE_TABLE
     }
-    earlier.origin = replace(earlier.files, stacked=(*earlier.files.stacked, new.files.main))
-    earlier.choices, earlier.sample_hint, earlier.focus = choices, None, None
+    earlier.table_source = replace(earlier.files, stacked=(*earlier.files.stacked, new.files.main))
+    earlier.choices, earlier.sample_hint, earlier.focused_comparison = choices, None, None
     earlier.notes.people |= new.notes.without_empty_comments().people
     workspace.open(earlier)
     workspace.confirm_question()
@@ -189,11 +189,11 @@ def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) 
         and (shared == 1 or (shared > _MIN_SHARED_COLUMNS_TO_STACK and not candidate_join_keys(ours, theirs)))
     ):
         check_columns_match({case.name: ours, upload.name: theirs})
-        case.origin = replace(files, stacked=(*files.stacked, upload))
+        case.table_source = replace(files, stacked=(*files.stacked, upload))
     elif files.joined is not None:
         raise InputError(say("Only one file can be joined. First remove “{name}”.", name=files.joined.name))
     else:
-        case.origin = replace(files, joined=upload)
+        case.table_source = replace(files, joined=upload)
 
 
 def load_settings(workspace: Workspace, saved: AuditRequest) -> Callout:
@@ -220,7 +220,7 @@ def load_settings(workspace: Workspace, saved: AuditRequest) -> Callout:
     )
     workspace.open(
         OpenAudit(
-            old.name, old.origin, choices, old.notes.without_empty_comments(), old.sample_hint
+            old.name, old.table_source, choices, old.notes.without_empty_comments(), old.sample_hint
         ).with_report_options_of(old)
     )
     workspace.load_files()

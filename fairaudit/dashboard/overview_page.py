@@ -45,7 +45,7 @@ def _clickable_grid(workspace: Workspace, names: DisplayNames, findings: Finding
     (chart,) = with_user_labels(names.study, [grid_picture(names, findings, chosen)]) if chosen else (usual,)
     assert isinstance(chart, Chart)
     if (key := clickable_chart(chart, f"{workspace.edition}/picture/{workspace.view.get('clicks')}")) is not None:
-        square = findings.tested[key]  # one in which the others fared worse opens as their finding
+        square = findings.tested_results[key]  # one in which the others fared worse opens as their finding
         _open_comparison(workspace, next((one for one in findings if one.comparison == square.reversed()), square))
 
 
@@ -70,11 +70,11 @@ def _with_a_picture_first(analysis: Analysis, blocks: list[Block]) -> list[Block
 
 def _show_verdict(workspace: Workspace, analysis: Analysis) -> None:
     names, meanwhile = DisplayNames(analysis.audited_study), st.empty()
-    has_raw_figures = analysis.comparisons.names_classes and analysis.offers_section(Section.GAPS)
+    has_raw_figures = analysis.comparisons.has_named_classes and analysis.offers_section(Section.GAPS)
     if has_raw_figures and not analysis.comparisons.memo.has("findings"):
         with meanwhile.container():
             show(
-                Text(audit_scope_text(names.study, names_classes=True)),
+                Text(audit_scope_text(names.study, has_named_classes=True)),
                 *with_user_labels(names.study, raw_figure_blocks(names.study, analysis.settings.omit_small)),
             )
     blocks, findings = _with_a_picture_first(analysis, section_blocks(analysis, Section.SUMMARY)), analysis.findings()
@@ -82,9 +82,9 @@ def _show_verdict(workspace: Workspace, analysis: Analysis) -> None:
     for place, block in enumerate(blocks):
         if isinstance(block, Chart) and block.people_by_mark:
             _clickable_grid(workspace, names, findings, block)
-        elif isinstance(block, Callout) and block.finding and analysis.offers_section(Section.GAPS):
+        elif isinstance(block, Callout) and block.about_finding and analysis.offers_section(Section.GAPS):
             if button_beside(block, "Look into it", key=f"finding {place}"):
-                _open_comparison(workspace, block.finding)
+                _open_comparison(workspace, block.about_finding)
         else:
             show(block)
 

@@ -38,7 +38,7 @@ class _Comparators:
     """The people with whom one person was compared for one of the scores, and a sentence on how those people fared."""
 
     sentence: Words
-    frame: pd.DataFrame  # the person, then those they were compared with
+    person_and_comparators: pd.DataFrame  # the person, then those they were compared with
     positions: Ints
 
 
@@ -142,7 +142,7 @@ def _person_details(workspace: Workspace, analysis: Analysis, scores: pd.DataFra
     )
     if message := join_with_separator("; ", bins):
         show(footnote(say("For matching, these count as the same as theirs: {bins}.", bins=message)))
-    file, number = study.columns.dataset.origin_of(int(study.rows_with_scores[0][line]))
+    file, number = study.columns.dataset.file_and_row_of(int(study.rows_with_scores[0][line]))
     notes = workspace.open_audit.notes.people.setdefault(file, {})
     hint = "It goes into the case lists and the saved audit, and never into the report."
     note_input(workspace, "Your note on this person", f"person/{file}", notes, number, help=hint)
@@ -151,7 +151,7 @@ def _person_details(workspace: Workspace, analysis: Analysis, scores: pd.DataFra
     for tab, (title, found) in zip(st.tabs(list(lists)) if lists else (), lists.items(), strict=True):
         with tab:
             show(Text(found.sentence))
-            data_grid(found.frame, _ROWS_IN_SIGHT)
+            data_grid(found.person_and_comparators, _ROWS_IN_SIGHT)
             name = files.csv_name_for(f"row {row} {title.partition(' (')[0]}")
             download_button(workspace, "These rows", name, partial(files.rows_csv, found.positions), key=title)
 

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_CONTEXT
 from fairaudit.core.messages import say
 from fairaudit.dashboard.account_form import conversion_factors_form
@@ -102,7 +102,7 @@ def _warn_of_absent_columns(workspace: Workspace, absent: Mapping[str, Sequence[
     advice = say("The question below goes without them. Choose others, or add the file that has them on the Data page.")
     callout = Callout(CalloutTone.CAUTION, say("This table lacks columns that you chose earlier"), [*lines, advice])
     if button_beside(callout, "Go on without them"):
-        workspace.draft.apply({name: workspace.draft[name] for name in absent})
+        workspace.draft.apply_options({name: workspace.draft[name] for name in absent})
         st.rerun()
 
 
@@ -124,7 +124,7 @@ def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
     _outcome_controls(workspace, shape)
     _legal_setting_controls(workspace)
     can_be_staged = bool(draft["outcome"]) and draft.outcome_form == OutcomeForm.VALUES and shape == TableShape.PEOPLE
-    was_chosen = can_be_staged and (choice := draft.choice("stages")) is not None and choice.value is not None
+    was_chosen = can_be_staged and (choice := draft.stored_choice("stages")) is not None and choice.value is not None
     if shown := can_be_staged and bool(draft["stages"] or was_chosen or workspace.view.get("staged")):
         with st.container():
             if stages_checkbox(workspace):
@@ -232,7 +232,7 @@ def _protected_class_controls(workspace: Workspace) -> None:
     categories = workspace.memo.get("categories", classes, lambda: [one.label for one in classes.categories()])
     with middle:
         hint = "Those who may have been treated worse."
-        empty = "Everyone else" if draft.names_classes else "Each category"
+        empty = "Everyone else" if draft.has_named_classes else "Each category"
         multiselect("setting", option_slot(workspace, "protected"), categories, help=hint, placeholder=empty)
     with right:
         hint = "Those they are compared with. Name neither class to audit every trait."
@@ -256,8 +256,8 @@ def _trait_band_controls(workspace: Workspace) -> None:
         for name in draft["sensitive"]
         for value in draft.columns[name].commonest_values(MAX_LISTED_OPTIONS)
     ]
-    traits_with = Counter(fold(value) for _, value in held)
-    offered = [f"{name}={value}" if traits_with[fold(value)] > 1 else value for name, value in held]
+    traits_with = Counter(normalise_text(value) for _, value in held)
+    offered = [f"{name}={value}" if traits_with[normalise_text(value)] > 1 else value for name, value in held]
     multiselect("Values that mean unknown", option_slot(workspace, "unknown"), offered, placeholder="None")
 
 

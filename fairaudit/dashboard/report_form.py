@@ -234,7 +234,7 @@ def show_statutory_document(workspace: Workspace, name: str, label: str, is_publ
             )
     document = made.documents[name]
     with st.expander(f"{label}: what it says"):
-        show(*map(footnote, filter(None, [document.text_on_every_page, document.preface])))
+        show(*map(footnote, filter(None, [document.text_on_every_page, document.preface_text])))
         show(*(block for chapter in document.chapters for block in (Heading(chapter.title), *chapter.blocks)))
 
 

@@ -229,7 +229,7 @@ def require_analysis(workspace: Workspace, covers_all_findings: bool = False) ->
         warning = provisional_callout(DisplayNames(analysis.audited_study), doubts)
         show(Text(warning.title) if workspace.view.get("page") == "Story" else warning)  # a step must fit a screen
         page_link("Overview", "Answer it on the Overview")
-    if analysis.focus or not (covers_all_findings or analysis.comparisons.names_classes):
+    if analysis.focus or not (covers_all_findings or analysis.comparisons.has_named_classes):
         _comparison_banner(workspace, analysis)
     elif analysis.audited_study.question.stage is not None:
         _stage_banner(workspace, analysis.audited_study.question.stage)

@@ -91,13 +91,16 @@ def table_rows(
     for name in dict.fromkeys([*first, *columns.names]):
         column = columns[name]
         is_plain = not (
-            len(column.words) or column.range_texts or column.reading_ambiguity or columns.mends.alters_column(name)
+            len(column.text_values)
+            or column.range_texts
+            or column.reading_ambiguity
+            or columns.mends.alters_column(name)
         )
         is_number = column.kind == ColumnKind.NUMBER and is_plain
-        if is_number and not columns.cells(name).iloc[positions[:100]].astype("str").str.contains(":").any():
+        if is_number and not columns.raw_cells(name).iloc[positions[:100]].astype("str").str.contains(":").any():
             cells[name] = np.append(column.numbers, np.nan)[column.codes[positions]]
         else:
-            cells[name] = columns.cells(name).iloc[positions].astype("str").array
+            cells[name] = columns.raw_cells(name).iloc[positions].astype("str").array
     names = unique_names([*cells, *lead.columns])
     rows = pd.concat([lead.reset_index(drop=True), pd.DataFrame(cells)], axis=1)
     return rows.set_axis(names[len(cells) :] + names[: len(cells)], axis=1)

@@ -49,7 +49,7 @@ def stages_checkbox(workspace: Workspace) -> bool:
 
 def _set_stage_layout(workspace: Workspace, by_columns: bool) -> None:
     workspace.view |= {_BY_COLUMNS: by_columns, "staged": True}
-    workspace.draft.apply({"stage_column": None, "stages": ()})
+    workspace.draft.apply_options({"stage_column": None, "stages": ()})
 
 
 def _set_stage_column(workspace: Workspace, name: str | None) -> None:
@@ -117,7 +117,7 @@ def late_variables_form(workspace: Workspace, population: Population) -> None:
     assert progress is not None
     with st.expander("What became known only at a later stage", expanded=bool(draft["known_from"])):
         show(footnote(say("Such as an interview's rating. It is context only for the decisions that came after it.")))
-        offered = [name for name in population.context_candidates if name not in progress.columns]
+        offered = [name for name in population.context_candidates if name not in progress.stage_columns]
         for stage in progress.stage_names[1:-1]:
             show(Text(say("Known of those who reached “{stage}”:", stage=stage), small=True))
             chosen = [name for name, since in draft["known_from"].items() if since == stage]

@@ -36,7 +36,7 @@ def totals_table(grid: pd.DataFrame, counted: str) -> pd.DataFrame:
 
 def typed_totals_form(workspace: Workspace) -> None:
     """Draw a grid in which the user types group totals, filled with the last ones typed if that audit is still open."""
-    origin, counted = workspace.open_audit.origin, next(iter(_FAVOURABLE))
+    origin, counted = workspace.open_audit.table_source, next(iter(_FAVOURABLE))
     start = pd.DataFrame({"Group": ["Women", "Men"], "People": [None] * 2, "Of them": [None] * 2})
     if is_open := (workspace.open_audit.name == _NAME and isinstance(origin, Dataset) and origin.table.shape[1] == 3):
         assert isinstance(origin, Dataset)

@@ -74,7 +74,7 @@ class WorkspaceStore:
             audits, size, freed = 0, 0, False
             for token, held in sorted(left.items(), key=lambda entry: -entry[1].last_seen):
                 workspace, minutes = held.workspace, (now - held.last_seen) / 60
-                if workspace.open_audit.origin is None:
+                if workspace.open_audit.table_source is None:
                     gone = minutes >= keeping.result_minutes
                 else:
                     audits += 1

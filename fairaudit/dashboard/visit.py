@@ -110,7 +110,7 @@ def visitors_workspace() -> Workspace:
         workspace = VAULT.register_session(state["token"], session)
         assert workspace is not None
         workspace.view["expired"] = state["used"]
-    state["used"] = workspace.open_audit.origin is not None
+    state["used"] = workspace.open_audit.table_source is not None
     if in_browser:
         _send_token_to_browser(token=state["token"], used=state["used"], lost=state.get("lost"))
     return workspace

@@ -78,7 +78,7 @@ class Analysis:
     ) -> "Analysis":
         """Return the audit of a question exactly as given, with no proposed defaults. This is meant for simulations."""
         dataset, settings = table if isinstance(table, Dataset) else Dataset.of(table), settings or Settings()
-        study, named = prepare_study(build_population(Columns(dataset, question), question)), question.names_classes
+        study, named = prepare_study(build_population(Columns(dataset, question), question)), question.has_named_classes
         comparisons = Comparisons(
             study, settings.seed, named, earlier.comparisons.fitted_baselines() if earlier else ()
         )
@@ -94,7 +94,7 @@ class Analysis:
         if request.settings.seed == self.settings.seed:
             return replace(self, request=request)
         return Analysis(
-            Comparisons(own.study, request.settings.seed, own.names_classes),
+            Comparisons(own.study, request.settings.seed, own.has_named_classes),
             request,
             self.notes_on_defaults,
             self.focus,
@@ -115,11 +115,11 @@ class Analysis:
 
         Otherwise return one that compares everybody else with the largest category.
         """
-        if self.comparisons.names_classes or self.focus or not self.request.question.has_individual_outcomes:
+        if self.comparisons.has_named_classes or self.focus or not self.request.question.has_individual_outcomes:
             return self
         study = self.comparisons.study
         request = replace(self.request, question=replace(self.request.question, reference=study.question.reference))
-        return Analysis(Comparisons(study, self.settings.seed, names_classes=True), request, self.notes_on_defaults)
+        return Analysis(Comparisons(study, self.settings.seed, has_named_classes=True), request, self.notes_on_defaults)
 
     @property
     def table_columns(self) -> Columns:
@@ -183,8 +183,8 @@ class Analysis:
 
     @property
     def audited_study(self) -> Study:
-        """The `Study` of the whole question, with the user's display names and their judgements of the context
-        variables.
+        """The table prepared for the audit as a whole, with the user's display names and the variables they accept or
+        doubt.
         """
         return self._study_with_user_judgements(self.comparisons.as_asked)
 
@@ -358,7 +358,7 @@ class Analysis:
         if compare != CompareWith.LIKE_FOR_LIKE:
             whole_traits = (
                 ()
-                if self.comparisons.names_classes or not self.focused_result().is_whole
+                if self.comparisons.has_named_classes or not self.focused_result().is_whole
                 else self.comparisons.results_by_trait()
             )
             own = (trait for trait in whole_traits if trait.baseline is self.focused_result().pair.baseline)
@@ -367,7 +367,10 @@ class Analysis:
         if found or self.focused_result().is_harm or not self.variables_in_doubt():
             return found
         return replace(
-            found, hidden=self.method_results.search_for_groups(settings, compare, self.variables_in_doubt()).groups
+            found,
+            flagged_without_doubted_variables=self.method_results.search_for_groups(
+                settings, compare, self.variables_in_doubt()
+            ).groups,
         )
 
     @memoised
@@ -507,11 +510,11 @@ def analysis_of_proposal(proposal: Proposal, earlier: Analysis | None = None) ->
     study = proposal.study()
     request, proposed = proposal.request(study), proposal.notes_on_defaults()
     request.plan.check_suits_question(request.question)
-    asked = (study, request.settings.seed, request.question.names_classes)
+    asked = (study, request.settings.seed, request.question.has_named_classes)
     if earlier is None or asked != (
         earlier.comparisons.study,
         earlier.settings.seed,
-        earlier.comparisons.names_classes,
+        earlier.comparisons.has_named_classes,
     ):
         return Analysis(Comparisons(*asked), request, proposed)
     return earlier if earlier.request == request else replace(earlier, request=request, notes_on_defaults=proposed)

@@ -20,24 +20,24 @@ class OpenAudit:
     """One audit that a user has open: its files, the options that they chose, and their notes."""
 
     name: str = ""
-    origin: InputFiles | Dataset | None = None  # a table that FairAudit made has no file
+    table_source: InputFiles | Dataset | None = None  # a table that FairAudit made has no file
     choices: Choices = field(default_factory=Choices)
     notes: Notes = field(default_factory=Notes)
     sample_hint: Words | None = None  # what to look for, in a sample
     confirmed_question: Question | None = None  # results are shown only while the choices ask this
-    focus: Comparison | None = None  # the one that is being looked at, in place of the whole audit
+    focused_comparison: Comparison | None = None  # the one that is being looked at, in place of the whole audit
     _untouched_state: object = field(default=None, init=False)
 
     @property
     def files(self) -> InputFiles | None:
-        return self.origin if isinstance(self.origin, InputFiles) else None
+        return self.table_source if isinstance(self.table_source, InputFiles) else None
 
     @property
     def size_in_bytes(self) -> int:
         """The size of the audit's tables, in bytes."""
-        if isinstance(self.origin, Dataset):
-            return int(self.origin.table.memory_usage(deep=True).sum())
-        return sum(file.size for file in self.origin.uploads) if self.origin else 0
+        if isinstance(self.table_source, Dataset):
+            return int(self.table_source.table.memory_usage(deep=True).sum())
+        return sum(file.size for file in self.table_source.uploads) if self.table_source else 0
 
     def _choices_and_notes(self) -> object:
         chosen = {
@@ -59,7 +59,7 @@ class OpenAudit:
     @property
     def has_unsaved_work(self) -> bool:
         """Whether discarding this audit would lose any of the user's choices or notes."""
-        return self.origin is not None and self._choices_and_notes() != self._untouched_state
+        return self.table_source is not None and self._choices_and_notes() != self._untouched_state
 
     def with_report_options_of(self, other: "OpenAudit") -> "OpenAudit":
         """Copy the auditor's name and report options from another audit, and return this one.
@@ -101,7 +101,7 @@ class OpenAudits:
 
         Of the audits without work, only the last is kept, as a way back.
         """
-        way_back = None if self.has_work_only_in_previous or self.current.origin is None else self.current
+        way_back = None if self.has_work_only_in_previous or self.current.table_source is None else self.current
         others = [one for one in self.audits if one is not case and (one.has_unsaved_work or one is way_back)]
         self.check_room_for_more(case not in self.audits)
         self.audits = [*others, case]

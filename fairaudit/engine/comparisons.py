@@ -56,11 +56,13 @@ class Comparisons:
     No figure here depends on the user's answers about the context variables.
     """
 
-    def __init__(self, study: Study, seed: int, names_classes: bool, earlier: Sequence[NuisanceModels] = ()) -> None:
+    def __init__(
+        self, study: Study, seed: int, has_named_classes: bool, earlier: Sequence[NuisanceModels] = ()
+    ) -> None:
         """Set up the comparisons. The propensity models of an `earlier` audit of the same people are reused,
         if given.
         """
-        self.study, self.seed, self.names_classes, self._earlier = study, seed, names_classes, earlier
+        self.study, self.seed, self.has_named_classes, self._earlier = study, seed, has_named_classes, earlier
         self.as_asked, self.memo = MethodResults(NuisanceModels(study, seed, *earlier)), Memo(MAX_STAGES)
 
     def _method_results_of_study(self, study: Study) -> MethodResults:
@@ -86,7 +88,7 @@ class Comparisons:
         question, found, untested = self.study.question, list[MethodResults](), list[UntestedCategory]()
         if question.shape == TableShape.CHOSEN:
             return [self.as_asked], []
-        named = self.named_trait_results().study.question.sensitive if self.names_classes else ()
+        named = self.named_trait_results().study.question.sensitive if self.has_named_classes else ()
         for trait in (trait for trait in traits_of(self.study) if trait[0] not in named):
             if len(question.sensitive) > len(trait) and not has_several_categories(self.study, trait):
                 untested.append(UntestedCategory(JOINER.join(trait), None, Code.ONE_CATEGORY(), question.stage))
@@ -105,7 +107,7 @@ class Comparisons:
         """
         return (
             [self.as_asked, *self._results_of_each_trait()[0]]
-            if self.names_classes
+            if self.has_named_classes
             else self._results_of_each_trait()[0]
         )
 
@@ -142,7 +144,7 @@ class Comparisons:
     @memoised
     def data_check(self) -> DataCheck:
         """Return the result of checking the data for doubts that could change the findings."""
-        return check_data(self.study, self.names_classes, self.seed, lambda: self.planned_comparisons().pairs)
+        return check_data(self.study, self.has_named_classes, self.seed, lambda: self.planned_comparisons().pairs)
 
     def _pairs_of_trait(
         self, baseline: NuisanceModels, is_named: bool
@@ -173,7 +175,7 @@ class Comparisons:
             else ()
         )
         traits = [
-            *([(self.named_trait_results(), True)] if self.names_classes else []),
+            *([(self.named_trait_results(), True)] if self.has_named_classes else []),
             *((one, False) for one in others),
         ]
         pairs, untested = list[CategoryPair](), list(untested)
@@ -224,11 +226,13 @@ class Comparisons:
         """Return one comparison's result: by default the named comparison's, or else the first finding's in the whole
         table.
         """
-        if self.names_classes and comparison in (None, (named := self.named_pair()).comparison):
+        if self.has_named_classes and comparison in (None, (named := self.named_pair()).comparison):
             return named_result(named, settings.alpha)  # which needs no search
         findings = self.findings(settings.for_group_search, followups)
-        first = findings.result_for_final_outcome(findings[0]).in_whole_table() if findings else findings.tested[0]
-        return findings.result(comparison or first) or findings.result(first) or findings.tested[0]
+        first = (
+            findings.result_for_final_outcome(findings[0]).in_whole_table() if findings else findings.tested_results[0]
+        )
+        return findings.result(comparison or first) or findings.result(first) or findings.tested_results[0]
 
     def method_results_for(
         self, comparison: Comparison | None, settings: Settings, followups: PeriodAndCutoffOptions
@@ -240,7 +244,7 @@ class Comparisons:
         if not question.has_individual_outcomes:
             return self.as_asked
         if (
-            self.names_classes
+            self.has_named_classes
             and comparison is None
             and self.named_trait_results() is self.as_asked
             and not question.ratings
@@ -293,5 +297,7 @@ class Comparisons:
     @memoised
     def _without_variables(self, names: tuple[str, ...]) -> "Comparisons":
         return Comparisons(
-            study_of_question(self.study, self.study.question.without_variables(names)), self.seed, self.names_classes
+            study_of_question(self.study, self.study.question.without_variables(names)),
+            self.seed,
+            self.has_named_classes,
         )

@@ -72,10 +72,12 @@ class Conclusion:
     cleared: tuple[str, ...]  # the traits in all of which a gap of any weight is ruled out
     untested: tuple[UntestedCategory, ...]
     caveats: tuple[Caveat, ...]
-    changes: tuple[tuple[Result, ChangedCases], ...] = field(repr=False)  # where each case is in several versions
-    rates: tuple[Rate, ...] = field(compare=False, repr=False)  # of each trait, before any context
+    changed_test_cases: tuple[tuple[Result, ChangedCases], ...] = field(
+        repr=False
+    )  # where each case is in several versions
+    raw_rates: tuple[Rate, ...] = field(compare=False, repr=False)  # of each trait, before any context
     all_test_results: Findings = field(compare=False, repr=False)
-    detail: MainComparisonDetail | None = field(compare=False, repr=False)  # of the main comparison
+    main_comparison_detail: MainComparisonDetail | None = field(compare=False, repr=False)  # of the main comparison
 
     @property
     def is_provisional(self) -> bool:
@@ -87,9 +89,16 @@ class Conclusion:
         """The ordinary least-squares estimate of the main pay gap, or None unless it differs markedly from FairAudit's
         own.
         """
-        if self.detail is None or self.detail.overview.gap.measure.is_rate or not self.detail.study.context:
+        if (
+            self.main_comparison_detail is None
+            or self.main_comparison_detail.overview.gap.measure.is_rate
+            or not self.main_comparison_detail.study.context
+        ):
             return None
-        gap, conventional = self.detail.overview.gap, self.detail.overview.regression.estimate
+        gap, conventional = (
+            self.main_comparison_detail.overview.gap,
+            self.main_comparison_detail.overview.regression.estimate,
+        )
         return (
             conventional if abs(conventional - gap.estimate) > max(gap.standard_error, abs(gap.estimate) / 5) else None
         )
@@ -97,7 +106,7 @@ class Conclusion:
     @property
     def fails_four_fifths(self) -> bool:
         """Whether some category fails the four-fifths rule by more than chance would explain."""
-        return any(rate.corrected_p_value < UNADJUSTED_ALPHA for rate in decisive_failures(self.rates))
+        return any(rate.corrected_p_value < UNADJUSTED_ALPHA for rate in decisive_failures(self.raw_rates))
 
 
 def main_result(findings: Findings) -> Result | None:
@@ -242,8 +251,8 @@ def reach_conclusion(
         cleared=tuple(cleared),
         untested=tuple(untested),
         caveats=caveats,
-        changes=changed,
-        rates=tuple(rates),
+        changed_test_cases=changed,
+        raw_rates=tuple(rates),
         all_test_results=findings,
-        detail=detail,
+        main_comparison_detail=detail,
     )

@@ -26,16 +26,16 @@ def _breakdown_codes(analysis: Analysis) -> Iterator[Ints]:
     """Yield, for each way in which the report splits people (such as by department), each row's group, or −1
     for none.
     """
-    study, places = analysis.comparisons.study, analysis.findings().lookup
+    study, places = analysis.comparisons.study, analysis.findings().unit_period_lookup
     of_entries = [places.unit_codes(study)] if places.unit else []
     of_entries += [places.periods_of(study).codes] if places.periods else []
     if analysis.comparisons.as_asked.baseline.has_few_context_profiles:
         of_entries += [variable.bins for variable in study.context if variable.name != places.unit]
     for codes in of_entries:
-        of_rows = np.full(len(study.population.counts), -1, np.int32)
+        of_rows = np.full(len(study.population.people_per_row), -1, np.int32)
         of_rows[study.rows] = codes
         yield of_rows[study.population.decided_rows]
-    if analysis.comparisons.names_classes and len(study.question.sensitive) > 1:  # the traits are crossed
+    if analysis.comparisons.has_named_classes and len(study.question.sensitive) > 1:  # the traits are crossed
         yield study.population.classes.cell_of_row[study.population.decided_rows]
 
 
@@ -43,7 +43,7 @@ def _gap_reveals_unmatched_people(analysis: Analysis) -> bool:
     """Return whether publishing the adjusted gap beside both raw means would reveal the outcomes of the unmatched
     people.
     """
-    if (detail := analysis.conclusion().detail) is None:
+    if (detail := analysis.conclusion().main_comparison_detail) is None:
         return False
     figures, census = [detail.overview.equation, detail.overview.gap.about], analysis.audited_study.population.census
     return not publishable_cells(census, figures, analysis.request.output_options.smallest_cell).issuperset(figures[1])
@@ -72,7 +72,7 @@ def _rows_to_suppress(analysis: Analysis) -> tuple[Ints, bool]:
     traits = [one.codes[rows] for one in population.classes.sensitive_attributes]
     published = by_sex_and_race(population, asked).classes.sensitive_attributes if asked.local_law_144 else ()
     crossed, places = [one.codes[rows] for one in published], list(_breakdown_codes(analysis))
-    stages = [progress.reached[rows] >= stage for stage in range(1, progress.final_stage)] if progress else []
+    stages = [progress.furthest_stage[rows] >= stage for stage in range(1, progress.final_stage)] if progress else []
     # Where each situation is simply compared by itself, the gaps are further equations, so it takes more to hide in.
     most = 2 * smallest if analysis.comparisons.as_asked.baseline.has_few_context_profiles else smallest
     counts, is_at_a_stage = SmallGroupSuppressor(population, smallest, _statutory_employees(analysis)), False
@@ -129,13 +129,13 @@ def _audit_without_rows(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> 
         all_columns.dataset,
         positions,
         population.census.head_count(rows),
-        int(population.counts[rows].sum()),
+        int(population.people_per_row[rows].sum()),
         is_at_a_stage,
     )
     with suppress(InputError):
         columns = all_columns.of_rows(np.delete(np.arange(len(all_columns.table)), positions))
         study = prepare_study(build_population(columns, _question_without_suppressed_values(analysis, rows, columns)))
-        comparisons = Comparisons(study, analysis.settings.seed, analysis.comparisons.names_classes)
+        comparisons = Comparisons(study, analysis.settings.seed, analysis.comparisons.has_named_classes)
         comparisons.planned_comparisons()
         return Analysis(comparisons, analysis.request, analysis.notes_on_defaults, suppressed_people=few)
     return None

@@ -58,7 +58,7 @@ class Repairs:
         A harm at one stage is undone in the final outcome.
         """
         findings, notes = self._findings(self.audit), []
-        named = self.audit.named_pair().comparison if self.audit.names_classes else None
+        named = self.audit.named_pair().comparison if self.audit.has_named_classes else None
         chosen = [one for one in findings if self.focus in (None, one.comparison, one.in_whole_table())]
         if (
             any(named and (one.trait, one.category) == (named.trait, named.reference) for one in chosen)
@@ -75,7 +75,7 @@ class Repairs:
         for result in sorted(results.values(), key=lambda one: one.gap.size):
             if result.gap.missing > 0:
                 classes = self._method_results_for(result)
-                found.append((Harm.of(result, findings.lookup.unit, classes.baseline), classes))
+                found.append((Harm.of(result, findings.unit_period_lookup.unit, classes.baseline), classes))
         if not (found or notes):
             nothing = Code.UNCHANGED_NO_FINDING if self.focus is None else Code.UNCHANGED_NOT_THIS
             nothing = Code.UNCHANGED_WITHOUT_UNSOUND if self.unsound else nothing
@@ -158,7 +158,7 @@ class Repairs:
         asked = made_of.question.values()
         amended = {name: value for name, value in repaired.question.values().items() if value != asked[name]}
         again = prepare_with_recipe(self.study.recipe, repaired.dataset, replace(question, **amended))
-        return Comparisons(again, audit.seed, audit.names_classes, audit.fitted_baselines())
+        return Comparisons(again, audit.seed, audit.has_named_classes, audit.fitted_baselines())
 
     @memoised
     def _model_refitter(self) -> ModelRefitter:
@@ -175,20 +175,22 @@ class Repairs:
         if plan is None:
             return refitter.original
         if plan.method == RepairMethod.RELABEL:
-            return refitter.refit(self.repair(plan).taken)
+            return refitter.refit(self.repair(plan).relabelled_per_row)
         if plan.method == RepairMethod.REMOVE:
             return refitter.refit(without=list(self.repair(plan).changes["column"]))
         factors = self._relabelling_selection(
             plan.groups_only, plan.score
         ).weights  # so that no table need be written out
         if plan.method == RepairMethod.RESAMPLE:
-            factors = resampled_head_counts(study, factors, self.settings.seed) / np.maximum(study.population.counts, 1)
+            factors = resampled_head_counts(study, factors, self.settings.seed) / np.maximum(
+                study.population.people_per_row, 1
+            )
         return refitter.refit(factors=factors)
 
     def _remaining_findings(self, plan: RepairPlan) -> Findings:
         """Return the findings that remain after a repair. Pay raises are judged in the period that they apply to."""
         found = self._findings(self.comparisons_after_repair(plan))
-        if self.study.outcome.measure.is_rate or (periods := found.lookup.periods) is None:
+        if self.study.outcome.measure.is_rate or (periods := found.unit_period_lookup.periods) is None:
             return found
 
         def is_over(finding: Result) -> bool:
@@ -197,7 +199,7 @@ class Repairs:
 
         return replace(found, findings=tuple(one for one in found if not is_over(one)))
 
-    def _categories_of(self, results: Iterable[Result]) -> frozenset[tuple[str, str]]:
+    def _harmed_categories(self, results: Iterable[Result]) -> frozenset[tuple[str, str]]:
         """Return the (trait, category) pairs that hold the protected people of the given results.
 
         A result about a range of ages has bands of its own, so its people are looked up by row.
@@ -239,6 +241,6 @@ class Repairs:
             setbacks=worsened_gaps(before, after) + reversed_bins(compared.baseline, again.baseline),
             passed_before=self.refitted_model(None).pass_rates,
             passed_after=self.refitted_model(plan).pass_rates,
-            harmed=self._categories_of([result] if self.focus else findings),
+            harmed=self._harmed_categories([result] if self.focus else findings),
             findings_after=None if plan.method == RepairMethod.REMOVE else self._remaining_findings(plan),
         )

@@ -66,7 +66,7 @@ class MethodResults:
         self, accepted: Sequence[str], doubtful: Sequence[str], labels: Mapping[str, str]
     ) -> Study:
         """Return the study with the user's answers about the context variables, and the user's labels."""
-        return replace(self.study.with_user_judgements(accepted, doubtful), labels=labels)
+        return replace(self.study.with_user_judgements(accepted, doubtful), user_labels=labels)
 
     @memoised
     def ranked_proxies(self) -> tuple[ProxyVariable, ...]:
@@ -140,7 +140,9 @@ class MethodResults:
     @memoised
     def alternative_rules(self, followups: PeriodAndCutoffOptions, repaired: Repaired) -> AlternativeRuleResults:
         """Return other rules for who is selected, each with its impact ratio and accuracy."""
-        return search_alternative_rules(self.baseline, followups, repaired.taken, list(_other_traits(self.study)))
+        return search_alternative_rules(
+            self.baseline, followups, repaired.relabelled_per_row, list(_other_traits(self.study))
+        )
 
     @memoised
     def individual_scores(self, settings: Settings) -> IndividualScores:

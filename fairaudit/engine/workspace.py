@@ -16,7 +16,7 @@ from fairaudit.propose.draft import Draft
 from fairaudit.propose.shapes import as_auditable_table
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import CombiningOptions, ReadingOptions
-from fairaudit.tables.combine import InputFiles, joined
+from fairaudit.tables.combine import InputFiles, join_on_detected_key
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
@@ -98,16 +98,16 @@ class Workspace:
 
     def read_table(self, options: Mapping[str, Any]) -> Dataset:
         """Return the open audit's table, read with the given options instead of those that the user has chosen."""
-        if isinstance(self.open_audit.origin, Dataset):
-            return self.open_audit.origin
-        return joined(*self.tables_to_join(options), CombiningOptions.of(options))
+        if isinstance(self.open_audit.table_source, Dataset):
+            return self.open_audit.table_source
+        return join_on_detected_key(*self.tables_to_join(options), CombiningOptions.of(options))
 
     def load_files(self) -> None:
         """Read the audit's files with the options that the user has chosen, unless that is already done.
 
         A rerun that interrupts the reading restarts it.
         """
-        if self.open_audit.origin is None:
+        if self.open_audit.table_source is None:
             return
         options = self.draft.reading_options | self.draft.combining_options
         if (asked := (self.edition, self.open_audit.files, options)) != self._read_as:
@@ -148,7 +148,7 @@ class Workspace:
                     self.open_audit.notes.switch_question(
                         _question_key_for_notes(self.open_audit.confirmed_question), _question_key_for_notes(question)
                     )
-                self.open_audit.confirmed_question, self.open_audit.focus = question, None
+                self.open_audit.confirmed_question, self.open_audit.focused_comparison = question, None
 
     @property
     def is_confirmed(self) -> bool:
@@ -166,7 +166,7 @@ class Workspace:
 
         With `audit`, also confirm the changed question.
         """
-        self.draft.apply(options)
+        self.draft.apply_options(options)
         if audit:
             self.confirm_question()
 
@@ -194,11 +194,11 @@ class Workspace:
 
     def focused_analysis(self) -> Analysis:
         """Return the analysis of the confirmed question, focused on the comparison that the user is looking at."""
-        return self.confirmed_analysis().focused_on(self.open_audit.focus)
+        return self.confirmed_analysis().focused_on(self.open_audit.focused_comparison)
 
     def set_focus(self, comparison: Comparison | None) -> None:
         """Focus the pages on one comparison, such as a finding or a stage, or on the whole audit again for None."""
-        self.open_audit.focus = comparison and comparison.comparison
+        self.open_audit.focused_comparison = comparison and comparison.comparison
 
     def as_saved_audits(self, cases: Sequence[OpenAudit]) -> list[SavedAudit]:
         """Return some of the workspace's audits in the form in which they are written to a file."""
@@ -208,9 +208,9 @@ class Workspace:
 
     def _as_saved_audit(self) -> SavedAudit:
         case, confirmed = self.open_audit, self.is_confirmed
-        assert case.origin is not None
+        assert case.table_source is not None
         options = self.confirmed_analysis().request.values() if confirmed else options_chosen_so_far(self.draft)
-        return SavedAudit(case.name, case.origin, options, confirmed, case.notes.without_empty_comments())
+        return SavedAudit(case.name, case.table_source, options, confirmed, case.notes.without_empty_comments())
 
 
 def _is_same_table(one: Dataset, other: Dataset) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from fairaudit.core.messages import Speak, Words, capitalised, say, say_count
+from fairaudit.core.messages import TextRenderer, Words, capitalised, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult, hiring, process
 from fairaudit.methods.people.scores import LISTED_SCORES
@@ -50,9 +50,9 @@ _MOST_DOTS = 2_000
 _DIAGONAL = {"mode": "lines", "line": {"color": GREY, "dash": "dash", "width": 1}, "hoverinfo": "skip"}
 
 
-def usefulness_heat_maps(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
+def usefulness_heat_maps(sweep: pd.DataFrame, render_text: TextRenderer) -> go.Figure:
     """Return heat maps of the share of useful findings at each support and confidence, with and without the filter."""
-    figure = make_subplots(cols=2, subplot_titles=list(map(speak, _METHODS.values())), horizontal_spacing=0.12)
+    figure = make_subplots(cols=2, subplot_titles=list(map(render_text, _METHODS.values())), horizontal_spacing=0.12)
     for column, method in enumerate(_METHODS, start=1):
         runs = sweep[sweep["method"] == method]
         runs = runs.assign(share=100 * runs["useful"] / runs["found"])
@@ -61,21 +61,21 @@ def usefulness_heat_maps(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
         figure.add_heatmap(
             z=shares.to_numpy(), coloraxis="coloraxis", xgap=1, ygap=1, row=1, col=column, name="", **axes
         )
-    figure.update_xaxes(title=speak(say("Support (%)")), showgrid=False).update_yaxes(
-        title=speak(say("Confidence (%)")), showgrid=False
+    figure.update_xaxes(title=render_text(say("Support (%)")), showgrid=False).update_yaxes(
+        title=render_text(say("Confidence (%)")), showgrid=False
     )
-    colours = {"colorscale": "Cividis", "cmin": 0, "cmax": 100, "colorbar_title": speak(say("Useful (%)"))}
+    colours = {"colorscale": "Cividis", "cmin": 0, "cmax": 100, "colorbar_title": render_text(say("Useful (%)"))}
     return with_common_layout(figure, 340, coloraxis=colours)
 
 
-def rules_against_groups_chart(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
+def rules_against_groups_chart(sweep: pd.DataFrame, render_text: TextRenderer) -> go.Figure:
     """Return a scatter plot of the number of mined rules against the number of groups that the filter keeps."""
     rules, kept = (sweep.loc[sweep["method"] == method, "found"].tolist() for method in _METHODS)
     marker = {"color": PROTECTED, "opacity": 0.5, "size": 9}
     figure = go.Figure(go.Scatter(x=rules, y=kept, mode="markers", marker=marker))
-    yaxis = {"title": speak(say("Groups after the filter")), "dtick": 1, "rangemode": "tozero"}
+    yaxis = {"title": render_text(say("Groups after the filter")), "dtick": 1, "rangemode": "tozero"}
     return with_common_layout(
-        figure, 280, xaxis={"title": speak(say("Rules mined (log scale)")), "type": "log"}, yaxis=yaxis
+        figure, 280, xaxis={"title": render_text(say("Rules mined (log scale)")), "type": "log"}, yaxis=yaxis
     )
 
 
@@ -144,7 +144,7 @@ def _threshold_sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
     ]
 
 
-def score_plots(before: pd.DataFrame, after: pd.DataFrame, quantiles: bool, speak: Speak) -> go.Figure:
+def score_plots(before: pd.DataFrame, after: pd.DataFrame, quantiles: bool, render_text: TextRenderer) -> go.Figure:
     """Return scatter plots, or with `quantiles` Q-Q plots, of each individual score before and after a scenario."""
     figure = make_subplots(
         cols=3, subplot_titles=[SCORE_NAMES[name] for name in LISTED_SCORES], horizontal_spacing=0.08
@@ -155,8 +155,8 @@ def score_plots(before: pd.DataFrame, after: pd.DataFrame, quantiles: bool, spea
         figure.add_scatter(x=[-1, 1], y=[-1, 1], row=1, col=column, **_DIAGONAL)
         marker = {"color": PROTECTED, "size": 4, "opacity": 0.5}
         figure.add_scatter(x=x[some], y=y[some], mode="markers", marker=marker, row=1, col=column, name="")
-    figure.update_xaxes(title=speak(say("Original")), zeroline=False).update_yaxes(zeroline=False)
-    return with_common_layout(figure, 320, showlegend=False, yaxis_title=speak(say("Scenario")))
+    figure.update_xaxes(title=render_text(say("Original")), zeroline=False).update_yaxes(zeroline=False)
+    return with_common_layout(figure, 320, showlegend=False, yaxis_title=render_text(say("Scenario")))
 
 
 def _planted_truth_sentence(original: Analysis, name: str, table: pd.DataFrame) -> Words:

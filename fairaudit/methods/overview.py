@@ -104,12 +104,12 @@ class Overview:
     @property
     def in_doubt(self) -> list[str]:
         """Return the variables that are doubtful or have an open concern, by descending effect on the gap."""
-        return [rung.added[0] for rung in reversed(self.ladder) if rung.in_doubt]
+        return [step.added[0] for step in reversed(self.ladder) if step.in_doubt]
 
     @property
     def without_doubts(self) -> Gap:
         """Return the gap that controls only for the context variables that are not in doubt."""
-        return next((rung.gap for rung in reversed(self.ladder) if not rung.in_doubt), self.gap)
+        return next((step.gap for step in reversed(self.ladder) if not step.in_doubt), self.gap)
 
 
 def class_mix_over_variable(study: Study, name: str) -> ClassMix | None:

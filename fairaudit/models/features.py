@@ -94,7 +94,7 @@ class Features:
     def shape(self) -> tuple[int, int]:
         return len(self), len(self.encoding.tree_inputs)
 
-    def _matrix(self, columns: Sequence[CodedArray], dtype: type) -> np.ndarray:
+    def _lookup_matrix(self, columns: Sequence[CodedArray], dtype: type) -> np.ndarray:
         matrix: np.ndarray = np.empty((len(columns), len(self)), dtype)
         rows = None if self.rows is None else self.rows.astype(np.intp)
         for line, column in zip(matrix, columns, strict=True):
@@ -103,15 +103,15 @@ class Features:
 
     @cached_property
     def numeric_features(self) -> Floats:
-        return self._matrix(self.encoding.numeric_features, np.float32)
+        return self._lookup_matrix(self.encoding.numeric_features, np.float32)
 
     @cached_property
     def level_codes(self) -> Ints:
-        return self._matrix(self.encoding.level_codes, np.int16)
+        return self._lookup_matrix(self.encoding.level_codes, np.int16)
 
     @cached_property
     def tree_inputs(self) -> Ints:
-        return self._matrix(self.encoding.tree_inputs, np.uint8)
+        return self._lookup_matrix(self.encoding.tree_inputs, np.uint8)
 
     def apply_in_row_blocks(self, score: Callable[["Features"], Floats]) -> Floats:
         """Return the result of `score` for all rows, computed on one block of rows at a time."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fairaudit.core.cell import NOBODY, About
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.propose.doubts.repeated_ids import repeating_id_column
 from fairaudit.spec.question import Question, RepeatedIdMeaning
 from fairaudit.spec.shape import TableShape
@@ -56,7 +56,7 @@ class InterpretedValue:
 
 def _commonest_values(study: Study, column: Column) -> Iterator[tuple[int, str, int]]:
     population = study.population
-    counts = population.counts
+    counts = population.people_per_row
     if study.question.per_person:
         counts = counts * (representative_rows(population.columns, study.question) == np.arange(len(counts)))
     sizes = np.bincount(column.codes + 1, counts).astype(int)
@@ -94,7 +94,7 @@ def _outcome_items(study: Study, question: Question) -> Iterator[InterpretedValu
 
 def _blank_outcome_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
     name, columns = question.outcome, study.population.columns
-    if not (rows := int(study.population.counts @ (columns.as_written(name).codes < 0))):
+    if not (rows := int(study.population.people_per_row @ (columns.as_written(name).codes < 0))):
         return
     settled, renamed = question.option_extended_with("as_written", {name: [BLANK]}), question.recode.get(name, {})
     if question.better is None:
@@ -123,7 +123,7 @@ def _trait_items(study: Study, question: Question) -> Iterator[InterpretedValue]
         column, name = trait.column, trait.column.name
         for code, label, rows in _commonest_values(study, column):
             is_unknown = trait.codes[np.argmax(column.codes == code)] < 0
-            known = {"unknown": [value for value in question.unknown if fold(value) != fold(label)]}
+            known = {"unknown": [value for value in question.unknown if normalise_text(value) != normalise_text(label)]}
             moves = {
                 Interpretation.CATEGORY: known | question.option_extended_with("as_written", {name: [label]}),
                 Interpretation.UNKNOWN: question.option_extended_with("unknown", [label]),
@@ -135,7 +135,7 @@ def _trait_items(study: Study, question: Question) -> Iterator[InterpretedValue]
 
 def _repeated_id_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
     if name := next(iter(question.per_person), None) or repeating_id_column(study):
-        sizes = study.population.columns[name].counts
+        sizes = study.population.columns[name].value_counts
         hows = (how for how in RepeatedIdMeaning if question.better or how != RepeatedIdMeaning.SUM)
         moves = {_PER_PERSON[how]: {"per_person": {name: how.value}} for how in hows}
         place = _PER_PERSON[question.per_person.get(name, RepeatedIdMeaning.SEPARATE)]

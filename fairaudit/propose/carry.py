@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose.choices import Choices, Names, OutcomeForm, RelabelExtent, as_column_names
 from fairaudit.propose.draft import Draft
@@ -63,8 +63,8 @@ def outcome_and_trait_columns(options: Mapping[str, Any]) -> tuple[str, ...]:
 
 def share_of_columns_present(names: Collection[str], dataset: Dataset) -> float:
     """Return the share of the named columns that the table has."""
-    present = set(map(fold, dataset.table.columns))
-    return sum(fold(name) in present for name in names) / max(len(names), 1)
+    present = set(map(normalise_text, dataset.table.columns))
+    return sum(normalise_text(name) in present for name in names) / max(len(names), 1)
 
 
 def read_with_suitable_options(
@@ -116,7 +116,7 @@ def absent_columns(draft: Draft) -> dict[str, Names]:
     """Return, by option, the chosen columns that the table lacks. The choices are kept in case they return."""
     lacking = {}
     for name in _OPTIONS_NAMING_COLUMNS:
-        value = choice.value if (choice := draft.choice(name)) else None
+        value = choice.value if (choice := draft.stored_choice(name)) else None
         named = tuple(value) if isinstance(value, Mapping) else as_column_names(value)
         lacking[name] = tuple(column for column in named if column not in draft.columns.names)
     return {name: columns for name, columns in lacking.items() if columns}
@@ -140,15 +140,15 @@ def notes_for_new_table(notes: Notes, old: Columns | None, new: Dataset | None, 
         return kept
 
     def keys(columns: Columns) -> pd.Series:
-        if id_column in shared and (ids := columns.cells(id_column)).is_unique:
+        if id_column in shared and (ids := columns.raw_cells(id_column)).is_unique:
             return pd.Series(ids.astype("str").array)
-        cells = pd.DataFrame({name: columns.cells(name).astype("str").array for name in shared})
+        cells = pd.DataFrame({name: columns.raw_cells(name).astype("str").array for name in shared})
         return pd.util.hash_pandas_object(cells)
 
     positions = {key: position for position, key in enumerate(keys(others))}
     for before, key in keys(old).iloc[list(noted)].items():
         if key in positions:
-            file, row = new.origin_of(positions[key])
+            file, row = new.file_and_row_of(positions[key])
             kept.people.setdefault(file, {})[row] = noted[before]
     return kept
 
@@ -161,8 +161,8 @@ def choices_with_pinned_defaults(draft: Draft, question: Question | None) -> Cho
     if question is None:
         return choices
     choices.outcome_forms[question.outcome] = draft.outcome_form
-    for name in (name for name in _PINNED_OPTIONS if name != "reference" or draft.names_classes):
-        if getattr(question, name, None) and not getattr(draft.choice(name), "value", None):
+    for name in (name for name in _PINNED_OPTIONS if name != "reference" or draft.has_named_classes):
+        if getattr(question, name, None) and not getattr(draft.stored_choice(name), "value", None):
             choices.store_choice(name, getattr(question, name), draft.columns_referred_to(name))
     return choices
 
@@ -175,8 +175,10 @@ def options_chosen_so_far(draft: Draft) -> dict[str, Any]:
     values = {name: choice.value for name in DECLARED if (choice := draft.choices.latest_choice(name))}
     with suppress(InputError):  # while the table cannot be read, those are all there is
         values |= {name: draft[name] for name in ("outcome", "sensitive", "truth")}
-        for name in (name for name, declared in DECLARED.items() if declared.columns_option and draft.choice(name)):
-            values[name] = getattr(draft.choice(name), "value", None)
+        for name in (
+            name for name, declared in DECLARED.items() if declared.columns_option and draft.stored_choice(name)
+        ):
+            values[name] = getattr(draft.stored_choice(name), "value", None)
         values["bins"] = draft["bins"] | draft.band_starts()
         values["cutoff"] = draft["cutoff"] if draft.outcome_form == OutcomeForm.CUTOFF else None
         values["ratings"] = draft["ratings"] if draft.outcome_form == OutcomeForm.RATINGS else None

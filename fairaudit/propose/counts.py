@@ -13,7 +13,7 @@ _MOST_OUTCOMES = 12
 
 def could_be_head_count(column: Column) -> bool:
     """Return whether a column could be a head count: it holds varying whole numbers from 0 up, some above 1."""
-    is_integer = column.kind == ColumnKind.NUMBER and not np.any(column.numbers % 1) and not len(column.words)
+    is_integer = column.kind == ColumnKind.NUMBER and not np.any(column.numbers % 1) and not len(column.text_values)
     return bool(is_integer and column.numbers[0] >= 0 and column.numbers[-1] > 1 and column.distinct_count > 1)
 
 

@@ -52,7 +52,7 @@ class Draft(Proposal):
         """
         if name == "context":
             value = self._with_hidden_context(value)
-        if name == "stages" and not self.choice("stage_column"):
+        if name == "stages" and not self.stored_choice("stage_column"):
             self.choices.store_choice("stage_column", self["stage_column"], self.columns_referred_to(name))
         if name == "unknown":  # what would be unknown by itself, and was taken off the list, stands as it is written
             for column in self["sensitive"]:
@@ -60,7 +60,7 @@ class Draft(Proposal):
                     self.choose_for_column("as_written", column, [*self["as_written"].get(column, ()), *standing])
         self.choices.store_choice(name, value, self.columns_referred_to(name))
 
-    def apply(self, options: Mapping[str, Any]) -> None:
+    def apply_options(self, options: Mapping[str, Any]) -> None:
         """Store the options that a concern or an error proposes, as if the user had chosen them."""
         for name, value in options.items():
             if name != "bins":
@@ -126,7 +126,7 @@ class Draft(Proposal):
         return (self["outcome"], *self["sensitive"])
 
     def __getitem__(self, name: str) -> Any:
-        choice = self.choice(name)
+        choice = self.stored_choice(name)
         is_settled = name in self.options_implied_by_reshaping and name in ("outcome", "count", "shape")
         if (
             choice is None
@@ -139,12 +139,12 @@ class Draft(Proposal):
             return DECLARED[name].clean(name, self._default(name))
         return fitting
 
-    def choice(self, name: str) -> Choice | None:
+    def stored_choice(self, name: str) -> Choice | None:
         """Return what the user chose for an option, whether or not that fits the table."""
         return self.choices.latest_choice(name, self.columns_referred_to(name))
 
     def is_chosen(self, name: str) -> bool:
-        return (choice := self.choice(name)) is not None and not (name == "decision" and choice.value is None)
+        return (choice := self.stored_choice(name)) is not None and not (name == "decision" and choice.value is None)
 
     def chosen_options_of(self, options: type[Options]) -> dict[str, Any]:
         """Return the values of those options of one class that differ from their defaults."""
@@ -161,7 +161,7 @@ class Draft(Proposal):
             case "context":
                 return tuple(self.population().default_context)
             case "known_from" if self["stages"]:
-                return self.population().timing.known_from(None)
+                return self.population().column_timing.known_from(None)
             case "scale" if self["outcome"]:
                 return default_scale(self.columns, self["outcome"], self["plus"], bool(self["versions_of"]))
             case "unknown":
@@ -180,7 +180,7 @@ class Draft(Proposal):
         return self._columns is not None
 
     def _chosen_context(self) -> Names:
-        return as_column_names(choice.value) if (choice := self.choice("context")) else ()
+        return as_column_names(choice.value) if (choice := self.stored_choice("context")) else ()
 
     def _suggested_age_cutoff(self, name: str) -> Names:
         return (
@@ -319,7 +319,7 @@ class Draft(Proposal):
         population, context = self.population(), self["context"]
         bins = {name: edges for name, edges in self["bins"].items() if edges and name in (*context, self["by"])}
         question = replace(population.question, bins=population.question.bins | bins)
-        if (choice := self.choice("context")) and choice.value is not None:
+        if (choice := self.stored_choice("context")) and choice.value is not None:
             question = replace(question, context=context)
             if question.stages and not self.is_chosen("known_from"):
                 question = replace(question, known_from=self["known_from"])

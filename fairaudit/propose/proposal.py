@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, cast
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import check_size
 from fairaudit.core.memo import Memo
 from fairaudit.core.messages import ColumnHeading, join_with_or, quoted_list, say
@@ -14,7 +14,7 @@ from fairaudit.core.notes import Code, Note
 from fairaudit.propose import suggest
 from fairaudit.propose.choices import Names, OutcomeForm, as_column_names
 from fairaudit.propose.counts import suggest_count
-from fairaudit.propose.doubts.likelier import AutoCorrectedStudy, apply_harmless_corrections
+from fairaudit.propose.doubts.likelier import AutoCorrectedStudy, apply_corrections_that_change_no_gap
 from fairaudit.propose.shapes import RESHAPING_OPTIONS, as_auditable_table
 from fairaudit.propose.shapes.horizon import suggest_favourable_end_of_wait
 from fairaudit.propose.shapes.remade import NO, YES
@@ -223,7 +223,7 @@ class Proposal:
         return DECLARED[name].default
 
     @property
-    def names_classes(self) -> bool:
+    def has_named_classes(self) -> bool:
         """Whether the user named a protected or a reference class. If not, every category of every trait is audited."""
         return any(self[side] for side in CLASS_OPTIONS) and self["shape"] != TableShape.CHOSEN
 
@@ -244,7 +244,9 @@ class Proposal:
         def holds(name: str, part: str) -> bool:
             is_band = suggest.suggest_age_cutoff(self.columns, name, self.legal_setting) and any(map(str.isdigit, part))
             return bool(
-                fold(part).startswith(f"{fold(name)}=") or is_band or self.columns[name].find_code(part) is not None
+                normalise_text(part).startswith(f"{normalise_text(name)}=")
+                or is_band
+                or self.columns[name].find_code(part) is not None
             )
 
         return [name for name in found if any(holds(name, part) for part in parts)] or (found[:1] if parts else found)
@@ -490,8 +492,10 @@ class Proposal:
 
     def auto_corrected_study(self) -> AutoCorrectedStudy:
         """Return the prepared study, together with the data corrections that were applied to it without asking."""
-        asked = (self._study_as_written(), self.names_classes)
-        return self._memo.get(apply_harmless_corrections, asked, lambda: apply_harmless_corrections(*asked))
+        asked = (self._study_as_written(), self.has_named_classes)
+        return self._memo.get(
+            apply_corrections_that_change_no_gap, asked, lambda: apply_corrections_that_change_no_gap(*asked)
+        )
 
     def _study_as_written(self) -> Study:
         return prepare_study(build_population(self.columns, Question.of(self._question_options())))
@@ -506,7 +510,7 @@ class Proposal:
         reading, repair, combining, output = map(
             self.chosen_options_of, (ReadingOptions, RepairPlan, CombiningOptions, OutputOptions)
         )
-        question = study.question if self.names_classes else replace(study.question, reference=())
+        question = study.question if self.has_named_classes else replace(study.question, reference=())
         return AuditRequest(question, settings, reading, repair, combining, output)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.methods.raw.strata import MOST_STRATA
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
 from fairaudit.spec.reading import ColumnKind
@@ -70,7 +70,9 @@ def _traits_by_column(columns: Columns, outcome: str | None) -> dict[str, str]:
     found |= dict.fromkeys(race_tick_box_columns(map(columns.__getitem__, searched)), "race")
     if "sex" not in found.values():
         pairs = (name for name in searched if columns[name].distinct_count == 2)
-        found |= {name: "sex" for name in pairs if set(map(fold, columns[name].words)) in _INITIALS_OF_SEXES}
+        found |= {
+            name: "sex" for name in pairs if set(map(normalise_text, columns[name].text_values)) in _INITIALS_OF_SEXES
+        }
     return {name: trait for name, trait in found.items() if trait}
 
 

@@ -1,6 +1,6 @@
 """First guesses at the outcome: its column, its kind of decision, and which way it is better."""
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose.suggest_stages import last_dated_stage, suggest_stage_column
 from fairaudit.spec.question import BetterDirection, DecisionKind
@@ -31,7 +31,7 @@ def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
             return name, Code.NAMED_LIKE_OUTCOME()
     for name in columns.names[:-51:-1]:
         if 2 <= columns[name].distinct_count <= MOST_LISTED_NUMBERS and (
-            good := [w for w in columns[name].words if fold(w) in hints.DECISIONS]
+            good := [w for w in columns[name].text_values if normalise_text(w) in hints.DECISIONS]
         ):
             return name, Code.HOLDS_DECISIONS(values=good)
     if staged := last_dated_stage(columns) or next(iter(suggest_stage_column(columns, None) or ()), None):
@@ -59,7 +59,7 @@ def _decision_kind_from_outcome(column: Column) -> DecisionKind | None:
     """Return the kind of decision that the outcome column's own heading or values suggest."""
     if hints.harm_named(column.name) in _LOSING_A_JOB and hints.names_a_purpose(column.name):
         return DecisionKind.LAYOFF  # people are selected for it
-    texts = [column.name, *(column.words if column.distinct_count <= MOST_LISTED_NUMBERS else ())]
+    texts = [column.name, *(column.text_values if column.distinct_count <= MOST_LISTED_NUMBERS else ())]
     harms = map(hints.harm_mentioned, texts)
     favours = (hints.FAVOURS[phrase] for text in texts for phrase in hints.phrases_in(text, hints.FAVOURS))
     return next((_KIND_OF_OUTCOME[key] for key in (*harms, *favours) if key in _KIND_OF_OUTCOME), None)
@@ -80,7 +80,10 @@ def suggest_decision_kind(columns: Columns, outcome: str) -> DecisionKind:
     }
     said = {hints.FAVOURS[word] for word in hints.phrases_in(outcome, hints.FAVOURS)} - {"selected"}
     harm = hints.harm_named(outcome)
-    if not (harm in _LOSING_A_JOB or hints.names_any_decision(outcome) or fold(outcome) == "selected") or said:
+    if (
+        not (harm in _LOSING_A_JOB or hints.names_any_decision(outcome) or normalise_text(outcome) == "selected")
+        or said
+    ):
         del votes[DecisionKind.LAYOFF]  # its verb would be put on another outcome
     leaders = [kind for kind, count in votes.items() if count == max(votes.values())]
     return leaders[0] if len(leaders) == 1 else DecisionKind.OTHER
@@ -90,14 +93,14 @@ def _values_of_those_retained(column: Column, is_certain: bool) -> list[str]:
     """Return the outcome values of the people who were not laid off, or none if it is unclear that this is a layoff."""
     labels = [label for label in column.commonest_values(20) if not hints.means_undecided(label)]
     if ticked_rows(column) is not None:
-        are_kept = fold(column.name) in hints.KEPT
-        are_chosen = hints.harm_named(column.name) or (is_certain and fold(column.name) == "selected")
+        are_kept = normalise_text(column.name) in hints.KEPT
+        are_chosen = hints.harm_named(column.name) or (is_certain and normalise_text(column.name) == "selected")
         answers = hints.YES if are_kept else hints.NO if are_chosen else ()
-        return [label for label in labels if fold(label) in answers]
+        return [label for label in labels if normalise_text(label) in answers]
     others = [label for label in labels if hints.harm_named(label) not in _LOSING_A_JOB]
     if len(labels) == 2 and len(others) == 1:
         return others
-    return [label for label in labels if fold(label) in hints.KEPT] if is_certain else []
+    return [label for label in labels if normalise_text(label) in hints.KEPT] if is_certain else []
 
 
 def suggest_favourable(column: Column, kind: DecisionKind | None = None, is_chosen: bool = False) -> list[str]:
@@ -108,16 +111,16 @@ def suggest_favourable(column: Column, kind: DecisionKind | None = None, is_chos
     if kind == DecisionKind.LAYOFF:
         return _values_of_those_retained(column, is_chosen or _decision_kind_from_outcome(column) == kind)
     if hints.harm_named(column.name) and ticked_rows(column) is not None:
-        return [label for label in column.commonest_values(2) if fold(label) in hints.NO]
+        return [label for label in column.commonest_values(2) if normalise_text(label) in hints.NO]
     if hints.may_name_a_harm(column.name):  # a dismissal that is “approved” is no favour
         return []
     yes_is_good = hints.names_something_good(column.name) and (not column.is_ordered or 0 in column.numbers)
     good = hints.GOOD | hints.YES if yes_is_good else hints.GOOD
-    return [label for label in column.commonest_values(20) if fold(label) in good]
+    return [label for label in column.commonest_values(20) if normalise_text(label) in good]
 
 
 def suggest_undecided_values(column: Column) -> list[str]:
     """Return the outcome values that seem to mean that no decision was made, such as “withdrawn” or “pending”."""
     labels = column.commonest_values(20)
-    still_open = hints.STILL_OPEN if any(fold(label) in hints.GOOD for label in labels) else ()
-    return [label for label in labels if hints.means_undecided(label) or fold(label) in still_open]
+    still_open = hints.STILL_OPEN if any(normalise_text(label) in hints.GOOD for label in labels) else ()
+    return [label for label in labels if hints.means_undecided(label) or normalise_text(label) in still_open]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fairaudit.core.arrays import Bools
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.propose.stage_words import (
     Stages,
     is_intermediate_stage,
@@ -34,7 +34,7 @@ def _stages_from_data(columns: Columns, column: Column, labels: Sequence[str]) -
         return dict.fromkeys(sorted(labels, key=stage_number), ())
     filled = sum((columns[name].codes >= 0).astype(int) for name in columns.names[:_MOST_SEARCHED])
     cells = {label: round(float(np.mean(np.asarray(filled)[column.rows_with_values([label])]))) for label in labels}
-    return dict.fromkeys(sorted(labels, key=lambda label: (fold(label) in hints.GOOD, cells[label])), ())
+    return dict.fromkeys(sorted(labels, key=lambda label: (normalise_text(label) in hints.GOOD, cells[label])), ())
 
 
 def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | None:
@@ -42,7 +42,7 @@ def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | 
     column = columns[name]
     if not 3 <= column.distinct_count <= _MOST_VALUES or column.kind == ColumnKind.DATE:
         return None
-    labels = [label for label in column.commonest_values(_MOST_VALUES) if fold(label) not in hints.UNDECIDED]
+    labels = [label for label in column.commonest_values(_MOST_VALUES) if normalise_text(label) not in hints.UNDECIDED]
     ends = [label for label in labels if stage_rank(label) is None and says_process_ended(label)]
     plain = [label for label in labels if label not in ends]
     if len(plain) < 2 or len(labels) < 3:
@@ -65,7 +65,7 @@ def _last_stage_is_certain(columns: Columns, name: str, stages: Stages) -> bool:
     It becomes the favourable outcome, so it is never guessed from rarity.
     """
     last = next(reversed(stages))
-    spoken = fold(last) in hints.GOOD or last[0].isdecimal() or stage_rank(last) is not None
+    spoken = normalise_text(last) in hints.GOOD or last[0].isdecimal() or stage_rank(last) is not None
     return spoken or _is_nested(columns, name, stages)
 
 
@@ -77,8 +77,8 @@ def suggest_stage_column(columns: Columns, outcome: str | None) -> tuple[str, St
         return (outcome, stages) if _last_stage_is_certain(columns, outcome, stages) else None
     for name in columns.names[:_MOST_SEARCHED]:
         column = columns[name]
-        if name != outcome and 3 <= len(column.words) <= _MOST_VALUES:
-            ranked = [word for word in column.words if stage_rank(word) is not None]
+        if name != outcome and 3 <= len(column.text_values) <= _MOST_VALUES:
+            ranked = [word for word in column.text_values if stage_rank(word) is not None]
             speaks = len(ranked) >= 3
             if (speaks or hints.names_stages(name)) and (stages := stage_values(columns, name)):
                 return name, stages
@@ -98,7 +98,7 @@ def _who_passed(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] |
         ayes = [c for c in np.flatnonzero(shares).tolist() if not hints.YES.isdisjoint(name_words(column.label(c)))]
         codes = ayes if len(ayes) > 1 else [int(shares.argmax())]  # “yes” and “strong yes”
         passed, values = np.isin(column.codes, codes), tuple(map(column.label, codes))
-        if not hints.NO.isdisjoint(map(fold, values)) or shares[codes].sum() < 1 - 2.5 * MAX_ERROR_SHARE:
+        if not hints.NO.isdisjoint(map(normalise_text, values)) or shares[codes].sum() < 1 - 2.5 * MAX_ERROR_SHARE:
             return None
     else:
         return None
@@ -136,7 +136,7 @@ def last_dated_stage(columns: Columns) -> str | None:
     """Return the last stage among columns of dates: the furthest by its heading, or else the least often filled."""
     dated = [name for name in columns.names[:_MOST_SEARCHED] if columns[name].kind == ColumnKind.DATE]
     onward = [name for name in dated if not hints.names_a_leaving_date(name) and not says_process_ended(name)]
-    last = min(onward, key=lambda name: (-(stage_rank(name) or 0), columns[name].counts.sum()), default=None)
+    last = min(onward, key=lambda name: (-(stage_rank(name) or 0), columns[name].value_counts.sum()), default=None)
     return last if last and len(onward) > 2 and suggest_stage_columns(columns, last, ()) else None
 
 

@@ -32,7 +32,7 @@ def verdict_line(conclusion: Conclusion) -> Words:
 
 def answer_blocks(analysis: Analysis) -> list[TextBlock]:
     """Return the verdict, a sentence on what was examined, and the callouts of the report's first page."""
-    what = audit_scope_text(analysis.audited_study, analysis.comparisons.names_classes)
+    what = audit_scope_text(analysis.audited_study, analysis.comparisons.has_named_classes)
     return [Heading(verdict_line(analysis.conclusion())), Text(what), *opening_callouts(analysis)]
 
 

@@ -10,7 +10,7 @@ from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from fairaudit.core.cell import NOBODY, About
 from fairaudit.core.memo import Memo
-from fairaudit.core.messages import Change, Speak, Voice, Words
+from fairaudit.core.messages import Change, TextRenderer, Voice, Words
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.report.tables import Table
 from fairaudit.report.text.names import DisplayNames
@@ -49,7 +49,7 @@ class Callout:
     tone: CalloutTone
     title: Words
     lines: Sequence[Words] = ()
-    finding: Comparison | None = None  # that it tells of
+    about_finding: Comparison | None = None  # that it tells of
     is_auditors_note: bool = False  # whether it is a note of theirs
     repeats_first_page: bool = False
 
@@ -68,7 +68,7 @@ class Chart:
     It is withheld as a whole, unless it has marks (`people_by_mark`) that can be left out singly.
     """
 
-    draw: Callable[[Speak, Sequence[int]], go.Figure]  # with the marks at these places
+    draw: Callable[[TextRenderer, Sequence[int]], go.Figure]  # with the marks at these places
     description: Words
     about: About
     people_by_mark: Sequence[About] = ()
@@ -76,13 +76,15 @@ class Chart:
     memo: Memo = field(default_factory=Memo, init=False)
 
     @staticmethod
-    def withheld_as_a_whole(draw: Callable[[Speak], go.Figure], of: FigureFormatter, description: Words) -> "Chart":
+    def withheld_as_a_whole(
+        draw: Callable[[TextRenderer], go.Figure], of: FigureFormatter, description: Words
+    ) -> "Chart":
         """Return a chart that is shown or withheld as a whole, because all its figures are about the same people."""
-        return Chart(lambda speak, _: draw(speak), description, of.about)
+        return Chart(lambda render_text, _: draw(render_text), description, of.about)
 
     @staticmethod
     def of(
-        draw: Callable[[Speak, list[Mark]], go.Figure],
+        draw: Callable[[TextRenderer, list[Mark]], go.Figure],
         marks: Sequence[Mark],
         about: Iterable[About],
         description: Words,
@@ -91,11 +93,13 @@ class Chart:
 
         `about` gives the people behind each.
         """
-        return Chart(lambda speak, kept: draw(speak, [marks[at] for at in kept]), description, NOBODY, list(about))
+        return Chart(
+            lambda render_text, kept: draw(render_text, [marks[at] for at in kept]), description, NOBODY, list(about)
+        )
 
     @staticmethod
     def histogram(
-        draw: Callable[[Speak, Sequence[int]], go.Figure], about: Sequence[About], description: Words
+        draw: Callable[[TextRenderer, Sequence[int]], go.Figure], about: Sequence[About], description: Words
     ) -> "Chart":
         """Return a histogram whose bars can be merged to hide small counts.
 
@@ -139,7 +143,7 @@ class Document:
     chapters: Sequence[Chapter]
     has_cover_page: bool = False  # whether the first chapter is to fill one page
     text_on_every_page: Words | None = None  # stands on every page
-    preface: Words | None = None  # stands under the byline
+    preface_text: Words | None = None  # stands under the byline
     voice: Voice = ENGLISH
     has_page_per_chapter: bool = False
     has_title: bool = True  # letters have none, and no page numbers, since each goes to somebody else
@@ -179,7 +183,7 @@ def rewrite_block(block: Block, change: Change) -> Block:
         case Tiles():
             return Tiles([(new(label), new(value), new(detail)) for label, value, detail in block.tiles])
         case Chart(draw):
-            return replace(block, draw=lambda speak, kept: draw(lambda words: speak(new(words)), kept))
+            return replace(block, draw=lambda render_text, kept: draw(lambda words: render_text(new(words)), kept))
         case Table():
             return block.rewritten(change)
         case CollapsibleSection():
@@ -190,7 +194,7 @@ def with_user_labels(study: Study, blocks: Iterable[Block]) -> list[Block]:
     """Return the display blocks with the user's own labels in place of the table's column names and values."""
     return (
         [rewrite_block(block, DisplayNames(study).with_user_label) for block in blocks]
-        if study.labels
+        if study.user_labels
         else list(blocks)
     )
 

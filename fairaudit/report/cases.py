@@ -64,7 +64,7 @@ def _finding_cases_frame(analysis: Analysis) -> pd.DataFrame:
     for finding in findings[:_MOST_FINDINGS]:
         study, people = analysis.focused_on(finding).study, analysis.focused_on(finding).individual_scores()
         order = np.argsort(people.shrunken_d[study.rows_with_scores[1]], kind="stable")
-        label = str(with_stage_and_period(column_value_part(finding.label(findings.lookup.unit)), finding))
+        label = str(with_stage_and_period(column_value_part(finding.label(findings.unit_period_lookup.unit)), finding))
         parts.append(scores_frame(study, people).iloc[order].assign(finding=label))
     return pd.concat(parts) if parts else pd.DataFrame()
 
@@ -97,7 +97,7 @@ def case_lists(analysis: Analysis, notes: Notes) -> bytes:
     }
     frames = [(name, lists[name]) for name in _CONTENTS if len(lists.get(name, ()))]
     contents = [say("“{name}”: {contents}.", name=name, contents=_CONTENTS[name]) for name, _ in frames]
-    asked = audit_scope_text(analysis.audited_study, analysis.comparisons.names_classes)
+    asked = audit_scope_text(analysis.audited_study, analysis.comparisons.has_named_classes)
     return _workbook(say("About"), [PERSONAL_DATA_WARNING, asked, *contents], frames)
 
 
@@ -119,7 +119,7 @@ def personal_workbook(analysis: Analysis) -> bytes:
     callouts = opening_callouts(analysis)
     lines = [
         *(line for callout in callouts for line in (callout.title, *callout.lines)),
-        audit_scope_text(analysis.audited_study, analysis.comparisons.names_classes),
+        audit_scope_text(analysis.audited_study, analysis.comparisons.has_named_classes),
         *map(concern_message, analysis.open_questions()),
         *record.assumptions(analysis.audited_study),
         say("Rates, and gaps in points or percent, are fractions in this workbook: 0.25 is 25%, or 25 points."),

@@ -33,7 +33,7 @@ def _findings_answered_sentence(repaired: Repaired) -> Words | None:
     counts = next((repaired.changes[name].value_counts() for name in REASON_COLUMNS if name in repaired.changes), None)
     if counts is None or counts.empty:
         return None
-    labels = {label: column_value_part(label) for label in repaired.reasons}
+    labels = {label: column_value_part(label) for label in repaired.finding_labels}
     some = (
         say("{what} ({count})", what=labels[label], count=row_count(rows))
         for label, rows in counts[:_MOST_REASONS].items()

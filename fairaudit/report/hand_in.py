@@ -200,11 +200,11 @@ def _figures_to_publish_first(analysis: Analysis) -> list[About]:
     """
     conclusion = analysis.conclusion()
     levels = (level for duty in entity_pay_reports(analysis) for sexes in duty.pay_levels.values() for level in sexes)
-    equation = [conclusion.detail.overview.equation] if conclusion.detail else []
+    equation = [conclusion.main_comparison_detail.overview.equation] if conclusion.main_comparison_detail else []
     return [
         *equation,
         *(one.gap.about for one in conclusion.all_test_results.whole_table_results),
-        *(one.about for one in conclusion.rates),
+        *(one.about for one in conclusion.raw_rates),
         *(level.total_pay.about for level in sorted(levels, key=lambda level: -level.head_count)),
     ]
 
@@ -236,7 +236,10 @@ class HandInDocuments:
         shown = set[PublishedCell]()
         if asked.withholds_small_groups:
             study, smallest = analysis.audited_study, asked.smallest_cell
-            vocabulary, census = QuotableValues(study, analysis.findings().lookup, smallest), study.population.census
+            vocabulary, census = (
+                QuotableValues(study, analysis.findings().unit_period_lookup, smallest),
+                study.population.census,
+            )
             documents, incomplete, shown = redact_for_outsiders(
                 documents, _figures_to_publish_first(analysis), census, vocabulary, smallest
             )
@@ -246,7 +249,9 @@ class HandInDocuments:
                 )
         legend = FOR_COUNSEL if asked.for_counsel else None
         preface = suppression_notice(analysis.suppressed_people) if analysis.suppressed_people else None
-        documents = {name: replace(one, text_on_every_page=legend, preface=preface) for name, one in documents.items()}
+        documents = {
+            name: replace(one, text_on_every_page=legend, preface_text=preface) for name, one in documents.items()
+        }
         if asked.privileged:  # a statutory document is made to be published
             documents[FULL_REPORT] = replace(documents[FULL_REPORT], text_on_every_page=paragraph(PRIVILEGED, legend))
         report = documents[FULL_REPORT]  # it is cut only now, so that its parts are protected together

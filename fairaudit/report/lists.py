@@ -33,7 +33,7 @@ def row_identifiers(study: Study, positions: Ints) -> pd.DataFrame:
     frame = pd.DataFrame({"row": columns.dataset.row_numbers[positions]})
     for heading, name in (("id", question.id_column), ("people", question.count)):
         if name is not None:
-            frame[heading] = columns.cells(name).iloc[positions].array
+            frame[heading] = columns.raw_cells(name).iloc[positions].array
     return frame
 
 
@@ -49,7 +49,9 @@ def changes_frame(study: Study, repaired: Repaired) -> pd.DataFrame:
     names.
     """
     changes, names = repaired.changes, DisplayNames(study)
-    called = {label: str(column_value_part(label).rewritten(names.with_user_label)) for label in repaired.reasons}
+    called = {
+        label: str(column_value_part(label).rewritten(names.with_user_label)) for label in repaired.finding_labels
+    }
     return changes.assign(
-        **{name: changes[name].map(called) for name in REASON_COLUMNS if name in changes and study.labels}
+        **{name: changes[name].map(called) for name in REASON_COLUMNS if name in changes and study.user_labels}
     )

@@ -55,7 +55,7 @@ def notes_matched_to_results(analysis: Analysis, notes: Notes) -> list[MatchedNo
     if not written:
         return []
     findings = analysis.findings()
-    results = [*findings, *findings.tested]
+    results = [*findings, *findings.tested_results]
     known = _groups_of(analysis) | dict(_note_key_and_subject(one, one.label(), one.gap) for one in reversed(results))
     for result in results:
         unplaced = (label for place, label in written.keys() - known.keys() if place == notes_key_of(result))

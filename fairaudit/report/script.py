@@ -95,7 +95,7 @@ def _columns_in_use(study: Study) -> list[str]:
 
 def _cells_for_script(columns: Columns, name: str) -> pd.Series:
     if name not in columns.mends.derived_columns:
-        return columns.cells(name)
+        return columns.raw_cells(name)
     column = columns[name]
     return pd.Series(
         np.array([*map(column.label, range(column.distinct_count)), ""], object)[column.codes], dtype="str"
@@ -104,7 +104,7 @@ def _cells_for_script(columns: Columns, name: str) -> pd.Series:
 
 def _reader_spec(study: Study) -> dict[str, Any]:
     dataset, population = study.columns.dataset, study.population
-    counted = population.positions[population.counts > 0]
+    counted = population.positions[population.people_per_row > 0]
     source, totals = dataset.source, np.setdiff1d(filtered_rows(study.columns, study.question), counted, True)
     if needs_prepared_table(study):
         as_text = {"orient": "split", "dtype": False, "convert_dates": False, "convert_axes": False}
@@ -140,7 +140,7 @@ def _column_spec(study: Study, columns: Columns, name: str) -> dict[str, Any]:
         found["respelt"] = respelt
     if column.is_ordered:
         is_date = column.kind == ColumnKind.DATE
-        found |= {"dayfirst": bool(column.day_first)} if is_date else {"decimal": column.decimal or "."}
+        found |= {"dayfirst": bool(column.day_first)} if is_date else {"decimal": column.decimal_mark or "."}
         with warnings.catch_warnings(action="ignore"):
             theirs, ours = reproduce.parse(texts, found | {"odd": {}}), column.values()[rows]
         odd = ~np.isclose(theirs, ours, rtol=1e-14, atol=0, equal_nan=True)
@@ -202,7 +202,7 @@ def _audit_spec(analysis: Analysis, file: str | None) -> dict[str, Any]:
         "amount": question.better and _amount_spec(study),
         "favourable": _values_for_script(outcome, question.favourable),
         "cutoff": question.direction and cutoff is not None and (_COMPARISON_METHODS[question.direction], cutoff),
-        "left_out": left_out + ([] if cutoff is None else list(map(str, outcome.words))),
+        "left_out": left_out + ([] if cutoff is None else list(map(str, outcome.text_values))),
         "sensitive": {one.column.name: _trait_bands_and_labels(study, one) for one in classes.sensitive_attributes},
         "unknown": {
             one.column.name: _values_for_script(one.column, question.unknown_values_of(one.column.name))

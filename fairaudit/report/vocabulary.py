@@ -24,7 +24,7 @@ class QuotableValues:
 
     def __init__(self, study: Study, places: UnitPeriodLookup, smallest: int) -> None:
         self._study, self._smallest, question = study, smallest, study.question
-        stages = study.population.stage_progress.columns if study.population.stage_progress else ()
+        stages = study.population.stage_progress.stage_columns if study.population.stage_progress else ()
         self._used = [question.outcome, *question.sensitive, *(question.context or ()), *stages]
         self._used += filter(None, [places.unit, question.truth, *question.where])
         self._known = set(study.columns.names)

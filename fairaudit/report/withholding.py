@@ -97,7 +97,7 @@ class _WithholdingPass:
         note = say(
             "Withheld from this picture, to protect a few people: {lost} of its figures.", lost=len(marks) - len(kept)
         )
-        thinned = Chart(lambda speak, _: chart.draw(speak, kept), chart.description, chart.about)
+        thinned = Chart(lambda render_text, _: chart.draw(render_text, kept), chart.description, chart.about)
         return [thinned] if chart.is_histogram else [thinned, footnote(note)]
 
     def _filter_blocks(self, blocks: Sequence[Block], rank: int) -> list[Block]:

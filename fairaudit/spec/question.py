@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import Words, quoted_list, say
 from fairaudit.spec.declaration import (
     ColumnName,
@@ -396,19 +396,22 @@ class Question(DataCorrections, TableShapeOptions):
 
     def is_confirmed_as_written(self, column: str, value: str = ALL) -> bool:
         """Return whether the user has confirmed that a column's value is right as it is written."""
-        return not {ALL, fold(value)}.isdisjoint(map(fold, self.as_written.get(column, ())))
+        return not {ALL, normalise_text(value)}.isdisjoint(map(normalise_text, self.as_written.get(column, ())))
 
     def unknown_values_of(self, column: str) -> list[str]:
         """Return the values that mean unknown in one trait. An entry such as “race=Other” is of that trait alone."""
         parts = (entry.partition("=") for entry in self.unknown)
-        return [*self.unknown, *(value for name, _, value in parts if value and fold(name) == fold(column))]
+        return [
+            *self.unknown,
+            *(value for name, _, value in parts if value and normalise_text(name) == normalise_text(column)),
+        ]
 
     def option_extended_with(self, name: str, added: Any) -> dict[str, Any]:
         """Return `{name: value}` for an option, with `added` merged into its present value."""
         return {name: merge_option_values(getattr(self, name), added)}
 
     @property
-    def names_classes(self) -> bool:
+    def has_named_classes(self) -> bool:
         """Return whether a protected or reference class is named.
 
         If neither is, every category of every trait is audited.

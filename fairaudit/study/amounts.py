@@ -19,7 +19,7 @@ from fairaudit.study.units import conversion_factors, units_without_factors
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
-from fairaudit.tables.numbers import currencies
+from fairaudit.tables.numbers import currency_signs_in
 
 
 def numeric_column(columns: Columns, name: str) -> Column:
@@ -48,7 +48,7 @@ def full_time_value(hours: Column) -> float:
     """Return the value that means full time in a column of hours or FTE: 1 for shares, or else the usual full-time
     hours.
     """
-    sizes = hours.counts[: len(hours.numbers)] * (hours.numbers > 0)
+    sizes = hours.value_counts[: len(hours.numbers)] * (hours.numbers > 0)
     if not sizes.any() or hours.numbers[-1] <= 1.5:
         return 1.0
     middle = weighted_median(hours.numbers, sizes)
@@ -66,10 +66,10 @@ def full_time_shares(columns: Columns, question: Question) -> Floats:
 
 def unit_symbol_of(columns: Columns, name: str) -> str:
     """Return the currency sign or the % that a column is written with, or "" if it has no single one."""
-    texts = columns.cells(name).iloc[:1_000].astype("str").fillna("")
+    texts = columns.raw_cells(name).iloc[:1_000].astype("str").fillna("")
     if columns[name].is_percentage or texts.str.endswith("%").mean() > 0.5:
         return "%"
-    return signs[0] if len(signs := currencies(texts)) == 1 else ""
+    return signs[0] if len(signs := currency_signs_in(texts)) == 1 else ""
 
 
 def default_scale(columns: Columns, name: str, plus: Sequence[str], has_versions: bool) -> AmountScale:

@@ -8,7 +8,7 @@ import numpy as np
 from fairaudit.core.arrays import Ints
 from fairaudit.core.compact import compact_array
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
@@ -36,8 +36,8 @@ class SensitiveAttribute:
             return self.labels.index(BLANK)
         if not self.is_banded:
             return self.column.find_code(value)
-        labels = [fold(label) for label in self.labels]
-        return labels.index(fold(value)) if fold(value) in labels else None
+        labels = [normalise_text(label) for label in self.labels]
+        return labels.index(normalise_text(value)) if normalise_text(value) in labels else None
 
 
 def _is_measurement(column: Column) -> bool:
@@ -52,7 +52,7 @@ def _codes_named_in_classes(column: Column, question: Question) -> set[int | Non
 
 def unstated_answers(column: Column, question: Question) -> list[str]:
     """Return the answers such as “declined to say”, which count as unknown unless the user names or confirms them."""
-    found = [word for word in column.words[:MOST_CATEGORIES] if hints.means_not_stated(word)]
+    found = [word for word in column.text_values[:MOST_CATEGORIES] if hints.means_not_stated(word)]
     named = _codes_named_in_classes(column, question) if found else ()
     return [
         word
@@ -65,7 +65,8 @@ def any_column_has(entry: str, columns: Iterable[Column]) -> bool:
     """Return whether any of the columns has a value, which may be written with its column, as in “race=Other”."""
     name, _, value = entry.partition("=")
     return any(
-        one.find_code(entry) is not None or (fold(name) == fold(one.name) and one.find_code(value) is not None)
+        one.find_code(entry) is not None
+        or (normalise_text(name) == normalise_text(one.name) and one.find_code(value) is not None)
         for one in columns
     )
 
@@ -98,7 +99,7 @@ def read_attributes(columns: Columns, question: Question) -> list[SensitiveAttri
             band, labels = band_codes_and_labels(
                 column, column.numbers, user_bin_edges(column, question.bins[name]), name_single=False
             )
-            codes = np.r_[band, np.full(len(column.words) + 1, -1)][column.codes]
+            codes = np.r_[band, np.full(len(column.text_values) + 1, -1)][column.codes]
         elif column.is_tick_box:
             codes, labels = np.where(column.codes < 0, 1, 0), [column.label(0), BLANK]
         elif _is_measurement(column) and not (question.protected or question.reference):

@@ -11,7 +11,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows, row_of_each_rank
 from fairaudit.core.compact import compact_array
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import paragraph, quoted_list, say
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
@@ -140,7 +140,7 @@ class Classes:
         for a, attribute in enumerate(self.sensitive_attributes):
             if (
                 not found
-                and fold(name) == fold(attribute.column.name)
+                and normalise_text(name) == normalise_text(attribute.column.name)
                 and (code := attribute.find_code(value)) is not None
             ):
                 return {a: code}

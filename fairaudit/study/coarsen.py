@@ -17,7 +17,7 @@ from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.labels import BandLabel
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.ranges import WrittenRange
-from fairaudit.tables.text import folded, word_keys
+from fairaudit.tables.text import normalise_texts, word_keys
 
 BINS = 4
 MOST_BINS = 60
@@ -258,8 +258,8 @@ def range_without_outliers(numbers: Floats, counts: Ints) -> tuple[float, float]
 
 def _word_keys_of(column: Column, codes: Ints) -> pd.Series:
     """Return normalised keys for some text values, which are the same however a table spells them. A blank gives ""."""
-    words = pd.Series([*column.words, ""], dtype="str").iloc[codes - len(column.numbers)]
-    return words if column.kind == ColumnKind.EXACT_TEXT else word_keys(folded(words))
+    words = pd.Series([*column.text_values, ""], dtype="str").iloc[codes - len(column.numbers)]
+    return words if column.kind == ColumnKind.EXACT_TEXT else word_keys(normalise_texts(words))
 
 
 def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] | None) -> Binning:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import ColumnKind
@@ -40,7 +40,9 @@ def is_decided_by_score(column: Column, score: Column, rows: Ints, has_pass_mark
     scores, codes = scores[np.isfinite(scores)], codes[np.isfinite(scores)]
     present = sorted(np.unique(codes), key=lambda code: scores[codes == code].mean())
     cuts = [best_cutoff_accuracy(scores, np.isin(codes, present[:end])) for end in range(1, len(present))]
-    called = hints.names_a_decision(column.name) or not hints.DECISIONS.isdisjoint(map(fold, column.words))
+    called = hints.names_a_decision(column.name) or not hints.DECISIONS.isdisjoint(
+        map(normalise_text, column.text_values)
+    )
     if not cuts or min(cuts) >= NEAR_PERFECT_ACCURACY or (called and max(cuts) >= _MIN_ACCURACY_IF_NAMED):
         return bool(cuts)
     if len(present) > 2 or not (has_pass_mark or hints.names_a_score(score.name)):

@@ -67,15 +67,15 @@ class PooledLabel(CompoundLabel):
         if (more := len(parts) - _MOST_NAMED) > 0:
             named.append(say_count("{count} more", "{count} more", more))
         words = reduce(lambda some, other: say("{some} or {other}", some=some, other=other), named)
-        return PooledLabel._made(words, parts, is_the_rest=False)
+        return PooledLabel._from_parts(words, parts, is_the_rest=False)
 
     @staticmethod
     def all_but(part: str) -> "PooledLabel":
         """Return the label of everybody outside one category."""
-        return PooledLabel._made(say("not {category}", category=part), [part], is_the_rest=True)
+        return PooledLabel._from_parts(say("not {category}", category=part), [part], is_the_rest=True)
 
     @staticmethod
-    def _made(words: Words, parts: Sequence[str], is_the_rest: bool) -> "PooledLabel":
+    def _from_parts(words: Words, parts: Sequence[str], is_the_rest: bool) -> "PooledLabel":
         label = PooledLabel(words)
         label._translatable_form, label.parts, label.is_everybody_else = words, parts, is_the_rest
         return label

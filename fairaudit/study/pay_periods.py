@@ -24,7 +24,7 @@ def is_low_for_a_year(pay: Column) -> bool:
     """Return whether a column's median is too low to be a year's basic pay."""
     if pay.kind != ColumnKind.NUMBER:
         return False
-    return weighted_median(pay.numbers, pay.counts[: len(pay.numbers)]) < _LEAST_YEARLY_PAY
+    return weighted_median(pay.numbers, pay.value_counts[: len(pay.numbers)]) < _LEAST_YEARLY_PAY
 
 
 def period_by_heading(pay: Column) -> PayPeriod | None:

@@ -11,7 +11,7 @@ from fairaudit.core.arrays import Bools, Floats, Ints, rank_distinct_rows
 from fairaudit.core.cell import RowCensus
 from fairaudit.core.compact import DiskBackedResult, compact_array, take_rows
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_CONTEXT, MOST_SEARCHED_COLUMNS
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
@@ -78,7 +78,7 @@ class Population(DiskBackedResult):
     columns: Columns
     positions: Ints  # of each row in the whole table
     original_of_repeat: Ints  # per row of the whole table: itself, or the row whose repeat it is taken to be
-    counts: Ints  # the people in each row
+    people_per_row: Ints  # the people in each row
     weights: Floats  # of each of a row's people; the average compared person weighs 1
     outcome: Outcome  # per row
     cutoff: float | None
@@ -123,7 +123,7 @@ class Population(DiskBackedResult):
         return [name for name in self.columns.names if name not in roles]
 
     @cached_property
-    def timing(self) -> ColumnTiming:
+    def column_timing(self) -> ColumnTiming:
         return (
             ColumnTiming.of(self.columns, self.context_candidates, self.stage_progress, self.question)
             if self.stage_progress
@@ -156,7 +156,7 @@ class Population(DiskBackedResult):
             decisions = (name for name in names if hints.harm_named(name) or hints.names_any_decision(name))
             known |= {name: Code.ANOTHER_DECISION() for name in decisions if _looks_like_a_decision(self.columns[name])}
         known |= dict.fromkeys(self.question.follows, Code.SAID_TO_FOLLOW())
-        known = {name: reason for name, reason in (known | self.timing.barred_columns).items() if name in names}
+        known = {name: reason for name, reason in (known | self.column_timing.barred_columns).items() if name in names}
         return unfit_columns(self.columns, [name for name in names if name not in known], among) | known
 
     def _banded_copies_of_age(self, trait: str) -> list[str]:
@@ -177,7 +177,7 @@ class Population(DiskBackedResult):
         outcome = self.outcome[rows]
         amounts = outcome.amounts if isinstance(outcome, AmountOutcome) else None
         return ContextCheckSample(
-            rows, take_rows(self.counts, rows), outcome.is_favourable, self.protected[rows], amounts=amounts
+            rows, take_rows(self.people_per_row, rows), outcome.is_favourable, self.protected[rows], amounts=amounts
         )
 
     def screening_sample(self) -> ContextCheckSample:
@@ -256,19 +256,21 @@ class Population(DiskBackedResult):
         if self.shared_census:
             return self.shared_census
         return RowCensus(
-            self.counts, None if self.person_column is None else cluster_codes(self.columns[self.person_column])
+            self.people_per_row, None if self.person_column is None else cluster_codes(self.columns[self.person_column])
         )
 
     @cached_property
     def design(self) -> SamplingDesign:
         """Return the sampling design with one entry for each row of the table."""
         clusters = None if self.cluster_column is None else cluster_codes(self.columns[self.cluster_column])
-        return SamplingDesign(self.counts, self.weights, clusters).with_person_weights(self.weights)
+        return SamplingDesign(self.people_per_row, self.weights, clusters).with_person_weights(self.weights)
 
 
 def _looks_like_a_decision(column: Column) -> bool:
     """Return whether a column holds yes and no, or a few words, like a decision and unlike a count of arrests."""
-    return ticked_rows(column) is not None or 1 < len(column.words) == column.distinct_count <= _MAX_DECISION_VALUES
+    return (
+        ticked_rows(column) is not None or 1 < len(column.text_values) == column.distinct_count <= _MAX_DECISION_VALUES
+    )
 
 
 def _class_notes(columns: Columns, question: Question) -> list[Note]:
@@ -292,7 +294,7 @@ def _rows_to_audit(
     aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}
     aside[Code.TOTALS()][columns.dataset.total_row_positions] = True
     if progress is not None:
-        aside[Code.LATER_ROWS()] = ~progress.counted
+        aside[Code.LATER_ROWS()] = ~progress.is_counted
     aside |= rows_to_leave_out(columns, question)
     aside[Code.OUTSIDE_FILTER(columns=question.where)] = np.bincount(filtered_rows(columns, question), None, size) == 0
     kept, people = np.ones(size, bool), {}
@@ -363,7 +365,9 @@ def build_population(
     question.column_roles()
     for name in ("favourable", "leave_out"):  # under their new names, if they were renamed
         aliases = columns[question.outcome].aliases if question.outcome in question.recode else {}
-        renamed: dict[str, Any] = {name: [aliases.get(fold(value), value) for value in getattr(question, name)]}
+        renamed: dict[str, Any] = {
+            name: [aliases.get(normalise_text(value), value) for value in getattr(question, name)]
+        }
         question = replace(question, **renamed)
     unfiltered, numbers = columns, columns.dataset.row_numbers
     progress = read_progress(columns, question)
@@ -426,7 +430,7 @@ def build_population(
         columns=columns,
         positions=compact_array(positions),
         original_of_repeat=compact_array(originals),
-        counts=counts,
+        people_per_row=counts,
         weights=scaled,
         blank_outcome_rows=np.flatnonzero(
             undecided.get(Code.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)

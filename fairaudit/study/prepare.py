@@ -11,7 +11,7 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Ints, Rows, dense_ranks, rank_distinct_rows
 from fairaudit.core.cell import OUTCOME, About, PublishedCell
 from fairaudit.core.compact import CodedArray, DiskBackedResult, compact_array, narrow_codes, take_rows
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.notes import Code, Note
 from fairaudit.models.features import Features
 from fairaudit.spec.question import Question
@@ -45,7 +45,7 @@ class Study(DiskBackedResult):
     context: tuple[ContextVariable, ...]
     leak_by_variable: dict[str, LeakedTarget]  # by context variable
     notes: tuple[Note, ...]
-    labels: Mapping[str, str] = field(default_factory=dict)  # the user's names, which change no figure
+    user_labels: Mapping[str, str] = field(default_factory=dict)  # the user's names, which change no figure
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -77,14 +77,18 @@ class Study(DiskBackedResult):
 
     def row_values_by_entry(self, values: Ints) -> Ints:
         """Return one value for each entry, given one value for each compared row."""
-        of_rows = np.zeros(len(self.population.counts), values.dtype)
+        of_rows = np.zeros(len(self.population.people_per_row), values.dtype)
         of_rows[self.population.compared_rows] = values
         return of_rows[self.rows]
 
     def user_label(self, column: str, value: str | None = None) -> str | None:
         """Return the user's own name for a column or a value, if there is one. Case and spacing do not matter."""
-        key = [fold(column)] if value is None else [fold(column), *map(fold, value.split("="))]
-        found = (text for name, text in self.labels.items() if list(map(fold, name.split("="))) == key)
+        key = (
+            [normalise_text(column)]
+            if value is None
+            else [normalise_text(column), *map(normalise_text, value.split("="))]
+        )
+        found = (text for name, text in self.user_labels.items() if list(map(normalise_text, name.split("="))) == key)
         return next(found, "").strip() or None
 
     def with_context(self, names: Collection[str]) -> "Study":
@@ -184,7 +188,7 @@ def _kind_notes(population: Population, column: Column) -> list[Note]:
     name, question = column.name, population.question
     if column.kind != population.columns[name].kind:
         return [Code.READ_AS_CODES(column=name)]
-    doubtful = hints.names_codes(name) and could_be_codes(column, int(population.counts.sum()))
+    doubtful = hints.names_codes(name) and could_be_codes(column, int(population.people_per_row.sum()))
     return [Code.MAY_BE_CODES(column=name)] if doubtful and name not in (*question.kinds, *question.bins) else []
 
 
@@ -201,7 +205,7 @@ def _context_notes(population: Population, columns: Sequence[Column], context: S
         if variable.name in population.question.bins and not variable.bins[variable.non_numeric_codes() == 0].any()
     ]
     answered, names = (*population.question.accepted, *population.question.doubtful), [one.name for one in context]
-    if idle := [name for name in answered if name not in (*names, *population.timing.barred_columns)]:
+    if idle := [name for name in answered if name not in (*names, *population.column_timing.barred_columns)]:
         notes.append(Code.ANSWER_IDLE(columns=idle))
     if traits := [name for name in names if hints.names_a_trait(name) and name not in answered]:
         notes.append(Code.TRAITS_IN_CONTEXT(columns=traits))
@@ -242,12 +246,12 @@ def prepare_study(population: Population, recipe: PreparationRecipe | None = Non
     recipe = recipe or PreparationRecipe.fit(population)
     question, compared = population.question, population.compared_rows
     held_fixed = recipe.column_kinds.keys() & {*(recipe.question.context or ()), *recipe.question.unit_columns}
-    names = sorted(held_fixed, key=lambda name: (fold(name), name))
+    names = sorted(held_fixed, key=lambda name: (normalise_text(name), name))
     columns = [population.columns.read_as(name, recipe.column_kinds[name]) for name in names]
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
     keys = [narrow_codes(column.stored_codes[compared]) for column in columns]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
-    keys.sort(key=lambda codes: _column_content_key(codes, take_rows(population.counts, compared)))
+    keys.sort(key=lambda codes: _column_content_key(codes, take_rows(population.people_per_row, compared)))
     row_design = population.design[compared]
     keys.append(population.classes.cell_of_row[compared])
     if not row_design.is_unweighted_and_independent:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import Label, quoted_list, say
 from fairaudit.core.notes import Code, Note
 from fairaudit.study.outcome import BinaryOutcome
@@ -19,31 +19,34 @@ class StageProgress:
     """How far each candidate got. Arrays have one value per table row, and a stage is an index into `stage_names`."""
 
     stage_names: tuple[str, ...]
-    columns: tuple[str, ...]  # that record it
-    reached: Ints  # the furthest stage
-    waiting: Bools  # pending or withdrawn there
+    stage_columns: tuple[str, ...]  # that record it
+    furthest_stage: Ints  # the furthest stage
+    is_pending: Bools  # pending or withdrawn there
     final_stage: int  # the stage that the outcome stands for
-    counted: Bools  # all rows, or each candidate's first
-    unplaced: Bools  # rows whose value is no stage, and is not left out either
+    is_counted: Bools  # all rows, or each candidate's first
+    has_unknown_stage: Bools  # rows whose value is no stage, and is not left out either
     inconsistent_rows: dict[Note, Bools] = field(default_factory=dict)
     candidate_id_column: str | None = None  # the ID, where there is a row per candidate and stage
     varying_columns: tuple[str, ...] = ()  # the columns that differ between one candidate's rows
 
     def __getitem__(self, rows: Ints) -> "StageProgress":
-        arrays = {name: getattr(self, name)[rows] for name in ("reached", "waiting", "counted", "unplaced")}
+        arrays = {
+            name: getattr(self, name)[rows]
+            for name in ("furthest_stage", "is_pending", "is_counted", "has_unknown_stage")
+        }
         return replace(
             self, inconsistent_rows={what: marked[rows] for what, marked in self.inconsistent_rows.items()}, **arrays
         )
 
     def stage_index(self, name: str) -> int:
         """Return the index of the named stage, or raise `InputError` if there is no such stage."""
-        if fold(name) not in (folded := list(map(fold, self.stage_names))):
+        if normalise_text(name) not in (folded := list(map(normalise_text, self.stage_names))):
             raise InputError(
                 say(
                     "“{name}” is not a stage. Choose among {names}.", name=name, names=quoted_list(self.stage_names, 20)
                 )
             )
-        return folded.index(fold(name))
+        return folded.index(normalise_text(name))
 
     def stage_range(self, stage: str | None) -> tuple[int, int]:
         """Return the first and last stage index of the stage transition to `stage`, or of the whole process if None."""
@@ -59,10 +62,10 @@ class StageProgress:
     def reached_stage_outcome(self, stage: str | None) -> tuple[BinaryOutcome, dict[Note, Bools]]:
         """Return a mask of who reached a stage, and masks of the rows to leave out of that step, by reason."""
         start, end = self.stage_range(stage)
-        early, passed = self.reached < start, self.reached >= end
+        early, passed = self.furthest_stage < start, self.furthest_stage >= end
         left_out = {Code.NOT_REACHED(stage=self.stage_names[start]): early}
         return BinaryOutcome(passed), left_out | {
-            Code.WAITING(stage=self.stage_names[end]): self.waiting & ~early & ~passed
+            Code.WAITING(stage=self.stage_names[end]): self.is_pending & ~early & ~passed
         }
 
     def notes(self) -> list[Note]:

@@ -40,7 +40,7 @@ class PreparationRecipe:
         context, excluded = _choose_context(population)
 
         def binning(column: Column) -> Binning:
-            return fit_binning(column, rows, population.counts[rows], question.bins.get(column.name))
+            return fit_binning(column, rows, population.people_per_row[rows], question.bins.get(column.name))
 
         kinds, binnings, screened = {}, {}, population.screening_sample()
         coded = layout.codes if (layout := layout_of(columns)) else {}
@@ -63,7 +63,7 @@ class PreparationRecipe:
         )
         if by is not None and (by in question.bins or has_many_dates):
             breakdown = binning(columns.require_usable(by))
-        known_from = question.known_from | population.timing.known_from(question.context)
+        known_from = question.known_from | population.column_timing.known_from(question.context)
         question = replace(question, context=tuple(context), known_from=known_from)
         return PreparationRecipe(question, population.cutoff, kinds, binnings, breakdown, excluded)
 
@@ -74,7 +74,9 @@ def _reason_unusable(population: Population, name: str) -> Note | None:
     A test whose pass mark decides who reaches a stage is that decision itself, and so cannot explain it.
     """
     column = population.columns[name]
-    if reason := population.timing.barred_columns.get(name) or constant_column_reason(column, population.compared_rows):
+    if reason := population.column_timing.barred_columns.get(name) or constant_column_reason(
+        column, population.compared_rows
+    ):
         return reason
     is_the_test = (
         population.question.stage is not None
@@ -88,7 +90,7 @@ def _choose_context(population: Population) -> tuple[list[str], dict[str, Note]]
     if asked is None:
         excluded = population.unfit_column_reasons | population.columns_beyond_context_limit
     else:
-        asked = tuple(dict.fromkeys([*asked, *population.timing.known_by_now]))
+        asked = tuple(dict.fromkeys([*asked, *population.column_timing.known_by_now]))
         reasons = {name: _reason_unusable(population, name) for name in asked[: 2 * MAX_CONTEXT]}
         excluded = {name: reason for name, reason in reasons.items() if reason}
     names = [name for name in (population.context_candidates if asked is None else asked) if name not in excluded]

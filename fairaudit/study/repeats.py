@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Ints, rank_distinct_rows
-from fairaudit.tables.cells import taken_rows
+from fairaudit.tables.cells import take_table_rows
 from fairaudit.tables.dataset import Dataset
 
 _FEWEST_DISTINCT = 30  # with fewer, round numbers of identical rows are how a summary is written out
@@ -23,7 +23,7 @@ class RepeatedRows:
     is_suspect: bool
 
     @property
-    def copies(self) -> Ints:
+    def repeat_positions(self) -> Ints:
         return np.flatnonzero(self.original_of_row != np.arange(len(self.original_of_row)))
 
 
@@ -45,7 +45,7 @@ def _first_identical_row(table: pd.DataFrame) -> Ints:
 
 def _has_ids(table: pd.DataFrame, distinct: Ints) -> bool:
     """Return whether one column tells the distinct rows apart, other than a fine measurement that ties by chance."""
-    some, many = taken_rows(table, distinct[:20_000]), len(distinct) <= 0.95 * len(table)
+    some, many = take_table_rows(table, distinct[:20_000]), len(distinct) <= 0.95 * len(table)
     for _, cells in some.items() if len(some) >= _FEWEST_IDS else ():
         texts = cells.astype("str")
         is_unique = texts.nunique() >= 0.95 * len(some)

@@ -6,7 +6,7 @@ import pandas as pd
 from fairaudit.core.arrays import Bools, Ints, weighted_median
 from fairaudit.core.compact import read_only_ones
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_PEOPLE
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code, Note
@@ -116,7 +116,7 @@ def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> I
     return counts.astype(np.int64)
 
 
-def _cutoff(column: Column, typed: str, counts: Ints) -> float:
+def _parse_cutoff(column: Column, typed: str, counts: Ints) -> float:
     if typed == MEDIAN:
         values = column.values()
         scored = np.isfinite(values) & (counts > 0)
@@ -163,7 +163,7 @@ def read_outcome(
         )
     left_out[Code.NOT_A_NUMBER(column=column.name)] = (column.codes >= len(column.numbers)) & ~is_skipped
     if cutoff is None:
-        cutoff = _cutoff(column, question.cutoff, np.where(is_skipped, 0, counts))
+        cutoff = _parse_cutoff(column, question.cutoff, np.where(is_skipped, 0, counts))
     direction = question.direction or default_direction(question.cutoff)
     if question.cutoff != MEDIAN:
         inclusive = direction in (CutoffDirection.AT_LEAST, CutoffDirection.BELOW)
@@ -180,7 +180,7 @@ def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> lis
         notes.append(Code.ABSENT_FAVOURABLE(column=column.name, values=absent))
     if question.favourable:
         labels = [column.label(code) for code in np.unique(column.codes[unfavourable])[:200]]
-        if len(labels) > 1 or any(fold(label) in hints.NO_VALUE for label in labels):
+        if len(labels) > 1 or any(normalise_text(label) in hints.NO_VALUE for label in labels):
             notes.append(Code.ALL_UNFAVOURABLE(column=column.name, values=labels))
     return notes
 

@@ -109,7 +109,7 @@ def is_mere_cluster_id(column: Column, among: ContextCheckSample) -> bool:
 def person_column(columns: Columns, names: Sequence[str], among: ContextCheckSample) -> str | None:
     """Return the column that tells which rows are one person's, judged by its values and not its name, or None."""
     searched = names[:MOST_SEARCHED_COLUMNS]
-    varied = [name for name in searched if distinct_cells(columns.cells(name))[0].nunique() >= _FEWEST_PERSONS]
+    varied = [name for name in searched if distinct_cells(columns.raw_cells(name))[0].nunique() >= _FEWEST_PERSONS]
     found = [columns[name] for name in varied if _looks_like_person_id(columns[name], among)]
     best = min(found, key=lambda column: (_is_an_amount(column), column.distinct_count, column.name), default=None)
     return None if best is None else best.name

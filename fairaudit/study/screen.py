@@ -10,7 +10,7 @@ from scipy import stats
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, rank_distinct_rows, row_of_each_rank
 from fairaudit.core.compact import is_broadcast_ones, narrow_codes
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_LETTERS
 from fairaudit.core.notes import Code, Note
 from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy, leave_one_out_accuracy
@@ -143,7 +143,7 @@ def detect_leak(column: Column, among: ContextCheckSample) -> LeakedTarget | Non
 def _has_common_values(column: Column, rows: Ints) -> bool:
     """Return whether at least a fifth of the rows share their text value with several others, as job titles do."""
     sizes = np.bincount(column.codes[rows] + 1)[1:]
-    return bool(len(column.words) and sizes[sizes >= 5].sum() >= len(rows) / 5)
+    return bool(len(column.text_values) and sizes[sizes >= 5].sum() >= len(rows) / 5)
 
 
 def _reason_unfit(column: Column, among: ContextCheckSample) -> Note | None:
@@ -160,7 +160,7 @@ def _reason_unfit(column: Column, among: ContextCheckSample) -> Note | None:
         and among.people_per_row.mean() < 2
         and not _has_common_values(column, among.rows)
     ):
-        wordy = len(column.words) and column.words[:1000].str.count(" ").to_numpy().mean() >= 3
+        wordy = len(column.text_values) and column.text_values[:1000].str.count(" ").to_numpy().mean() >= 3
         return Code.FREE_TEXT() if wordy else Code.IDENTIFIER()
     if column.kind == ColumnKind.NUMBER and hints.names_a_weight(column.name):
         return Code.SAMPLING_WEIGHT()
@@ -175,7 +175,9 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: ContextCheckSam
         if reason := _reason_unfit(columns[name], among):
             reasons[name] = reason
     first_of_its_shape: dict[bytes, list[str]] = {}
-    for name in sorted(set(names) - set(reasons), key=lambda name: (not columns[name].is_ordered, fold(name), name)):
+    for name in sorted(
+        set(names) - set(reasons), key=lambda name: (not columns[name].is_ordered, normalise_text(name), name)
+    ):
         codes = columns[name].codes[rows] + 1
         counts = np.bincount(codes, among.people_per_row)
         counts = np.sort(counts[counts > 0])
@@ -207,4 +209,4 @@ def sorted_by_association(columns: Columns, names: Sequence[str], among: Context
             shares.append(max(spread / (rate * (1 - rate)) - np.count_nonzero(sizes) + 1, 0) / sizes.sum())
         return float(shares[0] * (0.01 + shares[1]))
 
-    return sorted(names, key=lambda name: (-strength(name), fold(name)))
+    return sorted(names, key=lambda name: (-strength(name), normalise_text(name)))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import Label, quoted_list, say
 from fairaudit.spec.question import Question
 from fairaudit.study.attributes import SensitiveAttribute
@@ -87,7 +87,9 @@ def _shares_by_unit(
     for key, share in question.population.items():
         unit, category = split_population_share_key(key)
         code = trait.find_code(category)
-        typed[unit][spellings.setdefault(fold(category), category) if code is None else trait.labels[code]] = share
+        typed[unit][
+            spellings.setdefault(normalise_text(category), category) if code is None else trait.labels[code]
+        ] = share
     if typed.keys() == {None}:
         return {None: _as_fractions(typed[None])}
     if question.by is None:

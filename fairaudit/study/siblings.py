@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from fairaudit.core.arrays import Bools
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -15,7 +15,7 @@ _MAX_OVERLAP_RATIO = 0.1  # of what chance would give, for two ticks to exclude 
 
 def ticked_rows(column: Column) -> Bools | None:
     """Return a mask of the marked rows in a column of 0 and 1, yes and no, or ticks; or None for any other column."""
-    labels = [fold(column.label(code)) for code in range(min(column.distinct_count, 3))]
+    labels = [normalise_text(column.label(code)) for code in range(min(column.distinct_count, 3))]
     marks = [code for code, label in enumerate(labels) if label in hints.YES]
     is_binary = len(marks) == 1 and (column.is_tick_box or (len(labels) == 2 and labels[1 - marks[0]] in hints.NO))
     return column.codes == marks[0] if is_binary else None
@@ -40,4 +40,4 @@ def sibling_tick_columns(columns: Columns, name: str, among: Sequence[str], name
         ):
             family[other] = theirs
     covers_everyone = len(family) >= 3 and np.any(list(family.values()), axis=0).mean() >= 0.95
-    return tuple(one for one in family if covers_everyone or one in named or hints.RACES.search(fold(one)))
+    return tuple(one for one in family if covers_everyone or one in named or hints.RACES.search(normalise_text(one)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows, row_of_each_rank
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_STAGES
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
@@ -25,12 +25,12 @@ MAX_ERROR_SHARE = 0.02  # the share of records that may be wrong without changin
 def blank_stage_cells(column: Column) -> Bools:
     """Return a mask of blank cells, counting marks such as n/a, which exports put under stages never reached."""
     return (column.codes < 0) | column.rows_with_values(
-        [word for word in column.words[:50] if fold(word) in hints.NO_VALUE]
+        [word for word in column.text_values[:50] if normalise_text(word) in hints.NO_VALUE]
     )
 
 
 @dataclass(frozen=True, eq=False)
-class _StageMarks:
+class _StageResults:
     """Masks of the rows that one column shows as passed, undecided or blank. At most one is true for any row."""
 
     passed: Bools
@@ -38,18 +38,20 @@ class _StageMarks:
     blank: Bools
 
     @property
-    def refused(self) -> Bools:
+    def did_not_pass(self) -> Bools:
         return ~(self.passed | self.undecided | self.blank)
 
     @staticmethod
-    def of(column: Column, values: Sequence[str], question: Question) -> "_StageMarks":
+    def of(column: Column, values: Sequence[str], question: Question) -> "_StageResults":
         """Return who passed a stage, according to its column.
 
         The given `values` mean passing, or by default any date or yes does.
         """
         if not values and column.kind == ColumnKind.DATE:
             passed = np.isfinite(column.values())
-        elif values := values or [v for v in column.commonest_values(20) if fold(v) in hints.YES | hints.GOOD]:
+        elif values := values or [
+            v for v in column.commonest_values(20) if normalise_text(v) in hints.YES | hints.GOOD
+        ]:
             passed = column.rows_with_required_values(values)
         else:
             raise InputError(
@@ -60,7 +62,7 @@ class _StageMarks:
                 )
             )
         blank = blank_stage_cells(column) & ~passed
-        return _StageMarks(passed, column.rows_with_values(question.leave_out) & ~blank & ~passed, blank)
+        return _StageResults(passed, column.rows_with_values(question.leave_out) & ~blank & ~passed, blank)
 
 
 def _progress_by_row(names: Sequence[str], columns: Sequence[str], reached: Ints, waiting: Bools) -> StageProgress:
@@ -68,22 +70,24 @@ def _progress_by_row(names: Sequence[str], columns: Sequence[str], reached: Ints
     return StageProgress(tuple(names), tuple(columns), reached, waiting, len(names) - 1, rows, ~rows)
 
 
-def _with_outcome(progress: StageProgress, marks: _StageMarks, question: Question) -> StageProgress:
+def _with_outcome_column(progress: StageProgress, marks: _StageResults, question: Question) -> StageProgress:
     """Return the stages reached, corrected by a separate outcome column, which may add a final stage."""
     last, passed = len(progress.stage_names) - 1, marks.passed
-    at_end, values = progress.reached == last, question.favourable
-    name = values[0] if len(values) == 1 and fold(values[0]) not in hints.YES else question.outcome
-    silent = marks.blank & (question.blank_unfavourable or not marks.refused.any())
-    stopped = at_end & (marks.refused | silent)
-    further = bool(stopped.sum() > MAX_ERROR_SHARE * at_end.sum()) and fold(name) not in map(fold, progress.stage_names)
+    at_end, values = progress.furthest_stage == last, question.favourable
+    name = values[0] if len(values) == 1 and normalise_text(values[0]) not in hints.YES else question.outcome
+    silent = marks.blank & (question.blank_unfavourable or not marks.did_not_pass.any())
+    stopped = at_end & (marks.did_not_pass | silent)
+    further = bool(stopped.sum() > MAX_ERROR_SHARE * at_end.sum()) and normalise_text(name) not in map(
+        normalise_text, progress.stage_names
+    )
     # A column that is mostly blank before the last stage is not filled in for those who drop out.
     pending = marks.blank & ~silent & (at_end | (marks.blank[~at_end].sum() < (~at_end).sum() / 2))
     odd, contradicts = (passed & ~at_end) | (stopped & (not further)), Code.CONTRADICTS_ITSELF()
     return replace(
         progress,
         stage_names=(*progress.stage_names, *[name][:further]),
-        reached=np.where(passed, last + further, np.minimum(progress.reached, last + further - 1)),
-        waiting=~passed & (marks.undecided | pending | (progress.waiting & ~marks.refused)),
+        furthest_stage=np.where(passed, last + further, np.minimum(progress.furthest_stage, last + further - 1)),
+        is_pending=~passed & (marks.undecided | pending | (progress.is_pending & ~marks.did_not_pass)),
         final_stage=last + further,
         inconsistent_rows=progress.inconsistent_rows
         | {contradicts: odd | progress.inconsistent_rows.get(contradicts, False)},
@@ -91,13 +95,13 @@ def _with_outcome(progress: StageProgress, marks: _StageMarks, question: Questio
 
 
 def _pending_before_stage(
-    stage: _StageMarks, later: Sequence[_StageMarks], stopped: Bools, question: Question
+    stage: _StageResults, later: Sequence[_StageResults], stopped: Bools, question: Question
 ) -> Bools:
     """Return which of the rows that `stopped` just before a stage are pending or withdrawn.
 
     A blank counts as pending where refusals are written out.
     """
-    refused, left = stopped & stage.refused, np.any([one.undecided for one in (stage, *later)], axis=0)
+    refused, left = stopped & stage.did_not_pass, np.any([one.undecided for one in (stage, *later)], axis=0)
     if (left & refused).sum() > refused.sum() / 2:  # then it only fills the cells after a refusal
         left &= ~refused
     spelt_out = refused.sum() > (stopped & stage.blank).sum() / 10 and not question.blank_unfavourable
@@ -108,8 +112,8 @@ def _progress_from_columns(columns: Columns, question: Question) -> StageProgres
     stages = {columns.resolve_name(name): values for name, values in (question.stages or {}).items()}
     if question.outcome in stages:
         stages[question.outcome] = question.favourable or stages[question.outcome]
-    marks = [_StageMarks.of(columns.require_usable(name), values, question) for name, values in stages.items()]
-    opens = marks[0].passed.mean() >= 1 - MAX_ERROR_SHARE and not marks[0].refused.any()
+    marks = [_StageResults.of(columns.require_usable(name), values, question) for name, values in stages.items()]
+    opens = marks[0].passed.mean() >= 1 - MAX_ERROR_SHARE and not marks[0].did_not_pass.any()
     names, steps = ([*stages], marks[1:]) if opens else ([EVERYONE, *stages], marks)
     reached = np.zeros(len(columns.table), np.int64)
     for place, step in enumerate(steps, start=1):
@@ -118,7 +122,7 @@ def _progress_from_columns(columns: Columns, question: Question) -> StageProgres
     for place, step in enumerate(steps):
         waiting |= _pending_before_stage(step, steps[place + 1 :], reached == place, question)
         skips |= (reached > place) & (step.blank | step.undecided)
-        contradicts |= (reached > place) & step.refused
+        contradicts |= (reached > place) & step.did_not_pass
     latest = np.full(len(reached), np.nan)
     for days in (columns[name].values() for name in stages if columns[name].kind == ColumnKind.DATE):
         disordered, latest = disordered | (days < latest), np.fmax(latest, days)
@@ -126,11 +130,11 @@ def _progress_from_columns(columns: Columns, question: Question) -> StageProgres
     progress = replace(_progress_by_row(names, list(stages), reached, waiting), inconsistent_rows=odd)
     if question.outcome in stages:
         return replace(progress, final_stage=names.index(question.outcome))
-    return _with_outcome(progress, _outcome_marks(columns, question), question)
+    return _with_outcome_column(progress, _results_of_outcome_column(columns, question), question)
 
 
-def _outcome_marks(columns: Columns, question: Question) -> _StageMarks:
-    return _StageMarks.of(columns.require_usable(question.outcome), question.favourable, question)
+def _results_of_outcome_column(columns: Columns, question: Question) -> _StageResults:
+    return _StageResults.of(columns.require_usable(question.outcome), question.favourable, question)
 
 
 def _stage_counts_by_candidate(ids: Ints, stage: Ints) -> Ints:
@@ -215,25 +219,25 @@ def _progress_from_rows(
         Code.REPEATS_A_STAGE(): (seen > 1).any(axis=1),
         Code.NO_STAGE(): ~seen.any(axis=1),
     }
-    waiting = anywhere(closing & rows.waiting & (columns[rows.columns[0]].codes >= 0))
+    waiting = anywhere(closing & rows.is_pending & (columns[rows.stage_columns[0]].codes >= 0))
     progress = replace(
-        _progress_by_row(rows.stage_names, rows.columns, furthest, waiting),
+        _progress_by_row(rows.stage_names, rows.stage_columns, furthest, waiting),
         final_stage=rows.final_stage,
         inconsistent_rows=oddities,
     )
-    if question.outcome not in rows.columns:
-        marks = _outcome_marks(columns, question)
+    if question.outcome not in rows.stage_columns:
+        marks = _results_of_outcome_column(columns, question)
         passed, undecided = anywhere(closing & marks.passed), anywhere(closing & marks.undecided)
         if (anywhere(marks.passed) & ~passed).sum() > MAX_ERROR_SHARE * len(passed):  # it is each stage's own result
-            oddities[Code.CONTRADICTS_ITSELF()] = anywhere(marks.refused & ~closing)
+            oddities[Code.CONTRADICTS_ITSELF()] = anywhere(marks.did_not_pass & ~closing)
             oddities[Code.PASSED_AND_STOPPED()] = stopped = passed & (furthest < len(rows.stage_names) - 1)
             passed = passed & ~stopped
         blank = ~anywhere(closing & ~marks.blank)
-        progress = _with_outcome(progress, _StageMarks(passed, undecided & ~passed, blank), question)
+        progress = _with_outcome_column(progress, _StageResults(passed, undecided & ~passed, blank), question)
     counted = first[ids] == np.arange(len(ids))
     return replace(
         progress[ids],
-        counted=counted,
+        is_counted=counted,
         candidate_id_column=candidate,
         varying_columns=_columns_varying_by_stage(columns, ids),
     )
@@ -268,33 +272,37 @@ def _progress_from_values(columns: Columns, question: Question) -> StageProgress
     if candidate := _candidate_id_column(columns, question, stage):
         return _progress_from_rows(columns, question, progress, stage, candidate)
     progress = replace(
-        progress, unplaced=(stage < 0) & ~blank & ~left_out, inconsistent_rows={Code.NO_STAGE(): stage < 0}
+        progress, has_unknown_stage=(stage < 0) & ~blank & ~left_out, inconsistent_rows={Code.NO_STAGE(): stage < 0}
     )
-    return progress if is_outcome else _with_outcome(progress, _outcome_marks(columns, question), question)
+    return (
+        progress
+        if is_outcome
+        else _with_outcome_column(progress, _results_of_outcome_column(columns, question), question)
+    )
 
 
 def _with_withdrawals(columns: Columns, question: Question, progress: StageProgress) -> StageProgress:
     """Return the progress with withdrawals marked, from any withdrawal column that is nearly blank for finishers."""
     for name in columns.searched:
-        if hints.names_a_withdrawal(name) and name not in (*progress.columns, *question.column_roles()):
-            column, through = columns[name], progress.reached == len(progress.stage_names) - 1
+        if hints.names_a_withdrawal(name) and name not in (*progress.stage_columns, *question.column_roles()):
+            column, through = columns[name], progress.furthest_stage == len(progress.stage_names) - 1
             left = (
                 np.isfinite(column.values()) if column.kind == ColumnKind.DATE else column.rows_with_values(hints.YES)
             )
             if left.any() and through[left].mean() <= MAX_ERROR_SHARE:
                 progress = replace(
                     progress,
-                    columns=(*progress.columns, name),
-                    waiting=progress.waiting | (left & ~through),
+                    stage_columns=(*progress.stage_columns, name),
+                    is_pending=progress.is_pending | (left & ~through),
                     inconsistent_rows=progress.inconsistent_rows
-                    | {Code.WITHDREW(column=name): left & ~through & progress.counted},
+                    | {Code.WITHDREW(column=name): left & ~through & progress.is_counted},
                 )
     return progress
 
 
 def stages_name_columns(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
     """Return whether the stages are named after columns rather than after values of one column."""
-    named = [fold(name) in map(fold, columns.names) for name in stages]
+    named = [normalise_text(name) in map(normalise_text, columns.names) for name in stages]
     valued = [columns[outcome].find_code(name) is not None for name in stages]
     return stage_column is None and sum(named) > sum(valued)
 
@@ -316,10 +324,10 @@ def read_progress(columns: Columns, question: Question) -> StageProgress | None:
 
 def check_every_value_has_a_stage(columns: Columns, progress: StageProgress, question: Question, counts: Ints) -> None:
     """Raise an `InputError` for a value that belongs to no stage, since its stage must not be guessed."""
-    if (rows := progress.unplaced & (counts > 0)).any():
-        column = columns[progress.columns[0]]
+    if (rows := progress.has_unknown_stage & (counts > 0)).any():
+        column = columns[progress.stage_columns[0]]
         values = [column.label(code) for code in np.unique(column.codes[rows])]
-        undecided = all(fold(value) in hints.UNDECIDED for value in values)
+        undecided = all(normalise_text(value) in hints.UNDECIDED for value in values)
         raise InputError(
             say(
                 "In “{column}”, {values} is at none of the stages. Put it with the furthest stage that those "

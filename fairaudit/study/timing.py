@@ -49,12 +49,14 @@ class ColumnTiming:
     def of(columns: Columns, names: Sequence[str], progress: StageProgress, question: Question) -> "ColumnTiming":
         start, last = progress.stage_range(question.stage)[0], len(progress.stage_names) - 1
         barred = dict.fromkeys(progress.varying_columns, Code.CHANGES_BY_STAGE())
-        barred |= dict.fromkeys(progress.columns, Code.IS_A_STAGE())
+        barred |= dict.fromkeys(progress.stage_columns, Code.IS_A_STAGE())
         said = {name: progress.stage_index(stage) for name, stage in question.known_from.items()}
         later, usual = {}, []
         for name in (name for name in names if name not in barred):
             column = columns[name]
-            if (stage := said[name] if name in said else first_stage_column_is_known(column, progress.reached)) > start:
+            if (
+                stage := said[name] if name in said else first_stage_column_is_known(column, progress.furthest_stage)
+            ) > start:
                 barred[name] = Code.KNOWN_LATER(stage=progress.stage_names[stage])
                 if stage < last:
                     later[name] = progress.stage_names[stage]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
 
@@ -38,7 +38,7 @@ def rows_of_totals(columns: Columns, counts: Ints) -> Bools:
     for column in map(columns.__getitem__, columns.names):
         wholes: list[int] = []
         parts: list[int] = []
-        for code, word in enumerate(map(fold, column.words), start=len(column.numbers)):
+        for code, word in enumerate(map(normalise_text, column.text_values), start=len(column.numbers)):
             if hints.SUMMING.search(word):
                 rest = hints.SUMMING.sub("", word).strip()
                 of_a_part = hints.SUBTOTAL.search(word) and rest and column.find_code(rest) is not None

@@ -7,7 +7,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools
 from fairaudit.core.cell import MappedCensus, RowCensus
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code
 from fairaudit.spec.question import Question
@@ -105,8 +105,8 @@ def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
     column = study.population.columns[trait[0]]
     labels = column.commonest_values(6) if len(trait) == 1 and trait[0] not in study.question.bins else []
     for ours, theirs in ((hints.FEMALE, hints.MALE), (hints.YES, hints.NO)):
-        usual = [label for label in labels if fold(label) in theirs]
-        if len(usual) == 1 and any(fold(label) in ours for label in labels):
+        usual = [label for label in labels if normalise_text(label) in theirs]
+        if len(usual) == 1 and any(normalise_text(label) in ours for label in labels):
             return tuple(usual)
     white = [label for label in labels[:3] if hints.is_white(label)]
     return tuple(

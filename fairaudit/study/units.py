@@ -35,7 +35,7 @@ def _splits_amounts_by_magnitude(column: Column, amounts: Floats) -> bool:
 
 def holds_currencies(column: Column) -> bool:
     """Return whether all of a column's values are ISO 4217 currency codes."""
-    return not len(column.numbers) and _currency_codes().issuperset(column.words.str.upper())
+    return not len(column.numbers) and _currency_codes().issuperset(column.text_values.str.upper())
 
 
 def suggest_currency_or_basis_column(columns: Columns, outcome: str, taken: Collection[str]) -> str | None:
@@ -50,7 +50,7 @@ def suggest_currency_or_basis_column(columns: Columns, outcome: str, taken: Coll
     return next((name for name in few if _splits_amounts_by_magnitude(columns[name], amounts)), None)
 
 
-def _factors(column: Column, question: Question) -> dict[int, float]:
+def _user_conversion_factors(column: Column, question: Question) -> dict[int, float]:
     """Return the conversion factors that the user gave for a column's values, by code."""
     codes = ((column.find_code(value), float(factor)) for value, factor in question.factors.items())
     return {code: factor for code, factor in codes if code is not None}
@@ -63,7 +63,7 @@ def units_without_factors(columns: Columns, question: Question) -> dict[str, lis
     """
     found = {}
     for column in map(columns.require_usable, question.unit_columns):
-        given = _factors(column, question)
+        given = _user_conversion_factors(column, question)
         lacking = [column.label(code) for code in np.unique(column.codes) if code not in given]
         if len(lacking) > 1 or (lacking and 1 in given.values()):
             found[column.name] = lacking
@@ -74,7 +74,10 @@ def common_units(columns: Columns, question: Question) -> list[tuple[str, str]]:
     """Return, for each column of currencies or pay bases, the value to which the others were converted."""
     units = [] if units_without_factors(columns, question) else map(columns.require_usable, question.unit_columns)
     ones = (
-        (one, code) for one in units for code in range(one.distinct_count) if _factors(one, question).get(code, 1) == 1
+        (one, code)
+        for one in units
+        for code in range(one.distinct_count)
+        if _user_conversion_factors(one, question).get(code, 1) == 1
     )
     return [(column.name, column.label(code)) for column, code in ones]
 
@@ -107,10 +110,10 @@ def conversion_factors(columns: Columns, question: Question) -> Floats:
     units, values = list(map(columns.require_usable, question.unit_columns)), np.ones(len(columns.table))
     if not (lacking := units_without_factors(columns, question)):
         for column in units:
-            factors = _factors(column, question)
+            factors = _user_conversion_factors(column, question)
             values *= np.array([factors.get(code, 1.0) for code in (*range(column.distinct_count), -1)])[column.codes]
         for column in units:
-            are_alike = np.all([one.codes == one.counts.argmax() for one in units if one is not column], axis=0)
+            are_alike = np.all([one.codes == one.value_counts.argmax() for one in units if one is not column], axis=0)
             _check_factors_not_inverted(column, np.where(are_alike, columns[question.outcome].values(), np.nan), values)
         return values
     if question.scale == AmountScale.UNITS:

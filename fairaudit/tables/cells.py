@@ -8,7 +8,7 @@ import pandas as pd
 
 from fairaudit.core import limits
 from fairaudit.core.arrays import Ints, Rows, dense_ranks, row_of_each_rank
-from fairaudit.core.limits import is_large
+from fairaudit.core.limits import is_large_table
 from fairaudit.core.shelf import memory_mapped, release_mapped_pages
 
 
@@ -55,7 +55,7 @@ def as_plain_series(cells: pd.Series) -> pd.Series:
 
 def as_categorical_if_smaller(cells: pd.Series) -> pd.Series:
     """Return the cells as a Categorical if the table is large and that saves memory."""
-    if not is_large(len(cells)):
+    if not is_large_table(len(cells)):
         return cells
     places, values = pd.factorize(cells)
     return categorical_series(places, values, cells.index) if is_worth_coding(len(values), len(cells)) else cells
@@ -67,7 +67,7 @@ def plain_table(table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([as_plain_series(cells) for _, cells in table.items()], axis=1).set_axis(table.columns, axis=1)
 
 
-def taken_rows(table: pd.DataFrame, positions: Ints) -> pd.DataFrame:
+def take_table_rows(table: pd.DataFrame, positions: Ints) -> pd.DataFrame:
     """Return some rows of a table, as `iloc` does, but without loading all of a memory-mapped table at once."""
     if len(table) <= limits.HUGE:
         return table.iloc[positions]
@@ -81,7 +81,7 @@ def taken_rows(table: pd.DataFrame, positions: Ints) -> pd.DataFrame:
     return pd.DataFrame(columns, index, copy=False).set_axis(table.columns, axis=1)
 
 
-def transform_cells(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) -> pd.Series:
+def apply_once_per_category(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) -> pd.Series:
     """Return a column transformed by `new_cells`, which for a Categorical is called on only one row of
     each category.
     """
@@ -92,7 +92,7 @@ def transform_cells(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) ->
     return categorical_series(codes[places], values, cells.index)
 
 
-def with_value(cells: pd.Series, rows: Ints, value: Any) -> pd.Series:
+def with_value_in_rows(cells: pd.Series, rows: Ints, value: Any) -> pd.Series:
     """Return a copy of the cells with one value written into some rows."""
     cells = (
         cells.cat.add_categories([value])

@@ -67,7 +67,7 @@ class InputFiles:
         stacked = tuple(one for one in self.stacked if one is not file)
         return replace(self, stacked=stacked, joined=None if self.joined is file else self.joined)
 
-    def _parts(self, reading: ReadingOptions, sheets: Sequence[str]) -> dict[str, Dataset]:
+    def _tables_to_stack(self, reading: ReadingOptions, sheets: Sequence[str]) -> dict[str, Dataset]:
         parts = [(name, self.main.read(replace(reading, sheet=name))) for name in sheets]
         parts = parts or [(Path(self.main.name).stem, self.main.read(reading))]
         conventions = ReadingOptions(decimal=reading.decimal, day_first=reading.day_first, encoding=reading.encoding)
@@ -76,7 +76,7 @@ class InputFiles:
 
     def main_table(self, reading: ReadingOptions, combining: CombiningOptions) -> Dataset:
         """Return the main file's table, with any other files or sheets stacked under it."""
-        parts = self._parts(reading, combining.sheets)
+        parts = self._tables_to_stack(reading, combining.sheets)
         return stacking.stack(parts, combining.part_column) if len(parts) > 1 else next(iter(parts.values()))
 
     def table_to_join(self, combining: CombiningOptions) -> Dataset | None:
@@ -85,7 +85,7 @@ class InputFiles:
         return None if file is None else _read_other(file, ReadingOptions(sheet=combining.right_sheet))
 
     def read(self, reading: ReadingOptions, combining: CombiningOptions) -> Dataset:
-        return joined(self.main_table(reading, combining), self.table_to_join(combining), combining)
+        return join_on_detected_key(self.main_table(reading, combining), self.table_to_join(combining), combining)
 
 
 def _read_other(file: Upload, reading: ReadingOptions) -> Dataset:
@@ -95,7 +95,7 @@ def _read_other(file: Upload, reading: ReadingOptions) -> Dataset:
         raise InputError(say("“{name}”: {why}", name=file.name, why=error.words)) from error
 
 
-def joined(left: Dataset, right: Dataset | None, combining: CombiningOptions) -> Dataset:
+def join_on_detected_key(left: Dataset, right: Dataset | None, combining: CombiningOptions) -> Dataset:
     """Return the left table joined to the right one, by the named ID or else by the one that is detected."""
     if right is None:
         return left
@@ -120,7 +120,7 @@ def joined(left: Dataset, right: Dataset | None, combining: CombiningOptions) ->
     return joining.join(left, right, *keys[0], combining.loose_ids, combining.repeated_ids)
 
 
-def _dataset(table: Any) -> Dataset:
+def _as_dataset(table: Any) -> Dataset:
     if not isinstance(table, pd.DataFrame):
         raise InputError(
             say("A table must be a DataFrame, not a {type}. Open a file with read_table.", type=type(table).__name__)
@@ -161,7 +161,7 @@ def join(
     ['M', 'F']
     """
     which = CombiningOptions.of({"repeated_ids": repeated_ids}).repeated_ids
-    return joining.join(_dataset(left), _dataset(right), on, right_on, loose_ids, which).to_frame()
+    return joining.join(_as_dataset(left), _as_dataset(right), on, right_on, loose_ids, which).to_frame()
 
 
 def stack(tables: Mapping[Any, pd.DataFrame], name: str = PART) -> pd.DataFrame:
@@ -182,4 +182,4 @@ def stack(tables: Mapping[Any, pd.DataFrame], name: str = PART) -> pd.DataFrame:
     """
     if not isinstance(tables, Mapping):
         raise InputError(say('Give the tables by name, as in stack({{"2025": first, "2026": second}}).'))
-    return stacking.stack({str(label): _dataset(table) for label, table in tables.items()}, str(name)).to_frame()
+    return stacking.stack({str(label): _as_dataset(table) for label, table in tables.items()}, str(name)).to_frame()

@@ -86,7 +86,7 @@ class Dataset:
         header = [self.source.header_row - 1] if self.source.header_row else []
         return [*self.source.set_aside, *header] if self.is_whole_file else [0]
 
-    def origin_of(self, position: int) -> tuple[str, int]:
+    def file_and_row_of(self, position: int) -> tuple[str, int]:
         """Return the key of a row's file and its row number there, which stacking and joining do not change."""
         for key, rows, others in self.source_files:
             if position < rows:

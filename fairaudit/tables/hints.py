@@ -7,13 +7,20 @@ candidate that the data must then confirm.
 import re
 from collections.abc import Collection
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.tables.text import name_words
-from fairaudit.tables.words import meaning_keys, meaning_of_each, pattern, words, words_by_meaning, words_in_order
+from fairaudit.tables.words import (
+    combined_pattern,
+    meaning_keys,
+    meaning_of_each,
+    word_set,
+    words_by_meaning,
+    words_in_order,
+)
 
 # Cells, folded
-YES = words("cells.yes") | {"1", "x", "✓", "✔", "☑", "✅"}
-NO = words("cells.no") | {"0"}
+YES = word_set("cells.yes") | {"1", "x", "✓", "✔", "☑", "✅"}
+NO = word_set("cells.no") | {"0"}
 NO_VALUE = frozenset(
     {"?", "-", "--", ".", "na", "n/a", "n.a.", "nan", "null", "inf", "-inf", "infinity", "-infinity"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
@@ -21,66 +28,66 @@ NO_VALUE = frozenset(
 GOOD = frozenset(meaning_of_each("good"))
 FAVOURS = meaning_of_each("good") | meaning_of_each("good_if_chosen")  # each word's key, such as “hired”
 HARMS = meaning_of_each("harms")  # likewise, such as “laid_off”
-DECISIONS = GOOD - {"good", "call"} | words("cells.refusals")
-KEPT = words("cells.kept")
-UNDECIDED = NO_VALUE | words("cells.undecided")
-STILL_OPEN = words("cells.still_open")
-FEMALE, MALE = words("cells.female"), words("cells.male")
+DECISIONS = GOOD - {"good", "call"} | word_set("cells.refusals")
+KEPT = word_set("cells.kept")
+UNDECIDED = NO_VALUE | word_set("cells.undecided")
+STILL_OPEN = word_set("cells.still_open")
+FEMALE, MALE = word_set("cells.female"), word_set("cells.male")
 SYNONYMS = (FEMALE, MALE, YES - {"x"}, NO)
-USUAL = words("cells.usual")
+USUAL = word_set("cells.usual")
 RACE_NAMES = words_by_meaning("races")
 WHITE = RACE_NAMES["white"]
-COLOURS = words("cells.colours")
-NO_CATEGORY = words("cells.no_category")
+COLOURS = word_set("cells.colours")
+NO_CATEGORY = word_set("cells.no_category")
 TRAIT_VALUES = words_by_meaning("trait_values")
-RACES, ONE_RACE = re.compile(pattern("races")), re.compile(pattern("one_race"))
-OTHER_GENDERS, HISPANIC = re.compile(pattern("other_genders")), re.compile(pattern("hispanic"))
+RACES, ONE_RACE = re.compile(combined_pattern("races")), re.compile(combined_pattern("one_race"))
+OTHER_GENDERS, HISPANIC = re.compile(combined_pattern("other_genders")), re.compile(combined_pattern("hispanic"))
 NEGATED = re.compile(r"\b(not|non|no)(\b|_|hisp|latin)")
 _NOT_HISPANIC = re.compile(r"\b(not|non) ?(of )?(hispanic|latin\w+)( or latin\w+)?")
 _SIGNS = {"start": "", "at_least": "≥", "at_most": "≤", "or_more": "+", "under": "<", "over": ">", "to": "-"}
 RANGE_WORDS = {
-    sign: re.compile(rf"(?<![^\W\d]){pattern(f'ranges.{name}')}(?![^\W\d])") for name, sign in _SIGNS.items()
+    sign: re.compile(rf"(?<![^\W\d]){combined_pattern(f'ranges.{name}')}(?![^\W\d])") for name, sign in _SIGNS.items()
 }
 _MONTHS_IN = {"year": 12.0, "month": 1.0, "week": 12 * 7 / 365.25, "day": 12 / 365.25}
 MONTHS = {word: _MONTHS_IN[unit] for word, unit in meaning_of_each("time_units").items()}  # in each unit of time
-FOOTER_LABEL = re.compile(rf"{pattern('footer')}( {pattern('after_footer')})?\W*[\d ,.()]*")
-SUMMING = re.compile(rf"\b({pattern('totals')}|{pattern('sums')})\b")
+FOOTER_LABEL = re.compile(rf"{combined_pattern('footer')}( {combined_pattern('after_footer')})?\W*[\d ,.()]*")
+SUMMING = re.compile(rf"\b({combined_pattern('totals')}|{combined_pattern('sums')})\b")
 SUBTOTAL = re.compile("total")
-TOTAL_LABEL = re.compile(rf"(.* )?{pattern('totals')}( .*)?")
+TOTAL_LABEL = re.compile(rf"(.* )?{combined_pattern('totals')}( .*)?")
 
-STAGES = tuple(re.compile(rf"\b{pattern(f'stages.{name}')}") for name in meaning_keys("patterns.stages"))
+STAGES = tuple(re.compile(rf"\b{combined_pattern(f'stages.{name}')}") for name in meaning_keys("patterns.stages"))
 OFFER = meaning_keys("patterns.stages").index("offered")
-ENDED = re.compile(rf"\b{pattern('ended')}\w*")
+ENDED = re.compile(rf"\b{combined_pattern('ended')}\w*")
 NOT_REACHED = re.compile(
-    rf"\b({pattern('negations')}|(?P<loosely>{pattern('loose_negations')})) (yet |to be |been )?\w+"
+    rf"\b({combined_pattern('negations')}|(?P<loosely>{combined_pattern('loose_negations')})) (yet |to be |been )?\w+"
     r"|\w+ elsewhere|\b(an)?other candidate \w+"
 )
-LINKS = words("cells.links")
+LINKS = word_set("cells.links")
 _MONTH_OF = {"spring": 4, "summer": 7, "autumn": 10}
 SEASONS = {word: _MONTH_OF[season] for word, season in meaning_of_each("seasons").items()}
-BEFORE_AND_AFTER = (words("cells.before"), words("cells.after"))
+BEFORE_AND_AFTER = (word_set("cells.before"), word_set("cells.after"))
 ORDINALS = {word: int(place) for word, place in meaning_of_each("rounds").items()}
 PERIOD = re.compile(r"(?<!\d)(19|20)\d\d(?!\d{3})|(?<![a-z])(q[1-4]|h[12]|fy ?\d\d)(?!\d)")
 
 # Headings
 OUTCOMES, UNITS = words_in_order("headings.outcomes"), words_in_order("headings.units")  # the likeliest first
-BASES = words("headings.bases")
+BASES = word_set("headings.bases")
 JOB_TITLES = words_in_order("headings.job_titles")
 TRAITS, KINDS_OF_DECISION = words_by_meaning("traits"), words_by_meaning("decisions")
 _HEADINGS = words_by_meaning("headings")
 _IDS = _HEADINGS["keys"] | _HEADINGS["ids"]
 _SERIALS = _IDS | _HEADINGS["numberings"] | _HEADINGS["places_in_table"]
 
-_UNSTATED = re.compile(pattern("unstated"))
-_WAITING, _REFUSED = re.compile(rf"\b{pattern('waiting')}"), re.compile(rf"\b{pattern('refused')}\b")
-_REFUSALS = words("cells.refusals") | NO | words("cells.grades")
-_OWN_CHOICE = words("cells.own_choice")
-_PAY, _HOURS = re.compile(rf"\b{pattern('pay')}\d*\b"), re.compile(rf"\b{pattern('hours')}\b")
+_UNSTATED = re.compile(combined_pattern("unstated"))
+_WAITING, _REFUSED = re.compile(rf"\b{combined_pattern('waiting')}"), re.compile(rf"\b{combined_pattern('refused')}\b")
+_REFUSALS = word_set("cells.refusals") | NO | word_set("cells.grades")
+_OWN_CHOICE = word_set("cells.own_choice")
+_PAY, _HOURS = re.compile(rf"\b{combined_pattern('pay')}\d*\b"), re.compile(rf"\b{combined_pattern('hours')}\b")
 _ETHNICITY, _WEIGHT, _WITHDRAWAL, _BIRTH, _SCORE = (
-    re.compile(pattern(name)) for name in ("ethnicity", "weight", "withdrawal", "birth", "score")
+    re.compile(combined_pattern(name)) for name in ("ethnicity", "weight", "withdrawal", "birth", "score")
 )
-_HOURLY, _MONTHLY, _YEARLY = (re.compile(pattern(name)) for name in ("hourly", "monthly", "yearly"))
-_ENDING = re.compile(rf"\b{pattern('ending')}")
+_HOURLY, _MONTHLY, _YEARLY = (re.compile(combined_pattern(name)) for name in ("hourly", "monthly", "yearly"))
+_ENDING = re.compile(rf"\b{combined_pattern('ending')}")
 
 
 def _spaced_words(text: str) -> str:
@@ -104,12 +111,14 @@ def _has_phrase(heading: str, entry: str) -> bool:
 
 def means_not_stated(label: str) -> bool:
     """Return whether a whole label means that no answer was given, as “declined to say” does."""
-    return fold(label) in NO_VALUE or bool(_UNSTATED.fullmatch(fold(label).replace("_", " ").strip("().! ")))
+    return normalise_text(label) in NO_VALUE or bool(
+        _UNSTATED.fullmatch(normalise_text(label).replace("_", " ").strip("().! "))
+    )
 
 
 def means_undecided(label: str) -> bool:
     """Return whether a label means that nothing was decided, as “pending” and “withdrew after interview” do."""
-    return fold(label) in UNDECIDED or bool(_WAITING.search(fold(label).replace("_", " ")))
+    return normalise_text(label) in UNDECIDED or bool(_WAITING.search(normalise_text(label).replace("_", " ")))
 
 
 def is_a_refusal(label: str) -> bool:
@@ -117,18 +126,18 @@ def is_a_refusal(label: str) -> bool:
 
     Either way, it shows that a decision was made.
     """
-    text = fold(label).replace("_", " ")
+    text = normalise_text(label).replace("_", " ")
     return text in _REFUSALS or bool(_REFUSED.search(text))
 
 
 def may_be_own_choice(label: str) -> bool:
     """Return whether a word for a refusal could also mean that the person turned down an offer."""
-    return fold(label) in _OWN_CHOICE
+    return normalise_text(label) in _OWN_CHOICE
 
 
 def is_a_category(label: str) -> bool:
     """Return whether a label is plainly a value of a protected trait, such as a sex or a race, or is a yes or a no."""
-    text = fold(label)
+    text = normalise_text(label)
     is_listed = any(phrases_in(label, values) for values in TRAIT_VALUES.values())
     return is_listed or text in FEMALE | MALE | YES | NO or bool(RACES.search(text) or OTHER_GENDERS.search(text))
 
@@ -145,7 +154,7 @@ def says_more_than_a_race(heading: str) -> bool:
     """
     others = [word for word in name_words(heading) if not (RACES.search(word) or names_a_trait(word))]
     return (
-        bool(RACES.search(fold(heading)))
+        bool(RACES.search(normalise_text(heading)))
         and not any(_spaced_words(heading) in names for names in RACE_NAMES.values())
         and any(len(word) > 3 for word in others)
     )
@@ -182,7 +191,7 @@ def trait_named(heading: str) -> str | None:
 
 
 def names_an_ethnicity(heading: str) -> bool:
-    return bool(_ETHNICITY.search(fold(heading)))
+    return bool(_ETHNICITY.search(normalise_text(heading)))
 
 
 def names_a_trait(heading: str) -> bool:
@@ -219,16 +228,16 @@ def names_pay(heading: str) -> bool:
 
 
 def names_hourly_pay(heading: str) -> bool:
-    return bool(_HOURLY.search(fold(heading)))
+    return bool(_HOURLY.search(normalise_text(heading)))
 
 
 def names_monthly_pay(heading: str) -> bool:
-    return bool(_MONTHLY.search(fold(heading)))
+    return bool(_MONTHLY.search(normalise_text(heading)))
 
 
 def names_yearly_pay(heading: str) -> bool:
     """Return whether a heading names pay for a year, as “Annual bonus” and “13th month” do."""
-    return bool(_YEARLY.search(fold(heading)))
+    return bool(_YEARLY.search(normalise_text(heading)))
 
 
 def names_variable_pay(heading: str) -> bool:
@@ -311,7 +320,7 @@ def names_a_period(heading: str) -> bool:
 
 
 def names_a_withdrawal(heading: str) -> bool:
-    return bool(_WITHDRAWAL.search(fold(heading)))
+    return bool(_WITHDRAWAL.search(normalise_text(heading)))
 
 
 def names_a_leaving_date(heading: str) -> bool:
@@ -321,7 +330,7 @@ def names_a_leaving_date(heading: str) -> bool:
 
 def names_a_birth(heading: str) -> bool:
     """Return whether a heading names a birth, or something else that tells a person's age, such as a graduation."""
-    return bool(_BIRTH.search(fold(heading)))
+    return bool(_BIRTH.search(normalise_text(heading)))
 
 
 def names_a_birth_date(heading: str) -> bool:
@@ -351,12 +360,12 @@ def are_opposites(heading: str, other: str) -> bool:
     ours, theirs = set(name_words(heading)), set(name_words(other))
     is_negated = ours < theirs and theirs - ours <= _HEADINGS["negations"]
     is_refusal = harm_named(other) in ("denied", "rejected", "refused", "declined") and names_something_good(heading)
-    return is_negated or is_refusal or (harm_named(heading) is not None and fold(other) in KEPT)
+    return is_negated or is_refusal or (harm_named(heading) is not None and normalise_text(other) in KEPT)
 
 
 def is_a_range(text: str) -> bool:
     """Return whether a text is a numeric range, such as “under 40” or “40+”."""
-    is_marked = any(word.search(fold(text)) for word in RANGE_WORDS.values()) or re.search(
+    is_marked = any(word.search(normalise_text(text)) for word in RANGE_WORDS.values()) or re.search(
         r"[<>≥≤+]|\d ?[-–] ?\d", text
     )
     return bool(re.search(r"\d", text) and is_marked)
@@ -368,7 +377,7 @@ def names_the_staff(heading: str) -> bool:
 
 def names_a_group_of_people(text: str) -> bool:
     """Return whether a text names some people by a trait, as “women” and “under 40” do."""
-    return is_a_range(text) or (is_a_category(text) and fold(text) not in YES | NO) or names_a_trait(text)
+    return is_a_range(text) or (is_a_category(text) and normalise_text(text) not in YES | NO) or names_a_trait(text)
 
 
 def names_a_rate(heading: str) -> bool:
@@ -421,4 +430,4 @@ def names_another_person(heading: str) -> bool:
 
 
 def names_a_count(heading: str) -> bool:
-    return fold(heading) in _HEADINGS["counts"]
+    return normalise_text(heading) in _HEADINGS["counts"]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import check_size
 from fairaudit.core.messages import join_with_and, paragraph, quoted_list, say, say_count
 from fairaudit.core.notes import Code, Note
@@ -19,21 +19,21 @@ from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import as_texts
-from fairaudit.tables.text import folded, trimmed, unique_names
+from fairaudit.tables.text import normalise_texts, trim_texts, unique_names
 
 _FEWEST_IDS = 10  # in a table whose rows repeat
 _MOST_DISAGREEING, _MIN_MATCHED_SHARE = 0.2, 0.05  # shares of the rows
 
 
-def _ids(cells: pd.Series) -> pd.Series:
+def _ids_as_text(cells: pd.Series) -> pd.Series:
     """Return a column's IDs as text, with 7.0 as 7. Blanks and placeholders such as “N/A” become missing."""
-    texts = trimmed(as_texts(as_plain_series(cells)).fillna("")).str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
-    return texts.mask(folded(texts).isin(hints.NO_VALUE | {"", "unknown", "none"})).reset_index(drop=True)
+    texts = trim_texts(as_texts(as_plain_series(cells)).fillna("")).str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
+    return texts.mask(normalise_texts(texts).isin(hints.NO_VALUE | {"", "unknown", "none"})).reset_index(drop=True)
 
 
 def _normalised_ids(ids: pd.Series) -> pd.Series:
     """Return IDs without case, leading zeros, spaces or punctuation, so that A-007 becomes a7."""
-    keys = folded(ids.fillna("")).str.replace(r"(^|[^0-9])0+([0-9])", r"\1\2", regex=True)
+    keys = normalise_texts(ids.fillna("")).str.replace(r"(^|[^0-9])0+([0-9])", r"\1\2", regex=True)
     keys = keys.str.replace(r"([0-9])[-_./ ]+([0-9])", r"\1|\2", regex=True).str.replace(r"[-_./ #']", "", regex=True)
     return keys.mask(keys == "")
 
@@ -50,14 +50,19 @@ def _is_row_counter(columns: Columns, name: str) -> bool:
 
 def _disagreeing_columns(left: Columns, right: Columns, key: str, other: str, places: Ints) -> list[str]:
     """Return the columns that both tables have, and whose values often differ between the matched rows."""
-    theirs, matched = {fold(name): name for name in right.names if name != other}, np.flatnonzero(places >= 0)
+    theirs, matched = {normalise_text(name): name for name in right.names if name != other}, np.flatnonzero(places >= 0)
     shared = (
-        name for name in left.searched if name != key and fold(name) in theirs and not _is_row_counter(left, name)
+        name
+        for name in left.searched
+        if name != key and normalise_text(name) in theirs and not _is_row_counter(left, name)
     )
 
     def differs(name: str) -> bool:
-        sides = (left.cells(name).iloc[matched], right.cells(theirs[fold(name)]).iloc[places[matched]])
-        ours, others = (_normalised_ids(_ids(cells)) for cells in sides)
+        sides = (
+            left.raw_cells(name).iloc[matched],
+            right.raw_cells(theirs[normalise_text(name)]).iloc[places[matched]],
+        )
+        ours, others = (_normalised_ids(_ids_as_text(cells)) for cells in sides)
         return bool(((ours != others) & ours.notna() & others.notna()).mean() > _MOST_DISAGREEING)
 
     return list(filter(differs, shared))
@@ -72,7 +77,7 @@ def candidate_join_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
 
     @cache
     def ours(name: str) -> pd.Series:
-        return _normalised_ids(_ids(left.cells(name).head(2_000)))
+        return _normalised_ids(_ids_as_text(left.raw_cells(name).head(2_000)))
 
     @cache
     def distinct_rows() -> int:
@@ -81,7 +86,7 @@ def candidate_join_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
 
     found = []
     for other in (name for name in right.names[:50] if right[name].kind != ColumnKind.DATE):
-        theirs = _normalised_ids(_ids(right.cells(other)))
+        theirs = _normalised_ids(_ids_as_text(right.raw_cells(other)))
         ids, rows = theirs.nunique(), len(right.table)
         is_key = ids >= max(0.8 * rows, 1) or (ids >= max(rows / 5, _FEWEST_IDS) and ids >= 0.8 * distinct_rows())
         for name in left.searched if is_key else ():
@@ -150,7 +155,7 @@ def join(
     """
     ours, theirs, name = Columns(left), Columns(right), right.source.name or "the second table"
     key, other_key = ours.resolve_name(on), theirs.resolve_name(on if right_on is None else right_on)
-    ids, written_ids = _ids(ours.cells(key)), _ids(theirs.cells(other_key))
+    ids, written_ids = _ids_as_text(ours.raw_cells(key)), _ids_as_text(theirs.raw_cells(other_key))
     other_ids = written_ids if repeated_ids is None else _deduplicated_ids(right, written_ids, repeated_ids)
     places, loose = _first_matches(ids, other_ids), _first_matches(_normalised_ids(ids), _normalised_ids(other_ids))
     near = np.flatnonzero((places < 0) & (loose >= 0))
@@ -202,7 +207,7 @@ def join(
     check_size(columns=len(ours.names) + len(added))
     table, borrowed = left.table.copy(deep=False), dict(left.joined_column_sources)
     for old, new in zip(added, unique_names([*ours.names, *added])[len(ours.names) :], strict=True):
-        cells = theirs.cells(old)
+        cells = theirs.raw_cells(old)
         cells = cells.convert_dtypes() if cells.dtype.kind in "iub" else cells  # so that a blank makes no 7 a 7.0
         table[new], borrowed[new] = cells.array.take(places, allow_fill=True), right.source_of(old).of_column(old, new)
     return Dataset(table, replace(left.source, combined=True, notes=[*left.source.notes, *notes]), borrowed)

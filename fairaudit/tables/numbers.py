@@ -11,15 +11,15 @@ _UNIT = r"(?:US|R|A|C)?[$€£¥₹₩₽₺₪%]|USD|EUR|GBP|CHF|Fr\.|CAD|AUD|z
 _EXPONENT = r"(?:[eE][+-]?[0-9]{1,3})?"
 
 
-def _pattern(point: str, group: str) -> str:
+def _number_pattern(point: str, group: str) -> str:
     grouped = rf"[1-9][0-9]{{0,2}}(?:[{group} '’][0-9]{{3}})+|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}}"
     return rf"[+-]?(?:(?:{grouped}|[0-9]+)(?:{point}[0-9]*)?|{point}[0-9]+){_EXPONENT}"
 
 
 _PLAIN = rf"[+-]?[0-9]+(?:\.[0-9]+)?{_EXPONENT}"
 _DURATION = "[0-9]{1,5}(?::[0-5][0-9]){1,2}"
-_WITH_POINT = _pattern(r"\.", ",")
-_WITH_COMMA = _pattern(",", r"\.")
+_WITH_POINT = _number_pattern(r"\.", ",")
+_WITH_COMMA = _number_pattern(",", r"\.")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def _without_units(texts: pd.Series) -> pd.Series:
     return texts.str.replace(r"^\((.*)\)$|^(.*[0-9])-$", r"-\1\2", regex=True)
 
 
-def _parse(texts: pd.Series, pattern: str, drop: str) -> Floats:
+def _parse_matching_numbers(texts: pd.Series, pattern: str, drop: str) -> Floats:
     values = np.full(len(texts), np.nan)
     fits = texts.str.fullmatch(pattern).to_numpy(bool)
     digits = texts[fits].str.replace(f"[{drop} '’+]", "", regex=True).str.replace(",", ".", regex=False)
@@ -69,7 +69,7 @@ def _parse(texts: pd.Series, pattern: str, drop: str) -> Floats:
     return np.where(np.isfinite(values), values + 0.0, np.nan)
 
 
-def _durations(texts: pd.Series) -> Floats:
+def _parse_durations(texts: pd.Series) -> Floats:
     """Return texts such as 65:06 and 7:30:00 as hours, with NaN for any other text."""
     hours, timed = np.full(len(texts), np.nan), texts.str.fullmatch(_DURATION).to_numpy(bool)
     if timed.any():
@@ -87,8 +87,10 @@ def read_numbers(texts: pd.Series) -> NumberReadings:
         return NumberReadings(*np.full((2, len(texts)), np.nan))
     if not texts.str.fullmatch(_PLAIN).all():
         texts = _without_units(texts)
-    hours = _durations(texts)
-    return NumberReadings(*(np.fmax(_parse(texts, *form), hours) for form in ((_WITH_POINT, ","), (_WITH_COMMA, "."))))
+    hours = _parse_durations(texts)
+    return NumberReadings(
+        *(np.fmax(_parse_matching_numbers(texts, *form), hours) for form in ((_WITH_POINT, ","), (_WITH_COMMA, ".")))
+    )
 
 
 def as_double_precision(cells: pd.Series) -> pd.Series:
@@ -102,7 +104,7 @@ def as_double_precision(cells: pd.Series) -> pd.Series:
     return pd.Series(distinct.astype(str).astype(float)[codes], cells.index)
 
 
-def currencies(texts: pd.Series) -> list[str]:
+def currency_signs_in(texts: pd.Series) -> list[str]:
     return [sign for sign in "$€£¥₹" if texts.str.contains(sign, regex=False).any()]
 
 

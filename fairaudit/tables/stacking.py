@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import check_size
 from fairaudit.core.messages import join_with_and, quoted_list, say
 from fairaudit.core.notes import Code, Note
@@ -23,7 +23,7 @@ from fairaudit.tables.source import Source
 
 def share_of_common_columns(one: Columns, other: Columns) -> float:
     """Return the share of their columns that two tables have in common."""
-    ours, theirs = (set(map(fold, columns.names)) for columns in (one, other))
+    ours, theirs = (set(map(normalise_text, columns.names)) for columns in (one, other))
     return len(ours & theirs) / max(len(ours), len(theirs))
 
 
@@ -34,8 +34,8 @@ def check_columns_match(parts: Mapping[str, Columns]) -> None:
     """
     (first, model), *others = parts.items()
     for label, part in others:
-        lacks = [name for name in model.names if fold(name) not in map(fold, part.names)]
-        adds = [name for name in part.names if fold(name) not in map(fold, model.names)]
+        lacks = [name for name in model.names if normalise_text(name) not in map(normalise_text, part.names)]
+        adds = [name for name in part.names if normalise_text(name) not in map(normalise_text, model.names)]
         if (lacks and adds) or (len(lacks) + len(adds)) * 2 >= len(model.names):  # one of each may be a renamed column
             differences = [say("lacks {columns}", columns=quoted_list(lacks))] if lacks else []
             differences += [say("has {columns}", columns=quoted_list(adds))] if adds else []
@@ -61,10 +61,10 @@ def can_be_stacked(one: Columns, other: Columns) -> bool:
 
 def _with_all_columns(parts: Mapping[str, Columns]) -> tuple[dict[str, Columns], list[Note]]:
     """Return the tables with blank columns added for any that they lack, and a note on each such table."""
-    every = {fold(name): name for part in parts.values() for name in part.names}
+    every = {normalise_text(name): name for part in parts.values() for name in part.names}
     filled, notes = dict(parts), []
     for label, part in parts.items():
-        if lacks := [name for key, name in every.items() if key not in map(fold, part.names)]:
+        if lacks := [name for key, name in every.items() if key not in map(normalise_text, part.names)]:
             blank = pd.Series(None, part.table.index, "str")
             filled[label] = Columns(part.dataset.with_table(part.table.assign(**dict.fromkeys(lacks, blank))))
             notes.append(Code.PART_LACKS(name=label, columns=lacks))
@@ -75,13 +75,13 @@ def _in_standard_format(column: Column, cells: pd.Series) -> pd.Series:
     """Return the cells with numbers written with a decimal point and dates as 2024-12-31. Other cells are unchanged."""
     spell = date_text if column.kind == "date" else number_text
     spelt = [None if number in column.range_texts else spell(number) for number in column.numbers]
-    texts = pd.Series(np.array([*spelt, *[None] * (len(column.words) + 1)], object)[column.codes], dtype="str")
+    texts = pd.Series(np.array([*spelt, *[None] * (len(column.text_values) + 1)], object)[column.codes], dtype="str")
     return texts.fillna(cells.astype("str").reset_index(drop=True))
 
 
 def _stack_one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd.Series, bool]:
     """Return one column's stacked cells, and whether they had to be respelt to keep their meaning in each table."""
-    cells = [as_plain_series(part.cells(name)) for part in parts]
+    cells = [as_plain_series(part.raw_cells(name)) for part in parts]
     if len({str(part.dtype) for part in cells}) > 1 and not all(part.dtype.kind in "iuf" for part in cells):
         cells = [part.astype("str") for part in cells]
     whole, own = pd.concat(cells, ignore_index=True), [part[name] for part in parts]
@@ -97,7 +97,7 @@ def _stack_one_column(name: str, parts: Sequence[Columns], source: Source) -> tu
         return whole, False
     if unchanged and (same_making or not any(column.reading_ambiguity for column in own)):
         return whole, False
-    respelt = [_in_standard_format(part.require_usable(name), part.cells(name)) for part in parts]
+    respelt = [_in_standard_format(part.require_usable(name), part.raw_cells(name)) for part in parts]
     return pd.concat(respelt, ignore_index=True), True
 
 
@@ -110,7 +110,7 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
     parts, lacking = _with_all_columns(parts)
     model, sizes = next(iter(parts.values())), [len(part.table) for part in parts.values()]
     check_size(rows=sum(sizes))
-    if fold(name) in map(fold, model.names):
+    if normalise_text(name) in map(normalise_text, model.names):
         raise InputError(
             say(
                 "The tables already have a column “{name}”. Give the new one another name with {--part-column}.",

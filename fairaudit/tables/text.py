@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 
 _SPACE = "[\\s\x00\u00a0\u202f\u2007\u2009\u200b\ufeff\u3000]+"
 
 
-def trimmed(texts: pd.Series) -> pd.Series:
+def trim_texts(texts: pd.Series) -> pd.Series:
     """Return the texts without stray or doubled spaces, and with accents in one Unicode form."""
     if not texts.str.contains("[^ -~]|^ | $|  ").any():  # the commonest case, and much the quickest
         return texts
@@ -18,7 +18,7 @@ def trimmed(texts: pd.Series) -> pd.Series:
     return texts if texts.str.isascii().all() else texts.str.normalize("NFC")
 
 
-def folded(texts: pd.Series) -> pd.Series:
+def normalise_texts(texts: pd.Series) -> pd.Series:
     """Return trimmed texts case-folded and normalised, so that `Yes`, `YES` and `Ｙｅｓ` are equal."""
     return texts.str.lower() if texts.str.isascii().all() else texts.str.normalize("NFKC").str.casefold()
 
@@ -43,12 +43,12 @@ def split_multiple_answer(label: str, marks: str = ";|,") -> list[str]:
 
 def name_words(name: str) -> list[str]:
     """Return the folded words of a heading, split at punctuation, underscores and camel case."""
-    return re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+    return re.findall(r"[^\W_]+", normalise_text(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
 def unique_names(header: Iterable[object]) -> list[str]:
     """Name every column: a blank header becomes “Column 3”, a repeated one “age (2)”."""
-    written = trimmed(pd.Series([str(cell) for cell in header], dtype="str")).tolist()
+    written = trim_texts(pd.Series([str(cell) for cell in header], dtype="str")).tolist()
     names: dict[str, None] = {}
     for position, cell in enumerate(written, start=1):
         name = stem = cell or f"Column {position}"

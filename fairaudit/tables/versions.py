@@ -31,7 +31,7 @@ def _cells_of_each_version(
     return [cells.assign(**mix) for cells in named for mix in mixes]
 
 
-def _filled_in(cases: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
+def _with_placeholders_replaced(cases: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
     """Return the cases with each heading in braces, as in “Dear {Name}”, replaced by that version's value."""
     cases = cases.drop(columns=cells.columns, errors="ignore")
     for column, heading in product(cases.select_dtypes(exclude="number"), cells):
@@ -82,7 +82,7 @@ def versions(
                 rows=MOST_ROWS,
             )
         )
-    made = pd.concat([_filled_in(cases, cells) for cells in each])
+    made = pd.concat([_with_placeholders_replaced(cases, cells) for cells in each])
     made, headings = made.iloc[np.random.default_rng(0).permutation(len(made))], Columns(Dataset(made))
     made.insert(0, headings.unused_name("Version ID"), [f"V{number + 1}" for number in range(len(made))])
     made.insert(0, headings.unused_name("Case"), [f"C{number + 1}" for number in made.index])

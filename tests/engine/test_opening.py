@@ -42,7 +42,7 @@ def opened(file, **choices):
     workspace = Workspace()
     open_table(workspace, file)
     workspace.load_files()
-    workspace.draft.apply(choices)
+    workspace.draft.apply_options(choices)
     workspace.confirm_question()
     return workspace
 
@@ -249,7 +249,7 @@ def test_a_cut_off_or_oversized_audit_is_named(worked, monkeypatch):
 
 def noted(workspace, position, text):
     workspace.load_files()
-    file, row = workspace.columns.dataset.origin_of(position)
+    file, row = workspace.columns.dataset.file_and_row_of(position)
     workspace.open_audit.notes.people.setdefault(file, {})[row] = text
 
 

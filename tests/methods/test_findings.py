@@ -119,7 +119,7 @@ def test_what_is_new_in_the_latest_period_leads(named):
 
 def test_a_layoff_of_ten_gets_the_exact_test(real_file):
     found = Audit(read_table(real_file("westvaco.csv")), "laid_off", "no", "age").findings()
-    exact = found.tested[0].gap.test.exact
+    exact = found.tested_results[0].gap.test.exact
     assert (exact.permutations, exact.one_sided) == (120, pytest.approx(0.05)) and not found
 
 

@@ -35,5 +35,5 @@ def test_a_harm_that_is_established_in_each_of_many_units_is_told_once_beside_th
     harm = (table["sex"] == "F") * (0.3 + 0.4 * (table["branch"] == "B7"))
     table["hired"] = np.where(rng.random(rows) < 0.8 - harm, "yes", "no")
     found = Audit(table, "hired", "yes", "sex", by="branch").findings()
-    assert sum(cell.gap.is_established for cell in found.tested) > 140
+    assert sum(cell.gap.is_established for cell in found.tested_results) > 140
     assert [one.unit for one in found[:2]] == [None, "B7"] and len(found) <= 3  # one more may stand out by luck

@@ -64,10 +64,10 @@ def test_the_head_counts_are_those_of_the_clean_table_and_a_note_says_why(told):
 def test_on_the_form_each_can_be_undone(told):
     draft, (messy, clean) = Draft(), REWRITTEN[told]
     draft.switch_to_table(Columns(Dataset.of(messy.reset_index(drop=True))))
-    draft.apply({"outcome": "Hired", "sensitive": ["Sex"], "protected": ["Female"]})
+    draft.apply_options({"outcome": "Hired", "sensitive": ["Sex"], "protected": ["Female"]})
     assert draft.study().size == len(clean)
     taken = draft.study().question
-    draft.apply(draft.auto_corrected_study().settled_doubts[0].dismissal)
+    draft.apply_options(draft.auto_corrected_study().settled_doubts[0].dismissal)
     assert draft.study().question != taken and draft.study().size == len(messy)
 
 

@@ -18,7 +18,7 @@ from fairaudit.experiments.payroll import payroll
 from fairaudit.propose.account import Interpretation, interpreted_values
 from fairaudit.propose.doubts.weighing import Sensitivity
 from fairaudit.spec.reading import CombiningOptions
-from fairaudit.tables.combine import joined
+from fairaudit.tables.combine import join_on_detected_key
 from fairaudit.tables.dataset import Dataset
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
@@ -84,7 +84,7 @@ def test_an_answer_that_doubles_the_gap_is_weighed_so_though_it_doubles_the_spre
     table = PAYROLL.assign(Salary=PAYROLL["Salary"] * np.where(PAYROLL["Sex"] == "Female", 0.9, 1))
     study = Audit(table.assign(Squared=table["Salary"] ** 2), **OF_PAY)._analysis.study
     squared = Concern("Salary", (), answers=(AnswerOption(Code.MENDED(), {"outcome": "Squared"}),))
-    _, move = Sensitivity(study, names_classes=True).assess_concern(squared)
+    _, move = Sensitivity(study, has_named_classes=True).assess_concern(squared)
     fit = smf.ols("np.log(Salary) ~ Sex + C(Grade) + Department", table).fit(cov_type="HC0")
     assert move == pytest.approx(abs(fit.tvalues["Sex[T.Male]"]), rel=0.15)
 
@@ -168,7 +168,7 @@ def test_a_web_page_under_a_workbooks_name_is_its_table():
 
 
 def joined_by_default(left, right):
-    return joined(Dataset.of(left), Dataset.of(right), CombiningOptions()).table
+    return join_on_detected_key(Dataset.of(left), Dataset.of(right), CombiningOptions()).table
 
 
 def test_a_row_counter_and_a_date_are_no_keys():

@@ -158,7 +158,7 @@ def test_several_names_for_one_category_count_as_one_unless_the_user_says_otherw
 
 
 def test_an_initial_that_may_be_of_either_sex_is_not_joined():
-    assert len(Columns(Dataset.of(decisions(Sexo=["M", "Mujer", "Hombre"])))["Sexo"].words) == 3
+    assert len(Columns(Dataset.of(decisions(Sexo=["M", "Mujer", "Hombre"])))["Sexo"].text_values) == 3
 
 
 @pytest.mark.parametrize("written", ["6 mars 2016", "6. März 2016", "6 de marzo de 2016", "6-mrt-2016", "6 mar 2016"])

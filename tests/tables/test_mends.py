@@ -165,13 +165,13 @@ def test_the_script_reproduces_a_mended_and_joined_audit(tmp_path):
 def test_the_mortgage_register_proposes_its_whole_question(real_file):
     table = read(real_file("hmda_one_lender.csv").read_bytes())
     found = (one := Audit(table)).findings()
-    assert {cell.trait for cell in found.tested} == {
+    assert {cell.trait for cell in found.tested_results} == {
         "derived_ethnicity",
         "derived_race",
         "derived_sex",
         "applicant_age",
     }
-    gap = next(cell.gap for cell in found.tested if cell.category == "Hispanic or Latino")
+    gap = next(cell.gap for cell in found.tested_results if cell.category == "Hispanic or Latino")
     assert (gap.size, round(gap.rate * 191)) == (191, 117)
     assert (gap.reference_size, round(gap.reference_rate * 463)) == (463, 339)
     assert gap.low < -0.027 < gap.high and -0.06 < gap.estimate < 0.005

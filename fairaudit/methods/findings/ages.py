@@ -152,5 +152,5 @@ def gap_in_whole_table(pair: CategoryPair) -> Gap:
     of_ages = exact_test(-ages if are_older else ages, study.outcome.is_unfavourable, study.design.counts, strata)
     exact = min(replace(of_ages, is_of_ages=True), gap.test.exact, key=lambda one: one.p_value)
     p_value, least = min(2 * exact.p_value, 1), 2 / (of_ages.permutations or np.inf)
-    test = replace(gap.test, p_value=p_value, least_p_value=least, exact=exact, sees_ages=True)
+    test = replace(gap.test, p_value=p_value, least_p_value=least, exact=exact, uses_individual_ages=True)
     return replace(gap, test=test).with_verdict(p_value)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import ColumnHeading, Label, join_with_and, quoted_list, say
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.comparison import Comparison
@@ -123,7 +123,7 @@ def study_of_named_classes(study: Study) -> Study:
 
 def _labelled_by_tick_boxes(category: Category) -> Category:
     """Return a category labelled by its ticked columns, for a trait that has one tick-box column per category."""
-    ticked = [name for name, label in category.conditions.items() if fold(label) in hints.YES]
+    ticked = [name for name, label in category.conditions.items() if normalise_text(label) in hints.YES]
     label = Label.of(join_with_and(map(ColumnHeading, ticked)) or say("none ticked"))
     return replace(category, conditions={" / ".join(category.conditions): label})
 
@@ -148,7 +148,7 @@ def pair_of_categories(
 def pair_named_by_question(baseline: NuisanceModels, question: Question) -> CategoryPair:
     """Return the pair of a question's protected and reference classes, using the models of their trait's study."""
     population, own = baseline.study.population, baseline.study.question
-    classes = population.classes.with_classes_assigned(question, population.counts)
+    classes = population.classes.with_classes_assigned(question, population.people_per_row)
     asked = replace(own, protected=question.protected, reference=question.reference)
     return pair_of_categories(
         baseline, classes.as_category(ClassSide.PROTECTED), classes.as_category(ClassSide.REFERENCE), asked
@@ -160,7 +160,7 @@ def named_pairs(baseline: NuisanceModels, question: Question) -> tuple[list[Cate
     categories.
     """
     study, named = baseline.study, replace(pair_named_by_question(baseline, question), is_named_by_user=True)
-    classes = study.population.classes.with_classes_assigned(question, study.population.counts)
+    classes = study.population.classes.with_classes_assigned(question, study.population.people_per_row)
     categories, untested = testable_categories(study, True, classes, _MAX_CATEGORIES)
     reference = question.reference or tuple(
         one.bare_label for one in classes.category_per_combination() if one.side == ClassSide.REFERENCE
@@ -249,12 +249,12 @@ def population_pairs(baseline: NuisanceModels) -> list[CategoryPair]:
     categories = [held.get(label) or Category({trait: label}, np.zeros(0, np.int64)) for label in shares]
     labels = classes.sensitive_attributes[0].labels
     named = {
-        fold(name if (code := classes.sensitive_attributes[0].find_code(name)) is None else labels[code])
+        normalise_text(name if (code := classes.sensitive_attributes[0].find_code(name)) is None else labels[code])
         for name in question.protected
     }
     if not named and len(categories) == 2:
         return [pair_of_categories(baseline, categories[0], categories[1], question)]
-    if not (wanted := [one for one in categories if not named or fold(one.bare_label) in named]):
+    if not (wanted := [one for one in categories if not named or normalise_text(one.bare_label) in named]):
         raise InputError(say("The population has no share for {values}.", values=quoted_list(question.protected)))
     return [
         replace(pair_of_categories(baseline, one, _all_other_categories(one, study), question), is_two_sided=False)

@@ -75,6 +75,6 @@ def audited_row_mask(study: Study, entries: Rows) -> Bools:
     """Return some entries of a study as a mask over the audited rows, so that different studies of one table can be
     compared.
     """
-    rows = np.zeros(len(study.population.counts), bool)
+    rows = np.zeros(len(study.population.people_per_row), bool)
     rows[study.rows[entries]] = True
     return memory_mapped(rows)

@@ -102,12 +102,12 @@ class Findings(SequenceLikeResult[Result]):
     """An audit's findings, without duplicates. Those that are new in the latest period come first, then the largest."""
 
     findings: tuple[Result, ...]
-    tested: tuple[Result, ...]  # the whole table's first
+    tested_results: tuple[Result, ...]  # the whole table's first
     untested: tuple[UntestedCategory, ...]
     alpha: float  # the chance of any finding, had all been treated alike
     critical_z: float  # the z that a gap in the whole table had to pass
     critical_z_in_units: float
-    lookup: UnitPeriodLookup = field(repr=False)
+    unit_period_lookup: UnitPeriodLookup = field(repr=False)
     remarks: tuple[Result, ...] = ()  # established too, but against the younger, whom the setting does not protect
 
     def _items(self) -> Sequence[Result]:
@@ -119,16 +119,16 @@ class Findings(SequenceLikeResult[Result]):
     @property
     def stage(self) -> str | None:
         """Return the stage that the audit is about, or None if it covers the whole process up to the outcome."""
-        return self.tested[0].stage
+        return self.tested_results[0].stage
 
     @property
     def whole_table_results(self) -> list[Result]:
         """Return the results that cover the whole table and the whole process."""
-        return [one for one in self.tested if one.is_whole and one.stage == self.stage]
+        return [one for one in self.tested_results if one.is_whole and one.stage == self.stage]
 
     @cached_property
     def _results_by_comparison(self) -> dict[Comparison, Result]:
-        return {one.comparison: one for one in (*self.tested, *self.findings, *self.remarks)}
+        return {one.comparison: one for one in (*self.tested_results, *self.findings, *self.remarks)}
 
     def result(self, comparison: Comparison) -> Result | None:
         """Return the result of any comparison between two tested categories, with the verdict that the audit gave it.
@@ -137,9 +137,9 @@ class Findings(SequenceLikeResult[Result]):
         """
         if (comparison := comparison.comparison) in self._results_by_comparison:
             return self._results_by_comparison[comparison]
-        pairs = (pair for one in self.tested if one.is_whole for pair in (one.pair, one.pair.reversed()))
+        pairs = (pair for one in self.tested_results if one.is_whole for pair in (one.pair, one.pair.reversed()))
         pair = next((pair for pair in pairs if pair.comparison == comparison.in_whole_table()), None)
-        if pair is None or (found := measure_comparison(pair, comparison, self.lookup)) is None:
+        if pair is None or (found := measure_comparison(pair, comparison, self.unit_period_lookup)) is None:
             return None
         return self.with_audit_verdict(found)
 
@@ -170,7 +170,7 @@ class Findings(SequenceLikeResult[Result]):
         A significant one has an interval that allows for the search.
         """
         columns = {
-            name: [getattr(one if name in _COMPARISON_FIELDS else one.gap, name) for one in self.tested]
+            name: [getattr(one if name in _COMPARISON_FIELDS else one.gap, name) for one in self.tested_results]
             for name in (*_COMPARISON_FIELDS[:4], *_GAP_FIELDS, *_COMPARISON_FIELDS[4:])
         }
         frame = pd.DataFrame(columns | {name: pd.Series(columns[name], dtype=object) for name in ("unit", "stage")})

@@ -151,13 +151,13 @@ class _FindingsSearch:
         return pair.reversed()
 
     @memoised
-    def _entries(self, pair: CategoryPair) -> EntriesByUnit:
+    def _entries_by_unit(self, pair: CategoryPair) -> EntriesByUnit:
         return EntriesByUnit(pair, self.places)
 
     def _candidate(self, result: Result, critical: float) -> CandidateFinding:
         study = result.pair.study
         where = {name: audited_row_mask(study, met) for name, met in self.places.condition_masks(study, result).items()}
-        return CandidateFinding(result, critical, self._entries(result.pair), where)
+        return CandidateFinding(result, critical, self._entries_by_unit(result.pair), where)
 
     def _worst_context_value(self, result: Result) -> Result | None:
         """Return the result within the one value of a context variable where the protected class fared worst,
@@ -251,16 +251,16 @@ def _in_reported_direction(findings: Findings) -> tuple[Result, ...]:
     agree.
     """
     turned: dict[Comparison, Result] = {}
-    with_units = {one.pair for one in findings.tested if one.unit}
-    for overall in (one for one in findings.tested if one.is_whole and _is_reported_reversed(one, findings)):
+    with_units = {one.pair for one in findings.tested_results if one.unit}
+    for overall in (one for one in findings.tested_results if one.is_whole and _is_reported_reversed(one, findings)):
         if other := findings.result(overall.reversed()):
             turned[overall.comparison] = other
             if overall.pair in with_units:
                 turned |= {
                     one.reversed(): findings.with_audit_verdict(one)
-                    for one in results_by_unit(other.pair, findings.lookup)
+                    for one in results_by_unit(other.pair, findings.unit_period_lookup)
                 }
-    return tuple(turned.get(one.comparison, one) for one in findings.tested)
+    return tuple(turned.get(one.comparison, one) for one in findings.tested_results)
 
 
 def _ranked_findings(candidates: list[CandidateFinding]) -> list[Result]:
@@ -326,4 +326,4 @@ def search_for_findings(
     ]
     criticals = budget.critical_z(HypothesisFamily.WHOLE), budget.critical_z(HypothesisFamily.UNITS)
     findings = Findings(tuple(found), tuple(tested), tuple(untested), alpha, *criticals, places, tuple(remarks))
-    return replace(findings, tested=_in_reported_direction(findings))
+    return replace(findings, tested_results=_in_reported_direction(findings))

@@ -57,9 +57,9 @@ def _binomial_gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
         reference_covered=1.0,
         information=size,
         test=GapTest(rate - expected, standard_error, margin, p_value, 0.0),
-        margin=margin,
+        margin_of_error=margin,
         tolerated_gap=(-expected / 5, expected / 4),
-        limits=(-expected, 1 - expected),
+        possible_range=(-expected, 1 - expected),
         about=(everybody,),
     )
     return gap.with_verdict(p_value)

@@ -275,7 +275,7 @@ def _modelled_gaps(
             obstacle=None,
             estimate=float(measure.to_user_gap(difference)),
             standard_error=measure.standard_error(difference, standard_error[at]),
-            margin=float(margins[at]),
+            margin_of_error=float(margins[at]),
             information=float(information[at]),
             robustness=float(robustness[at]),
             test=GapTest(

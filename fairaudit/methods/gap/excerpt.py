@@ -14,7 +14,7 @@ from fairaudit.study.prepare import Study
 
 def _entries_in_wider_study(wider: Study, study: Study) -> Ints:
     """Return, for each entry of a study, the matching entry of a wider study. One row's entries are adjacent."""
-    rows = len(wider.population.counts)
+    rows = len(wider.population.people_per_row)
     first, last, own_first = (np.zeros(rows, np.int64) for _ in range(3))
     first[wider.rows[::-1]], last[wider.rows] = np.arange(len(wider))[::-1], np.arange(len(wider))
     own_first[study.rows[::-1]] = np.arange(len(study))[::-1]

@@ -19,10 +19,10 @@ class AdjustmentStep:
     controlled for.
     """
 
-    added: tuple[str, ...]  # the variables that the rung before it lacks
+    added: tuple[str, ...]  # the variables that the step before it lacks
     gap: Gap
     in_doubt: bool = False  # whether the added variable is
-    approximate: bool = False  # by least squares, from the rungs at either end
+    approximate: bool = False  # by least squares, from the steps at either end
     name: str = ""  # in words, once it has left through the public interface
 
 
@@ -52,7 +52,7 @@ def approximate_gap(
         obstacle=None,
         estimate=float(measure.to_user_gap(gap)),
         standard_error=measure.standard_error(gap, standard_error),
-        margin=margin,
+        margin_of_error=margin,
         test=GapTest() if known.few_events else GapTest(gap, standard_error, margin, p_value),
         information=np.nan,
         robustness=np.nan,
@@ -70,18 +70,18 @@ def stepwise_adjusted_gaps(
     study = baseline.study
     units = list(study.question.unit_columns)
     names = [name for name in (*(study.question.context or ()), *units) if name not in in_doubt]
-    rungs = [AdjustmentStep((), sound)]
+    steps = [AdjustmentStep((), sound)]
     if names != units:
         bare = baseline.with_context(units)
-        rungs = [
+        steps = [
             AdjustmentStep((), like_for_like_gap(bare, bare.whole_class_contrast)),
             AdjustmentStep(tuple(names), sound),
         ]
     if not in_doubt:
-        return tuple(rungs)
-    ends = [end for end in ((tuple(names), rungs[-1].gap), (least_squares.names, full_gap)) if not end[1].obstacle]
+        return tuple(steps)
+    ends = [end for end in ((tuple(names), steps[-1].gap), (least_squares.names, full_gap)) if not end[1].obstacle]
     for name in reversed(in_doubt[1:]):
         names.append(name)
         gap = approximate_gap(study, least_squares, names, ends) if ends else full_gap
-        rungs.append(AdjustmentStep((name,), gap, in_doubt=True, approximate=True))
-    return (*rungs, AdjustmentStep((in_doubt[0],), full_gap, in_doubt=True))
+        steps.append(AdjustmentStep((name,), gap, in_doubt=True, approximate=True))
+    return (*steps, AdjustmentStep((in_doubt[0],), full_gap, in_doubt=True))

@@ -77,7 +77,7 @@ class LeastSquares:
         self._squares = self._targets.T @ (self._targets * design.weights[:, None])
         self.names = [variable.name for variable in study.context]
 
-    def _solve(self, names: Collection[str], products: Floats | None = None) -> Floats:
+    def _solve_coefficients(self, names: Collection[str], products: Floats | None = None) -> Floats:
         """Return the coefficients on the named variables, by default for the protected class and the outcome.
 
         A tiny ridge penalty takes the place of dropping one level of each variable.
@@ -93,14 +93,14 @@ class LeastSquares:
         """Return the gap, and the residual sums of squares of the protected class and of the outcome given the
         protected class.
         """
-        (of_class, both), (_, of_outcome) = self._squares - self._products.T @ self._solve(names)
+        (of_class, both), (_, of_outcome) = self._squares - self._products.T @ self._solve_coefficients(names)
         of_class = max(of_class, 1e-6 * self._squares[0, 0])
         return float(both / of_class), float(of_class), float(max(of_outcome - both**2 / of_class, 1e-9))
 
     def adjusted_gap(self, names: Collection[str]) -> tuple[float, float]:
         """Return the gap controlling for the named variables, and its robust standard error."""
         (gap, information, _), design = self._gap_and_residual_squares(names), self.study.design
-        of_class, of_outcome = (self._targets - self._terms @ self._solve(names)).T
+        of_class, of_outcome = (self._targets - self._terms @ self._solve_coefficients(names)).T
         return gap, float(np.sqrt(design.sandwich_variance(of_class * (of_outcome - gap * of_class))) / information)
 
     def class_residual_sum_of_squares(self, names: Collection[str]) -> float:
@@ -113,14 +113,14 @@ class LeastSquares:
         The rows are those of `entries`.
         """
         products = self._terms.T @ (values * self.study.design.weights[:, None])
-        return values - self._terms @ self._solve(self.names, products)
+        return values - self._terms @ self._solve_coefficients(self.names, products)
 
     def gelbach_decomposition(self) -> dict[str, float]:
         """Return each variable's share of the explained gap, by Gelbach's decomposition, which needs no order.
 
         Nearly collinear numeric variables get one share together, as the split between them would be arbitrary.
         """
-        study, solved = self.study, self._solve(self.names)
+        study, solved = self.study, self._solve_coefficients(self.names)
         weights, protected = study.design.weights, study.protected
         contrast = weights * (protected / (weights @ protected) - ~protected / (weights @ ~protected))
         terms = (self._terms.T @ contrast) * (

@@ -119,7 +119,7 @@ def _paired_gap(baseline: NuisanceModels, contrast: Contrast, places: Ints) -> G
         obstacle=None if is_testable else Obstacle.NO_COUNTERPARTS,
         information=len(ours),
         test=test,
-        margin=test.margin,
+        margin_of_error=test.margin,
         tolerated_gap=outcome.equivalence_bounds(other),
         measure=measure,
         about=(study.people_behind(ours), study.people_behind(theirs)),

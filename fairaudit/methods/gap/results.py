@@ -52,7 +52,9 @@ class GapTest:
     p_value: float = np.nan  # two-sided, and exact where there are few people; NaN if no test can be relied on
     least_p_value: float = 1.0  # that these people could have given, however they had fared
     exact: ExactTest | None = None
-    sees_ages: bool = field(default=False, repr=False)  # whether the p-value is in part of each person's own age
+    uses_individual_ages: bool = field(
+        default=False, repr=False
+    )  # whether the p-value is in part of each person's own age
 
     @property
     def is_adverse(self) -> bool:
@@ -95,12 +97,14 @@ class Gap(DescribesPeople):
     robustness: float = np.nan  # the share of what is left of both class and outcome that a missing factor must explain
     few_events: bool = False  # whether a side has too few people, clusters or events for any test but an exact one
     test: GapTest = field(default_factory=GapTest)
-    margin: float = field(default=np.nan, repr=False)  # half the width of the plain 95% interval, in values
+    margin_of_error: float = field(default=np.nan, repr=False)  # half the width of the plain 95% interval, in values
     tolerated_gap: tuple[float, float] = field(
         default=(0, 0), repr=False
     )  # the differences between which a gap is small
     measure: Measure = field(default_factory=Measure, repr=False)
-    limits: tuple[float, float] | None = field(default=None, repr=False)  # of a gap against a rate that is known
+    possible_range: tuple[float, float] | None = field(
+        default=None, repr=False
+    )  # of a gap against a rate that is known
 
     @property
     def theta(self) -> float:
@@ -168,13 +172,13 @@ class Gap(DescribesPeople):
         """Return the smallest gap whose z would pass a `critical` value with 80% power."""
         return float((critical + ndtri(POWER)) * self.measure.standard_error(self.test.theta, self.test.standard_error))
 
-    def with_interval(self, margin: float) -> "Gap":
+    def with_margin_of_error(self, margin: float) -> "Gap":
         """Return the gap with a confidence interval of the given half width on the standardised scale, keeping rates
         within 0 and 1.
         """
         centre = self.measure.to_standardised(self.estimate)
         ends = np.array([centre - margin, centre + margin])
-        limits = self.limits or (self.rate - 1, self.rate)
+        limits = self.possible_range or (self.rate - 1, self.rate)
         low, high = self.measure.to_user_interval(*(np.clip(ends, *limits) if self.measure.is_rate else ends))
         return replace(self, low=low, high=high)
 
@@ -185,20 +189,27 @@ class Gap(DescribesPeople):
         a search in which it had to pass a `critical` z.
         """
         gap, difference = (
-            replace(self.with_interval(self.margin), p_value=p_value),
+            replace(self.with_margin_of_error(self.margin_of_error), p_value=p_value),
             self.measure.to_standardised(self.estimate),
         )
         if self.obstacle:
             return replace(gap, verdict=Verdict.CANNOT_BE_TESTED)
         if p_value < alpha and difference and self.test.is_adverse == (difference < 0):
-            gap = gap.with_interval(self.margin * critical / critical_value(UNADJUSTED_ALPHA)) if critical else gap
+            gap = (
+                gap.with_margin_of_error(self.margin_of_error * critical / critical_value(UNADJUSTED_ALPHA))
+                if critical
+                else gap
+            )
             if self.test.exact:  # it rules out the other side, which the crude interval of so few people may not
                 low, high = (gap.low, min(gap.high, 0.0)) if gap.estimate < 0 else (max(gap.low, 0.0), gap.high)
                 gap = replace(gap, low=low, high=high)
             return replace(gap, verdict=Verdict.PROTECTED_WORSE if difference < 0 else Verdict.REFERENCE_WORSE)
-        if self.test.p_value < UNADJUSTED_ALPHA or (abs(difference) > self.margin and not self.few_events):
+        if self.test.p_value < UNADJUSTED_ALPHA or (abs(difference) > self.margin_of_error and not self.few_events):
             return replace(gap, verdict=Verdict.MAY_BE_CHANCE)
-        is_small = self.tolerated_gap[0] < difference - self.margin and difference + self.margin < self.tolerated_gap[1]
+        is_small = (
+            self.tolerated_gap[0] < difference - self.margin_of_error
+            and difference + self.margin_of_error < self.tolerated_gap[1]
+        )
         is_of_all = self.covered >= MIN_OVERLAP_TO_RULE_OUT and not self.few_events
         return replace(gap, verdict=Verdict.NO_GAP if is_small and is_of_all else Verdict.TOO_LITTLE_DATA)
 

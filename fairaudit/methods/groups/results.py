@@ -44,11 +44,13 @@ class Group(DescribesPeople):
     low: float
     high: float
     p_value: float  # corrected for every candidate that was searched
-    people: Ints = field(repr=False)  # its entries in the study
-    in_context: Bools = field(repr=False)  # everyone in the study who meets its context conditions
+    member_entries: Ints = field(repr=False)  # its entries in the study
+    meets_context_conditions: Bools = field(repr=False)  # everyone in the study who meets its context conditions
     contrast: Contrast | None = field(repr=False)  # None against everyone
     within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for
-    explained: list[int] = field(default_factory=list, repr=False)  # rows of `FlaggedGroups.rules` it explains away
+    explained_rule_rows: list[int] = field(
+        default_factory=list, repr=False
+    )  # rows of `FlaggedGroups.rules` it explains away
     measure: Measure = field(default_factory=Measure, repr=False)
 
     @property
@@ -58,7 +60,7 @@ class Group(DescribesPeople):
     @property
     def is_whole_category(self) -> bool:
         """Return whether the group is a whole category, with no condition on the context variables."""
-        return bool(self.in_context.all())
+        return bool(self.meets_context_conditions.all())
 
     @property
     def label(self) -> str:
@@ -95,7 +97,9 @@ class FlaggedGroups(SequenceLikeResult[Group]):
     notes: tuple[Note, ...]
     detectable: dict[Note, float]  # a size of group -> the gap that would be flagged four times in five
     obstacle: Obstacle | None = None
-    hidden: tuple[Group, ...] = ()  # flagged without the variables in doubt, where nothing is found with them
+    flagged_without_doubted_variables: tuple[
+        Group, ...
+    ] = ()  # flagged without the variables in doubt, where nothing is found with them
 
     def _items(self) -> Sequence[Group]:
         return list(self.groups)

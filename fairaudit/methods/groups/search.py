@@ -106,8 +106,8 @@ class SubgroupSearch:
             low=low,
             high=high,
             p_value=kept.rule_set.corrected_p_value(kept.model, kept.rule_index, self.settings.alpha),
-            people=people,
-            in_context=kept.meets_context,
+            member_entries=people,
+            meets_context_conditions=kept.meets_context,
             contrast=kept.rule_set.contrast,
             measure=study.outcome.measure,
             about=people_on_each_side(study, rows, kept.is_member[rows]),
@@ -225,7 +225,7 @@ class SubgroupSearch:
             work.report_progress("Measuring the groups", place / len(shown))
             explained = np.flatnonzero((rules["group"] == place) & (rules["status"] == RuleStatus.EXPLAINED_AWAY))
             within = tuple(self._group_from_rule(part) for part in nested[one])
-            groups.append(replace(self._group_from_rule(one), within=within, explained=explained.tolist()))
+            groups.append(replace(self._group_from_rule(one), within=within, explained_rule_rows=explained.tolist()))
         rules["group"] = np.array([group.label for group in groups] + [""])[rules["group"].to_numpy(int)]
         return FlaggedGroups(
             compare=self.compare,

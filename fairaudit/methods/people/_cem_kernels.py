@@ -23,7 +23,7 @@ class Cells(NamedTuple):
     totals: Array
     reference_bin_bits: Array  # per row of totals, a bit for each bin that its reference people are in
     protected_profiles: Array  # the protected profiles: cell, profile, number
-    size: int
+    cell_count: int
 
 
 @kernel

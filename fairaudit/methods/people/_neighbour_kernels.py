@@ -188,8 +188,9 @@ def brute_force_search(
 ) -> tuple[Array, Array]:
     """Return the outcome sums and tie counts of each query's k nearest neighbours, found by scanning all the points.
 
-    `blocks` and `rough` hold the points and the queries as integer multiples of 1 / `unit`, which adds at most 1 to the
-    distance on each axis.
+    For speed, a first scan uses rounded integer copies of the points (`blocks`) and of the queries (`rough`), scaled by
+    `unit`. Rounding shifts an integer distance by at most 1 per axis, so only the points within that margin of the
+    nearest are then measured exactly.
     """
     sums, twins, nearest = np.zeros((len(queries), totals.shape[1])), np.zeros(len(queries)), np.empty(k)
     found, distances = np.empty(len(points), np.int64), np.empty(len(points))

@@ -122,12 +122,12 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> MatchedRate
 
     def shares(cells: Cells, of: Ints) -> Floats:
         """Return the favourable rates of both classes in the given cells."""
-        wanted = np.zeros(cells.size, bool)
+        wanted = np.zeros(cells.cell_count, bool)
         wanted[of] = True
         joined = merge_identical_entries(
             cells._replace(entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing
         )
-        row = np.empty(cells.size, np.int64)
+        row = np.empty(cells.cell_count, np.int64)
         row[joined.entries[:, 0]] = joined.entries[:, 2]
         totals = joined.totals.astype(float)
         return (totals[:, 2:] / np.repeat(totals[:, :2], draws, axis=1))[row[of]]

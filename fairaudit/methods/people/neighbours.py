@@ -171,7 +171,9 @@ def _possible_neighbours(context: Sequence[ContextVariable], rows: Ints, counts:
 def neighbour_rates_of_entries(
     entries: Ints, context: Sequence[ContextVariable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
 ) -> NeighbourRates:
-    """Return the neighbours' favourable rates for a few thousand protected `entries`, in a table of any size."""
+    """Return the favourable rates among the nearest neighbours of only the given protected people, which is quick in
+    any table.
+    """
     queries = gower_coordinates(context, entries)
     rows = (
         _possible_neighbours(context, np.flatnonzero(side), counts, queries, k + 1) for side in (protected, ~protected)

@@ -74,8 +74,8 @@ class Score(DiskBackedResult):
     long_arrays = ("values",)
 
     values: Floats = field(repr=False)  # one per protected entry, in the study's order; NaN if not worked out
-    counts: Ints = field(repr=False)  # between the ruler's edges
-    expected_counts: Floats = field(repr=False)
+    histogram_counts: Ints = field(repr=False)  # between the ruler's edges
+    histogram_counts_by_chance: Floats = field(repr=False)
     mean: ChanceRange
     marked: ChanceRange  # how many people are at least the mark to the worse side
 
@@ -187,8 +187,8 @@ def _summarise_score(
     bad = np.sum([np.einsum("es,es->s", people, ruler.is_past_threshold(name, sets)) for sets, people in cases], axis=0)
     return Score(
         values=values + 0.0,
-        counts=counts[0].round().astype(np.int64),
-        expected_counts=counts[1:].mean(axis=0),
+        histogram_counts=counts[0].round().astype(np.int64),
+        histogram_counts_by_chance=counts[1:].mean(axis=0),
         mean=ChanceRange.of(sign * np.expm1(summed / total) if relative else summed / total),
         marked=ChanceRange.of(bad),
     )

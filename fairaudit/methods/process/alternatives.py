@@ -150,7 +150,7 @@ class _AlternativeRules:
                 passes = self.passed_by_model(self.truth, without=name)
             yield AlternativeRuleKind.WITHOUT, Label.of(ColumnHeading(name)), passes
         if names and relabelled is not None and relabelled.any():
-            changed = self.ties * self.study.population.counts[self.rows] < relabelled[self.rows]
+            changed = self.ties * self.study.population.people_per_row[self.rows] < relabelled[self.rows]
             yield AlternativeRuleKind.REPAIRED, "", self.passed_by_model(self.today | changed)
 
     def bootstrap_weights(self) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.dates import month_numbers
 
@@ -29,7 +29,7 @@ def _year_and_rest(text: str) -> tuple[int | None, bool, str]:
 
 def _year_and_month(label: str) -> _YearMonth:
     """Return the year and month, as far as a label such as “Q3 25”, “2025-07” or “Fall 2025” gives them."""
-    year, is_span, rest = _year_and_rest(fold(label).replace("_", " "))
+    year, is_span, rest = _year_and_rest(normalise_text(label).replace("_", " "))
     words, sure = re.findall(r"[^\W\d]+", rest), True
     if part := _PART.search(rest):
         month: int | None = int(part["part"] or part["first"]) * (6 if "h" in (part["unit"], part["last"]) else 3)
@@ -63,7 +63,9 @@ def _sort_keys(labels: Sequence[str], as_opened: bool) -> tuple[Sequence[int], b
     if None not in years and (max(years) - min(years) < 2 * len(years) or all(map(_YEAR.search, labels))):
         alike = len({month is None for month in months}) == 1
         return [100 * year + (month or 0) for year, month in zip(years, months, strict=True)], alike and all(sure)
-    sides = [next((n for n, said in enumerate(hints.BEFORE_AND_AFTER) if fold(one) in said), -1) for one in labels]
+    sides = [
+        next((n for n, said in enumerate(hints.BEFORE_AND_AFTER) if normalise_text(one) in said), -1) for one in labels
+    ]
     if sorted(sides) == [0, 1]:
         return sides, True
     if not as_opened and not any(years) and None not in months:

@@ -103,7 +103,7 @@ def _pass_rates(scored: ScoreColumn, cutoffs: Floats, among: Bools) -> Floats:
 
 
 def _cutoff_table(scored: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
-    design, everyone = scored.design, np.ones(len(scored.rows), bool)
+    design, everyone = scored.design, np.ones(len(scored.scored_rows), bool)
     sides = {"": everyone, "protected_": scored.is_protected, "reference_": ~scored.is_protected}
     table = pd.DataFrame({"cutoff": cutoffs})
     for prefix, side in sides.items():
@@ -144,7 +144,7 @@ def _with_category_ratios(table: pd.DataFrame, population: Population, scored: S
 
     Four fifths is met only if every category meets it.
     """
-    reliable, cutoffs = SizeableCategories.of(population, scored.rows), table["cutoff"].to_numpy()
+    reliable, cutoffs = SizeableCategories.of(population, scored.scored_rows), table["cutoff"].to_numpy()
     if not reliable.column_and_label_pairs:
         return table.assign(lowest_ratio=table["impact_ratio"], lowest_trait=None, lowest_category=None)
     ratios = reliable.impact_ratios(
@@ -185,8 +185,8 @@ def _score_at_pass_rate(scored: ScoreColumn, rate: float) -> RivalScore:
 def _compare_two_scores(
     study: Study, first: ScoreColumn, name: str, followups: PeriodAndCutoffOptions, rate: float
 ) -> tuple[tuple[RivalScore, ...], int]:
-    second = ScoreColumn.of(study.population, name, first.rows)
-    first = replace(ScoreColumn.of(study.population, first.column.name, second.rows), direction=first.direction)
+    second = ScoreColumn.of(study.population, name, first.scored_rows)
+    first = replace(ScoreColumn.of(study.population, first.column.name, second.scored_rows), direction=first.direction)
     judged = second.true_outcomes is not None and (second.true_outcomes >= 0).all()
     second = second.with_passing_side(
         followups.score_better.get(name),

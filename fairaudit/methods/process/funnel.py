@@ -171,13 +171,13 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition],
     """
     population, progress = study.population, study.population.stage_progress
     assert progress is not None
-    sides, design = population.classes.sides_of_rows(np.arange(len(population.counts))), population.design
+    sides, design = population.classes.sides_of_rows(np.arange(len(population.people_per_row))), population.design
     protected, reference = (sides == ClassSide.PROTECTED) & among, (sides == ClassSide.REFERENCE) & among
     compared, gaps, waiting = protected | reference, [], []
     for place, name in enumerate(progress.stage_names[1:]):
         outcome, left_out = progress.reached_stage_outcome(name)
         rows = compared & ~np.any(list(left_out.values()), axis=0)
-        waiting.append(design.head_count(compared & progress.waiting & (progress.reached == place)))
+        waiting.append(design.head_count(compared & progress.is_pending & (progress.furthest_stage == place)))
         alike = (rows & protected).any() and (rows & reference).any()
         why = Obstacle.OUTCOME_FIXED if alike else Obstacle.NO_COUNTERPARTS
         about = tuple(
@@ -189,7 +189,7 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition],
             gap = untested_gap(outcome[rows], design[rows], protected[rows], why, about)
         gaps.append(replace(gap, about=about))
     for place in reversed(range(len(gaps) - 1)):  # who got through one passage is who is left for the next
-        got_on = (side & (progress.reached > place) for side in (protected, reference))
+        got_on = (side & (progress.furthest_stage > place) for side in (protected, reference))
         sizes = head_count_cells(*(cell.head_count for cell in gaps[place + 1].about[:2]))
         told = (*gaps[place].about, *sizes, *(population.census.cell_of_rows(rows, None) for rows in got_on))
         gaps[place] = replace(gaps[place], about=told)
@@ -203,7 +203,7 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition],
             passages[place] = audited[passage.end].as_passage(passage, len(passages))
     stages = []
     for place, name in enumerate(progress.stage_names):
-        ours, theirs = (design.head_count(side & (progress.reached >= place)) for side in (protected, reference))
+        ours, theirs = (design.head_count(side & (progress.furthest_stage >= place)) for side in (protected, reference))
         stages.append(Stage(name, ours, theirs, about=gaps[place - 1].about if place else study.about))
     odd = (
         InconsistentRecords(what, design.head_count(rows), population.positions[rows])

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_PERIODS
 from fairaudit.core.messages import ColumnHeading, paragraph, quoted_list, say
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
@@ -38,7 +38,7 @@ class Periods:
     order_assumed: bool = False
 
     @property
-    def months(self) -> int | None:
+    def months_per_period(self) -> int | None:
         """Return the length of each period in months, or None if it is not known."""
         return _MONTHS[self.unit] if self.unit else months_apart(self.labels)
 
@@ -120,7 +120,9 @@ def _could_give_periods(study: Study, column: Column) -> bool:
         return study.question.better is None and bool(np.ptp(column.numbers) <= _MOST_DAYS)
     labels = [column.label(code) for code in range(min(column.distinct_count, MAX_PERIODS + 1))]
     is_part = column.name in study.columns.dataset.source.part_columns
-    timely = all(hints.PERIOD.search(fold(label)) for label in labels) and (is_part or column.kind != ColumnKind.NUMBER)
+    timely = all(hints.PERIOD.search(normalise_text(label)) for label in labels) and (
+        is_part or column.kind != ColumnKind.NUMBER
+    )
     return hints.names_a_period(column.name) or (timely and (is_part or all(len(label) <= 14 for label in labels)))
 
 

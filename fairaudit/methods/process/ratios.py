@@ -27,7 +27,7 @@ class SizeableCategories:
         """Return the categories, of the audited traits and any in `more`, with 30 people, or with 10 who make up a
         tenth of all.
         """
-        names, members, counts = [], [], population.counts[rows]
+        names, members, counts = [], [], population.people_per_row[rows]
         for trait in (*population.classes.sensitive_attributes, *more):
             sizes = np.bincount(trait.codes[rows] + 1, counts)[1:]
             largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES])

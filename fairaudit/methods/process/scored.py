@@ -36,7 +36,7 @@ class ScoreColumn:
 
     column: Column
     census: RowCensus
-    rows: Ints
+    scored_rows: Ints
     values: Floats
     design: SamplingDesign
     is_protected: Bools
@@ -102,7 +102,8 @@ class ScoreColumn:
     @cached_property
     def _class_masks(self) -> list[tuple[Ints, Floats]]:
         return [
-            (self.rows[side], -self.higher_is_better_values[side]) for side in (self.is_protected, ~self.is_protected)
+            (self.scored_rows[side], -self.higher_is_better_values[side])
+            for side in (self.is_protected, ~self.is_protected)
         ]
 
     @cached_property
@@ -110,7 +111,7 @@ class ScoreColumn:
         return (
             []
             if self.true_outcomes is None
-            else [(self.rows[self.true_outcomes >= 0], -self.higher_is_better_values[self.true_outcomes >= 0])]
+            else [(self.scored_rows[self.true_outcomes >= 0], -self.higher_is_better_values[self.true_outcomes >= 0])]
         )
 
     def with_passing_side(self, better: BetterDirection | None, like: Floats | Bools) -> "ScoreColumn":
@@ -171,7 +172,7 @@ def _best_predicted_decision(population: Population, name: str) -> tuple[ScoreCo
     if accuracy(among, favoured) < _MIN_STAGE_ACCURACY:
         among, favoured, stage = population.compared_rows, population.outcome.is_favourable, None
     scored = ScoreColumn.of(population, name, among)
-    return scored, favoured[scored.rows], stage
+    return scored, favoured[scored.scored_rows], stage
 
 
 def _infer_current_cutoff(scored: ScoreColumn, favoured: Bools, stage: str | None) -> CurrentCutoff:

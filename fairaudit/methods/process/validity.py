@@ -83,7 +83,7 @@ def _class_score(scored: ScoreColumn, side: Bools) -> ScoreSummaryOfClass:
     design, people = scored.design, scored.design.head_count(side)
     mean = design.weighted_mean(scored.values, side)
     variance = design.weighted_mean((scored.values - mean) ** 2, side) * people / max(people - 1, 1)
-    about = (scored.census.cell_of_rows(scored.rows[side], f"rank by {scored.column.name}"),)
+    about = (scored.census.cell_of_rows(scored.scored_rows[side], f"rank by {scored.column.name}"),)
     return ScoreSummaryOfClass(people, mean, float(np.sqrt(variance)), _auc(scored, side), about=about)
 
 
@@ -128,7 +128,7 @@ def _calibration(scored: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Esti
     gap = design.weighted_total(of_class * of_truth) / information
     standard_error = np.sqrt(design.sandwich_variance(of_class * (of_truth - gap * of_class))) / information
     ours, theirs = (shares_by_code(band, design, side, good) for side in (protected, ~protected))
-    cells = scored.census.cells_by_code(scored.rows[known], 2 * band + ~protected, TRUTH)
+    cells = scored.census.cells_by_code(scored.scored_rows[known], 2 * band + ~protected, TRUTH)
     bands = []
     for at, low in enumerate(starts):
         high, about = float(values[band == at].max()), (cells[2 * at], cells[2 * at + 1])
@@ -142,7 +142,13 @@ def _histogram(scored: ScoreColumn) -> Histogram:
     step = step if np.any(scored.values % 1) else max(step, 1)
     edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 2)
     return Histogram.of(
-        scored.census, scored.rows, scored.values, scored.design.counts, scored.is_protected, edges, scored.column.name
+        scored.census,
+        scored.scored_rows,
+        scored.values,
+        scored.design.counts,
+        scored.is_protected,
+        edges,
+        scored.column.name,
     )
 
 

@@ -76,5 +76,5 @@ def error_rates(population: Population) -> ErrorRates | None:
     protected, reference = _error_rates_by_code(
         "class", labels, population.protected[compared].astype(int), population, compared
     )
-    unknown = int(population.counts[decided] @ (population.true_outcomes[decided] < 0))
+    unknown = int(population.people_per_row[decided] @ (population.true_outcomes[decided] < 0))
     return ErrorRates(protected, reference, tuple(categories), unknown)

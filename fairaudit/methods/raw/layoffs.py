@@ -33,7 +33,7 @@ class LayoffCounts(DescribesPeople):
 def _layoffs_of_category(
     population: Population, rows: Ints, inside: Bools, units: Ints, names: tuple[str, str, str | None]
 ) -> LayoffCounts:
-    counts, lost = population.counts[rows].astype(np.int64), population.outcome.is_unfavourable[rows]
+    counts, lost = population.people_per_row[rows].astype(np.int64), population.outcome.is_unfavourable[rows]
     rates = np.bincount(units, counts * lost) / np.maximum(np.bincount(units, counts), 1)
     return LayoffCounts(
         *names,
@@ -53,7 +53,7 @@ def _layoffs_of_trait(study: Study, trait: SensitiveAttribute) -> Iterator[Layof
     population, name, by = study.population, trait.column.name, study.question.by
     rows = population.decided_rows[trait.codes[population.decided_rows] >= 0]
     codes, units = trait.codes[rows], population.columns[by].codes[rows] + 1 if by else np.zeros(len(rows), int)
-    sizes, present = np.bincount(codes, population.counts[rows]), np.unique(units)
+    sizes, present = np.bincount(codes, population.people_per_row[rows]), np.unique(units)
     told = sorted(np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), _MOST_CATEGORIES)])
     if len(told) == 2:
         mirrored = (trait.labels[told[0]],) if trait.is_banded else usual_reference(study, (name,))

@@ -29,9 +29,9 @@ def _predicted_reference_rates(harm: Harm, favoured: Bools, without: Bools, amon
 
     The intercept is calibrated on the reference people whom the harm is measured against.
     """
-    study, seed = harm.study, harm.baseline.seed
+    study, seed = harm.study, harm.nuisance_models.seed
     context = [variable for variable, gone in zip(study.context, without, strict=True) if not gone]
-    features = features_of(context, study.design) if without.any() else harm.baseline.features
+    features = features_of(context, study.design) if without.any() else harm.nuisance_models.features
     theirs = np.flatnonzero(~study.protected)
     design, there = study.design[theirs], harm.entry_mask[theirs]
     if favoured[theirs].all() or not favoured[theirs].any():

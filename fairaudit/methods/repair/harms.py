@@ -31,7 +31,7 @@ class Harm:
 
     comparison: Comparison
     label: str
-    baseline: NuisanceModels
+    nuisance_models: NuisanceModels
     entry_mask: Bools  # per entry: the people who were harmed, and those whom they are compared with
     gap: Gap  # as the user is told it
     relative_interval: tuple[float, float]  # the ends of its interval, as multiples of its estimate
@@ -53,7 +53,9 @@ class Harm:
         situation = self.entry_mask & np.isin(self.study.rows, rows)
         if np.array_equal(situation, self.entry_mask):
             return self
-        if (gap := gap_among_entries(self.baseline, self.baseline.whole_class_contrast, situation)) is None:
+        if (
+            gap := gap_among_entries(self.nuisance_models, self.nuisance_models.whole_class_contrast, situation)
+        ) is None:
             return None
         if gap.obstacle:
             return replace(self, entry_mask=situation)
@@ -65,7 +67,7 @@ class Harm:
     @property
     def study(self) -> Study:
         """Return the study in which the harm was measured."""
-        return self.baseline.study
+        return self.nuisance_models.study
 
     @cached_property
     def harmed_entries(self) -> Bools:
@@ -75,4 +77,4 @@ class Harm:
     @property
     def has_counterparts(self) -> Bools:
         """Return, for each harmed entry, whether there are comparable reference people."""
-        return self.baseline.whole_class_contrast.has_counterparts[self.harmed_entries]
+        return self.nuisance_models.whole_class_contrast.has_counterparts[self.harmed_entries]

@@ -98,7 +98,7 @@ class ModelRefitter:
         self, taken: Ints | None = None, factors: Floats | None = None, without: Collection[str] = ()
     ) -> RefitResult:
         """Return the pass rates after refitting with `taken` people relabelled, other weights or fewer columns."""
-        favoured, weights, counts = self.favoured, self.weights, self.study.population.counts
+        favoured, weights, counts = self.favoured, self.weights, self.study.population.people_per_row
         if taken is not None:
             favoured = favoured | (self.draws * counts[self.rows] < taken[self.rows])
         if factors is not None:

@@ -59,7 +59,7 @@ class _GapToClose:
         study, outcome, there = harm.study, harm.study.outcome, np.flatnonzero(harm.entry_mask)
         assert isinstance(outcome, AmountOutcome)
         contrast = contrast_adjusted_to_period(
-            harm.baseline.whole_class_contrast, there, outcome, harm.baseline.features
+            harm.nuisance_models.whole_class_contrast, there, outcome, harm.nuisance_models.features
         )
         due, entries = (
             expected_reference_outcomes(outcome, contrast)[contrast.is_in_category],
@@ -118,7 +118,7 @@ class _RaiseConverter:
 
     def __init__(self, population: Population, harms: Sequence[Harm], unit: float) -> None:
         assert isinstance(population.outcome, AmountOutcome)
-        self.outcome, self.people, self.unit = population.outcome, population.counts, unit
+        self.outcome, self.people, self.unit = population.outcome, population.people_per_row, unit
         self.gaps, self.worth = (
             list(map(_GapToClose, harms)),
             conversion_factors(population.columns, population.question),

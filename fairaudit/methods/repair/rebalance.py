@@ -11,7 +11,7 @@ from fairaudit.methods.repair.result import Repaired, change_list, write_counts
 from fairaudit.methods.repair.selection import RelabelSelection
 from fairaudit.spec.plan import RepairPlan
 from fairaudit.study.prepare import Study
-from fairaudit.tables.cells import taken_rows
+from fairaudit.tables.cells import take_table_rows
 from fairaudit.tables.source import FileKind
 
 
@@ -36,7 +36,7 @@ def reweigh(study: Study, selection: RelabelSelection, plan: RepairPlan) -> Repa
 def resampled_head_counts(study: Study, weights: Floats, seed: int) -> Ints:
     """Return how many people each row of the population has after resampling in proportion to the weights."""
     population, rng = study.population, np.random.default_rng(seed)
-    counts, copies = population.counts, population.counts.copy()
+    counts, copies = population.people_per_row, population.people_per_row.copy()
     in_order = pd.unique(np.r_[study.rows, population.decided_rows])  # so that the table's order plays no part
     for weight, places in pd.Series(in_order).groupby(weights[in_order]).indices.items():
         design = population.design[alike := in_order[places]]
@@ -48,13 +48,13 @@ def resampled_head_counts(study: Study, weights: Floats, seed: int) -> Ints:
 def resample(study: Study, selection: RelabelSelection, plan: RepairPlan, seed: int) -> Repaired:
     """Return a copy of the table with rows repeated and dropped in proportion to the selection's weights."""
     columns, population = study.columns, study.population
-    counts, copies = population.counts, resampled_head_counts(study, selection.weights, seed)
+    counts, copies = population.people_per_row, resampled_head_counts(study, selection.weights, seed)
     before, after = (np.bincount(population.positions, w, len(columns.table)).astype(int) for w in (counts, copies))
     rows, count = np.flatnonzero(before != after), study.question.count
     originals, question = study.population.original_of_repeat, study.question
     if count is None:
         times = (originals == np.arange(len(before))) + after - before  # repeats go, or none could be told from a copy
-        table = taken_rows(columns.table, np.repeat(np.arange(len(before)), times)).reset_index(drop=True)
+        table = take_table_rows(columns.table, np.repeat(np.arange(len(before)), times)).reset_index(drop=True)
         question = replace(question, drop_repeats=False) if question.drop_repeats else question
         dataset = columns.dataset.with_table(table, rows=0)  # these are no longer the rows of the file
     else:

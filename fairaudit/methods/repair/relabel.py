@@ -16,7 +16,7 @@ from fairaudit.methods.repair.selection import RelabelSelection
 from fairaudit.spec.plan import RepairPlan
 from fairaudit.study.decided import YES, with_decision_column
 from fairaudit.study.prepare import Study
-from fairaudit.tables.cells import map_distinct, taken_rows, with_value
+from fairaudit.tables.cells import map_distinct, take_table_rows, with_value_in_rows
 from fairaudit.tables.meaning.columns import Columns
 
 
@@ -26,7 +26,7 @@ def _favourable_cell(study: Study, value: str | None) -> Any:
     column = population.columns[name]
     rows = population.decided_rows[population.outcome.is_favourable[population.decided_rows]]
     code = (
-        np.bincount(column.codes[rows], population.counts[rows]).argmax()
+        np.bincount(column.codes[rows], population.people_per_row[rows]).argmax()
         if value is None
         else column.require_code(value)
     )
@@ -39,11 +39,11 @@ def _favourable_cell(study: Study, value: str | None) -> Any:
                 favourable=quoted_list(study.question.favourable),
             )
         )
-    cells = population.columns.cells(name).iloc[rows]
+    cells = population.columns.raw_cells(name).iloc[rows]
     spellings = map_distinct(
         cells, lambda values: pd.factorize(values.astype("str"), sort=True, use_na_sentinel=False)[0]
     )
-    commonest = np.bincount(spellings, population.counts[rows]).argmax()
+    commonest = np.bincount(spellings, population.people_per_row[rows]).argmax()
     return cells.iloc[int(np.argmax(spellings == commonest))]
 
 
@@ -56,7 +56,7 @@ def _split_rows(
     if not split.any():
         return table, rows
     changed = rows + np.cumsum(split)
-    table = taken_rows(table, np.sort(np.r_[np.arange(len(table)), rows[split]])).reset_index(drop=True)
+    table = take_table_rows(table, np.sort(np.r_[np.arange(len(table)), rows[split]])).reset_index(drop=True)
     write_counts(columns, table, count, np.r_[changed[split] - 1, changed[split]], np.r_[staying[split], people[split]])
     return table, changed
 
@@ -64,8 +64,8 @@ def _split_rows(
 def relabel(study: Study, selection: RelabelSelection, plan: RepairPlan, harms: Sequence[str] = ()) -> Repaired:
     """Write a favourable outcome for the chosen people into a copy of the table."""
     columns, question, notes = study.columns, study.question, list(selection.notes)
-    first = np.flatnonzero(selection.taken)
-    rows, people = study.population.positions[first], selection.taken[first].astype(np.int64)
+    first = np.flatnonzero(selection.relabelled_per_row)
+    rows, people = study.population.positions[first], selection.relabelled_per_row[first].astype(np.int64)
     changed, originals = int(people.sum()), study.population.original_of_repeat
     chosen, rows = rows, np.flatnonzero(np.isin(originals, rows))  # a row's repeats change with it, and stay repeats
     places = np.searchsorted(chosen, originals[rows])
@@ -81,16 +81,16 @@ def relabel(study: Study, selection: RelabelSelection, plan: RepairPlan, harms: 
     if len(rows) and Code.TOTALS() in study.population.left_out_by_reason:
         notes.append(Code.TOTALS_STALE())
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
-    details[str(plan.score)] = WORSE_SIGN[plan.score] * selection.badness[first]
+    details[str(plan.score)] = WORSE_SIGN[plan.score] * selection.adverse_score[first]
     if harms:
-        details["finding"] = np.array(harms, object)[selection.harm[first]]
+        details["finding"] = np.array(harms, object)[selection.harm_index[first]]
     targets: Ints = rows
     if question.count is not None:
         details["people"] = people
         table, targets = _split_rows(columns, table, question.count, rows, people)
         if len(table) > len(columns.table):
             notes.append(Code.ROWS_SPLIT())
-    table.isetitem(position, with_value(table.iloc[:, position], targets, new))
+    table.isetitem(position, with_value_in_rows(table.iloc[:, position], targets, new))
     changes = change_list(study, rows, **details)
     dataset = columns.dataset.with_table(table)
     return Repaired(
@@ -100,7 +100,7 @@ def relabel(study: Study, selection: RelabelSelection, plan: RepairPlan, harms: 
         tuple(notes),
         question,
         changed,
-        selection.taken,
+        selection.relabelled_per_row,
         selection.changes_by_finding,
         tuple(harms),
     )

@@ -51,10 +51,10 @@ class _HarmsByPeriod:
     def back_pay(self, months: int, unit: float) -> BackPay:
         """Return the back pay for past months, each period at its own gap and earlier months at the first period's."""
         count = len(self.periods.labels) if self.periods else 1
-        length = (self.periods and self.periods.months) or (1 if self.is_monthly_pay else 12)
+        length = (self.periods and self.periods.months_per_period) or (1 if self.is_monthly_pay else 12)
         spans = np.diff(np.minimum(length * np.arange(count), months), append=months)
         population = self.study.population
-        value = population.counts * conversion_factors(
+        value = population.people_per_row * conversion_factors(
             population.columns, population.question
         )  # of 1 for each of a row's people
         owed, ends = np.zeros(len(value)), np.zeros(2)
@@ -66,7 +66,7 @@ class _HarmsByPeriod:
         rows = np.flatnonzero(owed)
         details: dict[str, object] = {"back pay": owed[rows].round(2)}
         if population.question.count is not None:
-            details["people"] = population.counts[rows]
+            details["people"] = population.people_per_row[rows]
         by_row, about = (
             change_list(self.study, population.positions[rows], **details),
             population.census.cell_of_rows(rows, None),
@@ -78,7 +78,7 @@ def _cost_details(history: _HarmsByPeriod, harms: Sequence[Harm], found: PayRais
     study, period = history.study, history.periods.labels[-1] if history.periods else None
     population, by, rows = study.population, study.question.by, np.flatnonzero(found.raise_by_row)
     costs = (
-        population.counts[rows]
+        population.people_per_row[rows]
         * np.abs(found.raise_by_row * conversion_factors(population.columns, study.question))[rows]
     )
     low, high = costs @ np.array([harm.relative_interval for harm in harms]).reshape(-1, 2)[found.harm_index[rows]]
@@ -99,7 +99,7 @@ def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, per
     """Return a copy of the table with pay raised in its latest period, and the list of the raises."""
     columns, question = study.columns, study.question
     population, name = study.population, question.outcome
-    column = replace(columns[name], decimal=population.columns[name].decimal)
+    column = replace(columns[name], decimal_mark=population.columns[name].decimal_mark)
     history = _HarmsByPeriod(study, harms, periods, plan.monthly)
     harms, unit = history.harms_in_period(0), 10.0 ** -(decimals := decimals_of(population.columns[name]))
     found = plan_raises(population, harms, plan.budget, unit)
@@ -107,7 +107,7 @@ def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, per
     rows = np.flatnonzero(np.isin(population.original_of_repeat, chosen))  # a row's repeats change with it
     places = paid[np.searchsorted(chosen, population.original_of_repeat[rows])]
     old, sums = row_totals(population.columns, [name, *question.plus])[places], found.raise_by_row[places]
-    table, cells, notes = columns.table.copy(deep=False), as_plain_series(columns.cells(name)), list(found.notes)
+    table, cells, notes = columns.table.copy(deep=False), as_plain_series(columns.raw_cells(name)), list(found.notes)
     if len(rows) and (question.plus or question.per or name in (*question.rescale, *question.recode)):
         name, added = columns.unused_name(f"{name} raise"), np.zeros(len(table))
         added[rows] = sums
@@ -120,17 +120,17 @@ def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, per
         notes.append(Code.TOTALS_STALE())
     if periods and history.harms and not harms:
         notes.append(Code.UNCHANGED_GAP_GONE(period=periods.labels[-1]))
-    if plan.back_pay and periods and periods.months == 1 and not plan.monthly:
+    if plan.back_pay and periods and periods.months_per_period == 1 and not plan.monthly:
         notes.append(Code.MAY_BE_MONTHLY())
     if found.is_outlier.any():
-        notes.append(Code.ASTRAY(people=population.counts[found.is_outlier].sum()))
+        notes.append(Code.ASTRAY(people=population.people_per_row[found.is_outlier].sum()))
     figures = {"old": old, "new": old + sums, "change": sums}
     details: dict[str, object] = {"column": " + ".join((study.question.outcome, *study.question.plus))}
     details |= {key: part.round(decimals + 2) for key, part in figures.items()}
     details |= {"comparable others get": found.comparable_pay[places].round(decimals)}
     details |= {"to close the gap of": np.array([harm.label for harm in harms], object)[found.harm_index[places]]}
     if question.count is not None:
-        details["people"] = population.counts[places]
+        details["people"] = population.people_per_row[places]
     return Repaired(
         columns.dataset.with_table(table),
         change_list(study, rows, **details),
@@ -141,6 +141,6 @@ def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, per
         cost=found.total_cost.cost if study.outcome.measure.has_common_unit else np.nan,
         costing=_cost_details(history, harms, found, history.back_pay(plan.back_pay or 0, unit)),
         prices=found.cost_curve,
-        raised=(population.census.cell_of_rows(paid, None),),
-        reasons=tuple(harm.label for harm in harms),
+        people_raised=(population.census.cell_of_rows(paid, None),),
+        finding_labels=tuple(harm.label for harm in harms),
     )

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
 from fairaudit.methods.repair.result import Repaired
@@ -33,7 +33,7 @@ def _row_without_columns(cells: list[str], gone: set[int], is_label: Callable[[s
     beside = min(place, len(kept) - 1)
     if not kept[beside].strip():
         kept[beside] = text
-    elif hints.TOTAL_LABEL.fullmatch(fold(text).rstrip(":")):
+    elif hints.TOTAL_LABEL.fullmatch(normalise_text(text).rstrip(":")):
         free = kept.index("") if "" in kept else beside
         kept[free] = f"{text} {kept[free]}".strip()
     return kept

@@ -78,13 +78,15 @@ class Repaired:
     notes: tuple[Note, ...]
     question: Question = field(repr=False)  # the same question, put to the repaired table
     changed: int = 0  # people
-    taken: Ints | None = field(default=None, repr=False)  # per row of the population, the people who were relabelled
+    relabelled_per_row: Ints | None = field(
+        default=None, repr=False
+    )  # per row of the population, the people who were relabelled
     answers: tuple[ChangesForFinding, ...] = ()
-    reasons: tuple[str, ...] = field(default=(), repr=False)  # the labels of the findings that its changes name
+    finding_labels: tuple[str, ...] = field(default=(), repr=False)  # the labels of the findings that its changes name
     # Of raises:
     cost: float = 0.0
     costing: CostDetails | None = field(default=None, repr=False)
-    raised: About = field(default=NOBODY, repr=False)  # those who get one
+    people_raised: About = field(default=NOBODY, repr=False)  # those who get one
     prices: tuple[RaiseCost, ...] = field(default=(), repr=False)  # from nothing to all that closes the gap
 
     @property
@@ -115,7 +117,7 @@ def change_list(study: Study, positions: Ints, **details: object) -> pd.DataFram
     columns = study.columns
     listed: dict[str, object] = {"row": columns.dataset.row_numbers[positions]}
     if study.question.id_column is not None:
-        listed["id"] = columns.cells(study.question.id_column).iloc[positions].array
+        listed["id"] = columns.raw_cells(study.question.id_column).iloc[positions].array
     return pd.DataFrame(listed | details, index=columns.table.index[positions])
 
 

@@ -29,11 +29,11 @@ _BANDS, _PER_BAND = 10, 15  # the most bands, and the fewest favourable outcomes
 class RelabelSelection(DiskBackedResult):
     """The people chosen for relabelling. Every array has one value for each row of the population."""
 
-    long_arrays = ("taken", "badness", "harm", "weights")
+    long_arrays = ("relabelled_per_row", "adverse_score", "harm_index", "weights")
 
-    taken: Ints  # how many of its people are relabelled
-    badness: Floats  # how far to the worse side their score is
-    harm: Ints  # the first that they are relabelled for
+    relabelled_per_row: Ints  # how many of its people are relabelled
+    adverse_score: Floats  # how far to the worse side their score is
+    harm_index: Ints  # the first that they are relabelled for
     weights: Floats  # that would have the same effect with no label changed
     notes: tuple[Note, ...] = ()
     changes_by_finding: tuple[ChangesForFinding, ...] = ()  # one for each harm
@@ -41,24 +41,27 @@ class RelabelSelection(DiskBackedResult):
     @staticmethod
     def empty(population: Population) -> "RelabelSelection":
         """Return a selection in which nobody is relabelled."""
-        rows = len(population.counts)
+        rows = len(population.people_per_row)
         return RelabelSelection(
             np.zeros(rows, np.int32), np.zeros(rows, np.float32), np.zeros(rows, np.int16), read_only_ones(rows, float)
         )
 
     def with_more_people(self, rows: Ints, taken: Ints, badness: Floats, harm: int = 0) -> "RelabelSelection":
         """Return this selection with more people added for relabelling: `taken` more in each of the given `rows`."""
-        more = np.bincount(rows, taken, len(self.taken)).astype(np.int32)
-        scores, harms = self.badness.astype(float), np.where((more > 0) & (self.taken == 0), harm, self.harm)
-        first = (taken > 0) & (self.taken[rows] == 0)
+        more = np.bincount(rows, taken, len(self.relabelled_per_row)).astype(np.int32)
+        scores, harms = (
+            self.adverse_score.astype(float),
+            np.where((more > 0) & (self.relabelled_per_row == 0), harm, self.harm_index),
+        )
+        first = (taken > 0) & (self.relabelled_per_row[rows] == 0)
         scores[rows[first]] = badness[first]
-        return replace(self, taken=self.taken + more, badness=scores, harm=harms)
+        return replace(self, relabelled_per_row=self.relabelled_per_row + more, adverse_score=scores, harm_index=harms)
 
     def relabelled_per_entry(self, study: Study) -> Ints:
         """Return how many of each entry's people are relabelled, filling a row's first entries first."""
-        touched = np.flatnonzero(self.taken[study.rows])
+        touched = np.flatnonzero(self.relabelled_per_row[study.rows])
         order = touched[np.argsort(study.rows[touched], kind="stable")]
-        return _fill_stratum_quotas(order, study.rows, study.design.counts, self.taken)
+        return _fill_stratum_quotas(order, study.rows, study.design.counts, self.relabelled_per_row)
 
 
 def adverse_scores(study: Study, people: IndividualScores, score: ScoreName) -> Floats:
@@ -131,7 +134,7 @@ def select_worst_first(
     study, counts = baseline.study, baseline.study.design.counts
     line = relabelling_queue(study, badness, baseline.seed)
     if plan.groups_only:
-        line = line[np.isin(line, np.concatenate([[-1], *(group.people for group in groups())]))]
+        line = line[np.isin(line, np.concatenate([[-1], *(group.member_entries for group in groups())]))]
     if plan.share is not None:
         wanted = round(plan.share * study.design.head_count(study.protected))
     else:
@@ -195,7 +198,7 @@ def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], badnes
     )[members]
     earlier, each = earlier[members], design.weights / design.counts
     is_same_harm = np.array([not other.trait_columns.isdisjoint(study.question.sensitive) for other in harms])
-    counted = earlier * is_same_harm[selection.harm[study.rows[members]]]
+    counted = earlier * is_same_harm[selection.harm_index[study.rows[members]]]
     lacking = design.weights * (rates - (outcome.values + earlier / design.counts))
     narrower = (one for one, is_same in zip(selection.changes_by_finding, is_same_harm, strict=False) if is_same)
     added_before = min(sum(one.added for one in narrower), int(counted[~harm.has_counterparts].sum()))
@@ -207,7 +210,7 @@ def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], badnes
     owed = _allocate_shortfall(of_strata, np.zeros(len(of_strata), int), np.array([told + added]))
     owed = _allocate_shortfall(np.bincount(cell, lacking), stratum[row_of_each_rank(cell)], owed)
     available, taken = (design.counts - earlier) * outcome.is_unfavourable, np.zeros(len(members), np.int64)
-    line = relabelling_queue(study, badness, harm.baseline.seed)
+    line = relabelling_queue(study, badness, harm.nuisance_models.seed)
     line = np.searchsorted(members, line[harm.harmed_entries[line]])
     in_cells = line[np.argsort(cell[line], kind="stable")]
     shares = _fill_stratum_quotas(in_cells, cell, available * each, owed) / each

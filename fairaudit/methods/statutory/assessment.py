@@ -65,13 +65,15 @@ def _regressors(column: Column, rows: Ints) -> Floats:
 def _unexplained_gap(figures: PayFigures, women: Ints, men: Ints, criteria: list[str]) -> Floats:
     """Return men's pay less women's by least squares with the criteria held fixed, and the ends of its interval."""
     population, rows = figures.population, np.r_[women, men]
-    rows = np.repeat(rows, population.counts[rows])
+    rows = np.repeat(rows, population.people_per_row[rows])
     held = np.column_stack(
         [np.ones(len(rows)), *(_regressors(population.columns.require_usable(name), rows) for name in criteria)]
     )
     terms = np.column_stack([figures.payroll.is_man[rows], held])
     rank = np.linalg.matrix_rank(terms)
-    is_one_alone = bool(criteria) and min(population.counts[women].sum(), population.counts[men].sum()) < 2
+    is_one_alone = (
+        bool(criteria) and min(population.people_per_row[women].sum(), population.people_per_row[men].sum()) < 2
+    )
     if rank == np.linalg.matrix_rank(held) or len(rows) < rank + _MIN_RESIDUAL_DF or is_one_alone:
         return np.full(3, np.nan)
     pay, solver = figures.payroll.statutory_pay[rows], np.linalg.pinv(terms)

@@ -90,7 +90,9 @@ def by_sex_and_race(population: Population, publication: LocalLaw144Options) -> 
 def bias_audit(asked: Population, publication: LocalLaw144Options, omit_small: bool) -> LocalLaw144Audit:
     """Return the Local Law 144 tables for the audit's rows and outcome, whatever its classes and its context."""
     population = by_sex_and_race(asked, publication)
-    counts, favoured = (part[population.decided_rows] for part in (population.counts, population.outcome.is_favourable))
+    counts, favoured = (
+        part[population.decided_rows] for part in (population.people_per_row, population.outcome.is_favourable)
+    )
     tables = []
     for _, codes, categories in trait_breakdowns(population):
         people, selected = (np.bincount(codes + 1, counts * among).astype(int) for among in (1, favoured))

@@ -49,10 +49,10 @@ def owbpa_list(population: Population, job_title: str | None) -> pd.DataFrame:
         for heading, name in named.items()
         if name is not None
     }
-    is_decided = np.bincount(population.decided_rows, minlength=len(population.counts)) > 0
+    is_decided = np.bincount(population.decided_rows, minlength=len(population.people_per_row)) > 0
     is_selected = is_decided & population.outcome.is_unfavourable
     kinds = {"Selected": is_selected, "Not selected": is_decided & ~is_selected, "No decision yet": ~is_decided}
-    people = {heading: population.counts * rows for heading, rows in kinds.items() if rows.any()}
+    people = {heading: population.people_per_row * rows for heading, rows in kinds.items() if rows.any()}
     ages = pd.array(np.floor(_ages(population).values()), "Int64")
-    frame = pd.DataFrame(keys | {"Age": ages} | people)[population.counts > 0]
+    frame = pd.DataFrame(keys | {"Age": ages} | people)[population.people_per_row > 0]
     return frame.groupby([*keys, "Age"], dropna=False).sum().reset_index()

@@ -11,7 +11,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Floats, Ints, weighted_median
 from fairaudit.core.cell import OUTCOME, About, DescribesPeople, RowCensus
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.methods.statutory.pay_year import pay_year, shares_of_full_time, variable_pay
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
@@ -125,7 +125,7 @@ def women_share_by_pay_quartile(amounts: Floats, woman: Bools, counts: Ints) -> 
 def values_for_women_and_men(column: Column, options: StatutoryOptions) -> tuple[str | None, str | None]:
     """Return a column's values for women and for men. A value that could be either, as M can, is not guessed."""
     labels = column.commonest_values(20)
-    women, men = ([label for label in labels if fold(label) in words] for words in (hints.FEMALE, hints.MALE))
+    women, men = ([label for label in labels if normalise_text(label) in words] for words in (hints.FEMALE, hints.MALE))
     return options.women or (women[0] if len(women) == 1 else None), options.men or (men[0] if len(men) == 1 else None)
 
 
@@ -149,9 +149,9 @@ def _figures_under_law(
             say("Say which values of “{name}” stand for women and for men, with {--women and --men}.", name=sex.name)
         )
     woman, known = sex.rows_with_required_values([women]), sex.rows_with_required_values([women, men])
-    places = np.arange(len(population.counts))
+    places = np.arange(len(population.people_per_row))
     employed = np.isin(places, rows) & (representative_rows(columns, question) == places)
-    everyone = population.counts * (employed & ~columns[question.outcome].rows_with_values(question.leave_out))
+    everyone = population.people_per_row * (employed & ~columns[question.outcome].rows_with_values(question.leave_out))
     counts = everyone * known
     shares = full_time_shares(columns, question)
     names = list(map(columns.resolve_name, options.variable_pay))
@@ -225,6 +225,8 @@ def pay_figures(population: Population, options: StatutoryOptions) -> list[PayFi
             )
         )
     entities = rows_by_category(population.columns, [options.entity] if options.entity else [], {})
-    parts: Sequence[tuple[str | None, Ints]] = [*entities.items()] or [(None, np.arange(len(population.counts)))]
+    parts: Sequence[tuple[str | None, Ints]] = [*entities.items()] or [
+        (None, np.arange(len(population.people_per_row)))
+    ]
     laws = dict.fromkeys(options.pay_report)
     return [_figures_under_law(population, outcome, options, law, *part) for law in laws for part in parts]

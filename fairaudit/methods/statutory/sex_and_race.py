@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.spec.handover import LocalLaw144Options
 from fairaudit.study.population import Population
 from fairaudit.tables import hints
@@ -15,7 +15,9 @@ def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[st
 
     def first(headings: Sequence[str], fits: Callable[[str], object], taken: str | None = None) -> str | None:
         named = columns.with_heading_words(headings)
-        holding = [name for name in few if sum(bool(fits(fold(word))) for word in columns[name].words) >= 2]
+        holding = [
+            name for name in few if sum(bool(fits(normalise_text(word))) for word in columns[name].text_values) >= 2
+        ]
         both = [name for name in named if name in holding]
         found = [name for name in (*both, *named, *holding) if name in few and name != taken]
         return min(found, key=lambda name: name not in sensitive, default=None)

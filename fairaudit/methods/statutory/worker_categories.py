@@ -25,7 +25,7 @@ def _ordered_codes(column: Column, edges: Sequence[str]) -> tuple[Ints, list[str
     """Return each row's place among the column's values or bands, and their labels in order."""
     if edges:
         band, labels = band_codes_and_labels(column, column.numbers, user_bin_edges(column, edges), name_single=False)
-        return np.r_[band, np.full(len(column.words) + 1, len(labels))][column.codes], [*labels, BLANK]
+        return np.r_[band, np.full(len(column.text_values) + 1, len(labels))][column.codes], [*labels, BLANK]
     order = [
         *sorted(range(column.distinct_count), key=lambda code: _natural_sort_key(column.label(code))),
         column.distinct_count,

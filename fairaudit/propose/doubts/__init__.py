@@ -71,7 +71,7 @@ def all_data_concerns(study: Study) -> tuple[Concern, ...]:
 
 
 def check_data(
-    study: Study, names_classes: bool, seed: int, standing: Callable[[], Sequence[CategoryPair]] = tuple
+    study: Study, has_named_classes: bool, seed: int, standing: Callable[[], Sequence[CategoryPair]] = tuple
 ) -> DataCheck:
     """Return which possible errors in the data to ask the user about, and which to pass over with a note.
 
@@ -80,10 +80,10 @@ def check_data(
     """
     if study.question.shape == TableShape.CHOSEN:  # all have one outcome, and each value was matched with a share
         return DataCheck((), ())
-    suspected, of_column = all_data_concerns(study), sensitivity_by_column(study, names_classes)
+    suspected, of_column = all_data_concerns(study), sensitivity_by_column(study, has_named_classes)
     sensitivity = of_column.pop(None)
     covered = {(one.column, value) for one in suspected for value in _values_in_question(one)}
-    open_ones = concerns_about_unclassified_values(study, names_classes)
+    open_ones = concerns_about_unclassified_values(study, has_named_classes)
     others = (one for one in open_ones if covered.isdisjoint((one.column, value) for value in _values_in_question(one)))
     weighed = [of_column.get(one.column, sensitivity).assess_concern(one) for one in (*suspected, *others)]
     asked, assumed, unasked = [], [], 0.0

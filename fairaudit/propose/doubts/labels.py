@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairaudit.core.concern import Concern
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.spellings import may_be_another_word, suspected_misspellings
 from fairaudit.propose.doubts.subject import CheckedColumn
@@ -23,7 +23,7 @@ def _multiple_answer_concerns(subject: CheckedColumn) -> Iterator[Concern]:
         others = [name for name in columns.searched if name != column.name and hints.names_an_ethnicity(name)]
         unused = (name for name in others if name not in subject.question.sensitive)
         ethnicity = next((name for name in unused if hispanic_values(columns[name])), None)
-        of_races = hints.RACES.search(fold(" ".join(column.words)))
+        of_races = hints.RACES.search(normalise_text(" ".join(column.text_values)))
         merged = {label: us_reporting_category(label) if of_races else "Several" for label in subject.labels(codes)}
         options = (
             subject.option_with_correction("recode", merged)

@@ -39,14 +39,14 @@ def _correctable_category_concerns(study: Study) -> Iterator[Concern]:
         yield from concerns_about_unclear_categories(study, name)
 
 
-def _study_with_options(study: Study, options: dict[str, Any], names_classes: bool) -> Study:
+def _study_with_options(study: Study, options: dict[str, Any], has_named_classes: bool) -> Study:
     """Return the study as it would be if the user had chosen these options too."""
     asked = study.population.question
-    question = replace(asked if names_classes else replace(asked, reference=()), **options)
+    question = replace(asked if has_named_classes else replace(asked, reference=()), **options)
     return prepare_study(build_population(study.columns.with_mends(question.mends), question))
 
 
-def apply_harmless_corrections(study: Study, names_classes: bool) -> AutoCorrectedStudy:
+def apply_corrections_that_change_no_gap(study: Study, has_named_classes: bool) -> AutoCorrectedStudy:
     """Return the study with each probable data correction applied that moves no gap by a standard error, and a note on
     each.
 
@@ -60,7 +60,7 @@ def apply_harmless_corrections(study: Study, names_classes: bool) -> AutoCorrect
         _correctable_category_concerns,
         concerns_about_repeated_ids,
     ):
-        sensitivities = sensitivity_by_column(study, names_classes)
+        sensitivities = sensitivity_by_column(study, has_named_classes)
         moves = (
             sensitivities.get(one.column, sensitivities[None]).assess_concern(one)
             for one in find_doubts(study)
@@ -70,7 +70,7 @@ def apply_harmless_corrections(study: Study, names_classes: bool) -> AutoCorrect
         if taken:
             with suppress(InputError):  # together they leave nothing to compare, so none is taken
                 study = _study_with_options(
-                    study, reduce(merge_option_values, (way.options for _, way in taken)), names_classes
+                    study, reduce(merge_option_values, (way.options for _, way in taken)), has_named_classes
                 )
                 settled += [doubt for doubt, _ in taken]
                 notes += [way.what for _, way in taken]

@@ -16,7 +16,7 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.ranges import parse_written_ranges, same_unit
 from fairaudit.tables.numbers import number_text
-from fairaudit.tables.text import folded
+from fairaudit.tables.text import normalise_texts
 
 _MISSING_CODE_PATTERN = re.compile(r"-?(9+[5-9]?|([1-8])\2{2,}|77|88)(\.9+)?|-[1-9]")
 _MOST_CODES, _MOST_NEGATIVE = 8, 3  # more small negative numbers are the low end of a real amount
@@ -166,8 +166,8 @@ def _mixed_unit_concerns(subject: CheckedColumn) -> Iterator[Concern]:
     categories.
     """
     column = subject.column
-    keys = folded(pd.Series(column.words, dtype="str"))
-    spans = parse_written_ranges(keys, column.decimal or ".")
+    keys = normalise_texts(pd.Series(column.text_values, dtype="str"))
+    spans = parse_written_ranges(keys, column.decimal_mark or ".")
     found = {len(column.numbers) + place: spans[key] for place, key in enumerate(keys) if key in spans}
     units = pd.Series([span.unit for span in found.values()], dtype="str")
     if (

@@ -27,7 +27,9 @@ _MAX_REPEATED_ID_SHARE = 2 / 3  # of the IDs. Where more have several rows, the 
 
 def _is_plainly_an_id(column: Column) -> bool:
     """Return whether a column is named like an ID or holds codes such as “P1042”. Names and incomes can be shared."""
-    are_codes = not column.is_ordered and all(re.fullmatch(r"\S*\d\S*", word) for word in column.words[:_MOST_SEARCHED])
+    are_codes = not column.is_ordered and all(
+        re.fullmatch(r"\S*\d\S*", word) for word in column.text_values[:_MOST_SEARCHED]
+    )
     return hints.names_an_id(column.name) or are_codes
 
 

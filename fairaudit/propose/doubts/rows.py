@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.core.concern import AnswerOption, Concern
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.notes import Code
 from fairaudit.propose.counts import could_be_head_count, is_cross_table
 from fairaudit.propose.doubts.subject import CheckedColumn
@@ -31,12 +31,12 @@ def concerns_about_duplicate_rows(study: Study) -> Iterator[Concern]:
         and study.question.shape in (None, TableShape.PEOPLE, TableShape.TIMES)
         and (repeats := find_repeats(study.columns.dataset)).is_suspect
     ):
-        copies = np.intersect1d(repeats.copies, study.population.positions)
+        copies = np.intersect1d(repeats.repeat_positions, study.population.positions)
         for copy in copies[:1]:
             row, original = study.columns.dataset.row_numbers[[copy, repeats.original_of_row[copy]]]
             reasons = (Code.MAY_BE_REPEATS(row=row, original=original),)
             doubt = Concern(None, reasons, "", {"drop_repeats": True}, {"drop_repeats": False}, len(copies))
-            are_copies = 2 * len(repeats.copies) >= len(repeats.original_of_row) or any(
+            are_copies = 2 * len(repeats.repeat_positions) >= len(repeats.original_of_row) or any(
                 map(hints.names_an_id, study.columns.names)
             )
             likelier = AnswerOption(Code.TAKEN_AS_REPEATS(rows=len(copies)), doubt.options)
@@ -63,9 +63,9 @@ def _head_count_column_concerns(study: Study) -> Iterator[Concern]:
 def _is_total_label(column: Column, word: str, of_counts: bool) -> bool:
     """Return whether a label marks a row of totals, as “Sales total” does but a department “Total Rewards” does not."""
     if of_counts:
-        return bool(hints.SUMMING.search(fold(word)))
-    rest = hints.SUMMING.sub("", fold(word)).strip()
-    return bool(hints.TOTAL_LABEL.fullmatch(fold(word)) and (not rest or column.find_code(rest) is not None))
+        return bool(hints.SUMMING.search(normalise_text(word)))
+    rest = hints.SUMMING.sub("", normalise_text(word)).strip()
+    return bool(hints.TOTAL_LABEL.fullmatch(normalise_text(word)) and (not rest or column.find_code(rest) is not None))
 
 
 def concerns_about_total_rows(study: Study) -> Iterator[Concern]:
@@ -74,10 +74,10 @@ def concerns_about_total_rows(study: Study) -> Iterator[Concern]:
     """
     population, count = study.population, study.question.count
     names = population.columns.names if count else [*study.question.sensitive, *(study.question.context or ())]
-    adding = dict(possible_total_values(population.columns, count, population.counts)) if count else {}
+    adding = dict(possible_total_values(population.columns, count, population.people_per_row)) if count else {}
     for subject in (CheckedColumn(study, population.columns[name]) for name in names):
         column, first = subject.column, len(subject.column.numbers)
-        words = enumerate(column.words[:2_000], start=first)
+        words = enumerate(column.text_values[:2_000], start=first)
         called = [code for code, word in words if _is_total_label(column, word, bool(count))]
         rare = [
             code

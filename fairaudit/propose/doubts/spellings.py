@@ -9,7 +9,7 @@ from itertools import permutations
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.tables import hints
 from fairaudit.tables.text import split_multiple_answer
@@ -22,7 +22,7 @@ _MIN_TYPO_RARITY = (
 
 def _normalised(label: str) -> str:
     """Return a label without accents or separators between words, and with multiple answers sorted."""
-    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(label))).replace("ı", "i")
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", normalise_text(label))).replace("ı", "i")
     parts = (
         [text] if re.search("[0-9]", text) else sorted(split_multiple_answer(text, "/+&")) if len(text) > 8 else [text]
     )
@@ -50,13 +50,13 @@ def _differs_by_one_letter(one: str, other: str) -> bool:
 
 def may_be_another_word(doubted: str, meant: str) -> bool:
     """Return whether one letter is all that tells two labels apart, as it does Iceland and Ireland."""
-    is_known = hints.is_a_category(meant) or fold(meant) in hints.DECISIONS
+    is_known = hints.is_a_category(meant) or normalise_text(meant) in hints.DECISIONS
     return _differs_by_one_letter(_normalised(doubted), _normalised(meant)) and not is_known
 
 
 def _spelling_variant_groups(subject: CheckedColumn, codes: Sequence[int]) -> list[list[int]]:
     """Return the groups of value codes whose labels seem to be spellings of the same value."""
-    texts, sizes = [fold(label) for label in subject.labels(codes)], subject.head_counts_by_value[list(codes)]
+    texts, sizes = [normalise_text(label) for label in subject.labels(codes)], subject.head_counts_by_value[list(codes)]
     bare, central = list(map(_normalised, texts)), subject.is_outcome or subject.is_sensitive
     linked, shortened = np.zeros((len(codes), len(codes)), bool), set()
     for one, other in permutations(range(len(codes)), 2):
@@ -99,7 +99,7 @@ def suspected_misspellings(subject: CheckedColumn, codes: Sequence[int]) -> dict
     for members in _spelling_variant_groups(subject, codes):
         if subject.is_outcome and len({code in named for code in members}) == 1:
             continue
-        usual = [code for code in members if fold(column.label(code)) in hints.USUAL]
+        usual = [code for code in members if normalise_text(column.label(code)) in hints.USUAL]
         best = max(
             members, key=lambda c: (len(column.label(c)) > 1, c in named, c in usual, subject.head_counts_by_value[c])
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fairaudit.core.concern import Concern
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.propose.suggest_outcome import suggest_undecided_values
@@ -26,9 +26,9 @@ def concerns_about_stages(study: Study) -> Iterator[Concern]:
     question, progress = study.question, study.population.stage_progress
     if question.stages is None:
         yield from _unnamed_stage_concerns(study)
-    for name in dict.fromkeys([*progress.columns, question.outcome]) if progress else ():
+    for name in dict.fromkeys([*progress.stage_columns, question.outcome]) if progress else ():
         subject = CheckedColumn(study, column := study.columns[name])
-        labels = [label for label in suggest_undecided_values(column) if fold(label) not in hints.NO_VALUE]
+        labels = [label for label in suggest_undecided_values(column) if normalise_text(label) not in hints.NO_VALUE]
         left_out = set(map(column.find_code, question.leave_out))
         if codes := subject.unconfirmed_codes(
             [code for code in map(column.require_code, labels) if code not in left_out]

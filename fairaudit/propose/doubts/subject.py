@@ -48,7 +48,7 @@ class CheckedColumn:
                 population.classes.sensitive_attributes[self.question.sensitive.index(self.column.name)].codes[rows]
                 >= 0
             ]
-        return np.bincount(codes[rows] + 1, population.counts[rows], self.column.distinct_count + 1)[1:].astype(
+        return np.bincount(codes[rows] + 1, population.people_per_row[rows], self.column.distinct_count + 1)[1:].astype(
             np.int64
         )
 

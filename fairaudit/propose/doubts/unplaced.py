@@ -150,7 +150,7 @@ def _unknown_category_concerns(study: Study, trait: SensitiveAttribute) -> Itera
         yield Concern(name, reasons, dismissal=dismissal, rows=design.head_count(unknown), answers=tuple(ways))
 
 
-def _unused_column_concerns(study: Study, names_classes: bool) -> Iterator[Concern]:
+def _unused_column_concerns(study: Study, has_named_classes: bool) -> Iterator[Concern]:
     """Yield data-quality concerns about columns that are named like sampling weights or dates of birth, but are not
     used as such.
     """
@@ -161,7 +161,9 @@ def _unused_column_concerns(study: Study, names_classes: bool) -> Iterator[Conce
         if hints.names_a_weight(name) and not (question.weight or question.count):
             way = AnswerOption(Code.AS_WEIGHTED(), others | {"weight": name})
             yield CheckedColumn(study, columns[name]).make_concern(Code.MAY_BE_WEIGHTS(), [], {}, way)
-        elif not names_classes and lacks_age and hints.names_a_birth(name) and columns[name].kind == ColumnKind.DATE:
+        elif (
+            not has_named_classes and lacks_age and hints.names_a_birth(name) and columns[name].kind == ColumnKind.DATE
+        ):
             when = decision_date_column(columns, name) or str(date.today())
             ages = {"sensitive": [*question.sensitive, name], "age_at": {name: when}}
             way = AnswerOption(
@@ -171,7 +173,7 @@ def _unused_column_concerns(study: Study, names_classes: bool) -> Iterator[Conce
             yield CheckedColumn(study, columns[name]).make_concern(Code.MAY_BE_BIRTHS(), [], {}, way)
 
 
-def concerns_about_unclassified_values(study: Study, names_classes: bool) -> Iterator[Concern]:
+def concerns_about_unclassified_values(study: Study, has_named_classes: bool) -> Iterator[Concern]:
     """Yield every data-quality concern about unclassified values.
 
     With stages the outcome is skipped, as its values are all assigned.
@@ -185,5 +187,5 @@ def concerns_about_unclassified_values(study: Study, names_classes: bool) -> Ite
         yield from concerns_about_unclear_categories(study, name)
     for trait in study.population.classes.sensitive_attributes:
         yield from _unknown_category_concerns(study, trait)
-    yield from _unused_column_concerns(study, names_classes)
+    yield from _unused_column_concerns(study, has_named_classes)
     yield from concerns_about_repeated_ids(study)

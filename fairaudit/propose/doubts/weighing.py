@@ -37,7 +37,7 @@ class Sensitivity:
     """A sensitivity analysis of how far the gaps move under each way of treating a possible data error."""
 
     study: Study
-    names_classes: bool
+    has_named_classes: bool
     trait: str | None = None  # the only one to compare by, so that those of whom another is not known count too
 
     def study_under_options(self, options: Mapping[str, Any]) -> Study:
@@ -50,7 +50,7 @@ class Sensitivity:
         elif not (options or self.trait):
             return self.study
         question = replace(question, sensitive=(self.trait,)) if self.trait else question
-        question = question if self.names_classes else replace(question, reference=())
+        question = question if self.has_named_classes else replace(question, reference=())
         return prepare_study(build_population(columns.with_mends(question.mends), question))
 
     @cached_property
@@ -58,7 +58,7 @@ class Sensitivity:
         traits = self.study.population.classes.sensitive_attributes
         largest = {one.column.name: (one.labels[np.bincount(one.codes[self.study.rows]).argmax()],) for one in traits}
         usual = {name: (usual_reference(self.study, (name,)) or label)[0] for name, label in largest.items()}
-        return None if self.names_classes else usual
+        return None if self.has_named_classes else usual
 
     @cached_property
     def _uncorrected_gaps(self) -> tuple[Study, dict[QuickGapKey, QuickGap]]:
@@ -73,7 +73,7 @@ class Sensitivity:
         (study, standing), is_unit = self._uncorrected_gaps, where.unit is not None
         one, finer = standing.get(where), np.sqrt(min(study.size / self.study.size, 1))
         bar = finer * (
-            self._critical_z_in_units if is_unit else _CRITICAL_Z if self.names_classes else _CRITICAL_Z_AMONG_MANY
+            self._critical_z_in_units if is_unit else _CRITICAL_Z if self.has_named_classes else _CRITICAL_Z_AMONG_MANY
         )
         first, second = (abs(some.z) if some else 0.0 for some in (one, other))
         flicker = finer * (_NEGLIGIBLE_MOVE_IN_UNIT if is_unit else _NEGLIGIBLE_MOVE)
@@ -161,7 +161,7 @@ class Sensitivity:
         return replace(concern, answers=tuple(way for way, *_ in found), comparison=worse), moves[where]
 
 
-def sensitivity_by_column(study: Study, names_classes: bool) -> dict[str | None, Sensitivity]:
+def sensitivity_by_column(study: Study, has_named_classes: bool) -> dict[str | None, Sensitivity]:
     """Return a sensitivity analysis for the doubts about each trait, and under None one for all other doubts."""
-    traits = () if names_classes or len(study.question.sensitive) == 1 else study.question.sensitive
-    return {name: Sensitivity(study, names_classes, name) for name in (None, *traits)}
+    traits = () if has_named_classes or len(study.question.sensitive) == 1 else study.question.sensitive
+    return {name: Sensitivity(study, has_named_classes, name) for name in (None, *traits)}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
 from fairaudit.propose.shapes.horizon import as_outcome_within_time_limit, is_waiting_time
@@ -108,7 +108,9 @@ def as_auditable_table(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
     shape, outcome = table_shape_implied_by(chosen), chosen.get("outcome")
     if shape == TableShape.CHOSEN:
         return _reshape_chosen_only(unpivot_head_counts(columns), chosen)
-    has_own_values = not set(map(fold, chosen.get("favourable") or ())) <= {YES, NO} or chosen.get("cutoff") is not None
+    has_own_values = (
+        not set(map(normalise_text, chosen.get("favourable") or ())) <= {YES, NO} or chosen.get("cutoff") is not None
+    )
     is_open = shape is None and not has_own_values and not chosen.get("ratings")
     if outcome and (
         shape == TableShape.TIMES or (is_open and outcome in columns.names and is_waiting_time(columns, outcome))
@@ -128,4 +130,4 @@ def as_auditable_table(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
 
 def _has_outcome_column(columns: Columns, outcome: str | None) -> bool:
     """Return whether the named outcome, if any, is a column of the table or is spread over a column for each group."""
-    return outcome is None or any(fold(outcome) in fold(name) for name in columns.names)
+    return outcome is None or any(normalise_text(outcome) in normalise_text(name) for name in columns.names)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import say
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
@@ -20,11 +20,11 @@ def _trait_of_label(label: str) -> str | None:
 
     “Black women” belongs to two traits, and so gives None.
     """
-    if fold(label) in hints.FEMALE | hints.MALE:
+    if normalise_text(label) in hints.FEMALE | hints.MALE:
         return "sex"
-    if hints.phrases_in(label, hints.FEMALE | hints.MALE) or hints.SUMMING.search(fold(label)):
+    if hints.phrases_in(label, hints.FEMALE | hints.MALE) or hints.SUMMING.search(normalise_text(label)):
         return None
-    return "race" if hints.RACES.search(fold(label)) else "age" if hints.is_a_range(label) else None
+    return "race" if hints.RACES.search(normalise_text(label)) else "age" if hints.is_a_range(label) else None
 
 
 def _separate_listings(column: Column, rows: Bools, figures: Floats) -> list[list[str]]:

@@ -1,7 +1,7 @@
 """The shares of a population, from a small table of their own."""
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import say
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.amounts import unit_symbol_of
@@ -30,7 +30,7 @@ def read_population_shares(columns: Columns) -> dict[str, str]:
         words = [columns[name].label(columns[name].codes[row]) for name in labels]
         for name in figures:
             parts, column = [*words, name] if is_wide else words, columns.require_usable(name)
-            if hints.SUMMING.fullmatch(fold(parts[-1])):
+            if hints.SUMMING.fullmatch(normalise_text(parts[-1])):
                 continue
             if (key := "=".join(parts)) in shares:
                 raise InputError(say("The file of shares has “{key}” twice.", key=key))

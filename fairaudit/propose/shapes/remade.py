@@ -28,7 +28,9 @@ def derived_dataset(
     """
     dataset, source = columns.dataset, columns.dataset.source
     cells = {
-        name: as_plain_series(columns.cells(name).iloc[rows]).reset_index(drop=True) for name in kept if name not in new
+        name: as_plain_series(columns.raw_cells(name).iloc[rows]).reset_index(drop=True)
+        for name in kept
+        if name not in new
     }
     table = pd.DataFrame(cells | dict(new))
     of_kept = {

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.notes import Code
 from fairaudit.propose.counts import could_be_head_count
 from fairaudit.propose.shapes.remade import MOST_GROUPS, derived_dataset, nonnegative_numbers
@@ -59,7 +59,7 @@ def _transposed(columns: Columns) -> Columns | None:
     groups.
     """
     first, *others = columns.names
-    groups = [name for name in others if not hints.SUMMING.fullmatch(fold(name))]
+    groups = [name for name in others if not hints.SUMMING.fullmatch(normalise_text(name))]
     lines = [columns[first].label(code) for code in columns[first].codes]
     if not (
         1 < len(set(lines)) == len(columns.table)
@@ -85,7 +85,7 @@ def unpivot_head_counts(columns: Columns) -> Columns:
         if len(columns.table) <= MOST_GROUPS
         else []
     )
-    groups = [name for name in counts if not hints.SUMMING.fullmatch(fold(name))]
+    groups = [name for name in counts if not hints.SUMMING.fullmatch(normalise_text(name))]
     if sum(hints.is_a_category(name) or hints.is_a_range(name) for name in groups) < 2:
         return columns
     heads = np.concatenate([nonnegative_numbers(columns, name) for name in groups]).astype(np.int64)
@@ -110,5 +110,7 @@ def with_a_row_per_group(columns: Columns) -> Columns:
 
 def column_for_wide_heading(columns: Columns, heading: str) -> str | None:
     """Return the column into which a wide table's column was unpivoted, such as “awards” for “awards_total”."""
-    found = (name for name in columns.names if fold(name) == fold(heading) or _strip_words(heading, name))
+    found = (
+        name for name in columns.names if normalise_text(name) == normalise_text(heading) or _strip_words(heading, name)
+    )
     return max(found, key=len, default=None)

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fairaudit.core.arrays import Floats, sample_indices
-from fairaudit.core.messages import Speak, Verbatim, Words, capitalised, column_value_part, say
+from fairaudit.core.messages import TextRenderer, Verbatim, Words, capitalised, column_value_part, say
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.raw.histogram import Histogram, merged_bars
 from fairaudit.methods.repair.result import RaiseCost
@@ -36,43 +36,49 @@ from fairaudit.study.measure import Measure
 MOST_DOTS = 2_500  # of each class
 
 
-def distributions_chart(histogram: Histogram, names: DisplayNames, speak: Speak, ends: Sequence[int]) -> go.Figure:
+def distributions_chart(
+    histogram: Histogram, names: DisplayNames, render_text: TextRenderer, ends: Sequence[int]
+) -> go.Figure:
     """Return a step histogram of each class's amounts.
 
     Bars are merged for privacy, in runs that end at the indices in `ends`.
     """
     measure, figure = names.study.outcome.measure, go.Figure()
     centres = (measure.display_factor * (histogram.edges[1:] + histogram.edges[:-1]) / 2).tolist()
-    for (side, name), counts in zip(class_legend_names(names, speak).items(), histogram.counts.T, strict=True):
+    for (side, name), counts in zip(class_legend_names(names, render_text).items(), histogram.counts.T, strict=True):
         heights = (100 * merged_bars(counts, ends) / counts.sum()).round(1)
         line = {"color": SIDE_COLOURS[side], "shape": "hvh", "width": 2}
         figure.add_scatter(x=centres, y=heights.tolist(), name=name, mode="lines", line=line)
-    xaxis = {"title": plotly_literal(speak(amount_definition(names.study.population)), 90)}
-    yaxis = {"title": speak(say("Share of the class (%)")), "rangemode": "tozero"}
+    xaxis = {"title": plotly_literal(render_text(amount_definition(names.study.population)), 90)}
+    yaxis = {"title": render_text(say("Share of the class (%)")), "rangemode": "tozero"}
     return with_common_layout(figure, 300, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
 
-def decomposition_chart(measure: Measure, steps: Sequence[tuple[Words, Figure]], speak: Speak) -> go.Figure:
+def decomposition_chart(
+    measure: Measure, steps: Sequence[tuple[Words, Figure]], render_text: TextRenderer
+) -> go.Figure:
     """Return a waterfall chart that leads from the raw gap, through each variable's part, to the like-for-like gap."""
     figure = go.Figure()
     add_waterfall_bars(figure, axis_factor(measure) * np.array([size.value for _, size in steps]))
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
     return with_labelled_rows(
-        figure, waterfall_bar_labels(steps, speak), gap_axis(measure, speak), per_row=30
+        figure, waterfall_bar_labels(steps, render_text), gap_axis(measure, render_text), per_row=30
     ).update_layout(margin_t=10)
 
 
-def group_gaps_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
+def group_gaps_chart(render_text: TextRenderer, groups: Sequence[Group]) -> go.Figure:
     """Return a chart of each flagged group's gap with its interval."""
     figure, groups, measure = go.Figure(), groups[:MOST_BARS], groups[0].measure
     estimates = axis_factor(measure) * np.array([[g.gap, g.low, g.high] for g in groups])
     add_dots(figure, range(len(groups)), estimates, hoverinfo="skip")
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
-    labels = [speak(column_value_part(group.label)) for group in groups]
-    return with_labelled_rows(figure, labels, gap_axis(measure, speak, with_interval=True), per_row=56)
+    labels = [render_text(column_value_part(group.label)) for group in groups]
+    return with_labelled_rows(figure, labels, gap_axis(measure, render_text, with_interval=True), per_row=56)
 
 
-def actual_against_expected(names: DisplayNames, actual: Floats, expected: Floats, speak: Speak) -> go.Figure:
+def actual_against_expected(
+    names: DisplayNames, actual: Floats, expected: Floats, render_text: TextRenderer
+) -> go.Figure:
     """Return a scatter plot of each person's amount against the amount expected for a comparable reference person."""
     study, figure = names.study, go.Figure()
     factor, rows = study.outcome.measure.display_factor, study.columns.dataset.row_numbers[study.positions]
@@ -88,25 +94,27 @@ def actual_against_expected(names: DisplayNames, actual: Floats, expected: Float
             x=(factor * expected[some]).tolist(),
             y=(factor * actual[some]).tolist(),
             customdata=[int(rows[place]) for place in some],
-            name=class_legend_names(names, speak)[side],
+            name=class_legend_names(names, render_text)[side],
             mode="markers",
             marker={"color": SIDE_COLOURS[side], "size": 5, "opacity": 0.55},
-            hovertemplate=f"{speak(hover)}<extra></extra>",
+            hovertemplate=f"{render_text(hover)}<extra></extra>",
         )
     ends = [factor * expected.min(), factor * expected.max()]
-    figure.add_scatter(x=ends, y=ends, mode="lines", line=DASHED, name=speak(say("As expected")))
-    across = speak(say("Expected for a comparable reference person"))
-    return with_common_layout(figure, 440, xaxis_title=across, yaxis_title=speak(say("Actual")))
+    figure.add_scatter(x=ends, y=ends, mode="lines", line=DASHED, name=render_text(say("As expected")))
+    across = render_text(say("Expected for a comparable reference person"))
+    return with_common_layout(figure, 440, xaxis_title=across, yaxis_title=render_text(say("Actual")))
 
 
-def cost_curve_chart(measure: Measure, cost: float, speak: Speak, prices: Sequence[RaiseCost]) -> go.Figure:
+def cost_curve_chart(
+    measure: Measure, cost: float, render_text: TextRenderer, prices: Sequence[RaiseCost]
+) -> go.Figure:
     """Return a chart of the remaining gap against the cost of the raises, with a line at the chosen `cost`."""
     costs, gaps = (
         [measure.display_factor * one.cost for one in prices],
         [axis_factor(measure) * one.gap for one in prices],
     )
-    figure = go.Figure(go.Scatter(x=costs, y=gaps, name=speak(say("Remaining gap")), line_color=PURPLE))
+    figure = go.Figure(go.Scatter(x=costs, y=gaps, name=render_text(say("Remaining gap")), line_color=PURPLE))
     figure.add_hline(0, line={"color": GREY, "width": 1})
-    add_dashed_line(figure, speak(say("This remedy")), measure.display_factor * cost)
-    up = speak(capitalised(say("gap in {units}", units=gap_units(measure))))
-    return with_common_layout(figure, 320, xaxis_title=speak(say("Cost")), yaxis_title=up)
+    add_dashed_line(figure, render_text(say("This remedy")), measure.display_factor * cost)
+    up = render_text(capitalised(say("gap in {units}", units=gap_units(measure))))
+    return with_common_layout(figure, 320, xaxis_title=render_text(say("Cost")), yaxis_title=up)

@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fairaudit.core.arrays import Floats
-from fairaudit.core.messages import Speak, Words
+from fairaudit.core.messages import TextRenderer, Words
 from fairaudit.report.charts.figures import GREY, PROTECTED, REFERENCE, plotly_literal, with_labelled_rows
 from fairaudit.report.text.numbers import Figure
 
@@ -68,7 +68,7 @@ def with_large_text(figure: go.Figure, size: int) -> go.Figure:
     return figure.update_layout(font_size=size, legend_font_size=size)
 
 
-def pictogram_chart(crowds: Sequence[PictogramRow], caption: Words, speak: Speak) -> go.Figure:
+def pictogram_chart(crowds: Sequence[PictogramRow], caption: Words, render_text: TextRenderer) -> go.Figure:
     """Return a pictogram with rows of up to a hundred person icons, which can be compared like bars."""
     figure, height = go.Figure(), 0.84 / _LINES
     for row, crowd in enumerate(crowds):
@@ -77,12 +77,12 @@ def pictogram_chart(crowds: Sequence[PictogramRow], caption: Words, speak: Speak
             column, line = np.divmod(np.arange(first, first + count, dtype=float), _LINES)
             figure.add_trace(_person_icons(column, row - 0.42 + height * line, height, colour))
             first += count
-    labels = [speak(crowd.label) for crowd in crowds]
-    return _pictogram_layout(figure, labels, speak(caption), 72 if len(crowds) < 5 else 52, CROWD_SIZE / _LINES)
+    labels = [render_text(crowd.label) for crowd in crowds]
+    return _pictogram_layout(figure, labels, render_text(caption), 72 if len(crowds) < 5 else 52, CROWD_SIZE / _LINES)
 
 
 def distribution_pictogram(
-    counts: Mapping[Words, Sequence[int]], sides: Sequence[Words], caption: Words, speak: Speak
+    counts: Mapping[Words, Sequence[int]], sides: Sequence[Words], caption: Words, render_text: TextRenderer
 ) -> go.Figure:
     """Return a pictogram of how two classes are spread over some rows.
 
@@ -94,10 +94,12 @@ def distribution_pictogram(
         lefts = np.concatenate([np.arange(size, dtype=float) for size in sizes])
         tops = np.repeat(np.arange(len(sizes)) - 0.44 * (1 - side), sizes)
         figure.add_trace(
-            _person_icons(lefts, tops, 0.44, colour).update(name=plotly_literal(speak(name), 80), showlegend=True)
+            _person_icons(lefts, tops, 0.44, colour).update(name=plotly_literal(render_text(name), 80), showlegend=True)
         )
     widest = max(CROWD_SIZE / _LINES, *map(max, counts.values()))
-    figure = _pictogram_layout(figure, list(map(speak, counts)), speak(caption), 58 if len(counts) < 7 else 46, widest)
+    figure = _pictogram_layout(
+        figure, list(map(render_text, counts)), render_text(caption), 58 if len(counts) < 7 else 46, widest
+    )
     return figure.update_layout(margin_t=40, height=figure.layout.height + 30)
 
 
@@ -111,7 +113,7 @@ def dumbbell_chart(
     levels: Mapping[Words, tuple[Figure, Figure]],
     sides: Sequence[Words],
     axis_title: Words,
-    speak: Speak,
+    render_text: TextRenderer,
     is_share: bool = False,
 ) -> go.Figure:
     """Return a dumbbell chart, in which each row has a dot for each of two classes, joined by a line."""
@@ -125,18 +127,21 @@ def dumbbell_chart(
         figure.add_scatter(
             x=places[:, side].tolist(),
             y=rows,
-            name=plotly_literal(speak(name), 80),
+            name=plotly_literal(render_text(name), 80),
             mode="markers+text",
             marker={"color": colour, "size": 18, "opacity": 0.9},
-            text=[f" {plotly_literal(speak(pair[side]))} " for pair in levels.values()],
+            text=[f" {plotly_literal(render_text(pair[side]))} " for pair in levels.values()],
             textposition=np.where(is_left, "middle left", "middle right").tolist(),
             cliponaxis=False,
         )
-    axis = {"title": plotly_literal(speak(axis_title), 90), "range": _with_room_for_labels(places.min(), places.max())}
+    axis = {
+        "title": plotly_literal(render_text(axis_title), 90),
+        "range": _with_room_for_labels(places.min(), places.max()),
+    }
     if is_share:
         axis["tickvals"] = list(range(0, 101, 10))  # the room for the labels may reach past what a share can be
     per_row = 46 if len(levels) < 8 else 36
-    labels = list(map(speak, levels))
+    labels = list(map(render_text, levels))
     figure = with_labelled_rows(figure.update_traces(hoverinfo="skip"), labels, axis, per_row, _label_width(labels))
     return with_large_text(figure, _TEXT_SIZE)
 
@@ -146,7 +151,9 @@ def items_per_dot(count: int) -> int:
     return max(math.ceil(count / _MOST_DOTS), 1)
 
 
-def dot_funnel_chart(fields: Mapping[Words, int], names: Sequence[Words], caption: Words, speak: Speak) -> go.Figure:
+def dot_funnel_chart(
+    fields: Mapping[Words, int], names: Sequence[Words], caption: Words, render_text: TextRenderer
+) -> go.Figure:
     """Return a chart of ever smaller fields of dots, one for each count, with a large labelled dot for each of the
     `names`.
     """
@@ -164,11 +171,11 @@ def dot_funnel_chart(fields: Mapping[Words, int], names: Sequence[Words], captio
             y=[len(fields) + _NAME_HEIGHT * place - 0.15 for place in range(len(names))],
             mode="markers+text",
             marker={"color": PROTECTED, "size": 20},
-            text=[plotly_literal(name, _label_width([name])) for name in map(speak, names)],
+            text=[plotly_literal(name, _label_width([name])) for name in map(render_text, names)],
             textposition="middle right",
             cliponaxis=False,
         )
-    labels = [*map(speak, fields), *[""] * math.ceil(_NAME_HEIGHT * len(names))]
+    labels = [*map(render_text, fields), *[""] * math.ceil(_NAME_HEIGHT * len(names))]
     return _pictogram_layout(
-        figure.update_traces(hoverinfo="skip", showlegend=False), labels, speak(caption), 84, width + 1
+        figure.update_traces(hoverinfo="skip", showlegend=False), labels, render_text(caption), 84, width + 1
     )

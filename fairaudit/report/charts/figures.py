@@ -9,7 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fairaudit.core.arrays import Floats
-from fairaudit.core.messages import ColumnHeading, Speak, Words, capitalised, column_value_part, say, say_count
+from fairaudit.core.messages import ColumnHeading, TextRenderer, Words, capitalised, column_value_part, say, say_count
 from fairaudit.methods.gap.ladder import AdjustmentStep
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.groups.results import Group
@@ -37,10 +37,10 @@ def plotly_literal(text: str, width: int = 38) -> str:
     return "<br>".join(html.escape(line, quote=False).replace("$", "&#36;").replace("%{", "%&#123;") for line in lines)
 
 
-def class_legend_names(names: DisplayNames, speak: Speak) -> dict[str, str]:
+def class_legend_names(names: DisplayNames, render_text: TextRenderer) -> dict[str, str]:
     """Return what a legend calls each class, by the keys of `SIDE_COLOURS`."""
     sides = {"protected": names.protected, "reference": names.reference}
-    return {side: plotly_literal(speak(capitalised(name)), 80) for side, name in sides.items()}
+    return {side: plotly_literal(render_text(capitalised(name)), 80) for side, name in sides.items()}
 
 
 def with_common_layout(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
@@ -110,7 +110,7 @@ def axis_factor(measure: Measure) -> int:
     return 100 if measure.is_rate or measure.is_relative else measure.display_factor
 
 
-def gap_axis(measure: Measure, speak: Speak, with_interval: bool = False) -> dict[str, Any]:
+def gap_axis(measure: Measure, render_text: TextRenderer, with_interval: bool = False) -> dict[str, Any]:
     """Return an axis of gaps, whose title says on which side the class is worse off."""
     units = gap_units(measure)
     what = (
@@ -120,13 +120,13 @@ def gap_axis(measure: Measure, speak: Speak, with_interval: bool = False) -> dic
         say("← worse than the reference · {gap}", gap=what),
         say("{gap} · worse than the reference →", gap=what),
     )
-    return {"title": speak(lower if measure.sign > 0 else higher), "rangemode": "tozero"}
+    return {"title": render_text(lower if measure.sign > 0 else higher), "rangemode": "tozero"}
 
 
-def rates_chart(names: DisplayNames, speak: Speak, rates: Sequence[Rate]) -> go.Figure:
+def rates_chart(names: DisplayNames, render_text: TextRenderer, rates: Sequence[Rate]) -> go.Figure:
     """Return a bar chart of each category's favourable rate, coloured by class, with the four-fifths line."""
     rates = sorted(rates, key=lambda rate: -rate.favoured.total)[:MOST_BARS]
-    figure, sides = go.Figure(), class_legend_names(names, speak)
+    figure, sides = go.Figure(), class_legend_names(names, render_text)
     for side in ("protected", "reference", None):
         rows = [i for i, rate in enumerate(rates) if rate.side == side or (not side and rate.side not in sides)]
         if rows:
@@ -137,31 +137,33 @@ def rates_chart(names: DisplayNames, speak: Speak, rates: Sequence[Rate]) -> go.
                 y=rows,
                 width=0.75,  # else a side whose rows lie apart gets wider bars
                 orientation="h",
-                name=sides[side] if side else speak(say("Other")),
+                name=sides[side] if side else render_text(say("Other")),
                 marker_color=SIDE_COLOURS.get(side or "", "#B8BCC4"),
                 error_x=error_bars(values, lows, highs, GREY),
                 hovertemplate="%{x:.1f}%<extra></extra>",
             )
     best = next((rate.favoured.value for rate in rates if rate.label == rate.benchmark), 0)
     if best:
-        add_dashed_line(figure, speak(say("Four fifths of the benchmark")), 80 * best)
-    axis = {"title": speak(say("Favourable outcomes (%), with 95% interval")), "rangemode": "tozero"}
+        add_dashed_line(figure, render_text(say("Four fifths of the benchmark")), 80 * best)
+    axis = {"title": render_text(say("Favourable outcomes (%), with 95% interval")), "rangemode": "tozero"}
     return with_labelled_rows(
-        figure.update_layout(barmode="overlay"), [speak(column_value_part(rate.label)) for rate in rates], axis
+        figure.update_layout(barmode="overlay"), [render_text(column_value_part(rate.label)) for rate in rates], axis
     )
 
 
-def _gaps_chart(speak: Speak, named: Sequence[tuple[Words, Gap]]) -> go.Figure:
+def _gaps_chart(render_text: TextRenderer, named: Sequence[tuple[Words, Gap]]) -> go.Figure:
     gaps = [gap for _, gap in named]
     factor = axis_factor(measure := gaps[0].measure)
     figure, rows, raw = go.Figure(), list(range(len(gaps))), [factor * gap.raw for gap in gaps]
     marker = {"color": GREY, "size": 11, "symbol": "diamond-open", "line_width": 2}
-    figure.add_scatter(x=raw, y=rows, name=speak(say("Raw gap")), mode="markers", marker=marker, hovertemplate=_HOVER)
+    figure.add_scatter(
+        x=raw, y=rows, name=render_text(say("Raw gap")), mode="markers", marker=marker, hovertemplate=_HOVER
+    )
     estimates = factor * np.array([[gap.estimate, gap.low, gap.high] for gap in gaps])
-    add_dots(figure, rows, estimates, name=speak(say("Like for like, with its interval")), hovertemplate=_HOVER)
+    add_dots(figure, rows, estimates, name=render_text(say("Like for like, with its interval")), hovertemplate=_HOVER)
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
-    labels = [speak(name) for name, _ in named]
-    return with_labelled_rows(figure.update_layout(showlegend=True), labels, gap_axis(measure, speak))
+    labels = [render_text(name) for name, _ in named]
+    return with_labelled_rows(figure.update_layout(showlegend=True), labels, gap_axis(measure, render_text))
 
 
 def gaps_chart_block(gaps: Sequence[tuple[Words, Gap]], description: Words) -> Chart:
@@ -169,44 +171,55 @@ def gaps_chart_block(gaps: Sequence[tuple[Words, Gap]], description: Words) -> C
     return Chart.of(_gaps_chart, gaps, (gap.about for _, gap in gaps), description)
 
 
-def stepwise_adjustment_chart(rungs: Sequence[AdjustmentStep], labels: Sequence[Words], speak: Speak) -> go.Figure:
+def stepwise_adjustment_chart(
+    steps: Sequence[AdjustmentStep], labels: Sequence[Words], render_text: TextRenderer
+) -> go.Figure:
     """Return a chart of the gap and its interval as the context variables are added step by step."""
-    figure, measure = go.Figure(), rungs[0].gap.measure
-    estimates = axis_factor(measure) * np.array([[rung.gap.estimate, rung.gap.low, rung.gap.high] for rung in rungs])
+    figure, measure = go.Figure(), steps[0].gap.measure
+    estimates = axis_factor(measure) * np.array([[step.gap.estimate, step.gap.low, step.gap.high] for step in steps])
     for in_doubt, name, colour in ((False, say("Not in doubt"), REFERENCE), (True, say("In doubt"), PROTECTED)):
-        if rows := [row for row, rung in enumerate(rungs) if rung.in_doubt == in_doubt]:
-            symbols = ["circle-open" if rungs[row].approximate else "circle" for row in rows]
+        if rows := [row for row, step in enumerate(steps) if step.in_doubt == in_doubt]:
+            symbols = ["circle-open" if steps[row].approximate else "circle" for row in rows]
             marker = {"symbol": symbols, "line": {"width": 2, "color": colour}}
-            add_dots(figure, rows, estimates[rows], colour, name=speak(name), marker=marker, hovertemplate=_HOVER)
+            add_dots(figure, rows, estimates[rows], colour, name=render_text(name), marker=marker, hovertemplate=_HOVER)
     figure.add_vline(0, line={"color": GREY, "width": 2})
-    return with_labelled_rows(figure, list(map(speak, labels)), gap_axis(measure, speak, with_interval=True))
+    return with_labelled_rows(
+        figure, list(map(render_text, labels)), gap_axis(measure, render_text, with_interval=True)
+    )
 
 
-def odds_ratios_chart(speak: Speak, groups: Sequence[Group]) -> go.Figure:
+def odds_ratios_chart(render_text: TextRenderer, groups: Sequence[Group]) -> go.Figure:
     """Return a chart of each flagged group's odds ratio with its interval."""
     figure, groups = go.Figure(), groups[:MOST_BARS]
     odds = np.nan_to_num([[g.odds_ratio, g.low, g.high] for g in groups], nan=1.0)
     add_dots(figure, range(len(groups)), odds, hovertemplate="%{x:.2f}<extra></extra>")
     line = {"color": REFERENCE, "width": 2}
-    figure.add_vline(1, line=line, annotation_text=speak(say("no difference")), annotation_position="top")
-    title = speak(say("← worse · odds ratio of a favourable outcome, with its interval"))
+    figure.add_vline(1, line=line, annotation_text=render_text(say("no difference")), annotation_position="top")
+    title = render_text(say("← worse · odds ratio of a favourable outcome, with its interval"))
     axis = {"title": title, "range": [-0.03, max(1.12, *odds[:, 2])]}
-    return with_labelled_rows(figure, [speak(column_value_part(group.label)) for group in groups], axis, per_row=56)
+    return with_labelled_rows(
+        figure, [render_text(column_value_part(group.label)) for group in groups], axis, per_row=56
+    )
 
 
-def group_rates_chart(group: Group, others: Words, speak: Speak) -> go.Figure:
+def group_rates_chart(group: Group, others: Words, render_text: TextRenderer) -> go.Figure:
     """Return a bar chart of one flagged group's favourable rate beside the rate of the `others`."""
     rates, of = [group.rate, group.comparable_rate], FigureFormatter.of(group)
     lengths = [100 * rate for rate in rates]
     bars = go.Bar(x=lengths, y=[0, 1], orientation="h", marker_color=[PROTECTED, REFERENCE], hoverinfo="skip")
-    bars.update(text=[speak(of.percent(rate, 1)) for rate in rates], textposition="outside", cliponaxis=False)
-    axis = {"title": speak(say("Favourable outcomes (%)")), "range": [0, 1.15 * max(*lengths, 1)]}
-    labels = [speak(say("This group")), speak(others)]
+    bars.update(text=[render_text(of.percent(rate, 1)) for rate in rates], textposition="outside", cliponaxis=False)
+    axis = {"title": render_text(say("Favourable outcomes (%)")), "range": [0, 1.15 * max(*lengths, 1)]}
+    labels = [render_text(say("This group")), render_text(others)]
     return with_labelled_rows(go.Figure(bars), labels, axis).update_layout(margin_t=10, height=170)
 
 
 def score_histogram(
-    people: IndividualScores, name: ScoreName, measure: Measure, log_scale: bool, speak: Speak, ends: Sequence[int]
+    people: IndividualScores,
+    name: ScoreName,
+    measure: Measure,
+    log_scale: bool,
+    render_text: TextRenderer,
+    ends: Sequence[int],
 ) -> go.Figure:
     """Return a histogram of one individual score beside its chance level.
 
@@ -219,29 +232,32 @@ def score_histogram(
         ((edges[1:] + edges[:-1]) / 2).round(9).tolist(),
         ruler.adverse_sign(name),
     )
-    observed, expected = merged_bars(score.counts, ends).round(1).tolist(), score.expected_counts.round(1).tolist()
-    figure = go.Figure().add_bar(x=centres, y=observed, name=speak(say("Observed")), marker_color=PROTECTED)
+    observed, expected = (
+        merged_bars(score.histogram_counts, ends).round(1).tolist(),
+        score.histogram_counts_by_chance.round(1).tolist(),
+    )
+    figure = go.Figure().add_bar(x=centres, y=observed, name=render_text(say("Observed")), marker_color=PROTECTED)
     line = {"color": GREY, "shape": "hvh", "width": 2}
-    figure.add_scatter(x=centres, y=expected, name=speak(say("By chance alone")), mode="lines", line=line)
+    figure.add_scatter(x=centres, y=expected, name=render_text(say("By chance alone")), mode="lines", line=line)
     figure.add_vrect(*sorted([mark * worse, end * worse]), fillcolor=PROTECTED, opacity=0.08, line_width=0)
     side = say("← treated worse") if worse < 0 else say("treated worse →")
-    figure.add_annotation(text=speak(side), x=(mark + end) / 2 * worse, y=0.95, yref="paper", showarrow=False)
+    figure.add_annotation(text=render_text(side), x=(mark + end) / 2 * worse, y=0.95, yref="paper", showarrow=False)
     scale = {"type": "log", "dtick": 1, "minallowed": -0.3} if log_scale else {}
     in_units = say("Score {score}, in {units}", score=score_name(name), units=gap_units(measure))
     title = say("Score {score}", score=score_name(name)) if measure.is_rate else in_units
     xaxis, yaxis = (
-        {"title": speak(title), "range": [-end, end], "zeroline": False},
-        {"title": speak(say("People"))},
+        {"title": render_text(title), "range": [-end, end], "zeroline": False},
+        {"title": render_text(say("People"))},
     )
     return with_common_layout(figure, 270, xaxis=xaxis, yaxis=yaxis | scale, bargap=0.08, hovermode="x unified")
 
 
-def waterfall_bar_labels(steps: Iterable[tuple[Words, Figure]], speak: Speak) -> list[str]:
+def waterfall_bar_labels(steps: Iterable[tuple[Words, Figure]], render_text: TextRenderer) -> list[str]:
     """Return the label of each bar of a waterfall chart: its name and its size."""
-    return [speak(say("{name}: {what}", name=name, what=size)) for name, size in steps]
+    return [render_text(say("{name}: {what}", name=name, what=size)) for name, size in steps]
 
 
-def matching_waterfall_chart(people: IndividualScores, of: FigureFormatter, speak: Speak) -> go.Figure:
+def matching_waterfall_chart(people: IndividualScores, of: FigureFormatter, render_text: TextRenderer) -> go.Figure:
     """Return a waterfall chart that leads from the raw gap, through each variable's part, to the mean score D."""
     figure, rest = go.Figure(), people.scores[ScoreName.D].mean
     parts = ((name, -part) for name, part in largest_parts(people.gap_explained_by_variable, 12))
@@ -251,21 +267,23 @@ def matching_waterfall_chart(people: IndividualScores, of: FigureFormatter, spea
         x=[100 * rest.expected],
         y=[len(steps) - 1],
         mode="markers",
-        name=speak(say("The rest by chance alone, with its 95% range")),
+        name=render_text(say("The rest by chance alone, with its 95% range")),
         marker={"color": GREY, "size": 9, "symbol": "diamond"},
         error_x=error_bars([100 * rest.expected], [100 * rest.low], [100 * rest.high], GREY),
         hovertemplate=_HOVER,
     )
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
-    labels = waterfall_bar_labels(((name, of.percentage_points(size)) for name, size in steps), speak)
-    return with_labelled_rows(figure.update_layout(showlegend=True), labels, gap_axis(of.measure, speak), per_row=28)
+    labels = waterfall_bar_labels(((name, of.percentage_points(size)) for name, size in steps), render_text)
+    return with_labelled_rows(
+        figure.update_layout(showlegend=True), labels, gap_axis(of.measure, render_text), per_row=28
+    )
 
 
 def paired_bar_chart(
     levels: Mapping[Words, Sequence[float]],
     sides: Sequence[Words],
     title: Words,
-    speak: Speak,
+    render_text: TextRenderer,
     colours: Sequence[str] = (PROTECTED, REFERENCE),
 ) -> go.Figure:
     """Return a bar chart in which each row has one bar for each of two sides."""
@@ -276,11 +294,14 @@ def paired_bar_chart(
             y=[row - 0.19 + 0.38 * place for row in range(len(levels))],
             width=0.36,
             orientation="h",
-            name=plotly_literal(speak(name), 80),
+            name=plotly_literal(render_text(name), 80),
             marker_color=colour,
             hovertemplate="%{x:,.1f}<extra></extra>",
         )
-    axis, labels = {"title": plotly_literal(speak(title), 120), "rangemode": "tozero"}, list(map(speak, levels))
+    axis, labels = (
+        {"title": plotly_literal(render_text(title), 120), "rangemode": "tozero"},
+        list(map(render_text, levels)),
+    )
     return with_labelled_rows(
         figure.update_layout(barmode="overlay"), labels, axis, per_row=52 if len(levels) < 4 else 30
     )

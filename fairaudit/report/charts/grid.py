@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
-from fairaudit.core.messages import Speak, Words, capitalised
+from fairaudit.core.messages import TextRenderer, Words, capitalised
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.charts.figures import PROTECTED, REFERENCE, plotly_literal, with_labelled_rows
 from fairaudit.report.text.numbers import FigureFormatter
@@ -31,13 +31,13 @@ class GridSquare:
     hover_text: Words
 
 
-def _square_text(gap: Gap, speak: Speak) -> str:
+def _square_text(gap: Gap, render_text: TextRenderer) -> str:
     """Return the gap to print in a square, or nothing unless the gap is established or may be chance."""
     says_something = gap.is_established or gap.verdict == Verdict.MAY_BE_CHANCE
-    return speak(FigureFormatter.of(gap).gap(gap.estimate)) if says_something else ""
+    return render_text(FigureFormatter.of(gap).gap(gap.estimate)) if says_something else ""
 
 
-def grid_chart(speak: Speak, squares: Sequence[GridSquare]) -> go.Figure:
+def grid_chart(render_text: TextRenderer, squares: Sequence[GridSquare]) -> go.Figure:
     """Return the grid of squares, coloured by verdict, with rows and columns in order of first appearance."""
     rows, columns = (_index_by_name([getattr(one, part) for one in squares]) for part in ("row", "column"))
     figure = go.Figure()
@@ -47,22 +47,22 @@ def grid_chart(speak: Speak, squares: Sequence[GridSquare]) -> go.Figure:
             figure.add_scatter(
                 x=[columns[one.column] for one in some],
                 y=[rows[one.row] for one in some],
-                name=speak(capitalised(VERDICT_LABELS[verdict])),
+                name=render_text(capitalised(VERDICT_LABELS[verdict])),
                 mode="markers+text",
                 marker={"symbol": "square", "size": 36, "color": colour},
-                text=[_square_text(one.gap, speak) for one in some],
+                text=[_square_text(one.gap, render_text) for one in some],
                 textfont={"color": ink, "size": 11},
                 customdata=[one.click_key for one in some],
-                hovertext=[plotly_literal(speak(one.hover_text), 60) for one in some],
+                hovertext=[plotly_literal(render_text(one.hover_text), 60) for one in some],
                 hoverinfo="text",
             )
     across = {
         "tickvals": list(columns.values()),
-        "ticktext": [plotly_literal(speak(name), 12) for name in columns],
+        "ticktext": [plotly_literal(render_text(name), 12) for name in columns],
         "side": "top",
     }
     across |= {"range": [-0.6, max(len(columns), 6) - 0.4], "showgrid": False, "fixedrange": True}
-    return with_labelled_rows(figure, list(map(speak, rows)), across, per_row=42).update_layout(
+    return with_labelled_rows(figure, list(map(render_text, rows)), across, per_row=42).update_layout(
         showlegend=True, legend={"y": 0, "yanchor": "top"}, yaxis_fixedrange=True, margin={"t": 10, "b": 40}
     )
 

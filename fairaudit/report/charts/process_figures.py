@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from fairaudit.core.messages import ColumnHeading, Speak, Verbatim, say
+from fairaudit.core.messages import ColumnHeading, TextRenderer, Verbatim, say
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.funnel import Stage
 from fairaudit.methods.process.validity import CalibrationBand
@@ -34,7 +34,7 @@ _CURVES = {
 _MARKS = {"today": (say("Today"), "#555555", "circle"), "nearest": (say("Nearest that passes"), GREEN, "diamond")}
 
 
-def funnel_chart(names: DisplayNames, speak: Speak, stages: Sequence[Stage]) -> go.Figure:
+def funnel_chart(names: DisplayNames, render_text: TextRenderer, stages: Sequence[Stage]) -> go.Figure:
     """Return a bar chart of the share of each class that reached each stage."""
     figure = go.Figure()
     for side, offset in (("protected", -0.2), ("reference", 0.2)):
@@ -44,33 +44,33 @@ def funnel_chart(names: DisplayNames, speak: Speak, stages: Sequence[Stage]) -> 
             y=[row + offset for row in range(len(stages))],
             width=0.38,
             orientation="h",
-            name=class_legend_names(names, speak)[side],
+            name=class_legend_names(names, render_text)[side],
             marker_color=SIDE_COLOURS[side],
             text=[
-                speak(FigureFormatter.of(one).percent(count / people[0], 1))
+                render_text(FigureFormatter.of(one).percent(count / people[0], 1))
                 for one, count in zip(stages, people, strict=True)
             ],
             textposition="outside",
             cliponaxis=False,
             hoverinfo="skip",
         )
-    axis = {"title": speak(say("Share of each class that got so far (%)")), "range": [0, 108]}
+    axis = {"title": render_text(say("Share of each class that got so far (%)")), "range": [0, 108]}
     return with_labelled_rows(
         figure.update_layout(barmode="overlay"),
-        [speak(ColumnHeading(stage.name)) for stage in stages],
+        [render_text(ColumnHeading(stage.name)) for stage in stages],
         axis,
         per_row=52,
     )
 
 
-def cutoffs_chart(found: Cutoffs, speak: Speak, lines: Sequence[int]) -> go.Figure:
+def cutoffs_chart(found: Cutoffs, render_text: TextRenderer, lines: Sequence[int]) -> go.Figure:
     """Return curves of the impact ratio, accuracy and pass rate, through the given `lines` of the table of cut-offs."""
     some, figure, factor = found.table.loc[list(lines)], go.Figure(), 100 if found.column.is_percentage else 1
     for column, (name, colour, width) in _CURVES.items():
         if column in some:
             x, y = (factor * some["cutoff"]).tolist(), some[column].round(4).tolist()
-            figure.add_scatter(x=x, y=y, name=speak(name), mode="lines", line={"color": colour, "width": width})
-    add_dashed_line(figure, speak(say("Four fifths")), 0.8, upright=False)
+            figure.add_scatter(x=x, y=y, name=render_text(name), mode="lines", line={"color": colour, "width": width})
+    add_dashed_line(figure, render_text(say("Four fifths")), 0.8, upright=False)
     for mark, (name, colour, symbol) in _MARKS.items():
         if (
             (line := found.marked_row(mark)) is not None
@@ -79,18 +79,22 @@ def cutoffs_chart(found: Cutoffs, speak: Speak, lines: Sequence[int]) -> go.Figu
         ):
             at, marker = factor * float(line["cutoff"]), {"color": colour, "size": 12, "symbol": symbol}
             figure.add_vline(at, line={"color": colour, "width": 1})
-            figure.add_scatter(x=[at], y=[float(line["impact_ratio"])], name=speak(name), mode="markers", marker=marker)
+            figure.add_scatter(
+                x=[at], y=[float(line["impact_ratio"])], name=render_text(name), mode="markers", marker=marker
+            )
     rule = say(
         "Cut-off: {column} {threshold}",
         column=ColumnHeading(found.column.name),
         threshold=threshold_phrase(found.direction, Verbatim("…")),
     )
-    xaxis = {"title": plotly_literal(speak(rule), 80), "zeroline": False}
-    yaxis = {"title": speak(say("Ratio or share")), "rangemode": "tozero"}
+    xaxis = {"title": plotly_literal(render_text(rule), 80), "zeroline": False}
+    yaxis = {"title": render_text(say("Ratio or share")), "rangemode": "tozero"}
     return with_common_layout(figure, 380, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
 
-def distribution_chart(names: DisplayNames, found: Cutoffs, speak: Speak, ends: Sequence[int]) -> go.Figure:
+def distribution_chart(
+    names: DisplayNames, found: Cutoffs, render_text: TextRenderer, ends: Sequence[int]
+) -> go.Figure:
     """Return a step histogram of the score in each class.
 
     Bars are merged for privacy, in runs that end at the indices in `ends`.
@@ -99,24 +103,31 @@ def distribution_chart(names: DisplayNames, found: Cutoffs, speak: Speak, ends: 
     edges = validity.histogram.edges * (100 if found.column.is_percentage else 1)
     single = edges[1] - edges[0] == 1 and not np.any(found.column.numbers % 1)
     centres = (edges[:-1] if single else (edges[1:] + edges[:-1]) / 2).round(9).tolist()
-    for (side, name), counts in zip(class_legend_names(names, speak).items(), validity.histogram.counts.T, strict=True):
+    for (side, name), counts in zip(
+        class_legend_names(names, render_text).items(), validity.histogram.counts.T, strict=True
+    ):
         shares = 100 * merged_bars(counts, ends) / getattr(validity, side).people
         line = {"color": SIDE_COLOURS[side], "shape": "hvh"}
         figure.add_scatter(x=centres, y=shares.round(2).tolist(), name=name, mode="lines", line=line)
-    xaxis = {"title": plotly_literal(speak(ColumnHeading(found.column.name)), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(render_text(ColumnHeading(found.column.name)), 80), "zeroline": False}
     return with_common_layout(
-        figure, 280, xaxis=xaxis, yaxis={"title": speak(say("Share of the class (%)")), "rangemode": "tozero"}
+        figure, 280, xaxis=xaxis, yaxis={"title": render_text(say("Share of the class (%)")), "rangemode": "tozero"}
     )
 
 
-def calibration_chart(names: DisplayNames, found: Cutoffs, speak: Speak, shown: Sequence[CalibrationBand]) -> go.Figure:
+def calibration_chart(
+    names: DisplayNames, found: Cutoffs, render_text: TextRenderer, shown: Sequence[CalibrationBand]
+) -> go.Figure:
     """Return a chart of the share with a favourable true outcome at each score, for each class."""
     figure, factor = go.Figure(), 100 if found.column.is_percentage else 1
-    for side, name in class_legend_names(names, speak).items():
+    for side, name in class_legend_names(names, render_text).items():
         bands = [band for band in shown if getattr(band, side).total]
         x, y = [factor * (b.low + b.high) / 2 for b in bands], [round(100 * getattr(b, side).value, 1) for b in bands]
         figure.add_scatter(x=x, y=y, name=name, mode="lines+markers", line={"color": SIDE_COLOURS[side]})
-    xaxis = {"title": plotly_literal(speak(ColumnHeading(found.column.name)), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(render_text(ColumnHeading(found.column.name)), 80), "zeroline": False}
     return with_common_layout(
-        figure, 280, xaxis=xaxis, yaxis={"title": speak(say("Favourable true outcomes (%)")), "rangemode": "tozero"}
+        figure,
+        280,
+        xaxis=xaxis,
+        yaxis={"title": render_text(say("Favourable true outcomes (%)")), "rangemode": "tozero"},
     )

@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from fairaudit.core.messages import Speak, Words, say
+from fairaudit.core.messages import TextRenderer, Words, say
 from fairaudit.methods.repair.accuracy import TradeOffPoint
 from fairaudit.report.charts.figures import (
     GREEN,
@@ -22,20 +22,20 @@ from fairaudit.report.charts.figures import (
 )
 
 
-def pass_rates_chart(speak: Speak, lines: Sequence[tuple[Words, float, float]]) -> go.Figure:
+def pass_rates_chart(render_text: TextRenderer, lines: Sequence[tuple[Words, float, float]]) -> go.Figure:
     """Return a bar chart of the share of each category that a model passes, trained before and after the repair."""
     levels = {name: (100 * old, 100 * new) for name, old, new in lines}
     sides = (say("From the old table"), say("From the repaired table"))
     return paired_bar_chart(
-        levels, sides, say("Passed by a model that learnt from the table (%)"), speak, (GREY, GREEN)
+        levels, sides, say("Passed by a model that learnt from the table (%)"), render_text, (GREY, GREEN)
     )
 
 
-def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int, speak: Speak) -> go.Figure:
+def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int, render_text: TextRenderer) -> go.Figure:
     """Return charts of the gap and the accuracy as more people are relabelled, with a line at the number `chosen`."""
     changed, gaps = [step.changed for step in steps], [100 * step.gap for step in steps]
     figure = make_subplots(cols=2, horizontal_spacing=0.12)
-    figure.add_scatter(x=changed, y=gaps, name=speak(say("Remaining gap")), line_color=PURPLE)
+    figure.add_scatter(x=changed, y=gaps, name=render_text(say("Remaining gap")), line_color=PURPLE)
     curves = {
         "everyone": (say("Accuracy: everyone"), GREY),
         "reference": (say("Accuracy: reference"), REFERENCE),
@@ -43,17 +43,17 @@ def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int, speak: Speak) -
     }
     for part, (name, colour) in curves.items():
         accuracies = [100 * getattr(step.accuracy, part) for step in steps]
-        figure.add_scatter(x=changed, y=accuracies, name=speak(name), line_color=colour, row=1, col=2)
+        figure.add_scatter(x=changed, y=accuracies, name=render_text(name), line_color=colour, row=1, col=2)
     figure.add_hline(0, line={"color": GREY, "width": 1}, row=1, col=1)
-    add_dashed_line(figure, speak(say("This repair")), chosen)
-    figure.update_xaxes(title=speak(say("People relabelled")), zeroline=False)
+    add_dashed_line(figure, render_text(say("This repair")), chosen)
+    figure.update_xaxes(title=render_text(say("People relabelled")), zeroline=False)
     left, right = say("Like-for-like gap (points)"), say("Accuracy on held-out rows (%)")
-    return with_common_layout(figure, 330, yaxis_title=speak(left), yaxis2_title=speak(right))
+    return with_common_layout(figure, 330, yaxis_title=render_text(left), yaxis2_title=render_text(right))
 
 
-def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], speak: Speak) -> go.Figure:
+def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], render_text: TextRenderer) -> go.Figure:
     """Return a scatter plot of each selection rule's accuracy against its lowest impact ratio."""
-    figure, table = go.Figure(), table.assign(label=[plotly_literal(speak(label)) for label in labels])
+    figure, table = go.Figure(), table.assign(label=[plotly_literal(render_text(label)) for label in labels])
     others = ~table["better"] & (table.index > 0)
     kinds = {
         say("Other rules"): (others, GREY),
@@ -65,7 +65,7 @@ def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], speak: Spea
             figure.add_scatter(
                 x=some["ratio"].tolist(),
                 y=(100 * some["accuracy"]).tolist(),
-                name=speak(name),
+                name=render_text(name),
                 mode="markers",
                 marker={"color": colour, "size": 10},
                 error_x=error_bars(some["ratio"], some["ratio_low"], some["ratio_high"], colour),
@@ -73,5 +73,5 @@ def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], speak: Spea
                 hoverinfo="text",
             )
     figure.add_vline(0.8, line={"color": GREY, "dash": "dash"})
-    across = speak(say("Lowest impact ratio, with 95% interval · the dashed line is four fifths"))
-    return with_common_layout(figure, 360, xaxis_title=across, yaxis_title=speak(say("Accuracy (%)")))
+    across = render_text(say("Lowest impact ratio, with 95% interval · the dashed line is four fifths"))
+    return with_common_layout(figure, 360, xaxis_title=across, yaxis_title=render_text(say("Accuracy (%)")))

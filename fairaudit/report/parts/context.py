@@ -64,26 +64,26 @@ def doubted_context_warning(in_doubt: Sequence[str]) -> Words:
     )
 
 
-def adjustment_step_name(rung: AdjustmentStep) -> Words:
+def adjustment_step_name(step: AdjustmentStep) -> Words:
     """Return the label of one step in the sequence of adjusted gaps, which names the context variables that the step
     adds.
     """
-    if rung.in_doubt or len(rung.added) == 1:
-        return say("With {column}", column=ColumnHeading(rung.added[0]))
-    return say("With the context not in doubt") if rung.added else say("No context")
+    if step.in_doubt or len(step.added) == 1:
+        return say("With {column}", column=ColumnHeading(step.added[0]))
+    return say("With the context not in doubt") if step.added else say("No context")
 
 
 def stepwise_adjustment_blocks(overview: Overview) -> list[Block]:
     """Return the chart of the gap as the context variables are added step by step, and a note on how to read it."""
-    rungs, of = overview.ladder, FigureFormatter.of(overview.gap)
+    steps, of = overview.ladder, FigureFormatter.of(overview.gap)
     not_raw = say("With no context it is not quite the raw gap, in which the highest amounts weigh more.")
     note = paragraph(
         say("Each step keeps the context of those above it."),
         not_raw if overview.gap.measure.is_relative else None,
-        say("Hollow dots are approximate, by least squares.") if any(rung.approximate for rung in rungs) else None,
-        say("A step without a dot cannot be tested.") if any(rung.gap.obstacle for rung in rungs) else None,
+        say("Hollow dots are approximate, by least squares.") if any(step.approximate for step in steps) else None,
+        say("A step without a dot cannot be tested.") if any(step.gap.obstacle for step in steps) else None,
     )
-    draw = partial(figures.stepwise_adjustment_chart, rungs, list(map(adjustment_step_name, rungs)))
+    draw = partial(figures.stepwise_adjustment_chart, steps, list(map(adjustment_step_name, steps)))
     return [
         Chart.withheld_as_a_whole(draw, of, say("The gap as the context is added, step by step")),
         footnote(of.withholdable_statement(note)),

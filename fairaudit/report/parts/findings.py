@@ -31,7 +31,7 @@ def departments_worst_first(findings: Findings) -> list[str]:
     """Return all the organisational units: first those with an established gap, clearest first, and then the rest by
     size.
     """
-    cells = [cell for cell in findings.tested if cell.unit is not None]
+    cells = [cell for cell in findings.tested_results if cell.unit is not None]
     cells.sort(key=lambda one: (-abs(one.gap.test.z) if one.gap.is_established else 0, -one.gap.size))
     return list(dict.fromkeys(one.unit for one in (*findings, *cells) if one.unit is not None))
 
@@ -63,14 +63,18 @@ def grid_picture(names: DisplayNames, findings: Findings, units: Collection[str]
     chosen = [None, *(units or departments_worst_first(findings)[:MOST_UNITS])]
     reported = {one.in_whole_table() for finding in findings for one in (finding, finding.reversed())}
     results = [
-        one for one in findings.tested if one.is_whole and (one.stage == findings.stage or one.comparison in reported)
+        one
+        for one in findings.tested_results
+        if one.is_whole and (one.stage == findings.stage or one.comparison in reported)
     ]
     leading = sorted(
         results, key=lambda one: (one.comparison not in reported, not one.gap.is_established, -one.gap.size)
     )
     rows = {one.comparison: _row_name(names, findings, one) for one in results if one in leading[:_MOST_ROWS]}
     keyed = [
-        (key, one) for key, one in enumerate(findings.tested) if one.in_whole_table() in rows and one.unit in chosen
+        (key, one)
+        for key, one in enumerate(findings.tested_results)
+        if one.in_whole_table() in rows and one.unit in chosen
     ]
     squares = [
         GridSquare(
@@ -175,7 +179,7 @@ def _tested_comparisons_blocks(analysis: Analysis, conclusion: Conclusion) -> li
         rows = (_finding_row(names, one) for one in findings)
         blocks += [Heading(say("The findings")), Table.of(say("Findings"), rows, is_in_brief=True)]
     units = departments_worst_first(findings)[:MOST_UNITS]
-    results = [one for one in findings.tested if one.unit is None or one.unit in units]
+    results = [one for one in findings.tested_results if one.unit is None or one.unit in units]
     note = say(
         "Gaps are like for like, in {units}. The p-values allow for all that was searched. "
         "So does the interval of a gap that the search established; the other intervals are plain 95% ones.",
@@ -191,10 +195,10 @@ def _tested_comparisons_blocks(analysis: Analysis, conclusion: Conclusion) -> li
     if len(results) > 1:
         table = Table.of(say("Tested"), (_tested_comparison_row(names, findings, one) for one in results))
         blocks.append(CollapsibleSection(say("All that was tested"), [table, footnote(note)]))
-    if conclusion.rates and conclusion.main is None:
+    if conclusion.raw_rates and conclusion.main is None:
         blocks.append(
             CollapsibleSection(
-                say("The raw rates of each trait, and the four-fifths rule"), rate_blocks(conclusion.rates)
+                say("The raw rates of each trait, and the four-fifths rule"), rate_blocks(conclusion.raw_rates)
             )
         )
     return blocks

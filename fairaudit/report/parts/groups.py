@@ -143,12 +143,12 @@ def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[st
             CalloutTone.CAUTION if is_against_everyone else CalloutTone.FINDING, of.withholdable_statement(title), lines
         )
     lines = [narrowing] if is_against_everyone else [narrowing, _comparability_sentence(study, findings)]
-    if findings.hidden:
-        hidden = [group_sentence(study, group, findings) for group in findings.hidden[:3]]
+    if findings.flagged_without_doubted_variables:
+        hidden = [group_sentence(study, group, findings) for group in findings.flagged_without_doubted_variables[:3]]
         title = say_count(
             "Without {columns}, {count} group fared worse; with all the context, none",
             "Without {columns}, {count} groups fared worse; with all the context, none",
-            len(findings.hidden),
+            len(findings.flagged_without_doubted_variables),
             columns=join_with_and(map(DisplayNames(study).column_name, in_doubt)),
         )
         advice = say("To look into them, leave those variables out.")
@@ -168,7 +168,11 @@ def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[st
 def groups_blocks(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str] = ()) -> list[Block]:
     """Return the callout on one search for groups, and the chart and the table of the groups that it flagged."""
     blocks: list[Block] = [groups_headline(study, findings, in_doubt)]
-    if findings.compare != CompareWith.EVERYONE and in_doubt and not (findings.obstacle or findings.hidden):
+    if (
+        findings.compare != CompareWith.EVERYONE
+        and in_doubt
+        and not (findings.obstacle or findings.flagged_without_doubted_variables)
+    ):
         blocks.append(Text(doubted_context_warning(in_doubt)))
     if findings:
         caveat = say(
@@ -302,7 +306,7 @@ def with_audit_verdict_noted(analysis: Analysis, blocks: list[Block]) -> list[Bl
 def _is_on_page_one(analysis: Analysis, group: Group) -> bool:
     """Return whether a flagged group has exactly the people of a finding on the first page."""
     findings, own = analysis.findings(), {**analysis.focused_result().conditions, **group.conditions}
-    units = ({findings.lookup.unit: one.unit} if one.unit else {} for one in findings)
+    units = ({findings.unit_period_lookup.unit: one.unit} if one.unit else {} for one in findings)
     reported = (
         {**one.pair.protected_category.conditions, **unit, **one.conditions}
         for one, unit in zip(findings[:MAX_NARRATED_FINDINGS], units, strict=False)

@@ -181,7 +181,7 @@ def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
         *data_concern_blocks(analysis.open_data_doubts()),
         *interpretation_blocks(study),
         Table.of_pairs(say("File"), (say("Item"), say("Value")), facts),
-        left_out_table(study, not analysis.comparisons.names_classes, analysis.suppressed_people),
+        left_out_table(study, not analysis.comparisons.has_named_classes, analysis.suppressed_people),
         *([excluded_table(study.recipe.exclusion_reasons)] if study.recipe.exclusion_reasons else []),
         *map(Text, assumptions(study)),
         *(Text(note_message(note)) for note in analysis.data_check().assumption_notes),

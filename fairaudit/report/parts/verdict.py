@@ -66,7 +66,7 @@ def unreviewed_context_footnote(analysis: Analysis) -> list[Text]:
 
 
 def _was_tested(findings: Findings) -> bool:
-    return any(one.gap.obstacle != Obstacle.NO_SPREAD for one in findings.tested)
+    return any(one.gap.obstacle != Obstacle.NO_SPREAD for one in findings.tested_results)
 
 
 def _first_page_charts(names: DisplayNames, conclusion: Conclusion) -> list[Block]:
@@ -79,7 +79,7 @@ def _first_page_charts(names: DisplayNames, conclusion: Conclusion) -> list[Bloc
     grid: list[Block] = [] if is_single else [grid_picture(names, findings), grid_note(names, findings)]
     if names.study.question.ratings:
         first = findings[0] if findings else min(findings.whole_table_results, key=lambda one: one.gap.test.p_value)
-        return [ratings_picture(names, first, findings.lookup), *grid]
+        return [ratings_picture(names, first, findings.unit_period_lookup), *grid]
     if main and is_single:
         return [*comparison_picture(names, findings[0] if findings else main)]
     return grid if _was_tested(findings) else []
@@ -95,7 +95,7 @@ def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     )
     is_adverse = names.study.outcome.measure.is_rate and names.outcome_verb().is_adverse
     return [
-        Text(audit_scope_text(analysis.audited_study, analysis.comparisons.names_classes)),
+        Text(audit_scope_text(analysis.audited_study, analysis.comparisons.has_named_classes)),
         *boxes.found,
         *([footnote(paragraph(alarm, _SIGN_NOTE if is_adverse else None))] if _was_tested(findings) else []),
         *_first_page_charts(names, conclusion),

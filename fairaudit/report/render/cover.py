@@ -34,7 +34,10 @@ def _estimated_block_height(block: Block, voice: Voice, size: float) -> float:
 
 def largest_fitting_font_size(document: Document, paper: Paper) -> float | None:
     """Return the largest font size at which a document's first chapter fits on one page, or None if no size does."""
-    blocks = [*flatten_blocks(document.chapters[0].blocks), *([Text(document.preface)] if document.preface else [])]
+    blocks = [
+        *flatten_blocks(document.chapters[0].blocks),
+        *([Text(document.preface_text)] if document.preface_text else []),
+    ]
     return next(
         (
             size

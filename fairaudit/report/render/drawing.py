@@ -128,7 +128,7 @@ def _is_pictogram(trace: Any) -> bool:
     return bool(trace.type == "scatter" and trace.fill == "toself")
 
 
-def _outlines(trace: Any, x: _AxisScale, y: _AxisScale) -> Shape:
+def _filled_outline_shapes(trace: Any, x: _AxisScale, y: _AxisScale) -> Shape:
     """Return the filled outlines of a trace, which a missing value separates from each other."""
     points = np.column_stack([x.positions_of(trace.x), y.positions_of(trace.y)])
     parts = np.split(points, np.flatnonzero(np.isnan(trace.x)) + 1)[:-1]
@@ -147,7 +147,7 @@ def _dot_labels(trace: Any, x: _AxisScale, y: _AxisScale) -> Iterator[Shape]:
 
 def _trace_shapes(trace: Any, x: _AxisScale, y: _AxisScale) -> Iterator[Shape]:
     if _is_pictogram(trace):
-        yield _outlines(trace, x, y)
+        yield _filled_outline_shapes(trace, x, y)
         return
     xs, ys = _as_float_array(trace.x), _as_float_array(trace.y)
     known = np.flatnonzero(np.isfinite(xs + ys)).tolist()

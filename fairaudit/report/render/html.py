@@ -36,7 +36,7 @@ def html_bytes(document: Document) -> bytes:
     legend = voice(document.text_on_every_page) if document.text_on_every_page else ""
     page = TEMPLATES.get_template("report.html").render(
         document=document,
-        speak=voice,
+        render_text=voice,
         language=voice.language_tag,
         byline=list(map(voice, document.byline)),
         legend_in_css="".join(f"\\{ord(letter):x} " for letter in legend),

@@ -144,7 +144,7 @@ def pdf(document: Document, paper: Paper) -> Pdf:
     data = {
         "title": voice(document.title),
         "byline": list(map(voice, document.byline)),
-        "preface": document.preface and voice(document.preface),
+        "preface": document.preface_text and voice(document.preface_text),
         "legend": document.text_on_every_page and voice(document.text_on_every_page),
         "paper": _PAPERS[paper],
         "language": voice.language_tag.partition("-")[0],

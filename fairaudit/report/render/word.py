@@ -162,8 +162,8 @@ def word_bytes(document: Document, paper: Paper) -> bytes:
     if document.has_title:
         file.add_heading(voice(document.title), 0)
         file.add_paragraph(_without_control_characters(voice(join_with_separator(" · ", document.byline))), "Small")
-    if document.preface:
-        file.add_paragraph(voice(document.preface))
+    if document.preface_text:
+        file.add_paragraph(voice(document.preface_text))
     for place, chapter in enumerate(document.chapters):
         starts_a_page = place > 0 if document.has_page_per_chapter else has_cover and place == 1
         _add_paragraph(file, voice(chapter.title), "Heading1").paragraph_format.page_break_before = starts_a_page

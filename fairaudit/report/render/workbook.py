@@ -155,7 +155,7 @@ def workbook_bytes(document: Document, paper: Paper) -> bytes:
         if document.text_on_every_page:
             book.append_text(document.text_on_every_page, bold=True, font_color="#A33F00")
         book.append_text(document.title, bold=True, font_size=18)
-        for line in filter(None, [join_with_separator(" · ", document.byline), document.preface]):
+        for line in filter(None, [join_with_separator(" · ", document.byline), document.preface_text]):
             book.append_text(line, font_color="#555555")
         for chapter in document.chapters:
             book.add_chapter(chapter)

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Iterator
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import (
     ColumnHeading,
     Verbatim,
@@ -41,7 +41,7 @@ _UNKNOWN = (say("sex"), say("race or ethnicity"), say("sex, race or ethnicity"))
 _NOT_STATED = say("Not stated")
 
 
-def _table(title: Words, categories: SelectionTable, scoring: bool) -> Table:
+def _selection_rate_table(title: Words, categories: SelectionTable, scoring: bool) -> Table:
     count, rate = (
         (say("Above the median"), say("Scoring rate")) if scoring else (say("Selected"), say("Selection rate"))
     )
@@ -62,7 +62,7 @@ def _table(title: Words, categories: SelectionTable, scoring: bool) -> Table:
     return Table.of(title, map(row, categories.lines))
 
 
-def _notes(unknown: Words, categories: SelectionTable, everyone: SelectionTable, why: str) -> Iterator[Words]:
+def _table_footnotes(unknown: Words, categories: SelectionTable, everyone: SelectionTable, why: str) -> Iterator[Words]:
     """Yield notes on who is missing from one table of the summary, and on who is excluded from its impact ratios."""
     yield say(
         "Assessed, but not in this table because their {trait} is unknown: {people}.",
@@ -86,7 +86,7 @@ def _data_description(audit: LocalLaw144Audit) -> list[Text]:
     message = paragraph(
         say(
             "The figures are of {people}, by the columns {columns}.",
-            people=people_count(population.counts[population.decided_rows].sum()),
+            people=people_count(population.people_per_row[population.decided_rows].sum()),
             columns=columns_in_quotes(population.question.sensitive),
         ),
         say("Scoring above the median means {rule}.", rule=means)
@@ -126,8 +126,8 @@ def local_law_document(audit: LocalLaw144Audit, everyone: LocalLaw144Audit, aske
         )
     chapters = [Chapter(say("The audit"), [table, *_data_description(audit), Text(meaning)])]
     for title, unknown, categories, of_everyone in zip(_TITLES, _UNKNOWN, audit.tables, everyone.tables, strict=True):
-        notes = map(footnote, _notes(unknown, categories, of_everyone, asked.why_omitted))
-        chapters.append(Chapter(title, [_table(title, categories, audit.uses_scoring_rates), *notes]))
+        notes = map(footnote, _table_footnotes(unknown, categories, of_everyone, asked.why_omitted))
+        chapters.append(Chapter(title, [_selection_rate_table(title, categories, audit.uses_scoring_rates), *notes]))
     return Document(
         say("Summary of the results of a bias audit"), [say("New York City Local Law 144 of 2021")], chapters
     )
@@ -160,7 +160,7 @@ def local_law_warnings(audit: LocalLaw144Audit, asked: OutputOptions) -> list[Wo
                 categories=lucky,
             )
         )
-    if not any(hints.HISPANIC.search(fold(line.label)) for line in audit.tables[1].lines):
+    if not any(hints.HISPANIC.search(normalise_text(line.label)) for line in audit.tables[1].lines):
         warnings.append(
             say(
                 "“{column}” has no category for Hispanic or Latino people. The rule's categories are those "

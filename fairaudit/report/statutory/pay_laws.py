@@ -149,7 +149,7 @@ def pay_data_notes(figures: PayFigures, options: StatutoryOptions) -> Iterator[W
         yield say("Bonus or variable pay is {columns}, and is not scaled by hours.", columns=columns)
 
 
-def _chapters(figures: PayFigures, options: StatutoryOptions) -> list[Chapter]:
+def _entity_chapters(figures: PayFigures, options: StatutoryOptions) -> list[Chapter]:
     what, variable = (
         say("bonus pay") if figures.law == PayReportingLaw.GB else say("variable pay"),
         figures.gaps.variable_pay,
@@ -208,9 +208,9 @@ def pay_document(entities: Sequence[PayFigures], options: StatutoryOptions) -> D
     law, chapters = entities[0].law, list[Chapter]()
     for number, figures in enumerate(entities, start=1):
         if figures.entity is None:
-            chapters += _chapters(figures, options)
+            chapters += _entity_chapters(figures, options)
             continue
-        parts = (block for one in _chapters(figures, options) for block in (Heading(one.title), *one.blocks))
+        parts = (block for one in _entity_chapters(figures, options) for block in (Heading(one.title), *one.blocks))
         chapters.append(
             Chapter(say("Employer {number}", number=number), [Text(entity_sentence(figures, options)), *parts])
         )

@@ -127,7 +127,7 @@ def letter_recipients(population: Population, options: StatutoryOptions) -> Bool
         raise InputError(
             say("A letter needs one row for each worker. Say how a person's rows count, or keep one period.")
         )
-    wanted, ids = np.ones(len(population.counts), bool), id_column(population)
+    wanted, ids = np.ones(len(population.people_per_row), bool), id_column(population)
     if options.letter_for and ids is None:
         raise InputError(say("To write one worker's letter, name the column of IDs with {--id}."))
     wanted = ids.rows_with_required_values(options.letter_for) if ids and options.letter_for else wanted

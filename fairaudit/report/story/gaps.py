@@ -39,7 +39,7 @@ def variables_by_influence(analysis: Analysis) -> list[ContextVariable]:
 
 def positions_of_harmed(analysis: Analysis, finding: Result) -> Ints:
     """Return the positions, in the whole table, of the protected people whom a finding is about."""
-    study, lookup = finding.pair.study, analysis.findings().lookup
+    study, lookup = finding.pair.study, analysis.findings().unit_period_lookup
     return study.positions[study.category_mask(finding.pair.protected_category) & lookup.entry_mask(study, finding)]
 
 
@@ -99,7 +99,7 @@ def mean_outcome_axis_title(names: DisplayNames) -> Words:
     return amount_axis_title(names)
 
 
-def _picture(analysis: Analysis, result: Result, with_estimate: bool) -> list[Chart]:
+def _comparison_chart(analysis: Analysis, result: Result, with_estimate: bool) -> list[Chart]:
     """Return the picture of a comparison. Amounts in mixed units have no mean, so only their gap is drawn."""
     names = DisplayNames(analysis.audited_study)
     of_the_gap = gaps_chart_block(
@@ -121,7 +121,7 @@ def raw_gap_scene(analysis: Analysis) -> Scene:
         doubt = say("A count alone proves little. The two sides may differ in something that matters.")
     else:
         doubt = say("A count alone proves little. Luck makes differences too.")
-    return Scene(paragraph(count, doubt), _picture(analysis, result, with_estimate=False))
+    return Scene(paragraph(count, doubt), _comparison_chart(analysis, result, with_estimate=False))
 
 
 def _apportioned(icons: int, shares: Floats) -> Ints:
@@ -236,4 +236,4 @@ def verdict_scene(analysis: Analysis) -> Scene:
             "Comparable means alike in {columns}. You decide what may count.",
             columns=join_with_and(abridged_column_names(names, columns, most=3)),
         )
-    return Scene(paragraph(verdict, basis), _picture(analysis, result, with_estimate=True))
+    return Scene(paragraph(verdict, basis), _comparison_chart(analysis, result, with_estimate=True))

@@ -40,7 +40,7 @@ def rule_mining_scene(analysis: Analysis, compare: CompareWith = CompareWith.LIK
     search, names = analysis.groups(compare), DisplayNames(analysis.study)
     mined = len(search.rules)
     fields: dict[Words, int] = {say_count("{count} mix of facts", "{count} mixes of facts", mined): mined}
-    if echoes := sum(len(group.explained) for group in search):
+    if echoes := sum(len(group.explained_rule_rows) for group in search):
         suspects = echoes + len(search)
         fields[say("{count} look unfair, and overlap", count=suspects)] = suspects
     named: list[Words] = [capitalised(names.describe_people(group.conditions)) for group in search[:_MOST_NAMED]]

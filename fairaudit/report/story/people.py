@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import plotly.graph_objects as go
 
-from fairaudit.core.messages import Speak, Words, capitalised, column_value_part, paragraph, say, say_count
+from fairaudit.core.messages import TextRenderer, Words, capitalised, column_value_part, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.people.narrowing import MatchingStep, matching_steps
 from fairaudit.methods.people.scores import LISTED_SCORES
@@ -127,10 +127,12 @@ def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene
     """Return the scene with the histograms of the scores D, D̄ and δ, each beside its chance level."""
     study, people = analysis.study, analysis.individual_scores()
 
-    def draw(name: ScoreName, speak: Speak) -> go.Figure:
+    def draw(name: ScoreName, render_text: TextRenderer) -> go.Figure:
         every_bar = range(len(people.score_scale.histogram_edges) - 1)
-        figure = score_histogram(people, name, study.outcome.measure, log_scale, speak, every_bar)
-        title = plotly_literal(speak(say("{name}: {what}", name=score_name(name), what=_IN_PLAIN_WORDS[name])), 30)
+        figure = score_histogram(people, name, study.outcome.measure, log_scale, render_text, every_bar)
+        title = plotly_literal(
+            render_text(say("{name}: {what}", name=score_name(name), what=_IN_PLAIN_WORDS[name])), 30
+        )
         figure.update_annotations(y=1, yanchor="bottom", font_size=13)
         return figure.update_layout(title={"text": title, "x": 0, "y": 0.93}, showlegend=False, margin_t=80, height=320)
 

@@ -107,7 +107,7 @@ def repair_figure_formatter(study: Study, repaired: Repaired) -> FigureFormatter
 
     It records who gets raises, since the total cost could reveal their pay.
     """
-    return FigureFormatter.of(study, *repaired.raised)
+    return FigureFormatter.of(study, *repaired.people_raised)
 
 
 def with_repair_period(repaired: Repaired, words: Words) -> Words:
@@ -152,7 +152,7 @@ def comparability_sentence(names: DisplayNames, more: Sequence[Words] = ()) -> W
 
 
 def _population_size_phrase(population: Population) -> Words:
-    size = int(population.counts[population.decided_rows].sum())
+    size = int(population.people_per_row[population.decided_rows].sum())
     if population.question.versions_of:
         return test_case_count_phrase(size, population.census.head_count(population.decided_rows))
     return (
@@ -170,7 +170,7 @@ def _traits_sentence(names: DisplayNames) -> Words:
     return say("It looks at {traits}.", traits=traits)
 
 
-def audit_scope_text(study: Study, names_classes: bool) -> Words:
+def audit_scope_text(study: Study, has_named_classes: bool) -> Words:
     """Return the sentences on what an audit compares: two named classes or every trait, and on which outcome."""
     names, question, population = DisplayNames(study), study.question, study.population
     if question.ratings:
@@ -184,7 +184,7 @@ def audit_scope_text(study: Study, names_classes: bool) -> Words:
         message = say(
             "This audit compares {everyone} who were chosen with a population.", everyone=people_count(study.size)
         )
-    elif names_classes and not question.versions_of:
+    elif has_named_classes and not question.versions_of:
         message = say(
             "This audit compares {protected} ({size}) with {reference} ({reference_size}) on {what}.",
             protected=names.protected,
@@ -211,7 +211,7 @@ def audit_scope_text(study: Study, names_classes: bool) -> Words:
     )
     return paragraph(
         message,
-        None if names_classes and not question.versions_of else _traits_sentence(names),
+        None if has_named_classes and not question.versions_of else _traits_sentence(names),
         say("It is of rows with {filter}.", filter=only) if only else None,
         population_source_sentence(question)
         if question.shape == TableShape.CHOSEN

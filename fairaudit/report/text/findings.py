@@ -371,14 +371,17 @@ def harm_callout(names: DisplayNames, result: Result, tone: CalloutTone) -> Call
     exact = exact_test_sentence(result)
     lines += (
         [PrivateMessage(exact[0], significance_sentence(result.p_value))]
-        if exact and gap.test.sees_ages
+        if exact and gap.test.uses_individual_ages
         else exact or [significance_sentence(result.p_value)]
     )
     title = direction_clause(
         names, protected_name(names, result), _comparable_reference_name(names, result), gap.estimate, result.stage
     )
     return Callout(
-        tone, capitalised(_with_period_prefix(title, result)), [*lines, *_over_time_sentences(result)], finding=result
+        tone,
+        capitalised(_with_period_prefix(title, result)),
+        [*lines, *_over_time_sentences(result)],
+        about_finding=result,
     )
 
 

@@ -121,7 +121,7 @@ def _older_people_callouts(names: DisplayNames, conclusion: Conclusion) -> list[
     if not (legal_setting_of(question).always_tells_age and question.has_individual_outcomes):
         return []
     has_ages = any(holds_ages(name, question) for name in question.sensitive)
-    if not (has_ages or search.tested[0].pair.is_named_by_user):
+    if not (has_ages or search.tested_results[0].pair.is_named_by_user):
         return [
             Callout(
                 CalloutTone.CAUTION, say("Age was not audited"), [say("Add a column of ages, or of dates of birth.")]
@@ -148,7 +148,9 @@ def _changed_answers_callout(names: DisplayNames, conclusion: Conclusion) -> lis
     """Return the box on how often a screening tool changed its answer when only a trait of the test case
     was changed.
     """
-    ranked = sorted(conclusion.changes, key=lambda one: (-abs(one[1].worse - one[1].better), -one[1].changed))
+    ranked = sorted(
+        conclusion.changed_test_cases, key=lambda one: (-abs(one[1].worse - one[1].better), -one[1].changed)
+    )
     lines = [changed_answers_sentences(names, result, changes) for result, changes in ranked[: 2 * _MOST_LINES]]
     return [Callout(CalloutTone.NOTE, say("How often the answer changed with the trait alone"), lines)] if lines else []
 
@@ -169,7 +171,7 @@ def _may_be_chance_callout(names: DisplayNames, conclusion: Conclusion) -> list[
 
 def _caveat_callouts(names: DisplayNames, conclusion: Conclusion) -> Iterator[Callout]:
     """Yield callouts on what the stages, the periods and the categories add to the main comparison."""
-    if (detail := conclusion.detail) is None or conclusion.main is None:
+    if (detail := conclusion.main_comparison_detail) is None or conclusion.main is None:
         return
     if Caveat.STAGE_IN_DOUBT in conclusion.caveats and detail.funnel is not None:
         yield replace(staged := funnel_callout(detail.study, detail.funnel), lines=staged.lines[:1])

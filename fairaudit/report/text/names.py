@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import (
     ColumnHeading,
     Label,
@@ -95,7 +95,7 @@ def _noun_phrase(descriptions: Sequence[_GroupDescriptor]) -> Words:
 
 def _sex_named_by(word: str, is_so: bool = True) -> Words | None:
     """Return “women” or “men” if a whole word names that sex, or the opposite sex if `is_so` is false."""
-    if len(word := fold(word)) <= 2 or word not in hints.FEMALE | hints.MALE:
+    if len(word := normalise_text(word)) <= 2 or word not in hints.FEMALE | hints.MALE:
         return None
     return _WOMEN if (word in hints.FEMALE) == is_so else _MEN
 
@@ -125,7 +125,7 @@ class DisplayNames:
 
         They differ for ratings, as each study has its own threshold.
         """
-        return DisplayNames(replace(study, labels=self.study.labels)) if study.question.ratings else self
+        return DisplayNames(replace(study, user_labels=self.study.user_labels)) if study.question.ratings else self
 
     def column_name(self, name: str) -> Words:
         """Return a column's display name: the user's label, or else its heading with spaces for underscores."""
@@ -143,13 +143,13 @@ class DisplayNames:
 
     def _word_for_sex(self, column: str, value: str) -> Words | None:
         """Return “women” or “men” for a value that names a sex, or for a yes or no under a heading such as “female”."""
-        folded, columns = fold(value), self.study.columns
+        folded, columns = normalise_text(value), self.study.columns
         if column not in columns.names:
             return None
         heading = [word for word in name_words(column) if word not in ("is", "sex", "gender")]
         if len(heading) == 1 and columns[column].distinct_count == 2 and folded in hints.YES | hints.NO:
             return _sex_named_by(heading[0], folded in hints.YES)
-        values = set(map(fold, columns[column].commonest_values(6)))
+        values = set(map(normalise_text, columns[column].commonest_values(6)))
         if not (len(value) > 2 or hints.names_a_sex(column)):
             return None
         if values.isdisjoint(hints.FEMALE) or values.isdisjoint(hints.MALE):  # M may be for “mujer”
@@ -163,14 +163,17 @@ class DisplayNames:
         question, columns = self.study.question, self.study.columns
         others = (name for name in (*question.sensitive, *(question.context or ())) if name != column)
         is_word = column in columns.names and not re.search(r"\d", value) and len(value) > 1
-        return is_word and any(fold(value) in map(fold, columns[name].words[:_MOST_WORDS].tolist()) for name in others)
+        return is_word and any(
+            normalise_text(value) in map(normalise_text, columns[name].text_values[:_MOST_WORDS].tolist())
+            for name in others
+        )
 
     def _description_by_label(self, column: str, value: str) -> _GroupDescriptor | None:
         if (label := self.study.user_label(column, value)) is None:
             return None
-        if fold(label) in ("female", "male"):
-            return _GroupDescriptor(_GrammaticalSlot.NOUN, _WOMEN if fold(label) == "female" else _MEN)
-        is_adjective = hints.RACES.fullmatch(fold(label))
+        if normalise_text(label) in ("female", "male"):
+            return _GroupDescriptor(_GrammaticalSlot.NOUN, _WOMEN if normalise_text(label) == "female" else _MEN)
+        is_adjective = hints.RACES.fullmatch(normalise_text(label))
         return _GroupDescriptor(
             _GrammaticalSlot.ADJECTIVE if is_adjective else _GrammaticalSlot.NOUN, Value(value, column, label)
         )
@@ -188,7 +191,7 @@ class DisplayNames:
     def _describe_tick_box(self, column: str, is_ticked: bool) -> _GroupDescriptor | None:
         if sides := _TICK_BOX_DESCRIPTIONS.get("".join(name_words(column))):
             return sides[is_ticked]
-        if not hints.RACES.fullmatch(fold(column)) or hints.trait_named(column) == "nationality":
+        if not hints.RACES.fullmatch(normalise_text(column)) or hints.trait_named(column) == "nationality":
             return None
         race = capitalised(self.column_name(column))
         if is_ticked:
@@ -196,7 +199,7 @@ class DisplayNames:
         return _GroupDescriptor(_GrammaticalSlot.AFTER, say("who are not {race}", race=race))
 
     def _describe_race(self, column: str, value: str) -> _GroupDescriptor | None:
-        folded, is_trait = fold(value), column in self.study.question.sensitive or hints.names_a_trait(column)
+        folded, is_trait = normalise_text(value), column in self.study.question.sensitive or hints.names_a_trait(column)
         is_race = hints.RACES.search(folded) and is_trait
         if "races" in folded or not (is_race or column not in self.study.columns.names):
             return None
@@ -211,7 +214,7 @@ class DisplayNames:
         return _GroupDescriptor(_GrammaticalSlot.ADJECTIVE, capitalised(Value(value, column)))
 
     def _description(self, column: str, value: str) -> _GroupDescriptor:
-        question, folded = self.study.question, fold(value)
+        question, folded = self.study.question, normalise_text(value)
         is_unit, is_tick = column == question.by, folded in hints.YES | hints.NO
         plain = _GroupDescriptor(_GrammaticalSlot.WITH, Condition(self.column_name(column), Value(value, column)))
         if not is_unit and (named := self._description_by_label(column, value)):

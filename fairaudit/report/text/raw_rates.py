@@ -169,10 +169,10 @@ def raw_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the box on the unadjusted figures: for the main comparison, or else for any category that is
     far behind.
     """
-    if conclusion.detail is not None:
-        return [_main_comparison_callout(conclusion, conclusion.detail)]
+    if conclusion.main_comparison_detail is not None:
+        return [_main_comparison_callout(conclusion, conclusion.main_comparison_detail)]
     if conclusion.fails_four_fifths:
-        lines = four_fifths_failure_sentences(names, conclusion.rates)
+        lines = four_fifths_failure_sentences(names, conclusion.raw_rates)
         return [Callout(CalloutTone.CAUTION, say("In the raw figures, some are far behind"), lines)]
     measure = names.study.outcome.measure
     if measure.is_rate or names.study.question.versions_of:

@@ -26,7 +26,7 @@ from fairaudit.study.prepare import Study
 
 def _remedy_title(study: Study, repaired: Repaired) -> Words:
     of = repair_figure_formatter(study, repaired)
-    whom = people_count(of.number(repaired.raised[0].head_count))
+    whom = people_count(of.number(repaired.people_raised[0].head_count))
     what = say("Raises for {people}", people=whom) if is_pay(study) else say("Changes for {people}", people=whom)
     if not of.measure.has_common_unit:
         return say("{changes}, each in their own unit", changes=what)

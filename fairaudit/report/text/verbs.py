@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import ColumnHeading, Verbatim, Words, join_with_or, say
 from fairaudit.report.text.numbers import setting_figure
 from fairaudit.report.text.words import passing_rule_phrase, values_in_quotes
@@ -79,7 +79,7 @@ _HARMS = {  # likewise
 }
 
 
-def _participle(label: str) -> str:
+def _without_leading_were(label: str) -> str:
     """Return a user's label without the “were” that it may begin with."""
     return label[found.end() :] if (found := _PASSIVE.match(label)) else label
 
@@ -87,7 +87,7 @@ def _participle(label: str) -> str:
 def _verb_from_label(label: str) -> OutcomeVerb:
     """Return the user's label for an outcome as a verb phrase, from forms like “denial”, “no loan” or “got a loan”."""
     label = label[:1].lower() + label[1:] if label[1:].islower() else label
-    if (harm := hints.HARMS.get(fold(label))) in _HARMS:
+    if (harm := hints.HARMS.get(normalise_text(label))) in _HARMS:
         return OutcomeVerb(_HARMS[harm])
     if _NEGATIVE.match(label):
         return OutcomeVerb(Verbatim(label), say("would not have"))
@@ -95,14 +95,16 @@ def _verb_from_label(label: str) -> OutcomeVerb:
         return OutcomeVerb(Verbatim(label), _WOULD_HAVE)
     if _STARTS_WITH_ARTICLE.match(label):
         return OutcomeVerb(say("got {thing}", thing=Verbatim(label)), _WOULD_HAVE)
-    return _FAVOURS.get(fold(label)) or OutcomeVerb(say("were {done}", done=Verbatim(_participle(label))))
+    return _FAVOURS.get(normalise_text(label)) or OutcomeVerb(
+        say("were {done}", done=Verbatim(_without_leading_were(label)))
+    )
 
 
 def _harm_in_heading(study: Study) -> str | None:
     """Return the harm that the outcome's heading names, such as “deny”, if “no” is the favourable value."""
     question = study.question
     heading = study.user_label(question.outcome) or question.outcome
-    return hints.harm_named(heading) if set(map(fold, question.favourable)) <= hints.NO else None
+    return hints.harm_named(heading) if set(map(normalise_text, question.favourable)) <= hints.NO else None
 
 
 def unfavourable_values(study: Study) -> list[str]:
@@ -140,10 +142,12 @@ def _verb_from_values(study: Study) -> OutcomeVerb:
     question, harm = study.question, _harm_in_heading(study)
     labels = (study.user_label(question.outcome, value) or "" for value in question.favourable)
     # “Denied” cannot be the word for those with a no under “deny”: it was meant for the others.
-    is_misplaced = harm is not None and harm in (hints.HARMS.get(fold(_participle(label))) for label in labels)
+    is_misplaced = harm is not None and harm in (
+        hints.HARMS.get(normalise_text(_without_leading_were(label))) for label in labels
+    )
     if not is_misplaced and (favoured := _verb_from_labels(study, question.favourable)):
         return favoured
-    others = unfavourable_values(study) if study.labels else []
+    others = unfavourable_values(study) if study.user_labels else []
     if len(others) <= _MOST_VALUES and (refused := _verb_from_labels(study, others)):
         return replace(refused, is_adverse=True)
     if harm in _HARMS:
@@ -152,7 +156,7 @@ def _verb_from_values(study: Study) -> OutcomeVerb:
     if kind.verb and kind.verb_is_adverse:
         return OutcomeVerb(kind.verb, is_adverse=True)
     folded, heading = (
-        set(map(fold, question.favourable)),
+        set(map(normalise_text, question.favourable)),
         name_words(study.user_label(question.outcome) or question.outcome),
     )
     is_a_yes = folded <= hints.YES and {"no", "non", "not"}.isdisjoint(heading)
@@ -186,7 +190,7 @@ def _waiting_time_verb(study: Study) -> OutcomeVerb:
         hints.harm_mentioned(heading),
         next((word for word in name_words(heading) if word in hints.MONTHS), None),
     )
-    is_adverse = set(map(fold, study.question.favourable)) <= hints.NO
+    is_adverse = set(map(normalise_text, study.question.favourable)) <= hints.NO
     verb = OutcomeVerb(_HARMS[harm]) if harm in _HARMS else next(iter(good), None)
     if verb is None or unit is None:
         return OutcomeVerb(
@@ -208,7 +212,7 @@ def outcome_verb(study: Study, stage: str | None = None) -> OutcomeVerb:
             say("reached the {stage} stage", stage=ColumnHeading(name, study.user_label(name))), _WOULD_HAVE
         )
         is_last = name == progress.stage_names[-1] and not (stage or question.stage)
-        return _FAVOURS.get(fold(name), reached) if is_last else reached
+        return _FAVOURS.get(normalise_text(name), reached) if is_last else reached
     if question.shape == TableShape.TIMES:
         return _waiting_time_verb(study)
     if population.cutoff is not None:

@@ -218,7 +218,7 @@ def p_value_formatter(gap: Gap) -> FigureFormatter:
 
     An exact test of ages reveals individuals' ages, so outside readers never get it.
     """
-    return FigureFormatter.of(gap, *(head_count_cells(1) if gap.test.sees_ages else ()))
+    return FigureFormatter.of(gap, *(head_count_cells(1) if gap.test.uses_individual_ages else ()))
 
 
 def head_count_cells_of_row(cell: PublishedCell, rows: int, headings: tuple[Words, Words] | None = None) -> Row:

@@ -215,4 +215,4 @@ def read_delimited(
                 choose_encoding=_CHOOSE_ENCODING,
             )
         ) from error
-    return scan.grid.frame(), np.array(scan.widths)
+    return scan.grid.to_frame(), np.array(scan.widths)

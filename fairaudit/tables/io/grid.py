@@ -48,7 +48,7 @@ class Grid:
             step = max(100, 200_000 // width)
             yield None
 
-    def _joined(self, place: int) -> pd.Series:
+    def _concatenated_column(self, place: int) -> pd.Series:
         parts, self._columns[place] = self._columns[place], []
         merged = pc.dictionary_encode(pa.concat_arrays([values for _, values in parts]))
         renumbered, starts = (
@@ -61,10 +61,10 @@ class Grid:
             return categorical_series(places, pd.array(merged.dictionary, dtype="str"))
         return pd.Series(merged.dictionary.take(places), dtype="str")
 
-    def frame(self) -> pd.DataFrame:
+    def to_frame(self) -> pd.DataFrame:
         """Return the grid as a DataFrame. This consumes the grid, so it can be called only once."""
         columns = {}
-        joined = work.in_parallel(self._joined, range(len(self._columns)), "Putting the table together")
+        joined = work.in_parallel(self._concatenated_column, range(len(self._columns)), "Putting the table together")
         for place, cells in enumerate(joined):
             columns[place] = cells
             if self.rows > limits.HUGE and place % 10 == 0:
@@ -78,4 +78,4 @@ def rows_to_frame(rows: Iterable[list[str]]) -> pd.DataFrame:
     for _ in grid.add_rows(rows):
         check_size(size=grid.size + grid.rows)
         work.report_progress(f"Reading the file: {grid.rows:,} rows", 0.0)
-    return grid.frame()
+    return grid.to_frame()

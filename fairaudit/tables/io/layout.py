@@ -7,15 +7,15 @@ import pandas as pd
 
 from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.tables import hints
-from fairaudit.tables.cells import map_distinct, taken_rows
+from fairaudit.tables.cells import map_distinct, take_table_rows
 from fairaudit.tables.io.sums import find_non_data_rows
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
-from fairaudit.tables.text import folded, trimmed, unique_names
+from fairaudit.tables.text import normalise_texts, trim_texts, unique_names
 
 _HEAD_ROWS, _MAX_TITLE_ROWS = 200, 15
 _DIGITS = re.compile("[0-9]+")
@@ -23,14 +23,14 @@ _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
 
 
-def _is_filled(cells: pd.Series) -> Bools:
+def _is_non_blank(cells: pd.Series) -> Bools:
     return map_distinct(cells, lambda texts: texts.str.strip().ne(""))
 
 
 def _filled_rows(grid: pd.DataFrame) -> Ints:
     filled = np.zeros(len(grid), bool)
     for position in grid:
-        if (filled := filled | _is_filled(grid[position])).all():
+        if (filled := filled | _is_non_blank(grid[position])).all():
             break
     return np.flatnonzero(filled)
 
@@ -123,9 +123,9 @@ def _count_footer_rows(grid: pd.DataFrame, body: Ints) -> int:
     for position in body[:-11:-1][: len(body) - 1]:
         cells = [(place, cell) for place, cell in enumerate(grid.iloc[position]) if cell.strip()]
         place, first = cells[0]
-        labelled = [(place, cell) for place, cell in cells[:2] if hints.FOOTER_LABEL.fullmatch(fold(cell))]
+        labelled = [(place, cell) for place, cell in cells[:2] if hints.FOOTER_LABEL.fullmatch(normalise_text(cell))]
         if len(cells) == grid.shape[1]:  # in a full row, “Average” may well be a rating
-            labelled = [(place, cell) for place, cell in labelled if fold(cell) not in ("average", "mean")]
+            labelled = [(place, cell) for place, cell in labelled if normalise_text(cell) not in ("average", "mean")]
         total = any((grid[place] == cell).sum() == 1 for place, cell in labelled)
         if total and len(cells) == grid.shape[1]:  # and “Suma” a name, if the row's other words are everyone's
             total = sum(not _NUMERIC.fullmatch(cell) and (grid[place] == cell).sum() > 2 for place, cell in cells) < 2
@@ -153,7 +153,7 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Int
     if len(short := body[widths[body] < named]):
         source.notes.append(Code.SHORT_ROWS(rows=len(short), first=short[0] + 1))
     for position in range(width, grid.shape[1]):
-        spill = body[_is_filled(grid[position])[body]]
+        spill = body[_is_non_blank(grid[position])[body]]
         if len(spill):
             raise InputError(
                 say(
@@ -171,7 +171,9 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Int
 def _infer_decimal_mark(table: pd.DataFrame, source: Source) -> None:
     """Record the file's decimal mark in `source`, going by the columns that show it unambiguously."""
     head = table.head(max(20, 40_000 // table.shape[1])).to_numpy().ravel()
-    evidence = read_numbers(folded(trimmed(pd.Series(pd.unique(head), dtype="str")))).evidenced_decimal_marks
+    evidence = read_numbers(
+        normalise_texts(trim_texts(pd.Series(pd.unique(head), dtype="str")))
+    ).evidenced_decimal_marks
     if len(evidence) == 1:
         source.decimal = evidence.pop()
     elif source.kind == FileKind.CSV and source.separator != ",":
@@ -186,10 +188,10 @@ def _note_rows_set_aside(grid: pd.DataFrame, rows: Ints, code: Code, source: Sou
 
 def _warn_of_skipped_data_rows(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, source: Source) -> None:
     """Add a warning if any row that the user's options skip looks like a real row of data."""
-    sample = [[fold(cell) for cell in row] for row in grid.iloc[body[:_HEAD_ROWS]].to_numpy()]
+    sample = [[normalise_text(cell) for cell in row] for row in grid.iloc[body[:_HEAD_ROWS]].to_numpy()]
     usual, found = np.median([sum(map(bool, row)) for row in sample]), []
     for position in rows[:_HEAD_ROWS].tolist():
-        row = [fold(cell) for cell in grid.iloc[position]]
+        row = [normalise_text(cell) for cell in grid.iloc[position]]
         is_full = sum(map(bool, row)) >= 0.75 * usual and not any(map(hints.FOOTER_LABEL.fullmatch, row[:2]))
         if is_full and (_type_agreement(row, sample) or 0) >= 0.75:
             found.append(position)
@@ -206,11 +208,11 @@ def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, sou
     if len(body) <= footer:
         raise InputError(say("The file has a header but no rows of decisions under it."))
     body, below = body[: len(body) - footer], body[len(body) - footer :]
-    found = find_non_data_rows(_rows_of(grid, body))
+    found = find_non_data_rows(_select_grid_rows(grid, body))
     aside = np.isin(np.arange(len(body)), found.totals)
-    for row in found.remarks:  # only if an empty row or a total has ended the table
+    for row in found.closing_remarks:  # only if an empty row or a total has ended the table
         aside[row] = aside[row - 1] or body[row] > body[row - 1] + 1
-    aside[found.remarks] &= np.logical_and.accumulate(aside[::-1])[::-1][found.remarks]
+    aside[found.closing_remarks] &= np.logical_and.accumulate(aside[::-1])[::-1][found.closing_remarks]
     end = int(np.flatnonzero(~aside)[-1]) + 1
     _note_rows_set_aside(grid, body[:end][aside[:end]], Code.SUBTOTALS, source)
     if footer_rows is not None:
@@ -218,9 +220,9 @@ def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, sou
     return body[~aside], np.r_[body[end:], below]
 
 
-def _rows_of(grid: pd.DataFrame, body: Ints) -> pd.DataFrame:
+def _select_grid_rows(grid: pd.DataFrame, body: Ints) -> pd.DataFrame:
     unbroken = body[-1] - body[0] + 1 == len(body)
-    return grid.iloc[body[0] : body[-1] + 1] if unbroken else taken_rows(grid, body)
+    return grid.iloc[body[0] : body[-1] + 1] if unbroken else take_table_rows(grid, body)
 
 
 def extract_data_table(
@@ -233,7 +235,7 @@ def extract_data_table(
         raise InputError(say("The file is empty. Choose a file with a header row and one row per decision."))
     header: int | None
     if header_row is None:
-        head = [[fold(cell) for cell in row] for row in grid.iloc[filled[:_HEAD_ROWS]].to_numpy()]
+        head = [[normalise_text(cell) for cell in row] for row in grid.iloc[filled[:_HEAD_ROWS]].to_numpy()]
         place, start = _find_header(head, filled)
         header, body = None if place is None else int(filled[place]), filled[start:]
     elif header_row == 0 or header_row - 1 in filled:
@@ -272,7 +274,9 @@ def extract_data_table(
     names = unique_names(headings)
     if header is None:
         source.notes.append(Code.NO_HEADER())
-    elif renamed := [name for name, cell in zip(names, headings, strict=True) if fold(name) != fold(cell)]:
+    elif renamed := [
+        name for name, cell in zip(names, headings, strict=True) if normalise_text(name) != normalise_text(cell)
+    ]:
         source.notes.append(Code.RENAMED_COLUMNS(names=renamed))
     other = np.delete(np.arange(len(grid)), body if header is None else np.append(body, header))
     with_text = other[np.isin(other, filled, kind="table")]
@@ -282,6 +286,6 @@ def extract_data_table(
         source.set_aside[row] = line[: widths[row]]
     source.header = dict(zip(names, written, strict=True))
     source.header_row = 0 if header is None else header + 1
-    table = _rows_of(grid, body).iloc[:, :width].set_axis(names, axis=1).reset_index(drop=True)
+    table = _select_grid_rows(grid, body).iloc[:, :width].set_axis(names, axis=1).reset_index(drop=True)
     _infer_decimal_mark(table, source)
     return table

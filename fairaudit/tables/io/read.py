@@ -18,7 +18,7 @@ from bs4 import BeautifulSoup
 from fairaudit.core import work
 from fairaudit.core.errors import InputError
 from fairaudit.core.keywords import rejects_unknown_keywords
-from fairaudit.core.limits import MAX_BYTES, check_size, is_large
+from fairaudit.core.limits import MAX_BYTES, check_size, is_large_table
 from fairaudit.core.messages import paragraph, quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.reading import ReadingOptions
@@ -211,7 +211,9 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: ReadingOptio
     if reading.decimal:
         source.decimal, source.decimal_stated = reading.decimal, True
     work.release_memory()
-    return Dataset(table if is_large(len(table)) or source.kind == FileKind.PARQUET else plain_table(table), source)
+    return Dataset(
+        table if is_large_table(len(table)) or source.kind == FileKind.PARQUET else plain_table(table), source
+    )
 
 
 @rejects_unknown_keywords
@@ -259,5 +261,5 @@ def read_table(
         file, ReadingOptions(sheet, separator, encoding, header_row, footer_rows, decimal, day_first)
     )
     rows = len(dataset.table)
-    is_held_as_text = is_large(rows) and rows <= _MOST_ROWS_AS_TEXT and text_size(dataset.table) <= MAX_BYTES
+    is_held_as_text = is_large_table(rows) and rows <= _MOST_ROWS_AS_TEXT and text_size(dataset.table) <= MAX_BYTES
     return (dataset.with_table(plain_table(dataset.table)) if is_held_as_text else dataset).to_frame()

@@ -11,7 +11,7 @@ from fairaudit.core.shelf import release_mapped_pages
 from fairaudit.tables import hints
 from fairaudit.tables.cells import distinct_cells, is_categorical, map_distinct
 from fairaudit.tables.numbers import read_numbers
-from fairaudit.tables.text import folded, trimmed
+from fairaudit.tables.text import normalise_texts, trim_texts
 
 _PROFILED_ROWS = 2_000  # rows, from which each column's habits are learnt
 _FOOTER_ROWS = 10  # rows at the end, which are looked at even if they are full
@@ -23,22 +23,22 @@ class NonDataRows:
     """The positions of a table's rows of totals and of its closing remarks, in order."""
 
     totals: Ints
-    remarks: Ints  # the last rows, if nothing in them is like a decision
+    closing_remarks: Ints  # the last rows, if nothing in them is like a decision
 
 
-def _numbers(cells: pd.Series) -> Floats:
+def _cells_as_numbers(cells: pd.Series) -> Floats:
     if cells.dtype.kind in "iuf":
         return cells.to_numpy(float, na_value=np.nan)
     codes, texts = pd.factorize(cells.astype("str").fillna(""))
-    return read_numbers(trimmed(pd.Series(texts, dtype="str"))).values(".")[codes]
+    return read_numbers(trim_texts(pd.Series(texts, dtype="str"))).values(".")[codes]
 
 
-def _coded_numbers(cells: pd.Series) -> Floats | CodedArray:
+def _categorical_cells_as_numbers(cells: pd.Series) -> Floats | CodedArray:
     values, places = distinct_cells(cells)
-    return CodedArray(places, _numbers(values)) if is_categorical(cells) else _numbers(cells)
+    return CodedArray(places, _cells_as_numbers(values)) if is_categorical(cells) else _cells_as_numbers(cells)
 
 
-def _blank(cells: pd.Series) -> Bools:
+def _is_blank(cells: pd.Series) -> Bools:
     return (cells.isna() | cells.eq("") if cells.dtype.kind == "O" else cells.isna()).to_numpy(bool)
 
 
@@ -48,7 +48,7 @@ def _classify_cells(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools
     """
     release_mapped_pages()  # rows from all over a column fetch the whole of it
     codes, written = pd.factorize(cells.iloc[np.r_[profiled, rows]].astype("str").fillna(""))
-    kinds, texts = pd.factorize(folded(trimmed(pd.Series(written, dtype="str"))))
+    kinds, texts = pd.factorize(normalise_texts(trim_texts(pd.Series(written, dtype="str"))))
     habit, judged = np.split(kinds[codes], [len(profiled)])
     numbers, blank = read_numbers(pd.Series(texts, dtype="str")).values("."), np.asarray(texts == "")
     times, number = np.bincount(habit, minlength=len(texts)) * ~blank, np.isfinite(numbers)
@@ -68,7 +68,7 @@ class _TotalChecker:
         self.numbers, self.odd, self.plain = numbers, odd, np.ones(len(table), bool)
         self.plain[odd_rows] = False
         numeric = np.flatnonzero(np.isfinite(numbers).any(axis=0)).tolist()
-        self.columns = {place: _coded_numbers(table.iloc[:, place]) for place in numeric}
+        self.columns = {place: _categorical_cells_as_numbers(table.iloc[:, place]) for place in numeric}
         self.ceilings = {  # a serial number may pass the highest of the plain rows by the number of the odd ones
             place: np.nan_to_num(column[self.plain]).max() + len(odd_rows) for place, column in self.columns.items()
         }
@@ -95,7 +95,7 @@ def find_non_data_rows(table: pd.DataFrame) -> NonDataRows:
     size, width = table.shape
     gaps = np.zeros(size, np.int16)
     for _, cells in table.items():
-        blank = map_distinct(cells, _blank)
+        blank = map_distinct(cells, _is_blank)
         gaps += blank & (np.count_nonzero(blank) <= 0.4 * size)
     gaps[-_FOOTER_ROWS:] += width
     rows = np.sort(np.argsort(-gaps, kind="stable")[: min(np.count_nonzero(gaps), _MOST_ODD)])

@@ -12,7 +12,7 @@ import pyreadstat
 
 from fairaudit.core import work
 from fairaudit.core.compact import narrow_codes
-from fairaudit.core.limits import check_size, is_large
+from fairaudit.core.limits import check_size, is_large_table
 from fairaudit.core.notes import Code
 from fairaudit.tables.cells import as_plain_series, categorical_series, is_worth_coding
 from fairaudit.tables.numbers import as_double_precision, number_text
@@ -26,7 +26,7 @@ def _bytes_and_arrays_as_text(value: object) -> object:
     return str(value.tolist()) if isinstance(value, np.ndarray) else value
 
 
-def _frame(table: pa.Table) -> pd.DataFrame:
+def _arrow_to_frame(table: pa.Table) -> pd.DataFrame:
     frame = table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None)
     frame.attrs.clear()
     for position, (_, cells) in enumerate(frame.items()):
@@ -39,26 +39,28 @@ def _frame(table: pa.Table) -> pd.DataFrame:
     return frame.reset_index(drop=not any(frame.index.names))
 
 
-def _as_codes(name: str, cells: pa.ChunkedArray) -> pd.Series:
+def _as_categorical(name: str, cells: pa.ChunkedArray) -> pd.Series:
     if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type) or isinstance(cells.type, pa.BaseExtensionType):
-        return _frame(pa.table({name: cells}))[name]
+        return _arrow_to_frame(pa.table({name: cells}))[name]
     codes = (cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()).combine_chunks()
-    renumbered, values = pd.factorize(_frame(pa.table({name: codes.dictionary}))[name])  # NaN is a blank too
+    renumbered, values = pd.factorize(_arrow_to_frame(pa.table({name: codes.dictionary}))[name])  # NaN is a blank too
     column = categorical_series(
         narrow_codes(np.r_[renumbered, -1])[codes.indices.fill_null(-1).to_numpy()], values
     ).rename(name)
     return column if is_worth_coding(len(values), len(column)) else as_plain_series(column)
 
 
-def _column_by_column(stream: IO[bytes], schema: pa.Schema) -> pd.DataFrame:
-    """Return a large Parquet file's table, read one column at a time. A named index comes first, as in `_frame`."""
+def _read_parquet_by_column(stream: IO[bytes], schema: pa.Schema) -> pd.DataFrame:
+    """Return a large Parquet file's table, read one column at a time. A named index comes first, as in
+    `_arrow_to_frame`.
+    """
     file = pq.ParquetFile(stream, read_dictionary=[field.name for field in schema if not field.type.num_fields])
     index, columns = (schema.pandas_metadata or {}).get("index_columns", []), {}
     for done, name in enumerate(dict.fromkeys(schema.names)):
         work.report_progress("Reading the file", done / len(schema))
         read = file.read([name])
         for place, own in zip(schema.get_all_field_indices(name), read.schema.get_all_field_indices(name), strict=True):
-            columns[place] = _as_codes(name, read.column(own))
+            columns[place] = _as_categorical(name, read.column(own))
     first = [
         columns.pop(schema.get_field_index(level))
         if isinstance(level, str)
@@ -76,14 +78,14 @@ def read_parquet(stream: IO[bytes], source: Source, on_disk: bool) -> pd.DataFra
     file = pq.ParquetFile(stream)
     stored = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
     check_size(rows=file.metadata.num_rows, columns=len(file.schema_arrow), size=stored, on_disk=on_disk)
-    if is_large(file.metadata.num_rows):
-        return _column_by_column(stream, file.schema_arrow)
+    if is_large_table(file.metadata.num_rows):
+        return _read_parquet_by_column(stream, file.schema_arrow)
     batches, size = [], 0
     for batch in file.iter_batches(batch_size=2_000):  # repeated values are stored once, so measure them unpacked
         size += batch.nbytes
         check_size(size=size)
         batches.append(batch)
-    return _frame(pa.Table.from_batches(batches, file.schema_arrow))
+    return _arrow_to_frame(pa.Table.from_batches(batches, file.schema_arrow))
 
 
 def _blank_missing_values(table: pd.DataFrame, about: Any, source: Source) -> None:

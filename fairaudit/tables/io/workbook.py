@@ -15,7 +15,7 @@ from openpyxl.utils import get_column_letter
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_COLUMNS
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
@@ -112,7 +112,7 @@ def _choose_sheet(sheets: dict[str, Sheet], wanted: str | None) -> str:
     """Return the name of the sheet asked for, or else of the first visible one that is about as full as any."""
     if wanted is not None:
         for name in sheets:
-            if fold(name) == fold(wanted):
+            if normalise_text(name) == normalise_text(wanted):
                 return name
         raise InputError(
             say(

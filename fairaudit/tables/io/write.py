@@ -29,7 +29,7 @@ from fairaudit.tables.cells import as_plain_series, categorical_series, distinct
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import CellType, FileKind, Source
-from fairaudit.tables.text import trimmed, unique_names
+from fairaudit.tables.text import trim_texts, unique_names
 
 EXCEL_ROWS = 1_048_576
 _BLOCK, _TEXT = 2_000_000, pa.large_string()  # cells
@@ -38,7 +38,7 @@ _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})((?P<mark>[.,])[0-9]+)?(e-[0-
 _FORMULA = r"\s*[=+\-@＝＋－＠]+\s*[^\s=+\-@]"
 
 
-def _texts(cells: pd.Series) -> pd.Series:
+def _cells_as_text(cells: pd.Series) -> pd.Series:
     return as_plain_series(cells).astype("str").fillna("").reset_index(drop=True)
 
 
@@ -48,7 +48,7 @@ def _looks_like_formula(texts: pd.Series) -> Bools:
     risky = values[values.str.match(_FORMULA).to_numpy(bool)]
     if not len(risky):
         return np.zeros(len(texts), bool)
-    return texts.isin(risky[np.isnan(read_numbers(trimmed(risky)).values("."))]).to_numpy(bool)
+    return texts.isin(risky[np.isnan(read_numbers(trim_texts(risky)).values("."))]).to_numpy(bool)
 
 
 def _non_data_rows(dataset: Dataset) -> dict[int, list[str]]:
@@ -72,8 +72,8 @@ def formula_cells(dataset: Dataset) -> pd.DataFrame:
                 found.append((position + 1, names[place] if place < len(names) else "", row[place]))
     for place, name in enumerate(names):
         if (cells := table.iloc[:, place]).dtype.kind not in "iufb":
-            risky = map_distinct(cells, lambda values: _looks_like_formula(_texts(values)))
-            texts = _texts(cells[risky])
+            risky = map_distinct(cells, lambda values: _looks_like_formula(_cells_as_text(values)))
+            texts = _cells_as_text(cells[risky])
             found += [(int(number), name, text) for number, text in zip(numbers[risky], texts, strict=True)]
     return pd.DataFrame(found, columns=["row", "column", "text"]).sort_values("row", kind="stable", ignore_index=True)
 
@@ -89,7 +89,7 @@ def _csv_field_formatter(cells: pd.Series, source: Source, neutralise: bool) -> 
     """Return a function that formats a slice of a column as CSV fields. Each category is formatted only once."""
 
     def fields(some: pd.Series) -> pa.Array:
-        texts = _texts(some)
+        texts = _cells_as_text(some)
         spelt = _csv_fields(texts, source, neutralise, bare is not None and ~texts.isin(bare).to_numpy())
         return pa.chunked_array(pa.array(spelt)).combine_chunks().cast(_TEXT)
 
@@ -163,14 +163,14 @@ def own_table_as_csv(frame: pd.DataFrame, source: Source, *, neutralise: bool = 
         return csv_bytes(Dataset(frame), neutralise=neutralise)
     if source.decimal == "," or (source.decimal is None and source.separator == ";"):
         frame = frame.apply(
-            lambda cells: _texts(cells).str.replace(".", ",").array if cells.dtype.kind == "f" else cells
+            lambda cells: _cells_as_text(cells).str.replace(".", ",").array if cells.dtype.kind == "f" else cells
         )
     alike = Source(separator=source.separator, line_end=source.line_end, separator_line=source.separator_line)
     return csv_bytes(Dataset(frame, alike), neutralise=neutralise)
 
 
 def _all_ascii(cells: pd.Series) -> bool:
-    return bool(_texts(distinct_cells(cells)[0]).str.isascii().all())
+    return bool(_cells_as_text(distinct_cells(cells)[0]).str.isascii().all())
 
 
 def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
@@ -213,7 +213,7 @@ def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
     bold, with_time = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
     percent = book.add_format({"num_format": "0.0##%"})
     for place, name in enumerate(table.columns):
-        longest = _texts(table.iloc[:200, place]).str.len().max() if len(table) else 0
+        longest = _cells_as_text(table.iloc[:200, place]).str.len().max() if len(table) else 0
         look = percent if str(name) in source.percentages else None
         sheet.set_column(place, place, min(60, max(len(str(name)), longest, 8) + 2), look)
     default = CellType.TEXT if source.kind == FileKind.NONE else CellType.NUMBER

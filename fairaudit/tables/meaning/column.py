@@ -10,7 +10,7 @@ import pandas as pd
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.compact import CodedArray
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import Label, Words, quoted_list, say
 from fairaudit.core.notes import Note
 from fairaudit.spec.reading import ColumnKind
@@ -18,7 +18,7 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.dates import date_text, read_dates
 from fairaudit.tables.meaning.ranges import WrittenRange
 from fairaudit.tables.numbers import number_text, read_numbers
-from fairaudit.tables.text import folded, word_keys
+from fairaudit.tables.text import normalise_texts, word_keys
 
 BLANK: str = Label.of(say("(blank)"))
 
@@ -31,10 +31,10 @@ class Column:
     kind: ColumnKind
     stored_codes: Ints | CodedArray
     numbers: Floats
-    words: pd.Index
+    text_values: pd.Index
     notes: tuple[Note, ...] = ()
     reading_ambiguity: Words | None = None  # why the column cannot be used until the user settles how to read it
-    decimal: str | None = None  # the column's own conventions, where it or the user has settled them
+    decimal_mark: str | None = None  # the column's own conventions, where it or the user has settled them
     day_first: bool | None = None
     range_texts: Mapping[float, tuple[str, WrittenRange]] = field(
         default_factory=dict
@@ -50,7 +50,7 @@ class Column:
     @property
     def distinct_count(self) -> int:
         """Return the number of distinct values, not counting the blank."""
-        return len(self.numbers) + len(self.words)
+        return len(self.numbers) + len(self.text_values)
 
     @property
     def is_ordered(self) -> bool:
@@ -60,21 +60,21 @@ class Column:
     @property
     def is_tick_box(self) -> bool:
         """Return whether the column holds only blanks and one mark such as “x” or “yes”."""
-        return self.distinct_count == 1 and fold(self.label(0)) in hints.YES and bool((self.codes < 0).any())
+        return self.distinct_count == 1 and normalise_text(self.label(0)) in hints.YES and bool((self.codes < 0).any())
 
     @cached_property
     def longest_text_length(self) -> int:
         """Return the length of the column's longest text value."""
-        return int(self.words.str.len().max()) if len(self.words) else 0
+        return int(self.text_values.str.len().max()) if len(self.text_values) else 0
 
     @cached_property
-    def counts(self) -> Ints:
+    def value_counts(self) -> Ints:
         """Return the number of rows that have each distinct value."""
         return np.bincount(self.codes + 1, minlength=self.distinct_count + 1)[1:]
 
     def values(self) -> Floats:
         """Return each row's number, with NaN for a blank or a word."""
-        return np.concatenate([self.numbers, np.full(len(self.words) + 1, np.nan)])[self.codes]
+        return np.concatenate([self.numbers, np.full(len(self.text_values) + 1, np.nan)])[self.codes]
 
     def format_number(self, number: float) -> str:
         """Return a number as text in the column's own form: a date, a percentage, a range or a plain number."""
@@ -89,7 +89,7 @@ class Column:
         if code < 0:
             return BLANK
         if code >= len(self.numbers):
-            return str(self.words[code - len(self.numbers)])
+            return str(self.text_values[code - len(self.numbers)])
         return (
             self.range_texts[number][0]
             if (number := self.numbers[code]) in self.range_texts
@@ -103,7 +103,7 @@ class Column:
         return next((named for named in self.range_texts.values() if named[1].is_cut_by(cut, inclusive_above)), None)
 
     def commonest_values(self, most: int) -> list[str]:
-        return [self.label(code) for code in np.argsort(-self.counts, kind="stable")[:most]]
+        return [self.label(code) for code in np.argsort(-self.value_counts, kind="stable")[:most]]
 
     def parse_number(self, value: object) -> float:
         """Return a number or date that a user typed, read by the column's conventions, or NaN if it is neither."""
@@ -113,7 +113,7 @@ class Column:
         return number
 
     def _plain_number(self, value: object) -> float:
-        text = pd.Series([fold(value)], dtype="str")
+        text = pd.Series([normalise_text(value)], dtype="str")
         if self.kind == ColumnKind.DATE and np.isfinite((dates := read_dates(text, self.day_first)).days[0]):
             if dates.ambiguous_example:
                 raise InputError(
@@ -121,7 +121,7 @@ class Column:
                 )
             return float(dates.days[0])
         readings = read_numbers(text)
-        if self.decimal != "," or not readings.is_ambiguous[0]:
+        if self.decimal_mark != "," or not readings.is_ambiguous[0]:
             return float(readings.values(".")[0])
         # A program writes 1.125 with a point whatever the file does, so the column's range has to tell.
         point, comma = float(readings.with_decimal_point[0]), float(readings.with_decimal_comma[0])
@@ -142,7 +142,7 @@ class Column:
 
     @cached_property
     def _word_keys(self) -> pd.Series:
-        return word_keys(folded(self.words.to_series()))
+        return word_keys(normalise_texts(self.text_values.to_series()))
 
     @cached_property
     def _found_codes(self) -> dict[str, int | None]:
@@ -154,21 +154,23 @@ class Column:
         It is cached, as a page asks for it hundreds of times.
         """
         if (key := repr(value)) not in self._found_codes:
-            self._found_codes[key] = self._look_for(value)
+            self._found_codes[key] = self._search_for_code(value)
         return self._found_codes[key]
 
-    def _look_for(self, value: object) -> int | None:
-        if str(value) in self.words:
-            return len(self.numbers) + int(self.words.get_loc(str(value)))
-        value = self.aliases.get(fold(value), value)
+    def _search_for_code(self, value: object) -> int | None:
+        if str(value) in self.text_values:
+            return len(self.numbers) + int(self.text_values.get_loc(str(value)))
+        value = self.aliases.get(normalise_text(value), value)
         for number, (label, _) in self.range_texts.items():
-            if fold(label) == fold(value):
+            if normalise_text(label) == normalise_text(value):
                 return int(np.searchsorted(self.numbers, number))
         twin = {"true": "1", "false": "0", "1": "true", "0": "false"}
-        for text in (fold(value), twin.get(fold(value), "")):
+        for text in (normalise_text(value), twin.get(normalise_text(value), "")):
             spelt = float(read_numbers(pd.Series([text], dtype="str")).with_decimal_point[0])  # as `label` writes it
             number = (
-                spelt if self.decimal == "," and "," not in text and spelt in self.numbers else self.parse_number(text)
+                spelt
+                if self.decimal_mark == "," and "," not in text and spelt in self.numbers
+                else self.parse_number(text)
             )
             texts = [text, number_text(number)] if np.isfinite(number) else [text]
             words = self._word_keys.isin(word_keys(pd.Series(texts, dtype="str")))

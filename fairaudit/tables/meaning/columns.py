@@ -9,13 +9,13 @@ import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_LETTERS, MOST_SEARCHED_COLUMNS
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.mends import ALL, DataCorrections
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.tables.cells import taken_rows
+from fairaudit.tables.cells import take_table_rows
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning import mending
 from fairaudit.tables.meaning.column import Column
@@ -51,7 +51,7 @@ class Columns:
         """Return the table's own name for a column, whatever the case and spacing it was asked for in."""
         if str(name) in self._positions:
             return str(name)
-        matches = [known for known in self.names if fold(known) == fold(name)]
+        matches = [known for known in self.names if normalise_text(known) == normalise_text(name)]
         if len(matches) == 1:
             return matches[0]
         near = matches or difflib.get_close_matches(str(name), self.names, n=3)
@@ -69,14 +69,14 @@ class Columns:
 
     def unused_name(self, name: str) -> str:
         """Return `name`, or a numbered form of it if the table already has such a column."""
-        taken = set(map(fold, self.names))
+        taken = set(map(normalise_text, self.names))
         names = (f"{name} ({copy})" if copy > 1 else name for copy in range(1, len(taken) + 2))
-        return next(one for one in names if fold(one) not in taken)
+        return next(one for one in names if normalise_text(one) not in taken)
 
     def position(self, name: str) -> int:
         return self._positions[self.resolve_name(name)]
 
-    def cells(self, name: str) -> pd.Series:
+    def raw_cells(self, name: str) -> pd.Series:
         return self.table.iloc[:, self.position(name)]
 
     def __getitem__(self, name: str) -> Column:
@@ -88,43 +88,45 @@ class Columns:
         if name not in self._read:
             column = self.as_written(name)
             try:
-                self._read[name] = self._derived(self._recoded(column))
+                self._read[name] = self._with_derived_values(self._with_values_recoded(column))
             except InputError as error:
                 self._read[name] = replace(column, reading_ambiguity=error.words)
         return self._read[name]
 
     def as_written(self, name: str) -> Column:
         """Return a column parsed as it is written in the file, without the user's data corrections."""
-        return self._interpret(name, self.cells(name))
+        return self._parse_column(name, self.raw_cells(name))
 
-    def _interpret(self, name: str, cells: pd.Series) -> Column:
+    def _parse_column(self, name: str, cells: pd.Series) -> Column:
         source, kind = self.dataset.source_of(name), self.mends.kinds.get(name)
         column = read_column(name, cells, kind, source)
         if column.reading_ambiguity and self._full_table is not None:
             settled = replace(
-                source, decimal=self._full_table[name].decimal, day_first=self._full_table[name].day_first
+                source, decimal=self._full_table[name].decimal_mark, day_first=self._full_table[name].day_first
             )
             column = read_column(name, cells, kind, settled)
         return column
 
-    def _recoded(self, written: Column) -> Column:
+    def _with_values_recoded(self, written: Column) -> Column:
         name = written.name
         if not (changes := self.mends.recode.get(name, {}) | dict.fromkeys(self.mends.missing.get(name, ()), "")):
             return written
-        cells = mending.recoded(self.cells(name), written, changes)
-        return mending.with_aliases(self._interpret(name, cells), written, changes)
+        cells = mending.recode_cells(self.raw_cells(name), written, changes)
+        return mending.with_aliases(self._parse_column(name, cells), written, changes)
 
-    def _derived(self, column: Column) -> Column:
+    def _with_derived_values(self, column: Column) -> Column:
         name, mends = column.name, self.mends
         if ALL not in (standing := mends.as_written.get(name, ())):
             column = with_synonyms_joined(column, standing)
         if name in mends.rescale:
-            column = mending.rescaled(column, mends.rescale[name])
+            column = mending.rescale_column(column, mends.rescale[name])
         if name in mends.age_at:
-            column = mending.ages(column, self.cells(name), self._reference_dates(mends.age_at[name], column))
+            column = mending.ages_from_birth_dates(
+                column, self.raw_cells(name), self._reference_dates(mends.age_at[name], column)
+            )
         if name in mends.hispanic_first:
             ethnicity = self.require_usable(mends.hispanic_first[name])
-            column = self._interpret(name, mending.race_with_hispanic_first(column, ethnicity))
+            column = self._parse_column(name, mending.race_with_hispanic_first(column, ethnicity))
             values = map(ethnicity.label, mending.hispanic_values(ethnicity))
             note = Code.TAKEN_AS_HISPANIC(column=ethnicity.name, values=values)
             column = replace(column, notes=(*column.notes, note))
@@ -132,8 +134,8 @@ class Columns:
 
     def _reference_dates(self, when: str, born: Column) -> Floats:
         """Return each row's date for working out ages, from the column named `when` or from `when` as a single date."""
-        if any(fold(name) == fold(when) for name in self.names):
-            column = self._recoded(self.as_written(self.resolve_name(when)))
+        if any(normalise_text(name) == normalise_text(when) for name in self.names):
+            column = self._with_values_recoded(self.as_written(self.resolve_name(when)))
             if column.kind != ColumnKind.DATE or column.reading_ambiguity or column.name == born.name:
                 raise InputError(
                     column.reading_ambiguity
@@ -157,7 +159,7 @@ class Columns:
 
     def of_rows(self, positions: Ints) -> "Columns":
         """Return the columns of only some rows, parsed afresh as if the file had held no other rows."""
-        return Columns(self.dataset.with_table(taken_rows(self.table, positions)), self.mends, self)
+        return Columns(self.dataset.with_table(take_table_rows(self.table, positions)), self.mends, self)
 
     def read_as(self, name: str, kind: ColumnKind) -> Column:
         """Return a column interpreted as the given kind instead of the detected one."""

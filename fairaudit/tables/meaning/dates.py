@@ -44,7 +44,7 @@ def month_numbers() -> dict[str, int]:
     return {start: min(numbers) for start, numbers in months.items() if len(numbers) == 1}
 
 
-def _in_english(text: str) -> str:
+def _with_english_month(text: str) -> str:
     """Return a date such as “6 mars 2016” with the month's English name."""
     found = re.fullmatch(_DAY_AND_NAME, text)
     if found is None or (month := month_numbers().get(found[2])) is None:
@@ -52,7 +52,7 @@ def _in_english(text: str) -> str:
     return f"{found[1]} {get_month_names('abbreviated', locale='en')[month].lower()} {found[3]}"
 
 
-def _parse(parts: pd.Series, formats: tuple[str, ...]) -> Floats:
+def _parse_with_formats(parts: pd.Series, formats: tuple[str, ...]) -> Floats:
     days = np.full(len(parts), np.nan)
     for spelling in formats:
         parsed = pd.to_datetime(parts, format=spelling, errors="coerce")
@@ -67,14 +67,16 @@ def read_dates(texts: pd.Series, day_first: bool | None) -> ParsedDates:
     """Return trimmed, lower-case texts read as dates. The time of day is ignored."""
     texts = texts.str.replace("(?i)" + _TIME, "", regex=True)
     if (named := texts.str.fullmatch(_DAY_AND_NAME)).any():
-        texts = texts.mask(named, texts[named].map({text: _in_english(text) for text in texts[named].unique()}))
+        texts = texts.mask(named, texts[named].map({text: _with_english_month(text) for text in texts[named].unique()}))
     shaped = texts.str.fullmatch(_SHAPE)
     if not shaped.any():
         return ParsedDates(np.full(len(texts), np.nan))
     codes, distinct = pd.factorize(texts.where(shaped, ""))
     written = pd.Series(distinct)
     parts = written.str.replace(r"([0-9])(?:st|nd|rd|th)", r"\1", regex=True).str.replace(r"[-/., ]+", " ", regex=True)
-    certain, by_day, by_month = (_parse(parts, formats) for formats in (_CERTAIN, _DAY_FIRST, _MONTH_FIRST))
+    certain, by_day, by_month = (
+        _parse_with_formats(parts, formats) for formats in (_CERTAIN, _DAY_FIRST, _MONTH_FIRST)
+    )
     doubtful = np.isfinite(by_day) & np.isfinite(by_month) & (by_day != by_month)
     example, settled = None, day_first
     if day_first is None:

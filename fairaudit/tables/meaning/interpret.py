@@ -7,7 +7,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.compact import CodedArray
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import ColumnHeading, Words, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.reading import ColumnKind
@@ -20,12 +20,12 @@ from fairaudit.tables.numbers import (
     NumberReadings,
     as_double_precision,
     as_texts,
-    currencies,
+    currency_signs_in,
     number_text,
     read_numbers,
 )
 from fairaudit.tables.source import Source
-from fairaudit.tables.text import folded, trimmed, word_keys
+from fairaudit.tables.text import normalise_texts, trim_texts, word_keys
 
 _CODE = r"0[0-9]{2,}|[0-9]{16,}"  # 00501, or an account number too long for a float
 
@@ -52,7 +52,7 @@ def _is_mostly_readable(values: Floats, keys: pd.Series, counts: Ints) -> bool:
     return bool(readable.any() and (few_words or counts[readable].sum() >= 9 * counts[words].sum()))
 
 
-def _as_numbers(name: str, texts: pd.Series, source: Source) -> _ParsedValues:
+def _parse_as_numbers(name: str, texts: pd.Series, source: Source) -> _ParsedValues:
     readings = read_numbers(texts)
     if name in source.typed:  # a cell that is a number in its workbook is never parsed again
         typed = texts.isin(source.typed[name]).to_numpy()
@@ -77,7 +77,7 @@ def _as_numbers(name: str, texts: pd.Series, source: Source) -> _ParsedValues:
     return _ParsedValues(ColumnKind.NUMBER, readings.values(decimal or "."), doubt, decimal=decimal)
 
 
-def _as_dates(name: str, keys: pd.Series, source: Source) -> _ParsedValues:
+def _parse_as_dates(name: str, keys: pd.Series, source: Source) -> _ParsedValues:
     dates = read_dates(keys, source.day_first)
     doubt = None
     if dates.ambiguous_example:
@@ -98,7 +98,9 @@ def _with_written_ranges(numbers: _ParsedValues, name: str, keys: pd.Series, sou
     units = [span.unit for span in spans.values()]
     if not all(same_unit(max(units), unit) for unit in units):
         return numbers
-    spans |= {fold(label): WrittenRange(number, number) for label, number in source.scales.get(name, {}).items()}
+    spans |= {
+        normalise_text(label): WrittenRange(number, number) for label, number in source.scales.get(name, {}).items()
+    }
     if not spans:
         return numbers
     placed = keys.map({key: span.sort_value for key, span in spans.items()}).to_numpy(float, na_value=np.nan)
@@ -112,7 +114,7 @@ def _are_zero_padded_codes(keys: pd.Series, counts: Ints) -> bool:
     return bool(coded.any() and (are_many or keys[filled].str.len().nunique() == 1))
 
 
-def _interpret(
+def _parse_by_best_kind(
     name: str, labels: pd.Series, keys: pd.Series, counts: Ints, kind: ColumnKind | None, source: Source
 ) -> _ParsedValues:
     none = np.full(len(keys), np.nan)
@@ -120,10 +122,10 @@ def _interpret(
         return _ParsedValues(kind or ColumnKind.CATEGORY, none)
     if kind != ColumnKind.DATE:
         texts = labels if labels.str.isascii().all() else labels.str.normalize("NFKC")
-        numbers = _with_written_ranges(_as_numbers(name, texts, source), name, keys, source)
+        numbers = _with_written_ranges(_parse_as_numbers(name, texts, source), name, keys, source)
         if kind == ColumnKind.NUMBER or _is_mostly_readable(numbers.values, keys, counts):
             return numbers
-    dates = _as_dates(name, keys, source)
+    dates = _parse_as_dates(name, keys, source)
     if kind == ColumnKind.DATE and np.isnan(dates.values).all():  # a spreadsheet's serial numbers
         days = np.floor(read_numbers(keys).values("."))
         return _ParsedValues(ColumnKind.DATE, np.where(np.abs(days) > 2e6, np.nan, days))
@@ -165,9 +167,9 @@ def _interpret_cells(
         )
     written_codes, written = pd.factorize(as_texts(cells), use_na_sentinel=False)
     counts = np.bincount(written_codes, times, len(written)).astype(np.int64)
-    labels = trimmed(pd.Series(written, dtype="str").fillna(""))
-    keys = labels if kind == ColumnKind.EXACT_TEXT else folded(labels)
-    reading = _interpret(name, labels, keys, counts, kind, source)
+    labels = trim_texts(pd.Series(written, dtype="str").fillna(""))
+    keys = labels if kind == ColumnKind.EXACT_TEXT else normalise_texts(labels)
+    reading = _parse_by_best_kind(name, labels, keys, counts, kind, source)
     kind, values = reading.kind, reading.values
 
     notes = []
@@ -190,7 +192,7 @@ def _interpret_cells(
     words = pd.Index(spellings.drop_duplicates("key")["label"], dtype="str")
     if kind in (ColumnKind.NUMBER, ColumnKind.DATE) and len(words):
         notes.append(Code.WORDS_AMONG_NUMBERS(column=name, kind=kind, values=words, cells=counts[is_word].sum()))
-    if kind == ColumnKind.NUMBER and len(signs := currencies(labels)) > 1:
+    if kind == ColumnKind.NUMBER and len(signs := currency_signs_in(labels)) > 1:
         notes.append(Code.MIXED_CURRENCIES(column=name, signs=signs))
 
     codes, numbers = pd.factorize(values, sort=True)

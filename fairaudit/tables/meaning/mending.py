@@ -8,19 +8,19 @@ import pandas as pd
 
 from fairaudit.core.arrays import Floats, Rows
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.mends import HISPANIC, SEVERAL_RACES
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
-from fairaudit.tables.cells import as_plain_series, transform_cells
+from fairaudit.tables.cells import apply_once_per_category, as_plain_series
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.dates import EPOCH
 from fairaudit.tables.numbers import as_double_precision, as_texts
 from fairaudit.tables.text import split_multiple_answer
 
 
-def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd.Series:
+def recode_cells(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd.Series:
     """Return the cells with each old value replaced.
 
     An absent old value is ignored, as it may be in next quarter's file.
@@ -36,27 +36,27 @@ def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd
             texts.notna().to_numpy(), texts.to_numpy()
         )
 
-    return transform_cells(cells, changed)
+    return apply_once_per_category(cells, changed)
 
 
-def with_numbers(column: Column, values: Floats) -> Column:
+def with_numbers_replaced(column: Column, values: Floats) -> Column:
     """Return the column with each row's number replaced by its entry in `values`. Words stay as they are."""
     codes, numbers = pd.factorize(values, sort=True)
     codes = np.where(column.codes >= len(column.numbers), column.codes - len(column.numbers) + len(numbers), codes)
     return replace(column, kind=ColumnKind.NUMBER, stored_codes=codes.astype(np.int32), numbers=numbers)
 
 
-def rescaled(column: Column, factors: Mapping[str, str]) -> Column:
+def rescale_column(column: Column, factors: Mapping[str, str]) -> Column:
     if column.kind != ColumnKind.NUMBER or column.range_texts:
         raise InputError(say("“{column}” does not hold plain numbers, so it cannot be rescaled.", column=column.name))
     numbers = column.numbers.copy()
     for limit, factor in sorted(factors.items(), key=lambda pair: -float(pair[0])):
         small = (column.numbers > 0) & (column.numbers < float(limit))  # a code such as -1 stays what it is
         numbers[small] = [float(f"{number:.15g}") for number in column.numbers[small] * float(factor)]
-    return with_numbers(column, replace(column, numbers=numbers).values())
+    return with_numbers_replaced(column, replace(column, numbers=numbers).values())
 
 
-def ages(born: Column, cells: pd.Series, when: Floats) -> Column:
+def ages_from_birth_dates(born: Column, cells: pd.Series, when: Floats) -> Column:
     """Return a column of ages in completed years on the days `when`.
 
     A year of birth gives the age reached in that year.
@@ -78,7 +78,7 @@ def ages(born: Column, cells: pd.Series, when: Floats) -> Column:
         birth = digits(born.values()) if born.kind == ColumnKind.DATE else 10_000 * born.values()
         years = np.floor((digits(when) - birth) / 10_000) + 0.0
     two_digits = ~cells.astype("str").str.contains("[0-9]{4}").to_numpy(bool)  # then 27 may well be 1927
-    return with_numbers(born, np.where(two_digits & (years < 0), years + 100, years))
+    return with_numbers_replaced(born, np.where(two_digits & (years < 0), years + 100, years))
 
 
 def values_with_several_answers(column: Column) -> list[str]:
@@ -86,14 +86,14 @@ def values_with_several_answers(column: Column) -> list[str]:
 
     “Black/African American” is one answer.
     """
-    alone = {fold(word) for word in column.words}
+    alone = {normalise_text(word) for word in column.text_values}
     found = []
-    for word in column.words:
+    for word in column.text_values:
         parts, loose = (
-            split_multiple_answer(fold(word), ";|"),
-            split_multiple_answer(fold(word).replace(" and ", ","), ",/+&"),
+            split_multiple_answer(normalise_text(word), ";|"),
+            split_multiple_answer(normalise_text(word).replace(" and ", ","), ",/+&"),
         )
-        is_loose_list = len(alone.intersection(loose)) > 1 and not hints.ONE_RACE.fullmatch(fold(word))
+        is_loose_list = len(alone.intersection(loose)) > 1 and not hints.ONE_RACE.fullmatch(normalise_text(word))
         if (len(parts) > 1 and alone.intersection(parts)) or is_loose_list:
             found.append(word)
     return found
@@ -104,7 +104,7 @@ def _says_hispanic(text: str) -> bool:
 
 
 def hispanic_values(ethnicity: Column) -> list[int]:
-    labels = [fold(ethnicity.label(code)) for code in range(min(ethnicity.distinct_count, 50))]
+    labels = [normalise_text(ethnicity.label(code)) for code in range(min(ethnicity.distinct_count, 50))]
     said = [code for code, text in enumerate(labels) if _says_hispanic(text)]
     answered = all(text in hints.YES | hints.NO or hints.means_not_stated(text) for text in labels)  # not codes 1 to 4
     return said or [code for code, text in enumerate(labels) if answered and text in hints.YES]
@@ -112,7 +112,7 @@ def hispanic_values(ethnicity: Column) -> list[int]:
 
 def us_reporting_category(several: str) -> str:
     """Return the US reporting category of an answer that lists several races."""
-    return HISPANIC if _says_hispanic(fold(several)) else SEVERAL_RACES
+    return HISPANIC if _says_hispanic(normalise_text(several)) else SEVERAL_RACES
 
 
 def race_with_hispanic_first(race: Column, ethnicity: Column) -> pd.Series:
@@ -137,6 +137,8 @@ def race_with_hispanic_first(race: Column, ethnicity: Column) -> pd.Series:
 def with_aliases(column: Column, written: Column, changes: Mapping[str, str]) -> Column:
     """Return the column with aliases, so that a renamed value is still found under its old name."""
     labels = {old: written.label(code) for old in changes if (code := written.find_code(old)) is not None}
-    aliases = {fold(name): changes[old] for old, label in labels.items() for name in (old, label) if changes[old]}
-    aliases = {old: new for old, new in aliases.items() if old not in map(fold, changes.values())}
+    aliases = {
+        normalise_text(name): changes[old] for old, label in labels.items() for name in (old, label) if changes[old]
+    }
+    aliases = {old: new for old, new in aliases.items() if old not in map(normalise_text, changes.values())}
     return replace(column, aliases=dict(column.aliases) | aliases)

@@ -26,7 +26,7 @@ def _with_thousands_separators(digits: str, separator: str, lakhs: bool) -> str:
 
 def format_like_source_cells(texts: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> list[str]:
     """Return each value formatted like its row's cell, or like another cell where that one holds no number."""
-    mark, numbers = column.decimal or ".", column.values()
+    mark, numbers = column.decimal_mark or ".", column.values()
     texts = texts.str.replace(r"(?<=[0-9][.,])[-–—]{1,2}", "00", regex=True)  # a dash for no cents
     models = [found for text in texts[np.isfinite(numbers)].iloc[:2_000] if (found := _CELL.fullmatch(text))]
     wholes = [found["digits"].partition(mark)[0] for found in models]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.core.notes import Code
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
@@ -13,7 +13,7 @@ from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.traits import MOST_CATEGORIES, holds_races, holds_sexes
 
 
-def _sexes(texts: Collection[str]) -> list[set[str]]:
+def _texts_for_women_and_men(texts: Collection[str]) -> list[set[str]]:
     """Return the texts that mean women, and those that mean men.
 
     An ambiguous initial, as M beside “Mujer”, is in neither.
@@ -24,9 +24,9 @@ def _sexes(texts: Collection[str]) -> list[set[str]]:
     return [own - unsure - {text[0] for text in other} for own, other in ((women, men), (men, women))]
 
 
-def _sets_of_names(column: Column, texts: Collection[str]) -> list[set[str]]:
+def _synonym_sets(column: Column, texts: Collection[str]) -> list[set[str]]:
     if hints.names_a_sex(column.name) or holds_sexes(column):
-        return _sexes(texts)
+        return _texts_for_women_and_men(texts)
     if holds_races(column):
         return [set(texts) & names for names in hints.RACE_NAMES.values()]
     return [set(texts) & answers for answers in (hints.YES - {"x"}, hints.NO)] if hints.trait_named(column.name) else []
@@ -36,10 +36,14 @@ def with_synonyms_joined(column: Column, as_written: Collection[str]) -> Column:
     """Return the column with each category's synonyms merged and kept as aliases. Values in `as_written` stay apart."""
     if column.kind != ColumnKind.CATEGORY or not 2 < column.distinct_count <= MOST_CATEGORIES:
         return column
-    codes = {fold(word): code for code, word in enumerate(column.words) if fold(word) not in map(fold, as_written)}
+    codes = {
+        normalise_text(word): code
+        for code, word in enumerate(column.text_values)
+        if normalise_text(word) not in map(normalise_text, as_written)
+    }
     joined_to, aliases, notes = np.arange(column.distinct_count), dict(column.aliases), list(column.notes)
-    for names in (sorted(names) for names in _sets_of_names(column, codes) if len(names) > 1):
-        kept = max(names, key=lambda name: (len(name) > 1, name in hints.USUAL, column.counts[codes[name]]))
+    for names in (sorted(names) for names in _synonym_sets(column, codes) if len(names) > 1):
+        kept = max(names, key=lambda name: (len(name) > 1, name in hints.USUAL, column.value_counts[codes[name]]))
         joined_to[[codes[name] for name in names]] = codes[kept]
         aliases |= dict.fromkeys(names, column.label(codes[kept]))
         notes.append(Code.SYNONYMS_JOINED(column=column.name, values=[column.label(codes[name]) for name in names]))
@@ -47,4 +51,4 @@ def with_synonyms_joined(column: Column, as_written: Collection[str]) -> Column:
     if len(left) == column.distinct_count:
         return column
     held = np.append(new_codes, -1).astype(np.int32)[column.codes]
-    return replace(column, stored_codes=held, words=column.words[left], aliases=aliases, notes=tuple(notes))
+    return replace(column, stored_codes=held, text_values=column.text_values[left], aliases=aliases, notes=tuple(notes))

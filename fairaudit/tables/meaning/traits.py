@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 from fairaudit.spec.mends import DataCorrections
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
@@ -16,7 +16,9 @@ _RACE_NAMES = frozenset().union(*hints.RACE_NAMES.values())
 
 
 def _is_tick_mark(column: Column) -> bool:
-    return 0 < column.distinct_count <= 3 and any(fold(label) in hints.YES for label in column.commonest_values(3))
+    return 0 < column.distinct_count <= 3 and any(
+        normalise_text(label) in hints.YES for label in column.commonest_values(3)
+    )
 
 
 def _trait_from_tick_heading(heading: str) -> str | None:
@@ -31,9 +33,11 @@ def _trait_from_tick_heading(heading: str) -> str | None:
 
 def _most_values_fit(column: Column, fits: Callable[[str], object]) -> bool:
     """Return whether two or more values satisfy `fits` and cover most people, not counting “other” and “unknown”."""
-    sizes = {column.label(code): size for code, size in enumerate(column.counts)}
+    sizes = {column.label(code): size for code, size in enumerate(column.value_counts)}
     telling = {
-        one: size for one, size in sizes.items() if not (hints.means_not_stated(one) or fold(one) in hints.NO_CATEGORY)
+        one: size
+        for one, size in sizes.items()
+        if not (hints.means_not_stated(one) or normalise_text(one) in hints.NO_CATEGORY)
     }
     fitting = [size for label, size in telling.items() if fits(label)]
     return len(fitting) >= 2 and bool(sum(fitting) >= _MAJORITY_SHARE * sum(telling.values()))
@@ -46,25 +50,25 @@ def holds_sexes(column: Column) -> bool:
     """
     if not 1 < column.distinct_count <= 12:
         return False
-    spelt_out = {fold(label) for label in column.words if len(label) > 2 or not label.isascii()}
+    spelt_out = {normalise_text(label) for label in column.text_values if len(label) > 2 or not label.isascii()}
     has_both = spelt_out & hints.FEMALE and spelt_out & hints.MALE
-    return bool(has_both) and _most_values_fit(column, lambda label: fold(label) in hints.FEMALE | hints.MALE)
+    return bool(has_both) and _most_values_fit(column, lambda label: normalise_text(label) in hints.FEMALE | hints.MALE)
 
 
 def holds_races(column: Column) -> bool:
     """Return whether a column's values are mostly races. Mere colours, such as those of cars, do not count."""
-    if not 1 < len(column.words) <= column.distinct_count <= MOST_CATEGORIES:
+    if not 1 < len(column.text_values) <= column.distinct_count <= MOST_CATEGORIES:
         return False
-    if any(hints.phrases_in(label, hints.COLOURS) for label in column.words):
+    if any(hints.phrases_in(label, hints.COLOURS) for label in column.text_values):
         return False
-    is_plain = any(hints.phrases_in(label, _RACE_NAMES) for label in column.words)
+    is_plain = any(hints.phrases_in(label, _RACE_NAMES) for label in column.text_values)
     return is_plain and _most_values_fit(
-        column, lambda label: hints.RACES.search(fold(label)) or fold(label) in _RACE_NAMES
+        column, lambda label: hints.RACES.search(normalise_text(label)) or normalise_text(label) in _RACE_NAMES
     )
 
 
 def _trait_from_values(column: Column) -> str | None:
-    if not 1 < len(column.words) <= column.distinct_count <= MOST_CATEGORIES:
+    if not 1 < len(column.text_values) <= column.distinct_count <= MOST_CATEGORIES:
         return None
     if holds_sexes(column):
         return "sex"
@@ -96,7 +100,7 @@ def trait_held_by(column: Column) -> str | None:
         return named
     if (
         hints.names_a_sex(column.name)
-        and {fold(label) for label in column.commonest_values(2)} <= hints.FEMALE | hints.MALE
+        and {normalise_text(label) for label in column.commonest_values(2)} <= hints.FEMALE | hints.MALE
     ):
         return "sex"
     return (_trait_from_tick_heading(column.name) if _is_tick_mark(column) else None) or _trait_from_values(column)

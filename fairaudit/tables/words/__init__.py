@@ -8,19 +8,19 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from fairaudit.core.folding import fold
+from fairaudit.core.folding import normalise_text
 
 
 @cache
-def _languages() -> list[dict[str, Any]]:
+def _load_word_files() -> list[dict[str, Any]]:
     paths = (path for path in files(__name__).iterdir() if path.name.endswith(".toml"))
     ordered = sorted(paths, key=lambda path: (path.name != "en.toml", path.name))
     return [tomllib.loads(path.read_text(encoding="utf-8")) for path in ordered]
 
 
-def _entries(name: str) -> list[Any]:
+def _word_list_in_each_language(name: str) -> list[Any]:
     """Return what each language has under a dotted name, such as “cells.yes”."""
-    found = _languages()
+    found = _load_word_files()
     for key in name.split("."):
         found = [table[key] for table in found if key in table]
     return found
@@ -28,22 +28,28 @@ def _entries(name: str) -> list[Any]:
 
 def words_in_order(name: str) -> tuple[str, ...]:
     """Return the normalised words and phrases of a named word list, for all languages, in the order of their files."""
-    return tuple(dict.fromkeys(fold(word).replace("_", " ") for text in _entries(name) for word in text.split()))
+    return tuple(
+        dict.fromkeys(
+            normalise_text(word).replace("_", " ")
+            for text in _word_list_in_each_language(name)
+            for word in text.split()
+        )
+    )
 
 
-def words(name: str) -> frozenset[str]:
+def word_set(name: str) -> frozenset[str]:
     """Return the normalised words and phrases of a named word list, for all languages, as a set."""
     return frozenset(words_in_order(name))
 
 
 def meaning_keys(name: str) -> list[str]:
     """Return the meanings, such as “hired” or “denied”, into which a named word list is divided."""
-    return list(dict.fromkeys(key for table in _entries(name) for key in table))
+    return list(dict.fromkeys(key for table in _word_list_in_each_language(name) for key in table))
 
 
 def words_by_meaning(name: str) -> dict[str, frozenset[str]]:
     """Return a named word list as a dictionary from each meaning to its words."""
-    return {key: words(f"{name}.{key}") for key in meaning_keys(name)}
+    return {key: word_set(f"{name}.{key}") for key in meaning_keys(name)}
 
 
 def meaning_of_each(name: str) -> dict[str, str]:
@@ -51,6 +57,6 @@ def meaning_of_each(name: str) -> dict[str, str]:
     return {word: key for key in meaning_keys(name) for word in words_in_order(f"{name}.{key}")}
 
 
-def pattern(name: str) -> str:
+def combined_pattern(name: str) -> str:
     """Return one regular expression that matches any language's patterns of this name."""
-    return "(?:" + "|".join(one for entry in _entries(f"patterns.{name}") for one in entry) + ")"
+    return "(?:" + "|".join(one for entry in _word_list_in_each_language(f"patterns.{name}") for one in entry) + ")"
