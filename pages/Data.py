@@ -24,7 +24,7 @@ with page("FairAudit", INTRODUCTION) as workspace:
     workspace.load_files()
     if workspace.problem:
         several = workspace.open_audit.files is not None and (
-            workspace.open_audit.files.joined or workspace.open_audit.files.stacked
+            workspace.open_audit.files.joined_file or workspace.open_audit.files.stacked_files
         )
         title = (
             say("The files are not one table yet")

@@ -41,7 +41,7 @@ def test_the_three_doors_agree(case, tmp_path):
     command, _ = analysis_for_arguments(vars(build_parser().parse_args(arguments)), [])
     open_table(workspace := Workspace(), Upload.of(path))
     workspace.load_files()
-    workspace.apply_options(choices, audit=True)
+    workspace.apply_options(choices, confirm=True)
     python, command = Audit(path, **choices)._analysis, command
     assert python.findings() == command.findings() == workspace.confirmed_analysis().findings()
     assert python.conclusion() == command.conclusion() == workspace.focused_analysis().conclusion()

@@ -71,7 +71,9 @@ def neighbours_in_scikit_learn(path: Path, question: Question) -> Work:
     study = Analysis.of(read_table(path), question).study
     points = np.hstack(
         [
-            np.eye(v.codes.max() + 1)[v.codes] / 2 if v.numbers is None else v.numbers[:, None] / np.ptp(v.numbers)
+            np.eye(v.value_codes.max() + 1)[v.value_codes] / 2
+            if v.numbers is None
+            else v.numbers[:, None] / np.ptp(v.numbers)
             for v in study.context
         ]
     )

@@ -53,9 +53,9 @@ def _open_audit(given: dict[str, Any], remarks: list[str]) -> SavedAudit:
         return audit
     if not isinstance(files := audit.source_files, InputFiles):
         raise InputError(say("This audit's table was made by FairAudit, and no file can be added to it."))
-    stacked = (*files.stacked, *map(Upload.of, given.get("stack", ())))
-    joined = Upload.of(given["join"]) if "join" in given else files.joined
-    return replace(audit, source_files=InputFiles(files.main, stacked, joined))
+    stacked = (*files.stacked_files, *map(Upload.of, given.get("stack", ())))
+    joined = Upload.of(given["join"]) if "join" in given else files.joined_file
+    return replace(audit, source_files=InputFiles(files.main_file, stacked, joined))
 
 
 def _read_audited_table(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> Dataset:

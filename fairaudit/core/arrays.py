@@ -65,18 +65,18 @@ def minority_count(mask: Bools, weights: Floats | Ints | None = None) -> int:
     return round(np.bincount(mask, weights, minlength=2).min())
 
 
-def sample_indices(length: int, most: int, seed: int) -> Ints:
-    """Return a sorted random sample of at most `most` of the numbers below `length`."""
-    if length <= most:
+def sample_indices(length: int, max_count: int, seed: int) -> Ints:
+    """Return a sorted random sample of at most `max_count` of the numbers below `length`."""
+    if length <= max_count:
         return np.arange(length)
-    return np.sort(np.random.default_rng(seed).choice(length, most, replace=False))
+    return np.sort(np.random.default_rng(seed).choice(length, max_count, replace=False))
 
 
-def weighted_sample(weights: Floats, most: int, seed: int) -> tuple[Ints, Floats]:
-    """Return at most `most` rows, sampled by weight, and the weights with which they represent all rows."""
-    if len(weights) <= most or np.ptp(weights) == 0:
-        return (rows := sample_indices(len(weights), most, seed)), weights[rows]
-    drawn = np.random.default_rng(seed).multinomial(most, weights / weights.sum())
+def weighted_sample(weights: Floats, max_count: int, seed: int) -> tuple[Ints, Floats]:
+    """Return at most `max_count` rows, sampled by weight, and the weights with which they represent all rows."""
+    if len(weights) <= max_count or np.ptp(weights) == 0:
+        return (rows := sample_indices(len(weights), max_count, seed)), weights[rows]
+    drawn = np.random.default_rng(seed).multinomial(max_count, weights / weights.sum())
     return np.flatnonzero(drawn), drawn[drawn > 0].astype(float)
 
 
@@ -87,7 +87,7 @@ def weighted_median(values: Floats, counts: Ints) -> float:
     return float(values[order[np.searchsorted(ends, [(ends[-1] - 1) // 2, ends[-1] // 2], side="right")]].mean())
 
 
-def next_round_step(rough: float) -> float:
-    """Return the smallest of 1, 2 and 5 times a power of ten that is at least `rough`."""
-    unit = 10.0 ** np.floor(np.log10(rough))
-    return float(next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * (1 - 1e-9)))
+def next_round_step(approximate: float) -> float:
+    """Return the smallest of 1, 2 and 5 times a power of ten that is at least `approximate`."""
+    unit = 10.0 ** np.floor(np.log10(approximate))
+    return float(next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= approximate * (1 - 1e-9)))

@@ -11,7 +11,7 @@ from fairaudit.core.notes import Code, Note
 class AnswerOption:
     """One answer to a question about the data, with the gap that it would give."""
 
-    what: Note
+    description: Note
     options: dict[str, Any]  # of `Audit`
     gap: float = math.nan  # of the concern's `comparison`, which the answers move most
     category: str = field(default="", repr=False)  # what that comparison's class is called under this answer

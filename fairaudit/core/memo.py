@@ -18,8 +18,8 @@ class Memo:
     A thread that wants a step on which another is working waits for it.
     """
 
-    def __init__(self, most: int = 1) -> None:
-        self._most = most
+    def __init__(self, max_count: int = 1) -> None:
+        self._most = max_count
         self._steps: dict[Hashable, list[tuple[object, Any]]] = {}
         self._locks: dict[Hashable, threading.RLock] = {}
 

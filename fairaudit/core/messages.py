@@ -66,7 +66,7 @@ class Voice:
     """
 
     locale: str = "en_GB"
-    translations: gettext.NullTranslations = field(default_factory=gettext.NullTranslations)
+    translation_catalogue: gettext.NullTranslations = field(default_factory=gettext.NullTranslations)
     control_names_by_flag: Mapping[str, Words] = field(
         default_factory=dict
     )  # by flag; without one, the flag itself is named
@@ -206,9 +206,9 @@ class Message(Words):
 
     def render(self, voice: Voice) -> str:
         if self.plural is None:
-            template = voice.translations.gettext(self.template)
+            template = voice.translation_catalogue.gettext(self.template)
         else:
-            template = voice.translations.ngettext(self.template, self.plural, self.plural_count)
+            template = voice.translation_catalogue.ngettext(self.template, self.plural, self.plural_count)
         options = {flag: voice.control_names_by_flag.get(flag, Verbatim(flag)) for flag in self.flags_mentioned}
         return template.format_map({name: voice(words) for name, words in (*self.placeholder_values, *options.items())})
 
@@ -317,13 +317,13 @@ def _truncated_text(part: object) -> Words:
     return words
 
 
-def quoted_list(parts: Iterable[object], most: int = 8) -> Words:
+def quoted_list(parts: Iterable[object], max_count: int = 8) -> Words:
     """Return the first few parts in quotes, as in “a”, “b” and 3 more.
 
     A part that is not `Words` is taken as a value.
     """
     every = list(parts)
-    some = join_with_separator(", ", (in_quotes(_truncated_text(part)) for part in every[:most]))
-    if len(every) <= most:
+    some = join_with_separator(", ", (in_quotes(_truncated_text(part)) for part in every[:max_count]))
+    if len(every) <= max_count:
         return some
-    return say_count("{some} and {count} more", "{some} and {count} more", len(every) - most, some=some)
+    return say_count("{some} and {count} more", "{some} and {count} more", len(every) - max_count, some=some)

@@ -35,18 +35,18 @@ def _show_value_interpretation(workspace: Workspace, item: InterpretedValue) -> 
         required_select("Counts as", place, list(moves), label_visibility="collapsed", disabled=len(moves) < 2)
 
 
-def _parse_conversion_factor(workspace: Workspace, typed: str) -> str:
+def _parse_conversion_factor(workspace: Workspace, typed_text: str) -> str:
     """Return a conversion factor that the user typed, as a plain number.
 
     Separators are read as in the column of amounts.
     """
-    readings = read_numbers(pd.Series([typed], dtype="str"))
+    readings = read_numbers(pd.Series([typed_text], dtype="str"))
     (number,) = readings.values(workspace.draft.columns[workspace.draft["outcome"]].decimal_mark or ".")
-    return number_text(number) if np.isfinite(number) else typed
+    return number_text(number) if np.isfinite(number) else typed_text
 
 
-def _store_conversion_factor(workspace: Workspace, value: str, typed: str) -> None:
-    factors = workspace.draft["factors"] | {value: _parse_conversion_factor(workspace, typed.strip())}
+def _store_conversion_factor(workspace: Workspace, value: str, typed_text: str) -> None:
+    factors = workspace.draft["factors"] | {value: _parse_conversion_factor(workspace, typed_text.strip())}
     workspace.draft.choose("factors", {unit: factor for unit, factor in factors.items() if factor})
 
 

@@ -30,18 +30,18 @@ def error_remedy_buttons(workspace: Workspace, error: InputError) -> None:
             st.rerun()
 
 
-def data_questions_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], audit: bool = False) -> None:
+def data_questions_form(workspace: Workspace, study: Study, concerns: Sequence[Concern], confirm: bool = False) -> None:
     """Draw each possible error in the data, with a button for each way to treat it and the gap that would result.
 
-    With `audit`, a click also confirms the changed question, so that the open page goes on with it.
+    With `confirm`, a click also confirms the changed question, so that the open page goes on with it.
     """
-    for place, doubt in enumerate(doubts):
+    for place, doubt in enumerate(concerns):
         title = join_with_separator(", ", [concern_subject(doubt), *([row_count(doubt.rows)] if doubt.rows else [])])
         show(Callout(CalloutTone.CAUTION, title, [concern_reasons(doubt)]))
         for number, way in enumerate(doubt.answers):
-            label = _BUTTONS.get(way.what.code, "This is right")
+            label = _BUTTONS.get(way.description.code, "This is right")
             if button_beside(Text(answer_sentence(study, doubt, way)), label, key=f"answer {place} {number} {title}"):
-                workspace.apply_options(way.options, audit)
+                workspace.apply_options(way.options, confirm)
                 st.rerun()
 
 
@@ -50,7 +50,7 @@ def automatic_corrections_form(workspace: Workspace) -> None:
     for place, doubt in enumerate(workspace.draft.auto_corrected_study().settled_doubts):
         assert doubt.likelier is not None
         if button_beside(
-            Text(note_message(doubt.likelier.what)), "Keep it as written", key=f"settled {place} {doubt.column}"
+            Text(note_message(doubt.likelier.description)), "Keep it as written", key=f"settled {place} {doubt.column}"
         ):
             workspace.apply_options(doubt.dismissal)
             st.rerun()

@@ -52,7 +52,7 @@ _ENCODINGS = {
 }
 
 
-def _open_upload(workspace: Workspace, upload: Upload, unread: bool = False) -> None:
+def _open_upload(workspace: Workspace, upload: Upload, defer_reading: bool = False) -> None:
     workspace.view.pop("refused table", None)
     try:
         if is_audit_file(upload):
@@ -60,7 +60,7 @@ def _open_upload(workspace: Workspace, upload: Upload, unread: bool = False) -> 
             if workspace.is_confirmed:
                 switch_to_page("Overview")
         else:
-            carried = open_table(workspace, upload, unread)
+            carried = open_table(workspace, upload, defer_reading)
             workspace.view["carried"] = carried
     except InputError as error:
         workspace.view.pop("named", None)
@@ -74,7 +74,7 @@ def _show_refused_upload(workspace: Workspace, name: str, why: Words, upload: Up
     show(Callout(CalloutTone.CAUTION, say("“{name}” was not opened", name=name), [why, *unchanged]))
     with st.container(horizontal=True):
         if upload and st.button("Open it, and let me say how to read it"):
-            _open_upload(workspace, upload, unread=True)
+            _open_upload(workspace, upload, defer_reading=True)
         st.button("Never mind", on_click=workspace.view.pop, args=("refused table", None))
 
 

@@ -135,9 +135,11 @@ def settings_file(workspace: Workspace) -> bytes:
     return analysis.request.to_json(analysis.table_columns.dataset.digest).encode()
 
 
-def frame_as_csv(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = True) -> bytes:
-    """Return a data frame as the content of a CSV file. With `neutralise`, no cell can run as a spreadsheet formula."""
-    return own_table_as_csv(frame, workspace.draft.columns.dataset.source, neutralise=neutralise)
+def frame_as_csv(workspace: Workspace, frame: pd.DataFrame, escape_formulas: bool = True) -> bytes:
+    """Return a data frame as the content of a CSV file. With `escape_formulas`, no cell can run as a spreadsheet
+    formula.
+    """
+    return own_table_as_csv(frame, workspace.draft.columns.dataset.source, escape_formulas=escape_formulas)
 
 
 def job_titles_and_ages_csv(workspace: Workspace) -> bytes:
@@ -160,20 +162,20 @@ def scores_csv(workspace: Workspace) -> bytes:
     return frame_as_csv(workspace, scores_frame(analysis.study, analysis.individual_scores()))
 
 
-def repaired_csv(neutralise: bool, workspace: Workspace) -> bytes:
-    return csv_bytes(workspace.focused_analysis().repair().dataset, neutralise=neutralise)
+def repaired_csv(escape_formulas: bool, workspace: Workspace) -> bytes:
+    return csv_bytes(workspace.focused_analysis().repair().dataset, escape_formulas=escape_formulas)
 
 
 def repaired_excel(workspace: Workspace) -> bytes:
     return excel_bytes({"Repaired": workspace.focused_analysis().repair().dataset})
 
 
-def changes_csv(neutralise: bool, workspace: Workspace) -> bytes:
+def changes_csv(escape_formulas: bool, workspace: Workspace) -> bytes:
     """Return the CSV list of the changes that the repair makes."""
     return frame_as_csv(
         workspace,
         changes_frame(workspace.focused_analysis().audited_study, workspace.focused_analysis().repair()),
-        neutralise,
+        escape_formulas,
     )
 
 

@@ -17,7 +17,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def _added_file_row(workspace: Workspace, files: InputFiles, file: Upload, place: int) -> None:
-    is_joined = file is files.joined
+    is_joined = file is files.joined_file
     description_column, other, remove = st.columns([3, 1, 1], vertical_alignment="center")
     with description_column:
         show(
@@ -34,7 +34,7 @@ def _added_file_row(workspace: Workspace, files: InputFiles, file: Upload, place
         _try_adding_file(workspace, file, stacked=is_joined)
     else:
         return
-    if is_joined and (now := workspace.open_audit.files) and now.joined is None:
+    if is_joined and (now := workspace.open_audit.files) and now.joined_file is None:
         workspace.draft.apply_options(dict.fromkeys(("on", "right_on", "right_sheet", "loose_ids", "repeated_ids")))
     st.rerun()
 
@@ -66,7 +66,7 @@ def _join_key_controls(workspace: Workspace) -> None:
 def files_form(workspace: Workspace, files: InputFiles) -> None:
     """Draw the controls that add, remove, stack and join further files and sheets."""
     sheets, refusal = workspace.view.get("sheets", ()), workspace.view.pop("refused file", None)
-    in_use = bool(files.stacked or files.joined or workspace.draft.combining_options or refusal)
+    in_use = bool(files.stacked_files or files.joined_file or workspace.draft.combining_options or refusal)
     with st.expander("Add another file or sheet", expanded=in_use):
         advice = say(
             "A file with the same columns is put under this one. Any other is joined to it by an ID that both have."
@@ -81,11 +81,11 @@ def files_form(workspace: Workspace, files: InputFiles) -> None:
             _added_file_row(workspace, files, file, place)
         if len(sheets) > 1:
             multiselect("Stack these sheets", option_slot(workspace, "sheets"), sheets, placeholder="None")
-        if files.stacked or workspace.draft["sheets"]:
+        if files.stacked_files or workspace.draft["sheets"]:
             option_widget(workspace, "Name of the new column", "part_column")
         with suppress(InputError):  # the page has said why the files cannot be read
             right = workspace.tables_to_join()[1]
             if len(others := right.source.sheets if right else sheets) > 1:
-                empty = "Automatic" if files.joined else "None"
+                empty = "Automatic" if files.joined_file else "None"
                 optional_select("Join this sheet", option_slot(workspace, "right_sheet"), others, placeholder=empty)
             _join_key_controls(workspace)

@@ -19,8 +19,8 @@ from fairaudit.study.prepare import Study
 _MOST_CATEGORIES, _MOST_COLUMNS, _MOST_OUTCOMES = 6, 12, 3
 
 
-def _store_label(workspace: Workspace, key: str, typed: str) -> None:
-    labels = workspace.draft["labels"] | {key: typed.strip()}
+def _store_label(workspace: Workspace, key: str, typed_text: str) -> None:
+    labels = workspace.draft["labels"] | {key: typed_text.strip()}
     workspace.draft.choose("labels", {name: label for name, label in labels.items() if label})
 
 

@@ -100,19 +100,19 @@ def _columns_before_combining(workspace: Workspace) -> Columns:
     return Columns(left.with_table(left.table.drop(columns=left.source.part_columns)))
 
 
-def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Callout | None:
+def open_table(workspace: Workspace, upload: Upload, defer_reading: bool = False) -> Callout | None:
     """Open an uploaded table. If it resembles the current one, it inherits the options, and a notice of that is
     returned.
 
-    With `unread`, the file is not read until the user has said how to read it.
+    With `defer_reading`, the file is not read until the user has said how to read it.
     """
-    callout = _open_table(workspace, upload, unread)
+    callout = _open_table(workspace, upload, defer_reading)
     workspace.open_audit.mark_untouched()
     return callout
 
 
-def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout | None:
-    if workspace.book.previous is not None and workspace.book.has_work_only_in_previous and not unread:
+def _open_table(workspace: Workspace, upload: Upload, defer_reading: bool) -> Callout | None:
+    if workspace.book.previous is not None and workspace.book.has_work_only_in_previous and not defer_reading:
         upload.read()  # a file that fails must change nothing
         workspace.open(workspace.book.previous)
         workspace.load_files()
@@ -120,9 +120,11 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
     if old.table_source is None:
         workspace.open(OpenAudit(upload.name, InputFiles(upload)))
         return None
-    if old.files and old.files.joined:
+    if old.files and old.files.joined_file:
         options.pop("right_sheet", None)
-    table, unfit = (None, list(_READING_OPTION_NAMES)) if unread else carry.read_with_suitable_options(upload, options)
+    table, unfit = (
+        (None, list(_READING_OPTION_NAMES)) if defer_reading else carry.read_with_suitable_options(upload, options)
+    )
     if table is not None and not _resembles_open_table(workspace, table):
         workspace.open(OpenAudit(upload.name, InputFiles(upload)).with_report_options_of(old))
         return None
@@ -170,7 +172,7 @@ def compare_with_previous(workspace: Workspace) -> None:
     choices.choices_by_option = {
         name: chosen for name, chosen in choices.choices_by_option.items() if name not in OF_ONE_TABLE
     }
-    earlier.table_source = replace(earlier.files, stacked=(*earlier.files.stacked, new.files.main))
+    earlier.table_source = replace(earlier.files, stacked_files=(*earlier.files.stacked_files, new.files.main_file))
     earlier.choices, earlier.sample_hint, earlier.focused_comparison = choices, None, None
     earlier.notes.people |= new.notes.without_empty_comments().people
     workspace.open(earlier)
@@ -189,21 +191,21 @@ def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) 
         and (shared == 1 or (shared > _MIN_SHARED_COLUMNS_TO_STACK and not candidate_join_keys(ours, theirs)))
     ):
         check_columns_match({case.name: ours, upload.name: theirs})
-        case.table_source = replace(files, stacked=(*files.stacked, upload))
-    elif files.joined is not None:
-        raise InputError(say("Only one file can be joined. First remove “{name}”.", name=files.joined.name))
+        case.table_source = replace(files, stacked_files=(*files.stacked_files, upload))
+    elif files.joined_file is not None:
+        raise InputError(say("Only one file can be joined. First remove “{name}”.", name=files.joined_file.name))
     else:
-        case.table_source = replace(files, joined=upload)
+        case.table_source = replace(files, joined_file=upload)
 
 
-def load_settings(workspace: Workspace, saved: AuditRequest) -> Callout:
+def load_settings(workspace: Workspace, saved_request: AuditRequest) -> Callout:
     """Apply those options of a settings file that fit the open table, and return a message box on what was applied.
 
     The question counts as confirmed only if all of it fits.
     """
-    old, options, unfit = workspace.open_audit, saved.values(), list[str]()
+    old, options, unfit = workspace.open_audit, saved_request.values(), list[str]()
     if old.files:
-        unfit = carry.read_with_suitable_options(old.files.main, options, joined=old.files.joined)[1]
+        unfit = carry.read_with_suitable_options(old.files.main_file, options, joined=old.files.joined_file)[1]
         options = {name: value for name, value in options.items() if name not in unfit}
     table = workspace.read_table(options)
     if options.get("shape") not in (None, TableShape.PEOPLE):
@@ -212,7 +214,7 @@ def load_settings(workspace: Workspace, saved: AuditRequest) -> Callout:
         raise InputError(
             say("The settings are about {asked}, and this table has no such columns.", asked=quoted_list(asked))
         )
-    stale = saved.options_stale_for(table.digest)
+    stale = saved_request.options_stale_for(table.digest)
     options = {name: value for name, value in options.items() if name not in stale}
     choices, anew = (
         Choices.of(carry.with_table_spelling(options, Columns(table))),

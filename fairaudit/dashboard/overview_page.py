@@ -138,7 +138,7 @@ def overview_page(workspace: Workspace, analysis: Analysis) -> None:
     labels_form(workspace, analysis.audited_study)
     if doubts := analysis.open_data_doubts():
         show(Heading(say("Is the data right?")))
-        data_questions_form(workspace, analysis.audited_study, doubts, audit=True)
+        data_questions_form(workspace, analysis.audited_study, doubts, confirm=True)
     context_form(workspace, analysis, is_single_comparison)
     if is_single_comparison:
         _comparison_details(workspace, analysis)

@@ -44,7 +44,7 @@ _LABELS = {
 
 def _store_and_confirm(workspace: Workspace, name: str, value: object) -> None:
     """Store a pay option and confirm the question again, as the option may add variable pay to the audited amount."""
-    workspace.apply_options({name: value}, audit=True)
+    workspace.apply_options({name: value}, confirm=True)
 
 
 def _named_like_bonuses(workspace: Workspace) -> list[str]:
@@ -103,7 +103,7 @@ def _pay_period_select(workspace: Workspace, label: str, name: str, shown: PayPe
     optional_select(label, place, list(PayPeriod), format_func=_PERIODS.get, placeholder="Choose")
 
 
-def _pay_period_controls(workspace: Workspace, analysis: Analysis, year: PayTimeBasis) -> None:
+def _pay_period_controls(workspace: Workspace, analysis: Analysis, time_basis: PayTimeBasis) -> None:
     """Draw the controls for the pay period and the hours, from which yearly and hourly pay are worked out."""
     chosen = files.output_options(workspace)
     left, middle, right = st.columns(3)
@@ -112,32 +112,32 @@ def _pay_period_controls(workspace: Workspace, analysis: Analysis, year: PayTime
             workspace,
             "The pay is for",
             "pay_period",
-            None if year.periods.yearly_assumption_is_doubtful else year.basic_pay_period,
+            None if time_basis.pay_periods.yearly_assumption_is_doubtful else time_basis.basic_pay_period,
         )
-        if year.basic_pay_period == PayPeriod.HOUR:
+        if time_basis.basic_pay_period == PayPeriod.HOUR:
             optional_select(
                 "Hours worked",
-                option_slot(workspace, "hours_worked").with_displayed_value(year.hours_column),
+                option_slot(workspace, "hours_worked").with_displayed_value(time_basis.hours_column),
                 analysis.table_columns.names,
             )
     with middle:
         option_widget(
-            workspace, "Paid hours of a full-time year", "yearly_hours", placeholder=f"{year.full_time_hours:g}"
+            workspace, "Paid hours of a full-time year", "yearly_hours", placeholder=f"{time_basis.full_time_hours:g}"
         )
-    if periods := set(map(year.periods.variable_pay_period, chosen.variable_pay)):
+    if periods := set(map(time_basis.pay_periods.variable_pay_period, chosen.variable_pay)):
         with right:
             shown = chosen.variable_pay_period or (periods.pop() if len(periods) == 1 else None)
             _pay_period_select(workspace, "The variable pay is for", "variable_pay_period", shown)
 
 
-def _worker_category_controls(workspace: Workspace, analysis: Analysis, year: PayTimeBasis) -> None:
+def _worker_category_controls(workspace: Workspace, analysis: Analysis, time_basis: PayTimeBasis) -> None:
     """Draw the controls for banding a numeric column of worker categories, and for the employer's pay criteria."""
     population, chosen = analysis.audited_study.population, files.output_options(workspace)
     for name in (name for name in chosen.worker_category if len(analysis.table_columns[name].numbers) > _MOST_GRADES):
         show(footnote(say("Bands of “{name}”:", name=name)))
         place = column_option_slot(workspace, "category_bands", name, chosen.category_bands.get(name, ()))
         band_edges_input("Where bands start", place, placeholder="For example 200; 300; 450")
-    place = option_slot(workspace, "pay_criteria").with_displayed_value(pay_criteria(analysis, year))
+    place = option_slot(workspace, "pay_criteria").with_displayed_value(pay_criteria(analysis, time_basis))
     multiselect("The employer's criteria of pay", place, population.context_candidates, placeholder="None")
 
 

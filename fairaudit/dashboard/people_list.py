@@ -42,10 +42,10 @@ class _Comparators:
     positions: Ints
 
 
-def _differing_variables(study: Study, person: int, entries: Ints) -> np.ndarray:
+def _differing_variables(study: Study, person: int, entry_indices: Ints) -> np.ndarray:
     """Return for each entry the names of the context variables in which its bin differs from the person's."""
     bins = study.bin_matrix()
-    patterns, pattern = np.unique(bins[entries] != bins[person], axis=0, return_inverse=True)
+    patterns, pattern = np.unique(bins[entry_indices] != bins[person], axis=0, return_inverse=True)
     names = np.array([variable.name for variable in study.context], object)
     return np.array([", ".join(names[differs]) for differs in patterns], object)[pattern]
 
@@ -83,30 +83,30 @@ def _comparators(study: Study, person: int, weights: Floats, distances: Floats |
     )
 
 
-def _formatter_for_entries(study: Study, entries: Ints) -> FigureFormatter:
-    return FigureFormatter.of(study.people_behind(entries)).with_measure(study.outcome.measure)
+def _formatter_for_entries(study: Study, entry_indices: Ints) -> FigureFormatter:
+    return FigureFormatter.of(study.people_behind(entry_indices)).with_measure(study.outcome.measure)
 
 
-def _amount_in_words(study: Study, of: FigureFormatter, value: float) -> Words:
+def _amount_in_words(study: Study, formatter: FigureFormatter, value: float) -> Words:
     """Return a phrase for an amount of pay, which adds “at full time” if the amount was scaled by hours."""
     if study.question.per is None:
-        return of.amount(value)
-    return say("{amount} when scaled to full time", amount=of.amount(value))
+        return formatter.amount(value)
+    return say("{amount} when scaled to full time", amount=formatter.amount(value))
 
 
-def _outcome_and_scores_text(study: Study, person: int, line: pd.Series) -> Words:
+def _outcome_and_scores_text(study: Study, person: int, table_row: pd.Series) -> Words:
     """Return the sentences on one person's outcome and scores."""
     outcome, of = study.outcome, _formatter_for_entries(study, np.array([person]))
-    who = say("Row {row}", row=int(line["row"]))
-    if "id" in line:
-        who = say("{row} (ID {id})", row=who, id=str(line["id"]))
+    who = say("Row {row}", row=int(table_row["row"]))
+    if "id" in table_row:
+        who = say("{row} (ID {id})", row=who, id=str(table_row["id"]))
     if isinstance(outcome, AmountOutcome):
         got = say("{who} got {amount}.", who=who, amount=_amount_in_words(study, of, outcome.amounts[person]))
     elif outcome.is_favourable[person]:
         got = say("{who} had a favourable outcome.", who=who)
     else:
         got = say("{who} had an unfavourable outcome.", who=who)
-    scores = (join_with_separator(" ", [score_name(name), score_figure(of, line[name])]) for name in LISTED_SCORES)
+    scores = (join_with_separator(" ", [score_name(name), score_figure(of, table_row[name])]) for name in LISTED_SCORES)
     return paragraph(got, say("Their scores: {scores}.", scores=join_with_separator(", ", scores)))
 
 
@@ -133,7 +133,7 @@ def _comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
 
 def _person_details(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, line: int) -> None:
     study, row = analysis.study, scores["row"].iloc[line]
-    person = int(analysis.individual_scores().protected_entries[study.rows_with_scores[1][line]])
+    person = int(analysis.individual_scores().protected_entry_indices[study.rows_with_scores[1][line]])
     show(Text(_outcome_and_scores_text(study, person, scores.iloc[[line]].astype(object).iloc[0])))
     bins = (
         say("{column} {values}", column=ColumnHeading(one.name), values=one.labels[one.bins[person]])
@@ -166,7 +166,7 @@ def _fill_in_delta(analysis: Analysis, scores: pd.DataFrame, lines: Ints) -> Non
     """Compute the score δ for the given lines of `scores`, where it was computed only for a sample of people."""
     study, found = analysis.study, analysis.individual_scores()
     if found.delta_sample_size and len(lines := lines[scores[ScoreName.DELTA].isna().to_numpy()[lines]]):
-        entries = found.protected_entries[study.rows_with_scores[1][lines]]
+        entries = found.protected_entry_indices[study.rows_with_scores[1][lines]]
         scores.loc[lines, ScoreName.DELTA] = delta_scores_of(study, entries, analysis.settings.neighbours)
 
 

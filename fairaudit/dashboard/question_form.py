@@ -77,12 +77,12 @@ _FORMS = {
 }
 
 
-def load_saved_question(workspace: Workspace, folded: DeltaGenerator) -> None:
+def load_saved_question(workspace: Workspace, advanced_container: DeltaGenerator) -> None:
     """Draw the uploader for a settings file, and report any chosen columns that the table lacks."""
-    with folded.expander("Load a saved question"):
+    with advanced_container.expander("Load a saved question"):
         if upload := take_upload("A settings file from the Report page", "settings", ["json"]):
             try:
-                notice = load_settings(workspace, AuditRequest.from_json(upload.raw))
+                notice = load_settings(workspace, AuditRequest.from_json(upload.content))
             except InputError as error:
                 notice = Callout(CalloutTone.CAUTION, say("“{name}” was not loaded", name=upload.name), [error.words])
             workspace.view["settings"] = notice
@@ -106,7 +106,7 @@ def _warn_of_absent_columns(workspace: Workspace, absent: Mapping[str, Sequence[
         st.rerun()
 
 
-def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
+def question_form(workspace: Workspace, advanced_container: DeltaGenerator) -> Study:
     """Draw the controls that define the audit's question, and return the `Study` prepared for it.
 
     An `InputError` says what is still missing or wrong, and every choice is kept.
@@ -114,7 +114,7 @@ def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
     draft, shape = workspace.draft, table_shape_form(workspace)
     if shape == TableShape.CHOSEN:
         population_form(workspace)
-        with folded, st.expander("More: filter, bands, head counts"):
+        with advanced_container, st.expander("More: filter, bands, head counts"):
             _filter_controls(workspace)
             _trait_band_controls(workspace)
             option_widget(workspace, "Count column", "count", placeholder="One person per row")
@@ -130,9 +130,9 @@ def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
             if stages_checkbox(workspace):
                 stages_form(workspace)
     _protected_class_controls(workspace)
-    with folded:
+    with advanced_container:
         _advanced_controls(workspace, can_be_staged and not shown)
-    return draft.study() if shape == TableShape.VERSIONS else _context_controls(workspace, folded)
+    return draft.study() if shape == TableShape.VERSIONS else _context_controls(workspace, advanced_container)
 
 
 def _per_column_option_slot(workspace: Workspace, name: str, offered: Sequence[str]) -> WidgetSlot:
@@ -320,7 +320,7 @@ def _advanced_controls(workspace: Workspace, offer_stages: bool) -> None:
             option_widget(workspace, "Sampling weights", "weight", help=hint, placeholder="None")
 
 
-def _context_controls(workspace: Workspace, folded: DeltaGenerator) -> Study:
+def _context_controls(workspace: Workspace, advanced_container: DeltaGenerator) -> Study:
     draft = workspace.draft
     advice = "Keep only what was known before the decision. Too much context explains real discrimination away."
     population = draft.population()  # what is wrong with it is about the steps above
@@ -340,7 +340,7 @@ def _context_controls(workspace: Workspace, folded: DeltaGenerator) -> Study:
     chosen = multiselect("among people who are alike in", place, offered, placeholder=empty, help=advice)
     if population.stage_progress is not None:
         late_variables_form(workspace, population)
-    with folded.expander("Columns that were left out, and bins"):
+    with advanced_container.expander("Columns that were left out, and bins"):
         if left_out := {name: why for name, why in population.unfit_column_reasons.items() if name not in chosen}:
             show(excluded_table(left_out))
         table = st.container()

@@ -120,7 +120,7 @@ def audience_form(workspace: Workspace) -> None:
     )
 
 
-def withholding_notice(made: HandInDocuments, full_analysis: Analysis) -> Block:
+def withholding_notice(documents: HandInDocuments, full_analysis: Analysis) -> Block:
     """Return a notice that says which figures are hidden from the chosen readers for privacy, and how the findings
     differ.
     """
@@ -133,7 +133,7 @@ def withholding_notice(made: HandInDocuments, full_analysis: Analysis) -> Block:
         )
     if not asked.withholds_small_groups:
         return footnote(say("These list nobody, but withhold no figure, however few people it is about."))
-    if (few := made.analysis.suppressed_people) is None:
+    if (few := documents.analysis.suppressed_people) is None:
         return footnote(
             say(
                 "These list nobody, and withhold figures about fewer than {smallest} people.",
@@ -150,7 +150,7 @@ def withholding_notice(made: HandInDocuments, full_analysis: Analysis) -> Block:
         "everyone.",
         smallest=asked.smallest_cell,
     )
-    differences = made.changed_findings_sentences(full_analysis)
+    differences = documents.changed_findings_sentences(full_analysis)
     at_a_stage = [suppression_notice(few)] if few.is_at_a_stage else []
     return Callout(
         CalloutTone.CAUTION if differences or at_a_stage else CalloutTone.NOTE, title, [why, *at_a_stage, *differences]

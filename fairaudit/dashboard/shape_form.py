@@ -44,47 +44,47 @@ def table_shape_of(workspace: Workspace) -> TableShape:
     )
 
 
-def _source_column_select(workspace: Workspace, label: str, name: str, written: Columns) -> None:
+def _source_column_select(workspace: Workspace, label: str, name: str, as_written: Columns) -> None:
     """Draw a list of the file's original columns, which the reshaped table may no longer have."""
     draft = workspace.draft
     shown = draft.options_implied_by_reshaping.get(name) or draft.shaping_options.get(name)
     optional_select(
-        label, make_widget_slot(workspace, f"written/{name}", shown, partial(draft.choose, name)), written.names
+        label, make_widget_slot(workspace, f"written/{name}", shown, partial(draft.choose, name)), as_written.names
     )
 
 
-def _totals_controls(workspace: Workspace, written: Columns) -> None:
+def _totals_controls(workspace: Workspace, as_written: Columns) -> None:
     left, middle, right = st.columns(3, vertical_alignment="bottom")
     with left:
-        _source_column_select(workspace, "Those who got it", "outcome", written)
+        _source_column_select(workspace, "Those who got it", "outcome", as_written)
     with middle:
-        _source_column_select(workspace, "Out of", "out_of", written)
+        _source_column_select(workspace, "Out of", "out_of", as_written)
     with right:
         if workspace.draft["out_of"]:
             option_widget(workspace, "The first is a percentage", "in_percent")
         else:
-            _source_column_select(workspace, "Or else the others are in", "rest", written)
+            _source_column_select(workspace, "Or else the others are in", "rest", as_written)
 
 
-def _means_controls(workspace: Workspace, written: Columns) -> None:
+def _means_controls(workspace: Workspace, as_written: Columns) -> None:
     labels = {"outcome": "Average", "count": "Head count", "spread": "Standard deviation, if there is one"}
     for column, (name, label) in zip(st.columns(3), labels.items(), strict=True):
         with column:
-            _source_column_select(workspace, label, name, written)
+            _source_column_select(workspace, label, name, as_written)
 
 
-def _waiting_time_controls(workspace: Workspace, written: Columns) -> None:
+def _waiting_time_controls(workspace: Workspace, as_written: Columns) -> None:
     left, middle, right = st.columns(3)
     with left:
-        _source_column_select(workspace, "Time of waiting", "outcome", written)
+        _source_column_select(workspace, "Time of waiting", "outcome", as_written)
     with middle:
         option_widget(workspace, "Within", "within", help="In the same units as the wait.", step=1.0, format="%g")
     with right:
-        _source_column_select(workspace, "Start date or length of service", "since", written)
+        _source_column_select(workspace, "Start date or length of service", "since", as_written)
 
 
-def _store_share(workspace: Workspace, key: str, typed: str) -> None:
-    shares = workspace.draft["population"] | {key: typed.strip()}
+def _store_share(workspace: Workspace, key: str, typed_text: str) -> None:
+    shares = workspace.draft["population"] | {key: typed_text.strip()}
     workspace.draft.choose("population", {key: share for key, share in shares.items() if share})
 
 

@@ -201,7 +201,7 @@ def _stage_banner(workspace: Workspace, stage: str) -> None:
         Text(say("This is the audit of one passage alone: that to “{stage}”.", stage=stage)),
         "Back to the whole process",
     ):
-        workspace.apply_options({"stage": None}, audit=True)
+        workspace.apply_options({"stage": None}, confirm=True)
         switch_to_page("Stages")
 
 

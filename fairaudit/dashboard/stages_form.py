@@ -36,7 +36,7 @@ def _toggle_stages(workspace: Workspace, wanted: bool) -> None:
 
 
 def _guessed_stages(draft: Draft) -> object:
-    return stage_values(draft.columns, draft["stage_column"] or draft["outcome"], insist=True) or ()
+    return stage_values(draft.columns, draft["stage_column"] or draft["outcome"], must_find=True) or ()
 
 
 def stages_checkbox(workspace: Workspace) -> bool:

@@ -42,7 +42,7 @@ def _test_case_versions_table(workspace: Workspace) -> pd.DataFrame:
 
 
 def _test_case_versions_csv(workspace: Workspace) -> bytes:
-    return csv_bytes(Dataset(_test_case_versions_table(workspace)), neutralise=True)
+    return csv_bytes(Dataset(_test_case_versions_table(workspace)), escape_formulas=True)
 
 
 def _table_uploader(workspace: Workspace, label: str, name: str) -> None:

@@ -35,9 +35,9 @@ class WorkspaceStore:
     """The server's store of visitors' workspaces by token, which discards those that have been left for too long."""
 
     def __init__(
-        self, keeping: RetentionLimits, is_connected: Callable[[str], bool], clock: Callable[[], float]
+        self, retention: RetentionLimits, is_connected: Callable[[str], bool], clock: Callable[[], float]
     ) -> None:
-        self.keeping, self._is_connected, self._clock = keeping, is_connected, clock
+        self.keeping, self._is_connected, self._clock = retention, is_connected, clock
         self._held: dict[str, _StoredWorkspace] = {}
         self._lock = threading.Lock()
 

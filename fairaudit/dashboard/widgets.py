@@ -90,44 +90,44 @@ def display_name_formatter(names: Mapping[Any, Words]) -> Callable[[Any], str]:
     return lambda choice: ENGLISH(names[choice])
 
 
-def optional_select(label: str, place: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
+def optional_select(label: str, slot: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
     """Draw a select box that may be left empty, and return the selected choice or None."""
-    shown = place.value if place.value in choices else None
-    return _draw_widget(st.selectbox, label, place, shown, options=choices, index=None, **details)
+    shown = slot.value if slot.value in choices else None
+    return _draw_widget(st.selectbox, label, slot, shown, options=choices, index=None, **details)
 
 
-def required_select(label: str, place: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
+def required_select(label: str, slot: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
     """Draw a select box that cannot be left empty, and return the selected choice."""
-    shown = place.value if place.value in choices else choices[0]
-    return _draw_widget(st.selectbox, label, place, shown, options=choices, **details)
+    shown = slot.value if slot.value in choices else choices[0]
+    return _draw_widget(st.selectbox, label, slot, shown, options=choices, **details)
 
 
-def radio(label: str, place: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
-    shown = place.value if place.value in choices else choices[0]
-    return _draw_widget(st.radio, label, place, shown, options=choices, **details)
+def radio(label: str, slot: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
+    shown = slot.value if slot.value in choices else choices[0]
+    return _draw_widget(st.radio, label, slot, shown, options=choices, **details)
 
 
-def multiselect(label: str, place: WidgetSlot, choices: Sequence[str], **details: Any) -> list[str]:
+def multiselect(label: str, slot: WidgetSlot, choices: Sequence[str], **details: Any) -> list[str]:
     """Draw a multi-select and return the selected values. Values already selected are always among the options."""
-    offered, details = list(dict.fromkeys([*choices, *place.value])), {"select_all": False, "wrap": True} | details
-    return list(_draw_widget(st.multiselect, label, place, list(place.value), options=offered, **details))
+    offered, details = list(dict.fromkeys([*choices, *slot.value])), {"select_all": False, "wrap": True} | details
+    return list(_draw_widget(st.multiselect, label, slot, list(slot.value), options=offered, **details))
 
 
-def number_input(label: str, place: WidgetSlot, low: float, high: float, **details: Any) -> Any:
-    return _draw_widget(st.number_input, label, place, place.value, min_value=low, max_value=high, **details)
+def number_input(label: str, slot: WidgetSlot, low: float, high: float, **details: Any) -> Any:
+    return _draw_widget(st.number_input, label, slot, slot.value, min_value=low, max_value=high, **details)
 
 
-def text_input(label: str, place: WidgetSlot, **details: Any) -> str:
-    return str(_draw_widget(st.text_input, label, place, place.value or "", **details)).strip()
+def text_input(label: str, slot: WidgetSlot, **details: Any) -> str:
+    return str(_draw_widget(st.text_input, label, slot, slot.value or "", **details)).strip()
 
 
-def band_edges_input(label: str, place: WidgetSlot, **details: Any) -> None:
+def band_edges_input(label: str, slot: WidgetSlot, **details: Any) -> None:
     """Draw a text field for the values at which bands start, typed as “30; 40; 50”."""
 
     def parsed(typed: str) -> list[str]:
         return [edge for edge in re.split(r"\s*;\s*|,\s+", typed.strip()) if edge]
 
-    text_input(label, place.with_displayed_value("; ".join(place.value), parsed), **details)
+    text_input(label, slot.with_displayed_value("; ".join(slot.value), parsed), **details)
 
 
 def note_input(workspace: Workspace, label: str, name: str, notes: dict[Any, str], about: Any, **details: Any) -> None:
@@ -143,13 +143,13 @@ def note_input(workspace: Workspace, label: str, name: str, notes: dict[Any, str
     text_area(label, place, **details)
 
 
-def text_area(label: str, place: WidgetSlot, **details: Any) -> None:
-    _draw_widget(st.text_area, label, place, place.value, max_chars=_MAX_TEXT_LENGTH, height="content", **details)
+def text_area(label: str, slot: WidgetSlot, **details: Any) -> None:
+    _draw_widget(st.text_area, label, slot, slot.value, max_chars=_MAX_TEXT_LENGTH, height="content", **details)
 
 
-def checkbox(label: str, place: WidgetSlot, **details: Any) -> bool:
+def checkbox(label: str, slot: WidgetSlot, **details: Any) -> bool:
     """Draw a checkbox, and return whether it is ticked."""
-    return bool(_draw_widget(st.checkbox, label, place, bool(place.value), **details))
+    return bool(_draw_widget(st.checkbox, label, slot, bool(slot.value), **details))
 
 
 def option_widget(workspace: Workspace, label: str, name: str, **details: Any) -> Any:

@@ -361,7 +361,7 @@ class Analysis:
                 if self.comparisons.has_named_classes or not self.focused_result().is_whole
                 else self.comparisons.results_by_trait()
             )
-            own = (trait for trait in whole_traits if trait.baseline is self.focused_result().pair.baseline)
+            own = (trait for trait in whole_traits if trait.baseline is self.focused_result().pair.nuisance_models)
             return next(own, self.method_results).search_for_groups(settings, compare, ())
         found = self.flagged_groups()
         if found or self.focused_result().is_harm or not self.variables_in_doubt():

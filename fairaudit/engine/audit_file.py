@@ -45,8 +45,8 @@ class SavedAudit:
         """Return the audit's table files, each with its role: main, stacked, joined, or made by FairAudit."""
         if isinstance(origin := self.source_files, Dataset):
             return [(_MADE, Upload("table.parquet", origin.to_frame().to_parquet()))]
-        joined = [(_JOINED, origin.joined)] if origin.joined else []
-        return [(_MAIN, origin.main), *((_STACKED, file) for file in origin.stacked), *joined]
+        joined = [(_JOINED, origin.joined_file)] if origin.joined_file else []
+        return [(_MAIN, origin.main_file), *((_STACKED, file) for file in origin.stacked_files), *joined]
 
 
 def fits_in_audit_file(uploads: Iterable[Upload]) -> bool:
@@ -61,7 +61,7 @@ def audit_file_bytes(audits: Sequence[SavedAudit]) -> bytes:
     files = list(dict.fromkeys(file for listed in parts for _, file in listed))
     _check_total_size(sum(file.size for file in files))
     check_size(size=max(file.size for file in files))
-    contents = {file: file.path.read_bytes() if file.path else file.raw for file in files}
+    contents = {file: file.path.read_bytes() if file.path else file.content for file in files}
     entries = {
         file: {
             "name": file.name,
@@ -105,8 +105,8 @@ def is_audit_file(upload: Upload) -> bool:
         return upload.name.lower().endswith(f".{EXTENSION}") or file.read(40)[30:] == _INDEX.encode()
 
 
-def _content_digest(raw: bytes) -> str:
-    return hashlib.sha256(raw).hexdigest()
+def _content_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _zip_member_name(place: int, name: str) -> str:
@@ -124,11 +124,11 @@ def _require_json_type(value: Any, kind: type) -> Any:
     return value
 
 
-def _read_generated_table(raw: bytes) -> Dataset:
-    about = pq.read_metadata(io.BytesIO(raw))
+def _read_generated_table(content: bytes) -> Dataset:
+    about = pq.read_metadata(io.BytesIO(content))
     size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
     check_size(size=size, rows=about.num_rows, columns=about.num_columns - 1)
-    return Dataset.of(pd.read_parquet(io.BytesIO(raw)))
+    return Dataset.of(pd.read_parquet(io.BytesIO(content)))
 
 
 def _parse_notes(stored: dict[str, Any]) -> Notes:
@@ -155,7 +155,7 @@ def _parse_origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -
             )
         parts[entry["role"]].append(Upload(entry["name"], raw))
     if parts[_MADE]:
-        return _read_generated_table(parts[_MADE][0].raw)
+        return _read_generated_table(parts[_MADE][0].content)
     (main,) = parts[_MAIN]
     return InputFiles(main, tuple(parts[_STACKED]), next(iter(parts[_JOINED]), None))
 

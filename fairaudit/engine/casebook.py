@@ -96,15 +96,15 @@ class OpenAudits:
         """Whether the previous audit has work and the current one has none, as after an upload of the wrong file."""
         return self.previous is not None and self.previous.has_unsaved_work and not self.current.has_unsaved_work
 
-    def open(self, case: OpenAudit) -> None:
+    def open(self, open_audit: OpenAudit) -> None:
         """Make a new or an existing audit the current one.
 
         Of the audits without work, only the last is kept, as a way back.
         """
         way_back = None if self.has_work_only_in_previous or self.current.table_source is None else self.current
-        others = [one for one in self.audits if one is not case and (one.has_unsaved_work or one is way_back)]
-        self.check_room_for_more(case not in self.audits)
-        self.audits = [*others, case]
+        others = [one for one in self.audits if one is not open_audit and (one.has_unsaved_work or one is way_back)]
+        self.check_room_for_more(open_audit not in self.audits)
+        self.audits = [*others, open_audit]
 
     def check_room_for_more(self, more: int) -> None:
         """Raise an `InputError` if `more` new audits would exceed the limit on open audits."""
@@ -113,8 +113,8 @@ class OpenAudits:
                 say("At most {most} audits can be open. Save those that you have, and forget some.", most=MAX_AUDITS)
             )
 
-    def forget(self, case: OpenAudit) -> None:
+    def forget(self, open_audit: OpenAudit) -> None:
         """Remove an audit at the user's request, together with any unedited audit that was kept only for going
         back to.
         """
-        self.audits = [one for one in self.audits if one is not case and one.has_unsaved_work] or [OpenAudit()]
+        self.audits = [one for one in self.audits if one is not open_audit and one.has_unsaved_work] or [OpenAudit()]

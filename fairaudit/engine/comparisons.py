@@ -47,7 +47,7 @@ class PlannedComparisons:
     """The pairs of categories that an audit will test, and the comparisons that it cannot test."""
 
     pairs: tuple[CategoryPair, ...]
-    untested: tuple[UntestedCategory, ...]
+    untested_categories: tuple[UntestedCategory, ...]
 
 
 class Comparisons:
@@ -147,14 +147,14 @@ class Comparisons:
         return check_data(self.study, self.has_named_classes, self.seed, lambda: self.planned_comparisons().pairs)
 
     def _pairs_of_trait(
-        self, baseline: NuisanceModels, is_named: bool
+        self, models: NuisanceModels, is_named: bool
     ) -> tuple[list[CategoryPair], list[UntestedCategory]]:
         if self.study.question.shape == TableShape.CHOSEN:
-            return population_pairs(baseline), []
+            return population_pairs(models), []
         if is_named:
-            asked = replace(self.study.question, stage=baseline.study.question.stage)
-            return at_most_significant_rating_thresholds(baseline, partial(named_pairs, question=asked))
-        pairs, untested = at_most_significant_rating_thresholds(baseline, category_pairs)
+            asked = replace(self.study.question, stage=models.study.question.stage)
+            return at_most_significant_rating_thresholds(models, partial(named_pairs, question=asked))
+        pairs, untested = at_most_significant_rating_thresholds(models, category_pairs)
         return [
             *pairs,
             *(
@@ -200,42 +200,51 @@ class Comparisons:
         return PlannedComparisons(tuple(pairs), tuple(untested))
 
     @memoised
-    def unit_and_period_lookup(self, followups: PeriodAndCutoffOptions) -> UnitPeriodLookup:
+    def unit_and_period_lookup(self, period_and_cutoff_options: PeriodAndCutoffOptions) -> UnitPeriodLookup:
         """Return the object that tells each row's organisational unit and period, within which gaps are also tested.
 
         With periods, a unit is guessed if none is named.
         """
         periods, study = None, self.study
         with suppress(InputError):  # asking for the trend says why
-            if followups.period:
-                periods = periods_of(study, followups.period, followups.period_unit, followups.period_order)
+            if period_and_cutoff_options.period:
+                periods = periods_of(
+                    study,
+                    period_and_cutoff_options.period,
+                    period_and_cutoff_options.period_unit,
+                    period_and_cutoff_options.period_order,
+                )
         unit = study.question.by or (
             suggest_department_column(study.columns, study.question.column_roles()) if periods else None
         )
         return UnitPeriodLookup(unit, periods)
 
     @memoised
-    def findings(self, settings: Settings, followups: PeriodAndCutoffOptions) -> Findings:
+    def findings(self, settings: Settings, period_and_cutoff_options: PeriodAndCutoffOptions) -> Findings:
         """Return the gaps that are significant after adjusting for all the audit's tests, at a family-wise error rate
         of α.
         """
         listed = self.planned_comparisons()
-        return search_for_findings(listed.pairs, listed.untested, settings, self.unit_and_period_lookup(followups))
+        return search_for_findings(
+            listed.pairs, listed.untested_categories, settings, self.unit_and_period_lookup(period_and_cutoff_options)
+        )
 
-    def result(self, comparison: Comparison | None, settings: Settings, followups: PeriodAndCutoffOptions) -> Result:
+    def result(
+        self, comparison: Comparison | None, settings: Settings, period_and_cutoff_options: PeriodAndCutoffOptions
+    ) -> Result:
         """Return one comparison's result: by default the named comparison's, or else the first finding's in the whole
         table.
         """
         if self.has_named_classes and comparison in (None, (named := self.named_pair()).comparison):
             return named_result(named, settings.alpha)  # which needs no search
-        findings = self.findings(settings.for_group_search, followups)
+        findings = self.findings(settings.for_group_search, period_and_cutoff_options)
         first = (
             findings.result_for_final_outcome(findings[0]).in_whole_table() if findings else findings.tested_results[0]
         )
         return findings.result(comparison or first) or findings.result(first) or findings.tested_results[0]
 
     def method_results_for(
-        self, comparison: Comparison | None, settings: Settings, followups: PeriodAndCutoffOptions
+        self, comparison: Comparison | None, settings: Settings, period_and_cutoff_options: PeriodAndCutoffOptions
     ) -> MethodResults:
         """Return the results of the detailed methods (groups, scores and so on) for one comparison, or the default one
         for None.
@@ -250,28 +259,40 @@ class Comparisons:
             and not question.ratings
         ):
             return self.as_asked  # before any model is fitted
-        return self.method_results_of_result(self.result(comparison, settings, followups), followups)
+        return self.method_results_of_result(
+            self.result(comparison, settings, period_and_cutoff_options), period_and_cutoff_options
+        )
 
-    def method_results_of_result(self, result: Result, followups: PeriodAndCutoffOptions) -> MethodResults:
+    def method_results_of_result(
+        self, result: Result, period_and_cutoff_options: PeriodAndCutoffOptions
+    ) -> MethodResults:
         """Return the results of the detailed methods for just the people of one tested result, reusing the models
         behind it.
         """
-        return self.memo.get("opened", (result.comparison, followups), lambda: self._build_results(result, followups))
+        return self.memo.get(
+            "opened",
+            (result.comparison, period_and_cutoff_options),
+            lambda: self._build_results(result, period_and_cutoff_options),
+        )
 
-    def _build_results(self, result: Result, followups: PeriodAndCutoffOptions) -> MethodResults:
+    def _build_results(self, result: Result, period_and_cutoff_options: PeriodAndCutoffOptions) -> MethodResults:
         pair, question = result.pair, result.pair.question
         is_as_named = pair.is_named_by_user and result.in_whole_table() == self.named_pair().comparison
         if result.is_whole:
             for trait in self.results_by_trait():
-                if trait.baseline is pair.baseline and trait.baseline.whole_class_contrast is pair.contrast:
+                if trait.baseline is pair.nuisance_models and trait.baseline.whole_class_contrast is pair.contrast:
                     return trait
             study = self.study if is_as_named and not question.ratings else study_of_question(pair.study, question)
         else:
-            among = audited_row_mask(pair.study, self.unit_and_period_lookup(followups).entry_mask(pair.study, result))
+            among = audited_row_mask(
+                pair.study, self.unit_and_period_lookup(period_and_cutoff_options).entry_mask(pair.study, result)
+            )
             study = study_of_question(pair.study, replace(question, by=None) if result.unit else question, among)
-        return MethodResults(SubsetModels(study, pair.baseline, (pair.protected_category, pair.reference_category)))
+        return MethodResults(
+            SubsetModels(study, pair.nuisance_models, (pair.protected_category, pair.reference_category))
+        )
 
-    def matching_result(self, result: Result, followups: PeriodAndCutoffOptions) -> Result | None:
+    def matching_result(self, result: Result, period_and_cutoff_options: PeriodAndCutoffOptions) -> Result | None:
         """Return this audit's result, unadjusted for multiplicity, for a comparison taken from another audit of the
         same people.
         """
@@ -285,7 +306,11 @@ class Comparisons:
             question = replace(study.question, bins=asked.bins, protected=asked.protected, reference=asked.reference)
             pair = pair_named_by_question(NuisanceModels(study_of_question(study, question), self.seed), question)
             pair = replace(pair, comparison=result.in_whole_table())
-        return None if pair is None else measure_comparison(pair, result, self.unit_and_period_lookup(followups))
+        return (
+            None
+            if pair is None
+            else measure_comparison(pair, result, self.unit_and_period_lookup(period_and_cutoff_options))
+        )
 
     def without_variables(self, names: Sequence[str]) -> "Comparisons":
         """Return the comparisons of the same question without some context variables, as if the user had left those

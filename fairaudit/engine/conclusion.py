@@ -117,7 +117,7 @@ def main_result(findings: Findings) -> Result | None:
 
 def from_disadvantaged_side(findings: Findings, result: Result, gap: float) -> Result:
     """Return the result from the point of view of the side that is behind, swapping its two categories if need be."""
-    return (result.gap.measure.sign * gap > 0 and findings.result(result.reversed())) or result
+    return (result.gap.measure.better_sign * gap > 0 and findings.result(result.reversed())) or result
 
 
 def _in_reported_direction(findings: Findings, result: Result) -> Result:
@@ -156,24 +156,26 @@ def _gaps_that_may_be_chance(findings: Findings) -> list[Result]:
 
 
 def _changes_without_doubted_context(
-    findings: Findings, sound: Findings, in_doubt: Sequence[str], main: Result | None
+    findings: Findings, findings_without_doubts: Findings, in_doubt: Sequence[str], main: Result | None
 ) -> list[Result]:
     """Return the findings that appear, vanish or change size when the doubted context variables are dropped."""
 
     def moves(one: Result | None, other: Result | None) -> bool:
         return one is None or other is None or not abs(one.gap.estimate - other.gap.estimate) <= one.gap.standard_error
 
-    changed_findings = [one for one in sound if moves(one, findings.result(one))]
-    theirs = ((one, sound.result(one)) for one in findings if one.conditions.keys().isdisjoint(in_doubt))
+    changed_findings = [one for one in findings_without_doubts if moves(one, findings.result(one))]
+    theirs = (
+        (one, findings_without_doubts.result(one)) for one in findings if one.conditions.keys().isdisjoint(in_doubt)
+    )
     lapsed = [other for one, other in theirs if other and not other.is_harm and moves(one, other)]
-    if changed_findings or lapsed or main is None or (same := sound.result(main)) is None:
+    if changed_findings or lapsed or main is None or (same := findings_without_doubts.result(main)) is None:
         return [*changed_findings, *lapsed]
-    return [from_disadvantaged_side(sound, same, same.gap.estimate)]
+    return [from_disadvantaged_side(findings_without_doubts, same, same.gap.estimate)]
 
 
 def is_mostly_explained(gap: Gap) -> bool:
     """Return whether the context variables explain over half of an adverse raw gap, at both ends of the interval."""
-    raw, *ends = (gap.measure.sign * figure for figure in (gap.raw, gap.low, gap.high))
+    raw, *ends = (gap.measure.better_sign * figure for figure in (gap.raw, gap.low, gap.high))
     return raw < 0 and min(ends) > raw / 2
 
 
@@ -198,7 +200,7 @@ def _applicable_caveats(findings: Findings, detail: MainComparisonDetail) -> tup
 
 def reach_conclusion(
     findings: Findings,
-    sound: Findings,
+    findings_without_doubts: Findings,
     in_doubt: Sequence[str],
     questions: Sequence[Concern],
     rates: Sequence[Rate],
@@ -206,13 +208,15 @@ def reach_conclusion(
 ) -> Conclusion:
     """Return an audit's verdict and findings.
 
-    `sound` has the findings that remain without the doubted context variables. The verdict is clear only if a gap is
-    ruled out for every trait, no raw gap exceeds chance, and no question is open.
+    `findings_without_doubts` has the findings that remain without the doubted context variables. The verdict is clear
+    only if a gap is ruled out for every trait, no raw gap exceeds chance, and no question is open.
     """
     main, results = main_result(findings), findings.whole_table_results
-    without_doubts = _changes_without_doubted_context(findings, sound, in_doubt, main) if in_doubt else []
+    without_doubts = (
+        _changes_without_doubted_context(findings, findings_without_doubts, in_doubt, main) if in_doubt else []
+    )
     untested = [one for one in findings.untested if one.stage == findings.stage]
-    reported_traits = {name for one in (*findings, *sound) for name in (one.trait, *one.conditions)}
+    reported_traits = {name for one in (*findings, *findings_without_doubts) for name in (one.trait, *one.conditions)}
     reported_traits |= {one.trait for one in findings.remarks}
     unshown = {one.trait for one in untested} | {one.trait for one in results if one.gap.verdict != Verdict.NO_GAP}
     traits = list(dict.fromkeys(one.trait for one in results))
@@ -221,7 +225,7 @@ def reach_conclusion(
         _applicable_caveats(findings, detail) if detail else (),
     )
     of_versions = (one for one in results if one.pair.question.versions_of and one.pair.alternatives_tried == 1)
-    changed = tuple((one, changed_cases(one.pair.baseline, one.pair.contrast)) for one in of_versions)
+    changed = tuple((one, changed_cases(one.pair.nuisance_models, one.pair.contrast)) for one in of_versions)
     if any(question.is_about_data for question in questions):
         verdict = AuditVerdict.PROVISIONAL
     elif findings:

@@ -85,31 +85,33 @@ def _eliminate_column(rows: Ints, by: Ints, column: int) -> Ints:
     return left - left // _PRIME * _PRIME  # several times quicker than %
 
 
-def _combination_involves_few_people(vector: Ints, basis: Ints, sizes: Ints, most: int, steps: Iterator[int]) -> bool:
-    """Return whether `vector` plus some linear combination of the `basis` involves at most `most` people, by branch and
-    bound.
+def _combination_involves_few_people(
+    vector: Ints, basis: Ints, sizes: Ints, max_count: int, steps: Iterator[int]
+) -> bool:
+    """Return whether `vector` plus some linear combination of the `basis` involves at most `max_count` people, by
+    branch and bound.
 
     The basis is in reduced echelon form with the `vector` 0 at its pivots, and its last column has each pivot's size.
-    To use a row costs its pivot's people, who are at most `most`. Each atom of the vector is either paid for, or
+    To use a row costs its pivot's people, who are at most `max_count`. Each atom of the vector is either paid for, or
     cancelled by such a row.
     """
     if next(steps, None) is None:
         return True
     atoms = np.flatnonzero(vector)
     cancellers = np.count_nonzero(basis, axis=0)[atoms]
-    most -= int(sizes[atoms[cancellers == 0]].sum())
+    max_count -= int(sizes[atoms[cancellers == 0]].sum())
     atoms, cancellers = atoms[cancellers > 0], cancellers[cancellers > 0]
-    if most < 0 or sizes[atoms].sum() <= most:
-        return most >= 0
+    if max_count < 0 or sizes[atoms].sum() <= max_count:
+        return max_count >= 0
     # The atoms that no row touches are paid for now.
     vector, atom = np.where(np.isin(np.arange(len(vector)), atoms), vector, 0), int(atoms[cancellers.argmin()])
-    if (left := most - int(sizes[atom])) >= 0:
+    if (left := max_count - int(sizes[atom])) >= 0:
         paid, rest = vector.copy(), basis[basis[:, -1] <= left]
         paid[atom] = rest[:, atom] = 0
         if _combination_involves_few_people(paid, rest, sizes, left, steps):
             return True
     for place in np.flatnonzero(basis[:, atom]):
-        if (left := most - int(basis[place, -1])) >= 0:
+        if (left := max_count - int(basis[place, -1])) >= 0:
             row, rest = basis[place, :-1], basis[(basis[:, -1] <= left) & (np.arange(len(basis)) != place)]
             touched = np.flatnonzero(rest[:, atom])
             rest[touched, :-1] = _eliminate_column(rest[touched, :-1], row, atom)
@@ -161,14 +163,15 @@ class _PublishedEquations:
         )
 
 
-def publishable_cells(census: RowCensus, figures: Sequence[About], smallest: int) -> set[PublishedCell]:
-    """Return the cells that can be published together without revealing anything about fewer than `smallest` people.
+def publishable_cells(census: RowCensus, figures: Sequence[About], min_cell_size: int) -> set[PublishedCell]:
+    """Return the cells that can be published together without revealing anything about fewer than `min_cell_size`
+    people.
 
     Each figure is accepted or refused as a whole, and earlier figures have priority.
     """
 
     def is_safe_alone(cell: PublishedCell) -> bool:
-        return not 0 < cell.head_count < smallest and (cell.quantity_name is None or cell.census is census)
+        return not 0 < cell.head_count < min_cell_size and (cell.quantity_name is None or cell.census is census)
 
     figures = [about for about in figures if all(map(is_safe_alone, about))]
     by_quantity = defaultdict(list)
@@ -176,7 +179,7 @@ def publishable_cells(census: RowCensus, figures: Sequence[About], smallest: int
         by_quantity[cell.quantity_name].append(cell)
     shown = set[PublishedCell]()
     ledgers = {
-        name: _PublishedEquations(_PeoplePartition(census, cells), smallest)
+        name: _PublishedEquations(_PeoplePartition(census, cells), min_cell_size)
         for name, cells in iterate_releasing_memory(by_quantity.items())
     }
     for done, about in enumerate(figures):

@@ -25,13 +25,13 @@ class EntityPayReport:
     knows_variable_pay: bool  # without a column of it, nobody may be said to have had none
 
 
-def pay_criteria(analysis: Analysis, year: PayTimeBasis) -> list[str]:
+def pay_criteria(analysis: Analysis, time_basis: PayTimeBasis) -> list[str]:
     """Return the columns by which the employer justifies pay.
 
     By default they are the context variables that are not in doubt.
     """
     context = analysis.request.question.without_variables(analysis.unsound_variables()).context or ()
-    return pay_criteria_of(analysis.audited_study.population, context, analysis.request.output_options, year)
+    return pay_criteria_of(analysis.audited_study.population, context, analysis.request.output_options, time_basis)
 
 
 def entity_pay_reports(analysis: Analysis) -> list[EntityPayReport]:

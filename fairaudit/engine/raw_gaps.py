@@ -30,8 +30,8 @@ def gap_within_strata(result: Result) -> float:
     """
     study, contrast = result.pair.study, result.pair.contrast
     cells, amounts = (
-        result.pair.baseline.context_profile_codes[contrast.rows],
-        study.outcome.in_table_units[contrast.rows],
+        result.pair.nuisance_models.context_profile_codes[contrast.entry_indices],
+        study.outcome.in_table_units[contrast.entry_indices],
     )
     ours, theirs = (contrast.design.weights * side for side in (contrast.is_in_category, ~contrast.is_in_category))
     others = np.bincount(cells, theirs)
@@ -43,19 +43,23 @@ def gap_within_strata(result: Result) -> float:
 
 def _fine_bins(variable: ContextVariable) -> Ints:
     """Return a bin code for each entry: its category or, for a numeric variable, which of 20 quantile bins it is in."""
-    if variable.values is None:
+    if variable.number_by_code is None:
         return variable.bins
-    return np.searchsorted(np.quantile(variable.codes, np.linspace(0, 1, 21)[1:-1]), variable.codes)
+    return np.searchsorted(np.quantile(variable.value_codes, np.linspace(0, 1, 21)[1:-1]), variable.value_codes)
 
 
 def main_explaining_variable(result: Result) -> str | None:
     """Return the context variable that alone explains most of a raw gap which vanishes among comparable people."""
     study, contrast = result.pair.study, result.pair.contrast
-    weights, values, inside = contrast.design.weights, study.outcome.values[contrast.rows], contrast.is_in_category
+    weights, values, inside = (
+        contrast.design.weights,
+        study.outcome.values[contrast.entry_indices],
+        contrast.is_in_category,
+    )
 
     def gap_within(variable: ContextVariable | None) -> float:
         """Return the size of the least-squares gap, with a fixed effect for each band of the variable."""
-        bins = np.zeros(len(values), np.int64) if variable is None else _fine_bins(variable)[contrast.rows]
+        bins = np.zeros(len(values), np.int64) if variable is None else _fine_bins(variable)[contrast.entry_indices]
         shares = np.bincount(bins, weights * inside) / np.maximum(np.bincount(bins, weights), 1e-300)
         residuals = inside - shares[bins]
         information = weights @ residuals**2

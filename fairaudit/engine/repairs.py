@@ -36,12 +36,12 @@ class Repairs:
         audit: Comparisons,
         unsound: Sequence[str],
         settings: Settings,
-        followups: PeriodAndCutoffOptions,
+        period_and_cutoff_options: PeriodAndCutoffOptions,
         focus: Comparison | None,
     ) -> None:
         """Set up the repairs for an `audit` from whose context the `unsound` variables have already been removed."""
         self.audit, self.unsound, self.focus, self.study = audit, unsound, focus, audit.study
-        self.settings, self.followups, self.memo = settings, followups, Memo(len(RepairMethod) + 2)
+        self.settings, self.followups, self.memo = settings, period_and_cutoff_options, Memo(len(RepairMethod) + 2)
 
     def _findings(self, audit: Comparisons) -> Findings:
         return audit.findings(self.settings.for_group_search, self.followups)
@@ -120,7 +120,9 @@ class Repairs:
             return self._pay_raises(plan)
         selection = self._relabelling_selection(plan.groups_only, plan.score)
         if plan.method == RepairMethod.RELABEL:
-            return relabel(study, selection, plan, [harm.label for harm, _ in self.harms_to_undo(plan.groups_only)[0]])
+            return relabel(
+                study, selection, plan, [harm.group_label for harm, _ in self.harms_to_undo(plan.groups_only)[0]]
+            )
         selection = replace(selection, notes=tuple(note for note in selection.notes if note.code != Code.CUT_IN_TIE))
         if plan.method == RepairMethod.REWEIGH:
             return reweigh(study, selection, plan)

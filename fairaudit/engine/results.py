@@ -58,8 +58,8 @@ class MethodResults:
     No figure here depends on the user's answers about the context variables: `Analysis` adds those.
     """
 
-    def __init__(self, baseline: NuisanceModels) -> None:
-        self.study, self.baseline, self.memo = baseline.study, baseline, Memo(_MAX_CACHED_RESULTS)
+    def __init__(self, models: NuisanceModels) -> None:
+        self.study, self.baseline, self.memo = models.study, models, Memo(_MAX_CACHED_RESULTS)
 
     @memoised
     def study_with_user_judgements(
@@ -132,16 +132,18 @@ class MethodResults:
         return trend(self.baseline, periods, flagged)
 
     @memoised
-    def cutoffs(self, followups: PeriodAndCutoffOptions, everyone: Population) -> Cutoffs:
+    def cutoffs(self, period_and_cutoff_options: PeriodAndCutoffOptions, everyone: Population) -> Cutoffs:
         """Return what each cut-off of a score would do to the two classes, and to the categories of `everyone`."""
-        found = evaluate_cutoffs(self.study, followups, everyone)
+        found = evaluate_cutoffs(self.study, period_and_cutoff_options, everyone)
         return replace(found, doubts=tuple(concerns_about_numbers(CheckedColumn(self.study, found.column))))
 
     @memoised
-    def alternative_rules(self, followups: PeriodAndCutoffOptions, repaired: Repaired) -> AlternativeRuleResults:
+    def alternative_rules(
+        self, period_and_cutoff_options: PeriodAndCutoffOptions, repaired: Repaired
+    ) -> AlternativeRuleResults:
         """Return other rules for who is selected, each with its impact ratio and accuracy."""
         return search_alternative_rules(
-            self.baseline, followups, repaired.relabelled_per_row, list(_other_traits(self.study))
+            self.baseline, period_and_cutoff_options, repaired.relabelled_per_row, list(_other_traits(self.study))
         )
 
     @memoised

@@ -34,9 +34,9 @@ class Workspace:
         """The audit that is open."""
         return self.book.current
 
-    def open(self, case: OpenAudit) -> None:
+    def open(self, open_audit: OpenAudit) -> None:
         """Make a new or an earlier audit the open one, and drop the results of the last."""
-        self.book.open(case)
+        self.book.open(open_audit)
         self._reset_for_open_case()
 
     def forget(self, *cases: OpenAudit) -> None:
@@ -58,11 +58,11 @@ class Workspace:
         self.problem: InputError | None = None  # why the files could not be read
         self._set_source_table(None)
 
-    def _set_source_table(self, written: Columns | None) -> None:
+    def _set_source_table(self, as_written: Columns | None) -> None:
         """Start afresh from the table as it was read from the files, before any reshaping or data correction."""
-        self.written = written
+        self.written = as_written
         self._shaped_as: dict[str, Any] | None = None
-        self._set_columns(written)
+        self._set_columns(as_written)
 
     def _set_columns(self, columns: Columns | None) -> None:
         """Switch to a differently parsed version of the table, and drop whatever was computed from the previous one."""
@@ -83,13 +83,15 @@ class Workspace:
         left = _stacked_table_cache_key(files, reading, combining)
         return (
             self._sides.get("left", left, lambda: files.main_table(reading, combining)),
-            self._sides.get("right", (files.joined, combining.right_sheet), lambda: files.table_to_join(combining)),
+            self._sides.get(
+                "right", (files.joined_file, combining.right_sheet), lambda: files.table_to_join(combining)
+            ),
         )
 
     def cache_main_table(self, main: Dataset) -> None:
         """Cache the main file's table if nothing is stacked on it, so that the file need not be read twice."""
         files, combining = self.open_audit.files, CombiningOptions.of(self.draft.combining_options)
-        if files and not (files.stacked or combining.sheets):
+        if files and not (files.stacked_files or combining.sheets):
             self._sides.get(
                 "left",
                 _stacked_table_cache_key(files, ReadingOptions.of(self.draft.reading_options), combining),
@@ -161,20 +163,20 @@ class Workspace:
         except InputError:
             return False
 
-    def apply_options(self, options: Mapping[str, Any], audit: bool = False) -> None:
+    def apply_options(self, options: Mapping[str, Any], confirm: bool = False) -> None:
         """Apply some suggested options as if the user had chosen them.
 
-        With `audit`, also confirm the changed question.
+        With `confirm`, also confirm the changed question.
         """
         self.draft.apply_options(options)
-        if audit:
+        if confirm:
             self.confirm_question()
 
     def drop_context_variable(self, column: str) -> None:
         """Remove a variable from the context variables, and confirm the question again."""
         later = {name: stage for name, stage in self.draft["known_from"].items() if name != column}
         context = [name for name in self.draft["context"] if name != column]
-        self.apply_options({"context": context} | ({"known_from": later} if self.draft["stages"] else {}), audit=True)
+        self.apply_options({"context": context} | ({"known_from": later} if self.draft["stages"] else {}), confirm=True)
 
     def confirmed_analysis(self) -> Analysis:
         """Return the analysis of the confirmed question, under the current settings and answers."""
@@ -233,4 +235,4 @@ def _question_key_for_notes(question: Question) -> str:
 def _stacked_table_cache_key(
     files: InputFiles, reading: ReadingOptions, combining: CombiningOptions
 ) -> tuple[object, ...]:
-    return (files.main, files.stacked, reading, combining.sheets, combining.part_column)
+    return (files.main_file, files.stacked_files, reading, combining.sheets, combining.part_column)

@@ -38,27 +38,27 @@ def original_analysis() -> Analysis:
     return Analysis.of(read_dataset(ADULT.path), ADULT.question)
 
 
-def _tree_probabilities(adult: Analysis) -> Floats:
+def _tree_probabilities(adult_analysis: Analysis) -> Floats:
     """Return each row's probability of a high income, from a decision tree that sees everything but race."""
-    study = adult.study
+    study = adult_analysis.study
     inputs = tree_inputs(study.context, study.outcome.is_favourable, np.arange(len(study)))
     return pruned_tree(inputs, study.outcome.is_favourable).predict_proba(inputs)[np.argsort(study.positions), 1]
 
 
 def scenario_table(
-    adult: Analysis, name: str, seed: int, harmed: int = 200, helped: int = 2_000
+    adult_analysis: Analysis, name: str, seed: int, harmed: int = 200, helped: int = 2_000
 ) -> tuple[pd.DataFrame, Question]:
     """Return the altered Adult table for one of Pappadà and Pauli's scenarios (a), (b) or (c), and the question to
     audit.
 
     `harmed` and `helped` count the people changed in (c).
     """
-    table, rng = adult.table_columns.table, np.random.default_rng(seed)
+    table, rng = adult_analysis.table_columns.table, np.random.default_rng(seed)
     protected, favourable = (table["race"] != "White").to_numpy(), (table["income"] == ">50K").to_numpy().copy()
     if name == "a":
         added = np.where(rng.random(len(table)) < np.where(protected, 0.7, 0.3), "high", "low")
         return table.assign(added=added), replace(ADULT.question, context=(*ADULT_CONTEXT, "added"))
-    chance = _tree_probabilities(adult)
+    chance = _tree_probabilities(adult_analysis)
     if name == "b":
         favourable = rng.random(len(table)) < chance
     else:
@@ -84,18 +84,18 @@ def individual_scores_table(audit: Analysis, neighbours: int = 16) -> pd.DataFra
     return frame.sort_index()
 
 
-def scores_by_matching_order(adult: Analysis) -> pd.DataFrame:
+def scores_by_matching_order(adult_analysis: Analysis) -> pd.DataFrame:
     """Return each protected person's score D from two runs of random matching orders, and from the exact average."""
-    study = adult.study
+    study = adult_analysis.study
     runs = {"first run": (100, 1), "second run": (100, 2), "exact": (None, 0)}
     given = (study.bin_matrix(), study.protected, study.outcome.is_favourable[:, None], study.design.weights)
     rates = {name: sequential_matching(*given, *run).reference_rates[:, 0] for name, run in runs.items()}
     return pd.DataFrame({name: study.outcome.is_favourable[study.protected] - rate for name, rate in rates.items()})
 
 
-def reproduce_table_one(adult: Analysis) -> pd.DataFrame:
+def reproduce_table_one(adult_analysis: Analysis) -> pd.DataFrame:
     """Return the paper's Table 1: test accuracy (%) after relabelling protected training rows, lowest D first."""
-    study = adult.study
+    study = adult_analysis.study
     train, test = np.flatnonzero(study.positions < TRAINING_ROWS), np.flatnonzero(study.positions >= TRAINING_ROWS)
     protected = train[study.protected[train]]
     rates = sequential_matching(

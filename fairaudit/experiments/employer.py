@@ -34,18 +34,18 @@ DEPARTMENTS = (
 
 
 def simulate_applicants(
-    rows: int, units: int, rng: np.random.Generator, tied: bool = False
+    rows: int, units: int, rng: np.random.Generator, traits_correlate: bool = False
 ) -> tuple[pd.DataFrame, Floats]:
     """Return made-up applicants, and each one's fair log odds of being hired.
 
-    Their traits correlate with their qualifications and, if `tied`, also with each other.
+    Their traits correlate with their qualifications and, if `traits_correlate`, also with each other.
     """
     names = np.array(DEPARTMENTS if units <= len(DEPARTMENTS) else [f"Branch {n}" for n in range(units)])
     unit, age = rng.integers(units, size=rows), rng.integers(20, 66, rows)
     female = rng.random(rows) < rng.uniform(0.35, 0.65, units)[unit]
     race = rng.choice(["White", "Black", "Hispanic", "Asian"], rows, p=[0.58, 0.17, 0.15, 0.1])
-    disabled = rng.random(rows) < (0.02 + 0.08 * female + 0.07 * (age >= 40) if tied else 0.1)
-    race = np.where(tied & female & (rng.random(rows) < 0.25), "Black", race)
+    disabled = rng.random(rows) < (0.02 + 0.08 * female + 0.07 * (age >= 40) if traits_correlate else 0.1)
+    race = np.where(traits_correlate & female & (rng.random(rows) < 0.25), "Black", race)
     experience = np.clip(rng.normal((age - 18) / 5 - female, 3), 0, None).round()
     degree = rng.random(rows) < np.where(np.isin(race, ["Black", "Hispanic"]), 0.35, 0.5)
     table = pd.DataFrame(

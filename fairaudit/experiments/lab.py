@@ -79,11 +79,11 @@ def rules_against_groups_chart(sweep: pd.DataFrame, render_text: TextRenderer) -
     )
 
 
-def hiring_blocks(made: hiring.HiringTable, refused: float) -> list[Block]:
+def hiring_blocks(hiring_table: hiring.HiringTable, refused: float) -> list[Block]:
     """Return the display blocks that compare the groups found in a generated hiring table with the planted ones."""
-    found = Analysis.of(made.table, hiring.QUESTION).against_largest_category().groups(CompareWith.EVERYONE)
-    planted = made.planted_groups if refused > 0.5 else ()
-    recovered = made.count_recovered([group.members for group in found])
+    found = Analysis.of(hiring_table.table, hiring.QUESTION).against_largest_category().groups(CompareWith.EVERYONE)
+    planted = hiring_table.planted_groups if refused > 0.5 else ()
+    recovered = hiring_table.count_recovered([group.members for group in found])
     title = say_count(
         "{found} of {count} planted group found row for row",
         "{found} of {count} planted groups found row for row",
@@ -94,7 +94,7 @@ def hiring_blocks(made: hiring.HiringTable, refused: float) -> list[Block]:
     truth: list[Row] = [
         {
             say("Planted"): label_for_conditions(one),
-            say("People"): made.rows_meeting(one).sum(),
+            say("People"): hiring_table.rows_meeting(one).sum(),
             say("Refused"): _SYNTHETIC_FIGURES.percent(refused),
         }
         for one in planted
@@ -115,7 +115,7 @@ def hiring_blocks(made: hiring.HiringTable, refused: float) -> list[Block]:
         Callout(tone, title if planted else say("Nothing was planted"), [narrowing]),
         *filter(None, [Table.of(say("Planted"), truth), Table.of(say("Found"), graded)]),
     ]
-    return blocks + _threshold_sweep_blocks(hiring.sweep_thresholds(made)) if planted else blocks
+    return blocks + _threshold_sweep_blocks(hiring.sweep_thresholds(hiring_table)) if planted else blocks
 
 
 def _threshold_sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
@@ -231,27 +231,29 @@ def adult_blocks(
     ]
 
 
-def process_blocks(table: pd.DataFrame, truth: process.PlantedBarrier) -> list[Block]:
+def process_blocks(table: pd.DataFrame, planted: process.PlantedBarrier) -> list[Block]:
     """Return the display blocks that compare the barrier planted in a hiring process with what the audit finds."""
     all_stages = Analysis.of(table, process.QUESTION).with_options(score_columns=process.SCORES)
     funnel, cutoffs = all_stages.funnel(), all_stages.cutoffs()
-    at_stage = Analysis.of(table, replace(all_stages.study.question, stage=truth.stage)) if truth.stage else all_stages
+    at_stage = (
+        Analysis.of(table, replace(all_stages.study.question, stage=planted.stage)) if planted.stage else all_stages
+    )
     trend = at_stage.trend()
     assert funnel is not None and trend is not None and cutoffs is not None
-    stage, size = truth.stage or process.STAGES[-1], _SYNTHETIC_FIGURES.unsigned_gap(truth.pass_rate_penalty)
+    stage, size = planted.stage or process.STAGES[-1], _SYNTHETIC_FIGURES.unsigned_gap(planted.pass_rate_penalty)
     barrier = say(
         "Women reach “{stage}” {size} less often, from quarter {quarter} on.",
         stage=stage,
         size=size,
-        quarter=truth.start_quarter,
+        quarter=planted.start_quarter,
     )
     underrated = say(
-        "The test underrates women by {size} standard deviations.", size=setting_figure(truth.test_score_gap)
+        "The test underrates women by {size} standard deviations.", size=setting_figure(planted.test_score_gap)
     )
     lines = [
-        barrier if truth.stage else say("No stage has a barrier."),
-        *([say("From July on, other women apply.")] if truth.applicant_mix_changes else []),
-        *([underrated] if truth.test_score_gap else []),
+        barrier if planted.stage else say("No stage has a barrier."),
+        *([say("From July on, other women apply.")] if planted.applicant_mix_changes else []),
+        *([underrated] if planted.test_score_gap else []),
     ]
     return [
         Callout(CalloutTone.NOTE, say("What was planted"), lines),

@@ -17,8 +17,8 @@ QUESTION = Question(
 _PREMIUMS = {"Care": -0.06, "Engineering": 0.08, "Finance": 0.04, "Operations": 0.0, "Sales": 0.02}
 
 
-def payroll(people: int = 1_500, seed: int = 3, cut: float = 0.08) -> pd.DataFrame:
-    """Return a made-up firm's payroll, in which the pay of women in Sales is lower by the share `cut`."""
+def payroll(people: int = 1_500, seed: int = 3, pay_cut: float = 0.08) -> pd.DataFrame:
+    """Return a made-up firm's payroll, in which the pay of women in Sales is lower by the share `pay_cut`."""
     rng = np.random.default_rng(seed)
     department = rng.choice(list(_PREMIUMS), people)
     woman = rng.random(people) < np.select([department == "Care", department == "Engineering"], [0.7, 0.3], 0.5)
@@ -27,7 +27,7 @@ def payroll(people: int = 1_500, seed: int = 3, cut: float = 0.08) -> pd.DataFra
     share = np.where(rng.random(people) < 0.08 + 0.2 * woman, rng.choice([0.5, 0.6, 0.8], people), 1.0)
     level = 0.15 * grade + 0.03 * np.sqrt(years) + pd.Series(department).map(_PREMIUMS).to_numpy()
     salary = 24_000 * np.exp(level + rng.normal(0, 0.04 + 0.006 * grade)) * share
-    salary *= 1 - cut * (woman & (department == "Sales"))
+    salary *= 1 - pay_cut * (woman & (department == "Sales"))
     bonus = (rng.random(people) < 0.1 + 0.1 * grade) * salary * rng.gamma(4, 0.015, people)
     return pd.DataFrame(
         {

@@ -43,19 +43,21 @@ class PlantedBarrier:
 SAMPLE = PlantedBarrier(pass_rate_penalty=0.25, start_quarter=3, test_score_gap=0.5)
 
 
-def process(truth: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
+def process(planted: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
     """Return a table of made-up applicants who go through hiring stages, with the discrimination described
-    by `truth`.
+    by `planted`.
     """
     rng = np.random.default_rng(seed)
     applied = pd.Timestamp("2025-01-01") + pd.to_timedelta(np.sort(rng.integers(365, size=people)), "D")
     woman, quarter = rng.random(people) < 0.48, applied.quarter.to_numpy()
-    moved = woman & (quarter >= 3) & truth.applicant_mix_changes
+    moved = woman & (quarter >= 3) & planted.applicant_mix_changes
     care = rng.random(people) < 0.3 + 0.08 * woman + 0.4 * moved
     department = np.where(care, "Care", rng.choice(["Sales", "Engineering"], people))
     years = np.minimum(rng.gamma(2.5, 2.6, people) * np.where(moved, 0.45, 1), 30).astype(int)
     talent = rng.normal(size=people)
-    test = np.clip(60 + 12 * (0.7 * talent + rng.normal(0, 0.7, people) - truth.test_score_gap * woman), 0, 100).round()
+    test = np.clip(
+        60 + 12 * (0.7 * talent + rng.normal(0, 0.7, people) - planted.test_score_gap * woman), 0, 100
+    ).round()
     sample = np.clip(60 + 12 * (0.65 * talent + rng.normal(0, 0.75, people)), 0, 100).round()
     rating = np.clip(3 + 0.6 * talent + rng.normal(0, 0.8, people), 1, 5).round()
     merits = (
@@ -66,12 +68,12 @@ def process(truth: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) 
     )
     reached, withdrawn = np.zeros(people, int), np.zeros(people, bool)
     for place, merit in enumerate(merits):
-        barred = woman & (STAGES[place + 1] == truth.stage) & (quarter >= truth.start_quarter)
+        barred = woman & (STAGES[place + 1] == planted.stage) & (quarter >= planted.start_quarter)
         withdrawn |= (reached == place) & (rng.random(people) < 0.02)
         reached += (
             (reached == place)
             & ~withdrawn
-            & (rng.random(people) < 0.25 + 0.72 * expit(merit) - truth.pass_rate_penalty * barred)
+            & (rng.random(people) < 0.25 + 0.72 * expit(merit) - planted.pass_rate_penalty * barred)
         )
     return pd.DataFrame(
         {

@@ -130,23 +130,23 @@ def class_mix_over_variable(study: Study, name: str) -> ClassMix | None:
 
 
 def overview(
-    baseline: NuisanceModels, least_squares: LeastSquares, stand_ins: tuple[ProxyVariable, ...], omit_small: bool
+    models: NuisanceModels, least_squares: LeastSquares, stand_ins: tuple[ProxyVariable, ...], omit_small: bool
 ) -> Overview:
     """Return the like-for-like gaps of the protected class and its categories, with the raw figures that suit the
     outcome.
     """
-    study, gap = baseline.study, like_for_like_gap(baseline, baseline.whole_class_contrast)
+    study, gap = models.study, like_for_like_gap(models, models.whole_class_contrast)
     categories, untested = testable_categories(study, only_protected=True)
     common = partial(
         Overview,
         gap=gap,
-        equation=people_disclosed_by_gap(baseline, baseline.whole_class_contrast),
-        category_gaps={category.label: one for category, one in category_gaps(baseline, categories).items()},
+        equation=people_disclosed_by_gap(models, models.whole_class_contrast),
+        category_gaps={category.label: one for category, one in category_gaps(models, categories).items()},
         untested=untested,
         stand_ins=stand_ins,
-        joint=joint_test(baseline, least_squares, categories),
+        joint=joint_test(models, least_squares, categories),
         absorbed=tuple(
-            tuple(variable.name for variable in part) for part in baseline.whole_class_contrast.fixed_effect_sets
+            tuple(variable.name for variable in part) for part in models.whole_class_contrast.fixed_effect_sets
         ),
     )
     if isinstance(study.outcome, AmountOutcome):
@@ -158,6 +158,6 @@ def overview(
         raw=compare_rates(sides[1], sides[0]),
         rates=category_rates(study.population, omit_small),
         errors=error_rates(study.population),
-        breakdown=rates_by_stratum(baseline),
+        breakdown=rates_by_stratum(models),
         bounds=missing_data_bounds(study.population),
     )

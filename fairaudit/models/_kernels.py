@@ -29,23 +29,23 @@ def _add_rows_to_histogram(histogram: Array, places: Array, terms: Array, order:
 
 
 @kernel
-def _best_split(histogram: Array, starts: Array, fewest: int, ridge: float, found: Array) -> None:
+def _best_split(histogram: Array, starts: Array, min_count: int, ridge: float, found: Array) -> None:
     """Write a node's best split into `found`: gain, column, last left code, and the node's gradient and curvature."""
     gradient = curvature = rows = 0.0
     for at in range(0, starts[1], 3):
         gradient, curvature, rows = gradient + histogram[at], curvature + histogram[at + 1], rows + histogram[at + 2]
     whole = gradient**2 / (curvature + ridge + 1e-15)
     found[0], found[3], found[4] = 0.0, gradient, curvature
-    for column in range(len(starts) - 1 if rows >= 2 * fewest else 0):
+    for column in range(len(starts) - 1 if rows >= 2 * min_count else 0):
         left = left_curvature = count = 0.0
         for at in range(starts[column], starts[column + 1] - 3, 3):
             if histogram[at + 2] > 0:
                 left = left + histogram[at]
                 left_curvature = left_curvature + histogram[at + 1]
                 count = count + histogram[at + 2]
-                if rows - count < fewest or curvature - left_curvature < _LEAST_CURVATURE:
+                if rows - count < min_count or curvature - left_curvature < _LEAST_CURVATURE:
                     break
-                if count >= fewest and left_curvature >= _LEAST_CURVATURE:
+                if count >= min_count and left_curvature >= _LEAST_CURVATURE:
                     gain = (
                         left**2 / (left_curvature + ridge)
                         + (gradient - left) ** 2 / (curvature - left_curvature + ridge)
@@ -74,7 +74,7 @@ def _grow_tree(
     places: Array,
     starts: Array,
     terms: Array,
-    fewest: int,
+    min_count: int,
     ridge: float,
     rate: float,
     nodes: Array,
@@ -93,7 +93,7 @@ def _grow_tree(
     spans, splits = np.zeros((len(nodes), 3), np.int64), np.zeros((len(nodes), 5))  # spans: start, stop, histogram
     spans[0, 1], count = len(terms), 1
     _add_rows_to_histogram(histograms[0], places, terms, order)
-    _best_split(histograms[0], starts, fewest, ridge, splits[0])
+    _best_split(histograms[0], starts, min_count, ridge, splits[0])
     while count < len(nodes):
         node = 0
         for other in range(count):
@@ -110,8 +110,8 @@ def _grow_tree(
         _add_rows_to_histogram(fresh, places, terms, order[spans[small, 0] : spans[small, 1]])
         for at in range(len(rest)):
             rest[at] -= fresh[at]
-        _best_split(fresh, starts, fewest, ridge, splits[small])
-        _best_split(rest, starts, fewest, ridge, splits[large])
+        _best_split(fresh, starts, min_count, ridge, splits[small])
+        _best_split(rest, starts, min_count, ridge, splits[large])
         count += 2
     for node in range(count):
         if not nodes[node, 2]:
@@ -133,7 +133,7 @@ def _set_gradients(terms: Array, scores: Array, observed: Array, weights: Array,
 @kernel
 def boost(
     data: tuple[Array, Array, Array, Array, Array],
-    fewest: int,
+    min_count: int,
     ridge: float,
     rate: float,
     nodes: Array,
@@ -147,7 +147,18 @@ def boost(
     for tree in range(len(nodes)):
         _set_gradients(terms, scores, observed, weights, are_odds)
         _grow_tree(
-            codes, places, starts, terms, fewest, ridge, rate, nodes[tree], values[tree], scores, histograms, are_odds
+            codes,
+            places,
+            starts,
+            terms,
+            min_count,
+            ridge,
+            rate,
+            nodes[tree],
+            values[tree],
+            scores,
+            histograms,
+            are_odds,
         )
 
 

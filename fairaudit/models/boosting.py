@@ -24,13 +24,13 @@ class BoostedTrees:
         weights: Floats,
         trees: int,
         leaves: int,
-        fewest: int,
+        min_count: int,
         rate: float,
         ridge: float,
     ) -> "BoostedTrees":
         """Return trees boosted on log loss for a Boolean target, or else on squared error.
 
-        A leaf has at least `fewest` rows.
+        A leaf has at least `min_count` rows.
         """
         starts = 3 * np.r_[0, np.cumsum(codes.max(axis=0).astype(np.int64) + 1)]
         places = np.ascontiguousarray(3 * codes.astype(np.uint32) + starts[:-1].astype(np.uint32))
@@ -41,7 +41,7 @@ class BoostedTrees:
         found = BoostedTrees(start, np.zeros((*shape, 3), np.int64), np.zeros(shape))
         scores = np.full(len(target), np.exp(found.base_score) if is_choice else found.base_score)
         data = (by_column, places, starts, target.astype(float), np.array(weights, float))
-        _kernels.boost(data, fewest, ridge, rate, found.nodes, found.leaf_values, scores, is_choice)
+        _kernels.boost(data, min_count, ridge, rate, found.nodes, found.leaf_values, scores, is_choice)
         return found
 
     def scores(self, codes: Ints) -> Floats:

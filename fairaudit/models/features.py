@@ -78,16 +78,19 @@ class Features:
     level_counts: Ints  # how many levels each column of `level_codes` has
     categorical_column_count: int  # how many of the first columns of `level_codes` and `tree_inputs` are categories
     fitted_row_count: int  # rows
-    rows: Ints | None = None  # all
+    selected_rows: Ints | None = None  # all
 
     def __len__(self) -> int:
-        return self.fitted_row_count if self.rows is None else len(self.rows)
+        return self.fitted_row_count if self.selected_rows is None else len(self.selected_rows)
 
     def __getitem__(self, rows: Rows) -> "Features":
-        if self.rows is None and isinstance(rows, np.ndarray) and rows.dtype != bool:
-            return replace(self, rows=cast(Ints, rows))
+        if self.selected_rows is None and isinstance(rows, np.ndarray) and rows.dtype != bool:
+            return replace(self, selected_rows=cast(Ints, rows))
         return replace(
-            self, rows=(np.arange(self.fitted_row_count, dtype=np.int32) if self.rows is None else self.rows)[rows]
+            self,
+            selected_rows=(
+                np.arange(self.fitted_row_count, dtype=np.int32) if self.selected_rows is None else self.selected_rows
+            )[rows],
         )
 
     @property
@@ -96,7 +99,7 @@ class Features:
 
     def _lookup_matrix(self, columns: Sequence[CodedArray], dtype: type) -> np.ndarray:
         matrix: np.ndarray = np.empty((len(columns), len(self)), dtype)
-        rows = None if self.rows is None else self.rows.astype(np.intp)
+        rows = None if self.selected_rows is None else self.selected_rows.astype(np.intp)
         for line, column in zip(matrix, columns, strict=True):
             line[:] = column.values.take(column.codes if rows is None else column.codes.take(rows))
         return matrix.T

@@ -17,13 +17,15 @@ _MOST_ROWS_FOR_PAIRS = 10_000
 _MAJORITY_RATIO = 6  # beyond this many per row of the rarer class, more rows of the commoner one teach little
 
 
-def _subsample(target: Bools, weights: Floats, most: int, seed: int) -> tuple[Ints, Floats, float]:
+def _subsample(target: Bools, weights: Floats, max_count: int, seed: int) -> tuple[Ints, Floats, float]:
     """Return a subsample of the training rows, their weights, and the shift in log odds that corrects for it."""
     sides = [np.flatnonzero(~target), np.flatnonzero(target)]
-    rare, rows, kept, thinning = min(*map(len, sides), most // 2), [], [], []
+    rare, rows, kept, thinning = min(*map(len, sides), max_count // 2), [], [], []
     for side in sides:
         side_weights = take_rows(weights, side)
-        places, standing = weighted_sample(side_weights, min(max(_MAJORITY_RATIO * rare, 5_000), most - rare), seed)
+        places, standing = weighted_sample(
+            side_weights, min(max(_MAJORITY_RATIO * rare, 5_000), max_count - rare), seed
+        )
         rows.append(side[places])
         kept.append(standing)
         thinning.append(side_weights.sum() / standing.sum())
@@ -95,7 +97,7 @@ class TreeLearner:
             weights,
             trees=int(np.clip(np.sqrt(rare), 20, 60)),
             leaves=int(np.clip(np.sqrt(rare) / 5, 4, 31)),
-            fewest=max(1, round(np.clip(weights.sum() // 25, 4, 20) / weights.mean())),
+            min_count=max(1, round(np.clip(weights.sum() // 25, 4, 20) / weights.mean())),
             rate=0.2,
             ridge=3.0,
         )

@@ -62,8 +62,8 @@ class Proposal:
     variables or the largest class, is None here: the study's `PreparationRecipe` settles it.
     """
 
-    def __init__(self, columns: Columns | None, chosen: Mapping[str, Any]) -> None:
-        self._chosen = chosen
+    def __init__(self, columns: Columns | None, chosen_options: Mapping[str, Any]) -> None:
+        self._chosen = chosen_options
         self.switch_to_table(columns)
 
     def switch_to_table(self, columns: Columns | None) -> None:
@@ -124,7 +124,7 @@ class Proposal:
             return None
         if name in ("favourable", "leave_out") and self["outcome"] == layout.outcome:
             return self.as_column_spells(layout.outcome, layout.outcome_values_present(self.columns)[name]) or None
-        return layout.mends(self.columns).get(name)
+        return layout.data_corrections(self.columns).get(name)
 
     @property
     def options_implied_by_reshaping(self) -> Mapping[str, Any]:
@@ -514,28 +514,44 @@ class Proposal:
         return AuditRequest(question, settings, reading, repair, combining, output)
 
 
-def _may_mean_ratings(columns: Columns, chosen: Mapping[str, Any]) -> bool:
+def _may_mean_ratings(columns: Columns, chosen_options: Mapping[str, Any]) -> bool:
     """Return whether an outcome that the user called an amount may really be a short rating scale, such as 1 to 5."""
     is_plain = (
-        not any(chosen.get(name) for name in (*OF_AMOUNTS[1:], "count", "shape"))
+        not any(chosen_options.get(name) for name in (*OF_AMOUNTS[1:], "count", "shape"))
         and not columns.dataset.implied_options
     )
-    return bool(is_plain and chosen.get("outcome") and could_be_ratings(columns[chosen["outcome"]]))
+    return bool(is_plain and chosen_options.get("outcome") and could_be_ratings(columns[chosen_options["outcome"]]))
 
 
-def propose(dataset: Dataset, chosen: Mapping[str, Any]) -> Proposal:
-    """Return the proposal for a table: the options that the user has `chosen`, and suggested defaults for the rest."""
+def propose(dataset: Dataset, chosen_options: Mapping[str, Any]) -> Proposal:
+    """Return the proposal for a table: the options that the user has `chosen_options`, and suggested defaults for the
+    rest.
+    """
     check_size(rows=len(dataset.table), columns=dataset.table.shape[1])
-    columns, chosen = Columns(dataset), {name: DECLARED[name].clean(name, value) for name, value in chosen.items()}
-    if (shaped := as_auditable_table(columns, {name: chosen.get(name) for name in RESHAPING_OPTIONS})) is not dataset:
+    columns, chosen_options = (
+        Columns(dataset),
+        {name: DECLARED[name].clean(name, value) for name, value in chosen_options.items()},
+    )
+    if (
+        shaped := as_auditable_table(columns, {name: chosen_options.get(name) for name in RESHAPING_OPTIONS})
+    ) is not dataset:
         settled = {"outcome", "count", *TableShapeOptions.declared_options()}.intersection(shaped.implied_options)
-        columns, chosen = Columns(shaped), {name: value for name, value in chosen.items() if name not in settled}
-    for name in chosen.keys() & {*Question.declared_options(), *PeriodAndCutoffOptions.declared_options()}:
-        chosen[name] = chosen[name] and DECLARED[name].type.with_columns_renamed(chosen[name], columns.resolve_name)
-    if "outcome" not in chosen and (layout := layout_of(columns)):  # the user's mends add to the layout's
-        chosen |= {name: part | chosen[name] for name, part in layout.mends(columns).items() if name in chosen}
-    if chosen.get("better") and _may_mean_ratings(columns, chosen):
-        chosen["ratings"] = chosen.pop("better")
-    proposal = Proposal(columns, chosen)
+        columns, chosen_options = (
+            Columns(shaped),
+            {name: value for name, value in chosen_options.items() if name not in settled},
+        )
+    for name in chosen_options.keys() & {*Question.declared_options(), *PeriodAndCutoffOptions.declared_options()}:
+        chosen_options[name] = chosen_options[name] and DECLARED[name].type.with_columns_renamed(
+            chosen_options[name], columns.resolve_name
+        )
+    if "outcome" not in chosen_options and (layout := layout_of(columns)):  # the user's mends add to the layout's
+        chosen_options |= {
+            name: part | chosen_options[name]
+            for name, part in layout.data_corrections(columns).items()
+            if name in chosen_options
+        }
+    if chosen_options.get("better") and _may_mean_ratings(columns, chosen_options):
+        chosen_options["ratings"] = chosen_options.pop("better")
+    proposal = Proposal(columns, chosen_options)
     proposal.switch_to_table(columns.with_mends(proposal.mends))
     return proposal

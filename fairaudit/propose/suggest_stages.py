@@ -37,7 +37,7 @@ def _stages_from_data(columns: Columns, column: Column, labels: Sequence[str]) -
     return dict.fromkeys(sorted(labels, key=lambda label: (normalise_text(label) in hints.GOOD, cells[label])), ())
 
 
-def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | None:
+def stage_values(columns: Columns, name: str, must_find: bool = False) -> Stages | None:
     """Return a column's values as ordered stages, if they or the heading suggest so, or the rows nest as stages do."""
     column = columns[name]
     if not 3 <= column.distinct_count <= _MOST_VALUES or column.kind == ColumnKind.DATE:
@@ -51,7 +51,7 @@ def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | 
     from_all_labels = None if numbered else stages_from_labels(labels)
     worded = from_all_labels or (None if numbered else stages_from_labels(plain))
     stages = worded or _stages_from_data(columns, column, plain)
-    if insist or (len(stages) >= 3 and (from_all_labels or (not ends and hints.names_stages(name)))):
+    if must_find or (len(stages) >= 3 and (from_all_labels or (not ends and hints.names_stages(name)))):
         return stages
     by_size = np.select([column.rows_with_values([label]) for label in plain], range(len(plain)), -1)
     if len(plain) >= 3 and candidate_column(columns, by_size, columns.names[:_MOST_SEARCHED]):
@@ -140,13 +140,13 @@ def last_dated_stage(columns: Columns) -> str | None:
     return last if last and len(onward) > 2 and suggest_stage_columns(columns, last, ()) else None
 
 
-def _stages_lead_to_outcome(columns: Columns, name: str, stages: Stages, got: Bools) -> bool:
+def _stages_lead_to_outcome(columns: Columns, name: str, stages: Stages, has_outcome: Bools) -> bool:
     """Return whether the people with the favourable outcome are at a column's last stages, as they would be in a real
     process.
     """
     rows = [columns[name].rows_with_values(values or [stage]) for stage, values in stages.items()]
-    short = (~rows[-1], ~(rows[-1] | rows[-2])) if got.any() else ()
-    return any(early[got].mean() <= min(0.1, early.mean() / 3) for early in short)
+    short = (~rows[-1], ~(rows[-1] | rows[-2])) if has_outcome.any() else ()
+    return any(early[has_outcome].mean() <= min(0.1, early.mean() / 3) for early in short)
 
 
 def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) -> tuple[str | None, Stages] | None:

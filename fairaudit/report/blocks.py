@@ -77,10 +77,10 @@ class Chart:
 
     @staticmethod
     def withheld_as_a_whole(
-        draw: Callable[[TextRenderer], go.Figure], of: FigureFormatter, description: Words
+        draw: Callable[[TextRenderer], go.Figure], formatter: FigureFormatter, description: Words
     ) -> "Chart":
         """Return a chart that is shown or withheld as a whole, because all its figures are about the same people."""
-        return Chart(lambda render_text, _: draw(render_text), description, of.about)
+        return Chart(lambda render_text, _: draw(render_text), description, formatter.about)
 
     @staticmethod
     def of(

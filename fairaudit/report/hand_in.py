@@ -139,7 +139,7 @@ def _worker_category_warnings(full_analysis: Analysis) -> list[Words]:
     warnings = [categories_over_threshold_sentence(entity_pay_reports(full_analysis), asked)]
     if duty.pay_year.are_hours_assumed:
         warnings.append(say("A full-time year is taken to have 2,080 paid hours. Give yours with {--yearly-hours}."))
-    if duty.pay_year.periods.yearly_assumption_is_doubtful:
+    if duty.pay_year.pay_periods.yearly_assumption_is_doubtful:
         warnings.append(say("The pay looks low for a year. Say what it is for with {--pay-period}."))
     return warnings
 
@@ -150,7 +150,7 @@ def employers_assessment(full_analysis: Analysis) -> bytes:
     """
     asked = full_analysis.request.output_options
     legend = say("For the employer only. Nothing is withheld, so single people's pay may be recognised.")
-    document = assessment_document(entity_pay_reports(full_analysis), asked, fewest=1)
+    document = assessment_document(entity_pay_reports(full_analysis), asked, min_count=1)
     return word_bytes(replace(document, text_on_every_page=legend, voice=voice_of(asked.language)), asked.paper)
 
 
@@ -172,25 +172,25 @@ def pay_letters(full_analysis: Analysis, notes: Notes) -> Document:
     return replace(document, voice=voice_of(asked.language))
 
 
-def suppression_notice(few: SuppressedPeople) -> Words:
+def suppression_notice(suppressed: SuppressedPeople) -> Words:
     """Return the sentences that open a document from which a few people were left out for privacy."""
     message = say_count(
         "{count} person is left out of every figure here. Otherwise their own outcome could be worked out.",
         "{count} people are left out of every figure here. Otherwise single people's outcomes could be worked out.",
-        few.head_count,
+        suppressed.head_count,
     )
     understated = say(
         "Among them is the only person of some category to reach a stage. "
         "That category's rates are too low by that one person, and a rate of 0% may not be true of the whole table."
     )
-    return paragraph(message, understated if few.is_at_a_stage else None)
+    return paragraph(message, understated if suppressed.is_at_a_stage else None)
 
 
-def _withheld_warning(smallest: int) -> Words:
+def _withheld_warning(min_cell_size: int) -> Words:
     return say(
         "Figures that the law asks for are withheld, as they would tell of under {smallest} people. "
         "A copy for counsel has them all: use {--for-counsel}. Take advice before you publish them whole.",
-        smallest=smallest,
+        smallest=min_cell_size,
     )
 
 

@@ -37,9 +37,9 @@ def row_identifiers(study: Study, positions: Ints) -> pd.DataFrame:
     return frame
 
 
-def scores_frame(study: Study, people: IndividualScores) -> pd.DataFrame:
+def scores_frame(study: Study, individual_scores: IndividualScores) -> pd.DataFrame:
     """Return a data frame of the individual scores of each protected row, in the table's order."""
-    scores, (positions, places) = people.scores, study.rows_with_scores
+    scores, (positions, places) = individual_scores.scores, study.rows_with_scores
     values = {name.value: np.round(scores[name].values[places], 6) for name in LISTED_SCORES}
     return row_identifiers(study, positions).assign(**values)
 

@@ -19,14 +19,14 @@ class ReportPart(Generic[Result]):
     """
 
     section: Section
-    compute: Callable[[Analysis], Result | None]  # None where the table lacks what it needs
+    compute_result: Callable[[Analysis], Result | None]  # None where the table lacks what it needs
     make_blocks: Callable[[Analysis, Result], Sequence[Block]]
     make_summary_entries: Callable[[Any], Mapping[str, Any]] = lambda _result: {}  # its entries in `summary.json`
     ignores_user_labels: bool = False  # of the table as it is, so that the user's names are not put in
 
     def result(self, analysis: Analysis) -> Result | None:
         """Return this part's result, which is computed once for each analysis."""
-        return analysis.memo.get(self.compute, (), lambda: self.compute(analysis))
+        return analysis.memo.get(self.compute_result, (), lambda: self.compute_result(analysis))
 
     def unredacted_blocks(self, analysis: Analysis) -> list[Block]:
         """Return this part's blocks with nothing withheld. They are made once for each analysis."""

@@ -128,7 +128,9 @@ class _FolderContents:
         if analysis.offers_section(Section.REPAIR):
             tables |= self._tables_of_repair()
             self.files[DATA_SHEET] = data_sheet(analysis)
-        self.files |= {name: csv_blocks(table, neutralise=not asked.keep_formulas) for name, table in tables.items()}
+        self.files |= {
+            name: csv_blocks(table, escape_formulas=not asked.keep_formulas) for name, table in tables.items()
+        }
 
     def _tables_of_repair(self) -> dict[str, Dataset]:
         analysis, repaired = self.analysis, self.analysis.repair()
@@ -149,7 +151,7 @@ class _FolderContents:
             tables["back-pay.csv"] = Dataset(repaired.costing.back_pay.by_row)
         return tables
 
-    def add_records(self, saved: AuditRequest, notes: Notes, file: str | None) -> None:
+    def add_records(self, saved_request: AuditRequest, notes: Notes, file: str | None) -> None:
         """Add the files that record the audit.
 
         `file` is the source's path from the folder, or None for a table in memory.
@@ -158,7 +160,7 @@ class _FolderContents:
         self.files |= {
             "summary.json": summary_json(analysis),
             PERSONAL_WORKBOOK: personal_workbook(analysis),
-            "settings.json": saved.to_json(analysis.table_columns.dataset.digest).encode(),
+            "settings.json": saved_request.to_json(analysis.table_columns.dataset.digest).encode(),
         }
         if analysis.offers_section(Section.EXPERT):
             self.files["reproduce.py"] = reproduction_script_text(analysis, file)
@@ -169,16 +171,16 @@ class _FolderContents:
 
 
 def write_results(
-    folder: ResultsFolder, analysis: Analysis, saved: AuditRequest, notes: Notes, file: str | None
+    folder: ResultsFolder, analysis: Analysis, saved_request: AuditRequest, notes: Notes, file: str | None
 ) -> Written:
-    """Write every file of an audit, or none of them. `saved` goes into the settings file.
+    """Write every file of an audit, or none of them. `saved_request` goes into the settings file.
 
     `file` is the source table's path from the folder, or None for a table that is only in memory.
     """
     contents = _FolderContents(analysis)
     contents.add_hand_in(notes)
     contents.add_tables()
-    contents.add_records(saved, notes, file)
+    contents.add_records(saved_request, notes, file)
     remarks = contents.remarks
     if stale := folder.replace_with(contents.files):
         remarks.append(f"{join_with_and(stale)}: from an earlier run, and left in place as it was changed since.")

@@ -180,7 +180,8 @@ def _audit_spec(analysis: Analysis, file: str | None) -> dict[str, Any]:
     outcome, classes, cutoff = columns[question.outcome], population.classes, population.cutoff
     left_out = _values_for_script(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
     limits = {
-        one.name: one.values is not None and study.recipe.binnings[one.name].clipping_limits for one in study.context
+        one.name: one.number_by_code is not None and study.recipe.binnings[one.name].clipping_limits
+        for one in study.context
     }
     tables = {f"by {name}": name for name in question.sensitive}
     if len(tables) > 1:

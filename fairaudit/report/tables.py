@@ -69,8 +69,8 @@ class Table:
             columns[heading] = [cell.figure if isinstance(cell, Interval) else cell for cell in cells]
             if any(isinstance(cell, Interval) for cell in cells):
                 spans = [cell if isinstance(cell, Interval) else None for cell in cells]
-                columns[say("{heading}: from", heading=heading)] = [span and span.low for span in spans]
-                columns[say("{heading}: to", heading=heading)] = [span and span.high for span in spans]
+                columns[say("{heading}: from", heading=heading)] = [span and span.lower_bound for span in spans]
+                columns[say("{heading}: to", heading=heading)] = [span and span.upper_bound for span in spans]
         return replace(self, columns=columns)
 
     def as_text_frame(self, voice: Voice = ENGLISH) -> pd.DataFrame:

@@ -22,17 +22,19 @@ RARE_VALUE = say("(a rare value)")
 class QuotableValues:
     """The values of one audit's table that outside readers may read, because at least `smallest` people have them."""
 
-    def __init__(self, study: Study, places: UnitPeriodLookup, smallest: int) -> None:
-        self._study, self._smallest, question = study, smallest, study.question
+    def __init__(self, study: Study, lookup: UnitPeriodLookup, min_cell_size: int) -> None:
+        self._study, self._smallest, question = study, min_cell_size, study.question
         stages = study.population.stage_progress.stage_columns if study.population.stage_progress else ()
         self._used = [question.outcome, *question.sensitive, *(question.context or ()), *stages]
-        self._used += filter(None, [places.unit, question.truth, *question.where])
+        self._used += filter(None, [lookup.unit, question.truth, *question.where])
         self._known = set(study.columns.names)
         self._known |= set(study.population.population_shares or ())  # the user's own words, which perhaps nobody holds
-        if places.periods is not None:
-            periods = places.periods_of(study)
+        if lookup.periods is not None:
+            periods = lookup.periods_of(study)
             cells = study.population.census.cells_by_code(study.rows, periods.codes, None)
-            self._known |= {label for code, label in enumerate(periods.labels) if cells[code].head_count >= smallest}
+            self._known |= {
+                label for code, label in enumerate(periods.labels) if cells[code].head_count >= min_cell_size
+            }
         self._holders = cache(self._count_holders)
 
     def _count_holders(self, name: str, mended: bool) -> tuple[Column, Ints]:

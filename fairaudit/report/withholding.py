@@ -164,11 +164,11 @@ def _with_neutral_tone(block: Block) -> Block:
     )
 
 
-def _withholding_note(document: Document, smallest: int) -> Words:
+def _withholding_note(document: Document, min_cell_size: int) -> Words:
     message = say(
         "Figures about fewer than {smallest} people are withheld, and so are others from which they could be worked "
         "out.",
-        smallest=smallest,
+        smallest=min_cell_size,
     )
     blocks = flatten_blocks(block for chapter in document.chapters for block in chapter.blocks)
     has_steps = any(isinstance(block, Chart) and block.is_histogram for block in blocks)
@@ -180,7 +180,7 @@ def redact_for_outsiders(
     first: Iterable[About],
     census: RowCensus,
     vocabulary: QuotableValues,
-    smallest: int,
+    min_cell_size: int,
 ) -> tuple[dict[str, Document], set[str], set[PublishedCell]]:
     """Return the documents with unsafe figures withheld, the names of those that lost any, and the sets of people still
     shown.
@@ -192,14 +192,16 @@ def redact_for_outsiders(
         for name, one in documents.items()
     }
     figures = {name: _figures_by_priority(document) for name, document in vetted.items()}
-    shown = publishable_cells(census, [*first, *(about for heard in figures.values() for about in heard)], smallest)
-    keeping = _WithholdingPass(lambda about, _place: shown.issuperset(about), smallest)
+    shown = publishable_cells(
+        census, [*first, *(about for heard in figures.values() for about in heard)], min_cell_size
+    )
+    keeping = _WithholdingPass(lambda about, _place: shown.issuperset(about), min_cell_size)
     kept, incomplete = {}, set()
     for name, document in vetted.items():
         lost = [cell for about in figures[name] if not shown.issuperset(about) for cell in about]
         kept[name] = keeping.filter_document(document)
         if lost or document.has_cover_page:
-            kept[name] = kept[name].with_final_block(footnote(_withholding_note(document, smallest)))
+            kept[name] = kept[name].with_final_block(footnote(_withholding_note(document, min_cell_size)))
         if any(cell.quantity_name == OUTCOME for cell in lost):
             kept[name] = _with_blocks(kept[name], _with_neutral_tone)
         if lost:

@@ -22,9 +22,9 @@ class ValueType(ABC):
     """The type of an option's value, which checks and normalises what the user gave."""
 
     @abstractmethod
-    def clean(self, value: Any, called: str) -> Any:
+    def clean(self, value: Any, option_name: str) -> Any:
         """Return the value checked and normalised, or raise an `InputError` in which the option is named
-        as `called`.
+        as `option_name`.
         """
 
     def with_columns_renamed(self, value: Any, rename: Callable[[str], str]) -> Any:
@@ -38,7 +38,7 @@ def _as_text(value: Any) -> str:
 
 
 class FreeText(ValueType):
-    def clean(self, value: Any, called: str) -> str:
+    def clean(self, value: Any, option_name: str) -> str:
         return _as_text(value)
 
 
@@ -48,7 +48,7 @@ class TextList(ValueType):
     A tuple or mapping among them is a combined category.
     """
 
-    def clean(self, value: Any, called: str) -> tuple[str, ...]:
+    def clean(self, value: Any, option_name: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(_as_text, map(_combined, _as_list(value)))))
 
 
@@ -65,12 +65,12 @@ class ColumnNames(TextList):
 class TextMapping(ValueType):
     """An option type for a mapping from texts to texts."""
 
-    def clean(self, value: Any, called: str) -> dict[str, str]:
+    def clean(self, value: Any, option_name: str) -> dict[str, str]:
         if not isinstance(value := value or {}, Mapping):
             raise InputError(
                 say(
                     "{called} must map old values to new ones, not be {value}.",
-                    called=called,
+                    called=option_name,
                     value=repr(value),
                 )
             )
@@ -78,9 +78,9 @@ class TextMapping(ValueType):
 
 
 class Switch(ValueType):
-    def clean(self, value: Any, called: str) -> bool:
+    def clean(self, value: Any, option_name: str) -> bool:
         if value not in (True, False, None):
-            raise InputError(say("{called} must be true or false, not {value}.", called=called, value=repr(value)))
+            raise InputError(say("{called} must be true or false, not {value}.", called=option_name, value=repr(value)))
         return bool(value)
 
 
@@ -90,7 +90,7 @@ class Number(ValueType):
     high: float
     is_integer: bool = False
 
-    def clean(self, value: Any, called: str) -> float:
+    def clean(self, value: Any, option_name: str) -> float:
         if (
             not isinstance(value, Integral if self.is_integer else Real)
             or not self.low <= cast(float, value) <= self.high
@@ -99,7 +99,7 @@ class Number(ValueType):
             raise InputError(
                 say(
                     "{called} must be {what} from {low} to {high}, not {value}.",
-                    called=called,
+                    called=option_name,
                     what=what,
                     low=str(self.low),
                     high=str(self.high),
@@ -113,14 +113,14 @@ class Number(ValueType):
 class OneOf(ValueType):
     choices: Iterable[str]
 
-    def clean(self, value: Any, called: str) -> str:
+    def clean(self, value: Any, option_name: str) -> str:
         for choice in self.choices:
             if isinstance(value, str) and value == choice:
                 return choice
         raise InputError(
             say(
                 "{called} must be one of {choices}, not “{value}”.",
-                called=called,
+                called=option_name,
                 choices=quoted_list(self.choices),
                 value=str(value),
             )
@@ -131,8 +131,8 @@ class OneOf(ValueType):
 class SomeOf(ValueType):
     choices: Iterable[str]
 
-    def clean(self, value: Any, called: str) -> tuple[str, ...]:
-        return tuple(OneOf(self.choices).clean(one, called) for one in _as_list(value))
+    def clean(self, value: Any, option_name: str) -> tuple[str, ...]:
+        return tuple(OneOf(self.choices).clean(one, option_name) for one in _as_list(value))
 
 
 @dataclass(frozen=True)
@@ -140,12 +140,12 @@ class PerColumn(ValueType):
     value_type: ValueType
     value_name: str = "The value"
 
-    def clean(self, value: Any, called: str) -> dict[str, Any]:
+    def clean(self, value: Any, option_name: str) -> dict[str, Any]:
         if not isinstance(value or {}, Mapping):
             raise InputError(
                 say(
                     "{called} must map column names to values, not be {value}.",
-                    called=called,
+                    called=option_name,
                     value=repr(value),
                 )
             )
@@ -171,11 +171,11 @@ def _combined(value: Any) -> str:
 class OrderedNames(ValueType):
     """An option type for names whose order matters, each optionally with some values."""
 
-    def clean(self, value: Any, called: str) -> OrderedDict[str, tuple[str, ...]]:
+    def clean(self, value: Any, option_name: str) -> OrderedDict[str, tuple[str, ...]]:
         parts = list(value.items() if isinstance(value, Mapping) else ((name, ()) for name in _as_list(value)))
-        found = OrderedDict((str(name), TextList().clean(values, called)) for name, values in parts)
+        found = OrderedDict((str(name), TextList().clean(values, option_name)) for name, values in parts)
         if len(found) < len(parts):
-            raise InputError(say("{called} must name each once.", called=called))
+            raise InputError(say("{called} must name each once.", called=option_name))
         return found
 
 

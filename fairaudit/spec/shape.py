@@ -36,14 +36,14 @@ class PopulationSharesType(TextMapping):
     A unit's shares are a mapping, or keys like “Drivers=Black”.
     """
 
-    def clean(self, value: Any, called: str) -> dict[str, str]:
+    def clean(self, value: Any, option_name: str) -> dict[str, str]:
         if not isinstance(value, Mapping):
-            return super().clean(value, called)
+            return super().clean(value, option_name)
         shares: dict[Any, Any] = {}
         for key, part in value.items():
             is_a_unit = isinstance(part, Mapping)
             shares |= {f"{key}={category}": share for category, share in part.items()} if is_a_unit else {key: part}
-        return super().clean(shares, called)
+        return super().clean(shares, option_name)
 
 
 def table_shape_implied_by(options: Mapping[str, Any]) -> TableShape | None:

@@ -15,7 +15,7 @@ from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.pay_periods import check_same_period
 from fairaudit.study.persons import summed_by_person
-from fairaudit.study.units import conversion_factors, units_without_factors
+from fairaudit.study.units import conversion_factors, currencies_and_bases_without_factors
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -26,7 +26,7 @@ def numeric_column(columns: Columns, name: str) -> Column:
     """Return the named column, or raise `InputError` unless it holds plain numbers."""
     column = columns.require_usable(name)
     if column.kind not in (ColumnKind.NUMBER, ColumnKind.EMPTY) or any(
-        s.low != s.high for _, s in column.range_texts.values()
+        s.lower_end != s.upper_end for _, s in column.range_texts.values()
     ):
         raise InputError(
             say(
@@ -142,11 +142,12 @@ def read_amount(
     shown = 100 if columns[name].is_percentage else 1
     outcome = _standardised(amounts, counts * ~gone, question, unit_symbol_of(columns, name), shown)
     return replace(
-        outcome, measure=replace(outcome.measure, has_common_unit=not units_without_factors(columns, question))
+        outcome,
+        measure=replace(outcome.measure, has_common_unit=not currencies_and_bases_without_factors(columns, question)),
     ), left_out
 
 
 def amount_notes(columns: Columns, question: Question) -> list[Note]:
     notes = [Code.BLANK_PART(column=name) for name in question.plus if (columns[name].codes < 0).any()]
-    notes += [Code.NO_FACTORS(column=name) for name in units_without_factors(columns, question)]
+    notes += [Code.NO_FACTORS(column=name) for name in currencies_and_bases_without_factors(columns, question)]
     return notes + [note for name in question.amount_columns[1:] for note in columns[name].notes]

@@ -62,7 +62,7 @@ class Classes:
     side_by_cell: np.ndarray  # per cell
 
     @staticmethod
-    def of(attributes: Sequence[SensitiveAttribute], decided: Ints, fewest: int = 2) -> "Classes":
+    def of(attributes: Sequence[SensitiveAttribute], decided: Ints, min_count: int = 2) -> "Classes":
         """Return the combinations of sensitive values that occur in the `decided` rows, not yet assigned to a class."""
         codes = np.column_stack([attribute.codes for attribute in attributes])
         known = decided[(codes[decided] >= 0).all(axis=1)]
@@ -72,7 +72,7 @@ class Classes:
         values = codes[known[row_of_each_rank(ranks)]]
         names = [attribute.column.name for attribute in attributes]
         check_category_count(len(values), names)
-        if len(values) < fewest:
+        if len(values) < min_count:
             why = say(
                 "Among the rows with an outcome, {columns} has {categories}, so there is nobody to compare. "
                 "Choose another sensitive column or cut-off, or widen the filter.",

@@ -42,11 +42,11 @@ class Binning:
 class ContextVariable(DiskBackedResult):
     """A context variable, with each entry's exact value and its coarsened bin."""
 
-    long_arrays = ("codes", "bins")
+    long_arrays = ("value_codes", "bins")
 
     name: str
-    codes: Ints  # each row's value, uncoarsened
-    values: Floats | None  # each code's number, NaN for a blank or a word; None for a column of categories
+    value_codes: Ints  # each row's value, uncoarsened
+    number_by_code: Floats | None  # each code's number, NaN for a blank or a word; None for a column of categories
     bins: Ints
     labels: tuple[str, ...]  # of the bins
     edges: tuple[str, ...] = ()  # where the bins of a numeric column start
@@ -54,22 +54,24 @@ class ContextVariable(DiskBackedResult):
     merged_share: float = 0.0  # of the entries
 
     def __getitem__(self, rows: Ints) -> "ContextVariable":
-        codes = self.codes[rows]
-        values = None if self.values is None or np.isnan(self.values[codes]).all() else self.values
-        return replace(self, codes=codes, values=values, bins=self.bins[rows])
+        codes = self.value_codes[rows]
+        values = (
+            None if self.number_by_code is None or np.isnan(self.number_by_code[codes]).all() else self.number_by_code
+        )
+        return replace(self, value_codes=codes, number_by_code=values, bins=self.bins[rows])
 
     @property
     def numbers(self) -> Floats | None:
         """Return each row's numeric value, or None for a column of categories."""
-        return None if self.values is None else self.values[self.codes]
+        return None if self.number_by_code is None else self.number_by_code[self.value_codes]
 
     def non_numeric_coded_array(self) -> CodedArray:
         """Return codes for the non-numeric values: every number is 0, and each word or blank has a code of its own."""
-        codes = np.arange(int(self.codes.max()) + 1)
-        if self.values is None:
-            return CodedArray(self.codes, codes)
-        present = np.bincount(self.codes) > 0
-        return CodedArray(self.codes, np.cumsum(np.isnan(self.values[codes]) & present))
+        codes = np.arange(int(self.value_codes.max()) + 1)
+        if self.number_by_code is None:
+            return CodedArray(self.value_codes, codes)
+        present = np.bincount(self.value_codes) > 0
+        return CodedArray(self.value_codes, np.cumsum(np.isnan(self.number_by_code[codes]) & present))
 
     def non_numeric_codes(self) -> Ints:
         """Return each entry's code as a non-numeric value, with 0 for every number."""
@@ -118,29 +120,29 @@ def _cutoffs_around(column: Column, span: WrittenRange, inclusive_above: bool = 
     spans = [column.range_texts[n][1] if n in column.range_texts else WrittenRange(n, n) for n in column.numbers]
     place = spans.index(span)
     pairs = list(pairwise(spans[max(place - 1, 0) : place + 2]))
-    ends = [above.low if inclusive_above else below.high for below, above in pairs]
+    ends = [above.lower_end if inclusive_above else below.upper_end for below, above in pairs]
     return [float(f"{end:.8g}") for end in ends if np.isfinite(end)]
 
 
 def check_cutoff_splits_no_range(
-    column: Column, cut: float, instead: Callable[[str], Mapping[str, Any]], inclusive_above: bool = True
+    column: Column, pay_cut: float, options_for_cutoff: Callable[[str], Mapping[str, Any]], inclusive_above: bool = True
 ) -> None:
     """Refuse a cut-off that falls inside a range.
 
-    `instead` turns a valid cut-off into the options that would use it.
+    `options_for_cutoff` turns a valid cut-off into the options that would use it.
     """
-    if inside := column.range_cut_by(cut, inclusive_above):
+    if inside := column.range_cut_by(pay_cut, inclusive_above):
         ends = list(map(column.format_number, _cutoffs_around(column, inside[1], inclusive_above)))
         raise InputError(
             say(
                 "The cut-off {cut} falls inside the range “{value}” of “{column}”, so nobody can tell on which "
                 "side those people are. Use {ends}.",
-                cut=column.format_number(cut),
+                cut=column.format_number(pay_cut),
                 value=inside[0],
                 column=column.name,
                 ends=join_with_or(ends) or say("another column"),
             ),
-            remedies=map(instead, ends),
+            remedies=map(options_for_cutoff, ends),
         )
 
 
@@ -148,7 +150,8 @@ def _edges_moved_to_range_ends(column: Column, edges: Iterable[float]) -> list[f
     """Return equivalent bin edges, moved so that none falls inside a range such as “30-39”."""
     firsts = column.numbers[np.searchsorted(column.numbers, list(edges))]
     return sorted(
-        {float(f"{column.range_texts[n][1].low:.8g}") if n in column.range_texts else n for n in firsts} - {-np.inf}
+        {float(f"{column.range_texts[n][1].lower_end:.8g}") if n in column.range_texts else n for n in firsts}
+        - {-np.inf}
     )
 
 
@@ -289,8 +292,8 @@ def coarsen(column: Column, rows: Ints, binning: Binning) -> ContextVariable:
     bins = np.concatenate([band, word_bin]).astype(np.uint8)[codes]
     return ContextVariable(
         name=column.name,
-        codes=codes,
-        values=np.clip(values, *binning.clipping_limits) if numeric else None,
+        value_codes=codes,
+        number_by_code=np.clip(values, *binning.clipping_limits) if numeric else None,
         bins=bins,
         labels=tuple(labels),
         edges=tuple(map(column.format_number, binning.edges)),

@@ -23,9 +23,9 @@ def could_be_codes(column: Column, people: int) -> bool:
     return column.kind == ColumnKind.NUMBER and 6 < len(column.numbers) <= people / 2 and not np.any(column.numbers % 1)
 
 
-def _z_scores(places: Ints, people: Ints, target: Bools) -> Floats:
+def _z_scores(positions: Ints, people: Ints, target: Bools) -> Floats:
     """Return, for each value in order, the z score of its rate of the target against the overall rate."""
-    sizes, hits = np.bincount(places, people), np.bincount(places, people * target)
+    sizes, hits = np.bincount(positions, people), np.bincount(positions, people * target)
     share = hits.sum() / sizes.sum()
     return (hits - share * sizes) / np.sqrt(np.maximum(share * (1 - share) * sizes, 1e-12))
 
@@ -35,20 +35,20 @@ def _detrended_chi_square(z_scores: Floats) -> float:
     return float(z_scores @ z_scores - (stats.zscore(np.arange(len(z_scores))) @ z_scores) ** 2 / len(z_scores))
 
 
-def holds_category_codes(column: Column, among: ContextCheckSample) -> bool:
+def holds_category_codes(column: Column, sample: ContextCheckSample) -> bool:
     """Return whether a numeric column holds category codes: the class or outcome varies by value, with no trend between
     them.
     """
-    among = among.one_row_per_cluster_for(column)
-    codes = column.codes[among.rows]
+    sample = sample.one_row_per_cluster_for(column)
+    codes = column.codes[sample.rows]
     numbered = (codes >= 0) & (codes < len(column.numbers))
-    people = among.people_per_row[numbered]
+    people = sample.people_per_row[numbered]
     if not could_be_codes(column, int(people.sum())):
         return False
     places, values = dense_ranks(codes[numbered])
     if values < _FEWEST_VALUES or np.bincount(places, people).max() >= _DOMINANT_SHARE * people.sum():
         return False
-    z_scores = [_z_scores(places, people, target[numbered]) for target in (among.is_protected, among.is_favourable)]
+    z_scores = [_z_scores(places, people, target[numbered]) for target in (sample.is_protected, sample.is_favourable)]
     by_class, by_outcome = map(_detrended_chi_square, z_scores)
     bar = stats.chi2.isf(_ALPHA, values - 1)
     differs = by_class > bar or by_outcome > _OUTCOME_CHI2_FACTOR * bar

@@ -77,19 +77,19 @@ class SamplingDesign:
         """Return whether people are independent and equally weighted, as the textbook tests of counts assume."""
         return self.clusters is None and np.array_equal(self.counts, self.weights)
 
-    def head_count(self, among: Rows = _EVERYONE) -> int:
+    def head_count(self, row_mask: Rows = _EVERYONE) -> int:
         """Return the head count of some entries, or of all."""
-        counts = take_rows(self.counts, among)
+        counts = take_rows(self.counts, row_mask)
         return len(counts) if is_broadcast_ones(counts) else int(counts.sum())
 
     def weighted_total(self, values: Floats | Bools) -> float:
         """Return the weighted sum of the values over all people."""
         return float(values.sum(dtype=float) if is_broadcast_ones(self.weights) else self.weights @ values)
 
-    def weighted_mean(self, values: Floats | Bools, among: Rows = _EVERYONE) -> float:
+    def weighted_mean(self, values: Floats | Bools, row_mask: Rows = _EVERYONE) -> float:
         if is_broadcast_ones(self.weights):
-            return float(values[among].mean(dtype=float))
-        return float(self.weights[among] @ values[among] / self.weights[among].sum())
+            return float(values[row_mask].mean(dtype=float))
+        return float(self.weights[row_mask] @ values[row_mask] / self.weights[row_mask].sum())
 
     def sandwich_variance(self, scores: Floats) -> float:
         """Return the sandwich variance of the weighted total of `scores`, which must have a mean of zero."""
@@ -146,25 +146,25 @@ class SamplingDesign:
             else self.weighted_total(everyone) ** 2 / self.sandwich_variance(everyone) / self.head_count()
         )
 
-    def independent_unit_count(self, among: Rows = _EVERYONE) -> int:
+    def independent_unit_count(self, row_mask: Rows = _EVERYONE) -> int:
         """Return the number of independent people or clusters."""
         return (
-            self.head_count(among)
+            self.head_count(row_mask)
             if self.clusters is None
-            else int(np.count_nonzero(np.bincount(self.clusters[among])))
+            else int(np.count_nonzero(np.bincount(self.clusters[row_mask])))
         )
 
-    def sample_entries(self, most: int, seed: int, among: Rows = _EVERYONE) -> Ints:
-        """Return the entries of at most `most` people drawn at random, in order.
+    def sample_entries(self, max_count: int, seed: int, row_mask: Rows = _EVERYONE) -> Ints:
+        """Return the entries of at most `max_count` people drawn at random, in order.
 
         An entry recurs for each person drawn.
         """
-        are_listed = isinstance(among, np.ndarray) and among.dtype != bool
-        entries = cast(Ints, among) if are_listed else np.arange(len(self))[among]
+        are_listed = isinstance(row_mask, np.ndarray) and row_mask.dtype != bool
+        entries = cast(Ints, row_mask) if are_listed else np.arange(len(self))[row_mask]
         if is_broadcast_ones(self.counts):
-            return entries[sample_indices(len(entries), most, seed)]
+            return entries[sample_indices(len(entries), max_count, seed)]
         ends = np.cumsum(self.counts[entries])
-        return entries[np.searchsorted(ends, sample_indices(self.head_count(entries), most, seed), side="right")]
+        return entries[np.searchsorted(ends, sample_indices(self.head_count(entries), max_count, seed), side="right")]
 
     def sample_counts(self, people: int, rng: np.random.Generator) -> Ints:
         """Return how many people of each entry are in a random sample of exactly `people` people."""

@@ -34,19 +34,19 @@ class SmallGroupSuppressor:
     Codes have one value for each of those rows, and are −1 where nothing is known.
     """
 
-    def __init__(self, population: Population, smallest: int, must_stay: Bools | bool = False) -> None:
+    def __init__(self, population: Population, min_cell_size: int, must_stay: Bools | bool = False) -> None:
         rows, census = population.decided_rows, population.census
         self._counts, self._persons = (
             census.people_per_row[rows],
             None if census.person_codes is None else census.person_codes[rows],
         )
-        self._smallest, self._may_go = smallest, ~np.broadcast_to(must_stay, len(rows))
+        self._smallest, self._may_go = min_cell_size, ~np.broadcast_to(must_stay, len(rows))
         self.left_out = np.zeros(len(rows), bool)
 
-    def _group_sizes(self, codes: Sequence[Ints], among: Bools | bool = True) -> Ints:
-        """Return, for each row, how many people share its codes, counting only rows `among` not yet left out."""
+    def _group_sizes(self, codes: Sequence[Ints], row_mask: Bools | bool = True) -> Ints:
+        """Return, for each row, how many people share its codes, counting only rows `row_mask` not yet left out."""
         cell = rank_distinct_rows([one.astype(np.int32) + 1 for one in codes], len(self.left_out))
-        rows = np.flatnonzero(among & ~self.left_out)
+        rows = np.flatnonzero(row_mask & ~self.left_out)
         if self._persons is not None:
             rows = (
                 rows[row_of_each_rank(rank_distinct_rows([cell[rows], self._persons[rows]], len(rows)))]
@@ -64,8 +64,8 @@ class SmallGroupSuppressor:
         """Leave out every small category of one trait, or of several crossed. Return whether anybody was left out."""
         return self._leave_out(self._group_sizes(traits) < self._smallest)
 
-    def leave_out_scattered(self, trait: Ints, place: Ints, most: int) -> bool:
-        """Leave out a category's people in departments that have very few of them, if they number under `most` in
+    def leave_out_scattered(self, trait: Ints, place: Ints, max_count: int) -> bool:
+        """Leave out a category's people in departments that have very few of them, if they number under `max_count` in
         total.
 
         A larger number would hide each other. Return whether anybody was left out.
@@ -75,7 +75,7 @@ class SmallGroupSuppressor:
             return False
         together = self._group_sizes([trait], is_small)
         can_be_spared = (together * _MOST_OF_A_CATEGORY <= self._group_sizes([trait])) | (together == 1)
-        return self._leave_out(is_small & (together < most) & can_be_spared)
+        return self._leave_out(is_small & (together < max_count) & can_be_spared)
 
     def leave_out_sole_person_at_stage(self, trait: Ints, reached: Bools) -> bool:
         """Leave out the only person of a category to have `reached` a stage, and return whether there was one.

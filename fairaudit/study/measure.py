@@ -12,16 +12,16 @@ from fairaudit.spec.question import AmountScale
 class Measure:
     """The scale of an outcome, which converts between the user's units and standardised values, where higher is better.
 
-    A standardised value is `sign` · (the amount or its logarithm − `centre`) / `standard_deviation`. A *difference* is
-    between two such values. A *gap* is the same in the user's terms, with the amount's own sign: −0.05 is 5% less. For
-    a rate, which has no `scale`, the two are one.
+    A standardised value is `better_sign` · (the amount or its logarithm − `centre`) / `standard_deviation`. A
+    *difference* is between two such values. A *gap* is the same in the user's terms, with the amount's own sign: −0.05
+    is 5% less. For a rate, which has no `scale`, the two are one.
     """
 
     scale: AmountScale | None = None
-    sign: int = 1
+    better_sign: int = 1
     centre: float = 0.0
     standard_deviation: float = 1.0
-    symbol: str = ""  # the currency sign or the % that the column is written with
+    unit_symbol: str = ""  # the currency sign or the % that the column is written with
     display_factor: int = 1  # the factor by which its sheet shows it: 100, where 0.07 is shown as 7%
     has_common_unit: bool = True  # whether the amounts are in one unit, so that a mean or a sum of them has a meaning
 
@@ -40,17 +40,17 @@ class Measure:
 
     def to_user_gap(self, difference: Any) -> Any:
         """Return a difference of standardised values as a gap in the user's units."""
-        change = self.sign * self.standard_deviation * difference
+        change = self.better_sign * self.standard_deviation * difference
         return np.expm1(np.clip(change, -30, 30)) if self.is_relative else change
 
     def to_standardised(self, gap: float) -> float:
         """Return a gap in the user's units as a difference of standardised values. It undoes `to_user_gap`."""
-        return float(np.log1p(gap) if self.is_relative else gap) * self.sign / self.standard_deviation
+        return float(np.log1p(gap) if self.is_relative else gap) * self.better_sign / self.standard_deviation
 
     def to_user_interval(self, low: float, high: float) -> tuple[float, float]:
         """Return an interval of standardised differences as an interval of gaps, with its lower end first."""
         first, second = float(self.to_user_gap(low)), float(self.to_user_gap(high))
-        return (first, second) if self.sign > 0 else (second, first)
+        return (first, second) if self.better_sign > 0 else (second, first)
 
     def standard_error(self, difference: float, of_difference: float) -> float:
         """Return the standard error of a gap, from that of its standardised difference (the delta method)."""
@@ -60,7 +60,7 @@ class Measure:
 
     def to_amount(self, values: Any) -> Any:
         """Return standardised values as the amounts that they stand for."""
-        plain = self.centre + self.sign * self.standard_deviation * values
+        plain = self.centre + self.better_sign * self.standard_deviation * values
         return np.exp(plain) if self.is_relative else plain
 
     def gap_between(self, one: Any, other: Any) -> Any:

@@ -40,9 +40,9 @@ class Outcome(ABC):
         """Return each outcome in the table's own units, without standardisation."""
         return self.values
 
-    def rate_or_mean(self, design: SamplingDesign, among: Rows) -> float:
+    def rate_or_mean(self, design: SamplingDesign, row_mask: Rows) -> float:
         """Return the favourable rate or the mean amount of some entries, which the raw gap compares."""
-        return design.weighted_mean(self.in_table_units, among)
+        return design.weighted_mean(self.in_table_units, row_mask)
 
     @property
     @abstractmethod
@@ -72,38 +72,40 @@ class Outcome(ABC):
         """Return the share of variance that the sandwich estimator misses when the models learn from few rows."""
 
     @abstractmethod
-    def is_determined_by(self, features: Features, design: SamplingDesign, expected: Floats) -> bool:
+    def is_determined_by(self, features: Features, design: SamplingDesign, expected_values: Floats) -> bool:
         """Return whether the context variables determine the outcome completely."""
 
     @abstractmethod
-    def variance(self, expected: Floats) -> Floats:
+    def variance(self, expected_values: Floats) -> Floats:
         """Return the variance of one person's value around its expected value."""
 
     @abstractmethod
-    def inverse_link_derivative(self, expected: Floats) -> Floats:
+    def inverse_link_derivative(self, expected_values: Floats) -> Floats:
         """Return the mean's derivative by the linear predictor. After `response_and_offset`, it is the variance."""
 
     @abstractmethod
-    def response_and_offset(self, expected: Floats | None, design: SamplingDesign) -> tuple[Self, Floats]:
-        """Return the outcome and offset for a regression net of `expected`, scaled so that likelihood ratios are χ²."""
+    def response_and_offset(self, expected_values: Floats | None, design: SamplingDesign) -> tuple[Self, Floats]:
+        """Return the outcome and offset for a regression net of `expected_values`, scaled so that likelihood ratios are
+        χ².
+        """
 
     @abstractmethod
-    def link(self, expected: Floats) -> Floats:
+    def link(self, expected_values: Floats) -> Floats:
         """Return expected values on the scale of the linear predictor, by applying the link function."""
 
     @abstractmethod
     def inverse_link(self, score: Floats) -> Floats: ...
 
-    def clipped_for_link(self, expected: Floats) -> Floats:
+    def clipped_for_link(self, expected_values: Floats) -> Floats:
         """Return expected values clipped to where the link function is finite."""
-        return expected
+        return expected_values
 
     @abstractmethod
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
         """Return the log likelihood of cells with the given total outcomes, total weights and linear predictors."""
 
     @abstractmethod
-    def simulate(self, expected: Floats, design: SamplingDesign, rng: np.random.Generator) -> Outcomes:
+    def simulate(self, expected_values: Floats, design: SamplingDesign, rng: np.random.Generator) -> Outcomes:
         """Return a simulated mean outcome for each entry, in a world where only the context variables
         affect decisions.
         """
@@ -140,34 +142,37 @@ class BinaryOutcome(Outcome):
     def variance_lost_to_fitting(self, people: int) -> float:
         return 45 / (45 + people)
 
-    def is_determined_by(self, features: Features, design: SamplingDesign, expected: Floats) -> bool:
-        return features_determine_target(features, expected, self.is_favourable, design.weights)
+    def is_determined_by(self, features: Features, design: SamplingDesign, expected_values: Floats) -> bool:
+        return features_determine_target(features, expected_values, self.is_favourable, design.weights)
 
-    def variance(self, expected: Floats) -> Floats:
-        return expected * (1 - expected)
+    def variance(self, expected_values: Floats) -> Floats:
+        return expected_values * (1 - expected_values)
 
-    def inverse_link_derivative(self, expected: Floats) -> Floats:
-        return self.variance(expected)
+    def inverse_link_derivative(self, expected_values: Floats) -> Floats:
+        return self.variance(expected_values)
 
-    def response_and_offset(self, expected: Floats | None, design: SamplingDesign) -> tuple[Self, Floats]:
-        return self, np.zeros(len(self)) if expected is None else self.link(expected)
+    def response_and_offset(self, expected_values: Floats | None, design: SamplingDesign) -> tuple[Self, Floats]:
+        return self, np.zeros(len(self)) if expected_values is None else self.link(expected_values)
 
-    def link(self, expected: Floats) -> Floats:
-        return logit(expected)
+    def link(self, expected_values: Floats) -> Floats:
+        return logit(expected_values)
 
     def inverse_link(self, score: Floats) -> Floats:
         return 1 / (1 + np.exp(-np.maximum(score, -80)))  # several times quicker than `expit`
 
-    def clipped_for_link(self, expected: Floats) -> Floats:
-        return np.clip(expected, MIN_PROBABILITY, 1 - MIN_PROBABILITY)
+    def clipped_for_link(self, expected_values: Floats) -> Floats:
+        return np.clip(expected_values, MIN_PROBABILITY, 1 - MIN_PROBABILITY)
 
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
         return float(totals @ score - weights @ (np.maximum(score, 0) + np.log1p(np.exp(-np.abs(score)))))
 
-    def simulate(self, expected: Floats, design: SamplingDesign, rng: np.random.Generator) -> Outcomes:
+    def simulate(self, expected_values: Floats, design: SamplingDesign, rng: np.random.Generator) -> Outcomes:
         if design.head_count() == len(design):
-            return design.uniform_draws(design.intraclass_correlation(self.values - expected), rng) < expected
-        return rng.binomial(design.counts, expected) / design.counts
+            return (
+                design.uniform_draws(design.intraclass_correlation(self.values - expected_values), rng)
+                < expected_values
+            )
+        return rng.binomial(design.counts, expected_values) / design.counts
 
     def individual_values(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         if means.dtype == bool:
@@ -213,28 +218,28 @@ class AmountOutcome(Outcome):
         """
         return min(350 / (350 + people), 0.27)
 
-    def is_determined_by(self, features: Features, design: SamplingDesign, expected: Floats) -> bool:
-        return design.weighted_mean((self.values - expected) ** 2) < _DETERMINED_VARIANCE
+    def is_determined_by(self, features: Features, design: SamplingDesign, expected_values: Floats) -> bool:
+        return design.weighted_mean((self.values - expected_values) ** 2) < _DETERMINED_VARIANCE
 
-    def variance(self, expected: Floats) -> Floats:
+    def variance(self, expected_values: Floats) -> Floats:
         """Return each entry's residual variance, estimated among the entries with about the same expected value."""
-        band = _quantile_bands(expected)
-        squares = np.bincount(band, (self.values - expected) ** 2) / np.maximum(np.bincount(band), 1)
+        band = _quantile_bands(expected_values)
+        squares = np.bincount(band, (self.values - expected_values) ** 2) / np.maximum(np.bincount(band), 1)
         return np.maximum(squares, _LEAST_VARIANCE)[band]
 
-    def inverse_link_derivative(self, expected: Floats) -> Floats:
-        return np.ones(len(expected))
+    def inverse_link_derivative(self, expected_values: Floats) -> Floats:
+        return np.ones(len(expected_values))
 
-    def response_and_offset(self, expected: Floats | None, design: SamplingDesign) -> tuple[Self, Floats]:
-        residuals = self.values - (design.weighted_mean(self.values) if expected is None else expected)
+    def response_and_offset(self, expected_values: Floats | None, design: SamplingDesign) -> tuple[Self, Floats]:
+        residuals = self.values - (design.weighted_mean(self.values) if expected_values is None else expected_values)
         noise = float(
             np.sqrt(max(design.weighted_mean(residuals**2) / (1 - design.lost_variance_share), _LEAST_VARIANCE))
         )
         measure = replace(self.measure, standard_deviation=self.measure.standard_deviation * noise)
         return replace(self, values=residuals / noise, measure=measure), np.zeros(len(self))
 
-    def link(self, expected: Floats) -> Floats:
-        return expected
+    def link(self, expected_values: Floats) -> Floats:
+        return expected_values
 
     def inverse_link(self, score: Floats) -> Floats:
         return score
@@ -242,17 +247,17 @@ class AmountOutcome(Outcome):
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
         return float(totals @ score - weights @ score**2 / 2)
 
-    def simulate(self, expected: Floats, design: SamplingDesign, rng: np.random.Generator) -> Outcomes:
+    def simulate(self, expected_values: Floats, design: SamplingDesign, rng: np.random.Generator) -> Outcomes:
         """Return simulated values, giving each entry the residual of someone of either class who is predicted alike."""
-        band, residuals = _quantile_bands(expected), self.values - expected
+        band, residuals = _quantile_bands(expected_values), self.values - expected_values
         sizes, draws = np.bincount(band), design.uniform_draws(design.intraclass_correlation(residuals), rng)
         places = (np.cumsum(sizes) - sizes)[band] + (draws * sizes[band]).astype(int)
-        return expected + residuals[np.lexsort((residuals, band))[places]] / np.sqrt(design.counts)
+        return expected_values + residuals[np.lexsort((residuals, band))[places]] / np.sqrt(design.counts)
 
     def individual_values(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         return [(means, 1.0)]
 
 
-def _quantile_bands(expected: Floats) -> Ints:
-    shares = np.linspace(0, 1, int(np.clip(len(expected) // 50, 1, 10)) + 1)[1:-1]
-    return np.searchsorted(np.quantile(expected, shares), expected)
+def _quantile_bands(expected_values: Floats) -> Ints:
+    shares = np.linspace(0, 1, int(np.clip(len(expected_values) // 50, 1, 10)) + 1)[1:-1]
+    return np.searchsorted(np.quantile(expected_values, shares), expected_values)

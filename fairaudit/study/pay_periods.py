@@ -14,10 +14,14 @@ _LEAST_YEARLY_PAY = 9_000  # in euros and currencies of that size
 PERIODS = {PayPeriod.YEAR: say("a year"), PayPeriod.MONTH: say("a month"), PayPeriod.HOUR: say("an hour")}
 
 
-def _year_or_month_in(heading: str) -> PayPeriod | None:
-    if hints.names_yearly_pay(heading):
+def _year_or_month_in(column_heading: str) -> PayPeriod | None:
+    if hints.names_yearly_pay(column_heading):
         return PayPeriod.YEAR
-    return PayPeriod.MONTH if hints.names_monthly_pay(heading) or hints.months_in_unit(heading) == 1 else None
+    return (
+        PayPeriod.MONTH
+        if hints.names_monthly_pay(column_heading) or hints.months_in_unit(column_heading) == 1
+        else None
+    )
 
 
 def is_low_for_a_year(pay: Column) -> bool:

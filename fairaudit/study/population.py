@@ -230,10 +230,10 @@ class Population(DiskBackedResult):
             or self._repeating_serial_column(among)
         )
 
-    def _repeating_serial_column(self, among: ContextCheckSample) -> str | None:
+    def _repeating_serial_column(self, sample: ContextCheckSample) -> str | None:
         """Return a column that is named like a person's number and repeats a few of its values, if there is one."""
         named = filter(hints.names_a_serial_number, self.context_candidates if self.question.count is None else ())
-        return next((name for name in named if could_be_person_id(self.columns[name], among)), None)
+        return next((name for name in named if could_be_person_id(self.columns[name], sample)), None)
 
     @cached_property
     def person_column(self) -> str | None:
@@ -347,13 +347,13 @@ def build_population(
     columns: Columns,
     question: Question,
     cutoff: float | None = None,
-    among: Bools | None = None,
+    row_mask: Bools | None = None,
     must_vary: bool = True,
 ) -> Population:
     """Return the table's people sorted by outcome and class, with those who are left out and why.
 
     `columns` must have been made with the question's kinds. A `cutoff` stands in for this table's median. Only the rows
-    `among` are compared, if any are given. Everyone may have fared alike, unless the outcome `must_vary`.
+    `row_mask` are compared, if any are given. Everyone may have fared alike, unless the outcome `must_vary`.
     """
     if columns.table.empty:
         raise InputError(say("The table has no rows of decisions."))
@@ -392,14 +392,14 @@ def build_population(
     weights = sampling_weights(columns, question, numbers[positions], decided)
     left_out[Code.NO_WEIGHT()] = int(counts[decided[weights[decided] == 0]].sum())
     decided = decided[weights[decided] > 0]
-    if among is not None:
-        left_out[Code.OUTSIDE_COMPARISON()] = int(counts[decided[~among[decided]]].sum())
-        decided = decided[among[decided]]
-        undecided = {reason: rows & among for reason, rows in undecided.items()}
+    if row_mask is not None:
+        left_out[Code.OUTSIDE_COMPARISON()] = int(counts[decided[~row_mask[decided]]].sum())
+        decided = decided[row_mask[decided]]
+        undecided = {reason: rows & row_mask for reason, rows in undecided.items()}
     if must_vary:
         _check_outcome_varies(outcome[decided], question, not progress and bool((column.codes < 0).any()))
 
-    classes = Classes.of(read_attributes(columns, question), decided, fewest=1 if are_chosen else 2)
+    classes = Classes.of(read_attributes(columns, question), decided, min_count=1 if are_chosen else 2)
     classes = classes.with_everybody_protected() if are_chosen else classes.with_classes_assigned(question, counts)
     if not (
         question.protected or question.reference or are_chosen

@@ -33,7 +33,7 @@ from fairaudit.tables.meaning.columns import Columns
 class Study(DiskBackedResult):
     """A table prepared for one question: the compared people's outcomes, classes and context variables, as arrays."""
 
-    long_arrays = ("rows", "outcome.values", "protected", "cell")
+    long_arrays = ("rows", "outcome.values", "protected", "trait_combination_codes")
 
     population: Population
     recipe: PreparationRecipe
@@ -41,7 +41,7 @@ class Study(DiskBackedResult):
     rows: Ints  # each entry's row in the population
     outcome: Outcome
     protected: Bools
-    cell: Ints
+    trait_combination_codes: Ints
     context: tuple[ContextVariable, ...]
     leak_by_variable: dict[str, LeakedTarget]  # by context variable
     notes: tuple[Note, ...]
@@ -100,27 +100,30 @@ class Study(DiskBackedResult):
             leak_by_variable={name: what for name, what in self.leak_by_variable.items() if name in names},
         )
 
-    def subsample_entries(self, most: int, seed: int) -> tuple[Ints, SamplingDesign]:
-        """Return the entries and design of a sample of about `most` people, if there are more.
+    def subsample_entries(self, max_count: int, seed: int) -> tuple[Ints, SamplingDesign]:
+        """Return the entries and design of a sample of about `max_count` people, if there are more.
 
         A small class is kept whole.
         """
-        if len(self) <= most:
+        if len(self) <= max_count:
             return np.arange(len(self)), self.design
         sides, design = (self.protected, ~self.protected), self.design
         drawn = [
-            design.sample_entries(max(2_000, most * design.head_count(side) // self.size), seed, side) for side in sides
+            design.sample_entries(max(2_000, max_count * design.head_count(side) // self.size), seed, side)
+            for side in sides
         ]
         return design.of_sample(np.concatenate(drawn))
 
-    def subsampled(self, most: int, seed: int) -> "Study":
-        return self.of_entries(*self.subsample_entries(most, seed))
+    def subsampled(self, max_count: int, seed: int) -> "Study":
+        return self.of_entries(*self.subsample_entries(max_count, seed))
 
     def of_entries(self, rows: Ints, design: SamplingDesign) -> "Study":
         """Return the study of only some entries, under the given `design`."""
         if design is self.design:
             return self
-        arrays = {name: getattr(self, name)[rows] for name in ("rows", "outcome", "protected", "cell")}
+        arrays = {
+            name: getattr(self, name)[rows] for name in ("rows", "outcome", "protected", "trait_combination_codes")
+        }
         return replace(self, design=design, context=tuple(variable[rows] for variable in self.context), **arrays)
 
     def with_user_judgements(self, accepted: Sequence[str], doubtful: Sequence[str]) -> "Study":
@@ -128,9 +131,9 @@ class Study(DiskBackedResult):
         question = replace(self.question, accepted=tuple(accepted), doubtful=tuple(doubtful))
         return replace(self, recipe=replace(self.recipe, question=question))
 
-    def rate_or_mean(self, among: Rows) -> float:
+    def rate_or_mean(self, row_mask: Rows) -> float:
         """Return the favourable rate or the mean amount of some entries."""
-        return self.outcome.rate_or_mean(self.design, among)
+        return self.outcome.rate_or_mean(self.design, row_mask)
 
     def people_behind(self, entries: Rows, quantity: str | None = OUTCOME) -> PublishedCell:
         """Return the set of people whom a figure about the given entries describes, for disclosure control."""
@@ -156,7 +159,7 @@ class Study(DiskBackedResult):
         """Return a mask of the entries that are in a category."""
         covered = np.zeros(len(self.population.classes.side_by_cell), bool)
         covered[category.value_combinations] = True
-        return covered[self.cell]
+        return covered[self.trait_combination_codes]
 
     def bin_matrix(self) -> Ints:
         """Return a matrix of bin codes, with a row per entry and a column per context variable."""
@@ -165,7 +168,11 @@ class Study(DiskBackedResult):
 
 def features_of(context: Sequence[ContextVariable], design: SamplingDesign) -> Features:
     """Return the context variables encoded as features for the models."""
-    numbers = [CodedArray(variable.codes, variable.values) for variable in context if variable.values is not None]
+    numbers = [
+        CodedArray(variable.value_codes, variable.number_by_code)
+        for variable in context
+        if variable.number_by_code is not None
+    ]
     words = [coded for variable in context if (coded := variable.non_numeric_coded_array()).values.any()]
     return Features.build(numbers, words, design.counts)
 
@@ -282,7 +289,7 @@ def prepare_study(population: Population, recipe: PreparationRecipe | None = Non
         rows=rows,
         outcome=population.outcome[rows],
         protected=population.protected[rows],
-        cell=population.classes.cell_of_row[rows],
+        trait_combination_codes=population.classes.cell_of_row[rows],
         context=tuple(context),
         leak_by_variable=leaks,
         notes=(

@@ -116,17 +116,17 @@ def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> I
     return counts.astype(np.int64)
 
 
-def _parse_cutoff(column: Column, typed: str, counts: Ints) -> float:
-    if typed == MEDIAN:
+def _parse_cutoff(column: Column, typed_text: str, counts: Ints) -> float:
+    if typed_text == MEDIAN:
         values = column.values()
         scored = np.isfinite(values) & (counts > 0)
         return weighted_median(values[scored], counts[scored]) if scored.any() else 0.0
-    if np.isnan(number := column.parse_number(typed)):
+    if np.isnan(number := column.parse_number(typed_text)):
         raise InputError(
             say(
                 "The cut-off for “{column}” must be a number or “median”, not “{typed}”.",
                 column=column.name,
-                typed=typed,
+                typed=typed_text,
             )
         )
     return number

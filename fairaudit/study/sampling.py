@@ -54,13 +54,13 @@ def has_repeated_values(column: Column, rows: Ints) -> bool:
     return bool((np.bincount(column.codes[rows] + 1)[1:] > 1).any())
 
 
-def _looks_like_person_id(column: Column, among: ContextCheckSample) -> bool:
+def _looks_like_person_id(column: Column, sample: ContextCheckSample) -> bool:
     """Return whether a column looks like a person's ID: many values repeat, and the class rarely varies within one."""
-    if len(among.rows) > 50 * _MOST_ROWS_EACH * column.distinct_count:  # even if nearly all cells are blank
+    if len(sample.rows) > 50 * _MOST_ROWS_EACH * column.distinct_count:  # even if nearly all cells are blank
         return False
-    filled = (codes := column.stored_codes[among.rows]) >= 0
-    codes, people = codes[filled], among.people_per_row[filled]
-    sizes, protected = np.bincount(codes, people), np.bincount(codes, people * among.is_protected[filled])
+    filled = (codes := column.stored_codes[sample.rows]) >= 0
+    codes, people = codes[filled], sample.people_per_row[filled]
+    sizes, protected = np.bincount(codes, people), np.bincount(codes, people * sample.is_protected[filled])
     repeated = np.count_nonzero(np.bincount(codes) > 1)
     if repeated < _FEWEST_PERSONS or sizes.sum() > _MOST_ROWS_EACH * np.count_nonzero(sizes):
         return False
@@ -72,13 +72,13 @@ def _looks_like_person_id(column: Column, among: ContextCheckSample) -> bool:
     )
 
 
-def could_be_person_id(column: Column, among: ContextCheckSample) -> bool:
+def could_be_person_id(column: Column, sample: ContextCheckSample) -> bool:
     """Return whether a column's values repeat a few times, nearly always within one class.
 
     Even a small table can pass.
     """
-    codes = cluster_codes(column)[among.rows]
-    sizes, protected = np.bincount(codes), np.bincount(codes, among.is_protected)
+    codes = cluster_codes(column)[sample.rows]
+    sizes, protected = np.bincount(codes), np.bincount(codes, sample.is_protected)
     repeated, mixed = np.count_nonzero(sizes > 1), np.count_nonzero((protected > 0) & (protected < sizes))
     return bool(repeated > 10 * mixed and len(codes) <= _MOST_ROWS_OF_A_PERSON * np.count_nonzero(sizes))
 
@@ -92,24 +92,24 @@ def _is_an_amount(column: Column) -> bool:
     return bool(column.kind == ColumnKind.DATE or np.any(column.numbers % 1) or uneven)
 
 
-def is_mere_cluster_id(column: Column, among: ContextCheckSample) -> bool:
+def is_mere_cluster_id(column: Column, sample: ContextCheckSample) -> bool:
     """Return whether a cluster column only identifies its clusters, and so must not be a context variable too.
 
     It is context too if it is an amount, or if both classes meet in its clusters, as in panels.
     """
-    codes = cluster_codes(column)[among.rows]
+    codes = cluster_codes(column)[sample.rows]
     sizes, protected = (
-        np.bincount(codes, among.people_per_row),
-        np.bincount(codes, among.people_per_row * among.is_protected),
+        np.bincount(codes, sample.people_per_row),
+        np.bincount(codes, sample.people_per_row * sample.is_protected),
     )
     mixed = sizes[(protected > 0) & (protected < sizes)].sum() > sizes.sum() / 2
     return not mixed and (not _is_an_amount(column) or hints.names_a_serial_number(column.name))
 
 
-def person_column(columns: Columns, names: Sequence[str], among: ContextCheckSample) -> str | None:
+def person_column(columns: Columns, names: Sequence[str], sample: ContextCheckSample) -> str | None:
     """Return the column that tells which rows are one person's, judged by its values and not its name, or None."""
     searched = names[:MOST_SEARCHED_COLUMNS]
     varied = [name for name in searched if distinct_cells(columns.raw_cells(name))[0].nunique() >= _FEWEST_PERSONS]
-    found = [columns[name] for name in varied if _looks_like_person_id(columns[name], among)]
+    found = [columns[name] for name in varied if _looks_like_person_id(columns[name], sample)]
     best = min(found, key=lambda column: (_is_an_amount(column), column.distinct_count, column.name), default=None)
     return None if best is None else best.name

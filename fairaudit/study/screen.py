@@ -116,25 +116,25 @@ def holds_pay(column: Column) -> bool:
     return column.kind == ColumnKind.NUMBER and len(column.numbers) > 2 and hints.names_pay(column.name)
 
 
-def detect_leak(column: Column, among: ContextCheckSample) -> LeakedTarget | None:
+def detect_leak(column: Column, sample: ContextCheckSample) -> LeakedTarget | None:
     """Return whether the column gives away the class or the outcome, or None if it gives away neither."""
-    among = among.one_row_per_cluster_for(column)
-    rows, favourable, protected = among.rows, among.is_favourable, among.is_protected
-    sampled = among.people_per_row.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
+    sample = sample.one_row_per_cluster_for(column)
+    rows, favourable, protected = sample.rows, sample.is_favourable, sample.is_protected
+    sampled = sample.people_per_row.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
     kinds = narrow_codes(4 * (column.stored_codes[rows] + 1) + 2 * protected + favourable)
     order = np.argsort(kinds, kind="stable") if sampled else np.arange(len(rows))
     design = (
         SamplingDesign.of_independent_people(len(rows))
-        if is_broadcast_ones(among.people_per_row)
-        else SamplingDesign(among.people_per_row, among.people_per_row.astype(float))
+        if is_broadcast_ones(sample.people_per_row)
+        else SamplingDesign(sample.people_per_row, sample.people_per_row.astype(float))
     )
     some = design.sample_entries(_MOST_PEOPLE, 0, order)
     if predicts_almost_perfectly(column, rows[some], protected[some]):
         return LeakedTarget.CLASS
-    if among.amounts is not None:
+    if sample.amounts is not None:
         return (
             LeakedTarget.OUTCOME
-            if rank_correlation(column.values()[rows], among.amounts) >= _RESTATEMENT_CORRELATION
+            if rank_correlation(column.values()[rows], sample.amounts) >= _RESTATEMENT_CORRELATION
             else None
         )
     return LeakedTarget.OUTCOME if predicts_almost_perfectly(column, rows[some], favourable[some]) else None
@@ -146,19 +146,19 @@ def _has_common_values(column: Column, rows: Ints) -> bool:
     return bool(len(column.text_values) and sizes[sizes >= 5].sum() >= len(rows) / 5)
 
 
-def _reason_unfit(column: Column, among: ContextCheckSample) -> Note | None:
-    if reason := constant_column_reason(column, among.rows):
+def _reason_unfit(column: Column, sample: ContextCheckSample) -> Note | None:
+    if reason := constant_column_reason(column, sample.rows):
         return reason
     if column.longest_text_length > MAX_LETTERS:
         return Code.FREE_TEXT()
-    among = among.one_row_per_cluster_for(column)
-    if what := detect_leak(column, among):
+    sample = sample.one_row_per_cluster_for(column)
+    if what := detect_leak(column, sample):
         return Code.GIVES_AWAY_CLASS() if what == LeakedTarget.CLASS else Code.FIXES_OUTCOME()
     # In an aggregated file a few rows stand for many people, and most of their values may well differ.
     if (
-        is_identifier(column, among.rows)
-        and among.people_per_row.mean() < 2
-        and not _has_common_values(column, among.rows)
+        is_identifier(column, sample.rows)
+        and sample.people_per_row.mean() < 2
+        and not _has_common_values(column, sample.rows)
     ):
         wordy = len(column.text_values) and column.text_values[:1000].str.count(" ").to_numpy().mean() >= 3
         return Code.FREE_TEXT() if wordy else Code.IDENTIFIER()
@@ -167,19 +167,19 @@ def _reason_unfit(column: Column, among: ContextCheckSample) -> Note | None:
     return None
 
 
-def unfit_columns(columns: Columns, names: Sequence[str], among: ContextCheckSample) -> dict[str, Note]:
+def unfit_columns(columns: Columns, names: Sequence[str], sample: ContextCheckSample) -> dict[str, Note]:
     """Return the reason for each of the named columns that should not be context by default."""
-    reasons, rows = {}, among.rows
+    reasons, rows = {}, sample.rows
     for done, name in enumerate(names):
         work.report_progress("Looking over the columns", done / len(names))
-        if reason := _reason_unfit(columns[name], among):
+        if reason := _reason_unfit(columns[name], sample):
             reasons[name] = reason
     first_of_its_shape: dict[bytes, list[str]] = {}
     for name in sorted(
         set(names) - set(reasons), key=lambda name: (not columns[name].is_ordered, normalise_text(name), name)
     ):
         codes = columns[name].codes[rows] + 1
-        counts = np.bincount(codes, among.people_per_row)
+        counts = np.bincount(codes, sample.people_per_row)
         counts = np.sort(counts[counts > 0])
         if len(counts) > counts.sum() / 5:  # columns of mostly distinct values pair off by luck
             continue
@@ -193,19 +193,19 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: ContextCheckSam
     return reasons
 
 
-def sorted_by_association(columns: Columns, names: Sequence[str], among: ContextCheckSample) -> list[str]:
+def sorted_by_association(columns: Columns, names: Sequence[str], sample: ContextCheckSample) -> list[str]:
     """Return the columns sorted by association with both outcome and class, strongest confounders first."""
 
     def strength(name: str) -> float:
         column = columns[name]
-        codes = column.codes[among.rows] + 1
+        codes = column.codes[sample.rows] + 1
         if len(column.numbers) > 8:
-            before = np.cumsum(sizes := np.bincount(codes, among.people_per_row)) - sizes
+            before = np.cumsum(sizes := np.bincount(codes, sample.people_per_row)) - sizes
             codes = np.where(codes <= len(column.numbers), (8 * before // sizes.sum())[codes], codes).astype(int)
-        sizes, shares = np.bincount(codes, among.people_per_row), []
-        for target in (among.is_favourable, among.is_protected):
-            rate = np.average(target, weights=among.people_per_row)
-            spread = (np.bincount(codes, among.people_per_row * (target - rate)) ** 2 / np.maximum(sizes, 1)).sum()
+        sizes, shares = np.bincount(codes, sample.people_per_row), []
+        for target in (sample.is_favourable, sample.is_protected):
+            rate = np.average(target, weights=sample.people_per_row)
+            spread = (np.bincount(codes, sample.people_per_row * (target - rate)) ** 2 / np.maximum(sizes, 1)).sum()
             shares.append(max(spread / (rate * (1 - rate)) - np.count_nonzero(sizes) + 1, 0) / sizes.sum())
         return float(shares[0] * (0.01 + shares[1]))
 

@@ -70,24 +70,24 @@ def _progress_by_row(names: Sequence[str], columns: Sequence[str], reached: Ints
     return StageProgress(tuple(names), tuple(columns), reached, waiting, len(names) - 1, rows, ~rows)
 
 
-def _with_outcome_column(progress: StageProgress, marks: _StageResults, question: Question) -> StageProgress:
+def _with_outcome_column(progress: StageProgress, stage_results: _StageResults, question: Question) -> StageProgress:
     """Return the stages reached, corrected by a separate outcome column, which may add a final stage."""
-    last, passed = len(progress.stage_names) - 1, marks.passed
+    last, passed = len(progress.stage_names) - 1, stage_results.passed
     at_end, values = progress.furthest_stage == last, question.favourable
     name = values[0] if len(values) == 1 and normalise_text(values[0]) not in hints.YES else question.outcome
-    silent = marks.blank & (question.blank_unfavourable or not marks.did_not_pass.any())
-    stopped = at_end & (marks.did_not_pass | silent)
+    silent = stage_results.blank & (question.blank_unfavourable or not stage_results.did_not_pass.any())
+    stopped = at_end & (stage_results.did_not_pass | silent)
     further = bool(stopped.sum() > MAX_ERROR_SHARE * at_end.sum()) and normalise_text(name) not in map(
         normalise_text, progress.stage_names
     )
     # A column that is mostly blank before the last stage is not filled in for those who drop out.
-    pending = marks.blank & ~silent & (at_end | (marks.blank[~at_end].sum() < (~at_end).sum() / 2))
+    pending = stage_results.blank & ~silent & (at_end | (stage_results.blank[~at_end].sum() < (~at_end).sum() / 2))
     odd, contradicts = (passed & ~at_end) | (stopped & (not further)), Code.CONTRADICTS_ITSELF()
     return replace(
         progress,
         stage_names=(*progress.stage_names, *[name][:further]),
         furthest_stage=np.where(passed, last + further, np.minimum(progress.furthest_stage, last + further - 1)),
-        is_pending=~passed & (marks.undecided | pending | (progress.is_pending & ~marks.did_not_pass)),
+        is_pending=~passed & (stage_results.undecided | pending | (progress.is_pending & ~stage_results.did_not_pass)),
         final_stage=last + further,
         inconsistent_rows=progress.inconsistent_rows
         | {contradicts: odd | progress.inconsistent_rows.get(contradicts, False)},

@@ -73,12 +73,12 @@ def _census_mapped_to_main(main: Population, other: Population) -> RowCensus | N
     )
 
 
-def study_of_question(study: Study, question: Question, among: Bools | None = None) -> Study:
+def study_of_question(study: Study, question: Question, row_mask: Bools | None = None) -> Study:
     """Return the study of another question about the same table, optionally restricted to the rows selected
-    by `among`.
+    by `row_mask`.
     """
     cutoff = study.recipe.cutoff if question.cutoff == study.question.cutoff else None
-    population = build_population(study.columns, question, cutoff, among, must_vary=False)
+    population = build_population(study.columns, question, cutoff, row_mask, must_vary=False)
     fitted = prepare_study(replace(population, shared_census=_census_mapped_to_main(study.population, population)))
     used = (*(fitted.question.context or ()), *question.sensitive)
     excluded = {name: why for name, why in study.recipe.exclusion_reasons.items() if name not in used}

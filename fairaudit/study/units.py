@@ -56,7 +56,7 @@ def _user_conversion_factors(column: Column, question: Question) -> dict[int, fl
     return {code: factor for code, factor in codes if code is not None}
 
 
-def units_without_factors(columns: Columns, question: Question) -> dict[str, list[str]]:
+def currencies_and_bases_without_factors(columns: Columns, question: Question) -> dict[str, list[str]]:
     """Return, by column, the currencies or pay bases for which the user has given no conversion factor.
 
     A single unit without a factor is taken as the common unit, unless another has the factor 1.
@@ -70,9 +70,13 @@ def units_without_factors(columns: Columns, question: Question) -> dict[str, lis
     return found
 
 
-def common_units(columns: Columns, question: Question) -> list[tuple[str, str]]:
+def common_currency_and_basis(columns: Columns, question: Question) -> list[tuple[str, str]]:
     """Return, for each column of currencies or pay bases, the value to which the others were converted."""
-    units = [] if units_without_factors(columns, question) else map(columns.require_usable, question.unit_columns)
+    units = (
+        []
+        if currencies_and_bases_without_factors(columns, question)
+        else map(columns.require_usable, question.unit_columns)
+    )
     ones = (
         (one, code)
         for one in units
@@ -108,7 +112,7 @@ def conversion_factors(columns: Columns, question: Question) -> Floats:
     a unit, which on the logarithm is exact whatever the true factor.
     """
     units, values = list(map(columns.require_usable, question.unit_columns)), np.ones(len(columns.table))
-    if not (lacking := units_without_factors(columns, question)):
+    if not (lacking := currencies_and_bases_without_factors(columns, question)):
         for column in units:
             factors = _user_conversion_factors(column, question)
             values *= np.array([factors.get(code, 1.0) for code in (*range(column.distinct_count), -1)])[column.codes]

@@ -21,8 +21,8 @@ def is_worth_coding(values: int, rows: int) -> bool:
     return values <= max(1_000, rows // 8)
 
 
-def categorical_series(places: Ints, values: Any, index: pd.Index | None = None) -> pd.Series:
-    cells = pd.Categorical.from_codes(places, pd.Index(values), validate=False)  # which chooses the codes' type
+def categorical_series(positions: Ints, values: Any, index: pd.Index | None = None) -> pd.Series:
+    cells = pd.Categorical.from_codes(positions, pd.Index(values), validate=False)  # which chooses the codes' type
     return pd.Series(cells.from_codes(memory_mapped(cells.codes), dtype=cells.dtype, validate=False), index, copy=False)
 
 

@@ -24,8 +24,8 @@ class Upload(NamedTuple):
     """An input file, held as bytes, or by its path if it is large."""
 
     name: str
-    raw: bytes
-    path: Path | None = None  # in place of `raw`, of a large file that the command named
+    content: bytes
+    path: Path | None = None  # in place of `content`, of a large file that the command named
     size_on_disk: int = 0
 
     @staticmethod
@@ -37,12 +37,12 @@ class Upload(NamedTuple):
 
     @property
     def size(self) -> int:
-        return self.size_on_disk or len(self.raw)
+        return self.size_on_disk or len(self.content)
 
     def open(self) -> IO[bytes]:
         if self.path:
             return self.path.open("rb")
-        file = io.BytesIO(self.raw)
+        file = io.BytesIO(self.content)
         file.name = self.name
         return file
 
@@ -54,24 +54,24 @@ class Upload(NamedTuple):
 class InputFiles:
     """The input files of an audit: a main one, any that are stacked under it, and any that is joined to it."""
 
-    main: Upload
-    stacked: tuple[Upload, ...] = ()
-    joined: Upload | None = None
+    main_file: Upload
+    stacked_files: tuple[Upload, ...] = ()
+    joined_file: Upload | None = None
 
     @property
     def uploads(self) -> list[Upload]:
-        return [self.main, *self.stacked, *([self.joined] if self.joined else [])]
+        return [self.main_file, *self.stacked_files, *([self.joined_file] if self.joined_file else [])]
 
     def without_file(self, file: Upload) -> "InputFiles":
         """Return the files without one that was stacked or joined."""
-        stacked = tuple(one for one in self.stacked if one is not file)
-        return replace(self, stacked=stacked, joined=None if self.joined is file else self.joined)
+        stacked = tuple(one for one in self.stacked_files if one is not file)
+        return replace(self, stacked_files=stacked, joined_file=None if self.joined_file is file else self.joined_file)
 
     def _tables_to_stack(self, reading: ReadingOptions, sheets: Sequence[str]) -> dict[str, Dataset]:
-        parts = [(name, self.main.read(replace(reading, sheet=name))) for name in sheets]
-        parts = parts or [(Path(self.main.name).stem, self.main.read(reading))]
+        parts = [(name, self.main_file.read(replace(reading, sheet=name))) for name in sheets]
+        parts = parts or [(Path(self.main_file.name).stem, self.main_file.read(reading))]
         conventions = ReadingOptions(decimal=reading.decimal, day_first=reading.day_first, encoding=reading.encoding)
-        parts += [(Path(file.name).stem, _read_other(file, conventions)) for file in self.stacked]
+        parts += [(Path(file.name).stem, _read_other(file, conventions)) for file in self.stacked_files]
         return dict(zip(unique_names(name for name, _ in parts), (part for _, part in parts), strict=True))
 
     def main_table(self, reading: ReadingOptions, combining: CombiningOptions) -> Dataset:
@@ -81,7 +81,7 @@ class InputFiles:
 
     def table_to_join(self, combining: CombiningOptions) -> Dataset | None:
         """Return the table that is to be joined, or None if there is none."""
-        file = self.joined or (self.main if combining.right_sheet else None)
+        file = self.joined_file or (self.main_file if combining.right_sheet else None)
         return None if file is None else _read_other(file, ReadingOptions(sheet=combining.right_sheet))
 
     def read(self, reading: ReadingOptions, combining: CombiningOptions) -> Dataset:

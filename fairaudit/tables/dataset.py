@@ -110,7 +110,7 @@ class Dataset:
         In a text file or a workbook, the reader has already removed them.
         """
         was_read = self.source.kind in (FileKind.CSV, FileKind.EXCEL)
-        return np.array([] if was_read else find_non_data_rows(self.table).totals, np.int64)
+        return np.array([] if was_read else find_non_data_rows(self.table).total_rows, np.int64)
 
     @cached_property
     def row_numbers(self) -> Ints:

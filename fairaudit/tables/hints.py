@@ -94,8 +94,8 @@ def _spaced_words(text: str) -> str:
     return " ".join(name_words(text))
 
 
-def _last_word(heading: str) -> str:
-    return _spaced_words(heading).rpartition(" ")[2]
+def _last_word(column_heading: str) -> str:
+    return _spaced_words(column_heading).rpartition(" ")[2]
 
 
 def phrases_in(text: str, known: Collection[str]) -> list[str]:
@@ -105,8 +105,8 @@ def phrases_in(text: str, known: Collection[str]) -> list[str]:
     return [run for run in runs if run in known]
 
 
-def _has_phrase(heading: str, entry: str) -> bool:
-    return bool(phrases_in(heading, _HEADINGS[entry]))
+def _has_phrase(column_heading: str, entry: str) -> bool:
+    return bool(phrases_in(column_heading, _HEADINGS[entry]))
 
 
 def means_not_stated(label: str) -> bool:
@@ -148,14 +148,14 @@ def is_white(label: str) -> bool:
     return text.partition(" ")[0] in WHITE and all(race[0] in WHITE for race in RACES.finditer(text))
 
 
-def says_more_than_a_race(heading: str) -> bool:
+def says_more_than_a_race(column_heading: str) -> bool:
     """Return whether a heading names a race and something more, as “White victim” does, and so may describe another
     person.
     """
-    others = [word for word in name_words(heading) if not (RACES.search(word) or names_a_trait(word))]
+    others = [word for word in name_words(column_heading) if not (RACES.search(word) or names_a_trait(word))]
     return (
-        bool(RACES.search(normalise_text(heading)))
-        and not any(_spaced_words(heading) in names for names in RACE_NAMES.values())
+        bool(RACES.search(normalise_text(column_heading)))
+        and not any(_spaced_words(column_heading) in names for names in RACE_NAMES.values())
         and any(len(word) > 3 for word in others)
     )
 
@@ -175,192 +175,199 @@ def harm_named(text: str) -> str | None:
     return None
 
 
-def may_name_a_harm(heading: str) -> bool:
+def may_name_a_harm(column_heading: str) -> bool:
     """Return whether a heading has a word that may make a yes under it unfavourable."""
-    return harm_mentioned(heading) is not None or _has_phrase(heading, "perhaps_harms")
+    return harm_mentioned(column_heading) is not None or _has_phrase(column_heading, "perhaps_harms")
 
 
-def names_a_purpose(heading: str) -> bool:
+def names_a_purpose(column_heading: str) -> bool:
     """Return whether a heading says what something is for, as “selected for …” does."""
-    return _has_phrase(heading, "purpose")
+    return _has_phrase(column_heading, "purpose")
 
 
-def trait_named(heading: str) -> str | None:
+def trait_named(column_heading: str) -> str | None:
     """Return the key of the trait that a heading names, such as “religion”."""
-    return next((trait for trait, known in TRAITS.items() if phrases_in(heading, known)), None)
+    return next((trait for trait, known in TRAITS.items() if phrases_in(column_heading, known)), None)
 
 
-def names_an_ethnicity(heading: str) -> bool:
-    return bool(_ETHNICITY.search(normalise_text(heading)))
+def names_an_ethnicity(column_heading: str) -> bool:
+    return bool(_ETHNICITY.search(normalise_text(column_heading)))
 
 
-def names_a_trait(heading: str) -> bool:
+def names_a_trait(column_heading: str) -> bool:
     """Return whether a heading names a trait that some law protects."""
-    return trait_named(heading) is not None or names_a_birth_date(heading)
+    return trait_named(column_heading) is not None or names_a_birth_date(column_heading)
 
 
-def names_a_sex(heading: str) -> bool:
-    return bool(phrases_in(heading, TRAITS["sex"])) or _has_phrase(heading, "sexes")
+def names_a_sex(column_heading: str) -> bool:
+    return bool(phrases_in(column_heading, TRAITS["sex"])) or _has_phrase(column_heading, "sexes")
 
 
-def names_an_age(heading: str) -> bool:
-    return bool(phrases_in(heading, TRAITS["age"]))
+def names_an_age(column_heading: str) -> bool:
+    return bool(phrases_in(column_heading, TRAITS["age"]))
 
 
-def names_something_good(heading: str) -> bool:
+def names_something_good(column_heading: str) -> bool:
     """Return whether a heading names a favourable result.
 
     Being selected “for” something counts only if that is good.
     """
-    is_wanted = _has_phrase(heading, "wanted") or not names_a_purpose(heading)
-    is_turned = _has_phrase(heading, "negations") or may_name_a_harm(heading)
-    return bool(phrases_in(heading, GOOD)) and is_wanted and not is_turned
+    is_wanted = _has_phrase(column_heading, "wanted") or not names_a_purpose(column_heading)
+    is_turned = _has_phrase(column_heading, "negations") or may_name_a_harm(column_heading)
+    return bool(phrases_in(column_heading, GOOD)) and is_wanted and not is_turned
 
 
-def names_any_decision(heading: str) -> bool:
+def names_any_decision(column_heading: str) -> bool:
     """Return whether a heading is a generic name for a decision, such as “outcome” or “final decision”."""
-    return _has_phrase(heading, "any_decision") and set(name_words(heading)) <= _HEADINGS["any_decision"] | {"final"}
+    return _has_phrase(column_heading, "any_decision") and set(name_words(column_heading)) <= _HEADINGS[
+        "any_decision"
+    ] | {"final"}
 
 
-def names_pay(heading: str) -> bool:
-    is_amount = _last_word(heading) not in _HEADINGS["no_amounts"]
-    return bool(_PAY.search(_spaced_words(heading))) and is_amount and not names_hours(heading)
+def names_pay(column_heading: str) -> bool:
+    is_amount = _last_word(column_heading) not in _HEADINGS["no_amounts"]
+    return bool(_PAY.search(_spaced_words(column_heading))) and is_amount and not names_hours(column_heading)
 
 
-def names_hourly_pay(heading: str) -> bool:
-    return bool(_HOURLY.search(normalise_text(heading)))
+def names_hourly_pay(column_heading: str) -> bool:
+    return bool(_HOURLY.search(normalise_text(column_heading)))
 
 
-def names_monthly_pay(heading: str) -> bool:
-    return bool(_MONTHLY.search(normalise_text(heading)))
+def names_monthly_pay(column_heading: str) -> bool:
+    return bool(_MONTHLY.search(normalise_text(column_heading)))
 
 
-def names_yearly_pay(heading: str) -> bool:
+def names_yearly_pay(column_heading: str) -> bool:
     """Return whether a heading names pay for a year, as “Annual bonus” and “13th month” do."""
-    return bool(_YEARLY.search(normalise_text(heading)))
+    return bool(_YEARLY.search(normalise_text(column_heading)))
 
 
-def names_variable_pay(heading: str) -> bool:
-    return _has_phrase(heading, "variable_pay") and not names_hours(heading)
+def names_variable_pay(column_heading: str) -> bool:
+    return _has_phrase(column_heading, "variable_pay") and not names_hours(column_heading)
 
 
-def names_a_cost(heading: str) -> bool:
+def names_a_cost(column_heading: str) -> bool:
     """Return whether a heading names an amount of which less is better."""
-    return _has_phrase(heading, "costs")
+    return _has_phrase(column_heading, "costs")
 
 
-def names_hours(heading: str) -> bool:
+def names_hours(column_heading: str) -> bool:
     """Return whether a heading names hours or a share of full time. “FTE salary” and “pay per hour” do not."""
-    text = _spaced_words(heading)
+    text = _spaced_words(column_heading)
     return bool(_HOURS.search(text) and (not _PAY.search(text) or text.endswith("hours")))
 
 
-def names_length_of_service(heading: str) -> bool:
+def names_length_of_service(column_heading: str) -> bool:
     """Return whether a heading names the length of service, or the day on which it began."""
-    return _has_phrase(heading, "service")
+    return _has_phrase(column_heading, "service")
 
 
-def names_a_job(heading: str) -> bool:
-    return _spaced_words(heading) in JOB_TITLES
+def names_a_job(column_heading: str) -> bool:
+    return _spaced_words(column_heading) in JOB_TITLES
 
 
-def names_a_key(heading: str) -> bool:
-    return _last_word(heading) in _HEADINGS["keys"]
+def names_a_key(column_heading: str) -> bool:
+    return _last_word(column_heading) in _HEADINGS["keys"]
 
 
-def names_an_id(heading: str) -> bool:
+def names_an_id(column_heading: str) -> bool:
     """Return whether a heading names the ID of a person or a case, and is not just “No” or “row”."""
-    return bool(phrases_in(heading, _IDS))
+    return bool(phrases_in(column_heading, _IDS))
 
 
-def names_a_serial_number(heading: str) -> bool:
-    return _last_word(heading) in _SERIALS or name_words(heading)[:1] == ["unnamed"] or "#" in heading
+def names_a_serial_number(column_heading: str) -> bool:
+    return (
+        _last_word(column_heading) in _SERIALS or name_words(column_heading)[:1] == ["unnamed"] or "#" in column_heading
+    )
 
 
-def names_a_row_number(heading: str) -> bool:
-    return _last_word(heading) in _HEADINGS["places_in_table"] or name_words(heading)[:1] == ["unnamed"]
+def names_a_row_number(column_heading: str) -> bool:
+    return _last_word(column_heading) in _HEADINGS["places_in_table"] or name_words(column_heading)[:1] == ["unnamed"]
 
 
-def names_a_rank(heading: str) -> bool:
-    return _has_phrase(heading, "ranks")
+def names_a_rank(column_heading: str) -> bool:
+    return _has_phrase(column_heading, "ranks")
 
 
-def names_codes(heading: str) -> bool:
+def names_codes(column_heading: str) -> bool:
     """Return whether a heading names numeric codes, as “zip” and “branch no” do."""
-    parts = [word for word in name_words(heading) if word not in _HEADINGS["numberings"]]
+    parts = [word for word in name_words(column_heading) if word not in _HEADINGS["numberings"]]
     return bool(parts) and (parts[-1] in _HEADINGS["codes"] or (len(parts) == 1 and parts[0] in _HEADINGS["places"]))
 
 
-def names_a_weight(heading: str) -> bool:
-    return bool(_WEIGHT.search(_spaced_words(heading)))
+def names_a_weight(column_heading: str) -> bool:
+    return bool(_WEIGHT.search(_spaced_words(column_heading)))
 
 
-def names_the_decision_date(heading: str, outcome: str) -> bool:
+def names_the_decision_date(column_heading: str, outcome: str) -> bool:
     """Return whether a date column's heading suggests the date of the decision, by saying so or by echoing the
     outcome's name.
     """
-    return _has_phrase(heading, "the_decision") or bool(
-        phrases_in(heading, [w for w in name_words(outcome) if len(w) > 3])
+    return _has_phrase(column_heading, "the_decision") or bool(
+        phrases_in(column_heading, [w for w in name_words(outcome) if len(w) > 3])
     )
 
 
-def names_an_application(heading: str) -> bool:
-    return _has_phrase(heading, "application")
+def names_an_application(column_heading: str) -> bool:
+    return _has_phrase(column_heading, "application")
 
 
-def names_stages(heading: str) -> bool:
-    return _has_phrase(heading, "stages")
+def names_stages(column_heading: str) -> bool:
+    return _has_phrase(column_heading, "stages")
 
 
-def names_a_period(heading: str) -> bool:
+def names_a_period(column_heading: str) -> bool:
     """Return whether a heading names a period, as “Year” and “fiscal quarter” do and “year of birth” does not."""
     return (
-        _has_phrase(heading, "periods") and set(name_words(heading)) <= _HEADINGS["periods"] | _HEADINGS["of_periods"]
+        _has_phrase(column_heading, "periods")
+        and set(name_words(column_heading)) <= _HEADINGS["periods"] | _HEADINGS["of_periods"]
     )
 
 
-def names_a_withdrawal(heading: str) -> bool:
-    return bool(_WITHDRAWAL.search(normalise_text(heading)))
+def names_a_withdrawal(column_heading: str) -> bool:
+    return bool(_WITHDRAWAL.search(normalise_text(column_heading)))
 
 
-def names_a_leaving_date(heading: str) -> bool:
+def names_a_leaving_date(column_heading: str) -> bool:
     """Return whether a heading names a date of leaving or withdrawing, rather than one of a stage or a decision."""
-    return bool(_ENDING.search(_spaced_words(heading))) or names_a_withdrawal(heading)
+    return bool(_ENDING.search(_spaced_words(column_heading))) or names_a_withdrawal(column_heading)
 
 
-def names_a_birth(heading: str) -> bool:
+def names_a_birth(column_heading: str) -> bool:
     """Return whether a heading names a birth, or something else that tells a person's age, such as a graduation."""
-    return bool(_BIRTH.search(normalise_text(heading)))
+    return bool(_BIRTH.search(normalise_text(column_heading)))
 
 
-def names_a_birth_date(heading: str) -> bool:
-    return _has_phrase(heading, "births")
+def names_a_birth_date(column_heading: str) -> bool:
+    return _has_phrase(column_heading, "births")
 
 
-def names_a_score(heading: str) -> bool:
-    return bool(_SCORE.search(_spaced_words(heading)))
+def names_a_score(column_heading: str) -> bool:
+    return bool(_SCORE.search(_spaced_words(column_heading)))
 
 
-def names_a_decision(heading: str) -> bool:
-    return bool(phrases_in(heading, GOOD | {"rejected"})) or _has_phrase(heading, "any_decision")
+def names_a_decision(column_heading: str) -> bool:
+    return bool(phrases_in(column_heading, GOOD | {"rejected"})) or _has_phrase(column_heading, "any_decision")
 
 
-def names_a_denominator(heading: str) -> bool:
+def names_a_denominator(column_heading: str) -> bool:
     """Return whether a heading names the denominator of a rate, as “Applicants” does and “Total hires” does not."""
-    return bool(phrases_in(heading, BASES)) and not names_a_result(heading)
+    return bool(phrases_in(column_heading, BASES)) and not names_a_result(column_heading)
 
 
-def names_a_result(heading: str) -> bool:
+def names_a_result(column_heading: str) -> bool:
     """Return whether a heading names something good or bad that people got, such as “Hires” or “Laid off”."""
-    return bool(phrases_in(heading, FAVOURS) or harm_mentioned(heading))
+    return bool(phrases_in(column_heading, FAVOURS) or harm_mentioned(column_heading))
 
 
-def are_opposites(heading: str, other: str) -> bool:
+def are_opposites(column_heading: str, other: str) -> bool:
     """Return whether two headings name opposite results, as “Hired” and “Not hired” or “Rejected” do."""
-    ours, theirs = set(name_words(heading)), set(name_words(other))
+    ours, theirs = set(name_words(column_heading)), set(name_words(other))
     is_negated = ours < theirs and theirs - ours <= _HEADINGS["negations"]
-    is_refusal = harm_named(other) in ("denied", "rejected", "refused", "declined") and names_something_good(heading)
-    return is_negated or is_refusal or (harm_named(heading) is not None and normalise_text(other) in KEPT)
+    is_refusal = harm_named(other) in ("denied", "rejected", "refused", "declined") and names_something_good(
+        column_heading
+    )
+    return is_negated or is_refusal or (harm_named(column_heading) is not None and normalise_text(other) in KEPT)
 
 
 def is_a_range(text: str) -> bool:
@@ -371,8 +378,8 @@ def is_a_range(text: str) -> bool:
     return bool(re.search(r"\d", text) and is_marked)
 
 
-def names_the_staff(heading: str) -> bool:
-    return _has_phrase(heading, "staff")
+def names_the_staff(column_heading: str) -> bool:
+    return _has_phrase(column_heading, "staff")
 
 
 def names_a_group_of_people(text: str) -> bool:
@@ -380,54 +387,60 @@ def names_a_group_of_people(text: str) -> bool:
     return is_a_range(text) or (is_a_category(text) and normalise_text(text) not in YES | NO) or names_a_trait(text)
 
 
-def names_a_rate(heading: str) -> bool:
-    return "%" in heading or _has_phrase(heading, "rates")
+def names_a_rate(column_heading: str) -> bool:
+    return "%" in column_heading or _has_phrase(column_heading, "rates")
 
 
-def names_a_mean(heading: str) -> bool:
+def names_a_mean(column_heading: str) -> bool:
     """Return whether a heading names a mean or a median."""
-    return _has_phrase(heading, "means") or names_a_median(heading)
+    return _has_phrase(column_heading, "means") or names_a_median(column_heading)
 
 
-def names_a_median(heading: str) -> bool:
-    return _has_phrase(heading, "medians")
+def names_a_median(column_heading: str) -> bool:
+    return _has_phrase(column_heading, "medians")
 
 
-def names_a_standard_deviation(heading: str) -> bool:
-    return _has_phrase(heading, "spreads")
+def names_a_standard_deviation(column_heading: str) -> bool:
+    return _has_phrase(column_heading, "spreads")
 
 
-def months_in_unit(heading: str) -> float | None:
+def months_in_unit(column_heading: str) -> float | None:
     """Return the length in months of the unit of time that a heading names, or None if it names none."""
-    return next((MONTHS[word] for word in name_words(heading) if word in MONTHS and len(word) > 2), None)
+    return next((MONTHS[word] for word in name_words(column_heading) if word in MONTHS and len(word) > 2), None)
 
 
-def names_a_waiting_time(heading: str) -> bool:
+def names_a_waiting_time(column_heading: str) -> bool:
     """Return whether a heading names a waiting time, as “Months to promotion” does."""
-    return _has_phrase(heading, "until") and (months_in_unit(heading) is not None or _has_phrase(heading, "times"))
+    return _has_phrase(column_heading, "until") and (
+        months_in_unit(column_heading) is not None or _has_phrase(column_heading, "times")
+    )
 
 
-def names_a_test_case_id(heading: str) -> bool:
+def names_a_test_case_id(column_heading: str) -> bool:
     """Return whether a heading names the ID of a test case that has several versions, and not that of a vacancy or
     household.
     """
-    return (names_a_serial_number(heading) or _has_phrase(heading, "cases")) and not _has_phrase(heading, "gatherings")
+    return (names_a_serial_number(column_heading) or _has_phrase(column_heading, "cases")) and not _has_phrase(
+        column_heading, "gatherings"
+    )
 
 
-def names_a_made_up_case(heading: str) -> bool:
+def names_a_made_up_case(column_heading: str) -> bool:
     """Return whether a heading explicitly names a test case, as “Résumé ID” does."""
-    return _has_phrase(heading, "cases")
+    return _has_phrase(column_heading, "cases")
 
 
-def may_differ_between_versions(heading: str) -> bool:
+def may_differ_between_versions(column_heading: str) -> bool:
     """Return whether a heading names something that may differ between versions of one case, such as the name."""
-    return _has_phrase(heading, "of_versions") or names_a_score(heading) or names_a_decision(heading)
+    return (
+        _has_phrase(column_heading, "of_versions") or names_a_score(column_heading) or names_a_decision(column_heading)
+    )
 
 
-def names_another_person(heading: str) -> bool:
+def names_another_person(column_heading: str) -> bool:
     """Return whether a heading is about somebody other than the person decided on, such as a victim."""
-    return _has_phrase(heading, "other_people")
+    return _has_phrase(column_heading, "other_people")
 
 
-def names_a_count(heading: str) -> bool:
-    return normalise_text(heading) in _HEADINGS["counts"]
+def names_a_count(column_heading: str) -> bool:
+    return normalise_text(column_heading) in _HEADINGS["counts"]

@@ -48,9 +48,12 @@ def _is_row_counter(columns: Columns, name: str) -> bool:
     return bool(columns[name].kind == ColumnKind.NUMBER and np.all(np.diff(columns[name].values()) == 1))
 
 
-def _disagreeing_columns(left: Columns, right: Columns, key: str, other: str, places: Ints) -> list[str]:
+def _disagreeing_columns(left: Columns, right: Columns, key: str, other: str, positions: Ints) -> list[str]:
     """Return the columns that both tables have, and whose values often differ between the matched rows."""
-    theirs, matched = {normalise_text(name): name for name in right.names if name != other}, np.flatnonzero(places >= 0)
+    theirs, matched = (
+        {normalise_text(name): name for name in right.names if name != other},
+        np.flatnonzero(positions >= 0),
+    )
     shared = (
         name
         for name in left.searched
@@ -60,7 +63,7 @@ def _disagreeing_columns(left: Columns, right: Columns, key: str, other: str, pl
     def differs(name: str) -> bool:
         sides = (
             left.raw_cells(name).iloc[matched],
-            right.raw_cells(theirs[normalise_text(name)]).iloc[places[matched]],
+            right.raw_cells(theirs[normalise_text(name)]).iloc[positions[matched]],
         )
         ours, others = (_normalised_ids(_ids_as_text(cells)) for cells in sides)
         return bool(((ours != others) & ours.notna() & others.notna()).mean() > _MOST_DISAGREEING)

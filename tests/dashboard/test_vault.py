@@ -57,7 +57,7 @@ def test_results_go_first_and_come_back_the_same_and_then_the_table_goes():
     assert workspace.open_audit.origin is None and server.vault.register_session(token, "new") is None
 
 
-@pytest.mark.parametrize("limit", [{"max_audits": 2}, {"max_bytes": 2 * len(FILE.raw)}])
+@pytest.mark.parametrize("limit", [{"max_audits": 2}, {"max_bytes": 2 * len(FILE.content)}])
 def test_past_a_cap_those_left_longest_ago_go_and_an_open_one_never_does(limit):
     server = Server(**limit)
     visits = [server.visit() for _ in range(5)]

@@ -158,7 +158,7 @@ def worked():
     workspace.load_files()
     mends = {"recode": {"department": {"tech": "sales"}}, "doubtful": ["site"], "auditor": "The audit office"}
     workspace.apply_options(
-        {"protected": ["F"], "context": ["score", "department", "site"], "seed": 3} | mends, audit=True
+        {"protected": ["F"], "context": ["score", "department", "site"], "seed": 3} | mends, confirm=True
     )
     notes = workspace.open_audit.notes
     notes.comments_at(None).verdict, notes.comments_at(None).groups["sex = F"] = "Geprüft, 確認済み", "Ask the panel"
@@ -337,8 +337,8 @@ def test_a_stage_that_version_1_saved_opens_with_its_figure_and_notes():
 def test_a_note_stays_with_its_question_and_is_saved_with_it():
     workspace = opened(upload(TABLE), protected=["F"])
     workspace.open_audit.notes.comments_at(None).verdict = "On the women"
-    workspace.apply_options({"protected": ["M"], "reference": ["F"]}, audit=True)
+    workspace.apply_options({"protected": ["M"], "reference": ["F"]}, confirm=True)
     again = reopened(files.saved_audit_file(workspace))
     assert not again.open_audit.notes.comments_at(None).verdict
-    again.apply_options({"protected": ["F"], "reference": []}, audit=True)
+    again.apply_options({"protected": ["F"], "reference": []}, confirm=True)
     assert again.open_audit.notes.comments_at(None).verdict == "On the women"

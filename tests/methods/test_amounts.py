@@ -98,7 +98,7 @@ def test_the_explained_parts_are_gelbachs_and_add_up():
 def test_a_cut_in_one_department_is_found_and_measured():
     (group,) = audit(payroll(), per="FTE").groups()
     assert group.conditions == {"Sex": "Female", "Department": "Sales"} and group.low < -0.08 < group.high
-    assert not audit(payroll(cut=0), per="FTE").groups()
+    assert not audit(payroll(pay_cut=0), per="FTE").groups()
 
 
 @pytest.mark.parametrize("scale", ["percent", "units"])
@@ -112,7 +112,7 @@ def test_d_is_the_own_amount_against_the_matched(scale):
 
 
 def test_the_chance_level_holds_fair_pay_and_not_unfair():
-    fair = payroll(800, cut=0)
+    fair = payroll(800, pay_cut=0)
     for factor, inside in ((1, True), (0.93, False)):
         table = fair.assign(Salary=fair["Salary"] * np.where(fair["Sex"] == "Female", factor, 1))
         mean = audit(table, per="FTE")._analysis.individual_scores().scores["D"].mean

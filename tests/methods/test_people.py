@@ -177,7 +177,7 @@ def test_where_delta_would_take_too_long_it_is_exact_for_a_sample_and_the_strong
         and not known.all()
     )
     np.testing.assert_allclose(values[known], exact.values[known], atol=1e-9)
-    looked_up = scores.delta_scores_of(one._analysis.study, people.protected_entries[~known], 16)
+    looked_up = scores.delta_scores_of(one._analysis.study, people.protected_entry_indices[~known], 16)
     np.testing.assert_allclose(looked_up, exact.values[~known], atol=1e-9)
     assert abs(people.scores["delta"].mean.observed - exact.mean.observed) < 3 * exact.values.std() / np.sqrt(500)
     assert one.repair().changed == whole.repair().changed
@@ -196,5 +196,5 @@ def test_the_parts_and_mean_d_add_up_to_the_raw_gap():
     assert sum(people.gap_explained_by_variable.values()) + people.scores["D"].mean.observed == pytest.approx(
         analysis.gap().raw
     )
-    refused = analysis.study.outcome.is_unfavourable[people.protected_entries]
+    refused = analysis.study.outcome.is_unfavourable[people.protected_entry_indices]
     np.testing.assert_allclose(people.scores["Delta"].values, np.where(refused, 1, -1) * people.scores["delta"].values)

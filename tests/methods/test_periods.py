@@ -86,7 +86,9 @@ def test_dates_are_cut_into_units_and_the_undated_are_counted(unit, names):
 
 
 def test_pay_over_time_is_in_percent():
-    table = stack({"2025": payroll(900, 1, cut=0), "2026": payroll(900, 2, cut=0)}).drop(columns=["Employee", "Bonus"])
+    table = stack({"2025": payroll(900, 1, pay_cut=0), "2026": payroll(900, 2, pay_cut=0)}).drop(
+        columns=["Employee", "Bonus"]
+    )
     table["Salary"] = table["Salary"] * np.where((table["Part"] == "2026") & (table["Sex"] == "Female"), 0.94, 1)
     change = (
         Audit(table, outcome="Salary", better="higher", per="FTE", sensitive="Sex", protected="Female").trend().change

@@ -9,7 +9,7 @@ from made_up import applicants, audit, csv_bytes, read
 from fairaudit import Audit, InputError, read_table, stack
 from fairaudit.experiments.payroll import payroll
 
-FAIR = payroll(900, seed=0, cut=0)
+FAIR = payroll(900, seed=0, pay_cut=0)
 WOMAN = FAIR["Sex"] == "Female"
 PART_TIME = FAIR.assign(Salary=(FAIR["Salary"] * np.where(WOMAN, 0.94, 1)).round().astype(int))
 TABLE = PART_TIME.assign(Salary=(PART_TIME["Salary"] / FAIR["FTE"]).round().astype(int)).drop(columns="FTE")

@@ -61,7 +61,9 @@ def audited(sample, **options):
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)
 def test_the_catalogues_have_all_that_a_client_is_given(sample):
     listening, made = Listening(), HandInDocuments.of(audited(sample, method="relabel"), Notes())
-    voice = replace(ENGLISH, translations=listening, control_names_by_flag=dict.fromkeys(CONTROLS, Verbatim("")))
+    voice = replace(
+        ENGLISH, translation_catalogue=listening, control_names_by_flag=dict.fromkeys(CONTROLS, Verbatim(""))
+    )
     for name in {REPORT, "pay-gap-eu", CATEGORIES, ASSESSMENT} & made.documents.keys():
         html_bytes(replace(made.documents[name], voice=voice))
     known = {forms(message.id)[0] for message in catalogue.catalogue(for_clients=True)}

@@ -116,7 +116,7 @@ def _comparison_of_age_range(
     labels = read_attributes(study.population.columns, question)[0].labels
     place = int(start > 0)
     question = replace(question, protected=(labels[place],), reference=(labels[1 - place],) * (len(labels) == 2))
-    own = NuisanceModels(study_of_question(study, question), pair.baseline.seed)
+    own = NuisanceModels(study_of_question(study, question), pair.nuisance_models.seed)
     members, others = own.study.population.protected_class, own.study.population.reference_class
     if len(labels) > 2:
         others = Category(
@@ -140,7 +140,7 @@ def gap_in_whole_table(pair: CategoryPair) -> Gap:
     Where a small table is cut at age 40, a second exact test asks whether the people who lost out were older, which
     needs no cut. The smaller of the two p-values counts, doubled.
     """
-    gap, contrast, study = like_for_like_gap(pair.baseline, pair.contrast), pair.contrast, pair.study
+    gap, contrast, study = like_for_like_gap(pair.nuisance_models, pair.contrast), pair.contrast, pair.study
     is_small = (
         study.size <= _MAX_PEOPLE_FOR_EXACT_TEST and study.design.is_unweighted_and_independent and gap.measure.is_rate
     )
@@ -148,7 +148,7 @@ def gap_in_whole_table(pair: CategoryPair) -> Gap:
         return gap
     ages = np.round(_entry_ages(pair)).astype(np.int64)
     are_older = ages[contrast.is_in_category].mean() > ages.mean()
-    strata = exact_test_strata(study, contrast.rows, study.outcome.is_unfavourable, contrast.expected_outcomes)
+    strata = exact_test_strata(study, contrast.entry_indices, study.outcome.is_unfavourable, contrast.expected_outcomes)
     of_ages = exact_test(-ages if are_older else ages, study.outcome.is_unfavourable, study.design.counts, strata)
     exact = min(replace(of_ages, is_of_ages=True), gap.test.exact, key=lambda one: one.p_value)
     p_value, least = min(2 * exact.p_value, 1), 2 / (of_ages.permutations or np.inf)

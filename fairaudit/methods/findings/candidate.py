@@ -19,18 +19,18 @@ from fairaudit.methods.gap.results import Gap
 class EntriesByUnit:
     """The rows that one comparison covers, indexed by organisational unit for quick look-up."""
 
-    def __init__(self, pair: CategoryPair, places: UnitPeriodLookup) -> None:
-        self.pair, self.contrast, self._places = pair, pair.contrast, places
-        self.rows: Ints = compact_array(pair.study.rows[self.contrast.rows])  # among the audited rows
+    def __init__(self, pair: CategoryPair, lookup: UnitPeriodLookup) -> None:
+        self.pair, self.contrast, self._places = pair, pair.contrast, lookup
+        self.rows: Ints = compact_array(pair.study.rows[self.contrast.entry_indices])  # among the audited rows
         self.own = audited_row_mask(
-            pair.study, self.contrast.rows[self.contrast.is_in_category]
+            pair.study, self.contrast.entry_indices[self.contrast.is_in_category]
         )  # the audited rows of its category
 
     @cached_property
     def _positions_by_unit(self) -> dict[str, Ints]:
         study = self.pair.study
         parts = positions_by_code(
-            self._places.unit_codes(study)[self.contrast.rows], np.arange(len(self.rows), dtype=np.int32)
+            self._places.unit_codes(study)[self.contrast.entry_indices], np.arange(len(self.rows), dtype=np.int32)
         )
         return {self._places.unit_labels(study)[code]: places for code, places in parts.items() if code >= 0}
 
@@ -63,40 +63,42 @@ class CandidateFinding:
         unit = self.result.unit
         return [other for other in others if unit is None or other.result.unit in (None, unit)]
 
-    def meets_conditions(self, rows: Ints, but: Collection[str]) -> Bools:
+    def meets_conditions(self, rows: Ints, ignored_columns: Collection[str]) -> Bools:
         """Return a mask of the `rows` that meet this candidate finding's conditions, ignoring any on the columns in
-        `but`.
+        `ignored_columns`.
         """
         met = np.ones(len(rows), bool)
         for name, mask in ({self.trait_columns[0]: self.entries.own} | dict(self.condition_masks)).items():
-            met &= name in but or mask[rows]
+            met &= name in ignored_columns or mask[rows]
         return met
 
-    def _positions(self, unit: str | None, but: Collection[str]) -> Ints:
+    def _positions(self, unit: str | None, ignored_columns: Collection[str]) -> Ints:
         places = self.entries.positions_in_unit(unit)
-        return places[self.meets_conditions(self.entries.rows[places], but)]
+        return places[self.meets_conditions(self.entries.rows[places], ignored_columns)]
 
     @memoised
-    def _covered_rows(self, but: tuple[str, ...]) -> tuple[Ints, Ints, float]:
-        places = self._positions(self.result.unit, but)
+    def _covered_rows(self, ignored_columns: tuple[str, ...]) -> tuple[Ints, Ints, float]:
+        places = self._positions(self.result.unit, ignored_columns)
         counts = self.entries.contrast.design[places].counts
         return compact_array(self.entries.rows[places]), counts, float(counts.sum())
 
-    def head_count(self, but: tuple[str, ...] = ()) -> float:
-        """Return how many people meet this candidate finding's conditions, ignoring any on the columns in `but`."""
-        return self._covered_rows(but)[2]
+    def head_count(self, ignored_columns: tuple[str, ...] = ()) -> float:
+        """Return how many people meet this candidate finding's conditions, ignoring any on the columns in
+        `ignored_columns`.
+        """
+        return self._covered_rows(ignored_columns)[2]
 
-    def people_shared_with(self, other: "CandidateFinding", but: tuple[str, ...] = ()) -> float:
+    def people_shared_with(self, other: "CandidateFinding", ignored_columns: tuple[str, ...] = ()) -> float:
         """Return how many people meet the conditions of both candidates, which must not be of different units."""
-        few, many = sorted((self, other), key=lambda one: (one.result.unit is None, one.head_count(but)))
-        rows, counts, _ = few._covered_rows(but)
-        return float(counts[many.meets_conditions(rows, but)].sum())
+        few, many = sorted((self, other), key=lambda one: (one.result.unit is None, one.head_count(ignored_columns)))
+        rows, counts, _ = few._covered_rows(ignored_columns)
+        return float(counts[many.meets_conditions(rows, ignored_columns)].sum())
 
-    def _gap_at_positions(self, places: Ints) -> Gap | None:
+    def _gap_at_positions(self, positions: Ints) -> Gap | None:
         """Return the gap among the rows at the given positions, or None if it cannot be tested or has too
         few events.
         """
-        gap = gap_at_positions(self.entries.pair.baseline, self.entries.contrast, places)
+        gap = gap_at_positions(self.entries.pair.nuisance_models, self.entries.contrast, positions)
         return None if gap is None or gap.obstacle or gap.few_events else gap
 
     def _includes_categories_of(self, other: "CandidateFinding") -> bool:

@@ -16,16 +16,16 @@ from fairaudit.study.traits import study_of_question
 PairsOf = Callable[[NuisanceModels], tuple[list[CategoryPair], list[UntestedCategory]]]
 
 
-def _smallest_p_value(pair: CategoryPair, in_whole_table: float, places: UnitPeriodLookup) -> float:
+def _smallest_p_value(pair: CategoryPair, in_whole_table: float, lookup: UnitPeriodLookup) -> float:
     """Return a comparison's smallest p-value: in the whole table, or in its best department after Bonferroni
     adjustment.
     """
-    units = results_by_unit(pair, places) if places.unit and pair.is_searched_in_subgroups else []
+    units = results_by_unit(pair, lookup) if lookup.unit and pair.is_searched_in_subgroups else []
     chances = [in_whole_table, *(2 * len(units) * one.gap.test.p_value for one in units)]
     return float(np.nan_to_num(chances, nan=2).min())
 
 
-def _at_most_significant_rating_threshold(same: Sequence[CategoryPair], places: UnitPeriodLookup) -> list[CategoryPair]:
+def _at_most_significant_rating_threshold(same: Sequence[CategoryPair], lookup: UnitPeriodLookup) -> list[CategoryPair]:
     """Return a comparison of ratings at the threshold where it is most significant, or at two if each side is behind at
     one.
     """
@@ -39,21 +39,21 @@ def _at_most_significant_rating_threshold(same: Sequence[CategoryPair], places: 
             replace(ahead[0].reversed(), is_two_sided=False, is_named_by_user=False),
         ]
     return (
-        behind[:1] if behind and ahead else [min(same, key=lambda pair: _smallest_p_value(pair, chances[pair], places))]
+        behind[:1] if behind and ahead else [min(same, key=lambda pair: _smallest_p_value(pair, chances[pair], lookup))]
     )
 
 
 def at_most_significant_rating_thresholds(
-    baseline: NuisanceModels, pairs_of: PairsOf
+    models: NuisanceModels, pairs_of: PairsOf
 ) -> tuple[list[CategoryPair], list[UntestedCategory]]:
     """Return a trait's comparisons of ratings, each at its most significant threshold.
 
     The error budget allows for that choice.
     """
-    study, (pairs, untested) = baseline.study, pairs_of(baseline)
+    study, (pairs, untested) = models.study, pairs_of(models)
     others = (cut for cut in study.population.rating_cutoffs if cut != study.question.cutoff)
     studies = (study_of_question(study, replace(study.question, cutoff=cut)) for cut in others)
-    at_each_cut = [pairs, *(pairs_of(NuisanceModels(one, baseline.seed, baseline))[0] for one in studies)]
+    at_each_cut = [pairs, *(pairs_of(NuisanceModels(one, models.seed, models))[0] for one in studies)]
     if len(at_each_cut) == 1:
         return pairs, untested
     places = UnitPeriodLookup(study.question.by, None)

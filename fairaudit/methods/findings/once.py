@@ -17,31 +17,34 @@ _CRITICAL_Z = 1.96
 _PROGRESS_LABEL = "Telling each finding once"
 
 
-def _significance_key(one: CandidateFinding) -> tuple[float, float]:
+def _significance_key(candidate: CandidateFinding) -> tuple[float, float]:
     """Return a sort key that puts the most significant candidate first, even where p-values underflow."""
-    return one.result.gap.test.p_value, one.result.gap.test.z
+    return candidate.result.gap.test.p_value, candidate.result.gap.test.z
 
 
-def _shares_people(one: CandidateFinding, other: CandidateFinding) -> bool:
-    """Return whether two candidate findings at the same stage have people in common, and `one` involves the `other`'s
-    trait.
+def _shares_people(candidate: CandidateFinding, other: CandidateFinding) -> bool:
+    """Return whether two candidate findings at the same stage have people in common, and `candidate` involves the
+    `other`'s trait.
     """
-    same = one.result.stage == other.result.stage and not {*one.trait_columns, *one.condition_masks}.isdisjoint(
-        other.trait_columns
-    )
-    return same and one.people_shared_with(other) > 0
+    same = candidate.result.stage == other.result.stage and not {
+        *candidate.trait_columns,
+        *candidate.condition_masks,
+    }.isdisjoint(other.trait_columns)
+    return same and candidate.people_shared_with(other) > 0
 
 
-def _overlap_head_counts(one: CandidateFinding, other: CandidateFinding) -> tuple[float, float, float]:
+def _overlap_head_counts(candidate: CandidateFinding, other: CandidateFinding) -> tuple[float, float, float]:
     """Return the head count of each candidate and of their intersection.
 
     Two overlapping age ranges count as one harm, so only their other conditions tell them apart.
     """
     same_ages = (
-        one.result.pair.is_age_range and one.trait_columns == other.trait_columns and one.people_shared_with(other) > 0
+        candidate.result.pair.is_age_range
+        and candidate.trait_columns == other.trait_columns
+        and candidate.people_shared_with(other) > 0
     )
-    but = one.trait_columns if same_ages else ()
-    return one.head_count(but), other.head_count(but), one.people_shared_with(other, but)
+    but = candidate.trait_columns if same_ages else ()
+    return candidate.head_count(but), other.head_count(but), candidate.people_shared_with(other, but)
 
 
 def _is_subgroup_of(narrow: CandidateFinding, wide: CandidateFinding) -> bool:
@@ -81,13 +84,13 @@ def _one_per_set_of_people(candidates: Sequence[CandidateFinding]) -> list[Candi
     return kept
 
 
-def _prefer_stage_findings(told: Sequence[CandidateFinding]) -> list[CandidateFinding]:
+def _prefer_stage_findings(reported: Sequence[CandidateFinding]) -> list[CandidateFinding]:
     """Return the candidate findings without those about a whole process whose people already have a finding at one
     stage.
 
     A candidate that is confined to an organisational unit or a subgroup is always kept.
     """
-    staged = [one for one in told if one.result.stage]
+    staged = [one for one in reported if one.result.stage]
 
     def is_staged(one: CandidateFinding) -> bool:
         is_everybody = not (one.result.unit or one.result.conditions)
@@ -95,11 +98,13 @@ def _prefer_stage_findings(told: Sequence[CandidateFinding]) -> list[CandidateFi
         same = (other for other in staged if other.trait_columns == one.trait_columns)
         return is_everybody and any(np.isin(other.result.gap.about[0].rows(), ours()).any() for other in same)
 
-    return [one for one in told if one.result.stage or not is_staged(one)]
+    return [one for one in reported if one.result.stage or not is_staged(one)]
 
 
-def _partly_overlaps(one: CandidateFinding, other: CandidateFinding) -> bool:
-    return _shares_people(one, other) and not (_is_subgroup_of(one, other) or _is_subgroup_of(other, one))
+def _partly_overlaps(candidate: CandidateFinding, other: CandidateFinding) -> bool:
+    return _shares_people(candidate, other) and not (
+        _is_subgroup_of(candidate, other) or _is_subgroup_of(other, candidate)
+    )
 
 
 def _independently_significant(
@@ -114,11 +119,11 @@ def _independently_significant(
     return kept
 
 
-def _z_of_difference(one: Gap, other: Gap) -> float:
+def _z_of_difference(gap: Gap, other: Gap) -> float:
     """Return the z statistic for the difference between two independent gaps; it is negative if the first is worse."""
     return float(
-        (one.test.theta - other.test.theta)
-        / np.hypot(one.test.implied_standard_error, other.test.implied_standard_error)
+        (gap.test.theta - other.test.theta)
+        / np.hypot(gap.test.implied_standard_error, other.test.implied_standard_error)
     )
 
 
@@ -137,11 +142,11 @@ def _rest_is_minority(enclosing: Gap, rest: Gap) -> bool:
     return rest.size < enclosing.size / 2
 
 
-def _z_against_rest(wide: CandidateFinding, one: CandidateFinding, rest: Gap | None) -> float:
+def _z_against_rest(wide: CandidateFinding, candidate: CandidateFinding, rest: Gap | None) -> float:
     """Return the z statistic for whether a subgroup's gap is worse than that of the rest of the wider group
     around it.
     """
-    enclosing, part = wide.result.gap, wide.gap_inside(one)
+    enclosing, part = wide.result.gap, wide.gap_inside(candidate)
     if part is None:
         return 0.0
     return (

@@ -42,7 +42,7 @@ class CategoryPair:
 
     comparison: Comparison  # in the whole table
     question: Question  # that names these two classes
-    baseline: NuisanceModels
+    nuisance_models: NuisanceModels
     protected_category: Category
     reference_category: Category
     is_named_by_user: bool = False  # by the user, so that it was not searched for
@@ -65,12 +65,12 @@ class CategoryPair:
     @property
     def study(self) -> Study:
         """Return the study that was prepared for this pair's trait."""
-        return self.baseline.study
+        return self.nuisance_models.study
 
     @property
     def contrast(self) -> Contrast:
         """Return the rows of the two compared categories, with their propensity scores and expected outcomes."""
-        return self.baseline.contrast_between(self.protected_category, self.reference_category)
+        return self.nuisance_models.contrast_between(self.protected_category, self.reference_category)
 
     def reversed(self) -> "CategoryPair":
         """Return the pair with its members and its reference swapped."""
@@ -118,7 +118,7 @@ def study_of_named_classes(study: Study) -> Study:
         return study_of_question(study, replace(question, protected=())) if has_others else study
     asked = replace(trait_question(study, trait, [trait, *zip(set(question.sensitive) - set(trait))]), reference=())
     sides = {"reference": question.reference} if question.reference else {"protected": question.protected}
-    return study_of_question(study, replace(asked, **sides), among=population.classes.cell_of_row >= 0)  # type: ignore[arg-type]
+    return study_of_question(study, replace(asked, **sides), row_mask=population.classes.cell_of_row >= 0)  # type: ignore[arg-type]
 
 
 def _labelled_by_tick_boxes(category: Category) -> Category:
@@ -133,33 +133,31 @@ def _all_other_categories(category: Category, study: Study) -> Category:
     return Category({JOINER.join(category.conditions): PooledLabel.all_but(category.bare_label)}, cells)
 
 
-def pair_of_categories(
-    baseline: NuisanceModels, members: Category, others: Category, question: Question
-) -> CategoryPair:
-    """Return the comparison of two given categories, which uses the models of `baseline` and is described by
+def pair_of_categories(models: NuisanceModels, members: Category, others: Category, question: Question) -> CategoryPair:
+    """Return the comparison of two given categories, which uses the models of `models` and is described by
     `question`.
     """
     trait = JOINER.join(members.conditions) if members.conditions.keys() == others.conditions.keys() else None
     labels = (members.bare_label, others.bare_label) if trait else (members.label, others.label)
     comparison = Comparison(trait or JOINER.join(question.sensitive), *labels, stage=question.stage)
-    return CategoryPair(comparison, question, baseline, members, others)
+    return CategoryPair(comparison, question, models, members, others)
 
 
-def pair_named_by_question(baseline: NuisanceModels, question: Question) -> CategoryPair:
+def pair_named_by_question(models: NuisanceModels, question: Question) -> CategoryPair:
     """Return the pair of a question's protected and reference classes, using the models of their trait's study."""
-    population, own = baseline.study.population, baseline.study.question
+    population, own = models.study.population, models.study.question
     classes = population.classes.with_classes_assigned(question, population.people_per_row)
     asked = replace(own, protected=question.protected, reference=question.reference)
     return pair_of_categories(
-        baseline, classes.as_category(ClassSide.PROTECTED), classes.as_category(ClassSide.REFERENCE), asked
+        models, classes.as_category(ClassSide.PROTECTED), classes.as_category(ClassSide.REFERENCE), asked
     )
 
 
-def named_pairs(baseline: NuisanceModels, question: Question) -> tuple[list[CategoryPair], list[UntestedCategory]]:
+def named_pairs(models: NuisanceModels, question: Question) -> tuple[list[CategoryPair], list[UntestedCategory]]:
     """Return the comparison of the classes that the user named, one for each protected category, and any untestable
     categories.
     """
-    study, named = baseline.study, replace(pair_named_by_question(baseline, question), is_named_by_user=True)
+    study, named = models.study, replace(pair_named_by_question(models, question), is_named_by_user=True)
     classes = study.population.classes.with_classes_assigned(question, study.population.people_per_row)
     categories, untested = testable_categories(study, True, classes, _MAX_CATEGORIES)
     reference = question.reference or tuple(
@@ -168,7 +166,7 @@ def named_pairs(baseline: NuisanceModels, question: Question) -> tuple[list[Cate
     parts = [
         replace(
             pair_of_categories(
-                baseline,
+                models,
                 one,
                 named.reference_category,
                 replace(named.question, protected=(one.label,), reference=reference),
@@ -194,13 +192,15 @@ def _has_clear_reference(study: Study, sizes: list[float]) -> bool:
     return bool(len(sizes) == 1 or is_chosen or own >= _CLEAR_PLURALITY * max(sizes))
 
 
-def category_pairs(baseline: NuisanceModels) -> tuple[list[CategoryPair], list[UntestedCategory]]:
+def category_pairs(models: NuisanceModels) -> tuple[list[CategoryPair], list[UntestedCategory]]:
     """Return a pair for each category against the trait's reference, or against all others if there is no clear one.
 
     The categories that cannot be tested are returned second.
     """
-    study, question = baseline.study, baseline.study.question
-    of_cells = np.bincount(study.cell, study.design.counts, len(study.population.classes.side_by_cell))
+    study, question = models.study, models.study.question
+    of_cells = np.bincount(
+        study.trait_combination_codes, study.design.counts, len(study.population.classes.side_by_cell)
+    )
     sizes = {
         one: float(of_cells[one.value_combinations].sum())
         for one in study.population.classes.category_per_combination()
@@ -219,7 +219,7 @@ def category_pairs(baseline: NuisanceModels) -> tuple[list[CategoryPair], list[U
         )
         asked = replace(question, protected=(one.bare_label,), reference=(reference.bare_label,) * is_against_one)
         pair = pair_of_categories(
-            baseline, members, others if is_against_one else _all_other_categories(members, study), asked
+            models, members, others if is_against_one else _all_other_categories(members, study), asked
         )
         if place and (sizes[one] < _MIN_CATEGORY_SIZE or place >= _MAX_CATEGORIES):
             why = (
@@ -235,13 +235,13 @@ def category_pairs(baseline: NuisanceModels) -> tuple[list[CategoryPair], list[U
     return pairs, untested
 
 
-def population_pairs(baseline: NuisanceModels) -> list[CategoryPair]:
+def population_pairs(models: NuisanceModels) -> list[CategoryPair]:
     """Return a comparison for each category whose share of an outside population is known, against all other
     categories.
 
     Two that cover everybody make one pair.
     """
-    study, question = baseline.study, baseline.study.question
+    study, question = models.study, models.study.question
     classes, shares, (trait,) = study.population.classes, study.population.population_shares or {}, question.sensitive
     held = {one.bare_label: one for one in classes.category_per_combination()}
     unnamed = [one.value_combinations[0] for label, one in held.items() if label not in shares]
@@ -253,11 +253,11 @@ def population_pairs(baseline: NuisanceModels) -> list[CategoryPair]:
         for name in question.protected
     }
     if not named and len(categories) == 2:
-        return [pair_of_categories(baseline, categories[0], categories[1], question)]
+        return [pair_of_categories(models, categories[0], categories[1], question)]
     if not (wanted := [one for one in categories if not named or normalise_text(one.bare_label) in named]):
         raise InputError(say("The population has no share for {values}.", values=quoted_list(question.protected)))
     return [
-        replace(pair_of_categories(baseline, one, _all_other_categories(one, study), question), is_two_sided=False)
+        replace(pair_of_categories(models, one, _all_other_categories(one, study), question), is_two_sided=False)
         for one in wanted
     ]
 

@@ -38,7 +38,7 @@ class UnitPeriodLookup:
         """Return the table's periods, coded for the entries of the given study."""
         periods = self.periods
         assert periods is not None
-        own = periods_of(study, periods.column, periods.unit, periods.labels, fewest=0)
+        own = periods_of(study, periods.column, periods.unit, periods.labels, min_count=0)
         places = [periods.labels.index(label) if label in periods.labels else -1 for label in own.labels]
         return replace(periods, codes=np.array([*places, -1], np.int8)[own.codes])
 

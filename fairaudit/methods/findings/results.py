@@ -57,34 +57,36 @@ class Result(Comparison):
         """Return whether the category fared significantly worse than its reference."""
         return self.gap.verdict == Verdict.PROTECTED_WORSE
 
-    def with_verdict(self, p_value: float, alpha: float, critical: float | None = None) -> "Result":
+    def with_verdict(self, p_value: float, alpha: float, critical_z: float | None = None) -> "Result":
         """Return the result with the verdict of `Gap.with_verdict`.
 
         In a part of the table, “may be chance” becomes “too little data”, since some of many parts always look uneven.
         """
-        gap = self.gap.with_verdict(p_value, alpha, critical)
+        gap = self.gap.with_verdict(p_value, alpha, critical_z)
         is_idle = gap.verdict == Verdict.MAY_BE_CHANCE and not self.is_whole
         return replace(self, gap=replace(gap, verdict=Verdict.TOO_LITTLE_DATA) if is_idle else gap)
 
 
-def measure_comparison(pair: CategoryPair, comparison: Comparison, places: UnitPeriodLookup) -> Result | None:
+def measure_comparison(pair: CategoryPair, comparison: Comparison, lookup: UnitPeriodLookup) -> Result | None:
     """Return the gap between two categories within the organisational unit, period and conditions of `comparison`; None
     if one is absent.
     """
     if comparison.is_whole:
         return Result.of(pair, gap_in_whole_table(pair))
-    gap = gap_among_entries(pair.baseline, pair.contrast, places.entry_mask(pair.study, comparison))
+    gap = gap_among_entries(pair.nuisance_models, pair.contrast, lookup.entry_mask(pair.study, comparison))
     if gap is None:
         return None
     return Result.of(pair, gap, unit=comparison.unit, conditions=comparison.conditions, period=comparison.period)
 
 
 def results_by_unit(
-    pair: CategoryPair, places: UnitPeriodLookup, among: Bools | bool = True, **where: str
+    pair: CategoryPair, lookup: UnitPeriodLookup, row_mask: Bools | bool = True, **where: str
 ) -> list[Result]:
-    """Return a pair's result within each organisational unit, for the entries `among`, unadjusted for multiplicity."""
-    labels, codes = places.unit_labels(pair.study), np.where(among, places.unit_codes(pair.study), -1)
-    gaps = gaps_within_parts(pair.baseline, pair.contrast, codes)
+    """Return a pair's result within each organisational unit, for the entries `row_mask`, unadjusted
+    for multiplicity.
+    """
+    labels, codes = lookup.unit_labels(pair.study), np.where(row_mask, lookup.unit_codes(pair.study), -1)
+    gaps = gaps_within_parts(pair.nuisance_models, pair.contrast, codes)
     return [Result.of(pair, gap, unit=labels[code], **where) for code, gap in gaps.items()]
 
 
@@ -143,15 +145,15 @@ class Findings(SequenceLikeResult[Result]):
             return None
         return self.with_audit_verdict(found)
 
-    def with_audit_verdict(self, found: Result) -> Result:
+    def with_audit_verdict(self, result: Result) -> Result:
         """Return a separately measured result with the audit's verdict on the same comparison, or else on its mirror
         image.
         """
-        if found.comparison in self._results_by_comparison:
-            return self._results_by_comparison[found.comparison]
-        other = self._results_by_comparison.get(found.reversed())
-        critical = self.critical_z_in_units if found.unit else self.critical_z
-        return found.with_verdict(other.p_value if other else 1, self.alpha, critical)
+        if result.comparison in self._results_by_comparison:
+            return self._results_by_comparison[result.comparison]
+        other = self._results_by_comparison.get(result.reversed())
+        critical = self.critical_z_in_units if result.unit else self.critical_z
+        return result.with_verdict(other.p_value if other else 1, self.alpha, critical)
 
     def result_for_final_outcome(self, finding: Result) -> Result:
         """Return the result from the first stage to the outcome for the same people as a finding at one stage."""

@@ -31,14 +31,14 @@ class QuickGapKey(NamedTuple):
 class QuickGap(NamedTuple):
     """A least-squares estimate of one gap, on the standardised scale of the outcome."""
 
-    difference: float
+    standardised_gap: float
     standard_error: float
     head_count: float
 
     @property
     def z(self) -> float:
         """Return the gap divided by its standard error."""
-        return self.difference / self.standard_error
+        return self.standardised_gap / self.standard_error
 
 
 def _category_indicators(study: Study, references: Mapping[str, str] | None) -> dict[QuickGapKey, Bools]:

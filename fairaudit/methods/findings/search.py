@@ -55,9 +55,9 @@ def _has_normal_test(gap: Gap) -> bool:
 def _score_test_contributions(pair: CategoryPair) -> tuple[Ints, Floats]:
     contrast, study = pair.contrast, pair.study
     terms = (contrast.is_in_category - contrast.propensity_scores) * (
-        study.outcome.values[contrast.rows] - contrast.expected_outcomes
+        study.outcome.values[contrast.entry_indices] - contrast.expected_outcomes
     )
-    return study.rows[contrast.rows], terms - contrast.design.weighted_mean(terms)
+    return study.rows[contrast.entry_indices], terms - contrast.design.weighted_mean(terms)
 
 
 def _count_tests(results: Sequence[Result], normal: float, level: float) -> float:
@@ -70,8 +70,8 @@ def _count_tests(results: Sequence[Result], normal: float, level: float) -> floa
 class _FindingsSearch:
     """One search of all pairs for findings. Its p-values are unadjusted until `adjust_for_multiplicity` is called."""
 
-    def __init__(self, pairs: Sequence[CategoryPair], settings: Settings, places: UnitPeriodLookup) -> None:
-        self.settings, self.places, self.memo = settings, places, Memo(MOST_KEPT)
+    def __init__(self, pairs: Sequence[CategoryPair], settings: Settings, lookup: UnitPeriodLookup) -> None:
+        self.settings, self.places, self.memo = settings, lookup, Memo(MOST_KEPT)
         self.whole_table = _map_with_progress(
             pairs, lambda pair: Result.of(pair, gap_in_whole_table(pair)), "Comparing by {}"
         )
@@ -102,7 +102,9 @@ class _FindingsSearch:
         """
         for pair in (pair for pair in self.searched if not pair.question.has_individual_outcomes):
             for variable in (one for one in pair.study.context if one.name != self.places.unit):
-                for code, gap in gaps_within_parts(pair.baseline, pair.contrast, variable.bins.astype(int)).items():
+                for code, gap in gaps_within_parts(
+                    pair.nuisance_models, pair.contrast, variable.bins.astype(int)
+                ).items():
                     yield Result.of(pair, gap, conditions={variable.name: variable.labels[code]})
 
     def pairs_to_mine(self) -> list[CategoryPair]:
@@ -129,7 +131,7 @@ class _FindingsSearch:
             items = RuleItems(pair.study)
             with work.progress_step("Searching for groups", done, len(sides)):
                 mined = mine_rules(items, pair.protected_category, settings.depth, settings.seed)
-                rules = RuleSet(pair.baseline, items, [mined], pair.contrast, level / len(sides))
+                rules = RuleSet(pair.nuisance_models, items, [mined], pair.contrast, level / len(sides))
                 model = rules.select_rules(settings.support, settings.confidence)
             for index in sorted(model):
                 conditions, critical = (
@@ -154,10 +156,10 @@ class _FindingsSearch:
     def _entries_by_unit(self, pair: CategoryPair) -> EntriesByUnit:
         return EntriesByUnit(pair, self.places)
 
-    def _candidate(self, result: Result, critical: float) -> CandidateFinding:
+    def _candidate(self, result: Result, critical_z: float) -> CandidateFinding:
         study = result.pair.study
         where = {name: audited_row_mask(study, met) for name, met in self.places.condition_masks(study, result).items()}
-        return CandidateFinding(result, critical, self._entries_by_unit(result.pair), where)
+        return CandidateFinding(result, critical_z, self._entries_by_unit(result.pair), where)
 
     def _worst_context_value(self, result: Result) -> Result | None:
         """Return the result within the one value of a context variable where the protected class fared worst,
@@ -167,7 +169,7 @@ class _FindingsSearch:
         among = self.places.entry_mask(pair.study, result)
         for variable in (one for one in pair.study.context if one.name not in result.conditions):
             for code, gap in gaps_within_parts(
-                pair.baseline, pair.contrast, np.where(among, variable.bins.astype(int), -1)
+                pair.nuisance_models, pair.contrast, np.where(among, variable.bins.astype(int), -1)
             ).items():
                 label = variable.labels[code]
                 is_unit = variable.name == self.places.unit and label in self.places.unit_labels(pair.study)
@@ -179,7 +181,7 @@ class _FindingsSearch:
                 parts += [replace(part, gap=gap)] if gap.verdict == Verdict.PROTECTED_WORSE else []
         return min(parts, key=lambda part: part.gap.test.p_value, default=None)
 
-    def candidates(self, result: Result, critical: float) -> Iterator[CandidateFinding]:
+    def candidates(self, result: Result, critical_z: float) -> Iterator[CandidateFinding]:
         """Yield the candidate finding of a significant result, described from the side the test shows to be harmed.
 
         If the test and the estimate differ in sign, the harm lies in a part of that side, and that part is yielded.
@@ -196,8 +198,8 @@ class _FindingsSearch:
             harmed = self._worst_context_value(harmed)
         if harmed and not harmed.gap.obstacle:
             is_named = harmed.pair.is_named_by_user and harmed.is_whole and harmed.stage == self.whole_table[0].stage
-            gap = harmed.gap.with_verdict(p_value, alpha, None if is_named else critical)
-            yield self._candidate(replace(harmed, gap=gap), critical)
+            gap = harmed.gap.with_verdict(p_value, alpha, None if is_named else critical_z)
+            yield self._candidate(replace(harmed, gap=gap), critical_z)
 
     def adjust_for_multiplicity(
         self, result: Result, budget: AlphaBudget, family: HypothesisFamily
@@ -216,12 +218,12 @@ class _FindingsSearch:
             return None
         pair, periods = finding.pair, self.places.periods_of(finding.pair.study)
         always = self.places.entry_mask(pair.study, replace(finding.comparison, period=None))
-        change = Timeline(pair.baseline, periods).gaps_by_period(pair.contrast, always)[1]
+        change = Timeline(pair.nuisance_models, periods).gaps_by_period(pair.contrast, always)[1]
         changed = change.movement == ChangeVerdict.CHANGED
         chosen = change.periods if changed and finding.period is None else periods.labels[-1:]
         during = np.isin(periods.codes, [periods.labels.index(label) for label in chosen])
         gaps = [
-            gap_among_entries(pair.baseline, pair.contrast, always & one)
+            gap_among_entries(pair.nuisance_models, pair.contrast, always & one)
             for one in (during, ~during & (periods.codes >= 0))
         ]
         if gaps[0] is None or gaps[1] is None or not (_has_normal_test(gaps[0]) and _has_normal_test(gaps[1])):
@@ -233,7 +235,7 @@ def _is_reported_reversed(result: Result, findings: Findings) -> bool:
     """Return whether the report's first page swaps a comparison's sides, because its reference is the one that is
     behind.
     """
-    told, gap, sign = {one.in_whole_table() for one in findings}, result.gap, result.gap.measure.sign
+    told, gap, sign = {one.in_whole_table() for one in findings}, result.gap, result.gap.measure.better_sign
     if (
         result.pair.is_named_by_user
         or result.comparison in told
@@ -270,19 +272,19 @@ def _ranked_findings(candidates: list[CandidateFinding]) -> list[Result]:
 
 
 def search_for_findings(
-    pairs: Sequence[CategoryPair], untested: Sequence[UntestedCategory], settings: Settings, places: UnitPeriodLookup
+    pairs: Sequence[CategoryPair], untested: Sequence[UntestedCategory], settings: Settings, lookup: UnitPeriodLookup
 ) -> Findings:
     """Return all the findings among the `pairs`, with a family-wise error rate of at most α.
 
     A comparison that the user named comes first and is tested at the full α. If it shows a gap, the search for where
     that gap lies also gets the full α.
     """
-    search, study, alpha = _FindingsSearch(pairs, settings, places), pairs[0].study, settings.alpha
+    search, study, alpha = _FindingsSearch(pairs, settings, lookup), pairs[0].study, settings.alpha
     named = [named_result(pairs[0], alpha)] if pairs[0].is_named_by_user else []
     share = _SEARCH_ALPHA_SHARE if named and not named[0].gap.is_established else 1
     by_pair = _map_with_progress(
         list(search.searched) if study.question.by else [],
-        partial(results_by_unit, places=places),
+        partial(results_by_unit, lookup=lookup),
         "Comparing by {} in each unit",
     )
     families = {
@@ -325,5 +327,5 @@ def search_for_findings(
         replace(one, over_time=search.gap_over_time(one)) for one in found[:MAX_NARRATED_FINDINGS]
     ]
     criticals = budget.critical_z(HypothesisFamily.WHOLE), budget.critical_z(HypothesisFamily.UNITS)
-    findings = Findings(tuple(found), tuple(tested), tuple(untested), alpha, *criticals, places, tuple(remarks))
+    findings = Findings(tuple(found), tuple(tested), tuple(untested), alpha, *criticals, lookup, tuple(remarks))
     return replace(findings, tested_results=_in_reported_direction(findings))

@@ -46,7 +46,7 @@ class FixedEffects:
 
     @staticmethod
     def from_variables(variables: Sequence[ContextVariable], rows: Ints, by_bins: bool = False) -> "FixedEffects":
-        columns = [(one.bins if by_bins or len(variables) > 1 else one.codes)[rows] for one in variables]
+        columns = [(one.bins if by_bins or len(variables) > 1 else one.value_codes)[rows] for one in variables]
         return FixedEffects(tuple(variables), rank_distinct_rows(columns, len(rows)).astype(np.int32))
 
 
@@ -55,18 +55,18 @@ class ObservedAndFitted:
     """An observed variable together with a model's predictions of it."""
 
     observed: Outcome
-    expected: Floats
+    fitted_values: Floats
 
     @property
     def residuals(self) -> Floats:
-        return self.observed.values - self.expected
+        return self.observed.values - self.fitted_values
 
     def with_fixed_effects(self, parts: Sequence[FixedEffects], design: SamplingDesign) -> "ObservedAndFitted":
         """Return the predictions with a fixed effect added in each cell, so that every cell's residuals sum to zero."""
         if not parts:
             return self
         kind, is_rate = self.observed, self.observed.measure.is_rate
-        scores = (self.expected / (1 - self.expected) if is_rate else self.expected).astype(float)
+        scores = (self.fitted_values / (1 - self.fitted_values) if is_rate else self.fitted_values).astype(float)
         observed, weights = kind.values.astype(float), np.array(design.weights, float)
         for _ in range(25):
             worst = max(fixed_effects_step(part.cell_codes, observed, weights, scores, is_rate) for part in parts)
@@ -105,7 +105,7 @@ class _BalanceCheck:
         order = np.arange(len(design)) if design.clusters is None else np.argsort(design.clusters, kind="stable")
         self.places, self.design = places[order], design[order]
         tested, count = rows[self.places], len(context)
-        bins, values = ([getattr(variable, part)[tested] for variable in context] for part in ("bins", "codes"))
+        bins, values = ([getattr(variable, part)[tested] for variable in context] for part in ("bins", "value_codes"))
         self.codes = np.array([np.zeros(len(tested)), *bins, *values], np.int32)
         self.sizes = self.codes.max(axis=1).astype(np.int64) + 1
         coarsest = sorted(range(1, count + 1), key=lambda row: self.sizes[row])
@@ -167,9 +167,9 @@ class _BalanceCheck:
 def _sparse_fixed_effects(context: Sequence[ContextVariable], rows: Ints, design: SamplingDesign) -> list[FixedEffects]:
     thin, room = [], design.head_count() / _MIN_ROWS_PER_VALUE
     for variable in context:
-        values = np.count_nonzero(np.bincount(variable.codes[rows]))
+        values = np.count_nonzero(np.bincount(variable.value_codes[rows]))
         if (
-            variable.values is None
+            variable.number_by_code is None
             and max(_MANY_VALUES, design.head_count() / _ROWS_PER_LEARNABLE_VALUE) <= values <= room
         ):
             thin.append(FixedEffects.from_variables([variable], rows))
@@ -178,13 +178,13 @@ def _sparse_fixed_effects(context: Sequence[ContextVariable], rows: Ints, design
 
 
 def inherited_fixed_effects(
-    absorbed: Sequence[Sequence[ContextVariable]], context: Sequence[ContextVariable], rows: Ints
+    fixed_effect_sets: Sequence[Sequence[ContextVariable]], context: Sequence[ContextVariable], rows: Ints
 ) -> list[FixedEffects]:
     """Return the fixed effects that were chosen with more context variables, restricted to the variables
     in `context`.
     """
     names = {variable.name for variable in context}
-    left = (([one for one in variables if one.name in names], len(variables) > 1) for variables in absorbed)
+    left = (([one for one in variables if one.name in names], len(variables) > 1) for variables in fixed_effect_sets)
     return [FixedEffects.from_variables(variables, rows, by_bins) for variables, by_bins in left if variables]
 
 

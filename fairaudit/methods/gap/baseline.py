@@ -38,13 +38,13 @@ MIN_ROWS_PER_PROFILE = 10  # independent rows, on average, for an exact comparis
 class Contrast(DiskBackedResult):
     """A category and its comparison group, with propensity scores and expected outcomes.
 
-    All arrays cover only `rows`.
+    All arrays cover only `entry_indices`.
     """
 
     long_arrays = ("is_in_category", "propensity_scores", "has_counterparts")
 
     category: Category
-    rows: Ints
+    entry_indices: Ints
     design: SamplingDesign
     is_in_category: Bools
     propensity_scores: Floats
@@ -56,10 +56,10 @@ class Contrast(DiskBackedResult):
     is_modelled: bool = True  # else they are simply compared within each situation
 
 
-def _has_counterparts(inside: Bools, propensity: Floats, design: SamplingDesign) -> Bools:
+def _has_counterparts(is_inside: Bools, propensity: Floats, design: SamplingDesign) -> Bools:
     """Return a mask of the people in the region of common support, where the other class has comparable people too."""
-    share, own_side = design.weighted_mean(inside), np.where(inside, propensity, 1 - propensity)
-    own_odds = np.where(inside, share / (1 - share), (1 - share) / share)
+    share, own_side = design.weighted_mean(is_inside), np.where(is_inside, propensity, 1 - propensity)
+    own_odds = np.where(is_inside, share / (1 - share), (1 - share) / share)
     return np.asarray((own_side < _COUNTERPART_ODDS * own_odds * (1 - own_side)) | (own_side < 0.9))
 
 
@@ -89,7 +89,7 @@ class NuisanceModels:
         """
         study, seed = self.study, self.seed
         return study.outcome.predict_out_of_fold(
-            self.features, study.design, study.design.cross_validation_folds(study.cell, seed), seed
+            self.features, study.design, study.design.cross_validation_folds(study.trait_combination_codes, seed), seed
         )
 
     @property
@@ -104,7 +104,7 @@ class NuisanceModels:
     @memoised
     def context_profile_codes(self) -> Ints:
         """Return a code for each entry, equal for entries that agree on every context variable."""
-        codes = [variable.codes for variable in self.study.context]
+        codes = [variable.value_codes for variable in self.study.context]
         return cast(Ints, compact_array(rank_distinct_rows(codes, len(self.study))))
 
     @property
@@ -178,7 +178,7 @@ class NuisanceModels:
         """Return the variance of each person's outcome around its expected value."""
         if contrast not in self._variances:
             self._variances[contrast] = compact_array(
-                self.study.outcome[contrast.rows].variance(contrast.expected_outcomes)
+                self.study.outcome[contrast.entry_indices].variance(contrast.expected_outcomes)
             )
         return self._variances[contrast]
 
@@ -194,7 +194,7 @@ class NuisanceModels:
         if key not in self._memberships:
             rows, inside = self._compared_entries(category, others)
             design = self.study.design[rows]
-            folds = design.cross_validation_folds(self.study.cell[rows], self.seed)
+            folds = design.cross_validation_folds(self.study.trait_combination_codes[rows], self.seed)
             stack = StackedClassifier(folds, self.seed, "Learning who is comparable with whom")
             self._memberships[key] = stack.fit(self.features[rows], inside, design.weights).out_of_fold_
         return self._memberships[key]
@@ -224,7 +224,7 @@ class NuisanceModels:
                 mended = [fitted.with_fixed_effects(absorbed, design) for fitted in learnt]
             else:
                 absorbed, *mended = balance_with_fixed_effects(study.context, rows, design, *learnt)
-            propensity, expected = (fitted.expected for fitted in mended)
+            propensity, expected = (fitted.fitted_values for fitted in mended)
             model_leverage = outcome.variance_lost_to_fitting(design.head_count()) if len(study.context) > 1 else 0.0
         cell_leverage = mean_leverage(absorbed, inside - propensity, design)
         design = replace(design, lost_variance_share=1 - (1 - cell_leverage) * (1 - model_leverage))
@@ -250,14 +250,14 @@ def _same_people(one: Study, other: Study) -> bool:
     return (
         [variable.name for variable in one.context] == [variable.name for variable in other.context]
         and one.design.equals(other.design)
-        and np.array_equal(one.cell, other.cell)
+        and np.array_equal(one.trait_combination_codes, other.trait_combination_codes)
         and np.array_equal(one.protected, other.protected)
-        and all(np.array_equal(a.codes, b.codes) for a, b in zip(one.context, other.context, strict=True))
+        and all(np.array_equal(a.value_codes, b.value_codes) for a, b in zip(one.context, other.context, strict=True))
     )
 
 
 def testable_categories(
-    study: Study, only_protected: bool, classes: Classes | None = None, most: int = MOST_CATEGORIES
+    study: Study, only_protected: bool, classes: Classes | None = None, max_count: int = MOST_CATEGORIES
 ) -> tuple[list[Category], dict[str, Note]]:
     """Return the categories that get a comparison of their own, and the reason why each other one does not.
 
@@ -265,7 +265,7 @@ def testable_categories(
     default the study's own.
     """
     classes = classes or study.population.classes
-    sizes = np.bincount(study.cell, study.design.counts, len(classes.side_by_cell))
+    sizes = np.bincount(study.trait_combination_codes, study.design.counts, len(classes.side_by_cell))
     distinct: dict[bytes, Category] = {}
     for category in classes.categories():
         wanted = (
@@ -280,8 +280,8 @@ def testable_categories(
     for category in sorted(distinct.values(), key=lambda category: -sizes[category.value_combinations].sum()):
         if sizes[category.value_combinations].sum() < MIN_CATEGORY_SIZE:
             untested[category.label] = Code.TOO_FEW_PEOPLE(fewest=MIN_CATEGORY_SIZE)
-        elif len(tested) == most:
-            untested[category.label] = Code.TOO_MANY_CATEGORIES(most=most)
+        elif len(tested) == max_count:
+            untested[category.label] = Code.TOO_MANY_CATEGORIES(most=max_count)
         else:
             tested.append(category)
     return tested, untested

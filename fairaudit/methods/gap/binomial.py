@@ -16,31 +16,33 @@ from fairaudit.study.prepare import Study
 _TAIL_DEVIATIONS = 40  # standard deviations, beyond which no chance is large enough for a float
 
 
-def binomial_p_value(seen: int, sizes: Ints, shares: Floats) -> float:
-    """Return the exact two-sided p-value of the count `seen`, which is a sum of independent binomial draws."""
+def binomial_p_value(observed_count: int, sizes: Ints, shares: Floats) -> float:
+    """Return the exact two-sided p-value of the count `observed_count`, which is a sum of independent
+    binomial draws.
+    """
     chances, least = np.ones(1), 0
     for size, share in zip(sizes.tolist(), shares.tolist(), strict=True):
         reach = _TAIL_DEVIATIONS * (np.sqrt(size * share * (1 - share)) + 4)
         numbers = np.arange(max(int(size * share - reach), 0), min(int(size * share + reach), size) + 1)
         chances, least = np.convolve(chances, stats.binom.pmf(numbers, size, share)), least + int(numbers[0])
-    own = chances[seen - least] if 0 <= seen - least < len(chances) else 0.0
+    own = chances[observed_count - least] if 0 <= observed_count - least < len(chances) else 0.0
     return min(float(chances[chances <= own * (1 + 1e-7)].sum()), 1.0)
 
 
-def _binomial_gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
-    people = contrast.design.counts[places]
-    shares, kinds = np.unique(contrast.propensity_scores[places].astype(float), return_inverse=True)
+def _binomial_gap(study: Study, contrast: Contrast, positions: Ints) -> Gap:
+    people = contrast.design.counts[positions]
+    shares, kinds = np.unique(contrast.propensity_scores[positions].astype(float), return_inverse=True)
     sizes, size, seen = (
         np.bincount(kinds, people).astype(np.int64),
         int(people.sum()),
-        int(people @ contrast.is_in_category[places]),
+        int(people @ contrast.is_in_category[positions]),
     )
     rate, expected = seen / size, float(sizes @ shares) / size
     standard_error = float(np.sqrt(sizes @ (shares * (1 - shares)))) / size
     margin = critical_value(UNADJUSTED_ALPHA) * max(standard_error, np.sqrt(rate * (1 - rate) / size))
     p_value, everybody = (
         binomial_p_value(seen, sizes, shares),
-        study.people_behind(contrast.rows[places], f"being {contrast.category.bare_label}"),
+        study.people_behind(contrast.entry_indices[positions], f"being {contrast.category.bare_label}"),
     )
     gap = Gap(
         raw=rate - expected,
@@ -69,5 +71,5 @@ def gaps_against_population_shares(study: Study, contrast: Contrast, places: Row
     """Return, for each part of the table, the gap between a category's share of the selected and its share of the
     population.
     """
-    parts = positions_by_code(codes, np.arange(len(contrast.rows))[places])
+    parts = positions_by_code(codes, np.arange(len(contrast.entry_indices))[places])
     return {code: _binomial_gap(study, contrast, own) for code, own in parts.items()}

@@ -35,45 +35,43 @@ class JointTest:
         return self.p_value < 0.05
 
 
-def category_gaps(baseline: NuisanceModels, categories: Sequence[Category]) -> dict[Category, Gap]:
+def category_gaps(models: NuisanceModels, categories: Sequence[Category]) -> dict[Category, Gap]:
     """Return each category's gap against the reference class, with Holm's (1979) correction."""
-    gaps = {category: like_for_like_gap(baseline, baseline.contrast(category)) for category in categories}
-    single = [one for one in categories if baseline.contrast(one) is not baseline.whole_class_contrast]
+    gaps = {category: like_for_like_gap(models, models.contrast(category)) for category in categories}
+    single = [one for one in categories if models.contrast(one) is not models.whole_class_contrast]
     return gaps | dict(zip(single, holm_corrected([gaps[one] for one in single]), strict=True))
 
 
-def _category_residuals(
-    baseline: NuisanceModels, least_squares: LeastSquares, categories: Sequence[Category]
-) -> Floats:
+def _category_residuals(models: NuisanceModels, least_squares: LeastSquares, categories: Sequence[Category]) -> Floats:
     """Return the residuals, given the context variables, of an indicator for each large combination of the sensitive
     columns.
 
     The largest combination and the smallest ones form the base level.
     """
     study, entries = least_squares.study, least_squares.entries
-    weights, sizes = study.design.weights, np.bincount(study.cell, study.design.counts)
+    weights, sizes = study.design.weights, np.bincount(study.trait_combination_codes, study.design.counts)
     largest = np.argsort(-sizes, kind="stable")[1 : min(_MOST_CELLS, int(np.count_nonzero(sizes)))]
-    residuals = least_squares.residuals((study.cell[:, None] == largest).astype(float))
-    contrasts = [baseline.whole_class_contrast, *map(baseline.contrast, categories)]
+    residuals = least_squares.residuals((study.trait_combination_codes[:, None] == largest).astype(float))
+    contrasts = [models.whole_class_contrast, *map(models.contrast, categories)]
     absorbed = dict.fromkeys(part for contrast in contrasts for part in contrast.fixed_effect_sets)
     cells = [FixedEffects.from_variables(part, entries).cell_codes for part in absorbed]
-    if baseline.context_profile_codes.max() < study.design.independent_unit_count() / MIN_ROWS_PER_PROFILE:
-        cells = [baseline.context_profile_codes[entries]]
+    if models.context_profile_codes.max() < study.design.independent_unit_count() / MIN_ROWS_PER_PROFILE:
+        cells = [models.context_profile_codes[entries]]
     for cell in cells:
         inside = sp.csr_array((weights, (cell, np.arange(len(cell)))))
         residuals -= (inside @ residuals / np.maximum(inside.sum(axis=1), 1e-300)[:, None])[cell]
     return residuals
 
 
-def joint_test(baseline: NuisanceModels, least_squares: LeastSquares, categories: Sequence[Category]) -> JointTest:
+def joint_test(models: NuisanceModels, least_squares: LeastSquares, categories: Sequence[Category]) -> JointTest:
     """Return a score test across all combinations of the sensitive columns. With only two, it is the gap's own test."""
-    pooled, outcome = baseline.whole_class_contrast, least_squares.study.outcome
-    if (gap := like_for_like_gap(baseline, pooled)).obstacle:
+    pooled, outcome = models.whole_class_contrast, least_squares.study.outcome
+    if (gap := like_for_like_gap(models, pooled)).obstacle:
         return JointTest(np.nan, 0, np.nan)
-    if np.count_nonzero(np.bincount(least_squares.study.cell)) == 2:
+    if np.count_nonzero(np.bincount(least_squares.study.trait_combination_codes)) == 2:
         return JointTest(float(stats.chi2.isf(max(gap.p_value, 1e-300), 1)), 1, gap.p_value)
     residuals, expected = (
-        _category_residuals(baseline, least_squares, categories),
+        _category_residuals(models, least_squares, categories),
         pooled.expected_outcomes[least_squares.entries],
     )
     design, residual = (

@@ -41,7 +41,7 @@ class _PartitionedContrast:
     """
 
     def __init__(self, study: Study, contrast: Contrast, places: Rows, codes: Ints) -> None:
-        self.entries, self.design = contrast.rows[places], contrast.design[places]
+        self.entries, self.design = contrast.entry_indices[places], contrast.design[places]
         self.inside, self.outcome = contrast.is_in_category[places], study.outcome[self.entries]
         self.propensity, self.expected = contrast.propensity_scores[places], contrast.expected_outcomes[places]
         self.codes, self.count = codes.astype(np.int32, copy=False), int(codes.max()) + 1
@@ -162,16 +162,16 @@ class _PartitionedContrast:
         return least_p_values(people, ours, ours)
 
 
-def exact_test_strata(study: Study, entries: Ints, inside: Bools, expected: Floats) -> Ints:
+def exact_test_strata(study: Study, entry_indices: Ints, is_inside: Bools, expected_values: Floats) -> Ints:
     """Return the strata for an exact test: cells of equal context variables, or bands of expected outcome if those are
     too thin.
     """
-    cells = rank_distinct_rows((variable.bins[entries] for variable in study.context), len(entries))
-    fewer = inside if 2 * inside.sum() <= len(inside) else ~inside
+    cells = rank_distinct_rows((variable.bins[entry_indices] for variable in study.context), len(entry_indices))
+    fewer = is_inside if 2 * is_inside.sum() <= len(is_inside) else ~is_inside
     if np.isin(cells[fewer], cells[~fewer]).sum() >= _MIN_MATCHED_SHARE * fewer.sum():
         return cells
-    shares = np.linspace(0, 1, int(np.clip(len(entries) // _ROWS_PER_BAND, 1, _MOST_BANDS)) + 1)[1:-1]
-    return np.searchsorted(np.quantile(expected, shares), expected)
+    shares = np.linspace(0, 1, int(np.clip(len(entry_indices) // _ROWS_PER_BAND, 1, _MOST_BANDS)) + 1)[1:-1]
+    return np.searchsorted(np.quantile(expected_values, shares), expected_values)
 
 
 def _exact_test_of_part(study: Study, parts: _PartitionedContrast, code: int) -> ExactTest | None:
@@ -200,29 +200,29 @@ def _exact_test_of_part(study: Study, parts: _PartitionedContrast, code: int) ->
 
 
 def _gap_of_each_part(
-    baseline: NuisanceModels, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
+    models: NuisanceModels, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
 ) -> dict[int, Gap]:
     """Return the gap in each part of the table.
 
     Paired test cases and comparisons with a population need no model for that.
     """
-    match baseline.study.question.shape:
+    match models.study.question.shape:
         case TableShape.CHOSEN:
-            return gaps_against_population_shares(baseline.study, contrast, places, codes)
+            return gaps_against_population_shares(models.study, contrast, places, codes)
         case TableShape.VERSIONS:
-            return paired_gaps_within_test_cases(baseline, contrast, places, codes)
-    return _modelled_gaps(baseline, contrast, places, codes, is_whole_table)
+            return paired_gaps_within_test_cases(models, contrast, places, codes)
+    return _modelled_gaps(models, contrast, places, codes, is_whole_table)
 
 
 def _modelled_gaps(
-    baseline: NuisanceModels, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
+    models: NuisanceModels, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
 ) -> dict[int, Gap]:
-    study = baseline.study
+    study = models.study
     are_means = study.question.shape == TableShape.MEANS
     lacks_spread = are_means and study.question.spread is None
     parts = _PartitionedContrast(study, contrast, places, codes)
     outcome, measure = parts.outcome, parts.outcome.measure
-    variances = outcome.variance(parts.expected) if is_whole_table else baseline.outcome_variances(contrast)[places]
+    variances = outcome.variance(parts.expected) if is_whole_table else models.outcome_variances(contrast)[places]
     with np.errstate(all="ignore"):
         theta, theta_error, theta_df, information, robustness = parts.overlap_weighted_gap(variances, is_whole_table)
         own, standard_error, df = parts.average_gap_in_class(theta)
@@ -263,7 +263,7 @@ def _modelled_gaps(
             reference_covered=float(covered[at, 1]),
             few_events=bool(few_events[at]),
         )
-        if lacks_spread or apart[at] or baseline.context_determines_outcome:
+        if lacks_spread or apart[at] or models.context_determines_outcome:
             gaps[at] = gap
             continue
         is_promising = parts.count == 1 or abs(theta[at]) > _MIN_Z_FOR_EXACT_TEST * theta_error[at]
@@ -286,36 +286,38 @@ def _modelled_gaps(
     return gaps
 
 
-def like_for_like_gap(baseline: NuisanceModels, contrast: Contrast) -> Gap:
+def like_for_like_gap(models: NuisanceModels, contrast: Contrast) -> Gap:
     """Return the gap between a category and comparable others, with its 95% interval and its verdict at 5%."""
-    if contrast not in baseline.gaps:
-        codes = np.zeros(len(contrast.rows), np.int32)
-        baseline.gaps[contrast] = _gap_of_each_part(baseline, contrast, slice(None), codes, is_whole_table=True)[0]
-    return cast(Gap, baseline.gaps[contrast])
+    if contrast not in models.gaps:
+        codes = np.zeros(len(contrast.entry_indices), np.int32)
+        models.gaps[contrast] = _gap_of_each_part(models, contrast, slice(None), codes, is_whole_table=True)[0]
+    return cast(Gap, models.gaps[contrast])
 
 
-def gaps_within_parts(baseline: NuisanceModels, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
+def gaps_within_parts(models: NuisanceModels, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
     """Return the gap in each part of the table that has people of both classes.
 
     `codes` gives each person's part, or −1.
     """
-    places = (codes := codes[contrast.rows]) >= 0
-    return _gap_of_each_part(baseline, contrast, places, codes[places], is_whole_table=False) if places.any() else {}
+    places = (codes := codes[contrast.entry_indices]) >= 0
+    return _gap_of_each_part(models, contrast, places, codes[places], is_whole_table=False) if places.any() else {}
 
 
-def gap_at_positions(baseline: NuisanceModels, contrast: Contrast, places: Ints) -> Gap | None:
+def gap_at_positions(models: NuisanceModels, contrast: Contrast, positions: Ints) -> Gap | None:
     """Return the gap among the people at some distinct positions of a comparison, or None if they are all of
     one class.
     """
-    if len(places) == len(contrast.rows):
-        return like_for_like_gap(baseline, contrast)
-    codes = np.zeros(len(places), np.int32)
-    return _gap_of_each_part(baseline, contrast, places, codes, is_whole_table=False).get(0) if len(places) else None
+    if len(positions) == len(contrast.entry_indices):
+        return like_for_like_gap(models, contrast)
+    codes = np.zeros(len(positions), np.int32)
+    return (
+        _gap_of_each_part(models, contrast, positions, codes, is_whole_table=False).get(0) if len(positions) else None
+    )
 
 
-def gap_among_entries(baseline: NuisanceModels, contrast: Contrast, entries: Bools) -> Gap | None:
+def gap_among_entries(models: NuisanceModels, contrast: Contrast, entries: Bools) -> Gap | None:
     """Return the gap among the people that a mask selects, or None if they are all of one class."""
-    return gap_at_positions(baseline, contrast, np.flatnonzero(entries[contrast.rows]))
+    return gap_at_positions(models, contrast, np.flatnonzero(entries[contrast.entry_indices]))
 
 
 def _gap_of_raw_figures(
@@ -338,37 +340,38 @@ def _gap_of_raw_figures(
     )
 
 
-def untested_gap(outcome: Outcome, design: SamplingDesign, inside: Bools, obstacle: Obstacle, about: About) -> Gap:
+def untested_gap(outcome: Outcome, design: SamplingDesign, is_inside: Bools, obstacle: Obstacle, about: About) -> Gap:
     """Return a gap with raw figures only, for people among whom one class is absent or everyone fared alike."""
     rate, other = (
-        outcome.rate_or_mean(design, side) if design.weighted_total(side) else np.nan for side in (inside, ~inside)
+        outcome.rate_or_mean(design, side) if design.weighted_total(side) else np.nan
+        for side in (is_inside, ~is_inside)
     )
     return _gap_of_raw_figures(
-        outcome, rate, other, design.head_count(inside), design.head_count(~inside), obstacle, about
+        outcome, rate, other, design.head_count(is_inside), design.head_count(~is_inside), obstacle, about
     )
 
 
-def people_on_each_side(study: Study, entries: Ints, inside: Bools) -> About:
-    """Return the two sets of people that a gap describes, for disclosure control: those `inside` a category, and the
+def people_on_each_side(study: Study, entry_indices: Ints, is_inside: Bools) -> About:
+    """Return the two sets of people that a gap describes, for disclosure control: those `is_inside` a category, and the
     rest.
     """
-    return study.people_behind(entries[inside]), study.people_behind(entries[~inside])
+    return study.people_behind(entry_indices[is_inside]), study.people_behind(entry_indices[~is_inside])
 
 
-def people_disclosed_by_gap(baseline: NuisanceModels, contrast: Contrast) -> About:
+def people_disclosed_by_gap(models: NuisanceModels, contrast: Contrast) -> About:
     """Return the weighted sum of outcomes that publishing a gap would reveal, for disclosure control.
 
     With few strata, this is the sum over the protected class's people who have counterparts, less the sum over the
     others weighted by the odds of the protected class. Combined with those means, it can give away a lone person.
     """
-    study, profile, counts = baseline.study, baseline.context_profile_codes[contrast.rows], contrast.design.counts
-    sides = people_on_each_side(study, contrast.rows, contrast.is_in_category)
-    if not baseline.has_few_context_profiles:
+    study, profile, counts = models.study, models.context_profile_codes[contrast.entry_indices], contrast.design.counts
+    sides = people_on_each_side(study, contrast.entry_indices, contrast.is_in_category)
+    if not models.has_few_context_profiles:
         return sides
     shares = np.bincount(profile, counts * contrast.is_in_category) / np.maximum(np.bincount(profile, counts), 1)
     if np.all((shares[profile] > 0) & (shares[profile] < 1)):
         return sides
-    rows, first = np.unique(study.rows[contrast.rows], return_index=True)
+    rows, first = np.unique(study.rows[contrast.entry_indices], return_index=True)
     odds = np.divide(shares, 1 - shares, out=np.zeros(len(shares)), where=shares < 1)
     factors = np.where(contrast.is_in_category, shares[profile] < 1, -odds[profile])
     weighted = replace(study.population.census.cell_of_rows(rows), row_weights=factors[first])

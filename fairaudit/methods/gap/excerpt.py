@@ -26,9 +26,13 @@ def _entries_in_wider_study(wider: Study, study: Study) -> Ints:
 class SubsetModels(NuisanceModels):
     """The models for a subset of the people, which are borrowed from a `wider` study instead of being refitted."""
 
-    def __init__(self, study: Study, wider: NuisanceModels, sides: tuple[Category, Category]) -> None:
-        super().__init__(replace(study, leak_by_variable=wider.study.leak_by_variable), wider.seed)
-        self._source, self._classes, self._entries = wider, sides, _entries_in_wider_study(wider.study, study)
+    def __init__(self, study: Study, wider_models: NuisanceModels, sides: tuple[Category, Category]) -> None:
+        super().__init__(replace(study, leak_by_variable=wider_models.study.leak_by_variable), wider_models.seed)
+        self._source, self._classes, self._entries = (
+            wider_models,
+            sides,
+            _entries_in_wider_study(wider_models.study, study),
+        )
 
     @property
     def expected_outcomes(self) -> Floats:
@@ -48,7 +52,7 @@ class SubsetModels(NuisanceModels):
 
     def _category_in_wider_study(self, category: Category) -> Category | None:
         """Return the category of the wider study that has the same people as this one, or None if there is none."""
-        members, cells = self.study.category_mask(category), self._source.study.cell[self._entries]
+        members, cells = self.study.category_mask(category), self._source.study.trait_combination_codes[self._entries]
         for side, own in zip(self._classes, (self.study.protected, ~self.study.protected), strict=True):
             if np.array_equal(members, own):
                 return side
@@ -60,7 +64,7 @@ class SubsetModels(NuisanceModels):
         if ours is None or theirs is None:
             return super()._build_contrast(category, others)
         wider, (rows, inside) = self._source.contrast_between(ours, theirs), self._compared_entries(category, others)
-        places = np.searchsorted(wider.rows, self._entries[rows])
+        places = np.searchsorted(wider.entry_indices, self._entries[rows])
         return Contrast(
             category,
             rows,

@@ -60,22 +60,22 @@ def approximate_gap(
 
 
 def stepwise_adjusted_gaps(
-    baseline: NuisanceModels, least_squares: LeastSquares, in_doubt: Sequence[str], full_gap: Gap, sound: Gap
+    models: NuisanceModels, least_squares: LeastSquares, in_doubt: Sequence[str], full_gap: Gap, gap_without_doubts: Gap
 ) -> tuple[AdjustmentStep, ...]:
     """Return a sequence of gaps: raw, adjusted for the undoubted variables, and then with each doubted one added in
     turn.
 
     The variable that moves the gap most, which is the first in doubt, is added last.
     """
-    study = baseline.study
+    study = models.study
     units = list(study.question.unit_columns)
     names = [name for name in (*(study.question.context or ()), *units) if name not in in_doubt]
-    steps = [AdjustmentStep((), sound)]
+    steps = [AdjustmentStep((), gap_without_doubts)]
     if names != units:
-        bare = baseline.with_context(units)
+        bare = models.with_context(units)
         steps = [
             AdjustmentStep((), like_for_like_gap(bare, bare.whole_class_contrast)),
-            AdjustmentStep(tuple(names), sound),
+            AdjustmentStep(tuple(names), gap_without_doubts),
         ]
     if not in_doubt:
         return tuple(steps)

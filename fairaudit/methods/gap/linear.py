@@ -28,12 +28,12 @@ class CovariateEffect:
     partial_r2_outcome: float  # and of the outcome's, given the class
 
 
-def _regressors(variable: ContextVariable, design: SamplingDesign, most: int) -> sp.csr_array:
+def _regressors(variable: ContextVariable, design: SamplingDesign, max_count: int) -> sp.csr_array:
     """Return a variable's regressors: an indicator for each numeric bin or common category, and a slope for numbers."""
-    codes = variable.codes if variable.numbers is None else variable.bins
+    codes = variable.value_codes if variable.numbers is None else variable.bins
     sizes = np.bincount(codes, design.counts)
     rank = np.argsort(np.argsort(-sizes, kind="stable"))
-    levels = np.minimum(rank, min(most, int(np.sum(sizes >= 3))))[codes]
+    levels = np.minimum(rank, min(max_count, int(np.sum(sizes >= 3))))[codes]
     terms = sp.csr_array((np.ones(len(levels)), (np.arange(len(levels)), levels)))
     if variable.numbers is None:
         return terms

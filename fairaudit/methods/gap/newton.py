@@ -14,7 +14,7 @@ class NewtonFit:
     """The coefficients, fitted values and likelihood of one regression."""
 
     coefficients: Floats
-    fitted: Floats
+    fitted_values: Floats
     twice_log_likelihood: float
 
 
@@ -26,9 +26,9 @@ def weighted_gram_matrix(matrix: Floats, weights: Floats) -> Floats:
 
 
 def fit_by_newton(
-    kind: Outcome, means: Outcomes, weights: Floats, regressors: Floats, offset: Floats, close: float = 1e-5
+    kind: Outcome, means: Outcomes, weights: Floats, regressors: Floats, offset: Floats, tolerance: float = 1e-5
 ) -> NewtonFit:
-    """Fit a regression by Newton's method, until a step gains less than `close` in log likelihood.
+    """Fit a regression by Newton's method, until a step gains less than `tolerance` in log likelihood.
 
     A regressor that separates the outcomes ends with a very large coefficient.
     """
@@ -43,6 +43,6 @@ def fit_by_newton(
         while (gain := kind.log_likelihood(totals, weights, score + change) - likelihood) < -1e-6:
             step, change = step / 2, change / 2
         coefficients, score, likelihood = coefficients + step, score + change, likelihood + gain
-        if gain < close:
+        if gain < tolerance:
             break
     return NewtonFit(coefficients, kind.inverse_link(score), 2 * likelihood)

@@ -32,11 +32,11 @@ class ChangedCases(DescribesPeople):
     better: int
 
 
-def _paired_differences(baseline: NuisanceModels, contrast: Contrast, places: Rows) -> _PairedDifferences:
-    entries, inside = contrast.rows[places], contrast.is_in_category[places]
+def _paired_differences(models: NuisanceModels, contrast: Contrast, places: Rows) -> _PairedDifferences:
+    entries, inside = contrast.entry_indices[places], contrast.is_in_category[places]
     assert contrast.design.clusters is not None
-    case, values = contrast.design.clusters[places], baseline.study.outcome.values[entries].astype(float)
-    cell = rank_distinct_rows([case, baseline.context_profile_codes[entries]], len(entries))
+    case, values = contrast.design.clusters[places], models.study.outcome.values[entries].astype(float)
+    cell = rank_distinct_rows([case, models.context_profile_codes[entries]], len(entries))
     ours, theirs = np.bincount(cell, inside), np.bincount(cell, ~inside)
     case_of_cell, matched = np.zeros(len(ours), np.int64), (ours > 0) & (theirs > 0)
     case_of_cell[cell] = case
@@ -49,11 +49,11 @@ def _paired_differences(baseline: NuisanceModels, contrast: Contrast, places: Ro
     return _PairedDifferences(np.bincount(own, differences) / np.bincount(own), np.bincount(own, differences != 0) > 0)
 
 
-def changed_cases(baseline: NuisanceModels, contrast: Contrast) -> ChangedCases:
+def changed_cases(models: NuisanceModels, contrast: Contrast) -> ChangedCases:
     """Return how many cases of a contrast got a different answer when only the trait changed, and which way."""
-    differences, have_changed = _paired_differences(baseline, contrast, slice(None))
+    differences, have_changed = _paired_differences(models, contrast, slice(None))
     worse, better = int((differences < -_TINY).sum()), int((differences > _TINY).sum())
-    about = (baseline.study.people_behind(contrast.rows, f"changing for {contrast.category.bare_label}"),)
+    about = (models.study.people_behind(contrast.entry_indices, f"changing for {contrast.category.bare_label}"),)
     return ChangedCases(len(differences), int(have_changed.sum()), worse, better, about=about)
 
 
@@ -93,13 +93,13 @@ def _paired_test(differences: Floats, is_rate: bool) -> GapTest:
     return GapTest(mean, standard_error, float(stats.t.ppf(0.975, cases - 1)) * standard_error, p_value, 0.0)
 
 
-def _paired_gap(baseline: NuisanceModels, contrast: Contrast, places: Ints) -> Gap:
-    study, inside = baseline.study, contrast.is_in_category[places]
-    ours, theirs = contrast.rows[places][inside], contrast.rows[places][~inside]
+def _paired_gap(models: NuisanceModels, contrast: Contrast, positions: Ints) -> Gap:
+    study, inside = models.study, contrast.is_in_category[positions]
+    ours, theirs = contrast.entry_indices[positions][inside], contrast.entry_indices[positions][~inside]
     outcome, measure, differences = (
         study.outcome,
         study.outcome.measure,
-        _paired_differences(baseline, contrast, places).differences,
+        _paired_differences(models, contrast, positions).differences,
     )
     rate, other, is_testable = study.rate_or_mean(ours), study.rate_or_mean(theirs), len(differences) > 1
     test = _paired_test(differences, measure.is_rate) if is_testable else GapTest()
@@ -128,14 +128,14 @@ def _paired_gap(baseline: NuisanceModels, contrast: Contrast, places: Ints) -> G
 
 
 def paired_gaps_within_test_cases(
-    baseline: NuisanceModels, contrast: Contrast, places: Rows, codes: Ints
+    models: NuisanceModels, contrast: Contrast, places: Rows, codes: Ints
 ) -> dict[int, Gap]:
     """Return the mean difference between versions of one test case that differ only in the trait, for each part of the
     table.
     """
-    parts = positions_by_code(codes, np.arange(len(contrast.rows))[places])
+    parts = positions_by_code(codes, np.arange(len(contrast.entry_indices))[places])
     return {
-        code: _paired_gap(baseline, contrast, own)
+        code: _paired_gap(models, contrast, own)
         for code, own in parts.items()
         if np.ptp(1 * contrast.is_in_category[own])
     }

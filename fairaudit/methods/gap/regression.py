@@ -69,7 +69,7 @@ def _fewest_people_for_own_term(study: Study) -> int:
     return int(np.sort(sizes)[-most - 1]) + 1 if len(sizes) > most else 1
 
 
-def _regressors(study: Study, variable: ContextVariable, fewest: int) -> tuple[dict[Term, Floats | Bools], Ints]:
+def _regressors(study: Study, variable: ContextVariable, min_count: int) -> tuple[dict[Term, Floats | Bools], Ints]:
     """Return a variable's regressors and each entry's level.
 
     The commonest level is the base; all numbers are one level.
@@ -77,7 +77,7 @@ def _regressors(study: Study, variable: ContextVariable, fewest: int) -> tuple[d
     column = study.population.columns.read_as(variable.name, study.recipe.column_kinds[variable.name])
     levels = variable.non_numeric_codes()
     sizes = np.bincount(levels, study.design.counts)
-    rare = sizes < fewest
+    rare = sizes < min_count
     if variable.numbers is not None:
         rare[0] = False
     levels = np.where(rare[levels], len(sizes), levels)
@@ -98,12 +98,12 @@ def _regressors(study: Study, variable: ContextVariable, fewest: int) -> tuple[d
     return terms, levels
 
 
-def _not_perfectly_predicted(levels: list[Ints], favoured: Bools) -> Bools:
+def _not_perfectly_predicted(levels: list[Ints], is_favourable: Bools) -> Bools:
     """Return a mask that drops the entries of any level with only one outcome, which are predicted perfectly."""
-    kept, before = np.ones(len(favoured), bool), 0
+    kept, before = np.ones(len(is_favourable), bool), 0
     while before != (before := int(kept.sum())):
         for codes in levels:
-            hits, sizes = (np.bincount(codes, part) for part in (kept & favoured, kept))
+            hits, sizes = (np.bincount(codes, part) for part in (kept & is_favourable, kept))
             kept &= ((hits > 0) & (hits < sizes))[codes]
     return kept
 
@@ -126,27 +126,27 @@ class _FitWithRobustCovariance:
     covariance: Floats
 
 
-def _fit_with_intercept(study: Study, entries: Ints, matrix: Floats) -> NewtonFit:
+def _fit_with_intercept(study: Study, entry_indices: Ints, matrix: Floats) -> NewtonFit:
     """Return the regression of the entries' outcomes on a matrix whose first column is the intercept."""
-    design, outcome = study.design[entries], study.outcome[entries]
+    design, outcome = study.design[entry_indices], study.outcome[entry_indices]
     start = float(outcome.link(np.array([design.weighted_mean(outcome.values)]))[0])
-    found = fit_by_newton(outcome, outcome.values, design.weights, matrix, np.full(len(matrix), start), close=1e-9)
+    found = fit_by_newton(outcome, outcome.values, design.weights, matrix, np.full(len(matrix), start), tolerance=1e-9)
     found.coefficients[0] += start
     return found
 
 
-def _sandwich_fit(study: Study, entries: Ints, matrix: Floats) -> _FitWithRobustCovariance | None:
+def _sandwich_fit(study: Study, entry_indices: Ints, matrix: Floats) -> _FitWithRobustCovariance | None:
     """Return the coefficients and their sandwich covariance (MacKinnon and White, 1985).
 
     That is HC0 for a decision, HC1 for an amount, or CR1 with clusters. The result is None if there are too few people
     for the terms, or under complete separation.
     """
-    design, outcome = study.design[entries], study.outcome[entries]
+    design, outcome = study.design[entry_indices], study.outcome[entry_indices]
     size, terms = matrix.shape
     if design.head_count() <= terms + 1 or design.independent_unit_count() < 2:
         return None
-    found = _fit_with_intercept(study, entries, matrix)
-    residuals = outcome.values - found.fitted
+    found = _fit_with_intercept(study, entry_indices, matrix)
+    residuals = outcome.values - found.fitted_values
     if outcome.measure.is_rate and (
         abs(found.coefficients[1]) >= _SEPARATION_THRESHOLD or np.all(abs(residuals) <= 1e-3)
     ):
@@ -158,34 +158,37 @@ def _sandwich_fit(study: Study, entries: Ints, matrix: Floats) -> _FitWithRobust
         sums = design.sums_by_cluster(sp.diags_array(residuals)) @ matrix
         meat = sums.T @ sums * (size - 1) / max(size - terms, 1)
     bread = np.linalg.pinv(
-        weighted_gram_matrix(matrix, design.weights * outcome.inverse_link_derivative(found.fitted)), hermitian=True
+        weighted_gram_matrix(matrix, design.weights * outcome.inverse_link_derivative(found.fitted_values)),
+        hermitian=True,
     )
     return _FitWithRobustCovariance(found.coefficients, bread @ meat @ bread)
 
 
 def _likelihood_ratio_test_of_categories(
-    study: Study, entries: Ints, matrix: Floats
+    study: Study, entry_indices: Ints, matrix: Floats
 ) -> tuple[float, int, float] | None:
-    cells = np.unique(study.cell[entries])
+    cells = np.unique(study.trait_combination_codes[entry_indices])
     if (
         not 2 < len(cells) <= 60
-        or len(entries) > _MOST_FOR_CATEGORIES
+        or len(entry_indices) > _MOST_FOR_CATEGORIES
         or not study.design.is_unweighted_and_independent
     ):
         return None
     context = np.delete(matrix, 1, axis=1)
-    full = np.column_stack([context, study.cell[entries, None] == cells[1:]])
+    full = np.column_stack([context, study.trait_combination_codes[entry_indices, None] == cells[1:]])
     matrices = [one[:, _independent_columns(one.T @ one)] for one in (context, full)]
-    without, with_them = (_fit_with_intercept(study, entries, one).twice_log_likelihood for one in matrices)
+    without, with_them = (_fit_with_intercept(study, entry_indices, one).twice_log_likelihood for one in matrices)
     statistic, df = with_them - without, matrices[1].shape[1] - matrices[0].shape[1]
     return (statistic, df, float(stats.chi2.sf(statistic, df))) if df else None
 
 
-def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _FitWithRobustCovariance) -> tuple[float, float]:
+def _marginal_effect(
+    study: Study, entry_indices: Ints, matrix: Floats, fit: _FitWithRobustCovariance
+) -> tuple[float, float]:
     """Return the protected class's average marginal effect on the probability, and its standard error by the delta
     method.
     """
-    outcome, shares = study.outcome, study.design.weights[entries] / study.design.weights.sum()
+    outcome, shares = study.outcome, study.design.weights[entry_indices] / study.design.weights.sum()
     without = matrix @ fit.params - matrix[:, 1] * fit.params[1]
     inside, outside = outcome.inverse_link(without + fit.params[1]), outcome.inverse_link(without)
     slopes = shares * (outcome.variance(inside) - outcome.variance(outside)) @ matrix
@@ -237,7 +240,7 @@ def regression(study: Study, seed: int) -> Regression:
     endless = kept[(np.abs(fit.params) > _SEPARATION_THRESHOLD) & measure.is_rate]
     estimates[endless] = standard_errors[endless] = np.nan
     estimates, standard_errors = (
-        measure.sign * measure.standard_deviation * estimates,
+        measure.better_sign * measure.standard_deviation * estimates,
         measure.standard_deviation * standard_errors,
     )
     estimates[0] += measure.centre
@@ -255,7 +258,7 @@ def regression(study: Study, seed: int) -> Regression:
     found = replace(unfitted, coefficients=listed)
     figures = np.array([of_class.estimate, of_class.low, of_class.high])
     if not measure.is_rate:
-        gap, low, high = measure.to_user_gap(figures * measure.sign / measure.standard_deviation).tolist()
+        gap, low, high = measure.to_user_gap(figures * measure.better_sign / measure.standard_deviation).tolist()
         return replace(found, estimate=gap, low=low, high=high, p_value=of_class.p_value)
     effect, standard_error = _marginal_effect(study, entries, matrix, fit)
     low, high, p_value = tested(effect, standard_error)

@@ -117,7 +117,7 @@ class Gap(DescribesPeople):
         return self.measure.level_without_gap(self.estimate, self.rate)
 
     def _missing_given_gap(self, gap: float) -> float:
-        return self.measure.sign * self.size * (self.measure.level_without_gap(gap, self.rate) - self.rate)
+        return self.measure.better_sign * self.size * (self.measure.level_without_gap(gap, self.rate) - self.rate)
 
     @property
     def missing(self) -> float:
@@ -168,9 +168,11 @@ class Gap(DescribesPeople):
         """Return the smallest gap that a test of this comparison alone would detect with 80% power."""
         return self.detectable_at_critical_z(critical_value(UNADJUSTED_ALPHA))
 
-    def detectable_at_critical_z(self, critical: float) -> float:
-        """Return the smallest gap whose z would pass a `critical` value with 80% power."""
-        return float((critical + ndtri(POWER)) * self.measure.standard_error(self.test.theta, self.test.standard_error))
+    def detectable_at_critical_z(self, critical_z: float) -> float:
+        """Return the smallest gap whose z would pass a `critical_z` value with 80% power."""
+        return float(
+            (critical_z + ndtri(POWER)) * self.measure.standard_error(self.test.theta, self.test.standard_error)
+        )
 
     def with_margin_of_error(self, margin: float) -> "Gap":
         """Return the gap with a confidence interval of the given half width on the standardised scale, keeping rates
@@ -182,11 +184,11 @@ class Gap(DescribesPeople):
         low, high = self.measure.to_user_interval(*(np.clip(ends, *limits) if self.measure.is_rate else ends))
         return replace(self, low=low, high=high)
 
-    def with_verdict(self, p_value: float, alpha: float = UNADJUSTED_ALPHA, critical: float | None = None) -> "Gap":
+    def with_verdict(self, p_value: float, alpha: float = UNADJUSTED_ALPHA, critical_z: float | None = None) -> "Gap":
         """Return the gap with the verdict that an adjusted p-value gives.
 
         A gap is established only if the test and the estimate agree in sign. Its interval is then widened to allow for
-        a search in which it had to pass a `critical` z.
+        a search in which it had to pass a `critical_z` z.
         """
         gap, difference = (
             replace(self.with_margin_of_error(self.margin_of_error), p_value=p_value),
@@ -196,8 +198,8 @@ class Gap(DescribesPeople):
             return replace(gap, verdict=Verdict.CANNOT_BE_TESTED)
         if p_value < alpha and difference and self.test.is_adverse == (difference < 0):
             gap = (
-                gap.with_margin_of_error(self.margin_of_error * critical / critical_value(UNADJUSTED_ALPHA))
-                if critical
+                gap.with_margin_of_error(self.margin_of_error * critical_z / critical_value(UNADJUSTED_ALPHA))
+                if critical_z
                 else gap
             )
             if self.test.exact:  # it rules out the other side, which the crude interval of so few people may not

@@ -52,29 +52,36 @@ class ContextScrutiny:
         return [covariate.name for covariate in self.covariates if covariate.name in names]
 
 
-def _signs_of_outcome_leak(variable: ContextVariable, blank: Bools, entries: Ints, favoured: Bools) -> Iterator[Note]:
-    counts = np.bincount(favoured, minlength=2)
+def _signs_of_outcome_leak(
+    variable: ContextVariable, blank: Bools, entry_indices: Ints, is_favourable: Bools
+) -> Iterator[Note]:
+    counts = np.bincount(is_favourable, minlength=2)
     luck = 0.5 + np.sqrt(np.sum(1 / np.maximum(counts, 1)))  # what the best of all cut-offs reaches once in a thousand
-    codes = variable.codes[entries]
-    accuracy = leave_one_out_accuracy(codes, favoured)
-    if variable.values is not None and counts.min() >= 0.02 * len(entries):  # any good score singles out a rare event
+    codes = variable.value_codes[entry_indices]
+    accuracy = leave_one_out_accuracy(codes, is_favourable)
+    if variable.number_by_code is not None and counts.min() >= 0.02 * len(
+        entry_indices
+    ):  # any good score singles out a rare event
         ends = {-1, codes.max() + 1 if blank.any() else -1}
-        accuracy = max(accuracy, *(best_cutoff_accuracy(np.where(blank, end, codes), favoured) for end in ends))
-    elif variable.values is not None and codes.max() > 3:
+        accuracy = max(accuracy, *(best_cutoff_accuracy(np.where(blank, end, codes), is_favourable) for end in ends))
+    elif variable.number_by_code is not None and codes.max() > 3:
         accuracy = 0.5
     if accuracy >= max(_LEAK_ACCURACY_IF_COARSE if codes.max() <= 2 else _LEAK_ACCURACY, luck):
         yield Code.FOLLOWS_OUTCOME(accuracy=accuracy)
     elif blank.any():
-        shares = np.bincount(favoured, ~blank, 2) / np.maximum(counts, 1)  # filled in, by outcome
+        shares = np.bincount(is_favourable, ~blank, 2) / np.maximum(counts, 1)  # filled in, by outcome
         for marked in (shares, 1 - shares):
             if marked.min() <= marked.max() / 20 and marked.max() >= 0.2 and marked.max() * counts.min() >= 15:
                 yield Code.BLANKS_FOLLOW_OUTCOME()
                 return
 
 
-def _signs_of_amount_leak(variable: ContextVariable, entries: Ints, outcome: AmountOutcome) -> Iterator[Note]:
+def _signs_of_amount_leak(variable: ContextVariable, entry_indices: Ints, outcome: AmountOutcome) -> Iterator[Note]:
     numbers = variable.numbers
-    if numbers is not None and rank_correlation(numbers[entries], outcome.amounts[entries]) >= _LEAK_CORRELATION:
+    if (
+        numbers is not None
+        and rank_correlation(numbers[entry_indices], outcome.amounts[entry_indices]) >= _LEAK_CORRELATION
+    ):
         yield Code.FOLLOWS_AMOUNT()
 
 
@@ -85,18 +92,20 @@ def gap_shift_note(measure: Measure, covariate: CovariateEffect) -> Note:
     return Code.MOVES_GAP(shift=covariate.shift)
 
 
-def _one_entry_per_cluster(study: Study, variable: ContextVariable, entries: Ints) -> Ints:
+def _one_entry_per_cluster(study: Study, variable: ContextVariable, entry_indices: Ints) -> Ints:
     """Return one entry per cluster if the variable is constant within clusters, or else all the entries.
 
     Otherwise such a variable would seem to predict the outcome merely by identifying the cluster.
     """
     if study.design.clusters is None:
-        return entries
-    pairs = rank_distinct_rows([study.design.clusters[entries], variable.codes[entries]], len(entries))
-    if pairs.max() + 1 > 1.1 * study.design.independent_unit_count(entries):
-        return entries
-    shuffled = np.random.default_rng(0).permutation(len(entries))
-    return entries[shuffled[np.unique(pairs[shuffled], return_index=True)[1]]]
+        return entry_indices
+    pairs = rank_distinct_rows(
+        [study.design.clusters[entry_indices], variable.value_codes[entry_indices]], len(entry_indices)
+    )
+    if pairs.max() + 1 > 1.1 * study.design.independent_unit_count(entry_indices):
+        return entry_indices
+    shuffled = np.random.default_rng(0).permutation(len(entry_indices))
+    return entry_indices[shuffled[np.unique(pairs[shuffled], return_index=True)[1]]]
 
 
 def _signs_of_later_dates(study: Study, name: str) -> Iterator[Note]:

@@ -36,17 +36,17 @@ class LeaveOneOutGaps:
     sample_size: int
 
 
-def _held_out_auc(codes: Ints, protected: Bools) -> float:
+def _held_out_auc(codes: Ints, is_protected: Bools) -> float:
     """Return the two-fold cross-validated AUC of predicting the protected class from the protected share of
     each value.
     """
     half = np.random.default_rng(0).permutation(len(codes)) % 2 == 0
     areas = []
     for train in (half, ~half):
-        hits, totals = (np.bincount(codes[rows], minlength=codes.max() + 1) for rows in (train & protected, train))
-        share = (hits + protected.mean()) / (totals + 1)
-        if 0 < protected[~train].mean() < 1:
-            people = np.bincount(2 * codes[~train] + protected[~train], minlength=2 * len(share))
+        hits, totals = (np.bincount(codes[rows], minlength=codes.max() + 1) for rows in (train & is_protected, train))
+        share = (hits + is_protected.mean()) / (totals + 1)
+        if 0 < is_protected[~train].mean() < 1:
+            people = np.bincount(2 * codes[~train] + is_protected[~train], minlength=2 * len(share))
             areas.append(area_under_curve(np.repeat(share, 2), np.arange(len(people)) % 2 == 1, people))
     return max(0.5, float(np.mean(areas))) if areas else 0.5
 
@@ -60,7 +60,9 @@ def rank_proxy_variables(study: Study) -> tuple[ProxyVariable, ...]:
     luck = 3 * np.sqrt((len(rows) + 1) / (12 * max(protected.sum() * (~protected).sum(), 1)))  # standard errors
     ranked = []
     for variable in study.context:
-        auc = _held_out_auc((variable.codes if variable.values is None else variable.bins)[rows].astype(int), protected)
+        auc = _held_out_auc(
+            (variable.value_codes if variable.number_by_code is None else variable.bins)[rows].astype(int), protected
+        )
         ranked.append(ProxyVariable(variable.name, auc, strong=bool(auc >= max(_STRONG_PROXY_AUC, 0.5 + luck))))
     return tuple(sorted(ranked, key=lambda stand_in: -stand_in.auc))
 
@@ -71,15 +73,15 @@ def is_leave_one_out_cheap(study: Study) -> bool:
     return variables <= 1 or (variables <= 8 and len(study) <= 10_000)
 
 
-def gap_without_each(baseline: NuisanceModels) -> LeaveOneOutGaps:
+def gap_without_each(models: NuisanceModels) -> LeaveOneOutGaps:
     """Return the gap without each context variable, refitting both models each time. A large table is sampled."""
-    if len(baseline.study) > MOST_ROWS:
-        baseline = NuisanceModels(baseline.study.subsampled(MOST_ROWS, baseline.seed), baseline.seed)
-    study, without = baseline.study, {}
+    if len(models.study) > MOST_ROWS:
+        models = NuisanceModels(models.study.subsampled(MOST_ROWS, models.seed), models.seed)
+    study, without = models.study, {}
     for done, variable in enumerate(study.context):
         with work.progress_step(
             f"The gap without variable {done + 1} of {len(study.context)}", done, len(study.context)
         ):
-            reduced = baseline.with_context({one.name for one in study.context} - {variable.name})
+            reduced = models.with_context({one.name for one in study.context} - {variable.name})
             without[variable.name] = like_for_like_gap(reduced, reduced.whole_class_contrast)
-    return LeaveOneOutGaps(like_for_like_gap(baseline, baseline.whole_class_contrast), without, study.size)
+    return LeaveOneOutGaps(like_for_like_gap(models, models.whole_class_contrast), without, study.size)

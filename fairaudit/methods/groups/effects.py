@@ -25,56 +25,63 @@ class SubgroupSample:
     design: SamplingDesign
     outcome: Outcome
     offset: Floats
-    propensity: Floats
+    propensity_scores: Floats
 
     @property
     def control_columns(self) -> Floats:
         """Return the regression's control columns: an intercept, and the propensity score unless it is
         nearly constant.
         """
-        centred, ones = self.propensity - self.design.weighted_mean(self.propensity), np.ones(len(self.propensity))
+        centred, ones = (
+            self.propensity_scores - self.design.weighted_mean(self.propensity_scores),
+            np.ones(len(self.propensity_scores)),
+        )
         return np.column_stack([ones, centred] if self.design.weighted_mean(centred**2) > 0.03**2 else [ones])
 
     def fit(self, regressors: Floats) -> NewtonFit:
         return fit_by_newton(self.outcome, self.outcome.values, self.design.weights, regressors, self.offset)
 
 
-def amount_gap(compared: SubgroupSample, member: Bools, critical: float) -> tuple[float, float, float]:
-    """Return the members' least-squares gap from everybody else, and an interval of `critical` standard errors."""
-    design, outcome, regressors = compared.design, compared.outcome, np.column_stack([member, compared.control_columns])
+def amount_gap(sample: SubgroupSample, member: Bools, critical_z: float) -> tuple[float, float, float]:
+    """Return the members' least-squares gap from everybody else, and an interval of `critical_z` standard errors."""
+    design, outcome, regressors = sample.design, sample.outcome, np.column_stack([member, sample.control_columns])
     weighted = regressors * design.weights[:, None]
     inverse = np.linalg.pinv(regressors.T @ weighted, hermitian=True)
     coefficients = inverse @ (weighted.T @ outcome.values)
     influence = regressors @ inverse[0] * (outcome.values - regressors @ coefficients)
     df = max(min(design.independent_unit_count(member), design.independent_unit_count(~member)) - 1, 1)
-    margin = critical * stats.t.ppf(0.975, df) / _Z * np.sqrt(design.sandwich_variance(influence) * (df + 1) / df)
+    margin = critical_z * stats.t.ppf(0.975, df) / _Z * np.sqrt(design.sandwich_variance(influence) * (df + 1) / df)
     difference = coefficients[0]
     return float(outcome.measure.to_user_gap(difference)), *outcome.measure.to_user_interval(
         difference - margin, difference + margin
     )
 
 
-def odds_ratio(compared: SubgroupSample, member: Bools, critical: float) -> tuple[float, float, float]:
-    """Return the members' odds ratio for a favourable outcome, and an interval of `critical` sandwich errors."""
+def odds_ratio(sample: SubgroupSample, member: Bools, critical_z: float) -> tuple[float, float, float]:
+    """Return the members' odds ratio for a favourable outcome, and an interval of `critical_z` sandwich errors."""
 
     def with_ends(log_odds: float, standard_error: float) -> tuple[float, float, float]:
-        odds, low, high = np.exp(np.clip(log_odds + critical * standard_error * np.array([0, -1, 1]), -50, 50)).tolist()
+        odds, low, high = np.exp(
+            np.clip(log_odds + critical_z * standard_error * np.array([0, -1, 1]), -50, 50)
+        ).tolist()
         return odds, low, high
 
     design, y, offset, controls = (
-        compared.design,
-        compared.outcome.is_favourable,
-        compared.offset,
-        compared.control_columns,
+        sample.design,
+        sample.outcome.is_favourable,
+        sample.offset,
+        sample.control_columns,
     )
     table = np.bincount(2 * member + y, design.weights, 4).reshape(2, 2)
     if design.is_unweighted_and_independent and table.all() and not offset.any():
         counts = Table2x2(table)  # the same model in closed form
         return with_ends(counts.log_oddsratio, counts.log_oddsratio_se)
     if y[member].any() and not y[~member].all():
-        fit = compared.fit(regressors := np.column_stack([member, controls]))
-        curvature = regressors.T @ (regressors * (design.weights * fit.fitted * (1 - fit.fitted))[:, None])
-        influence = regressors @ np.linalg.pinv(curvature, hermitian=True)[0] * (y - fit.fitted)
+        fit = sample.fit(regressors := np.column_stack([member, controls]))
+        curvature = regressors.T @ (
+            regressors * (design.weights * fit.fitted_values * (1 - fit.fitted_values))[:, None]
+        )
+        influence = regressors @ np.linalg.pinv(curvature, hermitian=True)[0] * (y - fit.fitted_values)
         return with_ends(fit.coefficients[0], np.sqrt(design.sandwich_variance(influence)))
 
     # All members were refused, or all the others favoured. The estimate is 0, and the likelihood bounds it.
@@ -87,26 +94,26 @@ def odds_ratio(compared: SubgroupSample, member: Bools, critical: float) -> tupl
         return minimize(deviance, np.zeros(controls.shape[1]), jac=True)
 
     best = profile(-_MAX_LOG_ODDS)
-    bounded = profile(_MAX_LOG_ODDS).fun - best.fun > critical**2
+    bounded = profile(_MAX_LOG_ODDS).fun - best.fun > critical_z**2
     bound = (
-        brentq(lambda log_odds: profile(log_odds).fun - best.fun - critical**2, -_MAX_LOG_ODDS, _MAX_LOG_ODDS)
+        brentq(lambda log_odds: profile(log_odds).fun - best.fun - critical_z**2, -_MAX_LOG_ODDS, _MAX_LOG_ODDS)
         if bounded
         else np.nan
     )
     return 0.0, 0.0, float(np.exp(bound))
 
 
-def part_versus_rest_chi_squares(compared: SubgroupSample, member: Bools, part: Bools) -> tuple[float, float]:
+def part_versus_rest_chi_squares(sample: SubgroupSample, member: Bools, part: Bools) -> tuple[float, float]:
     """Return two likelihood-ratio χ² statistics: that `part` of a subgroup fared worse than its rest, and that the rest
     did too.
 
     Each is 0 unless its effect is adverse.
     """
-    controls = compared.control_columns
-    full = compared.fit(np.column_stack([part, member, controls]))
-    without = [compared.fit(np.column_stack([kept, controls])) for kept in (member, part)]
+    controls = sample.control_columns
+    full = sample.fit(np.column_stack([part, member, controls]))
+    without = [sample.fit(np.column_stack([kept, controls])) for kept in (member, part)]
     extra, rest = (
-        (full.twice_log_likelihood - fit.twice_log_likelihood) * compared.design.inverse_design_effect
+        (full.twice_log_likelihood - fit.twice_log_likelihood) * sample.design.inverse_design_effect
         if full.coefficients[place] < 0
         else 0.0
         for place, fit in enumerate(without)

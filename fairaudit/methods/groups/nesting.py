@@ -20,7 +20,7 @@ class KeptRule:
     """A rule that the regression filter kept. Its masks are over the study's entries."""
 
     rule_set: RuleSet
-    model: Model
+    rule_fit: Model
     rule_index: int
     is_member: Bools
     meets_context: Bools
@@ -33,15 +33,19 @@ class KeptRule:
     def category_cells(self) -> set[int]:
         return set(self.rule_set.rules[self.rule_index].category.value_combinations.tolist())
 
-    def head_count(self, among: Bools) -> int:
-        return self.rule_set.baseline.study.design.head_count(among)
+    def head_count(self, row_mask: Bools) -> int:
+        return self.rule_set.baseline.study.design.head_count(row_mask)
 
-    def comparison_sample(self, most: int | None = None) -> tuple[Ints, SubgroupSample]:
-        """Return the entries and regression data of the members and their comparison group, sampling at most `most`."""
+    def comparison_sample(self, max_count: int | None = None) -> tuple[Ints, SubgroupSample]:
+        """Return the entries and regression data of the members and their comparison group, sampling at most
+        `max_count`.
+        """
         rule_set, contrast, design = self.rule_set, self.rule_set.contrast, self.rule_set.design
-        places: Ints = np.arange(len(design)) if contrast is None else np.flatnonzero(self.meets_context[contrast.rows])
-        if most is not None and len(places) > most:
-            places, design = design.of_sample(design.sample_entries(most, 0, places))
+        places: Ints = (
+            np.arange(len(design)) if contrast is None else np.flatnonzero(self.meets_context[contrast.entry_indices])
+        )
+        if max_count is not None and len(places) > max_count:
+            places, design = design.of_sample(design.sample_entries(max_count, 0, places))
         else:
             design = design[places]
         propensity = np.zeros(len(places)) if contrast is None else contrast.propensity_scores[places]
@@ -58,23 +62,23 @@ class KeptRule:
         return (0.0, 0.0) if np.array_equal(members, part) else part_versus_rest_chi_squares(compared, members, part)
 
 
-def _enclosing_group(one: KeptRule, leading: Sequence[KeptRule]) -> KeptRule | None:
+def _enclosing_group(kept_rule: KeptRule, leading_rules: Sequence[KeptRule]) -> KeptRule | None:
     """Return the flagged subgroup of a wider category that contains this one and explains its gap, or None."""
     overlaps = {
-        wider: one.head_count(wider.is_member & one.is_member)
-        for wider in leading
-        if one.category_cells < wider.category_cells
+        wider: kept_rule.head_count(wider.is_member & kept_rule.is_member)
+        for wider in leading_rules
+        if kept_rule.category_cells < wider.category_cells
     }
-    homes = [wider for wider, overlap in overlaps.items() if 2 * overlap >= one.head_count(one.is_member)]
+    homes = [wider for wider, overlap in overlaps.items() if 2 * overlap >= kept_rule.head_count(kept_rule.is_member)]
     if not homes:
         return None
-    home = max(homes, key=lambda wider: overlaps[wider] / one.head_count(wider.is_member | one.is_member))
+    home = max(homes, key=lambda wider: overlaps[wider] / kept_rule.head_count(wider.is_member | kept_rule.is_member))
     bar = (
         _CHI2_AT_1_PERCENT
-        if np.array_equal(home.meets_context, one.meets_context)
-        else one.rule_set.penalties[one.rule_index]
+        if np.array_equal(home.meets_context, kept_rule.meets_context)
+        else kept_rule.rule_set.penalties[kept_rule.rule_index]
     )
-    return home if home.split_chi_squares(one.is_member)[0] < bar else None
+    return home if home.split_chi_squares(kept_rule.is_member)[0] < bar else None
 
 
 def nest_groups(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:

@@ -71,7 +71,7 @@ class Group(DescribesPeople):
         """Return how many more unfavourable decisions the subgroup had than comparable people, or how much less pay in
         total.
         """
-        return self.measure.sign * (self.comparable_rate - self.rate) * self.size
+        return self.measure.better_sign * (self.comparable_rate - self.rate) * self.size
 
 
 @dataclass(frozen=True)

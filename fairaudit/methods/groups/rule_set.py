@@ -24,17 +24,17 @@ class RuleSet:
 
     def __init__(
         self,
-        baseline: NuisanceModels,
+        models: NuisanceModels,
         items: RuleItems,
         mined: Sequence[MinedRules],
         contrast: Contrast | None,
         level: float,
     ) -> None:
-        self.baseline, self.items, self.mined, self.contrast, self.level = baseline, items, mined, contrast, level
-        study = baseline.study
+        self.baseline, self.items, self.mined, self.contrast, self.level = models, items, mined, contrast, level
+        study = models.study
         self.rules = [rule for found in mined for rule in found.rules]
         self.lengths = np.array([len(rule.condition_items) for rule in self.rules])
-        self.rows = np.arange(len(study)) if contrast is None else contrast.rows
+        self.rows = np.arange(len(study)) if contrast is None else contrast.entry_indices
         self.coverage = RuleCoverage(items, self.rules, self.rows, within_category=contrast is None)
         self.design = study.design if contrast is None else contrast.design
         expected = contrast.expected_outcomes if contrast else None
@@ -66,7 +66,7 @@ class RuleSet:
             return np.arange(len(self.rows)), full_design, 1.0
         if self.contrast is None:
             cells, people = (
-                pd.Series(self.rows).groupby(self.baseline.study.cell).indices.values(),
+                pd.Series(self.rows).groupby(self.baseline.study.trait_combination_codes).indices.values(),
                 full_design.head_count(),
             )
             drawn = [

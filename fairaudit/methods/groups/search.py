@@ -30,15 +30,13 @@ _TYPICAL_GROUP_SHARES = {Code.WHOLE_CLASS(): 1.0, Code.QUARTER_OF_CLASS(): 0.25,
 class SubgroupSearch:
     """One search for subgroups. The rules are mined once, so `find_groups` can be repeated with other thresholds."""
 
-    def __init__(self, baseline: NuisanceModels, compare: CompareWith, settings: Settings, index: pd.Index) -> None:
-        self.baseline, self.compare, self.settings, self.index = baseline, compare, settings, index
-        study, alpha = baseline.study, settings.alpha
+    def __init__(self, models: NuisanceModels, compare: CompareWith, settings: Settings, index: pd.Index) -> None:
+        self.baseline, self.compare, self.settings, self.index = models, compare, settings, index
+        study, alpha = models.study, settings.alpha
         self.items = RuleItems(study)
         categories, self.untested = testable_categories(study, only_protected=compare == CompareWith.LIKE_FOR_LIKE)
         self.obstacle = (
-            None
-            if compare == CompareWith.EVERYONE
-            else like_for_like_gap(baseline, baseline.whole_class_contrast).obstacle
+            None if compare == CompareWith.EVERYONE else like_for_like_gap(models, models.whole_class_contrast).obstacle
         )
         pooled = study.population.protected_class
         has_pooled = (
@@ -56,14 +54,14 @@ class SubgroupSearch:
             mined[category] = mine_rules(self.items, category, settings.depth, settings.seed)
         self.rule_sets: list[RuleSet] = []
         if compare == CompareWith.EVERYONE and mined:
-            self.rule_sets.append(RuleSet(baseline, self.items, list(mined.values()), None, alpha))
+            self.rule_sets.append(RuleSet(models, self.items, list(mined.values()), None, alpha))
         elif compare != CompareWith.EVERYONE:
             for category, level in levels.items():
-                contrast = baseline.contrast(category, against_all=compare == CompareWith.ALL_OTHERS)
-                if (gap := like_for_like_gap(baseline, contrast)).obstacle or gap.few_events:
+                contrast = models.contrast(category, against_all=compare == CompareWith.ALL_OTHERS)
+                if (gap := like_for_like_gap(models, contrast)).obstacle or gap.few_events:
                     self.untested[category.label] = Code.NO_COUNTERPARTS() if gap.obstacle else Code.SCANT()
                 else:
-                    self.rule_sets.append(RuleSet(baseline, self.items, [mined[category]], contrast, level))
+                    self.rule_sets.append(RuleSet(models, self.items, [mined[category]], contrast, level))
 
     def kept_rules(self, support: float, confidence: float) -> list[KeptRule]:
         """Return the rules that each category's regression filter keeps."""
@@ -85,7 +83,7 @@ class SubgroupSearch:
         people, measure = compact_array(np.flatnonzero(kept.is_member)), study.outcome.measure
         rate, odds = study.rate_or_mean(people), np.nan
         if contrast and (own := gap_among_entries(self.baseline, contrast, kept.meets_context)) and not own.obstacle:
-            own = own.with_verdict(0, critical=critical)
+            own = own.with_verdict(0, critical_z=critical)
             gap, low, high = own.estimate, own.low, own.high
         elif measure.is_rate:
             gap = rate - study.rate_or_mean(rows[~members])
@@ -105,7 +103,7 @@ class SubgroupSearch:
             odds_ratio=odds,
             low=low,
             high=high,
-            p_value=kept.rule_set.corrected_p_value(kept.model, kept.rule_index, self.settings.alpha),
+            p_value=kept.rule_set.corrected_p_value(kept.rule_fit, kept.rule_index, self.settings.alpha),
             member_entries=people,
             meets_context_conditions=kept.meets_context,
             contrast=kept.rule_set.contrast,
@@ -139,7 +137,7 @@ class SubgroupSearch:
                     found.append(GroupWithoutCounterparts(rule_set.conditions(index), size, rate, others, about=about))
         return found
 
-    def _rules_table(self, support: float, confidence: float, shown: Sequence[KeptRule]) -> pd.DataFrame:
+    def _rules_table(self, support: float, confidence: float, shown_rules: Sequence[KeptRule]) -> pd.DataFrame:
         """Return a table of the mined rules that pass the thresholds, each with the index of the flagged group that
         explains it.
 
@@ -148,18 +146,18 @@ class SubgroupSearch:
         frames = []
         for rule_set in self.rule_sets:
             explainer = np.full(len(rule_set.rules), -1)
-            if shown:
+            if shown_rules:
                 adverse = rule_set.stepwise_filter.approximate_gains(frozenset())[:, 0] > CHI2_AT_5_PERCENT
                 inside = True if rule_set.contrast is None else rule_set.contrast.is_in_category
-                members = (one.is_member[rule_set.rows] & inside for one in shown)
+                members = (one.is_member[rule_set.rows] & inside for one in shown_rules)
                 overlap = rule_set.coverage.head_counts(rule_set.design, *members)[0]
                 jaccard = overlap / (
-                    rule_set.sizes[:, None] + [one.head_count(one.is_member) for one in shown] - overlap
+                    rule_set.sizes[:, None] + [one.head_count(one.is_member) for one in shown_rules] - overlap
                 )
                 explainer = np.where(adverse & overlap.any(axis=1), jaccard.argmax(axis=1), -1)
             if_tested = np.where(explainer >= 0, RuleStatus.EXPLAINED_AWAY, RuleStatus.NOT_FLAGGED)
             status = np.where(rule_set.testable, if_tested, RuleStatus.UNTESTABLE)
-            for place, one in enumerate(shown):
+            for place, one in enumerate(shown_rules):
                 if one.rule_set is rule_set:
                     status[one.rule_index], explainer[one.rule_index] = RuleStatus.FLAGGED, place
             passing = np.flatnonzero(rule_set.passes_thresholds(support, confidence))
@@ -190,7 +188,7 @@ class SubgroupSearch:
             notes.append(Code.MINED_ON_SAMPLE(people=MOST_MINED_ROWS))
         if any(rule_set.is_sampled for rule_set in self.rule_sets):
             notes.append(Code.TESTED_ON_SAMPLE(people=2 * MOST_SEARCHED))
-        if any(len(one.model) >= MOST_GROUPS for one in kept):
+        if any(len(one.rule_fit) >= MOST_GROUPS for one in kept):
             notes.append(Code.MOST_GROUPS_REACHED(most=MOST_GROUPS))
         return notes
 
@@ -217,7 +215,7 @@ class SubgroupSearch:
             {one: [] for one in kept} if self.compare == CompareWith.EVERYONE else nest_groups(kept)
         )
         shown = sorted(
-            nested, key=lambda one: -one.rule_set.stepwise_filter.conservative_chi_square(one.model, one.rule_index)
+            nested, key=lambda one: -one.rule_set.stepwise_filter.conservative_chi_square(one.rule_fit, one.rule_index)
         )
         rules = self._rules_table(support, confidence, shown)
         groups = []

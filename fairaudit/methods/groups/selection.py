@@ -23,11 +23,11 @@ Model = frozenset[int]
 class RuleFit:
     """A regression on a set of rules, fitted on cells of rows that have identical regressors."""
 
-    rules: tuple[int, ...]
+    rule_indices: tuple[int, ...]
     cell_of_row: Ints  # per row
     regressors: Floats  # per cell: the intercept, then each rule's regressor
     information_by_cell: Floats  # per cell
-    fitted: Floats
+    fitted_values: Floats
     coefficients: Floats
     twice_log_likelihood: float
 
@@ -57,7 +57,7 @@ class StepwiseFilter:
         design: SamplingDesign,
         outcome: Outcome,
         offset: Floats,
-        inside: Bools,
+        is_inside: Bools,
         propensity: Floats,
     ) -> None:
         self.rules, self.penalties, self.design, self.outcome = rules, penalties, design, outcome
@@ -65,9 +65,9 @@ class StepwiseFilter:
         offset_codes, self.offset = _binned_means(offset, offset * 8 * fineness, design.weights)
         log_odds = logit(np.clip(propensity, 1e-3, 1 - 1e-3))
         e_codes, propensity = _binned_means(propensity, log_odds * 5 * fineness, design.weights)
-        self.class_residual = inside - propensity
+        self.class_residual = is_inside - propensity
         self._offset_codes = offset_codes.astype(np.int64)
-        self._strata = (self._offset_codes * (e_codes.max() + 1) + e_codes) * 2 + inside
+        self._strata = (self._offset_codes * (e_codes.max() + 1) + e_codes) * 2 + is_inside
         self._scores: dict[Model, tuple[float, bool]] = {}
         self._fits: dict[Model, RuleFit] = {}
         self._screens: dict[Model, Floats] = {}
@@ -88,7 +88,7 @@ class StepwiseFilter:
         people = np.bincount(cell, self.design.weights).astype(float)
         totals = np.bincount(cell, self.design.weights * self.outcome.values).astype(float)
         found = fit_by_newton(self.outcome, totals / people, people, regressors, self.offset[first])
-        coefficients, fitted, likelihood = found.coefficients, found.fitted, found.twice_log_likelihood
+        coefficients, fitted, likelihood = found.coefficients, found.fitted_values, found.twice_log_likelihood
         if len(self._fits) > 20:
             del self._fits[next(iter(self._fits))]
         information = people * self.outcome.inverse_link_derivative(fitted)
@@ -111,10 +111,10 @@ class StepwiseFilter:
         """Return the χ² of a score test for `rule` that uses the sandwich variance instead of the model's."""
         fit = self.fit(model - {rule})
         regressor = self.rules.rows_covered(rule) * self.class_residual
-        weights = self.outcome.inverse_link_derivative(fit.fitted)
+        weights = self.outcome.inverse_link_derivative(fit.fitted_values)
         in_cells = np.bincount(fit.cell_of_row, self.design.weights * regressor)
         explained = fit.regressors @ (fit.covariance @ (fit.regressors.T @ (weights * in_cells)))
-        terms = (regressor - explained[fit.cell_of_row]) * (self.outcome.values - fit.fitted[fit.cell_of_row])
+        terms = (regressor - explained[fit.cell_of_row]) * (self.outcome.values - fit.fitted_values[fit.cell_of_row])
         return self.design.weighted_total(terms) ** 2 / max(self.design.sandwich_variance(terms), 1e-12)
 
     def conservative_chi_square(self, model: Model, rule: int) -> float:
@@ -127,7 +127,7 @@ class StepwiseFilter:
         if model in self._screens:
             return self._screens[model]
         fit = self.fit(model)
-        fitted = fit.fitted[fit.cell_of_row]
+        fitted = fit.fitted_values[fit.cell_of_row]
         leverage = self.design.weights * self.class_residual
         weighted = leverage * self.outcome.inverse_link_derivative(fitted)
         sums = self.rules.sums_by_rule(
@@ -151,8 +151,8 @@ class StepwiseFilter:
             fit = self.fit(model)
             kept = fit.coefficients[1:]
             wald = -np.sign(kept) * kept**2 / np.maximum(np.diag(fit.covariance)[1:], 1e-12)
-            slack = wald / self.penalties[list(fit.rules)]
-            smaller = (model - {fit.rules[place]} for place in np.argsort(slack) if slack[place] < 2)
+            slack = wald / self.penalties[list(fit.rule_indices)]
+            smaller = (model - {fit.rule_indices[place]} for place in np.argsort(slack) if slack[place] < 2)
             better = next(
                 (
                     other

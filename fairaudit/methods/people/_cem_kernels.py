@@ -98,29 +98,36 @@ def merge_identical_entries(cells: Cells, rest: Array) -> Cells:
 
 
 @kernel
-def _profiles_that_can_lose_match(waiting: Array, bins: Array, lacking: Array) -> Array:
+def _profiles_that_can_lose_match(protected_profiles: Array, bins: Array, shortfalls: Array) -> Array:
     """Return the protected profiles that would lose all their matches on some variable, as no reference person shares
     their bin.
     """
-    missing = np.zeros(len(waiting), np.uint64)
+    missing = np.zeros(len(protected_profiles), np.uint64)
     for word in range(bins.shape[1]):
-        for w in range(len(waiting)):
-            missing[w] |= bins[waiting[w, 2], word] & lacking[waiting[w, 0], word]
-    found, count = np.empty(len(waiting), np.uint32), np.uint64(0)
-    for w in range(len(waiting)):
+        for w in range(len(protected_profiles)):
+            missing[w] |= bins[protected_profiles[w, 2], word] & shortfalls[protected_profiles[w, 0], word]
+    found, count = np.empty(len(protected_profiles), np.uint32), np.uint64(0)
+    for w in range(len(protected_profiles)):
         found[count] = w
         count += np.uint64(missing[w] != 0)
     return found[: int(count)]
 
 
 @kernel
-def _credit_matched_rates(
-    cells: Cells, bins: Array, people: Array, per_break: float, if_unbroken: float, rates: Array, broken: Array
+def _accumulate_matched_rates(
+    cells: Cells,
+    bins: Array,
+    people: Array,
+    weight_if_match_ends: float,
+    weight_if_match_survives: float,
+    rates: Array,
+    rates_by_ending_bin: Array,
 ) -> float:
     """Add each cell's rates to the scores of its protected profiles, weighted by the chance that matching stops there.
 
     There is one entry per cell. `bins` has a profile's bins as bits. Returns the reference rate summed over the waiting
-    people, and adds to `broken` the same sum, per bin, over those whose bin no reference person in the cell has.
+    people, and adds to `rates_by_ending_bin` the same sum, per bin, over those whose bin no reference person in the
+    cell has.
     """
     entries, totals, seen, waiting, _ = cells
     draws, words = (totals.shape[1] - 2) // 2, seen.shape[1]
@@ -138,7 +145,7 @@ def _credit_matched_rates(
         summed += totals[row, 1] * shares[cell, 0]
     for w in (
         np.arange(len(waiting), dtype=np.uint32)
-        if if_unbroken
+        if weight_if_match_survives
         else _profiles_that_can_lose_match(waiting, bins, lacking)
     ):
         cell, number = waiting[w, 0], waiting[w, 2]
@@ -147,10 +154,10 @@ def _credit_matched_rates(
         for word in range(words):
             missing = bins[number, word] & lacking[cell, word]
             while missing:
-                broken[np.uint64(64 * word + lowest_bit(missing))] += mass
+                rates_by_ending_bin[np.uint64(64 * word + lowest_bit(missing))] += mass
                 missing &= missing - np.uint64(1)
                 breaks += 1
-        weight = breaks * per_break if breaks else if_unbroken
+        weight = breaks * weight_if_match_ends if breaks else weight_if_match_survives
         for d in range(2 * draws):
             rates[number, d] += weight * shares[cell, d]
     return summed
@@ -165,7 +172,7 @@ def walk_variable_subsets(
     people: Array,
     chances: Array,
     rates: Array,
-    broken: Array,
+    rates_by_ending_bin: Array,
 ) -> Array:
     """Visit, depth first, every subset of variables that includes or omits the first few as `first` says.
 
@@ -178,8 +185,8 @@ def walk_variable_subsets(
     while stack:
         depth, chosen, held, cells = stack.pop()
         if depth == len(levels):
-            summed = _credit_matched_rates(
-                cells, bins, people, chances[held + 1], 1.0 * (held == depth), rates, broken[held]
+            summed = _accumulate_matched_rates(
+                cells, bins, people, chances[held + 1], 1.0 * (held == depth), rates, rates_by_ending_bin[held]
             )
             for variable in range(depth):
                 steps[variable] += summed * (chances[held] if chosen >> variable & 1 else -chances[held + 1])

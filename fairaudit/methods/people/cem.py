@@ -48,19 +48,19 @@ class _Profiles:
     adjacent.
     """
 
-    def __init__(self, bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats) -> None:
+    def __init__(self, bins: Ints, is_protected: Bools, outcomes: Outcomes, weights: Floats) -> None:
         profile = rank_distinct_rows(bins.T[::-1], len(bins))
         self.codes = np.ascontiguousarray(bins[row_of_each_rank(profile)].T, np.uint8)
         size = self.codes.shape[1]
         self.levels = self.codes.max(axis=1, initial=0).astype(int) + 1
-        sides, sets = (~protected, protected), outcomes.shape[1]
+        sides, sets = (~is_protected, is_protected), outcomes.shape[1]
         totals = np.empty((size, 2 + 2 * sets), exact_float_type(weights, outcomes))
         for place, side in enumerate(sides):
             profiles, side_weights = profile[side], weights[side]
             totals[:, place] = np.bincount(profiles, side_weights, size)
             for column, outcome in enumerate(outcomes.T, start=2 + place * sets):
                 totals[:, column] = np.bincount(profiles, side_weights * outcome[side], size)
-        scored, self.of_person = np.unique(profile[protected], return_inverse=True)
+        scored, self.of_person = np.unique(profile[is_protected], return_inverse=True)
         self.people = totals[scored, 1].astype(float)
         self.variable_of_bit = np.repeat(np.arange(len(self.levels)), self.levels)
         self.draws = outcomes.shape[1]
@@ -175,7 +175,7 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> MatchedRate
 
 
 def sequential_matching(
-    bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats, orders: int | None = None, seed: int = 0
+    bins: Ints, is_protected: Bools, outcomes: Outcomes, weights: Floats, orders: int | None = None, seed: int = 0
 ) -> MatchedRates:
     """Run sequential coarsened exact matching on `bins` (people by variables), for several sets of `outcomes` at once.
 
@@ -184,7 +184,7 @@ def sequential_matching(
     size = bins.shape[1]
     # Variables with many bins go first: the sooner a cell loses its match, the less there is to walk.
     by_bins = np.argsort(-bins.max(axis=0, initial=0).astype(int), kind="stable")
-    profiles = _Profiles(bins[:, by_bins], protected, outcomes, weights)
+    profiles = _Profiles(bins[:, by_bins], is_protected, outcomes, weights)
     affordable = size <= _MOST_EXACT_VARIABLES and 2**size * len(profiles.people) <= _MOST_EXACT_WORK
     if size < 2 or (orders is None and affordable):
         result = _match_over_all_orders(profiles)
@@ -195,12 +195,12 @@ def sequential_matching(
     return replace(result, gap_explained_by_variable=result.gap_explained_by_variable[np.argsort(by_bins)])
 
 
-def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: int, orders: Ints | None) -> Floats:
+def comparison_weights(bins: Ints, is_protected: Bools, weights: Floats, person: int, orders: Ints | None) -> Floats:
     """Return the weight that each person has among the matches of one protected `person`. The weights add up to 1."""
     size = bins.shape[1]
-    agreement = (bins[~protected] == bins[person]) @ (1 << np.arange(size, dtype=np.int64))
+    agreement = (bins[~is_protected] == bins[person]) @ (1 << np.arange(size, dtype=np.int64))
     masks, mask_of = np.unique(agreement, return_inverse=True)
-    people = np.bincount(mask_of, weights[~protected])
+    people = np.bincount(mask_of, weights[~is_protected])
     if orders is None:
         shares = _weights_over_all_orders(masks, people, size)
     else:
@@ -210,7 +210,7 @@ def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: in
             last = reach == reach.max()
             shares[last] += 1 / people[last].sum() / len(orders)
     per_person = np.zeros(len(bins))
-    per_person[~protected] = shares[mask_of]
+    per_person[~is_protected] = shares[mask_of]
     return per_person * weights
 
 

@@ -44,10 +44,10 @@ def gower_coordinates(context: Sequence[ContextVariable], rows: Ints) -> Floats:
     """Return the rows as points: numbers scaled to [0, 1], and categories, words and blanks at integers above 1."""
     points = np.zeros((len(rows), max(len(context), 1)))
     for axis, variable in enumerate(context):
-        points[:, axis] = 2.0 + variable.codes[rows]
-        if variable.values is not None:
-            low, high = np.nanmin(variable.values), np.nanmax(variable.values)
-            numbers = variable.values[variable.codes[rows]]
+        points[:, axis] = 2.0 + variable.value_codes[rows]
+        if variable.number_by_code is not None:
+            low, high = np.nanmin(variable.number_by_code), np.nanmax(variable.number_by_code)
+            numbers = variable.number_by_code[variable.value_codes[rows]]
             np.copyto(points[:, axis], (numbers - low) / ((high - low) or 1), where=~np.isnan(numbers))
     return points
 
@@ -79,7 +79,7 @@ class _ClassKdTree:
     """A k-d tree of one class's distinct points, with the number of people and of favourable outcomes at each point."""
 
     def __init__(self, context: Sequence[ContextVariable], rows: Ints, outcomes: Outcomes, counts: Ints) -> None:
-        point = rank_distinct_rows((variable.codes[rows] for variable in context), len(rows))
+        point = rank_distinct_rows((variable.value_codes[rows] for variable in context), len(rows))
         points = gower_coordinates(context, rows[row_of_each_rank(point)])
         order, self.nodes, self.boxes = build_kd_tree(points)
         self.rows, self.points, self.point_of = rows, points, compact_array(np.argsort(order)[point])
@@ -116,15 +116,15 @@ class _ClassKdTree:
 
 
 def _neighbour_rates(
-    sides: Sequence[_ClassKdTree], entries: Ints, outcomes: Outcomes, k: int, most_work: float
+    sides: Sequence[_ClassKdTree], entry_indices: Ints, outcomes: Outcomes, k: int, most_work: float
 ) -> NeighbourRates | None:
-    """Return the neighbours' rates in both classes for some protected `entries`.
+    """Return the neighbours' rates in both classes for some protected `entry_indices`.
 
     A class of under k others is used whole.
     """
     scored, reference = sides
     k_protected, k_reference = min(k, int(scored.people.sum()) - 1), min(k, int(reference.people.sum()))
-    points, point_of = np.unique(scored.point_of[np.searchsorted(scored.rows, entries)], return_inverse=True)
+    points, point_of = np.unique(scored.point_of[np.searchsorted(scored.rows, entry_indices)], return_inverse=True)
     theirs = reference.nearest_outcome_sums(scored.points[points], k_reference, most_work)
     # A person is their own nearest neighbour: search for one more, and take them out.
     if (
@@ -135,18 +135,18 @@ def _neighbour_rates(
     with_self, twins = (array[point_of] for array in ours)
     twins = np.where(twins, twins, k_protected + 1)[:, None]
     with np.errstate(invalid="ignore", divide="ignore"):
-        alike, each = (with_self * twins / (k_protected + 1) - outcomes[entries]) / (twins - 1), 1 / (twins - 1)
+        alike, each = (with_self * twins / (k_protected + 1) - outcomes[entry_indices]) / (twins - 1), 1 / (twins - 1)
     return NeighbourRates(theirs[0][point_of] / k_reference, alike, each)
 
 
 def all_neighbour_rates(
-    context: Sequence[ContextVariable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
+    context: Sequence[ContextVariable], is_protected: Bools, outcomes: Outcomes, counts: Ints, k: int
 ) -> NeighbourRates | None:
     """Return the favourable rates among every protected entry's k nearest neighbours, or None if that is too slow."""
-    codes = (variable.codes for variable in context)
-    if len(protected) > _MOST_POINTS and rank_distinct_rows(codes, len(protected)).max() >= _MOST_POINTS:
+    codes = (variable.value_codes for variable in context)
+    if len(is_protected) > _MOST_POINTS and rank_distinct_rows(codes, len(is_protected)).max() >= _MOST_POINTS:
         return None
-    rows = [np.flatnonzero(protected), np.flatnonzero(~protected)]
+    rows = [np.flatnonzero(is_protected), np.flatnonzero(~is_protected)]
     sides = list(work.in_parallel(lambda some: _ClassKdTree(context, some, outcomes, counts), rows, _PROGRESS_LABEL))
     return _neighbour_rates(sides, rows[0], outcomes, k, _SCAN_WORK)
 
@@ -169,32 +169,38 @@ def _possible_neighbours(context: Sequence[ContextVariable], rows: Ints, counts:
 
 
 def neighbour_rates_of_entries(
-    entries: Ints, context: Sequence[ContextVariable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
+    entry_indices: Ints,
+    context: Sequence[ContextVariable],
+    is_protected: Bools,
+    outcomes: Outcomes,
+    counts: Ints,
+    k: int,
 ) -> NeighbourRates:
     """Return the favourable rates among the nearest neighbours of only the given protected people, which is quick in
     any table.
     """
-    queries = gower_coordinates(context, entries)
+    queries = gower_coordinates(context, entry_indices)
     rows = (
-        _possible_neighbours(context, np.flatnonzero(side), counts, queries, k + 1) for side in (protected, ~protected)
+        _possible_neighbours(context, np.flatnonzero(side), counts, queries, k + 1)
+        for side in (is_protected, ~is_protected)
     )
     found = _neighbour_rates(
-        [_ClassKdTree(context, some, outcomes, counts) for some in rows], entries, outcomes, k, np.inf
+        [_ClassKdTree(context, some, outcomes, counts) for some in rows], entry_indices, outcomes, k, np.inf
     )
     assert found is not None
     return found
 
 
 def neighbours_of(
-    context: Sequence[ContextVariable], protected: Bools, counts: Ints, person: int, k: int
+    context: Sequence[ContextVariable], is_protected: Bools, counts: Ints, person: int, k: int
 ) -> tuple[Floats, Floats]:
     """Return each entry's Gower distance from one person, and its weight among their neighbours in its class."""
-    distance = np.zeros(len(protected))
+    distance = np.zeros(len(is_protected))
     for variable in context:
-        axis = gower_coordinates([variable], np.arange(len(protected)))[:, 0]
+        axis = gower_coordinates([variable], np.arange(len(is_protected)))[:, 0]
         distance += np.minimum(1, np.abs(axis - axis[person]))
-    others, weights = counts - (np.arange(len(counts)) == person), np.zeros(len(protected))
-    for side in (protected, ~protected):
+    others, weights = counts - (np.arange(len(counts)) == person), np.zeros(len(is_protected))
+    for side in (is_protected, ~is_protected):
         if places := min(k, int(others[side].sum())):
             share = (places - 0.5) / others[side].sum()
             last = np.quantile(distance[side], share, method="inverted_cdf", weights=others[side])

@@ -86,8 +86,8 @@ class IndividualScores(DiskBackedResult):
 
     long_arrays = ("exact_match_counts", "shrunken_d")
 
-    protected_entries: Ints  # the protected entries' places in the study
-    size: int  # how many people they are
+    protected_entry_indices: Ints  # the protected entries' places in the study
+    head_count: int  # how many people they are
     scores: dict[ScoreName, Score]
     exact_match_counts: Ints  # per protected entry, the reference people in the same bins on every variable
     shrunken_d: Floats  # D, drawn towards half the model's residual where those are few
@@ -120,21 +120,24 @@ def _round_in_place(values: Floats) -> Floats:
     return np.round(values, 12, out=values)
 
 
-def matching_scores(matching: MatchedRates, outcomes: Outcomes) -> dict[ScoreName, Floats]:
+def matching_scores(matched_rates: MatchedRates, outcomes: Outcomes) -> dict[ScoreName, Floats]:
     """Return the matching scores D and D̄, with a row for each protected entry and a column for each set
     of outcomes.
     """
-    reference, protected = matching.reference_rates, matching.protected_rates
+    reference, protected = matched_rates.reference_rates, matched_rates.protected_rates
     return {ScoreName.D: _round_in_place(outcomes - reference), ScoreName.D_BAR: _round_in_place(reference - protected)}
 
 
-def neighbour_scores(around: NeighbourRates, means: Outcomes, outcomes: Outcomes) -> dict[ScoreName, Floats]:
+def neighbour_scores(neighbour_rates: NeighbourRates, means: Outcomes, outcomes: Outcomes) -> dict[ScoreName, Floats]:
     """Return the nearest-neighbour scores δ and Δ, with a row for each protected entry and a column for each set of
     outcomes.
     """
     with np.errstate(invalid="ignore"):  # the only person of a class has no neighbour in it
-        alike = around.protected_rates + np.subtract(means, outcomes, dtype=float) * around.protected_neighbour_weight
-    delta = _round_in_place(around.reference_rates - alike)
+        alike = (
+            neighbour_rates.protected_rates
+            + np.subtract(means, outcomes, dtype=float) * neighbour_rates.protected_neighbour_weight
+        )
+    delta = _round_in_place(neighbour_rates.reference_rates - alike)
     return {ScoreName.DELTA: delta, ScoreName.CAPITAL_DELTA: np.where(outcomes, -delta, delta)}
 
 
@@ -156,7 +159,7 @@ def _score_scale(measure: Measure, own: Floats) -> ScoreScale:
     if measure.is_rate:
         return ScoreScale()
     mark = _BAD_PERCENT_THRESHOLD if measure.is_relative else next_round_step(measure.standard_deviation / 3)
-    return ScoreScale(mark, next_round_step(max(2 * mark, np.quantile(np.abs(own), 0.95))), measure.sign)
+    return ScoreScale(mark, next_round_step(max(2 * mark, np.quantile(np.abs(own), 0.95))), measure.better_sign)
 
 
 def _summarise_score(
@@ -164,7 +167,7 @@ def _summarise_score(
     values: Floats,
     cases: Sequence[tuple[Floats, Floats]],
     each: Floats,
-    ruler: ScoreScale,
+    score_scale: ScoreScale,
     relative: bool,
 ) -> Score:
     """Return one score's histogram, mean and count of bad cases, both observed and under chance.
@@ -175,7 +178,7 @@ def _summarise_score(
     counts = np.zeros((cases[0][0].shape[1], len(HISTOGRAM_EDGES) - 1))
     for sets, weights in cases:
         for place, (scores, people) in enumerate(zip(sets.T, weights.T, strict=True)):
-            within = np.clip(scores / ruler.histogram_limit, -1, 1)
+            within = np.clip(scores / score_scale.histogram_limit, -1, 1)
             counts[place] += np.histogram(
                 within, len(HISTOGRAM_EDGES) - 1, (HISTOGRAM_EDGES[0], HISTOGRAM_EDGES[-1]), weights=people
             )[0]
@@ -184,7 +187,9 @@ def _summarise_score(
     ]  # percentages are averaged as logarithms, or a few far above their matches would outweigh all
     total = np.sum([each @ people for _, people in cases], axis=0)
     summed = np.sum([each @ (people * (np.log1p(sign * sets) if relative else sets)) for sets, people in cases], axis=0)
-    bad = np.sum([np.einsum("es,es->s", people, ruler.is_past_threshold(name, sets)) for sets, people in cases], axis=0)
+    bad = np.sum(
+        [np.einsum("es,es->s", people, score_scale.is_past_threshold(name, sets)) for sets, people in cases], axis=0
+    )
     return Score(
         values=values + 0.0,
         histogram_counts=counts[0].round().astype(np.int64),
@@ -195,25 +200,28 @@ def _summarise_score(
 
 
 def _score_summaries(
-    study: Study, score: Scorer, means: Outcomes, entries: Ints, people: Floats, ruler: ScoreScale
+    study: Study, score: Scorer, means: Outcomes, entry_indices: Ints, people: Floats, score_scale: ScoreScale
 ) -> dict[ScoreName, Score]:
     """Return each score's summary for some entries, given their head counts and means in each set of outcomes."""
     measure, design = study.outcome.measure, study.design
-    weights, each = np.broadcast_to(people[:, None], means.shape), design.weights[entries] / design.counts[entries]
+    weights, each = (
+        np.broadcast_to(people[:, None], means.shape),
+        design.weights[entry_indices] / design.counts[entry_indices],
+    )
     cases = [
         (_in_gap_units(score(one), measure), weights * share) for one, share in study.outcome.individual_values(means)
     ]
     observed = cases[0][0] if len(cases) == 1 else _in_gap_units(score(means), measure)
     return {
         name: _summarise_score(
-            name, sets[:, 0], [(case[name], who) for case, who in cases], each, ruler, measure.is_relative
+            name, sets[:, 0], [(case[name], who) for case, who in cases], each, score_scale, measure.is_relative
         )
         for name, sets in observed.items()
     }
 
 
 def _neighbour_summaries(
-    study: Study, sets: Outcomes, k: int, evidence: Floats, ruler: ScoreScale, seed: int
+    study: Study, sets: Outcomes, k: int, evidence: Floats, score_scale: ScoreScale, seed: int
 ) -> tuple[dict[ScoreName, Score], int | None]:
     """Return the nearest-neighbour scores, and the sample size if they had to be estimated from a sample.
 
@@ -223,34 +231,34 @@ def _neighbour_summaries(
     given, people = (study.context, study.protected, sets, counts, k), counts[entries].astype(float)
     if (around := all_neighbour_rates(*given)) is not None:
         score = partial(neighbour_scores, around, sets[entries])
-        return _score_summaries(study, score, sets[entries], entries, people, ruler), None
+        return _score_summaries(study, score, sets[entries], entries, people, score_scale), None
     drawn = sample_indices(len(entries), _SAMPLED, seed)
     places = np.union1d(drawn, np.argsort(evidence, kind="stable")[:LISTED])
     some, standing = entries[places], people[places] * np.isin(places, drawn) * people.sum() / people[drawn].sum()
     score = partial(neighbour_scores, neighbour_rates_of_entries(some, *given), sets[some])
-    scores = _score_summaries(study, score, sets[some], some, standing, ruler)
+    scores = _score_summaries(study, score, sets[some], some, standing, score_scale)
     for name, one in scores.items():
         scores[name] = replace(one, values=np.full(len(entries), np.nan))
         scores[name].values[places] = one.values
     return scores, len(drawn)
 
 
-def delta_scores_of(study: Study, entries: Ints, k: int) -> Floats:
+def delta_scores_of(study: Study, entry_indices: Ints, k: int) -> Floats:
     """Return the nearest-neighbour score δ of some protected entries, in the gap's units."""
     outcomes = study.outcome.values[:, None]
-    around = neighbour_rates_of_entries(entries, study.context, study.protected, outcomes, study.design.counts, k)
-    scores = neighbour_scores(around, outcomes[entries], outcomes[entries])
+    around = neighbour_rates_of_entries(entry_indices, study.context, study.protected, outcomes, study.design.counts, k)
+    scores = neighbour_scores(around, outcomes[entry_indices], outcomes[entry_indices])
     return _in_gap_units(scores, study.outcome.measure)[ScoreName.DELTA][:, 0]
 
 
-def score_people(baseline: NuisanceModels, settings: Settings) -> IndividualScores:
+def score_people(models: NuisanceModels, settings: Settings) -> IndividualScores:
     """Return the scores D and D̄ (Pappadà and Pauli) and δ, for real outcomes and ones simulated from the context
     variables.
     """
-    study, rng = baseline.study, np.random.default_rng(settings.seed)
+    study, rng = models.study, np.random.default_rng(settings.seed)
     design, outcome, protected, measure = study.design, study.outcome, study.protected, study.outcome.measure
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary
-    drawn = (outcome.simulate(baseline.whole_class_contrast.expected_outcomes, design, rng) for _ in range(redraws))
+    drawn = (outcome.simulate(models.whole_class_contrast.expected_outcomes, design, rng) for _ in range(redraws))
     sets: np.ndarray = np.vstack([outcome.values, *drawn]).T
     entries = np.flatnonzero(protected)
     cell = rank_distinct_rows((variable.bins for variable in study.context), len(study))
@@ -258,15 +266,15 @@ def score_people(baseline: NuisanceModels, settings: Settings) -> IndividualScor
     del cell
     matching = sequential_matching(study.bin_matrix(), protected, sets, design.weights, settings.orders, settings.seed)
     own = _round_in_place(outcome.values[protected] - matching.reference_rates[:, 0])
-    residual = outcome.values[protected] - baseline.whole_class_contrast.expected_outcomes[protected]
+    residual = outcome.values[protected] - models.whole_class_contrast.expected_outcomes[protected]
     evidence = (matches * own + _PRIOR_MATCHES * residual / 2) / (matches + _PRIOR_MATCHES)
     ruler = _score_scale(measure, _in_gap_units({ScoreName.D: own}, measure)[ScoreName.D])
     people = design.counts[protected].astype(float)
     scores = _score_summaries(study, partial(matching_scores, matching), sets[protected], entries, people, ruler)
     of_neighbours, sampled = _neighbour_summaries(study, sets, settings.neighbours, evidence, ruler, settings.seed)
     return IndividualScores(
-        protected_entries=compact_array(entries),
-        size=design.head_count(protected),
+        protected_entry_indices=compact_array(entries),
+        head_count=design.head_count(protected),
         scores=scores | of_neighbours,
         exact_match_counts=matches,
         shrunken_d=evidence,

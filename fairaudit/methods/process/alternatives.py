@@ -65,13 +65,16 @@ class _AlternativeRules:
     """The alternative decision rules, applied to a sample of the people who have a true outcome and every score."""
 
     def __init__(
-        self, baseline: NuisanceModels, followups: PeriodAndCutoffOptions, traits: Sequence[SensitiveAttribute]
+        self,
+        models: NuisanceModels,
+        period_and_cutoff_options: PeriodAndCutoffOptions,
+        traits: Sequence[SensitiveAttribute],
     ) -> None:
-        self.study, self.seed, population = baseline.study, baseline.seed, baseline.study.population
+        self.study, self.seed, population = models.study, models.seed, models.study.population
         assert population.true_outcomes is not None
         hidden = {trait.column.name for trait in traits}
         self.context = [one for one in self.study.context if not (one.name in hidden or _reveals_a_trait(one.name))]
-        self.names = followups.with_columns_renamed(self.study.columns.resolve_name).score_columns
+        self.names = period_and_cutoff_options.with_columns_renamed(self.study.columns.resolve_name).score_columns
         scores = [population.columns.require_usable(name).values() for name in self.names]
         known = np.all([population.true_outcomes >= 0, *map(np.isfinite, scores)], axis=0)
         self.entries = self.study.design.sample_entries(_MOST_PEOPLE, self.seed, known[self.study.rows])
@@ -84,15 +87,16 @@ class _AlternativeRules:
             )
         self.rows = self.study.rows[self.entries]
         self.truth, self.weights = population.true_outcomes[self.rows] == 1, population.weights[self.rows]
-        self.today, self.followups = population.outcome.is_favourable[self.rows], followups
+        self.today, self.followups = population.outcome.is_favourable[self.rows], period_and_cutoff_options
         self.ties = np.random.default_rng(self.seed).random(len(self.rows))
 
-    def select_top_scorers(self, merit: Floats, times: float = 1) -> Bools:
-        """Return a mask of the people with the highest `merit`, selecting `times` as many as the current rule does.
+    def select_top_scorers(self, ranking_scores: Floats, times: float = 1) -> Bools:
+        """Return a mask of the people with the highest `ranking_scores`, selecting `times` as many as the current rule
+        does.
 
         A seeded draw breaks ties.
         """
-        order, passes = np.lexsort((self.ties, -merit)), np.zeros(len(merit), bool)
+        order, passes = np.lexsort((self.ties, -ranking_scores)), np.zeros(len(ranking_scores), bool)
         passes[order] = np.cumsum(self.weights[order]) <= times * (self.weights @ self.today) + 1e-9
         return passes
 
@@ -162,8 +166,8 @@ class _AlternativeRules:
 
 
 def search_alternative_rules(
-    baseline: NuisanceModels,
-    followups: PeriodAndCutoffOptions,
+    models: NuisanceModels,
+    period_and_cutoff_options: PeriodAndCutoffOptions,
     relabelled: Ints | None,
     traits: Sequence[SensitiveAttribute],
 ) -> AlternativeRuleResults:
@@ -172,7 +176,7 @@ def search_alternative_rules(
     A rule is better if it passes as many people about as accurately, with a significantly higher ratio. The `traits`
     are those of the table that are not audited. No rule sees them either, and each is judged on them.
     """
-    rules = _AlternativeRules(baseline, followups, traits)
+    rules = _AlternativeRules(models, period_and_cutoff_options, traits)
     kinds, details, results = zip(*rules.every_rule(relabelled), strict=True)
     passes, weights = np.array(results), rules.bootstrap_weights()
     reliable = SizeableCategories.of(rules.study.population, rules.rows, traits)

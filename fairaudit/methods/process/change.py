@@ -26,13 +26,17 @@ def commonest_regressors(features: Features, rows: Ints, people: int) -> sp.csr_
     return terms[:, np.sort(np.argsort(-used, kind="stable")[: min(people // _PEOPLE_PER_TERM, _MOST_TERMS)])]
 
 
-def contrast_adjusted_to_period(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
+def contrast_adjusted_to_period(contrast: Contrast, positions: Ints, outcome: Outcome, features: Features) -> Contrast:
     """Return one period's comparison data, with the models fitted on all periods corrected linearly for that period."""
-    rows, design, inside = contrast.rows[places], contrast.design[places], contrast.is_in_category[places]
+    rows, design, inside = (
+        contrast.entry_indices[positions],
+        contrast.design[positions],
+        contrast.is_in_category[positions],
+    )
     propensity, expected, own = (
-        contrast.propensity_scores[places],
-        contrast.expected_outcomes[places],
-        outcome[contrast.rows[places]],
+        contrast.propensity_scores[positions],
+        contrast.expected_outcomes[positions],
+        outcome[contrast.entry_indices[positions]],
     )
     width = 3 if design.head_count() >= 3 * _PEOPLE_PER_TERM else 1
     known = np.column_stack([np.ones(len(rows)), propensity, expected])[:, :width]
@@ -48,7 +52,7 @@ def contrast_adjusted_to_period(contrast: Contrast, places: Ints, outcome: Outco
         BinaryOutcome(inside).clipped_for_link(propensity + of_class),
         own.clipped_for_link(expected + of_outcome),
     )
-    own_people = (rows, design, inside, propensity, expected, contrast.has_counterparts[places])
+    own_people = (rows, design, inside, propensity, expected, contrast.has_counterparts[positions])
     return Contrast(contrast.category, *own_people, contrast.fixed_effect_sets, contrast.is_modelled)
 
 
@@ -56,9 +60,9 @@ def contrast_adjusted_to_period(contrast: Contrast, places: Ints, outcome: Outco
 class PeriodShift:
     """The difference in the gap between the periods `first` to `last` and all others, on the standardised scale."""
 
-    first: int
-    last: int
-    size: float
+    first_period_index: int
+    last_period_index: int
+    gap_difference: float
     standard_error: float
 
 
@@ -88,8 +92,8 @@ class PeriodEstimates:
         """Return the clearest step or outlying period, and the p-value of any change, adjusted for the search."""
         end = len(self.values) - 1
         shifts = [*(self._shift(at, end) for at in range(1, end + 1)), *(self._shift(at, at) for at in range(1, end))]
-        best = max(shifts, key=lambda shift: abs(shift.size) / shift.standard_error)
-        p_value = float(2 * stats.norm.sf(abs(best.size) / best.standard_error))
+        best = max(shifts, key=lambda shift: abs(shift.gap_difference) / shift.standard_error)
+        p_value = float(2 * stats.norm.sf(abs(best.gap_difference) / best.standard_error))
         return best, p_value if end == 1 else min(1.0, 2 * self.equality_p_value(), 2 * len(shifts) * p_value)
 
 
@@ -106,8 +110,8 @@ def compare_periods(
     apply where the gap was always wide. No period is taken to be surer than its own gap's standard error, in
     `standard_errors`.
     """
-    rows, count = np.concatenate([part.rows for part in parts]), len(parts)
-    period = np.repeat(np.arange(count), [len(part.rows) for part in parts])
+    rows, count = np.concatenate([part.entry_indices for part in parts]), len(parts)
+    period = np.repeat(np.arange(count), [len(part.entry_indices) for part in parts])
     inside, propensity, expected = (
         np.concatenate([getattr(part, name) for part in parts])
         for name in ("is_in_category", "propensity_scores", "expected_outcomes")

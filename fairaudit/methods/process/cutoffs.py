@@ -97,29 +97,31 @@ class Cutoffs:
         return lines.iloc[0] if len(lines) else None
 
 
-def _pass_rates(scored: ScoreColumn, cutoffs: Floats, among: Bools) -> Floats:
-    weights = scored.design.weights * among
-    return scored.sums_passing(cutoffs, weights) / weights.sum() if weights.any() else np.full(len(cutoffs), np.nan)
+def _pass_rates(score_column: ScoreColumn, cutoffs: Floats, row_mask: Bools) -> Floats:
+    weights = score_column.design.weights * row_mask
+    return (
+        score_column.sums_passing(cutoffs, weights) / weights.sum() if weights.any() else np.full(len(cutoffs), np.nan)
+    )
 
 
-def _cutoff_table(scored: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
-    design, everyone = scored.design, np.ones(len(scored.scored_rows), bool)
-    sides = {"": everyone, "protected_": scored.is_protected, "reference_": ~scored.is_protected}
+def _cutoff_table(score_column: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
+    design, everyone = score_column.design, np.ones(len(score_column.scored_rows), bool)
+    sides = {"": everyone, "protected_": score_column.is_protected, "reference_": ~score_column.is_protected}
     table = pd.DataFrame({"cutoff": cutoffs})
     for prefix, side in sides.items():
-        table[f"{prefix}passed"] = scored.sums_passing(cutoffs, design.counts * side).astype(np.int64)
-        table[f"{prefix}rate"] = _pass_rates(scored, cutoffs, side)
+        table[f"{prefix}passed"] = score_column.sums_passing(cutoffs, design.counts * side).astype(np.int64)
+        table[f"{prefix}rate"] = _pass_rates(score_column, cutoffs, side)
     ours, theirs = table["protected_rate"], table["reference_rate"]
     table["impact_ratio"] = ours / theirs.where(theirs > 0)
     table["four_fifths"] = (np.minimum(ours, theirs) >= 0.8 * np.maximum(ours, theirs) - 1e-12) & (table["passed"] > 0)
-    table["shortfall"] = (table["rate"] - ours) * design.weighted_total(scored.is_protected)
-    if scored.true_outcomes is not None and (scored.true_outcomes >= 0).any():
-        good, bad = scored.true_outcomes == 1, scored.true_outcomes == 0
-        right = scored.sums_passing(cutoffs, design.weights * (1.0 * good - bad)) + design.weighted_total(bad)
+    table["shortfall"] = (table["rate"] - ours) * design.weighted_total(score_column.is_protected)
+    if score_column.true_outcomes is not None and (score_column.true_outcomes >= 0).any():
+        good, bad = score_column.true_outcomes == 1, score_column.true_outcomes == 0
+        right = score_column.sums_passing(cutoffs, design.weights * (1.0 * good - bad)) + design.weighted_total(bad)
         table["accuracy"] = right / design.weighted_total(good | bad)
         for prefix, side in sides.items():
-            table[f"{prefix}wrongly_refused"] = 1 - _pass_rates(scored, cutoffs, side & good)
-            table[f"{prefix}wrongly_passed"] = _pass_rates(scored, cutoffs, side & bad)
+            table[f"{prefix}wrongly_refused"] = 1 - _pass_rates(score_column, cutoffs, side & good)
+            table[f"{prefix}wrongly_passed"] = _pass_rates(score_column, cutoffs, side & bad)
     return table
 
 
@@ -139,73 +141,81 @@ def _nearest_compliant_cutoff(table: pd.DataFrame) -> Bools:
     return np.asarray(table.index == (distances.idxmin() if len(usable) else -1))
 
 
-def _with_category_ratios(table: pd.DataFrame, population: Population, scored: ScoreColumn) -> pd.DataFrame:
+def _with_category_ratios(table: pd.DataFrame, population: Population, score_column: ScoreColumn) -> pd.DataFrame:
     """Return the table with each cut-off's lowest category ratio.
 
     Four fifths is met only if every category meets it.
     """
-    reliable, cutoffs = SizeableCategories.of(population, scored.scored_rows), table["cutoff"].to_numpy()
+    reliable, cutoffs = SizeableCategories.of(population, score_column.scored_rows), table["cutoff"].to_numpy()
     if not reliable.column_and_label_pairs:
         return table.assign(lowest_ratio=table["impact_ratio"], lowest_trait=None, lowest_category=None)
     ratios = reliable.impact_ratios(
-        np.array([_pass_rates(scored, cutoffs, members) for members in reliable.membership_matrix])
+        np.array([_pass_rates(score_column, cutoffs, members) for members in reliable.membership_matrix])
     )
     traits, labels = np.array(reliable.column_and_label_pairs, object)[ratios.argmin(axis=0)].T
     table = table.assign(lowest_ratio=ratios.min(axis=0), lowest_trait=traits, lowest_category=labels)
     return table.assign(four_fifths=table["four_fifths"] & (table["lowest_ratio"] >= 0.8 - 1e-12))
 
 
-def _score_at_pass_rate(scored: ScoreColumn, rate: float) -> RivalScore:
+def _score_at_pass_rate(score_column: ScoreColumn, rate: float) -> RivalScore:
     """Return a score's results when it passes the given share of people.
 
     Those tied at the cut-off share the places left.
     """
-    design, merit = scored.design, scored.higher_is_better_values
+    design, merit = score_column.design, score_column.higher_is_better_values
     mark = -float(np.quantile(-merit, max(rate - 1e-12, 0), weights=design.weights, method="inverted_cdf"))
     chance = (merit > mark) + (merit == mark) * (rate - design.weighted_mean(merit > mark)) / design.weighted_mean(
         merit == mark
     )
-    truth, accuracy = scored.true_outcomes, np.nan
+    truth, accuracy = score_column.true_outcomes, np.nan
     if truth is not None and (truth >= 0).any():
         accuracy = design.weighted_mean(np.where(truth == 1, chance, 1 - chance), truth >= 0)
-    ours, theirs = (design.weighted_mean(chance, side) for side in (scored.is_protected, ~scored.is_protected))
-    direction, cutoff = (CutoffDirection.AT_LEAST, mark) if scored.higher_passes else (CutoffDirection.AT_MOST, -mark)
+    ours, theirs = (
+        design.weighted_mean(chance, side) for side in (score_column.is_protected, ~score_column.is_protected)
+    )
+    direction, cutoff = (
+        (CutoffDirection.AT_LEAST, mark) if score_column.higher_passes else (CutoffDirection.AT_MOST, -mark)
+    )
     return RivalScore(
-        scored.column.name,
+        score_column.column.name,
         direction,
         cutoff,
         ours,
         theirs,
         accuracy,
-        score_validity(scored).difference,
-        about=replace(scored, direction=direction).people_behind_cutoff(cutoff),
+        score_validity(score_column).difference,
+        about=replace(score_column, direction=direction).people_behind_cutoff(cutoff),
     )
 
 
 def _compare_two_scores(
-    study: Study, first: ScoreColumn, name: str, followups: PeriodAndCutoffOptions, rate: float
+    study: Study, first: ScoreColumn, name: str, period_and_cutoff_options: PeriodAndCutoffOptions, rate: float
 ) -> tuple[tuple[RivalScore, ...], int]:
     second = ScoreColumn.of(study.population, name, first.scored_rows)
     first = replace(ScoreColumn.of(study.population, first.column.name, second.scored_rows), direction=first.direction)
     judged = second.true_outcomes is not None and (second.true_outcomes >= 0).all()
     second = second.with_passing_side(
-        followups.score_better.get(name),
+        period_and_cutoff_options.score_better.get(name),
         np.asarray(second.true_outcomes == 1) if judged else first.higher_is_better_values,
     )
     return (_score_at_pass_rate(first, rate), _score_at_pass_rate(second, rate)), second.design.head_count()
 
 
-def evaluate_cutoffs(study: Study, followups: PeriodAndCutoffOptions, everyone: Population) -> Cutoffs:
+def evaluate_cutoffs(study: Study, period_and_cutoff_options: PeriodAndCutoffOptions, everyone: Population) -> Cutoffs:
     """Return every cut-off of the first score, the nearest that meets four fifths, and any second score's results.
 
     `everyone` has all the categories that the rule is to hold for, of which the study may compare only two.
     """
-    followups = followups.with_columns_renamed(study.columns.resolve_name)
-    name, *other = followups.score_columns
-    scored, today = score_and_current_cutoff(study.population, name, followups)
+    period_and_cutoff_options = period_and_cutoff_options.with_columns_renamed(study.columns.resolve_name)
+    name, *other = period_and_cutoff_options.score_columns
+    scored, today = score_and_current_cutoff(study.population, name, period_and_cutoff_options)
     marks = np.array([] if today.cutoff is None else [today.cutoff])
-    table = _cutoff_table(scored, np.union1d(scored.values, marks))
-    widest = scored if everyone is study.population else score_and_current_cutoff(everyone, name, followups)[0]
+    table = _cutoff_table(scored, np.union1d(scored.scores, marks))
+    widest = (
+        scored
+        if everyone is study.population
+        else score_and_current_cutoff(everyone, name, period_and_cutoff_options)[0]
+    )
     table = _with_category_ratios(table, everyone, replace(widest, direction=scored.direction))
     table["today"] = table["cutoff"].isin(marks)
     table["nearest"] = _nearest_compliant_cutoff(table)
@@ -214,7 +224,7 @@ def evaluate_cutoffs(study: Study, followups: PeriodAndCutoffOptions, everyone: 
         known = scored.design.weights * (scored.true_outcomes >= 0) / scored.design.weights.sum()
         passed = float(scored.sums_passing(marks, known)[0])
         judged = passed / rate, float(known.sum() - passed) / (1 - rate)
-    rivals, both = _compare_two_scores(study, scored, other[0], followups, rate) if other else ((), 0)
+    rivals, both = _compare_two_scores(study, scored, other[0], period_and_cutoff_options, rate) if other else ((), 0)
     return Cutoffs(
         scored=scored,
         table=table,

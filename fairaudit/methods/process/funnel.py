@@ -143,7 +143,7 @@ class AuditedTransition:
     least_squares: LeastSquares
     scrutiny: ContextScrutiny
 
-    def as_passage(self, passage: StageTransition, passages: int) -> StageTransition:
+    def as_passage(self, transition: StageTransition, passages: int) -> StageTransition:
         """Return the public description of this step: its gap, its context variables, and its gap without the doubted
         ones.
         """
@@ -155,7 +155,7 @@ class AuditedTransition:
             without = approximate_gap(study, lines, sound, [(lines.names, gap)])
             without = without.with_verdict(min(passages * without.p_value, 1))
         return replace(
-            passage,
+            transition,
             question=study.question,
             tests=tuple(name for name, why in study.recipe.exclusion_reasons.items() if why == Code.FIXES_OUTCOME()),
             concerns=self.scrutiny.concerns,
@@ -164,15 +164,15 @@ class AuditedTransition:
         )
 
 
-def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition], among: Bools | bool) -> Funnel:
-    """Return the gap at each step from one stage to the next, for the rows selected by `among`.
+def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition], row_mask: Bools | bool) -> Funnel:
+    """Return the gap at each step from one stage to the next, for the rows selected by `row_mask`.
 
     `audited` has the testable stage transitions, keyed by their end stage.
     """
     population, progress = study.population, study.population.stage_progress
     assert progress is not None
     sides, design = population.classes.sides_of_rows(np.arange(len(population.people_per_row))), population.design
-    protected, reference = (sides == ClassSide.PROTECTED) & among, (sides == ClassSide.REFERENCE) & among
+    protected, reference = (sides == ClassSide.PROTECTED) & row_mask, (sides == ClassSide.REFERENCE) & row_mask
     compared, gaps, waiting = protected | reference, [], []
     for place, name in enumerate(progress.stage_names[1:]):
         outcome, left_out = progress.reached_stage_outcome(name)

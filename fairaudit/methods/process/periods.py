@@ -76,7 +76,9 @@ def _default_time_unit(column: Column, codes: Ints, people: int) -> TimeUnit:
     )
 
 
-def periods_of(study: Study, name: str, unit: TimeUnit | None, order: Sequence[str] = (), fewest: int = 2) -> Periods:
+def periods_of(
+    study: Study, name: str, unit: TimeUnit | None, order: Sequence[str] = (), min_count: int = 2
+) -> Periods:
     """Return the periods of a column: its dates grouped by a unit of time, or its values in chronological order."""
     column = study.population.columns.require_usable(name)
     codes = column.codes[study.rows]
@@ -104,7 +106,7 @@ def periods_of(study: Study, name: str, unit: TimeUnit | None, order: Sequence[s
                 most=MAX_PERIODS,
             )
         )
-    if len(periods.labels) < fewest:
+    if len(periods.labels) < min_count:
         heading, has = ColumnHeading(column.name), quoted_list(periods.labels) or say("no period")
         why = say("By “{column}” there is nothing to compare: it has {periods} alone.", column=heading, periods=has)
         where = say("The filter on {columns} may keep the others out.", columns=quoted_list(study.question.where))

@@ -37,7 +37,7 @@ class ScoreColumn:
     column: Column
     census: RowCensus
     scored_rows: Ints
-    values: Floats
+    scores: Floats
     design: SamplingDesign
     is_protected: Bools
     true_outcomes: Ints | None
@@ -72,7 +72,7 @@ class ScoreColumn:
     @property
     def higher_is_better_values(self) -> Floats:
         """Return the score, negated if necessary so that higher is better."""
-        return self.values if self.higher_passes else -self.values
+        return self.scores if self.higher_passes else -self.scores
 
     def sums_passing(self, cutoffs: Floats, amounts: Floats | Ints) -> Floats:
         """Return, for each cut-off, the sum of the `amounts` of the rows that pass it."""
@@ -82,11 +82,11 @@ class ScoreColumn:
         marks = cutoffs if self.higher_passes else -cutoffs
         return from_there[np.searchsorted(distinct, marks, "left" if inclusive else "right")]
 
-    def people_behind_cutoff(self, cutoff: float, judged: bool = False) -> About:
+    def people_behind_cutoff(self, cutoff: float, with_true_outcomes: bool = False) -> About:
         """Return the sets of people that the figures for one cut-off describe, for disclosure control: each class, and
         who passes.
 
-        If `judged`, they are instead the people with a true outcome, and those of them who pass.
+        If `with_true_outcomes`, they are instead the people with a true outcome, and those of them who pass.
         """
         mark = -cutoff if self.higher_passes else cutoff
         limit = (
@@ -95,7 +95,9 @@ class ScoreColumn:
             else mark
         )
         sides, quantity = (
-            (self._with_true_outcomes, TRUTH) if judged else (self._class_masks, f"rank by {self.column.name}")
+            (self._with_true_outcomes, TRUTH)
+            if with_true_outcomes
+            else (self._class_masks, f"rank by {self.column.name}")
         )
         return tuple(self.census.cell_below_limit(*side, end, quantity) for side in sides for end in (limit, np.inf))
 
@@ -114,13 +116,15 @@ class ScoreColumn:
             else [(self.scored_rows[self.true_outcomes >= 0], -self.higher_is_better_values[self.true_outcomes >= 0])]
         )
 
-    def with_passing_side(self, better: BetterDirection | None, like: Floats | Bools) -> "ScoreColumn":
-        """Return the score with its direction set: as `better` says, or else higher passes unless the decisions `like`
+    def with_passing_side(self, better: BetterDirection | None, decisions: Floats | Bools) -> "ScoreColumn":
+        """Return the score with its direction set: as `better` says, or else higher passes unless the `decisions`
         show otherwise.
         """
-        ranks = np.unique(self.values, return_inverse=True)[1].astype(float)
+        ranks = np.unique(self.scores, return_inverse=True)[1].astype(float)
         leans = (
-            self.design.weights * (like - self.design.weighted_mean(like)) * (ranks - self.design.weighted_mean(ranks))
+            self.design.weights
+            * (decisions - self.design.weighted_mean(decisions))
+            * (ranks - self.design.weighted_mean(ranks))
         )
         lower = (
             better == BetterDirection.LOWER
@@ -129,10 +133,12 @@ class ScoreColumn:
         )
         return replace(self, direction=CutoffDirection.AT_MOST if lower else CutoffDirection.AT_LEAST)
 
-    def best_cutoff(self, favoured: Bools, among: Bools) -> tuple[float, float]:
+    def best_cutoff(self, is_favourable: Bools, row_mask: Bools) -> tuple[float, float]:
         """Return the cut-off that reproduces the most of these decisions, and the share of them that it reproduces."""
-        cutoffs, weights = np.unique(self.values[among]), self.design.weights * among
-        right = (self.sums_passing(cutoffs, weights * (2.0 * favoured - 1)) + weights @ ~favoured) / weights.sum()
+        cutoffs, weights = np.unique(self.scores[row_mask]), self.design.weights * row_mask
+        right = (
+            self.sums_passing(cutoffs, weights * (2.0 * is_favourable - 1)) + weights @ ~is_favourable
+        ) / weights.sum()
         return float(cutoffs[right.argmax()]), float(right.max())
 
 
@@ -175,30 +181,30 @@ def _best_predicted_decision(population: Population, name: str) -> tuple[ScoreCo
     return scored, favoured[scored.scored_rows], stage
 
 
-def _infer_current_cutoff(scored: ScoreColumn, favoured: Bools, stage: str | None) -> CurrentCutoff:
+def _infer_current_cutoff(score_column: ScoreColumn, is_favourable: Bools, stage: str | None) -> CurrentCutoff:
     """Return the cut-off that the recorded decisions followed, or one for each class, or none if they followed no
     cut-off.
     """
-    cutoff, agreement = scored.best_cutoff(favoured, np.ones(len(favoured), bool))
-    sides, design = (scored.is_protected, ~scored.is_protected), scored.design
-    bars, shares = zip(*(scored.best_cutoff(favoured, side) for side in sides), strict=True)
+    cutoff, agreement = score_column.best_cutoff(is_favourable, np.ones(len(is_favourable), bool))
+    sides, design = (score_column.is_protected, ~score_column.is_protected), score_column.design
+    bars, shares = zip(*(score_column.best_cutoff(is_favourable, side) for side in sides), strict=True)
     gained = sum(share * design.head_count(side) for share, side in zip(shares, sides, strict=True))
-    varied = all(0 < design.weighted_mean(favoured, side) < 1 for side in sides)
+    varied = all(0 < design.weighted_mean(is_favourable, side) < 1 for side in sides)
     if (
         varied
         and min(shares) >= _MIN_AGREEMENT
         and gained - agreement * design.head_count() >= max(5, design.head_count() / 200)
     ):
         return CurrentCutoff(None, agreement, stage, (bars[0], bars[1]))
-    follows = agreement >= _MIN_AGREEMENT and best_cutoff_accuracy(scored.values, favoured) >= 0.9
+    follows = agreement >= _MIN_AGREEMENT and best_cutoff_accuracy(score_column.scores, is_favourable) >= 0.9
     return CurrentCutoff(cutoff if follows else None, agreement, stage)
 
 
 def score_and_current_cutoff(
-    population: Population, name: str, followups: PeriodAndCutoffOptions
+    population: Population, name: str, period_and_cutoff_options: PeriodAndCutoffOptions
 ) -> tuple[ScoreColumn, CurrentCutoff]:
     """Return the named score column with its direction set, and the cut-off that is currently in use."""
-    question, better = population.question, followups.score_better.get(name)
+    question, better = population.question, period_and_cutoff_options.score_better.get(name)
     if name == question.outcome and not question.favourable:
         side = (
             CutoffDirection.AT_MOST
@@ -214,9 +220,14 @@ def score_and_current_cutoff(
         scored, favoured, stage = _best_predicted_decision(population, name)
         scored = scored.with_passing_side(better, favoured)
         today = CurrentCutoff() if question.better else _infer_current_cutoff(scored, favoured, stage)
-    if followups.pass_mark is not None:
-        if np.isnan(mark := scored.column.parse_number(followups.pass_mark)):
-            raise InputError(say("Today's cut-off must be a number, not “{pass_mark}”.", pass_mark=followups.pass_mark))
+    if period_and_cutoff_options.pass_mark is not None:
+        if np.isnan(mark := scored.column.parse_number(period_and_cutoff_options.pass_mark)):
+            raise InputError(
+                say(
+                    "Today's cut-off must be a number, not “{pass_mark}”.",
+                    pass_mark=period_and_cutoff_options.pass_mark,
+                )
+            )
         today = replace(today, cutoff=mark, given=True)
     return scored, today
 
@@ -247,7 +258,7 @@ def suggest_score_column(study: Study) -> str | None:
         if column.kind == ColumnKind.NUMBER and len(column.numbers) >= _FEWEST_VALUES and not column.reading_ambiguity:
             with suppress(InputError):
                 scored, favoured, _ = _best_predicted_decision(population, name)
-                varied = all(len(np.unique(scored.values[side])) > 1 for side in (favoured, ~favoured))
-                if varied and best_cutoff_accuracy(scored.values, favoured) >= NEAR_PERFECT_ACCURACY:
+                varied = all(len(np.unique(scored.scores[side])) > 1 for side in (favoured, ~favoured))
+                if varied and best_cutoff_accuracy(scored.scores, favoured) >= NEAR_PERFECT_ACCURACY:
                     return name
     return None

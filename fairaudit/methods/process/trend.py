@@ -108,7 +108,7 @@ class Trend(SequenceLikeResult[Period]):
     @property
     def moved_against(self) -> bool:
         """Return whether the clearest change is to the protected class's disadvantage."""
-        return bool(self[0].gap.measure.sign * self.change.estimate < 0)
+        return bool(self[0].gap.measure.better_sign * self.change.estimate < 0)
 
     @property
     def p_value(self) -> float:
@@ -130,20 +130,20 @@ def _change_verdict(
 class Timeline:
     """One study with its periods, in which any comparison can be followed over time."""
 
-    def __init__(self, baseline: NuisanceModels, periods: Periods) -> None:
-        self.baseline, self.periods, study = baseline, periods, baseline.study
+    def __init__(self, models: NuisanceModels, periods: Periods) -> None:
+        self.baseline, self.periods, study = models, periods, models.study
         dated = [name for name, kind in study.recipe.column_kinds.items() if kind == ColumnKind.DATE]
         self.timeless = [one for one in study.context if one.name not in (periods.column, *dated)]
         self._features: Features = features_of(self.timeless, study.design)
 
-    def gaps_by_period(self, contrast: Contrast, among: Bools) -> tuple[list[Gap], Change]:
+    def gaps_by_period(self, contrast: Contrast, row_mask: Bools) -> tuple[list[Gap], Change]:
         """Return the gap among some entries in each period, and the test of a change."""
         baseline, outcome, gaps, parts = self.baseline, self.baseline.study.outcome, [], dict[int, Contrast]()
-        codes = np.where(among, self.periods.codes, -1)
+        codes = np.where(row_mask, self.periods.codes, -1)
         measured = gaps_within_parts(baseline, contrast, codes)
         for code in range(len(self.periods.labels)):
-            places = np.flatnonzero(codes[contrast.rows] == code)
-            entries, inside = contrast.rows[places], contrast.is_in_category[places]
+            places = np.flatnonzero(codes[contrast.entry_indices] == code)
+            entries, inside = contrast.entry_indices[places], contrast.is_in_category[places]
             about = people_on_each_side(baseline.study, entries, inside)
             design = contrast.design[places]
             gap = measured.get(code) or untested_gap(outcome[entries], design, inside, Obstacle.NO_COUNTERPARTS, about)
@@ -169,9 +169,9 @@ class Timeline:
         )
         return Change(
             _change_verdict(p_value, raw, explained, PeriodEstimates(values, np.diag(standard_errors**2))),
-            tuple(labels[shift.first : shift.last + 1]),
-            float(measure.to_user_gap(shift.size)),
-            *measure.to_user_interval(shift.size - margin, shift.size + margin),
+            tuple(labels[shift.first_period_index : shift.last_period_index + 1]),
+            float(measure.to_user_gap(shift.gap_difference)),
+            *measure.to_user_interval(shift.gap_difference - margin, shift.gap_difference + margin),
             p_value=p_value,
             raw_p_value=raw.clearest_change()[1],
             detectable=measure.standard_error(0, bar * 2 / np.sqrt(np.sum(1 / np.maximum(standard_errors, 1e-9) ** 2))),
@@ -211,7 +211,7 @@ def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persi
     """Return whether a gap persists, is new or is gone. The last two need a significant change between periods."""
     is_worse = [gap.verdict == Verdict.PROTECTED_WORSE for gap in gaps]
     changed = change.movement == ChangeVerdict.CHANGED and periods.labels[-1] in change.periods
-    widened = gaps[0].measure.sign * change.estimate < 0
+    widened = gaps[0].measure.better_sign * change.estimate < 0
     if is_worse[-1]:
         earlier = is_worse[: periods.labels.index(change.periods[0])] if changed else [True]
         return Persistence.NEW if widened and not any(earlier) else Persistence.PERSISTS
@@ -224,10 +224,10 @@ def without_last_period(study: Study, periods: Periods) -> Study:
     return study.of_entries(rows, study.design[rows])
 
 
-def trend(baseline: NuisanceModels, periods: Periods, flagged: Sequence[Group]) -> Trend:
+def trend(models: NuisanceModels, periods: Periods, flagged: Sequence[Group]) -> Trend:
     """Return the gap in each period and the test of a change, for the whole class and for each flagged group."""
-    study, timeline, groups = baseline.study, Timeline(baseline, periods), {}
-    gaps, change = timeline.gaps_by_period(baseline.whole_class_contrast, np.ones(len(study), bool))
+    study, timeline, groups = models.study, Timeline(models, periods), {}
+    gaps, change = timeline.gaps_by_period(models.whole_class_contrast, np.ones(len(study), bool))
     for done, group in enumerate(flagged[:_MOST_GROUPS]):
         work.report_progress("Following the groups over time", done / len(flagged))
         if followed := timeline.trend_of_group(group):

@@ -62,53 +62,59 @@ class ScoreValidity:
     miscalibration: Estimate  # how much more often the protected did well, at the same score
 
 
-def _auc(scored: ScoreColumn, side: Bools) -> Estimate:
+def _auc(score_column: ScoreColumn, side: Bools) -> Estimate:
     """Return the score's area under the ROC curve in one class, with Hanley and McNeil's interval."""
-    if scored.true_outcomes is None:
+    if score_column.true_outcomes is None:
         return Estimate()
-    rows, design = side & (scored.true_outcomes >= 0), scored.design
+    rows, design = side & (score_column.true_outcomes >= 0), score_column.design
     good, bad = (
-        design.head_count(rows & (scored.true_outcomes == value)) * design.inverse_design_effect for value in (1, 0)
+        design.head_count(rows & (score_column.true_outcomes == value)) * design.inverse_design_effect
+        for value in (1, 0)
     )
     if min(good, bad) < 5:
         return Estimate()
-    area = area_under_curve(scored.higher_is_better_values[rows], scored.true_outcomes[rows] == 1, design.weights[rows])
+    area = area_under_curve(
+        score_column.higher_is_better_values[rows], score_column.true_outcomes[rows] == 1, design.weights[rows]
+    )
     of_good, of_bad = area / (2 - area) - area**2, 2 * area**2 / (1 + area) - area**2
     spread = area * (1 - area) + (good - 1) * of_good + (bad - 1) * of_bad
     found = Estimate.with_normal_interval(area, np.sqrt(max(spread, 0) / (good * bad)))
     return Estimate(found.value, max(found.low, 0), min(found.high, 1))
 
 
-def _class_score(scored: ScoreColumn, side: Bools) -> ScoreSummaryOfClass:
-    design, people = scored.design, scored.design.head_count(side)
-    mean = design.weighted_mean(scored.values, side)
-    variance = design.weighted_mean((scored.values - mean) ** 2, side) * people / max(people - 1, 1)
-    about = (scored.census.cell_of_rows(scored.scored_rows[side], f"rank by {scored.column.name}"),)
-    return ScoreSummaryOfClass(people, mean, float(np.sqrt(variance)), _auc(scored, side), about=about)
+def _class_score(score_column: ScoreColumn, side: Bools) -> ScoreSummaryOfClass:
+    design, people = score_column.design, score_column.design.head_count(side)
+    mean = design.weighted_mean(score_column.scores, side)
+    variance = design.weighted_mean((score_column.scores - mean) ** 2, side) * people / max(people - 1, 1)
+    about = (score_column.census.cell_of_rows(score_column.scored_rows[side], f"rank by {score_column.column.name}"),)
+    return ScoreSummaryOfClass(people, mean, float(np.sqrt(variance)), _auc(score_column, side), about=about)
 
 
-def _cohens_d(scored: ScoreColumn, one: ScoreSummaryOfClass, other: ScoreSummaryOfClass) -> Estimate:
+def _cohens_d(score_column: ScoreColumn, one: ScoreSummaryOfClass, other: ScoreSummaryOfClass) -> Estimate:
     """Return Cohen's d between the two classes' scores, with its interval."""
     people = one.people + other.people
     pooled = sum((side.people - 1) * side.deviation**2 for side in (one, other)) / max(people - 2, 1)
     if not pooled:
         return Estimate()
-    d = (one.mean - other.mean) / np.sqrt(pooled) * (1 if scored.higher_passes else -1)
+    d = (one.mean - other.mean) / np.sqrt(pooled) * (1 if score_column.higher_passes else -1)
     variance = 1 / one.people + 1 / other.people + d**2 / (2 * people)
-    return Estimate.with_normal_interval(d, np.sqrt(variance / scored.design.inverse_design_effect))
+    return Estimate.with_normal_interval(d, np.sqrt(variance / score_column.design.inverse_design_effect))
 
 
-def _calibration(scored: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Estimate]:
+def _calibration(score_column: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Estimate]:
     """Return the true success rates by band of score, and the difference between the classes at equal scores.
 
     Each band has a slope, so that a class's lower scores within a band do not pass for a difference.
     """
-    if scored.true_outcomes is None or len(np.unique(scored.is_protected[known := scored.true_outcomes >= 0])) < 2:
+    if (
+        score_column.true_outcomes is None
+        or len(np.unique(score_column.is_protected[known := score_column.true_outcomes >= 0])) < 2
+    ):
         return (), Estimate()
-    values = scored.values[known]
-    good = scored.true_outcomes[known] == 1
-    protected = scored.is_protected[known]
-    design = scored.design[known]
+    values = score_column.scores[known]
+    good = score_column.true_outcomes[known] == 1
+    protected = score_column.is_protected[known]
+    design = score_column.design[known]
     count = int(np.clip(design.head_count() // _PEOPLE_PER_BAND, 2, _BANDS))
     starts = np.unique(values)
     if len(starts) > count:
@@ -122,13 +128,13 @@ def _calibration(scored: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Esti
         slopes = np.bincount(band, weights * along * figures) / np.maximum(np.bincount(band, weights * along**2), 1e-12)
         return centred(figures) - slopes[band] * along
 
-    along = centred(values / np.ptp(scored.values)).round(12)
+    along = centred(values / np.ptp(score_column.scores)).round(12)
     of_class, of_truth = unexplained(protected), unexplained(good)
     information = max(design.weighted_total(of_class**2), 1e-12)
     gap = design.weighted_total(of_class * of_truth) / information
     standard_error = np.sqrt(design.sandwich_variance(of_class * (of_truth - gap * of_class))) / information
     ours, theirs = (shares_by_code(band, design, side, good) for side in (protected, ~protected))
-    cells = scored.census.cells_by_code(scored.scored_rows[known], 2 * band + ~protected, TRUTH)
+    cells = score_column.census.cells_by_code(score_column.scored_rows[known], 2 * band + ~protected, TRUTH)
     bands = []
     for at, low in enumerate(starts):
         high, about = float(values[band == at].max()), (cells[2 * at], cells[2 * at + 1])
@@ -136,23 +142,30 @@ def _calibration(scored: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Esti
     return tuple(bands), Estimate.with_normal_interval(gap, standard_error) if information >= 5 else Estimate()
 
 
-def _histogram(scored: ScoreColumn) -> Histogram:
-    low, high = np.quantile(scored.values, [0.005, 0.995], weights=scored.design.counts, method="inverted_cdf")
-    step = next_round_step(((high - low) or 1) / np.clip(np.sqrt(scored.design.head_count()), 6, 25))
-    step = step if np.any(scored.values % 1) else max(step, 1)
+def _histogram(score_column: ScoreColumn) -> Histogram:
+    low, high = np.quantile(
+        score_column.scores, [0.005, 0.995], weights=score_column.design.counts, method="inverted_cdf"
+    )
+    step = next_round_step(((high - low) or 1) / np.clip(np.sqrt(score_column.design.head_count()), 6, 25))
+    step = step if np.any(score_column.scores % 1) else max(step, 1)
     edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 2)
     return Histogram.of(
-        scored.census,
-        scored.scored_rows,
-        scored.values,
-        scored.design.counts,
-        scored.is_protected,
+        score_column.census,
+        score_column.scored_rows,
+        score_column.scores,
+        score_column.design.counts,
+        score_column.is_protected,
         edges,
-        scored.column.name,
+        score_column.column.name,
     )
 
 
-def score_validity(scored: ScoreColumn) -> ScoreValidity:
+def score_validity(score_column: ScoreColumn) -> ScoreValidity:
     """Return Cohen's d between the classes' scores, each class's AUC, and the score's calibration."""
-    one, other = _class_score(scored, scored.is_protected), _class_score(scored, ~scored.is_protected)
-    return ScoreValidity(one, other, _cohens_d(scored, one, other), _histogram(scored), *_calibration(scored))
+    one, other = (
+        _class_score(score_column, score_column.is_protected),
+        _class_score(score_column, ~score_column.is_protected),
+    )
+    return ScoreValidity(
+        one, other, _cohens_d(score_column, one, other), _histogram(score_column), *_calibration(score_column)
+    )

@@ -24,7 +24,7 @@ class CategoryErrorRates(DescribesPeople):
 
 @dataclass(frozen=True)
 class ErrorRates:
-    """The true and false positive rates of the two classes and of each category."""
+    """The true and false positive rates of the protected class, the reference class and each category."""
 
     protected: CategoryErrorRates
     reference: CategoryErrorRates

@@ -20,12 +20,12 @@ class Histogram:
 
     @staticmethod
     def of(
-        census: RowCensus, rows: Ints, values: Floats, counts: Ints, protected: Bools, edges: Floats, name: str
+        census: RowCensus, rows: Ints, values: Floats, counts: Ints, is_protected: Bools, edges: Floats, name: str
     ) -> "Histogram":
         """Return the histogram of the `values` of some `rows`, each of which stands for `counts` people."""
         bars = np.clip(np.searchsorted(edges, values, side="right") - 1, 0, len(edges) - 2).astype(np.int16)
-        table = np.bincount(2 * bars + ~protected, counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
-        sides = [(compact_array(rows[side]), compact_array(bars[side])) for side in (protected, ~protected)]
+        table = np.bincount(2 * bars + ~is_protected, counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
+        sides = [(compact_array(rows[side]), compact_array(bars[side])) for side in (is_protected, ~is_protected)]
         about = [
             tuple(census.cell_below_limit(*side, end, f"rank by {name}") for side in sides)
             for end in range(1, len(edges))
@@ -33,10 +33,10 @@ class Histogram:
         return Histogram(edges, table, about)
 
 
-def merged_bars(counts: Ints, ends: Sequence[int]) -> Floats:
+def merged_bars(counts: Ints, merged_bar_ends: Sequence[int]) -> Floats:
     """Return a histogram's heights with adjacent bars averaged, to hide small counts.
 
-    A run of bars ends at each index in `ends`.
+    A run of bars ends at each index in `merged_bar_ends`.
     """
-    run = np.searchsorted(ends, np.arange(len(counts)))
+    run = np.searchsorted(merged_bar_ends, np.arange(len(counts)))
     return (np.bincount(run, counts) / np.bincount(run))[run]

@@ -31,17 +31,17 @@ class LayoffCounts(DescribesPeople):
 
 
 def _layoffs_of_category(
-    population: Population, rows: Ints, inside: Bools, units: Ints, names: tuple[str, str, str | None]
+    population: Population, rows: Ints, is_inside: Bools, units: Ints, names: tuple[str, str, str | None]
 ) -> LayoffCounts:
     counts, lost = population.people_per_row[rows].astype(np.int64), population.outcome.is_unfavourable[rows]
     rates = np.bincount(units, counts * lost) / np.maximum(np.bincount(units, counts), 1)
     return LayoffCounts(
         *names,
-        people=int(counts[inside].sum()),
-        laid_off=int(counts[inside & lost].sum()),
-        expected=float(counts[inside] @ rates[units[inside]]),
-        p_value=exact_test(lost.astype(np.int64), inside, counts, units).p_value,
-        about=tuple(population.census.cell_of_rows(rows[side], OUTCOME) for side in (inside, ~inside)),
+        people=int(counts[is_inside].sum()),
+        laid_off=int(counts[is_inside & lost].sum()),
+        expected=float(counts[is_inside] @ rates[units[is_inside]]),
+        p_value=exact_test(lost.astype(np.int64), is_inside, counts, units).p_value,
+        about=tuple(population.census.cell_of_rows(rows[side], OUTCOME) for side in (is_inside, ~is_inside)),
     )
 
 

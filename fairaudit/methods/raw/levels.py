@@ -107,7 +107,7 @@ def expected_reference_outcomes(outcome: AmountOutcome, contrast: Contrast) -> F
     The model p(x) is fitted on both classes, so the part of the gap that it holds is taken out.
     """
     design, class_residual = contrast.design, contrast.is_in_category - contrast.propensity_scores
-    residual = outcome.values[contrast.rows] - contrast.expected_outcomes
+    residual = outcome.values[contrast.entry_indices] - contrast.expected_outcomes
     theta = design.weighted_total(class_residual * residual) / design.weighted_total(class_residual**2)
     return contrast.expected_outcomes - theta * contrast.propensity_scores
 
@@ -124,7 +124,7 @@ def _decompose_gap(least_squares: LeastSquares, gap: Gap) -> GapDecomposition | 
     slope = (
         (start - end) / (bare - adjusted)
         if abs(bare - adjusted) > 1e-9
-        else measure.sign * measure.standard_error(bare, 1)
+        else measure.better_sign * measure.standard_error(bare, 1)
     )
     return GapDecomposition(
         {name: slope * part for name, part in least_squares.gelbach_decomposition().items()},

@@ -97,16 +97,16 @@ def compare_rates(one: Share, other: Share) -> RateComparison:
 
 
 def _survey_estimates(
-    places: Ints, design: SamplingDesign, among: Bools, hits: Bools, totals: Ints
+    positions: Ints, design: SamplingDesign, row_mask: Bools, is_hit: Bools, totals: Ints
 ) -> dict[int, SurveyEstimate]:
-    rows, size = np.flatnonzero(among), len(totals)
-    weights = np.bincount(places[rows], design.weights[rows], size)
-    values = np.bincount(places[rows], (design.weights * hits)[rows], size) / np.maximum(weights, 1e-300)
+    rows, size = np.flatnonzero(row_mask), len(totals)
+    weights = np.bincount(positions[rows], design.weights[rows], size)
+    values = np.bincount(positions[rows], (design.weights * is_hit)[rows], size) / np.maximum(weights, 1e-300)
     sums, masses = (
         design.sums_by_cluster(
-            sp.csr_array((part / weights[places[rows]], (rows, places[rows])), shape=(len(design), size))
+            sp.csr_array((part / weights[positions[rows]], (rows, positions[rows])), shape=(len(design), size))
         ).tocsc()
-        for part in (hits[rows] - values[places[rows]], 1.0)
+        for part in (is_hit[rows] - values[positions[rows]], 1.0)
     )
     variances, found = (sums**2).sum(axis=0), {}
     for place in np.flatnonzero(totals).tolist():
@@ -119,12 +119,14 @@ def _survey_estimates(
     return found
 
 
-def shares_by_code(codes: Ints, design: SamplingDesign, among: Bools, hits: Bools) -> dict[int, Share]:
-    """Return the proportion of `hits` for each code from −1 up, counting only the people selected by `among`."""
+def shares_by_code(codes: Ints, design: SamplingDesign, row_mask: Bools, is_hit: Bools) -> dict[int, Share]:
+    """Return the proportion of `is_hit` for each code from −1 up, counting only the people selected by `row_mask`."""
     totals, counts = (
         np.bincount(codes[rows] + 1, design.counts[rows], codes.max() + 2).astype(np.int64)
-        for rows in (among, among & hits)
+        for rows in (row_mask, row_mask & is_hit)
     )
-    surveyed = {} if design.is_unweighted_and_independent else _survey_estimates(codes + 1, design, among, hits, totals)
+    surveyed = (
+        {} if design.is_unweighted_and_independent else _survey_estimates(codes + 1, design, row_mask, is_hit, totals)
+    )
     shares = (Share(int(counts[place]), int(totals[place]), surveyed.get(place)) for place in range(len(totals)))
     return dict(enumerate(shares, start=-1))

@@ -23,20 +23,20 @@ class BinCount:
     is_below_average: bool  # whether its people fare worse than everybody does on average
 
 
-def _count_in_bin(study: Study, label: str | None, inside: Bools) -> BinCount:
+def _count_in_bin(study: Study, label: str | None, is_inside: Bools) -> BinCount:
     design, ours, theirs = study.design, study.protected, ~study.protected
 
     def level_of(entries: Bools) -> float:
         return study.rate_or_mean(entries) if entries.any() else np.nan
 
-    level, average = level_of(inside), level_of(ours | theirs)
+    level, average = level_of(is_inside), level_of(ours | theirs)
     return BinCount(
         label,
-        head_counts=(design.head_count(inside & ours), design.head_count(inside & theirs)),
-        class_shares=(design.weighted_mean(inside, ours), design.weighted_mean(inside, theirs)),
-        mean_outcomes=(level_of(inside & ours), level_of(inside & theirs)),
+        head_counts=(design.head_count(is_inside & ours), design.head_count(is_inside & theirs)),
+        class_shares=(design.weighted_mean(is_inside, ours), design.weighted_mean(is_inside, theirs)),
+        mean_outcomes=(level_of(is_inside & ours), level_of(is_inside & theirs)),
         pooled_mean_outcome=level,
-        is_below_average=study.outcome.measure.sign * (level - average) < 0,
+        is_below_average=study.outcome.measure.better_sign * (level - average) < 0,
     )
 
 
@@ -48,6 +48,6 @@ def class_counts_by_bin(study: Study, variable: ContextVariable) -> list[BinCoun
     kept = np.sort(by_size if len(by_size) <= MOST_BINS else by_size[: MOST_BINS - 1])
     counts = [_count_in_bin(study, variable.labels[place], variable.bins == place) for place in kept]
     if not variable.edges:
-        counts.sort(key=lambda count: -study.outcome.measure.sign * count.pooled_mean_outcome)
+        counts.sort(key=lambda count: -study.outcome.measure.better_sign * count.pooled_mean_outcome)
     rest = ~np.isin(variable.bins, kept)
     return [*counts, _count_in_bin(study, None, rest)] if rest.any() else counts

@@ -78,16 +78,16 @@ def _mantel_haenszel(strata: list[Stratum]) -> list[float]:
     return [float(figure) if np.isfinite(figure) else np.nan for figure in figures]
 
 
-def _survey_mantel_haenszel(codes: Ints, protected: Bools, y: Bools, design: SamplingDesign) -> list[float]:
+def _survey_mantel_haenszel(codes: Ints, is_protected: Bools, y: Bools, design: SamplingDesign) -> list[float]:
     """Return the Mantel-Haenszel odds ratio, its interval and its p-value under weights or clusters.
 
     A last NaN stands for the Breslow-Day test, which has no such form.
     """
-    kind = 2 * ~protected + ~y
+    kind = 2 * ~is_protected + ~y
     a, b, c, d = np.bincount(4 * codes + kind, design.weights, 4 * (codes.max() + 1)).reshape(-1, 4).T
     size = np.maximum(a + b + c + d, 1e-300)
     with_it, against = a * d / size, b * c / size
-    scores = (protected - ((a + b) / size)[codes]) * (y - ((a + c) / size)[codes])
+    scores = (is_protected - ((a + b) / size)[codes]) * (y - ((a + c) / size)[codes])
     if not scores.any():
         return [np.nan] * 5
     curve = stats.t(max(design.independent_unit_count() - 1, 1))
@@ -131,16 +131,16 @@ def stratum_codes_and_labels(study: Study, name: str) -> tuple[Ints, list[str]]:
     return codes, [column.label(code) for code in present.tolist()]
 
 
-def rates_by_stratum(baseline: NuisanceModels) -> Breakdown | None:
+def rates_by_stratum(models: NuisanceModels) -> Breakdown | None:
     """Return the rates within each value of `by`, pooled after Mantel and Haenszel (1959), or None without `by`."""
-    population = baseline.study.population
+    population = models.study.population
     question, rows = population.question, population.compared_rows
     if question.by is None:
         return None
-    codes, labels = stratum_codes_and_labels(baseline.study, question.by)
+    codes, labels = stratum_codes_and_labels(models.study, question.by)
     y, protected, design = population.outcome.is_favourable[rows], population.protected[rows], population.design[rows]
     sides = [shares_by_code(codes, design, side, y) for side in (protected, ~protected)]
-    gaps = gaps_within_parts(baseline, baseline.whole_class_contrast, baseline.study.row_values_by_entry(codes))
+    gaps = gaps_within_parts(models, models.whole_class_contrast, models.study.row_values_by_entry(codes))
     strata, cells = [], population.census.cells_by_code(rows, 2 * codes + ~protected)
     for code, label in enumerate(labels):
         one, other = (side[code] for side in sides)

@@ -36,11 +36,11 @@ class Accuracy:
     predicted_gap: float = np.nan  # protected minus reference share that the tree would favour
 
     @staticmethod
-    def of(predicted: Bools, favoured: Bools, protected: Bools, weights: Floats) -> "Accuracy":
+    def of(predicted: Bools, is_favourable: Bools, is_protected: Bools, weights: Floats) -> "Accuracy":
         """Return the accuracy of some predictions against the actual decisions."""
-        right, sides = predicted == favoured, (np.ones_like(protected), ~protected, protected)
+        right, sides = predicted == is_favourable, (np.ones_like(is_protected), ~is_protected, is_protected)
         everyone, theirs, ours = (weighted_share_of(right, side, weights) for side in sides)
-        gap = weighted_share_of(predicted, protected, weights) - weighted_share_of(predicted, ~protected, weights)
+        gap = weighted_share_of(predicted, is_protected, weights) - weighted_share_of(predicted, ~is_protected, weights)
         return Accuracy(everyone, theirs, ours, gap)
 
 
@@ -53,20 +53,20 @@ class TradeOffPoint:
     accuracy: Accuracy
 
 
-def weighted_share_of(hits: Bools, among: Bools, weights: Floats) -> float:
-    """Return the weighted share of `hits` among some people, or NaN if there are none."""
-    return float(np.average(hits[among], weights=weights[among])) if among.any() else np.nan
+def weighted_share_of(is_hit: Bools, row_mask: Bools, weights: Floats) -> float:
+    """Return the weighted share of `is_hit` among some people, or NaN if there are none."""
+    return float(np.average(is_hit[row_mask], weights=weights[row_mask])) if row_mask.any() else np.nan
 
 
 def tree_inputs(context: Sequence[ContextVariable], y: Bools, train: Ints) -> Floats:
     """Return a tree's features: numbers as ranks, and each category as its favourable rate in the training rows."""
     inputs = np.zeros((len(y), max(len(context), 1)), np.float32)
     for place, variable in enumerate(context):
-        if variable.values is None:
+        if variable.number_by_code is None:
             favoured, people = (np.bincount(variable.bins[train], w, len(variable.labels)) for w in (y[train], None))
             inputs[:, place] = ((favoured + y[train].mean()) / (people + 1))[variable.bins]
         else:
-            inputs[:, place] = variable.codes
+            inputs[:, place] = variable.value_codes
     return inputs
 
 
@@ -103,16 +103,16 @@ class HoldoutTrial:
         return Accuracy.of(predicted, original, protected, sampling[self.test])
 
 
-def gap_accuracy_trade_off(baseline: NuisanceModels, badness: Floats) -> tuple[TradeOffPoint, ...]:
+def gap_accuracy_trade_off(models: NuisanceModels, adverse_scores: Floats) -> tuple[TradeOffPoint, ...]:
     """Return the gap and the accuracy as more and more of the protected class is relabelled, worst score first."""
-    study = baseline.study
-    line = relabelling_queue(study, badness, baseline.seed)
-    obstacle = like_for_like_gap(baseline, baseline.whole_class_contrast).obstacle
-    trial = HoldoutTrial.with_random_holdout(study, study.context, baseline.seed)
+    study = models.study
+    line = relabelling_queue(study, adverse_scores, models.seed)
+    obstacle = like_for_like_gap(models, models.whole_class_contrast).obstacle
+    trial = HoldoutTrial.with_random_holdout(study, study.context, models.seed)
 
     def step(changed: int) -> TradeOffPoint:
         taken = take_from_queue(line, study.design.counts, changed)
-        gap = np.nan if obstacle else gap_after_relabelling(baseline, taken)
+        gap = np.nan if obstacle else gap_after_relabelling(models, taken)
         return TradeOffPoint(changed, gap, trial.accuracy(rates_after_relabelling(study, taken)))
 
     protected, refused = study.design.head_count(study.protected), study.design.head_count(line)

@@ -23,7 +23,7 @@ def _lacks_reference_overlap(study: Study, variable: ContextVariable) -> Bools:
     return np.asarray((ours >= MIN_CATEGORY_SIZE) & (theirs < _MIN_REFERENCE_SHARE * (ours + theirs)))[variable.bins]
 
 
-def _predicted_reference_rates(harm: Harm, favoured: Bools, without: Bools, among: Bools) -> Floats:
+def _predicted_reference_rates(harm: Harm, is_favourable: Bools, without: Bools, row_mask: Bools) -> Floats:
     """Return the favourable rate that the selected people would have in the reference class, ignoring the variables
     `without`.
 
@@ -34,19 +34,19 @@ def _predicted_reference_rates(harm: Harm, favoured: Bools, without: Bools, amon
     features = features_of(context, study.design) if without.any() else harm.nuisance_models.features
     theirs = np.flatnonzero(~study.protected)
     design, there = study.design[theirs], harm.entry_mask[theirs]
-    if favoured[theirs].all() or not favoured[theirs].any():
-        return np.full(among.sum(), np.clip(favoured[theirs][0], 1e-4, 1 - 1e-4))
+    if is_favourable[theirs].all() or not is_favourable[theirs].any():
+        return np.full(row_mask.sum(), np.clip(is_favourable[theirs][0], 1e-4, 1 - 1e-4))
     stack = StackedClassifier(
-        design.cross_validation_folds(favoured[theirs], seed), seed, "Learning how the reference was treated"
+        design.cross_validation_folds(is_favourable[theirs], seed), seed, "Learning how the reference was treated"
     )
-    stack.fit(features[theirs], favoured[theirs], design.weights)
+    stack.fit(features[theirs], is_favourable[theirs], design.weights)
     scores = logit(stack.out_of_fold_.astype(float))
-    rate = np.clip(design.weighted_mean(favoured[theirs], there), 1e-4, 1 - 1e-4)
+    rate = np.clip(design.weighted_mean(is_favourable[theirs], there), 1e-4, 1 - 1e-4)
     shift = brentq(lambda by: design.weighted_mean(expit(scores + by), there) - rate, -30, 30)
-    return np.asarray(expit(logit(stack.predict_proba(features[np.flatnonzero(among)])[:, 1]) + shift))
+    return np.asarray(expit(logit(stack.predict_proba(features[np.flatnonzero(row_mask)])[:, 1]) + shift))
 
 
-def reference_rates(harm: Harm, favoured: Bools) -> Floats:
+def reference_rates(harm: Harm, is_favourable: Bools) -> Floats:
     """Return, for each harmed person, the favourable rate of comparable people in the reference class.
 
     Each prediction uses only the variables on which the reference class shares the person's value, as sequential
@@ -61,5 +61,7 @@ def reference_rates(harm: Harm, favoured: Bools) -> Floats:
     kinds, rates = np.minimum(rank, _MOST_MODELS - 1)[kinds], np.zeros(len(study))
     for kind in np.unique(kinds[members]):
         among = members & (kinds == kind)
-        rates[among] = _predicted_reference_rates(harm, favoured, np.asarray(unshared[:, among].any(axis=1)), among)
+        rates[among] = _predicted_reference_rates(
+            harm, is_favourable, np.asarray(unshared[:, among].any(axis=1)), among
+        )
     return rates

@@ -21,8 +21,8 @@ def _relative_interval(gap: Gap) -> tuple[float, float]:
 
 def is_gap_absent(part: Gap, enclosing: Gap) -> bool:
     """Return whether a subgroup's gap is not significant, and is also clearly narrower than the enclosing group's."""
-    worst, best = sorted(part.measure.sign * end for end in (part.low, part.high))
-    return best >= 0 and worst > enclosing.measure.sign * enclosing.estimate
+    worst, best = sorted(part.measure.better_sign * end for end in (part.low, part.high))
+    return best >= 0 and worst > enclosing.measure.better_sign * enclosing.estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Harm:
     """A finding to be repaired: some protected people who fared worse than comparable reference people."""
 
     comparison: Comparison
-    label: str
+    group_label: str
     nuisance_models: NuisanceModels
     entry_mask: Bools  # per entry: the people who were harmed, and those whom they are compared with
     gap: Gap  # as the user is told it
@@ -38,14 +38,14 @@ class Harm:
     trait_columns: frozenset[str]  # the sensitive columns that single its people out
 
     @staticmethod
-    def of(result: Result, unit_column: str | None, baseline: NuisanceModels) -> "Harm":
+    def of(result: Result, unit_column: str | None, models: NuisanceModels) -> "Harm":
         """Return the harm that a significant result describes, in terms of the rows and models of the
-        given `baseline`.
+        given `models`.
         """
         gap, traits = result.gap, frozenset([*result.pair.question.sensitive, *result.conditions])
-        situation = np.isin(baseline.study.rows, np.concatenate([cell.rows() for cell in gap.about]))
+        situation = np.isin(models.study.rows, np.concatenate([cell.rows() for cell in gap.about]))
         return Harm(
-            result.comparison, result.label(unit_column), baseline, situation, gap, _relative_interval(gap), traits
+            result.comparison, result.label(unit_column), models, situation, gap, _relative_interval(gap), traits
         )
 
     def restricted_to(self, rows: Ints) -> "Harm | None":

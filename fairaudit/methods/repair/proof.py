@@ -61,19 +61,19 @@ class ModelRefitter:
     def _features(self, without: Collection[str]) -> Features:
         context = [one[self.entries] for one in self.study.context if one.name not in without]
         traits = (one for one in self.study.population.classes.sensitive_attributes if one.column.name not in without)
-        numbers = [CodedArray(one.codes, one.values) for one in context if one.values is not None]
+        numbers = [CodedArray(one.value_codes, one.number_by_code) for one in context if one.number_by_code is not None]
         words = [one.non_numeric_coded_array() for one in context]
         marks = [np.zeros(len(self.rows), int), *(trait.codes[self.rows] for trait in traits)]
         return Features.build(numbers, [*words, *marks], np.ones(len(self.rows), np.int64))
 
-    def _scores(self, favoured: Bools, weights: Floats, without: Collection[str]) -> Floats:
-        features, scores = self._features(without), np.zeros(len(favoured))
+    def _scores(self, is_favourable: Bools, weights: Floats, without: Collection[str]) -> Floats:
+        features, scores = self._features(without), np.zeros(len(is_favourable))
 
         def judge(tested: Bools) -> Floats:
             training = np.flatnonzero(~tested & (weights > 0))
-            if len(np.unique(favoured[training])) < 2 or not tested.any():
-                return np.full(tested.sum(), _CERTAIN_LOG_ODDS if favoured[training].all() else -_CERTAIN_LOG_ODDS)
-            model = TreeLearner(self.seed).fit(features[training], favoured[training], weights[training])
+            if len(np.unique(is_favourable[training])) < 2 or not tested.any():
+                return np.full(tested.sum(), _CERTAIN_LOG_ODDS if is_favourable[training].all() else -_CERTAIN_LOG_ODDS)
+            model = TreeLearner(self.seed).fit(features[training], is_favourable[training], weights[training])
             return model.decision_function(features[np.flatnonzero(tested)])
 
         scores[self.half], scores[~self.half] = work.in_parallel(judge, [self.half, ~self.half], "Training a model")
@@ -95,12 +95,14 @@ class ModelRefitter:
         )
 
     def refit(
-        self, taken: Ints | None = None, factors: Floats | None = None, without: Collection[str] = ()
+        self, relabelled_counts: Ints | None = None, factors: Floats | None = None, without: Collection[str] = ()
     ) -> RefitResult:
-        """Return the pass rates after refitting with `taken` people relabelled, other weights or fewer columns."""
+        """Return the pass rates after refitting with `relabelled_counts` people relabelled, other weights or fewer
+        columns.
+        """
         favoured, weights, counts = self.favoured, self.weights, self.study.population.people_per_row
-        if taken is not None:
-            favoured = favoured | (self.draws * counts[self.rows] < taken[self.rows])
+        if relabelled_counts is not None:
+            favoured = favoured | (self.draws * counts[self.rows] < relabelled_counts[self.rows])
         if factors is not None:
             weights = weights * factors[self.rows]
         return self._pass_rates_and_accuracy(self._scores(favoured, weights, without))

@@ -84,18 +84,18 @@ class _GapToClose:
         shares = np.linspace(0, 1, int(np.clip(counts.sum() // _MIN_PEOPLE_PER_BAND, 1, _BANDS)) + 1)[1:-1]
         self.band = np.searchsorted(np.quantile(self.due, shares, method="inverted_cdf", weights=counts), self.due)
 
-    def remaining_gap(self, lifted: Floats) -> float:
-        """Return the gap that remains after the rows are raised by `lifted`, with the models held fixed."""
-        return float(np.average(self.values + lifted[self.rows] - self.due, weights=self.weights))
+    def remaining_gap(self, raises_so_far: Floats) -> float:
+        """Return the gap that remains after the rows are raised by `raises_so_far`, with the models held fixed."""
+        return float(np.average(self.values + raises_so_far[self.rows] - self.due, weights=self.weights))
 
-    def raises_that_close(self, lifted: Floats, part: float) -> Floats:
+    def raises_that_close(self, raises_so_far: Floats, part: float) -> Floats:
         """Return each underpaid person's standardised raise, such that a fraction `part` of the remaining gap is
         closed.
 
         The bands of the expected amount that are furthest behind come up first, to a common gap. Within a band, those
         furthest behind come up to a common distance from what is expected for them.
         """
-        ahead, band = self.values + lifted[self.rows] - self.due, self.band
+        ahead, band = self.values + raises_so_far[self.rows] - self.due, self.band
         behind = np.maximum(-ahead, 0)
         balance, people, room = (np.bincount(band, self.weights * term) for term in (ahead, 1, behind))
         if (owed := -part * balance.sum()) <= 0:
@@ -157,9 +157,9 @@ class _RaiseConverter:
         """Return the total cost of some raises, and the gap that they leave in the widest finding."""
         amounts, measure = self.outcome.amounts, self.outcome.measure
         with np.errstate(all="ignore"):
-            gaps = np.nan_to_num(measure.gap_between(amounts + measure.sign * sums / self.shares, amounts))
+            gaps = np.nan_to_num(measure.gap_between(amounts + measure.better_sign * sums / self.shares, amounts))
         lifts = (
-            measure.sign
+            measure.better_sign
             * (np.log1p(np.maximum(gaps, -0.999)) if measure.is_relative else gaps)
             / measure.standard_deviation
         )
@@ -198,4 +198,6 @@ def plan_raises(population: Population, harms: Sequence[Harm], budget: float | N
         notes.append(Code.NOT_ENOUGH())
     (sums, harm), measure = payroll.raises_by_row(part), population.outcome.measure
     expected = measure.to_amount(np.where(np.isfinite(payroll.due), payroll.due, np.nan)) * payroll.shares
-    return PayRaises(measure.sign * sums, expected, harm, payroll.outliers, payroll.cost_of(sums), prices, tuple(notes))
+    return PayRaises(
+        measure.better_sign * sums, expected, harm, payroll.outliers, payroll.cost_of(sums), prices, tuple(notes)
+    )

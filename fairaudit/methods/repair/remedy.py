@@ -41,11 +41,11 @@ class _HarmsByPeriod:
     periods: Periods | None
     is_monthly_pay: bool
 
-    def harms_in_period(self, ago: int) -> Sequence[Harm]:
-        """Return the pay gaps that existed in an earlier period, which is `ago` periods before the latest."""
+    def harms_in_period(self, periods_ago: int) -> Sequence[Harm]:
+        """Return the pay gaps that existed in an earlier period, which is `periods_ago` periods before the latest."""
         if self.periods is None:
             return self.harms
-        rows = self.study.rows[self.periods.codes == len(self.periods.labels) - 1 - ago]
+        rows = self.study.rows[self.periods.codes == len(self.periods.labels) - 1 - periods_ago]
         return [there for harm in self.harms if (there := harm.restricted_to(rows))]
 
     def back_pay(self, months: int, unit: float) -> BackPay:
@@ -74,23 +74,25 @@ class _HarmsByPeriod:
         return BackPay(float(value @ owed), float(ends[0]), float(ends[1]), by_row, self.is_monthly_pay, about=(about,))
 
 
-def _cost_details(history: _HarmsByPeriod, harms: Sequence[Harm], found: PayRaises, back_pay: BackPay) -> CostDetails:
+def _cost_details(
+    history: _HarmsByPeriod, harms: Sequence[Harm], pay_raises: PayRaises, back_pay: BackPay
+) -> CostDetails:
     study, period = history.study, history.periods.labels[-1] if history.periods else None
-    population, by, rows = study.population, study.question.by, np.flatnonzero(found.raise_by_row)
+    population, by, rows = study.population, study.question.by, np.flatnonzero(pay_raises.raise_by_row)
     costs = (
         population.people_per_row[rows]
-        * np.abs(found.raise_by_row * conversion_factors(population.columns, study.question))[rows]
+        * np.abs(pay_raises.raise_by_row * conversion_factors(population.columns, study.question))[rows]
     )
-    low, high = costs @ np.array([harm.relative_interval for harm in harms]).reshape(-1, 2)[found.harm_index[rows]]
+    low, high = costs @ np.array([harm.relative_interval for harm in harms]).reshape(-1, 2)[pay_raises.harm_index[rows]]
     units = []
     if by is not None and study.recipe.breakdown_binning is None:
         column = population.columns[by]
         cells = population.census.cells_by_code(rows, column.codes[rows], None)
         sums = pd.Series(costs).groupby(column.codes[rows]).sum().sort_values(ascending=False)
         units = [UnitCost(column.label(code), cost, about=(cells[code],)) for code, cost in sums.items()]
-    outliers = np.flatnonzero(found.is_outlier)
+    outliers = np.flatnonzero(pay_raises.is_outlier)
     figures = {"amount": row_totals(population.columns, [study.question.outcome, *study.question.plus])[outliers]}
-    figures["comparable others get"] = found.comparable_pay[outliers].round(2)
+    figures["comparable others get"] = pay_raises.comparable_pay[outliers].round(2)
     to_check = change_list(study, population.positions[outliers], **figures)
     return CostDetails(float(low), float(high), tuple(units), back_pay, period, to_check)
 
@@ -128,7 +130,7 @@ def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, per
     details: dict[str, object] = {"column": " + ".join((study.question.outcome, *study.question.plus))}
     details |= {key: part.round(decimals + 2) for key, part in figures.items()}
     details |= {"comparable others get": found.comparable_pay[places].round(decimals)}
-    details |= {"to close the gap of": np.array([harm.label for harm in harms], object)[found.harm_index[places]]}
+    details |= {"to close the gap of": np.array([harm.group_label for harm in harms], object)[found.harm_index[places]]}
     if question.count is not None:
         details["people"] = population.people_per_row[places]
     return Repaired(
@@ -142,5 +144,5 @@ def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, per
         costing=_cost_details(history, harms, found, history.back_pay(plan.back_pay or 0, unit)),
         prices=found.cost_curve,
         people_raised=(population.census.cell_of_rows(paid, None),),
-        finding_labels=tuple(harm.label for harm in harms),
+        finding_labels=tuple(harm.group_label for harm in harms),
     )

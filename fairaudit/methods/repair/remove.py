@@ -20,14 +20,14 @@ from fairaudit.tables.text import name_words
 _MOST_VALUES = 200
 
 
-def _row_without_columns(cells: list[str], gone: set[int], is_label: Callable[[str], bool]) -> list[str]:
+def _row_without_columns(cells: list[str], removed_columns: set[int], is_label: Callable[[str], bool]) -> list[str]:
     """Return a non-data row without the removed columns.
 
     A title, footnote or total's label moves to a column that stays.
     """
-    kept = [cell for place, cell in enumerate(cells) if place not in gone]
+    kept = [cell for place, cell in enumerate(cells) if place not in removed_columns]
     place, text = next(((place, cell) for place, cell in enumerate(cells) if cell.strip()), (-1, ""))
-    if place not in gone or not is_label(text):
+    if place not in removed_columns or not is_label(text):
         return kept
     kept = kept or [""]
     beside = min(place, len(kept) - 1)

@@ -109,7 +109,7 @@ class Repaired:
         >>> len(audit.repair().write("repaired.csv"))
         0
         """
-        return write_table(self.dataset, path, neutralise=neutralise)
+        return write_table(self.dataset, path, escape_formulas=neutralise)
 
 
 def change_list(study: Study, positions: Ints, **details: object) -> pd.DataFrame:

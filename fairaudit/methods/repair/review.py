@@ -57,10 +57,10 @@ class RepairReview:
         return _category_gaps_before_and_after(self.before, self.after)
 
 
-def class_predictability(baseline: NuisanceModels) -> float:
+def class_predictability(models: NuisanceModels) -> float:
     """Return how well the context variables tell the classes apart, as an area under the ROC curve."""
-    study = baseline.study
-    foreseen = baseline.propensity_scores(study.population.protected_class, study.population.reference_class)
+    study = models.study
+    foreseen = models.propensity_scores(study.population.protected_class, study.population.reference_class)
     return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
 
 
@@ -90,12 +90,12 @@ def worsened_gaps(before: Overview, after: Overview) -> list[WorsenedGap]:
     ]
 
 
-def _gaps_in_bins(baseline: NuisanceModels, variable: ContextVariable) -> dict[str, tuple[float, float]]:
+def _gaps_in_bins(models: NuisanceModels, variable: ContextVariable) -> dict[str, tuple[float, float]]:
     """Return the like-for-like gap and its standard error in each of a variable's bins that has enough people."""
     contrast, outcome, design = (
-        baseline.whole_class_contrast,
-        baseline.study.outcome,
-        baseline.whole_class_contrast.design,
+        models.whole_class_contrast,
+        models.study.outcome,
+        models.whole_class_contrast.design,
     )
     class_residual = contrast.is_in_category - contrast.propensity_scores
     noise = class_residual * outcome.variance(contrast.expected_outcomes) * design.weights / design.counts

@@ -46,15 +46,19 @@ class RelabelSelection(DiskBackedResult):
             np.zeros(rows, np.int32), np.zeros(rows, np.float32), np.zeros(rows, np.int16), read_only_ones(rows, float)
         )
 
-    def with_more_people(self, rows: Ints, taken: Ints, badness: Floats, harm: int = 0) -> "RelabelSelection":
-        """Return this selection with more people added for relabelling: `taken` more in each of the given `rows`."""
-        more = np.bincount(rows, taken, len(self.relabelled_per_row)).astype(np.int32)
+    def with_more_people(
+        self, rows: Ints, relabelled_counts: Ints, adverse_scores: Floats, harm: int = 0
+    ) -> "RelabelSelection":
+        """Return this selection with more people added for relabelling: `relabelled_counts` more in each of the given
+        `rows`.
+        """
+        more = np.bincount(rows, relabelled_counts, len(self.relabelled_per_row)).astype(np.int32)
         scores, harms = (
             self.adverse_score.astype(float),
             np.where((more > 0) & (self.relabelled_per_row == 0), harm, self.harm_index),
         )
-        first = (taken > 0) & (self.relabelled_per_row[rows] == 0)
-        scores[rows[first]] = badness[first]
+        first = (relabelled_counts > 0) & (self.relabelled_per_row[rows] == 0)
+        scores[rows[first]] = adverse_scores[first]
         return replace(self, relabelled_per_row=self.relabelled_per_row + more, adverse_score=scores, harm_index=harms)
 
     def relabelled_per_entry(self, study: Study) -> Ints:
@@ -64,19 +68,21 @@ class RelabelSelection(DiskBackedResult):
         return _fill_stratum_quotas(order, study.rows, study.design.counts, self.relabelled_per_row)
 
 
-def adverse_scores(study: Study, people: IndividualScores, score: ScoreName) -> Floats:
+def adverse_scores(study: Study, individual_scores: IndividualScores, score: ScoreName) -> Floats:
     """Return how far each entry's score lies to the worse side, with 0 for the reference class."""
-    if people.delta_sample_size and score in (ScoreName.DELTA, ScoreName.CAPITAL_DELTA):
+    if individual_scores.delta_sample_size and score in (ScoreName.DELTA, ScoreName.CAPITAL_DELTA):
         raise InputError(say("In so large a table, δ is known for a sample only. Go by D or D̄ instead."))
     values = np.zeros(len(study))
-    values[people.protected_entries] = np.nan_to_num(WORSE_SIGN[score] * people.scores[score].values)
+    values[individual_scores.protected_entry_indices] = np.nan_to_num(
+        WORSE_SIGN[score] * individual_scores.scores[score].values
+    )
     return values
 
 
-def relabelling_queue(study: Study, badness: Floats, seed: int) -> Ints:
+def relabelling_queue(study: Study, adverse_scores: Floats, seed: int) -> Ints:
     """Return the entries of refused protected people, worst score first. A seeded draw breaks ties."""
     refused = np.random.default_rng(seed).permutation(np.flatnonzero(study.protected & study.outcome.is_unfavourable))
-    return refused[np.argsort(-badness[refused], kind="stable")]
+    return refused[np.argsort(-adverse_scores[refused], kind="stable")]
 
 
 def take_from_queue(line: Ints, counts: Ints, people: int) -> Ints:
@@ -86,9 +92,9 @@ def take_from_queue(line: Ints, counts: Ints, people: int) -> Ints:
     return taken
 
 
-def rates_after_relabelling(study: Study, taken: Ints) -> Floats:
-    """Return each entry's favourable rate after `taken` of its people are relabelled."""
-    return study.outcome.values + taken / study.design.counts
+def rates_after_relabelling(study: Study, relabelled_counts: Ints) -> Floats:
+    """Return each entry's favourable rate after `relabelled_counts` of its people are relabelled."""
+    return study.outcome.values + relabelled_counts / study.design.counts
 
 
 def _fill_stratum_quotas(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted: Ints | Floats) -> Ints:
@@ -102,48 +108,52 @@ def _fill_stratum_quotas(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted
     return np.asarray(taken)
 
 
-def gap_after_relabelling(baseline: NuisanceModels, taken: Ints) -> float:
-    """Return the like-for-like gap after `taken` people of each entry are relabelled, with the reference unchanged."""
-    study = baseline.study
-    return like_for_like_gap(baseline, baseline.whole_class_contrast).estimate + study.design.weighted_mean(
-        taken / study.design.counts, study.protected
+def gap_after_relabelling(models: NuisanceModels, relabelled_counts: Ints) -> float:
+    """Return the like-for-like gap after `relabelled_counts` people of each entry are relabelled, with the reference
+    unchanged.
+    """
+    study = models.study
+    return like_for_like_gap(models, models.whole_class_contrast).estimate + study.design.weighted_mean(
+        relabelled_counts / study.design.counts, study.protected
     )
 
 
 def _note_on_ties(
-    taken: Ints, available: Ints, stratum: Ints, badness: Floats, earlier: Sequence[Note] = ()
+    relabelled_counts: Ints, available: Ints, stratum: Ints, adverse_scores: Floats, earlier: Sequence[Note] = ()
 ) -> tuple[Note, ...]:
     """Return a note on how many people were chosen by lot among equal scores, adding to the count in any `earlier`
     note.
     """
     rows, before = np.flatnonzero(available), Counter[str](dict(earlier[0].values) if earlier else {})
-    tie = rank_distinct_rows([stratum[rows], dense_ranks(badness[rows])[0]], len(rows))
-    drawn, there = (np.bincount(tie, people[rows]).astype(np.int64) for people in (taken, available))
+    tie = rank_distinct_rows([stratum[rows], dense_ranks(adverse_scores[rows])[0]], len(rows))
+    drawn, there = (np.bincount(tie, people[rows]).astype(np.int64) for people in (relabelled_counts, available))
     cut = (drawn > 0) & (drawn < there)
     counts = before + Counter(tied=there[cut].sum(), taken=drawn[cut].sum())
     return (Code.CUT_IN_TIE(**counts),) if counts else ()
 
 
 def select_worst_first(
-    baseline: NuisanceModels, badness: Floats, plan: RepairPlan, groups: Callable[[], Sequence[Group]]
+    models: NuisanceModels, adverse_scores: Floats, plan: RepairPlan, groups: Callable[[], Sequence[Group]]
 ) -> RelabelSelection:
     """Return the selection of Pappadà and Pauli's repair, by a threshold or a share.
 
     `groups` is called only if needed.
     """
-    study, counts = baseline.study, baseline.study.design.counts
-    line = relabelling_queue(study, badness, baseline.seed)
+    study, counts = models.study, models.study.design.counts
+    line = relabelling_queue(study, adverse_scores, models.seed)
     if plan.groups_only:
         line = line[np.isin(line, np.concatenate([[-1], *(group.member_entries for group in groups())]))]
     if plan.share is not None:
         wanted = round(plan.share * study.design.head_count(study.protected))
     else:
-        wanted = study.design.head_count(line[badness[line] >= abs(plan.threshold or 0) - 1e-9])
+        wanted = study.design.head_count(line[adverse_scores[line] >= abs(plan.threshold or 0) - 1e-9])
     taken = take_from_queue(line, counts, wanted)
-    notes = _note_on_ties(taken, take_from_queue(line, counts, study.size), np.zeros_like(counts), badness)
+    notes = _note_on_ties(taken, take_from_queue(line, counts, study.size), np.zeros_like(counts), adverse_scores)
     if wanted > (eligible := study.design.head_count(line)):
         notes = (Code.TOO_FEW_ELIGIBLE(wanted=wanted, eligible=eligible), *notes)
-    return replace(RelabelSelection.empty(study.population).with_more_people(study.rows, taken, badness), notes=notes)
+    return replace(
+        RelabelSelection.empty(study.population).with_more_people(study.rows, taken, adverse_scores), notes=notes
+    )
 
 
 def _strata_by_expected_rate(cell: Ints, weights: Floats, rates: Floats) -> Ints:
@@ -156,9 +166,9 @@ def _strata_by_expected_rate(cell: Ints, weights: Floats, rates: Floats) -> Ints
     return rank_distinct_rows([cell, np.searchsorted(edges, rates)], len(cell))
 
 
-def _allocate_shortfall(lacking: np.ndarray, within: Ints, totals: np.ndarray) -> Floats:
+def _allocate_shortfall(shortfalls: np.ndarray, within: Ints, totals: np.ndarray) -> Floats:
     """Return each total divided among its parts, in proportion to each part's shortfall and never negatively."""
-    behind = np.maximum(lacking, 0)
+    behind = np.maximum(shortfalls, 0)
     return np.asarray(behind * (np.maximum(totals, 0) / np.maximum(np.bincount(within, behind), 1e-300))[within])
 
 
@@ -167,24 +177,24 @@ def _round_with_carry(people: Floats) -> Ints:
     return np.diff(np.floor(np.cumsum(people) + 0.5), prepend=0).astype(np.int64)
 
 
-def _reweighting_factors(stratum: Ints, favoured: Bools, weights: Floats, gained: Floats) -> Floats:
+def _reweighting_factors(stratum: Ints, is_favourable: Bools, weights: Floats, gained: Floats) -> Floats:
     """Return weight factors that move the weight `gained` from the refused to the favoured within each stratum."""
-    ups, downs = (np.bincount(stratum, weights * side) for side in (favoured, ~favoured))
+    ups, downs = (np.bincount(stratum, weights * side) for side in (is_favourable, ~is_favourable))
     moved = np.minimum(np.bincount(stratum, gained), downs) * (ups > 0)
     up, down = (1 + sign * moved / np.maximum(side, 1e-300) for sign, side in ((1, ups), (-1, downs)))
-    return np.where(favoured, up[stratum], down[stratum])
+    return np.where(is_favourable, up[stratum], down[stratum])
 
 
-def _shortfall_outside_overlap(harm: Harm, lacking: Floats) -> float:
+def _shortfall_outside_overlap(harm: Harm, shortfalls: Floats) -> float:
     """Return how many more favourable outcomes the harmed people without comparable others lack than the finding
     counts.
     """
     alone, design = ~harm.has_counterparts, harm.study.design[harm.harmed_entries]
-    beyond = lacking[alone].sum() + harm.gap.estimate * design.weights[alone].sum()
+    beyond = shortfalls[alone].sum() + harm.gap.estimate * design.weights[alone].sum()
     return float(max(beyond, 0)) if design.head_count(alone) >= MIN_CATEGORY_SIZE else 0.0
 
 
-def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], badness: Floats) -> RelabelSelection:
+def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], adverse_scores: Floats) -> RelabelSelection:
     """Return the selection with enough people added for relabelling to make up one finding's shortfall.
 
     The shortfall is shared among bands of p₀, and then among their cells of matched people, by what each lacks. Within
@@ -204,13 +214,13 @@ def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], badnes
     added_before = min(sum(one.added for one in narrower), int(counted[~harm.has_counterparts].sum()))
     told = max(np.round(-harm.gap.estimate * design.weights.sum()) - counted @ each + added_before, 0)
     added = max(np.round(_shortfall_outside_overlap(harm, lacking + counted * each)) - added_before, 0)
-    stratum = _strata_by_expected_rate(study.cell[members], design.weights, rates)
+    stratum = _strata_by_expected_rate(study.trait_combination_codes[members], design.weights, rates)
     cell = rank_distinct_rows([stratum, *(variable.bins[members] for variable in study.context)], len(members))
     of_strata = np.bincount(stratum, lacking)
     owed = _allocate_shortfall(of_strata, np.zeros(len(of_strata), int), np.array([told + added]))
     owed = _allocate_shortfall(np.bincount(cell, lacking), stratum[row_of_each_rank(cell)], owed)
     available, taken = (design.counts - earlier) * outcome.is_unfavourable, np.zeros(len(members), np.int64)
-    line = relabelling_queue(study, badness, harm.nuisance_models.seed)
+    line = relabelling_queue(study, adverse_scores, harm.nuisance_models.seed)
     line = np.searchsorted(members, line[harm.harmed_entries[line]])
     in_cells = line[np.argsort(cell[line], kind="stable")]
     shares = _fill_stratum_quotas(in_cells, cell, available * each, owed) / each
@@ -221,11 +231,11 @@ def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], badnes
     weights, rows = selection.weights.copy(), study.rows[members]
     weights[rows] *= _reweighting_factors(stratum, outcome.is_favourable, design.weights * weights[rows], taken * each)
     notes, added = (
-        _note_on_ties(taken, available, cell, badness[members], selection.notes),
+        _note_on_ties(taken, available, cell, adverse_scores[members], selection.notes),
         min(int(added), int(taken.sum())),
     )
     answer = ChangesForFinding(
         harm.comparison, int(taken.sum()) - added, int(counted.sum()) - added_before, added, about=harm.gap.about
     )
-    selection = selection.with_more_people(rows, taken, badness[members], place)
+    selection = selection.with_more_people(rows, taken, adverse_scores[members], place)
     return replace(selection, weights=weights, notes=notes, changes_by_finding=(*selection.changes_by_finding, answer))

@@ -42,7 +42,7 @@ class PayAssessment(DescribesPeople):
 
 
 def pay_criteria_of(
-    population: Population, context: tuple[str, ...], options: StatutoryOptions, year: PayTimeBasis
+    population: Population, context: tuple[str, ...], options: StatutoryOptions, time_basis: PayTimeBasis
 ) -> list[str]:
     """Return the pay criteria that the employer named, or else the `context` without the category columns."""
     columns = population.columns
@@ -51,7 +51,7 @@ def pay_criteria_of(
     others = set(
         map(columns.resolve_name, [*options.worker_category, *options.variable_pay, *filter(None, [options.entity])])
     )
-    return [name for name in context if name not in others and name != year.hours_column]
+    return [name for name in context if name not in others and name != time_basis.hours_column]
 
 
 def _regressors(column: Column, rows: Ints) -> Floats:

@@ -51,9 +51,9 @@ class LocalLaw144Audit:
         return question.cutoff == MEDIAN and question.direction == CutoffDirection.ABOVE
 
 
-def by_sex_and_race(population: Population, publication: LocalLaw144Options) -> Population:
+def by_sex_and_race(population: Population, options: LocalLaw144Options) -> Population:
     """Return the same people classified by sex and by race, the two traits that Local Law 144 asks for."""
-    sex, race = sex_and_race(population, publication)
+    sex, race = sex_and_race(population, options)
     if sex is None or race is None or sex == race:
         raise InputError(
             say(
@@ -87,9 +87,9 @@ def by_sex_and_race(population: Population, publication: LocalLaw144Options) -> 
     return build_population(population.unfiltered_columns, question)
 
 
-def bias_audit(asked: Population, publication: LocalLaw144Options, omit_small: bool) -> LocalLaw144Audit:
+def bias_audit(asked: Population, options: LocalLaw144Options, omit_small: bool) -> LocalLaw144Audit:
     """Return the Local Law 144 tables for the audit's rows and outcome, whatever its classes and its context."""
-    population = by_sex_and_race(asked, publication)
+    population = by_sex_and_race(asked, options)
     counts, favoured = (
         part[population.decided_rows] for part in (population.people_per_row, population.outcome.is_favourable)
     )

@@ -22,7 +22,7 @@ from fairaudit.study.amounts import full_time_shares, row_totals
 from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.persons import representative_rows, summed_by_person
 from fairaudit.study.population import Population
-from fairaudit.study.units import conversion_factors, units_without_factors
+from fairaudit.study.units import conversion_factors, currencies_and_bases_without_factors
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 
@@ -84,7 +84,7 @@ class PayFigures:
     entity: str | None = None
 
 
-def _disclosed_by_ratio(census: RowCensus, rows: Ints, woman: Bools, quantity: str) -> About:
+def _disclosed_by_ratio(census: RowCensus, rows: Ints, is_woman: Bools, quantity: str) -> About:
     """Return what publishing a percentage pay gap reveals, for disclosure control: the ratio of women's total pay to
     men's.
 
@@ -92,14 +92,14 @@ def _disclosed_by_ratio(census: RowCensus, rows: Ints, woman: Bools, quantity: s
     """
     cell = census.cell_of_rows(rows, quantity)
     multiple = (int(cell.rows()[0]) % 9_000 + 1_000) / 10_007
-    sizes = (census.cell_of_rows(side, None) for side in (rows[woman[rows]], rows[~woman[rows]]))
-    return replace(cell, row_weights=np.where(woman[cell.rows()], 1, -multiple)), *sizes
+    sizes = (census.cell_of_rows(side, None) for side in (rows[is_woman[rows]], rows[~is_woman[rows]]))
+    return replace(cell, row_weights=np.where(is_woman[cell.rows()], 1, -multiple)), *sizes
 
 
-def pay_gap(census: RowCensus, rows: Ints, amounts: Floats, woman: Bools, quantity: str = OUTCOME) -> PayGap:
+def pay_gap(census: RowCensus, rows: Ints, amounts: Floats, is_woman: Bools, quantity: str = OUTCOME) -> PayGap:
     """Return the mean and median gaps between men and women, among the `rows` whose amount is above 0."""
     paid, counts = rows[amounts[rows] > 0], census.people_per_row
-    sides = paid[woman[paid]], paid[~woman[paid]]
+    sides = paid[is_woman[paid]], paid[~is_woman[paid]]
     about = tuple(census.cell_of_rows(side, None) for side in sides)
     women, men = (cell.head_count for cell in about)
     if not (women and men):
@@ -107,17 +107,19 @@ def pay_gap(census: RowCensus, rows: Ints, amounts: Floats, woman: Bools, quanti
     hers, his = (
         np.array([np.average(amounts[s], weights=counts[s]), weighted_median(amounts[s], counts[s])]) for s in sides
     )
-    return PayGap(women, men, *((his - hers) / his).tolist(), about=_disclosed_by_ratio(census, paid, woman, quantity))
+    return PayGap(
+        women, men, *((his - hers) / his).tolist(), about=_disclosed_by_ratio(census, paid, is_woman, quantity)
+    )
 
 
-def women_share_by_pay_quartile(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
+def women_share_by_pay_quartile(amounts: Floats, is_woman: Bools, counts: Ints) -> Floats:
     """Return women's share of each of four pay bands of nearly equal head count.
 
     A tie at a boundary is split pro rata.
     """
     paid = (amounts > 0) & (counts > 0)
     rank = np.unique(amounts[paid], return_inverse=True)[1]
-    people, women = (np.r_[0, np.cumsum(np.bincount(rank, (counts * side)[paid]))] for side in (1, woman))
+    people, women = (np.r_[0, np.cumsum(np.bincount(rank, (counts * side)[paid]))] for side in (1, is_woman))
     cuts = np.round(np.linspace(0, people[-1], 5))
     return np.diff(np.interp(cuts, people, women)) / np.where(np.diff(cuts), np.diff(cuts), np.nan)
 
@@ -216,7 +218,9 @@ def pay_figures(population: Population, options: StatutoryOptions) -> list[PayFi
     ):
         raise InputError(say("The statutory tables are of pay. Ask the question of an amount of which more is better."))
     if lacking := [
-        unit for units in units_without_factors(population.columns, population.question).values() for unit in units
+        unit
+        for units in currencies_and_bases_without_factors(population.columns, population.question).values()
+        for unit in units
     ]:
         raise InputError(
             say(

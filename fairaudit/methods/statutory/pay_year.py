@@ -27,7 +27,7 @@ class PayTimeBasis:
     hours.
     """
 
-    periods: PayPeriods
+    pay_periods: PayPeriods
     full_time_hours: float  # of a full-time year
     are_hours_assumed: bool  # whether neither the user nor the table gave any
     hours_column: str | None  # that has each worker's
@@ -35,7 +35,7 @@ class PayTimeBasis:
     @property
     def basic_pay_period(self) -> PayPeriod:
         """Return the period of basic pay, in which all amounts are kept."""
-        return self.periods.basic_pay_period
+        return self.pay_periods.basic_pay_period
 
     def times_a_year(self, period: PayPeriod) -> float:
         """Return how many times a period fits into a full-time year."""
@@ -76,10 +76,10 @@ def pay_year(population: Population, options: StatutoryOptions) -> PayTimeBasis:
     return PayTimeBasis(periods, hours or _WEEKS * _USUAL_WEEK, hours is None, name)
 
 
-def shares_of_full_time(population: Population, year: PayTimeBasis) -> Floats:
+def shares_of_full_time(population: Population, time_basis: PayTimeBasis) -> Floats:
     """Return each row's share of full time. With hourly pay, anyone without hours is taken to work full time."""
     columns, question = population.columns, population.question
-    if year.basic_pay_period != PayPeriod.HOUR:
+    if time_basis.basic_pay_period != PayPeriod.HOUR:
         return full_time_shares(columns, question)
     if question.per:
         raise InputError(
@@ -90,17 +90,17 @@ def shares_of_full_time(population: Population, year: PayTimeBasis) -> Floats:
                 hours=question.per,
             )
         )
-    return np.nan_to_num(full_time_shares(columns, replace(question, per=year.hours_column)), nan=1)
+    return np.nan_to_num(full_time_shares(columns, replace(question, per=time_basis.hours_column)), nan=1)
 
 
-def variable_pay(population: Population, names: Sequence[str], year: PayTimeBasis, shares: Floats) -> Floats:
+def variable_pay(population: Population, names: Sequence[str], time_basis: PayTimeBasis, shares: Floats) -> Floats:
     """Return each row's total of the named variable-pay columns, scaled to full time and to the period of basic pay."""
     columns, question, pay = population.columns, population.question, np.zeros(len(shares))
     for name in names:
         period, paid = (
-            year.periods.require_variable_pay_period(name),
+            time_basis.pay_periods.require_variable_pay_period(name),
             row_totals(columns, [name]) * conversion_factors(columns, question),
         )
         at_full_time = summed_by_person(columns, question, paid) / (1 if period == PayPeriod.HOUR else shares)
-        pay += at_full_time * year.times_a_year(period) / year.times_a_year(year.basic_pay_period)
+        pay += at_full_time * time_basis.times_a_year(period) / time_basis.times_a_year(time_basis.basic_pay_period)
     return pay

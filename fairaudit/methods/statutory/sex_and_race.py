@@ -28,8 +28,8 @@ def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[st
     return sex, first(("race", "ethnicity", "ethnic"), hints.RACES.search, sex)
 
 
-def sex_and_race(population: Population, publication: LocalLaw144Options) -> tuple[str | None, str | None]:
+def sex_and_race(population: Population, options: LocalLaw144Options) -> tuple[str | None, str | None]:
     """Return the columns of sex and of race that the user named, or else the guessed ones."""
-    sex, race = publication.sex_column, publication.race_column
+    sex, race = options.sex_column, options.race_column
     guesses = (sex, race) if sex and race else suggest_sex_and_race(population.columns, population.question.sensitive)
     return sex or guesses[0], race or guesses[1]

@@ -71,12 +71,12 @@ def all_data_concerns(study: Study) -> tuple[Concern, ...]:
 
 
 def check_data(
-    study: Study, has_named_classes: bool, seed: int, standing: Callable[[], Sequence[CategoryPair]] = tuple
+    study: Study, has_named_classes: bool, seed: int, existing_pairs: Callable[[], Sequence[CategoryPair]] = tuple
 ) -> DataCheck:
     """Return which possible errors in the data to ask the user about, and which to pass over with a note.
 
-    The most influential are asked, until all the rest together could move no gap by one standard error. `standing`
-    returns the audit's own pairs, if it has any, so that their models are not fitted twice.
+    The most influential are asked, until all the rest together could move no gap by one standard error.
+    `existing_pairs` returns the audit's own pairs, if it has any, so that their models are not fitted twice.
     """
     if study.question.shape == TableShape.CHOSEN:  # all have one outcome, and each value was matched with a share
         return DataCheck((), ())
@@ -89,11 +89,13 @@ def check_data(
     asked, assumed, unasked = [], [], 0.0
     for concern, move in sorted(weighed, key=lambda pair: pair[1]):
         if (unasked := unasked + move) > 1 or concern.reasons[0].code in _ALWAYS_ASKED:
-            with_answers = with_gap_per_answer(concern, sensitivity.studies_under_answers(concern), seed, standing())
+            with_answers = with_gap_per_answer(
+                concern, sensitivity.studies_under_answers(concern), seed, existing_pairs()
+            )
             if concern.column in of_column and np.ptp([way.gap for way in with_answers.answers]) < 1e-9:
                 # Another trait of the same people is not known either, which hides what the answers would do.
                 with_answers = with_gap_per_answer(
-                    concern, of_column[concern.column].studies_under_answers(concern), seed, standing()
+                    concern, of_column[concern.column].studies_under_answers(concern), seed, existing_pairs()
                 )
             asked.append((_concern_priority(with_answers, move), with_answers))
         else:

@@ -78,7 +78,7 @@ def concerns_about_amounts(study: Study) -> Iterator[Concern]:
     yield from _missing_amount_concerns(study)
     if question.per is not None:
         yield from _implausible_hours_concerns(study, question.per)
-    may_lack_hours = question.per is None and outcome.measure.sign > 0
+    may_lack_hours = question.per is None and outcome.measure.better_sign > 0
     for name in population.context_candidates[:MOST_SEARCHED_COLUMNS] if may_lack_hours else ():
         column = population.columns[name]
         if (

@@ -54,17 +54,17 @@ def _pair_with_same_people(pair: CategoryPair, others: Sequence[CategoryPair]) -
 
 
 def with_gap_per_answer(
-    concern: Concern, studies: Sequence[Study], seed: int, standing: Sequence[CategoryPair]
+    concern: Concern, studies: Sequence[Study], seed: int, existing_pairs: Sequence[CategoryPair]
 ) -> Concern:
     """Return a possible data error with, for each way of treating it, the gap that the audit would then report.
 
-    `studies` has the study under each answer, and `standing` the audit's own pairs, if it has any yet.
+    `studies` has the study under each answer, and `existing_pairs` the audit's own pairs, if it has any yet.
     """
     (trait, category, reference, unit), followed, answers = concern.comparison, None, list(concern.answers)
     for place, study in enumerate(studies):
         with suppress(InputError):  # under this answer the trait has nobody to compare
             listed = (
-                one for one in standing if trait in one.question.sensitive or (one.is_named_by_user and not trait)
+                one for one in existing_pairs if trait in one.question.sensitive or (one.is_named_by_user and not trait)
             )
             pairs = [one for one in listed if one.comparison.stage == study.question.stage and not place]
             pairs = pairs or _pairs_of_trait(study, trait, seed)

@@ -15,38 +15,46 @@ from fairaudit.tables.meaning.mending import hispanic_values, us_reporting_categ
 _MOST_VALUES = 60  # among more, near twins are as likely to be different things
 
 
-def _multiple_answer_concerns(subject: CheckedColumn) -> Iterator[Concern]:
-    column, columns = subject.column, subject.study.population.columns
-    if codes := subject.unconfirmed_codes(
+def _multiple_answer_concerns(checked_column: CheckedColumn) -> Iterator[Concern]:
+    column, columns = checked_column.column, checked_column.study.population.columns
+    if codes := checked_column.unconfirmed_codes(
         [column.require_code(label) for label in values_with_several_answers(column)]
     ):
         others = [name for name in columns.searched if name != column.name and hints.names_an_ethnicity(name)]
-        unused = (name for name in others if name not in subject.question.sensitive)
+        unused = (name for name in others if name not in checked_column.question.sensitive)
         ethnicity = next((name for name in unused if hispanic_values(columns[name])), None)
         of_races = hints.RACES.search(normalise_text(" ".join(column.text_values)))
-        merged = {label: us_reporting_category(label) if of_races else "Several" for label in subject.labels(codes)}
+        merged = {
+            label: us_reporting_category(label) if of_races else "Several" for label in checked_column.labels(codes)
+        }
         options = (
-            subject.option_with_correction("recode", merged)
+            checked_column.option_with_correction("recode", merged)
             if ethnicity is None
-            else subject.option_with_correction("hispanic_first", ethnicity)
+            else checked_column.option_with_correction("hispanic_first", ethnicity)
         )
-        yield subject.make_concern(Code.SEVERAL_ANSWERS(values=subject.labels(codes)), codes, options)
+        yield checked_column.make_concern(Code.SEVERAL_ANSWERS(values=checked_column.labels(codes)), codes, options)
 
 
-def concerns_about_labels(subject: CheckedColumn) -> Iterator[Concern]:
+def concerns_about_labels(checked_column: CheckedColumn) -> Iterator[Concern]:
     """Yield the data-quality concerns about one column's labels: cells with several answers, and variant spellings of a
     value.
     """
-    column, question, codes = subject.column, subject.question, np.flatnonzero(subject.head_counts_by_value).tolist()
-    as_amounts = column.name in question.bins or (subject.is_outcome and not question.favourable)
-    if len(codes) > _MOST_VALUES or as_amounts or (len(column.numbers) > 6 and not subject.is_sensitive):
+    column, question, codes = (
+        checked_column.column,
+        checked_column.question,
+        np.flatnonzero(checked_column.head_counts_by_value).tolist(),
+    )
+    as_amounts = column.name in question.bins or (checked_column.is_outcome and not question.favourable)
+    if len(codes) > _MOST_VALUES or as_amounts or (len(column.numbers) > 6 and not checked_column.is_sensitive):
         return
-    yield from _multiple_answer_concerns(subject) if subject.is_sensitive else ()
-    if meant := suspected_misspellings(subject, codes):
-        renamed = dict(zip(subject.labels(list(meant)), subject.labels(list(meant.values())), strict=True))
+    yield from _multiple_answer_concerns(checked_column) if checked_column.is_sensitive else ()
+    if meant := suspected_misspellings(checked_column, codes):
+        renamed = dict(
+            zip(checked_column.labels(list(meant)), checked_column.labels(list(meant.values())), strict=True)
+        )
         reason = Code.MAY_BE_SPELLINGS(pairs=renamed.items())
         are_slips = not any(may_be_another_word(old, new) for old, new in renamed.items())
         likelier = Code.TAKEN_AS_SLIPS(column=column.name, pairs=renamed.items()) if are_slips else None
-        yield subject.make_concern(
-            reason, list(meant), subject.option_with_correction("recode", renamed), likelier=likelier
+        yield checked_column.make_concern(
+            reason, list(meant), checked_column.option_with_correction("recode", renamed), likelier=likelier
         )

@@ -73,5 +73,5 @@ def apply_corrections_that_change_no_gap(study: Study, has_named_classes: bool) 
                     study, reduce(merge_option_values, (way.options for _, way in taken)), has_named_classes
                 )
                 settled += [doubt for doubt, _ in taken]
-                notes += [way.what for _, way in taken]
+                notes += [way.description for _, way in taken]
     return AutoCorrectedStudy(replace(study, notes=(*notes, *study.notes)) if notes else study, tuple(settled))

@@ -77,14 +77,14 @@ def _are_outlying(column: Column, sizes: Ints, outer: Ints, inner: Ints) -> bool
     return all(tests) and not any(numbers[code] in column.range_texts for code in outer)
 
 
-def _impossible_age_concerns(subject: CheckedColumn) -> Iterator[Concern]:
+def _impossible_age_concerns(checked_column: CheckedColumn) -> Iterator[Concern]:
     """Yield a data-quality concern about dates of birth that give impossible ages.
 
     It names the dates as written, which do not change with the day on which ages are taken.
     """
-    column = subject.column
-    born, ages = subject.study.population.columns.as_written(column.name), column.values()
-    dates = CheckedColumn(subject.study, born)
+    column = checked_column.column
+    born, ages = checked_column.study.population.columns.as_written(column.name), column.values()
+    dates = CheckedColumn(checked_column.study, born)
     if codes := dates.unconfirmed_codes(np.unique(born.codes[(ages < 0) | (ages > _OLDEST)]).tolist()):
         labels = dates.labels(codes)
         reason = Code.IMPOSSIBLE_AGES(values=labels, row=dates.first_row_number(codes))
@@ -105,9 +105,9 @@ def _extreme_amounts(numbers: Floats, sizes: Ints) -> Bools:
     return positive & ((logs < low - reach) | (logs > high + reach))
 
 
-def _split_off_outliers(subject: CheckedColumn) -> tuple[list[int], Ints]:
+def _split_off_outliers(checked_column: CheckedColumn) -> tuple[list[int], Ints]:
     """Return the value codes of a column's outlying numbers, at either end, and the codes of its other numbers."""
-    column, sizes = subject.column, subject.head_counts_by_value
+    column, sizes = checked_column.column, checked_column.head_counts_by_value
     held = np.flatnonzero(sizes[: len(column.numbers)])
     low, high = range_without_outliers(column.numbers[held], sizes[held]) if len(held) else (0, 0)
     rest = held[(column.numbers[held] >= low) & (column.numbers[held] <= high)]
@@ -119,53 +119,55 @@ def _split_off_outliers(subject: CheckedColumn) -> tuple[list[int], Ints]:
             if _are_outlying(column, sizes, outer, inner):
                 rest = inner
                 break
-    if subject.is_amount:
+    if checked_column.is_amount:
         rest = rest[~_extreme_amounts(column.numbers[rest], sizes[rest])]
     return np.setdiff1d(held, rest).tolist(), rest
 
 
-def _mixed_scale_concern(subject: CheckedColumn, codes: Ints) -> Concern | None:
+def _mixed_scale_concern(checked_column: CheckedColumn, codes: Ints) -> Concern | None:
     """Return a data-quality concern if the amounts form two clusters that differ by a factor, such as monthly and
     yearly pay.
     """
-    column = subject.column
+    column = checked_column.column
     codes = codes[column.numbers[codes] > 0]
-    numbers, sizes = column.numbers[codes], subject.head_counts_by_value[codes]
+    numbers, sizes = column.numbers[codes], checked_column.head_counts_by_value[codes]
     if len(codes) < 10 or column.kind != ColumnKind.NUMBER or column.range_texts:
         return None
     logs = np.log(numbers)
     split = int(np.diff(logs).argmax()) + 1
     gap, sides = logs[split] - logs[split - 1], (slice(split), slice(split, None))
     others = np.sort(np.diff(logs))[-2]
-    if split < (1 if subject.is_amount else 3) or len(codes) - split < 3 or gap < np.log(3) or gap < 3 * others:
+    if split < (1 if checked_column.is_amount else 3) or len(codes) - split < 3 or gap < np.log(3) or gap < 3 * others:
         return None
     small, large = (weighted_median(numbers[side], sizes[side]) for side in sides)
     ratio = large / small
-    usual = (*_UNIT_FACTORS, *_PAY_FACTORS) if subject.is_amount else _UNIT_FACTORS
+    usual = (*_UNIT_FACTORS, *_PAY_FACTORS) if checked_column.is_amount else _UNIT_FACTORS
     factor = min(usual, key=lambda factor: abs(np.log(ratio / factor)))
     is_usual = abs(np.log(ratio / factor)) <= np.log(1.6)
-    among = subject.is_amount and ratio > 50 and numbers[split] / 2 <= small * factor <= numbers[-1]
-    are_clumps = subject.is_amount and min(sizes[side].sum() for side in sides) >= _MIN_CLUSTER_SHARE * sizes.sum()
-    if not (is_usual or among or are_clumps) or not subject.unconfirmed_codes(codes[:split].tolist()):
+    among = checked_column.is_amount and ratio > 50 and numbers[split] / 2 <= small * factor <= numbers[-1]
+    are_clumps = (
+        checked_column.is_amount and min(sizes[side].sum() for side in sides) >= _MIN_CLUSTER_SHARE * sizes.sum()
+    )
+    if not (is_usual or among or are_clumps) or not checked_column.unconfirmed_codes(codes[:split].tolist()):
         return None
     factor = factor if is_usual or among else round(ratio)
     limit = float(f"{np.sqrt(numbers[split] * numbers[split - 1]):.2g}")
     reason = Code.MIXED_SCALES(
         small=column.format_number(numbers[split - 1]), large=column.format_number(numbers[split])
     )
-    options = subject.option_with_correction("rescale", {number_text(limit): str(factor)})
-    if subject.is_amount:  # a factor that is a little off would pass for a gap
-        return subject.make_concern(
+    options = checked_column.option_with_correction("rescale", {number_text(limit): str(factor)})
+    if checked_column.is_amount:  # a factor that is a little off would pass for a gap
+        return checked_column.make_concern(
             reason, codes[:split].tolist(), {}, AnswerOption(Code.AS_TIMES(factor=factor), options)
         )
-    return subject.make_concern(reason, codes[:split].tolist(), options)
+    return checked_column.make_concern(reason, codes[:split].tolist(), options)
 
 
-def _mixed_unit_concerns(subject: CheckedColumn) -> Iterator[Concern]:
+def _mixed_unit_concerns(checked_column: CheckedColumn) -> Iterator[Concern]:
     """Yield a data-quality concern about a column that mixes units, such as “2 years” and “18 months”, and was read as
     categories.
     """
-    column = subject.column
+    column = checked_column.column
     keys = normalise_texts(pd.Series(column.text_values, dtype="str"))
     spans = parse_written_ranges(keys, column.decimal_mark or ".")
     found = {len(column.numbers) + place: spans[key] for place, key in enumerate(keys) if key in spans}
@@ -174,63 +176,63 @@ def _mixed_unit_concerns(subject: CheckedColumn) -> Iterator[Concern]:
         2 * len(found) <= len(keys)
         or len(found) < 6
         or units.nunique() > 6
-        or not subject.unconfirmed_codes(list(found))
+        or not checked_column.unconfirmed_codes(list(found))
     ):
         return
     usual = max(
         units,
         key=lambda unit: sum(
-            subject.head_counts_by_value[c] for c, s in found.items() if s.unit and same_unit(unit, s.unit)
+            checked_column.head_counts_by_value[c] for c, s in found.items() if s.unit and same_unit(unit, s.unit)
         ),
     )
     if odd := [code for code, span in found.items() if not same_unit(usual, span.unit)]:
         options = {}
         if all(unit in hints.MONTHS for unit in (usual, *(found[code].unit for code in odd))):
             amounts = {c: found[c].sort_value * hints.MONTHS[found[c].unit] / hints.MONTHS[usual] for c in odd}
-            options = subject.option_with_correction(
+            options = checked_column.option_with_correction(
                 "recode", {column.label(c): f"{n:.2f} {usual}" for c, n in amounts.items()}
             )
-        example = subject.labels([next(code for code in found if code not in odd), odd[0]])
-        if subject.unconfirmed_codes(odd):
-            yield subject.make_concern(Code.MIXED_UNITS(values=example), odd, options)
+        example = checked_column.labels([next(code for code in found if code not in odd), odd[0]])
+        if checked_column.unconfirmed_codes(odd):
+            yield checked_column.make_concern(Code.MIXED_UNITS(values=example), odd, options)
 
 
-def concerns_about_numbers(subject: CheckedColumn) -> Iterator[Concern]:
+def concerns_about_numbers(checked_column: CheckedColumn) -> Iterator[Concern]:
     """Yield the data-quality concerns about one column's numbers: missing-value codes, outliers, impossible ages and
     mixed units.
     """
-    column, question = subject.column, subject.question
-    has_favourable = subject.is_outcome and question.favourable
-    as_categories = column.name not in question.bins if subject.is_sensitive else has_favourable
-    if as_categories or (subject.is_amount and question.unit_columns):
+    column, question = checked_column.column, checked_column.question
+    has_favourable = checked_column.is_outcome and question.favourable
+    as_categories = column.name not in question.bins if checked_column.is_sensitive else has_favourable
+    if as_categories or (checked_column.is_amount and question.unit_columns):
         return
     if not column.is_ordered:
-        yield from _mixed_unit_concerns(subject)
+        yield from _mixed_unit_concerns(checked_column)
         return
     if column.name in question.age_at:
-        yield from _impossible_age_concerns(subject)
+        yield from _impossible_age_concerns(checked_column)
         return
-    apart, rest = _split_off_outliers(subject)
+    apart, rest = _split_off_outliers(checked_column)
     coded = [code for code in apart if _MISSING_CODE_PATTERN.fullmatch(number_text(column.numbers[code]))]
-    if scales := _mixed_scale_concern(subject, np.setdiff1d(np.union1d(rest, apart), coded).astype(int)):
+    if scales := _mixed_scale_concern(checked_column, np.setdiff1d(np.union1d(rest, apart), coded).astype(int)):
         apart = coded
         yield scales
-    elif scales := _mixed_scale_concern(subject, rest):
+    elif scales := _mixed_scale_concern(checked_column, rest):
         yield scales
     if column.name in question.plus:  # a part of an amount may well be negative, or rare and large
         apart = coded
-    if codes := subject.unconfirmed_codes(apart):
-        labels, (low, high) = subject.labels(codes), subject.labels(rest[[0, -1]].tolist())
-        reason = Code.MAY_BE_MISSING(values=labels, low=low, high=high, row=subject.first_row_number(codes))
-        options = subject.option_with_correction("missing", labels)
-        if set(codes) <= set(coded) and subject.is_sensitive:
-            yield subject.make_concern(
+    if codes := checked_column.unconfirmed_codes(apart):
+        labels, (low, high) = checked_column.labels(codes), checked_column.labels(rest[[0, -1]].tolist())
+        reason = Code.MAY_BE_MISSING(values=labels, low=low, high=high, row=checked_column.first_row_number(codes))
+        options = checked_column.option_with_correction("missing", labels)
+        if set(codes) <= set(coded) and checked_column.is_sensitive:
+            yield checked_column.make_concern(
                 reason, codes, options, likelier=Code.TAKEN_AS_CODES(column=column.name, values=labels)
             )
         elif set(codes) <= set(coded) or len(codes) <= _MOST_CODES:
-            yield subject.make_concern(reason, codes, options)
+            yield checked_column.make_concern(reason, codes, options)
         else:  # so many different numbers are no codes
-            yield subject.make_concern(reason, codes, {}, AnswerOption(Code.AS_UNKNOWN(), options))
+            yield checked_column.make_concern(reason, codes, {}, AnswerOption(Code.AS_UNKNOWN(), options))
     for note in column.notes:
         if note.code == Code.MIXED_CURRENCIES and not question.is_confirmed_as_written(column.name):
-            yield subject.make_concern(Code.MIXED_UNITS(values=dict(note.values)["signs"]), [], {})
+            yield checked_column.make_concern(Code.MIXED_UNITS(values=dict(note.values)["signs"]), [], {})

@@ -54,10 +54,13 @@ def may_be_another_word(doubted: str, meant: str) -> bool:
     return _differs_by_one_letter(_normalised(doubted), _normalised(meant)) and not is_known
 
 
-def _spelling_variant_groups(subject: CheckedColumn, codes: Sequence[int]) -> list[list[int]]:
+def _spelling_variant_groups(checked_column: CheckedColumn, codes: Sequence[int]) -> list[list[int]]:
     """Return the groups of value codes whose labels seem to be spellings of the same value."""
-    texts, sizes = [normalise_text(label) for label in subject.labels(codes)], subject.head_counts_by_value[list(codes)]
-    bare, central = list(map(_normalised, texts)), subject.is_outcome or subject.is_sensitive
+    texts, sizes = (
+        [normalise_text(label) for label in checked_column.labels(codes)],
+        checked_column.head_counts_by_value[list(codes)],
+    )
+    bare, central = list(map(_normalised, texts)), checked_column.is_outcome or checked_column.is_sensitive
     linked, shortened = np.zeros((len(codes), len(codes)), bool), set()
     for one, other in permutations(range(len(codes)), 2):
         other_letter = _differs_by_one_letter(texts[one], texts[other])
@@ -87,21 +90,22 @@ def _spelling_variant_groups(subject: CheckedColumn, codes: Sequence[int]) -> li
     return [members for members in sets if len(members) > 1] if len(sets) > 1 else []
 
 
-def suspected_misspellings(subject: CheckedColumn, codes: Sequence[int]) -> dict[int, int]:
+def suspected_misspellings(checked_column: CheckedColumn, codes: Sequence[int]) -> dict[int, int]:
     """Return a map from each suspected misspelling's code to the code of the value that it seems to mean.
 
     That value is a whole word, and the user's own spelling if there is one.
     """
-    column, question = subject.column, subject.question
-    typed = question.favourable if subject.is_outcome else (*question.protected, *question.reference)
+    column, question = checked_column.column, checked_column.question
+    typed = question.favourable if checked_column.is_outcome else (*question.protected, *question.reference)
     named = set(map(column.find_code, typed))
     meant: dict[int, int] = {}
-    for members in _spelling_variant_groups(subject, codes):
-        if subject.is_outcome and len({code in named for code in members}) == 1:
+    for members in _spelling_variant_groups(checked_column, codes):
+        if checked_column.is_outcome and len({code in named for code in members}) == 1:
             continue
         usual = [code for code in members if normalise_text(column.label(code)) in hints.USUAL]
         best = max(
-            members, key=lambda c: (len(column.label(c)) > 1, c in named, c in usual, subject.head_counts_by_value[c])
+            members,
+            key=lambda c: (len(column.label(c)) > 1, c in named, c in usual, checked_column.head_counts_by_value[c]),
         )
-        meant |= {code: best for code in subject.unconfirmed_codes(members) if code != best}
+        meant |= {code: best for code in checked_column.unconfirmed_codes(members) if code != best}
     return meant

@@ -65,13 +65,13 @@ class Sensitivity:
         study = self.study_under_options({})
         return study, quick_gaps(study, self._reference_by_trait)
 
-    def _shift_in_standard_errors(self, where: QuickGapKey, other: QuickGap | None, measure: Measure) -> float:
+    def _shift_in_standard_errors(self, gap_key: QuickGapKey, other: QuickGap | None, measure: Measure) -> float:
         """Return how far an answer moves one gap, in standard errors, or infinity if a finding appears or vanishes.
 
         A gap within a unit counts only if it is a finding.
         """
-        (study, standing), is_unit = self._uncorrected_gaps, where.unit is not None
-        one, finer = standing.get(where), np.sqrt(min(study.size / self.study.size, 1))
+        (study, standing), is_unit = self._uncorrected_gaps, gap_key.unit is not None
+        one, finer = standing.get(gap_key), np.sqrt(min(study.size / self.study.size, 1))
         bar = finer * (
             self._critical_z_in_units if is_unit else _CRITICAL_Z if self.has_named_classes else _CRITICAL_Z_AMONG_MANY
         )
@@ -85,8 +85,8 @@ class Sensitivity:
         stretch = (
             measure.standard_deviation / own.standard_deviation
         )  # each answer's amounts are standardised by their own spread
-        shifted = abs(one.difference - stretch * other.difference)
-        recounted = (first > bar) * abs(np.log(other.head_count / one.head_count) * one.difference)
+        shifted = abs(one.standardised_gap - stretch * other.standardised_gap)
+        recounted = (first > bar) * abs(np.log(other.head_count / one.head_count) * one.standardised_gap)
         return float(max(shifted, recounted) / min(one.standard_error, stretch * other.standard_error) / finer)
 
     @cached_property

@@ -37,15 +37,17 @@ RESHAPING_OPTIONS = (
 """The options that `as_auditable_table` reads."""
 
 
-def _resolve_column(written: Columns, columns: Columns, name: str | None) -> str | None:
+def _resolve_column(as_written: Columns, columns: Columns, name: str | None) -> str | None:
     """Return the table's name for a column that the user named, also if it was a wide table's column for one group."""
-    return name and ((columns is not written and column_for_wide_heading(columns, name)) or columns.resolve_name(name))
+    return name and (
+        (columns is not as_written and column_for_wide_heading(columns, name)) or columns.resolve_name(name)
+    )
 
 
-def _reshape_totals(written: Columns, chosen: Mapping[str, Any], is_specified: bool) -> Dataset | None:
-    columns = with_a_row_per_group(written)
+def _reshape_totals(as_written: Columns, chosen_options: Mapping[str, Any], is_specified: bool) -> Dataset | None:
+    columns = with_a_row_per_group(as_written)
     outcome, out_of, rest = (
-        _resolve_column(written, columns, chosen.get(name)) for name in ("outcome", "out_of", "rest")
+        _resolve_column(as_written, columns, chosen_options.get(name)) for name in ("outcome", "out_of", "rest")
     )
     totals = None if outcome and (out_of or rest) else suggest_totals(columns, outcome)
     outcome = outcome or (totals and totals.count_column)
@@ -53,28 +55,34 @@ def _reshape_totals(written: Columns, chosen: Mapping[str, Any], is_specified: b
         totals = TotalsColumns(outcome, out_of, None if out_of else rest)
     if totals is None and is_specified:
         raise InputError(say("Choose the column that counts those who got the outcome, such as the hires."))
-    return totals and totals_as_counts(columns, totals, chosen)
+    return totals and totals_as_counts(columns, totals, chosen_options)
 
 
-def _reshape_means(written: Columns, chosen: Mapping[str, Any], is_specified: bool) -> Dataset | None:
-    columns = with_a_row_per_group(written)
-    outcome = _resolve_column(written, columns, chosen.get("outcome")) or find_mean_column(columns)
-    count = _resolve_column(written, columns, chosen.get("count")) or find_head_count_column(columns, outcome)
-    if outcome and count and (is_specified or is_table_of_means(columns, outcome, count, bool(chosen.get("better")))):
-        return reshape_table_of_means(columns, outcome, count, chosen)
+def _reshape_means(as_written: Columns, chosen_options: Mapping[str, Any], is_specified: bool) -> Dataset | None:
+    columns = with_a_row_per_group(as_written)
+    outcome = _resolve_column(as_written, columns, chosen_options.get("outcome")) or find_mean_column(columns)
+    count = _resolve_column(as_written, columns, chosen_options.get("count")) or find_head_count_column(
+        columns, outcome
+    )
+    if (
+        outcome
+        and count
+        and (is_specified or is_table_of_means(columns, outcome, count, bool(chosen_options.get("better"))))
+    ):
+        return reshape_table_of_means(columns, outcome, count, chosen_options)
     if is_specified:
         raise InputError(say("Choose the column of averages as the outcome, and the head count with {--count}."))
     return None
 
 
-def _reshape_chosen_only(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
+def _reshape_chosen_only(columns: Columns, chosen_options: Mapping[str, Any]) -> Dataset:
     """Return a table of only the selected people, with an added outcome column that is “yes” for everybody."""
-    outcome = chosen.get("outcome")
+    outcome = chosen_options.get("outcome")
     if (
         outcome is not None
         and outcome in columns.names
         and columns[outcome].distinct_count > 1
-        and outcome not in (chosen.get("where") or ())
+        and outcome not in (chosen_options.get("where") or ())
     ):
         raise InputError(
             say(
@@ -93,38 +101,39 @@ def _reshape_chosen_only(columns: Columns, chosen: Mapping[str, Any]) -> Dataset
         "stages": (),
         "leave_out": (),
     }
-    count = None if chosen.get("count") else find_head_count_column(columns, None)
+    count = None if chosen_options.get("count") else find_head_count_column(columns, None)
     implied |= {"count": count} if count and has_a_row_per_group(columns, [count]) else {}
     return derived_dataset(
         columns, np.arange(size), columns.names, {name: [YES] * size}, Code.ONLY_THE_CHOSEN(), implied
     )
 
 
-def as_auditable_table(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
+def as_auditable_table(columns: Columns, chosen_options: Mapping[str, Any]) -> Dataset:
     """Return a table of totals, means or waiting times converted to rows of decisions.
 
     Any other table is returned unchanged.
     """
-    shape, outcome = table_shape_implied_by(chosen), chosen.get("outcome")
+    shape, outcome = table_shape_implied_by(chosen_options), chosen_options.get("outcome")
     if shape == TableShape.CHOSEN:
-        return _reshape_chosen_only(unpivot_head_counts(columns), chosen)
+        return _reshape_chosen_only(unpivot_head_counts(columns), chosen_options)
     has_own_values = (
-        not set(map(normalise_text, chosen.get("favourable") or ())) <= {YES, NO} or chosen.get("cutoff") is not None
+        not set(map(normalise_text, chosen_options.get("favourable") or ())) <= {YES, NO}
+        or chosen_options.get("cutoff") is not None
     )
-    is_open = shape is None and not has_own_values and not chosen.get("ratings")
+    is_open = shape is None and not has_own_values and not chosen_options.get("ratings")
     if outcome and (
         shape == TableShape.TIMES or (is_open and outcome in columns.names and is_waiting_time(columns, outcome))
     ):
-        return as_outcome_within_time_limit(columns, columns.resolve_name(outcome), chosen)
+        return as_outcome_within_time_limit(columns, columns.resolve_name(outcome), chosen_options)
     if shape in (TableShape.MEANS, TableShape.TOTALS):
         return (_reshape_means if shape == TableShape.MEANS else _reshape_totals)(
-            columns, chosen, is_specified=True
+            columns, chosen_options, is_specified=True
         ) or columns.dataset
     if not is_open or len(columns.table) > MOST_GROUPS or not _has_outcome_column(columns, outcome):
         return columns.dataset
-    found = _reshape_means(columns, chosen, is_specified=False)
-    if found is None and not (chosen.get("scale") or chosen.get("count")):
-        found = _reshape_totals(columns, chosen, is_specified=False)
+    found = _reshape_means(columns, chosen_options, is_specified=False)
+    if found is None and not (chosen_options.get("scale") or chosen_options.get("count")):
+        found = _reshape_totals(columns, chosen_options, is_specified=False)
     return found or columns.dataset
 
 

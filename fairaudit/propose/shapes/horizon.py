@@ -70,11 +70,11 @@ def _time_limit_suggestions(columns: Columns, outcome: str) -> list[dict[str, An
     return [{"within": time, "since": since} for time in sorted(sorted(times, key=lambda time: abs(time - usual))[:2])]
 
 
-def as_outcome_within_time_limit(columns: Columns, outcome: str, chosen: Mapping[str, Any]) -> Dataset:
+def as_outcome_within_time_limit(columns: Columns, outcome: str, chosen_options: Mapping[str, Any]) -> Dataset:
     """Return a table of waiting times converted to yes-or-no outcomes within a time limit, for those observed that
     long.
     """
-    within, since = chosen.get("within"), chosen.get("since")
+    within, since = chosen_options.get("within"), chosen_options.get("since")
     if not (within and since):
         offers = _time_limit_suggestions(columns, outcome)
         why = say(

@@ -43,14 +43,14 @@ def _separate_listings(column: Column, rows: Bools, figures: Floats) -> list[lis
 
 
 def check_people_are_listed_once(
-    columns: Columns, labels: Sequence[str], figures: Floats, chosen: Mapping[str, Any]
+    columns: Columns, labels: Sequence[str], figures: Floats, chosen_options: Mapping[str, Any]
 ) -> None:
     """Raise an `InputError` if the table lists the same people once per trait, as by sex and then by race.
 
     `figures` has a column for each quantity that is counted.
     """
     rows = np.ones(len(columns.table), bool)
-    for name, values in (chosen.get("where") or {}).items():
+    for name, values in (chosen_options.get("where") or {}).items():
         rows &= columns[name].rows_with_values(values)
     for name in labels:
         if rows.any() and (blocks := _separate_listings(columns[name], rows, figures)):

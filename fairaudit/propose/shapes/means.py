@@ -46,7 +46,7 @@ def is_table_of_means(columns: Columns, outcome: str, count: str, is_specified: 
     return is_amount and columns[outcome].kind == ColumnKind.NUMBER and has_a_row_per_group(columns, (outcome, count))
 
 
-def reshape_table_of_means(columns: Columns, outcome: str, count: str, chosen: Mapping[str, Any]) -> Dataset:
+def reshape_table_of_means(columns: Columns, outcome: str, count: str, chosen_options: Mapping[str, Any]) -> Dataset:
     """Return a table of group means in auditable form.
 
     Given standard deviations, each group becomes synthetic people with exactly that mean and standard deviation.
@@ -58,11 +58,11 @@ def reshape_table_of_means(columns: Columns, outcome: str, count: str, chosen: M
                 column=outcome,
             )
         )
-    spread = chosen.get("spread") or next(
+    spread = chosen_options.get("spread") or next(
         (name for name in columns.names if hints.names_a_standard_deviation(name)), None
     )
     labels, sizes = group_label_columns(columns, (outcome, count, spread or "")), nonnegative_numbers(columns, count)
-    check_people_are_listed_once(columns, labels, sizes[:, None], chosen)
+    check_people_are_listed_once(columns, labels, sizes[:, None], chosen_options)
     implied = {"shape": TableShape.MEANS, "outcome": outcome, "count": count, "spread": spread}
     if spread is None:
         kept, note = [*labels, count, outcome], Code.MEANS_ALONE(column=outcome, other=count)

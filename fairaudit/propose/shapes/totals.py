@@ -123,7 +123,7 @@ def _counts_from_percentages(columns: Columns, name: str, everybody: Floats) -> 
     return np.round(everybody * values / (1 if are_shares else 100))
 
 
-def totals_as_counts(columns: Columns, totals: TotalsColumns, chosen: Mapping[str, Any]) -> Dataset:
+def totals_as_counts(columns: Columns, totals: TotalsColumns, chosen_options: Mapping[str, Any]) -> Dataset:
     """Return a table of totals converted to a row for each group and yes-or-no outcome, with a column of
     head counts.
     """
@@ -132,7 +132,7 @@ def totals_as_counts(columns: Columns, totals: TotalsColumns, chosen: Mapping[st
         raise InputError(
             say("Say which column holds the number that “{column}” is out of, with {--out-of}.", column=name)
         )
-    everybody, in_percent = nonnegative_numbers(columns, other), chosen.get("in_percent")
+    everybody, in_percent = nonnegative_numbers(columns, other), chosen_options.get("in_percent")
     if in_percent is None:
         in_percent = totals.remainder_column is None and _is_a_percentage(columns, name, everybody)
         in_percent = in_percent and _confirm_percentage(columns, name, everybody, totals)
@@ -151,7 +151,7 @@ def totals_as_counts(columns: Columns, totals: TotalsColumns, chosen: Mapping[st
         group_label_columns(columns, (name, other)),
         other if totals.total_column else columns.unused_name("People"),
     )
-    check_people_are_listed_once(columns, labels, np.column_stack([got, everybody]), chosen)
+    check_people_are_listed_once(columns, labels, np.column_stack([got, everybody]), chosen_options)
     new = {name: [YES, NO] * len(got), count: np.column_stack([got, everybody - got]).ravel().astype(np.int64)}
     implied = totals.options | {"in_percent": in_percent, "count": count, "stages": ()}
     implied["favourable"] = _favourable_value(name, other)

@@ -17,9 +17,9 @@ GROUP = "Group"  # the heading of the column that is made
 _MOST_LINES = 6  # of a table that has the groups across and the things counted down
 
 
-def _strip_words(heading: str, words: str) -> str | None:
+def _strip_words(column_heading: str, words: str) -> str | None:
     """Return the rest of a heading that begins or ends with some words."""
-    text = " ".join(name_words(heading))
+    text = " ".join(name_words(column_heading))
     if text.startswith(f"{words} "):
         return text.removeprefix(f"{words} ")
     return text.removesuffix(f" {words}") if text.endswith(f" {words}") else None
@@ -108,9 +108,11 @@ def with_a_row_per_group(columns: Columns) -> Columns:
     return _unpivot(columns, measures) if (measures := _columns_by_measure(columns)) else columns
 
 
-def column_for_wide_heading(columns: Columns, heading: str) -> str | None:
+def column_for_wide_heading(columns: Columns, column_heading: str) -> str | None:
     """Return the column into which a wide table's column was unpivoted, such as “awards” for “awards_total”."""
     found = (
-        name for name in columns.names if normalise_text(name) == normalise_text(heading) or _strip_words(heading, name)
+        name
+        for name in columns.names
+        if normalise_text(name) == normalise_text(column_heading) or _strip_words(column_heading, name)
     )
     return max(found, key=len, default=None)

@@ -37,16 +37,16 @@ MOST_DOTS = 2_500  # of each class
 
 
 def distributions_chart(
-    histogram: Histogram, names: DisplayNames, render_text: TextRenderer, ends: Sequence[int]
+    histogram: Histogram, names: DisplayNames, render_text: TextRenderer, merged_bar_ends: Sequence[int]
 ) -> go.Figure:
     """Return a step histogram of each class's amounts.
 
-    Bars are merged for privacy, in runs that end at the indices in `ends`.
+    Bars are merged for privacy, in runs that end at the indices in `merged_bar_ends`.
     """
     measure, figure = names.study.outcome.measure, go.Figure()
     centres = (measure.display_factor * (histogram.edges[1:] + histogram.edges[:-1]) / 2).tolist()
     for (side, name), counts in zip(class_legend_names(names, render_text).items(), histogram.counts.T, strict=True):
-        heights = (100 * merged_bars(counts, ends) / counts.sum()).round(1)
+        heights = (100 * merged_bars(counts, merged_bar_ends) / counts.sum()).round(1)
         line = {"color": SIDE_COLOURS[side], "shape": "hvh", "width": 2}
         figure.add_scatter(x=centres, y=heights.tolist(), name=name, mode="lines", line=line)
     xaxis = {"title": plotly_literal(render_text(amount_definition(names.study.population)), 90)}
@@ -77,7 +77,7 @@ def group_gaps_chart(render_text: TextRenderer, groups: Sequence[Group]) -> go.F
 
 
 def actual_against_expected(
-    names: DisplayNames, actual: Floats, expected: Floats, render_text: TextRenderer
+    names: DisplayNames, actual: Floats, expected_values: Floats, render_text: TextRenderer
 ) -> go.Figure:
     """Return a scatter plot of each person's amount against the amount expected for a comparable reference person."""
     study, figure = names.study, go.Figure()
@@ -91,7 +91,7 @@ def actual_against_expected(
     for side, among in (("reference", ~study.protected), ("protected", study.protected)):
         some = np.flatnonzero(among)[sample_indices(int(among.sum()), MOST_DOTS, 0)]
         figure.add_scatter(
-            x=(factor * expected[some]).tolist(),
+            x=(factor * expected_values[some]).tolist(),
             y=(factor * actual[some]).tolist(),
             customdata=[int(rows[place]) for place in some],
             name=class_legend_names(names, render_text)[side],
@@ -99,19 +99,19 @@ def actual_against_expected(
             marker={"color": SIDE_COLOURS[side], "size": 5, "opacity": 0.55},
             hovertemplate=f"{render_text(hover)}<extra></extra>",
         )
-    ends = [factor * expected.min(), factor * expected.max()]
+    ends = [factor * expected_values.min(), factor * expected_values.max()]
     figure.add_scatter(x=ends, y=ends, mode="lines", line=DASHED, name=render_text(say("As expected")))
     across = render_text(say("Expected for a comparable reference person"))
     return with_common_layout(figure, 440, xaxis_title=across, yaxis_title=render_text(say("Actual")))
 
 
 def cost_curve_chart(
-    measure: Measure, cost: float, render_text: TextRenderer, prices: Sequence[RaiseCost]
+    measure: Measure, cost: float, render_text: TextRenderer, cost_curve: Sequence[RaiseCost]
 ) -> go.Figure:
     """Return a chart of the remaining gap against the cost of the raises, with a line at the chosen `cost`."""
     costs, gaps = (
-        [measure.display_factor * one.cost for one in prices],
-        [axis_factor(measure) * one.gap for one in prices],
+        [measure.display_factor * one.cost for one in cost_curve],
+        [axis_factor(measure) * one.gap for one in cost_curve],
     )
     figure = go.Figure(go.Scatter(x=costs, y=gaps, name=render_text(say("Remaining gap")), line_color=PURPLE))
     figure.add_hline(0, line={"color": GREY, "width": 1})

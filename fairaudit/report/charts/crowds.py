@@ -68,17 +68,19 @@ def with_large_text(figure: go.Figure, size: int) -> go.Figure:
     return figure.update_layout(font_size=size, legend_font_size=size)
 
 
-def pictogram_chart(crowds: Sequence[PictogramRow], caption: Words, render_text: TextRenderer) -> go.Figure:
+def pictogram_chart(pictogram_rows: Sequence[PictogramRow], caption: Words, render_text: TextRenderer) -> go.Figure:
     """Return a pictogram with rows of up to a hundred person icons, which can be compared like bars."""
     figure, height = go.Figure(), 0.84 / _LINES
-    for row, crowd in enumerate(crowds):
+    for row, crowd in enumerate(pictogram_rows):
         first = 0
         for colour, count in crowd.icons_by_colour.items():
             column, line = np.divmod(np.arange(first, first + count, dtype=float), _LINES)
             figure.add_trace(_person_icons(column, row - 0.42 + height * line, height, colour))
             first += count
-    labels = [render_text(crowd.label) for crowd in crowds]
-    return _pictogram_layout(figure, labels, render_text(caption), 72 if len(crowds) < 5 else 52, CROWD_SIZE / _LINES)
+    labels = [render_text(crowd.label) for crowd in pictogram_rows]
+    return _pictogram_layout(
+        figure, labels, render_text(caption), 72 if len(pictogram_rows) < 5 else 52, CROWD_SIZE / _LINES
+    )
 
 
 def distribution_pictogram(

@@ -89,14 +89,14 @@ def add_waterfall_bars(figure: go.Figure, sizes: Floats, **look: Any) -> None:
     figure.add_trace(bars.update(hoverinfo="skip", **look))
 
 
-def largest_parts(parts: Mapping[str, float], most: int) -> list[tuple[Words, float]]:
+def largest_parts(parts: Mapping[str, float], max_count: int) -> list[tuple[Words, float]]:
     """Return the variables' parts of a gap, the largest first. If there are too many, the last is all the rest."""
     ordered: list[tuple[Words, float]] = [(ColumnHeading(name), size) for name, size in parts.items()]
     ordered.sort(key=lambda part: -abs(part[1]))
-    if len(rest := ordered[most - 1 :]) < 2:
+    if len(rest := ordered[max_count - 1 :]) < 2:
         return ordered
     others = say_count("{count} other variable", "{count} other variables", len(rest))
-    return [*ordered[: most - 1], (others, sum(size for _, size in rest))]
+    return [*ordered[: max_count - 1], (others, sum(size for _, size in rest))]
 
 
 def add_dashed_line(figure: go.Figure, name: str, at: float, upright: bool = True) -> None:
@@ -120,7 +120,7 @@ def gap_axis(measure: Measure, render_text: TextRenderer, with_interval: bool = 
         say("← worse than the reference · {gap}", gap=what),
         say("{gap} · worse than the reference →", gap=what),
     )
-    return {"title": render_text(lower if measure.sign > 0 else higher), "rangemode": "tozero"}
+    return {"title": render_text(lower if measure.better_sign > 0 else higher), "rangemode": "tozero"}
 
 
 def rates_chart(names: DisplayNames, render_text: TextRenderer, rates: Sequence[Rate]) -> go.Figure:
@@ -214,26 +214,26 @@ def group_rates_chart(group: Group, others: Words, render_text: TextRenderer) ->
 
 
 def score_histogram(
-    people: IndividualScores,
+    individual_scores: IndividualScores,
     name: ScoreName,
     measure: Measure,
     log_scale: bool,
     render_text: TextRenderer,
-    ends: Sequence[int],
+    merged_bar_ends: Sequence[int],
 ) -> go.Figure:
     """Return a histogram of one individual score beside its chance level.
 
-    Bars are merged in runs that end at `ends`.
+    Bars are merged in runs that end at `merged_bar_ends`.
     """
-    ruler, factor = people.score_scale, 1 if measure.is_rate else axis_factor(measure)
+    ruler, factor = individual_scores.score_scale, 1 if measure.is_rate else axis_factor(measure)
     edges, mark, end = factor * ruler.histogram_edges, factor * ruler.threshold, 1.05 * factor * ruler.histogram_limit
     score, centres, worse = (
-        people.scores[name],
+        individual_scores.scores[name],
         ((edges[1:] + edges[:-1]) / 2).round(9).tolist(),
         ruler.adverse_sign(name),
     )
     observed, expected = (
-        merged_bars(score.histogram_counts, ends).round(1).tolist(),
+        merged_bars(score.histogram_counts, merged_bar_ends).round(1).tolist(),
         score.histogram_counts_by_chance.round(1).tolist(),
     )
     figure = go.Figure().add_bar(x=centres, y=observed, name=render_text(say("Observed")), marker_color=PROTECTED)
@@ -257,11 +257,13 @@ def waterfall_bar_labels(steps: Iterable[tuple[Words, Figure]], render_text: Tex
     return [render_text(say("{name}: {what}", name=name, what=size)) for name, size in steps]
 
 
-def matching_waterfall_chart(people: IndividualScores, of: FigureFormatter, render_text: TextRenderer) -> go.Figure:
+def matching_waterfall_chart(
+    individual_scores: IndividualScores, formatter: FigureFormatter, render_text: TextRenderer
+) -> go.Figure:
     """Return a waterfall chart that leads from the raw gap, through each variable's part, to the mean score D."""
-    figure, rest = go.Figure(), people.scores[ScoreName.D].mean
-    parts = ((name, -part) for name, part in largest_parts(people.gap_explained_by_variable, 12))
-    steps = [(say("Raw gap"), people.raw_gap), *parts, (say("The rest (mean D)"), rest.observed)]
+    figure, rest = go.Figure(), individual_scores.scores[ScoreName.D].mean
+    parts = ((name, -part) for name, part in largest_parts(individual_scores.gap_explained_by_variable, 12))
+    steps = [(say("Raw gap"), individual_scores.raw_gap), *parts, (say("The rest (mean D)"), rest.observed)]
     add_waterfall_bars(figure, 100 * np.array([size for _, size in steps]), showlegend=False)
     figure.add_scatter(
         x=[100 * rest.expected],
@@ -273,9 +275,9 @@ def matching_waterfall_chart(people: IndividualScores, of: FigureFormatter, rend
         hovertemplate=_HOVER,
     )
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
-    labels = waterfall_bar_labels(((name, of.percentage_points(size)) for name, size in steps), render_text)
+    labels = waterfall_bar_labels(((name, formatter.percentage_points(size)) for name, size in steps), render_text)
     return with_labelled_rows(
-        figure.update_layout(showlegend=True), labels, gap_axis(of.measure, render_text), per_row=28
+        figure.update_layout(showlegend=True), labels, gap_axis(formatter.measure, render_text), per_row=28
     )
 
 

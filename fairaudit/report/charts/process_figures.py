@@ -63,9 +63,9 @@ def funnel_chart(names: DisplayNames, render_text: TextRenderer, stages: Sequenc
     )
 
 
-def cutoffs_chart(found: Cutoffs, render_text: TextRenderer, lines: Sequence[int]) -> go.Figure:
+def cutoffs_chart(cutoffs: Cutoffs, render_text: TextRenderer, lines: Sequence[int]) -> go.Figure:
     """Return curves of the impact ratio, accuracy and pass rate, through the given `lines` of the table of cut-offs."""
-    some, figure, factor = found.table.loc[list(lines)], go.Figure(), 100 if found.column.is_percentage else 1
+    some, figure, factor = cutoffs.table.loc[list(lines)], go.Figure(), 100 if cutoffs.column.is_percentage else 1
     for column, (name, colour, width) in _CURVES.items():
         if column in some:
             x, y = (factor * some["cutoff"]).tolist(), some[column].round(4).tolist()
@@ -73,7 +73,7 @@ def cutoffs_chart(found: Cutoffs, render_text: TextRenderer, lines: Sequence[int
     add_dashed_line(figure, render_text(say("Four fifths")), 0.8, upright=False)
     for mark, (name, colour, symbol) in _MARKS.items():
         if (
-            (line := found.marked_row(mark)) is not None
+            (line := cutoffs.marked_row(mark)) is not None
             and line.name in lines
             and (mark == "today" or not line["today"])
         ):
@@ -84,8 +84,8 @@ def cutoffs_chart(found: Cutoffs, render_text: TextRenderer, lines: Sequence[int
             )
     rule = say(
         "Cut-off: {column} {threshold}",
-        column=ColumnHeading(found.column.name),
-        threshold=threshold_phrase(found.direction, Verbatim("…")),
+        column=ColumnHeading(cutoffs.column.name),
+        threshold=threshold_phrase(cutoffs.direction, Verbatim("…")),
     )
     xaxis = {"title": plotly_literal(render_text(rule), 80), "zeroline": False}
     yaxis = {"title": render_text(say("Ratio or share")), "rangemode": "tozero"}
@@ -93,38 +93,38 @@ def cutoffs_chart(found: Cutoffs, render_text: TextRenderer, lines: Sequence[int
 
 
 def distribution_chart(
-    names: DisplayNames, found: Cutoffs, render_text: TextRenderer, ends: Sequence[int]
+    names: DisplayNames, cutoffs: Cutoffs, render_text: TextRenderer, merged_bar_ends: Sequence[int]
 ) -> go.Figure:
     """Return a step histogram of the score in each class.
 
-    Bars are merged for privacy, in runs that end at the indices in `ends`.
+    Bars are merged for privacy, in runs that end at the indices in `merged_bar_ends`.
     """
-    validity, figure = found.validity, go.Figure()
-    edges = validity.histogram.edges * (100 if found.column.is_percentage else 1)
-    single = edges[1] - edges[0] == 1 and not np.any(found.column.numbers % 1)
+    validity, figure = cutoffs.validity, go.Figure()
+    edges = validity.histogram.edges * (100 if cutoffs.column.is_percentage else 1)
+    single = edges[1] - edges[0] == 1 and not np.any(cutoffs.column.numbers % 1)
     centres = (edges[:-1] if single else (edges[1:] + edges[:-1]) / 2).round(9).tolist()
     for (side, name), counts in zip(
         class_legend_names(names, render_text).items(), validity.histogram.counts.T, strict=True
     ):
-        shares = 100 * merged_bars(counts, ends) / getattr(validity, side).people
+        shares = 100 * merged_bars(counts, merged_bar_ends) / getattr(validity, side).people
         line = {"color": SIDE_COLOURS[side], "shape": "hvh"}
         figure.add_scatter(x=centres, y=shares.round(2).tolist(), name=name, mode="lines", line=line)
-    xaxis = {"title": plotly_literal(render_text(ColumnHeading(found.column.name)), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(render_text(ColumnHeading(cutoffs.column.name)), 80), "zeroline": False}
     return with_common_layout(
         figure, 280, xaxis=xaxis, yaxis={"title": render_text(say("Share of the class (%)")), "rangemode": "tozero"}
     )
 
 
 def calibration_chart(
-    names: DisplayNames, found: Cutoffs, render_text: TextRenderer, shown: Sequence[CalibrationBand]
+    names: DisplayNames, cutoffs: Cutoffs, render_text: TextRenderer, shown: Sequence[CalibrationBand]
 ) -> go.Figure:
     """Return a chart of the share with a favourable true outcome at each score, for each class."""
-    figure, factor = go.Figure(), 100 if found.column.is_percentage else 1
+    figure, factor = go.Figure(), 100 if cutoffs.column.is_percentage else 1
     for side, name in class_legend_names(names, render_text).items():
         bands = [band for band in shown if getattr(band, side).total]
         x, y = [factor * (b.low + b.high) / 2 for b in bands], [round(100 * getattr(b, side).value, 1) for b in bands]
         figure.add_scatter(x=x, y=y, name=name, mode="lines+markers", line={"color": SIDE_COLOURS[side]})
-    xaxis = {"title": plotly_literal(render_text(ColumnHeading(found.column.name)), 80), "zeroline": False}
+    xaxis = {"title": plotly_literal(render_text(ColumnHeading(cutoffs.column.name)), 80), "zeroline": False}
     return with_common_layout(
         figure,
         280,

@@ -48,8 +48,8 @@ def _error_rate_blocks(analysis: Analysis, errors: list[CategoryErrorRates]) -> 
     return [Heading(say("Who was misjudged")), Table.of(say("Misjudged"), rows), footnote(message)]
 
 
-def _rule_name(found: AlternativeRuleResults, place: int) -> Words:
-    label = found.rule_descriptions[place]
+def _rule_name(alternatives: AlternativeRuleResults, place: int) -> Words:
+    label = alternatives.rule_descriptions[place]
     detail = label.translatable_form if isinstance(label, Label) else Verbatim(label)
     return {
         AlternativeRuleKind.TODAY: say("today's rule"),
@@ -59,17 +59,21 @@ def _rule_name(found: AlternativeRuleResults, place: int) -> Words:
         AlternativeRuleKind.MODEL: say("a new score, learnt from who really did well"),
         AlternativeRuleKind.WITHOUT: say("a new score without {column}", column=detail),
         AlternativeRuleKind.REPAIRED: say("a new score, learnt from the repaired decisions"),
-    }[AlternativeRuleKind(found.table["rule"][place])]
+    }[AlternativeRuleKind(alternatives.table["rule"][place])]
 
 
-def alternative_callout(found: AlternativeRuleResults) -> Callout:
+def alternative_callout(alternatives: AlternativeRuleResults) -> Callout:
     """Return the callout on the best less discriminatory rule, or one saying that no rule beats the current one."""
-    today, best, of = found.table.iloc[0], found.least_discriminatory_rule, FigureFormatter.of(found)
+    today, best, of = (
+        alternatives.table.iloc[0],
+        alternatives.least_discriminatory_rule,
+        FigureFormatter.of(alternatives),
+    )
     if best is None:
         line = say_count(
             "The {count} rule that was tried is not as accurate and more even beyond chance.",
             "Of {count} rules that were tried, none is as accurate and more even beyond chance.",
-            len(found.table) - 1,
+            len(alternatives.table) - 1,
         )
         return Callout(
             CalloutTone.NOTE, of.withholdable_statement(say("No less discriminatory rule was found")), [line]
@@ -85,7 +89,7 @@ def alternative_callout(found: AlternativeRuleResults) -> Callout:
         accuracy=of.percent(best["accuracy"]),
         today=of.percent(today["accuracy"]),
     )
-    title = say("There is a less discriminatory rule: {rule}", rule=_rule_name(found, best.name))
+    title = say("There is a less discriminatory rule: {rule}", rule=_rule_name(alternatives, best.name))
     return Callout(CalloutTone.CAUTION, of.withholdable_statement(title), [evenness, accuracy])
 
 
@@ -95,9 +99,9 @@ def _alternative_rules_of(analysis: Analysis) -> AlternativeRuleResults | None:
     return None
 
 
-def _alternative_blocks(analysis: Analysis, found: AlternativeRuleResults) -> list[Block]:
-    table, of, names = found.table, FigureFormatter.of(found), DisplayNames(analysis.audited_study)
-    labels = [capitalised(_rule_name(found, place)) for place in range(len(table))]
+def _alternative_blocks(analysis: Analysis, alternatives: AlternativeRuleResults) -> list[Block]:
+    table, of, names = alternatives.table, FigureFormatter.of(alternatives), DisplayNames(analysis.audited_study)
+    labels = [capitalised(_rule_name(alternatives, place)) for place in range(len(table))]
     rows: list[Row] = [
         {
             say("Rule"): label,
@@ -115,7 +119,7 @@ def _alternative_blocks(analysis: Analysis, found: AlternativeRuleResults) -> li
     description = say("The lowest impact ratio of each rule, against its accuracy")
     return [
         Heading(say("Would another rule do less harm?")),
-        alternative_callout(found),
+        alternative_callout(alternatives),
         Chart.withheld_as_a_whole(partial(alternatives_chart, table, labels), of, description),
         footnote(note),
         CollapsibleSection(say("The rules as a table"), [Table.of(say("Alternatives"), rows)]),

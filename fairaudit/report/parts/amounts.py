@@ -27,8 +27,8 @@ from fairaudit.study.prepare import Study
 _MOST_STEPS = 10
 
 
-def _decomposition_blocks(overview: Overview, levels: RawAmounts) -> list[Block]:
-    if (parts := levels.explained) is None:
+def _decomposition_blocks(overview: Overview, raw_amounts: RawAmounts) -> list[Block]:
+    if (parts := raw_amounts.explained) is None:
         return []
     gap, of = overview.gap, FigureFormatter.of(overview.gap)
     extremes = [(say("The highest amounts"), parts.extremes)] if gap.measure.is_relative else []
@@ -60,8 +60,8 @@ def _decomposition_blocks(overview: Overview, levels: RawAmounts) -> list[Block]
     ]
 
 
-def _distribution_blocks(study: Study, levels: RawAmounts) -> list[Block]:
-    bars = levels.histogram
+def _distribution_blocks(study: Study, raw_amounts: RawAmounts) -> list[Block]:
+    bars = raw_amounts.histogram
     draw = partial(amount_figures.distributions_chart, bars, DisplayNames(study))
     return [
         Heading(say("How the amounts are spread")),
@@ -74,22 +74,22 @@ def _distribution_blocks(study: Study, levels: RawAmounts) -> list[Block]:
     ]
 
 
-def _category_row(study: Study, base: AmountSummary, one: CategoryAmounts) -> Row:
+def _category_row(study: Study, base: AmountSummary, category: CategoryAmounts) -> Row:
     measure = study.outcome.measure
-    own, beside = FigureFormatter.of(one).with_measure(measure), FigureFormatter.of(one, study)
+    own, beside = FigureFormatter.of(category).with_measure(measure), FigureFormatter.of(category, study)
     return {
-        say("Category"): column_value_part(one.label),
-        say("Class"): SIDES[one.side],
-        say("People"): one.about[0].head_count,
-        say("Mean"): own.amount(one.level.mean),
-        say("Median"): own.amount(one.level.median),
-        say("Gap in means"): beside.gap(measure.gap_between(one.level.mean, base.mean)),
-        say("Gap in medians"): beside.gap(measure.gap_between(one.level.median, base.median)),
+        say("Category"): column_value_part(category.label),
+        say("Class"): SIDES[category.side],
+        say("People"): category.about[0].head_count,
+        say("Mean"): own.amount(category.level.mean),
+        say("Median"): own.amount(category.level.median),
+        say("Gap in means"): beside.gap(measure.gap_between(category.level.mean, base.mean)),
+        say("Gap in medians"): beside.gap(measure.gap_between(category.level.median, base.median)),
     }
 
 
-def _category_blocks(study: Study, levels: RawAmounts, column: str) -> list[Block]:
-    rows = (_category_row(study, levels.reference, one) for one in levels.categories if one.column == column)
+def _category_blocks(study: Study, raw_amounts: RawAmounts, column: str) -> list[Block]:
+    rows = (_category_row(study, raw_amounts.reference, one) for one in raw_amounts.categories if one.column == column)
     return [
         Heading(say("Means and medians by {column}", column=ColumnHeading(column))),
         Table.of(say("Amounts by {column}", column=ColumnHeading(column)), rows),
@@ -97,10 +97,10 @@ def _category_blocks(study: Study, levels: RawAmounts, column: str) -> list[Bloc
     ]
 
 
-def _amounts_by_stratum_blocks(study: Study, levels: RawAmounts) -> list[Block]:
-    if not levels.strata:
+def _amounts_by_stratum_blocks(study: Study, raw_amounts: RawAmounts) -> list[Block]:
+    if not raw_amounts.strata:
         return []
-    measure, by, strata, notes = study.outcome.measure, study.question.by or "", list(levels.strata), []
+    measure, by, strata, notes = study.outcome.measure, study.question.by or "", list(raw_amounts.strata), []
     if len(strata) > MOST_UNITS_LISTED:
         notes = [
             footnote(
@@ -139,17 +139,17 @@ def amount_blocks(study: Study, overview: Overview) -> list[Block]:
     return blocks + _amounts_by_stratum_blocks(study, levels)
 
 
-def actual_against_expected_blocks(study: Study, baseline: NuisanceModels) -> list[Block]:
+def actual_against_expected_blocks(study: Study, models: NuisanceModels) -> list[Block]:
     """Return the chart of actual against expected amounts. Each dot is a person, so outside readers never get it."""
     outcome = study.outcome
     if not isinstance(outcome, AmountOutcome) or not (study.context and outcome.measure.has_common_unit):
         return []
-    expected = outcome.measure.to_amount(expected_reference_outcomes(outcome, baseline.whole_class_contrast))
+    expected = outcome.measure.to_amount(expected_reference_outcomes(outcome, models.whole_class_contrast))
     draw = partial(amount_figures.actual_against_expected, DisplayNames(study), outcome.amounts, expected)
     note = say(
         "Each dot is a person. Those {side} did worse than the models expect for a reference person in their "
         "situation.",
-        side=say("below the line") if outcome.measure.sign > 0 else say("above the line"),
+        side=say("below the line") if outcome.measure.better_sign > 0 else say("above the line"),
     )
     is_thinned = max(study.protected.sum(), (~study.protected).sum()) > amount_figures.MOST_DOTS
     some = say("At most {most} of each class are drawn, at random.", most=amount_figures.MOST_DOTS)

@@ -27,9 +27,9 @@ def pictogram_row_of(name: Words, share: Figure, colour: str) -> PictogramRow:
     return PictogramRow.of_share(capitalised(say("{name}: {what}", name=name, what=share)), share.value, colour)
 
 
-def pictogram_caption(happened: OutcomeVerb) -> Words:
+def pictogram_caption(outcome_verb: OutcomeVerb) -> Words:
     """Return the caption that says what a pictogram's coloured icons stand for."""
-    return say("Of every 100, the coloured figures {happened}", happened=happened.phrase)
+    return say("Of every 100, the coloured figures {happened}", happened=outcome_verb.phrase)
 
 
 def amount_axis_title(names: DisplayNames) -> Words:

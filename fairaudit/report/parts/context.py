@@ -26,12 +26,12 @@ ANSWERS = {
 }
 
 
-def concern_reasons(concern: Concern, of: FigureFormatter = IMPERSONAL_FIGURES) -> Words:
+def concern_reasons(concern: Concern, formatter: FigureFormatter = IMPERSONAL_FIGURES) -> Words:
     """Return the sentences on why a concern is raised.
 
-    For outside readers, pass the formatter `of`, so figures can be withheld.
+    For outside readers, pass the `formatter`, so figures can be withheld.
     """
-    return paragraph(*(note_message(reason, of) for reason in concern.reasons))
+    return paragraph(*(note_message(reason, formatter) for reason in concern.reasons))
 
 
 def concern_subject(concern: Concern) -> Words:
@@ -50,9 +50,9 @@ def concern_message(concern: Concern) -> Words:
     return paragraph(message, touches if concern.rows else None)
 
 
-def data_concern_blocks(doubts: Sequence[Concern]) -> list[Block]:
+def data_concern_blocks(concerns: Sequence[Concern]) -> list[Block]:
     """Return a callout for each unsettled doubt about the data, after an introductory line."""
-    callouts = [Callout(CalloutTone.CAUTION, concern_subject(one), [concern_reasons(one)]) for one in doubts]
+    callouts = [Callout(CalloutTone.CAUTION, concern_subject(one), [concern_reasons(one)]) for one in concerns]
     return [Text(say("These doubts about the data have not been settled.")), *callouts] if callouts else []
 
 

@@ -34,37 +34,40 @@ _MOST_LINES, _MOST_POINTS = 25, 80
 _PEOPLE_PER_LINE = 12  # of the smaller class: closer lines would be withheld
 
 
-def _cutoff_phrase(found: Cutoffs, cutoff: float) -> Words:
-    return threshold_phrase(found.direction, Verbatim(found.column.format_number(cutoff)))
+def _cutoff_phrase(cutoffs: Cutoffs, cutoff: float) -> Words:
+    return threshold_phrase(cutoffs.direction, Verbatim(cutoffs.column.format_number(cutoff)))
 
 
-def _formatter_for_those_passing(found: Cutoffs, line: pd.Series) -> FigureFormatter:
+def _formatter_for_those_passing(cutoffs: Cutoffs, table_row: pd.Series) -> FigureFormatter:
     """Return the formatter for figures about the people who pass one cut-off."""
-    return FigureFormatter.of(*found.scored.people_behind_cutoff(line["cutoff"]))
+    return FigureFormatter.of(*cutoffs.scored.people_behind_cutoff(table_row["cutoff"]))
 
 
-def _formatter_for_true_outcomes(found: Cutoffs, line: pd.Series) -> FigureFormatter:
+def _formatter_for_true_outcomes(cutoffs: Cutoffs, table_row: pd.Series) -> FigureFormatter:
     """Return the formatter for figures about the people who pass one cut-off, and about their true outcomes."""
     return FigureFormatter.of(
-        _formatter_for_those_passing(found, line), *found.scored.people_behind_cutoff(line["cutoff"], judged=True)
+        _formatter_for_those_passing(cutoffs, table_row),
+        *cutoffs.scored.people_behind_cutoff(table_row["cutoff"], with_true_outcomes=True),
     )
 
 
-def _impact_ratio_phrase(names: DisplayNames, found: Cutoffs, line: pd.Series) -> Words:
-    of = _formatter_for_those_passing(found, line)
-    if line["lowest_trait"] is None:
-        return say("the impact ratio is {ratio}", ratio=of.ratio(line["lowest_ratio"]))
+def _impact_ratio_phrase(names: DisplayNames, cutoffs: Cutoffs, table_row: pd.Series) -> Words:
+    of = _formatter_for_those_passing(cutoffs, table_row)
+    if table_row["lowest_trait"] is None:
+        return say("the impact ratio is {ratio}", ratio=of.ratio(table_row["lowest_ratio"]))
     return say(
         "{rate} pass, and the lowest impact ratio is {ratio}, for {who}",
-        rate=of.percent(line["rate"]),
-        ratio=of.ratio(line["lowest_ratio"]),
-        who=names.describe_people({line["lowest_trait"]: line["lowest_category"]}),
+        rate=of.percent(table_row["rate"]),
+        ratio=of.ratio(table_row["lowest_ratio"]),
+        who=names.describe_people({table_row["lowest_trait"]: table_row["lowest_category"]}),
     )
 
 
-def _cost_of_moving_cutoff(found: Cutoffs, today: pd.Series, nearest: pd.Series) -> Words:
+def _cost_of_moving_cutoff(cutoffs: Cutoffs, today: pd.Series, nearest: pd.Series) -> Words:
     of, more = (
-        FigureFormatter.of(_formatter_for_true_outcomes(found, today), _formatter_for_true_outcomes(found, nearest)),
+        FigureFormatter.of(
+            _formatter_for_true_outcomes(cutoffs, today), _formatter_for_true_outcomes(cutoffs, nearest)
+        ),
         nearest["passed"] - today["passed"],
     )
     number = of.number(abs(more))
@@ -80,8 +83,8 @@ def _cost_of_moving_cutoff(found: Cutoffs, today: pd.Series, nearest: pd.Series)
     return paragraph(cost, say("Accuracy would go from {before} to {after}.", before=before, after=after))
 
 
-def _cutoff_source_lines(found: Cutoffs, of: FigureFormatter) -> list[Words]:
-    today, lines = found.today, list[Words]()
+def _cutoff_source_lines(cutoffs: Cutoffs, formatter: FigureFormatter) -> list[Words]:
+    today, lines = cutoffs.today, list[Words]()
     what = say("who reached “{stage}”", stage=ColumnHeading(today.stage)) if today.stage else say("the decisions")
     if today.stage:
         lines.append(
@@ -94,7 +97,7 @@ def _cutoff_source_lines(found: Cutoffs, of: FigureFormatter) -> list[Words]:
             say(
                 "That cut-off is worked out from {what}, and gives {share} of the results.",
                 what=what,
-                share=of.percent(today.agreement),
+                share=formatter.percent(today.agreement),
             ),
             *lines,
         ]
@@ -109,14 +112,18 @@ def _cutoff_source_lines(found: Cutoffs, of: FigureFormatter) -> list[Words]:
     return lines
 
 
-def cutoffs_callout(names: DisplayNames, found: Cutoffs) -> Callout:
+def cutoffs_callout(names: DisplayNames, cutoffs: Cutoffs) -> Callout:
     """Return the callout on whether the current cut-off meets the four-fifths rule, and on the nearest that does."""
-    today, nearest, score = found.marked_row("today"), found.marked_row("nearest"), ColumnHeading(found.column.name)
-    classes = FigureFormatter.of(found.validity.protected, found.validity.reference)
-    known = _cutoff_source_lines(found, classes)
+    today, nearest, score = (
+        cutoffs.marked_row("today"),
+        cutoffs.marked_row("nearest"),
+        ColumnHeading(cutoffs.column.name),
+    )
+    classes = FigureFormatter.of(cutoffs.validity.protected, cutoffs.validity.reference)
+    known = _cutoff_source_lines(cutoffs, classes)
     ask = [say("If there is a cut-off today, give it with {--pass-mark} to find the nearest that passes four fifths.")]
-    if found.verdict == CutoffVerdict.DIFFERENT_BARS:
-        ours, theirs = (_cutoff_phrase(found, bar) for bar in found.today.bars or ())
+    if cutoffs.verdict == CutoffVerdict.DIFFERENT_BARS:
+        ours, theirs = (_cutoff_phrase(cutoffs, bar) for bar in cutoffs.today.bars or ())
         said = say(
             "In “{score}” the protected class needed {ours}, and the reference {theirs}.",
             score=score,
@@ -127,23 +134,26 @@ def cutoffs_callout(names: DisplayNames, found: Cutoffs) -> Callout:
         return Callout(CalloutTone.FINDING, title, [said, *known, *(ask if today is None else ())])
     if today is None:
         return Callout(CalloutTone.NOTE, say("What each cut-off of “{score}” would do", score=score), [*known, *ask])
-    of, rule = _formatter_for_those_passing(found, today), _cutoff_phrase(found, today["cutoff"])
+    of, rule = _formatter_for_those_passing(cutoffs, today), _cutoff_phrase(cutoffs, today["cutoff"])
     lines = [
         say(
-            "With “{score}” {rule}, {effect}.", score=score, rule=rule, effect=_impact_ratio_phrase(names, found, today)
+            "With “{score}” {rule}, {effect}.",
+            score=score,
+            rule=rule,
+            effect=_impact_ratio_phrase(names, cutoffs, today),
         ),
         *known,
     ]
-    if found.verdict == CutoffVerdict.PASSES:
+    if cutoffs.verdict == CutoffVerdict.PASSES:
         return Callout(
             CalloutTone.NOTE, of.withholdable_statement(say("Today's cut-off passes the four-fifths rule")), lines
         )
     if nearest is None:
         title = of.withholdable_statement(say("No cut-off that still selects passes the four-fifths rule"))
         return Callout(CalloutTone.CAUTION, title, [*lines, say("The score itself is what to question.")])
-    rule = _cutoff_phrase(found, nearest["cutoff"])
-    effect = say("With {rule}, {effect}.", rule=rule, effect=_impact_ratio_phrase(names, found, nearest))
-    lines.append(paragraph(effect, _cost_of_moving_cutoff(found, today, nearest)))
+    rule = _cutoff_phrase(cutoffs, nearest["cutoff"])
+    effect = say("With {rule}, {effect}.", rule=rule, effect=_impact_ratio_phrase(names, cutoffs, nearest))
+    lines.append(paragraph(effect, _cost_of_moving_cutoff(cutoffs, today, nearest)))
     lines.append(say("That is one cut-off for everyone. It was picked on these people, so on others it may not pass."))
     title = of.withholdable_statement(
         say("Today's cut-off fails the four-fifths rule; the nearest that passes is {rule}", rule=rule)
@@ -151,46 +161,46 @@ def cutoffs_callout(names: DisplayNames, found: Cutoffs) -> Callout:
     return Callout(CalloutTone.CAUTION, title, lines)
 
 
-def _cutoffs_chart(found: Cutoffs) -> Chart:
+def _cutoffs_chart(cutoffs: Cutoffs) -> Chart:
     """Return the chart of the cut-offs, without the strictest, at which a handful of people swing the impact ratio."""
-    table = found.table
+    table = cutoffs.table
     steady, marked = table.index[table["reference_passed"] >= 10], table.index[table["today"] | table["nearest"]]
     lines = sorted({*steady[:: len(steady) // _MOST_POINTS + 1], *marked})
-    about = (_formatter_for_true_outcomes(found, table.loc[line]).about for line in lines)
-    return Chart.of(partial(cutoffs_chart, found), lines, about, say("Impact ratio at each cut-off"))
+    about = (_formatter_for_true_outcomes(cutoffs, table.loc[line]).about for line in lines)
+    return Chart.of(partial(cutoffs_chart, cutoffs), lines, about, say("Impact ratio at each cut-off"))
 
 
-def _cutoff_row(found: Cutoffs, line: pd.Series) -> Row:
-    of, judged = _formatter_for_those_passing(found, line), _formatter_for_true_outcomes(found, line)
+def _cutoff_row(cutoffs: Cutoffs, table_row: pd.Series) -> Row:
+    of, judged = _formatter_for_those_passing(cutoffs, table_row), _formatter_for_true_outcomes(cutoffs, table_row)
     row: Row = {
-        say("Cut-off"): setting_figure(line["cutoff"], "%" if found.column.is_percentage else ""),
-        say("Note"): say("today") if line["today"] else say("nearest") if line["nearest"] else None,
-        say("Pass"): of.number(line["passed"]),
-        say("Protected"): of.percent(line["protected_rate"]),
-        say("Reference"): of.percent(line["reference_rate"]),
-        say("Impact ratio"): of.ratio(line["impact_ratio"]),
-        say("Lowest of any category"): of.ratio(line["lowest_ratio"]),
+        say("Cut-off"): setting_figure(table_row["cutoff"], "%" if cutoffs.column.is_percentage else ""),
+        say("Note"): say("today") if table_row["today"] else say("nearest") if table_row["nearest"] else None,
+        say("Pass"): of.number(table_row["passed"]),
+        say("Protected"): of.percent(table_row["protected_rate"]),
+        say("Reference"): of.percent(table_row["reference_rate"]),
+        say("Impact ratio"): of.ratio(table_row["impact_ratio"]),
+        say("Lowest of any category"): of.ratio(table_row["lowest_ratio"]),
     }
-    if "accuracy" in line:
-        row[say("Accuracy")] = judged.percent(line["accuracy"])
-        row[say("Wrongly refused")] = judged.percent(line["wrongly_refused"])
-        row[say("Wrongly passed")] = judged.percent(line["wrongly_passed"])
+    if "accuracy" in table_row:
+        row[say("Accuracy")] = judged.percent(table_row["accuracy"])
+        row[say("Wrongly refused")] = judged.percent(table_row["wrongly_refused"])
+        row[say("Wrongly passed")] = judged.percent(table_row["wrongly_passed"])
     return row
 
 
-def _cutoffs_table(found: Cutoffs) -> Table:
-    table = found.table
-    fewest = min(side.about[0].head_count for side in (found.validity.protected, found.validity.reference))
+def _cutoffs_table(cutoffs: Cutoffs) -> Table:
+    table = cutoffs.table
+    fewest = min(side.about[0].head_count for side in (cutoffs.validity.protected, cutoffs.validity.reference))
     targets = np.linspace(0, 1, np.clip(fewest // _PEOPLE_PER_LINE, 6, _MOST_LINES))
     spaced = table.index if len(table) <= _MOST_LINES else [(table["rate"] - rate).abs().idxmin() for rate in targets]
     some = table[table.index.isin(spaced) | table["today"] | table["nearest"]]
-    return Table.of(say("Cut-offs"), (_cutoff_row(found, line) for _, line in some.iterrows()))
+    return Table.of(say("Cut-offs"), (_cutoff_row(cutoffs, line) for _, line in some.iterrows()))
 
 
-def _two_scores_blocks(found: Cutoffs) -> list[Block]:
-    if not found.rivals:
+def _two_scores_blocks(cutoffs: Cutoffs) -> list[Block]:
+    if not cutoffs.rivals:
         return []
-    (first, second), of = found.rivals, FigureFormatter.of(*found.rivals)
+    (first, second), of = cutoffs.rivals, FigureFormatter.of(*cutoffs.rivals)
     is_judged = not np.isnan(first.accuracy)
 
     def row(one: RivalScore) -> Row:
@@ -208,8 +218,8 @@ def _two_scores_blocks(found: Cutoffs) -> list[Block]:
     ratios = say(
         "If each passed {rate} of the {people} who have both, “{second}” would give an impact ratio of {ratio}, "
         "and “{first}” {other_ratio}.",
-        rate=of.percent(found.pass_rate),
-        people=people_count(found.both_scored),
+        rate=of.percent(cutoffs.pass_rate),
+        people=people_count(cutoffs.both_scored),
         second=ColumnHeading(second.name),
         ratio=of.ratio(second.impact_ratio),
         first=ColumnHeading(first.name),
@@ -222,48 +232,49 @@ def _two_scores_blocks(found: Cutoffs) -> list[Block]:
     return [
         Heading(say("Two scores at the same pass rate")),
         Text(paragraph(ratios, accuracy if is_judged else unknown)),
-        Table.of(say("Two scores"), map(row, found.rivals)),
+        Table.of(say("Two scores"), map(row, cutoffs.rivals)),
         footnote(say("People who tie at a cut-off share the places that are left.")),
     ]
 
 
-def cutoffs_blocks(analysis: Analysis, found: Cutoffs) -> list[Block]:
+def cutoffs_blocks(analysis: Analysis, cutoffs: Cutoffs) -> list[Block]:
     """Return the display blocks on a score's cut-offs, on two scores side by side, and on the score in each class."""
-    remarks, table = [footnote(say("These are raw rates, with no context."))], list[Block]([_cutoffs_table(found)])
-    if "accuracy" in found.table:
+    remarks, table = [footnote(say("These are raw rates, with no context."))], list[Block]([_cutoffs_table(cutoffs)])
+    if "accuracy" in cutoffs.table:
         table.append(footnote(say("Wrongly refused is of those who did well, and wrongly passed of the others.")))
-    if found.unscored:
+    if cutoffs.unscored:
         remarks.append(
-            footnote(say("People without this score, who are left out here alone: {count}.", count=found.unscored))
+            footnote(say("People without this score, who are left out here alone: {count}.", count=cutoffs.unscored))
         )
     cautions = [
-        Callout(CalloutTone.CAUTION, say("A doubt about the score"), [concern_reasons(doubt)]) for doubt in found.doubts
+        Callout(CalloutTone.CAUTION, say("A doubt about the score"), [concern_reasons(doubt)])
+        for doubt in cutoffs.doubts
     ]
-    if found.is_judged_selectively:
+    if cutoffs.is_judged_selectively:
         caveat = say(
             "Mostly those who passed have a true outcome. "
             "So accuracy, AUC and calibration say little of those who did not."
         )
         cautions.append(Callout(CalloutTone.CAUTION, say("The true outcomes are of a selected lot"), [caveat]))
     return [
-        cutoffs_callout(DisplayNames(analysis.audited_study), found),
+        cutoffs_callout(DisplayNames(analysis.audited_study), cutoffs),
         *cautions,
-        _cutoffs_chart(found),
+        _cutoffs_chart(cutoffs),
         *remarks,
         CollapsibleSection(say("The table of cut-offs"), table),
-        *_two_scores_blocks(found),
-        *validity_blocks(DisplayNames(analysis.study), found),
+        *_two_scores_blocks(cutoffs),
+        *validity_blocks(DisplayNames(analysis.study), cutoffs),
     ]
 
 
-def _summary_entry(found: Cutoffs | None) -> dict[str, Any]:
+def _summary_entry(cutoffs: Cutoffs | None) -> dict[str, Any]:
     """Return the cut-offs' entry in `summary.json`. The full table of cut-offs is a file of its own."""
-    if found is None:
+    if cutoffs is None:
         return {"cutoffs": None}
-    table = found.table
+    table = cutoffs.table
     marked = {mark: next(iter(table[table[mark]].to_dict("records")), None) for mark in ("today", "nearest")}
-    score = {"score": found.column.name, "direction": found.direction}
-    return {"cutoffs": score | marked | {"validity": found.validity, "rivals": found.rivals}}
+    score = {"score": cutoffs.column.name, "direction": cutoffs.direction}
+    return {"cutoffs": score | marked | {"validity": cutoffs.validity, "rivals": cutoffs.rivals}}
 
 
 CUTOFFS = ReportPart(Section.CUTOFFS, Analysis.cutoffs, cutoffs_blocks, _summary_entry)

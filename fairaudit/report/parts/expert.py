@@ -65,15 +65,15 @@ def _regression_agreement_sentence(overview: Overview) -> Words | None:
     )
 
 
-def _coefficient_row(study: Study, one: Coefficient, name: Words) -> Row:
-    of = FigureFormatter.of(study, one.term) if one.term else FigureFormatter.of(study)
+def _coefficient_row(study: Study, coefficient: Coefficient, name: Words) -> Row:
+    of = FigureFormatter.of(study, coefficient.term) if coefficient.term else FigureFormatter.of(study)
     return {
         say("Term"): name,
         say("Log odds") if of.measure.is_rate else say("Coefficient"): interval(
-            of.to_significant_digits, one.estimate, one.low, one.high
+            of.to_significant_digits, coefficient.estimate, coefficient.low, coefficient.high
         ),
-        say("Standard error"): of.to_significant_digits(one.standard_error),
-        say("p"): of.p_value(one.p_value),
+        say("Standard error"): of.to_significant_digits(coefficient.standard_error),
+        say("p"): of.p_value(coefficient.p_value),
     }
 
 

@@ -34,12 +34,12 @@ from fairaudit.study.prepare import Study
 _FIRST_TO_LAST = say("First to last")
 
 
-def transition_name(passage: StageTransition) -> Words:
+def transition_name(transition: StageTransition) -> Words:
     """Return the names of a stage transition's two stages, with an arrow between them."""
-    return join_with_separator(" → ", [ColumnHeading(passage.start), ColumnHeading(passage.end)])
+    return join_with_separator(" → ", [ColumnHeading(transition.start), ColumnHeading(transition.end)])
 
 
-def _between_stages_phrase(passages: Sequence[StageTransition]) -> Words:
+def _between_stages_phrase(transitions: Sequence[StageTransition]) -> Words:
     """Return the phrase “between A and B” for some steps of a process.
 
     It says where people fared worse, so it can be withheld.
@@ -48,34 +48,34 @@ def _between_stages_phrase(passages: Sequence[StageTransition]) -> Words:
         FigureFormatter.of(one.gap).withholdable_statement(
             say("between “{start}” and “{end}”", start=ColumnHeading(one.start), end=ColumnHeading(one.end))
         )
-        for one in passages
+        for one in transitions
     )
 
 
-def _transition_finding_sentence(names: DisplayNames, passage: StageTransition) -> Words:
-    gap, of = passage.gap, FigureFormatter.of(passage.gap)
+def _transition_finding_sentence(names: DisplayNames, transition: StageTransition) -> Words:
+    gap, of = transition.gap, FigureFormatter.of(transition.gap)
     message = gap_clause(
         names,
         of,
         (names.protected, comparable_name(names.reference)),
         gap.rate,
         gap.estimate,
-        passage.end,
+        transition.end,
         is_estimate=True,
     )
     size = say("That is about {number} fewer of these {size}.", number=of.number(gap.missing), size=gap.size)
-    return paragraph(as_sentence(message), size if passage.at_fault else None)
+    return paragraph(as_sentence(message), size if transition.at_fault else None)
 
 
-def _transition_doubt_sentence(passage: StageTransition) -> Words:
-    assert passage.without_doubts is not None
+def _transition_doubt_sentence(transition: StageTransition) -> Words:
+    assert transition.without_doubts is not None
     return say_count(
         "The answer {where} takes {columns} to be fair. Without it, the gap there is about {gap}.",
         "The answer {where} takes {columns} to be fair. Without them, the gap there is about {gap}.",
-        len(passage.in_doubt),
-        where=_between_stages_phrase([passage]),
-        columns=columns_in_quotes(passage.in_doubt),
-        gap=FigureFormatter.of(passage.gap).gap_with_unit(passage.without_doubts.estimate),
+        len(transition.in_doubt),
+        where=_between_stages_phrase([transition]),
+        columns=columns_in_quotes(transition.in_doubt),
+        gap=FigureFormatter.of(transition.gap).gap_with_unit(transition.without_doubts.estimate),
     )
 
 
@@ -123,13 +123,13 @@ def funnel_callout(study: Study, funnel: Funnel) -> Callout:
     return Callout(tone, of.withholdable_statement(say("No stage shows a gap beyond chance")), lines)
 
 
-def _rates_row(passage: StageTransition) -> Row:
-    gap, of = passage.gap, FigureFormatter.of(passage.gap)
+def _rates_row(transition: StageTransition) -> Row:
+    gap, of = transition.gap, FigureFormatter.of(transition.gap)
     return {
-        say("Passage"): transition_name(passage),
+        say("Passage"): transition_name(transition),
         **class_cells(of, gap.rate, gap.reference_rate),
-        say("Impact ratio"): of.ratio(passage.ratio),
-        say("Pending or withdrawn"): passage.waiting,
+        say("Impact ratio"): of.ratio(transition.ratio),
+        say("Pending or withdrawn"): transition.waiting,
     }
 
 
@@ -156,11 +156,11 @@ def _gaps_table(funnel: Funnel) -> Table:
     return Table.of(say("Stages, gaps"), rows)
 
 
-def _context_row(passage: StageTransition) -> Row:
-    tests = join_with_separator(", ", map(ColumnHeading, passage.tests))
+def _context_row(transition: StageTransition) -> Row:
+    tests = join_with_separator(", ", map(ColumnHeading, transition.tests))
     return {
-        say("Passage"): transition_name(passage),
-        say("Compared among people alike in"): join_with_separator(", ", map(ColumnHeading, passage.context))
+        say("Passage"): transition_name(transition),
+        say("Compared among people alike in"): join_with_separator(", ", map(ColumnHeading, transition.context))
         or say("none"),
         **({say("Left out, as it fixes who passes"): tests} if tests else {}),
     }

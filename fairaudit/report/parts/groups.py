@@ -48,8 +48,8 @@ from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
 
 
-def _comparison_group_name(findings: FlaggedGroups) -> Words:
-    return say("everybody else") if findings.compare == CompareWith.EVERYONE else say("comparable others")
+def _comparison_group_name(flagged_groups: FlaggedGroups) -> Words:
+    return say("everybody else") if flagged_groups.compare == CompareWith.EVERYONE else say("comparable others")
 
 
 def _group_row(group: Group, parent: Group | None = None) -> Row:
@@ -72,42 +72,44 @@ def _group_row(group: Group, parent: Group | None = None) -> Row:
     return row
 
 
-def groups_table(findings: FlaggedGroups) -> Table:
+def groups_table(flagged_groups: FlaggedGroups) -> Table:
     """Return the table of the flagged groups, each followed by the narrower groups within it."""
     rows = [
-        row for group in findings for row in (_group_row(group), *(_group_row(part, group) for part in group.within))
+        row
+        for group in flagged_groups
+        for row in (_group_row(group), *(_group_row(part, group) for part in group.within))
     ]
-    if findings.compare == CompareWith.LIKE_FOR_LIKE:
+    if flagged_groups.compare == CompareWith.LIKE_FOR_LIKE:
         return Table.of(say("Groups"), rows)
-    return Table.of(say("Groups: {comparison}", comparison=COMPARISON_NAMES[findings.compare]), rows)
+    return Table.of(say("Groups: {comparison}", comparison=COMPARISON_NAMES[flagged_groups.compare]), rows)
 
 
-def _no_search_callout(study: Study, findings: FlaggedGroups) -> Callout | None:
-    if findings.obstacle:
-        why = obstacle_sentence(study, findings.obstacle)
+def _no_search_callout(study: Study, flagged_groups: FlaggedGroups) -> Callout | None:
+    if flagged_groups.obstacle:
+        why = obstacle_sentence(study, flagged_groups.obstacle)
         return Callout(CalloutTone.CAUTION, say("Groups cannot be compared like for like"), [why])
-    if not findings.candidates:
+    if not flagged_groups.candidates:
         why = say("No category is large enough to be tested.")
         return Callout(CalloutTone.CAUTION, say("Too little data to search for groups"), [why])
-    if not len(findings.rules):
+    if not len(flagged_groups.rules):
         why = say("No rule has the support and the confidence that were asked for. Lower them to search for groups.")
         return Callout(CalloutTone.CAUTION, say("The thresholds exclude every rule, so no group was tested"), [why])
     return None
 
 
-def _comparability_sentence(study: Study, findings: FlaggedGroups) -> Words:
-    if findings.compare == CompareWith.EVERYONE:
+def _comparability_sentence(study: Study, flagged_groups: FlaggedGroups) -> Words:
+    if flagged_groups.compare == CompareWith.EVERYONE:
         return say("This comparison takes no account of context: a lawful reason may explain any of these.")
     context = join_with_and(map(ColumnHeading, study.question.context or ()))
     return say("Comparable means alike in {context}.", context=context) if context else say("No context was given.")
 
 
-def _detectable_gap_lines(study: Study, findings: FlaggedGroups) -> list[Words]:
+def _detectable_gap_lines(study: Study, flagged_groups: FlaggedGroups) -> list[Words]:
     of = FigureFormatter.of(study)
     widest = 1 if of.measure.is_relative else study.outcome.widest_gap
     reach = join_with_or(
         say("{size} in {group}", size=of.unsigned_gap(gap, gap / 4), group=note_message(kind))
-        for kind, gap in findings.detectable.items()
+        for kind, gap in flagged_groups.detectable.items()
         if gap < widest
     )
     return (
@@ -117,38 +119,41 @@ def _detectable_gap_lines(study: Study, findings: FlaggedGroups) -> list[Words]:
     )
 
 
-def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str] = ()) -> Callout:
+def groups_headline(study: Study, flagged_groups: FlaggedGroups, in_doubt: Sequence[str] = ()) -> Callout:
     """Return the callout on what a search for groups found, or on why it could find nothing."""
-    if refusal := _no_search_callout(study, findings):
+    if refusal := _no_search_callout(study, flagged_groups):
         return refusal
-    of, is_against_everyone = FigureFormatter.of(study), findings.compare == CompareWith.EVERYONE
+    of, is_against_everyone = FigureFormatter.of(study), flagged_groups.compare == CompareWith.EVERYONE
     narrowing = say(
         "{rules} became {groups} after the regression filter.",
-        rules=say_count("{count} mined rule", "{count} mined rules", len(findings.rules)),
-        groups=say_count("{count} group", "{count} groups", len(findings)),
+        rules=say_count("{count} mined rule", "{count} mined rules", len(flagged_groups.rules)),
+        groups=say_count("{count} group", "{count} groups", len(flagged_groups)),
     )
-    if findings:
+    if flagged_groups:
         title = say_count(
             "{count} group fared worse than {others}",
             "{count} groups fared worse than {others}",
-            len(findings),
-            others=_comparison_group_name(findings),
+            len(flagged_groups),
+            others=_comparison_group_name(flagged_groups),
         )
         lines = [
-            *(group_sentence(study, group, findings) for group in findings[:3]),
+            *(group_sentence(study, group, flagged_groups) for group in flagged_groups[:3]),
             narrowing,
-            _comparability_sentence(study, findings),
+            _comparability_sentence(study, flagged_groups),
         ]
         return Callout(
             CalloutTone.CAUTION if is_against_everyone else CalloutTone.FINDING, of.withholdable_statement(title), lines
         )
-    lines = [narrowing] if is_against_everyone else [narrowing, _comparability_sentence(study, findings)]
-    if findings.flagged_without_doubted_variables:
-        hidden = [group_sentence(study, group, findings) for group in findings.flagged_without_doubted_variables[:3]]
+    lines = [narrowing] if is_against_everyone else [narrowing, _comparability_sentence(study, flagged_groups)]
+    if flagged_groups.flagged_without_doubted_variables:
+        hidden = [
+            group_sentence(study, group, flagged_groups)
+            for group in flagged_groups.flagged_without_doubted_variables[:3]
+        ]
         title = say_count(
             "Without {columns}, {count} group fared worse; with all the context, none",
             "Without {columns}, {count} groups fared worse; with all the context, none",
-            len(findings.flagged_without_doubted_variables),
+            len(flagged_groups.flagged_without_doubted_variables),
             columns=join_with_and(map(DisplayNames(study).column_name, in_doubt)),
         )
         advice = say("To look into them, leave those variables out.")
@@ -157,73 +162,73 @@ def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[st
         "A group must clear a higher bar than the Overview's gaps, because so many are searched. So this takes back "
         "nothing that the Overview shows."
     )
-    title = say("No group was shown to fare worse than {others}", others=_comparison_group_name(findings))
+    title = say("No group was shown to fare worse than {others}", others=_comparison_group_name(flagged_groups))
     return Callout(
         CalloutTone.NOTE,
         of.withholdable_statement(title),
-        [*lines, *_detectable_gap_lines(study, findings), higher_bar],
+        [*lines, *_detectable_gap_lines(study, flagged_groups), higher_bar],
     )
 
 
-def groups_blocks(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str] = ()) -> list[Block]:
+def groups_blocks(study: Study, flagged_groups: FlaggedGroups, in_doubt: Sequence[str] = ()) -> list[Block]:
     """Return the callout on one search for groups, and the chart and the table of the groups that it flagged."""
-    blocks: list[Block] = [groups_headline(study, findings, in_doubt)]
+    blocks: list[Block] = [groups_headline(study, flagged_groups, in_doubt)]
     if (
-        findings.compare != CompareWith.EVERYONE
+        flagged_groups.compare != CompareWith.EVERYONE
         and in_doubt
-        and not (findings.obstacle or findings.flagged_without_doubted_variables)
+        and not (flagged_groups.obstacle or flagged_groups.flagged_without_doubted_variables)
     ):
         blocks.append(Text(doubted_context_warning(in_doubt)))
-    if findings:
+    if flagged_groups:
         caveat = say(
             "These groups were picked for standing out. Their intervals and p-values allow for that, and for "
             "every rule that was searched."
         )
         draw = figures.odds_ratios_chart if study.outcome.measure.is_rate else amount_figures.group_gaps_chart
         chart = Chart.of(
-            draw, findings, (one.about for one in findings), say("How much worse each flagged group fared")
+            draw, flagged_groups, (one.about for one in flagged_groups), say("How much worse each flagged group fared")
         )
-        blocks += [chart, groups_table(findings), footnote(caveat)]
-    return blocks + [footnote(note_message(note)) for note in findings.notes]
+        blocks += [chart, groups_table(flagged_groups), footnote(caveat)]
+    return blocks + [footnote(note_message(note)) for note in flagged_groups.notes]
 
 
-def _no_counterparts_row(measure: Measure, one: GroupWithoutCounterparts) -> Row:
+def _no_counterparts_row(measure: Measure, group: GroupWithoutCounterparts) -> Row:
     return {
-        say("Situation"): column_value_part(label_for_conditions(one.conditions)),
-        say("People"): one.about[0].head_count,
-        say("Rate") if measure.is_rate else say("Mean"): FigureFormatter.of(one)
+        say("Situation"): column_value_part(label_for_conditions(group.conditions)),
+        say("People"): group.about[0].head_count,
+        say("Rate") if measure.is_rate else say("Mean"): FigureFormatter.of(group)
         .with_measure(measure)
-        .rate_or_mean(one.rate),
-        say("Comparable others"): one.others,
+        .rate_or_mean(group.rate),
+        say("Comparable others"): group.others,
     }
 
 
-def untested_blocks(study: Study, findings: FlaggedGroups) -> list[Block]:
+def untested_blocks(study: Study, flagged_groups: FlaggedGroups) -> list[Block]:
     """Return the display blocks on the subgroups and categories that are too small or too isolated for the search to
     judge.
     """
     blocks: list[Block] = []
-    if findings.isolated:
+    if flagged_groups.isolated:
         message = say(
             "These people fare badly, but almost nobody on the other side shares their situation. "
             "They are neither flagged nor cleared."
         )
-        rows = (_no_counterparts_row(study.outcome.measure, one) for one in findings.isolated)
+        rows = (_no_counterparts_row(study.outcome.measure, one) for one in flagged_groups.isolated)
         blocks += [
-            Text(FigureFormatter.of(findings.isolated[0]).withholdable_statement(message)),
+            Text(FigureFormatter.of(flagged_groups.isolated[0]).withholdable_statement(message)),
             Table.of(say("Untestable situations"), rows),
         ]
-    for reason in dict.fromkeys(findings.untested.values()):
-        labels = quoted_list((label for label, why in findings.untested.items() if why == reason), 40)
+    for reason in dict.fromkeys(flagged_groups.untested.values()):
+        labels = quoted_list((label for label, why in flagged_groups.untested.items() if why == reason), 40)
         blocks.append(
             Text(say("Not tested on their own ({why}): {categories}.", why=note_message(reason), categories=labels))
         )
     return [Heading(say("What could not be tested")), *blocks] if blocks else []
 
 
-def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Block]:
+def group_detail(study: Study, group: Group, flagged_groups: FlaggedGroups) -> list[Block]:
     """Return the sentences, headline figures and chart that the Groups page shows for one flagged group."""
-    of, charts, others = FigureFormatter.of(group), list[Block](), _comparison_group_name(findings)
+    of, charts, others = FigureFormatter.of(group), list[Block](), _comparison_group_name(flagged_groups)
     spell = of.odds_ratio if group.measure.is_rate else of.gap
     span = say("interval {low} to {high}", low=spell(group.low), high=spell(group.high))
     of_kind: list[tuple[Words, Words, Words]]
@@ -247,8 +252,10 @@ def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Bl
         *of_kind,
         (say("Corrected p-value"), of.p_value(group.p_value), say("allows for the whole search")),
     ]
-    parts = [Text(say("Within it: {claim}", claim=group_sentence(study, part, findings))) for part in group.within]
-    return [Text(group_sentence(study, group, findings)), Tiles(tiles), *charts, *parts]
+    parts = [
+        Text(say("Within it: {claim}", claim=group_sentence(study, part, flagged_groups))) for part in group.within
+    ]
+    return [Text(group_sentence(study, group, flagged_groups)), Tiles(tiles), *charts, *parts]
 
 
 GROUPS_METHOD = CollapsibleSection(

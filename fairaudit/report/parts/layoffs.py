@@ -19,15 +19,15 @@ _METHOD = say(
 )
 
 
-def _layoffs_row(names: DisplayNames, line: LayoffCounts) -> Row:
-    of = FigureFormatter.of(line)
+def _layoffs_row(names: DisplayNames, layoff_counts: LayoffCounts) -> Row:
+    of = FigureFormatter.of(layoff_counts)
     return {
-        say("Who"): capitalised(names.describe_people({line.trait: line.category})),
-        say("Unit"): say("All") if line.unit is None else names.department_name(line.unit),
-        say("People"): line.about[0].head_count,
-        say("Laid off"): of.number(line.laid_off),
-        say("Expected"): of.number(line.expected, 1),
-        say("Exact test (p)"): of.p_value(line.p_value),
+        say("Who"): capitalised(names.describe_people({layoff_counts.trait: layoff_counts.category})),
+        say("Unit"): say("All") if layoff_counts.unit is None else names.department_name(layoff_counts.unit),
+        say("People"): layoff_counts.about[0].head_count,
+        say("Laid off"): of.number(layoff_counts.laid_off),
+        say("Expected"): of.number(layoff_counts.expected, 1),
+        say("Exact test (p)"): of.p_value(layoff_counts.p_value),
     }
 
 
@@ -35,9 +35,9 @@ def _layoffs(analysis: Analysis) -> Sequence[LayoffCounts] | None:
     return actual_and_expected_layoffs(analysis.audited_study)
 
 
-def _layoffs_blocks(analysis: Analysis, lines: Sequence[LayoffCounts]) -> list[Block]:
+def _layoffs_blocks(analysis: Analysis, layoff_counts: Sequence[LayoffCounts]) -> list[Block]:
     names = DisplayNames(analysis.audited_study)
-    table = Table.of(say("Layoffs"), (_layoffs_row(names, line) for line in lines))
+    table = Table.of(say("Layoffs"), (_layoffs_row(names, line) for line in layoff_counts))
     return [Heading(say("Actual against expected layoffs")), table, footnote(_METHOD)]
 
 

@@ -29,7 +29,7 @@ def _pay_reports_if_available(analysis: Analysis) -> Sequence[EntityPayReport] |
     return None
 
 
-def categories_over_threshold_sentence(duties: Sequence[EntityPayReport], options: StatutoryOptions) -> Words:
+def categories_over_threshold_sentence(entity_reports: Sequence[EntityPayReport], options: StatutoryOptions) -> Words:
     """Return the sentence that tells the employer every worker category with a pay gap of 5% or more, however small."""
     named = [
         say(
@@ -37,7 +37,7 @@ def categories_over_threshold_sentence(duties: Sequence[EntityPayReport], option
             name=join_with_separator(", ", filter(None, [duty.pay_figures.entity, category_name(label, options)])),
             what=gap_in_percent(FigureFormatter.of(found), found.gap),
         )
-        for duty in duties
+        for duty in entity_reports
         for label, found in duty.assessments.items()
     ]
     if not named:
@@ -48,18 +48,18 @@ def categories_over_threshold_sentence(duties: Sequence[EntityPayReport], option
     )
 
 
-def _advice_for_the_employer(duties: Sequence[EntityPayReport], options: StatutoryOptions) -> Words:
-    found = [(duty, one) for duty in duties for one in duty.assessments.values()]
+def _advice_for_the_employer(entity_reports: Sequence[EntityPayReport], options: StatutoryOptions) -> Words:
+    found = [(duty, one) for duty in entity_reports for one in duty.assessments.values()]
     total = format_money(
-        duties[0],
+        entity_reports[0],
         FigureFormatter.of(*(one for _, one in found)),
         sum(duty.pay_year.to_yearly_pay(one.cost_of_closing_gap) for duty, one in found),
     )
     cost = [say("To close these gaps wholly would cost {cost} a year.", cost=total)] if found else []
-    return join_with_separator(" ", [categories_over_threshold_sentence(duties, options), *cost])
+    return join_with_separator(" ", [categories_over_threshold_sentence(entity_reports, options), *cost])
 
 
-def _large_pay_gap_blocks(analysis: Analysis, duties: Sequence[EntityPayReport]) -> list[Block]:
+def _large_pay_gap_blocks(analysis: Analysis, entity_reports: Sequence[EntityPayReport]) -> list[Block]:
     """Return the callout on pay gaps of 5% or more.
 
     Outside readers get a fixed text, as a category may have only two people.
@@ -67,9 +67,11 @@ def _large_pay_gap_blocks(analysis: Analysis, duties: Sequence[EntityPayReport])
     elsewhere = say(
         "The joint pay assessment lists those in which women's and men's average pay differs by 5% or more."
     )
-    message = PrivateMessage(_advice_for_the_employer(duties, analysis.request.output_options), elsewhere)
-    period = say("The audit's sums are for {period}.", period=PERIODS[duties[0].pay_year.basic_pay_period])
-    sums = paragraph(_COSTS_DIFFER_NOTE, None if duties[0].pay_year.basic_pay_period == PayPeriod.YEAR else period)
+    message = PrivateMessage(_advice_for_the_employer(entity_reports, analysis.request.output_options), elsewhere)
+    period = say("The audit's sums are for {period}.", period=PERIODS[entity_reports[0].pay_year.basic_pay_period])
+    sums = paragraph(
+        _COSTS_DIFFER_NOTE, None if entity_reports[0].pay_year.basic_pay_period == PayPeriod.YEAR else period
+    )
     return [
         Callout(
             CalloutTone.NOTE, say("Categories of workers under the EU directive"), [message, NOT_THE_SAME_TEST, sums]

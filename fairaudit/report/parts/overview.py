@@ -43,16 +43,19 @@ from fairaudit.study.prepare import Study
 
 
 def gaps_table(
-    name: Words, heading: Words, gaps: Sequence[tuple[Words, Gap]], also: FigureFormatter = IMPERSONAL_FIGURES
+    name: Words,
+    heading: Words,
+    gaps: Sequence[tuple[Words, Gap]],
+    extra_formatter: FigureFormatter = IMPERSONAL_FIGURES,
 ) -> Table:
     """Return a table with a row for each named gap.
 
-    `also` lists further people whom the rows reveal, for disclosure control.
+    `extra_formatter` lists further people whom the rows reveal, for disclosure control.
     """
     standard_error = min((gap.standard_error for _, gap in gaps if gap.standard_error > 0), default=0)
 
     def row(label: Words, gap: Gap) -> Row:
-        of = FigureFormatter.of(gap, also)
+        of = FigureFormatter.of(gap, extra_formatter)
         shortfall = interval(of.decision_count, gap.missing, *gap.missing_interval)
         return {
             heading: of.withholdable_statement(label),

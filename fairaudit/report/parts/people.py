@@ -42,26 +42,29 @@ def _merged_values_warning(study: Study) -> list[Words]:
     return [message] if merged else []
 
 
-def _bad_scores_sentence(study: Study, people: IndividualScores, of: FigureFormatter) -> Words:
-    marked, size = people.scores[ScoreName.D].marked, Count(people.size)
-    if of.measure.is_rate:
+def _bad_scores_sentence(study: Study, individual_scores: IndividualScores, formatter: FigureFormatter) -> Words:
+    marked, size = individual_scores.scores[ScoreName.D].marked, Count(individual_scores.head_count)
+    if formatter.measure.is_rate:
         badly = say("were refused where at least half of their matches were favoured")
     else:
-        badly = say("did at least {size} worse than their matches", size=of.unsigned_gap(people.score_scale.threshold))
+        badly = say(
+            "did at least {size} worse than their matches",
+            size=formatter.unsigned_gap(individual_scores.score_scale.threshold),
+        )
     return say(
         "{number} of {size} {fared_badly}, against about {expected} (usually {low} to {high}) by chance.",
-        number=of.number(marked.observed),
+        number=formatter.number(marked.observed),
         size=say_count("{count} record", "{count} records", size) if study.population.person_column else size,
         fared_badly=badly,
-        expected=of.number(marked.expected),
-        low=of.number(max(marked.low, 0)),
-        high=of.number(marked.high),
+        expected=formatter.number(marked.expected),
+        low=formatter.number(max(marked.low, 0)),
+        high=formatter.number(marked.high),
     )
 
 
-def people_headline(study: Study, people: IndividualScores, gap: Gap) -> Callout:
+def people_headline(study: Study, individual_scores: IndividualScores, gap: Gap) -> Callout:
     """Return the callout on whether the individual scores, taken together, are worse than chance would give."""
-    mean, of = people.scores[ScoreName.D].mean, FigureFormatter.of(gap)
+    mean, of = individual_scores.scores[ScoreName.D].mean, FigureFormatter.of(gap)
     standard_error = (mean.high - mean.low) / 4
     average = say(
         "Each is scored against the {others} matched with them, and the average score is {score}. "
@@ -72,13 +75,13 @@ def people_headline(study: Study, people: IndividualScores, gap: Gap) -> Callout
         high=of.gap(mean.high, standard_error),
     )
     luck = say("A single score is mostly luck. It marks a case to review, and proves nothing about that person.")
-    lines = [average, _bad_scores_sentence(study, people, of), *_merged_values_warning(study), luck]
+    lines = [average, _bad_scores_sentence(study, individual_scores, of), *_merged_values_warning(study), luck]
     established, tone = gap.verdict == Verdict.PROTECTED_WORSE, CalloutTone.CAUTION
     if gap.obstacle:
         title, lines = say("With this context, the scores say little"), [obstacle_sentence(study, gap.obstacle), *lines]
-    elif people.more_score_badly or people.worse_on_average:
+    elif individual_scores.more_score_badly or individual_scores.worse_on_average:
         more = say("More people score badly than chance would give")
-        title = more if people.more_score_badly else say("The scores are worse than chance would give")
+        title = more if individual_scores.more_score_badly else say("The scores are worse than chance would give")
         if established:
             tone = CalloutTone.FINDING
         else:
@@ -94,55 +97,64 @@ def people_headline(study: Study, people: IndividualScores, gap: Gap) -> Callout
     return Callout(tone, of.withholdable_statement(title), lines)
 
 
-def score_figure(of: FigureFormatter, value: float, decimals: int = 2) -> Figure:
+def score_figure(formatter: FigureFormatter, value: float, decimals: int = 2) -> Figure:
     """Return an individual score for display: as a signed number for a decision, and as a gap for an amount."""
-    return of.signed_number(value, decimals) if of.measure.is_rate else of.gap(value)
+    return formatter.signed_number(value, decimals) if formatter.measure.is_rate else formatter.gap(value)
 
 
-def _score_row(of: FigureFormatter, people: IndividualScores, name: ScoreName) -> Row:
-    mean, marked, side = people.scores[name].mean, people.scores[name].marked, people.score_scale.adverse_sign(name)
-    mark, spell = score_figure(of, side * people.score_scale.threshold, 1), partial(score_figure, of, decimals=3)
+def _score_row(formatter: FigureFormatter, individual_scores: IndividualScores, name: ScoreName) -> Row:
+    mean, marked, side = (
+        individual_scores.scores[name].mean,
+        individual_scores.scores[name].marked,
+        individual_scores.score_scale.adverse_sign(name),
+    )
+    mark, spell = (
+        score_figure(formatter, side * individual_scores.score_scale.threshold, 1),
+        partial(score_figure, formatter, decimals=3),
+    )
     return {
         say("Score"): score_name(name),
         say("Mean"): spell(mean.observed),
         say("Mean by chance"): interval(spell, mean.expected, mean.low, mean.high),
         say("A bad score is"): say("{mark} or less", mark=mark) if side < 0 else say("{mark} or more", mark=mark),
-        say("People with one"): of.number(marked.observed),
-        say("By chance"): interval(of.number, marked.expected, max(marked.low, 0), marked.high),
+        say("People with one"): formatter.number(marked.observed),
+        say("By chance"): interval(formatter.number, marked.expected, max(marked.low, 0), marked.high),
     }
 
 
-def _sampling_note(of: FigureFormatter, people: IndividualScores) -> Words:
+def _sampling_note(formatter: FigureFormatter, individual_scores: IndividualScores) -> Words:
     redraws = say(
         "The chance level is from {count} redraws of the outcomes from the context alone.",
-        count=people.simulation_count,
+        count=individual_scores.simulation_count,
     )
-    if people.sampled_orders is None:
+    if individual_scores.sampled_orders is None:
         orders = say("Matching is averaged exactly over every order of the variables.")
     else:
         orders = say(
             "Matching is averaged over a sample of {count} random orders of the variables, "
             "which leaves a standard error of at most {error} in a person's D.",
-            count=len(people.sampled_orders),
-            error=of.number(people.order_standard_error, 3),
+            count=len(individual_scores.sampled_orders),
+            error=formatter.number(individual_scores.order_standard_error, 3),
         )
-    if not people.delta_sample_size:
+    if not individual_scores.delta_sample_size:
         return paragraph(redraws, orders)
     sampled = say(
         "δ would take too long to work out for everyone. Its histogram and figures are from {count} people drawn at "
         "random. It is exact for them and for the strongest cases, and blank in lists of the rest.",
-        count=people.delta_sample_size,
+        count=individual_scores.delta_sample_size,
     )
     return paragraph(redraws, orders, sampled)
 
 
-def _histogram_blocks(study: Study, people: IndividualScores, name: ScoreName) -> list[Block]:
-    measure, edges = study.outcome.measure, people.score_scale.histogram_edges
+def _histogram_blocks(study: Study, individual_scores: IndividualScores, name: ScoreName) -> list[Block]:
+    measure, edges = study.outcome.measure, individual_scores.score_scale.histogram_edges
     below = partial(
-        study.population.census.cell_below_limit, study.rows[people.protected_entries], people.scores[name].values
+        study.population.census.cell_below_limit,
+        study.rows[individual_scores.protected_entry_indices],
+        individual_scores.scores[name].values,
     )
     about = [(below(edge, f"rank by {name}"),) for edge in (*edges[1:-1], np.inf)]
-    draw = partial(figures.score_histogram, people, name, measure, False)
+    draw = partial(figures.score_histogram, individual_scores, name, measure, False)
     note = say(
         "For each protected person, {meaning}. "
         "Only bars that rise above the grey line on the shaded side are a sign of harm.",
@@ -152,20 +164,20 @@ def _histogram_blocks(study: Study, people: IndividualScores, name: ScoreName) -
     return [Heading(SCORE_TITLES[name]), footnote(FigureFormatter.of(study).withholdable_statement(note)), chart]
 
 
-def _decomposition_blocks(people: IndividualScores, gap: Gap) -> list[Block]:
-    rest, of = people.scores[ScoreName.D].mean, FigureFormatter.of(gap)
+def _decomposition_blocks(individual_scores: IndividualScores, gap: Gap) -> list[Block]:
+    rest, of = individual_scores.scores[ScoreName.D].mean, FigureFormatter.of(gap)
     steps = [
-        (say("Raw gap"), of.percentage_points(people.raw_gap)),
+        (say("Raw gap"), of.percentage_points(individual_scores.raw_gap)),
         *(
             (ColumnHeading(name), of.percentage_points(-part))
-            for name, part in people.gap_explained_by_variable.items()
+            for name, part in individual_scores.gap_explained_by_variable.items()
         ),
         (say("The rest (mean D)"), of.percentage_points(rest.observed)),
     ]
     message = say(
         "Matching on each variable in turn takes the raw gap of {raw} points to a rest of {rest}, where chance alone "
         "leaves {low} to {high}. Bins leave some of the context in that rest.",
-        raw=of.percentage_points(people.raw_gap),
+        raw=of.percentage_points(individual_scores.raw_gap),
         rest=of.percentage_points(rest.observed),
         low=of.percentage_points(rest.low),
         high=of.percentage_points(rest.high),
@@ -175,7 +187,7 @@ def _decomposition_blocks(people: IndividualScores, gap: Gap) -> list[Block]:
         Heading(say("What makes up the raw gap")),
         Text(paragraph(message, cite)),
         Chart.withheld_as_a_whole(
-            partial(figures.matching_waterfall_chart, people, of),
+            partial(figures.matching_waterfall_chart, individual_scores, of),
             of,
             say("The raw gap split into a part per variable and a rest"),
         ),
@@ -213,8 +225,10 @@ def score_meanings(study: Study) -> list[Block]:
     ]
 
 
-def _people_blocks(analysis: Analysis, people: IndividualScores) -> list[Block]:
-    histograms = (block for name in LISTED_SCORES for block in _histogram_blocks(analysis.study, people, name))
+def _people_blocks(analysis: Analysis, individual_scores: IndividualScores) -> list[Block]:
+    histograms = (
+        block for name in LISTED_SCORES for block in _histogram_blocks(analysis.study, individual_scores, name)
+    )
     return [*people_verdict(analysis), *histograms, *score_details(analysis)]
 
 

@@ -37,7 +37,7 @@ from fairaudit.study.prepare import Study
 _NOT_ESTIMABLE = say("cannot be estimated")
 
 
-def _impact_ratio_cells(of: FigureFormatter, against: RateComparison | None, with_adverse: bool = True) -> Row:
+def _impact_ratio_cells(formatter: FigureFormatter, against: RateComparison | None, with_adverse: bool = True) -> Row:
     if against is None:
         rule, (ratio, adverse, deviations, p_value) = say("not rated"), [np.nan] * 4
     else:
@@ -50,11 +50,11 @@ def _impact_ratio_cells(of: FigureFormatter, against: RateComparison | None, wit
         )
         ratio, adverse, deviations, p_value = against.ratio, against.adverse_ratio, against.deviations, against.p_value
     return {
-        say("Impact ratio"): of.ratio(ratio),
-        say("Four-fifths rule"): of.withholdable_statement(rule),
-        **({say("Adverse ratio"): of.odds_ratio(adverse)} if with_adverse else {}),
-        say("Gap in SD"): of.signed_number(deviations),
-        say("Fisher's p"): of.p_value(p_value),
+        say("Impact ratio"): formatter.ratio(ratio),
+        say("Four-fifths rule"): formatter.withholdable_statement(rule),
+        **({say("Adverse ratio"): formatter.odds_ratio(adverse)} if with_adverse else {}),
+        say("Gap in SD"): formatter.signed_number(deviations),
+        say("Fisher's p"): formatter.p_value(p_value),
     }
 
 
@@ -87,11 +87,11 @@ def rates_table(rates: Sequence[Rate], sides: bool = True) -> Table:
     return Table.of(say("Rates by {column}", column=ColumnHeading(rates[0].column)), map(row, rates))
 
 
-def _unknown_category_footnotes(every: Sequence[Rate], rates: Sequence[Rate]) -> list[Block]:
+def _unknown_category_footnotes(all_rates: Sequence[Rate], rates: Sequence[Rate]) -> list[Block]:
     """Return footnotes on how many people are of unknown category, and on how many more the verdict leaves out."""
     own = sum(rate.about[0].head_count for rate in rates if rate.side == ClassSide.UNKNOWN)
     # The intersection has the most unknown people, and they are the ones who are in no class.
-    more = max((rate.about[0].head_count for rate in every if rate.side == ClassSide.UNKNOWN), default=0) - own
+    more = max((rate.about[0].head_count for rate in all_rates if rate.side == ClassSide.UNKNOWN), default=0) - own
     others = say(
         "This table includes {people} whom the verdict leaves out, because another of their sensitive values "
         "is unknown. So its rates can differ from the verdict's.",
@@ -101,14 +101,14 @@ def _unknown_category_footnotes(every: Sequence[Rate], rates: Sequence[Rate]) ->
     return [*unknown, *([footnote(others)] if more else [])]
 
 
-def rate_blocks(every: Sequence[Rate], names: DisplayNames | None = None) -> list[Block]:
+def rate_blocks(all_rates: Sequence[Rate], names: DisplayNames | None = None) -> list[Block]:
     """Return a table of category rates for each sensitive column.
 
     Given `names`, it also shows the classes and a chart.
     """
     blocks: list[Block] = []
-    for column in dict.fromkeys(rate.column for rate in every):
-        rates = [rate for rate in every if rate.column == column]
+    for column in dict.fromkeys(rate.column for rate in all_rates):
+        rates = [rate for rate in all_rates if rate.column == column]
         blocks.append(Heading(say("Rates and impact ratios by {column}", column=ColumnHeading(column))))
         if names is not None:
             draw, about = partial(figures.rates_chart, names), (rate.about for rate in rates)
@@ -123,17 +123,17 @@ def rate_blocks(every: Sequence[Rate], names: DisplayNames | None = None) -> lis
         blocks += [
             rates_table(rates, names is not None),
             footnote(note),
-            *_unknown_category_footnotes(every if names else rates, rates),
+            *_unknown_category_footnotes(all_rates if names else rates, rates),
         ]
     return blocks
 
 
-def _error_rates_row(study: Study, name: Words, one: CategoryErrorRates) -> Row:
-    of, judged = FigureFormatter.of(one), np.r_[one.about[0].rows(), one.about[1].rows()]
+def _error_rates_row(study: Study, name: Words, error_rates: CategoryErrorRates) -> Row:
+    of, judged = FigureFormatter.of(error_rates), np.r_[error_rates.about[0].rows(), error_rates.about[1].rows()]
     shares = {
-        say("True positive rate"): one.true_positives,
-        say("False positive rate"): one.false_positives,
-        say("Precision"): one.precision,
+        say("True positive rate"): error_rates.true_positives,
+        say("False positive rate"): error_rates.false_positives,
+        say("Precision"): error_rates.precision,
     }
     return {
         say("Category"): name,
@@ -147,8 +147,8 @@ def _error_rates_row(study: Study, name: Words, one: CategoryErrorRates) -> Row:
     }
 
 
-def _equalized_odds_text(of: FigureFormatter, gap: float) -> Words:
-    return _NOT_ESTIMABLE if np.isnan(gap) else of.unsigned_gap(gap)
+def _equalized_odds_text(formatter: FigureFormatter, gap: float) -> Words:
+    return _NOT_ESTIMABLE if np.isnan(gap) else formatter.unsigned_gap(gap)
 
 
 def _equalized_odds_notes(errors: ErrorRates) -> Iterator[Block]:

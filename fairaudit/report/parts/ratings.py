@@ -14,10 +14,10 @@ from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
 
 
-def ratings_picture(names: DisplayNames, result: Result, places: UnitPeriodLookup) -> Chart:
+def ratings_picture(names: DisplayNames, result: Result, lookup: UnitPeriodLookup) -> Chart:
     """Return a bar chart of the share of each class that got each rating, the highest rating first."""
     pair, study = result.pair, result.pair.study
-    column, there = study.population.columns[study.question.outcome], places.entry_mask(study, result)
+    column, there = study.population.columns[study.question.outcome], lookup.entry_mask(study, result)
     codes, sides = (
         column.codes[study.rows],
         [there & study.category_mask(side) for side in (pair.protected_category, pair.reference_category)],

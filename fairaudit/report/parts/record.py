@@ -96,12 +96,12 @@ def left_out_counts(study: Study, every_trait: bool = False) -> dict[Note, int]:
     return {why: people for why, people in apart if not (every_trait and why.code == Code.UNKNOWN_CATEGORY)}
 
 
-def left_out_table(study: Study, every_trait: bool, few: SuppressedPeople | None = None) -> Table:
+def left_out_table(study: Study, every_trait: bool, suppressed: SuppressedPeople | None = None) -> Table:
     """Return the table that accounts for every row, as either compared or left out for a stated reason."""
     apart = {note_message(why): people for why, people in left_out_counts(study, every_trait).items()}
     compared = study.size + sum(study.population.left_out_by_reason.values()) - sum(apart.values())
-    if few is not None:
-        apart[say("so few that they could be recognised")] = few.row_count
+    if suppressed is not None:
+        apart[say("so few that they could be recognised")] = suppressed.row_count
     rows = [(say("Compared"), compared), *((say("Left out: {why}", why=why), people) for why, people in apart.items())]
     return Table.of_pairs(
         say("Rows"), (say("People") if study.population.person_column is None else say("Rows"), say("Number")), rows

@@ -67,25 +67,29 @@ def _repair_purpose_note(study: Study) -> Words:
     )
 
 
-def _worsened_gap_sentence(review: RepairReview, setback: WorsenedGap, of: FigureFormatter) -> Words:
-    if (category := dict(setback.measure.values).get("category")) is not None:
-        of = FigureFormatter.of(of, review.before.category_gaps[category])
+def _worsened_gap_sentence(review: RepairReview, worsened_gap: WorsenedGap, formatter: FigureFormatter) -> Words:
+    if (category := dict(worsened_gap.measure.values).get("category")) is not None:
+        formatter = FigureFormatter.of(formatter, review.before.category_gaps[category])
     return say(
         "From {before} to {after}: {gap}.",
-        before=of.gap(setback.before),
-        after=of.gap_with_unit(setback.after),
-        gap=note_message(setback.measure),
+        before=formatter.gap(worsened_gap.before),
+        after=formatter.gap_with_unit(worsened_gap.after),
+        gap=note_message(worsened_gap.measure),
     )
 
 
-def _repair_warnings(review: RepairReview, of: FigureFormatter) -> list[Block]:
-    lines = [_worsened_gap_sentence(review, setback, of) for setback in review.setbacks[:_MOST_SETBACKS]]
+def _repair_warnings(review: RepairReview, formatter: FigureFormatter) -> list[Block]:
+    lines = [_worsened_gap_sentence(review, setback, formatter) for setback in review.setbacks[:_MOST_SETBACKS]]
     if more := len(review.setbacks[_MOST_SETBACKS:]):
         lines.append(say_count("And {count} more.", "And {count} more.", more))
     if review.overshoots:
         lines.insert(0, say("The repair overshoots: like for like, the reference class now fares worse."))
     return (
-        [Callout(CalloutTone.CAUTION, of.withholdable_statement(say("This repair makes some gaps worse")), lines)]
+        [
+            Callout(
+                CalloutTone.CAUTION, formatter.withholdable_statement(say("This repair makes some gaps worse")), lines
+            )
+        ]
         if lines
         else []
     )
@@ -185,20 +189,20 @@ def repair_detail_blocks(analysis: Analysis, review: RepairReview) -> list[Block
     return [*blocks, footnote(_repair_purpose_note(study))]
 
 
-def _review_tiles(review: RepairReview, of: FigureFormatter) -> Tiles:
+def _review_tiles(review: RepairReview, formatter: FigureFormatter) -> Tiles:
     before, after, standard_error = review.before.gap, review.after.gap, review.before.raw_standard_error
 
     def change(old: float, new: float) -> Words:
-        return join_with_separator(" → ", [of.gap(old, standard_error), of.gap(new, standard_error)])
+        return join_with_separator(" → ", [formatter.gap(old, standard_error), formatter.gap(new, standard_error)])
 
     now = say(
         "now likely {low} to {high}",
-        low=of.gap(after.low, after.standard_error),
-        high=of.gap(after.high, after.standard_error),
+        low=formatter.gap(after.low, after.standard_error),
+        high=formatter.gap(after.high, after.standard_error),
     )
     tiles = [
         (
-            say("Raw gap, in points") if of.measure.is_rate else say("Raw gap"),
+            say("Raw gap, in points") if formatter.measure.is_rate else say("Raw gap"),
             change(before.raw, after.raw),
             say("before → after"),
         ),
@@ -214,16 +218,19 @@ def _review_tiles(review: RepairReview, of: FigureFormatter) -> Tiles:
     return Tiles(tiles)
 
 
-def _review_blocks(plan: RepairPlan, review: RepairReview, of: FigureFormatter) -> list[Block]:
+def _review_blocks(plan: RepairPlan, review: RepairReview, formatter: FigureFormatter) -> list[Block]:
     before, after = review.before.gap, review.after.gap
     leakage = say(
         "The remaining context still tells a protected person from a reference one {after} of the time "
         "(before: {before}; a coin toss: 50%).",
-        after=of.percent(review.leakage[1]),
-        before=of.percent(review.leakage[0]),
+        after=formatter.percent(review.leakage[1]),
+        before=formatter.percent(review.leakage[0]),
     )
     message = paragraph(
-        say("Audited again, by itself: {verdict}.", verdict=of.withholdable_statement(VERDICT_TITLES[after.verdict])),
+        say(
+            "Audited again, by itself: {verdict}.",
+            verdict=formatter.withholdable_statement(VERDICT_TITLES[after.verdict]),
+        ),
         say("The weights were judged on a copy resampled in proportion to them.")
         if plan.method == RepairMethod.REWEIGH
         else None,
@@ -233,7 +240,7 @@ def _review_blocks(plan: RepairPlan, review: RepairReview, of: FigureFormatter) 
         leakage if plan.method == RepairMethod.REMOVE else None,
     )
     flagged = [
-        FigureFormatter.of(of, *head_count_cells(group.about[0].head_count)).withholdable_statement(
+        FigureFormatter.of(formatter, *head_count_cells(group.about[0].head_count)).withholdable_statement(
             say("Flagged in the repaired table: {group}.", group=group.label)
         )
         for group in review.groups_after or ()
@@ -242,24 +249,24 @@ def _review_blocks(plan: RepairPlan, review: RepairReview, of: FigureFormatter) 
     categories = ((column_value_part(label), *both) for label, both in review.categories.items())
     for name, old, new in ((say("Protected class"), before, after), *categories):
         gaps += [(say("{who}, before", who=name), old), (say("{who}, after", who=name), replace(new, about=old.about))]
-    table = gaps_table(say("Gaps after repair"), say("Category"), gaps, also=of)
+    table = gaps_table(say("Gaps after repair"), say("Category"), gaps, extra_formatter=formatter)
     return [
-        _review_tiles(review, of),
+        _review_tiles(review, formatter),
         Text(message),
         *map(Text, flagged),
         CollapsibleSection(say("Gaps before and after, by category"), [table]),
     ]
 
 
-def _cost_curve_blocks(repaired: Repaired, of: FigureFormatter) -> list[Block]:
-    if len(prices := repaired.prices) < 2 or not of.measure.has_common_unit:
+def _cost_curve_blocks(repaired: Repaired, formatter: FigureFormatter) -> list[Block]:
+    if len(prices := repaired.prices) < 2 or not formatter.measure.has_common_unit:
         return []
-    makers = [FigureFormatter.of(of, one) for one in prices]
+    makers = [FigureFormatter.of(formatter, one) for one in prices]
     rows: list[Row] = [
         {say("Cost"): own.amount(one.cost), say("People"): one.people, say("Gap left"): own.gap(one.gap)}
         for one, own in zip(prices, makers, strict=True)
     ]
-    draw = partial(amount_figures.cost_curve_chart, of.measure, repaired.cost)
+    draw = partial(amount_figures.cost_curve_chart, formatter.measure, repaired.cost)
     note = say(
         "The cost is for the period that the amounts are for, at the hours that people work, with nothing for taxes or "
         "back pay. The gap is before the models are fitted again, so a new audit can differ a little."
@@ -271,20 +278,20 @@ def _cost_curve_blocks(repaired: Repaired, of: FigureFormatter) -> list[Block]:
     ]
 
 
-def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired, of: FigureFormatter) -> list[Block]:
+def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired, formatter: FigureFormatter) -> list[Block]:
     rows: list[Row] = [
         {
-            say("People relabelled"): of.number(step.changed),
-            say("Remaining gap"): of.percentage_points(step.gap),
-            say("Accuracy: all"): of.percent(step.accuracy.everyone),
-            say("Reference"): of.percent(step.accuracy.reference),
-            say("Protected"): of.percent(step.accuracy.protected),
+            say("People relabelled"): formatter.number(step.changed),
+            say("Remaining gap"): formatter.percentage_points(step.gap),
+            say("Accuracy: all"): formatter.percent(step.accuracy.everyone),
+            say("Reference"): formatter.percent(step.accuracy.reference),
+            say("Protected"): formatter.percent(step.accuracy.protected),
         }
         for step in steps
     ]
     draw = partial(trade_off_chart, steps, repaired.changed)
     return [
-        Chart.withheld_as_a_whole(draw, of, say("Rows changed against remaining gap and accuracy")),
+        Chart.withheld_as_a_whole(draw, formatter, say("Rows changed against remaining gap and accuracy")),
         footnote(
             say("The curves relabel any protected person, worst score first. A gap above zero has been reversed.")
         ),

@@ -37,20 +37,20 @@ def _change_periods_phrase(change: Change) -> Words:
     return say("from “{period}” on", period=first) if len(change.periods) > 1 else say("in “{period}”", period=first)
 
 
-def _change_sentence(of: FigureFormatter, whom: Words, trend: Trend) -> Words:
+def _change_sentence(formatter: FigureFormatter, whom: Words, trend: Trend) -> Words:
     change = trend.change
     return say(
         "For the same mix of people, {who} stood {size} {side} {when} than {otherwise} "
         "(a change of {change}, 95% interval {low} to {high}; p {p}).",
         who=whom,
-        size=of.unsigned_gap(change.estimate),
+        size=formatter.unsigned_gap(change.estimate),
         side=say("worse") if trend.moved_against else say("better"),
         when=_change_periods_phrase(change),
         otherwise=say("before") if trend[-1].name in change.periods else say("in the other periods"),
-        change=of.gap(change.estimate),
-        low=of.gap(change.low),
-        high=of.gap(change.high),
-        p=of.p_value(change.p_value),
+        change=formatter.gap(change.estimate),
+        low=formatter.gap(change.low),
+        high=formatter.gap(change.high),
+        p=formatter.p_value(change.p_value),
     )
 
 
@@ -61,7 +61,7 @@ def latest_period_sentence(trend: Trend) -> list[Words]:
     return [] if gap.obstacle or gap.few_events else [message]
 
 
-def _gap_changed_callout(of: FigureFormatter, whom: Words, trend: Trend) -> Callout:
+def _gap_changed_callout(formatter: FigureFormatter, whom: Words, trend: Trend) -> Callout:
     when, is_harm = _change_periods_phrase(trend.change), trend.moved_against and trend.worse
     if not trend.moved_against:
         title = say("The gap moved in favour of {who} {when}", who=whom, when=when)
@@ -74,11 +74,13 @@ def _gap_changed_callout(of: FigureFormatter, whom: Words, trend: Trend) -> Call
         period=trend[0].name,
     )
     lines = [
-        _change_sentence(of, whom, trend),
+        _change_sentence(formatter, whom, trend),
         *latest_period_sentence(trend),
         *([order] if trend.order_assumed else []),
     ]
-    return Callout(CalloutTone.FINDING if is_harm else CalloutTone.CAUTION, of.withholdable_statement(title), lines)
+    return Callout(
+        CalloutTone.FINDING if is_harm else CalloutTone.CAUTION, formatter.withholdable_statement(title), lines
+    )
 
 
 def _periods_with_gap_sentence(trend: Trend) -> list[Words]:

@@ -15,12 +15,12 @@ from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter, interval
 
 
-def _score_by_class_blocks(names: DisplayNames, found: Cutoffs) -> list[Block]:
-    validity, difference = found.validity, found.validity.difference
+def _score_by_class_blocks(names: DisplayNames, cutoffs: Cutoffs) -> list[Block]:
+    validity, difference = cutoffs.validity, cutoffs.validity.difference
     sides = {say("Protected"): validity.protected, say("Reference"): validity.reference}
     is_judged = any(not np.isnan(side.auc.value) for side in sides.values())
     # A deviation is mostly that of a few values far astray.
-    of = FigureFormatter.of(*sides.values(), *head_count_cells(*(one.rows for one in found.doubts)))
+    of = FigureFormatter.of(*sides.values(), *head_count_cells(*(one.rows for one in cutoffs.doubts)))
     rows: list[Row] = [
         {
             say("Class"): name,
@@ -41,7 +41,7 @@ def _score_by_class_blocks(names: DisplayNames, found: Cutoffs) -> list[Block]:
         high=of.signed_number(difference.high),
     )
     auc = say("AUC is how often the score ranks first the one of two people who did well. 0.5 is a coin toss.")
-    draw, bars = partial(distribution_chart, names, found), validity.histogram.about
+    draw, bars = partial(distribution_chart, names, cutoffs), validity.histogram.about
     return [
         Heading(say("The score in each class")),
         *([] if np.isnan(difference.value) else [Text(message)]),
@@ -51,8 +51,11 @@ def _score_by_class_blocks(names: DisplayNames, found: Cutoffs) -> list[Block]:
     ]
 
 
-def _miscalibration_sentence(found: Cutoffs) -> Words:
-    off, of = found.validity.miscalibration, FigureFormatter.of(found.validity.protected, found.validity.reference)
+def _miscalibration_sentence(cutoffs: Cutoffs) -> Words:
+    off, of = (
+        cutoffs.validity.miscalibration,
+        FigureFormatter.of(cutoffs.validity.protected, cutoffs.validity.reference),
+    )
     span = say("95% interval {low} to {high}", low=of.percentage_points(off.low), high=of.percentage_points(off.high))
     if np.isnan(off.value):
         return say("Too few people of the two classes share a score to tell.")
@@ -76,10 +79,10 @@ def _miscalibration_sentence(found: Cutoffs) -> Words:
     )
 
 
-def _band_row(found: Cutoffs, band: CalibrationBand) -> Row:
+def _band_row(cutoffs: Cutoffs, band: CalibrationBand) -> Row:
     of, (low, high) = (
         FigureFormatter.of(band),
-        (Verbatim(found.column.format_number(end)) for end in (band.low, band.high)),
+        (Verbatim(cutoffs.column.format_number(end)) for end in (band.low, band.high)),
     )
     return {
         say("Score"): low if low == high else say("{low} to {high}", low=low, high=high),
@@ -90,25 +93,25 @@ def _band_row(found: Cutoffs, band: CalibrationBand) -> Row:
     }
 
 
-def _calibration_blocks(names: DisplayNames, found: Cutoffs) -> list[Block]:
-    if not (bands := found.validity.bands):
+def _calibration_blocks(names: DisplayNames, cutoffs: Cutoffs) -> list[Block]:
+    if not (bands := cutoffs.validity.bands):
         return []
     draw, description = (
-        partial(calibration_chart, names, found),
+        partial(calibration_chart, names, cutoffs),
         say("Favourable true outcomes by score, in each class"),
     )
     return [
         Heading(say("Does the same score mean the same?")),
-        Text(_miscalibration_sentence(found)),
+        Text(_miscalibration_sentence(cutoffs)),
         Chart.of(draw, bands, (band.about for band in bands), description),
         CollapsibleSection(
-            say("The table of calibration"), [Table.of(say("Calibration"), (_band_row(found, one) for one in bands))]
+            say("The table of calibration"), [Table.of(say("Calibration"), (_band_row(cutoffs, one) for one in bands))]
         ),
     ]
 
 
-def validity_blocks(names: DisplayNames, found: Cutoffs) -> list[Block]:
+def validity_blocks(names: DisplayNames, cutoffs: Cutoffs) -> list[Block]:
     """Return the display blocks on a score's distribution in each class and, given true outcomes, on
     its calibration.
     """
-    return [*_score_by_class_blocks(names, found), *_calibration_blocks(names, found)]
+    return [*_score_by_class_blocks(names, cutoffs), *_calibration_blocks(names, cutoffs)]

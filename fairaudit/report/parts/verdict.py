@@ -96,10 +96,10 @@ def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     is_adverse = names.study.outcome.measure.is_rate and names.outcome_verb().is_adverse
     return [
         Text(audit_scope_text(analysis.audited_study, analysis.comparisons.has_named_classes)),
-        *boxes.found,
+        *boxes.findings_callouts,
         *([footnote(paragraph(alarm, _SIGN_NOTE if is_adverse else None))] if _was_tested(findings) else []),
         *_first_page_charts(names, conclusion),
-        *boxes.not_found,
+        *boxes.no_finding_callouts,
         *raw_callouts(names, conclusion),
         *_other_search_callouts(analysis),
         *unreviewed_context_footnote(analysis),

@@ -30,27 +30,30 @@ _LINE, _BELOW, _TOP = 9.5, 28, 12  # a line of text; the room for the scale and 
 class _AxisScale:
     """A linear map from the values of one axis to positions on the page."""
 
-    low: float
-    high: float
-    start: float
-    end: float
+    lowest_value: float
+    highest_value: float
+    start_position: float
+    end_position: float
 
     def __call__(self, value: float) -> float:
-        share = (value - self.low) / (self.high - self.low)
-        return round(self.start + (self.end - self.start) * min(max(share, 0), 1), 2)
+        share = (value - self.lowest_value) / (self.highest_value - self.lowest_value)
+        return round(self.start_position + (self.end_position - self.start_position) * min(max(share, 0), 1), 2)
 
     def positions_of(self, values: np.ndarray) -> np.ndarray:
         """Return the positions of many values at once."""
         return (
-            self.start + (self.end - self.start) * (values.astype(float) - self.low) / (self.high - self.low)
+            self.start_position
+            + (self.end_position - self.start_position)
+            * (values.astype(float) - self.lowest_value)
+            / (self.highest_value - self.lowest_value)
         ).round(2)
 
     def ticks(self, separators: str | None) -> dict[float, str]:
         """Return round axis values with their labels. The `separators` are the decimal and the thousands signs."""
         signs = str.maketrans(".,-", f"{separators or '.,'}−")
-        rough = (self.high - self.low) / max(abs(self.end - self.start) / 45, 3)
+        rough = (self.highest_value - self.lowest_value) / max(abs(self.end_position - self.start_position) / 45, 3)
         step = next_round_step(0.8 * rough)
-        values = step * np.arange(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        values = step * np.arange(math.ceil(self.lowest_value / step), math.floor(self.highest_value / step) + 1)
         return {value: f"{round(value, 10) + 0:,.10g}".translate(signs) for value in values.tolist()}
 
 
@@ -177,8 +180,8 @@ def _trace_shapes(trace: Any, x: _AxisScale, y: _AxisScale) -> Iterator[Shape]:
 def _reference_lines(layout: Any, suffix: str, x: _AxisScale, y: _AxisScale, kind: str) -> Iterator[Shape]:
     """Yield the reference lines or the shaded bands that run across the plot."""
     for shape in (shape for shape in layout.shapes if shape.xref.split()[0] == f"x{suffix}" and shape.type == kind):
-        xs = [x.start, x.end] if "domain" in shape.xref else [x(shape.x0), x(shape.x1)]
-        ys = [y.start, y.end] if "domain" in shape.yref else [y(shape.y0), y(shape.y1)]
+        xs = [x.start_position, x.end_position] if "domain" in shape.xref else [x(shape.x0), x(shape.x1)]
+        ys = [y.start_position, y.end_position] if "domain" in shape.yref else [y(shape.y0), y(shape.y1)]
         if shape.type == "rect":
             yield _box_shape(xs, ys, shape.fillcolor, shape.opacity)
         else:

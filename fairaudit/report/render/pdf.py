@@ -168,10 +168,10 @@ def chart_png(chart: Chart, voice: Voice) -> bytes:
     return _typeset(_BLANK | {"picture": _block_data(voice, chart, None, None)}, as_picture=True)
 
 
-def unprintable_sentence(made: Pdf) -> Words:
+def unprintable_sentence(rendered_pdf: Pdf) -> Words:
     """Return the advice on what to do about the characters that no font could print in a PDF."""
     return say(
         "No font on this machine has {characters}, so the PDF gives such a character by its code. "
         "Install a font that has it and start FairAudit again, or hand in the HTML report.",
-        characters=Verbatim(" ".join(made.unprintable_characters[:20])),
+        characters=Verbatim(" ".join(rendered_pdf.unprintable_characters[:20])),
     )

@@ -104,17 +104,17 @@ def _data_description(audit: LocalLaw144Audit) -> list[Text]:
     ]
 
 
-def local_law_document(audit: LocalLaw144Audit, everyone: LocalLaw144Audit, asked: OutputOptions) -> Document:
+def local_law_document(audit: LocalLaw144Audit, everyone: LocalLaw144Audit, output_options: OutputOptions) -> Document:
     """Return the Local Law 144 summary: its three tables and the required statements.
 
     `everyone` is the same bias audit with the people who are left out for privacy.
     """
     facts = {
-        say("Date of the bias audit"): asked.audit_date or datetime.date.today().isoformat(),
-        say("Independent auditor"): asked.auditor,
-        say("Tool"): asked.tool,
-        say("Distribution date of the tool"): asked.tool_date,
-        say("Source and explanation of the data"): asked.data_source,
+        say("Date of the bias audit"): output_options.audit_date or datetime.date.today().isoformat(),
+        say("Independent auditor"): output_options.auditor,
+        say("Tool"): output_options.tool,
+        say("Distribution date of the tool"): output_options.tool_date,
+        say("Source and explanation of the data"): output_options.data_source,
     }
     stated = ((item, Verbatim(said) if said else _NOT_STATED) for item, said in facts.items())
     table = Table.of_pairs(say("The audit"), (say("Item"), say("Statement")), stated)
@@ -126,28 +126,28 @@ def local_law_document(audit: LocalLaw144Audit, everyone: LocalLaw144Audit, aske
         )
     chapters = [Chapter(say("The audit"), [table, *_data_description(audit), Text(meaning)])]
     for title, unknown, categories, of_everyone in zip(_TITLES, _UNKNOWN, audit.tables, everyone.tables, strict=True):
-        notes = map(footnote, _table_footnotes(unknown, categories, of_everyone, asked.why_omitted))
+        notes = map(footnote, _table_footnotes(unknown, categories, of_everyone, output_options.why_omitted))
         chapters.append(Chapter(title, [_selection_rate_table(title, categories, audit.uses_scoring_rates), *notes]))
     return Document(
         say("Summary of the results of a bias audit"), [say("New York City Local Law 144 of 2021")], chapters
     )
 
 
-def _missing_statements_warning(audit: LocalLaw144Audit, asked: OutputOptions) -> list[Words]:
+def _missing_statements_warning(audit: LocalLaw144Audit, output_options: OutputOptions) -> list[Words]:
     needed = {
-        say("the source of the data"): asked.data_source,
-        say("the tool's distribution date"): asked.tool_date,
-        say("the auditor"): asked.auditor,
+        say("the source of the data"): output_options.data_source,
+        say("the tool's distribution date"): output_options.tool_date,
+        say("the auditor"): output_options.auditor,
     }
     if any(line.is_omitted for table in audit.tables for line in table.lines):
-        needed[say("why categories are excluded")] = asked.why_omitted
+        needed[say("why categories are excluded")] = output_options.why_omitted
     missing = join_with_or(what for what, said in needed.items() if not said)
     return [say("It does not yet state {what}.", what=missing)] if missing else []
 
 
-def local_law_warnings(audit: LocalLaw144Audit, asked: OutputOptions) -> list[Words]:
+def local_law_warnings(audit: LocalLaw144Audit, output_options: OutputOptions) -> list[Words]:
     """Return the warnings to read before the Local Law 144 summary is published."""
-    question, warnings = audit.population.question, _missing_statements_warning(audit, asked)
+    question, warnings = audit.population.question, _missing_statements_warning(audit, output_options)
     lines = [line for table in audit.tables for line in table.lines]
     if lucky := quoted_list(
         line.label for line in lines if line.impact_ratio == 1 and line.applications < SMALL_CATEGORY_SIZE

@@ -40,11 +40,11 @@ _FOR_THE_EMPLOYER = (
 _BLANK_LINE = Verbatim("…" * 40)
 
 
-def _people_rows(duty: EntityPayReport, label: str) -> Iterator[Row]:
+def _people_rows(entity_report: EntityPayReport, label: str) -> Iterator[Row]:
     census, payroll, rows = (
-        duty.pay_figures.population.census,
-        duty.pay_figures.payroll,
-        duty.pay_figures.rows_by_category[label],
+        entity_report.pay_figures.population.census,
+        entity_report.pay_figures.payroll,
+        entity_report.pay_figures.rows_by_category[label],
     )
     everybody = census.head_count(rows)
     for sex, is_of_it in zip(SEXES, (payroll.is_woman, payroll.is_man), strict=True):
@@ -56,96 +56,106 @@ def _people_rows(duty: EntityPayReport, label: str) -> Iterator[Row]:
             say("Sex"): sex,
             say("People"): people,
             say("Share of the category"): FigureFormatter.of(*head_count_cells(people)).percent(people / everybody, 1),
-            **({say("Share with variable pay"): with_variable} if duty.knows_variable_pay else {}),
+            **({say("Share with variable pay"): with_variable} if entity_report.knows_variable_pay else {}),
         }
 
 
-def _explanation_blocks(duty: EntityPayReport, found: PayAssessment) -> Iterator[Words]:
-    of = FigureFormatter.of(found)
-    yield say("The gap in average pay is {gap}.", gap=gap_in_percent(of, found.gap))
-    if np.isnan(found.unexplained_gap):
+def _explanation_blocks(entity_report: EntityPayReport, assessment: PayAssessment) -> Iterator[Words]:
+    of = FigureFormatter.of(assessment)
+    yield say("The gap in average pay is {gap}.", gap=gap_in_percent(of, assessment.gap))
+    if np.isnan(assessment.unexplained_gap):
         yield say(
             "How much of it the criteria explain cannot be worked out: there are too few people, or women and men "
             "differ wholly in them."
         )
         return
-    criteria, left = join_with_and(map(ColumnHeading, duty.pay_criteria)), of.number(100 * found.unexplained_gap, 1)
-    if not duty.pay_criteria:
+    criteria, left = (
+        join_with_and(map(ColumnHeading, entity_report.pay_criteria)),
+        of.number(100 * assessment.unexplained_gap, 1),
+    )
+    if not entity_report.pay_criteria:
         yield say("No criteria were named, so none of it is explained.")
-    elif found.unexplained_gap / found.gap >= 1:
+    elif assessment.unexplained_gap / assessment.gap >= 1:
         yield say(
             "The criteria ({criteria}) explain none of it. With them held fixed, it is {left} points.",
             criteria=criteria,
             left=left,
         )
-    elif found.unexplained_gap / found.gap <= 0:
+    elif assessment.unexplained_gap / assessment.gap <= 0:
         yield say(
             "The criteria ({criteria}) explain all of it. With them held fixed, it is {left} points.",
             criteria=criteria,
             left=left,
         )
     else:
-        explained = of.number(100 * (round(found.gap, 3) - round(found.unexplained_gap, 3)), 1)
+        explained = of.number(100 * (round(assessment.gap, 3) - round(assessment.unexplained_gap, 3)), 1)
         yield say(
             "The criteria ({criteria}) explain {explained} points of it, and {left} points are left.",
             criteria=criteria,
             explained=explained,
             left=left,
         )
-    if np.isfinite(found.low):
+    if np.isfinite(assessment.low):
         chance = (
             say("Chance could give that.")
-            if found.may_be_chance
+            if assessment.may_be_chance
             else say("Chance would seldom give that, though it may in one of many categories.")
         )
         yield say(
             "What is left is likely from {low} to {high} points. {chance}",
-            low=of.number(100 * found.low, 1),
-            high=of.number(100 * found.high, 1),
+            low=of.number(100 * assessment.low, 1),
+            high=of.number(100 * assessment.high, 1),
             chance=of.withholdable_statement(chance),
         )
 
 
-def _cost_sentences(duty: EntityPayReport, found: PayAssessment) -> Iterator[Words]:
-    of = FigureFormatter.of(found)
+def _cost_sentences(entity_report: EntityPayReport, assessment: PayAssessment) -> Iterator[Words]:
+    of = FigureFormatter.of(assessment)
     total_cost, part = (
-        format_money(duty, of, duty.pay_year.to_yearly_pay(cost)) if np.isfinite(cost) else None
-        for cost in (found.cost_of_closing_gap, found.cost_of_unexplained_gap)
+        format_money(entity_report, of, entity_report.pay_year.to_yearly_pay(cost)) if np.isfinite(cost) else None
+        for cost in (assessment.cost_of_closing_gap, assessment.cost_of_unexplained_gap)
     )
     assert total_cost is not None
-    if found.gap > 0:
+    if assessment.gap > 0:
         yield say("To bring the women's average up to the men's would cost {cost} a year.", cost=total_cost)
     else:
         yield say("To bring the men's average up to the women's would cost {cost} a year.", cost=total_cost)
-    if part and duty.pay_criteria and 0 < found.unexplained_gap / found.gap < 1:
+    if part and entity_report.pay_criteria and 0 < assessment.unexplained_gap / assessment.gap < 1:
         yield say("To close only what is left would cost {cost} a year.", cost=part)
 
 
-def _category_sheet(duty: EntityPayReport, label: str, options: StatutoryOptions) -> Chapter:
-    found, levels = duty.assessments[label], zip(SEXES, duty.pay_levels[label], strict=True)
+def _category_sheet(entity_report: EntityPayReport, label: str, options: StatutoryOptions) -> Chapter:
+    found, levels = entity_report.assessments[label], zip(SEXES, entity_report.pay_levels[label], strict=True)
     blocks: list[Block] = [
-        *entity_line(duty, options),
-        Table.of(say("People"), _people_rows(duty, label)),
+        *entity_line(entity_report, options),
+        Table.of(say("People"), _people_rows(entity_report, label)),
         Heading(say("Average pay levels")),
-        Table.of(say("Pay levels"), ({say("Sex"): sex, **pay_level_cells(duty, level)} for sex, level in levels)),
+        Table.of(
+            say("Pay levels"), ({say("Sex"): sex, **pay_level_cells(entity_report, level)} for sex, level in levels)
+        ),
         Heading(say("The gap, and what explains it")),
-        *map(Text, _explanation_blocks(duty, found)),
+        *map(Text, _explanation_blocks(entity_report, found)),
         Heading(say("What closing it would cost")),
-        *map(Text, _cost_sentences(duty, found)),
+        *map(Text, _cost_sentences(entity_report, found)),
         Heading(say("For the employer to fill in")),
         *(Text(line) for prompt in _FOR_THE_EMPLOYER for line in (prompt, _BLANK_LINE, _BLANK_LINE)),
     ]
     return Chapter(FigureFormatter.of(found).withholdable_statement(category_name(label, options)), blocks)
 
 
-def assessment_document(duties: Sequence[EntityPayReport], options: StatutoryOptions, fewest: int) -> Document:
+def assessment_document(
+    entity_reports: Sequence[EntityPayReport], options: StatutoryOptions, min_count: int
+) -> Document:
     """Return the joint pay assessment: a summary page, and a sheet for each category whose gap is 5% or more.
 
-    A category with under `fewest` women or men is silently skipped, since marking it as withheld would reveal its gap.
+    A category with under `min_count` women or men is silently skipped, since marking it as withheld would reveal its
+    gap.
     """
-    marked = [(duty, label) for duty in duties for label in duty.assessments]
+    marked = [(duty, label) for duty in entity_reports for label in duty.assessments]
     marked = [
-        (duty, label) for duty, label in marked if min(level.head_count for level in duty.pay_levels[label]) >= fewest
+        (duty, label)
+        for duty, label in marked
+        if min(level.head_count for level in duty.pay_levels[label]) >= min_count
     ]
     sheets = [_category_sheet(duty, label, options) for duty, label in marked]
     count = say_count(
@@ -163,11 +173,11 @@ def assessment_document(duties: Sequence[EntityPayReport], options: StatutoryOpt
         "the category. Costs are for the hours that people work, without the employer's contributions."
     )
     opening = [
-        Text(uncounted if fewest > 1 else count),
+        Text(uncounted if min_count > 1 else count),
         Text(_WHEN_ASSESSMENT_IS_DUE),
         Text(NOT_THE_SAME_TEST),
-        *map(footnote, [GAP_SIGN_NOTE, method, *pay_level_notes(duties[0])]),
-        *([] if duties[0].knows_variable_pay else [footnote(NO_VARIABLE_PAY)]),
+        *map(footnote, [GAP_SIGN_NOTE, method, *pay_level_notes(entity_reports[0])]),
+        *([] if entity_reports[0].knows_variable_pay else [footnote(NO_VARIABLE_PAY)]),
     ]
     byline = [say("Directive (EU) 2023/970, article 10"), today()]
     return Document(

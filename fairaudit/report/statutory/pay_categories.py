@@ -32,38 +32,46 @@ def category_name(label: str, options: StatutoryOptions) -> Words:
     )
 
 
-def format_money(duty: EntityPayReport, of: FigureFormatter, amount: float, decimals: int = 0) -> Figure:
+def format_money(
+    entity_report: EntityPayReport, formatter: FigureFormatter, amount: float, decimals: int = 0
+) -> Figure:
     """Return an amount with the table's own currency sign, if it has one."""
-    return replace(of.number(amount, decimals), symbol=duty.pay_figures.population.outcome.measure.symbol)
-
-
-def yearly_and_hourly_pay(duty: EntityPayReport, mean: MeanPay) -> tuple[Figure, Figure]:
-    """Return an average pay as an amount per full-time year and an amount per hour."""
-    of = FigureFormatter.of(mean)
-    return format_money(duty, of, duty.pay_year.to_yearly_pay(mean.value)), format_money(
-        duty, of, duty.pay_year.to_hourly_pay(mean.value), 2
+    return replace(
+        formatter.number(amount, decimals), symbol=entity_report.pay_figures.population.outcome.measure.unit_symbol
     )
 
 
-def pay_level_notes(duty: EntityPayReport) -> list[Words]:
+def yearly_and_hourly_pay(entity_report: EntityPayReport, mean: MeanPay) -> tuple[Figure, Figure]:
+    """Return an average pay as an amount per full-time year and an amount per hour."""
+    of = FigureFormatter.of(mean)
+    return format_money(entity_report, of, entity_report.pay_year.to_yearly_pay(mean.value)), format_money(
+        entity_report, of, entity_report.pay_year.to_hourly_pay(mean.value), 2
+    )
+
+
+def pay_level_notes(entity_report: EntityPayReport) -> list[Words]:
     """Return sentences on how yearly and hourly pay were worked out."""
     message = say(
         "Yearly pay is gross, and for full time. A full-time year is taken to have {hours} paid hours.",
-        hours=setting_figure(duty.pay_year.full_time_hours),
+        hours=setting_figure(entity_report.pay_year.full_time_hours),
     )
-    period = say("Basic pay in the table is taken to be for {period}.", period=PERIODS[duty.pay_year.basic_pay_period])
-    if duty.pay_year.hours_column is None:
+    period = say(
+        "Basic pay in the table is taken to be for {period}.", period=PERIODS[entity_report.pay_year.basic_pay_period]
+    )
+    if entity_report.pay_year.hours_column is None:
         return [message, period, say("No hours are taken into account: everybody counts as working full time.")]
     return [
         message,
         period,
-        say("The hours worked are those in “{column}”.", column=ColumnHeading(duty.pay_year.hours_column)),
+        say("The hours worked are those in “{column}”.", column=ColumnHeading(entity_report.pay_year.hours_column)),
     ]
 
 
-def entity_line(duty: EntityPayReport, options: StatutoryOptions) -> list[Block]:
+def entity_line(entity_report: EntityPayReport, options: StatutoryOptions) -> list[Block]:
     """Return a line that names the employing entity, or nothing if there is only one."""
-    return [] if duty.pay_figures.entity is None else [Text(entity_sentence(duty.pay_figures, options))]
+    return (
+        [] if entity_report.pay_figures.entity is None else [Text(entity_sentence(entity_report.pay_figures, options))]
+    )
 
 
 def _gap_row(name: Words, gaps: PayGaps) -> Row:
@@ -83,21 +91,21 @@ def _gap_row(name: Words, gaps: PayGaps) -> Row:
     }
 
 
-def pay_level_cells(duty: EntityPayReport, level: PayLevel) -> Row:
+def pay_level_cells(entity_report: EntityPayReport, level: PayLevel) -> Row:
     """Return the cells of one sex's average pay: all of it, basic and variable, each by the year and by the hour."""
     headings = {(say("All, a year"), say("All, an hour")): level.total_pay}
-    if duty.knows_variable_pay:
+    if entity_report.knows_variable_pay:
         headings[say("Basic, a year"), say("Basic, an hour")] = level.basic_pay
         headings[say("Variable, a year"), say("Variable, an hour")] = level.variable_pay
     return {
         name: cell
         for names, mean in headings.items()
-        for name, cell in zip(names, yearly_and_hourly_pay(duty, mean), strict=True)
+        for name, cell in zip(names, yearly_and_hourly_pay(entity_report, mean), strict=True)
     }
 
 
-def _pay_level_rows(duty: EntityPayReport, options: StatutoryOptions) -> Iterator[Row]:
-    for label, levels in duty.pay_levels.items():
+def _pay_level_rows(entity_report: EntityPayReport, options: StatutoryOptions) -> Iterator[Row]:
+    for label, levels in entity_report.pay_levels.items():
         for sex, level in (one for one in zip(SEXES, levels, strict=True) if one[1].head_count):
             name = FigureFormatter.of(*head_count_cells(level.head_count)).withholdable_statement(
                 category_name(label, options)
@@ -106,32 +114,33 @@ def _pay_level_rows(duty: EntityPayReport, options: StatutoryOptions) -> Iterato
                 say("Category of workers"): name,
                 say("Sex"): sex,
                 say("People"): level.head_count,
-                **pay_level_cells(duty, level),
+                **pay_level_cells(entity_report, level),
             }
 
 
-def _entity_blocks(duty: EntityPayReport, options: StatutoryOptions) -> list[Block]:
+def _entity_blocks(entity_report: EntityPayReport, options: StatutoryOptions) -> list[Block]:
     gaps = (
-        _gap_row(category_name(label, options), one) for label, one in duty.pay_figures.gaps_by_worker_category.items()
+        _gap_row(category_name(label, options), one)
+        for label, one in entity_report.pay_figures.gaps_by_worker_category.items()
     )
     marks = say(
         "These are gaps in means, and that in variable pay is among those who had any. A gap of 5% or more in all pay "
         "is marked, whichever sex it is against."
     )
     return [
-        *entity_line(duty, options),
+        *entity_line(entity_report, options),
         Heading(say("The gaps")),
         Table.of(say("Categories of workers"), gaps),
         footnote(GAP_SIGN_NOTE),
         footnote(marks),
         Heading(say("Average pay levels")),
-        Table.of(say("Pay levels"), _pay_level_rows(duty, options)),
-        *map(footnote, pay_level_notes(duty)),
-        *map(footnote, pay_data_notes(duty.pay_figures, options)),
+        Table.of(say("Pay levels"), _pay_level_rows(entity_report, options)),
+        *map(footnote, pay_level_notes(entity_report)),
+        *map(footnote, pay_data_notes(entity_report.pay_figures, options)),
     ]
 
 
-def categories_document(duties: Sequence[EntityPayReport], options: StatutoryOptions) -> Document:
+def categories_document(entity_reports: Sequence[EntityPayReport], options: StatutoryOptions) -> Document:
     """Return the document of the pay gaps and pay levels in each category of workers, for each employing entity."""
     readers = say("This is for the workers, their representatives and the authorities. It is not for publication.")
     made_of = say(
@@ -139,12 +148,12 @@ def categories_document(duties: Sequence[EntityPayReport], options: StatutoryOpt
         columns=join_with_and(map(ColumnHeading, options.worker_category)),
     )
     titles = [
-        say("Employer {number}", number=number + 1) if duties[1:] else say("Categories of workers")
-        for number in range(len(duties))
+        say("Employer {number}", number=number + 1) if entity_reports[1:] else say("Categories of workers")
+        for number in range(len(entity_reports))
     ]
     chapters = [
         Chapter(title, [Text(readers), Text(made_of), *_entity_blocks(duty, options)])
-        for title, duty in zip(titles, duties, strict=True)
+        for title, duty in zip(titles, entity_reports, strict=True)
     ]
     byline = [say("Directive (EU) 2023/970, article 9(1)(g)"), today()]
     return Document(say("The gender pay gap by category of workers"), byline, chapters)

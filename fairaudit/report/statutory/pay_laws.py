@@ -49,10 +49,10 @@ def _is_hourly(figures: PayFigures) -> bool:
     return bool(question.hours_columns) or hints.names_hourly_pay(question.outcome)
 
 
-def gap_in_percent(of: FigureFormatter, gap: float) -> Figure:
+def gap_in_percent(formatter: FigureFormatter, gap: float) -> Figure:
     """Return a pay gap in per cent with one decimal, or with as many as are needed to show that it is just under 5%."""
     is_under = abs(gap) < ARTICLE_10_THRESHOLD - 1e-12
-    return of.percent(
+    return formatter.percent(
         gap,
         next(
             (
@@ -100,10 +100,11 @@ def _gaps_table(figures: PayFigures) -> Table:
 
 
 def _bonus_and_quartile_shares_table(
-    name: Words, heading: Words, lines: Sequence[tuple[Words, float, float]], of: FigureFormatter
+    name: Words, heading: Words, lines: Sequence[tuple[Words, float, float]], formatter: FigureFormatter
 ) -> Table:
     rows: list[Row] = [
-        {heading: label, say("Women"): of.percent(women), say("Men"): of.percent(men)} for label, women, men in lines
+        {heading: label, say("Women"): formatter.percent(women), say("Men"): formatter.percent(men)}
+        for label, women, men in lines
     ]
     return Table.of(name, rows)
 
@@ -132,7 +133,7 @@ def pay_data_notes(figures: PayFigures, options: StatutoryOptions) -> Iterator[W
     if not columns:
         yield NO_VARIABLE_PAY
     elif figures.law == PayReportingLaw.EU:
-        periods = pay_year(figures.population, options).periods
+        periods = pay_year(figures.population, options).pay_periods
         each = (
             say(
                 "“{column}”, for {period}",

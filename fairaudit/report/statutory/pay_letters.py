@@ -52,18 +52,23 @@ def id_column(population: Population) -> Column | None:
     return None if name is None else columns[name]
 
 
-def _workers_own_rows(duty: EntityPayReport, row: int) -> Iterator[Row]:
-    payroll = duty.pay_figures.payroll
+def _workers_own_rows(entity_report: EntityPayReport, row: int) -> Iterator[Row]:
+    payroll = entity_report.pay_figures.payroll
     lines = {say("Your pay level"): payroll.statutory_pay}
-    if duty.knows_variable_pay:
+    if entity_report.knows_variable_pay:
         lines |= {
             say("of which basic pay"): payroll.basic_pay,
             say("of which complementary or variable"): payroll.variable_pay,
         }
     for name, amounts in lines.items():
-        yearly, hourly = duty.pay_year.to_yearly_pay(amounts[row]), duty.pay_year.to_hourly_pay(amounts[row])
+        yearly, hourly = (
+            entity_report.pay_year.to_yearly_pay(amounts[row]),
+            entity_report.pay_year.to_hourly_pay(amounts[row]),
+        )
         yield _pay_line(
-            name, format_money(duty, IMPERSONAL_FIGURES, yearly), format_money(duty, IMPERSONAL_FIGURES, hourly, 2)
+            name,
+            format_money(entity_report, IMPERSONAL_FIGURES, yearly),
+            format_money(entity_report, IMPERSONAL_FIGURES, hourly, 2),
         )
 
 
@@ -72,13 +77,13 @@ def _pay_line(name: Words, yearly: Words, hourly: Words) -> Row:
 
 
 def _letter_blocks(
-    duty: EntityPayReport, row: int, label: str, averages: Sequence[PayLevel | None], options: StatutoryOptions
+    entity_report: EntityPayReport, row: int, label: str, averages: Sequence[PayLevel | None], options: StatutoryOptions
 ) -> list[Block]:
     """Return the display blocks of one worker's letter.
 
     `averages` has the women's pay level and the men's, with None for a level that may not be shown.
     """
-    payroll, has_pay = duty.pay_figures.payroll, duty.pay_figures.payroll.statutory_pay[row] > 0
+    payroll, has_pay = entity_report.pay_figures.payroll, entity_report.pay_figures.payroll.statutory_pay[row] > 0
     blocks: list[Block] = [
         footnote(join_with_separator(" · ", [say("Directive (EU) 2023/970, article 7"), today()])),
         Text(
@@ -93,20 +98,26 @@ def _letter_blocks(
         averages = ()
     else:
         blocks.append(Text(say("Your category of workers is {category}.", category=category_name(label, options))))
-    rows = list(_workers_own_rows(duty, row)) if has_pay else []
+    rows = list(_workers_own_rows(entity_report, row)) if has_pay else []
     for name, level in zip(_AVERAGES, averages, strict=False):
         instead = say("not given") if level is None else say("there are none")
         rows.append(
             _pay_line(
                 name,
-                *(yearly_and_hourly_pay(duty, level.total_pay) if level and level.head_count else (instead, instead)),
+                *(
+                    yearly_and_hourly_pay(entity_report, level.total_pay)
+                    if level and level.head_count
+                    else (instead, instead)
+                ),
             )
         )
     blocks += [Table.of(say("Pay levels"), rows)] if rows else []
     if not has_pay:
         blocks.append(Text(say("No pay or no hours are recorded for you. Please ask your employer about this.")))
     elif not np.isclose(share := payroll.full_time_shares[row], 1):
-        own = format_money(duty, IMPERSONAL_FIGURES, duty.pay_year.to_yearly_pay(payroll.statutory_pay[row] * share))
+        own = format_money(
+            entity_report, IMPERSONAL_FIGURES, entity_report.pay_year.to_yearly_pay(payroll.statutory_pay[row] * share)
+        )
         blocks.append(
             Text(
                 say(
@@ -116,9 +127,13 @@ def _letter_blocks(
                 )
             )
         )
-    blocks += [] if duty.knows_variable_pay else [Text(say("These figures do not include any bonus or variable pay."))]
+    blocks += (
+        []
+        if entity_report.knows_variable_pay
+        else [Text(say("These figures do not include any bonus or variable pay."))]
+    )
     blocks += [Text(_WITHHELD_AVERAGE_NOTE)] if None in averages else []
-    return [*blocks, Text(_RIGHTS), footnote(pay_level_notes(duty)[0])]
+    return [*blocks, Text(_RIGHTS), footnote(pay_level_notes(entity_report)[0])]
 
 
 def letter_recipients(population: Population, options: StatutoryOptions) -> Bools:
@@ -142,20 +157,22 @@ def letter_recipients(population: Population, options: StatutoryOptions) -> Bool
 
 
 def letters_document(
-    own: Sequence[EntityPayReport],
-    public: Sequence[EntityPayReport],
+    own_reports: Sequence[EntityPayReport],
+    public_reports: Sequence[EntityPayReport],
     may_show: Callable[[About], bool],
     options: StatutoryOptions,
 ) -> Document:
-    """Return a page for each worker, with their `own` pay from the whole table, and the `public` averages."""
-    population = own[0].pay_figures.population
+    """Return a page for each worker, with their `own_reports` pay from the whole table, and the `public_reports`
+    averages.
+    """
+    population = own_reports[0].pay_figures.population
     ids, numbers = id_column(population), population.unfiltered_columns.dataset.row_numbers[population.positions]
     wanted, levels = (
         letter_recipients(population, options),
-        {duty.pay_figures.entity: duty.pay_levels for duty in public},
+        {duty.pay_figures.entity: duty.pay_levels for duty in public_reports},
     )
     letters = {}
-    for duty in own:
+    for duty in own_reports:
         for label, rows in duty.pay_figures.rows_by_category.items():
             pairs = zip(
                 levels.get(duty.pay_figures.entity, {}).get(label, (None, None)), duty.pay_levels[label], strict=True

@@ -180,7 +180,7 @@ def distribution_scene(analysis: Analysis) -> Scene:
 
 def _worse_and_better_bins_sentence(names: DisplayNames, counts: list[BinCount]) -> Words:
     """Return the sentences on how many of the bins the protected class fared worse in, and how many better."""
-    sign = names.study.outcome.measure.sign
+    sign = names.study.outcome.measure.better_sign
     leads = [sign * (count.mean_outcomes[0] - count.mean_outcomes[1]) for count in counts]
     worse, better = sum(lead < -1e-12 for lead in leads), sum(lead > 1e-12 for lead in leads)
     if not (worse or better):
@@ -234,6 +234,6 @@ def verdict_scene(analysis: Analysis) -> Scene:
     if has_adjusted_estimate(result) and (columns := [one.name for one in variables_by_influence(analysis)]):
         basis = say(
             "Comparable means alike in {columns}. You decide what may count.",
-            columns=join_with_and(abridged_column_names(names, columns, most=3)),
+            columns=join_with_and(abridged_column_names(names, columns, max_count=3)),
         )
     return Scene(paragraph(verdict, basis), _comparison_chart(analysis, result, with_estimate=True))

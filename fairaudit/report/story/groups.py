@@ -16,10 +16,10 @@ from fairaudit.spec.settings import CompareWith
 _MOST_NAMED = 4
 
 
-def _outcome_of_the_search(analysis: Analysis, search: FlaggedGroups) -> Words:
-    if search.obstacle or not len(search.rules):
+def _outcome_of_the_search(analysis: Analysis, flagged_groups: FlaggedGroups) -> Words:
+    if flagged_groups.obstacle or not len(flagged_groups.rules):
         return say("Here, no group could be tested.")
-    if not search:
+    if not flagged_groups:
         return say(
             "Among {who}, no group stands out beyond luck. A harm could still be missed.",
             who=DisplayNames(analysis.study).protected,
@@ -27,9 +27,9 @@ def _outcome_of_the_search(analysis: Analysis, search: FlaggedGroups) -> Words:
     left = say_count(
         "Once luck and overlaps are taken out, {count} group is left.",
         "Once luck and overlaps are taken out, {count} groups are left.",
-        len(search),
+        len(flagged_groups),
     )
-    is_lead = search.compare != CompareWith.LIKE_FOR_LIKE or comparison_has_no_finding(analysis)
+    is_lead = flagged_groups.compare != CompareWith.LIKE_FOR_LIKE or comparison_has_no_finding(analysis)
     return paragraph(left, say("That is a lead, and no finding of the audit.") if is_lead else None)
 
 

@@ -76,9 +76,11 @@ def _strongest_case(analysis: Analysis) -> int:
     """Return the entry with the strongest evidence of harm, among the people of any narrower finding."""
     people, evidence = analysis.individual_scores(), analysis.individual_scores().shrunken_d
     if finding := narrower_finding(analysis):
-        is_harmed = np.isin(analysis.study.positions[people.protected_entries], positions_of_harmed(analysis, finding))
+        is_harmed = np.isin(
+            analysis.study.positions[people.protected_entry_indices], positions_of_harmed(analysis, finding)
+        )
         evidence = np.where(is_harmed, evidence, np.inf) if is_harmed.any() else evidence
-    return int(people.protected_entries[np.argmin(evidence)])
+    return int(people.protected_entry_indices[np.argmin(evidence)])
 
 
 def one_person_scene(analysis: Analysis) -> Scene:

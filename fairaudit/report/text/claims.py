@@ -64,7 +64,7 @@ def _amount_gap_clause(names: DisplayNames, who: Words, others: Words, gap: floa
 
 def gap_clause(
     names: DisplayNames,
-    of: FigureFormatter,
+    formatter: FigureFormatter,
     sides: tuple[Words, Words],
     level: float,
     gap: float,
@@ -80,12 +80,12 @@ def gap_clause(
     def marked(figure: Words) -> Words:
         return say("an estimated {figure}", figure=figure) if is_estimate else figure
 
-    if not of.measure.is_rate:
-        if not of.gap(gap, standard_error).rounded_value:
-            return of.withholdable_statement(direction_clause(names, *sides, 0))
-        return _amount_gap_clause(names, *sides, gap, marked(of.unsigned_gap(gap, standard_error)))
+    if not formatter.measure.is_rate:
+        if not formatter.gap(gap, standard_error).rounded_value:
+            return formatter.withholdable_statement(direction_clause(names, *sides, 0))
+        return _amount_gap_clause(names, *sides, gap, marked(formatter.unsigned_gap(gap, standard_error)))
     happened = names.outcome_verb(stage)
-    one, other = of.two_rates(
+    one, other = formatter.two_rates(
         happened.share_it_applies_to(level), happened.share_it_applies_to(float(np.clip(level - gap, 0, 1)))
     )
     message = direction_clause(names, *sides, 0 if one.rounded_value == other.rounded_value else gap, stage)
@@ -123,23 +123,23 @@ def significance_sentence(p_value: float) -> Words:
     )
 
 
-def gap_with_interval(gap: Gap, of: FigureFormatter | None = None) -> Words:
+def gap_with_interval(gap: Gap, formatter: FigureFormatter | None = None) -> Words:
     """Return a gap with its confidence interval, as in “−3.0 points (likely −5.0 to −1.0)”."""
-    of = of or FigureFormatter.of(gap)
+    formatter = formatter or FigureFormatter.of(gap)
     size, low, high = (
-        of.gap_with_unit(gap.estimate, gap.standard_error),
-        of.gap(gap.low, gap.standard_error),
-        of.gap(gap.high, gap.standard_error),
+        formatter.gap_with_unit(gap.estimate, gap.standard_error),
+        formatter.gap(gap.low, gap.standard_error),
+        formatter.gap(gap.high, gap.standard_error),
     )
     return say("{gap} (likely {low} to {high})", gap=size, low=low, high=high)
 
 
-def abridged_column_names(names: DisplayNames, columns: Sequence[str], most: int = 5) -> list[Words]:
-    """Return the names of the columns. If there are over `most`, the last name is a count of the rest."""
-    if len(columns) <= most:
+def abridged_column_names(names: DisplayNames, columns: Sequence[str], max_count: int = 5) -> list[Words]:
+    """Return the names of the columns. If there are over `max_count`, the last name is a count of the rest."""
+    if len(columns) <= max_count:
         return list(map(names.column_name, columns))
-    rest = say_count("{count} more column", "{count} more columns", len(columns) - most + 1)
-    return [*map(names.column_name, columns[: most - 1]), rest]
+    rest = say_count("{count} more column", "{count} more columns", len(columns) - max_count + 1)
+    return [*map(names.column_name, columns[: max_count - 1]), rest]
 
 
 def comparability_sentence(names: DisplayNames, more: Sequence[Words] = ()) -> Words:

@@ -244,7 +244,7 @@ def shortfall_phrase(names: DisplayNames, gap: Gap, stage: str | None) -> Words:
 
 def _estimated_amounts_sentence(names: DisplayNames, result: Result) -> list[Words]:
     gap, of, others = result.gap, FigureFormatter.of(result.gap), _comparable_reference_name(names, result)
-    near, far = sorted((gap.low, gap.high), key=lambda end: -gap.measure.sign * end)
+    near, far = sorted((gap.low, gap.high), key=lambda end: -gap.measure.better_sign * end)
     size, least, most = (of.unsigned_gap(one, gap.standard_error) for one in (gap.estimate, near, far))
     span = _interval_phrase(least, most, gap.missing_interval[0] <= 0)
     if result.pair.question.versions_of:

@@ -45,17 +45,17 @@ def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> Words:
     )
 
 
-def _comparison_group_phrase(names: DisplayNames, findings: FlaggedGroups) -> Words:
-    if findings.compare == CompareWith.LIKE_FOR_LIKE:
+def _comparison_group_phrase(names: DisplayNames, flagged_groups: FlaggedGroups) -> Words:
+    if flagged_groups.compare == CompareWith.LIKE_FOR_LIKE:
         return comparable_name(names.reference) if names.study.context else names.reference
-    is_everyone = findings.compare == CompareWith.EVERYONE
+    is_everyone = flagged_groups.compare == CompareWith.EVERYONE
     return say("everybody else") if is_everyone else say("comparable people of other categories")
 
 
-def group_sentence(study: Study, group: Group, findings: FlaggedGroups) -> Words:
+def group_sentence(study: Study, group: Group, flagged_groups: FlaggedGroups) -> Words:
     """Return a sentence on how a flagged group fared against the people that it was compared with."""
     names = DisplayNames(study)
-    sides = names.describe_people(group.conditions), _comparison_group_phrase(names, findings)
+    sides = names.describe_people(group.conditions), _comparison_group_phrase(names, flagged_groups)
     is_estimate = group.contrast is not None and (bool(study.context) or group.measure.is_relative)
     return as_sentence(
         gap_clause(names, FigureFormatter.of(group), sides, group.rate, group.gap, is_estimate=is_estimate)

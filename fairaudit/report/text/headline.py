@@ -54,8 +54,8 @@ class Headline(NamedTuple):
     not found.
     """
 
-    found: list[Callout]
-    not_found: list[Callout]
+    findings_callouts: list[Callout]
+    no_finding_callouts: list[Callout]
 
 
 def _overall_gap_sentence(names: DisplayNames, finding: Result, wider: Result) -> Words:
@@ -232,9 +232,9 @@ def _doubted_context_callout(names: DisplayNames, conclusion: Conclusion) -> lis
     return [Callout(CalloutTone.CAUTION, title, [lead, *lines])] if lines else []
 
 
-def _detectable_gap_sentence(names: DisplayNames, search: Findings, results: Sequence[Result]) -> Words:
+def _detectable_gap_sentence(names: DisplayNames, findings: Findings, results: Sequence[Result]) -> Words:
     """Return a sentence on how large a gap the tests of one trait could have missed."""
-    reach, widest = list(map(search.minimum_detectable_gap, results)), results[0].pair.study.outcome.widest_gap
+    reach, widest = list(map(findings.minimum_detectable_gap, results)), results[0].pair.study.outcome.widest_gap
     of, trait = FigureFormatter.of(results[int(np.argmin(reach))].gap), names.column_name(results[0].trait)
     least, most = (of.unsigned_gap(min(size, widest), size / 4) for size in (min(reach), max(reach)))
     if max(reach) <= 2 * min(reach):

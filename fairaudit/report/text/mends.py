@@ -178,8 +178,8 @@ def data_correction_steps(options: Mapping[str, Any]) -> Iterator[DataCorrection
             yield DataCorrectionStep(option, None, _table_correction_sentence(option, value))
 
 
-def added_options(options: Mapping[str, Any], standing: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the part of some suggested options that is new, leaving out whatever the `standing` options
+def added_options(options: Mapping[str, Any], existing: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the part of some suggested options that is new, leaving out whatever the `existing` options
     already say.
     """
 
@@ -190,11 +190,11 @@ def added_options(options: Mapping[str, Any], standing: Mapping[str, Any]) -> di
 
     replaced_entirely = ("context", "bins", "stages")
     return {
-        name: value if name in replaced_entirely else added(value, standing.get(name))
+        name: value if name in replaced_entirely else added(value, existing.get(name))
         for name, value in options.items()
     }
 
 
-def proposed_corrections_text(options: Mapping[str, Any], standing: Mapping[str, Any]) -> Words:
-    """Return sentences that describe the data corrections which some suggested options add to the `standing` ones."""
-    return paragraph(*(step.sentence for step in data_correction_steps(added_options(options, standing))))
+def proposed_corrections_text(options: Mapping[str, Any], existing: Mapping[str, Any]) -> Words:
+    """Return sentences that describe the data corrections which some suggested options add to the `existing` ones."""
+    return paragraph(*(step.sentence for step in data_correction_steps(added_options(options, existing))))

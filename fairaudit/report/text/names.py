@@ -168,7 +168,7 @@ class DisplayNames:
             for name in others
         )
 
-    def _description_by_label(self, column: str, value: str) -> _GroupDescriptor | None:
+    def _description_from_user_label(self, column: str, value: str) -> _GroupDescriptor | None:
         if (label := self.study.user_label(column, value)) is None:
             return None
         if normalise_text(label) in ("female", "male"):
@@ -178,11 +178,11 @@ class DisplayNames:
             _GrammaticalSlot.ADJECTIVE if is_adjective else _GrammaticalSlot.NOUN, Value(value, column, label)
         )
 
-    def _description_by_opposite_label(self, column: str, value: str) -> _GroupDescriptor | None:
+    def _description_from_opposite_user_label(self, column: str, value: str) -> _GroupDescriptor | None:
         """Return a description of one of a trait's two categories, derived from the user's label for the other."""
         traits = (one for one in self.study.population.classes.sensitive_attributes if one.column.name == column)
         others = [label for trait in traits for label in trait.labels if label != value]
-        if len(others) != 1 or (named := self._description_by_label(column, others[0])) is None:
+        if len(others) != 1 or (named := self._description_from_user_label(column, others[0])) is None:
             return None
         if sex := _sex_named_by(self.study.user_label(column, others[0]) or "", is_so=False):
             return _GroupDescriptor(_GrammaticalSlot.NOUN, sex)
@@ -217,7 +217,7 @@ class DisplayNames:
         question, folded = self.study.question, normalise_text(value)
         is_unit, is_tick = column == question.by, folded in hints.YES | hints.NO
         plain = _GroupDescriptor(_GrammaticalSlot.WITH, Condition(self.column_name(column), Value(value, column)))
-        if not is_unit and (named := self._description_by_label(column, value)):
+        if not is_unit and (named := self._description_from_user_label(column, value)):
             return named
         if not (is_unit or is_tick) and (
             hints.names_another_person(column) or self._value_occurs_in_two_traits(column, value)
@@ -242,7 +242,7 @@ class DisplayNames:
                 say("{column} {values}", column=self.column_name(column), values=Value(value, column)),
             )
         known = self._describe_tick_box(column, folded in hints.YES) if is_tick else self._describe_race(column, value)
-        return known or self._description_by_opposite_label(column, value) or plain
+        return known or self._description_from_opposite_user_label(column, value) or plain
 
     def _describe_all_except(self, part: str, trait: str) -> _GroupDescriptor:
         if holds_ages(trait, self.study.question):
@@ -259,7 +259,10 @@ class DisplayNames:
 
         Only large categories are named, so that nobody is revealed.
         """
-        classes, sizes = self.study.population.classes, np.bincount(self.study.cell, self.study.design.counts)
+        classes, sizes = (
+            self.study.population.classes,
+            np.bincount(self.study.trait_combination_codes, self.study.design.counts),
+        )
         own = (one for one in classes.categories() if one.label in parts)
         large = [
             one

@@ -39,12 +39,12 @@ def _open_question_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Wo
         )
 
 
-def _files_to_read(names: DisplayNames, found: Sequence[Result]) -> Words:
+def _files_to_read(names: DisplayNames, results: Sequence[Result]) -> Words:
     """Return the advice to review the case files of the people in the first two findings, or in one if their names are
     long.
     """
-    first = list({replace(one.comparison, stage=None, reference=""): one for one in reversed(found)}.values())
-    first = sorted(first, key=list(found).index)[:2]
+    first = list({replace(one.comparison, stage=None, reference=""): one for one in reversed(results)}.values())
+    first = sorted(first, key=list(results).index)[:2]
     if sum(1 + len(one.conditions) + bool(one.unit) + bool(one.period) for one in first) > _MOST_CONDITIONS:
         first = first[:1]
     whose, *more = (name_with_period(protected_name(names, one), one) for one in first)

@@ -50,14 +50,14 @@ _MOST_LISTED = {"ids": 3, "parts": 12, "stages": 20, "columns": 50}
 class PrivateMessage(Words):
     """A message that quotes somebody's row, ID or value, together with the version that outside readers get instead."""
 
-    full: Words
+    unredacted: Words
     for_outsiders: Words
 
     def render(self, voice: Voice) -> str:
-        return voice(self.full)
+        return voice(self.unredacted)
 
     def children(self) -> tuple[Words, ...]:
-        return (self.full,)
+        return (self.unredacted,)
 
     def with_children(self, parts: tuple[Words, ...]) -> Words:
         return PrivateMessage(parts[0], self.for_outsiders)
@@ -135,21 +135,21 @@ def _text_slot(name: str, text: str, column: str | None) -> Words:
     return Verbatim(text) if name in _VERBATIM_SLOTS else column_value_part(text, column)
 
 
-def _slot_words(note: Note, name: str, value: Any, of: FigureFormatter) -> Slot:
+def _slot_words(note: Note, name: str, value: Any, formatter: FigureFormatter) -> Slot:
     column = dict(note.values).get("column")
     if name in _PERCENT_SLOTS:
-        return of.percent(value, 0)
+        return formatter.percent(value, 0)
     if name == "shift":
         return (
-            of.with_measure(value[0]).gap_with_unit(value[1])
+            formatter.with_measure(value[0]).gap_with_unit(value[1])
             if isinstance(value, tuple)
-            else of.percentage_points(value)
+            else formatter.percentage_points(value)
         )
     if name == "pairs":
         return join_with_separator("; ", (join_with_and(map(in_quotes, pair)) for pair in value[:8]))
     match value:
         case Note():
-            return note_message(value, of)
+            return note_message(value, formatter)
         case tuple():
             parts = [_text_slot(name, part if isinstance(part, str) else str(part), column) for part in value]
             is_choice = note.code == Code.UNKNOWN_CATEGORY
@@ -161,13 +161,13 @@ def _slot_words(note: Note, name: str, value: Any, of: FigureFormatter) -> Slot:
     return as_message_part(value)
 
 
-def note_message(note: Note, of: FigureFormatter = IMPERSONAL_FIGURES) -> Words:
+def note_message(note: Note, formatter: FigureFormatter = IMPERSONAL_FIGURES) -> Words:
     """Return a coded note as a translatable message.
 
-    The formatter `of` formats any figures in it that describe people.
+    The `formatter` formats any figures in it that describe people.
     """
     values, form = dict(note.values), note.code.value
-    slots = {name: as_message_part(_slot_words(note, name, value, of)) for name, value in values.items()}
+    slots = {name: as_message_part(_slot_words(note, name, value, formatter)) for name, value in values.items()}
     if isinstance(form, PluralTemplate):
         message = Message(
             form.singular, (*slots.items(), ("count", slots[form.count_slot])), form.plural, values[form.count_slot]

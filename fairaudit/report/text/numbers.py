@@ -67,13 +67,15 @@ class Interval(Words):
     """A figure with the two ends of its interval, for a cell of a table."""
 
     figure: Figure
-    low: Figure
-    high: Figure
+    lower_bound: Figure
+    upper_bound: Figure
 
     def render(self, voice: Voice) -> str:
-        if not (isfinite(self.low.value) and isfinite(self.high.value)):
+        if not (isfinite(self.lower_bound.value) and isfinite(self.upper_bound.value)):
             return voice(self.figure)
-        return voice(say("{figure} ({low}\u00a0to\u00a0{high})", figure=self.figure, low=self.low, high=self.high))
+        return voice(
+            say("{figure} ({low}\u00a0to\u00a0{high})", figure=self.figure, low=self.lower_bound, high=self.upper_bound)
+        )
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,7 @@ def _percent_decimals(size: float) -> int:
 
 
 def _gap_is_in_percentage_points(measure: Measure) -> bool:
-    return measure.is_rate or (measure.symbol == "%" and not measure.is_relative)
+    return measure.is_rate or (measure.unit_symbol == "%" and not measure.is_relative)
 
 
 def gap_units(measure: Measure) -> Words:
@@ -220,7 +222,7 @@ class FigureFormatter:
             self.about,
             decimals,
             measure.display_factor,
-            symbol=measure.symbol,
+            symbol=measure.unit_symbol,
         )
 
     def rate_or_mean(self, value: float) -> Figure:
@@ -238,7 +240,7 @@ class FigureFormatter:
             self._amount_decimals(standard_error),
             measure.display_factor,
             True,
-            measure.symbol.strip("%"),
+            measure.unit_symbol.strip("%"),
         )
 
     def gap_interval(self, value: float, low: float, high: float, standard_error: float = 0.0) -> Interval:
@@ -257,9 +259,9 @@ class FigureFormatter:
         return self._with_unit(replace(self.gap(abs(value), standard_error), shows_plus_sign=False))
 
 
-def interval(spell: Callable[[float], Figure], value: float, low: float, high: float) -> Interval:
-    """Return a value with the two ends of its interval, all three formatted by `spell`."""
-    return Interval(spell(value), spell(low), spell(high))
+def interval(format_number: Callable[[float], Figure], value: float, low: float, high: float) -> Interval:
+    """Return a value with the two ends of its interval, all three formatted by `format_number`."""
+    return Interval(format_number(value), format_number(low), format_number(high))
 
 
 IMPERSONAL_FIGURES = FigureFormatter(NOBODY)  # for numbers that are chosen and not found, such as a threshold

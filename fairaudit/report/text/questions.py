@@ -18,35 +18,38 @@ from fairaudit.spec.question import AmountScale
 from fairaudit.study.prepare import Study
 
 
-def answer_sentence(study: Study, doubt: Concern, way: AnswerOption) -> Words:
+def answer_sentence(study: Study, concern: Concern, answer: AnswerOption) -> Words:
     """Return a sentence on one way to treat a possible data error, with the gap that would result.
 
     Two answers differ by the rows in doubt, so the gap counts as a figure about those rows.
     """
-    is_mend, names = way.what == Code.MENDED(), DisplayNames(study)
+    is_mend, names = answer.description == Code.MENDED(), DisplayNames(study)
     if is_mend:  # a mend quotes values
         what: Words = PrivateMessage(
-            proposed_corrections_text(way.options, study.question.values()), as_sentence(note_message(Code.IF_MENDED()))
+            proposed_corrections_text(answer.options, study.question.values()),
+            as_sentence(note_message(Code.IF_MENDED())),
         )
     else:
-        what = as_sentence(note_message(way.what))
-    if math.isnan(way.gap):
-        is_lost = any(not math.isnan(other.gap) for other in doubt.answers)
+        what = as_sentence(note_message(answer.description))
+    if math.isnan(answer.gap):
+        is_lost = any(not math.isnan(other.gap) for other in concern.answers)
         return paragraph(what, say("Then this gap falls away.") if is_lost else None)
-    of = FigureFormatter.of(study, *head_count_cells(doubt.rows))
-    if "scale" in way.options:
-        of = of.with_measure(replace(of.measure, scale=AmountScale(way.options["scale"])))
-    trait, category, _, unit = doubt.comparison
+    of = FigureFormatter.of(study, *head_count_cells(concern.rows))
+    if "scale" in answer.options:
+        of = of.with_measure(replace(of.measure, scale=AmountScale(answer.options["scale"])))
+    trait, category, _, unit = concern.comparison
     whose = names.describe_people({trait: category}) if trait else names.protected
-    if trait and way.category not in ("", category):
-        whose = say("all who then count as “{category}”", category=way.category)
+    if trait and answer.category not in ("", category):
+        whose = say("all who then count as “{category}”", category=answer.category)
     if unit:
         whose = say("{people} in {place}", people=whose, place=names.department_name(unit))
-    return paragraph(what, say("That gives a gap of about {gap} for {who}.", gap=of.gap_with_unit(way.gap), who=whose))
+    return paragraph(
+        what, say("That gives a gap of about {gap} for {who}.", gap=of.gap_with_unit(answer.gap), who=whose)
+    )
 
 
 def provisional_callout(names: DisplayNames, questions: Sequence[Concern]) -> Callout:
-    """Return the callout that says that the data may need correcting, and how the top question could change the gap."""
+    """Return the warning that the data may have errors, with the gap under each answer to the most important one."""
     doubts = [one for one in questions if one.is_about_data]
     columns = dict.fromkeys(one.column for one in doubts)
     what, first = (

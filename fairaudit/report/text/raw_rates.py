@@ -19,7 +19,7 @@ from fairaudit.report.text.findings import protected_name, reference_name
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.study.laws import legal_setting_of
-from fairaudit.study.units import units_without_factors
+from fairaudit.study.units import currencies_and_bases_without_factors
 from fairaudit.tables.meaning.traits import trait_held_by
 
 _MANY_UNKNOWN = 0.1
@@ -29,9 +29,9 @@ _FAILING_VERDICTS = (RawVerdict.FAILS, RawVerdict.CATEGORIES_FAIL)
 _PASSING_VERDICTS = (RawVerdict.PASSES, RawVerdict.PASSES_BUT_FOR_FEW, RawVerdict.MEANS_ALIKE, RawVerdict.MEANS_OF_FEW)
 
 
-def _impact_ratio_sentence(names: DisplayNames, of: FigureFormatter, ratio: float) -> Words:
+def _impact_ratio_sentence(names: DisplayNames, formatter: FigureFormatter, ratio: float) -> Words:
     """Return the sentence on an impact ratio, which is of the favourable outcome even if the verb is adverse."""
-    share = of.percent(ratio, 0 if ratio < 0.79 else 1)
+    share = formatter.percent(ratio, 0 if ratio < 0.79 else 1)
     if names.outcome_verb().is_adverse:
         return say("For the favourable outcome, the ratio of their rates is {ratio}.", ratio=share)
     return say("The ratio of these rates is {ratio}.", ratio=share)
@@ -114,7 +114,7 @@ def _main_comparison_callout(conclusion: Conclusion, detail: MainComparisonDetai
         line = say(
             "Say what each value of {column} is worth, with {--factor}.",
             column=join_with_and(
-                map(names.column_name, units_without_factors(study.population.columns, study.question))
+                map(names.column_name, currencies_and_bases_without_factors(study.population.columns, study.question))
             ),
         )
         return Callout(CalloutTone.NOTE, say("No average can be given yet"), [line])

@@ -28,7 +28,7 @@ from fairaudit.study.classes import Category, ClassSide
 from fairaudit.study.measure import Measure
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
-from fairaudit.study.units import common_units
+from fairaudit.study.units import common_currency_and_basis
 from fairaudit.tables import hints
 
 SCORE_NAMES = {ScoreName.D: "D", ScoreName.D_BAR: "D̄", ScoreName.DELTA: "δ", ScoreName.CAPITAL_DELTA: "Δ"}
@@ -188,7 +188,9 @@ def amount_definition(population: Population) -> Words:
     """Return a phrase on how the audited amount is made: its columns, any conversion, and any scaling to full time."""
     question = population.question
     amount = sum_of_columns_phrase((question.outcome, *question.plus))
-    if units := [in_quotes(Value(value, name)) for name, value in common_units(population.columns, question)]:
+    if units := [
+        in_quotes(Value(value, name)) for name, value in common_currency_and_basis(population.columns, question)
+    ]:
         amount = say("{amount}, converted to {units}", amount=amount, units=join_with_and(units))
     if question.per is None:
         return amount
@@ -231,24 +233,26 @@ def head_count_cells_of_row(cell: PublishedCell, rows: int, headings: tuple[Word
     )
 
 
-def class_cells(of: FigureFormatter, ours: float, theirs: float) -> Row:
+def class_cells(formatter: FigureFormatter, ours: float, theirs: float) -> Row:
     """Return a table row's cells for each class's number of people, and for its rate or mean."""
     own, other = (
-        (say("Their rate"), say("Reference rate")) if of.measure.is_rate else (say("Their mean"), say("Reference mean"))
+        (say("Their rate"), say("Reference rate"))
+        if formatter.measure.is_rate
+        else (say("Their mean"), say("Reference mean"))
     )
-    protected, reference = of.about[0].head_count, of.about[1].head_count
+    protected, reference = formatter.about[0].head_count, formatter.about[1].head_count
     return {
         say("Protected"): protected,
-        own: of.rate_or_mean(ours),
+        own: formatter.rate_or_mean(ours),
         say("Reference"): reference,
-        other: of.rate_or_mean(theirs),
+        other: formatter.rate_or_mean(theirs),
     }
 
 
-def gap_cells(gap: Gap, of: FigureFormatter, standard_error: float = 0.0) -> Row:
+def gap_cells(gap: Gap, formatter: FigureFormatter, standard_error: float = 0.0) -> Row:
     """Return a table row's cells for the raw gap, and for the like-for-like gap with its interval."""
-    alike = of.gap_interval(gap.estimate, gap.low, gap.high, standard_error)
-    return {say("Raw gap"): of.gap(gap.raw, standard_error), say("Like-for-like gap"): alike}
+    alike = formatter.gap_interval(gap.estimate, gap.low, gap.high, standard_error)
+    return {say("Raw gap"): formatter.gap(gap.raw, standard_error), say("Like-for-like gap"): alike}
 
 
 def page_number(page: str, pages: str) -> Words:

@@ -26,7 +26,7 @@ class PublishedLayout:
     missing: dict[str, list[str]]
     codes: dict[str, dict[str, str]]  # column -> code -> words
 
-    def mends(self, columns: Columns) -> dict[str, Any]:
+    def data_corrections(self, columns: Columns) -> dict[str, Any]:
         parts: dict[str, Mapping[str, Any]] = {"missing": self.missing, "recode": self.codes}
         own = {name.replace("-", "_"): name for name in columns.names}  # the national snapshot has underscores
         return {

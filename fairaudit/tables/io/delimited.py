@@ -40,9 +40,9 @@ Opener = Callable[[], IO[bytes]]
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
-def _detect_encoding(raw: bytes) -> str:
+def _detect_encoding(content: bytes) -> str:
     """Return the detected encoding, under a codec name that reads any byte-order mark and writes it back."""
-    found = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).original_encoding
+    found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).original_encoding
     name = codecs.lookup(found or "utf-8").name
     return _CODEC_WITH_BOM.get(name, name.replace("-", "_"))
 

@@ -52,44 +52,46 @@ def _type_agreement(row: list[str], below: list[list[str]]) -> float | None:
     return sum(votes) / len(votes) if votes else None
 
 
-def _skip_title_rows(head: list[list[str]], numbers: Ints, first: int) -> int:
+def _skip_title_rows(first_rows: list[list[str]], numbers: Ints, first: int) -> int:
     """Return the index of the header, skipping any wide title rows above it.
 
     A title gives way to a later row of words that is as full, if the title has a number or an empty row follows it.
     """
-    for place in range(first + 1, min(first + _MAX_TITLE_ROWS, len(head) - 2)):
-        if (_type_agreement(head[place], head[place + 1 :]) or 0) >= 0.75:
+    for place in range(first + 1, min(first + _MAX_TITLE_ROWS, len(first_rows) - 2)):
+        if (_type_agreement(first_rows[place], first_rows[place + 1 :]) or 0) >= 0.75:
             break
         apart = numbers[place] - numbers[first] > place - first or not _is_second_header_row(
-            head[first], head[place + 1 :]
+            first_rows[first], first_rows[place + 1 :]
         )
-        as_full = sum(map(bool, head[place])) >= sum(map(bool, head[first]))
-        if apart and as_full and _is_second_header_row(head[place], head[place + 1 :]):
+        as_full = sum(map(bool, first_rows[place])) >= sum(map(bool, first_rows[first]))
+        if apart and as_full and _is_second_header_row(first_rows[place], first_rows[place + 1 :]):
             first = place
     return first
 
 
-def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]:
-    """Return the indices in `head` of the header, if any, and of the first data row.
+def _find_header(first_rows: list[list[str]], numbers: Ints) -> tuple[int | None, int]:
+    """Return the indices in `first_rows` of the header, if any, and of the first data row.
 
     `numbers` are those rows' positions.
     """
-    filled = [sum(map(bool, row)) for row in head]
+    filled = [sum(map(bool, row)) for row in first_rows]
     usual = np.median(filled[len(filled) // 2 :])
     first = next(place for place, cells in enumerate(filled) if cells > usual / 2)
-    first = _skip_title_rows(head, numbers, first)
-    agreement = _type_agreement(head[first], head[first + 1 :])
-    numbered = head[first] in ([str(i + start) for i in range(len(head[first]))] for start in (0, 1))
+    first = _skip_title_rows(first_rows, numbers, first)
+    agreement = _type_agreement(first_rows[first], first_rows[first + 1 :])
+    numbered = first_rows[first] in ([str(i + start) for i in range(len(first_rows[first]))] for start in (0, 1))
     if agreement is not None and agreement >= 0.75 and not numbered:
-        above = head[first - 1] if first else []
-        sparse_header = sum(map(bool, above)) >= 2 and _type_agreement(above, head[first:]) == 0
+        above = first_rows[first - 1] if first else []
+        sparse_header = sum(map(bool, above)) >= 2 and _type_agreement(above, first_rows[first:]) == 0
         return (first - 1 if sparse_header else None), first
     start = first + 1
-    while start < min(first + 4, len(head) - 2) and _is_second_header_row(head[start], head[start + 1 :]):
+    while start < min(first + 4, len(first_rows) - 2) and _is_second_header_row(
+        first_rows[start], first_rows[start + 1 :]
+    ):
         start += 1
-    if start > first + 1 and _has_spanning_headings(head[start - 2], head[start - 1]):
+    if start > first + 1 and _has_spanning_headings(first_rows[start - 2], first_rows[start - 1]):
         return start - 1, start
-    return max(range(first, start), key=lambda place: len(set(head[place]) - {""})), start
+    return max(range(first, start), key=lambda place: len(set(first_rows[place]) - {""})), start
 
 
 def _has_spanning_headings(upper: list[str], lower: list[str]) -> bool:
@@ -117,10 +119,10 @@ def _is_second_header_row(row: list[str], below: list[list[str]]) -> bool:
     return _type_agreement(row, below) == 0 and not any(_NUMERIC.fullmatch(cell) for cell in row)
 
 
-def _count_footer_rows(grid: pd.DataFrame, body: Ints) -> int:
+def _count_footer_rows(grid: pd.DataFrame, data_rows: Ints) -> int:
     """Return how many of the last rows are totals or footnotes."""
     count = 0
-    for position in body[:-11:-1][: len(body) - 1]:
+    for position in data_rows[:-11:-1][: len(data_rows) - 1]:
         cells = [(place, cell) for place, cell in enumerate(grid.iloc[position]) if cell.strip()]
         place, first = cells[0]
         labelled = [(place, cell) for place, cell in cells[:2] if hints.FOOTER_LABEL.fullmatch(normalise_text(cell))]
@@ -136,24 +138,24 @@ def _count_footer_rows(grid: pd.DataFrame, body: Ints) -> int:
     return count
 
 
-def _repeated_header_rows(grid: pd.DataFrame, header: int, body: Ints) -> Bools:
-    same = np.ones(len(body), bool)
+def _repeated_header_rows(grid: pd.DataFrame, header: int, data_rows: Ints) -> Bools:
+    same = np.ones(len(data_rows), bool)
     for position in grid:
-        same &= (grid[position] == grid[position].iloc[header]).to_numpy()[body]
+        same &= (grid[position] == grid[position].iloc[header]).to_numpy()[data_rows]
         if not same.any():
             break
     return same
 
 
-def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Ints, source: Source) -> int:
+def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, data_rows: Ints, source: Source) -> int:
     """Return the table's width, refusing a line that has more cells than the header and the other lines."""
     named = 0 if header is None else max(place for place in grid if grid[place].iloc[header].strip()) + 1
-    usual = int(np.bincount(widths[body]).argmax())
+    usual = int(np.bincount(widths[data_rows]).argmax())
     width = max(named, usual)
-    if len(short := body[widths[body] < named]):
+    if len(short := data_rows[widths[data_rows] < named]):
         source.notes.append(Code.SHORT_ROWS(rows=len(short), first=short[0] + 1))
     for position in range(width, grid.shape[1]):
-        spill = body[_is_non_blank(grid[position])[body]]
+        spill = data_rows[_is_non_blank(grid[position])[data_rows]]
         if len(spill):
             raise InputError(
                 say(
@@ -186,9 +188,9 @@ def _note_rows_set_aside(grid: pd.DataFrame, rows: Ints, code: Code, source: Sou
         source.notes.append(code(rows=len(rows), first=rows[0] + 1, text=[text]))
 
 
-def _warn_of_skipped_data_rows(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, source: Source) -> None:
+def _warn_of_skipped_data_rows(grid: pd.DataFrame, rows: Ints, data_rows: Ints, code: Code, source: Source) -> None:
     """Add a warning if any row that the user's options skip looks like a real row of data."""
-    sample = [[normalise_text(cell) for cell in row] for row in grid.iloc[body[:_HEAD_ROWS]].to_numpy()]
+    sample = [[normalise_text(cell) for cell in row] for row in grid.iloc[data_rows[:_HEAD_ROWS]].to_numpy()]
     usual, found = np.median([sum(map(bool, row)) for row in sample]), []
     for position in rows[:_HEAD_ROWS].tolist():
         row = [normalise_text(cell) for cell in grid.iloc[position]]
@@ -199,30 +201,30 @@ def _warn_of_skipped_data_rows(grid: pd.DataFrame, rows: Ints, body: Ints, code:
         source.notes.append(code(first=found[0] + 1))
 
 
-def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, source: Source) -> tuple[Ints, Ints]:
+def _without_totals(grid: pd.DataFrame, data_rows: Ints, footer_rows: int | None, source: Source) -> tuple[Ints, Ints]:
     """Return the positions of the data rows and of the footer.
 
     A `footer_rows` given by the user overrides detection.
     """
-    footer = _count_footer_rows(grid, body) if footer_rows is None else footer_rows
-    if len(body) <= footer:
+    footer = _count_footer_rows(grid, data_rows) if footer_rows is None else footer_rows
+    if len(data_rows) <= footer:
         raise InputError(say("The file has a header but no rows of decisions under it."))
-    body, below = body[: len(body) - footer], body[len(body) - footer :]
-    found = find_non_data_rows(_select_grid_rows(grid, body))
-    aside = np.isin(np.arange(len(body)), found.totals)
+    data_rows, below = data_rows[: len(data_rows) - footer], data_rows[len(data_rows) - footer :]
+    found = find_non_data_rows(_select_grid_rows(grid, data_rows))
+    aside = np.isin(np.arange(len(data_rows)), found.total_rows)
     for row in found.closing_remarks:  # only if an empty row or a total has ended the table
-        aside[row] = aside[row - 1] or body[row] > body[row - 1] + 1
+        aside[row] = aside[row - 1] or data_rows[row] > data_rows[row - 1] + 1
     aside[found.closing_remarks] &= np.logical_and.accumulate(aside[::-1])[::-1][found.closing_remarks]
     end = int(np.flatnonzero(~aside)[-1]) + 1
-    _note_rows_set_aside(grid, body[:end][aside[:end]], Code.SUBTOTALS, source)
+    _note_rows_set_aside(grid, data_rows[:end][aside[:end]], Code.SUBTOTALS, source)
     if footer_rows is not None:
-        return np.r_[body[:end][~aside[:end]], body[end:]], below
-    return body[~aside], np.r_[body[end:], below]
+        return np.r_[data_rows[:end][~aside[:end]], data_rows[end:]], below
+    return data_rows[~aside], np.r_[data_rows[end:], below]
 
 
-def _select_grid_rows(grid: pd.DataFrame, body: Ints) -> pd.DataFrame:
-    unbroken = body[-1] - body[0] + 1 == len(body)
-    return grid.iloc[body[0] : body[-1] + 1] if unbroken else take_table_rows(grid, body)
+def _select_grid_rows(grid: pd.DataFrame, data_rows: Ints) -> pd.DataFrame:
+    unbroken = data_rows[-1] - data_rows[0] + 1 == len(data_rows)
+    return grid.iloc[data_rows[0] : data_rows[-1] + 1] if unbroken else take_table_rows(grid, data_rows)
 
 
 def extract_data_table(

@@ -125,9 +125,9 @@ def _unpack_archive(opener: Opener, source: Source, member: str | None, stack: E
     return partial(archive.open, chosen[0]), chosen[0]
 
 
-def _web_table(raw: bytes) -> bytes:
+def _web_table(content: bytes) -> bytes:
     """Return a web page's largest table as CSV. Many systems export such pages under Excel's extension."""
-    inner = [table for table in BeautifulSoup(raw, "lxml").find_all("table") if table.table is None]
+    inner = [table for table in BeautifulSoup(content, "lxml").find_all("table") if table.table is None]
     if not inner:
         raise InputError(say("The file is a web page without a table. {readable}", readable=_READABLE))
     markup = str(max(inner, key=lambda table: len(table.find_all("td"))))

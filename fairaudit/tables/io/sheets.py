@@ -92,12 +92,12 @@ def _xls_sheet(book: Any, sheet: Any) -> Sheet:
     return Sheet(lambda: (map(value, row) for row in sheet.get_rows()), lambda: form, bool(sheet.visibility))
 
 
-def open_sheets(raw: bytes) -> dict[str, Sheet]:
+def open_sheets(content: bytes) -> dict[str, Sheet]:
     """Return a workbook's sheets by name, whether it is an .xlsx or an .xls file."""
-    if raw.startswith(b"PK"):
-        reader = ExcelReader(io.BytesIO(raw), read_only=True, data_only=True)
+    if content.startswith(b"PK"):
+        reader = ExcelReader(io.BytesIO(content), read_only=True, data_only=True)
         reader.read()
         paths = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
         return {sheet.title: _xlsx_sheet(sheet, reader.archive, paths[sheet.title]) for sheet in reader.wb.worksheets}
-    book = xlrd.open_workbook(file_contents=raw, logfile=io.StringIO(), formatting_info=True)
+    book = xlrd.open_workbook(file_contents=content, logfile=io.StringIO(), formatting_info=True)
     return {sheet.name: _xls_sheet(book, sheet) for sheet in book.sheets()}

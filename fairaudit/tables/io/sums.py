@@ -22,7 +22,7 @@ _MOST_ODD = 20_000
 class NonDataRows:
     """The positions of a table's rows of totals and of its closing remarks, in order."""
 
-    totals: Ints
+    total_rows: Ints
     closing_remarks: Ints  # the last rows, if nothing in them is like a decision
 
 

@@ -116,14 +116,14 @@ def _labelled_scale_points(codes: Sequence[Any], labels: Mapping[Any, str]) -> d
     return marks if len(marks) <= len(bare) + 1 else {}
 
 
-def read_spss_or_stata(raw: bytes, source: Source, kind: FileKind, encoding: str | None) -> pd.DataFrame:
+def read_spss_or_stata(content: bytes, source: Source, kind: FileKind, encoding: str | None) -> pd.DataFrame:
     """Return an SPSS or Stata file's table, with its value labels in place of the codes."""
     source.kind = kind
     read = pyreadstat.read_sav if kind == FileKind.SPSS else pyreadstat.read_dta
-    about = read(io.BytesIO(raw), metadataonly=True, encoding=encoding)[1]
+    about = read(io.BytesIO(content), metadataonly=True, encoding=encoding)[1]
     rows = max(about.number_rows or 0, 0)
     check_size(rows=rows, columns=len(about.column_names), size=rows * sum(about.variable_storage_width.values()))
-    contents, about = read(io.BytesIO(raw), encoding=encoding, user_missing=True)
+    contents, about = read(io.BytesIO(content), encoding=encoding, user_missing=True)
     _blank_missing_values(table := pd.DataFrame(contents), about, source)
     for name in table.select_dtypes(float):  # every number arrives as a double
         single = about.readstat_variable_types[name] == "float"

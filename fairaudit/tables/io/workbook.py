@@ -32,8 +32,8 @@ _MARKED_NUMBER = re.compile(r"[0-9][.,][0-9]")
 class CellTypeTally:
     """A tally of the types that one column's cells had before they were turned into text."""
 
-    types: Counter[CellType] = field(default_factory=Counter)
-    percentages: int = 0
+    count_by_type: Counter[CellType] = field(default_factory=Counter)
+    percentage_count: int = 0
     numbers_typed_as_text: set[str] = field(default_factory=set)
 
     def tally_and_convert_to_text(self, value: Any) -> str:
@@ -42,24 +42,24 @@ class CellTypeTally:
                 self.numbers_typed_as_text.add(value.strip())
             return value
         if isinstance(value, bool):
-            self.types[CellType.BOOLEAN] += 1
+            self.count_by_type[CellType.BOOLEAN] += 1
             return str(value).upper()
         if isinstance(value, int | float):
-            self.types[CellType.NUMBER] += 1
-            self.percentages += isinstance(value, Percentage)
+            self.count_by_type[CellType.NUMBER] += 1
+            self.percentage_count += isinstance(value, Percentage)
             return number_text(value)
         if isinstance(value, datetime.timedelta):
             minutes, seconds = divmod(round(value.total_seconds()), 60)
             return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         if isinstance(value, datetime.date):
-            self.types[CellType.DATE] += 1
+            self.count_by_type[CellType.DATE] += 1
         return str(value).removesuffix(" 00:00:00")
 
 
-def _fill_merged(grid: pd.DataFrame, form: SheetLayout, source: Source) -> None:
+def _fill_merged(grid: pd.DataFrame, sheet_layout: SheetLayout, source: Source) -> None:
     """Copy the value of each vertically merged cell into all its rows. Across columns, it stays in the first."""
     origins: dict[int, Ints] = defaultdict(lambda: np.arange(len(grid)))
-    for left, top, _, bottom in form.merged_ranges:
+    for left, top, _, bottom in sheet_layout.merged_ranges:
         if left <= grid.shape[1] and top < min(bottom, len(grid)):
             origins[left - 1][top:bottom] = top - 1
     for position, rows in origins.items():
@@ -68,14 +68,16 @@ def _fill_merged(grid: pd.DataFrame, form: SheetLayout, source: Source) -> None:
         source.notes.append(Code.MERGED_CELLS())
 
 
-def _note_sheet_layout(grid: pd.DataFrame, form: SheetLayout, source: Source) -> None:
-    if rows := [row for row in form.hidden_rows if row <= len(grid)]:
+def _note_sheet_layout(grid: pd.DataFrame, sheet_layout: SheetLayout, source: Source) -> None:
+    if rows := [row for row in sheet_layout.hidden_rows if row <= len(grid)]:
         source.notes.append(Code.HIDDEN_ROWS(rows=len(rows), first=min(rows)))
-    if columns := [column for column in form.hidden_columns if column <= grid.shape[1]]:
+    if columns := [column for column in sheet_layout.hidden_columns if column <= grid.shape[1]]:
         source.notes.append(Code.HIDDEN_COLUMNS(letters=map(get_column_letter, columns)))
-    if form.unsaved_formula_cells:
+    if sheet_layout.unsaved_formula_cells:
         source.notes.append(
-            Code.FORMULAS_UNSAVED(cells=len(form.unsaved_formula_cells), first=form.unsaved_formula_cells[0])
+            Code.FORMULAS_UNSAVED(
+                cells=len(sheet_layout.unsaved_formula_cells), first=sheet_layout.unsaved_formula_cells[0]
+            )
         )
 
 
@@ -129,12 +131,12 @@ def _choose_sheet(sheets: dict[str, Sheet], wanted: str | None) -> str:
     return next(name for name in cells if 2 * cells[name] >= max(cells.values()))
 
 
-def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.DataFrame, list[CellTypeTally]]:
+def read_workbook(content: bytes, source: Source, sheet: str | None) -> tuple[pd.DataFrame, list[CellTypeTally]]:
     """Return one sheet as a grid of text, and the types of cell that each of its columns held."""
     source.kind = FileKind.EXCEL
     held: dict[int, CellTypeTally] = defaultdict(CellTypeTally)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of styles, which an audit does not read
-        sheets = open_sheets(raw)
+        sheets = open_sheets(content)
         source.sheets, source.sheet = list(sheets), _choose_sheet(sheets, sheet)
         grid = rows_to_frame(_as_text(sheets[source.sheet].read_rows(), held))
     form, others = (
@@ -153,8 +155,8 @@ def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.Dat
 def record_cell_types(columns: Mapping[str, CellTypeTally], source: Source) -> None:
     """Record in `source` each column's commonest cell type, its numbers typed as text, and any percent format."""
     for name, held in columns.items():
-        source.cell_types[name] = held.types.most_common(1)[0][0] if held.types else CellType.TEXT
-        if numbers := held.types[CellType.NUMBER]:
+        source.cell_types[name] = held.count_by_type.most_common(1)[0][0] if held.count_by_type else CellType.TEXT
+        if numbers := held.count_by_type[CellType.NUMBER]:
             source.typed[name] = sorted(held.numbers_typed_as_text)
-            if 2 * held.percentages > numbers:
+            if 2 * held.percentage_count > numbers:
                 source.percentages.append(name)

@@ -78,19 +78,19 @@ def formula_cells(dataset: Dataset) -> pd.DataFrame:
     return pd.DataFrame(found, columns=["row", "column", "text"]).sort_values("row", kind="stable", ignore_index=True)
 
 
-def _csv_fields(texts: pd.Series, source: Source, neutralise: bool, quoted: Bools | bool) -> pd.Series:
-    if neutralise and (risky := _looks_like_formula(texts)).any():
+def _csv_fields(texts: pd.Series, source: Source, escape_formulas: bool, quoted: Bools | bool) -> pd.Series:
+    if escape_formulas and (risky := _looks_like_formula(texts)).any():
         texts = texts.mask(risky, "'" + texts)
     special = texts.str.contains(f'["\r\n{re.escape(source.separator)}]') | source.quote_all | quoted
     return texts.mask(special, '"' + texts.str.replace('"', '""') + '"') if special.any() else texts
 
 
-def _csv_field_formatter(cells: pd.Series, source: Source, neutralise: bool) -> Callable[[slice], pa.Array]:
+def _csv_field_formatter(cells: pd.Series, source: Source, escape_formulas: bool) -> Callable[[slice], pa.Array]:
     """Return a function that formats a slice of a column as CSV fields. Each category is formatted only once."""
 
     def fields(some: pd.Series) -> pa.Array:
         texts = _cells_as_text(some)
-        spelt = _csv_fields(texts, source, neutralise, bare is not None and ~texts.isin(bare).to_numpy())
+        spelt = _csv_fields(texts, source, escape_formulas, bare is not None and ~texts.isin(bare).to_numpy())
         return pa.chunked_array(pa.array(spelt)).combine_chunks().cast(_TEXT)
 
     bare = dict(zip(source.header, source.quoted, strict=False)).get(str(cells.name))
@@ -103,10 +103,10 @@ def _csv_field_formatter(cells: pd.Series, source: Source, neutralise: bool) -> 
     return lambda rows: spelt.take(places[rows] % len(values) if values.isna().iloc[-1] else places[rows])
 
 
-def _csv_chunks(dataset: Dataset, neutralise: bool) -> Iterator[str]:
+def _csv_chunks(dataset: Dataset, escape_formulas: bool) -> Iterator[str]:
     table, source, other = dataset.table, dataset.source, _non_data_rows(dataset)
     joint, end = f"{source.separator} " if source.padded else source.separator, source.line_end
-    makers = [_csv_field_formatter(cells, source, neutralise) for _, cells in table.items()]
+    makers = [_csv_field_formatter(cells, source, escape_formulas) for _, cells in table.items()]
     breaks = np.array(list(other), int) - np.arange(len(other))  # how many of the table's rows stand before each
     waiting = deque(zip(breaks.tolist(), other.values(), strict=True))
 
@@ -114,7 +114,10 @@ def _csv_chunks(dataset: Dataset, neutralise: bool) -> Iterator[str]:
         while waiting and waiting[0][0] <= row:
             cells = waiting.popleft()[1]
             texts = pd.Series(cells, dtype="str")
-            yield joint.join(_csv_fields(texts, source, neutralise, source.quote_header) if any(cells) else cells) + end
+            yield (
+                joint.join(_csv_fields(texts, source, escape_formulas, source.quote_header) if any(cells) else cells)
+                + end
+            )
 
     def lines(rows: slice) -> pa.Array:
         return pc.binary_join_element_wise(*(make(rows) for make in makers), pa.scalar(joint, _TEXT))
@@ -135,14 +138,14 @@ def _csv_chunks(dataset: Dataset, neutralise: bool) -> Iterator[str]:
     yield from others_before(len(table))
 
 
-def csv_blocks(dataset: Dataset, *, neutralise: bool = True, separator: str | None = None) -> Iterator[bytes]:
+def csv_blocks(dataset: Dataset, *, escape_formulas: bool = True, separator: str | None = None) -> Iterator[bytes]:
     """Yield the table as blocks of delimited text, in its source's separator, encoding and layout."""
     table, source = dataset.table, replace(dataset.source, separator=separator or dataset.source.separator)
     texts = [table.columns.to_series(), *(cells for _, cells in table.items() if cells.dtype.kind not in "iufb")]
     if source.kind != FileKind.CSV and not all(map(_all_ascii, texts)):
         source.encoding = "utf_8_sig"  # without the mark, Excel misreads accents
     try:
-        yield from codecs.iterencode(_csv_chunks(Dataset(table, source), neutralise), source.encoding)
+        yield from codecs.iterencode(_csv_chunks(Dataset(table, source), escape_formulas), source.encoding)
     except UnicodeEncodeError as error:
         raise InputError(
             say(
@@ -153,20 +156,20 @@ def csv_blocks(dataset: Dataset, *, neutralise: bool = True, separator: str | No
         ) from error
 
 
-def csv_bytes(dataset: Dataset, *, neutralise: bool = True, separator: str | None = None) -> bytes:
-    return b"".join(csv_blocks(dataset, neutralise=neutralise, separator=separator))
+def csv_bytes(dataset: Dataset, *, escape_formulas: bool = True, separator: str | None = None) -> bytes:
+    return b"".join(csv_blocks(dataset, escape_formulas=escape_formulas, separator=separator))
 
 
-def own_table_as_csv(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) -> bytes:
+def own_table_as_csv(frame: pd.DataFrame, source: Source, *, escape_formulas: bool = True) -> bytes:
     """Return a table that FairAudit made as CSV, with the separator and decimal mark of the user's `source` file."""
     if source.kind != FileKind.CSV:
-        return csv_bytes(Dataset(frame), neutralise=neutralise)
+        return csv_bytes(Dataset(frame), escape_formulas=escape_formulas)
     if source.decimal == "," or (source.decimal is None and source.separator == ";"):
         frame = frame.apply(
             lambda cells: _cells_as_text(cells).str.replace(".", ",").array if cells.dtype.kind == "f" else cells
         )
     alike = Source(separator=source.separator, line_end=source.line_end, separator_line=source.separator_line)
-    return csv_bytes(Dataset(frame, alike), neutralise=neutralise)
+    return csv_bytes(Dataset(frame, alike), escape_formulas=escape_formulas)
 
 
 def _all_ascii(cells: pd.Series) -> bool:
@@ -250,14 +253,16 @@ def excel_bytes(datasets: Mapping[str, Dataset], prose: str | None = None) -> by
     return buffer.getvalue()
 
 
-def write_table(dataset: Dataset, path: str | os.PathLike[str], *, neutralise: bool = True) -> pd.DataFrame:
+def write_table(dataset: Dataset, path: str | os.PathLike[str], *, escape_formulas: bool = True) -> pd.DataFrame:
     """Write a .csv, .tsv, .txt or .xlsx file, and return the cells that were neutralised."""
     suffix = Path(path).suffix.lower()
     if suffix == ".xlsx":
         write_bytes(path, excel_bytes({dataset.source.sheet or "Data": dataset}))
     elif suffix in (".csv", ".tsv", ".txt"):
-        write_bytes(path, csv_blocks(dataset, neutralise=neutralise, separator="\t" if suffix == ".tsv" else None))
+        write_bytes(
+            path, csv_blocks(dataset, escape_formulas=escape_formulas, separator="\t" if suffix == ".tsv" else None)
+        )
     else:
         raise InputError(say("A table is written as .csv, .tsv, .txt or .xlsx, not as “{name}”.", name=Path(path).name))
-    was_neutralised = neutralise and suffix != ".xlsx"
+    was_neutralised = escape_formulas and suffix != ".xlsx"
     return formula_cells(dataset) if was_neutralised else pd.DataFrame(columns=["row", "column", "text"])

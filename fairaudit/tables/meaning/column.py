@@ -78,7 +78,7 @@ class Column:
 
     def format_number(self, number: float) -> str:
         """Return a number as text in the column's own form: a date, a percentage, a range or a plain number."""
-        if number in self.range_texts and self.range_texts[number][1].low != number:
+        if number in self.range_texts and self.range_texts[number][1].lower_end != number:
             return self.range_texts[number][0]
         if self.is_percentage:
             return f"{number_text(float(f'{100 * number:.12g}'))}%"
@@ -96,14 +96,16 @@ class Column:
             else self.format_number(number)
         )
 
-    def range_cut_by(self, cut: float, inclusive_above: bool = True) -> tuple[str, WrittenRange] | None:
+    def range_cut_by(self, pay_cut: float, inclusive_above: bool = True) -> tuple[str, WrittenRange] | None:
         """Return the label and the ends of a range in this column, such as “30-39”, that a cut-off would split, or
         None.
         """
-        return next((named for named in self.range_texts.values() if named[1].is_cut_by(cut, inclusive_above)), None)
+        return next(
+            (named for named in self.range_texts.values() if named[1].is_cut_by(pay_cut, inclusive_above)), None
+        )
 
-    def commonest_values(self, most: int) -> list[str]:
-        return [self.label(code) for code in np.argsort(-self.value_counts, kind="stable")[:most]]
+    def commonest_values(self, max_count: int) -> list[str]:
+        return [self.label(code) for code in np.argsort(-self.value_counts, kind="stable")[:max_count]]
 
     def parse_number(self, value: object) -> float:
         """Return a number or date that a user typed, read by the column's conventions, or NaN if it is neither."""
@@ -114,12 +116,12 @@ class Column:
 
     def _plain_number(self, value: object) -> float:
         text = pd.Series([normalise_text(value)], dtype="str")
-        if self.kind == ColumnKind.DATE and np.isfinite((dates := read_dates(text, self.day_first)).days[0]):
+        if self.kind == ColumnKind.DATE and np.isfinite((dates := read_dates(text, self.day_first)).day_numbers[0]):
             if dates.ambiguous_example:
                 raise InputError(
                     say("“{value}” could have the day or the month first. Write it like 2024-12-31.", value=str(value))
                 )
-            return float(dates.days[0])
+            return float(dates.day_numbers[0])
         readings = read_numbers(text)
         if self.decimal_mark != "," or not readings.is_ambiguous[0]:
             return float(readings.values(".")[0])

@@ -28,21 +28,21 @@ class Columns:
     """A table's columns by name. Each is parsed, with the user's data corrections applied, when it is first needed."""
 
     def __init__(
-        self, dataset: Dataset, mends: DataCorrections | None = None, full_table: "Columns | None" = None
+        self, dataset: Dataset, corrections: DataCorrections | None = None, full_table: "Columns | None" = None
     ) -> None:
         """Index a dataset's columns. If it is part of a `full_table`, that may settle number and date formats."""
         self.dataset, self.table, self._full_table = dataset, dataset.table, full_table
         self.names = unique_names(self.table.columns)
         self.searched = self.names[:MOST_SEARCHED_COLUMNS]
         self._positions = {name: position for position, name in enumerate(self.names)}
-        self.mends = (mends or DataCorrections()).mends.with_columns_renamed(self.resolve_name)
+        self.mends = (corrections or DataCorrections()).mends.with_columns_renamed(self.resolve_name)
         self._read: dict[str, Column] = {}
 
-    def with_mends(self, mends: DataCorrections) -> "Columns":
+    def with_mends(self, corrections: DataCorrections) -> "Columns":
         """Return the same table's columns under other data corrections, reusing the parsed columns that those do not
         affect.
         """
-        other = Columns(self.dataset, mends, self._full_table)
+        other = Columns(self.dataset, corrections, self._full_table)
         alike = (name for name in self._read if self.mends.of_column(name) == other.mends.of_column(name))
         other._read = {name: self._read[name] for name in alike if name not in other.mends.derived_columns}
         return other
@@ -107,12 +107,12 @@ class Columns:
             column = read_column(name, cells, kind, settled)
         return column
 
-    def _with_values_recoded(self, written: Column) -> Column:
-        name = written.name
+    def _with_values_recoded(self, as_written: Column) -> Column:
+        name = as_written.name
         if not (changes := self.mends.recode.get(name, {}) | dict.fromkeys(self.mends.missing.get(name, ()), "")):
-            return written
-        cells = mending.recode_cells(self.raw_cells(name), written, changes)
-        return mending.with_aliases(self._parse_column(name, cells), written, changes)
+            return as_written
+        cells = mending.recode_cells(self.raw_cells(name), as_written, changes)
+        return mending.with_aliases(self._parse_column(name, cells), as_written, changes)
 
     def _with_derived_values(self, column: Column) -> Column:
         name, mends = column.name, self.mends
@@ -132,22 +132,22 @@ class Columns:
             column = replace(column, notes=(*column.notes, note))
         return column
 
-    def _reference_dates(self, when: str, born: Column) -> Floats:
+    def _reference_dates(self, when: str, birth_dates: Column) -> Floats:
         """Return each row's date for working out ages, from the column named `when` or from `when` as a single date."""
         if any(normalise_text(name) == normalise_text(when) for name in self.names):
             column = self._with_values_recoded(self.as_written(self.resolve_name(when)))
-            if column.kind != ColumnKind.DATE or column.reading_ambiguity or column.name == born.name:
+            if column.kind != ColumnKind.DATE or column.reading_ambiguity or column.name == birth_dates.name:
                 raise InputError(
                     column.reading_ambiguity
                     or say("Ages cannot be taken at “{when}”: choose another column of dates.", when=when)
                 )
             return column.values()
-        day = replace(born, kind=ColumnKind.DATE).parse_number(when) if not when.isdecimal() else np.nan
+        day = replace(birth_dates, kind=ColumnKind.DATE).parse_number(when) if not when.isdecimal() else np.nan
         if np.isnan(day):
             raise InputError(
                 say(
                     "The ages in “{name}” need a column of dates, or a date like 2024-12-31, not “{when}”.",
-                    name=born.name,
+                    name=birth_dates.name,
                     when=when,
                 )
             )

@@ -25,7 +25,7 @@ _MONTH_FIRST = ("%m %d %Y", "%m %d %y")
 class ParsedDates:
     """Some texts read as dates, with what they show about the order of day and month."""
 
-    days: Floats  # NaN where the text is no date
+    day_numbers: Floats  # NaN where the text is no date
     ambiguous_example: str | None = None  # an example that reads both ways, when nothing settles the order
     day_first: bool | None = None  # the order, if something settles it
 

@@ -87,7 +87,7 @@ def _parse_as_dates(name: str, keys: pd.Series, source: Source) -> _ParsedValues
             column=ColumnHeading(name),
             value=dates.ambiguous_example,
         )
-    return _ParsedValues(ColumnKind.DATE, dates.days, doubt, day_first=dates.day_first)
+    return _ParsedValues(ColumnKind.DATE, dates.day_numbers, doubt, day_first=dates.day_first)
 
 
 def _with_written_ranges(numbers: _ParsedValues, name: str, keys: pd.Series, source: Source) -> _ParsedValues:
@@ -215,6 +215,6 @@ def _with_range_labels(
     for place in np.lexsort((labels, -counts)) if reading.written_ranges else ():
         if (span := reading.written_ranges.get(keys[place])) is not None:
             aliases[keys[place]] = spans.setdefault(span.sort_value, (labels[place], span))[0]
-    ranges = [label for label, span in spans.values() if span.low < span.high]
+    ranges = [label for label, span in spans.values() if span.lower_end < span.upper_end]
     notes = [Code.RANGES_ORDERED(column=column.name, values=ranges)] if ranges else []
     return replace(column, range_texts=spans, aliases=aliases, notes=(*column.notes, *notes))

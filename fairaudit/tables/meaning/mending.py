@@ -20,18 +20,18 @@ from fairaudit.tables.numbers import as_double_precision, as_texts
 from fairaudit.tables.text import split_multiple_answer
 
 
-def recode_cells(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd.Series:
+def recode_cells(cells: pd.Series, as_written: Column, changes: Mapping[str, str]) -> pd.Series:
     """Return the cells with each old value replaced.
 
     An absent old value is ignored, as it may be in next quarter's file.
     """
-    new = np.full(written.distinct_count + 1, None, object)
+    new = np.full(as_written.distinct_count + 1, None, object)
     for old, text in changes.items():
-        if (code := -1 if old == BLANK else written.find_code(old)) is not None:
+        if (code := -1 if old == BLANK else as_written.find_code(old)) is not None:
             new[code] = text
 
     def changed(rows: Rows) -> pd.Series:
-        texts = pd.Series(new[written.stored_codes[rows]], dtype="str")
+        texts = pd.Series(new[as_written.stored_codes[rows]], dtype="str")
         return as_texts(as_double_precision(as_plain_series(cells.iloc[rows]))).mask(
             texts.notna().to_numpy(), texts.to_numpy()
         )
@@ -56,17 +56,18 @@ def rescale_column(column: Column, factors: Mapping[str, str]) -> Column:
     return with_numbers_replaced(column, replace(column, numbers=numbers).values())
 
 
-def ages_from_birth_dates(born: Column, cells: pd.Series, when: Floats) -> Column:
+def ages_from_birth_dates(birth_dates: Column, cells: pd.Series, when: Floats) -> Column:
     """Return a column of ages in completed years on the days `when`.
 
     A year of birth gives the age reached in that year.
     """
-    if born.kind != ColumnKind.DATE and not (
-        born.kind == ColumnKind.NUMBER and 1850 < np.nanmedian(born.values()) < 2100
+    if birth_dates.kind != ColumnKind.DATE and not (
+        birth_dates.kind == ColumnKind.NUMBER and 1850 < np.nanmedian(birth_dates.values()) < 2100
     ):
         raise InputError(
             say(
-                "“{name}” does not hold dates of birth. If it does, make its kind “date” with {--kind}.", name=born.name
+                "“{name}” does not hold dates of birth. If it does, make its kind “date” with {--kind}.",
+                name=birth_dates.name,
             )
         )
 
@@ -75,10 +76,10 @@ def ages_from_birth_dates(born: Column, cells: pd.Series, when: Floats) -> Colum
         return (10_000.0 * dates.year + 100 * dates.month + dates.day).to_numpy(float)
 
     with np.errstate(invalid="ignore"):
-        birth = digits(born.values()) if born.kind == ColumnKind.DATE else 10_000 * born.values()
+        birth = digits(birth_dates.values()) if birth_dates.kind == ColumnKind.DATE else 10_000 * birth_dates.values()
         years = np.floor((digits(when) - birth) / 10_000) + 0.0
     two_digits = ~cells.astype("str").str.contains("[0-9]{4}").to_numpy(bool)  # then 27 may well be 1927
-    return with_numbers_replaced(born, np.where(two_digits & (years < 0), years + 100, years))
+    return with_numbers_replaced(birth_dates, np.where(two_digits & (years < 0), years + 100, years))
 
 
 def values_with_several_answers(column: Column) -> list[str]:
@@ -134,9 +135,9 @@ def race_with_hispanic_first(race: Column, ethnicity: Column) -> pd.Series:
     return pd.Series(np.where(np.isin(ethnicity.codes, hispanic), HISPANIC, cells), dtype="str")
 
 
-def with_aliases(column: Column, written: Column, changes: Mapping[str, str]) -> Column:
+def with_aliases(column: Column, as_written: Column, changes: Mapping[str, str]) -> Column:
     """Return the column with aliases, so that a renamed value is still found under its old name."""
-    labels = {old: written.label(code) for old in changes if (code := written.find_code(old)) is not None}
+    labels = {old: as_written.label(code) for old in changes if (code := as_written.find_code(old)) is not None}
     aliases = {
         normalise_text(name): changes[old] for old, label in labels.items() for name in (old, label) if changes[old]
     }

@@ -36,23 +36,27 @@ _SHAPES = {  # without its words and signs of a unit -> whether it has a lower e
 class WrittenRange:
     """A range or an amount that is written in words, such as “30-39” or “6 years”. Both ends are inclusive."""
 
-    low: float
-    high: float
+    lower_end: float
+    upper_end: float
     unit: str = ""
 
     @property
     def sort_value(self) -> float:
         """Return the number by which the range sorts: its middle, or its only end, nudged to equal no plain number."""
-        if self.low == self.high:
-            return self.low
-        if np.isfinite(self.high - self.low):
-            return float(f"{(self.low + self.high) / 2:.12g}") * (1 + 1e-13)
-        end, inward = (self.low, 1) if np.isfinite(self.low) else (self.high, -1)
+        if self.lower_end == self.upper_end:
+            return self.lower_end
+        if np.isfinite(self.upper_end - self.lower_end):
+            return float(f"{(self.lower_end + self.upper_end) / 2:.12g}") * (1 + 1e-13)
+        end, inward = (self.lower_end, 1) if np.isfinite(self.lower_end) else (self.upper_end, -1)
         return end + inward * 1e-13 * max(abs(end), 1)
 
-    def is_cut_by(self, cut: float, inclusive_above: bool = True) -> bool:
+    def is_cut_by(self, pay_cut: float, inclusive_above: bool = True) -> bool:
         """Return whether the range straddles a cut-off, which counts with the upper side if `inclusive_above`."""
-        return self.low < cut <= self.high if inclusive_above else self.low <= cut < self.high
+        return (
+            self.lower_end < pay_cut <= self.upper_end
+            if inclusive_above
+            else self.lower_end <= pay_cut < self.upper_end
+        )
 
 
 def _parse_written_range(key: str, decimal: str) -> WrittenRange | None:
@@ -90,11 +94,13 @@ def parse_written_ranges(keys: pd.Series, decimal: str) -> dict[str, WrittenRang
     if len(keys) > _MAX_DISTINCT_TEXTS:
         return {}
     spans = {key: span for key in keys if (span := _parse_written_range(key, decimal))}
-    ranges = sorted({(span.low, span.high) for span in spans.values() if span.low < span.high})
+    ranges = sorted({(span.lower_end, span.upper_end) for span in spans.values() if span.lower_end < span.upper_end})
     if any(later[0] < earlier[1] for earlier, later in pairwise(ranges)):
         return {}
     starts = {low for low, _ in ranges}  # in “30-40” beside “40-50”, 40 belongs to the second
     return {
-        key: WrittenRange(span.low, span.high * (1 - 1e-9), span.unit) if span.low < span.high in starts else span
+        key: WrittenRange(span.lower_end, span.upper_end * (1 - 1e-9), span.unit)
+        if span.lower_end < span.upper_end in starts
+        else span
         for key, span in spans.items()
     }

@@ -21,9 +21,9 @@ def _is_tick_mark(column: Column) -> bool:
     )
 
 
-def _trait_from_tick_heading(heading: str) -> str | None:
+def _trait_from_tick_heading(column_heading: str) -> str | None:
     """Return the trait of which a heading such as “female” or “is_single” names one category."""
-    text = " ".join(word for word in name_words(heading) if word != "is")
+    text = " ".join(word for word in name_words(column_heading) if word != "is")
     if len(text) > 2 and text in hints.FEMALE | hints.MALE:
         return "sex"
     if text in _RACE_NAMES or hints.RACES.fullmatch(text):
@@ -80,9 +80,9 @@ def _trait_from_values(column: Column) -> str | None:
     return None
 
 
-def holds_ages(name: str, mends: DataCorrections) -> bool:
+def holds_ages(name: str, corrections: DataCorrections) -> bool:
     """Return whether a column is named like an age, or has dates of birth that are read as ages."""
-    return hints.names_an_age(name) or name in mends.age_at
+    return hints.names_an_age(name) or name in corrections.age_at
 
 
 def race_tick_box_columns(columns: Iterable[Column]) -> list[str]:
