@@ -40,8 +40,8 @@ def test_every_page_and_file_survives_a_recount(kind):
         assert [rows for rows, *_ in accused(expert)] == [list(table.index[harmed])]
     findings, summary = analysis.findings(), summary_of(analysis)
     expert.read_records([*summary["findings"], *summary["cells"]])
-    grey = [one for one in findings.tested if one.unit and not one.gap.is_established]
-    for result in (*findings[:2], findings.tested[0], *grey[:1]):
+    grey = [one for one in findings.tested_results if one.unit and not one.gap.is_established]
+    for result in (*findings[:2], findings.tested_results[0], *grey[:1]):
         expert.read(opened_page(analysis, result))
     for sex in ("Female", "Male") if kind != "spellings" else ():
         traits = [name for name in TRAITS if name in table]

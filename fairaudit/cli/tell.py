@@ -15,7 +15,7 @@ from fairaudit.report.parts.record import (
     left_out_counts,
 )
 from fairaudit.report.parts.verdict import unreviewed_context_footnote
-from fairaudit.report.text.mends import added_options
+from fairaudit.report.text.mends import options_not_yet_chosen
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.questions import answer_sentence
 from fairaudit.spec.handover import Section
@@ -50,7 +50,7 @@ def _print_questions(analysis: Analysis) -> None:
     for doubt in (one for one in questions if one.is_about_data):
         print(f"\nQuestion about the data. {concern_message(doubt)}")
         for way in doubt.answers:
-            flags = as_flags(added_options(way.options, study.question.values()))
+            flags = as_flags(options_not_yet_chosen(way.options, study.question.values()))
             print(f"  {answer_sentence(study, doubt, way)} Give {flags}")
     for passage in funnel or ():
         if passage.rests_on_doubts:

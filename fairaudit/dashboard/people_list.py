@@ -20,7 +20,7 @@ from fairaudit.methods.people.neighbours import neighbours_of
 from fairaudit.methods.people.scores import LISTED, LISTED_SCORES, delta_scores_of
 from fairaudit.report.blocks import Heading, Text, footnote
 from fairaudit.report.lists import row_identifiers, scores_frame
-from fairaudit.report.parts.people import score_figure
+from fairaudit.report.parts.people import format_individual_score
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.voice import ENGLISH
@@ -106,7 +106,10 @@ def _outcome_and_scores_text(study: Study, person: int, table_row: pd.Series) ->
         got = say("{who} had a favourable outcome.", who=who)
     else:
         got = say("{who} had an unfavourable outcome.", who=who)
-    scores = (join_with_separator(" ", [score_name(name), score_figure(of, table_row[name])]) for name in LISTED_SCORES)
+    scores = (
+        join_with_separator(" ", [score_name(name), format_individual_score(of, table_row[name])])
+        for name in LISTED_SCORES
+    )
     return paragraph(got, say("Their scores: {scores}.", scores=join_with_separator(", ", scores)))
 
 

@@ -164,10 +164,7 @@ class Workspace:
             return False
 
     def apply_options(self, options: Mapping[str, Any], confirm: bool = False) -> None:
-        """Apply some suggested options as if the user had chosen them.
-
-        With `confirm`, also confirm the changed question.
-        """
+        """Apply suggested options as if the user had chosen them. With `confirm`, rerun the audit with them."""
         self.draft.apply_options(options)
         if confirm:
             self.confirm_question()

@@ -11,8 +11,8 @@ from fairaudit.core.folding import normalise_text
 from fairaudit.tables.text import name_words
 from fairaudit.tables.words import (
     combined_pattern,
+    meaning_by_word,
     meaning_keys,
-    meaning_of_each,
     word_set,
     words_by_meaning,
     words_in_order,
@@ -25,9 +25,9 @@ NO_VALUE = frozenset(
     {"?", "-", "--", ".", "na", "n/a", "n.a.", "nan", "null", "inf", "-inf", "infinity", "-infinity"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
-GOOD = frozenset(meaning_of_each("good"))
-FAVOURS = meaning_of_each("good") | meaning_of_each("good_if_chosen")  # each word's key, such as “hired”
-HARMS = meaning_of_each("harms")  # likewise, such as “laid_off”
+GOOD = frozenset(meaning_by_word("good"))
+FAVOURS = meaning_by_word("good") | meaning_by_word("good_if_chosen")  # each word's key, such as “hired”
+HARMS = meaning_by_word("harms")  # likewise, such as “laid_off”
 DECISIONS = GOOD - {"good", "call"} | word_set("cells.refusals")
 KEPT = word_set("cells.kept")
 UNDECIDED = NO_VALUE | word_set("cells.undecided")
@@ -49,7 +49,7 @@ RANGE_WORDS = {
     sign: re.compile(rf"(?<![^\W\d]){combined_pattern(f'ranges.{name}')}(?![^\W\d])") for name, sign in _SIGNS.items()
 }
 _MONTHS_IN = {"year": 12.0, "month": 1.0, "week": 12 * 7 / 365.25, "day": 12 / 365.25}
-MONTHS = {word: _MONTHS_IN[unit] for word, unit in meaning_of_each("time_units").items()}  # in each unit of time
+MONTHS = {word: _MONTHS_IN[unit] for word, unit in meaning_by_word("time_units").items()}  # in each unit of time
 FOOTER_LABEL = re.compile(rf"{combined_pattern('footer')}( {combined_pattern('after_footer')})?\W*[\d ,.()]*")
 SUMMING = re.compile(rf"\b({combined_pattern('totals')}|{combined_pattern('sums')})\b")
 SUBTOTAL = re.compile("total")
@@ -64,9 +64,9 @@ NOT_REACHED = re.compile(
 )
 LINKS = word_set("cells.links")
 _MONTH_OF = {"spring": 4, "summer": 7, "autumn": 10}
-SEASONS = {word: _MONTH_OF[season] for word, season in meaning_of_each("seasons").items()}
+SEASONS = {word: _MONTH_OF[season] for word, season in meaning_by_word("seasons").items()}
 BEFORE_AND_AFTER = (word_set("cells.before"), word_set("cells.after"))
-ORDINALS = {word: int(place) for word, place in meaning_of_each("rounds").items()}
+ORDINALS = {word: int(place) for word, place in meaning_by_word("rounds").items()}
 PERIOD = re.compile(r"(?<!\d)(19|20)\d\d(?!\d{3})|(?<![a-z])(q[1-4]|h[12]|fy ?\d\d)(?!\d)")
 
 # Headings

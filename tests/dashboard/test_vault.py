@@ -52,9 +52,9 @@ def test_results_go_first_and_come_back_the_same_and_then_the_table_goes():
         and server.vault.register_session(token, "new").focused_analysis().overview().gap.estimate == gap.estimate
     )
     server.after(119)
-    assert workspace.open_audit.origin is not None
+    assert workspace.open_audit.table_source is not None
     server.after(1)
-    assert workspace.open_audit.origin is None and server.vault.register_session(token, "new") is None
+    assert workspace.open_audit.table_source is None and server.vault.register_session(token, "new") is None
 
 
 @pytest.mark.parametrize("limit", [{"max_audits": 2}, {"max_bytes": 2 * len(FILE.content)}])
@@ -63,7 +63,13 @@ def test_past_a_cap_those_left_longest_ago_go_and_an_open_one_never_does(limit):
     visits = [server.visit() for _ in range(5)]
     server.connected.add(visits[0][0])
     server.after(0)
-    assert [workspace.open_audit.origin is not None for _, workspace in visits] == [True, False, False, True, True]
+    assert [workspace.open_audit.table_source is not None for _, workspace in visits] == [
+        True,
+        False,
+        False,
+        True,
+        True,
+    ]
     server.after(1_000)
     assert visits[0][1].is_confirmed
 

@@ -135,7 +135,7 @@ def test_saved_footer_rows_never_drop_decisions(tmp_path, capsys):
     second, told = loaded(first, upload(TABLE))
     assert len(second.columns.table) == 360 and "rows to skip" in told
     (tmp_path / "s.json").write_bytes(files.settings_file(first))
-    (tmp_path / "a.csv").write_bytes(upload(TABLE).raw)
+    (tmp_path / "a.csv").write_bytes(upload(TABLE).content)
     assert main(["run", str(tmp_path / "a.csv"), "--settings", str(tmp_path / "s.json"), "--out", str(tmp_path)]) == 2
     assert "--footer-rows" in capsys.readouterr().err
 
@@ -261,13 +261,15 @@ def notes_by_id(workspace):
 
 @pytest.mark.slow
 def test_a_note_stays_with_its_person_whatever_is_stacked_or_taken_away():
-    workspace = opened(Upload("a.csv", b"Hiring\n\n" + upload(TABLE[:100]).raw))
+    workspace = opened(Upload("a.csv", b"Hiring\n\n" + upload(TABLE[:100]).content))
     noted(workspace, 7, "first")
     add_file(workspace, upload(TABLE[100:200], "b.csv"))
     add_file(workspace, upload(TABLE[200:], "c.csv"))
     noted(workspace, 250, "third")
     assert notes_by_id(workspace) == {"P7": "first", "P250": "third"}
-    workspace.open_audit.origin = replace(workspace.open_audit.files, stacked=workspace.open_audit.files.stacked[1:])
+    workspace.open_audit.origin = replace(
+        workspace.open_audit.files, stacked_files=workspace.open_audit.files.stacked_files[1:]
+    )
     assert (
         notes_by_id(workspace)
         == notes_by_id(reopened(files.saved_audit_file(workspace)))

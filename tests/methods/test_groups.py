@@ -79,7 +79,7 @@ def test_a_group_planted_across_the_class_is_found_row_for_row_with_its_categori
     assert group.members.equals(table.index[(table["race"] != "white") & (table["region"] == "east")])
     assert group.low < np.exp(-1.3) < group.high
     assert sorted(part.conditions["race"] for part in group.within) == ["asian", "black"]
-    explained = one.groups().rules.iloc[group.explained]
+    explained = one.groups().rules.iloc[group.explained_rule_rows]
     assert len(explained) > 5 and set(explained["status"]) == {"explained away"}
 
 

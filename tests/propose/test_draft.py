@@ -187,21 +187,21 @@ def as_shown(draft):
 def test_no_sequence_of_edits_loses_a_choice(draft, seed):
     """An edit changes its own option alone, and after any detour that is taken back, the form shows what it did."""
     rng = random.Random(seed)
-    draft.apply({name: values[0] for name, values in EDITS.items()})
+    draft.apply_options({name: values[0] for name, values in EDITS.items()})
     for _ in range(8):
         before = copy.deepcopy(draft.choices.choices_by_option)
         name = edit_at_random(draft, rng)
         shown = as_shown(draft)
         assert draft.choices.choices_by_option | {name: None} == before | {name: None}
 
-        detour = {other: draft.choice(other).value for other in rng.sample(sorted(EDITS), 3)}
+        detour = {other: draft.stored_choice(other).value for other in rng.sample(sorted(EDITS), 3)}
         for other in detour:
             draft.choose(other, rng.choice(EDITS[other]))
             as_shown(draft)
         draft.switch_to_table(columns_of(rng.choice(OTHER_TABLES)))
         as_shown(draft)
         draft.switch_to_table(columns_of(TABLE))
-        draft.apply(detour)
+        draft.apply_options(detour)
         assert as_shown(draft) == shown
 
 

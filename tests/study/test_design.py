@@ -107,7 +107,9 @@ def test_dealt_rows_give_what_single_people_give(monkeypatch):
     assert [(g.conditions, g.size) for g in dealt.groups()] == [(g.conditions, g.size) for g in single.groups()]
     for name in ("D", "delta"):
         ours, plain = (one.scores[name] for one in people)
-        assert ours.marked.observed == plain.marked.observed and np.array_equal(ours.counts, plain.counts)
+        assert ours.marked.observed == plain.marked.observed and np.array_equal(
+            ours.histogram_counts, plain.histogram_counts
+        )
         assert ours.mean.expected == pytest.approx(plain.mean.expected, abs=0.003)
     assert dealt.repair().changed == pytest.approx(single.repair().changed, rel=0.03)
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.methods.findings.pairs import CategoryPair, pair_of_categories
+from fairaudit.methods.findings.pairs import CategoryPair, make_category_pair
 from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.estimate import exact_test_strata, like_for_like_gap
 from fairaudit.methods.gap.exact import exact_test
@@ -122,7 +122,7 @@ def _comparison_of_age_range(
         others = Category(
             {name: PooledLabel.all_but(CategoryLabel.from_conditions({name: labels[place]}))}, others.value_combinations
         )
-    found = pair_of_categories(own, members, others, own.study.question)
+    found = make_category_pair(own, members, others, own.study.question)
     younger = others if is_older else members
     return replace(
         found,

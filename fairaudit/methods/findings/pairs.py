@@ -133,7 +133,7 @@ def _all_other_categories(category: Category, study: Study) -> Category:
     return Category({JOINER.join(category.conditions): PooledLabel.all_but(category.bare_label)}, cells)
 
 
-def pair_of_categories(models: NuisanceModels, members: Category, others: Category, question: Question) -> CategoryPair:
+def make_category_pair(models: NuisanceModels, members: Category, others: Category, question: Question) -> CategoryPair:
     """Return the comparison of two given categories, which uses the models of `models` and is described by
     `question`.
     """
@@ -148,7 +148,7 @@ def pair_named_by_question(models: NuisanceModels, question: Question) -> Catego
     population, own = models.study.population, models.study.question
     classes = population.classes.with_classes_assigned(question, population.people_per_row)
     asked = replace(own, protected=question.protected, reference=question.reference)
-    return pair_of_categories(
+    return make_category_pair(
         models, classes.as_category(ClassSide.PROTECTED), classes.as_category(ClassSide.REFERENCE), asked
     )
 
@@ -165,7 +165,7 @@ def named_pairs(models: NuisanceModels, question: Question) -> tuple[list[Catego
     )
     parts = [
         replace(
-            pair_of_categories(
+            make_category_pair(
                 models,
                 one,
                 named.reference_category,
@@ -218,7 +218,7 @@ def category_pairs(models: NuisanceModels) -> tuple[list[CategoryPair], list[Unt
             _labelled_by_tick_boxes(side) if len(side.conditions) > 1 else side for side in (one, reference)
         )
         asked = replace(question, protected=(one.bare_label,), reference=(reference.bare_label,) * is_against_one)
-        pair = pair_of_categories(
+        pair = make_category_pair(
             models, members, others if is_against_one else _all_other_categories(members, study), asked
         )
         if place and (sizes[one] < _MIN_CATEGORY_SIZE or place >= _MAX_CATEGORIES):
@@ -253,11 +253,11 @@ def population_pairs(models: NuisanceModels) -> list[CategoryPair]:
         for name in question.protected
     }
     if not named and len(categories) == 2:
-        return [pair_of_categories(models, categories[0], categories[1], question)]
+        return [make_category_pair(models, categories[0], categories[1], question)]
     if not (wanted := [one for one in categories if not named or normalise_text(one.bare_label) in named]):
         raise InputError(say("The population has no share for {values}.", values=quoted_list(question.protected)))
     return [
-        replace(pair_of_categories(models, one, _all_other_categories(one, study), question), is_two_sided=False)
+        replace(make_category_pair(models, one, _all_other_categories(one, study), question), is_two_sided=False)
         for one in wanted
     ]
 

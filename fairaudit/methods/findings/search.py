@@ -161,7 +161,7 @@ class _FindingsSearch:
         where = {name: audited_row_mask(study, met) for name, met in self.places.condition_masks(study, result).items()}
         return CandidateFinding(result, critical_z, self._entries_by_unit(result.pair), where)
 
-    def _worst_context_value(self, result: Result) -> Result | None:
+    def _most_significant_single_condition(self, result: Result) -> Result | None:
         """Return the result within the one value of a context variable where the protected class fared worst,
         or None.
         """
@@ -195,7 +195,7 @@ class _FindingsSearch:
             else measure_comparison(self.reversed_pair(result.pair), result.reversed(), self.places)
         )
         if harmed and not harmed.gap.with_verdict(p_value, alpha).is_established:
-            harmed = self._worst_context_value(harmed)
+            harmed = self._most_significant_single_condition(harmed)
         if harmed and not harmed.gap.obstacle:
             is_named = harmed.pair.is_named_by_user and harmed.is_whole and harmed.stage == self.whole_table[0].stage
             gap = harmed.gap.with_verdict(p_value, alpha, None if is_named else critical_z)

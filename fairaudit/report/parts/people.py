@@ -97,7 +97,7 @@ def people_headline(study: Study, individual_scores: IndividualScores, gap: Gap)
     return Callout(tone, of.withholdable_statement(title), lines)
 
 
-def score_figure(formatter: FigureFormatter, value: float, decimals: int = 2) -> Figure:
+def format_individual_score(formatter: FigureFormatter, value: float, decimals: int = 2) -> Figure:
     """Return an individual score for display: as a signed number for a decision, and as a gap for an amount."""
     return formatter.signed_number(value, decimals) if formatter.measure.is_rate else formatter.gap(value)
 
@@ -109,8 +109,8 @@ def _score_row(formatter: FigureFormatter, individual_scores: IndividualScores, 
         individual_scores.score_scale.adverse_sign(name),
     )
     mark, spell = (
-        score_figure(formatter, side * individual_scores.score_scale.threshold, 1),
-        partial(score_figure, formatter, decimals=3),
+        format_individual_score(formatter, side * individual_scores.score_scale.threshold, 1),
+        partial(format_individual_score, formatter, decimals=3),
     )
     return {
         say("Score"): score_name(name),

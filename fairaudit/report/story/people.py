@@ -72,8 +72,8 @@ def _matches_chart(names: DisplayNames, person: int, steps: list[MatchingStep]) 
     )
 
 
-def _strongest_case(analysis: Analysis) -> int:
-    """Return the entry with the strongest evidence of harm, among the people of any narrower finding."""
+def _worst_treated_entry(analysis: Analysis) -> int:
+    """Return the index of the worst-treated person, taken from the subgroup that a finding names if there is one."""
     people, evidence = analysis.individual_scores(), analysis.individual_scores().shrunken_d
     if finding := narrower_finding(analysis):
         is_harmed = np.isin(
@@ -86,7 +86,7 @@ def _strongest_case(analysis: Analysis) -> int:
 def one_person_scene(analysis: Analysis) -> Scene:
     """Return the scene in which the strongest case's matches narrow, as variables are added in order of influence."""
     study = analysis.study
-    names, person = DisplayNames(study), _strongest_case(analysis)
+    names, person = DisplayNames(study), _worst_treated_entry(analysis)
     row = int(study.columns.dataset.row_numbers[study.positions[person]])
     steps = matching_steps(study, person, variables_by_influence(analysis))
     level, count = mean_outcome_figure(names, steps[-1].mean_outcome), steps[-1].head_count

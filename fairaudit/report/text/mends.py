@@ -178,7 +178,7 @@ def data_correction_steps(options: Mapping[str, Any]) -> Iterator[DataCorrection
             yield DataCorrectionStep(option, None, _table_correction_sentence(option, value))
 
 
-def added_options(options: Mapping[str, Any], existing: Mapping[str, Any]) -> dict[str, Any]:
+def options_not_yet_chosen(options: Mapping[str, Any], existing: Mapping[str, Any]) -> dict[str, Any]:
     """Return the part of some suggested options that is new, leaving out whatever the `existing` options
     already say.
     """
@@ -197,4 +197,4 @@ def added_options(options: Mapping[str, Any], existing: Mapping[str, Any]) -> di
 
 def proposed_corrections_text(options: Mapping[str, Any], existing: Mapping[str, Any]) -> Words:
     """Return sentences that describe the data corrections which some suggested options add to the `existing` ones."""
-    return paragraph(*(step.sentence for step in data_correction_steps(added_options(options, existing))))
+    return paragraph(*(step.sentence for step in data_correction_steps(options_not_yet_chosen(options, existing))))

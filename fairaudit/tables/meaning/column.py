@@ -143,7 +143,7 @@ class Column:
         )
 
     @cached_property
-    def _word_keys(self) -> pd.Series:
+    def _normalised_text_values(self) -> pd.Series:
         return word_keys(normalise_texts(self.text_values.to_series()))
 
     @cached_property
@@ -175,7 +175,7 @@ class Column:
                 else self.parse_number(text)
             )
             texts = [text, number_text(number)] if np.isfinite(number) else [text]
-            words = self._word_keys.isin(word_keys(pd.Series(texts, dtype="str")))
+            words = self._normalised_text_values.isin(word_keys(pd.Series(texts, dtype="str")))
             hits = np.flatnonzero(np.r_[self.numbers == number, words])
             if len(hits):
                 return int(hits[0])

@@ -52,7 +52,7 @@ def words_by_meaning(name: str) -> dict[str, frozenset[str]]:
     return {key: word_set(f"{name}.{key}") for key in meaning_keys(name)}
 
 
-def meaning_of_each(name: str) -> dict[str, str]:
+def meaning_by_word(name: str) -> dict[str, str]:
     """Return a named word list as a dictionary from each word to its meaning."""
     return {word: key for key in meaning_keys(name) for word in words_in_order(f"{name}.{key}")}
 
