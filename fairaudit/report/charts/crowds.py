@@ -48,7 +48,7 @@ def _person_icons(lefts: Floats, tops: Floats, height: float, colour: str) -> go
 
 def _label_width(labels: Sequence[str]) -> int:
     """Return a width at which the rows' labels take about two lines, to leave room for a picture on a narrow screen."""
-    return int(np.clip(0.6 * max(map(len, labels)), 20, 50))
+    return int(np.clip(0.6 * max(map(len, labels)), 24, 50))
 
 
 def _pictogram_layout(figure: go.Figure, labels: Sequence[str], caption: str, per_row: int, width: float) -> go.Figure:
