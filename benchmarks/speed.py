@@ -23,7 +23,7 @@ from timing.tables import QUESTIONS, table_file
 
 import fairaudit
 from fairaudit.engine.warm_up import load_kernels
-from fairaudit.experiments.payroll import payroll
+from fairaudit.experiments.payroll import simulate_payroll
 from fairaudit.spec.question import Question
 
 MILLION = 1_000_000
@@ -104,7 +104,7 @@ def small() -> None:
     load_kernels()
     compileall.compile_dir(Path(fairaudit.__file__).parent, quiet=1)  # as pip does when it installs
     with tempfile.TemporaryDirectory() as folder:
-        payroll(474).to_csv(file := Path(folder) / "salaries.csv", index=False)
+        simulate_payroll(474).to_csv(file := Path(folder) / "salaries.csv", index=False)
         imports = ("-c", "import pandas, scipy.stats, numba")
         run = ("-m", "fairaudit", "run", file, "--outcome", "Salary", "--out", Path(folder) / "results")
         rounds = [(_process_seconds(*imports), _process_seconds(*run)) for _ in range(7)]
@@ -171,7 +171,7 @@ def wide() -> None:
         analysis = cases.wide_table(rows, variables)
         analysis.gap()
         start = time.perf_counter()
-        whom = "a sample, and the listed" if analysis.individual_scores().delta_sample_size else "everyone"
+        whom = "a sample, and the listed" if analysis.individual_scores().delta_score_sample_size else "everyone"
         row(f"{rows:,}", variables, f"{time.perf_counter() - start:.0f} s", whom)
     start = time.perf_counter()
     cases.wide_table(20_000, 30, depth=4).groups()

@@ -12,7 +12,7 @@ from validation.document import fill
 
 from fairaudit.core import work
 from fairaudit.engine.analysis import Analysis
-from fairaudit.experiments.process import QUESTION, STAGES, PlantedBarrier, process
+from fairaudit.experiments.process import QUESTION, STAGES, PlantedBarrier, simulate_hiring_process
 from fairaudit.methods.gap.results import Verdict
 from fairaudit.methods.process.periods import periods_of
 from fairaudit.methods.process.trend import ChangeVerdict, trend
@@ -31,7 +31,9 @@ OVER_TIME = {  # at the first passage, which all 5,000 applicants reach
 
 def stage_trial(planted: str, number: int) -> dict[str, Any]:
     truth = PlantedBarrier(STAGES[1 + number % 4] if planted == BARRIER else None)
-    funnel = Analysis.of(process(truth, seed=1_000 * (1 + (planted == BARRIER)) + number), QUESTION).funnel()
+    funnel = Analysis.of(
+        simulate_hiring_process(truth, seed=1_000 * (1 + (planted == BARRIER)) + number), QUESTION
+    ).funnel()
     blamed, others = [one.end for one in funnel.at_fault], [one for one in funnel if one.end != truth.stage]
     held = [one.gap.low <= -truth.pass_rate_penalty * (one.end == truth.stage) <= one.gap.high for one in funnel]
     return {
@@ -46,7 +48,7 @@ def stage_trial(planted: str, number: int) -> dict[str, Any]:
 def period_trial(planted: str, number: int) -> dict[str, Any]:
     truth = OVER_TIME[planted]
     truth = replace(truth, start_quarter=2 + number % 3) if truth.start_quarter > 1 else truth
-    table = process(truth, seed=1_000 * (3 + list(OVER_TIME).index(planted)) + number)
+    table = simulate_hiring_process(truth, seed=1_000 * (3 + list(OVER_TIME).index(planted)) + number)
     analysis = Analysis.of(table, replace(QUESTION, stage=STAGES[1]))
     found = trend(analysis.nuisance_models, periods_of(analysis.study, "Applied on", TimeUnit.QUARTER), [])
     movement, quarters = found.change.movement, tuple(f"2025 Q{quarter}" for quarter in range(truth.start_quarter, 5))

@@ -16,7 +16,7 @@ from validation.worlds import DATA
 from fairaudit import Audit, InputError, read_table
 from fairaudit.core import work
 from fairaudit.experiments.employer import simulate_applicants, with_hiring_decisions
-from fairaudit.experiments.payroll import payroll
+from fairaudit.experiments.payroll import simulate_payroll
 from fairaudit.methods.gap.results import Gap
 
 REWRITINGS, MOST_ROWS = 504, 1_000
@@ -57,7 +57,7 @@ def clean_case(number: int, rng: np.random.Generator, of_amount: bool) -> Case:
         table = table[table["race"].isin(["African-American", "Caucasian"])] if "race" in table else table
     elif of_amount:
         table, question = (
-            payroll(800, seed=number).query("FTE == 1"),
+            simulate_payroll(800, seed=number).query("FTE == 1"),
             asked("Salary", None, "Sex", "Female", "Grade,Department"),
         )
     else:

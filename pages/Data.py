@@ -49,7 +49,7 @@ with page("FairAudit", INTRODUCTION) as workspace:
     reshaped = workspace.columns.dataset
     columns = workspace.written if reshaped.reshaped_from and workspace.written else workspace.columns
     described = workspace.memo.get("columns", (), lambda: describe_columns(columns))
-    doubts = [doubt for name in columns.names if (doubt := columns[name].reading_ambiguity)]
+    doubts = [doubt for name in columns.names if (doubt := columns[name].parsing_ambiguity_message)]
     remarks = [*reshaped.source.notes, *(note for name in columns.names for note in columns[name].notes)]
     notes = list(map(note_message, remarks[:12]))
     if len(remarks) > len(notes):
@@ -59,7 +59,7 @@ with page("FairAudit", INTRODUCTION) as workspace:
             )
         )
     title = say("{name}: {what}", name=workspace.open_audit.name, what=file_description(columns.dataset))
-    show(Callout(CalloutTone.NOTE, title, [*filter(None, [workspace.open_audit.sample_hint]), *notes]))
+    show(Callout(CalloutTone.NOTE, title, [*filter(None, [workspace.open_audit.what_to_look_for_in_sample]), *notes]))
     if doubts:
         show(Callout(CalloutTone.CAUTION, say("Some columns cannot be read yet"), doubts[:5]))
     page_link("Question", "Next: ask the question")

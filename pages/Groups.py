@@ -23,9 +23,9 @@ from fairaudit.report.lists import row_identifiers
 from fairaudit.report.notes import group_label, notes_key_of
 from fairaudit.report.parts.groups import (
     GROUPS_METHOD,
-    group_detail,
+    flagged_group_detail_blocks,
     groups_blocks,
-    untested_blocks,
+    untested_group_blocks,
     with_audit_verdict_noted,
 )
 from fairaudit.report.story.groups import rule_mining_scene
@@ -75,10 +75,10 @@ with page("Groups") as workspace:
         show(Heading(say("Look at a group")))
         groups = {group.label: group for group in findings}
         group = groups[required_select("Flagged group", display_setting_slot(workspace, "group"), list(groups))]
-        show(*group_detail(analysis.study, group, findings))
+        show(*flagged_group_detail_blocks(analysis.study, group, findings))
         hint = "It is printed in the report, as you wrote it."
         place, label = notes_key_of(analysis.focused_result()), group_label(analysis.focused_result(), group)
-        notes = workspace.open_audit.notes.comments_at(place).groups
+        notes = workspace.open_audit.notes.comments_for_stage_unit_period(place).groups
         note_input(workspace, "Your note on this group", f"group/{place}", notes, label, help=hint)
         rows, rules = st.tabs(["Its rows", f"The rules that it explains away ({len(group.explained_rule_rows):,})"])
         with rows:
@@ -93,7 +93,7 @@ with page("Groups") as workspace:
             )
         with rules:
             data_grid(findings.rules.iloc[group.explained_rule_rows, :4])
-    show(*with_user_labels(analysis.study, untested_blocks(analysis.study, findings)))
+    show(*with_user_labels(analysis.study, untested_group_blocks(analysis.study, findings)))
 
     with st.expander(
         ENGLISH(say_count("Browse the {count} mined rule", "Browse the {count} mined rules", len(findings.rules)))

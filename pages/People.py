@@ -11,14 +11,14 @@ from fairaudit.dashboard.widgets import checkbox, display_setting_slot, download
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import CollapsibleSection, with_user_labels
 from fairaudit.report.parts.amounts import actual_against_expected_blocks
-from fairaudit.report.parts.people import SCORES_METHOD, people_verdict, score_details, score_meanings
+from fairaudit.report.parts.people import SCORES_METHOD, individual_scores_callouts, score_details, score_meanings
 from fairaudit.report.story.people import one_person_scene, score_histograms_scene
 
 with page("People") as workspace:
     analysis = require_analysis(workspace)
     show_scene(analysis, one_person_scene(analysis))
     histograms = st.container()
-    show(*with_user_labels(analysis.study, people_verdict(analysis)))
+    show(*with_user_labels(analysis.study, individual_scores_callouts(analysis)))
     people_list(workspace, analysis)
     details = [
         *score_meanings(analysis.study),

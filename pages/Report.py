@@ -45,12 +45,15 @@ with page("Report") as workspace:
     show(Heading(say("To hand in")))
     audience_form(workspace)
     report_options_form(workspace, analysis)
-    made = files.documents_to_hand_in(workspace)
+    made = files.documents_for_outside_readers(workspace)
     document = made.documents[REPORT]
     download_buttons(workspace, TO_HAND_IN)
     show(withholding_notice(made, analysis))
     remarks = st.container()
-    has_people, has_figures = analysis.offers_section(Section.PEOPLE), analysis.offers_section(Section.GAPS)
+    has_people, has_figures = (
+        analysis.offers_report_section(Section.PEOPLE),
+        analysis.offers_report_section(Section.GAPS),
+    )
     if has_people and analysis.study.question.better == BetterDirection.HIGHER:
         pay_form(workspace, analysis)
     on_offer = workspace.draft.legal_setting.files

@@ -10,8 +10,8 @@ import pandas as pd
 
 from fairaudit.experiments.employer import employer_sample_table
 from fairaudit.experiments.hiring import generate_hiring_table
-from fairaudit.experiments.payroll import payroll
-from fairaudit.experiments.process import process
+from fairaudit.experiments.payroll import simulate_payroll
+from fairaudit.experiments.process import simulate_hiring_process
 from fairaudit.experiments.samples import HIRING_DESIGN, HIRING_SEED
 
 SAMPLES = Path(__file__).resolve().parent.parent / "sample_data"
@@ -67,5 +67,5 @@ if __name__ == "__main__":
     berkeley().to_csv(SAMPLES / "berkeley.csv", index=False)
     generate_hiring_table(HIRING_DESIGN, HIRING_SEED).table.to_csv(SAMPLES / "hiring.csv", index=False)
     employer_sample_table().to_csv(SAMPLES / "employer.csv", index=False)
-    process().to_csv(SAMPLES / "process.csv", index=False)
-    payroll().to_csv(SAMPLES / "payroll.csv", index=False)
+    simulate_hiring_process().to_csv(SAMPLES / "process.csv", index=False)
+    simulate_payroll().to_csv(SAMPLES / "payroll.csv", index=False)

@@ -11,7 +11,7 @@ import pypdf
 from scipy.special import expit
 
 from fairaudit import Audit, read_table
-from fairaudit.core.messages import paragraph
+from fairaudit.core.messages import join_sentences
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.blocks import Callout, Table, Text, flatten_blocks
 from fairaudit.report.contents import opening_callouts
@@ -52,7 +52,7 @@ def audit(table, **changes):
 def audit_of_sample(file):
     """On its own question. Many tests read it, and none changes it."""
     sample = next(one for one in SAMPLES if one.file == file)
-    options = sample.question.values() | sample.followups.values()
+    options = sample.question.values() | sample.period_and_cutoff_options.values()
     return Audit(read_table(sample.path), **{name: value for name, value in options.items() if value})
 
 
@@ -137,6 +137,6 @@ def within_budget(blocks):
         b.text for b in blocks if isinstance(b, Text)
     ]
     texts = list(map(ENGLISH, texts))
-    assert len(str(paragraph(boxes[0].title, *boxes[0].lines[:1])).split()) <= 40, boxes[0]
+    assert len(str(join_sentences(boxes[0].title, *boxes[0].lines[:1])).split()) <= 40, boxes[0]
     for sentence in (part for text in texts for part in re.split(r"(?<=[.?]) ", text)):
         assert len(sentence.split()) <= 30 and not re.search(JARGON, sentence, re.IGNORECASE), sentence

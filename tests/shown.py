@@ -35,7 +35,7 @@ def page_of(blocks):
         elif isinstance(block, Table):
             page.tables[str(block.name)] = block.as_text_frame()
         elif isinstance(block, Chart) and str(block.description).startswith("The gap of each comparison"):
-            page.squares += _squares(block.figure())
+            page.squares += _squares(block.plotly_figure())
     return page
 
 
@@ -46,7 +46,7 @@ def first_page(analysis):
     page.boxes += page_of(section_blocks(analysis, Section.REPAIR)[:1]).boxes
     page.boxes += [
         Box(str(answer_sentence(analysis.audited_study, one, way)))
-        for one in analysis.open_data_doubts()
+        for one in analysis.unanswered_data_concerns()
         for way in one.answers
     ]
     page.repaired = analysis.repair().table

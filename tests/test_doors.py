@@ -6,7 +6,7 @@ import pytest
 from made_up import applicants
 
 from fairaudit import Audit, read_table
-from fairaudit.cli.flags import as_flags, build_parser
+from fairaudit.cli.flags import build_parser, options_as_shell_flags
 from fairaudit.cli.run import analysis_for_arguments
 from fairaudit.dashboard.opening import open_table
 from fairaudit.engine.workspace import Workspace
@@ -27,7 +27,7 @@ CASES = {
     ),
     "counts": (BIASED.drop(columns="score").value_counts().reset_index(), HIRED),
     "a cut-off": (BIASED.drop(columns="hired"), {"outcome": "score", "cutoff": "55"}),
-    "stages and periods": (process.process(process.SAMPLE, seed=1)[::3], {"outcome": "Status"}),
+    "stages and periods": (process.simulate_hiring_process(process.SAMPLE, seed=1)[::3], {"outcome": "Status"}),
     "pay": (read_table(PAYROLL.path), {"per": payroll.QUESTION.per}),
 }
 
@@ -37,7 +37,7 @@ CASES = {
 def test_the_three_doors_agree(case, tmp_path):
     table, choices = CASES[case]
     table.to_csv(path := tmp_path / "a.csv", index=False)
-    arguments = ["run", str(path), "--out", str(tmp_path), *shlex.split(as_flags(choices))]
+    arguments = ["run", str(path), "--out", str(tmp_path), *shlex.split(options_as_shell_flags(choices))]
     command, _ = analysis_for_arguments(vars(build_parser().parse_args(arguments)), [])
     open_table(workspace := Workspace(), Upload.of(path))
     workspace.load_files()

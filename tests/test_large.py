@@ -17,10 +17,10 @@ from made_up import applicants
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
 from fairaudit.core import compact, limits, shelf
-from fairaudit.experiments.payroll import payroll
-from fairaudit.experiments.process import process
+from fairaudit.experiments.payroll import simulate_payroll
+from fairaudit.experiments.process import simulate_hiring_process
 from fairaudit.methods.groups import mining
-from fairaudit.tables.cells import categorical_series, is_categorical, plain_table, take_table_rows
+from fairaudit.tables.cells import categorical_series, is_categorical, table_without_categoricals, take_table_rows
 from fairaudit.tables.io import delimited, write
 from fairaudit.tables.io.read import read_dataset
 from fairaudit.tables.source import Source
@@ -88,9 +88,9 @@ DECISION = "--outcome hired --favourable yes --sensitive sex --protected F --id 
 RUNS = {
     "relabel": (messy, f"{DECISION} --recode site=North=N --where department=care --where department=tech"),
     "resample": (messy, f"{DECISION} --repair resample"),
-    "pay": (lambda: payroll(600, 1), "--outcome Salary --better higher --sensitive Sex --protected Female"),
+    "pay": (lambda: simulate_payroll(600, 1), "--outcome Salary --better higher --sensitive Sex --protected Female"),
     "stages": (
-        lambda: process(people=700).drop(columns="Status"),
+        lambda: simulate_hiring_process(people=700).drop(columns="Status"),
         "--outcome=Furthest_stage --sensitive Sex --stages Applied --stages Screened --stages Interviewed "
         "--stages Offered --stages Hired --context Department",
     ),
@@ -108,7 +108,7 @@ def test_the_command_writes_the_same_from_codes(run, ending, tmp_path, monkeypat
     monkeypatch.setattr(limits, "LARGE", 0)
     monkeypatch.setattr(limits, "HUGE", 0)
     as_codes = read_dataset(path).table
-    assert is_categorical(as_codes.iloc[:, 1]) and plain_table(as_codes).equals(as_text)
+    assert is_categorical(as_codes.iloc[:, 1]) and table_without_categoricals(as_codes).equals(as_text)
     assert main([*command, str(tmp_path / "codes")]) == 0
     text, codes = ({file.name: file for file in (tmp_path / way).iterdir()} for way in ("text", "codes"))
     assert text.keys() == codes.keys() and text["repaired.csv"].read_bytes() == codes["repaired.csv"].read_bytes()
@@ -159,7 +159,7 @@ def test_positions_are_split_by_their_codes(size):
 @pytest.mark.slow
 def test_pay_in_more_units_than_the_report_lists_is_all_in_the_summary(tmp_path, monkeypatch):
     monkeypatch.setattr("fairaudit.report.parts.amounts.MOST_UNITS_LISTED", 2)
-    (table := payroll(600, 1)).to_csv(tmp_path / "a.csv", index=False)
+    (table := simulate_payroll(600, 1)).to_csv(tmp_path / "a.csv", index=False)
     assert (
         main(["run", str(tmp_path / "a.csv"), *RUNS["pay"][1].split(), "--by", "Department", "--out", str(tmp_path)])
         == 0

@@ -28,7 +28,7 @@ Work = Callable[[], object]
 def matching(path: Path, question: Question) -> Work:
     study = Analysis.of(read_table(path), question).study
     return lambda: sequential_matching(
-        study.bin_matrix(), study.protected, study.outcome.values[:, None], study.design.weights
+        study.bin_matrix(), study.protected, study.outcome.values[:, None], study.sampling_design.weights
     )
 
 
@@ -58,7 +58,9 @@ def matching_in_pandas(path: Path, question: Question) -> Work:
 
 
 def neighbours_in(study: Study) -> NeighbourRates | None:
-    return all_neighbour_rates(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
+    return all_neighbour_rates(
+        study.context, study.protected, study.outcome.values[:, None], study.sampling_design.people_per_entry, 16
+    )
 
 
 def neighbours(path: Path, question: Question) -> Work:

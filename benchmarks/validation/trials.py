@@ -89,7 +89,7 @@ def trap(name: str, draw: int) -> Records:
 
 def follower(name: str, draw: int) -> Records:
     rng = _rng(98, list(traps.FOLLOWED).index(name), draw)
-    concerns = traps.FOLLOWED[name](rng).audit(rng, PLANTED_GAP).method_results.context_scrutiny().concerns
+    concerns = traps.FOLLOWED[name](rng).audit(rng, PLANTED_GAP).method_results.context_variable_checks().concerns
     named = [concern.column == traps.FOLLOWER for concern in concerns]
     return [{"named": any(named), "other": not all(named)}]
 
@@ -167,7 +167,7 @@ def hiring_design(groups: int, noise: bool, overlap: bool, shared_age: bool, see
     default = {
         "method": "default",
         "found": len(found),
-        "recovered": made.count_recovered([group.members for group in found]),
+        "recovered": made.count_planted_groups_found([group.members for group in found]),
     }
     return [default, *([] if shared_age else hiring.sweep_thresholds(made).to_dict("records"))]
 
@@ -184,8 +184,8 @@ def hiring_findings(groups: int, noise: bool, overlap: bool, seed: int) -> Recor
     )
     return [
         {
-            "on groups": made.count_recovered([group.members for group in on_groups]),
-            "on overview": made.count_recovered([np.sort(one.gap.about[0].rows()) for one in findings]),
+            "on groups": made.count_planted_groups_found([group.members for group in on_groups]),
+            "on overview": made.count_planted_groups_found([np.sort(one.gap.about[0].rows()) for one in findings]),
             "findings": len(findings),
         }
     ]

@@ -29,7 +29,7 @@ from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import RepairReview
 from fairaudit.propose.proposal import propose
 from fairaudit.report.answer import answer_blocks, as_notebook_html, as_plain_text
-from fairaudit.report.parts.record import all_notes, left_out_counts
+from fairaudit.report.parts.record import all_notes, people_left_out_by_reason
 from fairaudit.report.public import with_notes_as_text
 from fairaudit.report.results_folder import STANDARD_FILES, Written, path_from_folder, write_results
 from fairaudit.report.text.names import DisplayNames
@@ -356,12 +356,12 @@ class Audit:
     @property
     def excluded(self) -> dict[str, str]:
         """The columns that were left out of the context variables, each with its reason."""
-        return dict(with_notes_as_text(self._analysis.audited_study.recipe.exclusion_reasons))
+        return dict(with_notes_as_text(self._analysis.audited_study.preparation_recipe.exclusion_reasons))
 
     @property
     def left_out(self) -> dict[str, int]:
         """How many people were left out of the comparison, by reason."""
-        return dict(with_notes_as_text(left_out_counts(self._detailed_analysis.study)))
+        return dict(with_notes_as_text(people_left_out_by_reason(self._detailed_analysis.study)))
 
     @property
     def notes(self) -> list[str]:
@@ -399,7 +399,7 @@ class Audit:
         """
         found, focus, names = (
             self._analysis.findings(),
-            self._analysis.focus,
+            self._analysis.comparison_in_focus,
             DisplayNames(self._analysis.audited_study),
         )
         own = (one for one in found if focus in (None, one.comparison))

@@ -8,7 +8,7 @@ from fairaudit.core.messages import say, say_count
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.report.answer import TextBlock, as_notebook_html, as_plain_text
 from fairaudit.report.blocks import CalloutTone, Text
-from fairaudit.report.text.findings import harm_callout, result_sentence
+from fairaudit.report.text.findings import established_gap_callout, result_sentence
 from fairaudit.report.text.names import DisplayNames
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Finding(Result):
         return self._open_as_audit()
 
     def _summary_box(self) -> TextBlock:
-        return harm_callout(self._display_names, self, CalloutTone.FINDING)
+        return established_gap_callout(self._display_names, self, CalloutTone.FINDING)
 
     def __repr__(self) -> str:
         return f"<Finding: {result_sentence(self._display_names, self)}>"

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import NoReturn
 
-from fairaudit.cli.flags import as_flags, build_parser
+from fairaudit.cli.flags import build_parser, options_as_shell_flags
 from fairaudit.core.errors import InputError
 
 
@@ -72,7 +72,7 @@ def main(
     except InputError as error:
         print(f"fairaudit: {error}", file=sys.stderr)
         for remedy in error.remedies:
-            print(f"  Perhaps: {as_flags(remedy)}", file=sys.stderr)
+            print(f"  Perhaps: {options_as_shell_flags(remedy)}", file=sys.stderr)
         return 2
     except MemoryError:
         print("fairaudit: this machine ran out of memory. Audit fewer rows or columns at a time.", file=sys.stderr)

@@ -158,7 +158,7 @@ def _parse_sequence(texts: Sequence[str]) -> dict[str, list[str]]:
     return named
 
 
-def saved_request(path: Path) -> AuditRequest:
+def options_from_settings_file(path: Path) -> AuditRequest:
     """Return the audit options that are stored in a settings file."""
     try:
         return AuditRequest.from_json(path.read_bytes())
@@ -168,7 +168,7 @@ def saved_request(path: Path) -> AuditRequest:
         ) from error
 
 
-def as_flags(options: Mapping[str, Any]) -> str:
+def options_as_shell_flags(options: Mapping[str, Any]) -> str:
     """Return the options as command-line flags, quoted so that they can be typed in a shell."""
 
     def texts(value: Any) -> list[str]:
@@ -195,7 +195,7 @@ def read_options(given: Mapping[str, Any], audited: Mapping[str, Any] | None = N
     method.
     """
     flags = {name: value for name, value in given.items() if name in DECLARED}
-    options = saved_request(given["settings"]).values() if "settings" in given else dict(audited or {})
+    options = options_from_settings_file(given["settings"]).values() if "settings" in given else dict(audited or {})
     replaced = {rival for name in flags for rival in DECLARED[name].replaces}
     if flags.get("method") not in (None, options.get("method")):
         replaced |= set(RepairPlan.declared_options())

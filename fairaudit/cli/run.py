@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from fairaudit.cli.flags import read_options, saved_request
+from fairaudit.cli.flags import options_from_settings_file, read_options
 from fairaudit.cli.tell import print_summary
 from fairaudit.core import work
 from fairaudit.core.disk import ResultsFolder
@@ -83,7 +83,7 @@ def _without_stale_options(
 ) -> dict[str, Any]:
     """Return the options without any audit date or data source that was saved for a different table."""
     if "settings" in given:
-        saved = saved_request(given["settings"]).options_stale_for(dataset.digest)
+        saved = options_from_settings_file(given["settings"]).options_saved_for_other_table(dataset.digest)
     else:
         saved = [name for name in OF_ONE_TABLE if "stack" in given and options.get(name)]
     if stale := [name for name in saved if name not in given]:
@@ -117,7 +117,7 @@ def run_audit(given: dict[str, Any]) -> bool:
         lasting = {
             name: value
             for name, value in request.output.items()
-            if name not in ExtraAnalysisOptions.own_options_in(given)
+            if name not in ExtraAnalysisOptions.pick_own_options(given)
         }
         written = write_results(results, analysis, replace(request, output=lasting), audit.notes, source)
     print_summary(analysis)

@@ -1,6 +1,6 @@
 """What the command prints of an audit: the answer, the open questions, and how the file was read."""
 
-from fairaudit.cli.flags import as_flags
+from fairaudit.cli.flags import options_as_shell_flags
 from fairaudit.core.messages import quoted_list
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.answer import answer_blocks, as_plain_text
@@ -12,7 +12,7 @@ from fairaudit.report.parts.record import (
     data_correction_sentences,
     excluded_column_lines,
     file_description,
-    left_out_counts,
+    people_left_out_by_reason,
 )
 from fairaudit.report.parts.verdict import unreviewed_context_footnote
 from fairaudit.report.text.mends import options_not_yet_chosen
@@ -27,9 +27,9 @@ def _print_how_file_was_read(analysis: Analysis) -> None:
     print(f"  {file_description(study.columns.dataset)}")
     for note in analysis.notes_on_defaults:
         print(f"  Proposed: {note_message(note)}")
-    for why, people in left_out_counts(study, not has_named_classes).items():
+    for why, people in people_left_out_by_reason(study, not has_named_classes).items():
         print(f"  Left out, {note_message(why)}: {people:,}")
-    for names, why in excluded_column_lines(study.recipe.exclusion_reasons):
+    for names, why in excluded_column_lines(study.preparation_recipe.exclusion_reasons):
         print(f"  Not in the context, {quoted_list(names, 5)}: {note_message(why)}.")
     for step in data_correction_sentences(study):
         print(f"  Mend: {step}")
@@ -50,7 +50,7 @@ def _print_questions(analysis: Analysis) -> None:
     for doubt in (one for one in questions if one.is_about_data):
         print(f"\nQuestion about the data. {concern_message(doubt)}")
         for way in doubt.answers:
-            flags = as_flags(options_not_yet_chosen(way.options, study.question.values()))
+            flags = options_as_shell_flags(options_not_yet_chosen(way.options, study.question.values()))
             print(f"  {answer_sentence(study, doubt, way)} Give {flags}")
     for passage in funnel or ():
         if passage.rests_on_doubts:

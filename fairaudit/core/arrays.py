@@ -48,7 +48,7 @@ def rank_distinct_rows(columns: Iterable[Any], length: int) -> Ints:
     return dense_ranks(key)[0]
 
 
-def row_of_each_rank(ranks: Ints) -> Ints:
+def one_row_position_per_rank(ranks: Ints) -> Ints:
     """Return, for each rank, the position of one row that has it."""
     rows = np.empty(int(ranks.max(initial=-1)) + 1, np.int64)
     rows[ranks] = np.arange(len(ranks))
@@ -60,7 +60,7 @@ def exact_float_type(weights: Floats | Ints, outcomes: Outcomes) -> type:
     return np.float32 if outcomes.dtype == bool and weights.sum() < 2**24 and not np.any(weights % 1) else np.float64
 
 
-def minority_count(mask: Bools, weights: Floats | Ints | None = None) -> int:
+def count_of_rarer_boolean(mask: Bools, weights: Floats | Ints | None = None) -> int:
     """Return the count, or the total weight, of whichever of True and False is rarer in the mask."""
     return round(np.bincount(mask, weights, minlength=2).min())
 
@@ -87,7 +87,7 @@ def weighted_median(values: Floats, counts: Ints) -> float:
     return float(values[order[np.searchsorted(ends, [(ends[-1] - 1) // 2, ends[-1] // 2], side="right")]].mean())
 
 
-def next_round_step(approximate: float) -> float:
+def round_up_to_1_2_5_step(approximate: float) -> float:
     """Return the smallest of 1, 2 and 5 times a power of ten that is at least `approximate`."""
     unit = 10.0 ** np.floor(np.log10(approximate))
     return float(next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= approximate * (1 - 1e-9)))

@@ -28,7 +28,7 @@ class RowCensus:
             else len(sorted_unique(self.person_codes[rows]))
         )
 
-    def cell_of_rows(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "PublishedCell":
+    def published_cell_of_rows(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "PublishedCell":
         """Return the given rows as a `PublishedCell`, the unit of disclosure control.
 
         They may be a mask, or positions that repeat.
@@ -39,7 +39,9 @@ class RowCensus:
         mask[rows] = True
         return PublishedCell(self, partial(_rows_from_bits, np.packbits(mask)), quantity)
 
-    def cells_by_code(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "PublishedCell"]:
+    def published_cells_by_code(
+        self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME
+    ) -> dict[int, "PublishedCell"]:
         """Return one `PublishedCell` for each code, holding those of the `rows` that have it.
 
         An unused code gives an empty cell.
@@ -48,14 +50,16 @@ class RowCensus:
             code: PublishedCell(self, partial(np.asarray, part), quantity)
             for code, part in positions_by_code(codes, rows).items()
         }
-        return defaultdict(partial(self.cell_of_rows, rows[:0], quantity), cells)
+        return defaultdict(partial(self.published_cell_of_rows, rows[:0], quantity), cells)
 
-    def cell_below_limit(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "PublishedCell":
+    def published_cell_of_rows_below(
+        self, rows: Ints, values: Floats | Ints, limit: float, quantity: str
+    ) -> "PublishedCell":
         """Return a `PublishedCell` of those `rows` whose value is under a limit, as left of a histogram bar.
 
         A chart has many such cells, so each is found lazily.
         """
-        return PublishedCell(self, partial(_rows_below, rows, values, limit), quantity)
+        return PublishedCell(self, partial(_rows_with_value_below_limit, rows, values, limit), quantity)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -65,16 +69,20 @@ class MappedCensus(RowCensus):
     """
 
     main_census: RowCensus
-    main_rows: Ints  # for each row, that of the same person
+    row_in_main_census: Ints  # for each row, that of the same person
 
-    def cell_of_rows(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "PublishedCell":
-        return self.main_census.cell_of_rows(self.main_rows[rows], quantity)
+    def published_cell_of_rows(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "PublishedCell":
+        return self.main_census.published_cell_of_rows(self.row_in_main_census[rows], quantity)
 
-    def cells_by_code(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "PublishedCell"]:
-        return self.main_census.cells_by_code(self.main_rows[rows], codes, quantity)
+    def published_cells_by_code(
+        self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME
+    ) -> dict[int, "PublishedCell"]:
+        return self.main_census.published_cells_by_code(self.row_in_main_census[rows], codes, quantity)
 
-    def cell_below_limit(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "PublishedCell":
-        return self.main_census.cell_below_limit(self.main_rows[rows], values, limit, quantity)
+    def published_cell_of_rows_below(
+        self, rows: Ints, values: Floats | Ints, limit: float, quantity: str
+    ) -> "PublishedCell":
+        return self.main_census.published_cell_of_rows_below(self.row_in_main_census[rows], values, limit, quantity)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +92,7 @@ class PublishedCell:
     Figures of one quantity can be added and subtracted. If the quantity is None, the figure gives only the cell's size.
     """
 
-    census: RowCensus
+    row_census: RowCensus
     rows: Callable[[], Ints]  # gives each row once
     quantity_name: str | None
     row_weights: Floats | None = None  # where the sum is a weighted one: a simple fraction for each of its rows
@@ -92,18 +100,20 @@ class PublishedCell:
     @cached_property
     def head_count(self) -> int:
         """Return the number of different people in the cell."""
-        return self.census.head_count(self.rows())
+        return self.row_census.head_count(self.rows())
 
 
 About = tuple[PublishedCell, ...]  # all the cells that a figure, a sentence or a line of a table tells of
 NOBODY: About = ()
 
 
-def head_count_cells(*numbers: float) -> About:
+def published_cells_for_head_counts(*numbers: float) -> About:
     """Return a `PublishedCell` of each given size, for a figure that is only a head count and says nothing
     of outcomes.
     """
-    return tuple(RowCensus(np.array([round(number)])).cell_of_rows(np.ones(1, bool), None) for number in numbers)
+    return tuple(
+        RowCensus(np.array([round(number)])).published_cell_of_rows(np.ones(1, bool), None) for number in numbers
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +127,7 @@ def _rows_from_bits(bits: np.ndarray) -> Ints:
     return np.flatnonzero(np.unpackbits(bits))
 
 
-def _rows_below(rows: Ints, values: Floats | Ints, limit: float) -> Ints:
+def _rows_with_value_below_limit(rows: Ints, values: Floats | Ints, limit: float) -> Ints:
     mask = np.zeros(rows.max(initial=0) + 1, bool)
     mask[rows[values < limit]] = True
     return np.flatnonzero(mask)

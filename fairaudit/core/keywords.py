@@ -7,7 +7,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import paragraph, quoted_list, say
+from fairaudit.core.messages import join_sentences, quoted_list, say
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -23,7 +23,7 @@ def rejects_unknown_keywords(function: Callable[Arguments, Result]) -> Callable[
             refusal = say("{function} has no option {values}.", function=name, values=quoted_list(unknown))
             nearest = get_close_matches(unknown[0], known, n=1)
             raise InputError(
-                paragraph(refusal, say("Did you mean {value}?", value=quoted_list(nearest)) if nearest else None)
+                join_sentences(refusal, say("Did you mean {value}?", value=quoted_list(nearest)) if nearest else None)
             )
         return function(*arguments, **keywords)
 

@@ -1,7 +1,7 @@
 """The documented limits on a table's size, and the check that enforces them."""
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import paragraph, say
+from fairaudit.core.messages import join_sentences, say
 
 MAX_BYTES = 2**30  # of a file that is held in memory, as an upload or a workbook is
 MAX_BYTES_ON_DISK = 16 * 2**30  # of CSV or Parquet that is opened by its path
@@ -33,7 +33,7 @@ def check_size(*, size: int = 0, rows: int = 0, columns: int = 0, on_disk: bool 
             "The file holds more than {most} GB of data once unpacked, which is the limit.", most=16 if on_disk else 1
         )
         by_path = say("A CSV or Parquet file of up to 16 GB opens with the command: fairaudit FILE")
-        raise InputError(paragraph(why, fewer, None if on_disk else by_path))
+        raise InputError(join_sentences(why, fewer, None if on_disk else by_path))
     if rows > MAX_ROWS:
         raise InputError(
             say(
@@ -51,5 +51,5 @@ def check_size(*, size: int = 0, rows: int = 0, columns: int = 0, on_disk: bool 
         )
     if rows * columns > MAX_CELLS:
         raise InputError(
-            paragraph(say("The table has more than {most} cells, which is the limit.", most=MAX_CELLS), fewer)
+            join_sentences(say("The table has more than {most} cells, which is the limit.", most=MAX_CELLS), fewer)
         )

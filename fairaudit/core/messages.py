@@ -137,7 +137,7 @@ class CompoundLabel(Label):
     """A label that is made of several values, each of which may be renamed or withheld by itself."""
 
 
-def column_value_part(text: str, column: str | None = None) -> Words:
+def column_value_as_message_part(text: str, column: str | None = None) -> Words:
     """Return a column's value as a message part, so that it can be renamed or hidden.
 
     A compound label is kept as it is.
@@ -178,7 +178,7 @@ def as_message_part(slot: Slot) -> Words:
     """
     if isinstance(slot, Words):
         return slot
-    return column_value_part(slot) if isinstance(slot, str) else Count(slot.__index__())
+    return column_value_as_message_part(slot) if isinstance(slot, str) else Count(slot.__index__())
 
 
 @cache
@@ -295,7 +295,7 @@ def join_with_separator(sign: str, parts: Iterable[Slot]) -> Words:
     return _SeparatedWords(tuple(map(as_message_part, parts)), sign)
 
 
-def paragraph(*sentences: Words | None) -> Words:
+def join_sentences(*sentences: Words | None) -> Words:
     """Return several sentences joined into one paragraph, skipping any that are None."""
     return join_with_separator(" ", filter(None, sentences))
 
@@ -311,7 +311,9 @@ def in_quotes(slot: Slot) -> Words:
 
 
 def _truncated_text(part: object) -> Words:
-    words = part if isinstance(part, Words) else column_value_part(part if isinstance(part, str) else str(part))
+    words = (
+        part if isinstance(part, Words) else column_value_as_message_part(part if isinstance(part, str) else str(part))
+    )
     if isinstance(words, Value) and words.label is None and len(words.text) > _LONGEST_QUOTED:
         return replace(words, label=words.text[: _LONGEST_QUOTED - 1] + "…")
     return words

@@ -9,9 +9,9 @@ import numpy as np
 
 
 class PluralTemplate(NamedTuple):
-    """A note's template in singular and plural. The note's value named `count_slot` chooses between them."""
+    """A note's template in singular and plural. The note's value named `count_placeholder` chooses between them."""
 
-    count_slot: str
+    count_placeholder: str
     singular: str
     plural: str
 

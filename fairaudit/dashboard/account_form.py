@@ -73,7 +73,7 @@ def conversion_factors_form(workspace: Workspace) -> None:
                 text_input("Worth", place, label_visibility="collapsed", placeholder=hint)
 
 
-def interpretation_form(workspace: Workspace, study: Study) -> None:
+def value_interpretation_form(workspace: Workspace, study: Study) -> None:
     """Draw a line for each column that says how its values were interpreted, with a control to change that."""
     items = workspace.memo.get(interpreted_values, study, lambda: interpreted_values(study))
     for name, of_column in groupby(items, lambda item: item.column):

@@ -31,7 +31,7 @@ def precompute_in_background(workspace: Workspace, analysis: Analysis, *steps: C
     """
 
     def check(_label: str, _fraction: float) -> None:
-        if not workspace.is_still_wanted(analysis):
+        if not workspace.is_analysis_current(analysis):
             raise _QuestionChanged
 
     def run() -> None:
@@ -44,7 +44,7 @@ def precompute_in_background(workspace: Workspace, analysis: Analysis, *steps: C
             logging.getLogger("fairaudit").debug("Work ahead was given up", exc_info=True)
 
     begun = workspace.memo.get("ahead", analysis.comparisons, set[object])
-    if (key := (steps, analysis.settings, analysis.focus)) not in begun:
+    if (key := (steps, analysis.settings, analysis.comparison_in_focus)) not in begun:
         begun.add(key)
         timer = threading.Timer(PAUSE_SECONDS, run)
         timer.name, timer.daemon = "ahead", True
@@ -65,15 +65,15 @@ def precompute_findings(workspace: Workspace) -> None:
 def precompute_later_pages(workspace: Workspace, analysis: Analysis) -> None:
     """Start computing the individual scores in the background, and for a small table the repair and the report too."""
     steps: list[Callable[[Analysis], object]] = (
-        [Analysis.individual_scores] if analysis.offers_section(Section.PEOPLE) else []
+        [Analysis.individual_scores] if analysis.offers_report_section(Section.PEOPLE) else []
     )
     if not is_large_table(len(analysis.table_columns.table)):
-        steps += [Analysis.review_repair] if analysis.offers_section(Section.REPAIR) else []
-        steps += [_report_sections] if analysis.focus is None else []
+        steps += [Analysis.review_repair] if analysis.offers_report_section(Section.REPAIR) else []
+        steps += [_report_sections] if analysis.comparison_in_focus is None else []
     precompute_in_background(workspace, analysis, *steps)
 
 
 @st.cache_resource(show_spinner=False)
-def warm_up() -> None:
+def load_numba_kernels_in_background() -> None:
     """Load the compiled numba routines in the background, for a server that plain `streamlit run` started."""
     threading.Thread(target=load_kernels, name="warm-up", daemon=True).start()

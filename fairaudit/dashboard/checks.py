@@ -47,7 +47,7 @@ def data_questions_form(workspace: Workspace, study: Study, concerns: Sequence[C
 
 def automatic_corrections_form(workspace: Workspace) -> None:
     """Show each data correction that FairAudit applied on its own, with a button that undoes it."""
-    for place, doubt in enumerate(workspace.draft.auto_corrected_study().settled_doubts):
+    for place, doubt in enumerate(workspace.draft.auto_corrected_study().auto_resolved_concerns):
         assert doubt.likelier is not None
         if button_beside(
             Text(note_message(doubt.likelier.description)), "Keep it as written", key=f"settled {place} {doubt.column}"
@@ -59,4 +59,4 @@ def automatic_corrections_form(workspace: Workspace) -> None:
 def unanswered_data_questions(workspace: Workspace) -> tuple[Concern, ...]:
     """Return the possible data errors that the user has not yet answered, for the question that is being edited."""
     asked = workspace.draft.study(), workspace.draft.has_named_classes, workspace.draft["seed"]
-    return workspace.memo.get(check_data, asked, lambda: check_data(*asked)).doubts_to_ask
+    return workspace.memo.get(check_data, asked, lambda: check_data(*asked)).concerns_to_ask_user

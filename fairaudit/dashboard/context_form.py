@@ -42,7 +42,7 @@ def _store_fair_reason_answer(workspace: Workspace, column: str, chosen: str) ->
         )
 
 
-def fair_reason_row(
+def accept_or_doubt_variable_controls(
     workspace: Workspace,
     name: str,
     description: Words,
@@ -89,7 +89,7 @@ def context_form(workspace: Workspace, analysis: Analysis, is_single_comparison:
     if concerns:
         show(*FAIR_REASONS)
     for concern in concerns:
-        fair_reason_row(
+        accept_or_doubt_variable_controls(
             workspace,
             concern.column or "",
             concern_reasons(concern),
@@ -104,7 +104,7 @@ def context_form(workspace: Workspace, analysis: Analysis, is_single_comparison:
         with st.expander("The other context variables" if concerns else "What the context does to the gap"):
             for covariate in others:
                 message = note_message(gap_shift_note(overview.gap.measure, covariate))
-                fair_reason_row(
+                accept_or_doubt_variable_controls(
                     workspace, covariate.name, message, question.answer_for_variable(covariate.name), is_concern=False
                 )
             if not concerns:

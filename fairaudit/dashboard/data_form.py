@@ -10,7 +10,7 @@ from fairaudit.core import work
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import ColumnHeading, Words, join_with_separator, say
 from fairaudit.dashboard.opening import compare_with_previous, open_audits, open_table, open_with_options
-from fairaudit.dashboard.server import UPLOAD_TOKEN_PARAMETER, claim_upload
+from fairaudit.dashboard.server import UPLOAD_TOKEN_PARAMETER, redeem_token_for_command_line_file
 from fairaudit.dashboard.shell import showing_input_errors, switch_to_page
 from fairaudit.dashboard.show import button_beside, columns_in_threes, show
 from fairaudit.dashboard.widgets import (
@@ -26,7 +26,7 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.blocks import Callout, CalloutTone, Table, Text
 from fairaudit.report.tables import Row
-from fairaudit.report.text.voice import names_a_control
+from fairaudit.report.text.voice import mentions_dashboard_control
 from fairaudit.report.text.words import KINDS_IN_WORDS
 from fairaudit.spec.reading import KINDS
 from fairaudit.tables.combine import InputFiles, Upload
@@ -64,7 +64,7 @@ def _open_upload(workspace: Workspace, upload: Upload, defer_reading: bool = Fal
             workspace.view["carried"] = carried
     except InputError as error:
         workspace.view.pop("named", None)
-        can_be_told = not is_audit_file(upload) and (error.remedies or names_a_control(error.words))
+        can_be_told = not is_audit_file(upload) and (error.remedies or mentions_dashboard_control(error.words))
         workspace.view["refused table"] = (upload.name, error.words, upload if can_be_told else None)
     st.rerun()
 
@@ -102,7 +102,7 @@ def choose_table(workspace: Workspace) -> None:
     """Draw the file uploader, any message about the last upload, and the sample tables."""
     label = "Upload a table of decisions or of totals, or a saved audit"
     if UPLOAD_TOKEN_PARAMETER in st.query_params:  # what it names stays in the view, in case this run is cut off
-        workspace.view["named"] = claim_upload(st.query_params.pop(UPLOAD_TOKEN_PARAMETER))
+        workspace.view["named"] = redeem_token_for_command_line_file(st.query_params.pop(UPLOAD_TOKEN_PARAMETER))
     if workspace.view.get("named", True) is None and workspace.open_audit.table_source is None:
         show(
             Callout(
@@ -126,7 +126,7 @@ def choose_table(workspace: Workspace) -> None:
             with column:
                 if st.button(sample.title, width="stretch"):
                     origin = InputFiles(Upload(sample.file, sample.path.read_bytes()))
-                    options = sample.question.values() | sample.followups.values()
+                    options = sample.question.values() | sample.period_and_cutoff_options.values()
                     open_with_options(workspace, sample.file, origin, options, sample.what_to_look_for)
                     switch_to_page("Overview")
                 show(Text(sample.what_to_look_for), Text(sample.credit, small=True))

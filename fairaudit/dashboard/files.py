@@ -14,7 +14,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.audit_file import audit_file_bytes
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.statutory.owbpa import owbpa_list
-from fairaudit.report.cases import case_lists, personal_workbook
+from fairaudit.report.cases import people_to_review_workbook, personal_workbook
 from fairaudit.report.hand_in import ARCHIVE, HandInDocuments, employers_assessment, pay_letters, statutory_documents
 from fairaudit.report.lists import changes_frame, scores_frame
 from fairaudit.report.render.word import word_bytes
@@ -22,8 +22,8 @@ from fairaudit.report.script import prepared_table, reproduction_script_text
 from fairaudit.spec.request import OutputOptions
 from fairaudit.tables.cells import take_table_rows
 from fairaudit.tables.io.read import EXTENSIONS
-from fairaudit.tables.io.write import csv_bytes, excel_bytes, own_table_as_csv
-from fairaudit.tables.text import name_words
+from fairaudit.tables.io.write import csv_bytes, excel_bytes, generated_table_as_csv
+from fairaudit.tables.text import split_heading_into_words
 
 STATUTORY_OPTIONS_OFF = {
     "local_law_144": False,
@@ -41,7 +41,7 @@ def file_name_stem(name: str) -> str:
 
 def csv_name_for(label: str) -> str:
     """Return a safe name for a CSV file, made from the label of a group or a list."""
-    return f"{'-'.join(name_words(label))[:100] or 'rows'}.csv"
+    return f"{'-'.join(split_heading_into_words(label))[:100] or 'rows'}.csv"
 
 
 def output_options(workspace: Workspace) -> OutputOptions:
@@ -49,12 +49,12 @@ def output_options(workspace: Workspace) -> OutputOptions:
     return OutputOptions.of(workspace.draft.chosen_options_of(OutputOptions))
 
 
-def documents_to_hand_in(workspace: Workspace) -> HandInDocuments:
+def documents_for_outside_readers(workspace: Workspace) -> HandInDocuments:
     """Return the report and other documents for outside readers. They are cached until an option or a note changes."""
     analysis, notes = workspace.focused_analysis(), workspace.open_audit.notes.without_empty_comments()
     key = (analysis, notes.without_empty_comments(), datetime.date.today())
     return workspace.memo.get(
-        documents_to_hand_in, key, lambda: HandInDocuments.of(_with_usable_statutory_options(analysis), notes)
+        documents_for_outside_readers, key, lambda: HandInDocuments.of(_with_usable_statutory_options(analysis), notes)
     )
 
 
@@ -77,12 +77,12 @@ def check_statutory_options(analysis: Analysis, name: str) -> None:
     )
 
 
-def hand_in_file(name: str, workspace: Workspace) -> bytes:
+def file_for_outside_readers(name: str, workspace: Workspace) -> bytes:
     """Return the bytes of one document for outside readers, or of the zip archive of all of them."""
     return (
-        documents_to_hand_in(workspace).zip_archive()
+        documents_for_outside_readers(workspace).zip_archive()
         if name == ARCHIVE
-        else documents_to_hand_in(workspace).file_bytes(name)
+        else documents_for_outside_readers(workspace).file_bytes(name)
     )
 
 
@@ -109,9 +109,9 @@ def all_audits_file(workspace: Workspace) -> bytes:
     return audit_file_bytes(workspace.as_saved_audits(workspace.book.audits))
 
 
-def case_lists_file(workspace: Workspace) -> bytes:
+def people_to_review_file(workspace: Workspace) -> bytes:
     """Return the workbook that lists the people to review, with the auditor's notes on them."""
-    return case_lists(workspace.focused_analysis(), workspace.open_audit.notes)
+    return people_to_review_workbook(workspace.focused_analysis(), workspace.open_audit.notes)
 
 
 def prepared_table_file(workspace: Workspace) -> bytes:
@@ -139,7 +139,7 @@ def frame_as_csv(workspace: Workspace, frame: pd.DataFrame, escape_formulas: boo
     """Return a data frame as the content of a CSV file. With `escape_formulas`, no cell can run as a spreadsheet
     formula.
     """
-    return own_table_as_csv(frame, workspace.draft.columns.dataset.source, escape_formulas=escape_formulas)
+    return generated_table_as_csv(frame, workspace.draft.columns.dataset.source, escape_formulas=escape_formulas)
 
 
 def job_titles_and_ages_csv(workspace: Workspace) -> bytes:
@@ -181,7 +181,7 @@ def changes_csv(escape_formulas: bool, workspace: Workspace) -> bytes:
 
 def back_pay_csv(workspace: Workspace) -> bytes:
     """Return the CSV list of the back pay that is due to each person."""
-    costing = workspace.focused_analysis().repair().costing
+    costing = workspace.focused_analysis().repair().cost_details
     assert costing is not None
     return frame_as_csv(workspace, costing.back_pay.by_row)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import paragraph, say
+from fairaudit.core.messages import join_sentences, say
 from fairaudit.dashboard.opening import add_file
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import multiselect, option_slot, option_widget, optional_select, take_upload
@@ -16,7 +16,7 @@ from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _added_file_row(workspace: Workspace, files: InputFiles, file: Upload, place: int) -> None:
+def _added_file_controls(workspace: Workspace, files: InputFiles, file: Upload, place: int) -> None:
     is_joined = file is files.joined_file
     description_column, other, remove = st.columns([3, 1, 1], vertical_alignment="center")
     with description_column:
@@ -43,7 +43,7 @@ def _try_adding_file(workspace: Workspace, upload: Upload, stacked: bool | None 
     try:
         add_file(workspace, upload, stacked)
     except InputError as error:
-        workspace.view["refused file"] = paragraph(say("“{name}” was not added.", name=upload.name), error.words)
+        workspace.view["refused file"] = join_sentences(say("“{name}” was not added.", name=upload.name), error.words)
 
 
 def _join_key_controls(workspace: Workspace) -> None:
@@ -66,7 +66,7 @@ def _join_key_controls(workspace: Workspace) -> None:
 def files_form(workspace: Workspace, files: InputFiles) -> None:
     """Draw the controls that add, remove, stack and join further files and sheets."""
     sheets, refusal = workspace.view.get("sheets", ()), workspace.view.pop("refused file", None)
-    in_use = bool(files.stacked_files or files.joined_file or workspace.draft.combining_options or refusal)
+    in_use = bool(files.stacked_files or files.joined_file or workspace.draft.file_combining_options or refusal)
     with st.expander("Add another file or sheet", expanded=in_use):
         advice = say(
             "A file with the same columns is put under this one. Any other is joined to it by an ID that both have."
@@ -78,7 +78,7 @@ def files_form(workspace: Workspace, files: InputFiles) -> None:
         if refusal:
             show(Callout(CalloutTone.CAUTION, refusal))
         for place, file in enumerate(files.uploads[1:]):
-            _added_file_row(workspace, files, file, place)
+            _added_file_controls(workspace, files, file, place)
         if len(sheets) > 1:
             multiselect("Stack these sheets", option_slot(workspace, "sheets"), sheets, placeholder="None")
         if files.stacked_files or workspace.draft["sheets"]:

@@ -8,7 +8,7 @@ import streamlit as st
 from fairaudit.core.limits import MAX_PERIODS
 from fairaudit.core.messages import capitalised, say
 from fairaudit.dashboard import files
-from fairaudit.dashboard.context_form import fair_reason_row
+from fairaudit.dashboard.context_form import accept_or_doubt_variable_controls
 from fairaudit.dashboard.shell import switch_to_page
 from fairaudit.dashboard.show import button_beside, data_grid, show, table_rows
 from fairaudit.dashboard.widgets import (
@@ -51,7 +51,7 @@ def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> 
             (3, 1),
             **look,
         ):
-            workspace.set_focus(workspace.focused_analysis().at_stage(passage.end).focused_result())
+            workspace.set_focus(workspace.focused_analysis().analysis_of_stage(passage.end).focused_result())
             switch_to_page("Overview")
 
 
@@ -69,7 +69,9 @@ def stage_concerns_form(workspace: Workspace, analysis: Analysis, funnel: Funnel
         show(Heading(say("Are these fair reasons?")))
     for name, (passage, concern) in concerns.items():
         message = say("{name}: {what}", name=transition_name(passage), what=concern_reasons(concern))
-        fair_reason_row(workspace, name, message, question.answer_for_variable(name), may_leave_out=False)
+        accept_or_doubt_variable_controls(
+            workspace, name, message, question.answer_for_variable(name), may_leave_out=False
+        )
 
 
 def show_inconsistent_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
@@ -88,7 +90,7 @@ def period_controls(workspace: Workspace, analysis: Analysis) -> None:
     left, right, _ = st.columns(3)
     with left:
         place = option_slot(workspace, "period").with_displayed_value(
-            workspace.focused_analysis().followup_options().period
+            workspace.focused_analysis().resolved_period_and_cutoff_options().period
         )
         name = optional_select(
             "Periods from", place, analysis.table_columns.names, placeholder="A column of dates or periods"
@@ -104,7 +106,7 @@ def period_controls(workspace: Workspace, analysis: Analysis) -> None:
             )
 
 
-def _set_score(draft: Draft, scores: tuple[str, ...], place: int, name: str | None) -> None:
+def _set_score_column(draft: Draft, scores: tuple[str, ...], place: int, name: str | None) -> None:
     chosen = [*scores[:place], name, *scores[place + 1 :]]
     draft.choose("score_columns", [one for one in chosen if one])
     if place == 0:
@@ -114,13 +116,15 @@ def _set_score(draft: Draft, scores: tuple[str, ...], place: int, name: str | No
 def score_controls(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for up to two score columns, which way each is better, and the current cut-off."""
     draft, columns = workspace.draft, analysis.table_columns
-    if not workspace.focused_analysis().followup_options().score_columns and not draft.stored_choice("score_columns"):
+    if not workspace.focused_analysis().resolved_period_and_cutoff_options().score_columns and not draft.stored_choice(
+        "score_columns"
+    ):
         draft.choose("score_columns", possible_score_columns(analysis.study)[:1])  # to come here is to ask for one
-    scores = workspace.focused_analysis().followup_options().score_columns
+    scores = workspace.focused_analysis().resolved_period_and_cutoff_options().score_columns
     numeric = [name for name in columns.names if columns[name].kind == ColumnKind.NUMBER]
     for place, (part, label) in enumerate(zip(parts := st.columns(3), ("Score", "A second score"), strict=False)):
         with part:
-            store = partial(_set_score, draft, scores, place)
+            store = partial(_set_score_column, draft, scores, place)
             chosen = make_widget_slot(workspace, f"score/{place}", next(iter(scores[place:]), None), store)
             if name := optional_select(
                 label, chosen, [n for n in numeric if n not in scores[:place]], placeholder="None"

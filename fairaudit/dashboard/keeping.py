@@ -13,13 +13,13 @@ from fairaudit.engine.audit_file import EXTENSION, fits_in_audit_file
 from fairaudit.engine.casebook import OpenAudit
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Callout, CalloutTone, Text
-from fairaudit.report.text.numbers import setting_figure
+from fairaudit.report.text.numbers import format_setting_value
 from fairaudit.tables.text import unique_names
 
 
 def retention_time() -> Words:
     """Return the time for which an audit is kept."""
-    return say_count("{count} hour", "{count} hours", setting_figure(VAULT.keeping.audit_hours))
+    return say_count("{count} hour", "{count} hours", format_setting_value(VAULT.keeping.hours_to_keep_audits))
 
 
 def expired_callout() -> Callout:
@@ -68,7 +68,7 @@ def audit_sidebar(workspace: Workspace) -> None:
             choices = {"Yes, forget it": [case]} | ({"Forget all my audits": cases} if len(cases) > 1 else {})
             for label, chosen in choices.items():
                 if st.button(label, type="primary"):
-                    workspace.forget(*chosen)
+                    workspace.remove_audits(*chosen)
                     free_memory()
                     st.rerun()
         show(

@@ -42,7 +42,7 @@ def _audit_table_button(
         switch_to_page("Overview")
 
 
-def hiring_lab(workspace: Workspace) -> None:
+def planted_hiring_bias_demo(workspace: Workspace) -> None:
     """Draw the demonstration that plants disadvantaged groups in a made-up hiring table, and searches for them."""
     show(
         Text(
@@ -76,7 +76,7 @@ def hiring_lab(workspace: Workspace) -> None:
         show(*blocks)
 
 
-def adult_lab(workspace: Workspace) -> None:
+def adult_census_demo(workspace: Workspace) -> None:
     """Draw the demonstration that alters the Adult census table, and compares people's scores before and after."""
     show(
         Text(say("The Adult census table, non-white against white, changed as in the experiment of Pappadà and Pauli."))
@@ -107,7 +107,7 @@ def adult_lab(workspace: Workspace) -> None:
         show(*blocks)
 
 
-def process_lab(workspace: Workspace) -> None:
+def hiring_stages_demo(workspace: Workspace) -> None:
     """Draw the demonstration that plants a barrier at one stage of a made-up hiring process, and looks for it."""
     show(Text(say("5,000 made-up applicants over one year. They are screened, interviewed, made an offer and hired.")))
     left, middle, right = st.columns(3)
@@ -127,7 +127,7 @@ def process_lab(workspace: Workspace) -> None:
         seed = number_input("Seed", _lab_widget_slot(workspace, "seed", 0), 0, 9_999)
     truth = process.PlantedBarrier(stage if barrier else None, barrier / 100, since, mix, lower)
     if _run_button(workspace, choice := (truth, seed)):
-        table = workspace.memo.get("lab table", choice, lambda: process.process(truth, seed=seed))
+        table = workspace.memo.get("lab table", choice, lambda: process.simulate_hiring_process(truth, seed=seed))
         blocks = workspace.memo.get("lab result", choice, lambda: process_blocks(table, truth))
         _audit_table_button(workspace, "Generated hiring process", table, process.QUESTION, CompareWith.LIKE_FOR_LIKE)
         show(*blocks)

@@ -46,7 +46,9 @@ def open_with_options(
 ) -> None:
     """Open a table as a new audit, and confirm its question if the `options` name an outcome."""
     workspace.open(
-        OpenAudit(name, origin, Choices.of(options), sample_hint=hint).with_report_options_of(workspace.open_audit)
+        OpenAudit(name, origin, Choices.of(options), what_to_look_for_in_sample=hint).with_report_options_of(
+            workspace.open_audit
+        )
     )
     if "outcome" in options:
         workspace.confirm_question()
@@ -71,7 +73,7 @@ def _dropped_options_message(unfit: list[str]) -> list[Words]:
     )
 
 
-def _carried_notes_message(old: Notes, new: Notes) -> list[Words]:
+def _notes_carried_over_message(old: Notes, new: Notes) -> list[Words]:
     lines: list[Words] = [say("Your notes were kept too. Check that they still hold.")] if new else []
     before, after = (sum(map(len, notes.people.values())) for notes in (old, new))
     if before > after:
@@ -145,7 +147,7 @@ def _open_table(workspace: Workspace, upload: Upload, defer_reading: bool) -> Ca
     workspace.view["comparable"] = comparable
     if table is not None:
         workspace.cache_main_table(table)
-    lines = _dropped_options_message([name for name in unfit if options.get(name)]) + _carried_notes_message(
+    lines = _dropped_options_message([name for name in unfit if options.get(name)]) + _notes_carried_over_message(
         old.notes, notes
     )
     if old.files and (others := [file.name for file in old.files.uploads[1:]]):
@@ -173,7 +175,7 @@ def compare_with_previous(workspace: Workspace) -> None:
         name: chosen for name, chosen in choices.choices_by_option.items() if name not in OF_ONE_TABLE
     }
     earlier.table_source = replace(earlier.files, stacked_files=(*earlier.files.stacked_files, new.files.main_file))
-    earlier.choices, earlier.sample_hint, earlier.focused_comparison = choices, None, None
+    earlier.choices, earlier.what_to_look_for_in_sample, earlier.focused_comparison = choices, None, None
     earlier.notes.people |= new.notes.without_empty_comments().people
     workspace.open(earlier)
     workspace.confirm_question()
@@ -214,7 +216,7 @@ def load_settings(workspace: Workspace, saved_request: AuditRequest) -> Callout:
         raise InputError(
             say("The settings are about {asked}, and this table has no such columns.", asked=quoted_list(asked))
         )
-    stale = saved_request.options_stale_for(table.digest)
+    stale = saved_request.options_saved_for_other_table(table.digest)
     options = {name: value for name, value in options.items() if name not in stale}
     choices, anew = (
         Choices.of(carry.with_table_spelling(options, Columns(table))),
@@ -222,7 +224,7 @@ def load_settings(workspace: Workspace, saved_request: AuditRequest) -> Callout:
     )
     workspace.open(
         OpenAudit(
-            old.name, old.table_source, choices, old.notes.without_empty_comments(), old.sample_hint
+            old.name, old.table_source, choices, old.notes.without_empty_comments(), old.what_to_look_for_in_sample
         ).with_report_options_of(old)
     )
     workspace.load_files()

@@ -20,8 +20,8 @@ from fairaudit.report.blocks import Block, Callout, Chart, CollapsibleSection, H
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.notes import notes_key_of
 from fairaudit.report.parts.comparison_picture import comparison_picture
-from fairaudit.report.parts.findings import MOST_UNITS, departments_worst_first, grid_picture
-from fairaudit.report.parts.overview import GAP_METHOD, raw_figure_blocks
+from fairaudit.report.parts.findings import MOST_UNITS, departments_worst_first, gap_grid_chart
+from fairaudit.report.parts.overview import GAP_METHOD, unadjusted_statistics_blocks
 from fairaudit.report.text.claims import audit_scope_text, comparability_sentence
 from fairaudit.report.text.findings import result_callout
 from fairaudit.report.text.names import DisplayNames
@@ -42,47 +42,52 @@ def _clickable_grid(workspace: Workspace, names: DisplayNames, findings: Finding
         chosen = multiselect(
             "Search the units", place, units, max_selections=MOST_UNITS, placeholder="The clearest gaps"
         )
-    (chart,) = with_user_labels(names.study, [grid_picture(names, findings, chosen)]) if chosen else (usual,)
+    (chart,) = with_user_labels(names.study, [gap_grid_chart(names, findings, chosen)]) if chosen else (usual,)
     assert isinstance(chart, Chart)
     if (key := clickable_chart(chart, f"{workspace.edition}/picture/{workspace.view.get('clicks')}")) is not None:
         square = findings.tested_results[key]  # one in which the others fared worse opens as their finding
         _open_comparison(workspace, next((one for one in findings if one.comparison == square.reversed()), square))
 
 
-def _with_a_picture_first(analysis: Analysis, blocks: list[Block]) -> list[Block]:
+def _blocks_with_chart_first(analysis: Analysis, blocks: list[Block]) -> list[Block]:
     """Return the Overview's display blocks with a chart moved to the top: the first finding's, or else the page's own
     chart.
     """
     findings, own = analysis.findings(), next((block for block in blocks if isinstance(block, Chart)), None)
-    if findings and (own is None or own.people_by_mark):  # the grid stays where it is
+    if findings and (own is None or own.people_by_data_point):  # the grid stays where it is
         pictures = with_user_labels(
             analysis.audited_study, comparison_picture(DisplayNames(analysis.audited_study), findings[0])
         )
     elif own is not None:
         at = blocks.index(own)
-        has_key = bool(own.people_by_mark) and isinstance(blocks[at + 1], Text)
+        has_key = bool(own.people_by_data_point) and isinstance(blocks[at + 1], Text)
         pictures, blocks = blocks[at : at + 1 + has_key], [*blocks[:at], *blocks[at + 1 + has_key :]]
     else:
         return blocks
-    before = 2 if analysis.open_data_doubts() else 1  # what was examined, and any warning that the figures may change
+    before = (
+        2 if analysis.unanswered_data_concerns() else 1
+    )  # what was examined, and any warning that the figures may change
     return [*blocks[:before], *pictures, *blocks[before:]]
 
 
 def _show_verdict(workspace: Workspace, analysis: Analysis) -> None:
     names, meanwhile = DisplayNames(analysis.audited_study), st.empty()
-    has_raw_figures = analysis.comparisons.has_named_classes and analysis.offers_section(Section.GAPS)
+    has_raw_figures = analysis.comparisons.has_named_classes and analysis.offers_report_section(Section.GAPS)
     if has_raw_figures and not analysis.comparisons.memo.has("findings"):
         with meanwhile.container():
             show(
                 Text(audit_scope_text(names.study, has_named_classes=True)),
-                *with_user_labels(names.study, raw_figure_blocks(names.study, analysis.settings.omit_small)),
+                *with_user_labels(names.study, unadjusted_statistics_blocks(names.study, analysis.settings.omit_small)),
             )
-    blocks, findings = _with_a_picture_first(analysis, section_blocks(analysis, Section.SUMMARY)), analysis.findings()
+    blocks, findings = (
+        _blocks_with_chart_first(analysis, section_blocks(analysis, Section.SUMMARY)),
+        analysis.findings(),
+    )
     meanwhile.empty()
     for place, block in enumerate(blocks):
-        if isinstance(block, Chart) and block.people_by_mark:
+        if isinstance(block, Chart) and block.people_by_data_point:
             _clickable_grid(workspace, names, findings, block)
-        elif isinstance(block, Callout) and block.about_finding and analysis.offers_section(Section.GAPS):
+        elif isinstance(block, Callout) and block.about_finding and analysis.offers_report_section(Section.GAPS):
             if button_beside(block, "Look into it", key=f"finding {place}"):
                 _open_comparison(workspace, block.about_finding)
         else:
@@ -95,12 +100,12 @@ def _show_focused_result(workspace: Workspace, analysis: Analysis) -> None:
     show(result_callout(names, result, analysis.findings().minimum_detectable_gap(result)))
     alike = (
         [Text(comparability_sentence(DisplayNames(analysis.study)), small=True)]
-        if analysis.offers_section(Section.GAPS)
+        if analysis.offers_report_section(Section.GAPS)
         else []
     )
     show(*alike)
     comments, hint = (
-        workspace.open_audit.notes.comments_at(notes_key_of(result)),
+        workspace.open_audit.notes.comments_for_stage_unit_period(notes_key_of(result)),
         "It is printed in the report, as you wrote it.",
     )
     note_input(
@@ -131,12 +136,14 @@ def _comparison_details(workspace: Workspace, analysis: Analysis) -> None:
 
 def overview_page(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the Overview page: the verdict, the open questions, and then the figures behind the verdict."""
-    (_show_focused_result if analysis.focus else _show_verdict)(workspace, analysis)
-    is_single_comparison = bool(analysis.focus or analysis.conclusion().main) and analysis.offers_section(Section.GAPS)
-    if analysis.focus is None:
+    (_show_focused_result if analysis.comparison_in_focus else _show_verdict)(workspace, analysis)
+    is_single_comparison = bool(
+        analysis.comparison_in_focus or analysis.conclusion().main
+    ) and analysis.offers_report_section(Section.GAPS)
+    if analysis.comparison_in_focus is None:
         audit_as_trait_buttons(workspace, analysis)
     labels_form(workspace, analysis.audited_study)
-    if doubts := analysis.open_data_doubts():
+    if doubts := analysis.unanswered_data_concerns():
         show(Heading(say("Is the data right?")))
         data_questions_form(workspace, analysis.audited_study, doubts, confirm=True)
     context_form(workspace, analysis, is_single_comparison)
@@ -144,7 +151,7 @@ def overview_page(workspace: Workspace, analysis: Analysis) -> None:
         _comparison_details(workspace, analysis)
     else:
         page_link("Report", "Next: the report")
-    if analysis.focus is None:
+    if analysis.comparison_in_focus is None:
         show(*section_blocks(analysis, Section.FINDINGS))
     show(CollapsibleSection(say("The data, and what was left out"), section_blocks(analysis, Section.DATA)))
     precompute_later_pages(workspace, analysis)

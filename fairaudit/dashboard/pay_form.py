@@ -25,7 +25,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.pay_duty import entity_pay_reports, pay_criteria
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.statutory.pay_laws import sex_column, values_for_women_and_men
-from fairaudit.methods.statutory.pay_year import PayTimeBasis, pay_year
+from fairaudit.methods.statutory.pay_year import PayTimeBasis, resolve_pay_time_basis
 from fairaudit.report.blocks import Heading, footnote
 from fairaudit.report.hand_in import ASSESSMENT, CATEGORIES, EMPLOYERS_ASSESSMENT, LETTERS, PAY_REPORTS
 from fairaudit.report.statutory.pay_laws import LAW_TITLES
@@ -42,12 +42,12 @@ _LABELS = {
 }
 
 
-def _store_and_confirm(workspace: Workspace, name: str, value: object) -> None:
+def _store_pay_option_and_reconfirm(workspace: Workspace, name: str, value: object) -> None:
     """Store a pay option and confirm the question again, as the option may add variable pay to the audited amount."""
     workspace.apply_options({name: value}, confirm=True)
 
 
-def _named_like_bonuses(workspace: Workspace) -> list[str]:
+def _columns_named_like_bonuses(workspace: Workspace) -> list[str]:
     columns, outcome = workspace.draft.columns, workspace.draft["outcome"]
     return [
         name
@@ -60,14 +60,16 @@ def _toggle_pay_law(workspace: Workspace, law: PayReportingLaw, wanted: bool) ->
     chosen = workspace.draft["pay_report"]
     # Only the EU counts overtime and the like. The guess is in plain sight, in the form that opens.
     if wanted and law == PayReportingLaw.EU and not chosen and not workspace.draft.is_chosen("variable_pay"):
-        workspace.draft.choose("variable_pay", _named_like_bonuses(workspace))
-    _store_and_confirm(
+        workspace.draft.choose("variable_pay", _columns_named_like_bonuses(workspace))
+    _store_pay_option_and_reconfirm(
         workspace, "pay_report", [one for one in PayReportingLaw if (wanted if one == law else one in chosen)]
     )
 
 
 def _columns_select(workspace: Workspace, label: str, name: str, hint: str) -> None:
-    place = make_widget_slot(workspace, name, workspace.draft[name], partial(_store_and_confirm, workspace, name))
+    place = make_widget_slot(
+        workspace, name, workspace.draft[name], partial(_store_pay_option_and_reconfirm, workspace, name)
+    )
     multiselect(label, place, workspace.draft.columns.names, placeholder=hint)
 
 
@@ -92,14 +94,14 @@ def _pay_column_controls(workspace: Workspace, analysis: Analysis) -> None:
             _columns_select(workspace, "Categories of workers", "worker_category", "Such as the job and the grade")
         with right:
             option_widget(workspace, "Employing entity", "entity", placeholder="All are one employer")
-        year = pay_year(analysis.audited_study.population, chosen)
+        year = resolve_pay_time_basis(analysis.audited_study.population, chosen)
         _pay_period_controls(workspace, analysis, year)
         if chosen.worker_category:
             _worker_category_controls(workspace, analysis, year)
 
 
 def _pay_period_select(workspace: Workspace, label: str, name: str, shown: PayPeriod | None) -> None:
-    place = make_widget_slot(workspace, name, shown, partial(_store_and_confirm, workspace, name))
+    place = make_widget_slot(workspace, name, shown, partial(_store_pay_option_and_reconfirm, workspace, name))
     optional_select(label, place, list(PayPeriod), format_func=_PERIODS.get, placeholder="Choose")
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.messages import ColumnHeading, Words, join_with_separator, paragraph, say
+from fairaudit.core.messages import ColumnHeading, Words, join_sentences, join_with_separator, say
 from fairaudit.dashboard import files
 from fairaudit.dashboard.show import data_grid, grid_height, show, table_rows
 from fairaudit.dashboard.widgets import display_setting_slot, download_button, note_input, required_select, text_input
@@ -70,21 +70,21 @@ def _comparators(study: Study, person: int, weights: Floats, distances: Floats |
     if isinstance(outcome, AmountOutcome):
         got = say(
             "By weight, they got {amount}.",
-            amount=_amount_in_words(study, of, outcome.measure.to_amount(weights @ outcome.values)),
+            amount=_amount_in_words(study, of, outcome.measure.standardised_to_amount(weights @ outcome.values)),
         )
     else:
         happened = DisplayNames(study).outcome_verb()
         rate = of.percent(happened.share_it_applies_to(weights[outcome.is_favourable].sum()))
         got = say("By weight, {share} of them {happened}.", share=rate, happened=happened.phrase)
     poor = say("Nobody in the reference class is alike in all the context, so these are a poor match.")
-    compared = say("Compared with {people}.", people=people_count(study.design.head_count(entries)))
+    compared = say("Compared with {people}.", people=people_count(study.sampling_design.head_count(entries)))
     return _Comparators(
-        paragraph(compared, got, None if _has_exact_match(study, person) else poor), frame, study.positions[shown]
+        join_sentences(compared, got, None if _has_exact_match(study, person) else poor), frame, study.positions[shown]
     )
 
 
 def _formatter_for_entries(study: Study, entry_indices: Ints) -> FigureFormatter:
-    return FigureFormatter.of(study.people_behind(entry_indices)).with_measure(study.outcome.measure)
+    return FigureFormatter.of(study.people_described_by_entries(entry_indices)).with_measure(study.outcome.measure)
 
 
 def _amount_in_words(study: Study, formatter: FigureFormatter, value: float) -> Words:
@@ -110,7 +110,7 @@ def _outcome_and_scores_text(study: Study, person: int, table_row: pd.Series) ->
         join_with_separator(" ", [score_name(name), format_individual_score(of, table_row[name])])
         for name in LISTED_SCORES
     )
-    return paragraph(got, say("Their scores: {scores}.", scores=join_with_separator(", ", scores)))
+    return join_sentences(got, say("Their scores: {scores}.", scores=join_with_separator(", ", scores)))
 
 
 def _has_exact_match(study: Study, person: int) -> bool:
@@ -122,10 +122,14 @@ def _comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
     """Return the comparison people of one protected person, as a dictionary with a list for each kind of score."""
     study = analysis.study
     matched = comparison_weights(
-        study.bin_matrix(), study.protected, study.design.weights, person, analysis.individual_scores().sampled_orders
+        study.bin_matrix(),
+        study.protected,
+        study.sampling_design.weights,
+        person,
+        analysis.individual_scores().sampled_variable_orders,
     )
     k = analysis.settings.neighbours
-    distance, near = neighbours_of(study.context, study.protected, study.design.counts, person, k)
+    distance, near = neighbours_of(study.context, study.protected, study.sampling_design.people_per_entry, person, k)
     lists = {
         "Reference matches (D)": (matched, None),
         "Reference neighbours (δ)": (near * ~study.protected, distance),
@@ -162,13 +166,13 @@ def _person_details(workspace: Workspace, analysis: Analysis, scores: pd.DataFra
 def _scores_and_evidence(analysis: Analysis) -> tuple[pd.DataFrame, Floats]:
     found, places = analysis.individual_scores(), analysis.study.rows_with_scores[1]
     scores = scores_frame(analysis.study, found).assign(**{"exact matches": found.exact_match_counts[places]})
-    return scores, found.shrunken_d[places]
+    return scores, found.shrunken_d_scores[places]
 
 
-def _fill_in_delta(analysis: Analysis, scores: pd.DataFrame, lines: Ints) -> None:
+def _compute_missing_delta_scores(analysis: Analysis, scores: pd.DataFrame, lines: Ints) -> None:
     """Compute the score δ for the given lines of `scores`, where it was computed only for a sample of people."""
     study, found = analysis.study, analysis.individual_scores()
-    if found.delta_sample_size and len(lines := lines[scores[ScoreName.DELTA].isna().to_numpy()[lines]]):
+    if found.delta_score_sample_size and len(lines := lines[scores[ScoreName.DELTA].isna().to_numpy()[lines]]):
         entries = found.protected_entry_indices[study.rows_with_scores[1][lines]]
         scores.loc[lines, ScoreName.DELTA] = delta_scores_of(study, entries, analysis.settings.neighbours)
 
@@ -177,7 +181,9 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the searchable list of protected people, worst treated first, and the selected person's comparators."""
     study = analysis.study
     known = [
-        name for name in LISTED_SCORES if name != ScoreName.DELTA or not analysis.individual_scores().delta_sample_size
+        name
+        for name in LISTED_SCORES
+        if name != ScoreName.DELTA or not analysis.individual_scores().delta_score_sample_size
     ]
     orders: dict[str, ScoreName | None] = {_EVIDENCE: None} | {SCORE_NAMES[name]: name for name in known}
     show(Heading(say("Cases to review")))
@@ -215,7 +221,7 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
             )
         return
     shown = lines[:LISTED]
-    _fill_in_delta(analysis, scores, shown)
+    _compute_missing_delta_scores(analysis, scores, shown)
     lead = scores.iloc[shown].round(3).rename(columns=SCORE_NAMES)
     if study.outcome.measure.is_relative:
         headings = {SCORE_NAMES[name]: f"{SCORE_NAMES[name]} (%)" for name in LISTED_SCORES}
@@ -238,7 +244,7 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
         workspace.view["person"] = int(rows[picked[0]])
     some = say("The worst {some} of {all}.", some=len(shown), all=len(lines)) if len(lines) > len(shown) else None
     how = say("Click a heading to sort; tick a row to see whom that person was compared with.")
-    show(footnote(paragraph(some, how)))
+    show(footnote(join_sentences(some, how)))
     show(Heading(say("Whom this person was compared with")))
     _person_details(workspace, analysis, scores, int(shown[next(iter(picked), 0)]))
     if notes := study.columns.dataset.rekey_by_position(workspace.open_audit.notes.people):

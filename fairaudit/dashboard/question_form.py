@@ -16,7 +16,7 @@ from fairaudit.dashboard.account_form import conversion_factors_form
 from fairaudit.dashboard.opening import load_settings
 from fairaudit.dashboard.shape_form import population_form, table_shape_form
 from fairaudit.dashboard.show import button_beside, show
-from fairaudit.dashboard.stages_form import late_variables_form, stages_checkbox, stages_form
+from fairaudit.dashboard.stages_form import stages_checkbox, stages_form, variables_known_later_form
 from fairaudit.dashboard.widgets import (
     MAX_LISTED_OPTIONS,
     WidgetSlot,
@@ -36,10 +36,10 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.carry import absent_columns
 from fairaudit.propose.choices import OutcomeForm
 from fairaudit.report.blocks import Callout, CalloutTone, Text
-from fairaudit.report.parts.record import bins_table, excluded_table
+from fairaudit.report.parts.record import bins_table, excluded_columns_table
 from fairaudit.report.text.claims import as_sentence
 from fairaudit.report.text.words import columns_in_quotes
-from fairaudit.spec.question import DecisionKind, Jurisdiction, default_direction
+from fairaudit.spec.question import DecisionKind, Jurisdiction, default_cutoff_direction
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.spec.request import AuditRequest
 from fairaudit.spec.shape import TableShape
@@ -194,7 +194,9 @@ def _outcome_controls(workspace: Workspace, shape: TableShape) -> None:
                 draft["cutoff"], lambda cutoff: cutoff.strip() or None
             )
             cutoff = text_input("Cut-off: a number, or “median”", typed)
-            option_widget(workspace, "Favourable when the value is", "direction", placeholder=default_direction(cutoff))
+            option_widget(
+                workspace, "Favourable when the value is", "direction", placeholder=default_cutoff_direction(cutoff)
+            )
         else:
             empty = "Any date" if draft.columns[name].kind == ColumnKind.DATE and draft["stages"] else None
             option_widget(workspace, "which is favourable when it is", "favourable", placeholder=empty)
@@ -285,7 +287,7 @@ def _filter_controls(workspace: Workspace) -> None:
         chosen = (
             draft["where"][name]
             if column.kind == ColumnKind.DATE
-            else draft.as_column_spells(name, draft["where"][name])
+            else draft.values_as_spelt_in_column(name, draft["where"][name])
         )
         offered += column.commonest_values(MAX_LISTED_OPTIONS)
         multiselect("Values to keep", column_option_slot(workspace, "where", name, chosen), offered)
@@ -339,10 +341,10 @@ def _context_controls(workspace: Workspace, advanced_container: DeltaGenerator) 
     place, empty = option_slot(workspace, "context"), "Nothing: compare the raw rates"
     chosen = multiselect("among people who are alike in", place, offered, placeholder=empty, help=advice)
     if population.stage_progress is not None:
-        late_variables_form(workspace, population)
+        variables_known_later_form(workspace, population)
     with advanced_container.expander("Columns that were left out, and bins"):
         if left_out := {name: why for name, why in population.unfit_column_reasons.items() if name not in chosen}:
-            show(excluded_table(left_out))
+            show(excluded_columns_table(left_out))
         table = st.container()
         binned = [name for name in dict.fromkeys([*chosen, draft["by"]]) if name and draft.columns[name].is_ordered]
         place = _per_column_option_slot(workspace, "bins", binned)

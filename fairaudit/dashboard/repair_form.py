@@ -8,7 +8,7 @@ import streamlit as st
 from fairaudit.core.limits import MAX_BYTES
 from fairaudit.core.messages import ColumnHeading, Words, join_with_and, say, say_count
 from fairaudit.dashboard import files
-from fairaudit.dashboard.context_form import fair_reason_row
+from fairaudit.dashboard.context_form import accept_or_doubt_variable_controls
 from fairaudit.dashboard.opening import open_with_options
 from fairaudit.dashboard.shell import switch_to_page
 from fairaudit.dashboard.show import data_grid, show
@@ -28,10 +28,10 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.propose.choices import RelabelExtent
 from fairaudit.report.blocks import Callout, CalloutTone, Text
-from fairaudit.report.data_sheet import DATA_SHEET, data_sheet
+from fairaudit.report.data_sheet import DATA_SHEET, data_sheet_pdf
 from fairaudit.report.lists import changes_frame
 from fairaudit.report.parts.context import concern_reasons
-from fairaudit.report.text.claims import repair_figure_formatter
+from fairaudit.report.text.claims import repair_number_formatter
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.report.text.words import METHOD_NAMES, METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
 from fairaudit.spec.plan import RepairMethod
@@ -105,8 +105,8 @@ def repair_plan_form(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def _repair_size_phrase(analysis: Analysis, repaired: Repaired) -> Words:
-    of = repair_figure_formatter(analysis.audited_study, repaired)
-    if repaired.costing:
+    of = repair_number_formatter(analysis.audited_study, repaired)
+    if repaired.cost_details:
         return say("costs {amount}", amount=of.amount(repaired.cost))
     return say("changes {number}", number=of.number(repaired.changed))
 
@@ -127,7 +127,7 @@ def ask_about_unanswered_context(workspace: Workspace, analysis: Analysis) -> No
     lines = [message] if other.changed else [message, no_acquittal]
     show(Callout(CalloutTone.CAUTION, say("Answer this before you download"), lines))
     for concern in (asked for asked in analysis.open_questions() if asked.column in names and not asked.is_about_data):
-        fair_reason_row(workspace, concern.column or "", concern_reasons(concern), ContextAnswer.NONE)
+        accept_or_doubt_variable_controls(workspace, concern.column or "", concern_reasons(concern), ContextAnswer.NONE)
 
 
 def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> None:
@@ -165,14 +165,14 @@ def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaire
             workspace, "Repaired Excel", f"{stem}-repaired.xlsx", files.repaired_excel, disabled=too_long, help=why
         )
         download_button(workspace, "List of changes", f"{stem}-changes.csv", changes)
-        if repaired.costing and len(repaired.costing.back_pay.by_row):
+        if repaired.cost_details and len(repaired.cost_details.back_pay.by_row):
             download_button(workspace, "Back pay by person", f"{stem}-back-pay.csv", files.back_pay_csv)
-        download_button(workspace, "Data sheet", f"{stem}-{DATA_SHEET}", lambda w: data_sheet(w.focused_analysis()))
+        download_button(workspace, "Data sheet", f"{stem}-{DATA_SHEET}", lambda w: data_sheet_pdf(w.focused_analysis()))
         if st.button("Open as the new dataset", icon=":material/open_in_new:"):
             _open_repaired_table(workspace, analysis, repaired, f"{stem}-repaired")
-    if repaired.costing and len(repaired.costing.to_check):
+    if repaired.cost_details and len(repaired.cost_details.to_check):
         with st.expander("The people to check by hand"):
-            data_grid(repaired.costing.to_check)
+            data_grid(repaired.cost_details.to_check)
     if len(repaired.changes):
         with st.expander("See the changes"):
             data_grid(changes_frame(analysis.audited_study, repaired))

@@ -25,7 +25,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.gap.stand_ins import is_leave_one_out_cheap
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list, suggest_job_title
-from fairaudit.methods.statutory.sex_and_race import sex_and_race
+from fairaudit.methods.statutory.sex_and_race import sex_and_race_columns
 from fairaudit.report.blocks import Block, Callout, CalloutTone, Heading, Text, footnote
 from fairaudit.report.contents import TITLES
 from fairaudit.report.hand_in import ARCHIVE, FILES, LOCAL_LAW, PERSONAL_WORKBOOK, HandInDocuments, suppression_notice
@@ -49,7 +49,7 @@ _READERS = {False: "A client, a regulator or the public", True: "Only our counse
 
 
 def _offered_hand_in_file(label: str, name: str, use: Words) -> DownloadOffer:
-    return label, name, partial(files.hand_in_file, name), use
+    return label, name, partial(files.file_for_outside_readers, name), use
 
 
 TO_HAND_IN: list[DownloadOffer] = [
@@ -70,7 +70,7 @@ TO_KEEP: list[DownloadOffer] = [
     (
         "Case lists (Excel)",
         "cases.xlsx",
-        files.case_lists_file,
+        files.people_to_review_file,
         say(
             "Personal data: people by row number and ID, with their scores, their flagged groups and your notes on "
             "them."
@@ -151,7 +151,7 @@ def withholding_notice(documents: HandInDocuments, full_analysis: Analysis) -> B
         smallest=asked.smallest_cell,
     )
     differences = documents.changed_findings_sentences(full_analysis)
-    at_a_stage = [suppression_notice(few)] if few.is_at_a_stage else []
+    at_a_stage = [suppression_notice(few)] if few.includes_sole_person_at_stage else []
     return Callout(
         CalloutTone.CAUTION if differences or at_a_stage else CalloutTone.NOTE, title, [why, *at_a_stage, *differences]
     )
@@ -160,7 +160,7 @@ def withholding_notice(documents: HandInDocuments, full_analysis: Analysis) -> B
 def report_options_form(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for the auditor's name and note, the smallest cell size, the paper and the sections."""
     stage = analysis.audited_study.question.stage
-    notes = workspace.open_audit.notes.comments_at(stage)
+    notes = workspace.open_audit.notes.comments_for_stage_unit_period(stage)
     with st.expander("Your name, your note, and what goes in"):
         left, middle, right = st.columns([2, 1, 1])
         with left:
@@ -181,7 +181,7 @@ def report_options_form(workspace: Workspace, analysis: Analysis) -> None:
             sections, lambda kept: (*kept, *absent) if kept else ()
         )
         multiselect("Sections", place, offered, format_func=display_name_formatter(TITLES))
-        if analysis.offers_section(Section.GAPS) and not is_leave_one_out_cheap(analysis.study):
+        if analysis.offers_report_section(Section.GAPS) and not is_leave_one_out_cheap(analysis.study):
             option_widget(workspace, "Add the gap without each context variable (takes longer)", "without_each")
 
 
@@ -190,7 +190,7 @@ def show_unused_notes(workspace: Workspace, analysis: Analysis) -> None:
     question changed.
     """
     notes = workspace.open_audit.notes.without_empty_comments()
-    placed = {(one.place_key, one.label) for one in notes_matched_to_results(analysis, notes)}
+    placed = {(one.stage_unit_period_key, one.label) for one in notes_matched_to_results(analysis, notes)}
     lines = [
         say("“{name}”: {note}", name=Verbatim(label), note=Verbatim(text))
         for place, comments in notes.comments.items()
@@ -215,7 +215,7 @@ def show_unused_notes(workspace: Workspace, analysis: Analysis) -> None:
 
 def show_statutory_document(workspace: Workspace, name: str, label: str, is_published: bool = True) -> None:
     """Draw one statutory document's warnings, its download buttons and a preview of its content."""
-    made = files.documents_to_hand_in(workspace)
+    made = files.documents_for_outside_readers(workspace)
     if made.warnings[name]:
         show(
             Callout(
@@ -230,7 +230,7 @@ def show_statutory_document(workspace: Workspace, name: str, label: str, is_publ
                 workspace,
                 f"{label} ({_FORMAT_NAMES[file.rpartition('.')[2]]})",
                 _file_name(workspace, file),
-                partial(files.hand_in_file, file),
+                partial(files.file_for_outside_readers, file),
             )
     document = made.documents[name]
     with st.expander(f"{label}: what it says"):
@@ -243,7 +243,7 @@ def local_law_144_form(workspace: Workspace, analysis: Analysis) -> None:
     if not option_widget(workspace, "Make the summary that New York City's Local Law 144 requires", "local_law_144"):
         return
     with st.container(border=True), showing_input_errors(workspace):
-        guesses = sex_and_race(analysis.audited_study.population, files.output_options(workspace))
+        guesses = sex_and_race_columns(analysis.audited_study.population, files.output_options(workspace))
         left, right = st.columns(2)
         with left:
             optional_select(

@@ -20,7 +20,7 @@ UPLOAD_TOKEN_PARAMETER = "open"  # in the address
 _uploads_by_token: dict[str, Upload] = {}
 
 
-def claim_upload(token: str) -> Upload | None:
+def redeem_token_for_command_line_file(token: str) -> Upload | None:
     """Return the file that the command line named, in exchange for its single-use token.
 
     No visitor ever names a path.

@@ -47,7 +47,7 @@ def table_shape_of(workspace: Workspace) -> TableShape:
 def _source_column_select(workspace: Workspace, label: str, name: str, as_written: Columns) -> None:
     """Draw a list of the file's original columns, which the reshaped table may no longer have."""
     draft = workspace.draft
-    shown = draft.options_implied_by_reshaping.get(name) or draft.shaping_options.get(name)
+    shown = draft.options_implied_by_reshaping.get(name) or draft.table_reshaping_options.get(name)
     optional_select(
         label, make_widget_slot(workspace, f"written/{name}", shown, partial(draft.choose, name)), as_written.names
     )
@@ -83,7 +83,7 @@ def _waiting_time_controls(workspace: Workspace, as_written: Columns) -> None:
         _source_column_select(workspace, "Start date or length of service", "since", as_written)
 
 
-def _store_share(workspace: Workspace, key: str, typed_text: str) -> None:
+def _store_population_share(workspace: Workspace, key: str, typed_text: str) -> None:
     shares = workspace.draft["population"] | {key: typed_text.strip()}
     workspace.draft.choose("population", {key: share for key, share in shares.items() if share})
 
@@ -101,7 +101,10 @@ def _population_share_fields(workspace: Workspace, trait: str, unit: str | None)
         key = category if unit is None else f"{unit}={category}"
         with show_block_and_get_side_column(Text(in_quotes(category))):
             place = make_widget_slot(
-                workspace, f"share/{key}", draft["population"].get(key), partial(_store_share, workspace, key)
+                workspace,
+                f"share/{key}",
+                draft["population"].get(key),
+                partial(_store_population_share, workspace, key),
             )
             text_input("Share", place, label_visibility="collapsed", placeholder="Its share, such as 15.4%")
 

@@ -12,7 +12,7 @@ from fairaudit.core import work
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Words, say
 from fairaudit.core.paths import APP_FOLDER
-from fairaudit.dashboard.ahead import warm_up
+from fairaudit.dashboard.ahead import load_numba_kernels_in_background
 from fairaudit.dashboard.checks import error_remedy_buttons
 from fairaudit.dashboard.keeping import audit_sidebar, expired_callout
 from fairaudit.dashboard.show import button_beside, show
@@ -69,16 +69,16 @@ def _update_menu(workspace: Workspace) -> None:
 
 
 def _pages_for_audit(analysis: Analysis) -> tuple[str, ...]:
-    study, asked = analysis.audited_study, analysis.followup_options()
+    study, asked = analysis.audited_study, analysis.resolved_period_and_cutoff_options()
     periods = asked.period or study.columns.dataset.source.part_columns or study.columns.other_date_columns("")
-    scores = analysis.offers_section(Section.CUTOFFS) and (
+    scores = analysis.offers_report_section(Section.CUTOFFS) and (
         asked.score_columns or study.question.truth or possible_score_columns(study)
     )
     needs = dict(zip(_OPTIONAL_PAGES, (study.question.stages, periods, scores), strict=True))
     return tuple(
         name
         for name in PAGES
-        if needs.get(name, True) and analysis.offers_section(_SECTIONS.get(name, Section.SUMMARY))
+        if needs.get(name, True) and analysis.offers_report_section(_SECTIONS.get(name, Section.SUMMARY))
     )
 
 
@@ -97,7 +97,7 @@ def page_link(name: str, label: str) -> None:
 
 def link_to_next_page(analysis: Analysis, name: str, label: str) -> None:
     """Draw a link to a later page, or to the Report page if that page does not apply to this kind of table."""
-    if analysis.offers_section(_SECTIONS[name]):
+    if analysis.offers_report_section(_SECTIONS[name]):
         page_link(name, label)
     else:
         page_link("Report", "Next: the report")
@@ -144,7 +144,7 @@ def page(title: str, introduction: Words | None = None) -> Iterator[Workspace]:
     workspace = visitors_workspace()
     workspace.view["page"] = title
     _update_menu(workspace)
-    warm_up()
+    load_numba_kernels_in_background()
     st.html(f"<style>{stylesheet()}{_LAYOUT_CSS}</style>")
     st.title(title, anchor=False)
     if introduction:
@@ -180,7 +180,7 @@ def require_table(workspace: Workspace) -> Columns:
 def _comparison_banner(workspace: Workspace, analysis: Analysis) -> None:
     result = analysis.focused_result()
     comparison = with_stage_and_period(comparison_name(DisplayNames(analysis.audited_study), result), result)
-    if analysis.focus is None:
+    if analysis.comparison_in_focus is None:
         show(
             Text(
                 say(
@@ -225,11 +225,11 @@ def require_analysis(workspace: Workspace, covers_all_findings: bool = False) ->
     workspace.view["pages"] = _pages_for_audit(analysis)
     _update_menu(workspace)
     analysis.check_section_offered(_SECTIONS.get(workspace.view.get("page", ""), Section.SUMMARY))
-    if workspace.view.get("page") not in ("Overview", "Report") and (doubts := analysis.open_data_doubts()):
+    if workspace.view.get("page") not in ("Overview", "Report") and (doubts := analysis.unanswered_data_concerns()):
         warning = provisional_callout(DisplayNames(analysis.audited_study), doubts)
         show(Text(warning.title) if workspace.view.get("page") == "Story" else warning)  # a step must fit a screen
         page_link("Overview", "Answer it on the Overview")
-    if analysis.focus or not (covers_all_findings or analysis.comparisons.has_named_classes):
+    if analysis.comparison_in_focus or not (covers_all_findings or analysis.comparisons.has_named_classes):
         _comparison_banner(workspace, analysis)
     elif analysis.audited_study.question.stage is not None:
         _stage_banner(workspace, analysis.audited_study.question.stage)

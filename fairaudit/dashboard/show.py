@@ -39,7 +39,7 @@ def show(*blocks: Block) -> None:
 
 def _show_chart(chart: Chart) -> None:
     """Draw a chart. A pictogram's caption goes below it as text, because Plotly would cut it off and not wrap it."""
-    figure = chart.figure()
+    figure = chart.plotly_figure()
     caption = (figure.layout.meta or {}).get("caption")
     if caption:
         figure = go.Figure(figure).update_layout(xaxis_title=None, margin_b=0, height=figure.layout.height - 50)
@@ -51,7 +51,7 @@ def _show_chart(chart: Chart) -> None:
 def clickable_chart(chart: Chart, key: str) -> int | None:
     """Draw a chart whose marks can be clicked, and return the `customdata` of the clicked mark, if any."""
     event = st.plotly_chart(
-        chart.figure(),
+        chart.plotly_figure(),
         config=_CHART_TOOLS,
         alt=ENGLISH(chart.description),
         key=key,
@@ -93,7 +93,7 @@ def table_rows(
         is_plain = not (
             len(column.text_values)
             or column.range_texts
-            or column.reading_ambiguity
+            or column.parsing_ambiguity_message
             or columns.mends.alters_column(name)
         )
         is_number = column.kind == ColumnKind.NUMBER and is_plain

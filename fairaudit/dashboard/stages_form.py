@@ -106,12 +106,12 @@ def stages_form(workspace: Workspace) -> None:
                 )
 
 
-def _set_stage_when_known(draft: Draft, stage: str, names: Sequence[str]) -> None:
+def _set_variables_known_from_stage(draft: Draft, stage: str, names: Sequence[str]) -> None:
     others = {name: since for name, since in draft["known_from"].items() if since != stage}
     draft.choose("known_from", others | dict.fromkeys(names, stage))
 
 
-def late_variables_form(workspace: Workspace, population: Population) -> None:
+def variables_known_later_form(workspace: Workspace, population: Population) -> None:
     """Draw the controls for which context variables became known only at a later stage."""
     draft, progress = workspace.draft, population.stage_progress
     assert progress is not None
@@ -121,7 +121,9 @@ def late_variables_form(workspace: Workspace, population: Population) -> None:
         for stage in progress.stage_names[1:-1]:
             show(Text(say("Known of those who reached “{stage}”:", stage=stage), small=True))
             chosen = [name for name, since in draft["known_from"].items() if since == stage]
-            place = make_widget_slot(workspace, f"known/{stage}", chosen, partial(_set_stage_when_known, draft, stage))
+            place = make_widget_slot(
+                workspace, f"known/{stage}", chosen, partial(_set_variables_known_from_stage, draft, stage)
+            )
             multiselect(
                 "Known from this stage", place, offered, placeholder="Nothing new", label_visibility="collapsed"
             )

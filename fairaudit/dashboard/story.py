@@ -22,12 +22,12 @@ _PROJECTED_STYLE = """
 
 def show_scene(analysis: Analysis, scene: Scene, is_projected: bool = False) -> None:
     """Draw a story scene's text and charts, with the user's own labels applied."""
-    words, *charts = with_user_labels(analysis.audited_study, [Text(scene.words), *scene.charts])
+    words, *charts = with_user_labels(analysis.audited_study, [Text(scene.narration), *scene.charts])
     show(words)
     for column, chart in zip(st.columns(len(charts)), charts, strict=True):
         assert isinstance(chart, Chart)
         if is_projected:
-            with_large_text(chart.figure(), _PROJECTED_TEXT if len(charts) == 1 else 15)
+            with_large_text(chart.plotly_figure(), _PROJECTED_TEXT if len(charts) == 1 else 15)
         with column:
             show(chart)
 

@@ -13,11 +13,11 @@ from fairaudit.engine.workspace import Workspace
 class RetentionLimits:
     """How long, and how many, audits are kept in memory after their tabs close. The oldest are discarded first."""
 
-    audit_hours: float = field(default_factory=lambda: float(os.environ.get("FAIRAUDIT_KEEP_HOURS", "24")))
+    hours_to_keep_audits: float = field(default_factory=lambda: float(os.environ.get("FAIRAUDIT_KEEP_HOURS", "24")))
     max_audits: int = 50
     max_bytes: int = 2**31  # bytes of tables
     # Results are much larger than their tables, and come out the same when they are worked out again.
-    result_minutes: float = 30
+    minutes_to_keep_results: float = 30
     max_audits_with_results: int = 3
 
 
@@ -75,17 +75,17 @@ class WorkspaceStore:
             for token, held in sorted(left.items(), key=lambda entry: -entry[1].last_seen):
                 workspace, minutes = held.workspace, (now - held.last_seen) / 60
                 if workspace.open_audit.table_source is None:
-                    gone = minutes >= keeping.result_minutes
+                    gone = minutes >= keeping.minutes_to_keep_results
                 else:
                     audits += 1
                     size += sum(case.size_in_bytes for case in workspace.book.audits)
                     too_much = audits > keeping.max_audits or (audits > 1 and size > keeping.max_bytes)
-                    gone = too_much or minutes >= 60 * keeping.audit_hours
+                    gone = too_much or minutes >= 60 * keeping.hours_to_keep_audits
                 if gone:
-                    self._held.pop(token).workspace.forget(*workspace.book.audits)
+                    self._held.pop(token).workspace.remove_audits(*workspace.book.audits)
                     freed = True
                 elif held.has_results and (
-                    minutes >= keeping.result_minutes or audits > keeping.max_audits_with_results
+                    minutes >= keeping.minutes_to_keep_results or audits > keeping.max_audits_with_results
                 ):
                     workspace.drop_results()
                     held.has_results, freed = False, True

@@ -36,13 +36,13 @@ class WidgetSlot:
 
     key: str
     value: Any
-    store_change: Callable[[Any], None]  # outlives the page, so it must hold no table or result
+    on_value_change: Callable[[Any], None]  # outlives the page, so it must hold no table or result
 
     def with_displayed_value(self, value: Any, meaning: Callable[[Any], Any] = lambda shown: shown) -> "WidgetSlot":
         """Return a binding that shows `value` instead, and passes the user's input through `meaning` before
         storing it.
         """
-        store = self.store_change
+        store = self.on_value_change
         return WidgetSlot(self.key, value, lambda shown: store(meaning(shown)))
 
 
@@ -74,7 +74,7 @@ def display_setting_slot(workspace: Workspace, name: str, default: Any = None) -
 
 
 def _draw_widget(widget: Callable[..., Any], label: str, place: WidgetSlot, shown: Any, /, **details: Any) -> Any:
-    key, store = place.key, place.store_change
+    key, store = place.key, place.on_value_change
 
     def keep() -> None:
         with suppress(InputError):  # it arrived with a change that takes this widget away, and the page says why

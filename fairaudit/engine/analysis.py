@@ -26,7 +26,7 @@ from fairaudit.methods.gap.ladder import stepwise_adjusted_gaps
 from fairaudit.methods.gap.results import Gap, holm_corrected
 from fairaudit.methods.gap.stand_ins import LeaveOneOutGaps, is_leave_one_out_cheap
 from fairaudit.methods.groups.results import FlaggedGroups
-from fairaudit.methods.overview import Overview, class_mix_over_variable
+from fairaudit.methods.overview import Overview, class_distribution_over_variable
 from fairaudit.methods.people.scores import IndividualScores
 from fairaudit.methods.process.alternatives import AlternativeRuleResults
 from fairaudit.methods.process.cutoffs import Cutoffs
@@ -57,14 +57,13 @@ _SIMILAR_REPAIR_RATIO = 0.75  # of two repairs, the smaller over the larger
 class Analysis:
     """One audit with all its options. Each result is computed when it is first asked for, and then cached.
 
-    The detailed results are for the comparison in `focus`: by default the named comparison, or else the first
-    finding's.
+    The detailed results are for `comparison_in_focus`: by default the named comparison, or else the first finding's.
     """
 
     comparisons: Comparisons
     request: AuditRequest
     notes_on_defaults: tuple[Note, ...] = ()  # the defaults that shaped the question
-    focus: Comparison | None = None
+    comparison_in_focus: Comparison | None = None
     suppressed_people: SuppressedPeople | None = None  # who are not in its table, if it is the audit that outsiders get
     shared_memo: Memo = field(default_factory=partial(Memo, 3))  # by all requests and all foci on the same comparisons
     memo: Memo = field(default_factory=Memo, init=False)
@@ -80,7 +79,7 @@ class Analysis:
         dataset, settings = table if isinstance(table, Dataset) else Dataset.of(table), settings or Settings()
         study, named = prepare_study(build_population(Columns(dataset, question), question)), question.has_named_classes
         comparisons = Comparisons(
-            study, settings.seed, named, earlier.comparisons.fitted_baselines() if earlier else ()
+            study, settings.seed, named, earlier.comparisons.fitted_nuisance_models() if earlier else ()
         )
         return Analysis(
             comparisons, AuditRequest(study.question if named else replace(study.question, reference=()), settings)
@@ -97,7 +96,7 @@ class Analysis:
             Comparisons(own.study, request.settings.seed, own.has_named_classes),
             request,
             self.notes_on_defaults,
-            self.focus,
+            self.comparison_in_focus,
         )
 
     def focused_on(self, comparison: Comparison | None) -> "Analysis":
@@ -105,9 +104,9 @@ class Analysis:
         for None.
         """
         focus = comparison and comparison.comparison
-        if focus == self.focus:
+        if focus == self.comparison_in_focus:
             return self
-        return self.shared_memo.get(("opened", focus), self.request, lambda: replace(self, focus=focus))
+        return self.shared_memo.get(("opened", focus), self.request, lambda: replace(self, comparison_in_focus=focus))
 
     @memoised
     def against_largest_category(self) -> "Analysis":
@@ -115,7 +114,11 @@ class Analysis:
 
         Otherwise return one that compares everybody else with the largest category.
         """
-        if self.comparisons.has_named_classes or self.focus or not self.request.question.has_individual_outcomes:
+        if (
+            self.comparisons.has_named_classes
+            or self.comparison_in_focus
+            or not self.request.question.has_individual_outcomes
+        ):
             return self
         study = self.comparisons.study
         request = replace(self.request, question=replace(self.request.question, reference=study.question.reference))
@@ -131,7 +134,7 @@ class Analysis:
         """The settings of the statistical methods, such as α and the seed."""
         return self.request.settings
 
-    def offers_section(self, section: Section) -> bool:
+    def offers_report_section(self, section: Section) -> bool:
         """Return whether a section of the report applies to this kind of table.
 
         A table of totals has no People section, say.
@@ -140,7 +143,7 @@ class Analysis:
 
     def check_section_offered(self, section: Section) -> None:
         """Raise an `InputError` if a section of the report does not apply to this kind of table."""
-        if not self.offers_section(section):
+        if not self.offers_report_section(section):
             raise InputError(
                 say(
                     "That needs a table with a decision or an amount for each person. "
@@ -148,24 +151,24 @@ class Analysis:
                 )
             )
 
-    def followup_options(self) -> PeriodAndCutoffOptions:
+    def resolved_period_and_cutoff_options(self) -> PeriodAndCutoffOptions:
         """Return the options for periods and cut-offs, with a suggested period and score column where none is named."""
-        if not self.offers_section(Section.PERIODS):
+        if not self.offers_report_section(Section.PERIODS):
             return PeriodAndCutoffOptions()
         asked, (period, score) = (
             self.request.period_and_cutoff_options,
             self.comparisons.as_asked.suggested_period_and_score(),
         )
-        score = score if self.offers_section(Section.CUTOFFS) else None
+        score = score if self.offers_report_section(Section.CUTOFFS) else None
         return replace(
             asked, period=asked.period or period, score_columns=asked.score_columns or as_column_names(score)
         )
 
     def _period_options(self) -> PeriodAndCutoffOptions:
-        return replace(self.followup_options(), score_columns=(), score_better={}, pass_mark=None)
+        return replace(self.resolved_period_and_cutoff_options(), score_columns=(), score_better={}, pass_mark=None)
 
     def _score_options(self) -> PeriodAndCutoffOptions:
-        return replace(self.followup_options(), period=None, period_unit=None, period_order=())
+        return replace(self.resolved_period_and_cutoff_options(), period=None, period_unit=None, period_order=())
 
     def _study_with_user_judgements(self, results: MethodResults) -> Study:
         """Return the results' `Study` with the user's display names, and with the context variables that they accept or
@@ -198,17 +201,17 @@ class Analysis:
         """Return the result of checking the data: possible errors to ask the user about, and notes on those too small
         to matter.
         """
-        return self.comparisons.data_check().without_labelled_doubts(self.audited_study)
+        return self.comparisons.data_check().without_concerns_on_labelled_codes(self.audited_study)
 
-    def open_data_doubts(self) -> tuple[Concern, ...]:
+    def unanswered_data_concerns(self) -> tuple[Concern, ...]:
         """Return the unanswered questions about the data."""
-        return self.data_check().doubts_to_ask
+        return self.data_check().concerns_to_ask_user
 
     def open_questions(self) -> tuple[Concern, ...]:
         """Return the unanswered questions: first those about the data, then those about context variables."""
         concerns, question = self.comparisons.context_concerns(), self.request.question
         return (
-            *self.open_data_doubts(),
+            *self.unanswered_data_concerns(),
             *(one for one in concerns if question.answer_for_variable(one.column or "") == ContextAnswer.NONE),
         )
 
@@ -224,7 +227,7 @@ class Analysis:
         doubted = (
             name
             for trait in traits
-            for name in trait.context_scrutiny().variables_in_doubt(self._study_with_user_judgements(trait))
+            for name in trait.context_variable_checks().variables_in_doubt(self._study_with_user_judgements(trait))
         )
         return tuple(name for name in dict.fromkeys(doubted) if name in (self.request.question.context or ()))
 
@@ -260,7 +263,7 @@ class Analysis:
         """
         if self.audited_study.population.true_outcomes is None:
             return None
-        sound = self.comparisons.without_variables(self.unsound_variables())
+        sound = self.comparisons.without_variables(self.doubted_or_late_variables())
         return sound.as_asked.alternative_rules(self._score_options(), self.focused_on(None).repair(RepairPlan()))
 
     # The comparison in detail
@@ -268,7 +271,7 @@ class Analysis:
     @memoised
     def focused_result(self) -> Result:
         """Return the tested result of the comparison that the detailed pages are about."""
-        return self.comparisons.result(self.focus, self.settings, self._period_options())
+        return self.comparisons.result(self.comparison_in_focus, self.settings, self._period_options())
 
     @property
     @memoised
@@ -276,7 +279,7 @@ class Analysis:
         """The results of the detailed methods (groups, scores and so on) for the comparison that the pages
         are about.
         """
-        return self.comparisons.method_results_for(self.focus, self.settings, self._period_options())
+        return self.comparisons.method_results_for(self.comparison_in_focus, self.settings, self._period_options())
 
     @property
     def study(self) -> Study:
@@ -294,9 +297,11 @@ class Analysis:
         """Return the like-for-like gap of the comparison in focus, as the audit reports it."""
         return self.focused_result().gap
 
-    def _gap_without(self, names: Sequence[str]) -> Gap:
+    def _gap_without_variables(self, names: Sequence[str]) -> Gap:
         found = (
-            self.comparisons.without_variables(names).matching_result(self.focused_result(), self._period_options())
+            self.comparisons.without_variables(names).result_for_same_comparison(
+                self.focused_result(), self._period_options()
+            )
             if names
             else None
         )
@@ -307,11 +312,11 @@ class Analysis:
         result, parts = self.focused_result(), {label: gap for label, gap in own.items() if gap.size < self.gap().size}
         tested = (
             {
-                one.pair.protected_category.label: one.gap
+                one.category_pair.protected_category.label: one.gap
                 for one in self.findings().whole_table_results
                 if one.reference == result.reference
             }
-            if parts and self.focus is None
+            if parts and self.comparison_in_focus is None
             else {}
         )
         return {label: tested.get(label, gap) if label in parts else result.gap for label, gap in own.items()}
@@ -319,7 +324,7 @@ class Analysis:
     @memoised
     def overview(self) -> Overview:
         """Return the raw and like-for-like figures for the classes in focus and for their categories."""
-        results, covariates = self.method_results, self.method_results.context_scrutiny().covariates
+        results, covariates = self.method_results, self.method_results.context_variable_checks().covariates
         in_doubt = [one.name for one in covariates if one.name in self.variables_in_doubt()]
         gaps = results.gap_overview(self.settings.omit_small)
         overview = replace(
@@ -328,13 +333,17 @@ class Analysis:
             category_gaps=self._category_gaps(gaps.category_gaps),
             regression=results.regression(),
             ladder=stepwise_adjusted_gaps(
-                self.nuisance_models, results.least_squares(), in_doubt, self.gap(), self._gap_without(in_doubt)
+                self.nuisance_models,
+                results.least_squares(),
+                in_doubt,
+                self.gap(),
+                self._gap_without_variables(in_doubt),
             ),
             covariates=covariates,
             concerns=self.open_questions(),
         )
         return (
-            replace(overview, mix=class_mix_over_variable(self.study, covariates[0].name))
+            replace(overview, mix=class_distribution_over_variable(self.study, covariates[0].name))
             if overview.is_due_to_the_mix and covariates
             else overview
         )
@@ -343,9 +352,9 @@ class Analysis:
         """Return the gap with each context variable left out in turn, or None if that is slow and was not asked for."""
         if not (self.request.output_options.without_each or is_leave_one_out_cheap(self.study)):
             return None
-        found, in_doubt = self.method_results.gap_without_each(), self.overview().in_doubt
+        found, in_doubt = self.method_results.gap_without_each_variable(), self.overview().in_doubt
         same = {name: self.overview().without_doubts for name in in_doubt if len(in_doubt) == 1}
-        return replace(found, without_each=found.without_each | same)
+        return replace(found, gap_by_omitted_variable=found.gap_by_omitted_variable | same)
 
     def groups(self, compare: CompareWith = CompareWith.LIKE_FOR_LIKE) -> FlaggedGroups:
         """Return the subgroups that fared worse than the people named by `compare`: comparable people, everyone or all
@@ -361,7 +370,9 @@ class Analysis:
                 if self.comparisons.has_named_classes or not self.focused_result().is_whole
                 else self.comparisons.results_by_trait()
             )
-            own = (trait for trait in whole_traits if trait.baseline is self.focused_result().pair.nuisance_models)
+            own = (
+                trait for trait in whole_traits if trait.baseline is self.focused_result().category_pair.nuisance_models
+            )
             return next(own, self.method_results).search_for_groups(settings, compare, ())
         found = self.flagged_groups()
         if found or self.focused_result().is_harm or not self.variables_in_doubt():
@@ -394,7 +405,7 @@ class Analysis:
         """
         return tuple(map(self.groups, dict.fromkeys([CompareWith.LIKE_FOR_LIKE, *self.request.output_options.compare])))
 
-    def at_stage(self, stage: str) -> "Analysis":
+    def analysis_of_stage(self, stage: str) -> "Analysis":
         """Return the analysis of the same comparison for the step that leads to one stage, or this one if there is only
         one step.
         """
@@ -407,7 +418,7 @@ class Analysis:
         result, progress = self.focused_result(), self.audited_study.population.stage_progress
         if progress is None or result.stage is not None:
             return None
-        opened = {name: self.at_stage(name) for name in progress.stage_names[1:]}
+        opened = {name: self.analysis_of_stage(name) for name in progress.stage_names[1:]}
         opened = {name: one for name, one in opened.items() if one is not self or len(opened) == 1}
         opened = {
             name: one
@@ -419,7 +430,7 @@ class Analysis:
             gaps = holm_corrected(gaps, self.settings.alpha)
         audited = {
             name: AuditedTransition(
-                gap, one.study, one.method_results.least_squares(), one.method_results.context_scrutiny()
+                gap, one.study, one.method_results.least_squares(), one.method_results.context_variable_checks()
             )
             for (name, one), gap in zip(opened.items(), gaps, strict=True)
         }
@@ -432,8 +443,8 @@ class Analysis:
 
         A period that is a finding gets that finding's verdict and interval.
         """
-        asked = self.followup_options()
-        if asked.period is None or (self.focus and self.focus.period):
+        asked = self.resolved_period_and_cutoff_options()
+        if asked.period is None or (self.comparison_in_focus and self.comparison_in_focus.period):
             return None
         trend = self.method_results.trend(
             asked.period, asked.period_unit, asked.period_order, self.settings.for_group_search
@@ -445,7 +456,9 @@ class Analysis:
     def cutoffs(self) -> Cutoffs | None:
         """Return what each cut-off of the score would do, or None if there is no score column."""
         asked = self._score_options()
-        everyone = self.study if self.focus and not self.focus.is_whole else self.comparisons.study
+        everyone = (
+            self.study if self.comparison_in_focus and not self.comparison_in_focus.is_whole else self.comparisons.study
+        )
         return self.method_results.cutoffs(asked, everyone.population) if asked.score_columns else None
 
     def individual_scores(self) -> IndividualScores:
@@ -454,7 +467,7 @@ class Analysis:
 
     # The repair: of all the findings, or of the comparison in focus
 
-    def unsound_variables(self) -> tuple[str, ...]:
+    def doubted_or_late_variables(self) -> tuple[str, ...]:
         """Return the context variables that a repair must not rely on: those the user doubts, or that seem recorded too
         late.
         """
@@ -468,8 +481,10 @@ class Analysis:
         The paper's worst-first repair uses all the context variables. Every other repair leaves out the unsound
         variables.
         """
-        unsound = () if (plan or self.request.plan).is_worst_first else (*self.unsound_variables(), *also_without)
-        given = (unsound, self.settings, self._period_options(), self.focus)
+        unsound = (
+            () if (plan or self.request.plan).is_worst_first else (*self.doubted_or_late_variables(), *also_without)
+        )
+        given = (unsound, self.settings, self._period_options(), self.comparison_in_focus)
         return self.shared_memo.get(
             Repairs, given, lambda: Repairs(self.comparisons.without_variables(unsound), *given)
         )
@@ -479,7 +494,7 @@ class Analysis:
         if self.request.plan.is_worst_first or self.request.plan.method == RepairMethod.REMOVE:
             return []
         asked = (one.column for one in self.open_questions() if not one.is_about_data)
-        return [name for name in asked if name and name not in self.unsound_variables()]
+        return [name for name in asked if name and name not in self.doubted_or_late_variables()]
 
     def repair_without_unjudged_variables(self) -> tuple[tuple[str, ...], Repaired] | None:
         """Return the context variables that the user has yet to judge, with the repair made without them, if it differs

@@ -185,7 +185,7 @@ def _rekey_notes_on_stacked_rows(audit: SavedAudit) -> None:
         return
     with suppress(InputError):  # if the files cannot be read as saved, the notes stay as they are
         stack = audit.source_files.main_table(ReadingOptions.of(audit.options), CombiningOptions.of(audit.options))
-        for number, text in people.pop(f"{stack.file_key}{len(stack.table)}", {}).items():
+        for number, text in people.pop(f"{stack.file_and_sheet_key}{len(stack.table)}", {}).items():
             file, row = stack.file_and_row_of(number - 2)
             earlier = people.setdefault(file, {}).get(row, text)
             people[file][row] = "\n".join(dict.fromkeys([earlier, text]))

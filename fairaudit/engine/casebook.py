@@ -23,7 +23,7 @@ class OpenAudit:
     table_source: InputFiles | Dataset | None = None  # a table that FairAudit made has no file
     choices: Choices = field(default_factory=Choices)
     notes: Notes = field(default_factory=Notes)
-    sample_hint: Words | None = None  # what to look for, in a sample
+    what_to_look_for_in_sample: Words | None = None  # what to look for, in a sample
     confirmed_question: Question | None = None  # results are shown only while the choices ask this
     focused_comparison: Comparison | None = None  # the one that is being looked at, in place of the whole audit
     _untouched_state: object = field(default=None, init=False)
@@ -68,7 +68,7 @@ class OpenAudit:
         """
         lasting = {
             name: chosen
-            for name, chosen in ReportOptions.own_options_in(other.choices.choices_by_option).items()
+            for name, chosen in ReportOptions.pick_own_options(other.choices.choices_by_option).items()
             if name != "for_counsel"
         }
         self.choices.choices_by_option = deepcopy(lasting) | self.choices.choices_by_option
@@ -113,7 +113,7 @@ class OpenAudits:
                 say("At most {most} audits can be open. Save those that you have, and forget some.", most=MAX_AUDITS)
             )
 
-    def forget(self, open_audit: OpenAudit) -> None:
+    def remove_audit(self, open_audit: OpenAudit) -> None:
         """Remove an audit at the user's request, together with any unedited audit that was kept only for going
         back to.
         """

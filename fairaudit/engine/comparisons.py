@@ -17,16 +17,16 @@ from fairaudit.methods.findings.cuts import at_most_significant_rating_threshold
 from fairaudit.methods.findings.pairs import (
     CategoryPair,
     UntestedCategory,
+    category_pair_from_question,
     category_pairs,
-    named_pairs,
-    pair_named_by_question,
-    population_pairs,
+    category_pairs_against_population,
     study_of_named_classes,
     study_of_trait,
     untested_trait,
+    user_named_category_pairs,
 )
 from fairaudit.methods.findings.places import UnitPeriodLookup, audited_row_mask
-from fairaudit.methods.findings.results import Findings, Result, measure_comparison, named_result
+from fairaudit.methods.findings.results import Findings, Result, measure_comparison, result_of_user_named_comparison
 from fairaudit.methods.findings.search import search_for_findings
 from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.excerpt import SubsetModels
@@ -69,18 +69,19 @@ class Comparisons:
         return self.as_asked if study is self.study else MethodResults(NuisanceModels(study, self.seed, *self._earlier))
 
     @memoised
-    def named_trait_results(self) -> MethodResults:
+    def results_for_user_named_trait(self) -> MethodResults:
         """Return the results for the trait, such as race, to which the protected and reference classes that the user
         named belong.
         """
         return self._method_results_of_study(study_of_named_classes(self.study))
 
-    def named_pair(self) -> CategoryPair:
+    def user_named_category_pair(self) -> CategoryPair:
         """Return the pair of the protected class and the reference class that the user named."""
         if self.study.question.ratings:
             return self.planned_comparisons().pairs[0]
         return replace(
-            pair_named_by_question(self.named_trait_results().baseline, self.study.question), is_named_by_user=True
+            category_pair_from_question(self.results_for_user_named_trait().baseline, self.study.question),
+            is_named_by_user=True,
         )
 
     @memoised
@@ -88,7 +89,7 @@ class Comparisons:
         question, found, untested = self.study.question, list[MethodResults](), list[UntestedCategory]()
         if question.shape == TableShape.CHOSEN:
             return [self.as_asked], []
-        named = self.named_trait_results().study.question.sensitive if self.has_named_classes else ()
+        named = self.results_for_user_named_trait().study.question.sensitive if self.has_named_classes else ()
         for trait in (trait for trait in traits_of(self.study) if trait[0] not in named):
             if len(question.sensitive) > len(trait) and not has_several_categories(self.study, trait):
                 untested.append(UntestedCategory(JOINER.join(trait), None, Code.ONE_CATEGORY(), question.stage))
@@ -111,9 +112,12 @@ class Comparisons:
             else self._results_of_each_trait()[0]
         )
 
-    def fitted_baselines(self) -> list[NuisanceModels]:
+    def fitted_nuisance_models(self) -> list[NuisanceModels]:
         """Return the baseline models made so far, for reuse in an audit of other outcomes of the same people."""
-        made = [self.as_asked, *([self.named_trait_results()] if self.memo.has("named_trait_results") else [])]
+        made = [
+            self.as_asked,
+            *([self.results_for_user_named_trait()] if self.memo.has("results_for_user_named_trait") else []),
+        ]
         return [
             results.baseline
             for results in (*made, *(self.results_by_trait() if self.memo.has("_results_of_each_trait") else ()))
@@ -131,13 +135,16 @@ class Comparisons:
         """
         question, found = self.study.question, dict[str | None, Concern]()
         for trait in self.results_by_trait() if question.context and question.has_individual_outcomes else ():
-            columns, reference = trait.study.question.sensitive, trait.study.population.reference_class.bare_label
+            columns, reference = (
+                trait.study.question.sensitive,
+                trait.study.population.reference_class.label_without_column_names,
+            )
             whose = (
                 [Code.OF_TRAIT(columns=columns, reference=reference)]
                 if question.by or self.results_by_trait()[1:]
                 else []
             )
-            for one in trait.context_scrutiny().concerns:
+            for one in trait.context_variable_checks().concerns:
                 found.setdefault(one.column, replace(one, reasons=(*one.reasons, *whose)))
         return [one for name, one in found.items() if name in (question.context or ())]
 
@@ -146,14 +153,14 @@ class Comparisons:
         """Return the result of checking the data for doubts that could change the findings."""
         return check_data(self.study, self.has_named_classes, self.seed, lambda: self.planned_comparisons().pairs)
 
-    def _pairs_of_trait(
+    def _category_pairs_of_trait(
         self, models: NuisanceModels, is_named: bool
     ) -> tuple[list[CategoryPair], list[UntestedCategory]]:
         if self.study.question.shape == TableShape.CHOSEN:
-            return population_pairs(models), []
+            return category_pairs_against_population(models), []
         if is_named:
             asked = replace(self.study.question, stage=models.study.question.stage)
-            return at_most_significant_rating_thresholds(models, partial(named_pairs, question=asked))
+            return at_most_significant_rating_thresholds(models, partial(user_named_category_pairs, question=asked))
         pairs, untested = at_most_significant_rating_thresholds(models, category_pairs)
         return [
             *pairs,
@@ -175,7 +182,7 @@ class Comparisons:
             else ()
         )
         traits = [
-            *([(self.named_trait_results(), True)] if self.has_named_classes else []),
+            *([(self.results_for_user_named_trait(), True)] if self.has_named_classes else []),
             *((one, False) for one in others),
         ]
         pairs, untested = list[CategoryPair](), list(untested)
@@ -187,7 +194,7 @@ class Comparisons:
                         study = study_of_question(
                             study, replace(study.question, stage=stage, cluster=study.population.cluster_column)
                         )
-                    some, not_tested = self._pairs_of_trait(
+                    some, not_tested = self._category_pairs_of_trait(
                         self._method_results_of_study(study).baseline if stage else trait.baseline, is_named
                     )
                 except InputError as error:  # nobody of a class reached that stage
@@ -235,8 +242,8 @@ class Comparisons:
         """Return one comparison's result: by default the named comparison's, or else the first finding's in the whole
         table.
         """
-        if self.has_named_classes and comparison in (None, (named := self.named_pair()).comparison):
-            return named_result(named, settings.alpha)  # which needs no search
+        if self.has_named_classes and comparison in (None, (named := self.user_named_category_pair()).comparison):
+            return result_of_user_named_comparison(named, settings.alpha)  # which needs no search
         findings = self.findings(settings.for_group_search, period_and_cutoff_options)
         first = (
             findings.result_for_final_outcome(findings[0]).in_whole_table() if findings else findings.tested_results[0]
@@ -255,7 +262,7 @@ class Comparisons:
         if (
             self.has_named_classes
             and comparison is None
-            and self.named_trait_results() is self.as_asked
+            and self.results_for_user_named_trait() is self.as_asked
             and not question.ratings
         ):
             return self.as_asked  # before any model is fitted
@@ -276,8 +283,8 @@ class Comparisons:
         )
 
     def _build_results(self, result: Result, period_and_cutoff_options: PeriodAndCutoffOptions) -> MethodResults:
-        pair, question = result.pair, result.pair.question
-        is_as_named = pair.is_named_by_user and result.in_whole_table() == self.named_pair().comparison
+        pair, question = result.category_pair, result.category_pair.question
+        is_as_named = pair.is_named_by_user and result.in_whole_table() == self.user_named_category_pair().comparison
         if result.is_whole:
             for trait in self.results_by_trait():
                 if trait.baseline is pair.nuisance_models and trait.baseline.whole_class_contrast is pair.contrast:
@@ -285,26 +292,29 @@ class Comparisons:
             study = self.study if is_as_named and not question.ratings else study_of_question(pair.study, question)
         else:
             among = audited_row_mask(
-                pair.study, self.unit_and_period_lookup(period_and_cutoff_options).entry_mask(pair.study, result)
+                pair.study,
+                self.unit_and_period_lookup(period_and_cutoff_options).comparison_scope_mask(pair.study, result),
             )
             study = study_of_question(pair.study, replace(question, by=None) if result.unit else question, among)
         return MethodResults(
             SubsetModels(study, pair.nuisance_models, (pair.protected_category, pair.reference_category))
         )
 
-    def matching_result(self, result: Result, period_and_cutoff_options: PeriodAndCutoffOptions) -> Result | None:
+    def result_for_same_comparison(
+        self, result: Result, period_and_cutoff_options: PeriodAndCutoffOptions
+    ) -> Result | None:
         """Return this audit's result, unadjusted for multiplicity, for a comparison taken from another audit of the
         same people.
         """
         pairs = [pair for listed in self.planned_comparisons().pairs for pair in (listed, listed.reversed())]
         pair = next((pair for pair in pairs if pair.comparison == result.in_whole_table()), None)
-        asked = result.pair.question
+        asked = result.category_pair.question
         same_trait = (
             one.study for one in pairs if (one.question.sensitive, one.question.stage) == (asked.sensitive, asked.stage)
         )
         if pair is None and (study := next(same_trait, None)) is not None:  # as for a range of ages
             question = replace(study.question, bins=asked.bins, protected=asked.protected, reference=asked.reference)
-            pair = pair_named_by_question(NuisanceModels(study_of_question(study, question), self.seed), question)
+            pair = category_pair_from_question(NuisanceModels(study_of_question(study, question), self.seed), question)
             pair = replace(pair, comparison=result.in_whole_table())
         return (
             None

@@ -13,7 +13,7 @@ from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.process.funnel import Funnel, StagesVerdict
 from fairaudit.methods.process.trend import ChangeVerdict, Trend
-from fairaudit.methods.raw.four_fifths import decisive_failures
+from fairaudit.methods.raw.four_fifths import categories_failing_four_fifths
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.study.prepare import Study
 
@@ -106,43 +106,55 @@ class Conclusion:
     @property
     def fails_four_fifths(self) -> bool:
         """Whether some category fails the four-fifths rule by more than chance would explain."""
-        return any(rate.corrected_p_value < UNADJUSTED_ALPHA for rate in decisive_failures(self.raw_rates))
+        return any(rate.corrected_p_value < UNADJUSTED_ALPHA for rate in categories_failing_four_fifths(self.raw_rates))
 
 
 def main_result(findings: Findings) -> Result | None:
     """Return the result of the comparison that the user named, or of the only comparison, or else None."""
-    first, *others = (one for one in findings.whole_table_results if one.pair.alternatives_tried == 1)
-    return first if first.pair.is_named_by_user or not others else None
+    first, *others = (one for one in findings.whole_table_results if one.category_pair.age_ranges_tried == 1)
+    return first if first.category_pair.is_named_by_user or not others else None
 
 
-def from_disadvantaged_side(findings: Findings, result: Result, gap: float) -> Result:
+def result_from_disadvantaged_side(findings: Findings, result: Result, gap: float) -> Result:
     """Return the result from the point of view of the side that is behind, swapping its two categories if need be."""
-    return (result.gap.measure.better_sign * gap > 0 and findings.result(result.reversed())) or result
+    return (result.gap.measure.higher_is_better_sign * gap > 0 and findings.result(result.reversed())) or result
 
 
 def _in_reported_direction(findings: Findings, result: Result) -> Result:
     """Return the result from the point of view of the side that is behind, unless that side cannot be reported as
     harmed.
     """
-    return from_disadvantaged_side(findings, result, result.gap.estimate) if result.pair.is_two_sided else result
+    return (
+        result_from_disadvantaged_side(findings, result, result.gap.estimate)
+        if result.category_pair.is_two_sided
+        else result
+    )
 
 
-def _singles_out_category(finding: Result, result: Result) -> bool:
+def _finding_singles_out_category(finding: Result, result: Result) -> bool:
     """Return whether a finding singles out people of the result's category."""
     named = finding.conditions | {finding.trait: finding.category}
-    is_part = finding.pair.study is result.pair.study and set(
-        finding.pair.protected_category.value_combinations
-    ) <= set(result.pair.protected_category.value_combinations)
-    return is_part or named.get(result.trait) == result.category or (result.pair.is_age_range and result.trait in named)
+    is_part = finding.category_pair.study is result.category_pair.study and set(
+        finding.category_pair.protected_category.value_combinations
+    ) <= set(result.category_pair.protected_category.value_combinations)
+    return (
+        is_part
+        or named.get(result.trait) == result.category
+        or (result.category_pair.is_age_range and result.trait in named)
+    )
 
 
 def overall_gaps_by_finding(findings: Findings) -> dict[Result, Result]:
     """Map each finding about a subgroup to the whole-table result whose gap that subgroup accounts for."""
     found = {}
     for result in (_in_reported_direction(findings, one) for one in findings.whole_table_results):
-        own = [one for one in findings if _singles_out_category(one, result)]
+        own = [one for one in findings if _finding_singles_out_category(one, result)]
         is_told = any(one.comparison == result.comparison for one in own)
-        if own and not is_told and (result.is_harm or own[0].stage != result.stage or result.pair.is_named_by_user):
+        if (
+            own
+            and not is_told
+            and (result.is_harm or own[0].stage != result.stage or result.category_pair.is_named_by_user)
+        ):
             found[own[0]] = result
     return found
 
@@ -150,8 +162,8 @@ def overall_gaps_by_finding(findings: Findings) -> dict[Result, Result]:
 def _gaps_that_may_be_chance(findings: Findings) -> list[Result]:
     unsure = (one for one in findings.whole_table_results if one.gap.verdict == Verdict.MAY_BE_CHANCE)
     behind = (_in_reported_direction(findings, one) for one in unsure)
-    behind = (one for one in behind if not one.pair.is_about_unprotected_younger_people)
-    untold = (one for one in behind if not any(_singles_out_category(finding, one) for finding in findings))
+    behind = (one for one in behind if not one.category_pair.is_about_unprotected_younger_people)
+    untold = (one for one in behind if not any(_finding_singles_out_category(finding, one) for finding in findings))
     return sorted(untold, key=lambda one: one.gap.test.p_value)
 
 
@@ -170,12 +182,12 @@ def _changes_without_doubted_context(
     lapsed = [other for one, other in theirs if other and not other.is_harm and moves(one, other)]
     if changed_findings or lapsed or main is None or (same := findings_without_doubts.result(main)) is None:
         return [*changed_findings, *lapsed]
-    return [from_disadvantaged_side(findings_without_doubts, same, same.gap.estimate)]
+    return [result_from_disadvantaged_side(findings_without_doubts, same, same.gap.estimate)]
 
 
 def is_mostly_explained(gap: Gap) -> bool:
     """Return whether the context variables explain over half of an adverse raw gap, at both ends of the interval."""
-    raw, *ends = (gap.measure.better_sign * figure for figure in (gap.raw, gap.low, gap.high))
+    raw, *ends = (gap.measure.higher_is_better_sign * figure for figure in (gap.raw, gap.low, gap.high))
     return raw < 0 and min(ends) > raw / 2
 
 
@@ -186,7 +198,7 @@ def _applicable_caveats(findings: Findings, detail: MainComparisonDetail) -> tup
     is_explained = is_mostly_explained(gap) and gap.verdict != Verdict.TOO_LITTLE_DATA and not overview.in_doubt
     holds = {
         Caveat.CATEGORIES_DIFFER: overview.joint.df > 1 and overview.joint.is_significant and not findings,
-        Caveat.ISOLATED: detail.groups.isolated,
+        Caveat.ISOLATED: detail.groups.groups_without_counterparts,
         Caveat.STAGE_IN_DOUBT: funnel and funnel.verdict in (StagesVerdict.IN_DOUBT, StagesVerdict.SPREAD_OUT),
         Caveat.PERIODS_DIFFER: trend
         and not is_timed
@@ -224,8 +236,12 @@ def reach_conclusion(
         [one for one in traits if one not in reported_traits | unshown],
         _applicable_caveats(findings, detail) if detail else (),
     )
-    of_versions = (one for one in results if one.pair.question.versions_of and one.pair.alternatives_tried == 1)
-    changed = tuple((one, changed_cases(one.pair.nuisance_models, one.pair.contrast)) for one in of_versions)
+    of_versions = (
+        one for one in results if one.category_pair.question.versions_of and one.category_pair.age_ranges_tried == 1
+    )
+    changed = tuple(
+        (one, changed_cases(one.category_pair.nuisance_models, one.category_pair.contrast)) for one in of_versions
+    )
     if any(question.is_about_data for question in questions):
         verdict = AuditVerdict.PROVISIONAL
     elif findings:
@@ -239,7 +255,7 @@ def reach_conclusion(
             or questions
             or in_doubt
             or uneven
-            or decisive_failures(rates)
+            or categories_failing_four_fifths(rates)
             or caveats
         )
         verdict = AuditVerdict.NO_FINDING if has_doubts else AuditVerdict.CLEAR

@@ -65,7 +65,7 @@ class _PeoplePartition:
     def _people_in_cell(self, cell: PublishedCell) -> Ints:
         return cell.rows() if self._persons is None else self._persons[cell.rows()]
 
-    def equation(self, cell: PublishedCell) -> Ints:
+    def equation_coefficients(self, cell: PublishedCell) -> Ints:
         """Return the coefficient of each set of the partition in the linear equation that a cell's published sum gives.
 
         A person's coefficient is the number of their rows in the cell, as pay hardly changes from row to row.
@@ -131,7 +131,7 @@ class _PublishedEquations:
     smallest_cell_size: int
     rows_by_pivot: Mapping[int, Ints] = field(default_factory=dict)  # by pivot, at which each is 1
 
-    def with_cell(self, cell: PublishedCell) -> "_PublishedEquations | None":
+    def with_published_cell_if_safe(self, cell: PublishedCell) -> "_PublishedEquations | None":
         """Return these equations with one more published figure added, or None if that would reveal a few people's
         values.
         """
@@ -140,7 +140,7 @@ class _PublishedEquations:
             return self
         if len(self.rows_by_pivot) >= _MAX_EQUATIONS:
             return None
-        new = self.partition.equation(cell)
+        new = self.partition.equation_coefficients(cell)
         new = (new - sum(new[pivot] * row for pivot, row in self.rows_by_pivot.items() if new[pivot])) % _PRIME
         if not new.any():
             return self
@@ -171,7 +171,7 @@ def publishable_cells(census: RowCensus, figures: Sequence[About], min_cell_size
     """
 
     def is_safe_alone(cell: PublishedCell) -> bool:
-        return not 0 < cell.head_count < min_cell_size and (cell.quantity_name is None or cell.census is census)
+        return not 0 < cell.head_count < min_cell_size and (cell.quantity_name is None or cell.row_census is census)
 
     figures = [about for about in figures if all(map(is_safe_alone, about))]
     by_quantity = defaultdict(list)
@@ -186,7 +186,7 @@ def publishable_cells(census: RowCensus, figures: Sequence[About], min_cell_size
         work.report_progress("Checking that nobody can be recognised", done / len(figures))
         trial = dict(ledgers)
         for cell in (cell for cell in about if cell.quantity_name and cell not in shown):
-            if (ledger := trial[cell.quantity_name].with_cell(cell)) is None:
+            if (ledger := trial[cell.quantity_name].with_published_cell_if_safe(cell)) is None:
                 break
             trial[cell.quantity_name] = ledger
         else:

@@ -11,7 +11,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.comparisons import Comparisons
 from fairaudit.engine.disclosure import publishable_cells
-from fairaudit.methods.statutory.local_law import by_sex_and_race
+from fairaudit.methods.statutory.local_law import classify_by_sex_and_race
 from fairaudit.methods.statutory.pay_laws import sex_column, values_for_women_and_men
 from fairaudit.spec.question import Question
 from fairaudit.spec.request import AuditRequest
@@ -27,7 +27,7 @@ def _breakdown_codes(analysis: Analysis) -> Iterator[Ints]:
     for none.
     """
     study, places = analysis.comparisons.study, analysis.findings().unit_period_lookup
-    of_entries = [places.unit_codes(study)] if places.unit else []
+    of_entries = [places.org_unit_codes(study)] if places.unit else []
     of_entries += [places.periods_of(study).codes] if places.periods else []
     if analysis.comparisons.as_asked.baseline.has_few_context_profiles:
         of_entries += [variable.bins for variable in study.context if variable.name != places.unit]
@@ -36,7 +36,7 @@ def _breakdown_codes(analysis: Analysis) -> Iterator[Ints]:
         of_rows[study.rows] = codes
         yield of_rows[study.population.decided_rows]
     if analysis.comparisons.has_named_classes and len(study.question.sensitive) > 1:  # the traits are crossed
-        yield study.population.classes.cell_of_row[study.population.decided_rows]
+        yield study.population.classes.value_combination_of_row[study.population.decided_rows]
 
 
 def _gap_reveals_unmatched_people(analysis: Analysis) -> bool:
@@ -45,7 +45,10 @@ def _gap_reveals_unmatched_people(analysis: Analysis) -> bool:
     """
     if (detail := analysis.conclusion().main_comparison_detail) is None:
         return False
-    figures, census = [detail.overview.equation, detail.overview.gap.about], analysis.audited_study.population.census
+    figures, census = (
+        [detail.overview.people_disclosed_by_gap_alone, detail.overview.gap.about],
+        analysis.audited_study.population.row_census,
+    )
     return not publishable_cells(census, figures, analysis.request.output_options.smallest_cell).issuperset(figures[1])
 
 
@@ -70,7 +73,7 @@ def _rows_to_suppress(analysis: Analysis) -> tuple[Ints, bool]:
     population, asked = analysis.audited_study.population, analysis.request.output_options
     rows, progress, smallest = population.decided_rows, population.stage_progress, asked.smallest_cell
     traits = [one.codes[rows] for one in population.classes.sensitive_attributes]
-    published = by_sex_and_race(population, asked).classes.sensitive_attributes if asked.local_law_144 else ()
+    published = classify_by_sex_and_race(population, asked).classes.sensitive_attributes if asked.local_law_144 else ()
     crossed, places = [one.codes[rows] for one in published], list(_breakdown_codes(analysis))
     stages = [progress.furthest_stage[rows] >= stage for stage in range(1, progress.final_stage)] if progress else []
     # Where each situation is simply compared by itself, the gaps are further equations, so it takes more to hide in.
@@ -79,7 +82,7 @@ def _rows_to_suppress(analysis: Analysis) -> tuple[Ints, bool]:
     while True:  # whoever goes may leave others nearly alone
         went = [counts.leave_out_small_categories(trait) for trait in traits]
         went += [counts.leave_out_small_categories(*crossed)] if crossed else []
-        went += [counts.leave_out_scattered(trait, place, most) for trait in traits for place in places]
+        went += [counts.leave_out_few_per_department(trait, place, most) for trait in traits for place in places]
         alone = [counts.leave_out_sole_person_at_stage(trait, reached) for trait in traits for reached in stages]
         is_at_a_stage |= any(alone)
         if not any(went + alone):
@@ -95,17 +98,21 @@ def _source_positions(population: Population, rows: Ints) -> Ints:
     for name in filter(None, [*population.question.per_person, candidate]):
         codes = population.unfiltered_columns[name].codes
         positions = np.union1d(positions, np.flatnonzero(np.isin(codes, codes[positions]) & (codes >= 0)))
-    return np.flatnonzero(np.isin(population.original_of_repeat, population.original_of_repeat[positions]))
+    return np.flatnonzero(
+        np.isin(population.original_row_of_duplicate, population.original_row_of_duplicate[positions])
+    )
 
 
 def _question_without_suppressed_values(analysis: Analysis, rows: Ints, columns: Columns) -> Question:
     """Return the audit's question without the category values that only the suppressed rows had."""
     question, population = analysis.request.question, analysis.audited_study.population
-    remaining = population.classes.cell_of_row[np.setdiff1d(population.decided_rows, rows)]
-    occupied = np.bincount(remaining + 1, minlength=len(population.classes.side_by_cell) + 1)[1:] > 0
+    remaining = population.classes.value_combination_of_row[np.setdiff1d(population.decided_rows, rows)]
+    occupied = np.bincount(remaining + 1, minlength=len(population.classes.class_by_value_combination) + 1)[1:] > 0
 
     def still_there(names: tuple[str, ...]) -> tuple[str, ...]:
-        kept = tuple(name for name in names if (population.classes.cells_named_by([name]) & occupied).any())
+        kept = tuple(
+            name for name in names if (population.classes.value_combinations_named_by([name]) & occupied).any()
+        )
         return kept or names  # a class of only the few is an error, and not everybody else
 
     unknown = [
@@ -128,7 +135,7 @@ def _audit_without_rows(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> 
     few = SuppressedPeople(
         all_columns.dataset,
         positions,
-        population.census.head_count(rows),
+        population.row_census.head_count(rows),
         int(population.people_per_row[rows].sum()),
         is_at_a_stage,
     )
@@ -159,6 +166,6 @@ def audit_without_identifiable_people(analysis: Analysis) -> Analysis:
     )
     if without is None:
         return analysis
-    followups = {name: value for name, value in analysis.followup_options().values().items() if value}
+    followups = {name: value for name, value in analysis.resolved_period_and_cutoff_options().values().items() if value}
     request = replace(analysis.request, output=analysis.request.output | followups)
     return without.shared_memo.get(AuditRequest, request, lambda: replace(without, request=request))

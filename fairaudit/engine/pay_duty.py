@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.statutory.assessment import PayAssessment, joint_pay_assessments, pay_criteria_of
-from fairaudit.methods.statutory.pay_laws import PayFigures, pay_figures
+from fairaudit.methods.statutory.pay_laws import PayFigures, statutory_pay_statistics
 from fairaudit.methods.statutory.pay_levels import PayLevel, pay_levels
-from fairaudit.methods.statutory.pay_year import PayTimeBasis, pay_year
+from fairaudit.methods.statutory.pay_year import PayTimeBasis, resolve_pay_time_basis
 from fairaudit.spec.handover import PayReportingLaw
 
 
@@ -18,7 +18,7 @@ class EntityPayReport:
     """
 
     pay_figures: PayFigures
-    pay_year: PayTimeBasis
+    pay_time_basis: PayTimeBasis
     pay_levels: dict[str, tuple[PayLevel, PayLevel]]  # of the women and of the men
     pay_criteria: list[str]
     assessments: dict[str, PayAssessment]  # of the categories whose gap is 5% or more
@@ -30,7 +30,7 @@ def pay_criteria(analysis: Analysis, time_basis: PayTimeBasis) -> list[str]:
 
     By default they are the context variables that are not in doubt.
     """
-    context = analysis.request.question.without_variables(analysis.unsound_variables()).context or ()
+    context = analysis.request.question.without_variables(analysis.doubted_or_late_variables()).context or ()
     return pay_criteria_of(analysis.audited_study.population, context, analysis.request.output_options, time_basis)
 
 
@@ -43,8 +43,8 @@ def entity_pay_reports(analysis: Analysis) -> list[EntityPayReport]:
         population, asked = analysis.audited_study.population, analysis.request.output_options
         if PayReportingLaw.EU not in asked.pay_report or not asked.worker_category:
             return []
-        entities = [one for one in pay_figures(population, asked) if one.law == PayReportingLaw.EU]
-        year = pay_year(population, asked)
+        entities = [one for one in statutory_pay_statistics(population, asked) if one.law == PayReportingLaw.EU]
+        year = resolve_pay_time_basis(population, asked)
         criteria = pay_criteria(analysis, year)
         return [
             EntityPayReport(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.engine.conclusion import from_disadvantaged_side, is_mostly_explained
+from fairaudit.engine.conclusion import is_mostly_explained, result_from_disadvantaged_side
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.study.coarsen import ContextVariable
 
@@ -21,19 +21,21 @@ def clearest_raw_gaps(findings: Findings) -> list[Result]:
 
     of_trait = {one.trait: one for one in sorted(findings.whole_table_results, key=clearness) if not one.gap.few_events}
     largest = sorted(of_trait.values(), key=lambda one: -abs(one.gap.raw))[:_MAX_RAW_GAPS_REPORTED]
-    return [from_disadvantaged_side(findings, one, one.gap.raw) for one in largest]
+    return [result_from_disadvantaged_side(findings, one, one.gap.raw) for one in largest]
 
 
 def gap_within_strata(result: Result) -> float:
     """Return the protected class's gap within strata of the context variables, from group means alone and without any
     model.
     """
-    study, contrast = result.pair.study, result.pair.contrast
+    study, contrast = result.category_pair.study, result.category_pair.contrast
     cells, amounts = (
-        result.pair.nuisance_models.context_profile_codes[contrast.entry_indices],
+        result.category_pair.nuisance_models.context_profile_codes[contrast.entry_indices],
         study.outcome.in_table_units[contrast.entry_indices],
     )
-    ours, theirs = (contrast.design.weights * side for side in (contrast.is_in_category, ~contrast.is_in_category))
+    ours, theirs = (
+        contrast.sampling_design.weights * side for side in (contrast.is_in_category, ~contrast.is_in_category)
+    )
     others = np.bincount(cells, theirs)
     if not (matched := ours * (others > 0)[cells]).any():
         return np.nan
@@ -50,9 +52,9 @@ def _fine_bins(variable: ContextVariable) -> Ints:
 
 def main_explaining_variable(result: Result) -> str | None:
     """Return the context variable that alone explains most of a raw gap which vanishes among comparable people."""
-    study, contrast = result.pair.study, result.pair.contrast
+    study, contrast = result.category_pair.study, result.category_pair.contrast
     weights, values, inside = (
-        contrast.design.weights,
+        contrast.sampling_design.weights,
         study.outcome.values[contrast.entry_indices],
         contrast.is_in_category,
     )

@@ -19,7 +19,9 @@ def strongest_unreviewed_context(analysis: Analysis) -> list[str]:
         return []
     columns, size = trait.study.population.columns, trait.study.size
     unanswered = set(question.context or ()) - {*question.accepted, *question.doubtful}
-    shares = {one.name: one.partial_r2_outcome for one in trait.context_scrutiny().covariates if one.name in unanswered}
+    shares = {
+        one.name: one.partial_r2_outcome for one in trait.context_variable_checks().covariates if one.name in unanswered
+    }
     terms = {name: np.clip(columns[name].distinct_count - 1, 1, MAX_CATEGORIES_OF_LIKELY_TRAIT) for name in shares}
     telling = (name for name in shares if size * shares[name] >= _LEAST_CHI_SQUARE + 2 * (terms[name] - 1))
     ranked = sorted(telling, key=lambda name: (-round(shares[name], 6), name))

@@ -13,15 +13,20 @@ from fairaudit.engine.results import MethodResults
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.repair.accuracy import Accuracy
-from fairaudit.methods.repair.harms import Harm, is_gap_absent
+from fairaudit.methods.repair.harms import Harm, subgroup_lacks_enclosing_gap
 from fairaudit.methods.repair.proof import ModelRefitter, RefitResult
 from fairaudit.methods.repair.rebalance import resample, resampled_head_counts, reweigh
 from fairaudit.methods.repair.relabel import relabel
 from fairaudit.methods.repair.remedy import table_with_raises
 from fairaudit.methods.repair.remove import remove_columns
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.methods.repair.review import RepairReview, class_predictability, reversed_bins, worsened_gaps
-from fairaudit.methods.repair.selection import RelabelSelection, adverse_scores, make_up_shortfall, select_worst_first
+from fairaudit.methods.repair.review import RepairReview, bins_where_gap_reversed, class_predictability, worsened_gaps
+from fairaudit.methods.repair.selection import (
+    RelabelSelection,
+    adverse_scores,
+    extend_selection_to_cover_shortfall,
+    select_worst_first,
+)
 from fairaudit.spec.followups import PeriodAndCutoffOptions
 from fairaudit.spec.plan import RepairMethod, RepairPlan, ScoreName
 from fairaudit.spec.settings import Settings
@@ -58,7 +63,7 @@ class Repairs:
         A harm at one stage is undone in the final outcome.
         """
         findings, notes = self._findings(self.audit), []
-        named = self.audit.named_pair().comparison if self.audit.has_named_classes else None
+        named = self.audit.user_named_category_pair().comparison if self.audit.has_named_classes else None
         chosen = [one for one in findings if self.focus in (None, one.comparison, one.in_whole_table())]
         if (
             any(named and (one.trait, one.category) == (named.trait, named.reference) for one in chosen)
@@ -87,7 +92,7 @@ class Repairs:
         (harms, notes), selection = self.harms_to_undo(groups_only), RelabelSelection.empty(self.study.population)
         for place, (harm, classes) in enumerate(harms, start=1):
             badness = adverse_scores(harm.study, classes.individual_scores(self.settings.for_individual_scores), score)
-            selection = make_up_shortfall(selection, [harm for harm, _ in harms[:place]], badness)
+            selection = extend_selection_to_cover_shortfall(selection, [harm for harm, _ in harms[:place]], badness)
         return replace(selection, notes=(*([Code.JUST_ENOUGH()] if harms else []), *notes, *selection.notes))
 
     def _pay_raises(self, plan: RepairPlan) -> Repaired:
@@ -95,7 +100,7 @@ class Repairs:
         raised = table_with_raises(
             self.study, [harm for harm, _ in found], plan, self.audit.unit_and_period_lookup(self.followups).periods
         )
-        in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.audit.data_check().doubts_to_ask else []
+        in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.audit.data_check().concerns_to_ask_user else []
         return replace(raised, notes=(*in_doubt, *raised.notes, *notes))
 
     def _relabel_worst_first(self, plan: RepairPlan) -> Repaired:
@@ -159,8 +164,8 @@ class Repairs:
         )
         asked = made_of.question.values()
         amended = {name: value for name, value in repaired.question.values().items() if value != asked[name]}
-        again = prepare_with_recipe(self.study.recipe, repaired.dataset, replace(question, **amended))
-        return Comparisons(again, audit.seed, audit.has_named_classes, audit.fitted_baselines())
+        again = prepare_with_recipe(self.study.preparation_recipe, repaired.dataset, replace(question, **amended))
+        return Comparisons(again, audit.seed, audit.has_named_classes, audit.fitted_nuisance_models())
 
     @memoised
     def _model_refitter(self) -> ModelRefitter:
@@ -197,7 +202,7 @@ class Repairs:
 
         def is_over(finding: Result) -> bool:
             latest = found.result(replace(finding.comparison, period=periods.labels[-1]))
-            return latest is not None and is_gap_absent(latest.gap, finding.gap)
+            return latest is not None and subgroup_lacks_enclosing_gap(latest.gap, finding.gap)
 
         return replace(found, findings=tuple(one for one in found if not is_over(one)))
 
@@ -207,7 +212,7 @@ class Repairs:
         A result about a range of ages has bands of its own, so its people are looked up by row.
         """
         found: set[tuple[str, str]] = set()
-        for pair in {one.pair for one in results}:
+        for pair in {one.category_pair for one in results}:
             rows = pair.study.rows[pair.study.category_mask(pair.protected_category)]
             for trait in self.study.population.classes.sensitive_attributes:
                 if trait.column.name in pair.question.sensitive:
@@ -229,7 +234,7 @@ class Repairs:
         findings = self._findings(audit)
         result = findings.result_for_final_outcome(audit.result(self.focus, settings, followups))
         compared = audit.method_results_of_result(result, followups)
-        like = repaired.matching_result(result, followups)
+        like = repaired.result_for_same_comparison(result, followups)
         again = repaired.method_results_of_result(like, followups) if like else compared
         before, after = (results.gap_overview(settings.omit_small) for results in (compared, again))
         return RepairReview(
@@ -239,10 +244,10 @@ class Repairs:
             groups_after=again.flagged_groups(settings) if groups else None,
             accuracy_before=self.refitted_model(None).accuracy,
             accuracy_after=self.refitted_model(plan).accuracy,
-            leakage=(class_predictability(compared.baseline), class_predictability(again.baseline)),
-            setbacks=worsened_gaps(before, after) + reversed_bins(compared.baseline, again.baseline),
+            class_auc_before_and_after=(class_predictability(compared.baseline), class_predictability(again.baseline)),
+            setbacks=worsened_gaps(before, after) + bins_where_gap_reversed(compared.baseline, again.baseline),
             passed_before=self.refitted_model(None).pass_rates,
             passed_after=self.refitted_model(plan).pass_rates,
-            harmed=self._harmed_categories([result] if self.focus else findings),
+            repaired_trait_categories=self._harmed_categories([result] if self.focus else findings),
             findings_after=None if plan.method == RepairMethod.REMOVE else self._remaining_findings(plan),
         )

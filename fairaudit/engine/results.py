@@ -10,7 +10,12 @@ from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.regression import Regression, regression
 from fairaudit.methods.gap.scrutiny import ContextScrutiny, scrutinise_context
-from fairaudit.methods.gap.stand_ins import LeaveOneOutGaps, ProxyVariable, gap_without_each, rank_proxy_variables
+from fairaudit.methods.gap.stand_ins import (
+    LeaveOneOutGaps,
+    ProxyVariable,
+    gap_without_each_variable,
+    rank_proxy_variables,
+)
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.groups.search import SubgroupSearch
 from fairaudit.methods.overview import Overview, overview
@@ -81,7 +86,7 @@ class MethodResults:
         return LeastSquares(self.study)
 
     @memoised
-    def context_scrutiny(self) -> ContextScrutiny:
+    def context_variable_checks(self) -> ContextScrutiny:
         """Return each context variable's effect on the gap, and any concerns about it.
 
         This needs only least squares.
@@ -99,9 +104,9 @@ class MethodResults:
         return regression(self.study, self.baseline.seed)
 
     @memoised
-    def gap_without_each(self) -> LeaveOneOutGaps:
+    def gap_without_each_variable(self) -> LeaveOneOutGaps:
         """Return the gap with each context variable left out in turn, refitting the models each time."""
-        return gap_without_each(self.baseline)
+        return gap_without_each_variable(self.baseline)
 
     @memoised
     def search_for_groups(self, settings: Settings, compare: CompareWith, without: Sequence[str]) -> FlaggedGroups:

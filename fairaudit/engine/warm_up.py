@@ -28,5 +28,5 @@ def load_kernels() -> None:
         analysis.individual_scores()
     everybody = FixedEffects((), np.zeros(len(table), np.int32))  # balanced tables like these never call for any
     ObservedAndFitted(analysis.study.outcome, analysis.nuisance_models.expected_outcomes).with_fixed_effects(
-        [everybody], analysis.study.design
+        [everybody], analysis.study.sampling_design
     )

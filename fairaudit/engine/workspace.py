@@ -27,7 +27,7 @@ class Workspace:
     def __init__(self, book: OpenAudits | None = None) -> None:
         self.edition = 0  # part of every widget's key, so that widgets start afresh with another case
         self.draft, self.book = Draft(), book or OpenAudits()
-        self._reset_for_open_case()
+        self._reset_for_open_audit()
 
     @property
     def open_audit(self) -> OpenAudit:
@@ -37,15 +37,15 @@ class Workspace:
     def open(self, open_audit: OpenAudit) -> None:
         """Make a new or an earlier audit the open one, and drop the results of the last."""
         self.book.open(open_audit)
-        self._reset_for_open_case()
+        self._reset_for_open_audit()
 
-    def forget(self, *cases: OpenAudit) -> None:
+    def remove_audits(self, *cases: OpenAudit) -> None:
         """Remove some audits from memory."""
         for case in cases:
-            self.book.forget(case)
-        self._reset_for_open_case()
+            self.book.remove_audit(case)
+        self._reset_for_open_audit()
 
-    def _reset_for_open_case(self) -> None:
+    def _reset_for_open_audit(self) -> None:
         self.draft.choices = self.open_audit.choices
         self.view: dict[str, Any] = {}  # how the pages show things; none of it reaches a result
         self.edition += 1
@@ -76,7 +76,7 @@ class Workspace:
         """Return the two sides of the join: the stacked table, and the table to be joined to it, if any."""
         files, options = (
             self.open_audit.files,
-            self.draft.reading_options | self.draft.combining_options if options is None else options,
+            self.draft.file_reading_options | self.draft.file_combining_options if options is None else options,
         )
         assert files is not None
         reading, combining = ReadingOptions.of(options), CombiningOptions.of(options)
@@ -90,11 +90,11 @@ class Workspace:
 
     def cache_main_table(self, main: Dataset) -> None:
         """Cache the main file's table if nothing is stacked on it, so that the file need not be read twice."""
-        files, combining = self.open_audit.files, CombiningOptions.of(self.draft.combining_options)
+        files, combining = self.open_audit.files, CombiningOptions.of(self.draft.file_combining_options)
         if files and not (files.stacked_files or combining.sheets):
             self._sides.get(
                 "left",
-                _stacked_table_cache_key(files, ReadingOptions.of(self.draft.reading_options), combining),
+                _stacked_table_cache_key(files, ReadingOptions.of(self.draft.file_reading_options), combining),
                 lambda: main,
             )
 
@@ -111,7 +111,7 @@ class Workspace:
         """
         if self.open_audit.table_source is None:
             return
-        options = self.draft.reading_options | self.draft.combining_options
+        options = self.draft.file_reading_options | self.draft.file_combining_options
         if (asked := (self.edition, self.open_audit.files, options)) != self._read_as:
             self._read_as, self.problem = asked, None
             self._set_source_table(None)
@@ -124,12 +124,16 @@ class Workspace:
                 self.problem = problem
                 self._set_source_table(columns)
         self._reshape_table()
-        if self.columns is not None and self.draft.mends != self.columns.mends:
-            self._set_columns(self.columns.with_mends(self.draft.mends))
+        if self.columns is not None and self.draft.data_corrections != self.columns.mends:
+            self._set_columns(self.columns.with_data_corrections(self.draft.data_corrections))
 
     def _reshape_table(self) -> None:
         """Convert a table of totals or means to auditable rows as the user asked, or record why that is impossible."""
-        if self.written is None or self.columns is None or (asked := self.draft.shaping_options) == self._shaped_as:
+        if (
+            self.written is None
+            or self.columns is None
+            or (asked := self.draft.table_reshaping_options) == self._shaped_as
+        ):
             return
         try:
             dataset, self.draft.shape_problem = as_auditable_table(self.written, asked), None
@@ -186,7 +190,7 @@ class Workspace:
         self._analysis = analysis = analysis_of_proposal(self.draft, self._analysis)
         return analysis
 
-    def is_still_wanted(self, analysis: Analysis) -> bool:
+    def is_analysis_current(self, analysis: Analysis) -> bool:
         """Return whether an analysis is still of the table and the question that the visitor last asked about."""
         latest = self._analysis
         return latest is not None and latest.comparisons is analysis.comparisons

@@ -73,8 +73,8 @@ def scenario_table(
 def individual_scores_table(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     """Return the scores D, D̄ and δ of each protected person in the table's order, without their chance levels."""
     study = audit.study
-    outcomes, design, own = study.outcome.is_favourable[:, None], study.design, study.protected
-    around = all_neighbour_rates(study.context, own, outcomes, design.counts, neighbours)
+    outcomes, design, own = study.outcome.is_favourable[:, None], study.sampling_design, study.protected
+    around = all_neighbour_rates(study.context, own, outcomes, design.people_per_entry, neighbours)
     assert around is not None
     sets = matching_scores(sequential_matching(study.bin_matrix(), own, outcomes, design.weights), outcomes[own])
     sets |= neighbour_scores(around, outcomes[own], outcomes[own])
@@ -88,7 +88,7 @@ def scores_by_matching_order(adult_analysis: Analysis) -> pd.DataFrame:
     """Return each protected person's score D from two runs of random matching orders, and from the exact average."""
     study = adult_analysis.study
     runs = {"first run": (100, 1), "second run": (100, 2), "exact": (None, 0)}
-    given = (study.bin_matrix(), study.protected, study.outcome.is_favourable[:, None], study.design.weights)
+    given = (study.bin_matrix(), study.protected, study.outcome.is_favourable[:, None], study.sampling_design.weights)
     rates = {name: sequential_matching(*given, *run).reference_rates[:, 0] for name, run in runs.items()}
     return pd.DataFrame({name: study.outcome.is_favourable[study.protected] - rate for name, rate in rates.items()})
 
@@ -102,7 +102,7 @@ def reproduce_table_one(adult_analysis: Analysis) -> pd.DataFrame:
         study.bin_matrix()[train],
         study.protected[train],
         study.outcome.is_favourable[train, None],
-        study.design.weights[train],
+        study.sampling_design.weights[train],
     ).reference_rates[:, 0]
     line = protected[np.argsort(study.outcome.is_favourable[protected] - rates, kind="stable")]
     trial, rows = HoldoutTrial(study, study.context, train, test), []

@@ -56,13 +56,13 @@ class HiringTable:
     table: pd.DataFrame
     planted_groups: tuple[dict[str, str], ...]
 
-    def rows_meeting(self, conditions: Mapping[str, str]) -> Bools:
+    def rows_meeting_conditions(self, conditions: Mapping[str, str]) -> Bools:
         """Return a mask of the rows that meet all the conditions."""
         return np.all([(self.table[name] == value).to_numpy() for name, value in conditions.items()], axis=0)
 
-    def count_recovered(self, members: Sequence[pd.Index]) -> int:
+    def count_planted_groups_found(self, members: Sequence[pd.Index]) -> int:
         """Return how many planted groups match one of the found groups row for row."""
-        truths = (np.flatnonzero(self.rows_meeting(conditions)) for conditions in self.planted_groups)
+        truths = (np.flatnonzero(self.rows_meeting_conditions(conditions)) for conditions in self.planted_groups)
         return sum(any(np.array_equal(truth, found) for found in members) for truth in truths)
 
 
@@ -103,7 +103,7 @@ def generate_hiring_table(design: Scenario, seed: int, rows: int = 10_000, refus
     def people(group: dict[str, str], count: int) -> pd.DataFrame:
         """Return people with the group's values and random other values, who belong to no other planted group."""
         drawn = pd.DataFrame({name: rng.choice(values, 20 * count) for name, values in free.items()}).assign(**group)
-        stray = [HiringTable(drawn, ()).rows_meeting(other) for other in planted if other != group]
+        stray = [HiringTable(drawn, ()).rows_meeting_conditions(other) for other in planted if other != group]
         drawn = drawn[~np.any([np.zeros(len(drawn), bool), *stray], axis=0)].head(count)
         return drawn.assign(Hired=np.where(rng.random(len(drawn)) < (refused if group else 0.5), "N", "Y"))
 

@@ -31,7 +31,7 @@ from fairaudit.report.parts.trend import trend_blocks
 from fairaudit.report.tables import Row
 from fairaudit.report.text.claims import gap_with_interval
 from fairaudit.report.text.gaps import VERDICT_TITLES
-from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, FigureFormatter, setting_figure
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, FigureFormatter, format_setting_value
 from fairaudit.report.text.words import SCORE_NAMES
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import CompareWith
@@ -83,7 +83,7 @@ def hiring_blocks(hiring_table: hiring.HiringTable, refused: float) -> list[Bloc
     """Return the display blocks that compare the groups found in a generated hiring table with the planted ones."""
     found = Analysis.of(hiring_table.table, hiring.QUESTION).against_largest_category().groups(CompareWith.EVERYONE)
     planted = hiring_table.planted_groups if refused > 0.5 else ()
-    recovered = hiring_table.count_recovered([group.members for group in found])
+    recovered = hiring_table.count_planted_groups_found([group.members for group in found])
     title = say_count(
         "{found} of {count} planted group found row for row",
         "{found} of {count} planted groups found row for row",
@@ -94,7 +94,7 @@ def hiring_blocks(hiring_table: hiring.HiringTable, refused: float) -> list[Bloc
     truth: list[Row] = [
         {
             say("Planted"): label_for_conditions(one),
-            say("People"): hiring_table.rows_meeting(one).sum(),
+            say("People"): hiring_table.rows_meeting_conditions(one).sum(),
             say("Refused"): _SYNTHETIC_FIGURES.percent(refused),
         }
         for one in planted
@@ -248,7 +248,7 @@ def process_blocks(table: pd.DataFrame, planted: process.PlantedBarrier) -> list
         quarter=planted.start_quarter,
     )
     underrated = say(
-        "The test underrates women by {size} standard deviations.", size=setting_figure(planted.test_score_gap)
+        "The test underrates women by {size} standard deviations.", size=format_setting_value(planted.test_score_gap)
     )
     lines = [
         barrier if planted.stage else say("No stage has a barrier."),

@@ -17,7 +17,7 @@ QUESTION = Question(
 _PREMIUMS = {"Care": -0.06, "Engineering": 0.08, "Finance": 0.04, "Operations": 0.0, "Sales": 0.02}
 
 
-def payroll(people: int = 1_500, seed: int = 3, pay_cut: float = 0.08) -> pd.DataFrame:
+def simulate_payroll(people: int = 1_500, seed: int = 3, pay_cut: float = 0.08) -> pd.DataFrame:
     """Return a made-up firm's payroll, in which the pay of women in Sales is lower by the share `pay_cut`."""
     rng = np.random.default_rng(seed)
     department = rng.choice(list(_PREMIUMS), people)

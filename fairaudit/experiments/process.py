@@ -43,7 +43,7 @@ class PlantedBarrier:
 SAMPLE = PlantedBarrier(pass_rate_penalty=0.25, start_quarter=3, test_score_gap=0.5)
 
 
-def process(planted: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
+def simulate_hiring_process(planted: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
     """Return a table of made-up applicants who go through hiring stages, with the discrimination described
     by `planted`.
     """

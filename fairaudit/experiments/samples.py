@@ -35,7 +35,7 @@ class Sample:
     what_to_look_for: Words
     credit: Words
 
-    followups: PeriodAndCutoffOptions = field(default_factory=PeriodAndCutoffOptions)
+    period_and_cutoff_options: PeriodAndCutoffOptions = field(default_factory=PeriodAndCutoffOptions)
 
     @property
     def path(self) -> Path:

@@ -49,7 +49,7 @@ class Overview:
     stand_ins: tuple[ProxyVariable, ...]
     joint: JointTest
     absorbed: tuple[tuple[str, ...], ...]  # by the balance check
-    equation: About = field(repr=False, compare=False)  # what the `gap` alone tells of people
+    people_disclosed_by_gap_alone: About = field(repr=False, compare=False)  # what the `gap` alone tells of people
     # Of a decision:
     rates: tuple[Rate, ...] = ()
     errors: ErrorRates | None = None
@@ -112,9 +112,9 @@ class Overview:
         return next((step.gap for step in reversed(self.ladder) if not step.in_doubt), self.gap)
 
 
-def class_mix_over_variable(study: Study, name: str) -> ClassMix | None:
+def class_distribution_over_variable(study: Study, name: str) -> ClassMix | None:
     """Return how the classes are spread over one variable, to explain a reversal of the gap (Simpson, 1951)."""
-    variable, design = next(one for one in study.context if one.name == name), study.design
+    variable, design = next(one for one in study.context if one.name == name), study.sampling_design
     sizes, totals = (np.bincount(variable.bins, design.weights * part) for part in (1, study.outcome.values))
     harsh = totals < sizes * design.weighted_mean(study.outcome.values)
     if not (there := harsh[variable.bins]).any() or there.all() or not study.outcome.measure.is_rate:
@@ -122,8 +122,8 @@ def class_mix_over_variable(study: Study, name: str) -> ClassMix | None:
     labels = tuple(variable.labels[place] for place in np.flatnonzero(harsh))
     sides = (study.protected, ~study.protected)
     protected, reference = (design.weighted_mean(there, side) for side in sides)
-    sizes_told = (study.people_behind(side & part, None) for side in sides for part in (there, ~there))
-    about = (study.people_behind(there), study.people_behind(~there), *sizes_told)
+    sizes_told = (study.people_described_by_entries(side & part, None) for side in sides for part in (there, ~there))
+    about = (study.people_described_by_entries(there), study.people_described_by_entries(~there), *sizes_told)
     return ClassMix(
         name, labels, protected, reference, study.rate_or_mean(there), study.rate_or_mean(~there), about=about
     )
@@ -140,7 +140,7 @@ def overview(
     common = partial(
         Overview,
         gap=gap,
-        equation=people_disclosed_by_gap(models, models.whole_class_contrast),
+        people_disclosed_by_gap_alone=people_disclosed_by_gap(models, models.whole_class_contrast),
         category_gaps={category.label: one for category, one in category_gaps(models, categories).items()},
         untested=untested,
         stand_ins=stand_ins,
@@ -152,7 +152,7 @@ def overview(
     if isinstance(study.outcome, AmountOutcome):
         return common(raw=raw_means_test(study, study.outcome), amounts=raw_amounts(study, least_squares, gap))
     sides = shares_by_code(
-        study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.is_favourable
+        study.protected.astype(int), study.sampling_design, np.ones(len(study), bool), study.outcome.is_favourable
     )
     return common(
         raw=compare_rates(sides[1], sides[0]),

@@ -123,7 +123,7 @@ class Features:
         return np.concatenate([score(self[block]) for block in work.consecutive_slices(len(self), _BLOCK_ROWS)])
 
     @staticmethod
-    def build(
+    def from_columns(
         numbers: Sequence[CodedArray | Floats], categories: Sequence[CodedArray | Ints], people: Ints
     ) -> "Features":
         """Return the features of numeric and categorical columns.

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, minority_count, weighted_sample
+from fairaudit.core.arrays import Bools, Floats, Ints, count_of_rarer_boolean, weighted_sample
 from fairaudit.core.compact import take_rows
 from fairaudit.models.boosting import BoostedTrees
 from fairaudit.models.features import TREE_LEVELS, Features
@@ -54,7 +54,7 @@ class LinearLearner:
         return self
 
     def _scores(self, features: Features) -> Floats:
-        pairs = sum(pair.effects(features.level_codes) for pair in self.pairs_)
+        pairs = sum(pair.log_odds_shift_by_row(features.level_codes) for pair in self.pairs_)
         return features.linear_scores(self.coefficients_[:-1]) + self.coefficients_[-1] + pairs
 
     def decision_function(self, features: Features) -> Floats:
@@ -90,7 +90,7 @@ class TreeLearner:
     def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
         rows, weights, self.shift_ = _subsample(target, sample_weight, MOST_TRAINING_ROWS, self.seed)
         features, target = features[rows], target[rows]
-        rare, self.ranks_ = minority_count(target, weights), category_ranks(features, target, weights)
+        rare, self.ranks_ = count_of_rarer_boolean(target, weights), category_ranks(features, target, weights)
         self.model_ = BoostedTrees.fit(
             rank_encoded(features, self.ranks_),
             target,

@@ -25,7 +25,7 @@ class Interaction:
     second_column: int
     log_odds_shifts: Floats
 
-    def effects(self, levels: Ints) -> Floats:
+    def log_odds_shift_by_row(self, levels: Ints) -> Floats:
         return self.log_odds_shifts[levels[:, self.first_column], levels[:, self.second_column]]
 
 

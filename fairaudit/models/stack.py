@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, Split, minority_count, weighted_sample
+from fairaudit.core.arrays import Bools, Floats, Ints, Split, count_of_rarer_boolean, weighted_sample
 from fairaudit.core.compact import compact_array, take_rows
 from fairaudit.models.features import Features
 from fairaudit.models.learners import MOST_TRAINING_ROWS, LinearLearner, TreeLearner
@@ -71,10 +71,10 @@ class StackedClassifier:
     def fit(self, features: Features, target: Bools, weights: Floats) -> Self:
         """Fit each learner on each fold, and blend their held-out scores (Wolpert, 1992)."""
         self.members_: list[_FoldModel] = []
-        rare = minority_count(target, weights)
+        rare = count_of_rarer_boolean(target, weights)
         if rare < _MIN_MINORITY_ROWS or not features.shape[1]:
             self.blend_ = np.array([logit(np.average(target, weights=weights))])
-            self.out_of_fold_ = compact_array(self._blended(np.zeros((len(target), 0))))
+            self.out_of_fold_ = compact_array(self._blended_probabilities(np.zeros((len(target), 0))))
             return self
         learners = (LinearLearner, TreeLearner)[: 1 + (rare >= _FEWEST_FOR_TREES)]
         # The slow ones go first.
@@ -95,10 +95,10 @@ class StackedClassifier:
             scores[test, learner] += found / repeats
             self.members_.append(member)
         self.blend_ = _fit_blend(scores, target, weights)
-        self.out_of_fold_ = compact_array(self._blended(scores))
+        self.out_of_fold_ = compact_array(self._blended_probabilities(scores))
         return self
 
-    def _blended(self, scores: Floats) -> Floats:
+    def _blended_probabilities(self, scores: Floats) -> Floats:
         return np.clip(expit(self.blend_[0] + scores @ self.blend_[1:]), MIN_PROBABILITY, 1 - MIN_PROBABILITY)
 
     def predict_proba(self, features: Features) -> Floats:
@@ -106,5 +106,5 @@ class StackedClassifier:
         scores = np.zeros((len(features), len(self.blend_) - 1))
         for member in self.members_:
             scores[:, member.learner_index] += member.scores(features) * scores.shape[1] / len(self.members_)
-        probabilities = self._blended(scores)
+        probabilities = self._blended_probabilities(scores)
         return np.column_stack([1 - probabilities, probabilities])

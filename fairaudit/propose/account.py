@@ -68,10 +68,14 @@ def _without_value(column: Column, values: tuple[str, ...], code: int) -> list[s
     return [value for value in values if column.find_code(value) != code]
 
 
-def _outcome_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
+def _interpreted_outcome_values(study: Study, question: Question) -> Iterator[InterpretedValue]:
     column = study.population.columns[name := question.outcome]
     favourable, undecided = (set(map(column.find_code, values)) for values in (question.favourable, question.leave_out))
-    everyone = (study.population.census.cell_of_rows(study.population.decided_rows, study.disclosure_quantity_name),)
+    everyone = (
+        study.population.row_census.published_cell_of_rows(
+            study.population.decided_rows, study.disclosure_quantity_name
+        ),
+    )
     for code, label, rows in _commonest_values(study, column) if question.favourable else ():
         yes, apart = _without_value(column, question.favourable, code), _without_value(column, question.leave_out, code)
         moves: dict[Interpretation, dict[str, Any]] = {
@@ -92,7 +96,7 @@ def _outcome_items(study: Study, question: Question) -> Iterator[InterpretedValu
             yield InterpretedValue(name, label, rows, place, moves if yes else {Interpretation.FAVOURABLE: {}}, about)
 
 
-def _blank_outcome_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
+def _interpreted_blank_outcomes(study: Study, question: Question) -> Iterator[InterpretedValue]:
     name, columns = question.outcome, study.population.columns
     if not (rows := int(study.population.people_per_row @ (columns.as_written(name).codes < 0))):
         return
@@ -118,7 +122,7 @@ def _blank_outcome_items(study: Study, question: Question) -> Iterator[Interpret
     )
 
 
-def _trait_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
+def _interpreted_trait_values(study: Study, question: Question) -> Iterator[InterpretedValue]:
     for trait in study.population.classes.sensitive_attributes:
         column, name = trait.column, trait.column.name
         for code, label, rows in _commonest_values(study, column):
@@ -133,7 +137,7 @@ def _trait_items(study: Study, question: Question) -> Iterator[InterpretedValue]
                 yield InterpretedValue(name, label, rows, place, {place: {}} if code < 0 or trait.is_banded else moves)
 
 
-def _repeated_id_items(study: Study, question: Question) -> Iterator[InterpretedValue]:
+def _interpreted_repeated_ids(study: Study, question: Question) -> Iterator[InterpretedValue]:
     if name := next(iter(question.per_person), None) or repeating_id_column(study):
         sizes = study.population.columns[name].value_counts
         hows = (how for how in RepeatedIdMeaning if question.better or how != RepeatedIdMeaning.SUM)
@@ -149,8 +153,13 @@ def interpreted_values(study: Study) -> list[InterpretedValue]:
     """
     question = study.question
     parts = (
-        (_trait_items, _repeated_id_items)
+        (_interpreted_trait_values, _interpreted_repeated_ids)
         if question.stages or question.shape == TableShape.CHOSEN
-        else (_outcome_items, _blank_outcome_items, _trait_items, _repeated_id_items)
+        else (
+            _interpreted_outcome_values,
+            _interpreted_blank_outcomes,
+            _interpreted_trait_values,
+            _interpreted_repeated_ids,
+        )
     )
     return [item for part in parts for item in part(study, question)]

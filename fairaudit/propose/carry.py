@@ -74,7 +74,7 @@ def read_with_suitable_options(
 
     An option does not suit if it makes the file unreadable, skips decisions, or loses some of the question's columns.
     """
-    reading = {name: value for name, value in ReadingOptions.own_options_in(options).items() if value is not None}
+    reading = {name: value for name, value in ReadingOptions.pick_own_options(options).items() if value is not None}
     wanted, best = outcome_and_trait_columns(options), None
     for size in range(len(reading) + 1):
         for dropped in combinations(reading, size):

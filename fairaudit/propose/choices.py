@@ -72,7 +72,7 @@ class Choices:
 
     choices_by_option: dict[str, list[Choice]] = field(default_factory=dict)  # oldest first
     outcome_forms: dict[str, OutcomeForm] = field(default_factory=dict)  # by outcome column
-    band_starts: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
+    band_starts_by_column: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
     band_ends: dict[str, tuple[str, int]] = field(default_factory=dict)  # an earlier band -> its column, and 0 or -1
     # Context that was chosen although it is unfit, with the outcome and the sensitive columns of that time.
     context_kept_despite_role: dict[str, Names] = field(default_factory=dict)
@@ -83,7 +83,7 @@ class Choices:
         """Return choices as if the user had made all these options by hand, for example from a settings file."""
         sensitive, bins = values.get("sensitive", ()), values.get("bins", {})
         choices = Choices(
-            band_starts={name: bins.get(name, ()) for name in sensitive if "bins" in values},
+            band_starts_by_column={name: bins.get(name, ()) for name in sensitive if "bins" in values},
             context_kept_despite_role=dict.fromkeys(
                 values.get("context") or (), (values.get("outcome", ""), *sensitive)
             ),

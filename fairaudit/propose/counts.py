@@ -36,7 +36,7 @@ def is_cross_table(columns: Columns, outcome: str, count: str) -> bool:
     return bool(np.mean(np.bincount(situation)[situation] > 1) >= 0.5)
 
 
-def suggest_count(columns: Columns, outcome: str) -> str | None:
+def suggest_head_count_column(columns: Columns, outcome: str) -> str | None:
     """Return the column of head counts if its name and the table's shape both suggest it.
 
     Either alone raises a doubt.

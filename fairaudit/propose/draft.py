@@ -23,8 +23,8 @@ from fairaudit.spec.question import MEDIAN, ContextAnswer, Question
 from fairaudit.spec.reading import CombiningOptions, ReadingOptions
 from fairaudit.spec.request import DECLARED, AuditRequest
 from fairaudit.spec.shape import TableShape
-from fairaudit.study.amounts import default_scale
-from fairaudit.study.attributes import any_column_has, read_attributes
+from fairaudit.study.amounts import default_comparison_scale
+from fairaudit.study.attributes import any_column_has_value, read_attributes
 from fairaudit.study.classes import Classes
 from fairaudit.study.population import Population, build_population
 from fairaudit.study.prepare import Study, prepare_study
@@ -51,12 +51,14 @@ class Draft(Proposal):
         jump.
         """
         if name == "context":
-            value = self._with_hidden_context(value)
+            value = self._with_unavailable_context_kept(value)
         if name == "stages" and not self.stored_choice("stage_column"):
             self.choices.store_choice("stage_column", self["stage_column"], self.columns_referred_to(name))
         if name == "unknown":  # what would be unknown by itself, and was taken off the list, stands as it is written
             for column in self["sensitive"]:
-                if standing := [label for label in self._unstated_values([column]) if label not in (value or ())]:
+                if standing := [
+                    label for label in self._values_meaning_not_stated([column]) if label not in (value or ())
+                ]:
                     self.choose_for_column("as_written", column, [*self["as_written"].get(column, ()), *standing])
         self.choices.store_choice(name, value, self.columns_referred_to(name))
 
@@ -93,7 +95,7 @@ class Draft(Proposal):
         """
         labels = self.band_labels(column)
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
-        self.choices.band_starts[column] = tuple(edges)
+        self.choices.band_starts_by_column[column] = tuple(edges)
 
     def answer_for_variable(self, column: str, answer: ContextAnswer) -> None:
         """Record whether the user accepts a context variable as a fair reason, or doubts it."""
@@ -105,7 +107,7 @@ class Draft(Proposal):
         """Set the rule for how many people a repair relabels."""
         self.choices.relabel_extent = amount
 
-    def _with_hidden_context(self, chosen: Sequence[str]) -> list[str]:
+    def _with_unavailable_context_kept(self, chosen: Sequence[str]) -> list[str]:
         """Return the chosen context variables plus those that are temporarily unavailable, so that they can be restored
         later.
         """
@@ -133,10 +135,10 @@ class Draft(Proposal):
             or is_settled
             or (choice.value is None and name in ("context", "better", "scale", "decision", *_INITIAL_VALUES))
         ):
-            return DECLARED[name].clean(name, self._default(name))
-        fitting = self._part_of_choice_that_fits(name, choice)
+            return DECLARED[name].clean(name, self._default_for_option(name))
+        fitting = self._still_valid_part_of_choice(name, choice)
         if choice.value and not fitting and name not in ("context", "known_from"):
-            return DECLARED[name].clean(name, self._default(name))
+            return DECLARED[name].clean(name, self._default_for_option(name))
         return fitting
 
     def stored_choice(self, name: str) -> Choice | None:
@@ -154,19 +156,19 @@ class Draft(Proposal):
         """Return the columns whose values the option `name` refers to."""
         return as_column_names(self[about]) if (about := DECLARED[name].columns_option) else ()
 
-    def _default(self, name: str) -> Any:
+    def _default_for_option(self, name: str) -> Any:
         if name in self.options_implied_by_reshaping:
             return self.options_implied_by_reshaping[name]
         match name:
             case "context":
                 return tuple(self.population().default_context)
             case "known_from" if self["stages"]:
-                return self.population().column_timing.known_from(None)
+                return self.population().when_columns_become_known.known_from(None)
             case "scale" if self["outcome"]:
-                return default_scale(self.columns, self["outcome"], self["plus"], bool(self["versions_of"]))
+                return default_comparison_scale(self.columns, self["outcome"], self["plus"], bool(self["versions_of"]))
             case "unknown":
-                return self._unstated_values(self["sensitive"])
-        return _INITIAL_VALUES[name] if name in _INITIAL_VALUES else super()._default(name)
+                return self._values_meaning_not_stated(self["sensitive"])
+        return _INITIAL_VALUES[name] if name in _INITIAL_VALUES else super()._default_for_option(name)
 
     def _named_categories(self) -> Names:
         latest = (choice for side in CLASS_OPTIONS for choice in self.choices.choices_by_option.get(side, ())[-1:])
@@ -185,11 +187,11 @@ class Draft(Proposal):
     def _suggested_age_cutoff(self, name: str) -> Names:
         return (
             ()
-            if name in self.choices.band_starts
+            if name in self.choices.band_starts_by_column
             else suggest.suggest_age_cutoff(self.columns, name, self.legal_setting)
         )
 
-    def _part_of_choice_that_fits(self, name: str, choice: Choice) -> Any:
+    def _still_valid_part_of_choice(self, name: str, choice: Choice) -> Any:
         """Return as much of the user's choice for an option as is still valid for this table and the other choices."""
         value, declared = choice.value, DECLARED[name]
         match name, declared.type:
@@ -212,10 +214,13 @@ class Draft(Proposal):
             case "unknown", _:
                 columns = self["sensitive"]
                 if columns != choice.offered_columns:
-                    value = [one for one in value if any_column_has(one, map(self.columns.__getitem__, columns))]
+                    value = [one for one in value if any_column_has_value(one, map(self.columns.__getitem__, columns))]
                 return tuple(
                     dict.fromkeys(
-                        [*value, *self._unstated_values(c for c in columns if c not in choice.offered_columns)]
+                        [
+                            *value,
+                            *self._values_meaning_not_stated(c for c in columns if c not in choice.offered_columns),
+                        ]
                     )
                 )
             case _, ColumnName():
@@ -230,10 +235,10 @@ class Draft(Proposal):
             case "leave_out", _ if len(self.decision_columns) > 1:
                 return value
             case _, TextList() if choice.offered_columns:
-                return self.as_column_spells(choice.offered_columns[0], value)
+                return self.values_as_spelt_in_column(choice.offered_columns[0], value)
         return value
 
-    def _unstated_values(self, names: Iterable[str]) -> Names:
+    def _values_meaning_not_stated(self, names: Iterable[str]) -> Names:
         found = (self._cached_suggestion(suggest.suggest_unknown_values, self.columns[name]) for name in names)
         return tuple(dict.fromkeys(label for labels in found for label in labels))
 
@@ -247,7 +252,7 @@ class Draft(Proposal):
 
     def band_starts(self) -> dict[str, Names]:
         """Return where the bands start for each sensitive column that can be cut into bands."""
-        columns, chosen = [self.columns[name] for name in self["sensitive"]], self.choices.band_starts
+        columns, chosen = [self.columns[name] for name in self["sensitive"]], self.choices.band_starts_by_column
         return {
             column.name: chosen.get(column.name, self._suggested_age_cutoff(column.name))
             for column in columns
@@ -314,7 +319,7 @@ class Draft(Proposal):
         population = self.population()
         return [name for name in population.context_candidates if name not in population.unfit_column_reasons]
 
-    def _study_as_written(self) -> Study:
+    def _study_before_auto_corrections(self) -> Study:
         """Return the study of the table exactly as it is written, before any automatic data correction."""
         population, context = self.population(), self["context"]
         bins = {name: edges for name, edges in self["bins"].items() if edges and name in (*context, self["by"])}
@@ -337,7 +342,7 @@ class Draft(Proposal):
     # The other sets of options
 
     @property
-    def shaping_options(self) -> dict[str, Any]:
+    def table_reshaping_options(self) -> dict[str, Any]:
         """The user's choices among the options that decide how the table is reshaped."""
         outcome = self.choices.latest_choice("outcome")
         about = as_column_names(outcome.value if outcome else None)
@@ -348,11 +353,11 @@ class Draft(Proposal):
         return {name: choice.value for name, choice in choices.items() if choice}
 
     @property
-    def reading_options(self) -> dict[str, Any]:
+    def file_reading_options(self) -> dict[str, Any]:
         return self.chosen_options_of(ReadingOptions)
 
     @property
-    def combining_options(self) -> dict[str, Any]:
+    def file_combining_options(self) -> dict[str, Any]:
         return self.chosen_options_of(CombiningOptions)
 
     @property
@@ -380,7 +385,7 @@ class Draft(Proposal):
                 options[self.choices.relabel_extent.value] = self[self.choices.relabel_extent]
             if (
                 self["value"]
-                and (value := self.as_column_spells(self["outcome"], [self["value"]])[0]) in self["favourable"]
+                and (value := self.values_as_spelt_in_column(self["outcome"], [self["value"]])[0]) in self["favourable"]
             ):
                 options["value"] = value
         return options

@@ -13,7 +13,7 @@ from fairaudit.core.messages import ColumnHeading, join_with_or, quoted_list, sa
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose import suggest
 from fairaudit.propose.choices import Names, OutcomeForm, as_column_names
-from fairaudit.propose.counts import suggest_count
+from fairaudit.propose.counts import suggest_head_count_column
 from fairaudit.propose.doubts.likelier import AutoCorrectedStudy, apply_corrections_that_change_no_gap
 from fairaudit.propose.shapes import RESHAPING_OPTIONS, as_auditable_table
 from fairaudit.propose.shapes.horizon import suggest_favourable_end_of_wait
@@ -23,7 +23,7 @@ from fairaudit.propose.suggest_outcome import (
     MOST_LISTED_NUMBERS,
     suggest_better_direction,
     suggest_decision_kind,
-    suggest_favourable,
+    suggest_favourable_values,
     suggest_outcome,
     suggest_undecided_values,
 )
@@ -45,7 +45,7 @@ from fairaudit.study.pay_periods import PayPeriods
 from fairaudit.study.population import build_population
 from fairaudit.study.prepare import Study, prepare_study
 from fairaudit.study.ratings import could_be_ratings
-from fairaudit.study.stages import stages_name_columns
+from fairaudit.study.stages import stages_are_column_names
 from fairaudit.study.units import holds_currencies, suggest_currency_or_basis_column
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
@@ -89,11 +89,13 @@ class Proposal:
         return legal_setting_for(self["decision"], self["law"])
 
     def __getitem__(self, name: str) -> Any:
-        return DECLARED[name].clean(name, self._chosen[name] if self.is_chosen(name) else self._default(name))
+        return DECLARED[name].clean(
+            name, self._chosen[name] if self.is_chosen(name) else self._default_for_option(name)
+        )
 
     def chosen_options_of(self, options: type[Options]) -> dict[str, Any]:
         """Return the values that the user gave for the options of one class."""
-        return options.own_options_in(self._chosen)
+        return options.pick_own_options(self._chosen)
 
     # The defaults
 
@@ -123,7 +125,10 @@ class Proposal:
         if name not in Question.declared_options() or not (layout := self.published_layout):
             return None
         if name in ("favourable", "leave_out") and self["outcome"] == layout.outcome:
-            return self.as_column_spells(layout.outcome, layout.outcome_values_present(self.columns)[name]) or None
+            return (
+                self.values_as_spelt_in_column(layout.outcome, layout.outcome_values_present(self.columns)[name])
+                or None
+            )
         return layout.data_corrections(self.columns).get(name)
 
     @property
@@ -149,11 +154,11 @@ class Proposal:
         periods = PayPeriods(self.columns[self["outcome"]], self["pay_period"], self["variable_pay_period"])
         return names if all(periods.variable_pay_period(name) == periods.basic_pay_period for name in names) else []
 
-    def _may_have_versions(self) -> bool:
+    def _may_be_test_case_versions(self) -> bool:
         has_others = self._chosen_context() or any(self[name] for name in ("cluster", "count", "weight", "per_person"))
         return bool(self["outcome"]) and (self["shape"] == TableShape.VERSIONS or not (self["shape"] or has_others))
 
-    def _default(self, name: str) -> Any:
+    def _default_for_option(self, name: str) -> Any:
         if name in self.options_implied_by_reshaping:
             return self.options_implied_by_reshaping[name]
         if name == "leave_out" and self["outcome"]:
@@ -168,7 +173,7 @@ class Proposal:
                 return self.suggested_outcome and self.suggested_outcome[0]
             case "plus" if self._audits_all_pay():
                 return self._variable_pay_to_add()
-            case "versions_of" if self._may_have_versions():
+            case "versions_of" if self._may_be_test_case_versions():
                 return self._cached_suggestion(
                     suggest_test_case_id_column, self.columns, self["outcome"], self["sensitive"]
                 )
@@ -195,11 +200,11 @@ class Proposal:
                     suggest.suggest_department_column, self.columns, taken
                 ) or self._sole_text_column(taken)
             case "count" if self["outcome"] and not self["weight"]:
-                found = self._cached_suggestion(suggest_count, self.columns, self["outcome"])
+                found = self._cached_suggestion(suggest_head_count_column, self.columns, self["outcome"])
                 return None if found in (*self["as_written"], *self._chosen_context()) else found
             case "favourable" if self["outcome"]:
                 outcome = (self.columns[self["outcome"]], self["decision"], self.is_chosen("decision"))
-                return self._last_stage_values() or self._cached_suggestion(suggest_favourable, *outcome)
+                return self._last_stage_values() or self._cached_suggestion(suggest_favourable_values, *outcome)
             case "stage_column" | "stages" if self["outcome"] and self._may_have_stages():
                 return self._suggested_stage_option(name)
             case "amounts_in" | "pay_basis" if self["outcome"] and self.outcome_form == OutcomeForm.AMOUNT:
@@ -351,7 +356,7 @@ class Proposal:
     def _may_have_stages(self) -> bool:
         """Return whether the outcome could be the end of a process, which a harm such as a search or layoff cannot."""
         return self.outcome_form == OutcomeForm.VALUES and not (
-            hints.harm_named(self["outcome"]) or self["versions_of"]
+            hints.adverse_action_named_outright(self["outcome"]) or self["versions_of"]
         )
 
     def _suggested_stage_option(self, name: str) -> Any:
@@ -434,7 +439,7 @@ class Proposal:
     def stages_are_columns(self) -> bool:
         """Whether each stage has a column of its own."""
         stages = self["stages"]
-        return bool(stages) and stages_name_columns(self.columns, stages, self["stage_column"], self["outcome"])
+        return bool(stages) and stages_are_column_names(self.columns, stages, self["stage_column"], self["outcome"])
 
     @property
     def decision_columns(self) -> Names:
@@ -442,7 +447,7 @@ class Proposal:
         others = self["stages"] if self.stages_are_columns else [self["stage_column"]]
         return tuple(dict.fromkeys([self["outcome"], *(name for name in others if name in self.columns.names)]))
 
-    def as_column_spells(self, name: str, values: Iterable[str]) -> Names:
+    def values_as_spelt_in_column(self, name: str, values: Iterable[str]) -> Names:
         """Return the values spelt as the column `name` spells them.
 
         One that the column lacks is kept, so that an error names it.
@@ -471,7 +476,7 @@ class Proposal:
     # What is audited
 
     @property
-    def mends(self) -> DataCorrections:
+    def data_corrections(self) -> DataCorrections:
         """The corrections, such as recodings, that are applied when the columns are read."""
         return DataCorrections.of({name: self[name] for name in DataCorrections.declared_options()})
 
@@ -492,12 +497,12 @@ class Proposal:
 
     def auto_corrected_study(self) -> AutoCorrectedStudy:
         """Return the prepared study, together with the data corrections that were applied to it without asking."""
-        asked = (self._study_as_written(), self.has_named_classes)
+        asked = (self._study_before_auto_corrections(), self.has_named_classes)
         return self._memo.get(
             apply_corrections_that_change_no_gap, asked, lambda: apply_corrections_that_change_no_gap(*asked)
         )
 
-    def _study_as_written(self) -> Study:
+    def _study_before_auto_corrections(self) -> Study:
         return prepare_study(build_population(self.columns, Question.of(self._question_options())))
 
     def request(self, study: Study) -> AuditRequest:
@@ -514,7 +519,7 @@ class Proposal:
         return AuditRequest(question, settings, reading, repair, combining, output)
 
 
-def _may_mean_ratings(columns: Columns, chosen_options: Mapping[str, Any]) -> bool:
+def _amount_may_be_rating_scale(columns: Columns, chosen_options: Mapping[str, Any]) -> bool:
     """Return whether an outcome that the user called an amount may really be a short rating scale, such as 1 to 5."""
     is_plain = (
         not any(chosen_options.get(name) for name in (*OF_AMOUNTS[1:], "count", "shape"))
@@ -550,8 +555,8 @@ def propose(dataset: Dataset, chosen_options: Mapping[str, Any]) -> Proposal:
             for name, part in layout.data_corrections(columns).items()
             if name in chosen_options
         }
-    if chosen_options.get("better") and _may_mean_ratings(columns, chosen_options):
+    if chosen_options.get("better") and _amount_may_be_rating_scale(columns, chosen_options):
         chosen_options["ratings"] = chosen_options.pop("better")
     proposal = Proposal(columns, chosen_options)
-    proposal.switch_to_table(columns.with_mends(proposal.mends))
+    proposal.switch_to_table(columns.with_data_corrections(proposal.data_corrections))
     return proposal

@@ -37,7 +37,7 @@ class Role(StrEnum):
     OTHER = "Has another job"  # such as the ID or the hours, which have controls of their own
 
 
-def _context(draft: Draft) -> tuple[str, ...] | None:
+def _context_variables_of_draft(draft: Draft) -> tuple[str, ...] | None:
     """Return the draft's context variables, or None while the question is incomplete."""
     with suppress(InputError):
         return tuple(draft["context"])
@@ -50,7 +50,7 @@ def column_roles(draft: Draft) -> dict[str, Role]:
     A department column that is also a context variable is shown as the unit.
     """
     found = dict.fromkeys(draft.columns.names, Role.NOT_USED)
-    following, context = list(draft["follows"]), _context(draft)
+    following, context = list(draft["follows"]), _context_variables_of_draft(draft)
     if context is not None:
         following += [
             name for name, why in draft.population().unfit_column_reasons.items() if why.code in _POST_DECISION_CODES
@@ -92,5 +92,8 @@ def assign_column_role(draft: Draft, name: str, role: Role, traits: Sequence[str
     ):
         middle = np.nanquantile(column.values(), 0.5, method="higher")
         draft.choose_bands(name, [column.format_number(float(max(middle, column.numbers[1])))])
-    if role in (Role.FAIR_REASON, Role.NOT_USED, Role.FOLLOWS) and (context := _context(draft)) is not None:
+    if (
+        role in (Role.FAIR_REASON, Role.NOT_USED, Role.FOLLOWS)
+        and (context := _context_variables_of_draft(draft)) is not None
+    ):
         _set_column_in_option(draft, "context", context, name, role == Role.FAIR_REASON)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from fairaudit.tables import hints
-from fairaudit.tables.text import name_words
+from fairaudit.tables.text import split_heading_into_words
 
 _LONGEST = 200  # characters that are looked at: the patterns are slow on an essay
 Stages = dict[str, tuple[str, ...]]
 
 
 def _normalised_label(label: str) -> str:
-    return " ".join(name_words(label[:_LONGEST]))
+    return " ".join(split_heading_into_words(label[:_LONGEST]))
 
 
 def _furthest_stage_rank(text: str) -> int | None:
@@ -39,7 +39,11 @@ def says_process_ended(label: str) -> bool:
 def stage_number(label: str) -> int:
     """Return the number or ordinal in a label, such as 2 for “second interview”, or 5 if it has none."""
     digits = re.search(r"[0-9]+", label)
-    return int(digits[0]) if digits else next((hints.ORDINALS[w] for w in name_words(label) if w in hints.ORDINALS), 5)
+    return (
+        int(digits[0])
+        if digits
+        else next((hints.ORDINALS[w] for w in split_heading_into_words(label) if w in hints.ORDINALS), 5)
+    )
 
 
 def _stage_name(label: str) -> str:

@@ -16,7 +16,7 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.meaning.traits import MOST_CATEGORIES, holds_ages, race_tick_box_columns, trait_held_by
-from fairaudit.tables.text import name_words
+from fairaudit.tables.text import split_heading_into_words
 
 _MOST_TRAITS, _MOST_LIKELY = 8, 6
 _INITIALS_OF_SEXES = ({"f", "m"}, {"m", "w"}, {"m", "v"}, {"f", "h"})
@@ -26,7 +26,7 @@ MAX_CATEGORIES_OF_LIKELY_TRAIT = 12  # categories
 
 def _could_be_trait(columns: Columns, name: str, setting: LegalSetting) -> bool:
     column = columns[name]
-    if column.reading_ambiguity or (np.mean(column.codes >= 0) < 0.2 and not column.is_tick_box):
+    if column.parsing_ambiguity_message or (np.mean(column.codes >= 0) < 0.2 and not column.is_tick_box):
         return False
     return (
         bool(suggest_age_cutoff(columns, name, setting))
@@ -39,7 +39,7 @@ def decision_date_column(columns: Columns, births: str) -> str | None:
     """Return the date column at which to compute ages. A hiring date will not do, as it is blank for those refused."""
     dated = (name for name in columns.other_date_columns(births) if np.mean(columns[name].codes >= 0) >= 0.95)
     named = (name for name in dated if hints.names_an_application(name) or hints.names_the_decision_date(name, ""))
-    return next((name for name in named if not columns[name].reading_ambiguity), None)
+    return next((name for name in named if not columns[name].parsing_ambiguity_message), None)
 
 
 def suggest_ages_from_birth_dates(columns: Columns) -> dict[str, str]:
@@ -52,7 +52,7 @@ def suggest_ages_from_birth_dates(columns: Columns) -> dict[str, str]:
         written = columns.as_written(name)
         if (
             written.kind == ColumnKind.DATE
-            and not written.reading_ambiguity
+            and not written.parsing_ambiguity_message
             and (when := decision_date_column(columns, name))
         ):
             return {name: when}
@@ -66,7 +66,9 @@ def _traits_by_column(columns: Columns, outcome: str | None) -> dict[str, str]:
     """
     searched = [name for name in columns.searched if name != outcome]
     found = {name: "age" if name in columns.mends.age_at else trait_held_by(columns[name]) for name in searched}
-    found |= {name: hints.trait_named(name) for name in columns.names[len(columns.searched) :] if name != outcome}
+    found |= {
+        name: hints.trait_named_in_heading(name) for name in columns.names[len(columns.searched) :] if name != outcome
+    }
     found |= dict.fromkeys(race_tick_box_columns(map(columns.__getitem__, searched)), "race")
     if "sex" not in found.values():
         pairs = (name for name in searched if columns[name].distinct_count == 2)
@@ -110,14 +112,17 @@ def suggest_department_column(columns: Columns, taken: Collection[str]) -> str |
     most = min(len(columns.table) // 10, MOST_STRATA) if len(columns.table) > 100 else 12
     named = (
         name
-        for name in columns.with_heading_words(hints.UNITS)
-        if name not in taken and not columns[name].reading_ambiguity
+        for name in columns.find_by_heading_words(hints.UNITS)
+        if name not in taken and not columns[name].parsing_ambiguity_message
     )
     discrete = (
         name for name in named if not np.any(columns[name].numbers % 1) and columns[name].kind != ColumnKind.DATE
     )
     fitting = (name for name in discrete if 1 < columns[name].distinct_count <= most)
-    return next((name for name in fitting if name_words(name)[-1] in (*hints.UNITS, "name", "id", "code", "no")), None)
+    return next(
+        (name for name in fitting if split_heading_into_words(name)[-1] in (*hints.UNITS, "name", "id", "code", "no")),
+        None,
+    )
 
 
 def columns_named_by_population_shares(
@@ -167,4 +172,4 @@ def suggest_age_cutoff(columns: Columns, name: str, setting: LegalSetting) -> tu
         for age in (setting.age, legal_setting_for(None, None).age, *others)
         if column.numbers[0] < age <= column.numbers[-1]
     )
-    return next(((str(age),) for age in ages if not column.range_cut_by(age)), ())
+    return next(((str(age),) for age in ages if not column.range_split_by_cutoff(age)), ())

@@ -23,11 +23,11 @@ _KIND_OF_OUTCOME = {  # by the keys of the word lists
 
 def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
     """Return the likely outcome column with the reason, or None if no heading or value suggests a decision or pay."""
-    for name in columns.with_heading_words(hints.OUTCOMES):
+    for name in columns.find_by_heading_words(hints.OUTCOMES):
         if 2 <= columns[name].distinct_count <= MOST_LISTED_NUMBERS or columns[name].is_tick_box:
             return name, Code.NAMED_LIKE_OUTCOME()
     for name in columns.searched:
-        if hints.harm_named(name) and columns[name].distinct_count == 2:
+        if hints.adverse_action_named_outright(name) and columns[name].distinct_count == 2:
             return name, Code.NAMED_LIKE_OUTCOME()
     for name in columns.names[:-51:-1]:
         if 2 <= columns[name].distinct_count <= MOST_LISTED_NUMBERS and (
@@ -57,10 +57,10 @@ def suggest_better_direction(column: Column) -> BetterDirection | None:
 
 def _decision_kind_from_outcome(column: Column) -> DecisionKind | None:
     """Return the kind of decision that the outcome column's own heading or values suggest."""
-    if hints.harm_named(column.name) in _LOSING_A_JOB and hints.names_a_purpose(column.name):
+    if hints.adverse_action_named_outright(column.name) in _LOSING_A_JOB and hints.names_a_purpose(column.name):
         return DecisionKind.LAYOFF  # people are selected for it
     texts = [column.name, *(column.text_values if column.distinct_count <= MOST_LISTED_NUMBERS else ())]
-    harms = map(hints.harm_mentioned, texts)
+    harms = map(hints.adverse_action_mentioned, texts)
     favours = (hints.FAVOURS[phrase] for text in texts for phrase in hints.phrases_in(text, hints.FAVOURS))
     return next((_KIND_OF_OUTCOME[key] for key in (*harms, *favours) if key in _KIND_OF_OUTCOME), None)
 
@@ -79,7 +79,7 @@ def suggest_decision_kind(columns: Columns, outcome: str) -> DecisionKind:
         for kind, known in hints.KINDS_OF_DECISION.items()
     }
     said = {hints.FAVOURS[word] for word in hints.phrases_in(outcome, hints.FAVOURS)} - {"selected"}
-    harm = hints.harm_named(outcome)
+    harm = hints.adverse_action_named_outright(outcome)
     if (
         not (harm in _LOSING_A_JOB or hints.names_any_decision(outcome) or normalise_text(outcome) == "selected")
         or said
@@ -89,28 +89,30 @@ def suggest_decision_kind(columns: Columns, outcome: str) -> DecisionKind:
     return leaders[0] if len(leaders) == 1 else DecisionKind.OTHER
 
 
-def _values_of_those_retained(column: Column, is_certain: bool) -> list[str]:
+def _values_meaning_not_laid_off(column: Column, is_certain: bool) -> list[str]:
     """Return the outcome values of the people who were not laid off, or none if it is unclear that this is a layoff."""
     labels = [label for label in column.commonest_values(20) if not hints.means_undecided(label)]
     if ticked_rows(column) is not None:
         are_kept = normalise_text(column.name) in hints.KEPT
-        are_chosen = hints.harm_named(column.name) or (is_certain and normalise_text(column.name) == "selected")
+        are_chosen = hints.adverse_action_named_outright(column.name) or (
+            is_certain and normalise_text(column.name) == "selected"
+        )
         answers = hints.YES if are_kept else hints.NO if are_chosen else ()
         return [label for label in labels if normalise_text(label) in answers]
-    others = [label for label in labels if hints.harm_named(label) not in _LOSING_A_JOB]
+    others = [label for label in labels if hints.adverse_action_named_outright(label) not in _LOSING_A_JOB]
     if len(labels) == 2 and len(others) == 1:
         return others
     return [label for label in labels if normalise_text(label) in hints.KEPT] if is_certain else []
 
 
-def suggest_favourable(column: Column, kind: DecisionKind | None = None, is_chosen: bool = False) -> list[str]:
+def suggest_favourable_values(column: Column, kind: DecisionKind | None = None, is_chosen: bool = False) -> list[str]:
     """Return the outcome values that seem favourable, or none where a guess could well be backwards.
 
     `is_chosen` says that the user chose the `kind` of decision.
     """
     if kind == DecisionKind.LAYOFF:
-        return _values_of_those_retained(column, is_chosen or _decision_kind_from_outcome(column) == kind)
-    if hints.harm_named(column.name) and ticked_rows(column) is not None:
+        return _values_meaning_not_laid_off(column, is_chosen or _decision_kind_from_outcome(column) == kind)
+    if hints.adverse_action_named_outright(column.name) and ticked_rows(column) is not None:
         return [label for label in column.commonest_values(2) if normalise_text(label) in hints.NO]
     if hints.may_name_a_harm(column.name):  # a dismissal that is “approved” is no favour
         return []

@@ -20,7 +20,7 @@ from fairaudit.study.stages import MAX_ERROR_SHARE, blank_stage_cells, candidate
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
-from fairaudit.tables.text import name_words
+from fairaudit.tables.text import split_heading_into_words
 
 _MOST_SEARCHED, _MOST_VALUES = 100, 20
 _MIN_EXPECTED_SKIPPERS = 10  # people who would be in the later stage without the earlier, if the two were unrelated
@@ -85,7 +85,7 @@ def suggest_stage_column(columns: Columns, outcome: str | None) -> tuple[str, St
     return None
 
 
-def _who_passed(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
+def _passing_rows_and_values(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
     """Return who passed a stage column and which values mean passing, if nearly all who reached the `later` stage
     passed.
 
@@ -95,7 +95,11 @@ def _who_passed(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] |
         passed, values = np.isfinite(column.values()), tuple[str, ...]()
     elif 1 <= column.distinct_count <= 6 and (held := column.codes[later & ~blank_stage_cells(column)]).size:
         shares = np.bincount(held) / len(held)
-        ayes = [c for c in np.flatnonzero(shares).tolist() if not hints.YES.isdisjoint(name_words(column.label(c)))]
+        ayes = [
+            c
+            for c in np.flatnonzero(shares).tolist()
+            if not hints.YES.isdisjoint(split_heading_into_words(column.label(c)))
+        ]
         codes = ayes if len(ayes) > 1 else [int(shares.argmax())]  # “yes” and “strong yes”
         passed, values = np.isin(column.codes, codes), tuple(map(column.label, codes))
         if not hints.NO.isdisjoint(map(normalise_text, values)) or shares[codes].sum() < 1 - 2.5 * MAX_ERROR_SHARE:
@@ -117,12 +121,14 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
     if not later.any() or later.all() or layout_of(columns):
         return None
     gates = {
-        n: gate for n in columns.names[:_MOST_SEARCHED] if n != outcome and (gate := _who_passed(columns[n], later))
+        n: gate
+        for n in columns.names[:_MOST_SEARCHED]
+        if n != outcome and (gate := _passing_rows_and_values(columns[n], later))
     }
     chain: Stages = {outcome: ()}
     structural, inner = False, last
     for name in sorted(gates, key=lambda name: gates[name][0].sum()):
-        if gate := _who_passed(columns[name], later):
+        if gate := _passing_rows_and_values(columns[name], later):
             unfilled = inner.kind == ColumnKind.DATE or blank_stage_cells(inner)[~gate[0]].mean() >= 1 - MAX_ERROR_SHARE
             structural |= bool(unfilled and (inner.distinct_count > 1 or columns[name].kind == ColumnKind.DATE))
             chain, later, inner = {name: gate[1]} | chain, gate[0], columns[name]

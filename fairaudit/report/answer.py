@@ -19,7 +19,7 @@ _WITHOUT_A_COUNT = {
 }
 
 
-def verdict_line(conclusion: Conclusion) -> Words:
+def verdict_with_explanation(conclusion: Conclusion) -> Words:
     """Return the verdict, as `summary.json` spells it, with a sentence on what it means."""
     if conclusion.verdict != AuditVerdict.FINDING:
         return _WITHOUT_A_COUNT[conclusion.verdict]
@@ -33,7 +33,7 @@ def verdict_line(conclusion: Conclusion) -> Words:
 def answer_blocks(analysis: Analysis) -> list[TextBlock]:
     """Return the verdict, a sentence on what was examined, and the callouts of the report's first page."""
     what = audit_scope_text(analysis.audited_study, analysis.comparisons.has_named_classes)
-    return [Heading(verdict_line(analysis.conclusion())), Text(what), *opening_callouts(analysis)]
+    return [Heading(verdict_with_explanation(analysis.conclusion())), Text(what), *opening_callouts(analysis)]
 
 
 def as_plain_text(blocks: Iterable[TextBlock]) -> str:

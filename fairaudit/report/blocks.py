@@ -65,13 +65,13 @@ class Tiles:
 class Chart:
     """A chart for a page or a report, with the people that it describes, so that it can be withheld for privacy.
 
-    It is withheld as a whole, unless it has marks (`people_by_mark`) that can be left out singly.
+    It is withheld as a whole, unless it has marks (`people_by_data_point`) that can be left out singly.
     """
 
-    draw: Callable[[TextRenderer, Sequence[int]], go.Figure]  # with the marks at these places
+    make_plotly_figure: Callable[[TextRenderer, Sequence[int]], go.Figure]  # with the marks at these places
     description: Words
     about: About
-    people_by_mark: Sequence[About] = ()
+    people_by_data_point: Sequence[About] = ()
     is_histogram: bool = False  # whether a mark that is left out is merged with the next, so that nobody is missing
     memo: Memo = field(default_factory=Memo, init=False)
 
@@ -107,11 +107,13 @@ class Chart:
         """
         return Chart(draw, description, NOBODY, about, is_histogram=True)
 
-    def figure(self, voice: Voice = ENGLISH) -> go.Figure:
+    def plotly_figure(self, voice: Voice = ENGLISH) -> go.Figure:
         """Return the chart as a Plotly figure in the given language. It is drawn once and then cached."""
         signs = get_decimal_symbol(voice.locale) + get_group_symbol(voice.locale)
-        marks = range(len(self.people_by_mark))
-        return self.memo.get("figure", voice, lambda: self.draw(voice, marks).update_layout(separators=signs))
+        marks = range(len(self.people_by_data_point))
+        return self.memo.get(
+            "figure", voice, lambda: self.make_plotly_figure(voice, marks).update_layout(separators=signs)
+        )
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,7 @@ class Chapter:
 
     title: Words
     blocks: Sequence[Block]
-    section: Section | None = None  # in the report
+    report_section: Section | None = None  # in the report
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +157,7 @@ class Document:
 
     def section_blocks(self, section: Section) -> Sequence[Block]:
         """Return the display blocks of one section of a report, or nothing if the report lacks that section."""
-        return next((one.blocks for one in self.chapters if one.section == section), ())
+        return next((one.blocks for one in self.chapters if one.report_section == section), ())
 
 
 def flatten_blocks(blocks: Iterable[Block]) -> Iterator[Heading | Text | Callout | Tiles | Chart | Table]:
@@ -183,7 +185,9 @@ def rewrite_block(block: Block, change: Change) -> Block:
         case Tiles():
             return Tiles([(new(label), new(value), new(detail)) for label, value, detail in block.tiles])
         case Chart(draw):
-            return replace(block, draw=lambda render_text, kept: draw(lambda words: render_text(new(words)), kept))
+            return replace(
+                block, make_plotly_figure=lambda render_text, kept: draw(lambda words: render_text(new(words)), kept)
+            )
         case Table():
             return block.rewritten(change)
         case CollapsibleSection():

@@ -26,7 +26,7 @@ def _is_note(block: Block) -> bool:
     return isinstance(block, Callout) and block.is_auditors_note
 
 
-def _section_opening(section: Section | None, blocks: Sequence[Block]) -> list[Block]:
+def _section_excerpt_for_short_report(section: Section | None, blocks: Sequence[Block]) -> list[Block]:
     """Return the part of a section that the short report keeps: its summary box and first chart, or its key tables."""
     box = next((block for block in blocks if isinstance(block, Callout) and not _is_note(block)), None)
     chart = next((block for block in blocks if isinstance(block, Chart)), None)
@@ -46,10 +46,12 @@ def short_report(full_report: Document) -> Document:
     chapters, pictures = list[Chapter](), 0
     for chapter in full_report.chapters:
         blocks: list[Block] = list(flatten_blocks(chapter.blocks))
-        if chapter.section not in _SECTIONS_KEPT_IN_FULL:
+        if chapter.report_section not in _SECTIONS_KEPT_IN_FULL:
             has_room = pictures < _MOST_PICTURES
             opening = [
-                one for one in _section_opening(chapter.section, blocks) if has_room or not isinstance(one, Chart)
+                one
+                for one in _section_excerpt_for_short_report(chapter.report_section, blocks)
+                if has_room or not isinstance(one, Chart)
             ]
             pictures += any(isinstance(block, Chart) for block in opening)
             blocks = [*opening, *filter(_is_note, blocks)]
@@ -61,7 +63,7 @@ def short_report(full_report: Document) -> Document:
 
 def appendix(full_report: Document) -> Document:
     """Return the technical appendix for an opposing expert: every chapter of the full report except the summary."""
-    chapters = [chapter for chapter in full_report.chapters if chapter.section != Section.SUMMARY]
+    chapters = [chapter for chapter in full_report.chapters if chapter.report_section != Section.SUMMARY]
     return replace(
         full_report, title=say("Technical appendix to a fairness audit"), chapters=chapters, has_cover_page=False
     )

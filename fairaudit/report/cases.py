@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.messages import Verbatim, Words, column_value_part, paragraph, say
+from fairaudit.core.messages import Verbatim, Words, column_value_as_message_part, join_sentences, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.outsiders import audit_without_identifiable_people
 from fairaudit.report.blocks import Table, flatten_blocks
@@ -63,37 +63,41 @@ def _finding_cases_frame(analysis: Analysis) -> pd.DataFrame:
     findings, parts = analysis.findings(), []
     for finding in findings[:_MOST_FINDINGS]:
         study, people = analysis.focused_on(finding).study, analysis.focused_on(finding).individual_scores()
-        order = np.argsort(people.shrunken_d[study.rows_with_scores[1]], kind="stable")
-        label = str(with_stage_and_period(column_value_part(finding.label(findings.unit_period_lookup.unit)), finding))
+        order = np.argsort(people.shrunken_d_scores[study.rows_with_scores[1]], kind="stable")
+        label = str(
+            with_stage_and_period(
+                column_value_as_message_part(finding.label(findings.unit_period_lookup.unit)), finding
+            )
+        )
         parts.append(scores_frame(study, people).iloc[order].assign(finding=label))
     return pd.concat(parts) if parts else pd.DataFrame()
 
 
-def _noted_people_frame(study: Study, notes: Notes) -> pd.DataFrame:
+def _people_with_auditor_notes_frame(study: Study, notes: Notes) -> pd.DataFrame:
     noted = dict(sorted(study.columns.dataset.rekey_by_position(notes.people).items()))
     return row_identifiers(study, np.array(list(noted), int)).assign(note=list(noted.values()))
 
 
 def _detail_frames(analysis: Analysis, with_repair: bool) -> dict[Words, pd.DataFrame]:
     lists: dict[Words, pd.DataFrame] = {}
-    if analysis.offers_section(Section.GROUPS):
+    if analysis.offers_report_section(Section.GROUPS):
         lists[_RULES] = analysis.groups().rules
-    if analysis.offers_section(Section.PEOPLE):
+    if analysis.offers_report_section(Section.PEOPLE):
         lists[_SCORES] = scores_frame(analysis.study, analysis.individual_scores())
-    if with_repair and analysis.offers_section(Section.REPAIR):
+    if with_repair and analysis.offers_report_section(Section.REPAIR):
         lists[_CHANGES] = changes_frame(analysis.audited_study, repaired := analysis.repair())
-        if repaired.costing and len(repaired.costing.back_pay.by_row):
-            lists[_BACK_PAY] = repaired.costing.back_pay.by_row
+        if repaired.cost_details and len(repaired.cost_details.back_pay.by_row):
+            lists[_BACK_PAY] = repaired.cost_details.back_pay.by_row
     return lists
 
 
-def case_lists(analysis: Analysis, notes: Notes) -> bytes:
+def people_to_review_workbook(analysis: Analysis, notes: Notes) -> bytes:
     """Return a workbook that lists the people whose cases should be reviewed, with the auditor's notes on them."""
     lists = _detail_frames(analysis, Section.REPAIR in analysis.request.sections or bool(analysis.request.repair))
     lists |= {
         _CASES: _finding_cases_frame(analysis),
         _MEMBERS: _group_members_frame(analysis),
-        _NOTES: _noted_people_frame(analysis.study, notes),
+        _NOTES: _people_with_auditor_notes_frame(analysis.study, notes),
     }
     frames = [(name, lists[name]) for name in _CONTENTS if len(lists.get(name, ()))]
     contents = [say("“{name}”: {contents}.", name=name, contents=_CONTENTS[name]) for name, _ in frames]
@@ -111,7 +115,7 @@ def _unrounded_tables(analysis: Analysis) -> Iterator[tuple[Words, pd.DataFrame]
     for law, document in documents.items():
         for block in flatten_blocks(block for chapter in document.chapters for block in chapter.blocks):
             if isinstance(block, Table):
-                yield paragraph(Verbatim(law) if law else None, block.name), block.as_unrounded_frame()
+                yield join_sentences(Verbatim(law) if law else None, block.name), block.as_unrounded_frame()
 
 
 def personal_workbook(analysis: Analysis) -> bytes:

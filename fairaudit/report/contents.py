@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fairaudit.core.messages import Verbatim, Words, paragraph, say, today
+from fairaudit.core.messages import Verbatim, Words, join_sentences, say, today
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
@@ -87,13 +87,13 @@ _SECTIONS_NEEDING_A_FINDING = (
 )
 
 
-def _parts_for(analysis: Analysis) -> list[ReportPart[Any]]:
+def _applicable_report_parts(analysis: Analysis) -> list[ReportPart[Any]]:
     """Return the parts of the report that apply to this kind of table, such as one of people or one of totals."""
     has_people = analysis.request.question.has_individual_outcomes
     return [
         part
         for part in PARTS
-        if analysis.offers_section(part.section) and (has_people or part not in (LAYOFFS, MISJUDGED))
+        if analysis.offers_report_section(part.section) and (has_people or part not in (LAYOFFS, MISJUDGED))
     ]
 
 
@@ -104,7 +104,7 @@ def opening_callouts(analysis: Analysis) -> list[Callout]:
 
 def section_blocks(analysis: Analysis, section: Section) -> list[Block]:
     """Return the display blocks of one section, with nothing withheld."""
-    parts = (part for part in _parts_for(analysis) if part.section == section)
+    parts = (part for part in _applicable_report_parts(analysis) if part.section == section)
     return [block for part in parts for block in part.unredacted_blocks(analysis)]
 
 
@@ -116,11 +116,13 @@ def _auditor_note_callout(title: Words, text: str) -> list[Block]:
 def _auditor_notes_in_section(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Block]:
     if section == Section.SUMMARY:
         yield from _auditor_note_callout(
-            say("The auditor's note"), notes.comments_at(analysis.audited_study.question.stage).verdict
+            say("The auditor's note"),
+            notes.comments_for_stage_unit_period(analysis.audited_study.question.stage).verdict,
         )
     for passage in analysis.funnel() or () if section == Section.STAGES else ():
         yield from _auditor_note_callout(
-            say("The auditor's note on {what}", what=transition_name(passage)), notes.comments_at(passage.end).verdict
+            say("The auditor's note on {what}", what=transition_name(passage)),
+            notes.comments_for_stage_unit_period(passage.end).verdict,
         )
     for one in notes_matched_to_results(analysis, notes) if section == Section.FINDINGS else ():
         yield from _auditor_note_callout(say("The auditor's note on {what}", what=one.subject_phrase), one.text)
@@ -153,7 +155,7 @@ def full_report(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -
     signed = [say("Auditor: {name}", name=Verbatim(auditor))] if auditor else []
     if not (conclusion.main or conclusion.findings):
         sections = [one for one in sections if one not in _SECTIONS_NEEDING_A_FINDING]
-    parts = {one: section_blocks(analysis, one) for one in sections if analysis.offers_section(one)}
+    parts = {one: section_blocks(analysis, one) for one in sections if analysis.offers_report_section(one)}
     for section, blocks in parts.items():
         further = _other_findings_callouts(analysis, section) if section in (Section.GROUPS, Section.PEOPLE) else ()
         blocks += with_user_labels(
@@ -162,7 +164,7 @@ def full_report(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -
     if not conclusion.main and (
         first := next((one for one in parts if one in _SECTIONS_NEEDING_A_FINDING and parts[one]), None)
     ):
-        message = paragraph(
+        message = join_sentences(
             say("From here on, the first finding's comparison is told in full."), audit_scope_text(analysis.study, True)
         )
         parts[first].insert(0, Text(FigureFormatter.of(analysis.study).withholdable_statement(message)))
@@ -175,12 +177,12 @@ def summary_json(analysis: Analysis) -> bytes:
     """Return the content of `summary.json`, which holds the audit's figures for other programs."""
     summary: dict[str, Any] = {
         "verdict": analysis.conclusion().verdict,
-        "headline": [str(paragraph(as_sentence(one.title), *one.lines)) for one in opening_callouts(analysis)],
+        "headline": [str(join_sentences(as_sentence(one.title), *one.lines)) for one in opening_callouts(analysis)],
         "fairaudit": VERSION,
         "question": analysis.request.question.values(),
         "comparison": analysis.study.question.values(),
         "settings": analysis.settings.values(),
     }
-    for part in _parts_for(analysis):
-        summary |= part.make_summary_entries(part.result(analysis))
+    for part in _applicable_report_parts(analysis):
+        summary |= part.make_summary_json_entries(part.result(analysis))
     return (json.dumps(as_json(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

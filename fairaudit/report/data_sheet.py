@@ -2,15 +2,23 @@
 
 from collections.abc import Iterator
 
-from fairaudit.core.messages import Verbatim, Words, column_value_part, in_quotes, join_with_and, say, say_count
+from fairaudit.core.messages import (
+    Verbatim,
+    Words,
+    column_value_as_message_part,
+    in_quotes,
+    join_with_and,
+    say,
+    say_count,
+)
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.blocks import Chapter, Document, Heading, Text, with_user_labels
 from fairaudit.report.contents import date_and_version
 from fairaudit.report.lists import REASON_COLUMNS
 from fairaudit.report.parts.record import file_description
-from fairaudit.report.parts.repair import repair_opening_blocks, review_for_files
-from fairaudit.report.render.pdf import pdf
+from fairaudit.report.parts.repair import repair_opening_blocks, repair_review_for_report
+from fairaudit.report.render.pdf import render_pdf
 from fairaudit.report.text.claims import comparability_sentence
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.words import METHOD_USES, row_count
@@ -29,11 +37,11 @@ _ADVICE = (
 )
 
 
-def _findings_answered_sentence(repaired: Repaired) -> Words | None:
+def _findings_repaired_sentence(repaired: Repaired) -> Words | None:
     counts = next((repaired.changes[name].value_counts() for name in REASON_COLUMNS if name in repaired.changes), None)
     if counts is None or counts.empty:
         return None
-    labels = {label: column_value_part(label) for label in repaired.finding_labels}
+    labels = {label: column_value_as_message_part(label) for label in repaired.finding_labels}
     some = (
         say("{what} ({count})", what=labels[label], count=row_count(rows))
         for label, rows in counts[:_MOST_REASONS].items()
@@ -43,7 +51,7 @@ def _findings_answered_sentence(repaired: Repaired) -> Words | None:
     )
 
 
-def _what_to_train_on(repaired: Repaired) -> Iterator[Words]:
+def _training_advice_sentences(repaired: Repaired) -> Iterator[Words]:
     """Yield sentences that say which columns and rows of the repaired table to train on."""
     question, method = repaired.question, repaired.plan.method
     if method == RepairMethod.REWEIGH:
@@ -61,14 +69,14 @@ def _what_to_train_on(repaired: Repaired) -> Iterator[Words]:
             len(columns),
             columns=join_with_and(columns),
         )
-    if period := repaired.costing and repaired.costing.period:
+    if period := repaired.cost_details and repaired.cost_details.period:
         yield say("Use the rows of {period} alone: earlier periods keep their gaps.", period=period)
 
 
 def _table_purpose_sentence(repaired: Repaired) -> Words:
     if not len(repaired.changes):
         return say("Nothing was changed: this is the source's own table.")
-    if repaired.costing:
+    if repaired.cost_details:
         return say("This table has the planned changes in it. It is no record of what people really got.")
     if repaired.plan.method != RepairMethod.RELABEL:
         return say("This table is for training. No outcome in it was changed, and it amends no real decision.")
@@ -89,11 +97,11 @@ def data_sheet_document(analysis: Analysis) -> Document:
             form=file_description(dataset),
         ),
         METHOD_USES[repaired.plan.method] if is_changed and repaired.question.better is None else None,
-        _findings_answered_sentence(repaired),
+        _findings_repaired_sentence(repaired),
         comparability_sentence(names),
     ]
-    use = [_table_purpose_sentence(repaired), *(_what_to_train_on(repaired) if is_changed else ()), *_ADVICE]
-    blocks = repair_opening_blocks(analysis, review_for_files(analysis))
+    use = [_table_purpose_sentence(repaired), *(_training_advice_sentences(repaired) if is_changed else ()), *_ADVICE]
+    blocks = repair_opening_blocks(analysis, repair_review_for_report(analysis))
     blocks += [Heading(say("How it was made")), *map(Text, filter(None, facts))]
     blocks += [Heading(say("Before you use it")), *map(Text, use)]
     digest = [say("SHA-256 of the source: {digest}", digest=Verbatim(source.sha256))] if source.sha256 else []
@@ -103,6 +111,6 @@ def data_sheet_document(analysis: Analysis) -> Document:
     )
 
 
-def data_sheet(analysis: Analysis) -> bytes:
+def data_sheet_pdf(analysis: Analysis) -> bytes:
     """Return the data sheet of the repaired table as a PDF."""
-    return pdf(data_sheet_document(analysis), analysis.request.output_options.paper).content
+    return render_pdf(data_sheet_document(analysis), analysis.request.output_options.paper).content

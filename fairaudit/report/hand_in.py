@@ -11,18 +11,18 @@ from typing import NamedTuple
 from fairaudit.core.cell import About, PublishedCell
 from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, memoised
-from fairaudit.core.messages import Voice, Words, join_with_and, paragraph, say, say_count
+from fairaudit.core.messages import Voice, Words, join_sentences, join_with_and, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.outsiders import audit_without_identifiable_people
 from fairaudit.engine.pay_duty import entity_pay_reports
 from fairaudit.methods.statutory.local_law import bias_audit
-from fairaudit.methods.statutory.pay_laws import PayFigures, pay_figures
+from fairaudit.methods.statutory.pay_laws import PayFigures, statutory_pay_statistics
 from fairaudit.report.blocks import Document
 from fairaudit.report.brief import appendix, short_report
 from fairaudit.report.contents import full_report
 from fairaudit.report.parts.marked import categories_over_threshold_sentence
 from fairaudit.report.render.html import html_bytes
-from fairaudit.report.render.pdf import Pdf, pdf
+from fairaudit.report.render.pdf import Pdf, render_pdf
 from fairaudit.report.render.word import word_bytes
 from fairaudit.report.render.workbook import workbook_bytes
 from fairaudit.report.statutory.local_law import local_law_document, local_law_warnings
@@ -30,9 +30,9 @@ from fairaudit.report.statutory.pay_assessment import assessment_document
 from fairaudit.report.statutory.pay_categories import categories_document
 from fairaudit.report.statutory.pay_laws import pay_document, pay_warnings
 from fairaudit.report.statutory.pay_letters import letters_document
-from fairaudit.report.text.findings import protected_name, with_stage_and_period
+from fairaudit.report.text.findings import protected_class_name, with_stage_and_period
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.voice import ENGLISH, voice_of
+from fairaudit.report.text.voice import ENGLISH, message_renderer_for_language
 from fairaudit.report.vocabulary import QuotableValues
 from fairaudit.report.withholding import redact_for_outsiders
 from fairaudit.spec.auditor_notes import Notes
@@ -111,14 +111,16 @@ def statutory_documents(analysis: Analysis, full_analysis: Analysis | None = Non
         )
         document = local_law_document(audit, everyone, asked)
         yield StatutoryDocument(LOCAL_LAW, "LL144", document, local_law_warnings(audit, asked))
-    for law, entities in groupby(pay_figures(population, asked) if asked.pay_report else (), lambda one: one.law):
+    for law, entities in groupby(
+        statutory_pay_statistics(population, asked) if asked.pay_report else (), lambda one: one.law
+    ):
         figures = list(entities)
         warnings = pay_warnings(figures[0], asked)
         if (
             full_analysis
             and analysis.suppressed_people
             and _employee_count_phrase(figures, law)
-            < _employee_count_phrase(pay_figures(full_analysis.audited_study.population, asked), law)
+            < _employee_count_phrase(statutory_pay_statistics(full_analysis.audited_study.population, asked), law)
         ):
             warnings.insert(0, _NOT_EVERY_EMPLOYEE)
         yield StatutoryDocument(PAY_REPORTS[law], law, pay_document(figures, asked), warnings)
@@ -137,9 +139,9 @@ def _worker_category_warnings(full_analysis: Analysis) -> list[Words]:
     """Return the warnings that the employer needs about the worker categories, whatever other readers may see."""
     duty, asked = entity_pay_reports(full_analysis)[0], full_analysis.request.output_options
     warnings = [categories_over_threshold_sentence(entity_pay_reports(full_analysis), asked)]
-    if duty.pay_year.are_hours_assumed:
+    if duty.pay_time_basis.are_hours_assumed:
         warnings.append(say("A full-time year is taken to have 2,080 paid hours. Give yours with {--yearly-hours}."))
-    if duty.pay_year.pay_periods.yearly_assumption_is_doubtful:
+    if duty.pay_time_basis.pay_periods.yearly_assumption_is_doubtful:
         warnings.append(say("The pay looks low for a year. Say what it is for with {--pay-period}."))
     return warnings
 
@@ -151,7 +153,9 @@ def employers_assessment(full_analysis: Analysis) -> bytes:
     asked = full_analysis.request.output_options
     legend = say("For the employer only. Nothing is withheld, so single people's pay may be recognised.")
     document = assessment_document(entity_pay_reports(full_analysis), asked, min_count=1)
-    return word_bytes(replace(document, text_on_every_page=legend, voice=voice_of(asked.language)), asked.paper)
+    return word_bytes(
+        replace(document, text_on_every_page=legend, voice=message_renderer_for_language(asked.language)), asked.paper
+    )
 
 
 def pay_letters(full_analysis: Analysis, notes: Notes) -> Document:
@@ -169,7 +173,7 @@ def pay_letters(full_analysis: Analysis, notes: Notes) -> Document:
     document = letters_document(
         entity_pay_reports(full_analysis), entity_pay_reports(made.analysis), made.published_cells.issuperset, asked
     )
-    return replace(document, voice=voice_of(asked.language))
+    return replace(document, voice=message_renderer_for_language(asked.language))
 
 
 def suppression_notice(suppressed: SuppressedPeople) -> Words:
@@ -183,7 +187,7 @@ def suppression_notice(suppressed: SuppressedPeople) -> Words:
         "Among them is the only person of some category to reach a stage. "
         "That category's rates are too low by that one person, and a rate of 0% may not be true of the whole table."
     )
-    return paragraph(message, understated if suppressed.is_at_a_stage else None)
+    return join_sentences(message, understated if suppressed.includes_sole_person_at_stage else None)
 
 
 def _withheld_warning(min_cell_size: int) -> Words:
@@ -194,13 +198,17 @@ def _withheld_warning(min_cell_size: int) -> Words:
     )
 
 
-def _figures_to_publish_first(analysis: Analysis) -> list[About]:
+def _people_sets_to_publish_first(analysis: Analysis) -> list[About]:
     """Return the sets of people whose figures disclosure control should try hardest to publish: the main gaps and
     rates.
     """
     conclusion = analysis.conclusion()
     levels = (level for duty in entity_pay_reports(analysis) for sexes in duty.pay_levels.values() for level in sexes)
-    equation = [conclusion.main_comparison_detail.overview.equation] if conclusion.main_comparison_detail else []
+    equation = (
+        [conclusion.main_comparison_detail.overview.people_disclosed_by_gap_alone]
+        if conclusion.main_comparison_detail
+        else []
+    )
     return [
         *equation,
         *(one.gap.about for one in conclusion.all_test_results.whole_table_results),
@@ -218,7 +226,7 @@ class HandInDocuments:
     analysis: Analysis  # that they tell of, which may be without a few people
     documents: dict[str, Document]
     warnings: dict[str, list[Words]]  # for each statutory one
-    paper: Paper
+    paper_size: Paper
     published_cells: set[PublishedCell]  # the people of whom figures could be given, where any are withheld
     memo: Memo = field(default_factory=partial(Memo, len(FILES)))
 
@@ -238,10 +246,10 @@ class HandInDocuments:
             study, smallest = analysis.audited_study, asked.smallest_cell
             vocabulary, census = (
                 QuotableValues(study, analysis.findings().unit_period_lookup, smallest),
-                study.population.census,
+                study.population.row_census,
             )
             documents, incomplete, shown = redact_for_outsiders(
-                documents, _figures_to_publish_first(analysis), census, vocabulary, smallest
+                documents, _people_sets_to_publish_first(analysis), census, vocabulary, smallest
             )
             for name in incomplete & warnings.keys():
                 warnings[name].insert(
@@ -253,11 +261,13 @@ class HandInDocuments:
             name: replace(one, text_on_every_page=legend, preface_text=preface) for name, one in documents.items()
         }
         if asked.privileged:  # a statutory document is made to be published
-            documents[FULL_REPORT] = replace(documents[FULL_REPORT], text_on_every_page=paragraph(PRIVILEGED, legend))
+            documents[FULL_REPORT] = replace(
+                documents[FULL_REPORT], text_on_every_page=join_sentences(PRIVILEGED, legend)
+            )
         report = documents[FULL_REPORT]  # it is cut only now, so that its parts are protected together
         documents |= {REPORT: short_report(report), APPENDIX: appendix(report)}
         for name, document in documents.items():
-            own = voice_of(asked.language) if name in _TRANSLATED else ENGLISH
+            own = message_renderer_for_language(asked.language) if name in _TRANSLATED else ENGLISH
             documents[name] = replace(document, voice=voice or own)
         return HandInDocuments(analysis, documents, warnings, asked.paper, shown)
 
@@ -270,7 +280,7 @@ class HandInDocuments:
         )
         lost, new = (
             join_with_and(
-                with_stage_and_period(protected_name(names, one), one)
+                with_stage_and_period(protected_class_name(names, one), one)
                 for one in some
                 if one.comparison not in {x.comparison for x in others}
             )
@@ -287,7 +297,7 @@ class HandInDocuments:
     @memoised
     def as_pdf(self, name: str) -> Pdf:
         """Return the document called `name` as a PDF."""
-        return pdf(self.documents[name], self.paper)
+        return render_pdf(self.documents[name], self.paper_size)
 
     @memoised
     def file_bytes(self, file: str) -> bytes:
@@ -296,8 +306,8 @@ class HandInDocuments:
         if file.endswith(".pdf"):
             return self.as_pdf(FILES[file]).content
         if file.endswith(".docx"):
-            return word_bytes(document, self.paper)
-        return html_bytes(document) if file.endswith(".html") else workbook_bytes(document, self.paper)
+            return word_bytes(document, self.paper_size)
+        return html_bytes(document) if file.endswith(".html") else workbook_bytes(document, self.paper_size)
 
     def zip_archive(self) -> bytes:
         """Return a zip archive of all the files."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.messages import column_value_part
+from fairaudit.core.messages import column_value_as_message_part
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.people.scores import LISTED_SCORES, IndividualScores
 from fairaudit.methods.repair.result import Repaired
@@ -50,7 +50,8 @@ def changes_frame(study: Study, repaired: Repaired) -> pd.DataFrame:
     """
     changes, names = repaired.changes, DisplayNames(study)
     called = {
-        label: str(column_value_part(label).rewritten(names.with_user_label)) for label in repaired.finding_labels
+        label: str(column_value_as_message_part(label).rewritten(names.with_user_label))
+        for label in repaired.finding_labels
     }
     return changes.assign(
         **{name: changes[name].map(called) for name in REASON_COLUMNS if name in changes and study.user_labels}

@@ -21,7 +21,7 @@ class ReportPart(Generic[Result]):
     section: Section
     compute_result: Callable[[Analysis], Result | None]  # None where the table lacks what it needs
     make_blocks: Callable[[Analysis, Result], Sequence[Block]]
-    make_summary_entries: Callable[[Any], Mapping[str, Any]] = lambda _result: {}  # its entries in `summary.json`
+    make_summary_json_entries: Callable[[Any], Mapping[str, Any]] = lambda _result: {}  # its entries in `summary.json`
     ignores_user_labels: bool = False  # of the table as it is, so that the user's names are not put in
 
     def result(self, analysis: Analysis) -> Result | None:

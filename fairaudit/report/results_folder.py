@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fairaudit.core.disk import Content, ResultsFolder
-from fairaudit.core.messages import join_with_and, paragraph, say_count
+from fairaudit.core.messages import join_sentences, join_with_and, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.pay_duty import entity_pay_reports
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list
-from fairaudit.report.cases import case_lists, personal_workbook
+from fairaudit.report.cases import people_to_review_workbook, personal_workbook
 from fairaudit.report.contents import summary_json
-from fairaudit.report.data_sheet import DATA_SHEET, data_sheet
+from fairaudit.report.data_sheet import DATA_SHEET, data_sheet_pdf
 from fairaudit.report.hand_in import (
     APPENDIX,
     ARCHIVE,
@@ -36,7 +36,7 @@ from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 from fairaudit.spec.request import AuditRequest
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.io.write import csv_blocks, formula_cells
+from fairaudit.tables.io.write import formula_cells, iter_csv_blocks
 
 STANDARD_FILES = (
     *(file for file, name in FILES.items() if name in (REPORT, APPENDIX, FULL_REPORT)),
@@ -82,7 +82,7 @@ class _FolderContents:
     files: dict[str, Content] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
-    def add_hand_in(self, notes: Notes) -> None:
+    def add_documents_for_outside_readers(self, notes: Notes) -> None:
         """Add the documents for outside readers, in which small groups are withheld, and the employer's own
         pay files.
         """
@@ -96,7 +96,7 @@ class _FolderContents:
         if (printed := made.as_pdf(APPENDIX)).unprintable_characters:
             self.remarks.append(str(unprintable_sentence(printed)))
         if few := made.analysis.suppressed_people:
-            message = paragraph(suppression_notice(few), *made.changed_findings_sentences(self.analysis))
+            message = join_sentences(suppression_notice(few), *made.changed_findings_sentences(self.analysis))
             self.remarks.append(
                 f"The files to hand in differ from the above. {message} --for-counsel leaves out nobody."
             )
@@ -115,21 +115,21 @@ class _FolderContents:
         """Add the CSV files that apply to this shape of table."""
         analysis, asked = self.analysis, self.analysis.request.output_options
         tables = {}
-        if analysis.offers_section(Section.GROUPS):
+        if analysis.offers_report_section(Section.GROUPS):
             tables["groups.csv"] = Dataset(groups_frame(analysis.group_searches()))
-        if analysis.offers_section(Section.PEOPLE):
+        if analysis.offers_report_section(Section.PEOPLE):
             tables["scores.csv"] = Dataset(scores_frame(analysis.study, analysis.individual_scores()))
         tables["findings.csv"] = Dataset(analysis.findings().cells)
         if asked.owbpa_list:
             analysis.check_section_offered(Section.PEOPLE)
             tables[f"{OWBPA_LIST}.csv"] = Dataset(owbpa_list(analysis.audited_study.population, asked.job_title))
-        if analysis.offers_section(Section.CUTOFFS) and (cutoffs := analysis.cutoffs()):
+        if analysis.offers_report_section(Section.CUTOFFS) and (cutoffs := analysis.cutoffs()):
             tables["cutoffs.csv"] = Dataset(cutoffs.table)
-        if analysis.offers_section(Section.REPAIR):
+        if analysis.offers_report_section(Section.REPAIR):
             tables |= self._tables_of_repair()
-            self.files[DATA_SHEET] = data_sheet(analysis)
+            self.files[DATA_SHEET] = data_sheet_pdf(analysis)
         self.files |= {
-            name: csv_blocks(table, escape_formulas=not asked.keep_formulas) for name, table in tables.items()
+            name: iter_csv_blocks(table, escape_formulas=not asked.keep_formulas) for name, table in tables.items()
         }
 
     def _tables_of_repair(self) -> dict[str, Dataset]:
@@ -145,13 +145,13 @@ class _FolderContents:
                 "would run as a formula got a "
                 "leading apostrophe. neutralised.csv lists them; --keep-formulas leaves them untouched."
             )
-        if repaired.costing and len(repaired.costing.to_check):
-            tables["to-check.csv"] = Dataset(repaired.costing.to_check)
-        if repaired.costing and len(repaired.costing.back_pay.by_row):
-            tables["back-pay.csv"] = Dataset(repaired.costing.back_pay.by_row)
+        if repaired.cost_details and len(repaired.cost_details.to_check):
+            tables["to-check.csv"] = Dataset(repaired.cost_details.to_check)
+        if repaired.cost_details and len(repaired.cost_details.back_pay.by_row):
+            tables["back-pay.csv"] = Dataset(repaired.cost_details.back_pay.by_row)
         return tables
 
-    def add_records(self, saved_request: AuditRequest, notes: Notes, file: str | None) -> None:
+    def add_audit_record_files(self, saved_request: AuditRequest, notes: Notes, file: str | None) -> None:
         """Add the files that record the audit.
 
         `file` is the source's path from the folder, or None for a table in memory.
@@ -162,12 +162,12 @@ class _FolderContents:
             PERSONAL_WORKBOOK: personal_workbook(analysis),
             "settings.json": saved_request.to_json(analysis.table_columns.dataset.digest).encode(),
         }
-        if analysis.offers_section(Section.EXPERT):
+        if analysis.offers_report_section(Section.EXPERT):
             self.files["reproduce.py"] = reproduction_script_text(analysis, file)
             if prepared := prepared_table(analysis.study, has_file=file is not None):
                 self.files[PREPARED_TABLE_FILE] = prepared
-        if any(notes.people.values()) and analysis.offers_section(Section.PEOPLE):
-            self.files["cases.xlsx"] = case_lists(analysis, notes)
+        if any(notes.people.values()) and analysis.offers_report_section(Section.PEOPLE):
+            self.files["cases.xlsx"] = people_to_review_workbook(analysis, notes)
 
 
 def write_results(
@@ -178,9 +178,9 @@ def write_results(
     `file` is the source table's path from the folder, or None for a table that is only in memory.
     """
     contents = _FolderContents(analysis)
-    contents.add_hand_in(notes)
+    contents.add_documents_for_outside_readers(notes)
     contents.add_tables()
-    contents.add_records(saved_request, notes, file)
+    contents.add_audit_record_files(saved_request, notes, file)
     remarks = contents.remarks
     if stale := folder.replace_with(contents.files):
         remarks.append(f"{join_with_and(stale)}: from an earlier run, and left in place as it was changed since.")

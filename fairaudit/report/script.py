@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.arrays import row_of_each_rank
+from fairaudit.core.arrays import one_row_position_per_rank
 from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report import reproduce
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import CutoffDirection
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.study.amounts import full_time_value
+from fairaudit.study.amounts import value_meaning_full_time
 from fairaudit.study.attributes import SensitiveAttribute
 from fairaudit.study.classes import ClassSide
 from fairaudit.study.coarsen import user_bin_edges
@@ -56,7 +56,7 @@ def _study_for_script(study: Study, has_file: bool) -> Study:
     if not study.question.stages and (has_file or dataset.source.combined):
         return study
     table, question = with_decision_column(study) if study.question.stages else (dataset.table, study.question)
-    return prepare_with_recipe(study.recipe, dataset.with_table(table, combined=True), question)
+    return prepare_with_recipe(study.preparation_recipe, dataset.with_table(table, combined=True), question)
 
 
 def prepared_table(study: Study, has_file: bool = True) -> bytes | None:
@@ -64,7 +64,9 @@ def prepared_table(study: Study, has_file: bool = True) -> bytes | None:
     if has_file and not needs_prepared_table(study):
         return None
     study = _study_for_script(study, has_file)
-    cells = {name: _cells_for_script(study.columns, name).astype("str").array for name in _columns_in_use(study)}
+    cells = {
+        name: _column_labels_for_script(study.columns, name).astype("str").array for name in _columns_in_use(study)
+    }
     return str(pd.DataFrame(cells).to_json(orient="split", index=False)).encode()
 
 
@@ -76,7 +78,9 @@ def needs_prepared_table(study: Study) -> bool:
 
 def _breakdown_columns(study: Study) -> list[str]:
     return [
-        name for name in (None if study.recipe.breakdown_binning else study.question.by, study.question.truth) if name
+        name
+        for name in (None if study.preparation_recipe.breakdown_binning else study.question.by, study.question.truth)
+        if name
     ]
 
 
@@ -93,7 +97,7 @@ def _columns_in_use(study: Study) -> list[str]:
     return [name for name in (*used, *others) if name]
 
 
-def _cells_for_script(columns: Columns, name: str) -> pd.Series:
+def _column_labels_for_script(columns: Columns, name: str) -> pd.Series:
     if name not in columns.mends.derived_columns:
         return columns.raw_cells(name)
     column = columns[name]
@@ -123,12 +127,12 @@ def _reader_spec(study: Study) -> dict[str, Any]:
 
 def _column_spec(study: Study, columns: Columns, name: str) -> dict[str, Any]:
     """Return the script's description of a column: where it is, and each cell that it would read unlike FairAudit."""
-    column, source, cells = columns[name], columns.dataset.source, _cells_for_script(columns, name)
+    column, source, cells = columns[name], columns.dataset.source, _column_labels_for_script(columns, name)
     by_name = source.kind in _TYPED_READERS or needs_prepared_table(study)
     found: dict[str, Any] = {"at": name if by_name else columns.position(name)}
     if Code.MERGED_CELLS() in source.notes and column.codes.min() >= 0:
         found["merged"] = True
-    rows = row_of_each_rank(
+    rows = one_row_position_per_rank(
         pd.factorize(cells if is_categorical(cells) else cells.astype("str"), use_na_sentinel=False)[0]
     )
     texts, values = (
@@ -150,7 +154,7 @@ def _column_spec(study: Study, columns: Columns, name: str) -> dict[str, Any]:
 
 def _trait_bands_and_labels(study: Study, attribute: SensitiveAttribute) -> tuple[list[float], dict[Any, str]]:
     """Return the edges of a trait's bands, if it has any, and the label of each band or value."""
-    column, rows = attribute.column, row_of_each_rank(attribute.column.codes + 1)
+    column, rows = attribute.column, one_row_position_per_rank(attribute.column.codes + 1)
     known = [row for row in np.unique(rows[np.unique(column.codes + 1)]) if attribute.codes[row] >= 0]
     edges = user_bin_edges(column, study.question.bins[column.name]) if attribute.is_banded else []
     keys = [_value_for_script(column, column.codes[row]) for row in known]
@@ -170,7 +174,7 @@ def _filter_spec(column: Column, values: Iterable[str]) -> tuple[list[str | floa
 
 def _amount_spec(study: Study) -> dict[str, Any]:
     question = study.question
-    full = 1.0 if question.per is None else full_time_value(study.population.columns[question.per])
+    full = 1.0 if question.per is None else value_meaning_full_time(study.population.columns[question.per])
     return {"plus": list(question.plus), "per": question.per, "full_time": full, "percent": question.scale == "percent"}
 
 
@@ -180,7 +184,7 @@ def _audit_spec(analysis: Analysis, file: str | None) -> dict[str, Any]:
     outcome, classes, cutoff = columns[question.outcome], population.classes, population.cutoff
     left_out = _values_for_script(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
     limits = {
-        one.name: one.number_by_code is not None and study.recipe.binnings[one.name].clipping_limits
+        one.name: one.number_by_code is not None and study.preparation_recipe.binnings[one.name].clipping_limits
         for one in study.context
     }
     tables = {f"by {name}": name for name in question.sensitive}
@@ -209,8 +213,16 @@ def _audit_spec(analysis: Analysis, file: str | None) -> dict[str, Any]:
             one.column.name: _values_for_script(one.column, question.unknown_values_of(one.column.name))
             for one in classes.sensitive_attributes
         },
-        "protected": [one.bare_label for one in classes.category_per_combination() if one.side == ClassSide.PROTECTED],
-        "reference": [one.bare_label for one in classes.category_per_combination() if one.side == ClassSide.REFERENCE],
+        "protected": [
+            one.label_without_column_names
+            for one in classes.category_per_combination()
+            if one.side == ClassSide.PROTECTED
+        ],
+        "reference": [
+            one.label_without_column_names
+            for one in classes.category_per_combination()
+            if one.side == ClassSide.REFERENCE
+        ],
         "context": {name: ends and tuple(map(str, ends)) for name, ends in limits.items()},
         "fewest": overview.regression.fewest,
         "count": question.count,

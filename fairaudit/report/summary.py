@@ -13,8 +13,12 @@ from fairaudit.report.public import with_notes_as_text
 from fairaudit.report.text.notes import note_message
 
 
-def _is_simple(value: object) -> bool:
-    return all(map(_is_simple, value)) if isinstance(value, list | tuple) else isinstance(value, str | Real | np.bool_)
+def _is_scalar_or_list_of_scalars(value: object) -> bool:
+    return (
+        all(map(_is_scalar_or_list_of_scalars, value))
+        if isinstance(value, list | tuple)
+        else isinstance(value, str | Real | np.bool_)
+    )
 
 
 def json_fields_of(result: Any) -> dict[str, Any]:
@@ -25,7 +29,7 @@ def json_fields_of(result: Any) -> dict[str, Any]:
     own = {one.metadata.get("json", one.name): getattr(result, one.name) for one in fields(result) if one.repr}
     properties = (name for name, member in vars(type(result)).items() if isinstance(member, property))
     derived = {name: getattr(result, name) for name in properties}
-    return own | {name: value for name, value in derived.items() if _is_simple(value)}
+    return own | {name: value for name, value in derived.items() if _is_scalar_or_list_of_scalars(value)}
 
 
 def as_json(value: Any) -> Any:

@@ -37,7 +37,9 @@ class Table:
         return Table(name, columns, is_in_brief)
 
     @staticmethod
-    def of_pairs(name: Words, headings: tuple[Words, Words], pairs: Iterable[tuple[Slot, Slot | None]]) -> "Table":
+    def from_label_value_pairs(
+        name: Words, headings: tuple[Words, Words], pairs: Iterable[tuple[Slot, Slot | None]]
+    ) -> "Table":
         """Return a table of two columns, without the lines that have nothing in the second."""
         return Table.of(name, ({headings[0]: one, headings[1]: other} for one, other in pairs if other or other == 0))
 

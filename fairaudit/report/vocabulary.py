@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from fairaudit.core.arrays import Ints, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.arrays import Ints, one_row_position_per_rank, rank_distinct_rows
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Label, Value, Words, say
 from fairaudit.methods.findings.places import UnitPeriodLookup
@@ -31,19 +31,21 @@ class QuotableValues:
         self._known |= set(study.population.population_shares or ())  # the user's own words, which perhaps nobody holds
         if lookup.periods is not None:
             periods = lookup.periods_of(study)
-            cells = study.population.census.cells_by_code(study.rows, periods.codes, None)
+            cells = study.population.row_census.published_cells_by_code(study.rows, periods.codes, None)
             self._known |= {
                 label for code, label in enumerate(periods.labels) if cells[code].head_count >= min_cell_size
             }
-        self._holders = cache(self._count_holders)
+        self._holders = cache(self._count_people_per_value)
 
-    def _count_holders(self, name: str, mended: bool) -> tuple[Column, Ints]:
+    def _count_people_per_value(self, name: str, mended: bool) -> tuple[Column, Ints]:
         """Return a column, and how many people in the whole table have each of its values."""
         columns, question, person = self._study.columns, self._study.question, self._study.population.person_column
         column = columns[name] if mended else columns.as_written(name)
         codes, people = column.codes + 1, np.nan_to_num(columns[question.count].values()) if question.count else None
         if person is not None:
-            codes = codes[row_of_each_rank(rank_distinct_rows([codes, cluster_codes(columns[person])], len(codes)))]
+            codes = codes[
+                one_row_position_per_rank(rank_distinct_rows([codes, cluster_codes(columns[person])], len(codes)))
+            ]
         return column, np.bincount(codes, people, column.distinct_count + 1)[1:]
 
     def _is_common(self, text: str, name: str) -> bool:
@@ -51,7 +53,7 @@ class QuotableValues:
 
         A value that was renamed counts as it was first written.
         """
-        for mended in (False, True) if any(self._study.columns.mends.of_column(name)) else (True,):
+        for mended in (False, True) if any(self._study.columns.mends.corrections_key_for_column(name)) else (True,):
             column, holders = self._holders(name, mended)
             if (
                 column.kind == ColumnKind.DATE
@@ -76,5 +78,5 @@ class QuotableValues:
         This is a `Change`, for `Words.rewritten`.
         """
         if isinstance(words, PrivateMessage):
-            return words.for_outsiders
+            return words.redacted_for_outsiders
         return RARE_VALUE if isinstance(words, Value) and not self._may_quote(words) else words

@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import isnan
 
 from fairaudit.core.cell import OUTCOME, About, PublishedCell, RowCensus
-from fairaudit.core.messages import Words, paragraph, say, say_count
+from fairaudit.core.messages import Words, join_sentences, say, say_count
 from fairaudit.engine.disclosure import publishable_cells
 from fairaudit.report.blocks import (
     Block,
@@ -23,7 +23,7 @@ from fairaudit.report.blocks import (
     footnote,
     rewrite_block,
 )
-from fairaudit.report.text.numbers import Figure, people_behind
+from fairaudit.report.text.numbers import Figure, people_described_by_message
 from fairaudit.report.vocabulary import QuotableValues
 
 WITHHELD = say("withheld")
@@ -43,7 +43,7 @@ class _WithholdingPass:
     smallest_cell_size: int
 
     def _may_show(self, rank: int, *words: Words) -> bool:
-        return self.may_publish(tuple(cell for one in words for cell in people_behind(one)), (rank, 0, 0))
+        return self.may_publish(tuple(cell for one in words for cell in people_described_by_message(one)), (rank, 0, 0))
 
     def _filter_callout(self, callout: Callout, rank: int) -> Callout:
         if not self._may_show(rank, callout.title):
@@ -59,7 +59,7 @@ class _WithholdingPass:
 
     def _withheld_cells(self, row: Sequence[Words | None], length: int) -> list[bool] | None:
         """Return which cells of a table's row are withheld, or None if the whole row is, its label included."""
-        abouts = [people_behind(cell) if cell else () for cell in row]
+        abouts = [people_described_by_message(cell) if cell else () for cell in row]
         fewest = min((cell.head_count for about in abouts for cell in about if cell.head_count), default=0)
         refused = [not self.may_publish(about, (_TABLES, length, -fewest)) for about in abouts]
         has_a_figure_left = any(about and not gone for about, gone in zip(abouts, refused, strict=True))
@@ -88,7 +88,7 @@ class _WithholdingPass:
         return [*shown, footnote(note)] if len(lines) < len(table) else shown
 
     def _filter_chart(self, chart: Chart) -> list[Block]:
-        marks = chart.people_by_mark
+        marks = chart.people_by_data_point
         kept = [at for at, mark in enumerate(marks) if self.may_publish(mark, (_CHARTS, len(marks), 0))]
         if not self.may_publish(chart.about, (_CHARTS, 0, 0)) or (marks and not kept):
             return []
@@ -97,7 +97,9 @@ class _WithholdingPass:
         note = say(
             "Withheld from this picture, to protect a few people: {lost} of its figures.", lost=len(marks) - len(kept)
         )
-        thinned = Chart(lambda render_text, _: chart.draw(render_text, kept), chart.description, chart.about)
+        thinned = Chart(
+            lambda render_text, _: chart.make_plotly_figure(render_text, kept), chart.description, chart.about
+        )
         return [thinned] if chart.is_histogram else [thinned, footnote(note)]
 
     def _filter_blocks(self, blocks: Sequence[Block], rank: int) -> list[Block]:
@@ -135,7 +137,7 @@ class _WithholdingPass:
         return replace(document, chapters=[chapter for chapter in chapters if chapter.blocks])
 
 
-def _figures_by_priority(document: Document) -> list[About]:
+def _people_per_statistic_by_priority(document: Document) -> list[About]:
     """Return, for each figure of a document, the people whom it describes, with the figures most worth publishing
     first.
     """
@@ -149,7 +151,7 @@ def _figures_by_priority(document: Document) -> list[About]:
     return list(dict.fromkeys(about for _, about in sorted(heard, key=lambda one: one[0]) if about))
 
 
-def _with_blocks(document: Document, change: Callable[[Block], Block]) -> Document:
+def _map_document_blocks(document: Document, change: Callable[[Block], Block]) -> Document:
     return replace(document, chapters=[replace(one, blocks=list(map(change, one.blocks))) for one in document.chapters])
 
 
@@ -172,7 +174,9 @@ def _withholding_note(document: Document, min_cell_size: int) -> Words:
     )
     blocks = flatten_blocks(block for chapter in document.chapters for block in chapter.blocks)
     has_steps = any(isinstance(block, Chart) and block.is_histogram for block in blocks)
-    return paragraph(message, say("In histograms, thin steps are merged with their neighbours.") if has_steps else None)
+    return join_sentences(
+        message, say("In histograms, thin steps are merged with their neighbours.") if has_steps else None
+    )
 
 
 def redact_for_outsiders(
@@ -188,10 +192,10 @@ def redact_for_outsiders(
     Where two figures cannot both be shown, those listed in `first` win, and then those of the earlier document.
     """
     vetted = {
-        name: _with_blocks(one, partial(rewrite_block, change=vocabulary.with_rare_values_hidden))
+        name: _map_document_blocks(one, partial(rewrite_block, change=vocabulary.with_rare_values_hidden))
         for name, one in documents.items()
     }
-    figures = {name: _figures_by_priority(document) for name, document in vetted.items()}
+    figures = {name: _people_per_statistic_by_priority(document) for name, document in vetted.items()}
     shown = publishable_cells(
         census, [*first, *(about for heard in figures.values() for about in heard)], min_cell_size
     )
@@ -203,7 +207,7 @@ def redact_for_outsiders(
         if lost or document.has_cover_page:
             kept[name] = kept[name].with_final_block(footnote(_withholding_note(document, min_cell_size)))
         if any(cell.quantity_name == OUTCOME for cell in lost):
-            kept[name] = _with_blocks(kept[name], _with_neutral_tone)
+            kept[name] = _map_document_blocks(kept[name], _with_neutral_tone)
         if lost:
             incomplete.add(name)
     return kept, incomplete, shown

@@ -20,10 +20,12 @@ class Notes:
     """All the notes of one audit."""
 
     comments: dict[str, Comments] = field(default_factory=dict)  # by place; "" is the whole
-    people: dict[str, dict[int, str]] = field(default_factory=dict)  # by `Dataset.file_key`, then by row of that file
+    people: dict[str, dict[int, str]] = field(
+        default_factory=dict
+    )  # by `Dataset.file_and_sheet_key`, then by row of that file
     put_aside: dict[str, dict[str, Comments]] = field(default_factory=dict)  # the comments on other questions
 
-    def comments_at(self, place: str | None) -> Comments:
+    def comments_for_stage_unit_period(self, place: str | None) -> Comments:
         """Return the auditor's comments on one stage, unit or period, first creating an empty set of them if there is
         none.
         """
@@ -46,7 +48,7 @@ class Notes:
         return self.without_empty_comments() != Notes()
 
 
-def place_key(*place: str | None) -> str:
+def stage_unit_period_key(*place: str | None) -> str:
     """Return the key under which comments on a stage, a unit and a period are stored."""
     return "\t".join(part or "" for part in place).rstrip("\t")
 

@@ -49,7 +49,7 @@ class TextList(ValueType):
     """
 
     def clean(self, value: Any, option_name: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(_as_text, map(_combined, _as_list(value)))))
+        return tuple(dict.fromkeys(map(_as_text, map(_joined_as_text, _as_list(value)))))
 
 
 class ColumnName(FreeText):
@@ -162,7 +162,7 @@ def _as_list(value: Any) -> Iterable[Any]:
     return [value] if isinstance(value, str | Mapping) or not isinstance(value, Iterable) else value
 
 
-def _combined(value: Any) -> str:
+def _joined_as_text(value: Any) -> str:
     if isinstance(value, Mapping):
         return JOINER.join(f"{column}={part}" for column, part in value.items())
     return JOINER.join(map(str, value)) if isinstance(value, tuple | list) else str(value)
@@ -227,13 +227,13 @@ class Options:
         return {part.name: part.metadata["option"] for part in fields(cls)}
 
     @classmethod
-    def own_options_in(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+    def pick_own_options(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         """Return the entries of `values` that are options of this class."""
         return {name: values[name] for name in cls.declared_options() if name in values}
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
-        return cls(**cls.own_options_in(values))
+        return cls(**cls.pick_own_options(values))
 
     def values(self) -> dict[str, Any]:
         """Return the value of every option, by name."""

@@ -63,7 +63,7 @@ class DataCorrections(Options):
             raise InputError(say("Race and Hispanic ethnicity must be two different columns."))
 
     @property
-    def mends(self) -> "DataCorrections":
+    def only_data_corrections(self) -> "DataCorrections":
         """Return just the data corrections among these options, without the rest of the question."""
         return DataCorrections.of(self.values())
 
@@ -76,12 +76,12 @@ class DataCorrections(Options):
         """Return whether any data correction changes how the named column's cells are read."""
         return any(
             part.get(name)
-            for option, part in DataCorrections.own_options_in(self.values()).items()
+            for option, part in DataCorrections.pick_own_options(self.values()).items()
             if option != "as_written"
         )
 
-    def of_column(self, name: str) -> tuple[object, ...]:
+    def corrections_key_for_column(self, name: str) -> tuple[object, ...]:
         """Return all the data corrections that apply to one column, as a key that tells whether it must be parsed
         again.
         """
-        return tuple(part.get(name) for part in DataCorrections.own_options_in(self.values()).values())
+        return tuple(part.get(name) for part in DataCorrections.pick_own_options(self.values()).values())

@@ -88,7 +88,7 @@ class ContextAnswer(StrEnum):
     DOUBTFUL = "doubtful"
 
 
-def default_direction(cutoff: str) -> CutoffDirection:
+def default_cutoff_direction(cutoff: str) -> CutoffDirection:
     return CutoffDirection.ABOVE if cutoff.lower() == MEDIAN else CutoffDirection.AT_LEAST
 
 
@@ -297,7 +297,7 @@ class Question(DataCorrections, TableShapeOptions):
         super().__post_init__()
         if self.cutoff is not None:
             object.__setattr__(self, "cutoff", self.cutoff.strip().lower())
-            object.__setattr__(self, "direction", self.direction or default_direction(self.cutoff))
+            object.__setattr__(self, "direction", self.direction or default_cutoff_direction(self.cutoff))
         if self.outcome is None and self.stages and self.stage_column is None:
             object.__setattr__(self, "outcome", list(self.stages)[-1])
         if self.outcome is None:
@@ -310,7 +310,7 @@ class Question(DataCorrections, TableShapeOptions):
         if not self.sensitive:
             raise InputError(say("Choose at least one sensitive column, such as sex or race."))
         self._check_outcome()
-        self._check_shape()
+        self._check_table_shape_options()
         if not all(map(is_positive_number, self.factors.values())):
             raise InputError(say("Give each factor as a plain number above 0, as in SEK=0.09."))
         if len(self.per_person) > 1 or (RepeatedIdMeaning.SUM in self.per_person.values() and self.better is None):
@@ -327,7 +327,7 @@ class Question(DataCorrections, TableShapeOptions):
                 say("{both} cannot be both accepted and doubtful. Give one answer.", both=quoted_list(both))
             )
 
-    def _check_shape(self) -> None:
+    def _check_table_shape_options(self) -> None:
         if self.shape == TableShape.CHOSEN and not self.population:
             raise InputError(say("Give the shares of the population to compare with, using {--population}."))
         if self.shape == TableShape.CHOSEN and (self.sensitive[1:] or self.context or self.weight or self.cluster):
@@ -376,7 +376,7 @@ class Question(DataCorrections, TableShapeOptions):
         return (self.outcome, *self.plus, *self.hours_columns) if self.better else ()
 
     @property
-    def unit_columns(self) -> tuple[str, ...]:
+    def currency_and_pay_basis_columns(self) -> tuple[str, ...]:
         """Return the columns that give each amount's currency or pay basis."""
         return tuple(filter(None, [self.amounts_in, self.pay_basis]))
 
@@ -394,7 +394,7 @@ class Question(DataCorrections, TableShapeOptions):
             else ContextAnswer.NONE
         )
 
-    def is_confirmed_as_written(self, column: str, value: str = ALL) -> bool:
+    def is_value_confirmed_as_written(self, column: str, value: str = ALL) -> bool:
         """Return whether the user has confirmed that a column's value is right as it is written."""
         return not {ALL, normalise_text(value)}.isdisjoint(map(normalise_text, self.as_written.get(column, ())))
 

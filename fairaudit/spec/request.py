@@ -57,7 +57,7 @@ class AuditRequest:
     def of(values: Mapping[str, Any]) -> "AuditRequest":
         """Return the request made of the given options, keyed by name."""
         reading, repair, combining, output = (
-            kind.own_options_in(values) for kind in (ReadingOptions, RepairPlan, CombiningOptions, OutputOptions)
+            kind.pick_own_options(values) for kind in (ReadingOptions, RepairPlan, CombiningOptions, OutputOptions)
         )
         return AuditRequest(Question.of(values), Settings.of(values), reading, repair, combining, output)
 
@@ -97,7 +97,7 @@ class AuditRequest:
             self.question.values() | self.settings.values() | self.reading | self.repair | self.combining | self.output
         )
 
-    def options_stale_for(self, table: str) -> list[str]:
+    def options_saved_for_other_table(self, table: str) -> list[str]:
         """Return the options, such as an audit date, that were saved for a different table than the one with this
         digest.
         """
@@ -130,11 +130,11 @@ class AuditRequest:
                     settings_version=SETTINGS_VERSION,
                 )
             )
-        values = {name: value for section in SECTIONS for name, value in _section(parts, section).items()}
+        values = {name: value for section in SECTIONS for name, value in _parse_options_section(parts, section).items()}
         return replace(AuditRequest.of(values), table_digest=str(parts.get("table", "")))
 
 
-def _section(parts: dict[str, Any], name: str) -> dict[str, Any]:
+def _parse_options_section(parts: dict[str, Any], name: str) -> dict[str, Any]:
     section, declared = parts.get(name, {}), SECTIONS[name].declared_options()
     if not isinstance(section, dict):
         raise InputError(say("In the settings file, “{name}” must hold named values.", name=name))

@@ -44,7 +44,7 @@ def row_totals(columns: Columns, names: Sequence[str]) -> Floats:
     return sum((np.where(part.codes < 0, 0, part.values()) for part in parts), np.zeros(len(columns.table)))
 
 
-def full_time_value(hours: Column) -> float:
+def value_meaning_full_time(hours: Column) -> float:
     """Return the value that means full time in a column of hours or FTE: 1 for shares, or else the usual full-time
     hours.
     """
@@ -60,7 +60,9 @@ def full_time_shares(columns: Columns, question: Question) -> Floats:
     """Return each row's share of full time, which is NaN where the hours are unknown or zero."""
     shares = np.full(len(columns.table), np.nan if question.hours_columns else 1.0)
     for hours in (numeric_column(columns, name) for name in question.hours_columns):
-        shares = np.where(np.isnan(shares) & (hours.values() > 0), hours.values() / full_time_value(hours), shares)
+        shares = np.where(
+            np.isnan(shares) & (hours.values() > 0), hours.values() / value_meaning_full_time(hours), shares
+        )
     return summed_by_person(columns, question, shares) if question.hours_columns else shares
 
 
@@ -72,7 +74,7 @@ def unit_symbol_of(columns: Columns, name: str) -> str:
     return signs[0] if len(signs := currency_signs_in(texts)) == 1 else ""
 
 
-def default_scale(columns: Columns, name: str, plus: Sequence[str], has_versions: bool) -> AmountScale:
+def default_comparison_scale(columns: Columns, name: str, plus: Sequence[str], has_versions: bool) -> AmountScale:
     """Return the scale for comparing an amount: percent, unless it is itself a percentage or many got nothing.
 
     A tool's score for versions of cases has no natural zero, so it is compared in units.
@@ -91,7 +93,9 @@ def with_default_scale(columns: Columns, question: Question) -> Question:
     """Return the question with the default scale filled in, if it is about an amount and gives no scale."""
     if question.better is None or question.scale is not None:
         return question
-    return replace(question, scale=default_scale(columns, question.outcome, question.plus, bool(question.versions_of)))
+    return replace(
+        question, scale=default_comparison_scale(columns, question.outcome, question.plus, bool(question.versions_of))
+    )
 
 
 def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str, shown: int) -> AmountOutcome:

@@ -40,8 +40,8 @@ class SensitiveAttribute:
         return labels.index(normalise_text(value)) if normalise_text(value) in labels else None
 
 
-def _is_measurement(column: Column) -> bool:
-    return len(column.numbers) > _MOST_CODES and not hints.names_codes(column.name)
+def _holds_quantities_not_codes(column: Column) -> bool:
+    return len(column.numbers) > _MOST_CODES and not hints.names_numeric_codes(column.name)
 
 
 def _codes_named_in_classes(column: Column, question: Question) -> set[int | None]:
@@ -50,18 +50,18 @@ def _codes_named_in_classes(column: Column, question: Question) -> set[int | Non
     return {column.find_code(text) for part in parts for text in (part, part.partition("=")[2]) if text}
 
 
-def unstated_answers(column: Column, question: Question) -> list[str]:
+def declined_to_say_values(column: Column, question: Question) -> list[str]:
     """Return the answers such as “declined to say”, which count as unknown unless the user names or confirms them."""
     found = [word for word in column.text_values[:MOST_CATEGORIES] if hints.means_not_stated(word)]
     named = _codes_named_in_classes(column, question) if found else ()
     return [
         word
         for word in found
-        if column.find_code(word) not in named and not question.is_confirmed_as_written(column.name, word)
+        if column.find_code(word) not in named and not question.is_value_confirmed_as_written(column.name, word)
     ]
 
 
-def any_column_has(entry: str, columns: Iterable[Column]) -> bool:
+def any_column_has_value(entry: str, columns: Iterable[Column]) -> bool:
     """Return whether any of the columns has a value, which may be written with its column, as in “race=Other”."""
     name, _, value = entry.partition("=")
     return any(
@@ -75,7 +75,7 @@ def _check_not_birth_dates(columns: Columns, column: Column, question: Question)
     edges = question.bins.get(column.name, ())
     born = column.kind == ColumnKind.DATE or (len(column.numbers) and 1900 <= np.median(column.numbers) <= 2020)
     for_ages = any(edge.isdecimal() and int(edge) < 130 for edge in edges)
-    if (born and for_ages) or (column.kind == ColumnKind.DATE and not edges and _is_measurement(column)):
+    if (born and for_ages) or (column.kind == ColumnKind.DATE and not edges and _holds_quantities_not_codes(column)):
         dated = columns.other_date_columns(column.name)
         bins = question.option_extended_with("bins", {column.name: list(edges)}) if edges else {}
         raise InputError(
@@ -94,7 +94,9 @@ def read_attributes(columns: Columns, question: Question) -> list[SensitiveAttri
     for name in question.sensitive:
         column = columns.require_usable(name)
         _check_not_birth_dates(columns, column, question)
-        unknown = column.rows_with_values([*question.unknown_values_of(name), *unstated_answers(column, question)])
+        unknown = column.rows_with_values(
+            [*question.unknown_values_of(name), *declined_to_say_values(column, question)]
+        )
         if name in question.bins:
             band, labels = band_codes_and_labels(
                 column, column.numbers, user_bin_edges(column, question.bins[name]), name_single=False
@@ -102,7 +104,7 @@ def read_attributes(columns: Columns, question: Question) -> list[SensitiveAttri
             codes = np.r_[band, np.full(len(column.text_values) + 1, -1)][column.codes]
         elif column.is_tick_box:
             codes, labels = np.where(column.codes < 0, 1, 0), [column.label(0), BLANK]
-        elif _is_measurement(column) and not (question.protected or question.reference):
+        elif _holds_quantities_not_codes(column) and not (question.protected or question.reference):
             raise InputError(
                 say(
                     "The sensitive column “{name}” has {count} different numbers. Give it a cut-off with "

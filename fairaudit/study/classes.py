@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.arrays import Bools, Ints, one_row_position_per_rank, rank_distinct_rows
 from fairaudit.core.compact import compact_array
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import normalise_text
-from fairaudit.core.messages import paragraph, quoted_list, say
+from fairaudit.core.messages import join_sentences, quoted_list, say
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
 from fairaudit.study.attributes import SensitiveAttribute, check_category_count
@@ -41,7 +41,7 @@ class Category:
     )
 
     @property
-    def bare_label(self) -> str:
+    def label_without_column_names(self) -> str:
         """Return the category's values as a label, without their columns' names."""
         return CategoryLabel.from_conditions(self.conditions)
 
@@ -57,9 +57,9 @@ class Classes:
     """
 
     sensitive_attributes: tuple[SensitiveAttribute, ...]
-    cell_of_row: Ints  # per table row; -1 if any sensitive value is unknown
-    codes_by_cell: Ints  # per cell, its code in each attribute
-    side_by_cell: np.ndarray  # per cell
+    value_combination_of_row: Ints  # per table row; -1 if any sensitive value is unknown
+    codes_by_value_combination: Ints  # per cell, its code in each attribute
+    class_by_value_combination: np.ndarray  # per cell
 
     @staticmethod
     def of(attributes: Sequence[SensitiveAttribute], decided: Ints, min_count: int = 2) -> "Classes":
@@ -69,7 +69,7 @@ class Classes:
         ranks = rank_distinct_rows(codes[known].T, len(known))
         cell = np.full(len(codes), -1, np.int32)
         cell[known] = ranks
-        values = codes[known[row_of_each_rank(ranks)]]
+        values = codes[known[one_row_position_per_rank(ranks)]]
         names = [attribute.column.name for attribute in attributes]
         check_category_count(len(values), names)
         if len(values) < min_count:
@@ -80,24 +80,29 @@ class Classes:
                 categories=say("only one category") if len(values) else say("no category"),
             )
             hint = say("Blanks and answers such as “not stated” count as unknown.")
-            raise InputError(paragraph(why, hint if (codes[decided] < 0).any() else None))
+            raise InputError(join_sentences(why, hint if (codes[decided] < 0).any() else None))
         return Classes(tuple(attributes), compact_array(cell), values, np.full(len(values), ClassSide.NEITHER, object))
 
-    def side_of(self, cells: Ints) -> ClassSide:
+    def class_of_value_combinations(self, cells: Ints) -> ClassSide:
         """Return the class that some cells are in, or `ClassSide.MIXED` if they are in several."""
-        sides = set(self.side_by_cell[cells])
+        sides = set(self.class_by_value_combination[cells])
         return ClassSide(sides.pop()) if len(sides) == 1 else ClassSide.MIXED if sides else ClassSide.NEITHER
 
     def category(self, codes: Mapping[int, int]) -> Category:
         """Return the category that has the given value codes, which are keyed by the index of their
         sensitive column.
         """
-        cells = np.flatnonzero((self.codes_by_cell[:, list(codes)] == list(codes.values())).all(axis=1))
+        cells = np.flatnonzero((self.codes_by_value_combination[:, list(codes)] == list(codes.values())).all(axis=1))
         conditions = {
             self.sensitive_attributes[a].column.name: self.sensitive_attributes[a].labels[code]
             for a, code in codes.items()
         }
-        return Category(conditions, cells, self.side_of(cells), not self._shared_labels.isdisjoint(conditions.values()))
+        return Category(
+            conditions,
+            cells,
+            self.class_of_value_combinations(cells),
+            not self._shared_labels.isdisjoint(conditions.values()),
+        )
 
     @cached_property
     def _shared_labels(self) -> set[str]:
@@ -105,16 +110,20 @@ class Classes:
         return {label for label, times in uses.items() if times > 1}
 
     def category_per_combination(self) -> list[Category]:
-        return [self.category(dict(enumerate(values))) for values in self.codes_by_cell]
+        return [self.category(dict(enumerate(values))) for values in self.codes_by_value_combination]
 
     def categories(self) -> list[Category]:
         """Return a category for each value of each sensitive column, and then for each combination of values."""
-        single = [self.category({a: code}) for a, codes in enumerate(self.codes_by_cell.T) for code in np.unique(codes)]
+        single = [
+            self.category({a: code})
+            for a, codes in enumerate(self.codes_by_value_combination.T)
+            for code in np.unique(codes)
+        ]
         return single + (self.category_per_combination() if len(self.sensitive_attributes) > 1 else [])
 
     def as_category(self, side: ClassSide) -> Category:
         """Return the protected or the reference class as one category, under its shortest description."""
-        cells = np.flatnonzero(self.side_by_cell == side)
+        cells = np.flatnonzero(self.class_by_value_combination == side)
         for category in self.categories():
             if np.array_equal(category.value_combinations, cells):
                 return category
@@ -122,7 +131,7 @@ class Classes:
         parts = [c for c in inside if len(c.conditions) == 1]
         covered = np.concatenate([[-1], *(c.value_combinations for c in parts)])
         parts += [c for c in inside if len(c.conditions) > 1 and c.value_combinations[0] not in covered]
-        others = np.flatnonzero(self.side_by_cell != side)
+        others = np.flatnonzero(self.class_by_value_combination != side)
         rest = [c for c in self.categories() if np.array_equal(c.value_combinations, others)] if len(parts) > 2 else []
         names = {name for c in (rest[:1] or parts) for name in c.conditions}
         key = JOINER.join(a.column.name for a in self.sensitive_attributes if a.column.name in names)
@@ -177,7 +186,7 @@ class Classes:
             )
             hint = say("A range of numbers needs a cut-off: use {--bins}.")
             raise InputError(
-                paragraph(why, hint if any(map(_unbanded_column_error, self.sensitive_attributes)) else None)
+                join_sentences(why, hint if any(map(_unbanded_column_error, self.sensitive_attributes)) else None)
             )
         return found
 
@@ -194,19 +203,23 @@ class Classes:
             return False
         return True
 
-    def sides_of_rows(self, rows: Ints) -> np.ndarray:
+    def class_of_each_row(self, rows: Ints) -> np.ndarray:
         """Return the class of each of the given rows, including rows that have no outcome."""
         codes = np.column_stack([attribute.codes[rows] for attribute in self.sensitive_attributes])
-        ranks = rank_distinct_rows(np.vstack([self.codes_by_cell, codes]).T + 1, len(self.codes_by_cell) + len(rows))
+        ranks = rank_distinct_rows(
+            np.vstack([self.codes_by_value_combination, codes]).T + 1, len(self.codes_by_value_combination) + len(rows)
+        )
         sides = np.full(ranks.max() + 1, ClassSide.NEITHER, object)
-        sides[ranks[: len(self.codes_by_cell)]] = self.side_by_cell
-        return np.where((codes < 0).any(axis=1), ClassSide.UNKNOWN, sides[ranks[len(self.codes_by_cell) :]])
+        sides[ranks[: len(self.codes_by_value_combination)]] = self.class_by_value_combination
+        return np.where(
+            (codes < 0).any(axis=1), ClassSide.UNKNOWN, sides[ranks[len(self.codes_by_value_combination) :]]
+        )
 
-    def cells_named_by(self, texts: Sequence[str]) -> Bools:
+    def value_combinations_named_by(self, texts: Sequence[str]) -> Bools:
         """Return a mask of the combinations of sensitive values that belong to any of the categories which the texts
         name.
         """
-        chosen = np.zeros(len(self.codes_by_cell), bool)
+        chosen = np.zeros(len(self.codes_by_value_combination), bool)
         for text in texts:
             chosen[self.category(self._codes(text)).value_combinations] = True
         return chosen
@@ -215,7 +228,9 @@ class Classes:
         """Return the classes with everybody marked as protected, for comparing the table's people with an outside
         population.
         """
-        return replace(self, side_by_cell=np.full(len(self.codes_by_cell), ClassSide.PROTECTED, object))
+        return replace(
+            self, class_by_value_combination=np.full(len(self.codes_by_value_combination), ClassSide.PROTECTED, object)
+        )
 
     def with_classes_assigned(self, question: Question, counts: Ints) -> "Classes":
         """Return the classes with each combination of sensitive values marked as protected or reference, as the
@@ -223,9 +238,12 @@ class Classes:
 
         `counts` has the people in each table row.
         """
-        protected, reference = self.cells_named_by(question.protected), self.cells_named_by(question.reference)
+        protected, reference = (
+            self.value_combinations_named_by(question.protected),
+            self.value_combinations_named_by(question.reference),
+        )
         if not question.protected and not question.reference:
-            reference[np.bincount(self.cell_of_row + 1, counts)[1:].argmax()] = True
+            reference[np.bincount(self.value_combination_of_row + 1, counts)[1:].argmax()] = True
         if not question.protected:
             protected = ~reference
         elif not question.reference:
@@ -247,7 +265,7 @@ class Classes:
                     raise InputError(say("The protected class is empty: {why}. Choose other categories.", why=why))
                 raise InputError(say("The reference class is empty: {why}. Choose other categories.", why=why))
         sides = np.select([protected, reference], [ClassSide.PROTECTED, ClassSide.REFERENCE], ClassSide.NEITHER)
-        return replace(self, side_by_cell=sides.astype(object))
+        return replace(self, class_by_value_combination=sides.astype(object))
 
 
 def _unbanded_column_error(attribute: SensitiveAttribute) -> bool:

@@ -17,7 +17,7 @@ from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.labels import BandLabel
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.ranges import WrittenRange
-from fairaudit.tables.text import normalise_texts, word_keys
+from fairaudit.tables.text import normalise_answer_keys, normalise_texts
 
 BINS = 4
 MOST_BINS = 60
@@ -34,7 +34,7 @@ class Binning:
     edges: tuple[float, ...]  # where the bins of its numbers start
     values_with_own_bin: frozenset[
         str
-    ]  # those that have a bin of their own, under `_word_keys_of`; the others share one
+    ]  # those that have a bin of their own, under `_normalised_text_keys`; the others share one
     clipping_limits: tuple[float, float] = (-np.inf, np.inf)  # a number beyond them is taken to be at them
 
 
@@ -51,7 +51,7 @@ class ContextVariable(DiskBackedResult):
     labels: tuple[str, ...]  # of the bins
     edges: tuple[str, ...] = ()  # where the bins of a numeric column start
     merged_value_count: int = 0  # how many rare values share one bin
-    merged_share: float = 0.0  # of the entries
+    share_in_merged_values: float = 0.0  # of the entries
 
     def __getitem__(self, rows: Ints) -> "ContextVariable":
         codes = self.value_codes[rows]
@@ -131,7 +131,7 @@ def check_cutoff_splits_no_range(
 
     `options_for_cutoff` turns a valid cut-off into the options that would use it.
     """
-    if inside := column.range_cut_by(pay_cut, inclusive_above):
+    if inside := column.range_split_by_cutoff(pay_cut, inclusive_above):
         ends = list(map(column.format_number, _cutoffs_around(column, inside[1], inclusive_above)))
         raise InputError(
             say(
@@ -194,23 +194,23 @@ def _band_label(column: Column, low: float, high: float, are_integers: bool) -> 
     are integers.
     """
     if np.isinf(low) and np.isinf(high):
-        return BandLabel.from_words(say("any number"))
+        return BandLabel.from_message(say("any number"))
     if np.isinf(low):
         end = Verbatim(column.format_number(high))
-        return BandLabel.from_words(
+        return BandLabel.from_message(
             say("before {end}", end=end) if column.kind == ColumnKind.DATE else say("under {end}", end=end)
         )
     if np.isinf(high):
         start = Verbatim(column.format_number(low))
         is_date = column.kind == ColumnKind.DATE
-        return BandLabel.from_words(
+        return BandLabel.from_message(
             say("from {start}", start=start) if is_date else say("{start} and over", start=start), start
         )
     if are_integers:
         start, end = Verbatim(column.format_number(np.ceil(low))), Verbatim(column.format_number(np.ceil(high) - 1))
-        return BandLabel.from_words(say("{low} to {high}", low=start, high=end))
+        return BandLabel.from_message(say("{low} to {high}", low=start, high=end))
     start, end = Verbatim(column.format_number(low)), Verbatim(column.format_number(high))
-    return BandLabel.from_words(say("{low} to under {high}", low=start, high=end))
+    return BandLabel.from_message(say("{low} to under {high}", low=start, high=end))
 
 
 def band_codes_and_labels(
@@ -236,7 +236,7 @@ def _common_values(counts: Ints, total: int) -> Ints:
     return np.sort(order if len(order) <= kept + 1 else order[:kept])
 
 
-def _present_codes(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
+def _codes_occurring_in_rows(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
     """Return the codes that occur in the rows (blank last), each row's index among them, and how many are numbers."""
     codes = column.stored_codes[rows]
     codes[codes < 0] = column.distinct_count
@@ -259,30 +259,30 @@ def range_without_outliers(numbers: Floats, counts: Ints) -> tuple[float, float]
     return float(ordinary.min()), float(ordinary.max())
 
 
-def _word_keys_of(column: Column, codes: Ints) -> pd.Series:
+def _normalised_text_keys(column: Column, codes: Ints) -> pd.Series:
     """Return normalised keys for some text values, which are the same however a table spells them. A blank gives ""."""
     words = pd.Series([*column.text_values, ""], dtype="str").iloc[codes - len(column.numbers)]
-    return words if column.kind == ColumnKind.EXACT_TEXT else word_keys(normalise_texts(words))
+    return words if column.kind == ColumnKind.EXACT_TEXT else normalise_answer_keys(normalise_texts(words))
 
 
 def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] | None) -> Binning:
     """Return a column's binning, at the given `edges` or by default, fitted on `rows` that each count some `people`."""
-    present, codes, numeric = _present_codes(column, rows)
+    present, codes, numeric = _codes_occurring_in_rows(column, rows)
     counts = np.bincount(codes, people).astype(np.int64)
     numbers = column.numbers[present[:numeric]]
     cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else user_bin_edges(column, edges)
     cuts = _edges_moved_to_range_ends(column, cuts) if column.range_texts and edges is None else cuts
     common = present[numeric:][_common_values(counts[numeric:], int(counts.sum()))]
     return Binning(
-        tuple(cuts), frozenset(_word_keys_of(column, common)), range_without_outliers(numbers, counts[:numeric])
+        tuple(cuts), frozenset(_normalised_text_keys(column, common)), range_without_outliers(numbers, counts[:numeric])
     )
 
 
 def coarsen(column: Column, rows: Ints, binning: Binning) -> ContextVariable:
     """Return a column's given rows as a context variable, cut into bins by the rule `binning`."""
-    present, codes, numeric = _present_codes(column, rows)
+    present, codes, numeric = _codes_occurring_in_rows(column, rows)
     band, labels = band_codes_and_labels(column, column.numbers[present[:numeric]], binning.edges, name_single=True)
-    common = np.flatnonzero(_word_keys_of(column, present[numeric:]).isin(binning.values_with_own_bin))
+    common = np.flatnonzero(_normalised_text_keys(column, present[numeric:]).isin(binning.values_with_own_bin))
     word_bin = np.full(len(present) - numeric, len(labels) + len(common))
     word_bin[common] = len(labels) + np.arange(len(common))
     labels += [column.label(-1 if code == column.distinct_count else code) for code in present[numeric:][common]]
@@ -298,5 +298,5 @@ def coarsen(column: Column, rows: Ints, binning: Binning) -> ContextVariable:
         labels=tuple(labels),
         edges=tuple(map(column.format_number, binning.edges)),
         merged_value_count=merged,
-        merged_share=float(np.mean(bins == len(labels) - 1)) if merged else 0.0,
+        share_in_merged_values=float(np.mean(bins == len(labels) - 1)) if merged else 0.0,
     )

@@ -18,7 +18,7 @@ _OUTCOME_CHI2_FACTOR = 2  # the outcome varies with an amount too, through the o
 _AUTOCORRELATION_Z = 2.5  # standard errors
 
 
-def could_be_codes(column: Column, people: int) -> bool:
+def could_be_category_codes(column: Column, people: int) -> bool:
     """Return whether a column holds whole numbers that repeat, as codes would."""
     return column.kind == ColumnKind.NUMBER and 6 < len(column.numbers) <= people / 2 and not np.any(column.numbers % 1)
 
@@ -43,7 +43,7 @@ def holds_category_codes(column: Column, sample: ContextCheckSample) -> bool:
     codes = column.codes[sample.rows]
     numbered = (codes >= 0) & (codes < len(column.numbers))
     people = sample.people_per_row[numbered]
-    if not could_be_codes(column, int(people.sum())):
+    if not could_be_category_codes(column, int(people.sum())):
         return False
     places, values = dense_ranks(codes[numbered])
     if values < _FEWEST_VALUES or np.bincount(places, people).max() >= _DOMINANT_SHARE * people.sum():

@@ -23,7 +23,7 @@ def with_decision_column(study: Study) -> tuple[pd.DataFrame, Question]:
     progress = population.stage_progress
     reached = progress and f"Reached {progress.stage_names[progress.stage_range(question.stage)[1]]}"
     table, name = columns.table.copy(deep=False), columns.unused_name(reached or f"{question.outcome} favourable")
-    table[name] = pd.array(cells[population.original_of_repeat], dtype="str")
+    table[name] = pd.array(cells[population.original_row_of_duplicate], dtype="str")
     if progress:
         question = replace(question, stages=None, stage=None, stage_column=None, known_from={})
     plain = replace(question, outcome=name, favourable=(YES,), cutoff=None, direction=None)

@@ -7,7 +7,16 @@ from typing import cast
 import numpy as np
 import scipy.sparse as sp
 
-from fairaudit.core.arrays import Bools, Floats, Ints, Rows, Split, rank_distinct_rows, row_of_each_rank, sample_indices
+from fairaudit.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Rows,
+    Split,
+    one_row_position_per_rank,
+    rank_distinct_rows,
+    sample_indices,
+)
 from fairaudit.core.compact import compact_array, is_broadcast_ones, narrow_codes, read_only_ones, take_rows
 
 MOST_SINGLE_PEOPLE = 100_000
@@ -22,10 +31,10 @@ class SamplingDesign:
     A value that is passed in, such as an outcome or a score, is that of each single person of the entry.
     """
 
-    counts: Ints  # people
+    people_per_entry: Ints  # people
     weights: Floats  # of those people together; the average person weighs 1
     clusters: Ints | None = None  # entries of one cluster are not independent
-    split_row_folds: Ints | None = None  # the fold of each entry, where a counted row was dealt into two
+    fold_of_split_entries: Ints | None = None  # the fold of each entry, where a counted row was dealt into two
     lost_variance_share: float = (
         0.0  # the share of a variance that residuals lose, where means were taken from these very people
     )
@@ -43,7 +52,9 @@ class SamplingDesign:
         first = np.random.default_rng(0).binomial(counts, 0.5)
         dealt = np.column_stack([first, counts - first])
         rows, halves = np.nonzero(dealt)
-        return rows, SamplingDesign(dealt[rows, halves], dealt[rows, halves].astype(float), split_row_folds=halves)
+        return rows, SamplingDesign(
+            dealt[rows, halves], dealt[rows, halves].astype(float), fold_of_split_entries=halves
+        )
 
     @staticmethod
     def needs_grouped_entries(counts: Ints) -> bool:
@@ -57,29 +68,35 @@ class SamplingDesign:
 
     def with_person_weights(self, each: Floats) -> "SamplingDesign":
         """Return the design with the given sampling weight for each single person of each entry."""
-        return replace(self, weights=each if is_broadcast_ones(self.counts) else self.counts * each)
+        return replace(self, weights=each if is_broadcast_ones(self.people_per_entry) else self.people_per_entry * each)
 
     def __len__(self) -> int:
-        return len(self.counts)
+        return len(self.people_per_entry)
 
     def __getitem__(self, rows: Rows) -> "SamplingDesign":
-        clusters, halves = (None if part is None else part[rows] for part in (self.clusters, self.split_row_folds))
+        clusters, halves = (
+            None if part is None else part[rows] for part in (self.clusters, self.fold_of_split_entries)
+        )
         return SamplingDesign(
-            take_rows(self.counts, rows), take_rows(self.weights, rows), clusters, halves, self.lost_variance_share
+            take_rows(self.people_per_entry, rows),
+            take_rows(self.weights, rows),
+            clusters,
+            halves,
+            self.lost_variance_share,
         )
 
     def equals(self, other: "SamplingDesign") -> bool:
-        parts = ("counts", "weights", "clusters", "split_row_folds")
+        parts = ("people_per_entry", "weights", "clusters", "fold_of_split_entries")
         return all(np.array_equal(getattr(self, part), getattr(other, part)) for part in parts)
 
     @cached_property
     def is_unweighted_and_independent(self) -> bool:
         """Return whether people are independent and equally weighted, as the textbook tests of counts assume."""
-        return self.clusters is None and np.array_equal(self.counts, self.weights)
+        return self.clusters is None and np.array_equal(self.people_per_entry, self.weights)
 
     def head_count(self, row_mask: Rows = _EVERYONE) -> int:
         """Return the head count of some entries, or of all."""
-        counts = take_rows(self.counts, row_mask)
+        counts = take_rows(self.people_per_entry, row_mask)
         return len(counts) if is_broadcast_ones(counts) else int(counts.sum())
 
     def weighted_total(self, values: Floats | Bools) -> float:
@@ -101,11 +118,13 @@ class SamplingDesign:
     def sandwich_variances_by_code(self, scores: Floats, codes: Ints) -> Floats:
         """Return the sandwich variance of the weighted total of the scores within each code's entries."""
         if self.clusters is None:
-            return np.bincount(codes, (self.weights * scores) ** 2 / self.counts) / (1 - self.lost_variance_share)
+            return np.bincount(codes, (self.weights * scores) ** 2 / self.people_per_entry) / (
+                1 - self.lost_variance_share
+            )
         parts = rank_distinct_rows([codes, self.clusters], len(self))
         sums = np.bincount(parts, self.weights * scores)
         return (
-            np.bincount(codes[row_of_each_rank(parts)], sums**2)
+            np.bincount(codes[one_row_position_per_rank(parts)], sums**2)
             * self._small_sample_correction
             / (1 - self.lost_variance_share)
         )
@@ -124,7 +143,7 @@ class SamplingDesign:
         covariance of totals.
         """
         units = np.arange(len(self)) if self.clusters is None else self.clusters
-        scale = 1 / np.sqrt(self.counts) if self.clusters is None else np.sqrt(self._small_sample_correction)
+        scale = 1 / np.sqrt(self.people_per_entry) if self.clusters is None else np.sqrt(self._small_sample_correction)
         summing = sp.csr_array(
             (self.weights * scale / np.sqrt(1 - self.lost_variance_share), (units, np.arange(len(self))))
         )
@@ -134,7 +153,7 @@ class SamplingDesign:
         """Return the variance of a total, if people are independent and their values have the given variances."""
         if self.is_unweighted_and_independent:
             return self.weighted_total(variances) / (1 - self.lost_variance_share)
-        return float((self.weights**2 / self.counts) @ variances) / (1 - self.lost_variance_share)
+        return float((self.weights**2 / self.people_per_entry) @ variances) / (1 - self.lost_variance_share)
 
     @property
     def inverse_design_effect(self) -> float:
@@ -154,29 +173,31 @@ class SamplingDesign:
             else int(np.count_nonzero(np.bincount(self.clusters[row_mask])))
         )
 
-    def sample_entries(self, max_count: int, seed: int, row_mask: Rows = _EVERYONE) -> Ints:
+    def draw_random_entries(self, max_count: int, seed: int, row_mask: Rows = _EVERYONE) -> Ints:
         """Return the entries of at most `max_count` people drawn at random, in order.
 
         An entry recurs for each person drawn.
         """
         are_listed = isinstance(row_mask, np.ndarray) and row_mask.dtype != bool
         entries = cast(Ints, row_mask) if are_listed else np.arange(len(self))[row_mask]
-        if is_broadcast_ones(self.counts):
+        if is_broadcast_ones(self.people_per_entry):
             return entries[sample_indices(len(entries), max_count, seed)]
-        ends = np.cumsum(self.counts[entries])
+        ends = np.cumsum(self.people_per_entry[entries])
         return entries[np.searchsorted(ends, sample_indices(self.head_count(entries), max_count, seed), side="right")]
 
-    def sample_counts(self, people: int, rng: np.random.Generator) -> Ints:
+    def draw_head_counts_per_entry(self, people: int, rng: np.random.Generator) -> Ints:
         """Return how many people of each entry are in a random sample of exactly `people` people."""
         if self.head_count() > len(self):
-            return rng.multivariate_hypergeometric(self.counts, people)
+            return rng.multivariate_hypergeometric(self.people_per_entry, people)
         return np.bincount(rng.permutation(len(self))[:people], minlength=len(self))
 
-    def of_sample(self, drawn: Ints) -> tuple[Ints, "SamplingDesign"]:
+    def entries_and_design_of_sample(self, drawn: Ints) -> tuple[Ints, "SamplingDesign"]:
         """Return the distinct entries of a sample, and the design of only the people who were drawn."""
         entries, counts = np.unique(drawn, return_counts=True)
         sampled = self[entries]
-        return entries, replace(sampled, counts=counts, weights=sampled.weights * counts / sampled.counts)
+        return entries, replace(
+            sampled, people_per_entry=counts, weights=sampled.weights * counts / sampled.people_per_entry
+        )
 
     def uniform_draws(self, correlation: float, rng: np.random.Generator) -> Floats:
         """Return a uniform draw for each entry.
@@ -193,8 +214,8 @@ class SamplingDesign:
         """Return the correlation of two people's residuals within a cluster (Fisher's pairwise estimator)."""
         if self.clusters is None:
             return 0.0
-        sums, sizes = (np.bincount(self.clusters, self.counts * part) for part in (residuals, 1))
-        squares, pairs = self.counts @ residuals**2, sizes @ (sizes - 1)
+        sums, sizes = (np.bincount(self.clusters, self.people_per_entry * part) for part in (residuals, 1))
+        squares, pairs = self.people_per_entry @ residuals**2, sizes @ (sizes - 1)
         return float(np.clip((sums @ sums - squares) / max(pairs * squares / self.head_count(), 1e-12), 0, 1))
 
     def cross_validation_folds(self, strata: Ints | Bools, seed: int) -> list[Split]:
@@ -211,8 +232,8 @@ class SamplingDesign:
             return [split for splitter in splitters for split in splitter.split(strata, groups=self.clusters)]
         dealings = (
             [_stratified_folds(strata, folds, one) for one in seeds]
-            if self.split_row_folds is None
-            else [self.split_row_folds]
+            if self.fold_of_split_entries is None
+            else [self.fold_of_split_entries]
         )
         parts = (dealing == fold for dealing in dealings for fold in np.flatnonzero(np.bincount(dealing)))
         return [(compact_array(np.flatnonzero(~part)), compact_array(np.flatnonzero(part))) for part in parts]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.arrays import Bools, Ints, one_row_position_per_rank, rank_distinct_rows
 from fairaudit.study.population import Population
 from fairaudit.tables.dataset import Dataset
 
@@ -24,7 +24,9 @@ class SuppressedPeople:
     positions: Ints  # of their rows in it
     head_count: int
     row_count: int  # as the audit counts them, which is more if people have several
-    is_at_a_stage: bool  # whether one of them is there for being the only one of a category to get so far
+    includes_sole_person_at_stage: (
+        bool  # whether one of them is there for being the only one of a category to get so far
+    )
 
 
 class SmallGroupSuppressor:
@@ -35,7 +37,7 @@ class SmallGroupSuppressor:
     """
 
     def __init__(self, population: Population, min_cell_size: int, must_stay: Bools | bool = False) -> None:
-        rows, census = population.decided_rows, population.census
+        rows, census = population.decided_rows, population.row_census
         self._counts, self._persons = (
             census.people_per_row[rows],
             None if census.person_codes is None else census.person_codes[rows],
@@ -49,22 +51,22 @@ class SmallGroupSuppressor:
         rows = np.flatnonzero(row_mask & ~self.left_out)
         if self._persons is not None:
             rows = (
-                rows[row_of_each_rank(rank_distinct_rows([cell[rows], self._persons[rows]], len(rows)))]
+                rows[one_row_position_per_rank(rank_distinct_rows([cell[rows], self._persons[rows]], len(rows)))]
                 if len(rows)
                 else rows
             )
         return np.bincount(cell[rows], self._counts[rows], cell.max() + 1).astype(np.int64)[cell]
 
-    def _leave_out(self, rows: Bools) -> bool:
+    def _leave_out_rows(self, rows: Bools) -> bool:
         new = rows & self._may_go & ~self.left_out
         self.left_out |= new
         return bool(new.any())
 
     def leave_out_small_categories(self, *traits: Ints) -> bool:
         """Leave out every small category of one trait, or of several crossed. Return whether anybody was left out."""
-        return self._leave_out(self._group_sizes(traits) < self._smallest)
+        return self._leave_out_rows(self._group_sizes(traits) < self._smallest)
 
-    def leave_out_scattered(self, trait: Ints, place: Ints, max_count: int) -> bool:
+    def leave_out_few_per_department(self, trait: Ints, place: Ints, max_count: int) -> bool:
         """Leave out a category's people in departments that have very few of them, if they number under `max_count` in
         total.
 
@@ -75,7 +77,7 @@ class SmallGroupSuppressor:
             return False
         together = self._group_sizes([trait], is_small)
         can_be_spared = (together * _MOST_OF_A_CATEGORY <= self._group_sizes([trait])) | (together == 1)
-        return self._leave_out(is_small & (together < max_count) & can_be_spared)
+        return self._leave_out_rows(is_small & (together < max_count) & can_be_spared)
 
     def leave_out_sole_person_at_stage(self, trait: Ints, reached: Bools) -> bool:
         """Leave out the only person of a category to have `reached` a stage, and return whether there was one.
@@ -90,4 +92,4 @@ class SmallGroupSuppressor:
             rows = np.random.default_rng(0).permutation(np.flatnonzero((trait == code) & ~reached & ~self.left_out))
             people = np.cumsum(self._counts[rows])
             others[rows[(people - self._counts[rows] < self._smallest - 1) & (people < 2 * self._smallest)]] = True
-        return self._leave_out(alone | others)
+        return self._leave_out_rows(alone | others)

@@ -10,7 +10,7 @@ from fairaudit.core.messages import (
     Label,
     Voice,
     Words,
-    column_value_part,
+    column_value_as_message_part,
     join_with_separator,
     say,
     say_count,
@@ -26,7 +26,7 @@ class BandLabel(Label):
     open_ended_start: Words | None  # where it starts, if it has no end
 
     @staticmethod
-    def from_words(words: Words, onward_from: Words | None = None) -> "BandLabel":
+    def from_message(words: Words, onward_from: Words | None = None) -> "BandLabel":
         """Return a band's label whose string value is the English text of the given message."""
         band = BandLabel(words)
         band._translatable_form, band.open_ended_start = words, onward_from
@@ -37,33 +37,33 @@ class CategoryLabel(CompoundLabel):
     """The label of a category, made of its values, as in “Female × Black”."""
 
     conditions: Mapping[str, str]
-    is_qualified: bool  # whether each value is written with its column
+    includes_column_names: bool  # whether each value is written with its column
 
     @staticmethod
     def from_conditions(conditions: Mapping[str, str], is_qualified: bool = False) -> "CategoryLabel":
         """Return the label of the people who have these values, which are keyed by column."""
         label = CategoryLabel(JOINER.join(map("=".join, conditions.items()) if is_qualified else conditions.values()))
-        label.conditions, label.is_qualified = conditions, is_qualified
+        label.conditions, label.includes_column_names = conditions, is_qualified
         return label
 
     @property
     def translatable_form(self) -> Words:
-        values = {column: column_value_part(value, column) for column, value in self.conditions.items()}
+        values = {column: column_value_as_message_part(value, column) for column, value in self.conditions.items()}
         qualified = [join_with_separator("=", [ColumnHeading(column), value]) for column, value in values.items()]
-        parts = qualified if self.is_qualified else list(values.values())
+        parts = qualified if self.includes_column_names else list(values.values())
         return parts[0] if len(parts) == 1 else join_with_separator(JOINER, parts)
 
 
 class PooledLabel(CompoundLabel):
     """The label of a class of several categories: any of its `parts`, or else everybody outside them."""
 
-    parts: Sequence[str]
+    pooled_labels: Sequence[str]
     is_everybody_else: bool
 
     @staticmethod
     def any_of(parts: Sequence[str]) -> "PooledLabel":
         """Return the label of these categories together."""
-        named = [column_value_part(part) for part in parts[:_MOST_NAMED]]
+        named = [column_value_as_message_part(part) for part in parts[:_MOST_NAMED]]
         if (more := len(parts) - _MOST_NAMED) > 0:
             named.append(say_count("{count} more", "{count} more", more))
         words = reduce(lambda some, other: say("{some} or {other}", some=some, other=other), named)
@@ -77,7 +77,7 @@ class PooledLabel(CompoundLabel):
     @staticmethod
     def _from_parts(words: Words, parts: Sequence[str], is_the_rest: bool) -> "PooledLabel":
         label = PooledLabel(words)
-        label._translatable_form, label.parts, label.is_everybody_else = words, parts, is_the_rest
+        label._translatable_form, label.pooled_labels, label.is_everybody_else = words, parts, is_the_rest
         return label
 
 
@@ -106,7 +106,7 @@ class GroupLabel(CompoundLabel):
     @property
     def translatable_form(self) -> Words:
         parts: list[Words] = [
-            Condition(ColumnHeading(column), column_value_part(value, column))
+            Condition(ColumnHeading(column), column_value_as_message_part(value, column))
             for column, value in self.conditions.items()
         ]
         return reduce(lambda some, other: say("{some} and {other}", some=some, other=other), parts)

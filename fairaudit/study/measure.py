@@ -12,13 +12,13 @@ from fairaudit.spec.question import AmountScale
 class Measure:
     """The scale of an outcome, which converts between the user's units and standardised values, where higher is better.
 
-    A standardised value is `better_sign` · (the amount or its logarithm − `centre`) / `standard_deviation`. A
+    A standardised value is `higher_is_better_sign` · (the amount or its logarithm − `centre`) / `standard_deviation`. A
     *difference* is between two such values. A *gap* is the same in the user's terms, with the amount's own sign: −0.05
     is 5% less. For a rate, which has no `scale`, the two are one.
     """
 
     scale: AmountScale | None = None
-    better_sign: int = 1
+    higher_is_better_sign: int = 1
     centre: float = 0.0
     standard_deviation: float = 1.0
     unit_symbol: str = ""  # the currency sign or the % that the column is written with
@@ -30,7 +30,7 @@ class Measure:
         return self.scale is None
 
     @property
-    def summary_name(self) -> str:
+    def rate_or_mean_label(self) -> str:
         """Return what a group's average outcome is called: "rate" or "mean"."""
         return "rate" if self.is_rate else "mean"
 
@@ -38,35 +38,37 @@ class Measure:
     def is_relative(self) -> bool:
         return self.scale == AmountScale.PERCENT
 
-    def to_user_gap(self, difference: Any) -> Any:
+    def gap_in_user_units(self, difference: Any) -> Any:
         """Return a difference of standardised values as a gap in the user's units."""
-        change = self.better_sign * self.standard_deviation * difference
+        change = self.higher_is_better_sign * self.standard_deviation * difference
         return np.expm1(np.clip(change, -30, 30)) if self.is_relative else change
 
     def to_standardised(self, gap: float) -> float:
-        """Return a gap in the user's units as a difference of standardised values. It undoes `to_user_gap`."""
-        return float(np.log1p(gap) if self.is_relative else gap) * self.better_sign / self.standard_deviation
+        """Return a gap in the user's units as a difference of standardised values. It undoes `gap_in_user_units`."""
+        return float(np.log1p(gap) if self.is_relative else gap) * self.higher_is_better_sign / self.standard_deviation
 
-    def to_user_interval(self, low: float, high: float) -> tuple[float, float]:
+    def interval_in_user_units(self, low: float, high: float) -> tuple[float, float]:
         """Return an interval of standardised differences as an interval of gaps, with its lower end first."""
-        first, second = float(self.to_user_gap(low)), float(self.to_user_gap(high))
-        return (first, second) if self.better_sign > 0 else (second, first)
+        first, second = float(self.gap_in_user_units(low)), float(self.gap_in_user_units(high))
+        return (first, second) if self.higher_is_better_sign > 0 else (second, first)
 
     def standard_error(self, difference: float, of_difference: float) -> float:
         """Return the standard error of a gap, from that of its standardised difference (the delta method)."""
         return float(
-            self.standard_deviation * of_difference * (1 + self.to_user_gap(difference) if self.is_relative else 1)
+            self.standard_deviation
+            * of_difference
+            * (1 + self.gap_in_user_units(difference) if self.is_relative else 1)
         )
 
-    def to_amount(self, values: Any) -> Any:
+    def standardised_to_amount(self, values: Any) -> Any:
         """Return standardised values as the amounts that they stand for."""
-        plain = self.centre + self.better_sign * self.standard_deviation * values
+        plain = self.centre + self.higher_is_better_sign * self.standard_deviation * values
         return np.exp(plain) if self.is_relative else plain
 
     def gap_between(self, one: Any, other: Any) -> Any:
         """Return the gap between two rates or amounts: relative on the percent scale, or else their difference."""
         return one / other - 1 if self.is_relative else one - other
 
-    def level_without_gap(self, gap: float, one: float) -> float:
+    def mean_if_gap_closed(self, gap: float, one: float) -> float:
         """Return what a group's rate or mean amount would be if the given gap were closed."""
         return one / (1 + gap) if self.is_relative else one - gap

@@ -27,7 +27,7 @@ class Outcome(ABC):
 
     values: Outcomes
     measure: Measure = field(default_factory=Measure)
-    widest_gap: ClassVar[float]  # no gap can be further from zero
+    largest_possible_gap: ClassVar[float]  # no gap can be further from zero
 
     def __getitem__(self, rows: Rows) -> Self:
         return replace(self, values=self.values[rows])
@@ -111,7 +111,7 @@ class Outcome(ABC):
         """
 
     @abstractmethod
-    def individual_values(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+    def outcome_values_with_shares(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         """Return the individual outcomes that make up some entries' means, each with the share of the entry's people
         who had it.
         """
@@ -172,9 +172,9 @@ class BinaryOutcome(Outcome):
                 design.uniform_draws(design.intraclass_correlation(self.values - expected_values), rng)
                 < expected_values
             )
-        return rng.binomial(design.counts, expected_values) / design.counts
+        return rng.binomial(design.people_per_entry, expected_values) / design.people_per_entry
 
-    def individual_values(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+    def outcome_values_with_shares(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         if means.dtype == bool:
             return [(means, 1.0)]
         shares = means.astype(float)
@@ -252,9 +252,9 @@ class AmountOutcome(Outcome):
         band, residuals = _quantile_bands(expected_values), self.values - expected_values
         sizes, draws = np.bincount(band), design.uniform_draws(design.intraclass_correlation(residuals), rng)
         places = (np.cumsum(sizes) - sizes)[band] + (draws * sizes[band]).astype(int)
-        return expected_values + residuals[np.lexsort((residuals, band))[places]] / np.sqrt(design.counts)
+        return expected_values + residuals[np.lexsort((residuals, band))[places]] / np.sqrt(design.people_per_entry)
 
-    def individual_values(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+    def outcome_values_with_shares(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         return [(means, 1.0)]
 
 

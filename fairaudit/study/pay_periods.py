@@ -19,7 +19,7 @@ def _year_or_month_in(column_heading: str) -> PayPeriod | None:
         return PayPeriod.YEAR
     return (
         PayPeriod.MONTH
-        if hints.names_monthly_pay(column_heading) or hints.months_in_unit(column_heading) == 1
+        if hints.names_monthly_pay(column_heading) or hints.months_in_named_time_unit(column_heading) == 1
         else None
     )
 
@@ -31,7 +31,7 @@ def is_low_for_a_year(pay: Column) -> bool:
     return weighted_median(pay.numbers, pay.value_counts[: len(pay.numbers)]) < _LEAST_YEARLY_PAY
 
 
-def period_by_heading(pay: Column) -> PayPeriod | None:
+def pay_period_named_in_heading(pay: Column) -> PayPeriod | None:
     """Return the period that the heading of basic pay names, if any. “Salary at 40 hours” is not hourly pay."""
     is_hourly = hints.names_hourly_pay(pay.name) and is_low_for_a_year(pay)
     return _year_or_month_in(pay.name) or (PayPeriod.HOUR if is_hourly else None)
@@ -39,7 +39,7 @@ def period_by_heading(pay: Column) -> PayPeriod | None:
 
 def check_same_period(pay: Column, added: str) -> None:
     """Refuse to add a column whose heading names another period than the pay's does."""
-    ours, theirs = period_by_heading(pay), _year_or_month_in(added)
+    ours, theirs = pay_period_named_in_heading(pay), _year_or_month_in(added)
     if ours and theirs and ours != theirs:
         raise InputError(
             say(
@@ -63,12 +63,14 @@ class PayPeriods:
     @property
     def basic_pay_period(self) -> PayPeriod:
         """Return the period of basic pay: as the user gave it, as its heading says, or else a year."""
-        return self.stated_period or period_by_heading(self.pay_column) or PayPeriod.YEAR
+        return self.stated_period or pay_period_named_in_heading(self.pay_column) or PayPeriod.YEAR
 
     @property
     def yearly_assumption_is_doubtful(self) -> bool:
         """Return whether basic pay is only assumed to be yearly, and the amounts are too low for that."""
-        return not (self.stated_period or period_by_heading(self.pay_column)) and is_low_for_a_year(self.pay_column)
+        return not (self.stated_period or pay_period_named_in_heading(self.pay_column)) and is_low_for_a_year(
+            self.pay_column
+        )
 
     def variable_pay_period(self, name: str) -> PayPeriod | None:
         """Return the period of a column of variable pay, or None where only the user can know."""

@@ -13,7 +13,9 @@ from fairaudit.tables.meaning.columns import Columns
 def _recency_key(columns: Columns, person: Ints) -> Floats:
     """Return each row's date in the last date column on which one person's rows differ, or zeros if there is none."""
     for name in reversed(columns.searched):
-        if columns[name].kind == ColumnKind.DATE and not (columns[name].reading_ambiguity or hints.names_a_birth(name)):
+        if columns[name].kind == ColumnKind.DATE and not (
+            columns[name].parsing_ambiguity_message or hints.names_birth_or_age_proxy(name)
+        ):
             days, latest = np.nan_to_num(columns[name].values()), np.zeros(person.max() + 1)
             latest[person] = days
             if np.any(latest[person] != days):

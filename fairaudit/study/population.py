@@ -18,7 +18,7 @@ from fairaudit.core.notes import Code, Note
 from fairaudit.spec.question import Question
 from fairaudit.spec.shape import TableShape
 from fairaudit.study.amounts import amount_notes, with_default_scale
-from fairaudit.study.attributes import any_column_has, read_attributes, unstated_answers
+from fairaudit.study.attributes import any_column_has_value, declined_to_say_values, read_attributes
 from fairaudit.study.classes import Category, Classes, ClassSide
 from fairaudit.study.design import SamplingDesign
 from fairaudit.study.driven import is_decided_by_score, outcome_is_a_score
@@ -40,20 +40,20 @@ from fairaudit.study.sampling import (
     cluster_codes,
     could_be_person_id,
     has_repeated_values,
-    is_mere_cluster_id,
+    only_identifies_clusters,
     person_column,
     sampling_weights,
 )
 from fairaudit.study.screen import (
     WIDE_TABLE_CONTEXT_SIZE,
     ContextCheckSample,
+    columns_unsuitable_as_context,
     holds_pay,
     sorted_by_association,
-    unfit_columns,
 )
 from fairaudit.study.shares import population_shares_by_row
 from fairaudit.study.siblings import sibling_tick_columns, ticked_rows
-from fairaudit.study.stages import check_every_value_has_a_stage, read_progress
+from fairaudit.study.stages import check_every_value_has_a_stage, read_stage_progress
 from fairaudit.study.timing import ColumnTiming
 from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables import hints
@@ -77,7 +77,7 @@ class Population(DiskBackedResult):
     unfiltered_columns: Columns
     columns: Columns
     positions: Ints  # of each row in the whole table
-    original_of_repeat: Ints  # per row of the whole table: itself, or the row whose repeat it is taken to be
+    original_row_of_duplicate: Ints  # per row of the whole table: itself, or the row whose repeat it is taken to be
     people_per_row: Ints  # the people in each row
     weights: Floats  # of each of a row's people; the average compared person weighs 1
     outcome: Outcome  # per row
@@ -94,13 +94,15 @@ class Population(DiskBackedResult):
     population_shares: Mapping[str, Floats] | None = (
         None  # per row and by category, where only the chosen are in the table
     )
-    shared_census: RowCensus | None = None  # of another question about the same rows
+    shared_row_census: RowCensus | None = None  # of another question about the same rows
 
     @cached_property
     def protected(self) -> Bools:
         """Return a mask of the rows that are in the protected class."""
         return compact_array(
-            np.append(self.classes.side_by_cell == ClassSide.PROTECTED, False)[self.classes.cell_of_row]
+            np.append(self.classes.class_by_value_combination == ClassSide.PROTECTED, False)[
+                self.classes.value_combination_of_row
+            ]
         )
 
     @cached_property
@@ -123,7 +125,7 @@ class Population(DiskBackedResult):
         return [name for name in self.columns.names if name not in roles]
 
     @cached_property
-    def column_timing(self) -> ColumnTiming:
+    def when_columns_become_known(self) -> ColumnTiming:
         return (
             ColumnTiming.of(self.columns, self.context_candidates, self.stage_progress, self.question)
             if self.stage_progress
@@ -138,7 +140,9 @@ class Population(DiskBackedResult):
                 self.question.versions_of: Code.IS_CLUSTER()
             }
         names, among, cluster = self.context_candidates, self.screening_sample(), self.cluster_column
-        known = {cluster: Code.IS_CLUSTER()} if cluster and is_mere_cluster_id(self.columns[cluster], among) else {}
+        known = (
+            {cluster: Code.IS_CLUSTER()} if cluster and only_identifies_clusters(self.columns[cluster], among) else {}
+        )
         rule = self.question.hispanic_first
         known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
         for trait in self.question.sensitive:
@@ -153,11 +157,17 @@ class Population(DiskBackedResult):
             driven = (name for name in names if is_decided_by_score(self.columns[name], score, among.rows, is_cut))
             known |= dict.fromkeys(driven, Code.DRIVEN_BY_SCORE())
         if self.question.better is None:
-            decisions = (name for name in names if hints.harm_named(name) or hints.names_any_decision(name))
+            decisions = (
+                name for name in names if hints.adverse_action_named_outright(name) or hints.names_any_decision(name)
+            )
             known |= {name: Code.ANOTHER_DECISION() for name in decisions if _looks_like_a_decision(self.columns[name])}
         known |= dict.fromkeys(self.question.follows, Code.SAID_TO_FOLLOW())
-        known = {name: reason for name, reason in (known | self.column_timing.barred_columns).items() if name in names}
-        return unfit_columns(self.columns, [name for name in names if name not in known], among) | known
+        known = {
+            name: reason
+            for name, reason in (known | self.when_columns_become_known.columns_barred_from_context).items()
+            if name in names
+        }
+        return columns_unsuitable_as_context(self.columns, [name for name in names if name not in known], among) | known
 
     def _banded_copies_of_age(self, trait: str) -> list[str]:
         """Return the columns that are just a banded copy of a sensitive age column, and so must not be context
@@ -182,7 +192,7 @@ class Population(DiskBackedResult):
 
     def screening_sample(self) -> ContextCheckSample:
         """Return the compared rows in the form that the checks of possible context columns need."""
-        return replace(self._unclustered_sample(), clusters=self.design[self.compared_rows].clusters)
+        return replace(self._unclustered_sample(), clusters=self.sampling_design[self.compared_rows].clusters)
 
     @cached_property
     def columns_beyond_context_limit(self) -> dict[str, Note]:
@@ -251,16 +261,16 @@ class Population(DiskBackedResult):
         ) or self._repeating_serial_column(among)
 
     @cached_property
-    def census(self) -> RowCensus:
+    def row_census(self) -> RowCensus:
         """Return the record of how many people each row stands for, and which rows belong to one person."""
-        if self.shared_census:
-            return self.shared_census
+        if self.shared_row_census:
+            return self.shared_row_census
         return RowCensus(
             self.people_per_row, None if self.person_column is None else cluster_codes(self.columns[self.person_column])
         )
 
     @cached_property
-    def design(self) -> SamplingDesign:
+    def sampling_design(self) -> SamplingDesign:
         """Return the sampling design with one entry for each row of the table."""
         clusters = None if self.cluster_column is None else cluster_codes(self.columns[self.cluster_column])
         return SamplingDesign(self.people_per_row, self.weights, clusters).with_person_weights(self.weights)
@@ -278,7 +288,7 @@ def _class_notes(columns: Columns, question: Question) -> list[Note]:
     for column in map(columns.__getitem__, question.sensitive):
         if column.is_tick_box:
             notes.append(Code.BLANK_IS_UNTICKED(column=column.name, blank=BLANK))
-        if values := unstated_answers(column, question):
+        if values := declined_to_say_values(column, question):
             notes.append(Code.READ_AS_UNKNOWN(column=column.name, values=values))
     return notes
 
@@ -294,7 +304,7 @@ def _rows_to_audit(
     aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}
     aside[Code.TOTALS()][columns.dataset.total_row_positions] = True
     if progress is not None:
-        aside[Code.LATER_ROWS()] = ~progress.is_counted
+        aside[Code.LATER_ROWS()] = ~progress.is_first_row_of_candidate
     aside |= rows_to_leave_out(columns, question)
     aside[Code.OUTSIDE_FILTER(columns=question.where)] = np.bincount(filtered_rows(columns, question), None, size) == 0
     kept, people = np.ones(size, bool), {}
@@ -370,7 +380,7 @@ def build_population(
         }
         question = replace(question, **renamed)
     unfiltered, numbers = columns, columns.dataset.row_numbers
-    progress = read_progress(columns, question)
+    progress = read_stage_progress(columns, question)
     positions, originals, left_out = _rows_to_audit(columns, question, progress)
     columns = columns if len(positions) == len(numbers) else columns.of_rows(positions)
     counts = people_per_row(columns, question, numbers[positions])
@@ -404,10 +414,12 @@ def build_population(
     if not (
         question.protected or question.reference or are_chosen
     ):  # spelt out, so that it holds for next quarter's file too
-        largest = classes.category_per_combination()[int(np.argmax(classes.side_by_cell == ClassSide.REFERENCE))]
-        question = replace(question, reference=(largest.bare_label,))
-    cell = classes.cell_of_row[decided]
-    neither = (cell >= 0) & (classes.side_by_cell == ClassSide.NEITHER)[cell]
+        largest = classes.category_per_combination()[
+            int(np.argmax(classes.class_by_value_combination == ClassSide.REFERENCE))
+        ]
+        question = replace(question, reference=(largest.label_without_column_names,))
+    cell = classes.value_combination_of_row[decided]
+    neither = (cell >= 0) & (classes.class_by_value_combination == ClassSide.NEITHER)[cell]
     left_out[Code.UNKNOWN_CATEGORY(columns=question.sensitive)] = int(counts[decided[cell < 0]].sum())
     left_out[Code.NEITHER_CLASS()] = int(counts[decided[neither]].sum())
     compared = decided[(cell >= 0) & ~neither]
@@ -418,7 +430,9 @@ def build_population(
         progress.notes() if progress else outcome_notes(column, question, compared[outcome.is_unfavourable[compared]])
     )
     if absent := [
-        entry for entry in question.unknown if not any_column_has(entry, map(columns.__getitem__, question.sensitive))
+        entry
+        for entry in question.unknown
+        if not any_column_has_value(entry, map(columns.__getitem__, question.sensitive))
     ]:
         notes.append(Code.ABSENT_UNKNOWN(values=absent))
     notes += _class_notes(columns, question) + amount_notes(columns, question)
@@ -429,7 +443,7 @@ def build_population(
         unfiltered_columns=unfiltered,
         columns=columns,
         positions=compact_array(positions),
-        original_of_repeat=compact_array(originals),
+        original_row_of_duplicate=compact_array(originals),
         people_per_row=counts,
         weights=scaled,
         blank_outcome_rows=np.flatnonzero(

@@ -17,7 +17,7 @@ from fairaudit.models.features import Features
 from fairaudit.spec.question import Question
 from fairaudit.study.classes import Category
 from fairaudit.study.coarsen import ContextVariable, coarsen
-from fairaudit.study.codes import could_be_codes
+from fairaudit.study.codes import could_be_category_codes
 from fairaudit.study.design import SamplingDesign
 from fairaudit.study.outcome import Outcome
 from fairaudit.study.population import Population, build_population
@@ -36,8 +36,8 @@ class Study(DiskBackedResult):
     long_arrays = ("rows", "outcome.values", "protected", "trait_combination_codes")
 
     population: Population
-    recipe: PreparationRecipe
-    design: SamplingDesign
+    preparation_recipe: PreparationRecipe
+    sampling_design: SamplingDesign
     rows: Ints  # each entry's row in the population
     outcome: Outcome
     protected: Bools
@@ -52,7 +52,7 @@ class Study(DiskBackedResult):
 
     @property
     def question(self) -> Question:
-        return self.recipe.question
+        return self.preparation_recipe.question
 
     @property
     def columns(self) -> Columns:
@@ -62,7 +62,7 @@ class Study(DiskBackedResult):
     @property
     def size(self) -> int:
         """Return the number of people who are compared."""
-        return self.design.head_count()
+        return self.sampling_design.head_count()
 
     @property
     def positions(self) -> Ints:
@@ -106,38 +106,40 @@ class Study(DiskBackedResult):
         A small class is kept whole.
         """
         if len(self) <= max_count:
-            return np.arange(len(self)), self.design
-        sides, design = (self.protected, ~self.protected), self.design
+            return np.arange(len(self)), self.sampling_design
+        sides, design = (self.protected, ~self.protected), self.sampling_design
         drawn = [
-            design.sample_entries(max(2_000, max_count * design.head_count(side) // self.size), seed, side)
+            design.draw_random_entries(max(2_000, max_count * design.head_count(side) // self.size), seed, side)
             for side in sides
         ]
-        return design.of_sample(np.concatenate(drawn))
+        return design.entries_and_design_of_sample(np.concatenate(drawn))
 
     def subsampled(self, max_count: int, seed: int) -> "Study":
-        return self.of_entries(*self.subsample_entries(max_count, seed))
+        return self.restricted_to_entries(*self.subsample_entries(max_count, seed))
 
-    def of_entries(self, rows: Ints, design: SamplingDesign) -> "Study":
+    def restricted_to_entries(self, rows: Ints, design: SamplingDesign) -> "Study":
         """Return the study of only some entries, under the given `design`."""
-        if design is self.design:
+        if design is self.sampling_design:
             return self
         arrays = {
             name: getattr(self, name)[rows] for name in ("rows", "outcome", "protected", "trait_combination_codes")
         }
-        return replace(self, design=design, context=tuple(variable[rows] for variable in self.context), **arrays)
+        return replace(
+            self, sampling_design=design, context=tuple(variable[rows] for variable in self.context), **arrays
+        )
 
     def with_user_judgements(self, accepted: Sequence[str], doubtful: Sequence[str]) -> "Study":
         """Return the study with a record of which context variables the user accepts or doubts. No data changes."""
         question = replace(self.question, accepted=tuple(accepted), doubtful=tuple(doubtful))
-        return replace(self, recipe=replace(self.recipe, question=question))
+        return replace(self, preparation_recipe=replace(self.preparation_recipe, question=question))
 
     def rate_or_mean(self, row_mask: Rows) -> float:
         """Return the favourable rate or the mean amount of some entries."""
-        return self.outcome.rate_or_mean(self.design, row_mask)
+        return self.outcome.rate_or_mean(self.sampling_design, row_mask)
 
-    def people_behind(self, entries: Rows, quantity: str | None = OUTCOME) -> PublishedCell:
+    def people_described_by_entries(self, entries: Rows, quantity: str | None = OUTCOME) -> PublishedCell:
         """Return the set of people whom a figure about the given entries describes, for disclosure control."""
-        return self.population.census.cell_of_rows(
+        return self.population.row_census.published_cell_of_rows(
             self.rows[entries], self.disclosure_quantity_name if quantity == OUTCOME else quantity
         )
 
@@ -153,11 +155,11 @@ class Study(DiskBackedResult):
     @cached_property
     def about(self) -> About:
         """Return the people of the protected class and of the reference class, for disclosure control."""
-        return self.people_behind(self.protected), self.people_behind(~self.protected)
+        return self.people_described_by_entries(self.protected), self.people_described_by_entries(~self.protected)
 
     def category_mask(self, category: Category) -> Bools:
         """Return a mask of the entries that are in a category."""
-        covered = np.zeros(len(self.population.classes.side_by_cell), bool)
+        covered = np.zeros(len(self.population.classes.class_by_value_combination), bool)
         covered[category.value_combinations] = True
         return covered[self.trait_combination_codes]
 
@@ -174,7 +176,7 @@ def features_of(context: Sequence[ContextVariable], design: SamplingDesign) -> F
         if variable.number_by_code is not None
     ]
     words = [coded for variable in context if (coded := variable.non_numeric_coded_array()).values.any()]
-    return Features.build(numbers, words, design.counts)
+    return Features.from_columns(numbers, words, design.people_per_entry)
 
 
 def _design_notes(population: Population, design: SamplingDesign) -> list[Note]:
@@ -191,16 +193,16 @@ def _design_notes(population: Population, design: SamplingDesign) -> list[Note]:
     return notes
 
 
-def _kind_notes(population: Population, column: Column) -> list[Note]:
+def _may_be_codes_notes(population: Population, column: Column) -> list[Note]:
     name, question = column.name, population.question
     if column.kind != population.columns[name].kind:
         return [Code.READ_AS_CODES(column=name)]
-    doubtful = hints.names_codes(name) and could_be_codes(column, int(population.people_per_row.sum()))
+    doubtful = hints.names_numeric_codes(name) and could_be_category_codes(column, int(population.people_per_row.sum()))
     return [Code.MAY_BE_CODES(column=name)] if doubtful and name not in (*question.kinds, *question.bins) else []
 
 
 def _context_notes(population: Population, columns: Sequence[Column], context: Sequence[ContextVariable]) -> list[Note]:
-    notes = [note for column in columns for note in (*_kind_notes(population, column), *column.notes)]
+    notes = [note for column in columns for note in (*_may_be_codes_notes(population, column), *column.notes)]
     notes += [
         Code.RARE_VALUES_MERGED(column=one.name, merged=one.merged_value_count)
         for one in context
@@ -212,7 +214,11 @@ def _context_notes(population: Population, columns: Sequence[Column], context: S
         if variable.name in population.question.bins and not variable.bins[variable.non_numeric_codes() == 0].any()
     ]
     answered, names = (*population.question.accepted, *population.question.doubtful), [one.name for one in context]
-    if idle := [name for name in answered if name not in (*names, *population.column_timing.barred_columns)]:
+    if idle := [
+        name
+        for name in answered
+        if name not in (*names, *population.when_columns_become_known.columns_barred_from_context)
+    ]:
         notes.append(Code.ANSWER_IDLE(columns=idle))
     if traits := [name for name in names if hints.names_a_trait(name) and name not in answered]:
         notes.append(Code.TRAITS_IN_CONTEXT(columns=traits))
@@ -252,24 +258,27 @@ def prepare_study(population: Population, recipe: PreparationRecipe | None = Non
     """
     recipe = recipe or PreparationRecipe.fit(population)
     question, compared = population.question, population.compared_rows
-    held_fixed = recipe.column_kinds.keys() & {*(recipe.question.context or ()), *recipe.question.unit_columns}
+    held_fixed = recipe.column_kinds.keys() & {
+        *(recipe.question.context or ()),
+        *recipe.question.currency_and_pay_basis_columns,
+    }
     names = sorted(held_fixed, key=lambda name: (normalise_text(name), name))
-    columns = [population.columns.read_as(name, recipe.column_kinds[name]) for name in names]
+    columns = [population.columns.column_parsed_as_kind(name, recipe.column_kinds[name]) for name in names]
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
     keys = [narrow_codes(column.stored_codes[compared]) for column in columns]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
     keys.sort(key=lambda codes: _column_content_key(codes, take_rows(population.people_per_row, compared)))
-    row_design = population.design[compared]
-    keys.append(population.classes.cell_of_row[compared])
+    row_design = population.sampling_design[compared]
+    keys.append(population.classes.value_combination_of_row[compared])
     if not row_design.is_unweighted_and_independent:
         keys.append(np.unique(population.weights[compared], return_inverse=True)[1])
     if population.cluster_column is not None:
         keys.append(population.columns[population.cluster_column].codes[compared] + 1)
     keys.append(dense_ranks(population.outcome.values[compared])[0])
-    if SamplingDesign.needs_grouped_entries(row_design.counts):
-        keys.append(row_design.counts)
+    if SamplingDesign.needs_grouped_entries(row_design.people_per_entry):
+        keys.append(row_design.people_per_entry)
     ordered = np.argsort(rank_distinct_rows(keys, len(compared)), kind="stable")
-    places, design = SamplingDesign.of(take_rows(row_design.counts, ordered))
+    places, design = SamplingDesign.of(take_rows(row_design.people_per_entry, ordered))
     del keys
     rows = compared[ordered[places]]
     # Numbered as they first occur, so that the table's order does not reach the folds through rows without a value.
@@ -284,12 +293,12 @@ def prepare_study(population: Population, recipe: PreparationRecipe | None = Non
             leaks[column.name] = what
     return Study(
         population=population,
-        recipe=recipe,
-        design=design,
+        preparation_recipe=recipe,
+        sampling_design=design,
         rows=rows,
         outcome=population.outcome[rows],
         protected=population.protected[rows],
-        trait_combination_codes=population.classes.cell_of_row[rows],
+        trait_combination_codes=population.classes.value_combination_of_row[rows],
         context=tuple(context),
         leak_by_variable=leaks,
         notes=(

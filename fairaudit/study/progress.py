@@ -23,16 +23,16 @@ class StageProgress:
     furthest_stage: Ints  # the furthest stage
     is_pending: Bools  # pending or withdrawn there
     final_stage: int  # the stage that the outcome stands for
-    is_counted: Bools  # all rows, or each candidate's first
+    is_first_row_of_candidate: Bools  # all rows, or each candidate's first
     has_unknown_stage: Bools  # rows whose value is no stage, and is not left out either
     inconsistent_rows: dict[Note, Bools] = field(default_factory=dict)
     candidate_id_column: str | None = None  # the ID, where there is a row per candidate and stage
-    varying_columns: tuple[str, ...] = ()  # the columns that differ between one candidate's rows
+    columns_varying_within_candidate: tuple[str, ...] = ()  # the columns that differ between one candidate's rows
 
     def __getitem__(self, rows: Ints) -> "StageProgress":
         arrays = {
             name: getattr(self, name)[rows]
-            for name in ("furthest_stage", "is_pending", "is_counted", "has_unknown_stage")
+            for name in ("furthest_stage", "is_pending", "is_first_row_of_candidate", "has_unknown_stage")
         }
         return replace(
             self, inconsistent_rows={what: marked[rows] for what, marked in self.inconsistent_rows.items()}, **arrays

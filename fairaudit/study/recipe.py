@@ -44,26 +44,26 @@ class PreparationRecipe:
 
         kinds, binnings, screened = {}, {}, population.screening_sample()
         coded = layout.codes if (layout := layout_of(columns)) else {}
-        held_fixed = [*context, *question.unit_columns]  # amounts are compared within their unit
+        held_fixed = [*context, *question.currency_and_pay_basis_columns]  # amounts are compared within their unit
         for done, name in enumerate(held_fixed):
             work.report_progress("Preparing the context", done / len(held_fixed))
             settled = name in (*question.kinds, *question.bins, *question.derived_columns, *question.rescale)
             column = columns[name]
             is_unit = (
-                name in (question.by, *question.unit_columns)
+                name in (question.by, *question.currency_and_pay_basis_columns)
                 and column.kind == ColumnKind.NUMBER
                 and not column.range_texts
             )
             codes = not settled and (name in coded or is_unit or holds_category_codes(column, screened))
             kinds[name] = ColumnKind.CATEGORY if codes else column.kind
-            binnings[name] = binning(columns.read_as(name, kinds[name]))
+            binnings[name] = binning(columns.column_parsed_as_kind(name, kinds[name]))
         breakdown, by = None, question.by
         has_many_dates = (
             by is not None and columns[by].kind == ColumnKind.DATE and columns[by].distinct_count > _MOST_DATES
         )
         if by is not None and (by in question.bins or has_many_dates):
             breakdown = binning(columns.require_usable(by))
-        known_from = question.known_from | population.column_timing.known_from(question.context)
+        known_from = question.known_from | population.when_columns_become_known.known_from(question.context)
         question = replace(question, context=tuple(context), known_from=known_from)
         return PreparationRecipe(question, population.cutoff, kinds, binnings, breakdown, excluded)
 
@@ -74,7 +74,7 @@ def _reason_unusable(population: Population, name: str) -> Note | None:
     A test whose pass mark decides who reaches a stage is that decision itself, and so cannot explain it.
     """
     column = population.columns[name]
-    if reason := population.column_timing.barred_columns.get(name) or constant_column_reason(
+    if reason := population.when_columns_become_known.columns_barred_from_context.get(name) or constant_column_reason(
         column, population.compared_rows
     ):
         return reason
@@ -90,7 +90,7 @@ def _choose_context(population: Population) -> tuple[list[str], dict[str, Note]]
     if asked is None:
         excluded = population.unfit_column_reasons | population.columns_beyond_context_limit
     else:
-        asked = tuple(dict.fromkeys([*asked, *population.column_timing.known_by_now]))
+        asked = tuple(dict.fromkeys([*asked, *population.when_columns_become_known.columns_known_by_this_stage]))
         reasons = {name: _reason_unusable(population, name) for name in asked[: 2 * MAX_CONTEXT]}
         excluded = {name: reason for name, reason in reasons.items() if reason}
     names = [name for name in (population.context_candidates if asked is None else asked) if name not in excluded]

@@ -10,7 +10,7 @@ from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_PEOPLE
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code, Note
-from fairaudit.spec.question import MEDIAN, CutoffDirection, Question, default_direction
+from fairaudit.spec.question import MEDIAN, CutoffDirection, Question, default_cutoff_direction
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.amounts import read_amount
 from fairaudit.study.coarsen import check_cutoff_splits_no_range
@@ -164,7 +164,7 @@ def read_outcome(
     left_out[Code.NOT_A_NUMBER(column=column.name)] = (column.codes >= len(column.numbers)) & ~is_skipped
     if cutoff is None:
         cutoff = _parse_cutoff(column, question.cutoff, np.where(is_skipped, 0, counts))
-    direction = question.direction or default_direction(question.cutoff)
+    direction = question.direction or default_cutoff_direction(question.cutoff)
     if question.cutoff != MEDIAN:
         inclusive = direction in (CutoffDirection.AT_LEAST, CutoffDirection.BELOW)
         check_cutoff_splits_no_range(column, cutoff, lambda edge: {"cutoff": edge}, inclusive)

@@ -13,7 +13,7 @@ from fairaudit.spec.question import Question
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.screen import ContextCheckSample
 from fairaudit.tables import hints
-from fairaudit.tables.cells import distinct_cells
+from fairaudit.tables.cells import distinct_values_and_indexer
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
@@ -92,7 +92,7 @@ def _is_an_amount(column: Column) -> bool:
     return bool(column.kind == ColumnKind.DATE or np.any(column.numbers % 1) or uneven)
 
 
-def is_mere_cluster_id(column: Column, sample: ContextCheckSample) -> bool:
+def only_identifies_clusters(column: Column, sample: ContextCheckSample) -> bool:
     """Return whether a cluster column only identifies its clusters, and so must not be a context variable too.
 
     It is context too if it is an amount, or if both classes meet in its clusters, as in panels.
@@ -109,7 +109,11 @@ def is_mere_cluster_id(column: Column, sample: ContextCheckSample) -> bool:
 def person_column(columns: Columns, names: Sequence[str], sample: ContextCheckSample) -> str | None:
     """Return the column that tells which rows are one person's, judged by its values and not its name, or None."""
     searched = names[:MOST_SEARCHED_COLUMNS]
-    varied = [name for name in searched if distinct_cells(columns.raw_cells(name))[0].nunique() >= _FEWEST_PERSONS]
+    varied = [
+        name
+        for name in searched
+        if distinct_values_and_indexer(columns.raw_cells(name))[0].nunique() >= _FEWEST_PERSONS
+    ]
     found = [columns[name] for name in varied if _looks_like_person_id(columns[name], sample)]
     best = min(found, key=lambda column: (_is_an_amount(column), column.distinct_count, column.name), default=None)
     return None if best is None else best.name

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.arrays import Bools, Floats, Ints, one_row_position_per_rank, rank_distinct_rows
 from fairaudit.core.compact import is_broadcast_ones, narrow_codes
 from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_LETTERS
@@ -54,7 +54,7 @@ class ContextCheckSample:
             return self
         cluster = np.unique(self.clusters, return_inverse=True)[1]
         triple = rank_distinct_rows([cluster, column.codes[self.rows] + 1, self.is_protected.astype(int)], len(cluster))
-        first = row_of_each_rank(triple)
+        first = one_row_position_per_rank(triple)
         sizes, kinds = np.bincount(cluster), np.bincount(cluster[first])
         if sizes[kinds > 1].sum() > sizes[sizes > 1].sum() / 4:  # they often change within a cluster
             return replace(self, clusters=None)
@@ -128,7 +128,7 @@ def detect_leak(column: Column, sample: ContextCheckSample) -> LeakedTarget | No
         if is_broadcast_ones(sample.people_per_row)
         else SamplingDesign(sample.people_per_row, sample.people_per_row.astype(float))
     )
-    some = design.sample_entries(_MOST_PEOPLE, 0, order)
+    some = design.draw_random_entries(_MOST_PEOPLE, 0, order)
     if predicts_almost_perfectly(column, rows[some], protected[some]):
         return LeakedTarget.CLASS
     if sample.amounts is not None:
@@ -146,7 +146,7 @@ def _has_common_values(column: Column, rows: Ints) -> bool:
     return bool(len(column.text_values) and sizes[sizes >= 5].sum() >= len(rows) / 5)
 
 
-def _reason_unfit(column: Column, sample: ContextCheckSample) -> Note | None:
+def _reason_unsuitable_as_context(column: Column, sample: ContextCheckSample) -> Note | None:
     if reason := constant_column_reason(column, sample.rows):
         return reason
     if column.longest_text_length > MAX_LETTERS:
@@ -167,12 +167,14 @@ def _reason_unfit(column: Column, sample: ContextCheckSample) -> Note | None:
     return None
 
 
-def unfit_columns(columns: Columns, names: Sequence[str], sample: ContextCheckSample) -> dict[str, Note]:
+def columns_unsuitable_as_context(
+    columns: Columns, names: Sequence[str], sample: ContextCheckSample
+) -> dict[str, Note]:
     """Return the reason for each of the named columns that should not be context by default."""
     reasons, rows = {}, sample.rows
     for done, name in enumerate(names):
         work.report_progress("Looking over the columns", done / len(names))
-        if reason := _reason_unfit(columns[name], sample):
+        if reason := _reason_unsuitable_as_context(columns[name], sample):
             reasons[name] = reason
     first_of_its_shape: dict[bytes, list[str]] = {}
     for name in sorted(

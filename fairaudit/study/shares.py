@@ -78,7 +78,7 @@ def _check_categories(trait: SensitiveAttribute, held: Ints, shares: Mapping[str
         )
 
 
-def _shares_by_unit(
+def _population_shares_by_org_unit(
     columns: Columns, question: Question, trait: SensitiveAttribute
 ) -> dict[int | None, dict[str, float]]:
     """Return the population shares by unit code, with the shares for all other units under None."""
@@ -107,7 +107,7 @@ def population_shares_by_row(
     columns: Columns, question: Question, trait: SensitiveAttribute, rows: Ints
 ) -> dict[str, Floats]:
     """Return for each category its share of the population that each row's people were chosen from."""
-    by_unit = _shares_by_unit(columns, question, trait)
+    by_unit = _population_shares_by_org_unit(columns, question, trait)
     units = np.zeros(len(columns.table), np.int64) if question.by is None else columns[question.by].codes
     found: dict[str, Floats] = {category: np.zeros(len(units)) for shares in by_unit.values() for category in shares}
     for unit in np.unique(units[rows]).tolist():

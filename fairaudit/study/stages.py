@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.arrays import Bools, Ints, one_row_position_per_rank, rank_distinct_rows
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_STAGES
@@ -34,12 +34,12 @@ class _StageResults:
     """Masks of the rows that one column shows as passed, undecided or blank. At most one is true for any row."""
 
     passed: Bools
-    undecided: Bools
-    blank: Bools
+    is_undecided: Bools
+    is_blank: Bools
 
     @property
     def did_not_pass(self) -> Bools:
-        return ~(self.passed | self.undecided | self.blank)
+        return ~(self.passed | self.is_undecided | self.is_blank)
 
     @staticmethod
     def of(column: Column, values: Sequence[str], question: Question) -> "_StageResults":
@@ -75,19 +75,22 @@ def _with_outcome_column(progress: StageProgress, stage_results: _StageResults, 
     last, passed = len(progress.stage_names) - 1, stage_results.passed
     at_end, values = progress.furthest_stage == last, question.favourable
     name = values[0] if len(values) == 1 and normalise_text(values[0]) not in hints.YES else question.outcome
-    silent = stage_results.blank & (question.blank_unfavourable or not stage_results.did_not_pass.any())
+    silent = stage_results.is_blank & (question.blank_unfavourable or not stage_results.did_not_pass.any())
     stopped = at_end & (stage_results.did_not_pass | silent)
     further = bool(stopped.sum() > MAX_ERROR_SHARE * at_end.sum()) and normalise_text(name) not in map(
         normalise_text, progress.stage_names
     )
     # A column that is mostly blank before the last stage is not filled in for those who drop out.
-    pending = stage_results.blank & ~silent & (at_end | (stage_results.blank[~at_end].sum() < (~at_end).sum() / 2))
+    pending = (
+        stage_results.is_blank & ~silent & (at_end | (stage_results.is_blank[~at_end].sum() < (~at_end).sum() / 2))
+    )
     odd, contradicts = (passed & ~at_end) | (stopped & (not further)), Code.CONTRADICTS_ITSELF()
     return replace(
         progress,
         stage_names=(*progress.stage_names, *[name][:further]),
         furthest_stage=np.where(passed, last + further, np.minimum(progress.furthest_stage, last + further - 1)),
-        is_pending=~passed & (stage_results.undecided | pending | (progress.is_pending & ~stage_results.did_not_pass)),
+        is_pending=~passed
+        & (stage_results.is_undecided | pending | (progress.is_pending & ~stage_results.did_not_pass)),
         final_stage=last + further,
         inconsistent_rows=progress.inconsistent_rows
         | {contradicts: odd | progress.inconsistent_rows.get(contradicts, False)},
@@ -101,11 +104,11 @@ def _pending_before_stage(
 
     A blank counts as pending where refusals are written out.
     """
-    refused, left = stopped & stage.did_not_pass, np.any([one.undecided for one in (stage, *later)], axis=0)
+    refused, left = stopped & stage.did_not_pass, np.any([one.is_undecided for one in (stage, *later)], axis=0)
     if (left & refused).sum() > refused.sum() / 2:  # then it only fills the cells after a refusal
         left &= ~refused
-    spelt_out = refused.sum() > (stopped & stage.blank).sum() / 10 and not question.blank_unfavourable
-    return stopped & (left | (stage.blank & spelt_out))
+    spelt_out = refused.sum() > (stopped & stage.is_blank).sum() / 10 and not question.blank_unfavourable
+    return stopped & (left | (stage.is_blank & spelt_out))
 
 
 def _progress_from_columns(columns: Columns, question: Question) -> StageProgress:
@@ -121,7 +124,7 @@ def _progress_from_columns(columns: Columns, question: Question) -> StageProgres
     waiting, skips, contradicts, disordered = np.zeros((4, len(reached)), bool)
     for place, step in enumerate(steps):
         waiting |= _pending_before_stage(step, steps[place + 1 :], reached == place, question)
-        skips |= (reached > place) & (step.blank | step.undecided)
+        skips |= (reached > place) & (step.is_blank | step.is_undecided)
         contradicts |= (reached > place) & step.did_not_pass
     latest = np.full(len(reached), np.nan)
     for days in (columns[name].values() for name in stages if columns[name].kind == ColumnKind.DATE):
@@ -174,7 +177,9 @@ def _candidate_id_column(columns: Columns, question: Question, stage: Ints) -> s
 def _columns_varying_by_stage(columns: Columns, ids: Ints) -> tuple[str, ...]:
     def changes(codes: Ints) -> bool:
         owners = ids[codes >= 0]
-        values = np.bincount(owners[row_of_each_rank(rank_distinct_rows([owners, codes[codes >= 0]], len(owners)))])
+        values = np.bincount(
+            owners[one_row_position_per_rank(rank_distinct_rows([owners, codes[codes >= 0]], len(owners)))]
+        )
         return bool((values > 1).sum() > (np.bincount(ids) > 1).sum() / 5)
 
     return tuple(name for name in columns.searched if changes(columns[name].codes))
@@ -227,19 +232,19 @@ def _progress_from_rows(
     )
     if question.outcome not in rows.stage_columns:
         marks = _results_of_outcome_column(columns, question)
-        passed, undecided = anywhere(closing & marks.passed), anywhere(closing & marks.undecided)
+        passed, undecided = anywhere(closing & marks.passed), anywhere(closing & marks.is_undecided)
         if (anywhere(marks.passed) & ~passed).sum() > MAX_ERROR_SHARE * len(passed):  # it is each stage's own result
             oddities[Code.CONTRADICTS_ITSELF()] = anywhere(marks.did_not_pass & ~closing)
             oddities[Code.PASSED_AND_STOPPED()] = stopped = passed & (furthest < len(rows.stage_names) - 1)
             passed = passed & ~stopped
-        blank = ~anywhere(closing & ~marks.blank)
+        blank = ~anywhere(closing & ~marks.is_blank)
         progress = _with_outcome_column(progress, _StageResults(passed, undecided & ~passed, blank), question)
     counted = first[ids] == np.arange(len(ids))
     return replace(
         progress[ids],
-        is_counted=counted,
+        is_first_row_of_candidate=counted,
         candidate_id_column=candidate,
-        varying_columns=_columns_varying_by_stage(columns, ids),
+        columns_varying_within_candidate=_columns_varying_by_stage(columns, ids),
     )
 
 
@@ -295,19 +300,19 @@ def _with_withdrawals(columns: Columns, question: Question, progress: StageProgr
                     stage_columns=(*progress.stage_columns, name),
                     is_pending=progress.is_pending | (left & ~through),
                     inconsistent_rows=progress.inconsistent_rows
-                    | {Code.WITHDREW(column=name): left & ~through & progress.is_counted},
+                    | {Code.WITHDREW(column=name): left & ~through & progress.is_first_row_of_candidate},
                 )
     return progress
 
 
-def stages_name_columns(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
+def stages_are_column_names(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
     """Return whether the stages are named after columns rather than after values of one column."""
     named = [normalise_text(name) in map(normalise_text, columns.names) for name in stages]
     valued = [columns[outcome].find_code(name) is not None for name in stages]
     return stage_column is None and sum(named) > sum(valued)
 
 
-def read_progress(columns: Columns, question: Question) -> StageProgress | None:
+def read_stage_progress(columns: Columns, question: Question) -> StageProgress | None:
     """Return how far each row got, in whichever way the table records it, or None if the question has no stages."""
     if not (stages := question.stages):
         return None
@@ -315,7 +320,7 @@ def read_progress(columns: Columns, question: Question) -> StageProgress | None:
         raise InputError(
             say("There are {count} stages, and the limit is {most}. Merge some.", count=len(stages), most=MAX_STAGES)
         )
-    in_columns = stages_name_columns(columns, stages, question.stage_column, question.outcome)
+    in_columns = stages_are_column_names(columns, stages, question.stage_column, question.outcome)
     progress = (_progress_from_columns if in_columns else _progress_from_values)(columns, question)
     if len(progress.stage_names) < 3:
         raise InputError(say("A process needs a stage between its start and its end. Add more, in their order."))

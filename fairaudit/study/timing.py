@@ -40,15 +40,19 @@ class ColumnTiming:
     or never.
     """
 
-    barred_columns: dict[str, Note] = field(default_factory=dict)  # the columns that cannot be context in this audit
-    known_by_now: tuple[str, ...] = ()  # those that the user said were known by now
-    known_later: dict[str, str] = field(default_factory=dict)  # those that can be context further on, with their stage
-    known_later_by_default: tuple[str, ...] = ()  # which of these are so by default
+    columns_barred_from_context: dict[str, Note] = field(
+        default_factory=dict
+    )  # the columns that cannot be context in this audit
+    columns_known_by_this_stage: tuple[str, ...] = ()  # those that the user said were known by now
+    stage_by_column_known_later: dict[str, str] = field(
+        default_factory=dict
+    )  # those that can be context further on, with their stage
+    columns_assumed_known_later: tuple[str, ...] = ()  # which of these are so by default
 
     @staticmethod
     def of(columns: Columns, names: Sequence[str], progress: StageProgress, question: Question) -> "ColumnTiming":
         start, last = progress.stage_range(question.stage)[0], len(progress.stage_names) - 1
-        barred = dict.fromkeys(progress.varying_columns, Code.CHANGES_BY_STAGE())
+        barred = dict.fromkeys(progress.columns_varying_within_candidate, Code.CHANGES_BY_STAGE())
         barred |= dict.fromkeys(progress.stage_columns, Code.IS_A_STAGE())
         said = {name: progress.stage_index(stage) for name, stage in question.known_from.items()}
         later, usual = {}, []
@@ -68,5 +72,5 @@ class ColumnTiming:
 
     def known_from(self, context: Sequence[str] | None) -> dict[str, str]:
         """Return the stage from which each later-known variable of the `context`, or of the default one, is known."""
-        wanted = self.known_later_by_default if context is None else context
-        return {name: stage for name, stage in self.known_later.items() if name in wanted}
+        wanted = self.columns_assumed_known_later if context is None else context
+        return {name: stage for name, stage in self.stage_by_column_known_later.items() if name in wanted}

@@ -61,15 +61,18 @@ def _census_mapped_to_main(main: Population, other: Population) -> RowCensus | N
     both.
     """
     if np.array_equal(other.positions, main.positions):
-        return main.census
+        return main.row_census
     if main.stage_progress is None or main.stage_progress.candidate_id_column is None:
         return None
     candidates = main.unfiltered_columns[main.stage_progress.candidate_id_column].codes
     row_of = np.zeros(candidates.max() + 2, np.int64)
     row_of[candidates[main.positions]] = np.arange(len(main.positions))
-    own = other.census
+    own = other.row_census
     return MappedCensus(
-        own.people_per_row, own.person_codes, main_census=main.census, main_rows=row_of[candidates[other.positions]]
+        own.people_per_row,
+        own.person_codes,
+        main_census=main.row_census,
+        row_in_main_census=row_of[candidates[other.positions]],
     )
 
 
@@ -77,15 +80,20 @@ def study_of_question(study: Study, question: Question, row_mask: Bools | None =
     """Return the study of another question about the same table, optionally restricted to the rows selected
     by `row_mask`.
     """
-    cutoff = study.recipe.cutoff if question.cutoff == study.question.cutoff else None
+    cutoff = study.preparation_recipe.cutoff if question.cutoff == study.question.cutoff else None
     population = build_population(study.columns, question, cutoff, row_mask, must_vary=False)
-    fitted = prepare_study(replace(population, shared_census=_census_mapped_to_main(study.population, population)))
+    fitted = prepare_study(replace(population, shared_row_census=_census_mapped_to_main(study.population, population)))
     used = (*(fitted.question.context or ()), *question.sensitive)
-    excluded = {name: why for name, why in study.recipe.exclusion_reasons.items() if name not in used}
-    return replace(fitted, recipe=replace(fitted.recipe, exclusion_reasons=excluded | fitted.recipe.exclusion_reasons))
+    excluded = {name: why for name, why in study.preparation_recipe.exclusion_reasons.items() if name not in used}
+    return replace(
+        fitted,
+        preparation_recipe=replace(
+            fitted.preparation_recipe, exclusion_reasons=excluded | fitted.preparation_recipe.exclusion_reasons
+        ),
+    )
 
 
-def without_class_leaks(study: Study) -> Study:
+def without_variables_revealing_class(study: Study) -> Study:
     """Return the study without the context variables that give away the class, recording them as excluded."""
     if not (
         gone := {
@@ -94,10 +102,15 @@ def without_class_leaks(study: Study) -> Study:
     ):
         return study
     fitted = study_of_question(study, study.question.without_variables(gone))
-    return replace(fitted, recipe=replace(fitted.recipe, exclusion_reasons=fitted.recipe.exclusion_reasons | gone))
+    return replace(
+        fitted,
+        preparation_recipe=replace(
+            fitted.preparation_recipe, exclusion_reasons=fitted.preparation_recipe.exclusion_reasons | gone
+        ),
+    )
 
 
-def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
+def conventional_reference_category(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
     """Return a trait's conventional reference, if any: men, those with a no, or White people if they are many.
 
     This only sets the sign of the gaps, since a finding names whichever side fared worse.
@@ -114,7 +127,7 @@ def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
     )
 
 
-def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[str, ...]]) -> Question:
+def audit_question_for_trait(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[str, ...]]) -> Question:
     """Return the question that audits one trait, with the other audited traits added as accepted context variables.
 
     Age is not controlled for other ages.
@@ -122,12 +135,12 @@ def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[
     question, ages = study.question, is_age_split_at_legal_age(study.question, trait[0])
     others = [name for other in traits if other != trait for name in other]
     context = [name for name in dict.fromkeys([*(question.context or ()), *others]) if name not in trait]
-    of_age = [name for name in context if ages and (hints.names_an_age(name) or hints.names_a_birth(name))]
+    of_age = [name for name in context if ages and (hints.names_an_age(name) or hints.names_birth_or_age_proxy(name))]
     return replace(
         question,
         sensitive=trait,
         protected=(),
-        reference=usual_reference(study, trait),
+        reference=conventional_reference_category(study, trait),
         context=tuple(name for name in context if name not in of_age),
         accepted=tuple(name for name in others if name in context),
         doubtful=(),

@@ -62,7 +62,7 @@ def currencies_and_bases_without_factors(columns: Columns, question: Question) -
     A single unit without a factor is taken as the common unit, unless another has the factor 1.
     """
     found = {}
-    for column in map(columns.require_usable, question.unit_columns):
+    for column in map(columns.require_usable, question.currency_and_pay_basis_columns):
         given = _user_conversion_factors(column, question)
         lacking = [column.label(code) for code in np.unique(column.codes) if code not in given]
         if len(lacking) > 1 or (lacking and 1 in given.values()):
@@ -75,7 +75,7 @@ def common_currency_and_basis(columns: Columns, question: Question) -> list[tupl
     units = (
         []
         if currencies_and_bases_without_factors(columns, question)
-        else map(columns.require_usable, question.unit_columns)
+        else map(columns.require_usable, question.currency_and_pay_basis_columns)
     )
     ones = (
         (one, code)
@@ -111,7 +111,10 @@ def conversion_factors(columns: Columns, question: Question) -> Floats:
     Without the user's factors, each unit's median stands for the same amount. That serves only to compare people within
     a unit, which on the logarithm is exact whatever the true factor.
     """
-    units, values = list(map(columns.require_usable, question.unit_columns)), np.ones(len(columns.table))
+    units, values = (
+        list(map(columns.require_usable, question.currency_and_pay_basis_columns)),
+        np.ones(len(columns.table)),
+    )
     if not (lacking := currencies_and_bases_without_factors(columns, question)):
         for column in units:
             factors = _user_conversion_factors(column, question)

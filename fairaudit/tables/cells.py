@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core import limits
-from fairaudit.core.arrays import Ints, Rows, dense_ranks, row_of_each_rank
+from fairaudit.core.arrays import Ints, Rows, dense_ranks, one_row_position_per_rank
 from fairaudit.core.limits import is_large_table
 from fairaudit.core.shelf import memory_mapped, release_mapped_pages
 
@@ -16,7 +16,7 @@ def is_categorical(cells: pd.Series) -> bool:
     return isinstance(cells.dtype, pd.CategoricalDtype)
 
 
-def is_worth_coding(values: int, rows: int) -> bool:
+def is_worth_storing_as_categorical(values: int, rows: int) -> bool:
     """Return whether a column has few enough distinct values to store as a Categorical, as IDs and free text do not."""
     return values <= max(1_000, rows // 8)
 
@@ -26,7 +26,7 @@ def categorical_series(positions: Ints, values: Any, index: pd.Index | None = No
     return pd.Series(cells.from_codes(memory_mapped(cells.codes), dtype=cells.dtype, validate=False), index, copy=False)
 
 
-def distinct_cells(cells: pd.Series) -> tuple[pd.Series, Any]:
+def distinct_values_and_indexer(cells: pd.Series) -> tuple[pd.Series, Any]:
     """Return a column's values and an indexer that expands them to its rows.
 
     For a Categorical they are its categories, with any blank last. Any other column is returned whole.
@@ -41,15 +41,15 @@ def distinct_cells(cells: pd.Series) -> tuple[pd.Series, Any]:
     return values, places
 
 
-def map_distinct(cells: pd.Series, work_out: Callable[[pd.Series], Any]) -> np.ndarray:
+def map_each_distinct_value(cells: pd.Series, work_out: Callable[[pd.Series], Any]) -> np.ndarray:
     """Return the result of `work_out` for each cell, computed only once for each category of a Categorical."""
-    values, places = distinct_cells(cells)
+    values, places = distinct_values_and_indexer(cells)
     return np.asarray(np.asarray(work_out(values))[places])
 
 
 def as_plain_series(cells: pd.Series) -> pd.Series:
     """Return the cells as an ordinary Series instead of a Categorical."""
-    values, places = distinct_cells(cells)
+    values, places = distinct_values_and_indexer(cells)
     return pd.Series(values.array.take(places), cells.index, name=cells.name) if is_categorical(cells) else cells
 
 
@@ -58,10 +58,14 @@ def as_categorical_if_smaller(cells: pd.Series) -> pd.Series:
     if not is_large_table(len(cells)):
         return cells
     places, values = pd.factorize(cells)
-    return categorical_series(places, values, cells.index) if is_worth_coding(len(values), len(cells)) else cells
+    return (
+        categorical_series(places, values, cells.index)
+        if is_worth_storing_as_categorical(len(values), len(cells))
+        else cells
+    )
 
 
-def plain_table(table: pd.DataFrame) -> pd.DataFrame:
+def table_without_categoricals(table: pd.DataFrame) -> pd.DataFrame:
     if not any(is_categorical(cells) for _, cells in table.items()):
         return table
     return pd.concat([as_plain_series(cells) for _, cells in table.items()], axis=1).set_axis(table.columns, axis=1)
@@ -88,7 +92,7 @@ def apply_once_per_category(cells: pd.Series, new_cells: Callable[[Rows], pd.Ser
     if not is_categorical(cells):
         return new_cells(slice(None))
     places = dense_ranks(cells.array.codes)[0]
-    codes, values = pd.factorize(new_cells(row_of_each_rank(places)))
+    codes, values = pd.factorize(new_cells(one_row_position_per_rank(places)))
     return categorical_series(codes[places], values, cells.index)
 
 
@@ -103,9 +107,10 @@ def with_value_in_rows(cells: pd.Series, rows: Ints, value: Any) -> pd.Series:
     return cells
 
 
-def text_size(table: pd.DataFrame) -> int:
+def categorical_size_as_text(table: pd.DataFrame) -> int:
     """Return how many characters a table's Categorical columns would take as text."""
     columns = (cells for _, cells in table.items() if is_categorical(cells))
     return sum(
-        int(map_distinct(cells, lambda values: values.astype("str").fillna("").str.len()).sum()) for cells in columns
+        int(map_each_distinct_value(cells, lambda values: values.astype("str").fillna("").str.len()).sum())
+        for cells in columns
     )

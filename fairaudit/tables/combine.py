@@ -71,7 +71,7 @@ class InputFiles:
         parts = [(name, self.main_file.read(replace(reading, sheet=name))) for name in sheets]
         parts = parts or [(Path(self.main_file.name).stem, self.main_file.read(reading))]
         conventions = ReadingOptions(decimal=reading.decimal, day_first=reading.day_first, encoding=reading.encoding)
-        parts += [(Path(file.name).stem, _read_other(file, conventions)) for file in self.stacked_files]
+        parts += [(Path(file.name).stem, _read_additional_file(file, conventions)) for file in self.stacked_files]
         return dict(zip(unique_names(name for name, _ in parts), (part for _, part in parts), strict=True))
 
     def main_table(self, reading: ReadingOptions, combining: CombiningOptions) -> Dataset:
@@ -82,13 +82,13 @@ class InputFiles:
     def table_to_join(self, combining: CombiningOptions) -> Dataset | None:
         """Return the table that is to be joined, or None if there is none."""
         file = self.joined_file or (self.main_file if combining.right_sheet else None)
-        return None if file is None else _read_other(file, ReadingOptions(sheet=combining.right_sheet))
+        return None if file is None else _read_additional_file(file, ReadingOptions(sheet=combining.right_sheet))
 
     def read(self, reading: ReadingOptions, combining: CombiningOptions) -> Dataset:
         return join_on_detected_key(self.main_table(reading, combining), self.table_to_join(combining), combining)
 
 
-def _read_other(file: Upload, reading: ReadingOptions) -> Dataset:
+def _read_additional_file(file: Upload, reading: ReadingOptions) -> Dataset:
     try:
         return file.read(reading)
     except InputError as error:

@@ -65,7 +65,7 @@ class Dataset:
         return self.source.rows > 0 and self.table.index.equals(pd.RangeIndex(self.source.rows))
 
     @property
-    def file_key(self) -> str:
+    def file_and_sheet_key(self) -> str:
         """Return a key that is equal for tables read from the same sheet of the same file."""
         return f"{self.source.sha256 or self.source.name} {self.source.sheet or ''} "
 
@@ -74,7 +74,7 @@ class Dataset:
         """Return the table's source files in order, each as its key, its row count and its non-data lines."""
         if self.source.parts and sum(rows for _, rows, _ in self.source.parts) == len(self.table):
             return self.source.parts
-        return [(self.file_key, len(self.table), self._non_data_lines)]
+        return [(self.file_and_sheet_key, len(self.table), self._non_data_lines)]
 
     @property
     def digest(self) -> str:

@@ -8,14 +8,14 @@ import re
 from collections.abc import Collection
 
 from fairaudit.core.folding import normalise_text
-from fairaudit.tables.text import name_words
+from fairaudit.tables.text import split_heading_into_words
 from fairaudit.tables.words import (
     combined_pattern,
     meaning_by_word,
-    meaning_keys,
+    meanings_in_word_list,
+    ordered_word_list,
     word_set,
     words_by_meaning,
-    words_in_order,
 )
 
 # Cells, folded
@@ -55,8 +55,10 @@ SUMMING = re.compile(rf"\b({combined_pattern('totals')}|{combined_pattern('sums'
 SUBTOTAL = re.compile("total")
 TOTAL_LABEL = re.compile(rf"(.* )?{combined_pattern('totals')}( .*)?")
 
-STAGES = tuple(re.compile(rf"\b{combined_pattern(f'stages.{name}')}") for name in meaning_keys("patterns.stages"))
-OFFER = meaning_keys("patterns.stages").index("offered")
+STAGES = tuple(
+    re.compile(rf"\b{combined_pattern(f'stages.{name}')}") for name in meanings_in_word_list("patterns.stages")
+)
+OFFER = meanings_in_word_list("patterns.stages").index("offered")
 ENDED = re.compile(rf"\b{combined_pattern('ended')}\w*")
 NOT_REACHED = re.compile(
     rf"\b({combined_pattern('negations')}|(?P<loosely>{combined_pattern('loose_negations')})) (yet |to be |been )?\w+"
@@ -70,9 +72,9 @@ ORDINALS = {word: int(place) for word, place in meaning_by_word("rounds").items(
 PERIOD = re.compile(r"(?<!\d)(19|20)\d\d(?!\d{3})|(?<![a-z])(q[1-4]|h[12]|fy ?\d\d)(?!\d)")
 
 # Headings
-OUTCOMES, UNITS = words_in_order("headings.outcomes"), words_in_order("headings.units")  # the likeliest first
+OUTCOMES, UNITS = ordered_word_list("headings.outcomes"), ordered_word_list("headings.units")  # the likeliest first
 BASES = word_set("headings.bases")
-JOB_TITLES = words_in_order("headings.job_titles")
+JOB_TITLES = ordered_word_list("headings.job_titles")
 TRAITS, KINDS_OF_DECISION = words_by_meaning("traits"), words_by_meaning("decisions")
 _HEADINGS = words_by_meaning("headings")
 _IDS = _HEADINGS["keys"] | _HEADINGS["ids"]
@@ -91,7 +93,7 @@ _ENDING = re.compile(rf"\b{combined_pattern('ending')}")
 
 
 def _spaced_words(text: str) -> str:
-    return " ".join(name_words(text))
+    return " ".join(split_heading_into_words(text))
 
 
 def _last_word(column_heading: str) -> str:
@@ -100,7 +102,7 @@ def _last_word(column_heading: str) -> str:
 
 def phrases_in(text: str, known: Collection[str]) -> list[str]:
     """Return the `known` words and phrases that occur as whole words in a heading or a value, the longest first."""
-    parts = name_words(text)[:30]
+    parts = split_heading_into_words(text)[:30]
     runs = (" ".join(parts[start : start + size]) for size in (4, 3, 2, 1) for start in range(len(parts) - size + 1))
     return [run for run in runs if run in known]
 
@@ -130,12 +132,12 @@ def is_a_refusal(label: str) -> bool:
     return text in _REFUSALS or bool(_REFUSED.search(text))
 
 
-def may_be_own_choice(label: str) -> bool:
+def may_mean_offer_declined(label: str) -> bool:
     """Return whether a word for a refusal could also mean that the person turned down an offer."""
     return normalise_text(label) in _OWN_CHOICE
 
 
-def is_a_category(label: str) -> bool:
+def is_trait_value_or_yes_no(label: str) -> bool:
     """Return whether a label is plainly a value of a protected trait, such as a sex or a race, or is a yes or a no."""
     text = normalise_text(label)
     is_listed = any(phrases_in(label, values) for values in TRAIT_VALUES.values())
@@ -148,11 +150,13 @@ def is_white(label: str) -> bool:
     return text.partition(" ")[0] in WHITE and all(race[0] in WHITE for race in RACES.finditer(text))
 
 
-def says_more_than_a_race(column_heading: str) -> bool:
+def names_race_plus_other_words(column_heading: str) -> bool:
     """Return whether a heading names a race and something more, as “White victim” does, and so may describe another
     person.
     """
-    others = [word for word in name_words(column_heading) if not (RACES.search(word) or names_a_trait(word))]
+    others = [
+        word for word in split_heading_into_words(column_heading) if not (RACES.search(word) or names_a_trait(word))
+    ]
     return (
         bool(RACES.search(normalise_text(column_heading)))
         and not any(_spaced_words(column_heading) in names for names in RACE_NAMES.values())
@@ -160,24 +164,24 @@ def says_more_than_a_race(column_heading: str) -> bool:
     )
 
 
-def harm_mentioned(text: str) -> str | None:
+def adverse_action_mentioned(text: str) -> str | None:
     """Return the harm, such as a layoff, that a heading mentions at all, even if “yes” in that column may not mean the
     harm.
     """
     return next((HARMS[phrase] for phrase in phrases_in(text, HARMS)), None)
 
 
-def harm_named(text: str) -> str | None:
+def adverse_action_named_outright(text: str) -> str | None:
     """Return the harm, such as a layoff, that a heading names outright, as “Selected for layoff” does."""
     for phrase in phrases_in(text, HARMS):
-        if _HEADINGS["fillers"].issuperset(set(name_words(text)) - set(phrase.split())):
+        if _HEADINGS["fillers"].issuperset(set(split_heading_into_words(text)) - set(phrase.split())):
             return HARMS[phrase]
     return None
 
 
 def may_name_a_harm(column_heading: str) -> bool:
     """Return whether a heading has a word that may make a yes under it unfavourable."""
-    return harm_mentioned(column_heading) is not None or _has_phrase(column_heading, "perhaps_harms")
+    return adverse_action_mentioned(column_heading) is not None or _has_phrase(column_heading, "perhaps_harms")
 
 
 def names_a_purpose(column_heading: str) -> bool:
@@ -185,7 +189,7 @@ def names_a_purpose(column_heading: str) -> bool:
     return _has_phrase(column_heading, "purpose")
 
 
-def trait_named(column_heading: str) -> str | None:
+def trait_named_in_heading(column_heading: str) -> str | None:
     """Return the key of the trait that a heading names, such as “religion”."""
     return next((trait for trait, known in TRAITS.items() if phrases_in(column_heading, known)), None)
 
@@ -196,7 +200,7 @@ def names_an_ethnicity(column_heading: str) -> bool:
 
 def names_a_trait(column_heading: str) -> bool:
     """Return whether a heading names a trait that some law protects."""
-    return trait_named(column_heading) is not None or names_a_birth_date(column_heading)
+    return trait_named_in_heading(column_heading) is not None or names_a_birth_date(column_heading)
 
 
 def names_a_sex(column_heading: str) -> bool:
@@ -219,7 +223,7 @@ def names_something_good(column_heading: str) -> bool:
 
 def names_any_decision(column_heading: str) -> bool:
     """Return whether a heading is a generic name for a decision, such as “outcome” or “final decision”."""
-    return _has_phrase(column_heading, "any_decision") and set(name_words(column_heading)) <= _HEADINGS[
+    return _has_phrase(column_heading, "any_decision") and set(split_heading_into_words(column_heading)) <= _HEADINGS[
         "any_decision"
     ] | {"final"}
 
@@ -277,21 +281,25 @@ def names_an_id(column_heading: str) -> bool:
 
 def names_a_serial_number(column_heading: str) -> bool:
     return (
-        _last_word(column_heading) in _SERIALS or name_words(column_heading)[:1] == ["unnamed"] or "#" in column_heading
+        _last_word(column_heading) in _SERIALS
+        or split_heading_into_words(column_heading)[:1] == ["unnamed"]
+        or "#" in column_heading
     )
 
 
 def names_a_row_number(column_heading: str) -> bool:
-    return _last_word(column_heading) in _HEADINGS["places_in_table"] or name_words(column_heading)[:1] == ["unnamed"]
+    return _last_word(column_heading) in _HEADINGS["places_in_table"] or split_heading_into_words(column_heading)[
+        :1
+    ] == ["unnamed"]
 
 
 def names_a_rank(column_heading: str) -> bool:
     return _has_phrase(column_heading, "ranks")
 
 
-def names_codes(column_heading: str) -> bool:
+def names_numeric_codes(column_heading: str) -> bool:
     """Return whether a heading names numeric codes, as “zip” and “branch no” do."""
-    parts = [word for word in name_words(column_heading) if word not in _HEADINGS["numberings"]]
+    parts = [word for word in split_heading_into_words(column_heading) if word not in _HEADINGS["numberings"]]
     return bool(parts) and (parts[-1] in _HEADINGS["codes"] or (len(parts) == 1 and parts[0] in _HEADINGS["places"]))
 
 
@@ -304,7 +312,7 @@ def names_the_decision_date(column_heading: str, outcome: str) -> bool:
     outcome's name.
     """
     return _has_phrase(column_heading, "the_decision") or bool(
-        phrases_in(column_heading, [w for w in name_words(outcome) if len(w) > 3])
+        phrases_in(column_heading, [w for w in split_heading_into_words(outcome) if len(w) > 3])
     )
 
 
@@ -320,7 +328,7 @@ def names_a_period(column_heading: str) -> bool:
     """Return whether a heading names a period, as “Year” and “fiscal quarter” do and “year of birth” does not."""
     return (
         _has_phrase(column_heading, "periods")
-        and set(name_words(column_heading)) <= _HEADINGS["periods"] | _HEADINGS["of_periods"]
+        and set(split_heading_into_words(column_heading)) <= _HEADINGS["periods"] | _HEADINGS["of_periods"]
     )
 
 
@@ -333,7 +341,7 @@ def names_a_leaving_date(column_heading: str) -> bool:
     return bool(_ENDING.search(_spaced_words(column_heading))) or names_a_withdrawal(column_heading)
 
 
-def names_a_birth(column_heading: str) -> bool:
+def names_birth_or_age_proxy(column_heading: str) -> bool:
     """Return whether a heading names a birth, or something else that tells a person's age, such as a graduation."""
     return bool(_BIRTH.search(normalise_text(column_heading)))
 
@@ -357,17 +365,24 @@ def names_a_denominator(column_heading: str) -> bool:
 
 def names_a_result(column_heading: str) -> bool:
     """Return whether a heading names something good or bad that people got, such as “Hires” or “Laid off”."""
-    return bool(phrases_in(column_heading, FAVOURS) or harm_mentioned(column_heading))
+    return bool(phrases_in(column_heading, FAVOURS) or adverse_action_mentioned(column_heading))
 
 
 def are_opposites(column_heading: str, other: str) -> bool:
     """Return whether two headings name opposite results, as “Hired” and “Not hired” or “Rejected” do."""
-    ours, theirs = set(name_words(column_heading)), set(name_words(other))
+    ours, theirs = set(split_heading_into_words(column_heading)), set(split_heading_into_words(other))
     is_negated = ours < theirs and theirs - ours <= _HEADINGS["negations"]
-    is_refusal = harm_named(other) in ("denied", "rejected", "refused", "declined") and names_something_good(
-        column_heading
+    is_refusal = adverse_action_named_outright(other) in (
+        "denied",
+        "rejected",
+        "refused",
+        "declined",
+    ) and names_something_good(column_heading)
+    return (
+        is_negated
+        or is_refusal
+        or (adverse_action_named_outright(column_heading) is not None and normalise_text(other) in KEPT)
     )
-    return is_negated or is_refusal or (harm_named(column_heading) is not None and normalise_text(other) in KEPT)
 
 
 def is_a_range(text: str) -> bool:
@@ -384,7 +399,11 @@ def names_the_staff(column_heading: str) -> bool:
 
 def names_a_group_of_people(text: str) -> bool:
     """Return whether a text names some people by a trait, as “women” and “under 40” do."""
-    return is_a_range(text) or (is_a_category(text) and normalise_text(text) not in YES | NO) or names_a_trait(text)
+    return (
+        is_a_range(text)
+        or (is_trait_value_or_yes_no(text) and normalise_text(text) not in YES | NO)
+        or names_a_trait(text)
+    )
 
 
 def names_a_rate(column_heading: str) -> bool:
@@ -404,15 +423,17 @@ def names_a_standard_deviation(column_heading: str) -> bool:
     return _has_phrase(column_heading, "spreads")
 
 
-def months_in_unit(column_heading: str) -> float | None:
+def months_in_named_time_unit(column_heading: str) -> float | None:
     """Return the length in months of the unit of time that a heading names, or None if it names none."""
-    return next((MONTHS[word] for word in name_words(column_heading) if word in MONTHS and len(word) > 2), None)
+    return next(
+        (MONTHS[word] for word in split_heading_into_words(column_heading) if word in MONTHS and len(word) > 2), None
+    )
 
 
 def names_a_waiting_time(column_heading: str) -> bool:
     """Return whether a heading names a waiting time, as “Months to promotion” does."""
     return _has_phrase(column_heading, "until") and (
-        months_in_unit(column_heading) is not None or _has_phrase(column_heading, "times")
+        months_in_named_time_unit(column_heading) is not None or _has_phrase(column_heading, "times")
     )
 
 
@@ -425,7 +446,7 @@ def names_a_test_case_id(column_heading: str) -> bool:
     )
 
 
-def names_a_made_up_case(column_heading: str) -> bool:
+def explicitly_names_a_test_case(column_heading: str) -> bool:
     """Return whether a heading explicitly names a test case, as “Résumé ID” does."""
     return _has_phrase(column_heading, "cases")
 

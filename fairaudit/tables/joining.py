@@ -11,7 +11,7 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import check_size
-from fairaudit.core.messages import join_with_and, paragraph, quoted_list, say, say_count
+from fairaudit.core.messages import join_sentences, join_with_and, quoted_list, say, say_count
 from fairaudit.core.notes import Code, Note
 from fairaudit.spec.reading import ColumnKind, RepeatedIds
 from fairaudit.tables import hints
@@ -38,7 +38,7 @@ def _normalised_ids(ids: pd.Series) -> pd.Series:
     return keys.mask(keys == "")
 
 
-def _first_matches(left: pd.Series, right: pd.Series) -> Ints:
+def _first_matching_row_positions(left: pd.Series, right: pd.Series) -> Ints:
     """Return, for each left ID, the position of the first right row that has it, or -1."""
     first = right.dropna().drop_duplicates()
     return np.r_[first.index, -1][pd.Index(first).get_indexer(left)]
@@ -93,7 +93,7 @@ def candidate_join_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
         ids, rows = theirs.nunique(), len(right.table)
         is_key = ids >= max(0.8 * rows, 1) or (ids >= max(rows / 5, _FEWEST_IDS) and ids >= 0.8 * distinct_rows())
         for name in left.searched if is_key else ():
-            places = _first_matches(ours(name), theirs)
+            places = _first_matching_row_positions(ours(name), theirs)
             shared = len(np.unique(places[places >= 0]))
             by_chance = (
                 left[name].kind == ColumnKind.NUMBER and name != other and not hints.names_an_id(name)
@@ -160,12 +160,15 @@ def join(
     key, other_key = ours.resolve_name(on), theirs.resolve_name(on if right_on is None else right_on)
     ids, written_ids = _ids_as_text(ours.raw_cells(key)), _ids_as_text(theirs.raw_cells(other_key))
     other_ids = written_ids if repeated_ids is None else _deduplicated_ids(right, written_ids, repeated_ids)
-    places, loose = _first_matches(ids, other_ids), _first_matches(_normalised_ids(ids), _normalised_ids(other_ids))
+    places, loose = (
+        _first_matching_row_positions(ids, other_ids),
+        _first_matching_row_positions(_normalised_ids(ids), _normalised_ids(other_ids)),
+    )
     near = np.flatnonzero((places < 0) & (loose >= 0))
     example = [ids.iloc[near[0]], other_ids.iloc[loose[near[0]]]] if len(near) else []
     if example and loose_ids is None:
         raise InputError(
-            paragraph(
+            join_sentences(
                 say_count(
                     "In {count} row, the two tables write an ID differently, as in {ids}.",
                     "In {count} rows, the two tables write an ID differently, as in {ids}.",
@@ -212,5 +215,8 @@ def join(
     for old, new in zip(added, unique_names([*ours.names, *added])[len(ours.names) :], strict=True):
         cells = theirs.raw_cells(old)
         cells = cells.convert_dtypes() if cells.dtype.kind in "iub" else cells  # so that a blank makes no 7 a 7.0
-        table[new], borrowed[new] = cells.array.take(places, allow_fill=True), right.source_of(old).of_column(old, new)
+        table[new], borrowed[new] = (
+            cells.array.take(places, allow_fill=True),
+            right.source_of(old).for_single_renamed_column(old, new),
+        )
     return Dataset(table, replace(left.source, combined=True, notes=[*left.source.notes, *notes]), borrowed)

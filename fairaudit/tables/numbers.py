@@ -38,7 +38,7 @@ class NumberReadings:
         )
 
     @property
-    def evidenced_decimal_marks(self) -> set[str]:
+    def unambiguous_decimal_separators(self) -> set[str]:
         """Return the decimal marks for which there is some text that can be read only with that mark."""
         point, comma = np.isfinite(self.with_decimal_point), np.isfinite(self.with_decimal_comma)
         return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}

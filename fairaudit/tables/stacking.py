@@ -88,14 +88,16 @@ def _stack_one_column(name: str, parts: Sequence[Columns], source: Source) -> tu
     if not any(column.is_ordered for column in own):
         return whole, False
     together, alone = read_column(name, whole, None, source), np.concatenate([column.values() for column in own])
-    settled = np.repeat([not column.reading_ambiguity for column in own], list(map(len, cells))) & np.isfinite(alone)
+    settled = np.repeat([not column.parsing_ambiguity_message for column in own], list(map(len, cells))) & np.isfinite(
+        alone
+    )
     same_making = len({(part.dataset.source.kind, part.dataset.source.separator) for part in parts}) == 1
     unchanged = not settled.any() or (
-        not together.reading_ambiguity and np.array_equal(together.values()[settled], alone[settled])
+        not together.parsing_ambiguity_message and np.array_equal(together.values()[settled], alone[settled])
     )
     if not together.is_ordered:  # codes in one part and words in another, which the check asks about
         return whole, False
-    if unchanged and (same_making or not any(column.reading_ambiguity for column in own)):
+    if unchanged and (same_making or not any(column.parsing_ambiguity_message for column in own)):
         return whole, False
     respelt = [_in_standard_format(part.require_usable(name), part.raw_cells(name)) for part in parts]
     return pd.concat(respelt, ignore_index=True), True

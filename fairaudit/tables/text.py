@@ -23,7 +23,7 @@ def normalise_texts(texts: pd.Series) -> pd.Series:
     return texts.str.lower() if texts.str.isascii().all() else texts.str.normalize("NFKC").str.casefold()
 
 
-def word_keys(keys: pd.Series) -> pd.Series:
+def normalise_answer_keys(keys: pd.Series) -> pd.Series:
     """Return folded words without a closing full stop, so that `Yes.` is `Yes`, and with multiple answers sorted."""
     if not keys.str.contains("[.;|,]").any():
         return keys
@@ -41,7 +41,7 @@ def split_multiple_answer(label: str, marks: str = ";|,") -> list[str]:
     return [part.strip() for part in re.split(f"[{marks}]", label) if part.strip()]
 
 
-def name_words(name: str) -> list[str]:
+def split_heading_into_words(name: str) -> list[str]:
     """Return the folded words of a heading, split at punctuation, underscores and camel case."""
     return re.findall(r"[^\W_]+", normalise_text(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
 

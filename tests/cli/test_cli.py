@@ -163,7 +163,7 @@ def test_a_default_reference_is_saved_by_name(tmp_path):
 def test_the_report_is_the_same_whatever_was_looked_at_first():
     wide = TABLE.join(pd.DataFrame({f"x{step}": TABLE.index // step % 2 for step in range(1, 8)}))
     fresh, used = (audit(wide)._analysis for _ in range(2))
-    used.method_results.gap_without_each()
+    used.method_results.gap_without_each_variable()
     document_of(used, depth=1, neighbours=3, omit_small=True, method="resample", compare="everyone")
     one, other = fresh, used
     assert html_bytes(document_of(one)) == html_bytes(document_of(other))

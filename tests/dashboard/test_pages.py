@@ -12,7 +12,7 @@ from employers import firm
 from made_up import applicants, audit, pdf_pages
 from session import ROOT, text_of_html
 
-from fairaudit.experiments.process import STAGES, PlantedBarrier, process
+from fairaudit.experiments.process import STAGES, PlantedBarrier, simulate_hiring_process
 from fairaudit.experiments.samples import ADULT, SAMPLES
 from fairaudit.report.text.words import interval_in_words
 
@@ -283,7 +283,9 @@ def test_the_lab_shows_the_truth_and_sends_its_table_on(session):
 
 
 def test_from_two_uploaded_files_to_the_stage_at_fault(session, tmp_path):
-    table = process(PlantedBarrier("Offered", 0.25), 2_000, seed=2).drop(columns=["Work sample", "Licensed later"])
+    table = simulate_hiring_process(PlantedBarrier("Offered", 0.25), 2_000, seed=2).drop(
+        columns=["Work sample", "Licensed later"]
+    )
     table.drop(columns="Sex").to_csv(tmp_path / "applications.csv", index=False)
     table[["Candidate", "Sex"]].sample(frac=1, random_state=0).to_excel(tmp_path / "self-id.xlsx", index=False)
     visitor = session()

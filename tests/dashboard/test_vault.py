@@ -16,7 +16,7 @@ class Server:
     def __init__(self, **limits):
         self.connected, self.minutes = set(), 0
         self.vault = WorkspaceStore(
-            RetentionLimits(audit_hours=2, **limits), self.connected.__contains__, lambda: 60 * self.minutes
+            RetentionLimits(hours_to_keep_audits=2, **limits), self.connected.__contains__, lambda: 60 * self.minutes
         )
 
     def visit(self):

@@ -28,7 +28,7 @@ from fairaudit.report.blocks import Callout, CalloutTone, Chart, Heading, Table,
 from fairaudit.report.hand_in import HandInDocuments
 from fairaudit.report.part import ReportPart
 from fairaudit.report.render.html import html_bytes
-from fairaudit.report.render.pdf import pdf
+from fairaudit.report.render.pdf import render_pdf
 from fairaudit.report.render.workbook import workbook_bytes
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.spec.auditor_notes import Notes
@@ -56,7 +56,7 @@ def test_a_figure_is_refused_exactly_where_it_would_expose_somebody(seed):
     rng = np.random.default_rng(seed)
     census = RowCensus(sizes := rng.choice([1, 1, 2, 3, 4, 9], 14))
     masks = rng.random((14, 14)) < rng.choice([0.3, 0.5, 0.8])
-    cells, equations = [census.cell_of_rows(mask) for mask in masks], []
+    cells, equations = [census.published_cell_of_rows(mask) for mask in masks], []
     shown = publishable_cells(census, [(cell,) for cell in cells], 5)
     for cell, mask in zip(cells, masks, strict=True):
         assert (cell in shown) != exposes([*equations, mask], sizes)
@@ -68,7 +68,7 @@ def test_past_a_limit_it_errs_towards_withholding(limit, value, monkeypatch):
     monkeypatch.setattr(disclosure, limit, value)
     for rng in map(np.random.default_rng, range(20)):
         census, masks = RowCensus(rng.choice([1, 1, 2, 3, 4, 9], 14)), rng.random((14, 14)) < 0.6
-        cells = [census.cell_of_rows(mask) for mask in masks]
+        cells = [census.published_cell_of_rows(mask) for mask in masks]
         shown = publishable_cells(census, [(cell,) for cell in cells], 5)
         assert shown and not exposes(masks[[cell in shown for cell in cells]], census.people_per_row)
 
@@ -191,7 +191,7 @@ def all_text(document):
     sheets = openpyxl.load_workbook(io.BytesIO(workbook_bytes(document, Paper.A4)))
     cells = " ".join(str(cell.value) for sheet in sheets for row in sheet for cell in row)
     page = html_bytes(document).decode().split("<body>")[1]
-    return " ".join([page, *pdf_pages(pdf(document, Paper.A4).content), cells])
+    return " ".join([page, *pdf_pages(render_pdf(document, Paper.A4).content), cells])
 
 
 @pytest.mark.slow
@@ -235,7 +235,7 @@ def test_no_value_of_one_person_is_quoted():
 
 def test_a_figure_about_a_few_is_withheld_wherever_a_new_part_puts_it(monkeypatch):
     def blocks(analysis, _gap):
-        of = FigureFormatter.of(analysis.study.people_behind(np.arange(2)))
+        of = FigureFormatter.of(analysis.study.people_described_by_entries(np.arange(2)))
         secret, word = say("{what}:", what=of.number(987_654)), Verbatim("x")
         drawn = Chart.withheld_as_a_whole(lambda _: go.Figure(go.Scatter(x=[987_654], y=[1]), {"height": 99}), of, word)
         table = Table.of(word, [{word: word, Verbatim("y"): secret}])

@@ -103,10 +103,14 @@ def test_the_right_file_after_a_wrong_one_takes_over_the_audit():
 @pytest.mark.parametrize(("ids", "rows"), [("id", {2: "first", 359: "last"}), (None, {2: "first"})])
 def test_a_note_on_a_person_follows_them_or_is_said_to_stay_behind(ids, rows):
     workspace = opened(upload(TABLE), id_column=ids)
-    workspace.open_audit.notes.people[workspace.columns.dataset.file_key] = {2: "first", 4: "gone", 361: "last"}
+    workspace.open_audit.notes.people[workspace.columns.dataset.file_and_sheet_key] = {
+        2: "first",
+        4: "gone",
+        361: "last",
+    }
     told = open_table(workspace, upload(TABLE.drop(index=[2, 3]), "b.csv"))
     workspace.load_files()
-    assert workspace.open_audit.notes.people == {workspace.columns.dataset.file_key: rows}
+    assert workspace.open_audit.notes.people == {workspace.columns.dataset.file_and_sheet_key: rows}
     assert "stay with the earlier audit" in str(told.lines[-1])
 
 
@@ -161,8 +165,11 @@ def worked():
         {"protected": ["F"], "context": ["score", "department", "site"], "seed": 3} | mends, confirm=True
     )
     notes = workspace.open_audit.notes
-    notes.comments_at(None).verdict, notes.comments_at(None).groups["sex = F"] = "Geprüft, 確認済み", "Ask the panel"
-    notes.people[workspace.columns.dataset.file_key] = {5: "She appealed"}
+    notes.comments_for_stage_unit_period(None).verdict, notes.comments_for_stage_unit_period(None).groups["sex = F"] = (
+        "Geprüft, 確認済み",
+        "Ask the panel",
+    )
+    notes.people[workspace.columns.dataset.file_and_sheet_key] = {5: "She appealed"}
     return workspace
 
 
@@ -170,7 +177,7 @@ def worked():
 def test_a_saved_audit_reopens_to_the_same_report(worked):
     again = reopened(files.saved_audit_file(worked))
     assert (
-        files.hand_in_file("report.html", again) == files.hand_in_file("report.html", worked)
+        files.file_for_outside_readers("report.html", again) == files.file_for_outside_readers("report.html", worked)
         and again.open_audit.notes == worked.open_audit.notes
     )
     assert (
@@ -315,22 +322,25 @@ def test_past_the_limit_a_new_audit_is_refused_and_none_is_dropped(monkeypatch):
 def test_a_stage_is_part_of_its_audit_with_notes_of_its_own():
     workspace = Workspace()
     open_with_options(
-        workspace, "p.csv", InputFiles(upload(process.process(process.SAMPLE, seed=0)[:600])), process.QUESTION.values()
+        workspace,
+        "p.csv",
+        InputFiles(upload(process.simulate_hiring_process(process.SAMPLE, seed=0)[:600])),
+        process.QUESTION.values(),
     )
-    workspace.open_audit.notes.comments_at(None).verdict = "On the whole"
-    workspace.set_focus(workspace.confirmed_analysis().at_stage("Interviewed").focused_result())
-    workspace.open_audit.notes.comments_at("Interviewed").verdict = "On the interview"
+    workspace.open_audit.notes.comments_for_stage_unit_period(None).verdict = "On the whole"
+    workspace.set_focus(workspace.confirmed_analysis().analysis_of_stage("Interviewed").focused_result())
+    workspace.open_audit.notes.comments_for_stage_unit_period("Interviewed").verdict = "On the interview"
     assert workspace.focused_analysis().gap().estimate == workspace.confirmed_analysis().funnel()[1].gap.estimate
     again = reopened(files.saved_audit_file(workspace))
     assert again.focused_analysis().funnel() and all(
-        text in files.hand_in_file("report.html", again) for text in (b"On the whole", b"On the interview")
+        text in files.file_for_outside_readers("report.html", again) for text in (b"On the whole", b"On the interview")
     )
 
 
 def test_a_stage_that_version_1_saved_opens_with_its_figure_and_notes():
     workspace = reopened((FIXTURES / "released" / "audit-v1-stage.fairaudit").read_bytes())
     assert workspace.focused_analysis().gap().theta == pytest.approx(0.038743641801216026, abs=1e-4)
-    assert workspace.open_audit.notes.comments_at("Interviewed") == Comments(
+    assert workspace.open_audit.notes.comments_for_stage_unit_period("Interviewed") == Comments(
         "On the interview", {"Gender = Female": "Ask the panel"}
     )
     assert workspace.columns.dataset.rekey_by_position(workspace.open_audit.notes.people) == {5: "She appealed"}
@@ -338,9 +348,9 @@ def test_a_stage_that_version_1_saved_opens_with_its_figure_and_notes():
 
 def test_a_note_stays_with_its_question_and_is_saved_with_it():
     workspace = opened(upload(TABLE), protected=["F"])
-    workspace.open_audit.notes.comments_at(None).verdict = "On the women"
+    workspace.open_audit.notes.comments_for_stage_unit_period(None).verdict = "On the women"
     workspace.apply_options({"protected": ["M"], "reference": ["F"]}, confirm=True)
     again = reopened(files.saved_audit_file(workspace))
-    assert not again.open_audit.notes.comments_at(None).verdict
+    assert not again.open_audit.notes.comments_for_stage_unit_period(None).verdict
     again.apply_options({"protected": ["F"], "reference": []}, confirm=True)
-    assert again.open_audit.notes.comments_at(None).verdict == "On the women"
+    assert again.open_audit.notes.comments_for_stage_unit_period(None).verdict == "On the women"

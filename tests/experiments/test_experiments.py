@@ -24,7 +24,7 @@ def world(original):
 @pytest.mark.parametrize("design", hiring.DESIGNS, ids=str)
 def test_each_hiring_design_is_as_described_and_its_groups_are_recovered(design):
     made = hiring.generate_hiring_table(design, seed=11)
-    masks = [made.rows_meeting(group) for group in made.planted_groups]
+    masks = [made.rows_meeting_conditions(group) for group in made.planted_groups]
     refused, outside = made.table["Hired"] == "N", ~np.any(masks, axis=0)
     assert len(made.table) == 10_000 and [mask.sum() for mask in masks] == [2_500] * design.group_count
     assert [refused[mask].mean() for mask in [*masks, outside]] == pytest.approx(
@@ -34,7 +34,7 @@ def test_each_hiring_design_is_as_described_and_its_groups_are_recovered(design)
     assert any((made.table[name][outside] == value).any() for name, value in pairs) == design.has_noise
     assert (len(set(pairs)) < len(pairs)) == (design.groups_overlap and design.group_count > 1)
     found = Analysis.of(made.table, hiring.QUESTION).groups("everyone")
-    assert made.count_recovered([group.members for group in found]) == design.group_count
+    assert made.count_planted_groups_found([group.members for group in found]) == design.group_count
 
 
 def test_the_five_grades():

@@ -27,5 +27,5 @@ def test_what_the_balance_check_absorbed_is_named():
 @pytest.mark.parametrize("name", traps.FOLLOWED)
 def test_a_column_that_follows_the_decision_is_named_and_no_other(name):
     for analysis in draws(traps.FOLLOWED[name], 5, gap=0.1):
-        named = [concern.column for concern in analysis.method_results.context_scrutiny().concerns]
+        named = [concern.column for concern in analysis.method_results.context_variable_checks().concerns]
         assert named == ([] if name == "No such column" else [traps.FOLLOWER])

@@ -13,12 +13,12 @@ from made_up import columns_of, document_of, headline_text, pdf_pages, read
 
 from fairaudit import Audit, InputError, read_table
 from fairaudit.cli import main
-from fairaudit.experiments.payroll import payroll
+from fairaudit.experiments.payroll import simulate_payroll
 from fairaudit.propose.doubts import all_data_concerns
 from fairaudit.propose.draft import Draft
 from fairaudit.report.render.html import html_bytes
 
-PAID = payroll(600, seed=1)
+PAID = simulate_payroll(600, seed=1)
 TABLE = PAID.assign(Salary=(PAID["Salary"] / PAID["FTE"]).round()).drop(columns=["FTE", "Bonus", "Employee"])
 TABLE = TABLE.rename(columns={"Years of service": "Years"})
 WOMAN = TABLE["Sex"] == "Female"
@@ -96,9 +96,9 @@ def test_the_explained_parts_are_gelbachs_and_add_up():
 
 @pytest.mark.slow
 def test_a_cut_in_one_department_is_found_and_measured():
-    (group,) = audit(payroll(), per="FTE").groups()
+    (group,) = audit(simulate_payroll(), per="FTE").groups()
     assert group.conditions == {"Sex": "Female", "Department": "Sales"} and group.low < -0.08 < group.high
-    assert not audit(payroll(pay_cut=0), per="FTE").groups()
+    assert not audit(simulate_payroll(pay_cut=0), per="FTE").groups()
 
 
 @pytest.mark.parametrize("scale", ["percent", "units"])
@@ -112,7 +112,7 @@ def test_d_is_the_own_amount_against_the_matched(scale):
 
 
 def test_the_chance_level_holds_fair_pay_and_not_unfair():
-    fair = payroll(800, pay_cut=0)
+    fair = simulate_payroll(800, pay_cut=0)
     for factor, inside in ((1, True), (0.93, False)):
         table = fair.assign(Salary=fair["Salary"] * np.where(fair["Sex"] == "Female", factor, 1))
         mean = audit(table, per="FTE")._analysis.individual_scores().scores["D"].mean
@@ -279,7 +279,7 @@ def test_tiny_and_odd_tables_give_a_whole_report(seed):
 
 @pytest.mark.slow
 def test_the_command_writes_it_all_and_the_script_agrees(tmp_path):
-    payroll(500).to_csv(tmp_path / "a.csv", index=False)
+    simulate_payroll(500).to_csv(tmp_path / "a.csv", index=False)
     flags = ["--outcome", "Salary", "--better", "higher", "--per", "FTE", "--plus", "Bonus", "--sensitive", "Sex"]
     flags += ["--protected", "Female", "--by", "Grade", "--budget", "9000", "--compare", "everyone"]
     assert main(["run", str(tmp_path / "a.csv"), *flags, "--out", str(tmp_path / "o")]) == 0

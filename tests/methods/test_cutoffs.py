@@ -9,11 +9,13 @@ from made_up import document_of, sections_of
 from sklearn.metrics import roc_auc_score
 
 from fairaudit import Audit, InputError, read_table
-from fairaudit.experiments.process import PlantedBarrier, process
+from fairaudit.experiments.process import PlantedBarrier, simulate_hiring_process
 from fairaudit.report.blocks import Chart
 
 WHO = {"sensitive": "Sex", "protected": "Female"}
-TABLE = process(PlantedBarrier(None, test_score_gap=0.6), 2_500)[["Sex", "Test score", "Work sample", "Licensed later"]]
+TABLE = simulate_hiring_process(PlantedBarrier(None, test_score_gap=0.6), 2_500)[
+    ["Sex", "Test score", "Work sample", "Licensed later"]
+]
 TEST = WHO | {"outcome": "Test score", "cutoff": 60, "truth": "Licensed later", "truth_favourable": "Yes"}
 
 
@@ -99,7 +101,7 @@ def test_the_report_shows_nobodys_score():
     result = Audit(TABLE[:150], **TEST, context=[])._analysis
     chart = next(block for block in sections_of(document_of(result))["Cut-offs"] if isinstance(block, Chart))
     table = result.cutoffs().table
-    shown = table[table["cutoff"].isin(chart.figure().data[0].x)]
+    shown = table[table["cutoff"].isin(chart.plotly_figure().data[0].x)]
     steps = shown[["protected_passed", "reference_passed"]].diff().abs().to_numpy()
     assert len(shown) > 3 and not np.any((steps > 0) & (steps < 5))
 
@@ -117,12 +119,16 @@ def decided(passed, **options):
 def test_no_cutoff_is_made_up_for_decisions_that_followed_none():
     for seed in range(4):
         review = decided(np.random.default_rng(seed).random(len(TABLE)) < 0.3).score_review()
-        assert review.marked_row("today") is None and review.direction == "at least" and not review.today.bars
+        assert (
+            review.current_or_compliant_cutoff_row("today") is None
+            and review.direction == "at least"
+            and not review.today.bars
+        )
 
 
 def test_a_cutoff_for_each_class_is_revealed():
     review = decided(TABLE["Test score"] >= np.where(TABLE["Sex"] == "Female", 65, 58)).score_review()
-    assert review.today.bars == (65, 58) and review.marked_row("today") is None
+    assert review.today.bars == (65, 58) and review.current_or_compliant_cutoff_row("today") is None
     assert review.verdict == "each class had its own"
 
 

@@ -6,7 +6,7 @@ from made_up import pdf_pages
 
 from fairaudit import Audit, InputError, read_table
 from fairaudit.cli import main
-from fairaudit.methods.statutory.pay_laws import pay_figures
+from fairaudit.methods.statutory.pay_laws import statutory_pay_statistics
 from fairaudit.spec.handover import StatutoryOptions
 
 FIRM = pd.DataFrame(
@@ -28,7 +28,7 @@ FIRM = pd.DataFrame(
 
 def figures(table, law, question, **options):
     population = Audit(table, better="higher", context=[], **question)._analysis.study.population
-    return pay_figures(population, StatutoryOptions(pay_report=law, **options))[0]
+    return statutory_pay_statistics(population, StatutoryOptions(pay_report=law, **options))[0]
 
 
 def of_firm(law, table=FIRM, **options):

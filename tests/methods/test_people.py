@@ -47,7 +47,7 @@ def random_bins(seed):
 def test_exact_matching_equals_brute_force_over_all_orders(seed):
     bins, protected, outcomes = random_bins(seed)
     found = sequential_matching(bins, protected, outcomes, np.ones(len(bins)))
-    assert found.sampled_orders is None
+    assert found.sampled_variable_orders is None
     for draw in (2, 0):
         reference, own, parts = papers_loop(
             bins, protected, outcomes[:, draw], list(permutations(range(bins.shape[1])))
@@ -61,10 +61,10 @@ def test_exact_matching_equals_brute_force_over_all_orders(seed):
 def test_sampled_orders_equal_the_papers_loop_on_those_orders(seed):
     bins, protected, outcomes = random_bins(seed)
     found = sequential_matching(bins, protected, outcomes[:, :1], np.ones(len(bins)), orders=7, seed=seed)
-    reference, own, parts = papers_loop(bins, protected, outcomes[:, 0], found.sampled_orders)
+    reference, own, parts = papers_loop(bins, protected, outcomes[:, 0], found.sampled_variable_orders)
     np.testing.assert_allclose(np.c_[found.reference_rates, found.protected_rates], np.c_[reference, own], atol=1e-12)
     np.testing.assert_allclose(found.gap_explained_by_variable, parts, atol=1e-12)
-    each = [papers_loop(bins, protected, outcomes[:, 0], [order])[0] for order in found.sampled_orders]
+    each = [papers_loop(bins, protected, outcomes[:, 0], [order])[0] for order in found.sampled_variable_orders]
     np.testing.assert_allclose(found.standard_error, np.std(each, axis=0, ddof=1) / np.sqrt(7), atol=1e-7)
 
 
@@ -74,7 +74,7 @@ def test_the_people_shown_as_matches_give_the_score(seed, orders):
     bins, protected, outcomes = random_bins(seed)
     found = sequential_matching(bins, protected, outcomes, np.ones(len(bins)), orders)
     for place, person in enumerate(np.flatnonzero(protected)):
-        weights = comparison_weights(bins, protected, np.ones(len(bins)), person, found.sampled_orders)
+        weights = comparison_weights(bins, protected, np.ones(len(bins)), person, found.sampled_variable_orders)
         assert weights.sum() == pytest.approx(1) and not weights[protected].any()
         assert weights @ outcomes[:, 0] == pytest.approx(found.reference_rates[place, 0], abs=1e-6)
 
@@ -122,14 +122,14 @@ def test_delta_equals_all_pairs(seed):
     analysis = Analysis.of(table.assign(y=y, s=protected), question, Settings(neighbours=k))
     study = analysis.study
     found = neighbours.all_neighbour_rates(
-        study.context, study.protected, study.outcome.values[:, None], study.design.counts, k
+        study.context, study.protected, study.outcome.values[:, None], study.sampling_design.people_per_entry, k
     )
     delta = (found.reference_rates - found.protected_rates)[:, 0]
     np.testing.assert_allclose(
         delta[analysis.study.rows_with_scores[1]], all_pairs_delta(table, protected, y, k), atol=1e-9
     )
     weights = neighbours.neighbours_of(
-        study.context, study.protected, study.design.counts, np.flatnonzero(study.protected)[0], k
+        study.context, study.protected, study.sampling_design.people_per_entry, np.flatnonzero(study.protected)[0], k
     )[1]
     assert (weights * np.where(study.protected, -1, 1)) @ study.outcome.values == pytest.approx(delta[0])
 
@@ -148,7 +148,7 @@ def test_a_scan_finishes_the_searches_of_a_wide_context_exactly(variables, k, mo
     protected, y = rng.random(rows) < 0.4, rng.random(rows) < 0.5
     question = Question("y", ("s",), ("True",), protected=("True",), context=tuple(table))
     study = Analysis.of(table.assign(y=y, s=protected), question).study
-    given = (study.context, study.protected, study.outcome.values[:, None], study.design.counts, k)
+    given = (study.context, study.protected, study.outcome.values[:, None], study.sampling_design.people_per_entry, k)
     monkeypatch.setattr(neighbours, "_WORK", 0)
     monkeypatch.setattr(neighbours, "_LEAST_BUDGET", 0)
     found = neighbours.all_neighbour_rates(*given)
@@ -172,8 +172,8 @@ def test_where_delta_would_take_too_long_it_is_exact_for_a_sample_and_the_strong
     people = (one := audit(table))._analysis.individual_scores()
     known = np.isfinite(values := people.scores["delta"].values)
     assert (
-        people.delta_sample_size == 500
-        and known[np.argsort(people.shrunken_d, kind="stable")[:1_000]].all()
+        people.delta_score_sample_size == 500
+        and known[np.argsort(people.shrunken_d_scores, kind="stable")[:1_000]].all()
         and not known.all()
     )
     np.testing.assert_allclose(values[known], exact.values[known], atol=1e-9)

@@ -10,7 +10,7 @@ from made_up import applicants, audit, document_of, sections_of
 from fairaudit import Audit, InputError, stack
 from fairaudit.dashboard.opening import compare_with_previous, open_table
 from fairaudit.engine.workspace import Workspace
-from fairaudit.experiments.payroll import payroll
+from fairaudit.experiments.payroll import simulate_payroll
 from fairaudit.methods.process.chronology import in_chronological_order
 from fairaudit.report.blocks import Table
 from fairaudit.report.parts.trend import trend_callout
@@ -86,7 +86,7 @@ def test_dates_are_cut_into_units_and_the_undated_are_counted(unit, names):
 
 
 def test_pay_over_time_is_in_percent():
-    table = stack({"2025": payroll(900, 1, pay_cut=0), "2026": payroll(900, 2, pay_cut=0)}).drop(
+    table = stack({"2025": simulate_payroll(900, 1, pay_cut=0), "2026": simulate_payroll(900, 2, pay_cut=0)}).drop(
         columns=["Employee", "Bonus"]
     )
     table["Salary"] = table["Salary"] * np.where((table["Part"] == "2026") & (table["Sex"] == "Female"), 0.94, 1)

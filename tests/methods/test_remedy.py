@@ -7,9 +7,9 @@ import pytest
 from made_up import applicants, audit, csv_bytes, read
 
 from fairaudit import Audit, InputError, read_table, stack
-from fairaudit.experiments.payroll import payroll
+from fairaudit.experiments.payroll import simulate_payroll
 
-FAIR = payroll(900, seed=0, pay_cut=0)
+FAIR = simulate_payroll(900, seed=0, pay_cut=0)
 WOMAN = FAIR["Sex"] == "Female"
 PART_TIME = FAIR.assign(Salary=(FAIR["Salary"] * np.where(WOMAN, 0.94, 1)).round().astype(int))
 TABLE = PART_TIME.assign(Salary=(PART_TIME["Salary"] / FAIR["FTE"]).round().astype(int)).drop(columns="FTE")
@@ -50,7 +50,7 @@ def test_a_budget_is_spent_and_not_passed_on_those_furthest_behind(one):
 
 def test_fair_pay_gets_no_raise_and_a_cut_in_one_department_is_mended_there():
     assert pay(FAIR, per="FTE").repair().changed == 0
-    table = payroll()
+    table = simulate_payroll()
     changes = pay(table, per="FTE").repair().changes
     assert changes["change"][table["Department"] == "Sales"].sum() > 0.85 * changes["change"].sum()
 
@@ -120,9 +120,9 @@ def test_back_pay_is_for_the_periods_that_had_a_gap(biased):
     years = stack({year: TABLE if year == biased else fair for year in ("2024", "2025")}, name="Year")
     one, owed = Audit(years, "Salary", sensitive="Sex"), (fair["Salary"] - TABLE["Salary"]).sum()
     repaired = one.repair(back_pay=24)
-    assert repaired.costing.back_pay.cost == pytest.approx(owed, rel=0.2)
+    assert repaired.cost_details.back_pay.cost == pytest.approx(owed, rel=0.2)
     assert repaired.cost == (pytest.approx(owed, rel=0.2) if biased == "2025" else 0)
-    assert one.repair(back_pay=6).costing.back_pay.cost == repaired.cost / 2
+    assert one.repair(back_pay=6).cost_details.back_pay.cost == repaired.cost / 2
 
 
 @pytest.mark.slow
@@ -151,5 +151,5 @@ def test_the_banks_remedy_leaves_out_the_later_salary(real_file):
     repaired = one.repair()  # least squares alone gives 47,290
     assert (
         repaired.cost == pytest.approx(one._analysis.findings(["Sal77"])[0].gap.missing, rel=0.05)
-        and repaired.costing.low < 47_290 < repaired.costing.high
+        and repaired.cost_details.low < 47_290 < repaired.cost_details.high
     )

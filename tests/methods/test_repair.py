@@ -8,7 +8,7 @@ from fairaudit import Audit, InputError, read_table
 from fairaudit.experiments.samples import EMPLOYER
 from fairaudit.spec.settings import Settings
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.io.write import own_table_as_csv
+from fairaudit.tables.io.write import generated_table_as_csv
 
 TABLE = applicants(1_200, bias=1)
 
@@ -250,7 +250,7 @@ def test_removing_the_first_column_keeps_the_title_the_totals_label_and_the_foot
 
 def test_a_list_is_written_as_its_source_was():
     source = Dataset.of(read("a;b\n1,5;x\n2,25;y\n")).source
-    assert own_table_as_csv(pd.DataFrame({"row": [2], "D": [0.5]}), source).decode("utf-8-sig").split() == [
+    assert generated_table_as_csv(pd.DataFrame({"row": [2], "D": [0.5]}), source).decode("utf-8-sig").split() == [
         "row;D",
         "2;0,5",
     ]

@@ -12,7 +12,7 @@ from made_up import columns_of, document_of, pdf_pages, sections_of, text_of
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
 from fairaudit.engine.analysis import analysis_of_proposal
-from fairaudit.experiments.process import STAGES, PlantedBarrier, process
+from fairaudit.experiments.process import STAGES, PlantedBarrier, simulate_hiring_process
 from fairaudit.propose.draft import Draft
 from fairaudit.propose.proposal import propose
 from fairaudit.propose.stage_words import stages_from_labels
@@ -20,7 +20,9 @@ from fairaudit.report.blocks import Table
 from fairaudit.report.contents import opening_callouts
 from fairaudit.tables.dataset import Dataset
 
-TABLE = process(PlantedBarrier("Interviewed", 0.25), 1_500, seed=4).drop(columns=["Work sample", "Licensed later"])
+TABLE = simulate_hiring_process(PlantedBarrier("Interviewed", 0.25), 1_500, seed=4).drop(
+    columns=["Work sample", "Licensed later"]
+)
 FURTHEST, REACHED = "Furthest stage", TABLE["Furthest stage"].map(STAGES.index)
 WITHDRAWN, PEOPLE = TABLE["Status"] == "Withdrawn", TABLE.drop(columns=["Furthest stage", "Status"])
 WHO = {"sensitive": "Sex", "protected": "Female"}
@@ -122,7 +124,7 @@ def test_a_biased_rating_gives_no_clean_bill():
 
 
 def test_a_test_with_a_pass_mark_is_no_context_of_its_own_passage():
-    table = process(PlantedBarrier(None, test_score_gap=0.8), 1_200)
+    table = simulate_hiring_process(PlantedBarrier(None, test_score_gap=0.8), 1_200)
     passed = table["Test score"] >= 55
     table["Stage"] = np.select([passed & (table["Status"] == "Hired"), passed], ["Hired", "Tested"], "Applied")
     one = Audit(table, outcome="Stage", stages=["Applied", "Tested", "Hired"], context=["Test score"], **WHO)

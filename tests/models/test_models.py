@@ -21,7 +21,7 @@ def world(rows, seed=0):
     rng = np.random.default_rng(seed)
     number, (town, job, degree) = rng.normal(size=rows), rng.integers([[8], [2], [2]], size=(3, rows))
     chance = expit(1 - number**2 + 0.3 * (town % 3) + 1.5 * (job == degree) - 1)
-    return Features.build([number], [town, job, degree], np.ones(rows, int)), rng.random(rows) < chance, chance
+    return Features.from_columns([number], [town, job, degree], np.ones(rows, int)), rng.random(rows) < chance, chance
 
 
 def stacked(features, target, splitter, groups=None):
@@ -42,7 +42,7 @@ def test_the_ridges_are_scikit_learns(towns):
     rng = np.random.default_rng(0)
     number, town, weights = rng.normal(size=3_000), rng.integers(towns, size=3_000), rng.uniform(0.5, 2, 3_000)
     matrix, values = (
-        Features.build([number], [town], np.ones(3_000, int)).linear_design_matrix(),
+        Features.from_columns([number], [town], np.ones(3_000, int)).linear_design_matrix(),
         number + town % 3 + rng.normal(size=3_000),
     )
     for penalty, found in zip((0.1, 4), fit_ridges(matrix, values, weights, (0.1, 4)), strict=True):
@@ -53,7 +53,7 @@ def test_the_ridges_are_scikit_learns(towns):
 def test_no_row_is_predicted_from_its_own_cluster():
     rng = np.random.default_rng(0)
     person = np.repeat(np.arange(150), 8)
-    features, target = Features.build([], [person], np.ones(1_200, int)), (rng.random(150) < 0.5)[person]
+    features, target = Features.from_columns([], [person], np.ones(1_200, int)), (rng.random(150) < 0.5)[person]
     by_row = stacked(features, target, KFold(5, shuffle=True, random_state=0))
     by_person = stacked(features, target, GroupKFold(5), person)
     assert np.abs(by_row.out_of_fold_ - target).mean() < 0.1 and np.abs(by_person.out_of_fold_ - target).mean() > 0.45
@@ -70,7 +70,7 @@ def test_a_weight_is_a_repeated_row():
 
 @pytest.mark.parametrize("hits", [0, 2, 50])
 def test_with_nothing_to_learn_from_it_gives_the_base_rate(hits):
-    features = Features.build([np.arange(100.0)] if hits < 50 else [], [], np.ones(100, int))
+    features = Features.from_columns([np.arange(100.0)] if hits < 50 else [], [], np.ones(100, int))
     assert stacked(features, np.arange(100) < hits, KFold(5)).out_of_fold_ == pytest.approx(hits / 100, abs=2e-4)
 
 

@@ -234,7 +234,7 @@ def test_real_categories_are_neither_unknown_nor_doubted(shares):
 def test_what_is_proposed(column, shares, options):
     chosen = {"outcome": "hired", "favourable": "yes", "sensitive": "sex", "leave_out": []}
     proposal = propose(Dataset.of(with_labels(column, shares)), chosen)
-    found = (*proposal.auto_corrected_study().settled_doubts, *all_data_concerns(proposal.study()))
+    found = (*proposal.auto_corrected_study().auto_resolved_concerns, *all_data_concerns(proposal.study()))
     assert [doubt.options for doubt in found] == [options]
 
 

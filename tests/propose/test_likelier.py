@@ -67,7 +67,7 @@ def test_on_the_form_each_can_be_undone(told):
     draft.apply_options({"outcome": "Hired", "sensitive": ["Sex"], "protected": ["Female"]})
     assert draft.study().size == len(clean)
     taken = draft.study().question
-    draft.apply_options(draft.auto_corrected_study().settled_doubts[0].dismissal)
+    draft.apply_options(draft.auto_corrected_study().auto_resolved_concerns[0].dismissal)
     assert draft.study().question != taken and draft.study().size == len(messy)
 
 

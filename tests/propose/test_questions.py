@@ -14,7 +14,7 @@ from made_up import applicants, audit, handed_in, read, sections_of, tables_of
 from fairaudit import Audit, InputError, join, stack
 from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.notes import Code
-from fairaudit.experiments.payroll import payroll
+from fairaudit.experiments.payroll import simulate_payroll
 from fairaudit.propose.account import Interpretation, interpreted_values
 from fairaudit.propose.doubts.weighing import Sensitivity
 from fairaudit.spec.reading import CombiningOptions
@@ -26,7 +26,9 @@ from validation import rewritings
 
 HIRING = applicants(900, bias=1)
 WOMEN = HIRING["sex"] == "F"
-PAYROLL = payroll(700, seed=0).query("FTE == 1")[["Sex", "Grade", "Department", "Salary"]].reset_index(drop=True)
+PAYROLL = (
+    simulate_payroll(700, seed=0).query("FTE == 1")[["Sex", "Grade", "Department", "Salary"]].reset_index(drop=True)
+)
 OF_HIRING = {
     "outcome": "hired",
     "favourable": "yes",
@@ -207,7 +209,9 @@ def test_a_stage_is_audited_on_its_own_rows():
         (f"C{n}", "FM"[n % 2], stage) for n, last in enumerate(reached) for stage in ["Applied", "Test", "Hired"][:last]
     ]
     table = pd.DataFrame(rows, columns=["id", "sex", "hired"])
-    study = audit(table, favourable="Hired", stages=["Applied", "Test", "Hired"])._analysis.at_stage("Hired").study
+    study = (
+        audit(table, favourable="Hired", stages=["Applied", "Test", "Hired"])._analysis.analysis_of_stage("Hired").study
+    )
     assert set(table["hired"][study.positions]) == {"Test"} and study.size == (reached > 1).sum()
 
 

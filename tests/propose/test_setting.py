@@ -152,7 +152,7 @@ def test_several_names_for_one_category_count_as_one_unless_the_user_says_otherw
     table = decisions(Who=[*names, other])
     joined = Audit(table, protected=names[-1])._analysis.study
     assert joined.about[0].head_count == table["Who"].isin(names).sum()
-    assert joined.population.protected_class.bare_label in ([kept] if kept else names)
+    assert joined.population.protected_class.label_without_column_names in ([kept] if kept else names)
     apart = Audit(table, sensitive="Who", protected=names[-1], as_written={"Who": names})._analysis.study
     assert apart.about[0].head_count == (table["Who"] == names[-1]).sum()
 
@@ -377,7 +377,10 @@ def test_a_raw_gap_that_age_explains_is_told_with_its_cause():
 )
 def test_cut_offs_are_offered_for_a_score_and_not_for_a_rating_or_a_count(heading, top, is_cut):
     table = decisions(Sex=["Female", "Male"], **{heading: range(1, top + 1)}).drop(columns="Hired")
-    assert bool(Audit(table, heading, better="higher")._analysis.followup_options().score_columns) == is_cut
+    assert (
+        bool(Audit(table, heading, better="higher")._analysis.resolved_period_and_cutoff_options().score_columns)
+        == is_cut
+    )
 
 
 def paid_in_three_currencies():

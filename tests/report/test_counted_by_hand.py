@@ -13,7 +13,7 @@ from fairaudit import Audit, read_table
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import hiring
 from fairaudit.experiments.samples import SAMPLES
-from fairaudit.report.cases import case_lists
+from fairaudit.report.cases import people_to_review_workbook
 from fairaudit.report.contents import opening_callouts, summary_json
 from fairaudit.report.notes import notes_key_of
 from fairaudit.spec.auditor_notes import Notes
@@ -140,13 +140,15 @@ def test_the_second_finding_has_its_groups_its_people_its_notes_and_its_cases():
     )
     analysis, notes = Audit(table)._analysis, Notes()
     first, second = analysis.findings()
-    notes.comments_at(notes_key_of(second)).groups[second.label()] = "Ask the head of Sales"
-    notes.comments_at(notes_key_of(second.in_whole_table())).groups[second.label()] = "Of the whole firm"
+    notes.comments_for_stage_unit_period(notes_key_of(second)).groups[second.label()] = "Ask the head of Sales"
+    notes.comments_for_stage_unit_period(notes_key_of(second.in_whole_table())).groups[second.label()] = (
+        "Of the whole firm"
+    )
     sections = sections_of(handed_in(analysis, notes)["report"])
     assert all("Of women in Sales against men:" in text_of(sections[name]) for name in ("Groups", "People"))
     told = text_of(sections["Findings"])
     assert "in Sales Ask the head of Sales" in told and "Of the whole firm" in told
-    cases = pd.read_excel(io.BytesIO(case_lists(analysis, notes)), "Cases")
+    cases = pd.read_excel(io.BytesIO(people_to_review_workbook(analysis, notes)), "Cases")
     assert cases["finding"].value_counts().tolist() == [first.gap.size, second.gap.size] == [800, 400]
 
 

@@ -12,7 +12,7 @@ from made_up import applicants, audit, audit_of_sample, pdf_pages, sections_of, 
 from fairaudit import Audit, read_table
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.blocks import Callout, Chart
-from fairaudit.report.data_sheet import data_sheet
+from fairaudit.report.data_sheet import data_sheet_pdf
 from fairaudit.report.hand_in import HandInDocuments
 from fairaudit.report.lists import changes_frame
 from fairaudit.report.render.drawing import figure_as_shapes
@@ -93,7 +93,9 @@ def test_with_twelve_rows_of_squares_page_one_is_one_page_and_no_number_leaves_i
     (path := tmp_path / "report.docx").write_bytes(made.file_bytes("report.docx"))
     for content in (made.file_bytes("report.pdf"), office(path, "pdf").read_bytes()):
         assert "It does not prove intent" in pdf_pages(content)[0]
-    grid = next(block for block in made.documents["report"].chapters[0].blocks if isinstance(block, Chart)).figure()
+    grid = next(
+        block for block in made.documents["report"].chapters[0].blocks if isinstance(block, Chart)
+    ).plotly_figure()
     shapes = figure_as_shapes(grid)["shapes"]
     numbers = [(box, text) for box, text in pairwise(shapes) if "size" in text and text["words"]]
     assert len(grid.layout.yaxis.ticktext) == 12 and len(numbers) > 12
@@ -134,7 +136,9 @@ def test_labels_reach_sentences_tables_and_charts_and_change_no_figure():
     assert tables_of(whole)["Gaps"]["Category"][0] == "Ladies" and "aptitude" in set(
         tables_of(whole)["Context"]["Variable"]
     )
-    charts = [block.figure() for blocks in sections_of(whole).values() for block in blocks if isinstance(block, Chart)]
+    charts = [
+        block.plotly_figure() for blocks in sections_of(whole).values() for block in blocks if isinstance(block, Chart)
+    ]
     assert any("Ladies" in (figure.layout.yaxis.ticktext or ()) for figure in charts)
     assert plain.overview().gap == named.overview().gap
 
@@ -163,7 +167,7 @@ def test_a_label_says_what_a_code_means_and_reaches_the_repair():
     table = applicants(1500, bias=1.5)
     table["race"] = table.pop("sex").map({"F": "code 3", "M": "White"}).mask(lambda race: race.index % 5 == 0, "Asian")
     plain, named = (Audit(table, sensitive="race", labels=some) for some in ({}, {"race=code 3": "Black applicants"}))
-    assert plain._analysis.open_data_doubts() and not named._analysis.open_data_doubts()
+    assert plain._analysis.unanswered_data_concerns() and not named._analysis.unanswered_data_concerns()
     analysis = named._analysis
     assert "Black applicants" in set(changes_frame(analysis.study, analysis.repair())["finding"])
-    assert "code 3" not in pdf_pages(data_sheet(analysis))[0]
+    assert "code 3" not in pdf_pages(data_sheet_pdf(analysis))[0]

@@ -13,10 +13,10 @@ from made_up import applicants, audit, document_of, handed_in, pdf_pages, sectio
 from fairaudit.core.messages import Verbatim
 from fairaudit.dashboard.files import file_name_stem
 from fairaudit.report.blocks import Chapter, Document, Table, Text, flatten_blocks
-from fairaudit.report.cases import case_lists
+from fairaudit.report.cases import people_to_review_workbook
 from fairaudit.report.data_sheet import data_sheet_document
 from fairaudit.report.hand_in import HandInDocuments
-from fairaudit.report.render.pdf import pdf
+from fairaudit.report.render.pdf import render_pdf
 from fairaudit.report.render.workbook import workbook_bytes
 from fairaudit.spec.auditor_notes import Comments, Notes
 from fairaudit.spec.handover import Paper
@@ -32,7 +32,7 @@ def result():
 
 
 def printed(*texts):
-    return pdf(
+    return render_pdf(
         Document(Verbatim("Title"), [], [Chapter(Verbatim("Section"), [Text(Verbatim(one)) for one in texts])]),
         Paper.A4,
     )
@@ -51,7 +51,7 @@ def tables(document):
 @pytest.mark.slow
 def test_the_pdf_opens_with_one_page_for_a_manager_and_numbers_its_pages(result):
     document = handed_in(result, Notes({"": Comments("Seen and agreed.")}), auditor="The audit office")["report"]
-    pages = pdf_pages(pdf(document, Paper.A4).content)
+    pages = pdf_pages(render_pdf(document, Paper.A4).content)
     assert all(
         words in pages[0]
         for words in (
@@ -68,7 +68,7 @@ def test_the_pdf_opens_with_one_page_for_a_manager_and_numbers_its_pages(result)
 def test_the_pdf_holds_every_sentence_and_cell_of_the_chosen_sections(result):
     document = document_of(result, sections=["limits", "gaps", "repair"])
     assert list(sections_of(document)) == ["Overview", "Repair", "Limits"]
-    content = pdf(document, Paper.LETTER).content
+    content = render_pdf(document, Paper.LETTER).content
     assert pypdf.PdfReader(io.BytesIO(content)).pages[0].mediabox.width == 612
     text = letters("".join(pdf_pages(content)))
     assert all(letters(cell) in text for table in tables(document) for cell in table.as_text_frame().to_numpy().flat)
@@ -113,8 +113,8 @@ def test_libreoffice_prints_the_whole_workbook_one_page_wide(result, office, tmp
 
 
 def test_the_case_lists_say_what_they_hold(result):
-    notes = Notes(people={result.study.columns.dataset.file_key: {2: "=She appealed"}})
-    sheets = pd.read_excel(io.BytesIO(case_lists(result, notes)), None)
+    notes = Notes(people={result.study.columns.dataset.file_and_sheet_key: {2: "=She appealed"}})
+    sheets = pd.read_excel(io.BytesIO(people_to_review_workbook(result, notes)), None)
     assert "personal data" in sheets["About"].iloc[0, 0]
     assert set(sheets["Scores"]["id"]) == set(TABLE["id"][TABLE["sex"] == "F"])
     assert sheets["Notes"].to_numpy().tolist() == [[2, "secret0", "=She appealed"]]

@@ -117,7 +117,7 @@ def texts_of(made, folder):
     texts = {path.name: contents(path)[0] for path in folder.iterdir()}
     document = made.documents["whole"]
     blocks = flatten_blocks(block for chapter in document.chapters for block in chapter.blocks)
-    figures = (json.loads(one.figure(document.voice).to_json()) for one in blocks if isinstance(one, Chart))
+    figures = (json.loads(one.plotly_figure(document.voice).to_json()) for one in blocks if isinstance(one, Chart))
     drawn = (text for one in figures for text in _chart_texts([one["data"], one["layout"] | {"template": None}]))
     return texts | {"charts": html.unescape(" ".join(map(str, drawn)).replace("<br>", " "))}
 

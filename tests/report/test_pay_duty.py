@@ -200,7 +200,7 @@ def test_pay_for_any_period_gives_the_same_levels(heading, divisor):
     table = STAFF[["Sex", "Job"]].assign(**{heading: STAFF["Basic"] / divisor})
     (duty,) = entity_pay_reports(Audit(table, heading)._analysis.with_options(pay_report="EU", worker_category="Job"))
     women = STAFF.query("Job == 'Sales' and Sex == 'Female'")["Basic"].mean()
-    assert duty.pay_year.to_yearly_pay(duty.pay_levels["Sales"][0].total_pay.value) == pytest.approx(women)
+    assert duty.pay_time_basis.to_yearly_pay(duty.pay_levels["Sales"][0].total_pay.value) == pytest.approx(women)
 
 
 def test_without_a_column_of_bonuses_nobody_is_said_to_have_had_none(tmp_path):
@@ -233,11 +233,11 @@ def test_a_yearly_bonus_beside_pay_for_any_period_gives_the_same_gaps_and_costs(
     duty, sales = duty_of(table, heading, **options), STAFF.query("Job == 'Sales'")
     women, men = (sales[sales["Sex"] == sex] for sex in ("Female", "Male"))
     assert duty.pay_figures.gaps.total_pay.mean == pytest.approx(mean_gap(STAFF))
-    assert duty.pay_year.to_yearly_pay(duty.pay_levels["Sales"][0].variable_pay.value) == pytest.approx(
+    assert duty.pay_time_basis.to_yearly_pay(duty.pay_levels["Sales"][0].variable_pay.value) == pytest.approx(
         women["Variable"].mean()
     )
     cost = (men["All"].mean() - women["All"].mean()) * women["Hours"].sum() / 38
-    assert duty.pay_year.to_yearly_pay(duty.assessments["Sales"].cost_of_closing_gap) == pytest.approx(cost)
+    assert duty.pay_time_basis.to_yearly_pay(duty.assessments["Sales"].cost_of_closing_gap) == pytest.approx(cost)
 
 
 @pytest.mark.parametrize(

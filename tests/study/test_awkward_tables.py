@@ -8,11 +8,11 @@ import pytest
 from made_up import applicants, audit, csv_bytes, document_of, read, results, sections_of, text_of
 
 from fairaudit import Audit
-from fairaudit.report.cases import case_lists, personal_workbook
+from fairaudit.report.cases import people_to_review_workbook, personal_workbook
 from fairaudit.report.contents import summary_json
 from fairaudit.report.parts.rates import error_rate_blocks, rates_table
 from fairaudit.report.render.html import html_bytes
-from fairaudit.report.render.pdf import pdf
+from fairaudit.report.render.pdf import render_pdf
 from fairaudit.report.render.workbook import workbook_bytes
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Paper
@@ -123,7 +123,7 @@ def test_thirty_columns_that_are_nearly_all_no():
     flags = pd.DataFrame(np.where(np.random.default_rng(0).random((1_500, 30)) < 0.03, "yes", "no")).add_prefix("flag")
     one = audit(applicants(1_500, bias=1.5)[["sex", "hired"]].join(flags))
     assert len(one.context) == 30 and [group.conditions for group in one.groups()] == [{"sex": "F"}]
-    assert one.scores().notna().all().all() and len(one._analysis.individual_scores().sampled_orders) == 100
+    assert one.scores().notna().all().all() and len(one._analysis.individual_scores().sampled_variable_orders) == 100
 
 
 def test_a_filter_equals_a_file_of_only_those_rows(clean):
@@ -163,5 +163,5 @@ def test_tiny_and_lopsided_tables_get_a_whole_report(seed):
     result = one.with_options(share=0.5 if seed % 3 else None, compare=("everyone", "all-others"))
     document = document_of(result, smallest_cell=[1, 2, 5][seed % 3])
     assert b"nan" not in html_bytes(document).split(b"<body>")[1].replace(b"nanc", b"")
-    assert pdf(document, Paper.A4).content and workbook_bytes(document, Paper.A4)
-    assert personal_workbook(result) and case_lists(result, Notes()) and summary_json(result)
+    assert render_pdf(document, Paper.A4).content and workbook_bytes(document, Paper.A4)
+    assert personal_workbook(result) and people_to_review_workbook(result, Notes()) and summary_json(result)

@@ -39,4 +39,4 @@ def test_applied_to_its_own_table_a_recipe_gives_the_same_study():
     study = audit(FIRST, where={"department": ["care", "tech"]})._analysis.audited_study
     again = prepare_with_recipe(study.recipe, Dataset(FIRST))
     assert np.array_equal(again.positions, study.positions) and np.array_equal(again.bin_matrix(), study.bin_matrix())
-    assert again.recipe == study.recipe
+    assert again.preparation_recipe == study.recipe

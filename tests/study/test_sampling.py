@@ -81,7 +81,7 @@ def test_a_table_exported_five_times_is_no_surer_with_its_ids():
 def test_a_column_of_persons_is_found_under_any_heading():
     rng = np.random.default_rng(0)
     study = traps.repeat_applicants(rng).audit(rng).study
-    assert study.population.cluster_column == "k" and study.design.independent_unit_count() == 400
+    assert study.population.cluster_column == "k" and study.sampling_design.independent_unit_count() == 400
     assert traps.offices(rng, 100, 1_000).audit(rng).study.population.cluster_column is None
 
 
@@ -115,7 +115,7 @@ def test_a_persons_own_income_stays_a_reason_however_often_they_apply(named):
     analysis = traps.own_incomes(rng, named).audit(rng)
     study, gap = analysis.study, analysis.gap()
     assert study.population.cluster_column == "k" and study.question.context == ("x1", "x2")
-    assert study.recipe.column_kinds["x1"] == "number" and gap.raw < -0.1 and gap.low < 0 < gap.high
+    assert study.preparation_recipe.column_kinds["x1"] == "number" and gap.raw < -0.1 and gap.low < 0 < gap.high
 
 
 def test_a_panel_that_is_named_as_the_cluster_stays_in_the_context():

@@ -6,7 +6,7 @@ import pytest
 from made_up import applicants, audit, columns_of, results
 
 from fairaudit import InputError
-from fairaudit.propose.suggest_outcome import suggest_favourable
+from fairaudit.propose.suggest_outcome import suggest_favourable_values
 
 TABLE = applicants(bias=1).sort_values("department", ignore_index=True)
 
@@ -23,7 +23,7 @@ TABLE = applicants(bias=1).sort_values("department", ignore_index=True)
     ],
 )
 def test_yes_is_suggested_as_favourable_only_where_it_must_be(name, values, suggested):
-    assert suggest_favourable(columns_of(pd.DataFrame({name: values}))[name]) == suggested
+    assert suggest_favourable_values(columns_of(pd.DataFrame({name: values}))[name]) == suggested
 
 
 def offices(tilt, seed=0):

@@ -142,7 +142,7 @@ def test_numbers(cells, values):
 )
 def test_dates(spelling):
     found = column(pd.to_datetime(["2024-01-02", "2024-03-31"]).strftime(spelling))
-    assert (found.kind, found.reading_ambiguity, found.commonest_values(2)) == (
+    assert (found.kind, found.parsing_ambiguity_message, found.commonest_values(2)) == (
         "date",
         None,
         ["2024-01-02", "2024-03-31"],
@@ -150,7 +150,7 @@ def test_dates(spelling):
 
 
 def test_ambiguous_values_name_the_cause_and_an_option_settles_them():
-    assert "“1.234” could be 1.234 or 1234" in str(column(["1.234", "950"]).reading_ambiguity)
+    assert "“1.234” could be 1.234 or 1234" in str(column(["1.234", "950"]).parsing_ambiguity_message)
     assert column(["1.234", "950"], decimal=",").values().tolist() == [1234, 950]
     assert column(["01/02/2024", "03/04/2024"], day_first=False).label(0) == "2024-01-02"
     table = read(TABLE.assign(day=[f"0{1 + i % 9}/02/2024" for i in range(80)]).to_csv(index=False))

@@ -26,12 +26,12 @@ _ALPHA_SHARES = np.array([0.75, 0.12, 0.08, 0.05])  # of the ages' α: a round c
 _MAX_P_VALUE_TO_REFIT = 0.1  # the corrected p-value of the quick scan, under which a range gets models of its own
 
 
-def _entry_ages(pair: CategoryPair) -> Floats:
+def _age_of_each_entry(pair: CategoryPair) -> Floats:
     return pair.study.population.columns[pair.comparison.trait].values()[pair.study.rows]
 
 
 def _distinct_years_of_age(pair: CategoryPair) -> Ints:
-    return np.clip(_entry_ages(pair), 0, _OLDEST).astype(np.int64)
+    return np.clip(_age_of_each_entry(pair), 0, _OLDEST).astype(np.int64)
 
 
 def _sums_by_age_range(pair: CategoryPair, starts: Floats, ends: Floats, values: Floats) -> Floats:
@@ -46,7 +46,7 @@ def _scan_age_ranges(pair: CategoryPair, starts: Floats, ends: Floats) -> tuple[
     No model is refitted: the residuals come from the comparison of people over and under 40, whose propensity score
     serves as the only control.
     """
-    contrast, design, outcome = pair.contrast, pair.contrast.design, pair.study.outcome
+    contrast, design, outcome = pair.contrast, pair.contrast.sampling_design, pair.study.outcome
     within = partial(_sums_by_age_range, pair, starts, ends)
     known = contrast.propensity_scores - design.weighted_mean(contrast.propensity_scores)
     known = known / np.sqrt(max(design.weighted_total(known**2), 1e-9))
@@ -55,14 +55,16 @@ def _scan_age_ranges(pair: CategoryPair, starts: Floats, ends: Floats) -> tuple[
     mass = within(design.weights)
     information = mass * (1 - mass / design.weights.sum()) - within(design.weights * known) ** 2
     variance = design.sandwich_variance(residuals) / design.weights.sum() * np.maximum(information, 1e-9)
-    return within(design.weights * residuals) / np.sqrt(np.maximum(variance, 1e-300)), within(design.counts * 1.0)
+    return within(design.weights * residuals) / np.sqrt(np.maximum(variance, 1e-300)), within(
+        design.people_per_entry * 1.0
+    )
 
 
-def _ranges_count_as_older(pair: CategoryPair, starts: Floats, ends: Floats) -> Bools:
+def _older_age_range_mask(pair: CategoryPair, starts: Floats, ends: Floats) -> Bools:
     """Return a mask of the age ranges that count as older people: those from the legally protected age, or above all
     others.
     """
-    setting, design = legal_setting_of(pair.study.question), pair.study.design
+    setting, design = legal_setting_of(pair.study.question), pair.study.sampling_design
     years = _distinct_years_of_age(pair)
     is_old_on_average = (
         _sums_by_age_range(pair, starts, ends, design.weights * (years - design.weighted_mean(1.0 * years))) > 0
@@ -79,11 +81,12 @@ def worst_age_ranges(pair: CategoryPair) -> list[CategoryPair]:
     """
     study, name = pair.study, pair.comparison.trait
     usual = int(study.question.bins[name][0])
-    column, held = study.population.columns[name], np.unique(np.floor(_entry_ages(pair)))
+    column, held = study.population.columns[name], np.unique(np.floor(_age_of_each_entry(pair)))
     cuts = [
         cut
         for cut in range(int(held[0]) + 1, min(int(held[-1]), _OLDEST) + 1)
-        if (cut in (*_ROUND_AGES, usual) or (cut in held and not column.range_texts)) and not column.range_cut_by(cut)
+        if (cut in (*_ROUND_AGES, usual) or (cut in held and not column.range_texts))
+        and not column.range_split_by_cutoff(cut)
     ]
     edges = np.array([0, *cuts, _OLDEST + 1])
     starts, ends = (edges[places] for places in np.triu_indices(len(edges), 1))
@@ -96,7 +99,7 @@ def worst_age_ranges(pair: CategoryPair) -> list[CategoryPair]:
     tests = np.bincount(kinds[possible & ~is_usual], minlength=4) / 2  # each is tested on one side alone
     alternatives_tried = np.where(is_usual, 2, np.maximum(tests, 1)[kinds] / _ALPHA_SHARES[kinds])
     chances = np.where(possible, stats.norm.logcdf(z) + np.log(2 * alternatives_tried), np.inf)
-    are_older = _ranges_count_as_older(pair, starts, ends)
+    are_older = _older_age_range_mask(pair, starts, ends)
     worst = {int(chances.argmin())}
     if are_older.any() and pair.reversed().is_about_unprotected_younger_people:
         worst.add(int(np.where(are_older, chances, np.inf).argmin()))
@@ -129,8 +132,8 @@ def _comparison_of_age_range(
         is_two_sided=False,
         is_searched_in_subgroups=False,
         is_age_range=True,
-        alternatives_tried=alternatives_tried,
-        younger_side=younger,
+        age_ranges_tried=alternatives_tried,
+        younger_category=younger,
     )
 
 
@@ -142,14 +145,18 @@ def gap_in_whole_table(pair: CategoryPair) -> Gap:
     """
     gap, contrast, study = like_for_like_gap(pair.nuisance_models, pair.contrast), pair.contrast, pair.study
     is_small = (
-        study.size <= _MAX_PEOPLE_FOR_EXACT_TEST and study.design.is_unweighted_and_independent and gap.measure.is_rate
+        study.size <= _MAX_PEOPLE_FOR_EXACT_TEST
+        and study.sampling_design.is_unweighted_and_independent
+        and gap.measure.is_rate
     )
-    if not (pair.is_age_range and pair.alternatives_tried == 1 and is_small and gap.test.exact):
+    if not (pair.is_age_range and pair.age_ranges_tried == 1 and is_small and gap.test.exact):
         return gap
-    ages = np.round(_entry_ages(pair)).astype(np.int64)
+    ages = np.round(_age_of_each_entry(pair)).astype(np.int64)
     are_older = ages[contrast.is_in_category].mean() > ages.mean()
     strata = exact_test_strata(study, contrast.entry_indices, study.outcome.is_unfavourable, contrast.expected_outcomes)
-    of_ages = exact_test(-ages if are_older else ages, study.outcome.is_unfavourable, study.design.counts, strata)
+    of_ages = exact_test(
+        -ages if are_older else ages, study.outcome.is_unfavourable, study.sampling_design.people_per_entry, strata
+    )
     exact = min(replace(of_ages, is_of_ages=True), gap.test.exact, key=lambda one: one.p_value)
     p_value, least = min(2 * exact.p_value, 1), 2 / (of_ages.permutations or np.inf)
     test = replace(gap.test, p_value=p_value, least_p_value=least, exact=exact, uses_individual_ages=True)

@@ -46,7 +46,7 @@ class AlphaBudget:
     tests_by_family: Mapping[HypothesisFamily, float]
     fraction_of_alpha: float = 1.0  # of α, that all the families have together
 
-    def share_of_family(self, family: HypothesisFamily) -> float:
+    def alpha_share_of_test_family(self, family: HypothesisFamily) -> float:
         """Return the fraction of α that is allotted to a family of tests."""
         in_use = sum(_FAMILY_WEIGHTS[one] for one, tests in self.tests_by_family.items() if tests)
         return self.fraction_of_alpha * _FAMILY_WEIGHTS[family] / max(in_use, _FAMILY_WEIGHTS[family])
@@ -58,12 +58,12 @@ class AlphaBudget:
         """
         tests = max(self.tests_by_family[family], 1) * alternatives_tried
         chance = p_value if tests == 1 or p_value >= 1 else -np.expm1(tests * np.log1p(-p_value))
-        return float(np.minimum(chance / self.share_of_family(family), 1))
+        return float(np.minimum(chance / self.alpha_share_of_test_family(family), 1))
 
     def critical_z(self, family: HypothesisFamily, alternatives_tried: float = 1) -> float:
         """Return the critical z that a test of this family must pass to be significant."""
         tests = max(self.tests_by_family[family], 1) * alternatives_tried
-        return critical_value(-np.expm1(np.log1p(-self.alpha * self.share_of_family(family)) / tests))
+        return critical_value(-np.expm1(np.log1p(-self.alpha * self.alpha_share_of_test_family(family)) / tests))
 
 
 def effective_number_of_tests(
@@ -81,7 +81,7 @@ def effective_number_of_tests(
         matrix.append(of_row[some])
     if (count := len(matrix)) < 2:
         return count
-    some_design = replace(design[some], counts=np.maximum(design.counts[some], 1))
+    some_design = replace(design[some], people_per_entry=np.maximum(design.people_per_entry[some], 1))
     covariance = some_design.sandwich_covariance(np.column_stack(matrix)) + 1e-12 * np.eye(count)
     values, vectors = np.linalg.eigh(covariance / np.sqrt(np.outer(*[np.diag(covariance)] * 2)))
     root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T

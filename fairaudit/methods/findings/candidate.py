@@ -27,19 +27,19 @@ class EntriesByUnit:
         )  # the audited rows of its category
 
     @cached_property
-    def _positions_by_unit(self) -> dict[str, Ints]:
+    def _positions_by_org_unit(self) -> dict[str, Ints]:
         study = self.pair.study
         parts = positions_by_code(
-            self._places.unit_codes(study)[self.contrast.entry_indices], np.arange(len(self.rows), dtype=np.int32)
+            self._places.org_unit_codes(study)[self.contrast.entry_indices], np.arange(len(self.rows), dtype=np.int32)
         )
-        return {self._places.unit_labels(study)[code]: places for code, places in parts.items() if code >= 0}
+        return {self._places.org_unit_labels(study)[code]: places for code, places in parts.items() if code >= 0}
 
-    def positions_in_unit(self, unit: str | None) -> Ints:
+    def positions_in_org_unit(self, unit: str | None) -> Ints:
         """Return the positions of one organisational unit's entries, or of all entries if `unit` is None."""
         return (
             np.arange(len(self.rows), dtype=np.int32)
             if unit is None
-            else self._positions_by_unit.get(unit, self.rows[:0])
+            else self._positions_by_org_unit.get(unit, self.rows[:0])
         )
 
 
@@ -49,14 +49,14 @@ class CandidateFinding:
 
     result: Result
     critical_z: float  # the z that it had to pass
-    entries: EntriesByUnit
+    entries_by_org_unit: EntriesByUnit
     condition_masks: Mapping[str, Bools]  # its conditions but the unit, by column
     memo: Memo = field(default_factory=lambda: Memo(2), init=False)
 
     @property
     def trait_columns(self) -> tuple[str, ...]:
         """Return the sensitive columns of the candidate's trait."""
-        return self.result.pair.question.sensitive
+        return self.result.category_pair.question.sensitive
 
     def candidates_that_can_overlap(self, others: Iterable["CandidateFinding"]) -> list["CandidateFinding"]:
         """Return the other candidates that can overlap this one, because they are not confined to a different unit."""
@@ -68,19 +68,19 @@ class CandidateFinding:
         `ignored_columns`.
         """
         met = np.ones(len(rows), bool)
-        for name, mask in ({self.trait_columns[0]: self.entries.own} | dict(self.condition_masks)).items():
+        for name, mask in ({self.trait_columns[0]: self.entries_by_org_unit.own} | dict(self.condition_masks)).items():
             met &= name in ignored_columns or mask[rows]
         return met
 
-    def _positions(self, unit: str | None, ignored_columns: Collection[str]) -> Ints:
-        places = self.entries.positions_in_unit(unit)
-        return places[self.meets_conditions(self.entries.rows[places], ignored_columns)]
+    def _positions_meeting_conditions(self, unit: str | None, ignored_columns: Collection[str]) -> Ints:
+        places = self.entries_by_org_unit.positions_in_org_unit(unit)
+        return places[self.meets_conditions(self.entries_by_org_unit.rows[places], ignored_columns)]
 
     @memoised
     def _covered_rows(self, ignored_columns: tuple[str, ...]) -> tuple[Ints, Ints, float]:
-        places = self._positions(self.result.unit, ignored_columns)
-        counts = self.entries.contrast.design[places].counts
-        return compact_array(self.entries.rows[places]), counts, float(counts.sum())
+        places = self._positions_meeting_conditions(self.result.unit, ignored_columns)
+        counts = self.entries_by_org_unit.contrast.sampling_design[places].people_per_entry
+        return compact_array(self.entries_by_org_unit.rows[places]), counts, float(counts.sum())
 
     def head_count(self, ignored_columns: tuple[str, ...] = ()) -> float:
         """Return how many people meet this candidate finding's conditions, ignoring any on the columns in
@@ -98,24 +98,26 @@ class CandidateFinding:
         """Return the gap among the rows at the given positions, or None if it cannot be tested or has too
         few events.
         """
-        gap = gap_at_positions(self.entries.pair.nuisance_models, self.entries.contrast, positions)
+        gap = gap_at_positions(
+            self.entries_by_org_unit.pair.nuisance_models, self.entries_by_org_unit.contrast, positions
+        )
         return None if gap is None or gap.obstacle or gap.few_events else gap
 
     def _includes_categories_of(self, other: "CandidateFinding") -> bool:
         """Return whether the `other` candidate finding is about only some of the categories that make up this one's
         class.
         """
-        ours, theirs = self.result.pair, other.result.pair
+        ours, theirs = self.result.category_pair, other.result.category_pair
         return ours.study is theirs.study and set(theirs.protected_category.value_combinations) < set(
             ours.protected_category.value_combinations
         )
 
     def _positions_shared_with(self, other: "CandidateFinding") -> Ints:
         """Return the positions, of either class, that also meet the `other` candidate's conditions."""
-        places = self._positions(self.result.unit or other.result.unit, self.trait_columns)
-        return places[other.meets_conditions(self.entries.rows[places], self.trait_columns)]
+        places = self._positions_meeting_conditions(self.result.unit or other.result.unit, self.trait_columns)
+        return places[other.meets_conditions(self.entries_by_org_unit.rows[places], self.trait_columns)]
 
-    def gap_inside(self, other: "CandidateFinding") -> Gap | None:
+    def gap_within_other_candidate(self, other: "CandidateFinding") -> Gap | None:
         """Return this candidate's gap, measured only among the people that an overlapping candidate covers."""
         return (
             other.result.gap
@@ -123,15 +125,22 @@ class CandidateFinding:
             else self._gap_at_positions(self._positions_shared_with(other))
         )
 
-    def gap_outside(self, others: Sequence["CandidateFinding"]) -> Gap | None:
+    def gap_outside_other_candidates(self, others: Sequence["CandidateFinding"]) -> Gap | None:
         """Return this candidate's gap, measured among the people outside the conditions of the `others`.
 
         The models predict for both classes of a stratum together, so a category is removed by itself only if it is
         behind in every stratum.
         """
-        theirs, places = np.zeros(len(self.entries.rows), bool), self._positions(self.result.unit, self.trait_columns)
+        theirs, places = (
+            np.zeros(len(self.entries_by_org_unit.rows), bool),
+            self._positions_meeting_conditions(self.result.unit, self.trait_columns),
+        )
         for other in others:
             shared = self._positions_shared_with(other)
             is_everywhere = self._includes_categories_of(other) and len(shared) == len(places)
-            theirs[shared[other.entries.own[self.entries.rows[shared]]] if is_everywhere else shared] = True
+            theirs[
+                shared[other.entries_by_org_unit.own[self.entries_by_org_unit.rows[shared]]]
+                if is_everywhere
+                else shared
+            ] = True
         return self._gap_at_positions(places[~theirs[places]])

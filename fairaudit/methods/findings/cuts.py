@@ -8,7 +8,7 @@ import numpy as np
 from fairaudit.methods.findings.ages import gap_in_whole_table
 from fairaudit.methods.findings.pairs import CategoryPair, UntestedCategory
 from fairaudit.methods.findings.places import UnitPeriodLookup
-from fairaudit.methods.findings.results import results_by_unit
+from fairaudit.methods.findings.results import results_by_org_unit
 from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.results import UNADJUSTED_ALPHA
 from fairaudit.study.traits import study_of_question
@@ -20,7 +20,7 @@ def _smallest_p_value(pair: CategoryPair, in_whole_table: float, lookup: UnitPer
     """Return a comparison's smallest p-value: in the whole table, or in its best department after Bonferroni
     adjustment.
     """
-    units = results_by_unit(pair, lookup) if lookup.unit and pair.is_searched_in_subgroups else []
+    units = results_by_org_unit(pair, lookup) if lookup.unit and pair.is_searched_in_subgroups else []
     chances = [in_whole_table, *(2 * len(units) * one.gap.test.p_value for one in units)]
     return float(np.nan_to_num(chances, nan=2).min())
 

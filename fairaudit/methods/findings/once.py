@@ -39,7 +39,7 @@ def _overlap_head_counts(candidate: CandidateFinding, other: CandidateFinding) -
     Two overlapping age ranges count as one harm, so only their other conditions tell them apart.
     """
     same_ages = (
-        candidate.result.pair.is_age_range
+        candidate.result.category_pair.is_age_range
         and candidate.trait_columns == other.trait_columns
         and candidate.people_shared_with(other) > 0
     )
@@ -52,7 +52,7 @@ def _is_subgroup_of(narrow: CandidateFinding, wide: CandidateFinding) -> bool:
     return both >= _NESTED_SHARE * inner
 
 
-def _one_per_set_of_people(candidates: Sequence[CandidateFinding]) -> list[CandidateFinding]:
+def _one_finding_per_set_of_people(candidates: Sequence[CandidateFinding]) -> list[CandidateFinding]:
     """Return one candidate finding for each distinct set of people and stage: the simplest, and then the most
     significant.
 
@@ -73,11 +73,11 @@ def _one_per_set_of_people(candidates: Sequence[CandidateFinding]) -> list[Candi
         )
 
     def rank(one: CandidateFinding) -> tuple[int, float, int, tuple[float, float]]:
-        pair = one.result.pair
+        pair = one.result.category_pair
         breadth = (
             len(pair.protected_category.value_combinations) if one.result.conditions else not pair.is_named_by_user
         )
-        return len(one.condition_masks), -pair.alternatives_tried, breadth, _significance_key(one)
+        return len(one.condition_masks), -pair.age_ranges_tried, breadth, _significance_key(one)
 
     for one in sorted(candidates, key=rank):
         kept += [] if any(is_same(one, other) for other in one.candidates_that_can_overlap(kept)) else [one]
@@ -114,7 +114,7 @@ def _independently_significant(
     kept: list[CandidateFinding] = []
     for one in sorted(candidates, key=_significance_key):
         shared = [other for other in one.candidates_that_can_overlap(kept) if meets(other, one)]
-        rest = one.gap_outside(shared) if shared else None
+        rest = one.gap_outside_other_candidates(shared) if shared else None
         kept += [one] if rest is None or rest.test.z < -_CRITICAL_Z else []
     return kept
 
@@ -127,7 +127,7 @@ def _z_of_difference(gap: Gap, other: Gap) -> float:
     )
 
 
-def _z_against_enclosing(part: Gap, enclosing: Gap) -> float:
+def _z_against_enclosing_group(part: Gap, enclosing: Gap) -> float:
     """Return the z statistic for a subgroup's gap against that of the rest of the enclosing group (Hausman, 1978)."""
     standard_error, least = part.test.implied_standard_error, enclosing.test.implied_standard_error
     return float(
@@ -135,23 +135,23 @@ def _z_against_enclosing(part: Gap, enclosing: Gap) -> float:
     )
 
 
-def _rest_is_minority(enclosing: Gap, rest: Gap) -> bool:
+def _narrower_findings_cover_majority(enclosing: Gap, rest: Gap) -> bool:
     """Return whether narrower findings cover over half of a group, so that the remaining people are only its mildest
     part.
     """
     return rest.size < enclosing.size / 2
 
 
-def _z_against_rest(wide: CandidateFinding, candidate: CandidateFinding, rest: Gap | None) -> float:
+def _z_against_rest_of_wider_group(wide: CandidateFinding, candidate: CandidateFinding, rest: Gap | None) -> float:
     """Return the z statistic for whether a subgroup's gap is worse than that of the rest of the wider group
     around it.
     """
-    enclosing, part = wide.result.gap, wide.gap_inside(candidate)
+    enclosing, part = wide.result.gap, wide.gap_within_other_candidate(candidate)
     if part is None:
         return 0.0
     return (
-        _z_against_enclosing(part, enclosing)
-        if rest is None or _rest_is_minority(enclosing, rest)
+        _z_against_enclosing_group(part, enclosing)
+        if rest is None or _narrower_findings_cover_majority(enclosing, rest)
         else _z_of_difference(part, rest)
     )
 
@@ -176,8 +176,8 @@ def _is_explained_by_narrower_findings(
         return True
     if rest is None or rest.test.z <= -_CRITICAL_Z:
         return False
-    if _rest_is_minority(enclosing, rest):
-        return _z_against_enclosing(rest, enclosing) > min(one.critical_z for one in apart)
+    if _narrower_findings_cover_majority(enclosing, rest):
+        return _z_against_enclosing_group(rest, enclosing) > min(one.critical_z for one in apart)
     return any(z < -one.critical_z for one, z in apart.items())
 
 
@@ -188,15 +188,15 @@ def deduplicate_findings(candidates: Sequence[CandidateFinding]) -> list[Candida
     """
     told: list[CandidateFinding] = []
     line = sorted(
-        _independently_significant(_one_per_set_of_people(candidates), _partly_overlaps),
+        _independently_significant(_one_finding_per_set_of_people(candidates), _partly_overlaps),
         key=lambda one: (-len(one.condition_masks) - bool(one.result.unit), one.head_count()),
     )
     for done, wide in enumerate(line):
         work.report_progress(_PROGRESS_LABEL, done / len(line))
         shared = [one for one in wide.candidates_that_can_overlap(told) if _shares_people(one, wide)]
         inner = [one for one in shared if _is_subgroup_of(one, wide)]
-        rest = wide.gap_outside(shared) if inner else None
-        apart = {one: _z_against_rest(wide, one, rest) for one in inner}
+        rest = wide.gap_outside_other_candidates(shared) if inner else None
+        apart = {one: _z_against_rest_of_wider_group(wide, one, rest) for one in inner}
         if not _is_explained_by_narrower_findings(wide, rest, apart):
             told = [one for one in told if one not in apart or apart[one] < -one.critical_z] + [wide]
     return _prefer_stage_findings(_independently_significant(told, _shares_people))

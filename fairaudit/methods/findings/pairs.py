@@ -20,13 +20,13 @@ from fairaudit.study.prepare import Study
 from fairaudit.study.shares import OTHERS
 from fairaudit.study.traits import (
     SIZEABLE,
+    audit_question_for_trait,
+    conventional_reference_category,
     is_age_split_at_legal_age,
     is_age_with_one_cutoff,
     study_of_question,
-    trait_question,
     traits_of,
-    usual_reference,
-    without_class_leaks,
+    without_variables_revealing_class,
 )
 from fairaudit.tables import hints
 
@@ -49,8 +49,8 @@ class CategoryPair:
     is_two_sided: bool = True  # whether its reference can be told as harmed too
     is_searched_in_subgroups: bool = True  # whether it is also tested in units, groups and periods
     is_age_range: bool = False  # whether its members are those of some ages
-    alternatives_tried: float = 1  # among how many others it was picked, for a range of ages
-    younger_side: Category | None = None  # whichever side that is, if it is one of ages
+    age_ranges_tried: float = 1  # among how many others it was picked, for a range of ages
+    younger_category: Category | None = None  # whichever side that is, if it is one of ages
 
     @property
     def is_about_unprotected_younger_people(self) -> bool:
@@ -58,9 +58,9 @@ class CategoryPair:
         people.
         """
         question = self.study.question
-        return self.protected_category is self.younger_side and not legal_setting_of(question).protects_the_younger(
-            question.context or ()
-        )
+        return self.protected_category is self.younger_category and not legal_setting_of(
+            question
+        ).protects_younger_people(question.context or ())
 
     @property
     def study(self) -> Study:
@@ -100,8 +100,10 @@ def study_of_trait(study: Study, trait: tuple[str, ...]) -> Study:
 
     It names a reference only if there is a clear one.
     """
-    fitted = without_class_leaks(study_of_question(study, trait_question(study, trait, traits_of(study))))
-    if not usual_reference(study, trait) and (ahead := favoured_category(fitted)) is not None:
+    fitted = without_variables_revealing_class(
+        study_of_question(study, audit_question_for_trait(study, trait, traits_of(study)))
+    )
+    if not conventional_reference_category(study, trait) and (ahead := favoured_category(fitted)) is not None:
         return study_of_question(study, replace(fitted.question, reference=(ahead,)))
     return fitted
 
@@ -116,9 +118,11 @@ def study_of_named_classes(study: Study) -> Study:
     if trait == question.sensitive:
         has_others = Code.NEITHER_CLASS() in population.left_out_by_reason
         return study_of_question(study, replace(question, protected=())) if has_others else study
-    asked = replace(trait_question(study, trait, [trait, *zip(set(question.sensitive) - set(trait))]), reference=())
+    asked = replace(
+        audit_question_for_trait(study, trait, [trait, *zip(set(question.sensitive) - set(trait))]), reference=()
+    )
     sides = {"reference": question.reference} if question.reference else {"protected": question.protected}
-    return study_of_question(study, replace(asked, **sides), row_mask=population.classes.cell_of_row >= 0)  # type: ignore[arg-type]
+    return study_of_question(study, replace(asked, **sides), row_mask=population.classes.value_combination_of_row >= 0)  # type: ignore[arg-type]
 
 
 def _labelled_by_tick_boxes(category: Category) -> Category:
@@ -129,8 +133,10 @@ def _labelled_by_tick_boxes(category: Category) -> Category:
 
 
 def _all_other_categories(category: Category, study: Study) -> Category:
-    cells = np.setdiff1d(np.arange(len(study.population.classes.side_by_cell)), category.value_combinations)
-    return Category({JOINER.join(category.conditions): PooledLabel.all_but(category.bare_label)}, cells)
+    cells = np.setdiff1d(
+        np.arange(len(study.population.classes.class_by_value_combination)), category.value_combinations
+    )
+    return Category({JOINER.join(category.conditions): PooledLabel.all_but(category.label_without_column_names)}, cells)
 
 
 def make_category_pair(models: NuisanceModels, members: Category, others: Category, question: Question) -> CategoryPair:
@@ -138,12 +144,16 @@ def make_category_pair(models: NuisanceModels, members: Category, others: Catego
     `question`.
     """
     trait = JOINER.join(members.conditions) if members.conditions.keys() == others.conditions.keys() else None
-    labels = (members.bare_label, others.bare_label) if trait else (members.label, others.label)
+    labels = (
+        (members.label_without_column_names, others.label_without_column_names)
+        if trait
+        else (members.label, others.label)
+    )
     comparison = Comparison(trait or JOINER.join(question.sensitive), *labels, stage=question.stage)
     return CategoryPair(comparison, question, models, members, others)
 
 
-def pair_named_by_question(models: NuisanceModels, question: Question) -> CategoryPair:
+def category_pair_from_question(models: NuisanceModels, question: Question) -> CategoryPair:
     """Return the pair of a question's protected and reference classes, using the models of their trait's study."""
     population, own = models.study.population, models.study.question
     classes = population.classes.with_classes_assigned(question, population.people_per_row)
@@ -153,15 +163,17 @@ def pair_named_by_question(models: NuisanceModels, question: Question) -> Catego
     )
 
 
-def named_pairs(models: NuisanceModels, question: Question) -> tuple[list[CategoryPair], list[UntestedCategory]]:
+def user_named_category_pairs(
+    models: NuisanceModels, question: Question
+) -> tuple[list[CategoryPair], list[UntestedCategory]]:
     """Return the comparison of the classes that the user named, one for each protected category, and any untestable
     categories.
     """
-    study, named = models.study, replace(pair_named_by_question(models, question), is_named_by_user=True)
+    study, named = models.study, replace(category_pair_from_question(models, question), is_named_by_user=True)
     classes = study.population.classes.with_classes_assigned(question, study.population.people_per_row)
     categories, untested = testable_categories(study, True, classes, _MAX_CATEGORIES)
     reference = question.reference or tuple(
-        one.bare_label for one in classes.category_per_combination() if one.side == ClassSide.REFERENCE
+        one.label_without_column_names for one in classes.category_per_combination() if one.side == ClassSide.REFERENCE
     )
     parts = [
         replace(
@@ -187,8 +199,8 @@ def _has_clear_reference(study: Study, sizes: list[float]) -> bool:
     """Return whether a trait has an obvious reference category: a conventional one, a clearly favoured one, or the
     largest by far.
     """
-    own = study.design.head_count(~study.protected)
-    is_chosen = usual_reference(study, study.question.sensitive) or own < max(sizes)
+    own = study.sampling_design.head_count(~study.protected)
+    is_chosen = conventional_reference_category(study, study.question.sensitive) or own < max(sizes)
     return bool(len(sizes) == 1 or is_chosen or own >= _CLEAR_PLURALITY * max(sizes))
 
 
@@ -199,7 +211,9 @@ def category_pairs(models: NuisanceModels) -> tuple[list[CategoryPair], list[Unt
     """
     study, question = models.study, models.study.question
     of_cells = np.bincount(
-        study.trait_combination_codes, study.design.counts, len(study.population.classes.side_by_cell)
+        study.trait_combination_codes,
+        study.sampling_design.people_per_entry,
+        len(study.population.classes.class_by_value_combination),
     )
     sizes = {
         one: float(of_cells[one.value_combinations].sum())
@@ -217,7 +231,11 @@ def category_pairs(models: NuisanceModels) -> tuple[list[CategoryPair], list[Unt
         members, others = (
             _labelled_by_tick_boxes(side) if len(side.conditions) > 1 else side for side in (one, reference)
         )
-        asked = replace(question, protected=(one.bare_label,), reference=(reference.bare_label,) * is_against_one)
+        asked = replace(
+            question,
+            protected=(one.label_without_column_names,),
+            reference=(reference.label_without_column_names,) * is_against_one,
+        )
         pair = make_category_pair(
             models, members, others if is_against_one else _all_other_categories(members, study), asked
         )
@@ -230,12 +248,12 @@ def category_pairs(models: NuisanceModels) -> tuple[list[CategoryPair], list[Unt
             untested.append(UntestedCategory(pair.comparison.trait, pair.comparison.category, why, question.stage))
         else:
             is_mutual = is_against_one and (len(sizes) == 2 or sizes[one] >= SIZEABLE * study.size)
-            pair = replace(pair, is_age_range=is_cut_as_usual, younger_side=others if has_two_ages else None)
+            pair = replace(pair, is_age_range=is_cut_as_usual, younger_category=others if has_two_ages else None)
             pairs.append(replace(pair, is_two_sided=is_mutual, is_searched_in_subgroups=place < MOST_CATEGORIES))
     return pairs, untested
 
 
-def population_pairs(models: NuisanceModels) -> list[CategoryPair]:
+def category_pairs_against_population(models: NuisanceModels) -> list[CategoryPair]:
     """Return a comparison for each category whose share of an outside population is known, against all other
     categories.
 
@@ -243,7 +261,7 @@ def population_pairs(models: NuisanceModels) -> list[CategoryPair]:
     """
     study, question = models.study, models.study.question
     classes, shares, (trait,) = study.population.classes, study.population.population_shares or {}, question.sensitive
-    held = {one.bare_label: one for one in classes.category_per_combination()}
+    held = {one.label_without_column_names: one for one in classes.category_per_combination()}
     unnamed = [one.value_combinations[0] for label, one in held.items() if label not in shares]
     held[OTHERS] = Category({trait: OTHERS}, np.array(unnamed, np.int64))
     categories = [held.get(label) or Category({trait: label}, np.zeros(0, np.int64)) for label in shares]
@@ -254,7 +272,9 @@ def population_pairs(models: NuisanceModels) -> list[CategoryPair]:
     }
     if not named and len(categories) == 2:
         return [make_category_pair(models, categories[0], categories[1], question)]
-    if not (wanted := [one for one in categories if not named or normalise_text(one.bare_label) in named]):
+    if not (
+        wanted := [one for one in categories if not named or normalise_text(one.label_without_column_names) in named]
+    ):
         raise InputError(say("The population has no share for {values}.", values=quoted_list(question.protected)))
     return [
         replace(make_category_pair(models, one, _all_other_categories(one, study), question), is_two_sided=False)

@@ -22,13 +22,13 @@ class UnitPeriodLookup:
         self.unit, self.periods, self.memo = unit, periods, Memo(MOST_KEPT)
 
     @memoised
-    def unit_labels(self, study: Study) -> list[str]:
+    def org_unit_labels(self, study: Study) -> list[str]:
         """Return the labels of the organisational units that occur in a study."""
         return [] if self.unit is None else stratum_codes_and_labels(study, self.unit)[1]
 
     @memoised
-    def unit_codes(self, study: Study) -> Ints:
-        """Return the index of each entry's unit in `unit_labels`, or −1 if it has none."""
+    def org_unit_codes(self, study: Study) -> Ints:
+        """Return the index of each entry's unit in `org_unit_labels`, or −1 if it has none."""
         if self.unit is None:
             return np.full(len(study), -1, np.int8)
         return memory_mapped(narrow_codes(study.row_values_by_entry(stratum_codes_and_labels(study, self.unit)[0])))
@@ -57,7 +57,7 @@ class UnitPeriodLookup:
             met[self.periods.column] = self.periods_of(study).codes == self.periods.labels.index(comparison.period)
         return met
 
-    def entry_mask(self, study: Study, comparison: Comparison) -> Bools:
+    def comparison_scope_mask(self, study: Study, comparison: Comparison) -> Bools:
         """Return a mask of the people, of any category, who are in a comparison's unit and period and meet its
         conditions.
         """
@@ -65,8 +65,8 @@ class UnitPeriodLookup:
         for entries in self.condition_masks(study, comparison).values():
             met &= entries
         if comparison.unit is not None:
-            met &= np.array([*(label == comparison.unit for label in self.unit_labels(study)), False])[
-                self.unit_codes(study)
+            met &= np.array([*(label == comparison.unit for label in self.org_unit_labels(study)), False])[
+                self.org_unit_codes(study)
             ]
         return met
 

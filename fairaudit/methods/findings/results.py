@@ -14,7 +14,7 @@ from fairaudit.methods.findings.ages import gap_in_whole_table
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.pairs import CategoryPair, UntestedCategory
 from fairaudit.methods.findings.places import UnitPeriodLookup
-from fairaudit.methods.gap.estimate import gap_among_entries, gaps_within_parts
+from fairaudit.methods.gap.estimate import gap_among_entries, gaps_within_subsets
 from fairaudit.methods.gap.results import Gap, Verdict
 
 _COMPARISON_FIELDS = ("trait", "category", "reference", "unit", "stage")
@@ -37,7 +37,7 @@ class Result(Comparison):
     """A comparison together with its estimated gap. The significant ones that are reported are the audit's findings."""
 
     gap: Gap
-    pair: CategoryPair = field(compare=False, repr=False)
+    category_pair: CategoryPair = field(compare=False, repr=False)
     over_time: GapOverTime | None = None
 
     @staticmethod
@@ -45,7 +45,7 @@ class Result(Comparison):
         """Return the result of a pair in the whole table, or in the organisational unit, conditions or period given by
         `where`.
         """
-        return Result(**vars(pair.comparison) | where, gap=gap, pair=pair)
+        return Result(**vars(pair.comparison) | where, gap=gap, category_pair=pair)
 
     @property
     def p_value(self) -> float:
@@ -73,24 +73,24 @@ def measure_comparison(pair: CategoryPair, comparison: Comparison, lookup: UnitP
     """
     if comparison.is_whole:
         return Result.of(pair, gap_in_whole_table(pair))
-    gap = gap_among_entries(pair.nuisance_models, pair.contrast, lookup.entry_mask(pair.study, comparison))
+    gap = gap_among_entries(pair.nuisance_models, pair.contrast, lookup.comparison_scope_mask(pair.study, comparison))
     if gap is None:
         return None
     return Result.of(pair, gap, unit=comparison.unit, conditions=comparison.conditions, period=comparison.period)
 
 
-def results_by_unit(
+def results_by_org_unit(
     pair: CategoryPair, lookup: UnitPeriodLookup, row_mask: Bools | bool = True, **where: str
 ) -> list[Result]:
     """Return a pair's result within each organisational unit, for the entries `row_mask`, unadjusted
     for multiplicity.
     """
-    labels, codes = lookup.unit_labels(pair.study), np.where(row_mask, lookup.unit_codes(pair.study), -1)
-    gaps = gaps_within_parts(pair.nuisance_models, pair.contrast, codes)
+    labels, codes = lookup.org_unit_labels(pair.study), np.where(row_mask, lookup.org_unit_codes(pair.study), -1)
+    gaps = gaps_within_subsets(pair.nuisance_models, pair.contrast, codes)
     return [Result.of(pair, gap, unit=labels[code], **where) for code, gap in gaps.items()]
 
 
-def named_result(pair: CategoryPair, alpha: float) -> Result:
+def result_of_user_named_comparison(pair: CategoryPair, alpha: float) -> Result:
     """Return the result of the comparison that the user named.
 
     It is tested at α, which ratings divide among their thresholds.
@@ -108,7 +108,7 @@ class Findings(SequenceLikeResult[Result]):
     untested: tuple[UntestedCategory, ...]
     alpha: float  # the chance of any finding, had all been treated alike
     critical_z: float  # the z that a gap in the whole table had to pass
-    critical_z_in_units: float
+    critical_z_within_org_units: float
     unit_period_lookup: UnitPeriodLookup = field(repr=False)
     remarks: tuple[Result, ...] = ()  # established too, but against the younger, whom the setting does not protect
 
@@ -139,7 +139,12 @@ class Findings(SequenceLikeResult[Result]):
         """
         if (comparison := comparison.comparison) in self._results_by_comparison:
             return self._results_by_comparison[comparison]
-        pairs = (pair for one in self.tested_results if one.is_whole for pair in (one.pair, one.pair.reversed()))
+        pairs = (
+            pair
+            for one in self.tested_results
+            if one.is_whole
+            for pair in (one.category_pair, one.category_pair.reversed())
+        )
         pair = next((pair for pair in pairs if pair.comparison == comparison.in_whole_table()), None)
         if pair is None or (found := measure_comparison(pair, comparison, self.unit_period_lookup)) is None:
             return None
@@ -152,7 +157,7 @@ class Findings(SequenceLikeResult[Result]):
         if result.comparison in self._results_by_comparison:
             return self._results_by_comparison[result.comparison]
         other = self._results_by_comparison.get(result.reversed())
-        critical = self.critical_z_in_units if result.unit else self.critical_z
+        critical = self.critical_z_within_org_units if result.unit else self.critical_z
         return result.with_verdict(other.p_value if other else 1, self.alpha, critical)
 
     def result_for_final_outcome(self, finding: Result) -> Result:
@@ -161,9 +166,11 @@ class Findings(SequenceLikeResult[Result]):
 
     def minimum_detectable_gap(self, result: Result) -> float:
         """Return the smallest gap that a result's test would detect with 80% power."""
-        if result.pair.is_named_by_user and result.is_whole:
+        if result.category_pair.is_named_by_user and result.is_whole:
             return result.gap.detectable
-        return result.gap.detectable_at_critical_z(self.critical_z_in_units if result.unit else self.critical_z)
+        return result.gap.min_detectable_gap_at_critical_z(
+            self.critical_z_within_org_units if result.unit else self.critical_z
+        )
 
     @property
     def cells(self) -> pd.DataFrame:

@@ -50,12 +50,12 @@ def _category_indicators(study: Study, references: Mapping[str, str] | None) -> 
         largest = np.argsort(-np.bincount(codes), kind="stable")[:_MOST_CATEGORIES]
         reference = references.get(name, trait.labels[largest[0]])
         for code in largest:
-            if trait.labels[code] != reference and study.design.head_count(codes == code) >= MIN_CATEGORY_SIZE:
+            if trait.labels[code] != reference and study.sampling_design.head_count(codes == code) >= MIN_CATEGORY_SIZE:
                 found[QuickGapKey(name, trait.labels[code], reference)] = codes == code
     return found
 
 
-def _quick_gaps_by_unit(
+def _least_squares_gaps_by_org_unit(
     study: Study, members: Bools, of_class: Floats, of_outcome: Floats
 ) -> Iterator[tuple[str, QuickGap]]:
     """Yield each organisational unit's label and gap, from the class and outcome residuals.
@@ -63,28 +63,30 @@ def _quick_gaps_by_unit(
     All units share one residual variance.
     """
     codes, labels = stratum_codes_and_labels(study, study.question.by or "")
-    codes, design = study.row_values_by_entry(codes) + 1, study.design
+    codes, design = study.row_values_by_entry(codes) + 1, study.sampling_design
 
     def total(values: Floats | float) -> Floats:
         return np.asarray(np.bincount(codes, design.weights * values), float)
 
     centred = of_class - (total(of_class) / np.maximum(total(1), 1e-300))[codes]
-    ours, theirs = (np.bincount(codes, design.counts * side) for side in (members, ~members))
+    ours, theirs = (np.bincount(codes, design.people_per_entry * side) for side in (members, ~members))
     information, products = total(centred**2), total(centred * of_outcome)
-    spread = np.sqrt(total(design.weights / design.counts * centred**2) * design.weighted_mean(of_outcome**2))
+    spread = np.sqrt(total(design.weights / design.people_per_entry * centred**2) * design.weighted_mean(of_outcome**2))
     for code in np.flatnonzero((np.minimum(ours, theirs) >= MIN_CATEGORY_SIZE) & (information > 1e-9)):
         if code:
             standard_error = max(spread[code] / information[code], 1e-12)
             yield labels[code - 1], QuickGap(products[code] / information[code], standard_error, ours[code])
 
 
-def quick_gaps(study: Study, references: Mapping[str, str] | None, units: bool = True) -> dict[QuickGapKey, QuickGap]:
+def least_squares_category_gaps(
+    study: Study, references: Mapping[str, str] | None, units: bool = True
+) -> dict[QuickGapKey, QuickGap]:
     """Return least-squares gaps for each category against its trait's reference, controlling for the other traits.
 
     Without `references`, the only comparison is of the protected class.
     """
     least_squares = LeastSquares(study)
-    study, design = least_squares.study, least_squares.study.design
+    study, design = least_squares.study, least_squares.study.sampling_design
     if not (members := _category_indicators(study, references)):
         return {}
     residuals = least_squares.residuals(np.column_stack([*members.values(), study.outcome.values]).astype(float))
@@ -100,7 +102,9 @@ def quick_gaps(study: Study, references: Mapping[str, str] | None, units: bool =
         own = terms / max(
             design.weighted_total(terms**2), 1e-300
         )  # the category's residual, given the other categories
-        for unit, one in _quick_gaps_by_unit(study, rows, own, left + gap * own) if units and study.question.by else ():
+        for unit, one in (
+            _least_squares_gaps_by_org_unit(study, rows, own, left + gap * own) if units and study.question.by else ()
+        ):
             found[where._replace(unit=unit)] = one
     return found
 
@@ -111,8 +115,10 @@ def favoured_category(study: Study) -> str | None:
     Against a reference that is harmed itself, others who are harmed as much would show no gap.
     """
     (trait, *others), classes = study.population.classes.sensitive_attributes, study.population.classes
-    if others or trait.is_banded or len(classes.side_by_cell) < 3:
+    if others or trait.is_banded or len(classes.class_by_value_combination) < 3:
         return None
-    cells = quick_gaps(study, {trait.column.name: study.population.reference_class.bare_label}, units=False)
+    cells = least_squares_category_gaps(
+        study, {trait.column.name: study.population.reference_class.label_without_column_names}, units=False
+    )
     ahead = [where for where, one in cells.items() if one.z > _CLEAR_Z and one.head_count >= _SIZEABLE * study.size]
     return max(ahead, key=lambda where: cells[where].z).category if ahead else None

@@ -22,10 +22,10 @@ from fairaudit.methods.findings.results import (
     GapOverTime,
     Result,
     measure_comparison,
-    named_result,
-    results_by_unit,
+    result_of_user_named_comparison,
+    results_by_org_unit,
 )
-from fairaudit.methods.gap.estimate import gap_among_entries, gaps_within_parts
+from fairaudit.methods.gap.estimate import gap_among_entries, gaps_within_subsets
 from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, Verdict
 from fairaudit.methods.groups.mining import RuleItems, mine_rules
 from fairaudit.methods.groups.rule_set import RuleSet
@@ -57,7 +57,7 @@ def _score_test_contributions(pair: CategoryPair) -> tuple[Ints, Floats]:
     terms = (contrast.is_in_category - contrast.propensity_scores) * (
         study.outcome.values[contrast.entry_indices] - contrast.expected_outcomes
     )
-    return study.rows[contrast.entry_indices], terms - contrast.design.weighted_mean(terms)
+    return study.rows[contrast.entry_indices], terms - contrast.sampling_design.weighted_mean(terms)
 
 
 def _count_tests(results: Sequence[Result], normal: float, level: float) -> float:
@@ -78,9 +78,9 @@ class _FindingsSearch:
         usual = (
             one
             for one in self.whole_table
-            if one.pair.is_searched_in_subgroups and one.stage == self.whole_table[0].stage
+            if one.category_pair.is_searched_in_subgroups and one.stage == self.whole_table[0].stage
         )
-        self.searched = {one.pair: one.gap for one in usual if not one.gap.obstacle}
+        self.searched = {one.category_pair: one.gap for one in usual if not one.gap.obstacle}
 
     def latest_period_results(self) -> Iterator[Result]:
         """Yield the result of each pair and unit in the latest period.
@@ -92,22 +92,22 @@ class _FindingsSearch:
         for pair in self.searched:
             comparison = replace(pair.comparison, period=periods.labels[-1])
             yield from filter(None, [measure_comparison(pair, comparison, self.places)])
-            yield from results_by_unit(
-                pair, self.places, self.places.entry_mask(pair.study, comparison), period=periods.labels[-1]
+            yield from results_by_org_unit(
+                pair, self.places, self.places.comparison_scope_mask(pair.study, comparison), period=periods.labels[-1]
             )
 
-    def results_in_each_situation(self) -> Iterator[Result]:
+    def results_within_other_trait_values(self) -> Iterator[Result]:
         """Yield each comparison's result within each value of the other traits, for tables too coarse for
         rule mining.
         """
         for pair in (pair for pair in self.searched if not pair.question.has_individual_outcomes):
             for variable in (one for one in pair.study.context if one.name != self.places.unit):
-                for code, gap in gaps_within_parts(
+                for code, gap in gaps_within_subsets(
                     pair.nuisance_models, pair.contrast, variable.bins.astype(int)
                 ).items():
                     yield Result.of(pair, gap, conditions={variable.name: variable.labels[code]})
 
-    def pairs_to_mine(self) -> list[CategoryPair]:
+    def category_pairs_for_subgroup_mining(self) -> list[CategoryPair]:
         """Return the comparisons in which to mine subgroups: each category, and also the reference if it too can be
         harmed.
         """
@@ -117,16 +117,18 @@ class _FindingsSearch:
             if pair.study.context and pair.question.has_individual_outcomes and _has_normal_test(gap)
         ]
         reversible = (
-            pair for pair in pairs if pair.is_named_by_user or len(pair.study.population.classes.side_by_cell) == 2
+            pair
+            for pair in pairs
+            if pair.is_named_by_user or len(pair.study.population.classes.class_by_value_combination) == 2
         )
-        return pairs + [self.reversed_pair(pair) for pair in reversible]
+        return pairs + [self.reversed_category_pair(pair) for pair in reversible]
 
     def mined_candidates(self, level: float, alpha: float) -> Iterator[CandidateFinding]:
         """Yield the candidate findings that rule mining finds. A rule's conditions may include the other traits.
 
         Units and periods are left out, as they have tests of their own.
         """
-        settings, sides, places = self.settings, self.pairs_to_mine(), self.places
+        settings, sides, places = self.settings, self.category_pairs_for_subgroup_mining(), self.places
         for done, pair in enumerate(sides):
             items = RuleItems(pair.study)
             with work.progress_step("Searching for groups", done, len(sides)):
@@ -140,39 +142,41 @@ class _FindingsSearch:
                 )
                 if conditions.keys() <= {places.unit} or (places.periods and places.periods.column in conditions):
                     continue
-                is_in_unit = places.unit is not None and conditions.get(places.unit) in places.unit_labels(pair.study)
+                is_in_unit = places.unit is not None and conditions.get(places.unit) in places.org_unit_labels(
+                    pair.study
+                )
                 unit = conditions.pop(places.unit or "") if is_in_unit else None
                 found = measure_comparison(pair, replace(pair.comparison, unit=unit, conditions=conditions), places)
                 if found and _has_normal_test(found.gap) and found.gap.is_significant:
                     gap = found.gap.with_verdict(rules.corrected_p_value(model, index, alpha), alpha, critical)
-                    yield from self.candidates(replace(found, gap=gap), critical)
+                    yield from self.candidate_findings(replace(found, gap=gap), critical)
 
     @memoised
-    def reversed_pair(self, pair: CategoryPair) -> CategoryPair:
+    def reversed_category_pair(self, pair: CategoryPair) -> CategoryPair:
         """Return the reversed pair, always as the same object, so that its memoised results are found again."""
         return pair.reversed()
 
     @memoised
-    def _entries_by_unit(self, pair: CategoryPair) -> EntriesByUnit:
+    def _entries_by_org_unit(self, pair: CategoryPair) -> EntriesByUnit:
         return EntriesByUnit(pair, self.places)
 
-    def _candidate(self, result: Result, critical_z: float) -> CandidateFinding:
-        study = result.pair.study
+    def _make_candidate_finding(self, result: Result, critical_z: float) -> CandidateFinding:
+        study = result.category_pair.study
         where = {name: audited_row_mask(study, met) for name, met in self.places.condition_masks(study, result).items()}
-        return CandidateFinding(result, critical_z, self._entries_by_unit(result.pair), where)
+        return CandidateFinding(result, critical_z, self._entries_by_org_unit(result.category_pair), where)
 
     def _most_significant_single_condition(self, result: Result) -> Result | None:
         """Return the result within the one value of a context variable where the protected class fared worst,
         or None.
         """
-        pair, parts = result.pair, []
-        among = self.places.entry_mask(pair.study, result)
+        pair, parts = result.category_pair, []
+        among = self.places.comparison_scope_mask(pair.study, result)
         for variable in (one for one in pair.study.context if one.name not in result.conditions):
-            for code, gap in gaps_within_parts(
+            for code, gap in gaps_within_subsets(
                 pair.nuisance_models, pair.contrast, np.where(among, variable.bins.astype(int), -1)
             ).items():
                 label = variable.labels[code]
-                is_unit = variable.name == self.places.unit and label in self.places.unit_labels(pair.study)
+                is_unit = variable.name == self.places.unit and label in self.places.org_unit_labels(pair.study)
                 part = (
                     replace(result, unit=label)
                     if is_unit
@@ -181,43 +185,45 @@ class _FindingsSearch:
                 parts += [replace(part, gap=gap)] if gap.verdict == Verdict.PROTECTED_WORSE else []
         return min(parts, key=lambda part: part.gap.test.p_value, default=None)
 
-    def candidates(self, result: Result, critical_z: float) -> Iterator[CandidateFinding]:
+    def candidate_findings(self, result: Result, critical_z: float) -> Iterator[CandidateFinding]:
         """Yield the candidate finding of a significant result, described from the side the test shows to be harmed.
 
         If the test and the estimate differ in sign, the harm lies in a part of that side, and that part is yielded.
         """
         p_value, alpha, test = result.p_value, self.settings.alpha, result.gap.test
-        if not p_value < alpha or not (test.is_adverse or result.pair.is_two_sided):
+        if not p_value < alpha or not (test.is_adverse or result.category_pair.is_two_sided):
             return
         harmed = (
             result
             if test.is_adverse
-            else measure_comparison(self.reversed_pair(result.pair), result.reversed(), self.places)
+            else measure_comparison(self.reversed_category_pair(result.category_pair), result.reversed(), self.places)
         )
         if harmed and not harmed.gap.with_verdict(p_value, alpha).is_established:
             harmed = self._most_significant_single_condition(harmed)
         if harmed and not harmed.gap.obstacle:
-            is_named = harmed.pair.is_named_by_user and harmed.is_whole and harmed.stage == self.whole_table[0].stage
+            is_named = (
+                harmed.category_pair.is_named_by_user and harmed.is_whole and harmed.stage == self.whole_table[0].stage
+            )
             gap = harmed.gap.with_verdict(p_value, alpha, None if is_named else critical_z)
-            yield self._candidate(replace(harmed, gap=gap), critical_z)
+            yield self._make_candidate_finding(replace(harmed, gap=gap), critical_z)
 
     def adjust_for_multiplicity(
         self, result: Result, budget: AlphaBudget, family: HypothesisFamily
     ) -> tuple[Result, list[CandidateFinding]]:
         """Return a result with its p-value and verdict adjusted for the search, and its candidate findings."""
-        alternatives_tried = result.pair.alternatives_tried
+        alternatives_tried = result.category_pair.age_ranges_tried
         critical = budget.critical_z(family, alternatives_tried)
         result = result.with_verdict(
             budget.adjusted_p_value(family, result.gap.test.p_value, alternatives_tried), budget.alpha, critical
         )
-        return result, list(self.candidates(result, critical))
+        return result, list(self.candidate_findings(result, critical))
 
     def gap_over_time(self, finding: Result) -> GapOverTime | None:
         """Return a finding's gap by period, with the Periods page's test of change, or None if it is untestable."""
         if self.places.periods is None:
             return None
-        pair, periods = finding.pair, self.places.periods_of(finding.pair.study)
-        always = self.places.entry_mask(pair.study, replace(finding.comparison, period=None))
+        pair, periods = finding.category_pair, self.places.periods_of(finding.category_pair.study)
+        always = self.places.comparison_scope_mask(pair.study, replace(finding.comparison, period=None))
         change = Timeline(pair.nuisance_models, periods).gaps_by_period(pair.contrast, always)[1]
         changed = change.movement == ChangeVerdict.CHANGED
         chosen = change.periods if changed and finding.period is None else periods.labels[-1:]
@@ -235,17 +241,17 @@ def _is_reported_reversed(result: Result, findings: Findings) -> bool:
     """Return whether the report's first page swaps a comparison's sides, because its reference is the one that is
     behind.
     """
-    told, gap, sign = {one.in_whole_table() for one in findings}, result.gap, result.gap.measure.better_sign
+    told, gap, sign = {one.in_whole_table() for one in findings}, result.gap, result.gap.measure.higher_is_better_sign
     if (
-        result.pair.is_named_by_user
+        result.category_pair.is_named_by_user
         or result.comparison in told
-        or result.pair.reversed().is_about_unprotected_younger_people
+        or result.category_pair.reversed().is_about_unprotected_younger_people
     ):
         return False
     if result.reversed() in told and (gap.verdict == Verdict.REFERENCE_WORSE or sign * gap.raw > 0):
         return True
     may_be_chance = gap.verdict == Verdict.MAY_BE_CHANCE and gap.test.p_value < UNADJUSTED_ALPHA
-    return may_be_chance and sign * gap.estimate > 0 and result.pair.is_two_sided
+    return may_be_chance and sign * gap.estimate > 0 and result.category_pair.is_two_sided
 
 
 def _in_reported_direction(findings: Findings) -> tuple[Result, ...]:
@@ -253,14 +259,14 @@ def _in_reported_direction(findings: Findings) -> tuple[Result, ...]:
     agree.
     """
     turned: dict[Comparison, Result] = {}
-    with_units = {one.pair for one in findings.tested_results if one.unit}
+    with_units = {one.category_pair for one in findings.tested_results if one.unit}
     for overall in (one for one in findings.tested_results if one.is_whole and _is_reported_reversed(one, findings)):
         if other := findings.result(overall.reversed()):
             turned[overall.comparison] = other
-            if overall.pair in with_units:
+            if overall.category_pair in with_units:
                 turned |= {
                     one.reversed(): findings.with_audit_verdict(one)
-                    for one in results_by_unit(other.pair, findings.unit_period_lookup)
+                    for one in results_by_org_unit(other.category_pair, findings.unit_period_lookup)
                 }
     return tuple(turned.get(one.comparison, one) for one in findings.tested_results)
 
@@ -280,49 +286,59 @@ def search_for_findings(
     that gap lies also gets the full α.
     """
     search, study, alpha = _FindingsSearch(pairs, settings, lookup), pairs[0].study, settings.alpha
-    named = [named_result(pairs[0], alpha)] if pairs[0].is_named_by_user else []
+    named = [result_of_user_named_comparison(pairs[0], alpha)] if pairs[0].is_named_by_user else []
     share = _SEARCH_ALPHA_SHARE if named and not named[0].gap.is_established else 1
     by_pair = _map_with_progress(
         list(search.searched) if study.question.by else [],
-        partial(results_by_unit, lookup=lookup),
+        partial(results_by_org_unit, lookup=lookup),
         "Comparing by {} in each unit",
     )
     families = {
-        HypothesisFamily.WHOLE: [one for one in search.whole_table[len(named) :] if one.pair.alternatives_tried == 1],
-        HypothesisFamily.AGES: [one for one in search.whole_table if one.pair.alternatives_tried > 1],
+        HypothesisFamily.WHOLE: [
+            one for one in search.whole_table[len(named) :] if one.category_pair.age_ranges_tried == 1
+        ],
+        HypothesisFamily.AGES: [one for one in search.whole_table if one.category_pair.age_ranges_tried > 1],
         HypothesisFamily.UNITS: [one for some in by_pair for one in some],
         HypothesisFamily.LATEST: list(search.latest_period_results()),
-        HypothesisFamily.GROUPS: list(search.results_in_each_situation()),
+        HypothesisFamily.GROUPS: list(search.results_within_other_trait_values()),
     }
     normal: dict[HypothesisFamily, float] = {
         family: sum(_has_normal_test(one.gap) for one in some) for family, some in families.items()
     }
     scores = (
-        _score_test_contributions(one.pair) for one in families[HypothesisFamily.WHOLE] if _has_normal_test(one.gap)
+        _score_test_contributions(one.category_pair)
+        for one in families[HypothesisFamily.WHOLE]
+        if _has_normal_test(one.gap)
     )
     normal[HypothesisFamily.WHOLE] = effective_number_of_tests(
-        scores, study.population.design, alpha / 2, settings.seed
+        scores, study.population.sampling_design, alpha / 2, settings.seed
     )
     tests = {family: _count_tests(some, normal[family], alpha) for family, some in families.items()}
-    tests[HypothesisFamily.AGES] = sum(pair.is_age_range and pair.alternatives_tried == 1 for pair in pairs)
-    tests[HypothesisFamily.GROUPS] += len(search.pairs_to_mine())
+    tests[HypothesisFamily.AGES] = sum(pair.is_age_range and pair.age_ranges_tried == 1 for pair in pairs)
+    tests[HypothesisFamily.GROUPS] += len(search.category_pairs_for_subgroup_mining())
     budget = AlphaBudget(alpha, tests, share / max(len(study.population.rating_cutoffs), 1))
 
     tested = list(named)
     candidates = [
-        one for result in named for one in search.candidates(result, budget.critical_z(HypothesisFamily.WHOLE))
+        one for result in named for one in search.candidate_findings(result, budget.critical_z(HypothesisFamily.WHOLE))
     ]
-    candidates += search.mined_candidates(alpha * budget.share_of_family(HypothesisFamily.GROUPS), alpha)
+    candidates += search.mined_candidates(alpha * budget.alpha_share_of_test_family(HypothesisFamily.GROUPS), alpha)
     for family, results in families.items():
         for result, established in (search.adjust_for_multiplicity(one, budget, family) for one in results):
             candidates += established
             is_told_range = (
-                family == HypothesisFamily.AGES and established and not result.pair.is_about_unprotected_younger_people
+                family == HypothesisFamily.AGES
+                and established
+                and not result.category_pair.is_about_unprotected_younger_people
             )
             if family in (HypothesisFamily.WHOLE, HypothesisFamily.UNITS) or is_told_range:
                 tested.append(result)
-    found = _ranked_findings([one for one in candidates if not one.result.pair.is_about_unprotected_younger_people])
-    remarks = _ranked_findings([one for one in candidates if one.result.pair.is_about_unprotected_younger_people])
+    found = _ranked_findings(
+        [one for one in candidates if not one.result.category_pair.is_about_unprotected_younger_people]
+    )
+    remarks = _ranked_findings(
+        [one for one in candidates if one.result.category_pair.is_about_unprotected_younger_people]
+    )
     found[:MAX_NARRATED_FINDINGS] = [
         replace(one, over_time=search.gap_over_time(one)) for one in found[:MAX_NARRATED_FINDINGS]
     ]

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Floats, Ints, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.arrays import Floats, Ints, one_row_position_per_rank, rank_distinct_rows
 from fairaudit.core.compact import compact_array
 from fairaudit.methods.gap._kernels import cell_anova_sums, fixed_effects_step
 from fairaudit.study.coarsen import ContextVariable
@@ -82,10 +82,12 @@ def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design:
     information, leverage = design.weights * class_residual**2, 0.0
     for part in parts:
         if design.clusters is None:
-            units = np.bincount(part.cell_codes, design.counts)
+            units = np.bincount(part.cell_codes, design.people_per_entry)
         else:
             units = np.bincount(
-                part.cell_codes[row_of_each_rank(rank_distinct_rows([part.cell_codes, design.clusters], len(design)))]
+                part.cell_codes[
+                    one_row_position_per_rank(rank_distinct_rows([part.cell_codes, design.clusters], len(design)))
+                ]
             )
         leverage += float(information @ np.where(units > 1, 1 / np.maximum(units, 1), 0)[part.cell_codes])
     return float(min(leverage / max(information.sum(), 1e-12), _MOST_LEVERAGE))
@@ -101,7 +103,7 @@ class _BalanceCheck:
         self.context, self.rows = context, rows
         places: Ints = np.arange(len(rows))
         if len(design) > _MOST_ROWS:
-            places, design = design.of_sample(design.sample_entries(_MOST_ROWS, 0))
+            places, design = design.entries_and_design_of_sample(design.draw_random_entries(_MOST_ROWS, 0))
         order = np.arange(len(design)) if design.clusters is None else np.argsort(design.clusters, kind="stable")
         self.places, self.design = places[order], design[order]
         tested, count = rows[self.places], len(context)
@@ -120,7 +122,7 @@ class _BalanceCheck:
         places = sorted((row - 1) % len(self.context) for row in chosen if row)
         return FixedEffects.from_variables([self.context[place] for place in places], self.rows)
 
-    def most_imbalanced_set(
+    def most_imbalanced_variable_set(
         self, membership: ObservedAndFitted, outcome: ObservedAndFitted, room: float
     ) -> Ints | None:
         """Return the set of variables whose cells are most imbalanced, among those with at most `room` cells; None if
@@ -132,7 +134,9 @@ class _BalanceCheck:
         terms = np.column_stack([one.residuals[self.places] * design.weights for one in (membership, outcome)])
         weights = np.array(design.weights, float)
         units = np.zeros(0, np.int64) if design.clusters is None else design.clusters.astype(np.int64)
-        terms = np.column_stack([weights, terms, terms**2 / (design.counts[:, None] if design.clusters is None else 1)])
+        terms = np.column_stack(
+            [weights, terms, terms**2 / (design.people_per_entry[:, None] if design.clusters is None else 1)]
+        )
 
         def spreads(block: slice) -> Floats:
             return cell_anova_sums(self.codes, self.sizes, self.sets[block], terms, units)
@@ -211,7 +215,7 @@ def balance_with_fixed_effects(
         if (
             tried == _ROUNDS
             or not len(check.sets)
-            or (worst := check.most_imbalanced_set(membership, outcome, room)) is None
+            or (worst := check.most_imbalanced_variable_set(membership, outcome, room)) is None
         ):
             break
         absorbed.append(check.cell_codes(worst))

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, minority_count, rank_distinct_rows
+from fairaudit.core.arrays import Bools, Floats, Ints, count_of_rarer_boolean, dense_ranks, rank_distinct_rows
 from fairaudit.core.compact import DiskBackedResult, compact_array
 from fairaudit.core.memo import Memo, memoised
 from fairaudit.core.notes import Code, Note
@@ -45,7 +45,7 @@ class Contrast(DiskBackedResult):
 
     category: Category
     entry_indices: Ints
-    design: SamplingDesign
+    sampling_design: SamplingDesign
     is_in_category: Bools
     propensity_scores: Floats
     expected_outcomes: Floats
@@ -71,10 +71,12 @@ class NuisanceModels:
         self.study, self.seed = study, seed
         self.features: Features
         self._memberships: dict[tuple[bytes, bytes], Floats]
-        if same := next((one for one in earlier if one.seed == seed and _same_people(study, one.study)), None):
+        if same := next(
+            (one for one in earlier if one.seed == seed and _have_same_people_and_context(study, one.study)), None
+        ):
             self.features, self._memberships = same.features, same._memberships
         else:
-            self.features, self._memberships = features_of(study.context, study.design), {}
+            self.features, self._memberships = features_of(study.context, study.sampling_design), {}
         self._contrasts: dict[tuple[bytes, bytes], Contrast] = {}
         self._wider: Callable[[], NuisanceModels | None] = lambda: None  # weakly, as that one keeps this
         self.memo = Memo(2)  # the ladder has two shorter contexts
@@ -89,7 +91,10 @@ class NuisanceModels:
         """
         study, seed = self.study, self.seed
         return study.outcome.predict_out_of_fold(
-            self.features, study.design, study.design.cross_validation_folds(study.trait_combination_codes, seed), seed
+            self.features,
+            study.sampling_design,
+            study.sampling_design.cross_validation_folds(study.trait_combination_codes, seed),
+            seed,
         )
 
     @property
@@ -98,7 +103,7 @@ class NuisanceModels:
         """Return whether the context variables determine the outcome completely."""
         if LeakedTarget.OUTCOME in self.study.leak_by_variable.values():
             return True
-        return self.study.outcome.is_determined_by(self.features, self.study.design, self.expected_outcomes)
+        return self.study.outcome.is_determined_by(self.features, self.study.sampling_design, self.expected_outcomes)
 
     @property
     @memoised
@@ -133,13 +138,15 @@ class NuisanceModels:
         population = self.study.population
         if not against_all:
             return self.contrast_between(category, population.reference_class)
-        others = np.setdiff1d(np.arange(len(population.classes.side_by_cell)), category.value_combinations)
+        others = np.setdiff1d(
+            np.arange(len(population.classes.class_by_value_combination)), category.value_combinations
+        )
         return self.contrast_between(category, Category({}, others))
 
     def contrast_between(self, category: Category, others: Category) -> Contrast:
         """Return the data for comparing one category with another. Both directions use the same fitted models."""
         if self.study.population.population_shares is not None:
-            return self._against_population(category, others)
+            return self._contrast_against_population(category, others)
         key = (category.value_combinations.tobytes(), others.value_combinations.tobytes())
         if key not in self._contrasts:
             if theirs := self._contrasts.get(key[::-1]):
@@ -154,18 +161,25 @@ class NuisanceModels:
             self._contrasts.setdefault(key, ours)  # another thread may have been first
         return self._contrasts[key]
 
-    def _against_population(self, category: Category, others: Category) -> Contrast:
+    def _contrast_against_population(self, category: Category, others: Category) -> Contrast:
         """Return the data for comparing a category with an outside population, whose share is then the known propensity
         score.
         """
-        study, key = self.study, (category.bare_label.encode(), others.bare_label.encode())
+        study, key = (
+            self.study,
+            (category.label_without_column_names.encode(), others.label_without_column_names.encode()),
+        )
         if key not in self._contrasts:
             shares, everyone = study.population.population_shares or {}, np.ones(len(study), bool)
-            known = shares[category.bare_label] if category.bare_label in shares else 1 - shares[others.bare_label]
+            known = (
+                shares[category.label_without_column_names]
+                if category.label_without_column_names in shares
+                else 1 - shares[others.label_without_column_names]
+            )
             self._contrasts[key] = Contrast(
                 category,
                 np.arange(len(study)),
-                study.design,
+                study.sampling_design,
                 study.category_mask(category),
                 known[study.rows],
                 1.0 * everyone,
@@ -193,7 +207,7 @@ class NuisanceModels:
         key = (category.value_combinations.tobytes(), others.value_combinations.tobytes())
         if key not in self._memberships:
             rows, inside = self._compared_entries(category, others)
-            design = self.study.design[rows]
+            design = self.study.sampling_design[rows]
             folds = design.cross_validation_folds(self.study.trait_combination_codes[rows], self.seed)
             stack = StackedClassifier(folds, self.seed, "Learning who is comparable with whom")
             self._memberships[key] = stack.fit(self.features[rows], inside, design.weights).out_of_fold_
@@ -201,11 +215,14 @@ class NuisanceModels:
 
     def _build_contrast(self, category: Category, others: Category) -> Contrast:
         study, (rows, inside) = self.study, self._compared_entries(category, others)
-        design, outcome = study.design[rows], study.outcome[rows]
+        design, outcome = study.sampling_design[rows], study.outcome[rows]
         profile = dense_ranks(self.context_profile_codes[rows])[0]
         model_leverage, few = (
             0.0,
-            min(design.independent_unit_count() / MIN_ROWS_PER_PROFILE, minority_count(inside, design.counts) / 2),
+            min(
+                design.independent_unit_count() / MIN_ROWS_PER_PROFILE,
+                count_of_rarer_boolean(inside, design.people_per_entry) / 2,
+            ),
         )
         if study.question.versions_of and design.clusters is not None:
             profile, few = rank_distinct_rows([profile, design.clusters], len(rows)), np.inf
@@ -246,10 +263,10 @@ class NuisanceModels:
         return self.contrast(self.study.population.protected_class)
 
 
-def _same_people(one: Study, other: Study) -> bool:
+def _have_same_people_and_context(one: Study, other: Study) -> bool:
     return (
         [variable.name for variable in one.context] == [variable.name for variable in other.context]
-        and one.design.equals(other.design)
+        and one.sampling_design.equals(other.sampling_design)
         and np.array_equal(one.trait_combination_codes, other.trait_combination_codes)
         and np.array_equal(one.protected, other.protected)
         and all(np.array_equal(a.value_codes, b.value_codes) for a, b in zip(one.context, other.context, strict=True))
@@ -265,7 +282,9 @@ def testable_categories(
     default the study's own.
     """
     classes = classes or study.population.classes
-    sizes = np.bincount(study.trait_combination_codes, study.design.counts, len(classes.side_by_cell))
+    sizes = np.bincount(
+        study.trait_combination_codes, study.sampling_design.people_per_entry, len(classes.class_by_value_combination)
+    )
     distinct: dict[bytes, Category] = {}
     for category in classes.categories():
         wanted = (

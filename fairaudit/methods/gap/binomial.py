@@ -30,7 +30,7 @@ def binomial_p_value(observed_count: int, sizes: Ints, shares: Floats) -> float:
 
 
 def _binomial_gap(study: Study, contrast: Contrast, positions: Ints) -> Gap:
-    people = contrast.design.counts[positions]
+    people = contrast.sampling_design.people_per_entry[positions]
     shares, kinds = np.unique(contrast.propensity_scores[positions].astype(float), return_inverse=True)
     sizes, size, seen = (
         np.bincount(kinds, people).astype(np.int64),
@@ -42,7 +42,9 @@ def _binomial_gap(study: Study, contrast: Contrast, positions: Ints) -> Gap:
     margin = critical_value(UNADJUSTED_ALPHA) * max(standard_error, np.sqrt(rate * (1 - rate) / size))
     p_value, everybody = (
         binomial_p_value(seen, sizes, shares),
-        study.people_behind(contrast.entry_indices[positions], f"being {contrast.category.bare_label}"),
+        study.people_described_by_entries(
+            contrast.entry_indices[positions], f"being {contrast.category.label_without_column_names}"
+        ),
     )
     gap = Gap(
         raw=rate - expected,

@@ -49,13 +49,16 @@ def _category_residuals(models: NuisanceModels, least_squares: LeastSquares, cat
     The largest combination and the smallest ones form the base level.
     """
     study, entries = least_squares.study, least_squares.entries
-    weights, sizes = study.design.weights, np.bincount(study.trait_combination_codes, study.design.counts)
+    weights, sizes = (
+        study.sampling_design.weights,
+        np.bincount(study.trait_combination_codes, study.sampling_design.people_per_entry),
+    )
     largest = np.argsort(-sizes, kind="stable")[1 : min(_MOST_CELLS, int(np.count_nonzero(sizes)))]
     residuals = least_squares.residuals((study.trait_combination_codes[:, None] == largest).astype(float))
     contrasts = [models.whole_class_contrast, *map(models.contrast, categories)]
     absorbed = dict.fromkeys(part for contrast in contrasts for part in contrast.fixed_effect_sets)
     cells = [FixedEffects.from_variables(part, entries).cell_codes for part in absorbed]
-    if models.context_profile_codes.max() < study.design.independent_unit_count() / MIN_ROWS_PER_PROFILE:
+    if models.context_profile_codes.max() < study.sampling_design.independent_unit_count() / MIN_ROWS_PER_PROFILE:
         cells = [models.context_profile_codes[entries]]
     for cell in cells:
         inside = sp.csr_array((weights, (cell, np.arange(len(cell)))))
@@ -75,7 +78,7 @@ def joint_test(models: NuisanceModels, least_squares: LeastSquares, categories: 
         pooled.expected_outcomes[least_squares.entries],
     )
     design, residual = (
-        replace(least_squares.study.design, lost_variance_share=pooled.design.lost_variance_share),
+        replace(least_squares.study.sampling_design, lost_variance_share=pooled.sampling_design.lost_variance_share),
         outcome.values - expected,
     )
     variances, is_rate = outcome.variance(expected), outcome.measure.is_rate

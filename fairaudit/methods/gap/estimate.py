@@ -10,11 +10,11 @@ from typing import Any, cast
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, Ints, Rows, dense_ranks, rank_distinct_rows, row_of_each_rank
-from fairaudit.core.cell import About, head_count_cells
+from fairaudit.core.arrays import Bools, Floats, Ints, Rows, dense_ranks, one_row_position_per_rank, rank_distinct_rows
+from fairaudit.core.cell import About, published_cells_for_head_counts
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Contrast, NuisanceModels
 from fairaudit.methods.gap.binomial import gaps_against_population_shares
-from fairaudit.methods.gap.exact import ExactTest, exact_test, least_p_values
+from fairaudit.methods.gap.exact import ExactTest, exact_test, smallest_attainable_p_values
 from fairaudit.methods.gap.paired import paired_gaps_within_test_cases
 from fairaudit.methods.gap.results import Gap, GapTest, Obstacle, Verdict
 from fairaudit.spec.shape import TableShape
@@ -41,7 +41,7 @@ class _PartitionedContrast:
     """
 
     def __init__(self, study: Study, contrast: Contrast, places: Rows, codes: Ints) -> None:
-        self.entries, self.design = contrast.entry_indices[places], contrast.design[places]
+        self.entries, self.design = contrast.entry_indices[places], contrast.sampling_design[places]
         self.inside, self.outcome = contrast.is_in_category[places], study.outcome[self.entries]
         self.propensity, self.expected = contrast.propensity_scores[places], contrast.expected_outcomes[places]
         self.codes, self.count = codes.astype(np.int32, copy=False), int(codes.max()) + 1
@@ -51,25 +51,27 @@ class _PartitionedContrast:
         """Return the weighted sum of the values in each part."""
         return np.asarray(np.bincount(self.codes, self.design.weights * values, self.count), float)
 
-    def sums_by_side(self, values: Any) -> Floats:
+    def sums_by_stratum_and_class(self, values: Any) -> Floats:
         """Return the unweighted sum of the values for each part (rows) and side (columns)."""
         return np.asarray(np.bincount(self.halves, values, 2 * self.count), float).reshape(-1, 2)
 
-    def means_by_side(self, values: Any) -> Floats:
+    def means_by_stratum_and_class(self, values: Any) -> Floats:
         """Return the weighted mean of the values for each part (rows) and side (columns)."""
-        return self.sums_by_side(self.design.weights * values) / self.sums_by_side(self.design.weights)
+        return self.sums_by_stratum_and_class(self.design.weights * values) / self.sums_by_stratum_and_class(
+            self.design.weights
+        )
 
     @cached_property
-    def head_counts_by_side(self) -> Floats:
+    def head_counts_by_stratum_and_class(self) -> Floats:
         """Return the head count of each side of each part."""
-        return self.sums_by_side(self.design.counts)
+        return self.sums_by_stratum_and_class(self.design.people_per_entry)
 
     @cached_property
-    def independent_units_by_side(self) -> Floats:
+    def independent_unit_counts_by_class(self) -> Floats:
         """Return the number of independent people or clusters on each side of each part."""
         if (clusters := self.design.clusters) is None:
-            return self.head_counts_by_side
-        first = row_of_each_rank(rank_distinct_rows([self.halves, clusters], len(clusters)))
+            return self.head_counts_by_stratum_and_class
+        first = one_row_position_per_rank(rank_distinct_rows([self.halves, clusters], len(clusters)))
         return np.bincount(self.halves[first], minlength=2 * self.count).reshape(-1, 2).astype(float)
 
     @cached_property
@@ -79,12 +81,15 @@ class _PartitionedContrast:
         This limits the precision: 30,000 refusals add little to 35 hires.
         """
         if not self.outcome.measure.is_rate:
-            return np.asarray(self.head_counts_by_side.min(axis=1))
+            return np.asarray(self.head_counts_by_stratum_and_class.min(axis=1))
         favoured = np.array(
-            [self.sums_by_side(self.design.counts * one) for one in (self.outcome.values, self.expected)]
+            [
+                self.sums_by_stratum_and_class(self.design.people_per_entry * one)
+                for one in (self.outcome.values, self.expected)
+            ]
         )
         return np.asarray(
-            np.minimum(favoured.max(axis=0), (self.head_counts_by_side - favoured).max(axis=0)).min(axis=1)
+            np.minimum(favoured.max(axis=0), (self.head_counts_by_stratum_and_class - favoured).max(axis=0)).min(axis=1)
         )
 
     def overlap_weighted_gap(
@@ -105,7 +110,7 @@ class _PartitionedContrast:
         theta, explained = products / information, products**2 / information / self.weighted_totals(of_outcome**2)
         of_outcome -= theta[self.codes] * of_class
         sandwich = design.sandwich_variances_by_code(np.nan_to_num(of_class * of_outcome, copy=False), self.codes)
-        model_based = self.weighted_totals(design.weights / design.counts * of_class**2 * variances) / (
+        model_based = self.weighted_totals(design.weights / design.people_per_entry * of_class**2 * variances) / (
             1 - design.lost_variance_share
         )
         effective = information**2 / design.sandwich_variances_by_code(of_class**2, self.codes)
@@ -113,10 +118,10 @@ class _PartitionedContrast:
         trust = is_whole_table * (evidence := np.minimum(effective, 4 * self.rarer_outcome_counts)) / (evidence + 50)
         variance, people = (
             trust * sandwich + (1 - trust) * np.maximum(sandwich, model_based),
-            self.head_counts_by_side.sum(axis=1),
+            self.head_counts_by_stratum_and_class.sum(axis=1),
         )
         df = np.minimum(
-            self.independent_units_by_side.min(axis=1),
+            self.independent_unit_counts_by_class.min(axis=1),
             4 * self.rarer_outcome_counts if design.is_unweighted_and_independent or not is_whole_table else evidence,
         )
         standard_error = np.sqrt(variance * people / np.maximum(people - 2, 1)) / information
@@ -139,11 +144,11 @@ class _PartitionedContrast:
         design, rest = self.design, 1 - self.propensity
         weights = np.where(self.inside, rest, self.propensity) / np.maximum(rest, _MIN_REFERENCE_PROPENSITY)
         residuals = self.outcome.values - self.expected + self.propensity * np.nan_to_num(theta)[self.codes]
-        masses = self.sums_by_side(design.weights * weights)
-        means = self.sums_by_side(design.weights * weights * residuals) / masses
+        masses = self.sums_by_stratum_and_class(design.weights * weights)
+        means = self.sums_by_stratum_and_class(design.weights * weights * residuals) / masses
         effective = np.minimum(
-            masses**2 / self.sums_by_side((design.weights * weights) ** 2 / design.counts),
-            self.independent_units_by_side,
+            masses**2 / self.sums_by_stratum_and_class((design.weights * weights) ** 2 / design.people_per_entry),
+            self.independent_unit_counts_by_class,
         )
         scale = np.array([1, -1]) * np.sqrt(effective / np.maximum(effective - 1, 0.5)) / masses
         residuals -= means.ravel()[self.halves]
@@ -154,12 +159,16 @@ class _PartitionedContrast:
         df = np.minimum(effective.min(axis=1), 4 * self.rarer_outcome_counts) - 1
         return means[:, 0] - means[:, 1], np.maximum(np.sqrt(variance), 1e-12), np.fmax(df, 1)
 
-    def least_p_values(self) -> Floats:
+    def smallest_attainable_p_values(self) -> Floats:
         """Return the smallest p-value that an exact test could give in each part."""
-        people, ours = self.independent_units_by_side.sum(axis=1), self.independent_units_by_side[:, 0]
+        people, ours = self.independent_unit_counts_by_class.sum(axis=1), self.independent_unit_counts_by_class[:, 0]
         if self.outcome.measure.is_rate and self.design.clusters is None:
-            return least_p_values(people, ours, self.sums_by_side(self.design.counts * self.outcome.values).sum(axis=1))
-        return least_p_values(people, ours, ours)
+            return smallest_attainable_p_values(
+                people,
+                ours,
+                self.sums_by_stratum_and_class(self.design.people_per_entry * self.outcome.values).sum(axis=1),
+            )
+        return smallest_attainable_p_values(people, ours, ours)
 
 
 def exact_test_strata(study: Study, entry_indices: Ints, is_inside: Bools, expected_values: Floats) -> Ints:
@@ -174,21 +183,21 @@ def exact_test_strata(study: Study, entry_indices: Ints, is_inside: Bools, expec
     return np.searchsorted(np.quantile(expected_values, shares), expected_values)
 
 
-def _exact_test_of_part(study: Study, parts: _PartitionedContrast, code: int) -> ExactTest | None:
+def _exact_test_of_subset(study: Study, parts: _PartitionedContrast, code: int) -> ExactTest | None:
     """Return an exact test for one part: Fisher's for decisions, or else a permutation test on the residuals' ranks.
 
     Clusters are permuted whole. The result is None with unequal weights, or where a cluster has both classes.
     """
     own = np.flatnonzero(parts.codes == code)
     design, inside, values = parts.design[own], parts.inside[own], parts.outcome.values[own]
-    strata, people = exact_test_strata(study, parts.entries[own], inside, parts.expected[own]), design.counts
+    strata, people = exact_test_strata(study, parts.entries[own], inside, parts.expected[own]), design.people_per_entry
     if np.ptp(design.weights / people) > 1e-9:
         return None
     if design.clusters is None and parts.outcome.measure.is_rate:
         return exact_test(values.astype(np.int64), inside, people, strata)
     residuals = values - parts.expected[own]
     if design.clusters is not None:
-        first = row_of_each_rank(clusters := dense_ranks(design.clusters)[0])
+        first = one_row_position_per_rank(clusters := dense_ranks(design.clusters)[0])
         if (inside[first][clusters] != inside).any() or min(
             inside[first].sum(), (~inside[first]).sum()
         ) >= MIN_CATEGORY_SIZE:
@@ -199,7 +208,7 @@ def _exact_test_of_part(study: Study, parts: _PartitionedContrast, code: int) ->
     return exact_test(ranks * min(count, _MAX_RANKS) // count, inside, people, strata)
 
 
-def _gap_of_each_part(
+def _gap_in_each_subset(
     models: NuisanceModels, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
 ) -> dict[int, Gap]:
     """Return the gap in each part of the table.
@@ -229,33 +238,35 @@ def _modelled_gaps(
         if not measure.is_rate:  # a few amounts can lie close together by chance, and θ's error allows for that
             standard_error = np.maximum(standard_error, theta_error)
         rates, covered = (
-            parts.means_by_side(outcome.in_table_units),
-            parts.means_by_side(contrast.has_counterparts[places]),
+            parts.means_by_stratum_and_class(outcome.in_table_units),
+            parts.means_by_stratum_and_class(contrast.has_counterparts[places]),
         )
-    few_events = (parts.independent_units_by_side.min(axis=1) < MIN_CATEGORY_SIZE) | (
+    few_events = (parts.independent_unit_counts_by_class.min(axis=1) < MIN_CATEGORY_SIZE) | (
         parts.rarer_outcome_counts < MIN_EVENTS
     )
     apart = ~(covered[:, 0] >= MIN_OVERLAP_SHARE) | ~(information > 1e-9) | ~np.isfinite(theta_error + standard_error)
     apart |= LeakedTarget.CLASS in study.leak_by_variable.values()
     margins, theta_margins = stats.t.ppf(0.975, df) * standard_error, stats.t.ppf(0.975, theta_df) * theta_error
     p_values = np.where(few_events, np.nan, 2 * stats.t.sf(np.abs(theta) / theta_error, theta_df))
-    least = np.where(few_events, parts.least_p_values(), 0)
+    least = np.where(few_events, parts.smallest_attainable_p_values(), 0)
     cells, gaps = (
-        study.population.census.cells_by_code(study.rows[parts.entries], parts.halves, study.disclosure_quantity_name),
+        study.population.row_census.published_cells_by_code(
+            study.rows[parts.entries], parts.halves, study.disclosure_quantity_name
+        ),
         {},
     )
-    for at in np.flatnonzero(parts.head_counts_by_side.all(axis=1)).tolist():
+    for at in np.flatnonzero(parts.head_counts_by_stratum_and_class.all(axis=1)).tolist():
         about, (rate, other) = (cells[2 * at], cells[2 * at + 1]), rates[at].tolist()
         obstacle = (
             Obstacle.NO_SPREAD if lacks_spread else Obstacle.NO_COUNTERPARTS if apart[at] else Obstacle.OUTCOME_FIXED
         )
         gap = replace(
-            _gap_of_raw_figures(
+            _untestable_gap_from_raw_means(
                 outcome,
                 rate,
                 other,
-                int(parts.head_counts_by_side[at, 0]),
-                int(parts.head_counts_by_side[at, 1]),
+                int(parts.head_counts_by_stratum_and_class[at, 0]),
+                int(parts.head_counts_by_stratum_and_class[at, 1]),
                 obstacle,
                 about,
             ),
@@ -267,13 +278,13 @@ def _modelled_gaps(
             gaps[at] = gap
             continue
         is_promising = parts.count == 1 or abs(theta[at]) > _MIN_Z_FOR_EXACT_TEST * theta_error[at]
-        exact = _exact_test_of_part(study, parts, at) if few_events[at] and is_promising and not are_means else None
+        exact = _exact_test_of_subset(study, parts, at) if few_events[at] and is_promising and not are_means else None
         p_value = exact.p_value if exact else float(p_values[at])
         difference = np.clip(own[at], rate - 1, rate) if measure.is_rate else own[at]
         gaps[at] = replace(
             gap,
             obstacle=None,
-            estimate=float(measure.to_user_gap(difference)),
+            estimate=float(measure.gap_in_user_units(difference)),
             standard_error=measure.standard_error(difference, standard_error[at]),
             margin_of_error=float(margins[at]),
             information=float(information[at]),
@@ -290,17 +301,17 @@ def like_for_like_gap(models: NuisanceModels, contrast: Contrast) -> Gap:
     """Return the gap between a category and comparable others, with its 95% interval and its verdict at 5%."""
     if contrast not in models.gaps:
         codes = np.zeros(len(contrast.entry_indices), np.int32)
-        models.gaps[contrast] = _gap_of_each_part(models, contrast, slice(None), codes, is_whole_table=True)[0]
+        models.gaps[contrast] = _gap_in_each_subset(models, contrast, slice(None), codes, is_whole_table=True)[0]
     return cast(Gap, models.gaps[contrast])
 
 
-def gaps_within_parts(models: NuisanceModels, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
+def gaps_within_subsets(models: NuisanceModels, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
     """Return the gap in each part of the table that has people of both classes.
 
     `codes` gives each person's part, or −1.
     """
     places = (codes := codes[contrast.entry_indices]) >= 0
-    return _gap_of_each_part(models, contrast, places, codes[places], is_whole_table=False) if places.any() else {}
+    return _gap_in_each_subset(models, contrast, places, codes[places], is_whole_table=False) if places.any() else {}
 
 
 def gap_at_positions(models: NuisanceModels, contrast: Contrast, positions: Ints) -> Gap | None:
@@ -311,7 +322,7 @@ def gap_at_positions(models: NuisanceModels, contrast: Contrast, positions: Ints
         return like_for_like_gap(models, contrast)
     codes = np.zeros(len(positions), np.int32)
     return (
-        _gap_of_each_part(models, contrast, positions, codes, is_whole_table=False).get(0) if len(positions) else None
+        _gap_in_each_subset(models, contrast, positions, codes, is_whole_table=False).get(0) if len(positions) else None
     )
 
 
@@ -320,7 +331,7 @@ def gap_among_entries(models: NuisanceModels, contrast: Contrast, entries: Bools
     return gap_at_positions(models, contrast, np.flatnonzero(entries[contrast.entry_indices]))
 
 
-def _gap_of_raw_figures(
+def _untestable_gap_from_raw_means(
     outcome: Outcome, rate: float, other: float, size: int, others: int, obstacle: Obstacle, about: About
 ) -> Gap:
     unknown: dict[str, Any] = dict.fromkeys(
@@ -346,16 +357,18 @@ def untested_gap(outcome: Outcome, design: SamplingDesign, is_inside: Bools, obs
         outcome.rate_or_mean(design, side) if design.weighted_total(side) else np.nan
         for side in (is_inside, ~is_inside)
     )
-    return _gap_of_raw_figures(
+    return _untestable_gap_from_raw_means(
         outcome, rate, other, design.head_count(is_inside), design.head_count(~is_inside), obstacle, about
     )
 
 
-def people_on_each_side(study: Study, entry_indices: Ints, is_inside: Bools) -> About:
+def people_in_and_outside_category(study: Study, entry_indices: Ints, is_inside: Bools) -> About:
     """Return the two sets of people that a gap describes, for disclosure control: those `is_inside` a category, and the
     rest.
     """
-    return study.people_behind(entry_indices[is_inside]), study.people_behind(entry_indices[~is_inside])
+    return study.people_described_by_entries(entry_indices[is_inside]), study.people_described_by_entries(
+        entry_indices[~is_inside]
+    )
 
 
 def people_disclosed_by_gap(models: NuisanceModels, contrast: Contrast) -> About:
@@ -364,8 +377,12 @@ def people_disclosed_by_gap(models: NuisanceModels, contrast: Contrast) -> About
     With few strata, this is the sum over the protected class's people who have counterparts, less the sum over the
     others weighted by the odds of the protected class. Combined with those means, it can give away a lone person.
     """
-    study, profile, counts = models.study, models.context_profile_codes[contrast.entry_indices], contrast.design.counts
-    sides = people_on_each_side(study, contrast.entry_indices, contrast.is_in_category)
+    study, profile, counts = (
+        models.study,
+        models.context_profile_codes[contrast.entry_indices],
+        contrast.sampling_design.people_per_entry,
+    )
+    sides = people_in_and_outside_category(study, contrast.entry_indices, contrast.is_in_category)
     if not models.has_few_context_profiles:
         return sides
     shares = np.bincount(profile, counts * contrast.is_in_category) / np.maximum(np.bincount(profile, counts), 1)
@@ -374,5 +391,5 @@ def people_disclosed_by_gap(models: NuisanceModels, contrast: Contrast) -> About
     rows, first = np.unique(study.rows[contrast.entry_indices], return_index=True)
     odds = np.divide(shares, 1 - shares, out=np.zeros(len(shares)), where=shares < 1)
     factors = np.where(contrast.is_in_category, shares[profile] < 1, -odds[profile])
-    weighted = replace(study.population.census.cell_of_rows(rows), row_weights=factors[first])
-    return weighted, *head_count_cells(*(side.head_count for side in sides))
+    weighted = replace(study.population.row_census.published_cell_of_rows(rows), row_weights=factors[first])
+    return weighted, *published_cells_for_head_counts(*(side.head_count for side in sides))

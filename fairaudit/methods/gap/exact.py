@@ -67,7 +67,7 @@ def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> Exact
     return ExactTest(min(float(chances[as_extreme].sum()), 1.0), min(float(one_sided), 1.0), ways, is_adverse)
 
 
-def least_p_values(people: Floats, chosen: Floats, marked: Floats) -> Floats:
+def smallest_attainable_p_values(people: Floats, chosen: Floats, marked: Floats) -> Floats:
     """Return the smallest p-value that a 2 × 2 table with these margins could give (Tarone, 1990)."""
     extremes = (np.minimum(chosen, marked), np.maximum(chosen + marked - people, 0))
     logs = [

@@ -68,7 +68,7 @@ class SubsetModels(NuisanceModels):
         return Contrast(
             category,
             rows,
-            replace(self.study.design[rows], lost_variance_share=wider.design.lost_variance_share),
+            replace(self.study.sampling_design[rows], lost_variance_share=wider.sampling_design.lost_variance_share),
             inside,
             wider.propensity_scores[places],
             wider.expected_outcomes[places],

@@ -50,7 +50,7 @@ def approximate_gap(
     return replace(
         known,
         obstacle=None,
-        estimate=float(measure.to_user_gap(gap)),
+        estimate=float(measure.gap_in_user_units(gap)),
         standard_error=measure.standard_error(gap, standard_error),
         margin_of_error=margin,
         test=GapTest() if known.few_events else GapTest(gap, standard_error, margin, p_value),
@@ -68,7 +68,7 @@ def stepwise_adjusted_gaps(
     The variable that moves the gap most, which is the first in doubt, is added last.
     """
     study = models.study
-    units = list(study.question.unit_columns)
+    units = list(study.question.currency_and_pay_basis_columns)
     names = [name for name in (*(study.question.context or ()), *units) if name not in in_doubt]
     steps = [AdjustmentStep((), gap_without_doubts)]
     if names != units:

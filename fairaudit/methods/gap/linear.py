@@ -31,7 +31,7 @@ class CovariateEffect:
 def _regressors(variable: ContextVariable, design: SamplingDesign, max_count: int) -> sp.csr_array:
     """Return a variable's regressors: an indicator for each numeric bin or common category, and a slope for numbers."""
     codes = variable.value_codes if variable.numbers is None else variable.bins
-    sizes = np.bincount(codes, design.counts)
+    sizes = np.bincount(codes, design.people_per_entry)
     rank = np.argsort(np.argsort(-sizes, kind="stable"))
     levels = np.minimum(rank, min(max_count, int(np.sum(sizes >= 3))))[codes]
     terms = sp.csr_array((np.ones(len(levels)), (np.arange(len(levels)), levels)))
@@ -65,7 +65,7 @@ class LeastSquares:
 
     def __init__(self, study: Study) -> None:
         self.entries, design = study.subsample_entries(_MOST_ENTRIES, 0)
-        self.study = study = study.of_entries(self.entries, design)
+        self.study = study = study.restricted_to_entries(self.entries, design)
         most = int(np.clip(study.size // 4, 8, _MOST_TERMS)) // max(len(study.context) // 4, 1)
         intercept = sp.csr_array(np.ones((len(study), 1)))
         blocks = [intercept, *(_regressors(one, design, min(max(most, 8), 300)) for one in study.context)]
@@ -99,7 +99,7 @@ class LeastSquares:
 
     def adjusted_gap(self, names: Collection[str]) -> tuple[float, float]:
         """Return the gap controlling for the named variables, and its robust standard error."""
-        (gap, information, _), design = self._gap_and_residual_squares(names), self.study.design
+        (gap, information, _), design = self._gap_and_residual_squares(names), self.study.sampling_design
         of_class, of_outcome = (self._targets - self._terms @ self._solve_coefficients(names)).T
         return gap, float(np.sqrt(design.sandwich_variance(of_class * (of_outcome - gap * of_class))) / information)
 
@@ -112,7 +112,7 @@ class LeastSquares:
 
         The rows are those of `entries`.
         """
-        products = self._terms.T @ (values * self.study.design.weights[:, None])
+        products = self._terms.T @ (values * self.study.sampling_design.weights[:, None])
         return values - self._terms @ self._solve_coefficients(self.names, products)
 
     def gelbach_decomposition(self) -> dict[str, float]:
@@ -121,7 +121,7 @@ class LeastSquares:
         Nearly collinear numeric variables get one share together, as the split between them would be arbitrary.
         """
         study, solved = self.study, self._solve_coefficients(self.names)
-        weights, protected = study.design.weights, study.protected
+        weights, protected = study.sampling_design.weights, study.protected
         contrast = weights * (protected / (weights @ protected) - ~protected / (weights @ ~protected))
         terms = (self._terms.T @ contrast) * (
             solved[:, 1] - self._gap_and_residual_squares(self.names)[0] * solved[:, 0]
@@ -132,7 +132,7 @@ class LeastSquares:
     def covariate_effects(self) -> tuple[CovariateEffect, ...]:
         """Return each context variable's effect on the gap, starting with the variable that moves it most."""
         gap, of_class, of_outcome = self._gap_and_residual_squares(self.names)
-        found, in_units = [], self.study.outcome.measure.to_user_gap
+        found, in_units = [], self.study.outcome.measure.gap_in_user_units
         for name in self.names:
             without = self._gap_and_residual_squares(set(self.names) - {name})
             shift = float(in_units(without[0]) - in_units(gap))

@@ -34,8 +34,8 @@ class ChangedCases(DescribesPeople):
 
 def _paired_differences(models: NuisanceModels, contrast: Contrast, places: Rows) -> _PairedDifferences:
     entries, inside = contrast.entry_indices[places], contrast.is_in_category[places]
-    assert contrast.design.clusters is not None
-    case, values = contrast.design.clusters[places], models.study.outcome.values[entries].astype(float)
+    assert contrast.sampling_design.clusters is not None
+    case, values = contrast.sampling_design.clusters[places], models.study.outcome.values[entries].astype(float)
     cell = rank_distinct_rows([case, models.context_profile_codes[entries]], len(entries))
     ours, theirs = np.bincount(cell, inside), np.bincount(cell, ~inside)
     case_of_cell, matched = np.zeros(len(ours), np.int64), (ours > 0) & (theirs > 0)
@@ -53,7 +53,11 @@ def changed_cases(models: NuisanceModels, contrast: Contrast) -> ChangedCases:
     """Return how many cases of a contrast got a different answer when only the trait changed, and which way."""
     differences, have_changed = _paired_differences(models, contrast, slice(None))
     worse, better = int((differences < -_TINY).sum()), int((differences > _TINY).sum())
-    about = (models.study.people_behind(contrast.entry_indices, f"changing for {contrast.category.bare_label}"),)
+    about = (
+        models.study.people_described_by_entries(
+            contrast.entry_indices, f"changing for {contrast.category.label_without_column_names}"
+        ),
+    )
     return ChangedCases(len(differences), int(have_changed.sum()), worse, better, about=about)
 
 
@@ -105,7 +109,7 @@ def _paired_gap(models: NuisanceModels, contrast: Contrast, positions: Ints) -> 
     test = _paired_test(differences, measure.is_rate) if is_testable else GapTest()
     gap = Gap(
         raw=float(measure.gap_between(rate, other)),
-        estimate=float(measure.to_user_gap(test.theta)),
+        estimate=float(measure.gap_in_user_units(test.theta)),
         low=np.nan,
         high=np.nan,
         verdict=Verdict.CANNOT_BE_TESTED,
@@ -122,7 +126,7 @@ def _paired_gap(models: NuisanceModels, contrast: Contrast, positions: Ints) -> 
         margin_of_error=test.margin,
         tolerated_gap=outcome.equivalence_bounds(other),
         measure=measure,
-        about=(study.people_behind(ours), study.people_behind(theirs)),
+        about=(study.people_described_by_entries(ours), study.people_described_by_entries(theirs)),
     )
     return gap.with_verdict(test.p_value) if is_testable else gap
 

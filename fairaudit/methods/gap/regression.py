@@ -64,7 +64,9 @@ class Regression:
 
 
 def _fewest_people_for_own_term(study: Study) -> int:
-    sizes = np.concatenate([[0], *(np.bincount(one.non_numeric_codes(), study.design.counts) for one in study.context)])
+    sizes = np.concatenate(
+        [[0], *(np.bincount(one.non_numeric_codes(), study.sampling_design.people_per_entry) for one in study.context)]
+    )
     most = min(_MOST_TERMS, max(study.size // 5, 20))
     return int(np.sort(sizes)[-most - 1]) + 1 if len(sizes) > most else 1
 
@@ -74,26 +76,31 @@ def _regressors(study: Study, variable: ContextVariable, min_count: int) -> tupl
 
     The commonest level is the base; all numbers are one level.
     """
-    column = study.population.columns.read_as(variable.name, study.recipe.column_kinds[variable.name])
+    column = study.population.columns.column_parsed_as_kind(
+        variable.name, study.preparation_recipe.column_kinds[variable.name]
+    )
     levels = variable.non_numeric_codes()
-    sizes = np.bincount(levels, study.design.counts)
+    sizes = np.bincount(levels, study.sampling_design.people_per_entry)
     rare = sizes < min_count
     if variable.numbers is not None:
         rare[0] = False
     levels = np.where(rare[levels], len(sizes), levels)
     present, first = np.unique(levels, return_index=True)
-    base = 0 if variable.numbers is not None else np.bincount(levels, study.design.counts).argmax()
+    base = 0 if variable.numbers is not None else np.bincount(levels, study.sampling_design.people_per_entry).argmax()
     terms: dict[Term, Floats | Bools] = {}
     # A term is set against the base level, and with the other terms it makes up the whole.
     quantity = OUTCOME if variable.name == study.question.by else f"terms of {variable.name}"
-    common = (study.people_behind(slice(None), quantity), study.people_behind(levels == base, quantity))
+    common = (
+        study.people_described_by_entries(slice(None), quantity),
+        study.people_described_by_entries(levels == base, quantity),
+    )
     if variable.numbers is not None:
         terms[Term(variable.name, about=common)] = np.nan_to_num(variable.numbers)
     for level, entry in zip(present, first, strict=True):
         if level != base:
             label = "" if level == len(sizes) else column.label(column.stored_codes[study.rows[[entry]]][0])
             has_it = levels == level
-            about = (*common, study.people_behind(np.flatnonzero(has_it), quantity))
+            about = (*common, study.people_described_by_entries(np.flatnonzero(has_it), quantity))
             terms[Term(variable.name, label, bool(level == len(sizes)), about=about)] = has_it
     return terms, levels
 
@@ -128,7 +135,7 @@ class _FitWithRobustCovariance:
 
 def _fit_with_intercept(study: Study, entry_indices: Ints, matrix: Floats) -> NewtonFit:
     """Return the regression of the entries' outcomes on a matrix whose first column is the intercept."""
-    design, outcome = study.design[entry_indices], study.outcome[entry_indices]
+    design, outcome = study.sampling_design[entry_indices], study.outcome[entry_indices]
     start = float(outcome.link(np.array([design.weighted_mean(outcome.values)]))[0])
     found = fit_by_newton(outcome, outcome.values, design.weights, matrix, np.full(len(matrix), start), tolerance=1e-9)
     found.coefficients[0] += start
@@ -141,7 +148,7 @@ def _sandwich_fit(study: Study, entry_indices: Ints, matrix: Floats) -> _FitWith
     That is HC0 for a decision, HC1 for an amount, or CR1 with clusters. The result is None if there are too few people
     for the terms, or under complete separation.
     """
-    design, outcome = study.design[entry_indices], study.outcome[entry_indices]
+    design, outcome = study.sampling_design[entry_indices], study.outcome[entry_indices]
     size, terms = matrix.shape
     if design.head_count() <= terms + 1 or design.independent_unit_count() < 2:
         return None
@@ -152,7 +159,7 @@ def _sandwich_fit(study: Study, entry_indices: Ints, matrix: Floats) -> _FitWith
     ):
         return None
     if design.clusters is None:
-        meat = weighted_gram_matrix(matrix, (design.weights * residuals) ** 2 / design.counts)
+        meat = weighted_gram_matrix(matrix, (design.weights * residuals) ** 2 / design.people_per_entry)
         meat *= 1 if outcome.measure.is_rate else design.head_count() / (design.head_count() - terms)
     else:
         sums = design.sums_by_cluster(sp.diags_array(residuals)) @ matrix
@@ -171,7 +178,7 @@ def _likelihood_ratio_test_of_categories(
     if (
         not 2 < len(cells) <= 60
         or len(entry_indices) > _MOST_FOR_CATEGORIES
-        or not study.design.is_unweighted_and_independent
+        or not study.sampling_design.is_unweighted_and_independent
     ):
         return None
     context = np.delete(matrix, 1, axis=1)
@@ -188,7 +195,7 @@ def _marginal_effect(
     """Return the protected class's average marginal effect on the probability, and its standard error by the delta
     method.
     """
-    outcome, shares = study.outcome, study.design.weights[entry_indices] / study.design.weights.sum()
+    outcome, shares = study.outcome, study.sampling_design.weights[entry_indices] / study.sampling_design.weights.sum()
     without = matrix @ fit.params - matrix[:, 1] * fit.params[1]
     inside, outside = outcome.inverse_link(without + fit.params[1]), outcome.inverse_link(without)
     slopes = shares * (outcome.variance(inside) - outcome.variance(outside)) @ matrix
@@ -202,7 +209,8 @@ def regression(study: Study, seed: int) -> Regression:
     """
     fewest = _fewest_people_for_own_term(study)
     width = sum(
-        int(np.sum(np.bincount(one.non_numeric_codes(), study.design.counts) >= fewest)) for one in study.context
+        int(np.sum(np.bincount(one.non_numeric_codes(), study.sampling_design.people_per_entry) >= fewest))
+        for one in study.context
     )
     study = study.subsampled(int(_MOST_CELLS / (width + 2)), seed)
     parts = [_regressors(study, variable, fewest) for variable in study.context]
@@ -240,7 +248,7 @@ def regression(study: Study, seed: int) -> Regression:
     endless = kept[(np.abs(fit.params) > _SEPARATION_THRESHOLD) & measure.is_rate]
     estimates[endless] = standard_errors[endless] = np.nan
     estimates, standard_errors = (
-        measure.better_sign * measure.standard_deviation * estimates,
+        measure.higher_is_better_sign * measure.standard_deviation * estimates,
         measure.standard_deviation * standard_errors,
     )
     estimates[0] += measure.centre
@@ -258,7 +266,9 @@ def regression(study: Study, seed: int) -> Regression:
     found = replace(unfitted, coefficients=listed)
     figures = np.array([of_class.estimate, of_class.low, of_class.high])
     if not measure.is_rate:
-        gap, low, high = measure.to_user_gap(figures * measure.better_sign / measure.standard_deviation).tolist()
+        gap, low, high = measure.gap_in_user_units(
+            figures * measure.higher_is_better_sign / measure.standard_deviation
+        ).tolist()
         return replace(found, estimate=gap, low=low, high=high, p_value=of_class.p_value)
     effect, standard_error = _marginal_effect(study, entries, matrix, fit)
     low, high, p_value = tested(effect, standard_error)

@@ -109,15 +109,19 @@ class Gap(DescribesPeople):
     @property
     def theta(self) -> float:
         """Return the overlap-weighted gap θ that is tested, in the user's units."""
-        return float(self.measure.to_user_gap(self.test.theta))
+        return float(self.measure.gap_in_user_units(self.test.theta))
 
     @property
     def comparable_rate(self) -> float:
         """Return the rate or mean that the protected class would have had if treated as comparable others were."""
-        return self.measure.level_without_gap(self.estimate, self.rate)
+        return self.measure.mean_if_gap_closed(self.estimate, self.rate)
 
-    def _missing_given_gap(self, gap: float) -> float:
-        return self.measure.better_sign * self.size * (self.measure.level_without_gap(gap, self.rate) - self.rate)
+    def _shortfall_implied_by_gap(self, gap: float) -> float:
+        return (
+            self.measure.higher_is_better_sign
+            * self.size
+            * (self.measure.mean_if_gap_closed(gap, self.rate) - self.rate)
+        )
 
     @property
     def missing(self) -> float:
@@ -126,12 +130,12 @@ class Gap(DescribesPeople):
 
         Reports and repairs use this figure.
         """
-        return self._missing_given_gap(self.estimate)
+        return self._shortfall_implied_by_gap(self.estimate)
 
     @property
     def missing_interval(self) -> tuple[float, float]:
         """Return the confidence interval of `missing`, the decisions or the pay that the protected class lacks."""
-        least, most = sorted(map(self._missing_given_gap, (self.low, self.high)))
+        least, most = sorted(map(self._shortfall_implied_by_gap, (self.low, self.high)))
         return least, most
 
     @property
@@ -166,9 +170,9 @@ class Gap(DescribesPeople):
     @property
     def detectable(self) -> float:
         """Return the smallest gap that a test of this comparison alone would detect with 80% power."""
-        return self.detectable_at_critical_z(critical_value(UNADJUSTED_ALPHA))
+        return self.min_detectable_gap_at_critical_z(critical_value(UNADJUSTED_ALPHA))
 
-    def detectable_at_critical_z(self, critical_z: float) -> float:
+    def min_detectable_gap_at_critical_z(self, critical_z: float) -> float:
         """Return the smallest gap whose z would pass a `critical_z` value with 80% power."""
         return float(
             (critical_z + ndtri(POWER)) * self.measure.standard_error(self.test.theta, self.test.standard_error)
@@ -181,7 +185,7 @@ class Gap(DescribesPeople):
         centre = self.measure.to_standardised(self.estimate)
         ends = np.array([centre - margin, centre + margin])
         limits = self.possible_range or (self.rate - 1, self.rate)
-        low, high = self.measure.to_user_interval(*(np.clip(ends, *limits) if self.measure.is_rate else ends))
+        low, high = self.measure.interval_in_user_units(*(np.clip(ends, *limits) if self.measure.is_rate else ends))
         return replace(self, low=low, high=high)
 
     def with_verdict(self, p_value: float, alpha: float = UNADJUSTED_ALPHA, critical_z: float | None = None) -> "Gap":

@@ -97,12 +97,12 @@ def _one_entry_per_cluster(study: Study, variable: ContextVariable, entry_indice
 
     Otherwise such a variable would seem to predict the outcome merely by identifying the cluster.
     """
-    if study.design.clusters is None:
+    if study.sampling_design.clusters is None:
         return entry_indices
     pairs = rank_distinct_rows(
-        [study.design.clusters[entry_indices], variable.value_codes[entry_indices]], len(entry_indices)
+        [study.sampling_design.clusters[entry_indices], variable.value_codes[entry_indices]], len(entry_indices)
     )
-    if pairs.max() + 1 > 1.1 * study.design.independent_unit_count(entry_indices):
+    if pairs.max() + 1 > 1.1 * study.sampling_design.independent_unit_count(entry_indices):
         return entry_indices
     shuffled = np.random.default_rng(0).permutation(len(entry_indices))
     return entry_indices[shuffled[np.unique(pairs[shuffled], return_index=True)[1]]]
@@ -112,7 +112,7 @@ def _signs_of_later_dates(study: Study, name: str) -> Iterator[Note]:
     columns, rows = study.population.columns, study.population.compared_rows
     for other in columns.searched if columns[name].kind == ColumnKind.DATE else ():
         named = other != name and hints.names_the_decision_date(other, study.question.outcome)
-        if named and columns[other].kind == ColumnKind.DATE and not columns[other].reading_ambiguity:
+        if named and columns[other].kind == ColumnKind.DATE and not columns[other].parsing_ambiguity_message:
             days = columns[name].values()[rows] - columns[other].values()[rows]
             if np.count_nonzero(days > 0) > max(np.count_nonzero(np.isfinite(days)) / 2, 0):
                 yield Code.DATED_LATER(other=other)
@@ -146,7 +146,10 @@ def scrutinise_context(
     outcome, measure = study.outcome, study.outcome.measure
     raw = measure.gap_between(study.rate_or_mean(study.protected), study.rate_or_mean(~study.protected))
     standard_error = measure.standard_error(*least_squares.adjusted_gap(least_squares.names))
-    sampled, strong = study.design.sample_entries(_MOST_PEOPLE, 0), {one.name: one for one in stand_ins if one.strong}
+    sampled, strong = (
+        study.sampling_design.draw_random_entries(_MOST_PEOPLE, 0),
+        {one.name: one for one in stand_ins if one.strong},
+    )
     known_before = layout.context if (layout := layout_of(study.population.columns)) else []
     concerns = []
     for covariate in covariates:
@@ -165,6 +168,10 @@ def scrutinise_context(
             reasons.append(gap_shift_note(measure, covariate))
         if name in strong:
             reasons.append(Code.STANDS_IN(auc=strong[name].auc))
-        if reasons and name not in study.question.unit_columns and _verdict_depends_on(least_squares, name, follows):
+        if (
+            reasons
+            and name not in study.question.currency_and_pay_basis_columns
+            and _verdict_depends_on(least_squares, name, follows)
+        ):
             concerns.append(Concern(name, tuple(reasons)))
     return ContextScrutiny(covariates, tuple(concerns))

@@ -31,8 +31,8 @@ class LeaveOneOutGaps:
     `sample_size` people.
     """
 
-    with_all_variables: Gap
-    without_each: dict[str, Gap]
+    gap_with_all_variables: Gap
+    gap_by_omitted_variable: dict[str, Gap]
     sample_size: int
 
 
@@ -55,7 +55,7 @@ def rank_proxy_variables(study: Study) -> tuple[ProxyVariable, ...]:
     """Return each context variable's held-out area under the ROC curve for predicting the protected class, highest
     first.
     """
-    rows = study.design.sample_entries(2 * MOST_ROWS, 0)
+    rows = study.sampling_design.draw_random_entries(2 * MOST_ROWS, 0)
     protected = study.protected[rows]
     luck = 3 * np.sqrt((len(rows) + 1) / (12 * max(protected.sum() * (~protected).sum(), 1)))  # standard errors
     ranked = []
@@ -73,7 +73,7 @@ def is_leave_one_out_cheap(study: Study) -> bool:
     return variables <= 1 or (variables <= 8 and len(study) <= 10_000)
 
 
-def gap_without_each(models: NuisanceModels) -> LeaveOneOutGaps:
+def gap_without_each_variable(models: NuisanceModels) -> LeaveOneOutGaps:
     """Return the gap without each context variable, refitting both models each time. A large table is sampled."""
     if len(models.study) > MOST_ROWS:
         models = NuisanceModels(models.study.subsampled(MOST_ROWS, models.seed), models.seed)

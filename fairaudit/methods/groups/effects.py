@@ -22,7 +22,7 @@ _MAX_LOG_ODDS = 30.0  # log odds beyond any finite finding
 class SubgroupSample:
     """The regression data of a subgroup and its comparison group: each entry's outcome, offset and propensity score."""
 
-    design: SamplingDesign
+    sampling_design: SamplingDesign
     outcome: Outcome
     offset: Floats
     propensity_scores: Floats
@@ -33,18 +33,22 @@ class SubgroupSample:
         nearly constant.
         """
         centred, ones = (
-            self.propensity_scores - self.design.weighted_mean(self.propensity_scores),
+            self.propensity_scores - self.sampling_design.weighted_mean(self.propensity_scores),
             np.ones(len(self.propensity_scores)),
         )
-        return np.column_stack([ones, centred] if self.design.weighted_mean(centred**2) > 0.03**2 else [ones])
+        return np.column_stack([ones, centred] if self.sampling_design.weighted_mean(centred**2) > 0.03**2 else [ones])
 
     def fit(self, regressors: Floats) -> NewtonFit:
-        return fit_by_newton(self.outcome, self.outcome.values, self.design.weights, regressors, self.offset)
+        return fit_by_newton(self.outcome, self.outcome.values, self.sampling_design.weights, regressors, self.offset)
 
 
 def amount_gap(sample: SubgroupSample, member: Bools, critical_z: float) -> tuple[float, float, float]:
     """Return the members' least-squares gap from everybody else, and an interval of `critical_z` standard errors."""
-    design, outcome, regressors = sample.design, sample.outcome, np.column_stack([member, sample.control_columns])
+    design, outcome, regressors = (
+        sample.sampling_design,
+        sample.outcome,
+        np.column_stack([member, sample.control_columns]),
+    )
     weighted = regressors * design.weights[:, None]
     inverse = np.linalg.pinv(regressors.T @ weighted, hermitian=True)
     coefficients = inverse @ (weighted.T @ outcome.values)
@@ -52,7 +56,7 @@ def amount_gap(sample: SubgroupSample, member: Bools, critical_z: float) -> tupl
     df = max(min(design.independent_unit_count(member), design.independent_unit_count(~member)) - 1, 1)
     margin = critical_z * stats.t.ppf(0.975, df) / _Z * np.sqrt(design.sandwich_variance(influence) * (df + 1) / df)
     difference = coefficients[0]
-    return float(outcome.measure.to_user_gap(difference)), *outcome.measure.to_user_interval(
+    return float(outcome.measure.gap_in_user_units(difference)), *outcome.measure.interval_in_user_units(
         difference - margin, difference + margin
     )
 
@@ -67,7 +71,7 @@ def odds_ratio(sample: SubgroupSample, member: Bools, critical_z: float) -> tupl
         return odds, low, high
 
     design, y, offset, controls = (
-        sample.design,
+        sample.sampling_design,
         sample.outcome.is_favourable,
         sample.offset,
         sample.control_columns,
@@ -113,7 +117,7 @@ def part_versus_rest_chi_squares(sample: SubgroupSample, member: Bools, part: Bo
     full = sample.fit(np.column_stack([part, member, controls]))
     without = [sample.fit(np.column_stack([kept, controls])) for kept in (member, part)]
     extra, rest = (
-        (full.twice_log_likelihood - fit.twice_log_likelihood) * sample.design.inverse_design_effect
+        (full.twice_log_likelihood - fit.twice_log_likelihood) * sample.sampling_design.inverse_design_effect
         if full.coefficients[place] < 0
         else 0.0
         for place, fit in enumerate(without)

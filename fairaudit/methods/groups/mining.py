@@ -37,7 +37,7 @@ class RuleItems:
     def __len__(self) -> int:
         return len(self.bin)
 
-    def rows_meeting(self, item: int, rows: Ints | slice = slice(None)) -> Bools:
+    def rows_meeting_condition(self, item: int, rows: Ints | slice = slice(None)) -> Bools:
         """Return a mask of the `rows` that meet one condition."""
         return self.study.context[self.variable[item]].bins[rows] == self.bin[item]
 
@@ -45,7 +45,7 @@ class RuleItems:
         """Return a mask of the entries that meet all these conditions."""
         covered = np.ones(len(self.study), bool)
         for item in items:
-            covered &= self.rows_meeting(item)
+            covered &= self.rows_meeting_condition(item)
         return covered
 
     def conditions(self, items: Sequence[int]) -> dict[str, str]:
@@ -90,7 +90,7 @@ def _frequent_itemsets(bits: np.ndarray, rows: int, depth: int) -> list[tuple[in
     return sorted(found, key=lambda itemset: (len(itemset), itemset)) if len(found) <= _HARD_CANDIDATE_LIMIT else None
 
 
-def _forecast_itemsets(held: Bools, variables: Ints, least: float, depth: int) -> tuple[float, float]:
+def _estimate_frequent_itemset_count(held: Bools, variables: Ints, least: float, depth: int) -> tuple[float, float]:
     """Estimate from random candidates how many itemsets will be frequent, and how many will cover the average row."""
     rng = np.random.default_rng(0)
     some = held[:, sample_indices(held.shape[1], 2_000, 0)]
@@ -111,12 +111,14 @@ def mine_rules(items: RuleItems, category: Category, depth: int, seed: int) -> M
 
     If there are too many, raise the support, then cut the depth.
     """
-    rows = items.study.design.sample_entries(MOST_MINED_ROWS, seed, items.study.category_mask(category))
-    held = np.array([items.rows_meeting(item, rows) for item in range(len(items))], bool).reshape(-1, len(rows))
+    rows = items.study.sampling_design.draw_random_entries(MOST_MINED_ROWS, seed, items.study.category_mask(category))
+    held = np.array([items.rows_meeting_condition(item, rows) for item in range(len(items))], bool).reshape(
+        -1, len(rows)
+    )
     bits = pack_bits(held)
 
     def affordable(share: float, conditions: int) -> bool:
-        candidates, cover = _forecast_itemsets(
+        candidates, cover = _estimate_frequent_itemset_count(
             held, items.variable, max(share, MIN_SUPPORT_ROWS / len(rows)), conditions
         )
         return candidates <= _MOST_CANDIDATES and cover * min(len(items.study), 120_000) <= _MAX_ROW_VISITS
@@ -171,7 +173,7 @@ class RuleCoverage:
         rng = np.random.default_rng(0)
         if design.head_count() > len(design):  # sums of random whole numbers are exact
             tag = sets[0] * rng.integers(2**30, size=self.length)
-            found = self.sums_by_rule(*(design.counts * among for among in sets), tag).astype(np.int64)
+            found = self.sums_by_rule(*(design.people_per_entry * among for among in sets), tag).astype(np.int64)
         else:
             words, tags = (
                 pack_bits(np.array(sets)),

@@ -23,18 +23,18 @@ class KeptRule:
     rule_fit: Model
     rule_index: int
     is_member: Bools
-    meets_context: Bools
+    meets_context_conditions: Bools
 
     @property
     def conditions(self) -> dict[str, str]:
         return self.rule_set.conditions(self.rule_index)
 
     @property
-    def category_cells(self) -> set[int]:
+    def trait_value_combinations(self) -> set[int]:
         return set(self.rule_set.rules[self.rule_index].category.value_combinations.tolist())
 
     def head_count(self, row_mask: Bools) -> int:
-        return self.rule_set.baseline.study.design.head_count(row_mask)
+        return self.rule_set.baseline.study.sampling_design.head_count(row_mask)
 
     def comparison_sample(self, max_count: int | None = None) -> tuple[Ints, SubgroupSample]:
         """Return the entries and regression data of the members and their comparison group, sampling at most
@@ -42,10 +42,12 @@ class KeptRule:
         """
         rule_set, contrast, design = self.rule_set, self.rule_set.contrast, self.rule_set.design
         places: Ints = (
-            np.arange(len(design)) if contrast is None else np.flatnonzero(self.meets_context[contrast.entry_indices])
+            np.arange(len(design))
+            if contrast is None
+            else np.flatnonzero(self.meets_context_conditions[contrast.entry_indices])
         )
         if max_count is not None and len(places) > max_count:
-            places, design = design.of_sample(design.sample_entries(max_count, 0, places))
+            places, design = design.entries_and_design_of_sample(design.draw_random_entries(max_count, 0, places))
         else:
             design = design[places]
         propensity = np.zeros(len(places)) if contrast is None else contrast.propensity_scores[places]
@@ -67,7 +69,7 @@ def _enclosing_group(kept_rule: KeptRule, leading_rules: Sequence[KeptRule]) -> 
     overlaps = {
         wider: kept_rule.head_count(wider.is_member & kept_rule.is_member)
         for wider in leading_rules
-        if kept_rule.category_cells < wider.category_cells
+        if kept_rule.trait_value_combinations < wider.trait_value_combinations
     }
     homes = [wider for wider, overlap in overlaps.items() if 2 * overlap >= kept_rule.head_count(kept_rule.is_member)]
     if not homes:
@@ -75,7 +77,7 @@ def _enclosing_group(kept_rule: KeptRule, leading_rules: Sequence[KeptRule]) -> 
     home = max(homes, key=lambda wider: overlaps[wider] / kept_rule.head_count(wider.is_member | kept_rule.is_member))
     bar = (
         _CHI2_AT_1_PERCENT
-        if np.array_equal(home.meets_context, kept_rule.meets_context)
+        if np.array_equal(home.meets_context_conditions, kept_rule.meets_context_conditions)
         else kept_rule.rule_set.penalties[kept_rule.rule_index]
     )
     return home if home.split_chi_squares(kept_rule.is_member)[0] < bar else None
@@ -87,7 +89,7 @@ def nest_groups(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:
     A group is dropped if it shows no gap without the people of narrower leading groups.
     """
     leading: dict[KeptRule, list[KeptRule]] = {}
-    for one in sorted(kept, key=lambda one: -len(one.category_cells)):
+    for one in sorted(kept, key=lambda one: -len(one.trait_value_combinations)):
         if (home := _enclosing_group(one, list(leading))) is None:
             leading[one] = []
         else:
@@ -96,10 +98,10 @@ def nest_groups(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:
         parts = [
             one
             for one in leading
-            if one.category_cells < wider.category_cells and (one.is_member & wider.is_member).any()
+            if one.trait_value_combinations < wider.trait_value_combinations and (one.is_member & wider.is_member).any()
         ]
         # A context that no narrower group shares was picked among all candidates, so the rest must clear that bar.
-        shared = any(np.array_equal(one.meets_context, wider.meets_context) for one in parts)
+        shared = any(np.array_equal(one.meets_context_conditions, wider.meets_context_conditions) for one in parts)
         bar = CHI2_AT_5_PERCENT if shared else wider.rule_set.penalties[wider.rule_index]
         if parts and wider.split_chi_squares(np.any([one.is_member for one in parts], axis=0))[1] < bar:
             return nest_groups([one for one in kept if one is not wider])

@@ -71,7 +71,7 @@ class Group(DescribesPeople):
         """Return how many more unfavourable decisions the subgroup had than comparable people, or how much less pay in
         total.
         """
-        return self.measure.better_sign * (self.comparable_rate - self.rate) * self.size
+        return self.measure.higher_is_better_sign * (self.comparable_rate - self.rate) * self.size
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class FlaggedGroups(SequenceLikeResult[Group]):
     groups: tuple[Group, ...]
     rules: pd.DataFrame = field(repr=False)  # every rule that met the support and the confidence
     candidates: int
-    isolated: tuple[GroupWithoutCounterparts, ...]
+    groups_without_counterparts: tuple[GroupWithoutCounterparts, ...]
     untested: dict[str, Note]
     notes: tuple[Note, ...]
     detectable: dict[Note, float]  # a size of group -> the gap that would be flagged four times in five

@@ -36,7 +36,7 @@ class RuleSet:
         self.lengths = np.array([len(rule.condition_items) for rule in self.rules])
         self.rows = np.arange(len(study)) if contrast is None else contrast.entry_indices
         self.coverage = RuleCoverage(items, self.rules, self.rows, within_category=contrast is None)
-        self.design = study.design if contrast is None else contrast.design
+        self.design = study.sampling_design if contrast is None else contrast.sampling_design
         expected = contrast.expected_outcomes if contrast else None
         self.outcome, self.offset = study.outcome[self.rows].response_and_offset(expected, self.design)
         inside = np.ones(len(study), bool) if contrast is None else contrast.is_in_category
@@ -70,14 +70,16 @@ class RuleSet:
                 full_design.head_count(),
             )
             drawn = [
-                full_design.sample_entries(max(1_000, 2 * MOST_SEARCHED * full_design.head_count(c) // people), seed, c)
+                full_design.draw_random_entries(
+                    max(1_000, 2 * MOST_SEARCHED * full_design.head_count(c) // people), seed, c
+                )
                 for c in cells
             ]
-            return *full_design.of_sample(np.concatenate(drawn)), 1.0
+            return *full_design.entries_and_design_of_sample(np.concatenate(drawn)), 1.0
         sides = [self.contrast.is_in_category, ~self.contrast.is_in_category]
-        drawn = [full_design.sample_entries(MOST_SEARCHED, seed, side) for side in sides]
+        drawn = [full_design.draw_random_entries(MOST_SEARCHED, seed, side) for side in sides]
         factor = len(drawn[0]) / full_design.head_count(sides[0]) * full_design.head_count(sides[1]) / len(drawn[1])
-        return *full_design.of_sample(np.concatenate(drawn)), factor
+        return *full_design.entries_and_design_of_sample(np.concatenate(drawn)), factor
 
     @property
     def is_sampled(self) -> bool:
@@ -125,14 +127,14 @@ class RuleSet:
 
         @cache
         def refusals(item: int) -> float:
-            among = others[self.items.rows_meeting(item, others)]
+            among = others[self.items.rows_meeting_condition(item, others)]
             return (
-                study.design.weighted_mean(study.outcome.is_unfavourable, among)
-                if study.design.head_count(among) >= MIN_CATEGORY_SIZE
+                study.sampling_design.weighted_mean(study.outcome.is_unfavourable, among)
+                if study.sampling_design.head_count(among) >= MIN_CATEGORY_SIZE
                 else 0.0
             )
 
-        overall = study.design.weighted_mean(study.outcome.is_unfavourable, others)
+        overall = study.sampling_design.weighted_mean(study.outcome.is_unfavourable, others)
         return np.array([max([overall, *map(refusals, self.rules[rule].condition_items)]) for rule in rules])
 
     def passes_thresholds(self, support: float, confidence: float) -> Bools:
@@ -148,7 +150,7 @@ class RuleSet:
             self.twin[passing if passing.all() else self._generalisations[passing[self._generalisations[:, 0]], 1]]
         ] = True
         if self.contrast is None:  # worse than everybody else, not only than those whom other groups leave over
-            eligible &= self.stepwise_filter.approximate_gains(frozenset())[:, 0] > self.penalties
+            eligible &= self.stepwise_filter.approximate_likelihood_gains(frozenset())[:, 0] > self.penalties
         return self.stepwise_filter.select_rules(eligible & self.testable)
 
     def corrected_p_value(self, model: Model, rule: int, alpha: float) -> float:

@@ -11,7 +11,7 @@ from fairaudit.core import work
 from fairaudit.core.compact import compact_array
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, NuisanceModels, testable_categories
-from fairaudit.methods.gap.estimate import gap_among_entries, like_for_like_gap, people_on_each_side
+from fairaudit.methods.gap.estimate import gap_among_entries, like_for_like_gap, people_in_and_outside_category
 from fairaudit.methods.gap.results import POWER
 from fairaudit.methods.groups.effects import amount_gap, odds_ratio
 from fairaudit.methods.groups.mining import MIN_SUPPORT, MOST_MINED_ROWS, RuleItems, mine_rules
@@ -40,7 +40,8 @@ class SubgroupSearch:
         )
         pooled = study.population.protected_class
         has_pooled = (
-            compare == CompareWith.LIKE_FOR_LIKE and study.design.head_count(study.protected) >= MIN_CATEGORY_SIZE
+            compare == CompareWith.LIKE_FOR_LIKE
+            and study.sampling_design.head_count(study.protected) >= MIN_CATEGORY_SIZE
         )
         if has_pooled:
             categories = [c for c in categories if study.category_mask(c).sum() < study.protected.sum()]
@@ -82,7 +83,11 @@ class SubgroupSearch:
         members, critical = kept.is_member[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule_index]))
         people, measure = compact_array(np.flatnonzero(kept.is_member)), study.outcome.measure
         rate, odds = study.rate_or_mean(people), np.nan
-        if contrast and (own := gap_among_entries(self.baseline, contrast, kept.meets_context)) and not own.obstacle:
+        if (
+            contrast
+            and (own := gap_among_entries(self.baseline, contrast, kept.meets_context_conditions))
+            and not own.obstacle
+        ):
             own = own.with_verdict(0, critical_z=critical)
             gap, low, high = own.estimate, own.low, own.high
         elif measure.is_rate:
@@ -96,19 +101,19 @@ class SubgroupSearch:
             conditions=kept.conditions,
             members=self.index[positions],
             positions=positions,
-            size=study.design.head_count(people),
+            size=study.sampling_design.head_count(people),
             rate=rate,
-            comparable_size=compared.design.head_count(~members),
-            comparable_rate=measure.level_without_gap(gap, rate),
+            comparable_size=compared.sampling_design.head_count(~members),
+            comparable_rate=measure.mean_if_gap_closed(gap, rate),
             odds_ratio=odds,
             low=low,
             high=high,
             p_value=kept.rule_set.corrected_p_value(kept.rule_fit, kept.rule_index, self.settings.alpha),
             member_entries=people,
-            meets_context_conditions=kept.meets_context,
+            meets_context_conditions=kept.meets_context_conditions,
             contrast=kept.rule_set.contrast,
             measure=study.outcome.measure,
-            about=people_on_each_side(study, rows, kept.is_member[rows]),
+            about=people_in_and_outside_category(study, rows, kept.is_member[rows]),
         )
 
     def _groups_without_counterparts(self) -> list[GroupWithoutCounterparts]:
@@ -130,10 +135,10 @@ class SubgroupSearch:
             lonely = lonely[chance * len(lonely) < rule_set.level]
             for index in lonely[np.argsort(-rule_set.sizes[lonely], kind="stable")]:
                 people = rule_set.rows[rule_set.coverage.rows_covered(index) & rule_set.contrast.is_in_category]
-                if len(found) < _MOST_ISOLATED and study.design.weighted_mean(covered, people) < 0.5:
+                if len(found) < _MOST_ISOLATED and study.sampling_design.weighted_mean(covered, people) < 0.5:
                     covered[people] = True
-                    size, rate = study.design.head_count(people), study.rate_or_mean(people)
-                    others, about = int(rule_set.others[index]), (study.people_behind(people),)
+                    size, rate = study.sampling_design.head_count(people), study.rate_or_mean(people)
+                    others, about = int(rule_set.others[index]), (study.people_described_by_entries(people),)
                     found.append(GroupWithoutCounterparts(rule_set.conditions(index), size, rate, others, about=about))
         return found
 
@@ -147,7 +152,7 @@ class SubgroupSearch:
         for rule_set in self.rule_sets:
             explainer = np.full(len(rule_set.rules), -1)
             if shown_rules:
-                adverse = rule_set.stepwise_filter.approximate_gains(frozenset())[:, 0] > CHI2_AT_5_PERCENT
+                adverse = rule_set.stepwise_filter.approximate_likelihood_gains(frozenset())[:, 0] > CHI2_AT_5_PERCENT
                 inside = True if rule_set.contrast is None else rule_set.contrast.is_in_category
                 members = (one.is_member[rule_set.rows] & inside for one in shown_rules)
                 overlap = rule_set.coverage.head_counts(rule_set.design, *members)[0]
@@ -230,7 +235,7 @@ class SubgroupSearch:
             groups=tuple(groups),
             rules=rules,
             candidates=sum(len(rule_set.rules) for rule_set in self.rule_sets),
-            isolated=tuple(self._groups_without_counterparts()),
+            groups_without_counterparts=tuple(self._groups_without_counterparts()),
             untested=self.untested,
             notes=tuple(self._notes(kept)),
             detectable=self._detectable_gaps() if len(rules) else {},

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from fairaudit.core.arrays import Bools, Floats, Ints, row_of_each_rank
+from fairaudit.core.arrays import Bools, Floats, Ints, one_row_position_per_rank
 from fairaudit.methods.gap.newton import fit_by_newton
 from fairaudit.methods.groups.mining import RuleCoverage
 from fairaudit.study.design import SamplingDesign
@@ -61,7 +61,9 @@ class StepwiseFilter:
         propensity: Floats,
     ) -> None:
         self.rules, self.penalties, self.design, self.outcome = rules, penalties, design, outcome
-        fineness = np.sqrt(design.counts.mean())  # among millions of people, coarse rounding would pass for a gap
+        fineness = np.sqrt(
+            design.people_per_entry.mean()
+        )  # among millions of people, coarse rounding would pass for a gap
         offset_codes, self.offset = _binned_means(offset, offset * 8 * fineness, design.weights)
         log_odds = logit(np.clip(propensity, 1e-3, 1 - 1e-3))
         e_codes, propensity = _binned_means(propensity, log_odds * 5 * fineness, design.weights)
@@ -82,7 +84,7 @@ class StepwiseFilter:
         for bit, mask in enumerate(masks):
             pattern += mask * (1 << bit)
         cell = pd.factorize(np.where(pattern, self._strata, self._offset_codes) << len(rules) | pattern)[0]
-        first = row_of_each_rank(cell)
+        first = one_row_position_per_rank(cell)
         terms = (mask[first] * self.class_residual[first] for mask in masks)
         regressors = np.column_stack([np.ones(len(first)), *terms])
         people = np.bincount(cell, self.design.weights).astype(float)
@@ -122,7 +124,7 @@ class StepwiseFilter:
         gain = self._likelihood(model)[0] - self._likelihood(model - {rule})[0]
         return min(gain, self.robust_score_chi_square(model, rule))
 
-    def approximate_gains(self, model: Model) -> Floats:
+    def approximate_likelihood_gains(self, model: Model) -> Floats:
         """Return each rule's approximate gain in likelihood if it is added (column 0) or swapped for each kept rule."""
         if model in self._screens:
             return self._screens[model]
@@ -168,7 +170,7 @@ class StepwiseFilter:
 
     def _best_addition_or_swap(self, model: Model, eligible: Bools, column: int, tries: int) -> Model | None:
         base = model - {sorted(model)[column - 1]} if column else model
-        gains = self.approximate_gains(model)[:, column]
+        gains = self.approximate_likelihood_gains(model)[:, column]
         promising = eligible & (gains > self.penalties / 2)
         promising[list(model)] = False
         ranked = np.flatnonzero(promising)[np.argsort((self.penalties - gains)[promising], kind="stable")]
@@ -193,7 +195,9 @@ class StepwiseFilter:
         """
         replaced = sorted(model)[column - 1]
         gains = np.where(
-            eligible & (self.penalties > self.penalties[replaced]), self.approximate_gains(model)[:, column], 0
+            eligible & (self.penalties > self.penalties[replaced]),
+            self.approximate_likelihood_gains(model)[:, column],
+            0,
         )
         first = int((gains - self.penalties).argmax())
         if first in model or gains[first] <= 2 * self.penalties[first]:

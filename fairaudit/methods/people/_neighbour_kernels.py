@@ -100,7 +100,9 @@ def _insert_neighbour(nearest: Array, distance: float, people: int) -> None:
 
 
 @kernel
-def _sum_nearest(found: Array, distances: Array, nearest: Array, people: Array, totals: Array, sums: Array) -> int:
+def _sum_nearest_neighbour_outcomes(
+    found: Array, distances: Array, nearest: Array, people: Array, totals: Array, sums: Array
+) -> int:
     """Add the outcome totals of the nearest neighbours found to `sums`.
 
     Return how many tie at distance 0 if they fill all k places, or else 0.
@@ -165,12 +167,12 @@ def search_kd_tree(
                     found[count], distances[count] = point, distance
                     count += 1
                     _insert_neighbour(nearest, distance, people[point])
-        twins[q] = _sum_nearest(found[:count], distances[:count], nearest, people, totals, sums[q])
+        twins[q] = _sum_nearest_neighbour_outcomes(found[:count], distances[:count], nearest, people, totals, sums[q])
     return sums, twins, gave_up
 
 
 @kernel
-def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array) -> None:
+def _approximate_int16_distances(blocks: Array, queries: Array, unit: np.int16, into: Array) -> None:
     """Write approximate distances from the queries to all points, in 16-bit integers so that the loop vectorises."""
     for block in range(len(blocks)):
         for q in range(len(queries)):
@@ -197,7 +199,7 @@ def brute_force_search(
     batch = np.empty((_BATCH, len(blocks), BLOCK), np.int16)
     for q in range(len(queries)):
         if q % _BATCH == 0:
-            _rough_distances(blocks, rough[q : q + _BATCH], unit, batch)
+            _approximate_int16_distances(blocks, rough[q : q + _BATCH], unit, batch)
         nearest[:] = 1e9
         roughly, reach, count = batch[q % _BATCH].ravel(), 2**15, 0
         for point in range(len(points)):
@@ -208,12 +210,12 @@ def brute_force_search(
                     count += 1
                     _insert_neighbour(nearest, distance, people[point])
                     reach = int(nearest[k - 1] * unit) + points.shape[1] + 1
-        twins[q] = _sum_nearest(found[:count], distances[:count], nearest, people, totals, sums[q])
+        twins[q] = _sum_nearest_neighbour_outcomes(found[:count], distances[:count], nearest, people, totals, sums[q])
     return sums, twins
 
 
 @partial(kernel, fastmath=True)
-def mark_nearest(
+def mark_nearest_neighbours(
     points: Array,
     people: Array,
     blocks: Array,
@@ -229,7 +231,7 @@ def mark_nearest(
     for q in range(span[0], span[1]):
         place = (q - span[0]) % _BATCH
         if place == 0:
-            _rough_distances(blocks, rough[q : q + _BATCH], unit, batch)
+            _approximate_int16_distances(blocks, rough[q : q + _BATCH], unit, batch)
         roughly, reach = batch[place].ravel(), int(min(nearest[q, -1] * unit, 2**15)) + points.shape[1] + 1
         for point in range(len(points)):
             if roughly[point] <= reach:

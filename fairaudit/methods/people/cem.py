@@ -11,7 +11,15 @@ from math import comb
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Outcomes,
+    exact_float_type,
+    one_row_position_per_rank,
+    rank_distinct_rows,
+)
 from fairaudit.core.bits import pack_bits
 from fairaudit.methods.people._cem_kernels import (
     Cells,
@@ -39,7 +47,7 @@ class MatchedRates:
     gap_explained_by_variable: (
         Floats  # per variable, how much of the raw gap adding it takes away, for the first set of outcomes
     )
-    sampled_orders: Ints | None = None  # the sampled orders, or None when the average is over all of them
+    sampled_variable_orders: Ints | None = None  # the sampled orders, or None when the average is over all of them
     standard_error: Floats | None = None  # each person's standard error of D from that sampling
 
 
@@ -50,7 +58,7 @@ class _Profiles:
 
     def __init__(self, bins: Ints, is_protected: Bools, outcomes: Outcomes, weights: Floats) -> None:
         profile = rank_distinct_rows(bins.T[::-1], len(bins))
-        self.codes = np.ascontiguousarray(bins[row_of_each_rank(profile)].T, np.uint8)
+        self.codes = np.ascontiguousarray(bins[one_row_position_per_rank(profile)].T, np.uint8)
         size = self.codes.shape[1]
         self.levels = self.codes.max(axis=1, initial=0).astype(int) + 1
         sides, sets = (~is_protected, is_protected), outcomes.shape[1]
@@ -92,7 +100,7 @@ def _match_over_all_orders(profiles: _Profiles) -> MatchedRates:
     start = profiles.start._replace(reference_bin_bits=bits * (profiles.start.totals[:, :1] > 0))
     differs = np.logical_or.accumulate(np.diff(profiles.codes, axis=1, prepend=0)[::-1] != 0)[::-1]
     rests = np.vstack([np.cumsum(differs[1:], axis=1, dtype=np.int32), profiles.nothing])
-    chances = np.array([_step_probability(size, held) for held in range(-1, size + 1)])
+    chances = np.array([_order_prefix_probability(size, held) for held in range(-1, size + 1)])
     variables = profiles.codes, profiles.levels, rests
 
     def branch(first: tuple[bool, ...]) -> tuple[Floats, Floats]:
@@ -112,7 +120,7 @@ def _match_over_all_orders(profiles: _Profiles) -> MatchedRates:
     return profiles.matched_rates(rates, parts)
 
 
-def _step_probability(size: int, held: int) -> float:
+def _order_prefix_probability(size: int, held: int) -> float:
     """Return the probability that a random order starts with a given set of `held` variables and then a given one."""
     return 1 / (comb(size, held) * (size - held)) if 0 <= held < size else 0.0
 
@@ -169,7 +177,7 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> MatchedRate
     standard_error = np.sqrt(np.maximum(squares / len(orders) - rates[:, 0] ** 2, 0) / (len(orders) - 1))
     return replace(
         profiles.matched_rates(rates, parts / len(orders)),
-        sampled_orders=orders,
+        sampled_variable_orders=orders,
         standard_error=standard_error[profiles.of_person],
     )
 
@@ -191,7 +199,9 @@ def sequential_matching(
     else:
         count = orders or int(np.clip(2e7 // profiles.codes.shape[1], 20, DEFAULT_ORDERS))
         drawn = np.random.default_rng(seed).permuted(np.tile(np.arange(size), (count, 1)), axis=1)
-        result = replace(_match_over_sampled_orders(profiles, np.argsort(by_bins)[drawn]), sampled_orders=drawn)
+        result = replace(
+            _match_over_sampled_orders(profiles, np.argsort(by_bins)[drawn]), sampled_variable_orders=drawn
+        )
     return replace(result, gap_explained_by_variable=result.gap_explained_by_variable[np.argsort(by_bins)])
 
 
@@ -222,7 +232,9 @@ def _weights_over_all_orders(masks: Ints, people: Floats | Ints, size: int) -> F
         halves = in_cell.reshape(-1, 2, 1 << variable)
         halves[:, 0] += halves[:, 1]
     breaks = sum((in_cell[sets | 1 << variable] == 0).astype(int) for variable in range(size))
-    chance = breaks * np.array([_step_probability(size, held) for held in range(size + 1)])[np.bitwise_count(sets)]
+    chance = (
+        breaks * np.array([_order_prefix_probability(size, held) for held in range(size + 1)])[np.bitwise_count(sets)]
+    )
     chance[-1] = 1
     shares = np.divide(chance, in_cell, out=np.zeros(2**size), where=in_cell > 0)
     for variable in range(size):

@@ -23,7 +23,7 @@ def matching_steps(study: Study, person: int, order: Sequence[ContextVariable]) 
     is_better_off = study.outcome.values > study.outcome.values[person]
 
     def step(added: ContextVariable | None, matches: Bools) -> MatchingStep:
-        design = study.design
+        design = study.sampling_design
         return MatchingStep(
             added, design.head_count(matches), study.rate_or_mean(matches), design.weighted_mean(is_better_off, matches)
         )

@@ -7,14 +7,22 @@ from functools import partial
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Outcomes,
+    exact_float_type,
+    one_row_position_per_rank,
+    rank_distinct_rows,
+)
 from fairaudit.core.compact import compact_array
 from fairaudit.methods.people._neighbour_kernels import (
     BLOCK,
     TIE_TOLERANCE,
     brute_force_search,
     build_kd_tree,
-    mark_nearest,
+    mark_nearest_neighbours,
     search_kd_tree,
 )
 from fairaudit.study.coarsen import ContextVariable
@@ -80,7 +88,7 @@ class _ClassKdTree:
 
     def __init__(self, context: Sequence[ContextVariable], rows: Ints, outcomes: Outcomes, counts: Ints) -> None:
         point = rank_distinct_rows((variable.value_codes[rows] for variable in context), len(rows))
-        points = gower_coordinates(context, rows[row_of_each_rank(point)])
+        points = gower_coordinates(context, rows[one_row_position_per_rank(point)])
         order, self.nodes, self.boxes = build_kd_tree(points)
         self.rows, self.points, self.point_of = rows, points, compact_array(np.argsort(order)[point])
         self.people = np.bincount(self.point_of, counts := counts[rows]).astype(np.int64)
@@ -160,7 +168,15 @@ def _possible_neighbours(context: Sequence[ContextVariable], rows: Ints, counts:
         some = np.random.default_rng(0).permutation(rows[part::parts])  # in order, each would be the nearest so far
         points, near = gower_coordinates(context, some), np.zeros(len(some), bool)
         look = partial(
-            mark_nearest, points, counts[some], _coordinates_in_blocks(points), near, queries, rough, unit, reach
+            mark_nearest_neighbours,
+            points,
+            counts[some],
+            _coordinates_in_blocks(points),
+            near,
+            queries,
+            rough,
+            unit,
+            reach,
         )
         with work.progress_step(_PROGRESS_LABEL, part, parts):
             list(work.in_parallel(look, [(share.start, share.stop) for share in shares], _PROGRESS_LABEL))

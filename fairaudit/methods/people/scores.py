@@ -7,7 +7,15 @@ from functools import partial
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, next_round_step, rank_distinct_rows, sample_indices
+from fairaudit.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Outcomes,
+    rank_distinct_rows,
+    round_up_to_1_2_5_step,
+    sample_indices,
+)
 from fairaudit.core.compact import DiskBackedResult, compact_array
 from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.people.cem import MatchedRates, sequential_matching
@@ -34,7 +42,7 @@ class ScoreScale:
 
     threshold: float = BAD_SCORE_THRESHOLD
     histogram_limit: float = 1.0  # of the histogram, whose first and last bar take in all that lies beyond
-    sign: int = 1  # −1 where less is better
+    higher_is_better_sign: int = 1  # −1 where less is better
 
     @property
     def histogram_edges(self) -> Floats:
@@ -42,7 +50,7 @@ class ScoreScale:
 
     def adverse_sign(self, name: ScoreName) -> int:
         """Return the sign that a score has for someone who was treated worse."""
-        return self.sign * WORSE_SIGN[name]
+        return self.higher_is_better_sign * WORSE_SIGN[name]
 
     def is_past_threshold(self, name: ScoreName, values: Floats) -> Bools:
         """Return a mask of the scores that are at least as bad as the threshold."""
@@ -84,19 +92,19 @@ class Score(DiskBackedResult):
 class IndividualScores(DiskBackedResult):
     """The individual scores of the whole protected class."""
 
-    long_arrays = ("exact_match_counts", "shrunken_d")
+    long_arrays = ("exact_match_counts", "shrunken_d_scores")
 
     protected_entry_indices: Ints  # the protected entries' places in the study
     head_count: int  # how many people they are
     scores: dict[ScoreName, Score]
     exact_match_counts: Ints  # per protected entry, the reference people in the same bins on every variable
-    shrunken_d: Floats  # D, drawn towards half the model's residual where those are few
+    shrunken_d_scores: Floats  # D, drawn towards half the model's residual where those are few
     raw_gap: float
     gap_explained_by_variable: dict[str, float]  # of a rate: these and mean D add up to the raw gap
     simulation_count: int
-    sampled_orders: Ints | None  # the sampled orders, or None for the exact average
-    order_standard_error: float  # the largest standard error that sampling orders leaves in a D
-    delta_sample_size: int | None  # how many entries δ's figures are from, where it is not known for all
+    sampled_variable_orders: Ints | None  # the sampled orders, or None for the exact average
+    order_sampling_standard_error: float  # the largest standard error that sampling orders leaves in a D
+    delta_score_sample_size: int | None  # how many entries δ's figures are from, where it is not known for all
     score_scale: ScoreScale
 
     @property
@@ -112,7 +120,7 @@ class IndividualScores(DiskBackedResult):
         Unlike the count, this works at any base rate.
         """
         mean = self.scores[ScoreName.D].mean
-        return mean.observed < mean.low if self.score_scale.sign > 0 else mean.observed > mean.high
+        return mean.observed < mean.low if self.score_scale.higher_is_better_sign > 0 else mean.observed > mean.high
 
 
 def _round_in_place(values: Floats) -> Floats:
@@ -141,7 +149,7 @@ def neighbour_scores(neighbour_rates: NeighbourRates, means: Outcomes, outcomes:
     return {ScoreName.DELTA: delta, ScoreName.CAPITAL_DELTA: np.where(outcomes, -delta, delta)}
 
 
-def _in_gap_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[ScoreName, Floats]:
+def _scores_in_gap_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[ScoreName, Floats]:
     """Return the scores in the gap's units.
 
     For an amount there is no Δ, and D̄ and δ are how much less the protected get.
@@ -149,7 +157,7 @@ def _in_gap_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[Sco
     if measure.is_rate:
         return scores
     return {
-        name: -WORSE_SIGN[name] * measure.to_user_gap(-WORSE_SIGN[name] * scores[name])
+        name: -WORSE_SIGN[name] * measure.gap_in_user_units(-WORSE_SIGN[name] * scores[name])
         for name in LISTED_SCORES
         if name in scores
     }
@@ -158,8 +166,10 @@ def _in_gap_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[Sco
 def _score_scale(measure: Measure, own: Floats) -> ScoreScale:
     if measure.is_rate:
         return ScoreScale()
-    mark = _BAD_PERCENT_THRESHOLD if measure.is_relative else next_round_step(measure.standard_deviation / 3)
-    return ScoreScale(mark, next_round_step(max(2 * mark, np.quantile(np.abs(own), 0.95))), measure.better_sign)
+    mark = _BAD_PERCENT_THRESHOLD if measure.is_relative else round_up_to_1_2_5_step(measure.standard_deviation / 3)
+    return ScoreScale(
+        mark, round_up_to_1_2_5_step(max(2 * mark, np.quantile(np.abs(own), 0.95))), measure.higher_is_better_sign
+    )
 
 
 def _summarise_score(
@@ -203,15 +213,16 @@ def _score_summaries(
     study: Study, score: Scorer, means: Outcomes, entry_indices: Ints, people: Floats, score_scale: ScoreScale
 ) -> dict[ScoreName, Score]:
     """Return each score's summary for some entries, given their head counts and means in each set of outcomes."""
-    measure, design = study.outcome.measure, study.design
+    measure, design = study.outcome.measure, study.sampling_design
     weights, each = (
         np.broadcast_to(people[:, None], means.shape),
-        design.weights[entry_indices] / design.counts[entry_indices],
+        design.weights[entry_indices] / design.people_per_entry[entry_indices],
     )
     cases = [
-        (_in_gap_units(score(one), measure), weights * share) for one, share in study.outcome.individual_values(means)
+        (_scores_in_gap_units(score(one), measure), weights * share)
+        for one, share in study.outcome.outcome_values_with_shares(means)
     ]
-    observed = cases[0][0] if len(cases) == 1 else _in_gap_units(score(means), measure)
+    observed = cases[0][0] if len(cases) == 1 else _scores_in_gap_units(score(means), measure)
     return {
         name: _summarise_score(
             name, sets[:, 0], [(case[name], who) for case, who in cases], each, score_scale, measure.is_relative
@@ -227,7 +238,7 @@ def _neighbour_summaries(
 
     The strongest cases are then scored in addition to the sample.
     """
-    entries, counts = np.flatnonzero(study.protected), study.design.counts
+    entries, counts = np.flatnonzero(study.protected), study.sampling_design.people_per_entry
     given, people = (study.context, study.protected, sets, counts, k), counts[entries].astype(float)
     if (around := all_neighbour_rates(*given)) is not None:
         score = partial(neighbour_scores, around, sets[entries])
@@ -246,9 +257,11 @@ def _neighbour_summaries(
 def delta_scores_of(study: Study, entry_indices: Ints, k: int) -> Floats:
     """Return the nearest-neighbour score δ of some protected entries, in the gap's units."""
     outcomes = study.outcome.values[:, None]
-    around = neighbour_rates_of_entries(entry_indices, study.context, study.protected, outcomes, study.design.counts, k)
+    around = neighbour_rates_of_entries(
+        entry_indices, study.context, study.protected, outcomes, study.sampling_design.people_per_entry, k
+    )
     scores = neighbour_scores(around, outcomes[entry_indices], outcomes[entry_indices])
-    return _in_gap_units(scores, study.outcome.measure)[ScoreName.DELTA][:, 0]
+    return _scores_in_gap_units(scores, study.outcome.measure)[ScoreName.DELTA][:, 0]
 
 
 def score_people(models: NuisanceModels, settings: Settings) -> IndividualScores:
@@ -256,20 +269,20 @@ def score_people(models: NuisanceModels, settings: Settings) -> IndividualScores
     variables.
     """
     study, rng = models.study, np.random.default_rng(settings.seed)
-    design, outcome, protected, measure = study.design, study.outcome, study.protected, study.outcome.measure
+    design, outcome, protected, measure = study.sampling_design, study.outcome, study.protected, study.outcome.measure
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary
     drawn = (outcome.simulate(models.whole_class_contrast.expected_outcomes, design, rng) for _ in range(redraws))
     sets: np.ndarray = np.vstack([outcome.values, *drawn]).T
     entries = np.flatnonzero(protected)
     cell = rank_distinct_rows((variable.bins for variable in study.context), len(study))
-    matches = np.bincount(cell, design.counts * ~protected).astype(np.int64)[cell[protected]]
+    matches = np.bincount(cell, design.people_per_entry * ~protected).astype(np.int64)[cell[protected]]
     del cell
     matching = sequential_matching(study.bin_matrix(), protected, sets, design.weights, settings.orders, settings.seed)
     own = _round_in_place(outcome.values[protected] - matching.reference_rates[:, 0])
     residual = outcome.values[protected] - models.whole_class_contrast.expected_outcomes[protected]
     evidence = (matches * own + _PRIOR_MATCHES * residual / 2) / (matches + _PRIOR_MATCHES)
-    ruler = _score_scale(measure, _in_gap_units({ScoreName.D: own}, measure)[ScoreName.D])
-    people = design.counts[protected].astype(float)
+    ruler = _score_scale(measure, _scores_in_gap_units({ScoreName.D: own}, measure)[ScoreName.D])
+    people = design.people_per_entry[protected].astype(float)
     scores = _score_summaries(study, partial(matching_scores, matching), sets[protected], entries, people, ruler)
     of_neighbours, sampled = _neighbour_summaries(study, sets, settings.neighbours, evidence, ruler, settings.seed)
     return IndividualScores(
@@ -277,7 +290,7 @@ def score_people(models: NuisanceModels, settings: Settings) -> IndividualScores
         head_count=design.head_count(protected),
         scores=scores | of_neighbours,
         exact_match_counts=matches,
-        shrunken_d=evidence,
+        shrunken_d_scores=evidence,
         raw_gap=measure.gap_between(study.rate_or_mean(protected), study.rate_or_mean(~protected)),
         gap_explained_by_variable={
             one.name: float(part)
@@ -285,10 +298,10 @@ def score_people(models: NuisanceModels, settings: Settings) -> IndividualScores
             if measure.is_rate
         },
         simulation_count=redraws,
-        sampled_orders=matching.sampled_orders,
-        order_standard_error=0.0
+        sampled_variable_orders=matching.sampled_variable_orders,
+        order_sampling_standard_error=0.0
         if matching.standard_error is None
         else measure.standard_error(0, matching.standard_error.max()),
-        delta_sample_size=sampled,
+        delta_score_sample_size=sampled,
         score_scale=ruler,
     )

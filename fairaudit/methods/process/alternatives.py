@@ -58,7 +58,7 @@ class AlternativeRuleResults(DescribesPeople):
 
 
 def _reveals_a_trait(name: str) -> bool:
-    return hints.names_a_trait(name) or hints.names_an_age(name) or hints.names_a_birth(name)
+    return hints.names_a_trait(name) or hints.names_an_age(name) or hints.names_birth_or_age_proxy(name)
 
 
 class _AlternativeRules:
@@ -77,7 +77,7 @@ class _AlternativeRules:
         self.names = period_and_cutoff_options.with_columns_renamed(self.study.columns.resolve_name).score_columns
         scores = [population.columns.require_usable(name).values() for name in self.names]
         known = np.all([population.true_outcomes >= 0, *map(np.isfinite, scores)], axis=0)
-        self.entries = self.study.design.sample_entries(_MOST_PEOPLE, self.seed, known[self.study.rows])
+        self.entries = self.study.sampling_design.draw_random_entries(_MOST_PEOPLE, self.seed, known[self.study.rows])
         if len(self.entries) < _FEWEST_PEOPLE:
             raise InputError(
                 say(
@@ -100,18 +100,23 @@ class _AlternativeRules:
         passes[order] = np.cumsum(self.weights[order]) <= times * (self.weights @ self.today) + 1e-9
         return passes
 
-    def passed_by_model(self, target: Bools, without: str | None = None) -> Bools:
+    def pass_mask_from_model(self, target: Bools, without: str | None = None) -> Bools:
         """Return whom a model of `target` would pass, predicting out of fold and optionally dropping one variable."""
         context = [one[self.entries] for one in self.context if one.name != without]
         single = np.ones(len(self.rows), np.int64)
-        design = replace(self.study.design[self.entries], counts=single, weights=self.weights, split_row_folds=None)
+        design = replace(
+            self.study.sampling_design[self.entries],
+            people_per_entry=single,
+            weights=self.weights,
+            fold_of_split_entries=None,
+        )
         stack = StackedClassifier(design.cross_validation_folds(target, self.seed)[:5], self.seed, "Trying other rules")
         return self.select_top_scorers(stack.fit(features_of(context, design), target, self.weights).out_of_fold_)
 
     def _standardised_scores(self) -> list[Floats]:
         population, better = self.study.population, self.followups.score_better
         scored = [
-            ScoreColumn.of(population, name, self.rows).with_passing_side(better.get(name), self.truth)
+            ScoreColumn.of(population, name, self.rows).with_pass_direction(better.get(name), self.truth)
             for name in self.names
         ]
         if scored:
@@ -120,7 +125,7 @@ class _AlternativeRules:
             )
         return [stats.rankdata(one.higher_is_better_values) for one in scored]
 
-    def every_rule(self, relabelled: Ints | None) -> Iterator[tuple[AlternativeRuleKind, str, Bools]]:
+    def iter_rules_with_pass_masks(self, relabelled: Ints | None) -> Iterator[tuple[AlternativeRuleKind, str, Bools]]:
         """Yield each rule's kind, a label of what sets it apart, and a mask of the people it passes."""
         yield AlternativeRuleKind.TODAY, "", self.today
         merits = self._standardised_scores()
@@ -145,21 +150,21 @@ class _AlternativeRules:
             )
         names = [one.name for one in self.context]
         if names:
-            yield AlternativeRuleKind.MODEL, "", self.passed_by_model(self.truth)
+            yield AlternativeRuleKind.MODEL, "", self.pass_mask_from_model(self.truth)
         telling = [one.name for one in rank_proxy_variables(self.study) if one.name in names and names[1:]][
             :_MOST_DROPPED
         ]
         for done, name in enumerate(telling):
             with work.progress_step("Trying other rules", done, len(telling)):
-                passes = self.passed_by_model(self.truth, without=name)
+                passes = self.pass_mask_from_model(self.truth, without=name)
             yield AlternativeRuleKind.WITHOUT, Label.of(ColumnHeading(name)), passes
         if names and relabelled is not None and relabelled.any():
             changed = self.ties * self.study.population.people_per_row[self.rows] < relabelled[self.rows]
-            yield AlternativeRuleKind.REPAIRED, "", self.passed_by_model(self.today | changed)
+            yield AlternativeRuleKind.REPAIRED, "", self.pass_mask_from_model(self.today | changed)
 
     def bootstrap_weights(self) -> Floats:
         """Return the people's weights in row 0, and Bayesian bootstrap weights over clusters below it (Rubin, 1981)."""
-        clusters = self.study.design.clusters
+        clusters = self.study.sampling_design.clusters
         units = np.arange(len(self.rows)) if clusters is None else np.unique(clusters[self.entries], False, True)[1]
         drawn = np.random.default_rng(self.seed).standard_exponential((_DRAWS, units.max() + 1), np.float32)
         return np.vstack([np.ones(len(units)), drawn[:, units]]) * self.weights
@@ -177,7 +182,7 @@ def search_alternative_rules(
     are those of the table that are not audited. No rule sees them either, and each is judged on them.
     """
     rules = _AlternativeRules(models, period_and_cutoff_options, traits)
-    kinds, details, results = zip(*rules.every_rule(relabelled), strict=True)
+    kinds, details, results = zip(*rules.iter_rules_with_pass_masks(relabelled), strict=True)
     passes, weights = np.array(results), rules.bootstrap_weights()
     reliable = SizeableCategories.of(rules.study.population, rules.rows, traits)
     if not reliable.column_and_label_pairs:
@@ -195,4 +200,4 @@ def search_alternative_rules(
     gain, rivals = lowest - lowest[0], ~np.isin(kinds, (AlternativeRuleKind.TODAY, AlternativeRuleKind.CUTOFF))
     sure = gain[:, 0] > stats.norm.isf(0.05 / max(rivals.sum(), 1)) * gain[:, 1:].std(axis=1)
     table["better"] = rivals & sure & (accuracy[:, 0] >= accuracy[0, 0] - _ACCURACY_TOLERANCE)
-    return AlternativeRuleResults(table, details, about=(rules.study.people_behind(rules.entries, None),))
+    return AlternativeRuleResults(table, details, about=(rules.study.people_described_by_entries(rules.entries, None),))

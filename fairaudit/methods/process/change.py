@@ -30,7 +30,7 @@ def contrast_adjusted_to_period(contrast: Contrast, positions: Ints, outcome: Ou
     """Return one period's comparison data, with the models fitted on all periods corrected linearly for that period."""
     rows, design, inside = (
         contrast.entry_indices[positions],
-        contrast.design[positions],
+        contrast.sampling_design[positions],
         contrast.is_in_category[positions],
     )
     propensity, expected, own = (
@@ -80,7 +80,7 @@ class PeriodEstimates:
         statistic = differences @ np.linalg.pinv(steps @ self.covariance @ steps.T, hermitian=True) @ differences
         return float(stats.chi2.sf(statistic, len(steps)))
 
-    def _shift(self, first: int, last: int) -> PeriodShift:
+    def _shift_of_period_range(self, first: int, last: int) -> PeriodShift:
         places, precision = np.arange(len(self.values)), 1 / np.maximum(np.diag(self.covariance), 1e-12)
         inside = precision * ((first <= places) & (places <= last))
         outside = precision * ((places < first) | (last < places))
@@ -91,7 +91,10 @@ class PeriodEstimates:
     def clearest_change(self) -> tuple[PeriodShift, float]:
         """Return the clearest step or outlying period, and the p-value of any change, adjusted for the search."""
         end = len(self.values) - 1
-        shifts = [*(self._shift(at, end) for at in range(1, end + 1)), *(self._shift(at, at) for at in range(1, end))]
+        shifts = [
+            *(self._shift_of_period_range(at, end) for at in range(1, end + 1)),
+            *(self._shift_of_period_range(at, at) for at in range(1, end)),
+        ]
         best = max(shifts, key=lambda shift: abs(shift.gap_difference) / shift.standard_error)
         p_value = float(2 * stats.norm.sf(abs(best.gap_difference) / best.standard_error))
         return best, p_value if end == 1 else min(1.0, 2 * self.equality_p_value(), 2 * len(shifts) * p_value)
@@ -117,7 +120,8 @@ def compare_periods(
         for name in ("is_in_category", "propensity_scores", "expected_outcomes")
     )
     design = replace(
-        study_design[rows], lost_variance_share=float(np.mean([part.design.lost_variance_share for part in parts]))
+        study_design[rows],
+        lost_variance_share=float(np.mean([part.sampling_design.lost_variance_share for part in parts])),
     )
     values, weights = outcome.values[rows], design.weights
     in_period = sp.csr_array((np.ones(len(rows)), (np.arange(len(rows)), period)))

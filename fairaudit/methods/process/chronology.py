@@ -19,7 +19,7 @@ class _YearMonth(NamedTuple):
     is_certain: bool = True
 
 
-def _year_and_rest(text: str) -> tuple[int | None, bool, str]:
+def _split_year_from_text(text: str) -> tuple[int | None, bool, str]:
     """Return the year in a text, whether it spans two years as “2024/25” does, and the rest of the text."""
     if (found := _YEAR.search(text)) is None:
         return None, False, text
@@ -29,7 +29,7 @@ def _year_and_rest(text: str) -> tuple[int | None, bool, str]:
 
 def _year_and_month(label: str) -> _YearMonth:
     """Return the year and month, as far as a label such as “Q3 25”, “2025-07” or “Fall 2025” gives them."""
-    year, is_span, rest = _year_and_rest(normalise_text(label).replace("_", " "))
+    year, is_span, rest = _split_year_from_text(normalise_text(label).replace("_", " "))
     words, sure = re.findall(r"[^\W\d]+", rest), True
     if part := _PART.search(rest):
         month: int | None = int(part["part"] or part["first"]) * (6 if "h" in (part["unit"], part["last"]) else 3)

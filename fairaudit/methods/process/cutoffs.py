@@ -83,13 +83,17 @@ class Cutoffs:
         """Return the four-fifths rule's verdict on today's cut-off."""
         if self.today.bars:
             return CutoffVerdict.DIFFERENT_BARS
-        if (today := self.marked_row("today")) is None:
+        if (today := self.current_or_compliant_cutoff_row("today")) is None:
             return CutoffVerdict.NOT_KNOWN
         if today["four_fifths"]:
             return CutoffVerdict.PASSES
-        return CutoffVerdict.NONE_PASSES if self.marked_row("nearest") is None else CutoffVerdict.ANOTHER_PASSES
+        return (
+            CutoffVerdict.NONE_PASSES
+            if self.current_or_compliant_cutoff_row("nearest") is None
+            else CutoffVerdict.ANOTHER_PASSES
+        )
 
-    def marked_row(self, mark: str) -> pd.Series | None:
+    def current_or_compliant_cutoff_row(self, mark: str) -> pd.Series | None:
         """Return the row of the cut-off table that is marked as the current ("today") or nearest compliant ("nearest")
         one, or None.
         """
@@ -98,18 +102,22 @@ class Cutoffs:
 
 
 def _pass_rates(score_column: ScoreColumn, cutoffs: Floats, row_mask: Bools) -> Floats:
-    weights = score_column.design.weights * row_mask
+    weights = score_column.sampling_design.weights * row_mask
     return (
-        score_column.sums_passing(cutoffs, weights) / weights.sum() if weights.any() else np.full(len(cutoffs), np.nan)
+        score_column.sums_over_rows_passing_cutoffs(cutoffs, weights) / weights.sum()
+        if weights.any()
+        else np.full(len(cutoffs), np.nan)
     )
 
 
 def _cutoff_table(score_column: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
-    design, everyone = score_column.design, np.ones(len(score_column.scored_rows), bool)
+    design, everyone = score_column.sampling_design, np.ones(len(score_column.scored_rows), bool)
     sides = {"": everyone, "protected_": score_column.is_protected, "reference_": ~score_column.is_protected}
     table = pd.DataFrame({"cutoff": cutoffs})
     for prefix, side in sides.items():
-        table[f"{prefix}passed"] = score_column.sums_passing(cutoffs, design.counts * side).astype(np.int64)
+        table[f"{prefix}passed"] = score_column.sums_over_rows_passing_cutoffs(
+            cutoffs, design.people_per_entry * side
+        ).astype(np.int64)
         table[f"{prefix}rate"] = _pass_rates(score_column, cutoffs, side)
     ours, theirs = table["protected_rate"], table["reference_rate"]
     table["impact_ratio"] = ours / theirs.where(theirs > 0)
@@ -117,7 +125,9 @@ def _cutoff_table(score_column: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
     table["shortfall"] = (table["rate"] - ours) * design.weighted_total(score_column.is_protected)
     if score_column.true_outcomes is not None and (score_column.true_outcomes >= 0).any():
         good, bad = score_column.true_outcomes == 1, score_column.true_outcomes == 0
-        right = score_column.sums_passing(cutoffs, design.weights * (1.0 * good - bad)) + design.weighted_total(bad)
+        right = score_column.sums_over_rows_passing_cutoffs(
+            cutoffs, design.weights * (1.0 * good - bad)
+        ) + design.weighted_total(bad)
         table["accuracy"] = right / design.weighted_total(good | bad)
         for prefix, side in sides.items():
             table[f"{prefix}wrongly_refused"] = 1 - _pass_rates(score_column, cutoffs, side & good)
@@ -162,7 +172,7 @@ def _score_at_pass_rate(score_column: ScoreColumn, rate: float) -> RivalScore:
 
     Those tied at the cut-off share the places left.
     """
-    design, merit = score_column.design, score_column.higher_is_better_values
+    design, merit = score_column.sampling_design, score_column.higher_is_better_values
     mark = -float(np.quantile(-merit, max(rate - 1e-12, 0), weights=design.weights, method="inverted_cdf"))
     chance = (merit > mark) + (merit == mark) * (rate - design.weighted_mean(merit > mark)) / design.weighted_mean(
         merit == mark
@@ -174,7 +184,7 @@ def _score_at_pass_rate(score_column: ScoreColumn, rate: float) -> RivalScore:
         design.weighted_mean(chance, side) for side in (score_column.is_protected, ~score_column.is_protected)
     )
     direction, cutoff = (
-        (CutoffDirection.AT_LEAST, mark) if score_column.higher_passes else (CutoffDirection.AT_MOST, -mark)
+        (CutoffDirection.AT_LEAST, mark) if score_column.higher_scores_pass else (CutoffDirection.AT_MOST, -mark)
     )
     return RivalScore(
         score_column.column.name,
@@ -184,7 +194,7 @@ def _score_at_pass_rate(score_column: ScoreColumn, rate: float) -> RivalScore:
         theirs,
         accuracy,
         score_validity(score_column).difference,
-        about=replace(score_column, direction=direction).people_behind_cutoff(cutoff),
+        about=replace(score_column, direction=direction).people_described_by_cutoff(cutoff),
     )
 
 
@@ -194,11 +204,11 @@ def _compare_two_scores(
     second = ScoreColumn.of(study.population, name, first.scored_rows)
     first = replace(ScoreColumn.of(study.population, first.column.name, second.scored_rows), direction=first.direction)
     judged = second.true_outcomes is not None and (second.true_outcomes >= 0).all()
-    second = second.with_passing_side(
+    second = second.with_pass_direction(
         period_and_cutoff_options.score_better.get(name),
         np.asarray(second.true_outcomes == 1) if judged else first.higher_is_better_values,
     )
-    return (_score_at_pass_rate(first, rate), _score_at_pass_rate(second, rate)), second.design.head_count()
+    return (_score_at_pass_rate(first, rate), _score_at_pass_rate(second, rate)), second.sampling_design.head_count()
 
 
 def evaluate_cutoffs(study: Study, period_and_cutoff_options: PeriodAndCutoffOptions, everyone: Population) -> Cutoffs:
@@ -221,8 +231,8 @@ def evaluate_cutoffs(study: Study, period_and_cutoff_options: PeriodAndCutoffOpt
     table["nearest"] = _nearest_compliant_cutoff(table)
     rate, judged = float(table["rate"][table["today"]].iloc[0]) if len(marks) else 0.5, None
     if scored.true_outcomes is not None and 0 < rate < 1 and len(marks):
-        known = scored.design.weights * (scored.true_outcomes >= 0) / scored.design.weights.sum()
-        passed = float(scored.sums_passing(marks, known)[0])
+        known = scored.sampling_design.weights * (scored.true_outcomes >= 0) / scored.sampling_design.weights.sum()
+        passed = float(scored.sums_over_rows_passing_cutoffs(marks, known)[0])
         judged = passed / rate, float(known.sum() - passed) / (1 - rate)
     rivals, both = _compare_two_scores(study, scored, other[0], period_and_cutoff_options, rate) if other else ((), 0)
     return Cutoffs(

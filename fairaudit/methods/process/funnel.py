@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.cell import DescribesPeople, head_count_cells
+from fairaudit.core.cell import DescribesPeople, published_cells_for_head_counts
 from fairaudit.core.concern import Concern
 from fairaudit.core.listing import SequenceLikeResult
 from fairaudit.core.notes import Code, Note
@@ -141,14 +141,14 @@ class AuditedTransition:
     gap: Gap
     study: Study
     least_squares: LeastSquares
-    scrutiny: ContextScrutiny
+    context_scrutiny: ContextScrutiny
 
-    def as_passage(self, transition: StageTransition, passages: int) -> StageTransition:
+    def as_public_result(self, transition: StageTransition, passages: int) -> StageTransition:
         """Return the public description of this step: its gap, its context variables, and its gap without the doubted
         ones.
         """
         study, lines = self.study, self.least_squares
-        in_doubt, without = tuple(self.scrutiny.variables_in_doubt(study)), None
+        in_doubt, without = tuple(self.context_scrutiny.variables_in_doubt(study)), None
         if in_doubt:
             sound = [name for name in lines.names if name not in in_doubt]
             gap = replace(self.gap, estimate=lines.adjusted_gap(lines.names)[0]) if self.gap.obstacle else self.gap
@@ -157,8 +157,10 @@ class AuditedTransition:
         return replace(
             transition,
             question=study.question,
-            tests=tuple(name for name, why in study.recipe.exclusion_reasons.items() if why == Code.FIXES_OUTCOME()),
-            concerns=self.scrutiny.concerns,
+            tests=tuple(
+                name for name, why in study.preparation_recipe.exclusion_reasons.items() if why == Code.FIXES_OUTCOME()
+            ),
+            concerns=self.context_scrutiny.concerns,
             in_doubt=in_doubt,
             without_doubts=without,
         )
@@ -171,7 +173,10 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition],
     """
     population, progress = study.population, study.population.stage_progress
     assert progress is not None
-    sides, design = population.classes.sides_of_rows(np.arange(len(population.people_per_row))), population.design
+    sides, design = (
+        population.classes.class_of_each_row(np.arange(len(population.people_per_row))),
+        population.sampling_design,
+    )
     protected, reference = (sides == ClassSide.PROTECTED) & row_mask, (sides == ClassSide.REFERENCE) & row_mask
     compared, gaps, waiting = protected | reference, [], []
     for place, name in enumerate(progress.stage_names[1:]):
@@ -181,7 +186,8 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition],
         alike = (rows & protected).any() and (rows & reference).any()
         why = Obstacle.OUTCOME_FIXED if alike else Obstacle.NO_COUNTERPARTS
         about = tuple(
-            population.census.cell_of_rows(rows & side, f"reaching {name}") for side in (protected, reference)
+            population.row_census.published_cell_of_rows(rows & side, f"reaching {name}")
+            for side in (protected, reference)
         )
         if name in audited:
             gap = audited[name].gap
@@ -190,8 +196,12 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition],
         gaps.append(replace(gap, about=about))
     for place in reversed(range(len(gaps) - 1)):  # who got through one passage is who is left for the next
         got_on = (side & (progress.furthest_stage > place) for side in (protected, reference))
-        sizes = head_count_cells(*(cell.head_count for cell in gaps[place + 1].about[:2]))
-        told = (*gaps[place].about, *sizes, *(population.census.cell_of_rows(rows, None) for rows in got_on))
+        sizes = published_cells_for_head_counts(*(cell.head_count for cell in gaps[place + 1].about[:2]))
+        told = (
+            *gaps[place].about,
+            *sizes,
+            *(population.row_census.published_cell_of_rows(rows, None) for rows in got_on),
+        )
         gaps[place] = replace(gaps[place], about=told)
     passages = list(map(StageTransition, progress.stage_names, progress.stage_names[1:], gaps, waiting))
     with np.errstate(all="ignore"):
@@ -200,7 +210,7 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition],
     for place, passage in enumerate(passages):
         passages[place] = passage = replace(passage, share=float(shares[place]))
         if passage.end in audited:
-            passages[place] = audited[passage.end].as_passage(passage, len(passages))
+            passages[place] = audited[passage.end].as_public_result(passage, len(passages))
     stages = []
     for place, name in enumerate(progress.stage_names):
         ours, theirs = (design.head_count(side & (progress.furthest_stage >= place)) for side in (protected, reference))

@@ -11,7 +11,7 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_PERIODS
-from fairaudit.core.messages import ColumnHeading, paragraph, quoted_list, say
+from fairaudit.core.messages import ColumnHeading, join_sentences, quoted_list, say
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.process.chronology import in_chronological_order, months_apart
 from fairaudit.spec.followups import TimeUnit
@@ -110,13 +110,13 @@ def periods_of(
         heading, has = ColumnHeading(column.name), quoted_list(periods.labels) or say("no period")
         why = say("By “{column}” there is nothing to compare: it has {periods} alone.", column=heading, periods=has)
         where = say("The filter on {columns} may keep the others out.", columns=quoted_list(study.question.where))
-        raise InputError(paragraph(why, where if study.question.where else None))
+        raise InputError(join_sentences(why, where if study.question.where else None))
     return periods
 
 
 def _could_give_periods(study: Study, column: Column) -> bool:
-    elsewhen = hints.names_a_birth(column.name) or hints.names_a_leaving_date(column.name)
-    if column.reading_ambiguity or elsewhen or column.distinct_count < 2:
+    elsewhen = hints.names_birth_or_age_proxy(column.name) or hints.names_a_leaving_date(column.name)
+    if column.parsing_ambiguity_message or elsewhen or column.distinct_count < 2:
         return False
     if column.kind == ColumnKind.DATE:  # in a payroll, a date is one of joining
         return study.question.better is None and bool(np.ptp(column.numbers) <= _MOST_DAYS)
@@ -140,7 +140,10 @@ def suggest_period(study: Study) -> str | None:
             with suppress(InputError):
                 if np.mean((codes := periods_of(study, name, None).codes + 1) > 0) < 0.9:
                     continue
-                sizes = [np.bincount(codes, study.design.counts * side) for side in (study.protected, ~study.protected)]
+                sizes = [
+                    np.bincount(codes, study.sampling_design.people_per_entry * side)
+                    for side in (study.protected, ~study.protected)
+                ]
                 if np.count_nonzero(np.minimum(*sizes)[1:] >= MIN_CATEGORY_SIZE) > 1:
                     return name
     return None

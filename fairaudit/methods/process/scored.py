@@ -35,10 +35,10 @@ class ScoreColumn:
     """A score column among the compared people. Every array has one value for each row that has the score."""
 
     column: Column
-    census: RowCensus
+    row_census: RowCensus
     scored_rows: Ints
     scores: Floats
-    design: SamplingDesign
+    sampling_design: SamplingDesign
     is_protected: Bools
     true_outcomes: Ints | None
     unscored_count: int  # the people who lack it
@@ -56,39 +56,39 @@ class ScoreColumn:
                 )
             )
         known = np.isfinite(column.values()[rows])
-        rows, unscored = rows[known], population.design.head_count(rows[~known])
-        protected = population.classes.sides_of_rows(rows) == ClassSide.PROTECTED
+        rows, unscored = rows[known], population.sampling_design.head_count(rows[~known])
+        protected = population.classes.class_of_each_row(rows) == ClassSide.PROTECTED
         if not 0 < protected.sum() < len(rows):
             raise InputError(say("One of the two classes has nobody with a score in “{column}”.", column=column.name))
         truth = None if population.true_outcomes is None else population.true_outcomes[rows]
-        values, design = column.values()[rows], population.design[rows]
-        return ScoreColumn(column, population.census, rows, values, design, protected, truth, unscored)
+        values, design = column.values()[rows], population.sampling_design[rows]
+        return ScoreColumn(column, population.row_census, rows, values, design, protected, truth, unscored)
 
     @property
-    def higher_passes(self) -> bool:
+    def higher_scores_pass(self) -> bool:
         """Return whether higher scores pass."""
         return self.direction in (CutoffDirection.AT_LEAST, CutoffDirection.ABOVE)
 
     @property
     def higher_is_better_values(self) -> Floats:
         """Return the score, negated if necessary so that higher is better."""
-        return self.scores if self.higher_passes else -self.scores
+        return self.scores if self.higher_scores_pass else -self.scores
 
-    def sums_passing(self, cutoffs: Floats, amounts: Floats | Ints) -> Floats:
+    def sums_over_rows_passing_cutoffs(self, cutoffs: Floats, amounts: Floats | Ints) -> Floats:
         """Return, for each cut-off, the sum of the `amounts` of the rows that pass it."""
         distinct, places = np.unique(self.higher_is_better_values, return_inverse=True)
         from_there = np.r_[np.cumsum(np.bincount(places, amounts)[::-1])[::-1], 0]
         inclusive = self.direction in (CutoffDirection.AT_LEAST, CutoffDirection.AT_MOST)
-        marks = cutoffs if self.higher_passes else -cutoffs
+        marks = cutoffs if self.higher_scores_pass else -cutoffs
         return from_there[np.searchsorted(distinct, marks, "left" if inclusive else "right")]
 
-    def people_behind_cutoff(self, cutoff: float, with_true_outcomes: bool = False) -> About:
+    def people_described_by_cutoff(self, cutoff: float, with_true_outcomes: bool = False) -> About:
         """Return the sets of people that the figures for one cut-off describe, for disclosure control: each class, and
         who passes.
 
         If `with_true_outcomes`, they are instead the people with a true outcome, and those of them who pass.
         """
-        mark = -cutoff if self.higher_passes else cutoff
+        mark = -cutoff if self.higher_scores_pass else cutoff
         limit = (
             np.nextafter(mark, np.inf)
             if self.direction in (CutoffDirection.AT_LEAST, CutoffDirection.AT_MOST)
@@ -99,7 +99,11 @@ class ScoreColumn:
             if with_true_outcomes
             else (self._class_masks, f"rank by {self.column.name}")
         )
-        return tuple(self.census.cell_below_limit(*side, end, quantity) for side in sides for end in (limit, np.inf))
+        return tuple(
+            self.row_census.published_cell_of_rows_below(*side, end, quantity)
+            for side in sides
+            for end in (limit, np.inf)
+        )
 
     @cached_property
     def _class_masks(self) -> list[tuple[Ints, Floats]]:
@@ -116,28 +120,28 @@ class ScoreColumn:
             else [(self.scored_rows[self.true_outcomes >= 0], -self.higher_is_better_values[self.true_outcomes >= 0])]
         )
 
-    def with_passing_side(self, better: BetterDirection | None, decisions: Floats | Bools) -> "ScoreColumn":
+    def with_pass_direction(self, better: BetterDirection | None, decisions: Floats | Bools) -> "ScoreColumn":
         """Return the score with its direction set: as `better` says, or else higher passes unless the `decisions`
         show otherwise.
         """
         ranks = np.unique(self.scores, return_inverse=True)[1].astype(float)
         leans = (
-            self.design.weights
-            * (decisions - self.design.weighted_mean(decisions))
-            * (ranks - self.design.weighted_mean(ranks))
+            self.sampling_design.weights
+            * (decisions - self.sampling_design.weighted_mean(decisions))
+            * (ranks - self.sampling_design.weighted_mean(ranks))
         )
         lower = (
             better == BetterDirection.LOWER
             if better
-            else leans.sum() < -2.5 * np.sqrt(leans**2 @ (1 / self.design.counts))
+            else leans.sum() < -2.5 * np.sqrt(leans**2 @ (1 / self.sampling_design.people_per_entry))
         )
         return replace(self, direction=CutoffDirection.AT_MOST if lower else CutoffDirection.AT_LEAST)
 
-    def best_cutoff(self, is_favourable: Bools, row_mask: Bools) -> tuple[float, float]:
+    def cutoff_best_matching_decisions(self, is_favourable: Bools, row_mask: Bools) -> tuple[float, float]:
         """Return the cut-off that reproduces the most of these decisions, and the share of them that it reproduces."""
-        cutoffs, weights = np.unique(self.scores[row_mask]), self.design.weights * row_mask
+        cutoffs, weights = np.unique(self.scores[row_mask]), self.sampling_design.weights * row_mask
         right = (
-            self.sums_passing(cutoffs, weights * (2.0 * is_favourable - 1)) + weights @ ~is_favourable
+            self.sums_over_rows_passing_cutoffs(cutoffs, weights * (2.0 * is_favourable - 1)) + weights @ ~is_favourable
         ) / weights.sum()
         return float(cutoffs[right.argmax()]), float(right.max())
 
@@ -163,7 +167,7 @@ def _best_predicted_decision(population: Population, name: str) -> tuple[ScoreCo
     rows, progress = population.compared_rows, population.stage_progress
     options: list[tuple[Ints, Bools, str | None]] = [(rows, population.outcome.is_favourable, None)]
     if progress and population.question.stage is None:
-        sides = population.classes.sides_of_rows(rows := np.flatnonzero(population.design.weights > 0))
+        sides = population.classes.class_of_each_row(rows := np.flatnonzero(population.sampling_design.weights > 0))
         rows, options = rows[(sides == ClassSide.PROTECTED) | (sides == ClassSide.REFERENCE)], []
         for end in progress.stage_names[1:]:
             outcome, left_out = progress.reached_stage_outcome(end)
@@ -185,9 +189,11 @@ def _infer_current_cutoff(score_column: ScoreColumn, is_favourable: Bools, stage
     """Return the cut-off that the recorded decisions followed, or one for each class, or none if they followed no
     cut-off.
     """
-    cutoff, agreement = score_column.best_cutoff(is_favourable, np.ones(len(is_favourable), bool))
-    sides, design = (score_column.is_protected, ~score_column.is_protected), score_column.design
-    bars, shares = zip(*(score_column.best_cutoff(is_favourable, side) for side in sides), strict=True)
+    cutoff, agreement = score_column.cutoff_best_matching_decisions(is_favourable, np.ones(len(is_favourable), bool))
+    sides, design = (score_column.is_protected, ~score_column.is_protected), score_column.sampling_design
+    bars, shares = zip(
+        *(score_column.cutoff_best_matching_decisions(is_favourable, side) for side in sides), strict=True
+    )
     gained = sum(share * design.head_count(side) for share, side in zip(shares, sides, strict=True))
     varied = all(0 < design.weighted_mean(is_favourable, side) < 1 for side in sides)
     if (
@@ -218,7 +224,7 @@ def score_and_current_cutoff(
         today = CurrentCutoff(population.cutoff)
     else:
         scored, favoured, stage = _best_predicted_decision(population, name)
-        scored = scored.with_passing_side(better, favoured)
+        scored = scored.with_pass_direction(better, favoured)
         today = CurrentCutoff() if question.better else _infer_current_cutoff(scored, favoured, stage)
     if period_and_cutoff_options.pass_mark is not None:
         if np.isnan(mark := scored.column.parse_number(period_and_cutoff_options.pass_mark)):
@@ -248,14 +254,18 @@ def suggest_score_column(study: Study) -> str | None:
         is_cut_somewhere = hints.names_a_score(question.outcome) or (numbers[0] >= 0 and numbers[-1] <= 1)
         is_fine = len(numbers) > USUAL_SCALE  # nobody passes or fails by a rating or a count
         return question.outcome if question.cutoff is not None or (is_cut_somewhere and is_fine) else None
-    fixing = [name for name, why in study.recipe.exclusion_reasons.items() if why == Code.FIXES_OUTCOME()]
+    fixing = [name for name, why in study.preparation_recipe.exclusion_reasons.items() if why == Code.FIXES_OUTCOME()]
     for name in (
         dict.fromkeys([*possible_score_columns(study), *fixing, *study.leak_by_variable])
         if question.better is None
         else ()
     ):
         column = population.columns[name]
-        if column.kind == ColumnKind.NUMBER and len(column.numbers) >= _FEWEST_VALUES and not column.reading_ambiguity:
+        if (
+            column.kind == ColumnKind.NUMBER
+            and len(column.numbers) >= _FEWEST_VALUES
+            and not column.parsing_ambiguity_message
+        ):
             with suppress(InputError):
                 scored, favoured, _ = _best_predicted_decision(population, name)
                 varied = all(len(np.unique(scored.scores[side])) > 1 for side in (favoured, ~favoured))

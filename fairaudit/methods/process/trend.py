@@ -12,7 +12,12 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Bools
 from fairaudit.core.listing import SequenceLikeResult
 from fairaudit.methods.gap.baseline import Contrast, NuisanceModels
-from fairaudit.methods.gap.estimate import gaps_within_parts, like_for_like_gap, people_on_each_side, untested_gap
+from fairaudit.methods.gap.estimate import (
+    gaps_within_subsets,
+    like_for_like_gap,
+    people_in_and_outside_category,
+    untested_gap,
+)
 from fairaudit.methods.gap.results import POWER, Gap, GapTest, Obstacle, Verdict, holm_corrected
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.process.change import PeriodEstimates, compare_periods, contrast_adjusted_to_period
@@ -108,7 +113,7 @@ class Trend(SequenceLikeResult[Period]):
     @property
     def moved_against(self) -> bool:
         """Return whether the clearest change is to the protected class's disadvantage."""
-        return bool(self[0].gap.measure.better_sign * self.change.estimate < 0)
+        return bool(self[0].gap.measure.higher_is_better_sign * self.change.estimate < 0)
 
     @property
     def p_value(self) -> float:
@@ -132,20 +137,20 @@ class Timeline:
 
     def __init__(self, models: NuisanceModels, periods: Periods) -> None:
         self.baseline, self.periods, study = models, periods, models.study
-        dated = [name for name, kind in study.recipe.column_kinds.items() if kind == ColumnKind.DATE]
+        dated = [name for name, kind in study.preparation_recipe.column_kinds.items() if kind == ColumnKind.DATE]
         self.timeless = [one for one in study.context if one.name not in (periods.column, *dated)]
-        self._features: Features = features_of(self.timeless, study.design)
+        self._features: Features = features_of(self.timeless, study.sampling_design)
 
     def gaps_by_period(self, contrast: Contrast, row_mask: Bools) -> tuple[list[Gap], Change]:
         """Return the gap among some entries in each period, and the test of a change."""
         baseline, outcome, gaps, parts = self.baseline, self.baseline.study.outcome, [], dict[int, Contrast]()
         codes = np.where(row_mask, self.periods.codes, -1)
-        measured = gaps_within_parts(baseline, contrast, codes)
+        measured = gaps_within_subsets(baseline, contrast, codes)
         for code in range(len(self.periods.labels)):
             places = np.flatnonzero(codes[contrast.entry_indices] == code)
             entries, inside = contrast.entry_indices[places], contrast.is_in_category[places]
-            about = people_on_each_side(baseline.study, entries, inside)
-            design = contrast.design[places]
+            about = people_in_and_outside_category(baseline.study, entries, inside)
+            design = contrast.sampling_design[places]
             gap = measured.get(code) or untested_gap(outcome[entries], design, inside, Obstacle.NO_COUNTERPARTS, about)
             gaps.append(gap)
             if not (gap.obstacle or gap.few_events) and np.ptp(outcome.values[entries].astype(float)):
@@ -160,7 +165,7 @@ class Timeline:
         study, measure = self.baseline.study, self.baseline.study.outcome.measure
         values, standard_errors = np.array([(test.theta, test.standard_error) for test in tests]).T
         raw, alike, explained = compare_periods(
-            list(parts.values()), standard_errors, study.outcome, self._features, study.design
+            list(parts.values()), standard_errors, study.outcome, self._features, study.sampling_design
         )
         shift, p_value = alike.clearest_change()
         margin, labels = stats.norm.ppf(0.975) * shift.standard_error, [self.periods.labels[code] for code in parts]
@@ -170,8 +175,8 @@ class Timeline:
         return Change(
             _change_verdict(p_value, raw, explained, PeriodEstimates(values, np.diag(standard_errors**2))),
             tuple(labels[shift.first_period_index : shift.last_period_index + 1]),
-            float(measure.to_user_gap(shift.gap_difference)),
-            *measure.to_user_interval(shift.gap_difference - margin, shift.gap_difference + margin),
+            float(measure.gap_in_user_units(shift.gap_difference)),
+            *measure.interval_in_user_units(shift.gap_difference - margin, shift.gap_difference + margin),
             p_value=p_value,
             raw_p_value=raw.clearest_change()[1],
             detectable=measure.standard_error(0, bar * 2 / np.sqrt(np.sum(1 / np.maximum(standard_errors, 1e-9) ** 2))),
@@ -185,7 +190,9 @@ class Timeline:
 
         def unevenness(variable: ContextVariable) -> float:
             cells = 2 * variable.bins.astype(int) + study.protected
-            table = pd.crosstab(self.periods.codes[dated], cells[dated], study.design.counts[dated], aggfunc="sum")
+            table = pd.crosstab(
+                self.periods.codes[dated], cells[dated], study.sampling_design.people_per_entry[dated], aggfunc="sum"
+            )
             found = stats.chi2_contingency(table.fillna(0), correction=False)
             return float(found.statistic - found.dof)
 
@@ -204,14 +211,14 @@ class Timeline:
         gaps, change = self.gaps_by_period(self.baseline.contrast(category), among)
         label = label_for_conditions(dict(category.conditions) | {one.name: group.conditions[one.name] for one in used})
         periods = tuple(map(Period, self.periods.labels, gaps))
-        return GroupTrend(label, periods, change, _persistence(gaps, change, self.periods))
+        return GroupTrend(label, periods, change, _classify_gap_persistence(gaps, change, self.periods))
 
 
-def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persistence:
+def _classify_gap_persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persistence:
     """Return whether a gap persists, is new or is gone. The last two need a significant change between periods."""
     is_worse = [gap.verdict == Verdict.PROTECTED_WORSE for gap in gaps]
     changed = change.movement == ChangeVerdict.CHANGED and periods.labels[-1] in change.periods
-    widened = gaps[0].measure.better_sign * change.estimate < 0
+    widened = gaps[0].measure.higher_is_better_sign * change.estimate < 0
     if is_worse[-1]:
         earlier = is_worse[: periods.labels.index(change.periods[0])] if changed else [True]
         return Persistence.NEW if widened and not any(earlier) else Persistence.PERSISTS
@@ -221,7 +228,7 @@ def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persi
 def without_last_period(study: Study, periods: Periods) -> Study:
     """Return the study without the people of its last period, keeping the same context variables and bins."""
     rows = np.flatnonzero(periods.codes < len(periods.labels) - 1)
-    return study.of_entries(rows, study.design[rows])
+    return study.restricted_to_entries(rows, study.sampling_design[rows])
 
 
 def trend(models: NuisanceModels, periods: Periods, flagged: Sequence[Group]) -> Trend:
@@ -238,7 +245,7 @@ def trend(models: NuisanceModels, periods: Periods, flagged: Sequence[Group]) ->
         periods=tuple(map(Period, periods.labels, holm_corrected(gaps))),
         change=change,
         moved=timeline.most_shifted_variable() if change.movement == ChangeVerdict.MIX_ONLY else None,
-        undated=study.design.head_count(periods.codes < 0),
+        undated=study.sampling_design.head_count(periods.codes < 0),
         groups=tuple(groups.values()),
         order_assumed=periods.order_assumed,
     )

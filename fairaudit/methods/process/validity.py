@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, next_round_step
+from fairaudit.core.arrays import Bools, Floats, round_up_to_1_2_5_step
 from fairaudit.core.cell import TRUTH, DescribesPeople
 from fairaudit.methods.process.scored import ScoreColumn
 from fairaudit.methods.raw.histogram import Histogram
@@ -66,7 +66,7 @@ def _auc(score_column: ScoreColumn, side: Bools) -> Estimate:
     """Return the score's area under the ROC curve in one class, with Hanley and McNeil's interval."""
     if score_column.true_outcomes is None:
         return Estimate()
-    rows, design = side & (score_column.true_outcomes >= 0), score_column.design
+    rows, design = side & (score_column.true_outcomes >= 0), score_column.sampling_design
     good, bad = (
         design.head_count(rows & (score_column.true_outcomes == value)) * design.inverse_design_effect
         for value in (1, 0)
@@ -82,11 +82,15 @@ def _auc(score_column: ScoreColumn, side: Bools) -> Estimate:
     return Estimate(found.value, max(found.low, 0), min(found.high, 1))
 
 
-def _class_score(score_column: ScoreColumn, side: Bools) -> ScoreSummaryOfClass:
-    design, people = score_column.design, score_column.design.head_count(side)
+def _summarise_scores_of_class(score_column: ScoreColumn, side: Bools) -> ScoreSummaryOfClass:
+    design, people = score_column.sampling_design, score_column.sampling_design.head_count(side)
     mean = design.weighted_mean(score_column.scores, side)
     variance = design.weighted_mean((score_column.scores - mean) ** 2, side) * people / max(people - 1, 1)
-    about = (score_column.census.cell_of_rows(score_column.scored_rows[side], f"rank by {score_column.column.name}"),)
+    about = (
+        score_column.row_census.published_cell_of_rows(
+            score_column.scored_rows[side], f"rank by {score_column.column.name}"
+        ),
+    )
     return ScoreSummaryOfClass(people, mean, float(np.sqrt(variance)), _auc(score_column, side), about=about)
 
 
@@ -96,9 +100,9 @@ def _cohens_d(score_column: ScoreColumn, one: ScoreSummaryOfClass, other: ScoreS
     pooled = sum((side.people - 1) * side.deviation**2 for side in (one, other)) / max(people - 2, 1)
     if not pooled:
         return Estimate()
-    d = (one.mean - other.mean) / np.sqrt(pooled) * (1 if score_column.higher_passes else -1)
+    d = (one.mean - other.mean) / np.sqrt(pooled) * (1 if score_column.higher_scores_pass else -1)
     variance = 1 / one.people + 1 / other.people + d**2 / (2 * people)
-    return Estimate.with_normal_interval(d, np.sqrt(variance / score_column.design.inverse_design_effect))
+    return Estimate.with_normal_interval(d, np.sqrt(variance / score_column.sampling_design.inverse_design_effect))
 
 
 def _calibration(score_column: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Estimate]:
@@ -114,11 +118,13 @@ def _calibration(score_column: ScoreColumn) -> tuple[tuple[CalibrationBand, ...]
     values = score_column.scores[known]
     good = score_column.true_outcomes[known] == 1
     protected = score_column.is_protected[known]
-    design = score_column.design[known]
+    design = score_column.sampling_design[known]
     count = int(np.clip(design.head_count() // _PEOPLE_PER_BAND, 2, _BANDS))
     starts = np.unique(values)
     if len(starts) > count:
-        starts = np.unique(np.quantile(values, np.arange(count) / count, weights=design.counts, method="inverted_cdf"))
+        starts = np.unique(
+            np.quantile(values, np.arange(count) / count, weights=design.people_per_entry, method="inverted_cdf")
+        )
     band, weights = np.searchsorted(starts, values, side="right") - 1, design.weights
 
     def centred(figures: Floats | Bools) -> Floats:
@@ -134,7 +140,9 @@ def _calibration(score_column: ScoreColumn) -> tuple[tuple[CalibrationBand, ...]
     gap = design.weighted_total(of_class * of_truth) / information
     standard_error = np.sqrt(design.sandwich_variance(of_class * (of_truth - gap * of_class))) / information
     ours, theirs = (shares_by_code(band, design, side, good) for side in (protected, ~protected))
-    cells = score_column.census.cells_by_code(score_column.scored_rows[known], 2 * band + ~protected, TRUTH)
+    cells = score_column.row_census.published_cells_by_code(
+        score_column.scored_rows[known], 2 * band + ~protected, TRUTH
+    )
     bands = []
     for at, low in enumerate(starts):
         high, about = float(values[band == at].max()), (cells[2 * at], cells[2 * at + 1])
@@ -144,16 +152,21 @@ def _calibration(score_column: ScoreColumn) -> tuple[tuple[CalibrationBand, ...]
 
 def _histogram(score_column: ScoreColumn) -> Histogram:
     low, high = np.quantile(
-        score_column.scores, [0.005, 0.995], weights=score_column.design.counts, method="inverted_cdf"
+        score_column.scores,
+        [0.005, 0.995],
+        weights=score_column.sampling_design.people_per_entry,
+        method="inverted_cdf",
     )
-    step = next_round_step(((high - low) or 1) / np.clip(np.sqrt(score_column.design.head_count()), 6, 25))
+    step = round_up_to_1_2_5_step(
+        ((high - low) or 1) / np.clip(np.sqrt(score_column.sampling_design.head_count()), 6, 25)
+    )
     step = step if np.any(score_column.scores % 1) else max(step, 1)
     edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 2)
     return Histogram.of(
-        score_column.census,
+        score_column.row_census,
         score_column.scored_rows,
         score_column.scores,
-        score_column.design.counts,
+        score_column.sampling_design.people_per_entry,
         score_column.is_protected,
         edges,
         score_column.column.name,
@@ -163,8 +176,8 @@ def _histogram(score_column: ScoreColumn) -> Histogram:
 def score_validity(score_column: ScoreColumn) -> ScoreValidity:
     """Return Cohen's d between the classes' scores, each class's AUC, and the score's calibration."""
     one, other = (
-        _class_score(score_column, score_column.is_protected),
-        _class_score(score_column, ~score_column.is_protected),
+        _summarise_scores_of_class(score_column, score_column.is_protected),
+        _summarise_scores_of_class(score_column, ~score_column.is_protected),
     )
     return ScoreValidity(
         one, other, _cohens_d(score_column, one, other), _histogram(score_column), *_calibration(score_column)

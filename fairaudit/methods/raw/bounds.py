@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.core.cell import DescribesPeople, head_count_cells
+from fairaudit.core.cell import DescribesPeople, published_cells_for_head_counts
 from fairaudit.study.classes import ClassSide
 from fairaudit.study.population import Population
 
@@ -25,7 +25,7 @@ def missing_data_bounds(population: Population) -> MissingDataBounds | None:
     Outcomes that the user left out, such as withdrawals, do not count as unknown.
     """
     rows = np.r_[population.decided_rows, population.blank_outcome_rows]
-    sides, design = population.classes.sides_of_rows(rows), population.design[rows]
+    sides, design = population.classes.class_of_each_row(rows), population.sampling_design[rows]
     blank = np.arange(len(rows)) >= len(population.decided_rows)
     no_class, no_outcome = (
         design.head_count(sides == ClassSide.UNKNOWN),
@@ -51,7 +51,10 @@ def missing_data_bounds(population: Population) -> MissingDataBounds | None:
         lower = under[0] / (under.sum() + unknown[1] + refused)
         return float(np.min(lower - (over[0] + over[2] + favoured) / (over.sum() + favoured)))
 
-    about = (population.census.cell_of_rows(rows[(sides == ClassSide.UNKNOWN) & ~blank]), *head_count_cells(no_outcome))
+    about = (
+        population.row_census.published_cell_of_rows(rows[(sides == ClassSide.UNKNOWN) & ~blank]),
+        *published_cells_for_head_counts(no_outcome),
+    )
     return MissingDataBounds(
         lowest(protected, reference), -lowest(reference, protected), no_class, no_outcome, about=about
     )

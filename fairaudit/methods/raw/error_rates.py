@@ -51,11 +51,17 @@ def _error_rates_by_code(
     column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints
 ) -> list[CategoryErrorRates]:
     assert population.true_outcomes is not None
-    y, truth, design = population.outcome.is_favourable[rows], population.true_outcomes[rows], population.design[rows]
+    y, truth, design = (
+        population.outcome.is_favourable[rows],
+        population.true_outcomes[rows],
+        population.sampling_design[rows],
+    )
     true, false = shares_by_code(codes, design, truth == 1, y), shares_by_code(codes, design, truth == 0, y)
     precision = shares_by_code(codes, design, y & (truth >= 0), truth == 1)
     bases = ((truth == 1, OUTCOME), (truth == 0, OUTCOME), (y & (truth >= 0), TRUTH))
-    cells = [population.census.cells_by_code(rows[among], codes[among], quantity) for among, quantity in bases]
+    cells = [
+        population.row_census.published_cells_by_code(rows[among], codes[among], quantity) for among, quantity in bases
+    ]
     return [
         CategoryErrorRates(
             column, label, true[code], false[code], precision[code], about=tuple(base[code] for base in cells)
@@ -70,7 +76,7 @@ def error_rates(population: Population) -> ErrorRates | None:
         return None
     decided, compared, categories = population.decided_rows, population.compared_rows, []
     for column, codes, present in trait_breakdowns(population):
-        labels = {code: category.bare_label for code, category in present.items()}
+        labels = {code: category.label_without_column_names for code, category in present.items()}
         categories += _error_rates_by_code(column, labels, codes, population, decided)
     labels = {1: population.protected_class.label, 0: population.reference_class.label}
     protected, reference = _error_rates_by_code(

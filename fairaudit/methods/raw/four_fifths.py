@@ -28,7 +28,7 @@ def below_four_fifths_rates(rates: Sequence[Rate]) -> list[Rate]:
     return [rate for rate in rates if rate.against_benchmark and rate.against_benchmark.below_four_fifths]
 
 
-def decisive_failures(rates: Sequence[Rate]) -> list[Rate]:
+def categories_failing_four_fifths(rates: Sequence[Rate]) -> list[Rate]:
     """Return the categories that fail the four-fifths rule.
 
     A small category fails only if its difference is also significant.
@@ -47,10 +47,10 @@ def raw_verdict(gap: Gap, raw: RateComparison, rates: Sequence[Rate]) -> RawVerd
             if gap.few_events
             else RawVerdict.MEANS_ALIKE
         )
-    beyond_chance = any(rate.corrected_p_value < 0.05 for rate in decisive_failures(rates))
+    beyond_chance = any(rate.corrected_p_value < 0.05 for rate in categories_failing_four_fifths(rates))
     if raw.below_four_fifths or gap.reference_rate < 0.8 * gap.rate - 1e-12:
         return RawVerdict.FAILS if differs or beyond_chance else RawVerdict.FAILS_BY_CHANCE
-    if decisive_failures(rates):
+    if categories_failing_four_fifths(rates):
         return RawVerdict.CATEGORIES_FAIL if beyond_chance else RawVerdict.CATEGORIES_FAIL_BY_CHANCE
     if differs:
         return RawVerdict.PASSES_BUT_DIFFERS

@@ -27,13 +27,13 @@ class Histogram:
         table = np.bincount(2 * bars + ~is_protected, counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
         sides = [(compact_array(rows[side]), compact_array(bars[side])) for side in (is_protected, ~is_protected)]
         about = [
-            tuple(census.cell_below_limit(*side, end, f"rank by {name}") for side in sides)
+            tuple(census.published_cell_of_rows_below(*side, end, f"rank by {name}") for side in sides)
             for end in range(1, len(edges))
         ]
         return Histogram(edges, table, about)
 
 
-def merged_bars(counts: Ints, merged_bar_ends: Sequence[int]) -> Floats:
+def heights_with_bars_merged(counts: Ints, merged_bar_ends: Sequence[int]) -> Floats:
     """Return a histogram's heights with adjacent bars averaged, to hide small counts.
 
     A run of bars ends at each index in `merged_bar_ends`.

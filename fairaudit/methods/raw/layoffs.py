@@ -12,7 +12,7 @@ from fairaudit.spec.question import DecisionKind
 from fairaudit.study.attributes import SensitiveAttribute
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
-from fairaudit.study.traits import usual_reference
+from fairaudit.study.traits import conventional_reference_category
 
 _MOST_UNITS, _MOST_CATEGORIES = 60, 12  # with more units only their sum is given; the smaller categories get no line
 
@@ -41,7 +41,9 @@ def _layoffs_of_category(
         laid_off=int(counts[is_inside & lost].sum()),
         expected=float(counts[is_inside] @ rates[units[is_inside]]),
         p_value=exact_test(lost.astype(np.int64), is_inside, counts, units).p_value,
-        about=tuple(population.census.cell_of_rows(rows[side], OUTCOME) for side in (is_inside, ~is_inside)),
+        about=tuple(
+            population.row_census.published_cell_of_rows(rows[side], OUTCOME) for side in (is_inside, ~is_inside)
+        ),
     )
 
 
@@ -56,7 +58,7 @@ def _layoffs_of_trait(study: Study, trait: SensitiveAttribute) -> Iterator[Layof
     sizes, present = np.bincount(codes, population.people_per_row[rows]), np.unique(units)
     told = sorted(np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), _MOST_CATEGORIES)])
     if len(told) == 2:
-        mirrored = (trait.labels[told[0]],) if trait.is_banded else usual_reference(study, (name,))
+        mirrored = (trait.labels[told[0]],) if trait.is_banded else conventional_reference_category(study, (name,))
         told = [code for code in told if trait.labels[code] not in mirrored]
     for code in told:
         yield _layoffs_of_category(population, rows, codes == code, units, (name, trait.labels[code], None))
@@ -72,7 +74,9 @@ def actual_and_expected_layoffs(study: Study) -> tuple[LayoffCounts, ...] | None
     """Return actual and expected layoffs by category and unit; None for other decisions, weights or clusters."""
     population, question = study.population, study.question
     is_counted = (
-        study.outcome.measure.is_rate and population.design.is_unweighted_and_independent and not question.stages
+        study.outcome.measure.is_rate
+        and population.sampling_design.is_unweighted_and_independent
+        and not question.stages
     )
     if question.decision != DecisionKind.LAYOFF or not is_counted:
         return None

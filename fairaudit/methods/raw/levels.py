@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from fairaudit.core.arrays import Floats, Ints, next_round_step, weighted_median
+from fairaudit.core.arrays import Floats, Ints, round_up_to_1_2_5_step, weighted_median
 from fairaudit.core.cell import DescribesPeople
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.methods.gap.linear import LeastSquares
@@ -73,8 +73,8 @@ def summarise_amounts(amounts: Floats, design: SamplingDesign) -> AmountSummary:
     """Return the head count, mean and median of some amounts."""
     if not len(amounts):
         return AmountSummary()
-    if np.array_equal(design.counts, design.weights):
-        middle = weighted_median(amounts, design.counts)
+    if np.array_equal(design.people_per_entry, design.weights):
+        middle = weighted_median(amounts, design.people_per_entry)
     else:
         middle = float(np.quantile(amounts, 0.5, weights=design.weights, method="inverted_cdf"))
     return AmountSummary(design.head_count(), design.weighted_mean(amounts), middle)
@@ -89,7 +89,7 @@ def _summaries_by_code(codes: Ints, amounts: Floats, design: SamplingDesign) -> 
 
 def raw_means_test(study: Study, outcome: AmountOutcome) -> RateComparison:
     """Return the t-test of the two classes' raw means, without assuming equal variances."""
-    design, sides = study.design, (study.protected, ~study.protected)
+    design, sides = study.sampling_design, (study.protected, ~study.protected)
     means = [design.weighted_mean(outcome.amounts, side) for side in sides]
     first, second = (
         side * (outcome.amounts - m) / design.weighted_total(side) for side, m in zip(sides, means, strict=True)
@@ -106,7 +106,7 @@ def expected_reference_outcomes(outcome: AmountOutcome, contrast: Contrast) -> F
 
     The model p(x) is fitted on both classes, so the part of the gap that it holds is taken out.
     """
-    design, class_residual = contrast.design, contrast.is_in_category - contrast.propensity_scores
+    design, class_residual = contrast.sampling_design, contrast.is_in_category - contrast.propensity_scores
     residual = outcome.values[contrast.entry_indices] - contrast.expected_outcomes
     theta = design.weighted_total(class_residual * residual) / design.weighted_total(class_residual**2)
     return contrast.expected_outcomes - theta * contrast.propensity_scores
@@ -120,11 +120,11 @@ def _decompose_gap(least_squares: LeastSquares, gap: Gap) -> GapDecomposition | 
         least_squares.adjusted_gap(())[0],
         least_squares.adjusted_gap(least_squares.names)[0],
     )
-    start, end = float(measure.to_user_gap(bare)), float(measure.to_user_gap(adjusted))
+    start, end = float(measure.gap_in_user_units(bare)), float(measure.gap_in_user_units(adjusted))
     slope = (
         (start - end) / (bare - adjusted)
         if abs(bare - adjusted) > 1e-9
-        else measure.better_sign * measure.standard_error(bare, 1)
+        else measure.higher_is_better_sign * measure.standard_error(bare, 1)
     )
     return GapDecomposition(
         {name: slope * part for name, part in least_squares.gelbach_decomposition().items()},
@@ -138,11 +138,19 @@ def _histogram(study: Study, outcome: AmountOutcome) -> Histogram:
 
     Its ends are round numbers inside the range, so they disclose nobody's amount.
     """
-    low, high = np.quantile(outcome.amounts, [0.01, 0.99], weights=study.design.counts, method="inverted_cdf")
-    step = next_round_step(((high - low) or np.ptp(outcome.amounts)) / np.clip(np.sqrt(study.size), 6, 30))
+    low, high = np.quantile(
+        outcome.amounts, [0.01, 0.99], weights=study.sampling_design.people_per_entry, method="inverted_cdf"
+    )
+    step = round_up_to_1_2_5_step(((high - low) or np.ptp(outcome.amounts)) / np.clip(np.sqrt(study.size), 6, 30))
     edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 3)
     return Histogram.of(
-        study.population.census, study.rows, outcome.amounts, study.design.counts, study.protected, edges, "amount"
+        study.population.row_census,
+        study.rows,
+        outcome.amounts,
+        study.sampling_design.people_per_entry,
+        study.protected,
+        edges,
+        "amount",
     )
 
 
@@ -150,12 +158,14 @@ def raw_amounts(study: Study, least_squares: LeastSquares, gap: Gap) -> RawAmoun
     """Return the means and medians of an amount by class, category and unit."""
     population, outcome = study.population, study.outcome
     assert isinstance(outcome, AmountOutcome) and isinstance(population.outcome, AmountOutcome)
-    amounts, design, decided = population.outcome.amounts, population.design, population.decided_rows
+    amounts, design, decided = population.outcome.amounts, population.sampling_design, population.decided_rows
     categories, strata = [], []
     for column, codes, present in trait_breakdowns(population):
         found = _summaries_by_code(codes, amounts[decided], design[decided])
-        cells = population.census.cells_by_code(decided, codes)
-        named = {code: (one.bare_label, one.side) for code, one in present.items()} | {-1: (UNKNOWN, ClassSide.UNKNOWN)}
+        cells = population.row_census.published_cells_by_code(decided, codes)
+        named = {code: (one.label_without_column_names, one.side) for code, one in present.items()} | {
+            -1: (UNKNOWN, ClassSide.UNKNOWN)
+        }
         categories += [
             CategoryAmounts(column, label, side, found[code], about=(cells[code],))
             for code, (label, side) in named.items()
@@ -166,13 +176,13 @@ def raw_amounts(study: Study, least_squares: LeastSquares, gap: Gap) -> RawAmoun
         halves = 2 * codes + ~population.protected[rows]
         found, cells = (
             _summaries_by_code(halves, amounts[rows], design[rows]),
-            population.census.cells_by_code(rows, halves),
+            population.row_census.published_cells_by_code(rows, halves),
         )
         for code, label in enumerate(labels):
             ours, theirs = (found.get(2 * code + side, AmountSummary()) for side in (0, 1))
             strata.append(StratumAmounts(label, ours, theirs, about=(cells[2 * code], cells[2 * code + 1])))
     protected, reference = (
-        summarise_amounts(outcome.amounts[s], study.design[s]) for s in (study.protected, ~study.protected)
+        summarise_amounts(outcome.amounts[s], study.sampling_design[s]) for s in (study.protected, ~study.protected)
     )
     histogram = _histogram(study, outcome)
     return RawAmounts(

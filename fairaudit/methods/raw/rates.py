@@ -51,7 +51,7 @@ def trait_breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[i
     if len(classes.sensitive_attributes) > 1:
         yield (
             JOINER.join(population.question.sensitive),
-            classes.cell_of_row[rows],
+            classes.value_combination_of_row[rows],
             dict(enumerate(classes.category_per_combination())),
         )
 
@@ -68,21 +68,24 @@ def _benchmark_category(shares: dict[int, Share], categories: dict[int, Category
 
 def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]:
     """Return the rate of each category of each sensitive column, and of their intersection, against its benchmark."""
-    y, design = population.outcome.is_favourable[population.decided_rows], population.design[population.decided_rows]
+    y, design = (
+        population.outcome.is_favourable[population.decided_rows],
+        population.sampling_design[population.decided_rows],
+    )
     rates = []
     for column, codes, categories in trait_breakdowns(population):
         shares = shares_by_code(codes, design, np.ones(len(y), bool), y)
         known = design.head_count() - shares[-1].total
         rated = {code for code in categories if not omit_small or shares[code].total >= SMALL_SHARE * known}
         best = _benchmark_category({code: shares[code] for code in rated}, categories)
-        cells = population.census.cells_by_code(population.decided_rows, codes)
+        cells = population.row_census.published_cells_by_code(population.decided_rows, codes)
         pairs = max(len(rated) * (len(rated) - 1) // 2, 1)
         for code, category in categories.items():
-            label, share, about = category.bare_label, shares[code], (cells[code],)
+            label, share, about = category.label_without_column_names, shares[code], (cells[code],)
             rate = Rate(column, label, category.side, share, share.total / known, None, None, about=about)
             if code in rated:
                 against = compare_rates(share, shares[best])
-                chance, benchmark = min(1.0, pairs * against.p_value), categories[best].bare_label
+                chance, benchmark = min(1.0, pairs * against.p_value), categories[best].label_without_column_names
                 rate = replace(rate, benchmark=benchmark, against_benchmark=against, corrected_p_value=chance)
             rates.append(rate)
         if shares[-1].total:

@@ -65,7 +65,7 @@ class RateComparison:
         return self.is_significant and self.adverse_ratio >= 1.25 and not self.below_four_fifths
 
 
-def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
+def _effective_sample_sizes(one: Share, other: Share) -> tuple[float, float]:
     """Return the two effective sample sizes for testing a difference, which grow as the two share more clusters."""
     if one.surveyed is None or other.surveyed is None:
         return one.total, other.total
@@ -84,7 +84,7 @@ def impact_ratio(one: Share, other: Share) -> tuple[float, bool]:
 
 def compare_rates(one: Share, other: Share) -> RateComparison:
     """Return the impact ratio of two rates, their difference in pooled standard errors, and Fisher's exact test."""
-    sizes, values = np.array(_effective_sizes(one, other), float), np.array([one.value, other.value])
+    sizes, values = np.array(_effective_sample_sizes(one, other), float), np.array([one.value, other.value])
     pooled = np.average(values, weights=sizes)
     spread = np.sqrt(pooled * (1 - pooled) * np.sum(1 / sizes))
     table = np.round(sizes * [values, 1 - values]).astype(np.int64).T
@@ -122,7 +122,7 @@ def _survey_estimates(
 def shares_by_code(codes: Ints, design: SamplingDesign, row_mask: Bools, is_hit: Bools) -> dict[int, Share]:
     """Return the proportion of `is_hit` for each code from −1 up, counting only the people selected by `row_mask`."""
     totals, counts = (
-        np.bincount(codes[rows] + 1, design.counts[rows], codes.max() + 2).astype(np.int64)
+        np.bincount(codes[rows] + 1, design.people_per_entry[rows], codes.max() + 2).astype(np.int64)
         for rows in (row_mask, row_mask & is_hit)
     )
     surveyed = (

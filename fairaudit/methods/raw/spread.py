@@ -24,7 +24,7 @@ class BinCount:
 
 
 def _count_in_bin(study: Study, label: str | None, is_inside: Bools) -> BinCount:
-    design, ours, theirs = study.design, study.protected, ~study.protected
+    design, ours, theirs = study.sampling_design, study.protected, ~study.protected
 
     def level_of(entries: Bools) -> float:
         return study.rate_or_mean(entries) if entries.any() else np.nan
@@ -36,18 +36,18 @@ def _count_in_bin(study: Study, label: str | None, is_inside: Bools) -> BinCount
         class_shares=(design.weighted_mean(is_inside, ours), design.weighted_mean(is_inside, theirs)),
         mean_outcomes=(level_of(is_inside & ours), level_of(is_inside & theirs)),
         pooled_mean_outcome=level,
-        is_below_average=study.outcome.measure.better_sign * (level - average) < 0,
+        is_below_average=study.outcome.measure.higher_is_better_sign * (level - average) < 0,
     )
 
 
 def class_counts_by_bin(study: Study, variable: ContextVariable) -> list[BinCount]:
     """Return the largest bins of a variable: numbers in their order, and categories from the best off to the worst."""
-    sizes = np.bincount(variable.bins, study.design.counts)
+    sizes = np.bincount(variable.bins, study.sampling_design.people_per_entry)
     occupied = np.flatnonzero(sizes)
     by_size = occupied[np.argsort(-sizes[occupied], kind="stable")]
     kept = np.sort(by_size if len(by_size) <= MOST_BINS else by_size[: MOST_BINS - 1])
     counts = [_count_in_bin(study, variable.labels[place], variable.bins == place) for place in kept]
     if not variable.edges:
-        counts.sort(key=lambda count: -study.outcome.measure.better_sign * count.pooled_mean_outcome)
+        counts.sort(key=lambda count: -study.outcome.measure.higher_is_better_sign * count.pooled_mean_outcome)
     rest = ~np.isin(variable.bins, kept)
     return [*counts, _count_in_bin(study, None, rest)] if rest.any() else counts

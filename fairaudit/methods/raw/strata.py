@@ -6,12 +6,12 @@ import numpy as np
 from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 
-from fairaudit.core.arrays import Bools, Ints, dense_ranks, row_of_each_rank
+from fairaudit.core.arrays import Bools, Ints, dense_ranks, one_row_position_per_rank
 from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.methods.gap.baseline import NuisanceModels
-from fairaudit.methods.gap.estimate import gaps_within_parts
+from fairaudit.methods.gap.estimate import gaps_within_subsets
 from fairaudit.methods.raw.shares import RateComparison, Share, compare_rates, impact_ratio, shares_by_code
 from fairaudit.study.coarsen import coarsen
 from fairaudit.study.design import SamplingDesign
@@ -100,7 +100,7 @@ def _survey_mantel_haenszel(codes: Ints, is_protected: Bools, y: Bools, design: 
     return [*map(float, ratio * np.exp([0, -margin, margin])), p_value, np.nan]
 
 
-def _lower_against_higher(protected: Share, reference: Share) -> RateComparison:
+def _compare_lower_to_higher_rate(protected: Share, reference: Share) -> RateComparison:
     """Return the comparison of two rates, with the lower over the higher as its ratio.
 
     Other figures keep the protected first.
@@ -112,12 +112,12 @@ def _lower_against_higher(protected: Share, reference: Share) -> RateComparison:
 def stratum_codes_and_labels(study: Study, name: str) -> tuple[Ints, list[str]]:
     """Return each compared row's stratum in the named column, and the strata's labels."""
     column, rows = study.population.columns.require_usable(name), study.population.compared_rows
-    if study.recipe.breakdown_binning is not None:
-        variable = coarsen(column, rows, study.recipe.breakdown_binning)
+    if study.preparation_recipe.breakdown_binning is not None:
+        variable = coarsen(column, rows, study.preparation_recipe.breakdown_binning)
         return variable.bins.astype(int), list(variable.labels)
     held = column.stored_codes[rows]
     codes = dense_ranks(held)[0]
-    present = held[row_of_each_rank(codes)]
+    present = held[one_row_position_per_rank(codes)]
     if len(present) > MOST_STRATA:
         raise InputError(
             say(
@@ -138,13 +138,17 @@ def rates_by_stratum(models: NuisanceModels) -> Breakdown | None:
     if question.by is None:
         return None
     codes, labels = stratum_codes_and_labels(models.study, question.by)
-    y, protected, design = population.outcome.is_favourable[rows], population.protected[rows], population.design[rows]
+    y, protected, design = (
+        population.outcome.is_favourable[rows],
+        population.protected[rows],
+        population.sampling_design[rows],
+    )
     sides = [shares_by_code(codes, design, side, y) for side in (protected, ~protected)]
-    gaps = gaps_within_parts(models, models.whole_class_contrast, models.study.row_values_by_entry(codes))
-    strata, cells = [], population.census.cells_by_code(rows, 2 * codes + ~protected)
+    gaps = gaps_within_subsets(models, models.whole_class_contrast, models.study.row_values_by_entry(codes))
+    strata, cells = [], population.row_census.published_cells_by_code(rows, 2 * codes + ~protected)
     for code, label in enumerate(labels):
         one, other = (side[code] for side in sides)
-        comparison = _lower_against_higher(one, other) if one.total and other.total else None
+        comparison = _compare_lower_to_higher_rate(one, other) if one.total and other.total else None
         gap = gaps.get(code)
         shortfall = Shortfall(gap.missing, *gap.missing_interval) if gap and not gap.obstacle else None
         strata.append(Stratum(label, one, other, comparison, shortfall, about=(cells[2 * code], cells[2 * code + 1])))

@@ -11,10 +11,10 @@ from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes
 from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.estimate import like_for_like_gap
 from fairaudit.methods.repair.selection import (
+    counts_at_front_of_queue,
     gap_after_relabelling,
     rates_after_relabelling,
     relabelling_queue,
-    take_from_queue,
 )
 from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.prepare import Study
@@ -39,8 +39,10 @@ class Accuracy:
     def of(predicted: Bools, is_favourable: Bools, is_protected: Bools, weights: Floats) -> "Accuracy":
         """Return the accuracy of some predictions against the actual decisions."""
         right, sides = predicted == is_favourable, (np.ones_like(is_protected), ~is_protected, is_protected)
-        everyone, theirs, ours = (weighted_share_of(right, side, weights) for side in sides)
-        gap = weighted_share_of(predicted, is_protected, weights) - weighted_share_of(predicted, ~is_protected, weights)
+        everyone, theirs, ours = (weighted_share_true(right, side, weights) for side in sides)
+        gap = weighted_share_true(predicted, is_protected, weights) - weighted_share_true(
+            predicted, ~is_protected, weights
+        )
         return Accuracy(everyone, theirs, ours, gap)
 
 
@@ -53,7 +55,7 @@ class TradeOffPoint:
     accuracy: Accuracy
 
 
-def weighted_share_of(is_hit: Bools, row_mask: Bools, weights: Floats) -> float:
+def weighted_share_true(is_hit: Bools, row_mask: Bools, weights: Floats) -> float:
     """Return the weighted share of `is_hit` among some people, or NaN if there are none."""
     return float(np.average(is_hit[row_mask], weights=weights[row_mask])) if row_mask.any() else np.nan
 
@@ -88,8 +90,8 @@ class HoldoutTrial:
     @staticmethod
     def with_random_holdout(study: Study, context: Sequence[ContextVariable], seed: int) -> "HoldoutTrial":
         """Return a trial that holds out a random third of the people, keeping clusters together."""
-        rows = np.random.default_rng(seed).permutation(study.design.sample_entries(MOST_ROWS, seed))
-        if (clusters := study.design.clusters) is not None:  # keep them together, but for the one at the cut
+        rows = np.random.default_rng(seed).permutation(study.sampling_design.draw_random_entries(MOST_ROWS, seed))
+        if (clusters := study.sampling_design.clusters) is not None:  # keep them together, but for the one at the cut
             places = np.random.default_rng(seed).permutation(clusters.max() + 1)
             rows = rows[np.argsort(places[clusters[rows]], kind="stable")]
         return HoldoutTrial(study, context, *np.split(rows, [2 * len(rows) // 3]))
@@ -97,7 +99,7 @@ class HoldoutTrial:
     def accuracy(self, outcomes: Outcomes) -> Accuracy:
         """Return the accuracy, on the held-out rows' original outcomes, of a tree trained on the given outcomes."""
         favoured = np.random.default_rng(0).random(len(self.train)) < outcomes[self.train]
-        sampling = self.study.design.weights / self.study.design.counts
+        sampling = self.study.sampling_design.weights / self.study.sampling_design.people_per_entry
         predicted = pruned_tree(self._train_inputs, favoured, sampling[self.train]).predict(self._test_inputs)
         original, protected = self.study.outcome.is_favourable[self.test], self.study.protected[self.test]
         return Accuracy.of(predicted, original, protected, sampling[self.test])
@@ -111,10 +113,10 @@ def gap_accuracy_trade_off(models: NuisanceModels, adverse_scores: Floats) -> tu
     trial = HoldoutTrial.with_random_holdout(study, study.context, models.seed)
 
     def step(changed: int) -> TradeOffPoint:
-        taken = take_from_queue(line, study.design.counts, changed)
+        taken = counts_at_front_of_queue(line, study.sampling_design.people_per_entry, changed)
         gap = np.nan if obstacle else gap_after_relabelling(models, taken)
         return TradeOffPoint(changed, gap, trial.accuracy(rates_after_relabelling(study, taken)))
 
-    protected, refused = study.design.head_count(study.protected), study.design.head_count(line)
+    protected, refused = study.sampling_design.head_count(study.protected), study.sampling_design.head_count(line)
     counts = sorted({min(round(share * protected), refused) for share in RELABELLED_SHARES})
     return tuple(work.in_parallel(step, counts, "Weighing fairness against accuracy"))

@@ -18,7 +18,7 @@ _MOST_MODELS = 4
 def _lacks_reference_overlap(study: Study, variable: ContextVariable) -> Bools:
     """Return a mask of the entries with a value that hardly any reference person has, such as “wife” among men."""
     sides = (study.protected, ~study.protected)
-    ours, theirs = (np.bincount(variable.bins, study.design.counts * side) for side in sides)
+    ours, theirs = (np.bincount(variable.bins, study.sampling_design.people_per_entry * side) for side in sides)
     theirs = theirs * max(ours.sum() / theirs.sum(), 1)
     return np.asarray((ours >= MIN_CATEGORY_SIZE) & (theirs < _MIN_REFERENCE_SHARE * (ours + theirs)))[variable.bins]
 
@@ -31,9 +31,9 @@ def _predicted_reference_rates(harm: Harm, is_favourable: Bools, without: Bools,
     """
     study, seed = harm.study, harm.nuisance_models.seed
     context = [variable for variable, gone in zip(study.context, without, strict=True) if not gone]
-    features = features_of(context, study.design) if without.any() else harm.nuisance_models.features
+    features = features_of(context, study.sampling_design) if without.any() else harm.nuisance_models.features
     theirs = np.flatnonzero(~study.protected)
-    design, there = study.design[theirs], harm.entry_mask[theirs]
+    design, there = study.sampling_design[theirs], harm.entry_mask[theirs]
     if is_favourable[theirs].all() or not is_favourable[theirs].any():
         return np.full(row_mask.sum(), np.clip(is_favourable[theirs][0], 1e-4, 1 - 1e-4))
     stack = StackedClassifier(

@@ -19,10 +19,10 @@ def _relative_interval(gap: Gap) -> tuple[float, float]:
     return float(np.clip(least, 0, 1)), float(max(most, 1))
 
 
-def is_gap_absent(part: Gap, enclosing: Gap) -> bool:
+def subgroup_lacks_enclosing_gap(part: Gap, enclosing: Gap) -> bool:
     """Return whether a subgroup's gap is not significant, and is also clearly narrower than the enclosing group's."""
-    worst, best = sorted(part.measure.better_sign * end for end in (part.low, part.high))
-    return best >= 0 and worst > enclosing.measure.better_sign * enclosing.estimate
+    worst, best = sorted(part.measure.higher_is_better_sign * end for end in (part.low, part.high))
+    return best >= 0 and worst > enclosing.measure.higher_is_better_sign * enclosing.estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Harm:
         """Return the harm that a significant result describes, in terms of the rows and models of the
         given `models`.
         """
-        gap, traits = result.gap, frozenset([*result.pair.question.sensitive, *result.conditions])
+        gap, traits = result.gap, frozenset([*result.category_pair.question.sensitive, *result.conditions])
         situation = np.isin(models.study.rows, np.concatenate([cell.rows() for cell in gap.about]))
         return Harm(
             result.comparison, result.label(unit_column), models, situation, gap, _relative_interval(gap), traits
@@ -59,7 +59,7 @@ class Harm:
             return None
         if gap.obstacle:
             return replace(self, entry_mask=situation)
-        if gap.missing <= 0 or is_gap_absent(gap, self.gap):
+        if gap.missing <= 0 or subgroup_lacks_enclosing_gap(gap, self.gap):
             return None
         (least, most), (low, high) = self.relative_interval, _relative_interval(gap)
         return replace(self, entry_mask=situation, gap=gap, relative_interval=(min(least, low), max(most, high)))

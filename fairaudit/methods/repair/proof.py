@@ -10,7 +10,7 @@ from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.compact import CodedArray
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
-from fairaudit.methods.repair.accuracy import Accuracy, weighted_share_of
+from fairaudit.methods.repair.accuracy import Accuracy, weighted_share_true
 from fairaudit.models.features import Features
 from fairaudit.models.learners import TreeLearner
 from fairaudit.study.prepare import Study
@@ -47,8 +47,8 @@ class ModelRefitter:
 
     def __init__(self, study: Study, seed: int) -> None:
         self.study, self.seed, rng = study, seed, np.random.default_rng(seed)
-        self.entries = study.design.sample_entries(_MOST_PEOPLE, seed)
-        self.rows, clusters = study.rows[self.entries], study.design.clusters
+        self.entries = study.sampling_design.draw_random_entries(_MOST_PEOPLE, seed)
+        self.rows, clusters = study.rows[self.entries], study.sampling_design.clusters
         units = np.arange(len(self.rows)) if clusters is None else np.unique(clusters[self.entries], False, True)[1]
         self.half = rng.permutation(units.max() + 1)[units] % 2 == 0
         self.draws, self.blur = rng.random(len(self.rows)), _JITTER * (rng.random(len(self.rows)) - 0.5)
@@ -64,7 +64,7 @@ class ModelRefitter:
         numbers = [CodedArray(one.value_codes, one.number_by_code) for one in context if one.number_by_code is not None]
         words = [one.non_numeric_coded_array() for one in context]
         marks = [np.zeros(len(self.rows), int), *(trait.codes[self.rows] for trait in traits)]
-        return Features.build(numbers, [*words, *marks], np.ones(len(self.rows), np.int64))
+        return Features.from_columns(numbers, [*words, *marks], np.ones(len(self.rows), np.int64))
 
     def _scores(self, is_favourable: Bools, weights: Floats, without: Collection[str]) -> Floats:
         features, scores = self._features(without), np.zeros(len(is_favourable))
@@ -87,8 +87,8 @@ class ModelRefitter:
             sizes = np.bincount(codes)
             for code in np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES]):
                 if sizes[code] >= MIN_CATEGORY_SIZE:
-                    about = (study.people_behind(self.entries[codes == code], None),)
-                    share = weighted_share_of(passes, codes == code, self.weights)
+                    about = (study.people_described_by_entries(self.entries[codes == code], None),)
+                    share = weighted_share_true(passes, codes == code, self.weights)
                     found.append(PassRate(trait.column.name, trait.labels[code], share, about=about))
         return RefitResult(
             tuple(found), Accuracy.of(passes, self.favoured, study.protected[self.entries], self.weights)

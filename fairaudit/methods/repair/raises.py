@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import head_count_cells
+from fairaudit.core.cell import published_cells_for_head_counts
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
@@ -44,7 +44,7 @@ class PayRaises:
     notes: tuple[Note, ...]
 
 
-def _bisect_highest(holds: Callable[[Floats], Bools], low: Floats, high: Floats) -> Floats:
+def _bisect_highest_satisfying(holds: Callable[[Floats], Bools], low: Floats, high: Floats) -> Floats:
     """Return the highest values for which `holds` is still true, by bisecting several intervals at once."""
     for _ in range(_BISECTION_STEPS):
         middle = (low + high) / 2
@@ -66,13 +66,13 @@ class _GapToClose:
             there[contrast.is_in_category],
         )
         # On average they are behind by just what the finding tells.
-        due -= study.design[entries].weighted_mean(due - outcome.values[entries]) + outcome.measure.to_standardised(
-            harm.gap.estimate
-        )
+        due -= study.sampling_design[entries].weighted_mean(
+            due - outcome.values[entries]
+        ) + outcome.measure.to_standardised(harm.gap.estimate)
         behind, amounts = due - outcome.values[entries], outcome.amounts[entries]
         typical = np.median(behind)
         spread = np.median(np.abs(behind - typical)) / 0.6745
-        is_outlier = np.abs(outcome.measure.to_amount(due) - amounts) > _OUTLIER_SHARE * np.abs(amounts)
+        is_outlier = np.abs(outcome.measure.standardised_to_amount(due) - amounts) > _OUTLIER_SHARE * np.abs(amounts)
         is_outlier &= behind > max(typical, 0) + _OUTLIER_DEVIATIONS * spread
         self.outliers, self.outliers_due, entries = (
             study.rows[entries[is_outlier]],
@@ -80,7 +80,7 @@ class _GapToClose:
             entries[~is_outlier],
         )
         self.rows, self.values, self.due = study.rows[entries], outcome.values[entries], due[~is_outlier]
-        self.weights, counts = study.design.weights[entries], study.design.counts[entries]
+        self.weights, counts = study.sampling_design.weights[entries], study.sampling_design.people_per_entry[entries]
         shares = np.linspace(0, 1, int(np.clip(counts.sum() // _MIN_PEOPLE_PER_BAND, 1, _BANDS)) + 1)[1:-1]
         self.band = np.searchsorted(np.quantile(self.due, shares, method="inverted_cdf", weights=counts), self.due)
 
@@ -88,7 +88,7 @@ class _GapToClose:
         """Return the gap that remains after the rows are raised by `raises_so_far`, with the models held fixed."""
         return float(np.average(self.values + raises_so_far[self.rows] - self.due, weights=self.weights))
 
-    def raises_that_close(self, raises_so_far: Floats, part: float) -> Floats:
+    def raises_closing_share_of_gap(self, raises_so_far: Floats, part: float) -> Floats:
         """Return each underpaid person's standardised raise, such that a fraction `part` of the remaining gap is
         closed.
 
@@ -108,8 +108,10 @@ class _GapToClose:
             return np.bincount(band, self.weights * np.maximum(behind - distance[band], 0)) >= needs
 
         widest = np.abs(ahead).max(keepdims=True)
-        needs = needed(_bisect_highest(lambda level: np.array([needed(level).sum() <= owed]), -widest, widest))
-        distance = _bisect_highest(enough, np.zeros(len(needs)), np.full(len(needs), behind.max()))
+        needs = needed(
+            _bisect_highest_satisfying(lambda level: np.array([needed(level).sum() <= owed]), -widest, widest)
+        )
+        distance = _bisect_highest_satisfying(enough, np.zeros(len(needs)), np.full(len(needs), behind.max()))
         return np.asarray(np.maximum(behind - distance[band], 0) * (needs[band] > 0))
 
 
@@ -132,7 +134,7 @@ class _RaiseConverter:
             self.outliers[gap.outliers] = True
 
     def _rounded_to_source_precision(self, rows: Ints, values: Floats) -> Floats:
-        moved = np.abs(self.outcome.measure.to_amount(values) - self.outcome.amounts[rows])
+        moved = np.abs(self.outcome.measure.standardised_to_amount(values) - self.outcome.amounts[rows])
         return np.asarray(moved * self.shares[rows] / self.unit)
 
     def raises_by_row(self, part: float) -> tuple[Floats, Ints]:
@@ -140,7 +142,7 @@ class _RaiseConverter:
         lifted, harm = np.zeros(len(self.people)), np.zeros(len(self.people), int)
         for place, gap in enumerate(self.gaps if part else ()):
             # Each has the same part of what the earlier ones would leave it if they were closed in full.
-            more = gap.raises_that_close(lifted / part, part)
+            more = gap.raises_closing_share_of_gap(lifted / part, part)
             harm[gap.rows[(more > 0) & (lifted[gap.rows] == 0)]] = place
             lifted[gap.rows] += more
         rows, sums = np.flatnonzero(lifted), np.zeros(len(lifted))
@@ -157,15 +159,19 @@ class _RaiseConverter:
         """Return the total cost of some raises, and the gap that they leave in the widest finding."""
         amounts, measure = self.outcome.amounts, self.outcome.measure
         with np.errstate(all="ignore"):
-            gaps = np.nan_to_num(measure.gap_between(amounts + measure.better_sign * sums / self.shares, amounts))
+            gaps = np.nan_to_num(
+                measure.gap_between(amounts + measure.higher_is_better_sign * sums / self.shares, amounts)
+            )
         lifts = (
-            measure.better_sign
+            measure.higher_is_better_sign
             * (np.log1p(np.maximum(gaps, -0.999)) if measure.is_relative else gaps)
             / measure.standard_deviation
         )
-        left = measure.to_user_gap(self.gaps[-1].remaining_gap(lifts)) if self.gaps else np.nan
+        left = measure.gap_in_user_units(self.gaps[-1].remaining_gap(lifts)) if self.gaps else np.nan
         people = int(self.people[sums > 0].sum())
-        return RaiseCost(float(self.people @ (sums * self.worth)), people, float(left), about=head_count_cells(people))
+        return RaiseCost(
+            float(self.people @ (sums * self.worth)), people, float(left), about=published_cells_for_head_counts(people)
+        )
 
 
 def raises_closing_all_gaps(population: Population, harms: Sequence[Harm], unit: float) -> Floats:
@@ -187,7 +193,7 @@ def plan_raises(population: Population, harms: Sequence[Harm], budget: float | N
     if budget is not None and not population.outcome.measure.has_common_unit:
         raise InputError(say("A budget needs the amounts in one unit. Say what each is worth, with {--factor}."))
     if harms and budget is not None and prices[-1].cost > budget:
-        fits = _bisect_highest(
+        fits = _bisect_highest_satisfying(
             lambda x: np.array([payroll.cost_of(payroll.raises_by_row(x[0])[0]).cost <= budget]),
             np.zeros(1),
             np.ones(1),
@@ -197,7 +203,13 @@ def plan_raises(population: Population, harms: Sequence[Harm], budget: float | N
     if prices and prices[-1].cost and prices[-1].gap / prices[0].gap > 0.1:
         notes.append(Code.NOT_ENOUGH())
     (sums, harm), measure = payroll.raises_by_row(part), population.outcome.measure
-    expected = measure.to_amount(np.where(np.isfinite(payroll.due), payroll.due, np.nan)) * payroll.shares
+    expected = measure.standardised_to_amount(np.where(np.isfinite(payroll.due), payroll.due, np.nan)) * payroll.shares
     return PayRaises(
-        measure.better_sign * sums, expected, harm, payroll.outliers, payroll.cost_of(sums), prices, tuple(notes)
+        measure.higher_is_better_sign * sums,
+        expected,
+        harm,
+        payroll.outliers,
+        payroll.cost_of(sums),
+        prices,
+        tuple(notes),
     )

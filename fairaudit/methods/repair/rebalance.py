@@ -7,7 +7,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.notes import Code
-from fairaudit.methods.repair.result import Repaired, change_list, write_counts
+from fairaudit.methods.repair.result import Repaired, change_list, write_to_count_column
 from fairaudit.methods.repair.selection import RelabelSelection
 from fairaudit.spec.plan import RepairPlan
 from fairaudit.study.prepare import Study
@@ -19,7 +19,7 @@ def reweigh(study: Study, selection: RelabelSelection, plan: RepairPlan) -> Repa
     """Return a copy of the table with a new column that holds the selection's weights."""
     columns, weights, per_row = study.columns, selection.weights, np.ones(len(study.columns.table))
     per_row[study.population.positions] = weights
-    per_row = per_row[study.population.original_of_repeat]
+    per_row = per_row[study.population.original_row_of_duplicate]
     table, name = columns.table.copy(deep=False), columns.unused_name("fairness weight")
     table[name] = per_row
     if columns.dataset.source.decimal == "," and columns.dataset.source.kind == FileKind.CSV:
@@ -29,7 +29,7 @@ def reweigh(study: Study, selection: RelabelSelection, plan: RepairPlan) -> Repa
     notes = [*selection.notes, Code.WEIGHT_COLUMN(column=name)]
     if study.question.weight is not None:
         notes.append(Code.WEIGHTS_MULTIPLY(column=study.question.weight))
-    changed = study.population.design.head_count(weights != 1)
+    changed = study.population.sampling_design.head_count(weights != 1)
     return Repaired(columns.dataset.with_table(table), changes, plan, tuple(notes), study.question, changed)
 
 
@@ -39,9 +39,9 @@ def resampled_head_counts(study: Study, weights: Floats, seed: int) -> Ints:
     counts, copies = population.people_per_row, population.people_per_row.copy()
     in_order = pd.unique(np.r_[study.rows, population.decided_rows])  # so that the table's order plays no part
     for weight, places in pd.Series(in_order).groupby(weights[in_order]).indices.items():
-        design = population.design[alike := in_order[places]]
+        design = population.sampling_design[alike := in_order[places]]
         each, extra = divmod(round(weight * design.head_count()), design.head_count())
-        copies[alike] = each * counts[alike] + (design.sample_counts(extra, rng) if extra else 0)
+        copies[alike] = each * counts[alike] + (design.draw_head_counts_per_entry(extra, rng) if extra else 0)
     return copies
 
 
@@ -51,7 +51,7 @@ def resample(study: Study, selection: RelabelSelection, plan: RepairPlan, seed: 
     counts, copies = population.people_per_row, resampled_head_counts(study, selection.weights, seed)
     before, after = (np.bincount(population.positions, w, len(columns.table)).astype(int) for w in (counts, copies))
     rows, count = np.flatnonzero(before != after), study.question.count
-    originals, question = study.population.original_of_repeat, study.question
+    originals, question = study.population.original_row_of_duplicate, study.question
     if count is None:
         times = (originals == np.arange(len(before))) + after - before  # repeats go, or none could be told from a copy
         table = take_table_rows(columns.table, np.repeat(np.arange(len(before)), times)).reset_index(drop=True)
@@ -60,7 +60,7 @@ def resample(study: Study, selection: RelabelSelection, plan: RepairPlan, seed: 
     else:
         table = columns.table.copy(deep=False)
         with_repeats = np.flatnonzero(np.isin(originals, rows))
-        write_counts(columns, table, count, with_repeats, after[originals[with_repeats]])
+        write_to_count_column(columns, table, count, with_repeats, after[originals[with_repeats]])
         dataset = columns.dataset.with_table(table)
     changes = change_list(study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows])
     dropped, added = int(np.maximum(counts - copies, 0).sum()), int(np.maximum(copies - counts, 0).sum())

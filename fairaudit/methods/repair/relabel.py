@@ -11,16 +11,16 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.methods.people.scores import WORSE_SIGN
-from fairaudit.methods.repair.result import Repaired, change_list, write_counts
+from fairaudit.methods.repair.result import Repaired, change_list, write_to_count_column
 from fairaudit.methods.repair.selection import RelabelSelection
 from fairaudit.spec.plan import RepairPlan
 from fairaudit.study.decided import YES, with_decision_column
 from fairaudit.study.prepare import Study
-from fairaudit.tables.cells import map_distinct, take_table_rows, with_value_in_rows
+from fairaudit.tables.cells import map_each_distinct_value, take_table_rows, with_value_in_rows
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _favourable_cell(study: Study, value: str | None) -> Any:
+def _favourable_value_as_spelt(study: Study, value: str | None) -> Any:
     """Return the text to write for a relabelled decision: the table's commonest spelling of the favourable value."""
     population, name = study.population, study.question.outcome
     column = population.columns[name]
@@ -40,14 +40,14 @@ def _favourable_cell(study: Study, value: str | None) -> Any:
             )
         )
     cells = population.columns.raw_cells(name).iloc[rows]
-    spellings = map_distinct(
+    spellings = map_each_distinct_value(
         cells, lambda values: pd.factorize(values.astype("str"), sort=True, use_na_sentinel=False)[0]
     )
     commonest = np.bincount(spellings, population.people_per_row[rows]).argmax()
     return cells.iloc[int(np.argmax(spellings == commonest))]
 
 
-def _split_rows(
+def _split_partly_relabelled_rows(
     columns: Columns, table: pd.DataFrame, count: str, rows: Ints, people: Ints
 ) -> tuple[pd.DataFrame, Ints]:
     """Split a row that stands for several people in two, if only some of those people are relabelled."""
@@ -57,7 +57,9 @@ def _split_rows(
         return table, rows
     changed = rows + np.cumsum(split)
     table = take_table_rows(table, np.sort(np.r_[np.arange(len(table)), rows[split]])).reset_index(drop=True)
-    write_counts(columns, table, count, np.r_[changed[split] - 1, changed[split]], np.r_[staying[split], people[split]])
+    write_to_count_column(
+        columns, table, count, np.r_[changed[split] - 1, changed[split]], np.r_[staying[split], people[split]]
+    )
     return table, changed
 
 
@@ -66,14 +68,14 @@ def relabel(study: Study, selection: RelabelSelection, plan: RepairPlan, harms: 
     columns, question, notes = study.columns, study.question, list(selection.notes)
     first = np.flatnonzero(selection.relabelled_per_row)
     rows, people = study.population.positions[first], selection.relabelled_per_row[first].astype(np.int64)
-    changed, originals = int(people.sum()), study.population.original_of_repeat
+    changed, originals = int(people.sum()), study.population.original_row_of_duplicate
     chosen, rows = rows, np.flatnonzero(np.isin(originals, rows))  # a row's repeats change with it, and stay repeats
     places = np.searchsorted(chosen, originals[rows])
     first, people = first[places], people[places]
     if question.cutoff is None and not question.stages:
         table = columns.table.copy(deep=False)
         position = columns.position(question.outcome)
-        new = _favourable_cell(study, plan.value)
+        new = _favourable_value_as_spelt(study, plan.value)
     else:
         table, question = with_decision_column(study)
         position, new = table.shape[1] - 1, YES
@@ -87,7 +89,7 @@ def relabel(study: Study, selection: RelabelSelection, plan: RepairPlan, harms: 
     targets: Ints = rows
     if question.count is not None:
         details["people"] = people
-        table, targets = _split_rows(columns, table, question.count, rows, people)
+        table, targets = _split_partly_relabelled_rows(columns, table, question.count, rows, people)
         if len(table) > len(columns.table):
             notes.append(Code.ROWS_SPLIT())
     table.isetitem(position, with_value_in_rows(table.iloc[:, position], targets, new))

@@ -18,7 +18,7 @@ from fairaudit.study.prepare import Study
 from fairaudit.study.units import conversion_factors
 from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.meaning.column import Column
-from fairaudit.tables.meaning.spelling import decimals_of, format_like_source_cells
+from fairaudit.tables.meaning.spelling import format_like_source_cells, usual_decimal_places
 
 
 def _with_new_amounts(cells: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> pd.Series:
@@ -69,7 +69,7 @@ class _HarmsByPeriod:
             details["people"] = population.people_per_row[rows]
         by_row, about = (
             change_list(self.study, population.positions[rows], **details),
-            population.census.cell_of_rows(rows, None),
+            population.row_census.published_cell_of_rows(rows, None),
         )
         return BackPay(float(value @ owed), float(ends[0]), float(ends[1]), by_row, self.is_monthly_pay, about=(about,))
 
@@ -85,9 +85,9 @@ def _cost_details(
     )
     low, high = costs @ np.array([harm.relative_interval for harm in harms]).reshape(-1, 2)[pay_raises.harm_index[rows]]
     units = []
-    if by is not None and study.recipe.breakdown_binning is None:
+    if by is not None and study.preparation_recipe.breakdown_binning is None:
         column = population.columns[by]
-        cells = population.census.cells_by_code(rows, column.codes[rows], None)
+        cells = population.row_census.published_cells_by_code(rows, column.codes[rows], None)
         sums = pd.Series(costs).groupby(column.codes[rows]).sum().sort_values(ascending=False)
         units = [UnitCost(column.label(code), cost, about=(cells[code],)) for code, cost in sums.items()]
     outliers = np.flatnonzero(pay_raises.is_outlier)
@@ -103,11 +103,11 @@ def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, per
     population, name = study.population, question.outcome
     column = replace(columns[name], decimal_mark=population.columns[name].decimal_mark)
     history = _HarmsByPeriod(study, harms, periods, plan.monthly)
-    harms, unit = history.harms_in_period(0), 10.0 ** -(decimals := decimals_of(population.columns[name]))
+    harms, unit = history.harms_in_period(0), 10.0 ** -(decimals := usual_decimal_places(population.columns[name]))
     found = plan_raises(population, harms, plan.budget, unit)
     chosen = population.positions[paid := np.flatnonzero(found.raise_by_row)]
-    rows = np.flatnonzero(np.isin(population.original_of_repeat, chosen))  # a row's repeats change with it
-    places = paid[np.searchsorted(chosen, population.original_of_repeat[rows])]
+    rows = np.flatnonzero(np.isin(population.original_row_of_duplicate, chosen))  # a row's repeats change with it
+    places = paid[np.searchsorted(chosen, population.original_row_of_duplicate[rows])]
     old, sums = row_totals(population.columns, [name, *question.plus])[places], found.raise_by_row[places]
     table, cells, notes = columns.table.copy(deep=False), as_plain_series(columns.raw_cells(name)), list(found.notes)
     if len(rows) and (question.plus or question.per or name in (*question.rescale, *question.recode)):
@@ -141,8 +141,8 @@ def table_with_raises(study: Study, harms: Sequence[Harm], plan: RepairPlan, per
         question,
         found.total_cost.people,
         cost=found.total_cost.cost if study.outcome.measure.has_common_unit else np.nan,
-        costing=_cost_details(history, harms, found, history.back_pay(plan.back_pay or 0, unit)),
-        prices=found.cost_curve,
-        people_raised=(population.census.cell_of_rows(paid, None),),
+        cost_details=_cost_details(history, harms, found, history.back_pay(plan.back_pay or 0, unit)),
+        raise_cost_curve=found.cost_curve,
+        people_given_raises=(population.row_census.published_cell_of_rows(paid, None),),
         finding_labels=tuple(harm.group_label for harm in harms),
     )

@@ -15,7 +15,7 @@ from fairaudit.spec.plan import RepairPlan
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
-from fairaudit.tables.text import name_words
+from fairaudit.tables.text import split_heading_into_words
 
 _MOST_VALUES = 200
 
@@ -45,11 +45,13 @@ def _non_data_rows_without(columns: Columns, names: list[str]) -> dict[int, list
     A subtotal's label is dropped if it names one of their values.
     """
     dataset, gone = columns.dataset, set(map(columns.position, names))
-    values = [set(name_words(value)) for name in names for value in columns[name].commonest_values(_MOST_VALUES)]
+    values = [
+        set(split_heading_into_words(value)) for name in names for value in columns[name].commonest_values(_MOST_VALUES)
+    ]
     first, last = dataset.row_numbers[[0, -1]] - 1
 
     def is_label(row: int, text: str) -> bool:
-        words = set(name_words(text))
+        words = set(split_heading_into_words(text))
         tells = any(value and (value <= words if first - 2 < row < last else value == words) for value in values)
         return any(map(str.isalpha, text)) and not tells
 

@@ -85,9 +85,9 @@ class Repaired:
     finding_labels: tuple[str, ...] = field(default=(), repr=False)  # the labels of the findings that its changes name
     # Of raises:
     cost: float = 0.0
-    costing: CostDetails | None = field(default=None, repr=False)
-    people_raised: About = field(default=NOBODY, repr=False)  # those who get one
-    prices: tuple[RaiseCost, ...] = field(default=(), repr=False)  # from nothing to all that closes the gap
+    cost_details: CostDetails | None = field(default=None, repr=False)
+    people_given_raises: About = field(default=NOBODY, repr=False)  # those who get one
+    raise_cost_curve: tuple[RaiseCost, ...] = field(default=(), repr=False)  # from nothing to all that closes the gap
 
     @property
     def table(self) -> pd.DataFrame:
@@ -121,7 +121,7 @@ def change_list(study: Study, positions: Ints, **details: object) -> pd.DataFram
     return pd.DataFrame(listed | details, index=columns.table.index[positions])
 
 
-def write_counts(columns: Columns, table: pd.DataFrame, name: str, rows: Ints, counts: Ints) -> None:
+def write_to_count_column(columns: Columns, table: pd.DataFrame, name: str, rows: Ints, counts: Ints) -> None:
     """Write whole numbers into some rows of the count column, in that column's type."""
     position = columns.position(name)
     cells = as_plain_series(table.iloc[:, position])

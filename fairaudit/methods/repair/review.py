@@ -39,15 +39,19 @@ class RepairReview:
     groups_after: FlaggedGroups | None  # unless the second search was spared
     accuracy_before: Accuracy
     accuracy_after: Accuracy
-    leakage: tuple[float, float]  # how well the context tells the classes apart (ROC area), before and after
+    class_auc_before_and_after: tuple[
+        float, float
+    ]  # how well the context tells the classes apart (ROC area), before and after
     setbacks: list[WorsenedGap]
     passed_before: tuple[PassRate, ...] = ()  # by a usual model; an amount has none
     passed_after: tuple[PassRate, ...] = ()
-    harmed: frozenset[tuple[str, str]] = frozenset()  # the traits and categories of the findings that were repaired
+    repaired_trait_categories: frozenset[tuple[str, str]] = (
+        frozenset()
+    )  # the traits and categories of the findings that were repaired
     findings_after: Findings | None = field(default=None, repr=False)  # None where columns were removed
 
     @property
-    def overshoots(self) -> bool:
+    def leaves_reference_class_worse_off(self) -> bool:
         """Return whether the repair left the reference class significantly worse off, which it was not before."""
         return self.after.gap.verdict == Verdict.REFERENCE_WORSE != self.before.gap.verdict
 
@@ -61,7 +65,7 @@ def class_predictability(models: NuisanceModels) -> float:
     """Return how well the context variables tell the classes apart, as an area under the ROC curve."""
     study = models.study
     foreseen = models.propensity_scores(study.population.protected_class, study.population.reference_class)
-    return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
+    return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.sampling_design.weights))
 
 
 def _category_gaps_before_and_after(before: Overview, after: Overview) -> dict[str, tuple[Gap, Gap]]:
@@ -95,10 +99,10 @@ def _gaps_in_bins(models: NuisanceModels, variable: ContextVariable) -> dict[str
     contrast, outcome, design = (
         models.whole_class_contrast,
         models.study.outcome,
-        models.whole_class_contrast.design,
+        models.whole_class_contrast.sampling_design,
     )
     class_residual = contrast.is_in_category - contrast.propensity_scores
-    noise = class_residual * outcome.variance(contrast.expected_outcomes) * design.weights / design.counts
+    noise = class_residual * outcome.variance(contrast.expected_outcomes) * design.weights / design.people_per_entry
     totals, information, variances = (
         np.bincount(variable.bins, design.weights * class_residual * term)
         for term in (outcome.values - contrast.expected_outcomes, class_residual, noise)
@@ -111,7 +115,7 @@ def _gaps_in_bins(models: NuisanceModels, variable: ContextVariable) -> dict[str
     }
 
 
-def reversed_bins(before: NuisanceModels, after: NuisanceModels) -> list[WorsenedGap]:
+def bins_where_gap_reversed(before: NuisanceModels, after: NuisanceModels) -> list[WorsenedGap]:
     """Return the bins of the context variables in which the protected class is clearly ahead after a repair but not
     before.
     """
@@ -121,6 +125,9 @@ def reversed_bins(before: NuisanceModels, after: NuisanceModels) -> list[Worsene
         for label, (gap, standard_error) in new.items():
             old_gap, old_error = old.get(label, (np.nan, np.nan))
             if old_gap < _REVERSAL_Z * old_error and gap > max(_REVERSAL_Z * standard_error, old_gap + standard_error):
-                ends = before.study.outcome.measure.to_user_gap(old_gap), after.study.outcome.measure.to_user_gap(gap)
+                ends = (
+                    before.study.outcome.measure.gap_in_user_units(old_gap),
+                    after.study.outcome.measure.gap_in_user_units(gap),
+                )
                 found.append(WorsenedGap(Code.GAP_WITHIN(column=variable.name, label=label), *map(float, ends)))
     return sorted(found, key=lambda setback: -abs(setback.after))

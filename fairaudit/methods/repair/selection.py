@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, rank_distinct_rows, row_of_each_rank
+from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, one_row_position_per_rank, rank_distinct_rows
 from fairaudit.core.compact import DiskBackedResult, read_only_ones
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
@@ -65,12 +65,12 @@ class RelabelSelection(DiskBackedResult):
         """Return how many of each entry's people are relabelled, filling a row's first entries first."""
         touched = np.flatnonzero(self.relabelled_per_row[study.rows])
         order = touched[np.argsort(study.rows[touched], kind="stable")]
-        return _fill_stratum_quotas(order, study.rows, study.design.counts, self.relabelled_per_row)
+        return _fill_stratum_quotas(order, study.rows, study.sampling_design.people_per_entry, self.relabelled_per_row)
 
 
 def adverse_scores(study: Study, individual_scores: IndividualScores, score: ScoreName) -> Floats:
     """Return how far each entry's score lies to the worse side, with 0 for the reference class."""
-    if individual_scores.delta_sample_size and score in (ScoreName.DELTA, ScoreName.CAPITAL_DELTA):
+    if individual_scores.delta_score_sample_size and score in (ScoreName.DELTA, ScoreName.CAPITAL_DELTA):
         raise InputError(say("In so large a table, δ is known for a sample only. Go by D or D̄ instead."))
     values = np.zeros(len(study))
     values[individual_scores.protected_entry_indices] = np.nan_to_num(
@@ -85,7 +85,7 @@ def relabelling_queue(study: Study, adverse_scores: Floats, seed: int) -> Ints:
     return refused[np.argsort(-adverse_scores[refused], kind="stable")]
 
 
-def take_from_queue(line: Ints, counts: Ints, people: int) -> Ints:
+def counts_at_front_of_queue(line: Ints, counts: Ints, people: int) -> Ints:
     """Return how many people of each entry are among the first `people` in `line`, the queue of those to relabel."""
     taken = np.zeros(len(counts), np.int64)
     taken[line] = np.clip(people - (np.cumsum(counts[line]) - counts[line]), 0, counts[line])
@@ -94,7 +94,7 @@ def take_from_queue(line: Ints, counts: Ints, people: int) -> Ints:
 
 def rates_after_relabelling(study: Study, relabelled_counts: Ints) -> Floats:
     """Return each entry's favourable rate after `relabelled_counts` of its people are relabelled."""
-    return study.outcome.values + relabelled_counts / study.design.counts
+    return study.outcome.values + relabelled_counts / study.sampling_design.people_per_entry
 
 
 def _fill_stratum_quotas(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted: Ints | Floats) -> Ints:
@@ -113,8 +113,8 @@ def gap_after_relabelling(models: NuisanceModels, relabelled_counts: Ints) -> fl
     unchanged.
     """
     study = models.study
-    return like_for_like_gap(models, models.whole_class_contrast).estimate + study.design.weighted_mean(
-        relabelled_counts / study.design.counts, study.protected
+    return like_for_like_gap(models, models.whole_class_contrast).estimate + study.sampling_design.weighted_mean(
+        relabelled_counts / study.sampling_design.people_per_entry, study.protected
     )
 
 
@@ -139,17 +139,19 @@ def select_worst_first(
 
     `groups` is called only if needed.
     """
-    study, counts = models.study, models.study.design.counts
+    study, counts = models.study, models.study.sampling_design.people_per_entry
     line = relabelling_queue(study, adverse_scores, models.seed)
     if plan.groups_only:
         line = line[np.isin(line, np.concatenate([[-1], *(group.member_entries for group in groups())]))]
     if plan.share is not None:
-        wanted = round(plan.share * study.design.head_count(study.protected))
+        wanted = round(plan.share * study.sampling_design.head_count(study.protected))
     else:
-        wanted = study.design.head_count(line[adverse_scores[line] >= abs(plan.threshold or 0) - 1e-9])
-    taken = take_from_queue(line, counts, wanted)
-    notes = _note_on_ties(taken, take_from_queue(line, counts, study.size), np.zeros_like(counts), adverse_scores)
-    if wanted > (eligible := study.design.head_count(line)):
+        wanted = study.sampling_design.head_count(line[adverse_scores[line] >= abs(plan.threshold or 0) - 1e-9])
+    taken = counts_at_front_of_queue(line, counts, wanted)
+    notes = _note_on_ties(
+        taken, counts_at_front_of_queue(line, counts, study.size), np.zeros_like(counts), adverse_scores
+    )
+    if wanted > (eligible := study.sampling_design.head_count(line)):
         notes = (Code.TOO_FEW_ELIGIBLE(wanted=wanted, eligible=eligible), *notes)
     return replace(
         RelabelSelection.empty(study.population).with_more_people(study.rows, taken, adverse_scores), notes=notes
@@ -189,12 +191,14 @@ def _shortfall_outside_overlap(harm: Harm, shortfalls: Floats) -> float:
     """Return how many more favourable outcomes the harmed people without comparable others lack than the finding
     counts.
     """
-    alone, design = ~harm.has_counterparts, harm.study.design[harm.harmed_entries]
+    alone, design = ~harm.has_counterparts, harm.study.sampling_design[harm.harmed_entries]
     beyond = shortfalls[alone].sum() + harm.gap.estimate * design.weights[alone].sum()
     return float(max(beyond, 0)) if design.head_count(alone) >= MIN_CATEGORY_SIZE else 0.0
 
 
-def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], adverse_scores: Floats) -> RelabelSelection:
+def extend_selection_to_cover_shortfall(
+    selection: RelabelSelection, harms: Sequence[Harm], adverse_scores: Floats
+) -> RelabelSelection:
     """Return the selection with enough people added for relabelling to make up one finding's shortfall.
 
     The shortfall is shared among bands of p₀, and then among their cells of matched people, by what each lacks. Within
@@ -202,14 +206,18 @@ def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], advers
     """
     harm, place = harms[-1], len(harms) - 1
     study, members = harm.study, np.flatnonzero(harm.harmed_entries)  # the arrays below are of these alone
-    design, outcome, earlier = study.design[members], study.outcome[members], selection.relabelled_per_entry(study)
+    design, outcome, earlier = (
+        study.sampling_design[members],
+        study.outcome[members],
+        selection.relabelled_per_entry(study),
+    )
     rates = reference_rates(
         harm, np.random.default_rng(0).random(len(study)) < rates_after_relabelling(study, earlier)
     )[members]
-    earlier, each = earlier[members], design.weights / design.counts
+    earlier, each = earlier[members], design.weights / design.people_per_entry
     is_same_harm = np.array([not other.trait_columns.isdisjoint(study.question.sensitive) for other in harms])
     counted = earlier * is_same_harm[selection.harm_index[study.rows[members]]]
-    lacking = design.weights * (rates - (outcome.values + earlier / design.counts))
+    lacking = design.weights * (rates - (outcome.values + earlier / design.people_per_entry))
     narrower = (one for one, is_same in zip(selection.changes_by_finding, is_same_harm, strict=False) if is_same)
     added_before = min(sum(one.added for one in narrower), int(counted[~harm.has_counterparts].sum()))
     told = max(np.round(-harm.gap.estimate * design.weights.sum()) - counted @ each + added_before, 0)
@@ -218,8 +226,8 @@ def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], advers
     cell = rank_distinct_rows([stratum, *(variable.bins[members] for variable in study.context)], len(members))
     of_strata = np.bincount(stratum, lacking)
     owed = _allocate_shortfall(of_strata, np.zeros(len(of_strata), int), np.array([told + added]))
-    owed = _allocate_shortfall(np.bincount(cell, lacking), stratum[row_of_each_rank(cell)], owed)
-    available, taken = (design.counts - earlier) * outcome.is_unfavourable, np.zeros(len(members), np.int64)
+    owed = _allocate_shortfall(np.bincount(cell, lacking), stratum[one_row_position_per_rank(cell)], owed)
+    available, taken = (design.people_per_entry - earlier) * outcome.is_unfavourable, np.zeros(len(members), np.int64)
     line = relabelling_queue(study, adverse_scores, harm.nuisance_models.seed)
     line = np.searchsorted(members, line[harm.harmed_entries[line]])
     in_cells = line[np.argsort(cell[line], kind="stable")]
@@ -227,7 +235,7 @@ def make_up_shortfall(selection: RelabelSelection, harms: Sequence[Harm], advers
     taken[in_cells] = np.minimum(_round_with_carry(shares[in_cells]), available[in_cells])
     # Where a cell had too few who were refused, the rest goes to those whom the reference's rates favour most.
     rest = max(round((told + added - taken @ each) / each.mean()), 0)
-    taken += take_from_queue(line[np.argsort(-rates[line], kind="stable")], available - taken, rest)
+    taken += counts_at_front_of_queue(line[np.argsort(-rates[line], kind="stable")], available - taken, rest)
     weights, rows = selection.weights.copy(), study.rows[members]
     weights[rows] *= _reweighting_factors(stratum, outcome.is_favourable, design.weights * weights[rows], taken * each)
     notes, added = (

@@ -9,7 +9,7 @@ from scipy import stats
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.cell import DescribesPeople
 from fairaudit.methods.statutory.pay_laws import PayFigures
-from fairaudit.methods.statutory.pay_levels import disclosed_by_total_pay, paid_women_and_men
+from fairaudit.methods.statutory.pay_levels import paid_women_and_men, people_disclosed_by_total_pay
 from fairaudit.methods.statutory.pay_year import PayTimeBasis
 from fairaudit.spec.handover import StatutoryOptions
 from fairaudit.spec.reading import ColumnKind
@@ -83,7 +83,7 @@ def _unexplained_gap(figures: PayFigures, women: Ints, men: Ints, criteria: list
 
 
 def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> PayAssessment:
-    (women, men), payroll, census = paid_women_and_men(figures, rows), figures.payroll, figures.population.census
+    (women, men), payroll, census = paid_women_and_men(figures, rows), figures.payroll, figures.population.row_census
     hers, his = (
         float(np.average(payroll.statutory_pay[side], weights=census.people_per_row[side])) for side in (women, men)
     )
@@ -101,7 +101,7 @@ def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> PayAsse
         high=float(high / his),
         cost_of_closing_gap=cost(his - hers),
         cost_of_unexplained_gap=cost(left),
-        about=(*disclosed_by_total_pay(figures, women), *disclosed_by_total_pay(figures, men)),
+        about=(*people_disclosed_by_total_pay(figures, women), *people_disclosed_by_total_pay(figures, men)),
     )
 
 

@@ -12,7 +12,7 @@ from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.methods.raw.rates import SMALL_SHARE, trait_breakdowns
-from fairaudit.methods.statutory.sex_and_race import sex_and_race
+from fairaudit.methods.statutory.sex_and_race import sex_and_race_columns
 from fairaudit.spec.handover import LocalLaw144Options
 from fairaudit.spec.question import MEDIAN, BetterDirection, CutoffDirection
 from fairaudit.study.population import Population, build_population
@@ -23,7 +23,7 @@ class SelectionLine(DescribesPeople):
     """One category's applications, selections and impact ratio."""
 
     label: str
-    applications: int  # applications
+    application_count: int  # applications
     selected_count: int
     impact_ratio: float  # NaN if it is omitted, or if nobody was selected
     is_omitted: bool
@@ -33,7 +33,7 @@ class SelectionLine(DescribesPeople):
 class SelectionTable:
     """The selection figures by sex, by race or by both, and the number of people of unknown category."""
 
-    lines: tuple[SelectionLine, ...]
+    category_rows: tuple[SelectionLine, ...]
     unknown_count: int
 
 
@@ -51,9 +51,9 @@ class LocalLaw144Audit:
         return question.cutoff == MEDIAN and question.direction == CutoffDirection.ABOVE
 
 
-def by_sex_and_race(population: Population, options: LocalLaw144Options) -> Population:
+def classify_by_sex_and_race(population: Population, options: LocalLaw144Options) -> Population:
     """Return the same people classified by sex and by race, the two traits that Local Law 144 asks for."""
-    sex, race = sex_and_race(population, options)
+    sex, race = sex_and_race_columns(population, options)
     if sex is None or race is None or sex == race:
         raise InputError(
             say(
@@ -89,7 +89,7 @@ def by_sex_and_race(population: Population, options: LocalLaw144Options) -> Popu
 
 def bias_audit(asked: Population, options: LocalLaw144Options, omit_small: bool) -> LocalLaw144Audit:
     """Return the Local Law 144 tables for the audit's rows and outcome, whatever its classes and its context."""
-    population = by_sex_and_race(asked, options)
+    population = classify_by_sex_and_race(asked, options)
     counts, favoured = (
         part[population.decided_rows] for part in (population.people_per_row, population.outcome.is_favourable)
     )
@@ -99,13 +99,20 @@ def bias_audit(asked: Population, options: LocalLaw144Options, omit_small: bool)
         omitted = {code: omit_small and people[code + 1] < SMALL_SHARE * people[1:].sum() for code in categories}
         rates = {code: selected[code + 1] / people[code + 1] for code in categories}
         best = max((rates[code] for code in categories if not omitted[code]), default=0)
-        cells = asked.census.cells_by_code(population.decided_rows, codes)
+        cells = asked.row_census.published_cells_by_code(population.decided_rows, codes)
         lines = []
         for code, category in categories.items():
             ratio = float(rates[code] / best) if best and not omitted[code] else np.nan
             applied, chosen = int(people[code + 1]), int(selected[code + 1])
             lines.append(
-                SelectionLine(category.bare_label, applied, chosen, ratio, bool(omitted[code]), about=(cells[code],))
+                SelectionLine(
+                    category.label_without_column_names,
+                    applied,
+                    chosen,
+                    ratio,
+                    bool(omitted[code]),
+                    about=(cells[code],),
+                )
             )
         tables.append(SelectionTable(tuple(lines), int(people[0])))
     return LocalLaw144Audit(population, tuple(tables))

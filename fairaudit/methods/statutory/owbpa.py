@@ -19,12 +19,12 @@ OWBPA_LIST = "owbpa-list"
 def suggest_job_title(columns: Columns) -> str | None:
     """Return the column that is named most like one of job titles."""
     return next(
-        (name for name in columns.with_heading_words(hints.JOB_TITLES) if columns[name].kind == ColumnKind.CATEGORY),
+        (name for name in columns.find_by_heading_words(hints.JOB_TITLES) if columns[name].kind == ColumnKind.CATEGORY),
         None,
     )
 
 
-def _ages(population: Population) -> Column:
+def _most_detailed_age_column(population: Population) -> Column:
     """Return the most detailed column of ages. Age bands are not accepted, as the law asks for each year of age."""
     columns = population.columns
     named = (columns[name] for name in columns.names if holds_ages(name, population.question))
@@ -53,6 +53,6 @@ def owbpa_list(population: Population, job_title: str | None) -> pd.DataFrame:
     is_selected = is_decided & population.outcome.is_unfavourable
     kinds = {"Selected": is_selected, "Not selected": is_decided & ~is_selected, "No decision yet": ~is_decided}
     people = {heading: population.people_per_row * rows for heading, rows in kinds.items() if rows.any()}
-    ages = pd.array(np.floor(_ages(population).values()), "Int64")
+    ages = pd.array(np.floor(_most_detailed_age_column(population).values()), "Int64")
     frame = pd.DataFrame(keys | {"Age": ages} | people)[population.people_per_row > 0]
     return frame.groupby([*keys, "Age"], dropna=False).sum().reset_index()

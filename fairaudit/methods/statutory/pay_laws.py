@@ -13,8 +13,8 @@ from fairaudit.core.cell import OUTCOME, About, DescribesPeople, RowCensus
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import quoted_list, say
-from fairaudit.methods.statutory.pay_year import pay_year, shares_of_full_time, variable_pay
-from fairaudit.methods.statutory.sex_and_race import sex_and_race
+from fairaudit.methods.statutory.pay_year import resolve_pay_time_basis, shares_of_full_time, variable_pay
+from fairaudit.methods.statutory.sex_and_race import sex_and_race_columns
 from fairaudit.methods.statutory.worker_categories import rows_by_category
 from fairaudit.spec.handover import PayReportingLaw, StatutoryOptions
 from fairaudit.spec.question import BetterDirection
@@ -81,18 +81,18 @@ class PayFigures:
     gaps_by_worker_category: dict[str, PayGaps]
     payroll: Payroll
     rows_by_category: dict[str, Ints]  # the rows of each category's employees, of any sex
-    entity: str | None = None
+    employing_entity: str | None = None
 
 
-def _disclosed_by_ratio(census: RowCensus, rows: Ints, is_woman: Bools, quantity: str) -> About:
+def _disclosure_from_pay_ratio(census: RowCensus, rows: Ints, is_woman: Bools, quantity: str) -> About:
     """Return what publishing a percentage pay gap reveals, for disclosure control: the ratio of women's total pay to
     men's.
 
     A fraction derived from the row numbers stands in for that multiple, so that what is shown depends on nobody's pay.
     """
-    cell = census.cell_of_rows(rows, quantity)
+    cell = census.published_cell_of_rows(rows, quantity)
     multiple = (int(cell.rows()[0]) % 9_000 + 1_000) / 10_007
-    sizes = (census.cell_of_rows(side, None) for side in (rows[is_woman[rows]], rows[~is_woman[rows]]))
+    sizes = (census.published_cell_of_rows(side, None) for side in (rows[is_woman[rows]], rows[~is_woman[rows]]))
     return replace(cell, row_weights=np.where(is_woman[cell.rows()], 1, -multiple)), *sizes
 
 
@@ -100,7 +100,7 @@ def pay_gap(census: RowCensus, rows: Ints, amounts: Floats, is_woman: Bools, qua
     """Return the mean and median gaps between men and women, among the `rows` whose amount is above 0."""
     paid, counts = rows[amounts[rows] > 0], census.people_per_row
     sides = paid[is_woman[paid]], paid[~is_woman[paid]]
-    about = tuple(census.cell_of_rows(side, None) for side in sides)
+    about = tuple(census.published_cell_of_rows(side, None) for side in sides)
     women, men = (cell.head_count for cell in about)
     if not (women and men):
         return PayGap(women, men, np.nan, np.nan, about=about)
@@ -108,7 +108,7 @@ def pay_gap(census: RowCensus, rows: Ints, amounts: Floats, is_woman: Bools, qua
         np.array([np.average(amounts[s], weights=counts[s]), weighted_median(amounts[s], counts[s])]) for s in sides
     )
     return PayGap(
-        women, men, *((his - hers) / his).tolist(), about=_disclosed_by_ratio(census, paid, is_woman, quantity)
+        women, men, *((his - hers) / his).tolist(), about=_disclosure_from_pay_ratio(census, paid, is_woman, quantity)
     )
 
 
@@ -132,10 +132,10 @@ def values_for_women_and_men(column: Column, options: StatutoryOptions) -> tuple
 
 
 def sex_column(population: Population, options: StatutoryOptions) -> str:
-    return sex_and_race(population, options)[0] or population.question.sensitive[0]
+    return sex_and_race_columns(population, options)[0] or population.question.sensitive[0]
 
 
-def _figures_under_law(
+def _pay_statistics_for_one_law(
     population: Population,
     outcome: AmountOutcome,
     options: StatutoryOptions,
@@ -169,12 +169,12 @@ def _figures_under_law(
     )
     basic = outcome.amounts - added / shares
     if law == PayReportingLaw.EU:
-        year = pay_year(population, options)
+        year = resolve_pay_time_basis(population, options)
         shares = shares_of_full_time(population, year)
         variable = variable_pay(population, names, year, shares)
     pay = np.round(basic + variable if law == PayReportingLaw.EU else outcome.amounts, 8)  # so that equal pay ties
 
-    census, counted = population.census, np.flatnonzero(counts)
+    census, counted = population.row_census, np.flatnonzero(counts)
 
     def gaps(rows: Ints) -> PayGaps:
         rows = rows[counts[rows] > 0]
@@ -206,11 +206,11 @@ def _figures_under_law(
         gaps_by_worker_category={label: gaps(rows) for label, rows in categories.items() if counts[rows].any()},
         payroll=Payroll(basic, variable, pay, shares, woman, known & ~woman),
         rows_by_category=members,
-        entity=entity,
+        employing_entity=entity,
     )
 
 
-def pay_figures(population: Population, options: StatutoryOptions) -> list[PayFigures]:
+def statutory_pay_statistics(population: Population, options: StatutoryOptions) -> list[PayFigures]:
     """Return each law's pay figures for each entity, from the audit's rows and amount, whatever its classes."""
     if (
         not isinstance(outcome := population.outcome, AmountOutcome)
@@ -233,4 +233,4 @@ def pay_figures(population: Population, options: StatutoryOptions) -> list[PayFi
         (None, np.arange(len(population.people_per_row)))
     ]
     laws = dict.fromkeys(options.pay_report)
-    return [_figures_under_law(population, outcome, options, law, *part) for law in laws for part in parts]
+    return [_pay_statistics_for_one_law(population, outcome, options, law, *part) for law in laws for part in parts]

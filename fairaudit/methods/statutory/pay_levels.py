@@ -34,15 +34,17 @@ def paid_women_and_men(figures: PayFigures, rows: Ints) -> tuple[Ints, Ints]:
 
 
 def _bonus_recipients(figures: PayFigures, rows: Ints) -> PublishedCell:
-    return figures.population.census.cell_of_rows(rows[figures.payroll.variable_pay[rows] > 0], "variable pay")
+    return figures.population.row_census.published_cell_of_rows(
+        rows[figures.payroll.variable_pay[rows] > 0], "variable pay"
+    )
 
 
-def disclosed_by_total_pay(figures: PayFigures, rows: Ints) -> About:
+def people_disclosed_by_total_pay(figures: PayFigures, rows: Ints) -> About:
     """Return the people whose total pay a published average describes, for disclosure control.
 
     It may reveal their bonuses.
     """
-    everybody = figures.population.census.cell_of_rows(rows)
+    everybody = figures.population.row_census.published_cell_of_rows(rows)
     is_the_audits_own = np.allclose(
         figures.population.outcome.in_table_units[rows], figures.payroll.statutory_pay[rows]
     )
@@ -50,17 +52,17 @@ def disclosed_by_total_pay(figures: PayFigures, rows: Ints) -> About:
 
 
 def _pay_level(figures: PayFigures, rows: Ints) -> PayLevel:
-    payroll, census = figures.payroll, figures.population.census
-    everybody, recipients = census.cell_of_rows(rows), _bonus_recipients(figures, rows)
+    payroll, census = figures.payroll, figures.population.row_census
+    everybody, recipients = census.published_cell_of_rows(rows), _bonus_recipients(figures, rows)
     pay, basic, variable = (
         float(np.average(amounts[rows], weights=census.people_per_row[rows])) if len(rows) else np.nan
         for amounts in (payroll.statutory_pay, payroll.basic_pay, payroll.variable_pay)
     )
     return PayLevel(
         everybody.head_count,
-        MeanPay(pay, about=disclosed_by_total_pay(figures, rows)),
+        MeanPay(pay, about=people_disclosed_by_total_pay(figures, rows)),
         MeanPay(basic, about=(everybody, recipients)),
-        MeanPay(variable, about=(recipients, census.cell_of_rows(rows, None))),
+        MeanPay(variable, about=(recipients, census.published_cell_of_rows(rows, None))),
     )
 
 

@@ -10,7 +10,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.spec.handover import PayPeriod, StatutoryOptions
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.study.amounts import full_time_shares, full_time_value, row_totals
+from fairaudit.study.amounts import full_time_shares, row_totals, value_meaning_full_time
 from fairaudit.study.pay_periods import PayPeriods
 from fairaudit.study.persons import summed_by_person
 from fairaudit.study.population import Population
@@ -37,20 +37,20 @@ class PayTimeBasis:
         """Return the period of basic pay, in which all amounts are kept."""
         return self.pay_periods.basic_pay_period
 
-    def times_a_year(self, period: PayPeriod) -> float:
+    def periods_per_year(self, period: PayPeriod) -> float:
         """Return how many times a period fits into a full-time year."""
         return {PayPeriod.YEAR: 1, PayPeriod.MONTH: 12, PayPeriod.HOUR: self.full_time_hours}[period]
 
     def to_yearly_pay(self, amount: float) -> float:
         """Return what an amount for full time comes to in a year."""
-        return amount * self.times_a_year(self.basic_pay_period)
+        return amount * self.periods_per_year(self.basic_pay_period)
 
     def to_hourly_pay(self, amount: float) -> float:
         """Return what an amount for full time comes to per hour."""
         return self.to_yearly_pay(amount) / self.full_time_hours
 
 
-def _hours_by_heading(population: Population) -> str | None:
+def _hours_column_from_headings(population: Population) -> str | None:
     """Return the column of working hours: the only one that is named like hours and is filled for nearly everybody."""
     columns = (population.columns[name] for name in population.context_candidates if hints.names_hours(name))
     found = [one.name for one in columns if one.kind == ColumnKind.NUMBER and np.mean(one.values() > 0) >= 0.9]
@@ -66,13 +66,17 @@ def _yearly_hours(full: float) -> float | None:
     return full * 12 if full <= _LONGEST_MONTH else full
 
 
-def pay_year(population: Population, options: StatutoryOptions) -> PayTimeBasis:
+def resolve_pay_time_basis(population: Population, options: StatutoryOptions) -> PayTimeBasis:
     """Return the periods and the hours that the user gave, or else those that the table suggests."""
     columns, question = population.columns, population.question
     periods, name = PayPeriods(columns[question.outcome], options.pay_period, options.variable_pay_period), question.per
     if periods.basic_pay_period == PayPeriod.HOUR and not name:
-        name = columns.resolve_name(options.hours_worked) if options.hours_worked else _hours_by_heading(population)
-    hours = options.yearly_hours or (_yearly_hours(full_time_value(columns[name])) if name else None)
+        name = (
+            columns.resolve_name(options.hours_worked)
+            if options.hours_worked
+            else _hours_column_from_headings(population)
+        )
+    hours = options.yearly_hours or (_yearly_hours(value_meaning_full_time(columns[name])) if name else None)
     return PayTimeBasis(periods, hours or _WEEKS * _USUAL_WEEK, hours is None, name)
 
 
@@ -102,5 +106,9 @@ def variable_pay(population: Population, names: Sequence[str], time_basis: PayTi
             row_totals(columns, [name]) * conversion_factors(columns, question),
         )
         at_full_time = summed_by_person(columns, question, paid) / (1 if period == PayPeriod.HOUR else shares)
-        pay += at_full_time * time_basis.times_a_year(period) / time_basis.times_a_year(time_basis.basic_pay_period)
+        pay += (
+            at_full_time
+            * time_basis.periods_per_year(period)
+            / time_basis.periods_per_year(time_basis.basic_pay_period)
+        )
     return pay

@@ -14,7 +14,7 @@ def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[st
     few = [name for name in dict.fromkeys([*sensitive, *columns.searched]) if 1 < columns[name].distinct_count <= 40]
 
     def first(headings: Sequence[str], fits: Callable[[str], object], taken: str | None = None) -> str | None:
-        named = columns.with_heading_words(headings)
+        named = columns.find_by_heading_words(headings)
         holding = [
             name for name in few if sum(bool(fits(normalise_text(word))) for word in columns[name].text_values) >= 2
         ]
@@ -28,7 +28,7 @@ def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[st
     return sex, first(("race", "ethnicity", "ethnic"), hints.RACES.search, sex)
 
 
-def sex_and_race(population: Population, options: LocalLaw144Options) -> tuple[str | None, str | None]:
+def sex_and_race_columns(population: Population, options: LocalLaw144Options) -> tuple[str | None, str | None]:
     """Return the columns of sex and of race that the user named, or else the guessed ones."""
     sex, race = options.sex_column, options.race_column
     guesses = (sex, race) if sex and race else suggest_sex_and_race(population.columns, population.question.sensitive)

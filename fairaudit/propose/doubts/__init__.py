@@ -14,7 +14,7 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.pairs import CategoryPair
 from fairaudit.propose.doubts.amounts import concerns_about_amounts
-from fairaudit.propose.doubts.answers import with_gap_per_answer
+from fairaudit.propose.doubts.answers import concern_with_gap_per_answer
 from fairaudit.propose.doubts.labels import concerns_about_labels
 from fairaudit.propose.doubts.numbers import concerns_about_numbers
 from fairaudit.propose.doubts.rows import concerns_about_rows
@@ -42,20 +42,22 @@ class DataCheck:
     matter.
     """
 
-    doubts_to_ask: tuple[Concern, ...]
+    concerns_to_ask_user: tuple[Concern, ...]
     assumption_notes: tuple[Note, ...]
 
-    def without_labelled_doubts(self, study: Study) -> "DataCheck":
+    def without_concerns_on_labelled_codes(self, study: Study) -> "DataCheck":
         """Return the check without its questions about unclear trait codes that the user has since explained with a
         label.
         """
 
         def is_named(concern: Concern) -> bool:
-            labels = (study.user_label(concern.column or "", value) for value in _values_in_question(concern))
+            labels = (study.user_label(concern.column or "", value) for value in _values_concern_is_about(concern))
             return all(label and not hints.means_not_stated(label) for label in labels)
 
         asked = (
-            one for one in self.doubts_to_ask if not (one.reasons[0].code == Code.CATEGORY_UNPLACED and is_named(one))
+            one
+            for one in self.concerns_to_ask_user
+            if not (one.reasons[0].code == Code.CATEGORY_UNPLACED and is_named(one))
         )
         return DataCheck(tuple(asked), self.assumption_notes)
 
@@ -82,19 +84,21 @@ def check_data(
         return DataCheck((), ())
     suspected, of_column = all_data_concerns(study), sensitivity_by_column(study, has_named_classes)
     sensitivity = of_column.pop(None)
-    covered = {(one.column, value) for one in suspected for value in _values_in_question(one)}
+    covered = {(one.column, value) for one in suspected for value in _values_concern_is_about(one)}
     open_ones = concerns_about_unclassified_values(study, has_named_classes)
-    others = (one for one in open_ones if covered.isdisjoint((one.column, value) for value in _values_in_question(one)))
+    others = (
+        one for one in open_ones if covered.isdisjoint((one.column, value) for value in _values_concern_is_about(one))
+    )
     weighed = [of_column.get(one.column, sensitivity).assess_concern(one) for one in (*suspected, *others)]
     asked, assumed, unasked = [], [], 0.0
     for concern, move in sorted(weighed, key=lambda pair: pair[1]):
         if (unasked := unasked + move) > 1 or concern.reasons[0].code in _ALWAYS_ASKED:
-            with_answers = with_gap_per_answer(
+            with_answers = concern_with_gap_per_answer(
                 concern, sensitivity.studies_under_answers(concern), seed, existing_pairs()
             )
             if concern.column in of_column and np.ptp([way.gap for way in with_answers.answers]) < 1e-9:
                 # Another trait of the same people is not known either, which hides what the answers would do.
-                with_answers = with_gap_per_answer(
+                with_answers = concern_with_gap_per_answer(
                     concern, of_column[concern.column].studies_under_answers(concern), seed, existing_pairs()
                 )
             asked.append((_concern_priority(with_answers, move), with_answers))
@@ -113,7 +117,7 @@ def _concern_priority(concern: Concern, move: float) -> tuple[bool, float, float
     return bool(move > 1 and min(gaps) < 0 < max(gaps)), move, max(gaps) - min(gaps)
 
 
-def _values_in_question(concern: Concern) -> list[str]:
+def _values_concern_is_about(concern: Concern) -> list[str]:
     """Return the values of a column that a concern is about."""
     slots = dict(concern.reasons[0].values)
     return [*slots.get("values", ()), *(old for old, _ in slots.get("pairs", ()))]

@@ -10,7 +10,7 @@ from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.spec.question import ALL, AmountScale
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.study.amounts import full_time_value
+from fairaudit.study.amounts import value_meaning_full_time
 from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
@@ -25,7 +25,7 @@ def _missing_amount_concerns(study: Study) -> Iterator[Concern]:
     for why, people in study.population.left_out_by_reason.items():
         if why.code in (Code.NOT_A_NUMBER, Code.NO_HOURS, Code.NOT_POSITIVE):
             name, positive = dict(why.values)["column"], why.code == Code.NOT_POSITIVE
-            if not question.is_confirmed_as_written(name, _LEFT_OUT):
+            if not question.is_value_confirmed_as_written(name, _LEFT_OUT):
                 yield Concern(
                     name,
                     (Code.NO_PERCENT() if positive else Code.WITHOUT_AMOUNT(why=why),),
@@ -40,7 +40,7 @@ def _implausible_hours_concerns(study: Study, name: str) -> Iterator[Concern]:
     column.
     """
     subject = CheckedColumn(study, column := study.population.columns[name])
-    held, full = np.flatnonzero(subject.head_counts_by_value[: len(column.numbers)]), full_time_value(column)
+    held, full = np.flatnonzero(subject.head_counts_by_value[: len(column.numbers)]), value_meaning_full_time(column)
     hours = column.numbers[held]
     if not (codes := subject.unconfirmed_codes(held[(hours > 3 * full) | (hours < full / 30)].tolist())):
         return
@@ -78,12 +78,12 @@ def concerns_about_amounts(study: Study) -> Iterator[Concern]:
     yield from _missing_amount_concerns(study)
     if question.per is not None:
         yield from _implausible_hours_concerns(study, question.per)
-    may_lack_hours = question.per is None and outcome.measure.better_sign > 0
+    may_lack_hours = question.per is None and outcome.measure.higher_is_better_sign > 0
     for name in population.context_candidates[:MOST_SEARCHED_COLUMNS] if may_lack_hours else ():
         column = population.columns[name]
         if (
             column.kind == ColumnKind.NUMBER
-            and not question.is_confirmed_as_written(name)
+            and not question.is_value_confirmed_as_written(name)
             and (rows := _count_part_timers(study, outcome, column))
         ):
             context = [other for other in question.context or () if other != name]

@@ -11,8 +11,8 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
 from fairaudit.methods.findings.pairs import (
     CategoryPair,
+    category_pair_from_question,
     category_pairs,
-    pair_named_by_question,
     study_of_named_classes,
     study_of_trait,
 )
@@ -24,10 +24,10 @@ from fairaudit.study.prepare import Study
 from fairaudit.study.traits import traits_of
 
 
-def _pairs_of_trait(study: Study, trait: str, seed: int) -> list[CategoryPair]:
+def _category_pairs_of_trait(study: Study, trait: str, seed: int) -> list[CategoryPair]:
     """Return the pairs of categories of one trait, or the named classes if `trait` is empty. No model is fitted yet."""
     if not trait:
-        return [pair_named_by_question(NuisanceModels(study_of_named_classes(study), seed), study.question)]
+        return [category_pair_from_question(NuisanceModels(study_of_named_classes(study), seed), study.question)]
     columns = next((columns for columns in traits_of(study) if trait in columns), None)
     return category_pairs(NuisanceModels(study_of_trait(study, columns), seed))[0] if columns else []
 
@@ -37,7 +37,7 @@ def _row_numbers(pair: CategoryPair, side: Category) -> Ints:
     return np.unique(study.columns.dataset.row_numbers[study.positions[study.category_mask(side)]])
 
 
-def _pair_with_same_people(pair: CategoryPair, others: Sequence[CategoryPair]) -> CategoryPair | None:
+def _category_pair_with_same_people(pair: CategoryPair, others: Sequence[CategoryPair]) -> CategoryPair | None:
     """Return the pair among `others` with most nearly the same people, as an answer may rename or merge categories."""
 
     def shared(ours: Category, other: CategoryPair, theirs: Category) -> float:
@@ -53,7 +53,7 @@ def _pair_with_same_people(pair: CategoryPair, others: Sequence[CategoryPair]) -
     )
 
 
-def with_gap_per_answer(
+def concern_with_gap_per_answer(
     concern: Concern, studies: Sequence[Study], seed: int, existing_pairs: Sequence[CategoryPair]
 ) -> Concern:
     """Return a possible data error with, for each way of treating it, the gap that the audit would then report.
@@ -67,15 +67,15 @@ def with_gap_per_answer(
                 one for one in existing_pairs if trait in one.question.sensitive or (one.is_named_by_user and not trait)
             )
             pairs = [one for one in listed if one.comparison.stage == study.question.stage and not place]
-            pairs = pairs or _pairs_of_trait(study, trait, seed)
+            pairs = pairs or _category_pairs_of_trait(study, trait, seed)
             pairs = [pair for one in pairs for pair in (one, one.reversed())] if trait else pairs[:1]
             if followed is None:
                 named = (one for one in pairs if not trait or one.protected_category.conditions.get(trait) == category)
                 pair = followed = max(
-                    named, key=lambda one: one.reference_category.bare_label == reference, default=None
+                    named, key=lambda one: one.reference_category.label_without_column_names == reference, default=None
                 )
             else:
-                pair = _pair_with_same_people(followed, pairs) if trait else pairs[0]
+                pair = _category_pair_with_same_people(followed, pairs) if trait else pairs[0]
             places = UnitPeriodLookup(study.question.by, None)
             if pair and (result := measure_comparison(pair, replace(pair.comparison, unit=unit), places)):
                 answers[place] = replace(answers[place], gap=result.gap.estimate, category=result.category)

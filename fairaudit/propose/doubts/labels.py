@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.core.concern import Concern
 from fairaudit.core.folding import normalise_text
 from fairaudit.core.notes import Code
-from fairaudit.propose.doubts.spellings import may_be_another_word, suspected_misspellings
+from fairaudit.propose.doubts.spellings import may_be_distinct_word_not_typo, suspected_misspellings
 from fairaudit.propose.doubts.subject import CheckedColumn
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.mending import hispanic_values, us_reporting_category, values_with_several_answers
@@ -53,7 +53,7 @@ def concerns_about_labels(checked_column: CheckedColumn) -> Iterator[Concern]:
             zip(checked_column.labels(list(meant)), checked_column.labels(list(meant.values())), strict=True)
         )
         reason = Code.MAY_BE_SPELLINGS(pairs=renamed.items())
-        are_slips = not any(may_be_another_word(old, new) for old, new in renamed.items())
+        are_slips = not any(may_be_distinct_word_not_typo(old, new) for old, new in renamed.items())
         likelier = Code.TAKEN_AS_SLIPS(column=column.name, pairs=renamed.items()) if are_slips else None
         yield checked_column.make_concern(
             reason, list(meant), checked_column.option_with_correction("recode", renamed), likelier=likelier

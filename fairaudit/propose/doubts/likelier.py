@@ -25,7 +25,7 @@ class AutoCorrectedStudy(NamedTuple):
     """A study to which FairAudit applied some harmless data corrections without asking, with the list of them."""
 
     study: Study
-    settled_doubts: tuple[Concern, ...]
+    auto_resolved_concerns: tuple[Concern, ...]
 
 
 def _correctable_value_concerns(study: Study) -> Iterator[Concern]:
@@ -43,7 +43,9 @@ def _study_with_options(study: Study, options: dict[str, Any], has_named_classes
     """Return the study as it would be if the user had chosen these options too."""
     asked = study.population.question
     question = replace(asked if has_named_classes else replace(asked, reference=()), **options)
-    return prepare_study(build_population(study.columns.with_mends(question.mends), question))
+    return prepare_study(
+        build_population(study.columns.with_data_corrections(question.only_data_corrections), question)
+    )
 
 
 def apply_corrections_that_change_no_gap(study: Study, has_named_classes: bool) -> AutoCorrectedStudy:

@@ -14,7 +14,7 @@ from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.coarsen import range_without_outliers
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
-from fairaudit.tables.meaning.ranges import parse_written_ranges, same_unit
+from fairaudit.tables.meaning.ranges import name_same_measurement_unit, parse_written_ranges
 from fairaudit.tables.numbers import number_text
 from fairaudit.tables.text import normalise_texts
 
@@ -182,10 +182,12 @@ def _mixed_unit_concerns(checked_column: CheckedColumn) -> Iterator[Concern]:
     usual = max(
         units,
         key=lambda unit: sum(
-            checked_column.head_counts_by_value[c] for c, s in found.items() if s.unit and same_unit(unit, s.unit)
+            checked_column.head_counts_by_value[c]
+            for c, s in found.items()
+            if s.unit and name_same_measurement_unit(unit, s.unit)
         ),
     )
-    if odd := [code for code, span in found.items() if not same_unit(usual, span.unit)]:
+    if odd := [code for code, span in found.items() if not name_same_measurement_unit(usual, span.unit)]:
         options = {}
         if all(unit in hints.MONTHS for unit in (usual, *(found[code].unit for code in odd))):
             amounts = {c: found[c].sort_value * hints.MONTHS[found[c].unit] / hints.MONTHS[usual] for c in odd}
@@ -204,7 +206,7 @@ def concerns_about_numbers(checked_column: CheckedColumn) -> Iterator[Concern]:
     column, question = checked_column.column, checked_column.question
     has_favourable = checked_column.is_outcome and question.favourable
     as_categories = column.name not in question.bins if checked_column.is_sensitive else has_favourable
-    if as_categories or (checked_column.is_amount and question.unit_columns):
+    if as_categories or (checked_column.is_amount and question.currency_and_pay_basis_columns):
         return
     if not column.is_ordered:
         yield from _mixed_unit_concerns(checked_column)
@@ -234,5 +236,5 @@ def concerns_about_numbers(checked_column: CheckedColumn) -> Iterator[Concern]:
         else:  # so many different numbers are no codes
             yield checked_column.make_concern(reason, codes, {}, AnswerOption(Code.AS_UNKNOWN(), options))
     for note in column.notes:
-        if note.code == Code.MIXED_CURRENCIES and not question.is_confirmed_as_written(column.name):
+        if note.code == Code.MIXED_CURRENCIES and not question.is_value_confirmed_as_written(column.name):
             yield checked_column.make_concern(Code.MIXED_UNITS(values=dict(note.values)["signs"]), [], {})

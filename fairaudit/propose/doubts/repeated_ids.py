@@ -44,7 +44,8 @@ def repeating_id_column(study: Study) -> str | None:
         column = population.columns[name]
         if name not in (study.question.context or ()) and is_identifier(column, population.compared_rows):
             codes, cells = (
-                pd.Series(part[population.compared_rows]) for part in (column.codes, population.classes.cell_of_row)
+                pd.Series(part[population.compared_rows])
+                for part in (column.codes, population.classes.value_combination_of_row)
             )
             again = codes.duplicated() & (codes >= 0)
             is_enough = again.sum() >= (1 if _is_plainly_an_id(column) else _FEWEST_REPEATS)

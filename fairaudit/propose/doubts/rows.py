@@ -52,7 +52,7 @@ def _head_count_column_concerns(study: Study) -> Iterator[Concern]:
         if could_be_head_count(columns[name]) and (
             named or (len(columns.table) <= _MOST_ROWS and is_cross_table(columns, question.outcome, name))
         ):
-            if not question.is_confirmed_as_written(name):
+            if not question.is_value_confirmed_as_written(name):
                 options: dict[str, object] = {"count": name}
                 if name in (asked := study.population.question.context or ()):
                     options["context"] = [other for other in asked if other != name]
@@ -104,12 +104,14 @@ def _unsaved_formula_concerns(study: Study) -> Iterator[Concern]:
     question = study.question
     for note in study.columns.dataset.source.notes:
         if note.code == Code.FORMULAS_UNSAVED:
-            empty = [name for name, why in study.recipe.exclusion_reasons.items() if why == Code.NO_VALUES()]
+            empty = [
+                name for name, why in study.preparation_recipe.exclusion_reasons.items() if why == Code.NO_VALUES()
+            ]
             used = (question.outcome, *question.sensitive, *(question.context or ()), *empty)
             blank = [
                 name
                 for name in used
-                if (study.columns[name].codes < 0).any() and not question.is_confirmed_as_written(name)
+                if (study.columns[name].codes < 0).any() and not question.is_value_confirmed_as_written(name)
             ]
             if blank:
                 dismissal = question.option_extended_with("as_written", {name: [ALL] for name in blank})

@@ -20,7 +20,7 @@ _MIN_TYPO_RARITY = (
 )  # how much rarer a slip is than the word that was meant; with another letter, it is often another word
 
 
-def _normalised(label: str) -> str:
+def _normalised_label(label: str) -> str:
     """Return a label without accents or separators between words, and with multiple answers sorted."""
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", normalise_text(label))).replace("ı", "i")
     parts = (
@@ -48,10 +48,10 @@ def _differs_by_one_letter(one: str, other: str) -> bool:
     return len(one) == len(other) and sorted(one) != sorted(other)
 
 
-def may_be_another_word(doubted: str, meant: str) -> bool:
+def may_be_distinct_word_not_typo(doubted: str, meant: str) -> bool:
     """Return whether one letter is all that tells two labels apart, as it does Iceland and Ireland."""
-    is_known = hints.is_a_category(meant) or normalise_text(meant) in hints.DECISIONS
-    return _differs_by_one_letter(_normalised(doubted), _normalised(meant)) and not is_known
+    is_known = hints.is_trait_value_or_yes_no(meant) or normalise_text(meant) in hints.DECISIONS
+    return _differs_by_one_letter(_normalised_label(doubted), _normalised_label(meant)) and not is_known
 
 
 def _spelling_variant_groups(checked_column: CheckedColumn, codes: Sequence[int]) -> list[list[int]]:
@@ -60,7 +60,7 @@ def _spelling_variant_groups(checked_column: CheckedColumn, codes: Sequence[int]
         [normalise_text(label) for label in checked_column.labels(codes)],
         checked_column.head_counts_by_value[list(codes)],
     )
-    bare, central = list(map(_normalised, texts)), checked_column.is_outcome or checked_column.is_sensitive
+    bare, central = list(map(_normalised_label, texts)), checked_column.is_outcome or checked_column.is_sensitive
     linked, shortened = np.zeros((len(codes), len(codes)), bool), set()
     for one, other in permutations(range(len(codes)), 2):
         other_letter = _differs_by_one_letter(texts[one], texts[other])

@@ -57,7 +57,7 @@ class CheckedColumn:
         return [
             code
             for code in codes
-            if not self.question.is_confirmed_as_written(self.column.name, self.column.label(code))
+            if not self.question.is_value_confirmed_as_written(self.column.name, self.column.label(code))
         ]
 
     def labels(self, codes: Sequence[int]) -> list[str]:

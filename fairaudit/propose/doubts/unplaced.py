@@ -10,7 +10,7 @@ from datetime import date
 
 import numpy as np
 
-from fairaudit.core.arrays import minority_count
+from fairaudit.core.arrays import count_of_rarer_boolean
 from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.repeated_ids import concerns_about_repeated_ids
@@ -46,7 +46,7 @@ def _unclear_outcome_concerns(study: Study) -> Iterator[Concern]:
     largest_first = np.argsort(-subject.head_counts_by_value, kind="stable").tolist()
     others = [code for code in largest_first if subject.head_counts_by_value[code] and code not in favourable]
     refusals = [code for code in others if hints.is_a_refusal(column.label(code))]
-    refusals = [code for code in refusals if not hints.may_be_own_choice(column.label(code))] or refusals
+    refusals = [code for code in refusals if not hints.may_mean_offer_declined(column.label(code))] or refusals
     unplaced = [code for code in subject.unconfirmed_codes(others) if code not in refusals]
     singly = [[code] for code in unplaced[:_MAX_ASKED_SINGLY]] + [unplaced[_MAX_ASKED_SINGLY:]] * bool(
         unplaced[_MAX_ASKED_SINGLY:]
@@ -55,8 +55,8 @@ def _unclear_outcome_concerns(study: Study) -> Iterator[Concern]:
         labels = subject.labels(codes)
         left_out = AnswerOption(Code.AS_NO_DECISION(), question.option_extended_with("leave_out", labels))
         favoured = AnswerOption(Code.AS_FAVOURABLE(), question.option_extended_with("favourable", labels))
-        is_noticeable = subject.head_counts_by_value[codes].sum() >= _NOTICEABLE_SHARE * minority_count(
-            study.outcome.is_favourable, study.design.counts
+        is_noticeable = subject.head_counts_by_value[codes].sum() >= _NOTICEABLE_SHARE * count_of_rarer_boolean(
+            study.outcome.is_favourable, study.sampling_design.people_per_entry
         )
         stands_out = refusals and len(unplaced) <= _MOST_BESIDE_A_REFUSAL and is_noticeable
         reason = Code.NO_PLAIN_REFUSAL if stands_out else Code.VALUE_UNPLACED
@@ -65,7 +65,7 @@ def _unclear_outcome_concerns(study: Study) -> Iterator[Concern]:
 
 def _blank_outcome_concerns(study: Study) -> Iterator[Concern]:
     question, population = study.question, study.population
-    if len(population.blank_outcome_rows) and not question.is_confirmed_as_written(question.outcome, BLANK):
+    if len(population.blank_outcome_rows) and not question.is_value_confirmed_as_written(question.outcome, BLANK):
         subject = CheckedColumn(study, population.columns[question.outcome])
         nothing = subject.option_with_correction("recode", {BLANK: "0"}) | {"scale": AmountScale.UNITS.value}
         refused = AnswerOption(Code.AS_REFUSED(), {"blank_unfavourable": True})
@@ -95,7 +95,7 @@ def concerns_about_unclear_categories(study: Study, name: str) -> Iterator[Conce
     question, classes = study.question, study.population.classes
     subject = CheckedColumn(study, column := study.population.columns[name])
     present = np.flatnonzero(subject.head_counts_by_value).tolist()
-    known = [code for code in present if hints.is_a_category(column.label(code))]
+    known = [code for code in present if hints.is_trait_value_or_yes_no(column.label(code))]
     if name in question.bins or column.range_texts or len(present) <= 2 or len(present) - len(known) > _MOST_UNKNOWN:
         return
     named = set(map(column.find_code, (*question.protected, *question.reference)))
@@ -134,8 +134,8 @@ def _unknown_category_concerns(study: Study, trait: SensitiveAttribute) -> Itera
     """
     population, question, name = study.population, study.question, trait.column.name
     rows, subject = population.decided_rows, CheckedColumn(study, trait.column)
-    design, values, unknown = population.design[rows], population.outcome.values[rows], trait.codes[rows] < 0
-    if trait.is_banded or not unknown.any() or question.is_confirmed_as_written(name, _NOT_KNOWN):
+    design, values, unknown = population.sampling_design[rows], population.outcome.values[rows], trait.codes[rows] < 0
+    if trait.is_banded or not unknown.any() or question.is_value_confirmed_as_written(name, _NOT_KNOWN):
         return
     terms = (unknown - design.weighted_mean(unknown)) * (values - design.weighted_mean(values))
     if design.weighted_total(terms) ** 2 > _CRITICAL_Z**2 * design.sandwich_variance(terms):
@@ -156,13 +156,18 @@ def _unused_column_concerns(study: Study, has_named_classes: bool) -> Iterator[C
     """
     question, columns = study.question, study.population.columns
     lacks_age = not (question.age_at or any(map(hints.names_an_age, question.sensitive)))
-    for name in (name for name in study.population.context_candidates if not question.is_confirmed_as_written(name)):
+    for name in (
+        name for name in study.population.context_candidates if not question.is_value_confirmed_as_written(name)
+    ):
         others = {"context": [other for other in question.context or () if other != name]}
         if hints.names_a_weight(name) and not (question.weight or question.count):
             way = AnswerOption(Code.AS_WEIGHTED(), others | {"weight": name})
             yield CheckedColumn(study, columns[name]).make_concern(Code.MAY_BE_WEIGHTS(), [], {}, way)
         elif (
-            not has_named_classes and lacks_age and hints.names_a_birth(name) and columns[name].kind == ColumnKind.DATE
+            not has_named_classes
+            and lacks_age
+            and hints.names_birth_or_age_proxy(name)
+            and columns[name].kind == ColumnKind.DATE
         ):
             when = decision_date_column(columns, name) or str(date.today())
             ages = {"sensitive": [*question.sensitive, name], "age_at": {name: when}}

@@ -12,7 +12,7 @@ from fairaudit.core.arrays import sample_indices
 from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code
-from fairaudit.methods.findings.screen import QuickGap, QuickGapKey, quick_gaps
+from fairaudit.methods.findings.screen import QuickGap, QuickGapKey, least_squares_category_gaps
 from fairaudit.methods.gap.results import critical_value
 from fairaudit.methods.raw.levels import raw_means_test
 from fairaudit.spec.shape import TableShape
@@ -20,7 +20,7 @@ from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.population import build_population
 from fairaudit.study.prepare import Study, prepare_study
-from fairaudit.study.traits import usual_reference
+from fairaudit.study.traits import conventional_reference_category
 
 _CRITICAL_Z, _CRITICAL_Z_AMONG_MANY = 1.96, 2.5  # standard errors
 _NEGLIGIBLE_MOVE, _NEGLIGIBLE_MOVE_IN_UNIT = (
@@ -51,19 +51,21 @@ class Sensitivity:
             return self.study
         question = replace(question, sensitive=(self.trait,)) if self.trait else question
         question = question if self.has_named_classes else replace(question, reference=())
-        return prepare_study(build_population(columns.with_mends(question.mends), question))
+        return prepare_study(build_population(columns.with_data_corrections(question.only_data_corrections), question))
 
     @cached_property
     def _reference_by_trait(self) -> dict[str, str] | None:
         traits = self.study.population.classes.sensitive_attributes
         largest = {one.column.name: (one.labels[np.bincount(one.codes[self.study.rows]).argmax()],) for one in traits}
-        usual = {name: (usual_reference(self.study, (name,)) or label)[0] for name, label in largest.items()}
+        usual = {
+            name: (conventional_reference_category(self.study, (name,)) or label)[0] for name, label in largest.items()
+        }
         return None if self.has_named_classes else usual
 
     @cached_property
     def _uncorrected_gaps(self) -> tuple[Study, dict[QuickGapKey, QuickGap]]:
         study = self.study_under_options({})
-        return study, quick_gaps(study, self._reference_by_trait)
+        return study, least_squares_category_gaps(study, self._reference_by_trait)
 
     def _shift_in_standard_errors(self, gap_key: QuickGapKey, other: QuickGap | None, measure: Measure) -> float:
         """Return how far an answer moves one gap, in standard errors, or infinity if a finding appears or vanishes.
@@ -73,7 +75,11 @@ class Sensitivity:
         (study, standing), is_unit = self._uncorrected_gaps, gap_key.unit is not None
         one, finer = standing.get(gap_key), np.sqrt(min(study.size / self.study.size, 1))
         bar = finer * (
-            self._critical_z_in_units if is_unit else _CRITICAL_Z if self.has_named_classes else _CRITICAL_Z_AMONG_MANY
+            self._critical_z_within_org_units
+            if is_unit
+            else _CRITICAL_Z
+            if self.has_named_classes
+            else _CRITICAL_Z_AMONG_MANY
         )
         first, second = (abs(some.z) if some else 0.0 for some in (one, other))
         flicker = finer * (_NEGLIGIBLE_MOVE_IN_UNIT if is_unit else _NEGLIGIBLE_MOVE)
@@ -90,7 +96,7 @@ class Sensitivity:
         return float(max(shifted, recounted) / min(one.standard_error, stretch * other.standard_error) / finer)
 
     @cached_property
-    def _critical_z_in_units(self) -> float:
+    def _critical_z_within_org_units(self) -> float:
         """The critical z for a gap within a unit.
 
         It is infinite on a sample of the rows, which cannot show such a gap.
@@ -143,7 +149,9 @@ class Sensitivity:
         for way in concern.answers or mended:
             with suppress(InputError):  # the table allows no such answer
                 other = self.study_under_options(way.options)
-                found.append((way, other.outcome.measure, cells := quick_gaps(other, self._reference_by_trait)))
+                found.append(
+                    (way, other.outcome.measure, cells := least_squares_category_gaps(other, self._reference_by_trait))
+                )
                 raw = self._raw_shift_in_standard_errors(other)
                 for place, where in enumerate(standing | cells):
                     move = self._shift_in_standard_errors(where, cells.get(where), other.outcome.measure)

@@ -75,7 +75,7 @@ def _reshape_means(as_written: Columns, chosen_options: Mapping[str, Any], is_sp
     return None
 
 
-def _reshape_chosen_only(columns: Columns, chosen_options: Mapping[str, Any]) -> Dataset:
+def _reshape_table_of_selected_only(columns: Columns, chosen_options: Mapping[str, Any]) -> Dataset:
     """Return a table of only the selected people, with an added outcome column that is “yes” for everybody."""
     outcome = chosen_options.get("outcome")
     if (
@@ -115,7 +115,7 @@ def as_auditable_table(columns: Columns, chosen_options: Mapping[str, Any]) -> D
     """
     shape, outcome = table_shape_implied_by(chosen_options), chosen_options.get("outcome")
     if shape == TableShape.CHOSEN:
-        return _reshape_chosen_only(unpivot_head_counts(columns), chosen_options)
+        return _reshape_table_of_selected_only(unpivot_head_counts(columns), chosen_options)
     has_own_values = (
         not set(map(normalise_text, chosen_options.get("favourable") or ())) <= {YES, NO}
         or chosen_options.get("cutoff") is not None

@@ -7,7 +7,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Floats
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import paragraph, say
+from fairaudit.core.messages import join_sentences, say
 from fairaudit.core.notes import Code
 from fairaudit.propose.shapes.remade import NO, YES, derived_dataset
 from fairaudit.spec.reading import ColumnKind
@@ -32,19 +32,19 @@ def suggest_favourable_end_of_wait(outcome: str) -> list[str]:
     """Return which is favourable for a waiting time: that the event happened (“yes”, as for promotion) or that it did
     not (“no”).
     """
-    if hints.harm_mentioned(outcome):
+    if hints.adverse_action_mentioned(outcome):
         return [NO]
     return [YES] if hints.names_a_result(outcome) and not hints.may_name_a_harm(outcome) else []
 
 
-def _time_observed(columns: Columns, outcome: str, since: str) -> tuple[Floats, str | None]:
+def _time_under_observation(columns: Columns, outcome: str, since: str) -> tuple[Floats, str | None]:
     """Return each person's time under observation, in the wait's units, and its end date if it is counted from dates.
 
     The end date is the last day on which the table records anybody's start or the end of anybody's wait.
     """
-    start, months = columns.require_usable(since), hints.months_in_unit(outcome)
+    start, months = columns.require_usable(since), hints.months_in_named_time_unit(outcome)
     if start.kind == ColumnKind.NUMBER:
-        own = hints.months_in_unit(since)
+        own = hints.months_in_named_time_unit(since)
         return start.values() * (own / months if own and months else 1), None
     if start.kind != ColumnKind.DATE or months is None:
         raise InputError(
@@ -61,9 +61,12 @@ def _time_observed(columns: Columns, outcome: str, since: str) -> tuple[Floats, 
 
 def _time_limit_suggestions(columns: Columns, outcome: str) -> list[dict[str, Any]]:
     """Return options for the two round time limits that are nearest to the median wait, such as “within 24 months”."""
-    months, usual = hints.months_in_unit(outcome), np.nanmedian(columns[outcome].values())
+    months, usual = hints.months_in_named_time_unit(outcome), np.nanmedian(columns[outcome].values())
     starts = (name for name in columns.searched if name != outcome and hints.names_length_of_service(name))
-    since = next((name for name in starts if columns[name].kind == ColumnKind.DATE or hints.months_in_unit(name)), None)
+    since = next(
+        (name for name in starts if columns[name].kind == ColumnKind.DATE or hints.months_in_named_time_unit(name)),
+        None,
+    )
     if since is None or months is None:
         return []
     times = {max(round(one / months), 1) for one in _ROUND_MONTHS}
@@ -83,9 +86,9 @@ def as_outcome_within_time_limit(columns: Columns, outcome: str, chosen_options:
             column=outcome,
         )
         bring = say("Give that time with {--within}, and a column of start dates with {--since}.")
-        raise InputError(paragraph(why, None if offers else bring), remedies=offers)
+        raise InputError(join_sentences(why, None if offers else bring), remedies=offers)
     since = columns.resolve_name(since)
-    there, last_day = _time_observed(columns, outcome, since)
+    there, last_day = _time_under_observation(columns, outcome, since)
     decisions = np.where(
         there >= within, np.where(columns.require_usable(outcome).values() <= within, YES, NO), TOO_RECENT
     )

@@ -27,7 +27,7 @@ def _trait_of_label(label: str) -> str | None:
     return "race" if hints.RACES.search(normalise_text(label)) else "age" if hints.is_a_range(label) else None
 
 
-def _separate_listings(column: Column, rows: Bools, figures: Floats) -> list[list[str]]:
+def _row_labels_of_each_breakdown(column: Column, rows: Bools, figures: Floats) -> list[list[str]]:
     """Return the row labels of each separate breakdown of the same people, as when a table lists them by sex and then
     by race.
     """
@@ -53,7 +53,7 @@ def check_people_are_listed_once(
     for name, values in (chosen_options.get("where") or {}).items():
         rows &= columns[name].rows_with_values(values)
     for name in labels:
-        if rows.any() and (blocks := _separate_listings(columns[name], rows, figures)):
+        if rows.any() and (blocks := _row_labels_of_each_breakdown(columns[name], rows, figures)):
             raise InputError(
                 say(
                     "“{column}” seems to list the same people more than once, by one trait after another. "

@@ -64,7 +64,7 @@ def nonnegative_numbers(columns: Columns, name: str, are_whole: bool = True) -> 
     return values
 
 
-def count_groups(columns: Columns, names: Collection[str]) -> int:
+def count_value_combinations(columns: Columns, names: Collection[str]) -> int:
     """Return the number of distinct combinations of values in the named columns."""
     return int(rank_distinct_rows([columns[name].codes + 1 for name in names], len(columns.table)).max()) + 1
 
@@ -76,9 +76,9 @@ def group_label_columns(columns: Columns, figures: Collection[str]) -> list[str]
     labels = [name for name in others if name not in numeric or not np.any(columns[name].numbers % 1)]
     for name in sorted(set(numeric).intersection(labels), key=lambda name: (-columns[name].distinct_count, name)):
         without = [other for other in labels if other != name]
-        if columns[name].distinct_count > len(columns.table) / 2 or count_groups(columns, without) == count_groups(
-            columns, labels
-        ):
+        if columns[name].distinct_count > len(columns.table) / 2 or count_value_combinations(
+            columns, without
+        ) == count_value_combinations(columns, labels):
             labels = without
     return labels
 
@@ -89,4 +89,4 @@ def has_a_row_per_group(columns: Columns, figures: Collection[str]) -> bool:
     if size > MOST_GROUPS or len(columns.names) > 30 or not (labels := group_label_columns(columns, figures)):
         return False
     is_a_list_of_names = size > 12 and any(columns[name].distinct_count > 0.75 * size for name in labels)
-    return not is_a_list_of_names and count_groups(columns, labels) == size
+    return not is_a_list_of_names and count_value_combinations(columns, labels) == size

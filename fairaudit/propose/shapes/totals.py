@@ -58,14 +58,14 @@ def _is_a_percentage(columns: Columns, name: str, base: Floats) -> bool:
     return bool(np.nanmax(values) <= 100 and (hints.names_a_rate(name) or np.any(values > base)))
 
 
-def _could_be_out_of(counted: Column, base: Column) -> bool:
+def _could_be_numerator_and_denominator(counted: Column, base: Column) -> bool:
     is_a_rate = hints.names_a_rate(counted.name) and counted.numbers[-1] <= 100
     return bool(is_a_rate or not (np.any(counted.numbers % 1) or np.any(counted.values() > base.values())))
 
 
 def _holds_nonnegative_numbers(column: Column) -> bool:
     """Return whether a column holds numbers from 0 up, perhaps with a few cells such as “<5” that will be queried."""
-    return column.kind == ColumnKind.NUMBER and not column.reading_ambiguity and column.numbers[0] >= 0
+    return column.kind == ColumnKind.NUMBER and not column.parsing_ambiguity_message and column.numbers[0] >= 0
 
 
 def _candidate_totals(columns: Columns, outcome: str | None) -> Iterator[TotalsColumns]:
@@ -85,7 +85,7 @@ def _candidate_totals(columns: Columns, outcome: str | None) -> Iterator[TotalsC
         yield from (
             TotalsColumns(name, base)
             for base in bases
-            if base != name and _could_be_out_of(columns[name], columns[base])
+            if base != name and _could_be_numerator_and_denominator(columns[name], columns[base])
         )
         yield from (
             TotalsColumns(name, remainder_column=other) for other in numeric if hints.are_opposites(name, other)
@@ -164,7 +164,7 @@ def _favourable_value(counted: str, other: str) -> tuple[str, ...]:
     """Return whether being counted in a table of totals is favourable (“yes”) or not (“no”), or nothing if that is
     ambiguous.
     """
-    if hints.harm_named(counted):
+    if hints.adverse_action_named_outright(counted):
         return (NO,)
     meanings = {hints.FAVOURS[word] for word in hints.phrases_in(counted, hints.FAVOURS)}
     is_open = meanings == {"selected"} and hints.names_the_staff(other)

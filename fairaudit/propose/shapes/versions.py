@@ -33,7 +33,7 @@ def suggest_test_case_id_column(columns: Columns, outcome: str, traits: Sequence
         mixes = rank_distinct_rows([columns[one].codes + 1 for one in varying], size)
         is_each_once = rank_distinct_rows([cases, mixes], size).max() + 1 == size
         has_them_all = np.mean(np.bincount(cases)[1:] == mixes.max() + 1) >= _MIN_SHARE_OF_CASES
-        if not hints.names_a_made_up_case(name) and _has_one_winner_each(columns[outcome], cases):
+        if not hints.explicitly_names_a_test_case(name) and _has_one_winner_per_id(columns[outcome], cases):
             continue
         facts = (
             one for one in others if not (hints.names_a_serial_number(one) or hints.may_differ_between_versions(one))
@@ -48,7 +48,7 @@ def suggest_test_case_id_column(columns: Columns, outcome: str, traits: Sequence
     return None
 
 
-def _has_one_winner_each(outcome: Column, cases: Ints) -> bool:
+def _has_one_winner_per_id(outcome: Column, cases: Ints) -> bool:
     """Return whether just one row of nearly every ID has some outcome, as among the finalists for a post."""
     codes = range(outcome.distinct_count) if outcome.distinct_count == 2 else ()
     return any(np.mean(np.bincount(cases, outcome.codes == code)[1:] == 1) >= _MIN_SHARE_OF_CASES for code in codes)

@@ -11,30 +11,30 @@ from fairaudit.propose.shapes.remade import MOST_GROUPS, derived_dataset, nonneg
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
-from fairaudit.tables.text import name_words
+from fairaudit.tables.text import split_heading_into_words
 
 GROUP = "Group"  # the heading of the column that is made
 _MOST_LINES = 6  # of a table that has the groups across and the things counted down
 
 
-def _strip_words(column_heading: str, words: str) -> str | None:
+def _strip_heading_prefix_or_suffix(column_heading: str, words: str) -> str | None:
     """Return the rest of a heading that begins or ends with some words."""
-    text = " ".join(name_words(column_heading))
+    text = " ".join(split_heading_into_words(column_heading))
     if text.startswith(f"{words} "):
         return text.removeprefix(f"{words} ")
     return text.removesuffix(f" {words}") if text.endswith(f" {words}") else None
 
 
-def _columns_by_measure(columns: Columns) -> dict[str, dict[str, str]]:
+def _group_columns_by_counted_quantity(columns: Columns) -> dict[str, dict[str, str]]:
     """Return each group's column for each quantity that is counted. One of the quantities must be a total."""
     numeric = [name for name in columns.names if columns[name].kind == ColumnKind.NUMBER]
     bases = (base for name in numeric for base in hints.phrases_in(name, hints.BASES))
     for base in sorted(dict.fromkeys(bases), key=lambda base: bool(hints.SUMMING.fullmatch(base))):
-        groups = [rest for name in numeric if (rest := _strip_words(name, base))]
+        groups = [rest for name in numeric if (rest := _strip_heading_prefix_or_suffix(name, base))]
         found = defaultdict[str, dict[str, str]](dict)
         for name in numeric:
             for group in sorted(groups, key=len, reverse=True):  # “non white” before “white”
-                if measure := _strip_words(name, group):
+                if measure := _strip_heading_prefix_or_suffix(name, group):
                     found[measure][group] = name
                     break
         groups = [group for group in groups if not hints.SUMMING.fullmatch(group)]
@@ -46,7 +46,9 @@ def _columns_by_measure(columns: Columns) -> dict[str, dict[str, str]]:
 
 def _unpivot(columns: Columns, measures: dict[str, dict[str, str]]) -> Columns:
     groups, size = list(next(iter(measures.values()))), len(columns.table)
-    counted = {name for name in columns.names if any(_strip_words(name, measure) for measure in measures)}
+    counted = {
+        name for name in columns.names if any(_strip_heading_prefix_or_suffix(name, measure) for measure in measures)
+    }
     new = {columns.unused_name(GROUP): np.repeat([group.capitalize() for group in groups], size)}
     for measure, names in measures.items():
         new[measure] = np.concatenate([nonnegative_numbers(columns, names[group], are_whole=False) for group in groups])
@@ -86,7 +88,7 @@ def unpivot_head_counts(columns: Columns) -> Columns:
         else []
     )
     groups = [name for name in counts if not hints.SUMMING.fullmatch(normalise_text(name))]
-    if sum(hints.is_a_category(name) or hints.is_a_range(name) for name in groups) < 2:
+    if sum(hints.is_trait_value_or_yes_no(name) or hints.is_a_range(name) for name in groups) < 2:
         return columns
     heads = np.concatenate([nonnegative_numbers(columns, name) for name in groups]).astype(np.int64)
     new = {columns.unused_name(GROUP): np.repeat(groups, len(columns.table)), columns.unused_name("People"): heads}
@@ -105,7 +107,7 @@ def with_a_row_per_group(columns: Columns) -> Columns:
         return turned
     if not any(map(hints.names_a_denominator, columns.names)):
         return columns
-    return _unpivot(columns, measures) if (measures := _columns_by_measure(columns)) else columns
+    return _unpivot(columns, measures) if (measures := _group_columns_by_counted_quantity(columns)) else columns
 
 
 def column_for_wide_heading(columns: Columns, column_heading: str) -> str | None:
@@ -113,6 +115,7 @@ def column_for_wide_heading(columns: Columns, column_heading: str) -> str | None
     found = (
         name
         for name in columns.names
-        if normalise_text(name) == normalise_text(column_heading) or _strip_words(column_heading, name)
+        if normalise_text(name) == normalise_text(column_heading)
+        or _strip_heading_prefix_or_suffix(column_heading, name)
     )
     return max(found, key=len, default=None)

@@ -6,9 +6,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fairaudit.core.arrays import Floats, sample_indices
-from fairaudit.core.messages import TextRenderer, Verbatim, Words, capitalised, column_value_part, say
+from fairaudit.core.messages import TextRenderer, Verbatim, Words, capitalised, column_value_as_message_part, say
 from fairaudit.methods.groups.results import Group
-from fairaudit.methods.raw.histogram import Histogram, merged_bars
+from fairaudit.methods.raw.histogram import Histogram, heights_with_bars_merged
 from fairaudit.methods.repair.result import RaiseCost
 from fairaudit.report.charts.figures import (
     DASHED,
@@ -20,9 +20,9 @@ from fairaudit.report.charts.figures import (
     add_dashed_line,
     add_dots,
     add_waterfall_bars,
-    axis_factor,
     class_legend_names,
     gap_axis,
+    gap_axis_multiplier,
     plotly_literal,
     waterfall_bar_labels,
     with_common_layout,
@@ -46,7 +46,7 @@ def distributions_chart(
     measure, figure = names.study.outcome.measure, go.Figure()
     centres = (measure.display_factor * (histogram.edges[1:] + histogram.edges[:-1]) / 2).tolist()
     for (side, name), counts in zip(class_legend_names(names, render_text).items(), histogram.counts.T, strict=True):
-        heights = (100 * merged_bars(counts, merged_bar_ends) / counts.sum()).round(1)
+        heights = (100 * heights_with_bars_merged(counts, merged_bar_ends) / counts.sum()).round(1)
         line = {"color": SIDE_COLOURS[side], "shape": "hvh", "width": 2}
         figure.add_scatter(x=centres, y=heights.tolist(), name=name, mode="lines", line=line)
     xaxis = {"title": plotly_literal(render_text(amount_definition(names.study.population)), 90)}
@@ -59,7 +59,7 @@ def decomposition_chart(
 ) -> go.Figure:
     """Return a waterfall chart that leads from the raw gap, through each variable's part, to the like-for-like gap."""
     figure = go.Figure()
-    add_waterfall_bars(figure, axis_factor(measure) * np.array([size.value for _, size in steps]))
+    add_waterfall_bars(figure, gap_axis_multiplier(measure) * np.array([size.value for _, size in steps]))
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
     return with_labelled_rows(
         figure, waterfall_bar_labels(steps, render_text), gap_axis(measure, render_text), per_row=30
@@ -69,14 +69,14 @@ def decomposition_chart(
 def group_gaps_chart(render_text: TextRenderer, groups: Sequence[Group]) -> go.Figure:
     """Return a chart of each flagged group's gap with its interval."""
     figure, groups, measure = go.Figure(), groups[:MOST_BARS], groups[0].measure
-    estimates = axis_factor(measure) * np.array([[g.gap, g.low, g.high] for g in groups])
+    estimates = gap_axis_multiplier(measure) * np.array([[g.gap, g.low, g.high] for g in groups])
     add_dots(figure, range(len(groups)), estimates, hoverinfo="skip")
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
-    labels = [render_text(column_value_part(group.label)) for group in groups]
+    labels = [render_text(column_value_as_message_part(group.label)) for group in groups]
     return with_labelled_rows(figure, labels, gap_axis(measure, render_text, with_interval=True), per_row=56)
 
 
-def actual_against_expected(
+def actual_vs_expected_scatter_plot(
     names: DisplayNames, actual: Floats, expected_values: Floats, render_text: TextRenderer
 ) -> go.Figure:
     """Return a scatter plot of each person's amount against the amount expected for a comparable reference person."""
@@ -111,7 +111,7 @@ def cost_curve_chart(
     """Return a chart of the remaining gap against the cost of the raises, with a line at the chosen `cost`."""
     costs, gaps = (
         [measure.display_factor * one.cost for one in cost_curve],
-        [axis_factor(measure) * one.gap for one in cost_curve],
+        [gap_axis_multiplier(measure) * one.gap for one in cost_curve],
     )
     figure = go.Figure(go.Scatter(x=costs, y=gaps, name=render_text(say("Remaining gap")), line_color=PURPLE))
     figure.add_hline(0, line={"color": GREY, "width": 1})

@@ -33,7 +33,7 @@ class PictogramRow(NamedTuple):
     icons_by_colour: Mapping[str, int]
 
     @staticmethod
-    def of_share(label: Words, share: float, colour: str, size: int = CROWD_SIZE) -> "PictogramRow":
+    def with_share_coloured(label: Words, share: float, colour: str, size: int = CROWD_SIZE) -> "PictogramRow":
         """Return a crowd in which a `share` of the figures is coloured, and the others are pale."""
         coloured = round(size * float(np.clip(share, 0, 1)))
         return PictogramRow(label, {colour: coloured, PALE: size - coloured})

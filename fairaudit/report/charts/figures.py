@@ -9,12 +9,20 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fairaudit.core.arrays import Floats
-from fairaudit.core.messages import ColumnHeading, TextRenderer, Words, capitalised, column_value_part, say, say_count
+from fairaudit.core.messages import (
+    ColumnHeading,
+    TextRenderer,
+    Words,
+    capitalised,
+    column_value_as_message_part,
+    say,
+    say_count,
+)
 from fairaudit.methods.gap.ladder import AdjustmentStep
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.people.scores import IndividualScores
-from fairaudit.methods.raw.histogram import merged_bars
+from fairaudit.methods.raw.histogram import heights_with_bars_merged
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.report.blocks import Chart
 from fairaudit.report.text.names import DisplayNames
@@ -89,7 +97,7 @@ def add_waterfall_bars(figure: go.Figure, sizes: Floats, **look: Any) -> None:
     figure.add_trace(bars.update(hoverinfo="skip", **look))
 
 
-def largest_parts(parts: Mapping[str, float], max_count: int) -> list[tuple[Words, float]]:
+def largest_gap_contributions(parts: Mapping[str, float], max_count: int) -> list[tuple[Words, float]]:
     """Return the variables' parts of a gap, the largest first. If there are too many, the last is all the rest."""
     ordered: list[tuple[Words, float]] = [(ColumnHeading(name), size) for name, size in parts.items()]
     ordered.sort(key=lambda part: -abs(part[1]))
@@ -105,7 +113,7 @@ def add_dashed_line(figure: go.Figure, name: str, at: float, upright: bool = Tru
     figure.add_scatter(x=[None], y=[None], mode="lines", line=DASHED, name=name)
 
 
-def axis_factor(measure: Measure) -> int:
+def gap_axis_multiplier(measure: Measure) -> int:
     """Return the factor by which a gap is multiplied for an axis, such as 100 for percentage points."""
     return 100 if measure.is_rate or measure.is_relative else measure.display_factor
 
@@ -120,7 +128,7 @@ def gap_axis(measure: Measure, render_text: TextRenderer, with_interval: bool = 
         say("← worse than the reference · {gap}", gap=what),
         say("{gap} · worse than the reference →", gap=what),
     )
-    return {"title": render_text(lower if measure.better_sign > 0 else higher), "rangemode": "tozero"}
+    return {"title": render_text(lower if measure.higher_is_better_sign > 0 else higher), "rangemode": "tozero"}
 
 
 def rates_chart(names: DisplayNames, render_text: TextRenderer, rates: Sequence[Rate]) -> go.Figure:
@@ -147,13 +155,15 @@ def rates_chart(names: DisplayNames, render_text: TextRenderer, rates: Sequence[
         add_dashed_line(figure, render_text(say("Four fifths of the benchmark")), 80 * best)
     axis = {"title": render_text(say("Favourable outcomes (%), with 95% interval")), "rangemode": "tozero"}
     return with_labelled_rows(
-        figure.update_layout(barmode="overlay"), [render_text(column_value_part(rate.label)) for rate in rates], axis
+        figure.update_layout(barmode="overlay"),
+        [render_text(column_value_as_message_part(rate.label)) for rate in rates],
+        axis,
     )
 
 
 def _gaps_chart(render_text: TextRenderer, named: Sequence[tuple[Words, Gap]]) -> go.Figure:
     gaps = [gap for _, gap in named]
-    factor = axis_factor(measure := gaps[0].measure)
+    factor = gap_axis_multiplier(measure := gaps[0].measure)
     figure, rows, raw = go.Figure(), list(range(len(gaps))), [factor * gap.raw for gap in gaps]
     marker = {"color": GREY, "size": 11, "symbol": "diamond-open", "line_width": 2}
     figure.add_scatter(
@@ -176,7 +186,9 @@ def stepwise_adjustment_chart(
 ) -> go.Figure:
     """Return a chart of the gap and its interval as the context variables are added step by step."""
     figure, measure = go.Figure(), steps[0].gap.measure
-    estimates = axis_factor(measure) * np.array([[step.gap.estimate, step.gap.low, step.gap.high] for step in steps])
+    estimates = gap_axis_multiplier(measure) * np.array(
+        [[step.gap.estimate, step.gap.low, step.gap.high] for step in steps]
+    )
     for in_doubt, name, colour in ((False, say("Not in doubt"), REFERENCE), (True, say("In doubt"), PROTECTED)):
         if rows := [row for row, step in enumerate(steps) if step.in_doubt == in_doubt]:
             symbols = ["circle-open" if steps[row].approximate else "circle" for row in rows]
@@ -198,7 +210,7 @@ def odds_ratios_chart(render_text: TextRenderer, groups: Sequence[Group]) -> go.
     title = render_text(say("← worse · odds ratio of a favourable outcome, with its interval"))
     axis = {"title": title, "range": [-0.03, max(1.12, *odds[:, 2])]}
     return with_labelled_rows(
-        figure, [render_text(column_value_part(group.label)) for group in groups], axis, per_row=56
+        figure, [render_text(column_value_as_message_part(group.label)) for group in groups], axis, per_row=56
     )
 
 
@@ -225,7 +237,7 @@ def score_histogram(
 
     Bars are merged in runs that end at `merged_bar_ends`.
     """
-    ruler, factor = individual_scores.score_scale, 1 if measure.is_rate else axis_factor(measure)
+    ruler, factor = individual_scores.score_scale, 1 if measure.is_rate else gap_axis_multiplier(measure)
     edges, mark, end = factor * ruler.histogram_edges, factor * ruler.threshold, 1.05 * factor * ruler.histogram_limit
     score, centres, worse = (
         individual_scores.scores[name],
@@ -233,7 +245,7 @@ def score_histogram(
         ruler.adverse_sign(name),
     )
     observed, expected = (
-        merged_bars(score.histogram_counts, merged_bar_ends).round(1).tolist(),
+        heights_with_bars_merged(score.histogram_counts, merged_bar_ends).round(1).tolist(),
         score.histogram_counts_by_chance.round(1).tolist(),
     )
     figure = go.Figure().add_bar(x=centres, y=observed, name=render_text(say("Observed")), marker_color=PROTECTED)
@@ -262,7 +274,7 @@ def matching_waterfall_chart(
 ) -> go.Figure:
     """Return a waterfall chart that leads from the raw gap, through each variable's part, to the mean score D."""
     figure, rest = go.Figure(), individual_scores.scores[ScoreName.D].mean
-    parts = ((name, -part) for name, part in largest_parts(individual_scores.gap_explained_by_variable, 12))
+    parts = ((name, -part) for name, part in largest_gap_contributions(individual_scores.gap_explained_by_variable, 12))
     steps = [(say("Raw gap"), individual_scores.raw_gap), *parts, (say("The rest (mean D)"), rest.observed)]
     add_waterfall_bars(figure, 100 * np.array([size for _, size in steps]), showlegend=False)
     figure.add_scatter(

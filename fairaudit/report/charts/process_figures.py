@@ -9,7 +9,7 @@ from fairaudit.core.messages import ColumnHeading, TextRenderer, Verbatim, say
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.funnel import Stage
 from fairaudit.methods.process.validity import CalibrationBand
-from fairaudit.methods.raw.histogram import merged_bars
+from fairaudit.methods.raw.histogram import heights_with_bars_merged
 from fairaudit.report.charts.figures import (
     GREEN,
     GREY,
@@ -73,7 +73,7 @@ def cutoffs_chart(cutoffs: Cutoffs, render_text: TextRenderer, lines: Sequence[i
     add_dashed_line(figure, render_text(say("Four fifths")), 0.8, upright=False)
     for mark, (name, colour, symbol) in _MARKS.items():
         if (
-            (line := cutoffs.marked_row(mark)) is not None
+            (line := cutoffs.current_or_compliant_cutoff_row(mark)) is not None
             and line.name in lines
             and (mark == "today" or not line["today"])
         ):
@@ -106,7 +106,7 @@ def distribution_chart(
     for (side, name), counts in zip(
         class_legend_names(names, render_text).items(), validity.histogram.counts.T, strict=True
     ):
-        shares = 100 * merged_bars(counts, merged_bar_ends) / getattr(validity, side).people
+        shares = 100 * heights_with_bars_merged(counts, merged_bar_ends) / getattr(validity, side).people
         line = {"color": SIDE_COLOURS[side], "shape": "hvh"}
         figure.add_scatter(x=centres, y=shares.round(2).tolist(), name=name, mode="lines", line=line)
     xaxis = {"title": plotly_literal(render_text(ColumnHeading(cutoffs.column.name)), 80), "zeroline": False}

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from fairaudit.core.cell import head_count_cells
+from fairaudit.core.cell import published_cells_for_head_counts
 from fairaudit.core.limits import MOST_UNITS_LISTED
-from fairaudit.core.messages import ColumnHeading, Value, column_value_part, paragraph, say
+from fairaudit.core.messages import ColumnHeading, Value, column_value_as_message_part, join_sentences, say
 from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.levels import (
@@ -16,11 +16,11 @@ from fairaudit.methods.raw.levels import (
 )
 from fairaudit.report.blocks import Block, Chart, CollapsibleSection, Heading, Table, footnote
 from fairaudit.report.charts import amount_figures
-from fairaudit.report.charts.figures import largest_parts
+from fairaudit.report.charts.figures import largest_gap_contributions
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.report.text.words import SIDES, class_cells
+from fairaudit.report.text.words import SIDES, class_size_and_mean_table_cells
 from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.prepare import Study
 
@@ -34,7 +34,7 @@ def _decomposition_blocks(overview: Overview, raw_amounts: RawAmounts) -> list[B
     extremes = [(say("The highest amounts"), parts.extremes)] if gap.measure.is_relative else []
     between = [
         *extremes,
-        *largest_parts(parts.variables, _MOST_STEPS),
+        *largest_gap_contributions(parts.variables, _MOST_STEPS),
         (say("Variables acting together"), parts.together),
     ]
     sizes = [
@@ -43,7 +43,7 @@ def _decomposition_blocks(overview: Overview, raw_amounts: RawAmounts) -> list[B
         (say("Like for like"), gap.estimate),
     ]
     steps = [(label, of.gap(size)) for label, size in sizes]
-    note = paragraph(
+    note = join_sentences(
         say(
             "Each bar is how far allowing for something moves the gap. A variable that explains a gap may be its cause."
         ),
@@ -55,7 +55,8 @@ def _decomposition_blocks(overview: Overview, raw_amounts: RawAmounts) -> list[B
         Chart.withheld_as_a_whole(draw, of, say("From the raw gap to the like-for-like gap")),
         footnote(of.withholdable_statement(note)),
         CollapsibleSection(
-            say("The steps as a table"), [Table.of_pairs(say("Explained"), (say("Step"), say("Gap")), steps)]
+            say("The steps as a table"),
+            [Table.from_label_value_pairs(say("Explained"), (say("Step"), say("Gap")), steps)],
         ),
     ]
 
@@ -78,7 +79,7 @@ def _category_row(study: Study, base: AmountSummary, category: CategoryAmounts) 
     measure = study.outcome.measure
     own, beside = FigureFormatter.of(category).with_measure(measure), FigureFormatter.of(category, study)
     return {
-        say("Category"): column_value_part(category.label),
+        say("Category"): column_value_as_message_part(category.label),
         say("Class"): SIDES[category.side],
         say("People"): category.about[0].head_count,
         say("Mean"): own.amount(category.level.mean),
@@ -116,7 +117,11 @@ def _amounts_by_stratum_blocks(study: Study, raw_amounts: RawAmounts) -> list[Bl
     def row(one: StratumAmounts) -> Row:
         of, ours, theirs = FigureFormatter.of(one).with_measure(measure), one.protected.mean, one.reference.mean
         gap = of.gap(measure.gap_between(ours, theirs))
-        return {say("Value"): Value(one.label, by), **class_cells(of, ours, theirs), say("Raw gap"): gap}
+        return {
+            say("Value"): Value(one.label, by),
+            **class_size_and_mean_table_cells(of, ours, theirs),
+            say("Raw gap"): gap,
+        }
 
     return [
         Heading(say("Means within each {column}", column=ColumnHeading(by))),
@@ -144,19 +149,19 @@ def actual_against_expected_blocks(study: Study, models: NuisanceModels) -> list
     outcome = study.outcome
     if not isinstance(outcome, AmountOutcome) or not (study.context and outcome.measure.has_common_unit):
         return []
-    expected = outcome.measure.to_amount(expected_reference_outcomes(outcome, models.whole_class_contrast))
-    draw = partial(amount_figures.actual_against_expected, DisplayNames(study), outcome.amounts, expected)
+    expected = outcome.measure.standardised_to_amount(expected_reference_outcomes(outcome, models.whole_class_contrast))
+    draw = partial(amount_figures.actual_vs_expected_scatter_plot, DisplayNames(study), outcome.amounts, expected)
     note = say(
         "Each dot is a person. Those {side} did worse than the models expect for a reference person in their "
         "situation.",
-        side=say("below the line") if outcome.measure.better_sign > 0 else say("above the line"),
+        side=say("below the line") if outcome.measure.higher_is_better_sign > 0 else say("above the line"),
     )
     is_thinned = max(study.protected.sum(), (~study.protected).sum()) > amount_figures.MOST_DOTS
     some = say("At most {most} of each class are drawn, at random.", most=amount_figures.MOST_DOTS)
     return [
         Heading(say("Actual against expected")),
-        footnote(paragraph(note, some if is_thinned else None)),
+        footnote(join_sentences(note, some if is_thinned else None)),
         Chart.withheld_as_a_whole(
-            draw, FigureFormatter.of(*head_count_cells(1)), say("Actual against expected amounts")
+            draw, FigureFormatter.of(*published_cells_for_head_counts(1)), say("Actual against expected amounts")
         ),
     ]

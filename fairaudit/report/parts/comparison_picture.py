@@ -7,11 +7,11 @@ from fairaudit.methods.findings.results import Result
 from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.crowds import PictogramRow, dumbbell_chart, pictogram_chart
 from fairaudit.report.charts.figures import PROTECTED, REFERENCE
-from fairaudit.report.text.claims import comparable_name
+from fairaudit.report.text.claims import prefix_with_comparable
 from fairaudit.report.text.findings import (
     name_with_period,
-    protected_name,
-    reference_name,
+    protected_class_name,
+    reference_class_name,
     reference_name_within_subgroup,
 )
 from fairaudit.report.text.names import DisplayNames
@@ -24,7 +24,9 @@ from fairaudit.tables import hints
 
 def pictogram_row_of(name: Words, share: Figure, colour: str) -> PictogramRow:
     """Return a row of a hundred person icons with `share` of them coloured, labelled with a name and that share."""
-    return PictogramRow.of_share(capitalised(say("{name}: {what}", name=name, what=share)), share.value, colour)
+    return PictogramRow.with_share_coloured(
+        capitalised(say("{name}: {what}", name=name, what=share)), share.value, colour
+    )
 
 
 def pictogram_caption(outcome_verb: OutcomeVerb) -> Words:
@@ -42,17 +44,19 @@ def amount_axis_title(names: DisplayNames) -> Words:
 
 def has_adjusted_estimate(result: Result) -> bool:
     """Return whether a result has an estimate for comparable people, besides the reference class's raw figure."""
-    return bool(result.pair.study.context) and not (result.gap.obstacle or result.pair.question.versions_of)
+    return bool(result.category_pair.study.context) and not (
+        result.gap.obstacle or result.category_pair.question.versions_of
+    )
 
 
 def _population_comparison_chart(names: DisplayNames, result: Result) -> Chart:
     of = FigureFormatter.of(result.gap)
-    chosen, population = of.two_rates(result.gap.rate, result.gap.reference_rate)
+    chosen, population = of.two_distinguishable_rates(result.gap.rate, result.gap.reference_rate)
     crowds = [
         pictogram_row_of(say("Among the chosen"), chosen, PROTECTED),
         pictogram_row_of(say("In the population"), population, PROTECTED),
     ]
-    caption = say("Of every 100, the coloured figures are {who}", who=protected_name(names, result))
+    caption = say("Of every 100, the coloured figures are {who}", who=protected_class_name(names, result))
     return Chart.withheld_as_a_whole(
         partial(pictogram_chart, crowds, caption), of, say("Their share of the chosen, and of the population")
     )
@@ -63,13 +67,17 @@ def comparison_picture(names: DisplayNames, result: Result, with_estimate: bool 
 
     Mixed units give no chart.
     """
-    names, gap, of = names.with_rating_cut_of(result.pair.study), result.gap, FigureFormatter.of(result.gap)
+    names, gap, of = (
+        names.with_rating_threshold_of(result.category_pair.study),
+        result.gap,
+        FigureFormatter.of(result.gap),
+    )
     if names.study.question.shape == TableShape.CHOSEN:
         return [_population_comparison_chart(names, result)]
     if not gap.measure.has_common_unit:
         return []
     ours, theirs = (
-        name_with_period(protected_name(names, result), result),
+        name_with_period(protected_class_name(names, result), result),
         reference_name_within_subgroup(names, result),
     )
     is_estimated = with_estimate and has_adjusted_estimate(result)
@@ -87,13 +95,15 @@ def comparison_picture(names: DisplayNames, result: Result, with_estimate: bool 
     if is_estimated:
         rows.append(
             (
-                say("{people}, estimated", people=comparable_name(reference_name(names, result))),
+                say("{people}, estimated", people=prefix_with_comparable(reference_class_name(names, result))),
                 gap.comparable_rate,
                 REFERENCE,
             )
         )
     other = gap.comparable_rate if is_estimated and gap.is_established else gap.reference_rate
-    decimals = of.two_rates(happened.share_it_applies_to(gap.rate), happened.share_it_applies_to(other))[0].decimals
+    decimals = of.two_distinguishable_rates(
+        happened.share_it_applies_to(gap.rate), happened.share_it_applies_to(other)
+    )[0].decimals
     crowds = [
         pictogram_row_of(name, of.percent(happened.share_it_applies_to(rate), decimals), colour)
         for name, rate, colour in rows

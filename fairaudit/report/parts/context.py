@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from fairaudit.core.concern import Concern
-from fairaudit.core.messages import ColumnHeading, Words, paragraph, say, say_count
+from fairaudit.core.messages import ColumnHeading, Words, join_sentences, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.ladder import AdjustmentStep
 from fairaudit.methods.gap.scrutiny import ContextScrutiny
@@ -31,7 +31,7 @@ def concern_reasons(concern: Concern, formatter: FigureFormatter = IMPERSONAL_FI
 
     For outside readers, pass the `formatter`, so figures can be withheld.
     """
-    return paragraph(*(note_message(reason, formatter) for reason in concern.reasons))
+    return join_sentences(*(note_message(reason, formatter) for reason in concern.reasons))
 
 
 def concern_subject(concern: Concern) -> Words:
@@ -45,9 +45,9 @@ def concern_message(concern: Concern) -> Words:
     if concern.column is not None:
         message = say("“{column}”: {note}", column=ColumnHeading(concern.column), note=message)
     if not concern.is_about_data:
-        return paragraph(message, say("Was it known before the decision, and is it a lawful reason?"))
+        return join_sentences(message, say("Was it known before the decision, and is it a lawful reason?"))
     touches = say_count("It touches {count} row.", "It touches {count} rows.", concern.rows)
-    return paragraph(message, touches if concern.rows else None)
+    return join_sentences(message, touches if concern.rows else None)
 
 
 def data_concern_blocks(concerns: Sequence[Concern]) -> list[Block]:
@@ -77,7 +77,7 @@ def stepwise_adjustment_blocks(overview: Overview) -> list[Block]:
     """Return the chart of the gap as the context variables are added step by step, and a note on how to read it."""
     steps, of = overview.ladder, FigureFormatter.of(overview.gap)
     not_raw = say("With no context it is not quite the raw gap, in which the highest amounts weigh more.")
-    note = paragraph(
+    note = join_sentences(
         say("Each step keeps the context of those above it."),
         not_raw if overview.gap.measure.is_relative else None,
         say("Hollow dots are approximate, by least squares.") if any(step.approximate for step in steps) else None,
@@ -97,7 +97,7 @@ def stepwise_adjustment_table(overview: Overview) -> Table:
         (adjustment_step_name(one), of.gap_interval(one.gap.estimate, one.gap.low, one.gap.high, standard_error))
         for one in overview.ladder
     )
-    return Table.of_pairs(say("Ladder"), (say("Step"), say("Gap")), steps)
+    return Table.from_label_value_pairs(say("Ladder"), (say("Step"), say("Gap")), steps)
 
 
 def _auditors_answer_text(analysis: Analysis, name: str, has_concern: bool) -> Words | None:
@@ -134,4 +134,6 @@ def context_blocks(analysis: Analysis, scrutiny: ContextScrutiny) -> list[Block]
     ]
 
 
-CONTEXT = ReportPart(Section.CONTEXT, lambda analysis: analysis.method_results.context_scrutiny(), context_blocks)
+CONTEXT = ReportPart(
+    Section.CONTEXT, lambda analysis: analysis.method_results.context_variable_checks(), context_blocks
+)

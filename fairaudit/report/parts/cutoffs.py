@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.messages import ColumnHeading, Verbatim, Words, paragraph, say
+from fairaudit.core.messages import ColumnHeading, Verbatim, Words, join_sentences, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.process.cutoffs import Cutoffs, CutoffVerdict, RivalScore
 from fairaudit.report.blocks import (
@@ -26,7 +26,7 @@ from fairaudit.report.parts.context import concern_reasons
 from fairaudit.report.parts.validity import validity_blocks
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter, setting_figure
+from fairaudit.report.text.numbers import FigureFormatter, format_setting_value
 from fairaudit.report.text.words import people_count, threshold_phrase
 from fairaudit.spec.handover import Section
 
@@ -38,21 +38,21 @@ def _cutoff_phrase(cutoffs: Cutoffs, cutoff: float) -> Words:
     return threshold_phrase(cutoffs.direction, Verbatim(cutoffs.column.format_number(cutoff)))
 
 
-def _formatter_for_those_passing(cutoffs: Cutoffs, table_row: pd.Series) -> FigureFormatter:
+def _formatter_for_people_passing_cutoff(cutoffs: Cutoffs, table_row: pd.Series) -> FigureFormatter:
     """Return the formatter for figures about the people who pass one cut-off."""
-    return FigureFormatter.of(*cutoffs.scored.people_behind_cutoff(table_row["cutoff"]))
+    return FigureFormatter.of(*cutoffs.scored.people_described_by_cutoff(table_row["cutoff"]))
 
 
 def _formatter_for_true_outcomes(cutoffs: Cutoffs, table_row: pd.Series) -> FigureFormatter:
     """Return the formatter for figures about the people who pass one cut-off, and about their true outcomes."""
     return FigureFormatter.of(
-        _formatter_for_those_passing(cutoffs, table_row),
-        *cutoffs.scored.people_behind_cutoff(table_row["cutoff"], with_true_outcomes=True),
+        _formatter_for_people_passing_cutoff(cutoffs, table_row),
+        *cutoffs.scored.people_described_by_cutoff(table_row["cutoff"], with_true_outcomes=True),
     )
 
 
 def _impact_ratio_phrase(names: DisplayNames, cutoffs: Cutoffs, table_row: pd.Series) -> Words:
-    of = _formatter_for_those_passing(cutoffs, table_row)
+    of = _formatter_for_people_passing_cutoff(cutoffs, table_row)
     if table_row["lowest_trait"] is None:
         return say("the impact ratio is {ratio}", ratio=of.ratio(table_row["lowest_ratio"]))
     return say(
@@ -78,9 +78,9 @@ def _cost_of_moving_cutoff(cutoffs: Cutoffs, today: pd.Series, nearest: pd.Serie
         today=of.percent(today["rate"]),
     )
     if "accuracy" not in today:
-        return paragraph(cost, say("Without true outcomes, its cost in accuracy is not known."))
+        return join_sentences(cost, say("Without true outcomes, its cost in accuracy is not known."))
     before, after = of.percent(today["accuracy"]), of.percent(nearest["accuracy"])
-    return paragraph(cost, say("Accuracy would go from {before} to {after}.", before=before, after=after))
+    return join_sentences(cost, say("Accuracy would go from {before} to {after}.", before=before, after=after))
 
 
 def _cutoff_source_lines(cutoffs: Cutoffs, formatter: FigureFormatter) -> list[Words]:
@@ -115,8 +115,8 @@ def _cutoff_source_lines(cutoffs: Cutoffs, formatter: FigureFormatter) -> list[W
 def cutoffs_callout(names: DisplayNames, cutoffs: Cutoffs) -> Callout:
     """Return the callout on whether the current cut-off meets the four-fifths rule, and on the nearest that does."""
     today, nearest, score = (
-        cutoffs.marked_row("today"),
-        cutoffs.marked_row("nearest"),
+        cutoffs.current_or_compliant_cutoff_row("today"),
+        cutoffs.current_or_compliant_cutoff_row("nearest"),
         ColumnHeading(cutoffs.column.name),
     )
     classes = FigureFormatter.of(cutoffs.validity.protected, cutoffs.validity.reference)
@@ -134,7 +134,7 @@ def cutoffs_callout(names: DisplayNames, cutoffs: Cutoffs) -> Callout:
         return Callout(CalloutTone.FINDING, title, [said, *known, *(ask if today is None else ())])
     if today is None:
         return Callout(CalloutTone.NOTE, say("What each cut-off of “{score}” would do", score=score), [*known, *ask])
-    of, rule = _formatter_for_those_passing(cutoffs, today), _cutoff_phrase(cutoffs, today["cutoff"])
+    of, rule = _formatter_for_people_passing_cutoff(cutoffs, today), _cutoff_phrase(cutoffs, today["cutoff"])
     lines = [
         say(
             "With “{score}” {rule}, {effect}.",
@@ -153,7 +153,7 @@ def cutoffs_callout(names: DisplayNames, cutoffs: Cutoffs) -> Callout:
         return Callout(CalloutTone.CAUTION, title, [*lines, say("The score itself is what to question.")])
     rule = _cutoff_phrase(cutoffs, nearest["cutoff"])
     effect = say("With {rule}, {effect}.", rule=rule, effect=_impact_ratio_phrase(names, cutoffs, nearest))
-    lines.append(paragraph(effect, _cost_of_moving_cutoff(cutoffs, today, nearest)))
+    lines.append(join_sentences(effect, _cost_of_moving_cutoff(cutoffs, today, nearest)))
     lines.append(say("That is one cut-off for everyone. It was picked on these people, so on others it may not pass."))
     title = of.withholdable_statement(
         say("Today's cut-off fails the four-fifths rule; the nearest that passes is {rule}", rule=rule)
@@ -171,9 +171,12 @@ def _cutoffs_chart(cutoffs: Cutoffs) -> Chart:
 
 
 def _cutoff_row(cutoffs: Cutoffs, table_row: pd.Series) -> Row:
-    of, judged = _formatter_for_those_passing(cutoffs, table_row), _formatter_for_true_outcomes(cutoffs, table_row)
+    of, judged = (
+        _formatter_for_people_passing_cutoff(cutoffs, table_row),
+        _formatter_for_true_outcomes(cutoffs, table_row),
+    )
     row: Row = {
-        say("Cut-off"): setting_figure(table_row["cutoff"], "%" if cutoffs.column.is_percentage else ""),
+        say("Cut-off"): format_setting_value(table_row["cutoff"], "%" if cutoffs.column.is_percentage else ""),
         say("Note"): say("today") if table_row["today"] else say("nearest") if table_row["nearest"] else None,
         say("Pass"): of.number(table_row["passed"]),
         say("Protected"): of.percent(table_row["protected_rate"]),
@@ -231,7 +234,7 @@ def _two_scores_blocks(cutoffs: Cutoffs) -> list[Block]:
     unknown = say("Without true outcomes, the table cannot say which selects better.")
     return [
         Heading(say("Two scores at the same pass rate")),
-        Text(paragraph(ratios, accuracy if is_judged else unknown)),
+        Text(join_sentences(ratios, accuracy if is_judged else unknown)),
         Table.of(say("Two scores"), map(row, cutoffs.rivals)),
         footnote(say("People who tie at a cut-off share the places that are left.")),
     ]
@@ -267,7 +270,7 @@ def cutoffs_blocks(analysis: Analysis, cutoffs: Cutoffs) -> list[Block]:
     ]
 
 
-def _summary_entry(cutoffs: Cutoffs | None) -> dict[str, Any]:
+def _summary_json_entry(cutoffs: Cutoffs | None) -> dict[str, Any]:
     """Return the cut-offs' entry in `summary.json`. The full table of cut-offs is a file of its own."""
     if cutoffs is None:
         return {"cutoffs": None}
@@ -277,4 +280,4 @@ def _summary_entry(cutoffs: Cutoffs | None) -> dict[str, Any]:
     return {"cutoffs": score | marked | {"validity": cutoffs.validity, "rivals": cutoffs.rivals}}
 
 
-CUTOFFS = ReportPart(Section.CUTOFFS, Analysis.cutoffs, cutoffs_blocks, _summary_entry)
+CUTOFFS = ReportPart(Section.CUTOFFS, Analysis.cutoffs, cutoffs_blocks, _summary_json_entry)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fairaudit.core.messages import ColumnHeading, Value, Words, join_with_and, paragraph, say, say_count
+from fairaudit.core.messages import ColumnHeading, Value, Words, join_sentences, join_with_and, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.regression import Coefficient, Term
 from fairaudit.methods.overview import Overview
@@ -28,7 +28,7 @@ def _regression_result(study: Study, overview: Overview) -> Words:
     found, of, standard_error = overview.regression, FigureFormatter.of(study), overview.raw_standard_error
     tested = say(
         "{errors} 95% interval {low} to {high}; p {p}",
-        errors=say("clustered") if study.design.clusters is not None else say("robust"),
+        errors=say("clustered") if study.sampling_design.clusters is not None else say("robust"),
         low=of.gap(found.low, standard_error),
         high=of.gap(found.high, standard_error),
         p=of.p_value(found.p_value),
@@ -99,14 +99,14 @@ def _regression_blocks(study: Study, overview: Overview) -> list[Block]:
         _coefficient_row(study, of_class, name),
         *(_coefficient_row(study, one, _term_name(one.term)) for one in others),
     ]
-    note = paragraph(
+    note = join_sentences(
         say(
             "Each category is set against its column's commonest. "
             "A dash means that all with that value had one outcome, or that other terms say the same."
         ),
         say("Values of under {people} share a term.", people=people_count(found.fewest)) if found.fewest > 1 else None,
     )
-    message = paragraph(_regression_result(study, overview), _regression_agreement_sentence(overview), sample)
+    message = join_sentences(_regression_result(study, overview), _regression_agreement_sentence(overview), sample)
     return [Text(message), Table.of(say("Regression"), rows), footnote(of.withholdable_statement(note))]
 
 
@@ -154,7 +154,7 @@ def _robustness_sentence(overview: Overview) -> Words | None:
         one=of.percent(strongest.partial_r2_class),
         other=of.percent(strongest.partial_r2_outcome),
     )
-    return paragraph(message, yardstick)
+    return join_sentences(message, yardstick)
 
 
 def _joint_test_sentence(study: Study, overview: Overview) -> Words | None:
@@ -172,7 +172,7 @@ def _joint_test_sentence(study: Study, overview: Overview) -> Words | None:
     if not overview.regression.categories:
         return message
     statistic, df, p = overview.regression.categories
-    return paragraph(
+    return join_sentences(
         message,
         say(
             "The conventional likelihood-ratio test gives χ² {statistic} on {df}, p {p}.",

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.core.messages import Words, capitalised, paragraph, say
+from fairaudit.core.messages import Words, capitalised, join_sentences, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
 from fairaudit.engine.raw_gaps import gap_within_strata
@@ -17,7 +17,12 @@ from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.rates import rate_blocks
 from fairaudit.report.tables import Row
 from fairaudit.report.text.claims import as_sentence
-from fairaudit.report.text.findings import comparison_name, protected_name, reference_name, with_stage_and_period
+from fairaudit.report.text.findings import (
+    comparison_name,
+    protected_class_name,
+    reference_class_name,
+    with_stage_and_period,
+)
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter, gap_units
 from fairaudit.report.text.words import p_value_formatter, verdict_label
@@ -41,7 +46,7 @@ def _hover_text(names: DisplayNames, findings: Findings, result: Result) -> Word
     message = as_sentence(say("{name}: {what}", name=comparison_name(names, result), what=verdict_label(gap)))
     if gap.obstacle or gap.few_events or gap.is_established:
         return message
-    return paragraph(
+    return join_sentences(
         message,
         say(
             "It could have shown a gap of {size}.",
@@ -55,7 +60,7 @@ def _row_name(names: DisplayNames, findings: Findings, result: Result) -> Words:
     return name if result.stage == findings.stage else with_stage_and_period(name, result)
 
 
-def grid_picture(names: DisplayNames, findings: Findings, units: Collection[str] = ()) -> Chart:
+def gap_grid_chart(names: DisplayNames, findings: Findings, units: Collection[str] = ()) -> Chart:
     """Return the grid chart of gaps in the given `units`, or else in the worst ones.
 
     A square's key is the index of its result among all that were tested.
@@ -104,14 +109,14 @@ def grid_note(names: DisplayNames, findings: Findings) -> Text:
     else:
         sign = say("Under 0, those named first got less.")
     some = say("These are {some} of {all} units: any with a clear gap, then the largest.", some=MOST_UNITS, all=count)
-    return footnote(paragraph(message, sign, some if count > MOST_UNITS else None))
+    return footnote(join_sentences(message, sign, some if count > MOST_UNITS else None))
 
 
 def _head_count_cells(names: DisplayNames, result: Result) -> Row:
     """Return the table cells that count a result's people, under headings that suit the kind of table, such
     as totals.
     """
-    gap, of, question = result.gap, FigureFormatter.of(result.gap), result.pair.question
+    gap, of, question = result.gap, FigureFormatter.of(result.gap), result.category_pair.question
     if question.shape == TableShape.CHOSEN:
         return {
             say("All chosen"): gap.size,
@@ -121,7 +126,7 @@ def _head_count_cells(names: DisplayNames, result: Result) -> Row:
         }
     heads: Row = {say("Cases") if question.versions_of else say("People"): gap.about[0].head_count}
     return (
-        {**heads, say("Share who"): names.with_rating_cut_of(result.pair.study).outcome_verb().phrase}
+        {**heads, say("Share who"): names.with_rating_threshold_of(result.category_pair.study).outcome_verb().phrase}
         if question.ratings
         else heads
     )
@@ -130,8 +135,8 @@ def _head_count_cells(names: DisplayNames, result: Result) -> Row:
 def _result_row(names: DisplayNames, result: Result) -> Row:
     gap = result.gap
     return {
-        say("Who"): with_stage_and_period(capitalised(protected_name(names, result)), result),
-        say("Against"): reference_name(names, result),
+        say("Who"): with_stage_and_period(capitalised(protected_class_name(names, result)), result),
+        say("Against"): reference_class_name(names, result),
         **_head_count_cells(names, result),
         say("Gap"): FigureFormatter.of(gap).gap_interval(gap.estimate, gap.low, gap.high),
         say("By chance (p)"): p_value_formatter(gap).p_value(gap.p_value),
@@ -142,7 +147,7 @@ def _finding_row(names: DisplayNames, finding: Result) -> Row:
     of, missing = FigureFormatter.of(finding.gap), finding.gap.missing
     if names.study.question.shape == TableShape.CHOSEN:
         return {**_result_row(names, finding), say("Short by"): of.number(missing)}
-    if finding.pair.question.versions_of:
+    if finding.category_pair.question.versions_of:
         return _result_row(names, finding)
     if of.measure.is_rate:
         return {**_result_row(names, finding), say("Decisions lost"): of.number(missing)}
@@ -160,11 +165,11 @@ def _tested_comparison_row(names: DisplayNames, findings: Findings, result: Resu
     }
 
 
-def _raw_figures_row(names: DisplayNames, result: Result) -> Row:
+def _unadjusted_means_row(names: DisplayNames, result: Result) -> Row:
     gap, of = result.gap, FigureFormatter.of(result.gap)
     return {
-        say("Who"): capitalised(protected_name(names, result)),
-        say("Against"): reference_name(names, result),
+        say("Who"): capitalised(protected_class_name(names, result)),
+        say("Against"): reference_class_name(names, result),
         say("People"): gap.size,
         say("Their average"): of.amount(gap.rate),
         say("The others' average"): of.amount(gap.reference_rate),
@@ -189,7 +194,9 @@ def _tested_comparisons_blocks(analysis: Analysis, conclusion: Conclusion) -> li
         return [
             Heading(say("The raw gaps")),
             Table.of(
-                say("Raw gaps"), (_raw_figures_row(names, one) for one in results if one.is_whole), is_in_brief=True
+                say("Raw gaps"),
+                (_unadjusted_means_row(names, one) for one in results if one.is_whole),
+                is_in_brief=True,
             ),
         ]
     if len(results) > 1:

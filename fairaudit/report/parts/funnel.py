@@ -9,9 +9,9 @@ from fairaudit.core.messages import (
     ColumnHeading,
     Words,
     capitalised,
+    join_sentences,
     join_with_and,
     join_with_separator,
-    paragraph,
     say,
     say_count,
 )
@@ -23,11 +23,16 @@ from fairaudit.report.charts import figures
 from fairaudit.report.charts.process_figures import funnel_chart
 from fairaudit.report.part import ReportPart
 from fairaudit.report.tables import Row
-from fairaudit.report.text.claims import as_sentence, comparable_name, gap_clause
+from fairaudit.report.text.claims import as_sentence, gap_clause, prefix_with_comparable
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import FigureFormatter, interval
-from fairaudit.report.text.words import class_cells, columns_in_quotes, gap_cells, verdict_label
+from fairaudit.report.text.words import (
+    class_size_and_mean_table_cells,
+    columns_in_quotes,
+    raw_and_adjusted_gap_table_cells,
+    verdict_label,
+)
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
@@ -57,17 +62,17 @@ def _transition_finding_sentence(names: DisplayNames, transition: StageTransitio
     message = gap_clause(
         names,
         of,
-        (names.protected, comparable_name(names.reference)),
+        (names.protected, prefix_with_comparable(names.reference)),
         gap.rate,
         gap.estimate,
         transition.end,
         is_estimate=True,
     )
     size = say("That is about {number} fewer of these {size}.", number=of.number(gap.missing), size=gap.size)
-    return paragraph(as_sentence(message), size if transition.at_fault else None)
+    return join_sentences(as_sentence(message), size if transition.at_fault else None)
 
 
-def _transition_doubt_sentence(transition: StageTransition) -> Words:
+def _gap_without_doubted_sentence(transition: StageTransition) -> Words:
     assert transition.without_doubts is not None
     return say_count(
         "The answer {where} takes {columns} to be fair. Without it, the gap there is about {gap}.",
@@ -84,7 +89,7 @@ def funnel_callout(study: Study, funnel: Funnel) -> Callout:
     names, of, doubted = DisplayNames(study), FigureFormatter.of(study), [one for one in funnel if one.rests_on_doubts]
     lines = [
         *(_transition_finding_sentence(names, one) for one in (*funnel.at_fault, *funnel.reversed)),
-        *map(_transition_doubt_sentence, doubted),
+        *map(_gap_without_doubted_sentence, doubted),
     ]
     lines += [
         say(
@@ -127,7 +132,7 @@ def _rates_row(transition: StageTransition) -> Row:
     gap, of = transition.gap, FigureFormatter.of(transition.gap)
     return {
         say("Passage"): transition_name(transition),
-        **class_cells(of, gap.rate, gap.reference_rate),
+        **class_size_and_mean_table_cells(of, gap.rate, gap.reference_rate),
         say("Impact ratio"): of.ratio(transition.ratio),
         say("Pending or withdrawn"): transition.waiting,
     }
@@ -143,7 +148,7 @@ def _gaps_table(funnel: Funnel) -> Table:
         of, part = FigureFormatter.of(gap), None if np.isnan(share) else of_all.percent(share, 0)
         return {
             say("Passage"): name,
-            **gap_cells(gap, of),
+            **raw_and_adjusted_gap_table_cells(gap, of),
             say("Shortfall"): interval(of.decision_count, gap.missing, *gap.missing_interval),
             **({say("Part of the overall ratio"): part} if has_shares else {}),
             say("Verdict"): verdict_label(gap),
@@ -179,7 +184,7 @@ def _selection_bias_warning(funnel: Funnel) -> list[Block]:
 
 def _inconsistent_records_table(funnel: Funnel) -> Table:
     pairs = ((capitalised(note_message(one.what)), one.people) for one in funnel.oddities)
-    return Table.of_pairs(say("Odd records"), (say("Odd records"), say("People")), pairs)
+    return Table.from_label_value_pairs(say("Odd records"), (say("Odd records"), say("People")), pairs)
 
 
 def funnel_blocks(analysis: Analysis, funnel: Funnel) -> list[Block]:

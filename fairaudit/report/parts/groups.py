@@ -9,7 +9,7 @@ from fairaudit.core.messages import (
     Count,
     Words,
     capitalised,
-    column_value_part,
+    column_value_as_message_part,
     join_with_and,
     join_with_or,
     quoted_list,
@@ -36,7 +36,7 @@ from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.context import doubted_context_warning
 from fairaudit.report.tables import Row
 from fairaudit.report.text.findings import subgroup_name
-from fairaudit.report.text.gaps import group_sentence, obstacle_sentence
+from fairaudit.report.text.gaps import group_sentence, why_untestable_sentence
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import FigureFormatter, interval
@@ -54,7 +54,7 @@ def _comparison_group_name(flagged_groups: FlaggedGroups) -> Words:
 
 def _group_row(group: Group, parent: Group | None = None) -> Row:
     of = FigureFormatter.of(group)
-    row: Row = {say("Group"): column_value_part(group.label), say("People"): group.about[0].head_count}
+    row: Row = {say("Group"): column_value_as_message_part(group.label), say("People"): group.about[0].head_count}
     if group.measure.is_rate:
         row[say("Favourable rate")], row[say("Others' rate")] = (
             of.rate_or_mean(group.rate),
@@ -68,7 +68,7 @@ def _group_row(group: Group, parent: Group | None = None) -> Row:
     if group.measure.is_rate:
         row[say("Excess refusals")] = of.number(group.excess)
     if parent is not None:
-        row[say("Part of")] = column_value_part(parent.label)
+        row[say("Part of")] = column_value_as_message_part(parent.label)
     return row
 
 
@@ -86,7 +86,7 @@ def groups_table(flagged_groups: FlaggedGroups) -> Table:
 
 def _no_search_callout(study: Study, flagged_groups: FlaggedGroups) -> Callout | None:
     if flagged_groups.obstacle:
-        why = obstacle_sentence(study, flagged_groups.obstacle)
+        why = why_untestable_sentence(study, flagged_groups.obstacle)
         return Callout(CalloutTone.CAUTION, say("Groups cannot be compared like for like"), [why])
     if not flagged_groups.candidates:
         why = say("No category is large enough to be tested.")
@@ -106,7 +106,7 @@ def _comparability_sentence(study: Study, flagged_groups: FlaggedGroups) -> Word
 
 def _detectable_gap_lines(study: Study, flagged_groups: FlaggedGroups) -> list[Words]:
     of = FigureFormatter.of(study)
-    widest = 1 if of.measure.is_relative else study.outcome.widest_gap
+    widest = 1 if of.measure.is_relative else study.outcome.largest_possible_gap
     reach = join_with_or(
         say("{size} in {group}", size=of.unsigned_gap(gap, gap / 4), group=note_message(kind))
         for kind, gap in flagged_groups.detectable.items()
@@ -194,7 +194,7 @@ def groups_blocks(study: Study, flagged_groups: FlaggedGroups, in_doubt: Sequenc
 
 def _no_counterparts_row(measure: Measure, group: GroupWithoutCounterparts) -> Row:
     return {
-        say("Situation"): column_value_part(label_for_conditions(group.conditions)),
+        say("Situation"): column_value_as_message_part(label_for_conditions(group.conditions)),
         say("People"): group.about[0].head_count,
         say("Rate") if measure.is_rate else say("Mean"): FigureFormatter.of(group)
         .with_measure(measure)
@@ -203,19 +203,19 @@ def _no_counterparts_row(measure: Measure, group: GroupWithoutCounterparts) -> R
     }
 
 
-def untested_blocks(study: Study, flagged_groups: FlaggedGroups) -> list[Block]:
+def untested_group_blocks(study: Study, flagged_groups: FlaggedGroups) -> list[Block]:
     """Return the display blocks on the subgroups and categories that are too small or too isolated for the search to
     judge.
     """
     blocks: list[Block] = []
-    if flagged_groups.isolated:
+    if flagged_groups.groups_without_counterparts:
         message = say(
             "These people fare badly, but almost nobody on the other side shares their situation. "
             "They are neither flagged nor cleared."
         )
-        rows = (_no_counterparts_row(study.outcome.measure, one) for one in flagged_groups.isolated)
+        rows = (_no_counterparts_row(study.outcome.measure, one) for one in flagged_groups.groups_without_counterparts)
         blocks += [
-            Text(FigureFormatter.of(flagged_groups.isolated[0]).withholdable_statement(message)),
+            Text(FigureFormatter.of(flagged_groups.groups_without_counterparts[0]).withholdable_statement(message)),
             Table.of(say("Untestable situations"), rows),
         ]
     for reason in dict.fromkeys(flagged_groups.untested.values()):
@@ -226,7 +226,7 @@ def untested_blocks(study: Study, flagged_groups: FlaggedGroups) -> list[Block]:
     return [Heading(say("What could not be tested")), *blocks] if blocks else []
 
 
-def group_detail(study: Study, group: Group, flagged_groups: FlaggedGroups) -> list[Block]:
+def flagged_group_detail_blocks(study: Study, group: Group, flagged_groups: FlaggedGroups) -> list[Block]:
     """Return the sentences, headline figures and chart that the Groups page shows for one flagged group."""
     of, charts, others = FigureFormatter.of(group), list[Block](), _comparison_group_name(flagged_groups)
     spell = of.odds_ratio if group.measure.is_rate else of.gap
@@ -315,7 +315,7 @@ def _is_on_page_one(analysis: Analysis, group: Group) -> bool:
     findings, own = analysis.findings(), {**analysis.focused_result().conditions, **group.conditions}
     units = ({findings.unit_period_lookup.unit: one.unit} if one.unit else {} for one in findings)
     reported = (
-        {**one.pair.protected_category.conditions, **unit, **one.conditions}
+        {**one.category_pair.protected_category.conditions, **unit, **one.conditions}
         for one, unit in zip(findings[:MAX_NARRATED_FINDINGS], units, strict=False)
     )
     return own in reported
@@ -326,7 +326,7 @@ def _group_search_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) 
     box, *blocks = with_audit_verdict_noted(analysis, groups_blocks(study, alike, in_doubt))
     assert isinstance(box, Callout)
     box = replace(box, repeats_first_page=bool(alike) and _is_on_page_one(analysis, alike[0]))
-    blocks = [box, *blocks, *untested_blocks(study, alike)]
+    blocks = [box, *blocks, *untested_group_blocks(study, alike)]
     for other in others:
         blocks += [Heading(COMPARISON_NAMES[other.compare]), Text(COMPARISON_QUESTIONS[other.compare])]
         blocks += groups_blocks(study, other, in_doubt)

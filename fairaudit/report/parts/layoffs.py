@@ -31,7 +31,7 @@ def _layoffs_row(names: DisplayNames, layoff_counts: LayoffCounts) -> Row:
     }
 
 
-def _layoffs(analysis: Analysis) -> Sequence[LayoffCounts] | None:
+def _compute_layoff_comparison(analysis: Analysis) -> Sequence[LayoffCounts] | None:
     return actual_and_expected_layoffs(analysis.audited_study)
 
 
@@ -41,4 +41,6 @@ def _layoffs_blocks(analysis: Analysis, layoff_counts: Sequence[LayoffCounts]) -
     return [Heading(say("Actual against expected layoffs")), table, footnote(_METHOD)]
 
 
-LAYOFFS = ReportPart(Section.FINDINGS, _layoffs, _layoffs_blocks, lambda lines: {"layoffs": lines} if lines else {})
+LAYOFFS = ReportPart(
+    Section.FINDINGS, _compute_layoff_comparison, _layoffs_blocks, lambda lines: {"layoffs": lines} if lines else {}
+)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Words, join_with_separator, paragraph, say
+from fairaudit.core.messages import Words, join_sentences, join_with_separator, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.pay_duty import EntityPayReport, entity_pay_reports
 from fairaudit.report.blocks import Block, Callout, CalloutTone
@@ -34,7 +34,9 @@ def categories_over_threshold_sentence(entity_reports: Sequence[EntityPayReport]
     named = [
         say(
             "{name}: {what}",
-            name=join_with_separator(", ", filter(None, [duty.pay_figures.entity, category_name(label, options)])),
+            name=join_with_separator(
+                ", ", filter(None, [duty.pay_figures.employing_entity, category_name(label, options)])
+            ),
             what=gap_in_percent(FigureFormatter.of(found), found.gap),
         )
         for duty in entity_reports
@@ -53,7 +55,7 @@ def _advice_for_the_employer(entity_reports: Sequence[EntityPayReport], options:
     total = format_money(
         entity_reports[0],
         FigureFormatter.of(*(one for _, one in found)),
-        sum(duty.pay_year.to_yearly_pay(one.cost_of_closing_gap) for duty, one in found),
+        sum(duty.pay_time_basis.to_yearly_pay(one.cost_of_closing_gap) for duty, one in found),
     )
     cost = [say("To close these gaps wholly would cost {cost} a year.", cost=total)] if found else []
     return join_with_separator(" ", [categories_over_threshold_sentence(entity_reports, options), *cost])
@@ -68,9 +70,11 @@ def _large_pay_gap_blocks(analysis: Analysis, entity_reports: Sequence[EntityPay
         "The joint pay assessment lists those in which women's and men's average pay differs by 5% or more."
     )
     message = PrivateMessage(_advice_for_the_employer(entity_reports, analysis.request.output_options), elsewhere)
-    period = say("The audit's sums are for {period}.", period=PERIODS[entity_reports[0].pay_year.basic_pay_period])
-    sums = paragraph(
-        _COSTS_DIFFER_NOTE, None if entity_reports[0].pay_year.basic_pay_period == PayPeriod.YEAR else period
+    period = say(
+        "The audit's sums are for {period}.", period=PERIODS[entity_reports[0].pay_time_basis.basic_pay_period]
+    )
+    sums = join_sentences(
+        _COSTS_DIFFER_NOTE, None if entity_reports[0].pay_time_basis.basic_pay_period == PayPeriod.YEAR else period
     )
     return [
         Callout(

@@ -9,9 +9,9 @@ from fairaudit.core.messages import (
     ColumnHeading,
     Words,
     capitalised,
-    column_value_part,
+    column_value_as_message_part,
+    join_sentences,
     join_with_separator,
-    paragraph,
     quoted_list,
     say,
 )
@@ -33,9 +33,9 @@ from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figure, FigureFormatter, gap_units, interval
 from fairaudit.report.text.words import (
     category_in_table_terms,
-    gap_cells,
     interval_in_words,
     people_count,
+    raw_and_adjusted_gap_table_cells,
     verdict_label,
 )
 from fairaudit.spec.handover import Section
@@ -60,7 +60,7 @@ def gaps_table(
         return {
             heading: of.withholdable_statement(label),
             say("People"): gap.about[0].head_count,
-            **gap_cells(gap, of, standard_error),
+            **raw_and_adjusted_gap_table_cells(gap, of, standard_error),
             say("With counterparts"): of.percent(gap.covered, 0),
             say("Verdict"): verdict_label(gap),
             **({say("Shortfall"): shortfall} if gap.measure.is_rate else {}),
@@ -83,7 +83,7 @@ def _gaps_note(study: Study, overview: Overview, has_categories: bool) -> Words:
     )
     why = join_with_separator("; ", map(note_message, dict.fromkeys(overview.untested.values())))
     untested = say("No gap of their own for {categories}: {why}.", categories=quoted_list(overview.untested), why=why)
-    return paragraph(
+    return join_sentences(
         message,
         shortfall if measure.is_rate else None,
         say("The categories' verdicts allow for how many there are.") if has_categories else None,
@@ -94,7 +94,7 @@ def _gaps_note(study: Study, overview: Overview, has_categories: bool) -> Words:
 def gap_blocks(study: Study, overview: Overview) -> list[Block]:
     """Return the chart and the table of the gaps of the protected class and of each of its categories."""
     by_label = {study.population.protected_class.label: overview.gap} | overview.category_gaps
-    gaps = [(column_value_part(label), gap) for label, gap in by_label.items()]
+    gaps = [(column_value_as_message_part(label), gap) for label, gap in by_label.items()]
     return [
         Heading(say("Raw and like-for-like gaps")),
         figures.gaps_chart_block(gaps, say("Raw and like-for-like gap of each protected category")),
@@ -117,8 +117,10 @@ def _proxy_variable_blocks(analysis: Analysis, stand_ins: Sequence[ProxyVariable
         return of.gap(value).with_text_if_missing(say("cannot be tested"))
 
     if sensitivity:
-        full_context_gap = analysis.gap() if sensitivity.sample_size == study.size else sensitivity.with_all_variables
-        for row, gap in zip(rows, (sensitivity.without_each[one.name] for one in stand_ins), strict=True):
+        full_context_gap = (
+            analysis.gap() if sensitivity.sample_size == study.size else sensitivity.gap_with_all_variables
+        )
+        for row, gap in zip(rows, (sensitivity.gap_by_omitted_variable[one.name] for one in stand_ins), strict=True):
             row[say("Gap with it")] = spell(full_context_gap.estimate)
             row[say("Gap without it")] = interval(spell, gap.estimate, gap.low, gap.high)
         notes.append(say("Gaps are like for like, in {units}.", units=gap_units(of.measure)))
@@ -127,7 +129,7 @@ def _proxy_variable_blocks(analysis: Analysis, stand_ins: Sequence[ProxyVariable
     return [
         Heading(say("Stand-ins for the sensitive attribute")),
         Table.of(say("Stand-ins"), rows),
-        footnote(of.withholdable_statement(paragraph(*notes))),
+        footnote(of.withholdable_statement(join_sentences(*notes))),
     ]
 
 
@@ -150,7 +152,7 @@ def class_tiles(study: Study) -> list[tuple[Words, Words, Words]]:
     return tiles
 
 
-def raw_figure_blocks(study: Study, omit_small: bool) -> list[Block]:
+def unadjusted_statistics_blocks(study: Study, omit_small: bool) -> list[Block]:
     """Return the raw figures, which need no model, to be read while the models are being fitted."""
     rates = category_rates(study.population, omit_small) if study.outcome.measure.is_rate else ()
     return [
@@ -185,7 +187,9 @@ def _overview_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
         Tiles(gap_tiles(study, overview)),
         *gap_blocks(study, overview),
         *amount_blocks(study, overview),
-        *rate_blocks(overview.rates if analysis.focus or analysis.conclusion().main else (), DisplayNames(study)),
+        *rate_blocks(
+            overview.rates if analysis.comparison_in_focus or analysis.conclusion().main else (), DisplayNames(study)
+        ),
         *(breakdown_blocks(study, overview.breakdown) if overview.breakdown else []),
         *(error_rate_blocks(study, overview.errors) if overview.errors else []),
     ]

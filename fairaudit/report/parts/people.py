@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core.messages import ColumnHeading, Count, Words, paragraph, say, say_count
+from fairaudit.core.messages import ColumnHeading, Count, Words, join_sentences, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.people.scores import LISTED_SCORES, IndividualScores
@@ -23,7 +23,7 @@ from fairaudit.report.charts import figures
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.context import doubted_context_warning
 from fairaudit.report.tables import Row
-from fairaudit.report.text.gaps import obstacle_sentence
+from fairaudit.report.text.gaps import why_untestable_sentence
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import Figure, FigureFormatter, interval
 from fairaudit.report.text.words import SCORE_TITLES, columns_in_quotes, score_meaning, score_name
@@ -33,7 +33,7 @@ from fairaudit.study.prepare import Study
 
 
 def _merged_values_warning(study: Study) -> list[Words]:
-    merged = columns_in_quotes(variable.name for variable in study.context if variable.merged_share >= 0.1)
+    merged = columns_in_quotes(variable.name for variable in study.context if variable.share_in_merged_values >= 0.1)
     message = say(
         "{columns} has too many values to match on: its rare ones count as one. What it explains stays in D, so "
         "read D only against its chance level.",
@@ -78,7 +78,10 @@ def people_headline(study: Study, individual_scores: IndividualScores, gap: Gap)
     lines = [average, _bad_scores_sentence(study, individual_scores, of), *_merged_values_warning(study), luck]
     established, tone = gap.verdict == Verdict.PROTECTED_WORSE, CalloutTone.CAUTION
     if gap.obstacle:
-        title, lines = say("With this context, the scores say little"), [obstacle_sentence(study, gap.obstacle), *lines]
+        title, lines = (
+            say("With this context, the scores say little"),
+            [why_untestable_sentence(study, gap.obstacle), *lines],
+        )
     elif individual_scores.more_score_badly or individual_scores.worse_on_average:
         more = say("More people score badly than chance would give")
         title = more if individual_scores.more_score_badly else say("The scores are worse than chance would give")
@@ -127,29 +130,29 @@ def _sampling_note(formatter: FigureFormatter, individual_scores: IndividualScor
         "The chance level is from {count} redraws of the outcomes from the context alone.",
         count=individual_scores.simulation_count,
     )
-    if individual_scores.sampled_orders is None:
+    if individual_scores.sampled_variable_orders is None:
         orders = say("Matching is averaged exactly over every order of the variables.")
     else:
         orders = say(
             "Matching is averaged over a sample of {count} random orders of the variables, "
             "which leaves a standard error of at most {error} in a person's D.",
-            count=len(individual_scores.sampled_orders),
-            error=formatter.number(individual_scores.order_standard_error, 3),
+            count=len(individual_scores.sampled_variable_orders),
+            error=formatter.number(individual_scores.order_sampling_standard_error, 3),
         )
-    if not individual_scores.delta_sample_size:
-        return paragraph(redraws, orders)
+    if not individual_scores.delta_score_sample_size:
+        return join_sentences(redraws, orders)
     sampled = say(
         "δ would take too long to work out for everyone. Its histogram and figures are from {count} people drawn at "
         "random. It is exact for them and for the strongest cases, and blank in lists of the rest.",
-        count=individual_scores.delta_sample_size,
+        count=individual_scores.delta_score_sample_size,
     )
-    return paragraph(redraws, orders, sampled)
+    return join_sentences(redraws, orders, sampled)
 
 
 def _histogram_blocks(study: Study, individual_scores: IndividualScores, name: ScoreName) -> list[Block]:
     measure, edges = study.outcome.measure, individual_scores.score_scale.histogram_edges
     below = partial(
-        study.population.census.cell_below_limit,
+        study.population.row_census.published_cell_of_rows_below,
         study.rows[individual_scores.protected_entry_indices],
         individual_scores.scores[name].values,
     )
@@ -185,7 +188,7 @@ def _decomposition_blocks(individual_scores: IndividualScores, gap: Gap) -> list
     cite = None if gap.obstacle else say("So the figure to cite is the Overview's like-for-like gap.")
     return [
         Heading(say("What makes up the raw gap")),
-        Text(paragraph(message, cite)),
+        Text(join_sentences(message, cite)),
         Chart.withheld_as_a_whole(
             partial(figures.matching_waterfall_chart, individual_scores, of),
             of,
@@ -193,12 +196,12 @@ def _decomposition_blocks(individual_scores: IndividualScores, gap: Gap) -> list
         ),
         CollapsibleSection(
             say("The parts as a table"),
-            [Table.of_pairs(say("Parts of the raw gap"), (say("Step"), say("Points")), steps)],
+            [Table.from_label_value_pairs(say("Parts of the raw gap"), (say("Step"), say("Points")), steps)],
         ),
     ]
 
 
-def people_verdict(analysis: Analysis) -> list[Block]:
+def individual_scores_callouts(analysis: Analysis) -> list[Block]:
     """Return the callout on the individual scores, and a warning if they rest on context variables in doubt."""
     headline, in_doubt = (
         people_headline(analysis.study, analysis.individual_scores(), analysis.gap()),
@@ -229,7 +232,7 @@ def _people_blocks(analysis: Analysis, individual_scores: IndividualScores) -> l
     histograms = (
         block for name in LISTED_SCORES for block in _histogram_blocks(analysis.study, individual_scores, name)
     )
-    return [*people_verdict(analysis), *histograms, *score_details(analysis)]
+    return [*individual_scores_callouts(analysis), *histograms, *score_details(analysis)]
 
 
 SCORES_METHOD = CollapsibleSection(

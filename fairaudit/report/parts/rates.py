@@ -10,9 +10,9 @@ from fairaudit.core.messages import (
     ColumnHeading,
     Value,
     Words,
-    column_value_part,
+    column_value_as_message_part,
+    join_sentences,
     join_with_separator,
-    paragraph,
     quoted_list,
     say,
 )
@@ -30,7 +30,7 @@ from fairaudit.report.charts import figures
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter, interval
-from fairaudit.report.text.words import SIDES, class_cells, head_count_cells_of_row, people_count
+from fairaudit.report.text.words import SIDES, class_size_and_mean_table_cells, head_count_cells_of_row, people_count
 from fairaudit.study.classes import ClassSide
 from fairaudit.study.prepare import Study
 
@@ -63,7 +63,7 @@ def _category_label(rate: Rate) -> Words:
     marks += [say("under 2%")] if rate.under_two_percent else []
     if marks and rate.side != ClassSide.UNKNOWN:
         return say("{category} ({marks})", category=rate.label, marks=join_with_separator(", ", marks))
-    return column_value_part(rate.label)
+    return column_value_as_message_part(rate.label)
 
 
 def rates_table(rates: Sequence[Rate], sides: bool = True) -> Table:
@@ -137,7 +137,7 @@ def _error_rates_row(study: Study, name: Words, error_rates: CategoryErrorRates)
     }
     return {
         say("Category"): name,
-        say("People"): study.population.census.head_count(judged),
+        say("People"): study.population.row_census.head_count(judged),
         **{
             heading: interval(
                 lambda value: of.percent(value).with_text_if_missing(_NOT_ESTIMABLE), share.value, *share.interval
@@ -172,7 +172,7 @@ def error_rate_blocks(study: Study, errors: ErrorRates) -> list[Block]:
     named = [
         (say("Protected: {category}", category=protected.label), protected),
         (say("Reference: {category}", category=other.label), other),
-        *((column_value_part(row.label), row) for row in errors.categories),
+        *((column_value_as_message_part(row.label), row) for row in errors.categories),
     ]
     of = FigureFormatter.of(protected, other)
     message = say(
@@ -203,7 +203,7 @@ def _stratum_row(column: str, stratum: Stratum) -> Row:
     lower = SIDES[ClassSide.PROTECTED] if difference < 0 else SIDES[ClassSide.REFERENCE] if difference > 0 else None
     return {
         say("Value"): Value(stratum.label, column),
-        **class_cells(of, stratum.protected.value, stratum.reference.value),
+        **class_size_and_mean_table_cells(of, stratum.protected.value, stratum.reference.value),
         say("Lower rate"): lower and of.withholdable_statement(lower),
         **_impact_ratio_cells(of, stratum.comparison, with_adverse=False),
     }
@@ -234,7 +234,9 @@ def _mantel_haenszel_text(study: Study, breakdown: Breakdown) -> Words:
         high=of.odds_ratio(breakdown.high),
     )
     varies = say("The difference varies with {column}, so read the rows as well as the total.", column=column)
-    return paragraph(test, None if np.isnan(breakdown.high) else odds, varies if breakdown.strata_disagree else None)
+    return join_sentences(
+        test, None if np.isnan(breakdown.high) else odds, varies if breakdown.strata_disagree else None
+    )
 
 
 def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
@@ -253,5 +255,5 @@ def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
         Heading(say("Rates within each {column}", column=ColumnHeading(breakdown.column))),
         Text(_mantel_haenszel_text(study, breakdown)),
         Table.of(say("Breakdown"), (_stratum_row(breakdown.column, one) for one in strata[:MOST_UNITS_LISTED])),
-        footnote(paragraph(say("The impact ratio is the lower rate over the higher."), some)),
+        footnote(join_sentences(say("The impact ratio is the lower rate over the higher."), some)),
     ]

@@ -9,9 +9,9 @@ from fairaudit.core.messages import (
     Verbatim,
     Words,
     in_quotes,
+    join_sentences,
     join_with_and,
     join_with_separator,
-    paragraph,
     quoted_list,
     say,
     say_count,
@@ -30,7 +30,7 @@ from fairaudit.report.parts.people import SCORES_METHOD
 from fairaudit.report.public import with_notes_as_text
 from fairaudit.report.text.mends import data_correction_steps
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import setting_figure
+from fairaudit.report.text.numbers import format_setting_value
 from fairaudit.report.text.shapes import METHODS, population_source_sentence
 from fairaudit.report.text.words import (
     BETTER,
@@ -87,7 +87,7 @@ def file_description(dataset: Dataset) -> Words:
     )
 
 
-def left_out_counts(study: Study, every_trait: bool = False) -> dict[Note, int]:
+def people_left_out_by_reason(study: Study, every_trait: bool = False) -> dict[Note, int]:
     """Return the number of people left out for each reason.
 
     If `every_trait` is audited, an unknown category is no such reason, as it keeps a person out of that trait alone.
@@ -96,14 +96,14 @@ def left_out_counts(study: Study, every_trait: bool = False) -> dict[Note, int]:
     return {why: people for why, people in apart if not (every_trait and why.code == Code.UNKNOWN_CATEGORY)}
 
 
-def left_out_table(study: Study, every_trait: bool, suppressed: SuppressedPeople | None = None) -> Table:
+def row_accounting_table(study: Study, every_trait: bool, suppressed: SuppressedPeople | None = None) -> Table:
     """Return the table that accounts for every row, as either compared or left out for a stated reason."""
-    apart = {note_message(why): people for why, people in left_out_counts(study, every_trait).items()}
+    apart = {note_message(why): people for why, people in people_left_out_by_reason(study, every_trait).items()}
     compared = study.size + sum(study.population.left_out_by_reason.values()) - sum(apart.values())
     if suppressed is not None:
         apart[say("so few that they could be recognised")] = suppressed.row_count
     rows = [(say("Compared"), compared), *((say("Left out: {why}", why=why), people) for why, people in apart.items())]
-    return Table.of_pairs(
+    return Table.from_label_value_pairs(
         say("Rows"), (say("People") if study.population.person_column is None else say("Rows"), say("Number")), rows
     )
 
@@ -123,13 +123,13 @@ def excluded_column_lines(reasons: dict[str, Note]) -> list[tuple[list[str], Not
     ]
 
 
-def excluded_table(reasons: dict[str, Note]) -> Table:
+def excluded_columns_table(reasons: dict[str, Note]) -> Table:
     """Return the table of the columns that are not used as context, each with its reason."""
     rows = (
         (quoted_list(map(ColumnHeading, line), 5) if line[1:] else ColumnHeading(line[0]), note_message(why))
         for line, why in excluded_column_lines(reasons)
     )
-    return Table.of_pairs(say("Columns left out"), (say("Not in the context"), say("Why")), rows)
+    return Table.from_label_value_pairs(say("Columns left out"), (say("Not in the context"), say("Why")), rows)
 
 
 def bins_table(study: Study) -> Table:
@@ -139,7 +139,7 @@ def bins_table(study: Study) -> Table:
         for one in study.context
         if one.edges
     )
-    return Table.of_pairs(say("Bins"), (say("Variable"), say("Bins for groups and matching")), rows)
+    return Table.from_label_value_pairs(say("Bins"), (say("Variable"), say("Bins for groups and matching")), rows)
 
 
 def all_notes(study: Study) -> list[Words]:
@@ -178,11 +178,15 @@ def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
         (say("Contents"), file_description(dataset)),
     ]
     return [
-        *data_concern_blocks(analysis.open_data_doubts()),
+        *data_concern_blocks(analysis.unanswered_data_concerns()),
         *interpretation_blocks(study),
-        Table.of_pairs(say("File"), (say("Item"), say("Value")), facts),
-        left_out_table(study, not analysis.comparisons.has_named_classes, analysis.suppressed_people),
-        *([excluded_table(study.recipe.exclusion_reasons)] if study.recipe.exclusion_reasons else []),
+        Table.from_label_value_pairs(say("File"), (say("Item"), say("Value")), facts),
+        row_accounting_table(study, not analysis.comparisons.has_named_classes, analysis.suppressed_people),
+        *(
+            [excluded_columns_table(study.preparation_recipe.exclusion_reasons)]
+            if study.preparation_recipe.exclusion_reasons
+            else []
+        ),
         *map(Text, assumptions(study)),
         *(Text(note_message(note)) for note in analysis.data_check().assumption_notes),
         *([Table(say("Mends"), {say("How the table was mended"): made})] if made else []),
@@ -194,11 +198,11 @@ def _plan_in_words(plan: RepairPlan, question: Question) -> Words:
         return METHOD_NAMES[plan.method]
     extent: list[Words] = []
     if plan.threshold is not None:
-        extent.append(say("threshold {threshold}", threshold=setting_figure(plan.threshold)))
+        extent.append(say("threshold {threshold}", threshold=format_setting_value(plan.threshold)))
     if plan.share is not None:
-        extent.append(say("share {share}", share=setting_figure(plan.share)))
+        extent.append(say("share {share}", share=format_setting_value(plan.share)))
     if plan.budget is not None:
-        extent.append(say("within a budget of {budget}", budget=setting_figure(plan.budget)))
+        extent.append(say("within a budget of {budget}", budget=format_setting_value(plan.budget)))
     what = say("raises") if question.better else say("relabel, by {score}", score=score_name(plan.score))
     where = [say("inside flagged groups")] if plan.groups_only else []
     return join_with_separator(", ", [what, *(extent or [say("just enough")]), *where])
@@ -269,13 +273,13 @@ def _method_table_rows(analysis: Analysis, question: Question) -> Iterator[tuple
         "support {support}, confidence {confidence}, up to {count} condition",
         "support {support}, confidence {confidence}, up to {count} conditions",
         settings.depth,
-        support=setting_figure(settings.support),
-        confidence=setting_figure(settings.confidence),
+        support=format_setting_value(settings.support),
+        confidence=format_setting_value(settings.confidence),
     )
-    if analysis.offers_section(Section.GROUPS):
+    if analysis.offers_report_section(Section.GROUPS):
         yield say("Rules"), rules
-    yield say("Accepted chance of any false finding"), paragraph(setting_figure(settings.alpha, "%"))
-    if analysis.offers_section(Section.PEOPLE):
+    yield say("Accepted chance of any false finding"), join_sentences(format_setting_value(settings.alpha, "%"))
+    if analysis.offers_report_section(Section.PEOPLE):
         yield say("Neighbours"), Verbatim(str(settings.neighbours))
     if Section.REPAIR in request.sections:
         yield say("Repair"), _plan_in_words(request.plan, question)
@@ -285,19 +289,19 @@ def _method_table_rows(analysis: Analysis, question: Question) -> Iterator[tuple
 
 def _method_blocks(analysis: Analysis, study: Study) -> list[Block]:
     facts = [*_question_table_rows(study), *_method_table_rows(analysis, study.question)]
-    table = Table.of_pairs(say("Settings"), (say("Setting"), say("Value")), facts)
+    table = Table.from_label_value_pairs(say("Settings"), (say("Setting"), say("Value")), facts)
     methods = {Section.GAPS: GAP_METHOD, Section.GROUPS: GROUPS_METHOD, Section.PEOPLE: SCORES_METHOD}
     return [
         *([Text(METHODS[study.question.shape])] if study.question.shape in METHODS else []),
         *([Text(_RATINGS_METHOD)] if study.question.ratings else []),
-        *(method for section, method in methods.items() if analysis.offers_section(section)),
+        *(method for section, method in methods.items() if analysis.offers_report_section(section)),
         Heading(say("Question and settings")),
         table,
         *filter(None, [bins_table(study)]),
     ]
 
 
-def _summary_entry(study: Study) -> dict[str, Any]:
+def _summary_json_entry(study: Study) -> dict[str, Any]:
     dataset = study.columns.dataset
     return {
         "file": {
@@ -306,13 +310,13 @@ def _summary_entry(study: Study) -> dict[str, Any]:
             "rows": len((dataset.reshaped_from or dataset).table),
         },
         "compared": study.size,
-        "left_out": with_notes_as_text(left_out_counts(study)),
-        "excluded": study.recipe.exclusion_reasons,
+        "left_out": with_notes_as_text(people_left_out_by_reason(study)),
+        "excluded": study.preparation_recipe.exclusion_reasons,
         "notes": list(map(str, all_notes(study))),
     }
 
 
 DATA = ReportPart(
-    Section.DATA, lambda analysis: analysis.audited_study, _data_blocks, _summary_entry, ignores_user_labels=True
+    Section.DATA, lambda analysis: analysis.audited_study, _data_blocks, _summary_json_entry, ignores_user_labels=True
 )
 METHOD = ReportPart(Section.METHOD, lambda analysis: analysis.study, _method_blocks, ignores_user_labels=True)

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fairaudit.core.cell import head_count_cells
+from fairaudit.core.cell import published_cells_for_head_counts
 from fairaudit.core.messages import (
     Value,
     Words,
     capitalised,
-    column_value_part,
+    column_value_as_message_part,
+    join_sentences,
     join_with_separator,
-    paragraph,
     say,
     say_count,
 )
@@ -40,8 +40,8 @@ from fairaudit.report.charts.repair_figures import pass_rates_chart, trade_off_c
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.overview import gaps_table
 from fairaudit.report.tables import Row
-from fairaudit.report.text.claims import repair_figure_formatter
-from fairaudit.report.text.findings import protected_name
+from fairaudit.report.text.claims import repair_number_formatter
+from fairaudit.report.text.findings import protected_class_name
 from fairaudit.report.text.gaps import VERDICT_TITLES
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
@@ -82,7 +82,7 @@ def _repair_warnings(review: RepairReview, formatter: FigureFormatter) -> list[B
     lines = [_worsened_gap_sentence(review, setback, formatter) for setback in review.setbacks[:_MOST_SETBACKS]]
     if more := len(review.setbacks[_MOST_SETBACKS:]):
         lines.append(say_count("And {count} more.", "And {count} more.", more))
-    if review.overshoots:
+    if review.leaves_reference_class_worse_off:
         lines.insert(0, say("The repair overshoots: like for like, the reference class now fares worse."))
     return (
         [
@@ -114,7 +114,11 @@ def _method_comparison_blocks(analysis: Analysis, names: DisplayNames, review: R
     """Return a table of the four default repairs, with the share of the harmed categories that a model then passes."""
     repairs = analysis.repairs(RepairPlan())
     original = repairs.refitted_model(None)
-    harmed = [(at, one) for at, one in enumerate(original.pass_rates) if (one.trait, one.category) in review.harmed][:2]
+    harmed = [
+        (at, one)
+        for at, one in enumerate(original.pass_rates)
+        if (one.trait, one.category) in review.repaired_trait_categories
+    ][:2]
 
     def row(name: Words, use: Words | None, learnt: RefitResult) -> Row:
         cells: Row = {say("Repair"): name, say("What it does"): use}
@@ -134,7 +138,7 @@ def _method_comparison_blocks(analysis: Analysis, names: DisplayNames, review: R
 
 
 def _cost_by_department_blocks(study: Study, repaired: Repaired) -> list[Block]:
-    if repaired.costing is None or not (units := repaired.costing.by_unit):
+    if repaired.cost_details is None or not (units := repaired.cost_details.by_unit):
         return []
     rows: list[Row] = [
         {
@@ -152,7 +156,7 @@ def repair_opening_blocks(analysis: Analysis, review: RepairReview) -> list[Bloc
     study, repaired = analysis.audited_study, analysis.repair()
     if not len(repaired.changes):
         return [repair_headline(analysis, review)]
-    of = repair_figure_formatter(study, repaired)
+    of = repair_number_formatter(study, repaired)
     picture = [*_model_pass_rate_blocks(DisplayNames(study), review), *_cost_curve_blocks(repaired, of)]
     notes = [
         footnote(of.withholdable_statement(note_message(note)))
@@ -169,15 +173,15 @@ def repair_detail_blocks(analysis: Analysis, review: RepairReview) -> list[Block
     study, repaired = analysis.audited_study, analysis.repair()
     plan, of, blocks = (
         repaired.plan,
-        repair_figure_formatter(analysis.study, repaired),
+        repair_number_formatter(analysis.study, repaired),
         _cost_by_department_blocks(study, repaired),
     )
     if not len(repaired.changes):
         return [footnote(_repair_purpose_note(study))]
     if study.outcome.measure.is_rate and review.groups_after is not None:
         blocks += _method_comparison_blocks(analysis, DisplayNames(study), review)
-    whom = protected_name(DisplayNames(study), analysis.focused_result())
-    if repaired.costing and repaired.costing.period:
+    whom = protected_class_name(DisplayNames(study), analysis.focused_result())
+    if repaired.cost_details and repaired.cost_details.period:
         blocks.append(Heading(say("The gap of {who}, audited again over all periods", who=whom)))
     else:
         blocks.append(Heading(say("The gap of {who}, audited again", who=whom)))
@@ -223,10 +227,10 @@ def _review_blocks(plan: RepairPlan, review: RepairReview, formatter: FigureForm
     leakage = say(
         "The remaining context still tells a protected person from a reference one {after} of the time "
         "(before: {before}; a coin toss: 50%).",
-        after=formatter.percent(review.leakage[1]),
-        before=formatter.percent(review.leakage[0]),
+        after=formatter.percent(review.class_auc_before_and_after[1]),
+        before=formatter.percent(review.class_auc_before_and_after[0]),
     )
-    message = paragraph(
+    message = join_sentences(
         say(
             "Audited again, by itself: {verdict}.",
             verdict=formatter.withholdable_statement(VERDICT_TITLES[after.verdict]),
@@ -240,13 +244,13 @@ def _review_blocks(plan: RepairPlan, review: RepairReview, formatter: FigureForm
         leakage if plan.method == RepairMethod.REMOVE else None,
     )
     flagged = [
-        FigureFormatter.of(formatter, *head_count_cells(group.about[0].head_count)).withholdable_statement(
-            say("Flagged in the repaired table: {group}.", group=group.label)
-        )
+        FigureFormatter.of(
+            formatter, *published_cells_for_head_counts(group.about[0].head_count)
+        ).withholdable_statement(say("Flagged in the repaired table: {group}.", group=group.label))
         for group in review.groups_after or ()
     ]
     gaps = list[tuple[Words, Gap]]()
-    categories = ((column_value_part(label), *both) for label, both in review.categories.items())
+    categories = ((column_value_as_message_part(label), *both) for label, both in review.categories.items())
     for name, old, new in ((say("Protected class"), before, after), *categories):
         gaps += [(say("{who}, before", who=name), old), (say("{who}, after", who=name), replace(new, about=old.about))]
     table = gaps_table(say("Gaps after repair"), say("Category"), gaps, extra_formatter=formatter)
@@ -259,7 +263,7 @@ def _review_blocks(plan: RepairPlan, review: RepairReview, formatter: FigureForm
 
 
 def _cost_curve_blocks(repaired: Repaired, formatter: FigureFormatter) -> list[Block]:
-    if len(prices := repaired.prices) < 2 or not formatter.measure.has_common_unit:
+    if len(prices := repaired.raise_cost_curve) < 2 or not formatter.measure.has_common_unit:
         return []
     makers = [FigureFormatter.of(formatter, one) for one in prices]
     rows: list[Row] = [
@@ -299,7 +303,7 @@ def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired, format
     ]
 
 
-def _summary_entry(result: tuple[Repaired, RepairReview]) -> dict[str, Any]:
+def _summary_json_entry(result: tuple[Repaired, RepairReview]) -> dict[str, Any]:
     repaired, review = result
     done = {
         "passed_before": review.passed_before,
@@ -311,14 +315,14 @@ def _summary_entry(result: tuple[Repaired, RepairReview]) -> dict[str, Any]:
     return {"repair": repaired.plan.values() | done | ({"cost": repaired.cost} if repaired.question.better else {})}
 
 
-def review_for_files(analysis: Analysis) -> RepairReview:
+def repair_review_for_report(analysis: Analysis) -> RepairReview:
     """Return the repair's review, with the slow search for groups only if the report has a section on the repair."""
     return analysis.review_repair(groups=Section.REPAIR in analysis.request.sections)
 
 
 REPAIR = ReportPart(
     Section.REPAIR,
-    lambda analysis: (analysis.repair(), review_for_files(analysis)),
+    lambda analysis: (analysis.repair(), repair_review_for_report(analysis)),
     lambda analysis, made: [*repair_opening_blocks(analysis, made[1]), *repair_detail_blocks(analysis, made[1])],
-    _summary_entry,
+    _summary_json_entry,
 )

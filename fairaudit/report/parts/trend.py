@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fairaudit.core.messages import ColumnHeading, Value, Words, in_quotes, join_with_and, paragraph, say
+from fairaudit.core.messages import ColumnHeading, Value, Words, in_quotes, join_sentences, join_with_and, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.process.trend import Change, ChangeVerdict, GroupTrend, Period, Persistence, Trend
 from fairaudit.report.blocks import Block, Callout, CalloutTone, CollapsibleSection, Heading, Table, footnote
@@ -13,7 +13,7 @@ from fairaudit.report.tables import Row
 from fairaudit.report.text.claims import gap_with_interval
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter, gap_units
-from fairaudit.report.text.words import class_cells, gap_cells, verdict_label
+from fairaudit.report.text.words import class_size_and_mean_table_cells, raw_and_adjusted_gap_table_cells, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
@@ -104,7 +104,7 @@ def trend_callout(study: Study, trend: Trend) -> Callout:
     if change.movement == ChangeVerdict.MIX_ONLY:
         most = say("The mix of people moved, most of all in “{column}”.", column=ColumnHeading(trend.moved or ""))
         same = say("For the same mix, the gap did not change beyond chance (p {p}).", p=of.p_value(change.p_value))
-        reason = paragraph(most if trend.moved else say("The mix of people moved."), same)
+        reason = join_sentences(most if trend.moved else say("The mix of people moved."), same)
         return Callout(CalloutTone.NOTE, of.withholdable_statement(say("The gap only looks changed")), [reason, *lines])
     if change.movement == ChangeVerdict.UNCLEAR:
         raw = say("The raw gap changed, but the table cannot tell whether the treatment or the mix of people did.")
@@ -119,8 +119,8 @@ def _period_row(period: Period) -> Row:
     gap, of = period.gap, FigureFormatter.of(period.gap)
     return {
         say("Period"): period.name,
-        **class_cells(of, gap.rate, gap.reference_rate),
-        **gap_cells(gap, of),
+        **class_size_and_mean_table_cells(of, gap.rate, gap.reference_rate),
+        **raw_and_adjusted_gap_table_cells(gap, of),
         say("Verdict"): verdict_label(gap),
     }
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core.cell import head_count_cells
+from fairaudit.core.cell import published_cells_for_head_counts
 from fairaudit.core.messages import Verbatim, Words, say
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.validity import CalibrationBand
@@ -20,7 +20,7 @@ def _score_by_class_blocks(names: DisplayNames, cutoffs: Cutoffs) -> list[Block]
     sides = {say("Protected"): validity.protected, say("Reference"): validity.reference}
     is_judged = any(not np.isnan(side.auc.value) for side in sides.values())
     # A deviation is mostly that of a few values far astray.
-    of = FigureFormatter.of(*sides.values(), *head_count_cells(*(one.rows for one in cutoffs.doubts)))
+    of = FigureFormatter.of(*sides.values(), *published_cells_for_head_counts(*(one.rows for one in cutoffs.doubts)))
     rows: list[Row] = [
         {
             say("Class"): name,

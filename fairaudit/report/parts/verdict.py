@@ -3,7 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from fairaudit.core.messages import Message, Words, column_value_part, join_with_and, paragraph, quoted_list, say
+from fairaudit.core.messages import (
+    Message,
+    Words,
+    column_value_as_message_part,
+    join_sentences,
+    join_with_and,
+    quoted_list,
+    say,
+)
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
 from fairaudit.engine.reasons import strongest_unreviewed_context
@@ -13,14 +21,14 @@ from fairaudit.propose.suggest import MAX_CATEGORIES_OF_LIKELY_TRAIT
 from fairaudit.report.blocks import Block, Callout, CalloutTone, Text, footnote
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.comparison_picture import comparison_picture
-from fairaudit.report.parts.findings import grid_note, grid_picture
+from fairaudit.report.parts.findings import gap_grid_chart, grid_note
 from fairaudit.report.parts.groups import groups_headline
 from fairaudit.report.parts.ratings import ratings_picture
 from fairaudit.report.text.claims import audit_scope_text
 from fairaudit.report.text.headline import headline
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.next_steps import next_steps
-from fairaudit.report.text.numbers import FigureFormatter, setting_figure
+from fairaudit.report.text.numbers import FigureFormatter, format_setting_value
 from fairaudit.report.text.raw_rates import raw_callouts
 from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import CompareWith
@@ -54,18 +62,18 @@ def unreviewed_context_footnote(analysis: Analysis) -> list[Text]:
         if column.distinct_count > MAX_CATEGORIES_OF_LIKELY_TRAIT or (column.is_ordered and column.distinct_count > 2):
             return None
         values = quoted_list(
-            (column_value_part(one, name) for one in column.commonest_values(column.distinct_count)), 3
+            (column_value_as_message_part(one, name) for one in column.commonest_values(column.distinct_count)), 3
         )
         return say("In {column} there are {values}.", column=names.column_name(name), values=values)
 
     named = say(
         "Taken as fair reasons, these matter most: {columns}.", columns=join_with_and(map(names.column_name, reasons))
     )
-    message = paragraph(named, *map(its_values, reasons))
+    message = join_sentences(named, *map(its_values, reasons))
     return [footnote(FigureFormatter.of(names.study).withholdable_statement(message))] if reasons else []
 
 
-def _was_tested(findings: Findings) -> bool:
+def _any_comparison_was_tested(findings: Findings) -> bool:
     return any(one.gap.obstacle != Obstacle.NO_SPREAD for one in findings.tested_results)
 
 
@@ -76,13 +84,13 @@ def _first_page_charts(names: DisplayNames, conclusion: Conclusion) -> list[Bloc
     """
     findings, main = conclusion.all_test_results, conclusion.main
     is_single = main is not None and not any(one.unit for one in findings)
-    grid: list[Block] = [] if is_single else [grid_picture(names, findings), grid_note(names, findings)]
+    grid: list[Block] = [] if is_single else [gap_grid_chart(names, findings), grid_note(names, findings)]
     if names.study.question.ratings:
         first = findings[0] if findings else min(findings.whole_table_results, key=lambda one: one.gap.test.p_value)
         return [ratings_picture(names, first, findings.unit_period_lookup), *grid]
     if main and is_single:
         return [*comparison_picture(names, findings[0] if findings else main)]
-    return grid if _was_tested(findings) else []
+    return grid if _any_comparison_was_tested(findings) else []
 
 
 def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
@@ -91,13 +99,17 @@ def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     boxes = headline(names, conclusion)
     alarm = say(
         "Where all are treated alike, such an audit raises a false alarm about {chance} of the time.",
-        chance=setting_figure(findings.alpha, "%"),
+        chance=format_setting_value(findings.alpha, "%"),
     )
     is_adverse = names.study.outcome.measure.is_rate and names.outcome_verb().is_adverse
     return [
         Text(audit_scope_text(analysis.audited_study, analysis.comparisons.has_named_classes)),
         *boxes.findings_callouts,
-        *([footnote(paragraph(alarm, _SIGN_NOTE if is_adverse else None))] if _was_tested(findings) else []),
+        *(
+            [footnote(join_sentences(alarm, _SIGN_NOTE if is_adverse else None))]
+            if _any_comparison_was_tested(findings)
+            else []
+        ),
         *_first_page_charts(names, conclusion),
         *boxes.no_finding_callouts,
         *raw_callouts(names, conclusion),
@@ -110,10 +122,10 @@ def _next_steps_blocks(analysis: Analysis, steps: Callout) -> list[Block]:
     layout = layout_of(analysis.table_columns)
     lacking = say("This table has no {fact}.", fact=Message(layout.lacks)) if layout else None
     proves = _TOOL_TEST_CAVEAT if analysis.request.question.versions_of else _NO_PROOF_OF_INTENT
-    return [steps, footnote(paragraph(proves, lacking))]
+    return [steps, footnote(join_sentences(proves, lacking))]
 
 
-def _summary_entry(conclusion: Conclusion) -> dict[str, Any]:
+def _summary_json_entry(conclusion: Conclusion) -> dict[str, Any]:
     return {
         "conclusion": conclusion,
         "findings": conclusion.findings,
@@ -121,5 +133,5 @@ def _summary_entry(conclusion: Conclusion) -> dict[str, Any]:
     }
 
 
-VERDICT = ReportPart(Section.SUMMARY, Analysis.conclusion, verdict_blocks, _summary_entry)
+VERDICT = ReportPart(Section.SUMMARY, Analysis.conclusion, verdict_blocks, _summary_json_entry)
 NEXT_STEPS = ReportPart(Section.SUMMARY, next_steps, _next_steps_blocks)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from fairaudit.core.arrays import next_round_step
+from fairaudit.core.arrays import round_up_to_1_2_5_step
 from fairaudit.core.messages import Voice
 from fairaudit.report.blocks import Chart
 
@@ -52,7 +52,7 @@ class _AxisScale:
         """Return round axis values with their labels. The `separators` are the decimal and the thousands signs."""
         signs = str.maketrans(".,-", f"{separators or '.,'}−")
         rough = (self.highest_value - self.lowest_value) / max(abs(self.end_position - self.start_position) / 45, 3)
-        step = next_round_step(0.8 * rough)
+        step = round_up_to_1_2_5_step(0.8 * rough)
         values = step * np.arange(math.ceil(self.lowest_value / step), math.floor(self.highest_value / step) + 1)
         return {value: f"{round(value, 10) + 0:,.10g}".translate(signs) for value in values.tolist()}
 
@@ -198,7 +198,7 @@ def _text_width(line: str) -> float:
     )
 
 
-def _columns_fit(layout: Any, width: float) -> bool:
+def _grid_column_names_fit(layout: Any, width: float) -> bool:
     """Return whether the names of a grid's columns can stand under them in two lines, or else must be turned."""
     names = [words.split("<br>") for words in layout.xaxis.ticktext or ()]
     room = width / max(len(names), 6) - 4
@@ -214,7 +214,7 @@ def _panel_shapes(figure: go.Figure, suffix: str, left: float, right: float, bot
     has_bars = any(trace.type == "bar" for trace in traces)
     x = _AxisScale(*_axis_range(across, [*xs, *marks], has_bars), left, right)
     y = _AxisScale(*_axis_range(up, [_as_float_array(trace.y) for trace in traces], has_bars), bottom, _TOP)
-    fit = _columns_fit(layout, right - left)
+    fit = _grid_column_names_fit(layout, right - left)
     for value, words in zip(across.tickvals or (), across.ticktext or (), strict=True):  # a grid's columns
         if fit:
             yield _text_shape(words, x(value) - (x(1) - x(0)) / 2, bottom + 12, x(1) - x(0), "center")
@@ -282,10 +282,10 @@ def figure_as_shapes(figure: go.Figure) -> dict[str, Any]:
     turned = (
         min(max((_text_width(name.replace("<br>", " ")) for name in columns), default=0), _ROTATED_LABEL_HEIGHT) + 6
     )
-    height = bottom + (_BELOW if _columns_fit(figure.layout, WIDTH - 12 - left) else turned)
+    height = bottom + (_BELOW if _grid_column_names_fit(figure.layout, WIDTH - 12 - left) else turned)
     return {"width": WIDTH, "height": height, "shapes": shapes, "legend": legend}
 
 
 def cached_drawing(chart: Chart, voice: Voice) -> dict[str, Any]:
     """Return the drawing of a chart in one language. It is made once, and kept."""
-    return chart.memo.get(figure_as_shapes, voice, lambda: figure_as_shapes(chart.figure(voice)))
+    return chart.memo.get(figure_as_shapes, voice, lambda: figure_as_shapes(chart.plotly_figure(voice)))

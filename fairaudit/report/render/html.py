@@ -17,7 +17,7 @@ _WIDTH = 700  # pixels: fits A4 and US Letter
 def _html_fragments(blocks: Sequence[Block], voice: Voice, numbers: Iterator[int]) -> Iterator[Markup]:
     for block in flatten_blocks(blocks):
         if isinstance(block, Chart):
-            figure, name = go.Figure(block.figure(voice)), f"chart-{next(numbers)}"
+            figure, name = go.Figure(block.plotly_figure(voice)), f"chart-{next(numbers)}"
             figure.update_layout(width=_WIDTH, font={"size": 11, "family": "system-ui, sans-serif"})
             drawn = figure.to_html(full_html=False, include_plotlyjs=False, div_id=name, config={"staticPlot": True})
             frame = Markup('<figure role="img" aria-label="{}">{}</figure>')

@@ -92,7 +92,7 @@ def column_widths(shown: pd.DataFrame, numeric: Sequence[bool]) -> tuple[list[fl
     )
 
 
-def _block_data(voice: Voice, block: Block, before: Block | None, after: Block | None) -> dict[str, Any]:
+def _block_as_dict(voice: Voice, block: Block, before: Block | None, after: Block | None) -> dict[str, Any]:
     match block:
         case Chart():
             parts = cached_drawing(block, voice) | {"description": voice(block.description)}
@@ -117,9 +117,9 @@ def _block_data(voice: Voice, block: Block, before: Block | None, after: Block |
     return parts | {"kind": type(block).__name__}
 
 
-def _section_data(voice: Voice, chapter: Chapter) -> dict[str, Any]:
+def _chapter_as_dict(voice: Voice, chapter: Chapter) -> dict[str, Any]:
     blocks = list(flatten_blocks(chapter.blocks))
-    parts = map(partial(_block_data, voice), blocks, [None, *blocks], [*blocks[1:], None])
+    parts = map(partial(_block_as_dict, voice), blocks, [None, *blocks], [*blocks[1:], None])
     return {"title": voice(chapter.title), "blocks": list(parts)}
 
 
@@ -138,7 +138,7 @@ def _with_unprintable_characters_replaced(part: Any, codes: dict[int, str]) -> A
     )
 
 
-def pdf(document: Document, paper: Paper) -> Pdf:
+def render_pdf(document: Document, paper: Paper) -> Pdf:
     """Return a document as a PDF. A character that no font has is printed as its code point."""
     document, voice = with_cover_fitted_to_one_page(document, paper), document.voice
     data = {
@@ -150,7 +150,7 @@ def pdf(document: Document, paper: Paper) -> Pdf:
         "language": voice.language_tag.partition("-")[0],
         "page_number": voice(page_number("#1", "#2")),
         "cover": document.has_cover_page and bool(document.chapters),
-        "sections": [_section_data(voice, chapter) for chapter in document.chapters],
+        "sections": [_chapter_as_dict(voice, chapter) for chapter in document.chapters],
     }
     codes = {code: " " for code in range(160) if unicodedata.category(chr(code)) == "Cc" and chr(code) != "\n"}
     try:
@@ -165,7 +165,7 @@ def pdf(document: Document, paper: Paper) -> Pdf:
 
 def chart_png(chart: Chart, voice: Voice) -> bytes:
     """Return one chart as a PNG image."""
-    return _typeset(_BLANK | {"picture": _block_data(voice, chart, None, None)}, as_picture=True)
+    return _typeset(_BLANK | {"picture": _block_as_dict(voice, chart, None, None)}, as_picture=True)
 
 
 def unprintable_sentence(rendered_pdf: Pdf) -> Words:

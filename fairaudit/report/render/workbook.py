@@ -42,11 +42,11 @@ def _number_and_format(cell: Words | None) -> tuple[float, str] | None:
     if not cell.is_plain_number:
         return None
     sign = "+" if cell.shows_plus_sign and cell.rounded_value > 0 else ""
-    if cell.symbol == "%":
+    if cell.unit_symbol == "%":
         return round(cell.rounded_value / 100, cell.decimals + 2), f"{sign}{cell.number_format}%"
     return (
         cell.rounded_value,
-        f'{sign}"{cell.symbol}"{cell.number_format}' if cell.symbol else sign + cell.number_format,
+        f'{sign}"{cell.unit_symbol}"{cell.number_format}' if cell.unit_symbol else sign + cell.number_format,
     )
 
 
@@ -56,13 +56,13 @@ class _WorkbookWriter:
     def __init__(self, book: Any, document: Document, paper: Paper) -> None:
         self._book, self._document, self._voice, self._paper = book, document, document.voice, paper
         self._style = cache(lambda **style: book.add_format({"text_wrap": True, "valign": "top"} | style))
-        self._front, self._line = self._sheet(say("Summary"), _PAGE), 0
+        self._front, self._line = self._create_sheet(say("Summary"), _PAGE), 0
         self._front.set_column(0, 0, _PAGE)
 
-    def _in_margin(self, words: Words | None) -> str:
+    def _header_footer_text(self, words: Words | None) -> str:
         return self._voice(words).replace("&", "&&") if words else ""
 
-    def _sheet(self, name: Words, width: float) -> Any:
+    def _create_sheet(self, name: Words, width: float) -> Any:
         sheet = self._book.add_worksheet(sheet_title(self._voice(name), list(self._book.sheetnames)))
         sheet.set_paper(_PAPERS[self._paper])
         if width > _PAGE + 15:
@@ -70,11 +70,11 @@ class _WorkbookWriter:
         sheet.fit_to_pages(1, 0)
         sheet.hide_gridlines(2)
         sheet.set_header(
-            f"&L{self._in_margin(self._document.text_on_every_page)}\n&A"
+            f"&L{self._header_footer_text(self._document.text_on_every_page)}\n&A"
             if self._document.text_on_every_page
             else "&L&A"
         )
-        sheet.set_footer(f"&L{self._in_margin(self._document.title)}&R{self._voice(page_number('&P', '&N'))}")
+        sheet.set_footer(f"&L{self._header_footer_text(self._document.title)}&R{self._voice(page_number('&P', '&N'))}")
         return sheet
 
     def append_text(self, words: Words, apart: bool = False, **style: Any) -> None:
@@ -91,7 +91,7 @@ class _WorkbookWriter:
         columns = [[heading, *texts] for heading, texts in table.as_text_frame(self._voice).items()]
         widths = [min(_WIDEST, 3 + max(map(len, [*head.split(), *texts]))) for head, *texts in columns]
         widths[0] += max(0, 60 - sum(widths))
-        sheet = self._sheet(table.name, sum(widths))
+        sheet = self._create_sheet(table.name, sum(widths))
         for place, ((heading, *texts), cells) in enumerate(zip(columns, table.columns.values(), strict=True)):
             look: dict[str, Any] = (
                 {"align": "right"} if table.is_numeric_by_column[place] else {"align": "left", "indent": min(place, 1)}
@@ -132,12 +132,12 @@ class _WorkbookWriter:
                         message = say("{label}: {value} ({detail})", label=label, value=value, detail=detail)
                         self.append_text(message, apart=not place)
                 case Table() as table:
-                    self.add_table_sheet(table, _take_footnotes(blocks))
+                    self.add_table_sheet(table, _pop_leading_footnotes(blocks))
                 case Chart():
-                    _take_footnotes(blocks)
+                    _pop_leading_footnotes(blocks)
 
 
-def _take_footnotes(blocks: list[Any]) -> list[Words]:
+def _pop_leading_footnotes(blocks: list[Any]) -> list[Words]:
     """Remove the footnotes at the start of a list of blocks, and return their text."""
     footnotes = []
     while blocks and isinstance(blocks[0], Text) and blocks[0].small:

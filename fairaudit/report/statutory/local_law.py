@@ -8,9 +8,9 @@ from fairaudit.core.messages import (
     ColumnHeading,
     Verbatim,
     Words,
+    join_sentences,
     join_with_and,
     join_with_or,
-    paragraph,
     quoted_list,
     say,
 )
@@ -46,20 +46,20 @@ def _selection_rate_table(title: Words, categories: SelectionTable, scoring: boo
         (say("Above the median"), say("Scoring rate")) if scoring else (say("Selected"), say("Selection rate"))
     )
     # Any line could have been the highest, so a ratio rests on them all, whoever was selected.
-    of_all = FigureFormatter.of(*(one for one in categories.lines if not one.is_omitted))
+    of_all = FigureFormatter.of(*(one for one in categories.category_rows if not one.is_omitted))
 
     def row(line: SelectionLine) -> Row:
         of = FigureFormatter.of(line)
         ratio = (of if line.is_omitted else of_all).ratio(line.impact_ratio)
         return {
             say("Category"): line.label,
-            **head_count_cells_of_row(line.about[0], line.applications, (say("Applicants"), say("Applications"))),
+            **head_count_cells_of_row(line.about[0], line.application_count, (say("Applicants"), say("Applications"))),
             count: of.number(line.selected_count),
-            rate: of.percent(line.selected_count / line.applications),
+            rate: of.percent(line.selected_count / line.application_count),
             say("Impact ratio"): ratio.with_text_if_missing(say("excluded") if line.is_omitted else say("undefined")),
         }
 
-    return Table.of(title, map(row, categories.lines))
+    return Table.of(title, map(row, categories.category_rows))
 
 
 def _table_footnotes(unknown: Words, categories: SelectionTable, everyone: SelectionTable, why: str) -> Iterator[Words]:
@@ -69,11 +69,13 @@ def _table_footnotes(unknown: Words, categories: SelectionTable, everyone: Selec
         trait=unknown,
         people=people_count(everyone.unknown_count),
     )
-    if few := sum(line.applications for line in everyone.lines) - sum(line.applications for line in categories.lines):
+    if few := sum(line.application_count for line in everyone.category_rows) - sum(
+        line.application_count for line in categories.category_rows
+    ):
         yield say(
             "Assessed, but not in this table because they could be recognised: {people}.", people=people_count(few)
         )
-    if omitted := join_with_and(values_in_quotes(line.label for line in categories.lines if line.is_omitted)):
+    if omitted := join_with_and(values_in_quotes(line.label for line in categories.category_rows if line.is_omitted)):
         yield say("Excluded from the impact ratios, as under 2% of the data: {categories}.", categories=omitted)
         yield say("The auditor's justification: {why}", why=Verbatim(why) if why else say("not stated"))
 
@@ -83,7 +85,7 @@ def _data_description(audit: LocalLaw144Audit) -> list[Text]:
     where = join_with_and(
         column_with_values_phrase(column, values) for column, values in population.question.where.items()
     )
-    message = paragraph(
+    message = join_sentences(
         say(
             "The figures are of {people}, by the columns {columns}.",
             people=people_count(population.people_per_row[population.decided_rows].sum()),
@@ -117,7 +119,7 @@ def local_law_document(audit: LocalLaw144Audit, everyone: LocalLaw144Audit, outp
         say("Source and explanation of the data"): output_options.data_source,
     }
     stated = ((item, Verbatim(said) if said else _NOT_STATED) for item, said in facts.items())
-    table = Table.of_pairs(say("The audit"), (say("Item"), say("Statement")), stated)
+    table = Table.from_label_value_pairs(say("The audit"), (say("Item"), say("Statement")), stated)
     if audit.uses_scoring_rates:
         meaning = say("An impact ratio is a category's scoring rate divided by the highest scoring rate in its table.")
     else:
@@ -139,7 +141,7 @@ def _missing_statements_warning(audit: LocalLaw144Audit, output_options: OutputO
         say("the tool's distribution date"): output_options.tool_date,
         say("the auditor"): output_options.auditor,
     }
-    if any(line.is_omitted for table in audit.tables for line in table.lines):
+    if any(line.is_omitted for table in audit.tables for line in table.category_rows):
         needed[say("why categories are excluded")] = output_options.why_omitted
     missing = join_with_or(what for what, said in needed.items() if not said)
     return [say("It does not yet state {what}.", what=missing)] if missing else []
@@ -148,9 +150,9 @@ def _missing_statements_warning(audit: LocalLaw144Audit, output_options: OutputO
 def local_law_warnings(audit: LocalLaw144Audit, output_options: OutputOptions) -> list[Words]:
     """Return the warnings to read before the Local Law 144 summary is published."""
     question, warnings = audit.population.question, _missing_statements_warning(audit, output_options)
-    lines = [line for table in audit.tables for line in table.lines]
+    lines = [line for table in audit.tables for line in table.category_rows]
     if lucky := quoted_list(
-        line.label for line in lines if line.impact_ratio == 1 and line.applications < SMALL_CATEGORY_SIZE
+        line.label for line in lines if line.impact_ratio == 1 and line.application_count < SMALL_CATEGORY_SIZE
     ):
         warnings.append(
             say(
@@ -160,7 +162,7 @@ def local_law_warnings(audit: LocalLaw144Audit, output_options: OutputOptions) -
                 categories=lucky,
             )
         )
-    if not any(hints.HISPANIC.search(normalise_text(line.label)) for line in audit.tables[1].lines):
+    if not any(hints.HISPANIC.search(normalise_text(line.label)) for line in audit.tables[1].category_rows):
         warnings.append(
             say(
                 "“{column}” has no category for Hispanic or Latino people. The rule's categories are those "

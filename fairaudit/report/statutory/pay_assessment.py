@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fairaudit.core.cell import head_count_cells
+from fairaudit.core.cell import published_cells_for_head_counts
 from fairaudit.core.messages import ColumnHeading, Verbatim, Words, join_with_and, say, say_count, today
 from fairaudit.engine.pay_duty import EntityPayReport
 from fairaudit.methods.statutory.assessment import PayAssessment
@@ -13,7 +13,7 @@ from fairaudit.report.statutory.pay_categories import (
     GAP_SIGN_NOTE,
     SEXES,
     category_name,
-    entity_line,
+    employing_entity_line,
     format_money,
     pay_level_cells,
     pay_level_notes,
@@ -42,7 +42,7 @@ _BLANK_LINE = Verbatim("…" * 40)
 
 def _people_rows(entity_report: EntityPayReport, label: str) -> Iterator[Row]:
     census, payroll, rows = (
-        entity_report.pay_figures.population.census,
+        entity_report.pay_figures.population.row_census,
         entity_report.pay_figures.payroll,
         entity_report.pay_figures.rows_by_category[label],
     )
@@ -51,11 +51,15 @@ def _people_rows(entity_report: EntityPayReport, label: str) -> Iterator[Row]:
         people, recipients = (
             census.head_count(rows[some[rows]]) for some in (is_of_it, is_of_it & (payroll.variable_pay > 0))
         )
-        with_variable = FigureFormatter.of(*head_count_cells(people, recipients)).percent(recipients / people, 1)
+        with_variable = FigureFormatter.of(*published_cells_for_head_counts(people, recipients)).percent(
+            recipients / people, 1
+        )
         yield {
             say("Sex"): sex,
             say("People"): people,
-            say("Share of the category"): FigureFormatter.of(*head_count_cells(people)).percent(people / everybody, 1),
+            say("Share of the category"): FigureFormatter.of(*published_cells_for_head_counts(people)).percent(
+                people / everybody, 1
+            ),
             **({say("Share with variable pay"): with_variable} if entity_report.knows_variable_pay else {}),
         }
 
@@ -112,7 +116,7 @@ def _explanation_blocks(entity_report: EntityPayReport, assessment: PayAssessmen
 def _cost_sentences(entity_report: EntityPayReport, assessment: PayAssessment) -> Iterator[Words]:
     of = FigureFormatter.of(assessment)
     total_cost, part = (
-        format_money(entity_report, of, entity_report.pay_year.to_yearly_pay(cost)) if np.isfinite(cost) else None
+        format_money(entity_report, of, entity_report.pay_time_basis.to_yearly_pay(cost)) if np.isfinite(cost) else None
         for cost in (assessment.cost_of_closing_gap, assessment.cost_of_unexplained_gap)
     )
     assert total_cost is not None
@@ -127,7 +131,7 @@ def _cost_sentences(entity_report: EntityPayReport, assessment: PayAssessment) -
 def _category_sheet(entity_report: EntityPayReport, label: str, options: StatutoryOptions) -> Chapter:
     found, levels = entity_report.assessments[label], zip(SEXES, entity_report.pay_levels[label], strict=True)
     blocks: list[Block] = [
-        *entity_line(entity_report, options),
+        *employing_entity_line(entity_report, options),
         Table.of(say("People"), _people_rows(entity_report, label)),
         Heading(say("Average pay levels")),
         Table.of(

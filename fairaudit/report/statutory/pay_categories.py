@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.core.cell import head_count_cells
-from fairaudit.core.messages import ColumnHeading, Words, column_value_part, join_with_and, say, today
+from fairaudit.core.cell import published_cells_for_head_counts
+from fairaudit.core.messages import ColumnHeading, Words, column_value_as_message_part, join_with_and, say, today
 from fairaudit.engine.pay_duty import EntityPayReport
 from fairaudit.methods.statutory.pay_laws import PayGaps
 from fairaudit.methods.statutory.pay_levels import MeanPay, PayLevel
 from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.statutory.pay_laws import entity_sentence, mean_gap, pay_data_notes
 from fairaudit.report.tables import Row
-from fairaudit.report.text.numbers import Figure, FigureFormatter, setting_figure
+from fairaudit.report.text.numbers import Figure, FigureFormatter, format_setting_value
 from fairaudit.spec.handover import StatutoryOptions
 from fairaudit.study.pay_periods import PERIODS
 
@@ -25,7 +25,7 @@ GAP_SIGN_NOTE = say(
 
 def category_name(label: str, options: StatutoryOptions) -> Words:
     """Return the name of a category of workers, preceded by its column's name if it is a bare number or band."""
-    named = column_value_part(label, options.worker_category[0])
+    named = column_value_as_message_part(label, options.worker_category[0])
     is_bare = len(options.worker_category) == 1 and (options.category_bands or not any(map(str.isalpha, label)))
     return (
         say("{column} {values}", column=ColumnHeading(options.worker_category[0]), values=named) if is_bare else named
@@ -37,15 +37,15 @@ def format_money(
 ) -> Figure:
     """Return an amount with the table's own currency sign, if it has one."""
     return replace(
-        formatter.number(amount, decimals), symbol=entity_report.pay_figures.population.outcome.measure.unit_symbol
+        formatter.number(amount, decimals), unit_symbol=entity_report.pay_figures.population.outcome.measure.unit_symbol
     )
 
 
 def yearly_and_hourly_pay(entity_report: EntityPayReport, mean: MeanPay) -> tuple[Figure, Figure]:
     """Return an average pay as an amount per full-time year and an amount per hour."""
     of = FigureFormatter.of(mean)
-    return format_money(entity_report, of, entity_report.pay_year.to_yearly_pay(mean.value)), format_money(
-        entity_report, of, entity_report.pay_year.to_hourly_pay(mean.value), 2
+    return format_money(entity_report, of, entity_report.pay_time_basis.to_yearly_pay(mean.value)), format_money(
+        entity_report, of, entity_report.pay_time_basis.to_hourly_pay(mean.value), 2
     )
 
 
@@ -53,24 +53,29 @@ def pay_level_notes(entity_report: EntityPayReport) -> list[Words]:
     """Return sentences on how yearly and hourly pay were worked out."""
     message = say(
         "Yearly pay is gross, and for full time. A full-time year is taken to have {hours} paid hours.",
-        hours=setting_figure(entity_report.pay_year.full_time_hours),
+        hours=format_setting_value(entity_report.pay_time_basis.full_time_hours),
     )
     period = say(
-        "Basic pay in the table is taken to be for {period}.", period=PERIODS[entity_report.pay_year.basic_pay_period]
+        "Basic pay in the table is taken to be for {period}.",
+        period=PERIODS[entity_report.pay_time_basis.basic_pay_period],
     )
-    if entity_report.pay_year.hours_column is None:
+    if entity_report.pay_time_basis.hours_column is None:
         return [message, period, say("No hours are taken into account: everybody counts as working full time.")]
     return [
         message,
         period,
-        say("The hours worked are those in “{column}”.", column=ColumnHeading(entity_report.pay_year.hours_column)),
+        say(
+            "The hours worked are those in “{column}”.", column=ColumnHeading(entity_report.pay_time_basis.hours_column)
+        ),
     ]
 
 
-def entity_line(entity_report: EntityPayReport, options: StatutoryOptions) -> list[Block]:
+def employing_entity_line(entity_report: EntityPayReport, options: StatutoryOptions) -> list[Block]:
     """Return a line that names the employing entity, or nothing if there is only one."""
     return (
-        [] if entity_report.pay_figures.entity is None else [Text(entity_sentence(entity_report.pay_figures, options))]
+        []
+        if entity_report.pay_figures.employing_entity is None
+        else [Text(entity_sentence(entity_report.pay_figures, options))]
     )
 
 
@@ -80,7 +85,7 @@ def _gap_row(name: Words, gaps: PayGaps) -> Row:
     )
     return {
         say("Category of workers"): FigureFormatter.of(
-            *head_count_cells(gaps.total_pay.women_count, gaps.total_pay.men_count)
+            *published_cells_for_head_counts(gaps.total_pay.women_count, gaps.total_pay.men_count)
         ).withholdable_statement(name),
         SEXES[0]: gaps.total_pay.women_count,
         SEXES[1]: gaps.total_pay.men_count,
@@ -107,7 +112,7 @@ def pay_level_cells(entity_report: EntityPayReport, level: PayLevel) -> Row:
 def _pay_level_rows(entity_report: EntityPayReport, options: StatutoryOptions) -> Iterator[Row]:
     for label, levels in entity_report.pay_levels.items():
         for sex, level in (one for one in zip(SEXES, levels, strict=True) if one[1].head_count):
-            name = FigureFormatter.of(*head_count_cells(level.head_count)).withholdable_statement(
+            name = FigureFormatter.of(*published_cells_for_head_counts(level.head_count)).withholdable_statement(
                 category_name(label, options)
             )
             yield {
@@ -128,7 +133,7 @@ def _entity_blocks(entity_report: EntityPayReport, options: StatutoryOptions) ->
         "is marked, whichever sex it is against."
     )
     return [
-        *entity_line(entity_report, options),
+        *employing_entity_line(entity_report, options),
         Heading(say("The gaps")),
         Table.of(say("Categories of workers"), gaps),
         footnote(GAP_SIGN_NOTE),

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fairaudit.core.cell import head_count_cells
+from fairaudit.core.cell import published_cells_for_head_counts
 from fairaudit.core.messages import ColumnHeading, Value, Words, join_with_separator, say, say_count, today
 from fairaudit.methods.statutory.pay_laws import ARTICLE_10_THRESHOLD, PayFigures, PayGap
-from fairaudit.methods.statutory.pay_year import pay_year
+from fairaudit.methods.statutory.pay_year import resolve_pay_time_basis
 from fairaudit.propose.doubts import all_data_concerns
 from fairaudit.report.blocks import Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
@@ -72,7 +72,7 @@ def mean_gap(gap: PayGap) -> Figure:
 
 def _formatter_withholding_by_head_count(*numbers: int) -> FigureFormatter:
     """Return the formatter for figures such as medians, which are withheld only if too few people are behind them."""
-    return FigureFormatter.of(*head_count_cells(*numbers))
+    return FigureFormatter.of(*published_cells_for_head_counts(*numbers))
 
 
 def _gaps_table(figures: PayFigures) -> Table:
@@ -133,7 +133,7 @@ def pay_data_notes(figures: PayFigures, options: StatutoryOptions) -> Iterator[W
     if not columns:
         yield NO_VARIABLE_PAY
     elif figures.law == PayReportingLaw.EU:
-        periods = pay_year(figures.population, options).pay_periods
+        periods = resolve_pay_time_basis(figures.population, options).pay_periods
         each = (
             say(
                 "“{column}”, for {period}",
@@ -196,11 +196,11 @@ def _entity_chapters(figures: PayFigures, options: StatutoryOptions) -> list[Cha
 
 def entity_sentence(figures: PayFigures, options: StatutoryOptions) -> Words:
     """Return the sentence that names the employing entity of some pay figures."""
-    assert figures.entity is not None
+    assert figures.employing_entity is not None
     return say(
         "“{column}” is “{value}”.",
         column=ColumnHeading(options.entity or ""),
-        value=Value(figures.entity, options.entity),
+        value=Value(figures.employing_entity, options.entity),
     )
 
 
@@ -208,7 +208,7 @@ def pay_document(entities: Sequence[PayFigures], options: StatutoryOptions) -> D
     """Return the document of one law's gender pay gap figures, for each employing entity."""
     law, chapters = entities[0].law, list[Chapter]()
     for number, figures in enumerate(entities, start=1):
-        if figures.entity is None:
+        if figures.employing_entity is None:
             chapters += _entity_chapters(figures, options)
             continue
         parts = (block for one in _entity_chapters(figures, options) for block in (Heading(one.title), *one.blocks))

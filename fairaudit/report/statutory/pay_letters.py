@@ -52,7 +52,7 @@ def id_column(population: Population) -> Column | None:
     return None if name is None else columns[name]
 
 
-def _workers_own_rows(entity_report: EntityPayReport, row: int) -> Iterator[Row]:
+def _workers_own_pay_rows(entity_report: EntityPayReport, row: int) -> Iterator[Row]:
     payroll = entity_report.pay_figures.payroll
     lines = {say("Your pay level"): payroll.statutory_pay}
     if entity_report.knows_variable_pay:
@@ -62,17 +62,17 @@ def _workers_own_rows(entity_report: EntityPayReport, row: int) -> Iterator[Row]
         }
     for name, amounts in lines.items():
         yearly, hourly = (
-            entity_report.pay_year.to_yearly_pay(amounts[row]),
-            entity_report.pay_year.to_hourly_pay(amounts[row]),
+            entity_report.pay_time_basis.to_yearly_pay(amounts[row]),
+            entity_report.pay_time_basis.to_hourly_pay(amounts[row]),
         )
-        yield _pay_line(
+        yield _yearly_and_hourly_pay_row(
             name,
             format_money(entity_report, IMPERSONAL_FIGURES, yearly),
             format_money(entity_report, IMPERSONAL_FIGURES, hourly, 2),
         )
 
 
-def _pay_line(name: Words, yearly: Words, hourly: Words) -> Row:
+def _yearly_and_hourly_pay_row(name: Words, yearly: Words, hourly: Words) -> Row:
     return {say("Pay"): name, say("A year, at full time"): yearly, say("An hour"): hourly}
 
 
@@ -98,11 +98,11 @@ def _letter_blocks(
         averages = ()
     else:
         blocks.append(Text(say("Your category of workers is {category}.", category=category_name(label, options))))
-    rows = list(_workers_own_rows(entity_report, row)) if has_pay else []
+    rows = list(_workers_own_pay_rows(entity_report, row)) if has_pay else []
     for name, level in zip(_AVERAGES, averages, strict=False):
         instead = say("not given") if level is None else say("there are none")
         rows.append(
-            _pay_line(
+            _yearly_and_hourly_pay_row(
                 name,
                 *(
                     yearly_and_hourly_pay(entity_report, level.total_pay)
@@ -116,7 +116,9 @@ def _letter_blocks(
         blocks.append(Text(say("No pay or no hours are recorded for you. Please ask your employer about this.")))
     elif not np.isclose(share := payroll.full_time_shares[row], 1):
         own = format_money(
-            entity_report, IMPERSONAL_FIGURES, entity_report.pay_year.to_yearly_pay(payroll.statutory_pay[row] * share)
+            entity_report,
+            IMPERSONAL_FIGURES,
+            entity_report.pay_time_basis.to_yearly_pay(payroll.statutory_pay[row] * share),
         )
         blocks.append(
             Text(
@@ -169,13 +171,15 @@ def letters_document(
     ids, numbers = id_column(population), population.unfiltered_columns.dataset.row_numbers[population.positions]
     wanted, levels = (
         letter_recipients(population, options),
-        {duty.pay_figures.entity: duty.pay_levels for duty in public_reports},
+        {duty.pay_figures.employing_entity: duty.pay_levels for duty in public_reports},
     )
     letters = {}
     for duty in own_reports:
         for label, rows in duty.pay_figures.rows_by_category.items():
             pairs = zip(
-                levels.get(duty.pay_figures.entity, {}).get(label, (None, None)), duty.pay_levels[label], strict=True
+                levels.get(duty.pay_figures.employing_entity, {}).get(label, (None, None)),
+                duty.pay_levels[label],
+                strict=True,
             )
             averages = [
                 level

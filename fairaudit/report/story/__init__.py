@@ -26,9 +26,9 @@ def steps_for(analysis: Analysis) -> list[Step]:
     result = analysis.focused_result()
     steps = [Step(say("Two crowds"), gaps.raw_gap_scene)]
     if (
-        analysis.offers_section(Section.GAPS)
+        analysis.offers_report_section(Section.GAPS)
         and result.gap.measure.has_common_unit
-        and gaps.splitting_variable(analysis)
+        and gaps.variable_to_split_people_by(analysis)
     ):
         steps.append(Step(say("Who is where"), gaps.distribution_scene))
         if gaps.bins_with_both_classes(analysis):
@@ -38,15 +38,15 @@ def steps_for(analysis: Analysis) -> list[Step]:
             say("Comparable people") if has_adjusted_estimate(result) else say("Could it be luck?"), gaps.verdict_scene
         )
     )
-    if analysis.offers_section(Section.GROUPS):
+    if analysis.offers_report_section(Section.GROUPS):
         steps.append(Step(say("The search for groups"), groups.rule_mining_scene))
-    if analysis.offers_section(Section.PEOPLE):
+    if analysis.offers_report_section(Section.PEOPLE):
         steps += [
             Step(say("One person"), people.one_person_scene),
             Step(say("Every person"), people.score_histograms_scene),
         ]
-    if analysis.offers_section(Section.REPAIR):
+    if analysis.offers_report_section(Section.REPAIR):
         steps.append(Step(say("The repair"), repair.repair_scene))
-        if result.gap.measure.is_rate and (result.is_harm or gaps.narrower_finding(analysis)):
+        if result.gap.measure.is_rate and (result.is_harm or gaps.first_subgroup_finding(analysis)):
             steps.append(Step(say("What a model learns"), repair.trained_model_scene))
     return steps

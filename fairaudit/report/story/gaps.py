@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.messages import Words, capitalised, column_value_part, join_with_and, paragraph, say
+from fairaudit.core.messages import Words, capitalised, column_value_as_message_part, join_sentences, join_with_and, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.raw.spread import BinCount, class_counts_by_bin
@@ -17,7 +17,7 @@ from fairaudit.report.story.scene import Scene
 from fairaudit.report.text.claims import abridged_column_names, as_sentence, gap_clause, significance_sentence
 from fairaudit.report.text.findings import (
     name_with_period,
-    protected_name,
+    protected_class_name,
     raw_count_sentences,
     reference_name_within_subgroup,
     result_callout,
@@ -33,17 +33,19 @@ _FEWEST_IN_A_ROW = 5  # of each side; the rates of fewer people would be read as
 
 def variables_by_influence(analysis: Analysis) -> list[ContextVariable]:
     """Return the context variables, starting with the one that moves the gap most."""
-    ranks = {one.name: rank for rank, one in enumerate(analysis.method_results.context_scrutiny().covariates)}
+    ranks = {one.name: rank for rank, one in enumerate(analysis.method_results.context_variable_checks().covariates)}
     return sorted(analysis.study.context, key=lambda variable: ranks.get(variable.name, len(ranks)))
 
 
-def positions_of_harmed(analysis: Analysis, finding: Result) -> Ints:
+def row_positions_of_harmed_people(analysis: Analysis, finding: Result) -> Ints:
     """Return the positions, in the whole table, of the protected people whom a finding is about."""
-    study, lookup = finding.pair.study, analysis.findings().unit_period_lookup
-    return study.positions[study.category_mask(finding.pair.protected_category) & lookup.entry_mask(study, finding)]
+    study, lookup = finding.category_pair.study, analysis.findings().unit_period_lookup
+    return study.positions[
+        study.category_mask(finding.category_pair.protected_category) & lookup.comparison_scope_mask(study, finding)
+    ]
 
 
-def narrower_finding(analysis: Analysis) -> Result | None:
+def first_subgroup_finding(analysis: Analysis) -> Result | None:
     """Return the first finding about a subgroup of the current comparison's protected people, unless one covers them
     all.
     """
@@ -52,25 +54,27 @@ def narrower_finding(analysis: Analysis) -> Result | None:
         return None
     is_protected = np.zeros(len(study.columns.table), bool)
     is_protected[study.positions[study.protected]] = True
-    eligible = (one for one in findings[:_MOST_FINDINGS] if analysis.focus is None or one.stage == whole.stage)
-    return next((one for one in eligible if is_protected[positions_of_harmed(analysis, one)].all()), None)
+    eligible = (
+        one for one in findings[:_MOST_FINDINGS] if analysis.comparison_in_focus is None or one.stage == whole.stage
+    )
+    return next((one for one in eligible if is_protected[row_positions_of_harmed_people(analysis, one)].all()), None)
 
 
-def splitting_variable(analysis: Analysis) -> ContextVariable | None:
+def variable_to_split_people_by(analysis: Analysis) -> ContextVariable | None:
     """Return the variable by which the story sorts people: one that singles out a finding, or that moves the gap most.
 
     It must put these people into more than one bin.
     """
     varied = [one for one in variables_by_influence(analysis) if one.bins.min() < one.bins.max()]
     singling_out: list[str | None] = []
-    if finding := narrower_finding(analysis):
+    if finding := first_subgroup_finding(analysis):
         singling_out = [analysis.audited_study.question.by if finding.unit else None, *finding.conditions]
     return min(varied, key=lambda variable: variable.name not in singling_out, default=None)
 
 
 def _bins_of_split(analysis: Analysis) -> tuple[ContextVariable, list[BinCount]]:
     """Return the variable by which the story sorts people, and the counts and outcomes in its bins."""
-    variable = splitting_variable(analysis)
+    variable = variable_to_split_people_by(analysis)
     assert variable is not None
     return variable, class_counts_by_bin(analysis.study, variable)
 
@@ -81,7 +85,7 @@ def bins_with_both_classes(analysis: Analysis) -> list[BinCount]:
     return [one for one in counts if one.label is not None and min(one.head_counts) >= _FEWEST_IN_A_ROW]
 
 
-def mean_outcome_figure(names: DisplayNames, level: float) -> Figure:
+def mean_outcome_for_display(names: DisplayNames, level: float) -> Figure:
     """Return a mean outcome for display: an amount, or the percentage who were hired, laid off or whatever the decision
     is.
     """
@@ -93,7 +97,7 @@ def mean_outcome_figure(names: DisplayNames, level: float) -> Figure:
 
 
 def mean_outcome_axis_title(names: DisplayNames) -> Words:
-    """Return the title of an axis of rates or mean amounts, as `mean_outcome_figure` gives them."""
+    """Return the title of an axis of rates or mean amounts, as `mean_outcome_for_display` gives them."""
     if names.study.outcome.measure.is_rate:
         return say("Share who {happened} (%)", happened=names.outcome_verb().phrase)
     return amount_axis_title(names)
@@ -103,7 +107,7 @@ def _comparison_chart(analysis: Analysis, result: Result, with_estimate: bool) -
     """Return the picture of a comparison. Amounts in mixed units have no mean, so only their gap is drawn."""
     names = DisplayNames(analysis.audited_study)
     of_the_gap = gaps_chart_block(
-        [(capitalised(protected_name(names, result)), result.gap)], say("The gap between the two sides")
+        [(capitalised(protected_class_name(names, result)), result.gap)], say("The gap between the two sides")
     )
     return comparison_picture(names, result, with_estimate) or [of_the_gap]
 
@@ -111,20 +115,23 @@ def _comparison_chart(analysis: Analysis, result: Result, with_estimate: bool) -
 def raw_gap_scene(analysis: Analysis) -> Scene:
     """Return the scene that shows the two classes' raw rates or means."""
     result = analysis.focused_result()
-    names, gap = DisplayNames(analysis.audited_study).with_rating_cut_of(result.pair.study), result.gap
-    if result.pair.question.shape == TableShape.CHOSEN:
-        count = paragraph(*raw_count_sentences(names, result))
+    names, gap = DisplayNames(analysis.audited_study).with_rating_threshold_of(result.category_pair.study), result.gap
+    if result.category_pair.question.shape == TableShape.CHOSEN:
+        count = join_sentences(*raw_count_sentences(names, result))
     else:
-        sides = name_with_period(protected_name(names, result), result), reference_name_within_subgroup(names, result)
+        sides = (
+            name_with_period(protected_class_name(names, result), result),
+            reference_name_within_subgroup(names, result),
+        )
         count = as_sentence(gap_clause(names, FigureFormatter.of(gap), sides, gap.rate, gap.raw, result.stage))
     if has_adjusted_estimate(result):
         doubt = say("A count alone proves little. The two sides may differ in something that matters.")
     else:
         doubt = say("A count alone proves little. Luck makes differences too.")
-    return Scene(paragraph(count, doubt), _comparison_chart(analysis, result, with_estimate=False))
+    return Scene(join_sentences(count, doubt), _comparison_chart(analysis, result, with_estimate=False))
 
 
-def _apportioned(icons: int, shares: Floats) -> Ints:
+def _apportion_by_largest_remainder(icons: int, shares: Floats) -> Ints:
     """Return whole numbers in proportion to `shares` that add up to `icons`, by the method of largest remainders."""
     exact = icons * shares / (shares.sum() or 1)
     counts = np.floor(exact).astype(int)
@@ -137,18 +144,18 @@ def _icon_counts(counts: list[BinCount], side: int) -> list[int]:
     shares = np.array([count.class_shares[side] for count in counts])
     is_below = np.array([count.is_below_average for count in counts])
     below, icons = round(CROWD_SIZE * shares[is_below].sum()), np.zeros(len(counts), int)
-    icons[is_below] = _apportioned(below, shares[is_below])
-    icons[~is_below] = _apportioned(CROWD_SIZE - below, shares[~is_below])
+    icons[is_below] = _apportion_by_largest_remainder(below, shares[is_below])
+    icons[~is_below] = _apportion_by_largest_remainder(CROWD_SIZE - below, shares[~is_below])
     return icons.tolist()
 
 
 def _bin_name(column: str, count: BinCount) -> Words:
-    return say("All others") if count.label is None else column_value_part(count.label, column)
+    return say("All others") if count.label is None else column_value_as_message_part(count.label, column)
 
 
 def _bin_name_with_outcome(names: DisplayNames, column: str, count: BinCount) -> Words:
     """Return a bin's name with how everybody in it fared, marked if that is worse than the average."""
-    name, level = _bin_name(column, count), mean_outcome_figure(names, count.pooled_mean_outcome)
+    name, level = _bin_name(column, count), mean_outcome_for_display(names, count.pooled_mean_outcome)
     if names.study.outcome.measure.is_rate:
         label = say("{name} ({share} {happened})", name=name, share=level, happened=names.outcome_verb().phrase)
     else:
@@ -180,7 +187,7 @@ def distribution_scene(analysis: Analysis) -> Scene:
 
 def _worse_and_better_bins_sentence(names: DisplayNames, counts: list[BinCount]) -> Words:
     """Return the sentences on how many of the bins the protected class fared worse in, and how many better."""
-    sign = names.study.outcome.measure.better_sign
+    sign = names.study.outcome.measure.higher_is_better_sign
     leads = [sign * (count.mean_outcomes[0] - count.mean_outcomes[1]) for count in counts]
     worse, better = sum(lead < -1e-12 for lead in leads), sum(lead > 1e-12 for lead in leads)
     if not (worse or better):
@@ -201,11 +208,11 @@ def gap_by_bin_scene(analysis: Analysis) -> Scene:
     rows: dict[Words, tuple[float, float]] = {say("All together"): (gap.rate, gap.reference_rate)}
     rows |= {_bin_name(variable.name, count): count.mean_outcomes for count in counts}
     levels = {
-        name: (mean_outcome_figure(names, ours), mean_outcome_figure(names, theirs))
+        name: (mean_outcome_for_display(names, ours), mean_outcome_for_display(names, theirs))
         for name, (ours, theirs) in rows.items()
     }
     column = names.column_name(variable.name)
-    words = paragraph(
+    words = join_sentences(
         say(
             "Each row under the first compares people with the same {fact}.",
             fact=say("range of {column}", column=column) if variable.edges else column,
@@ -221,19 +228,23 @@ def gap_by_bin_scene(analysis: Analysis) -> Scene:
 
 def verdict_scene(analysis: Analysis) -> Scene:
     """Return the scene with page 1's verdict on these people, and the variables taken to be fair reasons."""
-    names, whole, narrower = DisplayNames(analysis.audited_study), analysis.focused_result(), narrower_finding(analysis)
+    names, whole, narrower = (
+        DisplayNames(analysis.audited_study),
+        analysis.focused_result(),
+        first_subgroup_finding(analysis),
+    )
     result = narrower or whole
     title = as_sentence(result_callout(names, result, analysis.findings().minimum_detectable_gap(result)).title)
     if narrower is None:
-        verdict = paragraph(title, significance_sentence(result.p_value) if result.gap.is_established else None)
+        verdict = join_sentences(title, significance_sentence(result.p_value) if result.gap.is_established else None)
     elif whole.is_harm and not whole.gap.low < 0 < whole.gap.high:
-        verdict = paragraph(say("The audit narrows the harm down, and reports this first."), title)
+        verdict = join_sentences(say("The audit narrows the harm down, and reports this first."), title)
     else:
-        verdict = paragraph(say("Over all, no clear harm shows. But in one part it does."), title)
+        verdict = join_sentences(say("Over all, no clear harm shows. But in one part it does."), title)
     basis = None
     if has_adjusted_estimate(result) and (columns := [one.name for one in variables_by_influence(analysis)]):
         basis = say(
             "Comparable means alike in {columns}. You decide what may count.",
             columns=join_with_and(abridged_column_names(names, columns, max_count=3)),
         )
-    return Scene(paragraph(verdict, basis), _comparison_chart(analysis, result, with_estimate=True))
+    return Scene(join_sentences(verdict, basis), _comparison_chart(analysis, result, with_estimate=True))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from fairaudit.core.messages import Words, capitalised, paragraph, say, say_count
+from fairaudit.core.messages import Words, capitalised, join_sentences, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.report.blocks import Chart
@@ -30,7 +30,7 @@ def _outcome_of_the_search(analysis: Analysis, flagged_groups: FlaggedGroups) ->
         len(flagged_groups),
     )
     is_lead = flagged_groups.compare != CompareWith.LIKE_FOR_LIKE or comparison_has_no_finding(analysis)
-    return paragraph(left, say("That is a lead, and no finding of the audit.") if is_lead else None)
+    return join_sentences(left, say("That is a lead, and no finding of the audit.") if is_lead else None)
 
 
 def rule_mining_scene(analysis: Analysis, compare: CompareWith = CompareWith.LIKE_FOR_LIKE) -> Scene:
@@ -56,4 +56,4 @@ def rule_mining_scene(analysis: Analysis, compare: CompareWith = CompareWith.LIK
     chart = Chart.withheld_as_a_whole(
         draw, FigureFormatter.of(analysis.study), say("Many mixes of facts, narrowing to a few groups")
     )
-    return Scene(paragraph(method, _outcome_of_the_search(analysis, search)), [chart])
+    return Scene(join_sentences(method, _outcome_of_the_search(analysis, search)), [chart])

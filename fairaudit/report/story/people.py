@@ -6,7 +6,15 @@ from functools import partial
 import numpy as np
 import plotly.graph_objects as go
 
-from fairaudit.core.messages import TextRenderer, Words, capitalised, column_value_part, paragraph, say, say_count
+from fairaudit.core.messages import (
+    TextRenderer,
+    Words,
+    capitalised,
+    column_value_as_message_part,
+    join_sentences,
+    say,
+    say_count,
+)
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.people.narrowing import MatchingStep, matching_steps
 from fairaudit.methods.people.scores import LISTED_SCORES
@@ -14,9 +22,9 @@ from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.crowds import CROWD_SIZE, PictogramRow, pictogram_chart
 from fairaudit.report.charts.figures import REFERENCE, plotly_literal, score_histogram
 from fairaudit.report.story.gaps import (
-    mean_outcome_figure,
-    narrower_finding,
-    positions_of_harmed,
+    first_subgroup_finding,
+    mean_outcome_for_display,
+    row_positions_of_harmed_people,
     variables_by_influence,
 )
 from fairaudit.report.story.scene import Scene
@@ -40,7 +48,7 @@ def _step_label(names: DisplayNames, person: int, step: MatchingStep, facts: int
     elif facts > 1:
         name = say("+ {count} more facts", count=facts)
     else:
-        value = column_value_part(
+        value = column_value_as_message_part(
             step.added_variable.labels[step.added_variable.bins[person]], step.added_variable.name
         )
         name = say("+ {column} {value}", column=names.column_name(step.added_variable.name), value=value)
@@ -55,7 +63,7 @@ def _matches_chart(names: DisplayNames, person: int, steps: list[MatchingStep]) 
         share = (
             names.outcome_verb().share_it_applies_to(step.mean_outcome) if of.measure.is_rate else step.share_better_off
         )
-        return PictogramRow.of_share(label, share, REFERENCE, size)
+        return PictogramRow.with_share_coloured(label, share, REFERENCE, size)
 
     shown = sorted({*range(min(len(steps), _MOST_ROWS - 1)), len(steps) - 1})
     crowds = []
@@ -66,18 +74,18 @@ def _matches_chart(names: DisplayNames, person: int, steps: list[MatchingStep]) 
         crowds.append(crowd(say("The same, a figure each"), steps[-1], steps[-1].head_count))
     scale = say_count("A figure is {count} person.", "A figure is up to {count} people.", per_figure)
     coloured = names.outcome_verb().phrase if of.measure.is_rate else say("fared better than this person")
-    caption = paragraph(scale, say("The coloured ones {happened}.", happened=coloured))
+    caption = join_sentences(scale, say("The coloured ones {happened}.", happened=coloured))
     return Chart.withheld_as_a_whole(
         partial(pictogram_chart, crowds, caption), of, say("One person's matches, as each fact is added")
     )
 
 
-def _worst_treated_entry(analysis: Analysis) -> int:
+def _index_of_worst_treated_person(analysis: Analysis) -> int:
     """Return the index of the worst-treated person, taken from the subgroup that a finding names if there is one."""
-    people, evidence = analysis.individual_scores(), analysis.individual_scores().shrunken_d
-    if finding := narrower_finding(analysis):
+    people, evidence = analysis.individual_scores(), analysis.individual_scores().shrunken_d_scores
+    if finding := first_subgroup_finding(analysis):
         is_harmed = np.isin(
-            analysis.study.positions[people.protected_entry_indices], positions_of_harmed(analysis, finding)
+            analysis.study.positions[people.protected_entry_indices], row_positions_of_harmed_people(analysis, finding)
         )
         evidence = np.where(is_harmed, evidence, np.inf) if is_harmed.any() else evidence
     return int(people.protected_entry_indices[np.argmin(evidence)])
@@ -86,10 +94,10 @@ def _worst_treated_entry(analysis: Analysis) -> int:
 def one_person_scene(analysis: Analysis) -> Scene:
     """Return the scene in which the strongest case's matches narrow, as variables are added in order of influence."""
     study = analysis.study
-    names, person = DisplayNames(study), _worst_treated_entry(analysis)
+    names, person = DisplayNames(study), _index_of_worst_treated_person(analysis)
     row = int(study.columns.dataset.row_numbers[study.positions[person]])
     steps = matching_steps(study, person, variables_by_influence(analysis))
-    level, count = mean_outcome_figure(names, steps[-1].mean_outcome), steps[-1].head_count
+    level, count = mean_outcome_for_display(names, steps[-1].mean_outcome), steps[-1].head_count
     if len(steps) > 1:
         method = say("Each added fact leaves fewer {others} to compare with.", others=names.reference)
         matches = say("the last {count}", count=count)
@@ -103,12 +111,12 @@ def one_person_scene(analysis: Analysis) -> Scene:
             own = say("Row {row} is not among those who {happened}.", row=row, happened=happened.phrase)
         theirs = say("Of {matches}, {level} {happened}.", matches=matches, level=level, happened=happened.phrase)
     else:
-        amount: Words = mean_outcome_figure(names, study.rate_or_mean(np.array([person])))
+        amount: Words = mean_outcome_for_display(names, study.rate_or_mean(np.array([person])))
         amount = say("{amount} at full time", amount=amount) if study.question.per else amount
         own = say("Row {row} got {amount}.", row=row, amount=amount)
         theirs = say("The average of {matches} is {level}.", matches=matches, level=level)
     who = say("Take one of the {who}.", who=names.protected)
-    words = paragraph(who, own, method, theirs, say("One case proves nothing."))
+    words = join_sentences(who, own, method, theirs, say("One case proves nothing."))
     return Scene(words, [_matches_chart(names, person, steps)])
 
 
@@ -122,7 +130,7 @@ def _scores_verdict_sentence(analysis: Analysis) -> Words:
     if not (people.more_score_badly or people.worse_on_average):
         return say("The first chart leans no further towards “treated worse” than luck explains.")
     leans = say("The first chart leans further towards “treated worse” than luck explains.")
-    return paragraph(leans, None if result.is_harm else say("That alone proves no harm."))
+    return join_sentences(leans, None if result.is_harm else say("That alone proves no harm."))
 
 
 def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene:
@@ -142,7 +150,7 @@ def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene
         "All the {who} are scored like that, in three ways. The grey line is what luck alone would give.",
         who=DisplayNames(study).protected,
     )
-    words = paragraph(method, _scores_verdict_sentence(analysis))
+    words = join_sentences(method, _scores_verdict_sentence(analysis))
     charts = [
         Chart.withheld_as_a_whole(
             partial(draw, name),

@@ -2,21 +2,21 @@
 
 from functools import partial
 
-from fairaudit.core.messages import Words, capitalised, paragraph, say
+from fairaudit.core.messages import Words, capitalised, join_sentences, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.crowds import CROWD_SIZE, PALE, PictogramRow, dumbbell_chart, pictogram_chart
 from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE, gaps_chart_block
 from fairaudit.report.parts.comparison_picture import amount_axis_title, pictogram_row_of
 from fairaudit.report.story.scene import Scene
-from fairaudit.report.text.findings import protected_name
+from fairaudit.report.text.findings import protected_class_name
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.repairs import repair_title
 from fairaudit.spec.plan import RepairPlan
 
 
-def _before_and_after(analysis: Analysis) -> Chart:
+def _before_and_after_repair_chart(analysis: Analysis) -> Chart:
     """Return a chart of the protected class's outcomes in the original table and in the repaired one."""
     names, result, review = (
         DisplayNames(analysis.audited_study),
@@ -24,7 +24,7 @@ def _before_and_after(analysis: Analysis) -> Chart:
         analysis.review_repair(RepairPlan(), groups=False),
     )
     before, after, of = review.before.gap, review.after.gap, FigureFormatter.of(result.gap)
-    whom, description = protected_name(names, result), say("The same people, before and after the repair")
+    whom, description = protected_class_name(names, result), say("The same people, before and after the repair")
     if not of.measure.has_common_unit:
         return gaps_chart_block([(say("Before"), before), (say("After"), after)], description)
     if not of.measure.is_rate:
@@ -38,11 +38,13 @@ def _before_and_after(analysis: Analysis) -> Chart:
             partial(dumbbell_chart, levels, sides, amount_axis_title(names)), of, description
         )
     happened = names.outcome_verb()
-    old, new = of.two_rates(happened.share_it_applies_to(before.rate), happened.share_it_applies_to(after.rate))
+    old, new = of.two_distinguishable_rates(
+        happened.share_it_applies_to(before.rate), happened.share_it_applies_to(after.rate)
+    )
     fewer, more = sorted(round(CROWD_SIZE * share.value) for share in (old, new))
     colours = {PROTECTED: fewer, GREEN: more - fewer, PALE: CROWD_SIZE - more}
     crowds = [pictogram_row_of(say("Before"), old, PROTECTED), PictogramRow(say("After: {share}", share=new), colours)]
-    caption = paragraph(
+    caption = join_sentences(
         say("Of every 100 {who}, the orange ones {happened}.", who=whom, happened=happened.phrase),
         say("For the green ones, the repair reverses the decision.") if more > fewer else None,
     )
@@ -52,16 +54,16 @@ def _before_and_after(analysis: Analysis) -> Chart:
 def repair_scene(analysis: Analysis) -> Scene:
     """Return the scene on how many people the repair changes, and on what that does for the protected class."""
     repaired, result = analysis.repair(RepairPlan()), analysis.focused_result()
-    whom = protected_name(DisplayNames(analysis.audited_study), result)
+    whom = protected_class_name(DisplayNames(analysis.audited_study), result)
     method = say("A repair changes only a copy of the table, and only where harm was found.")
     if not len(repaired.changes):
         done: Words = say("For {who}, it changes nothing.", who=whom)
     else:
         done = say("The change: {change}.", change=repair_title(analysis.audited_study, repaired))
         harmed = {(one.trait, one.category) for one in analysis.findings()}
-        if analysis.focus is None and len(harmed) > 1:
-            done = paragraph(done, say("That covers everyone harmed. The picture shows only {who}.", who=whom))
-    return Scene(paragraph(method, done), [_before_and_after(analysis)])
+        if analysis.comparison_in_focus is None and len(harmed) > 1:
+            done = join_sentences(done, say("That covers everyone harmed. The picture shows only {who}.", who=whom))
+    return Scene(join_sentences(method, done), [_before_and_after_repair_chart(analysis)])
 
 
 def trained_model_scene(analysis: Analysis) -> Scene:
@@ -72,14 +74,14 @@ def trained_model_scene(analysis: Analysis) -> Scene:
         analysis.review_repair(RepairPlan(), groups=False),
     )
     pairs = list(zip(review.passed_before, review.passed_after, strict=True))
-    harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.harmed]
+    harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.repaired_trait_categories]
     method = say("A computer model learns from the table, and then judges people whom it has never seen.")
     if not harmed:
         unknown = say("Here, the harmed groups are too small to show what it learns about them.")
-        return Scene(paragraph(method, unknown), [_before_and_after(analysis)])
+        return Scene(join_sentences(method, unknown), [_before_and_after_repair_chart(analysis)])
     old, new = max(harmed, key=lambda two: (two[0].trait == result.trait, abs(two[1].share - two[0].share)))
     (before, after), whom = (
-        FigureFormatter.of(old).two_rates(old.share, new.share),
+        FigureFormatter.of(old).two_distinguishable_rates(old.share, new.share),
         names.describe_people({old.trait: old.category}),
     )
     crowds = [
@@ -90,7 +92,9 @@ def trained_model_scene(analysis: Analysis) -> Scene:
         if (other.trait, other.category) == (old.trait, result.reference):
             name = say("{who}, by the repaired table", who=names.describe_people({other.trait: other.category}))
             crowds.append(
-                pictogram_row_of(name, FigureFormatter.of(other).two_rates(other.share, old.share)[0], REFERENCE)
+                pictogram_row_of(
+                    name, FigureFormatter.of(other).two_distinguishable_rates(other.share, old.share)[0], REFERENCE
+                )
             )
     effect = say(
         "Taught by the old table, it passes {before} of {who}. Taught by the repaired one, it passes {after}.",
@@ -100,4 +104,4 @@ def trained_model_scene(analysis: Analysis) -> Scene:
     )
     draw = partial(pictogram_chart, crowds, say("Of every 100, the model passes the coloured figures"))
     chart = Chart.withheld_as_a_whole(draw, FigureFormatter.of(old), say("Whom a usual model passes, before and after"))
-    return Scene(paragraph(method, effect, say("These are not the table's own rates.")), [chart])
+    return Scene(join_sentences(method, effect, say("These are not the table's own rates.")), [chart])

@@ -11,5 +11,5 @@ from fairaudit.report.blocks import Chart
 class Scene:
     """The text and the picture of one step of the story. Several charts are panels of one picture, side by side."""
 
-    words: Words
+    narration: Words
     charts: Sequence[Chart]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from fairaudit.core.messages import Words, capitalised, column_value_part, join_with_and, quoted_list, say
+from fairaudit.core.messages import Words, capitalised, column_value_as_message_part, join_with_and, quoted_list, say
 from fairaudit.engine.conclusion import Caveat, MainComparisonDetail
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
@@ -18,7 +18,7 @@ def _categories_differ_text(names: DisplayNames, detail: MainComparisonDetail) -
 
 
 def _isolated_group_text(names: DisplayNames, detail: MainComparisonDetail) -> Words:
-    one = detail.groups.isolated[0]
+    one = detail.groups.groups_without_counterparts[0]
     who, got = (
         names.describe_people(one.conditions),
         FigureFormatter.of(one).with_measure(detail.study.outcome.measure).rate_or_mean(one.rate),
@@ -41,7 +41,7 @@ def _raw_gap_reversed_text(names: DisplayNames, detail: MainComparisonDetail) ->
         low=of.percent(low, 0),
         less=less,
         column=names.column_name(mix.column),
-        values=quoted_list((column_value_part(label, mix.column) for label in mix.labels), 4),
+        values=quoted_list((column_value_as_message_part(label, mix.column) for label in mix.labels), 4),
         rate=of.percent(happened.share_it_applies_to(mix.rate), 0),
         happened=happened.phrase,
         elsewhere=of.percent(happened.share_it_applies_to(mix.rate_elsewhere), 0),

@@ -7,10 +7,10 @@ import numpy as np
 from fairaudit.core.messages import (
     Words,
     capitalised,
-    column_value_part,
+    column_value_as_message_part,
+    join_sentences,
     join_with_and,
     join_with_or,
-    paragraph,
     say,
     say_count,
 )
@@ -85,7 +85,7 @@ def gap_clause(
             return formatter.withholdable_statement(direction_clause(names, *sides, 0))
         return _amount_gap_clause(names, *sides, gap, marked(formatter.unsigned_gap(gap, standard_error)))
     happened = names.outcome_verb(stage)
-    one, other = formatter.two_rates(
+    one, other = formatter.two_distinguishable_rates(
         happened.share_it_applies_to(level), happened.share_it_applies_to(float(np.clip(level - gap, 0, 1)))
     )
     message = direction_clause(names, *sides, 0 if one.rounded_value == other.rounded_value else gap, stage)
@@ -97,22 +97,22 @@ def as_sentence(clause: Words) -> Words:
     return capitalised(say("{claim}.", claim=clause))
 
 
-def comparable_name(others: Words) -> Words:
+def prefix_with_comparable(others: Words) -> Words:
     """Return a name of some people with “comparable” in front, as in “comparable men”."""
     return say("comparable {people}", people=others)
 
 
-def repair_figure_formatter(study: Study, repaired: Repaired) -> FigureFormatter:
+def repair_number_formatter(study: Study, repaired: Repaired) -> FigureFormatter:
     """Return the formatter for a repair's figures.
 
     It records who gets raises, since the total cost could reveal their pay.
     """
-    return FigureFormatter.of(study, *repaired.people_raised)
+    return FigureFormatter.of(study, *repaired.people_given_raises)
 
 
 def with_repair_period(repaired: Repaired, words: Words) -> Words:
     """Return a phrase about some raises, followed by the period that they are for if the table has several."""
-    period = repaired.costing and repaired.costing.period
+    period = repaired.cost_details and repaired.cost_details.period
     return say("{what} for {period}", what=words, period=period) if period else words
 
 
@@ -154,7 +154,7 @@ def comparability_sentence(names: DisplayNames, more: Sequence[Words] = ()) -> W
 def _population_size_phrase(population: Population) -> Words:
     size = int(population.people_per_row[population.decided_rows].sum())
     if population.question.versions_of:
-        return test_case_count_phrase(size, population.census.head_count(population.decided_rows))
+        return test_case_count_phrase(size, population.row_census.head_count(population.decided_rows))
     return (
         people_count(size) if population.person_column is None else say_count("{count} record", "{count} records", size)
     )
@@ -205,11 +205,11 @@ def audit_scope_text(study: Study, has_named_classes: bool) -> Words:
         say(
             "{column} {values}",
             column=names.column_name(name),
-            values=join_with_or(column_value_part(one, name) for one in values),
+            values=join_with_or(column_value_as_message_part(one, name) for one in values),
         )
         for name, values in question.where.items()
     )
-    return paragraph(
+    return join_sentences(
         message,
         None if has_named_classes and not question.versions_of else _traits_sentence(names),
         say("It is of rows with {filter}.", filter=only) if only else None,

@@ -4,20 +4,20 @@ from math import floor, log10
 
 import numpy as np
 
-from fairaudit.core.messages import ColumnHeading, Words, capitalised, paragraph, say, say_count
+from fairaudit.core.messages import ColumnHeading, Words, capitalised, join_sentences, say, say_count
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.blocks import Callout, CalloutTone
 from fairaudit.report.text.claims import (
     as_sentence,
-    comparable_name,
     direction_clause,
     gap_clause,
     gap_with_interval,
+    prefix_with_comparable,
     significance_sentence,
 )
-from fairaudit.report.text.gaps import obstacle_sentence
+from fairaudit.report.text.gaps import why_untestable_sentence
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import PrivateMessage
 from fairaudit.report.text.numbers import FigureFormatter, WithholdableStatement
@@ -28,35 +28,37 @@ from fairaudit.spec.shape import TableShape
 _MAX_UNMATCHED_SHARE = 0.05  # the share of a class that may have nobody to compare with, without a word on it
 
 
-def _table_has_only_the_chosen(result: Result) -> bool:
-    return result.pair.question.shape == TableShape.CHOSEN
+def _table_lists_only_selected_people(result: Result) -> bool:
+    return result.category_pair.question.shape == TableShape.CHOSEN
 
 
-def protected_name(names: DisplayNames, result: Result) -> WithholdableStatement:
+def protected_class_name(names: DisplayNames, result: Result) -> WithholdableStatement:
     """Return the name of a result's protected class, such as “women in Sales”.
 
     It is withheld whenever its figures are.
     """
-    message = names.describe_people({**result.pair.protected_category.conditions, **result.conditions})
+    message = names.describe_people({**result.category_pair.protected_category.conditions, **result.conditions})
     if result.unit is not None:
         message = say("{people} in {place}", people=message, place=names.department_name(result.unit))
     return FigureFormatter.of(result.gap).withholdable_statement(message)
 
 
-def reference_name(names: DisplayNames, result: Result) -> Words:
+def reference_class_name(names: DisplayNames, result: Result) -> Words:
     """Return the name of a result's reference class, or “the population” if the table lists only the people who were
     selected.
     """
     return (
         POPULATION
-        if _table_has_only_the_chosen(result)
-        else names.comparison_group_name(result.pair.reference_category)
+        if _table_lists_only_selected_people(result)
+        else names.comparison_group_name(result.category_pair.reference_category)
     )
 
 
 def comparison_name(names: DisplayNames, result: Result) -> Words:
     """Return the name of a result's comparison, such as “women against men”."""
-    return say("{who} against {others}", who=protected_name(names, result), others=reference_name(names, result))
+    return say(
+        "{who} against {others}", who=protected_class_name(names, result), others=reference_class_name(names, result)
+    )
 
 
 def name_with_period(people: Words, result: Result) -> Words:
@@ -84,10 +86,12 @@ def with_stage_and_period(name: Words, result: Result) -> Words:
 
 def _comparable_reference_name(names: DisplayNames, result: Result) -> Words:
     """Return the name of the reference class for a sentence, calling it “comparable” only if there is context."""
-    if result.pair.question.versions_of:
-        return say("{people} in the same case", people=reference_name(names, result))
+    if result.category_pair.question.versions_of:
+        return say("{people} in the same case", people=reference_class_name(names, result))
     return (
-        comparable_name(reference_name(names, result)) if result.pair.study.context else reference_name(names, result)
+        prefix_with_comparable(reference_class_name(names, result))
+        if result.category_pair.study.context
+        else reference_class_name(names, result)
     )
 
 
@@ -97,9 +101,9 @@ def _with_period_prefix(message: Words, result: Result) -> Words:
 
 def result_sentence(names: DisplayNames, result: Result) -> Words:
     """Return one sentence on how a result's protected class fared against the reference class."""
-    names = names.with_rating_cut_of(result.pair.study)
-    gap, is_estimate = result.gap, bool(result.pair.study.context) or result.gap.measure.is_relative
-    sides = protected_name(names, result), _comparable_reference_name(names, result)
+    names = names.with_rating_threshold_of(result.category_pair.study)
+    gap, is_estimate = result.gap, bool(result.category_pair.study.context) or result.gap.measure.is_relative
+    sides = protected_class_name(names, result), _comparable_reference_name(names, result)
     message = gap_clause(
         names, FigureFormatter.of(gap), sides, gap.rate, gap.estimate, result.stage, gap.standard_error, is_estimate
     )
@@ -107,7 +111,7 @@ def result_sentence(names: DisplayNames, result: Result) -> Words:
 
 
 def _is_unweighted(result: Result) -> bool:
-    return result.pair.study.question.weight is None
+    return result.category_pair.study.question.weight is None
 
 
 def reference_name_within_subgroup(names: DisplayNames, result: Result) -> Words:
@@ -115,24 +119,28 @@ def reference_name_within_subgroup(names: DisplayNames, result: Result) -> Words
     subgroup.
     """
     if result.conditions:
-        return say("{people} in that group", people=reference_name(names, result))
-    return say("{people} there", people=reference_name(names, result)) if result.unit else reference_name(names, result)
+        return say("{people} in that group", people=reference_class_name(names, result))
+    return (
+        say("{people} there", people=reference_class_name(names, result))
+        if result.unit
+        else reference_class_name(names, result)
+    )
 
 
 def _class_size_phrases(names: DisplayNames, result: Result) -> tuple[Words, Words]:
     """Return a phrase for the size of each class, such as “these 120” and “340 men”."""
     gap, others = result.gap, reference_name_within_subgroup(names, result)
-    if result.pair.question.versions_of:
+    if result.category_pair.question.versions_of:
         return say("these {size} versions", size=gap.size), say(
             "{size} versions as {people}", size=gap.reference_size, people=others
         )
-    if result.pair.study.population.person_column is None:
+    if result.category_pair.study.population.person_column is None:
         return say("these {size}", size=gap.size), say("{size} {people}", size=gap.reference_size, people=others)
     theirs = say_count("{count} record of {people}", "{count} records of {people}", gap.reference_size, people=others)
     return say_count("this {count} record", "these {count} records", gap.size), theirs
 
 
-def _counted_amounts_sentence(names: DisplayNames, result: Result) -> Words:
+def _raw_means_sentence(names: DisplayNames, result: Result) -> Words:
     gap, of, (ours, theirs) = result.gap, FigureFormatter.of(result.gap), _class_size_phrases(names, result)
     mean: Words = of.amount(gap.rate)
     mean, other = (
@@ -158,14 +166,18 @@ def _counted_amounts_sentence(names: DisplayNames, result: Result) -> Words:
 
 def raw_count_sentences(names: DisplayNames, result: Result) -> list[Words]:
     """Return the sentence on the two classes' raw counts or means, or nothing for amounts in mixed units."""
-    names, gap, of = names.with_rating_cut_of(result.pair.study), result.gap, FigureFormatter.of(result.gap)
-    if _table_has_only_the_chosen(result):
+    names, gap, of = (
+        names.with_rating_threshold_of(result.category_pair.study),
+        result.gap,
+        FigureFormatter.of(result.gap),
+    )
+    if _table_lists_only_selected_people(result):
         return [selected_count_sentence(names, result)]
     if not gap.measure.is_rate:
-        return [_counted_amounts_sentence(names, result)] if gap.measure.has_common_unit else []
+        return [_raw_means_sentence(names, result)] if gap.measure.has_common_unit else []
     happened, (ours, theirs) = names.outcome_verb(result.stage), _class_size_phrases(names, result)
     rate, other_rate = happened.share_it_applies_to(gap.rate), happened.share_it_applies_to(gap.reference_rate)
-    one, other = of.two_rates(rate, other_rate)
+    one, other = of.two_distinguishable_rates(rate, other_rate)
     if not _is_unweighted(result):
         return [
             say(
@@ -198,23 +210,23 @@ def count_sentences_naming_classes(names: DisplayNames, result: Result) -> list[
     gap, of, happened = (
         result.gap,
         FigureFormatter.of(result.gap),
-        names.with_rating_cut_of(result.pair.study).outcome_verb(result.stage),
+        names.with_rating_threshold_of(result.category_pair.study).outcome_verb(result.stage),
     )
     if (
         not (gap.measure.is_rate and _is_unweighted(result))
-        or _table_has_only_the_chosen(result)
-        or result.pair.study.population.person_column
+        or _table_lists_only_selected_people(result)
+        or result.category_pair.study.population.person_column
     ):
         return []
     message = say(
         "{number} of {size} {who} {happened}, against {other_number} of {other_size} {others}.",
         number=of.number(happened.share_it_applies_to(gap.rate) * gap.size),
         size=gap.size,
-        who=protected_name(names, result),
+        who=protected_class_name(names, result),
         happened=happened.phrase,
         other_number=of.number(happened.share_it_applies_to(gap.reference_rate) * gap.reference_size),
         other_size=gap.reference_size,
-        others=reference_name(names, result),
+        others=reference_class_name(names, result),
     )
     return [message]
 
@@ -244,10 +256,10 @@ def shortfall_phrase(names: DisplayNames, gap: Gap, stage: str | None) -> Words:
 
 def _estimated_amounts_sentence(names: DisplayNames, result: Result) -> list[Words]:
     gap, of, others = result.gap, FigureFormatter.of(result.gap), _comparable_reference_name(names, result)
-    near, far = sorted((gap.low, gap.high), key=lambda end: -gap.measure.better_sign * end)
+    near, far = sorted((gap.low, gap.high), key=lambda end: -gap.measure.higher_is_better_sign * end)
     size, least, most = (of.unsigned_gap(one, gap.standard_error) for one in (gap.estimate, near, far))
     span = _interval_phrase(least, most, gap.missing_interval[0] <= 0)
-    if result.pair.question.versions_of:
+    if result.category_pair.question.versions_of:
         return [say("Case for case, the difference is {gap}.", gap=gap_with_interval(gap))]
     if gap.estimate < 0:
         message = say(
@@ -269,12 +281,14 @@ def _estimated_amounts_sentence(names: DisplayNames, result: Result) -> list[Wor
 def estimate_sentences(names: DisplayNames, result: Result) -> list[Words]:
     """Return sentences on what the protected class would have had at the reference rate, and on its shortfall."""
     gap, of, others = result.gap, FigureFormatter.of(result.gap), _comparable_reference_name(names, result)
-    if _table_has_only_the_chosen(result):
+    if _table_lists_only_selected_people(result):
         return [population_shortfall_sentence(result)]
     if not gap.measure.is_rate:
         return _estimated_amounts_sentence(names, result)
     happened, (least, most) = names.outcome_verb(result.stage), gap.missing_interval
-    rate = of.two_rates(happened.share_it_applies_to(gap.comparable_rate), happened.share_it_applies_to(gap.rate))[0]
+    rate = of.two_distinguishable_rates(
+        happened.share_it_applies_to(gap.comparable_rate), happened.share_it_applies_to(gap.rate)
+    )[0]
     number = round(happened.share_it_applies_to(gap.rate) * gap.size) + round(gap.missing) * (
         -1 if happened.is_adverse else 1
     )
@@ -292,7 +306,9 @@ def estimate_sentences(names: DisplayNames, result: Result) -> list[Words]:
     else:
         due = say("At the rate of {others}, hardly any {would} ({rate}).", others=others, would=would, rate=rate)
     span = _interval_phrase(of.number(least), of.number(most), round(least) < 1)
-    return [paragraph(due, say("That is {lost}, {span}.", lost=shortfall_phrase(names, gap, result.stage), span=span))]
+    return [
+        join_sentences(due, say("That is {lost}, {span}.", lost=shortfall_phrase(names, gap, result.stage), span=span))
+    ]
 
 
 def _without_counterparts_sentence(gap: Gap) -> list[Words]:
@@ -324,10 +340,11 @@ def exact_test_sentence(result: Result) -> list[Words]:
                 uneven=uneven,
             )
         ]
-    study = result.pair.study
+    study = result.category_pair.study
     ages = study.population.columns[result.trait].values()[study.rows]
     theirs, others = (
-        study.design.weighted_mean(ages, side) for side in (study.outcome.is_unfavourable, study.outcome.is_favourable)
+        study.sampling_design.weighted_mean(ages, side)
+        for side in (study.outcome.is_unfavourable, study.outcome.is_favourable)
     )
     message = say(
         "Those who lost out were {age} years old on average, and the others {other_age}. "
@@ -359,9 +376,9 @@ def _over_time_sentences(result: Result) -> list[Words]:
     return [say("The gap is {gap} {when}, and {other_gap} at other times.", gap=during, when=when, other_gap=otherwise)]
 
 
-def harm_callout(names: DisplayNames, result: Result, tone: CalloutTone) -> Callout:
+def established_gap_callout(names: DisplayNames, result: Result, tone: CalloutTone) -> Callout:
     """Return the callout on an established gap: who fared worse, by how much and how surely."""
-    names, gap = names.with_rating_cut_of(result.pair.study), result.gap
+    names, gap = names.with_rating_threshold_of(result.category_pair.study), result.gap
     lines = [
         *raw_count_sentences(names, result),
         *_simpsons_paradox_note(gap),
@@ -375,7 +392,11 @@ def harm_callout(names: DisplayNames, result: Result, tone: CalloutTone) -> Call
         else exact or [significance_sentence(result.p_value)]
     )
     title = direction_clause(
-        names, protected_name(names, result), _comparable_reference_name(names, result), gap.estimate, result.stage
+        names,
+        protected_class_name(names, result),
+        _comparable_reference_name(names, result),
+        gap.estimate,
+        result.stage,
     )
     return Callout(
         tone,
@@ -401,7 +422,7 @@ def _reasons_for_uncertainty(result: Result, detectable: float) -> list[Words]:
         )
         return [few, *exact_test_sentence(result)]
     reach = FigureFormatter.of(gap).unsigned_gap(
-        np.minimum(detectable, result.pair.study.outcome.widest_gap), gap.standard_error
+        np.minimum(detectable, result.category_pair.study.outcome.largest_possible_gap), gap.standard_error
     )
     return [
         say(
@@ -412,32 +433,32 @@ def _reasons_for_uncertainty(result: Result, detectable: float) -> list[Words]:
     ]
 
 
-def unestablished_callout(names: DisplayNames, result: Result, detectable: float, tone: CalloutTone) -> Callout:
+def gap_not_established_callout(names: DisplayNames, result: Result, detectable: float, tone: CalloutTone) -> Callout:
     """Return the callout on a result that does not establish that the protected class fared worse."""
-    names = names.with_rating_cut_of(result.pair.study)
+    names = names.with_rating_threshold_of(result.category_pair.study)
     gap, subject, others = (
         result.gap,
-        name_with_period(protected_name(names, result), result),
+        name_with_period(protected_class_name(names, result), result),
         _comparable_reference_name(names, result),
     )
     if gap.obstacle:
-        lines = [*raw_count_sentences(names, result), obstacle_sentence(result.pair.study, gap.obstacle)]
+        lines = [*raw_count_sentences(names, result), why_untestable_sentence(result.category_pair.study, gap.obstacle)]
         return Callout(tone, say("Whether {who} were treated fairly cannot be tested", who=subject), lines)
     side = capitalised(direction_clause(names, subject, others, gap.estimate, result.stage))
-    is_named = result.pair.is_named_by_user and result.is_whole
+    is_named = result.category_pair.is_named_by_user and result.is_whole
     title = {
         Verdict.REFERENCE_WORSE: side,
         Verdict.MAY_BE_CHANCE: say("{claim}, but that may be chance", claim=side),
         Verdict.NO_GAP: say("No gap was found between {who} and {others}", who=subject, others=others),
         Verdict.TOO_LITTLE_DATA: say("The table cannot tell whether {who} are under-represented", who=subject)
-        if _table_has_only_the_chosen(result)
+        if _table_lists_only_selected_people(result)
         else say("The table cannot tell whether {who} fared worse than {others}", who=subject, others=others),
     }[gap.verdict]
     is_sided = gap.verdict in (Verdict.REFERENCE_WORSE, Verdict.MAY_BE_CHANCE)
     lines = [*raw_count_sentences(names, result), *(_simpsons_paradox_note(gap) if is_sided else ())]
     if gap.verdict == Verdict.REFERENCE_WORSE:
         lines.append(
-            paragraph(
+            join_sentences(
                 say("The estimated difference is {gap}.", gap=gap_with_interval(gap)),
                 significance_sentence(result.p_value),
             )
@@ -453,6 +474,8 @@ def unestablished_callout(names: DisplayNames, result: Result, detectable: float
 def result_callout(names: DisplayNames, result: Result, detectable: float) -> Callout:
     """Return the callout on any single result, whether or not it establishes a harm."""
     if result.is_harm:
-        return harm_callout(names, result, CalloutTone.FINDING)
+        return established_gap_callout(names, result, CalloutTone.FINDING)
     is_settled = result.gap.verdict in (Verdict.NO_GAP, Verdict.REFERENCE_WORSE)
-    return unestablished_callout(names, result, detectable, CalloutTone.NOTE if is_settled else CalloutTone.CAUTION)
+    return gap_not_established_callout(
+        names, result, detectable, CalloutTone.NOTE if is_settled else CalloutTone.CAUTION
+    )

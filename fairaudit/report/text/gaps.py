@@ -3,7 +3,7 @@
 from fairaudit.core.messages import Words, join_with_and, say
 from fairaudit.methods.gap.results import Obstacle, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups, Group
-from fairaudit.report.text.claims import as_sentence, comparable_name, gap_clause
+from fairaudit.report.text.claims import as_sentence, gap_clause, prefix_with_comparable
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.shapes import NO_SPREAD
@@ -21,7 +21,7 @@ VERDICT_TITLES = {
 }
 
 
-def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> Words:
+def why_untestable_sentence(study: Study, obstacle: Obstacle | None) -> Words:
     """Return why a gap cannot be tested, and what to do about it."""
     if obstacle == Obstacle.NO_SPREAD:
         return NO_SPREAD
@@ -47,7 +47,7 @@ def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> Words:
 
 def _comparison_group_phrase(names: DisplayNames, flagged_groups: FlaggedGroups) -> Words:
     if flagged_groups.compare == CompareWith.LIKE_FOR_LIKE:
-        return comparable_name(names.reference) if names.study.context else names.reference
+        return prefix_with_comparable(names.reference) if names.study.context else names.reference
     is_everyone = flagged_groups.compare == CompareWith.EVERYONE
     return say("everybody else") if is_everyone else say("comparable people of other categories")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairaudit.core.messages import Words, capitalised, join_with_and, join_with_or, paragraph, say, say_count
+from fairaudit.core.messages import Words, capitalised, join_sentences, join_with_and, join_with_or, say, say_count
 from fairaudit.core.notes import Code
 from fairaudit.engine.conclusion import AuditVerdict, Caveat, Conclusion, overall_gaps_by_finding
 from fairaudit.methods.findings.results import Findings, Result
@@ -16,17 +16,17 @@ from fairaudit.report.blocks import Callout, CalloutTone
 from fairaudit.report.parts.funnel import funnel_callout
 from fairaudit.report.parts.trend import latest_period_sentence, trend_callout
 from fairaudit.report.text.caveats import UNESTABLISHED_CAVEATS
-from fairaudit.report.text.claims import abridged_column_names, comparable_name, gap_with_interval
+from fairaudit.report.text.claims import abridged_column_names, gap_with_interval, prefix_with_comparable
 from fairaudit.report.text.findings import (
     count_sentences_naming_classes,
+    established_gap_callout,
     exact_test_sentence,
-    harm_callout,
-    protected_name,
+    gap_not_established_callout,
+    protected_class_name,
     raw_count_sentences,
-    reference_name,
+    reference_class_name,
     result_sentence,
     shortfall_phrase,
-    unestablished_callout,
 )
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
@@ -61,14 +61,16 @@ class Headline(NamedTuple):
 def _overall_gap_sentence(names: DisplayNames, finding: Result, wider: Result) -> Words:
     gap = wider.gap
     if finding.stage == wider.stage or not gap.measure.is_rate or finding.in_whole_table() != finding.comparison:
-        return say("Over all, the gap of {who} is {gap}.", who=protected_name(names, wider), gap=gap_with_interval(gap))
+        return say(
+            "Over all, the gap of {who} is {gap}.", who=protected_class_name(names, wider), gap=gap_with_interval(gap)
+        )
     if gap.missing < 0.5:
         return FigureFormatter.of(gap).withholdable_statement(say("It does not show in the final outcome."))
     return say(
         "In the end, about {fewer} of them {happened} than at the rate of {others}.",
         fewer=shortfall_phrase(names, gap, wider.stage),
         happened=names.outcome_verb().phrase,
-        others=comparable_name(reference_name(names, wider)),
+        others=prefix_with_comparable(reference_class_name(names, wider)),
     )
 
 
@@ -76,7 +78,7 @@ def _finding_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callo
     found, tone, callouts = conclusion.findings, _TONES[conclusion.verdict], []
     wider = overall_gaps_by_finding(conclusion.all_test_results)
     for finding in found[:MAX_NARRATED_FINDINGS]:
-        callout = harm_callout(names, finding, tone)
+        callout = established_gap_callout(names, finding, tone)
         more = [_overall_gap_sentence(names, finding, wider[finding])] if finding in wider else []
         if (
             conclusion.main
@@ -98,18 +100,21 @@ def _main_comparison_callout(names: DisplayNames, conclusion: Conclusion) -> lis
     if main is None or main.is_harm or main in overall_gaps_by_finding(conclusion.all_test_results).values():
         return []
     if any(
-        one.comparison == main.reversed() or one.pair.alternatives_tried > 1 for one in (*found, *conclusion.remarks)
+        one.comparison == main.reversed() or one.category_pair.age_ranges_tried > 1
+        for one in (*found, *conclusion.remarks)
     ):
         return []
     tone = CalloutTone.NOTE if found else _TONES[conclusion.verdict]
-    callout = unestablished_callout(names, main, conclusion.all_test_results.minimum_detectable_gap(main), tone)
+    callout = gap_not_established_callout(names, main, conclusion.all_test_results.minimum_detectable_gap(main), tone)
     return [replace(callout, title=say("Over the whole table: {title}", title=callout.title)) if found else callout]
 
 
 def _younger_people_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on the largest gap against younger people, with the reason why it is not a finding."""
     why = legal_setting_of(names.study.question).on_the_younger
-    lines = [paragraph(result_sentence(names, one), *raw_count_sentences(names, one)) for one in conclusion.remarks[:1]]
+    lines = [
+        join_sentences(result_sentence(names, one), *raw_count_sentences(names, one)) for one in conclusion.remarks[:1]
+    ]
     return [Callout(CalloutTone.NOTE, say("A remark on age"), [*lines, why])] if lines else []
 
 
@@ -121,7 +126,7 @@ def _older_people_callouts(names: DisplayNames, conclusion: Conclusion) -> list[
     if not (legal_setting_of(question).always_tells_age and question.has_individual_outcomes):
         return []
     has_ages = any(holds_ages(name, question) for name in question.sensitive)
-    if not (has_ages or search.tested_results[0].pair.is_named_by_user):
+    if not (has_ages or search.tested_results[0].category_pair.is_named_by_user):
         return [
             Callout(
                 CalloutTone.CAUTION, say("Age was not audited"), [say("Add a column of ages, or of dates of birth.")]
@@ -130,15 +135,24 @@ def _older_people_callouts(names: DisplayNames, conclusion: Conclusion) -> list[
     reported = {one.comparison for one in (*conclusion.findings[:MAX_NARRATED_FINDINGS], *conclusion.remarks[:1])}
     if conclusion.main and _main_comparison_callout(names, conclusion):
         reported.add(conclusion.main.comparison)
-    pairs = (one for one in search.whole_table_results if one.pair.younger_side and one.pair.alternatives_tried == 1)
+    pairs = (
+        one
+        for one in search.whole_table_results
+        if one.category_pair.younger_category and one.category_pair.age_ranges_tried == 1
+    )
     untold = (one for one in pairs if reported.isdisjoint((one.comparison, one.reversed())))
     older = (
-        search.result(one.reversed()) if one.pair.protected_category is one.pair.younger_side else one for one in untold
+        search.result(one.reversed())
+        if one.category_pair.protected_category is one.category_pair.younger_category
+        else one
+        for one in untold
     )
     verdicts = {one: [] if one.is_harm else [say("This is no finding.")] for one in older if one}
     return [
         Callout(
-            CalloutTone.NOTE, capitalised(protected_name(names, one)), [*raw_count_sentences(names, one), *reported]
+            CalloutTone.NOTE,
+            capitalised(protected_class_name(names, one)),
+            [*raw_count_sentences(names, one), *reported],
         )
         for one, reported in verdicts.items()
     ]
@@ -181,7 +195,9 @@ def _caveat_callouts(names: DisplayNames, conclusion: Conclusion) -> Iterator[Ca
                 join_with_and(one.name for one in trend.worse[:_MOST_LINES]),
                 FigureFormatter.of(*(one.gap for one in trend.worse)),
             )
-            title = say("In {periods}, {who} were behind", periods=periods, who=protected_name(names, conclusion.main))
+            title = say(
+                "In {periods}, {who} were behind", periods=periods, who=protected_class_name(names, conclusion.main)
+            )
             yield Callout(
                 CalloutTone.CAUTION, of.withholdable_statement(title), [say("That is no finding of this audit.")]
             )
@@ -200,7 +216,7 @@ def _caveat_callouts(names: DisplayNames, conclusion: Conclusion) -> Iterator[Ca
 def _not_established_callouts(names: DisplayNames, result: Result) -> Words:
     return say(
         "No gap is established for {who}: the difference is {gap}.",
-        who=protected_name(names, result),
+        who=protected_class_name(names, result),
         gap=gap_with_interval(result.gap),
     )
 
@@ -208,11 +224,11 @@ def _not_established_callouts(names: DisplayNames, result: Result) -> Words:
 def _result_without_doubted_context(names: DisplayNames, result: Result) -> Words:
     gap = result.gap
     if gap.obstacle:
-        return say("Whether {who} fared worse cannot be tested.", who=protected_name(names, result))
+        return say("Whether {who} fared worse cannot be tested.", who=protected_class_name(names, result))
     if result.is_harm:
         return result_sentence(names, result)
     if gap.verdict == Verdict.MAY_BE_CHANCE or not gap.low <= 0 <= gap.high:
-        return paragraph(result_sentence(names, result), say("That may be chance."))
+        return join_sentences(result_sentence(names, result), say("That may be chance."))
     return _not_established_callouts(names, result)
 
 
@@ -234,7 +250,10 @@ def _doubted_context_callout(names: DisplayNames, conclusion: Conclusion) -> lis
 
 def _detectable_gap_sentence(names: DisplayNames, findings: Findings, results: Sequence[Result]) -> Words:
     """Return a sentence on how large a gap the tests of one trait could have missed."""
-    reach, widest = list(map(findings.minimum_detectable_gap, results)), results[0].pair.study.outcome.widest_gap
+    reach, widest = (
+        list(map(findings.minimum_detectable_gap, results)),
+        results[0].category_pair.study.outcome.largest_possible_gap,
+    )
     of, trait = FigureFormatter.of(results[int(np.argmin(reach))].gap), names.column_name(results[0].trait)
     least, most = (of.unsigned_gap(min(size, widest), size / 4) for size in (min(reach), max(reach)))
     if max(reach) <= 2 * min(reach):
@@ -271,11 +290,11 @@ def _inconclusive_trait_lines(names: DisplayNames, conclusion: Conclusion, trait
         )
     else:
         message = say("By {trait} there are too few people to establish a gap.", trait=names.column_name(trait))
-    lines = [message, *(line for one in results if one.pair.is_age_range for line in exact_test_sentence(one))]
+    lines = [message, *(line for one in results if one.category_pair.is_age_range for line in exact_test_sentence(one))]
     is_one_of_two = (
         len(results) == 1 and len(conclusion.all_test_results.whole_table_results) == 2
     )  # with more, the grid has to tell them
-    if is_one_of_two and not results[0].pair.younger_side:
+    if is_one_of_two and not results[0].category_pair.younger_category:
         lines += count_sentences_naming_classes(names, results[0])
     if (alone := min(results, key=lambda one: one.gap.covered)).gap.covered < MIN_OVERLAP_TO_RULE_OUT:
         share = FigureFormatter.of(alone.gap).percent(1 - alone.gap.covered, 0)
@@ -283,30 +302,32 @@ def _inconclusive_trait_lines(names: DisplayNames, conclusion: Conclusion, trait
             say(
                 "{share} of {who} have hardly anyone to be compared with, and are not cleared.",
                 share=share,
-                who=protected_name(names, alone),
+                who=protected_class_name(names, alone),
             )
         )
     return lines
 
 
-def _untested_lines(names: DisplayNames, conclusion: Conclusion) -> Iterator[Words]:
+def _untested_category_sentences(names: DisplayNames, conclusion: Conclusion) -> Iterator[Words]:
     for trait, reason in dict.fromkeys((one.trait, one.reason) for one in conclusion.untested):
         left = [one.category for one in conclusion.untested if (one.trait, one.reason) == (trait, reason)]
         what = names.column_name(trait)
         if left != [None]:
             what = say_count("{count} category of {trait}", "{count} categories of {trait}", len(left), trait=what)
         if reason.code == Code.AS_WRITTEN:  # whole sentences
-            yield paragraph(say("Not tested: {what}.", what=what), note_message(reason))
+            yield join_sentences(say("Not tested: {what}.", what=what), note_message(reason))
         else:
             yield say("Not tested: {what} ({why}).", what=what, why=note_message(reason))
 
 
-def _not_found_lines(names: DisplayNames, conclusion: Conclusion) -> list[Words]:
+def _remaining_trait_sentences(names: DisplayNames, conclusion: Conclusion) -> list[Words]:
     """Return sentences on the traits and categories that no earlier callout covers."""
     search, main = conclusion.all_test_results, conclusion.main
     reported_traits = {name for one in conclusion.findings for name in (one.trait, *one.conditions)}
     reported_traits |= {one.trait for one in conclusion.remarks}
-    reported_traits |= {one.trait for one in search.whole_table_results if main and one.pair.study is main.pair.study}
+    reported_traits |= {
+        one.trait for one in search.whole_table_results if main and one.category_pair.study is main.category_pair.study
+    }
     cleared = join_with_or(names.column_name(trait) for trait in conclusion.cleared if trait not in reported_traits)
     lines: list[Words] = [say("Over all, a large gap by {traits} is ruled out.", traits=cleared)] if cleared else []
     for trait in dict.fromkeys(one.trait for one in search.whole_table_results):
@@ -318,12 +339,12 @@ def _not_found_lines(names: DisplayNames, conclusion: Conclusion) -> list[Words]
     ahead = [
         one
         for one in search.whole_table_results
-        if one.gap.verdict == Verdict.REFERENCE_WORSE and not one.pair.is_two_sided
+        if one.gap.verdict == Verdict.REFERENCE_WORSE and not one.category_pair.is_two_sided
     ]
     return [
         *lines,
         *(result_sentence(names, one) for one in ahead[:1] if one.trait not in reported_traits),
-        *_untested_lines(names, conclusion),
+        *_untested_category_sentences(names, conclusion),
     ]
 
 
@@ -334,7 +355,7 @@ def headline(names: DisplayNames, conclusion: Conclusion) -> Headline:
     provisional = [provisional_callout(names, conclusion.questions)] if conclusion.is_provisional else []
     first, lines = (
         [*_finding_callouts(names, conclusion), *_main_comparison_callout(names, conclusion)],
-        _not_found_lines(names, conclusion),
+        _remaining_trait_sentences(names, conclusion),
     )
     rest = [
         *_changed_answers_callout(names, conclusion),

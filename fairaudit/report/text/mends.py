@@ -9,14 +9,14 @@ from fairaudit.core.messages import (
     Verbatim,
     Words,
     in_quotes,
+    join_sentences,
     join_with_and,
     join_with_separator,
-    paragraph,
     quoted_list,
     say,
     say_count,
 )
-from fairaudit.report.text.numbers import setting_figure
+from fairaudit.report.text.numbers import format_setting_value
 from fairaudit.report.text.words import BETTER, KINDS_IN_WORDS, SCALES
 from fairaudit.spec.question import ALL, AmountScale, BetterDirection, RepeatedIdMeaning
 from fairaudit.spec.reading import ColumnKind, RepeatedIds
@@ -157,7 +157,7 @@ def _table_correction_sentence(option: str, value: Any) -> Words:
         case "in_percent":
             return say("It is a percentage.")
         case "within":
-            return say("Ask who waited at most {time}, in the units of the wait.", time=setting_figure(value))
+            return say("Ask who waited at most {time}, in the units of the wait.", time=format_setting_value(value))
         case "since":
             return say("Tell from “{column}” who has been there so long.", column=ColumnHeading(value))
         case "blank_unfavourable":
@@ -197,4 +197,4 @@ def options_not_yet_chosen(options: Mapping[str, Any], existing: Mapping[str, An
 
 def proposed_corrections_text(options: Mapping[str, Any], existing: Mapping[str, Any]) -> Words:
     """Return sentences that describe the data corrections which some suggested options add to the `existing` ones."""
-    return paragraph(*(step.sentence for step in data_correction_steps(options_not_yet_chosen(options, existing))))
+    return join_sentences(*(step.sentence for step in data_correction_steps(options_not_yet_chosen(options, existing))))

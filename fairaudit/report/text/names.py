@@ -16,7 +16,7 @@ from fairaudit.core.messages import (
     Value,
     Words,
     capitalised,
-    column_value_part,
+    column_value_as_message_part,
     join_with_and,
     join_with_or,
     say,
@@ -29,7 +29,7 @@ from fairaudit.study.labels import BandLabel, CategoryLabel, Condition, PooledLa
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.traits import holds_ages
-from fairaudit.tables.text import name_words
+from fairaudit.tables.text import split_heading_into_words
 
 _MOST_WORDS = 50  # of another column, that are searched for a value
 _WOMEN, _MEN = say("women"), say("men")
@@ -46,8 +46,8 @@ class _GrammaticalSlot(Enum):
 
 
 class _GroupDescriptor(NamedTuple):
-    position: _GrammaticalSlot
-    words: Words
+    grammatical_slot: _GrammaticalSlot
+    phrase: Words
 
 
 _DISABILITY = (
@@ -79,7 +79,7 @@ _TICK_BOX_DESCRIPTIONS = {  # by heading: those with a no, and those with a yes
 def _noun_phrase(descriptions: Sequence[_GroupDescriptor]) -> Words:
     """Return the noun phrase for the people who fit all the descriptions."""
     adjectives, nouns, after, marks, excepted = (
-        [one.words for one in descriptions if one.position == place] for place in _GrammaticalSlot
+        [one.phrase for one in descriptions if one.grammatical_slot == place] for place in _GrammaticalSlot
     )
     who = nouns[0] if nouns else say("people")
     for adjective in reversed(adjectives):
@@ -120,7 +120,7 @@ class DisplayNames:
                 return Value(text, column, self.study.user_label(column, text))
         return words
 
-    def with_rating_cut_of(self, study: Study) -> "DisplayNames":
+    def with_rating_threshold_of(self, study: Study) -> "DisplayNames":
         """Return the display names for another study's result.
 
         They differ for ratings, as each study has its own threshold.
@@ -146,7 +146,7 @@ class DisplayNames:
         folded, columns = normalise_text(value), self.study.columns
         if column not in columns.names:
             return None
-        heading = [word for word in name_words(column) if word not in ("is", "sex", "gender")]
+        heading = [word for word in split_heading_into_words(column) if word not in ("is", "sex", "gender")]
         if len(heading) == 1 and columns[column].distinct_count == 2 and folded in hints.YES | hints.NO:
             return _sex_named_by(heading[0], folded in hints.YES)
         values = set(map(normalise_text, columns[column].commonest_values(6)))
@@ -189,9 +189,9 @@ class DisplayNames:
         return _GroupDescriptor(_GrammaticalSlot.EXCEPT, _noun_phrase([named]))
 
     def _describe_tick_box(self, column: str, is_ticked: bool) -> _GroupDescriptor | None:
-        if sides := _TICK_BOX_DESCRIPTIONS.get("".join(name_words(column))):
+        if sides := _TICK_BOX_DESCRIPTIONS.get("".join(split_heading_into_words(column))):
             return sides[is_ticked]
-        if not hints.RACES.fullmatch(normalise_text(column)) or hints.trait_named(column) == "nationality":
+        if not hints.RACES.fullmatch(normalise_text(column)) or hints.trait_named_in_heading(column) == "nationality":
             return None
         race = capitalised(self.column_name(column))
         if is_ticked:
@@ -203,7 +203,11 @@ class DisplayNames:
         is_race = hints.RACES.search(folded) and is_trait
         if "races" in folded or not (is_race or column not in self.study.columns.names):
             return None
-        if isinstance(value, Label) and column not in self.study.columns.names and hints.says_more_than_a_race(value):
+        if (
+            isinstance(value, Label)
+            and column not in self.study.columns.names
+            and hints.names_race_plus_other_words(value)
+        ):
             return _GroupDescriptor(_GrammaticalSlot.AFTER, say("marked “{heading}”", heading=Value(value, column)))
         if folded.startswith("not ") and not isinstance(value, Label):  # as in “Not Hispanic or Latino”
             return _GroupDescriptor(
@@ -213,7 +217,7 @@ class DisplayNames:
             return _GroupDescriptor(_GrammaticalSlot.ADJECTIVE, capitalised(Value(value, column, numbered[1])))
         return _GroupDescriptor(_GrammaticalSlot.ADJECTIVE, capitalised(Value(value, column)))
 
-    def _description(self, column: str, value: str) -> _GroupDescriptor:
+    def _describe_trait_value(self, column: str, value: str) -> _GroupDescriptor:
         question, folded = self.study.question, normalise_text(value)
         is_unit, is_tick = column == question.by, folded in hints.YES | hints.NO
         plain = _GroupDescriptor(_GrammaticalSlot.WITH, Condition(self.column_name(column), Value(value, column)))
@@ -247,8 +251,8 @@ class DisplayNames:
     def _describe_all_except(self, part: str, trait: str) -> _GroupDescriptor:
         if holds_ages(trait, self.study.question):
             return _GroupDescriptor(_GrammaticalSlot.AFTER, say("of other ages"))
-        match descriptions := self._descriptions({trait: part}):
-            case [_GroupDescriptor(words=Condition(column, value))]:
+        match descriptions := self._describe_conditions({trait: part}):
+            case [_GroupDescriptor(phrase=Condition(column, value))]:
                 return _GroupDescriptor(
                     _GrammaticalSlot.AFTER, say("whose {column} is not {value}", column=column, value=value)
                 )
@@ -261,7 +265,7 @@ class DisplayNames:
         """
         classes, sizes = (
             self.study.population.classes,
-            np.bincount(self.study.trait_combination_codes, self.study.design.counts),
+            np.bincount(self.study.trait_combination_codes, self.study.sampling_design.people_per_entry),
         )
         own = (one for one in classes.categories() if one.label in parts)
         large = [
@@ -270,7 +274,7 @@ class DisplayNames:
             if sizes[one.value_combinations[one.value_combinations < len(sizes)]].sum() >= MIN_CATEGORY_SIZE
         ][:2]
         others = [say("others")] if len(large) < len(parts) else []
-        match described := [self._descriptions(one.conditions) for one in large]:
+        match described := [self._describe_conditions(one.conditions) for one in large]:
             case []:
                 return say("some people")
             case [[(_, Condition(column, one))], [(_, Condition(same, other))]] if column == same and not others:
@@ -287,29 +291,29 @@ class DisplayNames:
         traits = self.study.population.classes.sensitive_attributes
         return {(one.column.name, label): label for one in traits if one.is_banded for label in one.labels}
 
-    def _descriptions(self, conditions: Mapping[str, str]) -> list[_GroupDescriptor]:
+    def _describe_conditions(self, conditions: Mapping[str, str]) -> list[_GroupDescriptor]:
         found = []
         for column, value in conditions.items():
             if isinstance(value, CategoryLabel):
-                found += self._descriptions(value.conditions)
+                found += self._describe_conditions(value.conditions)
             elif isinstance(value, PooledLabel) and value.is_everybody_else:
-                found.append(self._describe_all_except(value.parts[0], column))
+                found.append(self._describe_all_except(value.pooled_labels[0], column))
             elif isinstance(value, PooledLabel):
-                found.append(_GroupDescriptor(_GrammaticalSlot.NOUN, self._pooled_class_name(value.parts)))
+                found.append(_GroupDescriptor(_GrammaticalSlot.NOUN, self._pooled_class_name(value.pooled_labels)))
             else:
-                found.append(self._description(column, self._known_labels.get((column, value), value)))
+                found.append(self._describe_trait_value(column, self._known_labels.get((column, value), value)))
         return found
 
     def value(self, column: str, text: str) -> Words:
         """Return a trait's value as the table has it."""
-        return column_value_part(self._known_labels.get((column, text), text), column)
+        return column_value_as_message_part(self._known_labels.get((column, text), text), column)
 
     def describe_people(self, conditions: Mapping[str, str]) -> Words:
         """Return a noun phrase for the people who meet all the conditions.
 
         A value may be a category or a class of several.
         """
-        return _noun_phrase(self._descriptions(conditions))
+        return _noun_phrase(self._describe_conditions(conditions))
 
     def comparison_group_name(self, category: Category) -> Words:
         """Return the name of the people that a category is compared with, or just “others” if that avoids an unlabelled
@@ -318,8 +322,8 @@ class DisplayNames:
         is_unnamed = len(category.conditions) == 1 and not isinstance(
             next(iter(category.conditions.values())), PooledLabel
         )
-        match self._descriptions(category.conditions):
-            case [_GroupDescriptor(position=_GrammaticalSlot.EXCEPT)] if is_unnamed:
+        match self._describe_conditions(category.conditions):
+            case [_GroupDescriptor(grammatical_slot=_GrammaticalSlot.EXCEPT)] if is_unnamed:
                 return say("others")
         return self.describe_people(category.conditions)
 

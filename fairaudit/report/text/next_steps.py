@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import ColumnHeading, Words, join_with_and, paragraph, say, say_count
+from fairaudit.core.messages import ColumnHeading, Words, join_sentences, join_with_and, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import AuditVerdict
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.process.cutoffs import CutoffVerdict
 from fairaudit.report.blocks import Callout, CalloutTone
-from fairaudit.report.text.claims import repair_figure_formatter, with_repair_period
-from fairaudit.report.text.findings import name_with_period, protected_name
+from fairaudit.report.text.claims import repair_number_formatter, with_repair_period
+from fairaudit.report.text.findings import name_with_period, protected_class_name
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.report.text.shapes import next_steps_for_table_shape
@@ -39,7 +39,7 @@ def _open_question_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Wo
         )
 
 
-def _files_to_read(names: DisplayNames, results: Sequence[Result]) -> Words:
+def _review_case_files_advice(names: DisplayNames, results: Sequence[Result]) -> Words:
     """Return the advice to review the case files of the people in the first two findings, or in one if their names are
     long.
     """
@@ -47,7 +47,7 @@ def _files_to_read(names: DisplayNames, results: Sequence[Result]) -> Words:
     first = sorted(first, key=list(results).index)[:2]
     if sum(1 + len(one.conditions) + bool(one.unit) + bool(one.period) for one in first) > _MOST_CONDITIONS:
         first = first[:1]
-    whose, *more = (name_with_period(protected_name(names, one), one) for one in first)
+    whose, *more = (name_with_period(protected_class_name(names, one), one) for one in first)
     return say(
         "Read the files of {who}. The auditor can list them, the worst treated first. "
         "Ask those who decided what else they knew.",
@@ -59,7 +59,7 @@ def _pay_raise_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]
     plan = analysis.request.plan if analysis.request.plan.method == RepairMethod.RELABEL else RepairPlan()
     if not (raises := analysis.focused_on(None).repair(plan)).cost > 0:
         return
-    of = repair_figure_formatter(names.study, raises)
+    of = repair_number_formatter(names.study, raises)
     count, cost = of.number(raises.changed), with_repair_period(raises, of.amount(raises.cost))
     if plan.budget is None:
         step = say_count("Plan {count} raise.", "Plan {count} raises.", count)
@@ -71,7 +71,7 @@ def _pay_raise_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]
             budget=of.amount(plan.budget),
         )
     for_hours = say("For the hours that people work, they come to {cost}.", cost=cost)
-    yield paragraph(step, for_hours if names.study.question.per else say("They come to {cost}.", cost=cost))
+    yield join_sentences(step, for_hours if names.study.question.per else say("They come to {cost}.", cost=cost))
 
 
 def _finding_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]:
@@ -91,10 +91,14 @@ def _finding_steps(names: DisplayNames, analysis: Analysis) -> Iterator[Words]:
     if not names.study.question.has_individual_outcomes:
         yield from next_steps_for_table_shape(names.study.question, has_findings=True)
     elif names.study.question.count is None:
-        yield _files_to_read(names, found)
+        yield _review_case_files_advice(names, found)
     else:
         yield say("Ask for the records of single people, with what those who decided knew of each.")
-    if is_pay(names.study) and analysis.offers_section(Section.REPAIR) and not analysis.open_data_doubts():
+    if (
+        is_pay(names.study)
+        and analysis.offers_report_section(Section.REPAIR)
+        and not analysis.unanswered_data_concerns()
+    ):
         yield from _pay_raise_steps(names, analysis)
     yield from filter(None, [setting.law_step])
 

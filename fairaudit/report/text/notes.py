@@ -11,7 +11,7 @@ from fairaudit.core.messages import (
     Voice,
     Words,
     as_message_part,
-    column_value_part,
+    column_value_as_message_part,
     in_quotes,
     join_with_and,
     join_with_or,
@@ -21,7 +21,7 @@ from fairaudit.core.messages import (
     say_count,
 )
 from fairaudit.core.notes import Code, Note, PluralTemplate
-from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, FigureFormatter, setting_figure
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, FigureFormatter, format_setting_value
 from fairaudit.report.text.words import BETTER
 from fairaudit.spec.question import BetterDirection
 from fairaudit.spec.reading import ColumnKind
@@ -51,7 +51,7 @@ class PrivateMessage(Words):
     """A message that quotes somebody's row, ID or value, together with the version that outside readers get instead."""
 
     unredacted: Words
-    for_outsiders: Words
+    redacted_for_outsiders: Words
 
     def render(self, voice: Voice) -> str:
         return voice(self.unredacted)
@@ -60,14 +60,14 @@ class PrivateMessage(Words):
         return (self.unredacted,)
 
     def with_children(self, parts: tuple[Words, ...]) -> Words:
-        return PrivateMessage(parts[0], self.for_outsiders)
+        return PrivateMessage(parts[0], self.redacted_for_outsiders)
 
 
 def redacted(words: Words) -> Words:
     """Return the message with each part that quotes a row, an ID or a value replaced by its version for outside
     readers.
     """
-    return words.rewritten(lambda one: one.for_outsiders if isinstance(one, PrivateMessage) else one)
+    return words.rewritten(lambda one: one.redacted_for_outsiders if isinstance(one, PrivateMessage) else one)
 
 
 def _redacted_form(code: Code, slots: dict[str, Any]) -> Words | None:
@@ -125,17 +125,17 @@ def _redacted_form(code: Code, slots: dict[str, Any]) -> Words | None:
     return None
 
 
-def _text_slot(name: str, text: str, column: str | None) -> Words:
+def _text_placeholder_as_message(name: str, text: str, column: str | None) -> Words:
     if name == "kind":
         return say("dates") if text == ColumnKind.DATE else say("numbers")
     if name == "side":
         return BETTER[BetterDirection(text)]
     if name in _COLUMN_SLOTS:
         return ColumnHeading(text)
-    return Verbatim(text) if name in _VERBATIM_SLOTS else column_value_part(text, column)
+    return Verbatim(text) if name in _VERBATIM_SLOTS else column_value_as_message_part(text, column)
 
 
-def _slot_words(note: Note, name: str, value: Any, formatter: FigureFormatter) -> Slot:
+def _placeholder_value_as_message(note: Note, name: str, value: Any, formatter: FigureFormatter) -> Slot:
     column = dict(note.values).get("column")
     if name in _PERCENT_SLOTS:
         return formatter.percent(value, 0)
@@ -151,13 +151,18 @@ def _slot_words(note: Note, name: str, value: Any, formatter: FigureFormatter) -
         case Note():
             return note_message(value, formatter)
         case tuple():
-            parts = [_text_slot(name, part if isinstance(part, str) else str(part), column) for part in value]
+            parts = [
+                _text_placeholder_as_message(name, part if isinstance(part, str) else str(part), column)
+                for part in value
+            ]
             is_choice = note.code == Code.UNKNOWN_CATEGORY
             return join_with_or(map(in_quotes, parts)) if is_choice else quoted_list(parts, _MOST_LISTED.get(name, 8))
         case str():
-            return Verbatim(value) if note.code == Code.AS_WRITTEN else _text_slot(name, value, column)
+            return (
+                Verbatim(value) if note.code == Code.AS_WRITTEN else _text_placeholder_as_message(name, value, column)
+            )
         case float():
-            return setting_figure(value)
+            return format_setting_value(value)
     return as_message_part(value)
 
 
@@ -167,10 +172,16 @@ def note_message(note: Note, formatter: FigureFormatter = IMPERSONAL_FIGURES) ->
     The `formatter` formats any figures in it that describe people.
     """
     values, form = dict(note.values), note.code.value
-    slots = {name: as_message_part(_slot_words(note, name, value, formatter)) for name, value in values.items()}
+    slots = {
+        name: as_message_part(_placeholder_value_as_message(note, name, value, formatter))
+        for name, value in values.items()
+    }
     if isinstance(form, PluralTemplate):
         message = Message(
-            form.singular, (*slots.items(), ("count", slots[form.count_slot])), form.plural, values[form.count_slot]
+            form.singular,
+            (*slots.items(), ("count", slots[form.count_placeholder])),
+            form.plural,
+            values[form.count_placeholder],
         )
     else:
         message = Message(form, tuple(slots.items()))

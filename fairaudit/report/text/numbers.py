@@ -24,7 +24,7 @@ class Figure(Count):
     decimals: int = 0
     display_factor: float = 1  # from its value to the number that is shown
     shows_plus_sign: bool = False  # whether it has a sign above 0 too
-    symbol: str = ""  # a currency's in front, or % behind
+    unit_symbol: str = ""  # a currency's in front, or % behind
     replacement_text: Words | None = None  # said in its place, as “under 0.01” is
 
     @property
@@ -49,11 +49,11 @@ class Figure(Count):
             return "–" if isnan(self.value) else "∞" if self.value > 0 else "−∞"
         sign = "−" if self.rounded_value < 0 else "+" if self.shows_plus_sign and self.rounded_value else ""
         text = format_decimal(abs(self.rounded_value), self.number_format, voice.locale)
-        if self.symbol == "%":
+        if self.unit_symbol == "%":
             return sign + voice(say("{number}%", number=Verbatim(text)))
         return (
-            sign + voice(say("{currency}{number}", currency=Verbatim(self.symbol), number=Verbatim(text)))
-            if self.symbol
+            sign + voice(say("{currency}{number}", currency=Verbatim(self.unit_symbol), number=Verbatim(text)))
+            if self.unit_symbol
             else sign + text
         )
 
@@ -82,20 +82,20 @@ class Interval(Words):
 class WithholdableStatement(Words):
     """Words without a number, such as a verdict, that reveal how some people fared and so may have to be withheld."""
 
-    words: Words
+    statement: Words
     about: About
 
     def render(self, voice: Voice) -> str:
-        return voice(self.words)
+        return voice(self.statement)
 
     def children(self) -> tuple[Words, ...]:
-        return (self.words,)
+        return (self.statement,)
 
     def with_children(self, parts: tuple[Words, ...]) -> Words:
         return WithholdableStatement(parts[0], self.about)
 
 
-def people_behind(words: Words) -> About:
+def people_described_by_message(words: Words) -> About:
     """Return the sets of people that the figures and verdicts in a message describe, for disclosure control."""
     parts = (one.figure if isinstance(one, Interval) else one for one in words.walk())
     return tuple(
@@ -189,9 +189,9 @@ class FigureFormatter:
         """Return a share, by default with enough decimals to tell it from nought."""
         nearest_end = min(value, 10 * (1 - value))  # 99.2% is plain enough, and 0.8% is not
         decimals = _percent_decimals(nearest_end * (nearest_end > 1e-9)) if decimals is None else decimals
-        return Figure(value, self.about, decimals, 100, symbol="%")
+        return Figure(value, self.about, decimals, 100, unit_symbol="%")
 
-    def two_rates(self, one: float, other: float) -> tuple[Figure, Figure]:
+    def two_distinguishable_rates(self, one: float, other: float) -> tuple[Figure, Figure]:
         """Return two rates in whole per cent, or with decimals if rounding would blur their difference."""
         decimals = 0 if abs(one - other) >= 0.03 and max(one, other) >= 0.15 else None
         return self.percent(one, decimals), self.percent(other, decimals)
@@ -222,7 +222,7 @@ class FigureFormatter:
             self.about,
             decimals,
             measure.display_factor,
-            symbol=measure.unit_symbol,
+            unit_symbol=measure.unit_symbol,
         )
 
     def rate_or_mean(self, value: float) -> Figure:
@@ -233,7 +233,9 @@ class FigureFormatter:
         """Return a gap with its sign. The word “points” is left for a heading or a sentence to add."""
         measure = self.measure
         if measure.scale != AmountScale.UNITS:
-            return replace(self.percentage_points(value, standard_error), symbol="%" if measure.is_relative else "")
+            return replace(
+                self.percentage_points(value, standard_error), unit_symbol="%" if measure.is_relative else ""
+            )
         return Figure(
             value,
             self.about,
@@ -247,16 +249,16 @@ class FigureFormatter:
         """Return a gap with its interval."""
         return Interval(self.gap(value, standard_error), self.gap(low, standard_error), self.gap(high, standard_error))
 
-    def _with_unit(self, gap: Figure) -> Words:
+    def _append_gap_unit(self, gap: Figure) -> Words:
         return say("{gap} points", gap=gap) if _gap_is_in_percentage_points(self.measure) else gap
 
     def gap_with_unit(self, value: float, standard_error: float = 0.0) -> Words:
         """Return a gap with its sign and its unit."""
-        return self._with_unit(self.gap(value, standard_error))
+        return self._append_gap_unit(self.gap(value, standard_error))
 
     def unsigned_gap(self, value: float, standard_error: float = 0.0) -> Words:
         """Return a gap with its unit, and without its sign."""
-        return self._with_unit(replace(self.gap(abs(value), standard_error), shows_plus_sign=False))
+        return self._append_gap_unit(replace(self.gap(abs(value), standard_error), shows_plus_sign=False))
 
 
 def interval(format_number: Callable[[float], Figure], value: float, low: float, high: float) -> Interval:
@@ -267,8 +269,8 @@ def interval(format_number: Callable[[float], Figure], value: float, low: float,
 IMPERSONAL_FIGURES = FigureFormatter(NOBODY)  # for numbers that are chosen and not found, such as a threshold
 
 
-def setting_figure(value: float, symbol: str = "") -> Figure:
+def format_setting_value(value: float, symbol: str = "") -> Figure:
     """Return the value of a setting with just the decimals that it has. With the `symbol` %, 0.05 is shown as 5%."""
     factor = 100 if symbol == "%" else 1
     decimals = next((places for places in range(12) if abs(round(factor * value, places) - factor * value) < 1e-12), 12)
-    return Figure(value, NOBODY, decimals, factor, symbol=symbol)
+    return Figure(value, NOBODY, decimals, factor, unit_symbol=symbol)

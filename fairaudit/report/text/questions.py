@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fairaudit.core.cell import head_count_cells
+from fairaudit.core.cell import published_cells_for_head_counts
 from fairaudit.core.concern import AnswerOption, Concern
-from fairaudit.core.messages import Words, join_with_and, paragraph, say
+from fairaudit.core.messages import Words, join_sentences, join_with_and, say
 from fairaudit.core.notes import Code
 from fairaudit.report.blocks import Callout, CalloutTone
 from fairaudit.report.text.claims import as_sentence
@@ -33,8 +33,8 @@ def answer_sentence(study: Study, concern: Concern, answer: AnswerOption) -> Wor
         what = as_sentence(note_message(answer.description))
     if math.isnan(answer.gap):
         is_lost = any(not math.isnan(other.gap) for other in concern.answers)
-        return paragraph(what, say("Then this gap falls away.") if is_lost else None)
-    of = FigureFormatter.of(study, *head_count_cells(concern.rows))
+        return join_sentences(what, say("Then this gap falls away.") if is_lost else None)
+    of = FigureFormatter.of(study, *published_cells_for_head_counts(concern.rows))
     if "scale" in answer.options:
         of = of.with_measure(replace(of.measure, scale=AmountScale(answer.options["scale"])))
     trait, category, _, unit = concern.comparison
@@ -43,7 +43,7 @@ def answer_sentence(study: Study, concern: Concern, answer: AnswerOption) -> Wor
         whose = say("all who then count as “{category}”", category=answer.category)
     if unit:
         whose = say("{people} in {place}", people=whose, place=names.department_name(unit))
-    return paragraph(
+    return join_sentences(
         what, say("That gives a gap of about {gap} for {who}.", gap=of.gap_with_unit(answer.gap), who=whose)
     )
 

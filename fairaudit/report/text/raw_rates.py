@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fairaudit.core.messages import Words, join_with_and, paragraph, say
+from fairaudit.core.messages import Words, join_sentences, join_with_and, say
 from fairaudit.engine.conclusion import AuditVerdict, Conclusion, MainComparisonDetail
 from fairaudit.engine.raw_gaps import clearest_raw_gaps, gap_within_strata, main_explaining_variable
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.gap.results import Obstacle
 from fairaudit.methods.overview import Overview
-from fairaudit.methods.raw.four_fifths import RawVerdict, decisive_failures, raw_verdict
+from fairaudit.methods.raw.four_fifths import RawVerdict, categories_failing_four_fifths, raw_verdict
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.report.blocks import Callout, CalloutTone
 from fairaudit.report.text.caveats import RAW_GAP_CAVEATS
-from fairaudit.report.text.claims import as_sentence, comparable_name, gap_clause
-from fairaudit.report.text.findings import protected_name, reference_name
+from fairaudit.report.text.claims import as_sentence, gap_clause, prefix_with_comparable
+from fairaudit.report.text.findings import protected_class_name, reference_class_name
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.numbers import FigureFormatter
 from fairaudit.study.laws import legal_setting_of
@@ -50,7 +50,8 @@ def _guideline_sentence(names: DisplayNames, columns: Sequence[str]) -> Words | 
 def four_fifths_failure_sentences(names: DisplayNames, rates: Sequence[Rate]) -> list[Words]:
     """Return a sentence on each of the two categories that fail the four-fifths rule by most."""
     under = sorted(
-        decisive_failures(rates), key=lambda rate: rate.against_benchmark.ratio if rate.against_benchmark else 1
+        categories_failing_four_fifths(rates),
+        key=lambda rate: rate.against_benchmark.ratio if rate.against_benchmark else 1,
     )
     lines: list[Words] = []
     reported = [rate for rate in under if rate.column in names.study.columns.names][:2] or under[:1]
@@ -59,7 +60,7 @@ def four_fifths_failure_sentences(names: DisplayNames, rates: Sequence[Rate]) ->
         sides = names.describe_people({rate.column: rate.label}), names.describe_people({best.column: best.label})
         of, ours, theirs = FigureFormatter.of(rate, best), rate.favoured.value, best.favoured.value
         lines.append(
-            paragraph(
+            join_sentences(
                 as_sentence(gap_clause(names, of, sides, ours, ours - theirs)),
                 _impact_ratio_sentence(names, of, ours / theirs),
             )
@@ -71,7 +72,7 @@ def four_fifths_failure_sentences(names: DisplayNames, rates: Sequence[Rate]) ->
 def _raw_rate_lines(names: DisplayNames, overview: Overview, verdict: RawVerdict) -> Iterator[Words]:
     of = FigureFormatter.of(overview.gap)
     if overview.raw.below_four_fifths and len(overview.category_gaps) <= 1:
-        yield paragraph(
+        yield join_sentences(
             _impact_ratio_sentence(names, of, overview.raw.ratio),
             _guideline_sentence(names, names.study.question.sensitive),
         )
@@ -144,20 +145,26 @@ def _raw_amount_sentence(names: DisplayNames, result: Result) -> Words:
     """Return the sentence on a raw gap, and one on the column that accounts for most of it, if one does."""
     gap, of = result.gap, FigureFormatter.of(result.gap)
     message = as_sentence(
-        gap_clause(names, of, (protected_name(names, result), reference_name(names, result)), gap.rate, gap.raw)
+        gap_clause(
+            names, of, (protected_class_name(names, result), reference_class_name(names, result)), gap.rate, gap.raw
+        )
     )
     if (
         gap.obstacle == Obstacle.NO_SPREAD
-        and result.pair.study.context
+        and result.category_pair.study.context
         and np.isfinite(within := gap_within_strata(result))
     ):
         alike = gap_clause(
-            names, of, (protected_name(names, result), comparable_name(reference_name(names, result))), gap.rate, within
+            names,
+            of,
+            (protected_class_name(names, result), prefix_with_comparable(reference_class_name(names, result))),
+            gap.rate,
+            within,
         )
-        return paragraph(message, say("Group by group, {claim}.", claim=alike))
+        return join_sentences(message, say("Group by group, {claim}.", claim=alike))
     if (column := main_explaining_variable(result)) is None:
         return message
-    return paragraph(
+    return join_sentences(
         message,
         of.withholdable_statement(
             say("Differences in {column} account for most of that.", column=names.column_name(column))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fairaudit.core.cell import head_count_cells
-from fairaudit.core.messages import Words, join_with_and, paragraph, say, say_count
+from fairaudit.core.cell import published_cells_for_head_counts
+from fairaudit.core.messages import Words, join_sentences, join_with_and, say, say_count
 from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.comparison import Comparison
@@ -13,8 +13,8 @@ from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
 from fairaudit.methods.repair.result import CostDetails, Repaired
 from fairaudit.methods.repair.review import RepairReview
 from fairaudit.report.blocks import Callout, CalloutTone
-from fairaudit.report.text.claims import as_sentence, repair_figure_formatter, with_repair_period
-from fairaudit.report.text.findings import protected_name, with_stage_and_period
+from fairaudit.report.text.claims import as_sentence, repair_number_formatter, with_repair_period
+from fairaudit.report.text.findings import protected_class_name, with_stage_and_period
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.numbers import FigureFormatter, WithholdableStatement
@@ -25,8 +25,8 @@ from fairaudit.study.prepare import Study
 
 
 def _remedy_title(study: Study, repaired: Repaired) -> Words:
-    of = repair_figure_formatter(study, repaired)
-    whom = people_count(of.number(repaired.people_raised[0].head_count))
+    of = repair_number_formatter(study, repaired)
+    whom = people_count(of.number(repaired.people_given_raises[0].head_count))
     what = say("Raises for {people}", people=whom) if is_pay(study) else say("Changes for {people}", people=whom)
     if not of.measure.has_common_unit:
         return say("{changes}, each in their own unit", changes=what)
@@ -43,7 +43,7 @@ def _remedy_title(study: Study, repaired: Repaired) -> Words:
 
 def repair_title(study: Study, repaired: Repaired) -> Words:
     """Return one clause on what a repair changed, such as “12 refusals became favourable”."""
-    count = repair_figure_formatter(study, repaired).number(repaired.changed)
+    count = repair_number_formatter(study, repaired).number(repaired.changed)
     match repaired.plan.method:
         case RepairMethod.REWEIGH:
             return say_count("{count} person got a weight", "{count} people got a weight", count)
@@ -72,7 +72,7 @@ def _model_effect_lines(names: DisplayNames, review: RepairReview) -> list[Words
         FigureFormatter.of(names.study).percent(one.everyone) for one in (review.accuracy_before, review.accuracy_after)
     )
     pairs = zip(review.passed_before, review.passed_after, strict=True)
-    harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.harmed]
+    harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.repaired_trait_categories]
     if not harmed:
         return [
             say(
@@ -83,7 +83,7 @@ def _model_effect_lines(names: DisplayNames, review: RepairReview) -> list[Words
         ]
     old, new = max(harmed, key=lambda two: abs(two[1].share - two[0].share))
     (before, after), whom = (
-        FigureFormatter.of(old).two_rates(old.share, new.share),
+        FigureFormatter.of(old).two_distinguishable_rates(old.share, new.share),
         names.describe_people({old.trait: old.category}),
     )
     return [
@@ -109,7 +109,8 @@ def _remaining_findings_lines(
         return [as_sentence(with_repair_period(repaired, say("Audited again, the repaired table has no finding")))]
     # These are the people of another table, so only their number can be judged.
     whom = join_with_and(
-        WithholdableStatement(protected_name(names, one).words, head_count_cells(one.gap.size)) for one in found[:3]
+        WithholdableStatement(protected_class_name(names, one).statement, published_cells_for_head_counts(one.gap.size))
+        for one in found[:3]
     )
     return [say("Audited again, it has a finding about {who}.", who=whom)]
 
@@ -126,12 +127,12 @@ def _back_pay_sentences(study: Study, months: int, costing: CostDetails) -> Word
         high=of.amount(owed.high),
         basis=say("a month's") if owed.monthly else say("a year's"),
     )
-    return paragraph(message, say("Each period counts at its own gap.") if costing.period else None)
+    return join_sentences(message, say("Each period counts at its own gap.") if costing.period else None)
 
 
 def _cost_lines(study: Study, repaired: Repaired) -> Iterator[Words]:
-    of, plan = repair_figure_formatter(study, repaired), repaired.plan
-    if (costing := repaired.costing) is None or not (is_pay(study) and of.measure.has_common_unit):
+    of, plan = repair_number_formatter(study, repaired), repaired.plan
+    if (costing := repaired.cost_details) is None or not (is_pay(study) and of.measure.has_common_unit):
         return
     if repaired.cost > 0 and plan.budget is None:
         yield say(
@@ -153,7 +154,7 @@ def _changes_per_finding_lines(names: DisplayNames, findings: Findings, repaired
     for answer in sorted(repaired.answers, key=lambda one: -one.changed - one.counted)[:MAX_NARRATED_FINDINGS]:
         if (result := findings.result(answer.finding)) is None:
             continue
-        of, whom = FigureFormatter.of(answer), with_stage_and_period(protected_name(names, result), result)
+        of, whom = FigureFormatter.of(answer), with_stage_and_period(protected_class_name(names, result), result)
         number = of.number(answer.changed + answer.counted)
         if answer.counted:
             yield say(
@@ -186,13 +187,13 @@ def repair_headline(analysis: Analysis, review: RepairReview) -> Callout:
         )
     lines = [
         *(
-            _changes_per_finding_lines(names, analysis.findings(analysis.unsound_variables()), repaired)
+            _changes_per_finding_lines(names, analysis.findings(analysis.doubted_or_late_variables()), repaired)
             if repaired.answers
             else ()
         ),
         *_model_effect_lines(names, review),
         *_cost_lines(study, repaired),
-        *_remaining_findings_lines(names, repaired, review, analysis.focus),
+        *_remaining_findings_lines(names, repaired, review, analysis.comparison_in_focus),
         *(note_message(note) for note in repaired.notes if note.code == Code.MAY_BE_MONTHLY),
         *([note_message(Code.RESTS_ON_OPEN(columns=still_open))] if still_open else []),
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fairaudit.core.messages import Verbatim, Words, paragraph, say, say_count
+from fairaudit.core.messages import Verbatim, Words, join_sentences, say, say_count
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.gap.paired import ChangedCases
 from fairaudit.report.text.names import DisplayNames
@@ -37,7 +37,7 @@ def selected_count_sentence(names: DisplayNames, result: Result) -> Words:
         "{number} of {chosen} are {who} ({rate}), against {share} of the population.",
         number=of.number(gap.rate * gap.size),
         chosen=chosen,
-        who=names.describe_people(result.pair.protected_category.conditions),
+        who=names.describe_people(result.category_pair.protected_category.conditions),
         rate=rate,
         share=share,
     )
@@ -62,8 +62,8 @@ def changed_answers_sentences(names: DisplayNames, result: Result, changes: Chan
     """
     of, who, others = (
         FigureFormatter.of(changes),
-        names.describe_people(result.pair.protected_category.conditions),
-        names.comparison_group_name(result.pair.reference_category),
+        names.describe_people(result.category_pair.protected_category.conditions),
+        names.comparison_group_name(result.category_pair.reference_category),
     )
     if not changes.changed:
         return of.withholdable_statement(
@@ -87,7 +87,7 @@ def changed_answers_sentences(names: DisplayNames, result: Result, changes: Chan
         worse=of.number(changes.worse),
         better=of.number(changes.better),
     )
-    return paragraph(message, sides)
+    return join_sentences(message, sides)
 
 
 def test_case_count_phrase(versions: int, cases: int) -> Words:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import ColumnHeading, Verbatim, Words, join_with_or, say
-from fairaudit.report.text.numbers import setting_figure
+from fairaudit.report.text.numbers import format_setting_value
 from fairaudit.report.text.words import passing_rule_phrase, values_in_quotes
 from fairaudit.spec.question import BetterDirection
 from fairaudit.spec.shape import TableShape
@@ -17,7 +17,7 @@ from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK
-from fairaudit.tables.text import name_words
+from fairaudit.tables.text import split_heading_into_words
 
 _MOST_VALUES = 3  # on one side of the outcome, to be told one by one
 _PASSIVE = re.compile(r"(?:were|was|are|is) ", re.IGNORECASE)
@@ -100,11 +100,15 @@ def _verb_from_label(label: str) -> OutcomeVerb:
     )
 
 
-def _harm_in_heading(study: Study) -> str | None:
+def _harm_named_by_outcome_heading(study: Study) -> str | None:
     """Return the harm that the outcome's heading names, such as “deny”, if “no” is the favourable value."""
     question = study.question
     heading = study.user_label(question.outcome) or question.outcome
-    return hints.harm_named(heading) if set(map(normalise_text, question.favourable)) <= hints.NO else None
+    return (
+        hints.adverse_action_named_outright(heading)
+        if set(map(normalise_text, question.favourable)) <= hints.NO
+        else None
+    )
 
 
 def unfavourable_values(study: Study) -> list[str]:
@@ -139,7 +143,7 @@ def _verb_from_labels(study: Study, values: Sequence[str]) -> OutcomeVerb | None
 
 
 def _verb_from_values(study: Study) -> OutcomeVerb:
-    question, harm = study.question, _harm_in_heading(study)
+    question, harm = study.question, _harm_named_by_outcome_heading(study)
     labels = (study.user_label(question.outcome, value) or "" for value in question.favourable)
     # “Denied” cannot be the word for those with a no under “deny”: it was meant for the others.
     is_misplaced = harm is not None and harm in (
@@ -157,7 +161,7 @@ def _verb_from_values(study: Study) -> OutcomeVerb:
         return OutcomeVerb(kind.verb, is_adverse=True)
     folded, heading = (
         set(map(normalise_text, question.favourable)),
-        name_words(study.user_label(question.outcome) or question.outcome),
+        split_heading_into_words(study.user_label(question.outcome) or question.outcome),
     )
     is_a_yes = folded <= hints.YES and {"no", "non", "not"}.isdisjoint(heading)
     by_heading = is_a_yes and (len(heading) == 1 or hints.names_something_good(question.outcome))
@@ -184,11 +188,11 @@ def _rating_verb(study: Study, column: Words) -> Words:
 
 def _waiting_time_verb(study: Study) -> OutcomeVerb:
     """Return the verb of a wait that ended within a fixed time, as in “were promoted within 36 months”."""
-    heading, time = study.question.outcome, setting_figure(study.question.within or 0)
+    heading, time = study.question.outcome, format_setting_value(study.question.within or 0)
     good = [_FAVOURS[word] for word in hints.phrases_in(heading, _FAVOURS)]
     harm, unit = (
-        hints.harm_mentioned(heading),
-        next((word for word in name_words(heading) if word in hints.MONTHS), None),
+        hints.adverse_action_mentioned(heading),
+        next((word for word in split_heading_into_words(heading) if word in hints.MONTHS), None),
     )
     is_adverse = set(map(normalise_text, study.question.favourable)) <= hints.NO
     verb = OutcomeVerb(_HARMS[harm]) if harm in _HARMS else next(iter(good), None)

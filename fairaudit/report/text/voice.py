@@ -68,7 +68,7 @@ ENGLISH = Voice(control_names_by_flag=CONTROLS)
 
 
 @cache
-def voice_of(language: Language) -> Voice:
+def message_renderer_for_language(language: Language) -> Voice:
     """Return the renderer for messages in one language.
 
     Names of dashboard controls stay in English, as the pages are.
@@ -81,6 +81,6 @@ def voice_of(language: Language) -> Voice:
     return Voice(language.value, gettext.GNUTranslations(io.BytesIO(compiled.getvalue())), controls)
 
 
-def names_a_control(words: Words) -> bool:
+def mentions_dashboard_control(words: Words) -> bool:
     """Return whether a message mentions an option for which the dashboard has a control."""
     return any(flag in CONTROLS for one in words.walk() if isinstance(one, Message) for flag in one.flags_mentioned)

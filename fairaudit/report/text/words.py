@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from fairaudit.core.cell import PublishedCell, head_count_cells
+from fairaudit.core.cell import PublishedCell, published_cells_for_head_counts
 from fairaudit.core.messages import (
     ColumnHeading,
     Count,
     Value,
     Verbatim,
     Words,
-    column_value_part,
+    column_value_as_message_part,
     in_quotes,
     join_with_and,
     join_with_or,
@@ -23,7 +23,7 @@ from fairaudit.spec.plan import RepairMethod, ScoreName
 from fairaudit.spec.question import MEDIAN, AmountScale, BetterDirection, CutoffDirection
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.spec.settings import CompareWith
-from fairaudit.study.amounts import full_time_value
+from fairaudit.study.amounts import value_meaning_full_time
 from fairaudit.study.classes import Category, ClassSide
 from fairaudit.study.measure import Measure
 from fairaudit.study.population import Population
@@ -132,7 +132,7 @@ def columns_in_quotes(names: Iterable[str]) -> Words:
 
 def values_in_quotes(values: Iterable[str], column: str | None = None) -> list[Words]:
     """Return each value of a column between quotation marks."""
-    return [in_quotes(column_value_part(value, column)) for value in values]
+    return [in_quotes(column_value_as_message_part(value, column)) for value in values]
 
 
 def column_with_values_phrase(column: str, values: Iterable[str]) -> Words:
@@ -194,7 +194,7 @@ def amount_definition(population: Population) -> Words:
         amount = say("{amount}, converted to {units}", amount=amount, units=join_with_and(units))
     if question.per is None:
         return amount
-    full, per = full_time_value(hours := population.columns[question.per]), ColumnHeading(question.per)
+    full, per = value_meaning_full_time(hours := population.columns[question.per]), ColumnHeading(question.per)
     if full == 1:
         return say("{amount}, scaled to full time by {per}", amount=amount, per=per)
     return say(
@@ -220,7 +220,7 @@ def p_value_formatter(gap: Gap) -> FigureFormatter:
 
     An exact test of ages reveals individuals' ages, so outside readers never get it.
     """
-    return FigureFormatter.of(gap, *(head_count_cells(1) if gap.test.uses_individual_ages else ()))
+    return FigureFormatter.of(gap, *(published_cells_for_head_counts(1) if gap.test.uses_individual_ages else ()))
 
 
 def head_count_cells_of_row(cell: PublishedCell, rows: int, headings: tuple[Words, Words] | None = None) -> Row:
@@ -228,12 +228,12 @@ def head_count_cells_of_row(cell: PublishedCell, rows: int, headings: tuple[Word
     of_people, of_rows = headings or (say("People"), say("Rows"))
     return (
         {of_people: cell.head_count}
-        if cell.census.person_codes is None
+        if cell.row_census.person_codes is None
         else {of_people: cell.head_count, of_rows: rows}
     )
 
 
-def class_cells(formatter: FigureFormatter, ours: float, theirs: float) -> Row:
+def class_size_and_mean_table_cells(formatter: FigureFormatter, ours: float, theirs: float) -> Row:
     """Return a table row's cells for each class's number of people, and for its rate or mean."""
     own, other = (
         (say("Their rate"), say("Reference rate"))
@@ -249,7 +249,7 @@ def class_cells(formatter: FigureFormatter, ours: float, theirs: float) -> Row:
     }
 
 
-def gap_cells(gap: Gap, formatter: FigureFormatter, standard_error: float = 0.0) -> Row:
+def raw_and_adjusted_gap_table_cells(gap: Gap, formatter: FigureFormatter, standard_error: float = 0.0) -> Row:
     """Return a table row's cells for the raw gap, and for the like-for-like gap with its interval."""
     alike = formatter.gap_interval(gap.estimate, gap.low, gap.high, standard_error)
     return {say("Raw gap"): formatter.gap(gap.raw, standard_error), say("Like-for-like gap"): alike}

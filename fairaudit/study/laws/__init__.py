@@ -43,7 +43,7 @@ class LegalSetting:
     kind_step: Words | None = None
     law_step: Words | None = None
 
-    def protects_the_younger(self, context: Iterable[str]) -> bool:
+    def protects_younger_people(self, context: Iterable[str]) -> bool:
         """Return whether a gap against younger people counts as a finding, when controlling for the `context`."""
         if self.younger == StatusOfYounger.FINDING_GIVEN_SERVICE:
             return any(map(hints.names_length_of_service, context))

@@ -162,7 +162,7 @@ class _RowScanner:
             work.report_progress(f"Reading the file: {self.grid.rows:,} rows", min(self.line / max(lines, 1), 1))
 
 
-def _survey_file(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
+def _prescan_file(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
     """Return what a first pass over a file shows: its first non-ASCII block, a rough line count, and whether it has
     quotes.
     """
@@ -181,7 +181,7 @@ def read_delimited(
 ) -> tuple[pd.DataFrame, Ints]:
     """Return a delimited file's rows as a grid, and each row's number of cells. Its style is recorded in `source`."""
     source.kind = FileKind.CSV
-    telling, lines, quotes = _survey_file(opener, on_disk)
+    telling, lines, quotes = _prescan_file(opener, on_disk)
 
     @contextmanager
     def opened() -> Iterator[IO[str]]:

@@ -12,7 +12,7 @@ from fairaudit.core import limits, work
 from fairaudit.core.arrays import Ints
 from fairaudit.core.compact import narrow_codes
 from fairaudit.core.limits import check_size
-from fairaudit.tables.cells import categorical_series, is_worth_coding
+from fairaudit.tables.cells import categorical_series, is_worth_storing_as_categorical
 
 _OTHER_ROWS = 1_000  # room above the limit for a header and empty rows
 _EMPTY = pa.array([""], pa.large_string())
@@ -57,7 +57,7 @@ class Grid:
         )
         pieces = (renumbered[start:].take(codes) for start, (codes, _) in zip(starts, parts, strict=False))
         places = np.concatenate(list(pieces))
-        if is_worth_coding(len(merged.dictionary), self.rows):
+        if is_worth_storing_as_categorical(len(merged.dictionary), self.rows):
             return categorical_series(places, pd.array(merged.dictionary, dtype="str"))
         return pd.Series(merged.dictionary.take(places), dtype="str")
 

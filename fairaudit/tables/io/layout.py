@@ -11,7 +11,7 @@ from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.tables import hints
-from fairaudit.tables.cells import map_distinct, take_table_rows
+from fairaudit.tables.cells import map_each_distinct_value, take_table_rows
 from fairaudit.tables.io.sums import find_non_data_rows
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
@@ -24,7 +24,7 @@ _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
 
 
 def _is_non_blank(cells: pd.Series) -> Bools:
-    return map_distinct(cells, lambda texts: texts.str.strip().ne(""))
+    return map_each_distinct_value(cells, lambda texts: texts.str.strip().ne(""))
 
 
 def _filled_rows(grid: pd.DataFrame) -> Ints:
@@ -35,7 +35,7 @@ def _filled_rows(grid: pd.DataFrame) -> Ints:
     return np.flatnonzero(filled)
 
 
-def _type_agreement(row: list[str], below: list[list[str]]) -> float | None:
+def _share_of_cells_like_data_below(row: list[str], below: list[list[str]]) -> float | None:
     """Return the share of a row's cells that look like the data under them, or None if no column can tell."""
     votes = []
     for cell, column in zip(row, zip(*(other for other in below if other != row), strict=True), strict=False):
@@ -58,7 +58,7 @@ def _skip_title_rows(first_rows: list[list[str]], numbers: Ints, first: int) -> 
     A title gives way to a later row of words that is as full, if the title has a number or an empty row follows it.
     """
     for place in range(first + 1, min(first + _MAX_TITLE_ROWS, len(first_rows) - 2)):
-        if (_type_agreement(first_rows[place], first_rows[place + 1 :]) or 0) >= 0.75:
+        if (_share_of_cells_like_data_below(first_rows[place], first_rows[place + 1 :]) or 0) >= 0.75:
             break
         apart = numbers[place] - numbers[first] > place - first or not _is_second_header_row(
             first_rows[first], first_rows[place + 1 :]
@@ -78,11 +78,11 @@ def _find_header(first_rows: list[list[str]], numbers: Ints) -> tuple[int | None
     usual = np.median(filled[len(filled) // 2 :])
     first = next(place for place, cells in enumerate(filled) if cells > usual / 2)
     first = _skip_title_rows(first_rows, numbers, first)
-    agreement = _type_agreement(first_rows[first], first_rows[first + 1 :])
+    agreement = _share_of_cells_like_data_below(first_rows[first], first_rows[first + 1 :])
     numbered = first_rows[first] in ([str(i + start) for i in range(len(first_rows[first]))] for start in (0, 1))
     if agreement is not None and agreement >= 0.75 and not numbered:
         above = first_rows[first - 1] if first else []
-        sparse_header = sum(map(bool, above)) >= 2 and _type_agreement(above, first_rows[first:]) == 0
+        sparse_header = sum(map(bool, above)) >= 2 and _share_of_cells_like_data_below(above, first_rows[first:]) == 0
         return (first - 1 if sparse_header else None), first
     start = first + 1
     while start < min(first + 4, len(first_rows) - 2) and _is_second_header_row(
@@ -116,7 +116,7 @@ def _is_second_header_row(row: list[str], below: list[list[str]]) -> bool:
     """
     if row == below[0] or sum(cell in hints.FEMALE or cell in hints.MALE for cell in row if len(cell) > 1) == 1:
         return False
-    return _type_agreement(row, below) == 0 and not any(_NUMERIC.fullmatch(cell) for cell in row)
+    return _share_of_cells_like_data_below(row, below) == 0 and not any(_NUMERIC.fullmatch(cell) for cell in row)
 
 
 def _count_footer_rows(grid: pd.DataFrame, data_rows: Ints) -> int:
@@ -175,7 +175,7 @@ def _infer_decimal_mark(table: pd.DataFrame, source: Source) -> None:
     head = table.head(max(20, 40_000 // table.shape[1])).to_numpy().ravel()
     evidence = read_numbers(
         normalise_texts(trim_texts(pd.Series(pd.unique(head), dtype="str")))
-    ).evidenced_decimal_marks
+    ).unambiguous_decimal_separators
     if len(evidence) == 1:
         source.decimal = evidence.pop()
     elif source.kind == FileKind.CSV and source.separator != ",":
@@ -195,7 +195,7 @@ def _warn_of_skipped_data_rows(grid: pd.DataFrame, rows: Ints, data_rows: Ints, 
     for position in rows[:_HEAD_ROWS].tolist():
         row = [normalise_text(cell) for cell in grid.iloc[position]]
         is_full = sum(map(bool, row)) >= 0.75 * usual and not any(map(hints.FOOTER_LABEL.fullmatch, row[:2]))
-        if is_full and (_type_agreement(row, sample) or 0) >= 0.75:
+        if is_full and (_share_of_cells_like_data_below(row, sample) or 0) >= 0.75:
             found.append(position)
     if found:
         source.notes.append(code(first=found[0] + 1))

@@ -19,11 +19,11 @@ from fairaudit.core import work
 from fairaudit.core.errors import InputError
 from fairaudit.core.keywords import rejects_unknown_keywords
 from fairaudit.core.limits import MAX_BYTES, check_size, is_large_table
-from fairaudit.core.messages import paragraph, quoted_list, say
+from fairaudit.core.messages import join_sentences, quoted_list, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.reading import ReadingOptions
 from fairaudit.tables import hints
-from fairaudit.tables.cells import plain_table, text_size
+from fairaudit.tables.cells import categorical_size_as_text, table_without_categoricals
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.delimited import Opener, read_delimited
 from fairaudit.tables.io.layout import extract_data_table
@@ -120,12 +120,12 @@ def _unpack_archive(opener: Opener, source: Source, member: str | None, stack: E
             "The archive holds several tables, {tables}. Choose one with {--sheet}.", tables=quoted_list(chosen)
         )
         why = several if chosen else say("The archive holds no table.")
-        raise InputError(paragraph(why, _READABLE), remedies=[{"sheet": name} for name in chosen])
+        raise InputError(join_sentences(why, _READABLE), remedies=[{"sheet": name} for name in chosen])
     source.notes.append(Code.FROM_ARCHIVE(name=chosen[0]))
     return partial(archive.open, chosen[0]), chosen[0]
 
 
-def _web_table(content: bytes) -> bytes:
+def _largest_html_table_as_csv(content: bytes) -> bytes:
     """Return a web page's largest table as CSV. Many systems export such pages under Excel's extension."""
     inner = [table for table in BeautifulSoup(content, "lxml").find_all("table") if table.table is None]
     if not inner:
@@ -148,7 +148,7 @@ def _parse_table(opener: Opener, name: str, on_disk: bool, source: Source, readi
     if kind == FileKind.CSV and _WEB_PAGE.match(start):
         source.notes.append(Code.WEB_PAGE())
         opener, reading = (
-            partial(io.BytesIO, _web_table(_read_all(opener))),
+            partial(io.BytesIO, _largest_html_table_as_csv(_read_all(opener))),
             ReadingOptions(separator=",", encoding="utf-8"),
         )
     if kind == FileKind.CSV:
@@ -212,7 +212,8 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: ReadingOptio
         source.decimal, source.decimal_stated = reading.decimal, True
     work.release_memory()
     return Dataset(
-        table if is_large_table(len(table)) or source.kind == FileKind.PARQUET else plain_table(table), source
+        table if is_large_table(len(table)) or source.kind == FileKind.PARQUET else table_without_categoricals(table),
+        source,
     )
 
 
@@ -261,5 +262,7 @@ def read_table(
         file, ReadingOptions(sheet, separator, encoding, header_row, footer_rows, decimal, day_first)
     )
     rows = len(dataset.table)
-    is_held_as_text = is_large_table(rows) and rows <= _MOST_ROWS_AS_TEXT and text_size(dataset.table) <= MAX_BYTES
-    return (dataset.with_table(plain_table(dataset.table)) if is_held_as_text else dataset).to_frame()
+    is_held_as_text = (
+        is_large_table(rows) and rows <= _MOST_ROWS_AS_TEXT and categorical_size_as_text(dataset.table) <= MAX_BYTES
+    )
+    return (dataset.with_table(table_without_categoricals(dataset.table)) if is_held_as_text else dataset).to_frame()

@@ -9,7 +9,7 @@ from fairaudit.core.arrays import Bools, Floats, Ints, sample_indices
 from fairaudit.core.compact import CodedArray
 from fairaudit.core.shelf import release_mapped_pages
 from fairaudit.tables import hints
-from fairaudit.tables.cells import distinct_cells, is_categorical, map_distinct
+from fairaudit.tables.cells import distinct_values_and_indexer, is_categorical, map_each_distinct_value
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.text import normalise_texts, trim_texts
 
@@ -34,7 +34,7 @@ def _cells_as_numbers(cells: pd.Series) -> Floats:
 
 
 def _categorical_cells_as_numbers(cells: pd.Series) -> Floats | CodedArray:
-    values, places = distinct_cells(cells)
+    values, places = distinct_values_and_indexer(cells)
     return CodedArray(places, _cells_as_numbers(values)) if is_categorical(cells) else _cells_as_numbers(cells)
 
 
@@ -95,7 +95,7 @@ def find_non_data_rows(table: pd.DataFrame) -> NonDataRows:
     size, width = table.shape
     gaps = np.zeros(size, np.int16)
     for _, cells in table.items():
-        blank = map_distinct(cells, _is_blank)
+        blank = map_each_distinct_value(cells, _is_blank)
         gaps += blank & (np.count_nonzero(blank) <= 0.4 * size)
     gaps[-_FOOTER_ROWS:] += width
     rows = np.sort(np.argsort(-gaps, kind="stable")[: min(np.count_nonzero(gaps), _MOST_ODD)])

@@ -14,7 +14,7 @@ from fairaudit.core import work
 from fairaudit.core.compact import narrow_codes
 from fairaudit.core.limits import check_size, is_large_table
 from fairaudit.core.notes import Code
-from fairaudit.tables.cells import as_plain_series, categorical_series, is_worth_coding
+from fairaudit.tables.cells import as_plain_series, categorical_series, is_worth_storing_as_categorical
 from fairaudit.tables.numbers import as_double_precision, number_text
 from fairaudit.tables.source import FileKind, Source
 
@@ -47,7 +47,7 @@ def _as_categorical(name: str, cells: pa.ChunkedArray) -> pd.Series:
     column = categorical_series(
         narrow_codes(np.r_[renumbered, -1])[codes.indices.fill_null(-1).to_numpy()], values
     ).rename(name)
-    return column if is_worth_coding(len(values), len(column)) else as_plain_series(column)
+    return column if is_worth_storing_as_categorical(len(values), len(column)) else as_plain_series(column)
 
 
 def _read_parquet_by_column(stream: IO[bytes], schema: pa.Schema) -> pd.DataFrame:
@@ -97,12 +97,12 @@ def _blank_missing_values(table: pd.DataFrame, about: Any, source: Source) -> No
             missing |= cells.between(span["lo"], span["hi"])
         if missing.any():
             found = cells[missing].value_counts()
-            kinds = [f"{labels.get(code) or _code_text(code)} ({cells:,})" for code, cells in found.items()]
+            kinds = [f"{labels.get(code) or _value_code_as_text(code)} ({cells:,})" for code, cells in found.items()]
             source.notes.append(Code.USER_MISSING(column=name, kinds=kinds))
             table[name] = cells.mask(missing).infer_objects()
 
 
-def _code_text(code: Any) -> str:
+def _value_code_as_text(code: Any) -> str:
     return code if isinstance(code, str) else number_text(code)
 
 
@@ -134,7 +134,7 @@ def read_spss_or_stata(content: bytes, source: Source, kind: FileKind, encoding:
         codes = table[name].dropna().unique()
         if scale := _labelled_scale_points(codes, labels):
             source.scales[name] = scale
-        table[name] = table[name].map({code: _code_text(code) for code in codes} | labels).astype("str")
+        table[name] = table[name].map({code: _value_code_as_text(code) for code in codes} | labels).astype("str")
     if about.variable_value_labels:
         source.notes.append(Code.VALUE_LABELS())
     return table

@@ -56,7 +56,7 @@ class CellTypeTally:
         return str(value).removesuffix(" 00:00:00")
 
 
-def _fill_merged(grid: pd.DataFrame, sheet_layout: SheetLayout, source: Source) -> None:
+def _fill_down_merged_cells(grid: pd.DataFrame, sheet_layout: SheetLayout, source: Source) -> None:
     """Copy the value of each vertically merged cell into all its rows. Across columns, it stays in the first."""
     origins: dict[int, Ints] = defaultdict(lambda: np.arange(len(grid)))
     for left, top, _, bottom in sheet_layout.merged_ranges:
@@ -68,7 +68,7 @@ def _fill_merged(grid: pd.DataFrame, sheet_layout: SheetLayout, source: Source) 
         source.notes.append(Code.MERGED_CELLS())
 
 
-def _note_sheet_layout(grid: pd.DataFrame, sheet_layout: SheetLayout, source: Source) -> None:
+def _add_sheet_layout_notes(grid: pd.DataFrame, sheet_layout: SheetLayout, source: Source) -> None:
     if rows := [row for row in sheet_layout.hidden_rows if row <= len(grid)]:
         source.notes.append(Code.HIDDEN_ROWS(rows=len(rows), first=min(rows)))
     if columns := [column for column in sheet_layout.hidden_columns if column <= grid.shape[1]]:
@@ -147,8 +147,8 @@ def read_workbook(content: bytes, source: Source, sheet: str | None) -> tuple[pd
         source.notes.append(Code.SHEET_CHOSEN(sheet=source.sheet, others=visible))
     if hidden := [name for name in others if sheets[name].is_hidden]:
         source.notes.append(Code.HIDDEN_SHEETS(sheets=hidden))
-    _fill_merged(grid, form, source)
-    _note_sheet_layout(grid, form, source)
+    _fill_down_merged_cells(grid, form, source)
+    _add_sheet_layout_notes(grid, form, source)
     return grid, [held[position] for position in grid]
 
 

@@ -25,7 +25,13 @@ from fairaudit.core.disk import write_bytes
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.shelf import release_mapped_pages
-from fairaudit.tables.cells import as_plain_series, categorical_series, distinct_cells, is_categorical, map_distinct
+from fairaudit.tables.cells import (
+    as_plain_series,
+    categorical_series,
+    distinct_values_and_indexer,
+    is_categorical,
+    map_each_distinct_value,
+)
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import CellType, FileKind, Source
@@ -72,7 +78,7 @@ def formula_cells(dataset: Dataset) -> pd.DataFrame:
                 found.append((position + 1, names[place] if place < len(names) else "", row[place]))
     for place, name in enumerate(names):
         if (cells := table.iloc[:, place]).dtype.kind not in "iufb":
-            risky = map_distinct(cells, lambda values: _looks_like_formula(_cells_as_text(values)))
+            risky = map_each_distinct_value(cells, lambda values: _looks_like_formula(_cells_as_text(values)))
             texts = _cells_as_text(cells[risky])
             found += [(int(number), name, text) for number, text in zip(numbers[risky], texts, strict=True)]
     return pd.DataFrame(found, columns=["row", "column", "text"]).sort_values("row", kind="stable", ignore_index=True)
@@ -98,7 +104,7 @@ def _csv_field_formatter(cells: pd.Series, source: Source, escape_formulas: bool
         cells = categorical_series(*pd.factorize(cells))
     if not is_categorical(cells):
         return lambda rows: fields(cells.iloc[rows])
-    values, places = distinct_cells(cells)
+    values, places = distinct_values_and_indexer(cells)
     spelt = fields(values)
     return lambda rows: spelt.take(places[rows] % len(values) if values.isna().iloc[-1] else places[rows])
 
@@ -138,7 +144,7 @@ def _csv_chunks(dataset: Dataset, escape_formulas: bool) -> Iterator[str]:
     yield from others_before(len(table))
 
 
-def csv_blocks(dataset: Dataset, *, escape_formulas: bool = True, separator: str | None = None) -> Iterator[bytes]:
+def iter_csv_blocks(dataset: Dataset, *, escape_formulas: bool = True, separator: str | None = None) -> Iterator[bytes]:
     """Yield the table as blocks of delimited text, in its source's separator, encoding and layout."""
     table, source = dataset.table, replace(dataset.source, separator=separator or dataset.source.separator)
     texts = [table.columns.to_series(), *(cells for _, cells in table.items() if cells.dtype.kind not in "iufb")]
@@ -157,10 +163,10 @@ def csv_blocks(dataset: Dataset, *, escape_formulas: bool = True, separator: str
 
 
 def csv_bytes(dataset: Dataset, *, escape_formulas: bool = True, separator: str | None = None) -> bytes:
-    return b"".join(csv_blocks(dataset, escape_formulas=escape_formulas, separator=separator))
+    return b"".join(iter_csv_blocks(dataset, escape_formulas=escape_formulas, separator=separator))
 
 
-def own_table_as_csv(frame: pd.DataFrame, source: Source, *, escape_formulas: bool = True) -> bytes:
+def generated_table_as_csv(frame: pd.DataFrame, source: Source, *, escape_formulas: bool = True) -> bytes:
     """Return a table that FairAudit made as CSV, with the separator and decimal mark of the user's `source` file."""
     if source.kind != FileKind.CSV:
         return csv_bytes(Dataset(frame), escape_formulas=escape_formulas)
@@ -173,7 +179,7 @@ def own_table_as_csv(frame: pd.DataFrame, source: Source, *, escape_formulas: bo
 
 
 def _all_ascii(cells: pd.Series) -> bool:
-    return bool(_cells_as_text(distinct_cells(cells)[0]).str.isascii().all())
+    return bool(_cells_as_text(distinct_values_and_indexer(cells)[0]).str.isascii().all())
 
 
 def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
@@ -260,7 +266,8 @@ def write_table(dataset: Dataset, path: str | os.PathLike[str], *, escape_formul
         write_bytes(path, excel_bytes({dataset.source.sheet or "Data": dataset}))
     elif suffix in (".csv", ".tsv", ".txt"):
         write_bytes(
-            path, csv_blocks(dataset, escape_formulas=escape_formulas, separator="\t" if suffix == ".tsv" else None)
+            path,
+            iter_csv_blocks(dataset, escape_formulas=escape_formulas, separator="\t" if suffix == ".tsv" else None),
         )
     else:
         raise InputError(say("A table is written as .csv, .tsv, .txt or .xlsx, not as “{name}”.", name=Path(path).name))

@@ -18,7 +18,7 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.dates import date_text, read_dates
 from fairaudit.tables.meaning.ranges import WrittenRange
 from fairaudit.tables.numbers import number_text, read_numbers
-from fairaudit.tables.text import normalise_texts, word_keys
+from fairaudit.tables.text import normalise_answer_keys, normalise_texts
 
 BLANK: str = Label.of(say("(blank)"))
 
@@ -33,7 +33,9 @@ class Column:
     numbers: Floats
     text_values: pd.Index
     notes: tuple[Note, ...] = ()
-    reading_ambiguity: Words | None = None  # why the column cannot be used until the user settles how to read it
+    parsing_ambiguity_message: Words | None = (
+        None  # why the column cannot be used until the user settles how to read it
+    )
     decimal_mark: str | None = None  # the column's own conventions, where it or the user has settled them
     day_first: bool | None = None
     range_texts: Mapping[float, tuple[str, WrittenRange]] = field(
@@ -96,12 +98,12 @@ class Column:
             else self.format_number(number)
         )
 
-    def range_cut_by(self, pay_cut: float, inclusive_above: bool = True) -> tuple[str, WrittenRange] | None:
+    def range_split_by_cutoff(self, pay_cut: float, inclusive_above: bool = True) -> tuple[str, WrittenRange] | None:
         """Return the label and the ends of a range in this column, such as “30-39”, that a cut-off would split, or
         None.
         """
         return next(
-            (named for named in self.range_texts.values() if named[1].is_cut_by(pay_cut, inclusive_above)), None
+            (named for named in self.range_texts.values() if named[1].straddles_cutoff(pay_cut, inclusive_above)), None
         )
 
     def commonest_values(self, max_count: int) -> list[str]:
@@ -144,10 +146,10 @@ class Column:
 
     @cached_property
     def _normalised_text_values(self) -> pd.Series:
-        return word_keys(normalise_texts(self.text_values.to_series()))
+        return normalise_answer_keys(normalise_texts(self.text_values.to_series()))
 
     @cached_property
-    def _found_codes(self) -> dict[str, int | None]:
+    def _code_lookup_cache(self) -> dict[str, int | None]:
         return {}
 
     def find_code(self, value: object) -> int | None:
@@ -155,9 +157,9 @@ class Column:
 
         It is cached, as a page asks for it hundreds of times.
         """
-        if (key := repr(value)) not in self._found_codes:
-            self._found_codes[key] = self._search_for_code(value)
-        return self._found_codes[key]
+        if (key := repr(value)) not in self._code_lookup_cache:
+            self._code_lookup_cache[key] = self._search_for_code(value)
+        return self._code_lookup_cache[key]
 
     def _search_for_code(self, value: object) -> int | None:
         if str(value) in self.text_values:
@@ -175,7 +177,7 @@ class Column:
                 else self.parse_number(text)
             )
             texts = [text, number_text(number)] if np.isfinite(number) else [text]
-            words = self._normalised_text_values.isin(word_keys(pd.Series(texts, dtype="str")))
+            words = self._normalised_text_values.isin(normalise_answer_keys(pd.Series(texts, dtype="str")))
             hits = np.flatnonzero(np.r_[self.numbers == number, words])
             if len(hits):
                 return int(hits[0])

@@ -21,7 +21,7 @@ from fairaudit.tables.meaning import mending
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.interpret import read_column
 from fairaudit.tables.meaning.synonyms import with_synonyms_joined
-from fairaudit.tables.text import name_words, unique_names
+from fairaudit.tables.text import split_heading_into_words, unique_names
 
 
 class Columns:
@@ -35,15 +35,19 @@ class Columns:
         self.names = unique_names(self.table.columns)
         self.searched = self.names[:MOST_SEARCHED_COLUMNS]
         self._positions = {name: position for position, name in enumerate(self.names)}
-        self.mends = (corrections or DataCorrections()).mends.with_columns_renamed(self.resolve_name)
+        self.mends = (corrections or DataCorrections()).only_data_corrections.with_columns_renamed(self.resolve_name)
         self._read: dict[str, Column] = {}
 
-    def with_mends(self, corrections: DataCorrections) -> "Columns":
+    def with_data_corrections(self, corrections: DataCorrections) -> "Columns":
         """Return the same table's columns under other data corrections, reusing the parsed columns that those do not
         affect.
         """
         other = Columns(self.dataset, corrections, self._full_table)
-        alike = (name for name in self._read if self.mends.of_column(name) == other.mends.of_column(name))
+        alike = (
+            name
+            for name in self._read
+            if self.mends.corrections_key_for_column(name) == other.mends.corrections_key_for_column(name)
+        )
         other._read = {name: self._read[name] for name in alike if name not in other.mends.derived_columns}
         return other
 
@@ -62,9 +66,9 @@ class Columns:
         )
         raise InputError(say("The table has no column {value}. {hint}", value=quoted_list([name]), hint=hint))
 
-    def with_heading_words(self, words: Sequence[str]) -> list[str]:
+    def find_by_heading_words(self, words: Sequence[str]) -> list[str]:
         """Return the columns whose heading has one of these words, in the order of the words."""
-        parts = {name: f" {' '.join(name_words(name))} " for name in self.names}
+        parts = {name: f" {' '.join(split_heading_into_words(name))} " for name in self.names}
         return [name for word in words for name in self.names if f" {word} " in parts[name]]
 
     def unused_name(self, name: str) -> str:
@@ -90,7 +94,7 @@ class Columns:
             try:
                 self._read[name] = self._with_derived_values(self._with_values_recoded(column))
             except InputError as error:
-                self._read[name] = replace(column, reading_ambiguity=error.words)
+                self._read[name] = replace(column, parsing_ambiguity_message=error.words)
         return self._read[name]
 
     def as_written(self, name: str) -> Column:
@@ -100,7 +104,7 @@ class Columns:
     def _parse_column(self, name: str, cells: pd.Series) -> Column:
         source, kind = self.dataset.source_of(name), self.mends.kinds.get(name)
         column = read_column(name, cells, kind, source)
-        if column.reading_ambiguity and self._full_table is not None:
+        if column.parsing_ambiguity_message and self._full_table is not None:
             settled = replace(
                 source, decimal=self._full_table[name].decimal_mark, day_first=self._full_table[name].day_first
             )
@@ -136,9 +140,9 @@ class Columns:
         """Return each row's date for working out ages, from the column named `when` or from `when` as a single date."""
         if any(normalise_text(name) == normalise_text(when) for name in self.names):
             column = self._with_values_recoded(self.as_written(self.resolve_name(when)))
-            if column.kind != ColumnKind.DATE or column.reading_ambiguity or column.name == birth_dates.name:
+            if column.kind != ColumnKind.DATE or column.parsing_ambiguity_message or column.name == birth_dates.name:
                 raise InputError(
-                    column.reading_ambiguity
+                    column.parsing_ambiguity_message
                     or say("Ages cannot be taken at “{when}”: choose another column of dates.", when=when)
                 )
             return column.values()
@@ -161,20 +165,22 @@ class Columns:
         """Return the columns of only some rows, parsed afresh as if the file had held no other rows."""
         return Columns(self.dataset.with_table(take_table_rows(self.table, positions)), self.mends, self)
 
-    def read_as(self, name: str, kind: ColumnKind) -> Column:
+    def column_parsed_as_kind(self, name: str, kind: ColumnKind) -> Column:
         """Return a column interpreted as the given kind instead of the detected one."""
         column = self.require_usable(name)
         if column.kind == kind or name in (*self.mends.derived_columns, *self.mends.rescale):
             return column
-        return self.with_mends(replace(self.mends, kinds=self.mends.kinds | {name: kind})).require_usable(name)
+        return self.with_data_corrections(replace(self.mends, kinds=self.mends.kinds | {name: kind})).require_usable(
+            name
+        )
 
     def require_usable(self, name: str) -> Column:
         """Return the named column, or raise an `InputError` if its format is ambiguous or one of its cells is
         too long.
         """
         column = self[name]
-        if column.reading_ambiguity:
-            raise InputError(column.reading_ambiguity)
+        if column.parsing_ambiguity_message:
+            raise InputError(column.parsing_ambiguity_message)
         if column.longest_text_length > MAX_LETTERS:
             raise InputError(
                 say(

@@ -12,10 +12,10 @@ from fairaudit.core.messages import ColumnHeading, Words, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
-from fairaudit.tables.cells import distinct_cells, is_categorical
+from fairaudit.tables.cells import distinct_values_and_indexer, is_categorical
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.dates import read_dates
-from fairaudit.tables.meaning.ranges import WrittenRange, parse_written_ranges, same_unit
+from fairaudit.tables.meaning.ranges import WrittenRange, name_same_measurement_unit, parse_written_ranges
 from fairaudit.tables.numbers import (
     NumberReadings,
     as_double_precision,
@@ -25,7 +25,7 @@ from fairaudit.tables.numbers import (
     read_numbers,
 )
 from fairaudit.tables.source import Source
-from fairaudit.tables.text import normalise_texts, trim_texts, word_keys
+from fairaudit.tables.text import normalise_answer_keys, normalise_texts, trim_texts
 
 _CODE = r"0[0-9]{2,}|[0-9]{16,}"  # 00501, or an account number too long for a float
 
@@ -38,7 +38,7 @@ class _ParsedValues:
 
     kind: ColumnKind
     values: Floats
-    ambiguity: Words | None = None
+    ambiguity_message: Words | None = None
     decimal: str | None = None
     day_first: bool | None = None
     written_ranges: dict[str, WrittenRange] = field(default_factory=dict)  # by folded text
@@ -60,7 +60,7 @@ def _parse_as_numbers(name: str, texts: pd.Series, source: Source) -> _ParsedVal
             readings.with_decimal_point, np.where(typed, readings.with_decimal_comma, readings.with_decimal_point)
         )
         source = source if source.decimal_stated else replace(source, decimal=None)
-    evidence = readings.evidenced_decimal_marks
+    evidence = readings.unambiguous_decimal_separators
     decimal = source.decimal
     if evidence and not source.decimal_stated:
         decimal = evidence.pop() if len(evidence) == 1 else None
@@ -96,7 +96,7 @@ def _with_written_ranges(numbers: _ParsedValues, name: str, keys: pd.Series, sou
     """
     spans = parse_written_ranges(keys[np.isnan(numbers.values)], numbers.decimal or ".")
     units = [span.unit for span in spans.values()]
-    if not all(same_unit(max(units), unit) for unit in units):
+    if not all(name_same_measurement_unit(max(units), unit) for unit in units):
         return numbers
     spans |= {
         normalise_text(label): WrittenRange(number, number) for label, number in source.scales.get(name, {}).items()
@@ -140,7 +140,7 @@ def read_column(name: str, cells: pd.Series, kind: ColumnKind | None, source: So
     """Interpret a column of any dtype. `kind` overrides the guess, which is from the cells alone."""
     if not is_categorical(cells):
         return _interpret_cells(name, cells, None, kind, source)
-    values, places = distinct_cells(cells)
+    values, places = distinct_values_and_indexer(cells)
     times = np.roll(np.bincount(places + np.int32(1), minlength=len(cells.cat.categories) + 1), -1)[: len(values)]
     column, codes = (
         _interpret_cells(name, values[times > 0], times[times > 0], kind, source),
@@ -180,7 +180,7 @@ def _interpret_cells(
     is_word = np.isnan(values) & ~blank
     spellings = pd.DataFrame({"key": keys, "label": labels, "count": counts})[is_word]
     if kind != ColumnKind.EXACT_TEXT:
-        spellings["key"] = word_keys(spellings["key"])
+        spellings["key"] = normalise_answer_keys(spellings["key"])
     word_codes, different = pd.factorize(spellings["key"], sort=True)
     if len(different) < len(spellings):
         spellings = spellings.groupby(["key", "label"], as_index=False).sum()
@@ -200,7 +200,7 @@ def _interpret_cells(
     kind = ColumnKind.EMPTY if blank.all() else kind
     codes = codes.astype(np.int32)[written_codes]
     column = Column(
-        name, kind, codes, numbers, words, tuple(notes), reading.ambiguity, reading.decimal, reading.day_first
+        name, kind, codes, numbers, words, tuple(notes), reading.ambiguity_message, reading.decimal, reading.day_first
     )
     column = replace(column, is_percentage=kind == ColumnKind.NUMBER and name in source.percentages)
     return _with_range_labels(column, reading, labels, keys, counts)

@@ -50,7 +50,7 @@ class WrittenRange:
         end, inward = (self.lower_end, 1) if np.isfinite(self.lower_end) else (self.upper_end, -1)
         return end + inward * 1e-13 * max(abs(end), 1)
 
-    def is_cut_by(self, pay_cut: float, inclusive_above: bool = True) -> bool:
+    def straddles_cutoff(self, pay_cut: float, inclusive_above: bool = True) -> bool:
         """Return whether the range straddles a cut-off, which counts with the upper side if `inclusive_above`."""
         return (
             self.lower_end < pay_cut <= self.upper_end
@@ -80,7 +80,7 @@ def _parse_written_range(key: str, decimal: str) -> WrittenRange | None:
     return WrittenRange(low, high, "".join(units)) if low < high or (bare_word and low == high) else None
 
 
-def same_unit(one: str, other: str) -> bool:
+def name_same_measurement_unit(one: str, other: str) -> bool:
     """Return whether two words name one unit, as “year” and “years” do. An empty word matches any unit."""
     return one[:2] == other[:2] or not one or not other or hints.MONTHS.get(one, -1) == hints.MONTHS.get(other)
 

@@ -14,7 +14,7 @@ _SIGNS = str.maketrans("", "", "-−–+()")
 _LAKHS = re.compile(r"[0-9],[0-9]{2},[0-9]{3}")
 
 
-def decimals_of(column: Column) -> int:
+def usual_decimal_places(column: Column) -> int:
     """Return the fewest decimal places that nine in ten of a column's numbers need, up to four."""
     whole = (np.abs((scaled := column.numbers * 10**count) - scaled.round()) < 1e-4 for count in range(4))
     return next((count for count, fits in enumerate(whole) if fits.mean() >= 0.9), 4)

@@ -29,7 +29,11 @@ def _synonym_sets(column: Column, texts: Collection[str]) -> list[set[str]]:
         return _texts_for_women_and_men(texts)
     if holds_races(column):
         return [set(texts) & names for names in hints.RACE_NAMES.values()]
-    return [set(texts) & answers for answers in (hints.YES - {"x"}, hints.NO)] if hints.trait_named(column.name) else []
+    return (
+        [set(texts) & answers for answers in (hints.YES - {"x"}, hints.NO)]
+        if hints.trait_named_in_heading(column.name)
+        else []
+    )
 
 
 def with_synonyms_joined(column: Column, as_written: Collection[str]) -> Column:

@@ -8,7 +8,7 @@ from fairaudit.core.folding import normalise_text
 from fairaudit.spec.mends import DataCorrections
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
-from fairaudit.tables.text import name_words
+from fairaudit.tables.text import split_heading_into_words
 
 MOST_CATEGORIES = 40
 _MAJORITY_SHARE = 0.6  # of the people with a telling value
@@ -23,7 +23,7 @@ def _is_tick_mark(column: Column) -> bool:
 
 def _trait_from_tick_heading(column_heading: str) -> str | None:
     """Return the trait of which a heading such as “female” or “is_single” names one category."""
-    text = " ".join(word for word in name_words(column_heading) if word != "is")
+    text = " ".join(word for word in split_heading_into_words(column_heading) if word != "is")
     if len(text) > 2 and text in hints.FEMALE | hints.MALE:
         return "sex"
     if text in _RACE_NAMES or hints.RACES.fullmatch(text):
@@ -31,7 +31,7 @@ def _trait_from_tick_heading(column_heading: str) -> str | None:
     return next((trait for trait, values in hints.TRAIT_VALUES.items() if text in values), None)
 
 
-def _most_values_fit(column: Column, fits: Callable[[str], object]) -> bool:
+def _most_values_satisfy(column: Column, fits: Callable[[str], object]) -> bool:
     """Return whether two or more values satisfy `fits` and cover most people, not counting “other” and “unknown”."""
     sizes = {column.label(code): size for code, size in enumerate(column.value_counts)}
     telling = {
@@ -52,7 +52,9 @@ def holds_sexes(column: Column) -> bool:
         return False
     spelt_out = {normalise_text(label) for label in column.text_values if len(label) > 2 or not label.isascii()}
     has_both = spelt_out & hints.FEMALE and spelt_out & hints.MALE
-    return bool(has_both) and _most_values_fit(column, lambda label: normalise_text(label) in hints.FEMALE | hints.MALE)
+    return bool(has_both) and _most_values_satisfy(
+        column, lambda label: normalise_text(label) in hints.FEMALE | hints.MALE
+    )
 
 
 def holds_races(column: Column) -> bool:
@@ -62,7 +64,7 @@ def holds_races(column: Column) -> bool:
     if any(hints.phrases_in(label, hints.COLOURS) for label in column.text_values):
         return False
     is_plain = any(hints.phrases_in(label, _RACE_NAMES) for label in column.text_values)
-    return is_plain and _most_values_fit(
+    return is_plain and _most_values_satisfy(
         column, lambda label: hints.RACES.search(normalise_text(label)) or normalise_text(label) in _RACE_NAMES
     )
 
@@ -75,7 +77,7 @@ def _trait_from_values(column: Column) -> str | None:
     if holds_races(column):
         return "race"
     for trait, values in hints.TRAIT_VALUES.items():
-        if _most_values_fit(column, partial(hints.phrases_in, known=values)):
+        if _most_values_satisfy(column, partial(hints.phrases_in, known=values)):
             return trait
     return None
 
@@ -90,13 +92,15 @@ def race_tick_box_columns(columns: Iterable[Column]) -> list[str]:
     by_rest = defaultdict[frozenset[str], list[str]](list)
     for column in filter(_is_tick_mark, columns):
         if races := hints.phrases_in(column.name, _RACE_NAMES):
-            by_rest[frozenset(name_words(column.name)) - set(name_words(races[0]))].append(column.name)
+            by_rest[frozenset(split_heading_into_words(column.name)) - set(split_heading_into_words(races[0]))].append(
+                column.name
+            )
     return [name for names in by_rest.values() if len(names) > 1 for name in names]
 
 
 def trait_held_by(column: Column) -> str | None:
     """Return the protected trait that a column seems to hold, such as "sex" or "age", or None."""
-    if named := hints.trait_named(column.name):
+    if named := hints.trait_named_in_heading(column.name):
         return named
     if (
         hints.names_a_sex(column.name)

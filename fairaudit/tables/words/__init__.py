@@ -26,7 +26,7 @@ def _word_list_in_each_language(name: str) -> list[Any]:
     return found
 
 
-def words_in_order(name: str) -> tuple[str, ...]:
+def ordered_word_list(name: str) -> tuple[str, ...]:
     """Return the normalised words and phrases of a named word list, for all languages, in the order of their files."""
     return tuple(
         dict.fromkeys(
@@ -39,22 +39,22 @@ def words_in_order(name: str) -> tuple[str, ...]:
 
 def word_set(name: str) -> frozenset[str]:
     """Return the normalised words and phrases of a named word list, for all languages, as a set."""
-    return frozenset(words_in_order(name))
+    return frozenset(ordered_word_list(name))
 
 
-def meaning_keys(name: str) -> list[str]:
+def meanings_in_word_list(name: str) -> list[str]:
     """Return the meanings, such as “hired” or “denied”, into which a named word list is divided."""
     return list(dict.fromkeys(key for table in _word_list_in_each_language(name) for key in table))
 
 
 def words_by_meaning(name: str) -> dict[str, frozenset[str]]:
     """Return a named word list as a dictionary from each meaning to its words."""
-    return {key: word_set(f"{name}.{key}") for key in meaning_keys(name)}
+    return {key: word_set(f"{name}.{key}") for key in meanings_in_word_list(name)}
 
 
 def meaning_by_word(name: str) -> dict[str, str]:
     """Return a named word list as a dictionary from each word to its meaning."""
-    return {word: key for key in meaning_keys(name) for word in words_in_order(f"{name}.{key}")}
+    return {word: key for key in meanings_in_word_list(name) for word in ordered_word_list(f"{name}.{key}")}
 
 
 def combined_pattern(name: str) -> str:
