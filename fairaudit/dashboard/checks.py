@@ -12,7 +12,7 @@ from fairaudit.dashboard.show import button_beside, show
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.doubts import check_data
 from fairaudit.report.blocks import Callout, CalloutTone, Text
-from fairaudit.report.parts.context import concern_reasons, concern_subject
+from fairaudit.report.parts.context import concern_reasons, name_of_concerned_column
 from fairaudit.report.text.mends import proposed_corrections_text
 from fairaudit.report.text.notes import note_message
 from fairaudit.report.text.questions import answer_sentence
@@ -36,7 +36,9 @@ def data_questions_form(workspace: Workspace, study: Study, concerns: Sequence[C
     With `confirm`, a click also confirms the changed question, so that the open page goes on with it.
     """
     for place, doubt in enumerate(concerns):
-        title = join_with_separator(", ", [concern_subject(doubt), *([row_count(doubt.rows)] if doubt.rows else [])])
+        title = join_with_separator(
+            ", ", [name_of_concerned_column(doubt), *([row_count(doubt.rows)] if doubt.rows else [])]
+        )
         show(Callout(CalloutTone.CAUTION, title, [concern_reasons(doubt)]))
         for number, way in enumerate(doubt.answers):
             label = _BUTTONS.get(way.description.code, "This is right")

@@ -40,10 +40,12 @@ class CategoryLabel(CompoundLabel):
     includes_column_names: bool  # whether each value is written with its column
 
     @staticmethod
-    def from_conditions(conditions: Mapping[str, str], is_qualified: bool = False) -> "CategoryLabel":
+    def from_conditions(conditions: Mapping[str, str], includes_column_names: bool = False) -> "CategoryLabel":
         """Return the label of the people who have these values, which are keyed by column."""
-        label = CategoryLabel(JOINER.join(map("=".join, conditions.items()) if is_qualified else conditions.values()))
-        label.conditions, label.includes_column_names = conditions, is_qualified
+        label = CategoryLabel(
+            JOINER.join(map("=".join, conditions.items()) if includes_column_names else conditions.values())
+        )
+        label.conditions, label.includes_column_names = conditions, includes_column_names
         return label
 
     @property

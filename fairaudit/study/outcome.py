@@ -120,7 +120,7 @@ class Outcome(ABC):
 class BinaryOutcome(Outcome):
     """A binary outcome, favourable or not, which is summarised by a rate."""
 
-    widest_gap = 1.0
+    largest_possible_gap = 1.0
 
     @property
     def is_unfavourable(self) -> Bools:
@@ -188,7 +188,7 @@ class AmountOutcome(Outcome):
     amounts: Floats  # NaN in a row that has none
     median_value: float  # the value under which about half the people lie
 
-    widest_gap = np.inf
+    largest_possible_gap = np.inf
 
     def __getitem__(self, rows: Rows) -> Self:
         return replace(self, values=self.values[rows], amounts=self.amounts[rows])

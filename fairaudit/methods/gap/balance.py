@@ -94,9 +94,9 @@ def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design:
 
 
 class _BalanceCheck:
-    """The test for imbalance that the models missed, over sets of up to three variables, each coded as a row of cells.
+    """The test for imbalance that the models missed, within the cells of every set of up to three variables.
 
-    Row 0 is all zeros.
+    The variables' codes are the rows of one table. Its row 0 is all zeros, and pads a set of fewer than three.
     """
 
     def __init__(self, context: Sequence[ContextVariable], rows: Ints, design: SamplingDesign) -> None:

@@ -44,7 +44,7 @@ class Group(DescribesPeople):
     low: float
     high: float
     p_value: float  # corrected for every candidate that was searched
-    member_entries: Ints = field(repr=False)  # its entries in the study
+    member_entry_indices: Ints = field(repr=False)  # its entries in the study
     meets_context_conditions: Bools = field(repr=False)  # everyone in the study who meets its context conditions
     contrast: Contrast | None = field(repr=False)  # None against everyone
     within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for

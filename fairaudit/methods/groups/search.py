@@ -109,7 +109,7 @@ class SubgroupSearch:
             low=low,
             high=high,
             p_value=kept.rule_set.corrected_p_value(kept.rule_fit, kept.rule_index, self.settings.alpha),
-            member_entries=people,
+            member_entry_indices=people,
             meets_context_conditions=kept.meets_context_conditions,
             contrast=kept.rule_set.contrast,
             measure=study.outcome.measure,

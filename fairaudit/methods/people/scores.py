@@ -58,7 +58,7 @@ class ScoreScale:
 
 
 @dataclass(frozen=True)
-class ChanceRange:
+class RangeUnderChance:
     """An observed figure, with its mean and central 95% range over outcomes simulated without the sensitive columns."""
 
     observed: float
@@ -67,12 +67,12 @@ class ChanceRange:
     high: float
 
     @staticmethod
-    def of(figures: Floats) -> "ChanceRange":
+    def of(figures: Floats) -> "RangeUnderChance":
         """Return the summary of an array that holds the observed figure first and then the simulated ones."""
         drawn = figures[1:]
         reach = 1.96 if len(drawn) >= 30 else stats.t.ppf(0.975, len(drawn) - 1) * np.sqrt(1 + 1 / len(drawn))
         mean, spread = float(drawn.mean()), float(reach * drawn.std(ddof=1))
-        return ChanceRange(float(figures[0]), mean, mean - spread, mean + spread)
+        return RangeUnderChance(float(figures[0]), mean, mean - spread, mean + spread)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +84,8 @@ class Score(DiskBackedResult):
     values: Floats = field(repr=False)  # one per protected entry, in the study's order; NaN if not worked out
     histogram_counts: Ints = field(repr=False)  # between the ruler's edges
     histogram_counts_by_chance: Floats = field(repr=False)
-    mean: ChanceRange
-    marked: ChanceRange  # how many people are at least the mark to the worse side
+    mean: RangeUnderChance
+    marked: RangeUnderChance  # how many people are at least the mark to the worse side
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,8 +204,8 @@ def _summarise_score(
         values=values + 0.0,
         histogram_counts=counts[0].round().astype(np.int64),
         histogram_counts_by_chance=counts[1:].mean(axis=0),
-        mean=ChanceRange.of(sign * np.expm1(summed / total) if relative else summed / total),
-        marked=ChanceRange.of(bad),
+        mean=RangeUnderChance.of(sign * np.expm1(summed / total) if relative else summed / total),
+        marked=RangeUnderChance.of(bad),
     )
 
 

@@ -142,7 +142,7 @@ def select_worst_first(
     study, counts = models.study, models.study.sampling_design.people_per_entry
     line = relabelling_queue(study, adverse_scores, models.seed)
     if plan.groups_only:
-        line = line[np.isin(line, np.concatenate([[-1], *(group.member_entries for group in groups())]))]
+        line = line[np.isin(line, np.concatenate([[-1], *(group.member_entry_indices for group in groups())]))]
     if plan.share is not None:
         wanted = round(plan.share * study.sampling_design.head_count(study.protected))
     else:

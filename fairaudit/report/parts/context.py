@@ -34,7 +34,7 @@ def concern_reasons(concern: Concern, formatter: FigureFormatter = IMPERSONAL_FI
     return join_sentences(*(note_message(reason, formatter) for reason in concern.reasons))
 
 
-def concern_subject(concern: Concern) -> Words:
+def name_of_concerned_column(concern: Concern) -> Words:
     """Return the name of the column that a concern is about, or “The table”."""
     return say("The table") if concern.column is None else ColumnHeading(concern.column)
 
@@ -52,7 +52,7 @@ def concern_message(concern: Concern) -> Words:
 
 def data_concern_blocks(concerns: Sequence[Concern]) -> list[Block]:
     """Return a callout for each unsettled doubt about the data, after an introductory line."""
-    callouts = [Callout(CalloutTone.CAUTION, concern_subject(one), [concern_reasons(one)]) for one in concerns]
+    callouts = [Callout(CalloutTone.CAUTION, name_of_concerned_column(one), [concern_reasons(one)]) for one in concerns]
     return [Text(say("These doubts about the data have not been settled.")), *callouts] if callouts else []
 
 
