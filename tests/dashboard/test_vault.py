@@ -82,5 +82,5 @@ def test_a_forgotten_workspace_holds_nothing():
         for part in (workspace.columns.table, workspace.focused_analysis().study, workspace.open_audit)
     ]
     open_table(workspace, FILE)
-    workspace.forget(*workspace.book.audits)
+    workspace.remove_audits(*workspace.book.audits)
     assert [reference() for reference in held] == [None] * 3

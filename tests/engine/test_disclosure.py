@@ -308,7 +308,7 @@ def test_thin_steps_of_a_histogram_are_merged_and_nobody_is_lost():
         for block in sections_of(document_of(analysis))["Overview"]
         if str(getattr(block, "description", "")).endswith("amounts")
     )
-    assert [sum(trace.y) for trace in chart.figure().data] == pytest.approx([100, 100], abs=1)
+    assert [sum(trace.y) for trace in chart.plotly_figure().data] == pytest.approx([100, 100], abs=1)
 
 
 @pytest.mark.slow

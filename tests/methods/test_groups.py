@@ -122,14 +122,16 @@ def test_a_context_without_counterparts_is_listed_apart():
     )
     found = audit(table).groups()
     assert not found
-    assert [(one.conditions, one.size) for one in found.isolated] == [({"sex": "F", "department": "typing"}, 60)]
+    assert [(one.conditions, one.size) for one in found.groups_without_counterparts] == [
+        ({"sex": "F", "department": "typing"}, 60)
+    ]
 
 
 def test_people_without_counterparts_are_not_listed_for_a_condition_that_is_bad_for_everyone():
     unlicensed = pd.DataFrame({"sex": ["F", "M"] * 60, "department": ["typing", "care"] * 60, "hired": "no"})
     table = pd.concat([applicants(900).assign(licence="held"), unlicensed.assign(score=60, licence="none")])
     elsewhere = applicants(40, seed=1).assign(sex="M", department="typing", licence="held")
-    assert not audit(pd.concat([table, elsewhere])).groups().isolated
+    assert not audit(pd.concat([table, elsewhere])).groups().groups_without_counterparts
 
 
 def test_the_bound_for_an_all_refused_group_is_the_profile_likelihoods():

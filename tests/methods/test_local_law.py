@@ -37,7 +37,7 @@ def summary(table, omit=False, **question):
 
 
 def ratios(categories):
-    return {line.label: line.impact_ratio for line in categories.lines}
+    return {line.label: line.impact_ratio for line in categories.category_rows}
 
 
 def test_the_rules_example_of_selection():
@@ -68,8 +68,8 @@ SMALL = people({("Male", "White"): (200, 100), ("Female", "Hispanic"): (200, 80)
 
 def test_a_small_category_sets_the_ratios_unless_it_is_excluded():
     assert ratios(summary(SMALL).tables[1]) == {"Asian": 1, "Hispanic": 0.4, "White": 0.5}
-    asian, *others = summary(SMALL, omit=True).tables[1].lines
-    assert (asian.is_omitted, asian.applications, asian.selected_count) == (True, 2, 2) and [
+    asian, *others = summary(SMALL, omit=True).tables[1].category_rows
+    assert (asian.is_omitted, asian.application_count, asian.selected_count) == (True, 2, 2) and [
         one.impact_ratio for one in others
     ] == [
         0.8,

@@ -115,7 +115,7 @@ def test_stand_ins_are_ranked_and_dropping_one_shows_its_part_in_the_gap():
     one = audit(table)
     assert one.overview().stand_ins[0].name == "hobby"
     assert one.overview().stand_ins[0].auc == pytest.approx(0.85, abs=0.05)
-    without = one._analysis.method_results.gap_without_each_variable().without_each["hobby"]
+    without = one._analysis.method_results.gap_without_each_variable().gap_by_omitted_variable["hobby"]
     assert without.estimate == pytest.approx(
         audit(table, context=["score", "department"]).overview().gap.estimate, abs=0.02
     )

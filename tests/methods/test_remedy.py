@@ -45,7 +45,7 @@ def test_a_budget_is_spent_and_not_passed_on_those_furthest_behind(one):
     assert behind[part.changes.index].mean() > behind.drop(part.changes.index).mean()
     assert one.review(part).after.gap.estimate == pytest.approx(2 / 3 * one.overview().gap.estimate, abs=0.006)
     assert one.repair(budget=0).changed == 0 and one.repair(budget=1e9).cost == whole.cost
-    assert np.all(np.diff([(price.cost, price.gap) for price in whole.prices], axis=0) > 0)
+    assert np.all(np.diff([(price.cost, price.gap) for price in whole.raise_cost_curve], axis=0) > 0)
 
 
 def test_fair_pay_gets_no_raise_and_a_cut_in_one_department_is_mended_there():
@@ -100,7 +100,7 @@ def test_a_rate_that_its_sheet_shows_in_percent_is_exported_so(tmp_path):
 
 def test_the_cost_has_a_range_its_units_and_back_pay():
     repaired = pay(by="Department").repair(back_pay=18)
-    costing, by_hand = repaired.costing, repaired.changes["change"].groupby(TABLE["Department"]).sum()
+    costing, by_hand = repaired.cost_details, repaired.changes["change"].groupby(TABLE["Department"]).sum()
     assert {one.unit: one.cost for one in costing.by_unit} == by_hand.to_dict()
     assert costing.low < (TABLE["Salary"][WOMAN] * (1 / 0.94 - 1)).sum() < costing.high < 1.5 * repaired.cost
     owed = costing.back_pay.by_row["back pay"]
@@ -137,7 +137,7 @@ def test_somebody_on_half_the_pay_is_listed_and_not_raised():
     table, her = TABLE.copy(), WOMAN.idxmax()
     table.loc[her, "Salary"] //= 2
     repaired = pay(table).repair()
-    assert list(repaired.costing.to_check.index) == [her] and her not in repaired.changes.index
+    assert list(repaired.cost_details.to_check.index) == [her] and her not in repaired.changes.index
 
 
 def test_a_budget_raises_nobody_where_no_gap_is_established():

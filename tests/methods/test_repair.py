@@ -185,7 +185,7 @@ def test_each_category_is_brought_level_and_one_that_is_ahead_is_spared():
 
 def test_removing_shows_what_still_leaks(biased):
     repaired = biased.repair("remove", drop=["department"])
-    before, after = biased.review(repaired).leakage
+    before, after = biased.review(repaired).class_auc_before_and_after
     assert list(repaired.table) == ["score", "hired"] and 0.55 < after < before
 
 

@@ -175,7 +175,7 @@ def edit_at_random(draft, rng):
 def as_shown(draft):
     """Drawing the form reads every option."""
     shown = {}
-    draft.switch_to_table(draft.columns.with_data_corrections(draft.mends))
+    draft.switch_to_table(draft.columns.with_data_corrections(draft.data_corrections))
     for name in DECLARED:
         with suppress(InputError):
             shown[name] = draft[name]

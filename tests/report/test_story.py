@@ -34,7 +34,7 @@ def of_sample(file):
 def figures_by_row(scene):
     """How many figures of each colour are drawn in each row, counted from their outlines."""
     rows = {}
-    for trace in scene.charts[0].figure().data:
+    for trace in scene.charts[0].plotly_figure().data:
         heads = np.flatnonzero(np.isnan(trace.y))[::2] - 1
         for row in np.round(np.asarray(trace.y)[heads]).astype(int):
             rows.setdefault(row, {}).setdefault(trace.fillcolor, 0)
@@ -43,16 +43,16 @@ def figures_by_row(scene):
 
 
 def row_of(scene):
-    return int(re.search(r"Row ([\d,]+)", str(scene.words))[1].replace(",", ""))
+    return int(re.search(r"Row ([\d,]+)", str(scene.narration))[1].replace(",", ""))
 
 
 def check_is_plain(story):
     assert len(story) >= 2 and len(terms := glossary()) > 20
     for scene in story.values():
-        words = str(scene.words)
+        words = str(scene.narration)
         assert len(words.split()) <= 50, words
         assert not [term for term in terms if re.search(rf"\b{term}s?\b", words, re.I if len(term) > 2 else 0)], words
-        assert scene.charts and all(chart.figure().data for chart in scene.charts)
+        assert scene.charts and all(chart.plotly_figure().data for chart in scene.charts)
 
 
 @pytest.mark.slow
@@ -106,18 +106,20 @@ def test_berkeleys_crowds_are_those_of_the_table():
     drawn = np.array([[row[PROTECTED], row[REFERENCE]] for row in figures_by_row(story["Who is where"])])
     assert (drawn.sum(axis=0) == 100).all() and np.abs(drawn - 100 * shares.to_numpy()).max() < 1
     harsh = shares[by_rate < admitted.mean()].sum()
-    assert f"hold {harsh['Female']:.0%} of women, and {harsh['Male']:.0%} of men" in str(story["Who is where"].words)
+    assert f"hold {harsh['Female']:.0%} of women, and {harsh['Male']:.0%} of men" in str(
+        story["Who is where"].narration
+    )
     rates = admitted.groupby([table["Dept"], table["Gender"]]).mean().unstack().loc[by_rate.index]
-    dots = {trace.name: trace.x[1:] for trace in story["The gap, part by part"].charts[0].figure().data}
+    dots = {trace.name: trace.x[1:] for trace in story["The gap, part by part"].charts[0].plotly_figure().data}
     assert np.allclose([dots["Women"], dots["Men"]], 100 * rates.T, atol=0.5)
-    assert "women fared worse in 2 of 6, and better in 4" in str(story["The gap, part by part"].words)
-    assert "No gap was found between women and comparable men" in str(story["Comparable people"].words)
+    assert "women fared worse in 2 of 6, and better in 4" in str(story["The gap, part by part"].narration)
+    assert "No gap was found between women and comparable men" in str(story["Comparable people"].narration)
 
 
 @pytest.mark.slow
 def test_the_story_accuses_only_as_page_1_does_where_the_overall_gap_could_be_zero():
     audit = audit_of_sample(ADULT.file)
-    gap, words = audit.overview().gap, str(of_sample(ADULT.file)[1]["Comparable people"].words)
+    gap, words = audit.overview().gap, str(of_sample(ADULT.file)[1]["Comparable people"].narration)
     assert gap.low < 0 < gap.high and "no clear harm shows" in words
     assert str(audit.findings()[0]).splitlines()[0] in words and "other than White" not in words
 
@@ -125,12 +127,12 @@ def test_the_story_accuses_only_as_page_1_does_where_the_overall_gap_could_be_ze
 @pytest.mark.slow
 def test_thousands_of_rules_narrow_to_the_planted_two_and_the_repair_shows_who_changes():
     table, story = of_sample(HIRING.file)
-    tried, overlapping, left = story["The search for groups"].charts[0].figure().data
+    tried, overlapping, left = story["The search for groups"].charts[0].plotly_figure().data
     assert len(tried.x) > 2_000 > len(overlapping.x) > len(left.x) == 2
     assert {re.search("Full-time|East", name)[0] for name in left.text} == {"Full-time", "East"}
     before, after = figures_by_row(story["The repair"])
     older = table[table["Age"] != "25 or under"]
-    changed = int(re.search(r"([\d,]+) refusals became", str(story["The repair"].words))[1].replace(",", ""))
+    changed = int(re.search(r"([\d,]+) refusals became", str(story["The repair"].narration))[1].replace(",", ""))
     assert before[PROTECTED] == after[PROTECTED] == round(100 * (older["Hired"] == "Y").mean())
     assert abs(after[GREEN] - 100 * changed / len(older)) <= 1
     old, new, _ = figures_by_row(story["What a model learns"])
@@ -142,9 +144,9 @@ def test_one_persons_matches_are_recounted_fact_by_fact():
     table, story = of_sample(HIRING.file)
     scene = story["One person"]
     person = table.iloc[row_of(scene) - 2]
-    assert "is not among those who were hired" in str(scene.words)
+    assert "is not among those who were hired" in str(scene.narration)
     assert person["Hired"] == "N" and (person["Contract"] == "Full-time" or person["Region"] == "East")
-    matches, *labels = table[table["Age"] == "25 or under"], *scene.charts[0].figure().layout.yaxis.ticktext[1:4]
+    matches, *labels = table[table["Age"] == "25 or under"], *scene.charts[0].plotly_figure().layout.yaxis.ticktext[1:4]
     for label in labels:
         column = label.split()[1]
         matches = matches[matches[column] == person[column]]
@@ -169,11 +171,11 @@ def harmed_in_departments(losses):
 def test_the_story_follows_a_finding_into_its_department():
     table = harmed_in_departments({("Female", "Sales"): 0.28})
     story = story_of(Audit(table, "Hired"))
-    assert "sorted by Department" in str(story["Who is where"].words)
-    assert "Women in Sales were hired less often" in str(story["Comparable people"].words)
+    assert "sorted by Department" in str(story["Who is where"].narration)
+    assert "Women in Sales were hired less often" in str(story["Comparable people"].narration)
     person = table.iloc[row_of(story["One person"]) - 2]
     assert list(person[["Sex", "Department", "Hired"]]) == ["Female", "Sales", "No"]
-    assert "leans further" in str(story["Every person"].words)
+    assert "leans further" in str(story["Every person"].narration)
 
 
 @pytest.mark.slow
@@ -181,11 +183,11 @@ def test_with_opposite_harms_the_story_says_whom_its_count_and_its_picture_cover
     audit = Audit(harmed_in_departments({("Female", "Sales"): 0.25, ("Male", "Care"): 0.25}), "Hired")
     story = story_of(audit)
     assert len(audit.findings()) == 2
-    assert str(audit.findings()[0]).splitlines()[0] in str(story["Comparable people"].words)
+    assert str(audit.findings()[0]).splitlines()[0] in str(story["Comparable people"].narration)
     assert f"{audit.repair().changed} refusals became favourable. That covers everyone" in str(
-        story["The repair"].words
+        story["The repair"].narration
     )
-    assert "Taught by the old table" in str(story["What a model learns"].words)
+    assert "Taught by the old table" in str(story["What a model learns"].narration)
 
 
 @pytest.mark.slow
@@ -198,4 +200,4 @@ def test_a_layoff_of_a_range_of_ages_is_drawn_as_layoffs_and_shows_what_a_model_
     before, after = figures_by_row(story["The repair"])
     assert from_age > 40 and before[PROTECTED] == round(100 * is_laid_off[table["Age"] >= from_age].mean())
     assert after[PROTECTED] + after[GREEN] == before[PROTECTED]
-    assert "of people aged 40 or over" in str(story["What a model learns"].words)
+    assert "of people aged 40 or over" in str(story["What a model learns"].narration)

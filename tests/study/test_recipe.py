@@ -11,7 +11,7 @@ NEXT = applicants(900, seed=1).eval("score = score + 9").replace({"F": "M", "M":
 
 
 def test_the_next_table_gets_the_first_ones_bins_context_and_classes():
-    recipe = audit(FIRST, protected=None)._analysis.audited_study.recipe
+    recipe = audit(FIRST, protected=None)._analysis.audited_study.preparation_recipe
     later = NEXT.assign(extra=np.arange(900) % 3)
     later.loc[:9, "department"] = "legal"
     study, afresh = prepare_with_recipe(recipe, Dataset(later)), audit(later, protected=None)._analysis.audited_study
@@ -29,7 +29,7 @@ def test_a_median_and_the_kinds_stay_those_of_the_first_table():
     options = {"outcome": "score", "favourable": None, "cutoff": "median", "context": ["site"]}
     recipe = audit(
         first.astype({"site": str}).replace({"site": {"7": "007"}}), **options
-    )._analysis.audited_study.recipe
+    )._analysis.audited_study.preparation_recipe
     study = prepare_with_recipe(recipe, Dataset(later))
     assert study.outcome.is_favourable.sum() == (later["score"] > first["score"].median()).sum() > 600
     assert study.context[0].numbers is None
@@ -37,6 +37,6 @@ def test_a_median_and_the_kinds_stay_those_of_the_first_table():
 
 def test_applied_to_its_own_table_a_recipe_gives_the_same_study():
     study = audit(FIRST, where={"department": ["care", "tech"]})._analysis.audited_study
-    again = prepare_with_recipe(study.recipe, Dataset(FIRST))
+    again = prepare_with_recipe(study.preparation_recipe, Dataset(FIRST))
     assert np.array_equal(again.positions, study.positions) and np.array_equal(again.bin_matrix(), study.bin_matrix())
-    assert again.preparation_recipe == study.recipe
+    assert again.preparation_recipe == study.preparation_recipe
