@@ -1,5 +1,5 @@
 """The dashboard: `streamlit run app.py`."""
 
-from fairaudit.dashboard.shell import navigate
+from fairaudit.dashboard.page_frame import navigate
 
 navigate()

@@ -22,7 +22,7 @@ from timing import cases, sweep
 from timing.tables import QUESTIONS, table_file
 
 import fairaudit
-from fairaudit.engine.warm_up import load_kernels
+from fairaudit.engine.warm_up import load_numba_kernels
 from fairaudit.experiments.payroll import simulate_payroll
 from fairaudit.spec.question import Question
 
@@ -41,7 +41,7 @@ class Cost:
 
 
 def _alone(case: Case, path: Path, question: Question) -> Cost:
-    load_kernels()
+    load_numba_kernels()
     times: list[float] = []
     while not times or (len(times) < 5 and times[0] < _REPEAT_UNDER):
         task = case(path, question)
@@ -101,7 +101,7 @@ def _process_seconds(*arguments: object) -> float:
 
 
 def small() -> None:
-    load_kernels()
+    load_numba_kernels()
     compileall.compile_dir(Path(fairaudit.__file__).parent, quiet=1)  # as pip does when it installs
     with tempfile.TemporaryDirectory() as folder:
         simulate_payroll(474).to_csv(file := Path(folder) / "salaries.csv", index=False)
@@ -166,7 +166,7 @@ def register(sizes: list[int], ending: str) -> None:
 
 def wide() -> None:
     head("Rows", "Variables", "All scores take", "δ is worked out for")
-    load_kernels()
+    load_numba_kernels()
     for rows, variables in ((200_000, 45), (500_000, 45)):
         analysis = cases.wide_table(rows, variables)
         analysis.gap()

@@ -20,7 +20,7 @@ from validation import employers, traps, trials
 from validation.document import write_document
 from validation.worlds import SOURCES
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 
 RECORDS = Path(__file__).parent / ".cache" / "validation.jsonl"
 SAMPLES = {200: 20, 1_000: 16, 5_000: 12, 0: 8}  # per table; a size of 0 is the whole table
@@ -54,7 +54,7 @@ def jobs() -> Iterator[Job]:
 
 
 def run(job: Job) -> str:
-    work.WORKERS = 1
+    long_tasks.WORKERS = 1
     return json.dumps([*job, getattr(trials, job[0])(*job[1])])
 
 

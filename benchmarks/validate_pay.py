@@ -16,7 +16,7 @@ from sklearn.ensemble import GradientBoostingRegressor
 from validation.document import fill
 from validation.worlds import DATA
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.samples import ADULT
 from fairaudit.spec.question import BetterDirection, Question
@@ -61,7 +61,7 @@ def audit(name: str, table: pd.DataFrame, earlier: Analysis | None = None) -> An
     question = Question(
         "pay", ("woman",), better=BetterDirection.HIGHER, protected=("True",), context=tuple(SOURCES[name][3])
     )
-    return Analysis.of(table, question, earlier=earlier)
+    return Analysis.from_question(table, question, earlier=earlier)
 
 
 def fair_trial(name: str, size: int, number: int) -> dict[str, Any]:
@@ -101,7 +101,7 @@ def summary(trials: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 
 def main() -> None:
-    work.WORKERS = 1
+    long_tasks.WORKERS = 1
     with multiprocessing.Pool() as pool:
         fair = pool.starmap(fair_trial, [(*one, number) for one in DESIGNS for number in range(DRAWS[one[1]])], 5)
         cut = pool.starmap(cut_trial, [(*one, number) for one in VICTIMS for number in range(CUT_DRAWS)], 5)

@@ -14,7 +14,7 @@ from validation.rewritings import OF_AMOUNTS, OF_DECISIONS, Case
 from validation.worlds import DATA
 
 from fairaudit import Audit, InputError, read_table
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.experiments.employer import simulate_applicants, with_hiring_decisions
 from fairaudit.experiments.payroll import simulate_payroll
 from fairaudit.methods.gap.results import Gap
@@ -93,7 +93,10 @@ def trial(number: int) -> dict[str, Any]:
         audit = Audit(case.table, **case.question)
     except InputError:
         return record | {"Refused": 1}
-    off, questions = abs(gap_of(audit).estimate - truth.estimate), [one for one in audit.concerns if one.is_about_data]
+    off, questions = (
+        abs(gap_of(audit).estimate - truth.estimate),
+        [one for one in audit.concerns if one.is_about_data_error],
+    )
     named = any(one.column == case.cause for one in questions)
     mended = (gap_of(Audit(case.table, **case.question | one.options)) for one in questions if one.options)
     return record | {
@@ -111,7 +114,7 @@ def questions_of(name: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    work.WORKERS = 1
+    long_tasks.WORKERS = 1
     with multiprocessing.Pool() as pool:
         real, trials = pool.map(questions_of, AS_THEY_ARE), pd.DataFrame(pool.map(trial, range(REWRITINGS), 6))
     counts = trials.drop(columns="number").fillna(0).groupby("Rewriting", sort=False).sum().astype(int)

@@ -23,7 +23,7 @@ from validation.biased_labels import HARMED, WORLDS, World
 from validation.document import fill
 
 from fairaudit import Audit
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import Bools, Floats
 
 DRAWS, FAIR_DRAWS, FAIR_ROWS = {"Adult": 3, "COMPAS": 12}, 100, 3_000  # the smaller table varies more
@@ -147,7 +147,7 @@ def beside_peers(means: pd.DataFrame) -> pd.DataFrame:
 
 
 def main() -> None:
-    work.WORKERS = 1
+    long_tasks.WORKERS = 1
     with multiprocessing.Pool() as pool:
         records = pool.starmap(trial, [(name, draw) for name in WORLDS for draw in range(DRAWS[name.split()[0]])], 1)
         changed = pool.map(fair_trial, range(FAIR_DRAWS), 5)

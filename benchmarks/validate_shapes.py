@@ -12,7 +12,7 @@ from scipy.special import expit
 from validation.document import fill
 
 from fairaudit import Audit, versions
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 
 FAIR_TABLES, HARMED_TABLES = 400, 100
 Rng = np.random.Generator
@@ -95,7 +95,7 @@ def has_a_finding(shape: int, harm: bool, number: int) -> bool:
 
 
 def main() -> None:
-    work.WORKERS, rows = 1, []
+    long_tasks.WORKERS, rows = 1, []
     with multiprocessing.Pool() as pool:
         for place, shape in enumerate(SHAPES):
             fair, harmed = (

@@ -1,3 +1,3 @@
-from fairaudit.cli import command
+from fairaudit.cli import run_and_exit
 
-command()
+run_and_exit()

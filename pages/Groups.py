@@ -2,42 +2,42 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.core.messages import say, say_count
-from fairaudit.dashboard import files
-from fairaudit.dashboard.shell import link_to_next_page, page, require_analysis
-from fairaudit.dashboard.show import data_grid, show, table_rows
+from fairaudit.core.messages import say, say_singular_or_plural
+from fairaudit.dashboard import download_contents
+from fairaudit.dashboard.page_frame import link_to_next_page, page_context, require_analysis
+from fairaudit.dashboard.show import data_grid, show_blocks, table_rows_for_display
 from fairaudit.dashboard.story import show_scene
 from fairaudit.dashboard.widgets import (
+    bind_widget_to_display_setting,
+    bind_widget_to_option,
     display_name_formatter,
-    display_setting_slot,
     download_button,
     note_input,
-    option_slot,
     option_widget,
     radio,
     required_select,
     text_input,
 )
 from fairaudit.report.blocks import Heading, Text, with_user_labels
-from fairaudit.report.lists import row_identifiers
-from fairaudit.report.notes import group_label, notes_key_of
+from fairaudit.report.csv_lists import row_identifiers
+from fairaudit.report.notes import group_label, storage_key_for_notes
 from fairaudit.report.parts.groups import (
     GROUPS_METHOD,
     flagged_group_detail_blocks,
     groups_blocks,
     untested_group_blocks,
-    with_audit_verdict_noted,
+    with_note_on_overall_verdict,
 )
 from fairaudit.report.story.groups import rule_mining_scene
-from fairaudit.report.text.voice import ENGLISH
-from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS
+from fairaudit.report.text.phrases import COMPARISON_NAMES, COMPARISON_QUESTIONS
+from fairaudit.report.text.renderer import ENGLISH
 from fairaudit.spec.settings import CompareWith
 
-with page("Groups") as workspace:
+with page_context("Groups") as workspace:
     analysis = require_analysis(workspace)
     found, controls = st.container(), st.container()
     with controls:
-        chosen = option_slot(workspace, "compare").with_displayed_value(
+        chosen = bind_widget_to_option(workspace, "compare").with_displayed_value(
             next(iter(workspace.draft["compare"]), None), CompareWith
         )
         compare = radio(
@@ -47,7 +47,7 @@ with page("Groups") as workspace:
             format_func=display_name_formatter(COMPARISON_NAMES),
             horizontal=True,
         )
-        show(Text(COMPARISON_QUESTIONS[compare], small=True))
+        show_blocks(Text(COMPARISON_QUESTIONS[compare], small=True))
         with st.expander("Advanced settings"):
             support, confidence, depth, alpha = st.columns(4)
             with support:
@@ -67,39 +67,51 @@ with page("Groups") as workspace:
     findings = analysis.groups(compare)
     with found:
         show_scene(analysis, rule_mining_scene(analysis, compare))
-        blocks = with_audit_verdict_noted(
+        blocks = with_note_on_overall_verdict(
             analysis, groups_blocks(analysis.study, findings, analysis.variables_in_doubt())
         )
-        show(*with_user_labels(analysis.study, blocks))
+        show_blocks(*with_user_labels(analysis.study, blocks))
     if findings:
-        show(Heading(say("Look at a group")))
+        show_blocks(Heading(say("Look at a group")))
         groups = {group.label: group for group in findings}
-        group = groups[required_select("Flagged group", display_setting_slot(workspace, "group"), list(groups))]
-        show(*flagged_group_detail_blocks(analysis.study, group, findings))
+        group = groups[
+            required_select("Flagged group", bind_widget_to_display_setting(workspace, "group"), list(groups))
+        ]
+        show_blocks(*flagged_group_detail_blocks(analysis.study, group, findings))
         hint = "It is printed in the report, as you wrote it."
-        place, label = notes_key_of(analysis.focused_result()), group_label(analysis.focused_result(), group)
-        notes = workspace.open_audit.notes.comments_for_stage_unit_period(place).groups
+        place = storage_key_for_notes(analysis.selected_comparison_result())
+        label = group_label(analysis.selected_comparison_result(), group)
+        notes = workspace.open_audit.notes.comments_on_stage_unit_and_period(place).groups
         note_input(workspace, "Your note on this group", f"group/{place}", notes, label, help=hint)
         rows, rules = st.tabs(["Its rows", f"The rules that it explains away ({len(group.explained_rule_rows):,})"])
         with rows:
             positions, study, memo = group.positions, analysis.study, workspace.memo
             data_grid(
                 memo.get(
-                    "group", group, lambda: table_rows(study.columns, positions, row_identifiers(study, positions))
+                    "group",
+                    group,
+                    lambda: table_rows_for_display(study.columns, positions, row_identifiers(study, positions)),
                 )
             )
             download_button(
-                workspace, "All its rows", files.csv_name_for(group.label), partial(files.rows_csv, positions)
+                workspace,
+                "All its rows",
+                download_contents.csv_name_for(group.label),
+                partial(download_contents.rows_csv, positions),
             )
         with rules:
             data_grid(findings.rules.iloc[group.explained_rule_rows, :4])
-    show(*with_user_labels(analysis.study, untested_group_blocks(analysis.study, findings)))
+    show_blocks(*with_user_labels(analysis.study, untested_group_blocks(analysis.study, findings)))
 
     with st.expander(
-        ENGLISH(say_count("Browse the {count} mined rule", "Browse the {count} mined rules", len(findings.rules)))
+        ENGLISH(
+            say_singular_or_plural(
+                "Browse the {count} mined rule", "Browse the {count} mined rules", len(findings.rules)
+            )
+        )
     ):
-        wanted = text_input("Only rules that mention", display_setting_slot(workspace, "rule search"))
+        wanted = text_input("Only rules that mention", bind_widget_to_display_setting(workspace, "rule search"))
         mined = findings.rules
         data_grid(mined[mined["rule"].str.contains(wanted, case=False, regex=False)] if wanted else mined)
-    show(GROUPS_METHOD)
+    show_blocks(GROUPS_METHOD)
     link_to_next_page(analysis, "People", "Next: which people")

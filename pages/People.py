@@ -1,24 +1,24 @@
 import streamlit as st
 
 from fairaudit.core.messages import say
-from fairaudit.dashboard import files
-from fairaudit.dashboard.ahead import precompute_in_background
+from fairaudit.dashboard import download_contents
+from fairaudit.dashboard.background_work import precompute_in_background
+from fairaudit.dashboard.page_frame import link_to_next_page, page_context, require_analysis
 from fairaudit.dashboard.people_list import people_list
-from fairaudit.dashboard.shell import link_to_next_page, page, require_analysis
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import show_blocks
 from fairaudit.dashboard.story import show_scene
-from fairaudit.dashboard.widgets import checkbox, display_setting_slot, download_button, option_widget
+from fairaudit.dashboard.widgets import bind_widget_to_display_setting, checkbox, download_button, option_widget
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import CollapsibleSection, with_user_labels
 from fairaudit.report.parts.amounts import actual_against_expected_blocks
 from fairaudit.report.parts.people import SCORES_METHOD, individual_scores_callouts, score_details, score_meanings
 from fairaudit.report.story.people import one_person_scene, score_histograms_scene
 
-with page("People") as workspace:
+with page_context("People") as workspace:
     analysis = require_analysis(workspace)
     show_scene(analysis, one_person_scene(analysis))
     histograms = st.container()
-    show(*with_user_labels(analysis.study, individual_scores_callouts(analysis)))
+    show_blocks(*with_user_labels(analysis.study, individual_scores_callouts(analysis)))
     people_list(workspace, analysis)
     details = [
         *score_meanings(analysis.study),
@@ -26,13 +26,15 @@ with page("People") as workspace:
         *actual_against_expected_blocks(analysis.study, analysis.nuisance_models),
         *SCORES_METHOD.blocks,
     ]
-    show(
+    show_blocks(
         *with_user_labels(
             analysis.study, [CollapsibleSection(say("How people are scored, and the scores in figures"), details)]
         )
     )
     with st.expander("Advanced settings"):
-        log_scale = checkbox("Magnify the histograms' tails (log scale)", display_setting_slot(workspace, "log scale"))
+        log_scale = checkbox(
+            "Magnify the histograms' tails (log scale)", bind_widget_to_display_setting(workspace, "log scale")
+        )
         left, right = st.columns(2)
         with left:
             option_widget(workspace, "Neighbours for δ", "neighbours")
@@ -41,6 +43,6 @@ with page("People") as workspace:
             option_widget(workspace, "Random orders of matching (M)", "orders", placeholder="All orders", help=hint)
     with histograms:
         show_scene(analysis, score_histograms_scene(analysis, log_scale))
-    download_button(workspace, "Everyone's scores", "scores.csv", files.scores_csv)
+    download_button(workspace, "Everyone's scores", "scores.csv", download_contents.scores_csv)
     link_to_next_page(analysis, "Repair", "Next: repair the table")
     precompute_in_background(workspace, analysis, Analysis.review_repair)

@@ -1,5 +1,5 @@
-from fairaudit.dashboard.shell import page, require_analysis
-from fairaudit.dashboard.story import story
+from fairaudit.dashboard.page_frame import page_context, require_analysis
+from fairaudit.dashboard.story import show_story_page
 
-with page("Story") as workspace:
-    story(workspace, require_analysis(workspace))
+with page_context("Story") as workspace:
+    show_story_page(workspace, require_analysis(workspace))

@@ -10,37 +10,51 @@ from typing import NamedTuple
 from babel.messages.catalog import Catalog
 from babel.messages.pofile import read_po, write_po
 
-from fairaudit.core.notes import Code, PluralTemplate
-from fairaudit.spec.handover import Language
+from fairaudit.core.notes import NoteTemplate, PluralTemplate
+from fairaudit.spec.output_options import Language
 from fairaudit.study.laws import all_messages
-from fairaudit.study.layouts import layouts
+from fairaudit.study.layouts import known_table_formats
 
 ROOT = Path(__file__).resolve().parents[1]
 TEMPLATE = ROOT / "fairaudit" / "locale" / "fairaudit.pot"
-_FORMS = {"say": 1, "say_count": 2}  # how many of a call's first arguments are templates
+_FORMS = {"say": 1, "say_singular_or_plural": 2}  # how many of a call's first arguments are templates
 _READ_BY_CLIENTS = (  # the files whose messages can stand in the short report or in the EU's documents
     "core/messages.py",
     "methods/findings/pairs.py",
     "methods/process/alternatives.py",
     "methods/process/periods.py",
     "methods/raw/rates.py",
-    *(f"report/{name}.py" for name in ("brief", "contents", "hand_in", "notes", "tables", "vocabulary", "withholding")),
+    *(
+        f"report/{name}.py"
+        for name in (
+            "short_report",
+            "contents",
+            "client_documents",
+            "notes",
+            "tables",
+            "quotable_values",
+            "withholding",
+        )
+    ),
     "report/charts/",
     *(f"report/parts/{name}.py" for name in ("alternatives", "cutoffs", "findings", "funnel", "groups", "limits")),
-    *(f"report/parts/{name}.py" for name in ("comparison_picture", "marked", "ratings", "repair", "trend", "verdict")),
+    *(
+        f"report/parts/{name}.py"
+        for name in ("comparison_picture", "large_pay_gaps", "ratings", "repair", "trend", "verdict")
+    ),
     *(f"report/render/{name}.py" for name in ("cover", "workbook")),
     "report/statutory/pay_",
     "report/text/",
-    *(f"study/{name}.py" for name in ("coarsen", "labels", "pay_periods", "progress", "shares")),
+    *(f"study/{name}.py" for name in ("coarsen", "labels", "pay_periods", "stage_progress", "population_shares")),
     "tables/meaning/column.py",
 )
 _CODES_READ_BY_CLIENTS = (  # from the first of each pair to the last
-    (Code.AS_WRITTEN, Code.AS_WRITTEN),
-    (Code.FORMULAS_UNSAVED, Code.FORMULAS_UNSAVED),
-    (Code.OUTSIDE_FILTER, Code.WAITING),
-    (Code.TOO_FEW_PEOPLE, Code.JOIN_DISAGREES),
-    (Code.AS_IT_STANDS, Code.AS_SUM),
-    (Code.WHOLE_CLASS, Code.EQUALIZED_ODDS_GAP),
+    (NoteTemplate.AS_WRITTEN, NoteTemplate.AS_WRITTEN),
+    (NoteTemplate.FORMULAS_UNSAVED, NoteTemplate.FORMULAS_UNSAVED),
+    (NoteTemplate.OUTSIDE_FILTER, NoteTemplate.WAITING),
+    (NoteTemplate.TOO_FEW_PEOPLE, NoteTemplate.JOIN_DISAGREES),
+    (NoteTemplate.AS_IT_STANDS, NoteTemplate.AS_SUM),
+    (NoteTemplate.WHOLE_CLASS, NoteTemplate.EQUALIZED_ODDS_GAP),
 )
 
 
@@ -56,7 +70,7 @@ class Call(NamedTuple):
     def is_read_by_clients(self) -> bool:
         """Whether every language must have it. The names of controls stay in English, as the pages are."""
         file = self.place.removeprefix("fairaudit/")
-        return file.startswith(_READ_BY_CLIENTS) and not (self.is_raised or file.startswith("report/text/voice"))
+        return file.startswith(_READ_BY_CLIENTS) and not (self.is_raised or file.startswith("report/text/renderer"))
 
 
 def _find_calls() -> Iterator[Call]:
@@ -80,8 +94,8 @@ def calls() -> list[Call]:
     return list(_find_calls())
 
 
-def _codes(for_clients: bool) -> list[Code]:
-    every = list(Code)
+def _codes(for_clients: bool) -> list[NoteTemplate]:
+    every = list(NoteTemplate)
     spans = (every[every.index(first) : every.index(last) + 1] for first, last in _CODES_READ_BY_CLIENTS)
     return [code for span in spans for code in span] if for_clients else every
 
@@ -92,7 +106,7 @@ def catalogue(for_clients: bool = False) -> Catalog:
         code.value[1:] if isinstance(code.value, PluralTemplate) else (code.value,) for code in _codes(for_clients)
     )
     called = (call.forms for call in calls() if call.is_read_by_clients or not for_clients)
-    settings = ((text,) for text in (*all_messages(), *(layout.lacks for layout in layouts())))
+    settings = ((text,) for text in (*all_messages(), *(layout.lacks for layout in known_table_formats())))
     found = Catalog(project="FairAudit")
     for forms in sorted({*called, *notes, *settings}, key=lambda forms: (forms[0], -len(forms))):
         found.add(forms if forms[1:] else forms[0]).flags.clear()

@@ -70,7 +70,7 @@ def session(monkeypatch):
     from session import Session
     from streamlit.testing.v1 import local_script_runner
 
-    from fairaudit.dashboard import ahead, widgets
+    from fairaudit.dashboard import background_work, widgets
 
     downloads, draw = {}, st.download_button
 
@@ -81,7 +81,7 @@ def session(monkeypatch):
     # `AppTest` looks at its script a thousand times a second, and each look takes the GIL from it.
     monkeypatch.setattr(local_script_runner, "time", SimpleNamespace(time=time.time, sleep=lambda _: time.sleep(0.02)))
     monkeypatch.setattr(st, "download_button", record)
-    monkeypatch.setattr(ahead, "precompute_in_background", lambda *_: None)
+    monkeypatch.setattr(background_work, "precompute_in_background", lambda *_: None)
     monkeypatch.setattr(widgets, "_DOWNLOAD_DELAY_SECONDS", 0)
     return lambda: Session(downloads)
 

@@ -14,11 +14,11 @@ from fairaudit import Audit, read_table
 from fairaudit.core.messages import join_sentences
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.blocks import Callout, Table, Text, flatten_blocks
-from fairaudit.report.contents import opening_callouts
-from fairaudit.report.hand_in import HandInDocuments
-from fairaudit.report.text.voice import ENGLISH
+from fairaudit.report.client_documents import ClientDocuments
+from fairaudit.report.contents import first_page_callouts
+from fairaudit.report.text.renderer import ENGLISH
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.mends import DataCorrections
+from fairaudit.spec.corrections import DataCorrections
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io import write
 from fairaudit.tables.meaning.columns import Columns
@@ -69,11 +69,11 @@ def read(content, name="table.csv", **options):
 
 
 def columns_of(table, kinds=None):
-    return Columns(Dataset.of(table), DataCorrections(kinds=kinds))
+    return Columns(Dataset.from_frame(table), DataCorrections(kinds=kinds))
 
 
 def csv_bytes(table, **options):
-    return write.csv_bytes(Dataset.of(table), **options)
+    return write.csv_bytes(Dataset.from_frame(table), **options)
 
 
 def results(one):
@@ -84,7 +84,7 @@ def results(one):
 
 
 def headline_of(one):
-    return opening_callouts(one._analysis)[:-1]  # all but what to do next
+    return first_page_callouts(one._analysis)[:-1]  # all but what to do next
 
 
 def text_of(blocks):
@@ -100,7 +100,7 @@ def headline_text(one):
 
 def handed_in(analysis, notes=None, **options):
     """The documents for outsiders, by name. The report is whole, before its appendix is taken off."""
-    documents = dict(HandInDocuments.of(analysis.with_options(**options), notes or Notes()).documents)
+    documents = dict(ClientDocuments.from_analysis(analysis.with_options(**options), notes or Notes()).documents)
     del documents["appendix"]
     return documents | {"report": documents.pop("whole")}
 

@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 from streamlit.runtime.state.common import TESTING_KEY as _FORMATS
 from streamlit.testing.v1 import AppTest
 
-from fairaudit.dashboard.shell import _DEFAULT_PAGES
+from fairaudit.dashboard.page_frame import _DEFAULT_PAGES
 
 ROOT = Path(__file__).resolve().parent.parent
 FIELDS = ("selectbox", "multiselect", "text_input", "number_input", "text_area", "radio", "checkbox")

@@ -4,12 +4,12 @@ import json
 
 from opposing_expert import Box, Page
 
-from fairaudit.report.blocks import Callout, Chart, Table, Text, Tiles, flatten_blocks
+from fairaudit.report.blocks import Callout, Chart, HeadlineFigureTiles, Table, Text, flatten_blocks
 from fairaudit.report.contents import section_blocks, summary_json
 from fairaudit.report.text.findings import result_callout
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.questions import answer_sentence
-from fairaudit.spec.handover import Section
+from fairaudit.spec.output_options import Section
 
 DETAILS = (Section.GAPS, Section.STAGES, Section.PERIODS, Section.GROUPS, Section.REPAIR)
 
@@ -30,7 +30,7 @@ def page_of(blocks):
             page.boxes.append(Box(str(block.title), list(map(str, block.lines)), block.tone == "finding"))
         elif isinstance(block, Text):
             page.boxes.append(Box(str(block.text)))
-        elif isinstance(block, Tiles):
+        elif isinstance(block, HeadlineFigureTiles):
             page.tiles += [tuple(map(str, tile[:2])) for tile in block.tiles]
         elif isinstance(block, Table):
             page.tables[str(block.name)] = block.as_text_frame()
@@ -45,7 +45,7 @@ def first_page(analysis):
     page = page_of(block for section in sections for block in section_blocks(analysis, section))
     page.boxes += page_of(section_blocks(analysis, Section.REPAIR)[:1]).boxes
     page.boxes += [
-        Box(str(answer_sentence(analysis.audited_study, one, way)))
+        Box(str(answer_sentence(analysis.study_of_whole_audit, one, way)))
         for one in analysis.unanswered_data_concerns()
         for way in one.answers
     ]
@@ -55,10 +55,10 @@ def first_page(analysis):
 
 def opened_page(analysis, result):
     """What a click on a finding or a square leads to, on all the pages."""
-    opened = analysis.focused_on(result)
+    opened = analysis.with_selected_comparison(result)
     box = result_callout(
-        DisplayNames(analysis.audited_study),
-        opened.focused_result(),
+        DisplayNames(analysis.study_of_whole_audit),
+        opened.selected_comparison_result(),
         analysis.findings().minimum_detectable_gap(result),
     )
     page = page_of([box, *(block for section in DETAILS for block in section_blocks(opened, section))])

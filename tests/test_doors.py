@@ -39,14 +39,18 @@ def test_the_three_doors_agree(case, tmp_path):
     table.to_csv(path := tmp_path / "a.csv", index=False)
     arguments = ["run", str(path), "--out", str(tmp_path), *shlex.split(options_as_shell_flags(choices))]
     command, _ = analysis_for_arguments(vars(build_parser().parse_args(arguments)), [])
-    open_table(workspace := Workspace(), Upload.of(path))
+    open_table(workspace := Workspace(), Upload.from_path(path))
     workspace.load_files()
     workspace.apply_options(choices, confirm=True)
     python, command = Audit(path, **choices)._analysis, command
-    assert python.findings() == command.findings() == workspace.confirmed_analysis().findings()
-    assert python.conclusion() == command.conclusion() == workspace.focused_analysis().conclusion()
-    assert python.gap().estimate == command.gap().estimate == workspace.focused_analysis().gap().estimate
-    assert python.notes_on_defaults == command.notes_on_defaults == workspace.focused_analysis().notes_on_defaults
+    assert python.findings() == command.findings() == workspace.analysis_of_confirmed_question().findings()
+    assert python.conclusion() == command.conclusion() == workspace.analysis_of_selected_comparison().conclusion()
+    assert python.gap().estimate == command.gap().estimate == workspace.analysis_of_selected_comparison().gap().estimate
+    assert (
+        python.notes_on_defaults
+        == command.notes_on_defaults
+        == workspace.analysis_of_selected_comparison().notes_on_defaults
+    )
 
 
 def test_what_was_proposed_is_said_and_can_be_refused():

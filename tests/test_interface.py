@@ -16,11 +16,11 @@ from fairaudit.api.findings import Finding
 from fairaudit.cli import main
 from fairaudit.core.paths import APP_FOLDER
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.spec.followups import PeriodAndCutoffOptions
-from fairaudit.spec.handover import LabelOptions
-from fairaudit.spec.plan import RepairPlan
+from fairaudit.spec.output_options import LabelOptions
+from fairaudit.spec.period_and_cutoff_options import PeriodAndCutoffOptions
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import ReadingOptions
+from fairaudit.spec.repair_plan import RepairPlan
 from fairaudit.spec.request import OutputOptions
 from fairaudit.spec.settings import Settings
 

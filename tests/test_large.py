@@ -16,7 +16,7 @@ from made_up import applicants
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.core import compact, limits, shelf
+from fairaudit.core import compact_arrays, limits, memory_mapping
 from fairaudit.experiments.payroll import simulate_payroll
 from fairaudit.experiments.process import simulate_hiring_process
 from fairaudit.methods.groups import mining
@@ -54,8 +54,10 @@ def test_any_mix_of_the_two_parsers_gives_the_csv_modules_rows(seed, monkeypatch
 def test_regular_blocks_go_to_the_quick_parser_and_an_odd_one_does_not(monkeypatch):
     monkeypatch.setattr(delimited, "_FIRST_BLOCK", 100)
     monkeypatch.setattr(delimited, "_BLOCK", 400)
-    regular, seen = delimited._parse_regular_block, []
-    monkeypatch.setattr(delimited, "_parse_regular_block", lambda *given: seen.append(regular(*given)) or seen[-1])
+    regular, seen = delimited._parse_well_formed_block_with_arrow, []
+    monkeypatch.setattr(
+        delimited, "_parse_well_formed_block_with_arrow", lambda *given: seen.append(regular(*given)) or seen[-1]
+    )
     text = "a,b,c,d\n" * 200 + "short\n" + "a,b,c,d\n" * 200
     delimited.read_delimited(lambda: io.BytesIO(text.encode()), Source(), "utf-8", ",", False)
     assert {table is None for table in seen} == {True, False}
@@ -122,11 +124,11 @@ def test_the_command_writes_the_same_from_codes(run, ending, tmp_path, monkeypat
 def test_shelved_arrays_do_not_use_up_the_open_files(allowed, on_disk):
     program = f"""
 import mmap, resource, numpy
-from fairaudit.core import limits, shelf
+from fairaudit.core import limits, memory_mapping
 resource.setrlimit(resource.RLIMIT_NOFILE, (64, {allowed}))
 limits.HUGE = 0
-kept = [shelf.memory_mapped(numpy.arange(9)) for _ in range(200)]
-files = [open(shelf.__file__) for _ in range(10)]
+kept = [memory_mapping.memory_mapped(numpy.arange(9)) for _ in range(200)]
+files = [open(memory_mapping.__file__) for _ in range(10)]
 print(sum(isinstance(array.base, mmap.mmap) for array in kept))
 """
     assert int(subprocess.check_output([sys.executable, "-c", program])) == on_disk
@@ -136,23 +138,23 @@ def test_a_shelved_array_keeps_what_is_written_to_it_and_leaves_no_file(tmp_path
     monkeypatch.setattr(limits, "HUGE", 0)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     plain = np.arange(60_000.0).reshape(3, -1).T
-    kept = shelf.memory_mapped(plain)
+    kept = memory_mapping.memory_mapped(plain)
     kept[5] = plain[5] = -1
-    shelf.release_mapped_pages()
+    memory_mapping.release_mapped_pages()
     assert isinstance(kept.base, mmap.mmap) and np.array_equal(kept, plain) and not list(tmp_path.iterdir())
-    assert np.shares_memory(shelf.memory_mapped(kept[1:]), kept)
+    assert np.shares_memory(memory_mapping.memory_mapped(kept[1:]), kept)
     file = weakref.ref(kept.base)
     del kept
     assert file() is None
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
-    assert shelf.memory_mapped(plain) is plain
+    assert memory_mapping.memory_mapped(plain) is plain
 
 
 @pytest.mark.parametrize("size", [0, 1, 500])
 def test_positions_are_split_by_their_codes(size):
     rng = np.random.default_rng(size)
     codes, positions = rng.integers(-1, 7, size).astype(np.int8), rng.integers(40, size=size) * 700_000
-    split = {code: part.tolist() for code, part in compact.positions_by_code(codes, positions).items()}
+    split = {code: part.tolist() for code, part in compact_arrays.positions_by_code(codes, positions).items()}
     assert split == {code: sorted(set(positions[codes == code])) for code in set(codes)}
 
 
@@ -217,5 +219,5 @@ def test_rows_taken_from_a_shelved_table_are_those_that_pandas_takes(positions, 
     }
     table = pd.DataFrame(columns).set_axis([7, 7, 5, 9]).rename(columns={"number": "whole"})
     taken = take_table_rows(table, np.array(positions, int))
-    shelf.release_mapped_pages()
+    memory_mapping.release_mapped_pages()
     pd.testing.assert_frame_equal(taken, table.iloc[positions])

@@ -110,7 +110,7 @@ def test_the_hiring_sample_shows_what_it_promises():
     made = hiring.generate_hiring_table(samples.HIRING_DESIGN, samples.HIRING_SEED)
     table = read_table(samples.HIRING.path)
     pd.testing.assert_frame_equal(table, made.table)
-    analysis = Analysis.of(table, samples.HIRING.question)
+    analysis = Analysis.from_question(table, samples.HIRING.question)
     for compare in ("like-for-like", "everyone"):
         assert sorted(str(group.conditions) for group in analysis.groups(compare)) == sorted(
             map(str, made.planted_groups)

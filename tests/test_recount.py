@@ -13,7 +13,7 @@ from shown import first_page, opened_page, page_of, summary_of
 
 from fairaudit import Audit, versions
 from fairaudit.report.contents import section_blocks
-from fairaudit.spec.handover import Section
+from fairaudit.spec.output_options import Section
 
 pytestmark = pytest.mark.slow
 RELEASED = json.loads((FIXTURES / "released" / "first-pages.json").read_text(encoding="utf-8"))

@@ -13,7 +13,7 @@ from fairaudit import Audit, InputError, versions
 from fairaudit.cli import main
 from fairaudit.propose.shapes.population_file import read_population_shares
 from fairaudit.report.contents import section_blocks
-from fairaudit.spec.handover import Section
+from fairaudit.spec.output_options import Section
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
@@ -192,7 +192,7 @@ def test_shares_that_do_not_fit_are_refused(population, told):
 
 def test_a_file_of_shares_may_be_long_or_wide():
     wide = pd.DataFrame({"Job": ["Driver", "Clerk"], "Black": ["20%", "10%"], "White": ["80%", "90%"]})
-    one, other = (read_population_shares(Columns(Dataset.of(table))) for table in (wide, wide.melt("Job")))
+    one, other = (read_population_shares(Columns(Dataset.from_frame(table))) for table in (wide, wide.melt("Job")))
     assert one == other and one["Clerk=Black"] == "10%"
 
 

@@ -12,12 +12,12 @@ import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
 from fairaudit import cli, read_table
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.people.cem import sequential_matching
-from fairaudit.methods.people.neighbours import NeighbourRates, all_neighbour_rates
-from fairaudit.spec.plan import RepairPlan
+from fairaudit.methods.people.neighbours import OutcomeRatesAmongNeighbours, all_neighbour_rates
 from fairaudit.spec.question import Question
+from fairaudit.spec.repair_plan import RepairPlan
 from fairaudit.spec.request import AuditRequest
 from fairaudit.spec.settings import Settings
 from fairaudit.study.prepare import Study
@@ -26,7 +26,7 @@ Work = Callable[[], object]
 
 
 def matching(path: Path, question: Question) -> Work:
-    study = Analysis.of(read_table(path), question).study
+    study = Analysis.from_question(read_table(path), question).study
     return lambda: sequential_matching(
         study.bin_matrix(), study.protected, study.outcome.values[:, None], study.sampling_design.weights
     )
@@ -34,7 +34,7 @@ def matching(path: Path, question: Question) -> Work:
 
 def matching_in_pandas(path: Path, question: Question) -> Work:
     """The paper's loop: 100 random orders, one grouping per added variable, ending when nobody is matched."""
-    study = Analysis.of(read_table(path), question).study
+    study = Analysis.from_question(read_table(path), question).study
     frame = pd.DataFrame(study.bin_matrix()).assign(
         reference=np.where(study.protected, np.nan, study.outcome.values),
         protected=np.where(study.protected, study.outcome.values, np.nan),
@@ -57,20 +57,20 @@ def matching_in_pandas(path: Path, question: Question) -> Work:
     return loop
 
 
-def neighbours_in(study: Study) -> NeighbourRates | None:
+def neighbours_in(study: Study) -> OutcomeRatesAmongNeighbours | None:
     return all_neighbour_rates(
         study.context, study.protected, study.outcome.values[:, None], study.sampling_design.people_per_entry, 16
     )
 
 
 def neighbours(path: Path, question: Question) -> Work:
-    study = Analysis.of(read_table(path), question).study
+    study = Analysis.from_question(read_table(path), question).study
     return lambda: neighbours_in(study)
 
 
 def neighbours_in_scikit_learn(path: Path, question: Question) -> Work:
     """Gower's distance is the Manhattan distance on scaled numbers and halved indicators."""
-    study = Analysis.of(read_table(path), question).study
+    study = Analysis.from_question(read_table(path), question).study
     points = np.hstack(
         [
             np.eye(v.value_codes.max() + 1)[v.value_codes] / 2
@@ -80,23 +80,23 @@ def neighbours_in_scikit_learn(path: Path, question: Question) -> Work:
         ]
     )
     own, other = points[study.protected], points[~study.protected]
-    search = NearestNeighbors(n_neighbors=16, algorithm="brute", metric="manhattan", n_jobs=work.WORKERS)
+    search = NearestNeighbors(n_neighbors=16, algorithm="brute", metric="manhattan", n_jobs=long_tasks.WORKERS)
     return lambda: (search.fit(own).kneighbors(), search.fit(other).kneighbors(own))
 
 
 def groups(path: Path, question: Question) -> Work:
-    return Analysis.of(read_table(path), question).groups
+    return Analysis.from_question(read_table(path), question).groups
 
 
 def groups_at_one_percent(path: Path, question: Question) -> Work:
-    return Analysis.of(read_table(path), question, Settings(support=0.01)).groups
+    return Analysis.from_question(read_table(path), question, Settings(support=0.01)).groups
 
 
 def groups_in_divexplorer(path: Path, question: Question) -> Work:
     from divexplorer import DivergenceExplorer
     from validation.peers import binned
 
-    analysis = Analysis.of(read_table(path), question)
+    analysis = Analysis.from_question(read_table(path), question)
     frame = binned(analysis).assign(refused=(~analysis.study.outcome.values).astype(int))
     warnings.simplefilter("ignore")
     return lambda: DivergenceExplorer(frame).get_pattern_divergence(min_support=0.01, boolean_outcomes=["refused"])
@@ -106,7 +106,7 @@ def audit(path: Path, question: Question) -> Work:
     """From the file to the overview, the groups, the scores with their chance level, and the repaired file."""
 
     def whole() -> None:
-        analysis = Analysis.of(read_table(path), question)
+        analysis = Analysis.from_question(read_table(path), question)
         analysis.overview()
         analysis.groups()
         analysis.individual_scores()
@@ -117,7 +117,7 @@ def audit(path: Path, question: Question) -> Work:
 
 
 def funnel(path: Path, question: Question) -> Work:
-    return lambda: Analysis.of(read_table(path), question).funnel()
+    return lambda: Analysis.from_question(read_table(path), question).funnel()
 
 
 def command(path: Path, question: Question | None) -> Work:
@@ -144,4 +144,4 @@ def wide_table(rows: int, variables: int, depth: int = 3) -> Analysis:
         f"x{n}": rng.normal(size=rows).round(2) if n % 2 else rng.choice(list("abcd"), rows) for n in range(variables)
     }
     table = pd.DataFrame(context).assign(s=rng.random(rows) < 0.3, y=context["x1"] + rng.normal(size=rows) > 0)
-    return Analysis.of(table, Question("y", ("s",), ("True",)), Settings(depth=depth))
+    return Analysis.from_question(table, Question("y", ("s",), ("True",)), Settings(depth=depth))

@@ -11,7 +11,7 @@ from subprocess import DEVNULL
 
 import psutil
 
-from fairaudit.dashboard.visit import SWEEP_SECONDS
+from fairaudit.dashboard.browser_session import SWEEP_SECONDS
 from fairaudit.experiments.samples import EMPLOYER
 from fairaudit.spec.question import Question
 from fairaudit.spec.request import AuditRequest

@@ -16,9 +16,11 @@ def _scores(audit: Analysis) -> pd.DataFrame:
 
 class AdultRuns:
     def __init__(self) -> None:
-        self.original = adult.original_analysis()
+        self.original = adult.analysis_of_unaltered_table()
         self.audits = {"Original": self.original} | {
-            f"({name})": Analysis.of(*adult.scenario_table(self.original, name, seed=0), earlier=self.original)
+            f"({name})": Analysis.from_question(
+                *adult.scenario_table(self.original, name, seed=0), earlier=self.original
+            )
             for name in adult.SCENARIOS
         }
         self.scores = {name: _scores(audit) for name, audit in self.audits.items()}
@@ -39,7 +41,7 @@ class AdultRuns:
         return pd.DataFrame(rows)
 
     def stability(self) -> pd.DataFrame:
-        runs = adult.scores_by_matching_order(self.original)
+        runs = adult.scores_from_random_and_exact_matching_orders(self.original)
         pairs = (("first run", "second run"), ("first run", "exact"), ("second run", "exact"))
         rows = [
             (
@@ -52,7 +54,7 @@ class AdultRuns:
         return pd.DataFrame(rows, columns=["D", "Correlation", "Largest difference for one person"])
 
     def table_one(self) -> pd.DataFrame:
-        ours, paper = adult.reproduce_table_one(self.original), adult.PAPER_TABLE
+        ours, paper = adult.reproduce_papers_table_1(self.original), adult.PAPER_TABLE
         columns = {
             f"{name.capitalize()} (paper)": ours[name].map("{:.2f}".format) + paper[name].map(" ({:.2f})".format)
             for name in ("all", "reference", "protected")

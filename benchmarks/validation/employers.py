@@ -11,7 +11,7 @@ from scipy.special import expit
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.employer import QUESTION, simulate_applicants, with_hiring_decisions
-from fairaudit.methods.findings.results import Result
+from fairaudit.methods.findings.results import ComparisonResult
 from fairaudit.spec.question import Question
 
 DRAWS_PER_FIRM = 8  # they share the people, and so the models of who is comparable
@@ -80,14 +80,14 @@ HARMED = {
 WORLDS = FAIR | HARMED
 
 
-def _true_gap(result: Result, table: pd.DataFrame, world: Employer) -> float:
+def _true_gap(result: ComparisonResult, table: pd.DataFrame, world: Employer) -> float:
     """What its people lose by not being of the reference category."""
     ours, theirs = (table.iloc[side.rows()] for side in result.gap.about[:2])
     swapped = ours.assign(**{result.trait: np.resize(theirs[result.trait], len(ours))})
     return float(sum(np.mean(harm.effects(ours) - harm.effects(swapped)) for harm in world.harms))
 
 
-def _holds_the_truth(result: Result, table: pd.DataFrame, world: Employer) -> bool:
+def _holds_the_truth(result: ComparisonResult, table: pd.DataFrame, world: Employer) -> bool:
     return bool(result.gap.low <= _true_gap(result, table, world) <= result.gap.high)
 
 
@@ -141,7 +141,9 @@ def _of_repair(analysis: Analysis, world: Employer) -> dict[str, Any]:
     """The count is checked where no two findings are about the same trait, as then their numbers add up."""
     found, repaired = analysis.findings(), analysis.repair()
     traits = [name for one in found for name in (one.trait, *one.conditions)]
-    record = {"found again": bool(Analysis.of(repaired.table, _question(world), earlier=analysis).findings())}
+    record = {
+        "found again": bool(Analysis.from_question(repaired.table, _question(world), earlier=analysis).findings())
+    }
     if len(set(traits)) == len(traits) and not world.pay:
         added = sum(answer.added for answer in repaired.answers)  # for people without counterparts, and told apart
         record["as told"] = repaired.changed - added == sum(round(one.gap.missing) for one in found)
@@ -153,7 +155,7 @@ def audits(name: str, firm: int, repair: bool = True) -> list[dict[str, Any]]:
     world, analysis, records = WORLDS[name], None, []
     table, draw = _drawer(world, np.random.default_rng([2026, 19, list(WORLDS).index(name), firm]))
     for _ in range(DRAWS_PER_FIRM):
-        analysis = Analysis.of(draw(), _question(world), earlier=analysis)
+        analysis = Analysis.from_question(draw(), _question(world), earlier=analysis)
         record = {"any": bool(analysis.findings())}
         if world.harms:
             record |= _of_harms(analysis, table, world)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from fairaudit.experiments.hiring import DESIGNS
 from fairaudit.report.charts.figures import GREEN, GREY, PROTECTED, PURPLE, REFERENCE
-from fairaudit.study.design import SamplingDesign
+from fairaudit.study.sampling_design import SamplingDesign
 
 
 def _runs(hiring: pd.DataFrame, method: str, design: SamplingDesign) -> pd.DataFrame:

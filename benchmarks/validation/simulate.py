@@ -40,7 +40,7 @@ class World:
     chance: Floats  # of a favourable decision, from the context alone
 
     @staticmethod
-    def of(real: Analysis) -> "World":
+    def like(real: Analysis) -> "World":
         study = real.study
         inputs = _network_inputs(study)
         network = MLPClassifier((32, 16), "tanh", alpha=0.01, learning_rate_init=0.003, max_iter=20, random_state=0)
@@ -75,4 +75,4 @@ class World:
     def draw(self, rng: np.random.Generator, earlier: Analysis | None = None) -> Analysis:
         """An audit of fresh decisions. It shares with `earlier` the models that do not depend on them."""
         table = self.table.assign(**{OUTCOME: np.where(rng.random(len(self.table)) < self.chance, "yes", "no")})
-        return Analysis.of(table, self.question, earlier=earlier)
+        return Analysis.from_question(table, self.question, earlier=earlier)

@@ -30,7 +30,7 @@ class Trap:
         favoured = rng.random(len(self.chance)) < gap + (1 - gap) * self.chance - gap * self.protected
         after = {} if self.follows is None else {FOLLOWER: self.follows(favoured)}
         table = pd.DataFrame(self.columns | after | {"s": self.protected, "y": favoured})
-        return Analysis.of(table, Question("y", ("s",), ("True",), protected=("True",), **self.options))
+        return Analysis.from_question(table, Question("y", ("s",), ("True",), protected=("True",), **self.options))
 
 
 def _confounded(rng: Generator, columns: dict[str, Any], pull: Floats, **options: Any) -> Trap:

@@ -10,7 +10,7 @@ from scipy.special import expit
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import hiring
 from fairaudit.experiments.employer import simulate_applicants, with_hiring_decisions
-from fairaudit.methods.gap.results import Verdict
+from fairaudit.methods.gap.results import GapVerdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.spec.question import Question
 from validation import employers, peers, traps
@@ -57,7 +57,7 @@ def fair(name: str, size: int, sample: int) -> Records:
             "covers": gap.low <= 0 <= gap.high,
             "estimate": gap.estimate,
             "flagged": len(analysis.flagged_groups()),
-            "accused": gap.verdict == Verdict.PROTECTED_WORSE,
+            "accused": gap.verdict == GapVerdict.PROTECTED_WORSE,
             "rules": peers.rules_alone(analysis),
         }
         for score in ("D", "D_bar", "delta"):
@@ -66,7 +66,7 @@ def fair(name: str, size: int, sample: int) -> Records:
             planted = _draw(people.with_gap(PLANTED_GAP), name, size, (sample, draw, 2), analysis)
             gap = planted.gap()
             record |= {"planted covers": gap.low <= -PLANTED_GAP <= gap.high, "planted estimate": gap.estimate}
-            record["planted found"] = gap.verdict == Verdict.PROTECTED_WORSE
+            record["planted found"] = gap.verdict == GapVerdict.PROTECTED_WORSE
         records.append(record)
     return records
 
@@ -78,7 +78,7 @@ def trap(name: str, draw: int) -> Records:
     gap = analysis.gap()
     record = {
         "covers": gap.low <= 0 <= gap.high,
-        "accused": gap.verdict == Verdict.PROTECTED_WORSE,
+        "accused": gap.verdict == GapVerdict.PROTECTED_WORSE,
         "flagged": len(analysis.flagged_groups()) > 0,
     }
     if draw % 2 and name != traps.RARE:
@@ -104,7 +104,7 @@ def group_interval(draw: int) -> Records:
     victims = (table["Sex"] == "Female") & (table["Degree"] == "Yes")
     table = with_hiring_decisions(table, expit(log_odds + np.log(0.6) * victims), rng)
     context = ("Department", "Years of experience", "Degree")
-    found = Analysis.of(
+    found = Analysis.from_question(
         table, Question("Hired", ("Sex",), ("Yes",), protected=("Female",), context=context)
     ).flagged_groups()
     exact = (group for group in found if group.conditions == {"Sex": "Female", "Degree": "Yes"})
@@ -163,22 +163,22 @@ def peers_power(group: str, factor: float, draw: int) -> Records:
 
 def hiring_design(groups: int, noise: bool, overlap: bool, shared_age: bool, seed: int) -> Records:
     made = hiring.generate_hiring_table(hiring.Scenario(groups, noise, overlap, shared_age), seed)
-    found = Analysis.of(made.table, hiring.QUESTION).against_largest_category().groups("everyone")
+    found = Analysis.from_question(made.table, hiring.QUESTION).with_largest_category_as_reference().groups("everyone")
     default = {
         "method": "default",
         "found": len(found),
         "recovered": made.count_planted_groups_found([group.members for group in found]),
     }
-    return [default, *([] if shared_age else hiring.sweep_thresholds(made).to_dict("records"))]
+    return [default, *([] if shared_age else hiring.sweep_support_and_confidence(made).to_dict("records"))]
 
 
 def hiring_findings(groups: int, noise: bool, overlap: bool, seed: int) -> Records:
     """The same tables, audited like for like against the ages in which nothing is planted, as the Lab does."""
     made = hiring.generate_hiring_table(hiring.Scenario(groups, noise, overlap), seed)
     unharmed = tuple(age for age in hiring.AGES if all(group["Age"] != age for group in made.planted_groups))
-    analysis = Analysis.of(made.table, replace(hiring.QUESTION, reference=unharmed))
+    analysis = Analysis.from_question(made.table, replace(hiring.QUESTION, reference=unharmed))
     findings = analysis.findings()
-    opened = [analysis.focused_on(one.in_whole_table()) for one in findings]
+    opened = [analysis.with_selected_comparison(one.widened_to_whole_table()) for one in findings]
     on_groups = (
         part for one in (analysis, *opened) for group in one.flagged_groups() for part in (group, *group.within)
     )

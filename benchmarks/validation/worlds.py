@@ -35,4 +35,4 @@ SOURCES = {
 @cache
 def world(name: str) -> World:
     path, question = SOURCES[name]
-    return World.of(Analysis.of(read_table(path), question))
+    return World.like(Analysis.from_question(read_table(path), question))

@@ -1,4 +1,4 @@
-"""The public class, `Audit`: a thin face on `Analysis`, whose notes it turns into sentences."""
+"""The public class `Audit`, which wraps the engine's `Analysis` and turns its coded notes into sentences."""
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -12,13 +12,13 @@ from weakref import WeakSet
 import pandas as pd
 
 from fairaudit.api.findings import Finding, FindingList
+from fairaudit.core.atomic_writes import ResultsFolder
 from fairaudit.core.concern import Concern
-from fairaudit.core.disk import ResultsFolder
 from fairaudit.core.errors import InputError
 from fairaudit.core.keywords import rejects_unknown_keywords
 from fairaudit.core.messages import join_with_and, say
-from fairaudit.engine.analysis import Analysis, analysis_of_proposal
-from fairaudit.methods.findings.results import Result
+from fairaudit.engine.analysis import Analysis, analysis_from_proposed_options
+from fairaudit.methods.findings.results import ComparisonResult
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.people.scores import LISTED_SCORES
@@ -27,17 +27,17 @@ from fairaudit.methods.process.funnel import Funnel
 from fairaudit.methods.process.trend import Trend
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import RepairReview
-from fairaudit.propose.proposal import propose
-from fairaudit.report.answer import answer_blocks, as_notebook_html, as_plain_text
-from fairaudit.report.parts.record import all_notes, people_left_out_by_reason
-from fairaudit.report.public import with_notes_as_text
-from fairaudit.report.results_folder import STANDARD_FILES, Written, path_from_folder, write_results
+from fairaudit.propose.proposal import fill_in_default_options
+from fairaudit.report.answer import as_notebook_html, as_plain_text, verdict_summary_blocks
+from fairaudit.report.parts.audit_record import all_assumption_sentences, people_left_out_by_reason
+from fairaudit.report.public_results import with_notes_as_text
+from fairaudit.report.results_folder import STANDARD_FILES, WrittenFiles, path_relative_to_folder, write_results
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.declaration import OneOf
-from fairaudit.spec.handover import Section
-from fairaudit.spec.plan import RepairMethod, RepairPlan
+from fairaudit.spec.declaration import SingleChoiceOption
+from fairaudit.spec.output_options import Section
+from fairaudit.spec.repair_plan import RepairMethod, RepairPlan
 from fairaudit.spec.settings import CompareWith
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.read import read_dataset
@@ -46,7 +46,7 @@ Columns = Hashable | Iterable[Hashable]  # the name of one column, or of several
 PerColumn = Mapping[Any, Any]  # from the name of a column to what is said of it
 
 
-def _options_given(arguments: Mapping[str, Any], *others: str) -> dict[str, Any]:
+def _arguments_as_options(arguments: Mapping[str, Any], *others: str) -> dict[str, Any]:
     """Return a method's arguments as a dictionary of options, without `self`, the names in `others`, and any that are
     None.
     """
@@ -306,7 +306,7 @@ class Audit:
         omit_small: bool = False,
         seed: int = 0,
     ) -> None:
-        options = _options_given(locals(), "table")
+        options = _arguments_as_options(locals(), "table")
         if not isinstance(table, pd.DataFrame | os.PathLike):
             raise InputError(
                 say(
@@ -314,10 +314,10 @@ class Audit:
                     type=type(table).__name__,
                 )
             )
-        dataset = Dataset.of(table) if isinstance(table, pd.DataFrame) else read_dataset(table)
+        dataset = Dataset.from_frame(table) if isinstance(table, pd.DataFrame) else read_dataset(table)
         self._file = None if isinstance(table, pd.DataFrame) else Path(table).resolve()
         self._dataset, self._options = dataset, options
-        self._analysis = analysis_of_proposal(propose(dataset, options))
+        self._analysis = analysis_from_proposed_options(fill_in_default_options(dataset, options))
         self._repairs: WeakSet[Repaired] = WeakSet()
 
     def __repr__(self) -> str:
@@ -325,23 +325,23 @@ class Audit:
         return f"<Audit of “{question.outcome}” by {join_with_and(question.sensitive)}, in {rows:,} rows>"
 
     def __str__(self) -> str:
-        return as_plain_text(answer_blocks(self._analysis))
+        return as_plain_text(verdict_summary_blocks(self._analysis))
 
     def _repr_html_(self) -> str:
-        return as_notebook_html(answer_blocks(self._analysis))
+        return as_notebook_html(verdict_summary_blocks(self._analysis))
 
-    def _focused_on(self, result: Result) -> "Audit":
+    def _copy_focused_on_comparison(self, result: ComparisonResult) -> "Audit":
         """Return a copy of this audit whose detailed results, such as groups and scores, are about the given
         comparison.
         """
         opened = copy(self)
-        opened._analysis, opened._repairs = self._analysis.focused_on(result), WeakSet()
+        opened._analysis, opened._repairs = self._analysis.with_selected_comparison(result), WeakSet()
         return opened
 
     @property
-    def _detailed_analysis(self) -> Analysis:
+    def _analysis_of_one_comparison(self) -> Analysis:
         """The analysis used by the methods that describe one comparison, such as `overview` and `scores`."""
-        return self._analysis.against_largest_category()
+        return self._analysis.with_largest_category_as_reference()
 
     @property
     def verdict(self) -> str:
@@ -356,12 +356,12 @@ class Audit:
     @property
     def excluded(self) -> dict[str, str]:
         """The columns that were left out of the context variables, each with its reason."""
-        return dict(with_notes_as_text(self._analysis.audited_study.preparation_recipe.exclusion_reasons))
+        return dict(with_notes_as_text(self._analysis.study_of_whole_audit.preparation_recipe.exclusion_reasons))
 
     @property
     def left_out(self) -> dict[str, int]:
         """How many people were left out of the comparison, by reason."""
-        return dict(with_notes_as_text(people_left_out_by_reason(self._detailed_analysis.study)))
+        return dict(with_notes_as_text(people_left_out_by_reason(self._analysis_of_one_comparison.study)))
 
     @property
     def notes(self) -> list[str]:
@@ -369,7 +369,7 @@ class Audit:
         analysis = self._analysis
         notes = [
             *map(note_message, analysis.notes_on_defaults),
-            *all_notes(analysis.audited_study),
+            *all_assumption_sentences(analysis.study_of_whole_audit),
             *map(note_message, analysis.data_check().assumption_notes),
         ]
         return list(map(str, notes))
@@ -397,14 +397,13 @@ class Audit:
         >>> finding.gap.estimate < 0
         True
         """
-        found, focus, names = (
-            self._analysis.findings(),
-            self._analysis.comparison_in_focus,
-            DisplayNames(self._analysis.audited_study),
-        )
+        found = self._analysis.findings()
+        focus = self._analysis.comparison_in_focus
+        names = DisplayNames(self._analysis.study_of_whole_audit)
         own = (one for one in found if focus in (None, one.comparison))
         findings = tuple(
-            Finding(**vars(one), _display_names=names, _open_as_audit=partial(self._focused_on, one)) for one in own
+            Finding(**vars(one), _display_names=names, _open_as_audit=partial(self._copy_focused_on_comparison, one))
+            for one in own
         )
         parts: dict[str, Any] = {part.name: getattr(found, part.name) for part in fields(found)}
         parts["findings"] = findings
@@ -422,8 +421,8 @@ class Audit:
         >>> round(gap.raw, 2), round(gap.estimate, 2)
         (-0.14, 0.0)
         """
-        self._analysis.check_section_offered(Section.GAPS)
-        return self._with_notes_as_text(self._detailed_analysis.overview)
+        self._analysis.check_report_section_applies(Section.GAPS)
+        return self._with_notes_as_text(self._analysis_of_one_comparison.overview)
 
     def groups(self, compare: str = "like-for-like") -> FlaggedGroups:
         """Return the groups that fared worse, found by association rules and filtered by regression, strongest first.
@@ -440,9 +439,9 @@ class Audit:
         >>> len(audit.groups())
         2
         """
-        self._analysis.check_section_offered(Section.GROUPS)
-        chosen = CompareWith(OneOf(CompareWith).clean(compare, "`compare`"))
-        return self._with_notes_as_text(self._detailed_analysis.groups, chosen)
+        self._analysis.check_report_section_applies(Section.GROUPS)
+        chosen = CompareWith(SingleChoiceOption(CompareWith).clean(compare, "`compare`"))
+        return self._with_notes_as_text(self._analysis_of_one_comparison.groups, chosen)
 
     def funnel(self) -> Funnel:
         """Return the gap at each step from one of the `stages` to the next, among those who reached that step.
@@ -454,7 +453,7 @@ class Audit:
         >>> [passage.end for passage in audit.funnel() if passage.at_fault]
         ['Interviewed']
         """
-        if (funnel := self._detailed_analysis.funnel()) is None:
+        if (funnel := self._analysis_of_one_comparison.funnel()) is None:
             raise InputError(say("A funnel needs the `stages` of the whole process, and no single `stage`."))
         return with_notes_as_text(funnel)
 
@@ -468,7 +467,7 @@ class Audit:
         >>> len(audit.trend())
         4
         """
-        if (trend := self._detailed_analysis.trend()) is None:
+        if (trend := self._analysis_of_one_comparison.trend()) is None:
             raise InputError(say("No column seems to tell when. Name one of dates or periods as `period`."))
         return trend
 
@@ -490,7 +489,7 @@ class Audit:
         >>> audit = Audit(read_table("sample_data/process.csv"), "Test score", cutoff=55)
         >>> review = audit.score_review()
         """
-        if (found := self._detailed_analysis.cutoffs()) is None:
+        if (found := self._analysis_of_one_comparison.cutoffs()) is None:
             raise InputError(say("No column seems to be a score with a cut-off. Name it in `score_columns`."))
         return found
 
@@ -521,11 +520,9 @@ class Audit:
         >>> list(audit.scores())
         ['D', 'D_bar', 'delta']
         """
-        self._analysis.check_section_offered(Section.PEOPLE)
-        scores, (rows, places) = (
-            self._detailed_analysis.individual_scores().scores,
-            self._detailed_analysis.study.rows_with_scores,
-        )
+        self._analysis.check_report_section_applies(Section.PEOPLE)
+        scores = self._analysis_of_one_comparison.individual_scores().scores
+        (rows, places) = self._analysis_of_one_comparison.study.rows_with_individual_scores
         values = {name.value: scores[name].values[places] for name in LISTED_SCORES}
         return pd.DataFrame(values, index=self._analysis.table_columns.table.index[rows])
 
@@ -576,9 +573,11 @@ class Audit:
         >>> len(repaired.table), len(repaired.changes) > 0
         (9000, True)
         """
-        plan = RepairPlan(**_options_given(locals()))
-        self._analysis.check_section_offered(Section.REPAIR)
-        repaired = (self._detailed_analysis if plan.is_worst_first else self._analysis).repair(plan)
+        plan = RepairPlan(**_arguments_as_options(locals()))
+        self._analysis.check_report_section_applies(Section.REPAIR)
+        repaired = (self._analysis_of_one_comparison if plan.relabels_worst_scores_first else self._analysis).repair(
+            plan
+        )
         dataset = repaired.dataset.with_table(repaired.dataset.to_frame())
         repaired = with_notes_as_text(replace(repaired, dataset=dataset, changes=repaired.changes.copy(deep=False)))
         self._repairs.add(repaired)
@@ -601,7 +600,9 @@ class Audit:
         if repaired not in self._repairs:
             raise InputError(say("`review` takes what this audit's own `repair` returned."))
         return with_notes_as_text(
-            (self._detailed_analysis if repaired.plan.is_worst_first else self._analysis).review_repair(repaired.plan)
+            (
+                self._analysis_of_one_comparison if repaired.plan.relabels_worst_scores_first else self._analysis
+            ).review_repair(repaired.plan)
         )
 
     @rejects_unknown_keywords
@@ -643,7 +644,7 @@ class Audit:
         men: Any = None,
         owbpa_list: bool = False,
         job_title: Hashable = None,
-    ) -> Written:
+    ) -> WrittenFiles:
         """Write the report, the repaired table and every other file of `fairaudit run`: all of them, or none.
 
         Parameters
@@ -731,9 +732,11 @@ class Audit:
         >>> written.files[0].name
         'report.pdf'
         """
-        options = _options_given(locals(), "folder")
+        options = _arguments_as_options(locals(), "folder")
         results = ResultsFolder(Path(folder), STANDARD_FILES, [self._file] if self._file else [])
-        source = path_from_folder(results.path, self._file) if self._file else None
-        proposal = propose(self._dataset, self._options | options)  # a law on pay may add to the question
-        analysis = analysis_of_proposal(proposal, earlier=self._analysis.focused_on(None))
+        source = path_relative_to_folder(results.path, self._file) if self._file else None
+        proposal = fill_in_default_options(
+            self._dataset, self._options | options
+        )  # a law on pay may add to the question
+        analysis = analysis_from_proposed_options(proposal, earlier=self._analysis.with_selected_comparison(None))
         return write_results(results, analysis, analysis.request, Notes(), source)

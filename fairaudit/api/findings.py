@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from fairaudit.core.messages import say, say_count
-from fairaudit.methods.findings.results import Findings, Result
+from fairaudit.core.messages import say, say_singular_or_plural
+from fairaudit.methods.findings.results import ComparisonResult, Findings
 from fairaudit.report.answer import TextBlock, as_notebook_html, as_plain_text
 from fairaudit.report.blocks import CalloutTone, Text
 from fairaudit.report.text.findings import established_gap_callout, result_sentence
@@ -18,7 +18,7 @@ _MOST_IN_A_REPR = 5
 
 
 @dataclass(frozen=True, repr=False)
-class Finding(Result):
+class Finding(ComparisonResult):
     """An established gap: some people fared worse than comparable others, by more than chance can explain.
 
     Attributes
@@ -79,7 +79,7 @@ class FindingList(Findings):
         return [finding._summary_box() for finding in self.findings] or [nothing]
 
     def __repr__(self) -> str:
-        count = say_count("{count} finding", "{count} findings", len(self))
+        count = say_singular_or_plural("{count} finding", "{count} findings", len(self))
         lines = [f"\n  {result_sentence(one._display_names, one)}" for one in self.findings[:_MOST_IN_A_REPR]]
         return f"<{count}{''.join(lines)}{' …' if len(self) > _MOST_IN_A_REPR else ''}>"
 

@@ -32,8 +32,8 @@ def _signals_as_keyboard_interrupt() -> Iterator[None]:
 def _garbage_collector_paused() -> Iterator[None]:
     """Pause garbage collection, and exempt the objects that are created meanwhile from all later collections.
 
-    Loading the libraries makes a million that never become garbage. To walk them again and again would take a fifth of
-    the time of a small audit.
+    Importing the libraries creates about a million objects that never become garbage. Scanning them repeatedly would
+    take a fifth of the time of a small audit.
     """
     gc.disable()
     try:
@@ -85,7 +85,7 @@ def main(
         return 130
 
 
-def command() -> NoReturn:
+def run_and_exit() -> NoReturn:
     """Run the command as a process of its own, and exit with its status."""
     status = main(loading=_garbage_collector_paused)
     gc.freeze()  # the process ends, so a last search for garbage would only keep the user waiting

@@ -10,30 +10,30 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.version import VERSION
 from fairaudit.spec.declaration import (
+    BooleanOption,
+    MultipleChoiceOption,
     Number,
-    OneOf,
     Option,
     Options,
+    OptionType,
     OrderedNames,
-    PerColumn,
-    SomeOf,
-    Switch,
+    PerColumnOption,
+    SingleChoiceOption,
     TextList,
     TextMapping,
-    ValueType,
 )
-from fairaudit.spec.followups import PeriodAndCutoffOptions
-from fairaudit.spec.handover import (
+from fairaudit.spec.output_options import (
     ExtraAnalysisOptions,
     LabelOptions,
+    LayoffAgeDisclosureOptions,
     LocalLaw144Options,
-    OwbpaOptions,
     PayReportOptions,
     ReportOptions,
 )
-from fairaudit.spec.plan import RepairPlan
+from fairaudit.spec.period_and_cutoff_options import PeriodAndCutoffOptions
 from fairaudit.spec.question import STEPS, Question, merge_option_values
 from fairaudit.spec.reading import CombiningOptions, ReadingOptions
+from fairaudit.spec.repair_plan import RepairPlan
 from fairaudit.spec.request import DECLARED, AuditRequest
 from fairaudit.spec.settings import Settings
 
@@ -49,7 +49,7 @@ _FLAG_GROUP_TITLES: dict[type[Options], str] = {
     ReportOptions: "what is handed in",
     LocalLaw144Options: "New York City's Local Law 144",
     PayReportOptions: "statutory tables of pay",
-    OwbpaOptions: "a layoff in the US",
+    LayoffAgeDisclosureOptions: "a layoff in the US",
 }
 
 
@@ -64,17 +64,17 @@ class _SingleValueAction(argparse.Action):
         setattr(given, self.dest, value)
 
 
-def _argparse_keywords(kind: ValueType) -> dict[str, Any]:
+def _argparse_keywords(kind: OptionType) -> dict[str, Any]:
     match kind:
-        case Switch():
+        case BooleanOption():
             return {"action": "store_true"}
         case Number():
             return {"type": int if kind.is_integer else float}
-        case OneOf():
+        case SingleChoiceOption():
             return {"choices": list(map(str, kind.choices))}
-        case SomeOf():
+        case MultipleChoiceOption():
             return {"choices": list(map(str, kind.choices)), "action": "append"}
-        case TextList() | PerColumn() | OrderedNames() | TextMapping():
+        case TextList() | PerColumnOption() | OrderedNames() | TextMapping():
             return {"action": "append"}
     return {"action": _SingleValueAction}
 
@@ -84,12 +84,12 @@ def _add_flags(add: Callable[..., object], name: str, declared: Option) -> None:
     parsing, description = _argparse_keywords(declared.type), declared.help.replace("%", "%%")
     if metavar:
         parsing["metavar"] = metavar[0]
-    if isinstance(declared.type, Number | OneOf) and declared.default is not None:
+    if isinstance(declared.type, Number | SingleChoiceOption) and declared.default is not None:
         description += f" ({declared.default})"
     add(flag, dest=name, help=description, **parsing)
     if declared.negative_flag:
         flag, description = declared.negative_flag
-        nothing: object = False if isinstance(declared.type, Switch) else []
+        nothing: object = False if isinstance(declared.type, BooleanOption) else []
         add(flag, dest=name, help=description, action="store_const", const=nothing)
 
 
@@ -133,7 +133,7 @@ def _malformed_pair_error(flag: str, text: str) -> InputError:
     return InputError(say("{flag} takes {form}, not “{text}”.", flag=name, form=form, text=text))
 
 
-def _parse_per_column(flag: str, kind: PerColumn, texts: Sequence[str]) -> dict[str, Any]:
+def _parse_per_column(flag: str, kind: PerColumnOption, texts: Sequence[str]) -> dict[str, Any]:
     pairs: dict[str, list[str]] = {}
     for text in texts:
         column, equals, value = text.partition("=")
@@ -201,7 +201,7 @@ def read_options(given: Mapping[str, Any], audited: Mapping[str, Any] | None = N
         replaced |= set(RepairPlan.declared_options())
     options = {name: value for name, value in options.items() if name not in replaced}
     for name, value in flags.items():
-        if isinstance(kind := DECLARED[name].type, PerColumn):
+        if isinstance(kind := DECLARED[name].type, PerColumnOption):
             saved, value = options.get(name, {}), _parse_per_column(DECLARED[name].flag, kind, value)
             value = (
                 merge_option_values(saved, value) if name in STEPS else saved | value

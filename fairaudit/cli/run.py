@@ -7,21 +7,21 @@ from dataclasses import replace
 from typing import Any
 
 from fairaudit.cli.flags import options_from_settings_file, read_options
-from fairaudit.cli.tell import print_summary
-from fairaudit.core import work
-from fairaudit.core.disk import ResultsFolder
+from fairaudit.cli.printing import print_summary
+from fairaudit.core import long_tasks
+from fairaudit.core.atomic_writes import ResultsFolder
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import join_with_and, say
-from fairaudit.engine.analysis import Analysis, analysis_of_proposal
+from fairaudit.engine.analysis import Analysis, analysis_from_proposed_options
 from fairaudit.engine.audit_file import SavedAudit, is_audit_file, read_audits
-from fairaudit.propose.carry import warnings_of_skipped_decisions
-from fairaudit.propose.proposal import propose
-from fairaudit.report.results_folder import STANDARD_FILES, path_from_folder, write_results
+from fairaudit.propose.carry_over import warnings_about_skipped_data_rows
+from fairaudit.propose.proposal import fill_in_default_options
+from fairaudit.report.results_folder import STANDARD_FILES, path_relative_to_folder, write_results
 from fairaudit.report.text.notes import note_message
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.handover import ExtraAnalysisOptions
-from fairaudit.spec.plan import RepairPlan
+from fairaudit.spec.output_options import ExtraAnalysisOptions
 from fairaudit.spec.reading import CombiningOptions, ReadingOptions
+from fairaudit.spec.repair_plan import RepairPlan
 from fairaudit.spec.request import DECLARED, OF_ONE_TABLE
 from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.dataset import Dataset
@@ -34,7 +34,7 @@ def _terminal_progress() -> Iterator[None]:
             print(f"\r{f'{label}… {fraction:.0%}' if label else '':<70}\r", end="", file=sys.stderr)
 
     try:
-        with work.reporting_progress_to(show):
+        with long_tasks.reporting_progress_to(show):
             yield
     finally:
         show("", 0)
@@ -42,7 +42,7 @@ def _terminal_progress() -> Iterator[None]:
 
 def _open_audit(given: dict[str, Any], remarks: list[str]) -> SavedAudit:
     """Return the audit in the file that the command names. A plain table becomes an audit with no options chosen."""
-    main = Upload.of(given["file"])
+    main = Upload.from_path(given["file"])
     audits = read_audits(main) if is_audit_file(main) else [SavedAudit(main.name, InputFiles(main), {}, True, Notes())]
     *others, audit = audits
     if others:
@@ -53,8 +53,8 @@ def _open_audit(given: dict[str, Any], remarks: list[str]) -> SavedAudit:
         return audit
     if not isinstance(files := audit.source_files, InputFiles):
         raise InputError(say("This audit's table was made by FairAudit, and no file can be added to it."))
-    stacked = (*files.stacked_files, *map(Upload.of, given.get("stack", ())))
-    joined = Upload.of(given["join"]) if "join" in given else files.joined_file
+    stacked = (*files.stacked_files, *map(Upload.from_path, given.get("stack", ())))
+    joined = Upload.from_path(given["join"]) if "join" in given else files.joined_file
     return replace(audit, source_files=InputFiles(files.main_file, stacked, joined))
 
 
@@ -65,8 +65,8 @@ def _read_audited_table(audit: SavedAudit, options: dict[str, Any], given: dict[
     """
     if not isinstance(audit.source_files, InputFiles):
         return audit.source_files
-    dataset = audit.source_files.read(ReadingOptions.of(options), CombiningOptions.of(options))
-    for name, note in warnings_of_skipped_decisions(dataset).items() if "settings" in given else ():
+    dataset = audit.source_files.read(ReadingOptions.from_values(options), CombiningOptions.from_values(options))
+    for name, note in warnings_about_skipped_data_rows(dataset).items() if "settings" in given else ():
         if name not in given:
             raise InputError(
                 say(
@@ -78,7 +78,7 @@ def _read_audited_table(audit: SavedAudit, options: dict[str, Any], given: dict[
     return dataset
 
 
-def _without_stale_options(
+def _without_options_saved_for_other_table(
     options: dict[str, Any], dataset: Dataset, given: dict[str, Any], remarks: list[str]
 ) -> dict[str, Any]:
     """Return the options without any audit date or data source that was saved for a different table."""
@@ -100,10 +100,12 @@ def analysis_for_arguments(given: dict[str, Any], remarks: list[str]) -> tuple[A
     audit = _open_audit(given, remarks)
     options = read_options(given, audit.options)
     if "stack" in given and audit.options and "period" not in given:  # next quarter's file, on a saved audit
-        options["period"] = CombiningOptions.of(options).part_column
-    RepairPlan.of(options)  # a wrong repair is refused before a long file is read
+        options["period"] = CombiningOptions.from_values(options).part_column
+    RepairPlan.from_values(options)  # a wrong repair is refused before a long file is read
     dataset = _read_audited_table(audit, options, given)
-    return analysis_of_proposal(propose(dataset, _without_stale_options(options, dataset, given, remarks))), audit
+    return analysis_from_proposed_options(
+        fill_in_default_options(dataset, _without_options_saved_for_other_table(options, dataset, given, remarks))
+    ), audit
 
 
 def run_audit(given: dict[str, Any]) -> bool:
@@ -113,11 +115,12 @@ def run_audit(given: dict[str, Any]) -> bool:
     results = ResultsFolder(folder, STANDARD_FILES, tables, given.get("settings"))
     with _terminal_progress():
         analysis, audit = analysis_for_arguments(given, remarks)
-        request, source = analysis.request, path_from_folder(folder, file) if audit.name == file.name else audit.name
+        request = analysis.request
+        source = path_relative_to_folder(folder, file) if audit.name == file.name else audit.name
         lasting = {
             name: value
             for name, value in request.output.items()
-            if name not in ExtraAnalysisOptions.pick_own_options(given)
+            if name not in ExtraAnalysisOptions.select_options_of_this_class(given)
         }
         written = write_results(results, analysis, replace(request, output=lasting), audit.notes, source)
     print_summary(analysis)

@@ -48,19 +48,19 @@ def rank_distinct_rows(columns: Iterable[Any], length: int) -> Ints:
     return dense_ranks(key)[0]
 
 
-def one_row_position_per_rank(ranks: Ints) -> Ints:
+def representative_row_of_each_rank(ranks: Ints) -> Ints:
     """Return, for each rank, the position of one row that has it."""
     rows = np.empty(int(ranks.max(initial=-1)) + 1, np.int64)
     rows[ranks] = np.arange(len(ranks))
     return rows
 
 
-def exact_float_type(weights: Floats | Ints, outcomes: Outcomes) -> type:
+def smallest_exact_float_dtype(weights: Floats | Ints, outcomes: Outcomes) -> type:
     """Return the smallest float type that can hold weighted sums of these outcomes without rounding."""
     return np.float32 if outcomes.dtype == bool and weights.sum() < 2**24 and not np.any(weights % 1) else np.float64
 
 
-def count_of_rarer_boolean(mask: Bools, weights: Floats | Ints | None = None) -> int:
+def minority_class_count(mask: Bools, weights: Floats | Ints | None = None) -> int:
     """Return the count, or the total weight, of whichever of True and False is rarer in the mask."""
     return round(np.bincount(mask, weights, minlength=2).min())
 

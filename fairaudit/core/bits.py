@@ -16,7 +16,7 @@ def pack_bits(masks: Bools) -> np.ndarray:
     return words.view(np.uint64)
 
 
-def _lowest_bit(_context: Any, _word: Any) -> Any:
+def _lowest_set_bit_position(_context: Any, _word: Any) -> Any:
     """Define the numba intrinsic that gives the position of a word's lowest set bit in one instruction."""
 
     def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -25,7 +25,7 @@ def _lowest_bit(_context: Any, _word: Any) -> Any:
     return types.int64(types.uint64), build
 
 
-lowest_bit: Any = intrinsic(_lowest_bit)
+lowest_bit: Any = intrinsic(_lowest_set_bit_position)
 
 
 def _popcount(_context: Any, _word: Any) -> Any:

@@ -1,10 +1,10 @@
-"""Doubts about the data or the context that only the user can settle."""
+"""The questions about the data or the context variables that only the user can answer."""
 
 import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.notes import Note, NoteTemplate
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,12 @@ class Concern:
     )  # a reading that is likelier than the table as it is written
 
     @property
-    def is_recorded_later(self) -> bool:
+    def column_was_filled_in_after_decision(self) -> bool:
         """Return whether the column shows a plain sign of having been filled in after the decision."""
-        return any(reason.code in (Code.DATED_LATER, Code.BLANKS_FOLLOW_OUTCOME) for reason in self.reasons)
+        return any(
+            reason.code in (NoteTemplate.DATED_LATER, NoteTemplate.BLANKS_FOLLOW_OUTCOME) for reason in self.reasons
+        )
 
     @property
-    def is_about_data(self) -> bool:
+    def is_about_data_error(self) -> bool:
         return bool(self.dismissal)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fairaudit.core.messages import Verbatim, Words
+from fairaudit.core.messages import TranslatableText, UntranslatedText
 
 
 class InputError(ValueError):
@@ -12,7 +12,7 @@ class InputError(ValueError):
     Each of the `remedies`, if there are any, is a set of options that would let the audit go on.
     """
 
-    def __init__(self, message: Words | str = "", *, remedies: Iterable[Mapping[str, Any]] = ()) -> None:
+    def __init__(self, message: TranslatableText | str = "", *, remedies: Iterable[Mapping[str, Any]] = ()) -> None:
         super().__init__(str(message))
-        self.words = message if isinstance(message, Words) else Verbatim(message)
+        self.words = message if isinstance(message, TranslatableText) else UntranslatedText(message)
         self.remedies = tuple(map(dict, remedies))

@@ -1,4 +1,4 @@
-"""All that the methods have to tell a user, as codes with values. `report/text/notes.py` fills in their slots."""
+"""The notes that the statistical code has for the user, each stored as a template and its values."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,8 +17,11 @@ class PluralTemplate(NamedTuple):
 
 
 @unique
-class Code(Enum):
-    """A kind of note, with its message template. Calling it with values makes a note: `Code.SAME_AS(column="age")`."""
+class NoteTemplate(Enum):
+    """A kind of note, with its message template.
+
+    Calling it with values makes a note: `NoteTemplate.SAME_AS(column="age")`.
+    """
 
     # Reading a file
     AS_WRITTEN = "{text}"
@@ -436,9 +439,9 @@ class Code(Enum):
 
 @dataclass(frozen=True)
 class Note:
-    """A message for the user, stored as data: a `Code` for its template, and the values of its placeholders."""
+    """A message for the user, stored as data: a `NoteTemplate` for its template, and the values of its placeholders."""
 
-    code: Code
+    code: NoteTemplate
     values: tuple[tuple[str, Any], ...]  # texts, numbers, tuples of them and other notes, by name
 
 

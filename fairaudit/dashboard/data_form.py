@@ -6,28 +6,33 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import ColumnHeading, Words, join_with_separator, say
-from fairaudit.dashboard.opening import compare_with_previous, open_audits, open_table, open_with_options
+from fairaudit.core.messages import ColumnHeading, TranslatableText, join_with_separator, say
+from fairaudit.dashboard.opening import (
+    append_to_previous_audit_as_period,
+    open_audits,
+    open_table,
+    open_table_with_options,
+)
+from fairaudit.dashboard.page_frame import showing_input_errors, switch_to_page
 from fairaudit.dashboard.server import UPLOAD_TOKEN_PARAMETER, redeem_token_for_command_line_file
-from fairaudit.dashboard.shell import showing_input_errors, switch_to_page
-from fairaudit.dashboard.show import button_beside, columns_in_threes, show
+from fairaudit.dashboard.show import columns_in_threes, show_block_with_button, show_blocks
 from fairaudit.dashboard.widgets import (
-    column_option_slot,
-    display_setting_slot,
-    option_slot,
+    bind_widget_to_column_option,
+    bind_widget_to_display_setting,
+    bind_widget_to_option,
+    file_uploader_cleared_after_use,
     option_widget,
     optional_select,
-    take_upload,
 )
 from fairaudit.engine.audit_file import EXTENSION, is_audit_file, read_audits
 from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.blocks import Callout, CalloutTone, Table, Text
 from fairaudit.report.tables import Row
-from fairaudit.report.text.voice import mentions_dashboard_control
-from fairaudit.report.text.words import KINDS_IN_WORDS
+from fairaudit.report.text.phrases import KINDS_IN_WORDS
+from fairaudit.report.text.renderer import mentions_dashboard_control
 from fairaudit.spec.reading import KINDS
 from fairaudit.tables.combine import InputFiles, Upload
 from fairaudit.tables.io.delimited import SEPARATORS
@@ -69,9 +74,9 @@ def _open_upload(workspace: Workspace, upload: Upload, defer_reading: bool = Fal
     st.rerun()
 
 
-def _show_refused_upload(workspace: Workspace, name: str, why: Words, upload: Upload | None) -> None:
+def _show_refused_upload(workspace: Workspace, name: str, why: TranslatableText, upload: Upload | None) -> None:
     unchanged = [say("Your audit is as it was.")] if workspace.open_audit.table_source is not None else []
-    show(Callout(CalloutTone.CAUTION, say("“{name}” was not opened", name=name), [why, *unchanged]))
+    show_blocks(Callout(CalloutTone.CAUTION, say("“{name}” was not opened", name=name), [why, *unchanged]))
     with st.container(horizontal=True):
         if upload and st.button("Open it, and let me say how to read it"):
             _open_upload(workspace, upload, defer_reading=True)
@@ -82,7 +87,7 @@ def previous_audit_button(workspace: Workspace) -> None:
     """Draw a button that returns to the audit that was open before the current one."""
     if (previous := workspace.book.previous) is None:
         return
-    if button_beside(
+    if show_block_with_button(
         Text(say("Your audit of “{name}” is still there, with its notes.", name=previous.name), small=True),
         "Go back to it",
     ):
@@ -90,11 +95,11 @@ def previous_audit_button(workspace: Workspace) -> None:
         st.rerun()
 
 
-def _offer_period_comparison(workspace: Workspace) -> None:
+def _offer_to_compare_with_previous_file(workspace: Workspace) -> None:
     question = Text(say("Is this the next period? Put it after the earlier table, and see what changed."))
-    if button_beside(question, "Compare the periods", type="primary"):
+    if show_block_with_button(question, "Compare the periods", type="primary"):
         with showing_input_errors(workspace):
-            compare_with_previous(workspace)
+            append_to_previous_audit_as_period(workspace)
             switch_to_page("Periods" if workspace.is_confirmed else "Question")
 
 
@@ -104,22 +109,24 @@ def choose_table(workspace: Workspace) -> None:
     if UPLOAD_TOKEN_PARAMETER in st.query_params:  # what it names stays in the view, in case this run is cut off
         workspace.view["named"] = redeem_token_for_command_line_file(st.query_params.pop(UPLOAD_TOKEN_PARAMETER))
     if workspace.view.get("named", True) is None and workspace.open_audit.table_source is None:
-        show(
+        show_blocks(
             Callout(
                 CalloutTone.NOTE,
                 say("That address works only once"),
                 [say("Start the command again to get a new one.")],
             )
         )
-    if upload := take_upload(label, "table", [*EXTENSIONS, EXTENSION]) or workspace.view.get("named"):
+    if upload := file_uploader_cleared_after_use(label, "table", [*EXTENSIONS, EXTENSION]) or workspace.view.get(
+        "named"
+    ):
         _open_upload(workspace, upload)
     with st.container():
         if refused := workspace.view.get("refused table"):
             _show_refused_upload(workspace, *refused)
         if carried := workspace.view.get("carried"):
-            show(carried)
+            show_blocks(carried)
         if workspace.view.get("comparable"):
-            _offer_period_comparison(workspace)
+            _offer_to_compare_with_previous_file(workspace)
         previous_audit_button(workspace)
     with st.expander("Or open a sample", expanded=not workspace.open_audit.name):
         for column, sample in zip(columns_in_threes(len(SAMPLES)), SAMPLES, strict=True):
@@ -127,9 +134,9 @@ def choose_table(workspace: Workspace) -> None:
                 if st.button(sample.title, width="stretch"):
                     origin = InputFiles(Upload(sample.file, sample.path.read_bytes()))
                     options = sample.question.values() | sample.period_and_cutoff_options.values()
-                    open_with_options(workspace, sample.file, origin, options, sample.what_to_look_for)
+                    open_table_with_options(workspace, sample.file, origin, options, sample.what_to_look_for)
                     switch_to_page("Overview")
-                show(Text(sample.what_to_look_for), Text(sample.credit, small=True))
+                show_blocks(Text(sample.what_to_look_for), Text(sample.credit, small=True))
 
 
 def file_reading_controls(workspace: Workspace, expanded: bool) -> None:
@@ -141,7 +148,7 @@ def file_reading_controls(workspace: Workspace, expanded: bool) -> None:
     automatic: dict[str, Any] = {"placeholder": "Automatic"}
 
     def pick(label: str, name: str, choices: Mapping[Any, str]) -> None:
-        place = option_slot(workspace, name)
+        place = bind_widget_to_option(workspace, name)
         offered = [*choices, *([] if place.value in (None, *choices) else [place.value])]
         optional_select(label, place, offered, format_func=lambda choice: choices.get(choice, choice), **automatic)
 
@@ -164,7 +171,7 @@ def describe_columns(columns: Columns) -> Table:
     """Return a table of each column's kind, missing cells, number of distinct values and typical values."""
     rows: list[Row] = []
     for done, name in enumerate(columns.names):
-        work.report_progress("Looking over the columns", done / len(columns.names))
+        long_tasks.report_progress("Looking over the columns", done / len(columns.names))
         column = columns[name]
         examples = join_with_separator(", ", (label[:30] for label in column.commonest_values(4)))
         if len(column.numbers) > 4:
@@ -178,13 +185,13 @@ def describe_columns(columns: Columns) -> Table:
                 say("Range or commonest values"): examples,
             }
         )
-    return Table.of(say("Columns"), rows)
+    return Table.from_rows(say("Columns"), rows)
 
 
 def column_type_controls(workspace: Workspace, columns: Columns) -> None:
     """Draw the controls that override whether a column is read as numbers, dates, categories or exact text."""
     with st.expander("Change a column's kind"):
-        show(
+        show_blocks(
             Text(
                 say("Make numeric codes a category. Exact text keeps apart values that differ only in case."),
                 small=True,
@@ -192,8 +199,10 @@ def column_type_controls(workspace: Workspace, columns: Columns) -> None:
         )
         left, right = st.columns(2)
         with left:
-            name = optional_select("Column", display_setting_slot(workspace, "column to change"), columns.names)
+            name = optional_select(
+                "Column", bind_widget_to_display_setting(workspace, "column to change"), columns.names
+            )
         if name is not None:
             with right:
-                place = column_option_slot(workspace, "kinds", name, columns.mends.kinds.get(name))
+                place = bind_widget_to_column_option(workspace, "kinds", name, columns.corrections.kinds.get(name))
                 optional_select("Kind", place, KINDS, placeholder="Automatic")

@@ -7,8 +7,14 @@ import streamlit as st
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import join_sentences, say
 from fairaudit.dashboard.opening import add_file
-from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import multiselect, option_slot, option_widget, optional_select, take_upload
+from fairaudit.dashboard.show import show_blocks
+from fairaudit.dashboard.widgets import (
+    bind_widget_to_option,
+    file_uploader_cleared_after_use,
+    multiselect,
+    option_widget,
+    optional_select,
+)
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Callout, CalloutTone, Text
 from fairaudit.tables.combine import InputFiles, Upload
@@ -20,7 +26,7 @@ def _added_file_controls(workspace: Workspace, files: InputFiles, file: Upload, 
     is_joined = file is files.joined_file
     description_column, other, remove = st.columns([3, 1, 1], vertical_alignment="center")
     with description_column:
-        show(
+        show_blocks(
             Text(
                 say("Joined, as more columns: {name}", name=file.name)
                 if is_joined
@@ -52,11 +58,11 @@ def _join_key_controls(workspace: Workspace) -> None:
         ours, theirs = st.columns(2)
         with ours:
             chosen = optional_select(
-                "Join by", option_slot(workspace, "on"), Columns(left).names, placeholder="Automatic"
+                "Join by", bind_widget_to_option(workspace, "on"), Columns(left).names, placeholder="Automatic"
             )
         with theirs:
             names = Columns(right).names
-            place = option_slot(workspace, "right_on")
+            place = bind_widget_to_option(workspace, "right_on")
             optional_select("Its name in the other file", place, names, placeholder="The same", disabled=not chosen)
         if workspace.draft["repeated_ids"]:
             with ours:
@@ -71,21 +77,23 @@ def files_form(workspace: Workspace, files: InputFiles) -> None:
         advice = say(
             "A file with the same columns is put under this one. Any other is joined to it by an ID that both have."
         )
-        show(Text(advice, small=True))
-        if upload := take_upload("Another file", "other", EXTENSIONS):
+        show_blocks(Text(advice, small=True))
+        if upload := file_uploader_cleared_after_use("Another file", "other", EXTENSIONS):
             _try_adding_file(workspace, upload)
             st.rerun()
         if refusal:
-            show(Callout(CalloutTone.CAUTION, refusal))
+            show_blocks(Callout(CalloutTone.CAUTION, refusal))
         for place, file in enumerate(files.uploads[1:]):
             _added_file_controls(workspace, files, file, place)
         if len(sheets) > 1:
-            multiselect("Stack these sheets", option_slot(workspace, "sheets"), sheets, placeholder="None")
+            multiselect("Stack these sheets", bind_widget_to_option(workspace, "sheets"), sheets, placeholder="None")
         if files.stacked_files or workspace.draft["sheets"]:
             option_widget(workspace, "Name of the new column", "part_column")
         with suppress(InputError):  # the page has said why the files cannot be read
             right = workspace.tables_to_join()[1]
             if len(others := right.source.sheets if right else sheets) > 1:
                 empty = "Automatic" if files.joined_file else "None"
-                optional_select("Join this sheet", option_slot(workspace, "right_sheet"), others, placeholder=empty)
+                optional_select(
+                    "Join this sheet", bind_widget_to_option(workspace, "right_sheet"), others, placeholder=empty
+                )
             _join_key_controls(workspace)

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Words, in_quotes, join_with_and, quoted_list, say
+from fairaudit.core.messages import TranslatableText, in_quotes, join_with_and, quoted_list, say
 from fairaudit.engine.audit_file import SavedAudit
-from fairaudit.engine.casebook import OpenAudit
+from fairaudit.engine.open_audits import OpenAudit
 from fairaudit.engine.workspace import Workspace
-from fairaudit.propose import carry
-from fairaudit.propose.choices import Choices
+from fairaudit.propose import carry_over
+from fairaudit.propose.choices import UserChoices
 from fairaudit.propose.shapes import as_auditable_table
 from fairaudit.report.blocks import Callout, CalloutTone
-from fairaudit.report.text.words import people_count
+from fairaudit.report.text.phrases import people_count
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.request import OF_ONE_TABLE, AuditRequest
 from fairaudit.spec.shape import TableShape
@@ -41,30 +41,34 @@ _READING_OPTION_NAMES = {
 }
 
 
-def open_with_options(
-    workspace: Workspace, name: str, origin: InputFiles | Dataset, options: Mapping[str, Any], hint: Words | None = None
+def open_table_with_options(
+    workspace: Workspace,
+    name: str,
+    origin: InputFiles | Dataset,
+    options: Mapping[str, Any],
+    hint: TranslatableText | None = None,
 ) -> None:
     """Open a table as a new audit, and confirm its question if the `options` name an outcome."""
     workspace.open(
-        OpenAudit(name, origin, Choices.of(options), what_to_look_for_in_sample=hint).with_report_options_of(
-            workspace.open_audit
-        )
+        OpenAudit(
+            name, origin, UserChoices.from_options(options), what_to_look_for_in_sample=hint
+        ).copy_report_options_from(workspace.open_audit)
     )
     if "outcome" in options:
         workspace.confirm_question()
-    workspace.open_audit.mark_untouched()
+    workspace.open_audit.mark_as_unedited()
 
 
 def open_audits(workspace: Workspace, audits: Sequence[SavedAudit]) -> None:
     """Open the audits of a saved file, beside those that the visitor already has."""
-    workspace.book.check_room_for_more(len(audits))
+    workspace.book.check_open_audit_limit(len(audits))
     for audit in audits:
-        workspace.open(OpenAudit(audit.name, audit.source_files, Choices.of(audit.options), audit.notes))
+        workspace.open(OpenAudit(audit.name, audit.source_files, UserChoices.from_options(audit.options), audit.notes))
         if audit.is_confirmed:
             workspace.confirm_question()
 
 
-def _dropped_options_message(unfit: list[str]) -> list[Words]:
+def _dropped_options_message(unfit: list[str]) -> list[TranslatableText]:
     what = join_with_and(_READING_OPTION_NAMES[name] for name in unfit)
     return (
         [say("Not taken over, as this file is laid out differently: {what}. See the Data page.", what=what)]
@@ -73,8 +77,8 @@ def _dropped_options_message(unfit: list[str]) -> list[Words]:
     )
 
 
-def _notes_carried_over_message(old: Notes, new: Notes) -> list[Words]:
-    lines: list[Words] = [say("Your notes were kept too. Check that they still hold.")] if new else []
+def _notes_carried_over_message(old: Notes, new: Notes) -> list[TranslatableText]:
+    lines: list[TranslatableText] = [say("Your notes were kept too. Check that they still hold.")] if new else []
     before, after = (sum(map(len, notes.people.values())) for notes in (old, new))
     if before > after:
         lines.append(
@@ -86,17 +90,17 @@ def _notes_carried_over_message(old: Notes, new: Notes) -> list[Words]:
     return lines
 
 
-def _resembles_open_table(workspace: Workspace, table: Dataset) -> bool:
+def _has_similar_columns_to_open_table(workspace: Workspace, table: Dataset) -> bool:
     if workspace.written is None:  # the choices may be those of the table before
         return True
-    asked = carry.outcome_and_trait_columns({name: workspace.draft[name] for name in ("outcome", "sensitive")})
+    asked = carry_over.outcome_and_trait_columns({name: workspace.draft[name] for name in ("outcome", "sensitive")})
     return (
-        carry.share_of_columns_present(workspace.written.names, table) >= _MIN_SHARED_COLUMNS_TO_INHERIT
-        or carry.share_of_columns_present(asked, table) == 1
+        carry_over.share_of_columns_present(workspace.written.names, table) >= _MIN_SHARED_COLUMNS_TO_INHERIT
+        or carry_over.share_of_columns_present(asked, table) == 1
     )
 
 
-def _columns_before_combining(workspace: Workspace) -> Columns:
+def _columns_before_stacking_and_joining(workspace: Workspace) -> Columns:
     """Return the columns of the open table, without those that stacking and joining added."""
     left = workspace.tables_to_join()[0]
     return Columns(left.with_table(left.table.drop(columns=left.source.part_columns)))
@@ -109,40 +113,46 @@ def open_table(workspace: Workspace, upload: Upload, defer_reading: bool = False
     With `defer_reading`, the file is not read until the user has said how to read it.
     """
     callout = _open_table(workspace, upload, defer_reading)
-    workspace.open_audit.mark_untouched()
+    workspace.open_audit.mark_as_unedited()
     return callout
 
 
 def _open_table(workspace: Workspace, upload: Upload, defer_reading: bool) -> Callout | None:
-    if workspace.book.previous is not None and workspace.book.has_work_only_in_previous and not defer_reading:
+    if workspace.book.previous is not None and workspace.book.only_previous_audit_has_edits and not defer_reading:
         upload.read()  # a file that fails must change nothing
         workspace.open(workspace.book.previous)
         workspace.load_files()
-    old, options = workspace.open_audit, carry.options_chosen_so_far(workspace.draft)
+    old, options = workspace.open_audit, carry_over.options_chosen_so_far(workspace.draft)
     if old.table_source is None:
         workspace.open(OpenAudit(upload.name, InputFiles(upload)))
         return None
     if old.files and old.files.joined_file:
         options.pop("right_sheet", None)
     table, unfit = (
-        (None, list(_READING_OPTION_NAMES)) if defer_reading else carry.read_with_suitable_options(upload, options)
+        (None, list(_READING_OPTION_NAMES))
+        if defer_reading
+        else carry_over.read_dropping_options_that_do_not_fit(upload, options)
     )
-    if table is not None and not _resembles_open_table(workspace, table):
-        workspace.open(OpenAudit(upload.name, InputFiles(upload)).with_report_options_of(old))
+    if table is not None and not _has_similar_columns_to_open_table(workspace, table):
+        workspace.open(OpenAudit(upload.name, InputFiles(upload)).copy_report_options_from(old))
         return None
-    choices = carry.choices_with_pinned_defaults(
+    choices = carry_over.choices_with_defaults_made_explicit(
         workspace.draft, old.confirmed_question if workspace.is_confirmed else None
     )
     if table is not None and workspace.columns is not None:
-        choices = carry.choices_for_new_headings(choices, workspace.columns, Columns(table))
+        choices = carry_over.choices_adapted_to_new_headings(choices, workspace.columns, Columns(table))
     dropped = {*OF_ONE_TABLE, *(_READING_OPTION_NAMES.keys() - (options.keys() - unfit))}
     choices.choices_by_option = {
         name: chosen for name, chosen in choices.choices_by_option.items() if name not in dropped
     }
-    notes = carry.notes_for_new_table(old.notes, workspace.columns, table, options.get("id_column"))
+    notes = carry_over.notes_for_new_table(old.notes, workspace.columns, table, options.get("id_column"))
     is_another = old.files is not None and upload[1:] not in (one[1:] for one in old.files.uploads)
     follows = workspace.is_confirmed and is_another
-    comparable = follows and table is not None and can_be_stacked(_columns_before_combining(workspace), Columns(table))
+    comparable = (
+        follows
+        and table is not None
+        and can_be_stacked(_columns_before_stacking_and_joining(workspace), Columns(table))
+    )
     workspace.open(OpenAudit(upload.name, InputFiles(upload), choices, notes))
     workspace.view["comparable"] = comparable
     if table is not None:
@@ -160,16 +170,16 @@ def _open_table(workspace: Workspace, upload: Upload, defer_reading: bool) -> Ca
     if any(map(options.get, OF_ONE_TABLE)):
         lines.append(_RESTATE_DATE_AND_SOURCE)
     title = say("Your choices for “{name}” were kept, where they fit", name=old.name)
-    return Callout(CalloutTone.NOTE, title, lines) if choices != Choices() or lines else None
+    return Callout(CalloutTone.NOTE, title, lines) if choices != UserChoices() or lines else None
 
 
-def compare_with_previous(workspace: Workspace) -> None:
+def append_to_previous_audit_as_period(workspace: Workspace) -> None:
     """Append the current file to the previous audit's table as a new period, keeping the notes on its people."""
     earlier, new = workspace.book.previous, workspace.open_audit
     assert earlier is not None and earlier.files is not None and new.files is not None
     workspace.open(earlier)
     workspace.load_files()
-    choices = carry.choices_with_pinned_defaults(workspace.draft, earlier.confirmed_question)
+    choices = carry_over.choices_with_defaults_made_explicit(workspace.draft, earlier.confirmed_question)
     choices.store_choice("period", workspace.draft["part_column"], ())
     choices.choices_by_option = {
         name: chosen for name, chosen in choices.choices_by_option.items() if name not in OF_ONE_TABLE
@@ -186,7 +196,7 @@ def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) 
     case = workspace.open_audit
     assert case.files is not None
     files = case.files.without_file(upload) if stacked is not None else case.files
-    ours, theirs = _columns_before_combining(workspace), Columns(upload.read())
+    ours, theirs = _columns_before_stacking_and_joining(workspace), Columns(upload.read())
     shared = share_of_common_columns(ours, theirs)
     if stacked or (
         stacked is None
@@ -205,30 +215,32 @@ def load_settings(workspace: Workspace, saved_request: AuditRequest) -> Callout:
 
     The question counts as confirmed only if all of it fits.
     """
-    old, options, unfit = workspace.open_audit, saved_request.values(), list[str]()
+    old = workspace.open_audit
+    options = saved_request.values()
+    unfit = list[str]()
     if old.files:
-        unfit = carry.read_with_suitable_options(old.files.main_file, options, joined=old.files.joined_file)[1]
+        unfit = carry_over.read_dropping_options_that_do_not_fit(
+            old.files.main_file, options, joined=old.files.joined_file
+        )[1]
         options = {name: value for name, value in options.items() if name not in unfit}
     table = workspace.read_table(options)
     if options.get("shape") not in (None, TableShape.PEOPLE):
         table = as_auditable_table(Columns(table), options)
-    if not carry.share_of_columns_present(asked := carry.outcome_and_trait_columns(options), table):
+    if not carry_over.share_of_columns_present(asked := carry_over.outcome_and_trait_columns(options), table):
         raise InputError(
             say("The settings are about {asked}, and this table has no such columns.", asked=quoted_list(asked))
         )
     stale = saved_request.options_saved_for_other_table(table.digest)
     options = {name: value for name, value in options.items() if name not in stale}
-    choices, anew = (
-        Choices.of(carry.with_table_spelling(options, Columns(table))),
-        [_RESTATE_DATE_AND_SOURCE] if stale else [],
-    )
+    choices = UserChoices.from_options(carry_over.with_column_names_spelt_as_in_table(options, Columns(table)))
+    anew = [_RESTATE_DATE_AND_SOURCE] if stale else []
     workspace.open(
         OpenAudit(
             old.name, old.table_source, choices, old.notes.without_empty_comments(), old.what_to_look_for_in_sample
-        ).with_report_options_of(old)
+        ).copy_report_options_from(old)
     )
     workspace.load_files()
-    if not (unfit or carry.absent_columns(workspace.draft)):
+    if not (unfit or carry_over.absent_columns(workspace.draft)):
         workspace.confirm_question()
     if workspace.is_confirmed:
         return Callout(CalloutTone.CLEAR, say("The saved question is loaded"), anew)

@@ -9,36 +9,36 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_CONTEXT
 from fairaudit.core.messages import say
-from fairaudit.dashboard.account_form import conversion_factors_form
+from fairaudit.core.text_normalisation import normalise_text
+from fairaudit.dashboard.interpretation_form import conversion_factors_form
 from fairaudit.dashboard.opening import load_settings
 from fairaudit.dashboard.shape_form import population_form, table_shape_form
-from fairaudit.dashboard.show import button_beside, show
+from fairaudit.dashboard.show import show_block_with_button, show_blocks
 from fairaudit.dashboard.stages_form import stages_checkbox, stages_form, variables_known_later_form
 from fairaudit.dashboard.widgets import (
     MAX_LISTED_OPTIONS,
-    WidgetSlot,
+    WidgetBinding,
     band_edges_input,
-    column_option_slot,
+    bind_widget,
+    bind_widget_to_column_option,
+    bind_widget_to_option,
     display_name_formatter,
-    make_widget_slot,
+    file_uploader_cleared_after_use,
     multiselect,
-    option_slot,
     option_widget,
     optional_select,
     radio,
-    take_upload,
     text_input,
 )
 from fairaudit.engine.workspace import Workspace
-from fairaudit.propose.carry import absent_columns
-from fairaudit.propose.choices import OutcomeForm
+from fairaudit.propose.carry_over import absent_columns
+from fairaudit.propose.choices import OutcomeType
 from fairaudit.report.blocks import Callout, CalloutTone, Text
-from fairaudit.report.parts.record import bins_table, excluded_columns_table
+from fairaudit.report.parts.audit_record import bins_table, excluded_columns_table
 from fairaudit.report.text.claims import as_sentence
-from fairaudit.report.text.words import columns_in_quotes
+from fairaudit.report.text.phrases import columns_in_quotes
 from fairaudit.spec.question import DecisionKind, Jurisdiction, default_cutoff_direction
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.spec.request import AuditRequest
@@ -70,17 +70,17 @@ _ROLES = {
 }
 _LAWS = {Jurisdiction.US: "The United States", Jurisdiction.GB: "Great Britain", Jurisdiction.EU: "The European Union"}
 _FORMS = {
-    OutcomeForm.AMOUNT: "An amount, such as pay",
-    OutcomeForm.CUTOFF: "Pass or fail, by a cut-off",
-    OutcomeForm.RATINGS: "Ratings on a short scale",
-    OutcomeForm.VALUES: "A list of outcomes",
+    OutcomeType.AMOUNT: "An amount, such as pay",
+    OutcomeType.CUTOFF: "Pass or fail, by a cut-off",
+    OutcomeType.RATINGS: "Ratings on a short scale",
+    OutcomeType.VALUES: "A list of outcomes",
 }
 
 
 def load_saved_question(workspace: Workspace, advanced_container: DeltaGenerator) -> None:
     """Draw the uploader for a settings file, and report any chosen columns that the table lacks."""
     with advanced_container.expander("Load a saved question"):
-        if upload := take_upload("A settings file from the Report page", "settings", ["json"]):
+        if upload := file_uploader_cleared_after_use("A settings file from the Report page", "settings", ["json"]):
             try:
                 notice = load_settings(workspace, AuditRequest.from_json(upload.content))
             except InputError as error:
@@ -89,7 +89,7 @@ def load_saved_question(workspace: Workspace, advanced_container: DeltaGenerator
             st.rerun()  # also after a refusal, for an empty uploader
     with st.container():
         if callout := workspace.view.pop("settings", None):
-            show(callout)
+            show_blocks(callout)
         if absent := absent_columns(workspace.draft):
             _warn_of_absent_columns(workspace, absent)
 
@@ -101,7 +101,7 @@ def _warn_of_absent_columns(workspace: Workspace, absent: Mapping[str, Sequence[
     ]
     advice = say("The question below goes without them. Choose others, or add the file that has them on the Data page.")
     callout = Callout(CalloutTone.CAUTION, say("This table lacks columns that you chose earlier"), [*lines, advice])
-    if button_beside(callout, "Go on without them"):
+    if show_block_with_button(callout, "Go on without them"):
         workspace.draft.apply_options({name: workspace.draft[name] for name in absent})
         st.rerun()
 
@@ -116,14 +116,14 @@ def question_form(workspace: Workspace, advanced_container: DeltaGenerator) -> S
         population_form(workspace)
         with advanced_container, st.expander("More: filter, bands, head counts"):
             _filter_controls(workspace)
-            _trait_band_controls(workspace)
+            _numeric_trait_band_controls(workspace)
             option_widget(workspace, "Count column", "count", placeholder="One person per row")
         return draft.study()
     if draft.shape_problem and shape != TableShape.PEOPLE:
         return draft.study()  # which says what is wrong
     _outcome_controls(workspace, shape)
     _legal_setting_controls(workspace)
-    can_be_staged = bool(draft["outcome"]) and draft.outcome_form == OutcomeForm.VALUES and shape == TableShape.PEOPLE
+    can_be_staged = bool(draft["outcome"]) and draft.outcome_type == OutcomeType.VALUES and shape == TableShape.PEOPLE
     was_chosen = can_be_staged and (choice := draft.stored_choice("stages")) is not None and choice.value is not None
     if shown := can_be_staged and bool(draft["stages"] or was_chosen or workspace.view.get("staged")):
         with st.container():
@@ -132,13 +132,13 @@ def question_form(workspace: Workspace, advanced_container: DeltaGenerator) -> S
     _protected_class_controls(workspace)
     with advanced_container:
         _advanced_controls(workspace, can_be_staged and not shown)
-    return draft.study() if shape == TableShape.VERSIONS else _context_controls(workspace, advanced_container)
+    return draft.study() if shape == TableShape.VERSIONS else _context_variable_controls(workspace, advanced_container)
 
 
-def _per_column_option_slot(workspace: Workspace, name: str, offered: Sequence[str]) -> WidgetSlot:
+def _per_column_option_binding(workspace: Workspace, name: str, offered: Sequence[str]) -> WidgetBinding:
     """Return the widget binding that chooses which columns have a value for an option that is set column by column."""
     chosen = [column for column in workspace.draft[name] if column in offered]
-    return make_widget_slot(workspace, name, chosen, partial(workspace.draft.choose_columns, name, offered=offered))
+    return bind_widget(workspace, name, chosen, partial(workspace.draft.choose_columns, name, offered=offered))
 
 
 def _amount_controls(workspace: Workspace, middle: DeltaGenerator, right: DeltaGenerator) -> None:
@@ -171,26 +171,26 @@ def _outcome_controls(workspace: Workspace, shape: TableShape) -> None:
             return
         if draft.columns[name].is_ordered and len(draft.columns[name].numbers) > 2 and not is_settled:
             is_short = len(draft.columns[name].numbers) <= LONGEST_SCALE
-            forms = [form for form in OutcomeForm if is_short or form != OutcomeForm.RATINGS]
+            forms = [form for form in OutcomeType if is_short or form != OutcomeType.RATINGS]
             radio(
                 "Take it as",
-                make_widget_slot(workspace, "form", draft.outcome_form, draft.choose_outcome_form),
+                bind_widget(workspace, "form", draft.outcome_type, draft.choose_outcome_type),
                 forms,
                 format_func=_FORMS.get,
             )
-    if draft.outcome_form == OutcomeForm.RATINGS or shape == TableShape.MEANS:
+    if draft.outcome_type == OutcomeType.RATINGS or shape == TableShape.MEANS:
         with middle:
             way = "better" if shape == TableShape.MEANS else "ratings"
             option_widget(
                 workspace, "Better for the person", way, format_func=str.capitalize, placeholder="Higher or lower"
             )
         return
-    if draft.outcome_form == OutcomeForm.AMOUNT:
+    if draft.outcome_type == OutcomeType.AMOUNT:
         _amount_controls(workspace, middle, right)
         return
     with middle:
-        if draft.outcome_form == OutcomeForm.CUTOFF:
-            typed = option_slot(workspace, "cutoff").with_displayed_value(
+        if draft.outcome_type == OutcomeType.CUTOFF:
+            typed = bind_widget_to_option(workspace, "cutoff").with_displayed_value(
                 draft["cutoff"], lambda cutoff: cutoff.strip() or None
             )
             cutoff = text_input("Cut-off: a number, or “median”", typed)
@@ -201,13 +201,15 @@ def _outcome_controls(workspace: Workspace, shape: TableShape) -> None:
             empty = "Any date" if draft.columns[name].kind == ColumnKind.DATE and draft["stages"] else None
             option_widget(workspace, "which is favourable when it is", "favourable", placeholder=empty)
     with right:
-        if draft.outcome_form == OutcomeForm.VALUES and not (draft["favourable"] or draft["stages"]):
+        if draft.outcome_type == OutcomeType.VALUES and not (draft["favourable"] or draft["stages"]):
             _unfavourable_value_select(workspace, name)
             return
         hint = "Such as withdrawn or pending. Other values count as unfavourable."
         most = dict.fromkeys(draft.decision_columns, 20) | {name: MAX_LISTED_OPTIONS}
         offered = [value for column in most for value in draft.columns[column].commonest_values(most[column])]
-        multiselect("leaving out", option_slot(workspace, "leave_out"), offered, help=hint, placeholder="None")
+        multiselect(
+            "leaving out", bind_widget_to_option(workspace, "leave_out"), offered, help=hint, placeholder="None"
+        )
         if (draft.columns[name].codes < 0).any():
             option_widget(workspace, "A blank means unfavourable", "blank_unfavourable")
 
@@ -235,22 +237,22 @@ def _protected_class_controls(workspace: Workspace) -> None:
     with middle:
         hint = "Those who may have been treated worse."
         empty = "Everyone else" if draft.has_named_classes else "Each category"
-        multiselect("setting", option_slot(workspace, "protected"), categories, help=hint, placeholder=empty)
+        multiselect("setting", bind_widget_to_option(workspace, "protected"), categories, help=hint, placeholder=empty)
     with right:
         hint = "Those they are compared with. Name neither class to audit every trait."
-        multiselect("against", option_slot(workspace, "reference"), categories, help=hint, placeholder=empty)
+        multiselect("against", bind_widget_to_option(workspace, "reference"), categories, help=hint, placeholder=empty)
     with last:
         option_widget(workspace, "over all and in each", "by", placeholder="Such as department")
 
 
-def _trait_band_controls(workspace: Workspace) -> None:
+def _numeric_trait_band_controls(workspace: Workspace) -> None:
     draft = workspace.draft
-    for name, starts in draft.band_starts().items():
-        show(Text(say("Bands of “{name}”:", name=name), small=True))
+    for name, starts in draft.band_lower_edges().items():
+        show_blocks(Text(say("Bands of “{name}”:", name=name), small=True))
         hint = "40 gives “under 40” and “40 and over”. For more bands: 30; 40; 50."
         band_edges_input(
             "Cut-off",
-            make_widget_slot(workspace, f"bands/{name}", starts, partial(draft.choose_bands, name)),
+            bind_widget(workspace, f"bands/{name}", starts, partial(draft.choose_bands, name)),
             help=hint,
         )
     held = [
@@ -260,7 +262,7 @@ def _trait_band_controls(workspace: Workspace) -> None:
     ]
     traits_with = Counter(normalise_text(value) for _, value in held)
     offered = [f"{name}={value}" if traits_with[normalise_text(value)] > 1 else value for name, value in held]
-    multiselect("Values that mean unknown", option_slot(workspace, "unknown"), offered, placeholder="None")
+    multiselect("Values that mean unknown", bind_widget_to_option(workspace, "unknown"), offered, placeholder="None")
 
 
 def _unfavourable_value_select(workspace: Workspace, name: str) -> None:
@@ -271,15 +273,15 @@ def _unfavourable_value_select(workspace: Workspace, name: str) -> None:
         apart = {bad, *workspace.draft["leave_out"]}
         workspace.draft.choose("favourable", [value for value in values if bad and value not in apart])
 
-    place = make_widget_slot(workspace, "unfavourable", None, store)
+    place = bind_widget(workspace, "unfavourable", None, store)
     optional_select("or else the bad outcome is", place, values, placeholder="Such as denied")
 
 
 def _filter_controls(workspace: Workspace) -> None:
     draft = workspace.draft
-    place = _per_column_option_slot(workspace, "where", draft.columns.names)
+    place = _per_column_option_binding(workspace, "where", draft.columns.names)
     for name in multiselect("Keep only some rows, by", place, draft.columns.names, placeholder="All rows"):
-        show(Text(say("Values of “{name}”:", name=name), small=True))
+        show_blocks(Text(say("Values of “{name}”:", name=name), small=True))
         column = draft.columns[name]
         offered = [str(year) for year in np.unique(years_of_dates(column))] if column.kind == ColumnKind.DATE else []
         if (column.codes < 0).any():
@@ -290,7 +292,7 @@ def _filter_controls(workspace: Workspace) -> None:
             else draft.values_as_spelt_in_column(name, draft["where"][name])
         )
         offered += column.commonest_values(MAX_LISTED_OPTIONS)
-        multiselect("Values to keep", column_option_slot(workspace, "where", name, chosen), offered)
+        multiselect("Values to keep", bind_widget_to_column_option(workspace, "where", name, chosen), offered)
 
 
 def _advanced_controls(workspace: Workspace, offer_stages: bool) -> None:
@@ -298,10 +300,10 @@ def _advanced_controls(workspace: Workspace, offer_stages: bool) -> None:
         left, middle, right = st.columns(3)
         with left:
             _filter_controls(workspace)
-            _trait_band_controls(workspace)
+            _numeric_trait_band_controls(workspace)
         with middle:
             hint = "What really happened later, such as whether the loan was repaid."
-            is_decision = workspace.draft.outcome_form != OutcomeForm.AMOUNT
+            is_decision = workspace.draft.outcome_type != OutcomeType.AMOUNT
             if is_decision and option_widget(workspace, "True outcome column", "truth", help=hint, placeholder="None"):
                 option_widget(workspace, "Favourable true outcomes", "truth_favourable")
             hint = "A column of dates, or of rounds or seasons. The Periods page compares them."
@@ -322,37 +324,43 @@ def _advanced_controls(workspace: Workspace, offer_stages: bool) -> None:
             option_widget(workspace, "Sampling weights", "weight", help=hint, placeholder="None")
 
 
-def _context_controls(workspace: Workspace, advanced_container: DeltaGenerator) -> Study:
+def _context_variable_controls(workspace: Workspace, advanced_container: DeltaGenerator) -> Study:
     draft = workspace.draft
     advice = "Keep only what was known before the decision. Too much context explains real discrimination away."
     population = draft.population()  # what is wrong with it is about the steps above
     if population.columns_beyond_context_limit:
-        show(
+        show_blocks(
             Text(
                 say(
                     "{count} columns are suitable. Those that bear most on the outcome are listed first. Choose at "
                     "most {most}.",
-                    count=len(draft.suitable_context()),
+                    count=len(draft.columns_suitable_as_context()),
                     most=MAX_CONTEXT,
                 )
             )
         )
-    offered = [*population.default_context, *population.columns_beyond_context_limit, *population.context_candidates]
-    place, empty = option_slot(workspace, "context"), "Nothing: compare the raw rates"
+    offered = [
+        *population.default_context,
+        *population.columns_beyond_context_limit,
+        *population.candidate_context_columns,
+    ]
+    place, empty = bind_widget_to_option(workspace, "context"), "Nothing: compare the raw rates"
     chosen = multiselect("among people who are alike in", place, offered, placeholder=empty, help=advice)
     if population.stage_progress is not None:
         variables_known_later_form(workspace, population)
     with advanced_container.expander("Columns that were left out, and bins"):
-        if left_out := {name: why for name, why in population.unfit_column_reasons.items() if name not in chosen}:
-            show(excluded_columns_table(left_out))
+        if left_out := {
+            name: why for name, why in population.reasons_for_excluding_columns.items() if name not in chosen
+        }:
+            show_blocks(excluded_columns_table(left_out))
         table = st.container()
         binned = [name for name in dict.fromkeys([*chosen, draft["by"]]) if name and draft.columns[name].is_ordered]
-        place = _per_column_option_slot(workspace, "bins", binned)
+        place = _per_column_option_binding(workspace, "bins", binned)
         for name in multiselect("Set the bins yourself for", place, binned, placeholder="None"):
-            show(Text(say("Bins of “{name}”:", name=name), small=True))
-            starts = column_option_slot(workspace, "bins", name, draft["bins"][name])
+            show_blocks(Text(say("Bins of “{name}”:", name=name), small=True))
+            starts = bind_widget_to_column_option(workspace, "bins", name, draft["bins"][name])
             band_edges_input("Where bins start", starts, placeholder="For example 30; 40; 50")
     study = draft.study()
     with table:
-        show(*filter(None, [bins_table(study)]))
+        show_blocks(*filter(None, [bins_table(study)]))
     return study

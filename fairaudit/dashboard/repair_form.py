@@ -6,19 +6,19 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.core.limits import MAX_BYTES
-from fairaudit.core.messages import ColumnHeading, Words, join_with_and, say, say_count
-from fairaudit.dashboard import files
-from fairaudit.dashboard.context_form import accept_or_doubt_variable_controls
-from fairaudit.dashboard.opening import open_with_options
-from fairaudit.dashboard.shell import switch_to_page
-from fairaudit.dashboard.show import data_grid, show
+from fairaudit.core.messages import ColumnHeading, TranslatableText, join_with_and, say, say_singular_or_plural
+from fairaudit.dashboard import download_contents
+from fairaudit.dashboard.context_form import fair_reason_radio_buttons
+from fairaudit.dashboard.opening import open_table_with_options
+from fairaudit.dashboard.page_frame import switch_to_page
+from fairaudit.dashboard.show import data_grid, show_blocks
 from fairaudit.dashboard.widgets import (
+    bind_widget,
+    bind_widget_to_option,
     display_name_formatter,
     download_button,
-    make_widget_slot,
     multiselect,
     number_input,
-    option_slot,
     option_widget,
     optional_select,
     radio,
@@ -26,22 +26,22 @@ from fairaudit.dashboard.widgets import (
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.propose.choices import RelabelExtent
+from fairaudit.propose.choices import RelabelCountRule
 from fairaudit.report.blocks import Callout, CalloutTone, Text
+from fairaudit.report.csv_lists import changes_frame
 from fairaudit.report.data_sheet import DATA_SHEET, data_sheet_pdf
-from fairaudit.report.lists import changes_frame
-from fairaudit.report.parts.context import concern_reasons
+from fairaudit.report.parts.context import sentences_explaining_concern
 from fairaudit.report.text.claims import repair_number_formatter
-from fairaudit.report.text.voice import ENGLISH
-from fairaudit.report.text.words import METHOD_NAMES, METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
-from fairaudit.spec.plan import RepairMethod
-from fairaudit.spec.question import ContextAnswer
+from fairaudit.report.text.phrases import METHOD_NAMES, METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
+from fairaudit.report.text.renderer import ENGLISH
+from fairaudit.spec.question import ContextVariableJudgement
+from fairaudit.spec.repair_plan import RepairMethod
 from fairaudit.tables.io.write import EXCEL_ROWS, formula_cells
 
 _EXTENT_LABELS = {
-    RelabelExtent.ENOUGH: "Until like is treated alike",
-    RelabelExtent.THRESHOLD: "By a score threshold",
-    RelabelExtent.SHARE: "By a share of the protected class",
+    RelabelCountRule.ENOUGH: "Until like is treated alike",
+    RelabelCountRule.THRESHOLD: "By a score threshold",
+    RelabelCountRule.SHARE: "By a share of the protected class",
 }
 
 
@@ -49,34 +49,36 @@ def _relabelling_controls(workspace: Workspace, favourable: Sequence[str]) -> No
     draft = workspace.draft
     left, middle, right = st.columns(3)
     with left:
-        place = make_widget_slot(workspace, "amount", draft.choices.relabel_extent, draft.choose_relabel_extent)
-        amount = radio("How many", place, list(RelabelExtent), format_func=_EXTENT_LABELS.get)
+        place = bind_widget(workspace, "amount", draft.choices.relabel_extent, draft.choose_relabel_count_rule)
+        amount = radio("How many", place, list(RelabelCountRule), format_func=_EXTENT_LABELS.get)
     with middle:
         score = option_widget(workspace, "Worst first, by the score", "score", format_func=SCORE_NAMES.get)
         meaning = SCORE_MEANINGS[score]
-        show(Text(say("For each protected person: {meaning}.", meaning=meaning), small=True))
-        if amount == RelabelExtent.THRESHOLD:
-            distance = option_slot(workspace, "threshold").with_displayed_value(abs(draft["threshold"]), float)
+        show_blocks(Text(say("For each protected person: {meaning}.", meaning=meaning), small=True))
+        if amount == RelabelCountRule.THRESHOLD:
+            distance = bind_widget_to_option(workspace, "threshold").with_displayed_value(
+                abs(draft["threshold"]), float
+            )
             number_input("At least this far to the worse side", distance, 0.0, 1.0, step=0.05)
-        elif amount == RelabelExtent.SHARE:
-            percent = option_slot(workspace, "share").with_displayed_value(
+        elif amount == RelabelCountRule.SHARE:
+            percent = bind_widget_to_option(workspace, "share").with_displayed_value(
                 100 * draft["share"], lambda shown: shown / 100
             )
             number_input("Share to relabel (%)", percent, 0.0, 100.0, step=0.5)
     with right:
         if len(favourable) > 1:
-            value = option_slot(workspace, "value").with_displayed_value(draft.repair_options().get("value"))
+            value = bind_widget_to_option(workspace, "value").with_displayed_value(draft.repair_options().get("value"))
             optional_select("Value to write", value, favourable, placeholder="The commonest")
         option_widget(workspace, "Only inside flagged groups", "groups_only")
 
 
 def repair_plan_form(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for the repair's method and extent."""
-    if analysis.audited_study.question.better is not None:
+    if analysis.study_of_whole_audit.question.better is not None:
         left, right = st.columns(2, vertical_alignment="bottom")
         with left:
             budget, shown = workspace.draft["budget"], analysis.study.outcome.measure.display_factor
-            place = option_slot(workspace, "budget").with_displayed_value(
+            place = bind_widget_to_option(workspace, "budget").with_displayed_value(
                 budget and shown * budget, lambda typed: typed and typed / shown
             )
             number_input(
@@ -87,10 +89,10 @@ def repair_plan_form(workspace: Workspace, analysis: Analysis) -> None:
             option_widget(workspace, "Months of back pay", "back_pay", placeholder="None")
             option_widget(workspace, "The amounts are a month's, not a year's", "monthly")
         return
-    question, uses = analysis.audited_study.question, [ENGLISH(METHOD_USES[method]) for method in RepairMethod]
+    question, uses = analysis.study_of_whole_audit.question, [ENGLISH(METHOD_USES[method]) for method in RepairMethod]
     method = radio(
         "Method",
-        option_slot(workspace, "method"),
+        bind_widget_to_option(workspace, "method"),
         list(RepairMethod),
         format_func=display_name_formatter(METHOD_NAMES),
         captions=uses,
@@ -100,20 +102,24 @@ def repair_plan_form(workspace: Workspace, analysis: Analysis) -> None:
     elif method == RepairMethod.REMOVE:
         others = [name for name in analysis.table_columns.names if name not in (question.outcome, *question.sensitive)]
         offered = [*(stand_in.name for stand_in in analysis.overview().stand_ins), *others]
-        dropped = option_slot(workspace, "drop").with_displayed_value(workspace.draft.repair_options()["drop"], tuple)
+        dropped = bind_widget_to_option(workspace, "drop").with_displayed_value(
+            workspace.draft.repair_options()["drop"], tuple
+        )
         multiselect("Stand-ins to remove as well (the most telling first)", dropped, offered)
 
 
-def _repair_size_phrase(analysis: Analysis, repaired: Repaired) -> Words:
-    of = repair_number_formatter(analysis.audited_study, repaired)
+def _repair_size_phrase(analysis: Analysis, repaired: Repaired) -> TranslatableText:
+    formatter = repair_number_formatter(analysis.study_of_whole_audit, repaired)
     if repaired.cost_details:
-        return say("costs {amount}", amount=of.amount(repaired.cost))
-    return say("changes {number}", number=of.number(repaired.changed))
+        return say("costs {amount}", amount=formatter.amount(repaired.cost))
+    return say("changes {number}", number=formatter.number(repaired.changed))
 
 
-def ask_about_unanswered_context(workspace: Workspace, analysis: Analysis) -> None:
-    """Ask about the unanswered context variables before the download, if the repair depends much on the answers."""
-    if (found := analysis.repair_without_unjudged_variables()) is None:
+def ask_about_unreviewed_context_variables(workspace: Workspace, analysis: Analysis) -> None:
+    """Before the repaired table is downloaded, ask whether its unreviewed context variables are fair reasons, if the
+    answers would change the repair much.
+    """
+    if (found := analysis.repair_without_unreviewed_variables()) is None:
         return
     names, other = found
     ours, theirs = (_repair_size_phrase(analysis, made) for made in (analysis.repair(), other))
@@ -125,9 +131,13 @@ def ask_about_unanswered_context(workspace: Workspace, analysis: Analysis) -> No
     )
     no_acquittal = say("Nothing is repaired where no gap is established. That does not show that there is none.")
     lines = [message] if other.changed else [message, no_acquittal]
-    show(Callout(CalloutTone.CAUTION, say("Answer this before you download"), lines))
-    for concern in (asked for asked in analysis.open_questions() if asked.column in names and not asked.is_about_data):
-        accept_or_doubt_variable_controls(workspace, concern.column or "", concern_reasons(concern), ContextAnswer.NONE)
+    show_blocks(Callout(CalloutTone.CAUTION, say("Answer this before you download"), lines))
+    for concern in (
+        asked for asked in analysis.open_questions() if asked.column in names and not asked.is_about_data_error
+    ):
+        fair_reason_radio_buttons(
+            workspace, concern.column or "", sentences_explaining_concern(concern), ContextVariableJudgement.NONE
+        )
 
 
 def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> None:
@@ -136,18 +146,18 @@ def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaire
     neutralise = True
     if len(risky):
         lines = [say("In the CSV files they get a leading apostrophe. The Excel file stores them as text.")]
-        title = say_count(
+        title = say_singular_or_plural(
             "A spreadsheet would run {count} cell of this table as a formula",
             "A spreadsheet would run {count} cells of this table as a formula",
             len(risky),
         )
-        show(Callout(CalloutTone.CAUTION, title, lines))
+        show_blocks(Callout(CalloutTone.CAUTION, title, lines))
         with st.expander("Which cells"):
             data_grid(risky)
         neutralise = not option_widget(workspace, "Leave these cells untouched in the CSV files", "keep_formulas")
-    stem = files.file_name_stem(workspace.open_audit.name)
+    stem = download_contents.file_name_stem(workspace.open_audit.name)
     if too_large := workspace.open_audit.size_in_bytes > MAX_BYTES or repaired.table.size > MAX_BYTES // 4:
-        show(
+        show_blocks(
             Text(
                 say(
                     "This table is too large to download through a browser. Save the question and settings on the "
@@ -158,16 +168,27 @@ def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaire
         )
     too_long = len(repaired.table) >= EXCEL_ROWS
     why = "This table has more rows than an Excel sheet holds." if too_long else None
-    as_csv, changes = partial(files.repaired_csv, neutralise), partial(files.changes_csv, neutralise)
+    as_csv = partial(download_contents.repaired_csv, neutralise)
+    changes = partial(download_contents.changes_csv, neutralise)
     with st.container(horizontal=True):
         download_button(workspace, "Repaired CSV", f"{stem}-repaired.csv", as_csv, type="primary", disabled=too_large)
         download_button(
-            workspace, "Repaired Excel", f"{stem}-repaired.xlsx", files.repaired_excel, disabled=too_long, help=why
+            workspace,
+            "Repaired Excel",
+            f"{stem}-repaired.xlsx",
+            download_contents.repaired_excel,
+            disabled=too_long,
+            help=why,
         )
         download_button(workspace, "List of changes", f"{stem}-changes.csv", changes)
         if repaired.cost_details and len(repaired.cost_details.back_pay.by_row):
-            download_button(workspace, "Back pay by person", f"{stem}-back-pay.csv", files.back_pay_csv)
-        download_button(workspace, "Data sheet", f"{stem}-{DATA_SHEET}", lambda w: data_sheet_pdf(w.focused_analysis()))
+            download_button(workspace, "Back pay by person", f"{stem}-back-pay.csv", download_contents.back_pay_csv)
+        download_button(
+            workspace,
+            "Data sheet",
+            f"{stem}-{DATA_SHEET}",
+            lambda w: data_sheet_pdf(w.analysis_of_selected_comparison()),
+        )
         if st.button("Open as the new dataset", icon=":material/open_in_new:"):
             _open_repaired_table(workspace, analysis, repaired, f"{stem}-repaired")
     if repaired.cost_details and len(repaired.cost_details.to_check):
@@ -175,7 +196,7 @@ def repair_downloads(workspace: Workspace, analysis: Analysis, repaired: Repaire
             data_grid(repaired.cost_details.to_check)
     if len(repaired.changes):
         with st.expander("See the changes"):
-            data_grid(changes_frame(analysis.audited_study, repaired))
+            data_grid(changes_frame(analysis.study_of_whole_audit, repaired))
 
 
 def _open_repaired_table(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: str) -> None:
@@ -188,5 +209,5 @@ def _open_repaired_table(workspace: Workspace, analysis: Analysis, repaired: Rep
         options |= repaired.question.values()
         options |= {"sensitive": asked.sensitive, "protected": asked.protected, "reference": asked.reference}
     options |= {answer: workspace.draft[answer] for answer in ("accepted", "doubtful")}
-    open_with_options(workspace, name, table, options, unweighted if method == RepairMethod.REWEIGH else None)
+    open_table_with_options(workspace, name, table, options, unweighted if method == RepairMethod.REWEIGH else None)
     switch_to_page("Data" if method == RepairMethod.REMOVE else "Overview")

@@ -6,16 +6,16 @@ from typing import Any
 
 import streamlit as st
 
-from fairaudit.core.messages import Verbatim, Words, say
-from fairaudit.dashboard import files
-from fairaudit.dashboard.shell import showing_input_errors
-from fairaudit.dashboard.show import columns_in_threes, show
+from fairaudit.core.messages import TranslatableText, UntranslatedText, say
+from fairaudit.dashboard import download_contents
+from fairaudit.dashboard.page_frame import showing_input_errors
+from fairaudit.dashboard.show import columns_in_threes, show_blocks
 from fairaudit.dashboard.widgets import (
+    bind_widget,
+    bind_widget_to_option,
     display_name_formatter,
     download_button,
-    make_widget_slot,
     multiselect,
-    option_slot,
     option_widget,
     optional_select,
     radio,
@@ -23,19 +23,26 @@ from fairaudit.dashboard.widgets import (
 )
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
-from fairaudit.methods.gap.stand_ins import is_leave_one_out_cheap
-from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list, suggest_job_title
+from fairaudit.methods.gap.proxies import is_leave_one_out_cheap
+from fairaudit.methods.statutory.owbpa import OWBPA_LIST, layoffs_by_job_title_and_age, suggest_job_title
 from fairaudit.methods.statutory.sex_and_race import sex_and_race_columns
 from fairaudit.report.blocks import Block, Callout, CalloutTone, Heading, Text, footnote
+from fairaudit.report.client_documents import (
+    ARCHIVE,
+    FILES,
+    LOCAL_LAW,
+    PERSONAL_WORKBOOK,
+    ClientDocuments,
+    notice_of_people_left_out_for_privacy,
+)
 from fairaudit.report.contents import TITLES
-from fairaudit.report.hand_in import ARCHIVE, FILES, LOCAL_LAW, PERSONAL_WORKBOOK, HandInDocuments, suppression_notice
 from fairaudit.report.notes import notes_matched_to_results
-from fairaudit.report.script import PREPARED_TABLE_FILE, needs_prepared_table
-from fairaudit.report.text.words import people_count
-from fairaudit.spec.handover import Language, Section
+from fairaudit.report.reproduction_script import PREPARED_TABLE_FILE, script_cannot_read_source_file
+from fairaudit.report.text.phrases import people_count
+from fairaudit.spec.output_options import Language, Section
 
 DownloadOffer = tuple[
-    str, str, Callable[[Workspace], bytes], Words
+    str, str, Callable[[Workspace], bytes], TranslatableText
 ]  # its label, its file's name, its content and its use
 _FORMAT_NAMES = {"pdf": "PDF", "html": "HTML", "xlsx": "Excel", "docx": "Word"}
 _LANGUAGES = {
@@ -48,29 +55,33 @@ _SECTION_BY_PAGE = {"Stages": Section.STAGES, "Periods": Section.PERIODS, "Cut-o
 _READERS = {False: "A client, a regulator or the public", True: "Only our counsel"}
 
 
-def _offered_hand_in_file(label: str, name: str, use: Words) -> DownloadOffer:
-    return label, name, partial(files.file_for_outside_readers, name), use
+def _download_offer_for_client_file(label: str, name: str, use: TranslatableText) -> DownloadOffer:
+    return label, name, partial(download_contents.file_for_outside_readers, name), use
 
 
 TO_HAND_IN: list[DownloadOffer] = [
-    _offered_hand_in_file(
+    _download_offer_for_client_file(
         "All to hand in (ZIP)", ARCHIVE, say("These, and any statutory tables that you ask for below.")
     ),
-    _offered_hand_in_file("Report (PDF)", "report.pdf", say("A few pages for the client. The first stands alone.")),
-    _offered_hand_in_file("Report (Word)", "report.docx", say("The same, to edit before you sign.")),
-    _offered_hand_in_file(
+    _download_offer_for_client_file(
+        "Report (PDF)", "report.pdf", say("A few pages for the client. The first stands alone.")
+    ),
+    _download_offer_for_client_file("Report (Word)", "report.docx", say("The same, to edit before you sign.")),
+    _download_offer_for_client_file(
         "Appendix (PDF)", "appendix.pdf", say("Every figure, the method and the settings, for an expert.")
     ),
-    _offered_hand_in_file(
+    _download_offer_for_client_file(
         "Report (HTML)", "report.html", say("The report and its appendix, as one web page that opens offline.")
     ),
-    _offered_hand_in_file("All tables (Excel)", "tables.xlsx", say("The appendix's tables, set up for printing.")),
+    _download_offer_for_client_file(
+        "All tables (Excel)", "tables.xlsx", say("The appendix's tables, set up for printing.")
+    ),
 ]
 TO_KEEP: list[DownloadOffer] = [
     (
         "Case lists (Excel)",
         "cases.xlsx",
-        files.people_to_review_file,
+        download_contents.people_to_review_file,
         say(
             "Personal data: people by row number and ID, with their scores, their flagged groups and your notes on "
             "them."
@@ -79,13 +90,13 @@ TO_KEEP: list[DownloadOffer] = [
     (
         "Nothing withheld (Excel)",
         PERSONAL_WORKBOOK,
-        files.personal_workbook_file,
+        download_contents.personal_data_workbook_file,
         say("Personal data: every table whole and unrounded, with the scores and changes."),
     ),
     (
         "Question and settings",
         "settings.json",
-        files.settings_file,
+        download_contents.settings_file,
         say("No rows. Load it on the Question page to repeat this audit, or to run it on a new file."),
     ),
 ]
@@ -105,12 +116,12 @@ def download_buttons(workspace: Workspace, offered: list[DownloadOffer]) -> None
         with column:
             look: dict[str, Any] = {"type": "primary"} if name == ARCHIVE else {}
             download_button(workspace, label, _file_name(workspace, name), content, width="stretch", **look)
-            show(Text(use, small=True))
+            show_blocks(Text(use, small=True))
 
 
-def audience_form(workspace: Workspace) -> None:
+def report_audience_form(workspace: Workspace) -> None:
     """Draw the controls for who will read the files, their language, and whether they are marked as privileged."""
-    place = option_slot(workspace, "for_counsel")
+    place = bind_widget_to_option(workspace, "for_counsel")
     radio("Who will read these files?", place, list(_READERS), format_func=_READERS.get, horizontal=True)
     hint = "The appendix stays in English. The translations are model-made, and have had no legal review."
     with st.columns(3)[0]:
@@ -120,7 +131,7 @@ def audience_form(workspace: Workspace) -> None:
     )
 
 
-def withholding_notice(documents: HandInDocuments, full_analysis: Analysis) -> Block:
+def privacy_withholding_notice(documents: ClientDocuments, full_analysis: Analysis) -> Block:
     """Return a notice that says which figures are hidden from the chosen readers for privacy, and how the findings
     differ.
     """
@@ -150,8 +161,8 @@ def withholding_notice(documents: HandInDocuments, full_analysis: Analysis) -> B
         "everyone.",
         smallest=asked.smallest_cell,
     )
-    differences = documents.changed_findings_sentences(full_analysis)
-    at_a_stage = [suppression_notice(few)] if few.includes_sole_person_at_stage else []
+    differences = documents.sentences_on_findings_changed_by_privacy(full_analysis)
+    at_a_stage = [notice_of_people_left_out_for_privacy(few)] if few.includes_sole_person_at_stage else []
     return Callout(
         CalloutTone.CAUTION if differences or at_a_stage else CalloutTone.NOTE, title, [why, *at_a_stage, *differences]
     )
@@ -159,8 +170,8 @@ def withholding_notice(documents: HandInDocuments, full_analysis: Analysis) -> B
 
 def report_options_form(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the controls for the auditor's name and note, the smallest cell size, the paper and the sections."""
-    stage = analysis.audited_study.question.stage
-    notes = workspace.open_audit.notes.comments_for_stage_unit_period(stage)
+    stage = analysis.study_of_whole_audit.question.stage
+    notes = workspace.open_audit.notes.comments_on_stage_unit_and_period(stage)
     with st.expander("Your name, your note, and what goes in"):
         left, middle, right = st.columns([2, 1, 1])
         with left:
@@ -170,35 +181,36 @@ def report_options_form(workspace: Workspace, analysis: Analysis) -> None:
             option_widget(workspace, "Withhold figures under (people)", "smallest_cell", help=hint, disabled=is_idle)
         with right:
             option_widget(workspace, "Paper", "paper")
-        place = make_widget_slot(workspace, f"note/verdict/{stage}", notes.verdict, partial(setattr, notes, "verdict"))
+        place = bind_widget(workspace, f"note/verdict/{stage}", notes.verdict, partial(setattr, notes, "verdict"))
         text_area("Your note on the verdict", place, help="It is printed on the first page, as you wrote it.")
         sections = analysis.request.sections
         absent = [section for page, section in _SECTION_BY_PAGE.items() if page not in workspace.view.get("pages", ())]
         sections, offered = (
-            [one for one in part if one not in absent] for part in (sections, analysis.request.offered_sections)
+            [one for one in part if one not in absent]
+            for part in (sections, analysis.request.applicable_report_sections)
         )
-        place = option_slot(workspace, "sections").with_displayed_value(
+        place = bind_widget_to_option(workspace, "sections").with_displayed_value(
             sections, lambda kept: (*kept, *absent) if kept else ()
         )
         multiselect("Sections", place, offered, format_func=display_name_formatter(TITLES))
-        if analysis.offers_report_section(Section.GAPS) and not is_leave_one_out_cheap(analysis.study):
+        if analysis.report_section_applies(Section.GAPS) and not is_leave_one_out_cheap(analysis.study):
             option_widget(workspace, "Add the gap without each context variable (takes longer)", "without_each")
 
 
-def show_unused_notes(workspace: Workspace, analysis: Analysis) -> None:
+def show_auditor_notes_left_out_of_report(workspace: Workspace, analysis: Analysis) -> None:
     """Show the auditor's notes that the report omits, because their group is no longer flagged or the
     question changed.
     """
     notes = workspace.open_audit.notes.without_empty_comments()
     placed = {(one.stage_unit_period_key, one.label) for one in notes_matched_to_results(analysis, notes)}
     lines = [
-        say("“{name}”: {note}", name=Verbatim(label), note=Verbatim(text))
+        say("“{name}”: {note}", name=UntranslatedText(label), note=UntranslatedText(text))
         for place, comments in notes.comments.items()
         for label, text in comments.groups.items()
         if (place, label) not in placed
     ]
     if lines:
-        show(
+        show_blocks(
             Callout(
                 CalloutTone.NOTE, say("These notes stay out of the report, as their groups are not flagged now"), lines
             )
@@ -206,18 +218,20 @@ def show_unused_notes(workspace: Workspace, analysis: Analysis) -> None:
     aside = ((question, one) for question, comments in notes.put_aside.items() for one in comments.values())
     texts = ((question, text) for question, one in aside for text in (one.verdict, *one.groups.values()))
     if lines := [
-        say("“{name}”: {note}", name=Verbatim(question), note=Verbatim(text)) for question, text in texts if text
+        say("“{name}”: {note}", name=UntranslatedText(question), note=UntranslatedText(text))
+        for question, text in texts
+        if text
     ]:
-        show(
+        show_blocks(
             Callout(CalloutTone.NOTE, say("These notes stay out of the report, as they are on another question"), lines)
         )
 
 
 def show_statutory_document(workspace: Workspace, name: str, label: str, is_published: bool = True) -> None:
     """Draw one statutory document's warnings, its download buttons and a preview of its content."""
-    made = files.documents_for_outside_readers(workspace)
+    made = download_contents.documents_for_outside_readers(workspace)
     if made.warnings[name]:
-        show(
+        show_blocks(
             Callout(
                 CalloutTone.CAUTION,
                 say("Before you publish it") if is_published else say("For the employer"),
@@ -230,12 +244,12 @@ def show_statutory_document(workspace: Workspace, name: str, label: str, is_publ
                 workspace,
                 f"{label} ({_FORMAT_NAMES[file.rpartition('.')[2]]})",
                 _file_name(workspace, file),
-                partial(files.file_for_outside_readers, file),
+                partial(download_contents.file_for_outside_readers, file),
             )
     document = made.documents[name]
     with st.expander(f"{label}: what it says"):
-        show(*map(footnote, filter(None, [document.text_on_every_page, document.preface_text])))
-        show(*(block for chapter in document.chapters for block in (Heading(chapter.title), *chapter.blocks)))
+        show_blocks(*map(footnote, filter(None, [document.text_on_every_page, document.preface_text])))
+        show_blocks(*(block for chapter in document.chapters for block in (Heading(chapter.title), *chapter.blocks)))
 
 
 def local_law_144_form(workspace: Workspace, analysis: Analysis) -> None:
@@ -243,29 +257,31 @@ def local_law_144_form(workspace: Workspace, analysis: Analysis) -> None:
     if not option_widget(workspace, "Make the summary that New York City's Local Law 144 requires", "local_law_144"):
         return
     with st.container(border=True), showing_input_errors(workspace):
-        guesses = sex_and_race_columns(analysis.audited_study.population, files.output_options(workspace))
+        guesses = sex_and_race_columns(
+            analysis.study_of_whole_audit.population, download_contents.output_options(workspace)
+        )
         left, right = st.columns(2)
         with left:
             optional_select(
                 "Column of sex",
-                option_slot(workspace, "sex_column").with_displayed_value(guesses[0]),
+                bind_widget_to_option(workspace, "sex_column").with_displayed_value(guesses[0]),
                 analysis.table_columns.names,
             )
             option_widget(workspace, "Name of the tool", "tool")
             option_widget(workspace, "Date of this audit", "audit_date", placeholder="Today")
         with right:
-            place = option_slot(workspace, "race_column").with_displayed_value(guesses[1])
+            place = bind_widget_to_option(workspace, "race_column").with_displayed_value(guesses[1])
             optional_select("Column of race or ethnicity", place, analysis.table_columns.names)
             option_widget(workspace, "When the employer began to use the tool", "tool_date")
             hint = "Whose data it is, of when, and whether historical"
             option_widget(workspace, "Source of the data", "data_source", placeholder=hint)
         if option_widget(workspace, "Exclude categories under 2% from the impact ratios", "omit_small"):
             option_widget(workspace, "Why they are excluded", "why_omitted")
-        files.check_statutory_options(workspace.focused_analysis(), "local_law_144")
+        download_contents.check_statutory_options(workspace.analysis_of_selected_comparison(), "local_law_144")
         show_statutory_document(workspace, LOCAL_LAW, "Summary")
 
 
-def owbpa_form(workspace: Workspace, analysis: Analysis) -> None:
+def layoff_age_disclosure_form(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the download of the list of job titles and ages that US law (OWBPA) requires with a layoff's waivers.
 
     The zip archive never has this list.
@@ -275,23 +291,25 @@ def owbpa_form(workspace: Workspace, analysis: Analysis) -> None:
         "the job titles and ages of those selected and not. This list withholds nobody. Counsel must add the unit's "
         "description, the criteria and the time limits."
     )
-    show(Heading(say("For the waivers")), Text(use, small=True))
+    show_blocks(Heading(say("For the waivers")), Text(use, small=True))
     with showing_input_errors(workspace):
         guess = workspace.draft["job_title"] or suggest_job_title(analysis.table_columns)
         with st.columns(3)[0]:
             title = optional_select(
                 "Column of job titles",
-                option_slot(workspace, "job_title").with_displayed_value(guess),
+                bind_widget_to_option(workspace, "job_title").with_displayed_value(guess),
                 analysis.table_columns.names,
             )
-        owbpa_list(analysis.audited_study.population, title)  # says what it lacks
-        download_button(workspace, "Job titles and ages (CSV)", f"{OWBPA_LIST}.csv", files.job_titles_and_ages_csv)
+        layoffs_by_job_title_and_age(analysis.study_of_whole_audit.population, title)  # says what it lacks
+        download_button(
+            workspace, "Job titles and ages (CSV)", f"{OWBPA_LIST}.csv", download_contents.job_titles_and_ages_csv
+        )
 
 
-def script_downloads(workspace: Workspace, analysis: Analysis) -> None:
+def reproduction_script_downloads(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the download of the script with which an expert can check the figures without FairAudit."""
     with st.expander("For an expert: check the figures without FairAudit"):
-        show(
+        show_blocks(
             Text(
                 say(
                     "A short Python script works out the whole table's raw rates and its conventional regression "
@@ -299,9 +317,14 @@ def script_downloads(workspace: Workspace, analysis: Analysis) -> None:
                 )
             )
         )
-        download_button(workspace, "Script", "reproduce.py", files.reproduction_script)
-        if needs_prepared_table(analysis.study):
-            show(
+        download_button(workspace, "Script", "reproduce.py", download_contents.reproduction_script)
+        if script_cannot_read_source_file(analysis.study):
+            show_blocks(
                 Text(say("Your files alone do not hold what was audited, so it reads this one. It has personal data."))
             )
-            download_button(workspace, "The audited columns", PREPARED_TABLE_FILE, files.prepared_table_file)
+            download_button(
+                workspace,
+                "The audited columns",
+                PREPARED_TABLE_FILE,
+                download_contents.data_file_for_reproduction_script,
+            )

@@ -11,9 +11,9 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.web.cli import main as streamlit
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.paths import APP_FOLDER
-from fairaudit.engine.warm_up import load_kernels
+from fairaudit.engine.warm_up import load_numba_kernels
 from fairaudit.tables.combine import Upload
 
 UPLOAD_TOKEN_PARAMETER = "open"  # in the address
@@ -23,7 +23,7 @@ _uploads_by_token: dict[str, Upload] = {}
 def redeem_token_for_command_line_file(token: str) -> Upload | None:
     """Return the file that the command line named, in exchange for its single-use token.
 
-    No visitor ever names a path.
+    Because of the token, a visitor can never ask the server for a path of their own choosing.
     """
     return _uploads_by_token.pop(token, None)
 
@@ -37,26 +37,26 @@ def _announce_address(token: str, name: str, browser: bool) -> None:
         webbrowser.open(address)
 
 
-def _prepare_kernels() -> None:
+def _compile_or_load_numba_kernels() -> None:
     """Load the compiled numba routines before serving any page, and tell the user if they must first be compiled."""
     announce = cache(print)  # each delay once
 
     def tell_of_delays(_label: str, _fraction: float) -> None:
-        for delay in work.DELAYS[:1]:
+        for delay in long_tasks.DELAYS[:1]:
             announce(f"  {delay}…")
 
-    with work.reporting_progress_to(tell_of_delays):
-        load_kernels()
+    with long_tasks.reporting_progress_to(tell_of_delays):
+        load_numba_kernels()
 
 
 def serve(port: int | None, browser: bool, file: Path | None = None) -> None:
     """Start the Streamlit server for the dashboard, with the privacy settings from the .streamlit folder
     beside app.py.
     """
-    _prepare_kernels()
+    _compile_or_load_numba_kernels()
     options = [] if port is None else [f"--server.port={port}"]
     if file is not None:
-        _uploads_by_token[token := secrets.token_urlsafe(32)] = Upload.of(file.absolute())
+        _uploads_by_token[token := secrets.token_urlsafe(32)] = Upload.from_path(file.absolute())
         threading.Thread(target=_announce_address, args=(token, file.name, browser), daemon=True).start()
     if not browser or file is not None:
         options.append("--server.headless=true")

@@ -4,25 +4,25 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.core.messages import in_quotes, say, say_count
-from fairaudit.dashboard.show import button_beside, show, show_block_and_get_side_column
+from fairaudit.core.messages import in_quotes, say, say_singular_or_plural
+from fairaudit.dashboard.show import show_block_with_button, show_block_with_column_beside, show_blocks
 from fairaudit.dashboard.widgets import (
     MAX_LISTED_OPTIONS,
-    display_setting_slot,
-    make_widget_slot,
-    option_slot,
+    bind_widget,
+    bind_widget_to_display_setting,
+    bind_widget_to_option,
+    file_uploader_cleared_after_use,
     option_widget,
     optional_select,
     required_select,
-    take_upload,
     text_input,
 )
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.shapes.population_file import read_population_shares
-from fairaudit.propose.shapes.wide import with_a_row_per_group
+from fairaudit.propose.shapes.wide import unpivot_to_a_row_per_group
 from fairaudit.report.blocks import Text, footnote
 from fairaudit.spec.shape import TableShape, table_shape_implied_by
-from fairaudit.study.shares import split_population_share_key
+from fairaudit.study.population_shares import split_population_share_key
 from fairaudit.tables.meaning.columns import Columns
 
 _SHAPE_LABELS = {
@@ -49,7 +49,7 @@ def _source_column_select(workspace: Workspace, label: str, name: str, as_writte
     draft = workspace.draft
     shown = draft.options_implied_by_reshaping.get(name) or draft.table_reshaping_options.get(name)
     optional_select(
-        label, make_widget_slot(workspace, f"written/{name}", shown, partial(draft.choose, name)), as_written.names
+        label, bind_widget(workspace, f"written/{name}", shown, partial(draft.choose, name)), as_written.names
     )
 
 
@@ -93,14 +93,16 @@ def _population_share_fields(workspace: Workspace, trait: str, unit: str | None)
     draft, bands = workspace.draft, workspace.draft.band_labels(trait)
     typed = [split_population_share_key(key)[1] for key in draft["population"]]
     absent = text_input(
-        "A category of which nobody was chosen", display_setting_slot(workspace, "absent category"), placeholder="None"
+        "A category of which nobody was chosen",
+        bind_widget_to_display_setting(workspace, "absent category"),
+        placeholder="None",
     )
     for category in dict.fromkeys(
         filter(None, [*(bands or draft.columns[trait].commonest_values(_MOST_CATEGORIES)), *typed, absent])
     ):
         key = category if unit is None else f"{unit}={category}"
-        with show_block_and_get_side_column(Text(in_quotes(category))):
-            place = make_widget_slot(
+        with show_block_with_column_beside(Text(in_quotes(category))):
+            place = bind_widget(
                 workspace,
                 f"share/{key}",
                 draft["population"].get(key),
@@ -116,7 +118,7 @@ def population_form(workspace: Workspace) -> None:
     draft, unit = workspace.draft, None
     left, middle, right = st.columns(3)
     with left:
-        place = option_slot(workspace, "sensitive").with_displayed_value(next(iter(draft["sensitive"]), None))
+        place = bind_widget_to_option(workspace, "sensitive").with_displayed_value(next(iter(draft["sensitive"]), None))
         trait = optional_select("Compare people by", place, draft.columns.names)
     with middle:
         by = option_widget(workspace, "over all and in each", "by", placeholder="Such as job group")
@@ -124,9 +126,13 @@ def population_form(workspace: Workspace) -> None:
         if by:
             offered = [_EVERYWHERE, *draft.columns[by].commonest_values(MAX_LISTED_OPTIONS)]
             first = next((split_population_share_key(key)[0] for key in draft["population"]), None)
-            shown = required_select("Shares shown", display_setting_slot(workspace, "shares of", first), offered)
+            shown = required_select(
+                "Shares shown", bind_widget_to_display_setting(workspace, "shares of", first), offered
+            )
             unit = None if shown == _EVERYWHERE else shown
-    show(footnote(say("Give the shares of those who could have been chosen. Categories left empty make up the rest.")))
+    show_blocks(
+        footnote(say("Give the shares of those who could have been chosen. Categories left empty make up the rest."))
+    )
     if trait:
         _population_share_fields(workspace, trait, unit)
     option_widget(
@@ -135,12 +141,14 @@ def population_form(workspace: Workspace) -> None:
         "population_source",
         placeholder="Such as a census, with its year and area",
     )
-    given = say_count("{count} share is given.", "{count} shares are given.", len(draft["population"]))
-    if draft["population"] and button_beside(footnote(given), "Clear the shares"):
+    given = say_singular_or_plural("{count} share is given.", "{count} shares are given.", len(draft["population"]))
+    if draft["population"] and show_block_with_button(footnote(given), "Clear the shares"):
         draft.choose("population", {})
         st.rerun()
     with st.expander("Or upload the shares"):
-        if upload := take_upload("A unit if you like, a category and its share", "shares", ["csv", "xlsx"]):
+        if upload := file_uploader_cleared_after_use(
+            "A unit if you like, a category and its share", "shares", ["csv", "xlsx"]
+        ):
             draft.choose("population", read_population_shares(Columns(upload.read())))
             st.rerun()
 
@@ -158,14 +166,14 @@ def table_shape_form(workspace: Workspace) -> TableShape:
     assert written is not None
     left, middle, _ = st.columns(3)
     with left:
-        place = make_widget_slot(workspace, "shape", shape, partial(_choose_table_shape, workspace))
+        place = bind_widget(workspace, "shape", shape, partial(_choose_table_shape, workspace))
         required_select("Each row of the table is", place, list(TableShape), format_func=_SHAPE_LABELS.get)
     with st.container():
         match shape:
             case TableShape.TOTALS:
-                _totals_controls(workspace, with_a_row_per_group(written))
+                _totals_controls(workspace, unpivot_to_a_row_per_group(written))
             case TableShape.MEANS:
-                _means_controls(workspace, with_a_row_per_group(written))
+                _means_controls(workspace, unpivot_to_a_row_per_group(written))
             case TableShape.TIMES:
                 _waiting_time_controls(workspace, written)
             case TableShape.VERSIONS:

@@ -1,4 +1,4 @@
-"""Draw blocks. Users' text goes through escaped HTML or a data grid, and never through Markdown."""
+"""Draw report blocks in Streamlit. Users' text goes through escaped HTML or a data grid, and never through Markdown."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,10 +10,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.messages import Verbatim
+from fairaudit.core.messages import UntranslatedText
 from fairaudit.report.blocks import Block, Chart, CollapsibleSection, Table, Text
 from fairaudit.report.render.markup import as_html
-from fairaudit.report.text.voice import ENGLISH
+from fairaudit.report.text.renderer import ENGLISH
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.text import unique_names
@@ -23,12 +23,12 @@ _ROW_HEIGHT = 35  # pixels, in a grid
 _CHART_TOOLS = {"displaylogo": False, "modeBarButtons": [["toImage"]]}
 
 
-def show(*blocks: Block) -> None:
+def show_blocks(*blocks: Block) -> None:
     """Draw report blocks on the Streamlit page."""
     for block in blocks:
         if isinstance(block, CollapsibleSection):
             with st.expander(ENGLISH(block.title)):
-                show(*block.blocks)
+                show_blocks(*block.blocks)
         elif isinstance(block, Chart):
             _show_chart(block)
         elif isinstance(block, Table) and len(block) > _LONG_TABLE:
@@ -45,7 +45,7 @@ def _show_chart(chart: Chart) -> None:
         figure = go.Figure(figure).update_layout(xaxis_title=None, margin_b=0, height=figure.layout.height - 50)
     st.plotly_chart(figure, config=_CHART_TOOLS, alt=ENGLISH(chart.description))
     if caption:
-        show(Text(Verbatim(caption), small=True))
+        show_blocks(Text(UntranslatedText(caption), small=True))
 
 
 def clickable_chart(chart: Chart, key: str) -> int | None:
@@ -63,7 +63,7 @@ def clickable_chart(chart: Chart, key: str) -> int | None:
 
 def _sortable_table(table: Table) -> None:
     """Draw a table as a grid that sorts by the unrounded numbers, with a column for each end of an interval."""
-    numbers, texts = table.as_unrounded_frame(), table.with_interval_ends_as_columns().as_text_frame()
+    numbers, texts = table.as_unrounded_frame(), table.with_interval_bounds_as_columns().as_text_frame()
     spelt = {name: dict(zip(numbers[name], texts[name], strict=True)) for name in numbers.select_dtypes("number")}
     styled = numbers.style.format({name: of_number.get for name, of_number in spelt.items()}, na_rep="–")
     st.dataframe(styled, hide_index=True)
@@ -79,7 +79,7 @@ def data_grid(frame: pd.DataFrame, most_rows: int = 10) -> None:
     st.dataframe(frame, hide_index=True, placeholder="", lazy=len(frame) > 20_000, height=grid_height(frame, most_rows))
 
 
-def table_rows(
+def table_rows_for_display(
     columns: Columns, positions: Ints, lead: pd.DataFrame | None = None, first: Sequence[str] = ()
 ) -> pd.DataFrame:
     """Return some rows of the table as a data frame for display, preceded by the columns of `lead` or by their row
@@ -94,7 +94,7 @@ def table_rows(
             len(column.text_values)
             or column.range_texts
             or column.parsing_ambiguity_message
-            or columns.mends.alters_column(name)
+            or columns.corrections.alters_column(name)
         )
         is_number = column.kind == ColumnKind.NUMBER and is_plain
         if is_number and not columns.raw_cells(name).iloc[positions[:100]].astype("str").str.contains(":").any():
@@ -106,17 +106,17 @@ def table_rows(
     return rows.set_axis(names[len(cells) :] + names[: len(cells)], axis=1)
 
 
-def show_block_and_get_side_column(block: Block, widths: Sequence[int] = (1, 1)) -> DeltaGenerator:
+def show_block_with_column_beside(block: Block, widths: Sequence[int] = (1, 1)) -> DeltaGenerator:
     """Draw a block at the left of a new row, and return the column at its right."""
     left, right = st.columns(widths, vertical_alignment="center")
     with left:
-        show(block)
+        show_blocks(block)
     return right
 
 
-def button_beside(block: Block, label: str, widths: Sequence[int] = (4, 1), **look: Any) -> bool:
+def show_block_with_button(block: Block, label: str, widths: Sequence[int] = (4, 1), **look: Any) -> bool:
     """Draw a block with a button at its right, and return whether the button was clicked."""
-    return show_block_and_get_side_column(block, widths).button(label, width="stretch", **look)
+    return show_block_with_column_beside(block, widths).button(label, width="stretch", **look)
 
 
 def columns_in_threes(count: int) -> list[DeltaGenerator]:

@@ -6,21 +6,21 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.core.messages import say
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import show_blocks
 from fairaudit.dashboard.widgets import (
     MAX_LISTED_OPTIONS,
+    bind_widget,
+    bind_widget_to_option,
     checkbox,
-    make_widget_slot,
     multiselect,
-    option_slot,
     optional_select,
     radio,
 )
 from fairaudit.engine.workspace import Workspace
-from fairaudit.propose.draft import Draft
-from fairaudit.propose.suggest_stages import stage_values
+from fairaudit.propose.draft import DraftOptions
+from fairaudit.propose.suggest_stages import column_values_as_ordered_stages
 from fairaudit.report.blocks import Text, footnote
-from fairaudit.study.population import Population
+from fairaudit.study.population import AuditedRows
 
 _LAYOUTS = {False: "The values of one column", True: "A column each: yes or no, or a date"}
 _BY_COLUMNS = "stages by columns"
@@ -35,15 +35,17 @@ def _toggle_stages(workspace: Workspace, wanted: bool) -> None:
     draft.choose("stages", view.get("stages/" + draft["outcome"]) or _guessed_stages(draft) if wanted else ())
 
 
-def _guessed_stages(draft: Draft) -> object:
-    return stage_values(draft.columns, draft["stage_column"] or draft["outcome"], must_find=True) or ()
+def _guessed_stages(draft: DraftOptions) -> object:
+    return (
+        column_values_as_ordered_stages(draft.columns, draft["stage_column"] or draft["outcome"], must_find=True) or ()
+    )
 
 
 def stages_checkbox(workspace: Workspace) -> bool:
     """Draw the checkbox for whether the decision was made in stages, and return whether it is ticked."""
     staged = bool(workspace.draft["stages"] or workspace.view.get("staged"))
     return checkbox(
-        "It was decided in stages", make_widget_slot(workspace, "staged", staged, partial(_toggle_stages, workspace))
+        "It was decided in stages", bind_widget(workspace, "staged", staged, partial(_toggle_stages, workspace))
     )
 
 
@@ -63,7 +65,7 @@ def _set_stage_order(workspace: Workspace, names: Sequence[str]) -> None:
     draft.choose("stages", {name: (draft["stages"] or {}).get(name, ()) for name in names})
 
 
-def _set_passing_values(draft: Draft, name: str, values: Sequence[str]) -> None:
+def _set_passing_values(draft: DraftOptions, name: str, values: Sequence[str]) -> None:
     draft.choose("stages", draft["stages"] | {name: values})
 
 
@@ -75,54 +77,56 @@ def stages_form(workspace: Workspace) -> None:
     holder = draft.columns[draft["stage_column"] or draft["outcome"]]
     hint = "Check the order. To change it, take stages out and add them again."
     offered = draft.columns.names if by_columns else holder.commonest_values(MAX_LISTED_OPTIONS)
-    place = make_widget_slot(workspace, "stages", list(stages), partial(_set_stage_order, workspace))
+    place = bind_widget(workspace, "stages", list(stages), partial(_set_stage_order, workspace))
     multiselect("Stages, in order", place, offered, help=hint)
     with st.expander("How the table records the stages", expanded=not stages):
         left, right = st.columns(2)
         with left:
-            place = make_widget_slot(workspace, "stage layout", by_columns, partial(_set_stage_layout, workspace))
+            place = bind_widget(workspace, "stage layout", by_columns, partial(_set_stage_layout, workspace))
             radio("The stages are", place, list(_LAYOUTS), format_func=_LAYOUTS.get)
         if not by_columns:
             with right:
-                place = make_widget_slot(workspace, "stage_column", holder.name, partial(_set_stage_column, workspace))
+                place = bind_widget(workspace, "stage_column", holder.name, partial(_set_stage_column, workspace))
                 optional_select("Column of stages", place, draft.columns.names)
                 rows = {None: "Worked out from the table", True: "A candidate and a stage", False: "A candidate"}
-                place = option_slot(workspace, "row_per_stage")
+                place = bind_widget_to_option(workspace, "row_per_stage")
                 optional_select("Each row is", place, [True, False], format_func=rows.get, placeholder=rows[None])
         for name, values in stages.items():
             if not by_columns or (name != draft["outcome"] and name in draft.columns.names):
                 column = draft.columns[name] if by_columns else holder
-                show(
+                show_blocks(
                     footnote(
                         say("Values that mean passing “{name}”:", name=name)
                         if by_columns
                         else say("Values that mean getting as far as “{name}”:", name=name)
                     )
                 )
-                place = make_widget_slot(workspace, f"stage/{name}", values, partial(_set_passing_values, draft, name))
+                place = bind_widget(workspace, f"stage/{name}", values, partial(_set_passing_values, draft, name))
                 empty = "A date, or a plain yes" if by_columns else "Its own name"
                 multiselect(
                     "Values", place, column.commonest_values(50), placeholder=empty, label_visibility="collapsed"
                 )
 
 
-def _set_variables_known_from_stage(draft: Draft, stage: str, names: Sequence[str]) -> None:
+def _store_variables_first_known_at_stage(draft: DraftOptions, stage: str, names: Sequence[str]) -> None:
     others = {name: since for name, since in draft["known_from"].items() if since != stage}
     draft.choose("known_from", others | dict.fromkeys(names, stage))
 
 
-def variables_known_later_form(workspace: Workspace, population: Population) -> None:
+def variables_known_later_form(workspace: Workspace, population: AuditedRows) -> None:
     """Draw the controls for which context variables became known only at a later stage."""
     draft, progress = workspace.draft, population.stage_progress
     assert progress is not None
     with st.expander("What became known only at a later stage", expanded=bool(draft["known_from"])):
-        show(footnote(say("Such as an interview's rating. It is context only for the decisions that came after it.")))
-        offered = [name for name in population.context_candidates if name not in progress.stage_columns]
+        show_blocks(
+            footnote(say("Such as an interview's rating. It is context only for the decisions that came after it."))
+        )
+        offered = [name for name in population.candidate_context_columns if name not in progress.stage_columns]
         for stage in progress.stage_names[1:-1]:
-            show(Text(say("Known of those who reached “{stage}”:", stage=stage), small=True))
+            show_blocks(Text(say("Known of those who reached “{stage}”:", stage=stage), small=True))
             chosen = [name for name, since in draft["known_from"].items() if since == stage]
-            place = make_widget_slot(
-                workspace, f"known/{stage}", chosen, partial(_set_variables_known_from_stage, draft, stage)
+            place = bind_widget(
+                workspace, f"known/{stage}", chosen, partial(_store_variables_first_known_at_stage, draft, stage)
             )
             multiselect(
                 "Known from this stage", place, offered, placeholder="Nothing new", label_visibility="collapsed"

@@ -5,12 +5,12 @@ from typing import Literal
 import streamlit as st
 
 from fairaudit.core.messages import say
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import show_blocks
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Chart, Heading, Text, with_user_labels
-from fairaudit.report.charts.crowds import with_large_text
-from fairaudit.report.story import steps_for
+from fairaudit.report.charts.pictograms import with_large_text
+from fairaudit.report.story import story_steps_for_analysis
 from fairaudit.report.story.scene import Scene
 
 _PROJECTED_TEXT = 18  # pixels, in a picture
@@ -22,19 +22,20 @@ _PROJECTED_STYLE = """
 
 def show_scene(analysis: Analysis, scene: Scene, is_projected: bool = False) -> None:
     """Draw a story scene's text and charts, with the user's own labels applied."""
-    words, *charts = with_user_labels(analysis.audited_study, [Text(scene.narration), *scene.charts])
-    show(words)
+    words, *charts = with_user_labels(analysis.study_of_whole_audit, [Text(scene.narration), *scene.charts])
+    show_blocks(words)
     for column, chart in zip(st.columns(len(charts)), charts, strict=True):
         assert isinstance(chart, Chart)
         if is_projected:
             with_large_text(chart.plotly_figure(), _PROJECTED_TEXT if len(charts) == 1 else 15)
         with column:
-            show(chart)
+            show_blocks(chart)
 
 
-def story(workspace: Workspace, analysis: Analysis) -> None:
+def show_story_page(workspace: Workspace, analysis: Analysis) -> None:
     """Draw the story's current step, with Back and Next buttons. A change of comparison returns it to step 1."""
-    steps, story_key = steps_for(analysis), (workspace.edition, analysis.focused_result().comparison)
+    steps = story_steps_for_analysis(analysis)
+    story_key = (workspace.edition, analysis.selected_comparison_result().comparison)
     last_story_key, place = workspace.view.get("story", (story_key, 0))
     place = min(place, len(steps) - 1) if last_story_key == story_key else 0
 
@@ -43,7 +44,9 @@ def story(workspace: Workspace, analysis: Analysis) -> None:
 
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     with bar.container():
-        show(Heading(say("{step} of {steps}: {title}", step=place + 1, steps=len(steps), title=steps[place].title)))
+        show_blocks(
+            Heading(say("{step} of {steps}: {title}", step=place + 1, steps=len(steps), title=steps[place].title))
+        )
     for label, key, step in (("Back", "Left", place - 1), ("Next", "Right", place + 1)):
         look: Literal["primary", "secondary"] = "primary" if step > place else "secondary"
         is_off = step not in range(len(steps))

@@ -6,11 +6,11 @@ import streamlit as st
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_PEOPLE
 from fairaudit.core.messages import say
-from fairaudit.dashboard.opening import open_with_options
-from fairaudit.dashboard.shell import showing_input_errors, switch_to_page
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.opening import open_table_with_options
+from fairaudit.dashboard.page_frame import showing_input_errors, switch_to_page
+from fairaudit.dashboard.show import show_blocks
 from fairaudit.engine.workspace import Workspace
-from fairaudit.propose.shapes.remade import NO, YES
+from fairaudit.propose.shapes.reshaping import NO, YES
 from fairaudit.report.blocks import footnote
 from fairaudit.spec.shape import TableShape
 from fairaudit.tables.dataset import Dataset
@@ -42,7 +42,7 @@ def typed_totals_form(workspace: Workspace) -> None:
         assert isinstance(origin, Dataset)
         start, counted = origin.table.set_axis(_COLUMNS, axis=1), str(origin.table.columns[-1])
     with st.expander("Or type a few totals", expanded=is_open):
-        show(
+        show_blocks(
             footnote(say("A line for each group: how many there were, and how many of them got it. You can paste too."))
         )
         numbers = st.column_config.NumberColumn(min_value=0, max_value=MAX_PEOPLE, step=1)
@@ -65,5 +65,5 @@ def typed_totals_form(workspace: Workspace) -> None:
                     "in_percent": False,
                 }
                 options |= {"sensitive": ["Group"], "favourable": [_FAVOURABLE[counted]]}
-                open_with_options(workspace, _NAME, Dataset.of(totals_table(grid, counted)), options)
+                open_table_with_options(workspace, _NAME, Dataset.from_frame(totals_table(grid, counted)), options)
                 switch_to_page("Overview" if workspace.is_confirmed else "Question")

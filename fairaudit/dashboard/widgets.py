@@ -14,11 +14,11 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Words
+from fairaudit.core.messages import TranslatableText
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.choices import as_column_names
-from fairaudit.report.text.voice import ENGLISH
-from fairaudit.spec.declaration import ColumnName, ColumnNames, Number, OneOf, Switch, TextList
+from fairaudit.report.text.renderer import ENGLISH
+from fairaudit.spec.declaration import BooleanOption, ColumnName, ColumnNames, Number, SingleChoiceOption, TextList
 from fairaudit.spec.request import DECLARED
 from fairaudit.tables.combine import Upload
 
@@ -28,7 +28,7 @@ _DOWNLOAD_DELAY_SECONDS = 0.7  # a field reports its text when it is left, which
 
 
 @dataclass(frozen=True)
-class WidgetSlot:
+class WidgetBinding:
     """The binding of a widget to a stored value: its key, the value to show, and the function that stores a change.
 
     Drawing the widget stores nothing.
@@ -38,34 +38,32 @@ class WidgetSlot:
     value: Any
     on_value_change: Callable[[Any], None]  # outlives the page, so it must hold no table or result
 
-    def with_displayed_value(self, value: Any, meaning: Callable[[Any], Any] = lambda shown: shown) -> "WidgetSlot":
+    def with_displayed_value(self, value: Any, meaning: Callable[[Any], Any] = lambda shown: shown) -> "WidgetBinding":
         """Return a binding that shows `value` instead, and passes the user's input through `meaning` before
         storing it.
         """
         store = self.on_value_change
-        return WidgetSlot(self.key, value, lambda shown: store(meaning(shown)))
+        return WidgetBinding(self.key, value, lambda shown: store(meaning(shown)))
 
 
-def make_widget_slot(workspace: Workspace, name: str, value: Any, store: Callable[[Any], None]) -> WidgetSlot:
+def bind_widget(workspace: Workspace, name: str, value: Any, store: Callable[[Any], None]) -> WidgetBinding:
     """Return a widget binding whose key is unique to the open audit."""
-    return WidgetSlot(f"{workspace.edition}/{name}", value, store)
+    return WidgetBinding(f"{workspace.edition}/{name}", value, store)
 
 
-def option_slot(workspace: Workspace, name: str) -> WidgetSlot:
+def bind_widget_to_option(workspace: Workspace, name: str) -> WidgetBinding:
     """Return the widget binding that shows and stores one of the audit's options."""
-    return make_widget_slot(workspace, name, workspace.draft[name], partial(workspace.draft.choose, name))
+    return bind_widget(workspace, name, workspace.draft[name], partial(workspace.draft.choose, name))
 
 
-def column_option_slot(workspace: Workspace, name: str, column: str, shown: Any) -> WidgetSlot:
+def bind_widget_to_column_option(workspace: Workspace, name: str, column: str, shown: Any) -> WidgetBinding:
     """Return the widget binding for one column's value of an option that is set column by column."""
-    return make_widget_slot(
-        workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for_column, name, column)
-    )
+    return bind_widget(workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for_column, name, column))
 
 
-def display_setting_slot(workspace: Workspace, name: str, default: Any = None) -> WidgetSlot:
+def bind_widget_to_display_setting(workspace: Workspace, name: str, default: Any = None) -> WidgetBinding:
     """Return the widget binding for a display setting, which changes what a page shows but no result."""
-    return make_widget_slot(
+    return bind_widget(
         workspace, f"view/{name}", workspace.view.get(name, default), partial(workspace.view.__setitem__, name)
     )
 
@@ -73,7 +71,7 @@ def display_setting_slot(workspace: Workspace, name: str, default: Any = None) -
 # Labels are the product's own words. Users' text appears only among a list's options, which are never Markdown.
 
 
-def _draw_widget(widget: Callable[..., Any], label: str, place: WidgetSlot, shown: Any, /, **details: Any) -> Any:
+def _draw_widget(widget: Callable[..., Any], label: str, place: WidgetBinding, shown: Any, /, **details: Any) -> Any:
     key, store = place.key, place.on_value_change
 
     def keep() -> None:
@@ -85,43 +83,43 @@ def _draw_widget(widget: Callable[..., Any], label: str, place: WidgetSlot, show
     return widget(label, key=key, on_change=keep, **details)
 
 
-def display_name_formatter(names: Mapping[Any, Words]) -> Callable[[Any], str]:
+def display_name_formatter(names: Mapping[Any, TranslatableText]) -> Callable[[Any], str]:
     """Return a `format_func` that shows each choice of a widget under its name in `names`."""
     return lambda choice: ENGLISH(names[choice])
 
 
-def optional_select(label: str, slot: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
+def optional_select(label: str, slot: WidgetBinding, choices: Sequence[Any], **details: Any) -> Any:
     """Draw a select box that may be left empty, and return the selected choice or None."""
     shown = slot.value if slot.value in choices else None
     return _draw_widget(st.selectbox, label, slot, shown, options=choices, index=None, **details)
 
 
-def required_select(label: str, slot: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
+def required_select(label: str, slot: WidgetBinding, choices: Sequence[Any], **details: Any) -> Any:
     """Draw a select box that cannot be left empty, and return the selected choice."""
     shown = slot.value if slot.value in choices else choices[0]
     return _draw_widget(st.selectbox, label, slot, shown, options=choices, **details)
 
 
-def radio(label: str, slot: WidgetSlot, choices: Sequence[Any], **details: Any) -> Any:
+def radio(label: str, slot: WidgetBinding, choices: Sequence[Any], **details: Any) -> Any:
     shown = slot.value if slot.value in choices else choices[0]
     return _draw_widget(st.radio, label, slot, shown, options=choices, **details)
 
 
-def multiselect(label: str, slot: WidgetSlot, choices: Sequence[str], **details: Any) -> list[str]:
+def multiselect(label: str, slot: WidgetBinding, choices: Sequence[str], **details: Any) -> list[str]:
     """Draw a multi-select and return the selected values. Values already selected are always among the options."""
     offered, details = list(dict.fromkeys([*choices, *slot.value])), {"select_all": False, "wrap": True} | details
     return list(_draw_widget(st.multiselect, label, slot, list(slot.value), options=offered, **details))
 
 
-def number_input(label: str, slot: WidgetSlot, low: float, high: float, **details: Any) -> Any:
+def number_input(label: str, slot: WidgetBinding, low: float, high: float, **details: Any) -> Any:
     return _draw_widget(st.number_input, label, slot, slot.value, min_value=low, max_value=high, **details)
 
 
-def text_input(label: str, slot: WidgetSlot, **details: Any) -> str:
+def text_input(label: str, slot: WidgetBinding, **details: Any) -> str:
     return str(_draw_widget(st.text_input, label, slot, slot.value or "", **details)).strip()
 
 
-def band_edges_input(label: str, slot: WidgetSlot, **details: Any) -> None:
+def band_edges_input(label: str, slot: WidgetBinding, **details: Any) -> None:
     """Draw a text field for the values at which bands start, typed as “30; 40; 50”."""
 
     def parsed(typed: str) -> list[str]:
@@ -139,30 +137,30 @@ def note_input(workspace: Workspace, label: str, name: str, notes: dict[Any, str
         else:
             notes.pop(about, None)
 
-    place = make_widget_slot(workspace, f"note/{name}/{about}", notes.get(about, ""), store)
+    place = bind_widget(workspace, f"note/{name}/{about}", notes.get(about, ""), store)
     text_area(label, place, **details)
 
 
-def text_area(label: str, slot: WidgetSlot, **details: Any) -> None:
+def text_area(label: str, slot: WidgetBinding, **details: Any) -> None:
     _draw_widget(st.text_area, label, slot, slot.value, max_chars=_MAX_TEXT_LENGTH, height="content", **details)
 
 
-def checkbox(label: str, slot: WidgetSlot, **details: Any) -> bool:
+def checkbox(label: str, slot: WidgetBinding, **details: Any) -> bool:
     """Draw a checkbox, and return whether it is ticked."""
     return bool(_draw_widget(st.checkbox, label, slot, bool(slot.value), **details))
 
 
 def option_widget(workspace: Workspace, label: str, name: str, **details: Any) -> Any:
     """Draw the widget that suits the declared type of the option `name`, and return its value."""
-    declared, place, draft = DECLARED[name], option_slot(workspace, name), workspace.draft
+    declared, place, draft = DECLARED[name], bind_widget_to_option(workspace, name), workspace.draft
     match kind := declared.type:
-        case Switch():
+        case BooleanOption():
             return checkbox(label, place, **details)
         case Number():
             low, high = (kind.low, kind.high) if kind.is_integer else (float(kind.low), float(kind.high))
             may_be_empty = {"value": None} if declared.default is None else {}
             return number_input(label, place, low, high, **details, **may_be_empty)
-        case OneOf():
+        case SingleChoiceOption():
             return (optional_select if declared.default is None else required_select)(
                 label, place, list(kind.choices), **details
             )
@@ -178,7 +176,7 @@ def option_widget(workspace: Workspace, label: str, name: str, **details: Any) -
     return text_input(label, place, **details)
 
 
-def take_upload(label: str, name: str, types: Sequence[str]) -> Upload | None:
+def file_uploader_cleared_after_use(label: str, name: str, types: Sequence[str]) -> Upload | None:
     """Draw a file uploader and return any new upload. Streamlit's copy is then dropped, and the uploader emptied."""
     turn = st.session_state.setdefault(f"{name} uploads", 0)
     file = st.file_uploader(label, type=types, key=f"{name} upload {turn}")

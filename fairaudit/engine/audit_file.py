@@ -128,7 +128,7 @@ def _read_generated_table(content: bytes) -> Dataset:
     about = pq.read_metadata(io.BytesIO(content))
     size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
     check_size(size=size, rows=about.num_rows, columns=about.num_columns - 1)
-    return Dataset.of(pd.read_parquet(io.BytesIO(content)))
+    return Dataset.from_frame(pd.read_parquet(io.BytesIO(content)))
 
 
 def _parse_notes(stored: dict[str, Any]) -> Notes:
@@ -168,15 +168,16 @@ def _parse_audit(contents: Mapping[str, bytes], stored: dict[str, Any]) -> Saved
     )
 
 
-def _from_version_1(index: dict[str, Any]) -> dict[str, Any]:
+def _migrate_audit_from_version_1(index: dict[str, Any]) -> dict[str, Any]:
     """Convert the index of a saved audit in format version 1 to the current format's record of one audit."""
     files = [entry | {"member": _zip_member_name(place, entry["name"])} for place, entry in enumerate(index["files"])]
     notes = {"comments": {index["options"].get("stage") or "": index["notes"]}, "people": index["notes"]["people"]}
     return index | {"files": files, "notes": notes}
 
 
-def _rekey_notes_on_stacked_rows(audit: SavedAudit) -> None:
-    """Re-key version 1 notes on the rows of stacked files by file and row.
+def _migrate_version_1_row_notes(audit: SavedAudit) -> None:
+    """Convert the auditor's notes on rows from format version 1, so that each is stored under its source file and row
+    number.
 
     That version keyed them by the stack's length and by the row's number in the whole stack.
     """
@@ -184,7 +185,9 @@ def _rekey_notes_on_stacked_rows(audit: SavedAudit) -> None:
     if not isinstance(audit.source_files, InputFiles) or all(key.endswith(" ") for key in people):
         return
     with suppress(InputError):  # if the files cannot be read as saved, the notes stay as they are
-        stack = audit.source_files.main_table(ReadingOptions.of(audit.options), CombiningOptions.of(audit.options))
+        stack = audit.source_files.main_table(
+            ReadingOptions.from_values(audit.options), CombiningOptions.from_values(audit.options)
+        )
         for number, text in people.pop(f"{stack.file_and_sheet_key}{len(stack.table)}", {}).items():
             file, row = stack.file_and_row_of(number - 2)
             earlier = people.setdefault(file, {}).get(row, text)
@@ -199,7 +202,7 @@ def _read_archive(archive: zipfile.ZipFile) -> list[SavedAudit]:
         raise ValueError(index["format"])
     if _require_json_type(index["version"], int) > _VERSION or index["options_version"] > SETTINGS_VERSION:
         raise InputError(say("This audit was saved by a newer FairAudit. Update FairAudit to open it."))
-    stored = [_from_version_1(index)] if index["version"] == 1 else index["audits"]
+    stored = [_migrate_audit_from_version_1(index)] if index["version"] == 1 else index["audits"]
     if not 0 < len(stored) <= MAX_AUDITS:
         raise ValueError(len(stored))
     members = {entry["member"]: archive.getinfo(entry["member"]) for one in stored for entry in one["files"]}
@@ -208,5 +211,5 @@ def _read_archive(archive: zipfile.ZipFile) -> list[SavedAudit]:
     contents = {name: archive.read(member) for name, member in members.items()}
     audits = [_parse_audit(contents, one) for one in stored]
     if index["version"] == 1:
-        _rekey_notes_on_stacked_rows(audits[0])
+        _migrate_version_1_row_notes(audits[0])
     return audits

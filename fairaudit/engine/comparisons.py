@@ -5,39 +5,44 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from fairaudit.core.caching import ResultCache, memoised
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_STAGES
-from fairaudit.core.memo import Memo, memoised
-from fairaudit.core.notes import Code
-from fairaudit.engine.results import MethodResults
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.engine.method_results import MethodResults
 from fairaudit.methods.findings.ages import worst_age_ranges
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.methods.findings.cuts import at_most_significant_rating_thresholds
+from fairaudit.methods.findings.comparison_scope import OrgUnitAndPeriodLookup, as_mask_over_audited_rows
 from fairaudit.methods.findings.pairs import (
     CategoryPair,
     UntestedCategory,
     category_pair_from_question,
     category_pairs,
     category_pairs_against_population,
-    study_of_named_classes,
+    record_untestable_trait,
     study_of_trait,
-    untested_trait,
+    study_of_user_named_classes,
     user_named_category_pairs,
 )
-from fairaudit.methods.findings.places import UnitPeriodLookup, audited_row_mask
-from fairaudit.methods.findings.results import Findings, Result, measure_comparison, result_of_user_named_comparison
+from fairaudit.methods.findings.rating_thresholds import at_most_significant_rating_thresholds
+from fairaudit.methods.findings.results import (
+    ComparisonResult,
+    Findings,
+    estimate_comparison_gap,
+    result_of_user_named_comparison,
+)
 from fairaudit.methods.findings.search import search_for_findings
-from fairaudit.methods.gap.baseline import NuisanceModels
-from fairaudit.methods.gap.excerpt import SubsetModels
+from fairaudit.methods.gap.nuisance_models import NuisanceModels
+from fairaudit.methods.gap.subset_models import ModelsReusedForSubset
 from fairaudit.methods.process.periods import periods_of
-from fairaudit.propose.doubts import DataCheck, check_data
+from fairaudit.propose.data_checks import DataCheck, check_data
 from fairaudit.propose.suggest import suggest_department_column
 from fairaudit.spec.declaration import JOINER
-from fairaudit.spec.followups import PeriodAndCutoffOptions
+from fairaudit.spec.period_and_cutoff_options import PeriodAndCutoffOptions
 from fairaudit.spec.settings import Settings
 from fairaudit.spec.shape import TableShape
-from fairaudit.study.population import Population
+from fairaudit.study.population import AuditedRows
 from fairaudit.study.prepare import Study
 from fairaudit.study.traits import has_several_categories, study_of_question, traits_of
 
@@ -63,9 +68,9 @@ class Comparisons:
         if given.
         """
         self.study, self.seed, self.has_named_classes, self._earlier = study, seed, has_named_classes, earlier
-        self.as_asked, self.memo = MethodResults(NuisanceModels(study, seed, *earlier)), Memo(MAX_STAGES)
+        self.as_asked, self.memo = MethodResults(NuisanceModels(study, seed, *earlier)), ResultCache(MAX_STAGES)
 
-    def _method_results_of_study(self, study: Study) -> MethodResults:
+    def _cached_method_results(self, study: Study) -> MethodResults:
         return self.as_asked if study is self.study else MethodResults(NuisanceModels(study, self.seed, *self._earlier))
 
     @memoised
@@ -73,7 +78,7 @@ class Comparisons:
         """Return the results for the trait, such as race, to which the protected and reference classes that the user
         named belong.
         """
-        return self._method_results_of_study(study_of_named_classes(self.study))
+        return self._cached_method_results(study_of_user_named_classes(self.study))
 
     def user_named_category_pair(self) -> CategoryPair:
         """Return the pair of the protected class and the reference class that the user named."""
@@ -86,25 +91,28 @@ class Comparisons:
 
     @memoised
     def _results_of_each_trait(self) -> tuple[list[MethodResults], list[UntestedCategory]]:
-        question, found, untested = self.study.question, list[MethodResults](), list[UntestedCategory]()
+        question = self.study.question
+        found = list[MethodResults]()
+        untested = list[UntestedCategory]()
         if question.shape == TableShape.CHOSEN:
             return [self.as_asked], []
         named = self.results_for_user_named_trait().study.question.sensitive if self.has_named_classes else ()
         for trait in (trait for trait in traits_of(self.study) if trait[0] not in named):
             if len(question.sensitive) > len(trait) and not has_several_categories(self.study, trait):
-                untested.append(UntestedCategory(JOINER.join(trait), None, Code.ONE_CATEGORY(), question.stage))
+                untested.append(UntestedCategory(JOINER.join(trait), None, NoteTemplate.ONE_CATEGORY(), question.stage))
                 continue
             try:
-                found.append(self._method_results_of_study(study_of_trait(self.study, trait)))
+                found.append(self._cached_method_results(study_of_trait(self.study, trait)))
             except InputError as error:
                 if not (named or len(question.sensitive) > len(trait)):
                     raise
-                untested.append(untested_trait(trait, error, question.stage))
+                untested.append(record_untestable_trait(trait, error, question.stage))
         return found, untested
 
     def results_by_trait(self) -> list[MethodResults]:
-        """Return one set of results for each audited trait, controlling for the others, and one for any classes that
-        the user named.
+        """Return the results of each audited trait, such as sex or race, controlling for the other traits.
+
+        Classes that the user named get a set of results of their own.
         """
         return (
             [self.as_asked, *self._results_of_each_trait()[0]]
@@ -123,24 +131,22 @@ class Comparisons:
             for results in (*made, *(self.results_by_trait() if self.memo.has("_results_of_each_trait") else ()))
         ]
 
-    def population_by_trait(self) -> Iterator[Population]:
-        """Return the population once for each audited trait, divided into that trait's categories."""
+    def population_by_trait(self) -> Iterator[AuditedRows]:
+        """Return, for each audited trait, the audited rows divided into that trait's categories."""
         return (trait.study.population for trait in self.results_by_trait())
 
-    def context_concerns(self) -> list[Concern]:
+    def context_variable_concerns(self) -> list[Concern]:
         """Return the concerns about context variables, such as one that may be a proxy for a trait or recorded after
         the decision.
 
-        Among several gaps, each says which it is about.
+        If the audit has several gaps, each concern says which one it affects.
         """
         question, found = self.study.question, dict[str | None, Concern]()
         for trait in self.results_by_trait() if question.context and question.has_individual_outcomes else ():
-            columns, reference = (
-                trait.study.question.sensitive,
-                trait.study.population.reference_class.label_without_column_names,
-            )
+            columns = trait.study.question.sensitive
+            reference = trait.study.population.reference_class.label_without_column_names
             whose = (
-                [Code.OF_TRAIT(columns=columns, reference=reference)]
+                [NoteTemplate.OF_TRAIT(columns=columns, reference=reference)]
                 if question.by or self.results_by_trait()[1:]
                 else []
             )
@@ -195,19 +201,19 @@ class Comparisons:
                             study, replace(study.question, stage=stage, cluster=study.population.cluster_column)
                         )
                     some, not_tested = self._category_pairs_of_trait(
-                        self._method_results_of_study(study).baseline if stage else trait.baseline, is_named
+                        self._cached_method_results(study).baseline if stage else trait.baseline, is_named
                     )
                 except InputError as error:  # nobody of a class reached that stage
-                    some, not_tested = [], [untested_trait(study.question.sensitive, error, stage)]
+                    some, not_tested = [], [record_untestable_trait(study.question.sensitive, error, stage)]
                 pairs, untested = pairs + some, untested + not_tested
         if not pairs:
             raise InputError(
-                next(dict(one.reason.values)["text"] for one in untested if one.reason.code == Code.AS_WRITTEN)
+                next(dict(one.reason.values)["text"] for one in untested if one.reason.code == NoteTemplate.AS_WRITTEN)
             )
         return PlannedComparisons(tuple(pairs), tuple(untested))
 
     @memoised
-    def unit_and_period_lookup(self, period_and_cutoff_options: PeriodAndCutoffOptions) -> UnitPeriodLookup:
+    def unit_and_period_lookup(self, period_and_cutoff_options: PeriodAndCutoffOptions) -> OrgUnitAndPeriodLookup:
         """Return the object that tells each row's organisational unit and period, within which gaps are also tested.
 
         With periods, a unit is guessed if none is named.
@@ -224,7 +230,7 @@ class Comparisons:
         unit = study.question.by or (
             suggest_department_column(study.columns, study.question.column_roles()) if periods else None
         )
-        return UnitPeriodLookup(unit, periods)
+        return OrgUnitAndPeriodLookup(unit, periods)
 
     @memoised
     def findings(self, settings: Settings, period_and_cutoff_options: PeriodAndCutoffOptions) -> Findings:
@@ -238,7 +244,7 @@ class Comparisons:
 
     def result(
         self, comparison: Comparison | None, settings: Settings, period_and_cutoff_options: PeriodAndCutoffOptions
-    ) -> Result:
+    ) -> ComparisonResult:
         """Return one comparison's result: by default the named comparison's, or else the first finding's in the whole
         table.
         """
@@ -246,15 +252,18 @@ class Comparisons:
             return result_of_user_named_comparison(named, settings.alpha)  # which needs no search
         findings = self.findings(settings.for_group_search, period_and_cutoff_options)
         first = (
-            findings.result_for_final_outcome(findings[0]).in_whole_table() if findings else findings.tested_results[0]
+            findings.result_across_all_stages(findings[0]).widened_to_whole_table()
+            if findings
+            else findings.tested_results[0]
         )
         return findings.result(comparison or first) or findings.result(first) or findings.tested_results[0]
 
-    def method_results_for(
+    def method_results_for_comparison(
         self, comparison: Comparison | None, settings: Settings, period_and_cutoff_options: PeriodAndCutoffOptions
     ) -> MethodResults:
-        """Return the results of the detailed methods (groups, scores and so on) for one comparison, or the default one
-        for None.
+        """Return the groups, scores and other detailed results of one comparison.
+
+        None selects the default comparison.
         """
         question = self.study.question
         if not question.has_individual_outcomes:
@@ -266,12 +275,12 @@ class Comparisons:
             and not question.ratings
         ):
             return self.as_asked  # before any model is fitted
-        return self.method_results_of_result(
+        return self.method_results_for_people_in_result(
             self.result(comparison, settings, period_and_cutoff_options), period_and_cutoff_options
         )
 
-    def method_results_of_result(
-        self, result: Result, period_and_cutoff_options: PeriodAndCutoffOptions
+    def method_results_for_people_in_result(
+        self, result: ComparisonResult, period_and_cutoff_options: PeriodAndCutoffOptions
     ) -> MethodResults:
         """Return the results of the detailed methods for just the people of one tested result, reusing the models
         behind it.
@@ -282,32 +291,40 @@ class Comparisons:
             lambda: self._build_results(result, period_and_cutoff_options),
         )
 
-    def _build_results(self, result: Result, period_and_cutoff_options: PeriodAndCutoffOptions) -> MethodResults:
+    def _build_results(
+        self, result: ComparisonResult, period_and_cutoff_options: PeriodAndCutoffOptions
+    ) -> MethodResults:
         pair, question = result.category_pair, result.category_pair.question
-        is_as_named = pair.is_named_by_user and result.in_whole_table() == self.user_named_category_pair().comparison
-        if result.is_whole:
+        is_as_named = (
+            pair.is_named_by_user and result.widened_to_whole_table() == self.user_named_category_pair().comparison
+        )
+        if result.covers_whole_table:
             for trait in self.results_by_trait():
-                if trait.baseline is pair.nuisance_models and trait.baseline.whole_class_contrast is pair.contrast:
+                if (
+                    trait.baseline is pair.nuisance_models
+                    and trait.baseline.data_for_whole_protected_class is pair.contrast
+                ):
                     return trait
             study = self.study if is_as_named and not question.ratings else study_of_question(pair.study, question)
         else:
-            among = audited_row_mask(
+            among = as_mask_over_audited_rows(
                 pair.study,
-                self.unit_and_period_lookup(period_and_cutoff_options).comparison_scope_mask(pair.study, result),
+                self.unit_and_period_lookup(period_and_cutoff_options).mask_of_people_in_comparison(pair.study, result),
             )
             study = study_of_question(pair.study, replace(question, by=None) if result.unit else question, among)
         return MethodResults(
-            SubsetModels(study, pair.nuisance_models, (pair.protected_category, pair.reference_category))
+            ModelsReusedForSubset(study, pair.nuisance_models, (pair.protected_category, pair.reference_category))
         )
 
-    def result_for_same_comparison(
-        self, result: Result, period_and_cutoff_options: PeriodAndCutoffOptions
-    ) -> Result | None:
-        """Return this audit's result, unadjusted for multiplicity, for a comparison taken from another audit of the
-        same people.
+    def retest_comparison_from_other_audit(
+        self, result: ComparisonResult, period_and_cutoff_options: PeriodAndCutoffOptions
+    ) -> ComparisonResult | None:
+        """Measure, in this audit, a comparison that was taken from another audit of the same people.
+
+        The p-value is not adjusted for multiple testing.
         """
         pairs = [pair for listed in self.planned_comparisons().pairs for pair in (listed, listed.reversed())]
-        pair = next((pair for pair in pairs if pair.comparison == result.in_whole_table()), None)
+        pair = next((pair for pair in pairs if pair.comparison == result.widened_to_whole_table()), None)
         asked = result.category_pair.question
         same_trait = (
             one.study for one in pairs if (one.question.sensitive, one.question.stage) == (asked.sensitive, asked.stage)
@@ -315,11 +332,11 @@ class Comparisons:
         if pair is None and (study := next(same_trait, None)) is not None:  # as for a range of ages
             question = replace(study.question, bins=asked.bins, protected=asked.protected, reference=asked.reference)
             pair = category_pair_from_question(NuisanceModels(study_of_question(study, question), self.seed), question)
-            pair = replace(pair, comparison=result.in_whole_table())
+            pair = replace(pair, comparison=result.widened_to_whole_table())
         return (
             None
             if pair is None
-            else measure_comparison(pair, result, self.unit_and_period_lookup(period_and_cutoff_options))
+            else estimate_comparison_gap(pair, result, self.unit_and_period_lookup(period_and_cutoff_options))
         )
 
     def without_variables(self, names: Sequence[str]) -> "Comparisons":

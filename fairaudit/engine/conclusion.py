@@ -6,9 +6,9 @@ from enum import StrEnum
 
 from fairaudit.core.concern import Concern
 from fairaudit.methods.findings.pairs import UntestedCategory
-from fairaudit.methods.findings.results import Findings, Result
-from fairaudit.methods.gap.paired import ChangedCases, changed_cases
-from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, Verdict
+from fairaudit.methods.findings.results import ComparisonResult, Findings
+from fairaudit.methods.gap.paired import DiscordantTestCases, count_discordant_test_cases
+from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, GapVerdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.process.funnel import Funnel, StagesVerdict
@@ -58,21 +58,21 @@ class MainComparisonDetail:
 class Conclusion:
     """An audit's verdict and findings, as data.
 
-    Two audits of the same people with the same options conclude equally.
+    Two audits of the same people with the same options give equal `Conclusion` objects.
     """
 
     verdict: AuditVerdict
-    findings: tuple[Result, ...]  # ranked
-    remarks: tuple[Result, ...]  # gaps against the younger that are established, and are no findings
-    main: Result | None  # the comparison that was named, or the only one
-    may_be_chance: tuple[Result, ...]  # in the whole table, each from the side that is behind
-    without_doubts: tuple[Result, ...]  # what there is to tell if the variables in doubt are ignored
+    findings: tuple[ComparisonResult, ...]  # ranked
+    remarks: tuple[ComparisonResult, ...]  # gaps against the younger that are established, and are no findings
+    main: ComparisonResult | None  # the comparison that was named, or the only one
+    may_be_chance: tuple[ComparisonResult, ...]  # in the whole table, each from the side that is behind
+    without_doubts: tuple[ComparisonResult, ...]  # what there is to tell if the variables in doubt are ignored
     in_doubt: tuple[str, ...]
     questions: tuple[Concern, ...]  # still open
     cleared: tuple[str, ...]  # the traits in all of which a gap of any weight is ruled out
     untested: tuple[UntestedCategory, ...]
     caveats: tuple[Caveat, ...]
-    changed_test_cases: tuple[tuple[Result, ChangedCases], ...] = field(
+    changed_test_cases: tuple[tuple[ComparisonResult, DiscordantTestCases], ...] = field(
         repr=False
     )  # where each case is in several versions
     raw_rates: tuple[Rate, ...] = field(compare=False, repr=False)  # of each trait, before any context
@@ -82,7 +82,7 @@ class Conclusion:
     @property
     def is_provisional(self) -> bool:
         """Whether a question about the data is still unanswered."""
-        return any(question.is_about_data for question in self.questions)
+        return any(question.is_about_data_error for question in self.questions)
 
     @property
     def conventional_gap(self) -> float | None:
@@ -95,10 +95,8 @@ class Conclusion:
             or not self.main_comparison_detail.study.context
         ):
             return None
-        gap, conventional = (
-            self.main_comparison_detail.overview.gap,
-            self.main_comparison_detail.overview.regression.estimate,
-        )
+        gap = self.main_comparison_detail.overview.gap
+        conventional = self.main_comparison_detail.overview.regression.estimate
         return (
             conventional if abs(conventional - gap.estimate) > max(gap.standard_error, abs(gap.estimate) / 5) else None
         )
@@ -109,30 +107,31 @@ class Conclusion:
         return any(rate.corrected_p_value < UNADJUSTED_ALPHA for rate in categories_failing_four_fifths(self.raw_rates))
 
 
-def main_result(findings: Findings) -> Result | None:
+def result_of_main_comparison(findings: Findings) -> ComparisonResult | None:
     """Return the result of the comparison that the user named, or of the only comparison, or else None."""
     first, *others = (one for one in findings.whole_table_results if one.category_pair.age_ranges_tried == 1)
     return first if first.category_pair.is_named_by_user or not others else None
 
 
-def result_from_disadvantaged_side(findings: Findings, result: Result, gap: float) -> Result:
+def result_with_worse_off_class_first(findings: Findings, result: ComparisonResult, gap: float) -> ComparisonResult:
     """Return the result from the point of view of the side that is behind, swapping its two categories if need be."""
     return (result.gap.measure.higher_is_better_sign * gap > 0 and findings.result(result.reversed())) or result
 
 
-def _in_reported_direction(findings: Findings, result: Result) -> Result:
-    """Return the result from the point of view of the side that is behind, unless that side cannot be reported as
-    harmed.
+def _with_classes_in_report_order(findings: Findings, result: ComparisonResult) -> ComparisonResult:
+    """Return the result with the worse-off class first, as the report states it.
+
+    The order is kept if that class cannot have a finding.
     """
     return (
-        result_from_disadvantaged_side(findings, result, result.gap.estimate)
+        result_with_worse_off_class_first(findings, result, result.gap.estimate)
         if result.category_pair.is_two_sided
         else result
     )
 
 
-def _finding_singles_out_category(finding: Result, result: Result) -> bool:
-    """Return whether a finding singles out people of the result's category."""
+def _finding_is_about_category(finding: ComparisonResult, result: ComparisonResult) -> bool:
+    """Return whether a finding is specifically about people of the result's category, such as women."""
     named = finding.conditions | {finding.trait: finding.category}
     is_part = finding.category_pair.study is result.category_pair.study and set(
         finding.category_pair.protected_category.value_combinations
@@ -144,11 +143,11 @@ def _finding_singles_out_category(finding: Result, result: Result) -> bool:
     )
 
 
-def overall_gaps_by_finding(findings: Findings) -> dict[Result, Result]:
+def whole_table_gap_behind_each_finding(findings: Findings) -> dict[ComparisonResult, ComparisonResult]:
     """Map each finding about a subgroup to the whole-table result whose gap that subgroup accounts for."""
     found = {}
-    for result in (_in_reported_direction(findings, one) for one in findings.whole_table_results):
-        own = [one for one in findings if _finding_singles_out_category(one, result)]
+    for result in (_with_classes_in_report_order(findings, one) for one in findings.whole_table_results):
+        own = [one for one in findings if _finding_is_about_category(one, result)]
         is_told = any(one.comparison == result.comparison for one in own)
         if (
             own
@@ -159,20 +158,20 @@ def overall_gaps_by_finding(findings: Findings) -> dict[Result, Result]:
     return found
 
 
-def _gaps_that_may_be_chance(findings: Findings) -> list[Result]:
-    unsure = (one for one in findings.whole_table_results if one.gap.verdict == Verdict.MAY_BE_CHANCE)
-    behind = (_in_reported_direction(findings, one) for one in unsure)
-    behind = (one for one in behind if not one.category_pair.is_about_unprotected_younger_people)
-    untold = (one for one in behind if not any(_finding_singles_out_category(finding, one) for finding in findings))
+def _gaps_that_may_be_chance(findings: Findings) -> list[ComparisonResult]:
+    unsure = (one for one in findings.whole_table_results if one.gap.verdict == GapVerdict.MAY_BE_CHANCE)
+    behind = (_with_classes_in_report_order(findings, one) for one in unsure)
+    behind = (one for one in behind if not one.category_pair.is_younger_group_without_legal_protection)
+    untold = (one for one in behind if not any(_finding_is_about_category(finding, one) for finding in findings))
     return sorted(untold, key=lambda one: one.gap.test.p_value)
 
 
-def _changes_without_doubted_context(
-    findings: Findings, findings_without_doubts: Findings, in_doubt: Sequence[str], main: Result | None
-) -> list[Result]:
+def _findings_changed_by_dropping_doubted_variables(
+    findings: Findings, findings_without_doubts: Findings, in_doubt: Sequence[str], main: ComparisonResult | None
+) -> list[ComparisonResult]:
     """Return the findings that appear, vanish or change size when the doubted context variables are dropped."""
 
-    def moves(one: Result | None, other: Result | None) -> bool:
+    def moves(one: ComparisonResult | None, other: ComparisonResult | None) -> bool:
         return one is None or other is None or not abs(one.gap.estimate - other.gap.estimate) <= one.gap.standard_error
 
     changed_findings = [one for one in findings_without_doubts if moves(one, findings.result(one))]
@@ -182,10 +181,10 @@ def _changes_without_doubted_context(
     lapsed = [other for one, other in theirs if other and not other.is_harm and moves(one, other)]
     if changed_findings or lapsed or main is None or (same := findings_without_doubts.result(main)) is None:
         return [*changed_findings, *lapsed]
-    return [result_from_disadvantaged_side(findings_without_doubts, same, same.gap.estimate)]
+    return [result_with_worse_off_class_first(findings_without_doubts, same, same.gap.estimate)]
 
 
-def is_mostly_explained(gap: Gap) -> bool:
+def context_explains_most_of_raw_gap(gap: Gap) -> bool:
     """Return whether the context variables explain over half of an adverse raw gap, at both ends of the interval."""
     raw, *ends = (gap.measure.higher_is_better_sign * figure for figure in (gap.raw, gap.low, gap.high))
     return raw < 0 and min(ends) > raw / 2
@@ -195,7 +194,9 @@ def _applicable_caveats(findings: Findings, detail: MainComparisonDetail) -> tup
     overview, gap, funnel, trend = detail.overview, detail.overview.gap, detail.funnel, detail.trend
     has_raw_gap = not (gap.obstacle or gap.few_events) and overview.covariates and overview.raw.is_significant
     is_timed = any(one.over_time and (one.period or one.over_time.changed) for one in findings)
-    is_explained = is_mostly_explained(gap) and gap.verdict != Verdict.TOO_LITTLE_DATA and not overview.in_doubt
+    is_explained = (
+        context_explains_most_of_raw_gap(gap) and gap.verdict != GapVerdict.TOO_LITTLE_DATA and not overview.in_doubt
+    )
     holds = {
         Caveat.CATEGORIES_DIFFER: overview.joint.df > 1 and overview.joint.is_significant and not findings,
         Caveat.ISOLATED: detail.groups.groups_without_counterparts,
@@ -223,26 +224,27 @@ def reach_conclusion(
     `findings_without_doubts` has the findings that remain without the doubted context variables. The verdict is clear
     only if a gap is ruled out for every trait, no raw gap exceeds chance, and no question is open.
     """
-    main, results = main_result(findings), findings.whole_table_results
+    main, results = result_of_main_comparison(findings), findings.whole_table_results
     without_doubts = (
-        _changes_without_doubted_context(findings, findings_without_doubts, in_doubt, main) if in_doubt else []
+        _findings_changed_by_dropping_doubted_variables(findings, findings_without_doubts, in_doubt, main)
+        if in_doubt
+        else []
     )
     untested = [one for one in findings.untested if one.stage == findings.stage]
     reported_traits = {name for one in (*findings, *findings_without_doubts) for name in (one.trait, *one.conditions)}
     reported_traits |= {one.trait for one in findings.remarks}
-    unshown = {one.trait for one in untested} | {one.trait for one in results if one.gap.verdict != Verdict.NO_GAP}
+    unshown = {one.trait for one in untested} | {one.trait for one in results if one.gap.verdict != GapVerdict.NO_GAP}
     traits = list(dict.fromkeys(one.trait for one in results))
-    cleared, caveats = (
-        [one for one in traits if one not in reported_traits | unshown],
-        _applicable_caveats(findings, detail) if detail else (),
-    )
+    cleared = [one for one in traits if one not in reported_traits | unshown]
+    caveats = _applicable_caveats(findings, detail) if detail else ()
     of_versions = (
         one for one in results if one.category_pair.question.versions_of and one.category_pair.age_ranges_tried == 1
     )
     changed = tuple(
-        (one, changed_cases(one.category_pair.nuisance_models, one.category_pair.contrast)) for one in of_versions
+        (one, count_discordant_test_cases(one.category_pair.nuisance_models, one.category_pair.contrast))
+        for one in of_versions
     )
-    if any(question.is_about_data for question in questions):
+    if any(question.is_about_data_error for question in questions):
         verdict = AuditVerdict.PROVISIONAL
     elif findings:
         verdict = AuditVerdict.FINDING

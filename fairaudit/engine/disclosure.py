@@ -1,8 +1,9 @@
-"""Which figures can be handed in together, so that no sum or difference of them is about a few people.
+"""Decide which statistics can be published together, so that no sum or difference of them exposes a few people.
 
-A figure tells the sum of a quantity over a cell. So it is a linear equation whose unknowns are the people's own values,
-and what a reader can work out is the span of the equations shown. A figure is refused if that span would then hold a
-vector over fewer than `smallest` people. docs/methods.md says what this does not cover.
+A published rate or mean gives the sum of an outcome over some people, which is a linear equation in their individual
+outcomes. A reader can derive any linear combination of the published equations. A statistic is therefore refused if,
+with it, some combination would involve fewer than `min_cell_size` people. docs/methods.md says what this does not
+cover.
 """
 
 from collections import defaultdict
@@ -13,16 +14,16 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import Ints
-from fairaudit.core.cell import About, PublishedCell, RowCensus
-from fairaudit.core.compact import (
+from fairaudit.core.compact_arrays import (
     compact_array,
+    downcast_integer_codes,
     is_broadcast_ones,
-    iterate_releasing_memory,
-    narrow_codes,
     read_only_ones,
+    release_mapped_memory_between_items,
 )
+from fairaudit.core.published_cells import About, RowsBehindStatistic, RowToPeopleIndex
 
 _PRIME = 33_554_393  # arithmetic modulo this is exact, and 8,000 of its products add up within 64 bits
 _MAX_ATOMS = 4_000
@@ -31,8 +32,8 @@ _MAX_SEARCH_STEPS = 2_000  # of the search for one figure
 # Past either of the last two limits, a figure is withheld.
 
 
-def _row_coefficients(cell: PublishedCell) -> Ints:
-    """Return the coefficient of each of a cell's rows in the linear equation that its published figure gives, modulo a
+def _equation_coefficients_by_row(cell: RowsBehindStatistic) -> Ints:
+    """Write a published statistic as a linear equation in people's outcomes, and return each row's coefficient modulo a
     prime.
     """
     if cell.row_weights is None:
@@ -42,17 +43,25 @@ def _row_coefficients(cell: PublishedCell) -> Ints:
     return np.array([one.numerator * pow(one.denominator, -1, _PRIME) % _PRIME for one in fractions])[places]
 
 
-class _PeoplePartition:
-    """A partition of the people into atoms: sets that every cell contains either wholly or not at all."""
+class _IndistinguishableRowSets:
+    """A division of the people into sets that no statistic tells apart: each statistic covers a set wholly or not at
+    all.
+    """
 
-    def __init__(self, census: RowCensus, cells: Sequence[PublishedCell]) -> None:
-        self._persons, rng = census.person_codes, np.random.default_rng(0)
-        heads = census.people_per_row if self._persons is None else read_only_ones(self._persons.max() + 1, np.int64)
+    def __init__(self, people_index: RowToPeopleIndex, cells: Sequence[RowsBehindStatistic]) -> None:
+        self._persons, rng = people_index.person_codes, np.random.default_rng(0)
+        heads = (
+            people_index.people_per_row if self._persons is None else read_only_ones(self._persons.max() + 1, np.int64)
+        )
         signature = np.zeros(len(heads), np.uint64)
         for cell, salt in zip(cells, rng.integers(2**64, size=len(cells), dtype=np.uint64), strict=True):
-            np.add.at(signature, self._people_in_cell(cell), salt * _row_coefficients(cell).astype(np.uint64))
+            np.add.at(
+                signature,
+                self._people_behind_statistic(cell),
+                salt * _equation_coefficients_by_row(cell).astype(np.uint64),
+            )
         atom, signatures = pd.factorize(signature)
-        self._atom, self._members_in = compact_array(narrow_codes(atom)), np.bincount(atom)
+        self._atom, self._members_in = compact_array(downcast_integer_codes(atom)), np.bincount(atom)
         sizes = self._members_in if is_broadcast_ones(heads) else np.bincount(atom, heads).astype(np.int64)
         self._in_use = np.flatnonzero((sizes > 0) & (signatures != 0))
         self._in_use = self._in_use[np.lexsort((signatures[self._in_use], sizes[self._in_use]))]
@@ -62,16 +71,19 @@ class _PeoplePartition:
         self._factors = rng.integers(1, _PRIME, count)
         self.sizes = sizes[self._in_use[self._starts]]
 
-    def _people_in_cell(self, cell: PublishedCell) -> Ints:
+    def _people_behind_statistic(self, cell: RowsBehindStatistic) -> Ints:
         return cell.rows() if self._persons is None else self._persons[cell.rows()]
 
-    def equation_coefficients(self, cell: PublishedCell) -> Ints:
-        """Return the coefficient of each set of the partition in the linear equation that a cell's published sum gives.
+    def equation_coefficients(self, cell: RowsBehindStatistic) -> Ints:
+        """Write a published sum as a linear equation over these sets of people, and return each set's coefficient.
 
-        A person's coefficient is the number of their rows in the cell, as pay hardly changes from row to row.
+        A person's coefficient is the number of their rows that the sum covers, since one person's pay hardly changes
+        from row to row.
         """
-        atoms = self._atom[self._people_in_cell(cell)]
-        sums = np.bincount(atoms, np.broadcast_to(_row_coefficients(cell), atoms.shape), len(self._members_in))
+        atoms = self._atom[self._people_behind_statistic(cell)]
+        sums = np.bincount(
+            atoms, np.broadcast_to(_equation_coefficients_by_row(cell), atoms.shape), len(self._members_in)
+        )
         rows_each = sums.astype(np.int64) // self._members_in % _PRIME
         return np.add.reduceat(rows_each[self._in_use] * self._factors, self._starts) % _PRIME
 
@@ -85,15 +97,15 @@ def _eliminate_column(rows: Ints, by: Ints, column: int) -> Ints:
     return left - left // _PRIME * _PRIME  # several times quicker than %
 
 
-def _combination_involves_few_people(
+def _some_linear_combination_isolates_few_people(
     vector: Ints, basis: Ints, sizes: Ints, max_count: int, steps: Iterator[int]
 ) -> bool:
-    """Return whether `vector` plus some linear combination of the `basis` involves at most `max_count` people, by
-    branch and bound.
+    """Return whether a reader could combine the equation `vector` with those in `basis` into one about at most
+    `max_count` people. The search is by branch and bound.
 
-    The basis is in reduced echelon form with the `vector` 0 at its pivots, and its last column has each pivot's size.
-    To use a row costs its pivot's people, who are at most `max_count`. Each atom of the vector is either paid for, or
-    cancelled by such a row.
+    The basis is in reduced echelon form, `vector` is 0 at its pivots, and its last column has the number of people in
+    each pivot's set. Adding a basis row brings in its pivot's people. For each set of people in `vector`, the search
+    either counts them or cancels them with a basis row.
     """
     if next(steps, None) is None:
         return True
@@ -108,30 +120,34 @@ def _combination_involves_few_people(
     if (left := max_count - int(sizes[atom])) >= 0:
         paid, rest = vector.copy(), basis[basis[:, -1] <= left]
         paid[atom] = rest[:, atom] = 0
-        if _combination_involves_few_people(paid, rest, sizes, left, steps):
+        if _some_linear_combination_isolates_few_people(paid, rest, sizes, left, steps):
             return True
     for place in np.flatnonzero(basis[:, atom]):
         if (left := max_count - int(basis[place, -1])) >= 0:
             row, rest = basis[place, :-1], basis[(basis[:, -1] <= left) & (np.arange(len(basis)) != place)]
             touched = np.flatnonzero(rest[:, atom])
             rest[touched, :-1] = _eliminate_column(rest[touched, :-1], row, atom)
-            if _combination_involves_few_people(_eliminate_column(vector, row, atom), rest, sizes, left, steps):
+            if _some_linear_combination_isolates_few_people(
+                _eliminate_column(vector, row, atom), rest, sizes, left, steps
+            ):
                 return True
     return False
 
 
 @dataclass(frozen=True)
 class _PublishedEquations:
-    """The linear equations that the published figures give about one quantity, in reduced row echelon form.
+    """The linear equations in people's outcomes that a reader can derive from the published statistics, in reduced row
+    echelon form.
 
-    A row's pivot is its largest atom, so only rows with small pivots can be part of a mix over a few people.
+    Each row's pivot is its largest set of people, so only rows with small pivots can be part of a combination that
+    involves few people.
     """
 
-    partition: _PeoplePartition
+    partition: _IndistinguishableRowSets
     smallest_cell_size: int
     rows_by_pivot: Mapping[int, Ints] = field(default_factory=dict)  # by pivot, at which each is 1
 
-    def with_published_cell_if_safe(self, cell: PublishedCell) -> "_PublishedEquations | None":
+    def with_statistic_added_if_safe(self, cell: RowsBehindStatistic) -> "_PublishedEquations | None":
         """Return these equations with one more published figure added, or None if that would reveal a few people's
         values.
         """
@@ -145,48 +161,52 @@ class _PublishedEquations:
         if not new.any():
             return self
         pivot = int(np.flatnonzero(new)[-1])  # the atoms are in the order of their sizes
-        if sizes[pivot] < self.smallest_cell_size and self._reveals_few_people(new):
+        if sizes[pivot] < self.smallest_cell_size and self._discloses_small_group(new):
             return None
         new = new * pow(int(new[pivot]), -1, _PRIME) % _PRIME
         rows = {at: _eliminate_column(row, new, pivot) if row[pivot] else row for at, row in self.rows_by_pivot.items()}
         return replace(self, rows_by_pivot=rows | {pivot: new})
 
-    def _reveals_few_people(self, new: Ints) -> bool:
+    def _discloses_small_group(self, new: Ints) -> bool:
         sizes = self.partition.sizes
         pivots = [at for at in self.rows_by_pivot if sizes[at] < self.smallest_cell_size]
         basis = np.array([self.rows_by_pivot[at] for at in pivots], np.int64).reshape(-1, len(sizes))
         basis[:, pivots] = 0
         used = np.flatnonzero(basis.any(axis=0) | (new != 0))
         basis = np.column_stack([basis[:, used], sizes[pivots]])
-        return _combination_involves_few_people(
+        return _some_linear_combination_isolates_few_people(
             new[used], basis, sizes[used], self.smallest_cell_size - 1, iter(range(_MAX_SEARCH_STEPS))
         )
 
 
-def publishable_cells(census: RowCensus, figures: Sequence[About], min_cell_size: int) -> set[PublishedCell]:
-    """Return the cells that can be published together without revealing anything about fewer than `min_cell_size`
+def statistics_safe_to_publish(
+    people_index: RowToPeopleIndex, figures: Sequence[About], min_cell_size: int
+) -> set[RowsBehindStatistic]:
+    """Return the statistics that can be published together without revealing the outcomes of fewer than `min_cell_size`
     people.
 
     Each figure is accepted or refused as a whole, and earlier figures have priority.
     """
 
-    def is_safe_alone(cell: PublishedCell) -> bool:
-        return not 0 < cell.head_count < min_cell_size and (cell.quantity_name is None or cell.row_census is census)
+    def is_safe_alone(cell: RowsBehindStatistic) -> bool:
+        return not 0 < cell.head_count < min_cell_size and (
+            cell.quantity_name is None or cell.people_index is people_index
+        )
 
     figures = [about for about in figures if all(map(is_safe_alone, about))]
     by_quantity = defaultdict(list)
     for cell in dict.fromkeys(cell for about in figures for cell in about if cell.quantity_name):
         by_quantity[cell.quantity_name].append(cell)
-    shown = set[PublishedCell]()
+    shown = set[RowsBehindStatistic]()
     ledgers = {
-        name: _PublishedEquations(_PeoplePartition(census, cells), min_cell_size)
-        for name, cells in iterate_releasing_memory(by_quantity.items())
+        name: _PublishedEquations(_IndistinguishableRowSets(people_index, cells), min_cell_size)
+        for name, cells in release_mapped_memory_between_items(by_quantity.items())
     }
     for done, about in enumerate(figures):
-        work.report_progress("Checking that nobody can be recognised", done / len(figures))
+        long_tasks.report_progress("Checking that nobody can be recognised", done / len(figures))
         trial = dict(ledgers)
         for cell in (cell for cell in about if cell.quantity_name and cell not in shown):
-            if (ledger := trial[cell.quantity_name].with_published_cell_if_safe(cell)) is None:
+            if (ledger := trial[cell.quantity_name].with_statistic_added_if_safe(cell)) is None:
                 break
             trial[cell.quantity_name] = ledger
         else:

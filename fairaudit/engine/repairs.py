@@ -6,31 +6,31 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.core.arrays import sorted_unique
-from fairaudit.core.memo import Memo, memoised
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.caching import ResultCache, memoised
+from fairaudit.core.notes import Note, NoteTemplate
 from fairaudit.engine.comparisons import Comparisons
-from fairaudit.engine.results import MethodResults
+from fairaudit.engine.method_results import MethodResults
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.methods.findings.results import Findings, Result
+from fairaudit.methods.findings.results import ComparisonResult, Findings
 from fairaudit.methods.repair.accuracy import Accuracy
-from fairaudit.methods.repair.harms import Harm, subgroup_lacks_enclosing_gap
-from fairaudit.methods.repair.proof import ModelRefitter, RefitResult
+from fairaudit.methods.repair.harms import FindingToRepair, subgroup_is_unaffected_by_wider_gap
+from fairaudit.methods.repair.model_refit import ModelRetrainer, RetrainedModelResult
+from fairaudit.methods.repair.raised_table import table_with_raises
 from fairaudit.methods.repair.rebalance import resample, resampled_head_counts, reweigh
 from fairaudit.methods.repair.relabel import relabel
-from fairaudit.methods.repair.remedy import table_with_raises
 from fairaudit.methods.repair.remove import remove_columns
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import RepairReview, bins_where_gap_reversed, class_predictability, worsened_gaps
 from fairaudit.methods.repair.selection import (
-    RelabelSelection,
-    adverse_scores,
+    PeopleToRelabel,
     extend_selection_to_cover_shortfall,
-    select_worst_first,
+    scores_oriented_higher_is_worse,
+    select_worst_scoring_people,
 )
-from fairaudit.spec.followups import PeriodAndCutoffOptions
-from fairaudit.spec.plan import RepairMethod, RepairPlan, ScoreName
+from fairaudit.spec.period_and_cutoff_options import PeriodAndCutoffOptions
+from fairaudit.spec.repair_plan import RepairMethod, RepairPlan, ScoreName
 from fairaudit.spec.settings import Settings
-from fairaudit.study.prepare import prepare_with_recipe
+from fairaudit.study.prepare import prepare_like_earlier_study
 
 
 class Repairs:
@@ -46,72 +46,83 @@ class Repairs:
     ) -> None:
         """Set up the repairs for an `audit` from whose context the `unsound` variables have already been removed."""
         self.audit, self.unsound, self.focus, self.study = audit, unsound, focus, audit.study
-        self.settings, self.followups, self.memo = settings, period_and_cutoff_options, Memo(len(RepairMethod) + 2)
+        self.settings = settings
+        self.followups = period_and_cutoff_options
+        self.memo = ResultCache(len(RepairMethod) + 2)
 
     def _findings(self, audit: Comparisons) -> Findings:
         return audit.findings(self.settings.for_group_search, self.followups)
 
-    def _method_results_for(self, result: Result) -> MethodResults:
+    def _method_results_for_finding(self, result: ComparisonResult) -> MethodResults:
         """Return the results of the detailed methods for the two classes of a result, over the whole table."""
-        overall = self._findings(self.audit).result(result.in_whole_table()) or result
-        return self.audit.method_results_of_result(overall, self.followups)
+        overall = self._findings(self.audit).result(result.widened_to_whole_table()) or result
+        return self.audit.method_results_for_people_in_result(overall, self.followups)
 
     @memoised
-    def harms_to_undo(self, groups_only: bool) -> tuple[list[tuple[Harm, MethodResults]], list[Note]]:
+    def findings_to_repair(self, groups_only: bool) -> tuple[list[tuple[FindingToRepair, MethodResults]], list[Note]]:
         """Return the findings that a repair must undo, smallest group first, and notes on any that it cannot.
 
         A harm at one stage is undone in the final outcome.
         """
         findings, notes = self._findings(self.audit), []
         named = self.audit.user_named_category_pair().comparison if self.audit.has_named_classes else None
-        chosen = [one for one in findings if self.focus in (None, one.comparison, one.in_whole_table())]
+        chosen = [one for one in findings if self.focus in (None, one.comparison, one.widened_to_whole_table())]
         if (
             any(named and (one.trait, one.category) == (named.trait, named.reference) for one in chosen)
             and not self.focus
         ):
             chosen = [one for one in chosen if named and (one.trait, one.category) != (named.trait, named.reference)]
-            notes.append(Code.REFERENCE_NOT_REPAIRED())
+            notes.append(NoteTemplate.REFERENCE_NOT_REPAIRED())
         results = {
             one.comparison: one
-            for one in map(findings.result_for_final_outcome, chosen)
-            if not (groups_only and one.is_whole)
+            for one in map(findings.result_across_all_stages, chosen)
+            if not (groups_only and one.covers_whole_table)
         }
         found = []
         for result in sorted(results.values(), key=lambda one: one.gap.size):
             if result.gap.missing > 0:
-                classes = self._method_results_for(result)
-                found.append((Harm.of(result, findings.unit_period_lookup.unit, classes.baseline), classes))
+                classes = self._method_results_for_finding(result)
+                found.append(
+                    (FindingToRepair.from_result(result, findings.unit_period_lookup.unit, classes.baseline), classes)
+                )
         if not (found or notes):
-            nothing = Code.UNCHANGED_NO_FINDING if self.focus is None else Code.UNCHANGED_NOT_THIS
-            nothing = Code.UNCHANGED_WITHOUT_UNSOUND if self.unsound else nothing
-            notes.append(Code.UNCHANGED_NO_GROUP() if chosen and groups_only else nothing())
+            nothing = NoteTemplate.UNCHANGED_NO_FINDING if self.focus is None else NoteTemplate.UNCHANGED_NOT_THIS
+            nothing = NoteTemplate.UNCHANGED_WITHOUT_UNSOUND if self.unsound else nothing
+            notes.append(NoteTemplate.UNCHANGED_NO_GROUP() if chosen and groups_only else nothing())
         return found, notes
 
     @memoised
-    def _relabelling_selection(self, groups_only: bool, score: ScoreName) -> RelabelSelection:
-        (harms, notes), selection = self.harms_to_undo(groups_only), RelabelSelection.empty(self.study.population)
+    def _relabelling_selection(self, groups_only: bool, score: ScoreName) -> PeopleToRelabel:
+        (harms, notes), selection = self.findings_to_repair(groups_only), PeopleToRelabel.empty(self.study.population)
         for place, (harm, classes) in enumerate(harms, start=1):
-            badness = adverse_scores(harm.study, classes.individual_scores(self.settings.for_individual_scores), score)
+            badness = scores_oriented_higher_is_worse(
+                harm.study, classes.individual_scores(self.settings.for_individual_scores), score
+            )
             selection = extend_selection_to_cover_shortfall(selection, [harm for harm, _ in harms[:place]], badness)
-        return replace(selection, notes=(*([Code.JUST_ENOUGH()] if harms else []), *notes, *selection.notes))
+        return replace(selection, notes=(*([NoteTemplate.JUST_ENOUGH()] if harms else []), *notes, *selection.notes))
 
     def _pay_raises(self, plan: RepairPlan) -> Repaired:
-        found, notes = self.harms_to_undo(plan.groups_only)
+        found, notes = self.findings_to_repair(plan.groups_only)
         raised = table_with_raises(
             self.study, [harm for harm, _ in found], plan, self.audit.unit_and_period_lookup(self.followups).periods
         )
-        in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.audit.data_check().concerns_to_ask_user else []
+        in_doubt = (
+            [NoteTemplate.RAISES_IN_DOUBT()] if raised.changed and self.audit.data_check().concerns_to_ask_user else []
+        )
         return replace(raised, notes=(*in_doubt, *raised.notes, *notes))
 
-    def _relabel_worst_first(self, plan: RepairPlan) -> Repaired:
+    def _relabel_worst_scoring_people(self, plan: RepairPlan) -> Repaired:
         """Return Pappadà and Pauli's repair, which relabels the people with the worst individual scores in one
         comparison.
         """
-        detail, settings = self.audit.method_results_for(self.focus, self.settings, self.followups), self.settings
-        badness = adverse_scores(detail.study, detail.individual_scores(settings.for_individual_scores), plan.score)
+        detail = self.audit.method_results_for_comparison(self.focus, self.settings, self.followups)
+        settings = self.settings
+        badness = scores_oriented_higher_is_worse(
+            detail.study, detail.individual_scores(settings.for_individual_scores), plan.score
+        )
         return relabel(
             detail.study,
-            select_worst_first(detail.baseline, badness, plan, lambda: detail.flagged_groups(settings)),
+            select_worst_scoring_people(detail.baseline, badness, plan, lambda: detail.flagged_groups(settings)),
             plan,
         )
 
@@ -119,16 +130,18 @@ class Repairs:
         study = self.study
         if plan.method == RepairMethod.REMOVE:
             return remove_columns(study, plan)
-        if plan.is_worst_first:
-            return self._relabel_worst_first(plan)
+        if plan.relabels_worst_scores_first:
+            return self._relabel_worst_scoring_people(plan)
         if not study.outcome.measure.is_rate:
             return self._pay_raises(plan)
         selection = self._relabelling_selection(plan.groups_only, plan.score)
         if plan.method == RepairMethod.RELABEL:
             return relabel(
-                study, selection, plan, [harm.group_label for harm, _ in self.harms_to_undo(plan.groups_only)[0]]
+                study, selection, plan, [harm.group_label for harm, _ in self.findings_to_repair(plan.groups_only)[0]]
             )
-        selection = replace(selection, notes=tuple(note for note in selection.notes if note.code != Code.CUT_IN_TIE))
+        selection = replace(
+            selection, notes=tuple(note for note in selection.notes if note.code != NoteTemplate.CUT_IN_TIE)
+        )
         if plan.method == RepairMethod.REWEIGH:
             return reweigh(study, selection, plan)
         return resample(study, selection, plan, self.settings.seed)
@@ -136,10 +149,12 @@ class Repairs:
     @memoised
     def repair(self, plan: RepairPlan) -> Repaired:
         """Return a copy of the table, repaired under a plan."""
-        plan.check_suits_question(self.study.question)
+        plan.check_suits_outcome_type(self.study.question)
         made = self._apply_plan(plan)
         left_out = (
-            [Code.WITHOUT_UNSOUND(columns=self.unsound)] if self.unsound and plan.method != RepairMethod.REMOVE else []
+            [NoteTemplate.WITHOUT_UNSOUND(columns=self.unsound)]
+            if self.unsound and plan.method != RepairMethod.REMOVE
+            else []
         )
         return replace(made, notes=(*made.notes, *left_out))
 
@@ -158,26 +173,29 @@ class Repairs:
         if not repaired.changed:
             return audit
         made_of = (
-            self.audit.method_results_for(self.focus, self.settings, self.followups).study
-            if plan.is_worst_first
+            self.audit.method_results_for_comparison(self.focus, self.settings, self.followups).study
+            if plan.relabels_worst_scores_first
             else self.study
         )
         asked = made_of.question.values()
         amended = {name: value for name, value in repaired.question.values().items() if value != asked[name]}
-        again = prepare_with_recipe(self.study.preparation_recipe, repaired.dataset, replace(question, **amended))
+        again = prepare_like_earlier_study(
+            self.study.preparation_recipe, repaired.dataset, replace(question, **amended)
+        )
         return Comparisons(again, audit.seed, audit.has_named_classes, audit.fitted_nuisance_models())
 
     @memoised
-    def _model_refitter(self) -> ModelRefitter:
-        return ModelRefitter(self.study, self.settings.seed)
+    def _model_refitter(self) -> ModelRetrainer:
+        return ModelRetrainer(self.study, self.settings.seed)
 
     @memoised
-    def refitted_model(self, plan: RepairPlan | None) -> RefitResult:
-        """Return the pass rates and accuracy of a typical model trained on the repaired table, or for None on the
-        original.
+    def refitted_model(self, plan: RepairPlan | None) -> RetrainedModelResult:
+        """Train a typical model on a repaired table, and return its pass rates and accuracy.
+
+        Given None, it trains on the original table.
         """
         if not self.study.outcome.measure.is_rate:
-            return RefitResult((), Accuracy())
+            return RetrainedModelResult((), Accuracy())
         study, refitter = self.study, self._model_refitter()
         if plan is None:
             return refitter.original
@@ -194,19 +212,19 @@ class Repairs:
             )
         return refitter.refit(factors=factors)
 
-    def _remaining_findings(self, plan: RepairPlan) -> Findings:
+    def _findings_left_after_repair(self, plan: RepairPlan) -> Findings:
         """Return the findings that remain after a repair. Pay raises are judged in the period that they apply to."""
         found = self._findings(self.comparisons_after_repair(plan))
         if self.study.outcome.measure.is_rate or (periods := found.unit_period_lookup.periods) is None:
             return found
 
-        def is_over(finding: Result) -> bool:
+        def is_over(finding: ComparisonResult) -> bool:
             latest = found.result(replace(finding.comparison, period=periods.labels[-1]))
-            return latest is not None and subgroup_lacks_enclosing_gap(latest.gap, finding.gap)
+            return latest is not None and subgroup_is_unaffected_by_wider_gap(latest.gap, finding.gap)
 
         return replace(found, findings=tuple(one for one in found if not is_over(one)))
 
-    def _harmed_categories(self, results: Iterable[Result]) -> frozenset[tuple[str, str]]:
+    def _harmed_categories(self, results: Iterable[ComparisonResult]) -> frozenset[tuple[str, str]]:
         """Return the (trait, category) pairs that hold the protected people of the given results.
 
         A result about a range of ages has bands of its own, so its people are looked up by row.
@@ -225,17 +243,15 @@ class Repairs:
         """Return one comparison's gaps (and optionally `groups`) before and after a repair, and what a model learns
         from each.
         """
-        settings, followups, audit, repaired = (
-            self.settings,
-            self.followups,
-            self.audit,
-            self.comparisons_after_repair(plan),
-        )
+        settings = self.settings
+        followups = self.followups
+        audit = self.audit
+        repaired = self.comparisons_after_repair(plan)
         findings = self._findings(audit)
-        result = findings.result_for_final_outcome(audit.result(self.focus, settings, followups))
-        compared = audit.method_results_of_result(result, followups)
-        like = repaired.result_for_same_comparison(result, followups)
-        again = repaired.method_results_of_result(like, followups) if like else compared
+        result = findings.result_across_all_stages(audit.result(self.focus, settings, followups))
+        compared = audit.method_results_for_people_in_result(result, followups)
+        like = repaired.retest_comparison_from_other_audit(result, followups)
+        again = repaired.method_results_for_people_in_result(like, followups) if like else compared
         before, after = (results.gap_overview(settings.omit_small) for results in (compared, again))
         return RepairReview(
             before=replace(before, gap=result.gap),
@@ -249,5 +265,5 @@ class Repairs:
             passed_before=self.refitted_model(None).pass_rates,
             passed_after=self.refitted_model(plan).pass_rates,
             repaired_trait_categories=self._harmed_categories([result] if self.focus else findings),
-            findings_after=None if plan.method == RepairMethod.REMOVE else self._remaining_findings(plan),
+            findings_after=None if plan.method == RepairMethod.REMOVE else self._findings_left_after_repair(plan),
         )

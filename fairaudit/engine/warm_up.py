@@ -11,7 +11,7 @@ from fairaudit.spec.question import BetterDirection, Question
 
 
 @cache
-def load_kernels() -> None:
+def load_numba_kernels() -> None:
     """Load the compiled numba routines by auditing two small made-up tables.
 
     On a new installation, that compiles them.
@@ -23,7 +23,7 @@ def load_kernels() -> None:
         Question("0", ("1",), ("1",), protected=("1",), context=context),
         Question("amount", ("1",), better=BetterDirection.HIGHER, protected=("1",), context=context),
     ):
-        analysis = Analysis.of(table, question)
+        analysis = Analysis.from_question(table, question)
         analysis.groups()
         analysis.individual_scores()
     everybody = FixedEffects((), np.zeros(len(table), np.int32))  # balanced tables like these never call for any

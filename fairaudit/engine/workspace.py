@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from fairaudit.core.caching import ResultCache
 from fairaudit.core.errors import InputError
-from fairaudit.core.memo import Memo
 from fairaudit.core.messages import say
-from fairaudit.engine.analysis import Analysis, analysis_of_proposal
+from fairaudit.engine.analysis import Analysis, analysis_from_proposed_options
 from fairaudit.engine.audit_file import SavedAudit
-from fairaudit.engine.casebook import OpenAudit, OpenAudits
+from fairaudit.engine.open_audits import OpenAudit, OpenAudits
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.propose.carry import options_chosen_so_far
-from fairaudit.propose.draft import Draft
+from fairaudit.propose.carry_over import options_chosen_so_far
+from fairaudit.propose.draft import DraftOptions
 from fairaudit.propose.shapes import as_auditable_table
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import CombiningOptions, ReadingOptions
@@ -26,7 +26,7 @@ class Workspace:
 
     def __init__(self, book: OpenAudits | None = None) -> None:
         self.edition = 0  # part of every widget's key, so that widgets start afresh with another case
-        self.draft, self.book = Draft(), book or OpenAudits()
+        self.draft, self.book = DraftOptions(), book or OpenAudits()
         self._reset_for_open_audit()
 
     @property
@@ -53,7 +53,7 @@ class Workspace:
 
     def drop_results(self) -> None:
         """Free the parsed tables and the results, all of which can be computed again."""
-        self._sides = Memo()  # the two tables of a join, as they were read
+        self._sides = ResultCache()  # the two tables of a join, as they were read
         self._read_as: object = None
         self.problem: InputError | None = None  # why the files could not be read
         self._set_source_table(None)
@@ -66,7 +66,7 @@ class Workspace:
 
     def _set_columns(self, columns: Columns | None) -> None:
         """Switch to a differently parsed version of the table, and drop whatever was computed from the previous one."""
-        self.columns, self.memo = columns, Memo()
+        self.columns, self.memo = columns, ResultCache()
         self._analysis: Analysis | None = None
         self.draft.switch_to_table(columns)
 
@@ -74,12 +74,10 @@ class Workspace:
 
     def tables_to_join(self, options: Mapping[str, Any] | None = None) -> tuple[Dataset, Dataset | None]:
         """Return the two sides of the join: the stacked table, and the table to be joined to it, if any."""
-        files, options = (
-            self.open_audit.files,
-            self.draft.file_reading_options | self.draft.file_combining_options if options is None else options,
-        )
+        files = self.open_audit.files
+        options = self.draft.file_reading_options | self.draft.file_combining_options if options is None else options
         assert files is not None
-        reading, combining = ReadingOptions.of(options), CombiningOptions.of(options)
+        reading, combining = ReadingOptions.from_values(options), CombiningOptions.from_values(options)
         left = _stacked_table_cache_key(files, reading, combining)
         return (
             self._sides.get("left", left, lambda: files.main_table(reading, combining)),
@@ -89,12 +87,15 @@ class Workspace:
         )
 
     def cache_main_table(self, main: Dataset) -> None:
-        """Cache the main file's table if nothing is stacked on it, so that the file need not be read twice."""
-        files, combining = self.open_audit.files, CombiningOptions.of(self.draft.file_combining_options)
+        """Keep the table that was just read from the main file, so that the file need not be read again.
+
+        A stacked table is not kept.
+        """
+        files, combining = self.open_audit.files, CombiningOptions.from_values(self.draft.file_combining_options)
         if files and not (files.stacked_files or combining.sheets):
             self._sides.get(
                 "left",
-                _stacked_table_cache_key(files, ReadingOptions.of(self.draft.file_reading_options), combining),
+                _stacked_table_cache_key(files, ReadingOptions.from_values(self.draft.file_reading_options), combining),
                 lambda: main,
             )
 
@@ -102,7 +103,7 @@ class Workspace:
         """Return the open audit's table, read with the given options instead of those that the user has chosen."""
         if isinstance(self.open_audit.table_source, Dataset):
             return self.open_audit.table_source
-        return join_on_detected_key(*self.tables_to_join(options), CombiningOptions.of(options))
+        return join_on_detected_key(*self.tables_to_join(options), CombiningOptions.from_values(options))
 
     def load_files(self) -> None:
         """Read the audit's files with the options that the user has chosen, unless that is already done.
@@ -124,7 +125,7 @@ class Workspace:
                 self.problem = problem
                 self._set_source_table(columns)
         self._reshape_table()
-        if self.columns is not None and self.draft.data_corrections != self.columns.mends:
+        if self.columns is not None and self.draft.data_corrections != self.columns.corrections:
             self._set_columns(self.columns.with_data_corrections(self.draft.data_corrections))
 
     def _reshape_table(self) -> None:
@@ -151,8 +152,8 @@ class Workspace:
             self.load_files()
             if (question := self.draft.study().question) != self.open_audit.confirmed_question:
                 if self.open_audit.confirmed_question is not None:
-                    self.open_audit.notes.switch_question(
-                        _question_key_for_notes(self.open_audit.confirmed_question), _question_key_for_notes(question)
+                    self.open_audit.notes.swap_comments_for_new_question(
+                        _key_for_auditor_notes(self.open_audit.confirmed_question), _key_for_auditor_notes(question)
                     )
                 self.open_audit.confirmed_question, self.open_audit.focused_comparison = question, None
 
@@ -179,28 +180,31 @@ class Workspace:
         context = [name for name in self.draft["context"] if name != column]
         self.apply_options({"context": context} | ({"known_from": later} if self.draft["stages"] else {}), confirm=True)
 
-    def confirmed_analysis(self) -> Analysis:
+    def analysis_of_confirmed_question(self) -> Analysis:
         """Return the analysis of the confirmed question, under the current settings and answers."""
         if not self.is_confirmed:
             raise InputError(say("Confirm the question first."))
-        return self.draft_analysis()
+        return self.analysis_of_unconfirmed_question()
 
-    def draft_analysis(self) -> Analysis:
+    def analysis_of_unconfirmed_question(self) -> Analysis:
         """Return the analysis of the question that the user is editing, whether or not they have confirmed it."""
-        self._analysis = analysis = analysis_of_proposal(self.draft, self._analysis)
+        self._analysis = analysis = analysis_from_proposed_options(self.draft, self._analysis)
         return analysis
 
-    def is_analysis_current(self, analysis: Analysis) -> bool:
+    def is_analysis_up_to_date(self, analysis: Analysis) -> bool:
         """Return whether an analysis is still of the table and the question that the visitor last asked about."""
         latest = self._analysis
         return latest is not None and latest.comparisons is analysis.comparisons
 
-    def focused_analysis(self) -> Analysis:
+    def analysis_of_selected_comparison(self) -> Analysis:
         """Return the analysis of the confirmed question, focused on the comparison that the user is looking at."""
-        return self.confirmed_analysis().focused_on(self.open_audit.focused_comparison)
+        return self.analysis_of_confirmed_question().with_selected_comparison(self.open_audit.focused_comparison)
 
-    def set_focus(self, comparison: Comparison | None) -> None:
-        """Focus the pages on one comparison, such as a finding or a stage, or on the whole audit again for None."""
+    def select_comparison(self, comparison: Comparison | None) -> None:
+        """Make the pages show one comparison, such as a finding or a stage.
+
+        None makes them show the whole audit again.
+        """
         self.open_audit.focused_comparison = comparison and comparison.comparison
 
     def as_saved_audits(self, cases: Sequence[OpenAudit]) -> list[SavedAudit]:
@@ -212,7 +216,9 @@ class Workspace:
     def _as_saved_audit(self) -> SavedAudit:
         case, confirmed = self.open_audit, self.is_confirmed
         assert case.table_source is not None
-        options = self.confirmed_analysis().request.values() if confirmed else options_chosen_so_far(self.draft)
+        options = (
+            self.analysis_of_confirmed_question().request.values() if confirmed else options_chosen_so_far(self.draft)
+        )
         return SavedAudit(case.name, case.table_source, options, confirmed, case.notes.without_empty_comments())
 
 
@@ -222,10 +228,10 @@ def _is_same_table(one: Dataset, other: Dataset) -> bool:
     )
 
 
-def _question_key_for_notes(question: Question) -> str:
+def _key_for_auditor_notes(question: Question) -> str:
     """Return the key under which notes on a question are stored.
 
-    Changing the context variables or correcting data keeps it.
+    The key stays the same when the user changes the context variables or corrects the data, so their notes stay too.
     """
     where = [f"{name} = {', '.join(values)}" for name, values in question.where.items()]
     classes = (question.sensitive, question.protected, question.reference)

@@ -11,7 +11,7 @@ from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
 from fairaudit.methods.people.cem import sequential_matching
 from fairaudit.methods.people.neighbours import all_neighbour_rates
 from fairaudit.methods.people.scores import LISTED_SCORES, matching_scores, neighbour_scores
-from fairaudit.methods.repair.accuracy import HoldoutTrial, pruned_tree, tree_inputs
+from fairaudit.methods.repair.accuracy import TrainTestSplit, pruned_tree, tree_inputs
 from fairaudit.spec.question import Question
 from fairaudit.tables.io.read import read_dataset
 
@@ -33,9 +33,9 @@ PAPER_TABLE = pd.DataFrame(
 )
 
 
-def original_analysis() -> Analysis:
+def analysis_of_unaltered_table() -> Analysis:
     """Return the analysis of the unaltered Adult census table."""
-    return Analysis.of(read_dataset(ADULT.path), ADULT.question)
+    return Analysis.from_question(read_dataset(ADULT.path), ADULT.question)
 
 
 def _tree_probabilities(adult_analysis: Analysis) -> Floats:
@@ -84,7 +84,7 @@ def individual_scores_table(audit: Analysis, neighbours: int = 16) -> pd.DataFra
     return frame.sort_index()
 
 
-def scores_by_matching_order(adult_analysis: Analysis) -> pd.DataFrame:
+def scores_from_random_and_exact_matching_orders(adult_analysis: Analysis) -> pd.DataFrame:
     """Return each protected person's score D from two runs of random matching orders, and from the exact average."""
     study = adult_analysis.study
     runs = {"first run": (100, 1), "second run": (100, 2), "exact": (None, 0)}
@@ -93,7 +93,7 @@ def scores_by_matching_order(adult_analysis: Analysis) -> pd.DataFrame:
     return pd.DataFrame({name: study.outcome.is_favourable[study.protected] - rate for name, rate in rates.items()})
 
 
-def reproduce_table_one(adult_analysis: Analysis) -> pd.DataFrame:
+def reproduce_papers_table_1(adult_analysis: Analysis) -> pd.DataFrame:
     """Return the paper's Table 1: test accuracy (%) after relabelling protected training rows, lowest D first."""
     study = adult_analysis.study
     train, test = np.flatnonzero(study.positions < TRAINING_ROWS), np.flatnonzero(study.positions >= TRAINING_ROWS)
@@ -105,7 +105,7 @@ def reproduce_table_one(adult_analysis: Analysis) -> pd.DataFrame:
         study.sampling_design.weights[train],
     ).reference_rates[:, 0]
     line = protected[np.argsort(study.outcome.is_favourable[protected] - rates, kind="stable")]
-    trial, rows = HoldoutTrial(study, study.context, train, test), []
+    trial, rows = TrainTestSplit(study, study.context, train, test), []
     for percent in PAPER_TABLE["changed"]:
         outcomes = study.outcome.is_favourable.copy()
         outcomes[line[: round(percent / 100 * len(line))]] = True

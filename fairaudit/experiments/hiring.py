@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import Bools
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.groups.search import SubgroupSearch
@@ -112,26 +112,31 @@ def generate_hiring_table(design: Scenario, seed: int, rows: int = 10_000, refus
     return HiringTable(table.iloc[rng.permutation(len(table))].reset_index(drop=True), tuple(planted))
 
 
-def grade_found_group(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -> str:
+def grade_match_to_planted_group(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -> str:
     """Return how well a found group matches its closest planted group, as a grade from “exact” to “off target”."""
     found, truths = set(conditions.items()), [set(group.items()) for group in planted]
     earned = [(found == truth, found < truth, found > truth, bool(found & truth), True).index(True) for truth in truths]
     return GRADES[min(earned, default=len(GRADES) - 1)]
 
 
-def sweep_thresholds(hiring: HiringTable) -> pd.DataFrame:
-    """Return how many found groups earn each grade at each support and confidence, before and after the regression
-    filter.
+def sweep_support_and_confidence(hiring: HiringTable) -> pd.DataFrame:
+    """Mine rules at each level of support and confidence, and count how well the groups found match the planted ones,
+    before and after the regression filter.
     """
-    analysis = Analysis.of(hiring.table, QUESTION)
+    analysis = Analysis.from_question(hiring.table, QUESTION)
     search = SubgroupSearch(analysis.nuisance_models, CompareWith.EVERYONE, analysis.settings, hiring.table.index)
     rule_set = search.rule_sets[0]
     grades = np.array(
-        [grade_found_group(rule_set.conditions(rule), hiring.planted_groups) for rule in range(len(rule_set.rules))]
+        [
+            grade_match_to_planted_group(rule_set.conditions(rule), hiring.planted_groups)
+            for rule in range(len(rule_set.rules))
+        ]
     )
     rows = []
     for done, (support, confidence) in enumerate(product(SUPPORTS, CONFIDENCES)):
-        with work.progress_step("Trying each pair of thresholds", done, len(SUPPORTS) * len(CONFIDENCES)):
+        with long_tasks.reporting_progress_as_step(
+            "Trying each pair of thresholds", done, len(SUPPORTS) * len(CONFIDENCES)
+        ):
             found: dict[str, Any] = {
                 "rules": rule_set.passes_thresholds(support, confidence),
                 "filter": list(rule_set.select_rules(support, confidence)),

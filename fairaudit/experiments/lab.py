@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from fairaudit.core.messages import TextRenderer, Words, capitalised, say, say_count
+from fairaudit.core.messages import TextRenderer, TranslatableText, capitalised, say, say_singular_or_plural
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult, hiring, process
 from fairaudit.methods.people.scores import LISTED_SCORES
@@ -31,8 +31,8 @@ from fairaudit.report.parts.trend import trend_blocks
 from fairaudit.report.tables import Row
 from fairaudit.report.text.claims import gap_with_interval
 from fairaudit.report.text.gaps import VERDICT_TITLES
-from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, FigureFormatter, format_setting_value
-from fairaudit.report.text.words import SCORE_NAMES
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, NumberFormatter, format_setting_value
+from fairaudit.report.text.phrases import SCORE_NAMES
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import CompareWith
 from fairaudit.study.labels import label_for_conditions
@@ -50,7 +50,7 @@ _MOST_DOTS = 2_000
 _DIAGONAL = {"mode": "lines", "line": {"color": GREY, "dash": "dash", "width": 1}, "hoverinfo": "skip"}
 
 
-def usefulness_heat_maps(sweep: pd.DataFrame, render_text: TextRenderer) -> go.Figure:
+def useful_rule_share_heat_maps(sweep: pd.DataFrame, render_text: TextRenderer) -> go.Figure:
     """Return heat maps of the share of useful findings at each support and confidence, with and without the filter."""
     figure = make_subplots(cols=2, subplot_titles=list(map(render_text, _METHODS.values())), horizontal_spacing=0.12)
     for column, method in enumerate(_METHODS, start=1):
@@ -68,7 +68,7 @@ def usefulness_heat_maps(sweep: pd.DataFrame, render_text: TextRenderer) -> go.F
     return with_common_layout(figure, 340, coloraxis=colours)
 
 
-def rules_against_groups_chart(sweep: pd.DataFrame, render_text: TextRenderer) -> go.Figure:
+def mined_rules_vs_kept_groups_chart(sweep: pd.DataFrame, render_text: TextRenderer) -> go.Figure:
     """Return a scatter plot of the number of mined rules against the number of groups that the filter keeps."""
     rules, kept = (sweep.loc[sweep["method"] == method, "found"].tolist() for method in _METHODS)
     marker = {"color": PROTECTED, "opacity": 0.5, "size": 9}
@@ -79,12 +79,16 @@ def rules_against_groups_chart(sweep: pd.DataFrame, render_text: TextRenderer) -
     )
 
 
-def hiring_blocks(hiring_table: hiring.HiringTable, refused: float) -> list[Block]:
+def hiring_experiment_blocks(hiring_table: hiring.HiringTable, refused: float) -> list[Block]:
     """Return the display blocks that compare the groups found in a generated hiring table with the planted ones."""
-    found = Analysis.of(hiring_table.table, hiring.QUESTION).against_largest_category().groups(CompareWith.EVERYONE)
+    found = (
+        Analysis.from_question(hiring_table.table, hiring.QUESTION)
+        .with_largest_category_as_reference()
+        .groups(CompareWith.EVERYONE)
+    )
     planted = hiring_table.planted_groups if refused > 0.5 else ()
     recovered = hiring_table.count_planted_groups_found([group.members for group in found])
-    title = say_count(
+    title = say_singular_or_plural(
         "{found} of {count} planted group found row for row",
         "{found} of {count} planted groups found row for row",
         len(planted),
@@ -103,8 +107,8 @@ def hiring_blocks(hiring_table: hiring.HiringTable, refused: float) -> list[Bloc
         {
             say("Found"): one.label,
             say("People"): one.size,
-            say("Refused"): FigureFormatter.of(one).percent(1 - one.rate),
-            say("Grade"): _GRADES[hiring.grade_found_group(one.conditions, planted)],
+            say("Refused"): NumberFormatter.for_people_in(one).percent(1 - one.rate),
+            say("Grade"): _GRADES[hiring.grade_match_to_planted_group(one.conditions, planted)],
         }
         for one in found
     ]
@@ -113,9 +117,9 @@ def hiring_blocks(hiring_table: hiring.HiringTable, refused: float) -> list[Bloc
     )
     blocks: list[Block] = [
         Callout(tone, title if planted else say("Nothing was planted"), [narrowing]),
-        *filter(None, [Table.of(say("Planted"), truth), Table.of(say("Found"), graded)]),
+        *filter(None, [Table.from_rows(say("Planted"), truth), Table.from_rows(say("Found"), graded)]),
     ]
-    return blocks + _threshold_sweep_blocks(hiring.sweep_thresholds(hiring_table)) if planted else blocks
+    return blocks + _threshold_sweep_blocks(hiring.sweep_support_and_confidence(hiring_table)) if planted else blocks
 
 
 def _threshold_sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
@@ -132,15 +136,15 @@ def _threshold_sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
         footnote(say("Without noise, a shorter description may cover the very same rows. It is graded too general.")),
         Heading(say("Across 100 pairs of thresholds")),
         footnote(say("The share of findings that are useful: exact or too general. An empty square had no findings.")),
-        Chart.withheld_as_a_whole(
-            partial(usefulness_heat_maps, sweep),
+        Chart.hidden_or_shown_as_a_whole(
+            partial(useful_rule_share_heat_maps, sweep),
             _SYNTHETIC_FIGURES,
             say("Share of useful findings by support and confidence"),
         ),
-        Chart.withheld_as_a_whole(
-            partial(rules_against_groups_chart, sweep), _SYNTHETIC_FIGURES, say("Rules mined against groups kept")
+        Chart.hidden_or_shown_as_a_whole(
+            partial(mined_rules_vs_kept_groups_chart, sweep), _SYNTHETIC_FIGURES, say("Rules mined against groups kept")
         ),
-        Table.of(say("Grades"), rows),
+        Table.from_rows(say("Grades"), rows),
     ]
 
 
@@ -159,7 +163,7 @@ def score_plots(before: pd.DataFrame, after: pd.DataFrame, quantiles: bool, rend
     return with_common_layout(figure, 320, showlegend=False, yaxis_title=render_text(say("Scenario")))
 
 
-def _planted_truth_sentence(original: Analysis, name: str, table: pd.DataFrame) -> Words:
+def _planted_truth_sentence(original: Analysis, name: str, table: pd.DataFrame) -> TranslatableText:
     if name == "a":
         return say("Truth: the added variable has no bearing on income, so the like-for-like gap is the original's.")
     if name == "b":
@@ -175,41 +179,40 @@ def _planted_truth_sentence(original: Analysis, name: str, table: pd.DataFrame) 
 
 
 def _paper_reproduction_blocks(original: Analysis) -> list[Block]:
-    runs, of = adult.scores_by_matching_order(original), FigureFormatter.of(original.study)
+    runs = adult.scores_from_random_and_exact_matching_orders(original)
+    formatter = NumberFormatter.for_people_in(original.study)
     message = say(
         "Two runs of 100 random orders give D a correlation of {correlation}. "
         "One run differs from the exact average by up to {most} for a single person.",
-        correlation=of.number(runs.corr().iloc[0, 1], 4),
-        most=of.number((runs["first run"] - runs["exact"]).abs().max(), 2),
+        correlation=formatter.number(runs.corr().iloc[0, 1], 4),
+        most=formatter.number((runs["first run"] - runs["exact"]).abs().max(), 2),
     )
     whose = (say("everyone"), say("reference"), say("protected"))
     headings = [*(say("Accuracy: {who}", who=who) for who in whose), *(say("Paper: {who}", who=who) for who in whose)]
-    lines = adult.reproduce_table_one(original).merge(adult.PAPER_TABLE, on="changed").itertuples(index=False)
+    lines = adult.reproduce_papers_table_1(original).merge(adult.PAPER_TABLE, on="changed").itertuples(index=False)
     rows: list[Row] = [
         {
             say("Protected relabelled (%)"): changed,
-            **{name: of.number(one, 2) for name, one in zip(headings, figures, strict=True)},
+            **{name: formatter.number(one, 2) for name, one in zip(headings, figures, strict=True)},
         }
         for changed, *figures in lines
     ]
-    return [Text(message), Table.of(say("Table 1"), rows)]
+    return [Text(message), Table.from_rows(say("Table 1"), rows)]
 
 
-def adult_blocks(
+def adult_experiment_blocks(
     original: Analysis, name: str, table: pd.DataFrame, question: Question, neighbours: int
 ) -> list[Block]:
     """Return the display blocks that compare the gap and the scores in an Adult scenario with those in the original
     table.
     """
-    changed = Analysis.of(table, question, earlier=original)
+    changed = Analysis.from_question(table, question, earlier=original)
     gap = changed.gap()
-    before, after = (
-        adult.individual_scores_table(original, neighbours),
-        adult.individual_scores_table(changed, neighbours),
-    )
+    before = adult.individual_scores_table(original, neighbours)
+    after = adult.individual_scores_table(changed, neighbours)
     checks = original.memo.get("paper", (), lambda: _paper_reproduction_blocks(original))
     found = say("Found: a like-for-like gap of {gap}.", gap=gap_with_interval(gap))
-    plots, of = partial(score_plots, before, after), FigureFormatter.of(gap)
+    plots, formatter = partial(score_plots, before, after), NumberFormatter.for_people_in(gap)
     return [
         Callout(
             CalloutTone.NOTE,
@@ -224,19 +227,21 @@ def adult_blocks(
                 most=_MOST_DOTS,
             )
         ),
-        Chart.withheld_as_a_whole(partial(plots, False), of, say("Scatter plots of the three scores")),
+        Chart.hidden_or_shown_as_a_whole(partial(plots, False), formatter, say("Scatter plots of the three scores")),
         footnote(say("Quantile against quantile. Discrimination pulls D below the line, and lifts D̄ and δ above it.")),
-        Chart.withheld_as_a_whole(partial(plots, True), of, say("Q-Q plots of the three scores")),
+        Chart.hidden_or_shown_as_a_whole(partial(plots, True), formatter, say("Q-Q plots of the three scores")),
         CollapsibleSection(say("The paper's stability check and its Table 1"), checks),
     ]
 
 
-def process_blocks(table: pd.DataFrame, planted: process.PlantedBarrier) -> list[Block]:
+def hiring_stages_experiment_blocks(table: pd.DataFrame, planted: process.SimulatedDiscrimination) -> list[Block]:
     """Return the display blocks that compare the barrier planted in a hiring process with what the audit finds."""
-    all_stages = Analysis.of(table, process.QUESTION).with_options(score_columns=process.SCORES)
+    all_stages = Analysis.from_question(table, process.QUESTION).with_options(score_columns=process.SCORES)
     funnel, cutoffs = all_stages.funnel(), all_stages.cutoffs()
     at_stage = (
-        Analysis.of(table, replace(all_stages.study.question, stage=planted.stage)) if planted.stage else all_stages
+        Analysis.from_question(table, replace(all_stages.study.question, stage=planted.stage))
+        if planted.stage
+        else all_stages
     )
     trend = at_stage.trend()
     assert funnel is not None and trend is not None and cutoffs is not None

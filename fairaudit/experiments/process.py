@@ -25,7 +25,7 @@ SCORES = ("Test score", "Work sample")
 
 
 @dataclass(frozen=True)
-class PlantedBarrier:
+class SimulatedDiscrimination:
     """The discrimination planted in a made-up hiring process.
 
     All else depends on the context variables and on an unrecorded talent.
@@ -40,10 +40,12 @@ class PlantedBarrier:
     test_score_gap: float = 0.0  # how many standard deviations lower women score in the test, at the same talent
 
 
-SAMPLE = PlantedBarrier(pass_rate_penalty=0.25, start_quarter=3, test_score_gap=0.5)
+SAMPLE = SimulatedDiscrimination(pass_rate_penalty=0.25, start_quarter=3, test_score_gap=0.5)
 
 
-def simulate_hiring_process(planted: PlantedBarrier = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
+def simulate_hiring_process(
+    planted: SimulatedDiscrimination = SAMPLE, people: int = 5_000, seed: int = 1
+) -> pd.DataFrame:
     """Return a table of made-up applicants who go through hiring stages, with the discrimination described
     by `planted`.
     """

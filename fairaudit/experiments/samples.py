@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from fairaudit.core.messages import Words, say
+from fairaudit.core.messages import TranslatableText, say
 from fairaudit.core.paths import APP_FOLDER
 from fairaudit.experiments import employer, hiring, payroll, process
-from fairaudit.spec.followups import PeriodAndCutoffOptions
+from fairaudit.spec.period_and_cutoff_options import PeriodAndCutoffOptions
 from fairaudit.spec.question import Question
 
 HIRING_DESIGN, HIRING_SEED = hiring.Scenario(group_count=2, has_noise=True, groups_overlap=False), 1
@@ -32,8 +32,8 @@ class Sample:
     title: str
     file: str
     question: Question
-    what_to_look_for: Words
-    credit: Words
+    what_to_look_for: TranslatableText
+    credit: TranslatableText
 
     period_and_cutoff_options: PeriodAndCutoffOptions = field(default_factory=PeriodAndCutoffOptions)
 

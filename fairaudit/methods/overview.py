@@ -5,29 +5,29 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core.cell import About, DescribesPeople
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
-from fairaudit.methods.gap.baseline import NuisanceModels, testable_categories
-from fairaudit.methods.gap.categories import JointTest, category_gaps, joint_test
-from fairaudit.methods.gap.estimate import like_for_like_gap, people_disclosed_by_gap
-from fairaudit.methods.gap.ladder import AdjustmentStep
-from fairaudit.methods.gap.linear import CovariateEffect, LeastSquares
+from fairaudit.core.published_cells import About, ResultAboutPeople
+from fairaudit.methods.gap.categories import JointTestOfCategories, category_gaps, joint_test_of_categories
+from fairaudit.methods.gap.estimate import like_for_like_gap, people_whose_outcomes_gap_reveals
+from fairaudit.methods.gap.least_squares import CovariateEffect, LeastSquares
+from fairaudit.methods.gap.nuisance_models import NuisanceModels, testable_categories
+from fairaudit.methods.gap.proxies import ProxyVariable
 from fairaudit.methods.gap.regression import Regression
-from fairaudit.methods.gap.results import Gap, Verdict
-from fairaudit.methods.gap.stand_ins import ProxyVariable
+from fairaudit.methods.gap.results import Gap, GapVerdict
+from fairaudit.methods.gap.stepwise_adjustment import CovariateAdjustmentStep
+from fairaudit.methods.raw.amounts import UnadjustedAmounts, raw_amounts, raw_means_test
 from fairaudit.methods.raw.bounds import MissingDataBounds, missing_data_bounds
 from fairaudit.methods.raw.error_rates import ErrorRates, error_rates
-from fairaudit.methods.raw.levels import RawAmounts, raw_amounts, raw_means_test
+from fairaudit.methods.raw.proportions import RateComparison, compare_rates, proportions_by_group_code
 from fairaudit.methods.raw.rates import Rate, category_rates
-from fairaudit.methods.raw.shares import RateComparison, compare_rates, shares_by_code
-from fairaudit.methods.raw.strata import Breakdown, rates_by_stratum
+from fairaudit.methods.raw.strata import RatesByStratum, rates_by_stratum
 from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.prepare import Study
 
 
 @dataclass(frozen=True)
-class ClassMix(DescribesPeople):
+class ClassDistributionOverBins(ResultAboutPeople):
     """The bins of one variable in which outcomes are worse than average, and each class's share in them."""
 
     column: str
@@ -47,22 +47,22 @@ class Overview:
     category_gaps: dict[str, Gap]  # by label: each protected category against the reference class
     untested: dict[str, Note]  # category -> why it has no like-for-like gap
     stand_ins: tuple[ProxyVariable, ...]
-    joint: JointTest
+    joint: JointTestOfCategories
     absorbed: tuple[tuple[str, ...], ...]  # by the balance check
     people_disclosed_by_gap_alone: About = field(repr=False, compare=False)  # what the `gap` alone tells of people
     # Of a decision:
     rates: tuple[Rate, ...] = ()
     errors: ErrorRates | None = None
-    breakdown: Breakdown | None = None
+    breakdown: RatesByStratum | None = None
     bounds: MissingDataBounds | None = None  # None if nobody's class or outcome is unknown
     # Of an amount:
-    amounts: RawAmounts | None = None
+    amounts: UnadjustedAmounts | None = None
     # The overviews of a review lack the rest.
     regression: Regression = field(default_factory=Regression)
-    ladder: tuple[AdjustmentStep, ...] = ()
+    ladder: tuple[CovariateAdjustmentStep, ...] = ()
     covariates: tuple[CovariateEffect, ...] = ()
     concerns: tuple[Concern, ...] = ()  # the open ones
-    mix: ClassMix | None = None  # of the variable that moves the gap most
+    mix: ClassDistributionOverBins | None = None  # of the variable that moves the gap most
 
     @property
     def reversed(self) -> bool:
@@ -76,7 +76,7 @@ class Overview:
     def is_due_to_the_mix(self) -> bool:
         """Return whether a significant raw gap is reversed, or all but vanishes, among comparable people."""
         gap = self.gap
-        is_gone = self.raw.is_significant and gap.verdict == Verdict.NO_GAP and abs(gap.estimate) < abs(gap.raw) / 10
+        is_gone = self.raw.is_significant and gap.verdict == GapVerdict.NO_GAP and abs(gap.estimate) < abs(gap.raw) / 10
         return bool(self.reversed or (is_gone and not gap.low <= gap.raw <= gap.high))
 
     @property
@@ -99,7 +99,7 @@ class Overview:
     @property
     def doubts(self) -> list[Concern]:
         """Return the open concerns about the data, as opposed to those about the context variables."""
-        return [concern for concern in self.concerns if concern.is_about_data]
+        return [concern for concern in self.concerns if concern.is_about_data_error]
 
     @property
     def in_doubt(self) -> list[str]:
@@ -112,7 +112,7 @@ class Overview:
         return next((step.gap for step in reversed(self.ladder) if not step.in_doubt), self.gap)
 
 
-def class_distribution_over_variable(study: Study, name: str) -> ClassMix | None:
+def class_distribution_over_variable(study: Study, name: str) -> ClassDistributionOverBins | None:
     """Return how the classes are spread over one variable, to explain a reversal of the gap (Simpson, 1951)."""
     variable, design = next(one for one in study.context if one.name == name), study.sampling_design
     sizes, totals = (np.bincount(variable.bins, design.weights * part) for part in (1, study.outcome.values))
@@ -122,9 +122,9 @@ def class_distribution_over_variable(study: Study, name: str) -> ClassMix | None
     labels = tuple(variable.labels[place] for place in np.flatnonzero(harsh))
     sides = (study.protected, ~study.protected)
     protected, reference = (design.weighted_mean(there, side) for side in sides)
-    sizes_told = (study.people_described_by_entries(side & part, None) for side in sides for part in (there, ~there))
-    about = (study.people_described_by_entries(there), study.people_described_by_entries(~there), *sizes_told)
-    return ClassMix(
+    sizes_told = (study.people_behind_statistic(side & part, None) for side in sides for part in (there, ~there))
+    about = (study.people_behind_statistic(there), study.people_behind_statistic(~there), *sizes_told)
+    return ClassDistributionOverBins(
         name, labels, protected, reference, study.rate_or_mean(there), study.rate_or_mean(~there), about=about
     )
 
@@ -135,23 +135,24 @@ def overview(
     """Return the like-for-like gaps of the protected class and its categories, with the raw figures that suit the
     outcome.
     """
-    study, gap = models.study, like_for_like_gap(models, models.whole_class_contrast)
+    study, gap = models.study, like_for_like_gap(models, models.data_for_whole_protected_class)
     categories, untested = testable_categories(study, only_protected=True)
     common = partial(
         Overview,
         gap=gap,
-        people_disclosed_by_gap_alone=people_disclosed_by_gap(models, models.whole_class_contrast),
+        people_disclosed_by_gap_alone=people_whose_outcomes_gap_reveals(models, models.data_for_whole_protected_class),
         category_gaps={category.label: one for category, one in category_gaps(models, categories).items()},
         untested=untested,
         stand_ins=stand_ins,
-        joint=joint_test(models, least_squares, categories),
+        joint=joint_test_of_categories(models, least_squares, categories),
         absorbed=tuple(
-            tuple(variable.name for variable in part) for part in models.whole_class_contrast.fixed_effect_sets
+            tuple(variable.name for variable in part)
+            for part in models.data_for_whole_protected_class.fixed_effect_sets
         ),
     )
     if isinstance(study.outcome, AmountOutcome):
         return common(raw=raw_means_test(study, study.outcome), amounts=raw_amounts(study, least_squares, gap))
-    sides = shares_by_code(
+    sides = proportions_by_group_code(
         study.protected.astype(int), study.sampling_design, np.ones(len(study), bool), study.outcome.is_favourable
     )
     return common(

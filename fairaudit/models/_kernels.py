@@ -6,13 +6,13 @@ LightGBM is as quick as this, but its wheel for macOS does not load until OpenMP
 
 import numpy as np
 
-from fairaudit.core.compiled import kernel
+from fairaudit.core.numba_kernels import compiled_with_numba
 
 Array = np.ndarray
 _LEAST_CURVATURE = 1e-3
 
 
-@kernel
+@compiled_with_numba
 def _add_rows_to_histogram(histogram: Array, places: Array, terms: Array, order: Array) -> None:
     """Add some rows to a boosting histogram, which holds the sums of gradient, curvature and row count for each bin.
 
@@ -28,7 +28,7 @@ def _add_rows_to_histogram(histogram: Array, places: Array, terms: Array, order:
             histogram[place + np.uint32(2)] += 1.0
 
 
-@kernel
+@compiled_with_numba
 def _best_split(histogram: Array, starts: Array, min_count: int, ridge: float, found: Array) -> None:
     """Write a node's best split into `found`: gain, column, last left code, and the node's gradient and curvature."""
     gradient = curvature = rows = 0.0
@@ -55,7 +55,7 @@ def _best_split(histogram: Array, starts: Array, min_count: int, ridge: float, f
                         found[0], found[1], found[2] = gain, column, (at - starts[column]) // 3
 
 
-@kernel
+@compiled_with_numba
 def _partition_rows(order: Array, spare: Array, codes: Array, last: int) -> int:
     """Move the rows of the left side to the front, keeping their order, and count them."""
     left = right = np.uint64(0)
@@ -68,7 +68,7 @@ def _partition_rows(order: Array, spare: Array, codes: Array, last: int) -> int:
     return np.int64(left)  # type: ignore[return-value]
 
 
-@kernel
+@compiled_with_numba
 def _grow_tree(
     codes: Array,
     places: Array,
@@ -100,7 +100,10 @@ def _grow_tree(
             node = other if splits[other, 0] > splits[node, 0] else node
         if splits[node, 0] <= 0:
             break
-        start, stop, column, last = spans[node, 0], spans[node, 1], int(splits[node, 1]), int(splits[node, 2])
+        start = spans[node, 0]
+        stop = spans[node, 1]
+        column = int(splits[node, 1])
+        last = int(splits[node, 2])
         middle = start + _partition_rows(order[start:stop], spare, codes[column], last)
         nodes[node, 0], nodes[node, 1], nodes[node, 2], splits[node, 0] = column, last, count, 0.0
         spans[count, 0], spans[count, 1], spans[count + 1, 0], spans[count + 1, 1] = start, middle, middle, stop
@@ -121,7 +124,7 @@ def _grow_tree(
                 scores[row] = scores[row] * factor + shift
 
 
-@kernel
+@compiled_with_numba
 def _set_gradients(terms: Array, scores: Array, observed: Array, weights: Array, are_odds: bool) -> None:
     """Write each row's gradient and curvature of the loss into `terms`."""
     for row in range(len(scores)):
@@ -130,7 +133,7 @@ def _set_gradients(terms: Array, scores: Array, observed: Array, weights: Array,
         terms[row, 1] = weights[row] * (fitted * (1 - fitted) if are_odds else 1.0)
 
 
-@kernel
+@compiled_with_numba
 def boost(
     data: tuple[Array, Array, Array, Array, Array],
     min_count: int,
@@ -162,7 +165,7 @@ def boost(
         )
 
 
-@kernel
+@compiled_with_numba
 def predict(codes: Array, nodes: Array, values: Array, scores: Array) -> None:
     """Add tree predictions to `scores`, sending whole blocks of rows down each tree to avoid mispredicted branches."""
     order, spare = np.empty(4096, np.uint32), np.empty(4096, np.uint32)
@@ -189,7 +192,7 @@ def predict(codes: Array, nodes: Array, values: Array, scores: Array) -> None:
                 node += 1
 
 
-@kernel
+@compiled_with_numba
 def add_to_gram_matrix(places: Array, values: Array, weights: Array, gram: Array) -> None:
     """Add the lower triangle of XᵀWX to `gram`, where each row of X has `values` at ascending columns `places`."""
     for row in range(len(places)):

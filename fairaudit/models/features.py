@@ -8,9 +8,9 @@ from typing import cast
 import numpy as np
 import scipy.sparse as sp
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import Floats, Ints, Rows, weighted_median
-from fairaudit.core.compact import CodedArray, is_broadcast_ones
+from fairaudit.core.compact_arrays import DictionaryEncodedArray, is_broadcast_ones
 
 _MOST_LEVELS = 5_000
 _BLOCK_ROWS = 50_000
@@ -49,22 +49,24 @@ def _standardised(values: Floats, people: Floats) -> Floats:
     return values / (np.sqrt(np.average(values**2, weights=people)) or 1.0)
 
 
-def _with_value_counts(column: CodedArray | Floats | Ints, people: Ints) -> tuple[CodedArray, Floats]:
+def _encode_with_value_counts(
+    column: DictionaryEncodedArray | Floats | Ints, people: Ints
+) -> tuple[DictionaryEncodedArray, Floats]:
     """Return a column in dictionary-encoded form, and the number of people who have each of its values."""
-    if not isinstance(column, CodedArray):
-        column = CodedArray(*np.unique(column, return_inverse=True)[::-1])
+    if not isinstance(column, DictionaryEncodedArray):
+        column = DictionaryEncodedArray(*np.unique(column, return_inverse=True)[::-1])
     return column, np.bincount(column.codes, None if is_broadcast_ones(people) else people, len(column.values)).astype(
         float
     )
 
 
 @dataclass(frozen=True, eq=False)
-class _Encoding:
+class _FeatureLookupTables:
     """The features of every row, stored as look-ups in the variables' own codes."""
 
-    numeric_features: list[CodedArray]  # standardised numbers
-    level_codes: list[CodedArray]  # each category, then the step of each number
-    tree_inputs: list[CodedArray]  # small codes
+    numeric_features: list[DictionaryEncodedArray]  # standardised numbers
+    level_codes: list[DictionaryEncodedArray]  # each category, then the step of each number
+    tree_inputs: list[DictionaryEncodedArray]  # small codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,7 @@ class Features:
     Each dense matrix is built when it is first asked for, so a large table that is only sampled takes no room.
     """
 
-    encoding: _Encoding
+    encoding: _FeatureLookupTables
     level_counts: Ints  # how many levels each column of `level_codes` has
     categorical_column_count: int  # how many of the first columns of `level_codes` and `tree_inputs` are categories
     fitted_row_count: int  # rows
@@ -97,7 +99,7 @@ class Features:
     def shape(self) -> tuple[int, int]:
         return len(self), len(self.encoding.tree_inputs)
 
-    def _lookup_matrix(self, columns: Sequence[CodedArray], dtype: type) -> np.ndarray:
+    def _lookup_matrix(self, columns: Sequence[DictionaryEncodedArray], dtype: type) -> np.ndarray:
         matrix: np.ndarray = np.empty((len(columns), len(self)), dtype)
         rows = None if self.selected_rows is None else self.selected_rows.astype(np.intp)
         for line, column in zip(matrix, columns, strict=True):
@@ -120,28 +122,30 @@ class Features:
         """Return the result of `score` for all rows, computed on one block of rows at a time."""
         if len(self) <= _BLOCK_ROWS:
             return score(self)
-        return np.concatenate([score(self[block]) for block in work.consecutive_slices(len(self), _BLOCK_ROWS)])
+        return np.concatenate([score(self[block]) for block in long_tasks.consecutive_slices(len(self), _BLOCK_ROWS)])
 
     @staticmethod
     def from_columns(
-        numbers: Sequence[CodedArray | Floats], categories: Sequence[CodedArray | Ints], people: Ints
+        numbers: Sequence[DictionaryEncodedArray | Floats],
+        categories: Sequence[DictionaryEncodedArray | Ints],
+        people: Ints,
     ) -> "Features":
         """Return the features of numeric and categorical columns.
 
         A NaN among `numbers` is imputed, so the caller also passes a category that marks such rows.
         """
-        length, encoding = int(people.sum()), _Encoding([], [], [])
+        length, encoding = int(people.sum()), _FeatureLookupTables([], [], [])
         fewest, steps = np.clip(length // 20, 5, _FEWEST_FOR_TREES), int(np.clip(length ** (1 / 3) / 2, 3, 16))
-        for column, counts in (_with_value_counts(column, people) for column in categories):
+        for column, counts in (_encode_with_value_counts(column, people) for column in categories):
             ranks = _renumber_by_frequency(np.bincount(column.values, counts))[column.values]
             common = min(TREE_LEVELS, int(np.sum(np.bincount(ranks, counts) >= fewest)))
-            encoding.level_codes.append(CodedArray(column.codes, ranks))
-            encoding.tree_inputs.append(CodedArray(column.codes, np.minimum(ranks, common)))
-        for column, counts in (_with_value_counts(column, people) for column in numbers):
+            encoding.level_codes.append(DictionaryEncodedArray(column.codes, ranks))
+            encoding.tree_inputs.append(DictionaryEncodedArray(column.codes, np.minimum(ranks, common)))
+        for column, counts in (_encode_with_value_counts(column, people) for column in numbers):
             values = _median_imputed(column.values, counts)
-            encoding.numeric_features.append(CodedArray(column.codes, _standardised(values, counts)))
-            encoding.level_codes.append(CodedArray(column.codes, _quantile_codes(values, counts, steps)))
-            encoding.tree_inputs.append(CodedArray(column.codes, _quantile_codes(values, counts, 100)))
+            encoding.numeric_features.append(DictionaryEncodedArray(column.codes, _standardised(values, counts)))
+            encoding.level_codes.append(DictionaryEncodedArray(column.codes, _quantile_codes(values, counts, steps)))
+            encoding.tree_inputs.append(DictionaryEncodedArray(column.codes, _quantile_codes(values, counts, 100)))
         sizes = np.array([column.values.max() + 1 for column in encoding.level_codes], np.int32)
         return Features(encoding, sizes, len(categories), len(people))
 

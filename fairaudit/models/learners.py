@@ -4,12 +4,12 @@ from typing import Self
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, count_of_rarer_boolean, weighted_sample
-from fairaudit.core.compact import take_rows
+from fairaudit.core.arrays import Bools, Floats, Ints, minority_class_count, weighted_sample
+from fairaudit.core.compact_arrays import take_rows
 from fairaudit.models.boosting import BoostedTrees
 from fairaudit.models.features import TREE_LEVELS, Features
+from fairaudit.models.interactions import find_interactions
 from fairaudit.models.logistic import fit_logistic
-from fairaudit.models.pairs import find_interactions
 
 MOST_TRAINING_ROWS = 200_000
 _MOST_LINEAR_ROWS = 50_000
@@ -61,10 +61,10 @@ class LinearLearner:
         return features.apply_in_row_blocks(self._scores) + self.shift_
 
 
-def category_ranks(features: Features, target: Bools | Floats, weights: Floats) -> list[Ints]:
+def levels_ranked_by_target_mean(features: Features, target: Bools | Floats, weights: Floats) -> list[Ints]:
     """Return each categorical column's levels ranked by their smoothed mean target.
 
-    `TargetEncoder` takes no weights.
+    scikit-learn's `TargetEncoder` would do this, but it takes no sample weights.
     """
     overall, ranks = np.average(target, weights=weights), list[Ints]()
     for codes in features.tree_inputs.T[: features.categorical_column_count]:
@@ -90,7 +90,8 @@ class TreeLearner:
     def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
         rows, weights, self.shift_ = _subsample(target, sample_weight, MOST_TRAINING_ROWS, self.seed)
         features, target = features[rows], target[rows]
-        rare, self.ranks_ = count_of_rarer_boolean(target, weights), category_ranks(features, target, weights)
+        rare = minority_class_count(target, weights)
+        self.ranks_ = levels_ranked_by_target_mean(features, target, weights)
         self.model_ = BoostedTrees.fit(
             rank_encoded(features, self.ranks_),
             target,

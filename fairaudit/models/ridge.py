@@ -24,7 +24,9 @@ def fit_ridges(matrix: sp.csr_matrix, values: Floats, weights: Floats, penalties
         models = (Ridge(penalty, solver="sparse_cg", tol=1e-5).fit(matrix, values, weights) for penalty in penalties)
         return [np.r_[model.coef_, model.intercept_] for model in models]
     columns, entries = (part.reshape(len(values), -1) for part in (matrix.indices.astype(np.uint32), matrix.data))
-    weights, transposed, gram = np.array(weights, float), matrix.T, np.zeros((width + 1, width + 1))
+    weights = np.array(weights, float)
+    transposed = matrix.T
+    gram = np.zeros((width + 1, width + 1))
     add_to_gram_matrix(columns, entries, weights, gram)
     gram[-1] = np.append(transposed @ weights, weights.sum())
     moments, is_penalised = np.append(transposed @ (weights * values), weights @ values), np.append(np.ones(width), 0)

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, count_of_rarer_boolean, dense_ranks, weighted_sample
+from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, minority_class_count, weighted_sample
 from fairaudit.models.features import Features
 
 NEAR_PERFECT_ACCURACY = 0.99  # the balanced accuracy from which a predictor fixes its target
@@ -12,7 +12,7 @@ _MIN_MINORITY_ROWS = 5  # with fewer rows of one kind, luck alone separates them
 
 
 def _has_too_few_rows(target: Bools, weights: Floats | None = None) -> bool:
-    return count_of_rarer_boolean(target, weights) < _MIN_MINORITY_ROWS
+    return minority_class_count(target, weights) < _MIN_MINORITY_ROWS
 
 
 def best_cutoff_accuracy(scores: Floats | Bools, target: Bools, weights: Floats | None = None) -> float:
@@ -57,7 +57,7 @@ def features_determine_target(features: Features, probabilities: Floats, target:
     rows, weights = weighted_sample(weights, 20_000, 0)
     matrix = features[rows].linear_design_matrix(steps=False)
     matrix = matrix[:, np.unique(matrix.indices)]
-    rare = count_of_rarer_boolean(target[rows], weights)
+    rare = minority_class_count(target[rows], weights)
     if rare < 3 * matrix.shape[1]:  # so many coefficients would separate anything
         return False
     from sklearn.exceptions import ConvergenceWarning  # here, as scikit-learn is slow to load and seldom needed

@@ -1,1 +1,1 @@
-"""What FairAudit proposes: the defaults of a question, doubts about the data, and their mends."""
+"""What FairAudit proposes: the defaults of a question, possible errors in the data, and their corrections."""

@@ -11,64 +11,65 @@ import numpy as np
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.methods.gap.stand_ins import rank_proxy_variables
+from fairaudit.methods.gap.proxies import rank_proxy_variables
 from fairaudit.propose import suggest
-from fairaudit.propose.choices import Choice, Choices, Names, OutcomeForm, RelabelExtent, as_column_names
-from fairaudit.propose.proposal import CLASS_OPTIONS, Proposal
+from fairaudit.propose.choices import Names, OutcomeType, RelabelCountRule, UserChoice, UserChoices, as_column_names
+from fairaudit.propose.proposal import CLASS_OPTIONS, OptionsWithDefaults
 from fairaudit.propose.shapes import RESHAPING_OPTIONS
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
-from fairaudit.spec.declaration import ColumnName, ColumnNames, Options, PerColumn, TextList, TextMapping
-from fairaudit.spec.plan import RepairMethod, RepairPlan
-from fairaudit.spec.question import MEDIAN, ContextAnswer, Question
+from fairaudit.spec.declaration import ColumnName, ColumnNames, Options, PerColumnOption, TextList, TextMapping
+from fairaudit.spec.question import MEDIAN, ContextVariableJudgement, Question
 from fairaudit.spec.reading import CombiningOptions, ReadingOptions
+from fairaudit.spec.repair_plan import RepairMethod, RepairPlan
 from fairaudit.spec.request import DECLARED, AuditRequest
 from fairaudit.spec.shape import TableShape
 from fairaudit.study.amounts import default_comparison_scale
 from fairaudit.study.attributes import any_column_has_value, read_attributes
-from fairaudit.study.classes import Classes
-from fairaudit.study.population import Population, build_population
+from fairaudit.study.classes import ClassAssignment
+from fairaudit.study.population import AuditedRows, build_audited_rows
 from fairaudit.study.prepare import Study, prepare_study
-from fairaudit.study.progress import EVERYONE
+from fairaudit.study.stage_progress import EVERYONE
 
 _INITIAL_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
 
 
-class Draft(Proposal):
+class DraftOptions(OptionsWithDefaults):
     """The audit's options while the user edits them in the dashboard, with a suggested default for each one not chosen.
 
     Reading an option never changes a choice.
     """
 
-    def __init__(self, choices: Choices | None = None) -> None:
-        self.choices = choices or Choices()
+    def __init__(self, choices: UserChoices | None = None) -> None:
+        self.choices = choices or UserChoices()
         self.shape_problem: InputError | None = None  # why the table could not be reshaped
         super().__init__(None, {})
 
     # Choosing
 
     def choose(self, name: str, value: Any) -> None:
-        """Store the user's value for an option, and fix the related defaults at their current values so they do not
-        jump.
+        """Store the user's value for an option.
+
+        Related defaults are stored too, so that they do not change unexpectedly on the form.
         """
         if name == "context":
-            value = self._with_unavailable_context_kept(value)
+            value = self._context_including_unavailable_variables(value)
         if name == "stages" and not self.stored_choice("stage_column"):
-            self.choices.store_choice("stage_column", self["stage_column"], self.columns_referred_to(name))
+            self.choices.store_choice("stage_column", self["stage_column"], self.columns_used_by_option(name))
         if name == "unknown":  # what would be unknown by itself, and was taken off the list, stands as it is written
             for column in self["sensitive"]:
                 if standing := [
                     label for label in self._values_meaning_not_stated([column]) if label not in (value or ())
                 ]:
                     self.choose_for_column("as_written", column, [*self["as_written"].get(column, ()), *standing])
-        self.choices.store_choice(name, value, self.columns_referred_to(name))
+        self.choices.store_choice(name, value, self.columns_used_by_option(name))
 
     def apply_options(self, options: Mapping[str, Any]) -> None:
         """Store the options that a concern or an error proposes, as if the user had chosen them."""
         for name, value in options.items():
             if name != "bins":
                 self.choose(name, value)
-        if OutcomeForm.is_specified(options) and self["outcome"]:
-            self.choose_outcome_form(OutcomeForm.of(options))
+        if OutcomeType.is_specified(options) and self["outcome"]:
+            self.choose_outcome_type(OutcomeType.implied_by_options(options))
         for column, edges in options.get("bins", {}).items():
             if column in self["sensitive"]:
                 self.choose_bands(column, edges)
@@ -84,38 +85,37 @@ class Draft(Proposal):
         """Set one column's value of a per-column option, or remove that column with None."""
         self.choose(name, {c: part for c, part in (self[name] | {column: value}).items() if part is not None})
 
-    def choose_outcome_form(self, form: OutcomeForm) -> None:
+    def choose_outcome_type(self, form: OutcomeType) -> None:
         """Set which kind of outcome the outcome column is read as."""
         self.choices.outcome_forms[self["outcome"]] = form
 
     def choose_bands(self, column: str, edges: Sequence[str]) -> None:
         """Set where the bands of a numeric trait such as age start.
 
-        A class that was the lowest or highest band stays so.
+        If the user had chosen the lowest or the highest band as a class, the new lowest or highest band takes its
+        place.
         """
         labels = self.band_labels(column)
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
         self.choices.band_starts_by_column[column] = tuple(edges)
 
-    def answer_for_variable(self, column: str, answer: ContextAnswer) -> None:
+    def answer_for_variable(self, column: str, answer: ContextVariableJudgement) -> None:
         """Record whether the user accepts a context variable as a fair reason, or doubts it."""
-        for name in (ContextAnswer.ACCEPTED, ContextAnswer.DOUBTFUL):
+        for name in (ContextVariableJudgement.ACCEPTED, ContextVariableJudgement.DOUBTFUL):
             others = [other for other in self[name] if other != column]
             self.choose(name, [*others, column] if answer == name else others)
 
-    def choose_relabel_extent(self, amount: RelabelExtent) -> None:
+    def choose_relabel_count_rule(self, amount: RelabelCountRule) -> None:
         """Set the rule for how many people a repair relabels."""
         self.choices.relabel_extent = amount
 
-    def _with_unavailable_context_kept(self, chosen: Sequence[str]) -> list[str]:
+    def _context_including_unavailable_variables(self, chosen: Sequence[str]) -> list[str]:
         """Return the chosen context variables plus those that are temporarily unavailable, so that they can be restored
         later.
         """
-        shown, earlier, unfit = (
-            self["context"],
-            self.choices.latest_choice("context"),
-            self.population().unfit_column_reasons,
-        )
+        shown = self["context"]
+        earlier = self.choices.latest_choice("context")
+        unfit = self.population().reasons_for_excluding_columns
         self.choices.context_kept_despite_role |= {name: self._columns_by_option for name in chosen if name in unfit}
         kept = unfit if earlier is None or earlier.value is None else earlier.value
         hidden = [name for name in kept if name not in shown]
@@ -136,14 +136,14 @@ class Draft(Proposal):
             or (choice.value is None and name in ("context", "better", "scale", "decision", *_INITIAL_VALUES))
         ):
             return DECLARED[name].clean(name, self._default_for_option(name))
-        fitting = self._still_valid_part_of_choice(name, choice)
+        fitting = self._choice_without_invalid_values(name, choice)
         if choice.value and not fitting and name not in ("context", "known_from"):
             return DECLARED[name].clean(name, self._default_for_option(name))
         return fitting
 
-    def stored_choice(self, name: str) -> Choice | None:
+    def stored_choice(self, name: str) -> UserChoice | None:
         """Return what the user chose for an option, whether or not that fits the table."""
-        return self.choices.latest_choice(name, self.columns_referred_to(name))
+        return self.choices.latest_choice(name, self.columns_used_by_option(name))
 
     def is_chosen(self, name: str) -> bool:
         return (choice := self.stored_choice(name)) is not None and not (name == "decision" and choice.value is None)
@@ -152,7 +152,7 @@ class Draft(Proposal):
         """Return the values of those options of one class that differ from their defaults."""
         return {name: self[name] for name in options.declared_options() if self[name] != DECLARED[name].default}
 
-    def columns_referred_to(self, name: str) -> Names:
+    def columns_used_by_option(self, name: str) -> Names:
         """Return the columns whose values the option `name` refers to."""
         return as_column_names(self[about]) if (about := DECLARED[name].columns_option) else ()
 
@@ -170,7 +170,7 @@ class Draft(Proposal):
                 return self._values_meaning_not_stated(self["sensitive"])
         return _INITIAL_VALUES[name] if name in _INITIAL_VALUES else super()._default_for_option(name)
 
-    def _named_categories(self) -> Names:
+    def _categories_named_by_user(self) -> Names:
         latest = (choice for side in CLASS_OPTIONS for choice in self.choices.choices_by_option.get(side, ())[-1:])
         return tuple(value for choice in latest for value in choice.value)
 
@@ -181,7 +181,7 @@ class Draft(Proposal):
         """
         return self._columns is not None
 
-    def _chosen_context(self) -> Names:
+    def _context_variables_chosen_by_user(self) -> Names:
         return as_column_names(choice.value) if (choice := self.stored_choice("context")) else ()
 
     def _suggested_age_cutoff(self, name: str) -> Names:
@@ -191,7 +191,7 @@ class Draft(Proposal):
             else suggest.suggest_age_cutoff(self.columns, name, self.legal_setting)
         )
 
-    def _still_valid_part_of_choice(self, name: str, choice: Choice) -> Any:
+    def _choice_without_invalid_values(self, name: str, choice: UserChoice) -> Any:
         """Return as much of the user's choice for an option as is still valid for this table and the other choices."""
         value, declared = choice.value, DECLARED[name]
         match name, declared.type:
@@ -203,7 +203,10 @@ class Draft(Proposal):
                     for column, subjects in self.choices.context_kept_despite_role.items()
                     if subjects == self._columns_by_option
                 }
-                fit = {*self.suitable_context(), *insisted.intersection(self.population().context_candidates)}
+                fit = {
+                    *self.columns_suitable_as_context(),
+                    *insisted.intersection(self.population().candidate_context_columns),
+                }
                 return tuple(column for column in value if column in fit)
             case "protected" | "reference", _:
                 return tuple(
@@ -227,7 +230,7 @@ class Draft(Proposal):
                 return value if value in self.columns.names else None
             case _, ColumnNames():
                 return tuple(column for column in value if column in self.columns.names)
-            case _, PerColumn():
+            case _, PerColumnOption():
                 names, paired = self.columns.names, isinstance(declared.type.value_type, ColumnName)
                 return {c: part for c, part in value.items() if c in names and (not paired or part in names)}
             case _, TextMapping():
@@ -245,12 +248,12 @@ class Draft(Proposal):
     # The outcome, the classes and the context
 
     @property
-    def outcome_form(self) -> OutcomeForm:
+    def outcome_type(self) -> OutcomeType:
         if (name := self["outcome"]) is None or not self.columns[name].is_ordered:
-            return OutcomeForm.VALUES
-        return self.choices.outcome_forms.get(name) or self._default_outcome_form()
+            return OutcomeType.VALUES
+        return self.choices.outcome_forms.get(name) or self._default_outcome_type()
 
-    def band_starts(self) -> dict[str, Names]:
+    def band_lower_edges(self) -> dict[str, Names]:
         """Return where the bands start for each sensitive column that can be cut into bands."""
         columns, chosen = [self.columns[name] for name in self["sensitive"]], self.choices.band_starts_by_column
         return {
@@ -259,13 +262,13 @@ class Draft(Proposal):
             if len(column.numbers) > MOST_LISTED_NUMBERS or column.range_texts or chosen.get(column.name)
         }
 
-    def classes(self) -> Classes:
+    def classes(self) -> ClassAssignment:
         """Return the categories of the sensitive columns in the whole table, as they are when no class is named."""
         question = self._question_for_traits(self["sensitive"])
 
-        def sort() -> Classes:
+        def sort() -> ClassAssignment:
             everyone = np.arange(len(self.columns.table))
-            classes = Classes.of(read_attributes(self.columns, question), everyone)
+            classes = ClassAssignment.from_sensitive_columns(read_attributes(self.columns, question), everyone)
             return classes.with_classes_assigned(question, np.ones_like(everyone))
 
         return self._memo.get("classes", question, sort)
@@ -273,24 +276,24 @@ class Draft(Proposal):
     def _current_category_label(self, entry: str, about: Names) -> str | None:
         """Return the current label of a category that the user chose.
 
-        One that has vanished is kept, so that an error names it. If it has vanished but its columns remain, it stays,
-        to be queried.
+        If the category is no longer in the table, its old label is kept, so that the error message can name it.
         """
         names = [entry, f"{about[0]}={entry}"] if len(about) == 1 else [entry]
         if entry in self.choices.band_ends:
             column, end = self.choices.band_ends[entry]
             names += [labels[end]] if (labels := self.band_labels(column)) else []
         return next(
-            filter(self.classes().names_one_category, names), entry if set(about) <= set(self["sensitive"]) else None
+            filter(self.classes().text_names_exactly_one_category, names),
+            entry if set(about) <= set(self["sensitive"]) else None,
         )
 
     def _question_options(self) -> dict[str, Any]:
         """Return the options that define who is compared, which are all the question's options but the context
         variables.
         """
-        later = ("context", "bins", "known_from", *ContextAnswer)
+        later = ("context", "bins", "known_from", *ContextVariableJudgement)
         asked = {name: self[name] for name in Question.declared_options() if name not in later} | dict.fromkeys(
-            self.outcome_form.inapplicable_options
+            self.outcome_type.inapplicable_options
         )
         if self["shape"] == TableShape.CHOSEN:
             asked["context"] = ()
@@ -299,25 +302,29 @@ class Draft(Proposal):
         elif self.is_chosen("known_from"):
             stages = {*asked["stages"], EVERYONE}
             asked["known_from"] = {name: stage for name, stage in self["known_from"].items() if stage in stages}
-        return asked | {"bins": {name: edges for name, edges in self.band_starts().items() if edges}}
+        return asked | {"bins": {name: edges for name, edges in self.band_lower_edges().items() if edges}}
 
-    def population(self) -> Population:
+    def population(self) -> AuditedRows:
         """Return the population that the question selects, before any context is chosen."""
         if self.shape_problem:
             raise InputError(self.shape_problem.words, remedies=self.shape_problem.remedies)
         self._check_traits()
         self._check_outcome_direction()
         asked = self._question_options()
-        lacks_favourable = self.outcome_form == OutcomeForm.VALUES and not (asked["favourable"] or asked["stages"])
+        lacks_favourable = self.outcome_type == OutcomeType.VALUES and not (asked["favourable"] or asked["stages"])
         if lacks_favourable and self["outcome"] and self["sensitive"]:
             raise InputError(say("Say which values of “{value}” are favourable.", value=self["outcome"]))
-        question = Question.of(asked)
-        return self._memo.get("population", question, lambda: build_population(self.columns, question))
+        question = Question.from_values(asked)
+        return self._memo.get("population", question, lambda: build_audited_rows(self.columns, question))
 
-    def suitable_context(self) -> list[str]:
+    def columns_suitable_as_context(self) -> list[str]:
         """Return the columns that are fit to be context variables."""
         population = self.population()
-        return [name for name in population.context_candidates if name not in population.unfit_column_reasons]
+        return [
+            name
+            for name in population.candidate_context_columns
+            if name not in population.reasons_for_excluding_columns
+        ]
 
     def _study_before_auto_corrections(self) -> Study:
         """Return the study of the table exactly as it is written, before any automatic data correction."""
@@ -372,7 +379,7 @@ class Draft(Proposal):
 
         By default, removing columns drops the strong proxies too.
         """
-        if self.outcome_form == OutcomeForm.AMOUNT:
+        if self.outcome_type == OutcomeType.AMOUNT:
             names = ("budget", "back_pay", "monthly")
             given = {name: self[name] for name in names if self[name] != DECLARED[name].default}
             return {"method": RepairMethod.RELABEL, "groups_only": self["groups_only"]} | given
@@ -381,7 +388,7 @@ class Draft(Proposal):
             options["drop"] = self["drop"] if self.is_chosen("drop") else self._strong_proxies()
         elif self["method"] == RepairMethod.RELABEL:
             options |= {name: self[name] for name in ("score", "groups_only")}
-            if self.choices.relabel_extent != RelabelExtent.ENOUGH:
+            if self.choices.relabel_extent != RelabelCountRule.ENOUGH:
                 options[self.choices.relabel_extent.value] = self[self.choices.relabel_extent]
             if (
                 self["value"]

@@ -7,9 +7,9 @@ from enum import StrEnum
 import numpy as np
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
 from fairaudit.propose.choices import as_column_names
-from fairaudit.propose.draft import Draft
+from fairaudit.propose.draft import DraftOptions
 from fairaudit.propose.suggest import MAX_CATEGORIES_OF_LIKELY_TRAIT
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import ColumnKind
@@ -17,15 +17,15 @@ from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.traits import MOST_CATEGORIES
 
 _POST_DECISION_CODES = {
-    Code.SAID_TO_FOLLOW,
-    Code.ANOTHER_DECISION,
-    Code.FIXES_OUTCOME,
-    Code.DRIVEN_BY_SCORE,
-    Code.IS_A_STAGE,
+    NoteTemplate.SAID_TO_FOLLOW,
+    NoteTemplate.ANOTHER_DECISION,
+    NoteTemplate.FIXES_OUTCOME,
+    NoteTemplate.DRIVEN_BY_SCORE,
+    NoteTemplate.IS_A_STAGE,
 }
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     """The role of a column in the audit, under the name that the Question page shows."""
 
     OUTCOME = "Outcome"
@@ -37,30 +37,32 @@ class Role(StrEnum):
     OTHER = "Has another job"  # such as the ID or the hours, which have controls of their own
 
 
-def _context_variables_of_draft(draft: Draft) -> tuple[str, ...] | None:
+def _context_variables_of_draft(draft: DraftOptions) -> tuple[str, ...] | None:
     """Return the draft's context variables, or None while the question is incomplete."""
     with suppress(InputError):
         return tuple(draft["context"])
     return None
 
 
-def column_roles(draft: Draft) -> dict[str, Role]:
+def column_roles(draft: DraftOptions) -> dict[str, ColumnRole]:
     """Return the role that each column has in the audit.
 
     A department column that is also a context variable is shown as the unit.
     """
-    found = dict.fromkeys(draft.columns.names, Role.NOT_USED)
+    found = dict.fromkeys(draft.columns.names, ColumnRole.NOT_USED)
     following, context = list(draft["follows"]), _context_variables_of_draft(draft)
     if context is not None:
         following += [
-            name for name, why in draft.population().unfit_column_reasons.items() if why.code in _POST_DECISION_CODES
+            name
+            for name, why in draft.population().reasons_for_excluding_columns.items()
+            if why.code in _POST_DECISION_CODES
         ]
     jobs = (
         name for name, declared in Question.declared_options().items() if declared.role and not declared.can_share_role
     )
-    found |= dict.fromkeys(following, Role.FOLLOWS) | dict.fromkeys(context or (), Role.FAIR_REASON)
-    found |= {column: Role.OTHER for job in jobs for column in as_column_names(draft[job])}
-    for name, role in (("by", Role.UNIT), ("sensitive", Role.TRAIT), ("outcome", Role.OUTCOME)):
+    found |= dict.fromkeys(following, ColumnRole.FOLLOWS) | dict.fromkeys(context or (), ColumnRole.FAIR_REASON)
+    found |= {column: ColumnRole.OTHER for job in jobs for column in as_column_names(draft[job])}
+    for name, role in (("by", ColumnRole.UNIT), ("sensitive", ColumnRole.TRAIT), ("outcome", ColumnRole.OUTCOME)):
         found |= dict.fromkeys(as_column_names(draft[name]), role)
     return found
 
@@ -72,28 +74,28 @@ def could_be_a_trait(column: Column) -> bool:
     )
 
 
-def _set_column_in_option(draft: Draft, option: str, current: Sequence[str], name: str, is_in: bool) -> None:
+def _set_column_in_option(draft: DraftOptions, option: str, current: Sequence[str], name: str, is_in: bool) -> None:
     if (name in current) != is_in:
         draft.choose(option, [*current, name] if is_in else [other for other in current if other != name])
 
 
-def assign_column_role(draft: Draft, name: str, role: Role, traits: Sequence[str]) -> None:
+def assign_column_role(draft: DraftOptions, name: str, role: ColumnRole, traits: Sequence[str]) -> None:
     """Give a column one role and remove its other roles. A trait with many numbers is at first cut at its median."""
-    for option, own in (("outcome", Role.OUTCOME), ("by", Role.UNIT)):
+    for option, own in (("outcome", ColumnRole.OUTCOME), ("by", ColumnRole.UNIT)):
         if role == own or draft[option] == name:
             draft.choose(option, name if role == own else None)
-    _set_column_in_option(draft, "sensitive", traits, name, role == Role.TRAIT)
-    _set_column_in_option(draft, "follows", draft["follows"], name, role == Role.FOLLOWS)
+    _set_column_in_option(draft, "sensitive", traits, name, role == ColumnRole.TRAIT)
+    _set_column_in_option(draft, "follows", draft["follows"], name, role == ColumnRole.FOLLOWS)
     column = draft.columns[name]
     if (
-        role == Role.TRAIT
+        role == ColumnRole.TRAIT
         and len(column.numbers) > MAX_CATEGORIES_OF_LIKELY_TRAIT
-        and not draft.band_starts().get(name)
+        and not draft.band_lower_edges().get(name)
     ):
         middle = np.nanquantile(column.values(), 0.5, method="higher")
         draft.choose_bands(name, [column.format_number(float(max(middle, column.numbers[1])))])
     if (
-        role in (Role.FAIR_REASON, Role.NOT_USED, Role.FOLLOWS)
+        role in (ColumnRole.FAIR_REASON, ColumnRole.NOT_USED, ColumnRole.FOLLOWS)
         and (context := _context_variables_of_draft(draft)) is not None
     ):
-        _set_column_in_option(draft, "context", context, name, role == Role.FAIR_REASON)
+        _set_column_in_option(draft, "context", context, name, role == ColumnRole.FAIR_REASON)

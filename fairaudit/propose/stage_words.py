@@ -18,7 +18,7 @@ def _furthest_stage_rank(text: str) -> int | None:
     return max((rank for rank, pattern in enumerate(hints.STAGES) if pattern.search(text)), default=None)
 
 
-def stage_rank(label: str) -> int | None:
+def position_in_typical_hiring_process(label: str) -> int | None:
     """Return how far along a typical hiring process the stage in a label is.
 
     “Interviewed, not hired” ranks as the interview.
@@ -28,16 +28,18 @@ def stage_rank(label: str) -> int | None:
 
 def is_intermediate_stage(label: str) -> bool:
     """Return whether a label names a stage after the application and before the offer."""
-    return 0 < (stage_rank(label) or 0) < hints.OFFER
+    return 0 < (position_in_typical_hiring_process(label) or 0) < hints.OFFER
 
 
-def says_process_ended(label: str) -> bool:
+def label_says_application_ended(label: str) -> bool:
     """Return whether a label says that the process ended, or that a stage was not reached."""
     return bool(hints.ENDED.search(_normalised_label(label)) or hints.NOT_REACHED.search(_normalised_label(label)))
 
 
 def stage_number(label: str) -> int:
-    """Return the number or ordinal in a label, such as 2 for “second interview”, or 5 if it has none."""
+    """Return the number or ordinal in a stage's label, such as 2 for “second interview”. A label without one gets 5, so
+    that it sorts after numbered rounds.
+    """
     digits = re.search(r"[0-9]+", label)
     return (
         int(digits[0])
@@ -50,7 +52,9 @@ def _stage_name(label: str) -> str:
     """Return the name of the stage in a label: “Interview” for “Rejected after interview”."""
     words = hints.ENDED.sub("", hints.NOT_REACHED.sub("", _normalised_label(label))).split()
     return (
-        " ".join(word for word in words if word not in hints.LINKS).capitalize() if says_process_ended(label) else label
+        " ".join(word for word in words if word not in hints.LINKS).capitalize()
+        if label_says_application_ended(label)
+        else label
     )
 
 
@@ -62,7 +66,7 @@ def _stage_before(label: str, stages: Stages) -> str | None:
     found = hints.NOT_REACHED.search(_normalised_label(label))
     if found is None or (missed := _furthest_stage_rank(found[0])) is None:
         return None
-    earlier = [name for name, values in stages.items() if (stage_rank(values[0]) or 0) < missed]
+    earlier = [name for name, values in stages.items() if (position_in_typical_hiring_process(values[0]) or 0) < missed]
     is_plain = not found["loosely"] and missed < hints.OFFER
     return label if not earlier else earlier[-1] if is_plain or len(earlier) == 1 else None
 
@@ -72,13 +76,17 @@ def stages_from_labels(labels: Sequence[str]) -> Stages | None:
 
     For example, “Rejected at interview” belongs to “Interview”.
     """
-    places = {label: (place, stage_number(label)) for label in labels if (place := stage_rank(label)) is not None}
+    places = {
+        label: (place, stage_number(label))
+        for label in labels
+        if (place := position_in_typical_hiring_process(label)) is not None
+    }
     if not any(place < hints.OFFER for place, _ in places.values()) or len({p for p, _ in places.values()}) < 2:
         return None
     stages: Stages = {}
-    for label in sorted(places, key=lambda one: (places[one], says_process_ended(one))):
+    for label in sorted(places, key=lambda one: (places[one], label_says_application_ended(one))):
         last = next(reversed(stages), None)
-        joins = last is not None and places[stages[last][0]] == places[label] and says_process_ended(label)
+        joins = last is not None and places[stages[last][0]] == places[label] and label_says_application_ended(label)
         name = last if last is not None and joins else _stage_name(label)
         stages[name] = (*stages.get(name, ()), label)
     for label in (label for label in labels if label not in places):

@@ -4,18 +4,18 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from fairaudit.core.folding import normalise_text
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.methods.raw.strata import MOST_STRATA
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.laws import LegalSetting, legal_setting_for
-from fairaudit.study.layouts import layout_of
-from fairaudit.study.shares import split_population_share_key
-from fairaudit.study.siblings import sibling_tick_columns, ticked_rows
+from fairaudit.study.layouts import recognise_table_format
+from fairaudit.study.population_shares import split_population_share_key
+from fairaudit.study.tick_boxes import sibling_tick_columns, ticked_rows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
-from fairaudit.tables.meaning.traits import MOST_CATEGORIES, holds_ages, race_tick_box_columns, trait_held_by
+from fairaudit.tables.meaning.traits import MOST_CATEGORIES, detect_trait_in_column, holds_ages, race_tick_box_columns
 from fairaudit.tables.text import split_heading_into_words
 
 _MOST_TRAITS, _MOST_LIKELY = 8, 6
@@ -38,7 +38,11 @@ def _could_be_trait(columns: Columns, name: str, setting: LegalSetting) -> bool:
 def decision_date_column(columns: Columns, births: str) -> str | None:
     """Return the date column at which to compute ages. A hiring date will not do, as it is blank for those refused."""
     dated = (name for name in columns.other_date_columns(births) if np.mean(columns[name].codes >= 0) >= 0.95)
-    named = (name for name in dated if hints.names_an_application(name) or hints.names_the_decision_date(name, ""))
+    named = (
+        name
+        for name in dated
+        if hints.heading_suggests_application(name) or hints.heading_suggests_decision_date(name, "")
+    )
     return next((name for name in named if not columns[name].parsing_ambiguity_message), None)
 
 
@@ -46,9 +50,9 @@ def suggest_ages_from_birth_dates(columns: Columns) -> dict[str, str]:
     """Return the option `age_at`, which turns dates of birth into ages, if the table has a decision date and
     no ages.
     """
-    if any(map(hints.names_an_age, columns.names)):
+    if any(map(hints.heading_suggests_age, columns.names)):
         return {}
-    for name in filter(hints.names_a_birth_date, columns.searched):
+    for name in filter(hints.heading_suggests_birth_date, columns.searched):
         written = columns.as_written(name)
         if (
             written.kind == ColumnKind.DATE
@@ -65,7 +69,10 @@ def _traits_by_column(columns: Columns, outcome: str | None) -> dict[str, str]:
     Initials such as F and M under an unknown heading count as sexes only if no other column holds sex.
     """
     searched = [name for name in columns.searched if name != outcome]
-    found = {name: "age" if name in columns.mends.age_at else trait_held_by(columns[name]) for name in searched}
+    found = {
+        name: "age" if name in columns.corrections.age_at else detect_trait_in_column(columns[name])
+        for name in searched
+    }
     found |= {
         name: hints.trait_named_in_heading(name) for name in columns.names[len(columns.searched) :] if name != outcome
     }
@@ -93,19 +100,19 @@ def suggest_traits(columns: Columns, outcome: str | None, setting: LegalSetting)
 
     Of several ages, the finest is kept.
     """
-    if layout := layout_of(columns):
+    if layout := recognise_table_format(columns):
         present = (name for name in layout.traits if name in columns.names and name != outcome)
         return [name for name in present if columns[name].distinct_count > 1]
     found = [name for name, trait in _traits_by_column(columns, outcome).items() if trait in setting.traits]
     usable = [name for name in found if _could_be_trait(columns, name, setting)]
     usable = usable or [name for name in found if columns[name].distinct_count > 1][:1]
-    coarser = sorted(filter(hints.names_an_age, usable), key=lambda name: -columns[name].distinct_count)[1:]
+    coarser = sorted(filter(hints.heading_suggests_age, usable), key=lambda name: -columns[name].distinct_count)[1:]
     return [name for name in usable if name not in coarser][:_MOST_TRAITS]
 
 
 def suggest_department_column(columns: Columns, taken: Collection[str]) -> str | None:
     """Return a column that is named like a part of an organisation, and has enough people for each of its values."""
-    if layout := layout_of(columns):
+    if layout := recognise_table_format(columns):
         return (
             layout.unit if layout.unit not in taken and 1 < columns[layout.unit].distinct_count <= MOST_STRATA else None
         )
@@ -125,7 +132,7 @@ def suggest_department_column(columns: Columns, taken: Collection[str]) -> str |
     )
 
 
-def columns_named_by_population_shares(
+def columns_matching_population_share_keys(
     columns: Columns, shares: Collection[str], traits: Sequence[str]
 ) -> tuple[list[str], str | None]:
     """Return the trait column and the department column that the keys of the user's population shares seem to
@@ -141,8 +148,9 @@ def columns_named_by_population_shares(
     return [trait] if trait else list(traits[:1]), holding(set(filter(None, units)))
 
 
-def suggest_other_tick_boxes_to_omit(columns: Columns, name: str) -> dict[str, list[str]]:
-    """Return the rows to leave out when one tick-box column, such as “Black”, is compared with the largest other one.
+def suggest_rows_to_omit_for_tick_box_trait(columns: Columns, name: str) -> dict[str, list[str]]:
+    """Where a trait has a tick-box column per category, return the rows to leave out so that one category, such as
+    Black, is compared only with the largest other.
 
     They are the rows ticked in any of the other columns except the largest.
     """
@@ -154,7 +162,7 @@ def suggest_other_tick_boxes_to_omit(columns: Columns, name: str) -> dict[str, l
 
 def suggest_unknown_values(column: Column) -> list[str]:
     """Return the values of a column that seem to mean “not stated”."""
-    return [label for label in column.commonest_values(50) if hints.means_not_stated(label)]
+    return [label for label in column.commonest_values(50) if hints.label_means_not_stated(label)]
 
 
 def suggest_age_cutoff(columns: Columns, name: str, setting: LegalSetting) -> tuple[str, ...]:
@@ -162,7 +170,7 @@ def suggest_age_cutoff(columns: Columns, name: str, setting: LegalSetting) -> tu
     one.
     """
     column = columns[name]
-    if not (len(column.numbers) and holds_ages(name, columns.mends)):
+    if not (len(column.numbers) and holds_ages(name, columns.corrections)):
         return ()
     others = (
         _OTHER_AGES if len(column.numbers) > MOST_LISTED_NUMBERS and not column.range_texts else ()
@@ -172,4 +180,4 @@ def suggest_age_cutoff(columns: Columns, name: str, setting: LegalSetting) -> tu
         for age in (setting.age, legal_setting_for(None, None).age, *others)
         if column.numbers[0] < age <= column.numbers[-1]
     )
-    return next(((str(age),) for age in ages if not column.range_split_by_cutoff(age)), ())
+    return next(((str(age),) for age in ages if not column.written_range_containing_cutoff(age)), ())

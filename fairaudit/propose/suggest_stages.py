@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from fairaudit.core.arrays import Bools
-from fairaudit.core.folding import normalise_text
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.propose.stage_words import (
     Stages,
     is_intermediate_stage,
-    says_process_ended,
+    label_says_application_ended,
+    position_in_typical_hiring_process,
     stage_number,
-    stage_rank,
     stages_from_labels,
 )
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.study.layouts import layout_of
+from fairaudit.study.layouts import recognise_table_format
 from fairaudit.study.stages import MAX_ERROR_SHARE, blank_stage_cells, candidate_column
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
@@ -37,13 +37,17 @@ def _stages_from_data(columns: Columns, column: Column, labels: Sequence[str]) -
     return dict.fromkeys(sorted(labels, key=lambda label: (normalise_text(label) in hints.GOOD, cells[label])), ())
 
 
-def stage_values(columns: Columns, name: str, must_find: bool = False) -> Stages | None:
+def column_values_as_ordered_stages(columns: Columns, name: str, must_find: bool = False) -> Stages | None:
     """Return a column's values as ordered stages, if they or the heading suggest so, or the rows nest as stages do."""
     column = columns[name]
     if not 3 <= column.distinct_count <= _MOST_VALUES or column.kind == ColumnKind.DATE:
         return None
     labels = [label for label in column.commonest_values(_MOST_VALUES) if normalise_text(label) not in hints.UNDECIDED]
-    ends = [label for label in labels if stage_rank(label) is None and says_process_ended(label)]
+    ends = [
+        label
+        for label in labels
+        if position_in_typical_hiring_process(label) is None and label_says_application_ended(label)
+    ]
     plain = [label for label in labels if label not in ends]
     if len(plain) < 2 or len(labels) < 3:
         return None
@@ -51,7 +55,7 @@ def stage_values(columns: Columns, name: str, must_find: bool = False) -> Stages
     from_all_labels = None if numbered else stages_from_labels(labels)
     worded = from_all_labels or (None if numbered else stages_from_labels(plain))
     stages = worded or _stages_from_data(columns, column, plain)
-    if must_find or (len(stages) >= 3 and (from_all_labels or (not ends and hints.names_stages(name)))):
+    if must_find or (len(stages) >= 3 and (from_all_labels or (not ends and hints.heading_suggests_stages(name)))):
         return stages
     by_size = np.select([column.rows_with_values([label]) for label in plain], range(len(plain)), -1)
     if len(plain) >= 3 and candidate_column(columns, by_size, columns.names[:_MOST_SEARCHED]):
@@ -62,32 +66,38 @@ def stage_values(columns: Columns, name: str, must_find: bool = False) -> Stages
 def _last_stage_is_certain(columns: Columns, name: str, stages: Stages) -> bool:
     """Return whether it is certain which stage is the last, and so which outcome is favourable.
 
-    It becomes the favourable outcome, so it is never guessed from rarity.
+    A stage is never taken to be the last merely because few people reached it.
     """
     last = next(reversed(stages))
-    spoken = normalise_text(last) in hints.GOOD or last[0].isdecimal() or stage_rank(last) is not None
-    return spoken or _is_nested(columns, name, stages)
+    spoken = (
+        normalise_text(last) in hints.GOOD
+        or last[0].isdecimal()
+        or position_in_typical_hiring_process(last) is not None
+    )
+    return spoken or _stages_are_nested(columns, name, stages)
 
 
 def suggest_stage_column(columns: Columns, outcome: str | None) -> tuple[str, Stages] | None:
     """Return the column whose values are the stages, and those stages. The outcome column is tried first."""
-    if layout_of(columns):
+    if recognise_table_format(columns):
         return None
-    if outcome is not None and (stages := stage_values(columns, outcome)):
+    if outcome is not None and (stages := column_values_as_ordered_stages(columns, outcome)):
         return (outcome, stages) if _last_stage_is_certain(columns, outcome, stages) else None
     for name in columns.names[:_MOST_SEARCHED]:
         column = columns[name]
         if name != outcome and 3 <= len(column.text_values) <= _MOST_VALUES:
-            ranked = [word for word in column.text_values if stage_rank(word) is not None]
+            ranked = [word for word in column.text_values if position_in_typical_hiring_process(word) is not None]
             speaks = len(ranked) >= 3
-            if (speaks or hints.names_stages(name)) and (stages := stage_values(columns, name)):
+            if (speaks or hints.heading_suggests_stages(name)) and (
+                stages := column_values_as_ordered_stages(columns, name)
+            ):
                 return name, stages
     return None
 
 
 def _passing_rows_and_values(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
-    """Return who passed a stage column and which values mean passing, if nearly all who reached the `later` stage
-    passed.
+    """Return the rows that passed a stage and the column's values that mean passing, or None unless nearly all who
+    reached the `later` stage passed this one.
 
     A few people may have skipped the stage.
     """
@@ -118,7 +128,7 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
     """
     last = columns[outcome]
     later = np.isfinite(last.values()) if last.kind == ColumnKind.DATE else last.rows_with_values(favourable)
-    if not later.any() or later.all() or layout_of(columns):
+    if not later.any() or later.all() or recognise_table_format(columns):
         return None
     gates = {
         n: gate
@@ -132,21 +142,33 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
             unfilled = inner.kind == ColumnKind.DATE or blank_stage_cells(inner)[~gate[0]].mean() >= 1 - MAX_ERROR_SHARE
             structural |= bool(unfilled and (inner.distinct_count > 1 or columns[name].kind == ColumnKind.DATE))
             chain, later, inner = {name: gate[1]} | chain, gate[0], columns[name]
-    named = {name: values for name, values in chain.items() if name == outcome or stage_rank(name) or not values}
+    named = {
+        name: values
+        for name, values in chain.items()
+        if name == outcome or position_in_typical_hiring_process(name) or not values
+    }
     if len(named) > 1 and any(map(is_intermediate_stage, named)):
         return named
     return chain if len(chain) > 2 or (structural and len(chain) > 1) else None
 
 
-def last_dated_stage(columns: Columns) -> str | None:
+def last_stage_among_date_columns(columns: Columns) -> str | None:
     """Return the last stage among columns of dates: the furthest by its heading, or else the least often filled."""
     dated = [name for name in columns.names[:_MOST_SEARCHED] if columns[name].kind == ColumnKind.DATE]
-    onward = [name for name in dated if not hints.names_a_leaving_date(name) and not says_process_ended(name)]
-    last = min(onward, key=lambda name: (-(stage_rank(name) or 0), columns[name].value_counts.sum()), default=None)
+    onward = [
+        name
+        for name in dated
+        if not hints.heading_suggests_leaving_date(name) and not label_says_application_ended(name)
+    ]
+    last = min(
+        onward,
+        key=lambda name: (-(position_in_typical_hiring_process(name) or 0), columns[name].value_counts.sum()),
+        default=None,
+    )
     return last if last and len(onward) > 2 and suggest_stage_columns(columns, last, ()) else None
 
 
-def _stages_lead_to_outcome(columns: Columns, name: str, stages: Stages, has_outcome: Bools) -> bool:
+def _last_stage_matches_favourable_outcome(columns: Columns, name: str, stages: Stages, has_outcome: Bools) -> bool:
     """Return whether the people with the favourable outcome are at a column's last stages, as they would be in a real
     process.
     """
@@ -164,14 +186,14 @@ def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) ->
             got = columns[outcome].rows_with_values(favourable)
             rows = (columns[outcome].rows_with_values(values or [stage]) for stage, values in found[1].items())
             return None if any(0 < got[stage].mean() < 1 for stage in rows) else (None, found[1])
-        if _stages_lead_to_outcome(columns, *found, columns[outcome].rows_with_values(favourable)) or _is_nested(
-            columns, *found
-        ):
+        if _last_stage_matches_favourable_outcome(
+            columns, *found, columns[outcome].rows_with_values(favourable)
+        ) or _stages_are_nested(columns, *found):
             return found
     stages = suggest_stage_columns(columns, outcome, favourable)
     return (None, stages) if stages else None
 
 
-def _is_nested(columns: Columns, name: str, stages: Stages) -> bool:
+def _stages_are_nested(columns: Columns, name: str, stages: Stages) -> bool:
     rows = [columns[name].rows_with_values(values or [stage]) for stage, values in stages.items()]
     return bool(candidate_column(columns, np.select(rows, range(len(rows)), -1), columns.names[:_MOST_SEARCHED]))

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from fairaudit.core.messages import Words, say, say_count
+from fairaudit.core.messages import TranslatableText, say, say_singular_or_plural
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import AuditVerdict, Conclusion
 from fairaudit.report.blocks import Callout, Heading, Text
-from fairaudit.report.contents import opening_callouts
+from fairaudit.report.contents import first_page_callouts
 from fairaudit.report.render.markup import as_html, stylesheet
 from fairaudit.report.text.claims import audit_scope_text
 
@@ -19,21 +19,21 @@ _WITHOUT_A_COUNT = {
 }
 
 
-def verdict_with_explanation(conclusion: Conclusion) -> Words:
+def verdict_with_explanation(conclusion: Conclusion) -> TranslatableText:
     """Return the verdict, as `summary.json` spells it, with a sentence on what it means."""
     if conclusion.verdict != AuditVerdict.FINDING:
         return _WITHOUT_A_COUNT[conclusion.verdict]
-    return say_count(
+    return say_singular_or_plural(
         "Verdict: finding. {count} gap is established.",
         "Verdict: finding. {count} gaps are established.",
         len(conclusion.findings),
     )
 
 
-def answer_blocks(analysis: Analysis) -> list[TextBlock]:
+def verdict_summary_blocks(analysis: Analysis) -> list[TextBlock]:
     """Return the verdict, a sentence on what was examined, and the callouts of the report's first page."""
-    what = audit_scope_text(analysis.audited_study, analysis.comparisons.has_named_classes)
-    return [Heading(verdict_with_explanation(analysis.conclusion())), Text(what), *opening_callouts(analysis)]
+    what = audit_scope_text(analysis.study_of_whole_audit, analysis.comparisons.has_named_classes)
+    return [Heading(verdict_with_explanation(analysis.conclusion())), Text(what), *first_page_callouts(analysis)]
 
 
 def as_plain_text(blocks: Iterable[TextBlock]) -> str:

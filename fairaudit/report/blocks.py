@@ -8,15 +8,15 @@ from typing import TypeVar
 import plotly.graph_objects as go
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
-from fairaudit.core.cell import NOBODY, About
-from fairaudit.core.memo import Memo
-from fairaudit.core.messages import Change, TextRenderer, Voice, Words
+from fairaudit.core.caching import ResultCache
+from fairaudit.core.messages import Change, MessageRenderer, TextRenderer, TranslatableText
+from fairaudit.core.published_cells import NOBODY, About
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.report.tables import Table
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.report.text.voice import ENGLISH
-from fairaudit.spec.handover import Section
+from fairaudit.report.text.numbers import NumberFormatter
+from fairaudit.report.text.renderer import ENGLISH
+from fairaudit.spec.output_options import Section
 from fairaudit.study.prepare import Study
 
 Mark = TypeVar("Mark")
@@ -24,12 +24,12 @@ Mark = TypeVar("Mark")
 
 @dataclass(frozen=True)
 class Heading:
-    text: Words
+    text: TranslatableText
 
 
 @dataclass(frozen=True)
 class Text:
-    text: Words
+    text: TranslatableText
     small: bool = False
 
 
@@ -47,18 +47,18 @@ class Callout:
     """A coloured box with a title and some lines of text."""
 
     tone: CalloutTone
-    title: Words
-    lines: Sequence[Words] = ()
+    title: TranslatableText
+    lines: Sequence[TranslatableText] = ()
     about_finding: Comparison | None = None  # that it tells of
     is_auditors_note: bool = False  # whether it is a note of theirs
     repeats_first_page: bool = False
 
 
 @dataclass(frozen=True)
-class Tiles:
+class HeadlineFigureTiles:
     """A row of headline figures, each with a label, a value and a line beneath."""
 
-    tiles: Sequence[tuple[Words, Words, Words]]
+    tiles: Sequence[tuple[TranslatableText, TranslatableText, TranslatableText]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,25 +69,25 @@ class Chart:
     """
 
     make_plotly_figure: Callable[[TextRenderer, Sequence[int]], go.Figure]  # with the marks at these places
-    description: Words
+    description: TranslatableText
     about: About
     people_by_data_point: Sequence[About] = ()
     is_histogram: bool = False  # whether a mark that is left out is merged with the next, so that nobody is missing
-    memo: Memo = field(default_factory=Memo, init=False)
+    memo: ResultCache = field(default_factory=ResultCache, init=False)
 
     @staticmethod
-    def withheld_as_a_whole(
-        draw: Callable[[TextRenderer], go.Figure], formatter: FigureFormatter, description: Words
+    def hidden_or_shown_as_a_whole(
+        draw: Callable[[TextRenderer], go.Figure], formatter: NumberFormatter, description: TranslatableText
     ) -> "Chart":
         """Return a chart that is shown or withheld as a whole, because all its figures are about the same people."""
         return Chart(lambda render_text, _: draw(render_text), description, formatter.about)
 
     @staticmethod
-    def of(
+    def with_hideable_marks(
         draw: Callable[[TextRenderer, list[Mark]], go.Figure],
         marks: Sequence[Mark],
         about: Iterable[About],
-        description: Words,
+        description: TranslatableText,
     ) -> "Chart":
         """Return a chart whose bars or dots (`marks`) can be withheld one by one.
 
@@ -99,7 +99,7 @@ class Chart:
 
     @staticmethod
     def histogram(
-        draw: Callable[[TextRenderer, Sequence[int]], go.Figure], about: Sequence[About], description: Words
+        draw: Callable[[TextRenderer, Sequence[int]], go.Figure], about: Sequence[About], description: TranslatableText
     ) -> "Chart":
         """Return a histogram whose bars can be merged to hide small counts.
 
@@ -107,7 +107,7 @@ class Chart:
         """
         return Chart(draw, description, NOBODY, about, is_histogram=True)
 
-    def plotly_figure(self, voice: Voice = ENGLISH) -> go.Figure:
+    def plotly_figure(self, voice: MessageRenderer = ENGLISH) -> go.Figure:
         """Return the chart as a Plotly figure in the given language. It is drawn once and then cached."""
         signs = get_decimal_symbol(voice.locale) + get_group_symbol(voice.locale)
         marks = range(len(self.people_by_data_point))
@@ -120,18 +120,18 @@ class Chart:
 class CollapsibleSection:
     """A titled group of blocks that is collapsed in the dashboard, and printed open in the report."""
 
-    title: Words
+    title: TranslatableText
     blocks: Sequence["Block"]
 
 
-Block = Heading | Text | Callout | Tiles | Chart | Table | CollapsibleSection
+Block = Heading | Text | Callout | HeadlineFigureTiles | Chart | Table | CollapsibleSection
 
 
 @dataclass(frozen=True, eq=False)
 class Chapter:
     """One titled part of a document."""
 
-    title: Words
+    title: TranslatableText
     blocks: Sequence[Block]
     report_section: Section | None = None  # in the report
 
@@ -140,13 +140,13 @@ class Chapter:
 class Document:
     """A report or a statutory document, ready to be rendered as HTML, a PDF, a Word file or a workbook."""
 
-    title: Words
-    byline: Sequence[Words]
+    title: TranslatableText
+    byline: Sequence[TranslatableText]
     chapters: Sequence[Chapter]
     has_cover_page: bool = False  # whether the first chapter is to fill one page
-    text_on_every_page: Words | None = None  # stands on every page
-    preface_text: Words | None = None  # stands under the byline
-    voice: Voice = ENGLISH
+    text_on_every_page: TranslatableText | None = None  # stands on every page
+    preface_text: TranslatableText | None = None  # stands under the byline
+    voice: MessageRenderer = ENGLISH
     has_page_per_chapter: bool = False
     has_title: bool = True  # letters have none, and no page numbers, since each goes to somebody else
 
@@ -160,7 +160,7 @@ class Document:
         return next((one.blocks for one in self.chapters if one.report_section == section), ())
 
 
-def flatten_blocks(blocks: Iterable[Block]) -> Iterator[Heading | Text | Callout | Tiles | Chart | Table]:
+def flatten_blocks(blocks: Iterable[Block]) -> Iterator[Heading | Text | Callout | HeadlineFigureTiles | Chart | Table]:
     """Yield the display blocks, replacing each collapsible section by a heading and its contents."""
     for block in blocks:
         if isinstance(block, CollapsibleSection):
@@ -169,12 +169,12 @@ def flatten_blocks(blocks: Iterable[Block]) -> Iterator[Heading | Text | Callout
             yield block
 
 
-def rewrite_block(block: Block, change: Change) -> Block:
+def transform_text_in_block(block: Block, change: Change) -> Block:
     """Return a copy of a display block with the function `change` applied to every part of its messages, even inside a
     chart.
     """
 
-    def new(words: Words) -> Words:
+    def new(words: TranslatableText) -> TranslatableText:
         return words.rewritten(change)
 
     match block:
@@ -182,8 +182,8 @@ def rewrite_block(block: Block, change: Change) -> Block:
             return replace(block, text=new(block.text))
         case Callout():
             return replace(block, title=new(block.title), lines=list(map(new, block.lines)))
-        case Tiles():
-            return Tiles([(new(label), new(value), new(detail)) for label, value, detail in block.tiles])
+        case HeadlineFigureTiles():
+            return HeadlineFigureTiles([(new(label), new(value), new(detail)) for label, value, detail in block.tiles])
         case Chart(draw):
             return replace(
                 block, make_plotly_figure=lambda render_text, kept: draw(lambda words: render_text(new(words)), kept)
@@ -191,18 +191,18 @@ def rewrite_block(block: Block, change: Change) -> Block:
         case Table():
             return block.rewritten(change)
         case CollapsibleSection():
-            return CollapsibleSection(new(block.title), [rewrite_block(one, change) for one in block.blocks])
+            return CollapsibleSection(new(block.title), [transform_text_in_block(one, change) for one in block.blocks])
 
 
 def with_user_labels(study: Study, blocks: Iterable[Block]) -> list[Block]:
     """Return the display blocks with the user's own labels in place of the table's column names and values."""
     return (
-        [rewrite_block(block, DisplayNames(study).with_user_label) for block in blocks]
+        [transform_text_in_block(block, DisplayNames(study).with_user_label) for block in blocks]
         if study.user_labels
         else list(blocks)
     )
 
 
-def footnote(text: Words) -> Text:
+def footnote(text: TranslatableText) -> Text:
     """Return a block of text in small print."""
     return Text(text, small=True)

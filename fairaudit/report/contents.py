@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fairaudit.core.messages import Verbatim, Words, join_sentences, say, today
+from fairaudit.core.messages import TranslatableText, UntranslatedText, join_sentences, say, todays_date_text
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
@@ -12,28 +12,28 @@ from fairaudit.report.blocks import Block, Callout, CalloutTone, Chapter, Docume
 from fairaudit.report.notes import notes_matched_to_results
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.alternatives import ALTERNATIVES, MISJUDGED
+from fairaudit.report.parts.audit_record import DATA, METHOD
 from fairaudit.report.parts.context import CONTEXT
 from fairaudit.report.parts.cutoffs import CUTOFFS
-from fairaudit.report.parts.expert import EXPERT
 from fairaudit.report.parts.findings import TESTED
 from fairaudit.report.parts.funnel import STAGES, transition_name
 from fairaudit.report.parts.groups import GROUPS, groups_headline
+from fairaudit.report.parts.large_pay_gaps import EU_PAY_CATEGORIES
 from fairaudit.report.parts.layoffs import LAYOFFS
 from fairaudit.report.parts.limits import LIMITS
-from fairaudit.report.parts.marked import EU_PAY_CATEGORIES
 from fairaudit.report.parts.overview import GAPS, STAND_INS
 from fairaudit.report.parts.people import PEOPLE, people_headline
-from fairaudit.report.parts.record import DATA, METHOD
 from fairaudit.report.parts.repair import REPAIR
+from fairaudit.report.parts.robustness import EXPERT
 from fairaudit.report.parts.trend import PERIODS
 from fairaudit.report.parts.verdict import NEXT_STEPS, VERDICT
 from fairaudit.report.summary import as_json
 from fairaudit.report.text.claims import as_sentence, audit_scope_text
-from fairaudit.report.text.findings import comparison_name, with_stage_and_period
+from fairaudit.report.text.findings import append_stage_and_period, comparison_name
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter
+from fairaudit.report.text.numbers import NumberFormatter
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.handover import Section
+from fairaudit.spec.output_options import Section
 
 PARTS: tuple[ReportPart[Any], ...] = (
     VERDICT,
@@ -93,11 +93,11 @@ def _applicable_report_parts(analysis: Analysis) -> list[ReportPart[Any]]:
     return [
         part
         for part in PARTS
-        if analysis.offers_report_section(part.section) and (has_people or part not in (LAYOFFS, MISJUDGED))
+        if analysis.report_section_applies(part.section) and (has_people or part not in (LAYOFFS, MISJUDGED))
     ]
 
 
-def opening_callouts(analysis: Analysis) -> list[Callout]:
+def first_page_callouts(analysis: Analysis) -> list[Callout]:
     """Return the callouts on the report's first page."""
     return [block for block in section_blocks(analysis, Section.SUMMARY) if isinstance(block, Callout)]
 
@@ -108,8 +108,8 @@ def section_blocks(analysis: Analysis, section: Section) -> list[Block]:
     return [block for part in parts for block in part.unredacted_blocks(analysis)]
 
 
-def _auditor_note_callout(title: Words, text: str) -> list[Block]:
-    lines = [Verbatim(line) for line in text.splitlines() if line.strip()]
+def _auditor_note_callout(title: TranslatableText, text: str) -> list[Block]:
+    lines = [UntranslatedText(line) for line in text.splitlines() if line.strip()]
     return [Callout(CalloutTone.NOTE, title, lines, is_auditors_note=True)] if lines else []
 
 
@@ -117,12 +117,12 @@ def _auditor_notes_in_section(section: Section, analysis: Analysis, notes: Notes
     if section == Section.SUMMARY:
         yield from _auditor_note_callout(
             say("The auditor's note"),
-            notes.comments_for_stage_unit_period(analysis.audited_study.question.stage).verdict,
+            notes.comments_on_stage_unit_and_period(analysis.study_of_whole_audit.question.stage).verdict,
         )
     for passage in analysis.funnel() or () if section == Section.STAGES else ():
         yield from _auditor_note_callout(
             say("The auditor's note on {what}", what=transition_name(passage)),
-            notes.comments_for_stage_unit_period(passage.end).verdict,
+            notes.comments_on_stage_unit_and_period(passage.end).verdict,
         )
     for one in notes_matched_to_results(analysis, notes) if section == Section.FINDINGS else ():
         yield from _auditor_note_callout(say("The auditor's note on {what}", what=one.subject_phrase), one.text)
@@ -130,36 +130,36 @@ def _auditor_notes_in_section(section: Section, analysis: Analysis, notes: Notes
 
 def _other_findings_callouts(analysis: Analysis, section: Section) -> Iterator[Block]:
     """Yield a summary box on the subgroups or the people of each finding, other than the one reported in full."""
-    names, in_full = DisplayNames(analysis.audited_study), analysis.focused_result().comparison
+    names, in_full = DisplayNames(analysis.study_of_whole_audit), analysis.selected_comparison_result().comparison
     for finding in (one for one in analysis.findings()[:MAX_NARRATED_FINDINGS] if one.comparison != in_full):
-        opened = analysis.focused_on(finding)
+        opened = analysis.with_selected_comparison(finding)
         if section == Section.GROUPS:
             box = groups_headline(opened.study, opened.flagged_groups())
         else:
             box = people_headline(opened.study, opened.individual_scores(), finding.gap)
         yield from (
-            Text(say("Of {comparison}:", comparison=with_stage_and_period(comparison_name(names, finding), finding))),
+            Text(say("Of {comparison}:", comparison=append_stage_and_period(comparison_name(names, finding), finding))),
             box,
         )
 
 
-def date_and_version() -> list[Words]:
+def date_and_version() -> list[TranslatableText]:
     """Return today's date and FairAudit's version, for a document's byline."""
-    return [today(), Verbatim(f"FairAudit {VERSION}")]
+    return [todays_date_text(), UntranslatedText(f"FairAudit {VERSION}")]
 
 
 def full_report(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> Document:
-    """Return the whole report as a document, before `report/hand_in.py` withholds anything for privacy."""
+    """Return the whole report as a document, before `report/client_documents.py` withholds anything for privacy."""
     auditor, conclusion = analysis.request.output_options.auditor.strip(), analysis.conclusion()
     name = analysis.table_columns.dataset.source.name
-    signed = [say("Auditor: {name}", name=Verbatim(auditor))] if auditor else []
+    signed = [say("Auditor: {name}", name=UntranslatedText(auditor))] if auditor else []
     if not (conclusion.main or conclusion.findings):
         sections = [one for one in sections if one not in _SECTIONS_NEEDING_A_FINDING]
-    parts = {one: section_blocks(analysis, one) for one in sections if analysis.offers_report_section(one)}
+    parts = {one: section_blocks(analysis, one) for one in sections if analysis.report_section_applies(one)}
     for section, blocks in parts.items():
         further = _other_findings_callouts(analysis, section) if section in (Section.GROUPS, Section.PEOPLE) else ()
         blocks += with_user_labels(
-            analysis.audited_study, [*_auditor_notes_in_section(section, analysis, notes), *further]
+            analysis.study_of_whole_audit, [*_auditor_notes_in_section(section, analysis, notes), *further]
         )
     if not conclusion.main and (
         first := next((one for one in parts if one in _SECTIONS_NEEDING_A_FINDING and parts[one]), None)
@@ -167,9 +167,9 @@ def full_report(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -
         message = join_sentences(
             say("From here on, the first finding's comparison is told in full."), audit_scope_text(analysis.study, True)
         )
-        parts[first].insert(0, Text(FigureFormatter.of(analysis.study).withholdable_statement(message)))
+        parts[first].insert(0, Text(NumberFormatter.for_people_in(analysis.study).mark_as_privacy_sensitive(message)))
     chapters = [Chapter(TITLES[section], blocks, section) for section, blocks in parts.items() if blocks]
-    byline = [Verbatim(name) if name else say("Table"), *signed, *date_and_version()]
+    byline = [UntranslatedText(name) if name else say("Table"), *signed, *date_and_version()]
     return Document(say("Fairness audit"), byline, chapters, has_cover_page=Section.SUMMARY in sections)
 
 
@@ -177,7 +177,7 @@ def summary_json(analysis: Analysis) -> bytes:
     """Return the content of `summary.json`, which holds the audit's figures for other programs."""
     summary: dict[str, Any] = {
         "verdict": analysis.conclusion().verdict,
-        "headline": [str(join_sentences(as_sentence(one.title), *one.lines)) for one in opening_callouts(analysis)],
+        "headline": [str(join_sentences(as_sentence(one.title), *one.lines)) for one in first_page_callouts(analysis)],
         "fairaudit": VERSION,
         "question": analysis.request.question.values(),
         "comparison": analysis.study.question.values(),

@@ -3,26 +3,26 @@
 from collections.abc import Iterator
 
 from fairaudit.core.messages import (
-    Verbatim,
-    Words,
+    TranslatableText,
+    UntranslatedText,
     column_value_as_message_part,
     in_quotes,
     join_with_and,
     say,
-    say_count,
+    say_singular_or_plural,
 )
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.blocks import Chapter, Document, Heading, Text, with_user_labels
 from fairaudit.report.contents import date_and_version
-from fairaudit.report.lists import REASON_COLUMNS
-from fairaudit.report.parts.record import file_description
+from fairaudit.report.csv_lists import REASON_COLUMNS
+from fairaudit.report.parts.audit_record import file_description
 from fairaudit.report.parts.repair import repair_opening_blocks, repair_review_for_report
 from fairaudit.report.render.pdf import render_pdf
 from fairaudit.report.text.claims import comparability_sentence
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.words import METHOD_USES, row_count
-from fairaudit.spec.plan import RepairMethod
+from fairaudit.report.text.phrases import METHOD_USES, row_count
+from fairaudit.spec.repair_plan import RepairMethod
 
 DATA_SHEET = "data-sheet.pdf"
 _MOST_REASONS = 6
@@ -37,7 +37,7 @@ _ADVICE = (
 )
 
 
-def _findings_repaired_sentence(repaired: Repaired) -> Words | None:
+def _findings_repaired_sentence(repaired: Repaired) -> TranslatableText | None:
     counts = next((repaired.changes[name].value_counts() for name in REASON_COLUMNS if name in repaired.changes), None)
     if counts is None or counts.empty:
         return None
@@ -51,19 +51,19 @@ def _findings_repaired_sentence(repaired: Repaired) -> Words | None:
     )
 
 
-def _training_advice_sentences(repaired: Repaired) -> Iterator[Words]:
+def _training_advice_sentences(repaired: Repaired) -> Iterator[TranslatableText]:
     """Yield sentences that say which columns and rows of the repaired table to train on."""
     question, method = repaired.question, repaired.plan.method
     if method == RepairMethod.REWEIGH:
         yield say(
             "Train with the weights in “{column}”. Without them, nothing is repaired.",
-            column=Verbatim(repaired.changes["column"].iloc[0]),
+            column=UntranslatedText(repaired.changes["column"].iloc[0]),
         )
     elif method != RepairMethod.RELABEL:
         yield say("Train on the whole table as it is.")
     else:
-        columns = [in_quotes(Verbatim(name)) for name in (question.outcome, *question.plus)]
-        yield say_count(
+        columns = [in_quotes(UntranslatedText(name)) for name in (question.outcome, *question.plus)]
+        yield say_singular_or_plural(
             "The repaired outcome is in {columns}: train on that.",
             "The repaired outcome is the sum of {columns}: train on that.",
             len(columns),
@@ -73,7 +73,7 @@ def _training_advice_sentences(repaired: Repaired) -> Iterator[Words]:
         yield say("Use the rows of {period} alone: earlier periods keep their gaps.", period=period)
 
 
-def _table_purpose_sentence(repaired: Repaired) -> Words:
+def _table_purpose_sentence(repaired: Repaired) -> TranslatableText:
     if not len(repaired.changes):
         return say("Nothing was changed: this is the source's own table.")
     if repaired.cost_details:
@@ -88,12 +88,14 @@ def _table_purpose_sentence(repaired: Repaired) -> Words:
 
 def data_sheet_document(analysis: Analysis) -> Document:
     """Return the data sheet of the repaired table: what was changed, how, and how to use the table."""
-    repaired, dataset, names = analysis.repair(), analysis.table_columns.dataset, DisplayNames(analysis.audited_study)
+    repaired = analysis.repair()
+    dataset = analysis.table_columns.dataset
+    names = DisplayNames(analysis.study_of_whole_audit)
     source, is_changed = dataset.source, len(repaired.changes) > 0
     facts = [
         say(
             "The source is {name}, with {form}.",
-            name=Verbatim(source.name) if source.name else say("a table"),
+            name=UntranslatedText(source.name) if source.name else say("a table"),
             form=file_description(dataset),
         ),
         METHOD_USES[repaired.plan.method] if is_changed and repaired.question.better is None else None,
@@ -104,7 +106,7 @@ def data_sheet_document(analysis: Analysis) -> Document:
     blocks = repair_opening_blocks(analysis, repair_review_for_report(analysis))
     blocks += [Heading(say("How it was made")), *map(Text, filter(None, facts))]
     blocks += [Heading(say("Before you use it")), *map(Text, use)]
-    digest = [say("SHA-256 of the source: {digest}", digest=Verbatim(source.sha256))] if source.sha256 else []
+    digest = [say("SHA-256 of the source: {digest}", digest=UntranslatedText(source.sha256))] if source.sha256 else []
     chapter = Chapter(say("What was changed"), with_user_labels(names.study, blocks))
     return Document(
         say("Data sheet of a repaired table"), [*date_and_version(), *digest], [chapter], has_cover_page=True

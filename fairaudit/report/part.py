@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Block, with_user_labels
-from fairaudit.spec.handover import Section
+from fairaudit.spec.output_options import Section
 
 Result = TypeVar("Result")
 

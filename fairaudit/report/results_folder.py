@@ -4,15 +4,12 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fairaudit.core.disk import Content, ResultsFolder
-from fairaudit.core.messages import join_sentences, join_with_and, say_count
+from fairaudit.core.atomic_writes import Content, ResultsFolder
+from fairaudit.core.messages import join_sentences, join_with_and, say_singular_or_plural
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.pay_duty import entity_pay_reports
-from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list
-from fairaudit.report.cases import people_to_review_workbook, personal_workbook
-from fairaudit.report.contents import summary_json
-from fairaudit.report.data_sheet import DATA_SHEET, data_sheet_pdf
-from fairaudit.report.hand_in import (
+from fairaudit.engine.eu_pay_reports import pay_reports_by_legal_entity
+from fairaudit.methods.statutory.owbpa import OWBPA_LIST, layoffs_by_job_title_and_age
+from fairaudit.report.client_documents import (
     APPENDIX,
     ARCHIVE,
     ASSESSMENT,
@@ -23,17 +20,24 @@ from fairaudit.report.hand_in import (
     LETTERS,
     PERSONAL_WORKBOOK,
     REPORT,
-    HandInDocuments,
-    employers_assessment,
+    ClientDocuments,
+    joint_pay_assessment_for_employer,
+    notice_of_people_left_out_for_privacy,
     pay_letters,
-    suppression_notice,
 )
-from fairaudit.report.lists import changes_frame, groups_frame, scores_frame
+from fairaudit.report.contents import summary_json
+from fairaudit.report.csv_lists import changes_frame, groups_frame, scores_frame
+from fairaudit.report.data_sheet import DATA_SHEET, data_sheet_pdf
+from fairaudit.report.personal_workbooks import people_to_review_workbook, personal_workbook
 from fairaudit.report.render.pdf import unprintable_sentence
 from fairaudit.report.render.word import word_bytes
-from fairaudit.report.script import PREPARED_TABLE_FILE, prepared_table, reproduction_script_text
+from fairaudit.report.reproduction_script import (
+    PREPARED_TABLE_FILE,
+    reproduction_script_text,
+    table_for_reproduction_script,
+)
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.handover import Section
+from fairaudit.spec.output_options import Section
 from fairaudit.spec.request import AuditRequest
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import formula_cells, iter_csv_blocks
@@ -46,7 +50,7 @@ STANDARD_FILES = (
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenFiles:
     """What was written to a folder of results.
 
     Attributes
@@ -68,7 +72,7 @@ class Written:
         return f"<{len(self.files)} files in {self.files[0].parent}; print this for {len(self.notes)} notes on them>"
 
 
-def path_from_folder(folder: Path, file: Path) -> str:
+def path_relative_to_folder(folder: Path, file: Path) -> str:
     """Return the path that leads from a folder to a file: a relative one, unless they are on different drives."""
     folder, file = folder.resolve(), file.resolve()
     return Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()
@@ -86,17 +90,20 @@ class _FolderContents:
         """Add the documents for outside readers, in which small groups are withheld, and the employer's own
         pay files.
         """
-        made = HandInDocuments.of(self.analysis, notes)
+        made = ClientDocuments.from_analysis(self.analysis, notes)
         self.files |= {name: made.file_bytes(name) for name in made.file_names} | {ARCHIVE: made.zip_archive()}
         asked = self.analysis.request.output_options
-        if entity_pay_reports(self.analysis):
-            self.files[EMPLOYERS_ASSESSMENT] = employers_assessment(self.analysis)
+        if pay_reports_by_legal_entity(self.analysis):
+            self.files[EMPLOYERS_ASSESSMENT] = joint_pay_assessment_for_employer(self.analysis)
         if asked.pay_letters or asked.letter_for:
             self.files[LETTERS] = word_bytes(pay_letters(self.analysis, notes), asked.paper)
         if (printed := made.as_pdf(APPENDIX)).unprintable_characters:
             self.remarks.append(str(unprintable_sentence(printed)))
         if few := made.analysis.suppressed_people:
-            message = join_sentences(suppression_notice(few), *made.changed_findings_sentences(self.analysis))
+            message = join_sentences(
+                notice_of_people_left_out_for_privacy(few),
+                *made.sentences_on_findings_changed_by_privacy(self.analysis),
+            )
             self.remarks.append(
                 f"The files to hand in differ from the above. {message} --for-counsel leaves out nobody."
             )
@@ -115,17 +122,19 @@ class _FolderContents:
         """Add the CSV files that apply to this shape of table."""
         analysis, asked = self.analysis, self.analysis.request.output_options
         tables = {}
-        if analysis.offers_report_section(Section.GROUPS):
+        if analysis.report_section_applies(Section.GROUPS):
             tables["groups.csv"] = Dataset(groups_frame(analysis.group_searches()))
-        if analysis.offers_report_section(Section.PEOPLE):
+        if analysis.report_section_applies(Section.PEOPLE):
             tables["scores.csv"] = Dataset(scores_frame(analysis.study, analysis.individual_scores()))
         tables["findings.csv"] = Dataset(analysis.findings().cells)
         if asked.owbpa_list:
-            analysis.check_section_offered(Section.PEOPLE)
-            tables[f"{OWBPA_LIST}.csv"] = Dataset(owbpa_list(analysis.audited_study.population, asked.job_title))
-        if analysis.offers_report_section(Section.CUTOFFS) and (cutoffs := analysis.cutoffs()):
+            analysis.check_report_section_applies(Section.PEOPLE)
+            tables[f"{OWBPA_LIST}.csv"] = Dataset(
+                layoffs_by_job_title_and_age(analysis.study_of_whole_audit.population, asked.job_title)
+            )
+        if analysis.report_section_applies(Section.CUTOFFS) and (cutoffs := analysis.cutoffs()):
             tables["cutoffs.csv"] = Dataset(cutoffs.table)
-        if analysis.offers_report_section(Section.REPAIR):
+        if analysis.report_section_applies(Section.REPAIR):
             tables |= self._tables_of_repair()
             self.files[DATA_SHEET] = data_sheet_pdf(analysis)
         self.files |= {
@@ -136,14 +145,14 @@ class _FolderContents:
         analysis, repaired = self.analysis, self.analysis.repair()
         tables = {
             "repaired.csv": repaired.dataset,
-            "changes.csv": Dataset(changes_frame(analysis.audited_study, repaired)),
+            "changes.csv": Dataset(changes_frame(analysis.study_of_whole_audit, repaired)),
         }
         if not analysis.request.output_options.keep_formulas and len(formulas := formula_cells(repaired.dataset)):
             tables["neutralised.csv"] = Dataset(formulas)
+            cells = say_singular_or_plural("{count} cell", "{count} cells", len(formulas))
             self.remarks.append(
-                f"In repaired.csv, {say_count('{count} cell', '{count} cells', len(formulas))} that a spreadsheet "
-                "would run as a formula got a "
-                "leading apostrophe. neutralised.csv lists them; --keep-formulas leaves them untouched."
+                f"In repaired.csv, {cells} that a spreadsheet would run as a formula got a leading apostrophe. "
+                "neutralised.csv lists them; --keep-formulas leaves them untouched."
             )
         if repaired.cost_details and len(repaired.cost_details.to_check):
             tables["to-check.csv"] = Dataset(repaired.cost_details.to_check)
@@ -162,17 +171,17 @@ class _FolderContents:
             PERSONAL_WORKBOOK: personal_workbook(analysis),
             "settings.json": saved_request.to_json(analysis.table_columns.dataset.digest).encode(),
         }
-        if analysis.offers_report_section(Section.EXPERT):
+        if analysis.report_section_applies(Section.EXPERT):
             self.files["reproduce.py"] = reproduction_script_text(analysis, file)
-            if prepared := prepared_table(analysis.study, has_file=file is not None):
+            if prepared := table_for_reproduction_script(analysis.study, has_file=file is not None):
                 self.files[PREPARED_TABLE_FILE] = prepared
-        if any(notes.people.values()) and analysis.offers_report_section(Section.PEOPLE):
+        if any(notes.people.values()) and analysis.report_section_applies(Section.PEOPLE):
             self.files["cases.xlsx"] = people_to_review_workbook(analysis, notes)
 
 
 def write_results(
     folder: ResultsFolder, analysis: Analysis, saved_request: AuditRequest, notes: Notes, file: str | None
-) -> Written:
+) -> WrittenFiles:
     """Write every file of an audit, or none of them. `saved_request` goes into the settings file.
 
     `file` is the source table's path from the folder, or None for a table that is only in memory.
@@ -182,11 +191,11 @@ def write_results(
     contents.add_tables()
     contents.add_audit_record_files(saved_request, notes, file)
     remarks = contents.remarks
-    if stale := folder.replace_with(contents.files):
+    if stale := folder.replace_files(contents.files):
         remarks.append(f"{join_with_and(stale)}: from an earlier run, and left in place as it was changed since.")
     safe = join_with_and(name for name in contents.files if name in FILES)
     if analysis.request.output_options.for_counsel:
         remarks.append(f"For counsel only: {ARCHIVE}, which holds {safe}. Nothing is withheld from any file.")
     else:
         remarks.append(f"To hand in: {ARCHIVE}, which holds {safe}. The others withhold nothing, and some list people.")
-    return Written([folder.path / name for name in contents.files], remarks)
+    return WrittenFiles([folder.path / name for name in contents.files], remarks)

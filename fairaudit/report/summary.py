@@ -9,7 +9,7 @@ import numpy as np
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
-from fairaudit.report.public import with_notes_as_text
+from fairaudit.report.public_results import with_notes_as_text
 from fairaudit.report.text.notes import note_message
 
 

@@ -6,11 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.messages import Change, Count, Slot, Voice, Words, as_message_part, say
+from fairaudit.core.messages import (
+    Change,
+    FormattedCount,
+    MessageRenderer,
+    Slot,
+    TranslatableText,
+    as_message_part,
+    say,
+)
 from fairaudit.report.text.numbers import Interval
-from fairaudit.report.text.voice import ENGLISH
+from fairaudit.report.text.renderer import ENGLISH
 
-Row = dict[Words, Slot | None]  # cells by their headings; None is an empty one
+Row = dict[TranslatableText, Slot | None]  # cells by their headings; None is an empty one
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +28,14 @@ class Table:
     Its headings and cells are translatable messages, and become text only when shown.
     """
 
-    name: Words
-    columns: Mapping[Words, Sequence[Words | None]]  # by heading
+    name: TranslatableText
+    columns: Mapping[TranslatableText, Sequence[TranslatableText | None]]  # by heading
     is_in_short_report: bool = False  # whether the short report has it
 
     @staticmethod
-    def of(name: Words, rows: Iterable[Mapping[Words, Slot | None]], is_in_brief: bool = False) -> "Table":
+    def from_rows(
+        name: TranslatableText, rows: Iterable[Mapping[TranslatableText, Slot | None]], is_in_brief: bool = False
+    ) -> "Table":
         """Return the table of some rows, with a column for each heading that any of them has."""
         rows = list(rows)
         headings = dict.fromkeys(heading for row in rows for heading in row)
@@ -38,23 +48,27 @@ class Table:
 
     @staticmethod
     def from_label_value_pairs(
-        name: Words, headings: tuple[Words, Words], pairs: Iterable[tuple[Slot, Slot | None]]
+        name: TranslatableText,
+        headings: tuple[TranslatableText, TranslatableText],
+        pairs: Iterable[tuple[Slot, Slot | None]],
     ) -> "Table":
         """Return a table of two columns, without the lines that have nothing in the second."""
-        return Table.of(name, ({headings[0]: one, headings[1]: other} for one, other in pairs if other or other == 0))
+        return Table.from_rows(
+            name, ({headings[0]: one, headings[1]: other} for one, other in pairs if other or other == 0)
+        )
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
     @property
-    def rows(self) -> list[tuple[Words | None, ...]]:
+    def rows(self) -> list[tuple[TranslatableText | None, ...]]:
         """The table's cells, row by row."""
         return list(zip(*self.columns.values(), strict=True))
 
     @property
     def is_numeric_by_column(self) -> list[bool]:
         """For each column, whether it holds numbers."""
-        return [any(isinstance(cell, Count | Interval) for cell in cells) for cells in self.columns.values()]
+        return [any(isinstance(cell, FormattedCount | Interval) for cell in cells) for cells in self.columns.values()]
 
     def rewritten(self, change: Change) -> "Table":
         """Return a copy in which `change` was applied to the table's name, headings and cells."""
@@ -64,9 +78,9 @@ class Table:
         }
         return replace(self, name=self.name.rewritten(change), columns=columns)
 
-    def with_interval_ends_as_columns(self) -> "Table":
+    def with_interval_bounds_as_columns(self) -> "Table":
         """Return the same table, with columns of their own for the two ends of each interval."""
-        columns = dict[Words, Sequence[Words | None]]()
+        columns = dict[TranslatableText, Sequence[TranslatableText | None]]()
         for heading, cells in self.columns.items():
             columns[heading] = [cell.figure if isinstance(cell, Interval) else cell for cell in cells]
             if any(isinstance(cell, Interval) for cell in cells):
@@ -75,19 +89,21 @@ class Table:
                 columns[say("{heading}: to", heading=heading)] = [span and span.upper_bound for span in spans]
         return replace(self, columns=columns)
 
-    def as_text_frame(self, voice: Voice = ENGLISH) -> pd.DataFrame:
+    def as_text_frame(self, voice: MessageRenderer = ENGLISH) -> pd.DataFrame:
         """Return the table as a data frame of the texts that a reader sees."""
         texts = [["" if cell is None else voice(cell) for cell in row] for row in self.rows]
         return pd.DataFrame(texts, columns=list(map(voice, self.columns)), dtype=object)
 
-    def as_unrounded_frame(self, voice: Voice = ENGLISH) -> pd.DataFrame:
+    def as_unrounded_frame(self, voice: MessageRenderer = ENGLISH) -> pd.DataFrame:
         """Return the table as a data frame with unrounded numbers, for sorting or further work.
 
         Outside readers never get these.
         """
-        apart = self.with_interval_ends_as_columns()
+        apart = self.with_interval_bounds_as_columns()
         frame = apart.as_text_frame(voice)
         for place, cells in enumerate(apart.columns.values()):
             if apart.is_numeric_by_column[place]:
-                frame.isetitem(place, pd.Series([cell.value if isinstance(cell, Count) else np.nan for cell in cells]))
+                frame.isetitem(
+                    place, pd.Series([cell.value if isinstance(cell, FormattedCount) else np.nan for cell in cells])
+                )
         return frame

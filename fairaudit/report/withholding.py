@@ -6,9 +6,9 @@ from functools import partial
 from itertools import pairwise
 from math import isnan
 
-from fairaudit.core.cell import OUTCOME, About, PublishedCell, RowCensus
-from fairaudit.core.messages import Words, join_sentences, say, say_count
-from fairaudit.engine.disclosure import publishable_cells
+from fairaudit.core.messages import TranslatableText, join_sentences, say, say_singular_or_plural
+from fairaudit.core.published_cells import OUTCOME, About, RowsBehindStatistic, RowToPeopleIndex
+from fairaudit.engine.disclosure import statistics_safe_to_publish
 from fairaudit.report.blocks import (
     Block,
     Callout,
@@ -16,33 +16,33 @@ from fairaudit.report.blocks import (
     Chart,
     Document,
     Heading,
+    HeadlineFigureTiles,
     Table,
     Text,
-    Tiles,
     flatten_blocks,
     footnote,
-    rewrite_block,
+    transform_text_in_block,
 )
-from fairaudit.report.text.numbers import Figure, people_described_by_message
-from fairaudit.report.vocabulary import QuotableValues
+from fairaudit.report.quotable_values import ValuesSafeToQuote
+from fairaudit.report.text.numbers import FormattedNumber, people_described_by_message
 
 WITHHELD = say("withheld")
 _COVER, _SENTENCES, _TABLES, _CHARTS = range(4)  # who goes first, where two figures cannot both be shown
 Judge = Callable[[About, tuple[int, ...]], bool]  # whether a figure is shown; the numbers are its place in line
 
 
-def _is_dash(cell: Words | None) -> bool:
-    return isinstance(cell, Figure) and isnan(cell.value)
+def _is_dash(cell: TranslatableText | None) -> bool:
+    return isinstance(cell, FormattedNumber) and isnan(cell.value)
 
 
 @dataclass(frozen=True)
-class _WithholdingPass:
+class _DocumentRedactor:
     """One pass over a document that asks `may_publish` about each figure, and withholds those that it refuses."""
 
     may_publish: Judge
     smallest_cell_size: int
 
-    def _may_show(self, rank: int, *words: Words) -> bool:
+    def _may_show(self, rank: int, *words: TranslatableText) -> bool:
         return self.may_publish(tuple(cell for one in words for cell in people_described_by_message(one)), (rank, 0, 0))
 
     def _filter_callout(self, callout: Callout, rank: int) -> Callout:
@@ -54,10 +54,12 @@ class _WithholdingPass:
             return Callout(CalloutTone.CAUTION, say("A result is withheld"), [why])
         lines = [line for line in callout.lines if self._may_show(rank, line)]
         if lost := len(callout.lines) - len(lines):
-            lines.append(say_count("{count} line is withheld here.", "{count} lines are withheld here.", lost))
+            lines.append(
+                say_singular_or_plural("{count} line is withheld here.", "{count} lines are withheld here.", lost)
+            )
         return replace(callout, lines=lines)
 
-    def _withheld_cells(self, row: Sequence[Words | None], length: int) -> list[bool] | None:
+    def _withheld_cells(self, row: Sequence[TranslatableText | None], length: int) -> list[bool] | None:
         """Return which cells of a table's row are withheld, or None if the whole row is, its label included."""
         abouts = [people_described_by_message(cell) if cell else () for cell in row]
         fewest = min((cell.head_count for about in abouts for cell in about if cell.head_count), default=0)
@@ -71,14 +73,14 @@ class _WithholdingPass:
         Short tables have priority, and within each the largest rows.
         """
         lines = [(row, refused) for row in table.rows if (refused := self._withheld_cells(row, len(table))) is not None]
-        columns = dict[Words, list[Words | None]]()
+        columns = dict[TranslatableText, list[TranslatableText | None]]()
         for place, heading in enumerate(table.columns):
             hides_dashes = any(refused[place] for _, refused in lines)  # else the marks would tell where the few are
             columns[heading] = [
                 WITHHELD if refused[place] or (hides_dashes and _is_dash(row[place])) else row[place]
                 for row, refused in lines
             ]
-        note = say_count(
+        note = say_singular_or_plural(
             "Withheld from this table: {lost} of its {count} line.",
             "Withheld from this table: {lost} of its {count} lines.",
             len(table),
@@ -111,7 +113,7 @@ class _WithholdingPass:
                     kept.append(block)
                 case Callout():
                     kept.append(self._filter_callout(block, rank))
-                case Tiles(tiles) if self._may_show(rank, *(part for tile in tiles for part in tile)):
+                case HeadlineFigureTiles(tiles) if self._may_show(rank, *(part for tile in tiles for part in tile)):
                     kept.append(block)
                 case Table():
                     kept += self._filter_table(block)
@@ -137,7 +139,7 @@ class _WithholdingPass:
         return replace(document, chapters=[chapter for chapter in chapters if chapter.blocks])
 
 
-def _people_per_statistic_by_priority(document: Document) -> list[About]:
+def _people_behind_each_statistic_in_priority_order(document: Document) -> list[About]:
     """Return, for each figure of a document, the people whom it describes, with the figures most worth publishing
     first.
     """
@@ -147,7 +149,7 @@ def _people_per_statistic_by_priority(document: Document) -> list[About]:
         heard.append((place, about))
         return True
 
-    _WithholdingPass(hear, 0).filter_document(document)
+    _DocumentRedactor(hear, 0).filter_document(document)
     return list(dict.fromkeys(about for _, about in sorted(heard, key=lambda one: one[0]) if about))
 
 
@@ -155,8 +157,8 @@ def _map_document_blocks(document: Document, change: Callable[[Block], Block]) -
     return replace(document, chapters=[replace(one, blocks=list(map(change, one.blocks))) for one in document.chapters])
 
 
-def _with_neutral_tone(block: Block) -> Block:
-    """Return the block with a green “all clear” box turned neutral, as green would vouch for people whose figures are
+def _with_green_callout_made_neutral(block: Block) -> Block:
+    """Turn a green “all clear” box into a neutral one, so that it does not vouch for people whose statistics are
     withheld.
     """
     return (
@@ -166,7 +168,7 @@ def _with_neutral_tone(block: Block) -> Block:
     )
 
 
-def _withholding_note(document: Document, min_cell_size: int) -> Words:
+def _withholding_note(document: Document, min_cell_size: int) -> TranslatableText:
     message = say(
         "Figures about fewer than {smallest} people are withheld, and so are others from which they could be worked "
         "out.",
@@ -182,24 +184,24 @@ def _withholding_note(document: Document, min_cell_size: int) -> Words:
 def redact_for_outsiders(
     documents: Mapping[str, Document],
     first: Iterable[About],
-    census: RowCensus,
-    vocabulary: QuotableValues,
+    people_index: RowToPeopleIndex,
+    vocabulary: ValuesSafeToQuote,
     min_cell_size: int,
-) -> tuple[dict[str, Document], set[str], set[PublishedCell]]:
+) -> tuple[dict[str, Document], set[str], set[RowsBehindStatistic]]:
     """Return the documents with unsafe figures withheld, the names of those that lost any, and the sets of people still
     shown.
 
     Where two figures cannot both be shown, those listed in `first` win, and then those of the earlier document.
     """
     vetted = {
-        name: _map_document_blocks(one, partial(rewrite_block, change=vocabulary.with_rare_values_hidden))
+        name: _map_document_blocks(one, partial(transform_text_in_block, change=vocabulary.with_rare_values_hidden))
         for name, one in documents.items()
     }
-    figures = {name: _people_per_statistic_by_priority(document) for name, document in vetted.items()}
-    shown = publishable_cells(
-        census, [*first, *(about for heard in figures.values() for about in heard)], min_cell_size
+    figures = {name: _people_behind_each_statistic_in_priority_order(document) for name, document in vetted.items()}
+    shown = statistics_safe_to_publish(
+        people_index, [*first, *(about for heard in figures.values() for about in heard)], min_cell_size
     )
-    keeping = _WithholdingPass(lambda about, _place: shown.issuperset(about), min_cell_size)
+    keeping = _DocumentRedactor(lambda about, _place: shown.issuperset(about), min_cell_size)
     kept, incomplete = {}, set()
     for name, document in vetted.items():
         lost = [cell for about in figures[name] if not shown.issuperset(about) for cell in about]
@@ -207,7 +209,7 @@ def redact_for_outsiders(
         if lost or document.has_cover_page:
             kept[name] = kept[name].with_final_block(footnote(_withholding_note(document, min_cell_size)))
         if any(cell.quantity_name == OUTCOME for cell in lost):
-            kept[name] = _map_document_blocks(kept[name], _with_neutral_tone)
+            kept[name] = _map_document_blocks(kept[name], _with_green_callout_made_neutral)
         if lost:
             incomplete.add(name)
     return kept, incomplete, shown

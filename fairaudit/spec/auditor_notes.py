@@ -25,13 +25,13 @@ class Notes:
     )  # by `Dataset.file_and_sheet_key`, then by row of that file
     put_aside: dict[str, dict[str, Comments]] = field(default_factory=dict)  # the comments on other questions
 
-    def comments_for_stage_unit_period(self, place: str | None) -> Comments:
+    def comments_on_stage_unit_and_period(self, place: str | None) -> Comments:
         """Return the auditor's comments on one stage, unit or period, first creating an empty set of them if there is
         none.
         """
         return self.comments.setdefault(place or "", Comments())
 
-    def switch_question(self, old: str, new: str) -> None:
+    def swap_comments_for_new_question(self, old: str, new: str) -> None:
         """Put aside the comments on the `old` question, and restore any on the `new` one."""
         self.put_aside[old] = self.comments
         self.comments = self.put_aside.pop(new, {})
@@ -48,7 +48,7 @@ class Notes:
         return self.without_empty_comments() != Notes()
 
 
-def stage_unit_period_key(*place: str | None) -> str:
+def storage_key_for_stage_unit_and_period(*place: str | None) -> str:
     """Return the key under which comments on a stage, a unit and a period are stored."""
     return "\t".join(part or "" for part in place).rstrip("\t")
 

@@ -13,12 +13,12 @@ from numbers import Integral, Real
 from typing import Any, Self, cast
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Words, quoted_list, say
+from fairaudit.core.messages import TranslatableText, quoted_list, say
 
 JOINER = " × "  # between the parts of a combined category
 
 
-class ValueType(ABC):
+class OptionType(ABC):
     """The type of an option's value, which checks and normalises what the user gave."""
 
     @abstractmethod
@@ -37,12 +37,12 @@ def _as_text(value: Any) -> str:
     return str(value).encode(errors="replace").decode()
 
 
-class FreeText(ValueType):
+class FreeText(OptionType):
     def clean(self, value: Any, option_name: str) -> str:
         return _as_text(value)
 
 
-class TextList(ValueType):
+class TextList(OptionType):
     """An option type for one value or several, kept as distinct texts.
 
     A tuple or mapping among them is a combined category.
@@ -62,7 +62,7 @@ class ColumnNames(TextList):
         return tuple(map(rename, value))
 
 
-class TextMapping(ValueType):
+class TextMapping(OptionType):
     """An option type for a mapping from texts to texts."""
 
     def clean(self, value: Any, option_name: str) -> dict[str, str]:
@@ -77,7 +77,7 @@ class TextMapping(ValueType):
         return {_as_text(old): "" if new is None else _as_text(new) for old, new in value.items()}
 
 
-class Switch(ValueType):
+class BooleanOption(OptionType):
     def clean(self, value: Any, option_name: str) -> bool:
         if value not in (True, False, None):
             raise InputError(say("{called} must be true or false, not {value}.", called=option_name, value=repr(value)))
@@ -85,7 +85,7 @@ class Switch(ValueType):
 
 
 @dataclass(frozen=True)
-class Number(ValueType):
+class Number(OptionType):
     low: float
     high: float
     is_integer: bool = False
@@ -110,7 +110,7 @@ class Number(ValueType):
 
 
 @dataclass(frozen=True)
-class OneOf(ValueType):
+class SingleChoiceOption(OptionType):
     choices: Iterable[str]
 
     def clean(self, value: Any, option_name: str) -> str:
@@ -128,16 +128,16 @@ class OneOf(ValueType):
 
 
 @dataclass(frozen=True)
-class SomeOf(ValueType):
+class MultipleChoiceOption(OptionType):
     choices: Iterable[str]
 
     def clean(self, value: Any, option_name: str) -> tuple[str, ...]:
-        return tuple(OneOf(self.choices).clean(one, option_name) for one in _as_list(value))
+        return tuple(SingleChoiceOption(self.choices).clean(one, option_name) for one in _as_list(value))
 
 
 @dataclass(frozen=True)
-class PerColumn(ValueType):
-    value_type: ValueType
+class PerColumnOption(OptionType):
+    value_type: OptionType
     value_name: str = "The value"
 
     def clean(self, value: Any, option_name: str) -> dict[str, Any]:
@@ -168,7 +168,7 @@ def _joined_as_text(value: Any) -> str:
     return JOINER.join(map(str, value)) if isinstance(value, tuple | list) else str(value)
 
 
-class OrderedNames(ValueType):
+class OrderedNames(OptionType):
     """An option type for names whose order matters, each optionally with some values."""
 
     def clean(self, value: Any, option_name: str) -> OrderedDict[str, tuple[str, ...]]:
@@ -183,13 +183,13 @@ class OrderedNames(ValueType):
 class Option:
     """The declaration of one option: its type, its flag, its help and its default."""
 
-    type: ValueType
+    type: OptionType
     flag: str  # with a word for its value, as in "--by COLUMN"
     help: str
     default: Any = None  # where it is None, so may the value be
     name_in_messages: str = ""  # in messages; by default its name
     negative_flag: tuple[str, str] | None = None  # a flag, and its help, for false or for no values
-    role: Words | None = None  # of the columns that it names, which can have no other role
+    role: TranslatableText | None = None  # of the columns that it names, which can have no other role
     can_share_role: bool = False  # except another shared one
     columns_option: str = ""  # the option that names the columns whose values this one holds
     replaces: tuple[str, ...] = ()  # the options that giving this one replaces
@@ -202,12 +202,16 @@ class Option:
         )
 
 
-def option(kind: ValueType, flag: str, description: str, default: Any = None, **details: Any) -> Any:
+def option(kind: OptionType, flag: str, description: str, default: Any = None, **details: Any) -> Any:
     """Return a dataclass field that declares an option. `details` are further fields of `Option`.
 
-    By default a switch is off and a collection is empty. If a `negative_flag` says that, the default is None instead.
+    By default a Boolean option is False and a collection is empty. If the option has a `negative_flag` to ask for that,
+    its default is None, which means that FairAudit proposes a value.
     """
-    if isinstance(kind, Switch | TextList | SomeOf | TextMapping | PerColumn) and "negative_flag" not in details:
+    if (
+        isinstance(kind, BooleanOption | TextList | MultipleChoiceOption | TextMapping | PerColumnOption)
+        and "negative_flag" not in details
+    ):
         default = default or kind.clean(None, flag)
     declared = Option(kind, flag, description, default, **details)
     return field(default_factory=lambda: default, metadata={"option": declared})
@@ -227,13 +231,13 @@ class Options:
         return {part.name: part.metadata["option"] for part in fields(cls)}
 
     @classmethod
-    def pick_own_options(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+    def select_options_of_this_class(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         """Return the entries of `values` that are options of this class."""
         return {name: values[name] for name in cls.declared_options() if name in values}
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> Self:
-        return cls(**cls.pick_own_options(values))
+    def from_values(cls, values: Mapping[str, Any]) -> Self:
+        return cls(**cls.select_options_of_this_class(values))
 
     def values(self) -> dict[str, Any]:
         """Return the value of every option, by name."""
@@ -242,7 +246,7 @@ class Options:
     def with_columns_renamed(self, rename: Callable[[str], str]) -> Self:
         """Return the same options with every column name passed through `rename`."""
         given = {name: value for name, value in self.values().items() if value is not None}
-        return self.of(
+        return self.from_values(
             {
                 name: self.declared_options()[name].type.with_columns_renamed(value, rename)
                 for name, value in given.items()

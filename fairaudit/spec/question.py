@@ -6,21 +6,21 @@ from enum import StrEnum
 from typing import Any
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
-from fairaudit.core.messages import Words, quoted_list, say
+from fairaudit.core.messages import TranslatableText, quoted_list, say
+from fairaudit.core.text_normalisation import normalise_text
+from fairaudit.spec.corrections import ALL, DataCorrections, is_positive_number
 from fairaudit.spec.declaration import (
+    BooleanOption,
     ColumnName,
     ColumnNames,
     FreeText,
-    OneOf,
     OrderedNames,
-    PerColumn,
-    Switch,
+    PerColumnOption,
+    SingleChoiceOption,
     TextList,
     TextMapping,
     option,
 )
-from fairaudit.spec.mends import ALL, DataCorrections, is_positive_number
 from fairaudit.spec.shape import TableShape, TableShapeOptions
 
 MEDIAN = "median"  # in place of a cut-off
@@ -80,7 +80,7 @@ class Jurisdiction(StrEnum):
     EU = "EU"
 
 
-class ContextAnswer(StrEnum):
+class ContextVariableJudgement(StrEnum):
     """The user's judgement of a context variable. Each value is the name of the option that records it."""
 
     NONE = "none"
@@ -131,21 +131,21 @@ class Question(DataCorrections, TableShapeOptions):
         replaces=("favourable", "ratings", *OF_AMOUNTS),
     )
     direction: CutoffDirection | None = option(
-        OneOf(CutoffDirection),
+        SingleChoiceOption(CutoffDirection),
         "--direction",
         "which side of the cut-off is favourable",
         name_in_messages="The direction",
         columns_option="outcome",
     )
     better: BetterDirection | None = option(
-        OneOf(BetterDirection),
+        SingleChoiceOption(BetterDirection),
         "--better",
         "the outcome is an amount, such as pay, and this way is better",
         columns_option="outcome",
         replaces=("favourable", "cutoff", "direction", "ratings"),
     )
     scale: AmountScale | None = option(
-        OneOf(AmountScale),
+        SingleChoiceOption(AmountScale),
         "--scale",
         "how amounts are compared (default: percent, or units for percentages)",
         columns_option="outcome",
@@ -175,7 +175,7 @@ class Question(DataCorrections, TableShapeOptions):
         TextList(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", columns_option="outcome"
     )
     blank_unfavourable: bool = option(
-        Switch(),
+        BooleanOption(),
         "--blank-unfavourable",
         "a blank outcome is a refusal, not a row to leave out",
         columns_option="outcome",
@@ -204,10 +204,10 @@ class Question(DataCorrections, TableShapeOptions):
         can_share_role=True,
     )
     bins: dict[str, tuple[str, ...]] = option(
-        PerColumn(TextList()), "--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40"
+        PerColumnOption(TextList()), "--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40"
     )
     where: dict[str, tuple[str, ...]] = option(
-        PerColumn(TextList()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates"
+        PerColumnOption(TextList()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates"
     )
     by: str | None = option(
         ColumnName(),
@@ -239,16 +239,16 @@ class Question(DataCorrections, TableShapeOptions):
         ColumnNames(), "--doubtful COLUMN", "a context variable that may not be a fair reason"
     )
     leave_out_rows: dict[str, tuple[str, ...]] = option(
-        PerColumn(TextList()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals"
+        PerColumnOption(TextList()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals"
     )
     drop_repeats: bool | None = option(
-        Switch(),
+        BooleanOption(),
         "--drop-repeats",
         "count rows that were exported several times once",
         negative_flag=("--keep-repeats", "identical rows are different decisions"),
     )
     per_person: dict[str, RepeatedIdMeaning] = option(
-        PerColumn(OneOf(RepeatedIdMeaning), "What the rows are"),
+        PerColumnOption(SingleChoiceOption(RepeatedIdMeaning), "What the rows are"),
         "--per-person ID=HOW",
         "rows with one ID are “separate”, count by the “latest”, or “sum” to one amount",
     )
@@ -265,27 +265,32 @@ class Question(DataCorrections, TableShapeOptions):
         ColumnName(), "--stage-column COLUMN", "holds the stages, if the outcome does not", columns_option="outcome"
     )
     row_per_stage: bool | None = option(
-        Switch(),
+        BooleanOption(),
         "--row-per-stage",
         "a candidate has a row for each stage (default: worked out)",
         negative_flag=("--row-per-candidate", "each row has the furthest stage of one application"),
     )
     known_from: dict[str, str] = option(
-        PerColumn(FreeText()), "--known-from COLUMN=STAGE", "context only for those who reached this stage"
+        PerColumnOption(FreeText()), "--known-from COLUMN=STAGE", "context only for those who reached this stage"
     )
     stage: str | None = option(
         FreeText(), "--stage NAME", "audit only the passage to this stage", columns_option="outcome"
     )
 
     decision: DecisionKind | None = option(
-        OneOf(DecisionKind), "--decision", "the kind of decision (default: from the table)", columns_option="outcome"
+        SingleChoiceOption(DecisionKind),
+        "--decision",
+        "the kind of decision (default: from the table)",
+        columns_option="outcome",
     )
-    law: Jurisdiction | None = option(OneOf(Jurisdiction), "--law", "whose law to go by (default: none is assumed)")
+    law: Jurisdiction | None = option(
+        SingleChoiceOption(Jurisdiction), "--law", "whose law to go by (default: none is assumed)"
+    )
     follows: tuple[str, ...] = option(
         ColumnNames(), "--follows COLUMN", "a column that follows from the decision, and so is no reason for it"
     )
     ratings: BetterDirection | None = option(
-        OneOf(BetterDirection),
+        SingleChoiceOption(BetterDirection),
         "--ratings",
         "the outcome is a rating on a short scale, and this way is better",
         columns_option="outcome",
@@ -385,16 +390,16 @@ class Question(DataCorrections, TableShapeOptions):
         """Return the columns of hours. Each row uses the first in which it has a value."""
         return (*filter(None, [self.per]), *self.per_else)
 
-    def answer_for_variable(self, column: str) -> ContextAnswer:
+    def answer_for_variable(self, column: str) -> ContextVariableJudgement:
         return (
-            ContextAnswer.ACCEPTED
+            ContextVariableJudgement.ACCEPTED
             if column in self.accepted
-            else ContextAnswer.DOUBTFUL
+            else ContextVariableJudgement.DOUBTFUL
             if column in self.doubtful
-            else ContextAnswer.NONE
+            else ContextVariableJudgement.NONE
         )
 
-    def is_value_confirmed_as_written(self, column: str, value: str = ALL) -> bool:
+    def user_confirmed_value_is_correct(self, column: str, value: str = ALL) -> bool:
         """Return whether the user has confirmed that a column's value is right as it is written."""
         return not {ALL, normalise_text(value)}.isdisjoint(map(normalise_text, self.as_written.get(column, ())))
 
@@ -406,7 +411,7 @@ class Question(DataCorrections, TableShapeOptions):
             *(value for name, _, value in parts if value and normalise_text(name) == normalise_text(column)),
         ]
 
-    def option_extended_with(self, name: str, added: Any) -> dict[str, Any]:
+    def option_with_values_added(self, name: str, added: Any) -> dict[str, Any]:
         """Return `{name: value}` for an option, with `added` merged into its present value."""
         return {name: merge_option_values(getattr(self, name), added)}
 
@@ -425,9 +430,9 @@ class Question(DataCorrections, TableShapeOptions):
         known_from = {name: stage for name, stage in self.known_from.items() if name not in names}
         return replace(self, context=tuple(context), accepted=tuple(accepted), known_from=known_from)
 
-    def column_roles(self) -> dict[str, Words]:
+    def column_roles(self) -> dict[str, TranslatableText]:
         """Return the role of each column that cannot be context, raising `InputError` if a column has two roles."""
-        taken: dict[str, Words] = {}
+        taken: dict[str, TranslatableText] = {}
         for name, declared in sorted(self.declared_options().items(), key=lambda named: named[1].can_share_role):
             if declared.role is None:
                 continue

@@ -6,7 +6,7 @@ from enum import StrEnum
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_ROWS
 from fairaudit.core.messages import say
-from fairaudit.spec.declaration import FreeText, Number, OneOf, Options, Switch, TextList, option
+from fairaudit.spec.declaration import BooleanOption, FreeText, Number, Options, SingleChoiceOption, TextList, option
 
 PART = "Part"
 
@@ -39,7 +39,7 @@ class ReadingOptions(Options):
     )
     decimal: str | None = option(FreeText(), "--decimal MARK", "“.” or “,”")
     day_first: bool | None = option(
-        Switch(),
+        BooleanOption(),
         "--day-first",
         "01/02/2024 is in February",
         negative_flag=("--month-first", "01/02/2024 is in January"),
@@ -69,8 +69,8 @@ class CombiningOptions(Options):
     right_on: str | None = option(FreeText(), "--right-on COLUMN", "its name in the joined file, if that differs")
     right_sheet: str | None = option(FreeText(), "--right-sheet NAME", "the sheet to join, of either file")
     repeated_ids: RepeatedIds | None = option(
-        OneOf(RepeatedIds), "--repeated-ids", "where the joined file has an ID twice"
+        SingleChoiceOption(RepeatedIds), "--repeated-ids", "where the joined file has an ID twice"
     )
     loose_ids: bool | None = option(
-        Switch(), "--loose-ids", "007 is 7, and A-1 is a1", negative_flag=("--exact-ids", "IDs match as written")
+        BooleanOption(), "--loose-ids", "007 is 7, and A-1 is a1", negative_flag=("--exact-ids", "IDs match as written")
     )

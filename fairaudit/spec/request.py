@@ -8,11 +8,11 @@ from typing import Any
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.declaration import Options
-from fairaudit.spec.followups import PeriodAndCutoffOptions
-from fairaudit.spec.handover import ExtraAnalysisOptions, LabelOptions, ReportOptions, Section, StatutoryOptions
-from fairaudit.spec.plan import RepairPlan
+from fairaudit.spec.output_options import ExtraAnalysisOptions, LabelOptions, ReportOptions, Section, StatutoryOptions
+from fairaudit.spec.period_and_cutoff_options import PeriodAndCutoffOptions
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import CombiningOptions, ReadingOptions
+from fairaudit.spec.repair_plan import RepairPlan
 from fairaudit.spec.settings import Settings
 from fairaudit.spec.shape import TableShape
 
@@ -54,36 +54,41 @@ class AuditRequest:
     table_digest: str = ""  # the digest of the table that it was saved with, if it was loaded and that is known
 
     @staticmethod
-    def of(values: Mapping[str, Any]) -> "AuditRequest":
+    def from_options(values: Mapping[str, Any]) -> "AuditRequest":
         """Return the request made of the given options, keyed by name."""
         reading, repair, combining, output = (
-            kind.pick_own_options(values) for kind in (ReadingOptions, RepairPlan, CombiningOptions, OutputOptions)
+            kind.select_options_of_this_class(values)
+            for kind in (ReadingOptions, RepairPlan, CombiningOptions, OutputOptions)
         )
-        return AuditRequest(Question.of(values), Settings.of(values), reading, repair, combining, output)
+        return AuditRequest(
+            Question.from_values(values), Settings.from_values(values), reading, repair, combining, output
+        )
 
     @property
     def output_options(self) -> OutputOptions:
         """Return the options for optional extra analyses, and for the reports and other output files."""
-        return OutputOptions.of(self.output)
+        return OutputOptions.from_values(self.output)
 
     @property
     def period_and_cutoff_options(self) -> PeriodAndCutoffOptions:
         """Return the options for comparing periods and trying cut-offs."""
-        return PeriodAndCutoffOptions.of(self.output)
+        return PeriodAndCutoffOptions.from_values(self.output)
 
     @property
     def plan(self) -> RepairPlan:
         """Return the repair that was asked for, or else the default one."""
-        return RepairPlan.of(self.repair)
+        return RepairPlan.from_values(self.repair)
 
     @property
     def sections(self) -> list[Section]:
         """Return the report's sections in order. By default the repair is among them only if one was asked for."""
         usual = [section for section in Section if self.repair or section != Section.REPAIR]
-        return [section for section in self.offered_sections if section in (self.output_options.sections or usual)]
+        return [
+            section for section in self.applicable_report_sections if section in (self.output_options.sections or usual)
+        ]
 
     @property
-    def offered_sections(self) -> list[Section]:
+    def applicable_report_sections(self) -> list[Section]:
         """Return the report sections that apply to this shape of table."""
         question = self.question
         if not question.has_individual_outcomes:
@@ -131,7 +136,7 @@ class AuditRequest:
                 )
             )
         values = {name: value for section in SECTIONS for name, value in _parse_options_section(parts, section).items()}
-        return replace(AuditRequest.of(values), table_digest=str(parts.get("table", "")))
+        return replace(AuditRequest.from_options(values), table_digest=str(parts.get("table", "")))
 
 
 def _parse_options_section(parts: dict[str, Any], name: str) -> dict[str, Any]:

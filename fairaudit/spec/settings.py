@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fairaudit.spec.declaration import Number, Options, Switch, option
+from fairaudit.spec.declaration import BooleanOption, Number, Options, option
 
 
 class CompareWith(StrEnum):
@@ -26,7 +26,7 @@ class Settings(Options):
     orders: int | None = option(
         Number(2, 10_000, is_integer=True), "--orders M", "match over M random orders, not over all"
     )
-    omit_small: bool = option(Switch(), "--omit-small", "leave categories under 2% out of the impact ratios")
+    omit_small: bool = option(BooleanOption(), "--omit-small", "leave categories under 2% out of the impact ratios")
     seed: int = option(Number(0, 2**31 - 1, is_integer=True), "--seed N", "for folds, redraws and ties", 0)
 
     @property

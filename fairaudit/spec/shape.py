@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from fairaudit.spec.declaration import ColumnName, FreeText, Number, OneOf, Options, Switch, TextMapping, option
+from fairaudit.spec.declaration import (
+    BooleanOption,
+    ColumnName,
+    FreeText,
+    Number,
+    Options,
+    SingleChoiceOption,
+    TextMapping,
+    option,
+)
 
 
 class TableShape(StrEnum):
@@ -58,11 +67,13 @@ class TableShapeOptions(Options):
     hold them.
     """
 
-    shape: TableShape | None = option(OneOf(TableShape), "--shape", "what the rows are (default: from the table)")
+    shape: TableShape | None = option(
+        SingleChoiceOption(TableShape), "--shape", "what the rows are (default: from the table)"
+    )
     out_of: str | None = option(FreeText(), "--out-of COLUMN", "the outcome counts people, out of this many")
     rest: str | None = option(FreeText(), "--rest COLUMN", "the outcome counts people, and this counts the others")
     in_percent: bool | None = option(
-        Switch(),
+        BooleanOption(),
         "--in-percent",
         "the outcome is a percentage of --out-of (default: worked out)",
         negative_flag=("--in-numbers", "it is a number of people"),

@@ -8,14 +8,14 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Floats, Ints, weighted_median
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.notes import Note, NoteTemplate
 from fairaudit.spec.question import AmountScale, BetterDirection, Question
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.study.measure import Measure
+from fairaudit.study.currencies import conversion_factors, currencies_and_bases_without_factors
 from fairaudit.study.outcome import AmountOutcome
-from fairaudit.study.pay_periods import check_same_period
-from fairaudit.study.persons import summed_by_person
-from fairaudit.study.units import conversion_factors, currencies_and_bases_without_factors
+from fairaudit.study.outcome_scale import OutcomeScale
+from fairaudit.study.pay_periods import check_columns_cover_same_pay_period
+from fairaudit.study.repeated_ids import summed_by_person
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -24,7 +24,7 @@ from fairaudit.tables.numbers import currency_signs_in
 
 def numeric_column(columns: Columns, name: str) -> Column:
     """Return the named column, or raise `InputError` unless it holds plain numbers."""
-    column = columns.require_usable(name)
+    column = columns.usable_column_or_raise(name)
     if column.kind not in (ColumnKind.NUMBER, ColumnKind.EMPTY) or any(
         s.lower_end != s.upper_end for _, s in column.range_texts.values()
     ):
@@ -66,7 +66,7 @@ def full_time_shares(columns: Columns, question: Question) -> Floats:
     return summed_by_person(columns, question, shares) if question.hours_columns else shares
 
 
-def unit_symbol_of(columns: Columns, name: str) -> str:
+def currency_or_percent_sign_of(columns: Columns, name: str) -> str:
     """Return the currency sign or the % that a column is written with, or "" if it has no single one."""
     texts = columns.raw_cells(name).iloc[:1_000].astype("str").fillna("")
     if columns[name].is_percentage or texts.str.endswith("%").mean() > 0.5:
@@ -77,14 +77,14 @@ def unit_symbol_of(columns: Columns, name: str) -> str:
 def default_comparison_scale(columns: Columns, name: str, plus: Sequence[str], has_versions: bool) -> AmountScale:
     """Return the scale for comparing an amount: percent, unless it is itself a percentage or many got nothing.
 
-    A tool's score for versions of cases has no natural zero, so it is compared in units.
+    A screening tool's score has no natural zero, so it is compared in its own units.
     """
-    if has_versions and not hints.names_pay(name):
+    if has_versions and not hints.heading_suggests_pay(name):
         return AmountScale.UNITS
     amounts = columns[name].values() + sum(np.nan_to_num(columns[part].values()) for part in plus)
     return (
         AmountScale.UNITS
-        if unit_symbol_of(columns, name) == "%" or np.mean(amounts <= 0) > 0.1
+        if currency_or_percent_sign_of(columns, name) == "%" or np.mean(amounts <= 0) > 0.1
         else AmountScale.PERCENT
     )
 
@@ -107,7 +107,9 @@ def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str
     plain[used] = np.log(amounts[used]) if question.scale == AmountScale.PERCENT else amounts[used]
     distinct, places = np.unique(plain[used], return_inverse=True)
     if len(distinct) < 2:
-        return AmountOutcome(np.zeros(len(amounts)), Measure(question.scale, sign), amounts=amounts, median_value=0.0)
+        return AmountOutcome(
+            np.zeros(len(amounts)), OutcomeScale(question.scale, sign), amounts=amounts, median_value=0.0
+        )
     people = np.bincount(places, counts[used]).astype(np.int64)
     centre = float(np.average(distinct, weights=people))
     spread = float(np.sqrt(np.average((distinct - centre) ** 2, weights=people)))
@@ -115,7 +117,7 @@ def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str
     middle = max(weighted_median(levels, people), float(np.sort(levels)[1]))
     values = np.where(used, sign * (plain - centre) / spread, 0)
     return AmountOutcome(
-        values, Measure(question.scale, sign, centre, spread, symbol, shown), amounts=amounts, median_value=middle
+        values, OutcomeScale(question.scale, sign, centre, spread, symbol, shown), amounts=amounts, median_value=middle
     )
 
 
@@ -125,17 +127,17 @@ def read_amount(
     """Return each table row's amount, and masks of the rows to leave out by reason, added to those in `left_out`."""
     name, shares = question.outcome, full_time_shares(columns, question)
     for part in question.plus:
-        check_same_period(columns[name], part)
+        check_columns_cover_same_pay_period(columns[name], part)
     parts = {part: row_totals(columns, [part]) for part in (name, *question.plus)}
     paid = summed_by_person(
         columns, question, np.sum(list(parts.values()), axis=0) * conversion_factors(columns, question)
     )
     amounts = np.where(np.any(list(left_out.values()), axis=0), np.nan, paid / shares)
-    reasons = {Code.NOT_A_NUMBER(column=part): np.isnan(values) for part, values in parts.items()}
+    reasons = {NoteTemplate.NOT_A_NUMBER(column=part): np.isnan(values) for part, values in parts.items()}
     if question.hours_columns:
-        reasons[Code.NO_HOURS(column=question.hours_columns[0])] = np.isnan(shares)
+        reasons[NoteTemplate.NO_HOURS(column=question.hours_columns[0])] = np.isnan(shares)
     if question.scale == AmountScale.PERCENT:
-        reasons[Code.NOT_POSITIVE(column=name)] = amounts <= 0
+        reasons[NoteTemplate.NOT_POSITIVE(column=name)] = amounts <= 0
     gone, left_out = np.any(list(left_out.values()), axis=0), dict(left_out)
     for reason, rows in reasons.items():
         left_out[reason], gone = rows & ~gone, gone | rows
@@ -144,7 +146,7 @@ def read_amount(
             say("“{name}” holds numbers too large to be amounts. Read them as not known, with {--missing}.", name=name)
         )
     shown = 100 if columns[name].is_percentage else 1
-    outcome = _standardised(amounts, counts * ~gone, question, unit_symbol_of(columns, name), shown)
+    outcome = _standardised(amounts, counts * ~gone, question, currency_or_percent_sign_of(columns, name), shown)
     return replace(
         outcome,
         measure=replace(outcome.measure, has_common_unit=not currencies_and_bases_without_factors(columns, question)),
@@ -152,6 +154,6 @@ def read_amount(
 
 
 def amount_notes(columns: Columns, question: Question) -> list[Note]:
-    notes = [Code.BLANK_PART(column=name) for name in question.plus if (columns[name].codes < 0).any()]
-    notes += [Code.NO_FACTORS(column=name) for name in currencies_and_bases_without_factors(columns, question)]
+    notes = [NoteTemplate.BLANK_PART(column=name) for name in question.plus if (columns[name].codes < 0).any()]
+    notes += [NoteTemplate.NO_FACTORS(column=name) for name in currencies_and_bases_without_factors(columns, question)]
     return notes + [note for name in question.amount_columns[1:] for note in columns[name].notes]

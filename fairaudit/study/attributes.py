@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.compact import compact_array
+from fairaudit.core.compact_arrays import compact_array
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import quoted_list, say
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import ColumnKind
@@ -31,33 +31,33 @@ class SensitiveAttribute:
     labels: tuple[str, ...]
     is_banded: bool
 
-    def find_code(self, value: str) -> int | None:
+    def find_value_code(self, value: str) -> int | None:
         if value == BLANK and BLANK in self.labels:
             return self.labels.index(BLANK)
         if not self.is_banded:
-            return self.column.find_code(value)
+            return self.column.find_value_code(value)
         labels = [normalise_text(label) for label in self.labels]
         return labels.index(normalise_text(value)) if normalise_text(value) in labels else None
 
 
-def _holds_quantities_not_codes(column: Column) -> bool:
-    return len(column.numbers) > _MOST_CODES and not hints.names_numeric_codes(column.name)
+def _numbers_are_quantities_not_category_codes(column: Column) -> bool:
+    return len(column.numbers) > _MOST_CODES and not hints.heading_suggests_numeric_codes(column.name)
 
 
-def _codes_named_in_classes(column: Column, question: Question) -> set[int | None]:
+def _value_codes_user_assigned_to_classes(column: Column, question: Question) -> set[int | None]:
     """Return the codes of the column's values that the user put into the protected or the reference class."""
     parts = [part for entry in (*question.protected, *question.reference) for part in entry.split(JOINER)]
-    return {column.find_code(text) for part in parts for text in (part, part.partition("=")[2]) if text}
+    return {column.find_value_code(text) for part in parts for text in (part, part.partition("=")[2]) if text}
 
 
 def declined_to_say_values(column: Column, question: Question) -> list[str]:
     """Return the answers such as “declined to say”, which count as unknown unless the user names or confirms them."""
-    found = [word for word in column.text_values[:MOST_CATEGORIES] if hints.means_not_stated(word)]
-    named = _codes_named_in_classes(column, question) if found else ()
+    found = [word for word in column.text_values[:MOST_CATEGORIES] if hints.label_means_not_stated(word)]
+    named = _value_codes_user_assigned_to_classes(column, question) if found else ()
     return [
         word
         for word in found
-        if column.find_code(word) not in named and not question.is_value_confirmed_as_written(column.name, word)
+        if column.find_value_code(word) not in named and not question.user_confirmed_value_is_correct(column.name, word)
     ]
 
 
@@ -65,8 +65,8 @@ def any_column_has_value(entry: str, columns: Iterable[Column]) -> bool:
     """Return whether any of the columns has a value, which may be written with its column, as in “race=Other”."""
     name, _, value = entry.partition("=")
     return any(
-        one.find_code(entry) is not None
-        or (normalise_text(name) == normalise_text(one.name) and one.find_code(value) is not None)
+        one.find_value_code(entry) is not None
+        or (normalise_text(name) == normalise_text(one.name) and one.find_value_code(value) is not None)
         for one in columns
     )
 
@@ -75,16 +75,18 @@ def _check_not_birth_dates(columns: Columns, column: Column, question: Question)
     edges = question.bins.get(column.name, ())
     born = column.kind == ColumnKind.DATE or (len(column.numbers) and 1900 <= np.median(column.numbers) <= 2020)
     for_ages = any(edge.isdecimal() and int(edge) < 130 for edge in edges)
-    if (born and for_ages) or (column.kind == ColumnKind.DATE and not edges and _holds_quantities_not_codes(column)):
+    if (born and for_ages) or (
+        column.kind == ColumnKind.DATE and not edges and _numbers_are_quantities_not_category_codes(column)
+    ):
         dated = columns.other_date_columns(column.name)
-        bins = question.option_extended_with("bins", {column.name: list(edges)}) if edges else {}
+        bins = question.option_with_values_added("bins", {column.name: list(edges)}) if edges else {}
         raise InputError(
             say(
                 "“{column}” holds dates or years, not ages. If they are of birth, say with {--age-at} when the "
                 "ages are to be taken: at another column's date, or at a date such as 2024-12-31.",
                 column=column.name,
             ),
-            remedies=[question.option_extended_with("age_at", {column.name: name}) | bins for name in dated[:4]],
+            remedies=[question.option_with_values_added("age_at", {column.name: name}) | bins for name in dated[:4]],
         )
 
 
@@ -92,7 +94,7 @@ def read_attributes(columns: Columns, question: Question) -> list[SensitiveAttri
     """Return each sensitive column of the question as categories or bands."""
     attributes = []
     for name in question.sensitive:
-        column = columns.require_usable(name)
+        column = columns.usable_column_or_raise(name)
         _check_not_birth_dates(columns, column, question)
         unknown = column.rows_with_values(
             [*question.unknown_values_of(name), *declined_to_say_values(column, question)]
@@ -104,7 +106,7 @@ def read_attributes(columns: Columns, question: Question) -> list[SensitiveAttri
             codes = np.r_[band, np.full(len(column.text_values) + 1, -1)][column.codes]
         elif column.is_tick_box:
             codes, labels = np.where(column.codes < 0, 1, 0), [column.label(0), BLANK]
-        elif _holds_quantities_not_codes(column) and not (question.protected or question.reference):
+        elif _numbers_are_quantities_not_category_codes(column) and not (question.protected or question.reference):
             raise InputError(
                 say(
                     "The sensitive column “{name}” has {count} different numbers. Give it a cut-off with "

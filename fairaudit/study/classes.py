@@ -8,18 +8,18 @@ from functools import cached_property
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, one_row_position_per_rank, rank_distinct_rows
-from fairaudit.core.compact import compact_array
+from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows, representative_row_of_each_rank
+from fairaudit.core.compact_arrays import compact_array
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import join_sentences, quoted_list, say
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
 from fairaudit.study.attributes import SensitiveAttribute, check_category_count
-from fairaudit.study.labels import CategoryLabel, PooledLabel
+from fairaudit.study.labels import CategoryLabel, LabelOfSeveralCategories
 
 
-class ClassSide(StrEnum):
+class ClassMembership(StrEnum):
     """Whether a category is in the protected class, in the reference class, or otherwise."""
 
     PROTECTED = "protected"
@@ -35,7 +35,7 @@ class Category:
 
     conditions: Mapping[str, str]
     value_combinations: Ints  # the combinations that it covers
-    side: ClassSide = ClassSide.NEITHER
+    side: ClassMembership = ClassMembership.NEITHER
     needs_column_names: bool = (
         False  # whether its values need their columns' names, as “Yes” does where two columns have it
     )
@@ -51,7 +51,7 @@ class Category:
 
 
 @dataclass(frozen=True, eq=False)
-class Classes:
+class ClassAssignment:
     """The assignment of each combination of the sensitive columns' values to the protected class, the reference or
     neither.
     """
@@ -62,14 +62,16 @@ class Classes:
     class_by_value_combination: np.ndarray  # per cell
 
     @staticmethod
-    def of(attributes: Sequence[SensitiveAttribute], decided: Ints, min_count: int = 2) -> "Classes":
+    def from_sensitive_columns(
+        attributes: Sequence[SensitiveAttribute], decided: Ints, min_count: int = 2
+    ) -> "ClassAssignment":
         """Return the combinations of sensitive values that occur in the `decided` rows, not yet assigned to a class."""
         codes = np.column_stack([attribute.codes for attribute in attributes])
         known = decided[(codes[decided] >= 0).all(axis=1)]
         ranks = rank_distinct_rows(codes[known].T, len(known))
         cell = np.full(len(codes), -1, np.int32)
         cell[known] = ranks
-        values = codes[known[one_row_position_per_rank(ranks)]]
+        values = codes[known[representative_row_of_each_rank(ranks)]]
         names = [attribute.column.name for attribute in attributes]
         check_category_count(len(values), names)
         if len(values) < min_count:
@@ -81,12 +83,22 @@ class Classes:
             )
             hint = say("Blanks and answers such as “not stated” count as unknown.")
             raise InputError(join_sentences(why, hint if (codes[decided] < 0).any() else None))
-        return Classes(tuple(attributes), compact_array(cell), values, np.full(len(values), ClassSide.NEITHER, object))
+        return ClassAssignment(
+            tuple(attributes), compact_array(cell), values, np.full(len(values), ClassMembership.NEITHER, object)
+        )
 
-    def class_of_value_combinations(self, cells: Ints) -> ClassSide:
-        """Return the class that some cells are in, or `ClassSide.MIXED` if they are in several."""
+    def class_of_value_combinations(self, cells: Ints) -> ClassMembership:
+        """Return the class (protected or reference) of some combinations of sensitive values, or
+        `ClassMembership.MIXED` if they differ.
+        """
         sides = set(self.class_by_value_combination[cells])
-        return ClassSide(sides.pop()) if len(sides) == 1 else ClassSide.MIXED if sides else ClassSide.NEITHER
+        return (
+            ClassMembership(sides.pop())
+            if len(sides) == 1
+            else ClassMembership.MIXED
+            if sides
+            else ClassMembership.NEITHER
+        )
 
     def category(self, codes: Mapping[int, int]) -> Category:
         """Return the category that has the given value codes, which are keyed by the index of their
@@ -101,15 +113,15 @@ class Classes:
             conditions,
             cells,
             self.class_of_value_combinations(cells),
-            not self._shared_labels.isdisjoint(conditions.values()),
+            not self._labels_used_by_several_columns.isdisjoint(conditions.values()),
         )
 
     @cached_property
-    def _shared_labels(self) -> set[str]:
+    def _labels_used_by_several_columns(self) -> set[str]:
         uses = Counter(label for attribute in self.sensitive_attributes for label in set(attribute.labels))
         return {label for label, times in uses.items() if times > 1}
 
-    def category_per_combination(self) -> list[Category]:
+    def category_for_each_value_combination(self) -> list[Category]:
         return [self.category(dict(enumerate(values))) for values in self.codes_by_value_combination]
 
     def categories(self) -> list[Category]:
@@ -119,9 +131,9 @@ class Classes:
             for a, codes in enumerate(self.codes_by_value_combination.T)
             for code in np.unique(codes)
         ]
-        return single + (self.category_per_combination() if len(self.sensitive_attributes) > 1 else [])
+        return single + (self.category_for_each_value_combination() if len(self.sensitive_attributes) > 1 else [])
 
-    def as_category(self, side: ClassSide) -> Category:
+    def whole_class_as_category(self, side: ClassMembership) -> Category:
         """Return the protected or the reference class as one category, under its shortest description."""
         cells = np.flatnonzero(self.class_by_value_combination == side)
         for category in self.categories():
@@ -135,22 +147,26 @@ class Classes:
         rest = [c for c in self.categories() if np.array_equal(c.value_combinations, others)] if len(parts) > 2 else []
         names = {name for c in (rest[:1] or parts) for name in c.conditions}
         key = JOINER.join(a.column.name for a in self.sensitive_attributes if a.column.name in names)
-        label = PooledLabel.all_but(rest[0].label) if rest else PooledLabel.any_of([c.label for c in parts])
+        label = (
+            LabelOfSeveralCategories.everyone_except(rest[0].label)
+            if rest
+            else LabelOfSeveralCategories.any_of([c.label for c in parts])
+        )
         return Category({key: label}, cells, side)
 
     def _code_of(self, text: str) -> dict[int, int]:
-        """Read `Black` or `race=Black` as a code of one attribute."""
+        """Return the sensitive column and the value code that a text such as “Black” or “race=Black” names."""
         found = {
             a: code
             for a, attribute in enumerate(self.sensitive_attributes)
-            if (code := attribute.find_code(text)) is not None
+            if (code := attribute.find_value_code(text)) is not None
         }
         name, _, value = text.partition("=")
         for a, attribute in enumerate(self.sensitive_attributes):
             if (
                 not found
                 and normalise_text(name) == normalise_text(attribute.column.name)
-                and (code := attribute.find_code(value)) is not None
+                and (code := attribute.find_value_code(value)) is not None
             ):
                 return {a: code}
         return found
@@ -190,12 +206,12 @@ class Classes:
             )
         return found
 
-    def columns_named_in(self, texts: Sequence[str]) -> tuple[str, ...]:
+    def sensitive_columns_mentioned_in(self, texts: Sequence[str]) -> tuple[str, ...]:
         """Return the sensitive columns whose values the texts name."""
         places = sorted({place for text in texts for place in self._codes(text)})
         return tuple(self.sensitive_attributes[place].column.name for place in places)
 
-    def names_one_category(self, text: str) -> bool:
+    def text_names_exactly_one_category(self, text: str) -> bool:
         """Return whether the text names exactly one category."""
         try:
             self._codes(text)
@@ -209,13 +225,13 @@ class Classes:
         ranks = rank_distinct_rows(
             np.vstack([self.codes_by_value_combination, codes]).T + 1, len(self.codes_by_value_combination) + len(rows)
         )
-        sides = np.full(ranks.max() + 1, ClassSide.NEITHER, object)
+        sides = np.full(ranks.max() + 1, ClassMembership.NEITHER, object)
         sides[ranks[: len(self.codes_by_value_combination)]] = self.class_by_value_combination
         return np.where(
-            (codes < 0).any(axis=1), ClassSide.UNKNOWN, sides[ranks[len(self.codes_by_value_combination) :]]
+            (codes < 0).any(axis=1), ClassMembership.UNKNOWN, sides[ranks[len(self.codes_by_value_combination) :]]
         )
 
-    def value_combinations_named_by(self, texts: Sequence[str]) -> Bools:
+    def mask_of_combinations_in_named_categories(self, texts: Sequence[str]) -> Bools:
         """Return a mask of the combinations of sensitive values that belong to any of the categories which the texts
         name.
         """
@@ -224,24 +240,23 @@ class Classes:
             chosen[self.category(self._codes(text)).value_combinations] = True
         return chosen
 
-    def with_everybody_protected(self) -> "Classes":
+    def with_everybody_protected(self) -> "ClassAssignment":
         """Return the classes with everybody marked as protected, for comparing the table's people with an outside
         population.
         """
         return replace(
-            self, class_by_value_combination=np.full(len(self.codes_by_value_combination), ClassSide.PROTECTED, object)
+            self,
+            class_by_value_combination=np.full(len(self.codes_by_value_combination), ClassMembership.PROTECTED, object),
         )
 
-    def with_classes_assigned(self, question: Question, counts: Ints) -> "Classes":
+    def with_classes_assigned(self, question: Question, counts: Ints) -> "ClassAssignment":
         """Return the classes with each combination of sensitive values marked as protected or reference, as the
         question says.
 
         `counts` has the people in each table row.
         """
-        protected, reference = (
-            self.value_combinations_named_by(question.protected),
-            self.value_combinations_named_by(question.reference),
-        )
+        protected = self.mask_of_combinations_in_named_categories(question.protected)
+        reference = self.mask_of_combinations_in_named_categories(question.reference)
         if not question.protected and not question.reference:
             reference[np.bincount(self.value_combination_of_row + 1, counts)[1:].argmax()] = True
         if not question.protected:
@@ -249,22 +264,26 @@ class Classes:
         elif not question.reference:
             reference = ~protected
         if (both := protected & reference).any():
-            labels = quoted_list(category.label for category in np.array(self.category_per_combination())[both])
+            labels = quoted_list(
+                category.label for category in np.array(self.category_for_each_value_combination())[both]
+            )
             raise InputError(
                 say("{labels} is in both the protected and the reference class. Take it out of one.", labels=labels)
             )
         classes = {
-            ClassSide.PROTECTED: (protected, question.protected),
-            ClassSide.REFERENCE: (reference, question.reference),
+            ClassMembership.PROTECTED: (protected, question.protected),
+            ClassMembership.REFERENCE: (reference, question.reference),
         }
         for side, (cells, named) in classes.items():
             if not cells.any():
                 without = say("no row of {named} has an outcome", named=quoted_list(named))
                 why = without if named else say("the other class holds every category")
-                if side == ClassSide.PROTECTED:
+                if side == ClassMembership.PROTECTED:
                     raise InputError(say("The protected class is empty: {why}. Choose other categories.", why=why))
                 raise InputError(say("The reference class is empty: {why}. Choose other categories.", why=why))
-        sides = np.select([protected, reference], [ClassSide.PROTECTED, ClassSide.REFERENCE], ClassSide.NEITHER)
+        sides = np.select(
+            [protected, reference], [ClassMembership.PROTECTED, ClassMembership.REFERENCE], ClassMembership.NEITHER
+        )
         return replace(self, class_by_value_combination=sides.astype(object))
 
 

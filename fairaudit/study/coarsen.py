@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints, weighted_median
-from fairaudit.core.compact import CodedArray, DiskBackedResult, narrow_codes
+from fairaudit.core.compact_arrays import DictionaryEncodedArray, DiskBackedResult, downcast_integer_codes
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Label, Verbatim, join_with_or, say, say_count
+from fairaudit.core.messages import TranslatableLabel, UntranslatedText, join_with_or, say, say_singular_or_plural
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.labels import BandLabel
 from fairaudit.tables.meaning.column import Column
@@ -65,17 +65,17 @@ class ContextVariable(DiskBackedResult):
         """Return each row's numeric value, or None for a column of categories."""
         return None if self.number_by_code is None else self.number_by_code[self.value_codes]
 
-    def non_numeric_coded_array(self) -> CodedArray:
+    def encoded_non_numeric_values(self) -> DictionaryEncodedArray:
         """Return codes for the non-numeric values: every number is 0, and each word or blank has a code of its own."""
         codes = np.arange(int(self.value_codes.max()) + 1)
         if self.number_by_code is None:
-            return CodedArray(self.value_codes, codes)
+            return DictionaryEncodedArray(self.value_codes, codes)
         present = np.bincount(self.value_codes) > 0
-        return CodedArray(self.value_codes, np.cumsum(np.isnan(self.number_by_code[codes]) & present))
+        return DictionaryEncodedArray(self.value_codes, np.cumsum(np.isnan(self.number_by_code[codes]) & present))
 
     def non_numeric_codes(self) -> Ints:
         """Return each entry's code as a non-numeric value, with 0 for every number."""
-        return self.non_numeric_coded_array()[:]
+        return self.encoded_non_numeric_values()[:]
 
 
 def _roundest_number_between(low: float, high: float, target: float) -> float:
@@ -115,7 +115,7 @@ def quantile_edges(numbers: Floats, counts: Ints) -> list[float]:
     return sorted(edges)
 
 
-def _cutoffs_around(column: Column, span: WrittenRange, inclusive_above: bool = True) -> list[float]:
+def _cutoffs_just_outside_range(column: Column, span: WrittenRange, inclusive_above: bool = True) -> list[float]:
     """Return the valid cut-offs just below and just above a range of values such as “30-39”."""
     spans = [column.range_texts[n][1] if n in column.range_texts else WrittenRange(n, n) for n in column.numbers]
     place = spans.index(span)
@@ -131,8 +131,8 @@ def check_cutoff_splits_no_range(
 
     `options_for_cutoff` turns a valid cut-off into the options that would use it.
     """
-    if inside := column.range_split_by_cutoff(pay_cut, inclusive_above):
-        ends = list(map(column.format_number, _cutoffs_around(column, inside[1], inclusive_above)))
+    if inside := column.written_range_containing_cutoff(pay_cut, inclusive_above):
+        ends = list(map(column.format_number, _cutoffs_just_outside_range(column, inside[1], inclusive_above)))
         raise InputError(
             say(
                 "The cut-off {cut} falls inside the range “{value}” of “{column}”, so nobody can tell on which "
@@ -146,7 +146,7 @@ def check_cutoff_splits_no_range(
         )
 
 
-def _edges_moved_to_range_ends(column: Column, edges: Iterable[float]) -> list[float]:
+def _bin_edges_moved_outside_written_ranges(column: Column, edges: Iterable[float]) -> list[float]:
     """Return equivalent bin edges, moved so that none falls inside a range such as “30-39”."""
     firsts = column.numbers[np.searchsorted(column.numbers, list(edges))]
     return sorted(
@@ -196,20 +196,21 @@ def _band_label(column: Column, low: float, high: float, are_integers: bool) -> 
     if np.isinf(low) and np.isinf(high):
         return BandLabel.from_message(say("any number"))
     if np.isinf(low):
-        end = Verbatim(column.format_number(high))
+        end = UntranslatedText(column.format_number(high))
         return BandLabel.from_message(
             say("before {end}", end=end) if column.kind == ColumnKind.DATE else say("under {end}", end=end)
         )
     if np.isinf(high):
-        start = Verbatim(column.format_number(low))
+        start = UntranslatedText(column.format_number(low))
         is_date = column.kind == ColumnKind.DATE
         return BandLabel.from_message(
             say("from {start}", start=start) if is_date else say("{start} and over", start=start), start
         )
     if are_integers:
-        start, end = Verbatim(column.format_number(np.ceil(low))), Verbatim(column.format_number(np.ceil(high) - 1))
+        start = UntranslatedText(column.format_number(np.ceil(low)))
+        end = UntranslatedText(column.format_number(np.ceil(high) - 1))
         return BandLabel.from_message(say("{low} to {high}", low=start, high=end))
-    start, end = Verbatim(column.format_number(low)), Verbatim(column.format_number(high))
+    start, end = UntranslatedText(column.format_number(low)), UntranslatedText(column.format_number(high))
     return BandLabel.from_message(say("{low} to under {high}", low=start, high=end))
 
 
@@ -241,7 +242,11 @@ def _codes_occurring_in_rows(column: Column, rows: Ints) -> tuple[Ints, Ints, in
     codes = column.stored_codes[rows]
     codes[codes < 0] = column.distinct_count
     held = np.bincount(codes, minlength=column.distinct_count + 1) > 0
-    return np.flatnonzero(held), narrow_codes(np.cumsum(held) - 1)[codes], int(held[: len(column.numbers)].sum())
+    return (
+        np.flatnonzero(held),
+        downcast_integer_codes(np.cumsum(held) - 1)[codes],
+        int(held[: len(column.numbers)].sum()),
+    )
 
 
 def range_without_outliers(numbers: Floats, counts: Ints) -> tuple[float, float]:
@@ -271,7 +276,7 @@ def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] |
     counts = np.bincount(codes, people).astype(np.int64)
     numbers = column.numbers[present[:numeric]]
     cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else user_bin_edges(column, edges)
-    cuts = _edges_moved_to_range_ends(column, cuts) if column.range_texts and edges is None else cuts
+    cuts = _bin_edges_moved_outside_written_ranges(column, cuts) if column.range_texts and edges is None else cuts
     common = present[numeric:][_common_values(counts[numeric:], int(counts.sum()))]
     return Binning(
         tuple(cuts), frozenset(_normalised_text_keys(column, common)), range_without_outliers(numbers, counts[:numeric])
@@ -287,7 +292,9 @@ def coarsen(column: Column, rows: Ints, binning: Binning) -> ContextVariable:
     word_bin[common] = len(labels) + np.arange(len(common))
     labels += [column.label(-1 if code == column.distinct_count else code) for code in present[numeric:][common]]
     if merged := len(word_bin) - len(common):
-        labels.append(Label.of(say_count("({count} rare value)", "({count} rare values)", merged)))
+        labels.append(
+            TranslatableLabel.from_text(say_singular_or_plural("({count} rare value)", "({count} rare values)", merged))
+        )
     values = np.r_[column.numbers[present[:numeric]], np.full(len(word_bin), np.nan)]
     bins = np.concatenate([band, word_bin]).astype(np.uint8)[codes]
     return ContextVariable(

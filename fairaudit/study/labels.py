@@ -7,26 +7,26 @@ from functools import reduce
 from fairaudit.core.messages import (
     ColumnHeading,
     CompoundLabel,
-    Label,
-    Voice,
-    Words,
+    MessageRenderer,
+    TranslatableLabel,
+    TranslatableText,
     column_value_as_message_part,
     join_with_separator,
     say,
-    say_count,
+    say_singular_or_plural,
 )
 from fairaudit.spec.declaration import JOINER
 
 _MOST_NAMED = 5  # categories, in the label of a class
 
 
-class BandLabel(Label):
+class BandLabel(TranslatableLabel):
     """The label of a range of a column's numbers or dates, such as “under 40”."""
 
-    open_ended_start: Words | None  # where it starts, if it has no end
+    open_ended_start: TranslatableText | None  # where it starts, if it has no end
 
     @staticmethod
-    def from_message(words: Words, onward_from: Words | None = None) -> "BandLabel":
+    def from_message(words: TranslatableText, onward_from: TranslatableText | None = None) -> "BandLabel":
         """Return a band's label whose string value is the English text of the given message."""
         band = BandLabel(words)
         band._translatable_form, band.open_ended_start = words, onward_from
@@ -49,54 +49,54 @@ class CategoryLabel(CompoundLabel):
         return label
 
     @property
-    def translatable_form(self) -> Words:
+    def translatable_form(self) -> TranslatableText:
         values = {column: column_value_as_message_part(value, column) for column, value in self.conditions.items()}
         qualified = [join_with_separator("=", [ColumnHeading(column), value]) for column, value in values.items()]
         parts = qualified if self.includes_column_names else list(values.values())
         return parts[0] if len(parts) == 1 else join_with_separator(JOINER, parts)
 
 
-class PooledLabel(CompoundLabel):
+class LabelOfSeveralCategories(CompoundLabel):
     """The label of a class of several categories: any of its `parts`, or else everybody outside them."""
 
     pooled_labels: Sequence[str]
     is_everybody_else: bool
 
     @staticmethod
-    def any_of(parts: Sequence[str]) -> "PooledLabel":
+    def any_of(parts: Sequence[str]) -> "LabelOfSeveralCategories":
         """Return the label of these categories together."""
         named = [column_value_as_message_part(part) for part in parts[:_MOST_NAMED]]
         if (more := len(parts) - _MOST_NAMED) > 0:
-            named.append(say_count("{count} more", "{count} more", more))
+            named.append(say_singular_or_plural("{count} more", "{count} more", more))
         words = reduce(lambda some, other: say("{some} or {other}", some=some, other=other), named)
-        return PooledLabel._from_parts(words, parts, is_the_rest=False)
+        return LabelOfSeveralCategories._from_parts(words, parts, is_the_rest=False)
 
     @staticmethod
-    def all_but(part: str) -> "PooledLabel":
+    def everyone_except(part: str) -> "LabelOfSeveralCategories":
         """Return the label of everybody outside one category."""
-        return PooledLabel._from_parts(say("not {category}", category=part), [part], is_the_rest=True)
+        return LabelOfSeveralCategories._from_parts(say("not {category}", category=part), [part], is_the_rest=True)
 
     @staticmethod
-    def _from_parts(words: Words, parts: Sequence[str], is_the_rest: bool) -> "PooledLabel":
-        label = PooledLabel(words)
+    def _from_parts(words: TranslatableText, parts: Sequence[str], is_the_rest: bool) -> "LabelOfSeveralCategories":
+        label = LabelOfSeveralCategories(words)
         label._translatable_form, label.pooled_labels, label.is_everybody_else = words, parts, is_the_rest
         return label
 
 
 @dataclass(frozen=True)
-class Condition(Words):
+class Condition(TranslatableText):
     """A column and its value, as in “site = North”. The user's label for that value can stand for both."""
 
-    column: Words
-    value: Words
+    column: TranslatableText
+    value: TranslatableText
 
-    def render(self, voice: Voice) -> str:
+    def render(self, voice: MessageRenderer) -> str:
         return f"{voice(self.column)} = {voice(self.value)}"
 
-    def children(self) -> tuple[Words, ...]:
+    def children(self) -> tuple[TranslatableText, ...]:
         return self.column, self.value
 
-    def with_children(self, parts: tuple[Words, ...]) -> Words:
+    def with_children(self, parts: tuple[TranslatableText, ...]) -> TranslatableText:
         return Condition(*parts)
 
 
@@ -106,8 +106,8 @@ class GroupLabel(CompoundLabel):
     conditions: Mapping[str, str]
 
     @property
-    def translatable_form(self) -> Words:
-        parts: list[Words] = [
+    def translatable_form(self) -> TranslatableText:
+        parts: list[TranslatableText] = [
             Condition(ColumnHeading(column), column_value_as_message_part(value, column))
             for column, value in self.conditions.items()
         ]

@@ -10,11 +10,11 @@ from scipy.special import logit
 
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
 from fairaudit.models.features import Features
-from fairaudit.models.means import expected_values
 from fairaudit.models.separation import features_determine_target
-from fairaudit.models.stack import MIN_PROBABILITY, StackedClassifier
-from fairaudit.study.design import SamplingDesign
-from fairaudit.study.measure import Measure
+from fairaudit.models.stacked_classifier import MIN_PROBABILITY, StackedClassifier
+from fairaudit.models.stacked_regression import expected_values
+from fairaudit.study.outcome_scale import OutcomeScale
+from fairaudit.study.sampling_design import SamplingDesign
 
 _TOLERATED_PAY_GAP = 0.05  # the gap in pay from which the EU and Switzerland ask for action
 _SMALL_EFFECT_SIZE = 0.2  # standard deviations: by convention, a small effect
@@ -26,7 +26,7 @@ class Outcome(ABC):
     """The outcome of each row or entry. A higher value is always the better one."""
 
     values: Outcomes
-    measure: Measure = field(default_factory=Measure)
+    measure: OutcomeScale = field(default_factory=OutcomeScale)
     largest_possible_gap: ClassVar[float]  # no gap can be further from zero
 
     def __getitem__(self, rows: Rows) -> Self:
@@ -68,11 +68,13 @@ class Outcome(ABC):
         """Return p(x): each entry's expected value given the context variables, predicted out of fold."""
 
     @abstractmethod
-    def variance_lost_to_fitting(self, people: int) -> float:
+    def variance_understated_by_overfitting(self, people: int) -> float:
         """Return the share of variance that the sandwich estimator misses when the models learn from few rows."""
 
     @abstractmethod
-    def is_determined_by(self, features: Features, design: SamplingDesign, expected_values: Floats) -> bool:
+    def is_fully_determined_by_context(
+        self, features: Features, design: SamplingDesign, expected_values: Floats
+    ) -> bool:
         """Return whether the context variables determine the outcome completely."""
 
     @abstractmethod
@@ -81,12 +83,15 @@ class Outcome(ABC):
 
     @abstractmethod
     def inverse_link_derivative(self, expected_values: Floats) -> Floats:
-        """Return the mean's derivative by the linear predictor. After `response_and_offset`, it is the variance."""
+        """Return the derivative of the mean with respect to the linear predictor.
+
+        On the scale of `response_and_offset`, this equals the variance.
+        """
 
     @abstractmethod
     def response_and_offset(self, expected_values: Floats | None, design: SamplingDesign) -> tuple[Self, Floats]:
-        """Return the outcome and offset for a regression net of `expected_values`, scaled so that likelihood ratios are
-        χ².
+        """Return the response and the offset for a regression that takes `expected_values` as its baseline, scaled so
+        that likelihood ratios follow χ².
         """
 
     @abstractmethod
@@ -96,7 +101,7 @@ class Outcome(ABC):
     @abstractmethod
     def inverse_link(self, score: Floats) -> Floats: ...
 
-    def clipped_for_link(self, expected_values: Floats) -> Floats:
+    def clip_to_domain_of_link(self, expected_values: Floats) -> Floats:
         """Return expected values clipped to where the link function is finite."""
         return expected_values
 
@@ -111,7 +116,7 @@ class Outcome(ABC):
         """
 
     @abstractmethod
-    def outcome_values_with_shares(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+    def individual_outcomes_with_frequencies(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         """Return the individual outcomes that make up some entries' means, each with the share of the entry's people
         who had it.
         """
@@ -135,14 +140,16 @@ class BinaryOutcome(Outcome):
         self, features: Features, design: SamplingDesign, folds: Sequence[Split], seed: int
     ) -> Floats:
         if self.values.all() or not self.values.any():
-            return self.clipped_for_link(self.values.astype(float))
+            return self.clip_to_domain_of_link(self.values.astype(float))
         stack = StackedClassifier(folds, seed, "Learning how the context bears on the outcome")
         return stack.fit(features, self.is_favourable, design.weights).out_of_fold_
 
-    def variance_lost_to_fitting(self, people: int) -> float:
+    def variance_understated_by_overfitting(self, people: int) -> float:
         return 45 / (45 + people)
 
-    def is_determined_by(self, features: Features, design: SamplingDesign, expected_values: Floats) -> bool:
+    def is_fully_determined_by_context(
+        self, features: Features, design: SamplingDesign, expected_values: Floats
+    ) -> bool:
         return features_determine_target(features, expected_values, self.is_favourable, design.weights)
 
     def variance(self, expected_values: Floats) -> Floats:
@@ -160,7 +167,7 @@ class BinaryOutcome(Outcome):
     def inverse_link(self, score: Floats) -> Floats:
         return 1 / (1 + np.exp(-np.maximum(score, -80)))  # several times quicker than `expit`
 
-    def clipped_for_link(self, expected_values: Floats) -> Floats:
+    def clip_to_domain_of_link(self, expected_values: Floats) -> Floats:
         return np.clip(expected_values, MIN_PROBABILITY, 1 - MIN_PROBABILITY)
 
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
@@ -174,7 +181,7 @@ class BinaryOutcome(Outcome):
             )
         return rng.binomial(design.people_per_entry, expected_values) / design.people_per_entry
 
-    def outcome_values_with_shares(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+    def individual_outcomes_with_frequencies(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         if means.dtype == bool:
             return [(means, 1.0)]
         shares = means.astype(float)
@@ -212,13 +219,15 @@ class AmountOutcome(Outcome):
     ) -> Floats:
         return expected_values(features, self.values.astype(float), design.weights, folds, seed)
 
-    def variance_lost_to_fitting(self, people: int) -> float:
+    def variance_understated_by_overfitting(self, people: int) -> float:
         """Return the share of variance that the sandwich estimator misses through overfitting, which is larger for
         amounts.
         """
         return min(350 / (350 + people), 0.27)
 
-    def is_determined_by(self, features: Features, design: SamplingDesign, expected_values: Floats) -> bool:
+    def is_fully_determined_by_context(
+        self, features: Features, design: SamplingDesign, expected_values: Floats
+    ) -> bool:
         return design.weighted_mean((self.values - expected_values) ** 2) < _DETERMINED_VARIANCE
 
     def variance(self, expected_values: Floats) -> Floats:
@@ -254,7 +263,7 @@ class AmountOutcome(Outcome):
         places = (np.cumsum(sizes) - sizes)[band] + (draws * sizes[band]).astype(int)
         return expected_values + residuals[np.lexsort((residuals, band))[places]] / np.sqrt(design.people_per_entry)
 
-    def outcome_values_with_shares(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+    def individual_outcomes_with_frequencies(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         return [(means, 1.0)]
 
 

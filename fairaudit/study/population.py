@@ -8,25 +8,30 @@ from typing import Any
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, rank_distinct_rows
-from fairaudit.core.cell import RowCensus
-from fairaudit.core.compact import DiskBackedResult, compact_array, take_rows
+from fairaudit.core.compact_arrays import DiskBackedResult, compact_array, take_rows
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_CONTEXT, MOST_SEARCHED_COLUMNS
 from fairaudit.core.messages import say
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.notes import Note, NoteTemplate
+from fairaudit.core.published_cells import RowToPeopleIndex
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.question import Question
 from fairaudit.spec.shape import TableShape
 from fairaudit.study.amounts import amount_notes, with_default_scale
 from fairaudit.study.attributes import any_column_has_value, declined_to_say_values, read_attributes
-from fairaudit.study.classes import Category, Classes, ClassSide
-from fairaudit.study.design import SamplingDesign
-from fairaudit.study.driven import is_decided_by_score, outcome_is_a_score
-from fairaudit.study.layouts import layout_of
+from fairaudit.study.classes import Category, ClassAssignment, ClassMembership
+from fairaudit.study.context_screening import (
+    WIDE_TABLE_CONTEXT_SIZE,
+    SampleForScreeningColumns,
+    columns_unsuitable_as_context,
+    holds_pay,
+    sorted_by_association,
+)
+from fairaudit.study.duplicate_rows import find_repeats
+from fairaudit.study.layouts import recognise_table_format
 from fairaudit.study.outcome import AmountOutcome, Outcome
-from fairaudit.study.progress import StageProgress
+from fairaudit.study.population_shares import population_shares_by_row
 from fairaudit.study.ratings import rating_cutoffs_of, with_default_rating_threshold
-from fairaudit.study.repeats import find_repeats
 from fairaudit.study.rows import (
     filtered_rows,
     head_count_of_rows,
@@ -44,17 +49,12 @@ from fairaudit.study.sampling import (
     person_column,
     sampling_weights,
 )
-from fairaudit.study.screen import (
-    WIDE_TABLE_CONTEXT_SIZE,
-    ContextCheckSample,
-    columns_unsuitable_as_context,
-    holds_pay,
-    sorted_by_association,
-)
-from fairaudit.study.shares import population_shares_by_row
-from fairaudit.study.siblings import sibling_tick_columns, ticked_rows
+from fairaudit.study.sampling_design import SamplingDesign
+from fairaudit.study.score_driven_decisions import column_is_decision_derived_from_score, outcome_is_a_score
+from fairaudit.study.stage_progress import StageProgress
 from fairaudit.study.stages import check_every_value_has_a_stage, read_stage_progress
-from fairaudit.study.timing import ColumnTiming
+from fairaudit.study.tick_boxes import sibling_tick_columns, ticked_rows
+from fairaudit.study.timing import WhenColumnsBecomeKnown
 from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
@@ -65,7 +65,7 @@ _MAX_DECISION_VALUES = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Population(DiskBackedResult):
+class AuditedRows(DiskBackedResult):
     """The audited rows of a table, with each row's outcome, class, head count and weight, and those left out.
 
     A *row* here is a position in `columns.table`, the filtered table.
@@ -83,7 +83,7 @@ class Population(DiskBackedResult):
     outcome: Outcome  # per row
     cutoff: float | None
     true_outcomes: Ints | None  # per row
-    classes: Classes
+    classes: ClassAssignment
     decided_rows: Ints  # the rows that have people and an outcome
     blank_outcome_rows: Ints  # the rows that have people and a blank for an outcome
     compared_rows: Ints  # those of them that are in either class
@@ -94,24 +94,24 @@ class Population(DiskBackedResult):
     population_shares: Mapping[str, Floats] | None = (
         None  # per row and by category, where only the chosen are in the table
     )
-    shared_row_census: RowCensus | None = None  # of another question about the same rows
+    shared_row_census: RowToPeopleIndex | None = None  # of another question about the same rows
 
     @cached_property
     def protected(self) -> Bools:
         """Return a mask of the rows that are in the protected class."""
         return compact_array(
-            np.append(self.classes.class_by_value_combination == ClassSide.PROTECTED, False)[
+            np.append(self.classes.class_by_value_combination == ClassMembership.PROTECTED, False)[
                 self.classes.value_combination_of_row
             ]
         )
 
     @cached_property
     def protected_class(self) -> Category:
-        return self.classes.as_category(ClassSide.PROTECTED)
+        return self.classes.whole_class_as_category(ClassMembership.PROTECTED)
 
     @cached_property
     def reference_class(self) -> Category:
-        return self.classes.as_category(ClassSide.REFERENCE)
+        return self.classes.whole_class_as_category(ClassMembership.REFERENCE)
 
     @cached_property
     def rating_cutoffs(self) -> list[str]:
@@ -119,49 +119,69 @@ class Population(DiskBackedResult):
         return rating_cutoffs_of(self.columns, self.question) if self.question.ratings else []
 
     @cached_property
-    def context_candidates(self) -> list[str]:
+    def candidate_context_columns(self) -> list[str]:
         """Return the columns that could be context, as they have no other role in the question."""
         roles = self.question.column_roles()
         return [name for name in self.columns.names if name not in roles]
 
     @cached_property
-    def when_columns_become_known(self) -> ColumnTiming:
+    def when_columns_become_known(self) -> WhenColumnsBecomeKnown:
         return (
-            ColumnTiming.of(self.columns, self.context_candidates, self.stage_progress, self.question)
+            WhenColumnsBecomeKnown.from_stage_progress(
+                self.columns, self.candidate_context_columns, self.stage_progress, self.question
+            )
             if self.stage_progress
-            else ColumnTiming()
+            else WhenColumnsBecomeKnown()
         )
 
     @cached_property
-    def unfit_column_reasons(self) -> dict[str, Note]:
+    def reasons_for_excluding_columns(self) -> dict[str, Note]:
         """Return the reason why each unsuitable column is left out of the default context."""
         if self.question.versions_of:
-            return dict.fromkeys(self.context_candidates, Code.SAME_IN_VERSIONS()) | {
-                self.question.versions_of: Code.IS_CLUSTER()
+            return dict.fromkeys(self.candidate_context_columns, NoteTemplate.SAME_IN_VERSIONS()) | {
+                self.question.versions_of: NoteTemplate.IS_CLUSTER()
             }
-        names, among, cluster = self.context_candidates, self.screening_sample(), self.cluster_column
+        names = self.candidate_context_columns
+        among = self.sample_for_screening_context_columns()
+        cluster = self.cluster_column
         known = (
-            {cluster: Code.IS_CLUSTER()} if cluster and only_identifies_clusters(self.columns[cluster], among) else {}
+            {cluster: NoteTemplate.IS_CLUSTER()}
+            if cluster and only_identifies_clusters(self.columns[cluster], among)
+            else {}
         )
         rule = self.question.hispanic_first
-        known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
+        known |= {rule[race]: NoteTemplate.PART_OF(column=race) for race in self.question.sensitive if race in rule}
         for trait in self.question.sensitive:
             others = sibling_tick_columns(self.columns, trait, names[:MOST_SEARCHED_COLUMNS], ())[1:]
-            known |= dict.fromkeys([*others, *self._banded_copies_of_age(trait)], Code.PART_OF(column=trait))
-        if self.question.better and hints.names_pay(self.question.outcome):
-            known |= {name: Code.PAY_TOO() for name in names if holds_pay(self.columns[name])}
-        if layout := layout_of(self.columns):
-            known |= {name: Code.NOT_IN_LAYOUT(layout=layout.title) for name in names if name not in layout.context}
+            known |= dict.fromkeys(
+                [*others, *self._columns_that_repeat_age_in_bands(trait)], NoteTemplate.PART_OF(column=trait)
+            )
+        if self.question.better and hints.heading_suggests_pay(self.question.outcome):
+            known |= {name: NoteTemplate.PAY_TOO() for name in names if holds_pay(self.columns[name])}
+        if layout := recognise_table_format(self.columns):
+            known |= {
+                name: NoteTemplate.NOT_IN_LAYOUT(layout=layout.title) for name in names if name not in layout.context
+            }
         if outcome_is_a_score(self.columns, self.question):
             score, is_cut = self.columns[self.question.outcome], self.cutoff is not None
-            driven = (name for name in names if is_decided_by_score(self.columns[name], score, among.rows, is_cut))
-            known |= dict.fromkeys(driven, Code.DRIVEN_BY_SCORE())
+            driven = (
+                name
+                for name in names
+                if column_is_decision_derived_from_score(self.columns[name], score, among.rows, is_cut)
+            )
+            known |= dict.fromkeys(driven, NoteTemplate.DRIVEN_BY_SCORE())
         if self.question.better is None:
             decisions = (
-                name for name in names if hints.adverse_action_named_outright(name) or hints.names_any_decision(name)
+                name
+                for name in names
+                if hints.adverse_action_stated_in_heading(name) or hints.heading_is_generic_word_for_decision(name)
             )
-            known |= {name: Code.ANOTHER_DECISION() for name in decisions if _looks_like_a_decision(self.columns[name])}
-        known |= dict.fromkeys(self.question.follows, Code.SAID_TO_FOLLOW())
+            known |= {
+                name: NoteTemplate.ANOTHER_DECISION()
+                for name in decisions
+                if _looks_like_a_decision(self.columns[name])
+            }
+        known |= dict.fromkeys(self.question.follows, NoteTemplate.SAID_TO_FOLLOW())
         known = {
             name: reason
             for name, reason in (known | self.when_columns_become_known.columns_barred_from_context).items()
@@ -169,11 +189,13 @@ class Population(DiskBackedResult):
         }
         return columns_unsuitable_as_context(self.columns, [name for name in names if name not in known], among) | known
 
-    def _banded_copies_of_age(self, trait: str) -> list[str]:
+    def _columns_that_repeat_age_in_bands(self, trait: str) -> list[str]:
         """Return the columns that are just a banded copy of a sensitive age column, and so must not be context
         variables.
         """
-        named = filter(hints.names_an_age, self.context_candidates if holds_ages(trait, self.question) else ())
+        named = filter(
+            hints.heading_suggests_age, self.candidate_context_columns if holds_ages(trait, self.question) else ()
+        )
         ages = self.columns[trait]
         return [
             name
@@ -182,37 +204,39 @@ class Population(DiskBackedResult):
             <= ages.distinct_count
         ]
 
-    def _unclustered_sample(self) -> ContextCheckSample:
+    def _unclustered_sample(self) -> SampleForScreeningColumns:
         rows = self.compared_rows
         outcome = self.outcome[rows]
         amounts = outcome.amounts if isinstance(outcome, AmountOutcome) else None
-        return ContextCheckSample(
+        return SampleForScreeningColumns(
             rows, take_rows(self.people_per_row, rows), outcome.is_favourable, self.protected[rows], amounts=amounts
         )
 
-    def screening_sample(self) -> ContextCheckSample:
+    def sample_for_screening_context_columns(self) -> SampleForScreeningColumns:
         """Return the compared rows in the form that the checks of possible context columns need."""
         return replace(self._unclustered_sample(), clusters=self.sampling_design[self.compared_rows].clusters)
 
     @cached_property
     def columns_beyond_context_limit(self) -> dict[str, Note]:
         """Return the suitable columns of a wide table that the default context has no room for, with that reason."""
-        fit = [name for name in self.context_candidates if name not in self.unfit_column_reasons]
+        fit = [name for name in self.candidate_context_columns if name not in self.reasons_for_excluding_columns]
         room = MAX_CONTEXT + 1 - len(self.question.sensitive)  # the other traits are held fixed too
         if len(fit) <= room:
             return {}
-        weaker = sorted_by_association(self.columns, fit, self.screening_sample())[min(WIDE_TABLE_CONTEXT_SIZE, room) :]
-        return dict.fromkeys(weaker, Code.TOO_MANY_COLUMNS(kept=WIDE_TABLE_CONTEXT_SIZE))
+        weaker = sorted_by_association(self.columns, fit, self.sample_for_screening_context_columns())[
+            min(WIDE_TABLE_CONTEXT_SIZE, room) :
+        ]
+        return dict.fromkeys(weaker, NoteTemplate.TOO_MANY_COLUMNS(kept=WIDE_TABLE_CONTEXT_SIZE))
 
     @property
     def default_context(self) -> list[str]:
         return [
             name
-            for name in self.context_candidates
-            if name not in self.unfit_column_reasons and name not in self.columns_beyond_context_limit
+            for name in self.candidate_context_columns
+            if name not in self.reasons_for_excluding_columns and name not in self.columns_beyond_context_limit
         ]
 
-    def _repeating_id(self) -> str | None:
+    def _id_column_with_repeats(self) -> str | None:
         """Return a known ID column in which some ID has several rows, or None if there is none."""
         named = (
             self.question.id_column,
@@ -235,14 +259,16 @@ class Population(DiskBackedResult):
             return self.question.versions_of or self.question.cluster
         among = self._unclustered_sample()
         return (
-            self._repeating_id()
-            or person_column(self.columns, self.context_candidates, among)
-            or self._repeating_serial_column(among)
+            self._id_column_with_repeats()
+            or person_column(self.columns, self.candidate_context_columns, among)
+            or self._person_number_column_with_repeats(among)
         )
 
-    def _repeating_serial_column(self, sample: ContextCheckSample) -> str | None:
+    def _person_number_column_with_repeats(self, sample: SampleForScreeningColumns) -> str | None:
         """Return a column that is named like a person's number and repeats a few of its values, if there is one."""
-        named = filter(hints.names_a_serial_number, self.context_candidates if self.question.count is None else ())
+        named = filter(
+            hints.heading_suggests_serial_number, self.candidate_context_columns if self.question.count is None else ()
+        )
         return next((name for name in named if could_be_person_id(self.columns[name], sample)), None)
 
     @cached_property
@@ -251,21 +277,21 @@ class Population(DiskBackedResult):
         question = self.question
         if question.count is not None or question.shape == TableShape.CHOSEN:
             return None
-        if name := question.versions_of or self._repeating_id():
+        if name := question.versions_of or self._id_column_with_repeats():
             return name
         among = self._unclustered_sample()
-        found = person_column(self.columns, self.context_candidates, among) if question.cluster else None
+        found = person_column(self.columns, self.candidate_context_columns, among) if question.cluster else None
         names = (name for name in (self.cluster_column, found) if name is not None)
         return next(
             (name for name in names if could_be_person_id(self.columns[name], among)), None
-        ) or self._repeating_serial_column(among)
+        ) or self._person_number_column_with_repeats(among)
 
     @cached_property
-    def row_census(self) -> RowCensus:
+    def people_index(self) -> RowToPeopleIndex:
         """Return the record of how many people each row stands for, and which rows belong to one person."""
         if self.shared_row_census:
             return self.shared_row_census
-        return RowCensus(
+        return RowToPeopleIndex(
             self.people_per_row, None if self.person_column is None else cluster_codes(self.columns[self.person_column])
         )
 
@@ -287,9 +313,9 @@ def _class_notes(columns: Columns, question: Question) -> list[Note]:
     notes = []
     for column in map(columns.__getitem__, question.sensitive):
         if column.is_tick_box:
-            notes.append(Code.BLANK_IS_UNTICKED(column=column.name, blank=BLANK))
+            notes.append(NoteTemplate.BLANK_IS_UNTICKED(column=column.name, blank=BLANK))
         if values := declined_to_say_values(column, question):
-            notes.append(Code.READ_AS_UNKNOWN(column=column.name, values=values))
+            notes.append(NoteTemplate.READ_AS_UNKNOWN(column=column.name, values=values))
     return notes
 
 
@@ -301,16 +327,18 @@ def _rows_to_audit(
     """
     size = len(columns.table)
     originals = find_repeats(columns.dataset).original_of_row if question.drop_repeats else np.arange(size)
-    aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}
-    aside[Code.TOTALS()][columns.dataset.total_row_positions] = True
+    aside = {NoteTemplate.TOTALS(): np.zeros(size, bool), NoteTemplate.REPEATS(): originals != np.arange(size)}
+    aside[NoteTemplate.TOTALS()][columns.dataset.total_row_positions] = True
     if progress is not None:
-        aside[Code.LATER_ROWS()] = ~progress.is_first_row_of_candidate
+        aside[NoteTemplate.LATER_ROWS()] = ~progress.is_first_row_of_candidate
     aside |= rows_to_leave_out(columns, question)
-    aside[Code.OUTSIDE_FILTER(columns=question.where)] = np.bincount(filtered_rows(columns, question), None, size) == 0
+    aside[NoteTemplate.OUTSIDE_FILTER(columns=question.where)] = (
+        np.bincount(filtered_rows(columns, question), None, size) == 0
+    )
     kept, people = np.ones(size, bool), {}
     for reason, rows in aside.items():
         people[reason] = (
-            int(rows.sum()) if reason == Code.TOTALS() else head_count_of_rows(columns, question, rows & kept)
+            int(rows.sum()) if reason == NoteTemplate.TOTALS() else head_count_of_rows(columns, question, rows & kept)
         )
         kept &= ~rows
     if not kept.any():
@@ -353,13 +381,13 @@ def _check_outcome_varies(outcome: Outcome, question: Question, blanks: bool = F
         )
 
 
-def build_population(
+def build_audited_rows(
     columns: Columns,
     question: Question,
     cutoff: float | None = None,
     row_mask: Bools | None = None,
     must_vary: bool = True,
-) -> Population:
+) -> AuditedRows:
     """Return the table's people sorted by outcome and class, with those who are left out and why.
 
     `columns` must have been made with the question's kinds. A `cutoff` stands in for this table's median. Only the rows
@@ -382,17 +410,17 @@ def build_population(
     unfiltered, numbers = columns, columns.dataset.row_numbers
     progress = read_stage_progress(columns, question)
     positions, originals, left_out = _rows_to_audit(columns, question, progress)
-    columns = columns if len(positions) == len(numbers) else columns.of_rows(positions)
+    columns = columns if len(positions) == len(numbers) else columns.reparsed_for_rows(positions)
     counts = people_per_row(columns, question, numbers[positions])
     totals = np.zeros(len(counts), bool) if question.count is None else rows_of_totals(columns, counts)
     counts = np.where(totals, 0, counts) if totals.any() else counts
-    column = columns.require_usable(question.outcome)
+    column = columns.usable_column_or_raise(question.outcome)
     if progress is None:
         outcome, undecided, cutoff = read_outcome(columns, question, counts, cutoff)
     else:
         check_every_value_has_a_stage(columns, progress := progress[positions], question, counts)
-        outcome, undecided = progress.reached_stage_outcome(question.stage)
-    left_out[Code.TOTALS()] += int(totals.sum())
+        outcome, undecided = progress.who_reached_stage(question.stage)
+    left_out[NoteTemplate.TOTALS()] += int(totals.sum())
     left_out |= {reason: left_out.get(reason, 0) + int(counts[rows].sum()) for reason, rows in undecided.items()}
     decided = np.flatnonzero(~np.any(list(undecided.values()), axis=0) & (counts > 0))
     if not len(decided):
@@ -400,28 +428,30 @@ def build_population(
             say("No row has an outcome in “{column}” that can be audited. Choose another outcome.", column=column.name)
         )
     weights = sampling_weights(columns, question, numbers[positions], decided)
-    left_out[Code.NO_WEIGHT()] = int(counts[decided[weights[decided] == 0]].sum())
+    left_out[NoteTemplate.NO_WEIGHT()] = int(counts[decided[weights[decided] == 0]].sum())
     decided = decided[weights[decided] > 0]
     if row_mask is not None:
-        left_out[Code.OUTSIDE_COMPARISON()] = int(counts[decided[~row_mask[decided]]].sum())
+        left_out[NoteTemplate.OUTSIDE_COMPARISON()] = int(counts[decided[~row_mask[decided]]].sum())
         decided = decided[row_mask[decided]]
         undecided = {reason: rows & row_mask for reason, rows in undecided.items()}
     if must_vary:
         _check_outcome_varies(outcome[decided], question, not progress and bool((column.codes < 0).any()))
 
-    classes = Classes.of(read_attributes(columns, question), decided, min_count=1 if are_chosen else 2)
+    classes = ClassAssignment.from_sensitive_columns(
+        read_attributes(columns, question), decided, min_count=1 if are_chosen else 2
+    )
     classes = classes.with_everybody_protected() if are_chosen else classes.with_classes_assigned(question, counts)
     if not (
         question.protected or question.reference or are_chosen
     ):  # spelt out, so that it holds for next quarter's file too
-        largest = classes.category_per_combination()[
-            int(np.argmax(classes.class_by_value_combination == ClassSide.REFERENCE))
+        largest = classes.category_for_each_value_combination()[
+            int(np.argmax(classes.class_by_value_combination == ClassMembership.REFERENCE))
         ]
         question = replace(question, reference=(largest.label_without_column_names,))
     cell = classes.value_combination_of_row[decided]
-    neither = (cell >= 0) & (classes.class_by_value_combination == ClassSide.NEITHER)[cell]
-    left_out[Code.UNKNOWN_CATEGORY(columns=question.sensitive)] = int(counts[decided[cell < 0]].sum())
-    left_out[Code.NEITHER_CLASS()] = int(counts[decided[neither]].sum())
+    neither = (cell >= 0) & (classes.class_by_value_combination == ClassMembership.NEITHER)[cell]
+    left_out[NoteTemplate.UNKNOWN_CATEGORY(columns=question.sensitive)] = int(counts[decided[cell < 0]].sum())
+    left_out[NoteTemplate.NEITHER_CLASS()] = int(counts[decided[neither]].sum())
     compared = decided[(cell >= 0) & ~neither]
     if must_vary:
         _check_outcome_varies(outcome[compared], question)
@@ -434,11 +464,11 @@ def build_population(
         for entry in question.unknown
         if not any_column_has_value(entry, map(columns.__getitem__, question.sensitive))
     ]:
-        notes.append(Code.ABSENT_UNKNOWN(values=absent))
+        notes.append(NoteTemplate.ABSENT_UNKNOWN(values=absent))
     notes += _class_notes(columns, question) + amount_notes(columns, question)
     notes += [note for name in (question.outcome, *question.sensitive) for note in columns[name].notes]
     scaled = weights if question.weight is None else weights / np.average(weights[compared], weights=counts[compared])
-    return Population(
+    return AuditedRows(
         question=question,
         unfiltered_columns=unfiltered,
         columns=columns,
@@ -447,7 +477,7 @@ def build_population(
         people_per_row=counts,
         weights=scaled,
         blank_outcome_rows=np.flatnonzero(
-            undecided.get(Code.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)
+            undecided.get(NoteTemplate.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)
         ),
         outcome=outcome,
         cutoff=cutoff,

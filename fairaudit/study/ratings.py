@@ -19,12 +19,12 @@ def could_be_ratings(column: Column) -> bool:
     """Return whether a column holds a few small whole numbers and is not named like pay."""
     numbers = column.numbers
     is_short = column.kind == ColumnKind.NUMBER and 3 <= len(numbers) <= USUAL_SCALE and not np.any(numbers % 1)
-    return bool(is_short and numbers[0] >= 0 and numbers[-1] <= 10 and not hints.names_pay(column.name))
+    return bool(is_short and numbers[0] >= 0 and numbers[-1] <= 10 and not hints.heading_suggests_pay(column.name))
 
 
 def rating_cutoffs_of(columns: Columns, question: Question) -> list[str]:
     """Return every possible cut-off of a rating scale as text, each the worst rating that counts as favourable."""
-    column = columns.require_usable(question.outcome)
+    column = columns.usable_column_or_raise(question.outcome)
     if column.kind != ColumnKind.NUMBER or not 2 <= len(column.numbers) <= LONGEST_SCALE:
         raise InputError(
             say(
@@ -44,10 +44,8 @@ def with_default_rating_threshold(columns: Columns, question: Question) -> Quest
     """
     if question.ratings is None:
         return question
-    cuts, direction = (
-        rating_cutoffs_of(columns, question),
-        CutoffDirection.AT_LEAST if question.ratings == BetterDirection.HIGHER else CutoffDirection.AT_MOST,
-    )
+    cuts = rating_cutoffs_of(columns, question)
+    direction = CutoffDirection.AT_LEAST if question.ratings == BetterDirection.HIGHER else CutoffDirection.AT_MOST
     if question.cutoff in cuts or not cuts:
         return replace(question, direction=direction)
     return replace(question, cutoff=cuts[len(cuts) // 2], direction=direction)

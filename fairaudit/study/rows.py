@@ -4,18 +4,18 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Ints, weighted_median
-from fairaudit.core.compact import read_only_ones
+from fairaudit.core.compact_arrays import read_only_ones
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_PEOPLE
 from fairaudit.core.messages import quoted_list, say
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.notes import Note, NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.question import MEDIAN, CutoffDirection, Question, default_cutoff_direction
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.amounts import read_amount
 from fairaudit.study.coarsen import check_cutoff_splits_no_range
 from fairaudit.study.outcome import BinaryOutcome, Outcome
-from fairaudit.study.persons import representative_rows
+from fairaudit.study.repeated_ids import representative_rows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
@@ -39,7 +39,7 @@ def _rows_matching(column: Column, value: str) -> Bools:
         return column.codes < 0
     if column.kind == ColumnKind.DATE and value.isdecimal() and int(value) in years_of_dates(column):
         return np.isin(column.codes, np.flatnonzero(years_of_dates(column) == int(value)))
-    return column.rows_with_required_values([value])
+    return column.rows_with_values_or_raise([value])
 
 
 def filtered_rows(columns: Columns, question: Question) -> Ints:
@@ -52,7 +52,7 @@ def filtered_rows(columns: Columns, question: Question) -> Ints:
                     "The filter on “{name}” names no value. Choose the values to keep, or remove the filter.", name=name
                 )
             )
-        keep &= np.any([_rows_matching(columns.require_usable(name), value) for value in values], axis=0)
+        keep &= np.any([_rows_matching(columns.usable_column_or_raise(name), value) for value in values], axis=0)
     if not keep.any():
         raise InputError(
             say(
@@ -69,9 +69,9 @@ def rows_to_leave_out(columns: Columns, question: Question) -> dict[Note, Bools]
     """
     found = {}
     for name, values in question.leave_out_rows.items():
-        codes = [-1 if value == BLANK else columns[name].find_code(value) for value in values]
+        codes = [-1 if value == BLANK else columns[name].find_value_code(value) for value in values]
         rows = np.isin(columns[name].codes, [code for code in codes if code is not None])
-        found[Code.OUTCOME_LEFT_OUT(column=name, values=values)] = rows
+        found[NoteTemplate.OUTCOME_LEFT_OUT(column=name, values=values)] = rows
     return found
 
 
@@ -87,7 +87,7 @@ def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> I
     """Return how many people each row stands for: the count column's value, or else 1."""
     if question.count is None:
         return read_only_ones(len(columns.table), np.int64)
-    column = columns.require_usable(question.count)
+    column = columns.usable_column_or_raise(question.count)
     counts = column.values()
     wrong = np.flatnonzero(~(counts >= 0) | (counts % 1 != 0))
     if len(wrong):
@@ -100,7 +100,7 @@ def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> I
                 row=row_numbers[wrong[0]],
                 values=quoted_list(labels[:1]),
             ),
-            remedies=[question.option_extended_with("leave_out_rows", {column.name: labels})]
+            remedies=[question.option_with_values_added("leave_out_rows", {column.name: labels})]
             if len(labels) <= 5
             else [],
         )
@@ -136,24 +136,26 @@ def read_outcome(
     columns: Columns, question: Question, counts: Ints, cutoff: float | None
 ) -> tuple[Outcome, dict[Note, Bools], float | None]:
     """Return each table row's outcome, masks of the rows to leave out by reason, and the cut-off as a number."""
-    column = columns.require_usable(question.outcome)
+    column = columns.usable_column_or_raise(question.outcome)
     skipped, is_skipped = column.codes_of(question.leave_out), column.rows_with_values(question.leave_out)
-    left_out = {Code.NO_OUTCOME(column=column.name): (column.codes < 0) & (not question.blank_unfavourable)}
+    left_out = {NoteTemplate.NO_OUTCOME(column=column.name): (column.codes < 0) & (not question.blank_unfavourable)}
     if skipped:
-        left_out[Code.OUTCOME_LEFT_OUT(column=column.name, values=map(column.label, skipped))] = is_skipped
+        left_out[NoteTemplate.OUTCOME_LEFT_OUT(column=column.name, values=map(column.label, skipped))] = is_skipped
     if question.per_person:
         further = representative_rows(columns, question) != np.arange(len(counts))
-        left_out = {why: rows & ~further for why, rows in left_out.items()} | {Code.SAME_PERSON(): further}
+        left_out = {why: rows & ~further for why, rows in left_out.items()} | {NoteTemplate.SAME_PERSON(): further}
     if question.better is not None:
         return *read_amount(columns, question, counts, left_out), None
     if question.cutoff is None:
         # One of several may be absent, as from next quarter's file. A note says so.
-        present = [value for value in question.favourable if column.find_code(value) is not None] or question.favourable
-        if both := set(map(column.require_code, present)).intersection(skipped):
+        present = [
+            value for value in question.favourable if column.find_value_code(value) is not None
+        ] or question.favourable
+        if both := set(map(column.value_code_or_raise, present)).intersection(skipped):
             raise InputError(
                 say("{values} cannot be both favourable and left out.", values=quoted_list(map(column.label, both)))
             )
-        return BinaryOutcome(column.rows_with_required_values(present)), left_out, None
+        return BinaryOutcome(column.rows_with_values_or_raise(present)), left_out, None
     if not column.is_ordered:
         raise InputError(
             say(
@@ -161,7 +163,7 @@ def read_outcome(
                 column=column.name,
             )
         )
-    left_out[Code.NOT_A_NUMBER(column=column.name)] = (column.codes >= len(column.numbers)) & ~is_skipped
+    left_out[NoteTemplate.NOT_A_NUMBER(column=column.name)] = (column.codes >= len(column.numbers)) & ~is_skipped
     if cutoff is None:
         cutoff = _parse_cutoff(column, question.cutoff, np.where(is_skipped, 0, counts))
     direction = question.direction or default_cutoff_direction(question.cutoff)
@@ -174,14 +176,14 @@ def read_outcome(
 def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[Note]:
     """Return notes that tell the user which outcome values were counted as unfavourable without their saying so."""
     notes = []
-    if absent := [value for value in question.leave_out if column.find_code(value) is None]:
-        notes.append(Code.ABSENT_LEFT_OUT(column=column.name, values=absent))
-    if absent := [value for value in question.favourable if column.find_code(value) is None]:
-        notes.append(Code.ABSENT_FAVOURABLE(column=column.name, values=absent))
+    if absent := [value for value in question.leave_out if column.find_value_code(value) is None]:
+        notes.append(NoteTemplate.ABSENT_LEFT_OUT(column=column.name, values=absent))
+    if absent := [value for value in question.favourable if column.find_value_code(value) is None]:
+        notes.append(NoteTemplate.ABSENT_FAVOURABLE(column=column.name, values=absent))
     if question.favourable:
         labels = [column.label(code) for code in np.unique(column.codes[unfavourable])[:200]]
         if len(labels) > 1 or any(normalise_text(label) in hints.NO_VALUE for label in labels):
-            notes.append(Code.ALL_UNFAVOURABLE(column=column.name, values=labels))
+            notes.append(NoteTemplate.ALL_UNFAVOURABLE(column=column.name, values=labels))
     return notes
 
 
@@ -189,7 +191,7 @@ def read_true_outcomes(columns: Columns, question: Question) -> Ints | None:
     """Return each table row's true outcome: 1 if it was favourable, 0 if not, and -1 if it is not known."""
     if question.truth is None:
         return None
-    column = columns.require_usable(question.truth)
+    column = columns.usable_column_or_raise(question.truth)
     values = question.truth_favourable
     if not values:
         raise InputError(
@@ -199,4 +201,4 @@ def read_true_outcomes(columns: Columns, question: Question) -> Ints | None:
                 values=quoted_list(column.commonest_values(8)),
             )
         )
-    return np.where(column.codes < 0, -1, column.rows_with_required_values(values)).astype(np.int8)
+    return np.where(column.codes < 0, -1, column.rows_with_values_or_raise(values)).astype(np.int8)

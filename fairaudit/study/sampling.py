@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.compact import read_only_ones
+from fairaudit.core.compact_arrays import read_only_ones
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.study.screen import ContextCheckSample
+from fairaudit.study.context_screening import SampleForScreeningColumns
 from fairaudit.tables import hints
 from fairaudit.tables.cells import distinct_values_and_indexer
 from fairaudit.tables.meaning.column import Column
@@ -27,7 +27,7 @@ def sampling_weights(columns: Columns, question: Question, row_numbers: Ints, ne
     """Return the sampling weight of each person in each row. The rows `needed` must have a valid weight."""
     if question.weight is None:
         return read_only_ones(len(columns.table), float)
-    column = columns.require_usable(question.weight)
+    column = columns.usable_column_or_raise(question.weight)
     weights = column.values()
     if len(wrong := needed[~(weights[needed] >= 0)]):
         raise InputError(
@@ -54,7 +54,7 @@ def has_repeated_values(column: Column, rows: Ints) -> bool:
     return bool((np.bincount(column.codes[rows] + 1)[1:] > 1).any())
 
 
-def _looks_like_person_id(column: Column, sample: ContextCheckSample) -> bool:
+def _looks_like_person_id(column: Column, sample: SampleForScreeningColumns) -> bool:
     """Return whether a column looks like a person's ID: many values repeat, and the class rarely varies within one."""
     if len(sample.rows) > 50 * _MOST_ROWS_EACH * column.distinct_count:  # even if nearly all cells are blank
         return False
@@ -72,7 +72,7 @@ def _looks_like_person_id(column: Column, sample: ContextCheckSample) -> bool:
     )
 
 
-def could_be_person_id(column: Column, sample: ContextCheckSample) -> bool:
+def could_be_person_id(column: Column, sample: SampleForScreeningColumns) -> bool:
     """Return whether a column's values repeat a few times, nearly always within one class.
 
     Even a small table can pass.
@@ -92,21 +92,19 @@ def _is_an_amount(column: Column) -> bool:
     return bool(column.kind == ColumnKind.DATE or np.any(column.numbers % 1) or uneven)
 
 
-def only_identifies_clusters(column: Column, sample: ContextCheckSample) -> bool:
+def only_identifies_clusters(column: Column, sample: SampleForScreeningColumns) -> bool:
     """Return whether a cluster column only identifies its clusters, and so must not be a context variable too.
 
     It is context too if it is an amount, or if both classes meet in its clusters, as in panels.
     """
     codes = cluster_codes(column)[sample.rows]
-    sizes, protected = (
-        np.bincount(codes, sample.people_per_row),
-        np.bincount(codes, sample.people_per_row * sample.is_protected),
-    )
+    sizes = np.bincount(codes, sample.people_per_row)
+    protected = np.bincount(codes, sample.people_per_row * sample.is_protected)
     mixed = sizes[(protected > 0) & (protected < sizes)].sum() > sizes.sum() / 2
-    return not mixed and (not _is_an_amount(column) or hints.names_a_serial_number(column.name))
+    return not mixed and (not _is_an_amount(column) or hints.heading_suggests_serial_number(column.name))
 
 
-def person_column(columns: Columns, names: Sequence[str], sample: ContextCheckSample) -> str | None:
+def person_column(columns: Columns, names: Sequence[str], sample: SampleForScreeningColumns) -> str | None:
     """Return the column that tells which rows are one person's, judged by its values and not its name, or None."""
     searched = names[:MOST_SEARCHED_COLUMNS]
     varied = [

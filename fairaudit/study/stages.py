@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, one_row_position_per_rank, rank_distinct_rows
+from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows, representative_row_of_each_rank
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_STAGES
 from fairaudit.core.messages import quoted_list, say
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.study.progress import EVERYONE, StageProgress
 from fairaudit.study.sampling import cluster_codes
+from fairaudit.study.stage_progress import EVERYONE, StageProgress
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -42,7 +42,7 @@ class _StageResults:
         return ~(self.passed | self.is_undecided | self.is_blank)
 
     @staticmethod
-    def of(column: Column, values: Sequence[str], question: Question) -> "_StageResults":
+    def from_column(column: Column, values: Sequence[str], question: Question) -> "_StageResults":
         """Return who passed a stage, according to its column.
 
         The given `values` mean passing, or by default any date or yes does.
@@ -52,7 +52,7 @@ class _StageResults:
         elif values := values or [
             v for v in column.commonest_values(20) if normalise_text(v) in hints.YES | hints.GOOD
         ]:
-            passed = column.rows_with_required_values(values)
+            passed = column.rows_with_values_or_raise(values)
         else:
             raise InputError(
                 say(
@@ -70,7 +70,9 @@ def _progress_by_row(names: Sequence[str], columns: Sequence[str], reached: Ints
     return StageProgress(tuple(names), tuple(columns), reached, waiting, len(names) - 1, rows, ~rows)
 
 
-def _with_outcome_column(progress: StageProgress, stage_results: _StageResults, question: Question) -> StageProgress:
+def _progress_corrected_by_outcome_column(
+    progress: StageProgress, stage_results: _StageResults, question: Question
+) -> StageProgress:
     """Return the stages reached, corrected by a separate outcome column, which may add a final stage."""
     last, passed = len(progress.stage_names) - 1, stage_results.passed
     at_end, values = progress.furthest_stage == last, question.favourable
@@ -84,7 +86,7 @@ def _with_outcome_column(progress: StageProgress, stage_results: _StageResults, 
     pending = (
         stage_results.is_blank & ~silent & (at_end | (stage_results.is_blank[~at_end].sum() < (~at_end).sum() / 2))
     )
-    odd, contradicts = (passed & ~at_end) | (stopped & (not further)), Code.CONTRADICTS_ITSELF()
+    odd, contradicts = (passed & ~at_end) | (stopped & (not further)), NoteTemplate.CONTRADICTS_ITSELF()
     return replace(
         progress,
         stage_names=(*progress.stage_names, *[name][:further]),
@@ -97,7 +99,7 @@ def _with_outcome_column(progress: StageProgress, stage_results: _StageResults, 
     )
 
 
-def _pending_before_stage(
+def _rows_pending_or_withdrawn_before_stage(
     stage: _StageResults, later: Sequence[_StageResults], stopped: Bools, question: Question
 ) -> Bools:
     """Return which of the rows that `stopped` just before a stage are pending or withdrawn.
@@ -115,7 +117,10 @@ def _progress_from_columns(columns: Columns, question: Question) -> StageProgres
     stages = {columns.resolve_name(name): values for name, values in (question.stages or {}).items()}
     if question.outcome in stages:
         stages[question.outcome] = question.favourable or stages[question.outcome]
-    marks = [_StageResults.of(columns.require_usable(name), values, question) for name, values in stages.items()]
+    marks = [
+        _StageResults.from_column(columns.usable_column_or_raise(name), values, question)
+        for name, values in stages.items()
+    ]
     opens = marks[0].passed.mean() >= 1 - MAX_ERROR_SHARE and not marks[0].did_not_pass.any()
     names, steps = ([*stages], marks[1:]) if opens else ([EVERYONE, *stages], marks)
     reached = np.zeros(len(columns.table), np.int64)
@@ -123,21 +128,27 @@ def _progress_from_columns(columns: Columns, question: Question) -> StageProgres
         reached[step.passed] = place
     waiting, skips, contradicts, disordered = np.zeros((4, len(reached)), bool)
     for place, step in enumerate(steps):
-        waiting |= _pending_before_stage(step, steps[place + 1 :], reached == place, question)
+        waiting |= _rows_pending_or_withdrawn_before_stage(step, steps[place + 1 :], reached == place, question)
         skips |= (reached > place) & (step.is_blank | step.is_undecided)
         contradicts |= (reached > place) & step.did_not_pass
     latest = np.full(len(reached), np.nan)
     for days in (columns[name].values() for name in stages if columns[name].kind == ColumnKind.DATE):
         disordered, latest = disordered | (days < latest), np.fmax(latest, days)
-    odd = {Code.SKIPS_A_STAGE(): skips, Code.CONTRADICTS_ITSELF(): contradicts, Code.DATES_OUT_OF_ORDER(): disordered}
+    odd = {
+        NoteTemplate.SKIPS_A_STAGE(): skips,
+        NoteTemplate.CONTRADICTS_ITSELF(): contradicts,
+        NoteTemplate.DATES_OUT_OF_ORDER(): disordered,
+    }
     progress = replace(_progress_by_row(names, list(stages), reached, waiting), inconsistent_rows=odd)
     if question.outcome in stages:
         return replace(progress, final_stage=names.index(question.outcome))
-    return _with_outcome_column(progress, _results_of_outcome_column(columns, question), question)
+    return _progress_corrected_by_outcome_column(
+        progress, _pass_results_from_outcome_column(columns, question), question
+    )
 
 
-def _results_of_outcome_column(columns: Columns, question: Question) -> _StageResults:
-    return _StageResults.of(columns.require_usable(question.outcome), question.favourable, question)
+def _pass_results_from_outcome_column(columns: Columns, question: Question) -> _StageResults:
+    return _StageResults.from_column(columns.usable_column_or_raise(question.outcome), question.favourable, question)
 
 
 def _stage_counts_by_candidate(ids: Ints, stage: Ints) -> Ints:
@@ -154,11 +165,9 @@ def candidate_column(columns: Columns, stage: Ints, names: Iterable[str]) -> str
             seen = _stage_counts_by_candidate(np.unique(cluster_codes(column), return_inverse=True)[1], stage)
             seen = seen[seen.any(axis=1)]
             onward = seen[seen[:, 1:].any(axis=1)] > 0
-            is_unbroken, once = (
-                (onward[:, :-1] >= onward[:, 1:]).all(axis=1),
-                np.count_nonzero(seen) / max(seen.sum(), 1),
-            )
-            enough = once >= (0.4 if hints.names_a_serial_number(column.name) or len(seen) >= 300 else 0.9)
+            is_unbroken = (onward[:, :-1] >= onward[:, 1:]).all(axis=1)
+            once = np.count_nonzero(seen) / max(seen.sum(), 1)
+            enough = once >= (0.4 if hints.heading_suggests_serial_number(column.name) or len(seen) >= 300 else 0.9)
             if len(onward) >= 3 and is_unbroken.mean() >= 0.7 and (seen[:, 0] > 0).mean() >= 0.9 and enough:
                 found[column.name] = once
     return max(found, key=found.__getitem__, default=None)
@@ -178,14 +187,14 @@ def _columns_varying_by_stage(columns: Columns, ids: Ints) -> tuple[str, ...]:
     def changes(codes: Ints) -> bool:
         owners = ids[codes >= 0]
         values = np.bincount(
-            owners[one_row_position_per_rank(rank_distinct_rows([owners, codes[codes >= 0]], len(owners)))]
+            owners[representative_row_of_each_rank(rank_distinct_rows([owners, codes[codes >= 0]], len(owners)))]
         )
         return bool((values > 1).sum() > (np.bincount(ids) > 1).sum() / 5)
 
     return tuple(name for name in columns.searched if changes(columns[name].codes))
 
 
-def _application_codes(columns: Columns, candidate: str, stage: Ints) -> Ints:
+def _application_id_codes(columns: Columns, candidate: str, stage: Ints) -> Ints:
     """Return each row's candidate code, or its application's code if some reapply and a column tells those apart."""
     ids = np.unique(cluster_codes(columns[candidate]), return_inverse=True)[1]
     if (again := np.count_nonzero(_stage_counts_by_candidate(ids, stage)[:, 0] > 1)) <= MAX_ERROR_SHARE * ids.max():
@@ -206,9 +215,9 @@ def _progress_from_rows(
     `rows` is the progress that takes each row as a candidate. A row of no stage, such as “Rejected”, tells how the
     process ended.
     """
-    ids = _application_codes(columns, candidate, stage)
+    ids = _application_id_codes(columns, candidate, stage)
     start = (
-        rows.stage_range(question.stage)[0] if question.stage else 0
+        rows.first_and_last_stage_index(question.stage)[0] if question.stage else 0
     )  # a passage is told by the row of its own stage
     seen = _stage_counts_by_candidate(ids, stage)
     order = np.lexsort((np.where(stage < 0, len(rows.stage_names), stage), stage != start, ids))
@@ -220,9 +229,9 @@ def _progress_from_rows(
         return np.bincount(ids, marked) > 0
 
     oddities = {
-        Code.SKIPS_A_STAGE(): ((seen == 0) & (np.arange(seen.shape[1]) < furthest[:, None])).any(axis=1),
-        Code.REPEATS_A_STAGE(): (seen > 1).any(axis=1),
-        Code.NO_STAGE(): ~seen.any(axis=1),
+        NoteTemplate.SKIPS_A_STAGE(): ((seen == 0) & (np.arange(seen.shape[1]) < furthest[:, None])).any(axis=1),
+        NoteTemplate.REPEATS_A_STAGE(): (seen > 1).any(axis=1),
+        NoteTemplate.NO_STAGE(): ~seen.any(axis=1),
     }
     waiting = anywhere(closing & rows.is_pending & (columns[rows.stage_columns[0]].codes >= 0))
     progress = replace(
@@ -231,14 +240,16 @@ def _progress_from_rows(
         inconsistent_rows=oddities,
     )
     if question.outcome not in rows.stage_columns:
-        marks = _results_of_outcome_column(columns, question)
+        marks = _pass_results_from_outcome_column(columns, question)
         passed, undecided = anywhere(closing & marks.passed), anywhere(closing & marks.is_undecided)
         if (anywhere(marks.passed) & ~passed).sum() > MAX_ERROR_SHARE * len(passed):  # it is each stage's own result
-            oddities[Code.CONTRADICTS_ITSELF()] = anywhere(marks.did_not_pass & ~closing)
-            oddities[Code.PASSED_AND_STOPPED()] = stopped = passed & (furthest < len(rows.stage_names) - 1)
+            oddities[NoteTemplate.CONTRADICTS_ITSELF()] = anywhere(marks.did_not_pass & ~closing)
+            oddities[NoteTemplate.PASSED_AND_STOPPED()] = stopped = passed & (furthest < len(rows.stage_names) - 1)
             passed = passed & ~stopped
         blank = ~anywhere(closing & ~marks.is_blank)
-        progress = _with_outcome_column(progress, _StageResults(passed, undecided & ~passed, blank), question)
+        progress = _progress_corrected_by_outcome_column(
+            progress, _StageResults(passed, undecided & ~passed, blank), question
+        )
     counted = first[ids] == np.arange(len(ids))
     return replace(
         progress[ids],
@@ -249,7 +260,7 @@ def _progress_from_rows(
 
 
 def _progress_from_values(columns: Columns, question: Question) -> StageProgress:
-    column, stages = columns.require_usable(question.stage_column or question.outcome), question.stages or {}
+    column, stages = columns.usable_column_or_raise(question.stage_column or question.outcome), question.stages or {}
     stage, is_outcome = np.full(len(column.codes), -1), column.name == question.outcome
     for place, (name, values) in enumerate(stages.items()):
         if (stage[rows := column.rows_with_values(values or [name])] >= 0).any():
@@ -271,25 +282,29 @@ def _progress_from_values(columns: Columns, question: Question) -> StageProgress
     if (
         is_outcome
         and question.favourable
-        and (favoured := stage[column.rows_with_required_values(question.favourable)]).max() >= 0
+        and (favoured := stage[column.rows_with_values_or_raise(question.favourable)]).max() >= 0
     ):
         progress = replace(progress, final_stage=int(favoured[favoured >= 0].min()))
     if candidate := _candidate_id_column(columns, question, stage):
         return _progress_from_rows(columns, question, progress, stage, candidate)
     progress = replace(
-        progress, has_unknown_stage=(stage < 0) & ~blank & ~left_out, inconsistent_rows={Code.NO_STAGE(): stage < 0}
+        progress,
+        has_unknown_stage=(stage < 0) & ~blank & ~left_out,
+        inconsistent_rows={NoteTemplate.NO_STAGE(): stage < 0},
     )
     return (
         progress
         if is_outcome
-        else _with_outcome_column(progress, _results_of_outcome_column(columns, question), question)
+        else _progress_corrected_by_outcome_column(
+            progress, _pass_results_from_outcome_column(columns, question), question
+        )
     )
 
 
 def _with_withdrawals(columns: Columns, question: Question, progress: StageProgress) -> StageProgress:
     """Return the progress with withdrawals marked, from any withdrawal column that is nearly blank for finishers."""
     for name in columns.searched:
-        if hints.names_a_withdrawal(name) and name not in (*progress.stage_columns, *question.column_roles()):
+        if hints.heading_suggests_withdrawal(name) and name not in (*progress.stage_columns, *question.column_roles()):
             column, through = columns[name], progress.furthest_stage == len(progress.stage_names) - 1
             left = (
                 np.isfinite(column.values()) if column.kind == ColumnKind.DATE else column.rows_with_values(hints.YES)
@@ -300,7 +315,7 @@ def _with_withdrawals(columns: Columns, question: Question, progress: StageProgr
                     stage_columns=(*progress.stage_columns, name),
                     is_pending=progress.is_pending | (left & ~through),
                     inconsistent_rows=progress.inconsistent_rows
-                    | {Code.WITHDREW(column=name): left & ~through & progress.is_first_row_of_candidate},
+                    | {NoteTemplate.WITHDREW(column=name): left & ~through & progress.is_first_row_of_candidate},
                 )
     return progress
 
@@ -308,7 +323,7 @@ def _with_withdrawals(columns: Columns, question: Question, progress: StageProgr
 def stages_are_column_names(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
     """Return whether the stages are named after columns rather than after values of one column."""
     named = [normalise_text(name) in map(normalise_text, columns.names) for name in stages]
-    valued = [columns[outcome].find_code(name) is not None for name in stages]
+    valued = [columns[outcome].find_value_code(name) is not None for name in stages]
     return stage_column is None and sum(named) > sum(valued)
 
 
@@ -340,5 +355,5 @@ def check_every_value_has_a_stage(columns: Columns, progress: StageProgress, que
                 column=column.name,
                 values=quoted_list(values),
             ),
-            remedies=[question.option_extended_with("leave_out", values)] if undecided else [],
+            remedies=[question.option_with_values_added("leave_out", values)] if undecided else [],
         )

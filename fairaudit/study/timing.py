@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.notes import Note, NoteTemplate
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.study.progress import StageProgress
-from fairaudit.study.screen import is_identifier
+from fairaudit.study.context_screening import is_identifier
+from fairaudit.study.stage_progress import StageProgress
 from fairaudit.study.stages import MAX_ERROR_SHARE
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -18,9 +18,10 @@ from fairaudit.tables.meaning.columns import Columns
 _MIN_EARLIER_ROWS = 15  # rows, for their sameness to be no luck
 
 
-def first_stage_column_is_known(column: Column, reached: Ints) -> int:
-    """Return the first stage at which a column is known, judged by nearly everyone before it having a blank or a
-    filler.
+def first_stage_at_which_column_is_known(column: Column, reached: Ints) -> int:
+    """Return the first stage at which a column is filled in.
+
+    That shows in the data, as nearly everybody who stopped earlier has a blank or a placeholder.
     """
     for stage in range(reached.max(), 0, -1):
         before, after = column.codes[reached < stage] + 1, column.codes[reached >= stage] + 1
@@ -35,7 +36,7 @@ def first_stage_column_is_known(column: Column, reached: Ints) -> int:
 
 
 @dataclass(frozen=True)
-class ColumnTiming:
+class WhenColumnsBecomeKnown:
     """Which columns of a staged process are known early enough to be context variables: now, at later stages,
     or never.
     """
@@ -50,23 +51,27 @@ class ColumnTiming:
     columns_assumed_known_later: tuple[str, ...] = ()  # which of these are so by default
 
     @staticmethod
-    def of(columns: Columns, names: Sequence[str], progress: StageProgress, question: Question) -> "ColumnTiming":
-        start, last = progress.stage_range(question.stage)[0], len(progress.stage_names) - 1
-        barred = dict.fromkeys(progress.columns_varying_within_candidate, Code.CHANGES_BY_STAGE())
-        barred |= dict.fromkeys(progress.stage_columns, Code.IS_A_STAGE())
+    def from_stage_progress(
+        columns: Columns, names: Sequence[str], progress: StageProgress, question: Question
+    ) -> "WhenColumnsBecomeKnown":
+        start, last = progress.first_and_last_stage_index(question.stage)[0], len(progress.stage_names) - 1
+        barred = dict.fromkeys(progress.columns_varying_within_candidate, NoteTemplate.CHANGES_BY_STAGE())
+        barred |= dict.fromkeys(progress.stage_columns, NoteTemplate.IS_A_STAGE())
         said = {name: progress.stage_index(stage) for name, stage in question.known_from.items()}
         later, usual = {}, []
         for name in (name for name in names if name not in barred):
             column = columns[name]
             if (
-                stage := said[name] if name in said else first_stage_column_is_known(column, progress.furthest_stage)
+                stage := said[name]
+                if name in said
+                else first_stage_at_which_column_is_known(column, progress.furthest_stage)
             ) > start:
-                barred[name] = Code.KNOWN_LATER(stage=progress.stage_names[stage])
+                barred[name] = NoteTemplate.KNOWN_LATER(stage=progress.stage_names[stage])
                 if stage < last:
                     later[name] = progress.stage_names[stage]
                     if column.kind != ColumnKind.DATE and not is_identifier(column, np.flatnonzero(column.codes >= 0)):
                         usual.append(name)
-        return ColumnTiming(
+        return WhenColumnsBecomeKnown(
             barred, tuple(name for name in said if name in names and name not in barred), later, tuple(usual)
         )
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows
-from fairaudit.core.folding import normalise_text
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
 
 _MOST_KEYS = 12  # columns
 
 
-def possible_total_values(columns: Columns, count: str, counts: Ints) -> Iterator[tuple[str, list[int]]]:
+def values_that_may_label_totals(columns: Columns, count: str, counts: Ints) -> Iterator[tuple[str, list[int]]]:
     """Yield each column with those of its values that may mean “total”, because their counts equal the sum of the
     others'.
 
@@ -41,7 +41,7 @@ def rows_of_totals(columns: Columns, counts: Ints) -> Bools:
         for code, word in enumerate(map(normalise_text, column.text_values), start=len(column.numbers)):
             if hints.SUMMING.search(word):
                 rest = hints.SUMMING.sub("", word).strip()
-                of_a_part = hints.SUBTOTAL.search(word) and rest and column.find_code(rest) is not None
+                of_a_part = hints.SUBTOTAL.search(word) and rest and column.find_value_code(rest) is not None
                 (parts if of_a_part else wholes).append(code)
         whole, part = np.isin(column.codes, wholes), np.isin(column.codes, parts)
         times = counts[whole].sum() / max(counts[(column.codes >= 0) & ~whole & ~part].sum(), 1)

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.core.arrays import Bools
-from fairaudit.core.cell import MappedCensus, RowCensus
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.core.published_cells import RowToPeopleIndex, RowToPeopleIndexOfSecondTable
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.question import Question
+from fairaudit.study.context_screening import WhatColumnLeaks
 from fairaudit.study.laws import legal_setting_for, legal_setting_of
-from fairaudit.study.population import Population, build_population
+from fairaudit.study.population import AuditedRows, build_audited_rows
 from fairaudit.study.prepare import Study, prepare_study
-from fairaudit.study.screen import LeakedTarget
-from fairaudit.study.siblings import sibling_tick_columns
+from fairaudit.study.tick_boxes import sibling_tick_columns
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.traits import holds_ages
 
@@ -39,7 +39,9 @@ def traits_of(study: Study) -> list[tuple[str, ...]]:
     for name in named:
         taken = {column for trait in found for column in trait}
         others = [
-            other for other in (*named, *population.context_candidates[:MOST_SEARCHED_COLUMNS]) if other not in taken
+            other
+            for other in (*named, *population.candidate_context_columns[:MOST_SEARCHED_COLUMNS])
+            if other not in taken
         ]
         found += [] if name in taken else [sibling_tick_columns(population.columns, name, others, named)]
     return found
@@ -56,22 +58,22 @@ def has_several_categories(study: Study, trait: tuple[str, ...]) -> bool:
     return all(np.count_nonzero(np.bincount(one + 1)[1:]) > 1 for one in codes)
 
 
-def _census_mapped_to_main(main: Population, other: Population) -> RowCensus | None:
-    """Return a census that maps the `other` population's rows to the `main` one's, so that disclosure is checked across
-    both.
+def _map_rows_to_main_audit(main: AuditedRows, other: AuditedRows) -> RowToPeopleIndex | None:
+    """Return an index that maps the `other` study's rows to the `main` one's, so that one privacy check can cover the
+    statistics of both.
     """
     if np.array_equal(other.positions, main.positions):
-        return main.row_census
+        return main.people_index
     if main.stage_progress is None or main.stage_progress.candidate_id_column is None:
         return None
     candidates = main.unfiltered_columns[main.stage_progress.candidate_id_column].codes
     row_of = np.zeros(candidates.max() + 2, np.int64)
     row_of[candidates[main.positions]] = np.arange(len(main.positions))
-    own = other.row_census
-    return MappedCensus(
+    own = other.people_index
+    return RowToPeopleIndexOfSecondTable(
         own.people_per_row,
         own.person_codes,
-        main_census=main.row_census,
+        main_index=main.people_index,
         row_in_main_census=row_of[candidates[other.positions]],
     )
 
@@ -81,8 +83,8 @@ def study_of_question(study: Study, question: Question, row_mask: Bools | None =
     by `row_mask`.
     """
     cutoff = study.preparation_recipe.cutoff if question.cutoff == study.question.cutoff else None
-    population = build_population(study.columns, question, cutoff, row_mask, must_vary=False)
-    fitted = prepare_study(replace(population, shared_row_census=_census_mapped_to_main(study.population, population)))
+    population = build_audited_rows(study.columns, question, cutoff, row_mask, must_vary=False)
+    fitted = prepare_study(replace(population, shared_row_census=_map_rows_to_main_audit(study.population, population)))
     used = (*(fitted.question.context or ()), *question.sensitive)
     excluded = {name: why for name, why in study.preparation_recipe.exclusion_reasons.items() if name not in used}
     return replace(
@@ -93,11 +95,13 @@ def study_of_question(study: Study, question: Question, row_mask: Bools | None =
     )
 
 
-def without_variables_revealing_class(study: Study) -> Study:
+def drop_variables_that_reveal_class(study: Study) -> Study:
     """Return the study without the context variables that give away the class, recording them as excluded."""
     if not (
         gone := {
-            name: Code.GIVES_AWAY_CLASS() for name, what in study.leak_by_variable.items() if what == LeakedTarget.CLASS
+            name: NoteTemplate.GIVES_AWAY_CLASS()
+            for name, what in study.leak_by_variable.items()
+            if what == WhatColumnLeaks.CLASS
         }
     ):
         return study
@@ -121,9 +125,9 @@ def conventional_reference_category(study: Study, trait: tuple[str, ...]) -> tup
         usual = [label for label in labels if normalise_text(label) in theirs]
         if len(usual) == 1 and any(normalise_text(label) in ours for label in labels):
             return tuple(usual)
-    white = [label for label in labels[:3] if hints.is_white(label)]
+    white = [label for label in labels[:3] if hints.label_means_white(label)]
     return tuple(
-        label for label in white[:1] if column.rows_with_required_values([label])[study.rows].mean() >= SIZEABLE
+        label for label in white[:1] if column.rows_with_values_or_raise([label])[study.rows].mean() >= SIZEABLE
     )
 
 
@@ -135,7 +139,11 @@ def audit_question_for_trait(study: Study, trait: tuple[str, ...], traits: Seque
     question, ages = study.question, is_age_split_at_legal_age(study.question, trait[0])
     others = [name for other in traits if other != trait for name in other]
     context = [name for name in dict.fromkeys([*(question.context or ()), *others]) if name not in trait]
-    of_age = [name for name in context if ages and (hints.names_an_age(name) or hints.names_birth_or_age_proxy(name))]
+    of_age = [
+        name
+        for name in context
+        if ages and (hints.heading_suggests_age(name) or hints.heading_suggests_birth_or_age_proxy(name))
+    ]
     return replace(
         question,
         sensitive=trait,

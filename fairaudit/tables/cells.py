@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core import limits
-from fairaudit.core.arrays import Ints, Rows, dense_ranks, one_row_position_per_rank
+from fairaudit.core.arrays import Ints, Rows, dense_ranks, representative_row_of_each_rank
 from fairaudit.core.limits import is_large_table
-from fairaudit.core.shelf import memory_mapped, release_mapped_pages
+from fairaudit.core.memory_mapping import memory_mapped, release_mapped_pages
 
 
 def is_categorical(cells: pd.Series) -> bool:
@@ -92,11 +92,11 @@ def apply_once_per_category(cells: pd.Series, new_cells: Callable[[Rows], pd.Ser
     if not is_categorical(cells):
         return new_cells(slice(None))
     places = dense_ranks(cells.array.codes)[0]
-    codes, values = pd.factorize(new_cells(one_row_position_per_rank(places)))
+    codes, values = pd.factorize(new_cells(representative_row_of_each_rank(places)))
     return categorical_series(codes[places], values, cells.index)
 
 
-def with_value_in_rows(cells: pd.Series, rows: Ints, value: Any) -> pd.Series:
+def copy_with_value_set_in_rows(cells: pd.Series, rows: Ints, value: Any) -> pd.Series:
     """Return a copy of the cells with one value written into some rows."""
     cells = (
         cells.cat.add_categories([value])
@@ -107,7 +107,7 @@ def with_value_in_rows(cells: pd.Series, rows: Ints, value: Any) -> pd.Series:
     return cells
 
 
-def categorical_size_as_text(table: pd.DataFrame) -> int:
+def character_count_of_categorical_columns(table: pd.DataFrame) -> int:
     """Return how many characters a table's Categorical columns would take as text."""
     columns = (cells for _, cells in table.items() if is_categorical(cells))
     return sum(

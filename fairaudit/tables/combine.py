@@ -29,7 +29,7 @@ class Upload(NamedTuple):
     size_on_disk: int = 0
 
     @staticmethod
-    def of(path: Path) -> "Upload":
+    def from_path(path: Path) -> "Upload":
         size = file_size(path)
         return (
             Upload(path.name, b"", path, size) if size > _MAX_BYTES_IN_MEMORY else Upload(path.name, path.read_bytes())
@@ -125,7 +125,7 @@ def _as_dataset(table: Any) -> Dataset:
         raise InputError(
             say("A table must be a DataFrame, not a {type}. Open a file with read_table.", type=type(table).__name__)
         )
-    return Dataset.of(table)
+    return Dataset.from_frame(table)
 
 
 def join(
@@ -160,7 +160,7 @@ def join(
     >>> list(join(decisions, pd.DataFrame({"ID": [2, 1], "Sex": ["F", "M"]}), on="ID")["Sex"])
     ['M', 'F']
     """
-    which = CombiningOptions.of({"repeated_ids": repeated_ids}).repeated_ids
+    which = CombiningOptions.from_values({"repeated_ids": repeated_ids}).repeated_ids
     return joining.join(_as_dataset(left), _as_dataset(right), on, right_on, loose_ids, which).to_frame()
 
 

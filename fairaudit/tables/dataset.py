@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.compact import compact_array
-from fairaudit.core.notes import Code, Note
-from fairaudit.tables.io.sums import find_non_data_rows
+from fairaudit.core.compact_arrays import compact_array
+from fairaudit.core.notes import Note, NoteTemplate
+from fairaudit.tables.io.total_rows import find_non_data_rows
 from fairaudit.tables.source import CellType, FileKind, Source
 
 _KEY = "fairaudit"
@@ -34,7 +34,7 @@ class Dataset:
     )  # the options of an audit that follow from the reshaping
 
     @staticmethod
-    def of(table: pd.DataFrame) -> "Dataset":
+    def from_frame(table: pd.DataFrame) -> "Dataset":
         """Return the dataset of a user's DataFrame. Later edits to the DataFrame do not affect it."""
         stored, table = json.loads(table.attrs.get(_KEY, "{}")), table.copy(deep=False)
         table.attrs.pop(_KEY, None)
@@ -60,7 +60,7 @@ class Dataset:
         return replace(self, table=table, source=replace(self.source, **changes))
 
     @property
-    def is_whole_file(self) -> bool:
+    def has_all_rows_of_its_file(self) -> bool:
         """Return whether the table still has all the file's rows in the file's order."""
         return self.source.rows > 0 and self.table.index.equals(pd.RangeIndex(self.source.rows))
 
@@ -84,7 +84,7 @@ class Dataset:
     @property
     def _non_data_lines(self) -> list[int]:
         header = [self.source.header_row - 1] if self.source.header_row else []
-        return [*self.source.set_aside, *header] if self.is_whole_file else [0]
+        return [*self.source.set_aside, *header] if self.has_all_rows_of_its_file else [0]
 
     def file_and_row_of(self, position: int) -> tuple[str, int]:
         """Return the key of a row's file and its row number there, which stacking and joining do not change."""
@@ -94,7 +94,7 @@ class Dataset:
             position -= rows
         raise IndexError(position)
 
-    def rekey_by_position(self, by_origin: Mapping[str, Mapping[int, str]]) -> dict[int, str]:
+    def notes_keyed_by_row_position(self, by_origin: Mapping[str, Mapping[int, str]]) -> dict[int, str]:
         """Return the user's notes on rows, keyed by position in this table instead of by source file and row number."""
         found, start = dict[int, str](), 0
         for key, rows, others in self.source_files:
@@ -137,9 +137,9 @@ def _encoded_note(note: Any) -> Any:
 
 def _decoded_note(stored: Any) -> Note:
     if isinstance(stored, str):  # as in a frame that was stored beside settings of version 1
-        return Code.AS_WRITTEN(text=stored)
+        return NoteTemplate.AS_WRITTEN(text=stored)
     values = {name: _decoded_note(part) if name == "note" else part for name, part in stored[1].items()}
-    return Code[stored[0].upper()](**values)
+    return NoteTemplate[stored[0].upper()](**values)
 
 
 def _decoded_source(stored: dict[str, Any]) -> Source:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import check_size
-from fairaudit.core.messages import join_sentences, join_with_and, quoted_list, say, say_count
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.messages import join_sentences, join_with_and, quoted_list, say, say_singular_or_plural
+from fairaudit.core.notes import Note, NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.reading import ColumnKind, RepeatedIds
 from fairaudit.tables import hints
 from fairaudit.tables.cells import as_plain_series
@@ -48,12 +48,12 @@ def _is_row_counter(columns: Columns, name: str) -> bool:
     return bool(columns[name].kind == ColumnKind.NUMBER and np.all(np.diff(columns[name].values()) == 1))
 
 
-def _disagreeing_columns(left: Columns, right: Columns, key: str, other: str, positions: Ints) -> list[str]:
+def _shared_columns_whose_values_differ(
+    left: Columns, right: Columns, key: str, other: str, positions: Ints
+) -> list[str]:
     """Return the columns that both tables have, and whose values often differ between the matched rows."""
-    theirs, matched = (
-        {normalise_text(name): name for name in right.names if name != other},
-        np.flatnonzero(positions >= 0),
-    )
+    theirs = {normalise_text(name): name for name in right.names if name != other}
+    matched = np.flatnonzero(positions >= 0)
     shared = (
         name
         for name in left.searched
@@ -96,12 +96,12 @@ def candidate_join_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
             places = _first_matching_row_positions(ours(name), theirs)
             shared = len(np.unique(places[places >= 0]))
             by_chance = (
-                left[name].kind == ColumnKind.NUMBER and name != other and not hints.names_an_id(name)
+                left[name].kind == ColumnKind.NUMBER and name != other and not hints.heading_suggests_id(name)
             )  # as ages do
             is_enough = shared > (0.5 if by_chance else _MIN_MATCHED_SHARE) * min(len(places), len(theirs))
-            if is_enough and not _disagreeing_columns(left, right, name, other, places):
+            if is_enough and not _shared_columns_whose_values_differ(left, right, name, other, places):
                 counters = _is_row_counter(left, name) and _is_row_counter(right, other)
-                if not counters or hints.names_an_id(other):
+                if not counters or hints.heading_suggests_id(other):
                     found.append((not counters, shared, name == other, name, other, places))
     found.sort(key=lambda one: one[:5], reverse=True)
     rivals = (one for one in found if one[0] == found[0][0] and one[1] >= 0.8 * found[0][1])
@@ -121,7 +121,7 @@ def _check_unique_ids(right: Dataset, keys: pd.Series, ids: pd.Series, used: Int
     if len(clash := distinct.index[distinct[column].duplicated(keep=False)]):
         first = clash[keys.iloc[clash] == keys.iloc[clash[0]]][:2]
         raise InputError(
-            say_count(
+            say_singular_or_plural(
                 "In “{table}”, {count} ID came with different rows, such as {ids} in rows {rows}. Joining would count "
                 "those people twice. Join the tables the other way round, or say which row counts with "
                 "{--repeated-ids}.",
@@ -156,20 +156,20 @@ def join(
 
     If it matters, `loose_ids` must say whether 007 is 7.
     """
-    ours, theirs, name = Columns(left), Columns(right), right.source.name or "the second table"
+    ours = Columns(left)
+    theirs = Columns(right)
+    name = right.source.name or "the second table"
     key, other_key = ours.resolve_name(on), theirs.resolve_name(on if right_on is None else right_on)
     ids, written_ids = _ids_as_text(ours.raw_cells(key)), _ids_as_text(theirs.raw_cells(other_key))
     other_ids = written_ids if repeated_ids is None else _deduplicated_ids(right, written_ids, repeated_ids)
-    places, loose = (
-        _first_matching_row_positions(ids, other_ids),
-        _first_matching_row_positions(_normalised_ids(ids), _normalised_ids(other_ids)),
-    )
+    places = _first_matching_row_positions(ids, other_ids)
+    loose = _first_matching_row_positions(_normalised_ids(ids), _normalised_ids(other_ids))
     near = np.flatnonzero((places < 0) & (loose >= 0))
     example = [ids.iloc[near[0]], other_ids.iloc[loose[near[0]]]] if len(near) else []
     if example and loose_ids is None:
         raise InputError(
             join_sentences(
-                say_count(
+                say_singular_or_plural(
                     "In {count} row, the two tables write an ID differently, as in {ids}.",
                     "In {count} rows, the two tables write an ID differently, as in {ids}.",
                     len(near),
@@ -185,7 +185,7 @@ def join(
     if example and loose_ids:
         _check_unique_ids(right, _normalised_ids(other_ids), other_ids, loose[near], position)
         places = np.where(places < 0, loose, places)
-        notes.append(Code.IDS_LOOSELY(ids=example, rows=len(near)))
+        notes.append(NoteTemplate.IDS_LOOSELY(ids=example, rows=len(near)))
     if not (matched := places >= 0).any():
         raise InputError(
             say(
@@ -198,16 +198,16 @@ def join(
                 other_values=quoted_list(other_ids.dropna().head(3)),
             )
         )
-    notes.insert(0, Code.JOINED(name=name, column=key, matched=matched.sum(), rows=len(places)))
-    if differing := _disagreeing_columns(ours, theirs, key, other_key, places):
-        notes.append(Code.JOIN_DISAGREES(columns=differing))
+    notes.insert(0, NoteTemplate.JOINED(name=name, column=key, matched=matched.sum(), rows=len(places)))
+    if differing := _shared_columns_whose_values_differ(ours, theirs, key, other_key, places):
+        notes.append(NoteTemplate.JOIN_DISAGREES(columns=differing))
     if not matched.all():
-        notes.append(Code.UNMATCHED_LEFT(rows=(~matched).sum(), ids=ids[~matched].fillna("").unique()[:3]))
+        notes.append(NoteTemplate.UNMATCHED_LEFT(rows=(~matched).sum(), ids=ids[~matched].fillna("").unique()[:3]))
     if len(unused := written_ids[~written_ids.isin(pd.concat([other_ids.iloc[places[matched]], ids.dropna()]))]):
-        notes.append(Code.UNMATCHED_RIGHT(name=name, rows=len(unused), ids=unused.fillna("").unique()[:3]))
+        notes.append(NoteTemplate.UNMATCHED_RIGHT(name=name, rows=len(unused), ids=unused.fillna("").unique()[:3]))
     if repeated:
-        notes.append(Code.JOINED_REPEATS(name=name, rows=repeated))
-    notes += [Code.OF_PART(name=name, note=note) for note in right.source.notes]
+        notes.append(NoteTemplate.JOINED_REPEATS(name=name, rows=repeated))
+    notes += [NoteTemplate.OF_PART(name=name, note=note) for note in right.source.notes]
 
     added = [column for column in theirs.names if column != other_key]
     check_size(columns=len(ours.names) + len(added))
@@ -217,6 +217,6 @@ def join(
         cells = cells.convert_dtypes() if cells.dtype.kind in "iub" else cells  # so that a blank makes no 7 a 7.0
         table[new], borrowed[new] = (
             cells.array.take(places, allow_fill=True),
-            right.source_of(old).for_single_renamed_column(old, new),
+            right.source_of(old).restricted_to_one_renamed_column(old, new),
         )
     return Dataset(table, replace(left.source, combined=True, notes=[*left.source.notes, *notes]), borrowed)

@@ -23,7 +23,7 @@ _WITH_COMMA = _number_pattern(",", r"\.")
 
 
 @dataclass(frozen=True)
-class NumberReadings:
+class ValuesUnderEachDecimalMark:
     """Each text's value under a decimal point and under a decimal comma; NaN where it has none."""
 
     with_decimal_point: Floats
@@ -78,17 +78,17 @@ def _parse_durations(texts: pd.Series) -> Floats:
     return hours
 
 
-def read_numbers(texts: pd.Series) -> NumberReadings:
+def read_numbers(texts: pd.Series) -> ValuesUnderEachDecimalMark:
     """Return the values of trimmed texts, read both with a decimal point and with a decimal comma."""
     if texts.str.fullmatch("-?[0-9]{1,15}").all():  # the commonest case, and much the quickest
         whole = texts.astype("float64[pyarrow]").to_numpy(float) + 0.0
-        return NumberReadings(whole, whole.copy())
+        return ValuesUnderEachDecimalMark(whole, whole.copy())
     if not texts.str.contains("[0-9]").any():
-        return NumberReadings(*np.full((2, len(texts)), np.nan))
+        return ValuesUnderEachDecimalMark(*np.full((2, len(texts)), np.nan))
     if not texts.str.fullmatch(_PLAIN).all():
         texts = _without_units(texts)
     hours = _parse_durations(texts)
-    return NumberReadings(
+    return ValuesUnderEachDecimalMark(
         *(np.fmax(_parse_matching_numbers(texts, *form), hours) for form in ((_WITH_POINT, ","), (_WITH_COMMA, ".")))
     )
 

@@ -57,7 +57,7 @@ class Source:
     set_aside: dict[int, list[str]] = field(default_factory=dict)  # position -> cells, of rows that hold no decision
     notes: list[Note] = field(default_factory=list)
 
-    def for_single_renamed_column(self, old: str, new: str) -> "Source":
+    def restricted_to_one_renamed_column(self, old: str, new: str) -> "Source":
         """Return a source with only what is needed to read one column, which is renamed from `old` to `new`."""
         return replace(
             self,

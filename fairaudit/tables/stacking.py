@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import check_size
 from fairaudit.core.messages import join_with_and, quoted_list, say
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.notes import Note, NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.tables.cells import as_categorical_if_smaller, as_plain_series
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.column import Column
@@ -67,7 +67,7 @@ def _with_all_columns(parts: Mapping[str, Columns]) -> tuple[dict[str, Columns],
         if lacks := [name for key, name in every.items() if key not in map(normalise_text, part.names)]:
             blank = pd.Series(None, part.table.index, "str")
             filled[label] = Columns(part.dataset.with_table(part.table.assign(**dict.fromkeys(lacks, blank))))
-            notes.append(Code.PART_LACKS(name=label, columns=lacks))
+            notes.append(NoteTemplate.PART_LACKS(name=label, columns=lacks))
     return filled, notes
 
 
@@ -99,7 +99,7 @@ def _stack_one_column(name: str, parts: Sequence[Columns], source: Source) -> tu
         return whole, False
     if unchanged and (same_making or not any(column.parsing_ambiguity_message for column in own)):
         return whole, False
-    respelt = [_in_standard_format(part.require_usable(name), part.raw_cells(name)) for part in parts]
+    respelt = [_in_standard_format(part.usable_column_or_raise(name), part.raw_cells(name)) for part in parts]
     return pd.concat(respelt, ignore_index=True), True
 
 
@@ -133,10 +133,12 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
     table = pd.DataFrame(columns)
     table[name] = pd.array(np.repeat(list(parts), sizes), dtype="str")
     sized = [f"{label} ({size:,})" for label, size in zip(parts, sizes, strict=True)]
-    notes = [Code.STACKED(parts=sized, column=name), *lacking]
+    notes = [NoteTemplate.STACKED(parts=sized, column=name), *lacking]
     if respelt:
-        notes.append(Code.RESPELT(columns=respelt))
-    notes += [Code.OF_PART(name=label, note=note) for label, part in datasets.items() for note in part.source.notes]
+        notes.append(NoteTemplate.RESPELT(columns=respelt))
+    notes += [
+        NoteTemplate.OF_PART(name=label, note=note) for label, part in datasets.items() for note in part.source.notes
+    ]
     borrowed = dict(model.dataset.joined_column_sources) | dict.fromkeys(respelt, Source(decimal_stated=True))
     source = replace(source, notes=notes, parts=[part for one in datasets.values() for part in one.source_files])
     return Dataset(table, source, borrowed)

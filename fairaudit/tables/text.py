@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from fairaudit.core.folding import normalise_text
+from fairaudit.core.text_normalisation import normalise_text
 
 _SPACE = "[\\s\x00\u00a0\u202f\u2007\u2009\u200b\ufeff\u3000]+"
 

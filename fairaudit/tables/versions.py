@@ -15,7 +15,7 @@ from fairaudit.tables.meaning.columns import Columns
 MOST_VERSIONS, MOST_ROWS = 64, 500_000  # of one case; and in all
 
 
-def _trait_values_of_each_version(
+def _trait_values_for_each_test_variant(
     traits: Mapping[str, Sequence[Any]], names: pd.DataFrame | None, cases: int
 ) -> list[pd.DataFrame]:
     """Return the trait values that each version puts into every test case. The names of one group are used in turn."""
@@ -72,7 +72,7 @@ def versions(
             say("A case can have at most {most} versions. Give fewer traits or values.", most=MOST_VERSIONS)
         )
     cases = cases.reset_index(drop=True)
-    each = _trait_values_of_each_version(distinct, names, len(cases))
+    each = _trait_values_for_each_test_variant(distinct, names, len(cases))
     if not (len(cases) and 2 <= len(each) <= MOST_VERSIONS and len(each) * len(cases) <= MOST_ROWS):
         raise InputError(
             say(

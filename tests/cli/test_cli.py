@@ -8,7 +8,7 @@ import pytest
 from made_up import FIXTURES, applicants, audit, document_of
 
 from fairaudit.cli import main
-from fairaudit.core import disk
+from fairaudit.core import atomic_writes
 from fairaudit.core.paths import APP_FOLDER
 from fairaudit.report.contents import summary_json
 from fairaudit.report.render.html import html_bytes
@@ -183,7 +183,9 @@ def test_settings_keep_the_date_and_the_source_only_for_their_own_table(tmp_path
 @pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="only where a terminal that closes sends a signal")
 @pytest.mark.slow
 def test_closing_the_terminal_leaves_no_table_behind(tmp_path, monkeypatch):
-    monkeypatch.setattr(disk, "_file_digest", lambda _: signal.raise_signal(signal.SIGHUP))  # once all is written
+    monkeypatch.setattr(
+        atomic_writes, "_file_digest", lambda _: signal.raise_signal(signal.SIGHUP)
+    )  # once all is written
     before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
     try:
         assert run(tmp_path, *FLAGS) == 130 and not list((tmp_path / "out").rglob("*"))

@@ -12,7 +12,7 @@ from made_up import applicants, command
 
 from fairaudit import InputError
 from fairaudit.cli import main, run
-from fairaudit.core import disk
+from fairaudit.core import atomic_writes
 
 OLD = {"report.pdf": b"old", "scores.csv": b"old", "cases.xlsx": b"old", "mine.txt": b"mine"}
 NEW = {"report.pdf": b"new", "scores.csv": b"new"}
@@ -23,22 +23,24 @@ def folder(tmp_path):
     applicants().to_csv(tmp_path / "a.csv", index=False)
     (tmp_path / "o").mkdir()
     (tmp_path / "o" / "mine.txt").write_bytes(OLD["mine.txt"])
-    results(tmp_path / "o").replace_with({name: content for name, content in OLD.items() if name != "mine.txt"})
+    results(tmp_path / "o").replace_files({name: content for name, content in OLD.items() if name != "mine.txt"})
     return tmp_path / "o"
 
 
 def contents(folder):
     return {
-        path.name: path.is_file() and path.read_bytes() for path in folder.iterdir() if path.name != disk.MANIFEST_NAME
+        path.name: path.is_file() and path.read_bytes()
+        for path in folder.iterdir()
+        if path.name != atomic_writes.MANIFEST_NAME
     }
 
 
 def results(folder):
-    return disk.ResultsFolder(folder, NEW, [])
+    return atomic_writes.ResultsFolder(folder, NEW, [])
 
 
 def test_a_second_run_takes_away_what_only_the_first_wrote(folder):
-    results(folder).replace_with(NEW)
+    results(folder).replace_files(NEW)
     assert contents(folder) == NEW | {"mine.txt": b"mine"}
 
 
@@ -56,9 +58,9 @@ def test_ctrl_c_at_any_move_leaves_the_old_results(folder, monkeypatch, step, mo
 
     monkeypatch.setattr(Path, "replace", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        results(folder).replace_with(NEW)
+        results(folder).replace_files(NEW)
     assert contents(folder) == OLD
-    results(folder).replace_with(NEW)  # the record is as it was, too
+    results(folder).replace_files(NEW)  # the record is as it was, too
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs ulimit")
@@ -81,7 +83,7 @@ def test_what_stands_in_the_way_is_refused_before_the_file_is_read(folder, monke
 def test_a_single_file_that_fails_leaves_the_old_one(folder, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
     with pytest.raises(InputError, match="cannot be written"):
-        disk.write_bytes(folder / "scores.csv", b"new")
+        atomic_writes.write_file_atomically(folder / "scores.csv", b"new")
     assert contents(folder) == OLD
 
 
@@ -100,7 +102,7 @@ def test_a_file_that_no_run_wrote_is_neither_removed_nor_overwritten(tmp_path, c
 
 def test_a_result_that_was_edited_is_the_users_own(folder):
     (folder / "cases.xlsx").write_bytes(b"edited")
-    results(folder).replace_with(NEW)
+    results(folder).replace_files(NEW)
     (folder / "scores.csv").write_bytes(b"edited")
     with pytest.raises(InputError, match=r"“scores\.csv”"):
         results(folder)
@@ -109,6 +111,8 @@ def test_a_result_that_was_edited_is_the_users_own(folder):
 
 def test_a_record_cannot_name_a_file_elsewhere(folder):
     outside = folder.parent / "a.csv"
-    (folder / disk.MANIFEST_NAME).write_text(json.dumps({"../a.csv": hashlib.sha256(outside.read_bytes()).hexdigest()}))
-    disk.ResultsFolder(folder, [], []).replace_with({"new.csv": b"new"})
+    (folder / atomic_writes.MANIFEST_NAME).write_text(
+        json.dumps({"../a.csv": hashlib.sha256(outside.read_bytes()).hexdigest()})
+    )
+    atomic_writes.ResultsFolder(folder, [], []).replace_files({"new.csv": b"new"})
     assert outside.exists()

@@ -5,17 +5,17 @@ import json
 import pytest
 from made_up import applicants, audit, read
 
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
 from fairaudit.report.text.notes import note_message
 
 
 @pytest.mark.parametrize(
     ("note", "sentence"),
     [
-        (Code.EMPTY_ROWS(rows=1), "Skipped 1 empty row inside the table."),
-        (Code.EMPTY_ROWS(rows=2_000), "Skipped 2,000 empty rows inside the table."),
-        (Code.UNKNOWN_CATEGORY(columns=["sex", "race"]), "unknown “sex” or “race”"),
-        (Code.SAME_AS(column="{column.__class__}"), "it says the same as “{column.__class__}”"),
+        (NoteTemplate.EMPTY_ROWS(rows=1), "Skipped 1 empty row inside the table."),
+        (NoteTemplate.EMPTY_ROWS(rows=2_000), "Skipped 2,000 empty rows inside the table."),
+        (NoteTemplate.UNKNOWN_CATEGORY(columns=["sex", "race"]), "unknown “sex” or “race”"),
+        (NoteTemplate.SAME_AS(column="{column.__class__}"), "it says the same as “{column.__class__}”"),
     ],
 )
 def test_values_are_spelt_out_and_stay_text(note, sentence):

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from fairaudit import Audit
 from fairaudit.experiments.samples import SAMPLES
-from fairaudit.report.text.words import SCORE_NAMES
+from fairaudit.report.text.phrases import SCORE_NAMES
 
 pytestmark = pytest.mark.slow
 

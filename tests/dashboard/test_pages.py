@@ -12,9 +12,9 @@ from employers import firm
 from made_up import applicants, audit, pdf_pages
 from session import ROOT, text_of_html
 
-from fairaudit.experiments.process import STAGES, PlantedBarrier, simulate_hiring_process
+from fairaudit.experiments.process import STAGES, SimulatedDiscrimination, simulate_hiring_process
 from fairaudit.experiments.samples import ADULT, SAMPLES
-from fairaudit.report.text.words import interval_in_words
+from fairaudit.report.text.phrases import interval_in_words
 
 pytestmark = pytest.mark.slow
 
@@ -283,7 +283,7 @@ def test_the_lab_shows_the_truth_and_sends_its_table_on(session):
 
 
 def test_from_two_uploaded_files_to_the_stage_at_fault(session, tmp_path):
-    table = simulate_hiring_process(PlantedBarrier("Offered", 0.25), 2_000, seed=2).drop(
+    table = simulate_hiring_process(SimulatedDiscrimination("Offered", 0.25), 2_000, seed=2).drop(
         columns=["Work sample", "Licensed later"]
     )
     table.drop(columns="Sex").to_csv(tmp_path / "applications.csv", index=False)

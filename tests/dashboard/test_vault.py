@@ -6,7 +6,7 @@ import pytest
 from made_up import applicants
 
 from fairaudit.dashboard.opening import open_table
-from fairaudit.dashboard.vault import RetentionLimits, WorkspaceStore
+from fairaudit.dashboard.workspace_store import RetentionLimits, WorkspaceStore
 from fairaudit.tables.combine import Upload
 
 FILE = Upload("a.csv", applicants().to_csv(index=False).encode())
@@ -43,13 +43,17 @@ def test_only_its_own_token_opens_a_workspace():
 def test_results_go_first_and_come_back_the_same_and_then_the_table_goes():
     server = Server()
     token, workspace = server.visit()
-    gap, study = workspace.focused_analysis().overview().gap, weakref.ref(workspace.focused_analysis().study)
+    gap, study = (
+        workspace.analysis_of_selected_comparison().overview().gap,
+        weakref.ref(workspace.analysis_of_selected_comparison().study),
+    )
     server.after(28)
     assert study() is not None
     server.after(2)
     assert (
         study() is None
-        and server.vault.register_session(token, "new").focused_analysis().overview().gap.estimate == gap.estimate
+        and server.vault.register_session(token, "new").analysis_of_selected_comparison().overview().gap.estimate
+        == gap.estimate
     )
     server.after(119)
     assert workspace.open_audit.table_source is not None
@@ -76,10 +80,10 @@ def test_past_a_cap_those_left_longest_ago_go_and_an_open_one_never_does(limit):
 
 def test_a_forgotten_workspace_holds_nothing():
     _, workspace = Server().visit()
-    workspace.focused_analysis().review_repair()
+    workspace.analysis_of_selected_comparison().review_repair()
     held = [
         weakref.ref(part)
-        for part in (workspace.columns.table, workspace.focused_analysis().study, workspace.open_audit)
+        for part in (workspace.columns.table, workspace.analysis_of_selected_comparison().study, workspace.open_audit)
     ]
     open_table(workspace, FILE)
     workspace.remove_audits(*workspace.book.audits)

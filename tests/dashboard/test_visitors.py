@@ -9,7 +9,7 @@ from browser import Line, Visitor, dashboard
 from made_up import applicants, audit, pdf_pages, results
 from playwright.sync_api import expect
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 
 pytestmark = pytest.mark.slow
 
@@ -35,15 +35,15 @@ def leave(_label, fraction):
 
 def test_abandoning_stops_the_tasks_that_have_not_started():
     started = []
-    with pytest.raises(MovedOn), work.reporting_progress_to(leave):
-        list(work.in_parallel(lambda item: started.append(item) or time.sleep(0.01), range(2_000), ""))
+    with pytest.raises(MovedOn), long_tasks.reporting_progress_to(leave):
+        list(long_tasks.in_parallel(lambda item: started.append(item) or time.sleep(0.01), range(2_000), ""))
     assert len(started) < 1_000
 
 
 def test_an_abandoned_audit_leaves_nothing_half_done():
     one = audit(applicants(bias=1))
     for step in (one.overview, one.groups, one.scores):
-        with pytest.raises(MovedOn), work.reporting_progress_to(leave):
+        with pytest.raises(MovedOn), long_tasks.reporting_progress_to(leave):
             step()
     assert results(one) == results(audit(applicants(bias=1)))
 
@@ -148,7 +148,7 @@ WATCHED = """
 import os, pathlib, threading, time, weakref
 os.environ["FAIRAUDIT_KEEP_HOURS"] = "0.001"
 from fairaudit import cli
-from fairaudit.dashboard import visit
+from fairaudit.dashboard import browser_session
 from fairaudit.tables.meaning.columns import Columns
 
 alive, make = weakref.WeakSet(), Columns.__init__
@@ -159,7 +159,7 @@ def watch():
         pathlib.Path("alive").write_text(str(len(alive)))
         time.sleep(0.5)
 
-visit.SWEEP_SECONDS = 1
+browser_session.SWEEP_SECONDS = 1
 threading.Thread(target=watch, daemon=True).start()
 cli.main()
 """

@@ -17,22 +17,31 @@ from made_up import applicants, audit, document_of, handed_in, pdf_pages, sectio
 from scipy.linalg import null_space
 
 from fairaudit import Audit
-from fairaudit.core.cell import RowCensus
-from fairaudit.core.messages import Verbatim, say
+from fairaudit.core.messages import UntranslatedText, say
+from fairaudit.core.published_cells import RowToPeopleIndex
 from fairaudit.engine import disclosure
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.disclosure import publishable_cells
-from fairaudit.engine.outsiders import audit_without_identifiable_people
+from fairaudit.engine.anonymised_audit import audit_without_identifiable_people
+from fairaudit.engine.disclosure import statistics_safe_to_publish
 from fairaudit.report import contents
-from fairaudit.report.blocks import Callout, CalloutTone, Chart, Heading, Table, Text, Tiles, flatten_blocks
-from fairaudit.report.hand_in import HandInDocuments
+from fairaudit.report.blocks import (
+    Callout,
+    CalloutTone,
+    Chart,
+    Heading,
+    HeadlineFigureTiles,
+    Table,
+    Text,
+    flatten_blocks,
+)
+from fairaudit.report.client_documents import ClientDocuments
 from fairaudit.report.part import ReportPart
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.render.pdf import render_pdf
 from fairaudit.report.render.workbook import workbook_bytes
-from fairaudit.report.text.numbers import FigureFormatter
+from fairaudit.report.text.numbers import NumberFormatter
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.handover import Paper, Section
+from fairaudit.spec.output_options import PaperSize, Section
 
 
 def exposes(equations, sizes, smallest=5):
@@ -54,10 +63,10 @@ def exposes(equations, sizes, smallest=5):
 @pytest.mark.parametrize("seed", range(60))
 def test_a_figure_is_refused_exactly_where_it_would_expose_somebody(seed):
     rng = np.random.default_rng(seed)
-    census = RowCensus(sizes := rng.choice([1, 1, 2, 3, 4, 9], 14))
+    people_index = RowToPeopleIndex(sizes := rng.choice([1, 1, 2, 3, 4, 9], 14))
     masks = rng.random((14, 14)) < rng.choice([0.3, 0.5, 0.8])
-    cells, equations = [census.published_cell_of_rows(mask) for mask in masks], []
-    shown = publishable_cells(census, [(cell,) for cell in cells], 5)
+    cells, equations = [people_index.record_rows_behind_statistic(mask) for mask in masks], []
+    shown = statistics_safe_to_publish(people_index, [(cell,) for cell in cells], 5)
     for cell, mask in zip(cells, masks, strict=True):
         assert (cell in shown) != exposes([*equations, mask], sizes)
         equations += [mask] * (cell in shown)
@@ -67,10 +76,10 @@ def test_a_figure_is_refused_exactly_where_it_would_expose_somebody(seed):
 def test_past_a_limit_it_errs_towards_withholding(limit, value, monkeypatch):
     monkeypatch.setattr(disclosure, limit, value)
     for rng in map(np.random.default_rng, range(20)):
-        census, masks = RowCensus(rng.choice([1, 1, 2, 3, 4, 9], 14)), rng.random((14, 14)) < 0.6
-        cells = [census.published_cell_of_rows(mask) for mask in masks]
-        shown = publishable_cells(census, [(cell,) for cell in cells], 5)
-        assert shown and not exposes(masks[[cell in shown for cell in cells]], census.people_per_row)
+        people_index, masks = RowToPeopleIndex(rng.choice([1, 1, 2, 3, 4, 9], 14)), rng.random((14, 14)) < 0.6
+        cells = [people_index.record_rows_behind_statistic(mask) for mask in masks]
+        shown = statistics_safe_to_publish(people_index, [(cell,) for cell in cells], 5)
+        assert shown and not exposes(masks[[cell in shown for cell in cells]], people_index.people_per_row)
 
 
 def firm(seed, months):
@@ -108,7 +117,7 @@ def as_a_ratio(table, among):
 def published(table, documents, reference):
     """The rows behind every rate, mean and gap of the outcome that is printed."""
     women, other = table["sex"] == "Female", table["sex"].isin(reference)
-    if any(isinstance(block, Tiles) for block in sections_of(documents["report"])["Summary"]):
+    if any(isinstance(block, HeadlineFigureTiles) for block in sections_of(documents["report"])["Summary"]):
         yield from (women, other)
     for law, document in documents.items():
         for name, lines in tables_of(document).items():
@@ -188,10 +197,10 @@ def test_no_passage_of_a_few_follows_from_the_others(seed):
 
 
 def all_text(document):
-    sheets = openpyxl.load_workbook(io.BytesIO(workbook_bytes(document, Paper.A4)))
+    sheets = openpyxl.load_workbook(io.BytesIO(workbook_bytes(document, PaperSize.A4)))
     cells = " ".join(str(cell.value) for sheet in sheets for row in sheet for cell in row)
     page = html_bytes(document).decode().split("<body>")[1]
-    return " ".join([page, *pdf_pages(render_pdf(document, Paper.A4).content), cells])
+    return " ".join([page, *pdf_pages(render_pdf(document, PaperSize.A4).content), cells])
 
 
 @pytest.mark.slow
@@ -227,20 +236,22 @@ def test_no_value_of_one_person_is_quoted():
     table = table.astype({"hours": object})
     table.loc[0, ["salary", "truth", "hours"]], table.loc[1, "salary"] = (187_654, None, "sick leave"), 10**12
     table.loc[2:3, "hired"] = ["no: Okafor was “pregnant”", "Lindqvist left"]
-    mends = {"recode": {"hired": {"Lindqvist left": "no"}}}
-    analysis = audit(table, truth="truth", truth_favourable="good", **mends)._analysis
+    corrections = {"recode": {"hired": {"Lindqvist left": "no"}}}
+    analysis = audit(table, truth="truth", truth_favourable="good", **corrections)._analysis
     assert "Okafor" in all_text(document_of(analysis, smallest_cell=1))
     assert not re.search("Okafor|pregnant|Lindqvist|187,?654|sick leave", all_text(document_of(analysis)))
 
 
 def test_a_figure_about_a_few_is_withheld_wherever_a_new_part_puts_it(monkeypatch):
     def blocks(analysis, _gap):
-        of = FigureFormatter.of(analysis.study.people_described_by_entries(np.arange(2)))
-        secret, word = say("{what}:", what=of.number(987_654)), Verbatim("x")
-        drawn = Chart.withheld_as_a_whole(lambda _: go.Figure(go.Scatter(x=[987_654], y=[1]), {"height": 99}), of, word)
-        table = Table.of(word, [{word: word, Verbatim("y"): secret}])
+        formatter = NumberFormatter.for_people_in(analysis.study.people_behind_statistic(np.arange(2)))
+        secret, word = say("{what}:", what=formatter.number(987_654)), UntranslatedText("x")
+        drawn = Chart.hidden_or_shown_as_a_whole(
+            lambda _: go.Figure(go.Scatter(x=[987_654], y=[1]), {"height": 99}), formatter, word
+        )
+        table = Table.from_rows(word, [{word: word, UntranslatedText("y"): secret}])
         boxes = [Callout(CalloutTone.NOTE, secret), Callout(CalloutTone.NOTE, word, [secret])]
-        return [Heading(secret), Text(secret), Tiles([(word, word, secret)]), table, drawn, *boxes]
+        return [Heading(secret), Text(secret), HeadlineFigureTiles([(word, word, secret)]), table, drawn, *boxes]
 
     monkeypatch.setattr(contents, "PARTS", [ReportPart(Section.GAPS, Analysis.gap, blocks)])
     analysis = audit(applicants())._analysis
@@ -287,7 +298,7 @@ def test_no_category_of_thirty_loses_its_line_or_its_ratio(seed):
     table["unit"] = rng.choice(list("ABCD"), len(table), p=[0.6, 0.3, 0.095, 0.005])
     table["hired"] = np.where(rng.random(len(table)) < 0.5 - 0.2 * (table["race"] == "Black"), "yes", "no")
     analysis = Audit(table, "hired", sensitive=["sex", "race"], by="unit")._analysis
-    made = HandInDocuments.of(analysis.with_options(local_law_144=True), Notes())
+    made = ClientDocuments.from_analysis(analysis.with_options(local_law_144=True), Notes())
     summary, report = tables_of(made.documents["local-law-144"]), tables_of(document_of(analysis))
     lines = pd.concat([*list(summary.values())[1:], report["Rates by sex"], report["Rates by race"]])
     ratios = lines[lines["Impact ratio"].str.fullmatch(r"\d\.\d+")]["Category"].str.replace(r" \(.*", "", regex=True)
@@ -317,7 +328,7 @@ def test_the_gap_and_the_means_together_do_not_give_away_somebody_without_a_coun
     table = pd.DataFrame({"job": ["IT"] * 40 + ["Care"] * 24 + ["Legal"], "sex": ["Female", "Male"] * 32 + ["Female"]})
     table["pay"] = table["job"].map({"IT": 50_000, "Care": 30_000, "Legal": 61_000}) + rng.integers(900, size=65)
     one = Audit(table, "pay", sensitive="sex", protected="Female", reference="Male", context=["job"], by="job")
-    made = HandInDocuments.of(one._analysis.with_options(pay_report="EU", worker_category="job"), Notes())
+    made = ClientDocuments.from_analysis(one._analysis.with_options(pay_report="EU", worker_category="job"), Notes())
     women = table["sex"] == "Female"
     assert exposes([women - women.groupby(table["job"]).transform("mean"), women, ~women], np.ones(65))
     told = text_of(sections_of(made.documents["report"])["Summary"])

@@ -11,20 +11,20 @@ from made_up import FIXTURES, applicants, audit, pdf_pages, text_of
 
 from fairaudit import InputError
 from fairaudit.cli import main
-from fairaudit.dashboard import files
+from fairaudit.dashboard import download_contents
 from fairaudit.dashboard.opening import (
     add_file,
-    compare_with_previous,
+    append_to_previous_audit_as_period,
     load_settings,
     open_audits,
     open_table,
-    open_with_options,
+    open_table_with_options,
 )
-from fairaudit.engine import audit_file, casebook
+from fairaudit.engine import audit_file
 from fairaudit.engine.audit_file import read_audits
 from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments import process
-from fairaudit.propose.carry import absent_columns
+from fairaudit.propose.carry_over import absent_columns
 from fairaudit.spec.auditor_notes import Comments
 from fairaudit.spec.request import AuditRequest
 from fairaudit.tables.combine import InputFiles, Upload
@@ -54,7 +54,7 @@ def question(workspace):
 
 def loaded(saved, file):
     workspace = opened(file)
-    told = load_settings(workspace, AuditRequest.from_json(files.settings_file(saved)))
+    told = load_settings(workspace, AuditRequest.from_json(download_contents.settings_file(saved)))
     return workspace, text_of([told])
 
 
@@ -67,10 +67,10 @@ def reopened(content):
 @pytest.mark.parametrize("content", [b"", b"sex,hired\n", b"PK\x03\x04 cut off"])
 def test_a_failed_upload_changes_nothing(content):
     workspace = opened(upload(TABLE), **CHOSEN)
-    analysis = workspace.focused_analysis()
+    analysis = workspace.analysis_of_selected_comparison()
     with pytest.raises(InputError):
         open_table(workspace, Upload("b.csv", content))
-    assert workspace.open_audit.name == "a.csv" and workspace.focused_analysis().study is analysis.study
+    assert workspace.open_audit.name == "a.csv" and workspace.analysis_of_selected_comparison().study is analysis.study
 
 
 def test_the_next_quarters_file_keeps_the_choices_and_waits_to_be_confirmed():
@@ -88,7 +88,7 @@ def test_an_unrelated_table_starts_afresh_and_the_last_audit_can_be_had_back():
     open_table(workspace, upload(TABLE.add_prefix("other "), "b.csv"))
     assert list(workspace.draft.choices.choices_by_option) == ["auditor"]
     workspace.open(workspace.book.previous)
-    assert workspace.focused_analysis().study.question == asked
+    assert workspace.analysis_of_selected_comparison().study.question == asked
 
 
 def test_the_right_file_after_a_wrong_one_takes_over_the_audit():
@@ -125,11 +125,11 @@ def test_a_wrong_header_row_can_be_taken_back():
 def test_saved_settings_keep_an_empty_removal_and_the_comparison():
     table = TABLE.assign(contract=TABLE["sex"].map({"F": "part", "M": "full"}).mask(TABLE.index % 9 == 0, "part"))
     first = opened(upload(table), context=["score", "contract"], method="remove", compare=["everyone"])
-    assert first.focused_analysis().request.plan.drop == ("contract",)
+    assert first.analysis_of_selected_comparison().request.plan.drop == ("contract",)
     first.draft.choose("drop", [])
     second, _ = loaded(first, upload(table))
-    assert second.is_confirmed and (second.focused_analysis().request.plan, second.draft["compare"]) == (
-        first.focused_analysis().request.plan,
+    assert second.is_confirmed and (second.analysis_of_selected_comparison().request.plan, second.draft["compare"]) == (
+        first.analysis_of_selected_comparison().request.plan,
         ("everyone",),
     )
 
@@ -138,7 +138,7 @@ def test_saved_footer_rows_never_drop_decisions(tmp_path, capsys):
     first = opened(upload(TABLE, after="Printed\nby\nthe office\n"), footer_rows=3)
     second, told = loaded(first, upload(TABLE))
     assert len(second.columns.table) == 360 and "rows to skip" in told
-    (tmp_path / "s.json").write_bytes(files.settings_file(first))
+    (tmp_path / "s.json").write_bytes(download_contents.settings_file(first))
     (tmp_path / "a.csv").write_bytes(upload(TABLE).content)
     assert main(["run", str(tmp_path / "a.csv"), "--settings", str(tmp_path / "s.json"), "--out", str(tmp_path)]) == 2
     assert "--footer-rows" in capsys.readouterr().err
@@ -165,7 +165,10 @@ def worked():
         {"protected": ["F"], "context": ["score", "department", "site"], "seed": 3} | mends, confirm=True
     )
     notes = workspace.open_audit.notes
-    notes.comments_for_stage_unit_period(None).verdict, notes.comments_for_stage_unit_period(None).groups["sex = F"] = (
+    (
+        notes.comments_on_stage_unit_and_period(None).verdict,
+        notes.comments_on_stage_unit_and_period(None).groups["sex = F"],
+    ) = (
         "Geprüft, 確認済み",
         "Ask the panel",
     )
@@ -175,14 +178,15 @@ def worked():
 
 @pytest.mark.slow
 def test_a_saved_audit_reopens_to_the_same_report(worked):
-    again = reopened(files.saved_audit_file(worked))
+    again = reopened(download_contents.saved_audit_file(worked))
     assert (
-        files.file_for_outside_readers("report.html", again) == files.file_for_outside_readers("report.html", worked)
+        download_contents.file_for_outside_readers("report.html", again)
+        == download_contents.file_for_outside_readers("report.html", worked)
         and again.open_audit.notes == worked.open_audit.notes
     )
     assert (
-        files.scores_csv(again) == files.scores_csv(worked)
-        and again.focused_analysis().request == worked.focused_analysis().request
+        download_contents.scores_csv(again) == download_contents.scores_csv(worked)
+        and again.analysis_of_selected_comparison().request == worked.analysis_of_selected_comparison().request
     )
 
 
@@ -190,7 +194,7 @@ def test_a_saved_audit_reopens_to_the_same_report(worked):
 @pytest.mark.slow
 def test_the_command_runs_a_saved_audit(worked, tmp_path, source):
     content = (
-        files.saved_audit_file(worked)
+        download_contents.saved_audit_file(worked)
         if source == "now"
         else (FIXTURES / "released" / f"audit-{source}.fairaudit").read_bytes()
     )
@@ -207,7 +211,7 @@ def test_the_command_runs_a_saved_audit(worked, tmp_path, source):
 
 def test_an_audit_can_be_saved_before_its_question_is_whole():
     first = opened(upload(TABLE), **CHOSEN, reference=["M"])
-    second = reopened(files.saved_audit_file(first))
+    second = reopened(download_contents.saved_audit_file(first))
     second.load_files()
     second.draft.choose("reference", ["F"])
     assert not second.is_confirmed and (question(second).id_column, question(second).context) == ("id", ("score",))
@@ -215,10 +219,12 @@ def test_an_audit_can_be_saved_before_its_question_is_whole():
 
 def test_an_audit_of_a_table_that_fairaudit_made_reopens():
     first = Workspace()
-    open_with_options(
-        first, "made", Dataset.of(TABLE), {"outcome": "hired", "favourable": ["yes"], "sensitive": ["sex"]}
+    open_table_with_options(
+        first, "made", Dataset.from_frame(TABLE), {"outcome": "hired", "favourable": ["yes"], "sensitive": ["sex"]}
     )
-    assert files.scores_csv(reopened(files.saved_audit_file(first))) == files.scores_csv(first)
+    assert download_contents.scores_csv(
+        reopened(download_contents.saved_audit_file(first))
+    ) == download_contents.scores_csv(first)
 
 
 def rewritten(content, member, change):
@@ -241,11 +247,13 @@ def rewritten(content, member, change):
 )
 def test_a_damaged_or_newer_audit_is_named(worked, member, old, new, message):
     with pytest.raises(InputError, match=message):
-        reopened(rewritten(files.saved_audit_file(worked), member, lambda content: content.replace(old, new)))
+        reopened(
+            rewritten(download_contents.saved_audit_file(worked), member, lambda content: content.replace(old, new))
+        )
 
 
 def test_a_cut_off_or_oversized_audit_is_named(worked, monkeypatch):
-    content = files.saved_audit_file(worked)
+    content = download_contents.saved_audit_file(worked)
     for length in range(0, len(content), 500):
         with pytest.raises(InputError, match="is damaged"):
             reopened(content[:length])
@@ -262,7 +270,7 @@ def noted(workspace, position, text):
 
 def notes_by_id(workspace):
     workspace.load_files()
-    found = workspace.columns.dataset.rekey_by_position(workspace.open_audit.notes.people)
+    found = workspace.columns.dataset.notes_keyed_by_row_position(workspace.open_audit.notes.people)
     return {workspace.columns.table["id"].iloc[position]: text for position, text in found.items()}
 
 
@@ -279,7 +287,7 @@ def test_a_note_stays_with_its_person_whatever_is_stacked_or_taken_away():
     )
     assert (
         notes_by_id(workspace)
-        == notes_by_id(reopened(files.saved_audit_file(workspace)))
+        == notes_by_id(reopened(download_contents.saved_audit_file(workspace)))
         == {"P7": "first", "P250": "third"}
     )
 
@@ -289,9 +297,10 @@ def test_comparing_the_periods_keeps_the_notes_of_both():
     noted(workspace, 7, "spring")
     open_table(workspace, upload(TABLE[200:], "b.csv"))
     noted(workspace, 0, "autumn")
-    compare_with_previous(workspace)
+    append_to_previous_audit_as_period(workspace)
     assert (
-        notes_by_id(workspace) == {"P7": "spring", "P200": "autumn"} and len(workspace.focused_analysis().trend()) == 2
+        notes_by_id(workspace) == {"P7": "spring", "P200": "autumn"}
+        and len(workspace.analysis_of_selected_comparison().trend()) == 2
     )
 
 
@@ -304,7 +313,7 @@ def test_no_upload_drops_an_audit_with_work_and_one_file_saves_them_all():
         workspace.confirm_question()
     for name in ("untouched.csv", "last.csv"):
         open_table(workspace, upload(TABLE.add_prefix(name), name))
-    again = reopened(files.all_audits_file(workspace))
+    again = reopened(download_contents.all_audits_as_saved_file(workspace))
     for one in (workspace, again):
         assert [case.name for case in one.book.audits] == ["a.csv", "b.csv", "c.csv", "d.csv", "last.csv"]
         one.open(one.book.audits[0])
@@ -312,7 +321,7 @@ def test_no_upload_drops_an_audit_with_work_and_one_file_saves_them_all():
 
 
 def test_past_the_limit_a_new_audit_is_refused_and_none_is_dropped(monkeypatch):
-    monkeypatch.setattr(casebook, "MAX_AUDITS", 1)
+    monkeypatch.setattr("fairaudit.engine.open_audits.MAX_AUDITS", 1)
     workspace = opened(upload(TABLE))
     with pytest.raises(InputError, match="forget some"):
         open_table(workspace, upload(TABLE, "b.csv"))
@@ -321,36 +330,44 @@ def test_past_the_limit_a_new_audit_is_refused_and_none_is_dropped(monkeypatch):
 
 def test_a_stage_is_part_of_its_audit_with_notes_of_its_own():
     workspace = Workspace()
-    open_with_options(
+    open_table_with_options(
         workspace,
         "p.csv",
         InputFiles(upload(process.simulate_hiring_process(process.SAMPLE, seed=0)[:600])),
         process.QUESTION.values(),
     )
-    workspace.open_audit.notes.comments_for_stage_unit_period(None).verdict = "On the whole"
-    workspace.set_focus(workspace.confirmed_analysis().analysis_of_stage("Interviewed").focused_result())
-    workspace.open_audit.notes.comments_for_stage_unit_period("Interviewed").verdict = "On the interview"
-    assert workspace.focused_analysis().gap().estimate == workspace.confirmed_analysis().funnel()[1].gap.estimate
-    again = reopened(files.saved_audit_file(workspace))
-    assert again.focused_analysis().funnel() and all(
-        text in files.file_for_outside_readers("report.html", again) for text in (b"On the whole", b"On the interview")
+    workspace.open_audit.notes.comments_on_stage_unit_and_period(None).verdict = "On the whole"
+    workspace.select_comparison(
+        workspace.analysis_of_confirmed_question().analysis_of_stage("Interviewed").selected_comparison_result()
+    )
+    workspace.open_audit.notes.comments_on_stage_unit_and_period("Interviewed").verdict = "On the interview"
+    assert (
+        workspace.analysis_of_selected_comparison().gap().estimate
+        == workspace.analysis_of_confirmed_question().funnel()[1].gap.estimate
+    )
+    again = reopened(download_contents.saved_audit_file(workspace))
+    assert again.analysis_of_selected_comparison().funnel() and all(
+        text in download_contents.file_for_outside_readers("report.html", again)
+        for text in (b"On the whole", b"On the interview")
     )
 
 
 def test_a_stage_that_version_1_saved_opens_with_its_figure_and_notes():
     workspace = reopened((FIXTURES / "released" / "audit-v1-stage.fairaudit").read_bytes())
-    assert workspace.focused_analysis().gap().theta == pytest.approx(0.038743641801216026, abs=1e-4)
-    assert workspace.open_audit.notes.comments_for_stage_unit_period("Interviewed") == Comments(
+    assert workspace.analysis_of_selected_comparison().gap().theta == pytest.approx(0.038743641801216026, abs=1e-4)
+    assert workspace.open_audit.notes.comments_on_stage_unit_and_period("Interviewed") == Comments(
         "On the interview", {"Gender = Female": "Ask the panel"}
     )
-    assert workspace.columns.dataset.rekey_by_position(workspace.open_audit.notes.people) == {5: "She appealed"}
+    assert workspace.columns.dataset.notes_keyed_by_row_position(workspace.open_audit.notes.people) == {
+        5: "She appealed"
+    }
 
 
 def test_a_note_stays_with_its_question_and_is_saved_with_it():
     workspace = opened(upload(TABLE), protected=["F"])
-    workspace.open_audit.notes.comments_for_stage_unit_period(None).verdict = "On the women"
+    workspace.open_audit.notes.comments_on_stage_unit_and_period(None).verdict = "On the women"
     workspace.apply_options({"protected": ["M"], "reference": ["F"]}, confirm=True)
-    again = reopened(files.saved_audit_file(workspace))
-    assert not again.open_audit.notes.comments_for_stage_unit_period(None).verdict
+    again = reopened(download_contents.saved_audit_file(workspace))
+    assert not again.open_audit.notes.comments_on_stage_unit_and_period(None).verdict
     again.apply_options({"protected": ["F"], "reference": []}, confirm=True)
-    assert again.open_audit.notes.comments_for_stage_unit_period(None).verdict == "On the women"
+    assert again.open_audit.notes.comments_on_stage_unit_and_period(None).verdict == "On the women"

@@ -6,19 +6,19 @@ from validation.simulate import World
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult, hiring
-from fairaudit.spec.plan import RepairPlan
+from fairaudit.spec.repair_plan import RepairPlan
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def original():
-    return adult.original_analysis()
+    return adult.analysis_of_unaltered_table()
 
 
 @pytest.fixture(scope="module")
 def world(original):
-    return World.of(original)
+    return World.like(original)
 
 
 @pytest.mark.parametrize("design", hiring.DESIGNS, ids=str)
@@ -33,19 +33,19 @@ def test_each_hiring_design_is_as_described_and_its_groups_are_recovered(design)
     pairs = [pair for group in made.planted_groups for pair in group.items() if pair[0] != "Age"]
     assert any((made.table[name][outside] == value).any() for name, value in pairs) == design.has_noise
     assert (len(set(pairs)) < len(pairs)) == (design.groups_overlap and design.group_count > 1)
-    found = Analysis.of(made.table, hiring.QUESTION).groups("everyone")
+    found = Analysis.from_question(made.table, hiring.QUESTION).groups("everyone")
     assert made.count_planted_groups_found([group.members for group in found]) == design.group_count
 
 
 def test_the_five_grades():
     planted = [{"Age": "old", "Role": "a"}, {"Age": "young", "Town": "b"}]
     findings = [planted[1], {"Age": "old"}, planted[0] | {"Town": "c"}, {"Age": "old", "Town": "b"}, {"Age": "mid"}]
-    assert tuple(hiring.grade_found_group(found, planted) for found in findings) == hiring.GRADES
+    assert tuple(hiring.grade_match_to_planted_group(found, planted) for found in findings) == hiring.GRADES
 
 
 def test_the_filter_is_useful_where_rules_alone_are_not():
     totals = (
-        hiring.sweep_thresholds(hiring.generate_hiring_table(hiring.Scenario(3, False, False), seed=11))
+        hiring.sweep_support_and_confidence(hiring.generate_hiring_table(hiring.Scenario(3, False, False), seed=11))
         .groupby("method")
         .sum()
     )
@@ -54,18 +54,18 @@ def test_the_filter_is_useful_where_rules_alone_are_not():
 
 
 def test_table_one_is_close_to_the_papers(original):
-    distance = (adult.reproduce_table_one(original) - adult.PAPER_TABLE).abs().max()
+    distance = (adult.reproduce_papers_table_1(original) - adult.PAPER_TABLE).abs().max()
     assert distance["all"] < 1 and distance["protected"] < 2
 
 
 def test_random_orders_agree_with_the_exact_average(original):
-    assert adult.scores_by_matching_order(original).corr().min().min() > 0.99
+    assert adult.scores_from_random_and_exact_matching_orders(original).corr().min().min() > 0.99
 
 
 def test_the_scenarios_move_the_scores_as_they_should(original):
     tables = {name: adult.scenario_table(original, name, seed=0) for name in "bc"}
     assert (tables["c"][0]["income"] == ">50K").sum() == 13_008  # the figure that the paper gives
-    fair, unfair = (adult.individual_scores_table(Analysis.of(*tables[name])).mean() for name in "bc")
+    fair, unfair = (adult.individual_scores_table(Analysis.from_question(*tables[name])).mean() for name in "bc")
     assert abs(fair["D"]) < 0.015 and unfair["D"] < -0.05 and unfair["D_bar"] > 0.05 and unfair["delta"] > 0.05
 
 

@@ -14,8 +14,8 @@ from made_up import columns_of, document_of, headline_text, pdf_pages, read
 from fairaudit import Audit, InputError, read_table
 from fairaudit.cli import main
 from fairaudit.experiments.payroll import simulate_payroll
-from fairaudit.propose.doubts import all_data_concerns
-from fairaudit.propose.draft import Draft
+from fairaudit.propose.data_checks import all_data_concerns
+from fairaudit.propose.draft import DraftOptions
 from fairaudit.report.render.html import html_bytes
 
 PAID = simulate_payroll(600, seed=1)
@@ -228,7 +228,9 @@ def test_nobody_is_left_out_without_a_question():
     no_hours = audit(TABLE.assign(h=np.where(TABLE.index < 3, np.nan, 40)), per="h")
     assert [doubt.rows for doubt in all_data_concerns(no_hours._analysis.study)] == [3] == [*no_hours.left_out.values()]
     slip = audit(TABLE.assign(Salary=TABLE["Salary"].mask(TABLE.index == 7, 4_500_000)))
-    assert [doubt.options for doubt in slip.concerns if doubt.is_about_data] == [{"missing": {"Salary": ["4500000"]}}]
+    assert [doubt.options for doubt in slip.concerns if doubt.is_about_data_error] == [
+        {"missing": {"Salary": ["4500000"]}}
+    ]
 
 
 def test_pay_in_another_form_is_no_context_but_a_grade_is():
@@ -253,7 +255,7 @@ def test_a_wrong_question_is_named(options, message):
 
 
 def test_the_form_asks_of_a_payroll_what_the_library_would(plain):
-    draft = Draft()
+    draft = DraftOptions()
     draft.switch_to_table(columns_of(TABLE))
     draft.choose("protected", ["Female"])
     assert draft.study().question == plain._analysis.study.question

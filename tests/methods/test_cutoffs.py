@@ -9,11 +9,11 @@ from made_up import document_of, sections_of
 from sklearn.metrics import roc_auc_score
 
 from fairaudit import Audit, InputError, read_table
-from fairaudit.experiments.process import PlantedBarrier, simulate_hiring_process
+from fairaudit.experiments.process import SimulatedDiscrimination, simulate_hiring_process
 from fairaudit.report.blocks import Chart
 
 WHO = {"sensitive": "Sex", "protected": "Female"}
-TABLE = simulate_hiring_process(PlantedBarrier(None, test_score_gap=0.6), 2_500)[
+TABLE = simulate_hiring_process(SimulatedDiscrimination(None, test_score_gap=0.6), 2_500)[
     ["Sex", "Test score", "Work sample", "Licensed later"]
 ]
 TEST = WHO | {"outcome": "Test score", "cutoff": 60, "truth": "Licensed later", "truth_favourable": "Yes"}

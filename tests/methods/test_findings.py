@@ -13,10 +13,10 @@ from scipy.special import expit
 from fairaudit import Audit, read_table, stack
 from fairaudit.experiments.employer import simulate_applicants, with_hiring_decisions
 from fairaudit.experiments.samples import EMPLOYER
-from fairaudit.methods.findings.budget import effective_number_of_tests
-from fairaudit.report.contents import opening_callouts, section_blocks, summary_json
-from fairaudit.spec.handover import Section
-from fairaudit.study.design import SamplingDesign
+from fairaudit.methods.findings.alpha_budget import effective_number_of_tests
+from fairaudit.report.contents import first_page_callouts, section_blocks, summary_json
+from fairaudit.spec.output_options import Section
+from fairaudit.study.sampling_design import SamplingDesign
 
 
 def told(findings):
@@ -114,7 +114,7 @@ def test_what_is_new_in_the_latest_period_leads(named):
     one = Audit(stack({"2024": before, "2025": after}), "Hired", "Yes", **named)
     first = one.findings()[0]
     assert (first.category, first.unit, first.period, first.over_time.changed) == ("Female", "Sales", "2025", True)
-    assert "Sales" in str(opening_callouts(one._analysis)[0].title)
+    assert "Sales" in str(first_page_callouts(one._analysis)[0].title)
 
 
 def test_a_layoff_of_ten_gets_the_exact_test(real_file):

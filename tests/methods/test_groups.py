@@ -11,10 +11,10 @@ from scipy.special import expit
 from fairaudit import Audit, InputError
 from fairaudit.methods.groups import rule_set
 from fairaudit.methods.groups.effects import SubgroupSample, odds_ratio
-from fairaudit.methods.groups.mining import RuleCoverage, RuleItems, mine_rules
+from fairaudit.methods.groups.mining import RowsCoveredByRules, RuleConditions, mine_rules
 from fairaudit.methods.groups.search import SubgroupSearch
-from fairaudit.study.design import SamplingDesign
 from fairaudit.study.outcome import BinaryOutcome
+from fairaudit.study.sampling_design import SamplingDesign
 
 
 def loans(seed, harm, rows=6_000):
@@ -35,20 +35,20 @@ def loans(seed, harm, rows=6_000):
 
 def test_mining_and_sums_equal_brute_force():
     study = audit(applicants(900))._analysis.study
-    items, category = RuleItems(study), study.population.protected_class
+    items, category = RuleConditions(study), study.population.protected_class
     expected = [
         itemset
         for length in range(3)
         for itemset in combinations(range(len(items)), length)
-        if (items.entries_meeting_all(itemset) & study.protected).sum() >= 20
+        if (items.mask_meeting_all_conditions(itemset) & study.protected).sum() >= 20
     ]
     rules = mine_rules(items, category, 3, 0).rules
     assert [rule.condition_items for rule in rules] == expected
     values = np.random.default_rng(0).random(len(study))
     for within in (False, True):
-        coverage = RuleCoverage(items, rules, np.arange(len(study)), within)
+        coverage = RowsCoveredByRules(items, rules, np.arange(len(study)), within)
         masks = np.array(
-            [items.entries_meeting_all(itemset) & (study.protected | (not within)) for itemset in expected]
+            [items.mask_meeting_all_conditions(itemset) & (study.protected | (not within)) for itemset in expected]
         )
         np.testing.assert_allclose(
             coverage.sums_by_rule(values, study.outcome.values), masks @ np.c_[values, study.outcome.values]

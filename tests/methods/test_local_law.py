@@ -6,8 +6,8 @@ from made_up import pdf_pages
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.methods.statutory.local_law import bias_audit
-from fairaudit.spec.handover import LocalLaw144Options
+from fairaudit.methods.statutory.local_law_144 import bias_audit
+from fairaudit.spec.output_options import LocalLaw144Options
 
 RACES = ["Hispanic or Latino", "White", "Black", "Pacific Islander", "Asian", "Native American", "Two or More Races"]
 # Applicants, selected, and the rule's impact ratio.

@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.metrics import precision_score
 
 from fairaudit import Audit
-from fairaudit.methods.raw.shares import Share, compare_rates
+from fairaudit.methods.raw.proportions import Share, compare_rates
 
 
 def test_rates_and_error_rates_equal_fairlearns():
@@ -54,7 +54,7 @@ def test_one_rate_against_another():
 
 def test_the_gap_and_its_error_equal_a_robust_regression_of_residuals():
     analysis = audit(applicants(20_000, bias=0.5))._analysis
-    contrast, test = analysis.nuisance_models.whole_class_contrast, analysis.gap().test
+    contrast, test = analysis.nuisance_models.data_for_whole_protected_class, analysis.gap().test
     residuals = analysis.study.outcome.values - contrast.expected_outcomes
     theirs = sm.OLS(residuals, sm.add_constant(contrast.is_in_category - contrast.propensity_scores)).fit(
         cov_type="HC0"

@@ -7,7 +7,7 @@ from made_up import pdf_pages
 from fairaudit import Audit, InputError, read_table
 from fairaudit.cli import main
 from fairaudit.methods.statutory.pay_laws import statutory_pay_statistics
-from fairaudit.spec.handover import StatutoryOptions
+from fairaudit.spec.output_options import StatutoryOptions
 
 FIRM = pd.DataFrame(
     [

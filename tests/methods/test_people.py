@@ -10,7 +10,7 @@ from made_up import applicants, audit
 from fairaudit import InputError
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.people import neighbours, scores
-from fairaudit.methods.people.cem import comparison_weights, sequential_matching
+from fairaudit.methods.people.cem import sequential_matching, weights_of_persons_matches
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import Settings
 
@@ -74,7 +74,7 @@ def test_the_people_shown_as_matches_give_the_score(seed, orders):
     bins, protected, outcomes = random_bins(seed)
     found = sequential_matching(bins, protected, outcomes, np.ones(len(bins)), orders)
     for place, person in enumerate(np.flatnonzero(protected)):
-        weights = comparison_weights(bins, protected, np.ones(len(bins)), person, found.sampled_variable_orders)
+        weights = weights_of_persons_matches(bins, protected, np.ones(len(bins)), person, found.sampled_variable_orders)
         assert weights.sum() == pytest.approx(1) and not weights[protected].any()
         assert weights @ outcomes[:, 0] == pytest.approx(found.reference_rates[place, 0], abs=1e-6)
 
@@ -119,14 +119,14 @@ def test_delta_equals_all_pairs(seed):
     table, protected, y = mixed_table(seed)
     k = [1, 3, 8, 16, 32][seed % 5]
     question = Question("y", ("s",), ("True",), protected=("True",), context=tuple(table))
-    analysis = Analysis.of(table.assign(y=y, s=protected), question, Settings(neighbours=k))
+    analysis = Analysis.from_question(table.assign(y=y, s=protected), question, Settings(neighbours=k))
     study = analysis.study
     found = neighbours.all_neighbour_rates(
         study.context, study.protected, study.outcome.values[:, None], study.sampling_design.people_per_entry, k
     )
     delta = (found.reference_rates - found.protected_rates)[:, 0]
     np.testing.assert_allclose(
-        delta[analysis.study.rows_with_scores[1]], all_pairs_delta(table, protected, y, k), atol=1e-9
+        delta[analysis.study.rows_with_individual_scores[1]], all_pairs_delta(table, protected, y, k), atol=1e-9
     )
     weights = neighbours.neighbours_of(
         study.context, study.protected, study.sampling_design.people_per_entry, np.flatnonzero(study.protected)[0], k
@@ -147,17 +147,17 @@ def test_a_scan_finishes_the_searches_of_a_wide_context_exactly(variables, k, mo
     table = table.iloc[np.r_[:1_100, :100]].reset_index(drop=True)  # some are twins
     protected, y = rng.random(rows) < 0.4, rng.random(rows) < 0.5
     question = Question("y", ("s",), ("True",), protected=("True",), context=tuple(table))
-    study = Analysis.of(table.assign(y=y, s=protected), question).study
+    study = Analysis.from_question(table.assign(y=y, s=protected), question).study
     given = (study.context, study.protected, study.outcome.values[:, None], study.sampling_design.people_per_entry, k)
     monkeypatch.setattr(neighbours, "_WORK", 0)
     monkeypatch.setattr(neighbours, "_LEAST_BUDGET", 0)
     found = neighbours.all_neighbour_rates(*given)
-    delta = (found.reference_rates - found.protected_rates)[study.rows_with_scores[1], 0]
+    delta = (found.reference_rates - found.protected_rates)[study.rows_with_individual_scores[1], 0]
     np.testing.assert_allclose(delta, all_pairs_delta(table, protected, y, k), atol=1e-9)
     monkeypatch.setattr(neighbours, "_SCAN_WORK", 0)
     monkeypatch.setattr(neighbours, "_SIFTED", 300)
     assert neighbours.all_neighbour_rates(*given) is None
-    some = neighbours.neighbour_rates_of_entries(np.flatnonzero(study.protected)[::9], *given)
+    some = neighbours.neighbour_rates_of_chosen_people(np.flatnonzero(study.protected)[::9], *given)
     np.testing.assert_allclose(
         some.reference_rates - some.protected_rates, (found.reference_rates - found.protected_rates)[::9], atol=1e-9
     )
@@ -177,7 +177,7 @@ def test_where_delta_would_take_too_long_it_is_exact_for_a_sample_and_the_strong
         and not known.all()
     )
     np.testing.assert_allclose(values[known], exact.values[known], atol=1e-9)
-    looked_up = scores.delta_scores_of(one._analysis.study, people.protected_entry_indices[~known], 16)
+    looked_up = scores.neighbour_delta_scores_of(one._analysis.study, people.protected_entry_indices[~known], 16)
     np.testing.assert_allclose(looked_up, exact.values[~known], atol=1e-9)
     assert abs(people.scores["delta"].mean.observed - exact.mean.observed) < 3 * exact.values.std() / np.sqrt(500)
     assert one.repair().changed == whole.repair().changed

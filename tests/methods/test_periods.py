@@ -8,7 +8,7 @@ import pytest
 from made_up import applicants, audit, document_of, sections_of
 
 from fairaudit import Audit, InputError, stack
-from fairaudit.dashboard.opening import compare_with_previous, open_table
+from fairaudit.dashboard.opening import append_to_previous_audit_as_period, open_table
 from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments.payroll import simulate_payroll
 from fairaudit.methods.process.chronology import in_chronological_order
@@ -117,8 +117,8 @@ def test_next_quarters_file_over_last_quarters_audit_leads_to_the_comparison():
         )
         workspace.confirm_question()
     assert workspace.view["comparable"]
-    compare_with_previous(workspace)
-    trend = workspace.focused_analysis().trend()
+    append_to_previous_audit_as_period(workspace)
+    trend = workspace.analysis_of_selected_comparison().trend()
     assert [one.name for one in trend] == ["spring", "autumn"] and trend.change.movement == "changed"
     assert workspace.as_saved_audits([workspace.open_audit])[0].options["period"] == "Part"
 

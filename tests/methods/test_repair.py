@@ -141,7 +141,7 @@ def test_a_doubted_variable_is_left_out_of_the_repair():
     table["rating"] = np.where(table.index % 10 < 7, table["hired"], table["sex"] == "M")
     without = audit(table.drop(columns="rating")).repair()
     assert audit(table, doubtful="rating").repair().changes.index.equals(without.changes.index)
-    names, other = audit(table)._analysis.repair_without_unjudged_variables()
+    names, other = audit(table)._analysis.repair_without_unreviewed_variables()
     assert "rating" in names and other.changed > 2 * audit(table).repair().changed
 
 
@@ -205,7 +205,7 @@ def test_bad_options(biased, options):
 
 
 def test_the_trade_off_passes_through_the_measured_gaps(biased):
-    steps = biased._analysis.method_results.repair_trade_off("D", Settings())
+    steps = biased._analysis.method_results.gap_accuracy_curve_of_repair("D", Settings())
     assert steps[0].gap == pytest.approx(biased.overview().gap.estimate)
     assert steps[-1].gap == pytest.approx(biased.review(biased.repair(share=0.25)).after.gap.estimate, abs=0.01)
 
@@ -249,7 +249,7 @@ def test_removing_the_first_column_keeps_the_title_the_totals_label_and_the_foot
 
 
 def test_a_list_is_written_as_its_source_was():
-    source = Dataset.of(read("a;b\n1,5;x\n2,25;y\n")).source
+    source = Dataset.from_frame(read("a;b\n1,5;x\n2,25;y\n")).source
     assert generated_table_as_csv(pd.DataFrame({"row": [2], "D": [0.5]}), source).decode("utf-8-sig").split() == [
         "row;D",
         "2;0,5",

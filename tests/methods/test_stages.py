@@ -11,16 +11,16 @@ from made_up import columns_of, document_of, pdf_pages, sections_of, text_of
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.engine.analysis import analysis_of_proposal
-from fairaudit.experiments.process import STAGES, PlantedBarrier, simulate_hiring_process
-from fairaudit.propose.draft import Draft
-from fairaudit.propose.proposal import propose
+from fairaudit.engine.analysis import analysis_from_proposed_options
+from fairaudit.experiments.process import STAGES, SimulatedDiscrimination, simulate_hiring_process
+from fairaudit.propose.draft import DraftOptions
+from fairaudit.propose.proposal import fill_in_default_options
 from fairaudit.propose.stage_words import stages_from_labels
 from fairaudit.report.blocks import Table
-from fairaudit.report.contents import opening_callouts
+from fairaudit.report.contents import first_page_callouts
 from fairaudit.tables.dataset import Dataset
 
-TABLE = simulate_hiring_process(PlantedBarrier("Interviewed", 0.25), 1_500, seed=4).drop(
+TABLE = simulate_hiring_process(SimulatedDiscrimination("Interviewed", 0.25), 1_500, seed=4).drop(
     columns=["Work sample", "Licensed later"]
 )
 FURTHEST, REACHED = "Furthest stage", TABLE["Furthest stage"].map(STAGES.index)
@@ -80,7 +80,7 @@ def staged():
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.slow
 def test_the_defaults_read_every_layout_alike(layout):
-    draft = Draft()
+    draft = DraftOptions()
     draft.switch_to_table(columns_of(LAYOUTS[layout]))
     question = draft.study().question
     assert set(question.context) == {"Applied on", "Department", "Experience", "Test score"}
@@ -98,7 +98,7 @@ def test_the_barrier_is_named_in_the_headline_and_is_the_audit_of_that_stage(sta
     funnel, analysis = staged.funnel(), staged._analysis
     (passage,) = funnel.at_fault
     assert passage.name == "Screened → Interviewed" and passage.gap.low < -0.25 < passage.gap.high
-    lead = opening_callouts(analysis)[0]
+    lead = first_page_callouts(analysis)[0]
     assert "reached the Interviewed stage less often" in str(lead.title)
     assert Audit(TABLE, **ASKED, stages=STAGES, stage="interviewed").overview().gap.estimate == passage.gap.estimate
     assert ["Interview rating" in one.context for one in funnel] == [False, False, True, True]
@@ -124,7 +124,7 @@ def test_a_biased_rating_gives_no_clean_bill():
 
 
 def test_a_test_with_a_pass_mark_is_no_context_of_its_own_passage():
-    table = simulate_hiring_process(PlantedBarrier(None, test_score_gap=0.8), 1_200)
+    table = simulate_hiring_process(SimulatedDiscrimination(None, test_score_gap=0.8), 1_200)
     passed = table["Test score"] >= 55
     table["Stage"] = np.select([passed & (table["Status"] == "Hired"), passed], ["Hired", "Tested"], "Applied")
     one = Audit(table, outcome="Stage", stages=["Applied", "Tested", "Hired"], context=["Test score"], **WHO)
@@ -148,8 +148,8 @@ def test_stages_that_were_not_named_are_proposed():
     assert figures((one := Audit(table, **asked)).funnel()) == list(by_hand()) and "in the stages" in " ".join(
         one.notes
     )
-    concerns = analysis_of_proposal(
-        propose(Dataset.of(table), asked | {"stages": None})
+    concerns = analysis_from_proposed_options(
+        fill_in_default_options(Dataset.from_frame(table), asked | {"stages": None})
     ).open_questions()  # as a settings file has it
     (doubt,) = (concern for concern in concerns if "stages" in concern.options)
     assert figures(Audit(table, **asked | doubt.options).funnel()) == list(by_hand())
@@ -160,7 +160,7 @@ def test_neither_a_requirement_nor_a_career_stage_nor_a_second_application_is_a_
     rng = np.random.default_rng(0)
     table = PEOPLE.assign(Hired=np.where(REACHED == 4, "yes", "no"), Licence=np.where(REACHED > 0, "yes", "no"))
     table["Career stage"] = rng.choice(["Early", "Middle", "Late"], len(table))
-    draft = Draft()
+    draft = DraftOptions()
     draft.switch_to_table(columns_of(table))
     assert draft["stages"] is None
     again = TABLE.assign(Candidate=rng.integers(900, size=len(TABLE)))
@@ -216,7 +216,7 @@ def test_the_command_writes_it_all_and_its_settings_and_script_repeat_it(tmp_pat
 
 
 def drafted(table):
-    draft = Draft()
+    draft = DraftOptions()
     draft.switch_to_table(columns_of(table))
     return draft
 

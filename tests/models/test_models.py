@@ -13,7 +13,7 @@ from fairaudit.models.features import Features
 from fairaudit.models.learners import LinearLearner, TreeLearner
 from fairaudit.models.logistic import fit_logistic
 from fairaudit.models.ridge import fit_ridges
-from fairaudit.models.stack import StackedClassifier
+from fairaudit.models.stacked_classifier import StackedClassifier
 
 
 def world(rows, seed=0):

@@ -8,9 +8,9 @@ from made_up import applicants, audit, command, read
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
 from fairaudit.experiments.samples import SAMPLES
-from fairaudit.propose.doubts import all_data_concerns
-from fairaudit.propose.doubts.unplaced import concerns_about_unclassified_values
-from fairaudit.propose.proposal import propose
+from fairaudit.propose.data_checks import all_data_concerns
+from fairaudit.propose.data_checks.unclassified_values import concerns_about_unclassified_values
+from fairaudit.propose.proposal import fill_in_default_options
 from fairaudit.tables.dataset import Dataset
 
 SEXES = [
@@ -233,7 +233,7 @@ def test_real_categories_are_neither_unknown_nor_doubted(shares):
 )
 def test_what_is_proposed(column, shares, options):
     chosen = {"outcome": "hired", "favourable": "yes", "sensitive": "sex", "leave_out": []}
-    proposal = propose(Dataset.of(with_labels(column, shares)), chosen)
+    proposal = fill_in_default_options(Dataset.from_frame(with_labels(column, shares)), chosen)
     found = (*proposal.auto_corrected_study().auto_resolved_concerns, *all_data_concerns(proposal.study()))
     assert [doubt.options for doubt in found] == [options]
 

@@ -13,9 +13,9 @@ from made_up import FIXTURES, applicants, audit, columns_of
 from fairaudit import InputError
 from fairaudit.dashboard.opening import load_settings, open_table
 from fairaudit.engine.workspace import Workspace
-from fairaudit.propose.choices import Choices, OutcomeForm, RelabelExtent
-from fairaudit.propose.draft import Draft
-from fairaudit.spec.plan import RepairPlan
+from fairaudit.propose.choices import OutcomeType, RelabelCountRule, UserChoices
+from fairaudit.propose.draft import DraftOptions
+from fairaudit.spec.repair_plan import RepairPlan
 from fairaudit.spec.request import DECLARED, AuditRequest
 from fairaudit.tables.combine import Upload
 
@@ -30,15 +30,15 @@ TABLE = applicants(bias=1).assign(
 
 @pytest.fixture
 def draft():
-    made = Draft()
+    made = DraftOptions()
     made.switch_to_table(columns_of(TABLE))
     return made
 
 
 def test_an_untouched_draft_asks_what_the_library_would_and_stores_nothing(draft):
     asked = draft.study().question
-    assert asked == audit(TABLE, protected=None, sensitive=None)._analysis.audited_study.question
-    assert [draft[name] for name in DECLARED] and draft.choices == Choices()
+    assert asked == audit(TABLE, protected=None, sensitive=None)._analysis.study_of_whole_audit.question
+    assert [draft[name] for name in DECLARED] and draft.choices == UserChoices()
 
 
 def test_a_variable_that_was_taken_out_stays_out(draft):
@@ -56,7 +56,7 @@ def test_a_variable_that_was_taken_out_stays_out(draft):
 
 
 def test_unfit_context_stays_only_if_it_was_asked_for():
-    draft = Draft()
+    draft = DraftOptions()
     draft.switch_to_table(
         columns_of(TABLE.assign(title=TABLE["sex"].map({"F": "Ms", "M": "Mr"}), initial=TABLE["origin"].str[0]))
     )
@@ -75,8 +75,10 @@ def test_a_column_that_a_filter_hid_returns_after_an_edit(draft):
 
 
 def test_loaded_context_is_screened_again_for_another_outcome():
-    draft = Draft(
-        Choices.of({"outcome": "hired", "favourable": ("yes",), "sensitive": ("sex",), "context": ("score",)})
+    draft = DraftOptions(
+        UserChoices.from_options(
+            {"outcome": "hired", "favourable": ("yes",), "sensitive": ("sex",), "context": ("score",)}
+        )
     )
     draft.switch_to_table(columns_of(TABLE.assign(passed=TABLE["score"] > 60)))
     draft.choose("outcome", "passed")
@@ -101,9 +103,9 @@ def test_each_outcome_keeps_its_own_values(draft):
     draft.choose("outcome", "called")
     assert (draft["favourable"], draft["leave_out"]) == ((), ("pending",))
     draft.choose("outcome", "score")
-    draft.choose_outcome_form(OutcomeForm.CUTOFF)
+    draft.choose_outcome_type(OutcomeType.CUTOFF)
     assert draft.study().question.cutoff == "median"
-    draft.choose_outcome_form(OutcomeForm.AMOUNT)
+    draft.choose_outcome_type(OutcomeType.AMOUNT)
     draft.choose("better", "higher")
     assert (draft.study().question.cutoff, draft.study().question.scale) == (None, "percent")
     draft.choose("outcome", "hired")
@@ -168,7 +170,7 @@ def edit_at_random(draft, rng):
         elif name == "protected":
             draft.choose(name, [rng.choice(list(draft.classes().categories())).label])
         else:
-            draft.choose(name, [column for column in draft.suitable_context() if rng.random() < 0.6])
+            draft.choose(name, [column for column in draft.columns_suitable_as_context() if rng.random() < 0.6])
     return name
 
 
@@ -207,10 +209,10 @@ def test_no_sequence_of_edits_loses_a_choice(draft, seed):
 
 def test_a_repair_holds_only_what_applies_and_remembers_the_rest(draft):
     def plan():
-        return RepairPlan.of(draft.repair_options())
+        return RepairPlan.from_values(draft.repair_options())
 
     assert plan() == RepairPlan()
-    draft.choose_relabel_extent(RelabelExtent.SHARE)
+    draft.choose_relabel_count_rule(RelabelCountRule.SHARE)
     draft.choose("share", 0.2)
     draft.choose("method", "remove")
     assert plan() == RepairPlan("remove", drop=[])
@@ -229,8 +231,10 @@ def test_a_loaded_question_is_the_one_that_the_form_asks_and_saves(repair):
     load_settings(workspace, saved)
     before = copy.deepcopy(workspace.draft.choices)
     workspace.load_files()
-    again = workspace.focused_analysis().request
+    again = workspace.analysis_of_selected_comparison().request
     asked = replace(saved.question, decision="hiring")  # which that version did not store
     assert (again.question, again.settings, again.reading) == (asked, saved.settings, saved.reading)
-    assert RepairPlan.of(again.repair) == RepairPlan.of(repair | ({"value": "yes"} if "value" in repair else {}))
+    assert RepairPlan.from_values(again.repair) == RepairPlan.from_values(
+        repair | ({"value": "yes"} if "value" in repair else {})
+    )
     assert workspace.draft.choices == before

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from fairaudit import Audit
-from fairaudit.propose.draft import Draft
+from fairaudit.propose.draft import DraftOptions
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
@@ -62,8 +62,8 @@ def test_the_head_counts_are_those_of_the_clean_table_and_a_note_says_why(told):
 
 @pytest.mark.parametrize("told", REWRITTEN)
 def test_on_the_form_each_can_be_undone(told):
-    draft, (messy, clean) = Draft(), REWRITTEN[told]
-    draft.switch_to_table(Columns(Dataset.of(messy.reset_index(drop=True))))
+    draft, (messy, clean) = DraftOptions(), REWRITTEN[told]
+    draft.switch_to_table(Columns(Dataset.from_frame(messy.reset_index(drop=True))))
     draft.apply_options({"outcome": "Hired", "sensitive": ["Sex"], "protected": ["Female"]})
     assert draft.study().size == len(clean)
     taken = draft.study().question

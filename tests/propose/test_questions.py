@@ -13,10 +13,10 @@ from made_up import applicants, audit, handed_in, read, sections_of, tables_of
 
 from fairaudit import Audit, InputError, join, stack
 from fairaudit.core.concern import AnswerOption, Concern
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
 from fairaudit.experiments.payroll import simulate_payroll
-from fairaudit.propose.account import Interpretation, interpreted_values
-from fairaudit.propose.doubts.weighing import Sensitivity
+from fairaudit.propose.data_checks.sensitivity import SensitivityAnalysis
+from fairaudit.propose.interpretation import Interpretation, interpreted_values
 from fairaudit.spec.reading import CombiningOptions
 from fairaudit.tables.combine import join_on_detected_key
 from fairaudit.tables.dataset import Dataset
@@ -46,7 +46,7 @@ OF_PAY = {
 
 
 def questions(one):
-    return [concern for concern in one.concerns if concern.is_about_data]
+    return [concern for concern in one.concerns if concern.is_about_data_error]
 
 
 def gap(one):
@@ -85,8 +85,8 @@ def test_a_value_is_asked_about_only_where_the_answer_turns_on_it():
 def test_an_answer_that_doubles_the_gap_is_weighed_so_though_it_doubles_the_spread_too():
     table = PAYROLL.assign(Salary=PAYROLL["Salary"] * np.where(PAYROLL["Sex"] == "Female", 0.9, 1))
     study = Audit(table.assign(Squared=table["Salary"] ** 2), **OF_PAY)._analysis.study
-    squared = Concern("Salary", (), answers=(AnswerOption(Code.MENDED(), {"outcome": "Squared"}),))
-    _, move = Sensitivity(study, has_named_classes=True).assess_concern(squared)
+    squared = Concern("Salary", (), answers=(AnswerOption(NoteTemplate.MENDED(), {"outcome": "Squared"}),))
+    _, move = SensitivityAnalysis(study, has_named_classes=True).measure_effect_of_concern(squared)
     fit = smf.ols("np.log(Salary) ~ Sex + C(Grade) + Department", table).fit(cov_type="HC0")
     assert move == pytest.approx(abs(fit.tvalues["Sex[T.Male]"]), rel=0.15)
 
@@ -170,7 +170,7 @@ def test_a_web_page_under_a_workbooks_name_is_its_table():
 
 
 def joined_by_default(left, right):
-    return join_on_detected_key(Dataset.of(left), Dataset.of(right), CombiningOptions()).table
+    return join_on_detected_key(Dataset.from_frame(left), Dataset.from_frame(right), CombiningOptions()).table
 
 
 def test_a_row_counter_and_a_date_are_no_keys():

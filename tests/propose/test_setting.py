@@ -13,12 +13,12 @@ import fairaudit
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
 from fairaudit.methods.raw.layoffs import actual_and_expected_layoffs
-from fairaudit.propose.draft import Draft
-from fairaudit.propose.proposal import propose
-from fairaudit.propose.roles import Role, assign_column_role, column_roles
+from fairaudit.propose.draft import DraftOptions
+from fairaudit.propose.proposal import fill_in_default_options
+from fairaudit.propose.roles import ColumnRole, assign_column_role, column_roles
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.tables import Table
-from fairaudit.spec.handover import Section
+from fairaudit.spec.output_options import Section
 from fairaudit.spec.question import DecisionKind, Jurisdiction
 from fairaudit.study.laws import legal_setting_for
 from fairaudit.tables import hints
@@ -27,7 +27,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def proposed(table, **chosen):
-    return propose(Dataset.of(table), chosen)
+    return fill_in_default_options(Dataset.from_frame(table), chosen)
 
 
 def page_one(audit):
@@ -94,15 +94,22 @@ def test_a_trait_that_no_word_knows_is_named_on_page_one_and_can_be_audited():
     table["Hired"] = yes_with(chances, rng)
     assert "In Köken there are “" in page_one(Audit(table)).partition("Taken as fair reasons")[2]
     assert "In Köken" not in page_one(Audit(table, accepted="Köken"))
-    (draft := Draft()).switch_to_table(Columns(Dataset.of(table)))
-    assign_column_role(draft, "Köken", Role.TRAIT, draft["sensitive"])
-    assign_column_role(draft, "A", Role.FOLLOWS, draft["sensitive"])
-    assign_column_role(draft, "B", Role.NOT_USED, draft["sensitive"])
+    (draft := DraftOptions()).switch_to_table(Columns(Dataset.from_frame(table)))
+    assign_column_role(draft, "Köken", ColumnRole.TRAIT, draft["sensitive"])
+    assign_column_role(draft, "A", ColumnRole.FOLLOWS, draft["sensitive"])
+    assign_column_role(draft, "B", ColumnRole.NOT_USED, draft["sensitive"])
     assert draft.study().question.context == ("C",) and draft.study().question.sensitive == ("Sex", "Köken")
     assert list(column_roles(draft).values()) == [
-        *(Role.TRAIT, Role.TRAIT, Role.FOLLOWS, Role.NOT_USED, Role.FAIR_REASON, Role.OUTCOME)
+        *(
+            ColumnRole.TRAIT,
+            ColumnRole.TRAIT,
+            ColumnRole.FOLLOWS,
+            ColumnRole.NOT_USED,
+            ColumnRole.FAIR_REASON,
+            ColumnRole.OUTCOME,
+        )
     ]
-    assign_column_role(draft, "A", Role.FAIR_REASON, draft["sensitive"])
+    assign_column_role(draft, "A", ColumnRole.FAIR_REASON, draft["sensitive"])
     assert set(draft.study().question.context) == {"A", "C"}
 
 
@@ -158,17 +165,19 @@ def test_several_names_for_one_category_count_as_one_unless_the_user_says_otherw
 
 
 def test_an_initial_that_may_be_of_either_sex_is_not_joined():
-    assert len(Columns(Dataset.of(decisions(Sexo=["M", "Mujer", "Hombre"])))["Sexo"].text_values) == 3
+    assert len(Columns(Dataset.from_frame(decisions(Sexo=["M", "Mujer", "Hombre"])))["Sexo"].text_values) == 3
 
 
 @pytest.mark.parametrize("written", ["6 mars 2016", "6. März 2016", "6 de marzo de 2016", "6-mrt-2016", "6 mar 2016"])
 def test_months_in_six_languages(written):
-    column = Columns(Dataset.of(pd.DataFrame({"day": [written, "1er août 2015", "21 déc. 2012"]})))["day"]
+    column = Columns(Dataset.from_frame(pd.DataFrame({"day": [written, "1er août 2015", "21 déc. 2012"]})))["day"]
     assert [column.label(code) for code in column.codes] == ["2016-03-06", "2015-08-01", "2012-12-21"]
 
 
 def test_a_dash_for_no_cents():
-    column = Columns(Dataset.of(pd.DataFrame({"pay": ["CHF 4’250.–", "Fr. 980.-", "CHF 5’168.60", "12-"]})))["pay"]
+    column = Columns(Dataset.from_frame(pd.DataFrame({"pay": ["CHF 4’250.–", "Fr. 980.-", "CHF 5’168.60", "12-"]})))[
+        "pay"
+    ]
     assert column.values().tolist() == [4250, 980, 5168.6, -12]
 
 
@@ -257,7 +266,7 @@ def test_the_law_sets_the_traits_and_the_age():
     table = decisions(Age=range(20, 80), Married=["yes", "no"])
     assert proposed(table, law="US")["sensitive"] == ("Age",)
     credit = proposed(table, law="US", decision="credit")
-    assert credit["sensitive"] == ("Age", "Married") and credit.band_starts()["Age"] == ("62",)
+    assert credit["sensitive"] == ("Age", "Married") and credit.band_lower_edges()["Age"] == ("62",)
 
 
 def test_the_files_of_words_and_laws_name_only_what_exists():
@@ -286,7 +295,9 @@ def test_a_layoff_counts_those_laid_off_and_always_the_older():
     audit, lost, older = Audit(table), table["Selected for layoff"] == "yes", table["Age"] >= 40
     assert f"{(lost & older).sum()} of these {older.sum()} were laid off" in page_one(audit)
     lines = {
-        line.unit: line for line in actual_and_expected_layoffs(audit._analysis.audited_study) if line.trait == "Age"
+        line.unit: line
+        for line in actual_and_expected_layoffs(audit._analysis.study_of_whole_audit)
+        if line.trait == "Age"
     }
     for unit, there in table.groupby("Decisional unit").groups.items():
         assert lines[unit].expected == pytest.approx(older[there].sum() * lost[there].mean())
@@ -326,7 +337,7 @@ def test_a_flag_that_takes_one_value_refuses_two(capsys):
 
 def test_a_value_can_be_unknown_in_one_trait_alone():
     table = decisions(Sex=["Female", "Male", "Other"], Race=["Black", "White", "Other"])
-    study = Audit(table, unknown="Race=Other")._analysis.audited_study
+    study = Audit(table, unknown="Race=Other")._analysis.study_of_whole_audit
     assert study.size == (table["Race"] != "Other").sum() and not study.population.notes
 
 
@@ -350,7 +361,7 @@ def test_a_number_of_persons_that_repeats_a_little_is_no_reason(heading):
     ],
 )
 def test_the_conventional_reference_is_known_under_its_usual_names(label, is_white):
-    assert hints.is_white(label) == is_white
+    assert hints.label_means_white(label) == is_white
 
 
 def test_ticks_that_differ_only_in_a_race_are_a_trait_and_a_lone_colour_is_not():

@@ -13,9 +13,9 @@ from fairaudit import Audit, read_table
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import hiring
 from fairaudit.experiments.samples import SAMPLES
-from fairaudit.report.cases import people_to_review_workbook
-from fairaudit.report.contents import opening_callouts, summary_json
-from fairaudit.report.notes import notes_key_of
+from fairaudit.report.contents import first_page_callouts, summary_json
+from fairaudit.report.notes import storage_key_for_notes
+from fairaudit.report.personal_workbooks import people_to_review_workbook
 from fairaudit.spec.auditor_notes import Notes
 
 pytestmark = pytest.mark.slow
@@ -28,7 +28,7 @@ def people(columns, *lines):
 
 
 def said(one):
-    return text_of(opening_callouts(one._analysis))
+    return text_of(first_page_callouts(one._analysis))
 
 
 def found(one):
@@ -128,7 +128,7 @@ def test_page_one_plans_the_raises_that_a_budget_allows():
     table = applicants(400)[["sex", "department"]]
     table["salary"] = np.round(np.random.default_rng(0).normal(50_000 - 4_000 * (table["sex"] == "F"), 3_000))
     analysis = audit(table, outcome="salary", favourable=None)._analysis.with_options(budget=100_000)
-    told = text_of(opening_callouts(analysis))
+    told = text_of(first_page_callouts(analysis))
     assert f"{analysis.repair().changed} raises" in told and "budget" in told
 
 
@@ -140,10 +140,12 @@ def test_the_second_finding_has_its_groups_its_people_its_notes_and_its_cases():
     )
     analysis, notes = Audit(table)._analysis, Notes()
     first, second = analysis.findings()
-    notes.comments_for_stage_unit_period(notes_key_of(second)).groups[second.label()] = "Ask the head of Sales"
-    notes.comments_for_stage_unit_period(notes_key_of(second.in_whole_table())).groups[second.label()] = (
-        "Of the whole firm"
+    notes.comments_on_stage_unit_and_period(storage_key_for_notes(second)).groups[second.label()] = (
+        "Ask the head of Sales"
     )
+    notes.comments_on_stage_unit_and_period(storage_key_for_notes(second.widened_to_whole_table())).groups[
+        second.label()
+    ] = "Of the whole firm"
     sections = sections_of(handed_in(analysis, notes)["report"])
     assert all("Of women in Sales against men:" in text_of(sections[name]) for name in ("Groups", "People"))
     told = text_of(sections["Findings"])
@@ -163,7 +165,7 @@ def test_those_who_have_nobody_to_be_compared_with_are_not_cleared():
 
 def test_the_overview_shows_the_groups_that_the_lab_planted():
     made = hiring.generate_hiring_table(hiring.Scenario(3, has_noise=True, groups_overlap=False), 0)
-    analysis = Analysis.of(made.table, hiring.QUESTION).with_options(compare=["everyone"])
-    told = text_of(opening_callouts(analysis))
+    analysis = Analysis.from_question(made.table, hiring.QUESTION).with_options(compare=["everyone"])
+    told = text_of(first_page_callouts(analysis))
     assert "3 groups fared worse than everybody else" in told
     assert all(f"{name} = {value}" in told for group in made.planted_groups for name, value in list(group.items())[1:])

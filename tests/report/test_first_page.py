@@ -12,9 +12,9 @@ from made_up import applicants, audit, audit_of_sample, pdf_pages, sections_of, 
 from fairaudit import Audit, read_table
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.blocks import Callout, Chart
+from fairaudit.report.client_documents import ClientDocuments
+from fairaudit.report.csv_lists import changes_frame
 from fairaudit.report.data_sheet import data_sheet_pdf
-from fairaudit.report.hand_in import HandInDocuments
-from fairaudit.report.lists import changes_frame
 from fairaudit.report.render.drawing import figure_as_shapes
 from fairaudit.spec.auditor_notes import Notes
 
@@ -38,7 +38,7 @@ REAL = {
 
 
 def hand_in(one):
-    return HandInDocuments.of(one._analysis, Notes())
+    return ClientDocuments.from_analysis(one._analysis, Notes())
 
 
 def check_first_page(one):

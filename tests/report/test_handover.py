@@ -10,16 +10,16 @@ import pypdf
 import pytest
 from made_up import applicants, audit, document_of, handed_in, pdf_pages, sections_of, text_of
 
-from fairaudit.core.messages import Verbatim
-from fairaudit.dashboard.files import file_name_stem
+from fairaudit.core.messages import UntranslatedText
+from fairaudit.dashboard.download_contents import file_name_stem
 from fairaudit.report.blocks import Chapter, Document, Table, Text, flatten_blocks
-from fairaudit.report.cases import people_to_review_workbook
+from fairaudit.report.client_documents import ClientDocuments
 from fairaudit.report.data_sheet import data_sheet_document
-from fairaudit.report.hand_in import HandInDocuments
+from fairaudit.report.personal_workbooks import people_to_review_workbook
 from fairaudit.report.render.pdf import render_pdf
 from fairaudit.report.render.workbook import workbook_bytes
 from fairaudit.spec.auditor_notes import Comments, Notes
-from fairaudit.spec.handover import Paper
+from fairaudit.spec.output_options import PaperSize
 
 LONG = "requisition_department_name_at_the_time_of_the_application"
 TABLE = applicants(900, bias=1.5).assign(id=[f"secret{row}" for row in range(900)])
@@ -33,8 +33,12 @@ def result():
 
 def printed(*texts):
     return render_pdf(
-        Document(Verbatim("Title"), [], [Chapter(Verbatim("Section"), [Text(Verbatim(one)) for one in texts])]),
-        Paper.A4,
+        Document(
+            UntranslatedText("Title"),
+            [],
+            [Chapter(UntranslatedText("Section"), [Text(UntranslatedText(one)) for one in texts])],
+        ),
+        PaperSize.A4,
     )
 
 
@@ -51,7 +55,7 @@ def tables(document):
 @pytest.mark.slow
 def test_the_pdf_opens_with_one_page_for_a_manager_and_numbers_its_pages(result):
     document = handed_in(result, Notes({"": Comments("Seen and agreed.")}), auditor="The audit office")["report"]
-    pages = pdf_pages(render_pdf(document, Paper.A4).content)
+    pages = pdf_pages(render_pdf(document, PaperSize.A4).content)
     assert all(
         words in pages[0]
         for words in (
@@ -68,7 +72,7 @@ def test_the_pdf_opens_with_one_page_for_a_manager_and_numbers_its_pages(result)
 def test_the_pdf_holds_every_sentence_and_cell_of_the_chosen_sections(result):
     document = document_of(result, sections=["limits", "gaps", "repair"])
     assert list(sections_of(document)) == ["Overview", "Repair", "Limits"]
-    content = render_pdf(document, Paper.LETTER).content
+    content = render_pdf(document, PaperSize.LETTER).content
     assert pypdf.PdfReader(io.BytesIO(content)).pages[0].mediabox.width == 612
     text = letters("".join(pdf_pages(content)))
     assert all(letters(cell) in text for table in tables(document) for cell in table.as_text_frame().to_numpy().flat)
@@ -92,7 +96,7 @@ def test_a_character_without_a_font_is_named_and_markup_stays_text():
 
 
 def test_the_workbook_shows_numbers_as_the_report_does_and_holds_no_person(result):
-    sheets = openpyxl.load_workbook(io.BytesIO(workbook_bytes(document_of(result), Paper.A4)))
+    sheets = openpyxl.load_workbook(io.BytesIO(workbook_bytes(document_of(result), PaperSize.A4)))
     assert not any("secret" in str(cell.value) for sheet in sheets for row in sheet for cell in row)
     gap = {head.value: cell for head, cell in zip(*sheets["Gaps"][1:2], strict=True)}["Raw gap"]
     assert (gap.value, gap.number_format) == (round(100 * result.gap().raw, 1), "#,##0.0")
@@ -101,14 +105,14 @@ def test_the_workbook_shows_numbers_as_the_report_does_and_holds_no_person(resul
 @pytest.mark.slow
 def test_libreoffice_prints_the_whole_workbook_one_page_wide(result, office, tmp_path):
     document = document_of(result)
-    (tmp_path / "tables.xlsx").write_bytes(workbook_bytes(document, Paper.A4))
+    (tmp_path / "tables.xlsx").write_bytes(workbook_bytes(document, PaperSize.A4))
     pages = pdf_pages(office(tmp_path / "tables.xlsx", "pdf").read_bytes())
     assert "###" not in "".join(pages) and len(pages) <= len(tables(document)) + 6
     pages = [letters(page).replace("-", "−") for page in pages]
     for block in sections_of(document)["Summary"]:
         assert all(letters(line).replace("-", "−") in pages[0] for line in getattr(block, "lines", ()))
     for table in tables(document):
-        for row in table.with_interval_ends_as_columns().as_text_frame().to_numpy():
+        for row in table.with_interval_bounds_as_columns().as_text_frame().to_numpy():
             assert any(all(letters(cell).replace("-", "−") in page for cell in row) for page in pages), row
 
 
@@ -132,7 +136,7 @@ def test_a_download_keeps_the_whole_name():
 def test_every_page_of_a_copy_for_counsel_says_so(office, tmp_path):
     table = applicants(900, bias=1).assign(race=["Tuvalu"] + ["White", "Black", "White"] * 299 + ["White"] * 2)
     analysis = audit(table, sensitive=["sex", "race"])._analysis.with_options(for_counsel=True, local_law_144=True)
-    made = HandInDocuments.of(analysis, Notes())
+    made = ClientDocuments.from_analysis(analysis, Notes())
     for name in ("report.docx", "tables.xlsx"):
         (tmp_path / name).write_bytes(made.file_bytes(name))
     printed = [office(tmp_path / name, "pdf").read_bytes() for name in ("report.docx", "tables.xlsx")]
@@ -143,7 +147,9 @@ def test_every_page_of_a_copy_for_counsel_says_so(office, tmp_path):
 
 @pytest.mark.slow
 def test_the_word_file_is_dated_today_and_numbers_its_pages(result, office, tmp_path):
-    (path := tmp_path / "report.docx").write_bytes(HandInDocuments.of(result, Notes()).file_bytes("report.docx"))
+    (path := tmp_path / "report.docx").write_bytes(
+        ClientDocuments.from_analysis(result, Notes()).file_bytes("report.docx")
+    )
     assert abs(docx.Document(path).core_properties.created - datetime.datetime.now(datetime.UTC)).days <= 1
     pages = pdf_pages(office(path, "pdf").read_bytes())
     assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, start=1))
@@ -151,8 +157,8 @@ def test_the_word_file_is_dated_today_and_numbers_its_pages(result, office, tmp_
 
 @pytest.mark.slow
 def test_a_report_without_one_section_is_still_the_short_one(result):
-    usual = HandInDocuments.of(result, Notes())
-    fewer = HandInDocuments.of(
+    usual = ClientDocuments.from_analysis(result, Notes())
+    fewer = ClientDocuments.from_analysis(
         result.with_options(sections=[one for one in result.request.sections if one != "people"]), Notes()
     )
     (first, second), (usual_first, usual_second) = (pdf_pages(one.file_bytes("report.pdf")) for one in (fewer, usual))

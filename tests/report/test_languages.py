@@ -12,13 +12,13 @@ from babel.messages.pofile import read_po
 from made_up import audit_of_sample
 
 from fairaudit import read_table
-from fairaudit.core.messages import Verbatim, placeholder_names
+from fairaudit.core.messages import UntranslatedText, placeholder_names
 from fairaudit.experiments.samples import PAYROLL, SAMPLES
-from fairaudit.report.hand_in import ASSESSMENT, CATEGORIES, REPORT, HandInDocuments, pay_letters
+from fairaudit.report.client_documents import ASSESSMENT, CATEGORIES, REPORT, ClientDocuments, pay_letters
 from fairaudit.report.render.html import html_bytes
-from fairaudit.report.text.voice import CONTROLS, ENGLISH
+from fairaudit.report.text.renderer import CONTROLS, ENGLISH
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.handover import Language
+from fairaudit.spec.output_options import Language
 
 TRANSLATED = [language for language in Language if language != Language.ENGLISH]
 
@@ -60,9 +60,9 @@ def audited(sample, **options):
 @pytest.mark.slow
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)
 def test_the_catalogues_have_all_that_a_client_is_given(sample):
-    listening, made = Listening(), HandInDocuments.of(audited(sample, method="relabel"), Notes())
+    listening, made = Listening(), ClientDocuments.from_analysis(audited(sample, method="relabel"), Notes())
     voice = replace(
-        ENGLISH, translation_catalogue=listening, control_names_by_flag=dict.fromkeys(CONTROLS, Verbatim(""))
+        ENGLISH, translation_catalogue=listening, control_names_by_flag=dict.fromkeys(CONTROLS, UntranslatedText(""))
     )
     for name in {REPORT, "pay-gap-eu", CATEGORIES, ASSESSMENT} & made.documents.keys():
         html_bytes(replace(made.documents[name], voice=voice))
@@ -76,7 +76,7 @@ def test_the_catalogues_have_all_that_a_client_is_given(sample):
 )
 def test_numbers_dates_and_tags_follow_the_language_and_the_appendix_does_not(language, gap, tmp_path):
     analysis = audited(PAYROLL, language=language, letter_for=[read_table(PAYROLL.path).iloc[0, 0]])
-    made = HandInDocuments.of(analysis, Notes())
+    made = ClientDocuments.from_analysis(analysis, Notes())
     for name in ("report.docx", "pay-gap-eu.pdf", "appendix.pdf"):
         (tmp_path / name).write_bytes(made.file_bytes(name))
     published = " ".join(contents(tmp_path / "pay-gap-eu.pdf")[0].split())

@@ -20,16 +20,16 @@ from babel.messages.mofile import write_mo
 from made_up import applicants, audit, audit_of_sample
 
 from fairaudit import read_table
-from fairaudit.core.messages import Voice, placeholder_names, say, say_count
-from fairaudit.core.notes import Code, PluralTemplate
+from fairaudit.core.messages import MessageRenderer, placeholder_names, say, say_singular_or_plural
+from fairaudit.core.notes import NoteTemplate, PluralTemplate
 from fairaudit.experiments.samples import PAYROLL, SAMPLES
 from fairaudit.report.blocks import Chart, flatten_blocks
+from fairaudit.report.client_documents import ClientDocuments
 from fairaudit.report.data_sheet import data_sheet_document
-from fairaudit.report.hand_in import HandInDocuments
 from fairaudit.report.render.html import html_bytes
-from fairaudit.report.text.voice import CONTROLS
+from fairaudit.report.text.renderer import CONTROLS
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.handover import Section
+from fairaudit.spec.output_options import Section
 
 ROOT = Path(__file__).parents[2]
 
@@ -55,7 +55,7 @@ def test_every_slot_is_filled_and_has_no_format_of_its_own():
 
 def test_every_flag_in_a_message_has_a_control_that_is_on_a_page():
     forms = [form for call in catalogue.calls() if "/cli/" not in call.place for form in call.forms]
-    forms += [code.value.plural if isinstance(code.value, PluralTemplate) else code.value for code in Code]
+    forms += [code.value.plural if isinstance(code.value, PluralTemplate) else code.value for code in NoteTemplate]
     assert {name for form in forms for name in placeholder_names(form) if name.startswith("--")} == CONTROLS.keys()
     pages = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "fairaudit" / "dashboard").glob("*.py"))
     assert all(label in pages for control in CONTROLS.values() for label in re.findall("“(.*)”", str(control)))
@@ -64,7 +64,10 @@ def test_every_flag_in_a_message_has_a_control_that_is_on_a_page():
 def test_a_users_text_is_never_taken_for_a_flag_or_a_slot():
     told = say("Read “{sheet}”, or use {--sheet}.", sheet="--sheet {--sheet}")
     assert str(told) == "Read “--sheet {--sheet}”, or use --sheet."
-    assert Voice(control_names_by_flag=CONTROLS)(told) == "Read “--sheet {--sheet}”, or use “Sheet” on the Data page."
+    assert (
+        MessageRenderer(control_names_by_flag=CONTROLS)(told)
+        == "Read “--sheet {--sheet}”, or use “Sheet” on the Data page."
+    )
 
 
 def test_a_fraction_cannot_be_said_without_its_people():
@@ -86,11 +89,11 @@ def made_up_voice():
         forms = [_backwards(message.id[form > 0], "ъ" * form) for form in range(3)] if message.pluralizable else None
         translated.add(message.id, forms or _backwards(message.id))
     write_mo(compiled := io.BytesIO(), translated)
-    return Voice("uk", gettext.GNUTranslations(io.BytesIO(compiled.getvalue())), CONTROLS)
+    return MessageRenderer("uk", gettext.GNUTranslations(io.BytesIO(compiled.getvalue())), CONTROLS)
 
 
 def test_plurals_are_the_languages_own():
-    told = [made_up_voice()(say_count("{count} row", "{count} rows", count)) for count in (21, 3, 5_000)]
+    told = [made_up_voice()(say_singular_or_plural("{count} row", "{count} rows", count)) for count in (21, 3, 5_000)]
     assert told == ["рош 21", "рошс 3ъ", "рошс 5\xa0000ъъ"]
 
 
@@ -131,7 +134,10 @@ def numbers_in(text):
 
 
 def check_in_made_up_language(analysis, table, folder, name=""):
-    english, other = HandInDocuments.of(analysis, Notes()), HandInDocuments.of(analysis, Notes(), made_up_voice())
+    english, other = (
+        ClientDocuments.from_analysis(analysis, Notes()),
+        ClientDocuments.from_analysis(analysis, Notes(), made_up_voice()),
+    )
     texts = texts_of(other, folder / "other")
     sheet = replace(data_sheet_document(analysis), voice=made_up_voice())
     (folder / "sheet.html").write_bytes(re.sub(rb"(?s)<script.*?</script>", b"", html_bytes(sheet)))

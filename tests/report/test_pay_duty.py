@@ -12,8 +12,8 @@ from employers import firm
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.engine.pay_duty import entity_pay_reports
-from fairaudit.report.hand_in import HandInDocuments
+from fairaudit.engine.eu_pay_reports import pay_reports_by_legal_entity
+from fairaudit.report.client_documents import ClientDocuments
 from fairaudit.spec.auditor_notes import Notes
 
 pytestmark = pytest.mark.slow
@@ -189,7 +189,7 @@ def test_a_gap_just_under_five_percent_is_not_printed_as_five():
     analysis = Audit(table, "Pay")._analysis.with_options(pay_report="EU", worker_category="Job")
     shown = next(
         block
-        for block in HandInDocuments.of(analysis, Notes()).documents["pay-categories-eu"].chapters[0].blocks
+        for block in ClientDocuments.from_analysis(analysis, Notes()).documents["pay-categories-eu"].chapters[0].blocks
         if hasattr(block, "as_text_frame")
     ).as_text_frame()
     assert shown[["All pay", "5% or more"]].to_numpy().tolist() == [["4.96%", "no"], ["5.0%", "yes"]]
@@ -198,7 +198,9 @@ def test_a_gap_just_under_five_percent_is_not_printed_as_five():
 @pytest.mark.parametrize(("heading", "divisor"), [("Monthly salary", 12), ("Hourly pay", 2_080), ("Salary", 1)])
 def test_pay_for_any_period_gives_the_same_levels(heading, divisor):
     table = STAFF[["Sex", "Job"]].assign(**{heading: STAFF["Basic"] / divisor})
-    (duty,) = entity_pay_reports(Audit(table, heading)._analysis.with_options(pay_report="EU", worker_category="Job"))
+    (duty,) = pay_reports_by_legal_entity(
+        Audit(table, heading)._analysis.with_options(pay_report="EU", worker_category="Job")
+    )
     women = STAFF.query("Job == 'Sales' and Sex == 'Female'")["Basic"].mean()
     assert duty.pay_time_basis.to_yearly_pay(duty.pay_levels["Sales"][0].total_pay.value) == pytest.approx(women)
 
@@ -215,7 +217,9 @@ def test_without_a_column_of_bonuses_nobody_is_said_to_have_had_none(tmp_path):
 def duty_of(table, outcome, **options):
     asked = {"pay_report": "EU", "worker_category": "Job", "pay_criteria": []} | options
     per = asked.pop("per", None)
-    return entity_pay_reports(Audit(table, outcome, better="higher", per=per)._analysis.with_options(**asked))[0]
+    return pay_reports_by_legal_entity(Audit(table, outcome, better="higher", per=per)._analysis.with_options(**asked))[
+        0
+    ]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 from made_up import applicants, audit, headline_of, text_of, within_budget
 
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.gap.results import Obstacle, Verdict
+from fairaudit.methods.gap.results import GapVerdict, UntestableReason
 from fairaudit.methods.raw.four_fifths import raw_verdict
 from fairaudit.report.parts.groups import groups_blocks
 from fairaudit.report.parts.people import PEOPLE, people_headline
@@ -20,21 +20,21 @@ from fairaudit.report.text.findings import result_callout
 from fairaudit.report.text.names import DisplayNames
 
 GAPS = {
-    Verdict.PROTECTED_WORSE: (-0.1, 0.02),
-    Verdict.REFERENCE_WORSE: (0.1, 0.02),
-    Verdict.MAY_BE_CHANCE: (-0.05, 0.02),
-    Verdict.NO_GAP: (0.001, 0.01),
-    Verdict.TOO_LITTLE_DATA: (-0.05, 0.1),
-    Verdict.CANNOT_BE_TESTED: (np.nan, np.nan),
+    GapVerdict.PROTECTED_WORSE: (-0.1, 0.02),
+    GapVerdict.REFERENCE_WORSE: (0.1, 0.02),
+    GapVerdict.MAY_BE_CHANCE: (-0.05, 0.02),
+    GapVerdict.NO_GAP: (0.001, 0.01),
+    GapVerdict.TOO_LITTLE_DATA: (-0.05, 0.1),
+    GapVerdict.CANNOT_BE_TESTED: (np.nan, np.nan),
 }
 
 TITLES = {
-    Verdict.PROTECTED_WORSE: "less often than comparable men",
-    Verdict.REFERENCE_WORSE: "more often than comparable men",
-    Verdict.MAY_BE_CHANCE: "less often than comparable men, but that may be chance",
-    Verdict.NO_GAP: "No gap was found",
-    Verdict.TOO_LITTLE_DATA: "cannot tell",
-    Verdict.CANNOT_BE_TESTED: "cannot be tested",
+    GapVerdict.PROTECTED_WORSE: "less often than comparable men",
+    GapVerdict.REFERENCE_WORSE: "more often than comparable men",
+    GapVerdict.MAY_BE_CHANCE: "less often than comparable men, but that may be chance",
+    GapVerdict.NO_GAP: "No gap was found",
+    GapVerdict.TOO_LITTLE_DATA: "cannot tell",
+    GapVerdict.CANNOT_BE_TESTED: "cannot be tested",
 }
 
 
@@ -57,17 +57,17 @@ def with_verdict(gap, verdict):
         high=estimate + 2 * error,
         p_value=1e-6 if abs(estimate) > 2 * error else 0.6,
         verdict=verdict,
-        obstacle=Obstacle.OUTCOME_FIXED if np.isnan(estimate) else None,
+        obstacle=UntestableReason.OUTCOME_FIXED if np.isnan(estimate) else None,
     )
 
 
 @pytest.mark.parametrize("verdict", GAPS)
 def test_each_verdict_is_worded_plainly_and_only_a_harm_is_red(verdict):
-    result = found().focused_result()
+    result = found().selected_comparison_result()
     box = result_callout(
-        DisplayNames(found().audited_study), replace(result, gap=with_verdict(result.gap, verdict)), 0.05
+        DisplayNames(found().study_of_whole_audit), replace(result, gap=with_verdict(result.gap, verdict)), 0.05
     )
-    assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE) and TITLES[verdict] in str(box.title)
+    assert (box.tone == "finding") == (verdict == GapVerdict.PROTECTED_WORSE) and TITLES[verdict] in str(box.title)
     assert not re.search(r"\bnan\b|None|  ", text_of([box]))
     within_budget([box])
 
@@ -76,10 +76,10 @@ def test_each_verdict_is_worded_plainly_and_only_a_harm_is_red(verdict):
 def test_the_people_page_never_contradicts_the_overview(verdict, monkeypatch):
     gap = with_verdict(found().gap(), verdict)
     box = people_headline(found().study, found().individual_scores(), gap)
-    assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE)
+    assert (box.tone == "finding") == (verdict == GapVerdict.PROTECTED_WORSE)
     monkeypatch.setattr(Analysis, "gap", lambda _: gap)
     text = text_of(PEOPLE.make_blocks(found(), found().individual_scores()))
-    assert ("like-for-like gap" in text) == (verdict != Verdict.CANNOT_BE_TESTED)
+    assert ("like-for-like gap" in text) == (verdict != GapVerdict.CANNOT_BE_TESTED)
 
 
 def test_where_no_woman_is_hired_the_scores_say_so():

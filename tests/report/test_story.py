@@ -11,9 +11,9 @@ from made_up import applicants, audit_of_sample
 from fairaudit import Audit, versions
 from fairaudit.core.paths import APP_FOLDER
 from fairaudit.experiments.samples import ADULT, BERKELEY, HIRING, SAMPLES
-from fairaudit.report.charts.crowds import PALE
 from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE
-from fairaudit.report.story import steps_for
+from fairaudit.report.charts.pictograms import PALE
+from fairaudit.report.story import story_steps_for_analysis
 
 
 def glossary():
@@ -23,7 +23,7 @@ def glossary():
 
 
 def story_of(audit):
-    return {str(step.title): step.scene(audit._analysis) for step in steps_for(audit._analysis)}
+    return {str(step.title): step.scene(audit._analysis) for step in story_steps_for_analysis(audit._analysis)}
 
 
 @cache

@@ -28,7 +28,7 @@ def with_a_new_option(monkeypatch):
 
 def request(*more):
     line = ["run", "a.csv", "--out", "o", "--outcome", "y", "--favourable", "1", "--sensitive", "s", *more]
-    return saved.AuditRequest.of(flags.read_options(vars(flags.build_parser().parse_args(line))))
+    return saved.AuditRequest.from_options(flags.read_options(vars(flags.build_parser().parse_args(line))))
 
 
 def test_one_declaration_gives_a_flag_a_saved_entry_and_a_role(with_a_new_option):

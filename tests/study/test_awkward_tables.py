@@ -8,14 +8,14 @@ import pytest
 from made_up import applicants, audit, csv_bytes, document_of, read, results, sections_of, text_of
 
 from fairaudit import Audit
-from fairaudit.report.cases import people_to_review_workbook, personal_workbook
 from fairaudit.report.contents import summary_json
 from fairaudit.report.parts.rates import error_rate_blocks, rates_table
+from fairaudit.report.personal_workbooks import people_to_review_workbook, personal_workbook
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.render.pdf import render_pdf
 from fairaudit.report.render.workbook import workbook_bytes
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.handover import Paper
+from fairaudit.spec.output_options import PaperSize
 
 TABLE = applicants(bias=1.5)
 
@@ -163,5 +163,5 @@ def test_tiny_and_lopsided_tables_get_a_whole_report(seed):
     result = one.with_options(share=0.5 if seed % 3 else None, compare=("everyone", "all-others"))
     document = document_of(result, smallest_cell=[1, 2, 5][seed % 3])
     assert b"nan" not in html_bytes(document).split(b"<body>")[1].replace(b"nanc", b"")
-    assert render_pdf(document, Paper.A4).content and workbook_bytes(document, Paper.A4)
+    assert render_pdf(document, PaperSize.A4).content and workbook_bytes(document, PaperSize.A4)
     assert personal_workbook(result) and people_to_review_workbook(result, Notes()) and summary_json(result)

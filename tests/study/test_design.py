@@ -12,8 +12,8 @@ from scipy.special import expit
 from fairaudit import InputError
 from fairaudit.core.arrays import weighted_median
 from fairaudit.methods.people.cem import sequential_matching
-from fairaudit.study import design as designs
-from fairaudit.study.design import SamplingDesign
+from fairaudit.study import sampling_design as designs
+from fairaudit.study.sampling_design import SamplingDesign
 
 
 @pytest.mark.parametrize("clustered", [False, True])
@@ -34,7 +34,7 @@ def test_an_entry_of_several_people_is_those_people():
     people, design = np.repeat(np.arange(50), counts), SamplingDesign(counts, counts.astype(float))
     single = SamplingDesign.of_independent_people(len(people))
     assert design.sandwich_variance(values) == pytest.approx(single.sandwich_variance(values[people]))
-    assert np.array_equal(design.draw_random_entries(70, 3), people[single.draw_random_entries(70, 3)])
+    assert np.array_equal(design.draw_random_people(70, 3), people[single.draw_random_people(70, 3)])
     assert [weighted_median(values[:n], counts[:n]) for n in range(1, 20)] == [
         np.median(values[people[people < n]]) for n in range(1, 20)
     ]

@@ -81,7 +81,9 @@ def test_a_table_exported_five_times_is_no_surer_with_its_ids():
 def test_a_column_of_persons_is_found_under_any_heading():
     rng = np.random.default_rng(0)
     study = traps.repeat_applicants(rng).audit(rng).study
-    assert study.population.cluster_column == "k" and study.sampling_design.independent_unit_count() == 400
+    assert (
+        study.population.cluster_column == "k" and study.sampling_design.count_independent_people_or_clusters() == 400
+    )
     assert traps.offices(rng, 100, 1_000).audit(rng).study.population.cluster_column is None
 
 

@@ -11,7 +11,7 @@ from made_up import applicants, audit, columns_of, command, read
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.propose.doubts import all_data_concerns
+from fairaudit.propose.data_checks import all_data_concerns
 
 
 def sizes(one):

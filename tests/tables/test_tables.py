@@ -86,7 +86,7 @@ def test_r_quotes_are_written_back_also_around_a_value_that_comes_late(late):
 
 def test_what_is_set_aside_is_told_and_rows_keep_their_numbers():
     table = read(f"Title\n\n{HEADER}\n{LINES[0]}\n{''.join(LINES[1:])}Total,1,,,2\n")
-    assert Dataset.of(table).row_numbers[:3].tolist() == [4, 6, 7]
+    assert Dataset.from_frame(table).row_numbers[:3].tolist() == [4, 6, 7]
     assert [note.split(" (")[0] for note in audit(table, by="department").notes] == [
         "Set aside 1 row above the data",
         "Set aside 1 row of totals or notes",
@@ -268,7 +268,7 @@ def test_the_size_limit_counts_the_data_unpacked(monkeypatch, pack):
 
 
 def test_each_column_is_read_in_the_conventions_of_its_own_file():
-    german, english = (Dataset.of(read(text)) for text in ("a;b\n1.200;0,5\n", "c,d\n1.200,0.5\n"))
+    german, english = (Dataset.from_frame(read(text)) for text in ("a;b\n1.200;0,5\n", "c,d\n1.200,0.5\n"))
     both = Dataset(german.table.join(english.table), german.source, dict.fromkeys("cd", english.source))
     columns = columns_of(both.to_frame())
     assert (columns["a"].numbers[0], columns["c"].numbers[0]) == (1_200, 1.2)
@@ -277,6 +277,6 @@ def test_each_column_is_read_in_the_conventions_of_its_own_file():
 def test_a_source_survives_the_public_door_and_pandas_own_files(tmp_path):
     table = read("Title\n\nsex;hired\nF;yes\n;\nM;no\n")
     table.to_parquet(tmp_path / "a.parquet")
-    inside = Dataset.of(pd.read_parquet(tmp_path / "a.parquet"))
+    inside = Dataset.from_frame(pd.read_parquet(tmp_path / "a.parquet"))
     assert inside.source.set_aside == {0: ["Title"], 1: [], 4: ["", ""]} and inside.row_numbers.tolist() == [4, 6]
     assert not inside.table.attrs and inside.to_frame().attrs == table.attrs

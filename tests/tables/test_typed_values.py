@@ -17,7 +17,7 @@ def column(text, **options):
 def test_typed_numbers_follow_the_columns_decimal_mark():
     pay, small = column("x;y\n20.000,50;a\n60.000;b\n"), column("x;y\n0,5;a\n1,125;b\n9,5;a\n")
     assert [pay.parse_number(text) for text in ("30.000", "30000", "2,500")] == [30_000, 30_000, 2.5]
-    assert small.parse_number(1.125) == small.parse_number("1,125") == 1.125 and small.find_code("1.125") == 1
+    assert small.parse_number(1.125) == small.parse_number("1,125") == 1.125 and small.find_value_code("1.125") == 1
     assert column("x,y\n0.5,a\n9000,b\n").parse_number("2,500") == 2_500
     with pytest.raises(InputError, match=r"could be 1\.125 or 1125"):
         column("x;y\n0,5;a\n9000;b\n").parse_number("1.125")

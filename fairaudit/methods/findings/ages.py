@@ -8,13 +8,13 @@ from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.methods.findings.pairs import CategoryPair, make_category_pair
-from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.estimate import exact_test_strata, like_for_like_gap
 from fairaudit.methods.gap.exact import exact_test
+from fairaudit.methods.gap.nuisance_models import NuisanceModels
 from fairaudit.methods.gap.results import Gap
 from fairaudit.study.attributes import read_attributes
 from fairaudit.study.classes import Category
-from fairaudit.study.labels import CategoryLabel, PooledLabel
+from fairaudit.study.labels import CategoryLabel, LabelOfSeveralCategories
 from fairaudit.study.laws import legal_setting_of
 from fairaudit.study.traits import study_of_question
 
@@ -26,12 +26,12 @@ _ALPHA_SHARES = np.array([0.75, 0.12, 0.08, 0.05])  # of the ages' α: a round c
 _MAX_P_VALUE_TO_REFIT = 0.1  # the corrected p-value of the quick scan, under which a range gets models of its own
 
 
-def _age_of_each_entry(pair: CategoryPair) -> Floats:
+def _age_of_each_person(pair: CategoryPair) -> Floats:
     return pair.study.population.columns[pair.comparison.trait].values()[pair.study.rows]
 
 
 def _distinct_years_of_age(pair: CategoryPair) -> Ints:
-    return np.clip(_age_of_each_entry(pair), 0, _OLDEST).astype(np.int64)
+    return np.clip(_age_of_each_person(pair), 0, _OLDEST).astype(np.int64)
 
 
 def _sums_by_age_range(pair: CategoryPair, starts: Floats, ends: Floats, values: Floats) -> Floats:
@@ -73,20 +73,20 @@ def _older_age_range_mask(pair: CategoryPair, starts: Floats, ends: Floats) -> B
 
 
 def worst_age_ranges(pair: CategoryPair) -> list[CategoryPair]:
-    """Return a comparison for the age range, such as 50 and over, that fared worst, if it fits better than the plain
-    cut at 40.
+    """Return a comparison for the age range that fared worst, such as 50 and over, if that range explains the outcomes
+    better than a split at 40.
 
     If that range is of younger people, the worst range among older people is returned too, so that a remark cannot hide
     a finding. A range with round ends gets a smaller multiplicity correction, as there are fewer such ranges.
     """
     study, name = pair.study, pair.comparison.trait
     usual = int(study.question.bins[name][0])
-    column, held = study.population.columns[name], np.unique(np.floor(_age_of_each_entry(pair)))
+    column, held = study.population.columns[name], np.unique(np.floor(_age_of_each_person(pair)))
     cuts = [
         cut
         for cut in range(int(held[0]) + 1, min(int(held[-1]), _OLDEST) + 1)
         if (cut in (*_ROUND_AGES, usual) or (cut in held and not column.range_texts))
-        and not column.range_split_by_cutoff(cut)
+        and not column.written_range_containing_cutoff(cut)
     ]
     edges = np.array([0, *cuts, _OLDEST + 1])
     starts, ends = (edges[places] for places in np.triu_indices(len(edges), 1))
@@ -101,7 +101,7 @@ def worst_age_ranges(pair: CategoryPair) -> list[CategoryPair]:
     chances = np.where(possible, stats.norm.logcdf(z) + np.log(2 * alternatives_tried), np.inf)
     are_older = _older_age_range_mask(pair, starts, ends)
     worst = {int(chances.argmin())}
-    if are_older.any() and pair.reversed().is_about_unprotected_younger_people:
+    if are_older.any() and pair.reversed().is_younger_group_without_legal_protection:
         worst.add(int(np.where(are_older, chances, np.inf).argmin()))
     return [
         _comparison_of_age_range(pair, starts[one], ends[one], float(alternatives_tried[one]), bool(are_older[one]))
@@ -123,7 +123,8 @@ def _comparison_of_age_range(
     members, others = own.study.population.protected_class, own.study.population.reference_class
     if len(labels) > 2:
         others = Category(
-            {name: PooledLabel.all_but(CategoryLabel.from_conditions({name: labels[place]}))}, others.value_combinations
+            {name: LabelOfSeveralCategories.everyone_except(CategoryLabel.from_conditions({name: labels[place]}))},
+            others.value_combinations,
         )
     found = make_category_pair(own, members, others, own.study.question)
     younger = others if is_older else members
@@ -137,7 +138,7 @@ def _comparison_of_age_range(
     )
 
 
-def gap_in_whole_table(pair: CategoryPair) -> Gap:
+def category_pair_gap_in_whole_table(pair: CategoryPair) -> Gap:
     """Return the like-for-like gap of a pair of categories in the whole table.
 
     Where a small table is cut at age 40, a second exact test asks whether the people who lost out were older, which
@@ -151,7 +152,7 @@ def gap_in_whole_table(pair: CategoryPair) -> Gap:
     )
     if not (pair.is_age_range and pair.age_ranges_tried == 1 and is_small and gap.test.exact):
         return gap
-    ages = np.round(_age_of_each_entry(pair)).astype(np.int64)
+    ages = np.round(_age_of_each_person(pair)).astype(np.int64)
     are_older = ages[contrast.is_in_category].mean() > ages.mean()
     strata = exact_test_strata(study, contrast.entry_indices, study.outcome.is_unfavourable, contrast.expected_outcomes)
     of_ages = exact_test(

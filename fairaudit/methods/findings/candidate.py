@@ -7,22 +7,22 @@ from functools import cached_property
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.compact import compact_array, positions_by_code
-from fairaudit.core.memo import Memo, memoised
+from fairaudit.core.caching import ResultCache, memoised
+from fairaudit.core.compact_arrays import compact_array, positions_by_code
+from fairaudit.methods.findings.comparison_scope import OrgUnitAndPeriodLookup, as_mask_over_audited_rows
 from fairaudit.methods.findings.pairs import CategoryPair
-from fairaudit.methods.findings.places import UnitPeriodLookup, audited_row_mask
-from fairaudit.methods.findings.results import Result
-from fairaudit.methods.gap.estimate import gap_at_positions
+from fairaudit.methods.findings.results import ComparisonResult
+from fairaudit.methods.gap.estimate import gap_among_row_positions
 from fairaudit.methods.gap.results import Gap
 
 
-class EntriesByUnit:
+class RowsByOrgUnit:
     """The rows that one comparison covers, indexed by organisational unit for quick look-up."""
 
-    def __init__(self, pair: CategoryPair, lookup: UnitPeriodLookup) -> None:
+    def __init__(self, pair: CategoryPair, lookup: OrgUnitAndPeriodLookup) -> None:
         self.pair, self.contrast, self._places = pair, pair.contrast, lookup
         self.rows: Ints = compact_array(pair.study.rows[self.contrast.entry_indices])  # among the audited rows
-        self.own = audited_row_mask(
+        self.own = as_mask_over_audited_rows(
             pair.study, self.contrast.entry_indices[self.contrast.is_in_category]
         )  # the audited rows of its category
 
@@ -47,18 +47,18 @@ class EntriesByUnit:
 class CandidateFinding:
     """A significant result that may be reported as a finding, with masks of the rows that it is about."""
 
-    result: Result
+    result: ComparisonResult
     critical_z: float  # the z that it had to pass
-    entries_by_org_unit: EntriesByUnit
+    entries_by_org_unit: RowsByOrgUnit
     condition_masks: Mapping[str, Bools]  # its conditions but the unit, by column
-    memo: Memo = field(default_factory=lambda: Memo(2), init=False)
+    memo: ResultCache = field(default_factory=lambda: ResultCache(2), init=False)
 
     @property
     def trait_columns(self) -> tuple[str, ...]:
         """Return the sensitive columns of the candidate's trait."""
         return self.result.category_pair.question.sensitive
 
-    def candidates_that_can_overlap(self, others: Iterable["CandidateFinding"]) -> list["CandidateFinding"]:
+    def findings_that_may_share_people(self, others: Iterable["CandidateFinding"]) -> list["CandidateFinding"]:
         """Return the other candidates that can overlap this one, because they are not confined to a different unit."""
         unit = self.result.unit
         return [other for other in others if unit is None or other.result.unit in (None, unit)]
@@ -88,59 +88,57 @@ class CandidateFinding:
         """
         return self._covered_rows(ignored_columns)[2]
 
-    def people_shared_with(self, other: "CandidateFinding", ignored_columns: tuple[str, ...] = ()) -> float:
+    def count_people_shared_with(self, other: "CandidateFinding", ignored_columns: tuple[str, ...] = ()) -> float:
         """Return how many people meet the conditions of both candidates, which must not be of different units."""
         few, many = sorted((self, other), key=lambda one: (one.result.unit is None, one.head_count(ignored_columns)))
         rows, counts, _ = few._covered_rows(ignored_columns)
         return float(counts[many.meets_conditions(rows, ignored_columns)].sum())
 
-    def _gap_at_positions(self, positions: Ints) -> Gap | None:
+    def _gap_among_rows(self, positions: Ints) -> Gap | None:
         """Return the gap among the rows at the given positions, or None if it cannot be tested or has too
         few events.
         """
-        gap = gap_at_positions(
+        gap = gap_among_row_positions(
             self.entries_by_org_unit.pair.nuisance_models, self.entries_by_org_unit.contrast, positions
         )
         return None if gap is None or gap.obstacle or gap.few_events else gap
 
-    def _includes_categories_of(self, other: "CandidateFinding") -> bool:
-        """Return whether the `other` candidate finding is about only some of the categories that make up this one's
-        class.
+    def _class_contains_other_findings_class(self, other: "CandidateFinding") -> bool:
+        """Return whether this finding's class pools several categories, and the `other` finding is about only some of
+        them.
         """
         ours, theirs = self.result.category_pair, other.result.category_pair
         return ours.study is theirs.study and set(theirs.protected_category.value_combinations) < set(
             ours.protected_category.value_combinations
         )
 
-    def _positions_shared_with(self, other: "CandidateFinding") -> Ints:
+    def _rows_shared_with_other_finding(self, other: "CandidateFinding") -> Ints:
         """Return the positions, of either class, that also meet the `other` candidate's conditions."""
         places = self._positions_meeting_conditions(self.result.unit or other.result.unit, self.trait_columns)
         return places[other.meets_conditions(self.entries_by_org_unit.rows[places], self.trait_columns)]
 
-    def gap_within_other_candidate(self, other: "CandidateFinding") -> Gap | None:
+    def gap_among_people_of_other_finding(self, other: "CandidateFinding") -> Gap | None:
         """Return this candidate's gap, measured only among the people that an overlapping candidate covers."""
         return (
             other.result.gap
-            if self._includes_categories_of(other)
-            else self._gap_at_positions(self._positions_shared_with(other))
+            if self._class_contains_other_findings_class(other)
+            else self._gap_among_rows(self._rows_shared_with_other_finding(other))
         )
 
-    def gap_outside_other_candidates(self, others: Sequence["CandidateFinding"]) -> Gap | None:
+    def gap_excluding_people_of_other_findings(self, others: Sequence["CandidateFinding"]) -> Gap | None:
         """Return this candidate's gap, measured among the people outside the conditions of the `others`.
 
-        The models predict for both classes of a stratum together, so a category is removed by itself only if it is
-        behind in every stratum.
+        Usually both classes of an excluded subgroup are removed, since the models predict for them together. A category
+        is removed alone only if it is worse off everywhere.
         """
-        theirs, places = (
-            np.zeros(len(self.entries_by_org_unit.rows), bool),
-            self._positions_meeting_conditions(self.result.unit, self.trait_columns),
-        )
+        theirs = np.zeros(len(self.entries_by_org_unit.rows), bool)
+        places = self._positions_meeting_conditions(self.result.unit, self.trait_columns)
         for other in others:
-            shared = self._positions_shared_with(other)
-            is_everywhere = self._includes_categories_of(other) and len(shared) == len(places)
+            shared = self._rows_shared_with_other_finding(other)
+            is_everywhere = self._class_contains_other_findings_class(other) and len(shared) == len(places)
             theirs[
                 shared[other.entries_by_org_unit.own[self.entries_by_org_unit.rows[shared]]]
                 if is_everywhere
                 else shared
             ] = True
-        return self._gap_at_positions(places[~theirs[places]])
+        return self._gap_among_rows(places[~theirs[places]])

@@ -21,15 +21,15 @@ class Comparison:
 
     @property
     def comparison(self) -> "Comparison":
-        """Return just the fields that identify the comparison, without those that a subclass such as `Result` adds."""
+        """Return only the fields that identify the comparison, without those that a subclass adds."""
         return Comparison(*(getattr(self, one.name) for one in fields(Comparison)))
 
     @property
-    def is_whole(self) -> bool:
+    def covers_whole_table(self) -> bool:
         """Return whether the comparison covers everybody in its two categories, with no unit, condition or period."""
         return not (self.unit or self.conditions or self.period)
 
-    def in_whole_table(self) -> "Comparison":
+    def widened_to_whole_table(self) -> "Comparison":
         """Return the comparison of the same two categories at the same stage, in the whole table."""
         return Comparison(self.trait, self.category, self.reference, stage=self.stage)
 

@@ -5,28 +5,28 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
-from fairaudit.core.messages import ColumnHeading, Label, join_with_and, quoted_list, say
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.messages import ColumnHeading, TranslatableLabel, join_with_and, quoted_list, say
+from fairaudit.core.notes import Note, NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.methods.findings.screen import favoured_category
-from fairaudit.methods.gap.baseline import MOST_CATEGORIES, Contrast, NuisanceModels, testable_categories
+from fairaudit.methods.findings.quick_estimates import category_better_off_than_reference
+from fairaudit.methods.gap.nuisance_models import MOST_CATEGORIES, NuisanceModels, TwoClassData, testable_categories
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
-from fairaudit.study.classes import Category, ClassSide
-from fairaudit.study.labels import PooledLabel
+from fairaudit.study.classes import Category, ClassMembership
+from fairaudit.study.labels import LabelOfSeveralCategories
 from fairaudit.study.laws import legal_setting_of
+from fairaudit.study.population_shares import OTHERS
 from fairaudit.study.prepare import Study
-from fairaudit.study.shares import OTHERS
 from fairaudit.study.traits import (
     SIZEABLE,
     audit_question_for_trait,
     conventional_reference_category,
+    drop_variables_that_reveal_class,
     is_age_split_at_legal_age,
     is_age_with_one_cutoff,
     study_of_question,
     traits_of,
-    without_variables_revealing_class,
 )
 from fairaudit.tables import hints
 
@@ -53,7 +53,7 @@ class CategoryPair:
     younger_category: Category | None = None  # whichever side that is, if it is one of ages
 
     @property
-    def is_about_unprotected_younger_people(self) -> bool:
+    def is_younger_group_without_legal_protection(self) -> bool:
         """Return whether a gap against this category would be mentioned but be no finding, as no law protects younger
         people.
         """
@@ -68,9 +68,9 @@ class CategoryPair:
         return self.nuisance_models.study
 
     @property
-    def contrast(self) -> Contrast:
+    def contrast(self) -> TwoClassData:
         """Return the rows of the two compared categories, with their propensity scores and expected outcomes."""
-        return self.nuisance_models.contrast_between(self.protected_category, self.reference_category)
+        return self.nuisance_models.data_for_two_categories(self.protected_category, self.reference_category)
 
     def reversed(self) -> "CategoryPair":
         """Return the pair with its members and its reference swapped."""
@@ -100,23 +100,26 @@ def study_of_trait(study: Study, trait: tuple[str, ...]) -> Study:
 
     It names a reference only if there is a clear one.
     """
-    fitted = without_variables_revealing_class(
+    fitted = drop_variables_that_reveal_class(
         study_of_question(study, audit_question_for_trait(study, trait, traits_of(study)))
     )
-    if not conventional_reference_category(study, trait) and (ahead := favoured_category(fitted)) is not None:
+    if (
+        not conventional_reference_category(study, trait)
+        and (ahead := category_better_off_than_reference(fitted)) is not None
+    ):
         return study_of_question(study, replace(fitted.question, reference=(ahead,)))
     return fitted
 
 
-def study_of_named_classes(study: Study) -> Study:
+def study_of_user_named_classes(study: Study) -> Study:
     """Return the study of the trait whose classes the user named, with all of that trait's categories included.
 
     Any other sensitive column is controlled for.
     """
     question, population = study.question, study.population
-    trait = population.classes.columns_named_in((*question.protected, *question.reference))
+    trait = population.classes.sensitive_columns_mentioned_in((*question.protected, *question.reference))
     if trait == question.sensitive:
-        has_others = Code.NEITHER_CLASS() in population.left_out_by_reason
+        has_others = NoteTemplate.NEITHER_CLASS() in population.left_out_by_reason
         return study_of_question(study, replace(question, protected=())) if has_others else study
     asked = replace(
         audit_question_for_trait(study, trait, [trait, *zip(set(question.sensitive) - set(trait))]), reference=()
@@ -125,10 +128,10 @@ def study_of_named_classes(study: Study) -> Study:
     return study_of_question(study, replace(asked, **sides), row_mask=population.classes.value_combination_of_row >= 0)  # type: ignore[arg-type]
 
 
-def _labelled_by_tick_boxes(category: Category) -> Category:
+def _category_labelled_by_ticked_columns(category: Category) -> Category:
     """Return a category labelled by its ticked columns, for a trait that has one tick-box column per category."""
     ticked = [name for name, label in category.conditions.items() if normalise_text(label) in hints.YES]
-    label = Label.of(join_with_and(map(ColumnHeading, ticked)) or say("none ticked"))
+    label = TranslatableLabel.from_text(join_with_and(map(ColumnHeading, ticked)) or say("none ticked"))
     return replace(category, conditions={" / ".join(category.conditions): label})
 
 
@@ -136,12 +139,19 @@ def _all_other_categories(category: Category, study: Study) -> Category:
     cells = np.setdiff1d(
         np.arange(len(study.population.classes.class_by_value_combination)), category.value_combinations
     )
-    return Category({JOINER.join(category.conditions): PooledLabel.all_but(category.label_without_column_names)}, cells)
+    return Category(
+        {
+            JOINER.join(category.conditions): LabelOfSeveralCategories.everyone_except(
+                category.label_without_column_names
+            )
+        },
+        cells,
+    )
 
 
 def make_category_pair(models: NuisanceModels, members: Category, others: Category, question: Question) -> CategoryPair:
-    """Return the comparison of two given categories, which uses the models of `models` and is described by
-    `question`.
+    """Return the pair of two given categories, with the fitted `models` that compare them and the `question` that
+    describes them.
     """
     trait = JOINER.join(members.conditions) if members.conditions.keys() == others.conditions.keys() else None
     labels = (
@@ -159,7 +169,10 @@ def category_pair_from_question(models: NuisanceModels, question: Question) -> C
     classes = population.classes.with_classes_assigned(question, population.people_per_row)
     asked = replace(own, protected=question.protected, reference=question.reference)
     return make_category_pair(
-        models, classes.as_category(ClassSide.PROTECTED), classes.as_category(ClassSide.REFERENCE), asked
+        models,
+        classes.whole_class_as_category(ClassMembership.PROTECTED),
+        classes.whole_class_as_category(ClassMembership.REFERENCE),
+        asked,
     )
 
 
@@ -173,7 +186,9 @@ def user_named_category_pairs(
     classes = study.population.classes.with_classes_assigned(question, study.population.people_per_row)
     categories, untested = testable_categories(study, True, classes, _MAX_CATEGORIES)
     reference = question.reference or tuple(
-        one.label_without_column_names for one in classes.category_per_combination() if one.side == ClassSide.REFERENCE
+        one.label_without_column_names
+        for one in classes.category_for_each_value_combination()
+        if one.side == ClassMembership.REFERENCE
     )
     parts = [
         replace(
@@ -195,7 +210,7 @@ def user_named_category_pairs(
     ]
 
 
-def _has_clear_reference(study: Study, sizes: list[float]) -> bool:
+def _has_obvious_reference_category(study: Study, sizes: list[float]) -> bool:
     """Return whether a trait has an obvious reference category: a conventional one, a clearly favoured one, or the
     largest by far.
     """
@@ -217,10 +232,12 @@ def category_pairs(models: NuisanceModels) -> tuple[list[CategoryPair], list[Unt
     )
     sizes = {
         one: float(of_cells[one.value_combinations].sum())
-        for one in study.population.classes.category_per_combination()
+        for one in study.population.classes.category_for_each_value_combination()
     }
-    reference = next(one for one in sizes if one.side == ClassSide.REFERENCE)
-    is_against_one = _has_clear_reference(study, [size for one, size in sizes.items() if one is not reference])
+    reference = next(one for one in sizes if one.side == ClassMembership.REFERENCE)
+    is_against_one = _has_obvious_reference_category(
+        study, [size for one, size in sizes.items() if one is not reference]
+    )
     categories = sorted((one for one in sizes if one is not reference or not is_against_one), key=lambda c: -sizes[c])
     is_cut_as_usual = is_age_split_at_legal_age(question, question.sensitive[0])
     has_two_ages = is_cut_as_usual or (len(sizes) == 2 and is_age_with_one_cutoff(question, question.sensitive[0]))
@@ -229,7 +246,8 @@ def category_pairs(models: NuisanceModels) -> tuple[list[CategoryPair], list[Unt
     pairs, untested = [], []
     for place, one in enumerate(categories):
         members, others = (
-            _labelled_by_tick_boxes(side) if len(side.conditions) > 1 else side for side in (one, reference)
+            _category_labelled_by_ticked_columns(side) if len(side.conditions) > 1 else side
+            for side in (one, reference)
         )
         asked = replace(
             question,
@@ -241,9 +259,9 @@ def category_pairs(models: NuisanceModels) -> tuple[list[CategoryPair], list[Unt
         )
         if place and (sizes[one] < _MIN_CATEGORY_SIZE or place >= _MAX_CATEGORIES):
             why = (
-                Code.TOO_FEW_PEOPLE(fewest=_MIN_CATEGORY_SIZE)
+                NoteTemplate.TOO_FEW_PEOPLE(fewest=_MIN_CATEGORY_SIZE)
                 if place < _MAX_CATEGORIES
-                else Code.TOO_MANY_CATEGORIES(most=_MAX_CATEGORIES)
+                else NoteTemplate.TOO_MANY_CATEGORIES(most=_MAX_CATEGORIES)
             )
             untested.append(UntestedCategory(pair.comparison.trait, pair.comparison.category, why, question.stage))
         else:
@@ -257,17 +275,19 @@ def category_pairs_against_population(models: NuisanceModels) -> list[CategoryPa
     """Return a comparison for each category whose share of an outside population is known, against all other
     categories.
 
-    Two that cover everybody make one pair.
+    Two categories that together cover everybody give a single comparison, as one is the mirror image of the other.
     """
     study, question = models.study, models.study.question
     classes, shares, (trait,) = study.population.classes, study.population.population_shares or {}, question.sensitive
-    held = {one.label_without_column_names: one for one in classes.category_per_combination()}
+    held = {one.label_without_column_names: one for one in classes.category_for_each_value_combination()}
     unnamed = [one.value_combinations[0] for label, one in held.items() if label not in shares]
     held[OTHERS] = Category({trait: OTHERS}, np.array(unnamed, np.int64))
     categories = [held.get(label) or Category({trait: label}, np.zeros(0, np.int64)) for label in shares]
     labels = classes.sensitive_attributes[0].labels
     named = {
-        normalise_text(name if (code := classes.sensitive_attributes[0].find_code(name)) is None else labels[code])
+        normalise_text(
+            name if (code := classes.sensitive_attributes[0].find_value_code(name)) is None else labels[code]
+        )
         for name in question.protected
     }
     if not named and len(categories) == 2:
@@ -282,6 +302,6 @@ def category_pairs_against_population(models: NuisanceModels) -> list[CategoryPa
     ]
 
 
-def untested_trait(trait: tuple[str, ...], error: InputError, stage: str | None) -> UntestedCategory:
+def record_untestable_trait(trait: tuple[str, ...], error: InputError, stage: str | None) -> UntestedCategory:
     """Return the record of a trait for which no study could be prepared."""
-    return UntestedCategory(JOINER.join(trait), None, Code.AS_WRITTEN(text=error.words), stage)
+    return UntestedCategory(JOINER.join(trait), None, NoteTemplate.AS_WRITTEN(text=error.words), stage)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from fairaudit.core.compiled import kernel
+from fairaudit.core.numba_kernels import compiled_with_numba
 
 Array = np.ndarray
 
 
-@kernel
+@compiled_with_numba
 def cell_anova_sums(codes: Array, sizes: Array, sets: Array, terms: Array, units: Array) -> Array:
     """Return analysis-of-variance sums for each set of variables (three rows of `codes`) and each of two residuals.
 
@@ -43,13 +43,15 @@ def cell_anova_sums(codes: Array, sizes: Array, sets: Array, terms: Array, units
     return found
 
 
-@kernel
+@compiled_with_numba
 def fixed_effects_step(cell: Array, observed: Array, weights: Array, scores: Array, are_odds: bool) -> float:
     """Update `scores` in place by one Newton step for each cell's fixed effect, and return the largest residual sum."""
     count = 0
     for place in cell:
         count = max(count, place + 1)
-    residuals, curvature, worst = np.zeros(count), np.zeros(count), 0.0
+    residuals = np.zeros(count)
+    curvature = np.zeros(count)
+    worst = 0.0
     for i in range(len(cell)):
         fitted = scores[i] / (1 + scores[i]) if are_odds else scores[i]
         residuals[np.uint32(cell[i])] += weights[i] * (observed[i] - fitted)

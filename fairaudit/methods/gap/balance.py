@@ -1,7 +1,7 @@
 """The balance check: find cells of the context that the models missed, and add fixed effects for them.
 
-Whatever both models miss in the same cells passes for a gap. A needless fixed effect only widens the interval, so the
-check is generous. It does not look at column names.
+A pattern that both models miss in the same cells would look like a gap. An unnecessary fixed effect only widens the
+interval, so the check errs towards adding them. It does not look at column names.
 """
 
 from collections.abc import Sequence
@@ -12,13 +12,13 @@ from itertools import combinations, islice
 import numpy as np
 from scipy import stats
 
-from fairaudit.core import work
-from fairaudit.core.arrays import Floats, Ints, one_row_position_per_rank, rank_distinct_rows
-from fairaudit.core.compact import compact_array
+from fairaudit.core import long_tasks
+from fairaudit.core.arrays import Floats, Ints, rank_distinct_rows, representative_row_of_each_rank
+from fairaudit.core.compact_arrays import compact_array
 from fairaudit.methods.gap._kernels import cell_anova_sums, fixed_effects_step
 from fairaudit.study.coarsen import ContextVariable
-from fairaudit.study.design import SamplingDesign
 from fairaudit.study.outcome import Outcome
+from fairaudit.study.sampling_design import SamplingDesign
 
 _CLASS_TEST_ALPHA = 0.01  # for the class alone, after Bonferroni
 _JOINT_TEST_ALPHAS = 0.3, 1.5  # for the class and the outcome together: in a large table, and in one of up to 600 rows
@@ -42,7 +42,7 @@ class FixedEffects:
     """
 
     variables: tuple[ContextVariable, ...]
-    cell_codes: Ints  # per entry that is compared
+    value_combination_codes: Ints  # per entry that is compared
 
     @staticmethod
     def from_variables(variables: Sequence[ContextVariable], rows: Ints, by_bins: bool = False) -> "FixedEffects":
@@ -69,32 +69,39 @@ class ObservedAndFitted:
         scores = (self.fitted_values / (1 - self.fitted_values) if is_rate else self.fitted_values).astype(float)
         observed, weights = kind.values.astype(float), np.array(design.weights, float)
         for _ in range(25):
-            worst = max(fixed_effects_step(part.cell_codes, observed, weights, scores, is_rate) for part in parts)
+            worst = max(
+                fixed_effects_step(part.value_combination_codes, observed, weights, scores, is_rate) for part in parts
+            )
             if worst < max(0.01, 1e-6 * len(design)):
                 break
         return ObservedAndFitted(
-            kind, compact_array(kind.clipped_for_link(scores / (1 + scores) if is_rate else scores))
+            kind, compact_array(kind.clip_to_domain_of_link(scores / (1 + scores) if is_rate else scores))
         )
 
 
 def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design: SamplingDesign) -> float:
-    """Return the share of the sandwich variance that is lost by estimating each cell's mean from its own people."""
+    """Return the mean leverage of the fixed effects: the share by which fitting each cell's own mean shrinks the
+    variance of the residuals.
+    """
     information, leverage = design.weights * class_residual**2, 0.0
     for part in parts:
         if design.clusters is None:
-            units = np.bincount(part.cell_codes, design.people_per_entry)
+            units = np.bincount(part.value_combination_codes, design.people_per_entry)
         else:
             units = np.bincount(
-                part.cell_codes[
-                    one_row_position_per_rank(rank_distinct_rows([part.cell_codes, design.clusters], len(design)))
+                part.value_combination_codes[
+                    representative_row_of_each_rank(
+                        rank_distinct_rows([part.value_combination_codes, design.clusters], len(design))
+                    )
                 ]
             )
-        leverage += float(information @ np.where(units > 1, 1 / np.maximum(units, 1), 0)[part.cell_codes])
+        leverage += float(information @ np.where(units > 1, 1 / np.maximum(units, 1), 0)[part.value_combination_codes])
     return float(min(leverage / max(information.sum(), 1e-12), _MOST_LEVERAGE))
 
 
 class _BalanceCheck:
-    """The test for imbalance that the models missed, within the cells of every set of up to three variables.
+    """A test of whether the fitted models missed a pattern, made by looking for non-zero mean residuals in the cells of
+    every set of up to three variables.
 
     The variables' codes are the rows of one table. Its row 0 is all zeros, and pads a set of fewer than three.
     """
@@ -103,7 +110,7 @@ class _BalanceCheck:
         self.context, self.rows = context, rows
         places: Ints = np.arange(len(rows))
         if len(design) > _MOST_ROWS:
-            places, design = design.entries_and_design_of_sample(design.draw_random_entries(_MOST_ROWS, 0))
+            places, design = design.indices_and_design_of_sample(design.draw_random_people(_MOST_ROWS, 0))
         order = np.arange(len(design)) if design.clusters is None else np.argsort(design.clusters, kind="stable")
         self.places, self.design = places[order], design[order]
         tested, count = rows[self.places], len(context)
@@ -118,7 +125,7 @@ class _BalanceCheck:
         self.sets = np.array([one for one in sets if self.sizes[list(one)].prod() <= _MOST_CELLS]).reshape(-1, 3)
         self.tests = np.bincount(np.count_nonzero(self.sets, axis=1), minlength=4)
 
-    def cell_codes(self, chosen: Ints) -> FixedEffects:
+    def value_combination_codes(self, chosen: Ints) -> FixedEffects:
         places = sorted((row - 1) % len(self.context) for row in chosen if row)
         return FixedEffects.from_variables([self.context[place] for place in places], self.rows)
 
@@ -141,8 +148,8 @@ class _BalanceCheck:
         def spreads(block: slice) -> Floats:
             return cell_anova_sums(self.codes, self.sizes, self.sets[block], terms, units)
 
-        blocks = work.consecutive_slices(len(self.sets), max(1, int(1e6 / len(design))))
-        found = np.concatenate(list(work.in_parallel(spreads, blocks, _PROGRESS_LABEL)))
+        blocks = long_tasks.consecutive_slices(len(self.sets), max(1, int(1e6 / len(design))))
+        found = np.concatenate(list(long_tasks.in_parallel(spreads, blocks, _PROGRESS_LABEL)))
         cells, between, by_chance, squares = np.moveaxis(found, 2, 0) + 1e-300
         # The one-way F test, with each cell's own variance (Satterthwaite).
         df = by_chance**2 / squares
@@ -151,9 +158,11 @@ class _BalanceCheck:
         length = np.count_nonzero(self.sets, axis=1)
         tests = self.tests[length] * np.count_nonzero(self.tests)
         fits = cells[:, 0] <= np.minimum(
-            room, design.independent_unit_count() / np.where(length == 1, _MIN_ROWS_PER_VALUE, _MIN_ROWS_PER_CELL)
+            room,
+            design.count_independent_people_or_clusters()
+            / np.where(length == 1, _MIN_ROWS_PER_VALUE, _MIN_ROWS_PER_CELL),
         )
-        joint_level = np.clip(900 / design.independent_unit_count(), *_JOINT_TEST_ALPHAS)
+        joint_level = np.clip(900 / design.count_independent_people_or_clusters(), *_JOINT_TEST_ALPHAS)
         margin = (
             np.minimum(of_class / _CLASS_TEST_ALPHA, np.where(of_class < 0.4, jointly / joint_level, np.inf)) * tests
         )
@@ -181,7 +190,7 @@ def _sparse_fixed_effects(context: Sequence[ContextVariable], rows: Ints, design
     return thin
 
 
-def inherited_fixed_effects(
+def fixed_effects_reused_from_fuller_model(
     fixed_effect_sets: Sequence[Sequence[ContextVariable]], context: Sequence[ContextVariable], rows: Ints
 ) -> list[FixedEffects]:
     """Return the fixed effects that were chosen with more context variables, restricted to the variables
@@ -208,9 +217,9 @@ def balance_with_fixed_effects(
     for tried in range(_ROUNDS + 1):
         if absorbed:
             absorbing = partial(ObservedAndFitted.with_fixed_effects, parts=absorbed, design=design)
-            membership, outcome = work.in_parallel(absorbing, [membership, outcome], _PROGRESS_LABEL)
+            membership, outcome = long_tasks.in_parallel(absorbing, [membership, outcome], _PROGRESS_LABEL)
         room = design.head_count() / _MIN_ROWS_PER_VALUE - sum(
-            np.count_nonzero(np.bincount(part.cell_codes)) for part in absorbed
+            np.count_nonzero(np.bincount(part.value_combination_codes)) for part in absorbed
         )
         if (
             tried == _ROUNDS
@@ -218,5 +227,5 @@ def balance_with_fixed_effects(
             or (worst := check.most_imbalanced_variable_set(membership, outcome, room)) is None
         ):
             break
-        absorbed.append(check.cell_codes(worst))
+        absorbed.append(check.value_combination_codes(worst))
     return absorbed, membership, outcome

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Floats, Ints, Rows
-from fairaudit.core.compact import positions_by_code
-from fairaudit.methods.gap.baseline import Contrast
-from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, GapTest, Verdict, critical_value
+from fairaudit.core.compact_arrays import positions_by_code
+from fairaudit.methods.gap.nuisance_models import TwoClassData
+from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, GapTest, GapVerdict, critical_value
 from fairaudit.study.prepare import Study
 
 _TAIL_DEVIATIONS = 40  # standard deviations, beyond which no chance is large enough for a float
@@ -29,29 +29,25 @@ def binomial_p_value(observed_count: int, sizes: Ints, shares: Floats) -> float:
     return min(float(chances[chances <= own * (1 + 1e-7)].sum()), 1.0)
 
 
-def _binomial_gap(study: Study, contrast: Contrast, positions: Ints) -> Gap:
+def _binomial_gap(study: Study, contrast: TwoClassData, positions: Ints) -> Gap:
     people = contrast.sampling_design.people_per_entry[positions]
     shares, kinds = np.unique(contrast.propensity_scores[positions].astype(float), return_inverse=True)
-    sizes, size, seen = (
-        np.bincount(kinds, people).astype(np.int64),
-        int(people.sum()),
-        int(people @ contrast.is_in_category[positions]),
-    )
+    sizes = np.bincount(kinds, people).astype(np.int64)
+    size = int(people.sum())
+    seen = int(people @ contrast.is_in_category[positions])
     rate, expected = seen / size, float(sizes @ shares) / size
     standard_error = float(np.sqrt(sizes @ (shares * (1 - shares)))) / size
     margin = critical_value(UNADJUSTED_ALPHA) * max(standard_error, np.sqrt(rate * (1 - rate) / size))
-    p_value, everybody = (
-        binomial_p_value(seen, sizes, shares),
-        study.people_described_by_entries(
-            contrast.entry_indices[positions], f"being {contrast.category.label_without_column_names}"
-        ),
+    p_value = binomial_p_value(seen, sizes, shares)
+    everybody = study.people_behind_statistic(
+        contrast.entry_indices[positions], f"being {contrast.category.label_without_column_names}"
     )
     gap = Gap(
         raw=rate - expected,
         estimate=rate - expected,
         low=np.nan,
         high=np.nan,
-        verdict=Verdict.TOO_LITTLE_DATA,
+        verdict=GapVerdict.TOO_LITTLE_DATA,
         standard_error=standard_error,
         size=size,
         rate=rate,
@@ -69,7 +65,7 @@ def _binomial_gap(study: Study, contrast: Contrast, positions: Ints) -> Gap:
     return gap.with_verdict(p_value)
 
 
-def gaps_against_population_shares(study: Study, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
+def gaps_against_population_shares(study: Study, contrast: TwoClassData, places: Rows, codes: Ints) -> dict[int, Gap]:
     """Return, for each part of the table, the gap between a category's share of the selected and its share of the
     population.
     """

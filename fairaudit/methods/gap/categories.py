@@ -9,9 +9,9 @@ from scipy import stats
 
 from fairaudit.core.arrays import Floats
 from fairaudit.methods.gap.balance import FixedEffects
-from fairaudit.methods.gap.baseline import MIN_ROWS_PER_PROFILE, NuisanceModels
 from fairaudit.methods.gap.estimate import like_for_like_gap
-from fairaudit.methods.gap.linear import LeastSquares
+from fairaudit.methods.gap.least_squares import LeastSquares
+from fairaudit.methods.gap.nuisance_models import MIN_ROWS_PER_PROFILE, NuisanceModels
 from fairaudit.methods.gap.results import Gap, holm_corrected
 from fairaudit.study.classes import Category
 
@@ -19,7 +19,7 @@ _MOST_CELLS = 60
 
 
 @dataclass(frozen=True)
-class JointTest:
+class JointTestOfCategories:
     """The joint test that no categories differ, given the context variables.
 
     Its figures are NaN if that cannot be tested.
@@ -38,7 +38,7 @@ class JointTest:
 def category_gaps(models: NuisanceModels, categories: Sequence[Category]) -> dict[Category, Gap]:
     """Return each category's gap against the reference class, with Holm's (1979) correction."""
     gaps = {category: like_for_like_gap(models, models.contrast(category)) for category in categories}
-    single = [one for one in categories if models.contrast(one) is not models.whole_class_contrast]
+    single = [one for one in categories if models.contrast(one) is not models.data_for_whole_protected_class]
     return gaps | dict(zip(single, holm_corrected([gaps[one] for one in single]), strict=True))
 
 
@@ -49,44 +49,45 @@ def _category_residuals(models: NuisanceModels, least_squares: LeastSquares, cat
     The largest combination and the smallest ones form the base level.
     """
     study, entries = least_squares.study, least_squares.entries
-    weights, sizes = (
-        study.sampling_design.weights,
-        np.bincount(study.trait_combination_codes, study.sampling_design.people_per_entry),
-    )
+    weights = study.sampling_design.weights
+    sizes = np.bincount(study.trait_combination_codes, study.sampling_design.people_per_entry)
     largest = np.argsort(-sizes, kind="stable")[1 : min(_MOST_CELLS, int(np.count_nonzero(sizes)))]
     residuals = least_squares.residuals((study.trait_combination_codes[:, None] == largest).astype(float))
-    contrasts = [models.whole_class_contrast, *map(models.contrast, categories)]
+    contrasts = [models.data_for_whole_protected_class, *map(models.contrast, categories)]
     absorbed = dict.fromkeys(part for contrast in contrasts for part in contrast.fixed_effect_sets)
-    cells = [FixedEffects.from_variables(part, entries).cell_codes for part in absorbed]
-    if models.context_profile_codes.max() < study.sampling_design.independent_unit_count() / MIN_ROWS_PER_PROFILE:
-        cells = [models.context_profile_codes[entries]]
+    cells = [FixedEffects.from_variables(part, entries).value_combination_codes for part in absorbed]
+    if (
+        models.covariate_pattern_codes.max()
+        < study.sampling_design.count_independent_people_or_clusters() / MIN_ROWS_PER_PROFILE
+    ):
+        cells = [models.covariate_pattern_codes[entries]]
     for cell in cells:
         inside = sp.csr_array((weights, (cell, np.arange(len(cell)))))
         residuals -= (inside @ residuals / np.maximum(inside.sum(axis=1), 1e-300)[:, None])[cell]
     return residuals
 
 
-def joint_test(models: NuisanceModels, least_squares: LeastSquares, categories: Sequence[Category]) -> JointTest:
+def joint_test_of_categories(
+    models: NuisanceModels, least_squares: LeastSquares, categories: Sequence[Category]
+) -> JointTestOfCategories:
     """Return a score test across all combinations of the sensitive columns. With only two, it is the gap's own test."""
-    pooled, outcome = models.whole_class_contrast, least_squares.study.outcome
+    pooled, outcome = models.data_for_whole_protected_class, least_squares.study.outcome
     if (gap := like_for_like_gap(models, pooled)).obstacle:
-        return JointTest(np.nan, 0, np.nan)
+        return JointTestOfCategories(np.nan, 0, np.nan)
     if np.count_nonzero(np.bincount(least_squares.study.trait_combination_codes)) == 2:
-        return JointTest(float(stats.chi2.isf(max(gap.p_value, 1e-300), 1)), 1, gap.p_value)
-    residuals, expected = (
-        _category_residuals(models, least_squares, categories),
-        pooled.expected_outcomes[least_squares.entries],
+        return JointTestOfCategories(float(stats.chi2.isf(max(gap.p_value, 1e-300), 1)), 1, gap.p_value)
+    residuals = _category_residuals(models, least_squares, categories)
+    expected = pooled.expected_outcomes[least_squares.entries]
+    design = replace(
+        least_squares.study.sampling_design, lost_variance_share=pooled.sampling_design.lost_variance_share
     )
-    design, residual = (
-        replace(least_squares.study.sampling_design, lost_variance_share=pooled.sampling_design.lost_variance_share),
-        outcome.values - expected,
-    )
+    residual = outcome.values - expected
     variances, is_rate = outcome.variance(expected), outcome.measure.is_rate
     fisher = (residuals * (design.weights * variances)[:, None]).T @ residuals
     # Directions with under one event's worth of information would make too much of a single decision.
     information, directions = np.linalg.eigh(fisher)
     if not (informative := information >= (1 if is_rate else 4 * design.weighted_mean(variances))).any():
-        return JointTest(np.nan, 0, np.nan)
+        return JointTestOfCategories(np.nan, 0, np.nan)
     scores = residuals @ directions[:, informative] * residual[:, None]
     known = design.is_unweighted_and_independent and is_rate
     covariance = (
@@ -96,4 +97,4 @@ def joint_test(models: NuisanceModels, least_squares: LeastSquares, categories: 
     )
     totals, df = design.weights @ scores, int(informative.sum())
     statistic = float(totals @ np.linalg.pinv(covariance, hermitian=True) @ totals)
-    return JointTest(statistic, df, float(stats.chi2.sf(statistic, df)))
+    return JointTestOfCategories(statistic, df, float(stats.chi2.sf(statistic, df)))

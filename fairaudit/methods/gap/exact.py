@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.special import comb, gammaln
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.compact import positions_by_code
+from fairaudit.core.compact_arrays import positions_by_code
 
 _MAX_REPORTED_PERMUTATIONS = 1e12  # that are worth telling
 

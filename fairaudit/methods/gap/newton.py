@@ -1,10 +1,13 @@
-"""Regressions by Newton's method. statsmodels, which the tests compare with, takes longer to set one up than this."""
+"""Fit regressions by Newton's method.
+
+For thousands of small fits, this is faster than setting each up in statsmodels.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import Floats, Outcomes
 from fairaudit.study.outcome import Outcome
 
@@ -21,7 +24,7 @@ class NewtonFit:
 def weighted_gram_matrix(matrix: Floats, weights: Floats) -> Floats:
     """Return XᵀWX, computed in blocks so that no weighted copy of X is needed."""
     roots = np.sqrt(weights)[:, None]
-    blocks = (matrix[rows] * roots[rows] for rows in work.consecutive_slices(len(matrix), 8_192))
+    blocks = (matrix[rows] * roots[rows] for rows in long_tasks.consecutive_slices(len(matrix), 8_192))
     return sum((block.T @ block for block in blocks), np.zeros((matrix.shape[1],) * 2))
 
 

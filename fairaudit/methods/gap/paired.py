@@ -7,10 +7,10 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Floats, Ints, Rows, dense_ranks, rank_distinct_rows
-from fairaudit.core.cell import DescribesPeople
-from fairaudit.core.compact import positions_by_code
-from fairaudit.methods.gap.baseline import Contrast, NuisanceModels
-from fairaudit.methods.gap.results import Gap, GapTest, Obstacle, Verdict
+from fairaudit.core.compact_arrays import positions_by_code
+from fairaudit.core.published_cells import ResultAboutPeople
+from fairaudit.methods.gap.nuisance_models import NuisanceModels, TwoClassData
+from fairaudit.methods.gap.results import Gap, GapTest, GapVerdict, UntestableReason
 
 _TINY = 1e-9
 
@@ -23,7 +23,7 @@ class _PairedDifferences(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ChangedCases(DescribesPeople):
+class DiscordantTestCases(ResultAboutPeople):
     """How many test cases got a different answer from a screening tool when only the trait was changed."""
 
     cases: int
@@ -32,11 +32,11 @@ class ChangedCases(DescribesPeople):
     better: int
 
 
-def _paired_differences(models: NuisanceModels, contrast: Contrast, places: Rows) -> _PairedDifferences:
+def _paired_differences(models: NuisanceModels, contrast: TwoClassData, places: Rows) -> _PairedDifferences:
     entries, inside = contrast.entry_indices[places], contrast.is_in_category[places]
     assert contrast.sampling_design.clusters is not None
     case, values = contrast.sampling_design.clusters[places], models.study.outcome.values[entries].astype(float)
-    cell = rank_distinct_rows([case, models.context_profile_codes[entries]], len(entries))
+    cell = rank_distinct_rows([case, models.covariate_pattern_codes[entries]], len(entries))
     ours, theirs = np.bincount(cell, inside), np.bincount(cell, ~inside)
     case_of_cell, matched = np.zeros(len(ours), np.int64), (ours > 0) & (theirs > 0)
     case_of_cell[cell] = case
@@ -49,16 +49,16 @@ def _paired_differences(models: NuisanceModels, contrast: Contrast, places: Rows
     return _PairedDifferences(np.bincount(own, differences) / np.bincount(own), np.bincount(own, differences != 0) > 0)
 
 
-def changed_cases(models: NuisanceModels, contrast: Contrast) -> ChangedCases:
+def count_discordant_test_cases(models: NuisanceModels, contrast: TwoClassData) -> DiscordantTestCases:
     """Return how many cases of a contrast got a different answer when only the trait changed, and which way."""
     differences, have_changed = _paired_differences(models, contrast, slice(None))
     worse, better = int((differences < -_TINY).sum()), int((differences > _TINY).sum())
     about = (
-        models.study.people_described_by_entries(
+        models.study.people_behind_statistic(
             contrast.entry_indices, f"changing for {contrast.category.label_without_column_names}"
         ),
     )
-    return ChangedCases(len(differences), int(have_changed.sum()), worse, better, about=about)
+    return DiscordantTestCases(len(differences), int(have_changed.sum()), worse, better, about=about)
 
 
 def sign_flip_p_value(differences: Floats) -> float | None:
@@ -97,22 +97,22 @@ def _paired_test(differences: Floats, is_rate: bool) -> GapTest:
     return GapTest(mean, standard_error, float(stats.t.ppf(0.975, cases - 1)) * standard_error, p_value, 0.0)
 
 
-def _paired_gap(models: NuisanceModels, contrast: Contrast, positions: Ints) -> Gap:
+def _paired_gap(models: NuisanceModels, contrast: TwoClassData, positions: Ints) -> Gap:
     study, inside = models.study, contrast.is_in_category[positions]
     ours, theirs = contrast.entry_indices[positions][inside], contrast.entry_indices[positions][~inside]
-    outcome, measure, differences = (
-        study.outcome,
-        study.outcome.measure,
-        _paired_differences(models, contrast, positions).differences,
-    )
-    rate, other, is_testable = study.rate_or_mean(ours), study.rate_or_mean(theirs), len(differences) > 1
+    outcome = study.outcome
+    measure = study.outcome.measure
+    differences = _paired_differences(models, contrast, positions).differences
+    rate = study.rate_or_mean(ours)
+    other = study.rate_or_mean(theirs)
+    is_testable = len(differences) > 1
     test = _paired_test(differences, measure.is_rate) if is_testable else GapTest()
     gap = Gap(
         raw=float(measure.gap_between(rate, other)),
         estimate=float(measure.gap_in_user_units(test.theta)),
         low=np.nan,
         high=np.nan,
-        verdict=Verdict.CANNOT_BE_TESTED,
+        verdict=GapVerdict.CANNOT_BE_TESTED,
         standard_error=measure.standard_error(test.theta, test.standard_error),
         size=len(ours),
         rate=rate,
@@ -120,19 +120,19 @@ def _paired_gap(models: NuisanceModels, contrast: Contrast, positions: Ints) -> 
         reference_rate=other,
         covered=1.0,
         reference_covered=1.0,
-        obstacle=None if is_testable else Obstacle.NO_COUNTERPARTS,
+        obstacle=None if is_testable else UntestableReason.NO_COUNTERPARTS,
         information=len(ours),
         test=test,
         margin_of_error=test.margin,
         tolerated_gap=outcome.equivalence_bounds(other),
         measure=measure,
-        about=(study.people_described_by_entries(ours), study.people_described_by_entries(theirs)),
+        about=(study.people_behind_statistic(ours), study.people_behind_statistic(theirs)),
     )
     return gap.with_verdict(test.p_value) if is_testable else gap
 
 
 def paired_gaps_within_test_cases(
-    models: NuisanceModels, contrast: Contrast, places: Rows, codes: Ints
+    models: NuisanceModels, contrast: TwoClassData, places: Rows, codes: Ints
 ) -> dict[int, Gap]:
     """Return the mean difference between versions of one test case that differ only in the trait, for each part of the
     table.

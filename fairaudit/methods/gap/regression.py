@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from scipy import linalg, stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import OUTCOME, DescribesPeople
+from fairaudit.core.published_cells import OUTCOME, ResultAboutPeople
 from fairaudit.methods.gap.newton import NewtonFit, fit_by_newton, weighted_gram_matrix
 from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.prepare import Study
@@ -19,7 +19,7 @@ _MOST_FOR_CATEGORIES = 20_000  # entries, for the test of all categories, which 
 
 
 @dataclass(frozen=True)
-class Term(DescribesPeople):
+class RegressionTerm(ResultAboutPeople):
     """One regressor: a column's slope, or the indicator of one of its values."""
 
     column: str
@@ -34,7 +34,7 @@ class Coefficient:
     It is NaN where everyone with that value had the same decision, or where the term is collinear with others.
     """
 
-    term: Term | None  # None for the intercept
+    term: RegressionTerm | None  # None for the intercept
     estimate: float
     standard_error: float
     low: float
@@ -63,7 +63,7 @@ class Regression:
     categories: tuple[float, int, float] | None = None  # the likelihood-ratio χ² of all categories, its freedom and p
 
 
-def _fewest_people_for_own_term(study: Study) -> int:
+def _min_head_count_for_dummy_variable(study: Study) -> int:
     sizes = np.concatenate(
         [[0], *(np.bincount(one.non_numeric_codes(), study.sampling_design.people_per_entry) for one in study.context)]
     )
@@ -71,7 +71,9 @@ def _fewest_people_for_own_term(study: Study) -> int:
     return int(np.sort(sizes)[-most - 1]) + 1 if len(sizes) > most else 1
 
 
-def _regressors(study: Study, variable: ContextVariable, min_count: int) -> tuple[dict[Term, Floats | Bools], Ints]:
+def _regressors(
+    study: Study, variable: ContextVariable, min_count: int
+) -> tuple[dict[RegressionTerm, Floats | Bools], Ints]:
     """Return a variable's regressors and each entry's level.
 
     The commonest level is the base; all numbers are one level.
@@ -87,25 +89,25 @@ def _regressors(study: Study, variable: ContextVariable, min_count: int) -> tupl
     levels = np.where(rare[levels], len(sizes), levels)
     present, first = np.unique(levels, return_index=True)
     base = 0 if variable.numbers is not None else np.bincount(levels, study.sampling_design.people_per_entry).argmax()
-    terms: dict[Term, Floats | Bools] = {}
+    terms: dict[RegressionTerm, Floats | Bools] = {}
     # A term is set against the base level, and with the other terms it makes up the whole.
     quantity = OUTCOME if variable.name == study.question.by else f"terms of {variable.name}"
     common = (
-        study.people_described_by_entries(slice(None), quantity),
-        study.people_described_by_entries(levels == base, quantity),
+        study.people_behind_statistic(slice(None), quantity),
+        study.people_behind_statistic(levels == base, quantity),
     )
     if variable.numbers is not None:
-        terms[Term(variable.name, about=common)] = np.nan_to_num(variable.numbers)
+        terms[RegressionTerm(variable.name, about=common)] = np.nan_to_num(variable.numbers)
     for level, entry in zip(present, first, strict=True):
         if level != base:
             label = "" if level == len(sizes) else column.label(column.stored_codes[study.rows[[entry]]][0])
             has_it = levels == level
-            about = (*common, study.people_described_by_entries(np.flatnonzero(has_it), quantity))
-            terms[Term(variable.name, label, bool(level == len(sizes)), about=about)] = has_it
+            about = (*common, study.people_behind_statistic(np.flatnonzero(has_it), quantity))
+            terms[RegressionTerm(variable.name, label, bool(level == len(sizes)), about=about)] = has_it
     return terms, levels
 
 
-def _not_perfectly_predicted(levels: list[Ints], is_favourable: Bools) -> Bools:
+def _rows_without_perfect_separation(levels: list[Ints], is_favourable: Bools) -> Bools:
     """Return a mask that drops the entries of any level with only one outcome, which are predicted perfectly."""
     kept, before = np.ones(len(is_favourable), bool), 0
     while before != (before := int(kept.sum())):
@@ -142,7 +144,7 @@ def _fit_with_intercept(study: Study, entry_indices: Ints, matrix: Floats) -> Ne
     return found
 
 
-def _sandwich_fit(study: Study, entry_indices: Ints, matrix: Floats) -> _FitWithRobustCovariance | None:
+def _fit_with_sandwich_covariance(study: Study, entry_indices: Ints, matrix: Floats) -> _FitWithRobustCovariance | None:
     """Return the coefficients and their sandwich covariance (MacKinnon and White, 1985).
 
     That is HC0 for a decision, HC1 for an amount, or CR1 with clusters. The result is None if there are too few people
@@ -150,7 +152,7 @@ def _sandwich_fit(study: Study, entry_indices: Ints, matrix: Floats) -> _FitWith
     """
     design, outcome = study.sampling_design[entry_indices], study.outcome[entry_indices]
     size, terms = matrix.shape
-    if design.head_count() <= terms + 1 or design.independent_unit_count() < 2:
+    if design.head_count() <= terms + 1 or design.count_independent_people_or_clusters() < 2:
         return None
     found = _fit_with_intercept(study, entry_indices, matrix)
     residuals = outcome.values - found.fitted_values
@@ -207,19 +209,21 @@ def regression(study: Study, seed: int) -> Regression:
     """Return the regression of the outcome on the protected class and the context variables, by maximum likelihood with
     sandwich errors.
     """
-    fewest = _fewest_people_for_own_term(study)
+    fewest = _min_head_count_for_dummy_variable(study)
     width = sum(
         int(np.sum(np.bincount(one.non_numeric_codes(), study.sampling_design.people_per_entry) >= fewest))
         for one in study.context
     )
     study = study.subsampled(int(_MOST_CELLS / (width + 2)), seed)
     parts = [_regressors(study, variable, fewest) for variable in study.context]
-    terms: list[tuple[Term | None, Floats | Bools]] = [(None, np.ones(len(study)))]
-    terms.append((Term("", "", about=study.about), study.protected))
+    terms: list[tuple[RegressionTerm | None, Floats | Bools]] = [(None, np.ones(len(study)))]
+    terms.append((RegressionTerm("", "", about=study.about), study.protected))
     terms += [term for part, _ in parts for term in part.items()]
     measure, unfitted = study.outcome.measure, Regression(people=study.size, fewest=fewest)
     entries = np.flatnonzero(
-        _not_perfectly_predicted([levels for _, levels in parts if measure.is_rate], study.outcome.is_favourable)
+        _rows_without_perfect_separation(
+            [levels for _, levels in parts if measure.is_rate], study.outcome.is_favourable
+        )
     )
     if not len(entries):
         return unfitted
@@ -237,7 +241,7 @@ def regression(study: Study, seed: int) -> Regression:
     last = np.r_[0, 2 : len(terms), 1]  # the class goes last, to be dropped if the context gives it away
     kept = np.sort(last[_independent_columns((matrix.T @ matrix)[np.ix_(last, last)])])
     matrix = matrix[:, kept] if len(kept) < len(terms) else matrix
-    if 1 not in kept or (fit := _sandwich_fit(study, entries, matrix)) is None:
+    if 1 not in kept or (fit := _fit_with_sandwich_covariance(study, entries, matrix)) is None:
         return unfitted
 
     unscale = np.diag(1 / scales[kept])
@@ -247,10 +251,8 @@ def regression(study: Study, seed: int) -> Regression:
     standard_errors[kept] = np.sqrt(np.abs(np.diag(unscale @ fit.covariance @ unscale.T)))
     endless = kept[(np.abs(fit.params) > _SEPARATION_THRESHOLD) & measure.is_rate]
     estimates[endless] = standard_errors[endless] = np.nan
-    estimates, standard_errors = (
-        measure.higher_is_better_sign * measure.standard_deviation * estimates,
-        measure.standard_deviation * standard_errors,
-    )
+    estimates = measure.higher_is_better_sign * measure.standard_deviation * estimates
+    standard_errors = measure.standard_deviation * standard_errors
     estimates[0] += measure.centre
     z = float(stats.norm.ppf(0.975))
 

@@ -7,9 +7,9 @@ from enum import StrEnum
 import numpy as np
 from scipy.special import ndtri
 
-from fairaudit.core.cell import DescribesPeople
+from fairaudit.core.published_cells import ResultAboutPeople
 from fairaudit.methods.gap.exact import ExactTest
-from fairaudit.study.measure import Measure
+from fairaudit.study.outcome_scale import OutcomeScale
 
 POWER = 0.8
 MIN_OVERLAP_TO_RULE_OUT = 0.9  # the share of a class that must have counterparts, for a gap to be ruled out
@@ -21,7 +21,7 @@ def critical_value(level: float) -> float:
     return float(-ndtri(max(level, 1e-300) / 2))
 
 
-class Verdict(StrEnum):
+class GapVerdict(StrEnum):
     """The conclusion on one gap: significant against either side, possibly chance, ruled out, or too little data to
     tell.
     """
@@ -34,7 +34,7 @@ class Verdict(StrEnum):
     CANNOT_BE_TESTED = "cannot be tested"
 
 
-class Obstacle(StrEnum):
+class UntestableReason(StrEnum):
     """Why a gap cannot be tested."""
 
     NO_COUNTERPARTS = "no counterparts"
@@ -76,14 +76,14 @@ class GapTest:
 
 
 @dataclass(frozen=True)
-class Gap(DescribesPeople):
+class Gap(ResultAboutPeople):
     """The gap between a class and comparable reference people, in the units of `measure`. Unknown figures are NaN."""
 
     raw: float
     estimate: float  # the average over the class's own people
     low: float
     high: float
-    verdict: Verdict
+    verdict: GapVerdict
     standard_error: float = field(metadata={"json": "error"})  # of the estimate
     size: int
     rate: float  # of an amount, the mean
@@ -91,7 +91,7 @@ class Gap(DescribesPeople):
     reference_rate: float
     covered: float  # the share of the class who have counterparts
     reference_covered: float
-    obstacle: Obstacle | None = None
+    obstacle: UntestableReason | None = None
     p_value: float = np.nan  # that of the `test`, corrected for whatever else was tested
     information: float = np.nan  # Σ(S−e)²
     robustness: float = np.nan  # the share of what is left of both class and outcome that a missing factor must explain
@@ -101,7 +101,7 @@ class Gap(DescribesPeople):
     tolerated_gap: tuple[float, float] = field(
         default=(0, 0), repr=False
     )  # the differences between which a gap is small
-    measure: Measure = field(default_factory=Measure, repr=False)
+    measure: OutcomeScale = field(default_factory=OutcomeScale, repr=False)
     possible_range: tuple[float, float] | None = field(
         default=None, repr=False
     )  # of a gap against a rate that is known
@@ -154,7 +154,7 @@ class Gap(DescribesPeople):
     @property
     def is_established(self) -> bool:
         """Return whether either side fared significantly worse."""
-        return self.verdict in (Verdict.PROTECTED_WORSE, Verdict.REFERENCE_WORSE)
+        return self.verdict in (GapVerdict.PROTECTED_WORSE, GapVerdict.REFERENCE_WORSE)
 
     @property
     def is_exactly_none(self) -> bool:
@@ -194,12 +194,10 @@ class Gap(DescribesPeople):
         A gap is established only if the test and the estimate agree in sign. Its interval is then widened to allow for
         a search in which it had to pass a `critical_z` z.
         """
-        gap, difference = (
-            replace(self.with_margin_of_error(self.margin_of_error), p_value=p_value),
-            self.measure.to_standardised(self.estimate),
-        )
+        gap = replace(self.with_margin_of_error(self.margin_of_error), p_value=p_value)
+        difference = self.measure.to_standardised(self.estimate)
         if self.obstacle:
-            return replace(gap, verdict=Verdict.CANNOT_BE_TESTED)
+            return replace(gap, verdict=GapVerdict.CANNOT_BE_TESTED)
         if p_value < alpha and difference and self.test.is_adverse == (difference < 0):
             gap = (
                 gap.with_margin_of_error(self.margin_of_error * critical_z / critical_value(UNADJUSTED_ALPHA))
@@ -209,15 +207,15 @@ class Gap(DescribesPeople):
             if self.test.exact:  # it rules out the other side, which the crude interval of so few people may not
                 low, high = (gap.low, min(gap.high, 0.0)) if gap.estimate < 0 else (max(gap.low, 0.0), gap.high)
                 gap = replace(gap, low=low, high=high)
-            return replace(gap, verdict=Verdict.PROTECTED_WORSE if difference < 0 else Verdict.REFERENCE_WORSE)
+            return replace(gap, verdict=GapVerdict.PROTECTED_WORSE if difference < 0 else GapVerdict.REFERENCE_WORSE)
         if self.test.p_value < UNADJUSTED_ALPHA or (abs(difference) > self.margin_of_error and not self.few_events):
-            return replace(gap, verdict=Verdict.MAY_BE_CHANCE)
+            return replace(gap, verdict=GapVerdict.MAY_BE_CHANCE)
         is_small = (
             self.tolerated_gap[0] < difference - self.margin_of_error
             and difference + self.margin_of_error < self.tolerated_gap[1]
         )
         is_of_all = self.covered >= MIN_OVERLAP_TO_RULE_OUT and not self.few_events
-        return replace(gap, verdict=Verdict.NO_GAP if is_small and is_of_all else Verdict.TOO_LITTLE_DATA)
+        return replace(gap, verdict=GapVerdict.NO_GAP if is_small and is_of_all else GapVerdict.TOO_LITTLE_DATA)
 
 
 def holm_corrected(gaps: Sequence[Gap], alpha: float = UNADJUSTED_ALPHA) -> list[Gap]:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from fairaudit.core.bits import bits_set, lowest_bit
-from fairaudit.core.compiled import kernel
+from fairaudit.core.numba_kernels import compiled_with_numba
 
 
-@kernel
-def rule_sums(bits: np.ndarray, rules: np.ndarray, values: np.ndarray) -> np.ndarray:
+@compiled_with_numba
+def column_sums_per_rule(bits: np.ndarray, rules: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Return, for each rule (a row of item numbers), the column sums of `values` over the rows with all its items."""
     sums = np.zeros((len(rules), values.shape[1]))
     for start in range(0, bits.shape[1], 64):  # a block of rows stays in the cache for all the rules
@@ -24,8 +24,8 @@ def rule_sums(bits: np.ndarray, rules: np.ndarray, values: np.ndarray) -> np.nda
     return sums
 
 
-@kernel
-def rule_counts(bits: np.ndarray, rules: np.ndarray, sets: np.ndarray, tags: np.ndarray) -> np.ndarray:
+@compiled_with_numba
+def row_counts_per_rule(bits: np.ndarray, rules: np.ndarray, sets: np.ndarray, tags: np.ndarray) -> np.ndarray:
     """Return how many rows of each of the `sets` each rule covers.
 
     A last column hashes the rows covered in the first set.

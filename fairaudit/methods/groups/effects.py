@@ -11,8 +11,8 @@ from statsmodels.stats.contingency_tables import Table2x2
 
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.methods.gap.newton import NewtonFit, fit_by_newton
-from fairaudit.study.design import SamplingDesign
 from fairaudit.study.outcome import Outcome
+from fairaudit.study.sampling_design import SamplingDesign
 
 _Z = stats.norm.ppf(0.975)
 _MAX_LOG_ODDS = 30.0  # log odds beyond any finite finding
@@ -32,28 +32,28 @@ class SubgroupSample:
         """Return the regression's control columns: an intercept, and the propensity score unless it is
         nearly constant.
         """
-        centred, ones = (
-            self.propensity_scores - self.sampling_design.weighted_mean(self.propensity_scores),
-            np.ones(len(self.propensity_scores)),
-        )
+        centred = self.propensity_scores - self.sampling_design.weighted_mean(self.propensity_scores)
+        ones = np.ones(len(self.propensity_scores))
         return np.column_stack([ones, centred] if self.sampling_design.weighted_mean(centred**2) > 0.03**2 else [ones])
 
     def fit(self, regressors: Floats) -> NewtonFit:
         return fit_by_newton(self.outcome, self.outcome.values, self.sampling_design.weights, regressors, self.offset)
 
 
-def amount_gap(sample: SubgroupSample, member: Bools, critical_z: float) -> tuple[float, float, float]:
+def subgroup_gap_in_amount(sample: SubgroupSample, member: Bools, critical_z: float) -> tuple[float, float, float]:
     """Return the members' least-squares gap from everybody else, and an interval of `critical_z` standard errors."""
-    design, outcome, regressors = (
-        sample.sampling_design,
-        sample.outcome,
-        np.column_stack([member, sample.control_columns]),
-    )
+    design = sample.sampling_design
+    outcome = sample.outcome
+    regressors = np.column_stack([member, sample.control_columns])
     weighted = regressors * design.weights[:, None]
     inverse = np.linalg.pinv(regressors.T @ weighted, hermitian=True)
     coefficients = inverse @ (weighted.T @ outcome.values)
     influence = regressors @ inverse[0] * (outcome.values - regressors @ coefficients)
-    df = max(min(design.independent_unit_count(member), design.independent_unit_count(~member)) - 1, 1)
+    df = max(
+        min(design.count_independent_people_or_clusters(member), design.count_independent_people_or_clusters(~member))
+        - 1,
+        1,
+    )
     margin = critical_z * stats.t.ppf(0.975, df) / _Z * np.sqrt(design.sandwich_variance(influence) * (df + 1) / df)
     difference = coefficients[0]
     return float(outcome.measure.gap_in_user_units(difference)), *outcome.measure.interval_in_user_units(
@@ -70,12 +70,10 @@ def odds_ratio(sample: SubgroupSample, member: Bools, critical_z: float) -> tupl
         ).tolist()
         return odds, low, high
 
-    design, y, offset, controls = (
-        sample.sampling_design,
-        sample.outcome.is_favourable,
-        sample.offset,
-        sample.control_columns,
-    )
+    design = sample.sampling_design
+    y = sample.outcome.is_favourable
+    offset = sample.offset
+    controls = sample.control_columns
     table = np.bincount(2 * member + y, design.weights, 4).reshape(2, 2)
     if design.is_unweighted_and_independent and table.all() and not offset.any():
         counts = Table2x2(table)  # the same model in closed form
@@ -107,9 +105,9 @@ def odds_ratio(sample: SubgroupSample, member: Bools, critical_z: float) -> tupl
     return 0.0, 0.0, float(np.exp(bound))
 
 
-def part_versus_rest_chi_squares(sample: SubgroupSample, member: Bools, part: Bools) -> tuple[float, float]:
-    """Return two likelihood-ratio χ² statistics: that `part` of a subgroup fared worse than its rest, and that the rest
-    did too.
+def chi_squares_for_subgroup_and_remainder(sample: SubgroupSample, member: Bools, part: Bools) -> tuple[float, float]:
+    """Return two likelihood-ratio χ² statistics. The first tests whether `part` of a subgroup fared worse than its
+    other members, and the second whether those others were harmed too.
 
     Each is 0 unless its effect is adverse.
     """

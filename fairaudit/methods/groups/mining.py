@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import Bools, Floats, Ints, sample_indices
 from fairaudit.core.bits import pack_bits
-from fairaudit.methods.groups._kernels import rule_counts, rule_sums
+from fairaudit.methods.groups._kernels import column_sums_per_rule, row_counts_per_rule
 from fairaudit.study.classes import Category
-from fairaudit.study.design import SamplingDesign
 from fairaudit.study.prepare import Study
+from fairaudit.study.sampling_design import SamplingDesign
 
 MIN_SUPPORT = 0.01
 MIN_SUPPORT_ROWS = 20
@@ -26,7 +26,7 @@ _PROGRESS_LABEL = "Testing rules"
 _SUPPORT_STEPS = (MIN_SUPPORT, 0.02, 0.05, 0.1)
 
 
-class RuleItems:
+class RuleConditions:
     """The numbered conditions `variable = bin` of a study's context, from which rules are made."""
 
     def __init__(self, study: Study) -> None:
@@ -41,7 +41,7 @@ class RuleItems:
         """Return a mask of the `rows` that meet one condition."""
         return self.study.context[self.variable[item]].bins[rows] == self.bin[item]
 
-    def entries_meeting_all(self, items: Sequence[int]) -> Bools:
+    def mask_meeting_all_conditions(self, items: Sequence[int]) -> Bools:
         """Return a mask of the entries that meet all these conditions."""
         covered = np.ones(len(self.study), bool)
         for item in items:
@@ -106,12 +106,12 @@ def _estimate_frequent_itemset_count(held: Bools, variables: Ints, least: float,
     return orders * float(np.mean(shares > 0)), orders * float(shares.mean())
 
 
-def mine_rules(items: RuleItems, category: Category, depth: int, seed: int) -> MinedRules:
+def mine_rules(items: RuleConditions, category: Category, depth: int, seed: int) -> MinedRules:
     """Return the rules that are frequent in a category.
 
-    If there are too many, raise the support, then cut the depth.
+    If there would be too many, the minimum support is raised first, and then the number of conditions is reduced.
     """
-    rows = items.study.sampling_design.draw_random_entries(MOST_MINED_ROWS, seed, items.study.category_mask(category))
+    rows = items.study.sampling_design.draw_random_people(MOST_MINED_ROWS, seed, items.study.category_mask(category))
     held = np.array([items.rows_meeting_condition(item, rows) for item in range(len(items))], bool).reshape(
         -1, len(rows)
     )
@@ -132,10 +132,10 @@ def mine_rules(items: RuleItems, category: Category, depth: int, seed: int) -> M
     return MinedRules([Rule(category, itemset) for itemset in [(), *(itemsets or ())]], share, conditions)
 
 
-class RuleCoverage:
+class RowsCoveredByRules:
     """The rows that each rule covers, as bit sets. A rule A ∧ B covers only rows of category A if `within_category`."""
 
-    def __init__(self, items: RuleItems, rules: Sequence[Rule], rows: Ints, within_category: bool) -> None:
+    def __init__(self, items: RuleConditions, rules: Sequence[Rule], rows: Ints, within_category: bool) -> None:
         self.length = len(rows)
         categories = list(dict.fromkeys(rule.category for rule in rules))
         first = {category: len(items) + place for place, category in enumerate(categories)}
@@ -152,8 +152,10 @@ class RuleCoverage:
 
     def _run_kernel_on_all_rules(self, kernel: Callable[..., np.ndarray], *given: Any) -> np.ndarray:
         """Run a kernel over all the rules in parallel, and return one row of its output per rule."""
-        blocks = [np.arange(start, len(self._rules), work.WORKERS) for start in range(work.WORKERS)]
-        parts = work.in_parallel(lambda block: kernel(self._bits, self._rules[block], *given), blocks, _PROGRESS_LABEL)
+        blocks = [np.arange(start, len(self._rules), long_tasks.WORKERS) for start in range(long_tasks.WORKERS)]
+        parts = long_tasks.in_parallel(
+            lambda block: kernel(self._bits, self._rules[block], *given), blocks, _PROGRESS_LABEL
+        )
         dealt = np.concatenate(list(parts))
         lines = np.empty_like(dealt)
         lines[np.concatenate(blocks)] = dealt
@@ -166,7 +168,9 @@ class RuleCoverage:
 
     def sums_by_rule(self, *columns: Floats | Ints | Bools) -> Floats:
         """Return the sum of each column over the rows that each rule covers, with a row per rule."""
-        return self._run_kernel_on_all_rules(rule_sums, np.ascontiguousarray(np.column_stack(columns), float))
+        return self._run_kernel_on_all_rules(
+            column_sums_per_rule, np.ascontiguousarray(np.column_stack(columns), float)
+        )
 
     def head_counts(self, design: SamplingDesign, *sets: Bools) -> tuple[Ints, Ints]:
         """Return how many people of each set each rule covers, and a hash of whom it covers in the first set."""
@@ -175,9 +179,7 @@ class RuleCoverage:
             tag = sets[0] * rng.integers(2**30, size=self.length)
             found = self.sums_by_rule(*(design.people_per_entry * among for among in sets), tag).astype(np.int64)
         else:
-            words, tags = (
-                pack_bits(np.array(sets)),
-                rng.integers(2**63, size=self._bits.shape[1], dtype=np.uint64) * 2 + 1,
-            )
-            found = self._run_kernel_on_all_rules(rule_counts, words, tags).view(np.int64)
+            words = pack_bits(np.array(sets))
+            tags = rng.integers(2**63, size=self._bits.shape[1], dtype=np.uint64) * 2 + 1
+            found = self._run_kernel_on_all_rules(row_counts_per_rule, words, tags).view(np.int64)
         return found[:, :-1], found[:, -1]

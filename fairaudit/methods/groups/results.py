@@ -7,14 +7,14 @@ from enum import StrEnum
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.cell import DescribesPeople
-from fairaudit.core.listing import SequenceLikeResult
 from fairaudit.core.notes import Note
-from fairaudit.methods.gap.baseline import Contrast
-from fairaudit.methods.gap.results import Obstacle
+from fairaudit.core.published_cells import ResultAboutPeople
+from fairaudit.core.sequence_results import SequenceLikeResult
+from fairaudit.methods.gap.nuisance_models import TwoClassData
+from fairaudit.methods.gap.results import UntestableReason
 from fairaudit.spec.settings import CompareWith
 from fairaudit.study.labels import label_for_conditions
-from fairaudit.study.measure import Measure
+from fairaudit.study.outcome_scale import OutcomeScale
 
 
 class RuleStatus(StrEnum):
@@ -27,7 +27,7 @@ class RuleStatus(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Group(DescribesPeople):
+class Group(ResultAboutPeople):
     """A flagged subgroup, with its rate and odds ratio of the favourable outcome.
 
     For an amount, a rate is a mean, there is no odds ratio, and `low` and `high` are the ends of the `gap`'s interval.
@@ -46,12 +46,12 @@ class Group(DescribesPeople):
     p_value: float  # corrected for every candidate that was searched
     member_entry_indices: Ints = field(repr=False)  # its entries in the study
     meets_context_conditions: Bools = field(repr=False)  # everyone in the study who meets its context conditions
-    contrast: Contrast | None = field(repr=False)  # None against everyone
+    contrast: TwoClassData | None = field(repr=False)  # None against everyone
     within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for
     explained_rule_rows: list[int] = field(
         default_factory=list, repr=False
     )  # rows of `FlaggedGroups.rules` it explains away
-    measure: Measure = field(default_factory=Measure, repr=False)
+    measure: OutcomeScale = field(default_factory=OutcomeScale, repr=False)
 
     @property
     def gap(self) -> float:
@@ -75,7 +75,7 @@ class Group(DescribesPeople):
 
 
 @dataclass(frozen=True)
-class GroupWithoutCounterparts(DescribesPeople):
+class GroupWithoutCounterparts(ResultAboutPeople):
     """A subgroup that fares badly but has almost nobody to be compared with."""
 
     conditions: dict[str, str]
@@ -96,7 +96,7 @@ class FlaggedGroups(SequenceLikeResult[Group]):
     untested: dict[str, Note]
     notes: tuple[Note, ...]
     detectable: dict[Note, float]  # a size of group -> the gap that would be flagged four times in five
-    obstacle: Obstacle | None = None
+    obstacle: UntestableReason | None = None
     flagged_without_doubted_variables: tuple[
         Group, ...
     ] = ()  # flagged without the variables in doubt, where nothing is found with them

@@ -9,11 +9,11 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Contrast, NuisanceModels
-from fairaudit.methods.groups.mining import MinedRules, RuleCoverage, RuleItems
-from fairaudit.methods.groups.selection import Model, StepwiseFilter
-from fairaudit.methods.raw.shares import compare_rates, shares_by_code
-from fairaudit.study.design import SamplingDesign
+from fairaudit.methods.gap.nuisance_models import MIN_CATEGORY_SIZE, NuisanceModels, TwoClassData
+from fairaudit.methods.groups.mining import MinedRules, RowsCoveredByRules, RuleConditions
+from fairaudit.methods.groups.selection import Model, StepwiseRuleSelector
+from fairaudit.methods.raw.proportions import compare_rates, proportions_by_group_code
+from fairaudit.study.sampling_design import SamplingDesign
 
 MIN_COMPARISON_SIZE = 5  # comparable people in a context, for it to be testable
 MOST_SEARCHED = 60_000  # rows of each side
@@ -25,9 +25,9 @@ class RuleSet:
     def __init__(
         self,
         models: NuisanceModels,
-        items: RuleItems,
+        items: RuleConditions,
         mined: Sequence[MinedRules],
-        contrast: Contrast | None,
+        contrast: TwoClassData | None,
         level: float,
     ) -> None:
         self.baseline, self.items, self.mined, self.contrast, self.level = models, items, mined, contrast, level
@@ -35,7 +35,7 @@ class RuleSet:
         self.rules = [rule for found in mined for rule in found.rules]
         self.lengths = np.array([len(rule.condition_items) for rule in self.rules])
         self.rows = np.arange(len(study)) if contrast is None else contrast.entry_indices
-        self.coverage = RuleCoverage(items, self.rules, self.rows, within_category=contrast is None)
+        self.coverage = RowsCoveredByRules(items, self.rules, self.rows, within_category=contrast is None)
         self.design = study.sampling_design if contrast is None else contrast.sampling_design
         expected = contrast.expected_outcomes if contrast else None
         self.outcome, self.offset = study.outcome[self.rows].response_and_offset(expected, self.design)
@@ -57,7 +57,7 @@ class RuleSet:
         self.penalties = stats.chi2.isf(level / self.tests, 1)
 
     @cached_property
-    def _search_sample(self) -> tuple[Ints, SamplingDesign, float]:
+    def _row_sample_for_search(self) -> tuple[Ints, SamplingDesign, float]:
         """Return the sample on which rules are searched: its positions, its design, and the factor by which it shifts
         the odds.
         """
@@ -65,44 +65,46 @@ class RuleSet:
         if len(self.rows) <= 2 * MOST_SEARCHED:
             return np.arange(len(self.rows)), full_design, 1.0
         if self.contrast is None:
-            cells, people = (
-                pd.Series(self.rows).groupby(self.baseline.study.trait_combination_codes).indices.values(),
-                full_design.head_count(),
-            )
+            cells = pd.Series(self.rows).groupby(self.baseline.study.trait_combination_codes).indices.values()
+            people = full_design.head_count()
             drawn = [
-                full_design.draw_random_entries(
+                full_design.draw_random_people(
                     max(1_000, 2 * MOST_SEARCHED * full_design.head_count(c) // people), seed, c
                 )
                 for c in cells
             ]
-            return *full_design.entries_and_design_of_sample(np.concatenate(drawn)), 1.0
+            return *full_design.indices_and_design_of_sample(np.concatenate(drawn)), 1.0
         sides = [self.contrast.is_in_category, ~self.contrast.is_in_category]
-        drawn = [full_design.draw_random_entries(MOST_SEARCHED, seed, side) for side in sides]
+        drawn = [full_design.draw_random_people(MOST_SEARCHED, seed, side) for side in sides]
         factor = len(drawn[0]) / full_design.head_count(sides[0]) * full_design.head_count(sides[1]) / len(drawn[1])
-        return *full_design.entries_and_design_of_sample(np.concatenate(drawn)), factor
+        return *full_design.indices_and_design_of_sample(np.concatenate(drawn)), factor
 
     @property
     def is_sampled(self) -> bool:
         """Return whether the stepwise filter runs on a sample instead of all the rows."""
-        return len(self._search_sample[0]) < len(self.rows)
+        return len(self._row_sample_for_search[0]) < len(self.rows)
 
     @cached_property
-    def stepwise_filter(self) -> StepwiseFilter:
-        places, design, factor = self._search_sample
+    def stepwise_filter(self) -> StepwiseRuleSelector:
+        places, design, factor = self._row_sample_for_search
         rows = self.rows[places]
         coverage = (
-            RuleCoverage(self.items, self.rules, rows, self.contrast is None) if self.is_sampled else self.coverage
+            RowsCoveredByRules(self.items, self.rules, rows, self.contrast is None)
+            if self.is_sampled
+            else self.coverage
         )
         outcome, nothing = self.outcome[places], np.zeros(len(rows))
         if self.contrast is None:
-            return StepwiseFilter(coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
+            return StepwiseRuleSelector(
+                coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing
+            )
         propensity = self.contrast.propensity_scores[places].astype(float)
         propensity = propensity * factor / (propensity * factor + 1 - propensity)
         offset, inside = self.offset[places].astype(float), self.contrast.is_in_category[places]
-        return StepwiseFilter(coverage, self.penalties, design, outcome, offset, inside, propensity)
+        return StepwiseRuleSelector(coverage, self.penalties, design, outcome, offset, inside, propensity)
 
     @cached_property
-    def _generalisations(self) -> Ints:
+    def _pairs_of_rule_and_more_general_rule(self) -> Ints:
         """Return index pairs (rule, more general rule), for every rule and each rule whose conditions are a subset of
         its own.
         """
@@ -120,8 +122,10 @@ class RuleSet:
         rule = self.rules[index]
         return dict(rule.category.conditions) | self.items.conditions(rule.condition_items)
 
-    def highest_refusal_rate_of_others(self, rules: Ints) -> Floats:
-        """Return, per rule, the other side's highest refusal rate: overall, or under any one of its conditions."""
+    def highest_refusal_rate_of_comparators(self, rules: Ints) -> Floats:
+        """Return, for each rule, the highest refusal rate among its comparison group: overall, or among those who meet
+        any one of the rule's conditions.
+        """
         assert self.contrast is not None
         study, others = self.baseline.study, self.rows[~self.contrast.is_in_category]
 
@@ -147,7 +151,13 @@ class RuleSet:
         passing = self.passes_thresholds(support, confidence)
         eligible = np.zeros(len(self.rules), bool)
         eligible[
-            self.twin[passing if passing.all() else self._generalisations[passing[self._generalisations[:, 0]], 1]]
+            self.twin[
+                passing
+                if passing.all()
+                else self._pairs_of_rule_and_more_general_rule[
+                    passing[self._pairs_of_rule_and_more_general_rule[:, 0]], 1
+                ]
+            ]
         ] = True
         if self.contrast is None:  # worse than everybody else, not only than those whom other groups leave over
             eligible &= self.stepwise_filter.approximate_likelihood_gains(frozenset())[:, 0] > self.penalties
@@ -156,13 +166,14 @@ class RuleSet:
     def corrected_p_value(self, model: Model, rule: int, alpha: float) -> float:
         """Return a kept rule's p-value, adjusted for the number of rules searched.
 
-        In the comparison with everyone, the weaker of its tests in the model and on its own counts.
+        When a group is compared with everyone, it is tested both within the regression and alone, and the larger
+        p-value is used.
         """
         models = [model] if self.contrast is not None else [model, frozenset({rule})]
         p_value = stats.chi2.sf(min(self.stepwise_filter.conservative_chi_square(one, rule) for one in models), 1)
         if self.contrast is None and self.outcome.measure.is_rate:
             members, study = self.coverage.rows_covered(rule), self.baseline.study
-            sides = shares_by_code(
+            sides = proportions_by_group_code(
                 members.astype(int), self.design, np.ones(len(study), bool), study.outcome.is_favourable
             )
             p_value = max(p_value, compare_rates(sides[1], sides[0]).p_value)

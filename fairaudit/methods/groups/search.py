@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from fairaudit.core import work
-from fairaudit.core.compact import compact_array
-from fairaudit.core.notes import Code, Note
-from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, NuisanceModels, testable_categories
-from fairaudit.methods.gap.estimate import gap_among_entries, like_for_like_gap, people_in_and_outside_category
+from fairaudit.core import long_tasks
+from fairaudit.core.compact_arrays import compact_array
+from fairaudit.core.notes import Note, NoteTemplate
+from fairaudit.methods.gap.estimate import gap_among_masked_rows, like_for_like_gap, people_in_and_outside_category
+from fairaudit.methods.gap.nuisance_models import MIN_CATEGORY_SIZE, NuisanceModels, testable_categories
 from fairaudit.methods.gap.results import POWER
-from fairaudit.methods.groups.effects import amount_gap, odds_ratio
-from fairaudit.methods.groups.mining import MIN_SUPPORT, MOST_MINED_ROWS, RuleItems, mine_rules
-from fairaudit.methods.groups.nesting import CHI2_AT_5_PERCENT, KeptRule, nest_groups
+from fairaudit.methods.groups.effects import odds_ratio, subgroup_gap_in_amount
+from fairaudit.methods.groups.mining import MIN_SUPPORT, MOST_MINED_ROWS, RuleConditions, mine_rules
+from fairaudit.methods.groups.nesting import CHI2_AT_5_PERCENT, SelectedRule, nest_subgroups_under_wider_groups
 from fairaudit.methods.groups.results import FlaggedGroups, Group, GroupWithoutCounterparts, RuleStatus
 from fairaudit.methods.groups.rule_set import MOST_SEARCHED, RuleSet
 from fairaudit.methods.groups.selection import MOST_GROUPS
@@ -24,7 +24,11 @@ from fairaudit.study.labels import label_for_conditions
 
 _MOST_ISOLATED = 5
 # The share of its category that a group of no, one and two conditions typically covers.
-_TYPICAL_GROUP_SHARES = {Code.WHOLE_CLASS(): 1.0, Code.QUARTER_OF_CLASS(): 0.25, Code.TWENTIETH_OF_CLASS(): 0.05}
+_TYPICAL_GROUP_SHARES = {
+    NoteTemplate.WHOLE_CLASS(): 1.0,
+    NoteTemplate.QUARTER_OF_CLASS(): 0.25,
+    NoteTemplate.TWENTIETH_OF_CLASS(): 0.05,
+}
 
 
 class SubgroupSearch:
@@ -33,10 +37,12 @@ class SubgroupSearch:
     def __init__(self, models: NuisanceModels, compare: CompareWith, settings: Settings, index: pd.Index) -> None:
         self.baseline, self.compare, self.settings, self.index = models, compare, settings, index
         study, alpha = models.study, settings.alpha
-        self.items = RuleItems(study)
+        self.items = RuleConditions(study)
         categories, self.untested = testable_categories(study, only_protected=compare == CompareWith.LIKE_FOR_LIKE)
         self.obstacle = (
-            None if compare == CompareWith.EVERYONE else like_for_like_gap(models, models.whole_class_contrast).obstacle
+            None
+            if compare == CompareWith.EVERYONE
+            else like_for_like_gap(models, models.data_for_whole_protected_class).obstacle
         )
         pooled = study.population.protected_class
         has_pooled = (
@@ -51,7 +57,7 @@ class SubgroupSearch:
 
         mined = {}
         for done, category in enumerate(levels):
-            work.report_progress("Mining rules", done / len(levels))
+            long_tasks.report_progress("Mining rules", done / len(levels))
             mined[category] = mine_rules(self.items, category, settings.depth, settings.seed)
         self.rule_sets: list[RuleSet] = []
         if compare == CompareWith.EVERYONE and mined:
@@ -60,32 +66,36 @@ class SubgroupSearch:
             for category, level in levels.items():
                 contrast = models.contrast(category, against_all=compare == CompareWith.ALL_OTHERS)
                 if (gap := like_for_like_gap(models, contrast)).obstacle or gap.few_events:
-                    self.untested[category.label] = Code.NO_COUNTERPARTS() if gap.obstacle else Code.SCANT()
+                    self.untested[category.label] = (
+                        NoteTemplate.NO_COUNTERPARTS() if gap.obstacle else NoteTemplate.SCANT()
+                    )
                 else:
                     self.rule_sets.append(RuleSet(models, self.items, [mined[category]], contrast, level))
 
-    def kept_rules(self, support: float, confidence: float) -> list[KeptRule]:
+    def kept_rules(self, support: float, confidence: float) -> list[SelectedRule]:
         """Return the rules that each category's regression filter keeps."""
         kept = []
         for done, rule_set in enumerate(self.rule_sets):
-            with work.progress_step("Filtering the rules by regression", done, len(self.rule_sets)):
+            with long_tasks.reporting_progress_as_step("Filtering the rules by regression", done, len(self.rule_sets)):
                 model = rule_set.select_rules(support, confidence)
             for index in sorted(model):
                 rule = rule_set.rules[index]
-                in_context = self.items.entries_meeting_all(rule.condition_items)
+                in_context = self.items.mask_meeting_all_conditions(rule.condition_items)
                 members = in_context & self.baseline.study.category_mask(rule.category)
-                kept.append(KeptRule(rule_set, model, index, members, in_context))
+                kept.append(SelectedRule(rule_set, model, index, members, in_context))
         return kept
 
-    def _group_from_rule(self, kept: KeptRule) -> Group:
+    def _group_from_rule(self, kept: SelectedRule) -> Group:
         """Return a kept rule as a group, with the usual gap estimate and an interval that allows for the search."""
-        study, contrast, (rows, compared) = self.baseline.study, kept.rule_set.contrast, kept.comparison_sample()
+        study = self.baseline.study
+        contrast = kept.rule_set.contrast
+        (rows, compared) = kept.sample_of_members_and_comparators()
         members, critical = kept.is_member[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule_index]))
         people, measure = compact_array(np.flatnonzero(kept.is_member)), study.outcome.measure
         rate, odds = study.rate_or_mean(people), np.nan
         if (
             contrast
-            and (own := gap_among_entries(self.baseline, contrast, kept.meets_context_conditions))
+            and (own := gap_among_masked_rows(self.baseline, contrast, kept.meets_context_conditions))
             and not own.obstacle
         ):
             own = own.with_verdict(0, critical_z=critical)
@@ -93,7 +103,7 @@ class SubgroupSearch:
         elif measure.is_rate:
             gap = rate - study.rate_or_mean(rows[~members])
         else:
-            gap, low, high = amount_gap(compared, members, critical)
+            gap, low, high = subgroup_gap_in_amount(compared, members, critical)
         if measure.is_rate:
             odds, low, high = odds_ratio(compared, members, critical)
         positions = compact_array(np.flatnonzero(np.bincount(study.positions[people])))
@@ -116,7 +126,7 @@ class SubgroupSearch:
             about=people_in_and_outside_category(study, rows, kept.is_member[rows]),
         )
 
-    def _groups_without_counterparts(self) -> list[GroupWithoutCounterparts]:
+    def _groups_with_nobody_to_compare(self) -> list[GroupWithoutCounterparts]:
         """Return the widest subgroups that fared clearly badly but have no comparable people in the other class."""
         study = self.baseline.study
         found: list[GroupWithoutCounterparts] = []
@@ -127,7 +137,7 @@ class SubgroupSearch:
             # Several conditions that each lower an amount a little are bound to put it in the worse half together.
             simple = (rule_set.lengths <= 1) | study.outcome.measure.is_rate
             lonely = np.flatnonzero(rule_set.distinct & ~rule_set.testable & simple)
-            refusals = rule_set.highest_refusal_rate_of_others(lonely)
+            refusals = rule_set.highest_refusal_rate_of_comparators(lonely)
             effective_share = rule_set.design.inverse_design_effect
             refused = np.round(effective_share * rule_set.refused[lonely])
             sizes = np.round(effective_share * rule_set.sizes[lonely])
@@ -138,11 +148,11 @@ class SubgroupSearch:
                 if len(found) < _MOST_ISOLATED and study.sampling_design.weighted_mean(covered, people) < 0.5:
                     covered[people] = True
                     size, rate = study.sampling_design.head_count(people), study.rate_or_mean(people)
-                    others, about = int(rule_set.others[index]), (study.people_described_by_entries(people),)
+                    others, about = int(rule_set.others[index]), (study.people_behind_statistic(people),)
                     found.append(GroupWithoutCounterparts(rule_set.conditions(index), size, rate, others, about=about))
         return found
 
-    def _rules_table(self, support: float, confidence: float, shown_rules: Sequence[KeptRule]) -> pd.DataFrame:
+    def _rules_table(self, support: float, confidence: float, shown_rules: Sequence[SelectedRule]) -> pd.DataFrame:
         """Return a table of the mined rules that pass the thresholds, each with the index of the flagged group that
         explains it.
 
@@ -178,7 +188,7 @@ class SubgroupSearch:
         names = ["rule", "people", "support", "confidence", "status", "group"]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=names)
 
-    def _notes(self, kept: Sequence[KeptRule]) -> list[Note]:
+    def _notes(self, kept: Sequence[SelectedRule]) -> list[Note]:
         notes = []
         mined = [found for rule_set in self.rule_sets for found in rule_set.mined]
         if cut := [
@@ -188,16 +198,16 @@ class SubgroupSearch:
         ]:
             labels = [found.rules[0].category.label for found in cut]
             share, depth = max(found.minimum_support for found in cut), min(found.max_conditions for found in cut)
-            notes.append(Code.SEARCH_NARROWED(categories=labels, share=share, depth=depth))
+            notes.append(NoteTemplate.SEARCH_NARROWED(categories=labels, share=share, depth=depth))
         if any(rule_set.sizes.max() > MOST_MINED_ROWS for rule_set in self.rule_sets):
-            notes.append(Code.MINED_ON_SAMPLE(people=MOST_MINED_ROWS))
+            notes.append(NoteTemplate.MINED_ON_SAMPLE(people=MOST_MINED_ROWS))
         if any(rule_set.is_sampled for rule_set in self.rule_sets):
-            notes.append(Code.TESTED_ON_SAMPLE(people=2 * MOST_SEARCHED))
+            notes.append(NoteTemplate.TESTED_ON_SAMPLE(people=2 * MOST_SEARCHED))
         if any(len(one.rule_fit) >= MOST_GROUPS for one in kept):
-            notes.append(Code.MOST_GROUPS_REACHED(most=MOST_GROUPS))
+            notes.append(NoteTemplate.MOST_GROUPS_REACHED(most=MOST_GROUPS))
         return notes
 
-    def _detectable_gaps(self) -> dict[Note, float]:
+    def _minimum_detectable_gaps(self) -> dict[Note, float]:
         """Return the minimum detectable gap for subgroups of some typical sizes, scaled from the whole category's
         standard error.
         """
@@ -216,8 +226,10 @@ class SubgroupSearch:
     def find_groups(self, support: float, confidence: float) -> FlaggedGroups:
         """Return the flagged groups with their effects, and the status of every other rule."""
         kept = self.kept_rules(support, confidence)
-        nested: dict[KeptRule, list[KeptRule]] = (
-            {one: [] for one in kept} if self.compare == CompareWith.EVERYONE else nest_groups(kept)
+        nested: dict[SelectedRule, list[SelectedRule]] = (
+            {one: [] for one in kept}
+            if self.compare == CompareWith.EVERYONE
+            else nest_subgroups_under_wider_groups(kept)
         )
         shown = sorted(
             nested, key=lambda one: -one.rule_set.stepwise_filter.conservative_chi_square(one.rule_fit, one.rule_index)
@@ -225,7 +237,7 @@ class SubgroupSearch:
         rules = self._rules_table(support, confidence, shown)
         groups = []
         for place, one in enumerate(shown):
-            work.report_progress("Measuring the groups", place / len(shown))
+            long_tasks.report_progress("Measuring the groups", place / len(shown))
             explained = np.flatnonzero((rules["group"] == place) & (rules["status"] == RuleStatus.EXPLAINED_AWAY))
             within = tuple(self._group_from_rule(part) for part in nested[one])
             groups.append(replace(self._group_from_rule(one), within=within, explained_rule_rows=explained.tolist()))
@@ -235,9 +247,9 @@ class SubgroupSearch:
             groups=tuple(groups),
             rules=rules,
             candidates=sum(len(rule_set.rules) for rule_set in self.rule_sets),
-            groups_without_counterparts=tuple(self._groups_without_counterparts()),
+            groups_without_counterparts=tuple(self._groups_with_nobody_to_compare()),
             untested=self.untested,
             notes=tuple(self._notes(kept)),
-            detectable=self._detectable_gaps() if len(rules) else {},
+            detectable=self._minimum_detectable_gaps() if len(rules) else {},
             obstacle=self.obstacle,
         )

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from fairaudit.core.arrays import Bools, Floats, Ints, one_row_position_per_rank
+from fairaudit.core.arrays import Bools, Floats, Ints, representative_row_of_each_rank
 from fairaudit.methods.gap.newton import fit_by_newton
-from fairaudit.methods.groups.mining import RuleCoverage
-from fairaudit.study.design import SamplingDesign
+from fairaudit.methods.groups.mining import RowsCoveredByRules
 from fairaudit.study.outcome import Outcome
+from fairaudit.study.sampling_design import SamplingDesign
 
 MOST_GROUPS = 12  # per model
 _MOVES_TO_REFIT = 4  # how many of the best screened moves get a real refit
@@ -20,7 +20,7 @@ Model = frozenset[int]
 
 
 @dataclass(frozen=True, eq=False)
-class RuleFit:
+class RegressionOnRules:
     """A regression on a set of rules, fitted on cells of rows that have identical regressors."""
 
     rule_indices: tuple[int, ...]
@@ -42,7 +42,7 @@ def _binned_means(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, F
     return codes, (np.bincount(codes, values * weights) / np.bincount(codes, weights))[codes]
 
 
-class StepwiseFilter:
+class StepwiseRuleSelector:
     """A stepwise regression that selects the association rules which each add an adverse effect of their own.
 
     The linear predictor is offset + intercept + Σ β · (S − e) · 1[rule], where S is the protected class and e its
@@ -52,7 +52,7 @@ class StepwiseFilter:
 
     def __init__(
         self,
-        rules: RuleCoverage,
+        rules: RowsCoveredByRules,
         penalties: Floats,
         design: SamplingDesign,
         outcome: Outcome,
@@ -71,10 +71,10 @@ class StepwiseFilter:
         self._offset_codes = offset_codes.astype(np.int64)
         self._strata = (self._offset_codes * (e_codes.max() + 1) + e_codes) * 2 + is_inside
         self._scores: dict[Model, tuple[float, bool]] = {}
-        self._fits: dict[Model, RuleFit] = {}
+        self._fits: dict[Model, RegressionOnRules] = {}
         self._screens: dict[Model, Floats] = {}
 
-    def fit(self, model: Model) -> RuleFit:
+    def fit(self, model: Model) -> RegressionOnRules:
         """Return the regression of the outcome on a set of rules."""
         if model in self._fits:
             return self._fits[model]
@@ -84,7 +84,7 @@ class StepwiseFilter:
         for bit, mask in enumerate(masks):
             pattern += mask * (1 << bit)
         cell = pd.factorize(np.where(pattern, self._strata, self._offset_codes) << len(rules) | pattern)[0]
-        first = one_row_position_per_rank(cell)
+        first = representative_row_of_each_rank(cell)
         terms = (mask[first] * self.class_residual[first] for mask in masks)
         regressors = np.column_stack([np.ones(len(first)), *terms])
         people = np.bincount(cell, self.design.weights).astype(float)
@@ -94,7 +94,7 @@ class StepwiseFilter:
         if len(self._fits) > 20:
             del self._fits[next(iter(self._fits))]
         information = people * self.outcome.inverse_link_derivative(fitted)
-        self._fits[model] = RuleFit(rules, cell, regressors, information, fitted, coefficients, likelihood)
+        self._fits[model] = RegressionOnRules(rules, cell, regressors, information, fitted, coefficients, likelihood)
         return self._fits[model]
 
     def _likelihood(self, model: Model) -> tuple[float, bool]:
@@ -125,7 +125,10 @@ class StepwiseFilter:
         return min(gain, self.robust_score_chi_square(model, rule))
 
     def approximate_likelihood_gains(self, model: Model) -> Floats:
-        """Return each rule's approximate gain in likelihood if it is added (column 0) or swapped for each kept rule."""
+        """Return how much each candidate rule would raise the log likelihood, approximately.
+
+        Column 0 is for adding it, and each other column for swapping it with one selected rule.
+        """
         if model in self._screens:
             return self._screens[model]
         fit = self.fit(model)
@@ -191,7 +194,7 @@ class StepwiseFilter:
     def _split_a_rule(self, model: Model, eligible: Bools, column: int) -> Model | None:
         """Return a better model with two rules in place of one, or None if there is none.
 
-        Each of two subgroups may add too little beside their union, while both together add enough.
+        This finds two subgroups that each add too little to the rule that covers both, but together fit better than it.
         """
         replaced = sorted(model)[column - 1]
         gains = np.where(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fairaudit.core.bits import lowest_bit
-from fairaudit.core.compiled import kernel
+from fairaudit.core.numba_kernels import compiled_with_numba
 
 Array = np.ndarray
 
@@ -26,7 +26,7 @@ class Cells(NamedTuple):
     cell_count: int
 
 
-@kernel
+@compiled_with_numba
 def split_cells_by_variable(cells: Cells, codes: Array, levels: int) -> Cells:
     """Split every cell by one more variable, keeping the parts that have both a reference and a protected person."""
     entries, totals, seen, waiting, size = cells
@@ -40,11 +40,15 @@ def split_cells_by_variable(cells: Cells, codes: Array, levels: int) -> Cells:
             count += 1
             state[keys[e]] = count
     return Cells(
-        _cells_still_matched(entries, keys, state), totals, seen, _cells_still_matched(waiting, wanted, state), count
+        _cells_with_both_classes(entries, keys, state),
+        totals,
+        seen,
+        _cells_with_both_classes(waiting, wanted, state),
+        count,
     )
 
 
-@kernel
+@compiled_with_numba
 def _split_cell_keys(rows: Array, codes: Array, levels: int) -> Array:
     keys = np.empty(len(rows), np.uint32)
     for r in range(len(rows)):
@@ -52,8 +56,8 @@ def _split_cell_keys(rows: Array, codes: Array, levels: int) -> Array:
     return keys
 
 
-@kernel
-def _cells_still_matched(rows: Array, keys: Array, state: Array) -> Array:
+@compiled_with_numba
+def _cells_with_both_classes(rows: Array, keys: Array, state: Array) -> Array:
     kept = np.empty_like(rows)
     count = np.uint64(0)
     for r in range(len(rows)):
@@ -63,8 +67,8 @@ def _cells_still_matched(rows: Array, keys: Array, state: Array) -> Array:
     return kept[: int(count)]
 
 
-@kernel
-def merge_identical_entries(cells: Cells, rest: Array) -> Cells:
+@compiled_with_numba
+def merge_identical_rows(cells: Cells, rest: Array) -> Cells:
     """Merge the rows of a matching cell that agree on all the remaining variables.
 
     Rows with equal `rest` must be adjacent.
@@ -97,10 +101,10 @@ def merge_identical_entries(cells: Cells, rest: Array) -> Cells:
     return Cells(merged[:count], new_totals, new_seen, waiting, size)
 
 
-@kernel
-def _profiles_that_can_lose_match(protected_profiles: Array, bins: Array, shortfalls: Array) -> Array:
-    """Return the protected profiles that would lose all their matches on some variable, as no reference person shares
-    their bin.
+@compiled_with_numba
+def _patterns_that_could_become_unmatched(protected_profiles: Array, bins: Array, shortfalls: Array) -> Array:
+    """Return the protected covariate patterns that have a bin which no reference person shares, and so will run out of
+    matches on that variable.
     """
     missing = np.zeros(len(protected_profiles), np.uint64)
     for word in range(bins.shape[1]):
@@ -113,7 +117,7 @@ def _profiles_that_can_lose_match(protected_profiles: Array, bins: Array, shortf
     return found[: int(count)]
 
 
-@kernel
+@compiled_with_numba
 def _accumulate_matched_rates(
     cells: Cells,
     bins: Array,
@@ -146,7 +150,7 @@ def _accumulate_matched_rates(
     for w in (
         np.arange(len(waiting), dtype=np.uint32)
         if weight_if_match_survives
-        else _profiles_that_can_lose_match(waiting, bins, lacking)
+        else _patterns_that_could_become_unmatched(waiting, bins, lacking)
     ):
         cell, number = waiting[w, 0], waiting[w, 2]
         mass = people[number] * shares[cell, 0]
@@ -163,7 +167,7 @@ def _accumulate_matched_rates(
     return summed
 
 
-@kernel
+@compiled_with_numba
 def walk_variable_subsets(
     first: Array,
     start: Cells,
@@ -176,9 +180,9 @@ def walk_variable_subsets(
 ) -> Array:
     """Visit, depth first, every subset of variables that includes or omits the first few as `first` says.
 
-    `variables` holds each one's codes, levels and `rest`. `chances[n]` is the probability of a given step to a set of n
-    variables. The result is each variable's contribution: the reference rates of the cells that it leads to, less those
-    of the cells that it starts from.
+    `variables` holds each variable's codes, its number of levels, and codes for the variables after it. `chances[n]` is
+    the probability of a given step to a set of n variables. The result is each variable's contribution: the reference
+    rates of the cells that it leads to, less those of the cells that it starts from.
     """
     codes, levels, rests = variables
     steps, stack = np.zeros(len(levels)), [(0, 0, 0, start)]
@@ -192,7 +196,7 @@ def walk_variable_subsets(
                 steps[variable] += summed * (chances[held] if chosen >> variable & 1 else -chances[held + 1])
         elif len(cells.protected_profiles):
             if depth >= len(first) or not first[depth]:
-                stack.append((depth + 1, chosen, held, merge_identical_entries(cells, rests[depth])))
+                stack.append((depth + 1, chosen, held, merge_identical_rows(cells, rests[depth])))
             if depth >= len(first) or first[depth]:
                 stack.append(
                     (

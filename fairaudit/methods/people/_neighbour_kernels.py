@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core.compiled import kernel
+from fairaudit.core.numba_kernels import compiled_with_numba
 
 Array = np.ndarray
 TIE_TOLERANCE = 1e-9
@@ -17,7 +17,7 @@ BLOCK = 256  # points that a scan holds in the processor's nearest cache
 _BATCH = 16  # queries that share them
 
 
-@kernel
+@compiled_with_numba
 def _widest_axis(points: Array, start: int, stop: int, low: Array, high: Array) -> int:
     """Return the axis along which pairs of a node's points are furthest apart on average."""
     size = stop - start
@@ -35,7 +35,7 @@ def _widest_axis(points: Array, start: int, stop: int, low: Array, high: Array) 
     return best
 
 
-@kernel
+@compiled_with_numba
 def build_kd_tree(points: Array) -> tuple[Array, Array, Array]:
     """Sort distinct points into a k-d tree, and return their order, nodes (start, stop, first child) and boxes."""
     order = np.arange(len(points))
@@ -73,7 +73,7 @@ def build_kd_tree(points: Array) -> tuple[Array, Array, Array]:
     return order, nodes[:count].copy(), boxes[:count].copy()
 
 
-@partial(kernel, fastmath=True, inline="always")
+@partial(compiled_with_numba, fastmath=True, inline="always")
 def _distance_to_box(queries: Array, query: int, boxes: Array, node: int) -> float:
     distance = 0.0
     for axis in range(queries.shape[1]):
@@ -82,7 +82,7 @@ def _distance_to_box(queries: Array, query: int, boxes: Array, node: int) -> flo
     return distance
 
 
-@partial(kernel, fastmath=True, inline="always")
+@partial(compiled_with_numba, fastmath=True, inline="always")
 def _distance_to_point(queries: Array, query: int, points: Array, point: int) -> float:
     distance = 0.0
     for axis in range(points.shape[1]):
@@ -90,7 +90,7 @@ def _distance_to_point(queries: Array, query: int, points: Array, point: int) ->
     return distance
 
 
-@partial(kernel, inline="always")
+@partial(compiled_with_numba, inline="always")
 def _insert_neighbour(nearest: Array, distance: float, people: int) -> None:
     """Insert some people at a `distance` into the sorted array of the nearest distances."""
     place = len(nearest) - 1
@@ -99,7 +99,7 @@ def _insert_neighbour(nearest: Array, distance: float, people: int) -> None:
         place -= 1
 
 
-@kernel
+@compiled_with_numba
 def _sum_nearest_neighbour_outcomes(
     found: Array, distances: Array, nearest: Array, people: Array, totals: Array, sums: Array
 ) -> int:
@@ -123,7 +123,7 @@ def _sum_nearest_neighbour_outcomes(
     return tied if last <= TIE_TOLERANCE else 0
 
 
-@partial(kernel, fastmath=True)
+@partial(compiled_with_numba, fastmath=True)
 def search_kd_tree(
     points: Array, people: Array, totals: Array, nodes: Array, boxes: Array, queries: Array, k: int, budget: int
 ) -> tuple[Array, Array, Array]:
@@ -171,7 +171,7 @@ def search_kd_tree(
     return sums, twins, gave_up
 
 
-@kernel
+@compiled_with_numba
 def _approximate_int16_distances(blocks: Array, queries: Array, unit: np.int16, into: Array) -> None:
     """Write approximate distances from the queries to all points, in 16-bit integers so that the loop vectorises."""
     for block in range(len(blocks)):
@@ -184,7 +184,7 @@ def _approximate_int16_distances(blocks: Array, queries: Array, unit: np.int16, 
                     total[place] += min(unit, np.int16(max(values[place], value) - min(values[place], value)))
 
 
-@partial(kernel, fastmath=True)
+@partial(compiled_with_numba, fastmath=True)
 def brute_force_search(
     points: Array, people: Array, totals: Array, blocks: Array, queries: Array, rough: Array, unit: np.int16, k: int
 ) -> tuple[Array, Array]:
@@ -194,7 +194,9 @@ def brute_force_search(
     `unit`. Rounding shifts an integer distance by at most 1 per axis, so only the points within that margin of the
     nearest are then measured exactly.
     """
-    sums, twins, nearest = np.zeros((len(queries), totals.shape[1])), np.zeros(len(queries)), np.empty(k)
+    sums = np.zeros((len(queries), totals.shape[1]))
+    twins = np.zeros(len(queries))
+    nearest = np.empty(k)
     found, distances = np.empty(len(points), np.int64), np.empty(len(points))
     batch = np.empty((_BATCH, len(blocks), BLOCK), np.int16)
     for q in range(len(queries)):
@@ -214,7 +216,7 @@ def brute_force_search(
     return sums, twins
 
 
-@partial(kernel, fastmath=True)
+@partial(compiled_with_numba, fastmath=True)
 def mark_nearest_neighbours(
     points: Array,
     people: Array,
@@ -226,7 +228,9 @@ def mark_nearest_neighbours(
     nearest: Array,
     span: tuple[int, int],
 ) -> None:
-    """Mark in `near` the points that are among the nearest so far to any query in `span`, by brute force."""
+    """Compare the queries in `span` with every point, and mark in `near` the points that are so far among any query's
+    nearest neighbours.
+    """
     batch = np.empty((_BATCH, len(blocks), BLOCK), np.int16)
     for q in range(span[0], span[1]):
         place = (q - span[0]) % _BATCH

@@ -10,20 +10,20 @@ from math import comb
 
 import numpy as np
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import (
     Bools,
     Floats,
     Ints,
     Outcomes,
-    exact_float_type,
-    one_row_position_per_rank,
     rank_distinct_rows,
+    representative_row_of_each_rank,
+    smallest_exact_float_dtype,
 )
 from fairaudit.core.bits import pack_bits
 from fairaudit.methods.people._cem_kernels import (
     Cells,
-    merge_identical_entries,
+    merge_identical_rows,
     split_cells_by_variable,
     walk_variable_subsets,
 )
@@ -35,7 +35,7 @@ _PROGRESS_LABEL = "Matching people"
 
 
 @dataclass(frozen=True, eq=False)
-class MatchedRates:
+class OutcomeRatesAmongMatches:
     """The favourable rates among each protected person's closest exact matches, averaged over all orders of the
     variables.
 
@@ -51,18 +51,18 @@ class MatchedRates:
     standard_error: Floats | None = None  # each person's standard error of D from that sampling
 
 
-class _Profiles:
+class _CovariatePatterns:
     """The distinct combinations of bins that people have, sorted so that those sharing their last variables are
     adjacent.
     """
 
     def __init__(self, bins: Ints, is_protected: Bools, outcomes: Outcomes, weights: Floats) -> None:
         profile = rank_distinct_rows(bins.T[::-1], len(bins))
-        self.codes = np.ascontiguousarray(bins[one_row_position_per_rank(profile)].T, np.uint8)
+        self.codes = np.ascontiguousarray(bins[representative_row_of_each_rank(profile)].T, np.uint8)
         size = self.codes.shape[1]
         self.levels = self.codes.max(axis=1, initial=0).astype(int) + 1
         sides, sets = (~is_protected, is_protected), outcomes.shape[1]
-        totals = np.empty((size, 2 + 2 * sets), exact_float_type(weights, outcomes))
+        totals = np.empty((size, 2 + 2 * sets), smallest_exact_float_dtype(weights, outcomes))
         for place, side in enumerate(sides):
             profiles, side_weights = profile[side], weights[side]
             totals[:, place] = np.bincount(profiles, side_weights, size)
@@ -81,18 +81,19 @@ class _Profiles:
     def bin_bit_sets(self) -> np.ndarray:
         """Return each profile's bins as a bit set, with one bit for each bin of each variable."""
         bin_of_bit = np.concatenate([np.arange(levels) for levels in [0, *self.levels]])[:, None]
-        blocks = work.consecutive_slices(self.codes.shape[1], 50_000)
+        blocks = long_tasks.consecutive_slices(self.codes.shape[1], 50_000)
         return np.vstack([pack_bits((self.codes[self.variable_of_bit, block] == bin_of_bit).T) for block in blocks])
 
-    def matched_rates(self, rates: Floats, parts: Floats) -> MatchedRates:
+    def matched_rates(self, rates: Floats, parts: Floats) -> OutcomeRatesAmongMatches:
         rates = rates[self.of_person]
-        return MatchedRates(rates[:, : self.draws], rates[:, self.draws :], parts / self.people.sum())
+        return OutcomeRatesAmongMatches(rates[:, : self.draws], rates[:, self.draws :], parts / self.people.sum())
 
 
-def _match_over_all_orders(profiles: _Profiles) -> MatchedRates:
+def _match_over_all_variable_orders(profiles: _CovariatePatterns) -> OutcomeRatesAmongMatches:
     """Return the matching averaged over all orders, by a depth-first walk over the subsets of variables.
 
-    A variable that is passed over never splits a cell again, so entries can be merged.
+    Once the walk has skipped a variable, it never splits a cell again, so people who differ only in that variable can
+    be merged.
     """
     size = len(profiles.levels)
     bits = profiles.bin_bit_sets()
@@ -100,7 +101,7 @@ def _match_over_all_orders(profiles: _Profiles) -> MatchedRates:
     start = profiles.start._replace(reference_bin_bits=bits * (profiles.start.totals[:, :1] > 0))
     differs = np.logical_or.accumulate(np.diff(profiles.codes, axis=1, prepend=0)[::-1] != 0)[::-1]
     rests = np.vstack([np.cumsum(differs[1:], axis=1, dtype=np.int32), profiles.nothing])
-    chances = np.array([_order_prefix_probability(size, held) for held in range(-1, size + 1)])
+    chances = np.array([_probability_of_variable_order_prefix(size, held) for held in range(-1, size + 1)])
     variables = profiles.codes, profiles.levels, rests
 
     def branch(first: tuple[bool, ...]) -> tuple[Floats, Floats]:
@@ -114,31 +115,33 @@ def _match_over_all_orders(profiles: _Profiles) -> MatchedRates:
 
     firsts = list(product((True, False), repeat=min(size, 3 if len(bits) < 50_000 else 5)))
     rates, parts = np.zeros((len(protected_bits), 2 * profiles.draws)), np.zeros(size)
-    for more_rates, more_parts in work.in_parallel(branch, firsts, _PROGRESS_LABEL):
+    for more_rates, more_parts in long_tasks.in_parallel(branch, firsts, _PROGRESS_LABEL):
         rates += more_rates
         parts += more_parts
     return profiles.matched_rates(rates, parts)
 
 
-def _order_prefix_probability(size: int, held: int) -> float:
-    """Return the probability that a random order starts with a given set of `held` variables and then a given one."""
+def _probability_of_variable_order_prefix(size: int, held: int) -> float:
+    """Return the probability that a random ordering of the variables begins with `held` given ones, in any order,
+    followed by one more given variable.
+    """
     return 1 / (comb(size, held) * (size - held)) if 0 <= held < size else 0.0
 
 
-def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> MatchedRates:
+def _match_over_sampled_variable_orders(profiles: _CovariatePatterns, orders: Ints) -> OutcomeRatesAmongMatches:
     draws = profiles.draws
 
-    def shares(cells: Cells, of: Ints) -> Floats:
+    def shares(cells: Cells, cell_indices: Ints) -> Floats:
         """Return the favourable rates of both classes in the given cells."""
         wanted = np.zeros(cells.cell_count, bool)
-        wanted[of] = True
-        joined = merge_identical_entries(
+        wanted[cell_indices] = True
+        joined = merge_identical_rows(
             cells._replace(entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing
         )
         row = np.empty(cells.cell_count, np.int64)
         row[joined.entries[:, 0]] = joined.entries[:, 2]
         totals = joined.totals.astype(float)
-        return (totals[:, 2:] / np.repeat(totals[:, :2], draws, axis=1))[row[of]]
+        return (totals[:, 2:] / np.repeat(totals[:, :2], draws, axis=1))[row[cell_indices]]
 
     counts, favoured = (np.ascontiguousarray(profiles.start.totals[:, column], float) for column in (0, 2))
 
@@ -169,7 +172,7 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> MatchedRate
 
     rates, parts = np.zeros((len(profiles.people), 2 * draws)), np.zeros(orders.shape[1])
     squares = np.zeros(len(rates))
-    for more_rates, more_parts in work.in_parallel(follow, list(orders), _PROGRESS_LABEL):
+    for more_rates, more_parts in long_tasks.in_parallel(follow, list(orders), _PROGRESS_LABEL):
         rates += more_rates
         parts += more_parts
         squares += more_rates[:, 0].astype(float) ** 2
@@ -184,7 +187,7 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> MatchedRate
 
 def sequential_matching(
     bins: Ints, is_protected: Bools, outcomes: Outcomes, weights: Floats, orders: int | None = None, seed: int = 0
-) -> MatchedRates:
+) -> OutcomeRatesAmongMatches:
     """Run sequential coarsened exact matching on `bins` (people by variables), for several sets of `outcomes` at once.
 
     The average is over all orders where that is affordable and `orders` is None; else over seeded random orders.
@@ -192,27 +195,29 @@ def sequential_matching(
     size = bins.shape[1]
     # Variables with many bins go first: the sooner a cell loses its match, the less there is to walk.
     by_bins = np.argsort(-bins.max(axis=0, initial=0).astype(int), kind="stable")
-    profiles = _Profiles(bins[:, by_bins], is_protected, outcomes, weights)
+    profiles = _CovariatePatterns(bins[:, by_bins], is_protected, outcomes, weights)
     affordable = size <= _MOST_EXACT_VARIABLES and 2**size * len(profiles.people) <= _MOST_EXACT_WORK
     if size < 2 or (orders is None and affordable):
-        result = _match_over_all_orders(profiles)
+        result = _match_over_all_variable_orders(profiles)
     else:
         count = orders or int(np.clip(2e7 // profiles.codes.shape[1], 20, DEFAULT_ORDERS))
         drawn = np.random.default_rng(seed).permuted(np.tile(np.arange(size), (count, 1)), axis=1)
         result = replace(
-            _match_over_sampled_orders(profiles, np.argsort(by_bins)[drawn]), sampled_variable_orders=drawn
+            _match_over_sampled_variable_orders(profiles, np.argsort(by_bins)[drawn]), sampled_variable_orders=drawn
         )
     return replace(result, gap_explained_by_variable=result.gap_explained_by_variable[np.argsort(by_bins)])
 
 
-def comparison_weights(bins: Ints, is_protected: Bools, weights: Floats, person: int, orders: Ints | None) -> Floats:
+def weights_of_persons_matches(
+    bins: Ints, is_protected: Bools, weights: Floats, person: int, orders: Ints | None
+) -> Floats:
     """Return the weight that each person has among the matches of one protected `person`. The weights add up to 1."""
     size = bins.shape[1]
     agreement = (bins[~is_protected] == bins[person]) @ (1 << np.arange(size, dtype=np.int64))
     masks, mask_of = np.unique(agreement, return_inverse=True)
     people = np.bincount(mask_of, weights[~is_protected])
     if orders is None:
-        shares = _weights_over_all_orders(masks, people, size)
+        shares = _match_weights_over_all_variable_orders(masks, people, size)
     else:
         shares = np.zeros(len(masks))
         for order in orders:
@@ -224,7 +229,7 @@ def comparison_weights(bins: Ints, is_protected: Bools, weights: Floats, person:
     return per_person * weights
 
 
-def _weights_over_all_orders(masks: Ints, people: Floats | Ints, size: int) -> Floats:
+def _match_weights_over_all_variable_orders(masks: Ints, people: Floats | Ints, size: int) -> Floats:
     sets = np.arange(2**size)
     in_cell = np.zeros(2**size)
     in_cell[masks] = people
@@ -233,7 +238,10 @@ def _weights_over_all_orders(masks: Ints, people: Floats | Ints, size: int) -> F
         halves[:, 0] += halves[:, 1]
     breaks = sum((in_cell[sets | 1 << variable] == 0).astype(int) for variable in range(size))
     chance = (
-        breaks * np.array([_order_prefix_probability(size, held) for held in range(size + 1)])[np.bitwise_count(sets)]
+        breaks
+        * np.array([_probability_of_variable_order_prefix(size, held) for held in range(size + 1)])[
+            np.bitwise_count(sets)
+        ]
     )
     chance[-1] = 1
     shares = np.divide(chance, in_cell, out=np.zeros(2**size), where=in_cell > 0)

@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import (
     Bools,
     Floats,
     Ints,
     Outcomes,
-    exact_float_type,
-    one_row_position_per_rank,
     rank_distinct_rows,
+    representative_row_of_each_rank,
+    smallest_exact_float_dtype,
 )
-from fairaudit.core.compact import compact_array
+from fairaudit.core.compact_arrays import compact_array
 from fairaudit.methods.people._neighbour_kernels import (
     BLOCK,
     TIE_TOLERANCE,
@@ -37,7 +37,7 @@ _PROGRESS_LABEL = "Finding each person's neighbours"
 
 
 @dataclass(frozen=True, eq=False)
-class NeighbourRates:
+class OutcomeRatesAmongNeighbours:
     """The favourable rates among each protected entry's neighbours (rows), for each set of outcomes (columns).
 
     `protected_rates` is NaN for the only person of the protected class.
@@ -63,7 +63,8 @@ def gower_coordinates(context: Sequence[ContextVariable], rows: Ints) -> Floats:
 def _integer_coordinates(points: Floats) -> tuple[np.ndarray, np.int16]:
     """Return integer coordinates whose distances fit in 16 bits, and their unit.
 
-    Categories that collide only seem nearer.
+    Two categories may get the same integer. That only underestimates their distance, which the exact second pass
+    corrects.
     """
     unit = np.int16((2**15 - 1) // max(points.shape[1], _DISTINCT_CATEGORIES + 2))
     integers = np.empty(points.shape, np.int16)
@@ -78,8 +79,10 @@ def _coordinates_in_blocks(points: Floats) -> np.ndarray:
     return integers.reshape(-1, BLOCK, integers.shape[1]).transpose(0, 2, 1).copy()
 
 
-def _map_query_blocks(part: Callable[[slice], tuple[np.ndarray, ...]], queries: int, size: int) -> list[np.ndarray]:
-    parts = work.in_parallel(part, work.consecutive_slices(queries, size), _PROGRESS_LABEL)
+def _process_queries_in_blocks(
+    part: Callable[[slice], tuple[np.ndarray, ...]], queries: int, size: int
+) -> list[np.ndarray]:
+    parts = long_tasks.in_parallel(part, long_tasks.consecutive_slices(queries, size), _PROGRESS_LABEL)
     return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 
@@ -88,11 +91,11 @@ class _ClassKdTree:
 
     def __init__(self, context: Sequence[ContextVariable], rows: Ints, outcomes: Outcomes, counts: Ints) -> None:
         point = rank_distinct_rows((variable.value_codes[rows] for variable in context), len(rows))
-        points = gower_coordinates(context, rows[one_row_position_per_rank(point)])
+        points = gower_coordinates(context, rows[representative_row_of_each_rank(point)])
         order, self.nodes, self.boxes = build_kd_tree(points)
         self.rows, self.points, self.point_of = rows, points, compact_array(np.argsort(order)[point])
         self.people = np.bincount(self.point_of, counts := counts[rows]).astype(np.int64)
-        self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_float_type(counts, outcomes))
+        self.totals: Floats = np.empty((len(points), outcomes.shape[1]), smallest_exact_float_dtype(counts, outcomes))
         for column, outcome in enumerate(outcomes.T):
             self.totals[:, column] = np.bincount(self.point_of, counts * outcome[rows])
 
@@ -107,7 +110,7 @@ class _ClassKdTree:
         pilot = part(slice(None, None, -(-len(queries) // 200)))[2]
         if pilot.mean() * len(queries) * self.points.size > most_work:
             return None
-        sums, twins, cut_short = _map_query_blocks(part, len(queries), max(500, len(queries) // 100))
+        sums, twins, cut_short = _process_queries_in_blocks(part, len(queries), max(500, len(queries) // 100))
         if cut_short.any():
             sums[cut_short], twins[cut_short] = self._outcome_sums_by_brute_force(queries[cut_short], k)
         return sums, twins
@@ -120,15 +123,15 @@ class _ClassKdTree:
                 self.points, self.people, self.totals, blocks, queries[some], rough[some], unit, k
             )
 
-        return _map_query_blocks(part, len(queries), 512)
+        return _process_queries_in_blocks(part, len(queries), 512)
 
 
 def _neighbour_rates(
     sides: Sequence[_ClassKdTree], entry_indices: Ints, outcomes: Outcomes, k: int, most_work: float
-) -> NeighbourRates | None:
+) -> OutcomeRatesAmongNeighbours | None:
     """Return the neighbours' rates in both classes for some protected `entry_indices`.
 
-    A class of under k others is used whole.
+    If a class has fewer than k other people, all of them are used.
     """
     scored, reference = sides
     k_protected, k_reference = min(k, int(scored.people.sum()) - 1), min(k, int(reference.people.sum()))
@@ -144,26 +147,30 @@ def _neighbour_rates(
     twins = np.where(twins, twins, k_protected + 1)[:, None]
     with np.errstate(invalid="ignore", divide="ignore"):
         alike, each = (with_self * twins / (k_protected + 1) - outcomes[entry_indices]) / (twins - 1), 1 / (twins - 1)
-    return NeighbourRates(theirs[0][point_of] / k_reference, alike, each)
+    return OutcomeRatesAmongNeighbours(theirs[0][point_of] / k_reference, alike, each)
 
 
 def all_neighbour_rates(
     context: Sequence[ContextVariable], is_protected: Bools, outcomes: Outcomes, counts: Ints, k: int
-) -> NeighbourRates | None:
+) -> OutcomeRatesAmongNeighbours | None:
     """Return the favourable rates among every protected entry's k nearest neighbours, or None if that is too slow."""
     codes = (variable.value_codes for variable in context)
     if len(is_protected) > _MOST_POINTS and rank_distinct_rows(codes, len(is_protected)).max() >= _MOST_POINTS:
         return None
     rows = [np.flatnonzero(is_protected), np.flatnonzero(~is_protected)]
-    sides = list(work.in_parallel(lambda some: _ClassKdTree(context, some, outcomes, counts), rows, _PROGRESS_LABEL))
+    sides = list(
+        long_tasks.in_parallel(lambda some: _ClassKdTree(context, some, outcomes, counts), rows, _PROGRESS_LABEL)
+    )
     return _neighbour_rates(sides, rows[0], outcomes, k, _SCAN_WORK)
 
 
-def _possible_neighbours(context: Sequence[ContextVariable], rows: Ints, counts: Ints, queries: Floats, k: int) -> Ints:
+def _candidate_nearest_neighbours(
+    context: Sequence[ContextVariable], rows: Ints, counts: Ints, queries: Floats, k: int
+) -> Ints:
     """Return a subset of `rows` that includes each query's k nearest people, without holding all points at once."""
     (rough, unit), parts = _integer_coordinates(queries), -(-len(rows) // _SIFTED)
     reach, kept = np.full((len(queries), k), 1e9), []
-    shares = work.consecutive_slices(len(queries), -(-len(queries) // work.WORKERS))
+    shares = long_tasks.consecutive_slices(len(queries), -(-len(queries) // long_tasks.WORKERS))
     for part in range(parts):
         some = np.random.default_rng(0).permutation(rows[part::parts])  # in order, each would be the nearest so far
         points, near = gower_coordinates(context, some), np.zeros(len(some), bool)
@@ -178,26 +185,26 @@ def _possible_neighbours(context: Sequence[ContextVariable], rows: Ints, counts:
             unit,
             reach,
         )
-        with work.progress_step(_PROGRESS_LABEL, part, parts):
-            list(work.in_parallel(look, [(share.start, share.stop) for share in shares], _PROGRESS_LABEL))
+        with long_tasks.reporting_progress_as_step(_PROGRESS_LABEL, part, parts):
+            list(long_tasks.in_parallel(look, [(share.start, share.stop) for share in shares], _PROGRESS_LABEL))
         kept.append(some[near])
     return np.sort(np.concatenate(kept))
 
 
-def neighbour_rates_of_entries(
+def neighbour_rates_of_chosen_people(
     entry_indices: Ints,
     context: Sequence[ContextVariable],
     is_protected: Bools,
     outcomes: Outcomes,
     counts: Ints,
     k: int,
-) -> NeighbourRates:
+) -> OutcomeRatesAmongNeighbours:
     """Return the favourable rates among the nearest neighbours of only the given protected people, which is quick in
     any table.
     """
     queries = gower_coordinates(context, entry_indices)
     rows = (
-        _possible_neighbours(context, np.flatnonzero(side), counts, queries, k + 1)
+        _candidate_nearest_neighbours(context, np.flatnonzero(side), counts, queries, k + 1)
         for side in (is_protected, ~is_protected)
     )
     found = _neighbour_rates(

@@ -16,13 +16,17 @@ from fairaudit.core.arrays import (
     round_up_to_1_2_5_step,
     sample_indices,
 )
-from fairaudit.core.compact import DiskBackedResult, compact_array
-from fairaudit.methods.gap.baseline import NuisanceModels
-from fairaudit.methods.people.cem import MatchedRates, sequential_matching
-from fairaudit.methods.people.neighbours import NeighbourRates, all_neighbour_rates, neighbour_rates_of_entries
-from fairaudit.spec.plan import ScoreName
+from fairaudit.core.compact_arrays import DiskBackedResult, compact_array
+from fairaudit.methods.gap.nuisance_models import NuisanceModels
+from fairaudit.methods.people.cem import OutcomeRatesAmongMatches, sequential_matching
+from fairaudit.methods.people.neighbours import (
+    OutcomeRatesAmongNeighbours,
+    all_neighbour_rates,
+    neighbour_rates_of_chosen_people,
+)
+from fairaudit.spec.repair_plan import ScoreName
 from fairaudit.spec.settings import Settings
-from fairaudit.study.measure import Measure
+from fairaudit.study.outcome_scale import OutcomeScale
 from fairaudit.study.prepare import Study
 
 # The sign of each score for someone treated worse.
@@ -48,17 +52,17 @@ class ScoreScale:
     def histogram_edges(self) -> Floats:
         return self.histogram_limit * HISTOGRAM_EDGES
 
-    def adverse_sign(self, name: ScoreName) -> int:
+    def sign_meaning_worse_treatment(self, name: ScoreName) -> int:
         """Return the sign that a score has for someone who was treated worse."""
         return self.higher_is_better_sign * WORSE_SIGN[name]
 
     def is_past_threshold(self, name: ScoreName, values: Floats) -> Bools:
         """Return a mask of the scores that are at least as bad as the threshold."""
-        return self.adverse_sign(name) * values >= self.threshold * (1 - 2e-6)
+        return self.sign_meaning_worse_treatment(name) * values >= self.threshold * (1 - 2e-6)
 
 
 @dataclass(frozen=True)
-class RangeUnderChance:
+class ObservedVersusSimulated:
     """An observed figure, with its mean and central 95% range over outcomes simulated without the sensitive columns."""
 
     observed: float
@@ -67,12 +71,12 @@ class RangeUnderChance:
     high: float
 
     @staticmethod
-    def of(figures: Floats) -> "RangeUnderChance":
+    def from_observed_and_simulated(figures: Floats) -> "ObservedVersusSimulated":
         """Return the summary of an array that holds the observed figure first and then the simulated ones."""
         drawn = figures[1:]
         reach = 1.96 if len(drawn) >= 30 else stats.t.ppf(0.975, len(drawn) - 1) * np.sqrt(1 + 1 / len(drawn))
         mean, spread = float(drawn.mean()), float(reach * drawn.std(ddof=1))
-        return RangeUnderChance(float(figures[0]), mean, mean - spread, mean + spread)
+        return ObservedVersusSimulated(float(figures[0]), mean, mean - spread, mean + spread)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +88,8 @@ class Score(DiskBackedResult):
     values: Floats = field(repr=False)  # one per protected entry, in the study's order; NaN if not worked out
     histogram_counts: Ints = field(repr=False)  # between the ruler's edges
     histogram_counts_by_chance: Floats = field(repr=False)
-    mean: RangeUnderChance
-    marked: RangeUnderChance  # how many people are at least the mark to the worse side
+    mean: ObservedVersusSimulated
+    marked: ObservedVersusSimulated  # how many people are at least the mark to the worse side
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,13 +126,17 @@ class IndividualScores(DiskBackedResult):
         mean = self.scores[ScoreName.D].mean
         return mean.observed < mean.low if self.score_scale.higher_is_better_sign > 0 else mean.observed > mean.high
 
+    def are_worse_than_chance(self) -> bool:
+        """Return whether the D scores are worse than chance would give, by their count of bad scores or their mean."""
+        return self.more_score_badly or self.worse_on_average
+
 
 def _round_in_place(values: Floats) -> Floats:
     """Round the scores in place, so that equal ones tie whatever order their terms were added in."""
     return np.round(values, 12, out=values)
 
 
-def matching_scores(matched_rates: MatchedRates, outcomes: Outcomes) -> dict[ScoreName, Floats]:
+def matching_scores(matched_rates: OutcomeRatesAmongMatches, outcomes: Outcomes) -> dict[ScoreName, Floats]:
     """Return the matching scores D and D̄, with a row for each protected entry and a column for each set
     of outcomes.
     """
@@ -136,7 +144,9 @@ def matching_scores(matched_rates: MatchedRates, outcomes: Outcomes) -> dict[Sco
     return {ScoreName.D: _round_in_place(outcomes - reference), ScoreName.D_BAR: _round_in_place(reference - protected)}
 
 
-def neighbour_scores(neighbour_rates: NeighbourRates, means: Outcomes, outcomes: Outcomes) -> dict[ScoreName, Floats]:
+def neighbour_scores(
+    neighbour_rates: OutcomeRatesAmongNeighbours, means: Outcomes, outcomes: Outcomes
+) -> dict[ScoreName, Floats]:
     """Return the nearest-neighbour scores δ and Δ, with a row for each protected entry and a column for each set of
     outcomes.
     """
@@ -149,8 +159,8 @@ def neighbour_scores(neighbour_rates: NeighbourRates, means: Outcomes, outcomes:
     return {ScoreName.DELTA: delta, ScoreName.CAPITAL_DELTA: np.where(outcomes, -delta, delta)}
 
 
-def _scores_in_gap_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[ScoreName, Floats]:
-    """Return the scores in the gap's units.
+def _scores_in_outcome_units(scores: dict[ScoreName, Floats], measure: OutcomeScale) -> dict[ScoreName, Floats]:
+    """Convert individual scores from the standardised scale to the units in which gaps are reported, such as percent.
 
     For an amount there is no Δ, and D̄ and δ are how much less the protected get.
     """
@@ -163,7 +173,7 @@ def _scores_in_gap_units(scores: dict[ScoreName, Floats], measure: Measure) -> d
     }
 
 
-def _score_scale(measure: Measure, own: Floats) -> ScoreScale:
+def _score_scale(measure: OutcomeScale, own: Floats) -> ScoreScale:
     if measure.is_rate:
         return ScoreScale()
     mark = _BAD_PERCENT_THRESHOLD if measure.is_relative else round_up_to_1_2_5_step(measure.standard_deviation / 3)
@@ -204,25 +214,27 @@ def _summarise_score(
         values=values + 0.0,
         histogram_counts=counts[0].round().astype(np.int64),
         histogram_counts_by_chance=counts[1:].mean(axis=0),
-        mean=RangeUnderChance.of(sign * np.expm1(summed / total) if relative else summed / total),
-        marked=RangeUnderChance.of(bad),
+        mean=ObservedVersusSimulated.from_observed_and_simulated(
+            sign * np.expm1(summed / total) if relative else summed / total
+        ),
+        marked=ObservedVersusSimulated.from_observed_and_simulated(bad),
     )
 
 
 def _score_summaries(
     study: Study, score: Scorer, means: Outcomes, entry_indices: Ints, people: Floats, score_scale: ScoreScale
 ) -> dict[ScoreName, Score]:
-    """Return each score's summary for some entries, given their head counts and means in each set of outcomes."""
+    """Return the histogram, mean and count of bad cases of each individual score, for the real outcomes and the
+    simulated ones.
+    """
     measure, design = study.outcome.measure, study.sampling_design
-    weights, each = (
-        np.broadcast_to(people[:, None], means.shape),
-        design.weights[entry_indices] / design.people_per_entry[entry_indices],
-    )
+    weights = np.broadcast_to(people[:, None], means.shape)
+    each = design.weights[entry_indices] / design.people_per_entry[entry_indices]
     cases = [
-        (_scores_in_gap_units(score(one), measure), weights * share)
-        for one, share in study.outcome.outcome_values_with_shares(means)
+        (_scores_in_outcome_units(score(one), measure), weights * share)
+        for one, share in study.outcome.individual_outcomes_with_frequencies(means)
     ]
-    observed = cases[0][0] if len(cases) == 1 else _scores_in_gap_units(score(means), measure)
+    observed = cases[0][0] if len(cases) == 1 else _scores_in_outcome_units(score(means), measure)
     return {
         name: _summarise_score(
             name, sets[:, 0], [(case[name], who) for case, who in cases], each, score_scale, measure.is_relative
@@ -246,7 +258,7 @@ def _neighbour_summaries(
     drawn = sample_indices(len(entries), _SAMPLED, seed)
     places = np.union1d(drawn, np.argsort(evidence, kind="stable")[:LISTED])
     some, standing = entries[places], people[places] * np.isin(places, drawn) * people.sum() / people[drawn].sum()
-    score = partial(neighbour_scores, neighbour_rates_of_entries(some, *given), sets[some])
+    score = partial(neighbour_scores, neighbour_rates_of_chosen_people(some, *given), sets[some])
     scores = _score_summaries(study, score, sets[some], some, standing, score_scale)
     for name, one in scores.items():
         scores[name] = replace(one, values=np.full(len(entries), np.nan))
@@ -254,14 +266,14 @@ def _neighbour_summaries(
     return scores, len(drawn)
 
 
-def delta_scores_of(study: Study, entry_indices: Ints, k: int) -> Floats:
+def neighbour_delta_scores_of(study: Study, entry_indices: Ints, k: int) -> Floats:
     """Return the nearest-neighbour score δ of some protected entries, in the gap's units."""
     outcomes = study.outcome.values[:, None]
-    around = neighbour_rates_of_entries(
+    around = neighbour_rates_of_chosen_people(
         entry_indices, study.context, study.protected, outcomes, study.sampling_design.people_per_entry, k
     )
     scores = neighbour_scores(around, outcomes[entry_indices], outcomes[entry_indices])
-    return _scores_in_gap_units(scores, study.outcome.measure)[ScoreName.DELTA][:, 0]
+    return _scores_in_outcome_units(scores, study.outcome.measure)[ScoreName.DELTA][:, 0]
 
 
 def score_people(models: NuisanceModels, settings: Settings) -> IndividualScores:
@@ -271,7 +283,9 @@ def score_people(models: NuisanceModels, settings: Settings) -> IndividualScores
     study, rng = models.study, np.random.default_rng(settings.seed)
     design, outcome, protected, measure = study.sampling_design, study.outcome, study.protected, study.outcome.measure
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary
-    drawn = (outcome.simulate(models.whole_class_contrast.expected_outcomes, design, rng) for _ in range(redraws))
+    drawn = (
+        outcome.simulate(models.data_for_whole_protected_class.expected_outcomes, design, rng) for _ in range(redraws)
+    )
     sets: np.ndarray = np.vstack([outcome.values, *drawn]).T
     entries = np.flatnonzero(protected)
     cell = rank_distinct_rows((variable.bins for variable in study.context), len(study))
@@ -279,9 +293,9 @@ def score_people(models: NuisanceModels, settings: Settings) -> IndividualScores
     del cell
     matching = sequential_matching(study.bin_matrix(), protected, sets, design.weights, settings.orders, settings.seed)
     own = _round_in_place(outcome.values[protected] - matching.reference_rates[:, 0])
-    residual = outcome.values[protected] - models.whole_class_contrast.expected_outcomes[protected]
+    residual = outcome.values[protected] - models.data_for_whole_protected_class.expected_outcomes[protected]
     evidence = (matches * own + _PRIOR_MATCHES * residual / 2) / (matches + _PRIOR_MATCHES)
-    ruler = _score_scale(measure, _scores_in_gap_units({ScoreName.D: own}, measure)[ScoreName.D])
+    ruler = _score_scale(measure, _scores_in_outcome_units({ScoreName.D: own}, measure)[ScoreName.D])
     people = design.people_per_entry[protected].astype(float)
     scores = _score_summaries(study, partial(matching_scores, matching), sets[protected], entries, people, ruler)
     of_neighbours, sampled = _neighbour_summaries(study, sets, settings.neighbours, evidence, ruler, settings.seed)

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import ColumnHeading, Label, say
-from fairaudit.methods.gap.baseline import NuisanceModels
-from fairaudit.methods.gap.stand_ins import rank_proxy_variables
-from fairaudit.methods.process.ratios import SizeableCategories
-from fairaudit.methods.process.scored import ScoreColumn, score_and_current_cutoff
-from fairaudit.models.stack import StackedClassifier
-from fairaudit.spec.followups import PeriodAndCutoffOptions
+from fairaudit.core.messages import ColumnHeading, TranslatableLabel, say
+from fairaudit.core.published_cells import ResultAboutPeople
+from fairaudit.methods.gap.nuisance_models import NuisanceModels
+from fairaudit.methods.gap.proxies import rank_proxy_variables
+from fairaudit.methods.process.impact_ratios import CategoriesLargeEnoughToCompare
+from fairaudit.methods.process.score_column import ScoreColumn, score_and_current_cutoff
+from fairaudit.models.stacked_classifier import StackedClassifier
+from fairaudit.spec.period_and_cutoff_options import PeriodAndCutoffOptions
 from fairaudit.study.attributes import SensitiveAttribute
 from fairaudit.study.prepare import features_of
 from fairaudit.tables import hints
@@ -42,7 +42,7 @@ class AlternativeRuleKind(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class AlternativeRuleResults(DescribesPeople):
+class AlternativeRuleResults(ResultAboutPeople):
     """The alternative selection rules that were tried, as a table whose first row is the current rule."""
 
     table: pd.DataFrame = field(repr=False)
@@ -57,8 +57,12 @@ class AlternativeRuleResults(DescribesPeople):
         return better.loc[better["ratio"].idxmax()] if len(better) else None
 
 
-def _reveals_a_trait(name: str) -> bool:
-    return hints.names_a_trait(name) or hints.names_an_age(name) or hints.names_birth_or_age_proxy(name)
+def _variable_is_proxy_for_trait(name: str) -> bool:
+    return (
+        hints.heading_suggests_trait(name)
+        or hints.heading_suggests_age(name)
+        or hints.heading_suggests_birth_or_age_proxy(name)
+    )
 
 
 class _AlternativeRules:
@@ -73,11 +77,13 @@ class _AlternativeRules:
         self.study, self.seed, population = models.study, models.seed, models.study.population
         assert population.true_outcomes is not None
         hidden = {trait.column.name for trait in traits}
-        self.context = [one for one in self.study.context if not (one.name in hidden or _reveals_a_trait(one.name))]
+        self.context = [
+            one for one in self.study.context if not (one.name in hidden or _variable_is_proxy_for_trait(one.name))
+        ]
         self.names = period_and_cutoff_options.with_columns_renamed(self.study.columns.resolve_name).score_columns
-        scores = [population.columns.require_usable(name).values() for name in self.names]
+        scores = [population.columns.usable_column_or_raise(name).values() for name in self.names]
         known = np.all([population.true_outcomes >= 0, *map(np.isfinite, scores)], axis=0)
-        self.entries = self.study.sampling_design.draw_random_entries(_MOST_PEOPLE, self.seed, known[self.study.rows])
+        self.entries = self.study.sampling_design.draw_random_people(_MOST_PEOPLE, self.seed, known[self.study.rows])
         if len(self.entries) < _FEWEST_PEOPLE:
             raise InputError(
                 say(
@@ -100,8 +106,10 @@ class _AlternativeRules:
         passes[order] = np.cumsum(self.weights[order]) <= times * (self.weights @ self.today) + 1e-9
         return passes
 
-    def pass_mask_from_model(self, target: Bools, without: str | None = None) -> Bools:
-        """Return whom a model of `target` would pass, predicting out of fold and optionally dropping one variable."""
+    def who_passes_under_model(self, target: Bools, without: str | None = None) -> Bools:
+        """Fit a model of `target`, optionally without one variable, and return a mask of the people whom its
+        out-of-fold predictions would select.
+        """
         context = [one[self.entries] for one in self.context if one.name != without]
         single = np.ones(len(self.rows), np.int64)
         design = replace(
@@ -116,51 +124,53 @@ class _AlternativeRules:
     def _standardised_scores(self) -> list[Floats]:
         population, better = self.study.population, self.followups.score_better
         scored = [
-            ScoreColumn.of(population, name, self.rows).with_pass_direction(better.get(name), self.truth)
+            ScoreColumn.from_column_name(population, name, self.rows).with_direction_of_passing(
+                better.get(name), self.truth
+            )
             for name in self.names
         ]
         if scored:
             scored[0] = replace(
                 scored[0], direction=score_and_current_cutoff(population, self.names[0], self.followups)[0].direction
             )
-        return [stats.rankdata(one.higher_is_better_values) for one in scored]
+        return [stats.rankdata(one.values_oriented_higher_is_better) for one in scored]
 
-    def iter_rules_with_pass_masks(self, relabelled: Ints | None) -> Iterator[tuple[AlternativeRuleKind, str, Bools]]:
+    def iter_rules_with_who_passes(self, relabelled: Ints | None) -> Iterator[tuple[AlternativeRuleKind, str, Bools]]:
         """Yield each rule's kind, a label of what sets it apart, and a mask of the people it passes."""
         yield AlternativeRuleKind.TODAY, "", self.today
         merits = self._standardised_scores()
         for times in _PASS_RATE_MULTIPLES if merits else ():
             yield (
                 AlternativeRuleKind.CUTOFF,
-                Label.of(say("{percent}%", percent=round(100 * times))),
+                TranslatableLabel.from_text(say("{percent}%", percent=round(100 * times))),
                 self.select_top_scorers(merits[0], times),
             )
         for share in _BLENDS if merits[1:] else ():
             blend = say("{percent}% {score}", percent=round(100 * share), score=ColumnHeading(self.names[1]))
             yield (
                 AlternativeRuleKind.BLEND,
-                Label.of(blend),
+                TranslatableLabel.from_text(blend),
                 self.select_top_scorers((1 - share) * merits[0] + share * merits[1]),
             )
         if merits[1:]:
             yield (
                 AlternativeRuleKind.OTHER_SCORE,
-                Label.of(ColumnHeading(self.names[1])),
+                TranslatableLabel.from_text(ColumnHeading(self.names[1])),
                 self.select_top_scorers(merits[1]),
             )
         names = [one.name for one in self.context]
         if names:
-            yield AlternativeRuleKind.MODEL, "", self.pass_mask_from_model(self.truth)
+            yield AlternativeRuleKind.MODEL, "", self.who_passes_under_model(self.truth)
         telling = [one.name for one in rank_proxy_variables(self.study) if one.name in names and names[1:]][
             :_MOST_DROPPED
         ]
         for done, name in enumerate(telling):
-            with work.progress_step("Trying other rules", done, len(telling)):
-                passes = self.pass_mask_from_model(self.truth, without=name)
-            yield AlternativeRuleKind.WITHOUT, Label.of(ColumnHeading(name)), passes
+            with long_tasks.reporting_progress_as_step("Trying other rules", done, len(telling)):
+                passes = self.who_passes_under_model(self.truth, without=name)
+            yield AlternativeRuleKind.WITHOUT, TranslatableLabel.from_text(ColumnHeading(name)), passes
         if names and relabelled is not None and relabelled.any():
             changed = self.ties * self.study.population.people_per_row[self.rows] < relabelled[self.rows]
-            yield AlternativeRuleKind.REPAIRED, "", self.pass_mask_from_model(self.today | changed)
+            yield AlternativeRuleKind.REPAIRED, "", self.who_passes_under_model(self.today | changed)
 
     def bootstrap_weights(self) -> Floats:
         """Return the people's weights in row 0, and Bayesian bootstrap weights over clusters below it (Rubin, 1981)."""
@@ -182,9 +192,9 @@ def search_alternative_rules(
     are those of the table that are not audited. No rule sees them either, and each is judged on them.
     """
     rules = _AlternativeRules(models, period_and_cutoff_options, traits)
-    kinds, details, results = zip(*rules.iter_rules_with_pass_masks(relabelled), strict=True)
+    kinds, details, results = zip(*rules.iter_rules_with_who_passes(relabelled), strict=True)
     passes, weights = np.array(results), rules.bootstrap_weights()
-    reliable = SizeableCategories.of(rules.study.population, rules.rows, traits)
+    reliable = CategoriesLargeEnoughToCompare.among_rows(rules.study.population, rules.rows, traits)
     if not reliable.column_and_label_pairs:
         raise InputError(say("No category has enough people with a true outcome to compare rules."))
     rates = [passes[:, one] @ weights[:, one].T / weights[:, one].sum(axis=1) for one in reliable.membership_matrix]
@@ -200,4 +210,4 @@ def search_alternative_rules(
     gain, rivals = lowest - lowest[0], ~np.isin(kinds, (AlternativeRuleKind.TODAY, AlternativeRuleKind.CUTOFF))
     sure = gain[:, 0] > stats.norm.isf(0.05 / max(rivals.sum(), 1)) * gain[:, 1:].std(axis=1)
     table["better"] = rivals & sure & (accuracy[:, 0] >= accuracy[0, 0] - _ACCURACY_TOLERANCE)
-    return AlternativeRuleResults(table, details, about=(rules.study.people_described_by_entries(rules.entries, None),))
+    return AlternativeRuleResults(table, details, about=(rules.study.people_behind_statistic(rules.entries, None),))

@@ -8,16 +8,16 @@ import scipy.sparse as sp
 from scipy import linalg, stats
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.methods.gap.baseline import Contrast
+from fairaudit.methods.gap.nuisance_models import TwoClassData
 from fairaudit.models.features import Features
-from fairaudit.study.design import SamplingDesign
 from fairaudit.study.outcome import BinaryOutcome, Outcome
+from fairaudit.study.sampling_design import SamplingDesign
 
 _PEOPLE_PER_TERM, _MOST_TERMS = 20, 300
 _RIDGE = 2.0  # so that a variable whose values each lie in one period does not take the change for itself
 
 
-def commonest_regressors(features: Features, rows: Ints, people: int) -> sp.csr_array:
+def regressors_for_commonest_values(features: Features, rows: Ints, people: int) -> sp.csr_array:
     """Return the regressors for the commonest values of the context variables, as many as the number of `people` can
     support.
     """
@@ -26,21 +26,22 @@ def commonest_regressors(features: Features, rows: Ints, people: int) -> sp.csr_
     return terms[:, np.sort(np.argsort(-used, kind="stable")[: min(people // _PEOPLE_PER_TERM, _MOST_TERMS)])]
 
 
-def contrast_adjusted_to_period(contrast: Contrast, positions: Ints, outcome: Outcome, features: Features) -> Contrast:
-    """Return one period's comparison data, with the models fitted on all periods corrected linearly for that period."""
-    rows, design, inside = (
-        contrast.entry_indices[positions],
-        contrast.sampling_design[positions],
-        contrast.is_in_category[positions],
-    )
-    propensity, expected, own = (
-        contrast.propensity_scores[positions],
-        contrast.expected_outcomes[positions],
-        outcome[contrast.entry_indices[positions]],
-    )
+def data_recalibrated_to_period(
+    contrast: TwoClassData, positions: Ints, outcome: Outcome, features: Features
+) -> TwoClassData:
+    """Return the data for comparing two classes in one period.
+
+    The models were fitted on all periods, and are recalibrated to this one by a linear correction.
+    """
+    rows = contrast.entry_indices[positions]
+    design = contrast.sampling_design[positions]
+    inside = contrast.is_in_category[positions]
+    propensity = contrast.propensity_scores[positions]
+    expected = contrast.expected_outcomes[positions]
+    own = outcome[contrast.entry_indices[positions]]
     width = 3 if design.head_count() >= 3 * _PEOPLE_PER_TERM else 1
     known = np.column_stack([np.ones(len(rows)), propensity, expected])[:, :width]
-    terms = sp.hstack([known, commonest_regressors(features, rows, design.head_count())], format="csr")
+    terms = sp.hstack([known, regressors_for_commonest_values(features, rows, design.head_count())], format="csr")
     weighted = sp.diags_array(design.weights) @ terms
     inverse, rank = linalg.pinvh((terms.T @ weighted).toarray(), rtol=1e-9, return_rank=True)
     residuals = np.column_stack([inside - propensity, own.values - expected])
@@ -48,16 +49,14 @@ def contrast_adjusted_to_period(contrast: Contrast, positions: Ints, outcome: Ou
     design = replace(
         design, lost_variance_share=1 - (1 - design.lost_variance_share) * max(1 - rank / design.head_count(), 0.4)
     )
-    propensity, expected = (
-        BinaryOutcome(inside).clipped_for_link(propensity + of_class),
-        own.clipped_for_link(expected + of_outcome),
-    )
+    propensity = BinaryOutcome(inside).clip_to_domain_of_link(propensity + of_class)
+    expected = own.clip_to_domain_of_link(expected + of_outcome)
     own_people = (rows, design, inside, propensity, expected, contrast.has_counterparts[positions])
-    return Contrast(contrast.category, *own_people, contrast.fixed_effect_sets, contrast.is_modelled)
+    return TwoClassData(contrast.category, *own_people, contrast.fixed_effect_sets, contrast.is_modelled)
 
 
 @dataclass(frozen=True)
-class PeriodShift:
+class GapChangeBetweenPeriods:
     """The difference in the gap between the periods `first` to `last` and all others, on the standardised scale."""
 
     first_period_index: int
@@ -80,20 +79,20 @@ class PeriodEstimates:
         statistic = differences @ np.linalg.pinv(steps @ self.covariance @ steps.T, hermitian=True) @ differences
         return float(stats.chi2.sf(statistic, len(steps)))
 
-    def _shift_of_period_range(self, first: int, last: int) -> PeriodShift:
+    def _difference_from_other_periods(self, first: int, last: int) -> GapChangeBetweenPeriods:
         places, precision = np.arange(len(self.values)), 1 / np.maximum(np.diag(self.covariance), 1e-12)
         inside = precision * ((first <= places) & (places <= last))
         outside = precision * ((places < first) | (last < places))
         weights = inside / inside.sum() - outside / outside.sum()
         standard_error = float(np.sqrt(max(weights @ self.covariance @ weights, 1e-24)))
-        return PeriodShift(first, last, float(weights @ self.values), standard_error)
+        return GapChangeBetweenPeriods(first, last, float(weights @ self.values), standard_error)
 
-    def clearest_change(self) -> tuple[PeriodShift, float]:
+    def most_significant_change(self) -> tuple[GapChangeBetweenPeriods, float]:
         """Return the clearest step or outlying period, and the p-value of any change, adjusted for the search."""
         end = len(self.values) - 1
         shifts = [
-            *(self._shift_of_period_range(at, end) for at in range(1, end + 1)),
-            *(self._shift_of_period_range(at, at) for at in range(1, end)),
+            *(self._difference_from_other_periods(at, end) for at in range(1, end + 1)),
+            *(self._difference_from_other_periods(at, at) for at in range(1, end)),
         ]
         best = max(shifts, key=lambda shift: abs(shift.gap_difference) / shift.standard_error)
         p_value = float(2 * stats.norm.sf(abs(best.gap_difference) / best.standard_error))
@@ -101,16 +100,17 @@ class PeriodEstimates:
 
 
 def compare_periods(
-    parts: Sequence[Contrast],
+    parts: Sequence[TwoClassData],
     standard_errors: Floats,
     outcome: Outcome,
     features: Features,
     study_design: SamplingDesign,
 ) -> tuple[PeriodEstimates, PeriodEstimates, PeriodEstimates]:
-    """Return three series by period: the raw gaps, the adjusted gaps for a fixed mix of people, and their difference.
+    """Return three estimates for each period: the raw gap, the gap if the mix of people had stayed the same, and the
+    difference between the two.
 
-    The gap may differ with the context variables, in the same way in every period. So it is no change if more people
-    apply where the gap was always wide. No period is taken to be surer than its own gap's standard error, in
+    The gap may depend on the context variables, in the same way in every period. More people applying where the gap was
+    always wide is therefore not a change. Each period's uncertainty is at least its own gap's standard error, from
     `standard_errors`.
     """
     rows, count = np.concatenate([part.entry_indices for part in parts]), len(parts)
@@ -126,7 +126,7 @@ def compare_periods(
     values, weights = outcome.values[rows], design.weights
     in_period = sp.csr_array((np.ones(len(rows)), (np.arange(len(rows)), period)))
 
-    context = commonest_regressors(features, rows, design.head_count())
+    context = regressors_for_commonest_values(features, rows, design.head_count())
     terms = sp.diags_array(inside - propensity) @ sp.hstack([in_period, context])
     weighted = sp.diags_array(weights) @ terms
     ridge = np.diag(np.where(np.arange(terms.shape[1]) < count, 1e-9, _RIDGE))

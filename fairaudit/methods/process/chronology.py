@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fairaudit.core.folding import normalise_text
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.dates import month_numbers
 
@@ -79,7 +79,7 @@ def _sort_keys(labels: Sequence[str], as_opened: bool) -> tuple[Sequence[int], b
 def in_chronological_order(labels: Sequence[str], as_opened: bool) -> tuple[list[str], bool]:
     """Return period labels in chronological order, and whether their names settle it.
 
-    Files without a year stay `as_opened`.
+    With `as_opened`, file names that give no year keep the order in which they were opened.
     """
     places, sure = _sort_keys(labels, as_opened)
     steps_back = sum(later < place for place, later in pairwise([*places, places[0]]))

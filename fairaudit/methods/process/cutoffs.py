@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats
-from fairaudit.core.cell import DescribesPeople
 from fairaudit.core.concern import Concern
-from fairaudit.methods.process.ratios import SizeableCategories
-from fairaudit.methods.process.scored import CurrentCutoff, ScoreColumn, score_and_current_cutoff
+from fairaudit.core.published_cells import ResultAboutPeople
+from fairaudit.methods.process.impact_ratios import CategoriesLargeEnoughToCompare
+from fairaudit.methods.process.score_column import CurrentCutoff, ScoreColumn, score_and_current_cutoff
 from fairaudit.methods.process.validity import Estimate, ScoreValidity, score_validity
-from fairaudit.spec.followups import PeriodAndCutoffOptions
+from fairaudit.spec.period_and_cutoff_options import PeriodAndCutoffOptions
 from fairaudit.spec.question import CutoffDirection
-from fairaudit.study.population import Population
+from fairaudit.study.population import AuditedRows
 from fairaudit.study.prepare import Study
 from fairaudit.tables.meaning.column import Column
 
@@ -32,7 +32,7 @@ class CutoffVerdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class RivalScore(DescribesPeople):
+class CompetingScoreResults(ResultAboutPeople):
     """The pass rates and accuracy of one of two competing scores, when it passes as many people as the current rule."""
 
     name: str
@@ -58,7 +58,7 @@ class Cutoffs:
     validity: ScoreValidity
     unscored: int  # people
     judged: tuple[float, float] | None  # the share with a true outcome, of those who pass today and of the others
-    rivals: tuple[RivalScore, ...]
+    rivals: tuple[CompetingScoreResults, ...]
     both_scored: int  # people, if there are two scores
     pass_rate: float  # at which the two are compared
     doubts: tuple[Concern, ...] = ()  # about the score's numbers
@@ -151,12 +151,15 @@ def _nearest_compliant_cutoff(table: pd.DataFrame) -> Bools:
     return np.asarray(table.index == (distances.idxmin() if len(usable) else -1))
 
 
-def _with_category_ratios(table: pd.DataFrame, population: Population, score_column: ScoreColumn) -> pd.DataFrame:
-    """Return the table with each cut-off's lowest category ratio.
+def _with_lowest_impact_ratio_column(
+    table: pd.DataFrame, population: AuditedRows, score_column: ScoreColumn
+) -> pd.DataFrame:
+    """Add to the table of cut-offs the lowest impact ratio that any category has at each cut-off.
 
     Four fifths is met only if every category meets it.
     """
-    reliable, cutoffs = SizeableCategories.of(population, score_column.scored_rows), table["cutoff"].to_numpy()
+    reliable = CategoriesLargeEnoughToCompare.among_rows(population, score_column.scored_rows)
+    cutoffs = table["cutoff"].to_numpy()
     if not reliable.column_and_label_pairs:
         return table.assign(lowest_ratio=table["impact_ratio"], lowest_trait=None, lowest_category=None)
     ratios = reliable.impact_ratios(
@@ -167,12 +170,12 @@ def _with_category_ratios(table: pd.DataFrame, population: Population, score_col
     return table.assign(four_fifths=table["four_fifths"] & (table["lowest_ratio"] >= 0.8 - 1e-12))
 
 
-def _score_at_pass_rate(score_column: ScoreColumn, rate: float) -> RivalScore:
+def _score_results_at_pass_rate(score_column: ScoreColumn, rate: float) -> CompetingScoreResults:
     """Return a score's results when it passes the given share of people.
 
     Those tied at the cut-off share the places left.
     """
-    design, merit = score_column.sampling_design, score_column.higher_is_better_values
+    design, merit = score_column.sampling_design, score_column.values_oriented_higher_is_better
     mark = -float(np.quantile(-merit, max(rate - 1e-12, 0), weights=design.weights, method="inverted_cdf"))
     chance = (merit > mark) + (merit == mark) * (rate - design.weighted_mean(merit > mark)) / design.weighted_mean(
         merit == mark
@@ -186,7 +189,7 @@ def _score_at_pass_rate(score_column: ScoreColumn, rate: float) -> RivalScore:
     direction, cutoff = (
         (CutoffDirection.AT_LEAST, mark) if score_column.higher_scores_pass else (CutoffDirection.AT_MOST, -mark)
     )
-    return RivalScore(
+    return CompetingScoreResults(
         score_column.column.name,
         direction,
         cutoff,
@@ -194,24 +197,29 @@ def _score_at_pass_rate(score_column: ScoreColumn, rate: float) -> RivalScore:
         theirs,
         accuracy,
         score_validity(score_column).difference,
-        about=replace(score_column, direction=direction).people_described_by_cutoff(cutoff),
+        about=replace(score_column, direction=direction).people_behind_cutoff_statistics(cutoff),
     )
 
 
 def _compare_two_scores(
     study: Study, first: ScoreColumn, name: str, period_and_cutoff_options: PeriodAndCutoffOptions, rate: float
-) -> tuple[tuple[RivalScore, ...], int]:
-    second = ScoreColumn.of(study.population, name, first.scored_rows)
-    first = replace(ScoreColumn.of(study.population, first.column.name, second.scored_rows), direction=first.direction)
-    judged = second.true_outcomes is not None and (second.true_outcomes >= 0).all()
-    second = second.with_pass_direction(
-        period_and_cutoff_options.score_better.get(name),
-        np.asarray(second.true_outcomes == 1) if judged else first.higher_is_better_values,
+) -> tuple[tuple[CompetingScoreResults, ...], int]:
+    second = ScoreColumn.from_column_name(study.population, name, first.scored_rows)
+    first = replace(
+        ScoreColumn.from_column_name(study.population, first.column.name, second.scored_rows), direction=first.direction
     )
-    return (_score_at_pass_rate(first, rate), _score_at_pass_rate(second, rate)), second.sampling_design.head_count()
+    judged = second.true_outcomes is not None and (second.true_outcomes >= 0).all()
+    second = second.with_direction_of_passing(
+        period_and_cutoff_options.score_better.get(name),
+        np.asarray(second.true_outcomes == 1) if judged else first.values_oriented_higher_is_better,
+    )
+    return (
+        _score_results_at_pass_rate(first, rate),
+        _score_results_at_pass_rate(second, rate),
+    ), second.sampling_design.head_count()
 
 
-def evaluate_cutoffs(study: Study, period_and_cutoff_options: PeriodAndCutoffOptions, everyone: Population) -> Cutoffs:
+def evaluate_cutoffs(study: Study, period_and_cutoff_options: PeriodAndCutoffOptions, everyone: AuditedRows) -> Cutoffs:
     """Return every cut-off of the first score, the nearest that meets four fifths, and any second score's results.
 
     `everyone` has all the categories that the rule is to hold for, of which the study may compare only two.
@@ -226,7 +234,7 @@ def evaluate_cutoffs(study: Study, period_and_cutoff_options: PeriodAndCutoffOpt
         if everyone is study.population
         else score_and_current_cutoff(everyone, name, period_and_cutoff_options)[0]
     )
-    table = _with_category_ratios(table, everyone, replace(widest, direction=scored.direction))
+    table = _with_lowest_impact_ratio_column(table, everyone, replace(widest, direction=scored.direction))
     table["today"] = table["cutoff"].isin(marks)
     table["nearest"] = _nearest_compliant_cutoff(table)
     rate, judged = float(table["rate"][table["today"]].iloc[0]) if len(marks) else 0.5, None

@@ -1,4 +1,4 @@
-"""Audit each passage between two stages among those who reached it, with the context that was known by then."""
+"""Audit each step between two stages among the people who reached it, using only the variables known by then."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,17 +7,17 @@ from enum import StrEnum
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.cell import DescribesPeople, published_cells_for_head_counts
 from fairaudit.core.concern import Concern
-from fairaudit.core.listing import SequenceLikeResult
-from fairaudit.core.notes import Code, Note
-from fairaudit.methods.gap.estimate import untested_gap
-from fairaudit.methods.gap.ladder import approximate_gap
-from fairaudit.methods.gap.linear import LeastSquares
-from fairaudit.methods.gap.results import Gap, Obstacle, Verdict
-from fairaudit.methods.gap.scrutiny import ContextScrutiny
+from fairaudit.core.notes import Note, NoteTemplate
+from fairaudit.core.published_cells import ResultAboutPeople, placeholder_rows_for_head_counts
+from fairaudit.core.sequence_results import SequenceLikeResult
+from fairaudit.methods.gap.context_checks import ContextVariableChecks
+from fairaudit.methods.gap.estimate import gap_with_raw_figures_only
+from fairaudit.methods.gap.least_squares import LeastSquares
+from fairaudit.methods.gap.results import Gap, GapVerdict, UntestableReason
+from fairaudit.methods.gap.stepwise_adjustment import approximate_gap
 from fairaudit.spec.question import Question
-from fairaudit.study.classes import ClassSide
+from fairaudit.study.classes import ClassMembership
 from fairaudit.study.prepare import Study
 
 
@@ -33,7 +33,7 @@ class StagesVerdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Stage(DescribesPeople):
+class Stage(ResultAboutPeople):
     """One stage of a process, with the number of people of each class who got at least that far."""
 
     name: str
@@ -71,13 +71,13 @@ class StageTransition:
     @property
     def at_fault(self) -> bool:
         """Return whether the protected class fared significantly worse at this step of the process."""
-        return self.gap.verdict == Verdict.PROTECTED_WORSE
+        return self.gap.verdict == GapVerdict.PROTECTED_WORSE
 
     @property
     def rests_on_doubts(self) -> bool:
-        """Return whether dropping the variables in doubt would change whether this stage transition is at fault."""
+        """Return whether the verdict on this step would change if the doubted context variables were left out."""
         other = self.without_doubts
-        return other is not None and (other.verdict == Verdict.PROTECTED_WORSE) != self.at_fault
+        return other is not None and (other.verdict == GapVerdict.PROTECTED_WORSE) != self.at_fault
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,7 @@ class Funnel(SequenceLikeResult[StageTransition]):
     @property
     def reversed(self) -> list[StageTransition]:
         """Return the stage transitions at which the reference class fared significantly worse."""
-        return [passage for passage in self if passage.gap.verdict == Verdict.REFERENCE_WORSE]
+        return [passage for passage in self if passage.gap.verdict == GapVerdict.REFERENCE_WORSE]
 
     @property
     def unsure(self) -> list[StageTransition]:
@@ -117,8 +117,8 @@ class Funnel(SequenceLikeResult[StageTransition]):
         return [
             one
             for one in self
-            if one.gap.verdict in (Verdict.TOO_LITTLE_DATA, Verdict.MAY_BE_CHANCE)
-            or one.gap.obstacle == Obstacle.NO_COUNTERPARTS
+            if one.gap.verdict in (GapVerdict.TOO_LITTLE_DATA, GapVerdict.MAY_BE_CHANCE)
+            or one.gap.obstacle == UntestableReason.NO_COUNTERPARTS
             or (one.gap.obstacle and one.question)
         ]
 
@@ -129,23 +129,23 @@ class Funnel(SequenceLikeResult[StageTransition]):
             return StagesVerdict.AT_FAULT if self.at_fault else StagesVerdict.REFERENCE_WORSE
         if any(one.rests_on_doubts for one in self):
             return StagesVerdict.IN_DOUBT
-        if self.overall.verdict == Verdict.PROTECTED_WORSE:
+        if self.overall.verdict == GapVerdict.PROTECTED_WORSE:
             return StagesVerdict.SPREAD_OUT
         return StagesVerdict.UNSURE if self.unsure else StagesVerdict.CLEAR
 
 
 @dataclass(frozen=True, eq=False)
-class AuditedTransition:
+class StageTransitionAnalysis:
     """The audit's result for one step between stages, with the study and the checks of its context variables."""
 
     gap: Gap
     study: Study
     least_squares: LeastSquares
-    context_scrutiny: ContextScrutiny
+    context_scrutiny: ContextVariableChecks
 
     def as_public_result(self, transition: StageTransition, passages: int) -> StageTransition:
-        """Return the public description of this step: its gap, its context variables, and its gap without the doubted
-        ones.
+        """Return this step's result as users get it: its gap, its context variables, and its gap without the doubted
+        variables.
         """
         study, lines = self.study, self.least_squares
         in_doubt, without = tuple(self.context_scrutiny.variables_in_doubt(study)), None
@@ -158,7 +158,9 @@ class AuditedTransition:
             transition,
             question=study.question,
             tests=tuple(
-                name for name, why in study.preparation_recipe.exclusion_reasons.items() if why == Code.FIXES_OUTCOME()
+                name
+                for name, why in study.preparation_recipe.exclusion_reasons.items()
+                if why == NoteTemplate.FIXES_OUTCOME()
             ),
             concerns=self.context_scrutiny.concerns,
             in_doubt=in_doubt,
@@ -166,41 +168,42 @@ class AuditedTransition:
         )
 
 
-def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedTransition], row_mask: Bools | bool) -> Funnel:
+def funnel(
+    study: Study, overall: Gap, audited: Mapping[str, StageTransitionAnalysis], row_mask: Bools | bool
+) -> Funnel:
     """Return the gap at each step from one stage to the next, for the rows selected by `row_mask`.
 
     `audited` has the testable stage transitions, keyed by their end stage.
     """
     population, progress = study.population, study.population.stage_progress
     assert progress is not None
-    sides, design = (
-        population.classes.class_of_each_row(np.arange(len(population.people_per_row))),
-        population.sampling_design,
-    )
-    protected, reference = (sides == ClassSide.PROTECTED) & row_mask, (sides == ClassSide.REFERENCE) & row_mask
+    sides = population.classes.class_of_each_row(np.arange(len(population.people_per_row)))
+    design = population.sampling_design
+    protected = (sides == ClassMembership.PROTECTED) & row_mask
+    reference = (sides == ClassMembership.REFERENCE) & row_mask
     compared, gaps, waiting = protected | reference, [], []
     for place, name in enumerate(progress.stage_names[1:]):
-        outcome, left_out = progress.reached_stage_outcome(name)
+        outcome, left_out = progress.who_reached_stage(name)
         rows = compared & ~np.any(list(left_out.values()), axis=0)
         waiting.append(design.head_count(compared & progress.is_pending & (progress.furthest_stage == place)))
         alike = (rows & protected).any() and (rows & reference).any()
-        why = Obstacle.OUTCOME_FIXED if alike else Obstacle.NO_COUNTERPARTS
+        why = UntestableReason.OUTCOME_FIXED if alike else UntestableReason.NO_COUNTERPARTS
         about = tuple(
-            population.row_census.published_cell_of_rows(rows & side, f"reaching {name}")
+            population.people_index.record_rows_behind_statistic(rows & side, f"reaching {name}")
             for side in (protected, reference)
         )
         if name in audited:
             gap = audited[name].gap
         else:
-            gap = untested_gap(outcome[rows], design[rows], protected[rows], why, about)
+            gap = gap_with_raw_figures_only(outcome[rows], design[rows], protected[rows], why, about)
         gaps.append(replace(gap, about=about))
     for place in reversed(range(len(gaps) - 1)):  # who got through one passage is who is left for the next
         got_on = (side & (progress.furthest_stage > place) for side in (protected, reference))
-        sizes = published_cells_for_head_counts(*(cell.head_count for cell in gaps[place + 1].about[:2]))
+        sizes = placeholder_rows_for_head_counts(*(cell.head_count for cell in gaps[place + 1].about[:2]))
         told = (
             *gaps[place].about,
             *sizes,
-            *(population.row_census.published_cell_of_rows(rows, None) for rows in got_on),
+            *(population.people_index.record_rows_behind_statistic(rows, None) for rows in got_on),
         )
         gaps[place] = replace(gaps[place], about=told)
     passages = list(map(StageTransition, progress.stage_names, progress.stage_names[1:], gaps, waiting))

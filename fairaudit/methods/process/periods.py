@@ -9,12 +9,12 @@ import pandas as pd
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_PERIODS
 from fairaudit.core.messages import ColumnHeading, join_sentences, quoted_list, say
-from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
+from fairaudit.core.text_normalisation import normalise_text
+from fairaudit.methods.gap.nuisance_models import MIN_CATEGORY_SIZE
 from fairaudit.methods.process.chronology import in_chronological_order, months_apart
-from fairaudit.spec.followups import TimeUnit
+from fairaudit.spec.period_and_cutoff_options import TimeUnit
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
@@ -80,7 +80,7 @@ def periods_of(
     study: Study, name: str, unit: TimeUnit | None, order: Sequence[str] = (), min_count: int = 2
 ) -> Periods:
     """Return the periods of a column: its dates grouped by a unit of time, or its values in chronological order."""
-    column = study.population.columns.require_usable(name)
+    column = study.population.columns.usable_column_or_raise(name)
     codes = column.codes[study.rows]
     if column.kind == ColumnKind.DATE:
         places, labels = _periods_from_dates(
@@ -114,8 +114,10 @@ def periods_of(
     return periods
 
 
-def _could_give_periods(study: Study, column: Column) -> bool:
-    elsewhen = hints.names_birth_or_age_proxy(column.name) or hints.names_a_leaving_date(column.name)
+def _column_could_define_periods(study: Study, column: Column) -> bool:
+    elsewhen = hints.heading_suggests_birth_or_age_proxy(column.name) or hints.heading_suggests_leaving_date(
+        column.name
+    )
     if column.parsing_ambiguity_message or elsewhen or column.distinct_count < 2:
         return False
     if column.kind == ColumnKind.DATE:  # in a payroll, a date is one of joining
@@ -125,7 +127,9 @@ def _could_give_periods(study: Study, column: Column) -> bool:
     timely = all(hints.PERIOD.search(normalise_text(label)) for label in labels) and (
         is_part or column.kind != ColumnKind.NUMBER
     )
-    return hints.names_a_period(column.name) or (timely and (is_part or all(len(label) <= 14 for label in labels)))
+    return hints.heading_suggests_period(column.name) or (
+        timely and (is_part or all(len(label) <= 14 for label in labels))
+    )
 
 
 def suggest_period(study: Study) -> str | None:
@@ -136,7 +140,7 @@ def suggest_period(study: Study) -> str | None:
     columns, parts = study.population.columns, study.columns.dataset.source.part_columns
     taken = study.question.column_roles()
     for name in dict.fromkeys([*parts, *columns.names[:_MAX_SEARCHED_COLUMNS]]):
-        if name in columns.names and name not in taken and _could_give_periods(study, columns[name]):
+        if name in columns.names and name not in taken and _column_could_define_periods(study, columns[name]):
             with suppress(InputError):
                 if np.mean((codes := periods_of(study, name, None).codes + 1) > 0) < 0.9:
                     continue

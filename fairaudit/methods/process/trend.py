@@ -8,22 +8,22 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import Bools
-from fairaudit.core.listing import SequenceLikeResult
-from fairaudit.methods.gap.baseline import Contrast, NuisanceModels
+from fairaudit.core.sequence_results import SequenceLikeResult
 from fairaudit.methods.gap.estimate import (
+    gap_with_raw_figures_only,
     gaps_within_subsets,
     like_for_like_gap,
     people_in_and_outside_category,
-    untested_gap,
 )
-from fairaudit.methods.gap.results import POWER, Gap, GapTest, Obstacle, Verdict, holm_corrected
+from fairaudit.methods.gap.nuisance_models import NuisanceModels, TwoClassData
+from fairaudit.methods.gap.results import POWER, Gap, GapTest, GapVerdict, UntestableReason, holm_corrected
 from fairaudit.methods.groups.results import Group
-from fairaudit.methods.process.change import PeriodEstimates, compare_periods, contrast_adjusted_to_period
+from fairaudit.methods.process.change import PeriodEstimates, compare_periods, data_recalibrated_to_period
 from fairaudit.methods.process.periods import Periods
 from fairaudit.models.features import Features
-from fairaudit.spec.followups import TimeUnit
+from fairaudit.spec.period_and_cutoff_options import TimeUnit
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.labels import label_for_conditions
@@ -43,7 +43,7 @@ class ChangeVerdict(StrEnum):
     TOO_LITTLE_DATA = "too little data"
 
 
-class Persistence(StrEnum):
+class GapPersistence(StrEnum):
     """Whether a flagged subgroup's gap persists in the last period, is new there, or is gone."""
 
     PERSISTS = "persists"
@@ -61,7 +61,7 @@ class Period:
 
 
 @dataclass(frozen=True)
-class Change:
+class GapChange:
     """The clearest change in a gap over time: some periods against the others, with the mix of people held fixed."""
 
     movement: ChangeVerdict
@@ -85,8 +85,8 @@ class GroupTrend:
 
     label: str
     periods: tuple[Period, ...]
-    change: Change
-    persistence: Persistence
+    change: GapChange
+    persistence: GapPersistence
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ class Trend(SequenceLikeResult[Period]):
     column: str
     unit: TimeUnit | None
     periods: tuple[Period, ...]  # their p-values and verdicts allow for their number
-    change: Change
+    change: GapChange
     moved: str | None  # the variable whose mix moved the raw gap most
     undated: int  # people
     groups: tuple[GroupTrend, ...]
@@ -108,7 +108,7 @@ class Trend(SequenceLikeResult[Period]):
     @property
     def worse(self) -> list[Period]:
         """Return the periods in which the protected class fared significantly worse."""
-        return [one for one in self if one.gap.verdict == Verdict.PROTECTED_WORSE]
+        return [one for one in self if one.gap.verdict == GapVerdict.PROTECTED_WORSE]
 
     @property
     def moved_against(self) -> bool:
@@ -125,14 +125,14 @@ def _change_verdict(
 ) -> ChangeVerdict:
     if p_value < 0.05:
         return ChangeVerdict.CHANGED if p_value < CHANGE_ALPHA else ChangeVerdict.UNCLEAR
-    if plain.clearest_change()[1] < CHANGE_ALPHA or (
-        raw.clearest_change()[1] < 0.05 and explained.clearest_change()[1] < CHANGE_ALPHA
+    if plain.most_significant_change()[1] < CHANGE_ALPHA or (
+        raw.most_significant_change()[1] < 0.05 and explained.most_significant_change()[1] < CHANGE_ALPHA
     ):
         return ChangeVerdict.MIX_ONLY
-    return ChangeVerdict.UNCLEAR if raw.clearest_change()[1] < CHANGE_ALPHA else ChangeVerdict.NO_CHANGE
+    return ChangeVerdict.UNCLEAR if raw.most_significant_change()[1] < CHANGE_ALPHA else ChangeVerdict.NO_CHANGE
 
 
-class Timeline:
+class StudyOverPeriods:
     """One study with its periods, in which any comparison can be followed over time."""
 
     def __init__(self, models: NuisanceModels, periods: Periods) -> None:
@@ -141,9 +141,9 @@ class Timeline:
         self.timeless = [one for one in study.context if one.name not in (periods.column, *dated)]
         self._features: Features = features_of(self.timeless, study.sampling_design)
 
-    def gaps_by_period(self, contrast: Contrast, row_mask: Bools) -> tuple[list[Gap], Change]:
+    def gaps_by_period(self, contrast: TwoClassData, row_mask: Bools) -> tuple[list[Gap], GapChange]:
         """Return the gap among some entries in each period, and the test of a change."""
-        baseline, outcome, gaps, parts = self.baseline, self.baseline.study.outcome, [], dict[int, Contrast]()
+        baseline, outcome, gaps, parts = self.baseline, self.baseline.study.outcome, [], dict[int, TwoClassData]()
         codes = np.where(row_mask, self.periods.codes, -1)
         measured = gaps_within_subsets(baseline, contrast, codes)
         for code in range(len(self.periods.labels)):
@@ -151,38 +151,40 @@ class Timeline:
             entries, inside = contrast.entry_indices[places], contrast.is_in_category[places]
             about = people_in_and_outside_category(baseline.study, entries, inside)
             design = contrast.sampling_design[places]
-            gap = measured.get(code) or untested_gap(outcome[entries], design, inside, Obstacle.NO_COUNTERPARTS, about)
+            gap = measured.get(code) or gap_with_raw_figures_only(
+                outcome[entries], design, inside, UntestableReason.NO_COUNTERPARTS, about
+            )
             gaps.append(gap)
             if not (gap.obstacle or gap.few_events) and np.ptp(outcome.values[entries].astype(float)):
-                parts[code] = contrast_adjusted_to_period(contrast, places, outcome, baseline.features)
+                parts[code] = data_recalibrated_to_period(contrast, places, outcome, baseline.features)
         tests = {code: like_for_like_gap(baseline, part).test for code, part in parts.items()}
         tests = {code: test for code, test in tests.items() if np.isfinite(test.p_value)}
         return gaps, self._test_change({code: parts[code] for code in tests}, list(tests.values()))
 
-    def _test_change(self, parts: dict[int, Contrast], tests: Sequence[GapTest]) -> Change:
+    def _test_change(self, parts: dict[int, TwoClassData], tests: Sequence[GapTest]) -> GapChange:
         if len(parts) < 2:
-            return Change(ChangeVerdict.TOO_LITTLE_DATA)
+            return GapChange(ChangeVerdict.TOO_LITTLE_DATA)
         study, measure = self.baseline.study, self.baseline.study.outcome.measure
         values, standard_errors = np.array([(test.theta, test.standard_error) for test in tests]).T
         raw, alike, explained = compare_periods(
             list(parts.values()), standard_errors, study.outcome, self._features, study.sampling_design
         )
-        shift, p_value = alike.clearest_change()
+        shift, p_value = alike.most_significant_change()
         margin, labels = stats.norm.ppf(0.975) * shift.standard_error, [self.periods.labels[code] for code in parts]
         bar = stats.norm.isf(CHANGE_ALPHA / 2 / (1 if len(parts) == 2 else 2 * (2 * len(parts) - 3))) + stats.norm.ppf(
             POWER
         )
-        return Change(
+        return GapChange(
             _change_verdict(p_value, raw, explained, PeriodEstimates(values, np.diag(standard_errors**2))),
             tuple(labels[shift.first_period_index : shift.last_period_index + 1]),
             float(measure.gap_in_user_units(shift.gap_difference)),
             *measure.interval_in_user_units(shift.gap_difference - margin, shift.gap_difference + margin),
             p_value=p_value,
-            raw_p_value=raw.clearest_change()[1],
+            raw_p_value=raw.most_significant_change()[1],
             detectable=measure.standard_error(0, bar * 2 / np.sqrt(np.sum(1 / np.maximum(standard_errors, 1e-9) ** 2))),
         )
 
-    def most_shifted_variable(self) -> str | None:
+    def variable_whose_distribution_changed_most(self) -> str | None:
         """Return the context variable whose joint distribution with the protected class differs most
         between periods.
         """
@@ -214,29 +216,29 @@ class Timeline:
         return GroupTrend(label, periods, change, _classify_gap_persistence(gaps, change, self.periods))
 
 
-def _classify_gap_persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persistence:
+def _classify_gap_persistence(gaps: Sequence[Gap], change: GapChange, periods: Periods) -> GapPersistence:
     """Return whether a gap persists, is new or is gone. The last two need a significant change between periods."""
-    is_worse = [gap.verdict == Verdict.PROTECTED_WORSE for gap in gaps]
+    is_worse = [gap.verdict == GapVerdict.PROTECTED_WORSE for gap in gaps]
     changed = change.movement == ChangeVerdict.CHANGED and periods.labels[-1] in change.periods
     widened = gaps[0].measure.higher_is_better_sign * change.estimate < 0
     if is_worse[-1]:
         earlier = is_worse[: periods.labels.index(change.periods[0])] if changed else [True]
-        return Persistence.NEW if widened and not any(earlier) else Persistence.PERSISTS
-    return Persistence.GONE if changed and not widened else Persistence.UNCLEAR
+        return GapPersistence.NEW if widened and not any(earlier) else GapPersistence.PERSISTS
+    return GapPersistence.GONE if changed and not widened else GapPersistence.UNCLEAR
 
 
 def without_last_period(study: Study, periods: Periods) -> Study:
     """Return the study without the people of its last period, keeping the same context variables and bins."""
     rows = np.flatnonzero(periods.codes < len(periods.labels) - 1)
-    return study.restricted_to_entries(rows, study.sampling_design[rows])
+    return study.restricted_to_people(rows, study.sampling_design[rows])
 
 
 def trend(models: NuisanceModels, periods: Periods, flagged: Sequence[Group]) -> Trend:
     """Return the gap in each period and the test of a change, for the whole class and for each flagged group."""
-    study, timeline, groups = models.study, Timeline(models, periods), {}
-    gaps, change = timeline.gaps_by_period(models.whole_class_contrast, np.ones(len(study), bool))
+    study, timeline, groups = models.study, StudyOverPeriods(models, periods), {}
+    gaps, change = timeline.gaps_by_period(models.data_for_whole_protected_class, np.ones(len(study), bool))
     for done, group in enumerate(flagged[:_MOST_GROUPS]):
-        work.report_progress("Following the groups over time", done / len(flagged))
+        long_tasks.report_progress("Following the groups over time", done / len(flagged))
         if followed := timeline.trend_of_group(group):
             groups[followed.label] = followed
     return Trend(
@@ -244,7 +246,9 @@ def trend(models: NuisanceModels, periods: Periods, flagged: Sequence[Group]) ->
         unit=periods.unit,
         periods=tuple(map(Period, periods.labels, holm_corrected(gaps))),
         change=change,
-        moved=timeline.most_shifted_variable() if change.movement == ChangeVerdict.MIX_ONLY else None,
+        moved=timeline.variable_whose_distribution_changed_most()
+        if change.movement == ChangeVerdict.MIX_ONLY
+        else None,
         undated=study.sampling_design.head_count(periods.codes < 0),
         groups=tuple(groups.values()),
         order_assumed=periods.order_assumed,

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, round_up_to_1_2_5_step
-from fairaudit.core.cell import TRUTH, DescribesPeople
-from fairaudit.methods.process.scored import ScoreColumn
+from fairaudit.core.published_cells import TRUTH, ResultAboutPeople
+from fairaudit.methods.process.score_column import ScoreColumn
 from fairaudit.methods.raw.histogram import Histogram
-from fairaudit.methods.raw.shares import Share, shares_by_code
+from fairaudit.methods.raw.proportions import Share, proportions_by_group_code
 from fairaudit.models.separation import area_under_curve
 
 _Z = stats.norm.ppf(0.975)
@@ -31,7 +31,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class ScoreSummaryOfClass(DescribesPeople):
+class ScoreSummaryOfClass(ResultAboutPeople):
     """The mean, standard deviation and AUC of a score in one class."""
 
     people: int
@@ -41,7 +41,7 @@ class ScoreSummaryOfClass(DescribesPeople):
 
 
 @dataclass(frozen=True)
-class CalibrationBand(DescribesPeople):
+class CalibrationBand(ResultAboutPeople):
     """One band of scores, with the share of each class in it whose true outcome was favourable."""
 
     low: float
@@ -74,7 +74,7 @@ def _auc(score_column: ScoreColumn, side: Bools) -> Estimate:
     if min(good, bad) < 5:
         return Estimate()
     area = area_under_curve(
-        score_column.higher_is_better_values[rows], score_column.true_outcomes[rows] == 1, design.weights[rows]
+        score_column.values_oriented_higher_is_better[rows], score_column.true_outcomes[rows] == 1, design.weights[rows]
     )
     of_good, of_bad = area / (2 - area) - area**2, 2 * area**2 / (1 + area) - area**2
     spread = area * (1 - area) + (good - 1) * of_good + (bad - 1) * of_bad
@@ -87,7 +87,7 @@ def _summarise_scores_of_class(score_column: ScoreColumn, side: Bools) -> ScoreS
     mean = design.weighted_mean(score_column.scores, side)
     variance = design.weighted_mean((score_column.scores - mean) ** 2, side) * people / max(people - 1, 1)
     about = (
-        score_column.row_census.published_cell_of_rows(
+        score_column.people_index.record_rows_behind_statistic(
             score_column.scored_rows[side], f"rank by {score_column.column.name}"
         ),
     )
@@ -139,8 +139,8 @@ def _calibration(score_column: ScoreColumn) -> tuple[tuple[CalibrationBand, ...]
     information = max(design.weighted_total(of_class**2), 1e-12)
     gap = design.weighted_total(of_class * of_truth) / information
     standard_error = np.sqrt(design.sandwich_variance(of_class * (of_truth - gap * of_class))) / information
-    ours, theirs = (shares_by_code(band, design, side, good) for side in (protected, ~protected))
-    cells = score_column.row_census.published_cells_by_code(
+    ours, theirs = (proportions_by_group_code(band, design, side, good) for side in (protected, ~protected))
+    cells = score_column.people_index.record_rows_behind_each_category(
         score_column.scored_rows[known], 2 * band + ~protected, TRUTH
     )
     bands = []
@@ -162,8 +162,8 @@ def _histogram(score_column: ScoreColumn) -> Histogram:
     )
     step = step if np.any(score_column.scores % 1) else max(step, 1)
     edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 2)
-    return Histogram.of(
-        score_column.row_census,
+    return Histogram.from_values(
+        score_column.people_index,
         score_column.scored_rows,
         score_column.scores,
         score_column.sampling_design.people_per_entry,
@@ -175,10 +175,8 @@ def _histogram(score_column: ScoreColumn) -> Histogram:
 
 def score_validity(score_column: ScoreColumn) -> ScoreValidity:
     """Return Cohen's d between the classes' scores, each class's AUC, and the score's calibration."""
-    one, other = (
-        _summarise_scores_of_class(score_column, score_column.is_protected),
-        _summarise_scores_of_class(score_column, ~score_column.is_protected),
-    )
+    one = _summarise_scores_of_class(score_column, score_column.is_protected)
+    other = _summarise_scores_of_class(score_column, ~score_column.is_protected)
     return ScoreValidity(
         one, other, _cohens_d(score_column, one, other), _histogram(score_column), *_calibration(score_column)
     )

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.cell import OUTCOME, TRUTH, DescribesPeople
-from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE, trait_breakdowns
-from fairaudit.methods.raw.shares import Share, shares_by_code
-from fairaudit.study.population import Population
+from fairaudit.core.published_cells import OUTCOME, TRUTH, ResultAboutPeople
+from fairaudit.methods.raw.proportions import Share, proportions_by_group_code
+from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE, iter_traits_and_their_intersection
+from fairaudit.study.population import AuditedRows
 
 
 @dataclass(frozen=True)
-class CategoryErrorRates(DescribesPeople):
+class CategoryErrorRates(ResultAboutPeople):
     """One category's true positive rate, false positive rate and precision. *Positive* means favourable."""
 
     column: str
@@ -48,19 +48,19 @@ def categories_with_enough_people(rows: list[CategoryErrorRates]) -> list[Catego
 
 
 def _error_rates_by_code(
-    column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints
+    column: str, labels: dict[int, str], codes: Ints, population: AuditedRows, rows: Ints
 ) -> list[CategoryErrorRates]:
     assert population.true_outcomes is not None
-    y, truth, design = (
-        population.outcome.is_favourable[rows],
-        population.true_outcomes[rows],
-        population.sampling_design[rows],
-    )
-    true, false = shares_by_code(codes, design, truth == 1, y), shares_by_code(codes, design, truth == 0, y)
-    precision = shares_by_code(codes, design, y & (truth >= 0), truth == 1)
+    y = population.outcome.is_favourable[rows]
+    truth = population.true_outcomes[rows]
+    design = population.sampling_design[rows]
+    true = proportions_by_group_code(codes, design, truth == 1, y)
+    false = proportions_by_group_code(codes, design, truth == 0, y)
+    precision = proportions_by_group_code(codes, design, y & (truth >= 0), truth == 1)
     bases = ((truth == 1, OUTCOME), (truth == 0, OUTCOME), (y & (truth >= 0), TRUTH))
     cells = [
-        population.row_census.published_cells_by_code(rows[among], codes[among], quantity) for among, quantity in bases
+        population.people_index.record_rows_behind_each_category(rows[among], codes[among], quantity)
+        for among, quantity in bases
     ]
     return [
         CategoryErrorRates(
@@ -70,12 +70,12 @@ def _error_rates_by_code(
     ]
 
 
-def error_rates(population: Population) -> ErrorRates | None:
+def error_rates(population: AuditedRows) -> ErrorRates | None:
     """Return true and false positive rates (Hardt, Price and Srebro, 2016), or None without true outcomes."""
     if population.true_outcomes is None:
         return None
     decided, compared, categories = population.decided_rows, population.compared_rows, []
-    for column, codes, present in trait_breakdowns(population):
+    for column, codes, present in iter_traits_and_their_intersection(population):
         labels = {code: category.label_without_column_names for code, category in present.items()}
         categories += _error_rates_by_code(column, labels, codes, population, decided)
     labels = {1: population.protected_class.label, 0: population.reference_class.label}

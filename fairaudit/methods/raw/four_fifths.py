@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from fairaudit.methods.gap.results import Gap
+from fairaudit.methods.raw.proportions import RateComparison
 from fairaudit.methods.raw.rates import Rate
-from fairaudit.methods.raw.shares import RateComparison
 
 
-class RawVerdict(StrEnum):
+class UnadjustedVerdict(StrEnum):
     """The verdict on the raw figures: by the four-fifths rule for rates, or by a test of means for amounts."""
 
     FAILS = "fails"
@@ -23,7 +23,7 @@ class RawVerdict(StrEnum):
     MEANS_ALIKE = "means alike"
 
 
-def below_four_fifths_rates(rates: Sequence[Rate]) -> list[Rate]:
+def rates_below_four_fifths(rates: Sequence[Rate]) -> list[Rate]:
     """Return the categories whose rate is under four fifths of their benchmark's."""
     return [rate for rate in rates if rate.against_benchmark and rate.against_benchmark.below_four_fifths]
 
@@ -33,25 +33,25 @@ def categories_failing_four_fifths(rates: Sequence[Rate]) -> list[Rate]:
 
     A small category fails only if its difference is also significant.
     """
-    return [rate for rate in below_four_fifths_rates(rates) if not rate.too_small or rate.corrected_p_value < 0.05]
+    return [rate for rate in rates_below_four_fifths(rates) if not rate.too_small or rate.corrected_p_value < 0.05]
 
 
-def raw_verdict(gap: Gap, raw: RateComparison, rates: Sequence[Rate]) -> RawVerdict:
+def raw_verdict(gap: Gap, raw: RateComparison, rates: Sequence[Rate]) -> UnadjustedVerdict:
     """Return the raw verdict, from the two classes' contrast in either direction and each category's rate."""
     differs = raw.p_value < 0.05
     if not gap.measure.is_rate:
         return (
-            RawVerdict.MEANS_DIFFER
+            UnadjustedVerdict.MEANS_DIFFER
             if differs
-            else RawVerdict.MEANS_OF_FEW
+            else UnadjustedVerdict.MEANS_OF_FEW
             if gap.few_events
-            else RawVerdict.MEANS_ALIKE
+            else UnadjustedVerdict.MEANS_ALIKE
         )
     beyond_chance = any(rate.corrected_p_value < 0.05 for rate in categories_failing_four_fifths(rates))
     if raw.below_four_fifths or gap.reference_rate < 0.8 * gap.rate - 1e-12:
-        return RawVerdict.FAILS if differs or beyond_chance else RawVerdict.FAILS_BY_CHANCE
+        return UnadjustedVerdict.FAILS if differs or beyond_chance else UnadjustedVerdict.FAILS_BY_CHANCE
     if categories_failing_four_fifths(rates):
-        return RawVerdict.CATEGORIES_FAIL if beyond_chance else RawVerdict.CATEGORIES_FAIL_BY_CHANCE
+        return UnadjustedVerdict.CATEGORIES_FAIL if beyond_chance else UnadjustedVerdict.CATEGORIES_FAIL_BY_CHANCE
     if differs:
-        return RawVerdict.PASSES_BUT_DIFFERS
-    return RawVerdict.PASSES_BUT_FOR_FEW if below_four_fifths_rates(rates) else RawVerdict.PASSES
+        return UnadjustedVerdict.PASSES_BUT_DIFFERS
+    return UnadjustedVerdict.PASSES_BUT_FOR_FEW if rates_below_four_fifths(rates) else UnadjustedVerdict.PASSES

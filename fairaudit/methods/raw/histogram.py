@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import About, RowCensus
-from fairaudit.core.compact import compact_array
+from fairaudit.core.compact_arrays import compact_array
+from fairaudit.core.published_cells import About, RowToPeopleIndex
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,15 +19,21 @@ class Histogram:
     about: list[About]  # for each bar, the people of each class up to its end
 
     @staticmethod
-    def of(
-        census: RowCensus, rows: Ints, values: Floats, counts: Ints, is_protected: Bools, edges: Floats, name: str
+    def from_values(
+        people_index: RowToPeopleIndex,
+        rows: Ints,
+        values: Floats,
+        counts: Ints,
+        is_protected: Bools,
+        edges: Floats,
+        name: str,
     ) -> "Histogram":
         """Return the histogram of the `values` of some `rows`, each of which stands for `counts` people."""
         bars = np.clip(np.searchsorted(edges, values, side="right") - 1, 0, len(edges) - 2).astype(np.int16)
         table = np.bincount(2 * bars + ~is_protected, counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
         sides = [(compact_array(rows[side]), compact_array(bars[side])) for side in (is_protected, ~is_protected)]
         about = [
-            tuple(census.published_cell_of_rows_below(*side, end, f"rank by {name}") for side in sides)
+            tuple(people_index.record_rows_with_value_below_limit(*side, end, f"rank by {name}") for side in sides)
             for end in range(1, len(edges))
         ]
         return Histogram(edges, table, about)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.cell import OUTCOME, DescribesPeople
+from fairaudit.core.published_cells import OUTCOME, ResultAboutPeople
 from fairaudit.methods.gap.exact import exact_test
 from fairaudit.spec.question import DecisionKind
 from fairaudit.study.attributes import SensitiveAttribute
-from fairaudit.study.population import Population
+from fairaudit.study.population import AuditedRows
 from fairaudit.study.prepare import Study
 from fairaudit.study.traits import conventional_reference_category
 
@@ -18,7 +18,7 @@ _MOST_UNITS, _MOST_CATEGORIES = 60, 12  # with more units only their sum is give
 
 
 @dataclass(frozen=True)
-class LayoffCounts(DescribesPeople):
+class LayoffCounts(ResultAboutPeople):
     """The actual and expected layoffs of one category, against all others whose trait is known."""
 
     trait: str
@@ -31,7 +31,7 @@ class LayoffCounts(DescribesPeople):
 
 
 def _layoffs_of_category(
-    population: Population, rows: Ints, is_inside: Bools, units: Ints, names: tuple[str, str, str | None]
+    population: AuditedRows, rows: Ints, is_inside: Bools, units: Ints, names: tuple[str, str, str | None]
 ) -> LayoffCounts:
     counts, lost = population.people_per_row[rows].astype(np.int64), population.outcome.is_unfavourable[rows]
     rates = np.bincount(units, counts * lost) / np.maximum(np.bincount(units, counts), 1)
@@ -42,7 +42,8 @@ def _layoffs_of_category(
         expected=float(counts[is_inside] @ rates[units[is_inside]]),
         p_value=exact_test(lost.astype(np.int64), is_inside, counts, units).p_value,
         about=tuple(
-            population.row_census.published_cell_of_rows(rows[side], OUTCOME) for side in (is_inside, ~is_inside)
+            population.people_index.record_rows_behind_statistic(rows[side], OUTCOME)
+            for side in (is_inside, ~is_inside)
         ),
     )
 

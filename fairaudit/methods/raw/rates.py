@@ -6,26 +6,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.cell import DescribesPeople
-from fairaudit.core.messages import Label, say
-from fairaudit.methods.raw.shares import RateComparison, Share, compare_rates, shares_by_code
+from fairaudit.core.messages import TranslatableLabel, say
+from fairaudit.core.published_cells import ResultAboutPeople
+from fairaudit.methods.raw.proportions import RateComparison, Share, compare_rates, proportions_by_group_code
 from fairaudit.spec.declaration import JOINER
-from fairaudit.study.classes import Category, ClassSide
-from fairaudit.study.population import Population
+from fairaudit.study.classes import Category, ClassMembership
+from fairaudit.study.population import AuditedRows
 from fairaudit.tables import hints
 
 SMALL_CATEGORY_SIZE = 30  # people
 SMALL_SHARE = 0.02
-UNKNOWN: str = Label.of(say("(unknown)"))
+UNKNOWN: str = TranslatableLabel.from_text(say("(unknown)"))
 
 
 @dataclass(frozen=True)
-class Rate(DescribesPeople):
+class Rate(ResultAboutPeople):
     """One category's favourable rate, with its impact ratio and test against the benchmark category."""
 
     column: str
     label: str
-    side: ClassSide
+    side: ClassMembership
     favoured: Share
     share: float  # of everyone with a known category
     benchmark: str | None  # the category that it is compared with; None for a row that is left out of the ratios
@@ -41,7 +41,7 @@ class Rate(DescribesPeople):
         return self.share < SMALL_SHARE
 
 
-def trait_breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
+def iter_traits_and_their_intersection(population: AuditedRows) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
     """Yield each sensitive column's name, row codes and categories, and then the same for all the columns crossed."""
     classes, rows = population.classes, population.decided_rows
     for position, attribute in enumerate(classes.sensitive_attributes):
@@ -52,13 +52,15 @@ def trait_breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[i
         yield (
             JOINER.join(population.question.sensitive),
             classes.value_combination_of_row[rows],
-            dict(enumerate(classes.category_per_combination())),
+            dict(enumerate(classes.category_for_each_value_combination())),
         )
 
 
-def _benchmark_category(shares: dict[int, Share], categories: dict[int, Category]) -> int:
+def _most_favoured_large_category(shares: dict[int, Share], categories: dict[int, Category]) -> int:
     """Return the code of the most favoured category that is large enough to rely on and does not mean “unknown”."""
-    stated = [code for code in shares if not any(map(hints.means_not_stated, categories[code].conditions.values()))]
+    stated = [
+        code for code in shares if not any(map(hints.label_means_not_stated, categories[code].conditions.values()))
+    ]
     known = sorted(stated or shares)
     largest = max((shares[code].total for code in known), default=0)
     fewest = max(SMALL_CATEGORY_SIZE, SMALL_SHARE * sum(share.total for share in shares.values()))
@@ -66,19 +68,17 @@ def _benchmark_category(shares: dict[int, Share], categories: dict[int, Category
     return max(eligible, key=lambda code: (shares[code].value, shares[code].total), default=-1)
 
 
-def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]:
+def category_rates(population: AuditedRows, omit_small: bool) -> tuple[Rate, ...]:
     """Return the rate of each category of each sensitive column, and of their intersection, against its benchmark."""
-    y, design = (
-        population.outcome.is_favourable[population.decided_rows],
-        population.sampling_design[population.decided_rows],
-    )
+    y = population.outcome.is_favourable[population.decided_rows]
+    design = population.sampling_design[population.decided_rows]
     rates = []
-    for column, codes, categories in trait_breakdowns(population):
-        shares = shares_by_code(codes, design, np.ones(len(y), bool), y)
+    for column, codes, categories in iter_traits_and_their_intersection(population):
+        shares = proportions_by_group_code(codes, design, np.ones(len(y), bool), y)
         known = design.head_count() - shares[-1].total
         rated = {code for code in categories if not omit_small or shares[code].total >= SMALL_SHARE * known}
-        best = _benchmark_category({code: shares[code] for code in rated}, categories)
-        cells = population.row_census.published_cells_by_code(population.decided_rows, codes)
+        best = _most_favoured_large_category({code: shares[code] for code in rated}, categories)
+        cells = population.people_index.record_rows_behind_each_category(population.decided_rows, codes)
         pairs = max(len(rated) * (len(rated) - 1) // 2, 1)
         for code, category in categories.items():
             label, share, about = category.label_without_column_names, shares[code], (cells[code],)
@@ -89,5 +89,7 @@ def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]
                 rate = replace(rate, benchmark=benchmark, against_benchmark=against, corrected_p_value=chance)
             rates.append(rate)
         if shares[-1].total:
-            rates.append(Rate(column, UNKNOWN, ClassSide.UNKNOWN, shares[-1], np.nan, None, None, about=(cells[-1],)))
+            rates.append(
+                Rate(column, UNKNOWN, ClassMembership.UNKNOWN, shares[-1], np.nan, None, None, about=(cells[-1],))
+            )
     return tuple(rates)

@@ -6,16 +6,22 @@ import numpy as np
 from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 
-from fairaudit.core.arrays import Bools, Ints, dense_ranks, one_row_position_per_rank
-from fairaudit.core.cell import DescribesPeople
+from fairaudit.core.arrays import Bools, Ints, dense_ranks, representative_row_of_each_rank
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.methods.gap.baseline import NuisanceModels
+from fairaudit.core.published_cells import ResultAboutPeople
 from fairaudit.methods.gap.estimate import gaps_within_subsets
-from fairaudit.methods.raw.shares import RateComparison, Share, compare_rates, impact_ratio, shares_by_code
+from fairaudit.methods.gap.nuisance_models import NuisanceModels
+from fairaudit.methods.raw.proportions import (
+    RateComparison,
+    Share,
+    compare_rates,
+    impact_ratio,
+    proportions_by_group_code,
+)
 from fairaudit.study.coarsen import coarsen
-from fairaudit.study.design import SamplingDesign
 from fairaudit.study.prepare import Study
+from fairaudit.study.sampling_design import SamplingDesign
 
 MOST_STRATA = 10_000  # the US mortgage register has up to about 6,000 lenders a year
 
@@ -30,7 +36,7 @@ class Shortfall:
 
 
 @dataclass(frozen=True)
-class Stratum(DescribesPeople):
+class Stratum(ResultAboutPeople):
     """The two classes' rates and the shortfall in one stratum, such as a job."""
 
     label: str
@@ -41,7 +47,7 @@ class Stratum(DescribesPeople):
 
 
 @dataclass(frozen=True)
-class Breakdown:
+class RatesByStratum:
     """The rates by stratum and their pooled odds ratio: NaN unless a stratum has both classes and outcomes."""
 
     column: str
@@ -90,7 +96,7 @@ def _survey_mantel_haenszel(codes: Ints, is_protected: Bools, y: Bools, design: 
     scores = (is_protected - ((a + b) / size)[codes]) * (y - ((a + c) / size)[codes])
     if not scores.any():
         return [np.nan] * 5
-    curve = stats.t(max(design.independent_unit_count() - 1, 1))
+    curve = stats.t(max(design.count_independent_people_or_clusters() - 1, 1))
     p_value = float(2 * curve.sf(abs(design.weighted_total(scores)) / np.sqrt(design.sandwich_variance(scores))))
     if not (with_it.sum() and against.sum()):
         return [np.nan] * 3 + [p_value, np.nan]
@@ -111,13 +117,13 @@ def _compare_lower_to_higher_rate(protected: Share, reference: Share) -> RateCom
 
 def stratum_codes_and_labels(study: Study, name: str) -> tuple[Ints, list[str]]:
     """Return each compared row's stratum in the named column, and the strata's labels."""
-    column, rows = study.population.columns.require_usable(name), study.population.compared_rows
+    column, rows = study.population.columns.usable_column_or_raise(name), study.population.compared_rows
     if study.preparation_recipe.breakdown_binning is not None:
         variable = coarsen(column, rows, study.preparation_recipe.breakdown_binning)
         return variable.bins.astype(int), list(variable.labels)
     held = column.stored_codes[rows]
     codes = dense_ranks(held)[0]
-    present = held[one_row_position_per_rank(codes)]
+    present = held[representative_row_of_each_rank(codes)]
     if len(present) > MOST_STRATA:
         raise InputError(
             say(
@@ -131,21 +137,21 @@ def stratum_codes_and_labels(study: Study, name: str) -> tuple[Ints, list[str]]:
     return codes, [column.label(code) for code in present.tolist()]
 
 
-def rates_by_stratum(models: NuisanceModels) -> Breakdown | None:
+def rates_by_stratum(models: NuisanceModels) -> RatesByStratum | None:
     """Return the rates within each value of `by`, pooled after Mantel and Haenszel (1959), or None without `by`."""
     population = models.study.population
     question, rows = population.question, population.compared_rows
     if question.by is None:
         return None
     codes, labels = stratum_codes_and_labels(models.study, question.by)
-    y, protected, design = (
-        population.outcome.is_favourable[rows],
-        population.protected[rows],
-        population.sampling_design[rows],
+    y = population.outcome.is_favourable[rows]
+    protected = population.protected[rows]
+    design = population.sampling_design[rows]
+    sides = [proportions_by_group_code(codes, design, side, y) for side in (protected, ~protected)]
+    gaps = gaps_within_subsets(
+        models, models.data_for_whole_protected_class, models.study.expand_row_values_to_people(codes)
     )
-    sides = [shares_by_code(codes, design, side, y) for side in (protected, ~protected)]
-    gaps = gaps_within_subsets(models, models.whole_class_contrast, models.study.row_values_by_entry(codes))
-    strata, cells = [], population.row_census.published_cells_by_code(rows, 2 * codes + ~protected)
+    strata, cells = [], population.people_index.record_rows_behind_each_category(rows, 2 * codes + ~protected)
     for code, label in enumerate(labels):
         one, other = (side[code] for side in sides)
         comparison = _compare_lower_to_higher_rate(one, other) if one.total and other.total else None
@@ -157,4 +163,4 @@ def rates_by_stratum(models: NuisanceModels) -> Breakdown | None:
         if design.is_unweighted_and_independent
         else _survey_mantel_haenszel(codes, protected, y, design)
     )
-    return Breakdown(question.by, tuple(strata), *pooled)
+    return RatesByStratum(question.by, tuple(strata), *pooled)

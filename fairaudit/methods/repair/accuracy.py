@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes
-from fairaudit.methods.gap.baseline import NuisanceModels
 from fairaudit.methods.gap.estimate import like_for_like_gap
+from fairaudit.methods.gap.nuisance_models import NuisanceModels
 from fairaudit.methods.repair.selection import (
-    counts_at_front_of_queue,
     gap_after_relabelling,
+    head_counts_first_in_queue,
     rates_after_relabelling,
     relabelling_queue,
 )
@@ -36,11 +36,11 @@ class Accuracy:
     predicted_gap: float = np.nan  # protected minus reference share that the tree would favour
 
     @staticmethod
-    def of(predicted: Bools, is_favourable: Bools, is_protected: Bools, weights: Floats) -> "Accuracy":
+    def from_predictions(predicted: Bools, is_favourable: Bools, is_protected: Bools, weights: Floats) -> "Accuracy":
         """Return the accuracy of some predictions against the actual decisions."""
         right, sides = predicted == is_favourable, (np.ones_like(is_protected), ~is_protected, is_protected)
-        everyone, theirs, ours = (weighted_share_true(right, side, weights) for side in sides)
-        gap = weighted_share_true(predicted, is_protected, weights) - weighted_share_true(
+        everyone, theirs, ours = (weighted_proportion_true(right, side, weights) for side in sides)
+        gap = weighted_proportion_true(predicted, is_protected, weights) - weighted_proportion_true(
             predicted, ~is_protected, weights
         )
         return Accuracy(everyone, theirs, ours, gap)
@@ -55,7 +55,7 @@ class TradeOffPoint:
     accuracy: Accuracy
 
 
-def weighted_share_true(is_hit: Bools, row_mask: Bools, weights: Floats) -> float:
+def weighted_proportion_true(is_hit: Bools, row_mask: Bools, weights: Floats) -> float:
     """Return the weighted share of `is_hit` among some people, or NaN if there are none."""
     return float(np.average(is_hit[row_mask], weights=weights[row_mask])) if row_mask.any() else np.nan
 
@@ -79,7 +79,7 @@ def pruned_tree(inputs: Floats, y: Bools, weights: Floats | None = None) -> "Dec
     return DecisionTreeClassifier(ccp_alpha=3 / len(y), min_samples_leaf=5, random_state=0).fit(inputs, y, weights)
 
 
-class HoldoutTrial:
+class TrainTestSplit:
     """A train-test split for trees that never see the sensitive columns and are tested on the original outcomes."""
 
     def __init__(self, study: Study, context: Sequence[ContextVariable], train: Ints, test: Ints) -> None:
@@ -88,13 +88,13 @@ class HoldoutTrial:
         self._train_inputs, self._test_inputs = inputs[train], inputs[test]
 
     @staticmethod
-    def with_random_holdout(study: Study, context: Sequence[ContextVariable], seed: int) -> "HoldoutTrial":
+    def with_random_holdout(study: Study, context: Sequence[ContextVariable], seed: int) -> "TrainTestSplit":
         """Return a trial that holds out a random third of the people, keeping clusters together."""
-        rows = np.random.default_rng(seed).permutation(study.sampling_design.draw_random_entries(MOST_ROWS, seed))
+        rows = np.random.default_rng(seed).permutation(study.sampling_design.draw_random_people(MOST_ROWS, seed))
         if (clusters := study.sampling_design.clusters) is not None:  # keep them together, but for the one at the cut
             places = np.random.default_rng(seed).permutation(clusters.max() + 1)
             rows = rows[np.argsort(places[clusters[rows]], kind="stable")]
-        return HoldoutTrial(study, context, *np.split(rows, [2 * len(rows) // 3]))
+        return TrainTestSplit(study, context, *np.split(rows, [2 * len(rows) // 3]))
 
     def accuracy(self, outcomes: Outcomes) -> Accuracy:
         """Return the accuracy, on the held-out rows' original outcomes, of a tree trained on the given outcomes."""
@@ -102,21 +102,21 @@ class HoldoutTrial:
         sampling = self.study.sampling_design.weights / self.study.sampling_design.people_per_entry
         predicted = pruned_tree(self._train_inputs, favoured, sampling[self.train]).predict(self._test_inputs)
         original, protected = self.study.outcome.is_favourable[self.test], self.study.protected[self.test]
-        return Accuracy.of(predicted, original, protected, sampling[self.test])
+        return Accuracy.from_predictions(predicted, original, protected, sampling[self.test])
 
 
 def gap_accuracy_trade_off(models: NuisanceModels, adverse_scores: Floats) -> tuple[TradeOffPoint, ...]:
     """Return the gap and the accuracy as more and more of the protected class is relabelled, worst score first."""
     study = models.study
     line = relabelling_queue(study, adverse_scores, models.seed)
-    obstacle = like_for_like_gap(models, models.whole_class_contrast).obstacle
-    trial = HoldoutTrial.with_random_holdout(study, study.context, models.seed)
+    obstacle = like_for_like_gap(models, models.data_for_whole_protected_class).obstacle
+    trial = TrainTestSplit.with_random_holdout(study, study.context, models.seed)
 
     def step(changed: int) -> TradeOffPoint:
-        taken = counts_at_front_of_queue(line, study.sampling_design.people_per_entry, changed)
+        taken = head_counts_first_in_queue(line, study.sampling_design.people_per_entry, changed)
         gap = np.nan if obstacle else gap_after_relabelling(models, taken)
         return TradeOffPoint(changed, gap, trial.accuracy(rates_after_relabelling(study, taken)))
 
     protected, refused = study.sampling_design.head_count(study.protected), study.sampling_design.head_count(line)
     counts = sorted({min(round(share * protected), refused) for share in RELABELLED_SHARES})
-    return tuple(work.in_parallel(step, counts, "Weighing fairness against accuracy"))
+    return tuple(long_tasks.in_parallel(step, counts, "Weighing fairness against accuracy"))

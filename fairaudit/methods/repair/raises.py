@@ -9,18 +9,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import published_cells_for_head_counts
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.core.notes import Code, Note
-from fairaudit.methods.process.change import contrast_adjusted_to_period
-from fairaudit.methods.raw.levels import expected_reference_outcomes
-from fairaudit.methods.repair.harms import Harm
+from fairaudit.core.notes import Note, NoteTemplate
+from fairaudit.core.published_cells import placeholder_rows_for_head_counts
+from fairaudit.methods.process.change import data_recalibrated_to_period
+from fairaudit.methods.raw.amounts import expected_reference_outcomes
+from fairaudit.methods.repair.harms import FindingToRepair
 from fairaudit.methods.repair.result import RaiseCost
 from fairaudit.study.amounts import full_time_shares
+from fairaudit.study.currencies import conversion_factors
 from fairaudit.study.outcome import AmountOutcome
-from fairaudit.study.population import Population
-from fairaudit.study.units import conversion_factors
+from fairaudit.study.population import AuditedRows
 
 _COST_CURVE_STEPS = 10  # of the curve of cost against gap
 _BISECTION_STEPS = 30
@@ -44,7 +44,7 @@ class PayRaises:
     notes: tuple[Note, ...]
 
 
-def _bisect_highest_satisfying(holds: Callable[[Floats], Bools], low: Floats, high: Floats) -> Floats:
+def _largest_value_by_bisection(holds: Callable[[Floats], Bools], low: Floats, high: Floats) -> Floats:
     """Return the highest values for which `holds` is still true, by bisecting several intervals at once."""
     for _ in range(_BISECTION_STEPS):
         middle = (low + high) / 2
@@ -52,19 +52,17 @@ def _bisect_highest_satisfying(holds: Callable[[Floats], Bools], low: Floats, hi
     return low
 
 
-class _GapToClose:
+class _PayGapToClose:
     """One finding's pay gap, as arrays over the underpaid people, without those whose pay looks like an error."""
 
-    def __init__(self, harm: Harm) -> None:
+    def __init__(self, harm: FindingToRepair) -> None:
         study, outcome, there = harm.study, harm.study.outcome, np.flatnonzero(harm.entry_mask)
         assert isinstance(outcome, AmountOutcome)
-        contrast = contrast_adjusted_to_period(
-            harm.nuisance_models.whole_class_contrast, there, outcome, harm.nuisance_models.features
+        contrast = data_recalibrated_to_period(
+            harm.nuisance_models.data_for_whole_protected_class, there, outcome, harm.nuisance_models.features
         )
-        due, entries = (
-            expected_reference_outcomes(outcome, contrast)[contrast.is_in_category],
-            there[contrast.is_in_category],
-        )
+        due = expected_reference_outcomes(outcome, contrast)[contrast.is_in_category]
+        entries = there[contrast.is_in_category]
         # On average they are behind by just what the finding tells.
         due -= study.sampling_design[entries].weighted_mean(
             due - outcome.values[entries]
@@ -74,11 +72,9 @@ class _GapToClose:
         spread = np.median(np.abs(behind - typical)) / 0.6745
         is_outlier = np.abs(outcome.measure.standardised_to_amount(due) - amounts) > _OUTLIER_SHARE * np.abs(amounts)
         is_outlier &= behind > max(typical, 0) + _OUTLIER_DEVIATIONS * spread
-        self.outliers, self.outliers_due, entries = (
-            study.rows[entries[is_outlier]],
-            due[is_outlier],
-            entries[~is_outlier],
-        )
+        self.outliers = study.rows[entries[is_outlier]]
+        self.outliers_due = due[is_outlier]
+        entries = entries[~is_outlier]
         self.rows, self.values, self.due = study.rows[entries], outcome.values[entries], due[~is_outlier]
         self.weights, counts = study.sampling_design.weights[entries], study.sampling_design.people_per_entry[entries]
         shares = np.linspace(0, 1, int(np.clip(counts.sum() // _MIN_PEOPLE_PER_BAND, 1, _BANDS)) + 1)[1:-1]
@@ -109,22 +105,20 @@ class _GapToClose:
 
         widest = np.abs(ahead).max(keepdims=True)
         needs = needed(
-            _bisect_highest_satisfying(lambda level: np.array([needed(level).sum() <= owed]), -widest, widest)
+            _largest_value_by_bisection(lambda level: np.array([needed(level).sum() <= owed]), -widest, widest)
         )
-        distance = _bisect_highest_satisfying(enough, np.zeros(len(needs)), np.full(len(needs), behind.max()))
+        distance = _largest_value_by_bisection(enough, np.zeros(len(needs)), np.full(len(needs), behind.max()))
         return np.asarray(np.maximum(behind - distance[band], 0) * (needs[band] > 0))
 
 
-class _RaiseConverter:
+class _RaiseToMoneyConverter:
     """A converter from raises on the standardised scale to sums of money, rounded as the source column is."""
 
-    def __init__(self, population: Population, harms: Sequence[Harm], unit: float) -> None:
+    def __init__(self, population: AuditedRows, harms: Sequence[FindingToRepair], unit: float) -> None:
         assert isinstance(population.outcome, AmountOutcome)
         self.outcome, self.people, self.unit = population.outcome, population.people_per_row, unit
-        self.gaps, self.worth = (
-            list(map(_GapToClose, harms)),
-            conversion_factors(population.columns, population.question),
-        )
+        self.gaps = list(map(_PayGapToClose, harms))
+        self.worth = conversion_factors(population.columns, population.question)
         self.shares = (
             full_time_shares(population.columns, population.question) / self.worth
         )  # to a row's own hours and unit
@@ -138,7 +132,9 @@ class _RaiseConverter:
         return np.asarray(moved * self.shares[rows] / self.unit)
 
     def raises_by_row(self, part: float) -> tuple[Floats, Ints]:
-        """Return each row's raise when a fraction `part` of every gap is closed, and the index of its harm."""
+        """Return each row's pay raise when the fraction `part` of every gap is closed, and the index of the finding
+        that the raise is for.
+        """
         lifted, harm = np.zeros(len(self.people)), np.zeros(len(self.people), int)
         for place, gap in enumerate(self.gaps if part else ()):
             # Each has the same part of what the earlier ones would leave it if they were closed in full.
@@ -170,21 +166,28 @@ class _RaiseConverter:
         left = measure.gap_in_user_units(self.gaps[-1].remaining_gap(lifts)) if self.gaps else np.nan
         people = int(self.people[sums > 0].sum())
         return RaiseCost(
-            float(self.people @ (sums * self.worth)), people, float(left), about=published_cells_for_head_counts(people)
+            float(self.people @ (sums * self.worth)),
+            people,
+            float(left),
+            about=placeholder_rows_for_head_counts(people),
         )
 
 
-def raises_closing_all_gaps(population: Population, harms: Sequence[Harm], unit: float) -> Floats:
+def raises_closing_all_gaps(population: AuditedRows, harms: Sequence[FindingToRepair], unit: float) -> Floats:
     """Return for each row, in its own unit, the size of the raise that each of its people needs to close every gap."""
-    return _RaiseConverter(population, harms, unit).raises_by_row(1)[0]
+    return _RaiseToMoneyConverter(population, harms, unit).raises_by_row(1)[0]
 
 
-def plan_raises(population: Population, harms: Sequence[Harm], budget: float | None, unit: float) -> PayRaises:
+def plan_raises(
+    population: AuditedRows, harms: Sequence[FindingToRepair], budget: float | None, unit: float
+) -> PayRaises:
     """Return the raises that close the harms' gaps, in multiples of `unit`.
 
     A `budget` closes the same share of every gap.
     """
-    payroll, part, notes = _RaiseConverter(population, harms, unit), 1.0, [Code.RAISED()] if harms else []
+    payroll = _RaiseToMoneyConverter(population, harms, unit)
+    part = 1.0
+    notes = [NoteTemplate.RAISED()] if harms else []
     prices = tuple(
         payroll.cost_of(payroll.raises_by_row(step / _COST_CURVE_STEPS)[0])
         for step in range(_COST_CURVE_STEPS + 1)
@@ -193,15 +196,15 @@ def plan_raises(population: Population, harms: Sequence[Harm], budget: float | N
     if budget is not None and not population.outcome.measure.has_common_unit:
         raise InputError(say("A budget needs the amounts in one unit. Say what each is worth, with {--factor}."))
     if harms and budget is not None and prices[-1].cost > budget:
-        fits = _bisect_highest_satisfying(
+        fits = _largest_value_by_bisection(
             lambda x: np.array([payroll.cost_of(payroll.raises_by_row(x[0])[0]).cost <= budget]),
             np.zeros(1),
             np.ones(1),
         )
         part = float(fits[0])
-        notes.append(Code.BUDGET_SPENT())
+        notes.append(NoteTemplate.BUDGET_SPENT())
     if prices and prices[-1].cost and prices[-1].gap / prices[0].gap > 0.1:
-        notes.append(Code.NOT_ENOUGH())
+        notes.append(NoteTemplate.NOT_ENOUGH())
     (sums, harm), measure = payroll.raises_by_row(part), population.outcome.measure
     expected = measure.standardised_to_amount(np.where(np.isfinite(payroll.due), payroll.due, np.nan)) * payroll.shares
     return PayRaises(

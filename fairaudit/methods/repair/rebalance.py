@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
 from fairaudit.methods.repair.result import Repaired, change_list, write_to_count_column
-from fairaudit.methods.repair.selection import RelabelSelection
-from fairaudit.spec.plan import RepairPlan
+from fairaudit.methods.repair.selection import PeopleToRelabel
+from fairaudit.spec.repair_plan import RepairPlan
 from fairaudit.study.prepare import Study
 from fairaudit.tables.cells import take_table_rows
 from fairaudit.tables.source import FileKind
 
 
-def reweigh(study: Study, selection: RelabelSelection, plan: RepairPlan) -> Repaired:
+def reweigh(study: Study, selection: PeopleToRelabel, plan: RepairPlan) -> Repaired:
     """Return a copy of the table with a new column that holds the selection's weights."""
     columns, weights, per_row = study.columns, selection.weights, np.ones(len(study.columns.table))
     per_row[study.population.positions] = weights
@@ -26,9 +26,9 @@ def reweigh(study: Study, selection: RelabelSelection, plan: RepairPlan) -> Repa
         table[name] = table[name].astype("str").str.replace(".", ",", regex=False)
     rows = np.flatnonzero(per_row != 1)
     changes = change_list(study, rows, column=name, old=1.0, new=per_row[rows])
-    notes = [*selection.notes, Code.WEIGHT_COLUMN(column=name)]
+    notes = [*selection.notes, NoteTemplate.WEIGHT_COLUMN(column=name)]
     if study.question.weight is not None:
-        notes.append(Code.WEIGHTS_MULTIPLY(column=study.question.weight))
+        notes.append(NoteTemplate.WEIGHTS_MULTIPLY(column=study.question.weight))
     changed = study.population.sampling_design.head_count(weights != 1)
     return Repaired(columns.dataset.with_table(table), changes, plan, tuple(notes), study.question, changed)
 
@@ -41,11 +41,11 @@ def resampled_head_counts(study: Study, weights: Floats, seed: int) -> Ints:
     for weight, places in pd.Series(in_order).groupby(weights[in_order]).indices.items():
         design = population.sampling_design[alike := in_order[places]]
         each, extra = divmod(round(weight * design.head_count()), design.head_count())
-        copies[alike] = each * counts[alike] + (design.draw_head_counts_per_entry(extra, rng) if extra else 0)
+        copies[alike] = each * counts[alike] + (design.draw_random_head_counts(extra, rng) if extra else 0)
     return copies
 
 
-def resample(study: Study, selection: RelabelSelection, plan: RepairPlan, seed: int) -> Repaired:
+def resample(study: Study, selection: PeopleToRelabel, plan: RepairPlan, seed: int) -> Repaired:
     """Return a copy of the table with rows repeated and dropped in proportion to the selection's weights."""
     columns, population = study.columns, study.population
     counts, copies = population.people_per_row, resampled_head_counts(study, selection.weights, seed)
@@ -64,7 +64,7 @@ def resample(study: Study, selection: RelabelSelection, plan: RepairPlan, seed: 
         dataset = columns.dataset.with_table(table)
     changes = change_list(study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows])
     dropped, added = int(np.maximum(counts - copies, 0).sum()), int(np.maximum(copies - counts, 0).sum())
-    notes = [*selection.notes, Code.RESAMPLED(dropped=dropped, added=added)]
+    notes = [*selection.notes, NoteTemplate.RESAMPLED(dropped=dropped, added=added)]
     if count is None and any(map(any, columns.dataset.source.set_aside.values())):
-        notes.append(Code.TITLES_LEFT_OFF())
+        notes.append(NoteTemplate.TITLES_LEFT_OFF())
     return Repaired(dataset, changes, plan, tuple(notes), question, dropped + added)

@@ -9,18 +9,18 @@ import pandas as pd
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted_list, say
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
 from fairaudit.methods.people.scores import WORSE_SIGN
 from fairaudit.methods.repair.result import Repaired, change_list, write_to_count_column
-from fairaudit.methods.repair.selection import RelabelSelection
-from fairaudit.spec.plan import RepairPlan
-from fairaudit.study.decided import YES, with_decision_column
+from fairaudit.methods.repair.selection import PeopleToRelabel
+from fairaudit.spec.repair_plan import RepairPlan
+from fairaudit.study.derived_outcome import YES, with_decision_column
 from fairaudit.study.prepare import Study
-from fairaudit.tables.cells import map_each_distinct_value, take_table_rows, with_value_in_rows
+from fairaudit.tables.cells import copy_with_value_set_in_rows, map_each_distinct_value, take_table_rows
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _favourable_value_as_spelt(study: Study, value: str | None) -> Any:
+def _usual_spelling_of_favourable_value(study: Study, value: str | None) -> Any:
     """Return the text to write for a relabelled decision: the table's commonest spelling of the favourable value."""
     population, name = study.population, study.question.outcome
     column = population.columns[name]
@@ -28,7 +28,7 @@ def _favourable_value_as_spelt(study: Study, value: str | None) -> Any:
     code = (
         np.bincount(column.codes[rows], population.people_per_row[rows]).argmax()
         if value is None
-        else column.require_code(value)
+        else column.value_code_or_raise(value)
     )
     rows = rows[column.codes[rows] == code]
     if not len(rows):
@@ -63,7 +63,7 @@ def _split_partly_relabelled_rows(
     return table, changed
 
 
-def relabel(study: Study, selection: RelabelSelection, plan: RepairPlan, harms: Sequence[str] = ()) -> Repaired:
+def relabel(study: Study, selection: PeopleToRelabel, plan: RepairPlan, harms: Sequence[str] = ()) -> Repaired:
     """Write a favourable outcome for the chosen people into a copy of the table."""
     columns, question, notes = study.columns, study.question, list(selection.notes)
     first = np.flatnonzero(selection.relabelled_per_row)
@@ -75,13 +75,13 @@ def relabel(study: Study, selection: RelabelSelection, plan: RepairPlan, harms: 
     if question.cutoff is None and not question.stages:
         table = columns.table.copy(deep=False)
         position = columns.position(question.outcome)
-        new = _favourable_value_as_spelt(study, plan.value)
+        new = _usual_spelling_of_favourable_value(study, plan.value)
     else:
         table, question = with_decision_column(study)
         position, new = table.shape[1] - 1, YES
-        notes.append(Code.DECISION_COLUMN(outcome=study.question.outcome, column=question.outcome))
-    if len(rows) and Code.TOTALS() in study.population.left_out_by_reason:
-        notes.append(Code.TOTALS_STALE())
+        notes.append(NoteTemplate.DECISION_COLUMN(outcome=study.question.outcome, column=question.outcome))
+    if len(rows) and NoteTemplate.TOTALS() in study.population.left_out_by_reason:
+        notes.append(NoteTemplate.TOTALS_STALE())
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
     details[str(plan.score)] = WORSE_SIGN[plan.score] * selection.adverse_score[first]
     if harms:
@@ -91,8 +91,8 @@ def relabel(study: Study, selection: RelabelSelection, plan: RepairPlan, harms: 
         details["people"] = people
         table, targets = _split_partly_relabelled_rows(columns, table, question.count, rows, people)
         if len(table) > len(columns.table):
-            notes.append(Code.ROWS_SPLIT())
-    table.isetitem(position, with_value_in_rows(table.iloc[:, position], targets, new))
+            notes.append(NoteTemplate.ROWS_SPLIT())
+    table.isetitem(position, copy_with_value_set_in_rows(table.iloc[:, position], targets, new))
     changes = change_list(study, rows, **details)
     dataset = columns.dataset.with_table(table)
     return Repaired(

@@ -7,11 +7,11 @@ from functools import partial
 import pandas as pd
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import say
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.spec.plan import RepairPlan
+from fairaudit.spec.repair_plan import RepairPlan
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
@@ -69,10 +69,10 @@ def remove_columns(study: Study, plan: RepairPlan) -> Repaired:
         raise InputError(say("“{outcome}” is the outcome, so it cannot be removed.", outcome=question.outcome))
     table = columns.table.iloc[:, [place for place, name in enumerate(columns.names) if name not in names]]
     source = replace(columns.dataset.source, set_aside=_non_data_rows_without(columns, names))
-    notes = [Code.REMOVED(columns=names)]
-    unfit = study.population.unfit_column_reasons
-    if telling := [name for name, why in unfit.items() if why == Code.GIVES_AWAY_CLASS() and name not in names]:
-        notes.append(Code.CLASS_STILL_SHOWS(columns=telling))
+    notes = [NoteTemplate.REMOVED(columns=names)]
+    unfit = study.population.reasons_for_excluding_columns
+    if telling := [name for name, why in unfit.items() if why == NoteTemplate.GIVES_AWAY_CLASS() and name not in names]:
+        notes.append(NoteTemplate.CLASS_STILL_SHOWS(columns=telling))
     changes = pd.DataFrame({"column": names, "old": "present", "new": "removed"})
     context = tuple(name for name in question.context or () if name not in names)
     dataset = replace(columns.dataset, table=table, source=source)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.cell import NOBODY, About, DescribesPeople
 from fairaudit.core.notes import Note
+from fairaudit.core.published_cells import NOBODY, About, ResultAboutPeople
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.spec.plan import RepairPlan
 from fairaudit.spec.question import Question
+from fairaudit.spec.repair_plan import RepairPlan
 from fairaudit.study.prepare import Study
 from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.dataset import Dataset
@@ -19,7 +19,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True)
-class ChangesForFinding(DescribesPeople):
+class ChangesForFinding(ResultAboutPeople):
     """The number of decisions that a repair changed for one finding."""
 
     finding: Comparison
@@ -29,7 +29,7 @@ class ChangesForFinding(DescribesPeople):
 
 
 @dataclass(frozen=True)
-class RaiseCost(DescribesPeople):
+class RaiseCost(ResultAboutPeople):
     """One point on the curve of cost against gap: what some raises cost, how many get one, and the gap that is left."""
 
     cost: float
@@ -38,7 +38,7 @@ class RaiseCost(DescribesPeople):
 
 
 @dataclass(frozen=True)
-class UnitCost(DescribesPeople):
+class RaiseCostInOrgUnit(ResultAboutPeople):
     """The cost of the raises in one organisational unit."""
 
     unit: str
@@ -46,7 +46,7 @@ class UnitCost(DescribesPeople):
 
 
 @dataclass(frozen=True)
-class BackPay(DescribesPeople):
+class BackPay(ResultAboutPeople):
     """The sum owed for the gaps of some past months, with its interval."""
 
     cost: float
@@ -62,7 +62,7 @@ class CostDetails:
 
     low: float  # at the ends of the gaps' intervals
     high: float
-    by_unit: tuple[UnitCost, ...]
+    by_unit: tuple[RaiseCostInOrgUnit, ...]
     back_pay: BackPay
     period: str | None  # the latest, which the raises are for
     to_check: pd.DataFrame  # people so far behind that their amount is more likely wrong. They get no raise

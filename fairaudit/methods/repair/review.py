@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.notes import Note, NoteTemplate
 from fairaudit.methods.findings.results import Findings
-from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, NuisanceModels
-from fairaudit.methods.gap.results import Gap, Verdict
+from fairaudit.methods.gap.nuisance_models import MIN_CATEGORY_SIZE, NuisanceModels
+from fairaudit.methods.gap.results import Gap, GapVerdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.repair.accuracy import Accuracy
-from fairaudit.methods.repair.proof import PassRate
+from fairaudit.methods.repair.model_refit import PassRate
 from fairaudit.models.separation import area_under_curve
 from fairaudit.study.coarsen import ContextVariable
 
@@ -53,7 +53,7 @@ class RepairReview:
     @property
     def leaves_reference_class_worse_off(self) -> bool:
         """Return whether the repair left the reference class significantly worse off, which it was not before."""
-        return self.after.gap.verdict == Verdict.REFERENCE_WORSE != self.before.gap.verdict
+        return self.after.gap.verdict == GapVerdict.REFERENCE_WORSE != self.before.gap.verdict
 
     @property
     def categories(self) -> dict[str, tuple[Gap, Gap]]:
@@ -74,13 +74,13 @@ def _category_gaps_before_and_after(before: Overview, after: Overview) -> dict[s
 
 
 def _gaps_before_and_after(before: Overview, after: Overview) -> Iterator[WorsenedGap]:
-    yield WorsenedGap(Code.RAW_GAP(), before.gap.raw, after.gap.raw)
-    yield WorsenedGap(Code.GAP(), before.gap.estimate, after.gap.estimate)
+    yield WorsenedGap(NoteTemplate.RAW_GAP(), before.gap.raw, after.gap.raw)
+    yield WorsenedGap(NoteTemplate.GAP(), before.gap.estimate, after.gap.estimate)
     for label, (old, new) in _category_gaps_before_and_after(before, after).items():
-        yield WorsenedGap(Code.CATEGORY_RAW_GAP(category=label), old.raw, new.raw)
-        yield WorsenedGap(Code.CATEGORY_GAP(category=label), old.estimate, new.estimate)
+        yield WorsenedGap(NoteTemplate.CATEGORY_RAW_GAP(category=label), old.raw, new.raw)
+        yield WorsenedGap(NoteTemplate.CATEGORY_GAP(category=label), old.estimate, new.estimate)
     if before.errors and after.errors:
-        yield WorsenedGap(Code.EQUALIZED_ODDS_GAP(), before.errors.gap, after.errors.gap)
+        yield WorsenedGap(NoteTemplate.EQUALIZED_ODDS_GAP(), before.errors.gap, after.errors.gap)
 
 
 def worsened_gaps(before: Overview, after: Overview) -> list[WorsenedGap]:
@@ -96,11 +96,9 @@ def worsened_gaps(before: Overview, after: Overview) -> list[WorsenedGap]:
 
 def _gaps_in_bins(models: NuisanceModels, variable: ContextVariable) -> dict[str, tuple[float, float]]:
     """Return the like-for-like gap and its standard error in each of a variable's bins that has enough people."""
-    contrast, outcome, design = (
-        models.whole_class_contrast,
-        models.study.outcome,
-        models.whole_class_contrast.sampling_design,
-    )
+    contrast = models.data_for_whole_protected_class
+    outcome = models.study.outcome
+    design = models.data_for_whole_protected_class.sampling_design
     class_residual = contrast.is_in_category - contrast.propensity_scores
     noise = class_residual * outcome.variance(contrast.expected_outcomes) * design.weights / design.people_per_entry
     totals, information, variances = (
@@ -129,5 +127,5 @@ def bins_where_gap_reversed(before: NuisanceModels, after: NuisanceModels) -> li
                     before.study.outcome.measure.gap_in_user_units(old_gap),
                     after.study.outcome.measure.gap_in_user_units(gap),
                 )
-                found.append(WorsenedGap(Code.GAP_WITHIN(column=variable.name, label=label), *map(float, ends)))
+                found.append(WorsenedGap(NoteTemplate.GAP_WITHIN(column=variable.name, label=label), *map(float, ends)))
     return sorted(found, key=lambda setback: -abs(setback.after))

@@ -7,20 +7,20 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.cell import DescribesPeople
+from fairaudit.core.published_cells import ResultAboutPeople
 from fairaudit.methods.statutory.pay_laws import PayFigures
-from fairaudit.methods.statutory.pay_levels import paid_women_and_men, people_disclosed_by_total_pay
-from fairaudit.methods.statutory.pay_year import PayTimeBasis
-from fairaudit.spec.handover import StatutoryOptions
+from fairaudit.methods.statutory.pay_levels import people_behind_average_total_pay, rows_of_women_and_men_with_pay
+from fairaudit.methods.statutory.pay_time_basis import PayPeriodConverter
+from fairaudit.spec.output_options import StatutoryOptions
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.study.population import Population
+from fairaudit.study.population import AuditedRows
 from fairaudit.tables.meaning.column import Column
 
 _MIN_RESIDUAL_DF = 3  # people beyond one for each term, for a regression to tell anything
 
 
 @dataclass(frozen=True)
-class PayAssessment(DescribesPeople):
+class PayAssessment(ResultAboutPeople):
     """The EU joint pay assessment of one category of workers: its gap, the unexplained part, and the cost of closing
     each.
 
@@ -42,7 +42,7 @@ class PayAssessment(DescribesPeople):
 
 
 def pay_criteria_of(
-    population: Population, context: tuple[str, ...], options: StatutoryOptions, time_basis: PayTimeBasis
+    population: AuditedRows, context: tuple[str, ...], options: StatutoryOptions, time_basis: PayPeriodConverter
 ) -> list[str]:
     """Return the pay criteria that the employer named, or else the `context` without the category columns."""
     columns = population.columns
@@ -67,7 +67,7 @@ def _unexplained_gap(figures: PayFigures, women: Ints, men: Ints, criteria: list
     population, rows = figures.population, np.r_[women, men]
     rows = np.repeat(rows, population.people_per_row[rows])
     held = np.column_stack(
-        [np.ones(len(rows)), *(_regressors(population.columns.require_usable(name), rows) for name in criteria)]
+        [np.ones(len(rows)), *(_regressors(population.columns.usable_column_or_raise(name), rows) for name in criteria)]
     )
     terms = np.column_stack([figures.payroll.is_man[rows], held])
     rank = np.linalg.matrix_rank(terms)
@@ -83,16 +83,19 @@ def _unexplained_gap(figures: PayFigures, women: Ints, men: Ints, criteria: list
 
 
 def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> PayAssessment:
-    (women, men), payroll, census = paid_women_and_men(figures, rows), figures.payroll, figures.population.row_census
+    (women, men) = rows_of_women_and_men_with_pay(figures, rows)
+    payroll = figures.payroll
+    people_index = figures.population.people_index
     hers, his = (
-        float(np.average(payroll.statutory_pay[side], weights=census.people_per_row[side])) for side in (women, men)
+        float(np.average(payroll.statutory_pay[side], weights=people_index.people_per_row[side]))
+        for side in (women, men)
     )
     left, low, high = _unexplained_gap(figures, women, men, criteria)
     left = left if criteria else his - hers
 
     def cost(difference: float) -> float:
         behind = women if difference > 0 else men
-        return float(abs(difference) * (census.people_per_row[behind] @ payroll.full_time_shares[behind]))
+        return float(abs(difference) * (people_index.people_per_row[behind] @ payroll.full_time_shares[behind]))
 
     return PayAssessment(
         gap=float(1 - hers / his),
@@ -101,7 +104,7 @@ def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> PayAsse
         high=float(high / his),
         cost_of_closing_gap=cost(his - hers),
         cost_of_unexplained_gap=cost(left),
-        about=(*people_disclosed_by_total_pay(figures, women), *people_disclosed_by_total_pay(figures, men)),
+        about=(*people_behind_average_total_pay(figures, women), *people_behind_average_total_pay(figures, men)),
     )
 
 

@@ -7,7 +7,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.spec.question import DecisionKind
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.study.population import Population
+from fairaudit.study.population import AuditedRows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -24,7 +24,7 @@ def suggest_job_title(columns: Columns) -> str | None:
     )
 
 
-def _most_detailed_age_column(population: Population) -> Column:
+def _most_detailed_age_column(population: AuditedRows) -> Column:
     """Return the most detailed column of ages. Age bands are not accepted, as the law asks for each year of age."""
     columns = population.columns
     named = (columns[name] for name in columns.names if holds_ages(name, population.question))
@@ -34,7 +34,7 @@ def _most_detailed_age_column(population: Population) -> Column:
     return max(exact, key=lambda column: column.distinct_count)
 
 
-def owbpa_list(population: Population, job_title: str | None) -> pd.DataFrame:
+def layoffs_by_job_title_and_age(population: AuditedRows, job_title: str | None) -> pd.DataFrame:
     """Return how many people were and were not laid off, by unit, job title and age. Rows with blanks are included."""
     question, columns = population.question, population.columns
     if question.decision != DecisionKind.LAYOFF or question.better:

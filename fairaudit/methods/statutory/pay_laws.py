@@ -9,20 +9,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, weighted_median
-from fairaudit.core.cell import OUTCOME, About, DescribesPeople, RowCensus
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import quoted_list, say
-from fairaudit.methods.statutory.pay_year import resolve_pay_time_basis, shares_of_full_time, variable_pay
+from fairaudit.core.published_cells import OUTCOME, About, ResultAboutPeople, RowToPeopleIndex
+from fairaudit.core.text_normalisation import normalise_text
+from fairaudit.methods.statutory.pay_time_basis import build_pay_period_converter, shares_of_full_time, variable_pay
 from fairaudit.methods.statutory.sex_and_race import sex_and_race_columns
 from fairaudit.methods.statutory.worker_categories import rows_by_category
-from fairaudit.spec.handover import PayReportingLaw, StatutoryOptions
+from fairaudit.spec.output_options import PayReportingLaw, StatutoryOptions
 from fairaudit.spec.question import BetterDirection
 from fairaudit.study.amounts import full_time_shares, row_totals
+from fairaudit.study.currencies import conversion_factors, currencies_and_bases_without_factors
 from fairaudit.study.outcome import AmountOutcome
-from fairaudit.study.persons import representative_rows, summed_by_person
-from fairaudit.study.population import Population
-from fairaudit.study.units import conversion_factors, currencies_and_bases_without_factors
+from fairaudit.study.population import AuditedRows
+from fairaudit.study.repeated_ids import representative_rows, summed_by_person
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 
@@ -30,7 +30,7 @@ ARTICLE_10_THRESHOLD = 0.05  # article 10
 
 
 @dataclass(frozen=True)
-class PayGap(DescribesPeople):
+class PayGap(ResultAboutPeople):
     """The statutory mean and median pay gaps between men and women. They are NaN if either sex is absent."""
 
     women_count: int  # people, however many rows each has
@@ -72,7 +72,7 @@ class PayFigures:
     """The pay figures that one law asks of one employing entity."""
 
     law: PayReportingLaw
-    population: Population
+    population: AuditedRows
     sex_column_and_values: tuple[str, str, str]  # its column, and the values for women and for men
     women_and_men_counts: tuple[int, int]  # women and men, with or without pay
     other_sex_count: int
@@ -84,23 +84,27 @@ class PayFigures:
     employing_entity: str | None = None
 
 
-def _disclosure_from_pay_ratio(census: RowCensus, rows: Ints, is_woman: Bools, quantity: str) -> About:
-    """Return what publishing a percentage pay gap reveals, for disclosure control: the ratio of women's total pay to
-    men's.
+def _people_revealed_by_pay_gap(people_index: RowToPeopleIndex, rows: Ints, is_woman: Bools, quantity: str) -> About:
+    """Return, for the privacy check, the people whose pay a published percentage gap describes. The gap reveals the
+    ratio of women's total pay to men's.
 
     A fraction derived from the row numbers stands in for that multiple, so that what is shown depends on nobody's pay.
     """
-    cell = census.published_cell_of_rows(rows, quantity)
+    cell = people_index.record_rows_behind_statistic(rows, quantity)
     multiple = (int(cell.rows()[0]) % 9_000 + 1_000) / 10_007
-    sizes = (census.published_cell_of_rows(side, None) for side in (rows[is_woman[rows]], rows[~is_woman[rows]]))
+    sizes = (
+        people_index.record_rows_behind_statistic(side, None) for side in (rows[is_woman[rows]], rows[~is_woman[rows]])
+    )
     return replace(cell, row_weights=np.where(is_woman[cell.rows()], 1, -multiple)), *sizes
 
 
-def pay_gap(census: RowCensus, rows: Ints, amounts: Floats, is_woman: Bools, quantity: str = OUTCOME) -> PayGap:
+def pay_gap(
+    people_index: RowToPeopleIndex, rows: Ints, amounts: Floats, is_woman: Bools, quantity: str = OUTCOME
+) -> PayGap:
     """Return the mean and median gaps between men and women, among the `rows` whose amount is above 0."""
-    paid, counts = rows[amounts[rows] > 0], census.people_per_row
+    paid, counts = rows[amounts[rows] > 0], people_index.people_per_row
     sides = paid[is_woman[paid]], paid[~is_woman[paid]]
-    about = tuple(census.published_cell_of_rows(side, None) for side in sides)
+    about = tuple(people_index.record_rows_behind_statistic(side, None) for side in sides)
     women, men = (cell.head_count for cell in about)
     if not (women and men):
         return PayGap(women, men, np.nan, np.nan, about=about)
@@ -108,7 +112,10 @@ def pay_gap(census: RowCensus, rows: Ints, amounts: Floats, is_woman: Bools, qua
         np.array([np.average(amounts[s], weights=counts[s]), weighted_median(amounts[s], counts[s])]) for s in sides
     )
     return PayGap(
-        women, men, *((his - hers) / his).tolist(), about=_disclosure_from_pay_ratio(census, paid, is_woman, quantity)
+        women,
+        men,
+        *((his - hers) / his).tolist(),
+        about=_people_revealed_by_pay_gap(people_index, paid, is_woman, quantity),
     )
 
 
@@ -124,19 +131,19 @@ def women_share_by_pay_quartile(amounts: Floats, is_woman: Bools, counts: Ints) 
     return np.diff(np.interp(cuts, people, women)) / np.where(np.diff(cuts), np.diff(cuts), np.nan)
 
 
-def values_for_women_and_men(column: Column, options: StatutoryOptions) -> tuple[str | None, str | None]:
+def cell_values_meaning_women_and_men(column: Column, options: StatutoryOptions) -> tuple[str | None, str | None]:
     """Return a column's values for women and for men. A value that could be either, as M can, is not guessed."""
     labels = column.commonest_values(20)
     women, men = ([label for label in labels if normalise_text(label) in words] for words in (hints.FEMALE, hints.MALE))
     return options.women or (women[0] if len(women) == 1 else None), options.men or (men[0] if len(men) == 1 else None)
 
 
-def sex_column(population: Population, options: StatutoryOptions) -> str:
+def sex_column(population: AuditedRows, options: StatutoryOptions) -> str:
     return sex_and_race_columns(population, options)[0] or population.question.sensitive[0]
 
 
 def _pay_statistics_for_one_law(
-    population: Population,
+    population: AuditedRows,
     outcome: AmountOutcome,
     options: StatutoryOptions,
     law: PayReportingLaw,
@@ -144,13 +151,13 @@ def _pay_statistics_for_one_law(
     rows: Ints,
 ) -> PayFigures:
     columns, question = population.columns, population.question
-    sex = columns.require_usable(sex_column(population, options))
-    women, men = values_for_women_and_men(sex, options)
-    if women is None or men is None or sex.require_code(women) == sex.require_code(men):
+    sex = columns.usable_column_or_raise(sex_column(population, options))
+    women, men = cell_values_meaning_women_and_men(sex, options)
+    if women is None or men is None or sex.value_code_or_raise(women) == sex.value_code_or_raise(men):
         raise InputError(
             say("Say which values of “{name}” stand for women and for men, with {--women and --men}.", name=sex.name)
         )
-    woman, known = sex.rows_with_required_values([women]), sex.rows_with_required_values([women, men])
+    woman, known = sex.rows_with_values_or_raise([women]), sex.rows_with_values_or_raise([women, men])
     places = np.arange(len(population.people_per_row))
     employed = np.isin(places, rows) & (representative_rows(columns, question) == places)
     everyone = population.people_per_row * (employed & ~columns[question.outcome].rows_with_values(question.leave_out))
@@ -169,17 +176,17 @@ def _pay_statistics_for_one_law(
     )
     basic = outcome.amounts - added / shares
     if law == PayReportingLaw.EU:
-        year = resolve_pay_time_basis(population, options)
+        year = build_pay_period_converter(population, options)
         shares = shares_of_full_time(population, year)
         variable = variable_pay(population, names, year, shares)
     pay = np.round(basic + variable if law == PayReportingLaw.EU else outcome.amounts, 8)  # so that equal pay ties
 
-    census, counted = population.row_census, np.flatnonzero(counts)
+    people_index, counted = population.people_index, np.flatnonzero(counts)
 
     def gaps(rows: Ints) -> PayGaps:
         rows = rows[counts[rows] > 0]
-        of_pay, of_basic = (pay_gap(census, rows, amounts, woman) for amounts in (pay, basic))
-        of_variable = pay_gap(census, rows, variable, woman, "variable pay")
+        of_pay, of_basic = (pay_gap(people_index, rows, amounts, woman) for amounts in (pay, basic))
+        of_variable = pay_gap(people_index, rows, variable, woman, "variable pay")
         if (
             law == PayReportingLaw.GB and of_variable.men_count and not of_variable.women_count
         ):  # as its filing service has it
@@ -199,8 +206,11 @@ def _pay_statistics_for_one_law(
         law=law,
         population=population,
         sex_column_and_values=(sex.name, women, men),
-        women_and_men_counts=(census.head_count(counted[woman[counted]]), census.head_count(counted[~woman[counted]])),
-        other_sex_count=census.head_count(np.flatnonzero(everyone * ~known)),
+        women_and_men_counts=(
+            people_index.head_count(counted[woman[counted]]),
+            people_index.head_count(counted[~woman[counted]]),
+        ),
+        other_sex_count=people_index.head_count(np.flatnonzero(everyone * ~known)),
         gaps=gaps(counted),
         women_share_by_quartile=women_share_by_pay_quartile(pay, woman, counts),
         gaps_by_worker_category={label: gaps(rows) for label, rows in categories.items() if counts[rows].any()},
@@ -210,7 +220,7 @@ def _pay_statistics_for_one_law(
     )
 
 
-def statutory_pay_statistics(population: Population, options: StatutoryOptions) -> list[PayFigures]:
+def statutory_pay_statistics(population: AuditedRows, options: StatutoryOptions) -> list[PayFigures]:
     """Return each law's pay figures for each entity, from the audit's rows and amount, whatever its classes."""
     if (
         not isinstance(outcome := population.outcome, AmountOutcome)

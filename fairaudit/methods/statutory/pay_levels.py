@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.cell import About, DescribesPeople, PublishedCell
+from fairaudit.core.published_cells import About, ResultAboutPeople, RowsBehindStatistic
 from fairaudit.methods.statutory.pay_laws import PayFigures
 
 
 @dataclass(frozen=True)
-class MeanPay(DescribesPeople):
+class MeanPay(ResultAboutPeople):
     """An average amount for full time, which is NaN if there is nobody to average over."""
 
     value: float
@@ -26,25 +26,25 @@ class PayLevel:
     variable_pay: MeanPay
 
 
-def paid_women_and_men(figures: PayFigures, rows: Ints) -> tuple[Ints, Ints]:
+def rows_of_women_and_men_with_pay(figures: PayFigures, rows: Ints) -> tuple[Ints, Ints]:
     """Return the rows of women with any pay, and the rows of men with any pay, among the given `rows`."""
     payroll = figures.payroll
     paid = rows[payroll.statutory_pay[rows] > 0]
     return paid[payroll.is_woman[paid]], paid[payroll.is_man[paid]]
 
 
-def _bonus_recipients(figures: PayFigures, rows: Ints) -> PublishedCell:
-    return figures.population.row_census.published_cell_of_rows(
+def _bonus_recipients(figures: PayFigures, rows: Ints) -> RowsBehindStatistic:
+    return figures.population.people_index.record_rows_behind_statistic(
         rows[figures.payroll.variable_pay[rows] > 0], "variable pay"
     )
 
 
-def people_disclosed_by_total_pay(figures: PayFigures, rows: Ints) -> About:
+def people_behind_average_total_pay(figures: PayFigures, rows: Ints) -> About:
     """Return the people whose total pay a published average describes, for disclosure control.
 
     It may reveal their bonuses.
     """
-    everybody = figures.population.row_census.published_cell_of_rows(rows)
+    everybody = figures.population.people_index.record_rows_behind_statistic(rows)
     is_the_audits_own = np.allclose(
         figures.population.outcome.in_table_units[rows], figures.payroll.statutory_pay[rows]
     )
@@ -52,21 +52,21 @@ def people_disclosed_by_total_pay(figures: PayFigures, rows: Ints) -> About:
 
 
 def _pay_level(figures: PayFigures, rows: Ints) -> PayLevel:
-    payroll, census = figures.payroll, figures.population.row_census
-    everybody, recipients = census.published_cell_of_rows(rows), _bonus_recipients(figures, rows)
+    payroll, people_index = figures.payroll, figures.population.people_index
+    everybody, recipients = people_index.record_rows_behind_statistic(rows), _bonus_recipients(figures, rows)
     pay, basic, variable = (
-        float(np.average(amounts[rows], weights=census.people_per_row[rows])) if len(rows) else np.nan
+        float(np.average(amounts[rows], weights=people_index.people_per_row[rows])) if len(rows) else np.nan
         for amounts in (payroll.statutory_pay, payroll.basic_pay, payroll.variable_pay)
     )
     return PayLevel(
         everybody.head_count,
-        MeanPay(pay, about=people_disclosed_by_total_pay(figures, rows)),
+        MeanPay(pay, about=people_behind_average_total_pay(figures, rows)),
         MeanPay(basic, about=(everybody, recipients)),
-        MeanPay(variable, about=(recipients, census.published_cell_of_rows(rows, None))),
+        MeanPay(variable, about=(recipients, people_index.record_rows_behind_statistic(rows, None))),
     )
 
 
 def pay_levels(figures: PayFigures) -> dict[str, tuple[PayLevel, PayLevel]]:
     """Return the average pay of the women and of the men of each worker category."""
-    sides = {label: paid_women_and_men(figures, rows) for label, rows in figures.rows_by_category.items()}
+    sides = {label: rows_of_women_and_men_with_pay(figures, rows) for label, rows in figures.rows_by_category.items()}
     return {label: (_pay_level(figures, women), _pay_level(figures, men)) for label, (women, men) in sides.items()}

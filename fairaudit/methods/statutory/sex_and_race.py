@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from fairaudit.core.folding import normalise_text
-from fairaudit.spec.handover import LocalLaw144Options
-from fairaudit.study.population import Population
+from fairaudit.core.text_normalisation import normalise_text
+from fairaudit.spec.output_options import LocalLaw144Options
+from fairaudit.study.population import AuditedRows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
 
@@ -28,7 +28,7 @@ def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[st
     return sex, first(("race", "ethnicity", "ethnic"), hints.RACES.search, sex)
 
 
-def sex_and_race_columns(population: Population, options: LocalLaw144Options) -> tuple[str | None, str | None]:
+def sex_and_race_columns(population: AuditedRows, options: LocalLaw144Options) -> tuple[str | None, str | None]:
     """Return the columns of sex and of race that the user named, or else the guessed ones."""
     sex, race = options.sex_column, options.race_column
     guesses = (sex, race) if sex and race else suggest_sex_and_race(population.columns, population.question.sensitive)

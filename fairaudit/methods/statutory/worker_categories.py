@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from fairaudit.core.arrays import Ints, rank_distinct_rows
-from fairaudit.core.compact import positions_by_code
+from fairaudit.core.compact_arrays import positions_by_code
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.methods.raw.strata import MOST_STRATA
@@ -42,7 +42,7 @@ def rows_by_category(columns: Columns, names: Sequence[str], edges: Mapping[str,
         return {}
     edges = {columns.resolve_name(name): some for name, some in edges.items()}
     parts = {
-        name: _ordered_codes(columns.require_usable(name), edges.get(name, ()))
+        name: _ordered_codes(columns.usable_column_or_raise(name), edges.get(name, ()))
         for name in map(columns.resolve_name, names)
     }
     cells = rank_distinct_rows([codes for codes, _ in parts.values()], len(columns.table))

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import say
-from fairaudit.core.notes import Code
-from fairaudit.propose.shapes.horizon import as_outcome_within_time_limit, is_waiting_time
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.propose.shapes.means import (
     find_head_count_column,
     find_mean_column,
     is_table_of_means,
     reshape_table_of_means,
 )
-from fairaudit.propose.shapes.remade import MOST_GROUPS, NO, YES, derived_dataset, has_a_row_per_group
+from fairaudit.propose.shapes.reshaping import MOST_GROUPS, NO, YES, derived_dataset, has_a_row_per_group
 from fairaudit.propose.shapes.totals import TotalsColumns, suggest_totals, totals_as_counts
-from fairaudit.propose.shapes.wide import column_for_wide_heading, unpivot_head_counts, with_a_row_per_group
+from fairaudit.propose.shapes.waiting_times import is_waiting_time, waiting_times_as_yes_no_outcome
+from fairaudit.propose.shapes.wide import unpivot_head_counts, unpivot_to_a_row_per_group, unpivoted_column_name
 from fairaudit.spec.shape import TableShape, TableShapeOptions, table_shape_implied_by
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
@@ -39,13 +39,11 @@ RESHAPING_OPTIONS = (
 
 def _resolve_column(as_written: Columns, columns: Columns, name: str | None) -> str | None:
     """Return the table's name for a column that the user named, also if it was a wide table's column for one group."""
-    return name and (
-        (columns is not as_written and column_for_wide_heading(columns, name)) or columns.resolve_name(name)
-    )
+    return name and ((columns is not as_written and unpivoted_column_name(columns, name)) or columns.resolve_name(name))
 
 
 def _reshape_totals(as_written: Columns, chosen_options: Mapping[str, Any], is_specified: bool) -> Dataset | None:
-    columns = with_a_row_per_group(as_written)
+    columns = unpivot_to_a_row_per_group(as_written)
     outcome, out_of, rest = (
         _resolve_column(as_written, columns, chosen_options.get(name)) for name in ("outcome", "out_of", "rest")
     )
@@ -59,7 +57,7 @@ def _reshape_totals(as_written: Columns, chosen_options: Mapping[str, Any], is_s
 
 
 def _reshape_means(as_written: Columns, chosen_options: Mapping[str, Any], is_specified: bool) -> Dataset | None:
-    columns = with_a_row_per_group(as_written)
+    columns = unpivot_to_a_row_per_group(as_written)
     outcome = _resolve_column(as_written, columns, chosen_options.get("outcome")) or find_mean_column(columns)
     count = _resolve_column(as_written, columns, chosen_options.get("count")) or find_head_count_column(
         columns, outcome
@@ -75,7 +73,7 @@ def _reshape_means(as_written: Columns, chosen_options: Mapping[str, Any], is_sp
     return None
 
 
-def _reshape_table_of_selected_only(columns: Columns, chosen_options: Mapping[str, Any]) -> Dataset:
+def _add_outcome_to_list_of_selected_people(columns: Columns, chosen_options: Mapping[str, Any]) -> Dataset:
     """Return a table of only the selected people, with an added outcome column that is “yes” for everybody."""
     outcome = chosen_options.get("outcome")
     if (
@@ -104,7 +102,7 @@ def _reshape_table_of_selected_only(columns: Columns, chosen_options: Mapping[st
     count = None if chosen_options.get("count") else find_head_count_column(columns, None)
     implied |= {"count": count} if count and has_a_row_per_group(columns, [count]) else {}
     return derived_dataset(
-        columns, np.arange(size), columns.names, {name: [YES] * size}, Code.ONLY_THE_CHOSEN(), implied
+        columns, np.arange(size), columns.names, {name: [YES] * size}, NoteTemplate.ONLY_THE_CHOSEN(), implied
     )
 
 
@@ -115,7 +113,7 @@ def as_auditable_table(columns: Columns, chosen_options: Mapping[str, Any]) -> D
     """
     shape, outcome = table_shape_implied_by(chosen_options), chosen_options.get("outcome")
     if shape == TableShape.CHOSEN:
-        return _reshape_table_of_selected_only(unpivot_head_counts(columns), chosen_options)
+        return _add_outcome_to_list_of_selected_people(unpivot_head_counts(columns), chosen_options)
     has_own_values = (
         not set(map(normalise_text, chosen_options.get("favourable") or ())) <= {YES, NO}
         or chosen_options.get("cutoff") is not None
@@ -124,7 +122,7 @@ def as_auditable_table(columns: Columns, chosen_options: Mapping[str, Any]) -> D
     if outcome and (
         shape == TableShape.TIMES or (is_open and outcome in columns.names and is_waiting_time(columns, outcome))
     ):
-        return as_outcome_within_time_limit(columns, columns.resolve_name(outcome), chosen_options)
+        return waiting_times_as_yes_no_outcome(columns, columns.resolve_name(outcome), chosen_options)
     if shape in (TableShape.MEANS, TableShape.TOTALS):
         return (_reshape_means if shape == TableShape.MEANS else _reshape_totals)(
             columns, chosen_options, is_specified=True

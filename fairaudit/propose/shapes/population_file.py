@@ -1,10 +1,10 @@
 """The shares of a population, from a small table of their own."""
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import say
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.reading import ColumnKind
-from fairaudit.study.amounts import unit_symbol_of
+from fairaudit.study.amounts import currency_or_percent_sign_of
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
 
@@ -29,11 +29,11 @@ def read_population_shares(columns: Columns) -> dict[str, str]:
     for row in range(len(columns.table)):
         words = [columns[name].label(columns[name].codes[row]) for name in labels]
         for name in figures:
-            parts, column = [*words, name] if is_wide else words, columns.require_usable(name)
+            parts, column = [*words, name] if is_wide else words, columns.usable_column_or_raise(name)
             if hints.SUMMING.fullmatch(normalise_text(parts[-1])):
                 continue
             if (key := "=".join(parts)) in shares:
                 raise InputError(say("The file of shares has “{key}” twice.", key=key))
             share = column.label(column.codes[row]).removesuffix("%")
-            shares[key] = f"{share}%" if unit_symbol_of(columns, name) == "%" else share
+            shares[key] = f"{share}%" if currency_or_percent_sign_of(columns, name) == "%" else share
     return shares

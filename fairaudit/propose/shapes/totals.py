@@ -8,10 +8,10 @@ import numpy as np
 from fairaudit.core.arrays import Floats
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.core.notes import Code, Note
-from fairaudit.propose.counts import could_be_head_count
-from fairaudit.propose.shapes.margins import check_people_are_listed_once
-from fairaudit.propose.shapes.remade import (
+from fairaudit.core.notes import Note, NoteTemplate
+from fairaudit.propose.head_counts import could_be_head_count
+from fairaudit.propose.shapes.double_counting import check_people_are_listed_once
+from fairaudit.propose.shapes.reshaping import (
     NO,
     YES,
     derived_dataset,
@@ -21,7 +21,7 @@ from fairaudit.propose.shapes.remade import (
 )
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.spec.shape import TableShape
-from fairaudit.study.amounts import unit_symbol_of
+from fairaudit.study.amounts import currency_or_percent_sign_of
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.column import Column
@@ -53,13 +53,13 @@ class TotalsColumns(NamedTuple):
 def _is_a_percentage(columns: Columns, name: str, base: Floats) -> bool:
     """Return whether a column is written or named like a percentage, or cannot be a count of people."""
     values = columns[name].values()
-    if unit_symbol_of(columns, name) == "%" or np.any(columns[name].numbers % 1):
+    if currency_or_percent_sign_of(columns, name) == "%" or np.any(columns[name].numbers % 1):
         return True
-    return bool(np.nanmax(values) <= 100 and (hints.names_a_rate(name) or np.any(values > base)))
+    return bool(np.nanmax(values) <= 100 and (hints.heading_suggests_rate(name) or np.any(values > base)))
 
 
 def _could_be_numerator_and_denominator(counted: Column, base: Column) -> bool:
-    is_a_rate = hints.names_a_rate(counted.name) and counted.numbers[-1] <= 100
+    is_a_rate = hints.heading_suggests_rate(counted.name) and counted.numbers[-1] <= 100
     return bool(is_a_rate or not (np.any(counted.numbers % 1) or np.any(counted.values() > base.values())))
 
 
@@ -71,16 +71,24 @@ def _holds_nonnegative_numbers(column: Column) -> bool:
 def _candidate_totals(columns: Columns, outcome: str | None) -> Iterator[TotalsColumns]:
     """Yield the pairs of count and total columns that both headings and values suggest, the likeliest first."""
     numeric = [
-        name for name in columns.names if _holds_nonnegative_numbers(columns[name]) and not hints.names_pay(name)
+        name
+        for name in columns.names
+        if _holds_nonnegative_numbers(columns[name]) and not hints.heading_suggests_pay(name)
     ]
-    bases = [name for name in numeric if hints.names_a_denominator(name) and not hints.names_a_rate(name)]
+    bases = [
+        name for name in numeric if hints.heading_suggests_denominator(name) and not hints.heading_suggests_rate(name)
+    ]
     bases.sort(key=lambda name: -np.nansum(columns[name].values()))
-    telling = [name for name in numeric if hints.names_a_result(name) or hints.names_a_rate(name)]
+    telling = [name for name in numeric if hints.heading_suggests_result(name) or hints.heading_suggests_rate(name)]
     telling.sort(
-        key=lambda name: (hints.names_a_rate(name), hints.may_name_a_harm(name), np.nansum(columns[name].values()))
+        key=lambda name: (
+            hints.heading_suggests_rate(name),
+            hints.heading_may_mean_harm(name),
+            np.nansum(columns[name].values()),
+        )
     )
     for name in [outcome] if outcome in numeric else () if outcome else telling:
-        if hints.names_a_mean(name):
+        if hints.heading_suggests_mean(name):
             continue
         yield from (
             TotalsColumns(name, base)
@@ -88,7 +96,9 @@ def _candidate_totals(columns: Columns, outcome: str | None) -> Iterator[TotalsC
             if base != name and _could_be_numerator_and_denominator(columns[name], columns[base])
         )
         yield from (
-            TotalsColumns(name, remainder_column=other) for other in numeric if hints.are_opposites(name, other)
+            TotalsColumns(name, remainder_column=other)
+            for other in numeric
+            if hints.headings_mean_opposite_outcomes(name, other)
         )
 
 
@@ -104,7 +114,7 @@ def suggest_totals(columns: Columns, outcome: str | None) -> TotalsColumns | Non
     others = (name for name in columns.names if name != outcome and could_be_head_count(columns[name]))
     larger = [name for name in others if np.all(columns[name].values() >= columns[outcome].values())]
     possible = [TotalsColumns(outcome, name) for name in larger if has_a_row_per_group(columns, (outcome, name))]
-    if not possible or hints.names_pay(outcome):
+    if not possible or hints.heading_suggests_pay(outcome):
         return None
     raise InputError(
         say("Each row seems to be a group, with “{column}” as a number of its people. Is that so?", column=outcome),
@@ -119,7 +129,9 @@ def _rows_are_groups(columns: Columns, totals: TotalsColumns) -> bool:
 def _counts_from_percentages(columns: Columns, name: str, everybody: Floats) -> Floats:
     """Return a column of percentages of `everybody` as the nearest whole numbers of people."""
     values = nonnegative_numbers(columns, name, are_whole=False)
-    are_shares = columns[name].is_percentage or (values.max() <= 1 and unit_symbol_of(columns, name) != "%")
+    are_shares = columns[name].is_percentage or (
+        values.max() <= 1 and currency_or_percent_sign_of(columns, name) != "%"
+    )
     return np.round(everybody * values / (1 if are_shares else 100))
 
 
@@ -135,7 +147,7 @@ def totals_as_counts(columns: Columns, totals: TotalsColumns, chosen_options: Ma
     everybody, in_percent = nonnegative_numbers(columns, other), chosen_options.get("in_percent")
     if in_percent is None:
         in_percent = totals.remainder_column is None and _is_a_percentage(columns, name, everybody)
-        in_percent = in_percent and _confirm_percentage(columns, name, everybody, totals)
+        in_percent = in_percent and _is_percentage_or_ask_user(columns, name, everybody, totals)
     got = _counts_from_percentages(columns, name, everybody) if in_percent else nonnegative_numbers(columns, name)
     everybody = everybody + got if totals.remainder_column else everybody
     if np.any(too_many := got > everybody):
@@ -147,10 +159,8 @@ def totals_as_counts(columns: Columns, totals: TotalsColumns, chosen_options: Ma
                 other=other,
             )
         )
-    labels, count = (
-        group_label_columns(columns, (name, other)),
-        other if totals.total_column else columns.unused_name("People"),
-    )
+    labels = group_label_columns(columns, (name, other))
+    count = other if totals.total_column else columns.unused_name("People")
     check_people_are_listed_once(columns, labels, np.column_stack([got, everybody]), chosen_options)
     new = {name: [YES, NO] * len(got), count: np.column_stack([got, everybody - got]).ravel().astype(np.int64)}
     implied = totals.options | {"in_percent": in_percent, "count": count, "stages": ()}
@@ -164,18 +174,25 @@ def _favourable_value(counted: str, other: str) -> tuple[str, ...]:
     """Return whether being counted in a table of totals is favourable (“yes”) or not (“no”), or nothing if that is
     ambiguous.
     """
-    if hints.adverse_action_named_outright(counted):
+    if hints.adverse_action_stated_in_heading(counted):
         return (NO,)
-    meanings = {hints.FAVOURS[word] for word in hints.phrases_in(counted, hints.FAVOURS)}
-    is_open = meanings == {"selected"} and hints.names_the_staff(other)
-    is_good = hints.names_something_good(counted) or (meanings and hints.names_a_rate(counted))
-    return (YES,) if is_good and not (is_open or hints.may_name_a_harm(counted)) else ()
+    meanings = {hints.FAVOURS[word] for word in hints.known_phrases_in_text(counted, hints.FAVOURS)}
+    is_open = meanings == {"selected"} and hints.heading_suggests_total_staff(other)
+    is_good = hints.heading_suggests_favourable_outcome(counted) or (meanings and hints.heading_suggests_rate(counted))
+    return (YES,) if is_good and not (is_open or hints.heading_may_mean_harm(counted)) else ()
 
 
-def _confirm_percentage(columns: Columns, name: str, everybody: Floats, totals: TotalsColumns) -> bool:
-    """Return True if a column is plainly a percentage, or else ask with an `InputError`: a high count may be a typo."""
+def _is_percentage_or_ask_user(columns: Columns, name: str, everybody: Floats, totals: TotalsColumns) -> bool:
+    """Return True if a column clearly holds percentages.
+
+    Otherwise raise an `InputError` that asks, since a count above its total may be a typo.
+    """
     column = columns[name]
-    is_marked = unit_symbol_of(columns, name) == "%" or hints.names_a_rate(name) or np.any(column.numbers % 1)
+    is_marked = (
+        currency_or_percent_sign_of(columns, name) == "%"
+        or hints.heading_suggests_rate(name)
+        or np.any(column.numbers % 1)
+    )
     grows_with_the_base = (
         np.corrcoef(np.nan_to_num(column.values()), everybody)[0, 1] > 0.5 if np.ptp(everybody) else False
     )
@@ -195,7 +212,7 @@ def _confirm_percentage(columns: Columns, name: str, everybody: Floats, totals: 
 
 def _reshaping_note(totals: TotalsColumns, in_percent: bool) -> Note:
     if totals.remainder_column:
-        return Code.TOTALS_AND_REST(column=totals.count_column, other=totals.remainder_column)
-    return (Code.TOTALS_IN_PERCENT if in_percent else Code.TOTALS_OUT_OF)(
+        return NoteTemplate.TOTALS_AND_REST(column=totals.count_column, other=totals.remainder_column)
+    return (NoteTemplate.TOTALS_IN_PERCENT if in_percent else NoteTemplate.TOTALS_OUT_OF)(
         column=totals.count_column, other=totals.total_column
     )

@@ -23,7 +23,7 @@ def suggest_test_case_id_column(columns: Columns, outcome: str, traits: Sequence
     if size > MOST_ROWS or not traits:
         return None
     others = [name for name in columns.searched if name not in (outcome, *traits)]
-    for name in filter(hints.names_a_test_case_id, others):
+    for name in filter(hints.heading_suggests_test_case_id, others):
         cases, count = columns[name].codes + 1, columns[name].distinct_count
         if count < _FEWEST_CASES or not 1.5 * count <= size <= MOST_VERSIONS * count:
             continue
@@ -33,28 +33,32 @@ def suggest_test_case_id_column(columns: Columns, outcome: str, traits: Sequence
         mixes = rank_distinct_rows([columns[one].codes + 1 for one in varying], size)
         is_each_once = rank_distinct_rows([cases, mixes], size).max() + 1 == size
         has_them_all = np.mean(np.bincount(cases)[1:] == mixes.max() + 1) >= _MIN_SHARE_OF_CASES
-        if not hints.explicitly_names_a_test_case(name) and _has_one_winner_per_id(columns[outcome], cases):
+        if not hints.heading_explicitly_means_test_case(name) and _exactly_one_row_selected_per_id(
+            columns[outcome], cases
+        ):
             continue
         facts = (
-            one for one in others if not (hints.names_a_serial_number(one) or hints.may_differ_between_versions(one))
+            one
+            for one in others
+            if not (hints.heading_suggests_serial_number(one) or hints.column_may_differ_between_test_variants(one))
         )
         if (
             varying
             and is_each_once
             and has_them_all
-            and all(_is_constant_within_cases(columns, one, cases, mixes) for one in facts)
+            and all(_is_constant_within_test_cases(columns, one, cases, mixes) for one in facts)
         ):
             return name
     return None
 
 
-def _has_one_winner_per_id(outcome: Column, cases: Ints) -> bool:
+def _exactly_one_row_selected_per_id(outcome: Column, cases: Ints) -> bool:
     """Return whether just one row of nearly every ID has some outcome, as among the finalists for a post."""
     codes = range(outcome.distinct_count) if outcome.distinct_count == 2 else ()
     return any(np.mean(np.bincount(cases, outcome.codes == code)[1:] == 1) >= _MIN_SHARE_OF_CASES for code in codes)
 
 
-def _is_constant_within_cases(columns: Columns, name: str, cases: Ints, mixes: Ints) -> bool:
+def _is_constant_within_test_cases(columns: Columns, name: str, cases: Ints, mixes: Ints) -> bool:
     """Return whether a column is the same in each case's versions, or only shows the traits, as a name does.
 
     Long text may differ too, as it can hold that name.

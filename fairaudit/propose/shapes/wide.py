@@ -4,10 +4,10 @@ from collections import defaultdict
 
 import numpy as np
 
-from fairaudit.core.folding import normalise_text
-from fairaudit.core.notes import Code
-from fairaudit.propose.counts import could_be_head_count
-from fairaudit.propose.shapes.remade import MOST_GROUPS, derived_dataset, nonnegative_numbers
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
+from fairaudit.propose.head_counts import could_be_head_count
+from fairaudit.propose.shapes.reshaping import MOST_GROUPS, derived_dataset, nonnegative_numbers
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
@@ -28,7 +28,7 @@ def _strip_heading_prefix_or_suffix(column_heading: str, words: str) -> str | No
 def _group_columns_by_counted_quantity(columns: Columns) -> dict[str, dict[str, str]]:
     """Return each group's column for each quantity that is counted. One of the quantities must be a total."""
     numeric = [name for name in columns.names if columns[name].kind == ColumnKind.NUMBER]
-    bases = (base for name in numeric for base in hints.phrases_in(name, hints.BASES))
+    bases = (base for name in numeric for base in hints.known_phrases_in_text(name, hints.BASES))
     for base in sorted(dict.fromkeys(bases), key=lambda base: bool(hints.SUMMING.fullmatch(base))):
         groups = [rest for name in numeric if (rest := _strip_heading_prefix_or_suffix(name, base))]
         found = defaultdict[str, dict[str, str]](dict)
@@ -39,7 +39,7 @@ def _group_columns_by_counted_quantity(columns: Columns) -> dict[str, dict[str, 
                     break
         groups = [group for group in groups if not hints.SUMMING.fullmatch(group)]
         complete = {measure: of_group for measure, of_group in found.items() if of_group.keys() >= set(groups)}
-        if len(groups) > 1 and len(complete) > 1 and any(map(hints.names_a_group_of_people, groups)):
+        if len(groups) > 1 and len(complete) > 1 and any(map(hints.text_describes_a_demographic_group, groups)):
             return {measure: {group: names[group] for group in groups} for measure, names in complete.items()}
     return {}
 
@@ -53,7 +53,7 @@ def _unpivot(columns: Columns, measures: dict[str, dict[str, str]]) -> Columns:
     for measure, names in measures.items():
         new[measure] = np.concatenate([nonnegative_numbers(columns, names[group], are_whole=False) for group in groups])
     kept, rows = [name for name in columns.names if name not in counted], np.tile(np.arange(size), len(groups))
-    return Columns(derived_dataset(columns, rows, kept, new, Code.COLUMN_PER_GROUP(groups=groups), {}))
+    return Columns(derived_dataset(columns, rows, kept, new, NoteTemplate.COLUMN_PER_GROUP(groups=groups), {}))
 
 
 def _transposed(columns: Columns) -> Columns | None:
@@ -66,17 +66,19 @@ def _transposed(columns: Columns) -> Columns | None:
     if not (
         1 < len(set(lines)) == len(columns.table)
         and len(groups) > 1
-        and any(map(hints.names_a_group_of_people, groups))
+        and any(map(hints.text_describes_a_demographic_group, groups))
     ):
         return None
-    if not any(map(hints.names_a_denominator, lines)) or any(
+    if not any(map(hints.heading_suggests_denominator, lines)) or any(
         columns[name].kind != ColumnKind.NUMBER for name in groups
     ):
         return None
     figures = np.array([nonnegative_numbers(columns, name, are_whole=False) for name in groups])
     new = {GROUP: groups} | dict(zip(lines, figures.T, strict=True))
     return Columns(
-        derived_dataset(columns, np.zeros(len(groups), np.int64), (), new, Code.COLUMN_PER_GROUP(groups=groups), {})
+        derived_dataset(
+            columns, np.zeros(len(groups), np.int64), (), new, NoteTemplate.COLUMN_PER_GROUP(groups=groups), {}
+        )
     )
 
 
@@ -88,29 +90,27 @@ def unpivot_head_counts(columns: Columns) -> Columns:
         else []
     )
     groups = [name for name in counts if not hints.SUMMING.fullmatch(normalise_text(name))]
-    if sum(hints.is_trait_value_or_yes_no(name) or hints.is_a_range(name) for name in groups) < 2:
+    if sum(hints.is_trait_value_or_yes_no(name) or hints.text_is_numeric_range(name) for name in groups) < 2:
         return columns
     heads = np.concatenate([nonnegative_numbers(columns, name) for name in groups]).astype(np.int64)
     new = {columns.unused_name(GROUP): np.repeat(groups, len(columns.table)), columns.unused_name("People"): heads}
-    kept, rows = (
-        [name for name in columns.names if name not in counts],
-        np.tile(np.arange(len(columns.table)), len(groups)),
-    )
-    return Columns(derived_dataset(columns, rows, kept, new, Code.COLUMN_PER_GROUP(groups=groups), {}))
+    kept = [name for name in columns.names if name not in counts]
+    rows = np.tile(np.arange(len(columns.table)), len(groups))
+    return Columns(derived_dataset(columns, rows, kept, new, NoteTemplate.COLUMN_PER_GROUP(groups=groups), {}))
 
 
-def with_a_row_per_group(columns: Columns) -> Columns:
+def unpivot_to_a_row_per_group(columns: Columns) -> Columns:
     """Return a wide table with one row for each group, or the same object if its headings name no groups."""
     if len(columns.table) > MOST_GROUPS or not 2 < len(columns.names) <= 100:
         return columns
     if len(columns.table) <= _MOST_LINES and (turned := _transposed(columns)):
         return turned
-    if not any(map(hints.names_a_denominator, columns.names)):
+    if not any(map(hints.heading_suggests_denominator, columns.names)):
         return columns
     return _unpivot(columns, measures) if (measures := _group_columns_by_counted_quantity(columns)) else columns
 
 
-def column_for_wide_heading(columns: Columns, column_heading: str) -> str | None:
+def unpivoted_column_name(columns: Columns, column_heading: str) -> str | None:
     """Return the column into which a wide table's column was unpivoted, such as “awards” for “awards_total”."""
     found = (
         name

@@ -12,24 +12,24 @@ from fairaudit.core.arrays import Floats
 from fairaudit.core.messages import (
     ColumnHeading,
     TextRenderer,
-    Words,
+    TranslatableText,
     capitalised,
     column_value_as_message_part,
     say,
-    say_count,
+    say_singular_or_plural,
 )
-from fairaudit.methods.gap.ladder import AdjustmentStep
 from fairaudit.methods.gap.results import Gap
+from fairaudit.methods.gap.stepwise_adjustment import CovariateAdjustmentStep
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.people.scores import IndividualScores
 from fairaudit.methods.raw.histogram import heights_with_bars_merged
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.report.blocks import Chart
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import Figure, FigureFormatter, gap_units
-from fairaudit.report.text.words import score_name
-from fairaudit.spec.plan import ScoreName
-from fairaudit.study.measure import Measure
+from fairaudit.report.text.numbers import FormattedNumber, NumberFormatter, gap_units
+from fairaudit.report.text.phrases import score_name
+from fairaudit.spec.repair_plan import ScoreName
+from fairaudit.study.outcome_scale import OutcomeScale
 
 # Okabe and Ito's colour-blind-safe palette.
 PROTECTED, REFERENCE, GREY, GREEN, PURPLE = "#D55E00", "#0072B2", "#8A8F98", "#009E73", "#CC79A7"
@@ -39,7 +39,7 @@ MOST_BARS = 25
 _HOVER = "%{x:+,.2f}<extra></extra>"
 
 
-def plotly_literal(text: str, width: int = 38) -> str:
+def escape_for_plotly(text: str, width: int = 38) -> str:
     """Return text wrapped and escaped so that Plotly shows it literally: $ would start a formula, and %{ a template."""
     lines = textwrap.wrap(text, width, max_lines=4, placeholder="…") or [""]
     return "<br>".join(html.escape(line, quote=False).replace("$", "&#36;").replace("%{", "%&#123;") for line in lines)
@@ -48,7 +48,7 @@ def plotly_literal(text: str, width: int = 38) -> str:
 def class_legend_names(names: DisplayNames, render_text: TextRenderer) -> dict[str, str]:
     """Return what a legend calls each class, by the keys of `SIDE_COLOURS`."""
     sides = {"protected": names.protected, "reference": names.reference}
-    return {side: plotly_literal(render_text(capitalised(name)), 80) for side, name in sides.items()}
+    return {side: escape_for_plotly(render_text(capitalised(name)), 80) for side, name in sides.items()}
 
 
 def with_common_layout(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
@@ -70,7 +70,10 @@ def with_labelled_rows(
 
     Rows are numbered, so labels like numbers or dates stay text.
     """
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [plotly_literal(label, label_width) for label in labels]}
+    ticks = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [escape_for_plotly(label, label_width) for label in labels],
+    }
     rows = ticks | {"range": [len(labels) - 0.5, -0.5], "showgrid": False, "zeroline": False}
     return with_common_layout(
         figure, 120 + per_row * len(labels), xaxis={"showgrid": True, "zeroline": False} | axis, yaxis=rows
@@ -97,13 +100,13 @@ def add_waterfall_bars(figure: go.Figure, sizes: Floats, **look: Any) -> None:
     figure.add_trace(bars.update(hoverinfo="skip", **look))
 
 
-def largest_gap_contributions(parts: Mapping[str, float], max_count: int) -> list[tuple[Words, float]]:
+def largest_gap_contributions(parts: Mapping[str, float], max_count: int) -> list[tuple[TranslatableText, float]]:
     """Return the variables' parts of a gap, the largest first. If there are too many, the last is all the rest."""
-    ordered: list[tuple[Words, float]] = [(ColumnHeading(name), size) for name, size in parts.items()]
+    ordered: list[tuple[TranslatableText, float]] = [(ColumnHeading(name), size) for name, size in parts.items()]
     ordered.sort(key=lambda part: -abs(part[1]))
     if len(rest := ordered[max_count - 1 :]) < 2:
         return ordered
-    others = say_count("{count} other variable", "{count} other variables", len(rest))
+    others = say_singular_or_plural("{count} other variable", "{count} other variables", len(rest))
     return [*ordered[: max_count - 1], (others, sum(size for _, size in rest))]
 
 
@@ -113,21 +116,19 @@ def add_dashed_line(figure: go.Figure, name: str, at: float, upright: bool = Tru
     figure.add_scatter(x=[None], y=[None], mode="lines", line=DASHED, name=name)
 
 
-def gap_axis_multiplier(measure: Measure) -> int:
+def gap_display_scale_factor(measure: OutcomeScale) -> int:
     """Return the factor by which a gap is multiplied for an axis, such as 100 for percentage points."""
     return 100 if measure.is_rate or measure.is_relative else measure.display_factor
 
 
-def gap_axis(measure: Measure, render_text: TextRenderer, with_interval: bool = False) -> dict[str, Any]:
+def gap_axis(measure: OutcomeScale, render_text: TextRenderer, with_interval: bool = False) -> dict[str, Any]:
     """Return an axis of gaps, whose title says on which side the class is worse off."""
     units = gap_units(measure)
     what = (
         say("gap in {units}, with its interval", units=units) if with_interval else say("gap in {units}", units=units)
     )
-    lower, higher = (
-        say("← worse than the reference · {gap}", gap=what),
-        say("{gap} · worse than the reference →", gap=what),
-    )
+    lower = say("← worse than the reference · {gap}", gap=what)
+    higher = say("{gap} · worse than the reference →", gap=what)
     return {"title": render_text(lower if measure.higher_is_better_sign > 0 else higher), "rangemode": "tozero"}
 
 
@@ -161,10 +162,12 @@ def rates_chart(names: DisplayNames, render_text: TextRenderer, rates: Sequence[
     )
 
 
-def _gaps_chart(render_text: TextRenderer, named: Sequence[tuple[Words, Gap]]) -> go.Figure:
+def _gaps_chart(render_text: TextRenderer, named: Sequence[tuple[TranslatableText, Gap]]) -> go.Figure:
     gaps = [gap for _, gap in named]
-    factor = gap_axis_multiplier(measure := gaps[0].measure)
-    figure, rows, raw = go.Figure(), list(range(len(gaps))), [factor * gap.raw for gap in gaps]
+    factor = gap_display_scale_factor(measure := gaps[0].measure)
+    figure = go.Figure()
+    rows = list(range(len(gaps)))
+    raw = [factor * gap.raw for gap in gaps]
     marker = {"color": GREY, "size": 11, "symbol": "diamond-open", "line_width": 2}
     figure.add_scatter(
         x=raw, y=rows, name=render_text(say("Raw gap")), mode="markers", marker=marker, hovertemplate=_HOVER
@@ -176,17 +179,17 @@ def _gaps_chart(render_text: TextRenderer, named: Sequence[tuple[Words, Gap]]) -
     return with_labelled_rows(figure.update_layout(showlegend=True), labels, gap_axis(measure, render_text))
 
 
-def gaps_chart_block(gaps: Sequence[tuple[Words, Gap]], description: Words) -> Chart:
+def gaps_chart_block(gaps: Sequence[tuple[TranslatableText, Gap]], description: TranslatableText) -> Chart:
     """Return a chart with the raw gap, the like-for-like gap and its interval for each named gap."""
-    return Chart.of(_gaps_chart, gaps, (gap.about for _, gap in gaps), description)
+    return Chart.with_hideable_marks(_gaps_chart, gaps, (gap.about for _, gap in gaps), description)
 
 
 def stepwise_adjustment_chart(
-    steps: Sequence[AdjustmentStep], labels: Sequence[Words], render_text: TextRenderer
+    steps: Sequence[CovariateAdjustmentStep], labels: Sequence[TranslatableText], render_text: TextRenderer
 ) -> go.Figure:
     """Return a chart of the gap and its interval as the context variables are added step by step."""
     figure, measure = go.Figure(), steps[0].gap.measure
-    estimates = gap_axis_multiplier(measure) * np.array(
+    estimates = gap_display_scale_factor(measure) * np.array(
         [[step.gap.estimate, step.gap.low, step.gap.high] for step in steps]
     )
     for in_doubt, name, colour in ((False, say("Not in doubt"), REFERENCE), (True, say("In doubt"), PROTECTED)):
@@ -214,12 +217,14 @@ def odds_ratios_chart(render_text: TextRenderer, groups: Sequence[Group]) -> go.
     )
 
 
-def group_rates_chart(group: Group, others: Words, render_text: TextRenderer) -> go.Figure:
+def group_rates_chart(group: Group, others: TranslatableText, render_text: TextRenderer) -> go.Figure:
     """Return a bar chart of one flagged group's favourable rate beside the rate of the `others`."""
-    rates, of = [group.rate, group.comparable_rate], FigureFormatter.of(group)
+    rates, formatter = [group.rate, group.comparable_rate], NumberFormatter.for_people_in(group)
     lengths = [100 * rate for rate in rates]
     bars = go.Bar(x=lengths, y=[0, 1], orientation="h", marker_color=[PROTECTED, REFERENCE], hoverinfo="skip")
-    bars.update(text=[render_text(of.percent(rate, 1)) for rate in rates], textposition="outside", cliponaxis=False)
+    bars.update(
+        text=[render_text(formatter.percent(rate, 1)) for rate in rates], textposition="outside", cliponaxis=False
+    )
     axis = {"title": render_text(say("Favourable outcomes (%)")), "range": [0, 1.15 * max(*lengths, 1)]}
     labels = [render_text(say("This group")), render_text(others)]
     return with_labelled_rows(go.Figure(bars), labels, axis).update_layout(margin_t=10, height=170)
@@ -228,7 +233,7 @@ def group_rates_chart(group: Group, others: Words, render_text: TextRenderer) ->
 def score_histogram(
     individual_scores: IndividualScores,
     name: ScoreName,
-    measure: Measure,
+    measure: OutcomeScale,
     log_scale: bool,
     render_text: TextRenderer,
     merged_bar_ends: Sequence[int],
@@ -237,17 +242,13 @@ def score_histogram(
 
     Bars are merged in runs that end at `merged_bar_ends`.
     """
-    ruler, factor = individual_scores.score_scale, 1 if measure.is_rate else gap_axis_multiplier(measure)
+    ruler, factor = individual_scores.score_scale, 1 if measure.is_rate else gap_display_scale_factor(measure)
     edges, mark, end = factor * ruler.histogram_edges, factor * ruler.threshold, 1.05 * factor * ruler.histogram_limit
-    score, centres, worse = (
-        individual_scores.scores[name],
-        ((edges[1:] + edges[:-1]) / 2).round(9).tolist(),
-        ruler.adverse_sign(name),
-    )
-    observed, expected = (
-        heights_with_bars_merged(score.histogram_counts, merged_bar_ends).round(1).tolist(),
-        score.histogram_counts_by_chance.round(1).tolist(),
-    )
+    score = individual_scores.scores[name]
+    centres = ((edges[1:] + edges[:-1]) / 2).round(9).tolist()
+    worse = ruler.sign_meaning_worse_treatment(name)
+    observed = heights_with_bars_merged(score.histogram_counts, merged_bar_ends).round(1).tolist()
+    expected = score.histogram_counts_by_chance.round(1).tolist()
     figure = go.Figure().add_bar(x=centres, y=observed, name=render_text(say("Observed")), marker_color=PROTECTED)
     line = {"color": GREY, "shape": "hvh", "width": 2}
     figure.add_scatter(x=centres, y=expected, name=render_text(say("By chance alone")), mode="lines", line=line)
@@ -257,20 +258,20 @@ def score_histogram(
     scale = {"type": "log", "dtick": 1, "minallowed": -0.3} if log_scale else {}
     in_units = say("Score {score}, in {units}", score=score_name(name), units=gap_units(measure))
     title = say("Score {score}", score=score_name(name)) if measure.is_rate else in_units
-    xaxis, yaxis = (
-        {"title": render_text(title), "range": [-end, end], "zeroline": False},
-        {"title": render_text(say("People"))},
-    )
+    xaxis = {"title": render_text(title), "range": [-end, end], "zeroline": False}
+    yaxis = {"title": render_text(say("People"))}
     return with_common_layout(figure, 270, xaxis=xaxis, yaxis=yaxis | scale, bargap=0.08, hovermode="x unified")
 
 
-def waterfall_bar_labels(steps: Iterable[tuple[Words, Figure]], render_text: TextRenderer) -> list[str]:
+def waterfall_bar_labels(
+    steps: Iterable[tuple[TranslatableText, FormattedNumber]], render_text: TextRenderer
+) -> list[str]:
     """Return the label of each bar of a waterfall chart: its name and its size."""
     return [render_text(say("{name}: {what}", name=name, what=size)) for name, size in steps]
 
 
 def matching_waterfall_chart(
-    individual_scores: IndividualScores, formatter: FigureFormatter, render_text: TextRenderer
+    individual_scores: IndividualScores, formatter: NumberFormatter, render_text: TextRenderer
 ) -> go.Figure:
     """Return a waterfall chart that leads from the raw gap, through each variable's part, to the mean score D."""
     figure, rest = go.Figure(), individual_scores.scores[ScoreName.D].mean
@@ -294,9 +295,9 @@ def matching_waterfall_chart(
 
 
 def paired_bar_chart(
-    levels: Mapping[Words, Sequence[float]],
-    sides: Sequence[Words],
-    title: Words,
+    levels: Mapping[TranslatableText, Sequence[float]],
+    sides: Sequence[TranslatableText],
+    title: TranslatableText,
     render_text: TextRenderer,
     colours: Sequence[str] = (PROTECTED, REFERENCE),
 ) -> go.Figure:
@@ -308,14 +309,12 @@ def paired_bar_chart(
             y=[row - 0.19 + 0.38 * place for row in range(len(levels))],
             width=0.36,
             orientation="h",
-            name=plotly_literal(render_text(name), 80),
+            name=escape_for_plotly(render_text(name), 80),
             marker_color=colour,
             hovertemplate="%{x:,.1f}<extra></extra>",
         )
-    axis, labels = (
-        {"title": plotly_literal(render_text(title), 120), "rangemode": "tozero"},
-        list(map(render_text, levels)),
-    )
+    axis = {"title": escape_for_plotly(render_text(title), 120), "rangemode": "tozero"}
+    labels = list(map(render_text, levels))
     return with_labelled_rows(
         figure.update_layout(barmode="overlay"), labels, axis, per_row=52 if len(levels) < 4 else 30
     )

@@ -5,44 +5,44 @@ from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
-from fairaudit.core.messages import TextRenderer, Words, capitalised
-from fairaudit.methods.gap.results import Gap, Verdict
-from fairaudit.report.charts.figures import PROTECTED, REFERENCE, plotly_literal, with_labelled_rows
-from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.report.text.words import VERDICT_LABELS
+from fairaudit.core.messages import TextRenderer, TranslatableText, capitalised
+from fairaudit.methods.gap.results import Gap, GapVerdict
+from fairaudit.report.charts.figures import PROTECTED, REFERENCE, escape_for_plotly, with_labelled_rows
+from fairaudit.report.text.numbers import NumberFormatter
+from fairaudit.report.text.phrases import VERDICT_LABELS
 
 _VERDICT_COLOURS = {  # the square's colour, and that of its text
-    Verdict.PROTECTED_WORSE: (PROTECTED, "#FFFFFF"),
-    Verdict.REFERENCE_WORSE: (REFERENCE, "#FFFFFF"),
-    Verdict.MAY_BE_CHANCE: ("#F6DFA8", "#1C1F24"),
-    Verdict.NO_GAP: ("#BFE3D6", "#1C1F24"),
-    Verdict.TOO_LITTLE_DATA: ("#ECEEF1", "#555A62"),
+    GapVerdict.PROTECTED_WORSE: (PROTECTED, "#FFFFFF"),
+    GapVerdict.REFERENCE_WORSE: (REFERENCE, "#FFFFFF"),
+    GapVerdict.MAY_BE_CHANCE: ("#F6DFA8", "#1C1F24"),
+    GapVerdict.NO_GAP: ("#BFE3D6", "#1C1F24"),
+    GapVerdict.TOO_LITTLE_DATA: ("#ECEEF1", "#555A62"),
 }
 
 
 @dataclass(frozen=True)
-class GridSquare:
+class HeatmapCell:
     """One cell of the grid chart: the gap of one comparison in one unit."""
 
     click_key: int  # what a click on it gives
-    row: Words
-    column: Words
+    row: TranslatableText
+    column: TranslatableText
     gap: Gap
-    hover_text: Words
+    hover_text: TranslatableText
 
 
-def _square_text(gap: Gap, render_text: TextRenderer) -> str:
+def _heatmap_cell_text(gap: Gap, render_text: TextRenderer) -> str:
     """Return the gap to print in a square, or nothing unless the gap is established or may be chance."""
-    says_something = gap.is_established or gap.verdict == Verdict.MAY_BE_CHANCE
-    return render_text(FigureFormatter.of(gap).gap(gap.estimate)) if says_something else ""
+    says_something = gap.is_established or gap.verdict == GapVerdict.MAY_BE_CHANCE
+    return render_text(NumberFormatter.for_people_in(gap).gap(gap.estimate)) if says_something else ""
 
 
-def grid_chart(render_text: TextRenderer, squares: Sequence[GridSquare]) -> go.Figure:
+def gap_heatmap(render_text: TextRenderer, squares: Sequence[HeatmapCell]) -> go.Figure:
     """Return the grid of squares, coloured by verdict, with rows and columns in order of first appearance."""
     rows, columns = (_index_by_name([getattr(one, part) for one in squares]) for part in ("row", "column"))
     figure = go.Figure()
     for verdict, (colour, ink) in _VERDICT_COLOURS.items():
-        untested = Verdict.CANNOT_BE_TESTED if verdict == Verdict.TOO_LITTLE_DATA else None
+        untested = GapVerdict.CANNOT_BE_TESTED if verdict == GapVerdict.TOO_LITTLE_DATA else None
         if some := [one for one in squares if one.gap.verdict in (verdict, untested)]:
             figure.add_scatter(
                 x=[columns[one.column] for one in some],
@@ -50,15 +50,15 @@ def grid_chart(render_text: TextRenderer, squares: Sequence[GridSquare]) -> go.F
                 name=render_text(capitalised(VERDICT_LABELS[verdict])),
                 mode="markers+text",
                 marker={"symbol": "square", "size": 36, "color": colour},
-                text=[_square_text(one.gap, render_text) for one in some],
+                text=[_heatmap_cell_text(one.gap, render_text) for one in some],
                 textfont={"color": ink, "size": 11},
                 customdata=[one.click_key for one in some],
-                hovertext=[plotly_literal(render_text(one.hover_text), 60) for one in some],
+                hovertext=[escape_for_plotly(render_text(one.hover_text), 60) for one in some],
                 hoverinfo="text",
             )
     across = {
         "tickvals": list(columns.values()),
-        "ticktext": [plotly_literal(render_text(name), 12) for name in columns],
+        "ticktext": [escape_for_plotly(render_text(name), 12) for name in columns],
         "side": "top",
     }
     across |= {"range": [-0.6, max(len(columns), 6) - 0.4], "showgrid": False, "fixedrange": True}
@@ -67,5 +67,5 @@ def grid_chart(render_text: TextRenderer, squares: Sequence[GridSquare]) -> go.F
     )
 
 
-def _index_by_name(names: Sequence[Words]) -> Mapping[Words, int]:
+def _index_by_name(names: Sequence[TranslatableText]) -> Mapping[TranslatableText, int]:
     return {name: place for place, name in enumerate(dict.fromkeys(names))}

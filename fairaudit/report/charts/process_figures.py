@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from fairaudit.core.messages import ColumnHeading, TextRenderer, Verbatim, say
+from fairaudit.core.messages import ColumnHeading, TextRenderer, UntranslatedText, say
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.funnel import Stage
 from fairaudit.methods.process.validity import CalibrationBand
@@ -18,13 +18,13 @@ from fairaudit.report.charts.figures import (
     SIDE_COLOURS,
     add_dashed_line,
     class_legend_names,
-    plotly_literal,
+    escape_for_plotly,
     with_common_layout,
     with_labelled_rows,
 )
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.report.text.words import threshold_phrase
+from fairaudit.report.text.numbers import NumberFormatter
+from fairaudit.report.text.phrases import threshold_phrase
 
 _CURVES = {
     "impact_ratio": (say("Impact ratio"), PROTECTED, 2.5),
@@ -47,7 +47,7 @@ def funnel_chart(names: DisplayNames, render_text: TextRenderer, stages: Sequenc
             name=class_legend_names(names, render_text)[side],
             marker_color=SIDE_COLOURS[side],
             text=[
-                render_text(FigureFormatter.of(one).percent(count / people[0], 1))
+                render_text(NumberFormatter.for_people_in(one).percent(count / people[0], 1))
                 for one, count in zip(stages, people, strict=True)
             ],
             textposition="outside",
@@ -65,7 +65,9 @@ def funnel_chart(names: DisplayNames, render_text: TextRenderer, stages: Sequenc
 
 def cutoffs_chart(cutoffs: Cutoffs, render_text: TextRenderer, lines: Sequence[int]) -> go.Figure:
     """Return curves of the impact ratio, accuracy and pass rate, through the given `lines` of the table of cut-offs."""
-    some, figure, factor = cutoffs.table.loc[list(lines)], go.Figure(), 100 if cutoffs.column.is_percentage else 1
+    some = cutoffs.table.loc[list(lines)]
+    figure = go.Figure()
+    factor = 100 if cutoffs.column.is_percentage else 1
     for column, (name, colour, width) in _CURVES.items():
         if column in some:
             x, y = (factor * some["cutoff"]).tolist(), some[column].round(4).tolist()
@@ -85,9 +87,9 @@ def cutoffs_chart(cutoffs: Cutoffs, render_text: TextRenderer, lines: Sequence[i
     rule = say(
         "Cut-off: {column} {threshold}",
         column=ColumnHeading(cutoffs.column.name),
-        threshold=threshold_phrase(cutoffs.direction, Verbatim("…")),
+        threshold=threshold_phrase(cutoffs.direction, UntranslatedText("…")),
     )
-    xaxis = {"title": plotly_literal(render_text(rule), 80), "zeroline": False}
+    xaxis = {"title": escape_for_plotly(render_text(rule), 80), "zeroline": False}
     yaxis = {"title": render_text(say("Ratio or share")), "rangemode": "tozero"}
     return with_common_layout(figure, 380, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
@@ -109,7 +111,7 @@ def distribution_chart(
         shares = 100 * heights_with_bars_merged(counts, merged_bar_ends) / getattr(validity, side).people
         line = {"color": SIDE_COLOURS[side], "shape": "hvh"}
         figure.add_scatter(x=centres, y=shares.round(2).tolist(), name=name, mode="lines", line=line)
-    xaxis = {"title": plotly_literal(render_text(ColumnHeading(cutoffs.column.name)), 80), "zeroline": False}
+    xaxis = {"title": escape_for_plotly(render_text(ColumnHeading(cutoffs.column.name)), 80), "zeroline": False}
     return with_common_layout(
         figure, 280, xaxis=xaxis, yaxis={"title": render_text(say("Share of the class (%)")), "rangemode": "tozero"}
     )
@@ -124,7 +126,7 @@ def calibration_chart(
         bands = [band for band in shown if getattr(band, side).total]
         x, y = [factor * (b.low + b.high) / 2 for b in bands], [round(100 * getattr(b, side).value, 1) for b in bands]
         figure.add_scatter(x=x, y=y, name=name, mode="lines+markers", line={"color": SIDE_COLOURS[side]})
-    xaxis = {"title": plotly_literal(render_text(ColumnHeading(cutoffs.column.name)), 80), "zeroline": False}
+    xaxis = {"title": escape_for_plotly(render_text(ColumnHeading(cutoffs.column.name)), 80), "zeroline": False}
     return with_common_layout(
         figure,
         280,

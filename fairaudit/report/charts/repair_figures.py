@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from fairaudit.core.messages import TextRenderer, Words, say
+from fairaudit.core.messages import TextRenderer, TranslatableText, say
 from fairaudit.methods.repair.accuracy import TradeOffPoint
 from fairaudit.report.charts.figures import (
     GREEN,
@@ -16,13 +16,13 @@ from fairaudit.report.charts.figures import (
     REFERENCE,
     add_dashed_line,
     error_bars,
+    escape_for_plotly,
     paired_bar_chart,
-    plotly_literal,
     with_common_layout,
 )
 
 
-def pass_rates_chart(render_text: TextRenderer, lines: Sequence[tuple[Words, float, float]]) -> go.Figure:
+def pass_rates_chart(render_text: TextRenderer, lines: Sequence[tuple[TranslatableText, float, float]]) -> go.Figure:
     """Return a bar chart of the share of each category that a model passes, trained before and after the repair."""
     levels = {name: (100 * old, 100 * new) for name, old, new in lines}
     sides = (say("From the old table"), say("From the repaired table"))
@@ -51,9 +51,9 @@ def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int, render_text: Te
     return with_common_layout(figure, 330, yaxis_title=render_text(left), yaxis2_title=render_text(right))
 
 
-def alternatives_chart(table: pd.DataFrame, labels: Sequence[Words], render_text: TextRenderer) -> go.Figure:
+def alternatives_chart(table: pd.DataFrame, labels: Sequence[TranslatableText], render_text: TextRenderer) -> go.Figure:
     """Return a scatter plot of each selection rule's accuracy against its lowest impact ratio."""
-    figure, table = go.Figure(), table.assign(label=[plotly_literal(render_text(label)) for label in labels])
+    figure, table = go.Figure(), table.assign(label=[escape_for_plotly(render_text(label)) for label in labels])
     others = ~table["better"] & (table.index > 0)
     kinds = {
         say("Other rules"): (others, GREY),

@@ -2,16 +2,16 @@
 
 from functools import partial
 
-from fairaudit.core.cell import published_cells_for_head_counts
 from fairaudit.core.limits import MOST_UNITS_LISTED
-from fairaudit.core.messages import ColumnHeading, Value, column_value_as_message_part, join_sentences, say
-from fairaudit.methods.gap.baseline import NuisanceModels
+from fairaudit.core.messages import ColumnHeading, QuotedCellValue, column_value_as_message_part, join_sentences, say
+from fairaudit.core.published_cells import placeholder_rows_for_head_counts
+from fairaudit.methods.gap.nuisance_models import NuisanceModels
 from fairaudit.methods.overview import Overview
-from fairaudit.methods.raw.levels import (
+from fairaudit.methods.raw.amounts import (
     AmountSummary,
     CategoryAmounts,
-    RawAmounts,
     StratumAmounts,
+    UnadjustedAmounts,
     expected_reference_outcomes,
 )
 from fairaudit.report.blocks import Block, Chart, CollapsibleSection, Heading, Table, footnote
@@ -19,18 +19,18 @@ from fairaudit.report.charts import amount_figures
 from fairaudit.report.charts.figures import largest_gap_contributions
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.report.text.words import SIDES, class_size_and_mean_table_cells
+from fairaudit.report.text.numbers import NumberFormatter
+from fairaudit.report.text.phrases import SIDES, class_size_and_mean_table_cells
 from fairaudit.study.outcome import AmountOutcome
 from fairaudit.study.prepare import Study
 
 _MOST_STEPS = 10
 
 
-def _decomposition_blocks(overview: Overview, raw_amounts: RawAmounts) -> list[Block]:
+def _decomposition_blocks(overview: Overview, raw_amounts: UnadjustedAmounts) -> list[Block]:
     if (parts := raw_amounts.explained) is None:
         return []
-    gap, of = overview.gap, FigureFormatter.of(overview.gap)
+    gap, formatter = overview.gap, NumberFormatter.for_people_in(overview.gap)
     extremes = [(say("The highest amounts"), parts.extremes)] if gap.measure.is_relative else []
     between = [
         *extremes,
@@ -42,7 +42,7 @@ def _decomposition_blocks(overview: Overview, raw_amounts: RawAmounts) -> list[B
         *((label, -size) for label, size in between),
         (say("Like for like"), gap.estimate),
     ]
-    steps = [(label, of.gap(size)) for label, size in sizes]
+    steps = [(label, formatter.gap(size)) for label, size in sizes]
     note = join_sentences(
         say(
             "Each bar is how far allowing for something moves the gap. A variable that explains a gap may be its cause."
@@ -52,8 +52,8 @@ def _decomposition_blocks(overview: Overview, raw_amounts: RawAmounts) -> list[B
     draw = partial(amount_figures.decomposition_chart, gap.measure, steps)
     return [
         Heading(say("What explains the raw gap")),
-        Chart.withheld_as_a_whole(draw, of, say("From the raw gap to the like-for-like gap")),
-        footnote(of.withholdable_statement(note)),
+        Chart.hidden_or_shown_as_a_whole(draw, formatter, say("From the raw gap to the like-for-like gap")),
+        footnote(formatter.mark_as_privacy_sensitive(note)),
         CollapsibleSection(
             say("The steps as a table"),
             [Table.from_label_value_pairs(say("Explained"), (say("Step"), say("Gap")), steps)],
@@ -61,14 +61,14 @@ def _decomposition_blocks(overview: Overview, raw_amounts: RawAmounts) -> list[B
     ]
 
 
-def _distribution_blocks(study: Study, raw_amounts: RawAmounts) -> list[Block]:
+def _distribution_blocks(study: Study, raw_amounts: UnadjustedAmounts) -> list[Block]:
     bars = raw_amounts.histogram
     draw = partial(amount_figures.distributions_chart, bars, DisplayNames(study))
     return [
         Heading(say("How the amounts are spread")),
         Chart.histogram(draw, bars.about, say("The two classes' amounts")),
         footnote(
-            FigureFormatter.of(study).withholdable_statement(
+            NumberFormatter.for_people_in(study).mark_as_privacy_sensitive(
                 say("The first and last step take in all that lies beyond.")
             )
         ),
@@ -77,7 +77,8 @@ def _distribution_blocks(study: Study, raw_amounts: RawAmounts) -> list[Block]:
 
 def _category_row(study: Study, base: AmountSummary, category: CategoryAmounts) -> Row:
     measure = study.outcome.measure
-    own, beside = FigureFormatter.of(category).with_measure(measure), FigureFormatter.of(category, study)
+    own = NumberFormatter.for_people_in(category).with_outcome_scale(measure)
+    beside = NumberFormatter.for_people_in(category, study)
     return {
         say("Category"): column_value_as_message_part(category.label),
         say("Class"): SIDES[category.side],
@@ -89,16 +90,16 @@ def _category_row(study: Study, base: AmountSummary, category: CategoryAmounts) 
     }
 
 
-def _category_blocks(study: Study, raw_amounts: RawAmounts, column: str) -> list[Block]:
+def _category_blocks(study: Study, raw_amounts: UnadjustedAmounts, column: str) -> list[Block]:
     rows = (_category_row(study, raw_amounts.reference, one) for one in raw_amounts.categories if one.column == column)
     return [
         Heading(say("Means and medians by {column}", column=ColumnHeading(column))),
-        Table.of(say("Amounts by {column}", column=ColumnHeading(column)), rows),
+        Table.from_rows(say("Amounts by {column}", column=ColumnHeading(column)), rows),
         footnote(say("Gaps are against the reference class.")),
     ]
 
 
-def _amounts_by_stratum_blocks(study: Study, raw_amounts: RawAmounts) -> list[Block]:
+def _amounts_by_stratum_blocks(study: Study, raw_amounts: UnadjustedAmounts) -> list[Block]:
     if not raw_amounts.strata:
         return []
     measure, by, strata, notes = study.outcome.measure, study.question.by or "", list(raw_amounts.strata), []
@@ -115,17 +116,19 @@ def _amounts_by_stratum_blocks(study: Study, raw_amounts: RawAmounts) -> list[Bl
         strata = sorted(strata, key=lambda one: -sum(side.head_count for side in one.about))[:MOST_UNITS_LISTED]
 
     def row(one: StratumAmounts) -> Row:
-        of, ours, theirs = FigureFormatter.of(one).with_measure(measure), one.protected.mean, one.reference.mean
-        gap = of.gap(measure.gap_between(ours, theirs))
+        formatter = NumberFormatter.for_people_in(one).with_outcome_scale(measure)
+        ours = one.protected.mean
+        theirs = one.reference.mean
+        gap = formatter.gap(measure.gap_between(ours, theirs))
         return {
-            say("Value"): Value(one.label, by),
-            **class_size_and_mean_table_cells(of, ours, theirs),
+            say("Value"): QuotedCellValue(one.label, by),
+            **class_size_and_mean_table_cells(formatter, ours, theirs),
             say("Raw gap"): gap,
         }
 
     return [
         Heading(say("Means within each {column}", column=ColumnHeading(by))),
-        Table.of(say("Breakdown"), map(row, strata)),
+        Table.from_rows(say("Breakdown"), map(row, strata)),
         *notes,
     ]
 
@@ -149,7 +152,9 @@ def actual_against_expected_blocks(study: Study, models: NuisanceModels) -> list
     outcome = study.outcome
     if not isinstance(outcome, AmountOutcome) or not (study.context and outcome.measure.has_common_unit):
         return []
-    expected = outcome.measure.standardised_to_amount(expected_reference_outcomes(outcome, models.whole_class_contrast))
+    expected = outcome.measure.standardised_to_amount(
+        expected_reference_outcomes(outcome, models.data_for_whole_protected_class)
+    )
     draw = partial(amount_figures.actual_vs_expected_scatter_plot, DisplayNames(study), outcome.amounts, expected)
     note = say(
         "Each dot is a person. Those {side} did worse than the models expect for a reference person in their "
@@ -161,7 +166,9 @@ def actual_against_expected_blocks(study: Study, models: NuisanceModels) -> list
     return [
         Heading(say("Actual against expected")),
         footnote(join_sentences(note, some if is_thinned else None)),
-        Chart.withheld_as_a_whole(
-            draw, FigureFormatter.of(*published_cells_for_head_counts(1)), say("Actual against expected amounts")
+        Chart.hidden_or_shown_as_a_whole(
+            draw,
+            NumberFormatter.for_people_in(*placeholder_rows_for_head_counts(1)),
+            say("Actual against expected amounts"),
         ),
     ]

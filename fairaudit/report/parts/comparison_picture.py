@@ -2,94 +2,93 @@
 
 from functools import partial
 
-from fairaudit.core.messages import Words, capitalised, say
-from fairaudit.methods.findings.results import Result
+from fairaudit.core.messages import TranslatableText, capitalised, say
+from fairaudit.methods.findings.results import ComparisonResult
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.crowds import PictogramRow, dumbbell_chart, pictogram_chart
 from fairaudit.report.charts.figures import PROTECTED, REFERENCE
+from fairaudit.report.charts.pictograms import PictogramRow, dumbbell_chart, pictogram_chart
 from fairaudit.report.text.claims import prefix_with_comparable
 from fairaudit.report.text.findings import (
-    name_with_period,
+    append_period_to_name,
     protected_class_name,
     reference_class_name,
     reference_name_within_subgroup,
 )
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import Figure, FigureFormatter
+from fairaudit.report.text.numbers import FormattedNumber, NumberFormatter
+from fairaudit.report.text.phrases import sum_of_columns_phrase
 from fairaudit.report.text.verbs import OutcomeVerb
-from fairaudit.report.text.words import sum_of_columns_phrase
 from fairaudit.spec.shape import TableShape
 from fairaudit.tables import hints
 
 
-def pictogram_row_of(name: Words, share: Figure, colour: str) -> PictogramRow:
+def labelled_pictogram_row(name: TranslatableText, share: FormattedNumber, colour: str) -> PictogramRow:
     """Return a row of a hundred person icons with `share` of them coloured, labelled with a name and that share."""
     return PictogramRow.with_share_coloured(
         capitalised(say("{name}: {what}", name=name, what=share)), share.value, colour
     )
 
 
-def pictogram_caption(outcome_verb: OutcomeVerb) -> Words:
+def pictogram_caption(outcome_verb: OutcomeVerb) -> TranslatableText:
     """Return the caption that says what a pictogram's coloured icons stand for."""
     return say("Of every 100, the coloured figures {happened}", happened=outcome_verb.phrase)
 
 
-def amount_axis_title(names: DisplayNames) -> Words:
+def amount_axis_title(names: DisplayNames) -> TranslatableText:
     """Return the title of an axis of mean amounts."""
     outcome, plus = names.study.question.outcome, names.study.question.plus
     amount = sum_of_columns_phrase((outcome, *plus)) if plus else names.column_name(outcome)
-    mean = amount if hints.names_a_mean(outcome) else say("Average {column}", column=amount)
+    mean = amount if hints.heading_suggests_mean(outcome) else say("Average {column}", column=amount)
     return say("{amount} at full time", amount=mean) if names.study.question.per else mean
 
 
-def has_adjusted_estimate(result: Result) -> bool:
+def has_adjusted_estimate(result: ComparisonResult) -> bool:
     """Return whether a result has an estimate for comparable people, besides the reference class's raw figure."""
     return bool(result.category_pair.study.context) and not (
         result.gap.obstacle or result.category_pair.question.versions_of
     )
 
 
-def _population_comparison_chart(names: DisplayNames, result: Result) -> Chart:
-    of = FigureFormatter.of(result.gap)
-    chosen, population = of.two_distinguishable_rates(result.gap.rate, result.gap.reference_rate)
+def _population_comparison_chart(names: DisplayNames, result: ComparisonResult) -> Chart:
+    formatter = NumberFormatter.for_people_in(result.gap)
+    chosen, population = formatter.two_rates_with_enough_decimals(result.gap.rate, result.gap.reference_rate)
     crowds = [
-        pictogram_row_of(say("Among the chosen"), chosen, PROTECTED),
-        pictogram_row_of(say("In the population"), population, PROTECTED),
+        labelled_pictogram_row(say("Among the chosen"), chosen, PROTECTED),
+        labelled_pictogram_row(say("In the population"), population, PROTECTED),
     ]
     caption = say("Of every 100, the coloured figures are {who}", who=protected_class_name(names, result))
-    return Chart.withheld_as_a_whole(
-        partial(pictogram_chart, crowds, caption), of, say("Their share of the chosen, and of the population")
+    return Chart.hidden_or_shown_as_a_whole(
+        partial(pictogram_chart, crowds, caption), formatter, say("Their share of the chosen, and of the population")
     )
 
 
-def comparison_picture(names: DisplayNames, result: Result, with_estimate: bool = True) -> list[Chart]:
+def comparison_picture(names: DisplayNames, result: ComparisonResult, with_estimate: bool = True) -> list[Chart]:
     """Return the chart of both classes' raw figures and the estimate for comparable people.
 
     Mixed units give no chart.
     """
-    names, gap, of = (
-        names.with_rating_threshold_of(result.category_pair.study),
-        result.gap,
-        FigureFormatter.of(result.gap),
-    )
+    names = names.for_study_at_other_rating_threshold(result.category_pair.study)
+    gap = result.gap
+    formatter = NumberFormatter.for_people_in(result.gap)
     if names.study.question.shape == TableShape.CHOSEN:
         return [_population_comparison_chart(names, result)]
     if not gap.measure.has_common_unit:
         return []
-    ours, theirs = (
-        name_with_period(protected_class_name(names, result), result),
-        reference_name_within_subgroup(names, result),
-    )
+    ours = append_period_to_name(protected_class_name(names, result), result)
+    theirs = reference_name_within_subgroup(names, result)
     is_estimated = with_estimate and has_adjusted_estimate(result)
     description = say("The two sides: as counted, and then among comparable people")
     if not gap.measure.is_rate:
-        levels: dict[Words, tuple[Figure, Figure]] = {
-            say("As counted"): (of.amount(gap.rate), of.amount(gap.reference_rate))
+        levels: dict[TranslatableText, tuple[FormattedNumber, FormattedNumber]] = {
+            say("As counted"): (formatter.amount(gap.rate), formatter.amount(gap.reference_rate))
         }
         if is_estimated:
-            levels[say("Comparable people, estimated")] = of.amount(gap.rate), of.amount(gap.comparable_rate)
+            levels[say("Comparable people, estimated")] = (
+                formatter.amount(gap.rate),
+                formatter.amount(gap.comparable_rate),
+            )
         draw = partial(dumbbell_chart, levels, [capitalised(ours), capitalised(theirs)], amount_axis_title(names))
-        return [Chart.withheld_as_a_whole(draw, of, description)]
+        return [Chart.hidden_or_shown_as_a_whole(draw, formatter, description)]
     happened = names.outcome_verb(result.stage)
     rows = [(ours, gap.rate, PROTECTED), (theirs, gap.reference_rate, REFERENCE)]
     if is_estimated:
@@ -101,11 +100,15 @@ def comparison_picture(names: DisplayNames, result: Result, with_estimate: bool 
             )
         )
     other = gap.comparable_rate if is_estimated and gap.is_established else gap.reference_rate
-    decimals = of.two_distinguishable_rates(
-        happened.share_it_applies_to(gap.rate), happened.share_it_applies_to(other)
+    decimals = formatter.two_rates_with_enough_decimals(
+        happened.share_of_people_it_describes(gap.rate), happened.share_of_people_it_describes(other)
     )[0].decimals
     crowds = [
-        pictogram_row_of(name, of.percent(happened.share_it_applies_to(rate), decimals), colour)
+        labelled_pictogram_row(name, formatter.percent(happened.share_of_people_it_describes(rate), decimals), colour)
         for name, rate, colour in rows
     ]
-    return [Chart.withheld_as_a_whole(partial(pictogram_chart, crowds, pictogram_caption(happened)), of, description)]
+    return [
+        Chart.hidden_or_shown_as_a_whole(
+            partial(pictogram_chart, crowds, pictogram_caption(happened)), formatter, description
+        )
+    ]

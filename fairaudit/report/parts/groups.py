@@ -6,15 +6,15 @@ from functools import partial
 
 from fairaudit.core.messages import (
     ColumnHeading,
-    Count,
-    Words,
+    FormattedCount,
+    TranslatableText,
     capitalised,
     column_value_as_message_part,
     join_with_and,
     join_with_or,
     quoted_list,
     say,
-    say_count,
+    say_singular_or_plural,
 )
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
@@ -26,9 +26,9 @@ from fairaudit.report.blocks import (
     Chart,
     CollapsibleSection,
     Heading,
+    HeadlineFigureTiles,
     Table,
     Text,
-    Tiles,
     footnote,
 )
 from fairaudit.report.charts import amount_figures, figures
@@ -39,34 +39,33 @@ from fairaudit.report.text.findings import subgroup_name
 from fairaudit.report.text.gaps import group_sentence, why_untestable_sentence
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import FigureFormatter, interval
-from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS
-from fairaudit.spec.handover import Section
+from fairaudit.report.text.numbers import NumberFormatter, interval
+from fairaudit.report.text.phrases import COMPARISON_NAMES, COMPARISON_QUESTIONS
+from fairaudit.spec.output_options import Section
 from fairaudit.spec.settings import CompareWith
 from fairaudit.study.labels import label_for_conditions
-from fairaudit.study.measure import Measure
+from fairaudit.study.outcome_scale import OutcomeScale
 from fairaudit.study.prepare import Study
 
 
-def _comparison_group_name(flagged_groups: FlaggedGroups) -> Words:
+def _comparison_group_name(flagged_groups: FlaggedGroups) -> TranslatableText:
     return say("everybody else") if flagged_groups.compare == CompareWith.EVERYONE else say("comparable others")
 
 
 def _group_row(group: Group, parent: Group | None = None) -> Row:
-    of = FigureFormatter.of(group)
+    formatter = NumberFormatter.for_people_in(group)
     row: Row = {say("Group"): column_value_as_message_part(group.label), say("People"): group.about[0].head_count}
     if group.measure.is_rate:
-        row[say("Favourable rate")], row[say("Others' rate")] = (
-            of.rate_or_mean(group.rate),
-            of.rate_or_mean(group.comparable_rate),
-        )
-        row[say("Odds ratio")] = interval(of.odds_ratio, group.odds_ratio, group.low, group.high)
+        row[say("Favourable rate")] = formatter.rate_or_mean(group.rate)
+        row[say("Others' rate")] = formatter.rate_or_mean(group.comparable_rate)
+        row[say("Odds ratio")] = interval(formatter.odds_ratio, group.odds_ratio, group.low, group.high)
     else:
-        row[say("Mean")], row[say("Others' mean")] = of.rate_or_mean(group.rate), of.rate_or_mean(group.comparable_rate)
-        row[say("Gap")] = of.gap_interval(group.gap, group.low, group.high)
-    row[say("Corrected p")] = of.p_value(group.p_value)
+        row[say("Mean")] = formatter.rate_or_mean(group.rate)
+        row[say("Others' mean")] = formatter.rate_or_mean(group.comparable_rate)
+        row[say("Gap")] = formatter.gap_interval(group.gap, group.low, group.high)
+    row[say("Corrected p")] = formatter.p_value(group.p_value)
     if group.measure.is_rate:
-        row[say("Excess refusals")] = of.number(group.excess)
+        row[say("Excess refusals")] = formatter.number(group.excess)
     if parent is not None:
         row[say("Part of")] = column_value_as_message_part(parent.label)
     return row
@@ -80,11 +79,11 @@ def groups_table(flagged_groups: FlaggedGroups) -> Table:
         for row in (_group_row(group), *(_group_row(part, group) for part in group.within))
     ]
     if flagged_groups.compare == CompareWith.LIKE_FOR_LIKE:
-        return Table.of(say("Groups"), rows)
-    return Table.of(say("Groups: {comparison}", comparison=COMPARISON_NAMES[flagged_groups.compare]), rows)
+        return Table.from_rows(say("Groups"), rows)
+    return Table.from_rows(say("Groups: {comparison}", comparison=COMPARISON_NAMES[flagged_groups.compare]), rows)
 
 
-def _no_search_callout(study: Study, flagged_groups: FlaggedGroups) -> Callout | None:
+def _callout_on_why_no_search_ran(study: Study, flagged_groups: FlaggedGroups) -> Callout | None:
     if flagged_groups.obstacle:
         why = why_untestable_sentence(study, flagged_groups.obstacle)
         return Callout(CalloutTone.CAUTION, say("Groups cannot be compared like for like"), [why])
@@ -97,18 +96,18 @@ def _no_search_callout(study: Study, flagged_groups: FlaggedGroups) -> Callout |
     return None
 
 
-def _comparability_sentence(study: Study, flagged_groups: FlaggedGroups) -> Words:
+def _comparability_sentence(study: Study, flagged_groups: FlaggedGroups) -> TranslatableText:
     if flagged_groups.compare == CompareWith.EVERYONE:
         return say("This comparison takes no account of context: a lawful reason may explain any of these.")
     context = join_with_and(map(ColumnHeading, study.question.context or ()))
     return say("Comparable means alike in {context}.", context=context) if context else say("No context was given.")
 
 
-def _detectable_gap_lines(study: Study, flagged_groups: FlaggedGroups) -> list[Words]:
-    of = FigureFormatter.of(study)
-    widest = 1 if of.measure.is_relative else study.outcome.largest_possible_gap
+def _detectable_gap_lines(study: Study, flagged_groups: FlaggedGroups) -> list[TranslatableText]:
+    formatter = NumberFormatter.for_people_in(study)
+    widest = 1 if formatter.measure.is_relative else study.outcome.largest_possible_gap
     reach = join_with_or(
-        say("{size} in {group}", size=of.unsigned_gap(gap, gap / 4), group=note_message(kind))
+        say("{size} in {group}", size=formatter.unsigned_gap(gap, gap / 4), group=note_message(kind))
         for kind, gap in flagged_groups.detectable.items()
         if gap < widest
     )
@@ -121,16 +120,17 @@ def _detectable_gap_lines(study: Study, flagged_groups: FlaggedGroups) -> list[W
 
 def groups_headline(study: Study, flagged_groups: FlaggedGroups, in_doubt: Sequence[str] = ()) -> Callout:
     """Return the callout on what a search for groups found, or on why it could find nothing."""
-    if refusal := _no_search_callout(study, flagged_groups):
+    if refusal := _callout_on_why_no_search_ran(study, flagged_groups):
         return refusal
-    of, is_against_everyone = FigureFormatter.of(study), flagged_groups.compare == CompareWith.EVERYONE
+    formatter = NumberFormatter.for_people_in(study)
+    is_against_everyone = flagged_groups.compare == CompareWith.EVERYONE
     narrowing = say(
         "{rules} became {groups} after the regression filter.",
-        rules=say_count("{count} mined rule", "{count} mined rules", len(flagged_groups.rules)),
-        groups=say_count("{count} group", "{count} groups", len(flagged_groups)),
+        rules=say_singular_or_plural("{count} mined rule", "{count} mined rules", len(flagged_groups.rules)),
+        groups=say_singular_or_plural("{count} group", "{count} groups", len(flagged_groups)),
     )
     if flagged_groups:
-        title = say_count(
+        title = say_singular_or_plural(
             "{count} group fared worse than {others}",
             "{count} groups fared worse than {others}",
             len(flagged_groups),
@@ -142,7 +142,9 @@ def groups_headline(study: Study, flagged_groups: FlaggedGroups, in_doubt: Seque
             _comparability_sentence(study, flagged_groups),
         ]
         return Callout(
-            CalloutTone.CAUTION if is_against_everyone else CalloutTone.FINDING, of.withholdable_statement(title), lines
+            CalloutTone.CAUTION if is_against_everyone else CalloutTone.FINDING,
+            formatter.mark_as_privacy_sensitive(title),
+            lines,
         )
     lines = [narrowing] if is_against_everyone else [narrowing, _comparability_sentence(study, flagged_groups)]
     if flagged_groups.flagged_without_doubted_variables:
@@ -150,14 +152,14 @@ def groups_headline(study: Study, flagged_groups: FlaggedGroups, in_doubt: Seque
             group_sentence(study, group, flagged_groups)
             for group in flagged_groups.flagged_without_doubted_variables[:3]
         ]
-        title = say_count(
+        title = say_singular_or_plural(
             "Without {columns}, {count} group fared worse; with all the context, none",
             "Without {columns}, {count} groups fared worse; with all the context, none",
             len(flagged_groups.flagged_without_doubted_variables),
             columns=join_with_and(map(DisplayNames(study).column_name, in_doubt)),
         )
         advice = say("To look into them, leave those variables out.")
-        return Callout(CalloutTone.CAUTION, of.withholdable_statement(title), [*hidden, advice, *lines])
+        return Callout(CalloutTone.CAUTION, formatter.mark_as_privacy_sensitive(title), [*hidden, advice, *lines])
     higher_bar = say(
         "A group must clear a higher bar than the Overview's gaps, because so many are searched. So this takes back "
         "nothing that the Overview shows."
@@ -165,7 +167,7 @@ def groups_headline(study: Study, flagged_groups: FlaggedGroups, in_doubt: Seque
     title = say("No group was shown to fare worse than {others}", others=_comparison_group_name(flagged_groups))
     return Callout(
         CalloutTone.NOTE,
-        of.withholdable_statement(title),
+        formatter.mark_as_privacy_sensitive(title),
         [*lines, *_detectable_gap_lines(study, flagged_groups), higher_bar],
     )
 
@@ -185,19 +187,19 @@ def groups_blocks(study: Study, flagged_groups: FlaggedGroups, in_doubt: Sequenc
             "every rule that was searched."
         )
         draw = figures.odds_ratios_chart if study.outcome.measure.is_rate else amount_figures.group_gaps_chart
-        chart = Chart.of(
+        chart = Chart.with_hideable_marks(
             draw, flagged_groups, (one.about for one in flagged_groups), say("How much worse each flagged group fared")
         )
         blocks += [chart, groups_table(flagged_groups), footnote(caveat)]
     return blocks + [footnote(note_message(note)) for note in flagged_groups.notes]
 
 
-def _no_counterparts_row(measure: Measure, group: GroupWithoutCounterparts) -> Row:
+def _row_for_group_without_comparators(measure: OutcomeScale, group: GroupWithoutCounterparts) -> Row:
     return {
         say("Situation"): column_value_as_message_part(label_for_conditions(group.conditions)),
         say("People"): group.about[0].head_count,
-        say("Rate") if measure.is_rate else say("Mean"): FigureFormatter.of(group)
-        .with_measure(measure)
+        say("Rate") if measure.is_rate else say("Mean"): NumberFormatter.for_people_in(group)
+        .with_outcome_scale(measure)
         .rate_or_mean(group.rate),
         say("Comparable others"): group.others,
     }
@@ -213,10 +215,17 @@ def untested_group_blocks(study: Study, flagged_groups: FlaggedGroups) -> list[B
             "These people fare badly, but almost nobody on the other side shares their situation. "
             "They are neither flagged nor cleared."
         )
-        rows = (_no_counterparts_row(study.outcome.measure, one) for one in flagged_groups.groups_without_counterparts)
+        rows = (
+            _row_for_group_without_comparators(study.outcome.measure, one)
+            for one in flagged_groups.groups_without_counterparts
+        )
         blocks += [
-            Text(FigureFormatter.of(flagged_groups.groups_without_counterparts[0]).withholdable_statement(message)),
-            Table.of(say("Untestable situations"), rows),
+            Text(
+                NumberFormatter.for_people_in(flagged_groups.groups_without_counterparts[0]).mark_as_privacy_sensitive(
+                    message
+                )
+            ),
+            Table.from_rows(say("Untestable situations"), rows),
         ]
     for reason in dict.fromkeys(flagged_groups.untested.values()):
         labels = quoted_list((label for label, why in flagged_groups.untested.items() if why == reason), 40)
@@ -228,34 +237,39 @@ def untested_group_blocks(study: Study, flagged_groups: FlaggedGroups) -> list[B
 
 def flagged_group_detail_blocks(study: Study, group: Group, flagged_groups: FlaggedGroups) -> list[Block]:
     """Return the sentences, headline figures and chart that the Groups page shows for one flagged group."""
-    of, charts, others = FigureFormatter.of(group), list[Block](), _comparison_group_name(flagged_groups)
-    spell = of.odds_ratio if group.measure.is_rate else of.gap
+    formatter = NumberFormatter.for_people_in(group)
+    charts = list[Block]()
+    others = _comparison_group_name(flagged_groups)
+    spell = formatter.odds_ratio if group.measure.is_rate else formatter.gap
     span = say("interval {low} to {high}", low=spell(group.low), high=spell(group.high))
-    of_kind: list[tuple[Words, Words, Words]]
+    of_kind: list[tuple[TranslatableText, TranslatableText, TranslatableText]]
     if group.measure.is_rate:
         beyond = say("beyond the rate of {others}", others=others)
         of_kind = [
-            (say("Excess refusals"), of.number(group.excess), beyond),
-            (say("Odds ratio"), of.odds_ratio(group.odds_ratio), span),
+            (say("Excess refusals"), formatter.number(group.excess), beyond),
+            (say("Odds ratio"), formatter.odds_ratio(group.odds_ratio), span),
         ]
         draw = partial(figures.group_rates_chart, group, capitalised(others))
-        charts = [Chart.withheld_as_a_whole(draw, of, say("The group's rate beside the others'"))]
+        charts = [Chart.hidden_or_shown_as_a_whole(draw, formatter, say("The group's rate beside the others'"))]
     else:
-        theirs = say("{amount} for {others}", amount=of.amount(group.comparable_rate), others=others)
-        of_kind = [(say("On average"), of.amount(group.rate), theirs), (say("Gap"), of.gap_with_unit(group.gap), span)]
+        theirs = say("{amount} for {others}", amount=formatter.amount(group.comparable_rate), others=others)
+        of_kind = [
+            (say("On average"), formatter.amount(group.rate), theirs),
+            (say("Gap"), formatter.gap_with_unit(group.gap), span),
+        ]
     tiles = [
         (
             say("People"),
-            Count(group.about[0].head_count),
+            FormattedCount(group.about[0].head_count),
             say("compared with {count}", count=group.about[1].head_count),
         ),
         *of_kind,
-        (say("Corrected p-value"), of.p_value(group.p_value), say("allows for the whole search")),
+        (say("Corrected p-value"), formatter.p_value(group.p_value), say("allows for the whole search")),
     ]
     parts = [
         Text(say("Within it: {claim}", claim=group_sentence(study, part, flagged_groups))) for part in group.within
     ]
-    return [Text(group_sentence(study, group, flagged_groups)), Tiles(tiles), *charts, *parts]
+    return [Text(group_sentence(study, group, flagged_groups)), HeadlineFigureTiles(tiles), *charts, *parts]
 
 
 GROUPS_METHOD = CollapsibleSection(
@@ -278,28 +292,30 @@ def comparison_has_no_finding(analysis: Analysis) -> bool:
     """Return whether the audit has no finding for the current comparison, so that its subgroups are only hints to
     follow up.
     """
-    result = analysis.focused_result()
+    result = analysis.selected_comparison_result()
     found = (
-        one.in_whole_table() == result.in_whole_table() and result.unit in (None, one.unit)
+        one.widened_to_whole_table() == result.widened_to_whole_table() and result.unit in (None, one.unit)
         for one in analysis.findings()
     )
     return not (result.is_harm or any(found))
 
 
-def with_audit_verdict_noted(analysis: Analysis, blocks: list[Block]) -> list[Block]:
-    """Return the display blocks on one comparison's subgroups or periods, with the first box naming that comparison.
+def with_note_on_overall_verdict(analysis: Analysis, blocks: list[Block]) -> list[Block]:
+    """Return the display blocks on one comparison's subgroups or periods, with their first box tied to the audit's
+    verdict.
 
-    Their own tests make no further finding, so the callout is marked as a lead if the audit has none there.
+    The box names the people if the comparison covers only part of the table. If the audit has no finding for them, the
+    box says that its result is only a lead.
     """
-    box, result = blocks[0], analysis.focused_result()
+    box, result = blocks[0], analysis.selected_comparison_result()
     assert isinstance(box, Callout)
-    if not result.is_whole:
+    if not result.covers_whole_table:
         box = replace(
             box,
             title=say(
                 "{title}, among {people}",
                 title=box.title,
-                people=subgroup_name(DisplayNames(analysis.audited_study), result),
+                people=subgroup_name(DisplayNames(analysis.study_of_whole_audit), result),
             ),
         )
     if box.tone == CalloutTone.FINDING and comparison_has_no_finding(analysis):
@@ -310,9 +326,9 @@ def with_audit_verdict_noted(analysis: Analysis, blocks: list[Block]) -> list[Bl
     return [box, *blocks[1:]]
 
 
-def _is_on_page_one(analysis: Analysis, group: Group) -> bool:
+def _group_is_a_first_page_finding(analysis: Analysis, group: Group) -> bool:
     """Return whether a flagged group has exactly the people of a finding on the first page."""
-    findings, own = analysis.findings(), {**analysis.focused_result().conditions, **group.conditions}
+    findings, own = analysis.findings(), {**analysis.selected_comparison_result().conditions, **group.conditions}
     units = ({findings.unit_period_lookup.unit: one.unit} if one.unit else {} for one in findings)
     reported = (
         {**one.category_pair.protected_category.conditions, **unit, **one.conditions}
@@ -323,9 +339,9 @@ def _is_on_page_one(analysis: Analysis, group: Group) -> bool:
 
 def _group_search_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) -> list[Block]:
     study, in_doubt, (alike, *others) = analysis.study, analysis.variables_in_doubt(), searches
-    box, *blocks = with_audit_verdict_noted(analysis, groups_blocks(study, alike, in_doubt))
+    box, *blocks = with_note_on_overall_verdict(analysis, groups_blocks(study, alike, in_doubt))
     assert isinstance(box, Callout)
-    box = replace(box, repeats_first_page=bool(alike) and _is_on_page_one(analysis, alike[0]))
+    box = replace(box, repeats_first_page=bool(alike) and _group_is_a_first_page_finding(analysis, alike[0]))
     blocks = [box, *blocks, *untested_group_blocks(study, alike)]
     for other in others:
         blocks += [Heading(COMPARISON_NAMES[other.compare]), Text(COMPARISON_QUESTIONS[other.compare])]

@@ -9,8 +9,8 @@ from fairaudit.report.blocks import Block, Heading, footnote
 from fairaudit.report.part import ReportPart
 from fairaudit.report.tables import Row, Table
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.spec.handover import Section
+from fairaudit.report.text.numbers import NumberFormatter
+from fairaudit.spec.output_options import Section
 
 _METHOD = say(
     "Expected is the number had those laid off in each unit been drawn by lot. The p-value is Fisher's exact one, "
@@ -20,24 +20,24 @@ _METHOD = say(
 
 
 def _layoffs_row(names: DisplayNames, layoff_counts: LayoffCounts) -> Row:
-    of = FigureFormatter.of(layoff_counts)
+    formatter = NumberFormatter.for_people_in(layoff_counts)
     return {
         say("Who"): capitalised(names.describe_people({layoff_counts.trait: layoff_counts.category})),
         say("Unit"): say("All") if layoff_counts.unit is None else names.department_name(layoff_counts.unit),
         say("People"): layoff_counts.about[0].head_count,
-        say("Laid off"): of.number(layoff_counts.laid_off),
-        say("Expected"): of.number(layoff_counts.expected, 1),
-        say("Exact test (p)"): of.p_value(layoff_counts.p_value),
+        say("Laid off"): formatter.number(layoff_counts.laid_off),
+        say("Expected"): formatter.number(layoff_counts.expected, 1),
+        say("Exact test (p)"): formatter.p_value(layoff_counts.p_value),
     }
 
 
 def _compute_layoff_comparison(analysis: Analysis) -> Sequence[LayoffCounts] | None:
-    return actual_and_expected_layoffs(analysis.audited_study)
+    return actual_and_expected_layoffs(analysis.study_of_whole_audit)
 
 
 def _layoffs_blocks(analysis: Analysis, layoff_counts: Sequence[LayoffCounts]) -> list[Block]:
-    names = DisplayNames(analysis.audited_study)
-    table = Table.of(say("Layoffs"), (_layoffs_row(names, line) for line in layoff_counts))
+    names = DisplayNames(analysis.study_of_whole_audit)
+    table = Table.from_rows(say("Layoffs"), (_layoffs_row(names, line) for line in layoff_counts))
     return [Heading(say("Actual against expected layoffs")), table, footnote(_METHOD)]
 
 

@@ -1,10 +1,10 @@
 """What the answers of an audit cannot show."""
 
-from fairaudit.core.messages import Words, say
+from fairaudit.core.messages import TranslatableText, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Text
 from fairaudit.report.part import ReportPart
-from fairaudit.spec.handover import Section
+from fairaudit.spec.output_options import Section
 
 _LIMITS = (
     say("A gap is a pattern in these records. It does not prove intent, and no gap does not prove fairness."),
@@ -16,7 +16,7 @@ _LIMITS = (
 )
 
 
-def _limitation_statements(analysis: Analysis) -> tuple[Words, ...]:
+def _limitation_statements(analysis: Analysis) -> tuple[TranslatableText, ...]:
     """Return the report's statements on the limits of an audit, without those that do not apply to a test of a
     screening tool.
     """

@@ -7,7 +7,7 @@ import numpy as np
 
 from fairaudit.core.messages import (
     ColumnHeading,
-    Words,
+    TranslatableText,
     capitalised,
     column_value_as_message_part,
     join_sentences,
@@ -16,37 +16,37 @@ from fairaudit.core.messages import (
     say,
 )
 from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.gap.proxies import ProxyVariable
 from fairaudit.methods.gap.results import Gap
-from fairaudit.methods.gap.stand_ins import ProxyVariable
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.rates import category_rates
-from fairaudit.report.blocks import Block, CollapsibleSection, Heading, Table, Text, Tiles, footnote
+from fairaudit.report.blocks import Block, CollapsibleSection, Heading, HeadlineFigureTiles, Table, Text, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.part import ReportPart
 from fairaudit.report.parts.amounts import amount_blocks
 from fairaudit.report.parts.rates import breakdown_blocks, error_rate_blocks, rate_blocks, rates_table
-from fairaudit.report.public import with_notes_as_text
+from fairaudit.report.public_results import with_notes_as_text
 from fairaudit.report.summary import json_fields_of
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, Figure, FigureFormatter, gap_units, interval
-from fairaudit.report.text.words import (
-    category_in_table_terms,
+from fairaudit.report.text.numbers import IMPERSONAL_FIGURES, FormattedNumber, NumberFormatter, gap_units, interval
+from fairaudit.report.text.phrases import (
+    category_as_column_and_value,
     interval_in_words,
     people_count,
     raw_and_adjusted_gap_table_cells,
     verdict_label,
 )
-from fairaudit.spec.handover import Section
+from fairaudit.spec.output_options import Section
 from fairaudit.study.prepare import Study
 
 
 def gaps_table(
-    name: Words,
-    heading: Words,
-    gaps: Sequence[tuple[Words, Gap]],
-    extra_formatter: FigureFormatter = IMPERSONAL_FIGURES,
+    name: TranslatableText,
+    heading: TranslatableText,
+    gaps: Sequence[tuple[TranslatableText, Gap]],
+    extra_formatter: NumberFormatter = IMPERSONAL_FIGURES,
 ) -> Table:
     """Return a table with a row for each named gap.
 
@@ -54,28 +54,28 @@ def gaps_table(
     """
     standard_error = min((gap.standard_error for _, gap in gaps if gap.standard_error > 0), default=0)
 
-    def row(label: Words, gap: Gap) -> Row:
-        of = FigureFormatter.of(gap, extra_formatter)
-        shortfall = interval(of.decision_count, gap.missing, *gap.missing_interval)
+    def row(label: TranslatableText, gap: Gap) -> Row:
+        formatter = NumberFormatter.for_people_in(gap, extra_formatter)
+        shortfall = interval(formatter.estimated_decision_count, gap.missing, *gap.missing_interval)
         return {
-            heading: of.withholdable_statement(label),
+            heading: formatter.mark_as_privacy_sensitive(label),
             say("People"): gap.about[0].head_count,
-            **raw_and_adjusted_gap_table_cells(gap, of, standard_error),
-            say("With counterparts"): of.percent(gap.covered, 0),
+            **raw_and_adjusted_gap_table_cells(gap, formatter, standard_error),
+            say("With counterparts"): formatter.percent(gap.covered, 0),
             say("Verdict"): verdict_label(gap),
             **({say("Shortfall"): shortfall} if gap.measure.is_rate else {}),
         }
 
-    return Table.of(name, (row(label, gap) for label, gap in gaps))
+    return Table.from_rows(name, (row(label, gap) for label, gap in gaps))
 
 
-def _gaps_note(study: Study, overview: Overview, has_categories: bool) -> Words:
+def _gaps_note(study: Study, overview: Overview, has_categories: bool) -> TranslatableText:
     measure = overview.gap.measure
     message = say(
         "Gaps are in {units} against people with {reference}. "
         "An interval is a 95% one, or wider where a search established the gap.",
         units=gap_units(measure),
-        reference=category_in_table_terms(study.population.reference_class),
+        reference=category_as_column_and_value(study.population.reference_class),
     )
     shortfall = say(
         "The shortfall is how many more would have been favoured at the rate of comparable others; "
@@ -99,22 +99,26 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
         Heading(say("Raw and like-for-like gaps")),
         figures.gaps_chart_block(gaps, say("Raw and like-for-like gap of each protected category")),
         gaps_table(say("Gaps"), say("Category"), gaps),
-        footnote(FigureFormatter.of(study).withholdable_statement(_gaps_note(study, overview, len(gaps) > 1))),
+        footnote(
+            NumberFormatter.for_people_in(study).mark_as_privacy_sensitive(_gaps_note(study, overview, len(gaps) > 1))
+        ),
     ]
 
 
 def _proxy_variable_blocks(analysis: Analysis, stand_ins: Sequence[ProxyVariable]) -> list[Block]:
-    study, sensitivity, of = analysis.study, analysis.leave_one_out_gaps(), FigureFormatter.of(analysis.study)
+    study = analysis.study
+    sensitivity = analysis.gaps_without_each_variable()
+    formatter = NumberFormatter.for_people_in(analysis.study)
     rows: list[Row] = [
-        {say("Variable"): ColumnHeading(one.name), say("Tells the classes apart"): of.percent(one.auc)}
+        {say("Variable"): ColumnHeading(one.name), say("Tells the classes apart"): formatter.percent(one.auc)}
         for one in stand_ins
     ]
     notes = [
         say("Given one person of each class, how often the variable alone tells which is which. 50% is a coin toss.")
     ]
 
-    def spell(value: float) -> Figure:
-        return of.gap(value).with_text_if_missing(say("cannot be tested"))
+    def spell(value: float) -> FormattedNumber:
+        return formatter.gap(value).with_text_if_missing(say("cannot be tested"))
 
     if sensitivity:
         full_context_gap = (
@@ -123,31 +127,35 @@ def _proxy_variable_blocks(analysis: Analysis, stand_ins: Sequence[ProxyVariable
         for row, gap in zip(rows, (sensitivity.gap_by_omitted_variable[one.name] for one in stand_ins), strict=True):
             row[say("Gap with it")] = spell(full_context_gap.estimate)
             row[say("Gap without it")] = interval(spell, gap.estimate, gap.low, gap.high)
-        notes.append(say("Gaps are like for like, in {units}.", units=gap_units(of.measure)))
+        notes.append(say("Gaps are like for like, in {units}.", units=gap_units(formatter.measure)))
         if sensitivity.sample_size < study.size:
             notes.append(say("They are from a sample of {people}.", people=people_count(sensitivity.sample_size)))
     return [
         Heading(say("Stand-ins for the sensitive attribute")),
-        Table.of(say("Stand-ins"), rows),
-        footnote(of.withholdable_statement(join_sentences(*notes))),
+        Table.from_rows(say("Stand-ins"), rows),
+        footnote(formatter.mark_as_privacy_sensitive(join_sentences(*notes))),
     ]
 
 
-def class_tiles(study: Study) -> list[tuple[Words, Words, Words]]:
+def class_rate_tiles(study: Study) -> list[tuple[TranslatableText, TranslatableText, TranslatableText]]:
     """Return a headline tile with each class's raw rate or mean, which needs no model."""
-    names, of, tiles = DisplayNames(study), FigureFormatter.of(study), list[tuple[Words, Words, Words]]()
+    names = DisplayNames(study)
+    formatter = NumberFormatter.for_people_in(study)
+    tiles = list[tuple[TranslatableText, TranslatableText, TranslatableText]]()
     sides = [(names.protected, study.protected), (names.reference, ~study.protected)]
     for (who, side), cell in zip(sides, study.about, strict=True):
         level = study.rate_or_mean(side)
-        if of.measure.is_rate:
-            label, level = (
-                say("{who} who {happened}", who=who, happened=names.outcome_verb().phrase),
-                names.outcome_verb().share_it_applies_to(level),
-            )
+        if formatter.measure.is_rate:
+            label = say("{who} who {happened}", who=who, happened=names.outcome_verb().phrase)
+            level = names.outcome_verb().share_of_people_it_describes(level)
         else:
             label = say("{who}, on average", who=who)
         tiles.append(
-            (capitalised(label), of.rate_or_mean(level), say("of {people}", people=people_count(cell.head_count)))
+            (
+                capitalised(label),
+                formatter.rate_or_mean(level),
+                say("of {people}", people=people_count(cell.head_count)),
+            )
         )
     return tiles
 
@@ -157,26 +165,26 @@ def unadjusted_statistics_blocks(study: Study, omit_small: bool) -> list[Block]:
     rates = category_rates(study.population, omit_small) if study.outcome.measure.is_rate else ()
     return [
         Text(say("These are the raw figures, and no verdict. Comparable people are being compared now.")),
-        Tiles(class_tiles(study)),
+        HeadlineFigureTiles(class_rate_tiles(study)),
         *(rates_table(list(some)) for _, some in groupby(rates, lambda rate: rate.column)),
     ]
 
 
-def gap_tiles(study: Study, overview: Overview) -> list[tuple[Words, Words, Words]]:
+def gap_tiles(study: Study, overview: Overview) -> list[tuple[TranslatableText, TranslatableText, TranslatableText]]:
     """Return the four headline tiles: each class's rate or mean, the raw gap and the like-for-like gap."""
-    gap, of = overview.gap, FigureFormatter.of(overview.gap)
+    gap, formatter = overview.gap, NumberFormatter.for_people_in(overview.gap)
     alike = (
-        (of.gap(np.nan), say("cannot be tested"))
+        (formatter.gap(np.nan), say("cannot be tested"))
         if gap.obstacle
-        else (of.gap_with_unit(gap.estimate, gap.standard_error), interval_in_words(gap))
+        else (formatter.gap_with_unit(gap.estimate, gap.standard_error), interval_in_words(gap))
     )
     is_turned = (
-        of.measure.is_rate and DisplayNames(study).outcome_verb().is_adverse
+        formatter.measure.is_rate and DisplayNames(study).outcome_verb().is_adverse
     )  # the first two tiles then count the other side
     basis = say("in favourable outcomes, as counted") if is_turned else say("as counted")
     return [
-        *class_tiles(study),
-        (say("Raw gap"), of.gap_with_unit(gap.raw, overview.raw_standard_error), basis),
+        *class_rate_tiles(study),
+        (say("Raw gap"), formatter.gap_with_unit(gap.raw, overview.raw_standard_error), basis),
         (say("Like-for-like gap"), *alike),
     ]
 
@@ -184,7 +192,7 @@ def gap_tiles(study: Study, overview: Overview) -> list[tuple[Words, Words, Word
 def _overview_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
     study = analysis.study
     return [
-        Tiles(gap_tiles(study, overview)),
+        HeadlineFigureTiles(gap_tiles(study, overview)),
         *gap_blocks(study, overview),
         *amount_blocks(study, overview),
         *rate_blocks(

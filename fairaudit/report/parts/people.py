@@ -4,9 +4,16 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core.messages import ColumnHeading, Count, Words, join_sentences, say, say_count
+from fairaudit.core.messages import (
+    ColumnHeading,
+    FormattedCount,
+    TranslatableText,
+    join_sentences,
+    say,
+    say_singular_or_plural,
+)
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.gap.results import Gap, Verdict
+from fairaudit.methods.gap.results import Gap, GapVerdict
 from fairaudit.methods.people.scores import LISTED_SCORES, IndividualScores
 from fairaudit.report.blocks import (
     Block,
@@ -25,14 +32,14 @@ from fairaudit.report.parts.context import doubted_context_warning
 from fairaudit.report.tables import Row
 from fairaudit.report.text.gaps import why_untestable_sentence
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import Figure, FigureFormatter, interval
-from fairaudit.report.text.words import SCORE_TITLES, columns_in_quotes, score_meaning, score_name
-from fairaudit.spec.handover import Section
-from fairaudit.spec.plan import ScoreName
+from fairaudit.report.text.numbers import FormattedNumber, NumberFormatter, interval
+from fairaudit.report.text.phrases import SCORE_TITLES, columns_in_quotes, score_meaning, score_name
+from fairaudit.spec.output_options import Section
+from fairaudit.spec.repair_plan import ScoreName
 from fairaudit.study.prepare import Study
 
 
-def _merged_values_warning(study: Study) -> list[Words]:
+def _warning_that_rare_values_share_a_bin(study: Study) -> list[TranslatableText]:
     merged = columns_in_quotes(variable.name for variable in study.context if variable.share_in_merged_values >= 0.1)
     message = say(
         "{columns} has too many values to match on: its rare ones count as one. What it explains stays in D, so "
@@ -42,8 +49,10 @@ def _merged_values_warning(study: Study) -> list[Words]:
     return [message] if merged else []
 
 
-def _bad_scores_sentence(study: Study, individual_scores: IndividualScores, formatter: FigureFormatter) -> Words:
-    marked, size = individual_scores.scores[ScoreName.D].marked, Count(individual_scores.head_count)
+def _sentence_counting_people_with_bad_scores(
+    study: Study, individual_scores: IndividualScores, formatter: NumberFormatter
+) -> TranslatableText:
+    marked, size = individual_scores.scores[ScoreName.D].marked, FormattedCount(individual_scores.head_count)
     if formatter.measure.is_rate:
         badly = say("were refused where at least half of their matches were favoured")
     else:
@@ -54,7 +63,9 @@ def _bad_scores_sentence(study: Study, individual_scores: IndividualScores, form
     return say(
         "{number} of {size} {fared_badly}, against about {expected} (usually {low} to {high}) by chance.",
         number=formatter.number(marked.observed),
-        size=say_count("{count} record", "{count} records", size) if study.population.person_column else size,
+        size=say_singular_or_plural("{count} record", "{count} records", size)
+        if study.population.person_column
+        else size,
         fared_badly=badly,
         expected=formatter.number(marked.expected),
         low=formatter.number(max(marked.low, 0)),
@@ -64,25 +75,28 @@ def _bad_scores_sentence(study: Study, individual_scores: IndividualScores, form
 
 def people_headline(study: Study, individual_scores: IndividualScores, gap: Gap) -> Callout:
     """Return the callout on whether the individual scores, taken together, are worse than chance would give."""
-    mean, of = individual_scores.scores[ScoreName.D].mean, FigureFormatter.of(gap)
+    mean, formatter = individual_scores.scores[ScoreName.D].mean, NumberFormatter.for_people_in(gap)
     standard_error = (mean.high - mean.low) / 4
     average = say(
         "Each is scored against the {others} matched with them, and the average score is {score}. "
         "Chance alone gives {low} to {high}.",
         others=DisplayNames(study).reference,
-        score=of.gap_with_unit(mean.observed, standard_error),
-        low=of.gap(mean.low, standard_error),
-        high=of.gap(mean.high, standard_error),
+        score=formatter.gap_with_unit(mean.observed, standard_error),
+        low=formatter.gap(mean.low, standard_error),
+        high=formatter.gap(mean.high, standard_error),
     )
     luck = say("A single score is mostly luck. It marks a case to review, and proves nothing about that person.")
-    lines = [average, _bad_scores_sentence(study, individual_scores, of), *_merged_values_warning(study), luck]
-    established, tone = gap.verdict == Verdict.PROTECTED_WORSE, CalloutTone.CAUTION
+    lines = [
+        average,
+        _sentence_counting_people_with_bad_scores(study, individual_scores, formatter),
+        *_warning_that_rare_values_share_a_bin(study),
+        luck,
+    ]
+    established, tone = gap.verdict == GapVerdict.PROTECTED_WORSE, CalloutTone.CAUTION
     if gap.obstacle:
-        title, lines = (
-            say("With this context, the scores say little"),
-            [why_untestable_sentence(study, gap.obstacle), *lines],
-        )
-    elif individual_scores.more_score_badly or individual_scores.worse_on_average:
+        title = say("With this context, the scores say little")
+        lines = [why_untestable_sentence(study, gap.obstacle), *lines]
+    elif individual_scores.are_worse_than_chance():
         more = say("More people score badly than chance would give")
         title = more if individual_scores.more_score_badly else say("The scores are worse than chance would give")
         if established:
@@ -97,24 +111,20 @@ def people_headline(study: Study, individual_scores: IndividualScores, gap: Gap)
         title = say("The class fared worse, but the scores are too rough to show in whom")
     else:
         title, tone = say("The scores are no worse than chance could give"), CalloutTone.NOTE
-    return Callout(tone, of.withholdable_statement(title), lines)
+    return Callout(tone, formatter.mark_as_privacy_sensitive(title), lines)
 
 
-def format_individual_score(formatter: FigureFormatter, value: float, decimals: int = 2) -> Figure:
+def format_individual_score(formatter: NumberFormatter, value: float, decimals: int = 2) -> FormattedNumber:
     """Return an individual score for display: as a signed number for a decision, and as a gap for an amount."""
     return formatter.signed_number(value, decimals) if formatter.measure.is_rate else formatter.gap(value)
 
 
-def _score_row(formatter: FigureFormatter, individual_scores: IndividualScores, name: ScoreName) -> Row:
-    mean, marked, side = (
-        individual_scores.scores[name].mean,
-        individual_scores.scores[name].marked,
-        individual_scores.score_scale.adverse_sign(name),
-    )
-    mark, spell = (
-        format_individual_score(formatter, side * individual_scores.score_scale.threshold, 1),
-        partial(format_individual_score, formatter, decimals=3),
-    )
+def _score_row(formatter: NumberFormatter, individual_scores: IndividualScores, name: ScoreName) -> Row:
+    mean = individual_scores.scores[name].mean
+    marked = individual_scores.scores[name].marked
+    side = individual_scores.score_scale.sign_meaning_worse_treatment(name)
+    mark = format_individual_score(formatter, side * individual_scores.score_scale.threshold, 1)
+    spell = partial(format_individual_score, formatter, decimals=3)
     return {
         say("Score"): score_name(name),
         say("Mean"): spell(mean.observed),
@@ -125,7 +135,7 @@ def _score_row(formatter: FigureFormatter, individual_scores: IndividualScores, 
     }
 
 
-def _sampling_note(formatter: FigureFormatter, individual_scores: IndividualScores) -> Words:
+def _sampling_note(formatter: NumberFormatter, individual_scores: IndividualScores) -> TranslatableText:
     redraws = say(
         "The chance level is from {count} redraws of the outcomes from the context alone.",
         count=individual_scores.simulation_count,
@@ -152,7 +162,7 @@ def _sampling_note(formatter: FigureFormatter, individual_scores: IndividualScor
 def _histogram_blocks(study: Study, individual_scores: IndividualScores, name: ScoreName) -> list[Block]:
     measure, edges = study.outcome.measure, individual_scores.score_scale.histogram_edges
     below = partial(
-        study.population.row_census.published_cell_of_rows_below,
+        study.population.people_index.record_rows_with_value_below_limit,
         study.rows[individual_scores.protected_entry_indices],
         individual_scores.scores[name].values,
     )
@@ -164,34 +174,38 @@ def _histogram_blocks(study: Study, individual_scores: IndividualScores, name: S
         meaning=score_meaning(measure, name),
     )
     chart = Chart.histogram(draw, about, say("Histogram of {score} with its chance level", score=score_name(name)))
-    return [Heading(SCORE_TITLES[name]), footnote(FigureFormatter.of(study).withholdable_statement(note)), chart]
+    return [
+        Heading(SCORE_TITLES[name]),
+        footnote(NumberFormatter.for_people_in(study).mark_as_privacy_sensitive(note)),
+        chart,
+    ]
 
 
 def _decomposition_blocks(individual_scores: IndividualScores, gap: Gap) -> list[Block]:
-    rest, of = individual_scores.scores[ScoreName.D].mean, FigureFormatter.of(gap)
+    rest, formatter = individual_scores.scores[ScoreName.D].mean, NumberFormatter.for_people_in(gap)
     steps = [
-        (say("Raw gap"), of.percentage_points(individual_scores.raw_gap)),
+        (say("Raw gap"), formatter.percentage_points(individual_scores.raw_gap)),
         *(
-            (ColumnHeading(name), of.percentage_points(-part))
+            (ColumnHeading(name), formatter.percentage_points(-part))
             for name, part in individual_scores.gap_explained_by_variable.items()
         ),
-        (say("The rest (mean D)"), of.percentage_points(rest.observed)),
+        (say("The rest (mean D)"), formatter.percentage_points(rest.observed)),
     ]
     message = say(
         "Matching on each variable in turn takes the raw gap of {raw} points to a rest of {rest}, where chance alone "
         "leaves {low} to {high}. Bins leave some of the context in that rest.",
-        raw=of.percentage_points(individual_scores.raw_gap),
-        rest=of.percentage_points(rest.observed),
-        low=of.percentage_points(rest.low),
-        high=of.percentage_points(rest.high),
+        raw=formatter.percentage_points(individual_scores.raw_gap),
+        rest=formatter.percentage_points(rest.observed),
+        low=formatter.percentage_points(rest.low),
+        high=formatter.percentage_points(rest.high),
     )
     cite = None if gap.obstacle else say("So the figure to cite is the Overview's like-for-like gap.")
     return [
         Heading(say("What makes up the raw gap")),
         Text(join_sentences(message, cite)),
-        Chart.withheld_as_a_whole(
-            partial(figures.matching_waterfall_chart, individual_scores, of),
-            of,
+        Chart.hidden_or_shown_as_a_whole(
+            partial(figures.matching_waterfall_chart, individual_scores, formatter),
+            formatter,
             say("The raw gap split into a part per variable and a rest"),
         ),
         CollapsibleSection(
@@ -203,19 +217,17 @@ def _decomposition_blocks(individual_scores: IndividualScores, gap: Gap) -> list
 
 def individual_scores_callouts(analysis: Analysis) -> list[Block]:
     """Return the callout on the individual scores, and a warning if they rest on context variables in doubt."""
-    headline, in_doubt = (
-        people_headline(analysis.study, analysis.individual_scores(), analysis.gap()),
-        analysis.variables_in_doubt(),
-    )
+    headline = people_headline(analysis.study, analysis.individual_scores(), analysis.gap())
+    in_doubt = analysis.variables_in_doubt()
     return [headline, Text(doubted_context_warning(in_doubt))] if in_doubt else [headline]
 
 
 def score_details(analysis: Analysis) -> list[Block]:
     """Return the summary table of the three individual scores, and the blocks on what makes up the raw gap."""
-    people, of = analysis.individual_scores(), FigureFormatter.of(analysis.study)
+    people, formatter = analysis.individual_scores(), NumberFormatter.for_people_in(analysis.study)
     return [
-        Table.of(say("Score summary"), (_score_row(of, people, name) for name in LISTED_SCORES)),
-        footnote(of.withholdable_statement(_sampling_note(of, people))),
+        Table.from_rows(say("Score summary"), (_score_row(formatter, people, name) for name in LISTED_SCORES)),
+        footnote(formatter.mark_as_privacy_sensitive(_sampling_note(formatter, people))),
         *(_decomposition_blocks(people, analysis.gap()) if people.gap_explained_by_variable else ()),
     ]
 

@@ -8,8 +8,8 @@ import numpy as np
 from fairaudit.core.limits import MOST_UNITS_LISTED
 from fairaudit.core.messages import (
     ColumnHeading,
-    Value,
-    Words,
+    QuotedCellValue,
+    TranslatableText,
     column_value_as_message_part,
     join_sentences,
     join_with_separator,
@@ -22,22 +22,22 @@ from fairaudit.methods.raw.error_rates import (
     categories_with_enough_people,
     equalized_odds_gap,
 )
+from fairaudit.methods.raw.proportions import RateComparison
 from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE, Rate
-from fairaudit.methods.raw.shares import RateComparison
-from fairaudit.methods.raw.strata import Breakdown, Stratum
+from fairaudit.methods.raw.strata import RatesByStratum, Stratum
 from fairaudit.report.blocks import Block, Chart, Heading, Table, Text, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter, interval
-from fairaudit.report.text.words import SIDES, class_size_and_mean_table_cells, head_count_cells_of_row, people_count
-from fairaudit.study.classes import ClassSide
+from fairaudit.report.text.numbers import NumberFormatter, interval
+from fairaudit.report.text.phrases import SIDES, class_size_and_mean_table_cells, head_count_table_cells, people_count
+from fairaudit.study.classes import ClassMembership
 from fairaudit.study.prepare import Study
 
 _NOT_ESTIMABLE = say("cannot be estimated")
 
 
-def _impact_ratio_cells(formatter: FigureFormatter, against: RateComparison | None, with_adverse: bool = True) -> Row:
+def _impact_ratio_cells(formatter: NumberFormatter, against: RateComparison | None, with_adverse: bool = True) -> Row:
     if against is None:
         rule, (ratio, adverse, deviations, p_value) = say("not rated"), [np.nan] * 4
     else:
@@ -51,17 +51,17 @@ def _impact_ratio_cells(formatter: FigureFormatter, against: RateComparison | No
         ratio, adverse, deviations, p_value = against.ratio, against.adverse_ratio, against.deviations, against.p_value
     return {
         say("Impact ratio"): formatter.ratio(ratio),
-        say("Four-fifths rule"): formatter.withholdable_statement(rule),
+        say("Four-fifths rule"): formatter.mark_as_privacy_sensitive(rule),
         **({say("Adverse ratio"): formatter.odds_ratio(adverse)} if with_adverse else {}),
         say("Gap in SD"): formatter.signed_number(deviations),
         say("Fisher's p"): formatter.p_value(p_value),
     }
 
 
-def _category_label(rate: Rate) -> Words:
+def _category_label(rate: Rate) -> TranslatableText:
     marks = [say("too small to rely on")] if rate.too_small else []
     marks += [say("under 2%")] if rate.under_two_percent else []
-    if marks and rate.side != ClassSide.UNKNOWN:
+    if marks and rate.side != ClassMembership.UNKNOWN:
         return say("{category} ({marks})", category=rate.label, marks=join_with_separator(", ", marks))
     return column_value_as_message_part(rate.label)
 
@@ -74,24 +74,26 @@ def rates_table(rates: Sequence[Rate], sides: bool = True) -> Table:
     by_label = {rate.label: rate for rate in rates}
 
     def row(rate: Rate) -> Row:
-        of, benchmark = FigureFormatter.of(rate), by_label.get(rate.benchmark or "", rate)
+        formatter, benchmark = NumberFormatter.for_people_in(rate), by_label.get(rate.benchmark or "", rate)
         return {
             say("Category"): _category_label(rate),
             **({say("Class"): SIDES[rate.side]} if sides else {}),
-            **head_count_cells_of_row(rate.about[0], rate.favoured.total),
-            say("Favoured"): of.number(rate.favoured.count),
-            say("Rate"): interval(of.percent, rate.favoured.value, *rate.favoured.interval),
-            **_impact_ratio_cells(FigureFormatter.of(rate, benchmark), rate.against_benchmark),
+            **head_count_table_cells(rate.about[0], rate.favoured.total),
+            say("Favoured"): formatter.number(rate.favoured.count),
+            say("Rate"): interval(formatter.percent, rate.favoured.value, *rate.favoured.interval),
+            **_impact_ratio_cells(NumberFormatter.for_people_in(rate, benchmark), rate.against_benchmark),
         }
 
-    return Table.of(say("Rates by {column}", column=ColumnHeading(rates[0].column)), map(row, rates))
+    return Table.from_rows(say("Rates by {column}", column=ColumnHeading(rates[0].column)), map(row, rates))
 
 
 def _unknown_category_footnotes(all_rates: Sequence[Rate], rates: Sequence[Rate]) -> list[Block]:
     """Return footnotes on how many people are of unknown category, and on how many more the verdict leaves out."""
-    own = sum(rate.about[0].head_count for rate in rates if rate.side == ClassSide.UNKNOWN)
+    own = sum(rate.about[0].head_count for rate in rates if rate.side == ClassMembership.UNKNOWN)
     # The intersection has the most unknown people, and they are the ones who are in no class.
-    more = max((rate.about[0].head_count for rate in all_rates if rate.side == ClassSide.UNKNOWN), default=0) - own
+    more = (
+        max((rate.about[0].head_count for rate in all_rates if rate.side == ClassMembership.UNKNOWN), default=0) - own
+    )
     others = say(
         "This table includes {people} whom the verdict leaves out, because another of their sensitive values "
         "is unknown. So its rates can differ from the verdict's.",
@@ -112,7 +114,7 @@ def rate_blocks(all_rates: Sequence[Rate], names: DisplayNames | None = None) ->
         blocks.append(Heading(say("Rates and impact ratios by {column}", column=ColumnHeading(column))))
         if names is not None:
             draw, about = partial(figures.rates_chart, names), (rate.about for rate in rates)
-            blocks.append(Chart.of(draw, rates, about, say("Favourable rate of each category")))
+            blocks.append(Chart.with_hideable_marks(draw, rates, about, say("Favourable rate of each category")))
         note = say(
             "Each category is compared with the most favoured that can be relied on, {benchmark}. "
             "The adverse ratio compares the unfavourable rates. Gap in SD is in standard deviations: for one pair, "
@@ -128,8 +130,9 @@ def rate_blocks(all_rates: Sequence[Rate], names: DisplayNames | None = None) ->
     return blocks
 
 
-def _error_rates_row(study: Study, name: Words, error_rates: CategoryErrorRates) -> Row:
-    of, judged = FigureFormatter.of(error_rates), np.r_[error_rates.about[0].rows(), error_rates.about[1].rows()]
+def _error_rates_row(study: Study, name: TranslatableText, error_rates: CategoryErrorRates) -> Row:
+    formatter = NumberFormatter.for_people_in(error_rates)
+    judged = np.r_[error_rates.about[0].rows(), error_rates.about[1].rows()]
     shares = {
         say("True positive rate"): error_rates.true_positives,
         say("False positive rate"): error_rates.false_positives,
@@ -137,17 +140,19 @@ def _error_rates_row(study: Study, name: Words, error_rates: CategoryErrorRates)
     }
     return {
         say("Category"): name,
-        say("People"): study.population.row_census.head_count(judged),
+        say("People"): study.population.people_index.head_count(judged),
         **{
             heading: interval(
-                lambda value: of.percent(value).with_text_if_missing(_NOT_ESTIMABLE), share.value, *share.interval
+                lambda value: formatter.percent(value).with_text_if_missing(_NOT_ESTIMABLE),
+                share.value,
+                *share.interval,
             )
             for heading, share in shares.items()
         },
     }
 
 
-def _equalized_odds_text(formatter: FigureFormatter, gap: float) -> Words:
+def _equalized_odds_text(formatter: NumberFormatter, gap: float) -> TranslatableText:
     return _NOT_ESTIMABLE if np.isnan(gap) else formatter.unsigned_gap(gap)
 
 
@@ -159,7 +164,7 @@ def _equalized_odds_notes(errors: ErrorRates) -> Iterator[Block]:
             "It is of the categories with at least {small} people of each true outcome.",
             column=ColumnHeading(column),
             gap=_equalized_odds_text(
-                FigureFormatter.of(*large), equalized_odds_gap(large) if len(large) > 1 else np.nan
+                NumberFormatter.for_people_in(*large), equalized_odds_gap(large) if len(large) > 1 else np.nan
             ),
             small=SMALL_CATEGORY_SIZE,
         )
@@ -174,22 +179,22 @@ def error_rate_blocks(study: Study, errors: ErrorRates) -> list[Block]:
         (say("Reference: {category}", category=other.label), other),
         *((column_value_as_message_part(row.label), row) for row in errors.categories),
     ]
-    of = FigureFormatter.of(protected, other)
+    formatter = NumberFormatter.for_people_in(protected, other)
     message = say(
         "Of those whose true outcome ({truth}) was favourable, the share refused is {refused} in the protected class "
         "and {others_refused} in the reference. Of the others, the share favoured is {favoured} and {others_favoured}. "
         "Equalized-odds gap between the classes: {gap}.",
         truth=ColumnHeading(study.question.truth or ""),
-        refused=of.percent(1 - protected.true_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
-        others_refused=of.percent(1 - other.true_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
-        favoured=of.percent(protected.false_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
-        others_favoured=of.percent(other.false_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
-        gap=_equalized_odds_text(of, errors.gap),
+        refused=formatter.percent(1 - protected.true_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
+        others_refused=formatter.percent(1 - other.true_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
+        favoured=formatter.percent(protected.false_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
+        others_favoured=formatter.percent(other.false_positives.value).with_text_if_missing(_NOT_ESTIMABLE),
+        gap=_equalized_odds_text(formatter, errors.gap),
     )
     return [
         Heading(say("Who is misjudged")),
         Text(message),
-        Table.of(say("Error rates"), (_error_rates_row(study, *one) for one in named)),
+        Table.from_rows(say("Error rates"), (_error_rates_row(study, *one) for one in named)),
         footnote(
             say("Positive means favourable. Precision is the share of the favoured whose true outcome was favourable.")
         ),
@@ -199,19 +204,25 @@ def error_rate_blocks(study: Study, errors: ErrorRates) -> list[Block]:
 
 
 def _stratum_row(column: str, stratum: Stratum) -> Row:
-    of, difference = FigureFormatter.of(stratum), stratum.protected.value - stratum.reference.value
-    lower = SIDES[ClassSide.PROTECTED] if difference < 0 else SIDES[ClassSide.REFERENCE] if difference > 0 else None
+    formatter, difference = NumberFormatter.for_people_in(stratum), stratum.protected.value - stratum.reference.value
+    lower = (
+        SIDES[ClassMembership.PROTECTED]
+        if difference < 0
+        else SIDES[ClassMembership.REFERENCE]
+        if difference > 0
+        else None
+    )
     return {
-        say("Value"): Value(stratum.label, column),
-        **class_size_and_mean_table_cells(of, stratum.protected.value, stratum.reference.value),
-        say("Lower rate"): lower and of.withholdable_statement(lower),
-        **_impact_ratio_cells(of, stratum.comparison, with_adverse=False),
+        say("Value"): QuotedCellValue(stratum.label, column),
+        **class_size_and_mean_table_cells(formatter, stratum.protected.value, stratum.reference.value),
+        say("Lower rate"): lower and formatter.mark_as_privacy_sensitive(lower),
+        **_impact_ratio_cells(formatter, stratum.comparison, with_adverse=False),
     }
 
 
-def _mantel_haenszel_text(study: Study, breakdown: Breakdown) -> Words:
-    of, column = FigureFormatter.of(study), ColumnHeading(breakdown.column)
-    p = of.p_value(breakdown.p_value)
+def _mantel_haenszel_text(study: Study, breakdown: RatesByStratum) -> TranslatableText:
+    formatter, column = NumberFormatter.for_people_in(study), ColumnHeading(breakdown.column)
+    p = formatter.p_value(breakdown.p_value)
     if np.isnan(breakdown.p_value):
         test = say("No {column} has both classes and both outcomes, so no test can be made.", column=column)
     elif breakdown.is_significant:
@@ -229,9 +240,9 @@ def _mantel_haenszel_text(study: Study, breakdown: Breakdown) -> Words:
     odds = say(
         "The protected class's odds of a favourable outcome are {odds} times the reference's "
         "(95% interval {low} to {high}).",
-        odds=of.odds_ratio(breakdown.odds_ratio),
-        low=of.odds_ratio(breakdown.low),
-        high=of.odds_ratio(breakdown.high),
+        odds=formatter.odds_ratio(breakdown.odds_ratio),
+        low=formatter.odds_ratio(breakdown.low),
+        high=formatter.odds_ratio(breakdown.high),
     )
     varies = say("The difference varies with {column}, so read the rows as well as the total.", column=column)
     return join_sentences(
@@ -239,7 +250,7 @@ def _mantel_haenszel_text(study: Study, breakdown: Breakdown) -> Words:
     )
 
 
-def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
+def breakdown_blocks(study: Study, breakdown: RatesByStratum) -> list[Block]:
     """Return the display blocks on the two classes' rates within each organisational unit, with the Mantel-Haenszel
     test.
     """
@@ -254,6 +265,6 @@ def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
     return [
         Heading(say("Rates within each {column}", column=ColumnHeading(breakdown.column))),
         Text(_mantel_haenszel_text(study, breakdown)),
-        Table.of(say("Breakdown"), (_stratum_row(breakdown.column, one) for one in strata[:MOST_UNITS_LISTED])),
+        Table.from_rows(say("Breakdown"), (_stratum_row(breakdown.column, one) for one in strata[:MOST_UNITS_LISTED])),
         footnote(join_sentences(say("The impact ratio is the lower rate over the higher."), some)),
     ]

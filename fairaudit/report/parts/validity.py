@@ -4,15 +4,15 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core.cell import published_cells_for_head_counts
-from fairaudit.core.messages import Verbatim, Words, say
+from fairaudit.core.messages import TranslatableText, UntranslatedText, say
+from fairaudit.core.published_cells import placeholder_rows_for_head_counts
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.validity import CalibrationBand
 from fairaudit.report.blocks import Block, Chart, CollapsibleSection, Heading, Table, Text, footnote
 from fairaudit.report.charts.process_figures import calibration_chart, distribution_chart
 from fairaudit.report.tables import Row
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter, interval
+from fairaudit.report.text.numbers import NumberFormatter, interval
 
 
 def _score_by_class_blocks(names: DisplayNames, cutoffs: Cutoffs) -> list[Block]:
@@ -20,25 +20,31 @@ def _score_by_class_blocks(names: DisplayNames, cutoffs: Cutoffs) -> list[Block]
     sides = {say("Protected"): validity.protected, say("Reference"): validity.reference}
     is_judged = any(not np.isnan(side.auc.value) for side in sides.values())
     # A deviation is mostly that of a few values far astray.
-    of = FigureFormatter.of(*sides.values(), *published_cells_for_head_counts(*(one.rows for one in cutoffs.doubts)))
+    formatter = NumberFormatter.for_people_in(
+        *sides.values(), *placeholder_rows_for_head_counts(*(one.rows for one in cutoffs.doubts))
+    )
     rows: list[Row] = [
         {
             say("Class"): name,
             say("People"): side.about[0].head_count,
-            say("Mean"): of.to_significant_digits(side.mean),
-            say("Standard deviation"): of.to_significant_digits(side.deviation),
-            **({say("AUC"): interval(of.ratio, side.auc.value, side.auc.low, side.auc.high)} if is_judged else {}),
+            say("Mean"): formatter.to_significant_digits(side.mean),
+            say("Standard deviation"): formatter.to_significant_digits(side.deviation),
+            **(
+                {say("AUC"): interval(formatter.ratio, side.auc.value, side.auc.low, side.auc.high)}
+                if is_judged
+                else {}
+            ),
         }
         for name, side in sides.items()
     ]
     message = say(
         "On average the protected class scores {size} standard deviations {side} (standardised difference "
         "{difference}, 95% interval {low} to {high}). By convention 0.2 is small, and 0.8 large.",
-        size=of.number(abs(difference.value), 2),
+        size=formatter.number(abs(difference.value), 2),
         side=say("worse") if difference.value < 0 else say("better"),
-        difference=of.signed_number(difference.value),
-        low=of.signed_number(difference.low),
-        high=of.signed_number(difference.high),
+        difference=formatter.signed_number(difference.value),
+        low=formatter.signed_number(difference.low),
+        high=formatter.signed_number(difference.high),
     )
     auc = say("AUC is how often the score ranks first the one of two people who did well. 0.5 is a coin toss.")
     draw, bars = partial(distribution_chart, names, cutoffs), validity.histogram.about
@@ -46,26 +52,28 @@ def _score_by_class_blocks(names: DisplayNames, cutoffs: Cutoffs) -> list[Block]
         Heading(say("The score in each class")),
         *([] if np.isnan(difference.value) else [Text(message)]),
         Chart.histogram(draw, bars, say("The distribution of the score in each class")),
-        Table.of(say("Score by class"), rows),
+        Table.from_rows(say("Score by class"), rows),
         *([footnote(auc)] if is_judged else []),
     ]
 
 
-def _miscalibration_sentence(cutoffs: Cutoffs) -> Words:
-    off, of = (
-        cutoffs.validity.miscalibration,
-        FigureFormatter.of(cutoffs.validity.protected, cutoffs.validity.reference),
+def _miscalibration_sentence(cutoffs: Cutoffs) -> TranslatableText:
+    off = cutoffs.validity.miscalibration
+    formatter = NumberFormatter.for_people_in(cutoffs.validity.protected, cutoffs.validity.reference)
+    span = say(
+        "95% interval {low} to {high}",
+        low=formatter.percentage_points(off.low),
+        high=formatter.percentage_points(off.high),
     )
-    span = say("95% interval {low} to {high}", low=of.percentage_points(off.low), high=of.percentage_points(off.high))
     if np.isnan(off.value):
         return say("Too few people of the two classes share a score to tell.")
     if off.low <= 0 <= off.high:
         return say(
             "At the same score, the classes did about equally well: a difference of {gap} ({span}).",
-            gap=of.gap_with_unit(off.value),
+            gap=formatter.gap_with_unit(off.value),
             span=span,
         )
-    size = of.unsigned_gap(off.value)
+    size = formatter.unsigned_gap(off.value)
     if off.value > 0:
         return say(
             "At the same score, the protected class did well {size} more often ({span}). So the score underrates them.",
@@ -80,32 +88,29 @@ def _miscalibration_sentence(cutoffs: Cutoffs) -> Words:
 
 
 def _band_row(cutoffs: Cutoffs, band: CalibrationBand) -> Row:
-    of, (low, high) = (
-        FigureFormatter.of(band),
-        (Verbatim(cutoffs.column.format_number(end)) for end in (band.low, band.high)),
-    )
+    formatter = NumberFormatter.for_people_in(band)
+    (low, high) = (UntranslatedText(cutoffs.column.format_number(end)) for end in (band.low, band.high))
     return {
         say("Score"): low if low == high else say("{low} to {high}", low=low, high=high),
         say("Protected"): band.about[0].head_count,
-        say("Did well"): of.percent(band.protected.value),
+        say("Did well"): formatter.percent(band.protected.value),
         say("Reference"): band.about[1].head_count,
-        say("Reference did well"): of.percent(band.reference.value),
+        say("Reference did well"): formatter.percent(band.reference.value),
     }
 
 
 def _calibration_blocks(names: DisplayNames, cutoffs: Cutoffs) -> list[Block]:
     if not (bands := cutoffs.validity.bands):
         return []
-    draw, description = (
-        partial(calibration_chart, names, cutoffs),
-        say("Favourable true outcomes by score, in each class"),
-    )
+    draw = partial(calibration_chart, names, cutoffs)
+    description = say("Favourable true outcomes by score, in each class")
     return [
         Heading(say("Does the same score mean the same?")),
         Text(_miscalibration_sentence(cutoffs)),
-        Chart.of(draw, bands, (band.about for band in bands), description),
+        Chart.with_hideable_marks(draw, bands, (band.about for band in bands), description),
         CollapsibleSection(
-            say("The table of calibration"), [Table.of(say("Calibration"), (_band_row(cutoffs, one) for one in bands))]
+            say("The table of calibration"),
+            [Table.from_rows(say("Calibration"), (_band_row(cutoffs, one) for one in bands))],
         ),
     ]
 

@@ -1,6 +1,6 @@
-"""A chart as plain shapes for the PDF, since plotly needs a browser to draw. It knows only what `figures` uses.
+"""Draw a Plotly chart as plain shapes for the PDF, since Plotly itself needs a browser.
 
-Lengths are in points, from the top left.
+Only the kinds of trace that `report/charts/` uses are supported. Lengths are in points, from the top left.
 """
 
 import html
@@ -14,7 +14,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fairaudit.core.arrays import round_up_to_1_2_5_step
-from fairaudit.core.messages import Voice
+from fairaudit.core.messages import MessageRenderer
 from fairaudit.report.blocks import Chart
 
 Shape = dict[str, Any]
@@ -81,11 +81,11 @@ def _marker_shape(x: float, y: float, colour: str, symbol: str | None) -> Shape:
     return {"shape": "marker", "x": x, "y": y, "colour": colour} | form
 
 
-def _value_for_point(value: Any, place: int) -> Any:
+def _trace_property_at_point(value: Any, place: int) -> Any:
     return value[place] if isinstance(value, tuple | list) else value
 
 
-def _bar_ends(trace: Any) -> tuple[np.ndarray, np.ndarray]:
+def _bar_start_and_end_positions(trace: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return where each of a trace's bars or points starts and ends along the x axis."""
     base = _as_float_array(trace.base) if trace.type == "bar" and trace.base else np.zeros(len(trace.x))
     return base, base + _as_float_array(trace.x)
@@ -107,8 +107,10 @@ def _axis_range(axis: Any, parts: Sequence[np.ndarray], from_zero: bool) -> tupl
 
 
 def _bar_shapes(trace: Any, x: _AxisScale, y: _AxisScale) -> Iterator[Shape]:
-    for place, (start, end, across) in enumerate(zip(*_bar_ends(trace), _as_float_array(trace.y), strict=True)):
-        colour = _value_for_point(trace.marker.color, place)
+    for place, (start, end, across) in enumerate(
+        zip(*_bar_start_and_end_positions(trace), _as_float_array(trace.y), strict=True)
+    ):
+        colour = _trace_property_at_point(trace.marker.color, place)
         if trace.orientation == "h" and np.isfinite(end):
             yield _box_shape(
                 [x(start), x(end)], [y(across + side * (trace.width or 0.72) / 2) for side in (-1, 1)], colour
@@ -118,12 +120,12 @@ def _bar_shapes(trace: Any, x: _AxisScale, y: _AxisScale) -> Iterator[Shape]:
             yield _box_shape([x(end - half), x(end + half)], [y(0), y(across)], colour)
 
 
-def _fitting_font_size(number: str, room: float) -> float:
+def _font_size_that_fits_heatmap_cell(number: str, room: float) -> float:
     """Return the size of type, in points, at which a number stays inside its square."""
     return round(min(_FONT_SIZE, (room - 2) / max(_DIGIT_WIDTH * len(number), 1)), 1)
 
 
-def _is_grid(trace: Any) -> bool:
+def _is_heatmap(trace: Any) -> bool:
     return bool(trace.type == "scatter" and trace.marker.symbol == "square")
 
 
@@ -164,15 +166,16 @@ def _trace_shapes(trace: Any, x: _AxisScale, y: _AxisScale) -> Iterator[Shape]:
     for low, high, across in zip(*_error_bar_shapes(trace), ys, strict=True) if trace.error_x.array else ():
         if np.isfinite(low + high):
             yield _line_shape([(x(low), y(across)), (x(high), y(across))], trace.error_x.color, 1.3)
-    if _is_grid(trace):
+    if _is_heatmap(trace):
         for across, up, words in zip(xs, ys, trace.text, strict=True):
             yield _box_shape([x(across - 0.46), x(across + 0.46)], [y(up - 0.45), y(up + 0.45)], trace.marker.color)
-            look = {"colour": trace.textfont.color, "size": _fitting_font_size(words, x(0.92) - x(0))}
+            look = {"colour": trace.textfont.color, "size": _font_size_that_fits_heatmap_cell(words, x(0.92) - x(0))}
             yield _text_shape(words, x(across) - 25, y(up), 50, "center") | look
     elif trace.type == "scatter" and "markers" in (trace.mode or ""):
         colour = trace.marker.color or trace.line.color
         yield from (
-            _marker_shape(x(xs[at]), y(ys[at]), colour, _value_for_point(trace.marker.symbol, at)) for at in known
+            _marker_shape(x(xs[at]), y(ys[at]), colour, _trace_property_at_point(trace.marker.symbol, at))
+            for at in known
         )
         yield from _dot_labels(trace, x, y) if trace.mode == "markers+text" else ()
 
@@ -198,7 +201,7 @@ def _text_width(line: str) -> float:
     )
 
 
-def _grid_column_names_fit(layout: Any, width: float) -> bool:
+def _heatmap_column_names_fit(layout: Any, width: float) -> bool:
     """Return whether the names of a grid's columns can stand under them in two lines, or else must be turned."""
     names = [words.split("<br>") for words in layout.xaxis.ticktext or ()]
     room = width / max(len(names), 6) - 4
@@ -210,11 +213,11 @@ def _panel_shapes(figure: go.Figure, suffix: str, left: float, right: float, bot
     traces = [trace for trace in figure.data if (trace.xaxis or "x") == f"x{suffix}"]
     across, up = layout[f"xaxis{suffix}"], layout[f"yaxis{suffix}"]
     marks = [np.array([shape.x0]) for shape in layout.shapes if shape.xref == f"x{suffix}"]
-    xs = [part for trace in traces for part in (_bar_ends(trace)[1], *_error_bar_shapes(trace))]
+    xs = [part for trace in traces for part in (_bar_start_and_end_positions(trace)[1], *_error_bar_shapes(trace))]
     has_bars = any(trace.type == "bar" for trace in traces)
     x = _AxisScale(*_axis_range(across, [*xs, *marks], has_bars), left, right)
     y = _AxisScale(*_axis_range(up, [_as_float_array(trace.y) for trace in traces], has_bars), bottom, _TOP)
-    fit = _grid_column_names_fit(layout, right - left)
+    fit = _heatmap_column_names_fit(layout, right - left)
     for value, words in zip(across.tickvals or (), across.ticktext or (), strict=True):  # a grid's columns
         if fit:
             yield _text_shape(words, x(value) - (x(1) - x(0)) / 2, bottom + 12, x(1) - x(0), "center")
@@ -251,10 +254,12 @@ def _panel_shapes(figure: go.Figure, suffix: str, left: float, right: float, bot
 
 
 def _legend_symbol(trace: Any) -> Shape:
-    if trace.type == "bar" or _is_grid(trace):
-        return _box_shape([0, 12], [1, 8], _value_for_point(trace.marker.color, 0))
+    if trace.type == "bar" or _is_heatmap(trace):
+        return _box_shape([0, 12], [1, 8], _trace_property_at_point(trace.marker.color, 0))
     if "markers" in (trace.mode or ""):
-        return _marker_shape(6, 4.5, trace.marker.color or trace.line.color, _value_for_point(trace.marker.symbol, -1))
+        return _marker_shape(
+            6, 4.5, trace.marker.color or trace.line.color, _trace_property_at_point(trace.marker.symbol, -1)
+        )
     return _line_shape([(0, 4.5), (12, 4.5)], trace.line.color, 1.3, trace.line.dash == "dash")
 
 
@@ -282,10 +287,10 @@ def figure_as_shapes(figure: go.Figure) -> dict[str, Any]:
     turned = (
         min(max((_text_width(name.replace("<br>", " ")) for name in columns), default=0), _ROTATED_LABEL_HEIGHT) + 6
     )
-    height = bottom + (_BELOW if _grid_column_names_fit(figure.layout, WIDTH - 12 - left) else turned)
+    height = bottom + (_BELOW if _heatmap_column_names_fit(figure.layout, WIDTH - 12 - left) else turned)
     return {"width": WIDTH, "height": height, "shapes": shapes, "legend": legend}
 
 
-def cached_drawing(chart: Chart, voice: Voice) -> dict[str, Any]:
+def cached_drawing(chart: Chart, voice: MessageRenderer) -> dict[str, Any]:
     """Return the drawing of a chart in one language. It is made once, and kept."""
     return chart.memo.get(figure_as_shapes, voice, lambda: figure_as_shapes(chart.plotly_figure(voice)))

@@ -7,14 +7,14 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from fairaudit.core.messages import Voice
+from fairaudit.core.messages import MessageRenderer
 from fairaudit.report.blocks import Block, Chart, Document, flatten_blocks
 from fairaudit.report.render.markup import TEMPLATES, as_html
 
 _WIDTH = 700  # pixels: fits A4 and US Letter
 
 
-def _html_fragments(blocks: Sequence[Block], voice: Voice, numbers: Iterator[int]) -> Iterator[Markup]:
+def _html_fragments(blocks: Sequence[Block], voice: MessageRenderer, numbers: Iterator[int]) -> Iterator[Markup]:
     for block in flatten_blocks(blocks):
         if isinstance(block, Chart):
             figure, name = go.Figure(block.plotly_figure(voice)), f"chart-{next(numbers)}"

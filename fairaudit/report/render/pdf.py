@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 import typst
 
-from fairaudit.core.messages import Verbatim, Voice, Words, say
+from fairaudit.core.messages import MessageRenderer, TranslatableText, UntranslatedText, say
 from fairaudit.report.blocks import (
     Block,
     Callout,
@@ -20,18 +20,18 @@ from fairaudit.report.blocks import (
     Chart,
     Document,
     Heading,
+    HeadlineFigureTiles,
     Table,
     Text,
-    Tiles,
     flatten_blocks,
 )
 from fairaudit.report.render.cover import with_cover_fitted_to_one_page
 from fairaudit.report.render.drawing import cached_drawing
-from fairaudit.report.text.words import page_number
-from fairaudit.spec.handover import Paper
+from fairaudit.report.text.phrases import page_number
+from fairaudit.spec.output_options import PaperSize
 
 _FONT_PACKS = ("western_core", "intl_cjk", "intl_rtl", "intl_sea", "intl_south_asia", "intl_africa")
-_PAPERS = {Paper.A4: "a4", Paper.LETTER: "us-letter"}
+_PAPERS = {PaperSize.A4: "a4", PaperSize.LETTER: "us-letter"}
 _BLANK: dict[str, Any] = {"title": "-", "byline": [], "paper": "a4", "language": "en", "cover": False, "sections": []}
 _TABLE_WIDTH_IN_CHARACTERS = 104  # characters in a line of a table
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff](?:[^“”\n]*”|(?=[:,;]| [=(×]|$))")
@@ -52,7 +52,10 @@ def _fonts() -> typst.Fonts:
 
 
 def _typeset(data: dict[str, Any], as_picture: bool = False) -> bytes:
-    """Return the data typeset as a PNG picture, or as PDF/A, in which a missing glyph is an error, not an empty box."""
+    """Typeset a document's data as a PNG picture or a PDF/A file.
+
+    PDF/A raises an error for a character that no font has.
+    """
     with as_file(files("fairaudit.report.render") / "templates" / "report.typ") as template:
         compiler = typst.Compiler(str(template), font_paths=_fonts(), sys_inputs={"data": json.dumps(data)})
         form: Any = {"format": "png", "ppi": 200} if as_picture else {"format": "pdf", "pdf_standards": ["a-2b"]}
@@ -92,7 +95,7 @@ def column_widths(shown: pd.DataFrame, numeric: Sequence[bool]) -> tuple[list[fl
     )
 
 
-def _block_as_dict(voice: Voice, block: Block, before: Block | None, after: Block | None) -> dict[str, Any]:
+def _block_as_dict(voice: MessageRenderer, block: Block, before: Block | None, after: Block | None) -> dict[str, Any]:
     match block:
         case Chart():
             parts = cached_drawing(block, voice) | {"description": voice(block.description)}
@@ -110,14 +113,14 @@ def _block_as_dict(voice: Voice, block: Block, before: Block | None, after: Bloc
             parts = {"text": voice(text), "small": small}
             introduces_a_box = isinstance(after, Callout) and not small
             parts["leads"] = introduces_a_box or (isinstance(before, Heading) and isinstance(after, Chart | Table))
-        case Tiles(tiles):
+        case HeadlineFigureTiles(tiles):
             parts = {"tiles": [list(map(voice, tile)) for tile in tiles]}
         case Heading(text):
             parts = {"text": voice(text)}
     return parts | {"kind": type(block).__name__}
 
 
-def _chapter_as_dict(voice: Voice, chapter: Chapter) -> dict[str, Any]:
+def _chapter_as_dict(voice: MessageRenderer, chapter: Chapter) -> dict[str, Any]:
     blocks = list(flatten_blocks(chapter.blocks))
     parts = map(partial(_block_as_dict, voice), blocks, [None, *blocks], [*blocks[1:], None])
     return {"title": voice(chapter.title), "blocks": list(parts)}
@@ -138,7 +141,7 @@ def _with_unprintable_characters_replaced(part: Any, codes: dict[int, str]) -> A
     )
 
 
-def render_pdf(document: Document, paper: Paper) -> Pdf:
+def render_pdf(document: Document, paper: PaperSize) -> Pdf:
     """Return a document as a PDF. A character that no font has is printed as its code point."""
     document, voice = with_cover_fitted_to_one_page(document, paper), document.voice
     data = {
@@ -163,15 +166,15 @@ def render_pdf(document: Document, paper: Paper) -> Pdf:
         return Pdf(_typeset(_with_unprintable_characters_replaced(data, codes)), lacking)
 
 
-def chart_png(chart: Chart, voice: Voice) -> bytes:
+def chart_png(chart: Chart, voice: MessageRenderer) -> bytes:
     """Return one chart as a PNG image."""
     return _typeset(_BLANK | {"picture": _block_as_dict(voice, chart, None, None)}, as_picture=True)
 
 
-def unprintable_sentence(rendered_pdf: Pdf) -> Words:
+def unprintable_sentence(rendered_pdf: Pdf) -> TranslatableText:
     """Return the advice on what to do about the characters that no font could print in a PDF."""
     return say(
         "No font on this machine has {characters}, so the PDF gives such a character by its code. "
         "Install a font that has it and start FairAudit again, or hand in the HTML report.",
-        characters=Verbatim(" ".join(rendered_pdf.unprintable_characters[:20])),
+        characters=UntranslatedText(" ".join(rendered_pdf.unprintable_characters[:20])),
     )

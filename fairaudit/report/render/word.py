@@ -13,7 +13,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
-from fairaudit.core.messages import Voice, join_with_separator
+from fairaudit.core.messages import MessageRenderer, join_with_separator
 from fairaudit.report.blocks import (
     Block,
     Callout,
@@ -21,17 +21,17 @@ from fairaudit.report.blocks import (
     Chart,
     Document,
     Heading,
+    HeadlineFigureTiles,
     Table,
     Text,
-    Tiles,
     flatten_blocks,
 )
 from fairaudit.report.render.cover import FONT_SIZES, largest_fitting_font_size, with_cover_fitted_to_one_page
 from fairaudit.report.render.pdf import chart_png, column_widths
-from fairaudit.report.text.words import page_number
-from fairaudit.spec.handover import Paper
+from fairaudit.report.text.phrases import page_number
+from fairaudit.spec.output_options import PaperSize
 
-_PAPERS, _MARGIN = {Paper.A4: (210, 297), Paper.LETTER: (216, 279)}, 20  # millimetres
+_PAPERS, _MARGIN = {PaperSize.A4: (210, 297), PaperSize.LETTER: (216, 279)}, 20  # millimetres
 _PADDING = 2  # letters that Word's margins take from a cell
 _COLOURS = {  # of a box's edge, and of its ground
     CalloutTone.FINDING: ("D55E00", "FCF2EB"),
@@ -53,12 +53,16 @@ def _xml_element(tag: str, **attributes: object) -> Any:
 
 def _add_styles(file: Any, size: float, language: str) -> None:
     normal = file.styles["Normal"]
-    normal.font.name, normal.font.size, normal.paragraph_format.space_after = "Arial", Pt(size), Pt(size / 2)
+    normal.font.name = "Arial"
+    normal.font.size = Pt(size)
+    normal.paragraph_format.space_after = Pt(size / 2)
     normal.paragraph_format.line_spacing = 1
     normal.element.get_or_add_rPr().append(_xml_element("lang", val=language))
     for name, own_size in (("Small", size - 1), ("Cell", min(size, 8.5)), ("Gap", 3)):
         style = file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
-        style.base_style, style.font.size, style.paragraph_format.space_after = normal, Pt(own_size), Pt(2)
+        style.base_style = normal
+        style.font.size = Pt(own_size)
+        style.paragraph_format.space_after = Pt(2)
     file.styles["Small"].font.color.rgb = RGBColor.from_string("555A62")
     file.styles["Title"].font.size, file.styles["Title"].paragraph_format.space_after = Pt(20), Pt(6)
     file.styles["Heading 1"].paragraph_format.space_before = Pt(12)
@@ -95,7 +99,7 @@ def _add_table(file: Any, rows: list[list[str]], numeric: list[bool], width: int
     _add_paragraph(file, "", "Small")
 
 
-def _add_block(file: Any, block: Block, voice: Voice, width: int) -> None:
+def _add_block(file: Any, block: Block, voice: MessageRenderer, width: int) -> None:
     match block:
         case Heading(text):
             _add_paragraph(file, voice(text), "Heading2")
@@ -106,7 +110,7 @@ def _add_block(file: Any, block: Block, voice: Voice, width: int) -> None:
             paragraph.add_run(_without_control_characters(voice(title))).bold = True
             paragraph.add_run(_without_control_characters("".join(f"\n{voice(line)}" for line in lines)))
             _add_paragraph(file, "", "Gap")  # else Word runs two boxes into one
-        case Tiles(tiles):
+        case HeadlineFigureTiles(tiles):
             _add_table(file, [list(map(voice, part)) for part in zip(*tiles, strict=True)], [False] * len(tiles), width)
         case Table():
             shown = block.as_text_frame(voice)
@@ -124,7 +128,9 @@ def _add_header_and_footer(page: Any, document: Document) -> None:
             WD_ALIGN_PARAGRAPH.CENTER,
             head.add_run(_without_control_characters(document.voice(document.text_on_every_page))),
         )
-        legend.bold, legend.font.size, legend.font.color.rgb = True, Pt(8.5), RGBColor.from_string("A33F00")
+        legend.bold = True
+        legend.font.size = Pt(8.5)
+        legend.font.color.rgb = RGBColor.from_string("A33F00")
     if not document.has_title:
         return
     foot = page.footer.paragraphs[0]
@@ -137,7 +143,7 @@ def _add_header_and_footer(page: Any, document: Document) -> None:
             foot.add_run(part)
 
 
-def word_bytes(document: Document, paper: Paper) -> bytes:
+def word_bytes(document: Document, paper: PaperSize) -> bytes:
     """Return a document as a Word file, whose chapters have real Word headings."""
     document, voice = with_cover_fitted_to_one_page(document, paper), document.voice
     file, (width, height) = docx.Document(), _PAPERS[paper]
@@ -145,12 +151,10 @@ def word_bytes(document: Document, paper: Paper) -> bytes:
     page.page_width, page.page_height = Mm(width), Mm(height)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(_MARGIN)
     page.header_distance = page.footer_distance = Mm(_MARGIN / 2)
-    facts.title, facts.author, facts.comments, facts.language = (
-        voice(document.title),
-        "FairAudit",
-        "",
-        voice.language_tag,
-    )
+    facts.title = voice(document.title)
+    facts.author = "FairAudit"
+    facts.comments = ""
+    facts.language = voice.language_tag
     facts.created = facts.modified = datetime.datetime.now(datetime.UTC)
     has_cover = document.has_cover_page and bool(document.chapters)
     _add_styles(

@@ -10,13 +10,23 @@ from typing import Any
 
 import xlsxwriter
 
-from fairaudit.core.messages import Count, Verbatim, Words, join_with_separator, say
-from fairaudit.report.blocks import Callout, Chapter, Chart, Document, Heading, Table, Text, Tiles, flatten_blocks
-from fairaudit.report.text.numbers import Figure
-from fairaudit.report.text.words import page_number
-from fairaudit.spec.handover import Paper
+from fairaudit.core.messages import FormattedCount, TranslatableText, UntranslatedText, join_with_separator, say
+from fairaudit.report.blocks import (
+    Callout,
+    Chapter,
+    Chart,
+    Document,
+    Heading,
+    HeadlineFigureTiles,
+    Table,
+    Text,
+    flatten_blocks,
+)
+from fairaudit.report.text.numbers import FormattedNumber
+from fairaudit.report.text.phrases import page_number
+from fairaudit.spec.output_options import PaperSize
 
-_PAPERS = {Paper.A4: 9, Paper.LETTER: 1}  # Excel's numbers for them
+_PAPERS = {PaperSize.A4: 9, PaperSize.LETTER: 1}  # Excel's numbers for them
 _PAGE, _WIDEST = 85, 36  # characters: of an upright page, and of a column
 _FONT = {"font_name": "Arial", "font_size": 10}
 
@@ -35,10 +45,10 @@ def _row_height(text: str, width: float, size: float = 10) -> float:
     return 1.3 * size * max(len(textwrap.wrap(wide, max(int(10 * width / size / crowded), 1))), 1) + 3
 
 
-def _number_and_format(cell: Words | None) -> tuple[float, str] | None:
+def _number_and_format(cell: TranslatableText | None) -> tuple[float, str] | None:
     """Return the rounded number that a cell shows, with its spreadsheet format, so that no hidden digits are stored."""
-    if not isinstance(cell, Figure):
-        return (cell.value, "#,##0") if isinstance(cell, Count) else None
+    if not isinstance(cell, FormattedNumber):
+        return (cell.value, "#,##0") if isinstance(cell, FormattedCount) else None
     if not cell.is_plain_number:
         return None
     sign = "+" if cell.shows_plus_sign and cell.rounded_value > 0 else ""
@@ -53,16 +63,16 @@ def _number_and_format(cell: Words | None) -> tuple[float, str] | None:
 class _WorkbookWriter:
     """A workbook being written, with a document's text on the first sheet and each table on a sheet of its own."""
 
-    def __init__(self, book: Any, document: Document, paper: Paper) -> None:
+    def __init__(self, book: Any, document: Document, paper: PaperSize) -> None:
         self._book, self._document, self._voice, self._paper = book, document, document.voice, paper
         self._style = cache(lambda **style: book.add_format({"text_wrap": True, "valign": "top"} | style))
         self._front, self._line = self._create_sheet(say("Summary"), _PAGE), 0
         self._front.set_column(0, 0, _PAGE)
 
-    def _header_footer_text(self, words: Words | None) -> str:
+    def _header_footer_text(self, words: TranslatableText | None) -> str:
         return self._voice(words).replace("&", "&&") if words else ""
 
-    def _create_sheet(self, name: Words, width: float) -> Any:
+    def _create_sheet(self, name: TranslatableText, width: float) -> Any:
         sheet = self._book.add_worksheet(sheet_title(self._voice(name), list(self._book.sheetnames)))
         sheet.set_paper(_PAPERS[self._paper])
         if width > _PAGE + 15:
@@ -77,7 +87,7 @@ class _WorkbookWriter:
         sheet.set_footer(f"&L{self._header_footer_text(self._document.title)}&R{self._voice(page_number('&P', '&N'))}")
         return sheet
 
-    def append_text(self, words: Words, apart: bool = False, **style: Any) -> None:
+    def append_text(self, words: TranslatableText, apart: bool = False, **style: Any) -> None:
         """Append text to the first sheet. A long text takes several rows, since a row's height is limited."""
         self._line += apart
         for part in textwrap.wrap(self._voice(words), 10 * _PAGE):
@@ -85,9 +95,9 @@ class _WorkbookWriter:
             self._front.set_row(self._line, _row_height(part, _PAGE, style.get("font_size", 10)))
             self._line += 1
 
-    def add_table_sheet(self, table: Table, footnotes: Sequence[Words]) -> None:
+    def add_table_sheet(self, table: Table, footnotes: Sequence[TranslatableText]) -> None:
         """Add a sheet with one table and its footnotes, and refer to it on the first sheet."""
-        table, legend = table.with_interval_ends_as_columns(), self._document.text_on_every_page
+        table, legend = table.with_interval_bounds_as_columns(), self._document.text_on_every_page
         columns = [[heading, *texts] for heading, texts in table.as_text_frame(self._voice).items()]
         widths = [min(_WIDEST, 3 + max(map(len, [*head.split(), *texts]))) for head, *texts in columns]
         widths[0] += max(0, 60 - sum(widths))
@@ -111,7 +121,7 @@ class _WorkbookWriter:
         lines = [line for note in notes for line in textwrap.wrap(self._voice(note), sum(widths))]
         for line, text in enumerate(lines, start=len(table) + 2):
             sheet.write_string(line, 0, text, self._style(text_wrap=False, font_size=9, font_color="#555555"))
-        self.append_text(say("See the sheet “{sheet}”.", sheet=Verbatim(sheet.name)), italic=True)
+        self.append_text(say("See the sheet “{sheet}”.", sheet=UntranslatedText(sheet.name)), italic=True)
 
     def add_chapter(self, chapter: Chapter) -> None:
         """Add a chapter's text to the first sheet, and a sheet for each of its tables."""
@@ -127,7 +137,7 @@ class _WorkbookWriter:
                     self.append_text(heading, apart=True, bold=True, bg_color="#EEF1F4")
                     for line in lines:
                         self.append_text(line, bg_color="#EEF1F4")
-                case Tiles(tiles):
+                case HeadlineFigureTiles(tiles):
                     for place, (label, value, detail) in enumerate(tiles):
                         message = say("{label}: {value} ({detail})", label=label, value=value, detail=detail)
                         self.append_text(message, apart=not place)
@@ -137,7 +147,7 @@ class _WorkbookWriter:
                     _pop_leading_footnotes(blocks)
 
 
-def _pop_leading_footnotes(blocks: list[Any]) -> list[Words]:
+def _pop_leading_footnotes(blocks: list[Any]) -> list[TranslatableText]:
     """Remove the footnotes at the start of a list of blocks, and return their text."""
     footnotes = []
     while blocks and isinstance(blocks[0], Text) and blocks[0].small:
@@ -145,7 +155,7 @@ def _pop_leading_footnotes(blocks: list[Any]) -> list[Words]:
     return footnotes
 
 
-def workbook_bytes(document: Document, paper: Paper) -> bytes:
+def workbook_bytes(document: Document, paper: PaperSize) -> bytes:
     """Return a document as an Excel workbook, in which text is always stored as text.
 
     Charts and their notes are left out, since the tables hold their figures.

@@ -4,9 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fairaudit.core.cell import published_cells_for_head_counts
-from fairaudit.core.messages import ColumnHeading, Verbatim, Words, join_with_and, say, say_count, today
-from fairaudit.engine.pay_duty import EntityPayReport
+from fairaudit.core.messages import (
+    ColumnHeading,
+    TranslatableText,
+    UntranslatedText,
+    join_with_and,
+    say,
+    say_singular_or_plural,
+    todays_date_text,
+)
+from fairaudit.core.published_cells import placeholder_rows_for_head_counts
+from fairaudit.engine.eu_pay_reports import LegalEntityPayReport
 from fairaudit.methods.statutory.assessment import PayAssessment
 from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.statutory.pay_categories import (
@@ -20,8 +28,8 @@ from fairaudit.report.statutory.pay_categories import (
 )
 from fairaudit.report.statutory.pay_laws import NO_VARIABLE_PAY, gap_in_percent
 from fairaudit.report.tables import Row
-from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.spec.handover import StatutoryOptions
+from fairaudit.report.text.numbers import NumberFormatter
+from fairaudit.spec.output_options import StatutoryOptions
 
 NOT_THE_SAME_TEST = say(
     "The law's mark of 5% takes no account of chance or of fair reasons. A finding of the audit allows for both. So a "
@@ -37,46 +45,42 @@ _FOR_THE_EMPLOYER = (
     say("The measures to remedy what is not justified, and by when"),
     say("How well the measures of earlier assessments have worked"),
 )
-_BLANK_LINE = Verbatim("…" * 40)
+_BLANK_LINE = UntranslatedText("…" * 40)
 
 
-def _people_rows(entity_report: EntityPayReport, label: str) -> Iterator[Row]:
-    census, payroll, rows = (
-        entity_report.pay_figures.population.row_census,
-        entity_report.pay_figures.payroll,
-        entity_report.pay_figures.rows_by_category[label],
-    )
-    everybody = census.head_count(rows)
+def _people_rows(entity_report: LegalEntityPayReport, label: str) -> Iterator[Row]:
+    people_index = entity_report.pay_figures.population.people_index
+    payroll = entity_report.pay_figures.payroll
+    rows = entity_report.pay_figures.rows_by_category[label]
+    everybody = people_index.head_count(rows)
     for sex, is_of_it in zip(SEXES, (payroll.is_woman, payroll.is_man), strict=True):
         people, recipients = (
-            census.head_count(rows[some[rows]]) for some in (is_of_it, is_of_it & (payroll.variable_pay > 0))
+            people_index.head_count(rows[some[rows]]) for some in (is_of_it, is_of_it & (payroll.variable_pay > 0))
         )
-        with_variable = FigureFormatter.of(*published_cells_for_head_counts(people, recipients)).percent(
+        with_variable = NumberFormatter.for_people_in(*placeholder_rows_for_head_counts(people, recipients)).percent(
             recipients / people, 1
         )
         yield {
             say("Sex"): sex,
             say("People"): people,
-            say("Share of the category"): FigureFormatter.of(*published_cells_for_head_counts(people)).percent(
-                people / everybody, 1
-            ),
+            say("Share of the category"): NumberFormatter.for_people_in(
+                *placeholder_rows_for_head_counts(people)
+            ).percent(people / everybody, 1),
             **({say("Share with variable pay"): with_variable} if entity_report.knows_variable_pay else {}),
         }
 
 
-def _explanation_blocks(entity_report: EntityPayReport, assessment: PayAssessment) -> Iterator[Words]:
-    of = FigureFormatter.of(assessment)
-    yield say("The gap in average pay is {gap}.", gap=gap_in_percent(of, assessment.gap))
+def _explanation_blocks(entity_report: LegalEntityPayReport, assessment: PayAssessment) -> Iterator[TranslatableText]:
+    formatter = NumberFormatter.for_people_in(assessment)
+    yield say("The gap in average pay is {gap}.", gap=gap_in_percent(formatter, assessment.gap))
     if np.isnan(assessment.unexplained_gap):
         yield say(
             "How much of it the criteria explain cannot be worked out: there are too few people, or women and men "
             "differ wholly in them."
         )
         return
-    criteria, left = (
-        join_with_and(map(ColumnHeading, entity_report.pay_criteria)),
-        of.number(100 * assessment.unexplained_gap, 1),
-    )
+    criteria = join_with_and(map(ColumnHeading, entity_report.pay_criteria))
+    left = formatter.number(100 * assessment.unexplained_gap, 1)
     if not entity_report.pay_criteria:
         yield say("No criteria were named, so none of it is explained.")
     elif assessment.unexplained_gap / assessment.gap >= 1:
@@ -92,7 +96,7 @@ def _explanation_blocks(entity_report: EntityPayReport, assessment: PayAssessmen
             left=left,
         )
     else:
-        explained = of.number(100 * (round(assessment.gap, 3) - round(assessment.unexplained_gap, 3)), 1)
+        explained = formatter.number(100 * (round(assessment.gap, 3) - round(assessment.unexplained_gap, 3)), 1)
         yield say(
             "The criteria ({criteria}) explain {explained} points of it, and {left} points are left.",
             criteria=criteria,
@@ -107,16 +111,18 @@ def _explanation_blocks(entity_report: EntityPayReport, assessment: PayAssessmen
         )
         yield say(
             "What is left is likely from {low} to {high} points. {chance}",
-            low=of.number(100 * assessment.low, 1),
-            high=of.number(100 * assessment.high, 1),
-            chance=of.withholdable_statement(chance),
+            low=formatter.number(100 * assessment.low, 1),
+            high=formatter.number(100 * assessment.high, 1),
+            chance=formatter.mark_as_privacy_sensitive(chance),
         )
 
 
-def _cost_sentences(entity_report: EntityPayReport, assessment: PayAssessment) -> Iterator[Words]:
-    of = FigureFormatter.of(assessment)
+def _cost_sentences(entity_report: LegalEntityPayReport, assessment: PayAssessment) -> Iterator[TranslatableText]:
+    formatter = NumberFormatter.for_people_in(assessment)
     total_cost, part = (
-        format_money(entity_report, of, entity_report.pay_time_basis.to_yearly_pay(cost)) if np.isfinite(cost) else None
+        format_money(entity_report, formatter, entity_report.pay_time_basis.to_yearly_pay(cost))
+        if np.isfinite(cost)
+        else None
         for cost in (assessment.cost_of_closing_gap, assessment.cost_of_unexplained_gap)
     )
     assert total_cost is not None
@@ -128,13 +134,13 @@ def _cost_sentences(entity_report: EntityPayReport, assessment: PayAssessment) -
         yield say("To close only what is left would cost {cost} a year.", cost=part)
 
 
-def _category_sheet(entity_report: EntityPayReport, label: str, options: StatutoryOptions) -> Chapter:
+def _category_sheet(entity_report: LegalEntityPayReport, label: str, options: StatutoryOptions) -> Chapter:
     found, levels = entity_report.assessments[label], zip(SEXES, entity_report.pay_levels[label], strict=True)
     blocks: list[Block] = [
         *employing_entity_line(entity_report, options),
-        Table.of(say("People"), _people_rows(entity_report, label)),
+        Table.from_rows(say("People"), _people_rows(entity_report, label)),
         Heading(say("Average pay levels")),
-        Table.of(
+        Table.from_rows(
             say("Pay levels"), ({say("Sex"): sex, **pay_level_cells(entity_report, level)} for sex, level in levels)
         ),
         Heading(say("The gap, and what explains it")),
@@ -144,11 +150,13 @@ def _category_sheet(entity_report: EntityPayReport, label: str, options: Statuto
         Heading(say("For the employer to fill in")),
         *(Text(line) for prompt in _FOR_THE_EMPLOYER for line in (prompt, _BLANK_LINE, _BLANK_LINE)),
     ]
-    return Chapter(FigureFormatter.of(found).withholdable_statement(category_name(label, options)), blocks)
+    return Chapter(
+        NumberFormatter.for_people_in(found).mark_as_privacy_sensitive(category_name(label, options)), blocks
+    )
 
 
 def assessment_document(
-    entity_reports: Sequence[EntityPayReport], options: StatutoryOptions, min_count: int
+    entity_reports: Sequence[LegalEntityPayReport], options: StatutoryOptions, min_count: int
 ) -> Document:
     """Return the joint pay assessment: a summary page, and a sheet for each category whose gap is 5% or more.
 
@@ -162,7 +170,7 @@ def assessment_document(
         if min(level.head_count for level in duty.pay_levels[label]) >= min_count
     ]
     sheets = [_category_sheet(duty, label, options) for duty, label in marked]
-    count = say_count(
+    count = say_singular_or_plural(
         "In {count} category, women's and men's average pay differs by 5% or more.",
         "In {count} categories, women's and men's average pay differs by 5% or more.",
         len(sheets),
@@ -183,7 +191,7 @@ def assessment_document(
         *map(footnote, [GAP_SIGN_NOTE, method, *pay_level_notes(entity_reports[0])]),
         *([] if entity_reports[0].knows_variable_pay else [footnote(NO_VARIABLE_PAY)]),
     ]
-    byline = [say("Directive (EU) 2023/970, article 10"), today()]
+    byline = [say("Directive (EU) 2023/970, article 10"), todays_date_text()]
     return Document(
         say("Joint pay assessment"), byline, [Chapter(say("Summary"), opening), *sheets], has_page_per_chapter=True
     )

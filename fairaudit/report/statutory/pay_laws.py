@@ -4,17 +4,25 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fairaudit.core.cell import published_cells_for_head_counts
-from fairaudit.core.messages import ColumnHeading, Value, Words, join_with_separator, say, say_count, today
+from fairaudit.core.messages import (
+    ColumnHeading,
+    QuotedCellValue,
+    TranslatableText,
+    join_with_separator,
+    say,
+    say_singular_or_plural,
+    todays_date_text,
+)
+from fairaudit.core.published_cells import placeholder_rows_for_head_counts
 from fairaudit.methods.statutory.pay_laws import ARTICLE_10_THRESHOLD, PayFigures, PayGap
-from fairaudit.methods.statutory.pay_year import resolve_pay_time_basis
-from fairaudit.propose.doubts import all_data_concerns
+from fairaudit.methods.statutory.pay_time_basis import build_pay_period_converter
+from fairaudit.propose.data_checks import all_data_concerns
 from fairaudit.report.blocks import Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.tables import Row
-from fairaudit.report.text.numbers import Figure, FigureFormatter
-from fairaudit.report.text.words import amount_definition, columns_in_quotes
-from fairaudit.spec.handover import PayReportingLaw, StatutoryOptions
+from fairaudit.report.text.numbers import FormattedNumber, NumberFormatter
+from fairaudit.report.text.phrases import amount_definition, columns_in_quotes
+from fairaudit.spec.output_options import PayReportingLaw, StatutoryOptions
 from fairaudit.study.pay_periods import PERIODS
 from fairaudit.study.prepare import prepare_study
 from fairaudit.tables import hints
@@ -46,10 +54,10 @@ _BANDS = (say("Lower"), say("Lower middle"), say("Upper middle"), say("Upper"))
 
 def _is_hourly(figures: PayFigures) -> bool:
     question = figures.population.question
-    return bool(question.hours_columns) or hints.names_hourly_pay(question.outcome)
+    return bool(question.hours_columns) or hints.heading_suggests_hourly_pay(question.outcome)
 
 
-def gap_in_percent(formatter: FigureFormatter, gap: float) -> Figure:
+def gap_in_percent(formatter: NumberFormatter, gap: float) -> FormattedNumber:
     """Return a pay gap in per cent with one decimal, or with as many as are needed to show that it is just under 5%."""
     is_under = abs(gap) < ARTICLE_10_THRESHOLD - 1e-12
     return formatter.percent(
@@ -65,14 +73,14 @@ def gap_in_percent(formatter: FigureFormatter, gap: float) -> Figure:
     )
 
 
-def mean_gap(gap: PayGap) -> Figure:
+def mean_gap(gap: PayGap) -> FormattedNumber:
     """Return the gap between men's and women's mean pay, in per cent."""
-    return gap_in_percent(FigureFormatter.of(gap), gap.mean)
+    return gap_in_percent(NumberFormatter.for_people_in(gap), gap.mean)
 
 
-def _formatter_withholding_by_head_count(*numbers: int) -> FigureFormatter:
+def _number_formatter_hiding_small_groups(*numbers: int) -> NumberFormatter:
     """Return the formatter for figures such as medians, which are withheld only if too few people are behind them."""
-    return FigureFormatter.of(*published_cells_for_head_counts(*numbers))
+    return NumberFormatter.for_people_in(*placeholder_rows_for_head_counts(*numbers))
 
 
 def _gaps_table(figures: PayFigures) -> Table:
@@ -90,39 +98,40 @@ def _gaps_table(figures: PayFigures) -> Table:
         {
             say("Pay"): name,
             say("Mean gap"): mean_gap(gap),
-            say("Median gap"): _formatter_withholding_by_head_count(gap.women_count, gap.men_count).percent(
+            say("Median gap"): _number_formatter_hiding_small_groups(gap.women_count, gap.men_count).percent(
                 gap.median, 1
             ),
         }
         for name, gap in lines.items()
     ]
-    return Table.of(say("Gaps"), rows)
+    return Table.from_rows(say("Gaps"), rows)
 
 
 def _bonus_and_quartile_shares_table(
-    name: Words, heading: Words, lines: Sequence[tuple[Words, float, float]], formatter: FigureFormatter
+    name: TranslatableText,
+    heading: TranslatableText,
+    lines: Sequence[tuple[TranslatableText, float, float]],
+    formatter: NumberFormatter,
 ) -> Table:
     rows: list[Row] = [
         {heading: label, say("Women"): formatter.percent(women), say("Men"): formatter.percent(men)}
         for label, women, men in lines
     ]
-    return Table.of(name, rows)
+    return Table.from_rows(name, rows)
 
 
-def pay_data_notes(figures: PayFigures, options: StatutoryOptions) -> Iterator[Words]:
+def pay_data_notes(figures: PayFigures, options: StatutoryOptions) -> Iterator[TranslatableText]:
     """Yield sentences on which employees are counted, and on what counts as pay."""
-    (column, women, men), (female, male), paid = (
-        figures.sex_column_and_values,
-        figures.women_and_men_counts,
-        figures.gaps.total_pay,
-    )
+    (column, women, men) = figures.sex_column_and_values
+    (female, male) = figures.women_and_men_counts
+    paid = figures.gaps.total_pay
     yield say(
         "The figures are of {women} ({column} “{female}”) and {men} (“{male}”).",
-        women=say_count("{count} woman", "{count} women", female),
+        women=say_singular_or_plural("{count} woman", "{count} women", female),
         column=ColumnHeading(column),
-        female=Value(women, column),
-        men=say_count("{count} man", "{count} men", male),
-        male=Value(men, column),
+        female=QuotedCellValue(women, column),
+        men=say_singular_or_plural("{count} man", "{count} men", male),
+        male=QuotedCellValue(men, column),
     )
     if figures.other_sex_count:
         yield say("People who are recorded as neither are left out ({count}).", count=figures.other_sex_count)
@@ -133,7 +142,7 @@ def pay_data_notes(figures: PayFigures, options: StatutoryOptions) -> Iterator[W
     if not columns:
         yield NO_VARIABLE_PAY
     elif figures.law == PayReportingLaw.EU:
-        periods = resolve_pay_time_basis(figures.population, options).pay_periods
+        periods = build_pay_period_converter(figures.population, options).pay_periods
         each = (
             say(
                 "“{column}”, for {period}",
@@ -150,11 +159,9 @@ def pay_data_notes(figures: PayFigures, options: StatutoryOptions) -> Iterator[W
         yield say("Bonus or variable pay is {columns}, and is not scaled by hours.", columns=columns)
 
 
-def _entity_chapters(figures: PayFigures, options: StatutoryOptions) -> list[Chapter]:
-    what, variable = (
-        say("bonus pay") if figures.law == PayReportingLaw.GB else say("variable pay"),
-        figures.gaps.variable_pay,
-    )
+def _chapters_per_legal_entity(figures: PayFigures, options: StatutoryOptions) -> list[Chapter]:
+    what = say("bonus pay") if figures.law == PayReportingLaw.GB else say("variable pay")
+    variable = figures.gaps.variable_pay
     sign = say(
         "Each gap is men's pay less women's, as a share of men's. A positive gap means that women are paid less: the "
         "opposite sign to FairAudit's report. The gaps in {variable_pay} are among those who had any.",
@@ -171,7 +178,7 @@ def _entity_chapters(figures: PayFigures, options: StatutoryOptions) -> list[Cha
         say("Recipients"),
         say("Share of each sex"),
         had_any,
-        _formatter_withholding_by_head_count(*figures.women_and_men_counts, *recipients),
+        _number_formatter_hiding_small_groups(*figures.women_and_men_counts, *recipients),
     )
     bands = [
         (band, share, 1 - share) for band, share in zip(_BANDS, figures.women_share_by_quartile.round(3), strict=True)
@@ -186,7 +193,7 @@ def _entity_chapters(figures: PayFigures, options: StatutoryOptions) -> list[Cha
                     say("Quartiles"),
                     say("Band"),
                     bands,
-                    _formatter_withholding_by_head_count(paid.women_count, paid.men_count),
+                    _number_formatter_hiding_small_groups(paid.women_count, paid.men_count),
                 )
             ],
         ),
@@ -194,13 +201,13 @@ def _entity_chapters(figures: PayFigures, options: StatutoryOptions) -> list[Cha
     return [*chapters, Chapter(say("The data"), list(map(Text, pay_data_notes(figures, options))))]
 
 
-def entity_sentence(figures: PayFigures, options: StatutoryOptions) -> Words:
+def sentence_naming_legal_entity(figures: PayFigures, options: StatutoryOptions) -> TranslatableText:
     """Return the sentence that names the employing entity of some pay figures."""
     assert figures.employing_entity is not None
     return say(
         "“{column}” is “{value}”.",
         column=ColumnHeading(options.entity or ""),
-        value=Value(figures.employing_entity, options.entity),
+        value=QuotedCellValue(figures.employing_entity, options.entity),
     )
 
 
@@ -209,20 +216,24 @@ def pay_document(entities: Sequence[PayFigures], options: StatutoryOptions) -> D
     law, chapters = entities[0].law, list[Chapter]()
     for number, figures in enumerate(entities, start=1):
         if figures.employing_entity is None:
-            chapters += _entity_chapters(figures, options)
+            chapters += _chapters_per_legal_entity(figures, options)
             continue
-        parts = (block for one in _entity_chapters(figures, options) for block in (Heading(one.title), *one.blocks))
+        parts = (
+            block for one in _chapters_per_legal_entity(figures, options) for block in (Heading(one.title), *one.blocks)
+        )
         chapters.append(
-            Chapter(say("Employer {number}", number=number), [Text(entity_sentence(figures, options)), *parts])
+            Chapter(
+                say("Employer {number}", number=number), [Text(sentence_naming_legal_entity(figures, options)), *parts]
+            )
         )
     if law == PayReportingLaw.GB:
         chapters.append(Chapter(say("What is left to the employer"), list(map(Text, _LEFT_TO_THE_EMPLOYER))))
-    return Document(LAW_TITLES[law], [_SOURCES[law], today()], chapters)
+    return Document(LAW_TITLES[law], [_SOURCES[law], todays_date_text()], chapters)
 
 
-def pay_warnings(figures: PayFigures, options: StatutoryOptions) -> list[Words]:
+def pay_warnings(figures: PayFigures, options: StatutoryOptions) -> list[TranslatableText]:
     """Return the warnings to read before the gender pay gap figures are published."""
-    question, warnings = figures.population.question, list[Words]()
+    question, warnings = figures.population.question, list[TranslatableText]()
     if not _is_hourly(figures):
         warnings.append(
             say(

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from fairaudit.core.arrays import Bools
-from fairaudit.core.cell import About
 from fairaudit.core.errors import InputError
-from fairaudit.core.messages import Verbatim, Words, join_with_separator, say, today
-from fairaudit.engine.pay_duty import EntityPayReport
+from fairaudit.core.messages import TranslatableText, UntranslatedText, join_with_separator, say, todays_date_text
+from fairaudit.core.published_cells import About
+from fairaudit.engine.eu_pay_reports import LegalEntityPayReport
 from fairaudit.methods.statutory.pay_levels import PayLevel
 from fairaudit.report.blocks import Block, Chapter, Document, Table, Text, footnote
 from fairaudit.report.statutory.pay_categories import (
@@ -23,9 +23,9 @@ from fairaudit.report.statutory.pay_categories import (
 )
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import IMPERSONAL_FIGURES
-from fairaudit.spec.handover import StatutoryOptions
-from fairaudit.study.population import Population
-from fairaudit.study.screen import is_identifier
+from fairaudit.spec.output_options import StatutoryOptions
+from fairaudit.study.context_screening import is_identifier
+from fairaudit.study.population import AuditedRows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
 
@@ -42,17 +42,17 @@ _RIGHTS = say(
 _AVERAGES = (say("Women in your category, on average"), say("Men in your category, on average"))
 
 
-def id_column(population: Population) -> Column | None:
+def id_column(population: AuditedRows) -> Column | None:
     """Return the column by which a letter is addressed: the ID that was named, or else one that the table has."""
     columns, rows = population.columns, population.decided_rows
-    found = [name for name in population.context_candidates if is_identifier(columns[name], rows)]
+    found = [name for name in population.candidate_context_columns if is_identifier(columns[name], rows)]
     name = population.question.id_column or min(
-        found, key=lambda name: not hints.names_a_serial_number(name), default=None
+        found, key=lambda name: not hints.heading_suggests_serial_number(name), default=None
     )
     return None if name is None else columns[name]
 
 
-def _workers_own_pay_rows(entity_report: EntityPayReport, row: int) -> Iterator[Row]:
+def _workers_own_pay_rows(entity_report: LegalEntityPayReport, row: int) -> Iterator[Row]:
     payroll = entity_report.pay_figures.payroll
     lines = {say("Your pay level"): payroll.statutory_pay}
     if entity_report.knows_variable_pay:
@@ -61,10 +61,8 @@ def _workers_own_pay_rows(entity_report: EntityPayReport, row: int) -> Iterator[
             say("of which complementary or variable"): payroll.variable_pay,
         }
     for name, amounts in lines.items():
-        yearly, hourly = (
-            entity_report.pay_time_basis.to_yearly_pay(amounts[row]),
-            entity_report.pay_time_basis.to_hourly_pay(amounts[row]),
-        )
+        yearly = entity_report.pay_time_basis.to_yearly_pay(amounts[row])
+        hourly = entity_report.pay_time_basis.to_hourly_pay(amounts[row])
         yield _yearly_and_hourly_pay_row(
             name,
             format_money(entity_report, IMPERSONAL_FIGURES, yearly),
@@ -72,12 +70,16 @@ def _workers_own_pay_rows(entity_report: EntityPayReport, row: int) -> Iterator[
         )
 
 
-def _yearly_and_hourly_pay_row(name: Words, yearly: Words, hourly: Words) -> Row:
+def _yearly_and_hourly_pay_row(name: TranslatableText, yearly: TranslatableText, hourly: TranslatableText) -> Row:
     return {say("Pay"): name, say("A year, at full time"): yearly, say("An hour"): hourly}
 
 
 def _letter_blocks(
-    entity_report: EntityPayReport, row: int, label: str, averages: Sequence[PayLevel | None], options: StatutoryOptions
+    entity_report: LegalEntityPayReport,
+    row: int,
+    label: str,
+    averages: Sequence[PayLevel | None],
+    options: StatutoryOptions,
 ) -> list[Block]:
     """Return the display blocks of one worker's letter.
 
@@ -85,7 +87,7 @@ def _letter_blocks(
     """
     payroll, has_pay = entity_report.pay_figures.payroll, entity_report.pay_figures.payroll.statutory_pay[row] > 0
     blocks: list[Block] = [
-        footnote(join_with_separator(" · ", [say("Directive (EU) 2023/970, article 7"), today()])),
+        footnote(join_with_separator(" · ", [say("Directive (EU) 2023/970, article 7"), todays_date_text()])),
         Text(
             say(
                 "You have the right to know your own pay level, and the average pay levels of the women and the men "
@@ -111,7 +113,7 @@ def _letter_blocks(
                 ),
             )
         )
-    blocks += [Table.of(say("Pay levels"), rows)] if rows else []
+    blocks += [Table.from_rows(say("Pay levels"), rows)] if rows else []
     if not has_pay:
         blocks.append(Text(say("No pay or no hours are recorded for you. Please ask your employer about this.")))
     elif not np.isclose(share := payroll.full_time_shares[row], 1):
@@ -138,7 +140,7 @@ def _letter_blocks(
     return [*blocks, Text(_RIGHTS), footnote(pay_level_notes(entity_report)[0])]
 
 
-def letter_recipients(population: Population, options: StatutoryOptions) -> Bools:
+def letter_recipients(population: AuditedRows, options: StatutoryOptions) -> Bools:
     """Return a mask of the rows that get a pay letter, or raise an `InputError` if no letters can be written."""
     if population.question.count or (population.person_column and not population.question.per_person):
         raise InputError(
@@ -147,7 +149,7 @@ def letter_recipients(population: Population, options: StatutoryOptions) -> Bool
     wanted, ids = np.ones(len(population.people_per_row), bool), id_column(population)
     if options.letter_for and ids is None:
         raise InputError(say("To write one worker's letter, name the column of IDs with {--id}."))
-    wanted = ids.rows_with_required_values(options.letter_for) if ids and options.letter_for else wanted
+    wanted = ids.rows_with_values_or_raise(options.letter_for) if ids and options.letter_for else wanted
     if wanted.sum() > MOST_LETTERS:
         raise InputError(
             say(
@@ -159,20 +161,19 @@ def letter_recipients(population: Population, options: StatutoryOptions) -> Bool
 
 
 def letters_document(
-    own_reports: Sequence[EntityPayReport],
-    public_reports: Sequence[EntityPayReport],
+    own_reports: Sequence[LegalEntityPayReport],
+    public_reports: Sequence[LegalEntityPayReport],
     may_show: Callable[[About], bool],
     options: StatutoryOptions,
 ) -> Document:
-    """Return a page for each worker, with their `own_reports` pay from the whole table, and the `public_reports`
-    averages.
+    """Return a document with a letter for each worker.
+
+    Their own pay comes from `own_reports`, and their category's averages from `public_reports`.
     """
     population = own_reports[0].pay_figures.population
     ids, numbers = id_column(population), population.unfiltered_columns.dataset.row_numbers[population.positions]
-    wanted, levels = (
-        letter_recipients(population, options),
-        {duty.pay_figures.employing_entity: duty.pay_levels for duty in public_reports},
-    )
+    wanted = letter_recipients(population, options)
+    levels = {duty.pay_figures.employing_entity: duty.pay_levels for duty in public_reports}
     letters = {}
     for duty in own_reports:
         for label, rows in duty.pay_figures.rows_by_category.items():
@@ -189,9 +190,9 @@ def letters_document(
             ]
             for row in rows[wanted[rows]].tolist():
                 who = (
-                    Verbatim(ids.label(ids.stored_codes[row : row + 1][0]))
+                    UntranslatedText(ids.label(ids.stored_codes[row : row + 1][0]))
                     if ids
-                    else say("row {row}", row=Verbatim(str(numbers[row])))
+                    else say("row {row}", row=UntranslatedText(str(numbers[row])))
                 )
                 letters[row] = Chapter(
                     say("Information on your pay: {who}", who=who), _letter_blocks(duty, row, label, averages, options)

@@ -5,107 +5,71 @@ from functools import partial
 import numpy as np
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.messages import Words, capitalised, column_value_as_message_part, join_sentences, join_with_and, say
+from fairaudit.core.messages import (
+    TranslatableText,
+    capitalised,
+    column_value_as_message_part,
+    join_sentences,
+    join_with_and,
+    say,
+)
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.findings.results import Result
-from fairaudit.methods.raw.spread import BinCount, class_counts_by_bin
+from fairaudit.methods.findings.results import ComparisonResult
+from fairaudit.methods.raw.bin_counts import ClassCountsInBin, class_counts_by_bin
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.crowds import CROWD_SIZE, distribution_pictogram, dumbbell_chart
 from fairaudit.report.charts.figures import gaps_chart_block
+from fairaudit.report.charts.pictograms import CROWD_SIZE, distribution_pictogram, dumbbell_chart
 from fairaudit.report.parts.comparison_picture import amount_axis_title, comparison_picture, has_adjusted_estimate
 from fairaudit.report.story.scene import Scene
-from fairaudit.report.text.claims import abridged_column_names, as_sentence, gap_clause, significance_sentence
+from fairaudit.report.story.subject import (
+    first_subgroup_finding,
+    mean_outcome_for_display,
+    variable_to_split_people_by,
+    variables_by_influence,
+)
+from fairaudit.report.text.claims import as_sentence, gap_clause, shortened_list_of_column_names, significance_sentence
 from fairaudit.report.text.findings import (
-    name_with_period,
+    append_period_to_name,
     protected_class_name,
     raw_count_sentences,
     reference_name_within_subgroup,
     result_callout,
 )
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import Figure, FigureFormatter
+from fairaudit.report.text.numbers import NumberFormatter
 from fairaudit.spec.shape import TableShape
 from fairaudit.study.coarsen import ContextVariable
 
-_MOST_FINDINGS = 20  # that are looked through for one about the people in focus
 _FEWEST_IN_A_ROW = 5  # of each side; the rates of fewer people would be read as if they meant something
 
 
-def variables_by_influence(analysis: Analysis) -> list[ContextVariable]:
-    """Return the context variables, starting with the one that moves the gap most."""
-    ranks = {one.name: rank for rank, one in enumerate(analysis.method_results.context_variable_checks().covariates)}
-    return sorted(analysis.study.context, key=lambda variable: ranks.get(variable.name, len(ranks)))
-
-
-def row_positions_of_harmed_people(analysis: Analysis, finding: Result) -> Ints:
-    """Return the positions, in the whole table, of the protected people whom a finding is about."""
-    study, lookup = finding.category_pair.study, analysis.findings().unit_period_lookup
-    return study.positions[
-        study.category_mask(finding.category_pair.protected_category) & lookup.comparison_scope_mask(study, finding)
-    ]
-
-
-def first_subgroup_finding(analysis: Analysis) -> Result | None:
-    """Return the first finding about a subgroup of the current comparison's protected people, unless one covers them
-    all.
-    """
-    whole, findings, study = analysis.focused_result(), analysis.findings(), analysis.study
-    if not findings or any(one.comparison == whole.comparison for one in findings):
-        return None
-    is_protected = np.zeros(len(study.columns.table), bool)
-    is_protected[study.positions[study.protected]] = True
-    eligible = (
-        one for one in findings[:_MOST_FINDINGS] if analysis.comparison_in_focus is None or one.stage == whole.stage
-    )
-    return next((one for one in eligible if is_protected[row_positions_of_harmed_people(analysis, one)].all()), None)
-
-
-def variable_to_split_people_by(analysis: Analysis) -> ContextVariable | None:
-    """Return the variable by which the story sorts people: one that singles out a finding, or that moves the gap most.
-
-    It must put these people into more than one bin.
-    """
-    varied = [one for one in variables_by_influence(analysis) if one.bins.min() < one.bins.max()]
-    singling_out: list[str | None] = []
-    if finding := first_subgroup_finding(analysis):
-        singling_out = [analysis.audited_study.question.by if finding.unit else None, *finding.conditions]
-    return min(varied, key=lambda variable: variable.name not in singling_out, default=None)
-
-
-def _bins_of_split(analysis: Analysis) -> tuple[ContextVariable, list[BinCount]]:
+def _splitting_variable_and_bins(analysis: Analysis) -> tuple[ContextVariable, list[ClassCountsInBin]]:
     """Return the variable by which the story sorts people, and the counts and outcomes in its bins."""
     variable = variable_to_split_people_by(analysis)
     assert variable is not None
     return variable, class_counts_by_bin(analysis.study, variable)
 
 
-def bins_with_both_classes(analysis: Analysis) -> list[BinCount]:
-    """Return the bins of the splitting variable in which both classes have enough people for a rate or a mean."""
-    counts = _bins_of_split(analysis)[1]
-    return [one for one in counts if one.label is not None and min(one.head_counts) >= _FEWEST_IN_A_ROW]
+def _bins_with_both_classes(bins: list[ClassCountsInBin]) -> list[ClassCountsInBin]:
+    """Return the bins in which both classes have enough people for a rate or a mean."""
+    return [one for one in bins if one.label is not None and min(one.head_counts) >= _FEWEST_IN_A_ROW]
 
 
-def mean_outcome_for_display(names: DisplayNames, level: float) -> Figure:
-    """Return a mean outcome for display: an amount, or the percentage who were hired, laid off or whatever the decision
-    is.
-    """
-    of = FigureFormatter.of(names.study)
-    if not of.measure.is_rate:
-        return of.amount(level)
-    share = names.outcome_verb().share_it_applies_to(level)
-    return of.percent(share, 0 if 0.05 <= share <= 0.99 or share in (0, 1) else None)
+def can_show_gap_by_bin(analysis: Analysis) -> bool:
+    """Return whether some bin of the splitting variable has enough people of both classes to show a gap."""
+    return bool(_bins_with_both_classes(_splitting_variable_and_bins(analysis)[1]))
 
 
-def mean_outcome_axis_title(names: DisplayNames) -> Words:
+def mean_outcome_axis_title(names: DisplayNames) -> TranslatableText:
     """Return the title of an axis of rates or mean amounts, as `mean_outcome_for_display` gives them."""
     if names.study.outcome.measure.is_rate:
         return say("Share who {happened} (%)", happened=names.outcome_verb().phrase)
     return amount_axis_title(names)
 
 
-def _comparison_chart(analysis: Analysis, result: Result, with_estimate: bool) -> list[Chart]:
+def _comparison_chart(analysis: Analysis, result: ComparisonResult, with_estimate: bool) -> list[Chart]:
     """Return the picture of a comparison. Amounts in mixed units have no mean, so only their gap is drawn."""
-    names = DisplayNames(analysis.audited_study)
+    names = DisplayNames(analysis.study_of_whole_audit)
     of_the_gap = gaps_chart_block(
         [(capitalised(protected_class_name(names, result)), result.gap)], say("The gap between the two sides")
     )
@@ -114,16 +78,19 @@ def _comparison_chart(analysis: Analysis, result: Result, with_estimate: bool) -
 
 def raw_gap_scene(analysis: Analysis) -> Scene:
     """Return the scene that shows the two classes' raw rates or means."""
-    result = analysis.focused_result()
-    names, gap = DisplayNames(analysis.audited_study).with_rating_threshold_of(result.category_pair.study), result.gap
+    result = analysis.selected_comparison_result()
+    names = DisplayNames(analysis.study_of_whole_audit).for_study_at_other_rating_threshold(result.category_pair.study)
+    gap = result.gap
     if result.category_pair.question.shape == TableShape.CHOSEN:
         count = join_sentences(*raw_count_sentences(names, result))
     else:
         sides = (
-            name_with_period(protected_class_name(names, result), result),
+            append_period_to_name(protected_class_name(names, result), result),
             reference_name_within_subgroup(names, result),
         )
-        count = as_sentence(gap_clause(names, FigureFormatter.of(gap), sides, gap.rate, gap.raw, result.stage))
+        count = as_sentence(
+            gap_clause(names, NumberFormatter.for_people_in(gap), sides, gap.rate, gap.raw, result.stage)
+        )
     if has_adjusted_estimate(result):
         doubt = say("A count alone proves little. The two sides may differ in something that matters.")
     else:
@@ -139,7 +106,7 @@ def _apportion_by_largest_remainder(icons: int, shares: Floats) -> Ints:
     return counts
 
 
-def _icon_counts(counts: list[BinCount], side: int) -> list[int]:
+def _icon_counts(counts: list[ClassCountsInBin], side: int) -> list[int]:
     """Return one class's hundred icons by bin. The bins below average get exactly the percentage that the text says."""
     shares = np.array([count.class_shares[side] for count in counts])
     is_below = np.array([count.is_below_average for count in counts])
@@ -149,11 +116,11 @@ def _icon_counts(counts: list[BinCount], side: int) -> list[int]:
     return icons.tolist()
 
 
-def _bin_name(column: str, count: BinCount) -> Words:
+def _bin_name(column: str, count: ClassCountsInBin) -> TranslatableText:
     return say("All others") if count.label is None else column_value_as_message_part(count.label, column)
 
 
-def _bin_name_with_outcome(names: DisplayNames, column: str, count: BinCount) -> Words:
+def _bin_name_with_outcome(names: DisplayNames, column: str, count: ClassCountsInBin) -> TranslatableText:
     """Return a bin's name with how everybody in it fared, marked if that is worse than the average."""
     name, level = _bin_name(column, count), mean_outcome_for_display(names, count.pooled_mean_outcome)
     if names.study.outcome.measure.is_rate:
@@ -165,8 +132,8 @@ def _bin_name_with_outcome(names: DisplayNames, column: str, count: BinCount) ->
 
 def distribution_scene(analysis: Analysis) -> Scene:
     """Return the scene that shows how each class is spread over the splitting variable."""
-    names, of = DisplayNames(analysis.study), FigureFormatter.of(analysis.study)
-    variable, counts = _bins_of_split(analysis)
+    names, formatter = DisplayNames(analysis.study), NumberFormatter.for_people_in(analysis.study)
+    variable, counts = _splitting_variable_and_bins(analysis)
     labels = [_bin_name_with_outcome(names, variable.name, count) for count in counts]
     icons = zip(_icon_counts(counts, 0), _icon_counts(counts, 1), strict=True)
     ours, theirs = (sum(count.class_shares[side] for count in counts if count.is_below_average) for side in (0, 1))
@@ -174,18 +141,20 @@ def distribution_scene(analysis: Analysis) -> Scene:
         "Now the two sides are sorted by {column}. In the rows marked ▼, people fare worse than the average. "
         "Those rows hold {ours} of {who}, and {theirs} of {others}.",
         column=names.column_name(variable.name),
-        ours=of.percent(ours, 0),
+        ours=formatter.percent(ours, 0),
         who=names.protected,
-        theirs=of.percent(theirs, 0),
+        theirs=formatter.percent(theirs, 0),
         others=names.reference,
     )
     caption = say("Each side is drawn as 100 figures. The number in brackets is for both sides together.")
     sides = [capitalised(names.protected), capitalised(names.reference)]
     draw = partial(distribution_pictogram, dict(zip(labels, icons, strict=True)), sides, caption)
-    return Scene(words, [Chart.withheld_as_a_whole(draw, of, say("How the two sides are spread over one column"))])
+    return Scene(
+        words, [Chart.hidden_or_shown_as_a_whole(draw, formatter, say("How the two sides are spread over one column"))]
+    )
 
 
-def _worse_and_better_bins_sentence(names: DisplayNames, counts: list[BinCount]) -> Words:
+def _sentence_counting_worse_and_better_bins(names: DisplayNames, counts: list[ClassCountsInBin]) -> TranslatableText:
     """Return the sentences on how many of the bins the protected class fared worse in, and how many better."""
     sign = names.study.outcome.measure.higher_is_better_sign
     leads = [sign * (count.mean_outcomes[0] - count.mean_outcomes[1]) for count in counts]
@@ -203,9 +172,11 @@ def _worse_and_better_bins_sentence(names: DisplayNames, counts: list[BinCount])
 
 def gap_by_bin_scene(analysis: Analysis) -> Scene:
     """Return the scene that shows the raw gap overall, and within each bin of the splitting variable."""
-    names, gap, counts = DisplayNames(analysis.study), analysis.gap(), bins_with_both_classes(analysis)
-    variable, every_bin = _bins_of_split(analysis)
-    rows: dict[Words, tuple[float, float]] = {say("All together"): (gap.rate, gap.reference_rate)}
+    names = DisplayNames(analysis.study)
+    gap = analysis.gap()
+    variable, every_bin = _splitting_variable_and_bins(analysis)
+    counts = _bins_with_both_classes(every_bin)
+    rows: dict[TranslatableText, tuple[float, float]] = {say("All together"): (gap.rate, gap.reference_rate)}
     rows |= {_bin_name(variable.name, count): count.mean_outcomes for count in counts}
     levels = {
         name: (mean_outcome_for_display(names, ours), mean_outcome_for_display(names, theirs))
@@ -217,22 +188,22 @@ def gap_by_bin_scene(analysis: Analysis) -> Scene:
             "Each row under the first compares people with the same {fact}.",
             fact=say("range of {column}", column=column) if variable.edges else column,
         ),
-        _worse_and_better_bins_sentence(names, counts),
+        _sentence_counting_worse_and_better_bins(names, counts),
         say("Rows with too few people are left out.") if len(counts) < len(every_bin) else None,
     )
     sides = [capitalised(names.protected), capitalised(names.reference)]
     draw = partial(dumbbell_chart, levels, sides, mean_outcome_axis_title(names), is_share=gap.measure.is_rate)
     description = say("The gap over all, and within each part")
-    return Scene(words, [Chart.withheld_as_a_whole(draw, FigureFormatter.of(analysis.study), description)])
+    return Scene(
+        words, [Chart.hidden_or_shown_as_a_whole(draw, NumberFormatter.for_people_in(analysis.study), description)]
+    )
 
 
 def verdict_scene(analysis: Analysis) -> Scene:
     """Return the scene with page 1's verdict on these people, and the variables taken to be fair reasons."""
-    names, whole, narrower = (
-        DisplayNames(analysis.audited_study),
-        analysis.focused_result(),
-        first_subgroup_finding(analysis),
-    )
+    names = DisplayNames(analysis.study_of_whole_audit)
+    whole = analysis.selected_comparison_result()
+    narrower = first_subgroup_finding(analysis)
     result = narrower or whole
     title = as_sentence(result_callout(names, result, analysis.findings().minimum_detectable_gap(result)).title)
     if narrower is None:
@@ -245,6 +216,6 @@ def verdict_scene(analysis: Analysis) -> Scene:
     if has_adjusted_estimate(result) and (columns := [one.name for one in variables_by_influence(analysis)]):
         basis = say(
             "Comparable means alike in {columns}. You decide what may count.",
-            columns=join_with_and(abridged_column_names(names, columns, max_count=3)),
+            columns=join_with_and(shortened_list_of_column_names(names, columns, max_count=3)),
         )
     return Scene(join_sentences(verdict, basis), _comparison_chart(analysis, result, with_estimate=True))

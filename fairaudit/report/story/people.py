@@ -8,30 +8,30 @@ import plotly.graph_objects as go
 
 from fairaudit.core.messages import (
     TextRenderer,
-    Words,
+    TranslatableText,
     capitalised,
     column_value_as_message_part,
     join_sentences,
     say,
-    say_count,
+    say_singular_or_plural,
 )
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.people.narrowing import MatchingStep, matching_steps
+from fairaudit.methods.people.matching_steps import MatchingStep, matching_steps
 from fairaudit.methods.people.scores import LISTED_SCORES
 from fairaudit.report.blocks import Chart
-from fairaudit.report.charts.crowds import CROWD_SIZE, PictogramRow, pictogram_chart
-from fairaudit.report.charts.figures import REFERENCE, plotly_literal, score_histogram
-from fairaudit.report.story.gaps import (
+from fairaudit.report.charts.figures import REFERENCE, escape_for_plotly, score_histogram
+from fairaudit.report.charts.pictograms import CROWD_SIZE, PictogramRow, pictogram_chart
+from fairaudit.report.story.scene import Scene
+from fairaudit.report.story.subject import (
     first_subgroup_finding,
     mean_outcome_for_display,
     row_positions_of_harmed_people,
     variables_by_influence,
 )
-from fairaudit.report.story.scene import Scene
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter
-from fairaudit.report.text.words import score_name
-from fairaudit.spec.plan import ScoreName
+from fairaudit.report.text.numbers import NumberFormatter
+from fairaudit.report.text.phrases import score_name
+from fairaudit.spec.repair_plan import ScoreName
 
 _MOST_ROWS = 5
 _IN_PLAIN_WORDS = {
@@ -41,10 +41,10 @@ _IN_PLAIN_WORDS = {
 }
 
 
-def _step_label(names: DisplayNames, person: int, step: MatchingStep, facts: int) -> Words:
+def _matching_step_label(names: DisplayNames, person: int, step: MatchingStep, facts: int) -> TranslatableText:
     """Return the label of one matching step's row, which adds `facts` context variables to the row above."""
     if step.added_variable is None:
-        name: Words = capitalised(names.reference)
+        name: TranslatableText = capitalised(names.reference)
     elif facts > 1:
         name = say("+ {count} more facts", count=facts)
     else:
@@ -57,32 +57,35 @@ def _step_label(names: DisplayNames, person: int, step: MatchingStep, facts: int
 
 def _matches_chart(names: DisplayNames, person: int, steps: list[MatchingStep]) -> Chart:
     """Return a pictogram of a person's matches at each step, on one scale, and the last again with an icon each."""
-    of, per_figure = FigureFormatter.of(names.study), math.ceil(steps[0].head_count / CROWD_SIZE)
+    formatter, per_figure = NumberFormatter.for_people_in(names.study), math.ceil(steps[0].head_count / CROWD_SIZE)
 
-    def crowd(label: Words, step: MatchingStep, size: int) -> PictogramRow:
+    def crowd(label: TranslatableText, step: MatchingStep, size: int) -> PictogramRow:
         share = (
-            names.outcome_verb().share_it_applies_to(step.mean_outcome) if of.measure.is_rate else step.share_better_off
+            names.outcome_verb().share_of_people_it_describes(step.mean_outcome)
+            if formatter.measure.is_rate
+            else step.share_better_off
         )
         return PictogramRow.with_share_coloured(label, share, REFERENCE, size)
 
     shown = sorted({*range(min(len(steps), _MOST_ROWS - 1)), len(steps) - 1})
     crowds = []
     for before, place in zip([0, *shown], shown, strict=False):
-        label = _step_label(names, person, steps[place], place - before)
+        label = _matching_step_label(names, person, steps[place], place - before)
         crowds.append(crowd(label, steps[place], math.ceil(steps[place].head_count / per_figure)))
     if per_figure > 1 and steps[-1].head_count <= CROWD_SIZE:
         crowds.append(crowd(say("The same, a figure each"), steps[-1], steps[-1].head_count))
-    scale = say_count("A figure is {count} person.", "A figure is up to {count} people.", per_figure)
-    coloured = names.outcome_verb().phrase if of.measure.is_rate else say("fared better than this person")
+    scale = say_singular_or_plural("A figure is {count} person.", "A figure is up to {count} people.", per_figure)
+    coloured = names.outcome_verb().phrase if formatter.measure.is_rate else say("fared better than this person")
     caption = join_sentences(scale, say("The coloured ones {happened}.", happened=coloured))
-    return Chart.withheld_as_a_whole(
-        partial(pictogram_chart, crowds, caption), of, say("One person's matches, as each fact is added")
+    return Chart.hidden_or_shown_as_a_whole(
+        partial(pictogram_chart, crowds, caption), formatter, say("One person's matches, as each fact is added")
     )
 
 
 def _index_of_worst_treated_person(analysis: Analysis) -> int:
     """Return the index of the worst-treated person, taken from the subgroup that a finding names if there is one."""
-    people, evidence = analysis.individual_scores(), analysis.individual_scores().shrunken_d_scores
+    people = analysis.individual_scores()
+    evidence = people.shrunken_d_scores
     if finding := first_subgroup_finding(analysis):
         is_harmed = np.isin(
             analysis.study.positions[people.protected_entry_indices], row_positions_of_harmed_people(analysis, finding)
@@ -111,7 +114,7 @@ def one_person_scene(analysis: Analysis) -> Scene:
             own = say("Row {row} is not among those who {happened}.", row=row, happened=happened.phrase)
         theirs = say("Of {matches}, {level} {happened}.", matches=matches, level=level, happened=happened.phrase)
     else:
-        amount: Words = mean_outcome_for_display(names, study.rate_or_mean(np.array([person])))
+        amount: TranslatableText = mean_outcome_for_display(names, study.rate_or_mean(np.array([person])))
         amount = say("{amount} at full time", amount=amount) if study.question.per else amount
         own = say("Row {row} got {amount}.", row=row, amount=amount)
         theirs = say("The average of {matches} is {level}.", matches=matches, level=level)
@@ -120,14 +123,14 @@ def one_person_scene(analysis: Analysis) -> Scene:
     return Scene(words, [_matches_chart(names, person, steps)])
 
 
-def _scores_verdict_sentence(analysis: Analysis) -> Words:
+def _scores_verdict_sentence(analysis: Analysis) -> TranslatableText:
     """Return a sentence on whether the scores D are worse than chance, by the same test as the People
     page's verdict.
     """
-    people, result = analysis.individual_scores(), analysis.focused_result()
+    people, result = analysis.individual_scores(), analysis.selected_comparison_result()
     if result.gap.obstacle:
         return say("With this table, the scores say little.")
-    if not (people.more_score_badly or people.worse_on_average):
+    if not people.are_worse_than_chance():
         return say("The first chart leans no further towards “treated worse” than luck explains.")
     leans = say("The first chart leans further towards “treated worse” than luck explains.")
     return join_sentences(leans, None if result.is_harm else say("That alone proves no harm."))
@@ -140,7 +143,7 @@ def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene
     def draw(name: ScoreName, render_text: TextRenderer) -> go.Figure:
         every_bar = range(len(people.score_scale.histogram_edges) - 1)
         figure = score_histogram(people, name, study.outcome.measure, log_scale, render_text, every_bar)
-        title = plotly_literal(
+        title = escape_for_plotly(
             render_text(say("{name}: {what}", name=score_name(name), what=_IN_PLAIN_WORDS[name])), 30
         )
         figure.update_annotations(y=1, yanchor="bottom", font_size=13)
@@ -152,9 +155,9 @@ def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene
     )
     words = join_sentences(method, _scores_verdict_sentence(analysis))
     charts = [
-        Chart.withheld_as_a_whole(
+        Chart.hidden_or_shown_as_a_whole(
             partial(draw, name),
-            FigureFormatter.of(study),
+            NumberFormatter.for_people_in(study),
             say("Histogram of {score} with its chance level", score=score_name(name)),
         )
         for name in LISTED_SCORES

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fairaudit.core.messages import Words
+from fairaudit.core.messages import TranslatableText
 from fairaudit.report.blocks import Chart
 
 
@@ -11,5 +11,5 @@ from fairaudit.report.blocks import Chart
 class Scene:
     """The text and the picture of one step of the story. Several charts are panels of one picture, side by side."""
 
-    narration: Words
+    narration: TranslatableText
     charts: Sequence[Chart]

@@ -5,28 +5,30 @@ from collections.abc import Sequence
 import numpy as np
 
 from fairaudit.core.messages import (
-    Words,
+    TranslatableText,
     capitalised,
     column_value_as_message_part,
     join_sentences,
     join_with_and,
     join_with_or,
     say,
-    say_count,
+    say_singular_or_plural,
 )
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter
+from fairaudit.report.text.numbers import NumberFormatter
+from fairaudit.report.text.phrases import amount_definition, is_pay, people_count
 from fairaudit.report.text.shapes import population_source_sentence, test_case_count_phrase
-from fairaudit.report.text.words import amount_definition, is_pay, people_count
 from fairaudit.spec.shape import TableShape
 from fairaudit.study.laws import legal_setting_of
-from fairaudit.study.population import Population
+from fairaudit.study.population import AuditedRows
 from fairaudit.study.prepare import Study
 
 
-def direction_clause(names: DisplayNames, who: Words, others: Words, gap: float, stage: str | None = None) -> Words:
+def fared_worse_or_better_clause(
+    names: DisplayNames, who: TranslatableText, others: TranslatableText, gap: float, stage: str | None = None
+) -> TranslatableText:
     """Return a clause on whether `who` fared worse or better than `others`, without a capital or a full stop."""
     if names.study.question.shape == TableShape.CHOSEN:
         if not gap:
@@ -52,7 +54,9 @@ def direction_clause(names: DisplayNames, who: Words, others: Words, gap: float,
     )
 
 
-def _amount_gap_clause(names: DisplayNames, who: Words, others: Words, gap: float, size: Words) -> Words:
+def _amount_gap_clause(
+    names: DisplayNames, who: TranslatableText, others: TranslatableText, gap: float, size: TranslatableText
+) -> TranslatableText:
     if is_pay(names.study):
         less = say("{who} were paid {size} less than {others}", who=who, size=size, others=others)
         return less if gap < 0 else say("{who} were paid {size} more than {others}", who=who, size=size, others=others)
@@ -64,103 +68,106 @@ def _amount_gap_clause(names: DisplayNames, who: Words, others: Words, gap: floa
 
 def gap_clause(
     names: DisplayNames,
-    formatter: FigureFormatter,
-    sides: tuple[Words, Words],
+    formatter: NumberFormatter,
+    sides: tuple[TranslatableText, TranslatableText],
     level: float,
     gap: float,
     stage: str | None = None,
     standard_error: float = 0,
     is_estimate: bool = False,
-) -> Words:
+) -> TranslatableText:
     """Return a clause that compares two sides, from the first side's rate or mean and its `gap` to the second.
 
     It has no capital or full stop.
     """
 
-    def marked(figure: Words) -> Words:
+    def marked(figure: TranslatableText) -> TranslatableText:
         return say("an estimated {figure}", figure=figure) if is_estimate else figure
 
     if not formatter.measure.is_rate:
         if not formatter.gap(gap, standard_error).rounded_value:
-            return formatter.withholdable_statement(direction_clause(names, *sides, 0))
+            return formatter.mark_as_privacy_sensitive(fared_worse_or_better_clause(names, *sides, 0))
         return _amount_gap_clause(names, *sides, gap, marked(formatter.unsigned_gap(gap, standard_error)))
     happened = names.outcome_verb(stage)
-    one, other = formatter.two_distinguishable_rates(
-        happened.share_it_applies_to(level), happened.share_it_applies_to(float(np.clip(level - gap, 0, 1)))
+    one, other = formatter.two_rates_with_enough_decimals(
+        happened.share_of_people_it_describes(level),
+        happened.share_of_people_it_describes(float(np.clip(level - gap, 0, 1))),
     )
-    message = direction_clause(names, *sides, 0 if one.rounded_value == other.rounded_value else gap, stage)
+    message = fared_worse_or_better_clause(names, *sides, 0 if one.rounded_value == other.rounded_value else gap, stage)
     return say("{claim}: {rate} against {other_rate}", claim=message, rate=one, other_rate=marked(other))
 
 
-def as_sentence(clause: Words) -> Words:
+def as_sentence(clause: TranslatableText) -> TranslatableText:
     """Return a clause as a sentence, with a capital and a full stop."""
     return capitalised(say("{claim}.", claim=clause))
 
 
-def prefix_with_comparable(others: Words) -> Words:
+def prefix_with_comparable(others: TranslatableText) -> TranslatableText:
     """Return a name of some people with “comparable” in front, as in “comparable men”."""
     return say("comparable {people}", people=others)
 
 
-def repair_number_formatter(study: Study, repaired: Repaired) -> FigureFormatter:
+def repair_number_formatter(study: Study, repaired: Repaired) -> NumberFormatter:
     """Return the formatter for a repair's figures.
 
     It records who gets raises, since the total cost could reveal their pay.
     """
-    return FigureFormatter.of(study, *repaired.people_given_raises)
+    return NumberFormatter.for_people_in(study, *repaired.people_given_raises)
 
 
-def with_repair_period(repaired: Repaired, words: Words) -> Words:
+def append_period_of_raises(repaired: Repaired, words: TranslatableText) -> TranslatableText:
     """Return a phrase about some raises, followed by the period that they are for if the table has several."""
     period = repaired.cost_details and repaired.cost_details.period
     return say("{what} for {period}", what=words, period=period) if period else words
 
 
-def significance_sentence(p_value: float) -> Words:
+def significance_sentence(p_value: float) -> TranslatableText:
     """Return the sentence on how unlikely chance is to explain an established gap."""
     return (
         say("Chance is very unlikely to explain it.") if p_value < 0.001 else say("Chance is unlikely to explain it.")
     )
 
 
-def gap_with_interval(gap: Gap, formatter: FigureFormatter | None = None) -> Words:
+def gap_with_interval(gap: Gap, formatter: NumberFormatter | None = None) -> TranslatableText:
     """Return a gap with its confidence interval, as in “−3.0 points (likely −5.0 to −1.0)”."""
-    formatter = formatter or FigureFormatter.of(gap)
-    size, low, high = (
-        formatter.gap_with_unit(gap.estimate, gap.standard_error),
-        formatter.gap(gap.low, gap.standard_error),
-        formatter.gap(gap.high, gap.standard_error),
-    )
+    formatter = formatter or NumberFormatter.for_people_in(gap)
+    size = formatter.gap_with_unit(gap.estimate, gap.standard_error)
+    low = formatter.gap(gap.low, gap.standard_error)
+    high = formatter.gap(gap.high, gap.standard_error)
     return say("{gap} (likely {low} to {high})", gap=size, low=low, high=high)
 
 
-def abridged_column_names(names: DisplayNames, columns: Sequence[str], max_count: int = 5) -> list[Words]:
+def shortened_list_of_column_names(
+    names: DisplayNames, columns: Sequence[str], max_count: int = 5
+) -> list[TranslatableText]:
     """Return the names of the columns. If there are over `max_count`, the last name is a count of the rest."""
     if len(columns) <= max_count:
         return list(map(names.column_name, columns))
-    rest = say_count("{count} more column", "{count} more columns", len(columns) - max_count + 1)
+    rest = say_singular_or_plural("{count} more column", "{count} more columns", len(columns) - max_count + 1)
     return [*map(names.column_name, columns[: max_count - 1]), rest]
 
 
-def comparability_sentence(names: DisplayNames, more: Sequence[Words] = ()) -> Words:
+def comparability_sentence(names: DisplayNames, more: Sequence[TranslatableText] = ()) -> TranslatableText:
     """Return the sentence that says in which context variables comparable people are alike."""
     if names.study.question.versions_of:
         return say("Each case is compared with its own other versions.")
-    if context := join_with_and([*abridged_column_names(names, names.study.question.context or ()), *more]):
+    if context := join_with_and([*shortened_list_of_column_names(names, names.study.question.context or ()), *more]):
         return say("Comparable means alike in {context}.", context=context)
     return say("Nothing else was taken into account.")
 
 
-def _population_size_phrase(population: Population) -> Words:
+def _population_size_phrase(population: AuditedRows) -> TranslatableText:
     size = int(population.people_per_row[population.decided_rows].sum())
     if population.question.versions_of:
-        return test_case_count_phrase(size, population.row_census.head_count(population.decided_rows))
+        return test_case_count_phrase(size, population.people_index.head_count(population.decided_rows))
     return (
-        people_count(size) if population.person_column is None else say_count("{count} record", "{count} records", size)
+        people_count(size)
+        if population.person_column is None
+        else say_singular_or_plural("{count} record", "{count} records", size)
     )
 
 
-def _traits_sentence(names: DisplayNames) -> Words:
+def _traits_sentence(names: DisplayNames) -> TranslatableText:
     question = names.study.question
     traits = join_with_and(map(names.column_name, question.sensitive))
     if question.by:
@@ -170,11 +177,11 @@ def _traits_sentence(names: DisplayNames) -> Words:
     return say("It looks at {traits}.", traits=traits)
 
 
-def audit_scope_text(study: Study, has_named_classes: bool) -> Words:
+def audit_scope_text(study: Study, has_named_classes: bool) -> TranslatableText:
     """Return the sentences on what an audit compares: two named classes or every trait, and on which outcome."""
     names, question, population = DisplayNames(study), study.question, study.population
     if question.ratings:
-        what: Words = say("{column}, at every cut of its scale", column=names.column_name(question.outcome))
+        what: TranslatableText = say("{column}, at every cut of its scale", column=names.column_name(question.outcome))
     elif question.better:
         what = amount_definition(population).rewritten(names.with_user_label)
     else:
@@ -194,7 +201,7 @@ def audit_scope_text(study: Study, has_named_classes: bool) -> Words:
             what=what,
         )
         held = set(question.sensitive) - set(
-            population.classes.columns_named_in((*question.protected, *question.reference))
+            population.classes.sensitive_columns_mentioned_in((*question.protected, *question.reference))
         )
     else:
         message = say(

@@ -1,17 +1,27 @@
-"""One result in words: first what was counted, and then what was estimated, so that neither passes for the other."""
+"""Put one result into words.
+
+The raw counts come first and the model's estimate second, so that readers can tell them apart.
+"""
 
 from math import floor, log10
 
 import numpy as np
 
-from fairaudit.core.messages import ColumnHeading, Words, capitalised, join_sentences, say, say_count
-from fairaudit.methods.findings.results import Result
-from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
-from fairaudit.methods.gap.results import Gap, Verdict
+from fairaudit.core.messages import (
+    ColumnHeading,
+    TranslatableText,
+    capitalised,
+    join_sentences,
+    say,
+    say_singular_or_plural,
+)
+from fairaudit.methods.findings.results import ComparisonResult
+from fairaudit.methods.gap.nuisance_models import MIN_CATEGORY_SIZE
+from fairaudit.methods.gap.results import Gap, GapVerdict
 from fairaudit.report.blocks import Callout, CalloutTone
 from fairaudit.report.text.claims import (
     as_sentence,
-    direction_clause,
+    fared_worse_or_better_clause,
     gap_clause,
     gap_with_interval,
     prefix_with_comparable,
@@ -19,20 +29,20 @@ from fairaudit.report.text.claims import (
 )
 from fairaudit.report.text.gaps import why_untestable_sentence
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.notes import PrivateMessage
-from fairaudit.report.text.numbers import FigureFormatter, WithholdableStatement
-from fairaudit.report.text.shapes import POPULATION, population_shortfall_sentence, selected_count_sentence
-from fairaudit.report.text.words import is_pay, p_value_formatter
+from fairaudit.report.text.notes import MessageWithRedactedVersion
+from fairaudit.report.text.numbers import NumberFormatter, PrivacySensitiveStatement
+from fairaudit.report.text.phrases import is_pay, p_value_formatter
+from fairaudit.report.text.shapes import POPULATION, population_shortfall_sentence, sentence_on_count_among_selected
 from fairaudit.spec.shape import TableShape
 
 _MAX_UNMATCHED_SHARE = 0.05  # the share of a class that may have nobody to compare with, without a word on it
 
 
-def _table_lists_only_selected_people(result: Result) -> bool:
+def _table_lists_only_selected_people(result: ComparisonResult) -> bool:
     return result.category_pair.question.shape == TableShape.CHOSEN
 
 
-def protected_class_name(names: DisplayNames, result: Result) -> WithholdableStatement:
+def protected_class_name(names: DisplayNames, result: ComparisonResult) -> PrivacySensitiveStatement:
     """Return the name of a result's protected class, such as “women in Sales”.
 
     It is withheld whenever its figures are.
@@ -40,10 +50,10 @@ def protected_class_name(names: DisplayNames, result: Result) -> WithholdableSta
     message = names.describe_people({**result.category_pair.protected_category.conditions, **result.conditions})
     if result.unit is not None:
         message = say("{people} in {place}", people=message, place=names.department_name(result.unit))
-    return FigureFormatter.of(result.gap).withholdable_statement(message)
+    return NumberFormatter.for_people_in(result.gap).mark_as_privacy_sensitive(message)
 
 
-def reference_class_name(names: DisplayNames, result: Result) -> Words:
+def reference_class_name(names: DisplayNames, result: ComparisonResult) -> TranslatableText:
     """Return the name of a result's reference class, or “the population” if the table lists only the people who were
     selected.
     """
@@ -54,22 +64,22 @@ def reference_class_name(names: DisplayNames, result: Result) -> Words:
     )
 
 
-def comparison_name(names: DisplayNames, result: Result) -> Words:
+def comparison_name(names: DisplayNames, result: ComparisonResult) -> TranslatableText:
     """Return the name of a result's comparison, such as “women against men”."""
     return say(
         "{who} against {others}", who=protected_class_name(names, result), others=reference_class_name(names, result)
     )
 
 
-def name_with_period(people: Words, result: Result) -> Words:
+def append_period_to_name(people: TranslatableText, result: ComparisonResult) -> TranslatableText:
     """Return a name of some people, followed by the result's period if it has one."""
     return say("{people} in {place}", people=people, place=result.period) if result.period else people
 
 
-def subgroup_name(names: DisplayNames, result: Result) -> Words:
+def subgroup_name(names: DisplayNames, result: ComparisonResult) -> TranslatableText:
     """Return the name of both classes together in a result's subgroup, unit or period, such as “people in Sales”."""
     message = names.describe_people(result.conditions)
-    return name_with_period(
+    return append_period_to_name(
         say("{people} in {place}", people=message, place=names.department_name(result.unit))
         if result.unit
         else message,
@@ -77,14 +87,14 @@ def subgroup_name(names: DisplayNames, result: Result) -> Words:
     )
 
 
-def with_stage_and_period(name: Words, result: Result) -> Words:
+def append_stage_and_period(name: TranslatableText, result: ComparisonResult) -> TranslatableText:
     """Return a result's name followed by its stage and its period, if it has them."""
     if result.stage:
         name = say("{who}, on the way to {stage}", who=name, stage=ColumnHeading(result.stage))
     return say("{who}, in {period}", who=name, period=result.period) if result.period else name
 
 
-def _comparable_reference_name(names: DisplayNames, result: Result) -> Words:
+def _comparable_reference_name(names: DisplayNames, result: ComparisonResult) -> TranslatableText:
     """Return the name of the reference class for a sentence, calling it “comparable” only if there is context."""
     if result.category_pair.question.versions_of:
         return say("{people} in the same case", people=reference_class_name(names, result))
@@ -95,26 +105,33 @@ def _comparable_reference_name(names: DisplayNames, result: Result) -> Words:
     )
 
 
-def _with_period_prefix(message: Words, result: Result) -> Words:
+def _prefix_sentence_with_period(message: TranslatableText, result: ComparisonResult) -> TranslatableText:
     return say("in {period}, {claim}", period=result.period, claim=message) if result.period else message
 
 
-def result_sentence(names: DisplayNames, result: Result) -> Words:
+def result_sentence(names: DisplayNames, result: ComparisonResult) -> TranslatableText:
     """Return one sentence on how a result's protected class fared against the reference class."""
-    names = names.with_rating_threshold_of(result.category_pair.study)
+    names = names.for_study_at_other_rating_threshold(result.category_pair.study)
     gap, is_estimate = result.gap, bool(result.category_pair.study.context) or result.gap.measure.is_relative
     sides = protected_class_name(names, result), _comparable_reference_name(names, result)
     message = gap_clause(
-        names, FigureFormatter.of(gap), sides, gap.rate, gap.estimate, result.stage, gap.standard_error, is_estimate
+        names,
+        NumberFormatter.for_people_in(gap),
+        sides,
+        gap.rate,
+        gap.estimate,
+        result.stage,
+        gap.standard_error,
+        is_estimate,
     )
-    return as_sentence(_with_period_prefix(message, result))
+    return as_sentence(_prefix_sentence_with_period(message, result))
 
 
-def _is_unweighted(result: Result) -> bool:
+def _is_unweighted(result: ComparisonResult) -> bool:
     return result.category_pair.study.question.weight is None
 
 
-def reference_name_within_subgroup(names: DisplayNames, result: Result) -> Words:
+def reference_name_within_subgroup(names: DisplayNames, result: ComparisonResult) -> TranslatableText:
     """Return the name of the reference class, with “there” or “in that group” added if the comparison is within a
     subgroup.
     """
@@ -127,7 +144,7 @@ def reference_name_within_subgroup(names: DisplayNames, result: Result) -> Words
     )
 
 
-def _class_size_phrases(names: DisplayNames, result: Result) -> tuple[Words, Words]:
+def _class_size_phrases(names: DisplayNames, result: ComparisonResult) -> tuple[TranslatableText, TranslatableText]:
     """Return a phrase for the size of each class, such as “these 120” and “340 men”."""
     gap, others = result.gap, reference_name_within_subgroup(names, result)
     if result.category_pair.question.versions_of:
@@ -136,17 +153,19 @@ def _class_size_phrases(names: DisplayNames, result: Result) -> tuple[Words, Wor
         )
     if result.category_pair.study.population.person_column is None:
         return say("these {size}", size=gap.size), say("{size} {people}", size=gap.reference_size, people=others)
-    theirs = say_count("{count} record of {people}", "{count} records of {people}", gap.reference_size, people=others)
-    return say_count("this {count} record", "these {count} records", gap.size), theirs
-
-
-def _raw_means_sentence(names: DisplayNames, result: Result) -> Words:
-    gap, of, (ours, theirs) = result.gap, FigureFormatter.of(result.gap), _class_size_phrases(names, result)
-    mean: Words = of.amount(gap.rate)
-    mean, other = (
-        say("{amount} at full time", amount=mean) if names.study.question.per else mean,
-        of.amount(gap.reference_rate),
+    theirs = say_singular_or_plural(
+        "{count} record of {people}", "{count} records of {people}", gap.reference_size, people=others
     )
+    return say_singular_or_plural("this {count} record", "these {count} records", gap.size), theirs
+
+
+def _raw_means_sentence(names: DisplayNames, result: ComparisonResult) -> TranslatableText:
+    gap = result.gap
+    formatter = NumberFormatter.for_people_in(result.gap)
+    (ours, theirs) = _class_size_phrases(names, result)
+    mean: TranslatableText = formatter.amount(gap.rate)
+    mean = say("{amount} at full time", amount=mean) if names.study.question.per else mean
+    other = formatter.amount(gap.reference_rate)
     if _is_unweighted(result):
         return say(
             "The average of {ours} is {mean}, against {other} for {theirs}.",
@@ -164,20 +183,19 @@ def _raw_means_sentence(names: DisplayNames, result: Result) -> Words:
     )
 
 
-def raw_count_sentences(names: DisplayNames, result: Result) -> list[Words]:
+def raw_count_sentences(names: DisplayNames, result: ComparisonResult) -> list[TranslatableText]:
     """Return the sentence on the two classes' raw counts or means, or nothing for amounts in mixed units."""
-    names, gap, of = (
-        names.with_rating_threshold_of(result.category_pair.study),
-        result.gap,
-        FigureFormatter.of(result.gap),
-    )
+    names = names.for_study_at_other_rating_threshold(result.category_pair.study)
+    gap = result.gap
+    formatter = NumberFormatter.for_people_in(result.gap)
     if _table_lists_only_selected_people(result):
-        return [selected_count_sentence(names, result)]
+        return [sentence_on_count_among_selected(names, result)]
     if not gap.measure.is_rate:
         return [_raw_means_sentence(names, result)] if gap.measure.has_common_unit else []
     happened, (ours, theirs) = names.outcome_verb(result.stage), _class_size_phrases(names, result)
-    rate, other_rate = happened.share_it_applies_to(gap.rate), happened.share_it_applies_to(gap.reference_rate)
-    one, other = of.two_distinguishable_rates(rate, other_rate)
+    rate = happened.share_of_people_it_describes(gap.rate)
+    other_rate = happened.share_of_people_it_describes(gap.reference_rate)
+    one, other = formatter.two_rates_with_enough_decimals(rate, other_rate)
     if not _is_unweighted(result):
         return [
             say(
@@ -191,27 +209,25 @@ def raw_count_sentences(names: DisplayNames, result: Result) -> list[Words]:
         ]
     message = say(
         "{number} of {ours} {happened} ({rate}), against {other_number} of {theirs} ({other_rate}).",
-        number=of.number(rate * gap.size),
+        number=formatter.number(rate * gap.size),
         ours=ours,
         happened=happened.phrase,
         rate=one,
-        other_number=of.number(other_rate * gap.reference_size),
+        other_number=formatter.number(other_rate * gap.reference_size),
         theirs=theirs,
         other_rate=other,
     )
     return [message]
 
 
-def count_sentences_naming_classes(names: DisplayNames, result: Result) -> list[Words]:
+def raw_count_sentences_with_class_names(names: DisplayNames, result: ComparisonResult) -> list[TranslatableText]:
     """Return a sentence that names both classes with their counts, for use without a title.
 
     Only unweighted decisions with one row per person have such a sentence.
     """
-    gap, of, happened = (
-        result.gap,
-        FigureFormatter.of(result.gap),
-        names.with_rating_threshold_of(result.category_pair.study).outcome_verb(result.stage),
-    )
+    gap = result.gap
+    formatter = NumberFormatter.for_people_in(result.gap)
+    happened = names.for_study_at_other_rating_threshold(result.category_pair.study).outcome_verb(result.stage)
     if (
         not (gap.measure.is_rate and _is_unweighted(result))
         or _table_lists_only_selected_people(result)
@@ -220,18 +236,18 @@ def count_sentences_naming_classes(names: DisplayNames, result: Result) -> list[
         return []
     message = say(
         "{number} of {size} {who} {happened}, against {other_number} of {other_size} {others}.",
-        number=of.number(happened.share_it_applies_to(gap.rate) * gap.size),
+        number=formatter.number(happened.share_of_people_it_describes(gap.rate) * gap.size),
         size=gap.size,
         who=protected_class_name(names, result),
         happened=happened.phrase,
-        other_number=of.number(happened.share_it_applies_to(gap.reference_rate) * gap.reference_size),
+        other_number=formatter.number(happened.share_of_people_it_describes(gap.reference_rate) * gap.reference_size),
         other_size=gap.reference_size,
         others=reference_class_name(names, result),
     )
     return [message]
 
 
-def _interval_phrase(least: Words, most: Words, reaches_nothing: bool) -> Words:
+def _interval_phrase(least: TranslatableText, most: TranslatableText, reaches_nothing: bool) -> TranslatableText:
     return (
         say("likely up to {high}", high=most)
         if reaches_nothing
@@ -244,9 +260,9 @@ def _round_to_two_digits(value: float) -> float:
     return round(value, 1 - floor(log10(value))) if value > 0 else 0.0
 
 
-def shortfall_phrase(names: DisplayNames, gap: Gap, stage: str | None) -> Words:
+def shortfall_phrase(names: DisplayNames, gap: Gap, stage: str | None) -> TranslatableText:
     """Return a gap's shortfall as “12 fewer”, or as “12 more” if the decision being described is an adverse one."""
-    number = FigureFormatter.of(gap).number(gap.missing)
+    number = NumberFormatter.for_people_in(gap).number(gap.missing)
     return (
         say("{number} more", number=number)
         if names.outcome_verb(stage).is_adverse
@@ -254,10 +270,12 @@ def shortfall_phrase(names: DisplayNames, gap: Gap, stage: str | None) -> Words:
     )
 
 
-def _estimated_amounts_sentence(names: DisplayNames, result: Result) -> list[Words]:
-    gap, of, others = result.gap, FigureFormatter.of(result.gap), _comparable_reference_name(names, result)
+def _estimated_amounts_sentence(names: DisplayNames, result: ComparisonResult) -> list[TranslatableText]:
+    gap = result.gap
+    formatter = NumberFormatter.for_people_in(result.gap)
+    others = _comparable_reference_name(names, result)
     near, far = sorted((gap.low, gap.high), key=lambda end: -gap.measure.higher_is_better_sign * end)
-    size, least, most = (of.unsigned_gap(one, gap.standard_error) for one in (gap.estimate, near, far))
+    size, least, most = (formatter.unsigned_gap(one, gap.standard_error) for one in (gap.estimate, near, far))
     span = _interval_phrase(least, most, gap.missing_interval[0] <= 0)
     if result.category_pair.question.versions_of:
         return [say("Case for case, the difference is {gap}.", gap=gap_with_interval(gap))]
@@ -271,68 +289,70 @@ def _estimated_amounts_sentence(names: DisplayNames, result: Result) -> list[Wor
         )
     if not (is_pay(names.study) and gap.measure.has_common_unit):
         return [message]
-    in_all: Words = of.amount(_round_to_two_digits(gap.missing))
+    in_all: TranslatableText = formatter.amount(_round_to_two_digits(gap.missing))
     in_all = say("{amount} at full time", amount=in_all) if names.study.question.per else in_all
     if result.over_time and result.period is None:
         return [message, say("Together that is about {amount} over all periods.", amount=in_all)]
     return [message, say("Together that is about {amount}.", amount=in_all)]
 
 
-def estimate_sentences(names: DisplayNames, result: Result) -> list[Words]:
+def adjusted_estimate_sentences(names: DisplayNames, result: ComparisonResult) -> list[TranslatableText]:
     """Return sentences on what the protected class would have had at the reference rate, and on its shortfall."""
-    gap, of, others = result.gap, FigureFormatter.of(result.gap), _comparable_reference_name(names, result)
+    gap = result.gap
+    formatter = NumberFormatter.for_people_in(result.gap)
+    others = _comparable_reference_name(names, result)
     if _table_lists_only_selected_people(result):
         return [population_shortfall_sentence(result)]
     if not gap.measure.is_rate:
         return _estimated_amounts_sentence(names, result)
     happened, (least, most) = names.outcome_verb(result.stage), gap.missing_interval
-    rate = of.two_distinguishable_rates(
-        happened.share_it_applies_to(gap.comparable_rate), happened.share_it_applies_to(gap.rate)
+    rate = formatter.two_rates_with_enough_decimals(
+        happened.share_of_people_it_describes(gap.comparable_rate), happened.share_of_people_it_describes(gap.rate)
     )[0]
-    number = round(happened.share_it_applies_to(gap.rate) * gap.size) + round(gap.missing) * (
+    number = round(happened.share_of_people_it_describes(gap.rate) * gap.size) + round(gap.missing) * (
         -1 if happened.is_adverse else 1
     )
     would = happened.conditional_phrase
     if not _is_unweighted(result):
         due = say("At the rate of {others}, about {rate} {would}.", others=others, rate=rate, would=would)
-    elif number or not happened.share_it_applies_to(gap.comparable_rate) > 1e-9:
+    elif number or not happened.share_of_people_it_describes(gap.comparable_rate) > 1e-9:
         due = say(
             "At the rate of {others}, about {number} {would} ({rate}).",
             others=others,
-            number=of.number(number),
+            number=formatter.number(number),
             would=would,
             rate=rate,
         )
     else:
         due = say("At the rate of {others}, hardly any {would} ({rate}).", others=others, would=would, rate=rate)
-    span = _interval_phrase(of.number(least), of.number(most), round(least) < 1)
+    span = _interval_phrase(formatter.number(least), formatter.number(most), round(least) < 1)
     return [
         join_sentences(due, say("That is {lost}, {span}.", lost=shortfall_phrase(names, gap, result.stage), span=span))
     ]
 
 
-def _without_counterparts_sentence(gap: Gap) -> list[Words]:
-    share = FigureFormatter.of(gap).percent(1 - gap.covered, 0)
+def _sentence_on_people_without_comparators(gap: Gap) -> list[TranslatableText]:
+    share = NumberFormatter.for_people_in(gap).percent(1 - gap.covered, 0)
     message = say(
         "{share} of them have hardly anyone to be compared with. The estimate rests on the others.", share=share
     )
     return [message] if gap.covered < 1 - _MAX_UNMATCHED_SHARE else []
 
 
-def _simpsons_paradox_note(gap: Gap) -> list[Words]:
+def _simpsons_paradox_note(gap: Gap) -> list[TranslatableText]:
     """Return a sentence on why the raw figures seem to contradict the like-for-like gap, if they do."""
     is_turned = gap.raw * gap.estimate <= 0 and gap.measure.has_common_unit
     return [say("But the two sides are in different situations.")] if is_turned else []
 
 
-def exact_test_sentence(result: Result) -> list[Words]:
+def exact_test_sentence(result: ComparisonResult) -> list[TranslatableText]:
     """Return the sentence on the exact permutation test, if the people were few enough for one."""
-    exact, of = result.gap.test.exact, p_value_formatter(result.gap)
+    exact, formatter = result.gap.test.exact, p_value_formatter(result.gap)
     if exact is None or exact.permutations is None or exact.permutations > 1e7:
         return []
-    ways = of.number(exact.permutations)
+    ways = formatter.number(exact.permutations)
     if not exact.is_of_ages:
-        uneven = of.number(exact.p_value * exact.permutations)
+        uneven = formatter.number(exact.p_value * exact.permutations)
         return [
             say(
                 "Of the {ways} ways in which chance could deal this out, {uneven} would be as uneven.",
@@ -349,21 +369,22 @@ def exact_test_sentence(result: Result) -> list[Words]:
     message = say(
         "Those who lost out were {age} years old on average, and the others {other_age}. "
         "By chance alone, {some} of the {ways} ways to choose them give {such_a_group}: {chance}.",
-        age=of.number(theirs, 1),
-        other_age=of.number(others, 1),
-        some=of.number(exact.one_sided * exact.permutations),
+        age=formatter.number(theirs, 1),
+        other_age=formatter.number(others, 1),
+        some=formatter.number(exact.one_sided * exact.permutations),
         ways=ways,
         such_a_group=say("as old a group") if theirs > others else say("as young a group"),
-        chance=of.percent(exact.one_sided),
+        chance=formatter.percent(exact.one_sided),
     )
     return [message]
 
 
-def _over_time_sentences(result: Result) -> list[Words]:
+def _gap_over_time_sentences(result: ComparisonResult) -> list[TranslatableText]:
     if (time := result.over_time) is None:
         return []
     during, otherwise = (
-        FigureFormatter.of(gap).gap_with_unit(gap.estimate, gap.standard_error) for gap in (time.during, time.otherwise)
+        NumberFormatter.for_people_in(gap).gap_with_unit(gap.estimate, gap.standard_error)
+        for gap in (time.during, time.otherwise)
     )
     period = time.periods[0]
     if not (time.changed or result.period):
@@ -376,22 +397,22 @@ def _over_time_sentences(result: Result) -> list[Words]:
     return [say("The gap is {gap} {when}, and {other_gap} at other times.", gap=during, when=when, other_gap=otherwise)]
 
 
-def established_gap_callout(names: DisplayNames, result: Result, tone: CalloutTone) -> Callout:
+def established_gap_callout(names: DisplayNames, result: ComparisonResult, tone: CalloutTone) -> Callout:
     """Return the callout on an established gap: who fared worse, by how much and how surely."""
-    names, gap = names.with_rating_threshold_of(result.category_pair.study), result.gap
+    names, gap = names.for_study_at_other_rating_threshold(result.category_pair.study), result.gap
     lines = [
         *raw_count_sentences(names, result),
         *_simpsons_paradox_note(gap),
-        *estimate_sentences(names, result),
-        *_without_counterparts_sentence(gap),
+        *adjusted_estimate_sentences(names, result),
+        *_sentence_on_people_without_comparators(gap),
     ]
     exact = exact_test_sentence(result)
     lines += (
-        [PrivateMessage(exact[0], significance_sentence(result.p_value))]
+        [MessageWithRedactedVersion(exact[0], significance_sentence(result.p_value))]
         if exact and gap.test.uses_individual_ages
         else exact or [significance_sentence(result.p_value)]
     )
-    title = direction_clause(
+    title = fared_worse_or_better_clause(
         names,
         protected_class_name(names, result),
         _comparable_reference_name(names, result),
@@ -400,13 +421,13 @@ def established_gap_callout(names: DisplayNames, result: Result, tone: CalloutTo
     )
     return Callout(
         tone,
-        capitalised(_with_period_prefix(title, result)),
-        [*lines, *_over_time_sentences(result)],
+        capitalised(_prefix_sentence_with_period(title, result)),
+        [*lines, *_gap_over_time_sentences(result)],
         about_finding=result,
     )
 
 
-def _reasons_for_uncertainty(result: Result, detectable: float) -> list[Words]:
+def _reasons_for_uncertainty(result: ComparisonResult, detectable: float) -> list[TranslatableText]:
     gap = result.gap
     if gap.is_exactly_none:
         return [say("They got exactly the same.")]
@@ -421,7 +442,7 @@ def _reasons_for_uncertainty(result: Result, detectable: float) -> list[Words]:
             "could show."
         )
         return [few, *exact_test_sentence(result)]
-    reach = FigureFormatter.of(gap).unsigned_gap(
+    reach = NumberFormatter.for_people_in(gap).unsigned_gap(
         np.minimum(detectable, result.category_pair.study.outcome.largest_possible_gap), gap.standard_error
     )
     return [
@@ -433,30 +454,30 @@ def _reasons_for_uncertainty(result: Result, detectable: float) -> list[Words]:
     ]
 
 
-def gap_not_established_callout(names: DisplayNames, result: Result, detectable: float, tone: CalloutTone) -> Callout:
+def gap_not_established_callout(
+    names: DisplayNames, result: ComparisonResult, detectable: float, tone: CalloutTone
+) -> Callout:
     """Return the callout on a result that does not establish that the protected class fared worse."""
-    names = names.with_rating_threshold_of(result.category_pair.study)
-    gap, subject, others = (
-        result.gap,
-        name_with_period(protected_class_name(names, result), result),
-        _comparable_reference_name(names, result),
-    )
+    names = names.for_study_at_other_rating_threshold(result.category_pair.study)
+    gap = result.gap
+    subject = append_period_to_name(protected_class_name(names, result), result)
+    others = _comparable_reference_name(names, result)
     if gap.obstacle:
         lines = [*raw_count_sentences(names, result), why_untestable_sentence(result.category_pair.study, gap.obstacle)]
         return Callout(tone, say("Whether {who} were treated fairly cannot be tested", who=subject), lines)
-    side = capitalised(direction_clause(names, subject, others, gap.estimate, result.stage))
-    is_named = result.category_pair.is_named_by_user and result.is_whole
+    side = capitalised(fared_worse_or_better_clause(names, subject, others, gap.estimate, result.stage))
+    is_named = result.category_pair.is_named_by_user and result.covers_whole_table
     title = {
-        Verdict.REFERENCE_WORSE: side,
-        Verdict.MAY_BE_CHANCE: say("{claim}, but that may be chance", claim=side),
-        Verdict.NO_GAP: say("No gap was found between {who} and {others}", who=subject, others=others),
-        Verdict.TOO_LITTLE_DATA: say("The table cannot tell whether {who} are under-represented", who=subject)
+        GapVerdict.REFERENCE_WORSE: side,
+        GapVerdict.MAY_BE_CHANCE: say("{claim}, but that may be chance", claim=side),
+        GapVerdict.NO_GAP: say("No gap was found between {who} and {others}", who=subject, others=others),
+        GapVerdict.TOO_LITTLE_DATA: say("The table cannot tell whether {who} are under-represented", who=subject)
         if _table_lists_only_selected_people(result)
         else say("The table cannot tell whether {who} fared worse than {others}", who=subject, others=others),
     }[gap.verdict]
-    is_sided = gap.verdict in (Verdict.REFERENCE_WORSE, Verdict.MAY_BE_CHANCE)
+    is_sided = gap.verdict in (GapVerdict.REFERENCE_WORSE, GapVerdict.MAY_BE_CHANCE)
     lines = [*raw_count_sentences(names, result), *(_simpsons_paradox_note(gap) if is_sided else ())]
-    if gap.verdict == Verdict.REFERENCE_WORSE:
+    if gap.verdict == GapVerdict.REFERENCE_WORSE:
         lines.append(
             join_sentences(
                 say("The estimated difference is {gap}.", gap=gap_with_interval(gap)),
@@ -465,17 +486,17 @@ def gap_not_established_callout(names: DisplayNames, result: Result, detectable:
         )
     else:
         lines += _reasons_for_uncertainty(result, detectable)
-    lines += _without_counterparts_sentence(gap)
+    lines += _sentence_on_people_without_comparators(gap)
     if not (gap.is_established or is_named or gap.few_events or gap.low <= 0 <= gap.high):
         lines.append(say("Among all the comparisons that were made, chance alone could give one like this."))
     return Callout(tone, title, lines)
 
 
-def result_callout(names: DisplayNames, result: Result, detectable: float) -> Callout:
+def result_callout(names: DisplayNames, result: ComparisonResult, detectable: float) -> Callout:
     """Return the callout on any single result, whether or not it establishes a harm."""
     if result.is_harm:
         return established_gap_callout(names, result, CalloutTone.FINDING)
-    is_settled = result.gap.verdict in (Verdict.NO_GAP, Verdict.REFERENCE_WORSE)
+    is_settled = result.gap.verdict in (GapVerdict.NO_GAP, GapVerdict.REFERENCE_WORSE)
     return gap_not_established_callout(
         names, result, detectable, CalloutTone.NOTE if is_settled else CalloutTone.CAUTION
     )

@@ -1,38 +1,36 @@
 """Sentences on one gap, one group or one obstacle, for the headline and the parts alike."""
 
-from fairaudit.core.messages import Words, join_with_and, say
-from fairaudit.methods.gap.results import Obstacle, Verdict
+from fairaudit.core.messages import TranslatableText, join_with_and, say
+from fairaudit.methods.gap.results import GapVerdict, UntestableReason
 from fairaudit.methods.groups.results import FlaggedGroups, Group
 from fairaudit.report.text.claims import as_sentence, gap_clause, prefix_with_comparable
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter
+from fairaudit.report.text.numbers import NumberFormatter
 from fairaudit.report.text.shapes import NO_SPREAD
 from fairaudit.spec.settings import CompareWith
+from fairaudit.study.context_screening import WhatColumnLeaks
 from fairaudit.study.prepare import Study
-from fairaudit.study.screen import LeakedTarget
 
 VERDICT_TITLES = {
-    Verdict.PROTECTED_WORSE: say("the protected class fared worse than comparable others"),
-    Verdict.REFERENCE_WORSE: say("the reference class fared worse than comparable others"),
-    Verdict.MAY_BE_CHANCE: say("a gap between comparable people, which may be chance"),
-    Verdict.NO_GAP: say("no gap beyond chance between comparable people"),
-    Verdict.TOO_LITTLE_DATA: say("too little data to tell whether like was treated alike"),
-    Verdict.CANNOT_BE_TESTED: say("whether like was treated alike cannot be tested"),
+    GapVerdict.PROTECTED_WORSE: say("the protected class fared worse than comparable others"),
+    GapVerdict.REFERENCE_WORSE: say("the reference class fared worse than comparable others"),
+    GapVerdict.MAY_BE_CHANCE: say("a gap between comparable people, which may be chance"),
+    GapVerdict.NO_GAP: say("no gap beyond chance between comparable people"),
+    GapVerdict.TOO_LITTLE_DATA: say("too little data to tell whether like was treated alike"),
+    GapVerdict.CANNOT_BE_TESTED: say("whether like was treated alike cannot be tested"),
 }
 
 
-def why_untestable_sentence(study: Study, obstacle: Obstacle | None) -> Words:
+def why_untestable_sentence(study: Study, obstacle: UntestableReason | None) -> TranslatableText:
     """Return why a gap cannot be tested, and what to do about it."""
-    if obstacle == Obstacle.NO_SPREAD:
+    if obstacle == UntestableReason.NO_SPREAD:
         return NO_SPREAD
-    names, what = (
-        DisplayNames(study),
-        LeakedTarget.CLASS if obstacle == Obstacle.NO_COUNTERPARTS else LeakedTarget.OUTCOME,
-    )
+    names = DisplayNames(study)
+    what = WhatColumnLeaks.CLASS if obstacle == UntestableReason.NO_COUNTERPARTS else WhatColumnLeaks.OUTCOME
     columns = join_with_and(
         names.column_name(name) for name, leak in study.leak_by_variable.items() if leak == what
     ) or say("the columns in use")
-    if obstacle == Obstacle.NO_COUNTERPARTS:
+    if obstacle == UntestableReason.NO_COUNTERPARTS:
         return say(
             "Each person's side can be told from {columns}, so almost nobody can be compared. "
             "This is no clean bill. Audit again without that.",
@@ -45,18 +43,18 @@ def why_untestable_sentence(study: Study, obstacle: Obstacle | None) -> Words:
     )
 
 
-def _comparison_group_phrase(names: DisplayNames, flagged_groups: FlaggedGroups) -> Words:
+def _comparison_group_phrase(names: DisplayNames, flagged_groups: FlaggedGroups) -> TranslatableText:
     if flagged_groups.compare == CompareWith.LIKE_FOR_LIKE:
         return prefix_with_comparable(names.reference) if names.study.context else names.reference
     is_everyone = flagged_groups.compare == CompareWith.EVERYONE
     return say("everybody else") if is_everyone else say("comparable people of other categories")
 
 
-def group_sentence(study: Study, group: Group, flagged_groups: FlaggedGroups) -> Words:
+def group_sentence(study: Study, group: Group, flagged_groups: FlaggedGroups) -> TranslatableText:
     """Return a sentence on how a flagged group fared against the people that it was compared with."""
     names = DisplayNames(study)
     sides = names.describe_people(group.conditions), _comparison_group_phrase(names, flagged_groups)
     is_estimate = group.contrast is not None and (bool(study.context) or group.measure.is_relative)
     return as_sentence(
-        gap_clause(names, FigureFormatter.of(group), sides, group.rate, group.gap, is_estimate=is_estimate)
+        gap_clause(names, NumberFormatter.for_people_in(group), sides, group.rate, group.gap, is_estimate=is_estimate)
     )

@@ -6,33 +6,41 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairaudit.core.messages import Words, capitalised, join_sentences, join_with_and, join_with_or, say, say_count
-from fairaudit.core.notes import Code
-from fairaudit.engine.conclusion import AuditVerdict, Caveat, Conclusion, overall_gaps_by_finding
-from fairaudit.methods.findings.results import Findings, Result
+from fairaudit.core.messages import (
+    TranslatableText,
+    capitalised,
+    join_sentences,
+    join_with_and,
+    join_with_or,
+    say,
+    say_singular_or_plural,
+)
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.engine.conclusion import AuditVerdict, Caveat, Conclusion, whole_table_gap_behind_each_finding
+from fairaudit.methods.findings.results import ComparisonResult, Findings
 from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
-from fairaudit.methods.gap.results import MIN_OVERLAP_TO_RULE_OUT, Obstacle, Verdict
+from fairaudit.methods.gap.results import MIN_OVERLAP_TO_RULE_OUT, GapVerdict, UntestableReason
 from fairaudit.report.blocks import Callout, CalloutTone
 from fairaudit.report.parts.funnel import funnel_callout
 from fairaudit.report.parts.trend import latest_period_sentence, trend_callout
 from fairaudit.report.text.caveats import UNESTABLISHED_CAVEATS
-from fairaudit.report.text.claims import abridged_column_names, gap_with_interval, prefix_with_comparable
+from fairaudit.report.text.claims import gap_with_interval, prefix_with_comparable, shortened_list_of_column_names
 from fairaudit.report.text.findings import (
-    count_sentences_naming_classes,
     established_gap_callout,
     exact_test_sentence,
     gap_not_established_callout,
     protected_class_name,
     raw_count_sentences,
+    raw_count_sentences_with_class_names,
     reference_class_name,
     result_sentence,
     shortfall_phrase,
 )
 from fairaudit.report.text.names import DisplayNames
 from fairaudit.report.text.notes import note_message
-from fairaudit.report.text.numbers import FigureFormatter
+from fairaudit.report.text.numbers import NumberFormatter
 from fairaudit.report.text.questions import provisional_callout
-from fairaudit.report.text.shapes import NO_SPREAD, changed_answers_sentences
+from fairaudit.report.text.shapes import NO_SPREAD, sentences_on_tools_changed_answers
 from fairaudit.study.laws import legal_setting_of
 from fairaudit.tables.meaning.traits import holds_ages
 
@@ -58,14 +66,20 @@ class Headline(NamedTuple):
     no_finding_callouts: list[Callout]
 
 
-def _overall_gap_sentence(names: DisplayNames, finding: Result, wider: Result) -> Words:
+def _overall_gap_sentence(names: DisplayNames, finding: ComparisonResult, wider: ComparisonResult) -> TranslatableText:
     gap = wider.gap
-    if finding.stage == wider.stage or not gap.measure.is_rate or finding.in_whole_table() != finding.comparison:
+    if (
+        finding.stage == wider.stage
+        or not gap.measure.is_rate
+        or finding.widened_to_whole_table() != finding.comparison
+    ):
         return say(
             "Over all, the gap of {who} is {gap}.", who=protected_class_name(names, wider), gap=gap_with_interval(gap)
         )
     if gap.missing < 0.5:
-        return FigureFormatter.of(gap).withholdable_statement(say("It does not show in the final outcome."))
+        return NumberFormatter.for_people_in(gap).mark_as_privacy_sensitive(
+            say("It does not show in the final outcome.")
+        )
     return say(
         "In the end, about {fewer} of them {happened} than at the rate of {others}.",
         fewer=shortfall_phrase(names, gap, wider.stage),
@@ -76,7 +90,7 @@ def _overall_gap_sentence(names: DisplayNames, finding: Result, wider: Result) -
 
 def _finding_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     found, tone, callouts = conclusion.findings, _TONES[conclusion.verdict], []
-    wider = overall_gaps_by_finding(conclusion.all_test_results)
+    wider = whole_table_gap_behind_each_finding(conclusion.all_test_results)
     for finding in found[:MAX_NARRATED_FINDINGS]:
         callout = established_gap_callout(names, finding, tone)
         more = [_overall_gap_sentence(names, finding, wider[finding])] if finding in wider else []
@@ -85,11 +99,11 @@ def _finding_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callo
             and finding.comparison == conclusion.main.comparison
             and (conventional := conclusion.conventional_gap) is not None
         ):
-            gap = FigureFormatter.of(finding.gap).gap_with_unit(conventional, finding.gap.standard_error)
+            gap = NumberFormatter.for_people_in(finding.gap).gap_with_unit(conventional, finding.gap.standard_error)
             more.append(say("The usual regression, which many experts would run, gives {gap}.", gap=gap))
         callouts.append(replace(callout, lines=[*callout.lines, *more]))
     if smaller := len(found[MAX_NARRATED_FINDINGS:]):
-        title = say_count("And {count} smaller finding", "And {count} smaller findings", smaller)
+        title = say_singular_or_plural("And {count} smaller finding", "And {count} smaller findings", smaller)
         callouts.append(Callout(tone, title, [say("See the table of findings.")]))
     return callouts
 
@@ -97,7 +111,11 @@ def _finding_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callo
 def _main_comparison_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on the audit's main comparison, unless a finding already covers that comparison."""
     main, found = conclusion.main, conclusion.findings
-    if main is None or main.is_harm or main in overall_gaps_by_finding(conclusion.all_test_results).values():
+    if (
+        main is None
+        or main.is_harm
+        or main in whole_table_gap_behind_each_finding(conclusion.all_test_results).values()
+    ):
         return []
     if any(
         one.comparison == main.reversed() or one.category_pair.age_ranges_tried > 1
@@ -109,7 +127,7 @@ def _main_comparison_callout(names: DisplayNames, conclusion: Conclusion) -> lis
     return [replace(callout, title=say("Over the whole table: {title}", title=callout.title)) if found else callout]
 
 
-def _younger_people_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
+def _callout_on_gap_against_younger_people(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on the largest gap against younger people, with the reason why it is not a finding."""
     why = legal_setting_of(names.study.question).on_the_younger
     lines = [
@@ -118,7 +136,7 @@ def _younger_people_callout(names: DisplayNames, conclusion: Conclusion) -> list
     return [Callout(CalloutTone.NOTE, say("A remark on age"), [*lines, why])] if lines else []
 
 
-def _older_people_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
+def _callouts_with_counts_for_older_people(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return a box with the counts for older people, if the law always requires them and no other box has
     given them.
     """
@@ -158,18 +176,20 @@ def _older_people_callouts(names: DisplayNames, conclusion: Conclusion) -> list[
     ]
 
 
-def _changed_answers_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
+def _callout_on_tools_changed_answers(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the box on how often a screening tool changed its answer when only a trait of the test case
     was changed.
     """
     ranked = sorted(
         conclusion.changed_test_cases, key=lambda one: (-abs(one[1].worse - one[1].better), -one[1].changed)
     )
-    lines = [changed_answers_sentences(names, result, changes) for result, changes in ranked[: 2 * _MOST_LINES]]
+    lines = [
+        sentences_on_tools_changed_answers(names, result, changes) for result, changes in ranked[: 2 * _MOST_LINES]
+    ]
     return [Callout(CalloutTone.NOTE, say("How often the answer changed with the trait alone"), lines)] if lines else []
 
 
-def _may_be_chance_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
+def _callout_on_gaps_that_may_be_chance(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     main = conclusion.main
     unsure = [
         one
@@ -178,8 +198,10 @@ def _may_be_chance_callout(names: DisplayNames, conclusion: Conclusion) -> list[
     ]
     lines = [result_sentence(names, one) for one in unsure[:_MOST_LINES]]
     if rest := len(unsure[_MOST_LINES:]):
-        lines.append(say_count("And {count} more in the appendix.", "And {count} more in the appendix.", rest))
-    title = say_count("A gap that may be chance", "Gaps that may be chance", len(unsure))
+        lines.append(
+            say_singular_or_plural("And {count} more in the appendix.", "And {count} more in the appendix.", rest)
+        )
+    title = say_singular_or_plural("A gap that may be chance", "Gaps that may be chance", len(unsure))
     return [Callout(CalloutTone.CAUTION, title, lines)] if lines else []
 
 
@@ -191,15 +213,15 @@ def _caveat_callouts(names: DisplayNames, conclusion: Conclusion) -> Iterator[Ca
         yield replace(staged := funnel_callout(detail.study, detail.funnel), lines=staged.lines[:1])
     if Caveat.PERIODS_DIFFER in conclusion.caveats and (trend := detail.trend) is not None:
         if (trend.worse and not trend.change.periods) or not trend.change.is_significant:
-            periods, of = (
-                join_with_and(one.name for one in trend.worse[:_MOST_LINES]),
-                FigureFormatter.of(*(one.gap for one in trend.worse)),
-            )
+            periods = join_with_and(one.name for one in trend.worse[:_MOST_LINES])
+            formatter = NumberFormatter.for_people_in(*(one.gap for one in trend.worse))
             title = say(
                 "In {periods}, {who} were behind", periods=periods, who=protected_class_name(names, conclusion.main)
             )
             yield Callout(
-                CalloutTone.CAUTION, of.withholdable_statement(title), [say("That is no finding of this audit.")]
+                CalloutTone.CAUTION,
+                formatter.mark_as_privacy_sensitive(title),
+                [say("That is no finding of this audit.")],
             )
         else:
             yield replace(
@@ -213,7 +235,7 @@ def _caveat_callouts(names: DisplayNames, conclusion: Conclusion) -> Iterator[Ca
         yield Callout(CalloutTone.CAUTION, say("What could not be shown"), unshown)
 
 
-def _not_established_callouts(names: DisplayNames, result: Result) -> Words:
+def _callouts_on_non_significant_gaps(names: DisplayNames, result: ComparisonResult) -> TranslatableText:
     return say(
         "No gap is established for {who}: the difference is {gap}.",
         who=protected_class_name(names, result),
@@ -221,41 +243,44 @@ def _not_established_callouts(names: DisplayNames, result: Result) -> Words:
     )
 
 
-def _result_without_doubted_context(names: DisplayNames, result: Result) -> Words:
+def _result_without_doubted_context(names: DisplayNames, result: ComparisonResult) -> TranslatableText:
     gap = result.gap
     if gap.obstacle:
         return say("Whether {who} fared worse cannot be tested.", who=protected_class_name(names, result))
     if result.is_harm:
         return result_sentence(names, result)
-    if gap.verdict == Verdict.MAY_BE_CHANCE or not gap.low <= 0 <= gap.high:
+    if gap.verdict == GapVerdict.MAY_BE_CHANCE or not gap.low <= 0 <= gap.high:
         return join_sentences(result_sentence(names, result), say("That may be chance."))
-    return _not_established_callouts(names, result)
+    return _callouts_on_non_significant_gaps(names, result)
 
 
 def _doubted_context_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on what the result would be if the context variables in doubt were not fair reasons."""
-    what, count = join_with_and(abridged_column_names(names, conclusion.in_doubt)), len(conclusion.in_doubt)
+    what, count = join_with_and(shortened_list_of_column_names(names, conclusion.in_doubt)), len(conclusion.in_doubt)
     lines = [_result_without_doubted_context(names, one) for one in conclusion.without_doubts[:_MOST_LINES]]
     if rest := len(conclusion.without_doubts[_MOST_LINES:]):
-        lines.append(say_count("And {count} more change.", "And {count} more changes.", rest))
-    title = say_count(
+        lines.append(say_singular_or_plural("And {count} more change.", "And {count} more changes.", rest))
+    title = say_singular_or_plural(
         "Still open: whether {columns} is a fair reason",
         "Still open: whether {columns} are fair reasons",
         count,
         columns=what,
     )
-    lead = say_count("If it is ignored, the result is this:", "If they are ignored, the result is this:", count)
+    lead = say_singular_or_plural(
+        "If it is ignored, the result is this:", "If they are ignored, the result is this:", count
+    )
     return [Callout(CalloutTone.CAUTION, title, [lead, *lines])] if lines else []
 
 
-def _detectable_gap_sentence(names: DisplayNames, findings: Findings, results: Sequence[Result]) -> Words:
+def _detectable_gap_sentence(
+    names: DisplayNames, findings: Findings, results: Sequence[ComparisonResult]
+) -> TranslatableText:
     """Return a sentence on how large a gap the tests of one trait could have missed."""
-    reach, widest = (
-        list(map(findings.minimum_detectable_gap, results)),
-        results[0].category_pair.study.outcome.largest_possible_gap,
-    )
-    of, trait = FigureFormatter.of(results[int(np.argmin(reach))].gap), names.column_name(results[0].trait)
-    least, most = (of.unsigned_gap(min(size, widest), size / 4) for size in (min(reach), max(reach)))
+    reach = list(map(findings.minimum_detectable_gap, results))
+    widest = results[0].category_pair.study.outcome.largest_possible_gap
+    formatter = NumberFormatter.for_people_in(results[int(np.argmin(reach))].gap)
+    trait = names.column_name(results[0].trait)
+    least, most = (formatter.unsigned_gap(min(size, widest), size / 4) for size in (min(reach), max(reach)))
     if max(reach) <= 2 * min(reach):
         return say(
             "No gap by {trait} was established, but one of up to about {most} could be missed.", trait=trait, most=most
@@ -269,20 +294,20 @@ def _detectable_gap_sentence(names: DisplayNames, findings: Findings, results: S
     )
 
 
-def _inconclusive_trait_lines(names: DisplayNames, conclusion: Conclusion, trait: str) -> list[Words]:
+def _inconclusive_trait_lines(names: DisplayNames, conclusion: Conclusion, trait: str) -> list[TranslatableText]:
     """Return sentences on a trait that has no finding, but for which a gap is not ruled out either."""
     results = [one for one in conclusion.all_test_results.whole_table_results if one.trait == trait]
     if tested := [one for one in results if not (one.gap.obstacle or one.gap.few_events)]:
         only = tested[0].gap
         is_near = (
-            len(tested) == 1 and only.verdict == Verdict.TOO_LITTLE_DATA and only.test.p_value < _NEAR_SIGNIFICANT_P
+            len(tested) == 1 and only.verdict == GapVerdict.TOO_LITTLE_DATA and only.test.p_value < _NEAR_SIGNIFICANT_P
         )
         message = (
-            _not_established_callouts(names, tested[0])
+            _callouts_on_non_significant_gaps(names, tested[0])
             if is_near
             else _detectable_gap_sentence(names, conclusion.all_test_results, tested)
         )
-    elif all(one.gap.obstacle == Obstacle.NO_SPREAD for one in results):
+    elif all(one.gap.obstacle == UntestableReason.NO_SPREAD for one in results):
         message = capitalised(say("{trait} cannot be tested on averages alone.", trait=names.column_name(trait)))
     elif all(one.gap.obstacle for one in results):
         message = capitalised(
@@ -295,9 +320,9 @@ def _inconclusive_trait_lines(names: DisplayNames, conclusion: Conclusion, trait
         len(results) == 1 and len(conclusion.all_test_results.whole_table_results) == 2
     )  # with more, the grid has to tell them
     if is_one_of_two and not results[0].category_pair.younger_category:
-        lines += count_sentences_naming_classes(names, results[0])
+        lines += raw_count_sentences_with_class_names(names, results[0])
     if (alone := min(results, key=lambda one: one.gap.covered)).gap.covered < MIN_OVERLAP_TO_RULE_OUT:
-        share = FigureFormatter.of(alone.gap).percent(1 - alone.gap.covered, 0)
+        share = NumberFormatter.for_people_in(alone.gap).percent(1 - alone.gap.covered, 0)
         lines.append(
             say(
                 "{share} of {who} have hardly anyone to be compared with, and are not cleared.",
@@ -308,19 +333,21 @@ def _inconclusive_trait_lines(names: DisplayNames, conclusion: Conclusion, trait
     return lines
 
 
-def _untested_category_sentences(names: DisplayNames, conclusion: Conclusion) -> Iterator[Words]:
+def _untested_category_sentences(names: DisplayNames, conclusion: Conclusion) -> Iterator[TranslatableText]:
     for trait, reason in dict.fromkeys((one.trait, one.reason) for one in conclusion.untested):
         left = [one.category for one in conclusion.untested if (one.trait, one.reason) == (trait, reason)]
         what = names.column_name(trait)
         if left != [None]:
-            what = say_count("{count} category of {trait}", "{count} categories of {trait}", len(left), trait=what)
-        if reason.code == Code.AS_WRITTEN:  # whole sentences
+            what = say_singular_or_plural(
+                "{count} category of {trait}", "{count} categories of {trait}", len(left), trait=what
+            )
+        if reason.code == NoteTemplate.AS_WRITTEN:  # whole sentences
             yield join_sentences(say("Not tested: {what}.", what=what), note_message(reason))
         else:
             yield say("Not tested: {what} ({why}).", what=what, why=note_message(reason))
 
 
-def _remaining_trait_sentences(names: DisplayNames, conclusion: Conclusion) -> list[Words]:
+def _sentences_on_traits_not_yet_mentioned(names: DisplayNames, conclusion: Conclusion) -> list[TranslatableText]:
     """Return sentences on the traits and categories that no earlier callout covers."""
     search, main = conclusion.all_test_results, conclusion.main
     reported_traits = {name for one in conclusion.findings for name in (one.trait, *one.conditions)}
@@ -329,7 +356,9 @@ def _remaining_trait_sentences(names: DisplayNames, conclusion: Conclusion) -> l
         one.trait for one in search.whole_table_results if main and one.category_pair.study is main.category_pair.study
     }
     cleared = join_with_or(names.column_name(trait) for trait in conclusion.cleared if trait not in reported_traits)
-    lines: list[Words] = [say("Over all, a large gap by {traits} is ruled out.", traits=cleared)] if cleared else []
+    lines: list[TranslatableText] = (
+        [say("Over all, a large gap by {traits} is ruled out.", traits=cleared)] if cleared else []
+    )
     for trait in dict.fromkeys(one.trait for one in search.whole_table_results):
         lines += (
             _inconclusive_trait_lines(names, conclusion, trait)
@@ -339,7 +368,7 @@ def _remaining_trait_sentences(names: DisplayNames, conclusion: Conclusion) -> l
     ahead = [
         one
         for one in search.whole_table_results
-        if one.gap.verdict == Verdict.REFERENCE_WORSE and not one.category_pair.is_two_sided
+        if one.gap.verdict == GapVerdict.REFERENCE_WORSE and not one.category_pair.is_two_sided
     ]
     return [
         *lines,
@@ -353,17 +382,15 @@ def headline(names: DisplayNames, conclusion: Conclusion) -> Headline:
     was not found.
     """
     provisional = [provisional_callout(names, conclusion.questions)] if conclusion.is_provisional else []
-    first, lines = (
-        [*_finding_callouts(names, conclusion), *_main_comparison_callout(names, conclusion)],
-        _remaining_trait_sentences(names, conclusion),
-    )
+    first = [*_finding_callouts(names, conclusion), *_main_comparison_callout(names, conclusion)]
+    lines = _sentences_on_traits_not_yet_mentioned(names, conclusion)
     rest = [
-        *_changed_answers_callout(names, conclusion),
-        *_older_people_callouts(names, conclusion),
-        *_younger_people_callout(names, conclusion),
+        *_callout_on_tools_changed_answers(names, conclusion),
+        *_callouts_with_counts_for_older_people(names, conclusion),
+        *_callout_on_gap_against_younger_people(names, conclusion),
     ]
     rest += [
-        *_may_be_chance_callout(names, conclusion),
+        *_callout_on_gaps_that_may_be_chance(names, conclusion),
         *_caveat_callouts(names, conclusion),
         *_doubted_context_callout(names, conclusion),
     ]
@@ -372,7 +399,7 @@ def headline(names: DisplayNames, conclusion: Conclusion) -> Headline:
             [*provisional, *first, *rest],
             [Callout(CalloutTone.NOTE, say("What was not found"), lines)] if lines else [],
         )
-    if all(one.gap.obstacle == Obstacle.NO_SPREAD for one in conclusion.all_test_results.whole_table_results):
+    if all(one.gap.obstacle == UntestableReason.NO_SPREAD for one in conclusion.all_test_results.whole_table_results):
         title, lines = say("Averages alone cannot show whether anybody was treated worse"), [NO_SPREAD]
     elif conclusion.remarks:
         title = say("There is no finding, but a gap against younger people")

@@ -7,17 +7,17 @@ from typing import Protocol
 
 from babel.numbers import format_decimal
 
-from fairaudit.core.cell import NOBODY, About, PublishedCell
-from fairaudit.core.messages import Count, Verbatim, Voice, Words, say
+from fairaudit.core.messages import FormattedCount, MessageRenderer, TranslatableText, UntranslatedText, say
+from fairaudit.core.published_cells import NOBODY, About, RowsBehindStatistic
 from fairaudit.spec.question import AmountScale
-from fairaudit.study.measure import Measure
+from fairaudit.study.outcome_scale import OutcomeScale
 from fairaudit.study.prepare import Study
 
 _SHOWN_AS_INFINITE = 1e20
 
 
 @dataclass(frozen=True)
-class Figure(Count):
+class FormattedNumber(FormattedCount):
     """A formatted number that records which people it describes, so that it can be withheld for their privacy."""
 
     about: About
@@ -25,7 +25,7 @@ class Figure(Count):
     display_factor: float = 1  # from its value to the number that is shown
     shows_plus_sign: bool = False  # whether it has a sign above 0 too
     unit_symbol: str = ""  # a currency's in front, or % behind
-    replacement_text: Words | None = None  # said in its place, as “under 0.01” is
+    replacement_text: TranslatableText | None = None  # said in its place, as “under 0.01” is
 
     @property
     def rounded_value(self) -> float:
@@ -42,7 +42,7 @@ class Figure(Count):
         """The figure's number format, such as “#,##0.0”, as Babel and spreadsheets write it."""
         return "#,##0" + ("." + "0" * self.decimals if self.decimals else "")
 
-    def render(self, voice: Voice) -> str:
+    def render(self, voice: MessageRenderer) -> str:
         if self.replacement_text is not None:
             return voice(self.replacement_text)
         if not self.is_plain_number:
@@ -50,27 +50,30 @@ class Figure(Count):
         sign = "−" if self.rounded_value < 0 else "+" if self.shows_plus_sign and self.rounded_value else ""
         text = format_decimal(abs(self.rounded_value), self.number_format, voice.locale)
         if self.unit_symbol == "%":
-            return sign + voice(say("{number}%", number=Verbatim(text)))
+            return sign + voice(say("{number}%", number=UntranslatedText(text)))
         return (
-            sign + voice(say("{currency}{number}", currency=Verbatim(self.unit_symbol), number=Verbatim(text)))
+            sign
+            + voice(
+                say("{currency}{number}", currency=UntranslatedText(self.unit_symbol), number=UntranslatedText(text))
+            )
             if self.unit_symbol
             else sign + text
         )
 
-    def with_text_if_missing(self, missing: Words) -> "Figure":
+    def with_text_if_missing(self, missing: TranslatableText) -> "FormattedNumber":
         """Return the same figure, which shows the words `missing` instead of a dash if its value is NaN."""
         return replace(self, replacement_text=missing) if isnan(self.value) else self
 
 
 @dataclass(frozen=True)
-class Interval(Words):
+class Interval(TranslatableText):
     """A figure with the two ends of its interval, for a cell of a table."""
 
-    figure: Figure
-    lower_bound: Figure
-    upper_bound: Figure
+    figure: FormattedNumber
+    lower_bound: FormattedNumber
+    upper_bound: FormattedNumber
 
-    def render(self, voice: Voice) -> str:
+    def render(self, voice: MessageRenderer) -> str:
         if not (isfinite(self.lower_bound.value) and isfinite(self.upper_bound.value)):
             return voice(self.figure)
         return voice(
@@ -79,31 +82,33 @@ class Interval(Words):
 
 
 @dataclass(frozen=True)
-class WithholdableStatement(Words):
+class PrivacySensitiveStatement(TranslatableText):
     """Words without a number, such as a verdict, that reveal how some people fared and so may have to be withheld."""
 
-    statement: Words
+    statement: TranslatableText
     about: About
 
-    def render(self, voice: Voice) -> str:
+    def render(self, voice: MessageRenderer) -> str:
         return voice(self.statement)
 
-    def children(self) -> tuple[Words, ...]:
+    def children(self) -> tuple[TranslatableText, ...]:
         return (self.statement,)
 
-    def with_children(self, parts: tuple[Words, ...]) -> Words:
-        return WithholdableStatement(parts[0], self.about)
+    def with_children(self, parts: tuple[TranslatableText, ...]) -> TranslatableText:
+        return PrivacySensitiveStatement(parts[0], self.about)
 
 
-def people_described_by_message(words: Words) -> About:
+def people_described_by_message(words: TranslatableText) -> About:
     """Return the sets of people that the figures and verdicts in a message describe, for disclosure control."""
     parts = (one.figure if isinstance(one, Interval) else one for one in words.walk())
     return tuple(
-        dict.fromkeys(cell for one in parts if isinstance(one, Figure | WithholdableStatement) for cell in one.about)
+        dict.fromkeys(
+            cell for one in parts if isinstance(one, FormattedNumber | PrivacySensitiveStatement) for cell in one.about
+        )
     )
 
 
-class HasPeopleDescribed(Protocol):
+class KnowsWhomItDescribes(Protocol):
     """A protocol for objects, such as a study or a result, that can say which people their figures describe."""
 
     @property
@@ -115,11 +120,11 @@ def _percent_decimals(size: float) -> int:
     return 1 if not 0 < size < 0.00995 else min(1 - floor(log10(100 * size * 1.005)), 5)
 
 
-def _gap_is_in_percentage_points(measure: Measure) -> bool:
+def _gap_is_in_percentage_points(measure: OutcomeScale) -> bool:
     return measure.is_rate or (measure.unit_symbol == "%" and not measure.is_relative)
 
 
-def gap_units(measure: Measure) -> Words:
+def gap_units(measure: OutcomeScale) -> TranslatableText:
     """Return the name of the units in which gaps are measured, such as “percentage points”."""
     if _gap_is_in_percentage_points(measure):
         return say("percentage points")
@@ -127,78 +132,81 @@ def gap_units(measure: Measure) -> Words:
 
 
 @dataclass(frozen=True)
-class FigureFormatter:
-    """A formatter for numbers that describe one set of people.
+class NumberFormatter:
+    """A formatter for numbers about one set of people.
 
-    Each number it makes can be withheld for their privacy.
+    Each number that it makes records those people, so that it can be withheld for their privacy.
     """
 
     about: About
-    measure: Measure = field(default_factory=Measure)
+    measure: OutcomeScale = field(default_factory=OutcomeScale)
 
     @staticmethod
-    def of(*sources: HasPeopleDescribed | PublishedCell) -> "FigureFormatter":
-        """Return a formatter for figures about the people of some results or studies, in the units of the first that
-        has any.
-        """
-        about = tuple(cell for one in sources for cell in ((one,) if isinstance(one, PublishedCell) else one.about))
-        measures = (one.outcome.measure if isinstance(one, Study) else getattr(one, "measure", None) for one in sources)
-        return FigureFormatter(about, next(filter(None, measures), Measure()))
+    def for_people_in(*sources: KnowsWhomItDescribes | RowsBehindStatistic) -> "NumberFormatter":
+        """Return a number formatter that records the people of the given results as those whom its numbers describe.
 
-    def with_measure(self, measure: Measure) -> "FigureFormatter":
+        It uses the first result's units.
+        """
+        about = tuple(
+            cell for one in sources for cell in ((one,) if isinstance(one, RowsBehindStatistic) else one.about)
+        )
+        measures = (one.outcome.measure if isinstance(one, Study) else getattr(one, "measure", None) for one in sources)
+        return NumberFormatter(about, next(filter(None, measures), OutcomeScale()))
+
+    def with_outcome_scale(self, measure: OutcomeScale) -> "NumberFormatter":
         """Return the same formatter with the given units, for results that do not carry their own."""
         return replace(self, measure=measure)
 
-    def withholdable_statement(self, words: Words) -> WithholdableStatement:
+    def mark_as_privacy_sensitive(self, words: TranslatableText) -> PrivacySensitiveStatement:
         """Return a message without numbers, such as a verdict, marked so that it is withheld whenever these people's
         figures are.
         """
-        return WithholdableStatement(words, self.about)
+        return PrivacySensitiveStatement(words, self.about)
 
-    def number(self, value: float, decimals: int = 0) -> Figure:
+    def number(self, value: float, decimals: int = 0) -> FormattedNumber:
         """Return a plain number, such as how many were hired."""
-        return Figure(value, self.about, decimals)
+        return FormattedNumber(value, self.about, decimals)
 
-    def to_significant_digits(self, value: float) -> Figure:
+    def to_significant_digits(self, value: float) -> FormattedNumber:
         """Return a number rounded to three significant digits, or to a whole number from 100 up."""
         return self.number(value, min(2 - floor(log10(abs(value))), 9) if 1e-8 < abs(value) < 100 else 0)
 
-    def decision_count(self, value: float) -> Figure:
+    def estimated_decision_count(self, value: float) -> FormattedNumber:
         """Return an estimated number of decisions, with a decimal while it is small."""
         return self.number(value, 1 if abs(value) < 100 else 0)
 
-    def signed_number(self, value: float, decimals: int = 2) -> Figure:
+    def signed_number(self, value: float, decimals: int = 2) -> FormattedNumber:
         """Return a number with its sign, such as a standardised difference."""
-        return Figure(value, self.about, decimals, shows_plus_sign=True)
+        return FormattedNumber(value, self.about, decimals, shows_plus_sign=True)
 
-    def ratio(self, value: float) -> Figure:
+    def ratio(self, value: float) -> FormattedNumber:
         """Return a ratio with three decimals, since 0.8 is a threshold."""
         return self.number(value, 3)
 
-    def odds_ratio(self, value: float) -> Figure:
+    def odds_ratio(self, value: float) -> FormattedNumber:
         """Return an odds ratio."""
         tiny = say("under {limit}", limit=self.number(0.01, 2)) if 0 < value < 0.01 else None
-        return Figure(value, self.about, 2, replacement_text=tiny)
+        return FormattedNumber(value, self.about, 2, replacement_text=tiny)
 
-    def p_value(self, value: float) -> Figure:
+    def p_value(self, value: float) -> FormattedNumber:
         """Return a p-value formatted for display after the letter “p”."""
         tiny = say("under {limit}", limit=self.number(1e-4, 4)) if value < 1e-4 else None
-        return Figure(value, self.about, 4 if value < 0.01 else 2, replacement_text=tiny)
+        return FormattedNumber(value, self.about, 4 if value < 0.01 else 2, replacement_text=tiny)
 
-    def percent(self, value: float, decimals: int | None = None) -> Figure:
+    def percent(self, value: float, decimals: int | None = None) -> FormattedNumber:
         """Return a share, by default with enough decimals to tell it from nought."""
         nearest_end = min(value, 10 * (1 - value))  # 99.2% is plain enough, and 0.8% is not
         decimals = _percent_decimals(nearest_end * (nearest_end > 1e-9)) if decimals is None else decimals
-        return Figure(value, self.about, decimals, 100, unit_symbol="%")
+        return FormattedNumber(value, self.about, decimals, 100, unit_symbol="%")
 
-    def two_distinguishable_rates(self, one: float, other: float) -> tuple[Figure, Figure]:
+    def two_rates_with_enough_decimals(self, one: float, other: float) -> tuple[FormattedNumber, FormattedNumber]:
         """Return two rates in whole per cent, or with decimals if rounding would blur their difference."""
         decimals = 0 if abs(one - other) >= 0.03 and max(one, other) >= 0.15 else None
         return self.percent(one, decimals), self.percent(other, decimals)
 
-    def percentage_points(self, value: float, standard_error: float = 0.0) -> Figure:
+    def percentage_points(self, value: float, standard_error: float = 0.0) -> FormattedNumber:
         """Return a gap in percentage points, with its sign. A small `standard_error` calls for more digits."""
-        return Figure(
+        return FormattedNumber(
             value,
             self.about,
             _percent_decimals(max(4 * standard_error, abs(value) / 10) if standard_error > 0 else 0),
@@ -214,10 +222,10 @@ class FigureFormatter:
         decimals = 0 if usual >= 1_000 else 2 if usual >= 1 else min(2 - floor(log10(usual)), 8)
         return decimals + int(0 < measure.display_factor * standard_error < 10**-decimals)
 
-    def amount(self, value: float) -> Figure:
+    def amount(self, value: float) -> FormattedNumber:
         """Return an amount with its currency sign, and as many decimals as such amounts need."""
         measure, decimals = self.measure, self._amount_decimals(0)
-        return Figure(
+        return FormattedNumber(
             value if measure.has_common_unit else nan,
             self.about,
             decimals,
@@ -225,18 +233,18 @@ class FigureFormatter:
             unit_symbol=measure.unit_symbol,
         )
 
-    def rate_or_mean(self, value: float) -> Figure:
+    def rate_or_mean(self, value: float) -> FormattedNumber:
         """Return a rate as a percentage, or a mean as an amount, according to the measure."""
         return self.percent(value) if self.measure.is_rate else self.amount(value)
 
-    def gap(self, value: float, standard_error: float = 0.0) -> Figure:
+    def gap(self, value: float, standard_error: float = 0.0) -> FormattedNumber:
         """Return a gap with its sign. The word “points” is left for a heading or a sentence to add."""
         measure = self.measure
         if measure.scale != AmountScale.UNITS:
             return replace(
                 self.percentage_points(value, standard_error), unit_symbol="%" if measure.is_relative else ""
             )
-        return Figure(
+        return FormattedNumber(
             value,
             self.about,
             self._amount_decimals(standard_error),
@@ -249,28 +257,28 @@ class FigureFormatter:
         """Return a gap with its interval."""
         return Interval(self.gap(value, standard_error), self.gap(low, standard_error), self.gap(high, standard_error))
 
-    def _append_gap_unit(self, gap: Figure) -> Words:
+    def _append_gap_unit(self, gap: FormattedNumber) -> TranslatableText:
         return say("{gap} points", gap=gap) if _gap_is_in_percentage_points(self.measure) else gap
 
-    def gap_with_unit(self, value: float, standard_error: float = 0.0) -> Words:
+    def gap_with_unit(self, value: float, standard_error: float = 0.0) -> TranslatableText:
         """Return a gap with its sign and its unit."""
         return self._append_gap_unit(self.gap(value, standard_error))
 
-    def unsigned_gap(self, value: float, standard_error: float = 0.0) -> Words:
+    def unsigned_gap(self, value: float, standard_error: float = 0.0) -> TranslatableText:
         """Return a gap with its unit, and without its sign."""
         return self._append_gap_unit(replace(self.gap(abs(value), standard_error), shows_plus_sign=False))
 
 
-def interval(format_number: Callable[[float], Figure], value: float, low: float, high: float) -> Interval:
+def interval(format_number: Callable[[float], FormattedNumber], value: float, low: float, high: float) -> Interval:
     """Return a value with the two ends of its interval, all three formatted by `format_number`."""
     return Interval(format_number(value), format_number(low), format_number(high))
 
 
-IMPERSONAL_FIGURES = FigureFormatter(NOBODY)  # for numbers that are chosen and not found, such as a threshold
+IMPERSONAL_FIGURES = NumberFormatter(NOBODY)  # for numbers that are chosen and not found, such as a threshold
 
 
-def format_setting_value(value: float, symbol: str = "") -> Figure:
+def format_setting_value(value: float, symbol: str = "") -> FormattedNumber:
     """Return the value of a setting with just the decimals that it has. With the `symbol` %, 0.05 is shown as 5%."""
     factor = 100 if symbol == "%" else 1
     decimals = next((places for places in range(12) if abs(round(factor * value, places) - factor * value) < 1e-12), 12)
-    return Figure(value, NOBODY, decimals, factor, unit_symbol=symbol)
+    return FormattedNumber(value, NOBODY, decimals, factor, unit_symbol=symbol)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from fairaudit.core.messages import Verbatim, Words, join_sentences, say, say_count
-from fairaudit.methods.findings.results import Result
-from fairaudit.methods.gap.paired import ChangedCases
+from fairaudit.core.messages import TranslatableText, UntranslatedText, join_sentences, say, say_singular_or_plural
+from fairaudit.methods.findings.results import ComparisonResult
+from fairaudit.methods.gap.paired import DiscordantTestCases
 from fairaudit.report.text.names import DisplayNames
-from fairaudit.report.text.numbers import FigureFormatter
+from fairaudit.report.text.numbers import NumberFormatter
 from fairaudit.spec.question import Question
 from fairaudit.spec.shape import TableShape
 
@@ -16,26 +16,26 @@ NO_SPREAD = say(
 )
 
 
-def population_source_sentence(question: Question) -> Words:
+def population_source_sentence(question: Question) -> TranslatableText:
     """Return the sentence that names the source of the population's shares, or says that none was given."""
     if source := (question.population_source or "").strip():
         return say(
             "The result rests on the population's shares, which are from: {source}.",
-            source=Verbatim(source.rstrip(".")),
+            source=UntranslatedText(source.rstrip(".")),
         )
     return say("The result rests on the population's shares, whose source was not given.")
 
 
-def selected_count_sentence(names: DisplayNames, result: Result) -> Words:
+def sentence_on_count_among_selected(names: DisplayNames, result: ComparisonResult) -> TranslatableText:
     """Return a sentence on how many of the selected people are in a category, beside that category's share of the
     population.
     """
-    gap, of = result.gap, FigureFormatter.of(result.gap)
-    rate, share = of.percent(gap.rate), of.percent(gap.reference_rate)
+    gap, formatter = result.gap, NumberFormatter.for_people_in(result.gap)
+    rate, share = formatter.percent(gap.rate), formatter.percent(gap.reference_rate)
     chosen = say("the {size} chosen there", size=gap.size) if result.unit else say("the {size} chosen", size=gap.size)
     return say(
         "{number} of {chosen} are {who} ({rate}), against {share} of the population.",
-        number=of.number(gap.rate * gap.size),
+        number=formatter.number(gap.rate * gap.size),
         chosen=chosen,
         who=names.describe_people(result.category_pair.protected_category.conditions),
         rate=rate,
@@ -43,30 +43,30 @@ def selected_count_sentence(names: DisplayNames, result: Result) -> Words:
     )
 
 
-def population_shortfall_sentence(result: Result) -> Words:
+def population_shortfall_sentence(result: ComparisonResult) -> TranslatableText:
     """Return a sentence on how many of a category would be expected among the selected, and the shortfall in standard
     deviations.
     """
-    gap, of = result.gap, FigureFormatter.of(result.gap)
+    gap, formatter = result.gap, NumberFormatter.for_people_in(result.gap)
     return say(
         "At that share, about {expected} would be. That is {missing} fewer, or {deviations} standard deviations.",
-        expected=of.number(round(gap.rate * gap.size) + round(gap.missing)),
-        missing=of.number(gap.missing),
-        deviations=of.number(abs(gap.estimate) / gap.standard_error, 1),
+        expected=formatter.number(round(gap.rate * gap.size) + round(gap.missing)),
+        missing=formatter.number(gap.missing),
+        deviations=formatter.number(abs(gap.estimate) / gap.standard_error, 1),
     )
 
 
-def changed_answers_sentences(names: DisplayNames, result: Result, changes: ChangedCases) -> Words:
+def sentences_on_tools_changed_answers(
+    names: DisplayNames, result: ComparisonResult, changes: DiscordantTestCases
+) -> TranslatableText:
     """Return sentences on how many test cases got different answers for two categories, and which category they went
     against.
     """
-    of, who, others = (
-        FigureFormatter.of(changes),
-        names.describe_people(result.category_pair.protected_category.conditions),
-        names.comparison_group_name(result.category_pair.reference_category),
-    )
+    formatter = NumberFormatter.for_people_in(changes)
+    who = names.describe_people(result.category_pair.protected_category.conditions)
+    others = names.comparison_group_name(result.category_pair.reference_category)
     if not changes.changed:
-        return of.withholdable_statement(
+        return formatter.mark_as_privacy_sensitive(
             say(
                 "Between {who} and {others}, it changed in none of {cases} cases.",
                 who=who,
@@ -78,26 +78,26 @@ def changed_answers_sentences(names: DisplayNames, result: Result, changes: Chan
         "Between {who} and {others}, it changed in {changed} of {cases} cases.",
         who=who,
         others=others,
-        changed=of.number(changes.changed),
+        changed=formatter.number(changes.changed),
         cases=changes.cases,
     )
     sides = say(
         "On balance it was worse for {who} in {worse}, and better in {better}.",
         who=who,
-        worse=of.number(changes.worse),
-        better=of.number(changes.better),
+        worse=formatter.number(changes.worse),
+        better=formatter.number(changes.better),
     )
     return join_sentences(message, sides)
 
 
-def test_case_count_phrase(versions: int, cases: int) -> Words:
+def test_case_count_phrase(versions: int, cases: int) -> TranslatableText:
     """Return the size of a test of a screening tool, as in “200 versions of 50 cases”."""
-    return say_count(
+    return say_singular_or_plural(
         "{versions} versions of {count} case", "{versions} versions of {count} cases", cases, versions=versions
     )
 
 
-def next_steps_for_table_shape(question: Question, has_findings: bool) -> Iterator[Words]:
+def next_steps_for_table_shape(question: Question, has_findings: bool) -> Iterator[TranslatableText]:
     """Yield advice on what to do next for a table of totals or test cases, which has no individuals to follow up."""
     if question.shape == TableShape.CHOSEN:
         yield say(

@@ -8,12 +8,12 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from fairaudit.core.messages import Message, Words
+from fairaudit.core.messages import Message, TranslatableText
 from fairaudit.spec.question import DecisionKind, Jurisdiction, Question
 from fairaudit.tables import hints
 
 
-class StatusOfYounger(StrEnum):
+class LegalProtectionOfYounger(StrEnum):
     """Whether the law treats a gap against younger people as a finding, or only as something to mention."""
 
     REMARK = "remark"
@@ -29,27 +29,27 @@ class LegalSetting:
     traits: list[str]
     age: int
     only_from_that_age: bool
-    younger: StatusOfYounger
+    younger: LegalProtectionOfYounger
     always_tells_age: bool
     guideline_for: list[str]
     files: list[str]
-    kind_name: Words
-    on_the_younger: Words
-    law_name: Words | None = None
-    verb: Words | None = None
+    kind_name: TranslatableText
+    on_the_younger: TranslatableText
+    law_name: TranslatableText | None = None
+    verb: TranslatableText | None = None
     verb_is_adverse: bool = False
-    guideline: Words | None = None
-    rule_of_thumb: Words | None = None
-    kind_step: Words | None = None
-    law_step: Words | None = None
+    guideline: TranslatableText | None = None
+    rule_of_thumb: TranslatableText | None = None
+    kind_step: TranslatableText | None = None
+    law_step: TranslatableText | None = None
 
     def protects_younger_people(self, context: Iterable[str]) -> bool:
         """Return whether a gap against younger people counts as a finding, when controlling for the `context`."""
-        if self.younger == StatusOfYounger.FINDING_GIVEN_SERVICE:
-            return any(map(hints.names_length_of_service, context))
-        return self.younger == StatusOfYounger.FINDING
+        if self.younger == LegalProtectionOfYounger.FINDING_GIVEN_SERVICE:
+            return any(map(hints.heading_suggests_length_of_service, context))
+        return self.younger == LegalProtectionOfYounger.FINDING
 
-    def low_ratio_sentence(self, trait: str | None) -> Words | None:
+    def sentence_on_low_impact_ratio(self, trait: str | None) -> TranslatableText | None:
         """Return the sentence that explains an impact ratio under four fifths for this trait."""
         return self.guideline if trait in self.guideline_for else self.rule_of_thumb
 
@@ -75,7 +75,7 @@ def legal_setting_for(kind: DecisionKind | None, law: Jurisdiction | None) -> Le
     for part in _applicable_toml_tables(kind, law):
         values |= {name: value for name, value in part.items() if name not in ("decisions", "source", "says")}
         values |= {name: Message(text) if text else None for name, text in part.get("says", {}).items()}
-    values["younger"] = StatusOfYounger(values["younger"])
+    values["younger"] = LegalProtectionOfYounger(values["younger"])
     return LegalSetting(kind=kind, **values)
 
 

@@ -11,7 +11,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True)
-class PublishedLayout:
+class KnownTableFormat:
     """A published table format, such as the US mortgage register, with its codes and its default question."""
 
     title: str
@@ -39,17 +39,18 @@ class PublishedLayout:
         lists = {"favourable": self.favourable, "leave_out": self.leave_out}
         held = columns[self.outcome]
         return {
-            name: [value for value in values if held.find_code(value) is not None] for name, values in lists.items()
+            name: [value for value in values if held.find_value_code(value) is not None]
+            for name, values in lists.items()
         }
 
 
 @cache
-def layouts() -> list[PublishedLayout]:
+def known_table_formats() -> list[KnownTableFormat]:
     """Return all the known table layouts, read from the TOML files in this folder."""
     paths = sorted((path for path in files(__name__).iterdir() if path.name.endswith(".toml")), key=str)
-    return [PublishedLayout(**tomllib.loads(path.read_text(encoding="utf-8"))) for path in paths]
+    return [KnownTableFormat(**tomllib.loads(path.read_text(encoding="utf-8"))) for path in paths]
 
 
-def layout_of(columns: Columns) -> PublishedLayout | None:
+def recognise_table_format(columns: Columns) -> KnownTableFormat | None:
     """Return the published layout that a table's columns match, or None."""
-    return next((layout for layout in layouts() if set(layout.recognised_by) <= set(columns.names)), None)
+    return next((layout for layout in known_table_formats() if set(layout.recognised_by) <= set(columns.names)), None)

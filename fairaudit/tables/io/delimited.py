@@ -1,6 +1,7 @@
 """CSV and TSV: from bytes to a grid of text.
 
-The `csv` module says what a file means. Arrow reads the blocks that are so regular that the two cannot differ.
+Python's `csv` module defines how a file is parsed. The faster Arrow parser is used for blocks so regular that both must
+give the same result.
 """
 
 import codecs
@@ -21,7 +22,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 from bs4 import UnicodeDammit
 
-from fairaudit.core import limits, work
+from fairaudit.core import limits, long_tasks
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_BYTES, check_size
@@ -57,7 +58,7 @@ def _detect_separator(lines: list[str]) -> str:
     return max(SEPARATORS, key=regularity)
 
 
-def _learn_quoting(rows: list[str], source: Source) -> None:
+def _detect_quoting_style(rows: list[str], source: Source) -> None:
     """Record in `source` how the file quotes: only where needed, everywhere, or in the header and the text columns."""
     mark = re.escape(source.separator)
     cells = [re.findall(f"(?:^|{mark}) *({_QUOTED.pattern}|[^{mark}]*)", row) for row in rows]
@@ -86,7 +87,7 @@ def _record_file_style(lines: list[str], separator: str | None, source: Source) 
     rows = [line.rstrip("\r\n") for line in lines[source.separator_line :] if mark in line]
     outside_quotes = [_QUOTED.sub("\0", row) for row in rows]
     source.padded = bool(rows) and all(mark not in row.rstrip(mark).replace(mark + " ", "") for row in outside_quotes)
-    _learn_quoting(rows, source)
+    _detect_quoting_style(rows, source)
     ending = re.search(r"\r\n|\r|\n", lines[0])
     source.line_end = ending[0] if ending else "\n"
 
@@ -95,7 +96,7 @@ def _csv_reader(lines: Iterable[str], source: Source, strict: bool = True) -> An
     return csv.reader(lines, delimiter=source.separator, skipinitialspace=source.padded, strict=strict)
 
 
-def _parse_regular_block(block: str, source: Source) -> pa.Table | None:
+def _parse_well_formed_block_with_arrow(block: str, source: Source) -> pa.Table | None:
     """Return a block parsed by Arrow, or None unless lines are equally wide and cells quoted whole or not at all."""
     mark = source.separator
     if source.padded or not mark.isascii() or block[0] in "\r\n\ufeff" or any(map(block.__contains__, _EMPTY_LINES)):
@@ -151,7 +152,7 @@ class _RowScanner:
     def run(self, lines: int) -> None:
         size = _FIRST_BLOCK
         while block := self.text.read(size) + self.text.readline():
-            if (table := _parse_regular_block(block, self.source)) is None:
+            if (table := _parse_well_formed_block_with_arrow(block, self.source)) is None:
                 deque(self.grid.add_rows(self._rows(block)), maxlen=0)
             else:
                 self.grid.add_columns([column.combine_chunks() for column in table.columns], len(table))
@@ -159,7 +160,7 @@ class _RowScanner:
                 breaks = block.count("\n") + block.count("\r") - block.count("\r\n") if '"' in block else len(table)
                 self.line += breaks
             size = min(8 * size, _BLOCK)
-            work.report_progress(f"Reading the file: {self.grid.rows:,} rows", min(self.line / max(lines, 1), 1))
+            long_tasks.report_progress(f"Reading the file: {self.grid.rows:,} rows", min(self.line / max(lines, 1), 1))
 
 
 def _prescan_file(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:

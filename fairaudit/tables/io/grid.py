@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairaudit.core import limits, work
+from fairaudit.core import limits, long_tasks
 from fairaudit.core.arrays import Ints
-from fairaudit.core.compact import narrow_codes
+from fairaudit.core.compact_arrays import downcast_integer_codes
 from fairaudit.core.limits import check_size
 from fairaudit.tables.cells import categorical_series, is_worth_storing_as_categorical
 
@@ -33,7 +33,9 @@ class Grid:
             if cells is None:
                 parts.append((np.zeros(rows, np.int8), _EMPTY))
             else:
-                parts.append((narrow_codes(cells.indices.to_numpy()), cells.dictionary.cast(pa.large_string())))
+                parts.append(
+                    (downcast_integer_codes(cells.indices.to_numpy()), cells.dictionary.cast(pa.large_string()))
+                )
         self.rows += rows
 
     def add_rows(self, rows: Iterable[list[str]]) -> Iterable[None]:
@@ -51,10 +53,8 @@ class Grid:
     def _concatenated_column(self, place: int) -> pd.Series:
         parts, self._columns[place] = self._columns[place], []
         merged = pc.dictionary_encode(pa.concat_arrays([values for _, values in parts]))
-        renumbered, starts = (
-            narrow_codes(merged.indices.to_numpy()),
-            np.cumsum([0, *(len(values) for _, values in parts)]),
-        )
+        renumbered = downcast_integer_codes(merged.indices.to_numpy())
+        starts = np.cumsum([0, *(len(values) for _, values in parts)])
         pieces = (renumbered[start:].take(codes) for start, (codes, _) in zip(starts, parts, strict=False))
         places = np.concatenate(list(pieces))
         if is_worth_storing_as_categorical(len(merged.dictionary), self.rows):
@@ -64,11 +64,13 @@ class Grid:
     def to_frame(self) -> pd.DataFrame:
         """Return the grid as a DataFrame. This consumes the grid, so it can be called only once."""
         columns = {}
-        joined = work.in_parallel(self._concatenated_column, range(len(self._columns)), "Putting the table together")
+        joined = long_tasks.in_parallel(
+            self._concatenated_column, range(len(self._columns)), "Putting the table together"
+        )
         for place, cells in enumerate(joined):
             columns[place] = cells
             if self.rows > limits.HUGE and place % 10 == 0:
-                work.release_memory()  # that of the parts
+                long_tasks.release_memory()  # that of the parts
         return pd.DataFrame(columns, copy=False)
 
 
@@ -77,5 +79,5 @@ def rows_to_frame(rows: Iterable[list[str]]) -> pd.DataFrame:
     grid = Grid()
     for _ in grid.add_rows(rows):
         check_size(size=grid.size + grid.rows)
-        work.report_progress(f"Reading the file: {grid.rows:,} rows", 0.0)
+        long_tasks.report_progress(f"Reading the file: {grid.rows:,} rows", 0.0)
     return grid.to_frame()

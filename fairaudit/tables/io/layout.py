@@ -7,12 +7,12 @@ import pandas as pd
 
 from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.messages import quoted_list, say
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.tables import hints
 from fairaudit.tables.cells import map_each_distinct_value, take_table_rows
-from fairaudit.tables.io.sums import find_non_data_rows
+from fairaudit.tables.io.total_rows import find_non_data_rows
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import normalise_texts, trim_texts, unique_names
@@ -35,7 +35,7 @@ def _filled_rows(grid: pd.DataFrame) -> Ints:
     return np.flatnonzero(filled)
 
 
-def _share_of_cells_like_data_below(row: list[str], below: list[list[str]]) -> float | None:
+def _share_of_cells_resembling_data_rows(row: list[str], below: list[list[str]]) -> float | None:
     """Return the share of a row's cells that look like the data under them, or None if no column can tell."""
     votes = []
     for cell, column in zip(row, zip(*(other for other in below if other != row), strict=True), strict=False):
@@ -55,10 +55,11 @@ def _share_of_cells_like_data_below(row: list[str], below: list[list[str]]) -> f
 def _skip_title_rows(first_rows: list[list[str]], numbers: Ints, first: int) -> int:
     """Return the index of the header, skipping any wide title rows above it.
 
-    A title gives way to a later row of words that is as full, if the title has a number or an empty row follows it.
+    A row is taken for a title if a later row of words is as full, and it either contains a number or is followed by an
+    empty row.
     """
     for place in range(first + 1, min(first + _MAX_TITLE_ROWS, len(first_rows) - 2)):
-        if (_share_of_cells_like_data_below(first_rows[place], first_rows[place + 1 :]) or 0) >= 0.75:
+        if (_share_of_cells_resembling_data_rows(first_rows[place], first_rows[place + 1 :]) or 0) >= 0.75:
             break
         apart = numbers[place] - numbers[first] > place - first or not _is_second_header_row(
             first_rows[first], first_rows[place + 1 :]
@@ -78,28 +79,30 @@ def _find_header(first_rows: list[list[str]], numbers: Ints) -> tuple[int | None
     usual = np.median(filled[len(filled) // 2 :])
     first = next(place for place, cells in enumerate(filled) if cells > usual / 2)
     first = _skip_title_rows(first_rows, numbers, first)
-    agreement = _share_of_cells_like_data_below(first_rows[first], first_rows[first + 1 :])
+    agreement = _share_of_cells_resembling_data_rows(first_rows[first], first_rows[first + 1 :])
     numbered = first_rows[first] in ([str(i + start) for i in range(len(first_rows[first]))] for start in (0, 1))
     if agreement is not None and agreement >= 0.75 and not numbered:
         above = first_rows[first - 1] if first else []
-        sparse_header = sum(map(bool, above)) >= 2 and _share_of_cells_like_data_below(above, first_rows[first:]) == 0
+        sparse_header = (
+            sum(map(bool, above)) >= 2 and _share_of_cells_resembling_data_rows(above, first_rows[first:]) == 0
+        )
         return (first - 1 if sparse_header else None), first
     start = first + 1
     while start < min(first + 4, len(first_rows) - 2) and _is_second_header_row(
         first_rows[start], first_rows[start + 1 :]
     ):
         start += 1
-    if start > first + 1 and _has_spanning_headings(first_rows[start - 2], first_rows[start - 1]):
+    if start > first + 1 and _top_headings_span_several_columns(first_rows[start - 2], first_rows[start - 1]):
         return start - 1, start
     return max(range(first, start), key=lambda place: len(set(first_rows[place]) - {""})), start
 
 
-def _has_spanning_headings(upper: list[str], lower: list[str]) -> bool:
+def _top_headings_span_several_columns(upper: list[str], lower: list[str]) -> bool:
     """Return whether each heading of the upper row spans several headings of the lower row, as in a two-row header."""
     return any(cell and not above for above, cell in zip(upper, lower, strict=True))
 
 
-def _joined_headings(upper: list[str], lower: list[str]) -> list[str]:
+def _merge_two_header_rows(upper: list[str], lower: list[str]) -> list[str]:
     """Return the lower row's headings, completed from the upper row where they are blank or repeated."""
     over = pd.Series([cell.strip() or None for cell in upper], dtype="str").ffill().fillna("")
     return [
@@ -116,7 +119,7 @@ def _is_second_header_row(row: list[str], below: list[list[str]]) -> bool:
     """
     if row == below[0] or sum(cell in hints.FEMALE or cell in hints.MALE for cell in row if len(cell) > 1) == 1:
         return False
-    return _share_of_cells_like_data_below(row, below) == 0 and not any(_NUMERIC.fullmatch(cell) for cell in row)
+    return _share_of_cells_resembling_data_rows(row, below) == 0 and not any(_NUMERIC.fullmatch(cell) for cell in row)
 
 
 def _count_footer_rows(grid: pd.DataFrame, data_rows: Ints) -> int:
@@ -153,7 +156,7 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, data_rows
     usual = int(np.bincount(widths[data_rows]).argmax())
     width = max(named, usual)
     if len(short := data_rows[widths[data_rows] < named]):
-        source.notes.append(Code.SHORT_ROWS(rows=len(short), first=short[0] + 1))
+        source.notes.append(NoteTemplate.SHORT_ROWS(rows=len(short), first=short[0] + 1))
     for position in range(width, grid.shape[1]):
         spill = data_rows[_is_non_blank(grid[position])[data_rows]]
         if len(spill):
@@ -182,20 +185,22 @@ def _infer_decimal_mark(table: pd.DataFrame, source: Source) -> None:
         source.decimal = None
 
 
-def _note_rows_set_aside(grid: pd.DataFrame, rows: Ints, code: Code, source: Source) -> None:
+def _add_note_on_excluded_rows(grid: pd.DataFrame, rows: Ints, code: NoteTemplate, source: Source) -> None:
     if len(rows):
         text = " ".join(cell.strip() for cell in grid.iloc[rows[0]] if cell.strip())
         source.notes.append(code(rows=len(rows), first=rows[0] + 1, text=[text]))
 
 
-def _warn_of_skipped_data_rows(grid: pd.DataFrame, rows: Ints, data_rows: Ints, code: Code, source: Source) -> None:
+def _warn_of_skipped_data_rows(
+    grid: pd.DataFrame, rows: Ints, data_rows: Ints, code: NoteTemplate, source: Source
+) -> None:
     """Add a warning if any row that the user's options skip looks like a real row of data."""
     sample = [[normalise_text(cell) for cell in row] for row in grid.iloc[data_rows[:_HEAD_ROWS]].to_numpy()]
     usual, found = np.median([sum(map(bool, row)) for row in sample]), []
     for position in rows[:_HEAD_ROWS].tolist():
         row = [normalise_text(cell) for cell in grid.iloc[position]]
         is_full = sum(map(bool, row)) >= 0.75 * usual and not any(map(hints.FOOTER_LABEL.fullmatch, row[:2]))
-        if is_full and (_share_of_cells_like_data_below(row, sample) or 0) >= 0.75:
+        if is_full and (_share_of_cells_resembling_data_rows(row, sample) or 0) >= 0.75:
             found.append(position)
     if found:
         source.notes.append(code(first=found[0] + 1))
@@ -216,7 +221,7 @@ def _without_totals(grid: pd.DataFrame, data_rows: Ints, footer_rows: int | None
         aside[row] = aside[row - 1] or data_rows[row] > data_rows[row - 1] + 1
     aside[found.closing_remarks] &= np.logical_and.accumulate(aside[::-1])[::-1][found.closing_remarks]
     end = int(np.flatnonzero(~aside)[-1]) + 1
-    _note_rows_set_aside(grid, data_rows[:end][aside[:end]], Code.SUBTOTALS, source)
+    _add_note_on_excluded_rows(grid, data_rows[:end][aside[:end]], NoteTemplate.SUBTOTALS, source)
     if footer_rows is not None:
         return np.r_[data_rows[:end][~aside[:end]], data_rows[end:]], below
     return data_rows[~aside], np.r_[data_rows[end:], below]
@@ -251,18 +256,18 @@ def extract_data_table(
         )
     if header is not None:
         repeats = _repeated_header_rows(grid, header, body)
-        _note_rows_set_aside(grid, body[repeats], Code.REPEATED_HEADER, source)
+        _add_note_on_excluded_rows(grid, body[repeats], NoteTemplate.REPEATED_HEADER, source)
         body = body[~repeats]
     above = filled[(filled < body[:1].sum()) & (filled != header)]
     body, below = _without_totals(grid, body, footer_rows, source)
-    _note_rows_set_aside(grid, above, Code.ROWS_ABOVE, source)
-    _note_rows_set_aside(grid, below, Code.ROWS_BELOW, source)
+    _add_note_on_excluded_rows(grid, above, NoteTemplate.ROWS_ABOVE, source)
+    _add_note_on_excluded_rows(grid, below, NoteTemplate.ROWS_BELOW, source)
     if header_row and header is not None:
-        _warn_of_skipped_data_rows(grid, np.append(above, header), body, Code.DATA_ABOVE, source)
+        _warn_of_skipped_data_rows(grid, np.append(above, header), body, NoteTemplate.DATA_ABOVE, source)
     if footer_rows:
-        _warn_of_skipped_data_rows(grid, below, body, Code.DATA_BELOW, source)
+        _warn_of_skipped_data_rows(grid, below, body, NoteTemplate.DATA_BELOW, source)
     if gaps := int(body[-1] - body[0] + 1 - np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))):
-        source.notes.append(Code.EMPTY_ROWS(rows=gaps))
+        source.notes.append(NoteTemplate.EMPTY_ROWS(rows=gaps))
 
     width = _check_width(grid, widths, header, body, source)
     written = [""] * width if header is None else grid.iloc[header, :width].tolist()
@@ -271,15 +276,17 @@ def extract_data_table(
         upper = grid.iloc[header - 1, :width].tolist()
         is_title = sum(map(bool, upper)) < 2 and all(written) and len(set(written)) == width
         headings = (
-            _joined_headings(upper, written) if _has_spanning_headings(upper, written) and not is_title else written
+            _merge_two_header_rows(upper, written)
+            if _top_headings_span_several_columns(upper, written) and not is_title
+            else written
         )
     names = unique_names(headings)
     if header is None:
-        source.notes.append(Code.NO_HEADER())
+        source.notes.append(NoteTemplate.NO_HEADER())
     elif renamed := [
         name for name, cell in zip(names, headings, strict=True) if normalise_text(name) != normalise_text(cell)
     ]:
-        source.notes.append(Code.RENAMED_COLUMNS(names=renamed))
+        source.notes.append(NoteTemplate.RENAMED_COLUMNS(names=renamed))
     other = np.delete(np.arange(len(grid)), body if header is None else np.append(body, header))
     with_text = other[np.isin(other, filled, kind="table")]
     empty = {cells: [""] * cells for cells in np.unique(widths[other]).tolist()}

@@ -15,19 +15,19 @@ import numpy as np
 import pandas as pd
 from bs4 import BeautifulSoup
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.errors import InputError
 from fairaudit.core.keywords import rejects_unknown_keywords
 from fairaudit.core.limits import MAX_BYTES, check_size, is_large_table
 from fairaudit.core.messages import join_sentences, quoted_list, say
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
 from fairaudit.spec.reading import ReadingOptions
 from fairaudit.tables import hints
-from fairaudit.tables.cells import categorical_size_as_text, table_without_categoricals
+from fairaudit.tables.cells import character_count_of_categorical_columns, table_without_categoricals
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.delimited import Opener, read_delimited
 from fairaudit.tables.io.layout import extract_data_table
-from fairaudit.tables.io.typed import read_parquet, read_spss_or_stata
+from fairaudit.tables.io.typed_formats import read_parquet, read_spss_or_stata
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import unique_names
 
@@ -121,7 +121,7 @@ def _unpack_archive(opener: Opener, source: Source, member: str | None, stack: E
         )
         why = several if chosen else say("The archive holds no table.")
         raise InputError(join_sentences(why, _READABLE), remedies=[{"sheet": name} for name in chosen])
-    source.notes.append(Code.FROM_ARCHIVE(name=chosen[0]))
+    source.notes.append(NoteTemplate.FROM_ARCHIVE(name=chosen[0]))
     return partial(archive.open, chosen[0]), chosen[0]
 
 
@@ -146,11 +146,9 @@ def _parse_table(opener: Opener, name: str, on_disk: bool, source: Source, readi
             say("“{name}” is a document or a picture, not a table. {readable}", name=name, readable=_READABLE)
         )
     if kind == FileKind.CSV and _WEB_PAGE.match(start):
-        source.notes.append(Code.WEB_PAGE())
-        opener, reading = (
-            partial(io.BytesIO, _largest_html_table_as_csv(_read_all(opener))),
-            ReadingOptions(separator=",", encoding="utf-8"),
-        )
+        source.notes.append(NoteTemplate.WEB_PAGE())
+        opener = partial(io.BytesIO, _largest_html_table_as_csv(_read_all(opener)))
+        reading = ReadingOptions(separator=",", encoding="utf-8")
     if kind == FileKind.CSV:
         return extract_data_table(
             *read_delimited(opener, source, reading.encoding, reading.separator, on_disk), source, *rows
@@ -198,7 +196,7 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: ReadingOptio
     if table.empty:
         raise InputError(say("The file has no rows of decisions."))
     heading = str(table.columns[0])
-    lists_the_chosen = hints.names_a_trait(heading) and heading.replace(" ", "").replace("_", "").isalpha()
+    lists_the_chosen = hints.heading_suggests_trait(heading) and heading.replace(" ", "").replace("_", "").isalpha()
     if table.shape[1] < 2 and not (lists_the_chosen and len(heading.split()) <= 2):
         raise InputError(
             say(
@@ -210,7 +208,7 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: ReadingOptio
     source.rows = len(table)
     if reading.decimal:
         source.decimal, source.decimal_stated = reading.decimal, True
-    work.release_memory()
+    long_tasks.release_memory()
     return Dataset(
         table if is_large_table(len(table)) or source.kind == FileKind.PARQUET else table_without_categoricals(table),
         source,
@@ -263,6 +261,8 @@ def read_table(
     )
     rows = len(dataset.table)
     is_held_as_text = (
-        is_large_table(rows) and rows <= _MOST_ROWS_AS_TEXT and categorical_size_as_text(dataset.table) <= MAX_BYTES
+        is_large_table(rows)
+        and rows <= _MOST_ROWS_AS_TEXT
+        and character_count_of_categorical_columns(dataset.table) <= MAX_BYTES
     )
     return (dataset.with_table(table_without_categoricals(dataset.table)) if is_held_as_text else dataset).to_frame()

@@ -15,10 +15,10 @@ from openpyxl.utils import get_column_letter
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_COLUMNS
 from fairaudit.core.messages import quoted_list, say
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.tables.io.grid import rows_to_frame
 from fairaudit.tables.io.sheets import Percentage, Sheet, SheetLayout, open_sheets
 from fairaudit.tables.numbers import number_text
@@ -65,17 +65,17 @@ def _fill_down_merged_cells(grid: pd.DataFrame, sheet_layout: SheetLayout, sourc
     for position, rows in origins.items():
         grid[position] = grid[position].array.take(rows)
     if origins:
-        source.notes.append(Code.MERGED_CELLS())
+        source.notes.append(NoteTemplate.MERGED_CELLS())
 
 
 def _add_sheet_layout_notes(grid: pd.DataFrame, sheet_layout: SheetLayout, source: Source) -> None:
     if rows := [row for row in sheet_layout.hidden_rows if row <= len(grid)]:
-        source.notes.append(Code.HIDDEN_ROWS(rows=len(rows), first=min(rows)))
+        source.notes.append(NoteTemplate.HIDDEN_ROWS(rows=len(rows), first=min(rows)))
     if columns := [column for column in sheet_layout.hidden_columns if column <= grid.shape[1]]:
-        source.notes.append(Code.HIDDEN_COLUMNS(letters=map(get_column_letter, columns)))
+        source.notes.append(NoteTemplate.HIDDEN_COLUMNS(letters=map(get_column_letter, columns)))
     if sheet_layout.unsaved_formula_cells:
         source.notes.append(
-            Code.FORMULAS_UNSAVED(
+            NoteTemplate.FORMULAS_UNSAVED(
                 cells=len(sheet_layout.unsaved_formula_cells), first=sheet_layout.unsaved_formula_cells[0]
             )
         )
@@ -139,14 +139,12 @@ def read_workbook(content: bytes, source: Source, sheet: str | None) -> tuple[pd
         sheets = open_sheets(content)
         source.sheets, source.sheet = list(sheets), _choose_sheet(sheets, sheet)
         grid = rows_to_frame(_as_text(sheets[source.sheet].read_rows(), held))
-    form, others = (
-        sheets[source.sheet].read_layout(),
-        [name for name in sheets if name != source.sheet and sheet is None],
-    )
+    form = sheets[source.sheet].read_layout()
+    others = [name for name in sheets if name != source.sheet and sheet is None]
     if visible := [name for name in others if not sheets[name].is_hidden]:
-        source.notes.append(Code.SHEET_CHOSEN(sheet=source.sheet, others=visible))
+        source.notes.append(NoteTemplate.SHEET_CHOSEN(sheet=source.sheet, others=visible))
     if hidden := [name for name in others if sheets[name].is_hidden]:
-        source.notes.append(Code.HIDDEN_SHEETS(sheets=hidden))
+        source.notes.append(NoteTemplate.HIDDEN_SHEETS(sheets=hidden))
     _fill_down_merged_cells(grid, form, source)
     _add_sheet_layout_notes(grid, form, source)
     return grid, [held[position] for position in grid]

@@ -19,12 +19,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xlsxwriter
 
-from fairaudit.core import work
+from fairaudit.core import long_tasks
 from fairaudit.core.arrays import Bools
-from fairaudit.core.disk import write_bytes
+from fairaudit.core.atomic_writes import write_file_atomically
 from fairaudit.core.errors import InputError
+from fairaudit.core.memory_mapping import release_mapped_pages
 from fairaudit.core.messages import say
-from fairaudit.core.shelf import release_mapped_pages
 from fairaudit.tables.cells import (
     as_plain_series,
     categorical_series,
@@ -61,7 +61,7 @@ def _non_data_rows(dataset: Dataset) -> dict[int, list[str]]:
     """Return the header and the rows set aside on reading, keyed by their position in the file to be written."""
     source = dataset.source
     header = [source.header.get(str(name), str(name)) for name in dataset.table.columns]
-    if not dataset.is_whole_file:
+    if not dataset.has_all_rows_of_its_file:
         return {0: header}
     return dict(sorted((source.set_aside | ({source.header_row - 1: header} if source.header_row else {})).items()))
 
@@ -134,8 +134,8 @@ def _csv_chunks(dataset: Dataset, escape_formulas: bool) -> Iterator[str]:
 
     if source.separator_line:
         yield f"sep={source.separator}{end}"
-    blocks = work.consecutive_slices(len(table), max(1_000, _BLOCK // max(len(makers), 1)))
-    for rows, block in zip(blocks, work.in_parallel(lines, blocks, "Writing the table"), strict=True):
+    blocks = long_tasks.consecutive_slices(len(table), max(1_000, _BLOCK // max(len(makers), 1)))
+    for rows, block in zip(blocks, long_tasks.in_parallel(lines, blocks, "Writing the table"), strict=True):
         release_mapped_pages()
         inside = breaks[(breaks > rows.start) & (breaks < rows.stop)]
         for start, stop in pairwise([rows.start, *np.unique(inside).tolist(), rows.stop]):
@@ -263,9 +263,9 @@ def write_table(dataset: Dataset, path: str | os.PathLike[str], *, escape_formul
     """Write a .csv, .tsv, .txt or .xlsx file, and return the cells that were neutralised."""
     suffix = Path(path).suffix.lower()
     if suffix == ".xlsx":
-        write_bytes(path, excel_bytes({dataset.source.sheet or "Data": dataset}))
+        write_file_atomically(path, excel_bytes({dataset.source.sheet or "Data": dataset}))
     elif suffix in (".csv", ".tsv", ".txt"):
-        write_bytes(
+        write_file_atomically(
             path,
             iter_csv_blocks(dataset, escape_formulas=escape_formulas, separator="\t" if suffix == ".tsv" else None),
         )

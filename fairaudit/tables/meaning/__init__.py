@@ -1,1 +1,1 @@
-"""Interpret cells as numbers, dates, ranges and categories, applying the user's corrections (mends)."""
+"""Interpret cells as numbers, dates, ranges and categories, applying the user's corrections."""

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.compact import CodedArray
+from fairaudit.core.compact_arrays import DictionaryEncodedArray
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
-from fairaudit.core.messages import Label, Words, quoted_list, say
+from fairaudit.core.messages import TranslatableLabel, TranslatableText, quoted_list, say
 from fairaudit.core.notes import Note
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.dates import date_text, read_dates
@@ -20,7 +20,7 @@ from fairaudit.tables.meaning.ranges import WrittenRange
 from fairaudit.tables.numbers import number_text, read_numbers
 from fairaudit.tables.text import normalise_answer_keys, normalise_texts
 
-BLANK: str = Label.of(say("(blank)"))
+BLANK: str = TranslatableLabel.from_text(say("(blank)"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +29,11 @@ class Column:
 
     name: str
     kind: ColumnKind
-    stored_codes: Ints | CodedArray
+    stored_codes: Ints | DictionaryEncodedArray
     numbers: Floats
     text_values: pd.Index
     notes: tuple[Note, ...] = ()
-    parsing_ambiguity_message: Words | None = (
+    parsing_ambiguity_message: TranslatableText | None = (
         None  # why the column cannot be used until the user settles how to read it
     )
     decimal_mark: str | None = None  # the column's own conventions, where it or the user has settled them
@@ -98,7 +98,9 @@ class Column:
             else self.format_number(number)
         )
 
-    def range_split_by_cutoff(self, pay_cut: float, inclusive_above: bool = True) -> tuple[str, WrittenRange] | None:
+    def written_range_containing_cutoff(
+        self, pay_cut: float, inclusive_above: bool = True
+    ) -> tuple[str, WrittenRange] | None:
         """Return the label and the ends of a range in this column, such as “30-39”, that a cut-off would split, or
         None.
         """
@@ -152,16 +154,16 @@ class Column:
     def _code_lookup_cache(self) -> dict[str, int | None]:
         return {}
 
-    def find_code(self, value: object) -> int | None:
+    def find_value_code(self, value: object) -> int | None:
         """Return the code of a value as a user typed it, or None.
 
         It is cached, as a page asks for it hundreds of times.
         """
         if (key := repr(value)) not in self._code_lookup_cache:
-            self._code_lookup_cache[key] = self._search_for_code(value)
+            self._code_lookup_cache[key] = self._search_for_value_code(value)
         return self._code_lookup_cache[key]
 
-    def _search_for_code(self, value: object) -> int | None:
+    def _search_for_value_code(self, value: object) -> int | None:
         if str(value) in self.text_values:
             return len(self.numbers) + int(self.text_values.get_loc(str(value)))
         value = self.aliases.get(normalise_text(value), value)
@@ -183,9 +185,9 @@ class Column:
                 return int(hits[0])
         return None
 
-    def require_code(self, value: object) -> int:
+    def value_code_or_raise(self, value: object) -> int:
         """Return the code of a value as a user typed it, or raise `InputError` if the column lacks it."""
-        code = self.find_code(value)
+        code = self.find_value_code(value)
         if code is None:
             raise InputError(
                 say(
@@ -198,13 +200,13 @@ class Column:
             )
         return code
 
-    def rows_with_required_values(self, values: Iterable[object]) -> Bools:
+    def rows_with_values_or_raise(self, values: Iterable[object]) -> Bools:
         """Return a mask of the rows that hold any of the values, raising `InputError` for an absent value."""
-        return np.isin(self.codes, [self.require_code(value) for value in values])
+        return np.isin(self.codes, [self.value_code_or_raise(value) for value in values])
 
     def codes_of(self, values: Iterable[object]) -> list[int]:
         """Return the codes of the given values, skipping any that the column lacks."""
-        return [code for code in map(self.find_code, values) if code is not None]
+        return [code for code in map(self.find_value_code, values) if code is not None]
 
     def rows_with_values(self, values: Iterable[object]) -> Bools:
         """Return a mask of the rows that hold any of the values. A value that the column lacks is ignored."""

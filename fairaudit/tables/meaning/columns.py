@@ -1,4 +1,4 @@
-"""A table's columns by name, as they read once the user's mends are applied."""
+"""A table's columns by name, parsed and with the user's data corrections applied."""
 
 import difflib
 from collections.abc import Hashable, Sequence
@@ -9,18 +9,18 @@ import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.errors import InputError
-from fairaudit.core.folding import normalise_text
 from fairaudit.core.limits import MAX_LETTERS, MOST_SEARCHED_COLUMNS
 from fairaudit.core.messages import quoted_list, say
-from fairaudit.core.notes import Code
-from fairaudit.spec.mends import ALL, DataCorrections
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
+from fairaudit.spec.corrections import ALL, DataCorrections
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables.cells import take_table_rows
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.meaning import mending
+from fairaudit.tables.meaning import apply_corrections
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.interpret import read_column
-from fairaudit.tables.meaning.synonyms import with_synonyms_joined
+from fairaudit.tables.meaning.synonyms import merge_synonymous_categories
 from fairaudit.tables.text import split_heading_into_words, unique_names
 
 
@@ -35,7 +35,9 @@ class Columns:
         self.names = unique_names(self.table.columns)
         self.searched = self.names[:MOST_SEARCHED_COLUMNS]
         self._positions = {name: position for position, name in enumerate(self.names)}
-        self.mends = (corrections or DataCorrections()).only_data_corrections.with_columns_renamed(self.resolve_name)
+        self.corrections = (corrections or DataCorrections()).only_data_corrections.with_columns_renamed(
+            self.resolve_name
+        )
         self._read: dict[str, Column] = {}
 
     def with_data_corrections(self, corrections: DataCorrections) -> "Columns":
@@ -46,9 +48,9 @@ class Columns:
         alike = (
             name
             for name in self._read
-            if self.mends.corrections_key_for_column(name) == other.mends.corrections_key_for_column(name)
+            if self.corrections.cache_key_for_column(name) == other.corrections.cache_key_for_column(name)
         )
-        other._read = {name: self._read[name] for name in alike if name not in other.mends.derived_columns}
+        other._read = {name: self._read[name] for name in alike if name not in other.corrections.derived_columns}
         return other
 
     def resolve_name(self, name: Hashable) -> str:
@@ -102,7 +104,7 @@ class Columns:
         return self._parse_column(name, self.raw_cells(name))
 
     def _parse_column(self, name: str, cells: pd.Series) -> Column:
-        source, kind = self.dataset.source_of(name), self.mends.kinds.get(name)
+        source, kind = self.dataset.source_of(name), self.corrections.kinds.get(name)
         column = read_column(name, cells, kind, source)
         if column.parsing_ambiguity_message and self._full_table is not None:
             settled = replace(
@@ -113,30 +115,32 @@ class Columns:
 
     def _with_values_recoded(self, as_written: Column) -> Column:
         name = as_written.name
-        if not (changes := self.mends.recode.get(name, {}) | dict.fromkeys(self.mends.missing.get(name, ()), "")):
+        if not (
+            changes := self.corrections.recode.get(name, {}) | dict.fromkeys(self.corrections.missing.get(name, ()), "")
+        ):
             return as_written
-        cells = mending.recode_cells(self.raw_cells(name), as_written, changes)
-        return mending.with_aliases(self._parse_column(name, cells), as_written, changes)
+        cells = apply_corrections.recode_cells(self.raw_cells(name), as_written, changes)
+        return apply_corrections.with_aliases(self._parse_column(name, cells), as_written, changes)
 
     def _with_derived_values(self, column: Column) -> Column:
-        name, mends = column.name, self.mends
-        if ALL not in (standing := mends.as_written.get(name, ())):
-            column = with_synonyms_joined(column, standing)
-        if name in mends.rescale:
-            column = mending.rescale_column(column, mends.rescale[name])
-        if name in mends.age_at:
-            column = mending.ages_from_birth_dates(
-                column, self.raw_cells(name), self._reference_dates(mends.age_at[name], column)
+        name, corrections = column.name, self.corrections
+        if ALL not in (standing := corrections.as_written.get(name, ())):
+            column = merge_synonymous_categories(column, standing)
+        if name in corrections.rescale:
+            column = apply_corrections.rescale_column(column, corrections.rescale[name])
+        if name in corrections.age_at:
+            column = apply_corrections.ages_from_birth_dates(
+                column, self.raw_cells(name), self._dates_at_which_to_compute_ages(corrections.age_at[name], column)
             )
-        if name in mends.hispanic_first:
-            ethnicity = self.require_usable(mends.hispanic_first[name])
-            column = self._parse_column(name, mending.race_with_hispanic_first(column, ethnicity))
-            values = map(ethnicity.label, mending.hispanic_values(ethnicity))
-            note = Code.TAKEN_AS_HISPANIC(column=ethnicity.name, values=values)
+        if name in corrections.hispanic_first:
+            ethnicity = self.usable_column_or_raise(corrections.hispanic_first[name])
+            column = self._parse_column(name, apply_corrections.race_with_hispanic_taking_precedence(column, ethnicity))
+            values = map(ethnicity.label, apply_corrections.hispanic_values(ethnicity))
+            note = NoteTemplate.TAKEN_AS_HISPANIC(column=ethnicity.name, values=values)
             column = replace(column, notes=(*column.notes, note))
         return column
 
-    def _reference_dates(self, when: str, birth_dates: Column) -> Floats:
+    def _dates_at_which_to_compute_ages(self, when: str, birth_dates: Column) -> Floats:
         """Return each row's date for working out ages, from the column named `when` or from `when` as a single date."""
         if any(normalise_text(name) == normalise_text(when) for name in self.names):
             column = self._with_values_recoded(self.as_written(self.resolve_name(when)))
@@ -161,20 +165,20 @@ class Columns:
         """Return the date columns other than the named one. Only the first columns of a wide table are searched."""
         return [other for other in self.searched if other != name and self[other].kind == ColumnKind.DATE]
 
-    def of_rows(self, positions: Ints) -> "Columns":
+    def reparsed_for_rows(self, positions: Ints) -> "Columns":
         """Return the columns of only some rows, parsed afresh as if the file had held no other rows."""
-        return Columns(self.dataset.with_table(take_table_rows(self.table, positions)), self.mends, self)
+        return Columns(self.dataset.with_table(take_table_rows(self.table, positions)), self.corrections, self)
 
     def column_parsed_as_kind(self, name: str, kind: ColumnKind) -> Column:
         """Return a column interpreted as the given kind instead of the detected one."""
-        column = self.require_usable(name)
-        if column.kind == kind or name in (*self.mends.derived_columns, *self.mends.rescale):
+        column = self.usable_column_or_raise(name)
+        if column.kind == kind or name in (*self.corrections.derived_columns, *self.corrections.rescale):
             return column
-        return self.with_data_corrections(replace(self.mends, kinds=self.mends.kinds | {name: kind})).require_usable(
-            name
-        )
+        return self.with_data_corrections(
+            replace(self.corrections, kinds=self.corrections.kinds | {name: kind})
+        ).usable_column_or_raise(name)
 
-    def require_usable(self, name: str) -> Column:
+    def usable_column_or_raise(self, name: str) -> Column:
         """Return the named column, or raise an `InputError` if its format is ambiguous or one of its cells is
         too long.
         """

@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.compact import CodedArray
-from fairaudit.core.folding import normalise_text
-from fairaudit.core.messages import ColumnHeading, Words, say
-from fairaudit.core.notes import Code
+from fairaudit.core.compact_arrays import DictionaryEncodedArray
+from fairaudit.core.messages import ColumnHeading, TranslatableText, say
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.cells import distinct_values_and_indexer, is_categorical
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.dates import read_dates
-from fairaudit.tables.meaning.ranges import WrittenRange, name_same_measurement_unit, parse_written_ranges
+from fairaudit.tables.meaning.ranges import WrittenRange, parse_written_ranges, words_name_the_same_unit
 from fairaudit.tables.numbers import (
-    NumberReadings,
+    ValuesUnderEachDecimalMark,
     as_double_precision,
     as_texts,
     currency_signs_in,
@@ -38,13 +38,13 @@ class _ParsedValues:
 
     kind: ColumnKind
     values: Floats
-    ambiguity_message: Words | None = None
+    ambiguity_message: TranslatableText | None = None
     decimal: str | None = None
     day_first: bool | None = None
     written_ranges: dict[str, WrittenRange] = field(default_factory=dict)  # by folded text
 
 
-def _is_mostly_readable(values: Floats, keys: pd.Series, counts: Ints) -> bool:
+def _most_cells_can_be_parsed(values: Floats, keys: pd.Series, counts: Ints) -> bool:
     """Return whether enough cells are readable to make a column numeric, allowing a few words such as “Exempt”."""
     readable = np.isfinite(values)
     words = ~readable & ~keys.isin(hints.NO_VALUE | {""}).to_numpy()
@@ -56,7 +56,7 @@ def _parse_as_numbers(name: str, texts: pd.Series, source: Source) -> _ParsedVal
     readings = read_numbers(texts)
     if name in source.typed:  # a cell that is a number in its workbook is never parsed again
         typed = texts.isin(source.typed[name]).to_numpy()
-        readings = NumberReadings(
+        readings = ValuesUnderEachDecimalMark(
             readings.with_decimal_point, np.where(typed, readings.with_decimal_comma, readings.with_decimal_point)
         )
         source = source if source.decimal_stated else replace(source, decimal=None)
@@ -90,13 +90,13 @@ def _parse_as_dates(name: str, keys: pd.Series, source: Source) -> _ParsedValues
     return _ParsedValues(ColumnKind.DATE, dates.day_numbers, doubt, day_first=dates.day_first)
 
 
-def _with_written_ranges(numbers: _ParsedValues, name: str, keys: pd.Series, source: Source) -> _ParsedValues:
+def _also_parse_ranges_and_units(numbers: _ParsedValues, name: str, keys: pd.Series, source: Source) -> _ParsedValues:
     """Return the parsed values extended to ranges (“30-39”), amounts with units (“6 years”) and labelled points of a
     scale.
     """
     spans = parse_written_ranges(keys[np.isnan(numbers.values)], numbers.decimal or ".")
     units = [span.unit for span in spans.values()]
-    if not all(name_same_measurement_unit(max(units), unit) for unit in units):
+    if not all(words_name_the_same_unit(max(units), unit) for unit in units):
         return numbers
     spans |= {
         normalise_text(label): WrittenRange(number, number) for label, number in source.scales.get(name, {}).items()
@@ -122,8 +122,8 @@ def _parse_by_best_kind(
         return _ParsedValues(kind or ColumnKind.CATEGORY, none)
     if kind != ColumnKind.DATE:
         texts = labels if labels.str.isascii().all() else labels.str.normalize("NFKC")
-        numbers = _with_written_ranges(_parse_as_numbers(name, texts, source), name, keys, source)
-        if kind == ColumnKind.NUMBER or _is_mostly_readable(numbers.values, keys, counts):
+        numbers = _also_parse_ranges_and_units(_parse_as_numbers(name, texts, source), name, keys, source)
+        if kind == ColumnKind.NUMBER or _most_cells_can_be_parsed(numbers.values, keys, counts):
             return numbers
     dates = _parse_as_dates(name, keys, source)
     if kind == ColumnKind.DATE and np.isnan(dates.values).all():  # a spreadsheet's serial numbers
@@ -131,7 +131,7 @@ def _parse_by_best_kind(
         return _ParsedValues(ColumnKind.DATE, np.where(np.abs(days) > 2e6, np.nan, days))
     return (
         dates
-        if kind == ColumnKind.DATE or _is_mostly_readable(dates.values, keys, counts)
+        if kind == ColumnKind.DATE or _most_cells_can_be_parsed(dates.values, keys, counts)
         else _ParsedValues(ColumnKind.CATEGORY, none)
     )
 
@@ -142,12 +142,10 @@ def read_column(name: str, cells: pd.Series, kind: ColumnKind | None, source: So
         return _interpret_cells(name, cells, None, kind, source)
     values, places = distinct_values_and_indexer(cells)
     times = np.roll(np.bincount(places + np.int32(1), minlength=len(cells.cat.categories) + 1), -1)[: len(values)]
-    column, codes = (
-        _interpret_cells(name, values[times > 0], times[times > 0], kind, source),
-        np.full(len(values), -1, np.int32),
-    )
+    column = _interpret_cells(name, values[times > 0], times[times > 0], kind, source)
+    codes = np.full(len(values), -1, np.int32)
     codes[times > 0] = column.codes
-    return replace(column, stored_codes=CodedArray(places, codes))
+    return replace(column, stored_codes=DictionaryEncodedArray(places, codes))
 
 
 def _interpret_cells(
@@ -176,7 +174,7 @@ def _interpret_cells(
     blank = (keys == "").to_numpy()
     if kind in (ColumnKind.NUMBER, ColumnKind.DATE) and (markers := keys.isin(hints.NO_VALUE).to_numpy()).any():
         blank = blank | markers
-        notes.append(Code.READ_AS_BLANK(column=name, values=labels[markers], cells=counts[markers].sum()))
+        notes.append(NoteTemplate.READ_AS_BLANK(column=name, values=labels[markers], cells=counts[markers].sum()))
     is_word = np.isnan(values) & ~blank
     spellings = pd.DataFrame({"key": keys, "label": labels, "count": counts})[is_word]
     if kind != ColumnKind.EXACT_TEXT:
@@ -187,13 +185,15 @@ def _interpret_cells(
         joined = spellings[spellings["key"].duplicated(keep=False)]
         if len(joined):
             example = joined["label"][joined["key"] == joined["key"].iloc[0]]
-            notes.append(Code.SPELLINGS_JOINED(column=name, values=example))
+            notes.append(NoteTemplate.SPELLINGS_JOINED(column=name, values=example))
     spellings = spellings.sort_values(["key", "count", "label"], ascending=[True, False, True])
     words = pd.Index(spellings.drop_duplicates("key")["label"], dtype="str")
     if kind in (ColumnKind.NUMBER, ColumnKind.DATE) and len(words):
-        notes.append(Code.WORDS_AMONG_NUMBERS(column=name, kind=kind, values=words, cells=counts[is_word].sum()))
+        notes.append(
+            NoteTemplate.WORDS_AMONG_NUMBERS(column=name, kind=kind, values=words, cells=counts[is_word].sum())
+        )
     if kind == ColumnKind.NUMBER and len(signs := currency_signs_in(labels)) > 1:
-        notes.append(Code.MIXED_CURRENCIES(column=name, signs=signs))
+        notes.append(NoteTemplate.MIXED_CURRENCIES(column=name, signs=signs))
 
     codes, numbers = pd.factorize(values, sort=True)
     codes[is_word] = len(numbers) + word_codes
@@ -216,5 +216,5 @@ def _with_range_labels(
         if (span := reading.written_ranges.get(keys[place])) is not None:
             aliases[keys[place]] = spans.setdefault(span.sort_value, (labels[place], span))[0]
     ranges = [label for label, span in spans.values() if span.lower_end < span.upper_end]
-    notes = [Code.RANGES_ORDERED(column=column.name, values=ranges)] if ranges else []
+    notes = [NoteTemplate.RANGES_ORDERED(column=column.name, values=ranges)] if ranges else []
     return replace(column, range_texts=spans, aliases=aliases, notes=(*column.notes, *notes))

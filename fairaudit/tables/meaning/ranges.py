@@ -42,7 +42,10 @@ class WrittenRange:
 
     @property
     def sort_value(self) -> float:
-        """Return the number by which the range sorts: its middle, or its only end, nudged to equal no plain number."""
+        """Return the number by which the range sorts: its middle, or its only end.
+
+        It is shifted slightly, so that it never equals a plain number in the column.
+        """
         if self.lower_end == self.upper_end:
             return self.lower_end
         if np.isfinite(self.upper_end - self.lower_end):
@@ -80,7 +83,7 @@ def _parse_written_range(key: str, decimal: str) -> WrittenRange | None:
     return WrittenRange(low, high, "".join(units)) if low < high or (bare_word and low == high) else None
 
 
-def name_same_measurement_unit(one: str, other: str) -> bool:
+def words_name_the_same_unit(one: str, other: str) -> bool:
     """Return whether two words name one unit, as “year” and “years” do. An empty word matches any unit."""
     return one[:2] == other[:2] or not one or not other or hints.MONTHS.get(one, -1) == hints.MONTHS.get(other)
 

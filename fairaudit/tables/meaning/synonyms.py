@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.core.folding import normalise_text
-from fairaudit.core.notes import Code
+from fairaudit.core.notes import NoteTemplate
+from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.reading import ColumnKind
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
@@ -25,7 +25,7 @@ def _texts_for_women_and_men(texts: Collection[str]) -> list[set[str]]:
 
 
 def _synonym_sets(column: Column, texts: Collection[str]) -> list[set[str]]:
-    if hints.names_a_sex(column.name) or holds_sexes(column):
+    if hints.heading_suggests_sex(column.name) or holds_sexes(column):
         return _texts_for_women_and_men(texts)
     if holds_races(column):
         return [set(texts) & names for names in hints.RACE_NAMES.values()]
@@ -36,7 +36,7 @@ def _synonym_sets(column: Column, texts: Collection[str]) -> list[set[str]]:
     )
 
 
-def with_synonyms_joined(column: Column, as_written: Collection[str]) -> Column:
+def merge_synonymous_categories(column: Column, as_written: Collection[str]) -> Column:
     """Return the column with each category's synonyms merged and kept as aliases. Values in `as_written` stay apart."""
     if column.kind != ColumnKind.CATEGORY or not 2 < column.distinct_count <= MOST_CATEGORIES:
         return column
@@ -45,12 +45,16 @@ def with_synonyms_joined(column: Column, as_written: Collection[str]) -> Column:
         for code, word in enumerate(column.text_values)
         if normalise_text(word) not in map(normalise_text, as_written)
     }
-    joined_to, aliases, notes = np.arange(column.distinct_count), dict(column.aliases), list(column.notes)
+    joined_to = np.arange(column.distinct_count)
+    aliases = dict(column.aliases)
+    notes = list(column.notes)
     for names in (sorted(names) for names in _synonym_sets(column, codes) if len(names) > 1):
         kept = max(names, key=lambda name: (len(name) > 1, name in hints.USUAL, column.value_counts[codes[name]]))
         joined_to[[codes[name] for name in names]] = codes[kept]
         aliases |= dict.fromkeys(names, column.label(codes[kept]))
-        notes.append(Code.SYNONYMS_JOINED(column=column.name, values=[column.label(codes[name]) for name in names]))
+        notes.append(
+            NoteTemplate.SYNONYMS_JOINED(column=column.name, values=[column.label(codes[name]) for name in names])
+        )
     left, new_codes = np.unique(joined_to, return_inverse=True)
     if len(left) == column.distinct_count:
         return column

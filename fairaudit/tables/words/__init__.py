@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from fairaudit.core.folding import normalise_text
+from fairaudit.core.text_normalisation import normalise_text
 
 
 @cache
@@ -42,21 +42,21 @@ def word_set(name: str) -> frozenset[str]:
     return frozenset(ordered_word_list(name))
 
 
-def meanings_in_word_list(name: str) -> list[str]:
+def category_names_in_word_list(name: str) -> list[str]:
     """Return the meanings, such as “hired” or “denied”, into which a named word list is divided."""
     return list(dict.fromkeys(key for table in _word_list_in_each_language(name) for key in table))
 
 
 def words_by_meaning(name: str) -> dict[str, frozenset[str]]:
     """Return a named word list as a dictionary from each meaning to its words."""
-    return {key: word_set(f"{name}.{key}") for key in meanings_in_word_list(name)}
+    return {key: word_set(f"{name}.{key}") for key in category_names_in_word_list(name)}
 
 
 def meaning_by_word(name: str) -> dict[str, str]:
     """Return a named word list as a dictionary from each word to its meaning."""
-    return {word: key for key in meanings_in_word_list(name) for word in ordered_word_list(f"{name}.{key}")}
+    return {word: key for key in category_names_in_word_list(name) for word in ordered_word_list(f"{name}.{key}")}
 
 
-def combined_pattern(name: str) -> str:
+def regex_for_all_languages(name: str) -> str:
     """Return one regular expression that matches any language's patterns of this name."""
     return "(?:" + "|".join(one for entry in _word_list_in_each_language(f"patterns.{name}") for one in entry) + ")"

@@ -58,7 +58,7 @@
       par(strong(text(size: 1.15em, it.title)))
       it.lines.map(par).join()
     })),
-  Tiles: it => block(breakable: false, grid(columns: it.tiles.len() * (1fr,), gutter: 6pt, inset: 7pt, stroke: 0.5pt + luma(190),
+  HeadlineFigureTiles: it => block(breakable: false, grid(columns: it.tiles.len() * (1fr,), gutter: 6pt, inset: 7pt, stroke: 0.5pt + luma(190),
     ..it.tiles.map(((label, value, detail)) => stack(spacing: 6pt, text(size: 0.82em, fill: grey, label),
       strong(text(size: 1.3em, value)), text(size: 0.82em, fill: grey, detail))))),
   Chart: it => figure(alt: it.description, block(breakable: false, width: it.width * 1pt, {
