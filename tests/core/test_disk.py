@@ -73,7 +73,7 @@ def test_a_full_disk_is_one_line_and_leaves_the_old_results(folder):
 
 
 def test_what_stands_in_the_way_is_refused_before_the_file_is_read(folder, monkeypatch, capsys):
-    monkeypatch.setattr(run.Upload, "of", pytest.fail)
+    monkeypatch.setattr(run.Upload, "from_path", pytest.fail)
     (folder / "groups.csv").hardlink_to(folder.parent / "a.csv")
     assert main(command(folder.parent)) == 2 and "would overwrite" in capsys.readouterr().err
     assert main([*command(folder.parent), "--out", str(folder / "mine.txt" / "in")]) == 2
