@@ -27,6 +27,8 @@ def prepare(target: str) -> None:
         venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
     if subprocess.call([str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT):
         sys.exit("The installation failed; pip's message is above. If it found no wheel, try an older Python.")
+    # pip compiles the libraries to bytecode, but not a package that is installed in place.
+    subprocess.call([str(PYTHON), "-m", "compileall", "-q", "fairaudit"], cwd=ROOT)
     stamp.touch()
 
 
@@ -36,17 +38,9 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] in (["test"], ["quick"]):
         prepare(".[test]")
         chosen = ["-m", "not slow"] if arguments[0] == "quick" else []
-        command = [
-            str(PYTHON),
-            "-m",
-            "pytest",
-            "-n",
-            "auto",
-            "--maxprocesses=4",
-            "--dist=worksteal",
-            *chosen,
-            *arguments[1:],
-        ]
+        # There is one worker more than cores, because a browser test spends much of its time waiting.
+        workers = min((os.cpu_count() or 1) + 1, 4)
+        command = [str(PYTHON), "-m", "pytest", f"-n{workers}", "--dist=worksteal", *chosen, *arguments[1:]]
         return subprocess.call(
             command, cwd=ROOT, env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         )

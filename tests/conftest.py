@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -13,6 +14,11 @@ from fairaudit import read_table
 from fairaudit.experiments.samples import ADULT
 
 DATA = Path(os.environ.get("FAIRAUDIT_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+
+
+def pytest_collection_finish():
+    """The libraries' million objects never become garbage, so the collector need not scan them again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -735,8 +735,7 @@ class Audit:
         options = _arguments_as_options(locals(), "folder")
         results = ResultsFolder(Path(folder), STANDARD_FILES, [self._file] if self._file else [])
         source = path_relative_to_folder(results.path, self._file) if self._file else None
-        proposal = fill_in_default_options(
-            self._dataset, self._options | options
-        )  # a law on pay may add to the question
+        # The defaults are filled in again, because a law on pay may add to the question.
+        proposal = fill_in_default_options(self._dataset, self._options | options)
         analysis = analysis_from_proposed_options(proposal, earlier=self._analysis.with_selected_comparison(None))
         return write_results(results, analysis, analysis.request, Notes(), source)

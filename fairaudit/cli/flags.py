@@ -203,9 +203,8 @@ def read_options(given: Mapping[str, Any], audited: Mapping[str, Any] | None = N
     for name, value in flags.items():
         if isinstance(kind := DECLARED[name].type, PerColumnOption):
             saved, value = options.get(name, {}), _parse_per_column(DECLARED[name].flag, kind, value)
-            value = (
-                merge_option_values(saved, value) if name in STEPS else saved | value
-            )  # a mend adds to the saved ones
+            # A data correction given as a flag adds to the saved corrections.
+            value = merge_option_values(saved, value) if name in STEPS else saved | value
         elif isinstance(kind, TextMapping):
             value = options.get(name, {}) | _parse_mapping(DECLARED[name].flag, value)
         elif isinstance(kind, OrderedNames):

@@ -31,9 +31,8 @@ class Concern:
     rows: int = 0  # that a doubt about the data touches
     answers: tuple[AnswerOption, ...] = ()  # as it stands, and then the other ways to read it
     comparison: tuple[str, str, str, str | None] = ("", "", "", None)  # trait, category, reference, unit: of that gap
-    likelier: AnswerOption | None = field(
-        default=None, repr=False
-    )  # a reading that is likelier than the table as it is written
+    # A reading of the data that is likelier than the table as it is written.
+    likelier: AnswerOption | None = field(default=None, repr=False)
 
     @property
     def column_was_filled_in_after_decision(self) -> bool:

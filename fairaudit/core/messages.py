@@ -55,9 +55,8 @@ class TranslatableText(ABC):
 
 Change = Callable[[TranslatableText], TranslatableText]
 TextRenderer = Callable[[TranslatableText], str]
-Slot = (
-    TranslatableText | SupportsIndex | str
-)  # a whole number counts people or things, and a text is some `QuotedCellValue`
+# In a slot, a whole number counts people or things, and a plain string is treated as a `QuotedCellValue`.
+Slot = TranslatableText | SupportsIndex | str
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +68,8 @@ class MessageRenderer:
 
     locale: str = "en_GB"
     translation_catalogue: gettext.NullTranslations = field(default_factory=gettext.NullTranslations)
-    control_names_by_flag: Mapping[str, TranslatableText] = field(
-        default_factory=dict
-    )  # by flag; without one, the flag itself is named
+    # A flag that has no control is named as the flag itself.
+    control_names_by_flag: Mapping[str, TranslatableText] = field(default_factory=dict)
 
     def __call__(self, words: TranslatableText) -> str:
         return words.render(self)

@@ -31,10 +31,11 @@ from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.io.write import csv_bytes, excel_bytes, generated_table_as_csv
 from fairaudit.tables.text import split_heading_into_words
 
+# The option values that turn every statutory document off.
 STATUTORY_OPTIONS_OFF = {
     "local_law_144": False,
     "pay_report": (),
-}  # the options that ask for such documents, when they do not
+}
 
 
 def file_name_stem(name: str) -> str:

@@ -64,9 +64,8 @@ def _blocks_with_chart_first(analysis: Analysis, blocks: list[Block]) -> list[Bl
         pictures, blocks = blocks[at : at + 1 + has_key], [*blocks[:at], *blocks[at + 1 + has_key :]]
     else:
         return blocks
-    before = (
-        2 if analysis.unanswered_data_concerns() else 1
-    )  # what was examined, and any warning that the figures may change
+    # The pictures come after the sentence on what was examined, and after any warning that the figures may change.
+    before = 2 if analysis.unanswered_data_concerns() else 1
     return [*blocks[:before], *pictures, *blocks[before:]]
 
 

@@ -227,9 +227,8 @@ def require_analysis(workspace: Workspace, covers_all_findings: bool = False) ->
     analysis.check_report_section_applies(_SECTIONS.get(workspace.view.get("page", ""), Section.SUMMARY))
     if workspace.view.get("page") not in ("Overview", "Report") and (doubts := analysis.unanswered_data_concerns()):
         warning = provisional_callout(DisplayNames(analysis.study_of_whole_audit), doubts)
-        show_blocks(
-            Text(warning.title) if workspace.view.get("page") == "Story" else warning
-        )  # a step must fit a screen
+        # The Story page shows only the warning's title, so that each step fits on one screen.
+        show_blocks(Text(warning.title) if workspace.view.get("page") == "Story" else warning)
         page_link("Overview", "Answer it on the Overview")
     if analysis.comparison_in_focus or not (covers_all_findings or analysis.comparisons.has_named_classes):
         _selected_comparison_banner(workspace, analysis)

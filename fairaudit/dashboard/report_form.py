@@ -41,9 +41,8 @@ from fairaudit.report.reproduction_script import PREPARED_TABLE_FILE, script_can
 from fairaudit.report.text.phrases import people_count
 from fairaudit.spec.output_options import Language, Section
 
-DownloadOffer = tuple[
-    str, str, Callable[[Workspace], bytes], TranslatableText
-]  # its label, its file's name, its content and its use
+# A download's label, file name, content and purpose.
+DownloadOffer = tuple[str, str, Callable[[Workspace], bytes], TranslatableText]
 _FORMAT_NAMES = {"pdf": "PDF", "html": "HTML", "xlsx": "Excel", "docx": "Word"}
 _LANGUAGES = {
     Language.ENGLISH: "English",

@@ -29,9 +29,8 @@ def _store_role(workspace: Workspace, name: str, role: ColumnRole) -> None:
 def column_roles_form(workspace: Workspace) -> None:
     """Draw a role selector for each column. The columns of a wide table are shown a page at a time."""
     found, start = column_roles(workspace.draft), 0
-    if (
-        workspace.draft.options_implied_by_reshaping
-    ):  # a count that was worked out in reshaping has values that the file does not
+    # A count that was worked out in reshaping the table has values that the file does not.
+    if workspace.draft.options_implied_by_reshaping:
         found = {name: role for name, role in found.items() if role != ColumnRole.OTHER}
     show_blocks(Heading(say("What each column is")))
     if len(found) > _COLUMNS_PER_PAGE:

@@ -17,6 +17,7 @@ _PROJECTED_TEXT = 18  # pixels, in a picture
 _PROJECTED_STYLE = """
 .st-key-projected .fa-text { font-size: 1.5rem; line-height: 1.35; max-width: none; }
 .st-key-projected .fa-small { font-size: 1.15rem; }
+.st-key-clicker { display: none; }
 """
 
 
@@ -51,6 +52,10 @@ def show_story_page(workspace: Workspace, analysis: Analysis) -> None:
         look: Literal["primary", "secondary"] = "primary" if step > place else "secondary"
         is_off = step not in range(len(steps))
         bar.button(label, on_click=go_to, args=(step,), disabled=is_off, type=look, shortcut=key)
+    # A presenter's clicker sends these keys. A button takes only one shortcut, so they get hidden buttons of their own.
+    clicker = bar.container(key="clicker", width="content")
+    for key, step in (("PageUp", place - 1), ("PageDown", place + 1)):
+        clicker.button(key, on_click=go_to, args=(step,), disabled=step not in range(len(steps)), shortcut=key)
     st.html(f"<style>{_PROJECTED_STYLE}</style>")
     with st.container(key="projected"):
         show_scene(analysis, steps[place].scene(analysis), is_projected=True)

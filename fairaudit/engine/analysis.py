@@ -65,9 +65,8 @@ class Analysis:
     notes_on_defaults: tuple[Note, ...] = ()  # the defaults that shaped the question
     comparison_in_focus: Comparison | None = None
     suppressed_people: SuppressedPeople | None = None  # who are not in its table, if it is the audit that outsiders get
-    shared_memo: ResultCache = field(
-        default_factory=partial(ResultCache, 3)
-    )  # by all requests and all foci on the same comparisons
+    # This cache is shared by all the analyses of the same comparisons.
+    shared_memo: ResultCache = field(default_factory=partial(ResultCache, 3))
     memo: ResultCache = field(default_factory=ResultCache, init=False)
 
     @staticmethod
@@ -373,7 +372,7 @@ class Analysis:
         if not (self.request.output_options.without_each or is_leave_one_out_cheap(self.study)):
             return None
         found, in_doubt = self.method_results.gap_without_each_variable(), self.overview().in_doubt
-        same = {name: self.overview().without_doubts for name in in_doubt if len(in_doubt) == 1}
+        same = {name: self.overview().gap_without_doubtful_context for name in in_doubt if len(in_doubt) == 1}
         return replace(found, gap_by_omitted_variable=found.gap_by_omitted_variable | same)
 
     def groups(self, compare: CompareWith = CompareWith.LIKE_FOR_LIKE) -> FlaggedGroups:

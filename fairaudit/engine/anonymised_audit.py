@@ -159,9 +159,8 @@ def audit_without_identifiable_people(analysis: Analysis) -> Analysis:
     It is the same audit if there are no such people, or if nothing is to be withheld.
     """
     asked, analysis = analysis.request.output_options, analysis.with_selected_comparison(None)
-    if (
-        not asked.withholds_small_groups or analysis.request.question.shape == TableShape.CHOSEN
-    ):  # there a small category is the finding
+    # In a list of the chosen, a small category is itself the finding, so nobody is left out.
+    if not asked.withholds_small_groups or analysis.request.question.shape == TableShape.CHOSEN:
         return analysis
     rows, is_at_a_stage = analysis.memo.get(_rows_to_suppress, (), lambda: _rows_to_suppress(analysis))
     if not len(rows):

@@ -72,9 +72,8 @@ class Conclusion:
     cleared: tuple[str, ...]  # the traits in all of which a gap of any weight is ruled out
     untested: tuple[UntestedCategory, ...]
     caveats: tuple[Caveat, ...]
-    changed_test_cases: tuple[tuple[ComparisonResult, DiscordantTestCases], ...] = field(
-        repr=False
-    )  # where each case is in several versions
+    # Filled only in a test of a screening tool, where each case comes in several versions.
+    changed_test_cases: tuple[tuple[ComparisonResult, DiscordantTestCases], ...] = field(repr=False)
     raw_rates: tuple[Rate, ...] = field(compare=False, repr=False)  # of each trait, before any context
     all_test_results: Findings = field(compare=False, repr=False)
     main_comparison_detail: MainComparisonDetail | None = field(compare=False, repr=False)  # of the main comparison

@@ -203,9 +203,8 @@ class Repairs:
             return refitter.refit(self.repair(plan).relabelled_per_row)
         if plan.method == RepairMethod.REMOVE:
             return refitter.refit(without=list(self.repair(plan).changes["column"]))
-        factors = self._relabelling_selection(
-            plan.groups_only, plan.score
-        ).weights  # so that no table need be written out
+        # The weights are taken directly, so that no repaired table needs to be built.
+        factors = self._relabelling_selection(plan.groups_only, plan.score).weights
         if plan.method == RepairMethod.RESAMPLE:
             factors = resampled_head_counts(study, factors, self.settings.seed) / np.maximum(
                 study.population.people_per_row, 1

@@ -97,7 +97,7 @@ class Overview:
         return bool(not gap.few_events and abs(theta - other.estimate) > bar * standard_error)
 
     @property
-    def doubts(self) -> list[Concern]:
+    def open_data_questions(self) -> list[Concern]:
         """Return the open concerns about the data, as opposed to those about the context variables."""
         return [concern for concern in self.concerns if concern.is_about_data_error]
 
@@ -107,7 +107,7 @@ class Overview:
         return [step.added[0] for step in reversed(self.ladder) if step.in_doubt]
 
     @property
-    def without_doubts(self) -> Gap:
+    def gap_without_doubtful_context(self) -> Gap:
         """Return the gap that controls only for the context variables that are not in doubt."""
         return next((step.gap for step in reversed(self.ladder) if not step.in_doubt), self.gap)
 

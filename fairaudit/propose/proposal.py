@@ -565,9 +565,8 @@ def fill_in_default_options(dataset: Dataset, chosen_options: Mapping[str, Any])
         chosen_options[name] = chosen_options[name] and DECLARED[name].type.with_columns_renamed(
             chosen_options[name], columns.resolve_name
         )
-    if "outcome" not in chosen_options and (
-        layout := recognise_table_format(columns)
-    ):  # the user's corrections add to the layout's
+    # The user's data corrections add to those of a recognised table format.
+    if "outcome" not in chosen_options and (layout := recognise_table_format(columns)):
         chosen_options |= {
             name: part | chosen_options[name]
             for name, part in layout.data_corrections(columns).items()

@@ -172,9 +172,8 @@ def suggest_age_cutoff(columns: Columns, name: str, setting: LegalSetting) -> tu
     column = columns[name]
     if not (len(column.numbers) and holds_ages(name, columns.corrections)):
         return ()
-    others = (
-        _OTHER_AGES if len(column.numbers) > MOST_LISTED_NUMBERS and not column.range_texts else ()
-    )  # else each year would be a category
+    # The other ages are grouped, or each year would be a category.
+    others = _OTHER_AGES if len(column.numbers) > MOST_LISTED_NUMBERS and not column.range_texts else ()
     ages = (
         age
         for age in (setting.age, legal_setting_for(None, None).age, *others)

@@ -52,12 +52,13 @@ APPENDIX, FULL_REPORT = "appendix", "whole"  # the report is short; the whole is
 PAY_REPORTS = {law: f"pay-gap-{law.lower()}" for law in PayReportingLaw}
 CATEGORIES, ASSESSMENT = "pay-categories-eu", "pay-assessment-eu"
 EMPLOYERS_ASSESSMENT, LETTERS = "employer-only-pay-assessment.docx", "personal-pay-letters.docx"  # in no archive
+# The documents that are translated. The others are for experts, or are filed in English.
 _TRANSLATED = (
     REPORT,
     PAY_REPORTS[PayReportingLaw.EU],
     CATEGORIES,
     ASSESSMENT,
-)  # the others are for experts, or are filed in English
+)
 _FEWEST_IN_A_LETTER = 3  # of two, each could work out the other's pay
 FILES = {  # the document in each
     **dict.fromkeys(("report.pdf", "report.docx"), REPORT),

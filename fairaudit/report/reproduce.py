@@ -3,6 +3,7 @@
 Run it as: python reproduce.py [FILE]. AUDIT, at the end, holds the question and how the file was read.
 """
 
+import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,11 @@ def parse(texts: pd.Series, form: dict[str, Any]) -> pd.Series:
 
 def read(audit: dict[str, Any], path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the labels and the numbers of each column in use, for the rows that hold decisions."""
-    cells = getattr(pd, audit["reader"])(path, **audit["reading"]).drop(index=audit["not_people"], errors="ignore")
+    if audit["reader"] == "json":
+        cells = pd.DataFrame(**json.loads(path.read_bytes()))
+    else:
+        cells = getattr(pd, audit["reader"])(path, **audit["reading"])
+    cells = cells.drop(index=audit["not_people"], errors="ignore")
     labels, numbers = pd.DataFrame(index=cells.index), pd.DataFrame(index=cells.index)
     for name, column in audit["columns"].items():
         texts = plain(cells[column["at"]])

@@ -111,8 +111,7 @@ def _reader_spec(study: Study) -> dict[str, Any]:
     counted = population.positions[population.people_per_row > 0]
     source, totals = dataset.source, np.setdiff1d(filtered_rows(study.columns, study.question), counted, True)
     if script_cannot_read_source_file(study):
-        as_text = {"orient": "split", "dtype": False, "convert_dates": False, "convert_axes": False}
-        return {"file": PREPARED_TABLE_FILE, "reader": "read_json", "reading": as_text, "not_people": totals.tolist()}
+        return {"file": PREPARED_TABLE_FILE, "reader": "json", "not_people": totals.tolist()}
     if source.kind in _TYPED_READERS:
         return {"reader": _TYPED_READERS[source.kind], "reading": {}, "not_people": totals.tolist()}
     others = sorted([*source.set_aside, *([source.header_row - 1] if source.header_row else [])])

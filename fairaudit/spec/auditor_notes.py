@@ -20,9 +20,8 @@ class Notes:
     """All the notes of one audit."""
 
     comments: dict[str, Comments] = field(default_factory=dict)  # by place; "" is the whole
-    people: dict[str, dict[int, str]] = field(
-        default_factory=dict
-    )  # by `Dataset.file_and_sheet_key`, then by row of that file
+    # The notes on people, by `Dataset.file_and_sheet_key` and then by row of that file.
+    people: dict[str, dict[int, str]] = field(default_factory=dict)
     put_aside: dict[str, dict[str, Comments]] = field(default_factory=dict)  # the comments on other questions
 
     def comments_on_stage_unit_and_period(self, place: str | None) -> Comments:

@@ -32,9 +32,8 @@ class Binning:
     """The rule that cuts a column into bins, stored so that another table's column can be cut in the same way."""
 
     edges: tuple[float, ...]  # where the bins of its numbers start
-    values_with_own_bin: frozenset[
-        str
-    ]  # those that have a bin of their own, under `_normalised_text_keys`; the others share one
+    # These are stored as `_normalised_text_keys`. All other values share one bin.
+    values_with_own_bin: frozenset[str]
     clipping_limits: tuple[float, float] = (-np.inf, np.inf)  # a number beyond them is taken to be at them
 
 

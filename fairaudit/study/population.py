@@ -441,9 +441,8 @@ def build_audited_rows(
         read_attributes(columns, question), decided, min_count=1 if are_chosen else 2
     )
     classes = classes.with_everybody_protected() if are_chosen else classes.with_classes_assigned(question, counts)
-    if not (
-        question.protected or question.reference or are_chosen
-    ):  # spelt out, so that it holds for next quarter's file too
+    # The default reference class is recorded by name, so that it holds for next quarter's file too.
+    if not (question.protected or question.reference or are_chosen):
         largest = classes.category_for_each_value_combination()[
             int(np.argmax(classes.class_by_value_combination == ClassMembership.REFERENCE))
         ]

@@ -24,9 +24,10 @@ def _recency_key(columns: Columns, person: Ints) -> Floats:
 
 
 def representative_rows(columns: Columns, question: Question) -> Ints:
-    """Return, for each row, the row that represents its person: the latest, or the largest part.
+    """Return, for each row, the one row that stands for all the rows with the same person's ID.
 
-    Ties go to the last.
+    That is the person's latest row or, if their amounts are added up, the row with the largest amount. Of tied rows,
+    the last in the file is taken.
     """
     rows = np.arange(len(columns.table))
     for name, how in question.per_person.items():

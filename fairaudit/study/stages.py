@@ -216,9 +216,8 @@ def _progress_from_rows(
     process ended.
     """
     ids = _application_id_codes(columns, candidate, stage)
-    start = (
-        rows.first_and_last_stage_index(question.stage)[0] if question.stage else 0
-    )  # a passage is told by the row of its own stage
+    # The result of a step is read from the row of the stage at which it starts.
+    start = rows.first_and_last_stage_index(question.stage)[0] if question.stage else 0
     seen = _stage_counts_by_candidate(ids, stage)
     order = np.lexsort((np.where(stage < 0, len(rows.stage_names), stage), stage != start, ids))
     first = order[np.unique(ids[order], return_index=True)[1]]

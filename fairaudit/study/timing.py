@@ -41,13 +41,11 @@ class WhenColumnsBecomeKnown:
     or never.
     """
 
-    columns_barred_from_context: dict[str, Note] = field(
-        default_factory=dict
-    )  # the columns that cannot be context in this audit
+    # Each barred column has a note that gives the reason.
+    columns_barred_from_context: dict[str, Note] = field(default_factory=dict)
     columns_known_by_this_stage: tuple[str, ...] = ()  # those that the user said were known by now
-    stage_by_column_known_later: dict[str, str] = field(
-        default_factory=dict
-    )  # those that can be context further on, with their stage
+    # The columns that become context at a later stage, each with that stage.
+    stage_by_column_known_later: dict[str, str] = field(default_factory=dict)
     columns_assumed_known_later: tuple[str, ...] = ()  # which of these are so by default
 
     @staticmethod

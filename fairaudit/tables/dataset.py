@@ -25,13 +25,11 @@ class Dataset:
 
     table: pd.DataFrame
     source: Source = field(default_factory=Source)  # of its rows, and of every column that is not borrowed
-    joined_column_sources: Mapping[str, Source] = field(
-        default_factory=dict
-    )  # column -> the other file that it came from
+    # For each joined column, the file that it came from.
+    joined_column_sources: Mapping[str, Source] = field(default_factory=dict)
     reshaped_from: "Dataset | None" = None  # the table as the file has it, if this one was worked out from that
-    implied_options: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # the options of an audit that follow from the reshaping
+    # The audit options that follow from the reshaping.
+    implied_options: Mapping[str, Any] = field(default_factory=dict)
 
     @staticmethod
     def from_frame(table: pd.DataFrame) -> "Dataset":

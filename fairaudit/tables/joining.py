@@ -95,9 +95,8 @@ def candidate_join_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
         for name in left.searched if is_key else ():
             places = _first_matching_row_positions(ours(name), theirs)
             shared = len(np.unique(places[places >= 0]))
-            by_chance = (
-                left[name].kind == ColumnKind.NUMBER and name != other and not hints.heading_suggests_id(name)
-            )  # as ages do
+            # Two columns of numbers, such as ages, can share many values by chance.
+            by_chance = left[name].kind == ColumnKind.NUMBER and name != other and not hints.heading_suggests_id(name)
             is_enough = shared > (0.5 if by_chance else _MIN_MATCHED_SHARE) * min(len(places), len(theirs))
             if is_enough and not _shared_columns_whose_values_differ(left, right, name, other, places):
                 counters = _is_row_counter(left, name) and _is_row_counter(right, other)

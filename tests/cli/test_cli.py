@@ -183,9 +183,8 @@ def test_settings_keep_the_date_and_the_source_only_for_their_own_table(tmp_path
 @pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="only where a terminal that closes sends a signal")
 @pytest.mark.slow
 def test_closing_the_terminal_leaves_no_table_behind(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        atomic_writes, "_file_digest", lambda _: signal.raise_signal(signal.SIGHUP)
-    )  # once all is written
+    # The signal comes after every file has been written.
+    monkeypatch.setattr(atomic_writes, "_file_digest", lambda _: signal.raise_signal(signal.SIGHUP))
     before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
     try:
         assert run(tmp_path, *FLAGS) == 130 and not list((tmp_path / "out").rglob("*"))

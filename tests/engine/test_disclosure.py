@@ -161,9 +161,8 @@ def leaks(seed, smallest):
         period="period",
     )
     options = {"smallest_cell": smallest, **laws}
-    if few := audit_without_identifiable_people(
-        one._analysis.with_options(**options)
-    ).suppressed_people:  # a colleague could tell who they are
+    # A colleague could tell who these few people are.
+    if few := audit_without_identifiable_people(one._analysis.with_options(**options)).suppressed_people:
         table = table.drop(index=few.positions)
     documents = handed_in(one._analysis, **options)
     equations = [np.bincount(table["id"], rows) for rows in published(table, documents, reference)]

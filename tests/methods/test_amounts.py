@@ -62,7 +62,7 @@ def test_the_county(real_file):
     both = pd.DataFrame({"s": 1.0 * (plain["Gender"] == "F"), "y": np.log(plain["Base_Salary"])})
     within = both - both.groupby([plain["Grade"], plain["Department"]]).transform("mean")
     assert np.log1p(view.gap.theta) == pytest.approx(within["s"] @ within["y"] / (within["s"] @ within["s"]))
-    assert not view.doubts and view.regression_disagrees
+    assert not view.open_data_questions and view.regression_disagrees
 
 
 @pytest.mark.parametrize("cluster", [None, "Team"])
@@ -169,7 +169,7 @@ def test_the_pay_of_a_few_is_withheld():
 
 def settled(table, **options):
     """The audit once its one doubt about the data is mended as proposed."""
-    (doubt,) = audit(table, **options).overview().doubts
+    (doubt,) = audit(table, **options).overview().open_data_questions
     return audit(table, **options | doubt.options)
 
 
@@ -190,7 +190,11 @@ def test_shares_and_percentages_in_one_column_of_hours_are_asked_about_and_mende
 
 
 def test_a_small_payroll_is_no_table_of_counts():
-    assert not audit(TABLE.assign(Grade=TABLE["Grade"].str[1:].astype(int)).drop(columns="Years")).overview().doubts
+    assert (
+        not audit(TABLE.assign(Grade=TABLE["Grade"].str[1:].astype(int)).drop(columns="Years"))
+        .overview()
+        .open_data_questions
+    )
 
 
 def test_a_few_salaries_that_lie_close_together_make_the_size_no_surer_than_the_test():
@@ -219,11 +223,11 @@ def test_percentages_are_compared_in_points():
 def test_nobody_is_left_out_without_a_question():
     zeros = TABLE.assign(Salary=TABLE["Salary"].mask(TABLE.index.isin(TABLE.index[TABLE["Sex"] == "Female"][:90]), 0))
     one = audit(zeros, scale="percent")
-    (doubt,) = one.overview().doubts
+    (doubt,) = one.overview().open_data_questions
     assert (doubt.rows, one.left_out) == (90, {"“Salary” is 0 or less": 90}) and "Provisional" in headline_text(one)
     assert (
         not audit(zeros, **doubt.options).left_out
-        and not audit(zeros, scale="percent", **doubt.dismissal).overview().doubts
+        and not audit(zeros, scale="percent", **doubt.dismissal).overview().open_data_questions
     )
     no_hours = audit(TABLE.assign(h=np.where(TABLE.index < 3, np.nan, 40)), per="h")
     assert [doubt.rows for doubt in all_data_concerns(no_hours._analysis.study)] == [3] == [*no_hours.left_out.values()]

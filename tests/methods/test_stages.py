@@ -148,9 +148,10 @@ def test_stages_that_were_not_named_are_proposed():
     assert figures((one := Audit(table, **asked)).funnel()) == list(by_hand()) and "in the stages" in " ".join(
         one.notes
     )
+    # A settings file stores unchosen stages as None.
     concerns = analysis_from_proposed_options(
         fill_in_default_options(Dataset.from_frame(table), asked | {"stages": None})
-    ).open_questions()  # as a settings file has it
+    ).open_questions()
     (doubt,) = (concern for concern in concerns if "stages" in concern.options)
     assert figures(Audit(table, **asked | doubt.options).funnel()) == list(by_hand())
     assert not any("stages" in concern.options for concern in Audit(table, **asked | doubt.dismissal).concerns)

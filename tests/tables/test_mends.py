@@ -177,7 +177,9 @@ def test_the_mortgage_register_proposes_its_whole_question(real_file):
     assert gap.low < -0.027 < gap.high and -0.06 < gap.estimate < 0.005
     assert len(one.context) == 8 and not one.concerns and not found.findings
     own = Audit(table, "action_taken", [1, 2], "derived_ethnicity", "Hispanic or Latino", "Not Hispanic or Latino")
-    assert own.context == one.context and not own.overview().doubts and "Withdrawn" in " ".join(own.left_out)
+    assert (
+        own.context == one.context and not own.overview().open_data_questions and "Withdrawn" in " ".join(own.left_out)
+    )
 
 
 @pytest.mark.slow

@@ -55,7 +55,7 @@ def test_formula_totals_saved_by_a_real_spreadsheet_program(office, tmp_path, en
 
     (tmp_path / "made.xlsx").write_bytes(workbook(with_formula_totals(), hide))
     table = read_table(office(tmp_path / "made.xlsx", ending))
-    assert is_clean(table) and not audit(table).overview().doubts
+    assert is_clean(table) and not audit(table).overview().open_data_questions
     assert all(
         told in notes(table)
         for told in ("adding up other rows", "hidden sheets", "1 hidden row", "hidden columns, “C”")

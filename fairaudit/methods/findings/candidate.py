@@ -22,9 +22,8 @@ class RowsByOrgUnit:
     def __init__(self, pair: CategoryPair, lookup: OrgUnitAndPeriodLookup) -> None:
         self.pair, self.contrast, self._places = pair, pair.contrast, lookup
         self.rows: Ints = compact_array(pair.study.rows[self.contrast.entry_indices])  # among the audited rows
-        self.own = as_mask_over_audited_rows(
-            pair.study, self.contrast.entry_indices[self.contrast.is_in_category]
-        )  # the audited rows of its category
+        # A mask of the audited rows in this candidate's category.
+        self.own = as_mask_over_audited_rows(pair.study, self.contrast.entry_indices[self.contrast.is_in_category])
 
     @cached_property
     def _positions_by_org_unit(self) -> dict[str, Ints]:

@@ -10,10 +10,9 @@ from fairaudit.core import long_tasks
 from fairaudit.methods.findings.candidate import CandidateFinding
 from fairaudit.methods.gap.results import Gap
 
-_SAME_PEOPLE_SHARE, _NESTED_SHARE = (
-    0.8,
-    0.8,
-)  # shares of the people, for two candidates to be one, and for one to lie within another
+# The shares of people in common at which two candidates count as the same, and as one within the other.
+_SAME_PEOPLE_SHARE = 0.8
+_NESTED_SHARE = 0.8
 _FULL_SHORTFALL_SHARE = 0.9  # the share of a shortfall from which narrower findings hold all of it
 _CRITICAL_Z = 1.96
 _PROGRESS_LABEL = "Telling each finding once"

@@ -99,9 +99,8 @@ def least_squares_category_gaps(
         members.items(), gaps, standard_errors, influence.T, strict=True
     ):
         found[where] = ApproximateGap(float(gap), max(float(standard_error), 1e-12), design.head_count(rows))
-        own = terms / max(
-            design.weighted_total(terms**2), 1e-300
-        )  # the category's residual, given the other categories
+        # The category's residual given the other categories, scaled to give its regression coefficient.
+        own = terms / max(design.weighted_total(terms**2), 1e-300)
         for unit, one in (
             _least_squares_gaps_by_org_unit(study, rows, own, left + gap * own) if units and study.question.by else ()
         ):

@@ -119,9 +119,8 @@ class Findings(SequenceLikeResult[ComparisonResult]):
     critical_z: float  # the z that a gap in the whole table had to pass
     critical_z_within_org_units: float
     unit_period_lookup: OrgUnitAndPeriodLookup = field(repr=False)
-    remarks: tuple[
-        ComparisonResult, ...
-    ] = ()  # established too, but against the younger, whom the setting does not protect
+    # Significant gaps against younger people, where the law does not protect them.
+    remarks: tuple[ComparisonResult, ...] = ()
 
     def _items(self) -> Sequence[ComparisonResult]:
         return list(self.findings)

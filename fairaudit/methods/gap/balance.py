@@ -24,10 +24,9 @@ _CLASS_TEST_ALPHA = 0.01  # for the class alone, after Bonferroni
 _JOINT_TEST_ALPHAS = 0.3, 1.5  # for the class and the outcome together: in a large table, and in one of up to 600 rows
 _ROUNDS = 4
 _MIN_ROWS_PER_VALUE, _MIN_ROWS_PER_CELL = 2, 5  # the fewest independent rows, on average
-_MANY_VALUES, _ROWS_PER_LEARNABLE_VALUE = (
-    12,
-    200,
-)  # so many values, with fewer rows each, are always shrunk too far by the models
+# The models always underfit a variable that has this many values, with fewer than this many rows each.
+_MANY_VALUES = 12
+_ROWS_PER_LEARNABLE_VALUE = 200
 _MOST_ROWS = 100_000  # that are checked
 _MAX_WORK = 1e8  # rows × sets
 _MOST_CELLS = 250_000  # of a set, filled or not

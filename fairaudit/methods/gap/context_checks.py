@@ -59,9 +59,8 @@ def _signs_variable_leaks_outcome(
     luck = 0.5 + np.sqrt(np.sum(1 / np.maximum(counts, 1)))  # what the best of all cut-offs reaches once in a thousand
     codes = variable.value_codes[entry_indices]
     accuracy = leave_one_out_accuracy(codes, is_favourable)
-    if variable.number_by_code is not None and counts.min() >= 0.02 * len(
-        entry_indices
-    ):  # any good score singles out a rare event
+    # A number's cut-offs are tried only if neither outcome is rare, since any good score singles out a rare event.
+    if variable.number_by_code is not None and counts.min() >= 0.02 * len(entry_indices):
         ends = {-1, codes.max() + 1 if blank.any() else -1}
         accuracy = max(accuracy, *(best_cutoff_accuracy(np.where(blank, end, codes), is_favourable) for end in ends))
     elif variable.number_by_code is not None and codes.max() > 3:

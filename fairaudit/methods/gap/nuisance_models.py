@@ -50,9 +50,8 @@ class TwoClassData(DiskBackedResult):
     propensity_scores: Floats
     expected_outcomes: Floats
     has_counterparts: Bools  # who has people of the other side in a like situation
-    fixed_effect_sets: tuple[
-        tuple[ContextVariable, ...], ...
-    ] = ()  # the sets of variables within whose cells people are compared
+    # The sets of variables within whose cells people are compared.
+    fixed_effect_sets: tuple[tuple[ContextVariable, ...], ...] = ()
     is_modelled: bool = True  # else they are simply compared within each situation
 
 

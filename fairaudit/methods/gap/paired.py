@@ -91,9 +91,8 @@ def _paired_test(differences: Floats, is_rate: bool) -> GapTest:
             if is_steady
             else float(2 * stats.t.sf(abs(mean) / standard_error, cases - 1))
         )
-    standard_error = max(
-        standard_error, 1.5 / cases if is_rate else 1e-12
-    )  # no change in so many cases still allows 3 in so many
+    # By the rule of three, seeing no change in n cases still allows a rate of up to 3 / n.
+    standard_error = max(standard_error, 1.5 / cases if is_rate else 1e-12)
     return GapTest(mean, standard_error, float(stats.t.ppf(0.975, cases - 1)) * standard_error, p_value, 0.0)
 
 

@@ -52,9 +52,8 @@ class GapTest:
     p_value: float = np.nan  # two-sided, and exact where there are few people; NaN if no test can be relied on
     least_p_value: float = 1.0  # that these people could have given, however they had fared
     exact: ExactTest | None = None
-    uses_individual_ages: bool = field(
-        default=False, repr=False
-    )  # whether the p-value is in part of each person's own age
+    # Whether the p-value depends partly on each person's exact age.
+    uses_individual_ages: bool = field(default=False, repr=False)
 
     @property
     def is_adverse(self) -> bool:
@@ -98,13 +97,11 @@ class Gap(ResultAboutPeople):
     few_events: bool = False  # whether a side has too few people, clusters or events for any test but an exact one
     test: GapTest = field(default_factory=GapTest)
     margin_of_error: float = field(default=np.nan, repr=False)  # half the width of the plain 95% interval, in values
-    tolerated_gap: tuple[float, float] = field(
-        default=(0, 0), repr=False
-    )  # the differences between which a gap is small
+    # The limits within which a gap counts as small.
+    tolerated_gap: tuple[float, float] = field(default=(0, 0), repr=False)
     measure: OutcomeScale = field(default_factory=OutcomeScale, repr=False)
-    possible_range: tuple[float, float] | None = field(
-        default=None, repr=False
-    )  # of a gap against a rate that is known
+    # The least and greatest possible gap, where the reference rate is a known constant.
+    possible_range: tuple[float, float] | None = field(default=None, repr=False)
 
     @property
     def theta(self) -> float:

@@ -48,9 +48,8 @@ class Group(ResultAboutPeople):
     meets_context_conditions: Bools = field(repr=False)  # everyone in the study who meets its context conditions
     contrast: TwoClassData | None = field(repr=False)  # None against everyone
     within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for
-    explained_rule_rows: list[int] = field(
-        default_factory=list, repr=False
-    )  # rows of `FlaggedGroups.rules` it explains away
+    # The rows of `FlaggedGroups.rules` that this group explains away.
+    explained_rule_rows: list[int] = field(default_factory=list, repr=False)
     measure: OutcomeScale = field(default_factory=OutcomeScale, repr=False)
 
     @property
@@ -97,9 +96,8 @@ class FlaggedGroups(SequenceLikeResult[Group]):
     notes: tuple[Note, ...]
     detectable: dict[Note, float]  # a size of group -> the gap that would be flagged four times in five
     obstacle: UntestableReason | None = None
-    flagged_without_doubted_variables: tuple[
-        Group, ...
-    ] = ()  # flagged without the variables in doubt, where nothing is found with them
+    # The groups that are flagged only when the doubted context variables are left out.
+    flagged_without_doubted_variables: tuple[Group, ...] = ()
 
     def _items(self) -> Sequence[Group]:
         return list(self.groups)

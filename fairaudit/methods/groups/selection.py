@@ -61,9 +61,8 @@ class StepwiseRuleSelector:
         propensity: Floats,
     ) -> None:
         self.rules, self.penalties, self.design, self.outcome = rules, penalties, design, outcome
-        fineness = np.sqrt(
-            design.people_per_entry.mean()
-        )  # among millions of people, coarse rounding would pass for a gap
+        # The bins get finer with more people, because among millions coarse rounding would pass for a gap.
+        fineness = np.sqrt(design.people_per_entry.mean())
         offset_codes, self.offset = _binned_means(offset, offset * 8 * fineness, design.weights)
         log_odds = logit(np.clip(propensity, 1e-3, 1 - 1e-3))
         e_codes, propensity = _binned_means(propensity, log_odds * 5 * fineness, design.weights)

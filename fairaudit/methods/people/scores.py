@@ -202,9 +202,8 @@ def _summarise_score(
             counts[place] += np.histogram(
                 within, len(HISTOGRAM_EDGES) - 1, (HISTOGRAM_EDGES[0], HISTOGRAM_EDGES[-1]), weights=people
             )[0]
-    sign = -WORSE_SIGN[
-        name
-    ]  # percentages are averaged as logarithms, or a few far above their matches would outweigh all
+    # Percentages are averaged as logarithms, or a few people far above their matches would outweigh everybody else.
+    sign = -WORSE_SIGN[name]
     total = np.sum([each @ people for _, people in cases], axis=0)
     summed = np.sum([each @ (people * (np.log1p(sign * sets) if relative else sets)) for sets, people in cases], axis=0)
     bad = np.sum(

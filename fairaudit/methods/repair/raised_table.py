@@ -54,9 +54,8 @@ class _PayGapsByPeriod:
         length = (self.periods and self.periods.months_per_period) or (1 if self.is_monthly_pay else 12)
         spans = np.diff(np.minimum(length * np.arange(count), months), append=months)
         population = self.study.population
-        value = population.people_per_row * conversion_factors(
-            population.columns, population.question
-        )  # of 1 for each of a row's people
+        # What it costs to pay one more unit of a row's currency to each of its people.
+        value = population.people_per_row * conversion_factors(population.columns, population.question)
         owed, ends = np.zeros(len(value)), np.zeros(2)
         for ago, span in enumerate(spans[spans > 0]):
             if harms := self.pay_gaps_in_period(ago):

@@ -25,10 +25,9 @@ from fairaudit.study.population import AuditedRows
 _COST_CURVE_STEPS = 10  # of the curve of cost against gap
 _BISECTION_STEPS = 30
 _BANDS, _MIN_PEOPLE_PER_BAND = 10, 15  # the most bands, and the fewest people in each
-_OUTLIER_SHARE, _OUTLIER_DEVIATIONS = (
-    0.5,
-    5,
-)  # so far behind, as a share and in robust deviations, an amount is not trusted
+# An amount that is this far from the expected one, as a share and in robust deviations, is taken for an error.
+_OUTLIER_SHARE = 0.5
+_OUTLIER_DEVIATIONS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,9 +118,8 @@ class _RaiseToMoneyConverter:
         self.outcome, self.people, self.unit = population.outcome, population.people_per_row, unit
         self.gaps = list(map(_PayGapToClose, harms))
         self.worth = conversion_factors(population.columns, population.question)
-        self.shares = (
-            full_time_shares(population.columns, population.question) / self.worth
-        )  # to a row's own hours and unit
+        # The factors that convert a full-time amount to each row's own hours and currency.
+        self.shares = full_time_shares(population.columns, population.question) / self.worth
         self.due, self.outliers = np.full(len(self.people), -np.inf), np.zeros(len(self.people), bool)
         for gap in self.gaps:
             np.maximum.at(self.due, np.r_[gap.rows, gap.outliers], np.r_[gap.due, gap.outliers_due])

@@ -78,9 +78,8 @@ class Repaired:
     notes: tuple[Note, ...]
     question: Question = field(repr=False)  # the same question, put to the repaired table
     changed: int = 0  # people
-    relabelled_per_row: Ints | None = field(
-        default=None, repr=False
-    )  # per row of the population, the people who were relabelled
+    # How many people were relabelled in each audited row.
+    relabelled_per_row: Ints | None = field(default=None, repr=False)
     answers: tuple[ChangesForFinding, ...] = ()
     finding_labels: tuple[str, ...] = field(default=(), repr=False)  # the labels of the findings that its changes name
     # Of raises:

@@ -39,15 +39,13 @@ class RepairReview:
     groups_after: FlaggedGroups | None  # unless the second search was spared
     accuracy_before: Accuracy
     accuracy_after: Accuracy
-    class_auc_before_and_after: tuple[
-        float, float
-    ]  # how well the context tells the classes apart (ROC area), before and after
+    # How well the context tells the classes apart, as the area under the ROC curve.
+    class_auc_before_and_after: tuple[float, float]
     setbacks: list[WorsenedGap]
     passed_before: tuple[PassRate, ...] = ()  # by a usual model; an amount has none
     passed_after: tuple[PassRate, ...] = ()
-    repaired_trait_categories: frozenset[tuple[str, str]] = (
-        frozenset()
-    )  # the traits and categories of the findings that were repaired
+    # The traits and categories of the findings that were repaired.
+    repaired_trait_categories: frozenset[tuple[str, str]] = frozenset()
     findings_after: Findings | None = field(default=None, repr=False)  # None where columns were removed
 
     @property

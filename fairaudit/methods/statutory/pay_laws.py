@@ -187,9 +187,8 @@ def _pay_statistics_for_one_law(
         rows = rows[counts[rows] > 0]
         of_pay, of_basic = (pay_gap(people_index, rows, amounts, woman) for amounts in (pay, basic))
         of_variable = pay_gap(people_index, rows, variable, woman, "variable pay")
-        if (
-            law == PayReportingLaw.GB and of_variable.men_count and not of_variable.women_count
-        ):  # as its filing service has it
+        # Great Britain's filing service expects a bonus gap of 100% if only men got a bonus.
+        if law == PayReportingLaw.GB and of_variable.men_count and not of_variable.women_count:
             of_variable = replace(of_variable, mean=1.0, median=1.0)
         # A figure that differs from the audit's own amount by variable pay tells of those who got that.
         if law == PayReportingLaw.EU and not set(names) <= set(question.plus):

@@ -25,10 +25,9 @@ from fairaudit.study.prepare import Study, prepare_study
 from fairaudit.study.traits import conventional_reference_category
 
 _CRITICAL_Z, _CRITICAL_Z_AMONG_MANY = 1.96, 2.5  # standard errors
-_NEGLIGIBLE_MOVE, _NEGLIGIBLE_MOVE_IN_UNIT = (
-    0.25,
-    1.0,
-)  # standard errors: so small a move across the threshold changes nothing
+# A gap that crosses the threshold of significance by a move of fewer standard errors counts as unchanged.
+_NEGLIGIBLE_MOVE = 0.25
+_NEGLIGIBLE_MOVE_IN_UNIT = 1.0
 _UNITS_ALPHA = 0.0125
 _MOST_ROWS = 200_000  # past this, the answers are weighed on a sample of half as many
 _MIN_ROW_SHARE_TO_ASK = 0.02  # the share of the rows from which a doubt that has no other way is asked about
@@ -94,9 +93,8 @@ class SensitivityAnalysis:
         own = study.outcome.measure
         if one is None or other is None or measure.scale != own.scale or (is_unit and first <= bar):
             return 0.0
-        stretch = (
-            measure.standard_deviation / own.standard_deviation
-        )  # each answer's amounts are standardised by their own spread
+        # Each answer's amounts are standardised by their own spread, so they must be brought to one scale.
+        stretch = measure.standard_deviation / own.standard_deviation
         shifted = abs(one.standardised_gap - stretch * other.standardised_gap)
         recounted = (first > bar) * abs(np.log(other.head_count / one.head_count) * one.standardised_gap)
         return float(max(shifted, recounted) / min(one.standard_error, stretch * other.standard_error) / finer)

@@ -14,10 +14,9 @@ from fairaudit.propose.data_checks.checked_column import CheckedColumn
 from fairaudit.tables import hints
 from fairaudit.tables.text import split_multiple_answer
 
-_MIN_TYPO_RARITY = (
-    4,
-    15,
-)  # how much rarer a slip is than the word that was meant; with another letter, it is often another word
+# How many times rarer a typo must be than the intended word. The second figure is for a replaced letter, which often
+# makes another word.
+_MIN_TYPO_RARITY = (4, 15)
 
 
 def _normalised_label(label: str) -> str:

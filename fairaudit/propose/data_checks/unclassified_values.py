@@ -197,9 +197,8 @@ def concerns_about_unclassified_values(study: Study, has_named_classes: bool) ->
     """
     question = study.question
     if not question.stages:
-        is_a_job = hints.heading_suggests_job(
-            question.outcome
-        )  # then every value is one, and none is a case that is still open
+        # If the outcome is a job, every value is a job title, and none stands for a case that is still open.
+        is_a_job = hints.heading_suggests_job(question.outcome)
         yield from _unclear_outcome_concerns(study) if question.favourable and not is_a_job else ()
         yield from _blank_outcome_concerns(study)
     for name in question.sensitive:

@@ -110,7 +110,7 @@ def _auditors_answer_text(analysis: Analysis, name: str, has_concern: bool) -> T
     return ANSWERS[answer] if answer != ContextVariableJudgement.NONE or has_concern else None
 
 
-def context_blocks(analysis: Analysis, scrutiny: ContextVariableChecks) -> list[Block]:
+def context_variable_review_blocks(analysis: Analysis, scrutiny: ContextVariableChecks) -> list[Block]:
     """Return the display blocks on the context variables: how each moves the gap, any concern, and the auditor's
     judgement.
     """
@@ -140,5 +140,5 @@ def context_blocks(analysis: Analysis, scrutiny: ContextVariableChecks) -> list[
 
 
 CONTEXT = ReportPart(
-    Section.CONTEXT, lambda analysis: analysis.method_results.context_variable_checks(), context_blocks
+    Section.CONTEXT, lambda analysis: analysis.method_results.context_variable_checks(), context_variable_review_blocks
 )

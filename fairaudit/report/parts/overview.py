@@ -178,9 +178,8 @@ def gap_tiles(study: Study, overview: Overview) -> list[tuple[TranslatableText, 
         if gap.obstacle
         else (formatter.gap_with_unit(gap.estimate, gap.standard_error), interval_in_words(gap))
     )
-    is_turned = (
-        formatter.measure.is_rate and DisplayNames(study).outcome_verb().is_adverse
-    )  # the first two tiles then count the other side
+    # If the report counts an adverse outcome, such as layoffs, this tile must say that it counts favourable ones.
+    is_turned = formatter.measure.is_rate and DisplayNames(study).outcome_verb().is_adverse
     basis = say("in favourable outcomes, as counted") if is_turned else say("as counted")
     return [
         *class_rate_tiles(study),

@@ -316,9 +316,8 @@ def _inconclusive_trait_lines(names: DisplayNames, conclusion: Conclusion, trait
     else:
         message = say("By {trait} there are too few people to establish a gap.", trait=names.column_name(trait))
     lines = [message, *(line for one in results if one.category_pair.is_age_range for line in exact_test_sentence(one))]
-    is_one_of_two = (
-        len(results) == 1 and len(conclusion.all_test_results.whole_table_results) == 2
-    )  # with more, the grid has to tell them
+    # With more than two comparisons, the grid of gaps reports the others instead.
+    is_one_of_two = len(results) == 1 and len(conclusion.all_test_results.whole_table_results) == 2
     if is_one_of_two and not results[0].category_pair.younger_category:
         lines += raw_count_sentences_with_class_names(names, results[0])
     if (alone := min(results, key=lambda one: one.gap.covered)).gap.covered < MIN_OVERLAP_TO_RULE_OUT:

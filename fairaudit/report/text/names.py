@@ -118,9 +118,8 @@ class DisplayNames:
                 return QuotedCellValue(text, column, label)
             case ColumnHeading(column, None):
                 return ColumnHeading(column, self.study.user_label(column))
-            case QuotedCellValue(text, str(column), None) if (
-                column != self.study.question.outcome
-            ):  # there a label is a verb
+            case QuotedCellValue(text, str(column), None) if column != self.study.question.outcome:
+                # The outcome's values are left alone, because their labels are verbs.
                 return QuotedCellValue(text, column, self.study.user_label(column, text))
         return words
 

@@ -107,9 +107,8 @@ def _parse_well_formed_block_with_arrow(block: str, source: Source) -> pa.Table 
         return None
     width = len(next(_csv_reader(io.StringIO(block[:_FIRST_BLOCK], newline=""), source, strict=False)))
     names = list(map(str, range(width)))
-    size = (
-        len(raw) + 1 if '"' in block else _BLOCK // 2
-    )  # Arrow drops half of a quoted CR LF that lies across its blocks
+    # Text with quotes is read as one block, because Arrow drops half of a quoted CR LF that spans two blocks.
+    size = len(raw) + 1 if '"' in block else _BLOCK // 2
     try:
         return arrow_csv.read_csv(
             pa.BufferReader(raw),

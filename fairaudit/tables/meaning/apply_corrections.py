@@ -108,9 +108,8 @@ def _says_hispanic(text: str) -> bool:
 def hispanic_values(ethnicity: Column) -> list[int]:
     labels = [normalise_text(ethnicity.label(code)) for code in range(min(ethnicity.distinct_count, 50))]
     said = [code for code, text in enumerate(labels) if _says_hispanic(text)]
-    answered = all(
-        text in hints.YES | hints.NO or hints.label_means_not_stated(text) for text in labels
-    )  # not codes 1 to 4
+    # The column must hold only answers of yes or no, and not codes such as 1 to 4.
+    answered = all(text in hints.YES | hints.NO or hints.label_means_not_stated(text) for text in labels)
     return said or [code for code, text in enumerate(labels) if answered and text in hints.YES]
 
 

@@ -38,9 +38,8 @@ class Column:
     )
     decimal_mark: str | None = None  # the column's own conventions, where it or the user has settled them
     day_first: bool | None = None
-    range_texts: Mapping[float, tuple[str, WrittenRange]] = field(
-        default_factory=dict
-    )  # the numbers that are written in words
+    # The numbers that the file writes as ranges, such as “30-39”.
+    range_texts: Mapping[float, tuple[str, WrittenRange]] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)  # folded text -> the label that it is read as
     is_percentage: bool = False  # whether 0.7 is shown as 70%
 
