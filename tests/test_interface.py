@@ -1,10 +1,12 @@
 """The public interface, as a notebook and a pipeline meet it."""
 
 import doctest
+import gc
 import inspect
 import json
 import runpy
 import sys
+import weakref
 
 import pandas as pd
 import pytest
@@ -110,6 +112,18 @@ def test_python_writes_what_the_command_writes_and_the_verdict_comes_first(tmp_p
 
 
 @pytest.mark.slow
+def test_a_dropped_audit_frees_its_models_without_waiting_for_the_garbage_collector():
+    gc.disable()
+    try:
+        audit = Audit(BIASED, "hired", "yes", "sex", "F")
+        audit.overview()
+        models = weakref.ref(audit._analysis.comparisons)
+        del audit
+        assert models() is None
+    finally:
+        gc.enable()
+
+
 def test_without_a_finding_the_pipeline_goes_on(tmp_path, capsys):
     FAIR.to_csv(file := tmp_path / "a.csv", index=False)
     flags = ["--outcome", "hired", "--favourable", "yes", "--fail-on-finding"]

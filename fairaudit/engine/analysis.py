@@ -111,7 +111,6 @@ class Analysis:
             return self
         return self.shared_memo.get(("opened", focus), self.request, lambda: replace(self, comparison_in_focus=focus))
 
-    @memoised
     def with_largest_category_as_reference(self) -> "Analysis":
         """Return an audit that compares everybody else with the largest category.
 
@@ -122,7 +121,11 @@ class Analysis:
             or self.comparison_in_focus
             or not self.request.question.has_individual_outcomes
         ):
-            return self
+            return self  # This is not cached: an analysis in its own cache would stay in memory after its last use.
+        return self._new_analysis_against_largest_category()
+
+    @memoised
+    def _new_analysis_against_largest_category(self) -> "Analysis":
         study = self.comparisons.study
         request = replace(self.request, question=replace(self.request.question, reference=study.question.reference))
         return Analysis(Comparisons(study, self.settings.seed, has_named_classes=True), request, self.notes_on_defaults)

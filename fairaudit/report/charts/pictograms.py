@@ -13,7 +13,7 @@ from fairaudit.report.charts.figures import GREY, PROTECTED, REFERENCE, escape_f
 from fairaudit.report.text.numbers import FormattedNumber
 
 CROWD_SIZE = 100  # figures
-PALE = "#C9CDD4"
+PALE = "#8A8F9870"  # a translucent grey, which is faint on a light page and on a dark one
 _LINES = 2  # in which a crowd stands
 _MOST_DOTS = 3_000
 _NAME_HEIGHT = 2 / 3  # of a row, for a group's name under the fields of dots
