@@ -111,7 +111,6 @@ def test_python_writes_what_the_command_writes_and_the_verdict_comes_first(tmp_p
     assert next(iter(json.loads((tmp_path / "python/summary.json").read_bytes()).items())) == ("verdict", "finding")
 
 
-@pytest.mark.slow
 def test_a_dropped_audit_frees_its_models_without_waiting_for_the_garbage_collector():
     gc.disable()
     try:
@@ -124,6 +123,7 @@ def test_a_dropped_audit_frees_its_models_without_waiting_for_the_garbage_collec
         gc.enable()
 
 
+@pytest.mark.slow
 def test_without_a_finding_the_pipeline_goes_on(tmp_path, capsys):
     FAIR.to_csv(file := tmp_path / "a.csv", index=False)
     flags = ["--outcome", "hired", "--favourable", "yes", "--fail-on-finding"]
