@@ -35,6 +35,16 @@ def test_berkeley():
     assert overview.breakdown.p_value == pytest.approx(0.2169, abs=1e-4)
 
 
+def test_berkeley_says_why_the_gap_of_men_is_not_the_mirror_of_the_gap_of_women():
+    table = pd.read_csv(samples.BERKELEY.path)
+    admitted = table["Admit"].eq("Admitted").groupby([table["Dept"], table["Gender"]]).mean().unstack()
+    ahead = table["Dept"].map(admitted["Female"] - admitted["Male"]).groupby(table["Gender"]).mean()
+    assert ahead["Male"] > 0.07 and abs(ahead["Female"]) < 0.01
+    text = headline_text(Audit(table, "Admit", "Admitted", "Gender", "Female"))
+    assert f"the gap of men is −{100 * ahead['Male']:.1f} points" in text
+    assert "This averages over the situations that women are in. The gap of men, above, averages over theirs" in text
+
+
 def test_berkeley_as_counts(real_file):
     counts = Audit(read_table(real_file("berkeley_counts.csv")), "Admit", "Admitted", "Gender", "Female", count="Freq")
     people = Audit(read_table(samples.BERKELEY.path), "Admit", "Admitted", "Gender", "Female")

@@ -440,7 +440,7 @@ class Audit:
         2
         """
         self._analysis.check_report_section_applies(Section.GROUPS)
-        chosen = CompareWith(SingleChoiceOption(CompareWith).clean(compare, "`compare`"))
+        chosen = CompareWith(SingleChoiceOption(CompareWith).parse_and_validate(compare, "`compare`"))
         return self._with_notes_as_text(self._analysis_of_one_comparison.groups, chosen)
 
     def funnel(self) -> Funnel:

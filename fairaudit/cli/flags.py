@@ -12,15 +12,15 @@ from fairaudit.core.version import VERSION
 from fairaudit.spec.declaration import (
     BooleanOption,
     MultipleChoiceOption,
-    Number,
+    NumberOption,
     Option,
     Options,
     OptionType,
-    OrderedNames,
+    OrderedNamesOption,
     PerColumnOption,
     SingleChoiceOption,
-    TextList,
-    TextMapping,
+    TextListOption,
+    TextMappingOption,
 )
 from fairaudit.spec.output_options import (
     ExtraAnalysisOptions,
@@ -68,13 +68,13 @@ def _argparse_keywords(kind: OptionType) -> dict[str, Any]:
     match kind:
         case BooleanOption():
             return {"action": "store_true"}
-        case Number():
+        case NumberOption():
             return {"type": int if kind.is_integer else float}
         case SingleChoiceOption():
             return {"choices": list(map(str, kind.choices))}
         case MultipleChoiceOption():
             return {"choices": list(map(str, kind.choices)), "action": "append"}
-        case TextList() | PerColumnOption() | OrderedNames() | TextMapping():
+        case TextListOption() | PerColumnOption() | OrderedNamesOption() | TextMappingOption():
             return {"action": "append"}
     return {"action": _SingleValueAction}
 
@@ -84,7 +84,7 @@ def _add_flags(add: Callable[..., object], name: str, declared: Option) -> None:
     parsing, description = _argparse_keywords(declared.type), declared.help.replace("%", "%%")
     if metavar:
         parsing["metavar"] = metavar[0]
-    if isinstance(declared.type, Number | SingleChoiceOption) and declared.default is not None:
+    if isinstance(declared.type, NumberOption | SingleChoiceOption) and declared.default is not None:
         description += f" ({declared.default})"
     add(flag, dest=name, help=description, **parsing)
     if declared.negative_flag:
@@ -137,12 +137,15 @@ def _parse_per_column(flag: str, kind: PerColumnOption, texts: Sequence[str]) ->
     pairs: dict[str, list[str]] = {}
     for text in texts:
         column, equals, value = text.partition("=")
-        if not equals or (isinstance(kind.value_type, TextMapping) and "=" not in value):
+        if not equals or (isinstance(kind.value_type, TextMappingOption) and "=" not in value):
             raise _malformed_pair_error(flag, text)
         pairs.setdefault(column, []).append(value)
-    if isinstance(kind.value_type, TextMapping):
+    if isinstance(kind.value_type, TextMappingOption):
         return {column: dict(value.rsplit("=", 1) for value in values) for column, values in pairs.items()}
-    return {column: values if isinstance(kind.value_type, TextList) else values[-1] for column, values in pairs.items()}
+    return {
+        column: values if isinstance(kind.value_type, TextListOption) else values[-1]
+        for column, values in pairs.items()
+    }
 
 
 def _parse_mapping(flag: str, texts: Sequence[str]) -> dict[str, str]:
@@ -205,9 +208,9 @@ def read_options(given: Mapping[str, Any], audited: Mapping[str, Any] | None = N
             saved, value = options.get(name, {}), _parse_per_column(DECLARED[name].flag, kind, value)
             # A data correction given as a flag adds to the saved corrections.
             value = merge_option_values(saved, value) if name in STEPS else saved | value
-        elif isinstance(kind, TextMapping):
+        elif isinstance(kind, TextMappingOption):
             value = options.get(name, {}) | _parse_mapping(DECLARED[name].flag, value)
-        elif isinstance(kind, OrderedNames):
+        elif isinstance(kind, OrderedNamesOption):
             value = _parse_sequence(value)
         options[name] = value
     return options

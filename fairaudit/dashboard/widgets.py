@@ -18,7 +18,14 @@ from fairaudit.core.messages import TranslatableText
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.choices import as_column_names
 from fairaudit.report.text.renderer import ENGLISH
-from fairaudit.spec.declaration import BooleanOption, ColumnName, ColumnNames, Number, SingleChoiceOption, TextList
+from fairaudit.spec.declaration import (
+    BooleanOption,
+    ColumnNameOption,
+    ColumnNamesOption,
+    NumberOption,
+    SingleChoiceOption,
+    TextListOption,
+)
 from fairaudit.spec.request import DECLARED
 from fairaudit.tables.combine import Upload
 
@@ -156,7 +163,7 @@ def option_widget(workspace: Workspace, label: str, name: str, **details: Any) -
     match kind := declared.type:
         case BooleanOption():
             return checkbox(label, place, **details)
-        case Number():
+        case NumberOption():
             low, high = (kind.low, kind.high) if kind.is_integer else (float(kind.low), float(kind.high))
             may_be_empty = {"value": None} if declared.default is None else {}
             return number_input(label, place, low, high, **details, **may_be_empty)
@@ -164,11 +171,11 @@ def option_widget(workspace: Workspace, label: str, name: str, **details: Any) -
             return (optional_select if declared.default is None else required_select)(
                 label, place, list(kind.choices), **details
             )
-        case ColumnName():
+        case ColumnNameOption():
             return optional_select(label, place, draft.columns.names, **details)
-        case ColumnNames():
+        case ColumnNamesOption():
             return multiselect(label, place, draft.columns.names, **details)
-        case TextList():
+        case TextListOption():
             columns = map(draft.columns.__getitem__, as_column_names(draft[declared.columns_option]))
             return multiselect(
                 label, place, [v for column in columns for v in column.commonest_values(MAX_LISTED_OPTIONS)], **details

@@ -161,7 +161,7 @@ def _parse_origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -
 
 
 def _parse_audit(contents: Mapping[str, bytes], stored: dict[str, Any]) -> SavedAudit:
-    options = {name: DECLARED[name].clean(name, value) for name, value in stored["options"].items()}
+    options = {name: DECLARED[name].parse_and_validate(name, value) for name, value in stored["options"].items()}
     origin, confirmed = _parse_origin(contents, stored["files"]), _require_json_type(stored["confirmed"], bool)
     return SavedAudit(
         _require_json_type(stored["name"], str), origin, options, confirmed, _parse_notes(stored["notes"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from fairaudit.spec.declaration import ColumnNames
+from fairaudit.spec.declaration import ColumnNamesOption
 from fairaudit.spec.question import OF_AMOUNTS
 from fairaudit.spec.request import DECLARED
 
@@ -106,7 +106,7 @@ class UserChoices:
     def store_choice(self, name: str, value: Any, about: Names) -> None:
         """Store the user's value for an option, with the columns that the value refers to."""
         declared = DECLARED[name]
-        choice = UserChoice(declared.clean(name, declared.default if value is None else value), about)
+        choice = UserChoice(declared.parse_and_validate(name, declared.default if value is None else value), about)
         self.choices_by_option[name] = [
             *(old for old in self.choices_by_option.get(name, ()) if old.offered_columns != about),
             choice,
@@ -124,4 +124,4 @@ class UserChoices:
 
 def as_column_names(value: str | Names | None) -> Names:
     """Return one column name, several or None as a tuple of names."""
-    return ColumnNames().clean(value, "")
+    return ColumnNamesOption().parse_and_validate(value, "")

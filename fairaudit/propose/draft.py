@@ -17,7 +17,14 @@ from fairaudit.propose.choices import Names, OutcomeType, RelabelCountRule, User
 from fairaudit.propose.proposal import CLASS_OPTIONS, OptionsWithDefaults
 from fairaudit.propose.shapes import RESHAPING_OPTIONS
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
-from fairaudit.spec.declaration import ColumnName, ColumnNames, Options, PerColumnOption, TextList, TextMapping
+from fairaudit.spec.declaration import (
+    ColumnNameOption,
+    ColumnNamesOption,
+    Options,
+    PerColumnOption,
+    TextListOption,
+    TextMappingOption,
+)
 from fairaudit.spec.question import MEDIAN, ContextVariableJudgement, Question
 from fairaudit.spec.reading import CombiningOptions, ReadingOptions
 from fairaudit.spec.repair_plan import RepairMethod, RepairPlan
@@ -135,10 +142,10 @@ class DraftOptions(OptionsWithDefaults):
             or is_settled
             or (choice.value is None and name in ("context", "better", "scale", "decision", *_INITIAL_VALUES))
         ):
-            return DECLARED[name].clean(name, self._default_for_option(name))
+            return DECLARED[name].parse_and_validate(name, self._default_for_option(name))
         fitting = self._choice_without_invalid_values(name, choice)
         if choice.value and not fitting and name not in ("context", "known_from"):
-            return DECLARED[name].clean(name, self._default_for_option(name))
+            return DECLARED[name].parse_and_validate(name, self._default_for_option(name))
         return fitting
 
     def stored_choice(self, name: str) -> UserChoice | None:
@@ -226,18 +233,18 @@ class DraftOptions(OptionsWithDefaults):
                         ]
                     )
                 )
-            case _, ColumnName():
+            case _, ColumnNameOption():
                 return value if value in self.columns.names else None
-            case _, ColumnNames():
+            case _, ColumnNamesOption():
                 return tuple(column for column in value if column in self.columns.names)
             case _, PerColumnOption():
-                names, paired = self.columns.names, isinstance(declared.type.value_type, ColumnName)
+                names, paired = self.columns.names, isinstance(declared.type.value_type, ColumnNameOption)
                 return {c: part for c, part in value.items() if c in names and (not paired or part in names)}
-            case _, TextMapping():
+            case _, TextMappingOption():
                 return value
             case "leave_out", _ if len(self.decision_columns) > 1:
                 return value
-            case _, TextList() if choice.offered_columns:
+            case _, TextListOption() if choice.offered_columns:
                 return self.values_as_spelt_in_column(choice.offered_columns[0], value)
         return value
 

@@ -91,7 +91,7 @@ class OptionsWithDefaults:
         return legal_setting_for(self["decision"], self["law"])
 
     def __getitem__(self, name: str) -> Any:
-        return DECLARED[name].clean(
+        return DECLARED[name].parse_and_validate(
             name, self._chosen[name] if self.is_chosen(name) else self._default_for_option(name)
         )
 
@@ -554,7 +554,7 @@ def fill_in_default_options(dataset: Dataset, chosen_options: Mapping[str, Any])
     """
     check_size(rows=len(dataset.table), columns=dataset.table.shape[1])
     columns = Columns(dataset)
-    chosen_options = {name: DECLARED[name].clean(name, value) for name, value in chosen_options.items()}
+    chosen_options = {name: DECLARED[name].parse_and_validate(name, value) for name, value in chosen_options.items()}
     if (
         shaped := as_auditable_table(columns, {name: chosen_options.get(name) for name in RESHAPING_OPTIONS})
     ) is not dataset:

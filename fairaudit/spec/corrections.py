@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.spec.declaration import (
-    ColumnName,
-    FreeText,
+    ColumnNameOption,
+    FreeTextOption,
     Options,
     PerColumnOption,
     SingleChoiceOption,
-    TextList,
-    TextMapping,
+    TextListOption,
+    TextMappingOption,
     option,
 )
 from fairaudit.spec.reading import KINDS, ColumnKind
@@ -36,10 +36,12 @@ class DataCorrections(Options):
     """
 
     missing: dict[str, tuple[str, ...]] = option(
-        PerColumnOption(TextList()), "--missing COLUMN=VALUE", "read this value as a blank, as in Age=999"
+        PerColumnOption(TextListOption()), "--missing COLUMN=VALUE", "read this value as a blank, as in Age=999"
     )
     recode: dict[str, dict[str, str]] = option(
-        PerColumnOption(TextMapping()), "--recode COLUMN=OLD=NEW", "merge or rename a value, as in Gender=F=Female"
+        PerColumnOption(TextMappingOption()),
+        "--recode COLUMN=OLD=NEW",
+        "merge or rename a value, as in Gender=F=Female",
     )
     kinds: dict[str, ColumnKind] = option(
         PerColumnOption(SingleChoiceOption(KINDS), "The kind"),
@@ -47,20 +49,22 @@ class DataCorrections(Options):
         "number, date, category or “exact text”",
     )
     rescale: dict[str, dict[str, str]] = option(
-        PerColumnOption(TextMapping()),
+        PerColumnOption(TextMappingOption()),
         "--rescale COLUMN=UNDER=TIMES",
         "multiply the numbers under a limit, as in Pay=500=1000",
     )
     age_at: dict[str, str] = option(
-        PerColumnOption(FreeText()), "--age-at COLUMN=WHEN", "read dates of birth as ages, at a date or a column"
+        PerColumnOption(FreeTextOption()), "--age-at COLUMN=WHEN", "read dates of birth as ages, at a date or a column"
     )
     hispanic_first: dict[str, str] = option(
-        PerColumnOption(ColumnName()),
+        PerColumnOption(ColumnNameOption()),
         "--hispanic-first RACE=ETHNICITY",
         "the US rule: Hispanic of any race first, then two or more races",
     )
     as_written: dict[str, tuple[str, ...]] = option(
-        PerColumnOption(TextList()), "--as-written COLUMN=VALUE", f"a doubted value that is right; “{ALL}” for all"
+        PerColumnOption(TextListOption()),
+        "--as-written COLUMN=VALUE",
+        f"a doubted value that is right; “{ALL}” for all",
     )
 
     def __post_init__(self) -> None:

@@ -22,7 +22,7 @@ class OptionType(ABC):
     """The type of an option's value, which checks and normalises what the user gave."""
 
     @abstractmethod
-    def clean(self, value: Any, option_name: str) -> Any:
+    def parse_and_validate(self, value: Any, option_name: str) -> Any:
         """Return the value checked and normalised, or raise an `InputError` in which the option is named
         as `option_name`.
         """
@@ -37,35 +37,35 @@ def _as_text(value: Any) -> str:
     return str(value).encode(errors="replace").decode()
 
 
-class FreeText(OptionType):
-    def clean(self, value: Any, option_name: str) -> str:
+class FreeTextOption(OptionType):
+    def parse_and_validate(self, value: Any, option_name: str) -> str:
         return _as_text(value)
 
 
-class TextList(OptionType):
+class TextListOption(OptionType):
     """An option type for one value or several, kept as distinct texts.
 
     A tuple or mapping among them is a combined category.
     """
 
-    def clean(self, value: Any, option_name: str) -> tuple[str, ...]:
+    def parse_and_validate(self, value: Any, option_name: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(_as_text, map(_joined_as_text, _as_list(value)))))
 
 
-class ColumnName(FreeText):
+class ColumnNameOption(FreeTextOption):
     def with_columns_renamed(self, value: str, rename: Callable[[str], str]) -> str:
         return rename(value)
 
 
-class ColumnNames(TextList):
+class ColumnNamesOption(TextListOption):
     def with_columns_renamed(self, value: Sequence[str], rename: Callable[[str], str]) -> tuple[str, ...]:
         return tuple(map(rename, value))
 
 
-class TextMapping(OptionType):
+class TextMappingOption(OptionType):
     """An option type for a mapping from texts to texts."""
 
-    def clean(self, value: Any, option_name: str) -> dict[str, str]:
+    def parse_and_validate(self, value: Any, option_name: str) -> dict[str, str]:
         if not isinstance(value := value or {}, Mapping):
             raise InputError(
                 say(
@@ -78,19 +78,19 @@ class TextMapping(OptionType):
 
 
 class BooleanOption(OptionType):
-    def clean(self, value: Any, option_name: str) -> bool:
+    def parse_and_validate(self, value: Any, option_name: str) -> bool:
         if value not in (True, False, None):
             raise InputError(say("{called} must be true or false, not {value}.", called=option_name, value=repr(value)))
         return bool(value)
 
 
 @dataclass(frozen=True)
-class Number(OptionType):
+class NumberOption(OptionType):
     low: float
     high: float
     is_integer: bool = False
 
-    def clean(self, value: Any, option_name: str) -> float:
+    def parse_and_validate(self, value: Any, option_name: str) -> float:
         if (
             not isinstance(value, Integral if self.is_integer else Real)
             or not self.low <= cast(float, value) <= self.high
@@ -113,7 +113,7 @@ class Number(OptionType):
 class SingleChoiceOption(OptionType):
     choices: Iterable[str]
 
-    def clean(self, value: Any, option_name: str) -> str:
+    def parse_and_validate(self, value: Any, option_name: str) -> str:
         for choice in self.choices:
             if isinstance(value, str) and value == choice:
                 return choice
@@ -131,8 +131,8 @@ class SingleChoiceOption(OptionType):
 class MultipleChoiceOption(OptionType):
     choices: Iterable[str]
 
-    def clean(self, value: Any, option_name: str) -> tuple[str, ...]:
-        return tuple(SingleChoiceOption(self.choices).clean(one, option_name) for one in _as_list(value))
+    def parse_and_validate(self, value: Any, option_name: str) -> tuple[str, ...]:
+        return tuple(SingleChoiceOption(self.choices).parse_and_validate(one, option_name) for one in _as_list(value))
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ class PerColumnOption(OptionType):
     value_type: OptionType
     value_name: str = "The value"
 
-    def clean(self, value: Any, option_name: str) -> dict[str, Any]:
+    def parse_and_validate(self, value: Any, option_name: str) -> dict[str, Any]:
         if not isinstance(value or {}, Mapping):
             raise InputError(
                 say(
@@ -150,7 +150,10 @@ class PerColumnOption(OptionType):
                 )
             )
         parts = (value or {}).items()
-        return {str(name): self.value_type.clean(part, f"{self.value_name} of “{name}”") for name, part in parts}
+        return {
+            str(name): self.value_type.parse_and_validate(part, f"{self.value_name} of “{name}”")
+            for name, part in parts
+        }
 
     def with_columns_renamed(self, value: Mapping[str, Any], rename: Callable[[str], str]) -> dict[str, Any]:
         return {rename(name): self.value_type.with_columns_renamed(part, rename) for name, part in value.items()}
@@ -168,12 +171,14 @@ def _joined_as_text(value: Any) -> str:
     return JOINER.join(map(str, value)) if isinstance(value, tuple | list) else str(value)
 
 
-class OrderedNames(OptionType):
+class OrderedNamesOption(OptionType):
     """An option type for names whose order matters, each optionally with some values."""
 
-    def clean(self, value: Any, option_name: str) -> OrderedDict[str, tuple[str, ...]]:
+    def parse_and_validate(self, value: Any, option_name: str) -> OrderedDict[str, tuple[str, ...]]:
         parts = list(value.items() if isinstance(value, Mapping) else ((name, ()) for name in _as_list(value)))
-        found = OrderedDict((str(name), TextList().clean(values, option_name)) for name, values in parts)
+        found = OrderedDict(
+            (str(name), TextListOption().parse_and_validate(values, option_name)) for name, values in parts
+        )
         if len(found) < len(parts):
             raise InputError(say("{called} must name each once.", called=option_name))
         return found
@@ -194,11 +199,11 @@ class Option:
     columns_option: str = ""  # the option that names the columns whose values this one holds
     replaces: tuple[str, ...] = ()  # the options that giving this one replaces
 
-    def clean(self, name: str, value: Any) -> Any:
+    def parse_and_validate(self, name: str, value: Any) -> Any:
         return (
             None
             if value is None and self.default is None
-            else self.type.clean(value, self.name_in_messages or f"`{name}`")
+            else self.type.parse_and_validate(value, self.name_in_messages or f"`{name}`")
         )
 
 
@@ -209,10 +214,10 @@ def option(kind: OptionType, flag: str, description: str, default: Any = None, *
     its default is None, which means that FairAudit proposes a value.
     """
     if (
-        isinstance(kind, BooleanOption | TextList | MultipleChoiceOption | TextMapping | PerColumnOption)
+        isinstance(kind, BooleanOption | TextListOption | MultipleChoiceOption | TextMappingOption | PerColumnOption)
         and "negative_flag" not in details
     ):
-        default = default or kind.clean(None, flag)
+        default = default or kind.parse_and_validate(None, flag)
     declared = Option(kind, flag, description, default, **details)
     return field(default_factory=lambda: default, metadata={"option": declared})
 
@@ -223,7 +228,7 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, declared in self.declared_options().items():
-            object.__setattr__(self, name, declared.clean(name, getattr(self, name)))
+            object.__setattr__(self, name, declared.parse_and_validate(name, getattr(self, name)))
 
     @classmethod
     @cache

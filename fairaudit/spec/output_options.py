@@ -5,16 +5,16 @@ from enum import StrEnum
 
 from fairaudit.spec.declaration import (
     BooleanOption,
-    ColumnName,
-    ColumnNames,
-    FreeText,
+    ColumnNameOption,
+    ColumnNamesOption,
+    FreeTextOption,
     MultipleChoiceOption,
-    Number,
+    NumberOption,
     Options,
     PerColumnOption,
     SingleChoiceOption,
-    TextList,
-    TextMapping,
+    TextListOption,
+    TextMappingOption,
     option,
 )
 from fairaudit.spec.settings import CompareWith
@@ -74,7 +74,7 @@ class LabelOptions(Options):
     """The user's own names for columns and values. No figure depends on them."""
 
     labels: dict[str, str] = option(
-        TextMapping(), "--label COLUMN[=VALUE]=NAME", "your name for a column or a value, as in deny=no=approved"
+        TextMappingOption(), "--label COLUMN[=VALUE]=NAME", "your name for a column or a value, as in deny=no=approved"
     )
 
 
@@ -82,14 +82,14 @@ class LabelOptions(Options):
 class ReportOptions(Options):
     """The options of the report: its author, its sections, the privacy threshold, the paper size and the language."""
 
-    auditor: str = option(FreeText(), "--auditor NAME", "who signs the report", "")
+    auditor: str = option(FreeTextOption(), "--auditor NAME", "who signs the report", "")
     sections: tuple[Section, ...] = option(
         MultipleChoiceOption(Section),
         "--section",
         "a section of the report (default: all, with the repair if one is named)",
     )
     smallest_cell: int = option(
-        Number(1, 1_000, is_integer=True), "--smallest-cell N", "withhold figures about fewer people", 5
+        NumberOption(1, 1_000, is_integer=True), "--smallest-cell N", "withhold figures about fewer people", 5
     )
     for_counsel: bool = option(BooleanOption(), "--for-counsel", "withhold nothing, and say so on every page")
     privileged: bool = option(
@@ -115,13 +115,15 @@ class LocalLaw144Options(Options):
     local_law_144: bool = option(
         BooleanOption(), "--local-law-144", "also write the summary that New York City has employers publish"
     )
-    sex_column: str | None = option(ColumnName(), "--sex-column COLUMN", "for that summary")
-    race_column: str | None = option(ColumnName(), "--race-column COLUMN", "race or ethnicity, likewise")
-    tool: str = option(FreeText(), "--tool NAME", "the tool that was audited", "")
-    tool_date: str = option(FreeText(), "--tool-date DATE", "when the employer began to use it", "")
-    audit_date: str = option(FreeText(), "--audit-date DATE", "the audit's date (default: today)", "")
-    data_source: str = option(FreeText(), "--data-source TEXT", "whose data it is, of when, and whether historical", "")
-    why_omitted: str = option(FreeText(), "--why-omitted TEXT", "why categories under 2% are left out", "")
+    sex_column: str | None = option(ColumnNameOption(), "--sex-column COLUMN", "for that summary")
+    race_column: str | None = option(ColumnNameOption(), "--race-column COLUMN", "race or ethnicity, likewise")
+    tool: str = option(FreeTextOption(), "--tool NAME", "the tool that was audited", "")
+    tool_date: str = option(FreeTextOption(), "--tool-date DATE", "when the employer began to use it", "")
+    audit_date: str = option(FreeTextOption(), "--audit-date DATE", "the audit's date (default: today)", "")
+    data_source: str = option(
+        FreeTextOption(), "--data-source TEXT", "whose data it is, of when, and whether historical", ""
+    )
+    why_omitted: str = option(FreeTextOption(), "--why-omitted TEXT", "why categories under 2% are left out", "")
 
 
 class PayPeriod(StrEnum):
@@ -147,16 +149,18 @@ class PayReportOptions(Options):
         MultipleChoiceOption(PayReportingLaw), "--pay-report", "also write this law's figures"
     )
     variable_pay: tuple[str, ...] = option(
-        ColumnNames(), "--variable-pay COLUMN", "bonus pay, or a complementary or variable component"
+        ColumnNamesOption(), "--variable-pay COLUMN", "bonus pay, or a complementary or variable component"
     )
     worker_category: tuple[str, ...] = option(
-        ColumnNames(), "--worker-category COLUMN", "the EU's categories of workers; several columns are crossed"
+        ColumnNamesOption(), "--worker-category COLUMN", "the EU's categories of workers; several columns are crossed"
     )
     category_bands: dict[str, tuple[str, ...]] = option(
-        PerColumnOption(TextList()), "--category-bands COLUMN=EDGE", "where a band of a job evaluation's points starts"
+        PerColumnOption(TextListOption()),
+        "--category-bands COLUMN=EDGE",
+        "where a band of a job evaluation's points starts",
     )
     pay_criteria: tuple[str, ...] | None = option(
-        ColumnNames(),
+        ColumnNamesOption(),
         "--pay-criterion COLUMN",
         "an objective criterion of pay within a category (default: the context)",
         negative_flag=("--no-pay-criteria", "the employer names none"),
@@ -168,16 +172,20 @@ class PayReportOptions(Options):
         SingleChoiceOption(PayPeriod), "--variable-pay-period", "what the variable pay is for (default: by its heading)"
     )
     hours_worked: str | None = option(
-        ColumnName(), "--hours-worked COLUMN", "each worker's hours, where pay is by the hour (default: guessed)"
+        ColumnNameOption(), "--hours-worked COLUMN", "each worker's hours, where pay is by the hour (default: guessed)"
     )
-    yearly_hours: float | None = option(Number(100, 4_000), "--yearly-hours N", "the paid hours of a full-time year")
+    yearly_hours: float | None = option(
+        NumberOption(100, 4_000), "--yearly-hours N", "the paid hours of a full-time year"
+    )
     pay_letters: bool = option(
         BooleanOption(), "--pay-letters", "also write each worker's letter under the EU's article 7"
     )
-    letter_for: tuple[str, ...] = option(TextList(), "--letter-for ID", "write only this worker's letter")
-    entity: str | None = option(ColumnName(), "--entity COLUMN", "the employing entity: each gets figures of its own")
-    women: str | None = option(FreeText(), "--women VALUE", "in the column of sex (default: guessed)")
-    men: str | None = option(FreeText(), "--men VALUE", "likewise")
+    letter_for: tuple[str, ...] = option(TextListOption(), "--letter-for ID", "write only this worker's letter")
+    entity: str | None = option(
+        ColumnNameOption(), "--entity COLUMN", "the employing entity: each gets figures of its own"
+    )
+    women: str | None = option(FreeTextOption(), "--women VALUE", "in the column of sex (default: guessed)")
+    men: str | None = option(FreeTextOption(), "--men VALUE", "likewise")
 
 
 @dataclass(frozen=True)
@@ -187,7 +195,7 @@ class LayoffAgeDisclosureOptions(Options):
     owbpa_list: bool = option(
         BooleanOption(), "--owbpa-list", "also write a layoff's job titles and ages, selected and not"
     )
-    job_title: str | None = option(ColumnName(), "--job-title COLUMN", "for that list (default: guessed)")
+    job_title: str | None = option(ColumnNameOption(), "--job-title COLUMN", "for that list (default: guessed)")
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from enum import StrEnum
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.spec.declaration import (
-    ColumnName,
-    ColumnNames,
-    FreeText,
+    ColumnNameOption,
+    ColumnNamesOption,
+    FreeTextOption,
     Options,
     PerColumnOption,
     SingleChoiceOption,
-    TextList,
+    TextListOption,
     option,
 )
 from fairaudit.spec.question import BetterDirection
@@ -30,18 +30,18 @@ class TimeUnit(StrEnum):
 class PeriodAndCutoffOptions(Options):
     """The options for comparing periods and trying cut-offs. Each is worked out from the table unless it is given."""
 
-    period: str | None = option(ColumnName(), "--period COLUMN", "dates or periods, to compare over time")
+    period: str | None = option(ColumnNameOption(), "--period COLUMN", "dates or periods, to compare over time")
     period_unit: TimeUnit | None = option(SingleChoiceOption(TimeUnit), "--period-unit", "of a column of dates")
-    period_order: tuple[str, ...] = option(TextList(), "--period-order VALUE", "the periods, earliest first")
+    period_order: tuple[str, ...] = option(TextListOption(), "--period-order VALUE", "the periods, earliest first")
     score_columns: tuple[str, ...] = option(
-        ColumnNames(), "--score-column COLUMN", "a score to try cut-offs on; a second is compared with it"
+        ColumnNamesOption(), "--score-column COLUMN", "a score to try cut-offs on; a second is compared with it"
     )
     score_better: dict[str, BetterDirection] = option(
         PerColumnOption(SingleChoiceOption(BetterDirection), "The better side"),
         "--score-better COLUMN=SIDE",
         "higher or lower",
     )
-    pass_mark: str | None = option(FreeText(), "--pass-mark NUMBER", "today's cut-off of the first score")
+    pass_mark: str | None = option(FreeTextOption(), "--pass-mark NUMBER", "today's cut-off of the first score")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -11,14 +11,14 @@ from fairaudit.core.text_normalisation import normalise_text
 from fairaudit.spec.corrections import ALL, DataCorrections, is_positive_number
 from fairaudit.spec.declaration import (
     BooleanOption,
-    ColumnName,
-    ColumnNames,
-    FreeText,
-    OrderedNames,
+    ColumnNameOption,
+    ColumnNamesOption,
+    FreeTextOption,
+    OrderedNamesOption,
     PerColumnOption,
     SingleChoiceOption,
-    TextList,
-    TextMapping,
+    TextListOption,
+    TextMappingOption,
     option,
 )
 from fairaudit.spec.shape import TableShape, TableShapeOptions
@@ -107,24 +107,27 @@ class Question(DataCorrections, TableShapeOptions):
     """
 
     outcome: str = option(
-        ColumnName(),
+        ColumnNameOption(),
         "--outcome COLUMN",
         "the decision",
         role=say("the outcome"),
         replaces=("decision", "shape", "out_of", "rest", "in_percent", "within"),
     )
     sensitive: tuple[str, ...] = option(
-        ColumnNames(), "--sensitive COLUMN", "a sensitive column (default: those found)", role=say("a sensitive column")
+        ColumnNamesOption(),
+        "--sensitive COLUMN",
+        "a sensitive column (default: those found)",
+        role=say("a sensitive column"),
     )
     favourable: tuple[str, ...] = option(
-        TextList(),
+        TextListOption(),
         "--favourable VALUE",
         "a favourable value of the outcome",
         columns_option="outcome",
         replaces=("cutoff", "direction", "ratings", *OF_AMOUNTS),
     )
     cutoff: str | None = option(
-        FreeText(),
+        FreeTextOption(),
         "--cutoff NUMBER",
         "for a numeric outcome, the pass mark, or “median”",
         columns_option="outcome",
@@ -151,28 +154,34 @@ class Question(DataCorrections, TableShapeOptions):
         columns_option="outcome",
     )
     plus: tuple[str, ...] = option(
-        ColumnNames(), "--plus COLUMN", "add this to the amount", role=say("a part of the amount")
+        ColumnNamesOption(), "--plus COLUMN", "add this to the amount", role=say("a part of the amount")
     )
     per: str | None = option(
-        ColumnName(), "--per COLUMN", "hours or a full-time share, to scale the amount by", role=say("the hours")
+        ColumnNameOption(), "--per COLUMN", "hours or a full-time share, to scale the amount by", role=say("the hours")
     )
     per_else: tuple[str, ...] = option(
-        ColumnNames(), "--per-else COLUMN", "more columns of hours, for rows that have none", role=say("the hours")
+        ColumnNamesOption(),
+        "--per-else COLUMN",
+        "more columns of hours, for rows that have none",
+        role=say("the hours"),
     )
     amounts_in: str | None = option(
-        ColumnName(), "--amounts-in COLUMN", "each amount's currency or pay basis", role=say("the amounts' unit")
+        ColumnNameOption(), "--amounts-in COLUMN", "each amount's currency or pay basis", role=say("the amounts' unit")
     )
     pay_basis: str | None = option(
-        ColumnName(), "--pay-basis COLUMN", "the pay basis, if --amounts-in is the currency", role=say("the pay basis")
+        ColumnNameOption(),
+        "--pay-basis COLUMN",
+        "the pay basis, if --amounts-in is the currency",
+        role=say("the pay basis"),
     )
     factors: dict[str, str] = option(
-        TextMapping(),
+        TextMappingOption(),
         "--factor VALUE=TIMES",
         "what one such unit is worth, as in SEK=0.09",
         columns_option="amounts_in",
     )
     leave_out: tuple[str, ...] = option(
-        TextList(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", columns_option="outcome"
+        TextListOption(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", columns_option="outcome"
     )
     blank_unfavourable: bool = option(
         BooleanOption(),
@@ -181,22 +190,22 @@ class Question(DataCorrections, TableShapeOptions):
         columns_option="outcome",
     )
     protected: tuple[str, ...] = option(
-        TextList(),
+        TextListOption(),
         "--protected VALUE",
         "a category of the protected class (default: all but the reference)",
         columns_option="sensitive",
     )
     reference: tuple[str, ...] = option(
-        TextList(),
+        TextListOption(),
         "--reference VALUE",
         "a category of the reference class (default: the rest, or the largest)",
         columns_option="sensitive",
     )
     unknown: tuple[str, ...] = option(
-        TextList(), "--unknown [COLUMN=]VALUE", "a sensitive value that means unknown", columns_option="sensitive"
+        TextListOption(), "--unknown [COLUMN=]VALUE", "a sensitive value that means unknown", columns_option="sensitive"
     )
     context: tuple[str, ...] | None = option(
-        ColumnNames(),
+        ColumnNamesOption(),
         "--context COLUMN",
         "a context variable (default: every suitable column)",
         negative_flag=("--no-context", "use no context"),
@@ -204,42 +213,42 @@ class Question(DataCorrections, TableShapeOptions):
         can_share_role=True,
     )
     bins: dict[str, tuple[str, ...]] = option(
-        PerColumnOption(TextList()), "--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40"
+        PerColumnOption(TextListOption()), "--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40"
     )
     where: dict[str, tuple[str, ...]] = option(
-        PerColumnOption(TextList()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates"
+        PerColumnOption(TextListOption()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates"
     )
     by: str | None = option(
-        ColumnName(),
+        ColumnNameOption(),
         "--by COLUMN",
         "the unit, such as the department or the job: each is also tested by itself",
         role=say("the breakdown"),
         can_share_role=True,
     )
     count: str | None = option(
-        ColumnName(), "--count COLUMN", "how many people each row stands for", role=say("the count column")
+        ColumnNameOption(), "--count COLUMN", "how many people each row stands for", role=say("the count column")
     )
     id_column: str | None = option(
-        ColumnName(), "--id COLUMN", "shown in the lists of people and changes", role=say("the ID")
+        ColumnNameOption(), "--id COLUMN", "shown in the lists of people and changes", role=say("the ID")
     )
     truth: str | None = option(
-        ColumnName(), "--truth COLUMN", "the true outcome, for error rates", role=say("the true outcome")
+        ColumnNameOption(), "--truth COLUMN", "the true outcome, for error rates", role=say("the true outcome")
     )
     truth_favourable: tuple[str, ...] = option(
-        TextList(), "--truth-favourable VALUE", "a favourable value of it", columns_option="truth"
+        TextListOption(), "--truth-favourable VALUE", "a favourable value of it", columns_option="truth"
     )
     cluster: str | None = option(
-        ColumnName(), "--cluster COLUMN", "rows with the same value belong together, as one person's do"
+        ColumnNameOption(), "--cluster COLUMN", "rows with the same value belong together, as one person's do"
     )
-    weight: str | None = option(ColumnName(), "--weight COLUMN", "sampling weights", role=say("the weight"))
+    weight: str | None = option(ColumnNameOption(), "--weight COLUMN", "sampling weights", role=say("the weight"))
     accepted: tuple[str, ...] = option(
-        ColumnNames(), "--accepted COLUMN", "a context variable that was known beforehand and is a lawful reason"
+        ColumnNamesOption(), "--accepted COLUMN", "a context variable that was known beforehand and is a lawful reason"
     )
     doubtful: tuple[str, ...] = option(
-        ColumnNames(), "--doubtful COLUMN", "a context variable that may not be a fair reason"
+        ColumnNamesOption(), "--doubtful COLUMN", "a context variable that may not be a fair reason"
     )
     leave_out_rows: dict[str, tuple[str, ...]] = option(
-        PerColumnOption(TextList()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals"
+        PerColumnOption(TextListOption()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals"
     )
     drop_repeats: bool | None = option(
         BooleanOption(),
@@ -254,7 +263,7 @@ class Question(DataCorrections, TableShapeOptions):
     )
 
     stages: dict[str, tuple[str, ...]] | None = option(
-        OrderedNames(),
+        OrderedNamesOption(),
         "--stages NAME[=VALUE]",
         "the stages in order: values of the outcome, or columns with their passing values",
         name_in_messages="The stages",
@@ -262,7 +271,10 @@ class Question(DataCorrections, TableShapeOptions):
         columns_option="outcome",
     )
     stage_column: str | None = option(
-        ColumnName(), "--stage-column COLUMN", "holds the stages, if the outcome does not", columns_option="outcome"
+        ColumnNameOption(),
+        "--stage-column COLUMN",
+        "holds the stages, if the outcome does not",
+        columns_option="outcome",
     )
     row_per_stage: bool | None = option(
         BooleanOption(),
@@ -271,10 +283,10 @@ class Question(DataCorrections, TableShapeOptions):
         negative_flag=("--row-per-candidate", "each row has the furthest stage of one application"),
     )
     known_from: dict[str, str] = option(
-        PerColumnOption(FreeText()), "--known-from COLUMN=STAGE", "context only for those who reached this stage"
+        PerColumnOption(FreeTextOption()), "--known-from COLUMN=STAGE", "context only for those who reached this stage"
     )
     stage: str | None = option(
-        FreeText(), "--stage NAME", "audit only the passage to this stage", columns_option="outcome"
+        FreeTextOption(), "--stage NAME", "audit only the passage to this stage", columns_option="outcome"
     )
 
     decision: DecisionKind | None = option(
@@ -287,7 +299,7 @@ class Question(DataCorrections, TableShapeOptions):
         SingleChoiceOption(Jurisdiction), "--law", "whose law to go by (default: none is assumed)"
     )
     follows: tuple[str, ...] = option(
-        ColumnNames(), "--follows COLUMN", "a column that follows from the decision, and so is no reason for it"
+        ColumnNamesOption(), "--follows COLUMN", "a column that follows from the decision, and so is no reason for it"
     )
     ratings: BetterDirection | None = option(
         SingleChoiceOption(BetterDirection),

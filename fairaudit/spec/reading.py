@@ -6,7 +6,15 @@ from enum import StrEnum
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_ROWS
 from fairaudit.core.messages import say
-from fairaudit.spec.declaration import BooleanOption, FreeText, Number, Options, SingleChoiceOption, TextList, option
+from fairaudit.spec.declaration import (
+    BooleanOption,
+    FreeTextOption,
+    NumberOption,
+    Options,
+    SingleChoiceOption,
+    TextListOption,
+    option,
+)
 
 PART = "Part"
 
@@ -28,16 +36,16 @@ KINDS = tuple(kind for kind in ColumnKind if kind != ColumnKind.EMPTY)  # those 
 class ReadingOptions(Options):
     """The options for reading a file. Each is worked out from the file unless it is given."""
 
-    sheet: str | None = option(FreeText(), "--sheet NAME", "a workbook's sheet, or a file in an archive")
-    separator: str | None = option(FreeText(), "--separator MARK", "comma, semicolon, tab, bar or one character")
-    encoding: str | None = option(FreeText(), "--encoding NAME", "such as cp1251 or shift_jis")
+    sheet: str | None = option(FreeTextOption(), "--sheet NAME", "a workbook's sheet, or a file in an archive")
+    separator: str | None = option(FreeTextOption(), "--separator MARK", "comma, semicolon, tab, bar or one character")
+    encoding: str | None = option(FreeTextOption(), "--encoding NAME", "such as cp1251 or shift_jis")
     header_row: int | None = option(
-        Number(0, MAX_ROWS, is_integer=True), "--header-row N", "counted from 1; 0 if there is no header"
+        NumberOption(0, MAX_ROWS, is_integer=True), "--header-row N", "counted from 1; 0 if there is no header"
     )
     footer_rows: int | None = option(
-        Number(0, MAX_ROWS, is_integer=True), "--footer-rows N", "how many last rows are totals or notes"
+        NumberOption(0, MAX_ROWS, is_integer=True), "--footer-rows N", "how many last rows are totals or notes"
     )
-    decimal: str | None = option(FreeText(), "--decimal MARK", "“.” or “,”")
+    decimal: str | None = option(FreeTextOption(), "--decimal MARK", "“.” or “,”")
     day_first: bool | None = option(
         BooleanOption(),
         "--day-first",
@@ -63,11 +71,11 @@ class RepeatedIds(StrEnum):
 class CombiningOptions(Options):
     """The options for stacking and joining files."""
 
-    sheets: tuple[str, ...] = option(TextList(), "--stack-sheet NAME", "stack these sheets of the file")
-    part_column: str = option(FreeText(), "--part-column NAME", "the new column of a stack (Part)", PART)
-    on: str | None = option(FreeText(), "--on COLUMN", "the ID to join by")
-    right_on: str | None = option(FreeText(), "--right-on COLUMN", "its name in the joined file, if that differs")
-    right_sheet: str | None = option(FreeText(), "--right-sheet NAME", "the sheet to join, of either file")
+    sheets: tuple[str, ...] = option(TextListOption(), "--stack-sheet NAME", "stack these sheets of the file")
+    part_column: str = option(FreeTextOption(), "--part-column NAME", "the new column of a stack (Part)", PART)
+    on: str | None = option(FreeTextOption(), "--on COLUMN", "the ID to join by")
+    right_on: str | None = option(FreeTextOption(), "--right-on COLUMN", "its name in the joined file, if that differs")
+    right_sheet: str | None = option(FreeTextOption(), "--right-sheet NAME", "the sheet to join, of either file")
     repeated_ids: RepeatedIds | None = option(
         SingleChoiceOption(RepeatedIds), "--repeated-ids", "where the joined file has an ID twice"
     )

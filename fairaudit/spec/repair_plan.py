@@ -5,7 +5,15 @@ from enum import StrEnum
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.spec.declaration import BooleanOption, ColumnNames, FreeText, Number, Options, SingleChoiceOption, option
+from fairaudit.spec.declaration import (
+    BooleanOption,
+    ColumnNamesOption,
+    FreeTextOption,
+    NumberOption,
+    Options,
+    SingleChoiceOption,
+    option,
+)
 from fairaudit.spec.question import Question
 
 
@@ -46,32 +54,38 @@ class RepairPlan(Options):
         name_in_messages="The repair's score",
     )
     threshold: float | None = option(
-        Number(-1, 1),
+        NumberOption(-1, 1),
         "--threshold T",
         "relabel scores at least this far to the worse side",
         name_in_messages="The repair's threshold",
         replaces=("share",),
     )
     share: float | None = option(
-        Number(0, 1),
+        NumberOption(0, 1),
         "--share SHARE",
         "relabel this share of the protected class",
         name_in_messages="The repair's share",
         replaces=("threshold",),
     )
     groups_only: bool = option(BooleanOption(), "--groups-only", "relabel only inside flagged groups")
-    value: str | None = option(FreeText(), "--value VALUE", "the favourable value to write", columns_option="outcome")
+    value: str | None = option(
+        FreeTextOption(), "--value VALUE", "the favourable value to write", columns_option="outcome"
+    )
     budget: float | None = option(
-        Number(0, 1e15),
+        NumberOption(0, 1e15),
         "--budget SUM",
         "for an amount: the most that all raises may cost",
         name_in_messages="The budget",
     )
     back_pay: int | None = option(
-        Number(0, 600, is_integer=True), "--back-pay MONTHS", "for pay: also price the raises for so many past months"
+        NumberOption(0, 600, is_integer=True),
+        "--back-pay MONTHS",
+        "for pay: also price the raises for so many past months",
     )
     monthly: bool = option(BooleanOption(), "--monthly", "for back pay: the amounts are a month's, and not a year's")
-    drop: tuple[str, ...] = option(ColumnNames(), "--drop COLUMN", "a stand-in to remove with the sensitive columns")
+    drop: tuple[str, ...] = option(
+        ColumnNamesOption(), "--drop COLUMN", "a stand-in to remove with the sensitive columns"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

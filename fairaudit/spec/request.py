@@ -151,4 +151,4 @@ def _parse_options_section(parts: dict[str, Any], name: str) -> dict[str, Any]:
                 unknown=quoted_list(unknown),
             )
         )
-    return {key: declared[key].clean(key, value) for key, value in section.items() if value is not None}
+    return {key: declared[key].parse_and_validate(key, value) for key, value in section.items() if value is not None}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fairaudit.spec.declaration import BooleanOption, Number, Options, option
+from fairaudit.spec.declaration import BooleanOption, NumberOption, Options, option
 
 
 class CompareWith(StrEnum):
@@ -18,16 +18,16 @@ class CompareWith(StrEnum):
 class Settings(Options):
     """The tuning parameters of the search for groups and of the individual scores, and the random seed."""
 
-    alpha: float = option(Number(1e-6, 0.5), "--alpha P", "accepted chance of any false finding", 0.05)
-    support: float = option(Number(0, 1), "--support SHARE", "least support of a rule", 0.0)
-    confidence: float = option(Number(0, 1), "--confidence SHARE", "least confidence of a rule", 0.0)
-    depth: int = option(Number(0, 4, is_integer=True), "--depth N", "most context conditions in a rule", 3)
-    neighbours: int = option(Number(1, 500, is_integer=True), "--neighbours K", "for δ", 16)
+    alpha: float = option(NumberOption(1e-6, 0.5), "--alpha P", "accepted chance of any false finding", 0.05)
+    support: float = option(NumberOption(0, 1), "--support SHARE", "least support of a rule", 0.0)
+    confidence: float = option(NumberOption(0, 1), "--confidence SHARE", "least confidence of a rule", 0.0)
+    depth: int = option(NumberOption(0, 4, is_integer=True), "--depth N", "most context conditions in a rule", 3)
+    neighbours: int = option(NumberOption(1, 500, is_integer=True), "--neighbours K", "for δ", 16)
     orders: int | None = option(
-        Number(2, 10_000, is_integer=True), "--orders M", "match over M random orders, not over all"
+        NumberOption(2, 10_000, is_integer=True), "--orders M", "match over M random orders, not over all"
     )
     omit_small: bool = option(BooleanOption(), "--omit-small", "leave categories under 2% out of the impact ratios")
-    seed: int = option(Number(0, 2**31 - 1, is_integer=True), "--seed N", "for folds, redraws and ties", 0)
+    seed: int = option(NumberOption(0, 2**31 - 1, is_integer=True), "--seed N", "for folds, redraws and ties", 0)
 
     @property
     def for_group_search(self) -> "Settings":

@@ -7,12 +7,12 @@ from typing import Any
 
 from fairaudit.spec.declaration import (
     BooleanOption,
-    ColumnName,
-    FreeText,
-    Number,
+    ColumnNameOption,
+    FreeTextOption,
+    NumberOption,
     Options,
     SingleChoiceOption,
-    TextMapping,
+    TextMappingOption,
     option,
 )
 
@@ -39,20 +39,20 @@ OPTIONS_OF_SHAPE = {
 }
 
 
-class PopulationSharesType(TextMapping):
+class PopulationSharesType(TextMappingOption):
     """An option type for each category's population share.
 
     A unit's shares are a mapping, or keys like “Drivers=Black”.
     """
 
-    def clean(self, value: Any, option_name: str) -> dict[str, str]:
+    def parse_and_validate(self, value: Any, option_name: str) -> dict[str, str]:
         if not isinstance(value, Mapping):
-            return super().clean(value, option_name)
+            return super().parse_and_validate(value, option_name)
         shares: dict[Any, Any] = {}
         for key, part in value.items():
             is_a_unit = isinstance(part, Mapping)
             shares |= {f"{key}={category}": share for category, share in part.items()} if is_a_unit else {key: part}
-        return super().clean(shares, option_name)
+        return super().parse_and_validate(shares, option_name)
 
 
 def table_shape_implied_by(options: Mapping[str, Any]) -> TableShape | None:
@@ -70,28 +70,32 @@ class TableShapeOptions(Options):
     shape: TableShape | None = option(
         SingleChoiceOption(TableShape), "--shape", "what the rows are (default: from the table)"
     )
-    out_of: str | None = option(FreeText(), "--out-of COLUMN", "the outcome counts people, out of this many")
-    rest: str | None = option(FreeText(), "--rest COLUMN", "the outcome counts people, and this counts the others")
+    out_of: str | None = option(FreeTextOption(), "--out-of COLUMN", "the outcome counts people, out of this many")
+    rest: str | None = option(
+        FreeTextOption(), "--rest COLUMN", "the outcome counts people, and this counts the others"
+    )
     in_percent: bool | None = option(
         BooleanOption(),
         "--in-percent",
         "the outcome is a percentage of --out-of (default: worked out)",
         negative_flag=("--in-numbers", "it is a number of people"),
     )
-    spread: str | None = option(FreeText(), "--spread COLUMN", "the standard deviation beside each mean")
+    spread: str | None = option(FreeTextOption(), "--spread COLUMN", "the standard deviation beside each mean")
     population: dict[str, str] = option(
         PopulationSharesType(),
         "--population [UNIT=]VALUE=SHARE",
         "only the chosen are in the table: a share to compare them with",
     )
-    population_source: str | None = option(FreeText(), "--population-source TEXT", "where those shares are from")
+    population_source: str | None = option(FreeTextOption(), "--population-source TEXT", "where those shares are from")
     versions_of: str | None = option(
-        ColumnName(), "--versions-of COLUMN", "rows with one value are versions of one case"
+        ColumnNameOption(), "--versions-of COLUMN", "rows with one value are versions of one case"
     )
     within: float | None = option(
-        Number(1e-3, 1e6), "--within TIME", "the outcome is a wait: ask if it was at most this"
+        NumberOption(1e-3, 1e6), "--within TIME", "the outcome is a wait: ask if it was at most this"
     )
-    since: str | None = option(FreeText(), "--since COLUMN", "when each wait began, or how long each has been there")
+    since: str | None = option(
+        FreeTextOption(), "--since COLUMN", "when each wait began, or how long each has been there"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -7,14 +7,14 @@ import pytest
 from fairaudit import InputError
 from fairaudit.cli import flags
 from fairaudit.spec import request as saved
-from fairaudit.spec.declaration import ColumnName
+from fairaudit.spec.declaration import ColumnNameOption
 from fairaudit.spec.declaration import option as declare
 from fairaudit.spec.question import Question
 
 
 @dataclass(frozen=True)
 class Wider(Question):
-    desk: str | None = declare(ColumnName(), "--desk COLUMN", "who decided", role="the desk")
+    desk: str | None = declare(ColumnNameOption(), "--desk COLUMN", "who decided", role="the desk")
 
 
 @pytest.fixture

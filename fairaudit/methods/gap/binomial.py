@@ -66,8 +66,9 @@ def _binomial_gap(study: Study, contrast: TwoClassData, positions: Ints) -> Gap:
 
 
 def gaps_against_population_shares(study: Study, contrast: TwoClassData, places: Rows, codes: Ints) -> dict[int, Gap]:
-    """Return, for each part of the table, the gap between a category's share of the selected and its share of the
-    population.
+    """Return the gap between a category's share of those selected and its share of the population, for each unit.
+
+    A unit is a department, say. `places` picks the entries to use, and `codes` has the unit of each.
     """
     parts = positions_by_code(codes, np.arange(len(contrast.entry_indices))[places])
     return {code: _binomial_gap(study, contrast, own) for code, own in parts.items()}

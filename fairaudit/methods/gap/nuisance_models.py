@@ -163,8 +163,9 @@ class NuisanceModels:
         return self._contrasts[key]
 
     def _data_against_outside_population(self, category: Category, others: Category) -> TwoClassData:
-        """Return the data for comparing a category with an outside population, whose share is then the known propensity
-        score.
+        """Return the data for comparing a category with an outside population, such as a census.
+
+        The category's known share of that population serves as the propensity score.
         """
         study = self.study
         key = (category.label_without_column_names.encode(), others.label_without_column_names.encode())

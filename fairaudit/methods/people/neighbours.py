@@ -73,7 +73,7 @@ def _integer_coordinates(points: Floats) -> tuple[np.ndarray, np.int16]:
     return integers, unit
 
 
-def _coordinates_in_blocks(points: Floats) -> np.ndarray:
+def _integer_coordinates_in_scan_order(points: Floats) -> np.ndarray:
     """Return the points' integer coordinates as an array of shape (blocks, axes, points per block)."""
     integers = np.pad(_integer_coordinates(points)[0], ((0, -len(points) % BLOCK), (0, 0)))
     return integers.reshape(-1, BLOCK, integers.shape[1]).transpose(0, 2, 1).copy()
@@ -116,7 +116,7 @@ class _ClassKdTree:
         return sums, twins
 
     def _outcome_sums_by_brute_force(self, queries: Floats, k: int) -> list[np.ndarray]:
-        blocks, (rough, unit) = _coordinates_in_blocks(self.points), _integer_coordinates(queries)
+        blocks, (rough, unit) = _integer_coordinates_in_scan_order(self.points), _integer_coordinates(queries)
 
         def part(some: slice) -> tuple[Floats, Floats]:
             return brute_force_search(
@@ -178,7 +178,7 @@ def _candidate_nearest_neighbours(
             mark_nearest_neighbours,
             points,
             counts[some],
-            _coordinates_in_blocks(points),
+            _integer_coordinates_in_scan_order(points),
             near,
             queries,
             rough,

@@ -120,7 +120,7 @@ class Trend(SequenceLikeResult[Period]):
         return self.change.p_value
 
 
-def _change_verdict(
+def _verdict_on_whether_gap_changed(
     p_value: float, raw: PeriodEstimates, explained: PeriodEstimates, plain: PeriodEstimates
 ) -> ChangeVerdict:
     if p_value < 0.05:
@@ -175,7 +175,9 @@ class StudyOverPeriods:
             POWER
         )
         return GapChange(
-            _change_verdict(p_value, raw, explained, PeriodEstimates(values, np.diag(standard_errors**2))),
+            _verdict_on_whether_gap_changed(
+                p_value, raw, explained, PeriodEstimates(values, np.diag(standard_errors**2))
+            ),
             tuple(labels[shift.first_period_index : shift.last_period_index + 1]),
             float(measure.gap_in_user_units(shift.gap_difference)),
             *measure.interval_in_user_units(shift.gap_difference - margin, shift.gap_difference + margin),

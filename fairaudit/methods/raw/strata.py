@@ -27,7 +27,7 @@ MOST_STRATA = 10_000  # the US mortgage register has up to about 6,000 lenders a
 
 
 @dataclass(frozen=True)
-class Shortfall:
+class MissingFavourableOutcomes:
     """The favourable decisions that the protected class lacks, like for like, with a 95% interval."""
 
     estimate: float
@@ -43,7 +43,7 @@ class Stratum(ResultAboutPeople):
     protected: Share
     reference: Share
     comparison: RateComparison | None  # None where a class is absent; its ratio is the lower rate over the higher
-    shortfall: Shortfall | None = None
+    shortfall: MissingFavourableOutcomes | None = None
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ def rates_by_stratum(models: NuisanceModels) -> RatesByStratum | None:
         one, other = (side[code] for side in sides)
         comparison = _compare_lower_to_higher_rate(one, other) if one.total and other.total else None
         gap = gaps.get(code)
-        shortfall = Shortfall(gap.missing, *gap.missing_interval) if gap and not gap.obstacle else None
+        shortfall = MissingFavourableOutcomes(gap.missing, *gap.missing_interval) if gap and not gap.obstacle else None
         strata.append(Stratum(label, one, other, comparison, shortfall, about=(cells[2 * code], cells[2 * code + 1])))
     pooled = (
         _mantel_haenszel(strata)

@@ -108,6 +108,27 @@ def _finding_callouts(names: DisplayNames, conclusion: Conclusion) -> list[Callo
     return callouts
 
 
+def _why_the_two_sides_gaps_differ(
+    names: DisplayNames, conclusion: Conclusion, main: ComparisonResult
+) -> list[TranslatableText]:
+    """Return an explanation, if a finding quotes the other side's overall gap and that does not mirror the main gap.
+
+    Each side's gap is an average over its own members, so women's and men's differ if they are in different places.
+    """
+    wider = whole_table_gap_behind_each_finding(conclusion.all_test_results)
+    quoted = (wider[one] for one in conclusion.findings[:MAX_NARRATED_FINDINGS] if one in wider)
+    other_side = next((one for one in quoted if one.comparison == main.reversed()), None)
+    if other_side is None or main.gap.low <= -other_side.gap.estimate <= main.gap.high:
+        return []
+    explanation = say(
+        "This averages over the situations that {who} are in. The gap of {others}, above, averages over theirs, "
+        "so it differs.",
+        who=protected_class_name(names, main),
+        others=protected_class_name(names, other_side),
+    )
+    return [NumberFormatter.for_people_in(main.gap, other_side.gap).mark_as_privacy_sensitive(explanation)]
+
+
 def _main_comparison_callout(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return the callout on the audit's main comparison, unless a finding already covers that comparison."""
     main, found = conclusion.main, conclusion.findings
@@ -124,7 +145,12 @@ def _main_comparison_callout(names: DisplayNames, conclusion: Conclusion) -> lis
         return []
     tone = CalloutTone.NOTE if found else _TONES[conclusion.verdict]
     callout = gap_not_established_callout(names, main, conclusion.all_test_results.minimum_detectable_gap(main), tone)
-    return [replace(callout, title=say("Over the whole table: {title}", title=callout.title)) if found else callout]
+    if not found:
+        return [callout]
+    title = say("Over the whole table: {title}", title=callout.title)
+    return [
+        replace(callout, title=title, lines=[*callout.lines, *_why_the_two_sides_gaps_differ(names, conclusion, main)])
+    ]
 
 
 def _callout_on_gap_against_younger_people(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
