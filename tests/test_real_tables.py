@@ -1,5 +1,7 @@
 """Published tables with known answers."""
 
+import re
+
 import pandas as pd
 import pytest
 from made_up import headline_of, headline_text
@@ -41,7 +43,8 @@ def test_berkeley_says_why_the_gap_of_men_is_not_the_mirror_of_the_gap_of_women(
     ahead = table["Dept"].map(admitted["Female"] - admitted["Male"]).groupby(table["Gender"]).mean()
     assert ahead["Male"] > 0.07 and abs(ahead["Female"]) < 0.01
     text = headline_text(Audit(table, "Admit", "Admitted", "Gender", "Female"))
-    assert f"the gap of men is −{100 * ahead['Male']:.1f} points" in text
+    # The estimate gives a little less weight to the men of Dept B, where under one in twenty is a woman.
+    assert float(re.search(r"the gap of men is −([\d.]+)", text)[1]) == pytest.approx(100 * ahead["Male"], abs=0.2)
     assert "This averages over the situations that women are in. The gap of men, above, averages over theirs" in text
 
 

@@ -76,12 +76,11 @@ def _table_of_comparators(study: Study, person: int, weights: Floats, distances:
     frame.insert(0, question.outcome, frame.pop(question.outcome))
     outcome, formatter = study.outcome, _number_formatter_for_people(study, entries)
     if isinstance(outcome, AmountOutcome):
-        got = say(
-            "By weight, they got {amount}.",
-            amount=_pay_amount_phrase(
-                study, formatter, outcome.measure.standardised_to_amount(weights @ outcome.values)
-            ),
-        )
+        amount = _pay_amount_phrase(study, formatter, outcome.measure.standardised_to_amount(weights @ outcome.values))
+        if outcome.measure.is_relative:
+            got = say("By weight, they got {amount}. That is a geometric mean, as gaps are in percent.", amount=amount)
+        else:
+            got = say("By weight, they got {amount}.", amount=amount)
     else:
         happened = DisplayNames(study).outcome_verb()
         rate = formatter.percent(happened.share_of_people_it_describes(weights[outcome.is_favourable].sum()))

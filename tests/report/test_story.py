@@ -13,6 +13,7 @@ from fairaudit.core.paths import APP_FOLDER
 from fairaudit.experiments.samples import ADULT, BERKELEY, HIRING, SAMPLES
 from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE
 from fairaudit.report.charts.pictograms import PALE
+from fairaudit.report.parts.groups import groups_headline
 from fairaudit.report.story import story_steps_for_analysis
 
 
@@ -112,7 +113,9 @@ def test_berkeleys_crowds_are_those_of_the_table():
     rates = admitted.groupby([table["Dept"], table["Gender"]]).mean().unstack().loc[by_rate.index]
     dots = {trace.name: trace.x[1:] for trace in story["The gap, part by part"].charts[0].plotly_figure().data}
     assert np.allclose([dots["Women"], dots["Men"]], 100 * rates.T, atol=0.5)
-    assert "women fared worse in 2 of 6, and better in 4" in str(story["The gap, part by part"].narration)
+    lead, words = rates["Female"] - rates["Male"], str(story["The gap, part by part"].narration)
+    for end, dept in (("worst", lead.idxmin()), ("best", lead.idxmax())):
+        assert f"{end} is “{dept}”: {rates['Female'][dept]:.0%} against {rates['Male'][dept]:.0%}" in words
     assert "No gap was found between women and comparable men" in str(story["Comparable people"].narration)
 
 
@@ -200,4 +203,19 @@ def test_a_layoff_of_a_range_of_ages_is_drawn_as_layoffs_and_shows_what_a_model_
     before, after = figures_by_row(story["The repair"])
     assert from_age > 40 and before[PROTECTED] == round(100 * is_laid_off[table["Age"] >= from_age].mean())
     assert after[PROTECTED] + after[GREEN] == before[PROTECTED]
-    assert "of people aged 40 or over" in str(story["What a model learns"].narration)
+    words, (old, new, younger) = (
+        str(story["What a model learns"].narration),
+        figures_by_row(story["What a model learns"]),
+    )
+    assert "only broad ranges of age" in words and f"decides against {old[PROTECTED]}% of people aged 40 or" in words
+    assert new.get(GREEN, 0) < old[PROTECTED] > younger.get(REFERENCE, 0)
+    assert f"Their gap is reported through the narrower finding about people aged {from_age}" in str(audit)
+    check_is_plain(story)
+
+
+def test_a_group_that_shows_only_without_a_column_is_not_said_to_be_alike_in_it():
+    analysis = audit_of_sample(BERKELEY.file)._analysis
+    box = groups_headline(analysis.study, analysis.groups(), ["Dept"])
+    words = " ".join(map(str, box.lines))
+    assert str(box.title).startswith("Without Dept") and "30% against" in words
+    assert "alike in Dept" not in words and "No context was taken into account" in words

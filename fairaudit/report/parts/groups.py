@@ -96,11 +96,15 @@ def _callout_on_why_no_search_ran(study: Study, flagged_groups: FlaggedGroups) -
     return None
 
 
-def _comparability_sentence(study: Study, flagged_groups: FlaggedGroups) -> TranslatableText:
+def _comparability_sentence(
+    study: Study, flagged_groups: FlaggedGroups, ignored: Sequence[str] = ()
+) -> TranslatableText:
     if flagged_groups.compare == CompareWith.EVERYONE:
         return say("This comparison takes no account of context: a lawful reason may explain any of these.")
-    context = join_with_and(map(ColumnHeading, study.question.context or ()))
-    return say("Comparable means alike in {context}.", context=context) if context else say("No context was given.")
+    context = join_with_and(ColumnHeading(name) for name in study.question.context or () if name not in ignored)
+    if not context:
+        return say("No context was taken into account.") if ignored else say("No context was given.")
+    return say("Comparable means alike in {context}.", context=context)
 
 
 def _detectable_gap_lines(study: Study, flagged_groups: FlaggedGroups) -> list[TranslatableText]:
@@ -146,8 +150,8 @@ def groups_headline(study: Study, flagged_groups: FlaggedGroups, in_doubt: Seque
             formatter.mark_as_privacy_sensitive(title),
             lines,
         )
-    lines = [narrowing] if is_against_everyone else [narrowing, _comparability_sentence(study, flagged_groups)]
     if flagged_groups.flagged_without_doubted_variables:
+        columns = join_with_and(map(DisplayNames(study).column_name, in_doubt))
         hidden = [
             group_sentence(study, group, flagged_groups)
             for group in flagged_groups.flagged_without_doubted_variables[:3]
@@ -156,10 +160,12 @@ def groups_headline(study: Study, flagged_groups: FlaggedGroups, in_doubt: Seque
             "Without {columns}, {count} group fared worse; with all the context, none",
             "Without {columns}, {count} groups fared worse; with all the context, none",
             len(flagged_groups.flagged_without_doubted_variables),
-            columns=join_with_and(map(DisplayNames(study).column_name, in_doubt)),
+            columns=columns,
         )
-        advice = say("To look into them, leave those variables out.")
-        return Callout(CalloutTone.CAUTION, formatter.mark_as_privacy_sensitive(title), [*hidden, advice, *lines])
+        advice = say("To look into this, leave out {columns}.", columns=columns)
+        basis = _comparability_sentence(study, flagged_groups, ignored=in_doubt)
+        return Callout(CalloutTone.CAUTION, formatter.mark_as_privacy_sensitive(title), [*hidden, basis, advice])
+    lines = [narrowing] if is_against_everyone else [narrowing, _comparability_sentence(study, flagged_groups)]
     higher_bar = say(
         "A group must clear a higher bar than the Overview's gaps, because so many are searched. So this takes back "
         "nothing that the Overview shows."

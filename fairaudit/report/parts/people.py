@@ -54,7 +54,11 @@ def _sentence_counting_people_with_bad_scores(
 ) -> TranslatableText:
     marked, size = individual_scores.scores[ScoreName.D].marked, FormattedCount(individual_scores.head_count)
     if formatter.measure.is_rate:
-        badly = say("were refused where at least half of their matches were favoured")
+        verb = DisplayNames(study).outcome_verb()
+        badly = say(
+            "{happened} where at least half of their matches were favoured",
+            happened=verb.phrase if verb.is_adverse else say("were refused"),
+        )
     else:
         badly = say(
             "did at least {size} worse than their matches",

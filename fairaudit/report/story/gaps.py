@@ -9,6 +9,7 @@ from fairaudit.core.messages import (
     TranslatableText,
     capitalised,
     column_value_as_message_part,
+    in_quotes,
     join_sentences,
     join_with_and,
     say,
@@ -154,20 +155,32 @@ def distribution_scene(analysis: Analysis) -> Scene:
     )
 
 
-def _sentence_counting_worse_and_better_bins(names: DisplayNames, counts: list[ClassCountsInBin]) -> TranslatableText:
-    """Return the sentences on how many of the bins the protected class fared worse in, and how many better."""
+def _both_classes_outcomes(names: DisplayNames, means: tuple[float, float]) -> TranslatableText:
+    ours, theirs = (mean_outcome_for_display(names, mean) for mean in means)
+    return say("{ours} against {theirs}", ours=ours, theirs=theirs)
+
+
+def _sentences_on_worst_and_best_bins(
+    names: DisplayNames, column: str, counts: list[ClassCountsInBin]
+) -> TranslatableText:
+    """Return the sentences on the bins in which the protected class is furthest behind, and furthest ahead."""
     sign = names.study.outcome.measure.higher_is_better_sign
-    leads = [sign * (count.mean_outcomes[0] - count.mean_outcomes[1]) for count in counts]
-    worse, better = sum(lead < -1e-12 for lead in leads), sum(lead > 1e-12 for lead in leads)
-    if not (worse or better):
+    leads = np.array([sign * (count.mean_outcomes[0] - count.mean_outcomes[1]) for count in counts])
+    if np.abs(leads).max() < 1e-12:
         return say("There, the two sides fared exactly alike.")
-    return say(
-        "There, {who} fared worse in {worse} of {rows}, and better in {better}. Small differences may be luck.",
-        who=names.protected,
-        worse=worse,
-        rows=len(counts),
-        better=better,
-    )
+    worst, best = counts[leads.argmin()], counts[leads.argmax()]
+    if worst is best:
+        extremes = say("There it is {outcomes}.", outcomes=_both_classes_outcomes(names, worst.mean_outcomes))
+    else:
+        extremes = say(
+            "For {who}, the worst is {worst}: {worst_outcomes}. The best is {best}: {best_outcomes}.",
+            who=names.protected,
+            worst=in_quotes(_bin_name(column, worst)),
+            worst_outcomes=_both_classes_outcomes(names, worst.mean_outcomes),
+            best=in_quotes(_bin_name(column, best)),
+            best_outcomes=_both_classes_outcomes(names, best.mean_outcomes),
+        )
+    return join_sentences(extremes, say("One row may be luck."))
 
 
 def gap_by_bin_scene(analysis: Analysis) -> Scene:
@@ -184,12 +197,13 @@ def gap_by_bin_scene(analysis: Analysis) -> Scene:
     }
     column = names.column_name(variable.name)
     words = join_sentences(
+        say("All together, it is {outcomes}.", outcomes=_both_classes_outcomes(names, (gap.rate, gap.reference_rate))),
         say(
-            "Each row under the first compares people with the same {fact}.",
+            "Other rows compare people with the same {fact}.",
             fact=say("range of {column}", column=column) if variable.edges else column,
         ),
-        _sentence_counting_worse_and_better_bins(names, counts),
-        say("Rows with too few people are left out.") if len(counts) < len(every_bin) else None,
+        _sentences_on_worst_and_best_bins(names, variable.name, counts),
+        say("Tiny rows are omitted.") if len(counts) < len(every_bin) else None,
     )
     sides = [capitalised(names.protected), capitalised(names.reference)]
     draw = partial(dumbbell_chart, levels, sides, mean_outcome_axis_title(names), is_share=gap.measure.is_rate)
@@ -209,7 +223,7 @@ def verdict_scene(analysis: Analysis) -> Scene:
     if narrower is None:
         verdict = join_sentences(title, significance_sentence(result.p_value) if result.gap.is_established else None)
     elif whole.is_harm and not whole.gap.low < 0 < whole.gap.high:
-        verdict = join_sentences(say("The audit narrows the harm down, and reports this first."), title)
+        verdict = join_sentences(say("The audit traces the harm to a smaller group."), title)
     else:
         verdict = join_sentences(say("Over all, no clear harm shows. But in one part it does."), title)
     basis = None

@@ -35,9 +35,9 @@ from fairaudit.spec.repair_plan import ScoreName
 
 _MOST_ROWS = 5
 _IN_PLAIN_WORDS = {
-    ScoreName.D: say("Each person against their matches"),
-    ScoreName.D_BAR: say("Both sides in the same situation"),
-    ScoreName.DELTA: say("Both sides among the most similar"),
+    ScoreName.D: say("One person, against their matches"),
+    ScoreName.D_BAR: say("People like them, against those matches"),
+    ScoreName.DELTA: say("Their closest lookalikes on each side"),
 }
 
 
@@ -72,9 +72,11 @@ def _matches_chart(names: DisplayNames, person: int, steps: list[MatchingStep]) 
     for before, place in zip([0, *shown], shown, strict=False):
         label = _matching_step_label(names, person, steps[place], place - before)
         crowds.append(crowd(label, steps[place], math.ceil(steps[place].head_count / per_figure)))
-    if per_figure > 1 and steps[-1].head_count <= CROWD_SIZE:
-        crowds.append(crowd(say("The same, a figure each"), steps[-1], steps[-1].head_count))
     scale = say_singular_or_plural("A figure is {count} person.", "A figure is up to {count} people.", per_figure)
+    if per_figure > 1 and steps[-1].head_count <= CROWD_SIZE:
+        close_up = say("Close-up of those {people}", people=steps[-1].head_count)
+        crowds.append(crowd(close_up, steps[-1], steps[-1].head_count))
+        scale = say("A figure is up to {count} people, but one person in the close-up.", count=per_figure)
     coloured = names.outcome_verb().phrase if formatter.measure.is_rate else say("fared better than this person")
     caption = join_sentences(scale, say("The coloured ones {happened}.", happened=coloured))
     return Chart.hidden_or_shown_as_a_whole(
@@ -150,7 +152,7 @@ def score_histograms_scene(analysis: Analysis, log_scale: bool = False) -> Scene
         return figure.update_layout(title={"text": title, "x": 0, "y": 0.93}, showlegend=False, margin_t=80, height=320)
 
     method = say(
-        "All the {who} are scored like that, in three ways. The grey line is what luck alone would give.",
+        "All the {who} are compared like that, and each gets three scores. The grey line is what luck alone gives.",
         who=DisplayNames(study).protected,
     )
     words = join_sentences(method, _scores_verdict_sentence(analysis))

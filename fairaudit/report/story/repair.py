@@ -4,6 +4,9 @@ from functools import partial
 
 from fairaudit.core.messages import TranslatableText, capitalised, join_sentences, say
 from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.findings.results import ComparisonResult
+from fairaudit.methods.repair.model_refit import PassRate
+from fairaudit.methods.repair.review import RepairReview
 from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE, gaps_chart_block
 from fairaudit.report.charts.pictograms import CROWD_SIZE, PALE, PictogramRow, dumbbell_chart, pictogram_chart
@@ -67,42 +70,63 @@ def repair_scene(analysis: Analysis) -> Scene:
     return Scene(join_sentences(method, done), [_before_and_after_repair_chart(analysis)])
 
 
+def _share_shown(names: DisplayNames, rate: PassRate) -> float:
+    """Return the share whom the model passes or, in a story about a bad outcome such as a layoff, decides against."""
+    return names.outcome_verb().share_of_people_it_describes(rate.share)
+
+
+def _reference_pictogram_rows(
+    names: DisplayNames, review: RepairReview, result: ComparisonResult, harmed: PassRate
+) -> list[PictogramRow]:
+    """Return a row on how the repaired table's model treats the category that the harmed one is compared with."""
+    others = [one for one in review.passed_after if one.trait == harmed.trait and one.category != harmed.category]
+    rows = []
+    for other in others:
+        if other.category == result.reference or len(others) == 1:
+            name = say("{who}, by the repaired table", who=names.describe_people({other.trait: other.category}))
+            share, _ = NumberFormatter.for_people_in(other).two_rates_with_enough_decimals(
+                _share_shown(names, other), _share_shown(names, harmed)
+            )
+            rows.append(labelled_pictogram_row(name, share, REFERENCE))
+    return rows
+
+
 def trained_model_scene(analysis: Analysis) -> Scene:
-    """Return the scene on the share of each class that a model passes, trained before and after the repair."""
+    """Return the scene on how a model decides on each class, trained before and after the repair."""
     names = DisplayNames(analysis.study_of_whole_audit)
     result = analysis.selected_comparison_result()
     review = analysis.review_repair(RepairPlan(), groups=False)
     pairs = list(zip(review.passed_before, review.passed_after, strict=True))
     harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.repaired_trait_categories]
-    method = say("A computer model learns from the table, and then judges people whom it has never seen.")
+    method = say("A computer model learns from the table, then judges new people.")
     if not harmed:
         unknown = say("Here, the harmed groups are too small to show what it learns about them.")
         return Scene(join_sentences(method, unknown), [_before_and_after_repair_chart(analysis)])
     old, new = max(harmed, key=lambda two: (two[0].trait == result.trait, abs(two[1].share - two[0].share)))
-    before, after = NumberFormatter.for_people_in(old).two_rates_with_enough_decimals(old.share, new.share)
+    formatter = NumberFormatter.for_people_in(old)
+    before, after = formatter.two_rates_with_enough_decimals(_share_shown(names, old), _share_shown(names, new))
     whom = names.describe_people({old.trait: old.category})
     crowds = [
         labelled_pictogram_row(say("{who}, by the old table", who=whom), before, PROTECTED),
         labelled_pictogram_row(say("{who}, by the repaired table", who=whom), after, GREEN),
+        *_reference_pictogram_rows(names, review, result, old),
     ]
-    for _, other in pairs:
-        if (other.trait, other.category) == (old.trait, result.reference):
-            name = say("{who}, by the repaired table", who=names.describe_people({other.trait: other.category}))
-            crowds.append(
-                labelled_pictogram_row(
-                    name,
-                    NumberFormatter.for_people_in(other).two_rates_with_enough_decimals(other.share, old.share)[0],
-                    REFERENCE,
-                )
-            )
+    decides = say("decides against") if names.outcome_verb().is_adverse else say("passes")
     effect = say(
-        "Taught by the old table, it passes {before} of {who}. Taught by the repaired one, it passes {after}.",
+        "Taught by the old table, it {decides} {before} of {who}. After the repair, that is {after}.",
+        decides=decides,
         before=before,
         who=whom,
         after=after,
     )
-    draw = partial(pictogram_chart, crowds, say("Of every 100, the model passes the coloured figures"))
-    chart = Chart.hidden_or_shown_as_a_whole(
-        draw, NumberFormatter.for_people_in(old), say("Whom a usual model passes, before and after")
+    has_other_ages = result.category_pair.is_age_range and old.trait == result.trait and old.category != result.category
+    words = join_sentences(
+        method,
+        say("It sees only broad ranges of age.") if has_other_ages else None,
+        effect,
+        say("Models exaggerate patterns, so the table's own rates differ."),
     )
-    return Scene(join_sentences(method, effect, say("These are not the table's own rates.")), [chart])
+    caption = say("Of every 100, the model {decides} the coloured figures", decides=decides)
+    description = say("Whom a usual model passes, before and after")
+    draw = partial(pictogram_chart, crowds, caption)
+    return Scene(words, [Chart.hidden_or_shown_as_a_whole(draw, formatter, description)])

@@ -162,6 +162,19 @@ def _callout_on_gap_against_younger_people(names: DisplayNames, conclusion: Conc
     return [Callout(CalloutTone.NOTE, say("A remark on age"), [*lines, why])] if lines else []
 
 
+def _why_result_is_not_listed_as_finding(
+    names: DisplayNames, conclusion: Conclusion, result: ComparisonResult
+) -> list[TranslatableText]:
+    """Return a sentence saying that a whole-table result is no finding, or that a narrower finding stands for it."""
+    if not result.is_harm:
+        return [say("This is no finding.")]
+    return [
+        say("Their gap is reported through the narrower finding about {who}.", who=protected_class_name(names, finding))
+        for finding, wider in whole_table_gap_behind_each_finding(conclusion.all_test_results).items()
+        if wider.comparison == result.comparison
+    ]
+
+
 def _callouts_with_counts_for_older_people(names: DisplayNames, conclusion: Conclusion) -> list[Callout]:
     """Return a box with the counts for older people, if the law always requires them and no other box has
     given them.
@@ -191,7 +204,7 @@ def _callouts_with_counts_for_older_people(names: DisplayNames, conclusion: Conc
         else one
         for one in untold
     )
-    verdicts = {one: [] if one.is_harm else [say("This is no finding.")] for one in older if one}
+    verdicts = {one: _why_result_is_not_listed_as_finding(names, conclusion, one) for one in older if one}
     return [
         Callout(
             CalloutTone.NOTE,
