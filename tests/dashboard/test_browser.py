@@ -163,13 +163,13 @@ def test_the_story_fits_a_projector_and_the_pages_open_with_a_picture(visit):
     visitor.click("Berkeley admissions, 1973")
     expect(picture).to_be_in_viewport(ratio=1)
     visitor.click("Tell me the story")
-    steps = ("30% against 45%", "93% of women", "the worst is “E”", "No gap was found")
+    steps = ("30% against 45%", "93% of women", "worst gap is in “E”", "No gap was found")
     for told, key in zip(steps, ("ArrowRight", "PageDown", "ArrowRight", "PageUp"), strict=True):
         visitor.sees(told)
         visitor.settle()
         expect(picture).to_be_in_viewport(ratio=0.95)
         visitor.page.keyboard.press(key)
-    visitor.sees("the worst is “E”")
+    visitor.sees("worst gap is in “E”")
     for page in ("Groups", "People"):
         visitor.go(page)
         expect(picture).to_be_in_viewport(ratio=1)

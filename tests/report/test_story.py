@@ -114,8 +114,8 @@ def test_berkeleys_crowds_are_those_of_the_table():
     dots = {trace.name: trace.x[1:] for trace in story["The gap, part by part"].charts[0].plotly_figure().data}
     assert np.allclose([dots["Women"], dots["Men"]], 100 * rates.T, atol=0.5)
     lead, words = rates["Female"] - rates["Male"], str(story["The gap, part by part"].narration)
-    for end, dept in (("worst", lead.idxmin()), ("best", lead.idxmax())):
-        assert f"{end} is “{dept}”: {rates['Female'][dept]:.0%} against {rates['Male'][dept]:.0%}" in words
+    for end, dept in (("worst gap", lead.idxmin()), ("best", lead.idxmax())):
+        assert f"{end} is in “{dept}”: {rates['Female'][dept]:.0%} against {rates['Male'][dept]:.0%}" in words
     assert "No gap was found between women and comparable men" in str(story["Comparable people"].narration)
 
 

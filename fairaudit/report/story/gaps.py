@@ -173,7 +173,7 @@ def _sentences_on_worst_and_best_bins(
         extremes = say("There it is {outcomes}.", outcomes=_both_classes_outcomes(names, worst.mean_outcomes))
     else:
         extremes = say(
-            "For {who}, the worst is {worst}: {worst_outcomes}. The best is {best}: {best_outcomes}.",
+            "For {who}, the worst gap is in {worst}: {worst_outcomes}. The best is in {best}: {best_outcomes}.",
             who=names.protected,
             worst=in_quotes(_bin_name(column, worst)),
             worst_outcomes=_both_classes_outcomes(names, worst.mean_outcomes),
@@ -197,7 +197,7 @@ def gap_by_bin_scene(analysis: Analysis) -> Scene:
     }
     column = names.column_name(variable.name)
     words = join_sentences(
-        say("All together, it is {outcomes}.", outcomes=_both_classes_outcomes(names, (gap.rate, gap.reference_rate))),
+        say("All together: {outcomes}.", outcomes=_both_classes_outcomes(names, (gap.rate, gap.reference_rate))),
         say(
             "Other rows compare people with the same {fact}.",
             fact=say("range of {column}", column=column) if variable.edges else column,
