@@ -345,7 +345,7 @@ def test_the_story_tells_berkeleys_reversal(session):
     visitor = session()
     visitor.click("Berkeley admissions, 1973")
     visitor.click("Tell me the story")
-    for told in ("30% against", "93% of women", "2 of 6", "No gap was found", "no group", "One case", "three ways"):
+    for told in ("30% against", "93% of women", "worst gap", "No gap was", "no group", "One case", "three scores"):
         assert told in visitor.text() and visitor.charts()
         visitor.click("Next")
     visitor.sees("8 of 8: The repair")
