@@ -13,7 +13,6 @@ from typing import IO, Any, cast
 
 import numpy as np
 import pandas as pd
-from bs4 import BeautifulSoup
 
 from fairaudit.core import long_tasks
 from fairaudit.core.errors import InputError
@@ -127,6 +126,8 @@ def _unpack_archive(opener: Opener, source: Source, member: str | None, stack: E
 
 def _largest_html_table_as_csv(content: bytes) -> bytes:
     """Return a web page's largest table as CSV. Many systems export such pages under Excel's extension."""
+    from bs4 import BeautifulSoup  # slow to import, and rarely needed
+
     inner = [table for table in BeautifulSoup(content, "lxml").find_all("table") if table.table is None]
     if not inner:
         raise InputError(say("The file is a web page without a table. {readable}", readable=_READABLE))
