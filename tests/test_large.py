@@ -20,6 +20,7 @@ from fairaudit.core import compact_arrays, limits, memory_mapping
 from fairaudit.experiments.payroll import simulate_payroll
 from fairaudit.experiments.process import simulate_hiring_process
 from fairaudit.methods.groups import mining
+from fairaudit.study.attributes import SensitiveAttribute
 from fairaudit.tables.cells import categorical_series, is_categorical, table_without_categoricals, take_table_rows
 from fairaudit.tables.io import delimited, write
 from fairaudit.tables.io.read import read_dataset
@@ -87,6 +88,20 @@ def messy():
 
 
 DECISION = "--outcome hired --favourable yes --sensitive sex --protected F --id id"
+
+
+def record_shared_arrays(monkeypatch):
+    """Return a list that fills with each array that results may share, and its bytes when it was stored."""
+    shared, store = [], compact_arrays._stored_once
+
+    def store_and_record(array):
+        shared.append((stored := store(array), stored.tobytes()))
+        return stored
+
+    monkeypatch.setattr(compact_arrays, "_stored_once", store_and_record)
+    return shared
+
+
 RUNS = {
     "relabel": (messy, f"{DECISION} --recode site=North=N --where department=care --where department=tech"),
     "resample": (messy, f"{DECISION} --repair resample"),
@@ -111,12 +126,27 @@ def test_the_command_writes_the_same_from_codes(run, ending, tmp_path, monkeypat
     monkeypatch.setattr(limits, "HUGE", 0)
     as_codes = read_dataset(path).table
     assert is_categorical(as_codes.iloc[:, 1]) and table_without_categoricals(as_codes).equals(as_text)
+    shared = record_shared_arrays(monkeypatch)
     assert main([*command, str(tmp_path / "codes")]) == 0
+    assert shared and all(array.tobytes() == at_first for array, at_first in shared)
     text, codes = ({file.name: file for file in (tmp_path / way).iterdir()} for way in ("text", "codes"))
     assert text.keys() == codes.keys() and text["repaired.csv"].read_bytes() == codes["repaired.csv"].read_bytes()
     for name in ("scores.csv", "groups.csv"):
         pd.testing.assert_frame_equal(pd.read_csv(text[name]), pd.read_csv(codes[name]), atol=1e-4)
     assert subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path / "codes", capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("on_disk_from", [0, 1_000_000])
+def test_results_share_a_long_array_only_if_every_item_is_equal(on_disk_from, monkeypatch):
+    monkeypatch.setattr(limits, "LARGE", 0)
+    monkeypatch.setattr(limits, "HUGE", on_disk_from)
+    codes = np.arange(5_000) % 7
+    altered = np.where(np.arange(5_000) == 1, 6, codes)  # between the items that make the fingerprint
+    first, equal, other, narrower = (
+        SensitiveAttribute(None, array, (), False).codes for array in (codes, codes.copy(), altered, codes.astype("i1"))
+    )
+    assert equal is first
+    assert np.array_equal(first, codes) and np.array_equal(other, altered) and narrower.dtype == "i1"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such limit")

@@ -43,8 +43,10 @@ class ResultCache:
             with long_tasks.one_blas_thread:
                 result = compute()
             results.append((depends_on, result))
-            if time.monotonic() - started > 2:  # long work has had large arrays
+            if (seconds := time.monotonic() - started) > 2:  # long work has had large arrays
                 long_tasks.release_memory()
+            elif seconds > 0.2:
+                long_tasks.release_memory_if_table_is_huge()
             return result
         finally:
             lock.release()

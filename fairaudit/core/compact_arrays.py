@@ -1,22 +1,42 @@
 """Compact storage for the long arrays that last as long as an audit. A small table's arrays stay as they are."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, ClassVar, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
-from fairaudit.core import limits
+from fairaudit.core import limits, long_tasks
 from fairaudit.core.arrays import Ints, Rows, sorted_unique
 from fairaudit.core.limits import is_large_table
 from fairaudit.core.memory_mapping import memory_mapped, release_mapped_pages
 
 Item = TypeVar("Item")
+_FINGERPRINT_ITEMS = 1_000
+_stored_arrays: WeakValueDictionary[Hashable, np.ndarray] = WeakValueDictionary()  # by fingerprint
+
+
+def _stored_once(array: np.ndarray) -> np.ndarray:
+    """Return an equal long array that is stored already, or else store this one, on disk if it is huge.
+
+    Each trait's study, and each study of the repaired table, has many of the same arrays as the others.
+    """
+    if not is_large_table(len(array)):
+        return array
+    fingerprint = array.dtype.str, array.shape, array[:: len(array) // _FINGERPRINT_ITEMS + 1].tobytes()
+    stored = _stored_arrays.get(fingerprint)
+    if stored is None or not (stored is array or np.array_equal(stored, array)):
+        stored = _stored_arrays[fingerprint] = memory_mapped(array)
+    return stored
 
 
 class DiskBackedResult:
-    """A frozen dataclass that lasts as long as an audit. For a huge table, its `long_arrays` are kept on disk."""
+    """A frozen dataclass that lasts as long as an audit. For a huge table, its `long_arrays` are kept on disk.
+
+    Results with equal long arrays share them, so copy such an array before writing to it.
+    """
 
     long_arrays: ClassVar[tuple[str, ...]]  # the names of its fields, or of a field's field, as in "outcome.values"
 
@@ -24,13 +44,13 @@ class DiskBackedResult:
         for path in self.long_arrays:
             *parents, name = path.split(".")
             owner = reduce(getattr, parents, self)
-            object.__setattr__(owner, name, memory_mapped(getattr(owner, name)))
+            object.__setattr__(owner, name, _stored_once(getattr(owner, name)))
 
 
 def release_mapped_memory_between_items(items: Iterable[Item]) -> Iterator[Item]:
-    """Yield the items, releasing the memory of disk-backed arrays before each one."""
+    """Yield the items, releasing the memory that a huge table's audit has used before each one."""
     for item in items:
-        release_mapped_pages()
+        long_tasks.release_memory_if_table_is_huge()
         yield item
 
 

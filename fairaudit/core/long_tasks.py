@@ -108,15 +108,19 @@ def consecutive_slices(length: int, size: int) -> list[slice]:
 @contextmanager
 def reporting_progress_as_step(label: str, done: int, total: int) -> Iterator[None]:
     """Within this context, report progress as belonging to step number `done` out of `total` steps."""
-    from fairaudit.core.memory_mapping import (
-        release_mapped_pages,  # not before it is needed: the command's help loads this module
-    )
-
     report_progress(label, done / total)
     outer = _listener.get() or (lambda label, fraction: None)
     with reporting_progress_to(lambda _label, _fraction: outer(next(iter(DELAYS), label), done / total)):
         yield
-    release_mapped_pages()
+    release_memory_if_table_is_huge()
+
+
+def release_memory_if_table_is_huge() -> None:
+    """Release memory between two steps, if a huge table is open. For other tables it is not worth the time."""
+    from fairaudit.core.memory_mapping import has_mapped_arrays  # the command's help loads this module, but not NumPy
+
+    if has_mapped_arrays():
+        release_memory()
 
 
 def release_memory() -> None:

@@ -58,6 +58,11 @@ def memory_mapped(array: Array) -> Array:
     return cast(Array, np.ndarray(array.shape, array.dtype, mapped))
 
 
+def has_mapped_arrays() -> bool:
+    """Return whether any array is kept on disk, which means that a huge table is open."""
+    return bool(_maps)
+
+
 def release_mapped_pages(array: np.ndarray | None = None) -> None:
     """Release the memory of one memory-mapped array, or of all of them. Their pages are read again when next used."""
     with _lock:

@@ -37,7 +37,7 @@ class RowToPeopleIndex:
         The rows may be given as a mask, or as positions that may repeat.
         """
         if rows.dtype != bool and 32 * len(rows) < len(self.people_per_row):
-            return RowsBehindStatistic(self, partial(np.asarray, sorted_unique(np.asarray(rows))), quantity)
+            return RowsBehindStatistic(self, sorted_unique(np.asarray(rows)).view, quantity)
         mask = np.zeros(len(self.people_per_row), bool)
         mask[rows] = True
         return RowsBehindStatistic(self, partial(_rows_from_bits, np.packbits(mask)), quantity)
@@ -51,7 +51,7 @@ class RowToPeopleIndex:
         A code that no row has gives an empty record.
         """
         cells = {
-            code: RowsBehindStatistic(self, partial(np.asarray, part), quantity)
+            code: RowsBehindStatistic(self, part.view, quantity)
             for code, part in positions_by_code(codes, rows).items()
         }
         return defaultdict(partial(self.record_rows_behind_statistic, rows[:0], quantity), cells)

@@ -7,6 +7,7 @@ import numpy as np
 
 from fairaudit.core.arrays import sorted_unique
 from fairaudit.core.caching import ResultCache, memoised
+from fairaudit.core.compact_arrays import release_mapped_memory_between_items
 from fairaudit.core.notes import Note, NoteTemplate
 from fairaudit.engine.comparisons import Comparisons
 from fairaudit.engine.method_results import MethodResults
@@ -94,7 +95,7 @@ class Repairs:
     @memoised
     def _relabelling_selection(self, groups_only: bool, score: ScoreName) -> PeopleToRelabel:
         (harms, notes), selection = self.findings_to_repair(groups_only), PeopleToRelabel.empty(self.study.population)
-        for place, (harm, classes) in enumerate(harms, start=1):
+        for place, (harm, classes) in enumerate(release_mapped_memory_between_items(harms), start=1):
             badness = scores_oriented_higher_is_worse(
                 harm.study, classes.individual_scores(self.settings.for_individual_scores), score
             )

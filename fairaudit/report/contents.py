@@ -1,5 +1,6 @@
 """The list of all the parts of an audit's report, and the functions that assemble the report and `summary.json`."""
 
+import io
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -185,4 +186,7 @@ def summary_json(analysis: Analysis) -> bytes:
     }
     for part in _applicable_report_parts(analysis):
         summary |= part.make_summary_json_entries(part.result(analysis))
-    return (json.dumps(as_json(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
+    content = io.BytesIO()  # `json.dumps` would hold millions of small strings at once for a table with many units
+    for piece in json.JSONEncoder(indent=2, ensure_ascii=False, allow_nan=False).iterencode(as_json(summary)):
+        content.write(piece.encode())
+    return content.getvalue() + b"\n"

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fairaudit.core import long_tasks
 from fairaudit.core.atomic_writes import Content, ResultsFolder
 from fairaudit.core.messages import join_sentences, join_with_and, say_singular_or_plural
 from fairaudit.engine.analysis import Analysis
@@ -190,6 +191,7 @@ def write_results(
     contents.add_documents_for_outside_readers(notes)
     contents.add_tables()
     contents.add_audit_record_files(saved_request, notes, file)
+    long_tasks.release_memory_if_table_is_huge()
     remarks = contents.remarks
     if stale := folder.replace_files(contents.files):
         remarks.append(f"{join_with_and(stale)}: from an earlier run, and left in place as it was changed since.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.compact_arrays import compact_array
+from fairaudit.core.compact_arrays import DiskBackedResult, compact_array
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted_list, say
 from fairaudit.core.text_normalisation import normalise_text
@@ -23,8 +23,10 @@ _MOST_CODES = 25  # a numeric column with more values than this is a measurement
 
 
 @dataclass(frozen=True, eq=False)
-class SensitiveAttribute:
+class SensitiveAttribute(DiskBackedResult):
     """A sensitive column as categories. `codes` has one entry per table row, -1 where it is unknown."""
+
+    long_arrays = ("codes",)
 
     column: Column
     codes: Ints

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints, rank_distinct_rows, representative_row_of_each_rank
-from fairaudit.core.compact_arrays import compact_array
+from fairaudit.core.compact_arrays import DiskBackedResult, compact_array
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import join_sentences, quoted_list, say
 from fairaudit.core.text_normalisation import normalise_text
@@ -51,10 +51,12 @@ class Category:
 
 
 @dataclass(frozen=True, eq=False)
-class ClassAssignment:
+class ClassAssignment(DiskBackedResult):
     """The assignment of each combination of the sensitive columns' values to the protected class, the reference or
     neither.
     """
+
+    long_arrays = ("value_combination_of_row",)
 
     sensitive_attributes: tuple[SensitiveAttribute, ...]
     value_combination_of_row: Ints  # per table row; -1 if any sensitive value is unknown

@@ -71,7 +71,7 @@ class AuditedRows(DiskBackedResult):
     A *row* here is a position in `columns.table`, the filtered table.
     """
 
-    long_arrays = ("outcome.values",)
+    long_arrays = ("positions", "original_row_of_duplicate", "outcome.values", "decided_rows", "compared_rows")
 
     question: Question  # with the table's own column names
     unfiltered_columns: Columns

@@ -9,6 +9,7 @@ import numpy as np
 from fairaudit.core import long_tasks
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.caching import ResultCache, memoised
+from fairaudit.core.compact_arrays import release_mapped_memory_between_items
 from fairaudit.core.limits import MOST_KEPT
 from fairaudit.methods.findings.ages import category_pair_gap_in_whole_table
 from fairaudit.methods.findings.alpha_budget import AlphaBudget, HypothesisFamily, effective_number_of_tests
@@ -337,7 +338,7 @@ def search_for_findings(
     }
     scores = (
         _score_test_contributions(one.category_pair)
-        for one in families[HypothesisFamily.WHOLE]
+        for one in release_mapped_memory_between_items(families[HypothesisFamily.WHOLE])
         if _normal_approximation_applies(one.gap)
     )
     normal[HypothesisFamily.WHOLE] = effective_number_of_tests(

@@ -1,6 +1,6 @@
 """Quick least-squares approximations of the gap under any subset of the context variables, from one Gram matrix."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,8 @@ import scipy.sparse as sp
 from scipy import linalg
 from scipy.sparse.csgraph import connected_components
 
-from fairaudit.core.arrays import Floats
+from fairaudit.core.arrays import Floats, Ints
+from fairaudit.core.compact_arrays import downcast_integer_codes
 from fairaudit.study.coarsen import ContextVariable
 from fairaudit.study.prepare import Study
 from fairaudit.study.sampling_design import SamplingDesign
@@ -28,18 +29,48 @@ class CovariateEffect:
     partial_r2_outcome: float  # and of the outcome's, given the class
 
 
-def _regressors(variable: ContextVariable, design: SamplingDesign, max_count: int) -> sp.csr_array:
-    """Return a variable's regressors: an indicator for each numeric bin or common category, and a slope for numbers."""
+@dataclass(frozen=True, eq=False)
+class _Regressors:
+    """One variable's regressors: an indicator for each of its levels, and then a slope if it is a number."""
+
+    levels: Ints  # of each entry
+    slope: Floats | None = None
+
+    @property
+    def count(self) -> int:
+        """Return how many columns of the design matrix the variable takes."""
+        return int(self.levels.max()) + (1 if self.slope is None else 2)
+
+
+def _regressors(variable: ContextVariable, design: SamplingDesign, max_count: int) -> _Regressors:
+    """Return a variable's regressors. Its levels are its numeric bins or common categories."""
     codes = variable.value_codes if variable.numbers is None else variable.bins
     sizes = np.bincount(codes, design.people_per_entry)
     rank = np.argsort(np.argsort(-sizes, kind="stable"))
-    levels = np.minimum(rank, min(max_count, int(np.sum(sizes >= 3))))[codes]
-    terms = sp.csr_array((np.ones(len(levels)), (np.arange(len(levels)), levels)))
+    levels = downcast_integer_codes(np.minimum(rank, min(max_count, int(np.sum(sizes >= 3)))))[codes]
     if variable.numbers is None:
-        return terms
+        return _Regressors(levels)
     numbers = variable.numbers / max(np.nanmax(np.abs(variable.numbers)), 1e-300)
-    slope = np.nan_to_num(numbers - np.nanmean(numbers)) / (np.nanstd(numbers) or 1.0)
-    return sp.hstack([terms, sp.csr_array(slope[:, None])], format="csr")
+    return _Regressors(levels, np.nan_to_num(numbers - np.nanmean(numbers)) / (np.nanstd(numbers) or 1.0))
+
+
+def _design_matrix(variables: Sequence[_Regressors]) -> sp.csr_array:
+    """Return the variables' regressors side by side, with a row for each entry.
+
+    The matrix takes several times the memory of the levels and slopes, so it is built for each use and not kept.
+    """
+    entries, width = len(variables[0].levels), 0
+    cells: list[tuple[Ints | int, Floats | float]] = []  # the column and value of each cell that a row fills
+    for variable in variables:
+        cells.append((variable.levels.astype(np.int32) + width, 1.0))
+        width += variable.count
+        if variable.slope is not None:
+            cells.append((width - 1, variable.slope))
+    columns, values = np.empty((entries, len(cells)), np.int32), np.empty((entries, len(cells)))
+    for place, (column, value) in enumerate(cells):
+        columns[:, place], values[:, place] = column, value
+    row_starts = len(cells) * np.arange(entries + 1, dtype=np.int32)
+    return sp.csr_array((values.ravel(), columns.ravel(), row_starts), shape=(entries, width))
 
 
 def _collinear_sets(study: Study) -> list[list[str]]:
@@ -67,13 +98,13 @@ class LeastSquares:
         self.entries, design = study.subsample_indices_and_design(_MOST_ENTRIES, 0)
         self.study = study = study.restricted_to_people(self.entries, design)
         most = int(np.clip(study.size // 4, 8, _MOST_TERMS)) // max(len(study.context) // 4, 1)
-        intercept = sp.csr_array(np.ones((len(study), 1)))
-        blocks = [intercept, *(_regressors(one, design, min(max(most, 8), 300)) for one in study.context)]
-        self._owner = np.repeat(np.arange(-1, len(study.context)), [block.shape[1] for block in blocks])
-        self._terms = sp.hstack(blocks, format="csr")
+        intercept = _Regressors(np.zeros(len(study), np.int8))
+        self._regressors = [intercept, *(_regressors(one, design, min(max(most, 8), 300)) for one in study.context)]
+        self._owner = np.repeat(np.arange(-1, len(study.context)), [one.count for one in self._regressors])
         self._targets = np.column_stack([study.protected, study.outcome.values]).astype(float)
-        weighted = sp.diags_array(design.weights) @ self._terms
-        self._gram, self._products = (self._terms.T @ weighted).toarray(), weighted.T @ self._targets
+        terms = _design_matrix(self._regressors)
+        weighted = sp.diags_array(design.weights) @ terms
+        self._gram, self._products = (terms.T @ weighted).toarray(), weighted.T @ self._targets
         self._squares = self._targets.T @ (self._targets * design.weights[:, None])
         self.names = [variable.name for variable in study.context]
 
@@ -100,7 +131,7 @@ class LeastSquares:
     def adjusted_gap(self, names: Collection[str]) -> tuple[float, float]:
         """Return the gap controlling for the named variables, and its robust standard error."""
         (gap, information, _), design = self._gap_and_residual_sums_of_squares(names), self.study.sampling_design
-        of_class, of_outcome = (self._targets - self._terms @ self._solve_coefficients(names)).T
+        of_class, of_outcome = (self._targets - _design_matrix(self._regressors) @ self._solve_coefficients(names)).T
         return gap, float(np.sqrt(design.sandwich_variance(of_class * (of_outcome - gap * of_class))) / information)
 
     def class_residual_sum_of_squares(self, names: Collection[str]) -> float:
@@ -112,8 +143,9 @@ class LeastSquares:
 
         `values` has a row for each entry that the model was fitted on.
         """
-        products = self._terms.T @ (values * self.study.sampling_design.weights[:, None])
-        return values - self._terms @ self._solve_coefficients(self.names, products)
+        terms = _design_matrix(self._regressors)
+        products = terms.T @ (values * self.study.sampling_design.weights[:, None])
+        return values - terms @ self._solve_coefficients(self.names, products)
 
     def gelbach_decomposition(self) -> dict[str, float]:
         """Return each variable's share of the explained gap, by Gelbach's decomposition, which needs no order.
@@ -123,7 +155,7 @@ class LeastSquares:
         study, solved = self.study, self._solve_coefficients(self.names)
         weights, protected = study.sampling_design.weights, study.protected
         contrast = weights * (protected / (weights @ protected) - ~protected / (weights @ ~protected))
-        terms = (self._terms.T @ contrast) * (
+        terms = (_design_matrix(self._regressors).T @ contrast) * (
             solved[:, 1] - self._gap_and_residual_sums_of_squares(self.names)[0] * solved[:, 0]
         )
         parts = dict(zip(self.names, np.bincount(self._owner + 1, terms)[1:].tolist(), strict=True))

@@ -41,7 +41,7 @@ class TwoClassData(DiskBackedResult):
     All arrays cover only `entry_indices`.
     """
 
-    long_arrays = ("is_in_category", "propensity_scores", "has_counterparts")
+    long_arrays = ("entry_indices", "is_in_category", "propensity_scores", "expected_outcomes", "has_counterparts")
 
     category: Category
     entry_indices: Ints

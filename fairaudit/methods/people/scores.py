@@ -260,8 +260,9 @@ def _neighbour_summaries(
     score = partial(neighbour_scores, neighbour_rates_of_chosen_people(some, *given), sets[some])
     scores = _score_summaries(study, score, sets[some], some, standing, score_scale)
     for name, one in scores.items():
-        scores[name] = replace(one, values=np.full(len(entries), np.nan))
-        scores[name].values[places] = one.values
+        of_everybody = np.full(len(entries), np.nan)
+        of_everybody[places] = one.values
+        scores[name] = replace(one, values=of_everybody)
     return scores, len(drawn)
 
 

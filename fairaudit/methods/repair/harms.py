@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
+from fairaudit.core.compact_arrays import DiskBackedResult
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import ComparisonResult
 from fairaudit.methods.gap.estimate import gap_among_masked_rows
@@ -28,8 +29,10 @@ def subgroup_is_unaffected_by_wider_gap(part: Gap, enclosing: Gap) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class FindingToRepair:
+class FindingToRepair(DiskBackedResult):
     """A finding to be repaired: some protected people who fared worse than comparable reference people."""
+
+    long_arrays = ("entry_mask",)
 
     comparison: Comparison
     group_label: str

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fairaudit.core.compact_arrays import release_mapped_memory_between_items
 from fairaudit.core.concern import AnswerOption, Concern
 from fairaudit.core.notes import NoteTemplate
 from fairaudit.core.text_normalisation import normalise_text
@@ -137,11 +138,12 @@ def concerns_about_rows(study: Study) -> Iterator[Concern]:
     """Yield data-quality concerns about whole rows and the file: duplicates, head counts, totals, formulas and too many
     columns.
     """
-    for check in (
+    checks = (
         concerns_about_duplicate_rows,
         _head_count_column_concerns,
         concerns_about_total_rows,
         _unsaved_formula_concerns,
         _too_many_columns_concerns,
-    ):
+    )
+    for check in release_mapped_memory_between_items(checks):
         yield from check(study)
