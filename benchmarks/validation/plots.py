@@ -5,12 +5,11 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from fairaudit.experiments.hiring import DESIGNS
+from fairaudit.experiments.hiring import DESIGNS, Scenario
 from fairaudit.report.charts.figures import GREEN, GREY, PROTECTED, PURPLE, REFERENCE
-from fairaudit.study.sampling_design import SamplingDesign
 
 
-def _runs(hiring: pd.DataFrame, method: str, design: SamplingDesign) -> pd.DataFrame:
+def _runs(hiring: pd.DataFrame, method: str, design: Scenario) -> pd.DataFrame:
     same = [hiring[part] == value for part, value in vars(design).items()]
     return hiring[np.all(same, axis=0) & (hiring["method"] == method)].sort_values(["seed", "support", "confidence"])
 

@@ -29,7 +29,7 @@ def _designs(fair: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.DataFrame]
 
 
 def _main_designs(hiring: pd.DataFrame, method: str) -> pd.DataFrame:
-    return hiring[~hiring["shared_age"] & (hiring["method"] == method)]
+    return hiring[~hiring["groups_share_an_age"] & (hiring["method"] == method)]
 
 
 def _professionals(power: pd.DataFrame) -> pd.DataFrame:
@@ -45,7 +45,7 @@ def headline(hiring: pd.DataFrame, fair: pd.DataFrame, power: pd.DataFrame) -> p
         ("Odds cut by 2.5 in Prof-specialty, found exactly", _share(_professionals(power)["jaccard"] == 1), "85%"),
         (
             "Planted hiring groups recovered row for row",
-            _count(default["recovered"].sum(), default["groups"].sum()),
+            _count(default["recovered"].sum(), default["group_count"].sum()),
             "98%",
         ),
         ("Useful hiring findings, over all thresholds", _count(grid["useful"].sum(), grid["found"].sum()), "95%"),
@@ -155,11 +155,11 @@ def hiring_findings(draws: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Planted": f"{groups}, {'with' if overlap else 'no'} overlap",
-            "Recovered on Groups": _count(some["on groups"].sum(), some["groups"].sum()),
-            "Recovered on the Overview": _count(some["on overview"].sum(), some["groups"].sum()),
+            "Recovered on Groups": _count(some["on groups"].sum(), some["group_count"].sum()),
+            "Recovered on the Overview": _count(some["on overview"].sum(), some["group_count"].sum()),
             "Other findings": (some["findings"] - some["on overview"]).sum(),
         }
-        for (groups, overlap), some in draws.groupby(["groups", "overlap"])
+        for (groups, overlap), some in draws.groupby(["group_count", "groups_overlap"])
     )
 
 
@@ -229,14 +229,14 @@ def hiring_counts(hiring: pd.DataFrame) -> pd.DataFrame:
 def _recovery(design: Scenario, default: pd.DataFrame) -> dict[str, str]:
     return {
         "Design": f"{design.group_count} planted; {design.label}",
-        "Recovered row for row": _count(default["recovered"].sum(), default["groups"].sum()),
+        "Recovered row for row": _count(default["recovered"].sum(), default["group_count"].sum()),
         "Other groups returned": f"{(default['found'] - default['recovered']).sum():.0f}",
     }
 
 
 def hiring_designs(hiring: pd.DataFrame) -> pd.DataFrame:
     rows = []
-    for parts, runs in hiring[~hiring["shared_age"]].groupby(["groups", "noise", "overlap"]):
+    for parts, runs in hiring[~hiring["groups_share_an_age"]].groupby(["group_count", "has_noise", "groups_overlap"]):
         sums = runs.groupby("method")[["useful", "found"]].sum()
         useful = {
             f"Useful: {method}": f"{sums['useful'][method] / sums['found'][method]:.1%}"
@@ -247,5 +247,5 @@ def hiring_designs(hiring: pd.DataFrame) -> pd.DataFrame:
 
 
 def shared_age(hiring: pd.DataFrame) -> pd.DataFrame:
-    designs = hiring[hiring["shared_age"]].groupby(["groups", "noise", "overlap"])
+    designs = hiring[hiring["groups_share_an_age"]].groupby(["group_count", "has_noise", "groups_overlap"])
     return pd.DataFrame(_recovery(Scenario(*parts), runs) for parts, runs in designs)

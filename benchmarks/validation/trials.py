@@ -161,20 +161,24 @@ def peers_power(group: str, factor: float, draw: int) -> Records:
     return [record]
 
 
-def hiring_design(groups: int, noise: bool, overlap: bool, shared_age: bool, seed: int) -> Records:
-    made = hiring.generate_hiring_table(hiring.Scenario(groups, noise, overlap, shared_age), seed)
+def hiring_design(
+    group_count: int, has_noise: bool, groups_overlap: bool, groups_share_an_age: bool, seed: int
+) -> Records:
+    made = hiring.generate_hiring_table(
+        hiring.Scenario(group_count, has_noise, groups_overlap, groups_share_an_age), seed
+    )
     found = Analysis.from_question(made.table, hiring.QUESTION).with_largest_category_as_reference().groups("everyone")
     default = {
         "method": "default",
         "found": len(found),
         "recovered": made.count_planted_groups_found([group.members for group in found]),
     }
-    return [default, *([] if shared_age else hiring.sweep_support_and_confidence(made).to_dict("records"))]
+    return [default, *([] if groups_share_an_age else hiring.sweep_support_and_confidence(made).to_dict("records"))]
 
 
-def hiring_findings(groups: int, noise: bool, overlap: bool, seed: int) -> Records:
+def hiring_findings(group_count: int, has_noise: bool, groups_overlap: bool, seed: int) -> Records:
     """The same tables, audited like for like against the ages in which nothing is planted, as the Lab does."""
-    made = hiring.generate_hiring_table(hiring.Scenario(groups, noise, overlap), seed)
+    made = hiring.generate_hiring_table(hiring.Scenario(group_count, has_noise, groups_overlap), seed)
     unharmed = tuple(age for age in hiring.AGES if all(group["Age"] != age for group in made.planted_groups))
     analysis = Analysis.from_question(made.table, replace(hiring.QUESTION, reference=unharmed))
     findings = analysis.findings()
