@@ -38,8 +38,8 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] in (["test"], ["quick"]):
         prepare(".[test]")
         chosen = ["-m", "not slow"] if arguments[0] == "quick" else []
-        # There is one worker more than cores, because a browser test spends much of its time waiting.
-        workers = min((os.cpu_count() or 1) + 1, 4)
+        # There are more workers than cores, because a browser test spends much of its time waiting.
+        workers = min(2 * (os.cpu_count() or 1), 4)
         command = [str(PYTHON), "-m", "pytest", f"-n{workers}", "--dist=worksteal", *chosen, *arguments[1:]]
         return subprocess.call(
             command, cwd=ROOT, env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
