@@ -37,12 +37,9 @@ def main(arguments: list[str]) -> int:
         sys.exit("FairAudit needs Python 3.11 or newer.")
     if arguments[:1] in (["test"], ["quick"]):
         prepare(".[test]")
-        # Otherwise every worker would compile the numerical routines for itself.
-        warm_up = "from fairaudit.engine.warm_up import load_numba_kernels; load_numba_kernels()"
-        subprocess.call([str(PYTHON), "-c", warm_up], cwd=ROOT)
         chosen = ["-m", "not slow"] if arguments[0] == "quick" else []
-        # There are more workers than cores, because a browser test spends much of its time waiting.
-        workers = min(2 * (os.cpu_count() or 1), 4)
+        # There is one worker more than cores, because a browser test spends much of its time waiting.
+        workers = min((os.cpu_count() or 1) + 1, 4)
         command = [str(PYTHON), "-m", "pytest", f"-n{workers}", "--dist=worksteal", *chosen, *arguments[1:]]
         return subprocess.call(
             command, cwd=ROOT, env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
